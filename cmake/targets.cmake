@@ -1,0 +1,30 @@
+# What all of the project's own code is compiled with.
+add_library(rangeline_options INTERFACE)
+target_include_directories(rangeline_options INTERFACE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
+target_compile_definitions(rangeline_options INTERFACE RANGELINE_VERSION="${PROJECT_VERSION}")
+target_compile_options(rangeline_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
+  -Wno-missing-field-initializers # Designated initialisers leave members at their defaults.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 misfires inside std::string (GCC bug 105329).
+  $<$<BOOL:${RANGELINE_WERROR}>:-Werror>)
+if(RANGELINE_SANITIZE)
+  target_compile_options(rangeline_options INTERFACE
+    -fsanitize=${RANGELINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  target_link_options(rangeline_options INTERFACE -fsanitize=${RANGELINE_SANITIZE})
+endif()
+
+# Sets OUT to the C++ sources in the given folders and below them.
+function(rangeline_sources out)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# rangeline_library(NAME FOLDERS ... LINKS ...): a static library of the sources in FOLDERS.
+function(rangeline_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINKS")
+  rangeline_sources(sources ${arg_FOLDERS})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC rangeline_options ${arg_LINKS})
+endfunction()

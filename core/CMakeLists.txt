@@ -1,0 +1,14 @@
+# The engine needs only OpenCL and Eigen, so that it builds on a bare GPU host or in a robot.
+rangeline_library(rangeline_engine
+  FOLDERS base compute ranging
+  LINKS OpenCL::OpenCL Eigen3::Eigen Threads::Threads)
+target_include_directories(rangeline_engine PRIVATE ${PROJECT_BINARY_DIR}/kernels)
+add_dependencies(rangeline_engine rangeline_kernels)
+
+rangeline_library(rangeline_sim FOLDERS sim LINKS rangeline_engine)
+
+if(NOT RANGELINE_ENGINE_ONLY)
+  rangeline_library(rangeline_io
+    FOLDERS files sources sinks recording pipeline
+    LINKS rangeline_sim fmt::fmt yaml-cpp PkgConfig::libav opencv::imgproc opencv::core)
+endif()

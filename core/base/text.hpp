@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rangeline/frame.hpp"
+
+/// Numbers, lengths and words as users type them. Nothing here depends on the locale.
+namespace rangeline {
+
+/// Joins values into a message. The engine depends on no formatting library.
+template <typename... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  (text << ... << parts);
+  return text.str();
+}
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// These throw an Error that quotes the text; the caller adds where it stood. Numbers are finite.
+double parse_number(std::string_view text);
+std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max);
+/// "40cm", "12 in", "0.4": mm, cm, m or in; a bare number is metres.
+double parse_length_m(std::string_view text);
+/// "1280x720", within limits::side_px.
+Size parse_size(std::string_view text);
+
+/// Nothing if `unit` is no unit of length.
+std::optional<double> metres_per(std::string_view unit);
+
+/// The shortest text that parse_number() reads back as the same value.
+std::string to_text(double value);
+std::string to_text(Size size);
+
+/// The choice that `word` is most likely a slip for, if any is close.
+std::optional<std::string_view> nearest_word(std::string_view word,
+                                             std::span<const std::string_view> choices);
+/// " Did you mean 'x'?", or nothing.
+std::string did_you_mean(std::string_view word, std::span<const std::string_view> choices);
+
+/// The index of `word` among `choices`, in any case. Throws an Error that lists them.
+std::size_t parse_choice(std::string_view word, std::span<const std::string_view> choices);
+
+}  // namespace rangeline

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "rangeline/error.hpp"
+#include "rangeline/frame.hpp"
+#include "rangeline/ranger.hpp"
+#include "rangeline/rig.hpp"
+#include "rangeline/scan.hpp"
+#include "rangeline/settings.hpp"
+#include "rangeline/source.hpp"

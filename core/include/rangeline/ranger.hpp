@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "rangeline/frame.hpp"
+#include "rangeline/rig.hpp"
+#include "rangeline/scan.hpp"
+
+namespace rangeline {
+
+/// Turns frames into scans on one OpenCL device. Use a Ranger from one thread at a time; any
+/// number of them may work side by side. Every failure is an Error.
+class Ranger {
+ public:
+  /// How many frames may be submitted and not yet collected.
+  static constexpr std::size_t max_in_flight = 4;
+
+  /// `device` is "auto" (a GPU if there is one), "gpu", "cpu" or an index.
+  explicit Ranger(const Rig& rig = {}, std::string_view device = "auto");
+  Ranger(Ranger&& other) noexcept;
+  Ranger& operator=(Ranger&& other) noexcept;
+  ~Ranger();
+
+  /// Ranges one frame. The same frame and rig give the same scan, bit for bit, on one device.
+  [[nodiscard]] Scan measure(const Frame& frame);
+
+  /// measure() in two halves, so that a GPU uploads one frame while it works on another.
+  /// collect() waits for the oldest submitted frame.
+  void submit(const Frame& frame);
+  [[nodiscard]] Scan collect();
+  [[nodiscard]] std::size_t in_flight() const;
+
+  /// Holds from the next submitted frame. Nothing is recompiled. On an Error the old rig stays.
+  void configure(const Rig& rig);
+  [[nodiscard]] const Rig& rig() const;
+
+  /// A laser-off frame to subtract, of the same size and in any format. It is copied.
+  void set_background(const std::optional<Frame>& background);
+
+  /// The scan lines in use: the rig's, with `automatic` replaced once its direction is known.
+  [[nodiscard]] ScanLines scan_lines() const;
+
+  /// Frames in these buffers are pinned for upload to a GPU. A CPU reads any frame in place.
+  [[nodiscard]] FramePool pool() const;
+  [[nodiscard]] std::string device_name() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rangeline

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rangeline/frame.hpp"
+#include "rangeline/settings.hpp"
+
+namespace rangeline {
+
+enum class DistortionModel { plumb_bob, rational_polynomial, equidistant };
+
+/// A camera's intrinsics, as OpenCV and ROS define them.
+struct Lens {
+  double fx_px = 0;
+  double fy_px = 0;
+  double cx_px = 0;
+  double cy_px = 0;
+  DistortionModel model = DistortionModel::plumb_bob;
+  /// k1 k2 p1 p2 k3 k4 k5 k6, or k1 k2 k3 k4 for `equidistant`; the unused ones are 0.
+  std::array<double, 8> distortion{};
+  friend bool operator==(const Lens&, const Lens&) = default;
+};
+
+/// The sheet of light: normal · p = distance_m, in the optical frame (right, down, forward).
+struct LaserPlane {
+  std::array<double, 3> normal{};
+  double distance_m = 0;
+  /// What calibration leaves uncertain: the covariance of normal / distance_m, by rows, in 1/m².
+  std::array<double, 9> covariance{};
+  friend bool operator==(const LaserPlane&, const LaserPlane&) = default;
+};
+
+enum class Direction { up, down, left, right };
+
+/// z = baseline / tan(rad_per_px · p + offset_rad) + offset, where p counts pixels from `zero_px`
+/// in the direction `nearer_is`. It needs no lens.
+struct AngularModel {
+  struct Fit {
+    double rad_per_px = 0;
+    double offset_rad = 0;
+    /// The covariance of (rad_per_px, offset_rad), by rows.
+    std::array<double, 4> covariance{};
+    friend bool operator==(const Fit&, const Fit&) = default;
+  };
+  double baseline_m = 0;
+  double offset_m = 0;
+  double zero_px = 0;
+  Direction nearer_is = Direction::up;
+  /// One or two. The first holds beyond the p at which they agree, the second short of it.
+  std::vector<Fit> fits;
+  friend bool operator==(const AngularModel&, const AngularModel&) = default;
+};
+
+/// The camera's pose on its robot, whose frame is x forward, y left, z up from the ground. With
+/// all angles 0 the camera is upright and looks forward; a positive pitch looks down.
+struct Mounting {
+  double x_m = 0;
+  double y_m = 0;
+  double height_m = 0;
+  double roll_deg = 0;
+  double pitch_deg = 0;
+  double yaw_deg = 0;
+  friend bool operator==(const Mounting&, const Mounting&) = default;
+};
+
+/// What to ask of a camera. What is left out is chosen when the camera opens.
+struct CameraSettings {
+  std::optional<Size> size;
+  std::optional<double> frames_per_s;
+  std::optional<std::string> pixel_format;      ///< "yuyv", "mjpeg", ...
+  std::map<std::string, std::string> controls;  ///< Values by name, as `devices` lists them.
+  friend bool operator==(const CameraSettings&, const CameraSettings&) = default;
+};
+
+/// One set-up of camera and laser. Every part is optional: an empty rig gives pixel positions.
+struct Rig {
+  std::optional<Size> image_size;  ///< The frame size that the geometry holds for.
+  std::optional<Lens> lens;
+  std::optional<LaserPlane> laser_plane;  ///< Needs `lens`.
+  std::optional<AngularModel> angular;    ///< In place of `laser_plane`.
+  std::optional<Mounting> mounting;
+  Settings settings;
+  CameraSettings camera;
+
+  /// Whether the rig gives distances.
+  [[nodiscard]] bool calibrated() const { return laser_plane || angular; }
+
+  friend bool operator==(const Rig&, const Rig&) = default;
+};
+
+/// Reads a rig file. Throws Error with the file's name and the cause.
+Rig load_rig(const std::filesystem::path& path);
+
+/// Writes a rig file atomically. Keys in an existing file that rangeline does not know are kept.
+void save_rig(const Rig& rig, const std::filesystem::path& path);
+
+}  // namespace rangeline

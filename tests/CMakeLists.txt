@@ -1,0 +1,28 @@
+# rangeline_test(NAME FOLDERS ... LINKS ...): one GoogleTest program, build/test-NAME.
+function(rangeline_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINKS")
+  rangeline_sources(sources ${arg_FOLDERS})
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test-${name} ${sources})
+  target_link_libraries(test-${name} PRIVATE ${arg_LINKS} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(test-${name} PRIVATE
+    RANGELINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RANGELINE_BINARY_DIR="${PROJECT_BINARY_DIR}")
+  # Optimising test bodies costs more build time than it saves in running them.
+  target_compile_options(test-${name} PRIVATE -O0)
+  add_test(NAME ${name} COMMAND test-${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+rangeline_test(engine FOLDERS base compute ranging LINKS rangeline_sim)
+rangeline_test(sim FOLDERS sim LINKS rangeline_sim)
+
+if(NOT RANGELINE_ENGINE_ONLY)
+  rangeline_test(files FOLDERS files sources pipeline LINKS rangeline_io)
+  rangeline_test(live FOLDERS camera recording LINKS rangeline_io)
+  rangeline_test(sinks FOLDERS sinks LINKS rangeline_io)
+  rangeline_test(calib FOLDERS calib LINKS rangeline_calib)
+  rangeline_test(ui FOLDERS ui LINKS rangeline_ui)
+  rangeline_test(cli FOLDERS cli LINKS rangeline_io)
+endif()
