@@ -1,20 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/base/warn.hpp"
 #include "rangeline/source.hpp"
 
 namespace rangeline {
 
 class CameraControls;
-
-/// Tells the user something that does not end the job. Any thread may call it.
-using Warn = std::function<void(const std::string& message)>;
 
 /// Everything besides the frame that decides a scan. It is shared and never changed: a change is
 /// a new Setup, so comparing pointers tells whether there was one.
@@ -46,6 +43,9 @@ class FrameSource : public Source {
  public:
   [[nodiscard]] virtual SourceInfo info() const = 0;
   [[nodiscard]] virtual SourceHealth health() const = 0;
+
+  /// What to call a frame of this source in a message: for a picture, its file.
+  [[nodiscard]] virtual std::string origin(const Frame& /*frame*/) const { return info().name; }
 
   /// Makes next() give exactly the frame at this position, from 0. Live sources ignore it.
   virtual void seek(std::int64_t /*position*/) {}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "app/cli/command.hpp"
+#include "core/pipeline/pipeline_options.hpp"
+
+/// The options that several commands share. Each fills in a part of one PipelineOptions.
+namespace rangeline {
+
+/// Empty options whose warnings go to standard error.
+std::shared_ptr<PipelineOptions> make_pipeline_options();
+
+/// SOURCE..., which fills `sources`.
+Option source_argument(const std::shared_ptr<PipelineOptions>& into, bool required);
+
+/// The option of one of setting_specs(), such as "laser".
+Option setting_option(const std::shared_ptr<PipelineOptions>& into, std::string_view name);
+
+/// --size, --fps, --pixel-format and --control.
+std::vector<Option> camera_options(const std::shared_ptr<PipelineOptions>& into);
+
+/// --device.
+Option device_option(const std::shared_ptr<PipelineOptions>& into);
+
+/// All that `scan`, `view` and `tune` share besides SOURCE: --rig, --background, --frames, every
+/// setting, the camera's options and --device.
+std::vector<Option> pipeline_options(const std::shared_ptr<PipelineOptions>& into);
+
+/// Adds `more` to a command's options.
+void add_options(Command& command, const std::vector<Option>& more);
+
+}  // namespace rangeline

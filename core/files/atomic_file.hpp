@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/files/descriptor.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline {
+
+/// The reader of a pipe has gone. That ends a run, but is no failure.
+class ClosedPipe : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that is written in pieces and appears whole, or not at all: until commit(), whatever was
+/// at the path stays as it is. A replaced file keeps its permissions, and a symbolic link keeps
+/// pointing at it. Pipes, devices and "-" (standard output) are written directly.
+/// Every failure is an Error that names the file.
+class AtomicFile {
+ public:
+  /// Fails at once if the path cannot be written.
+  explicit AtomicFile(const std::filesystem::path& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  /// Discards what was not committed.
+  ~AtomicFile();
+
+  /// Appends, without buffering: hand it large pieces.
+  void write(std::string_view text);
+  void write(std::span<const std::uint8_t> bytes);
+
+  /// Whether overwrite() works: it does not on what is written directly.
+  [[nodiscard]] bool seekable() const { return !temporary_.empty(); }
+  /// Replaces bytes that were written before, as for a count in a header.
+  void overwrite(std::uint64_t offset_bytes, std::string_view text);
+
+  /// Brings the data to the disk and puts the file in place.
+  void commit();
+
+ private:
+  [[noreturn]] void fail(int error_number) const;
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  Descriptor descriptor_;
+};
+
+/// Writes a whole file through an AtomicFile.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace rangeline

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/base/warn.hpp"
+#include "rangeline/rig.hpp"
+
+/// The rig file as text. load_rig() and save_rig() are in rangeline/rig.hpp.
+namespace rangeline {
+
+/// The format that this release writes, and the newest that it reads.
+inline constexpr int rig_format_version = 1;
+
+/// `base` with what the text gives laid over it. Errors name `origin`, the line and the key. A key
+/// that looks like a slip for a known one is an Error; other unknown keys are passed over.
+/// The result is not checked as a whole, since more layers may follow: see parse_rig().
+Rig lay_over_rig(const std::string& text, std::string_view origin, const Rig& base,
+                 const Warn& warn);
+
+/// lay_over_rig(), then check_rig().
+Rig parse_rig(const std::string& text, std::string_view origin, const Rig& base = {});
+
+/// A rig file with every setting spelled out, which parse_rig() reads back exactly.
+std::string rig_to_text(const Rig& rig);
+
+}  // namespace rangeline
