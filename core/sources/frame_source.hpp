@@ -63,6 +63,7 @@ struct SourceOptions {
   /// size and rate from it.
   CameraSettings camera;
   FramePool pool;
+  bool endless = false;  ///< The simulator goes on for ever, instead of showing its scene once.
   Warn warn = [](const std::string&) {};
 };
 
