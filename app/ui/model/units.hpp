@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace rangeline::ui {
+
+enum class Unit : std::uint8_t { mm, cm, m, in };
+inline constexpr std::array<std::string_view, 4> unit_names{"mm", "cm", "m", "in"};
+
+std::string_view name_of(Unit unit);
+double in_unit(double length_m, Unit unit);
+
+/// A number with a proper minus sign and no "−0"; a dash if it is not known.
+std::string number_text(double value, int decimals);
+
+/// A length in `unit`, without the unit's name, with the digits that `resolution_m` justifies.
+std::string length_digits(double length_m, Unit unit, double resolution_m = 0.001);
+/// The same with the unit's name: "1.234 m".
+std::string length_text(double length_m, Unit unit, double resolution_m = 0.001);
+
+/// The least of 1, 2, 5, 10, 20, ... times a power of ten that is at least `least`.
+double round_step(double least);
+/// The decimals that tell values `step` apart.
+int decimals_for(double step);
+
+}  // namespace rangeline::ui

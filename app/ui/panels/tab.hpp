@@ -1,0 +1,46 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <string_view>
+
+#include "core/sinks/sink.hpp"
+
+namespace rangeline::ui {
+
+/// The picture on the screen, for drawing over it. What falls outside is clipped.
+struct PictureCanvas {
+  ImDrawList& draw;
+  Size frame_size;
+  ImVec2 origin;  ///< Where the centre of the top left pixel is.
+  float zoom;     ///< Screen pixels for each of the frame's.
+
+  [[nodiscard]] ImVec2 at(double u_px, double v_px) const {
+    return {origin.x + zoom * static_cast<float>(u_px), origin.y + zoom * static_cast<float>(v_px)};
+  }
+};
+
+/// One job of the window: a column beside the picture and, if it likes, a strip below it.
+/// Only the open tab is called, always on the window's thread.
+class Tab {
+ public:
+  Tab() = default;
+  Tab(const Tab&) = delete;
+  Tab& operator=(const Tab&) = delete;
+  virtual ~Tab() = default;
+
+  [[nodiscard]] virtual std::string_view title() const = 0;
+
+  /// Each result that reaches the screen, once, before it is drawn. It must return quickly.
+  virtual void observe(const Result& /*result*/) {}
+
+  /// Fills a scrolling column about px(320) wide. An Error thrown here would end the window.
+  virtual void draw_column() = 0;
+
+  [[nodiscard]] virtual bool has_strip() const { return false; }
+  virtual void draw_strip() {}
+
+  virtual void draw_over_picture(const PictureCanvas& /*canvas*/) {}
+};
+
+}  // namespace rangeline::ui

@@ -1,0 +1,86 @@
+#include "app/ui/toolkit/paint.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace rangeline::ui {
+namespace {
+
+Box box_at(ImVec2 at, ImVec2 pivot, ImVec2 size) {
+  const float left = std::round(at.x - pivot.x * size.x);
+  const float top = std::round(at.y - pivot.y * size.y);
+  return {left, top, left + size.x, top + size.y};
+}
+
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
+
+}  // namespace
+
+Box item_box() {
+  const ImVec2 min = ImGui::GetItemRectMin();
+  const ImVec2 max = ImGui::GetItemRectMax();
+  return {min.x, min.y, max.x, max.y};
+}
+
+Box free_box() {
+  return box_at(ImGui::GetCursorScreenPos(), {0, 0}, ImGui::GetContentRegionAvail());
+}
+
+ImVec2 text_size(std::string_view text, Font face) {
+  if (text.empty()) return {0, font(face)->FontSize};
+  return font(face)->CalcTextSizeA(font(face)->FontSize, std::numeric_limits<float>::max(), 0,
+                                   text.data(), text.data() + text.size());
+}
+
+std::string shortened(std::string_view text, float width, Font face) {
+  std::string fitting(text);
+  for (std::size_t keep = std::min<std::size_t>(text.size() / 2, 128);
+       keep > 0 && text_size(fitting, face).x > width; --keep) {
+    std::size_t head = keep - 1;
+    std::size_t tail = text.size() - keep;
+    while (head > 0 && continues_character(text[head])) --head;
+    while (tail < text.size() && continues_character(text[tail])) ++tail;
+    fitting.assign(text.substr(0, head)).append("…").append(text.substr(tail));
+  }
+  return fitting;
+}
+
+Box paint_text(ImVec2 at, ImVec2 pivot, std::string_view text, ImU32 ink, Font face) {
+  const Box box = box_at(at, pivot, text_size(text, face));
+  if (!text.empty()) {
+    ImGui::GetWindowDrawList()->AddText(font(face), font(face)->FontSize, top_left(box), ink,
+                                        text.data(), text.data() + text.size());
+  }
+  return box;
+}
+
+ImVec2 chip_size(std::string_view text, Font face) {
+  const ImVec2 size = text_size(text, face);
+  const float height = font(face)->FontSize;
+  return {std::round(size.x + 0.8F * height), std::round(size.y + 0.35F * height)};
+}
+
+Box paint_chip(ImVec2 at, ImVec2 pivot, std::string_view text, ImU32 ink, ImU32 plate, Font face) {
+  const Box box = box_at(at, pivot, chip_size(text, face));
+  paint_box(box, plate, px(4));
+  paint_text({box.centre_x(), box.centre_y()}, {0.5F, 0.5F}, text, ink, face);
+  return box;
+}
+
+void paint_box(const Box& box, ImU32 fill, float rounding) {
+  ImGui::GetWindowDrawList()->AddRectFilled(top_left(box), bottom_right(box), fill, rounding);
+}
+
+void paint_dot(ImVec2 at, float radius, ImU32 fill) {
+  paint_box(Box{at.x, at.y, at.x, at.y}.grown(radius), fill);
+}
+
+ImU32 hls_colour(float hue_deg, float lightness, float saturation) {
+  const float value = lightness + saturation * std::min(lightness, 1 - lightness);
+  const float hsv_saturation = value > 0 ? 2 * (1 - lightness / value) : 0;
+  const float turns = hue_deg / 360;
+  return ImColor::HSV(turns - std::floor(turns), hsv_saturation, value);
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <cstdint>
+
+namespace rangeline::ui {
+
+/// Blue, amber and vermilion differ in lightness too, and stay apart with every common kind of
+/// colour blindness. Even so, no state is told by colour alone.
+namespace colour {
+inline constexpr ImU32 backdrop = IM_COL32(13, 15, 19, 255);
+inline constexpr ImU32 card = IM_COL32(23, 26, 32, 255);
+inline constexpr ImU32 well = IM_COL32(15, 17, 22, 255);
+inline constexpr ImU32 control = IM_COL32(38, 43, 53, 255);
+inline constexpr ImU32 control_hovered = IM_COL32(52, 59, 72, 255);
+inline constexpr ImU32 selected = IM_COL32(43, 82, 112, 255);
+inline constexpr ImU32 grid = IM_COL32(36, 41, 50, 255);
+inline constexpr ImU32 shade = IM_COL32(10, 12, 16, 205);  ///< Behind text on the picture.
+inline constexpr ImU32 text = IM_COL32(228, 232, 239, 255);
+inline constexpr ImU32 muted = IM_COL32(146, 155, 171, 255);
+inline constexpr ImU32 accent = IM_COL32(86, 180, 233, 255);
+inline constexpr ImU32 good = IM_COL32(72, 205, 170, 255);
+inline constexpr ImU32 warning = IM_COL32(240, 184, 64, 255);
+inline constexpr ImU32 danger = IM_COL32(245, 112, 76, 255);
+}  // namespace colour
+
+ImU32 faded(ImU32 solid, float opacity);
+
+enum class Font : std::uint8_t { body, small, strong, medium, large };
+ImFont* font(Font which);
+
+/// Screen pixels for a length that was designed for a window of 1280×720.
+float px(float length);
+
+/// Sets the style and builds the fonts for a scale. Call it between frames.
+void apply_theme(float scale);
+
+}  // namespace rangeline::ui
