@@ -8,5 +8,9 @@ namespace rangeline::limits {
 inline constexpr int side_px = 16'384;
 inline constexpr int scan_lines = 65'536;
 inline constexpr std::size_t text_file_bytes = 16 << 20;
+inline constexpr std::size_t picture_file_bytes = 1 << 30;
+inline constexpr std::size_t yaml_depth = 32;
+/// Keys and values, with an alias counted as all that it stands for.
+inline constexpr std::size_t yaml_nodes = 400'000;
 
 }  // namespace rangeline::limits

@@ -38,6 +38,9 @@ int check(int code, std::string_view what);
 
 /// Keeps libav's own chatter off standard error: failures reach the user as Errors.
 void silence_log();
+/// The last error that libav logged on this thread, if any; it often says more than the code that
+/// a call returns. Taking it clears it.
+std::string take_complaint();
 
 struct InputOptions {
   /// As `ffmpeg -i` takes them, in the form "key=value:key=value".
@@ -53,6 +56,9 @@ InputPtr open_input(const std::string& url, std::string_view name,
 AVPixelFormat to_libav(PixelFormat format);
 /// Nothing for a format that the kernels cannot read.
 std::optional<PixelFormat> from_libav(AVPixelFormat format);
+
+/// A layout without padding, with the AVFrame's size, YUV matrix and range.
+FrameLayout layout_like(const AVFrame& frame, PixelFormat format);
 
 /// An AVFrame that points at the frame's pixels, with its matrix and range, to feed an encoder or
 /// the scaler. It does not keep them alive.

@@ -16,7 +16,12 @@ class Scaler {
   Frame convert(const AVFrame& source, PixelFormat format, const FramePool& pool);
 
  private:
+  void prepare(int source_format, const FrameLayout& as_yuv, PixelFormat format);
+
   std::shared_ptr<SwsContext> context_;
+  int source_format_ = 0;
+  FrameLayout source_layout_;
+  PixelFormat format_ = PixelFormat::bgr;
 };
 
 }  // namespace rangeline

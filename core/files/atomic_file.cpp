@@ -1,0 +1,128 @@
+#include "core/files/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <optional>
+#include <random>
+
+#include "core/base/text.hpp"
+
+namespace rangeline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where a chain of symbolic links ends, whether or not anything is there yet. Nothing if it leads
+/// to an open descriptor, as /dev/stdout does: the file behind that must not be replaced.
+std::optional<fs::path> final_target(fs::path path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  for (int links = 0; links < most_links && fs::is_symlink(path, error); ++links) {
+    const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), error);
+    if (folder.string().starts_with("/proc/")) return std::nullopt;
+    path = folder / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
+/// A hidden name in the same folder, since a rename is atomic only within one file system.
+fs::path temporary_beside(const fs::path& target) {
+  constexpr std::size_t longest_stem = 200;
+  return target.parent_path() / concat(".", target.filename().string().substr(0, longest_stem), ".",
+                                       std::hex, std::random_device()(), ".tmp");
+}
+
+/// Makes a rename outlast a power cut. Not every file system can, and the file is whole either way.
+void sync_folder_of(const fs::path& file) {
+  const Descriptor folder(::open(fs::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder) ::fsync(folder.get());
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(const fs::path& path) : name_(path == "-" ? "standard output" : path) {
+  if (path == "-") {
+    descriptor_ = Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    if (!descriptor_) fail(errno);
+    return;
+  }
+  struct stat old {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (!exists && (errno != ENOENT || !path.has_filename())) fail(errno);
+  const auto target = final_target(path);
+  if (!target || (exists && !S_ISREG(old.st_mode))) {
+    descriptor_ = Descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!descriptor_) fail(errno);
+    return;
+  }
+  // A rename would get past the write protection.
+  if (exists && ::access(path.c_str(), W_OK) != 0) fail(errno);
+  target_ = *target;
+  temporary_ = temporary_beside(target_);
+  const mode_t mode = exists ? old.st_mode & 0777 : 0666;
+  descriptor_ =
+      Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!descriptor_) fail(errno);
+  if (exists) {
+    // Only root may keep another user's ownership, and not every file system has permissions.
+    std::ignore = ::fchown(descriptor_.get(), old.st_uid, old.st_gid);
+    std::ignore = ::fchmod(descriptor_.get(), mode);
+  }
+}
+
+AtomicFile::~AtomicFile() {
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void AtomicFile::write(std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor_.get(), text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {  // Whoever started us left standard output non-blocking.
+      pollfd output{.fd = descriptor_.get(), .events = POLLOUT};
+      ::poll(&output, 1, -1);
+    } else if (errno != EINTR) {
+      fail(errno);
+    }
+  }
+}
+
+void AtomicFile::write(std::span<const std::uint8_t> bytes) {
+  write(std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+}
+
+void AtomicFile::overwrite(std::uint64_t offset_bytes, std::string_view text) {
+  if (!seekable()) fail(ESPIPE);
+  if (::lseek(descriptor_.get(), static_cast<off_t>(offset_bytes), SEEK_SET) < 0) fail(errno);
+  write(text);
+  if (::lseek(descriptor_.get(), 0, SEEK_END) < 0) fail(errno);
+}
+
+void AtomicFile::commit() {
+  if (!temporary_.empty()) {
+    if (::fsync(descriptor_.get()) != 0 && errno != EINVAL) fail(errno);
+    if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+    temporary_.clear();
+    sync_folder_of(target_);
+  }
+  descriptor_ = {};
+}
+
+void AtomicFile::fail(int error_number) const {
+  if (error_number == EPIPE) throw ClosedPipe(concat("the reader of ", name_, " has gone"));
+  throw Error(
+      concat("cannot write ", name_, ": ",
+             error_number == ENOENT ? "its folder does not exist" : errno_text(error_number)));
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  AtomicFile file(path);
+  file.write(content);
+  file.commit();
+}
+
+}  // namespace rangeline

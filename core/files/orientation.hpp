@@ -1,0 +1,18 @@
+#pragma once
+
+#include "rangeline/frame.hpp"
+
+namespace rangeline {
+
+/// What brings a stored picture upright: first the transposition, then the mirrorings.
+struct Orientation {
+  bool transpose = false;
+  bool mirror_x = false;  ///< Left becomes right.
+  bool mirror_y = false;  ///< Top becomes bottom.
+  friend bool operator==(const Orientation&, const Orientation&) = default;
+};
+
+/// The frame turned upright, without resampling its brightness.
+Frame turn_upright(const Frame& frame, Orientation orientation, const FramePool& pool);
+
+}  // namespace rangeline

@@ -1,0 +1,133 @@
+#include "core/files/picture_headers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace rangeline {
+namespace {
+
+using namespace std::string_view_literals;
+using Bytes = std::string_view;
+
+constexpr Bytes exif_label = "Exif\0\0"sv;
+
+/// As much of the stretch as there is.
+Bytes stretch(Bytes bytes, std::size_t at, std::size_t size = Bytes::npos) {
+  return bytes.substr(std::min(at, bytes.size()), size);
+}
+
+/// An unsigned number; bytes beyond the end are left out.
+std::size_t number_at(Bytes bytes, std::size_t at, std::size_t size, std::endian order) {
+  const Bytes digits = stretch(bytes, at, size);
+  std::size_t number = 0;
+  for (std::size_t i = 0; i < digits.size(); ++i) {
+    const char digit = digits[order == std::endian::big ? i : digits.size() - 1 - i];
+    number = number << 8 | static_cast<unsigned char>(digit);
+  }
+  return number;
+}
+
+struct JpegParts {
+  Bytes exif;
+  Bytes scans;  ///< From the first start of scan on, so without the EXIF thumbnail.
+};
+
+JpegParts split_jpeg(Bytes file) {
+  JpegParts parts;
+  for (std::size_t at = file.find('\xFF', 2); at < file.size(); at = file.find('\xFF', at)) {
+    const Bytes marker = stretch(file, at + 1, 1);
+    if (marker == "\xDA") return {parts.exif, file.substr(at)};
+    if (marker == "\xFF" || marker == "\0"sv) {  // Padding.
+      ++at;
+      continue;
+    }
+    const std::size_t length = number_at(file, at + 2, 2, std::endian::big);
+    const Bytes body = stretch(stretch(file, at + 2, length), 2);
+    if (marker == "\xE1" && body.starts_with(exif_label) && parts.exif.empty()) parts.exif = body;
+    at += 2 + length;
+  }
+  return parts;
+}
+
+Bytes png_exif(Bytes file) {
+  for (std::size_t at = 8; at < file.size();) {
+    const std::size_t length = number_at(file, at, 4, std::endian::big);
+    if (stretch(file, at + 4, 4) == "eXIf") return stretch(file, at + 8, length);
+    at += 12 + length;
+  }
+  return {};
+}
+
+Bytes webp_exif(Bytes file) {
+  for (std::size_t at = 12; at < file.size();) {
+    const std::size_t length = number_at(file, at + 4, 4, std::endian::little);
+    if (stretch(file, at, 4) == "EXIF") return stretch(file, at + 8, length);
+    at += 8 + length + length % 2;
+  }
+  return {};
+}
+
+/// EXIF data is a TIFF file, whose first directory may hold the orientation.
+Orientation tiff_orientation(Bytes tiff) {
+  constexpr std::size_t orientation_tag = 0x0112;
+  constexpr std::size_t entry_bytes = 12;
+  constexpr std::array<Orientation, 8> by_value{{{false, false, false},
+                                                 {false, true, false},
+                                                 {false, true, true},
+                                                 {false, false, true},
+                                                 {true, false, false},
+                                                 {true, true, false},
+                                                 {true, true, true},
+                                                 {true, false, true}}};
+  if (tiff.starts_with(exif_label)) tiff.remove_prefix(exif_label.size());
+  const std::endian order = tiff.starts_with("MM") ? std::endian::big : std::endian::little;
+  const std::size_t directory = number_at(tiff, 4, 4, order);
+  const std::size_t entries = number_at(tiff, directory, 2, order);
+  for (std::size_t i = 0; i < entries; ++i) {
+    const std::size_t entry = directory + 2 + i * entry_bytes;
+    if (number_at(tiff, entry, 2, order) != orientation_tag) continue;
+    const bool is_long = number_at(tiff, entry + 2, 2, order) == 4;
+    const std::size_t value = number_at(tiff, entry + 8, is_long ? 4 : 2, order);
+    if (value >= 1 && value <= by_value.size()) return by_value.at(value - 1);
+  }
+  return {};
+}
+
+bool is_pnm(Bytes file) {
+  return file.size() > 3 && file[0] == 'P' && file[1] >= '1' && file[1] <= '6' &&
+         " \t\r\n"sv.find(file[2]) != Bytes::npos;
+}
+
+/// Two letters could begin any text, so the length of the header that follows must fit too.
+bool is_bmp(Bytes file) {
+  const std::size_t header_bytes = number_at(file, 14, 4, std::endian::little);
+  return file.starts_with("BM") && header_bytes >= 12 && header_bytes <= 124;
+}
+
+}  // namespace
+
+std::optional<PictureFormat> picture_format(std::string_view file) {
+  if (file.starts_with("\xFF\xD8\xFF")) return PictureFormat::jpeg;
+  if (file.starts_with("\x89PNG")) return PictureFormat::png;
+  if (file.starts_with("II*\0"sv) || file.starts_with("MM\0*"sv)) return PictureFormat::tiff;
+  if (file.starts_with("RIFF") && stretch(file, 8, 4) == "WEBP") return PictureFormat::webp;
+  if (is_bmp(file)) return PictureFormat::bmp;
+  if (is_pnm(file)) return PictureFormat::pnm;
+  return std::nullopt;
+}
+
+Orientation exif_orientation(std::string_view file) {
+  const auto format = picture_format(file);
+  if (format == PictureFormat::jpeg) return tiff_orientation(split_jpeg(file).exif);
+  if (format == PictureFormat::png) return tiff_orientation(png_exif(file));
+  if (format == PictureFormat::webp) return tiff_orientation(webp_exif(file));
+  if (format == PictureFormat::tiff) return tiff_orientation(file);
+  return {};
+}
+
+bool jpeg_is_whole(std::string_view file) {
+  return split_jpeg(file).scans.find("\xFF\xD9") != Bytes::npos;
+}
+
+}  // namespace rangeline
