@@ -39,7 +39,8 @@ bool place_in_pool(AVCodecContext& codec, AVFrame& frame, PixelFormat format) {
   const FramePool::Buffer buffer = pool.acquire(layout.size_bytes() + 128);
   auto owner = std::make_unique<BufferOwner>(buffer.owner);
   const auto release = [](void* held, std::uint8_t*) { delete static_cast<BufferOwner*>(held); };
-  frame.buf[0] = av_buffer_create(buffer.bytes.data(), buffer.bytes.size(), release, owner.get(), 0);
+  frame.buf[0] =
+      av_buffer_create(buffer.bytes.data(), buffer.bytes.size(), release, owner.get(), 0);
   if (frame.buf[0] == nullptr) return false;
   std::ignore = owner.release();  // It is libav's now.
   for (std::size_t plane = 0; plane < plane_count(format); ++plane) {
@@ -126,7 +127,8 @@ Frame to_frame(av::FramePtr decoded, Scaler& scaler, const FramePool& pool) {
   if ((rgb || grey) && format.comp[0].depth > 8 && format.comp[0].depth <= 16) {
     return from_deep_samples(*decoded, format, pool);
   }
-  if (rgb || grey) return scaler.convert(*decoded, rgb ? PixelFormat::bgr : PixelFormat::grey8, pool);
+  if (rgb || grey)
+    return scaler.convert(*decoded, rgb ? PixelFormat::bgr : PixelFormat::grey8, pool);
   const bool quarter_chroma = format.log2_chroma_w > 0 && format.log2_chroma_h > 0;
   return scaler.convert(*decoded, quarter_chroma ? PixelFormat::yuv420 : PixelFormat::yuv444, pool);
 }

@@ -23,7 +23,8 @@ av::CodecPtr make_decoder(AVCodecID id) {
   const std::string complaint = av::take_complaint();
   if (std::max(codec.width, codec.height) > limits::side_px ||
       complaint.starts_with("Picture size")) {
-    throw DamagedFrame(concat("its size is beyond the limit of ", limits::side_px, " pixels a side"));
+    throw DamagedFrame(
+        concat("its size is beyond the limit of ", limits::side_px, " pixels a side"));
   }
   const std::string reason = complaint.empty() ? av::error_text(code) : complaint;
   if (code == AVERROR_PATCHWELCOME || code == AVERROR(ENOMEM)) {

@@ -31,7 +31,7 @@ class Decoder {
   struct Decoded {
     Frame frame;           ///< Its stamp is left to the caller.
     std::int64_t pts = 0;  ///< In the stream's time base, or AV_NOPTS_VALUE.
-    bool key = false;  ///< It depends on no earlier frame.
+    bool key = false;      ///< It depends on no earlier frame.
   };
 
   /// For one of a container's streams. Throws Error if libav has no such decoder.

@@ -16,12 +16,13 @@ namespace rangeline {
 namespace {
 
 [[noreturn]] void refuse_depth(const YAML::Mark& mark) {
-  throw YAML::Exception(mark, concat("it nests beyond the limit of ", limits::yaml_depth, " levels"));
+  throw YAML::Exception(mark,
+                        concat("it nests beyond the limit of ", limits::yaml_depth, " levels"));
 }
 
 [[noreturn]] void refuse_count(const YAML::Mark& mark) {
-  throw YAML::Exception(
-      mark, concat("it holds more than the limit of ", limits::yaml_nodes, " values, aliases included"));
+  throw YAML::Exception(mark, concat("it holds more than the limit of ", limits::yaml_nodes,
+                                     " values, aliases included"));
 }
 
 /// yaml-cpp queues every token between two brackets before it reports the first, so a hostile file
