@@ -6,6 +6,8 @@ target_include_directories(rangeline_engine PRIVATE ${PROJECT_BINARY_DIR}/kernel
 add_dependencies(rangeline_engine rangeline_kernels)
 
 rangeline_library(rangeline_sim FOLDERS sim LINKS rangeline_engine)
+# The live demo needs its pixel loops vectorised.
+target_compile_options(rangeline_sim PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)
 
 if(NOT RANGELINE_ENGINE_ONLY)
   rangeline_library(rangeline_io

@@ -1,0 +1,94 @@
+#include <array>
+#include <cmath>
+
+#include "core/ranging/geometry.hpp"
+#include "core/sim/named_scenes.hpp"
+#include "core/sim/props.hpp"
+
+namespace rangeline::sim {
+namespace {
+
+/// A vertical stripe from a laser 10 cm to the right, which crosses the axis at 30 cm.
+void use_bench_rig(Scene& scene) {
+  scene.rig.laser_plane = converging_plane({0.1, 0}, 0.3);
+  scene.lighting.lamp_m = {-0.6, 0.6, 1.3};
+  scene.laser = {.power = 0.9, .width_m = 0.0008};
+}
+
+/// Blocks in front of a wall, and a laser along `towards` whose horizon lies just outside the
+/// picture: every pixel has a range, so none can be left out of the search.
+void fill_frame_with_ranges(Scene& scene, Dice& dice, const Eigen::Vector2d& towards) {
+  constexpr double wall_m = 1.3;
+  const Size size = *scene.rig.image_size;
+  const Eigen::Vector2d corner =
+      unproject(*scene.rig.lens, {size.width, size.height}).value().head<2>();
+  const double edge = std::abs(corner.dot(towards));
+  const double horizon = 1.08 * edge;
+  const double baseline_m = wall_m * (horizon + 0.2 * edge);
+  scene.rig.laser_plane = converging_plane(baseline_m * towards, baseline_m / horizon);
+  scene.laser.power = 9;
+  scene.lighting.lamp_m = {-0.3, 0.5, 1};
+  scene.duration_s = 2;
+
+  add_block(scene, {0, 0, wall_m + 0.2}, {12, 12, 0.4}).paint =
+      mottled({0.6F, 0.6F, 0.55F}, 0.05F, 0.15F);
+  const Eigen::Vector2d along(std::abs(towards.y()), std::abs(towards.x()));
+  const double reach_m = wall_m * corner.dot(along);
+  for (int i = -1; i <= 1; ++i) {
+    const double depth_m = dice.between(0.05, 0.12);
+    const Eigen::Vector2d middle_m = along * reach_m * 0.6 * i;
+    const Eigen::Vector2d sides_m = along * reach_m * 0.3 + towards.cwiseAbs() * 2.2 * edge;
+    Body& block = add_block(scene, {middle_m.x(), middle_m.y(), wall_m - depth_m / 2},
+                            {sides_m.x(), sides_m.y(), depth_m});
+    block.paint = mottled(0.35F + 0.35F * pure_hue(130 + 90 * i), 0.03F, 0.15F);
+    if (i != 0) continue;
+    set_path(block, [](double time_s) { return at({0, 0, 0.02 * swing(time_s, 2)}); });
+  }
+}
+
+}  // namespace
+
+void build_steps(Scene& scene, Dice& /*dice*/) {
+  constexpr double bench_m = 0.3;
+  use_bench_rig(scene);
+  scene.duration_s = 4;
+  scene.world_from_optical = robot_from_optical({.height_m = bench_m, .pitch_deg = 90});
+  add_box(scene, {0, 0, -0.2}, {4, 4, 0.2}, tiles({0.2F, 0.36F, 0.32F}, 0.05F));
+  constexpr std::array heights_m{0.002, 0.005, 0.01, 0.02};
+  for (double x_m = 0.075; const double height_m : heights_m) {
+    Body& step = add_box(scene, {x_m, 0.03, 0}, {0.032, 0.09, height_m},
+                         mottled({0.6F, 0.6F, 0.62F}, 0.002F, 0.05F));
+    // A belt carries the steps along under the stripe, at 30 mm/s, and back.
+    set_path(step, [](double time_s) {
+      return at({0, -0.03 * std::abs(std::remainder(time_s, 4)), 0});
+    });
+    x_m -= 0.05;
+  }
+}
+
+void build_turntable(Scene& scene, Dice& /*dice*/) {
+  constexpr double turn_s = 6;
+  use_bench_rig(scene);
+  scene.duration_s = turn_s;
+  scene.world_from_optical = robot_from_optical({.height_m = 0.07});
+  add_room(scene, 1.2, 2.4, planks({0.46F, 0.3F, 0.16F}, 0.11F), plain({0.2F, 0.22F, 0.25F}),
+           plain({0.3F, 0.32F, 0.35F}));
+  const auto put_on_table = [](Body& body) {
+    body.pose = [home = body.pose(0)](double time_s) {
+      return at({0.3, 0, 0}, 360 * time_s / turn_s) * home;
+    };
+  };
+  const Rgb dark(0.15F, 0.15F, 0.16F);
+  put_on_table(add_cylinder(scene, {0, 0, 0}, 0.16, 0.015, checks(dark, 2 * dark, 0.0314F, 0)));
+  put_on_table(add_box(scene, {0, 0, 0.015}, {0.07, 0.07, 0.06},
+                       checks({0.75F, 0.72F, 0.65F}, {0.3F, 0.45F, 0.7F}, 0.0175F, 0.015F)));
+  put_on_table(add_ball(scene, {0, 0, 0.07}, 0.07, plain({0.75F, 0.55F, 0.15F})));
+}
+
+void build_full_frame(Scene& scene, Dice& dice) { fill_frame_with_ranges(scene, dice, {0, -1}); }
+
+void build_full_frame_rows(Scene& scene, Dice& dice) {
+  fill_frame_with_ranges(scene, dice, {1, 0});
+}
+
+}  // namespace rangeline::sim

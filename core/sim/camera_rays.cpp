@@ -1,0 +1,35 @@
+#include "core/sim/camera_rays.hpp"
+
+#include <algorithm>
+
+#include "core/ranging/geometry.hpp"
+
+namespace rangeline::sim {
+
+CameraRays::CameraRays(const Lens& lens, Size size)
+    : columns_(size.width / spacing_px + 4), rows_(size.height / spacing_px + 4) {
+  const Eigen::Vector3d none = Eigen::Vector3d::Constant(std::numeric_limits<double>::quiet_NaN());
+  grid_.reserve(static_cast<std::size_t>(columns_) * rows_);
+  for (int row = 0; row < rows_; ++row) {
+    for (int column = 0; column < columns_; ++column) {
+      const Eigen::Vector2d pixel((column - 1) * spacing_px, (row - 1) * spacing_px);
+      grid_.emplace_back(unproject(lens, pixel).value_or(none).head<2>().cast<float>());
+    }
+  }
+}
+
+Vec CameraRays::at(float u_px, float v_px) const {
+  const float x = u_px / spacing_px + 1;
+  const float y = v_px / spacing_px + 1;
+  const int column = std::clamp(static_cast<int>(x), 0, columns_ - 2);
+  const int row = std::clamp(static_cast<int>(y), 0, rows_ - 2);
+  const auto across = [&](int at_row) -> Eigen::Vector2f {
+    const Eigen::Vector2f* left = &grid_[static_cast<std::size_t>(at_row) * columns_ + column];
+    return left[0] + (x - static_cast<float>(column)) * (left[1] - left[0]);
+  };
+  const Eigen::Vector2f above = across(row);
+  const Eigen::Vector2f ray = above + (y - static_cast<float>(row)) * (across(row + 1) - above);
+  return {ray.x(), ray.y(), 1};
+}
+
+}  // namespace rangeline::sim

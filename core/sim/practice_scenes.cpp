@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/sim/named_scenes.hpp"
+#include "core/sim/props.hpp"
+
+namespace rangeline::sim {
+namespace {
+
+constexpr std::array practice_distances_m{0.3, 0.5, 0.8, 1.2, 2.0};
+
+/// Which of several poses is held at a time, and how far the glide to the next has come.
+struct Turn {
+  std::size_t held;
+  std::size_t next;
+  double share;
+};
+
+Turn turn_at(double time_s, std::size_t poses) {
+  const double turns = std::floor(std::max(0.0, time_s) / practice_turn_s);
+  const double gliding_s = std::max(0.0, time_s - turns * practice_turn_s - practice_still_s);
+  const double t = gliding_s / (practice_turn_s - practice_still_s);
+  const std::size_t held = static_cast<std::size_t>(turns) % poses;
+  return {held, (held + 1) % poses, t * t * (3 - 2 * t)};
+}
+
+Place middle_of(const Board& board) {
+  return Place(board.columns - 1, board.rows - 1, 0) * board.square_m / 2;
+}
+
+Paint print_of(const Board& board) {
+  return [=](float u_m, float v_m) -> Rgb {
+    const double x = u_m / board.square_m + (board.columns - 1) / 2.0;
+    const double y = v_m / board.square_m + (board.rows - 1) / 2.0;
+    bool inked = false;
+    if (board.pattern == Board::Pattern::chessboard) {
+      inked = x >= -1 && y >= -1 && x < board.columns && y < board.rows &&
+              (static_cast<int>(x + 1) + static_cast<int>(y + 1)) % 2 == 0;
+    } else {
+      const double dx = x - std::clamp(static_cast<int>(x + 0.5), 0, board.columns - 1);
+      const double dy = y - std::clamp(static_cast<int>(y + 0.5), 0, board.rows - 1);
+      inked = dx * dx + dy * dy < 0.3 * 0.3;
+    }
+    return Rgb::Constant(inked ? board.black : board.white);
+  };
+}
+
+Scene scene_with_board(const Board& board, const Rig& rig, double wall_m,
+                       const Motion& optical_from_board) {
+  constexpr double thick_m = 0.004;
+  Scene scene = wall_scene(wall_m, rig);
+  scene.bodies.front().paint = mottled({0.42F, 0.5F, 0.52F}, 0.15F, 0.08F);
+  scene.laser.power = 2;
+  const double border_m = 2 * (board.square_m + board.margin_m);
+  const Place middle_m = middle_of(board);
+  const Motion pose = [=, world = scene.world_from_optical](double time_s) {
+    return world * optical_from_board(time_s) * at(middle_m + Place(0, 0, thick_m / 2));
+  };
+  scene.bodies.push_back({Form::box,
+                          {2 * middle_m.x() + border_m, 2 * middle_m.y() + border_m, thick_m},
+                          pose,
+                          print_of(board)});
+  return scene;
+}
+
+/// How a board is held: where in the room that the picture leaves it (−1 to 1), how far (as a
+/// multiple of the distance at which it fills the picture), and how it is turned.
+struct Hold {
+  double right;
+  double down;
+  double far;
+  double pitch_deg;
+  double yaw_deg;
+  double roll_deg;
+};
+
+constexpr std::array<Hold, 14> holds{{{0, -0.6, 1.4, 5, 10, 2},
+                                      {-0.9, -0.8, 1.5, 10, -30, -5},
+                                      {0.9, -0.8, 1.5, -10, 30, 6},
+                                      {0.1, -0.7, 1.25, 32, 0, -3},
+                                      {-0.2, -0.5, 1.7, -32, 8, 12},
+                                      {-0.95, 0.9, 1.6, -20, -20, 0},
+                                      {0.95, 0.9, 1.6, 22, 22, -4},
+                                      {0.6, -0.5, 2.1, 20, -28, -14},
+                                      {-0.6, -0.45, 2.2, 18, 30, 10},
+                                      {0, -0.3, 2.6, -22, -12, 20},
+                                      {0.95, -0.95, 1.9, 25, 12, 0},
+                                      {-0.95, -0.95, 1.9, -24, -10, 3},
+                                      {0, 0.9, 1.45, -28, 5, -6},
+                                      {0.3, -0.9, 1.3, -8, -34, 3}}};
+
+}  // namespace
+
+Scene wall_scene(double distance_m, const Rig& rig) {
+  Scene scene = empty_scene(rig);
+  const double side_m = 40 * distance_m;
+  add_block(scene, {0, 0, distance_m + 0.5}, {side_m, side_m, 1}).paint =
+      mottled({0.62F, 0.62F, 0.6F}, 0.04F, 0.04F);
+  scene.lighting.lamp_m = {distance_m - 1.5, 0.5, 1};
+  return scene;
+}
+
+std::optional<double> practice_distance_m(double time_s) {
+  const Turn turn = turn_at(time_s, practice_distances_m.size());
+  return turn.share > 0 ? std::nullopt : std::optional(practice_distances_m.at(turn.held));
+}
+
+void build_practice_wall(Scene& scene, Dice& /*dice*/) {
+  constexpr double home_m = practice_distances_m.back();
+  scene = wall_scene(home_m, scene.rig);
+  scene.lighting.lamp_m = {-1, 0.5, 1};
+  scene.duration_s = practice_turn_s * practice_distances_m.size();
+  set_path(scene.bodies.front(), [](double time_s) {
+    const auto [held, next, share] = turn_at(time_s, practice_distances_m.size());
+    const double now_m =
+        std::lerp(practice_distances_m.at(held), practice_distances_m.at(next), share);
+    return at({0, 0, now_m - home_m});
+  });
+}
+
+Scene board_scene(const Board& board, const Eigen::Isometry3d& optical_from_board, const Rig& rig) {
+  const double wall_m = 1 + 2 * optical_from_board.translation().z();
+  return scene_with_board(board, rig, wall_m, fixed(optical_from_board));
+}
+
+std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& rig) {
+  const Lens& lens = rig.lens.value();
+  const Size size = rig.image_size.value();
+  const Eigen::Array2d half_view(size.width / (2 * lens.fx_px), size.height / (2 * lens.fy_px));
+  const Eigen::Array2d half_board_m = middle_of(board).head<2>().array() + 1.3 * board.square_m;
+  const double filling_m = (half_board_m / half_view).maxCoeff();
+  std::vector<Eigen::Isometry3d> poses;
+  for (const Hold& hold : holds) {
+    const double z_m = hold.far * filling_m;
+    const Eigen::Array2d room_m = 0.9 * (half_view * z_m - 1.08 * half_board_m);
+    poses.emplace_back(at({hold.right * room_m.x(), hold.down * room_m.y(), z_m}, hold.roll_deg) *
+                       Eigen::AngleAxisd(hold.pitch_deg * rad_per_deg, Place::UnitX()) *
+                       Eigen::AngleAxisd(hold.yaw_deg * rad_per_deg, Place::UnitY()) *
+                       at(-middle_of(board)));
+  }
+  return poses;
+}
+
+Scene board_practice_scene(const Board& board, const Rig& rig) {
+  const std::vector<Eigen::Isometry3d> poses = good_board_poses(board, rig);
+  const Motion glide = [poses](double time_s) -> Eigen::Isometry3d {
+    const auto [held, next, share] = turn_at(time_s, poses.size());
+    if (share == 0) return poses[held];
+    const Place shift = poses[next].translation() - poses[held].translation();
+    return Eigen::Translation3d(poses[held].translation() + share * shift) *
+           Eigen::Quaterniond(poses[held].linear())
+               .slerp(share, Eigen::Quaterniond(poses[next].linear()));
+  };
+  Scene scene = scene_with_board(board, rig, 1 + 2 * poses.front().translation().z(), glide);
+  scene.duration_s = practice_turn_s * static_cast<double>(poses.size());
+  return scene;
+}
+
+}  // namespace rangeline::sim

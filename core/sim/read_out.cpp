@@ -1,0 +1,120 @@
+#include "core/sim/read_out.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/pixel_format.hpp"
+
+namespace rangeline::sim {
+namespace {
+
+using Row = std::span<const Level>;
+
+std::uint8_t to_byte(Level level) {
+  return static_cast<std::uint8_t>((level + levels_per_step / 2) >> 6);
+}
+
+void write_direct(const FrameLayout& layout, Row row, std::uint8_t* out) {
+  const std::size_t width = row.size() / 3;
+  switch (layout.format) {
+    case PixelFormat::grey8:
+      for (std::size_t x = 0; x < width; ++x) out[x] = to_byte(row[3 * x]);
+      break;
+    case PixelFormat::grey16:
+      for (std::size_t x = 0; x < width; ++x) {
+        const auto value =
+            static_cast<std::uint16_t>(row[3 * x] * ((1 << layout.grey16_bits) - 1) / white_level);
+        std::memcpy(out + 2 * x, &value, sizeof value);
+      }
+      break;
+    default:
+      std::ranges::transform(row, out, to_byte);
+      if (layout.format == PixelFormat::bgr) {
+        for (std::size_t x = 0; x < width; ++x) std::swap(out[3 * x], out[3 * x + 2]);
+      }
+  }
+}
+
+/// One of Y, U and V: how it is made from red, green and blue, and where it goes.
+struct Component {
+  Eigen::Vector3f weights;
+  float offset;
+  std::size_t plane = 0;
+  std::size_t first_byte = 0;
+  std::size_t step_bytes = 1;
+  int pixels_across = 1;
+  int pixels_down = 1;
+};
+
+std::array<Component, 3> yuv_components(const FrameLayout& layout) {
+  const bool full = layout.yuv_range == YuvRange::full;
+  const Eigen::Vector3f luma = layout.yuv_matrix == YuvMatrix::bt709
+                                   ? Eigen::Vector3f(0.2126F, 0.7152F, 0.0722F)
+                                   : Eigen::Vector3f(0.299F, 0.587F, 0.114F);
+  const auto chroma = [&](int channel) -> Eigen::Vector3f {
+    const float swing = (full ? 255.0F : 224.0F) / white_level;
+    return (Eigen::Vector3f::Unit(channel) - luma) * swing / (2 * (1 - luma[channel]));
+  };
+  Component y{luma * (full ? 255.0F : 219.0F) / white_level, full ? 0.0F : 16.0F};
+  Component u{chroma(2), 128, 1};
+  Component v{chroma(0), 128, 2};
+  const PixelFormat format = layout.format;
+  if (format != PixelFormat::yuv444) u.pixels_across = v.pixels_across = 2;
+  if (format == PixelFormat::yuv420 || format == PixelFormat::nv12) {
+    u.pixels_down = v.pixels_down = 2;
+  }
+  if (format == PixelFormat::nv12) {
+    v.plane = v.first_byte = 1;
+    u.step_bytes = v.step_bytes = 2;
+  } else if (plane_count(format) == 1) {
+    y.first_byte = format == PixelFormat::yuyv ? 0 : 1;
+    y.step_bytes = 2;
+    u.plane = v.plane = 0;
+    u.first_byte = 1 - y.first_byte;
+    v.first_byte = u.first_byte + 2;
+    u.step_bytes = v.step_bytes = 4;
+  }
+  return {y, u, v};
+}
+
+/// Each value is the mean of four pixels, which are the same ones where nothing is subsampled.
+void write_component(const Component& component, Row upper, Row lower, std::uint8_t* out) {
+  const std::size_t width = upper.size() / 3;
+  for (std::size_t x = 0; x < width; x += component.pixels_across, out += component.step_bytes) {
+    const std::size_t a = 3 * x;
+    const std::size_t b = 3 * std::min(x + component.pixels_across - 1, width - 1);
+    float value = component.offset + 0.5F;
+    for (int c = 0; c < 3; ++c) {
+      const int sum = upper[a + c] + upper[b + c] + lower[a + c] + lower[b + c];
+      value += component.weights[c] / 4 * static_cast<float>(sum);
+    }
+    *out = static_cast<std::uint8_t>(std::min(value, 255.0F));
+  }
+}
+
+}  // namespace
+
+void read_out(const Exposure& exposure, std::int64_t frame, const FrameLayout& layout,
+              std::span<std::uint8_t> bytes) {
+  const auto row_start = [&](std::size_t plane, int y) {
+    return &bytes[layout.planes.at(plane).offset_bytes + y * layout.planes.at(plane).stride_bytes];
+  };
+  const auto components = yuv_components(layout);
+  std::vector<Level> row(std::size_t{3} * layout.size.width);
+  std::vector<Level> above = row;
+  for (int y = 0; y < layout.size.height; ++y) {
+    std::swap(row, above);
+    exposure.read_row(frame, y, row);
+    if (!is_yuv(layout.format)) {
+      write_direct(layout, row, row_start(0, y));
+      continue;
+    }
+    for (const Component& component : components) {
+      const bool second_of_pair = y % component.pixels_down == 1;
+      write_component(component, second_of_pair ? above : row, row,
+                      row_start(component.plane, y / component.pixels_down) + component.first_byte);
+    }
+  }
+}
+
+}  // namespace rangeline::sim

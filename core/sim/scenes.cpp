@@ -1,0 +1,167 @@
+#include "core/sim/scenes.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/pixel_format.hpp"
+#include "core/base/text.hpp"
+#include "core/ranging/geometry.hpp"
+#include "core/sim/named_scenes.hpp"
+#include "core/sim/props.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline::sim {
+namespace {
+
+void build_laser_off(Scene& scene, Dice& dice) {
+  build_clutter(scene, dice);
+  scene.laser.power = 0;
+}
+
+void use_pointer(Scene& scene) {
+  scene.rig.settings.shape = Shape::dot;
+  scene.laser = {.power = 14, .width_m = 0.003, .width_px = 4};
+}
+
+void build_pointer(Scene& scene, Dice& dice) {
+  build_practice_wall(scene, dice);
+  use_pointer(scene);
+}
+
+template <Board::Pattern pattern>
+void build_board(Scene& scene, Dice& /*dice*/) {
+  scene = board_practice_scene({.pattern = pattern}, scene.rig);
+}
+
+struct Recipe {
+  SceneName label;
+  void (*build)(Scene&, Dice&);
+};
+
+constexpr std::array<Recipe, 13> recipes{{
+    {{"room", "a lit room with moving things"}, build_room},
+    {{"clutter", "red things, a red cable, a lamp, an LED and patterns"}, build_clutter},
+    {{"laser-off", "the clutter with the laser off"}, build_laser_off},
+    {{"poles", "thin poles in front of a wall"}, build_poles},
+    {{"floor", "a laser that hits the floor, and low obstacles"}, build_floor},
+    {{"steps", "steps of 2, 5, 10 and 20 mm under a vertical stripe"}, build_steps},
+    {{"turntable", "a cube and a ball that turn by 2 degrees a frame"}, build_turntable},
+    {{"wall", "a wall at 0.3, 0.5, 0.8, 1.2 and 2 m in turn; wall:75cm stays"},
+     build_practice_wall},
+    {{"pointer", "the same with a laser pointer; pointer:75cm stays"}, build_pointer},
+    {{"board", "a 9x6 chessboard of 30 mm, in 14 poses"}, build_board<Board::Pattern::chessboard>},
+    {{"circles", "a 9x6 grid of circles 30 mm apart"}, build_board<Board::Pattern::circles>},
+    {{"full-frame", "every pixel has a range: the benchmark's scene"}, build_full_frame},
+    {{"full-frame-rows", "the same with a vertical stripe"}, build_full_frame_rows},
+}};
+
+const Recipe& recipe_for(std::string_view name) {
+  std::array<std::string_view, recipes.size()> names;
+  std::ranges::transform(scene_names(), names.begin(), &SceneName::name);
+  try {
+    return recipes.at(parse_choice(name, names));
+  } catch (const Error& error) {
+    throw Error(concat("the scene ", error.what()));
+  }
+}
+
+Scene standing_wall(std::string_view name, std::string_view distance, const Rig& rig) {
+  if (name != "wall" && name != "pointer") {
+    throw Error(concat("the scene '", name, "' takes no distance; wall and pointer do"));
+  }
+  const double distance_m = parse_length_m(distance);
+  if (distance_m < 0.01 || distance_m > 100) {
+    throw Error(concat("the wall must stand from 1 cm to 100 m away, not ", distance));
+  }
+  Scene scene = wall_scene(distance_m, rig);
+  if (name == "pointer") use_pointer(scene);
+  return scene;
+}
+
+Paint random_finish(Surfaces surfaces, Dice& dice) {
+  const auto share = [&](double low, double high) {
+    return static_cast<float>(dice.between(low, high));
+  };
+  const auto colour = [&](double hue_deg, float chroma) -> Rgb {
+    return share(0.4, 0.85) * (1 - chroma + chroma * pure_hue(hue_deg));
+  };
+  const double any_hue_deg = dice.between(0, 360);
+  const float scale_m = share(0.01, 0.08);
+  switch (surfaces) {
+    case Surfaces::plain: return plain(colour(any_hue_deg, 0.1F));
+    case Surfaces::colourful: return mottled(colour(any_hue_deg, 0.8F), scale_m, 0.15F);
+    case Surfaces::dark: return mottled(0.18F * colour(any_hue_deg, 0.3F), scale_m, 0.2F);
+    case Surfaces::red: return mottled(colour(dice.within(20), 0.9F), scale_m, 0.25F);
+    case Surfaces::patterned: break;
+  }
+  const std::uint64_t kind = dice.bits() % 4;
+  if (kind == 0) return patchwork(scale_m, dice.bits());
+  const Rgb light = colour(any_hue_deg, 0.2F);
+  const Rgb dark = 0.4F * colour(dice.between(0, 360), 0.8F);
+  return checks(light, dark, kind == 1 ? 0 : scale_m, kind == 2 ? 0 : scale_m);
+}
+
+}  // namespace
+
+std::span<const SceneName> scene_names() {
+  static const auto names = [] {
+    std::array<SceneName, recipes.size()> labels;
+    std::ranges::transform(recipes, labels.begin(), &Recipe::label);
+    return labels;
+  }();
+  return names;
+}
+
+Scene make_scene(std::string_view name, Size size, std::uint64_t seed) {
+  const std::size_t colon = name.find(':');
+  const Recipe& recipe = recipe_for(name.substr(0, colon));
+  Scene scene = empty_scene(demo_rig(size));
+  if (colon == std::string_view::npos) {
+    Dice dice(seed);
+    recipe.build(scene, dice);
+  } else {
+    scene = standing_wall(recipe.label.name, name.substr(colon + 1), scene.rig);
+  }
+  scene.seed = seed;
+  return scene;
+}
+
+Rig demo_rig(Size size) {
+  check_size(size);
+  const double focal_px = 900.0 * std::max(size.width, size.height) / default_size.width;
+  return {.image_size = size,
+          .lens = Lens{.fx_px = focal_px,
+                       .fy_px = focal_px,
+                       .cx_px = (size.width - 1) / 2.0,
+                       .cy_px = (size.height - 1) / 2.0,
+                       .distortion = {-0.09, 0.04}},
+          .laser_plane = LaserPlane{.normal = {0, -1, 0}, .distance_m = 0.1}};
+}
+
+Scene empty_scene(const Rig& rig) {
+  Scene scene{.rig = rig,
+              .world_from_optical = robot_from_optical(rig.mounting.value_or(Mounting{}))};
+  if (rig.settings.shape == Shape::dot) use_pointer(scene);
+  scene.laser.hue_deg = rig.settings.laser_hue_deg.value_or(0);
+  return scene;
+}
+
+Body& add_block(Scene& scene, const Eigen::Vector3d& centre_m, const Eigen::Vector3d& size_m) {
+  return scene.bodies.emplace_back(Body{Form::box, size_m,
+                                        fixed(scene.world_from_optical * at(centre_m)),
+                                        plain(Rgb::Constant(0.6F))});
+}
+
+void repaint(Scene& scene, Surfaces surfaces) {
+  Dice dice(mix(scene.seed, static_cast<std::uint64_t>(surfaces)));
+  for (Body& body : scene.bodies) {
+    if (body.glow == 0) body.paint = random_finish(surfaces, dice);
+  }
+}
+
+void set_laser_hue(Scene& scene, double hue_deg) {
+  scene.laser.hue_deg = hue_deg;
+  scene.rig.settings.laser_hue_deg = hue_deg;
+}
+
+}  // namespace rangeline::sim
