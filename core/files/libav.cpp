@@ -62,6 +62,13 @@ CodecPtr make_codec(const AVCodec& codec) {
   return CodecPtr(allocated(avcodec_alloc_context3(&codec)));
 }
 
+IoPtr make_io(void* opaque, bool for_writing) {
+  constexpr int buffer_bytes = 1 << 18;
+  auto* const buffer = static_cast<unsigned char*>(allocated(av_malloc(buffer_bytes)));
+  return IoPtr(allocated(avio_alloc_context(buffer, buffer_bytes, for_writing ? 1 : 0, opaque,
+                                            nullptr, nullptr, nullptr)));
+}
+
 std::string error_text(int code) {
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
   av_strerror(code, text.data(), text.size());
@@ -84,6 +91,7 @@ InputPtr open_input(const std::string& url, std::string_view name, const InputOp
   silence_log();
   AVFormatContext* input = allocated(avformat_alloc_context());
   input->interrupt_callback = options.interrupt;
+  input->pb = options.io;
   AVDictionary* dictionary = nullptr;
   av_dict_parse_string(&dictionary, options.libav_options.c_str(), "=", ":", 0);
   const int code = avformat_open_input(&input, url.c_str(), nullptr, &dictionary);

@@ -19,6 +19,11 @@ struct Free {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  /// For those of avio_alloc_context().
+  void operator()(AVIOContext* io) const {
+    av_freep(&io->buffer);
+    avio_context_free(&io);
+  }
   /// For inputs only.
   void operator()(AVFormatContext* input) const { avformat_close_input(&input); }
 };
@@ -26,11 +31,14 @@ struct Free {
 using FramePtr = std::unique_ptr<AVFrame, Free>;
 using PacketPtr = std::unique_ptr<AVPacket, Free>;
 using CodecPtr = std::unique_ptr<AVCodecContext, Free>;
+using IoPtr = std::unique_ptr<AVIOContext, Free>;
 using InputPtr = std::unique_ptr<AVFormatContext, Free>;
 
 FramePtr make_frame();
 PacketPtr make_packet();
 CodecPtr make_codec(const AVCodec& codec);
+/// Input or output through callbacks, which the caller sets.
+IoPtr make_io(void* opaque, bool for_writing);
 
 std::string error_text(int code);
 /// Passes on a result that is not negative; else throws an Error "WHAT: libav's reason".
@@ -46,6 +54,7 @@ struct InputOptions {
   /// As `ffmpeg -i` takes them, in the form "key=value:key=value".
   std::string libav_options;
   AVIOInterruptCB interrupt{};
+  AVIOContext* io = nullptr;  ///< To read from in place of the URL. It must outlive the input.
 };
 
 /// Opens a URL and reads its header. For a local file pass "file:PATH", so that a colon in its name
