@@ -24,4 +24,11 @@ Rig parse_rig(const std::string& text, std::string_view origin, const Rig& base 
 /// A rig file with every setting spelled out, which parse_rig() reads back exactly.
 std::string rig_to_text(const Rig& rig);
 
+/// What save_rig() makes of a file that holds `old_text`, which may be empty. Settings that are at
+/// their defaults are left out, unless the file names them already.
+std::string update_rig_text(const std::string& old_text, std::string_view origin, const Rig& rig);
+
+/// `fps` under `camera:`, and the option of that name.
+double parse_frame_rate(std::string_view text);
+
 }  // namespace rangeline

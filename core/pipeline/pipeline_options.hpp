@@ -28,6 +28,7 @@ struct PipelineOptions {
   std::optional<std::filesystem::path> background;
   CameraSettings camera;
   FrameRange frames;
+  bool endless = false;  ///< The simulator goes on for ever; it also does up to `frames.end`.
   std::string device = "auto";
   Warn warn = [](const std::string&) {};
 };

@@ -67,6 +67,9 @@ struct SourceOptions {
   Warn warn = [](const std::string&) {};
 };
 
+/// The rig's camera settings; where they name no size, the one that it was calibrated at.
+CameraSettings camera_request(const Rig& rig);
+
 /// Opens one source of any kind, or several pictures as one.
 std::unique_ptr<FrameSource> open_frame_source(const std::vector<std::string>& names,
                                                const SourceOptions& options);

@@ -1,0 +1,142 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+#include <memory>
+
+#include "app/cli/command.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/help.hpp"
+#include "core/base/text.hpp"
+#include "core/files/atomic_file.hpp"
+
+namespace rangeline {
+namespace {
+
+using Words = std::span<const std::string>;
+
+bool is_help(std::string_view word) { return word == "--help" || word == "-h"; }
+
+/// The parser would report only that something was left over, or take the value for a SOURCE.
+void refuse_unknown_options(const Command& command, Words words) {
+  std::vector<std::string_view> names{"--help"};
+  for (const Option& option : command.options) names.emplace_back(option.name);
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (!word->starts_with('-') || *word == "-") continue;
+    const std::string name = word->substr(0, word->find('='));
+    const auto option = std::ranges::find(command.options, name, &Option::name);
+    if (option == command.options.end()) {
+      const auto longer = std::ranges::find_if(names, [&](std::string_view known) {
+        return name.size() > 3 && (known.starts_with(name) || name.starts_with(known));
+      });
+      std::string hint = did_you_mean(name, names);
+      if (hint.empty() && longer != names.end()) hint = concat(" Did you mean '", *longer, "'?");
+      throw UsageError(concat("there is no option ", name, ".", hint));
+    }
+    if (option->value.empty() || name != *word) continue;
+    if (++word == words.end() || word->starts_with("--")) {
+      throw UsageError(concat(name, " needs a value: ", option->value));
+    }
+  }
+}
+
+/// Hands each value to its option, in the order in which the command lists them.
+void take_options(const Command& command, Words words) {
+  refuse_unknown_options(command, words);
+  CLI::App parser;
+  parser.set_help_flag();
+  std::vector<const CLI::Option*> parsed;
+  for (const Option& option : command.options) {
+    const bool positional = !option.name.starts_with('-');
+    const bool flag = option.value.empty() && !positional;
+    CLI::Option* const entry = flag ? parser.add_flag(option.name)->disable_flag_override()
+                                    : parser.add_option(option.name);
+    entry->required(option.required)->take_all();
+    if (positional && option.repeatable) entry->expected(1, -1)->allow_extra_args();
+    parsed.push_back(entry);
+  }
+  try {
+    parser.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (std::size_t i = 0; i < parsed.size(); ++i) {
+    const Option& option = command.options[i];
+    std::span<const std::string> values = parsed[i]->results();
+    // The last one counts, so that a script can override what it was given.
+    if (!option.repeatable && !values.empty()) values = values.last(1);
+    try {
+      for (const std::string& value : values) {
+        option.take(option.value.empty() && option.name.starts_with('-') ? "" : value);
+      }
+    } catch (const Error& error) {
+      throw UsageError(concat(option.name, ": ", error.what()));
+    }
+  }
+}
+
+const Command& find_subcommand(const Command& parent, const std::string& name) {
+  const auto found = std::ranges::find(parent.subcommands, name, &Command::name);
+  if (found != parent.subcommands.end()) return *found;
+  std::vector<std::string_view> names{"--help", "--version"};
+  for (const Command& command : parent.subcommands) names.emplace_back(command.name);
+  throw UsageError(concat("there is no ", name.starts_with('-') ? "option" : "command", " '", name,
+                          "'.", did_you_mean(name, names)));
+}
+
+/// `path` is the words that led to the command: "rangeline calibrate".
+int run_command(const Command& command, const std::string& path, Words words) {
+  const bool leaf = command.subcommands.empty();
+  const Words own = leaf ? Words(words.begin(), std::ranges::find(words, "--"))
+                         : words.first(std::min<std::size_t>(words.size(), 1));
+  if (std::ranges::any_of(own, is_help)) {
+    write_file("-", help_text(command, path));
+    return 0;
+  }
+  if (!leaf && words.empty()) {
+    std::cerr << help_text(command, path);
+    return 2;
+  }
+  try {
+    if (!leaf) {
+      const Command& chosen = find_subcommand(command, words[0]);
+      return run_command(chosen, path + " " + chosen.name, words.subspan(1));
+    }
+    take_options(command, words);
+    return command.run();
+  } catch (const UsageError& error) {
+    tell(concat(error.what(), "\nSee '", path, " --help'."));
+    return 2;
+  }
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<Command>& commands,
+                     const std::vector<std::string>& arguments) {
+  const Command program{
+      .summary = "A camera and a line laser as a rangefinder.",
+      .examples = {"rangeline view sim", "rangeline scan /dev/video0 --rig rig.yaml --summary",
+                   "rangeline scan --help", "rangeline --version"},
+      .subcommands = commands};
+  try {
+    std::vector<std::string> words = arguments;
+    if (!words.empty() && words[0] == "--version") {
+      write_file("-", "rangeline " RANGELINE_VERSION "\n");
+      return 0;
+    }
+    if (!words.empty() && words[0] == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
+    return run_command(program, "rangeline", words);
+  } catch (const ClosedPipe&) {
+    return 0;
+  } catch (const std::bad_alloc&) {
+    tell("there is not enough memory");
+  } catch (const std::exception& error) {
+    tell(error.what());
+  }
+  return 1;
+}
+
+}  // namespace rangeline

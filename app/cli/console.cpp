@@ -1,0 +1,70 @@
+#include "app/cli/console.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+
+namespace rangeline {
+namespace {
+
+std::mutex console_mutex;
+bool bar_is_showing = false;
+
+/// Replaces the bar, if one shows, with `text`.
+void put_on_console(const std::string& text, bool is_bar) {
+  const std::scoped_lock lock(console_mutex);
+  std::fputs(((bar_is_showing ? "\r\033[K" : "") + text).c_str(), stderr);
+  bar_is_showing = is_bar;
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::string minutes_and_seconds(double seconds) {
+  const auto whole = static_cast<std::int64_t>(std::min(seconds, 1e9) + 0.5);
+  return fmt::format("{}:{:02}", whole / 60, whole % 60);
+}
+
+}  // namespace
+
+void tell(const std::string& message) {
+  // Messages quote files and their names, whose control codes must not reach the terminal.
+  std::string text = message;
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
+  put_on_console("rangeline: " + text + "\n", false);
+}
+
+ProgressBar::ProgressBar(std::string unit, std::optional<std::int64_t> total)
+    : unit_(std::move(unit)), total_(total), on_terminal_(::isatty(STDERR_FILENO) == 1) {}
+
+ProgressBar::~ProgressBar() { put_on_console("", false); }
+
+bool ProgressBar::due() const {
+  return on_terminal_ && Clock::now() - drawn_ >= std::chrono::milliseconds(200);
+}
+
+void ProgressBar::update(std::int64_t done, const std::string& note) {
+  if (!due()) return;
+  drawn_ = Clock::now();
+  std::string line = fmt::format("{} {}", done, unit_);
+  if (total_ && done > 0) {
+    constexpr std::int64_t cells = 20;
+    const std::int64_t total = std::max(*total_, done);
+    const double share = static_cast<double>(done) / static_cast<double>(total);
+    const double elapsed_s = std::chrono::duration<double>(drawn_ - start_).count();
+    line = fmt::format("[{:<{}}] {}/{} {}, {} left",
+                       std::string(static_cast<std::size_t>(share * cells), '#'), cells, done,
+                       total, unit_, minutes_and_seconds(elapsed_s * (1 - share) / share));
+  }
+  if (!note.empty()) line += ", " + note;
+  put_on_console(line.substr(0, terminal_columns() - 1), true);
+}
+
+}  // namespace rangeline

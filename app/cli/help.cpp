@@ -1,0 +1,74 @@
+#include "app/cli/help.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.hpp"
+
+namespace rangeline {
+namespace {
+
+constexpr std::size_t help_columns = 96;
+
+/// A term with its explanation wrapped in a column beside it, or below it if the term is long.
+std::string help_row(const std::string& term, const std::string& explanation, std::size_t indent) {
+  std::string text;
+  std::string line = "  " + term;
+  bool must_break = line.size() + 2 > indent;
+  for (const std::string_view word : split(explanation, ' ')) {
+    if (must_break || line.size() + 1 + word.size() > help_columns)
+      text += std::exchange(line, "") + "\n";
+    must_break = false;
+    line.resize(std::max(line.size() + 1, indent), ' ');
+    line += word;
+  }
+  return text + line + "\n";
+}
+
+bool is_positional(const Option& option) { return !option.name.starts_with('-'); }
+
+std::string term_of(const Option& option) {
+  if (is_positional(option)) return option.name + (option.repeatable ? "..." : "");
+  return option.value.empty() ? option.name : option.name + " " + option.value;
+}
+
+std::string group_of(const Option& option) {
+  return is_positional(option) ? "Arguments" : option.group;
+}
+
+std::string usage_of(const Command& command) {
+  if (!command.subcommands.empty()) return " COMMAND ...";
+  std::string usage;
+  for (const Option& option : command.options) {
+    if (option.required) {
+      usage += " " + term_of(option);
+    } else if (is_positional(option)) {
+      usage += " [" + term_of(option) + "]";
+    }
+  }
+  return command.options.empty() ? usage : usage + " [OPTIONS]";
+}
+
+}  // namespace
+
+std::string help_text(const Command& command, const std::string& path) {
+  std::string text = concat(command.summary, "\n\nUsage: ", path, usage_of(command), "\n");
+  if (!command.subcommands.empty()) text += "\nCommands:\n";
+  for (const Command& entry : command.subcommands) text += help_row(entry.name, entry.summary, 14);
+
+  std::vector<std::string> groups;
+  for (const Option& option : command.options) {
+    if (std::ranges::count(groups, group_of(option)) == 0) groups.push_back(group_of(option));
+  }
+  for (const std::string& group : groups) {
+    text += concat("\n", group, ":\n");
+    for (const Option& option : command.options) {
+      if (group_of(option) == group) text += help_row(term_of(option), option.help, 28);
+    }
+  }
+  text += "\nExamples:\n";
+  for (const std::string& example : command.examples) text += concat("  ", example, "\n");
+  return text;
+}
+
+}  // namespace rangeline

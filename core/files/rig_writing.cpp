@@ -1,0 +1,240 @@
+#include <algorithm>
+#include <functional>
+#include <span>
+
+#include "core/base/text.hpp"
+#include "core/files/atomic_file.hpp"
+#include "core/files/input_file.hpp"
+#include "core/files/rig_field.hpp"
+#include "core/files/rig_file.hpp"
+#include "core/files/rig_keys.hpp"
+#include "core/files/yaml.hpp"
+#include "core/files/yaml_writing.hpp"
+#include "core/ranging/rig_check.hpp"
+#include "core/ranging/setting_table.hpp"
+
+namespace rangeline {
+namespace {
+
+/// Whether to write a setting of a section even though it is at its default.
+using SpellOut = std::function<bool(std::string_view section, std::string_view name)>;
+
+/// YAML 1.1, which Python's readers follow, takes 1e-05 for a text but 1.0e-05 for a number.
+std::string yaml_number(double value) {
+  std::string text = to_text(value);
+  const std::size_t exponent = text.find('e');
+  if (exponent != std::string::npos && text.find('.') == std::string::npos)
+    text.insert(exponent, ".0");
+  return text;
+}
+
+std::string yaml_list(const std::vector<double>& values) {
+  std::string text;
+  for (const double value : values) text += (text.empty() ? "" : ", ") + yaml_number(value);
+  return "[" + text + "]";
+}
+
+std::string ros_matrix(std::string_view key, std::size_t rows, const std::vector<double>& values) {
+  return concat(key, ":\n  rows: ", rows, "\n  cols: ", values.size() / rows,
+                "\n  data: ", yaml_list(values), "\n");
+}
+
+std::string lens_text(const Lens& lens) {
+  const auto& [fx, fy, cx, cy, model, distortion] = lens;
+  const auto index = static_cast<std::size_t>(model);
+  return concat("camera_name: camera\n",
+                ros_matrix("camera_matrix", 3, {fx, 0, cx, 0, fy, cy, 0, 0, 1}),
+                "distortion_model: ", distortion_model_words.at(index), "\n",
+                ros_matrix("distortion_coefficients", 1,
+                           {distortion.begin(), distortion.begin() + distortion_counts.at(index)}),
+                ros_matrix("rectification_matrix", 3, {1, 0, 0, 0, 1, 0, 0, 0, 1}),
+                ros_matrix("projection_matrix", 3, {fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0}));
+}
+
+std::string covariance_line(std::span<const double> values, std::string_view indent) {
+  if (std::ranges::all_of(values, std::logical_not())) return "";
+  return concat(indent, "covariance: ", yaml_list({values.begin(), values.end()}), "\n");
+}
+
+std::string plane_text(const LaserPlane& plane) {
+  return concat("laser_plane:\n  normal: ", yaml_list({plane.normal.begin(), plane.normal.end()}),
+                "\n  distance_m: ", yaml_number(plane.distance_m), "\n",
+                covariance_line(plane.covariance, "  "));
+}
+
+std::string angular_text(const AngularModel& model) {
+  std::string text = concat(
+      "angular:\n  baseline_m: ", yaml_number(model.baseline_m),
+      "\n  offset_m: ", yaml_number(model.offset_m), "\n  zero_px: ", yaml_number(model.zero_px),
+      "\n  nearer_is: ", direction_words.at(static_cast<std::size_t>(model.nearer_is)),
+      "\n  fits:\n");
+  for (const AngularModel::Fit& fit : model.fits) {
+    text += concat("    - rad_per_px: ", yaml_number(fit.rad_per_px),
+                   "\n      offset_rad: ", yaml_number(fit.offset_rad), "\n",
+                   covariance_line(fit.covariance, "      "));
+  }
+  return text;
+}
+
+std::string mounting_text(const Mounting& mounting) {
+  const auto& [x, y, height, roll, pitch, yaw] = mounting;
+  const std::vector<std::string_view> keys = rig_keys("mounting");
+  std::string text = "mounting:\n";
+  for (std::size_t i = 0; const double value : {x, y, height, roll, pitch, yaw}) {
+    text += concat("  ", keys.at(i++), ": ", yaml_number(value), "\n");
+  }
+  return text;
+}
+
+std::string segment_list(const Segment& segment) {
+  return concat("[", segment.x0, ", ", segment.y0, ", ", segment.x1, ", ", segment.y1, "]");
+}
+
+/// What follows the setting's key. Pairs become lists, since YAML 1.1 takes 300:20 for a time.
+std::string setting_value(const SettingSpec& spec, const Settings& settings) {
+  const ScanLines& lines = settings.lines;
+  if (spec.name == "lines" && lines.kind == ScanLines::Kind::segments) {
+    std::string text;
+    for (const Segment& segment : lines.segments) text += "\n    - " + segment_list(segment);
+    return text;
+  }
+  if (spec.name == "lines" && lines.kind == ScanLines::Kind::fan && lines.fan_axis) {
+    return concat(" {fan: ", lines.count, ", degrees: ", yaml_number(lines.fan_deg),
+                  ", axis: ", segment_list(*lines.fan_axis), "}");
+  }
+  const std::string text = spec.get(settings);
+  const std::size_t separator = text.find_first_of(":,");
+  if (spec.name == "lines" || separator == std::string::npos) return " " + text;
+  std::vector<double> values;
+  for (const std::string_view part : split(text, text[separator]))
+    values.push_back(parse_number(part));
+  return " " + yaml_list(values);
+}
+
+std::string settings_text(const Settings& settings, std::string_view section,
+                          const SpellOut& spell_out) {
+  const bool all = section == "detection";
+  const Settings defaults{.detector = settings.detector};
+  std::string text;
+  for (const SettingSpec& spec : setting_specs()) {
+    const bool is_default =
+        spec.get(settings) == spec.get(spec.per_detector ? defaults : Settings{});
+    if ((all || spec.per_detector) && (!is_default || spell_out(section, spec.name))) {
+      text += concat(all ? "  " : "    ", spec.name, ":", setting_value(spec, settings), "\n");
+    }
+  }
+  return text;
+}
+
+std::string under(std::string_view heading, const std::string& lines) {
+  return lines.empty() ? "" : concat(heading, ":\n", lines);
+}
+
+/// The thresholds of the detector that is not in use go under its name.
+std::string detection_text(const Settings& settings, const SpellOut& spell_out) {
+  Settings other = settings;
+  other.detector = settings.detector == Detector::stripe ? Detector::classic : Detector::stripe;
+  const std::string name = other.get("detector");
+  return under("detection", settings_text(settings, "detection", spell_out) +
+                                under("  " + name, settings_text(other, name, spell_out)));
+}
+
+std::string camera_text(const CameraSettings& camera) {
+  std::string text;
+  if (camera.size) text += concat("  size: ", to_text(*camera.size), "\n");
+  if (camera.frames_per_s) text += concat("  fps: ", yaml_number(*camera.frames_per_s), "\n");
+  if (camera.pixel_format)
+    text += concat("  pixel_format: ", yaml_string(*camera.pixel_format), "\n");
+  std::string controls;
+  for (const auto& [name, value] : camera.controls) {
+    controls += concat("    ", yaml_string(name), ": ", yaml_string(value), "\n");
+  }
+  return under("camera", text + under("  controls", controls));
+}
+
+std::string whole_text(const Rig& rig, const SpellOut& spell_out) {
+  std::string text = concat("rangeline_rig: ", rig_format_version, "\n");
+  if (const auto& size = rig.image_size) {
+    text += concat("image_width: ", size->width, "\nimage_height: ", size->height, "\n");
+  }
+  if (rig.lens) text += lens_text(*rig.lens);
+  if (rig.laser_plane) text += plane_text(*rig.laser_plane);
+  if (rig.angular) text += angular_text(*rig.angular);
+  if (rig.mounting) text += mounting_text(*rig.mounting);
+  return text + detection_text(rig.settings, spell_out) + camera_text(rig.camera);
+}
+
+/// Adds to `fresh` whatever `old` holds under keys that rangeline does not know.
+void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view section) {
+  if (old.IsSequence() && fresh.IsSequence() && section == "fits") {
+    for (std::size_t i = 0; i < std::min(old.size(), fresh.size()); ++i) {
+      keep_unknown_keys(old[i], fresh[i], section);
+    }
+  }
+  const std::vector<std::string_view> known = rig_keys(section);
+  if (!old.IsMap() || !fresh.IsMap() || known.empty()) return;
+  for (const auto& entry : old) {
+    const std::string& key = entry.first.Scalar();
+    if (std::ranges::find(known, key) == known.end()) {
+      fresh.force_insert(entry.first, entry.second);
+    } else if (std::as_const(fresh)[key]) {
+      keep_unknown_keys(entry.second, fresh[key], key);
+    } else if (key == "detection" || key == "camera" || key == "stripe" || key == "classic") {
+      // These sections mean nothing by being there, so they can stay for the user's keys alone.
+      const YAML::Node rest(YAML::NodeType::Map);
+      keep_unknown_keys(entry.second, rest, key);
+      if (rest.size() > 0) fresh[key] = rest;
+    }
+  }
+}
+
+/// ROS's calibrator chose its own rectification and projection: they hold while the lens does.
+void keep_ros_keys(const YAML::Node& old, YAML::Node fresh) {
+  const auto unchanged = [&](const char* key) {
+    const YAML::Node now = std::as_const(fresh)[key];
+    return old[key] && now && same_yaml(old[key], now);
+  };
+  if (old["camera_name"]) fresh["camera_name"] = old["camera_name"];
+  if (!unchanged("camera_matrix") || !unchanged("distortion_coefficients")) return;
+  for (const char* key : {"rectification_matrix", "projection_matrix"}) {
+    if (old[key]) fresh[key] = old[key];
+  }
+}
+
+}  // namespace
+
+std::string rig_to_text(const Rig& rig) {
+  return whole_text(rig, [](std::string_view, std::string_view) { return true; });
+}
+
+std::string update_rig_text(const std::string& old_text, std::string_view origin, const Rig& rig) {
+  const YAML::Node old = parse_yaml(old_text, origin);
+  const auto detection = RigField(old, origin, {}).find("detection");
+  const std::string text = whole_text(rig, [&](std::string_view section, std::string_view name) {
+    const auto field = detection && section != "detection" ? detection->find(section) : detection;
+    return field && field->find(name);
+  });
+  if (old.IsNull()) return trim(old_text).empty() ? text : concat(trim(old_text), "\n", text);
+  check_is_rig(old, origin);
+  const YAML::Node fresh = parse_yaml(text, origin);
+  keep_unknown_keys(old, fresh, "");
+  keep_ros_keys(old, fresh);
+  return rewrite_yaml(old_text, fresh);
+}
+
+void save_rig(const Rig& rig, const std::filesystem::path& path) {
+  std::string text;
+  try {
+    check_rig(rig);
+    std::error_code error;
+    const bool has_content =
+        std::filesystem::is_regular_file(path, error) && !std::filesystem::is_empty(path, error);
+    text = update_rig_text(has_content ? read_text_file(path) : "", path.string(), rig);
+  } catch (const Error& error) {
+    throw Error(
+        concat("the rig was not saved, and ", path.string(), " is as it was: ", error.what()));
+  }
+  write_file(path, text);
+}
+
+}  // namespace rangeline

@@ -1,0 +1,50 @@
+#include "core/pipeline/setup_layers.hpp"
+
+#include "core/base/text.hpp"
+#include "core/files/input_file.hpp"
+#include "core/files/picture.hpp"
+#include "core/files/rig_file.hpp"
+#include "core/ranging/rig_check.hpp"
+#include "core/ranging/setting_table.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline {
+
+SetupLayers::SetupLayers(const PipelineOptions& options) : options_(options) {
+  if (options.rig_file) rig_text_ = read_text_file(*options.rig_file);
+  camera_ = camera_request(rig_over({}, options.warn));
+  if (options.background) background_ = read_picture(*options.background);
+}
+
+std::shared_ptr<const Setup> SetupLayers::over(const std::shared_ptr<const Setup>& own) {
+  if (layered_ && own == own_) return layered_;
+  Setup setup = own ? *own : Setup{};
+  setup.rig = rig_over(setup.rig, [](const std::string&) {});
+  if (background_) setup.background = background_;
+  try {
+    check_rig(setup.rig);
+  } catch (const Error& error) {
+    if (!options_.rig_file) throw;
+    throw Error(concat(options_.rig_file->string(), ": ", error.what()));
+  }
+  own_ = own;
+  layered_ = std::make_shared<const Setup>(std::move(setup));
+  return layered_;
+}
+
+Rig SetupLayers::rig_over(const Rig& base, const Warn& warn) const {
+  Rig rig =
+      options_.rig_file ? lay_over_rig(rig_text_, options_.rig_file->string(), base, warn) : base;
+  for (const SettingSpec& spec : setting_specs()) {
+    const auto given = options_.settings.find(std::string(spec.name));
+    if (given != options_.settings.end()) rig.settings.set(spec.name, given->second);
+  }
+  const CameraSettings& camera = options_.camera;
+  if (camera.size) rig.camera.size = camera.size;
+  if (camera.frames_per_s) rig.camera.frames_per_s = camera.frames_per_s;
+  if (camera.pixel_format) rig.camera.pixel_format = camera.pixel_format;
+  for (const auto& [name, value] : camera.controls) rig.camera.controls[name] = value;
+  return rig;
+}
+
+}  // namespace rangeline

@@ -1,0 +1,113 @@
+#include "core/sources/read_ahead.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+namespace rangeline {
+namespace {
+
+class ReadAhead final : public FrameSource {
+ public:
+  ReadAhead(std::unique_ptr<FrameReader> reader, Warn warn)
+      : reader_(std::move(reader)), warn_(std::move(warn)), thread_([this] { work(); }) {}
+  ~ReadAhead() override { stop(); }
+
+  std::optional<Frame> next() override {
+    while (std::optional<Reading> reading = take()) {
+      if (reading->frame) {
+        reading->frame->stamp.arrival = std::chrono::steady_clock::now();
+        return std::move(reading->frame);
+      }
+      if (!reading->damage.empty()) warn_(reading->damage);
+    }
+    return std::nullopt;
+  }
+
+  void stop() override {
+    const std::scoped_lock lock(mutex_);
+    stopped_ = true;
+    changed_.notify_all();
+  }
+
+  void seek(std::int64_t position) override {
+    const std::scoped_lock lock(mutex_);
+    seek_to_ = position;
+    queue_.clear();
+    ended_ = false;
+    failure_ = nullptr;
+    changed_.notify_all();
+  }
+
+  SourceInfo info() const override { return reader_->info(); }
+  std::string origin(const Frame& frame) const override { return reader_->origin(frame); }
+  SourceHealth health() const override {
+    const std::scoped_lock lock(mutex_);
+    return health_;
+  }
+
+ private:
+  static constexpr std::size_t frames_ahead = 3;
+
+  std::optional<Reading> take() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return stopped_ || ended_ || !queue_.empty(); });
+    if (stopped_) return std::nullopt;
+    if (queue_.empty()) {
+      if (failure_) std::rethrow_exception(failure_);
+      return std::nullopt;
+    }
+    Reading reading = std::move(queue_.front());
+    queue_.pop_front();
+    ++(reading.frame ? health_.captured : health_.damaged);
+    changed_.notify_all();
+    return reading;
+  }
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      changed_.wait(lock, [this] { return stopped_ || (!ended_ && queue_.size() < frames_ahead); });
+      if (stopped_) return;
+      const std::optional<std::int64_t> position = std::exchange(seek_to_, std::nullopt);
+      lock.unlock();
+      std::optional<Reading> reading;
+      std::exception_ptr failure;
+      try {
+        if (position) reader_->seek(*position);
+        reading = reader_->read();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      lock.lock();
+      if (seek_to_) continue;  // What was read meanwhile is of the old position.
+      ended_ = !reading;
+      failure_ = failure;
+      if (reading) queue_.push_back(std::move(*reading));
+      changed_.notify_all();
+    }
+  }
+
+  std::unique_ptr<FrameReader> reader_;
+  Warn warn_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Reading> queue_;
+  std::optional<std::int64_t> seek_to_;
+  std::exception_ptr failure_;
+  SourceHealth health_;
+  bool ended_ = false;
+  bool stopped_ = false;
+  std::jthread thread_;  // Last, so that it is joined before the rest goes.
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn) {
+  return std::make_unique<ReadAhead>(std::move(reader), std::move(warn));
+}
+
+}  // namespace rangeline

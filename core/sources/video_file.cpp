@@ -1,0 +1,117 @@
+#include "core/sources/video_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "core/base/text.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline {
+namespace {
+
+/// libav shows text as video, and follows playlists to other files. Neither is a camera's work.
+bool is_footage(const AVInputFormat& format) {
+  constexpr std::array<std::string_view, 8> others{"tty", "bin",    "xbin", "adf",
+                                                   "idf", "concat", "hls",  "dash"};
+  return std::ranges::count(others, format.name) == 0;
+}
+
+av::InputPtr open_container(const std::string& name) {
+  av::take_complaint();
+  try {
+    // A pattern type would make libav take a "%d" in the name for a numbered series.
+    av::InputPtr input = av::open_input("file:" + name, name, {"pattern_type=none"});
+    if (is_footage(*input->iformat)) return input;
+  } catch (const Error&) {
+    if (av::take_complaint().starts_with("moov atom")) {
+      throw Error(
+          concat(name, " is cut off or is no video: the index at the end of an MP4 is missing"));
+    }
+  }
+  throw Error(concat(name, " is not a picture, a video or a recording, or its start is damaged"));
+}
+
+}  // namespace
+
+VideoFile::VideoFile(const std::filesystem::path& path) : input_(open_container(path)) {
+  avformat_find_stream_info(input_.get(), nullptr);  // If it fails, so does the first frame.
+  // A short file has just been read to its end.
+  cut_off_ = av::take_complaint().starts_with("File ended prematurely");
+  const int best = av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  if (best < 0 || (input_->streams[best]->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) {
+    throw Error(concat(path.string(), " holds no video"));
+  }
+  stream_ = input_->streams[best];
+  for (AVStream* const other : std::span(input_->streams, input_->nb_streams)) {
+    if (other != stream_) other->discard = AVDISCARD_ALL;
+  }
+}
+
+double VideoFile::frames_per_s() const {
+  for (const AVRational rate : {stream_->avg_frame_rate, stream_->r_frame_rate}) {
+    if (rate.num > 0 && rate.den > 0) return av_q2d(rate);
+  }
+  return 30;
+}
+
+std::optional<std::int64_t> VideoFile::declared_frames() const {
+  if (stream_->nb_frames > 0) return stream_->nb_frames;
+  if (input_->duration <= 0) return std::nullopt;
+  return std::llround(static_cast<double>(input_->duration) / AV_TIME_BASE * frames_per_s());
+}
+
+Orientation VideoFile::orientation() const {
+  std::array<std::int32_t, 9> matrix{};
+  std::size_t size_bytes = 0;
+  const std::uint8_t* const data =
+      av_stream_get_side_data(stream_, AV_PKT_DATA_DISPLAYMATRIX, &size_bytes);
+  if (data == nullptr || size_bytes < sizeof matrix) return {};
+  std::memcpy(matrix.data(), data, sizeof matrix);
+  // A stored pixel (p, q) is shown at x = a·p + c·q, y = b·p + d·q.
+  const auto [a, b, c, d] = std::array<std::int64_t, 4>{matrix[0], matrix[1], matrix[3], matrix[4]};
+  if (std::abs(b) > std::abs(a)) return {.transpose = true, .mirror_x = c < 0, .mirror_y = b < 0};
+  return {.transpose = false, .mirror_x = a < 0, .mirror_y = d < 0};
+}
+
+const AVPacket* VideoFile::next_packet() {
+  while (true) {
+    av_packet_unref(packet_.get());
+    av::take_complaint();
+    const int code = av_read_frame(input_.get(), packet_.get());
+    const bool premature = av::take_complaint().starts_with("File ended prematurely");
+    cut_off_ = cut_off_ || premature;
+    if (code < 0) {
+      cut_off_ = cut_off_ || code != AVERROR_EOF || index_points_beyond_end();
+      return nullptr;
+    }
+    if (packet_->stream_index != stream_->index || packet_->size == 0) continue;
+    const bool is_stump = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && input_->pb != nullptr &&
+                          avio_feof(input_->pb) != 0;
+    if (!is_stump) return packet_.get();
+    cut_off_ = true;
+  }
+}
+
+bool VideoFile::index_points_beyond_end() const {
+  const AVIndexEntry* const last =
+      avformat_index_get_entry(stream_, avformat_index_get_entries_count(stream_) - 1);
+  return last != nullptr && input_->pb != nullptr && last->pos + last->size > avio_size(input_->pb);
+}
+
+bool VideoFile::seek(std::int64_t pts) {
+  return av_seek_frame(input_.get(), stream_->index, pts, AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
+std::vector<VideoFile::Entry> VideoFile::list_frames() {
+  std::vector<Entry> entries;
+  while (const AVPacket* const packet = next_packet()) {
+    if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;  // Trimmed away by an editor.
+    entries.push_back({packet->pts, (packet->flags & AV_PKT_FLAG_KEY) != 0});
+  }
+  std::ranges::sort(entries, {}, &Entry::pts);
+  return entries;
+}
+
+}  // namespace rangeline

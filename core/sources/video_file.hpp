@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/files/libav.hpp"
+#include "core/files/orientation.hpp"
+
+namespace rangeline {
+
+/// The packets of a file's video track, and what its container says about them.
+class VideoFile {
+ public:
+  struct Entry {
+    std::int64_t pts = 0;
+    bool key = false;
+  };
+
+  /// Throws an Error that names the file if it holds no video.
+  explicit VideoFile(const std::filesystem::path& path);
+
+  [[nodiscard]] const AVStream& stream() const { return *stream_; }
+  [[nodiscard]] double frames_per_s() const;
+  /// By the header, which may be a little off, or silent.
+  [[nodiscard]] std::optional<std::int64_t> declared_frames() const;
+  [[nodiscard]] Orientation orientation() const;
+
+  /// Null at the end. The packet is valid until the next call.
+  const AVPacket* next_packet();
+  /// Once next_packet() has given null: whether the file stops short of its real end.
+  [[nodiscard]] bool is_cut_off() const { return cut_off_; }
+
+  /// Goes to a key frame, as near to this time as the container allows. False if it cannot seek.
+  bool seek(std::int64_t pts);
+
+  /// Reads all remaining packets and lists them in the order in which they are shown. A packet
+  /// without a time is listed as AV_NOPTS_VALUE, which comes first.
+  std::vector<Entry> list_frames();
+
+ private:
+  [[nodiscard]] bool index_points_beyond_end() const;
+
+  av::InputPtr input_;
+  AVStream* stream_ = nullptr;
+  av::PacketPtr packet_ = av::make_packet();
+  bool cut_off_ = false;
+};
+
+}  // namespace rangeline

@@ -1,0 +1,226 @@
+#include "core/sources/video_source.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <deque>
+#include <limits>
+#include <utility>
+
+#include "core/base/pixel_format.hpp"
+#include "core/base/text.hpp"
+#include "core/files/convert.hpp"
+#include "core/files/decoder.hpp"
+#include "core/sources/read_ahead.hpp"
+#include "core/sources/video_file.hpp"
+
+namespace rangeline {
+namespace {
+
+/// A file up to this size is listed when it opens, which takes no time to speak of and gives an
+/// exact count. A larger one is listed at the first seek.
+constexpr std::uintmax_t quickly_listed_bytes = 32 << 20;
+
+class VideoReader final : public FrameReader {
+ public:
+  VideoReader(const std::filesystem::path& path, const FramePool& pool)
+      : path_(path),
+        pool_(pool),
+        file_(path),
+        decoder_(open_decoder()),
+        orientation_(file_.orientation()),
+        frame_count_(file_.declared_frames().value_or(-1)) {
+    const Frame first = read_first_frame();
+    info_ = {.kind = SourceKind::video,
+             .name = path,
+             .mode = concat(to_text(first.size()), " ",
+                            avcodec_get_name(file_.stream().codecpar->codec_id), " at ",
+                            std::round(file_.frames_per_s() * 100) / 100, " frames/s"),
+             .frames_per_s = file_.frames_per_s()};
+    std::error_code error;
+    if (std::filesystem::file_size(path, error) <= quickly_listed_bytes) list_frames();
+  }
+
+  std::optional<Reading> read() override {
+    if (peeked_.empty()) return decode_next();
+    Reading reading = std::move(peeked_.front());
+    peeked_.pop_front();
+    return reading;
+  }
+
+  void seek(std::int64_t position) override {
+    list_frames();
+    wanted_ = position;
+    if (position > 0 && position >= frame_count_) {
+      peeked_.clear();
+      ended_ = true;
+      return;
+    }
+    // Some containers land beyond the key frame that was asked for: then take the one before.
+    std::int64_t key = key_frame_before(position + 1);
+    for (int tries = 0; tries < 3 && key > 0; ++tries, key = key_frame_before(key)) {
+      if (restart(key) && peek() <= position) return;
+    }
+    restart(0);
+  }
+
+  SourceInfo info() const override {
+    SourceInfo info = info_;
+    if (const std::int64_t count = frame_count_; count >= 0) info.frame_count = count;
+    return info;
+  }
+
+ private:
+  Decoder open_decoder() const {
+    try {
+      return {*file_.stream().codecpar, pool_, Decoder::Threading::frames};
+    } catch (const Error& error) {
+      throw Error(concat("cannot read ", path_.string(), ": ", error.what()));
+    }
+  }
+
+  Frame read_first_frame() {
+    peek();
+    if (!peeked_.empty() && peeked_.back().frame) return *peeked_.back().frame;
+    throw Error(concat("cannot read ", path_.string(), ": ",
+                       last_damage_.empty() ? "it is cut off or has no frames" : last_damage_));
+  }
+
+  /// Reads on to the next good frame, keeps all for read(), and returns the frame's position.
+  std::int64_t peek() {
+    constexpr std::size_t most_damaged = 1000;
+    while (peeked_.size() < most_damaged) {
+      std::optional<Reading> reading = decode_next();
+      if (!reading) break;
+      peeked_.push_back(std::move(*reading));
+      if (const auto& frame = peeked_.back().frame) return frame->stamp.sequence;
+    }
+    return std::numeric_limits<std::int64_t>::max();
+  }
+
+  void list_frames() {
+    if (frames_) return;
+    frames_ = VideoFile(path_).list_frames();
+    const bool timed =
+        std::ranges::count(*frames_, AV_NOPTS_VALUE, &VideoFile::Entry::pts) == 0 &&
+        std::ranges::adjacent_find(*frames_, {}, &VideoFile::Entry::pts) == frames_->end();
+    // What comes before the first key frame cannot be decoded.
+    if (timed)
+      frames_->erase(frames_->begin(),
+                     std::ranges::lower_bound(*frames_, first_pts_, {}, &VideoFile::Entry::pts));
+    frame_count_ = std::ssize(*frames_) + (timed ? first_position_ : 0);
+    if (!timed || first_position_ > 0) frames_->clear();  // Seeking then decodes from the start.
+  }
+
+  std::int64_t key_frame_before(std::int64_t position) const {
+    std::int64_t key = std::min(position, std::ssize(*frames_)) - 1;
+    while (key > 0 && !frames_->at(key).key) --key;
+    return key;
+  }
+
+  bool restart(std::int64_t key) {
+    peeked_.clear();
+    decoder_.reset();
+    draining_ = ended_ = tainted_ = false;
+    position_ = key;
+    find_position_ = key > 0;
+    if (key > 0) return file_.seek(frames_->at(key).pts);
+    file_ = VideoFile(path_);
+    return true;
+  }
+
+  std::optional<Reading> decode_next() {
+    while (!ended_) {
+      try {
+        if (std::optional<Decoder::Decoded> decoded = decoder_.receive()) {
+          if (auto reading = place(*decoded)) return reading;
+        } else if (draining_) {
+          return finish();
+        } else {
+          const AVPacket* const packet = file_.next_packet();
+          draining_ = packet == nullptr;
+          decoder_.send(packet);
+        }
+      } catch (const DamagedFrame& damage) {
+        last_damage_ = damage.what();
+        if (find_position_) continue;  // Frames that lead up to a key frame lack their references.
+        const bool is_news = !std::exchange(tainted_, true);
+        if (position_++ < wanted_) continue;
+        if (!is_news) return Reading{};
+        return Reading{.damage = concat(path_.string(), ", frame ", position_ - 1, ": ",
+                                        damage.what(), ". Skipping to the next whole frame.")};
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Reading> finish() {
+    ended_ = true;
+    if (!find_position_) frame_count_ = position_;
+    if (!file_.is_cut_off()) return std::nullopt;
+    return Reading{.damage = concat(path_.string(), " is cut off after ", position_, " frames.")};
+  }
+
+  /// Gives a frame its position and time. Nothing if it comes before the one that was sought.
+  std::optional<Reading> place(const Decoder::Decoded& decoded) {
+    if (std::exchange(find_position_, false)) {
+      position_ = std::ranges::lower_bound(*frames_, decoded.pts, {}, &VideoFile::Entry::pts) -
+                  frames_->begin();
+    }
+    const std::int64_t position = position_++;
+    // What is predicted from a damaged frame carries the damage on, without any error of its own.
+    tainted_ = tainted_ && !decoded.key;
+    if (position < wanted_) return std::nullopt;
+    if (tainted_) return Reading{};
+    if (first_position_ < 0) {
+      first_position_ = position;
+      first_pts_ = decoded.pts;
+    }
+    Frame frame = turn_upright(grey_if_colourless(decoded.frame, pool_), orientation_, pool_);
+    if (frame.layout().format == PixelFormat::grey16 && frame.layout().grey16_bits == 16) {
+      grey16_bits_ = std::max(grey16_bits_, bits_in_use(frame));
+      frame = with_grey16_bits(frame, grey16_bits_);
+    }
+    frame.stamp.sequence = position;
+    frame.stamp.time = time_of(decoded.pts, position);
+    return Reading{.frame = std::move(frame)};
+  }
+
+  std::chrono::microseconds time_of(std::int64_t pts, std::int64_t position) const {
+    if (pts == AV_NOPTS_VALUE || first_pts_ == AV_NOPTS_VALUE) {
+      return std::chrono::microseconds(
+          std::llround(static_cast<double>(position) * 1e6 / file_.frames_per_s()));
+    }
+    return std::chrono::microseconds(
+        av_rescale_q(av_sat_sub64(pts, first_pts_), file_.stream().time_base, {1, 1'000'000}));
+  }
+
+  std::filesystem::path path_;
+  FramePool pool_;
+  VideoFile file_;
+  Decoder decoder_;
+  Orientation orientation_;
+  SourceInfo info_;
+  std::atomic<std::int64_t> frame_count_;
+  std::optional<std::vector<VideoFile::Entry>> frames_;
+  std::deque<Reading> peeked_;
+  std::string last_damage_;
+  std::int64_t first_pts_ = AV_NOPTS_VALUE;
+  std::int64_t first_position_ = -1;
+  std::int64_t position_ = 0;  ///< Of the frame that the decoder gives next.
+  std::int64_t wanted_ = 0;
+  int grey16_bits_ = 0;
+  bool find_position_ = false;  ///< After a seek, the next frame's time tells where it led.
+  bool tainted_ = false;
+  bool draining_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> open_video(const std::filesystem::path& path,
+                                        const SourceOptions& options) {
+  return read_ahead(std::make_unique<VideoReader>(path, options.pool), options.warn);
+}
+
+}  // namespace rangeline
