@@ -1,5 +1,7 @@
 #include "core/files/libav.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -69,6 +71,12 @@ IoPtr make_io(void* opaque, bool for_writing) {
                                             nullptr, nullptr, nullptr)));
 }
 
+std::int64_t seek_descriptor(int descriptor, std::int64_t offset, int whence) {
+  if (whence == AVSEEK_SIZE) return AVERROR(ENOSYS);  // It then seeks to the end instead.
+  const off_t position = ::lseek(descriptor, offset, whence);
+  return position < 0 ? AVERROR(errno) : position;
+}
+
 std::string error_text(int code) {
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
   av_strerror(code, text.data(), text.size());
@@ -94,7 +102,7 @@ InputPtr open_input(const std::string& url, std::string_view name, const InputOp
   input->pb = options.io;
   AVDictionary* dictionary = nullptr;
   av_dict_parse_string(&dictionary, options.libav_options.c_str(), "=", ":", 0);
-  const int code = avformat_open_input(&input, url.c_str(), nullptr, &dictionary);
+  const int code = avformat_open_input(&input, url.c_str(), options.format, &dictionary);
   av_dict_free(&dictionary);
   check(code, name);  // On failure libav has freed the context.
   return InputPtr(input);

@@ -39,6 +39,8 @@ PacketPtr make_packet();
 CodecPtr make_codec(const AVCodec& codec);
 /// Input or output through callbacks, which the caller sets.
 IoPtr make_io(void* opaque, bool for_writing);
+/// lseek(), as libav wants it of such a callback.
+std::int64_t seek_descriptor(int descriptor, std::int64_t offset, int whence);
 
 std::string error_text(int code);
 /// Passes on a result that is not negative; else throws an Error "WHAT: libav's reason".
@@ -55,6 +57,7 @@ struct InputOptions {
   std::string libav_options;
   AVIOInterruptCB interrupt{};
   AVIOContext* io = nullptr;  ///< To read from in place of the URL. It must outlive the input.
+  const AVInputFormat* format = nullptr;  ///< Where it is known, and not to be guessed.
 };
 
 /// Opens a URL and reads its header. For a local file pass "file:PATH", so that a colon in its name

@@ -12,15 +12,16 @@ namespace {
 
 class ReadAhead final : public FrameSource {
  public:
-  ReadAhead(std::unique_ptr<FrameReader> reader, Warn warn)
-      : reader_(std::move(reader)), warn_(std::move(warn)), thread_([this] { work(); }) {}
+  ReadAhead(std::unique_ptr<FrameReader> reader, Warn warn, std::shared_ptr<const Setup> setup)
+      : reader_(std::move(reader)), warn_(std::move(warn)), setup_(std::move(setup)), thread_([this] { work(); }) {}
   ~ReadAhead() override { stop(); }
 
   std::optional<Frame> next() override {
     while (std::optional<Reading> reading = take()) {
       if (reading->frame) {
         reading->frame->stamp.arrival = std::chrono::steady_clock::now();
-        return std::move(reading->frame);
+        setup_ = std::move(reading->setup);
+return std::move(reading->frame);
       }
       if (!reading->damage.empty()) warn_(reading->damage);
     }
@@ -44,7 +45,8 @@ class ReadAhead final : public FrameSource {
 
   SourceInfo info() const override { return reader_->info(); }
   std::string origin(const Frame& frame) const override { return reader_->origin(frame); }
-  SourceHealth health() const override {
+  std::shared_ptr<const Setup> setup() const override { return setup_; }
+SourceHealth health() const override {
     const std::scoped_lock lock(mutex_);
     return health_;
   }
@@ -93,6 +95,7 @@ class ReadAhead final : public FrameSource {
 
   std::unique_ptr<FrameReader> reader_;
   Warn warn_;
+ std::shared_ptr<const Setup> setup_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Reading> queue_;
@@ -106,8 +109,8 @@ class ReadAhead final : public FrameSource {
 
 }  // namespace
 
-std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn) {
-  return std::make_unique<ReadAhead>(std::move(reader), std::move(warn));
+std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn, std::shared_ptr<const Setup> first_setup) {
+  return std::make_unique<ReadAhead>(std::move(reader), std::move(warn), std::move(first_setup));
 }
 
 }  // namespace rangeline

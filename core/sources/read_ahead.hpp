@@ -13,6 +13,7 @@ namespace rangeline {
 struct Reading {
   std::optional<Frame> frame;
   std::string damage;  ///< For the user. Empty for a loss that an earlier message has covered.
+  std::shared_ptr<const Setup> setup;  ///< What came with the frame, in a recording.
 };
 
 /// Decodes the frames of a file or of several, on demand. read() and seek() are called by one
@@ -33,6 +34,6 @@ class FrameReader {
 
 /// Runs a reader on a thread of its own, a few frames ahead of the caller. Damage is reported and
 /// counted when the caller gets to it, not when it is found.
-std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn);
+std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn, std::shared_ptr<const Setup> first_setup = nullptr);
 
 }  // namespace rangeline

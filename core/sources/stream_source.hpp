@@ -11,7 +11,7 @@ namespace rangeline {
 /// Whether a SOURCE is a stream: a URL, or "-" for standard input.
 bool is_stream_name(std::string_view name);
 
-/// Opens a live stream. Standard input ends when its writer does; a URL that is lost is opened
+/// Opens a URL, "-" or a named pipe. A pipe ends when its writer does; a URL that is lost is opened
 /// again, unless it was a file of known length. Throws Error.
 std::unique_ptr<FrameSource> open_stream(const std::string& name, const SourceOptions& options);
 

@@ -38,6 +38,9 @@ std::vector<CameraInfo> list_cameras(SystemCalls& system = linux_system_calls())
 /// Whether a SOURCE names a camera: a bare number, /dev/video*, /dev/v4l/*, or a link to one.
 bool is_camera_name(std::string_view name);
 
+/// The path that a camera's name stands for: "0" is /dev/video0.
+std::string camera_path(const std::string& name);
+
 /// Starts capturing. Throws an Error that says what to do if the camera is missing, busy or
 /// forbidden; once it is open, a camera that is lost is waited for.
 std::unique_ptr<FrameSource> open_camera(const std::string& name, const SourceOptions& options,

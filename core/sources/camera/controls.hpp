@@ -25,10 +25,12 @@ struct Control {
   std::int64_t step = 1;
   std::int64_t default_value = 0;
   std::int64_t value = 0;
+  int bits = 32;                ///< The width in which the driver passes `value`.
   std::string text;             ///< The value of a `text` control.
   std::vector<Choice> choices;  ///< Of a menu.
   bool inactive = false;        ///< An automatic mode has taken it over.
   bool read_only = false;
+  bool readable = true;  ///< False for one that acts rather than holds a value, as a button does.
 
   /// The value as CameraControls::set() takes it: a menu's choice by its name, else a number.
   [[nodiscard]] std::string value_text() const;

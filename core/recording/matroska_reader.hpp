@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/files/libav.hpp"
+
+namespace rangeline::recording {
+
+/// The container of a recording, as a list of pictures with their notes.
+class MatroskaReader {
+ public:
+  /// Both hold until the next read().
+  struct Entry {
+    std::span<const std::uint8_t> picture;
+    std::string_view note;
+  };
+
+  /// Whether the file has a recording's tag and tracks. A converted copy keeps only the tag.
+  static bool recognises(const std::filesystem::path& path);
+
+  /// Reads the index. A file that was not finished has none, and is read through to make one.
+  /// Throws an Error that names the file.
+  explicit MatroskaReader(const std::filesystem::path& path);
+
+  /// The timestamp of each picture, in rising order.
+  [[nodiscard]] const std::vector<std::int64_t>& times_ms() const { return times_ms_; }
+  /// Whether the file goes on to the end that its writer gave it.
+  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] const AVStream& pictures() const { return *input_->streams[0]; }
+
+  /// The entry with this timestamp; quickest for the one after the last. Throws Error.
+  Entry read(std::int64_t time_ms);
+
+ private:
+  void make_index();
+  /// Reads the next picture that has its note.
+  bool advance();
+  bool jump(std::int64_t time_ms);
+
+  av::InputPtr input_;
+  av::PacketPtr picture_ = av::make_packet();
+  av::PacketPtr note_ = av::make_packet();
+  std::vector<std::int64_t> times_ms_;
+  std::optional<std::int64_t> upcoming_ms_;  ///< What advance() should come to.
+  bool finished_ = false;
+};
+
+}  // namespace rangeline::recording

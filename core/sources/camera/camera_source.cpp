@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <memory>
+#include <thread>
+
+#include "core/base/text.hpp"
+#include "core/sources/camera/cameras.hpp"
+#include "core/sources/camera/capture.hpp"
+#include "core/sources/camera/control_keeper.hpp"
+#include "core/sources/live_source.hpp"
+
+namespace rangeline {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A camera that streams with the user's controls, and gets its own back at the end.
+class Connection {
+ public:
+  Connection(v4l2::Device device, const CameraSettings& mode, const FramePool& pool,
+             v4l2::ControlKeeper& controls)
+      : capture_(std::move(device), mode, pool),
+        attached_(&controls, [](v4l2::ControlKeeper* keeper) { keeper->detach(); }) {
+    // The device is ours by now, so no other program's camera gets our controls.
+    controls.attach(capture_.device());
+    capture_.start();
+  }
+
+  v4l2::Capture& capture() { return capture_; }
+
+ private:
+  v4l2::Capture capture_;
+  std::unique_ptr<v4l2::ControlKeeper, void (*)(v4l2::ControlKeeper*)> attached_;
+};
+
+class CameraSource final : public LiveSource {
+ public:
+  CameraSource(const std::string& path, const SourceOptions& options, SystemCalls& system)
+      : LiveSource(SourceKind::camera, path, options),
+        system_(system),
+        name_(path),
+        // A camera that is plugged in again often gets another number.
+        path_(system.resolve(path) == path ? v4l2::stable_path(system, path) : path),
+        pool_(options.pool),
+        controls_(options.camera.controls, options.warn) {
+    v4l2::Device device(system, path, name_);
+    model_ = device.model();
+    connection_.emplace(std::move(device), options.camera, pool_, controls_);
+    mode_ = connection_->capture().mode();
+    describe(to_text(mode_), mode_.frames_per_s);
+    if (!v4l2::satisfies(mode_, options.camera)) {
+      options.warn(concat(name_, " lacks the mode that was asked for; the closest is ",
+                          to_text(mode_), ". 'rangeline devices' lists its modes."));
+    }
+    thread_ = std::jthread([this] { run(); });
+  }
+
+  ~CameraSource() override { stop(); }
+
+  CameraControls* controls() override { return &controls_; }
+
+ private:
+  void run() {
+    while (!stopped()) {
+      try {
+        if (!connection_) reconnect();
+        stream(connection_->capture());
+      } catch (const Error& error) {
+        report_lost(error.what());
+        connection_.reset();
+        pause(200ms);
+      } catch (const std::exception& error) {
+        end(concat(name_, ": ", error.what()));
+        return;
+      }
+    }
+  }
+
+  void reconnect() {
+    v4l2::Device device(system_, path_, name_);
+    if (device.model() != model_) {
+      throw Error(concat(name_, " is now a '", device.model(), "', not the '", model_, "'."));
+    }
+    CameraSettings same{.size = mode_.size, .pixel_format = mode_.pixel_format};
+    if (mode_.frames_per_s > 0) same.frames_per_s = mode_.frames_per_s;
+    connection_.emplace(std::move(device), same, pool_, controls_);
+    const CameraMode& mode = connection_->capture().mode();
+    if (mode.size != mode_.size || mode.pixel_format != mode_.pixel_format) {
+      throw Error(concat(name_, " no longer offers ", to_text(mode_), "."));
+    }
+  }
+
+  /// Posts frames until stop(). Throws Error when the camera needs to be opened again.
+  void stream(v4l2::Capture& capture) {
+    const auto nominal = std::chrono::duration_cast<Clock::duration>(
+        std::chrono::duration<double>(mode_.frames_per_s > 0 ? 1 / mode_.frames_per_s : 0));
+    Clock::time_point heard = Clock::now();
+    Clock::duration limit = stall_limit(nominal) + 1s;  // Webcams are slow to wake.
+    std::optional<std::uint32_t> last_sequence;
+    while (!stopped()) {
+      if (std::optional<v4l2::Shot> shot = capture.grab(50ms)) {
+        // A long exposure slows a camera down without its saying so.
+        limit = stall_limit(last_sequence ? std::max(nominal, shot->arrival - heard) : nominal);
+        heard = shot->arrival;
+        accept(*shot, last_sequence ? frames_skipped(*last_sequence, shot->sequence) : 0);
+        last_sequence = shot->sequence;
+      } else if (const auto silence = Clock::now() - heard; silence > limit) {
+        const std::string cause = name_ + " has stalled: no frames come.";
+        if (silence > limit + 1500ms) throw Error(cause);
+        report_lost(cause);
+      }
+    }
+  }
+
+  /// The driver's count wraps at 2^32. Some drivers do not count, or start again.
+  static std::int64_t frames_skipped(std::uint32_t last, std::uint32_t sequence) {
+    return std::max<std::int64_t>(static_cast<std::int32_t>(sequence - last) - std::int64_t{1}, 0);
+  }
+
+  void accept(v4l2::Shot& shot, std::int64_t skipped) {
+    count_dropped(skipped);
+    stamp_.sequence += skipped + 1;
+    stamp_.time = std::max(stamp_.time + 1us, std::chrono::duration_cast<std::chrono::microseconds>(
+                                                  shot.taken.time_since_epoch()));
+    stamp_.unix_time = unix_time_at(shot.taken);
+    stamp_.arrival = shot.arrival;
+    if (shot.picture) {
+      post(stamp_, std::move(*shot.picture));
+    } else {
+      count_damaged(shot.damage);
+    }
+  }
+
+  SystemCalls& system_;
+  const std::string name_;
+  const std::string path_;
+  const FramePool pool_;
+  std::string model_;
+  CameraMode mode_;
+  Stamp stamp_;  ///< Of the last frame.
+  v4l2::ControlKeeper controls_;
+  std::optional<Connection> connection_;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> open_camera(const std::string& name, const SourceOptions& options,
+                                         SystemCalls& system) {
+  return std::make_unique<CameraSource>(camera_path(name), options, system);
+}
+
+}  // namespace rangeline

@@ -1,0 +1,119 @@
+#include "core/sources/camera/capture.hpp"
+
+#include <linux/videodev2.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "core/base/text.hpp"
+
+namespace rangeline::v4l2 {
+namespace {
+
+// With one buffer the driver must skip every other frame; four ride out a late wake-up. They add
+// no delay, since each is emptied as soon as it is full.
+constexpr std::uint32_t wanted_buffers = 4;
+
+/// A v4l2_buffer in either dialect. All formats that rangeline reads lie in one piece of memory.
+struct BufferQuery {
+  explicit BufferQuery(const Device& device, std::uint32_t index = 0)
+      : multiplanar(device.multiplanar()) {
+    buffer.index = index;
+    buffer.type = device.buffer_type();
+    buffer.memory = V4L2_MEMORY_MMAP;
+    if (multiplanar) {
+      buffer.m.planes = &plane;
+      buffer.length = 1;
+    }
+  }
+  BufferQuery(const BufferQuery&) = delete;
+  BufferQuery& operator=(const BufferQuery&) = delete;
+
+  [[nodiscard]] std::span<const std::uint8_t> map(DeviceFile& file) const {
+    return multiplanar ? file.map(plane.m.mem_offset, plane.length)
+                       : file.map(buffer.m.offset, buffer.length);
+  }
+
+  [[nodiscard]] std::span<const std::uint8_t> filled(std::span<const std::uint8_t> memory) const {
+    const std::size_t end =
+        std::min<std::size_t>(multiplanar ? plane.bytesused : buffer.bytesused, memory.size());
+    return memory.first(end).subspan(std::min<std::size_t>(plane.data_offset, end));
+  }
+
+  bool multiplanar;
+  v4l2_buffer buffer{};
+  v4l2_plane plane{};
+};
+
+/// The driver's time, if it is on our clock and can be believed.
+LiveSource::Clock::time_point time_taken(const v4l2_buffer& buffer,
+                                         LiveSource::Clock::time_point arrival) {
+  using std::chrono::microseconds;
+  using std::chrono::seconds;
+  const seconds whole(buffer.timestamp.tv_sec);
+  const auto now = std::chrono::duration_cast<seconds>(arrival.time_since_epoch());
+  const bool monotonic =
+      (buffer.flags & V4L2_BUF_FLAG_TIMESTAMP_MASK) == V4L2_BUF_FLAG_TIMESTAMP_MONOTONIC;
+  if (!monotonic || std::chrono::abs(whole - now) > seconds(10)) return arrival;
+  return LiveSource::Clock::time_point(whole + microseconds(buffer.timestamp.tv_usec));
+}
+
+}  // namespace
+
+Capture::Capture(Device device, const CameraSettings& wanted, FramePool pool)
+    : device_(std::move(device)), delivery_(set_mode(device_, wanted)), pool_(std::move(pool)) {
+  v4l2_requestbuffers request{
+      .count = wanted_buffers, .type = device_.buffer_type(), .memory = V4L2_MEMORY_MMAP};
+  device_.require(VIDIOC_REQBUFS, request, "get buffers");
+  for (std::uint32_t index = 0; index < request.count; ++index) {
+    BufferQuery query(device_, index);
+    device_.require(VIDIOC_QUERYBUF, query.buffer, "get buffers");
+    try {
+      buffers_.push_back(query.map(device_.file()));
+    } catch (const std::system_error& error) {
+      device_.fail(error.code().value(), "map its buffers");
+    }
+    device_.require(VIDIOC_QBUF, query.buffer, "queue a buffer");
+  }
+}
+
+void Capture::start() {
+  std::uint32_t type = device_.buffer_type();
+  device_.require(VIDIOC_STREAMON, type, "start " + to_text(mode()));
+}
+
+std::optional<Shot> Capture::grab(std::chrono::milliseconds timeout) {
+  if (!device_.file().poll(timeout)) return std::nullopt;
+  BufferQuery query(device_);
+  const int error = device_.attempt(VIDIOC_DQBUF, query.buffer);
+  if (error == EAGAIN) return std::nullopt;
+  if (error != 0) device_.fail(error, "take a frame");
+
+  Shot shot{.sequence = query.buffer.sequence, .arrival = LiveSource::Clock::now()};
+  shot.taken = time_taken(query.buffer, shot.arrival);
+  if ((query.buffer.flags & V4L2_BUF_FLAG_ERROR) != 0) {
+    shot.damage = "the driver marked it as corrupt";
+  } else {
+    copy_picture(query.filled(buffers_.at(query.buffer.index)), shot);
+  }
+  device_.require(VIDIOC_QBUF, query.buffer, "queue a buffer");
+  return shot;
+}
+
+void Capture::copy_picture(std::span<const std::uint8_t> bytes, Shot& shot) const {
+  if (!delivery_.layout) {
+    shot.picture = std::make_shared<const std::vector<std::uint8_t>>(bytes.begin(), bytes.end());
+    return;
+  }
+  const std::size_t needed = delivery_.layout->size_bytes();
+  if (bytes.size() < needed) {
+    shot.damage = concat("it has ", bytes.size(), " of its ", needed, " bytes");
+    return;
+  }
+  const FramePool::Buffer buffer = pool_.acquire(needed);
+  std::ranges::copy(bytes.first(needed), buffer.bytes.begin());
+  shot.picture = Frame(*delivery_.layout, buffer.bytes, buffer.owner);
+}
+
+}  // namespace rangeline::v4l2

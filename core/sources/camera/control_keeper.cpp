@@ -1,0 +1,157 @@
+#include "core/sources/camera/control_keeper.hpp"
+
+#include <linux/videodev2.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <ranges>
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "core/files/descriptor.hpp"
+#include "core/sources/camera/control_access.hpp"
+
+namespace rangeline::v4l2 {
+namespace {
+
+/// A control that only takes a value while another, its automatic mode, is switched to manual.
+struct Automatic {
+  std::uint32_t governed;
+  std::uint32_t mode;
+  std::int64_t manual;
+};
+
+constexpr std::array<Automatic, 6> automatics{{
+    {V4L2_CID_EXPOSURE_ABSOLUTE, V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_MANUAL},
+    {V4L2_CID_EXPOSURE, V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_MANUAL},
+    {V4L2_CID_GAIN, V4L2_CID_AUTOGAIN, 0},
+    {V4L2_CID_WHITE_BALANCE_TEMPERATURE, V4L2_CID_AUTO_WHITE_BALANCE, 0},
+    {V4L2_CID_FOCUS_ABSOLUTE, V4L2_CID_FOCUS_AUTO, 0},
+    {V4L2_CID_HUE, V4L2_CID_HUE_AUTO, 0},
+}};
+
+const Control* control_by_id(const std::vector<Control>& controls, std::uint32_t id) {
+  const auto found = std::ranges::find(controls, id, &Control::id);
+  return found == controls.end() ? nullptr : &*found;
+}
+
+/// The mode among `controls` that governs `control`, switched to manual.
+std::optional<Control> manual_mode_for(const Control& control, const std::vector<Control>& controls) {
+  const auto* const automatic = std::ranges::find(automatics, control.id, &Automatic::governed);
+  const Control* mode = automatic == automatics.end() ? nullptr : control_by_id(controls, automatic->mode);
+  if (mode == nullptr) return std::nullopt;
+  Control manual = *mode;
+  manual.value = automatic->manual;
+  return manual;
+}
+
+bool is_mode(const std::vector<Control>& controls, std::string_view name) {
+  try {
+    const Control::Kind kind = find_control(controls, name).kind;
+    return kind == Control::Kind::menu || kind == Control::Kind::boolean;
+  } catch (const Error&) {
+    return false;  // Setting it will say so.
+  }
+}
+
+}  // namespace
+
+ControlKeeper::ControlKeeper(std::map<std::string, std::string> wanted, Warn warn)
+    : warn_(std::move(warn)), chosen_(std::move(wanted)) {}
+
+void ControlKeeper::attach(const Device& device) {
+  std::vector<std::string> warnings;
+  {
+    const std::scoped_lock lock(mutex_);
+    device_ = &device;
+    if (!chosen_.empty()) controls_ = list_controls(device);
+    // Modes go first, since they decide which other controls take a value.
+    std::vector<std::pair<std::string, std::string>> wanted(chosen_.begin(), chosen_.end());
+    std::ranges::stable_partition(
+        wanted, [&](const auto& entry) { return is_mode(controls_, entry.first); });
+    for (const auto& [name, value] : wanted) {
+      // One that fails stays chosen: it may work after the next reconnect, and the rig keeps it.
+      try {
+        const Control asked = with_value(find_control(controls_, name), value);
+        const std::string taken = change(name, value);
+        if (name != asked.name || !asked.readable) chosen_.erase(name);
+        if (taken != asked.value_text()) {
+          warnings.push_back(concat(device.name(), " took ", name, "=", value, " as ", taken, "."));
+        }
+      } catch (const Error& error) {
+        warnings.push_back(
+            concat(device.name(), ": cannot set ", name, "=", value, ": ", error.what()));
+      }
+    }
+  }
+  for (const std::string& warning : warnings) warn_(warning);
+}
+
+void ControlKeeper::detach() {
+  const std::scoped_lock lock(mutex_);
+  if (device_ == nullptr) return;
+  // Backwards, so that a mode returns after the value that it governs.
+  for (const Control& control : found_ | std::views::reverse) {
+    const auto manual = manual_mode_for(control, found_);
+    if (manual) write_control(*device_, *manual);
+    write_control(*device_, control);
+  }
+  device_ = nullptr;
+}
+
+std::vector<Control> ControlKeeper::list() const {
+  const std::scoped_lock lock(mutex_);
+  return device_ == nullptr ? std::vector<Control>() : list_controls(*device_);
+}
+
+std::string ControlKeeper::set(std::string_view name, std::string_view value) {
+  const std::scoped_lock lock(mutex_);
+  try {
+    if (device_ == nullptr) throw Error("the camera is not connected");
+    controls_ = list_controls(*device_);
+    return change(name, value);
+  } catch (const Error& error) {
+    throw Error(concat("cannot set ", name, "=", value, ": ", error.what()));
+  }
+}
+
+std::map<std::string, std::string> ControlKeeper::chosen() const {
+  const std::scoped_lock lock(mutex_);
+  return chosen_;
+}
+
+std::string ControlKeeper::change(std::string_view name, std::string_view value) {
+  const Control before = find_control(controls_, name);
+  if (before.read_only) throw Error("it is read-only");
+  const Control wanted = with_value(before, value);
+  if (const auto manual = manual_mode_for(before, controls_)) write(*manual);
+  const Control after = write(wanted);
+  if (after.inactive) throw Error("an automatic mode has taken it over; switch that off first");
+
+  // What this mode now governs is no longer the user's choice.
+  for (const Automatic& automatic : automatics) {
+    const Control* governed = control_by_id(controls_, automatic.governed);
+    if (automatic.mode == after.id && after.value != automatic.manual && governed != nullptr) {
+      chosen_.erase(governed->name);
+    }
+  }
+  return after.value_text();
+}
+
+Control ControlKeeper::write(const Control& wanted) {
+ const Control before = find_control(controls_, wanted.name);
+  if (const int error = write_control(*device_, wanted)) {
+    throw Error(concat("the driver refuses it (", errno_text(error), ")"));
+  }
+  if (!before.readable) return wanted;
+  if (control_by_id(found_, before.id) == nullptr) found_.push_back(before);
+
+  controls_ = list_controls(*device_);
+  const Control* after = control_by_id(controls_, before.id);
+  if (after == nullptr) throw Error("the camera is not connected");
+  if (!after->inactive) chosen_[after->name] = after->value_text();
+  return *after;
+}
+
+}  // namespace rangeline::v4l2

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/sources/camera/controls.hpp"
+#include "core/sources/camera/device.hpp"
+#include "core/sources/frame_source.hpp"
+
+namespace rangeline::v4l2 {
+
+/// Keeps a camera's controls as the user chose them from one connection to the next, and leaves
+/// the camera as it was found: controls outlast the program that sets them.
+class ControlKeeper final : public CameraControls {
+ public:
+  ControlKeeper(std::map<std::string, std::string> wanted, Warn warn);
+
+  /// Sets the chosen controls on a device, which must live until detach(). Each that fails is
+  /// named in a warning.
+  void attach(const Device& device);
+  /// Puts back the values that were found, if the device still listens.
+  void detach();
+
+  [[nodiscard]] std::vector<Control> list() const override;
+  std::string set(std::string_view name, std::string_view value) override;
+  [[nodiscard]] std::map<std::string, std::string> chosen() const override;
+
+ private:
+  using Values = std::map<std::string, std::string>;
+
+  std::string change(std::string_view name, std::string_view value);
+  /// Writes one value, notes what it replaced, and returns it as it reads back.
+Control write(const Control& wanted);
+
+  const Warn warn_;
+  mutable std::mutex mutex_;
+  const Device* device_ = nullptr;
+  std::vector<Control> controls_;  ///< As they were read last.
+  Values chosen_;
+  std::vector<Control> found_;  ///< Each changed control as it was at first, in order of change.
+};
+
+}  // namespace rangeline::v4l2

@@ -1,0 +1,77 @@
+#include "core/sources/camera/device.hpp"
+
+#include <linux/videodev2.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "core/base/text.hpp"
+#include "core/files/descriptor.hpp"
+
+namespace rangeline::v4l2 {
+
+Device::Device(SystemCalls& system, const std::string& path, std::string name)
+    : name_(std::move(name)) {
+  try {
+    file_ = system.open(path);
+  } catch (const std::system_error& error) {
+    fail(error.code().value(), "open it");
+  }
+  v4l2_capability about{};
+  const int error = attempt(VIDIOC_QUERYCAP, about);
+  if (error != 0 && error != ENOTTY && error != EINVAL) fail(error, "ask what it is");
+
+  // `capabilities` speaks for all nodes of the hardware; only `device_caps` tells them apart.
+  const std::uint32_t can =
+      (about.capabilities & V4L2_CAP_DEVICE_CAPS) != 0 ? about.device_caps : about.capabilities;
+  const bool captures = (can & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) != 0;
+  const bool converts = (can & (V4L2_CAP_VIDEO_M2M | V4L2_CAP_VIDEO_M2M_MPLANE)) != 0;
+  if (!captures || converts || (can & V4L2_CAP_STREAMING) == 0) {
+    const bool metadata = (can & V4L2_CAP_META_CAPTURE) != 0;
+    throw NotACamera(concat(
+        name_, metadata ? " gives a camera's metadata, not its pictures." : " is not a camera.",
+        " 'rangeline devices' lists the cameras."));
+  }
+  multiplanar_ = (can & V4L2_CAP_VIDEO_CAPTURE) == 0;
+  model_ = text_of(about.card);
+  driver_ = text_of(about.driver);
+}
+
+std::uint32_t Device::buffer_type() const {
+  return multiplanar_ ? V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE : V4L2_BUF_TYPE_VIDEO_CAPTURE;
+}
+
+void Device::fail(int error, std::string_view purpose) const {
+  switch (error) {
+    case ENOENT:
+      throw Error(concat(name_, ": no such camera. Plug it in; 'rangeline devices' lists the ",
+                         "cameras that there are."));
+    case ENODEV:
+    case ENXIO: throw Error(concat(name_, " is unplugged."));
+    case EBUSY:
+      throw Error(concat(name_, " is busy. Close the program that uses it; 'fuser -v ", name_,
+                         "' names it."));
+    case EACCES:
+    case EPERM:
+      throw Error(concat(name_, ": permission denied. Join the group 'video' with ",
+                         "'sudo usermod -aG video $USER', then log in again."));
+    case ENOSPC:
+      throw Error(concat(name_, ": its USB bus has no bandwidth left. Ask for --pixel-format ",
+                         "mjpeg or a smaller --size, or use another port."));
+    default: throw Error(concat(name_, ": cannot ", purpose, ": ", errno_text(error), "."));
+  }
+}
+
+std::string stable_path(SystemCalls& system, const std::string& node) {
+  for (const char* folder : {"/dev/v4l/by-id", "/dev/v4l/by-path"}) {
+    std::vector<std::string> links = system.list(folder);
+    std::ranges::sort(links);
+    for (const std::string& link : links) {
+      if (system.resolve(link) == node) return link;
+    }
+  }
+  return node;
+}
+
+}  // namespace rangeline::v4l2

@@ -1,0 +1,195 @@
+#include "core/sources/camera/modes.hpp"
+
+#include <fmt/core.h>
+#include <linux/videodev2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "core/base/pixel_format.hpp"
+#include "core/base/text.hpp"
+#include "core/sources/camera/formats.hpp"
+
+namespace rangeline {
+
+std::string to_text(const CameraMode& mode) {
+  const std::string picture = to_text(mode.size) + " " + mode.pixel_format;
+  if (mode.frames_per_s <= 0) return picture;
+  return fmt::format("{} at {:.4g} frames/s", picture, mode.frames_per_s);
+}
+
+namespace v4l2 {
+namespace {
+
+double rate_of(const v4l2_fract& interval) {
+  return interval.numerator == 0 ? 0
+                                 : static_cast<double>(interval.denominator) / interval.numerator;
+}
+
+Size size_from(std::uint32_t width, std::uint32_t height) {
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+Size present_size(const Device& device) {
+  v4l2_format format{.type = device.buffer_type()};
+  device.require(VIDIOC_G_FMT, format, "read its format");
+  return device.multiplanar() ? size_from(format.fmt.pix_mp.width, format.fmt.pix_mp.height)
+                              : size_from(format.fmt.pix.width, format.fmt.pix.height);
+}
+
+std::vector<Size> list_sizes(const Device& device, const Format& format,
+                             std::optional<Size> wanted) {
+  std::vector<Size> sizes;
+  const auto add = [&](Size size) {
+    if (std::ranges::find(sizes, size) == sizes.end()) sizes.push_back(size);
+  };
+  v4l2_frmsizeenum entry{.pixel_format = format.fourcc};
+  for (; device.attempt(VIDIOC_ENUM_FRAMESIZES, entry) == 0; ++entry.index) {
+    if (entry.type == V4L2_FRMSIZE_TYPE_DISCRETE) {
+      add(size_from(entry.discrete.width, entry.discrete.height));
+      continue;
+    }
+    const Size least = size_from(entry.stepwise.min_width, entry.stepwise.min_height);
+    const Size most = size_from(entry.stepwise.max_width, entry.stepwise.max_height);
+    const Size present = present_size(device);
+    for (const Size size :
+         {present, {640, 480}, {1280, 720}, {1920, 1080}, wanted.value_or(present)}) {
+      add({std::min(std::max(size.width, least.width), most.width),
+           std::min(std::max(size.height, least.height), most.height)});
+    }
+    break;
+  }
+  if (sizes.empty()) add(wanted ? *wanted : present_size(device));
+  return sizes;
+}
+
+std::vector<double> list_rates(const Device& device, const Format& format, Size size,
+                               std::optional<double> wanted) {
+  std::vector<double> rates;
+  v4l2_frmivalenum entry{.pixel_format = format.fourcc,
+                         .width = static_cast<std::uint32_t>(size.width),
+                         .height = static_cast<std::uint32_t>(size.height)};
+  for (; device.attempt(VIDIOC_ENUM_FRAMEINTERVALS, entry) == 0; ++entry.index) {
+    if (entry.type != V4L2_FRMIVAL_TYPE_DISCRETE) {
+      const double rate = std::max(wanted.value_or(30), rate_of(entry.stepwise.max));
+      return {std::min(rate, rate_of(entry.stepwise.min))};
+    }
+    rates.push_back(rate_of(entry.discrete));
+  }
+  if (rates.empty()) rates.push_back(0);
+  return rates;
+}
+
+/// How far two sizes are apart, as ratios: 0 for the same.
+double size_gap(Size a, Size b) {
+  return std::abs(std::log(1.0 * a.width / b.width)) +
+         std::abs(std::log(1.0 * a.height / b.height));
+}
+
+/// The rate that the driver settles on, or 0 if it does not tell.
+double set_rate(const Device& device, double frames_per_s) {
+  v4l2_streamparm parameters{.type = device.buffer_type()};
+  if (frames_per_s > 0) {
+    parameters.parm.capture.timeperframe = {
+        1000, static_cast<std::uint32_t>(std::lround(1000 * frames_per_s))};
+    device.attempt(VIDIOC_S_PARM, parameters);  // Some have one rate only; it is read below.
+  }
+  if (device.attempt(VIDIOC_G_PARM, parameters) != 0) return 0;
+  return rate_of(parameters.parm.capture.timeperframe);
+}
+
+std::size_t stride_of(const v4l2_pix_format& pix) { return pix.bytesperline; }
+std::size_t stride_of(const v4l2_pix_format_mplane& pix) { return pix.plane_fmt[0].bytesperline; }
+
+/// `Pix` is v4l2_pix_format or v4l2_pix_format_mplane, whose members have the same names.
+template <typename Pix>
+Delivery set_format(const Device& device, const CameraMode& mode, v4l2_format& request, Pix& pix) {
+  pix.width = static_cast<std::uint32_t>(mode.size.width);
+  pix.height = static_cast<std::uint32_t>(mode.size.height);
+  pix.pixelformat = parse_format(mode.pixel_format).fourcc;
+  pix.field = V4L2_FIELD_NONE;
+  device.require(VIDIOC_S_FMT, request, "set " + to_text(mode));
+
+  const Format* format = find_format(pix.pixelformat);
+  if (format == nullptr) throw Error(concat(device.name(), " refuses ", to_text(mode), "."));
+  Delivery delivery{.mode = {std::string(format->name), size_from(pix.width, pix.height)}};
+  if (!format->pixels) return delivery;
+
+  FrameLayout layout = FrameLayout::packed(*format->pixels, delivery.mode.size, stride_of(pix));
+  layout.grey16_bits = format->grey16_bits;
+  if (is_yuv(layout.format)) {
+    const unsigned space = pix.colorspace;
+    unsigned matrix = pix.ycbcr_enc;
+    unsigned range = pix.quantization;
+    if (matrix == V4L2_YCBCR_ENC_DEFAULT) matrix = V4L2_MAP_YCBCR_ENC_DEFAULT(space);
+    if (range == V4L2_QUANTIZATION_DEFAULT)
+      range = V4L2_MAP_QUANTIZATION_DEFAULT(false, space, matrix);
+    const bool bt601 = matrix == V4L2_YCBCR_ENC_601 || matrix == V4L2_YCBCR_ENC_XV601;
+    layout.yuv_matrix = bt601 ? YuvMatrix::bt601 : YuvMatrix::bt709;
+    layout.yuv_range = range == V4L2_QUANTIZATION_FULL_RANGE ? YuvRange::full : YuvRange::limited;
+  }
+  delivery.layout = layout;
+  return delivery;
+}
+
+}  // namespace
+
+std::vector<CameraMode> list_modes(const Device& device, const CameraSettings& wanted) {
+  std::vector<CameraMode> modes;
+  v4l2_fmtdesc entry{.type = device.buffer_type()};
+  for (; device.attempt(VIDIOC_ENUM_FMT, entry) == 0; ++entry.index) {
+    const Format* format = find_format(entry.pixelformat);
+    if (format == nullptr) continue;
+    for (const Size size : list_sizes(device, *format, wanted.size)) {
+      for (const double rate : list_rates(device, *format, size, wanted.frames_per_s)) {
+        modes.push_back({std::string(format->name), size, rate});
+      }
+    }
+  }
+  if (modes.empty()) {
+    throw Error(
+        concat(device.name(), " offers no pixel format that rangeline reads. Pipe its ",
+               "stream in instead: 'rpicam-vid -t 0 --codec mjpeg -o - | rangeline scan -'."));
+  }
+  return modes;
+}
+
+CameraMode choose_mode(std::span<const CameraMode> modes, const CameraSettings& wanted) {
+  constexpr double full_rate = 25;
+  const Format* wanted_format = wanted.pixel_format ? &parse_format(*wanted.pixel_format) : nullptr;
+  const auto faults = [&](const CameraMode& mode) {
+    const Format& format = parse_format(mode.pixel_format);
+    const double least_rate = 0.99 * wanted.frames_per_s.value_or(full_rate);
+    return std::tuple(
+        wanted.size ? size_gap(mode.size, *wanted.size) : 0,
+        wanted_format != nullptr && &format != wanted_format,
+        std::max(least_rate - mode.frames_per_s, 0.0), format.pixels && is_grey(*format.pixels),
+        wanted.frames_per_s ? std::round(std::abs(mode.frames_per_s - *wanted.frames_per_s)) : 0,
+        size_gap(mode.size, {1280, 720}), wanted.frames_per_s ? 0 : -std::round(mode.frames_per_s),
+        &format);  // The table is in order of merit.
+  };
+  return std::ranges::min(modes, {}, faults);
+}
+
+bool satisfies(const CameraMode& mode, const CameraSettings& wanted) {
+  const double rate = wanted.frames_per_s.value_or(mode.frames_per_s);
+  return wanted.size.value_or(mode.size) == mode.size &&
+         parse_format(wanted.pixel_format.value_or(mode.pixel_format)).name == mode.pixel_format &&
+         std::abs(mode.frames_per_s - rate) <= 0.01 * rate;
+}
+
+Delivery set_mode(const Device& device, const CameraSettings& wanted) {
+  const std::vector<CameraMode> modes = list_modes(device, wanted);
+  const CameraMode mode = choose_mode(modes, wanted);
+
+  v4l2_format request{.type = device.buffer_type()};
+  Delivery delivery = device.multiplanar() ? set_format(device, mode, request, request.fmt.pix_mp)
+                                           : set_format(device, mode, request, request.fmt.pix);
+  delivery.mode.frames_per_s =
+      set_rate(device, mode.frames_per_s > 0 ? mode.frames_per_s : wanted.frames_per_s.value_or(0));
+  return delivery;
+}
+
+}  // namespace v4l2
+}  // namespace rangeline

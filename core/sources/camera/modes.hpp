@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/sources/camera/cameras.hpp"
+#include "core/sources/camera/device.hpp"
+
+namespace rangeline::v4l2 {
+
+/// The modes that rangeline can read. Where the driver offers a range of sizes or rates, these are
+/// the usual ones in it, and the `wanted` one. Throws Error if there are none.
+std::vector<CameraMode> list_modes(const Device& device, const CameraSettings& wanted = {});
+
+/// The mode that comes closest to what is wanted: in size, then in format, then in rate. What is
+/// left open is chosen for a full frame rate, a size near 1280x720, colour and no compression.
+/// `modes` must not be empty.
+CameraMode choose_mode(std::span<const CameraMode> modes, const CameraSettings& wanted);
+
+/// Whether a mode is all that was wanted. 29.97 frames/s pass for 30.
+bool satisfies(const CameraMode& mode, const CameraSettings& wanted);
+
+/// What a camera delivers.
+struct Delivery {
+  CameraMode mode;
+  std::optional<FrameLayout> layout;  ///< Nothing for JPEG.
+};
+
+/// Sets the mode that choose_mode() picks, and reads back what the driver made of it.
+Delivery set_mode(const Device& device, const CameraSettings& wanted);
+
+}  // namespace rangeline::v4l2

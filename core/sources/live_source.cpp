@@ -1,0 +1,177 @@
+#include "core/sources/live_source.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "core/files/decoder.hpp"
+
+namespace rangeline {
+
+using namespace std::chrono_literals;
+
+LiveSource::LiveSource(SourceKind kind, const std::string& name, const SourceOptions& options)
+    : name_(name),
+      warn_(options.warn),
+      jpeg_decoder_(std::make_unique<Decoder>(AV_CODEC_ID_MJPEG, options.pool)),
+      info_{.kind = kind, .name = name, .live = true} {}
+
+LiveSource::~LiveSource() = default;
+
+std::optional<Frame> LiveSource::next() {
+  while (const std::optional<Posted> posted = take()) {
+    std::optional<Frame> frame = unpack(posted->picture);
+    if (!frame) continue;
+
+    const std::scoped_lock lock(mutex_);
+    if (!origin_) origin_ = posted->stamp;
+    waiting_since_.reset();
+    frame->stamp = posted->stamp;
+    frame->stamp.sequence -= origin_->sequence;
+    frame->stamp.time -= origin_->time;
+    return frame;
+  }
+  return std::nullopt;
+}
+
+std::optional<LiveSource::Posted> LiveSource::take() {
+  std::unique_lock lock(mutex_);
+  if (!waiting_since_) {
+    waiting_since_ = Clock::now();
+    damaged_before_wait_ = health_.damaged;
+  }
+  changed_.wait(lock, [&] { return stopped_ || ended_ || slot_; });
+  if (stopped_) return std::nullopt;
+  if (!slot_ && failure_) throw Error(*failure_);
+  if (!origin_ && slot_) {
+    // What went by while the program was starting is no part of the run.
+    health_.captured -= std::exchange(health_.dropped, 0);
+  }
+  changed_.notify_all();
+  return std::exchange(slot_, std::nullopt);
+}
+
+std::optional<Frame> LiveSource::unpack(const Picture& picture) {
+  if (const auto* frame = std::get_if<Frame>(&picture)) return *frame;
+  const Jpeg& jpeg = std::get<Jpeg>(picture);
+  try {
+    Frame frame = jpeg_decoder_->decode(*jpeg);
+    frame.jpeg = jpeg;
+    return frame;
+  } catch (const DamagedFrame& damage) {
+    std::unique_lock lock(mutex_);
+    const std::int64_t count = ++health_.damaged;
+    lock.unlock();
+    warn_of_damage(count, damage.what());
+    return std::nullopt;
+  }
+}
+
+void LiveSource::stop() {
+  const std::scoped_lock lock(mutex_);
+  stopped_ = true;
+  changed_.notify_all();
+}
+
+SourceInfo LiveSource::info() const {
+  const std::scoped_lock lock(mutex_);
+  return info_;
+}
+
+SourceHealth LiveSource::health() const {
+  const std::scoped_lock lock(mutex_);
+  SourceHealth health = health_;
+  const bool starved = waiting_since_ && Clock::now() - *waiting_since_ > 1s &&
+                       health.damaged > damaged_before_wait_ + 1;
+  if (starved && !health.lost && !ended_) health.lost = name_ + " delivers only damaged frames.";
+  return health;
+}
+
+void LiveSource::describe(const std::string& mode, double frames_per_s) {
+  const std::scoped_lock lock(mutex_);
+  info_.mode = mode;
+  info_.frames_per_s = frames_per_s;
+}
+
+void LiveSource::post(const Stamp& stamp, Picture picture) {
+  std::unique_lock lock(mutex_);
+  if (stopped_) return;
+  drop_slot();
+  slot_ = Posted{stamp, std::move(picture)};
+  ++health_.captured;
+  const bool was_lost = std::exchange(health_.lost, std::nullopt).has_value();
+  lock.unlock();
+  changed_.notify_all();
+  if (was_lost) warn_(name_ + " is back.");
+}
+
+void LiveSource::wait_until_taken(Clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_until(lock, deadline, [&] { return stopped_ || !slot_; });
+}
+
+void LiveSource::count_dropped(std::int64_t frames) {
+  const std::scoped_lock lock(mutex_);
+  health_.captured += frames;
+  health_.dropped += frames;
+}
+
+void LiveSource::count_damaged(const std::string& cause) {
+  std::unique_lock lock(mutex_);
+  ++health_.captured;
+  const std::int64_t count = ++health_.damaged;
+  lock.unlock();
+  warn_of_damage(count, cause);
+}
+
+void LiveSource::report_lost(const std::string& cause) {
+  std::unique_lock lock(mutex_);
+  if (stopped_) return;
+  drop_slot();  // By the time that it is taken, it would pass for news.
+  const bool was_lost = std::exchange(health_.lost, cause).has_value();
+  lock.unlock();
+  if (!was_lost) warn_(cause + " Waiting for it to return.");
+}
+
+void LiveSource::end(std::optional<std::string> failure) {
+  const std::scoped_lock lock(mutex_);
+  ended_ = true;
+  failure_ = std::move(failure);
+  changed_.notify_all();
+}
+
+bool LiveSource::stopped() const {
+  const std::scoped_lock lock(mutex_);
+  return stopped_;
+}
+
+void LiveSource::pause(Clock::duration duration) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, duration, [&] { return stopped_; });
+}
+
+LiveSource::Clock::duration LiveSource::stall_limit(Clock::duration frame_interval) {
+  // A little short of one second or three frames, so that the report is out by then.
+  return std::max<Clock::duration>(800ms, frame_interval * 11 / 4);
+}
+
+void LiveSource::drop_slot() {
+  if (slot_) ++health_.dropped;
+  slot_.reset();
+}
+
+void LiveSource::warn_of_damage(std::int64_t count, const std::string& cause) const {
+  // A bad cable damages frames for hours: speak of the 1st, the 10th, the 100th and so on.
+  std::int64_t milestone = 1;
+  while (milestone < count) milestone *= 10;
+  if (count != milestone) return;
+  warn_(concat(name_, ": skipped a damaged frame (", count, " so far): ", cause));
+}
+
+std::chrono::microseconds unix_time_at(LiveSource::Clock::time_point moment) {
+  const auto ago = LiveSource::Clock::now() - moment;
+  return std::chrono::duration_cast<std::chrono::microseconds>(
+      std::chrono::system_clock::now().time_since_epoch() - ago);
+}
+
+}  // namespace rangeline

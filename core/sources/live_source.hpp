@@ -1,0 +1,94 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/sources/frame_source.hpp"
+
+namespace rangeline {
+
+class Decoder;
+
+/// What cameras and streams have in common: a thread of theirs posts frames into a single slot, and
+/// next() takes whatever is there. So the newest frame wins, and nothing can pile up.
+///
+/// A JPEG is decoded in next(), on the consumer's thread: capture never waits for the decoder, and
+/// frames that are dropped cost nothing. Stamps count from the first frame that next() gives.
+class LiveSource : public FrameSource {
+ public:
+  ~LiveSource() override;
+
+  std::optional<Frame> next() final;
+  void stop() final;
+  [[nodiscard]] SourceInfo info() const final;
+  /// Every frame that was captured is given by next(), dropped, damaged, or still in the slot.
+  [[nodiscard]] SourceHealth health() const final;
+
+  using Clock = std::chrono::steady_clock;
+  using Jpeg = std::shared_ptr<const std::vector<std::uint8_t>>;
+  using Picture = std::variant<Frame, Jpeg>;
+
+ protected:
+  LiveSource(SourceKind kind, const std::string& name, const SourceOptions& options);
+
+  // For the capture thread. None of these waits for the consumer, but wait_until_taken().
+
+  void describe(const std::string& mode, double frames_per_s);
+  /// `stamp.sequence` and `stamp.time` must rise; they may count from anywhere.
+  void post(const Stamp& stamp, Picture picture);
+  void wait_until_taken(Clock::time_point deadline);
+  /// Frames that never reached this process.
+  void count_dropped(std::int64_t frames);
+  void count_damaged(const std::string& cause);
+  /// Tells the user, unless the source is lost already. The next post() ends the loss.
+  void report_lost(const std::string& cause);
+  /// next() gives the frame in the slot and then nothing, or throws `failure` if there is one.
+  void end(std::optional<std::string> failure = std::nullopt);
+
+  [[nodiscard]] bool stopped() const;
+  /// Sleeps, unless or until stop() is called.
+  void pause(Clock::duration duration);
+
+  /// How long no frame may come before the source counts as lost.
+  static Clock::duration stall_limit(Clock::duration frame_interval);
+
+ private:
+  struct Posted {
+    Stamp stamp;
+    Picture picture;
+  };
+
+  std::optional<Posted> take();
+  std::optional<Frame> unpack(const Picture& picture);
+  void drop_slot();
+  void warn_of_damage(std::int64_t count, const std::string& cause) const;
+
+  const std::string name_;
+  const Warn warn_;
+  const std::unique_ptr<Decoder> jpeg_decoder_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  SourceInfo info_;
+  SourceHealth health_;
+  std::optional<Posted> slot_;
+  std::optional<Stamp> origin_;
+  /// Since when next() has been waiting, and how many frames were damaged before that.
+  std::optional<Clock::time_point> waiting_since_;
+  std::int64_t damaged_before_wait_ = 0;
+  std::optional<std::string> failure_;
+  bool ended_ = false;
+  bool stopped_ = false;
+};
+
+/// The time since 1970 at a moment of the steady clock.
+std::chrono::microseconds unix_time_at(LiveSource::Clock::time_point moment);
+
+}  // namespace rangeline

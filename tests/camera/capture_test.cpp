@@ -1,0 +1,226 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <future>
+
+#include "core/files/decoder.hpp"
+#include "core/sources/camera/formats.hpp"
+#include "tests/camera/fake_camera.hpp"
+#include "tests/camera/live_support.hpp"
+#include "tests/support/errors.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A fake camera, opened.
+struct Webcam {
+  explicit Webcam(const FakeHardware& hardware = {}, const CameraSettings& settings = {})
+      : kernel(hardware),
+        source(open_camera("0", {.camera = settings, .warn = log.warn()}, kernel)) {}
+
+  /// Returns once the source has dealt with the frame.
+  void send(const FakeFrame& frame) {
+    const std::int64_t expected = source->health().captured + frame.skipped + 1;
+    kernel.send(frame);
+    ASSERT_TRUE(eventually([&] { return source->health().captured == expected; }));
+  }
+
+  Frame pass(const FakeFrame& frame) {
+    send(frame);
+    return source->next().value();
+  }
+
+  WarningLog log;
+  FakeCamera kernel;
+  std::unique_ptr<FrameSource> source;
+};
+
+Bytes yuyv_bytes(unsigned seed) {
+  return bytes_of(random_frame(FrameLayout::packed(PixelFormat::yuyv, {32, 8}), seed));
+}
+
+Bytes webcam_jpeg(unsigned seed) {
+  return jpeg_of(random_frame(FrameLayout::packed(PixelFormat::yuyv, {64, 32}), seed));
+}
+
+const FakeHardware mjpeg_hardware{.modes = {{"mjpeg", {64, 32}, leisurely_frames_per_s}}};
+
+TEST(Capture, GivesEachRawFormatWithTheDriversStride) {
+  for (const v4l2::Format& format : v4l2::formats()) {
+    if (!format.pixels) continue;
+    SCOPED_TRACE(format.name);
+    Webcam webcam({.modes = {{std::string(format.name), {30, 6}, leisurely_frames_per_s}},
+                   .padding_bytes = 12});
+    const std::size_t stride =
+        FrameLayout::packed(*format.pixels, {30, 6}).planes[0].stride_bytes + 12;
+    FrameLayout layout = FrameLayout::packed(*format.pixels, {30, 6}, stride);
+    layout.grey16_bits = format.grey16_bits;
+    const Bytes sent = bytes_of(random_frame(layout, 1));
+    const Frame frame = webcam.pass({sent});
+    EXPECT_EQ(frame.layout(), layout);
+    EXPECT_EQ(bytes_of(frame), sent);
+  }
+}
+
+TEST(Capture, TakesMatrixAndRangeFromTheDriver) {
+  const auto colours = [](const FakeHardware& hardware) {
+    const FrameLayout layout = Webcam(hardware).pass({yuyv_bytes(0)}).layout();
+    return std::pair(layout.yuv_matrix, layout.yuv_range);
+  };
+  EXPECT_EQ(colours({}), std::pair(YuvMatrix::bt601, YuvRange::limited));
+  EXPECT_EQ(colours({.colorspace = V4L2_COLORSPACE_JPEG}),
+            std::pair(YuvMatrix::bt601, YuvRange::full));
+  EXPECT_EQ(
+      colours({.colorspace = V4L2_COLORSPACE_REC709, .quantization = V4L2_QUANTIZATION_FULL_RANGE}),
+      std::pair(YuvMatrix::bt709, YuvRange::full));
+}
+
+TEST(Capture, StampsByTheDriversClockAndCountAcrossItsWrap) {
+  Webcam webcam({.first_sequence = 0xffff'fffe});
+  const Bytes bytes = yuyv_bytes(0);
+  const auto start = std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now());
+  const Stamp first = webcam.pass({.bytes = bytes, .taken = start}).stamp;
+  const Stamp second =
+      webcam.pass({.bytes = bytes, .skipped = 3, .taken = start + 133'333us}).stamp;
+  EXPECT_EQ(first.sequence, 0);
+  EXPECT_EQ(first.time, 0us);
+  EXPECT_EQ(second.sequence, 4);
+  EXPECT_EQ(second.time, 133'333us);
+  EXPECT_LT(std::chrono::abs(std::chrono::system_clock::now().time_since_epoch() - first.unix_time),
+            10min);
+  EXPECT_EQ(webcam.source->health().dropped, 3);
+}
+
+TEST(Capture, KeepsOnlyTheNewestFrameForASlowConsumer) {
+  Webcam webcam;
+  const Frame held = webcam.pass({yuyv_bytes(0)});
+  for (unsigned seed = 1; seed <= 50; ++seed) webcam.send({yuyv_bytes(seed)});
+  const Frame newest = webcam.source->next().value();
+  EXPECT_EQ(newest.stamp.sequence, 50);
+  EXPECT_EQ(bytes_of(newest), yuyv_bytes(50));
+  EXPECT_EQ(bytes_of(held), yuyv_bytes(0));
+  EXPECT_EQ(webcam.source->health().captured, 51);
+  EXPECT_EQ(webcam.source->health().dropped, 49);
+}
+
+TEST(Capture, CountsFromTheFirstFrameThatIsAskedFor) {
+  Webcam webcam;
+  for (unsigned seed = 0; seed < 5; ++seed) webcam.send({yuyv_bytes(seed)});
+  EXPECT_EQ(webcam.source->next()->stamp.sequence, 0);
+  EXPECT_EQ(webcam.source->health().captured, 1);
+  EXPECT_EQ(webcam.source->health().dropped, 0);
+}
+
+TEST(Capture, SkipsFlaggedAndShortFrames) {
+  Webcam webcam;
+  const Bytes bytes = yuyv_bytes(0);
+  webcam.pass({bytes});
+  webcam.send({.bytes = bytes, .corrupt = true});
+  webcam.send({std::span(bytes).first(bytes.size() - 1)});
+  EXPECT_EQ(webcam.pass({bytes}).stamp.sequence, 3);
+  EXPECT_EQ(webcam.source->health().damaged, 2);
+  EXPECT_TRUE(mentions(webcam.log.text(), {"/dev/video0", "damaged", "corrupt"}));
+}
+
+TEST(Capture, DecodesMjpegAndKeepsItAsItCame) {
+  Webcam webcam(mjpeg_hardware);
+  Bytes jpeg = webcam_jpeg(1);
+  const Bytes expected = samples_of(Decoder(AV_CODEC_ID_MJPEG, {}).decode(jpeg));
+
+  // As some webcams send it: no Huffman tables, and padding after the end.
+  const auto tables = std::ranges::search(jpeg, Bytes{0xff, 0xc4}).begin();
+  jpeg.erase(tables, tables + 2 + 256 * tables[2] + tables[3]);
+  jpeg.resize(jpeg.size() + 100);
+  const Frame frame = webcam.pass({jpeg});
+  EXPECT_EQ(frame.layout().format, PixelFormat::yuv422);
+  EXPECT_EQ(frame.layout().yuv_range, YuvRange::full);
+  EXPECT_EQ(samples_of(frame), expected);
+  EXPECT_EQ(*frame.jpeg, jpeg);
+}
+
+TEST(Capture, NeverGivesAnOldPictureForACorruptJpeg) {
+  Webcam webcam(mjpeg_hardware);
+  const Bytes good = webcam_jpeg(1);
+  webcam.pass({good});
+  auto frame = std::async(std::launch::async, [&] { return webcam.source->next(); });
+  std::int64_t damaged = 0;
+  for (const Bytes& bad :
+       {Bytes(good.begin(), good.begin() + std::ssize(good) / 2), Bytes(500, 0x55), Bytes()}) {
+    webcam.send({bad});
+    ++damaged;
+    EXPECT_TRUE(eventually([&] { return webcam.source->health().damaged == damaged; }));
+  }
+  EXPECT_TRUE(eventually([&] { return webcam.source->health().lost.has_value(); }));
+  webcam.send({webcam_jpeg(2)});
+  EXPECT_EQ(*frame.get()->jpeg, webcam_jpeg(2));
+  EXPECT_FALSE(webcam.source->health().lost);
+}
+
+TEST(Capture, ReturnsUnderAnotherNumberWithItsControls) {
+  Webcam webcam({}, {.controls = {{"gain", "50"}}});
+  webcam.source->controls()->set("brightness", "-7");
+  webcam.pass({yuyv_bytes(0)});
+  webcam.send({yuyv_bytes(1)});
+  webcam.kernel.unplug();
+  ASSERT_TRUE(webcam.log.awaits("/dev/video0 is unplugged"));
+  EXPECT_TRUE(webcam.source->health().lost);
+  EXPECT_EQ(webcam.source->health().dropped, 1);  // The one from before the loss is stale.
+
+  webcam.kernel.plug_in(4);
+  const Frame frame = webcam.pass({yuyv_bytes(2)});
+  EXPECT_EQ(bytes_of(frame), yuyv_bytes(2));
+  EXPECT_EQ(frame.stamp.sequence, 2);
+  EXPECT_FALSE(webcam.source->health().lost);
+  EXPECT_TRUE(webcam.log.awaits("is back"));
+  EXPECT_EQ(webcam.kernel.control(V4L2_CID_GAIN), 50);
+  EXPECT_EQ(webcam.kernel.control(V4L2_CID_BRIGHTNESS), -7);
+  EXPECT_EQ(webcam.kernel.open_files(), 1);
+}
+
+TEST(Capture, DoesNotTakeAnotherCameraForTheLostOne) {
+  Webcam webcam;
+  webcam.kernel.unplug();
+  webcam.kernel.plug_in(0, "Other Cam");
+  EXPECT_TRUE(eventually(
+      [&] { return mentions(webcam.source->health().lost.value_or(""), {"Other Cam"}); }));
+  EXPECT_EQ(webcam.kernel.streams_started(), 1);
+}
+
+TEST(Capture, ReportsAStallAndStartsAfresh) {
+  Webcam webcam({.modes = {{"yuyv", {32, 8}, 30}}});
+  webcam.kernel.send({yuyv_bytes(0)});
+  EXPECT_TRUE(webcam.log.awaits("has stalled"));
+  EXPECT_TRUE(eventually([&] { return webcam.kernel.streams_started() >= 2; }));
+  webcam.kernel.send({yuyv_bytes(1)});
+  EXPECT_TRUE(webcam.log.awaits("is back"));
+}
+
+TEST(Capture, StopWakesAConsumerThatWaitsForALostCamera) {
+  Webcam webcam;
+  webcam.kernel.unplug();
+  auto frame = std::async(std::launch::async, [&] { return webcam.source->next(); });
+  webcam.source->stop();
+  EXPECT_FALSE(frame.get());
+  webcam.source.reset();
+  EXPECT_EQ(webcam.kernel.open_files(), 0);
+}
+
+TEST(Capture, SaysWhatToDoWhenItCannotOpen) {
+  Webcam webcam;
+  const auto failure = [&](const std::string& name, const CameraSettings& settings = {}) {
+    return error_of([&] { open_camera(name, {.camera = settings}, webcam.kernel); });
+  };
+  EXPECT_TRUE(
+      mentions(failure("0", {.controls = {{"gain", "5"}}}), {"/dev/video0 is busy", "fuser"}));
+  EXPECT_EQ(webcam.kernel.control(V4L2_CID_GAIN), 20);
+  EXPECT_TRUE(mentions(failure("1"), {"/dev/video1", "metadata", "rangeline devices"}));
+  EXPECT_TRUE(mentions(failure("7"), {"/dev/video7", "no such camera", "rangeline devices"}));
+  EXPECT_TRUE(mentions(failure("0", {.pixel_format = "mjpge"}), {"Did you mean 'mjpeg'"}));
+  webcam.kernel.refuse_opening(EACCES);
+  EXPECT_TRUE(mentions(failure("0"), {"/dev/video0", "permission", "usermod -aG video"}));
+}
+
+}  // namespace
+}  // namespace rangeline::testing

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <linux/videodev2.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "core/sources/camera/cameras.hpp"
+
+namespace rangeline::testing {
+
+/// So slow that no pause on a loaded machine passes for a stall.
+inline constexpr double leisurely_frames_per_s = 0.02;
+
+struct FakeHardware {
+  std::vector<CameraMode> modes{{"yuyv", {32, 8}, leisurely_frames_per_s}};
+  std::uint32_t padding_bytes = 0;  ///< At the end of each row.
+  std::uint32_t colorspace = V4L2_COLORSPACE_SRGB;
+  std::uint32_t quantization = V4L2_QUANTIZATION_DEFAULT;
+  std::uint32_t first_sequence = 0;
+  std::string model = "Fake Cam";
+};
+
+struct FakeFrame {
+  std::span<const std::uint8_t> bytes;
+  std::uint32_t skipped = 0;  ///< Frames that the driver lost before this one.
+  bool corrupt = false;
+  std::optional<std::chrono::steady_clock::time_point> taken;
+};
+
+/// A kernel with one USB webcam: a node for pictures, the next one for metadata, udev's links, and
+/// controls that behave as uvcvideo's do. Frames come when the test says so.
+class FakeCamera final : public SystemCalls {
+ public:
+  static constexpr const char* link = "/dev/v4l/by-id/usb-Fake_Cam-video-index0";
+
+  explicit FakeCamera(FakeHardware hardware = {});
+
+  /// Waits until the camera streams, fills a buffer, and waits for the buffer to come back.
+  void send(const FakeFrame& frame);
+  /// As hardware does it: without waiting. False if no buffer was queued, and the frame is lost.
+  bool expose(const FakeFrame& frame);
+
+  void unplug();
+  /// The controls are at their defaults again.
+  void plug_in(int node_number, const std::string& model = FakeHardware().model);
+  void refuse_opening(int error_number);
+
+  [[nodiscard]] int control(std::uint32_t id) const;
+  [[nodiscard]] int streams_started() const;
+  [[nodiscard]] int open_files() const;
+
+  std::unique_ptr<DeviceFile> open(const std::string& path) override;
+  std::vector<std::string> list(const std::string& folder) override;
+  std::string resolve(const std::string& path) override;
+
+ private:
+  class File;
+  static constexpr const char* metadata_link = "/dev/v4l/by-id/usb-Fake_Cam-video-index1";
+
+  [[nodiscard]] std::string node(int index) const;
+
+  FakeHardware hardware_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<int> node_number_ = 0;
+  int plugging_ = 0;  ///< Files from an earlier one are dead.
+  int open_error_ = 0;
+  int open_files_ = 0;
+  int streams_started_ = 0;
+  std::map<std::uint32_t, int> controls_;
+  File* owner_ = nullptr;  ///< The file that has the buffers.
+};
+
+}  // namespace rangeline::testing

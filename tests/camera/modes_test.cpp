@@ -1,0 +1,76 @@
+#include "core/sources/camera/modes.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/camera/fake_camera.hpp"
+#include "tests/camera/live_support.hpp"
+#include "tests/support/errors.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+/// USB 2 carries large pictures at full rate only when they are compressed.
+const std::vector<CameraMode> webcam_modes{
+    {"yuyv", {640, 480}, 30},   {"yuyv", {640, 480}, 15},    {"yuyv", {1280, 720}, 10},
+    {"yuyv", {1920, 1080}, 5},  {"mjpeg", {640, 480}, 30},   {"mjpeg", {1280, 720}, 60},
+    {"mjpeg", {1280, 720}, 30}, {"mjpeg", {1920, 1080}, 30}, {"grey", {1280, 720}, 120}};
+
+std::string mode_for(const CameraSettings& wanted) {
+  return to_text(v4l2::choose_mode(webcam_modes, wanted));
+}
+
+TEST(Modes, WhatIsLeftOpenIsChosenForFullRateAndQuality) {
+  EXPECT_EQ(mode_for({}), "1280x720 mjpeg at 60 frames/s");
+  EXPECT_EQ(mode_for({.size = Size{640, 480}}), "640x480 yuyv at 30 frames/s");
+  EXPECT_EQ(mode_for({.size = Size{1920, 1080}}), "1920x1080 mjpeg at 30 frames/s");
+  EXPECT_EQ(mode_for({.pixel_format = "YUYV"}), "640x480 yuyv at 30 frames/s");
+  EXPECT_EQ(mode_for({.frames_per_s = 30}), "1280x720 mjpeg at 30 frames/s");
+  EXPECT_EQ(mode_for({.frames_per_s = 15}), "640x480 yuyv at 15 frames/s");
+  EXPECT_EQ(mode_for({.frames_per_s = 20, .pixel_format = "MJPG"}),
+            "1280x720 mjpeg at 30 frames/s");
+  EXPECT_EQ(mode_for({.size = Size{1280, 720}, .pixel_format = "yuyv"}),
+            "1280x720 yuyv at 10 frames/s");
+}
+
+TEST(Modes, ACameraSaysWhatItReallyGot) {
+  FakeCamera kernel({.modes = webcam_modes});
+  WarningLog log;
+  const auto source = open_camera(
+      "/dev/video0", {.camera = {.size = Size{2000, 1100}}, .warn = log.warn()}, kernel);
+  EXPECT_EQ(source->info().mode, "1920x1080 mjpeg at 30 frames/s");
+  EXPECT_TRUE(source->info().live);
+  EXPECT_TRUE(mentions(log.text(), {"lacks the mode", "1920x1080"}));
+}
+
+TEST(CameraList, HasEachCameraOnceEvenWhileItIsInUse) {
+  FakeCamera kernel({.modes = webcam_modes});
+  const auto in_use = open_camera("0", {}, kernel);
+  const std::vector<CameraInfo> cameras = list_cameras(kernel);
+  ASSERT_EQ(cameras.size(), 1);
+  EXPECT_EQ(cameras[0].path, FakeCamera::link);
+  EXPECT_EQ(cameras[0].node, "/dev/video0");
+  EXPECT_EQ(cameras[0].name, "Fake Cam");
+  EXPECT_EQ(cameras[0].modes, webcam_modes);
+  ASSERT_EQ(cameras[0].controls.size(), 6);
+  EXPECT_EQ(cameras[0].controls[3].value_text(), "aperture_priority_mode");
+  EXPECT_EQ(cameras[0].controls[4].name, "exposure_time_absolute");
+  EXPECT_TRUE(cameras[0].controls[4].inactive);
+}
+
+TEST(CameraList, TellsOfACameraThatIsForbidden) {
+  FakeCamera kernel;
+  kernel.refuse_opening(EACCES);
+  const std::vector<CameraInfo> cameras = list_cameras(kernel);
+  ASSERT_EQ(cameras.size(), 1);
+  EXPECT_TRUE(mentions(cameras[0].problem.value_or(""), {"usermod"}));
+}
+
+TEST(CameraList, KnowsACameraByItsName) {
+  for (const char* name : {"0", "12", "/dev/video3", FakeCamera::link})
+    EXPECT_TRUE(is_camera_name(name));
+  for (const char* name : {"", "0.png", "video0", "/dev/stdin", "20260101"})
+    EXPECT_FALSE(is_camera_name(name));
+}
+
+}  // namespace
+}  // namespace rangeline::testing

@@ -1,0 +1,299 @@
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "core/base/pixel_format.hpp"
+#include "core/files/decoder.hpp"
+#include "core/files/descriptor.hpp"
+#include "core/recording/recorder.hpp"
+#include "core/recording/replay.hpp"
+#include "tests/camera/live_support.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/temp_folder.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+const FrameLayout small_yuyv = FrameLayout::packed(PixelFormat::yuyv, {32, 16});
+
+std::vector<Result> takes_of(const FrameLayout& layout, int count) {
+  const auto setup = std::make_shared<const Setup>();
+  std::vector<Result> takes;
+  for (int i = 0; i < count; ++i) {
+    Frame frame = random_frame(layout, i);
+    frame.stamp = {
+        .sequence = 3 * i, .time = i * 33'367us, .unix_time = 1'700'000'000s + i * 33'367us};
+    takes.push_back({frame, {}, setup});
+  }
+  return takes;
+}
+
+/// Twelve frames. The rig changes at 3 and 9; a background comes at 5, changes at 7, and goes
+/// at 10.
+std::vector<Result> eventful_takes() {
+  std::vector<Result> takes = takes_of(small_yuyv, 12);
+  Setup setup;
+  for (std::size_t i = 0; i < takes.size(); ++i) {
+    if (i == 3) setup.rig.settings.set("laser", "green");
+    if (i == 9) setup.rig.settings.sensitivity = 1.0 / 3 + 1;
+    if (i == 5)
+      setup.background = random_frame(FrameLayout::packed(PixelFormat::bgr, {32, 16}, 100), 5);
+    if (i == 7) setup.background = random_frame(small_yuyv, 77);
+    if (i == 10) setup.background.reset();
+    takes[i].setup = std::make_shared<const Setup>(setup);
+  }
+  return takes;
+}
+
+void expect_same_picture(const Frame& replayed, const Frame& original) {
+  EXPECT_EQ(recording::without_padding(replayed.layout()),
+            recording::without_padding(original.layout()));
+  EXPECT_TRUE(samples_of(replayed) == samples_of(original));
+}
+
+void expect_next(FrameSource& replay, const Result& take) {
+  const std::optional<Frame> frame = replay.next();
+  ASSERT_TRUE(frame);
+  expect_same_picture(*frame, take.frame);
+  EXPECT_EQ(frame->stamp.sequence, take.frame.stamp.sequence);
+  EXPECT_EQ(frame->stamp.time, take.frame.stamp.time);
+  EXPECT_EQ(frame->stamp.unix_time, take.frame.stamp.unix_time);
+  const auto& [rig, background] = *replay.setup();
+  EXPECT_TRUE(rig == take.setup->rig);
+  ASSERT_EQ(background.has_value(), take.setup->background.has_value());
+  if (background) expect_same_picture(*background, *take.setup->background);
+}
+
+class Recording : public ::testing::Test {
+ protected:
+  void record(const std::vector<Result>& takes) {
+    Recorder recorder(path, {.frames_per_s = 30}, {.overwrite = true});
+    for (const Result& take : takes) recorder.write(take);
+    recorder.finish();
+  }
+
+  std::unique_ptr<FrameSource> replay() { return open_recording(path, {.warn = log.warn()}); }
+
+  void expect_replay(std::span<const Result> takes) {
+    const auto source = replay();
+    EXPECT_EQ(source->info().frame_count, std::ssize(takes));
+    for (const Result& take : takes) expect_next(*source, take);
+    EXPECT_FALSE(source->next());
+  }
+
+  void expect_exact_seeking(std::span<const Result> takes) {
+    const auto source = replay();
+    for (std::size_t from = 0; from < takes.size(); ++from) {
+      for (std::size_t to = 0; to < takes.size(); ++to) {
+        for (const std::size_t position : {from, to}) {
+          source->seek(static_cast<std::int64_t>(position));
+          expect_next(*source, takes[position]);
+        }
+      }
+    }
+    source->seek(std::ssize(takes));
+    EXPECT_FALSE(source->next());
+  }
+
+  TempFolder folder;
+  std::string path = folder / "take.mkv";
+  WarningLog log;
+};
+
+TEST_F(Recording, KeepsEverySampleOfEveryFormatAtAnySize) {
+  for (int format = 0; format <= static_cast<int>(PixelFormat::yuv444); ++format) {
+    for (const Size size : {Size{36, 10}, {34, 6}, {37, 9}, {2, 2}, {1, 1}}) {
+      FrameLayout layout = FrameLayout::packed(static_cast<PixelFormat>(format), size, 128);
+      layout.yuv_matrix = YuvMatrix::bt709;
+      layout.yuv_range = YuvRange::full;
+      layout.grey16_bits = 12;
+      SCOPED_TRACE(::testing::Message() << name_of(layout.format) << ' ' << size.width);
+      const std::vector<Result> takes = takes_of(layout, 2);
+      record(takes);
+      expect_replay(takes);
+    }
+  }
+  EXPECT_EQ(log.text(), "");
+}
+
+TEST_F(Recording, KeepsJpegsAsTheyCame) {
+  std::vector<Result> takes = takes_of(small_yuyv, 3);
+  Decoder decoder(AV_CODEC_ID_MJPEG, {});
+  for (Result& take : takes) {
+    const auto jpeg = std::make_shared<const Bytes>(jpeg_of(take.frame));
+    const Stamp stamp = take.frame.stamp;
+    take.frame = decoder.decode(*jpeg);
+    take.frame.stamp = stamp;
+    take.frame.jpeg = jpeg;
+  }
+  record(takes);
+  expect_replay(takes);
+  EXPECT_EQ(*replay()->next()->jpeg, *takes[0].frame.jpeg);
+}
+
+TEST_F(Recording, SeeksFromAnyFrameToAnyOtherWithItsSetup) {
+  std::vector<Result> takes = eventful_takes();
+  takes[5].frame.stamp.time = takes[4].frame.stamp.time + 1us;  // Finer than the container counts.
+  takes[11].frame.stamp.time += 5h;
+  record(takes);
+  expect_exact_seeking(takes);
+  EXPECT_EQ(log.text(), "");
+}
+
+TEST_F(Recording, GivesANewSetupOnlyWhereItChanged) {
+  record(eventful_takes());
+  const auto source = replay();
+  std::vector<int> changes;
+  auto setup = source->setup();
+  for (int position = 0; source->next(); ++position) {
+    if (std::exchange(setup, source->setup()) != source->setup()) changes.push_back(position);
+  }
+  EXPECT_EQ(changes, (std::vector{3, 5, 7, 9, 10}));
+}
+
+TEST_F(Recording, VersionOneStaysReadable) {
+  path = RANGELINE_SOURCE_DIR "/tests/recording/version-1.mkv";
+  ASSERT_TRUE(is_recording(path));
+  const auto source = replay();
+  for (const Result& take : eventful_takes()) {
+    const Frame frame = source->next().value();
+    expect_same_picture(frame, take.frame);
+    EXPECT_EQ(frame.stamp.time, take.frame.stamp.time);
+    EXPECT_EQ(source->setup()->rig.settings.laser_hue_deg, take.setup->rig.settings.laser_hue_deg);
+    EXPECT_EQ(source->setup()->background.has_value(), take.setup->background.has_value());
+  }
+}
+
+TEST_F(Recording, IsWholeOnTheDiskBeforeItIsFinished) {
+  const std::vector<Result> takes = eventful_takes();
+  Recorder recorder(path, {});
+  for (const Result& take : takes) recorder.write(take);
+  ASSERT_TRUE(eventually([&] { return recorder.status().frames_written == 12; }));
+  EXPECT_GT(recorder.status().time_left.value_or(0s), 0s);
+  expect_exact_seeking(takes);
+  EXPECT_TRUE(mentions(log.text(), {path, "cut off", "12 whole frames"}));
+}
+
+TEST_F(Recording, CutOffAnywhereGivesItsWholeFramesOrAnError) {
+  const std::vector<Result> takes = eventful_takes();
+  record(takes);
+  const std::string whole = content_of(path);
+  std::int64_t most = 0;
+  for (std::size_t size = 0; size < whole.size(); size += 331) {
+    SCOPED_TRACE(size);
+    folder.write("take.mkv", whole.substr(0, size));
+    try {
+      const std::int64_t count = replay()->info().frame_count.value();
+      EXPECT_GE(count, std::exchange(most, count));
+      expect_replay(std::span(takes).first(static_cast<std::size_t>(count)));
+    } catch (const Error& error) {
+      EXPECT_EQ(most, 0);
+      EXPECT_TRUE(mentions(error.what(), {path}));
+    }
+  }
+  EXPECT_GE(most, 11);
+}
+
+TEST_F(Recording, SkipsADamagedPictureAndKeepsTheRigThatCameWithIt) {
+  const std::vector<Result> takes = eventful_takes();
+  record(takes);
+  std::string bytes = content_of(path);
+  bytes.at(bytes.find("frame=9 ") - 200) ^= 1;
+  folder.write("take.mkv", bytes);
+  const auto source = replay();
+  source->seek(3);
+  expect_next(*source, takes[4]);
+  EXPECT_EQ(source->health().damaged, 1);
+  EXPECT_TRUE(mentions(log.text(), {path, "frame 3", "damaged"}));
+}
+
+TEST_F(Recording, OfALaterVersionIsRefused) {
+  record(takes_of(small_yuyv, 1));
+  std::string bytes = content_of(path);
+  bytes.at(bytes.find('1', bytes.find("RANGELINE_RECORDING"))) = '2';
+  folder.write("take.mkv", bytes);
+  EXPECT_TRUE(mentions(error_of([&] { replay(); }), {path, "version 2", "newer"}));
+}
+
+TEST_F(Recording, NeverOverwritesUnasked) {
+  folder.write("take.mkv", "precious");
+  const auto failure = [&](const SourceInfo& source, bool overwrite) {
+    return error_of([&] { Recorder(path, source, {overwrite}).finish(); });
+  };
+  EXPECT_TRUE(mentions(failure({}, false), {path, "--force"}));
+  EXPECT_TRUE(mentions(failure({.name = path}, true), {"it is the source"}));
+  EXPECT_EQ(failure({}, true), "no error");  // But no frame came.
+  EXPECT_EQ(content_of(path), "precious");
+  EXPECT_FALSE(is_recording(path));
+}
+
+TEST_F(Recording, EndsReadablyWhenTheFramesChangeInKind) {
+  std::vector<Result> takes = takes_of(small_yuyv, 3);
+  takes[2].frame = random_frame(FrameLayout::packed(PixelFormat::grey8, {8, 8}), 0);
+  EXPECT_TRUE(mentions(error_of([&] { record(takes); }), {path, "8x8 grey", "2 frames"}));
+  expect_replay(std::span(takes).first(2));
+}
+
+TEST_F(Recording, EndsReadablyWhenThereIsNoMoreRoom) {
+  const std::vector<Result> takes = takes_of(small_yuyv, 40);
+  rlimit before{};
+  ::getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit small{20'000, before.rlim_max};
+  ::setrlimit(RLIMIT_FSIZE, &small);
+  const std::string message = error_of([&] { record(takes); });
+  ::setrlimit(RLIMIT_FSIZE, &before);
+
+  const std::int64_t count = replay()->info().frame_count.value();
+  EXPECT_GT(count, 3);
+  EXPECT_TRUE(mentions(message, {path, "ended early", "the " + std::to_string(count) + " frames"}));
+  expect_replay(std::span(takes).first(static_cast<std::size_t>(count)));
+}
+
+TEST_F(Recording, NamesAFullDisk) {
+  std::filesystem::create_symlink("/dev/full", path);
+  EXPECT_TRUE(mentions(error_of([&] { record(takes_of(small_yuyv, 1)); }), {path, "disk is full"}));
+}
+
+TEST_F(Recording, OnASlowDiskLosesLiveFramesButNoChangeOfSetup) {
+  // A pipe that nobody reads yet is as slow as a disk gets.
+  ASSERT_EQ(::mkfifo(path.c_str(), 0600), 0);
+  const Descriptor pipe(::open(path.c_str(), O_RDONLY | O_NONBLOCK));
+  std::vector<Result> takes = takes_of(FrameLayout::packed(PixelFormat::grey8, {400, 300}), 41);
+  takes[39].setup = takes[40].setup = eventful_takes()[3].setup;
+  auto recorder = std::make_unique<Recorder>(path, SourceInfo{.live = true, .frames_per_s = 10},
+                                             RecorderOptions{true, log.warn()});
+  for (std::size_t i = 0; i < 40; ++i) recorder->write(takes[i]);
+  const std::int64_t lost = recorder->status().frames_lost;
+  EXPECT_GE(lost, 30);
+
+  std::string bytes;
+  std::jthread disk([&] {
+    ::fcntl(pipe.get(), F_SETFL, 0);
+    std::array<char, 4096> piece{};
+    for (ssize_t count = 0; (count = ::read(pipe.get(), piece.data(), piece.size())) > 0;)
+      bytes.append(piece.data(), count);
+  });
+  EXPECT_TRUE(eventually([&] { return recorder->status().frames_written == 40 - lost; }));
+  recorder->write(takes[40]);
+  recorder->finish();
+  recorder.reset();
+  disk.join();
+  EXPECT_TRUE(mentions(log.text(), {"too slow", std::to_string(lost) + " of 41 frames"}));
+  path = folder.write("copy.mkv", bytes);
+  const auto source = replay();
+  source->seek(40 - lost);
+  expect_next(*source, takes[40]);
+}
+
+TEST(RecordingStatus, ReadsAsALine) {
+  EXPECT_EQ(to_text(RecorderStatus{312, 3, 48'000'000, 7805s}),
+            "312 frames, 48.0 MB, 3 lost, room for 2 h 10 min more");
+}
+
+}  // namespace
+}  // namespace rangeline::testing
