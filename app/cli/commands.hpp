@@ -9,6 +9,7 @@ namespace rangeline {
 Command scan_command();
 
 Command tune_command();
+Command devices_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
@@ -16,6 +17,7 @@ inline std::vector<Command> all_commands() {
       scan_command(),
 
       tune_command(),
+      devices_command(),
   };
 }
 

@@ -35,7 +35,7 @@ int write_all(void* file, Byte* bytes, int size_bytes) {
 }
 
 std::int64_t seek_to(void* file, std::int64_t offset, int whence) {
-return av::seek_descriptor(static_cast<Descriptor*>(file)->get(), offset, whence);
+  return av::seek_descriptor(static_cast<Descriptor*>(file)->get(), offset, whence);
 }
 
 AVStream& add_track(AVFormatContext& muxer) {

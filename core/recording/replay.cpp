@@ -1,7 +1,5 @@
 #include "core/recording/replay.hpp"
 
-
-
 #include "core/base/pixel_format.hpp"
 #include "core/base/text.hpp"
 #include "core/files/decoder.hpp"
@@ -20,7 +18,7 @@ class Replay final : public FrameReader {
   Replay(const std::filesystem::path& path, const SourceOptions& options)
       : file_(path),
         pool_(options.pool),
-        
+
         is_jpeg_(file_.pictures().codecpar->codec_id == AV_CODEC_ID_MJPEG),
         // JPEGs are decoded as they were live: with nothing but their own bytes to go by.
         decoder_(is_jpeg_ ? std::make_unique<Decoder>(AV_CODEC_ID_MJPEG, pool_)
@@ -41,7 +39,7 @@ class Replay final : public FrameReader {
     }
     if (!file_.finished()) {
       options.warn(concat(info_.name, " is cut off, as after a crash or on a full disk. Its ",
-                   *info_.frame_count, " whole frames are replayed."));
+                          *info_.frame_count, " whole frames are replayed."));
     }
   }
 
@@ -52,7 +50,8 @@ class Replay final : public FrameReader {
       Frame frame = frame_at(file_.times_ms().at(static_cast<std::size_t>(position)));
       return Reading{.frame = std::move(frame), .setup = setup_};
     } catch (const Error& error) {
-      return Reading{.damage = concat(info_.name, ": skipped frame ", position, ": ", error.what())};
+      return Reading{.damage =
+                         concat(info_.name, ": skipped frame ", position, ": ", error.what())};
     }
   }
 
@@ -63,7 +62,6 @@ class Replay final : public FrameReader {
 
  private:
   Frame frame_at(std::int64_t time_ms) {
-    
     const auto [picture, text] = file_.read(time_ms);
     const recording::FrameNote note = recording::read_note(text);
     if (recording::checksum(picture) != note.picture_checksum)
@@ -76,7 +74,7 @@ class Replay final : public FrameReader {
       frame = recording::repack(frame, note.layout, pool_);
     }
     frame.stamp = note.stamp;
-    
+
     follow_setup(note);
     return frame;
   }
@@ -108,7 +106,7 @@ class Replay final : public FrameReader {
 
   recording::MatroskaReader file_;
   const FramePool pool_;
-  
+
   const bool is_jpeg_;
   const std::unique_ptr<Decoder> decoder_;
   SourceInfo info_;
@@ -127,8 +125,8 @@ bool is_recording(const std::filesystem::path& path) {
 std::unique_ptr<FrameSource> open_recording(const std::filesystem::path& path,
                                             const SourceOptions& options) {
   auto replay = std::make_unique<Replay>(path, options);
- const auto first_setup = replay->setup();
- return read_ahead(std::move(replay), options.warn, first_setup);
+  const auto first_setup = replay->setup();
+  return read_ahead(std::move(replay), options.warn, first_setup);
 }
 
 }  // namespace rangeline

@@ -13,7 +13,10 @@ namespace {
 class ReadAhead final : public FrameSource {
  public:
   ReadAhead(std::unique_ptr<FrameReader> reader, Warn warn, std::shared_ptr<const Setup> setup)
-      : reader_(std::move(reader)), warn_(std::move(warn)), setup_(std::move(setup)), thread_([this] { work(); }) {}
+      : reader_(std::move(reader)),
+        warn_(std::move(warn)),
+        setup_(std::move(setup)),
+        thread_([this] { work(); }) {}
   ~ReadAhead() override { stop(); }
 
   std::optional<Frame> next() override {
@@ -21,7 +24,7 @@ class ReadAhead final : public FrameSource {
       if (reading->frame) {
         reading->frame->stamp.arrival = std::chrono::steady_clock::now();
         setup_ = std::move(reading->setup);
-return std::move(reading->frame);
+        return std::move(reading->frame);
       }
       if (!reading->damage.empty()) warn_(reading->damage);
     }
@@ -46,7 +49,7 @@ return std::move(reading->frame);
   SourceInfo info() const override { return reader_->info(); }
   std::string origin(const Frame& frame) const override { return reader_->origin(frame); }
   std::shared_ptr<const Setup> setup() const override { return setup_; }
-SourceHealth health() const override {
+  SourceHealth health() const override {
     const std::scoped_lock lock(mutex_);
     return health_;
   }
@@ -95,7 +98,7 @@ SourceHealth health() const override {
 
   std::unique_ptr<FrameReader> reader_;
   Warn warn_;
- std::shared_ptr<const Setup> setup_;
+  std::shared_ptr<const Setup> setup_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Reading> queue_;
@@ -109,7 +112,8 @@ SourceHealth health() const override {
 
 }  // namespace
 
-std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn, std::shared_ptr<const Setup> first_setup) {
+std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn,
+                                        std::shared_ptr<const Setup> first_setup) {
   return std::make_unique<ReadAhead>(std::move(reader), std::move(warn), std::move(first_setup));
 }
 

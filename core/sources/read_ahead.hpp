@@ -34,6 +34,7 @@ class FrameReader {
 
 /// Runs a reader on a thread of its own, a few frames ahead of the caller. Damage is reported and
 /// counted when the caller gets to it, not when it is found.
-std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn, std::shared_ptr<const Setup> first_setup = nullptr);
+std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn,
+                                        std::shared_ptr<const Setup> first_setup = nullptr);
 
 }  // namespace rangeline

@@ -33,20 +33,23 @@ StreamInput::StreamInput(const std::string& url, const std::string& name,
                          std::function<bool()> give_up)
     : name_(name), give_up_(std::move(give_up)) {
   av::InputOptions options;
-  options.interrupt = {[](void* self) { return static_cast<StreamInput*>(self)->give_up_() ? 1 : 0; }, this};
+  options.interrupt = {
+      [](void* self) { return static_cast<StreamInput*>(self)->give_up_() ? 1 : 0; }, this};
   av::silence_log();
   if (!is_url(url)) {
     open_pipe(url);
     options.io = pipe_.get();
     options.libav_options = "protocol_whitelist=none";  // A playlist must not open anything.
   } else if (carries_bytes(url)) {
-    av::check(avio_open2(&options.io, url.c_str(), AVIO_FLAG_READ, &options.interrupt, nullptr), name);
+    av::check(avio_open2(&options.io, url.c_str(), AVIO_FLAG_READ, &options.interrupt, nullptr),
+              name);
     connection_.reset(options.io);
   } else {
     options.libav_options = "rtsp_flags=prefer_tcp";
   }
   if (options.io != nullptr) options.format = format_if_jpeg(*options.io);
-  if (options.io != nullptr && options.io->buf_ptr == options.io->buf_end) throw Error(name + " is empty");
+  if (options.io != nullptr && options.io->buf_ptr == options.io->buf_end)
+    throw Error(name + " is empty");
   input_ = av::open_input(is_url(url) ? url : "", name, options);
 }
 

@@ -43,8 +43,8 @@ class StreamInput {
   std::string name_;
   std::function<bool()> give_up_;
   Descriptor descriptor_;
- av::IoPtr pipe_;
- std::unique_ptr<AVIOContext, Close> connection_;
+  av::IoPtr pipe_;
+  std::unique_ptr<AVIOContext, Close> connection_;
   av::InputPtr input_;
   const AVStream* video_ = nullptr;
   int other_packets_ = 0;

@@ -37,9 +37,11 @@ const Control* control_by_id(const std::vector<Control>& controls, std::uint32_t
 }
 
 /// The mode among `controls` that governs `control`, switched to manual.
-std::optional<Control> manual_mode_for(const Control& control, const std::vector<Control>& controls) {
+std::optional<Control> manual_mode_for(const Control& control,
+                                       const std::vector<Control>& controls) {
   const auto* const automatic = std::ranges::find(automatics, control.id, &Automatic::governed);
-  const Control* mode = automatic == automatics.end() ? nullptr : control_by_id(controls, automatic->mode);
+  const Control* mode =
+      automatic == automatics.end() ? nullptr : control_by_id(controls, automatic->mode);
   if (mode == nullptr) return std::nullopt;
   Control manual = *mode;
   manual.value = automatic->manual;
@@ -140,7 +142,7 @@ std::string ControlKeeper::change(std::string_view name, std::string_view value)
 }
 
 Control ControlKeeper::write(const Control& wanted) {
- const Control before = find_control(controls_, wanted.name);
+  const Control before = find_control(controls_, wanted.name);
   if (const int error = write_control(*device_, wanted)) {
     throw Error(concat("the driver refuses it (", errno_text(error), ")"));
   }

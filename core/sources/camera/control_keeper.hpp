@@ -32,7 +32,7 @@ class ControlKeeper final : public CameraControls {
 
   std::string change(std::string_view name, std::string_view value);
   /// Writes one value, notes what it replaced, and returns it as it reads back.
-Control write(const Control& wanted);
+  Control write(const Control& wanted);
 
   const Warn warn_;
   mutable std::mutex mutex_;
