@@ -102,11 +102,16 @@ void AtomicFile::overwrite(std::uint64_t offset_bytes, std::string_view text) {
   if (::lseek(descriptor_.get(), 0, SEEK_END) < 0) fail(errno);
 }
 
+void AtomicFile::publish() {
+  if (temporary_.empty()) return;
+  if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+}
+
 void AtomicFile::commit() {
-  if (!temporary_.empty()) {
+  if (!target_.empty()) {
     if (::fsync(descriptor_.get()) != 0 && errno != EINVAL) fail(errno);
-    if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
-    temporary_.clear();
+    publish();
     sync_folder_of(target_);
   }
   descriptor_ = {};

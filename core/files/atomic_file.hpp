@@ -39,6 +39,8 @@ class AtomicFile {
   /// Replaces bytes that were written before, as for a count in a header.
   void overwrite(std::uint64_t offset_bytes, std::string_view text);
 
+  /// Puts the file in place as it is so far. Later writes make it grow there, like a log.
+  void publish();
   /// Brings the data to the disk and puts the file in place.
   void commit();
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/files/atomic_file.hpp"
 #include "core/sinks/sink.hpp"
 
 namespace rangeline {
@@ -13,21 +14,24 @@ namespace rangeline {
 /// The options that choose outputs, as the user typed them.
 struct SinkOptions {
   std::vector<std::filesystem::path> files;  ///< --out; each format goes by its ending.
-  std::optional<std::string> format;         ///< --format: csv or jsonl on standard output.
-  bool summary = false;                      ///< --summary: a short line a frame instead.
-  std::optional<std::string> step;           ///< --step X,Y,Z: a PLY sweep's move per frame.
-  std::optional<std::string> turntable;      ///< --turntable X,Y,Z:AX,AY,AZ:DEGREES
+  /// --format: csv or jsonl, for the files whose ending says nothing, or else standard output.
+  std::optional<std::string> format;
+  bool summary = false;                  ///< --summary: a short line a frame on standard output.
+  std::optional<std::string> step;       ///< --step X,Y,Z: a PLY sweep's move per frame.
+  std::optional<std::string> turntable;  ///< --turntable X,Y,Z:AX,AY,AZ:DEGREES
+  /// A live run cannot be repeated, so its CSV grows in place instead of appearing at the end.
+  bool live = false;
 };
 
-/// The reader of a pipe has gone. It is no failure: the run ends quietly, and the other outputs
-/// are finished. SIGPIPE must be ignored for this to be thrown.
-class OutputClosed : public std::exception {};
+using OutputClosed = ClosedPipe;
 
-/// Throws an Error for options that make no sense, without touching any file.
-void check_sink_options(const SinkOptions& options);
+/// Throws an Error for options that make no sense, or that would write over one of the `inputs`.
+/// It touches no file.
+void check_sink_options(const SinkOptions& options, const std::vector<std::string>& inputs = {});
 
-/// One sink that feeds all that were asked for. Standard output gets CSV if nothing else was.
-/// Opening fails at once where a file cannot be written; no file is replaced before finish().
+/// One sink that feeds all that were asked for; standard output gets CSV if nothing else was.
+/// Opening fails at once where a file cannot be written. If the reader of a pipe has gone, write()
+/// throws ClosedPipe, and finish() still completes the other outputs.
 std::unique_ptr<Sink> open_sinks(const SinkOptions& options, const Warn& warn);
 
 /// One file, by its ending: .csv, .jsonl, .ply, .mcap or .png.

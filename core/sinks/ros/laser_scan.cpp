@@ -1,0 +1,139 @@
+#include "core/sinks/ros/laser_scan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/ranging/geometry.hpp"
+
+namespace rangeline {
+namespace {
+
+/// The rig's plane as normal / distance. An angular model gives the plane that it approximates.
+Eigen::Vector3d sheet_of(const Rig& rig) {
+  if (rig.laser_plane)
+    return Eigen::Vector3d(rig.laser_plane->normal.data()) / rig.laser_plane->distance_m;
+  const AngularModel& model = rig.angular.value();
+  Eigen::Vector3d towards(0, 0, std::tan(model.fits.at(0).offset_rad));
+  const bool sideways = model.nearer_is == Direction::left || model.nearer_is == Direction::right;
+  const bool negative = model.nearer_is == Direction::left || model.nearer_is == Direction::up;
+  towards[sideways ? 0 : 1] = negative ? -1 : 1;
+  return towards / model.baseline_m;
+}
+
+Eigen::Isometry3d frame_in_sheet(const Eigen::Vector3d& sheet) {
+  Eigen::Vector3d up = sheet.normalized();
+  if ((std::abs(up.y()) >= std::abs(up.x()) ? up.y() : up.x()) > 0) up = -up;
+  const Eigen::Vector3d ahead = (Eigen::Vector3d::UnitZ() - up.z() * up).normalized();
+  Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
+  pose.linear() << ahead, up.cross(ahead), up;
+  pose.translation() = sheet / sheet.squaredNorm();
+  return pose;
+}
+
+/// Lines further apart may have missed something, and a steeper slope may be a step.
+bool on_one_surface(const Point& a, const Point& b, double focal_px) {
+  constexpr double farthest_px = 3;
+  constexpr double steepest_slope = 3;
+  if (a.status != Status::ok || b.status != Status::ok) return false;
+  const double apart_px = std::hypot(a.u_px - b.u_px, a.v_px - b.v_px);
+  const double allowed_m =
+      3 * std::hypot(a.sigma_m, b.sigma_m) + steepest_slope * a.range_m * apart_px / focal_px;
+  return apart_px <= farthest_px && std::abs(a.range_m - b.range_m) <= allowed_m;
+}
+
+}  // namespace
+
+LaserFan::LaserFan(const Rig& rig, Size frame_size)
+    : lens_(effective_lens(rig, frame_size).value()),
+      optical_from_laser_(frame_in_sheet(sheet_of(rig))),
+      laser_from_optical_(optical_from_laser_.inverse()) {
+  // The fan is as wide as any pixel can see. A grid, since a wide lens may leave the border dark.
+  constexpr int grid = 64;
+  const Eigen::Vector2d cell = Eigen::Vector2d(frame_size.width - 1, frame_size.height - 1) / grid;
+  const Eigen::Vector3d sheet = sheet_of(rig);
+  for (int row = 0; row <= grid; ++row) {
+    for (int column = 0; column <= grid; ++column) {
+      const Eigen::Vector2d pixel(column * cell.x(), row * cell.y());
+      const auto angle_rad = angle_of_pixel(pixel);
+      if (!angle_rad ||
+          unproject(lens_, pixel)->dot(sheet.normalized()) < -cell.maxCoeff() / lens_.fx_px)
+        continue;
+      angles_rad_ = {std::min(angles_rad_.min, *angle_rad), std::max(angles_rad_.max, *angle_rad)};
+    }
+  }
+  const double baseline_m = optical_from_laser_.translation().norm();
+  const Interval seen_m = rig.settings.range_m.value_or(Interval{0, baseline_m * lens_.fx_px / 2});
+  ranges_m_ = {std::sqrt(std::max(0.0, seen_m.min * seen_m.min - baseline_m * baseline_m)),
+               seen_m.max};
+}
+
+/// The origin lies straight across from the camera, so a ray's angle is the same at every range.
+std::optional<double> LaserFan::angle_of_pixel(const Eigen::Vector2d& pixel) const {
+  const auto ray = unproject(lens_, pixel);
+  if (!ray) return std::nullopt;
+  const Eigen::Vector3d along = laser_from_optical_.linear() * *ray;
+  return std::atan2(along.y(), along.x());
+}
+
+std::optional<LaserFan::Return> LaserFan::return_of(const Point& point) const {
+  if (point.status == Status::ok) {
+    const Eigen::Vector3d at =
+        laser_from_optical_ * Eigen::Vector3d(point.x_m, point.y_m, point.z_m);
+    if (at.allFinite()) return Return{std::atan2(at.y(), at.x()), at.head<2>().norm()};
+  } else if (point.status == Status::too_near || point.status == Status::too_far) {
+    if (const auto angle_rad = angle_of_pixel({point.u_px, point.v_px})) {
+      return Return{*angle_rad, point.status == Status::too_near ? -HUGE_VAL : HUGE_VAL};
+    }
+  }
+  return std::nullopt;
+}
+
+LaserScan LaserFan::resample(const Scan& scan) const {
+  const std::size_t rays = scan.points.size();
+  std::vector<std::optional<Return>> returns;
+  for (const Point& point : scan.points) returns.push_back(return_of(point));
+
+  double first_rad = angles_rad_.min;
+  double step_rad = 1 / lens_.fx_px;
+  if (rays == 1) {
+    first_rad = returns[0] ? returns[0]->angle_rad : 0;
+  } else if (rays > 1 && angles_rad_.max > first_rad) {
+    step_rad = (angles_rad_.max - first_rad) / static_cast<double>(rays - 1);
+  }
+  const auto ray_of = [&](const Return& hit) {
+    const double place = std::round((hit.angle_rad - first_rad) / step_rad);
+    return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(rays - 1)));
+  };
+  LaserScan result{static_cast<float>(first_rad),     static_cast<float>(step_rad),
+                   static_cast<float>(ranges_m_.min), static_cast<float>(ranges_m_.max),
+                   std::vector(rays, Point::unknown), std::vector(rays, 0.0F)};
+  const auto offer = [&](std::size_t ray, double range, float intensity) {
+    const auto range_m = static_cast<float>(range);
+    if (result.ranges_m[ray] <= range_m) return;
+    result.ranges_m[ray] = range_m;
+    result.intensities[ray] = intensity;
+    if (!std::isfinite(range_m)) return;
+    // Readers discard what lies outside these bounds, and no obstacle may be lost that way.
+    result.range_min_m = std::min(result.range_min_m, range_m);
+    result.range_max_m = std::max(result.range_max_m, range_m);
+  };
+
+  for (std::size_t i = 0; i < rays; ++i) {
+    if (!returns[i]) continue;
+    const Return& here = *returns[i];
+    offer(ray_of(here), here.range_m, scan.points[i].intensity);
+    if (i == 0 || !returns[i - 1] ||
+        !on_one_surface(scan.points[i - 1], scan.points[i], lens_.fx_px))
+      continue;
+    const Return& before = *returns[i - 1];
+    const auto [low, high] = std::minmax({ray_of(before), ray_of(here)});
+    for (std::size_t ray = low + 1; ray < high; ++ray) {
+      const double angle_rad = first_rad + static_cast<double>(ray) * step_rad;
+      const double share = (angle_rad - before.angle_rad) / (here.angle_rad - before.angle_rad);
+      offer(ray, std::lerp(before.range_m, here.range_m, share), scan.points[i].intensity);
+    }
+  }
+  return result;
+}
+
+}  // namespace rangeline

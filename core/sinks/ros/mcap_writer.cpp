@@ -1,0 +1,201 @@
+#include "core/sinks/ros/mcap_writer.hpp"
+
+extern "C" {
+#include <libavutil/crc.h>
+}
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+
+namespace rangeline {
+namespace {
+
+constexpr std::string_view mcap_magic = "\x89MCAP0\r\n";
+constexpr std::uint64_t chunk_bytes = 4 << 20;
+
+enum class Opcode : std::uint8_t {
+  header = 0x01,
+  footer = 0x02,
+  schema = 0x03,
+  channel = 0x04,
+  message = 0x05,
+  chunk = 0x06,
+  message_index = 0x07,
+  chunk_index = 0x08,
+  statistics = 0x0B,
+  summary_offset = 0x0E,
+  data_end = 0x0F,
+};
+
+/// A checksum of 0 tells readers that there is none.
+constexpr std::uint32_t no_checksum = 0;
+
+void begin_record(ByteWriter& out, Opcode opcode, std::uint64_t body_bytes) {
+  out.add(static_cast<std::uint8_t>(opcode), body_bytes);
+}
+
+void add_record(ByteWriter& out, Opcode opcode, const ByteWriter& body) {
+  begin_record(out, opcode, body.size());
+  out.add_bytes(body.bytes());
+}
+
+/// Each topic has a schema and a channel of this number. Schema 0 is reserved.
+std::uint16_t id_of(std::size_t topic) { return static_cast<std::uint16_t>(topic + 1); }
+
+std::uint32_t crc32_of(std::string_view bytes) {
+  return ~av_crc(av_crc_get_table(AV_CRC_32_IEEE_LE), ~0U,
+                 reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+}
+
+/// As rosbag2 stores it: keep the last 10, reliable, and transient-local (1) or volatile (2).
+std::string qos_profile(bool latched) {
+  constexpr std::string_view forever = ":\n    sec: 9223372036\n    nsec: 854775807\n";
+  return concat("- history: 1\n  depth: 10\n  reliability: 1\n  durability: ", latched ? 1 : 2,
+                "\n  deadline", forever, "  lifespan", forever, "  liveliness: 1\n",
+                "  liveliness_lease_duration", forever, "  avoid_ros_namespace_conventions: false");
+}
+
+}  // namespace
+
+void McapWriter::TimeSpan::include(std::uint64_t time_ns) {
+  first_ns = std::min(first_ns, time_ns);
+  last_ns = std::max(last_ns, time_ns);
+}
+
+McapWriter::McapWriter(const std::filesystem::path& path, const std::vector<Topic>& topics)
+    : file_(path), channels_(topics.size()) {
+  for (std::size_t i = 0; i < topics.size(); ++i) {
+    ByteWriter schema;
+    schema.add(id_of(i));
+    schema.add_counted(topics[i].type);
+    schema.add_counted("ros2msg");
+    schema.add_counted(topics[i].definition);
+    add_record(schema_records_, Opcode::schema, schema);
+
+    ByteWriter metadata;
+    metadata.add_counted("offered_qos_profiles");
+    metadata.add_counted(qos_profile(topics[i].latched));
+    ByteWriter channel;
+    channel.add(id_of(i), id_of(i));
+    channel.add_counted(topics[i].name);
+    channel.add_counted("cdr");
+    channel.add_counted(metadata.bytes());
+    add_record(channel_records_, Opcode::channel, channel);
+  }
+  ByteWriter header;
+  header.add_counted("ros2");
+  header.add_counted("rangeline " RANGELINE_VERSION);
+  ByteWriter start;
+  start.add_bytes(mcap_magic);
+  add_record(start, Opcode::header, header);
+  start.add_bytes(schema_records_.bytes());
+  start.add_bytes(channel_records_.bytes());
+  append(start.bytes());
+}
+
+void McapWriter::write(std::size_t topic, std::uint64_t time_ns, std::string_view cdr) {
+  Channel& channel = channels_.at(topic);
+  channel.index.add(time_ns, chunk_.size());
+  ByteWriter fields;
+  fields.add(id_of(topic), static_cast<std::uint32_t>(channel.messages++), time_ns, time_ns);
+  begin_record(chunk_, Opcode::message, fields.size() + cdr.size());
+  chunk_.add_bytes(fields.bytes());
+  chunk_.add_bytes(cdr);
+  chunk_times_.include(time_ns);
+  all_times_.include(time_ns);
+  if (chunk_.size() >= chunk_bytes) close_chunk();
+}
+
+void McapWriter::append(std::string_view bytes) {
+  file_.write(bytes);
+  offset_bytes_ += bytes.size();
+}
+
+void McapWriter::close_chunk() {
+  if (chunk_.size() == 0) return;
+  const std::uint64_t chunk_start = offset_bytes_;
+  ByteWriter fields;
+  fields.add(chunk_times_.first_ns, chunk_times_.last_ns, chunk_.size(), crc32_of(chunk_.bytes()));
+  fields.add_counted("");  // No compression.
+  fields.add(chunk_.size());
+  ByteWriter head;
+  begin_record(head, Opcode::chunk, fields.size() + chunk_.size());
+  head.add_bytes(fields.bytes());
+  append(head.bytes());
+  append(chunk_.bytes());
+
+  ByteWriter indexes;
+  ByteWriter index_offsets;
+  for (std::size_t i = 0; i < channels_.size(); ++i) {
+    if (channels_[i].index.size() == 0) continue;
+    index_offsets.add(id_of(i), offset_bytes_ + indexes.size());
+    ByteWriter index;
+    index.add(id_of(i));
+    index.add_counted(channels_[i].index.bytes());
+    add_record(indexes, Opcode::message_index, index);
+    channels_[i].index.clear();
+  }
+  ByteWriter entry;
+  entry.add(chunk_times_.first_ns, chunk_times_.last_ns, chunk_start, offset_bytes_ - chunk_start);
+  entry.add_counted(index_offsets.bytes());
+  entry.add(indexes.size());
+  entry.add_counted("");
+  entry.add(chunk_.size(), chunk_.size());
+  add_record(chunk_index_records_, Opcode::chunk_index, entry);
+  append(indexes.bytes());
+
+  ++chunk_count_;
+  chunk_.clear();
+  chunk_times_ = {};
+}
+
+ByteWriter McapWriter::statistics() const {
+  constexpr std::uint32_t attachments = 0;
+  constexpr std::uint32_t metadata_records = 0;
+  std::uint64_t messages = 0;
+  ByteWriter counts;
+  for (std::size_t i = 0; i < channels_.size(); ++i) {
+    messages += channels_[i].messages;
+    counts.add(id_of(i), channels_[i].messages);
+  }
+  ByteWriter body;
+  body.add(messages, static_cast<std::uint16_t>(channels_.size()),
+           static_cast<std::uint32_t>(channels_.size()), attachments, metadata_records,
+           chunk_count_, std::min(all_times_.first_ns, all_times_.last_ns), all_times_.last_ns);
+  body.add_counted(counts.bytes());
+  ByteWriter record;
+  add_record(record, Opcode::statistics, body);
+  return record;
+}
+
+void McapWriter::finish() {
+  close_chunk();
+  ByteWriter tail;
+  begin_record(tail, Opcode::data_end, sizeof no_checksum);
+  tail.add(no_checksum);
+
+  const std::uint64_t summary_start = offset_bytes_ + tail.size();
+  ByteWriter offsets;
+  const auto add_group = [&](Opcode opcode, const ByteWriter& records) {
+    if (records.size() == 0) return;
+    ByteWriter offset;
+    offset.add(static_cast<std::uint8_t>(opcode), offset_bytes_ + tail.size(), records.size());
+    add_record(offsets, Opcode::summary_offset, offset);
+    tail.add_bytes(records.bytes());
+  };
+  add_group(Opcode::schema, schema_records_);
+  add_group(Opcode::channel, channel_records_);
+  add_group(Opcode::statistics, statistics());
+  add_group(Opcode::chunk_index, chunk_index_records_);
+
+  ByteWriter footer;
+  footer.add(summary_start, offset_bytes_ + tail.size(), no_checksum);
+  tail.add_bytes(offsets.bytes());
+  add_record(tail, Opcode::footer, footer);
+  tail.add_bytes(mcap_magic);
+  append(tail.bytes());
+  file_.commit();
+}
+
+}  // namespace rangeline

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "core/files/atomic_file.hpp"
+#include "core/sinks/byte_writer.hpp"
+
+namespace rangeline {
+
+/// An MCAP file in the ros2 profile: uncompressed chunks with checksums, and a full index.
+/// It holds one chunk in memory, and about 100 bytes for each chunk that it has written.
+class McapWriter {
+ public:
+  struct Topic {
+    std::string_view name;
+    std::string_view type;
+    std::string_view definition;  ///< In ros2msg.
+    bool latched = false;         ///< Late subscribers get the last message.
+  };
+
+  McapWriter(const std::filesystem::path& path, const std::vector<Topic>& topics);
+
+  /// `topic` is an index into the constructor's list.
+  void write(std::size_t topic, std::uint64_t time_ns, std::string_view cdr);
+  void finish();
+
+ private:
+  struct TimeSpan {
+    std::uint64_t first_ns = UINT64_MAX;
+    std::uint64_t last_ns = 0;
+    void include(std::uint64_t time_ns);
+  };
+  struct Channel {
+    std::uint64_t messages = 0;
+    ByteWriter index;  ///< Times and offsets within the open chunk.
+  };
+
+  void append(std::string_view bytes);
+  void close_chunk();
+  [[nodiscard]] ByteWriter statistics() const;
+
+  AtomicFile file_;
+  std::uint64_t offset_bytes_ = 0;
+  std::vector<Channel> channels_;
+  ByteWriter schema_records_;
+  ByteWriter channel_records_;
+  ByteWriter chunk_index_records_;
+  std::uint32_t chunk_count_ = 0;
+  ByteWriter chunk_;
+  TimeSpan chunk_times_;
+  TimeSpan all_times_;
+};
+
+}  // namespace rangeline

@@ -1,0 +1,188 @@
+#include "core/sinks/ros/messages.hpp"
+
+#include <array>
+#include <span>
+
+#include "core/base/text.hpp"
+#include "core/ranging/geometry.hpp"
+#include "core/sinks/byte_writer.hpp"
+
+namespace rangeline::ros {
+namespace {
+
+constexpr std::string_view robot_frame = "base_link";
+constexpr std::string_view camera_frame = "camera_link";
+constexpr std::string_view optical_frame = "camera_optical_frame";
+constexpr std::string_view laser_frame = "laser";
+
+/// CDR aligns each number to its size, counted from the end of the four bytes that name it.
+class Cdr {
+ public:
+  template <typename... Numbers>
+  void add(Numbers... numbers) {
+    ((align(sizeof numbers), body_.add(numbers)), ...);
+  }
+  void add_count(std::size_t count) { add(static_cast<std::uint32_t>(count)); }
+  void add_text(std::string_view text) {
+    add_count(text.size() + 1);
+    body_.add_bytes(text);
+    body_.add('\0');
+  }
+  void add_blob(std::string_view bytes) {
+    add_count(bytes.size());
+    body_.add_bytes(bytes);
+  }
+  template <typename Number>
+  void add_sequence(std::span<const Number> numbers) {
+    add_count(numbers.size());
+    for (const Number number : numbers) add(number);
+  }
+  void add_header(std::uint64_t time_ns, std::string_view frame) {
+    constexpr std::uint64_t per_second = 1'000'000'000;
+    add(static_cast<std::int32_t>(time_ns / per_second),
+        static_cast<std::uint32_t>(time_ns % per_second));
+    add_text(frame);
+  }
+
+  [[nodiscard]] std::string message() const {
+    return std::string("\0\1\0\0", 4).append(body_.bytes());
+  }
+
+ private:
+  void align(std::size_t size) {
+    while (body_.size() % size != 0) body_.add('\0');
+  }
+
+  ByteWriter body_;
+};
+
+/// A type that a definition refers to follows it in this form.
+std::string dependency(std::string_view type, std::string_view fields) {
+  return concat(std::string(80, '='), "\nMSG: ", type, "\n", fields);
+}
+
+std::string header_dependencies() {
+  return dependency("std_msgs/Header", "builtin_interfaces/Time stamp\nstring frame_id\n") +
+         dependency("builtin_interfaces/Time", "int32 sec\nuint32 nanosec\n");
+}
+
+}  // namespace
+
+std::string laser_scan_definition() {
+  return "std_msgs/Header header\nfloat32 angle_min\nfloat32 angle_max\nfloat32 angle_increment\n"
+         "float32 time_increment\nfloat32 scan_time\nfloat32 range_min\nfloat32 range_max\n"
+         "float32[] ranges\nfloat32[] intensities\n" +
+         header_dependencies();
+}
+
+std::string laser_scan(std::uint64_t time_ns, const LaserScan& scan, float since_last_s) {
+  constexpr float between_rays_s = 0;  // One exposure takes them all.
+  const float steps = static_cast<float>(scan.ranges_m.size()) - 1;
+  Cdr cdr;
+  cdr.add_header(time_ns, laser_frame);
+  cdr.add(scan.angle_min_rad, scan.angle_min_rad + steps * scan.angle_step_rad, scan.angle_step_rad,
+          between_rays_s, since_last_s, scan.range_min_m, scan.range_max_m);
+  cdr.add_sequence<float>(scan.ranges_m);
+  cdr.add_sequence<float>(scan.intensities);
+  return cdr.message();
+}
+
+std::string point_cloud_definition() {
+  return "std_msgs/Header header\nuint32 height\nuint32 width\nsensor_msgs/PointField[] fields\n"
+         "bool is_bigendian\nuint32 point_step\nuint32 row_step\nuint8[] data\nbool is_dense\n" +
+         header_dependencies() +
+         dependency("sensor_msgs/PointField",
+                    "uint8 INT8=1\nuint8 UINT8=2\nuint8 INT16=3\nuint8 UINT16=4\nuint8 INT32=5\n"
+                    "uint8 UINT32=6\nuint8 FLOAT32=7\nuint8 FLOAT64=8\n"
+                    "string name\nuint32 offset\nuint8 datatype\nuint32 count\n");
+}
+
+std::string point_cloud(std::uint64_t time_ns, const Scan& scan) {
+  constexpr std::array<std::string_view, 5> fields{"x", "y", "z", "intensity", "sigma"};
+  constexpr std::uint8_t float32_type = 7;
+  constexpr std::uint32_t one = 1;
+  constexpr std::uint32_t point_bytes = fields.size() * sizeof(float);
+  constexpr bool big_endian = false;
+  constexpr bool all_finite = true;
+  ByteWriter data;
+  for (const Point& point : scan.points) {
+    if (point.status != Status::ok) continue;
+    data.add(point.x_m, point.y_m, point.z_m, point.intensity, point.sigma_m);
+  }
+  const auto data_bytes = static_cast<std::uint32_t>(data.size());
+  Cdr cdr;
+  cdr.add_header(time_ns, optical_frame);
+  cdr.add(one, data_bytes / point_bytes);
+  cdr.add_count(fields.size());
+  for (std::uint32_t offset = 0; const std::string_view field : fields) {
+    cdr.add_text(field);
+    cdr.add(offset, float32_type, one);
+    offset += sizeof(float);
+  }
+  cdr.add(big_endian, point_bytes, data_bytes);
+  cdr.add_blob(data.bytes());
+  cdr.add(all_finite);
+  return cdr.message();
+}
+
+std::string camera_info_definition() {
+  return "std_msgs/Header header\nuint32 height\nuint32 width\nstring distortion_model\n"
+         "float64[] d\nfloat64[9] k\nfloat64[9] r\nfloat64[12] p\n"
+         "uint32 binning_x\nuint32 binning_y\nsensor_msgs/RegionOfInterest roi\n" +
+         header_dependencies() +
+         dependency(
+             "sensor_msgs/RegionOfInterest",
+             "uint32 x_offset\nuint32 y_offset\nuint32 height\nuint32 width\nbool do_rectify\n");
+}
+
+std::string camera_info(std::uint64_t time_ns, const Lens& lens, Size size) {
+  constexpr std::array<std::pair<std::string_view, std::size_t>, 3> models{
+      {{"plumb_bob", 5}, {"rational_polynomial", 8}, {"equidistant", 4}}};
+  const auto [model, coefficients] = models.at(static_cast<std::size_t>(lens.model));
+  Cdr cdr;
+  cdr.add_header(time_ns, optical_frame);
+  cdr.add(size.height, size.width);
+  cdr.add_text(model);
+  cdr.add_sequence<double>(std::span(lens.distortion).first(coefficients));
+  cdr.add(lens.fx_px, 0.0, lens.cx_px, 0.0, lens.fy_px, lens.cy_px, 0.0, 0.0, 1.0);
+  cdr.add(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
+  cdr.add(lens.fx_px, 0.0, lens.cx_px, 0.0, 0.0, lens.fy_px, lens.cy_px, 0.0, 0.0, 0.0, 1.0, 0.0);
+  cdr.add(0U, 0U, 0U, 0U, 0U, 0U, false);  // No binning, and no region of interest.
+  return cdr.message();
+}
+
+std::string transforms_definition() {
+  return "geometry_msgs/TransformStamped[] transforms\n" +
+         dependency(
+             "geometry_msgs/TransformStamped",
+             "std_msgs/Header header\nstring child_frame_id\ngeometry_msgs/Transform transform\n") +
+         header_dependencies() +
+         dependency("geometry_msgs/Transform",
+                    "geometry_msgs/Vector3 translation\ngeometry_msgs/Quaternion rotation\n") +
+         dependency("geometry_msgs/Vector3", "float64 x\nfloat64 y\nfloat64 z\n") +
+         dependency("geometry_msgs/Quaternion", "float64 x\nfloat64 y\nfloat64 z\nfloat64 w\n");
+}
+
+std::string transforms(std::uint64_t time_ns, const std::optional<Mounting>& mounting,
+                       const Eigen::Isometry3d& optical_from_laser) {
+  Cdr cdr;
+  const auto add_link = [&](std::string_view parent, std::string_view child,
+                            const Eigen::Isometry3d& parent_from_child) {
+    const Eigen::Vector3d shift = parent_from_child.translation();
+    const Eigen::Quaterniond turn(parent_from_child.linear());
+    cdr.add_header(time_ns, parent);
+    cdr.add_text(child);
+    cdr.add(shift.x(), shift.y(), shift.z(), turn.x(), turn.y(), turn.z(), turn.w());
+  };
+  const Eigen::Isometry3d camera_from_optical = robot_from_optical({});
+  cdr.add_count(mounting ? 3 : 2);
+  if (mounting) {
+    add_link(robot_frame, camera_frame,
+             robot_from_optical(*mounting) * camera_from_optical.inverse());
+  }
+  add_link(camera_frame, optical_frame, camera_from_optical);
+  add_link(optical_frame, laser_frame, optical_from_laser);
+  return cdr.message();
+}
+
+}  // namespace rangeline::ros

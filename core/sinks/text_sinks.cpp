@@ -1,0 +1,178 @@
+#include "core/sinks/text_sinks.hpp"
+
+#include <numbers>
+
+#include "core/files/atomic_file.hpp"
+#include "core/sinks/text_buffer.hpp"
+
+namespace rangeline {
+namespace {
+
+struct NumberColumn {
+  std::string_view name;
+  float Point::*value;
+  int decimals;
+};
+
+/// Lengths go to the micrometre, for work on a bench.
+constexpr int metre_decimals = 6;
+constexpr int microsecond_decimals = 6;
+constexpr std::array<NumberColumn, 10> number_columns{{{"u_px", &Point::u_px, 3},
+                                                       {"v_px", &Point::v_px, 3},
+                                                       {"x_m", &Point::x_m, metre_decimals},
+                                                       {"y_m", &Point::y_m, metre_decimals},
+                                                       {"z_m", &Point::z_m, metre_decimals},
+                                                       {"range_m", &Point::range_m, metre_decimals},
+                                                       {"bearing_rad", &Point::bearing_rad, 6},
+                                                       {"sigma_m", &Point::sigma_m, 7},
+                                                       {"intensity", &Point::intensity, 3},
+                                                       {"width_px", &Point::width_px, 2}}};
+
+std::string_view clipped_text(const Point& point, std::string_view unknown) {
+  if (std::isnan(point.u_px)) return unknown;
+  return point.clipped ? "1" : "0";
+}
+
+std::string csv_header() {
+  std::string header = "frame,time_s,line,status,";
+  for (const NumberColumn& column : number_columns) header.append(column.name).push_back(',');
+  return header + "clipped\n";
+}
+
+void add_csv(TextBuffer& text, const Scan& scan) {
+  TextBuffer start;
+  start.add_scaled(scan.stamp.sequence);
+  start.add(',');
+  start.add_scaled(scan.stamp.time.count(), microsecond_decimals);
+  start.add(',');
+  for (std::int64_t line = 0; const Point& point : scan.points) {
+    text.add(start.text());
+    text.add_scaled(line++);
+    text.add(',');
+    text.add(name_of(point.status));
+    text.add(',');
+    for (const NumberColumn& column : number_columns) {
+      text.add_rounded(point.*column.value, column.decimals, "");
+      text.add(',');
+    }
+    text.add(clipped_text(point, ""));
+    text.add('\n');
+  }
+}
+
+void add_json(TextBuffer& text, const Scan& scan) {
+  const auto key = [&](std::string_view name) {
+    text.add(",\"");
+    text.add(name);
+    text.add("\":");
+  };
+  const auto number = [&](std::string_view name, float value) {
+    key(name);
+    text.add_rounded(value, metre_decimals, "null");
+  };
+  const auto list = [&](std::string_view name, const auto& add_value) {
+    key(name);
+    text.add('[');
+    for (const Point& point : scan.points) {
+      if (&point != scan.points.data()) text.add(',');
+      add_value(point);
+    }
+    text.add(']');
+  };
+
+  text.add("{\"frame\":");
+  text.add_scaled(scan.stamp.sequence);
+  key("time_s");
+  text.add_scaled(scan.stamp.time.count(), microsecond_decimals);
+  key("unix_time_s");
+  if (scan.stamp.unix_time.count() == 0) {
+    text.add("null");
+  } else {
+    text.add_scaled(scan.stamp.unix_time.count(), microsecond_decimals);
+  }
+  const Point nearest = scan.nearest().value_or(Point{});
+  number("centre_range_m", scan.centre().value_or(Point{}).range_m);
+  number("nearest_range_m", nearest.range_m);
+  number("nearest_bearing_rad", nearest.bearing_rad);
+  list("status", [&](const Point& point) {
+    text.add('"');
+    text.add(name_of(point.status));
+    text.add('"');
+  });
+  for (const NumberColumn& column : number_columns) {
+    list(column.name, [&](const Point& point) {
+      text.add_rounded(point.*column.value, column.decimals, "null");
+    });
+  }
+  list("clipped", [&](const Point& point) { text.add(clipped_text(point, "null")); });
+  text.add("}\n");
+}
+
+void add_summary(TextBuffer& text, const Scan& scan) {
+  const auto number = [&](std::string_view label, double value, int decimals) {
+    text.add(label);
+    text.add_rounded(value, decimals, "nan");
+  };
+  const auto count = [&](std::string_view label, Status status) {
+    text.add(label);
+    text.add_scaled(std::ranges::count(scan.points, status, &Point::status));
+  };
+  const Point nearest = scan.nearest().value_or(Point{});
+  text.add("frame=");
+  text.add_scaled(scan.stamp.sequence);
+  number(" time_s=", std::chrono::duration<double>(scan.stamp.time).count(), 3);
+  number(" centre_m=", scan.centre().value_or(Point{}).range_m, 4);
+  number(" nearest_m=", nearest.range_m, 4);
+  number(" bearing_deg=", nearest.bearing_rad * 180 / std::numbers::pi, 1);
+  count(" ok=", Status::ok);
+  count(" too_near=", Status::too_near);
+  text.add('\n');
+}
+
+class TextSink : public Sink {
+ public:
+  using AddScan = void (*)(TextBuffer&, const Scan&);
+
+  TextSink(const std::filesystem::path& path, std::string_view header, AddScan add_scan, bool grows)
+      : file_(path), add_scan_(add_scan), grows_(grows) {
+    text_.add(header);  // It waits for the first frame, so a run that fails at once prints nothing.
+  }
+
+  void write(const Result& result) override {
+    add_scan_(text_, result.scan);
+    flush();
+    if (grows_) file_.publish();
+  }
+
+  void finish() override {
+    flush();
+    file_.commit();
+  }
+
+ private:
+  void flush() {
+    file_.write(text_.text());
+    text_.clear();
+  }
+
+  AtomicFile file_;
+  AddScan add_scan_;
+  bool grows_;
+  TextBuffer text_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> open_csv_sink(const std::filesystem::path& path, bool grows) {
+  return std::make_unique<TextSink>(path, csv_header(), add_csv, grows);
+}
+
+std::unique_ptr<Sink> open_jsonl_sink(const std::filesystem::path& path) {
+  return std::make_unique<TextSink>(path, "", add_json, true);
+}
+
+std::unique_ptr<Sink> open_summary_sink(const std::filesystem::path& path) {
+  return std::make_unique<TextSink>(path, "", add_summary, true);
+}
+
+}  // namespace rangeline
