@@ -1,1 +1,11 @@
-add_custom_target(rangeline_kernels)
+# The kernels are one OpenCL program. Each file may use what the files before it define.
+set(files layout.h pixels.cl colour.cl trace.cl condense.cl condense_wide.cl search.cl classify.cl
+  chain.cl locate.cl settle.cl triangulate.cl choose.cl spot.cl classic.cl inspect.cl)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/kernel_source.inc)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DOUTPUT=${embedded} -P embed.cmake
+  DEPENDS ${files} embed.cmake
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Embedding the kernels"
+  VERBATIM)
+add_custom_target(rangeline_kernels DEPENDS ${embedded})

@@ -244,7 +244,7 @@ Interval hue_window_deg(const Settings& settings) {
   // colour of lamplight and wood: so the window around red leans towards blue.
   const bool red = std::abs(std::remainder(laser_deg, 360)) < 30;
   const Interval red_reach =
-      settings.detector == Detector::classic ? Interval{120, 42} : Interval{60, 25};
+      settings.detector == Detector::classic ? Interval{120, 42} : Interval{80, 28};
   const Interval reach = red ? red_reach : Interval{45, 45};
   return {std::fmod(laser_deg + 360 - reach.min, 360), std::fmod(laser_deg + reach.max, 360)};
 }

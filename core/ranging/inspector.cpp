@@ -1,0 +1,213 @@
+#include "core/ranging/inspector.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/pixel_format.hpp"
+#include "core/ranging/direction.hpp"
+#include "core/ranging/rig_check.hpp"
+
+namespace rangeline {
+
+static_assert(kernel::VERDICT_TIED == static_cast<int>(Verdict::tied));
+static_assert(kernel::VIEW_RESPONSE == static_cast<int>(View::response));
+
+std::string_view describe(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::chosen: return "chosen";
+    case Verdict::too_faint: return "too faint";
+    case Verdict::wrong_width: return "too wide or too narrow";
+    case Verdict::wrong_hue: return "hue outside the gate";
+    case Verdict::wrong_saturation: return "saturation outside the gate";
+    case Verdict::wrong_lightness: return "lightness outside the gate";
+    case Verdict::darkens: return "darkens a channel: paint, not light";
+    case Verdict::unsupported: return "no stripe on the lines beside it";
+    case Verdict::outranked: return "another candidate is better";
+    case Verdict::tied: return "tied with another candidate";
+  }
+  return {};
+}
+
+struct Inspector::State {
+  explicit State(std::string_view choice) : device(choice), lane(device, Lane::Use::inspecting) {}
+
+  /// Ranges the frame unless that has been done, and gives the first search's buffers.
+  const Search::Buffers& ranged() {
+    if (!frame) throw Error("the inspector has been given no frame");
+    if (!is_ranged) {
+      if (!plan || plan->layout != frame->layout()) {
+        ScanLines lines = lines_by_rig(rig);
+        if (lines.kind == ScanLines::Kind::automatic)
+          lines = lines_by_frame(lane, *frame, rig, background).value_or(lines);
+        plan =
+            std::make_shared<Plan>(make_plan(rig, lines, frame->layout(), background.has_value()));
+      }
+      lane.start(*frame, plan, background);
+      segments = lane.finish().lines;
+      is_ranged = true;
+    }
+    return lane.searches().front().buffers();
+  }
+
+  /// Runs a kernel whose last argument is its output.
+  template <typename Element, typename... Arguments>
+  std::vector<Element> fetch(std::size_t count, const char* name, Launch::Grid grid,
+                             const Arguments&... arguments) {
+    const cl::Buffer output = scratch_buffer<Element>(device, count);
+    Launch(device, name, grid, arguments..., output).enqueue(lane.queue());
+    std::vector<Element> values(count);
+    lane.queue().enqueueReadBuffer(output, CL_TRUE, 0, count * sizeof(Element), values.data());
+    return values;
+  }
+
+  std::vector<PixelReading> walk(const Segment& s) {
+    const cl::Buffer& params = ranged().params;
+    const int count = std::max(std::abs(s.x1 - s.x0), std::abs(s.y1 - s.y0)) + 1;
+    std::vector<PixelReading> readings;
+    using Sample = std::array<float, 8>;
+    for (const auto& [x, y, r, g, b, hue, lightness, saturation] :
+         fetch<Sample>(count, "cross_section", {}, params, lane.frame_buffer(),
+                       cl_int4{{s.x0, s.y0, s.x1, s.y1}})) {
+      if (x >= 0)
+        readings.push_back(
+            {static_cast<int>(x), static_cast<int>(y), {r, g, b}, {hue, lightness, saturation}});
+    }
+    return readings;
+  }
+
+  std::vector<kernel::Note> notes(const Search::Buffers& b) {
+    const auto lines = static_cast<int>(segments->size());
+    const std::size_t count = segments->size() * kernel::STRIP_SEEDS;
+    const Search::Shared& shared = lane.shared();
+    const cl::Buffer lines_buffer = constant_buffer(device, std::span(*segments));
+    if (rig.settings.detector == Detector::classic) {
+      return fetch<kernel::Note>(count, "explain_classic", {lines, 1, 32}, b.params,
+                                 lane.frame_buffer(), shared.background, b.stretches, lines_buffer);
+    }
+    return fetch<kernel::Note>(count, "explain", {lines, 1, 32}, b.params, lines_buffer, b.seeds,
+                               b.chains, b.steps, b.hits, shared.readings);
+  }
+
+  Device device;
+  Lane lane;
+  std::optional<Frame> frame;
+  Rig rig;
+  std::optional<Frame> background_frame;  ///< Held so that its address identifies it.
+  std::optional<Background> background;
+  std::shared_ptr<const Plan> plan;
+  std::shared_ptr<const std::vector<Segment>> segments;  ///< Of the frame's scan.
+  bool is_ranged = false;
+};
+
+namespace {
+
+/// A place's index among the pixels of a segment that lie in the frame.
+float step_along(const Segment& s, Size size, float u_px, float v_px) {
+  const int steps = std::max(std::abs(s.x1 - s.x0), std::abs(s.y1 - s.y0));
+  const auto steps_to_enter = [&](int from, int to, int extent) {
+    const int outside = std::max({-from, from - (extent - 1), 0});
+    return outside == 0 || from == to ? 0
+                                      : std::ceil((outside - 0.5) * steps / std::abs(to - from));
+  };
+  const double skipped =
+      std::max(steps_to_enter(s.x0, s.x1, size.width), steps_to_enter(s.y0, s.y1, size.height));
+  const double walked = std::abs(s.x1 - s.x0) == steps ? std::abs(double{u_px} - s.x0)
+                                                       : std::abs(double{v_px} - s.y0);
+  return static_cast<float>(walked - skipped);
+}
+
+}  // namespace
+
+Inspector::Inspector(std::string_view device)
+    : state_(with_opencl([&] { return std::make_unique<State>(device); })) {}
+
+Inspector::~Inspector() = default;
+
+void Inspector::look_at(const Frame& frame, const Rig& rig,
+                        const std::optional<Frame>& background) {
+  State& s = *state_;
+  const auto address = [](const std::optional<Frame>& f) {
+    return f ? f->bytes().data() : nullptr;
+  };
+  if (address(background) != address(s.background_frame)) {
+    s.background = with_opencl([&] {
+      return background ? std::optional(Background(s.device, *background)) : std::nullopt;
+    });
+    s.background_frame = background;
+    s.plan.reset();
+  }
+  if (rig != s.rig) {
+    check_rig(rig);
+    s.rig = rig;
+    s.plan.reset();
+  }
+  s.frame = frame;
+  s.is_ranged = false;
+}
+
+Picture Inspector::render(View view, const Region& region, Size size) {
+  check_size(size);
+  check_size({region.width, region.height});
+  return with_opencl([&, &s = *state_] {
+    const Search::Buffers& b = s.ranged();
+    return Picture{
+        size, s.fetch<std::uint8_t>(std::size_t{4} * size.width * size.height, "render",
+                                    {size.width, size.height, 64}, b.params, s.lane.frame_buffer(),
+                                    s.lane.shared().background, b.stretches, b.seeds, b.responses,
+                                    static_cast<cl_int>(view),
+                                    cl_int4{{region.x, region.y, region.width, region.height}},
+                                    cl_int2{{size.width, size.height}})};
+  });
+}
+
+std::vector<Candidate> Inspector::candidates() {
+  return with_opencl([&, &s = *state_] {
+    s.ranged();
+    std::vector<Candidate> found;
+    for (const Search& search : s.lane.searches()) {
+      const std::vector<kernel::Note> notes = s.notes(search.buffers());
+      for (std::size_t i = 0; i < notes.size(); ++i) {
+        const kernel::Note& note = notes[i];
+        if (note.verdict == kernel::VERDICT_NONE) continue;
+        const std::size_t line = i / kernel::STRIP_SEEDS;
+        found.push_back({static_cast<int>(line),
+                         note.u_px,
+                         note.v_px,
+                         step_along(s.segments->at(line), s.frame->size(), note.u_px, note.v_px),
+                         note.width_px,
+                         note.intensity,
+                         {note.hue_deg, note.lightness, note.saturation},
+                         static_cast<Verdict>(note.verdict)});
+      }
+    }
+    std::ranges::stable_sort(found, {}, &Candidate::line);
+    return found;
+  });
+}
+
+std::vector<PixelReading> Inspector::cross_section(int line) {
+  return with_opencl([&, &s = *state_] {
+    s.ranged();
+    const std::vector<Segment>& segments = *s.segments;
+    return line >= 0 && line < std::ssize(segments) ? s.walk(segments[line])
+                                                    : std::vector<PixelReading>();
+  });
+}
+
+PixelReading Inspector::pixel(int x, int y) {
+  const auto readings = with_opencl([&] { return state_->walk({x, y, x, y}); });
+  return readings.empty() ? PixelReading{x, y} : readings.front();
+}
+
+std::vector<StageTime> Inspector::stage_times() {
+  return with_opencl([&, &s = *state_] {
+    s.ranged();
+    std::vector<StageTime> times;
+    // Kernels that are variants of one stage share the first word of their names.
+    for (const auto& [name, ms] : s.lane.kernel_times())
+      times.push_back({name.substr(0, name.find('_')), ms});
+    return times;
+  });
+}
+
+}  // namespace rangeline

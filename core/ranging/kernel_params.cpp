@@ -1,0 +1,96 @@
+#include "core/ranging/kernel_params.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "core/base/pixel_format.hpp"
+#include "core/ranging/setting_table.hpp"
+
+namespace rangeline {
+float tuning[48] = {2.5f, 5,    2,    .8f,  1,    1.4f, .5f,  3, .5f,  6, 4,  .8f,
+                    1.5f, 2.5f, 1,    3,    20,   .5f,  .5f,  4, .35f, 2, 1,  .3f,
+                    1.5f, 1.2f, 0,    1.5f, .25f, 3.5f, 1.2f, 3, .3f,  0, 1,  1.3f,
+                    0,    .5f,  .04f, .1f,  .15f, .8f,  1.3f, 4, 8,    3, 30, .02f};
+namespace {
+
+using Weights = std::array<double, 3>;
+constexpr Weights luma_weights{0.299, 0.587, 0.114};
+
+double degrees_up(double from_deg, double to_deg) {
+  return std::fmod(to_deg - from_deg + 360, 360);
+}
+
+kernel::Gate kernel_gate(const Settings& settings, bool mono) {
+  const Interval hue = hue_window_deg(settings);
+  const ColourGate& gate = settings.gate();
+  return {.mono = mono,
+          .hue_start_deg = static_cast<float>(std::fmod(hue.min, 360)),
+          .hue_span_deg =
+              static_cast<float>(hue.max - hue.min == 360 ? 360 : degrees_up(hue.min, hue.max)),
+          .saturation_min = static_cast<float>(gate.saturation.min),
+          .saturation_max = static_cast<float>(gate.saturation.max),
+          .lightness_min = static_cast<float>(gate.lightness.min),
+          .lightness_max = static_cast<float>(gate.lightness.max)};
+}
+
+/// The hue to search for: the laser's, unless the hue window has been moved to another colour.
+double searched_hue_deg(double laser_deg, const kernel::Gate& gate) {
+  const double middle_deg = gate.hue_start_deg + gate.hue_span_deg / 2;
+  const bool near =
+      std::abs(std::remainder(laser_deg - middle_deg, 360)) <= gate.hue_span_deg / 2 + 30;
+  return near ? laser_deg : middle_deg;
+}
+
+/// Whole sixteenths in proportion to `weights` that add up to one.
+void to_sixteenths(const Weights& weights, std::span<int, 3> sixteenths) {
+  const double scale = 16 / (weights[0] + weights[1] + weights[2]);
+  sixteenths[0] = static_cast<int>(std::lround(scale * weights[0]));
+  sixteenths[2] = 16 - static_cast<int>(std::lround(scale * (weights[0] + weights[1])));
+  sixteenths[1] = 16 - sixteenths[0] - sixteenths[2];
+}
+
+/// The channels that the laser leaves dark are mixed as luma mixes them: green is the least noisy,
+/// and red lasers leak into blue.
+void weigh_channels(double hue_deg, kernel::Params& params) {
+  Weights laser{};
+  Weights other{};
+  for (std::size_t channel = 0; channel < 3; ++channel) {
+    const double apart_deg =
+        std::abs(std::remainder(hue_deg - 120.0 * static_cast<double>(channel), 360));
+    laser.at(channel) = std::clamp(2 - apart_deg / 60, 0.0, 1.0);
+    other.at(channel) = (1 - laser.at(channel)) * luma_weights.at(channel);
+  }
+  to_sixteenths(params.gate.mono != 0 ? luma_weights : laser, params.laser_weight);
+  to_sixteenths(params.gate.mono != 0 ? luma_weights : other, params.other_weight);
+}
+
+kernel::Box kernel_roi(const Settings& settings, Size size) {
+  const Region roi = settings.roi.value_or(Region{0, 0, size.width, size.height});
+  return {roi.x, roi.y, std::min(roi.x + roi.width, size.width) - 1,
+          std::min(roi.y + roi.height, size.height) - 1};
+}
+
+}  // namespace
+
+kernel::Params kernel_params(const Rig& rig, const FrameLayout& layout) {
+  const Settings& settings = rig.settings;
+  kernel::Params params{
+      .pixels = kernel_pixels(layout),
+      .gate = kernel_gate(settings, !settings.laser_hue_deg || is_grey(layout.format)),
+      .geometry = kernel_geometry(rig, layout.size),
+      .roi = kernel_roi(settings, layout.size),
+      .classic = settings.detector == Detector::classic,
+      .dot = settings.shape == Shape::dot,
+      .peak = static_cast<int>(settings.peak),
+      .smoothing_lines = settings.smoothing_lines,
+      .width_min_px = static_cast<float>(settings.width_px.min),
+      .width_max_px = static_cast<float>(settings.width_px.max),
+      .sensitivity = static_cast<float>(settings.sensitivity)};
+  weigh_channels(searched_hue_deg(settings.laser_hue_deg.value_or(0), params.gate), params);
+  std::ranges::copy(tuning, params.T);
+  return params;
+}
+
+}  // namespace rangeline

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/ranging/background.hpp"
+#include "core/ranging/search.hpp"
+#include "rangeline/scan.hpp"
+
+namespace rangeline {
+
+/// Takes one frame at a time through the device, on a queue and in memory of its own. Frames are in
+/// flight together on separate lanes.
+class Lane {
+ public:
+  enum class Use { ranging, timing, inspecting };
+
+  explicit Lane(Device device, Use use = Use::ranging);
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+  ~Lane();
+
+  /// Starts work and returns. The lane is rebuilt when `plan` is another than last time, so a new
+  /// background needs a new plan.
+  void start(const Frame& frame, const std::shared_ptr<const Plan>& plan,
+             const std::optional<Background>& background);
+  /// Waits for the frame that was started.
+  Scan finish();
+
+  /// Each kernel's name and milliseconds for the finished frame, unless the lane is only `ranging`.
+  [[nodiscard]] std::vector<std::pair<std::string_view, double>> kernel_times() const;
+
+  /// For kernels that look at an `inspecting` lane's finished frame.
+  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  [[nodiscard]] const cl::Buffer& frame_buffer() const { return frame_buffer_; }
+  [[nodiscard]] const Search::Shared& shared() const { return shared_; }
+  [[nodiscard]] const std::vector<Search>& searches() const { return searches_; }
+
+ private:
+  void rebuild(const Plan& plan, const std::optional<Background>& background);
+
+  Device device_;
+  Use use_;
+  cl::CommandQueue queue_;
+  std::shared_ptr<const Plan> plan_;
+  Search::Shared shared_;
+  std::vector<Search> searches_;
+  std::optional<Frame> frame_;  ///< Keeps the pixels alive while the device reads them.
+  cl::Buffer frame_buffer_;
+  FramePool::Buffer points_;
+  std::vector<StageEvent> events_;
+};
+
+}  // namespace rangeline

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/ranging/kernel_types.hpp"
+#include "rangeline/rig.hpp"
+
+namespace rangeline {
+
+/// One search of the frame, down its columns or along its rows.
+struct SearchPlan {
+  kernel::Params params;
+  std::vector<kernel::Stretch> stretches;  ///< One for each strip.
+};
+
+/// All that the kernels need to know to range frames of one layout with one rig.
+struct Plan {
+  FrameLayout layout;
+  std::shared_ptr<const std::vector<Segment>> segments;  ///< One for each point of a scan.
+  /// One, or both directions for segments that may cross a stripe of either.
+  std::vector<SearchPlan> searches;
+};
+
+/// Columns or rows, whichever the stripe moves along as the range changes; nothing without
+/// geometry.
+std::optional<ScanLines::Kind> direction_by_geometry(const Rig& rig);
+
+/// `lines` stands in for the rig's. Throws Error if the rig does not fit frames of this size.
+Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout,
+               bool has_background);
+
+}  // namespace rangeline

@@ -1,0 +1,126 @@
+#include "core/ranging/search.hpp"
+
+namespace rangeline {
+namespace {
+
+using namespace kernel;
+
+/// Stands for the frame, which is set anew on each enqueue.
+const cl::Buffer frame_to_come;
+
+/// Small groups spread a few thousand work-items over all of a GPU's multiprocessors.
+constexpr int group_items = 32;
+
+int padded_lines(const Params& p) { return p.lines + 2 * NEIGHBOUR_LINES; }
+
+Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool inspected) {
+  const Params& p = plan.params;
+  const auto strips = static_cast<std::size_t>(p.strips);
+  const std::size_t hits = LINE_HITS * static_cast<std::size_t>(padded_lines(p));
+  return {
+      .params = constant_buffer(device, std::span(&p, 1)),
+      .stretches = constant_buffer(device, std::span(plan.stretches)),
+      .cells = scratch_buffer<cl_uint>(device, strips * p.steps),
+      .background_cells =
+          p.has_background != 0 ? scratch_buffer<cl_uint>(device, strips * p.steps) : cl::Buffer(),
+      .peaks = scratch_buffer<cl_short>(device, strips * p.bands),
+      .roughness = scratch_buffer<cl_short>(device, strips * p.bands),
+      .responses = inspected ? scratch_buffer<cl_short>(device, strips * p.bands * 2 * BAND_STEPS)
+                             : cl::Buffer(),
+      .seeds = scratch_buffer<Seed>(device, strips * STRIP_SEEDS),
+      .chains = scratch_buffer<Chain>(device, strips * STRIP_SEEDS),
+      .steps = scratch_buffer<cl_float>(device, hits),
+      .hits = scratch_buffer<Hit>(device, hits)};
+}
+
+Launch condense_launch(const Device& device, const Params& p, const Search::Buffers& b) {
+  const int tiles = p.end_tile - p.first_tile;
+  const int strips = tiles * TILE_STRIPS;
+  const int steps = p.end_step - p.first_step;
+  const auto launch = [&](const char* name, Launch::Grid grid) {
+    return Launch(device, name, grid, b.params, frame_to_come, b.cells);
+  };
+  if (device.shape == WorkShape::wide) {
+    return p.by_rows != 0 ? launch("condense_rows_wide", {tiles})
+                          : launch("condense_columns_wide", {p.bands});
+  }
+  return launch("condense", p.by_rows != 0 ? Launch::Grid{steps, strips, 128}
+                                           : Launch::Grid{strips, steps, 128});
+}
+
+}  // namespace
+
+Search::Search(const Device& device, const cl::CommandQueue& queue, const SearchPlan& plan,
+               const Shared& shared, bool inspected)
+    : buffers_(make_buffers(device, plan, inspected)) {
+  const Params& p = plan.params;
+  // The strips that fill up the last tile are searched with the rest, though never written.
+  queue.enqueueFillBuffer(buffers_.cells, cl_uint{0}, 0, sizeof(cl_uint) * p.strips * p.steps);
+  if (p.has_background != 0) {
+    Launch(device, "condense_background", {p.strips, p.steps, TILE_STRIPS}, buffers_.params,
+           shared.background, buffers_.background_cells)
+        .enqueue(queue);
+  }
+  if (p.classic == 0 || inspected) add_coarse_stages(device, p);
+  add_fine_stages(device, p, shared);
+}
+
+void Search::add_coarse_stages(const Device& device, const Params& p) {
+  const Buffers& b = buffers_;
+  const int tiles = p.end_tile - p.first_tile;
+  stages_.push_back({condense_launch(device, p, b), true});
+  if (p.has_background != 0) {
+    const Launch::Grid grid{(p.end_step - p.first_step) * TILE_STRIPS, tiles, 256};
+    stages_.push_back(
+        {Launch(device, "subtract_background", grid, b.params, b.background_cells, b.cells)});
+  }
+  const Launch::Grid grid =
+      device.shape == WorkShape::wide
+          ? Launch::Grid{tiles, (p.bands + WIDE_SEARCH_BANDS - 1) / WIDE_SEARCH_BANDS}
+          : Launch::Grid{tiles * TILE_STRIPS, p.bands, group_items};
+  stages_.push_back(
+      {Launch(device, "search", grid, b.params, b.cells, b.peaks, b.roughness, b.responses)});
+}
+
+void Search::add_fine_stages(const Device& device, const Params& p, const Shared& shared) {
+  const Buffers& b = buffers_;
+  const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, group_items};
+  const Launch::Grid per_line{padded_lines(p), 1, group_items};
+  const Launch::Grid per_scan_line{p.scan_lines, 1, group_items};
+  if (p.classic == 0) {
+    const Launch::Grid grid =
+        device.shape == WorkShape::wide ? Launch::Grid{p.strips, 1, 4} : per_seed;
+    stages_.push_back({Launch(device, "classify", grid, b.params, b.stretches, b.cells, b.peaks,
+                              b.roughness, b.seeds)});
+    stages_.push_back({Launch(device, "link", per_seed, b.params, b.seeds, b.chains)});
+    stages_.push_back({Launch(device, "locate", per_line, b.params, frame_to_come,
+                              shared.background, b.seeds, b.chains, b.steps, b.hits),
+                       true});
+  } else if (p.dot != 0) {
+    stages_.push_back({Launch(device, "classic_hits", per_line, b.params, frame_to_come,
+                              shared.background, b.stretches, b.steps, b.hits),
+                       true});
+  }
+
+  if (p.dot != 0) {
+    stages_.push_back({Launch(device, "spot", {}, b.params, b.steps, b.hits, shared.readings)});
+  } else if (p.classic == 0) {
+    stages_.push_back({Launch(device, "choose", per_scan_line, b.params, shared.segments, b.steps,
+                              b.hits, shared.readings)});
+  } else {
+    stages_.push_back({Launch(device, "classic", per_scan_line, b.params, frame_to_come,
+                              shared.background, b.stretches, shared.segments, shared.readings),
+                       true});
+  }
+}
+
+void Search::enqueue(const cl::CommandQueue& queue, const cl::Buffer& frame,
+                     std::vector<StageEvent>* events) {
+  for (auto& [launch, reads_frame] : stages_) {
+    if (reads_frame) launch.set_argument(1, frame);
+    launch.enqueue(
+        queue, events == nullptr ? nullptr : &events->emplace_back(StageEvent{launch.name()}).done);
+  }
+}
+
+}  // namespace rangeline

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/compute/launch.hpp"
+#include "core/ranging/plan.hpp"
+
+namespace rangeline {
+
+/// A kernel that was enqueued on a profiling queue.
+struct StageEvent {
+  std::string_view name;
+  cl::Event done;
+};
+
+/// The kernels that take a frame to its points in one direction, and the memory between them.
+class Search {
+ public:
+  /// What the searches of one frame have in common.
+  struct Shared {
+    cl::Buffer segments;
+    cl::Buffer readings;
+    cl::Buffer background;  ///< Null without one.
+  };
+
+  struct Buffers {
+    cl::Buffer params;
+    cl::Buffer stretches;
+    cl::Buffer cells;
+    cl::Buffer background_cells;
+    cl::Buffer peaks;
+    cl::Buffer roughness;
+    cl::Buffer responses;  ///< Null unless `inspected`.
+    cl::Buffer seeds;
+    cl::Buffer chains;
+    cl::Buffer steps;
+    cl::Buffer hits;
+  };
+
+  /// An `inspected` search also keeps the coarse responses, whichever detector is in use.
+  Search(const Device& device, const cl::CommandQueue& queue, const SearchPlan& plan,
+         const Shared& shared, bool inspected);
+
+  void enqueue(const cl::CommandQueue& queue, const cl::Buffer& frame,
+               std::vector<StageEvent>* events);
+
+  [[nodiscard]] const Buffers& buffers() const { return buffers_; }
+
+ private:
+  struct Stage {
+    Launch launch;
+    bool reads_frame = false;  ///< As its second argument.
+  };
+  void add_coarse_stages(const Device& device, const kernel::Params& params);
+  void add_fine_stages(const Device& device, const kernel::Params& params, const Shared& shared);
+
+  Buffers buffers_;
+  std::vector<Stage> stages_;
+};
+
+}  // namespace rangeline

@@ -1,0 +1,73 @@
+// Follows each seed along the stripe and adds up the evidence on the way. A faint stripe is
+// believed for its length and a short one for its strength; clutter has neither.
+
+typedef __global const struct Seed* restrict Seeds;
+
+// How many strips a seed is followed to each side.
+#define CHAIN_REACH 10
+
+typedef struct {
+  float evidence;
+  float slope;  // Of the first link, in steps per strip; NAN without one.
+  int strips;
+} Trail;
+
+static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direction) {
+  Trail trail = {0, NAN, 0};
+  float step = from.step;
+  float width = from.width;
+  float slope = 0;
+  int gap = 1;
+  for (int away = 1; away <= CHAIN_REACH && gap <= 2; ++away) {
+    const int next = strip + direction * away;
+    if (next < 0 || next >= p->strips) break;
+    // A slanted stripe is smeared over its strip, so a narrow seed cannot be a steep one.
+    const float tolerance = trail.strips == 0 ? min(p->T[25] * width, 1.5f * STRIP_LINES) + p->T[26]
+                                              : p->T[27] + p->T[28] * width;
+    float least = tolerance;
+    int match = -1;
+    for (int i = next * STRIP_SEEDS; i < (next + 1) * STRIP_SEEDS; ++i) {
+      const float miss = fabs(seeds[i].step - step - slope * gap);
+      const bool alike = seeds[i].width < 2 * width + 1 && width < 2 * seeds[i].width + 1;
+      if (seeds[i].verdict == VERDICT_CHOSEN && alike && miss < least) {
+        least = miss;
+        match = i;
+      }
+    }
+    if (match < 0) {
+      ++gap;
+      continue;
+    }
+    slope = (seeds[match].step - step) / gap;
+    if (trail.strips == 0) trail.slope = direction * slope;
+    step = seeds[match].step;
+    width = seeds[match].width;
+    trail.evidence += seeds[match].evidence;
+    ++trail.strips;
+    gap = 1;
+  }
+  return trail;
+}
+
+// Of the slopes to both sides the gentler, since the other may span a depth step.
+static float gentler(float a, float b) {
+  if (isnan(a) || isnan(b)) return isnan(a) ? (isnan(b) ? 0 : b) : a;
+  return a * b <= 0 ? 0 : fabs(a) < fabs(b) ? a : b;
+}
+
+// A work-item for each seed.
+__kernel void link(Setup p, Seeds seeds, __global struct Chain* restrict chains) {
+  const int i = get_global_id(0);
+  if (i >= p->strips * STRIP_SEEDS) return;
+  struct Chain chain = {0, 0, 0};
+  if (seeds[i].verdict == VERDICT_CHOSEN) {
+    const struct Seed seed = seeds[i];
+    const Trail before = follow(p, seeds, i / STRIP_SEEDS, seed, -1);
+    const Trail after = follow(p, seeds, i / STRIP_SEEDS, seed, 1);
+    const float evidence = before.evidence + seed.evidence + after.evidence;
+    chain.strips = before.strips + 1 + after.strips;
+    chain.slope = gentler(before.slope, after.slope) / STRIP_LINES;
+    if (evidence >= p->T[29]) chain.score = p->dot ? seed.evidence + 1 : evidence;
+  }
+  chains[i] = chain;
+}

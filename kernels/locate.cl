@@ -1,0 +1,148 @@
+// Finds, on every line, the centre of each believed stripe nearby to a fraction of a pixel.
+
+typedef __global const struct Chain* restrict Chains;
+
+// The step of a hit that is not there: far from any that is.
+#define NO_STEP -1.0e4f
+// The most samples to each side of a seed.
+#define MOST_REACH 72
+
+// Hits are stored by rank, then line, with room for the neighbours of the outermost lines.
+static int hit_index(Setup p, int rank, int line) {
+  return rank * (p->lines + 2 * NEIGHBOUR_LINES) + NEIGHBOUR_LINES + line;
+}
+
+typedef struct {
+  float step;
+  struct Hit hit;
+} Crossing;
+
+// Where `relief` falls to `level`, going from `top` in `direction` and no farther than `end`.
+static float level_crossing(const float* relief, int top, int direction, int end, float level) {
+  int i = top;
+  while (i != end && relief[i + direction] > level) i += direction;
+  if (i == end) return i;
+  return i + direction * (relief[i] - level) / (relief[i] - relief[i + direction]);
+}
+
+// The centroid under a bell that is centred on the answer. That weighs each sample by what it can
+// tell, and no level error in the background moves it.
+static float bell_centre(const float* relief, int count, float guess, float radius) {
+  const float inverse = 1 / radius;
+  float pull = 0;
+  float stiffness = 0;
+  for (int i = max((int)(guess - radius + 1), 0); i < count && i < guess + radius; ++i) {
+    const float x = (i - guess) * inverse;
+    const float bell = 1 - x * x;
+    pull += relief[i] * x * bell * bell;
+    stiffness += relief[i] * bell * (1 - 5 * x * x);
+  }
+  return stiffness > 0 ? guess + min(max(radius * pull / stiffness, -1.0f), 1.0f) : guess;
+}
+
+// Measures the ridge that a seed expects at `expected` on one line. Its step is NO_STEP without
+// one.
+static Crossing measure_line(Setup p, Picture picture, int line, float expected, struct Seed seed) {
+  const Crossing nothing = {NO_STEP};
+  const int reach = min((int)(p->T[30] * seed.width + p->T[31]), MOST_REACH);
+  const int count = 2 * reach + 1;
+  const int origin = nearest_int(expected) - reach;
+  const float4 laser = sixteenths(p->laser_weight);
+  const float4 other = sixteenths(p->other_weight);
+  // Where the laser's channel clips, the others still show the shape.
+  const float4 weights = p->gate.mono   ? laser
+                         : seed.clipped ? (laser + other) / 2
+                                        : laser + p->T[32] * other;
+
+  float relief[2 * MOST_REACH + 1];
+  float4 ends = 0;
+  for (int i = 0; i < count; ++i) {
+    const float4 rgb = rgb_at(p, picture, pixel_of(p, line, min(max(origin + i, 0), p->steps - 1)));
+    relief[i] = p->T[33] > 0 ? weigh(rgb * rgb, weights) : weigh(rgb, weights);
+    if (i < 2 || i >= count - 2) ends += rgb / 4;
+  }
+  const float before = (relief[0] + relief[1]) / 2;
+  const float slope = ((relief[count - 2] + relief[count - 1]) / 2 - before) / (count - 2);
+  for (int i = 0; i < count; ++i) relief[i] -= before + slope * (i - 0.5f);
+
+  const int leeway = min((int)(seed.width / 2 + p->T[34]), reach - 1);
+  int top = reach;
+  float smoothed = 0;
+  for (int i = reach - leeway; i <= reach + leeway; ++i) {
+    const float here = relief[i - 1] + 2 * relief[i] + relief[i + 1];
+    top = here > smoothed ? i : top;
+    smoothed = max(here, smoothed);
+  }
+  const float level = max(relief[top], smoothed / 4) / 2;
+  if (smoothed <= 0 || relief[top] <= level) return nothing;
+  const float first = level_crossing(relief, top, -1, 0, level);
+  const float last = level_crossing(relief, top, 1, count - 1, level);
+  if (first <= 0 || last >= count - 1) return nothing;
+
+  Crossing found = {origin +
+                    bell_centre(relief, count, (first + last) / 2,
+                                p->T[35] * max(last - first, min(seed.width, 3.0f)) + p->T[36])};
+  const int2 brightest = pixel_of(p, line, min(max(origin + top, 0), p->steps - 1));
+  const float4 added = rgb_at(p, picture, brightest) - ends;
+  found.hit.height = weigh(added, laser);
+  found.hit.width = last - first;
+  found.hit.clipped = weigh(seen_at(p, picture.bytes, brightest), laser) >= CLIPPED_LEVEL;
+  found.hit.clarity = found.hit.height / seed.noise;
+  const float from_noise = p->T[37] * sqrt(found.hit.width) / max(found.hit.clarity, 1.0f);
+  found.hit.sigma = hypot(from_noise, p->T[38] * sqrt(found.hit.width));
+  const bool tinted = p->gate.mono || found.hit.clipped || seed.clipped ||
+                      weigh(added, laser - other) > p->T[39] * seed.tint - seed.noise;
+  return tinted && found.hit.height > p->T[40] * seed.height ? found : nothing;
+}
+
+static bool outranks(Setup p, Crossing a, Crossing b) {
+  if (b.step == NO_STEP) return true;
+  if (p->peak == PEAK_BEST || p->dot) return a.hit.score > b.hit.score;
+  return (a.step - b.step) * p->nearer_step * (p->peak == PEAK_NEAREST ? 1 : -1) > 0;
+}
+
+// A work-item for each line, and for the padding to both sides.
+__kernel void locate(Setup p, Bytes bytes, __global const uint* restrict background, Seeds seeds,
+                     Chains chains, __global float* restrict steps,
+                     __global struct Hit* restrict hits) {
+  const int line = (int)get_global_id(0) - NEIGHBOUR_LINES;
+  if (line >= p->lines + NEIGHBOUR_LINES) return;
+  const Picture picture = {bytes, background};
+  Crossing best = {NO_STEP};
+  Crossing second = {NO_STEP};
+  const bool wanted =
+      p->by_rows ? line >= p->roi.y0 && line <= p->roi.y1 : line >= p->roi.x0 && line <= p->roi.x1;
+
+  // A stripe may end a line or two into a strip, too few to be seen there: so the strips to both
+  // sides lend their seeds.
+  for (int turn = 0; wanted && turn < 3; ++turn) {
+    const int strip = line / STRIP_LINES + (turn == 2 ? -1 : turn);
+    if (strip < 0 || strip >= p->strips) continue;
+    for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i) {
+      if (chains[i].score <= 0) continue;
+      const struct Chain chain = chains[i];
+      const struct Seed seed = seeds[i];
+      const float expected =
+          seed.step + chain.slope * (line - strip * STRIP_LINES - (STRIP_LINES - 1) / 2.0f);
+      const float same = 1.5f + seed.width / 4;
+      if (fabs(expected - best.step) < same || fabs(expected - second.step) < same) continue;
+      Crossing found = measure_line(p, picture, line, expected, seed);
+      if (found.step == NO_STEP || fabs(found.step - best.step) < same ||
+          fabs(found.step - second.step) < same)
+        continue;
+      found.hit.score = sqrt(chain.score) * found.hit.height * (turn == 0 ? 1 : p->T[41]);
+      found.hit.slope = chain.slope;
+      found.hit.chain_strips = chain.strips;
+      if (outranks(p, found, best)) {
+        second = best;
+        best = found;
+      } else if (outranks(p, found, second)) {
+        second = found;
+      }
+    }
+  }
+  steps[hit_index(p, 0, line)] = best.step;
+  steps[hit_index(p, 1, line)] = second.step;
+  hits[hit_index(p, 0, line)] = best.hit;
+  hits[hit_index(p, 1, line)] = second.hit;
+}

@@ -1,0 +1,110 @@
+// Reading pixels and cells.
+
+typedef __constant struct Params* restrict Setup;
+typedef __global const uchar* restrict Bytes;
+
+// From this level on, a channel is taken to be saturated: compression blurs the very top.
+#define CLIPPED_LEVEL 248
+// A frame less its background is lifted by this much, so that noise and shadows keep their sign.
+#define PEDESTAL_LEVEL 32
+
+// The frame, and the laser-off frame as packed cells of one pixel each.
+typedef struct {
+  __global const uchar* bytes;
+  __global const uint* background;
+} Picture;
+
+static int2 pixel_of(Setup p, int line, int step) {
+  return p->by_rows ? (int2)(step, line) : (int2)(line, step);
+}
+
+static float2 place_of(Setup p, float line, float step) {
+  return p->by_rows ? (float2)(step, line) : (float2)(line, step);
+}
+
+static int address(Setup p, int channel, int2 at) {
+  __constant struct Channel* c = &p->pixels.channel[channel];
+  return c->offset + (at.y >> c->y_shift) * c->stride + (at.x >> c->x_shift) * c->pitch;
+}
+
+// A pixel's three samples as they are stored.
+static int4 samples_at(Setup p, Bytes bytes, int2 at) {
+  const int first = address(p, 0, at);
+  if (p->pixels.packing == PACKING_GREY16) return (int4)(bytes[first] | bytes[first + 1] << 8);
+  return (int4)(bytes[first], bytes[address(p, 1, at)], bytes[address(p, 2, at)], 0);
+}
+
+// One channel of a cell, from the sums of STRIP_LINES pixels' samples. For scalars and vectors.
+#define CELL_CHANNEL(m, a, b, c)                                               \
+  min(max(((a) * (m)[0] + (b) * (m)[1] + (c) * (m)[2] + STRIP_LINES * (m)[3] + \
+           (1 << COLOUR_FRACTION_BITS)) >>                                     \
+              (COLOUR_FRACTION_BITS + 1),                                      \
+          0),                                                                  \
+      255 * CELL_SCALE)
+#define PACK_CELL(p, a, b, c)                           \
+  (CELL_CHANNEL((p)->pixels.to_rgb[0], a, b, c) |       \
+   CELL_CHANNEL((p)->pixels.to_rgb[1], a, b, c) << 10 | \
+   CELL_CHANNEL((p)->pixels.to_rgb[2], a, b, c) << 20)
+
+static uint cell_from_sums(Setup p, int4 sums) {
+  sums >>= p->pixels.grey16_shift;
+  return PACK_CELL(p, sums.x, sums.y, sums.z);
+}
+
+// RGB in 8-bit levels.
+static float4 unpack_cell(uint cell) {
+  const int4 channels = (int4)(cell, cell >> 10, cell >> 20, 0) & 1023;
+  return convert_float4(channels) * (1.0f / CELL_SCALE);
+}
+
+static int cell_index(Setup p, int strip, int step) {
+  return ((strip / TILE_STRIPS) * p->steps + step) * TILE_STRIPS + strip % TILE_STRIPS;
+}
+
+static float4 colour_column(Setup p, int column) {
+  const int4 weights = (int4)(p->pixels.to_rgb[0][column], p->pixels.to_rgb[1][column],
+                              p->pixels.to_rgb[2][column], 0);
+  return convert_float4(weights) * (1.0f / (1 << COLOUR_FRACTION_BITS));
+}
+
+// RGB in 8-bit levels, as the camera saw it.
+static float4 seen_at(Setup p, Bytes bytes, int2 at) {
+  const float4 s =
+      convert_float4(samples_at(p, bytes, at)) * (1.0f / (1 << p->pixels.grey16_shift));
+  const float4 rgb = s.x * colour_column(p, 0) + s.y * colour_column(p, 1) +
+                     s.z * colour_column(p, 2) + colour_column(p, 3);
+  return min(max(rgb, 0.0f), 255.0f);
+}
+
+// The same, less the background if there is one.
+static float4 rgb_at(Setup p, Picture picture, int2 at) {
+  const float4 seen = seen_at(p, picture.bytes, at);
+  if (!p->has_background) return seen;
+  const float4 behind = unpack_cell(picture.background[at.y * p->pixels.width + at.x]);
+  return min(max(seen - behind + PEDESTAL_LEVEL, 0.0f), 255.0f);
+}
+
+static float4 sixteenths(__constant int* weights) {
+  return convert_float4((int4)(weights[0], weights[1], weights[2], 0)) * (1.0f / 16);
+}
+
+static float weigh(float4 rgb, float4 weights) {
+  const float4 parts = rgb * weights;
+  return parts.x + parts.y + parts.z;
+}
+
+// Rises from 0 at `from` to 1 at `to`.
+static float ramp(float value, float from, float to) {
+  return min(max((value - from) / (to - from), 0.0f), 1.0f);
+}
+
+// The nearest whole number to a position that is not far below 0.
+static int nearest_int(float position) { return (int)(position + 1024.5f) - 1024; }
+
+// Keeps a laser-off frame of any format for rgb_at().
+__kernel void keep_background(Setup p, Bytes bytes, __global uint* restrict background) {
+  const int2 at = (int2)(get_global_id(0), get_global_id(1));
+  if (at.x >= p->pixels.width) return;
+  background[at.y * p->pixels.width + at.x] =
+      cell_from_sums(p, STRIP_LINES * samples_at(p, bytes, at));
+}

@@ -1,0 +1,132 @@
+// Holds a hit against the lines beside it: they vouch for it, and steady it if they lie on the same
+// surface.
+
+typedef struct {
+  __global const float* steps;
+  __global const struct Hit* hits;
+} Hits;
+
+// A point on the stripe, in the frame.
+typedef struct {
+  bool found;
+  float2 place;
+  float sigma_px;
+  float score;
+  float height;
+  float width;
+  bool clipped;
+} Sighting;
+
+static float total(float16 v) {
+  const float8 eight = v.lo + v.hi;
+  const float4 four = eight.lo + eight.hi;
+  const float2 two = four.lo + four.hi;
+  return two.x + two.y;
+}
+
+static float16 neighbours_of(__global const float* own) {
+  return (float16)(vload8(0, own - NEIGHBOUR_LINES), vload8(0, own + 1));
+}
+
+// A straight line through a hit, which has weight 1 at the origin, and its neighbours.
+typedef struct {
+  float offset;
+  float slope;
+  float weight;
+  float leverage;  // The variance of `offset` over that of one hit.
+} Fit;
+
+static Fit fit_line(float16 x, float16 y, float16 weights) {
+  const float16 wx = weights * x;
+  const float n = 1 + total(weights);
+  const float sx = total(wx);
+  const float sy = total(weights * y);
+  const float sxx = total(wx * x) + 0.01f;
+  const float sxy = total(wx * y);
+  const float inverse = 1 / (n * sxx - sx * sx);
+  return (Fit){(sxx * sy - sx * sxy) * inverse, (n * sxy - sx * sy) * inverse, n, sxx * inverse};
+}
+
+// 1 for no miss, falling smoothly to 0 at `tolerance`.
+static float16 agreement(float16 miss, float16 tolerance) {
+  const float16 x = miss / tolerance;
+  return max(1 - x * x, 0.0f);
+}
+
+// The run of lines that a hit belongs to.
+typedef struct {
+  int first;
+  int last;
+  float widest;
+  float highest;
+} Run;
+
+// The rank of the hit on `line` that continues one at `step`, or -1.
+static int continuation(Setup p, Hits hits, int line, float step, float width) {
+  const float miss0 = fabs(hits.steps[hit_index(p, 0, line)] - step);
+  const float miss1 = fabs(hits.steps[hit_index(p, 1, line)] - step);
+  return min(miss0, miss1) > 1.5f + width / 4 ? -1 : miss1 < miss0;
+}
+
+static Run run_through(Setup p, Hits hits, int line, int rank) {
+  const struct Hit own = hits.hits[hit_index(p, rank, line)];
+  Run run = {line, line, own.width, own.height};
+  for (int direction = -1; direction <= 1; direction += 2) {
+    float step = hits.steps[hit_index(p, rank, line)];
+    for (int next = line + direction; abs(next - line) <= 2 * MOST_REACH; next += direction) {
+      const int next_rank = continuation(p, hits, next, step, run.widest);
+      if (next_rank < 0) break;
+      const int i = hit_index(p, next_rank, next);
+      step = hits.steps[i];
+      run = (Run){min(run.first, next), max(run.last, next), max(run.widest, hits.hits[i].width),
+                  max(run.highest, hits.hits[i].height)};
+    }
+  }
+  return run;
+}
+
+static Sighting settle(Setup p, Hits hits, int line, int rank) {
+  Sighting sighting = {false};
+  const float step = hits.steps[hit_index(p, rank, line)];
+  if (step == NO_STEP) return sighting;
+  const struct Hit hit = hits.hits[hit_index(p, rank, line)];
+  if (hit.width > p->width_max_px || hit.width < p->width_min_px) return sighting;
+
+  // A lamp's or a diode's spot is as long as it is wide; a stripe, even on a thin pole, is longer.
+  if ((hit.chain_strips - 2) * STRIP_LINES < 2 * hit.width) {
+    const Run run = run_through(p, hits, line, rank);
+    if (run.last - run.first + 1 < p->T[42] * run.widest) return sighting;
+  }
+
+  const float16 x = (float16)(-8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8);
+  const float16 expected = step + hit.slope * x;
+  const float16 first = neighbours_of(hits.steps + hit_index(p, 0, line)) - expected;
+  const float16 second = neighbours_of(hits.steps + hit_index(p, 1, line)) - expected;
+  const float16 y = fabs(first) < fabs(second) ? first : second;
+
+  // A faint hit needs company on both sides, so that noise cannot lengthen a stripe past its end.
+  const float16 company =
+      fabs(y) < 1.0f + hit.width / 8 + 0.15f * fabs(x) ? (float16)1 : (float16)0;
+  const float before = company.s5 + company.s6 + company.s7;
+  const float after = company.s8 + company.s9 + company.sa;
+  const bool vouched = hit.clarity > p->T[43]
+                           ? before + after >= 1
+                           : min(before, after) >= 2 && total(company) >= p->T[44];
+  if (!vouched) return sighting;
+
+  const float radius = min(p->smoothing_lines + 1.0f, p->T[45] + p->T[46] * hit.sigma);
+  const float16 taper = agreement(x, radius);
+  const Fit rough = fit_line(x, y, taper * agreement(y, 5 * hit.sigma + 0.1f + 0.06f * fabs(x)));
+  const float16 misses = y - rough.offset - rough.slope * x;
+  const float16 weights = taper * agreement(misses, (float16)(4 * hit.sigma + 0.05f));
+  const Fit fit = fit_line(x, y, weights);
+
+  sighting.found = true;
+  sighting.place = place_of(p, line, step + fit.offset);
+  sighting.sigma_px = hypot(hit.sigma * sqrt(fit.leverage), p->T[47]);
+  sighting.score = hit.score;
+  sighting.height = hit.height;
+  sighting.width = hit.width;
+  sighting.clipped = hit.clipped;
+  return sighting;
+}
