@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "app/ui/model/units.hpp"
+#include "app/ui/model/wake.hpp"
 #include "rangeline/rig.hpp"
 
 namespace rangeline::ui {
@@ -28,7 +28,7 @@ class Workbench {
   virtual void tell(const std::string& message) = 0;
   [[nodiscard]] virtual Unit unit() const = 0;
   /// The window sleeps while nothing happens. Any thread may call this function to have it redrawn.
-  [[nodiscard]] virtual std::function<void()> waker() const = 0;
+  [[nodiscard]] virtual Wake waker() const = 0;
 };
 
 }  // namespace rangeline::ui

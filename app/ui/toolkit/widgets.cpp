@@ -89,15 +89,14 @@ void tooltip(std::string_view text) {
   ImGui::PopStyleVar();
 }
 
-void row(std::string_view label, std::string_view help) {
+void row(std::string_view label, std::string_view help, float label_width) {
   const float start = ImGui::GetCursorPosX();
-  const float label_width = px(88);
   ImGui::AlignTextToFramePadding();
   plain_text(label, colour::muted, Font::body);
   tooltip(help);
   // A label that is too long for its column gets a line of its own.
-  if (text_size(label).x < label_width - px(2)) ImGui::SameLine();
-  ImGui::SetCursorPosX(start + label_width);
+  if (text_size(label).x < px(label_width - 2)) ImGui::SameLine();
+  ImGui::SetCursorPosX(start + px(label_width));
   ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x);
 }
 

@@ -30,7 +30,7 @@ void callout(std::string_view text, ImU32 tint);
 void tooltip(std::string_view text);
 
 /// Starts a row with its label. The widget that follows fills the rest of the row.
-void row(std::string_view label, std::string_view help);
+void row(std::string_view label, std::string_view help, float label_width = 88);
 /// A row that only shows a value.
 void fact(std::string_view label, std::string_view value, std::string_view help = {});
 

@@ -1,0 +1,209 @@
+#include "app/ui/model/actions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <ctime>
+
+#include "app/ui/model/scan_reading.hpp"
+#include "core/base/pixel_format.hpp"
+#include "core/base/text.hpp"
+#include "core/files/picture.hpp"
+#include "core/ranging/tune.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+/// "rangeline-2031-05-17-140322", with a number after it if files of that name exist.
+std::string free_name(const std::filesystem::path& folder, std::string_view ending) {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  std::array<char, 64> stem{};
+  std::strftime(stem.data(), stem.size(), "rangeline-%Y-%m-%d-%H%M%S", &local);
+  for (int number = 1;; ++number) {
+    std::string name = (folder / stem.data()).string() + (number > 1 ? concat("-", number) : "");
+    std::error_code ignored;
+    if (!std::filesystem::exists(name + std::string(ending), ignored)) return name;
+  }
+}
+
+void write_one(const Result& result, const std::filesystem::path& file) {
+  const auto sink = open_file_sink(file);
+  sink->write(result);
+  sink->finish();
+}
+
+void apply_settings(Session& session, const Settings& settings) {
+  Rig rig = session.rig();
+  rig.settings = settings;
+  session.apply(rig);
+}
+
+}  // namespace
+
+void set_setting(Session& session, std::string_view name, std::string_view text) {
+  session.attempt([&] {
+    Rig rig = session.rig();
+    rig.settings.set(name, text);
+    session.adjust(rig);
+  });
+}
+
+void reset_settings(Session& session) {
+  const Settings& settings = session.rig().settings;
+  apply_settings(session, {.laser_hue_deg = settings.laser_hue_deg, .shape = settings.shape});
+}
+
+void tune_automatically(Session& session) {
+  const std::string label = "Tuning";
+  if (session.shown() == nullptr || session.chores.running(label)) return;
+  session.chores.start(label,
+                       [&session, frame = session.shown()->result().frame,
+                        setup = Setup{session.rig(), session.background()},
+                        device = session.device()]() -> Chores::Finish {
+                         return [&session,
+                                 tuning = tune({&frame, 1}, setup.rig, setup.background, device)] {
+                           apply_settings(session, tuning.settings);
+                           session.tell(tuning.summary);
+                         };
+                       });
+}
+
+void take_colour(Session& session, PixelAt pixel) {
+  if (session.shown() == nullptr) return;
+  session.chores.start(
+      "Taking the colour",
+      [&session, pixel, device = session.device(),
+       frame = session.shown()->result().frame]() -> Chores::Finish {
+        return [&session, hue_deg = laser_hue_near(frame, pixel.x, pixel.y, device)] {
+          if (!hue_deg) {
+            session.notices.post(Severity::warning, "There is no coloured stripe at that place.");
+            return;
+          }
+          Settings settings = session.rig().settings;
+          settings.laser_hue_deg = std::round(*hue_deg);
+          settings.gate().hue_deg.reset();
+          apply_settings(session, settings);
+          session.tell(fmt::format("The laser's hue is now {:.0f}°.", *hue_deg));
+        };
+      });
+}
+
+void take_background(Session& session) {
+  if (session.shown() == nullptr) return;
+  session.set_background(session.shown()->result().frame);
+  session.tell("This frame is now subtracted from every other. It should have the laser off.");
+}
+
+bool is_mono(const Session& session) {
+  return !session.rig().settings.laser_hue_deg ||
+         (session.shown() != nullptr && is_grey(session.shown()->result().frame.layout().format));
+}
+
+void toggle_pause(Session& session) {
+  if (Player* player = session.player()) player->set_playing(!player->playback().playing);
+}
+
+void step(Session& session, int frames) {
+  if (Player* player = session.player()) player->step(frames);
+}
+
+void toggle_zero(Session& session) {
+  if (session.gauge.zero()) {
+    session.gauge.clear_zero();
+  } else if (centre_point(session.reading())) {
+    session.gauge.set_zero();
+  } else {
+    session.notices.post(Severity::warning, "There is no reading at the centre to take as zero.");
+  }
+}
+
+void select_line(Session& session, int line) {
+  if (session.shown() == nullptr) return;
+  const auto count = static_cast<int>(session.shown()->result().scan.points.size());
+  session.view.line = std::max(0, std::min(line, count - 1));
+}
+
+void take_snapshot(Session& session, const std::filesystem::path& folder) {
+  const std::string label = "Writing the snapshot";
+  if (session.shown() == nullptr || session.chores.running(label)) return;
+  session.chores.start(
+      label, [&session, folder, result = session.shown()->result()]() -> Chores::Finish {
+        const std::string name = free_name(folder, ".png");
+        write_png(result.frame, name + ".png");
+        write_one(result, name + "-annotated.png");
+        write_one(result, name + ".csv");
+        return [&session, name] {
+          session.tell(fmt::format("Saved {}.png, with -annotated.png and .csv", name));
+        };
+      });
+}
+
+void toggle_recording(Session& session, const std::filesystem::path& folder) {
+  if (session.outputs.recording()) {
+    session.outputs.stop_recording();
+  } else if (session.player() != nullptr) {
+    session.attempt([&] {
+      session.outputs.start_recording(free_name(folder, ".mkv") + ".mkv", session.source(), false);
+    });
+  }
+}
+
+bool is_rig_file(const std::filesystem::path& path) {
+  const std::string ending = to_lower(path.extension().string());
+  return ending == ".yaml" || ending == ".yml";
+}
+
+void open_files(Session& session, const std::vector<std::string>& names) {
+  std::vector<std::string> source;
+  for (const std::string& name : names) {
+    if (is_rig_file(name)) {
+      session.load(name);
+    } else {
+      source.push_back(name);
+    }
+  }
+  if (!source.empty()) session.open(source);
+}
+
+void set_camera_mode(Session& session, const CameraMode& mode) {
+  CameraSettings camera = session.rig().camera;
+  camera.size = mode.size;
+  camera.pixel_format = mode.pixel_format;
+  camera.frames_per_s = mode.frames_per_s > 0 ? std::optional(mode.frames_per_s) : std::nullopt;
+  session.set_camera(camera);
+  session.reopen();
+}
+
+void set_camera_control(Session& session, std::string_view name, std::string_view value) {
+  if (session.player() == nullptr) return;
+  CameraControls* controls = session.player()->pipeline().source().controls();
+  if (controls == nullptr) return;
+  session.attempt([&] {
+    controls->set(name, value);
+    CameraSettings camera = session.rig().camera;
+    camera.controls = controls->chosen();
+    session.set_camera(camera);
+  });
+}
+
+std::string short_source_name(const Session& session) {
+  const SourceInfo& source = session.source();
+  std::filesystem::path path = source.name;
+  if (!path.has_filename()) path = path.parent_path();
+  return source.live || !path.has_filename() ? source.name : path.filename().string();
+}
+
+std::string window_title(const Session& session) {
+  std::string title = (session.document().unsaved() ? "*" : "") + short_source_name(session);
+  if (session.shown() != nullptr && !session.playback().playing) {
+    title += fmt::format(" (frame {})", session.shown()->result().scan.stamp.sequence);
+  }
+  return title + " - rangeline";
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/ui/model/session.hpp"
+#include "core/sources/camera/cameras.hpp"
+
+/// What the user can do, whether by key or by mouse. None of it throws: failures become notices.
+namespace rangeline::ui {
+
+/// Sets a value as the command line does, as part of a drag (Session::adjust).
+void set_setting(Session& session, std::string_view name, std::string_view text);
+/// Back to the defaults, but for the laser's colour and shape, which are facts of the hardware.
+void reset_settings(Session& session);
+void tune_automatically(Session& session);
+void take_colour(Session& session, PixelAt pixel);
+/// The frame on the screen becomes the background.
+void take_background(Session& session);
+/// Whether colour plays no part, because the source or the laser has none.
+bool is_mono(const Session& session);
+
+void toggle_pause(Session& session);
+void step(Session& session, int frames);
+void toggle_zero(Session& session);
+void select_line(Session& session, int line);
+
+/// These write into `folder`, under names that hold the time and are not yet taken.
+void take_snapshot(Session& session, const std::filesystem::path& folder = {});
+void toggle_recording(Session& session, const std::filesystem::path& folder = {});
+
+/// Files that were dropped on the window or chosen: a rig is loaded, and the rest is the source.
+void open_files(Session& session, const std::vector<std::string>& names);
+bool is_rig_file(const std::filesystem::path& path);
+
+void set_camera_mode(Session& session, const CameraMode& mode);
+void set_camera_control(Session& session, std::string_view name, std::string_view value);
+
+/// The source, the frame while paused, and a mark for unsaved changes.
+std::string window_title(const Session& session);
+/// The source's name without its folder.
+std::string short_source_name(const Session& session);
+
+}  // namespace rangeline::ui

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "app/ui/model/focus.hpp"
+#include "app/ui/model/wake.hpp"
+#include "core/ranging/inspector.hpp"
+#include "core/sinks/sink.hpp"
+
+namespace rangeline::ui {
+
+struct PixelAt {
+  int x = 0;
+  int y = 0;
+  friend bool operator==(const PixelAt&, const PixelAt&) = default;
+};
+
+/// What the window wants to see of a result.
+struct Question {
+  struct Framing {
+    View view = View::colour;
+    bool focus = false;
+    Region region;
+    Size size;
+    friend bool operator==(const Framing&, const Framing&) = default;
+  };
+
+  std::shared_ptr<const Result> result;
+  Framing framing;
+  std::optional<int> line;  ///< Asks for this line's cross-section, and for all candidates.
+  std::optional<PixelAt> pixel;
+  friend bool operator==(const Question&, const Question&) = default;
+};
+
+/// All of it speaks of one frame, which is why an overlay cannot slip against its picture.
+struct Examination {
+  Question question;
+  std::shared_ptr<const Picture> picture;
+  std::shared_ptr<const Focus> focus;
+  std::shared_ptr<const std::vector<Candidate>> candidates;
+  std::vector<PixelReading> cross_section;
+  std::optional<PixelReading> pixel;
+  std::vector<StageTime> stage_times;  ///< But for these, which may be of a frame a little older.
+  std::optional<std::string> failure;
+
+  [[nodiscard]] const Result& result() const { return *question.result; }
+};
+
+/// Runs an Inspector on a thread of its own. The newest question wins.
+class Examiner {
+ public:
+  Examiner(std::string device, Wake wake);
+
+  /// Asking the same again costs nothing.
+  void ask(const Question& question);
+  /// Drops the answer, also one that is under way.
+  void forget();
+  /// The newest answer, if there is one yet.
+  [[nodiscard]] std::shared_ptr<const Examination> answer() const;
+
+ private:
+  void run(const std::stop_token& stop);
+  void examine(Examination& examination, const Question& question);
+
+  std::string device_;
+  Wake wake_;
+  std::optional<Inspector> inspector_;
+  std::chrono::steady_clock::time_point next_timing_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any asked_;
+  Question question_;
+  std::shared_ptr<const Examination> answer_;
+  bool forgotten_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace rangeline::ui

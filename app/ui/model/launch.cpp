@@ -1,0 +1,52 @@
+#include "app/ui/model/launch.hpp"
+
+#include "core/recording/replay.hpp"
+#include "core/sources/camera/cameras.hpp"
+#include "core/sources/sim_source.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline::ui {
+
+bool brings_own_rig(const std::vector<std::string>& source) {
+  if (source.size() != 1) return false;
+  std::error_code ignored;
+  return is_sim_source(source[0]) ||
+         (std::filesystem::is_regular_file(source[0], ignored) && is_recording(source[0]));
+}
+
+PipelineOptions options_for(const std::vector<std::string>& source, const PipelineOptions& given) {
+  PipelineOptions options{.sources = source, .device = given.device, .warn = given.warn};
+  if (!brings_own_rig(source)) {
+    options.rig_file = given.rig_file;
+    options.settings = given.settings;
+    options.camera = given.camera;
+  }
+  return options;
+}
+
+std::shared_ptr<Pipeline> open_first_source(PipelineOptions& options,
+                                            const Pipeline::OpenSource& open) {
+  if (!options.sources.empty()) return std::make_shared<Pipeline>(options, open);
+  if (options.rig_file) load_rig(*options.rig_file);  // A bad rig is no reason to show the demo.
+  for (const CameraInfo& camera : list_cameras()) {
+    try {
+      options.sources = {camera.path};
+      return std::make_shared<Pipeline>(options, open);
+    } catch (const Error& error) {
+      options.warn(error.what());
+    }
+  }
+  const auto settings = options.settings;
+  options = options_for({"sim"}, options);
+  options.settings = settings;
+  return std::make_shared<Pipeline>(options, open);
+}
+
+std::unique_ptr<FrameSource> open_endless_source(const std::vector<std::string>& names,
+                                                 const SourceOptions& options) {
+  SourceOptions endless = options;
+  endless.endless = true;
+  return open_frame_source(names, endless);
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/pipeline/pipeline.hpp"
+#include "core/sinks/open_sinks.hpp"
+
+namespace rangeline::ui {
+
+/// What the command line asks of the window.
+struct Launch {
+  PipelineOptions pipeline;  ///< Without a source: the first camera that opens, else the demo.
+  SinkOptions sinks;
+  std::optional<std::filesystem::path> record;
+  bool overwrite = false;
+};
+
+/// Whether a source is the simulator or a recording.
+bool brings_own_rig(const std::vector<std::string>& source);
+
+/// The options for a source that was not named on the command line: those that were meant for
+/// another source are left out.
+PipelineOptions options_for(const std::vector<std::string>& source, const PipelineOptions& given);
+
+/// Opens the source in `options`, or chooses one and puts it there. Throws Error.
+std::shared_ptr<Pipeline> open_first_source(PipelineOptions& options,
+                                            const Pipeline::OpenSource& open);
+
+/// open_frame_source(), with a simulator that never ends.
+std::unique_ptr<FrameSource> open_endless_source(const std::vector<std::string>& names,
+                                                 const SourceOptions& options);
+
+}  // namespace rangeline::ui

@@ -1,0 +1,292 @@
+#include "app/ui/model/session.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/ranging/rig_check.hpp"
+#include "core/sources/camera/cameras.hpp"
+
+namespace rangeline::ui {
+
+Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
+    : notices(launch.pipeline.warn, wake),
+      outputs(notices),
+      chores(wake),
+      launch_(std::move(launch)),
+      wake_(std::move(wake)),
+      open_source_(std::move(open_source)),
+      examiner_(launch_.pipeline.device, wake_) {
+  const Warn warn = [this](const std::string& text) { notices.post(Severity::warning, text); };
+  launch_.pipeline.warn = warn;
+  PipelineOptions options = launch_.pipeline;
+  auto pipeline = open_first_source(options, open_source_);
+  if (launch_.record) {
+    outputs.start_recording(*launch_.record, pipeline->source().info(), launch_.overwrite);
+  }
+  if (const SinkOptions& sinks = launch_.sinks;
+      !sinks.files.empty() || sinks.format || sinks.summary) {
+    outputs.attach(open_sinks(sinks, warn));
+  }
+  adopt(std::move(pipeline), options, false);
+}
+
+Session::~Session() { finish(); }
+
+bool Session::finish() {
+  close_source();
+  return !outputs.failed();
+}
+
+Wake Session::waker() const {
+  return [this] {
+    redraw_asked_ = true;
+    wake_();
+  };
+}
+
+bool Session::attempt(const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& error) {
+    notices.post(Severity::error, error.what());
+    return false;
+  }
+}
+
+bool Session::update() {
+  const auto steps = chores.collect();
+  for (const Chores::Finish& step : steps) attempt(step);
+  bool news = redraw_asked_.exchange(false) || !steps.empty();
+  news |= take_results();
+  news |= watch_source();
+  news |= show_newest();
+  const auto current_notices = notices.current();
+  news |= std::exchange(drawn_notices_, current_notices) != current_notices;
+  return news;
+}
+
+/// A result by itself is no news: it is drawn when its picture is ready.
+bool Session::take_results() {
+  if (!player_) return false;
+  const Player::News news = player_->take_news();
+  if (!news.newest) return false;
+  newest_ = news.newest;
+  for (const Scan& scan : news.scans) gauge.add(scan, newest_->setup->rig.calibrated());
+  if (followed_ && followed_ != player_->pipeline().setup()) {
+    followed_ = player_->pipeline().setup();
+    document_ = RigDocument(followed_->rig, document_.file());
+    background_ = followed_->background;
+    return true;
+  }
+  return false;
+}
+
+bool Session::watch_source() {
+  Playback playback;
+  std::optional<std::string> trouble = "No source is open.";
+  if (player_) {
+    const FrameSource& source = player_->pipeline().source();
+    source_ = source.info();
+    playback = player_->playback();
+    trouble = playback.failure ? playback.failure : source.health().lost;
+  }
+  if (!trouble && answered_) trouble = answered_->failure;
+  playback_.position = playback.position;
+  const bool changed = playback != playback_ || trouble != trouble_;
+  playback_ = playback;
+  trouble_ = trouble;
+  return changed;
+}
+
+bool Session::show_newest() {
+  if (!newest_) return false;
+  const Size frame = newest_->frame.size();
+  Viewport viewport = view.viewport;
+  viewport.set_frame(frame);
+  const bool focus = view.mode == PictureMode::focus;
+  Question question{newest_,
+                    {focus ? View::colour : static_cast<View>(view.mode), focus,
+                     viewport.region_in_view(), viewport.render_size()}};
+  if (view.page == Page::tune && !newest_->scan.points.empty()) question.line = selected_line();
+  if (view.hovered && view.hovered->x < frame.width && view.hovered->y < frame.height) {
+    question.pixel = view.hovered;
+  }
+  examiner_.ask(question);
+
+  const auto answer = examiner_.answer();
+  if (!answer || answer == answered_) return false;
+  answered_ = answer;
+  if (!answer->failure) shown_ = answer;
+  watch_source();
+  return true;
+}
+
+int Session::selected_line() const {
+  const int count = newest_ ? static_cast<int>(newest_->scan.points.size()) : 0;
+  return view.line && *view.line < count ? *view.line : count / 2;
+}
+
+void Session::open(const std::vector<std::string>& source) {
+  attempt([&] {
+    // Changes to the demo's rig are not worth a question.
+    const bool leaves_rig =
+        rig_is_sources_ ? source_.kind != SourceKind::simulator : brings_own_rig(source);
+    if (leaves_rig) {
+      after_saving([this, source] { start_opening(source); });
+    } else {
+      start_opening(source);
+    }
+  });
+}
+
+void Session::start_opening(const std::vector<std::string>& source) {
+  const std::string label = "Opening the source";
+  if (chores.running(label)) {
+    notices.post(Severity::warning, "Another source is still being opened.");
+    return;
+  }
+  PipelineOptions options = options_for(source, launch_.pipeline);
+  const bool keeps_rig = !rig_is_sources_ && !brings_own_rig(source);
+  if (keeps_rig)
+    options = {.sources = source, .camera = rig().camera, .device = device(), .warn = options.warn};
+  // A camera can be open only once. Any other source goes on until the new one has proved good.
+  if (source_.kind == SourceKind::camera && is_camera_name(source.at(0))) close_source();
+  chores.start(label, [this, options, keeps_rig, open = open_source_]() -> Chores::Finish {
+    return [this, options, keeps_rig, pipeline = std::make_shared<Pipeline>(options, open)] {
+      close_source();
+      if (keeps_rig) pipeline->replace_setup(std::make_shared<const Setup>(Setup{rig(), {}}));
+      adopt(pipeline, options, keeps_rig);
+    };
+  });
+}
+
+void Session::adopt(std::shared_ptr<Pipeline> pipeline, const PipelineOptions& options,
+                    bool keeps_rig) {
+  source_ = pipeline->source().info();
+  rig_is_sources_ = source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording;
+  const auto setup = pipeline->setup();
+  followed_ = rig_is_sources_ ? setup : nullptr;
+  background_ = setup->background;
+  if (!keeps_rig) document_ = RigDocument(setup->rig, options.rig_file);
+  opened_ = options.sources;
+  view.line.reset();
+  view.viewport.fit();
+  player_ = std::make_unique<Player>(std::move(pipeline), options.frames, outputs, wake_);
+}
+
+void Session::close_source() {
+  player_.reset();
+  outputs.finish();
+  gauge.clear();
+  examiner_.forget();
+  newest_ = nullptr;
+  shown_ = answered_ = nullptr;
+}
+
+void Session::adjust(const Rig& rig) {
+  if (rig == this->rig()) return;
+  attempt([&] {
+    check_rig(rig);
+    document_.edit(rig);
+    push_setup();
+  });
+}
+
+void Session::apply(const Rig& rig) {
+  settle();
+  adjust(rig);
+  settle();
+}
+
+void Session::undo() {
+  if (!document_.can_undo()) return;
+  document_.undo();
+  push_setup();
+}
+
+void Session::redo() {
+  if (!document_.can_redo()) return;
+  document_.redo();
+  push_setup();
+}
+
+void Session::set_camera(const CameraSettings& camera) {
+  if (!rig_is_sources_) document_.set_camera(camera);
+  if (source_.kind == SourceKind::camera) push_setup();
+}
+
+void Session::set_background(const std::optional<Frame>& background) {
+  background_ = background;
+  push_setup();
+}
+
+void Session::push_setup() {
+  followed_ = nullptr;
+  if (!player_) return;
+  attempt([&] {
+    player_->replace_setup(std::make_shared<const Setup>(Setup{rig(), background_}));
+  });
+}
+
+void Session::load(const std::optional<std::filesystem::path>& file) {
+  after_saving([this, file] {
+    const CameraSettings camera_before = rig().camera;
+    document_ = RigDocument(file ? load_rig(*file) : Rig{}, file);
+    make_rig_the_users();
+    push_setup();
+    if (source_.kind == SourceKind::camera && rig().camera != camera_before) reopen();
+  });
+}
+
+void Session::make_rig_the_users() {
+  rig_is_sources_ = false;
+  followed_ = nullptr;
+  launch_.pipeline.rig_file = document_.file();
+  launch_.pipeline.settings.clear();
+  launch_.pipeline.camera = {};
+}
+
+void Session::save() {
+  if (const auto file = document_.file()) {
+    save_as(*file);
+  } else {
+    view.dialog = Dialog::save_rig;
+  }
+}
+
+void Session::save_as(const std::filesystem::path& file) {
+  if (attempt([&] { document_.save_as(file); })) {
+    if (source_.kind != SourceKind::simulator) make_rig_the_users();
+    tell("Saved " + file.string());
+    go_ahead();
+  } else {
+    close_dialog();
+  }
+}
+
+void Session::after_saving(std::function<void()> action) {
+  after_saving_ = std::move(action);
+  if (document_.unsaved()) {
+    view.dialog = Dialog::unsaved;
+  } else {
+    go_ahead();
+  }
+}
+
+void Session::go_ahead() {
+  const auto action = std::exchange(after_saving_, nullptr);
+  close_dialog();
+  if (action) attempt(action);
+}
+
+void Session::close_dialog() {
+  after_saving_ = nullptr;
+  view.dialog = Dialog::none;
+}
+
+void Session::request_quit() {
+  after_saving([this] { quitting_ = true; });
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,89 @@
+#include "app/ui/model/shortcuts.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "app/ui/model/actions.hpp"
+#include "core/base/text.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+void jump_to_end(Session& session, int which) {
+  const Playback& playback = session.playback();
+  const auto end = which == 0 ? playback.first : playback.last;
+  if (session.player() != nullptr && end) session.player()->seek(*end);
+}
+
+void zoom_picture(Session& session, int which) {
+  if (which == 2) {
+    session.view.viewport.fit();
+  } else {
+    session.view.viewport.zoom_by(which == 0 ? 1.5F : 1 / 1.5F);
+  }
+}
+
+template <typename Enum>
+Enum next_of(Enum value, std::size_t count) {
+  return static_cast<Enum>((static_cast<std::size_t>(value) + 1) % count);
+}
+
+constexpr std::array all_shortcuts{
+    Shortcut{"Space", "Pause or play", [](Session& s, int) { toggle_pause(s); }},
+    Shortcut{"Left Right", "One frame back or on",
+             [](Session& s, int which) { step(s, 2 * which - 1); }},
+    Shortcut{"Home End", "First or last frame", jump_to_end},
+    Shortcut{"Up Down", "Select the next scan line",
+             [](Session& s, int which) { select_line(s, s.selected_line() + 2 * which - 1); }},
+    Shortcut{"1 2 3 4 5", "Colour, grey, mask, response, focus",
+             [](Session& s, int which) { s.view.mode = static_cast<PictureMode>(which); }},
+    Shortcut{"+ - 0", "Zoom in, zoom out, fit", zoom_picture},
+    Shortcut{"h", "Hide or show the overlay",
+             [](Session& s, int) { s.view.overlay = !s.view.overlay; }},
+    Shortcut{"F1 F2 F3 F4 F5", "Ranges, Tune, Source, Rig, Calibrate",
+             [](Session& s, int which) { s.view.page = static_cast<Page>(which); }},
+    Shortcut{"z", "Set or clear the zero", [](Session& s, int) { toggle_zero(s); }},
+    Shortcut{"u", "Next unit",
+             [](Session& s, int) { s.view.unit = next_of(s.view.unit, unit_names.size()); }},
+    Shortcut{"a", "Tune automatically", [](Session& s, int) { tune_automatically(s); }},
+    Shortcut{"b", "Take this frame as the background", [](Session& s, int) { take_background(s); }},
+    Shortcut{"c", "Snapshot: raw PNG, annotated PNG and CSV",
+             [](Session& s, int) { take_snapshot(s); }},
+    Shortcut{"r", "Start or stop recording", [](Session& s, int) { toggle_recording(s); }},
+    Shortcut{"Ctrl+Z Ctrl+Y", "Undo, redo",
+             [](Session& s, int which) { which == 0 ? s.undo() : s.redo(); }},
+    Shortcut{"Ctrl+O", "Open a file", [](Session& s, int) { s.view.dialog = Dialog::open_source; }},
+    Shortcut{"Ctrl+S", "Save the rig", [](Session& s, int) { s.save(); }},
+    Shortcut{"?", "This list", [](Session& s, int) { s.view.dialog = Dialog::keys; }},
+    Shortcut{"q Esc", "Quit", [](Session& s, int) { s.request_quit(); }},
+};
+
+}  // namespace
+
+std::span<const Shortcut> shortcuts() { return all_shortcuts; }
+
+void press_key(Session& session, std::string_view key) {
+  ViewState& view = session.view;
+  if (view.dialog != Dialog::none) {
+    if (key == "Esc" || (view.dialog == Dialog::keys && (key == "?" || key == "q"))) {
+      session.close_dialog();
+    } else if (view.dialog == Dialog::unsaved && key == "d") {
+      session.go_ahead();
+    } else if (view.dialog == Dialog::unsaved && (key == "Enter" || key == "Ctrl+S")) {
+      session.save();
+    }
+    return;
+  }
+  if (key == "Esc" && view.tool != Tool::select_line) {
+    view.tool = Tool::select_line;
+    return;
+  }
+  for (const Shortcut& shortcut : all_shortcuts) {
+    const auto keys = split(shortcut.keys, ' ');
+    if (const auto found = std::ranges::find(keys, key); found != keys.end()) {
+      shortcut.act(session, static_cast<int>(found - keys.begin()));
+    }
+  }
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "rangeline/settings.hpp"
+
+namespace rangeline::ui {
+
+inline double length_of(const Interval& interval) { return interval.max - interval.min; }
+inline double middle_of(const Interval& interval) { return (interval.min + interval.max) / 2; }
+
+/// Widens `extent` to take in `value`, if that is known.
+inline void include(std::optional<Interval>& extent, double value) {
+  if (!std::isfinite(value)) return;
+  extent = extent ? Interval{std::min(extent->min, value), std::max(extent->max, value)}
+                  : Interval{value, value};
+}
+
+/// An axis that follows its data but not their jitter: it moves only when they leave it, or come
+/// to fill less than half of it.
+class SteadyAxis {
+ public:
+  Interval follow(const std::optional<Interval>& data, double least_length) {
+    if (data) {
+      const double needed = std::max(length_of(*data), least_length);
+      if (data->min < shown_.min || data->max > shown_.max || 2 * needed < length_of(shown_) ||
+          !started_) {
+        shown_ = {middle_of(*data) - 0.6 * needed, middle_of(*data) + 0.6 * needed};
+      }
+      started_ = true;
+    }
+    return shown_;
+  }
+
+ private:
+  Interval shown_{0, 1};
+  bool started_ = false;
+};
+
+}  // namespace rangeline::ui

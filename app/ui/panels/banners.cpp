@@ -1,0 +1,131 @@
+#include "app/ui/panels/banners.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "app/ui/model/actions.hpp"
+#include "app/ui/model/scan_reading.hpp"
+#include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+bool clicked_on(const char* id, const Box& box, std::string_view help) {
+  ImGui::SetCursorScreenPos(top_left(box));
+  const bool clicked = ImGui::InvisibleButton(id, {box.width(), box.height()});
+  tooltip(help);
+  return clicked;
+}
+
+ImVec2 wrapped_size(const std::string& text, float width) {
+  ImFont* face = font(Font::body);
+  return face->CalcTextSizeA(face->FontSize, std::numeric_limits<float>::max(), width,
+                             text.c_str());
+}
+
+void paint_wrapped(ImVec2 at, const std::string& text, float width) {
+  ImGui::GetWindowDrawList()->AddText(font(Font::body), font(Font::body)->FontSize,
+                                      {std::round(at.x), std::round(at.y)}, colour::text,
+                                      text.c_str(), nullptr, width);
+}
+
+void paint_plate(const Box& box, ImU32 edge) {
+  paint_box(box, faded(colour::card, 0.97F), px(6));
+  ImGui::GetWindowDrawList()->AddRect(top_left(box), bottom_right(box), edge, px(6), 0, px(1));
+}
+
+}  // namespace
+
+void draw_banners(Session& session, const Box& area, LabelPlacer& placer) {
+  ImVec2 next = top_left(area);
+  const auto banner = [&](const std::string& text, ImU32 plate, std::string_view help) {
+    const ImVec2 size = chip_size(text, Font::strong);
+    if (next.x > area.left && next.x + size.x > area.right) {
+      next = {area.left, next.y + size.y + px(6)};
+    }
+    const ImU32 ink = plate == colour::shade ? colour::text : colour::backdrop;
+    const Box box = paint_chip(next, {0, 0}, text, ink, plate, Font::strong);
+    placer.reserve(box);
+    next.x = box.right + px(6);
+    return clicked_on(text.c_str(), box, help);
+  };
+
+  ViewState& view = session.view;
+  if (session.source().kind == SourceKind::simulator &&
+      banner("Simulated scene", colour::accent,
+             "None of this is real. Click to choose a source.")) {
+    view.page = Page::source;
+  }
+  if (!session.rig().calibrated() &&
+      banner("Not calibrated: pixels only", colour::warning,
+             "Distances need a calibrated rig. Click to calibrate.")) {
+    view.page = Page::calibrate;
+  }
+  if (const auto recording = session.outputs.recording()) {
+    banner("Recording: " + to_text(*recording), colour::danger, "Press r to stop.");
+  }
+  if (session.source().live && !session.playback().playing && !session.trouble()) {
+    banner("Paused: not live", colour::warning, "Press Space to go on.");
+  }
+  if (session.background()) {
+    banner("Background subtracted", colour::shade, "Clear it in the Tune tab.");
+  }
+  if (view.page == Page::tune && is_mono(session)) {
+    banner("Mono: no colour gate", colour::shade, "The laser is told by its brightness alone.");
+  }
+  if (view.page == Page::tune && share_clipped(session.reading()) > 0.2) {
+    banner("The stripe clips", colour::warning,
+           "Its core saturates the sensor, which costs accuracy. Shorten the exposure, lower the "
+           "gain or dim the laser.");
+  }
+  if (view.tool != Tool::select_line) {
+    banner(view.tool == Tool::take_colour ? "Click on the stripe" : "Drag out the region to search",
+           colour::text, "Esc cancels.");
+  }
+  for (const std::string& chore : session.chores.labels()) banner(chore + "…", colour::shade, "");
+}
+
+void draw_trouble(Session& session, const Box& area) {
+  const auto& trouble = session.trouble();
+  if (!trouble || (session.player() == nullptr && !session.chores.labels().empty())) return;
+  paint_box(area, faded(colour::backdrop, 0.7F));
+  const bool lost =
+      session.source().live && session.player() != nullptr && !session.playback().failure;
+  const std::string_view what =
+      session.source().kind == SourceKind::camera ? "Camera lost" : "Source lost";
+  const float margin = px(18);
+  const float width = std::min(px(480), area.width() - 4 * margin);
+  const float height = wrapped_size(*trouble, width).y + px(32);
+  const Box inner{area.centre_x() - width / 2, area.centre_y() - height / 2,
+                  area.centre_x() + width / 2, area.centre_y() + height / 2};
+  paint_plate(inner.grown(margin), colour::danger);
+  paint_text(top_left(inner), {0, 0}, lost ? what : "Not ranging", colour::danger, Font::medium);
+  paint_wrapped({inner.left, inner.top + px(32)}, *trouble, width);
+}
+
+void draw_notices(Session& session, const Box& area, LabelPlacer& placer) {
+  constexpr std::array edges{colour::control_hovered, colour::warning, colour::danger};
+  const float margin = px(9);
+  const float most_width = std::min(px(560), area.width() - 2 * margin);
+  std::vector<Notice> notices = session.notices.current();
+  std::ranges::reverse(notices);
+  float bottom = area.bottom - margin;
+  for (const Notice& notice : notices) {
+    const ImVec2 size = wrapped_size(notice.text, most_width);
+    const Box inner{area.centre_x() - size.x / 2, bottom - size.y, area.centre_x() + size.x / 2,
+                    bottom};
+    const Box box = inner.grown(margin);
+    paint_plate(box, edges.at(static_cast<std::size_t>(notice.severity)));
+    paint_wrapped(top_left(inner), notice.text, most_width);
+    placer.reserve(box);
+    if (clicked_on(notice.text.c_str(), box, "Click to dismiss.")) {
+      session.notices.dismiss(notice.text);
+    }
+    bottom = box.top - margin - px(6);
+  }
+}
+
+}  // namespace rangeline::ui

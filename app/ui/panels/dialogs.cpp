@@ -1,0 +1,106 @@
+#include "app/ui/panels/dialogs.hpp"
+
+#include <array>
+#include <utility>
+
+#include "app/ui/model/actions.hpp"
+#include "app/ui/model/shortcuts.hpp"
+#include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+#include "core/base/text.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+void draw_cancel(Session& session) {
+  ImGui::SameLine();
+  if (button("Cancel", "Esc", px(100))) session.close_dialog();
+}
+
+void draw_keys(Session& session) {
+  for (const Shortcut& shortcut : shortcuts()) {
+    ImGui::Dummy({ImGui::GetContentRegionAvail().x, px(18)});
+    const Box box = item_box();
+    float left = box.left;
+    for (const std::string_view key : split(shortcut.keys, ' ')) {
+      left =
+          paint_chip({left, box.centre_y()}, {0, 0.5F}, key, colour::text, colour::control_hovered)
+              .right +
+          px(4);
+    }
+    paint_text({box.left + px(170), box.centre_y()}, {0, 0.5F}, shortcut.help, colour::text,
+               Font::body);
+  }
+  ImGui::Dummy({0, px(2)});
+  paragraph(
+      "On the picture, the wheel zooms, a drag pans, a double click fits, and a click selects "
+      "a scan line. A right click on a setting lets you type its value.",
+      colour::muted);
+  if (button("Close", "Esc", px(100))) session.close_dialog();
+}
+
+void draw_unsaved(Session& session) {
+  const auto& file = session.document().file();
+  paragraph(file ? concat("The changes to ", file->string(), " will be lost unless you save them.")
+                 : "The settings and any calibration will be lost unless you save them.");
+  ImGui::Dummy({0, px(4)});
+  if (button("Save", "Enter", px(100), Look::primary)) session.save();
+  ImGui::SameLine();
+  if (button("Discard", "d", px(100))) session.go_ahead();
+  draw_cancel(session);
+}
+
+}  // namespace
+
+void Dialogs::draw(Session& session) {
+  constexpr std::array<const char*, 6> titles{
+      "", "Keys", "Open a source", "Load a rig", "Save the rig", "The rig has unsaved changes"};
+  const Dialog dialog = session.view.dialog;
+  const char* title = titles.at(static_cast<std::size_t>(dialog));
+  if (std::exchange(open_, dialog) != dialog) {
+    chooser_.reset();
+    if (dialog != Dialog::none) ImGui::OpenPopup(title);
+  }
+  if (dialog == Dialog::none) return;  // Dear ImGui closes a popup that is no longer drawn.
+
+  ImGui::SetNextWindowPos(ImGui::GetMainViewport()->GetCenter(), ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSize({px(520), 0});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(20), px(16)});
+  const bool visible = ImGui::BeginPopupModal(
+      title, nullptr,
+      ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+  ImGui::PopStyleVar();
+  if (!visible) return;
+  paragraph(title, colour::text, Font::medium);
+  switch (dialog) {
+    case Dialog::keys: draw_keys(session); break;
+    case Dialog::unsaved: draw_unsaved(session); break;
+    case Dialog::open_source: draw_chooser(session, FileChooser::Purpose::source); break;
+    case Dialog::load_rig: draw_chooser(session, FileChooser::Purpose::rig); break;
+    case Dialog::save_rig: draw_chooser(session, FileChooser::Purpose::new_rig); break;
+    case Dialog::none: break;
+  }
+  ImGui::EndPopup();
+}
+
+void Dialogs::draw_chooser(Session& session, FileChooser::Purpose purpose) {
+  const bool saving = purpose == FileChooser::Purpose::new_rig;
+  if (!chooser_) {
+    chooser_.emplace(purpose, saving ? session.document().file().value_or("rig.yaml") : "");
+  }
+  const auto name = chooser_->draw();
+  draw_cancel(session);
+  if (!name) return;
+  if (saving) {
+    session.save_as(*name);
+    return;
+  }
+  session.close_dialog();
+  if (purpose == FileChooser::Purpose::rig) {
+    session.load(*name);
+  } else {
+    open_files(session, {*name});
+  }
+}
+
+}  // namespace rangeline::ui

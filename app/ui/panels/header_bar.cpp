@@ -1,0 +1,74 @@
+#include "app/ui/panels/header_bar.hpp"
+
+#include <array>
+
+#include "app/ui/model/actions.hpp"
+#include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+/// A stripe across a step, and the name. Gives their right edge.
+float paint_logo(ImVec2 left_middle) {
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  const auto at = [&](float x, float y) {
+    return ImVec2{left_middle.x + px(x), left_middle.y + px(y)};
+  };
+  const std::array step{at(0, 4), at(6, 4), at(6, -4), at(14, -4), at(14, 4), at(20, 4)};
+  draw.AddPolyline(step.data(), step.size(), colour::danger, 0, px(2));
+  return paint_text(at(28, 0), {0, 0.5F}, "rangeline", colour::text, Font::strong).right;
+}
+
+}  // namespace
+
+void draw_source_header(Session& session, const Box& box) {
+  constexpr std::array<std::string_view, 5> modes{"Colour", "Grey", "Mask", "Response", "Focus"};
+  const float modes_left = box.right - px(310);
+  ImGui::SetCursorScreenPos({modes_left, box.centre_y() - ImGui::GetFrameHeight() / 2});
+  if (const auto mode =
+          segmented("mode", modes, static_cast<std::size_t>(session.view.mode), px(310))) {
+    session.view.mode = static_cast<PictureMode>(*mode);
+  }
+  tooltip(
+      "Mask: the pixels that pass the colour gate. Response: how much each stands out as a "
+      "stripe. Focus: the fine detail in the middle of the view. Keys 1 to 5.");
+
+  const float left = paint_logo({box.left + px(4), box.centre_y()}) + px(20);
+  const float room = modes_left - px(12) - left;
+  const Box name =
+      paint_text({left, box.centre_y()}, {0, 0.5F},
+                 shortened(short_source_name(session), room * 0.55F), colour::text, Font::body);
+  paint_text({name.right + px(10), box.centre_y()}, {0, 0.5F},
+             shortened(session.source().mode, room - name.width() - px(10)), colour::muted,
+             Font::body);
+}
+
+void draw_command_header(Session& session, const Box& box) {
+  ImGui::SetCursorScreenPos({box.left, box.centre_y() - ImGui::GetFrameHeight() / 2});
+  const float help_width = px(28);
+  const float width = (box.width() - help_width) / 3 - ImGui::GetStyle().ItemSpacing.x;
+  if (button("Snapshot", "Write the raw PNG, the annotated one and the CSV of this frame (c).",
+             width)) {
+    take_snapshot(session);
+  }
+  ImGui::SameLine();
+  const bool recording = session.outputs.recording().has_value();
+  if (button(recording ? "Stop" : "Record",
+             "Record the frames, the rig and the settings, to replay exactly (r).", width,
+             recording ? Look::alarm : Look::plain)) {
+    toggle_recording(session);
+  }
+  ImGui::SameLine();
+  const bool unsaved = session.document().unsaved();
+  if (button(unsaved ? "Save rig •" : "Save rig",
+             unsaved ? "The rig has unsaved changes (Ctrl+S)."
+                     : "Save the calibration and the settings (Ctrl+S).",
+             width, unsaved ? Look::primary : Look::plain)) {
+    session.save();
+  }
+  ImGui::SameLine();
+  if (button("?", "List the keys.", help_width)) session.view.dialog = Dialog::keys;
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,174 @@
+#include "app/ui/panels/overlay.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "app/ui/model/scan_reading.hpp"
+#include "app/ui/toolkit/paint.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+constexpr ImU32 outline = IM_COL32(0, 0, 0, 170);
+
+void draw_segment(const PictureCanvas& canvas, const Segment& line, ImU32 ink) {
+  canvas.draw.AddLine(canvas.at(line.x0, line.y0), canvas.at(line.x1, line.y1), ink, px(1));
+}
+
+/// Every n-th line, with n a power of two, so that those shown stay put while zooming.
+void draw_scan_lines(const PictureCanvas& canvas, const std::vector<Segment>& lines) {
+  float length = 0;
+  for (std::size_t i = 1; i < lines.size(); ++i) {
+    const Segment& a = lines[i - 1];
+    const Segment& b = lines[i];
+    length += static_cast<float>(std::hypot(a.x1 - b.x1, a.y1 - b.y1));
+  }
+  const float spacing = std::max(0.01F, length * canvas.zoom / static_cast<float>(lines.size()));
+  const auto stride = std::bit_ceil(static_cast<std::size_t>(std::ceil(px(20) / spacing)));
+  for (std::size_t i = lines.size() / 2 % stride; i < lines.size(); i += stride) {
+    draw_segment(canvas, lines[i], IM_COL32(255, 255, 255, stride > 1 ? 24 : 52));
+  }
+}
+
+void draw_outside_region(const PictureCanvas& canvas, const Region& roi) {
+  const auto [width, height] = canvas.frame_size;
+  const auto corner = [&](int x, int y) {
+    return canvas.at(std::min(x, width) - 0.5, std::min(y, height) - 0.5);
+  };
+  const int right = roi.x + roi.width;
+  const int bottom = roi.y + roi.height;
+  const ImU32 veil = faded(colour::backdrop, 0.6F);
+  canvas.draw.AddRectFilled(corner(0, 0), corner(width, roi.y), veil);
+  canvas.draw.AddRectFilled(corner(0, bottom), corner(width, height), veil);
+  canvas.draw.AddRectFilled(corner(0, roi.y), corner(roi.x, bottom), veil);
+  canvas.draw.AddRectFilled(corner(right, roi.y), corner(width, bottom), veil);
+  canvas.draw.AddRect(corner(roi.x, roi.y), corner(right, bottom), colour::text, 0, 0, px(1));
+}
+
+void draw_crosshair(const PictureCanvas& canvas) {
+  const ImVec2 centre =
+      canvas.at((canvas.frame_size.width - 1) / 2.0, (canvas.frame_size.height - 1) / 2.0);
+  const Box middle{std::floor(centre.x), std::floor(centre.y), std::floor(centre.x) + px(1),
+                   std::floor(centre.y) + px(1)};
+  const float gap = px(3);
+  const float arm = px(10);
+  for (const Box& bar :
+       {Box{middle.left - arm, middle.top, middle.left - gap, middle.bottom},
+        Box{middle.right + gap, middle.top, middle.right + arm, middle.bottom},
+        Box{middle.left, middle.top - arm, middle.right, middle.top - gap},
+        Box{middle.left, middle.bottom + gap, middle.right, middle.bottom + arm}}) {
+    paint_box(bar.grown(px(1)), faded(outline, 0.4F));
+    paint_box(bar, colour::text);
+  }
+}
+
+void draw_ring(const PictureCanvas& canvas, const Point& point, float radius, ImU32 ink) {
+  if (std::isnan(point.u_px)) return;
+  canvas.draw.AddCircle(canvas.at(point.u_px, point.v_px), radius, outline, 0, px(4));
+  canvas.draw.AddCircle(canvas.at(point.u_px, point.v_px), radius, ink, 0, px(2));
+}
+
+/// A dark seam under the points sets them off from a stripe of any colour.
+void draw_points(const PictureCanvas& canvas, const Scan& scan, const RangeInk& ink) {
+  const float radius = std::clamp(canvas.zoom / 5, px(scan.points.size() < 200 ? 2 : 1), px(3));
+  const ImVec2 min = canvas.draw.GetClipRectMin();
+  const ImVec2 max = canvas.draw.GetClipRectMax();
+  for (const bool seam : {true, false}) {
+    ImVec2 last{-1, -1};
+    for (const Point& point : scan.points) {
+      const ImVec2 at = canvas.at(point.u_px, point.v_px);
+      if (!Box{min.x, min.y, max.x, max.y}.contains(at.x, at.y)) continue;
+      if (std::abs(at.x - last.x) + std::abs(at.y - last.y) < 0.9F * radius) continue;
+      last = at;
+      paint_dot(at, seam ? radius + px(1) : radius, seam ? faded(outline, 0.35F) : ink.of(point));
+    }
+  }
+}
+
+}  // namespace
+
+void draw_marks(const Session& session, const PictureCanvas& canvas, const RangeInk& ink) {
+  const Result& result = session.shown()->result();
+  const Scan& scan = result.scan;
+  const Settings& settings = result.setup->rig.settings;
+  if (settings.roi) draw_outside_region(canvas, *settings.roi);
+  const int selected = session.selected_line();
+  if (settings.shape == Shape::dot) {
+    for (const Point& point : scan.points) draw_ring(canvas, point, px(12), ink.of(point));
+  } else if (scan.lines && selected < std::ssize(*scan.lines)) {
+    draw_scan_lines(canvas, *scan.lines);
+    draw_segment(canvas, scan.lines->at(selected), faded(colour::accent, 0.8F));
+  }
+  draw_crosshair(canvas);
+  draw_points(canvas, scan, ink);
+  if (const auto nearest = scan.nearest(); nearest && settings.shape == Shape::line) {
+    draw_ring(canvas, *nearest, px(5), colour::text);
+  }
+}
+
+Box draw_legend(const Session& session, const Box& area, const RangeInk& ink) {
+  const Result& result = session.shown()->result();
+  if (!ink.scale_m() || !result.setup->rig.calibrated()) return {};
+  const auto [near_m, far_m] = *ink.scale_m();
+  const double resolution_m = (far_m - near_m) / 10;
+  const std::string near = length_text(near_m, session.unit(), resolution_m);
+  const std::string far = length_text(far_m, session.unit(), resolution_m);
+  const float bar_width = px(110);
+  const float width = text_size(near + far, Font::small).x + bar_width + px(28);
+  const Box box{area.right - width, area.bottom - px(22), area.right, area.bottom};
+  paint_box(box, colour::shade, px(4));
+  paint_text({box.right - px(7), box.centre_y()}, {1, 0.5F}, far, colour::text);
+  const float left =
+      paint_text({box.left + px(7), box.centre_y()}, {0, 0.5F}, near, colour::text).right + px(7);
+  constexpr int steps = 10;
+  for (int i = 0; i < steps; ++i) {
+    const ImU32 from = RangeInk::at_share(1.0 * i / steps);
+    const ImU32 to = RangeInk::at_share((i + 1.0) / steps);
+    const auto x = [&](int step) { return left + bar_width * static_cast<float>(step) / steps; };
+    ImGui::GetWindowDrawList()->AddRectFilledMultiColor(
+        {x(i), box.centre_y() - px(3)}, {x(i + 1), box.centre_y() + px(3)}, from, to, to, from);
+  }
+  return box;
+}
+
+void draw_range_labels(const Session& session, const PictureCanvas& canvas, const RangeInk& ink,
+                       LabelPlacer& placer) {
+  const Result& result = session.shown()->result();
+  const Scan& scan = result.scan;
+  if (!result.setup->rig.calibrated()) return;
+  const bool beside = scans_rows(scan);
+  const auto label = [&](const Point& point, const std::string& prefix) {
+    const std::string text = prefix + length_text(point.range_m, session.unit());
+    const ImVec2 at = canvas.at(point.u_px, point.v_px);
+    const ImVec2 size = chip_size(text);
+    if (const auto box = placer.place(at.x, at.y, size.x, size.y, beside)) {
+      const ImVec2 foot{std::clamp(at.x, box->left, box->right),
+                        std::clamp(at.y, box->top, box->bottom)};
+      canvas.draw.AddLine(at, foot, ink.of(point), px(1));
+      paint_chip(top_left(*box), {0, 0}, text);
+    }
+  };
+  if (const auto nearest = scan.nearest())
+    label(*nearest, scan.points.size() > 1 ? "nearest " : "");
+  if (scan.points.size() <= 1) return;
+
+  // The first point in each of a row of fixed slots, so that labels do not wander.
+  const float slot_size = px(beside ? 60 : 120);
+  const Point& middle = scan.points[scan.points.size() / 2];
+  const ImVec2 centre = canvas.at(canvas.frame_size.width / 2.0, canvas.frame_size.height / 2.0);
+  std::optional<long> last_slot;
+  if (middle.status == Status::ok) label(middle, "");
+  for (const Point& point : scan.points) {
+    if (point.status != Status::ok) continue;
+    const ImVec2 at = canvas.at(point.u_px, point.v_px);
+    const float slots = (beside ? at.y - centre.y : at.x - centre.x) / slot_size;
+    const long slot = std::lround(std::floor(slots));
+    const bool taken = slot == 0 && middle.status == Status::ok;
+    if (slot == last_slot || taken || slots - std::floor(slots) > 0.3F) continue;
+    last_slot = slot;
+    label(point, "");
+  }
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,160 @@
+#include "app/ui/panels/picture_panel.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "app/ui/model/actions.hpp"
+#include "app/ui/model/scan_reading.hpp"
+#include "app/ui/panels/banners.hpp"
+#include "app/ui/panels/overlay.hpp"
+#include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+std::string hover_text(const Session& session, const PixelReading& pixel) {
+  std::string text = fmt::format("{}, {} px    H {:.0f}°  L {:.2f}  S {:.2f}", pixel.x, pixel.y,
+                                 pixel.hls.hue_deg, pixel.hls.lightness, pixel.hls.saturation);
+  const Scan& scan = session.shown()->result().scan;
+  const int line = line_near(scan, static_cast<float>(pixel.x), static_cast<float>(pixel.y));
+  if (line >= std::ssize(scan.points)) return text;
+  const Point& point = scan.points[line];
+  if (scan.points.size() > 1) text += fmt::format("    line {}:", line);
+  if (point.status != Status::ok) return fmt::format("{} {}", text, name_of(point.status));
+  if (std::isnan(point.range_m)) {
+    return fmt::format("{} {:.2f} px", text, value_of(point, false, scans_rows(scan)));
+  }
+  return fmt::format("{} {}", text, length_text(point.range_m, session.unit()));
+}
+
+PixelAt pixel_under(const Viewport& viewport, ImVec2 screen, Size frame) {
+  const auto [u, v] = viewport.to_frame({screen.x, screen.y});
+  return {std::clamp(static_cast<int>(std::lround(u)), 0, frame.width - 1),
+          std::clamp(static_cast<int>(std::lround(v)), 0, frame.height - 1)};
+}
+
+void set_region(Session& session, PixelAt a, PixelAt b) {
+  set_setting(session, "roi",
+              fmt::format("{},{},{},{}", std::min(a.x, b.x), std::min(a.y, b.y),
+                          std::abs(a.x - b.x) + 1, std::abs(a.y - b.y) + 1));
+}
+
+}  // namespace
+
+void PicturePanel::draw(Session& session, const Box& whole, const RangeInk& ink, Tab& tab) {
+  Box area = whole;
+  if (session.view.mode == PictureMode::focus) {
+    area.right -= std::min(whole.height() - px(84), whole.width() / 3) + px(24);
+    draw_focus(session, {area.right, whole.top, whole.right, whole.bottom});
+  } else {
+    best_sharpness_ = 0;
+  }
+  Viewport& viewport = session.view.viewport;
+  viewport.set_area(area);
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.PushClipRect(top_left(area), bottom_right(area), true);
+  paint_box(area, colour::well, px(4));
+
+  const Examination* shown = session.shown();
+  const bool marked = shown != nullptr && session.view.overlay && !session.trouble();
+  const Box inner = area.grown(-px(8));
+  LabelPlacer placer(area, px(4));
+  std::optional<PictureCanvas> canvas;
+  if (shown != nullptr) {
+    const Size frame = shown->result().frame.size();
+    viewport.set_frame(frame);
+    const auto origin = viewport.to_screen(Viewport::Position{});
+    canvas.emplace(PictureCanvas{draw, frame, {origin.x, origin.y}, viewport.zoom()});
+    picture_.paint(shown->picture, viewport.to_screen(shown->question.framing.region));
+    if (marked) draw_marks(session, *canvas, ink);
+    if (marked) tab.draw_over_picture(*canvas);
+    if (marked) placer.reserve(draw_legend(session, inner, ink));
+    if (shown->focus) {
+      const Box patch = viewport.to_screen(shown->focus->patch);
+      draw.AddRect(top_left(patch), bottom_right(patch), colour::warning, 0, 0, px(1));
+    }
+    if (shown->pixel) {
+      placer.reserve(
+          paint_chip({inner.left, inner.bottom}, {0, 1}, hover_text(session, *shown->pixel)));
+    }
+    if (!viewport.fitted()) {
+      placer.reserve(paint_chip({inner.right, inner.bottom - px(28)}, {1, 1},
+                                fmt::format("{:.0f}%", 100 * viewport.zoom())));
+    }
+  }
+  draw_trouble(session, area);
+  draw_banners(session, inner, placer);
+  draw_notices(session, {inner.left, inner.top, inner.right, inner.bottom - px(28)}, placer);
+  if (marked) draw_range_labels(session, *canvas, ink, placer);
+  follow_mouse(session, area);  // Last, so that banners and notices get their clicks first.
+  draw.PopClipRect();
+}
+
+void PicturePanel::draw_focus(const Session& session, const Box& box) {
+  if (session.shown() == nullptr || !session.shown()->focus) return;
+  const auto& focus = session.shown()->focus;
+  if (std::exchange(best_patch_, focus->patch) != focus->patch) best_sharpness_ = 0;
+  best_sharpness_ = std::max(best_sharpness_, focus->sharpness);
+
+  const float left = box.left + px(12);
+  const float right = box.right - px(12);
+  const float top = std::round(box.centre_y() - (right - left + px(72)) / 2);
+  const Box square{left, top, right, top + right - left};
+  spectrum_.paint({focus, &focus->spectrum}, square);
+  const float y = square.bottom + px(20);
+  paint_text({left, y}, {0, 0.5F}, "Sharpness", colour::muted, Font::body);
+  paint_text({right, y}, {1, 0.5F}, fmt::format("{:.1f}%", focus->sharpness), colour::text,
+             Font::medium);
+  const Box bar{left, y + px(17), right, y + px(23)};
+  const auto share = static_cast<float>(focus->sharpness / std::max(best_sharpness_, 0.001));
+  paint_box(bar, colour::control, px(3));
+  paint_box({left, bar.top, left + share * bar.width(), bar.bottom}, colour::accent, px(3));
+  paint_text({left, bar.bottom + px(6)}, {0, 0}, "Focus for the highest", colour::muted);
+  paint_text({right, bar.bottom + px(6)}, {1, 0}, fmt::format("best {:.1f}%", best_sharpness_),
+             colour::muted);
+}
+
+void PicturePanel::follow_mouse(Session& session, const Box& area) {
+  ViewState& view = session.view;
+  view.hovered.reset();
+  ImGui::SetCursorScreenPos(top_left(area));
+  ImGui::InvisibleButton("picture", {std::max(1.0F, area.width()), std::max(1.0F, area.height())});
+  if (session.shown() == nullptr || !ImGui::IsMousePosValid()) return;
+  const Result& result = session.shown()->result();
+  const Size frame = result.frame.size();
+  const ImGuiIO& io = ImGui::GetIO();
+  const ImVec2 mouse = io.MousePos;
+  const PixelAt pixel = pixel_under(view.viewport, mouse, frame);
+
+  if (ImGui::IsItemHovered()) {
+    const Box picture = view.viewport.to_screen(Region{0, 0, frame.width, frame.height});
+    if (picture.contains(mouse.x, mouse.y)) view.hovered = pixel;
+    if (io.MouseWheel != 0)
+      view.viewport.zoom_by(std::pow(1.25F, io.MouseWheel), {mouse.x, mouse.y});
+    if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) view.viewport.fit();
+    if (view.tool != Tool::select_line) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+  }
+
+  if (ImGui::IsItemActivated()) pressed_at_ = mouse;
+  const bool released = ImGui::IsItemDeactivated();
+  if (ImGui::IsItemActivated() || (!ImGui::IsItemActive() && !released)) return;
+  const bool dragged = std::hypot(mouse.x - pressed_at_.x, mouse.y - pressed_at_.y) > px(4);
+  if (view.tool == Tool::draw_region) {
+    if (dragged) set_region(session, pixel_under(view.viewport, pressed_at_, frame), pixel);
+    if (dragged && released) view.tool = Tool::select_line;
+  } else if (dragged) {
+    view.viewport.pan_by({io.MouseDelta.x, io.MouseDelta.y});
+  } else if (released && view.tool == Tool::take_colour) {
+    take_colour(session, pixel);
+    view.tool = Tool::select_line;
+  } else if (released) {
+    select_line(session,
+                line_near(result.scan, static_cast<float>(pixel.x), static_cast<float>(pixel.y)));
+  }
+}
+
+}  // namespace rangeline::ui

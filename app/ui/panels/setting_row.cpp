@@ -1,0 +1,186 @@
+#include "app/ui/panels/setting_row.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "app/ui/model/actions.hpp"
+#include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/sliders.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+#include "core/base/text.hpp"
+#include "core/ranging/line_text.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+/// The new value as Settings::set() takes it, if the user changed it.
+using Edit = std::optional<std::string>;
+
+Edit interval_edit(const std::optional<Interval>& moved) {
+  return moved ? Edit(concat(to_text(moved->min), ":", to_text(moved->max))) : std::nullopt;
+}
+
+Interval read_interval(std::string_view text) {
+  const auto ends = split(text, ':');
+  return {parse_number(ends.front()), parse_number(ends.back())};
+}
+
+/// The lower-case words of the syntax. Capitals there stand for a value.
+Edit words_widget(const SettingSpec& spec, const std::string& value) {
+  std::vector<std::string_view> words = split(spec.syntax, '|');
+  std::erase_if(words, [](std::string_view word) { return std::isupper(word.front()) != 0; });
+  const std::string other = value + "°";
+  auto current = static_cast<std::size_t>(std::ranges::find(words, value) - words.begin());
+  if (current == words.size()) words.push_back(other);
+  const auto chosen = segmented("words", words, current);
+  return chosen && chosen != current ? Edit(words[*chosen]) : std::nullopt;
+}
+
+Edit number_widget(const SettingSpec& spec, const std::string& value) {
+  const bool whole = spec.syntax == "N";
+  const double number = parse_number(value);
+  const std::string caption =
+      whole ? concat(value, " ", spec.unit) : fmt::format("{:.2f}× {}", number, spec.unit);
+  const auto moved = slider("number", number, {spec.bounds, whole ? 1.0 : 0.0}, trim(caption));
+  return moved ? Edit(to_text(*moved)) : std::nullopt;
+}
+
+Edit interval_widget(const SettingSpec& spec, const std::string& value) {
+  const Interval interval = read_interval(value);
+  const bool share = spec.bounds.max <= 1;
+  const std::string caption =
+      share ? fmt::format("{:.2f} – {:.2f}", interval.min, interval.max)
+            : fmt::format("{:.3g} – {:.3g} {}", interval.min, interval.max, spec.unit);
+  return interval_edit(
+      interval_slider("interval", interval, {spec.bounds, share ? 0.01 : 0.5}, caption));
+}
+
+/// The slider spans what rigs commonly do, and both its ends together mean "all".
+Edit lengths_widget(const SettingSpec& spec, const std::string& value, Unit unit) {
+  const Scale scale = spec.bounds.min < 0 ? Scale{{-0.5, 2.5}, 0.01} : Scale{{0.01, 50}, 0};
+  const bool all = value == "all";
+  const Interval lengths = all ? scale.bounds : read_interval(value);
+  const std::string caption = all ? value
+                                  : concat(length_digits(lengths.min, unit, 0.01), " – ",
+                                           length_text(lengths.max, unit, 0.01));
+  const auto moved = interval_slider("lengths", lengths, scale, caption);
+  return moved == scale.bounds ? "all" : interval_edit(moved);
+}
+
+Edit hue_widget(const Settings& settings) {
+  const Interval window = hue_window_deg(settings);
+  const bool automatic = !settings.gate().hue_deg;
+  const Box room = free_box();
+  paint_text({room.left + px(2), room.top + ImGui::GetFrameHeight() / 2}, {0, 0.5F},
+             fmt::format("{:.0f}° – {:.0f}°", window.min, window.max),
+             ImGui::GetColorU32(colour::text), Font::body);
+  ImGui::SetCursorScreenPos({room.right - px(96), room.top});
+  const bool follow = button("Follow laser", "Use the usual window around the laser's colour.",
+                             px(96), automatic ? Look::active : Look::plain);
+  const auto moved =
+      hue_slider("band", window, HueBand::around(settings.laser_hue_deg.value_or(0)));
+  return follow ? "auto" : interval_edit(moved);
+}
+
+Edit region_widget(Session& session, const std::string& value) {
+  Tool& tool = session.view.tool;
+  const bool drawing = tool == Tool::draw_region;
+  if (button("Draw", "Drag out the region on the picture.", px(50),
+             drawing ? Look::active : Look::plain)) {
+    tool = drawing ? Tool::select_line : Tool::draw_region;
+  }
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(share_of_row(1));
+  const Edit typed = text_field("region", value == "all" ? "" : value, "all");
+  return typed && trim(*typed).empty() ? "all" : typed;
+}
+
+Edit lines_widget(const Session& session) {
+  using Kind = ScanLines::Kind;
+  constexpr std::array<std::string_view, 4> kinds{"auto", "columns", "rows", "fan"};
+  const ScanLines& lines = session.rig().settings.lines;
+  if (const auto kind = segmented("kind", kinds, static_cast<std::size_t>(lines.kind))) {
+    if (static_cast<Kind>(*kind) == lines.kind) return std::nullopt;
+    return static_cast<Kind>(*kind) == Kind::fan ? "fan:64:90" : std::string(kinds.at(*kind));
+  }
+  return std::nullopt;
+}
+
+/// The further rows that the kind of scan lines calls for.
+void draw_line_details(Session& session) {
+  using Kind = ScanLines::Kind;
+  ScanLines lines = session.rig().settings.lines;
+  if (lines.kind == Kind::automatic || lines.kind == Kind::segments || session.shown() == nullptr)
+    return;
+  const Size frame = session.shown()->result().frame.size();
+  const int every = lines.kind == Kind::rows ? frame.height : frame.width;
+  const int count = lines.count == 0 ? every : lines.count;
+  row("", "");
+  if (const auto moved = slider("count", count, {{1, every + 0.001}, 0}, concat(count, " lines"))) {
+    lines.count = *moved >= every && lines.kind != Kind::fan ? 0 : static_cast<int>(*moved);
+    set_setting(session, "lines", to_text(lines));
+  }
+  tooltip("How many scan lines there are.");
+  if (lines.kind != Kind::fan) return;
+  row("", "");
+  if (const auto moved =
+          slider("angle", lines.fan_deg, {{1, 179}, 1}, fmt::format("{:g}°", lines.fan_deg))) {
+    lines.fan_deg = *moved;
+    set_setting(session, "lines", to_text(lines));
+  }
+  tooltip("The angle between the fan's outermost lines.");
+}
+
+Edit widget_for(Session& session, const SettingSpec& spec, const std::string& value) {
+  if (spec.name == "hue") return hue_widget(session.rig().settings);
+  if (spec.name == "lines") return lines_widget(session);
+  if (spec.name == "roi") return region_widget(session, value);
+  if (spec.unit == "m") return lengths_widget(spec, value, session.unit());
+  if (spec.syntax.starts_with("MIN")) return interval_widget(spec, value);
+  if (spec.syntax.find('|') != std::string_view::npos) return words_widget(spec, value);
+  if (spec.syntax == "N" || spec.syntax == "FACTOR") return number_widget(spec, value);
+  return text_field("text", value);
+}
+
+/// Why a setting has no effect at present, if it has none.
+std::string_view why_idle(const Session& session, const SettingSpec& spec) {
+  const Rig& rig = session.rig();
+  if ((spec.name == "hue" || spec.name == "saturation") && is_mono(session)) {
+    return "In mono there is no colour gate.";
+  }
+  if (spec.unit == "m" && !rig.calibrated()) return "This needs a calibrated rig.";
+  if (spec.name == "height" && !rig.mounting) return "Give the mounting first, in the Rig tab.";
+  if ((spec.name == "lines" || spec.name == "smoothing") && rig.settings.shape == Shape::dot) {
+    return "A pointer has one spot, and no scan lines.";
+  }
+  return {};
+}
+
+}  // namespace
+
+void draw_setting(Session& session, const SettingSpec& spec) {
+  std::string label(spec.name == "roi" ? "region" : spec.name);
+  label[0] = static_cast<char>(std::toupper(label[0]));
+  const std::string value = session.rig().settings.get(spec.name);
+  const std::string_view idle = why_idle(session, spec);
+  const std::string help =
+      fmt::format("{}\n\n{}", spec.help,
+                  idle.empty() ? fmt::format("--{} {}\nRight-click to type a value.", spec.name,
+                                             shortened(value, px(200), Font::small))
+                               : std::string(idle));
+  ImGui::PushID(label.c_str());
+  ImGui::BeginDisabled(!idle.empty());
+  row(label, help);
+  Edit edit = widget_for(session, spec, value);
+  tooltip(help);
+  if (const Edit typed = typed_value(value, spec.syntax)) edit = typed;
+  if (edit) set_setting(session, spec.name, *edit);
+  if (spec.name == "lines") draw_line_details(session);
+  ImGui::EndDisabled();
+  ImGui::PopID();
+}
+
+}  // namespace rangeline::ui

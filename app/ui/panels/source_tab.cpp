@@ -1,0 +1,152 @@
+#include "app/ui/panels/source_tab.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <functional>
+
+#include "app/ui/model/actions.hpp"
+#include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/sliders.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+#include "core/base/text.hpp"
+#include "core/sim/scenes.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+template <typename Items, typename Name>
+std::vector<std::string> names_of(const Items& items, Name name) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.emplace_back(std::invoke(name, item));
+  return names;
+}
+
+const CameraInfo* camera_in_use(const std::vector<CameraInfo>& cameras, const SourceInfo& source) {
+  if (source.kind != SourceKind::camera) return nullptr;
+  const auto found = std::ranges::find_if(cameras, [&](const CameraInfo& camera) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(source.name, ignored) == camera.node ||
+           "/dev/video" + source.name == camera.node;
+  });
+  return found == cameras.end() ? nullptr : &*found;
+}
+
+/// The value to set, if the user chose one.
+std::optional<std::string> control_widget(const Control& control) {
+  switch (control.kind) {
+    case Control::Kind::boolean: {
+      constexpr std::array<std::string_view, 2> states{"off", "on"};
+      const auto chosen = segmented("state", states, control.value != 0 ? 1 : 0);
+      return chosen ? std::optional<std::string>(states.at(*chosen)) : std::nullopt;
+    }
+    case Control::Kind::menu: {
+      const auto names = names_of(control.choices, &Control::Choice::name);
+      const auto chosen = drop_down("menu", control.value_text(), names);
+      return chosen ? std::optional(names[*chosen]) : std::nullopt;
+    }
+    case Control::Kind::button:
+      return button("Do it", "", share_of_row(1)) ? std::optional("1") : std::nullopt;
+    case Control::Kind::text: return text_field("text", control.text);
+    case Control::Kind::integer: break;
+  }
+  const Interval bounds{static_cast<double>(control.min), static_cast<double>(control.max)};
+  if (bounds.max - bounds.min > 1e9) return text_field("number", control.value_text());
+  // Exposure spans four decades, and a laser wants the short end.
+  const bool logarithmic = control.min > 0 && control.max > 500 * control.min;
+  const auto moved = slider("number", static_cast<double>(control.value),
+                            {bounds, logarithmic ? 0.0 : 1.0}, control.value_text());
+  if (moved) return concat(std::llround(*moved));
+  return typed_value(control.value_text(), concat(control.min, " to ", control.max));
+}
+
+}  // namespace
+
+void SourceTab::draw_column() {
+  if (!cameras_)
+    session_.attempt([&] {
+      cameras_.emplace();
+      cameras_ = list_cameras();
+    });
+  draw_choices();
+  draw_mode();
+  Player* player = session_.player();
+  if (player == nullptr) return;
+  if (CameraControls* controls = player->pipeline().source().controls()) {
+    draw_controls(*controls);
+    return;
+  }
+  const SourceInfo& source = session_.source();
+  heading("Open now");
+  paragraph(source.name);
+  paragraph(source.mode, colour::muted);
+  if (source.frame_count) {
+    paragraph(concat(*source.frame_count, *source.frame_count == 1 ? " frame" : " frames"),
+              colour::muted);
+  }
+}
+
+void SourceTab::draw_choices() {
+  const SourceInfo& source = session_.source();
+  const auto describe_camera = [](const CameraInfo& each) { return each.name + ", " + each.node; };
+  const CameraInfo* in_use = camera_in_use(*cameras_, source);
+  row("Camera", "The cameras that are plugged in.");
+  const std::string idle = cameras_->empty() ? "None found" : "Choose…";
+  ImGui::BeginGroup();
+  const auto camera = drop_down("camera", in_use != nullptr ? describe_camera(*in_use) : idle,
+                                names_of(*cameras_, describe_camera));
+  ImGui::EndGroup();
+  if (camera) session_.open({cameras_->at(*camera).path});
+  // A look at the list is the moment to ask for it anew.
+  if (ImGui::IsItemClicked()) session_.attempt([&] { cameras_ = list_cameras(); });
+
+  row("File",
+      "A video, a recording, pictures or a stream. Files can also be dropped on the window.");
+  if (button("Open…", "Ctrl+O", share_of_row(1))) session_.view.dialog = Dialog::open_source;
+
+  row("Simulator", "Rendered scenes with a true rig, to try things out on.");
+  const auto scenes = names_of(sim::scene_names(), &sim::SceneName::name);
+  const bool simulated = source.kind == SourceKind::simulator;
+  if (const auto scene = drop_down("scene", simulated ? source.name : "Choose…", scenes)) {
+    session_.open({"sim:" + scenes[*scene]});
+  }
+}
+
+void SourceTab::draw_mode() {
+  const CameraInfo* camera = camera_in_use(*cameras_, session_.source());
+  if (camera == nullptr) return;
+  heading("Mode");
+  ImGui::SetNextItemWidth(share_of_row(1));
+  const auto modes = names_of(camera->modes, [](const CameraMode& mode) { return to_text(mode); });
+  if (const auto mode = drop_down("mode", session_.source().mode, modes)) {
+    set_camera_mode(session_, camera->modes[*mode]);
+  }
+  tooltip("Size, format and frame rate. A calibration holds for one size only.");
+}
+
+void SourceTab::draw_controls(CameraControls& controls) {
+  if (const auto now = std::chrono::steady_clock::now(); now >= controls_expire_) {
+    session_.attempt([&] { controls_ = controls.list(); });
+    controls_expire_ = now + std::chrono::seconds(2);
+  }
+  heading("Controls");
+  for (const Control& control : controls_) {
+    std::string help =
+        concat(control.label, "\n--control ", control.name, "=", control.value_text());
+    if (control.inactive) help += "\n\nAn automatic mode has taken it over.";
+    ImGui::PushID(control.name.c_str());
+    ImGui::BeginDisabled(control.inactive || control.read_only);
+    row(control.label, help, 130);
+    const auto value = control_widget(control);
+    tooltip(help);
+    ImGui::EndDisabled();
+    ImGui::PopID();
+    if (!value) continue;
+    set_camera_control(session_, control.name, *value);
+    controls_expire_ = {};
+  }
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,122 @@
+#include "app/ui/screen.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/ui/panels/header_bar.hpp"
+#include "app/ui/panels/ranges_tab.hpp"
+#include "app/ui/panels/readout.hpp"
+#include "app/ui/panels/rig_tab.hpp"
+#include "app/ui/panels/source_tab.hpp"
+#include "app/ui/panels/transport.hpp"
+#include "app/ui/panels/tune_tab.hpp"
+#include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+
+namespace rangeline::ui {
+
+Screen::Screen(Session& session) : session_(session) {
+  tabs_.push_back(std::make_unique<RangesTab>(session, ink_));
+  tabs_.push_back(std::make_unique<TuneTab>(session));
+  tabs_.push_back(std::make_unique<SourceTab>(session));
+  tabs_.push_back(std::make_unique<RigTab>(session));
+}
+
+Tab& Screen::open_tab() {
+  return *tabs_[std::min(static_cast<std::size_t>(session_.view.page), tabs_.size() - 1)];
+}
+
+void Screen::pass_on_result() {
+  if (session_.shown() == nullptr) return;
+  const auto& result = session_.shown()->question.result;
+  if (result == passed_on_.lock() && passed_to_ == &open_tab()) return;
+  passed_on_ = result;
+  passed_to_ = &open_tab();
+  ink_.follow(result->scan);
+  open_tab().observe(*result);
+}
+
+void Screen::draw() {
+  pass_on_result();
+  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(size);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
+  ImGui::Begin("screen", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollWithMouse |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus);
+  ImGui::PopStyleVar();
+
+  const float gap = px(8);
+  const Box body{gap, px(40), size.x - gap, size.y - px(26)};
+  const float split = body.right - px(336);
+  draw_source_header(session_, {body.left, 0, split - gap, body.top});
+  draw_command_header(session_, {split, 0, body.right, body.top});
+  draw_stage({body.left, body.top, split - gap, body.bottom});
+  draw_side({split, body.top, body.right, body.bottom});
+  status_bar_.draw(session_, {body.left, body.bottom, body.right, size.y});
+  dialogs_.draw(session_);
+
+  ImGui::End();
+  if (!ImGui::IsAnyItemActive()) session_.settle();
+}
+
+/// The picture with its transport, and the open tab's strip below.
+void Screen::draw_stage(Box box) {
+  if (Tab& tab = open_tab(); tab.has_strip()) {
+    const float height = std::clamp(std::round(0.26F * box.height()), px(130), px(240));
+    ImGui::SetCursorScreenPos({box.left, box.bottom - height});
+    ImGui::BeginChild("strip", {box.width(), height}, false, ImGuiWindowFlags_NoScrollbar);
+    tab.draw_strip();
+    ImGui::EndChild();
+    box.bottom -= height + px(8);
+  }
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(6), px(6)});
+  card("stage", box, [&] {
+    ImGui::PopStyleVar();
+    Box area = free_box();
+    area.bottom -= ImGui::GetFrameHeight() + px(6);
+    picture_.draw(session_, area, ink_, open_tab());
+    ImGui::SetCursorScreenPos({area.left, area.bottom + px(6)});
+    draw_transport(session_);
+  });
+}
+
+void Screen::draw_side(const Box& box) {
+  const float readout_bottom = box.top + px(94);
+  card("readout", {box.left, box.top, box.right, readout_bottom}, [&] { draw_readout(session_); });
+  const Box tabs{box.left, readout_bottom + px(8), box.right, box.bottom};
+  const float bar_bottom = tabs.top + px(34);
+  paint_box(tabs, colour::card, px(7));
+  draw_tab_bar({tabs.left, tabs.top, tabs.right, bar_bottom});
+  Tab& tab = open_tab();
+  card(
+      std::string(tab.title()).c_str(), {tabs.left, bar_bottom, tabs.right, tabs.bottom},
+      [&] { tab.draw_column(); }, ImGuiWindowFlags_None);
+}
+
+void Screen::draw_tab_bar(const Box& box) {
+  paint_box({box.left, box.bottom - px(1), box.right, box.bottom}, colour::control);
+  float spare = box.width() - px(8);
+  for (const auto& tab : tabs_) spare -= text_size(tab->title()).x;
+  float left = box.left + px(4);
+  for (std::size_t i = 0; i < tabs_.size(); ++i) {
+    const std::string title(tabs_[i]->title());
+    const float width = text_size(title).x + spare / static_cast<float>(tabs_.size());
+    ImGui::SetCursorScreenPos({left, box.top});
+    if (ImGui::InvisibleButton(title.c_str(), {width, box.height()})) {
+      session_.view.page = static_cast<Page>(i);
+    }
+    const bool open = tabs_[i].get() == &open_tab();
+    paint_text({left + width / 2, box.centre_y()}, {0.5F, 0.5F}, title,
+               open || ImGui::IsItemHovered() ? colour::text : colour::muted, Font::body);
+    if (open) {
+      paint_box({left + px(8), box.bottom - px(2), left + width - px(8), box.bottom},
+                colour::accent);
+    }
+    left += width;
+  }
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "app/ui/model/session.hpp"
+#include "app/ui/panels/dialogs.hpp"
+#include "app/ui/panels/picture_panel.hpp"
+#include "app/ui/panels/range_ink.hpp"
+#include "app/ui/panels/status_bar.hpp"
+#include "app/ui/panels/tab.hpp"
+
+namespace rangeline::ui {
+
+/// Lays the panels out over the whole window. What is in them is their own business.
+class Screen {
+ public:
+  explicit Screen(Session& session);
+
+  void draw();
+
+ private:
+  Tab& open_tab();
+  void pass_on_result();
+  void draw_stage(Box box);
+  void draw_side(const Box& box);
+  void draw_tab_bar(const Box& box);
+
+  Session& session_;
+  RangeInk ink_;
+  PicturePanel picture_;
+  StatusBar status_bar_;
+  Dialogs dialogs_;
+  std::vector<std::unique_ptr<Tab>> tabs_;  ///< In the order of Page.
+  std::weak_ptr<const Result> passed_on_;
+  const Tab* passed_to_ = nullptr;
+};
+
+}  // namespace rangeline::ui

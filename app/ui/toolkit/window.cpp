@@ -1,0 +1,235 @@
+#include "app/ui/toolkit/window.hpp"
+
+#include <GLFW/glfw3.h>
+#include <backends/imgui_impl_glfw.h>
+#include <backends/imgui_impl_opengl3.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "app/ui/toolkit/theme.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+constexpr int design_width = 1280;
+constexpr int design_height = 720;
+
+[[noreturn]] void refuse_window(std::string_view what) {
+  const char* cause = nullptr;
+  glfwGetError(&cause);
+  throw Error(
+      fmt::format("cannot open a window: {} ({}).\nUse `rangeline scan SOURCE`, which needs none; "
+                  "`--out FILE.png` draws what it finds.",
+                  what, cause != nullptr ? cause : "no cause given"));
+}
+
+GLFWwindow* create_window() {
+  int width = design_width;
+  int height = design_height;
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+    int free_width = 0;
+    int free_height = 0;
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &free_width, &free_height);
+    if (free_width > 0 && free_height > 0) {
+      height = std::min(free_height, std::max(height, free_height * 5 / 6));
+      width = std::min(free_width, std::max(width, height * 16 / 9));
+    }
+  }
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  glfwWindowHint(GLFW_DEPTH_BITS, 0);
+  glfwWindowHint(GLFW_STENCIL_BITS, 0);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "rangeline");
+  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "rangeline");
+  GLFWwindow* handle = glfwCreateWindow(width, height, "rangeline", nullptr, nullptr);
+  if (handle == nullptr) refuse_window("the display has no OpenGL 3");
+  glfwSetWindowSizeLimits(handle, 800, 480, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  return handle;
+}
+
+/// Keys that type a character come as that character, so that they follow the keyboard's layout.
+std::optional<std::string> name_of_key(int key, int scancode, int modifiers) {
+  constexpr std::array<std::pair<int, const char*>, 9> named{{{GLFW_KEY_ESCAPE, "Esc"},
+                                                              {GLFW_KEY_ENTER, "Enter"},
+                                                              {GLFW_KEY_KP_ENTER, "Enter"},
+                                                              {GLFW_KEY_LEFT, "Left"},
+                                                              {GLFW_KEY_RIGHT, "Right"},
+                                                              {GLFW_KEY_UP, "Up"},
+                                                              {GLFW_KEY_DOWN, "Down"},
+                                                              {GLFW_KEY_HOME, "Home"},
+                                                              {GLFW_KEY_END, "End"}}};
+  for (const auto& [code, name] : named) {
+    if (key == code) return name;
+  }
+  if (key >= GLFW_KEY_F1 && key <= GLFW_KEY_F12) return fmt::format("F{}", key - GLFW_KEY_F1 + 1);
+  const char* letter =
+      (modifiers & GLFW_MOD_CONTROL) != 0 ? glfwGetKeyName(key, scancode) : nullptr;
+  if (letter == nullptr) return std::nullopt;
+  if (*letter == 'z' && (modifiers & GLFW_MOD_SHIFT) != 0) return "Ctrl+Y";
+  return fmt::format("Ctrl+{:c}", std::toupper(static_cast<unsigned char>(*letter)));
+}
+
+}  // namespace
+
+float layout_scale(ImVec2 window_size, float monitor_scale) {
+  const float fitting = std::min(window_size.x / design_width, window_size.y / design_height);
+  const float wished = std::max(monitor_scale, (1 + 2 * fitting) / 3);
+  // In steps that give the type a whole number of pixels, and a resize few rebuilds of the fonts.
+  return std::max(0.625F, std::floor(16 * std::min(fitting, wished)) / 16);
+}
+
+struct Window::Library {
+  Library() {
+    if (glfwInit() == GLFW_FALSE) refuse_window("there is no display");
+  }
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library() { glfwTerminate(); }
+};
+
+Window::Window() : library_(std::make_unique<Library>()), handle_(create_window()) {
+  glfwMakeContextCurrent(handle_);
+  glfwSwapInterval(1);
+  ImGui::CreateContext();
+  ImGui::GetIO().IniFilename = nullptr;
+  ImGui::GetIO().ConfigInputTextCursorBlink = false;  // Blinking would keep the window awake.
+  ImGui_ImplGlfw_InitForOpenGL(handle_, false);
+  ImGui_ImplOpenGL3_Init("#version 130");
+  install_callbacks();
+}
+
+Window::~Window() {
+  ImGui_ImplOpenGL3_Shutdown();
+  ImGui_ImplGlfw_Shutdown();
+  ImGui::DestroyContext();
+}
+
+Window& Window::touched(GLFWwindow* handle) {
+  auto& window = *static_cast<Window*>(glfwGetWindowUserPointer(handle));
+  window.had_input_ = true;
+  return window;
+}
+
+void Window::install_callbacks() {
+  glfwSetWindowUserPointer(handle_, this);
+  glfwSetKeyCallback(handle_, [](GLFWwindow* from, int key, int code, int action, int modifiers) {
+    touched(from).key_events_.push_back({key, code, action, modifiers});
+  });
+  glfwSetCharCallback(handle_, [](GLFWwindow* from, unsigned character) {
+    touched(from).key_events_.push_back({.character = character});
+  });
+  glfwSetMouseButtonCallback(handle_, [](GLFWwindow* from, int button, int action, int modifiers) {
+    Window& window = touched(from);
+    if (action == GLFW_PRESS) window.pressed_at_ = window.cursor_;
+    ImGui_ImplGlfw_MouseButtonCallback(from, button, action, modifiers);
+  });
+  glfwSetCursorPosCallback(handle_, [](GLFWwindow* from, double x, double y) {
+    touched(from).cursor_ = {static_cast<float>(x), static_cast<float>(y)};
+  });
+  glfwSetScrollCallback(handle_, [](GLFWwindow* from, double x, double y) {
+    touched(from);
+    ImGui_ImplGlfw_ScrollCallback(from, x, y);
+  });
+  glfwSetCursorEnterCallback(handle_, [](GLFWwindow* from, int entered) {
+    touched(from);
+    ImGui_ImplGlfw_CursorEnterCallback(from, entered);
+  });
+  glfwSetWindowFocusCallback(handle_, [](GLFWwindow* from, int focused) {
+    touched(from);
+    ImGui_ImplGlfw_WindowFocusCallback(from, focused);
+  });
+  glfwSetDropCallback(handle_, [](GLFWwindow* from, int count, const char** paths) {
+    touched(from).input_.dropped.assign(paths, paths + count);
+  });
+  glfwSetWindowCloseCallback(handle_, [](GLFWwindow* from) {
+    touched(from).input_.close = true;
+    glfwRestoreWindow(from);  // There may be a question to ask.
+  });
+  glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* from) { touched(from); });
+  glfwSetWindowIconifyCallback(handle_, [](GLFWwindow* from, int) { touched(from); });
+  glfwSetFramebufferSizeCallback(handle_, [](GLFWwindow* from, int, int) { touched(from); });
+  glfwSetWindowContentScaleCallback(handle_, [](GLFWwindow* from, float, float) { touched(from); });
+}
+
+void Window::wake() { glfwPostEmptyEvent(); }
+
+bool Window::wait(double timeout_s) {
+  if (had_input_ || timeout_s <= 0) {
+    glfwPollEvents();
+  } else {
+    glfwWaitEventsTimeout(timeout_s);
+  }
+  return std::exchange(had_input_, false);
+}
+
+bool Window::visible() const { return glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) == GLFW_FALSE; }
+
+void Window::hide() { glfwHideWindow(handle_); }
+
+/// Dear ImGui looks at the keys once a frame, and would miss one that went down and up in between.
+/// So a key's release, and all that follows, waits for the next frame.
+void Window::deliver_keys() {
+  const bool typing = ImGui::GetIO().WantTextInput;
+  std::set<int> changed;
+  for (; !key_events_.empty(); key_events_.pop_front()) {
+    const KeyEvent& event = key_events_.front();
+    if (event.character != 0) {
+      ImGui_ImplGlfw_CharCallback(handle_, event.character);
+      if (typing || event.character > '~') continue;
+      const std::string typed(1, static_cast<char>(event.character));
+      input_.keys.push_back(typed == " " ? "Space" : typed);
+      continue;
+    }
+    if (event.action != GLFW_REPEAT && !changed.insert(event.key).second) break;
+    ImGui_ImplGlfw_KeyCallback(handle_, event.key, event.scancode, event.action, event.modifiers);
+    const auto name = name_of_key(event.key, event.scancode, event.modifiers);
+    if (name && event.action != GLFW_RELEASE && !typing) input_.keys.push_back(*name);
+  }
+  had_input_ |= !key_events_.empty();
+}
+
+void Window::follow_scale() {
+  int width = 0;
+  int height = 0;
+  glfwGetWindowSize(handle_, &width, &height);
+  float monitor_scale = 1;
+  glfwGetWindowContentScale(handle_, &monitor_scale, nullptr);
+  // Where the system scales the window itself, as Wayland does, that part is taken care of.
+  monitor_scale /= std::max(1.0F, ImGui::GetIO().DisplayFramebufferScale.x);
+  const float scale =
+      layout_scale({static_cast<float>(width), static_cast<float>(height)}, monitor_scale);
+  if (std::exchange(scale_, scale) == scale) return;
+  apply_theme(scale);
+  ImGui_ImplOpenGL3_DestroyDeviceObjects();  // With the old fonts; the next frame makes new ones.
+}
+
+Window::Input Window::begin_frame() {
+  deliver_keys();
+  follow_scale();
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui_ImplGlfw_NewFrame();
+  // A quick drag begins where the button went down, not where the mouse has got to since.
+  if (pressed_at_) ImGui::GetIO().MousePos = *std::exchange(pressed_at_, {});
+  ImGui::NewFrame();
+  return std::exchange(input_, {});
+}
+
+void Window::end_frame(const std::string& title) {
+  ImGui::Render();
+  if (title_.empty()) glfwShowWindow(handle_);
+  const ImVec4 backdrop = ImGui::ColorConvertU32ToFloat4(colour::backdrop);
+  glClearColor(backdrop.x, backdrop.y, backdrop.z, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+  glfwSwapBuffers(handle_);
+  if (std::exchange(title_, title) != title) glfwSetWindowTitle(handle_, title.c_str());
+}
+
+}  // namespace rangeline::ui
