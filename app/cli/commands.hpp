@@ -6,6 +6,8 @@
 
 namespace rangeline {
 
+Command view_command();
+
 Command scan_command();
 
 Command tune_command();
@@ -14,6 +16,8 @@ Command devices_command();
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
   return {
+      view_command(),
+
       scan_command(),
 
       tune_command(),

@@ -5,6 +5,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/output_options.hpp"
 #include "app/cli/shared_options.hpp"
 #include "app/cli/signals.hpp"
 #include "core/files/atomic_file.hpp"
@@ -14,35 +15,6 @@
 
 namespace rangeline {
 namespace {
-
-struct ScanOutputs {
-  SinkOptions sinks;
-  std::optional<std::filesystem::path> recording;
-  bool force = false;
-};
-
-/// An output that replaced one of the inputs would destroy it.
-void check_outputs(const PipelineOptions& options, const ScanOutputs& outputs) {
-  std::vector<std::filesystem::path> inputs(options.sources.begin(), options.sources.end());
-  for (const auto& path : {options.rig_file, options.background}) {
-    if (path) inputs.push_back(*path);
-  }
-  std::vector<std::filesystem::path> written = outputs.sinks.files;
-  if (outputs.recording) written.push_back(*outputs.recording);
-  try {
-    check_sink_options(outputs.sinks);
-  } catch (const Error& error) {
-    throw UsageError(error.what());
-  }
-  for (const auto& output : written) {
-    std::error_code error;
-    if (std::ranges::any_of(inputs,
-                            [&](const auto& input) { return equivalent(input, output, error); })) {
-      throw UsageError(output.string() +
-                       " is one of the inputs: choose another name for the output");
-    }
-  }
-}
 
 void introduce(const Pipeline& pipeline, const PipelineOptions& options) {
   const SourceInfo source = pipeline.source().info();
@@ -81,7 +53,7 @@ void range_all(Pipeline& pipeline, Sink& sinks, Recorder* recorder, ProgressBar*
   }
 }
 
-int run_scan(const PipelineOptions& options, const ScanOutputs& outputs) {
+int run_scan(const PipelineOptions& options, const OutputOptions& outputs) {
   check_outputs(options, outputs);
   Pipeline pipeline(options);
   const SourceInfo source = pipeline.source().info();
@@ -126,46 +98,11 @@ int run_scan(const PipelineOptions& options, const ScanOutputs& outputs) {
   return failed || skipped ? 1 : 0;
 }
 
-std::vector<Option> output_options(const std::shared_ptr<ScanOutputs>& into) {
-  std::vector<Option> options{
-      {.name = "--out",
-       .value = "FILE",
-       .help = "Writes a file, by its ending: .csv, .jsonl, .ply, .mcap or .png (the annotated "
-               "picture). Repeatable.",
-       .take = [into](const std::string& path) { into->sinks.files.emplace_back(path); },
-       .repeatable = true},
-      {.name = "--format",
-       .value = "csv|jsonl",
-       .help = "What goes to standard output. Default: csv, unless there is an --out.",
-       .take = [into](const std::string& text) { into->sinks.format = text; }},
-      {.name = "--summary",
-       .help = "Prints one short line a frame instead, with the centre and the nearest range.",
-       .take = [into](const std::string&) { into->sinks.summary = true; }},
-      {.name = "--step",
-       .value = "X,Y,Z",
-       .help = "Makes a .ply a sweep, with this movement from one frame to the next.",
-       .take = [into](const std::string& text) { into->sinks.step = text; }},
-      {.name = "--turntable",
-       .value = "X,Y,Z:AX,AY,AZ:DEGREES",
-       .help = "Makes a .ply a sweep: a point on the axis, its direction, and the turn per frame.",
-       .take = [into](const std::string& text) { into->sinks.turntable = text; }},
-      {.name = "--record",
-       .value = "FILE.mkv",
-       .help = "Records the frames that were ranged, with the rig and settings, for exact replay.",
-       .take = [into](const std::string& path) { into->recording = path; }},
-      {.name = "--force",
-       .help = "Lets --record overwrite a file.",
-       .take = [into](const std::string&) { into->force = true; }},
-  };
-  for (Option& option : options) option.group = "Output";
-  return options;
-}
-
 }  // namespace
 
 Command scan_command() {
   const auto options = make_pipeline_options();
-  const auto outputs = std::make_shared<ScanOutputs>();
+  const auto outputs = std::make_shared<OutputOptions>();
   Command command{
       .name = "scan",
       .summary = "Ranges a source without a window; CSV goes to standard output.",

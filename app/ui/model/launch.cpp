@@ -16,6 +16,7 @@ bool brings_own_rig(const std::vector<std::string>& source) {
 
 PipelineOptions options_for(const std::vector<std::string>& source, const PipelineOptions& given) {
   PipelineOptions options{.sources = source, .device = given.device, .warn = given.warn};
+  options.endless = given.endless;
   if (!brings_own_rig(source)) {
     options.rig_file = given.rig_file;
     options.settings = given.settings;
@@ -40,13 +41,6 @@ std::shared_ptr<Pipeline> open_first_source(PipelineOptions& options,
   options = options_for({"sim"}, options);
   options.settings = settings;
   return std::make_shared<Pipeline>(options, open);
-}
-
-std::unique_ptr<FrameSource> open_endless_source(const std::vector<std::string>& names,
-                                                 const SourceOptions& options) {
-  SourceOptions endless = options;
-  endless.endless = true;
-  return open_frame_source(names, endless);
 }
 
 }  // namespace rangeline::ui

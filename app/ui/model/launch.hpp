@@ -30,8 +30,4 @@ PipelineOptions options_for(const std::vector<std::string>& source, const Pipeli
 std::shared_ptr<Pipeline> open_first_source(PipelineOptions& options,
                                             const Pipeline::OpenSource& open);
 
-/// open_frame_source(), with a simulator that never ends.
-std::unique_ptr<FrameSource> open_endless_source(const std::vector<std::string>& names,
-                                                 const SourceOptions& options);
-
 }  // namespace rangeline::ui

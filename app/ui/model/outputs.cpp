@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/sinks/open_sinks.hpp"
+#include "core/files/atomic_file.hpp"
 
 namespace rangeline::ui {
 
@@ -53,7 +53,7 @@ void Outputs::feed(Output& output, const Result& result) {
   output.last_sequence = result.scan.stamp.sequence;
   try {
     output.sink->write(result);
-  } catch (const OutputClosed&) {
+  } catch (const ClosedPipe&) {
     close(output);
   } catch (const std::exception& error) {
     report(error);
@@ -66,7 +66,7 @@ bool Outputs::close(Output& output) {
   try {
     if (sink) sink->finish();
     return sink != nullptr;
-  } catch (const OutputClosed&) {
+  } catch (const ClosedPipe&) {
     return true;
   } catch (const std::exception& error) {
     report(error);

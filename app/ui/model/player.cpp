@@ -83,7 +83,10 @@ void Player::step(std::int64_t frames) {
 void Player::replace_setup(std::shared_ptr<const Setup> setup) {
   pipeline_->replace_setup(std::move(setup));
   const std::scoped_lock lock(mutex_);
-  if (playback_.failure) request_frame(target_);  // The new rig may be the cure.
+  if (playback_.failure) {  // The new rig may be the cure.
+    request_frame(target_);
+    playback_.playing |= interrupted_;
+  }
   if (!order_) order_ = Order{};
   changed_.notify_one();
 }
@@ -101,7 +104,7 @@ void Player::run(const std::stop_token& stop) {
     } catch (const std::exception& error) {
       const std::scoped_lock lock(mutex_);
       playback_.failure = error.what();
-      playback_.playing = false;
+      interrupted_ = std::exchange(playback_.playing, false);
     }
     wake_();
   }
@@ -126,27 +129,30 @@ std::optional<Player::Order> Player::await_order(const std::stop_token& stop) {
 }
 
 void Player::carry_out(const Order& order) {
-  if (order.seek && *order.seek != pipeline_->position() + 1) pipeline_->seek(*order.seek);
+  const bool comes_next = order.seek == pipeline_->position() + 1 && !playback().failure;
+  if (order.seek && !comes_next) pipeline_->seek(*order.seek);
   std::optional<Result> result = order.advance ? pipeline_->next() : pipeline_->again();
   if (result) {
     if (order.advance) outputs_.write(*result);
-    publish(std::move(*result), order.advance);
+    publish(std::move(*result), order);
   } else if (order.advance) {
     reach_end(order);
   }
 }
 
-void Player::publish(Result result, bool advanced) {
+void Player::publish(Result result, const Order& order) {
   const Stamp stamp = result.scan.stamp;
   const std::scoped_lock lock(mutex_);
   if (news_.scans.size() == most_unread_scans) news_.scans.pop_front();
   news_.scans.push_back(result.scan);
   news_.newest = std::make_shared<const Result>(std::move(result));
   playback_.failure.reset();
-  if (!advanced) return;
+  if (!order.advance) return;
 
+  // A step back onto a damaged frame lands where it began: the next step must go further.
+  const bool bounced = order.seek && *order.seek < playback_.position;
   playback_.position = pipeline_->position();
-  if (!order_ || !order_->seek) target_ = playback_.position;
+  if (!bounced && !(order_ && order_->seek)) target_ = playback_.position;
   if (dropped_at_pause_ && playback_.playing) {
     dropped_in_pauses_ += pipeline_->source().health().dropped - *dropped_at_pause_;
     dropped_at_pause_.reset();

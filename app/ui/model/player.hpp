@@ -69,7 +69,7 @@ class Player {
   void run(const std::stop_token& stop);
   std::optional<Order> await_order(const std::stop_token& stop);
   void carry_out(const Order& order);
-  void publish(Result result, bool advanced);
+  void publish(Result result, const Order& order);
   void reach_end(const Order& order);
   void request_frame(std::int64_t position);
 
@@ -83,7 +83,8 @@ class Player {
   Playback playback_;
   News news_;
   std::optional<Order> order_ = Order{.advance = true};
-  std::int64_t target_;  ///< The position once all orders are carried out.
+  std::int64_t target_;       ///< The position once all orders are carried out.
+  bool interrupted_ = false;  ///< A failure stopped the playing, and the user did not.
   Clock::time_point due_;
   std::optional<Stamp> last_stamp_;
   std::optional<std::int64_t> dropped_at_pause_;

@@ -18,6 +18,7 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
       examiner_(launch_.pipeline.device, wake_) {
   const Warn warn = [this](const std::string& text) { notices.post(Severity::warning, text); };
   launch_.pipeline.warn = warn;
+  launch_.pipeline.endless = true;
   PipelineOptions options = launch_.pipeline;
   auto pipeline = open_first_source(options, open_source_);
   if (launch_.record) {

@@ -26,7 +26,7 @@ namespace rangeline::ui {
 class Session final : public Workbench {
  public:
   /// Opens the first source and the outputs, or throws Error. Later failures become notices.
-  Session(Launch launch, Wake wake, Pipeline::OpenSource open_source = open_endless_source);
+  Session(Launch launch, Wake wake, Pipeline::OpenSource open_source = open_frame_source);
   ~Session() override;
 
   /// Takes in what the threads have done, and asks them for what `view` calls for. True if there
