@@ -86,8 +86,8 @@ static float relief_at(Setup p, Relief relief, int step) {
 }
 
 // Where the relief falls to half of `height`, going from `top` in `direction`.
-static float half_height_step(Setup p, Relief relief, int top, float height, int direction,
-                              int limit) {
+static float half_height_step(Setup p, Relief relief, int top, float height, int direction) {
+  const int limit = MOST_REACH / 2;
   float inner = height;
   for (int away = 1; away <= limit; ++away) {
     const float outer = relief_at(p, relief, top + direction * away);
@@ -98,94 +98,134 @@ static float half_height_step(Setup p, Relief relief, int top, float height, int
   return top + direction * limit;
 }
 
-// Fills in a seed's step, width and height.
-static void measure_ridge(Setup p, Cells strip_cells, Peak peak, struct Seed* seed) {
-  const int size = 1 << peak.scale;
-  Relief relief = {strip_cells, sixteenths(p->laser_weight), peak.step, 0, 0, FLANK * size};
+static bool is_clipped(Setup p, Cells strip_cells, int step) {
+  return weigh(cell_at(p, strip_cells, step), sixteenths(p->laser_weight)) >= GLARE_LEVEL;
+}
+
+// The weights of the brightness that gives a seed its shape.
+static float4 shape_weights(Setup p, struct Seed seed) {
+  return (1 - seed.whiteness) * sixteenths(p->laser_weight) +
+         seed.whiteness * sixteenths(p->other_weight);
+}
+
+// A seed with its step, width and height.
+static struct Seed measure_ridge(Setup p, Cells strip_cells, Peak peak) {
+  struct Seed seed = {.verdict = VERDICT_CHOSEN, .whiteness = p->T[32]};
+  float centre = peak.step;
+  int size = 1 << peak.scale;
+  int first = nearest_int(centre - 0.5f);
+  int last = first + 1;
+  seed.clipped = is_clipped(p, strip_cells, first) || is_clipped(p, strip_cells, last);
+  if (seed.clipped) {
+    // The peak may sit anywhere on a flat top, whose shape only the other channels still show.
+    while (last - first < MOST_REACH && is_clipped(p, strip_cells, first - 1)) --first;
+    while (last - first < MOST_REACH && is_clipped(p, strip_cells, last + 1)) ++last;
+    centre = (first + last) / 2.0f;
+    size = max(size, (last - first + 2) / 3);
+    const float core =
+        weigh(mean_around(p, strip_cells, centre, size / 2), sixteenths(p->other_weight));
+    seed.whiteness += (0.8f - seed.whiteness) * ramp(core, 120, 240);
+  }
+
+  Relief relief = {strip_cells, shape_weights(p, seed), centre, 0, 0, FLANK * size};
   const float before =
-      weigh(mean_around(p, strip_cells, peak.step - relief.reach, size), relief.weights);
+      weigh(mean_around(p, strip_cells, centre - relief.reach, size), relief.weights);
   const float after =
-      weigh(mean_around(p, strip_cells, peak.step + relief.reach, size), relief.weights);
+      weigh(mean_around(p, strip_cells, centre + relief.reach, size), relief.weights);
   relief.level = (before + after) / 2;
   relief.slope = (after - before) / (2 * relief.reach);
-  int top = nearest_int(peak.step);
-  float height = 0.01f;
-  for (int step = nearest_int(peak.step - size - 0.5f), n = 0; n < 2 * size + 2; ++step, ++n) {
+  int top = nearest_int(centre);
+  seed.height = 0.01f;
+  for (int step = nearest_int(centre - size - 0.5f), n = 0; n < 2 * size + 2; ++step, ++n) {
     const float here = relief_at(p, relief, step);
-    top = here > height ? step : top;
-    height = max(here, height);
+    top = here > seed.height ? step : top;
+    seed.height = max(here, seed.height);
   }
-  // A peak may sit on one shoulder of a flat top, which is then wider than its scale says.
-  const int limit = 4 * size + 32;
-  const float first = half_height_step(p, relief, top, height, -1, limit);
-  const float last = half_height_step(p, relief, top, height, 1, limit);
-  seed->step = (first + last) / 2;
-  seed->width = last - first;
-  seed->height = height;
+  const float from = half_height_step(p, relief, top, seed.height, -1);
+  const float to = half_height_step(p, relief, top, seed.height, 1);
+  seed.step = (from + to) / 2;
+  seed.width = to - from;
+  return seed;
+}
+
+// The light that a ridge adds to its surroundings.
+typedef struct {
+  float4 rgb;
+  float tint;  // How much more of it is in the laser's channel than a lighter surface would put
+               // there.
+} Added;
+
+static Added added_light(Setup p, Cells strip_cells, float4 lit, float step, float away,
+                         float reach) {
+  const float4 laser = sixteenths(p->laser_weight);
+  const float4 other = sixteenths(p->other_weight);
+  const float4 before = mean_around(p, strip_cells, step - away, reach);
+  const float4 after = mean_around(p, strip_cells, step + away, reach);
+  const float4 behind = (before + after) / 2;
+  // A lighter patch of the same surface adds to each channel in proportion; a laser does not.
+  const float ratio =
+      min(max((weigh(behind, laser) + 60) / (weigh(behind, other) + 60), 1.0f), p->T[5]);
+  const float4 tint = laser - ratio * other;
+  return (Added){lit - behind,
+                 weigh(lit - behind, tint) - p->T[6] * fabs(weigh(before - after, tint)) / 2};
 }
 
 static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float roughness) {
-  const float4 laser = sixteenths(p->laser_weight);
-  const float4 other = sixteenths(p->other_weight);
-  struct Seed seed = {VERDICT_CHOSEN};
-  measure_ridge(p, strip_cells, peak, &seed);
-
+  struct Seed seed = measure_ridge(p, strip_cells, peak);
+  const float4 shape = shape_weights(p, seed);
   const float flank_reach = max(1.0f, seed.width / 4);
   const float flank_away = seed.width + 0.5f + flank_reach;
-  const float4 core = mean_around(p, strip_cells, seed.step, seed.width / 2);
-  const float near_before =
-      weigh(mean_around(p, strip_cells, seed.step - flank_away, flank_reach), laser);
-  const float near_after =
-      weigh(mean_around(p, strip_cells, seed.step + flank_away, flank_reach), laser);
-  const float rise = weigh(core, laser) - (near_before + near_after) / 2;
-  const float lopsided = fabs(near_before - near_after) / 2;
+  const float before =
+      weigh(mean_around(p, strip_cells, seed.step - flank_away, flank_reach), shape);
+  const float after =
+      weigh(mean_around(p, strip_cells, seed.step + flank_away, flank_reach), shape);
+  const float rise =
+      weigh(mean_around(p, strip_cells, seed.step, seed.width / 2), shape) - (before + after) / 2;
+  const float lopsided = fabs(before - after) / 2;
 
   // Cameras blur colour more than brightness, so it is judged over a wider stretch.
-  const float colour_away = max(p->T[1], flank_away);
-  const float4 before = mean_around(p, strip_cells, seed.step - colour_away, flank_reach + 0.5f);
-  const float4 after = mean_around(p, strip_cells, seed.step + colour_away, flank_reach + 0.5f);
-  const float4 behind = (before + after) / 2;
-  float4 lit = mean_around(p, strip_cells, seed.step, max(p->T[2], p->T[3] * seed.width));
-  seed.clipped = weigh(cell_at(p, strip_cells, nearest_int(seed.step)), laser) >= CLIPPED_LEVEL - 6;
-  if (seed.clipped && !p->gate.mono) {
-    // A clipped core is white or yellow. The laser's colour shows on its shoulders.
-    const float away = seed.width / 2 + p->T[4];
-    const float4 shoulders = (mean_around(p, strip_cells, seed.step - away, 1) +
-                              mean_around(p, strip_cells, seed.step + away, 1)) /
-                             2;
-    if (weigh(shoulders, laser - other) > weigh(lit, laser - other)) lit = shoulders;
+  const float4 lit = mean_around(p, strip_cells, seed.step, max(p->T[2], p->T[3] * seed.width));
+  Added added =
+      added_light(p, strip_cells, lit, seed.step, max(p->T[1], flank_away), flank_reach + 0.5f);
+  if ((seed.clipped || rise > p->T[33]) && !p->gate.mono) {
+    // A clipped core is white or yellow. The laser's colour shows in the glow beside it.
+    const float away = seed.width / 2 + flank_reach + p->T[4];
+    const float4 glow = (mean_around(p, strip_cells, seed.step - away, flank_reach) +
+                         mean_around(p, strip_cells, seed.step + away, flank_reach)) /
+                        2;
+    const Added beside =
+        added_light(p, strip_cells, glow, seed.step, 2 * seed.width + 16, flank_reach + 0.5f);
+    if (beside.tint > added.tint) added = beside;
   }
-  const float4 added = lit - behind;
-  const Hls hls = to_hls(max(added, 0.0f), 0);
+  const Hls hls = to_hls(max(added.rgb, 0.0f), 0);
   seed.hue_deg = hls.hue_deg;
   seed.lightness = hls.lightness;
   seed.saturation = hls.saturation;
-
-  // A lighter patch of the same surface adds to each channel in proportion; a laser does not.
-  seed.ratio = min(max((weigh(behind, laser) + 60) / (weigh(behind, other) + 60), 1.0f), p->T[5]);
-  const float4 tint = p->gate.mono ? laser : laser - seed.ratio * other;
-  seed.tint = p->gate.mono ? rise - lopsided
-                           : weigh(added, tint) - p->T[6] * fabs(weigh(before - after, tint)) / 2;
+  seed.tint = p->gate.mono ? rise - lopsided : added.tint;
   seed.noise = p->T[7] * roughness + p->T[8];
 
   // Stripes are wide where they are near, and then they are bright. Wide and faint is clutter.
   const float doubt =
       p->gate.mono ? p->T[9] + p->T[10] * roughness + p->T[11] * seed.width
                    : p->T[12] + p->T[13] * roughness + p->T[14] * max(seed.width - p->T[15], 0.0f);
-  const float strength = p->sensitivity * seed.tint / doubt;
+  const float strength =
+      p->sensitivity * min(p->T[49] * seed.tint, seed.tint + (p->gate.mono ? 0 : p->T[48] * rise)) /
+      doubt;
   const float into = into_hue_window(p, hls.hue_deg);
   const float hue_margin = min(p->T[16], p->gate.hue_span_deg / 4);
   const float hue_fit = p->gate.mono || p->gate.hue_span_deg >= 360
                             ? 1
                             : ramp(min(into, p->gate.hue_span_deg - into), 0, hue_margin + 0.01f);
-  const float shape_fit = ramp(rise - p->T[17] * lopsided, 0, p->T[18] * max(seed.tint, 1.0f));
+  const float shape_fit =
+      ramp(rise - p->T[17] * lopsided, 0, p->T[18] * max(seed.tint, 1.0f) * (1 - seed.whiteness));
   seed.evidence = min(max(strength * hue_fit * shape_fit - 1, 0.0f), p->T[19]);
 
   // Averaging a strip widens a slanted stripe by up to the strip's width.
   if (seed.width < p->width_min_px * 0.75f || seed.width > p->width_max_px + STRIP_LINES) {
     seed.verdict = VERDICT_WRONG_WIDTH;
-  } else if (weigh(added, other) <
-             -p->T[20] * weigh(added, laser) - p->T[21] * roughness - p->T[22]) {
+  } else if (weigh(added.rgb, sixteenths(p->other_weight)) <
+             -p->T[20] * weigh(added.rgb, sixteenths(p->laser_weight)) - p->T[21] * roughness -
+                 p->T[22]) {
     seed.verdict = VERDICT_DARKENS;
   } else if (strength < p->T[23] || rise <= 0) {
     seed.verdict = VERDICT_TOO_FAINT;

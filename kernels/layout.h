@@ -141,7 +141,7 @@ struct Params {
   float width_min_px;
   float width_max_px;
   float sensitivity;
-  float T[48];
+  float T[64];
 };
 
 // The steps of a strip at which the stripe can lie, both included.
@@ -158,8 +158,8 @@ struct Seed {
   float height;
   float noise;     // Of one pixel.
   float evidence;  // For a laser, from this strip alone.
-  float tint;   // How much more the ridge adds to the laser's channel than a lighter surface would.
-  float ratio;  // Of the laser's channel to the other, as a lighter surface would add them.
+  float tint;  // How much more the ridge adds to the laser's channel than a lighter surface would.
+  float whiteness;  // The other channel's share in the brightness that gives the ridge its shape.
   int clipped;
   float hue_deg;
   float lightness;

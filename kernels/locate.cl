@@ -4,8 +4,6 @@ typedef __global const struct Chain* restrict Chains;
 
 // The step of a hit that is not there: far from any that is.
 #define NO_STEP -1.0e4f
-// The most samples to each side of a seed.
-#define MOST_REACH 72
 
 // Hits are stored by rank, then line, with room for the neighbours of the outermost lines.
 static int hit_index(Setup p, int rank, int line) {
@@ -49,16 +47,14 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
   const int origin = nearest_int(expected) - reach;
   const float4 laser = sixteenths(p->laser_weight);
   const float4 other = sixteenths(p->other_weight);
-  // Where the laser's channel clips, the others still show the shape.
-  const float4 weights = p->gate.mono   ? laser
-                         : seed.clipped ? (laser + other) / 2
-                                        : laser + p->T[32] * other;
+
+  const float4 weights = shape_weights(p, seed);
 
   float relief[2 * MOST_REACH + 1];
   float4 ends = 0;
   for (int i = 0; i < count; ++i) {
     const float4 rgb = rgb_at(p, picture, pixel_of(p, line, min(max(origin + i, 0), p->steps - 1)));
-    relief[i] = p->T[33] > 0 ? weigh(rgb * rgb, weights) : weigh(rgb, weights);
+    relief[i] = weigh(rgb, weights);
     if (i < 2 || i >= count - 2) ends += rgb / 4;
   }
   const float before = (relief[0] + relief[1]) / 2;
@@ -84,7 +80,7 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
                                 p->T[35] * max(last - first, min(seed.width, 3.0f)) + p->T[36])};
   const int2 brightest = pixel_of(p, line, min(max(origin + top, 0), p->steps - 1));
   const float4 added = rgb_at(p, picture, brightest) - ends;
-  found.hit.height = weigh(added, laser);
+  found.hit.height = max(weigh(added, laser), weigh(added, weights));
   found.hit.width = last - first;
   found.hit.clipped = weigh(seen_at(p, picture.bytes, brightest), laser) >= CLIPPED_LEVEL;
   found.hit.clarity = found.hit.height / seed.noise;

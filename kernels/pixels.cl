@@ -5,6 +5,10 @@ typedef __global const uchar* restrict Bytes;
 
 // From this level on, a channel is taken to be saturated: compression blurs the very top.
 #define CLIPPED_LEVEL 248
+// A strip whose mean is this bright holds saturated pixels.
+#define GLARE_LEVEL 235
+// The most steps that any stage looks to one side of a stripe.
+#define MOST_REACH 72
 // A frame less its background is lifted by this much, so that noise and shadows keep their sign.
 #define PEDESTAL_LEVEL 32
 

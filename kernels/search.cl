@@ -49,7 +49,7 @@ static Lanes ridge_response(const Lanes* light, const Lanes* tint, int i, bool m
   const Lanes brighter = (bulge(before, middle, after) - (magnitude(before - after) >> 1)) >> 2;
   const Lanes tinted =
       pair_at(tint, i) - greater(pair_at(tint, i - FLANK), pair_at(tint, i + FLANK));
-  const Lanes clipped = (middle - (Lanes)(2 * CELL_SCALE * (CLIPPED_LEVEL - 6))) * (Lanes)4;
+  const Lanes clipped = (middle - (Lanes)(2 * CELL_SCALE * (GLARE_LEVEL - 24))) * (Lanes)2;
   return lesser(brighter, greater(tinted, clipped));
 }
 
@@ -74,14 +74,16 @@ __kernel void search(Setup p, __global const uint* restrict cells, __global shor
     const Lanes r = TO_LANES(cell & 1023);
     const Lanes g = TO_LANES(cell >> 10 & 1023);
     const Lanes b = TO_LANES(cell >> 20 & 1023);
-    light[i] = (Lanes)(r * (short)p->laser_weight[0] + g * (short)p->laser_weight[1] +
-                       b * (short)p->laser_weight[2]) >>
-               4;
+    const Lanes laser = (Lanes)(r * (short)p->laser_weight[0] + g * (short)p->laser_weight[1] +
+                                b * (short)p->laser_weight[2]) >>
+                        4;
     const Lanes other = (Lanes)(r * (short)p->other_weight[0] + g * (short)p->other_weight[1] +
                                 b * (short)p->other_weight[2]) >>
                         4;
     // Lamplight is warm, so a lighter patch is also a slightly redder one.
-    tint[i] = mono ? light[i] : light[i] - other - (other >> 3);
+    tint[i] = mono ? laser : laser - other - (other >> 3);
+    // Where the laser's channel clips, the other still shows the core.
+    light[i] = laser + ((other - laser) >> 2);
   }
 
   Lanes best[ITEM_BANDS];

@@ -9,10 +9,10 @@
 #include "core/ranging/setting_table.hpp"
 
 namespace rangeline {
-float tuning[48] = {2.5f, 5,    2,    .8f,  1,    1.4f, .5f,  3, .5f,  6, 4,  .8f,
-                    1.5f, 2.5f, 1,    3,    20,   .5f,  .5f,  4, .35f, 2, 1,  .3f,
-                    1.5f, 1.2f, 0,    1.5f, .25f, 3.5f, 1.2f, 3, .3f,  0, 1,  1.3f,
-                    0,    .5f,  .04f, .1f,  .15f, .8f,  1.3f, 4, 8,    3, 30, .02f};
+float tuning[64] = {2.5f, 5,    2,    .8f,  1,    1.4f, .5f, 3,    .5f,  6,    4,   .8f,  1.5f,
+                    2.5f, 1.3f, 3,    20,   .5f,  .5f,  4,   .35f, 2,    1,    .3f, 1.5f, 1.2f,
+                    0,    1.5f, .25f, 3.5f, 1.2f, 3,    .2f, 100,  1,    1.3f, 0,   .5f,  .04f,
+                    .1f,  .15f, .8f,  1.3f, 4,    8,    3,   30,   .02f, .15f, 2};
 namespace {
 
 using Weights = std::array<double, 3>;
