@@ -8,9 +8,6 @@ namespace {
 constexpr float half_height_sigmas = 2.35482F;
 constexpr float halo_share = 0.008F;
 constexpr float halo_sigmas = 2.5F;
-constexpr float reach_sigmas = 4 * halo_sigmas;
-/// Each sample takes in this variance of its surroundings, so that a thin stripe cannot alias.
-constexpr float sample_variance_px2 = 0.15F;
 
 }  // namespace
 
@@ -40,18 +37,13 @@ float Beam::irradiance(const Vec& point, const Vec& normal) const {
   const Vec from_laser = point - origin_;
   const float above = normal_.dot(from_laser);
   const float aside = pointer_ ? sideways_.dot(from_laser) : 0;
-  const float off2 = above * above + aside * aside;
-  const float distance2 = from_laser.squaredNorm();
-  const float own2 = waist_m_ * waist_m_ + divergence_rad_ * divergence_rad_ * distance2;
-  const float pixel_m = pixel_rad_ * point.z();
-  const float sigma2 = own2 + sample_variance_px2 * pixel_m * pixel_m;
-  if (off2 > reach_sigmas * reach_sigmas * sigma2) return 0;
-
-  const float distance = std::sqrt(distance2);
+  const float sigma2 = variance_m2(point);
+  const float distance = from_laser.norm();
   const float facing = -normal.dot(from_laser) / distance;
   if (facing <= 0 || ahead_.dot(from_laser) <= 0) return 0;
   const float thinning = sigma_at_1m_ / std::sqrt(sigma2);
-  const float exponent = -off2 / (2 * sigma2);
+  const float exponent = -(above * above + aside * aside) / (2 * sigma2);
+  if (exponent < -reach_sigmas * reach_sigmas / 2) return 0;
   const float profile =
       std::exp(exponent) + halo_share * std::exp(exponent / (halo_sigmas * halo_sigmas));
   return power_ * facing * thinning * (pointer_ ? thinning : 1 / distance) * profile;
@@ -69,8 +61,21 @@ Vec Beam::direction(float angle_rad) const {
   return std::cos(angle_rad) * ahead_ + std::sin(angle_rad) * sideways_;
 }
 
-float Beam::angle_rad(const Vec& point) const {
-  return std::atan2(sideways_.dot(point - origin_), ahead_.dot(point - origin_));
+float Beam::slope(const Vec& point) const {
+  return sideways_.dot(point - origin_) / ahead_.dot(point - origin_);
+}
+
+Interval Beam::slopes(const Solid& solid) const {
+  const auto span_m = [&](const Vec& axis) {
+    return Interval{-solid.extent_m(-axis) - axis.dot(origin_),
+                    solid.extent_m(axis) - axis.dot(origin_)};
+  };
+  const Interval aside = span_m(sideways_);
+  const Interval ahead = span_m(ahead_);
+  const double near_m = std::max(ahead.min, 1e-6);
+  const double far_m = std::max(ahead.max, 1e-6);
+  return {aside.min / (aside.min < 0 ? near_m : far_m),
+          aside.max / (aside.max > 0 ? near_m : far_m)};
 }
 
 }  // namespace rangeline::sim

@@ -9,7 +9,12 @@ class Beam {
  public:
   explicit Beam(const Scene& scene);
 
-  /// What falls on a surface at `point`, shadows aside. Exactly 0 beyond the halo.
+  /// Whether a point lies within the halo.
+  [[nodiscard]] bool covers(const Vec& point) const {
+    const float above_m = normal_.dot(point - origin_);
+    return above_m * above_m < reach_sigmas * reach_sigmas * variance_m2(point);
+  }
+  /// What falls on a surface at such a point, shadows aside.
   [[nodiscard]] float irradiance(const Vec& point, const Vec& normal) const;
   /// Whether any of the light could touch the solid.
   [[nodiscard]] bool may_touch(const Solid& solid) const;
@@ -18,13 +23,27 @@ class Beam {
 
   /// Within the sheet, counted from straight ahead.
   [[nodiscard]] Vec direction(float angle_rad) const;
-  [[nodiscard]] float angle_rad(const Vec& point) const;
+  /// The tangent of that angle, for a point ahead of the laser.
+  [[nodiscard]] float slope(const Vec& point) const;
+  /// The slopes at which the solid may cast a shadow.
+  [[nodiscard]] Interval slopes(const Solid& solid) const;
 
   [[nodiscard]] const Vec& origin() const { return origin_; }
   [[nodiscard]] const Vec& normal() const { return normal_; }
   [[nodiscard]] bool is_pointer() const { return pointer_; }
 
  private:
+  static constexpr float reach_sigmas = 9;
+  /// Each sample takes in this variance of its surroundings, so that a thin stripe cannot alias.
+  static constexpr float sample_variance_px2 = 0.15F;
+
+  [[nodiscard]] float variance_m2(const Vec& point) const {
+    const float pixel_m = pixel_rad_ * point.z();
+    return waist_m_ * waist_m_ +
+           divergence_rad_ * divergence_rad_ * (point - origin_).squaredNorm() +
+           sample_variance_px2 * pixel_m * pixel_m;
+  }
+
   Vec normal_;
   Vec origin_;
   Vec ahead_;

@@ -78,11 +78,10 @@ void build_turntable(Scene& scene, Dice& /*dice*/) {
       return at({0.3, 0, 0}, 360 * time_s / turn_s) * home;
     };
   };
-  const Rgb dark(0.15F, 0.15F, 0.16F);
-  put_on_table(add_cylinder(scene, {0, 0, 0}, 0.16, 0.015, checks(dark, 2 * dark, 0.0314F, 0)));
+  add_cylinder(scene, {0.3, 0, 0}, 0.16, 0.015, plain(Rgb::Constant(0.2F)));
   put_on_table(add_box(scene, {0, 0, 0.015}, {0.07, 0.07, 0.06},
                        checks({0.75F, 0.72F, 0.65F}, {0.3F, 0.45F, 0.7F}, 0.0175F, 0.015F)));
-  put_on_table(add_ball(scene, {0, 0, 0.07}, 0.07, plain({0.75F, 0.55F, 0.15F})));
+  add_ball(scene, {0.3, 0, 0.07}, 0.07, plain({0.75F, 0.55F, 0.15F}));  // Turning changes nothing.
 }
 
 void build_full_frame(Scene& scene, Dice& dice) { fill_frame_with_ranges(scene, dice, {0, -1}); }

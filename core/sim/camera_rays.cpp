@@ -1,7 +1,5 @@
 #include "core/sim/camera_rays.hpp"
 
-#include <algorithm>
-
 #include "core/ranging/geometry.hpp"
 
 namespace rangeline::sim {
@@ -16,20 +14,6 @@ CameraRays::CameraRays(const Lens& lens, Size size)
       grid_.emplace_back(unproject(lens, pixel).value_or(none).head<2>().cast<float>());
     }
   }
-}
-
-Vec CameraRays::at(float u_px, float v_px) const {
-  const float x = u_px / spacing_px + 1;
-  const float y = v_px / spacing_px + 1;
-  const int column = std::clamp(static_cast<int>(x), 0, columns_ - 2);
-  const int row = std::clamp(static_cast<int>(y), 0, rows_ - 2);
-  const auto across = [&](int at_row) -> Eigen::Vector2f {
-    const Eigen::Vector2f* left = &grid_[static_cast<std::size_t>(at_row) * columns_ + column];
-    return left[0] + (x - static_cast<float>(column)) * (left[1] - left[0]);
-  };
-  const Eigen::Vector2f above = across(row);
-  const Eigen::Vector2f ray = above + (y - static_cast<float>(row)) * (across(row + 1) - above);
-  return {ray.x(), ray.y(), 1};
 }
 
 }  // namespace rangeline::sim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/sim/solid.hpp"
@@ -22,5 +23,19 @@ class CameraRays {
   int rows_;
   std::vector<Eigen::Vector2f> grid_;
 };
+
+inline Vec CameraRays::at(float u_px, float v_px) const {
+  const float x = u_px / spacing_px + 1;
+  const float y = v_px / spacing_px + 1;
+  const int column = std::clamp(static_cast<int>(x), 0, columns_ - 2);
+  const int row = std::clamp(static_cast<int>(y), 0, rows_ - 2);
+  const auto across = [&](int at_row) -> Eigen::Vector2f {
+    const Eigen::Vector2f* left = &grid_[static_cast<std::size_t>(at_row) * columns_ + column];
+    return left[0] + (x - static_cast<float>(column)) * (left[1] - left[0]);
+  };
+  const Eigen::Vector2f above = across(row);
+  const Eigen::Vector2f ray = above + (y - static_cast<float>(row)) * (across(row + 1) - above);
+  return {ray.x(), ray.y(), 1};
+}
 
 }  // namespace rangeline::sim

@@ -24,19 +24,34 @@ class LightField {
  private:
   struct Tile {
     Region region;
-    Eigen::AlignedBox2f rays;
-    Eigen::AlignedBox1f beam_rad;  ///< The part of the laser's fan that falls in it.
+    std::array<Vec, 4> inward;  ///< The normals of the planes that bound its rays.
+    Eigen::AlignedBox3f seen;   ///< Around the points that it shows.
+    Interval beam_slopes;       ///< The part of the laser's fan that falls in it.
+
+    [[nodiscard]] bool may_show(const Solid& solid, float margin_m = 0) const;
+    [[nodiscard]] bool may_be_shaded_by(const Solid& solid) const;
+  };
+  /// The solids that matter to a tile.
+  struct Company {
+    std::vector<int> visible;
+    std::vector<int> nearby;
+  };
+  struct Pixel {
+    int x;
+    int y;
   };
 
-  [[nodiscard]] static bool may_show(const Tile& tile, const Solid& solid, float margin_m);
-  [[nodiscard]] bool may_change(const Tile& tile, const Solid& moved) const;
   void trace(Tile& tile);
-  void store(int x, int y, const Sample& mean);
+  [[nodiscard]] Company meet(Tile& tile, Bundle& corners) const;
+  void refine(Tile& tile, const Company& company, std::span<const Pixel> pixels);
+  void light(Tile& tile, const Company& company, const Bundle& bundle);
+  void store(Pixel pixel, const Rgb& room, float laser, float depth_m);
 
   const Scene& scene_;
   const CameraRays& rays_;
   std::vector<Tile> tiles_;
   std::optional<Stage> stage_;
+  Bundle::Each<Sample> samples_;  ///< Of the bundle that was lit last.
   std::vector<float> pixels_;
 };
 

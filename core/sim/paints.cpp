@@ -18,7 +18,7 @@ int cell_of(float x) {
 float within_cell(float x) { return x - static_cast<float>(cell_of(x)); }
 
 /// Smooth, from −1 to 1, with about one feature to a unit.
-float clouds(float x, float y) {
+inline float clouds(float x, float y) {
   const auto ease = [](float t) { return t * t * (3 - 2 * t); };
   const float rightward = ease(within_cell(x));
   const auto across = [&](int row) {

@@ -52,6 +52,7 @@ Scene scene_with_board(const Board& board, const Rig& rig, double wall_m,
   Scene scene = wall_scene(wall_m, rig);
   scene.bodies.front().paint = mottled({0.42F, 0.5F, 0.52F}, 0.15F, 0.08F);
   scene.laser.power = 2;
+  scene.lighting.lamp_m = scene.world_from_optical * Place(-0.5, -0.7, -0.9);
   const double border_m = 2 * (board.square_m + board.margin_m);
   const Place middle_m = middle_of(board);
   const Motion pose = [=, world = scene.world_from_optical](double time_s) {
@@ -113,8 +114,9 @@ void build_practice_wall(Scene& scene, Dice& /*dice*/) {
   scene.duration_s = practice_turn_s * practice_distances_m.size();
   set_path(scene.bodies.front(), [](double time_s) {
     const auto [held, next, share] = turn_at(time_s, practice_distances_m.size());
-    const double now_m =
-        std::lerp(practice_distances_m.at(held), practice_distances_m.at(next), share);
+    // Every pixel changes when a wall moves, so it gets there in two hops and keeps the demo live.
+    const double now_m = std::lerp(practice_distances_m.at(held), practice_distances_m.at(next),
+                                   share > 0 ? 0.5 : 0);
     return at({0, 0, now_m - home_m});
   });
 }

@@ -47,8 +47,11 @@ void add_plant(Scene& scene, const Place& foot_m, Dice& dice) {
   add_cylinder(scene, foot_m, 0.28, 0.38, plain({0.78F, 0.77F, 0.72F})).gloss = 0.15F;
   add_cylinder(scene, foot_m, 0.025, 0.8, plain({0.16F, 0.1F, 0.05F}));
   for (int tuft = 0; tuft < 9; ++tuft) {
-    const Place offset{dice.within(0.1), dice.within(0.14), 0.56 + 0.035 * tuft};
-    add_ball(scene, foot_m + offset, dice.between(0.15, 0.22),
+    const double around_rad = 2.4 * tuft + dice.within(0.3);
+    const double out_m = 0.12 - 0.011 * tuft;
+    const Place offset{out_m * std::cos(around_rad), out_m * std::sin(around_rad),
+                       0.56 + 0.032 * tuft};
+    add_ball(scene, foot_m + offset, dice.between(0.19, 0.24),
              mottled({0.1F, 0.3F, 0.08F}, 0.012F, 0.45F));
   }
 }
@@ -93,14 +96,14 @@ void build_room(Scene& scene, Dice& dice) {
           dice.between(-25, -15));
 
   Body& ball = add_ball(scene, {1.95, 0.1, 0}, 0.44,
-                        checks({0.8F, 0.78F, 0.72F}, {0.2F, 0.42F, 0.7F}, 0.2304F, 0));
+                        checks({0.8F, 0.78F, 0.72F}, {0.3F, 0.48F, 0.7F}, 0.2304F, 0));
   ball.gloss = 0.5F;
   set_path(ball, [](double time_s) {
     const double rolled_m = 0.5 * swing(time_s, period_s);
     return at({0, rolled_m, 0}) * Eigen::AngleAxisd(-rolled_m / 0.22, Place::UnitX()) *
            Eigen::AngleAxisd(0.9, Place::UnitY());
   });
-  Body& drum = add_cylinder(scene, {1.35, -0.58, 0}, 0.17, 0.4,
+  Body& drum = add_cylinder(scene, {1.4, -0.58, 0}, 0.13, 0.4,
                             checks({0.8F, 0.8F, 0.76F}, {0.78F, 0.55F, 0.1F}, 0, 0.0667F));
   drum.gloss = 0.3F;
   set_path(drum, [](double time_s) {

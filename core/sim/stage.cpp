@@ -13,11 +13,38 @@ Rgb light_colour(const Lighting& lighting) {
   return filament.pow(static_cast<float>(lighting.warmth)) * static_cast<float>(lighting.level);
 }
 
-float highlight(const Vec& normal, const Vec& to_lamp, const Vec& ray) {
-  float peak = std::max(0.0F, normal.dot((to_lamp - ray.normalized()).normalized()));
-  for (int squaring = 0; squaring < 6; ++squaring) peak *= peak;
+Vec unit(const Vec& v) { return v * (1 / std::sqrt(v.squaredNorm())); }
+
+float highlight(const Vec& normal, const Vec& halfway) {
+  const float alignment = std::max(0.0F, normal.dot(halfway));
+  // The floor keeps the powers clear of denormal numbers, which are slow.
+  float peak = std::max(0.3F, alignment * alignment / halfway.squaredNorm());
+  for (int squaring = 0; squaring < 5; ++squaring) peak *= peak;
   return peak;
 }
+
+/// The room's light on the spots that a bundle hits, before any shade.
+struct RoomLight {
+  Vectors normals;
+  Vectors probes;
+  Bundle::Each<float> diffuse;
+  Bundle::Each<float> gleam;
+
+  [[gnu::flatten]] void fall(const Bundle& bundle, Vec lamp, Vec up) {
+    const int count = bundle.count;
+    for (int i = 0; i < count; ++i) {
+      const Vec point = bundle.point(i);
+      const Vec normal = normals[i];
+      const Vec to_lamp = unit(lamp - point);
+      const float direct =
+          std::max(0.0F, normal.dot(to_lamp)) / (1 + 0.1F * (lamp - point).squaredNorm());
+      diffuse[i] = 0.85F * direct + 0.24F + 0.05F * normal.dot(up);
+      gleam[i] = highlight(normal, to_lamp - unit(point));
+      // Probing a little towards the lamp leans the soft shadows away from it.
+      probes.set(i, point + Stage::probe_m / 2 * (to_lamp + normal));
+    }
+  }
+};
 
 }  // namespace
 
@@ -33,6 +60,7 @@ Stage::Stage(const Scene& scene, double time_s)
     solids_.emplace_back(body, optical_from_world * body.pose(time_s));
     if (beam_.may_touch(solids_.back())) {
       touched_by_beam_.push_back(static_cast<int>(solids_.size()) - 1);
+      shadow_slopes_.push_back(beam_.slopes(solids_.back()));
     }
   }
 }
@@ -46,54 +74,48 @@ Hit Stage::first_hit(const Vec& origin, const Vec& direction, Cast among) const 
   return first;
 }
 
-Sample Stage::look(const Vec& ray, Cast visible, Cast nearby) const {
-  const Hit hit = std::isnan(ray.x()) ? Hit{} : first_hit(Vec::Zero(), ray, visible);
-  if (hit.solid < 0) return {};
-  const Solid& solid = solids_[hit.solid];
-  const Body& body = solid.body();
-  const Vec point = ray * hit.t;
-  const auto [normal, u_m, v_m] = solid.spot(point);
-  const Rgb albedo = body.paint(u_m, v_m);
-  Sample sample{.hit = hit};
+// In short passes: the processor overlaps the rays of a short loop, but not those of a long one.
+void Stage::light(const Bundle& bundle, Cast nearby, std::span<Sample> samples) const {
+  RoomLight room;
+  Bundle::Each<Eigen::Vector2f> places_m;
+  for (int i = 0; i < bundle.count; ++i) {
+    const int index = bundle.solid[i];
+    const Solid::Spot spot =
+        index < 0 ? Solid::Spot{Vec::Zero()} : solids_[index].spot(bundle.point(i));
+    room.normals.set(i, spot.normal);
+    places_m[i] = {spot.u_m, spot.v_m};
+  }
+  room.fall(bundle, lamp_, up_);
+  Bundle::Each<float> openness;
+  std::fill_n(openness.begin(), bundle.count, 1.0F);
+  for (const int index : nearby) solids_[index].shade(bundle, index, room.probes, openness);
 
-  if (const float irradiance = beam_.irradiance(point, normal); irradiance > 0) {
-    sample.in_beam = true;
-    if (laser_reaches(point, hit.solid)) sample.laser = irradiance * (albedo * laser_colour_).sum();
+  for (int i = 0; i < bundle.count; ++i) {
+    Sample& sample = samples[i] = {.solid = bundle.solid[i]};
+    if (sample.solid < 0) continue;
+    const Body& body = solids_[sample.solid].body();
+    const Rgb albedo = body.paint(places_m[i].x(), places_m[i].y());
+    if (body.glow > 0) {
+      sample.room = albedo * body.glow;
+    } else {
+      sample.room = (albedo * room.diffuse[i] + body.gloss * room.gleam[i]) * openness[i] * light_;
+    }
+    const Vec point = bundle.point(i);
+    sample.in_beam = beam_.covers(point);
+    if (sample.in_beam && laser_reaches(point, sample.solid)) {
+      sample.laser = beam_.irradiance(point, room.normals[i]) * (albedo * laser_colour_).sum();
+    }
   }
-  if (body.glow > 0) {
-    sample.room = albedo * body.glow;
-    return sample;
-  }
-  const float lamp_distance2 = (lamp_ - point).squaredNorm();
-  const Vec to_lamp = (lamp_ - point) / std::sqrt(lamp_distance2);
-  const float direct = std::max(0.0F, normal.dot(to_lamp)) * 0.75F / (1 + 0.11F * lamp_distance2);
-  const float scattered = 0.2F + 0.07F * normal.dot(up_);
-  // Looking for neighbours a little towards the lamp leans the soft shadows away from it.
-  const float open = openness(point + 0.03F * (to_lamp + normal), hit.solid, nearby);
-  sample.room = albedo * (direct + scattered) * open;
-  if (body.gloss > 0) sample.room += body.gloss * highlight(normal, to_lamp, ray);
-  sample.room *= light_;
-  return sample;
-}
-
-float Stage::openness(const Vec& point, int own, Cast nearby) const {
-  float open = 1;
-  for (const int index : nearby) {
-    if (index == own) continue;
-    const Solid& other = solids_[index];
-    const float distance_m = other.distance_m(point);
-    if (distance_m >= other.shade_m()) continue;
-    const float closeness = 1 - distance_m / other.shade_m();
-    open *= 1 - 0.62F * closeness * closeness;
-  }
-  return open;
 }
 
 bool Stage::laser_reaches(const Vec& point, int own) const {
-  const Vec path = point - beam_.origin();
-  return std::ranges::none_of(touched_by_beam_, [&](int index) {
-    return index != own && solids_[index].hit(beam_.origin(), path) < 0.9999F;
-  });
+  const double slope = beam_.slope(point);
+  for (std::size_t i = 0; i < touched_by_beam_.size(); ++i) {
+    const int index = touched_by_beam_[i];
+    if (index == own || slope < shadow_slopes_[i].min || slope > shadow_slopes_[i].max) continue;
+    if (solids_[index].hit(beam_.origin(), point - beam_.origin()) < 0.9999F) return false;
+  }
+  return true;
 }
 
 }  // namespace rangeline::sim

@@ -19,7 +19,7 @@ struct Hit {
 struct Sample {
   Rgb room = Rgb::Zero();
   float laser = 0;
-  Hit hit;
+  int solid = -1;
   bool in_beam = false;  ///< The laser falls here, or would but for a shadow.
 };
 
@@ -29,8 +29,10 @@ class Stage {
   Stage(const Scene& scene, double time_s);
 
   [[nodiscard]] Hit first_hit(const Vec& origin, const Vec& direction, Cast among) const;
-  /// `visible` must hold all that the ray may hit, and `nearby` all that may shade the spot.
-  [[nodiscard]] Sample look(const Vec& ray, Cast visible, Cast nearby) const;
+  /// The light along each ray of a bundle that has been intercepted. `nearby` must hold all that
+  /// may shade the spots, which reach up to `probe_m` off their surfaces.
+  void light(const Bundle& bundle, Cast nearby, std::span<Sample> samples) const;
+  static constexpr float probe_m = 0.03F;
 
   /// How the sensor's channels answer to the laser's light.
   [[nodiscard]] const Rgb& laser_response() const { return laser_response_; }
@@ -39,12 +41,12 @@ class Stage {
   [[nodiscard]] const Beam& beam() const { return beam_; }
 
  private:
-  [[nodiscard]] float openness(const Vec& point, int own, Cast nearby) const;
   [[nodiscard]] bool laser_reaches(const Vec& point, int own) const;
 
   Beam beam_;
   std::vector<Solid> solids_;
   std::vector<int> touched_by_beam_;
+  std::vector<Interval> shadow_slopes_;  ///< For each of those.
   Vec lamp_;
   Vec up_;
   Rgb light_;

@@ -87,7 +87,11 @@ class Tracer {
         return false;
       }
     }
-    const Sample sample = stage_.look(point / point.z(), std::span(&solid, 1), {});
+    Bundle bundle;
+    bundle.add(point / point.z());
+    stage_.solids()[solid].intercept(bundle, solid);
+    Sample sample;
+    stage_.light(bundle, {}, {&sample, 1});
     const auto kept =
         static_cast<float>(sigma_px / std::hypot(sigma_px, scene_.sensor.blur_px, 0.5));
     const Rgb lit = (sample.room + kept * sample.laser * stage_.laser_response()).min(1);

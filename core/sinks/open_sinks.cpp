@@ -126,16 +126,9 @@ class SinkGroup : public Sink {
 
 }  // namespace
 
-void check_sink_options(const SinkOptions& options, const std::vector<std::string>& inputs) {
+void check_sink_options(const SinkOptions& options) {
   parse_sweep(options.step, options.turntable);
-  for (const PlannedOutput& output : plan_outputs(options)) {
-    for (const std::string& input : inputs) {
-      if (same_place(output.path, input)) {
-        throw Error(concat("--out ", output.path.string(),
-                           " would write over an input: choose another name"));
-      }
-    }
-  }
+  plan_outputs(options);
 }
 
 std::unique_ptr<Sink> open_sinks(const SinkOptions& options, const Warn& warn) {

@@ -25,9 +25,8 @@ struct SinkOptions {
 
 using OutputClosed = ClosedPipe;
 
-/// Throws an Error for options that make no sense, or that would write over one of the `inputs`.
-/// It touches no file.
-void check_sink_options(const SinkOptions& options, const std::vector<std::string>& inputs = {});
+/// Throws an Error for options that make no sense, without touching any file.
+void check_sink_options(const SinkOptions& options);
 
 /// One sink that feeds all that were asked for; standard output gets CSV if nothing else was.
 /// Opening fails at once where a file cannot be written. If the reader of a pipe has gone, write()
