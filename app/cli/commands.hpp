@@ -12,6 +12,8 @@ Command scan_command();
 
 Command tune_command();
 Command devices_command();
+Command calibrate_command();
+Command board_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
@@ -22,6 +24,8 @@ inline std::vector<Command> all_commands() {
 
       tune_command(),
       devices_command(),
+      calibrate_command(),
+      board_command(),
   };
 }
 

@@ -21,6 +21,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
+  [[nodiscard]] bool shows() const { return on_terminal_; }
   /// Whether update() would draw now: ask first if its note is costly to make.
   [[nodiscard]] bool due() const;
   void update(std::int64_t done, const std::string& note = "");

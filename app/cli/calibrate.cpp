@@ -1,0 +1,109 @@
+#include "app/cli/calibrate.hpp"
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "core/base/text.hpp"
+#include "core/files/atomic_file.hpp"
+
+namespace rangeline {
+namespace {
+
+bool holds_something(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return is_regular_file(path, ignored) && !is_empty(path, ignored);
+}
+
+double parse_length_within(const std::string& text, double least_m, double most_m) {
+  const double length_m = parse_length_m(text);
+  if (length_m < least_m || length_m > most_m) {
+    throw Error(concat("'", text, "' is not from ", least_m, " to ", most_m,
+                       " m. Give its unit, as in 60mm"));
+  }
+  return length_m;
+}
+
+}  // namespace
+
+SetupLayers CalibrateRequest::layers() const {
+  const AtomicFile trial(out);
+  PipelineOptions options = *pipeline;
+  if (!options.rig_file && holds_something(out)) options.rig_file = out;
+  return SetupLayers(options);
+}
+
+calib::Job CalibrateRequest::job_for(const Rig& rig) const {
+  calib::Job job{rig, std::nullopt, pipeline->device, baseline_m, tape_offset_m};
+  if (camera_file) job.camera = calib::load_camera_file(*camera_file, tell);
+  return job;
+}
+
+int CalibrateRequest::conclude(const calib::Report& report) const {
+  // With the rig on standard output, the report must keep out of its way.
+  const char* const report_file = out == "-" ? "/dev/stderr" : "-";
+  if (!report.rig) {
+    write_file(report_file, details_text(report));
+    throw Error(concat(report.verdict, holds_something(out)
+                                           ? concat(" ", out.string(), " is unchanged.")
+                                           : " Nothing was written."));
+  }
+  save_rig(*report.rig, out);
+  write_file(report_file,
+             concat(details_text(report), report.verdict, " Saved ", out.string(), ".\n"));
+  return 0;
+}
+
+std::vector<Option> calibrate_options(const SharedRequest& into) {
+  return {{.name = "--out",
+           .value = "RIG",
+           .help = "The rig to write. One that is there keeps its other settings, and stays as it "
+                   "is unless the calibration succeeds.",
+           .take = [into](const std::string& path) { into->out = path; },
+           .required = true},
+          {.name = "--camera",
+           .value = "FILE",
+           .help = "The lens, from a file of ROS or OpenCV (YAML, XML, JSON) or from another rig.",
+           .take = [into](const std::string& path) { into->camera_file = path; }},
+          {.name = "--rig",
+           .value = "FILE",
+           .help = "The rig whose other settings to take over. Default: the one at --out.",
+           .take = [into](const std::string& path) { into->pipeline->rig_file = path; }}};
+}
+
+std::vector<Option> tape_options(const SharedRequest& into) {
+  return {{.name = "--tape-offset",
+           .value = "LENGTH",
+           .help = "How far the lens lies behind the tape's zero; 0 if you measured from the lens. "
+                   "Default: fitted.",
+           .take =
+               [into](const std::string& text) {
+                 into->tape_offset_m = parse_length_within(text, -2, 2);
+               }},
+          {.name = "--baseline",
+           .value = "LENGTH",
+           .help = "From the lens to the laser. It gives the angular model its scale across the "
+                   "picture. Default: fitted.",
+           .take = [into](const std::string& text) {
+             into->baseline_m = parse_length_within(text, 0.001, 2);
+           }}};
+}
+
+std::vector<Option> laser_options(const SharedRequest& into) {
+  std::vector<Option> options{device_option(into->pipeline)};
+  for (const std::string_view name : {"laser", "lines", "detector", "hue", "saturation",
+                                      "lightness", "width", "sensitivity", "roi"}) {
+    options.push_back(setting_option(into->pipeline, name));
+  }
+  return options;
+}
+
+Command calibrate_command() {
+  return {.name = "calibrate",
+          .summary = "Makes a rig from a board, from a wall and a tape measure, or from a table.",
+          .examples = {"rangeline calibrate board 0 --board 9x6 --square 25mm --out rig.yaml",
+                       "rangeline calibrate wall a.jpg=40cm b.jpg=80cm c.jpg=2m --out rig.yaml",
+                       "rangeline calibrate table readings.csv --size 640x480 --out rig.yaml"},
+          .subcommands = {calibrate_board_command(), calibrate_wall_command(),
+                          calibrate_table_command()}};
+}
+
+}  // namespace rangeline

@@ -1,0 +1,132 @@
+#include "app/cli/calibrate.hpp"
+#include "app/cli/console.hpp"
+#include "calib/table_calibration.hpp"
+#include "calib/wall_calibration.hpp"
+#include "core/base/text.hpp"
+#include "core/files/input_file.hpp"
+#include "core/files/picture.hpp"
+
+namespace rangeline {
+namespace {
+
+struct WallPicture {
+  std::filesystem::path path;
+  double distance_m = 0;
+};
+
+WallPicture parse_wall_picture(const std::string& text) {
+  const std::size_t equals = text.rfind('=');
+  if (equals != std::string::npos) {
+    return {text.substr(0, equals), calib::parse_distance_m(text.substr(equals + 1))};
+  }
+  // A name such as 40cm.jpg says it all, but 0001.jpg is not a metre.
+  const std::string stem = std::filesystem::path(text).stem().string();
+  const std::size_t unit_start = stem.find_first_not_of("0123456789.");
+  if (unit_start == 0 || unit_start == std::string::npos || !metres_per(stem.substr(unit_start))) {
+    throw Error(concat("'", text, "' has no distance: write it as ", text, "=40cm"));
+  }
+  return {text, calib::parse_distance_m(stem)};
+}
+
+int run_calibrate_wall(const CalibrateRequest& request, const std::vector<WallPicture>& pictures) {
+  const calib::Job job = request.job_for(request.layers().over(nullptr)->rig);
+  calib::LaserFinder finder(job.rig.settings, job.device);
+  std::vector<calib::WallView> views;
+  {
+    ProgressBar bar("pictures", std::ssize(pictures));
+    for (const auto& [path, distance_m] : pictures) {
+      const Frame frame = read_picture(path);
+      views.push_back({path.filename().string(), frame.size(), distance_m, finder.find(frame)});
+      bar.update(std::ssize(views));
+    }
+  }
+  return request.conclude(calibrate_wall(views, job));
+}
+
+struct TableRequest {
+  std::filesystem::path file;
+  calib::TableLayout layout;
+};
+
+int run_calibrate_table(const CalibrateRequest& request, const TableRequest& given) {
+  const calib::Job job = request.job_for(request.layers().over(nullptr)->rig);
+  const calib::Table table = calib::parse_table(read_text_file(given.file), given.file.string());
+  return request.conclude(calibrate_table(table, given.layout, job));
+}
+
+}  // namespace
+
+Command calibrate_wall_command() {
+  const auto request = std::make_shared<CalibrateRequest>();
+  const auto pictures = std::make_shared<std::vector<WallPicture>>();
+  Command command{
+      .name = "wall",
+      .summary =
+          "From pictures of a wall at measured distances: with --camera the laser's plane, "
+          "else the angular model.",
+      .examples =
+          {"rangeline calibrate wall a.jpg=40cm b.jpg=90cm c.jpg=2m --camera camera.yaml "
+           "--out rig.yaml",
+           "rangeline calibrate wall 30cm.png 50cm.png 80cm.png 1.3m.png 2m.png --shape dot "
+           "--out rig.yaml"},
+      .options = {{.name = "IMAGE=DISTANCE",
+                   .help = "A picture of the laser on a wall that is square to the camera, and the "
+                           "wall's distance. A name such as 40cm.jpg gives the distance by itself.",
+                   .take =
+                       [pictures](const std::string& text) {
+                         if (pictures->size() == calib::most_table_rows)
+                           throw Error("too many pictures");
+                         pictures->push_back(parse_wall_picture(text));
+                       },
+                   .required = true,
+                   .repeatable = true},
+                  setting_option(request->pipeline, "shape")},
+      .run = [request, pictures] { return run_calibrate_wall(*request, *pictures); }};
+  add_options(command, calibrate_options(request));
+  add_options(command, tape_options(request));
+  add_options(command, laser_options(request));
+  return command;
+}
+
+Command calibrate_table_command() {
+  const auto request = std::make_shared<CalibrateRequest>();
+  const auto given = std::make_shared<TableRequest>();
+  Command command{
+      .name = "table",
+      .summary = "The angular model from a table of pixel against distance.",
+      .examples = {"rangeline calibrate table rows.csv --size 640x480 --shape dot --out rig.yaml",
+                   "rangeline calibrate table from-centre.csv --size 1280x720 --nearer-is down "
+                   "--out rig.yaml"},
+      .options =
+          {{.name = "FILE",
+            .help = "The table. Its header names the pixels (image_row, image_column or "
+                    "px_from_centre) and the distance with its unit (distance_cm).",
+            .take = [given](const std::string& path) { given->file = path; },
+            .required = true},
+           {.name = "--size",
+            .value = "WxH",
+            .help = "The size of the pictures that the pixels were read from.",
+            .take = [given](const std::string& text) { given->layout.size = parse_size(text); }},
+           {.name = "--zero-px",
+            .value = "N",
+            .help = "The row or column that the model counts from. Default: the middle.",
+            .take =
+                [given](const std::string& text) { given->layout.zero_px = parse_number(text); }},
+           {.name = "--nearer-is",
+            .value = "up|down|left|right",
+            .help = "Where the laser moves as the target comes nearer. Rows and columns show it "
+                    "by themselves; for px_from_centre the default is up.",
+            .take =
+                [given](const std::string& text) {
+                  given->layout.nearer_is =
+                      static_cast<Direction>(parse_choice(text, calib::direction_names));
+                }},
+           setting_option(request->pipeline, "shape"),
+           setting_option(request->pipeline, "laser")},
+      .run = [request, given] { return run_calibrate_table(*request, *given); }};
+  add_options(command, calibrate_options(request));
+  add_options(command, tape_options(request));
+  return command;
+}
+
+}  // namespace rangeline

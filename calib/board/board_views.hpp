@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "calib/board/board_finder.hpp"
+#include "calib/job.hpp"
+#include "calib/laser_finder.hpp"
+
+namespace rangeline::calib {
+
+/// What one picture shows.
+struct BoardView {
+  std::string name;
+  Size size;
+  BoardSighting board;
+  LaserSighting laser;
+};
+
+/// Looks for board and stripe in one picture after another.
+class BoardExaminer {
+ public:
+  BoardExaminer(const Board& board, const Job& job);
+
+  [[nodiscard]] BoardView examine(const Frame& frame, std::string name);
+
+  /// Appends the frame's view. If it and the one before are a laser-off and a laser-on picture of
+  /// one pose, the stripe is found again in their difference.
+  void append(const Frame& frame, std::string name, std::vector<BoardView>& views);
+
+ private:
+  Board board_;
+  LaserFinder finder_;
+  std::optional<Frame> previous_;
+};
+
+/// Whether the board has stayed where it was, as far as a hand can hold it.
+bool same_pose(const BoardView& a, const BoardView& b);
+/// Whether the view adds something to the others.
+bool is_new(const BoardView& view, const std::vector<BoardView>& others);
+
+/// Of a video's many views, a few dozen that differ, the stillest first. Few are left as they are.
+std::vector<BoardView> thinned_out(const std::vector<BoardView>& views);
+
+/// Moves the stripe of each laser-on picture to its laser-off partner, and empties views that only
+/// repeat another. The report, which has a row for each view, tells what became of them.
+void join_pairs(std::vector<BoardView>& views, Report& report);
+
+}  // namespace rangeline::calib

@@ -1,0 +1,73 @@
+#include "calib/board/coverage.hpp"
+
+#include <algorithm>
+
+#include "calib/fit/lens_fit.hpp"
+#include "core/base/text.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+int cell_of(double position_px, int side_px, int cells) {
+  return std::clamp(static_cast<int>(position_px * cells / side_px), 0, cells - 1);
+}
+
+std::string first_gap(const Coverage& coverage) {
+  constexpr std::array<std::string_view, Coverage::cells> places{
+      "top left corner",    "top",    "top",    "top right corner",
+      "left edge",          "middle", "middle", "right edge",
+      "bottom left corner", "bottom", "bottom", "bottom right corner"};
+  const auto gap = std::ranges::find(coverage.covered, false) - coverage.covered.begin();
+  return concat("Show the board at the ", places[gap % places.size()], " of the picture.");
+}
+
+/// The farthest board with a stripe over the nearest.
+double depth_ratio(const std::vector<Surface>& boards) {
+  std::vector<double> depths_m;
+  for (const Surface& board : boards) {
+    if (board.stripe.empty()) continue;
+    Eigen::Vector3d middle_m = Eigen::Vector3d::Zero();
+    for (const Mark& mark : board.marks) middle_m.head<2>() += mark.on_board_m;
+    middle_m /= static_cast<double>(board.marks.size());
+    depths_m.push_back((board.pose.axes() * middle_m + board.pose.origin_m).z());
+  }
+  return depths_m.empty() ? 1 : std::ranges::max(depths_m) / std::ranges::min(depths_m);
+}
+
+}  // namespace
+
+std::vector<std::string> Coverage::hints() const {
+  std::vector<Need> ordered = needs;
+  std::ranges::stable_sort(ordered, {}, &Need::share);
+  std::vector<std::string> unmet;
+  for (const Need& need : ordered) {
+    if (need.share < 1) unmet.push_back(need.hint);
+  }
+  return unmet;
+}
+
+Coverage coverage_of(const std::vector<Surface>& boards, Size size, bool lens_known) {
+  Coverage coverage;
+  for (const Surface& board : boards) {
+    for (const Mark& mark : board.marks) {
+      coverage.covered[cell_of(mark.pixel.y(), size.height, Coverage::rows) * Coverage::columns +
+                       cell_of(mark.pixel.x(), size.width, Coverage::columns)] = true;
+    }
+  }
+  const auto need = [&](std::string label, auto has, double wanted, std::string hint) {
+    const double share = std::min(1.0, static_cast<double>(has) / wanted);
+    coverage.needs.push_back({std::move(label), share, std::move(hint)});
+  };
+  need("Stripe", std::ranges::count_if(boards, [](const Surface& b) { return !b.stripe.empty(); }),
+       6, "Take more views in which the stripe runs across the board.");
+  need("Distance", depth_ratio(boards) - 1, 0.6,
+       "Hold the board in the stripe both nearer and farther.");
+  if (lens_known) return coverage;
+  need("Tilt", tilt_spread_deg(boards), 40,
+       "Tilt the board by about 30°, in different directions.");
+  need("Picture", std::ranges::count(coverage.covered, true), 10, first_gap(coverage));
+  need("Views", boards.size(), 10, "Take ten views or more, each in a new pose.");
+  return coverage;
+}
+
+}  // namespace rangeline::calib

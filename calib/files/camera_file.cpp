@@ -1,0 +1,202 @@
+#include "calib/files/camera_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "calib/files/keys.hpp"
+#include "calib/report.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/files/input_file.hpp"
+#include "core/ranging/rig_check.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+/// One spelling for camera_matrix, cameraMatrix and Camera_Matrix, and for fx and Camera.fx.
+std::string plain_key(std::string_view key) {
+  std::string plain = to_lower(key.substr(key.rfind('.') + 1));
+  std::erase_if(plain, [](char c) { return c == '_' || c == '-' || c == ' '; });
+  return plain;
+}
+
+class CameraKeys {
+ public:
+  explicit CameraKeys(std::vector<KeyValue> keys) : keys_(std::move(keys)) {}
+
+  /// The entry with the first of these names that the file gives a value.
+  [[nodiscard]] const KeyValue* find(Names names) const {
+    for (const std::string_view name : names) {
+      const std::string wanted = plain_key(name);
+      for (const KeyValue& entry : keys_) {
+        if (!entry.words.empty() && plain_key(entry.key) == wanted) return &entry;
+      }
+    }
+    return nullptr;
+  }
+
+  /// Throws an Error if some key, though not one of these, looks like a slip for one.
+  void refuse_slips_for(Names names) const {
+    for (const KeyValue& entry : keys_) {
+      const auto meant = nearest_word(entry.key, names);
+      if (meant && plain_key(*meant) != plain_key(entry.key)) {
+        throw Error(
+            concat("'", entry.key, "' is not a known key.", did_you_mean(entry.key, names)));
+      }
+    }
+  }
+
+ private:
+  std::vector<KeyValue> keys_;
+};
+
+std::vector<double> numbers_of(const KeyValue& entry, std::initializer_list<std::size_t> counts) {
+  std::vector<double> numbers;
+  try {
+    std::ranges::transform(entry.words, std::back_inserter(numbers), parse_number);
+  } catch (const Error& error) {
+    throw Error(concat(entry.key, ": ", error.what()));
+  }
+  if (std::ranges::count(counts, numbers.size()) == 0) {
+    std::string allowed;
+    for (const std::size_t count : counts) allowed += concat(allowed.empty() ? "" : " or ", count);
+    throw Error(concat(entry.key, " has ", numbers.size(), " numbers, but needs ", allowed));
+  }
+  return numbers;
+}
+
+Lens pinhole_in(const CameraKeys& keys) {
+  if (const KeyValue* entry = keys.find({"camera_matrix", "intrinsic_matrix", "intrinsics",
+                                         "intrinsic", "K", "M", "mtx", "cam_matrix", "K1", "M1"})) {
+    const std::vector<double> m = numbers_of(*entry, {9, 4});
+    if (m.size() == 4) return {m[0], m[1], m[2], m[3]};
+    if (m[8] == 1 && m[6] == 0 && m[7] == 0) return {m[0], m[4], m[2], m[5]};
+    if (m[8] == 1 && m[2] == 0 && m[5] == 0) return {m[0], m[4], m[6], m[7]};  // By columns.
+    throw Error(concat(entry->key, " is not of the form [fx, 0, cx, 0, fy, cy, 0, 0, 1]"));
+  }
+  if (keys.find({"fx", "fy", "cx", "cy"}) == nullptr) {
+    keys.refuse_slips_for({"camera_matrix", "cameraMatrix", "intrinsics"});
+    throw Error("there is no camera_matrix (nor K, M, intrinsic, or fx, fy, cx and cy)");
+  }
+  const auto value = [&](Names names) {
+    const KeyValue* entry = keys.find(names);
+    if (entry == nullptr) throw Error(concat(*names.begin(), " is missing"));
+    return numbers_of(*entry, {1}).front();
+  };
+  return {value({"fx"}), value({"fy"}), value({"cx", "ppx"}), value({"cy", "ppy"})};
+}
+
+bool says_fisheye(const CameraKeys& keys) {
+  // OpenCV's sample program writes a flag, where others name the model.
+  const KeyValue* flag = keys.find({"fisheye_model", "fisheye"});
+  if (flag != nullptr && (flag->words[0] == "1" || to_lower(flag->words[0]) == "true")) return true;
+  const KeyValue* entry = keys.find({"distortion_model", "Camera.type"});
+  if (entry == nullptr) {
+    keys.refuse_slips_for({"distortion_model"});
+    return false;
+  }
+  constexpr std::array<std::string_view, 11> models{
+      "equidistant",         "fisheye", "equi", "kannalabrandt8", "plumb_bob",
+      "rational_polynomial", "radtan",  "none", "pinhole",        "brown_conrady",
+      "radial-tangential"};
+  try {
+    return parse_choice(entry->words[0], models) < 4;
+  } catch (const Error& error) {
+    throw Error(concat(entry->key, ": ", error.what()));
+  }
+}
+
+/// In OpenCV's order, or none if the file says nothing about distortion.
+std::vector<double> coefficients_in(const CameraKeys& keys, bool fisheye) {
+  if (const KeyValue* entry =
+          keys.find({"distortion_coefficients", "distortion_coeffs", "dist_coeffs", "dist_coeff",
+                     "dist_coefs", "distortion", "dist", "coeffs", "D", "D1"})) {
+    return numbers_of(*entry, {4, 5, 8, 12, 14});
+  }
+  if (keys.find({"k1"}) == nullptr || keys.find({"k1"})->words.size() != 1) {
+    keys.refuse_slips_for({"distortion_coefficients", "dist_coeffs", "distCoeffs", "distortion"});
+    return {};
+  }
+  std::vector<double> coefficients;
+  const Names pinhole_names{"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"};
+  const Names fisheye_names{"k1", "k2", "k3", "k4"};
+  for (const std::string_view name : fisheye ? fisheye_names : pinhole_names) {
+    const KeyValue* entry = keys.find({name});
+    coefficients.push_back(entry == nullptr ? 0 : numbers_of(*entry, {1}).front());
+  }
+  return coefficients;
+}
+
+void set_distortion(Lens& lens, std::vector<double> coefficients, bool fisheye) {
+  while (!coefficients.empty() && coefficients.back() == 0) coefficients.pop_back();
+  if (coefficients.size() > (fisheye ? 4 : lens.distortion.size())) {
+    throw Error(concat("the distortion has ", coefficients.size(), " terms, but ",
+                       fisheye ? "a fisheye has 4" : "8 are supported: no prism and no tilt"));
+  }
+  std::ranges::copy(coefficients, lens.distortion.begin());
+  lens.model = fisheye                   ? DistortionModel::equidistant
+               : coefficients.size() > 5 ? DistortionModel::rational_polynomial
+                                         : DistortionModel::plumb_bob;
+}
+
+std::optional<Size> size_in(const CameraKeys& keys) {
+  const auto side = [](double value) {
+    return static_cast<int>(std::clamp(value, 0.0, 10.0 * limits::side_px));
+  };
+  for (const auto& [width_name, height_name] :
+       {std::pair("image_width", "image_height"), std::pair("width", "height")}) {
+    const KeyValue* width = keys.find({width_name});
+    const KeyValue* height = keys.find({height_name});
+    // A rig has a stripe's `width` too, as MIN:MAX.
+    if (width == nullptr || height == nullptr || width->words[0].find(':') != std::string::npos)
+      continue;
+    return Size{side(numbers_of(*width, {1})[0]), side(numbers_of(*height, {1})[0])};
+  }
+  if (const KeyValue* entry = keys.find({"image_size", "resolution", "camera_resolution"})) {
+    const std::vector<double> sides = numbers_of(*entry, {2});
+    return Size{side(sides[0]), side(sides[1])};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const Lens& CameraFile::lens_for(Size picture) const {
+  if (size && *size != picture) {
+    throw Refusal(concat(origin, " is for pictures of ", to_text(*size), ", but these are ",
+                         to_text(picture), ". Take them at that size, or calibrate without it."));
+  }
+  const double off_centre = std::max(std::abs(lens.cx_px / picture.width - 0.5),
+                                     std::abs(lens.cy_px / picture.height - 0.5));
+  if (!size && off_centre > 0.15) {
+    throw Refusal(concat(origin, " has its centre at (", lens.cx_px, ", ", lens.cy_px,
+                         "), so it is hardly for pictures of ", to_text(picture),
+                         ". If it is, add image_width and image_height to it."));
+  }
+  return lens;
+}
+
+CameraFile parse_camera_file(const std::string& text, std::string_view origin, const Warn& warn) {
+  const CameraKeys keys(keys_of(text, origin));
+  try {
+    CameraFile file{std::string(origin), pinhole_in(keys), size_in(keys)};
+    const bool fisheye = says_fisheye(keys);
+    const std::vector<double> coefficients = coefficients_in(keys, fisheye);
+    set_distortion(file.lens, coefficients, fisheye);
+    check_rig({.image_size = file.size, .lens = file.lens});
+    if (coefficients.empty()) {
+      warn(concat(origin, " has no distortion_coefficients: the lens is taken to have none."));
+    }
+    return file;
+  } catch (const Error& error) {
+    throw Error(concat(origin, ": ", error.what()));
+  }
+}
+
+CameraFile load_camera_file(const std::filesystem::path& path, const Warn& warn) {
+  return parse_camera_file(read_text_file(path), path.string(), warn);
+}
+
+}  // namespace rangeline::calib

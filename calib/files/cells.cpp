@@ -1,0 +1,130 @@
+#include "calib/files/cells.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
+bool is_letter(char c) { return is_capital(c) || (c >= 'a' && c <= 'z'); }
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+/// Spreadsheets write spaces that do not break, and a proper minus sign.
+std::string in_plain_signs(std::string_view text) {
+  return replaced(replaced(replaced(std::string(text), "\u00A0", " "), "\u202F", " "), "\u2212",
+                  "-");
+}
+
+std::vector<std::string> split_at_blanks(std::string_view line) {
+  const std::string spaced = replaced(std::string(line), "\t", " ");
+  std::vector<std::string> cells;
+  for (const std::string_view piece : split(spaced, ' ')) {
+    if (piece.empty()) continue;
+    const bool is_unit = piece.starts_with('(') || piece.starts_with('[') ||
+                         metres_per_word(to_lower(piece)) ||
+                         (piece == "px" && !cells.empty() && is_digit(cells.back().back()));
+    if (is_unit && !cells.empty()) {
+      cells.back() += concat(" ", piece);
+    } else {
+      cells.emplace_back(piece);
+    }
+  }
+  return cells;
+}
+
+/// The digits without the blanks or apostrophes that group them by threes; else as they were.
+std::string ungrouped(std::string digits, std::string_view marks) {
+  for (std::size_t at = 0; (at = digits.find_first_of(marks, at)) != std::string::npos;) {
+    const std::size_t end = std::min(digits.find_first_not_of("0123456789", at + 1), digits.size());
+    if (at == 0 || end != at + 4) break;
+    digits.erase(at, 1);
+  }
+  return digits;
+}
+
+}  // namespace
+
+std::vector<std::string> split_cells(std::string_view line, char separator) {
+  const std::string plain = in_plain_signs(line);
+  if (separator == ' ') return split_at_blanks(plain);
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (const char c : plain) {
+    if (c == '"' && (quoted || trim(cells.back()).empty())) {
+      quoted = !quoted;
+    } else if (c == separator && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += c;
+    }
+  }
+  for (std::string& cell : cells) cell = std::string(trim(cell));
+  return cells;
+}
+
+std::vector<std::string> words_of(std::string_view cell) {
+  std::vector<std::string> words;
+  char before = ' ';
+  for (const char c : cell) {
+    if (is_letter(c)) {
+      if (!is_letter(before) || (is_capital(c) && !is_capital(before))) words.emplace_back();
+      words.back() += to_lower({&c, 1});
+    }
+    before = c;
+  }
+  return words;
+}
+
+std::optional<double> metres_per_word(std::string_view word) {
+  constexpr std::array<std::pair<std::string_view, double>, 11> spelt_out{{{"millimetre", 0.001},
+                                                                           {"millimeter", 0.001},
+                                                                           {"centimetre", 0.01},
+                                                                           {"centimeter", 0.01},
+                                                                           {"metre", 1},
+                                                                           {"meter", 1},
+                                                                           {"inch", 0.0254},
+                                                                           {"inche", 0.0254},
+                                                                           {"ft", 0.3048},
+                                                                           {"foot", 0.3048},
+                                                                           {"feet", 0.3048}}};
+  const std::string_view singular = word.ends_with('s') ? word.substr(0, word.size() - 1) : word;
+  for (const auto& [name, metres] : spelt_out) {
+    if (singular == name) return metres;
+  }
+  return metres_per(word);
+}
+
+std::optional<Quantity> parse_quantity(std::string_view cell) {
+  if (cell.starts_with('\'')) cell.remove_prefix(1);  // A spreadsheet's mark for text.
+  const std::size_t end = cell.find_last_of("0123456789") + 1;
+  std::string_view unit = cell.substr(end);
+  if (unit.starts_with('.')) unit.remove_prefix(1);
+  std::string digits = ungrouped(std::string(cell.substr(0, end)), " '");
+
+  // Of two kinds of mark, the later is the decimal one and the earlier groups thousands.
+  const std::size_t mark = digits.find_last_of(".,");
+  bool maybe_thousands = false;
+  if (mark != std::string::npos) {
+    maybe_thousands = mark >= 1 && mark <= 3 && digits.size() == mark + 4 && digits[0] != '0';
+    const char grouping = digits[mark] == '.' ? ',' : '.';
+    digits = ungrouped(digits.substr(0, mark), {&grouping, 1}) + '.' + digits.substr(mark + 1);
+  }
+  try {
+    return Quantity{parse_number(digits), to_lower(trim(unit)), maybe_thousands};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace rangeline::calib

@@ -1,0 +1,90 @@
+#include "calib/files/keys.hpp"
+
+#include <tinyxml2.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "core/base/text.hpp"
+#include "core/files/yaml.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+/// No camera has more. Long lists, such as the corners that OpenCV's sample saves, are cut here.
+constexpr std::size_t most_words = 64;
+constexpr std::size_t most_elements = 100'000;
+
+void add_words(std::string_view text, std::vector<std::string>& words) {
+  constexpr std::string_view blanks = " \t\n\r\"";
+  std::size_t start = text.find_first_not_of(blanks);
+  while (start != std::string_view::npos && words.size() < most_words) {
+    const std::size_t end = text.find_first_of(blanks, start);
+    words.emplace_back(text.substr(start, end - start));
+    start = text.find_first_not_of(blanks, end);
+  }
+}
+
+void add_words(const YAML::Node& node, std::vector<std::string>& words) {
+  if (node.IsScalar()) add_words(node.Scalar(), words);
+  if (node.IsMap() && node["data"]) add_words(node["data"], words);
+  if (!node.IsSequence()) return;
+  for (const YAML::Node& item : node) add_words(item, words);
+}
+
+void add_words(const tinyxml2::XMLElement& element, std::vector<std::string>& words) {
+  const tinyxml2::XMLElement* data = element.FirstChildElement("data");
+  const tinyxml2::XMLElement& holder = data != nullptr ? *data : element;
+  for (const auto* node = holder.FirstChild(); node != nullptr; node = node->NextSibling()) {
+    if (node->ToText() != nullptr) add_words(node->Value(), words);
+    // OpenCV calls the items of a list "_".
+    if (node->ToElement() != nullptr && std::string_view(node->Value()) == "_") {
+      add_words(*node->ToElement(), words);
+    }
+  }
+}
+
+std::vector<KeyValue> yaml_keys(const std::string& text, std::string_view origin) {
+  std::vector<KeyValue> keys;
+  for (std::deque<YAML::Node> open{parse_yaml(text, origin)}; !open.empty(); open.pop_front()) {
+    const YAML::Node node = open.front();
+    for (const auto& entry : node) {
+      open.push_back(node.IsMap() ? entry.second : static_cast<const YAML::Node&>(entry));
+      if (!node.IsMap()) continue;
+      keys.push_back({entry.first.Scalar()});
+      add_words(entry.second, keys.back().words);
+    }
+  }
+  return keys;
+}
+
+std::vector<KeyValue> xml_keys(const std::string& text, std::string_view origin) {
+  if (static_cast<std::size_t>(std::ranges::count(text, '<') + std::ranges::count(text, '=')) >
+      most_elements) {
+    throw Error(concat(origin, ": more than ", most_elements, " tags and attributes"));
+  }
+  tinyxml2::XMLDocument document;
+  if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
+    throw Error(concat(origin, ":", document.ErrorLineNum(), ": the XML is damaged or cut off (",
+                       document.ErrorName(), ")"));
+  }
+  std::vector<KeyValue> keys;
+  for (std::deque<const tinyxml2::XMLNode*> open{&document}; !open.empty(); open.pop_front()) {
+    for (const auto* element = open.front()->FirstChildElement(); element != nullptr;
+         element = element->NextSiblingElement()) {
+      open.push_back(element);
+      keys.push_back({element->Name()});
+      add_words(*element, keys.back().words);
+    }
+  }
+  return keys;
+}
+
+}  // namespace
+
+std::vector<KeyValue> keys_of(const std::string& text, std::string_view origin) {
+  return trim(text).starts_with('<') ? xml_keys(text, origin) : yaml_keys(text, origin);
+}
+
+}  // namespace rangeline::calib

@@ -1,0 +1,214 @@
+#include "calib/fit/bundle.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "calib/fit/least_squares.hpp"
+#include "calib/fit/statistics.hpp"
+#include "core/ranging/geometry.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+using Eigen::Vector3d;
+using Eigen::VectorXd;
+
+// Where each unknown lies among the values: fx, fy, cx and cy come first, and the poses last.
+constexpr int distortion_at = 4;
+constexpr int laser_at = 12;
+constexpr int tape_offset_at = 15;
+constexpr int poses_at = 16;
+
+int pose_at(std::size_t surface) { return poses_at + 6 * static_cast<int>(surface); }
+
+VectorXd values_of(const Bundle& bundle) {
+  const Lens& lens = bundle.optics.lens;
+  VectorXd values(pose_at(bundle.surfaces.size()));
+  values.head<poses_at>() << lens.fx_px, lens.fy_px, lens.cx_px, lens.cy_px,
+      Eigen::Vector<double, 8>(lens.distortion.data()), bundle.optics.laser,
+      bundle.optics.tape_offset_m;
+  for (std::size_t i = 0; i < bundle.surfaces.size(); ++i) {
+    const Pose& pose = bundle.surfaces[i].pose;
+    values.segment<6>(pose_at(i)) << pose.rotation, pose.origin_m;
+  }
+  return values;
+}
+
+Optics optics_in(const VectorXd& values, DistortionModel model) {
+  Lens lens{values[0], values[1], values[2], values[3], model};
+  std::copy_n(&values[distortion_at], lens.distortion.size(), lens.distortion.begin());
+  return {lens, values.segment<3>(laser_at), values[tape_offset_at]};
+}
+
+Pose pose_in(const VectorXd& values, std::size_t surface) {
+  return {values.segment<3>(pose_at(surface)), values.segment<3>(pose_at(surface) + 3)};
+}
+
+std::vector<int> with_run(std::vector<int> unknowns, int first, int count) {
+  for (int i = 0; i < count; ++i) unknowns.push_back(first + i);
+  return unknowns;
+}
+
+std::vector<double> in_sigmas(std::vector<double> residuals, double sigma) {
+  for (double& residual : residuals) residual /= sigma;
+  return residuals;
+}
+
+/// What real lenses are like. It matters only where the views say next to nothing.
+std::vector<double> lens_oddness(const Lens& lens, Size size) {
+  const auto& k = lens.distortion;
+  const bool fisheye = lens.model == DistortionModel::equidistant;
+  const double third_sigma = fisheye ? 0.1 : 0.02;
+  return {(lens.fx_px / lens.fy_px - 1) / 0.05,
+          (lens.cx_px / size.width - 0.5) / 0.1,
+          (lens.cy_px / size.height - 0.5) / 0.1,
+          k[0],
+          k[1],
+          k[2] / third_sigma,
+          k[3] / third_sigma,
+          k[4]};
+}
+
+/// A wall stands about where the tape says, and about square to the camera.
+std::vector<double> wall_oddness(const Pose& pose, double distance_m) {
+  constexpr double squareness_rad = 0.005;
+  const Vector3d turn = pose.rotation / squareness_rad;
+  const Vector3d shift = (pose.origin_m - Vector3d(0, 0, distance_m)) / tape_sigma_m(distance_m);
+  return {turn.x(), turn.y(), turn.z(), shift.x(), shift.y(), shift.z()};
+}
+
+struct Scatter {
+  double marks_px = 0;
+  double stripe_px = 0;
+};
+
+Scatter scatter_of(const Bundle& bundle) {
+  constexpr double least_px = 0.02;
+  std::vector<double> marks;
+  std::vector<double> stripe;
+  for (const Surface& surface : bundle.surfaces) {
+    std::ranges::copy(mark_residuals_px(surface, bundle.optics.lens), std::back_inserter(marks));
+    std::ranges::copy(stripe_residuals_px(surface, bundle.optics), std::back_inserter(stripe));
+  }
+  return {std::max(robust_sigma(marks), least_px), std::max(robust_sigma(stripe), least_px)};
+}
+
+std::vector<Term> terms_of(const Bundle& bundle, Scatter scatter) {
+  const auto optics = [model = bundle.optics.lens.model](const VectorXd& values) {
+    return optics_in(values, model);
+  };
+  std::vector<Term> terms;
+  std::vector<int> lens;
+  if (const auto count = bundle.freedom.distortion_terms) {
+    lens = with_run({}, 0, distortion_at + *count);
+    terms.push_back({lens, [optics, size = bundle.image_size](const VectorXd& values) {
+                       return lens_oddness(optics(values).lens, size);
+                     }});
+  }
+  for (std::size_t i = 0; i < bundle.surfaces.size(); ++i) {
+    const Surface& surface = bundle.surfaces[i];
+    const auto posed = [&surface, i](const VectorXd& values) {
+      Surface moved = surface;
+      moved.pose = pose_in(values, i);
+      return moved;
+    };
+    const auto marks = [=](const VectorXd& values) {
+      return in_sigmas(mark_residuals_px(posed(values), optics(values).lens), scatter.marks_px);
+    };
+    const auto stripe = [=](const VectorXd& values) {
+      return in_sigmas(stripe_residuals_px(posed(values), optics(values)), scatter.stripe_px);
+    };
+    const auto tape = [i, tape_m = surface.tape_m.value_or(0)](const VectorXd& values) {
+      return wall_oddness(pose_in(values, i), tape_m + values[tape_offset_at]);
+    };
+    const std::vector<int> own = with_run(lens, pose_at(i), 6);
+    if (!surface.marks.empty()) terms.push_back({own, marks, true});
+    if (!surface.stripe.empty()) terms.push_back({with_run(own, laser_at, 3), stripe, true});
+    if (surface.tape_m) {
+      terms.push_back({with_run(own, tape_offset_at, bundle.freedom.tape_offset ? 1 : 0), tape});
+    }
+  }
+  return terms;
+}
+
+}  // namespace
+
+Eigen::Matrix3d Pose::axes() const {
+  return Eigen::AngleAxisd(rotation.norm(), rotation.normalized()).toRotationMatrix();
+}
+
+Vector3d Pose::plane() const {
+  const Vector3d normal = axes().col(2);
+  return normal / normal.dot(origin_m);
+}
+
+double tape_sigma_m(double distance_m) { return std::hypot(0.0007, 0.0003 * distance_m); }
+
+std::vector<Optics> adjust(Bundle& bundle) {
+  constexpr int most_rounds = 6;
+  const DistortionModel model = bundle.optics.lens.model;
+  // What counts as an outlier depends on the scatter, which shrinks as the fit improves.
+  Solution solution;
+  Scatter scatter = scatter_of(bundle);
+  for (int round = 0; round < most_rounds; ++round) {
+    solution = minimise(terms_of(bundle, scatter), values_of(bundle));
+    bundle.optics = optics_in(solution.values, model);
+    for (std::size_t i = 0; i < bundle.surfaces.size(); ++i) {
+      bundle.surfaces[i].pose = pose_in(solution.values, i);
+    }
+    const Scatter before = std::exchange(scatter, scatter_of(bundle));
+    if (scatter.marks_px > 0.9 * before.marks_px && scatter.stripe_px > 0.9 * before.stripe_px)
+      break;
+  }
+
+  const Eigen::MatrixXd errors =
+      principal_errors(solution.covariance.topLeftCorner(poses_at, poses_at));
+  std::vector<Optics> variants;
+  for (const auto& error : errors.colwise()) {
+    variants.push_back(optics_in(solution.values.head(poses_at) + error, model));
+  }
+  return variants;
+}
+
+Surface placed_alone(Surface surface, const Optics& optics) {
+  if (surface.tape_m) {
+    surface.pose.origin_m = {0, 0, *surface.tape_m + optics.tape_offset_m};
+    return surface;
+  }
+  Bundle alone{.optics = optics, .surfaces = {{.marks = surface.marks, .pose = surface.pose}}};
+  adjust(alone);
+  surface.pose = alone.surfaces.front().pose;
+  return surface;
+}
+
+std::vector<double> mark_residuals_px(const Surface& surface, const Lens& lens) {
+  const Eigen::Matrix<double, 3, 2> axes = surface.pose.axes().leftCols<2>();
+  std::vector<double> residuals;
+  for (const Mark& mark : surface.marks) {
+    const Pixel miss = mark.pixel - project(lens, axes * mark.on_board_m + surface.pose.origin_m);
+    residuals.insert(residuals.end(), {miss.x(), miss.y()});
+  }
+  return residuals;
+}
+
+std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& optics) {
+  constexpr double unreachable_px = 100;
+  // The rays on which both planes give the same depth form a line.
+  Vector3d line = optics.laser - surface.pose.plane();
+  line /= line.head<2>().norm();
+  std::vector<double> residuals;
+  for (const Pixel& pixel : surface.stripe) {
+    const auto ray = unproject(optics.lens, pixel);
+    if (!ray) {
+      residuals.push_back(unreachable_px);
+      continue;
+    }
+    const double beside = line.dot(*ray);
+    const Pixel foot = project(optics.lens, *ray - beside * Vector3d(line.x(), line.y(), 0));
+    residuals.push_back(std::copysign((pixel - foot).norm(), beside));
+  }
+  return residuals;
+}
+
+}  // namespace rangeline::calib

@@ -1,0 +1,44 @@
+#include "calib/fit/expected_error.hpp"
+
+#include <cmath>
+
+namespace rangeline::calib {
+namespace {
+
+ExpectedError error_at(double z_m, const LaserPlane& plane, const Lens& lens, double noise_px) {
+  const Eigen::Vector3d laser = Eigen::Vector3d(plane.normal.data()) / plane.distance_m;
+  const Eigen::Vector3d ray = middle_ray(laser, z_m);
+  const double variance = ray.dot(Eigen::Matrix3d(plane.covariance.data()) * ray);
+  return {z_m, z_m * z_m * std::sqrt(variance),
+          z_m * z_m * laser.head<2>().norm() * noise_px / lens.fx_px};
+}
+
+ExpectedError error_at(double z_m, const AngularModel& model, double noise_px) {
+  const AngularModel::Fit& fit = model.fits.front();
+  const double angle = std::atan2(model.baseline_m, z_m - model.offset_m);
+  const double m_per_rad = model.baseline_m / std::pow(std::sin(angle), 2);
+  const Eigen::Vector2d slopes((angle - fit.offset_rad) / fit.rad_per_px, 1);
+  const double variance = slopes.dot(Eigen::Matrix2d(fit.covariance.data()) * slopes);
+  return {z_m, m_per_rad * std::sqrt(variance), m_per_rad * fit.rad_per_px * noise_px};
+}
+
+}  // namespace
+
+Eigen::Vector3d middle_ray(const Eigen::Vector3d& laser, double z_m) {
+  const double share = (1 / z_m - laser.z()) / laser.head<2>().squaredNorm();
+  return {share * laser.x(), share * laser.y(), 1};
+}
+
+void add_expected_errors(Report& report, double noise_px) {
+  const Rig& rig = report.rig.value();
+  const auto [near_m, far_m] = calibrated_span_m(report);
+  for (const double z_m : {near_m, std::sqrt(near_m * far_m), far_m, 2 * far_m, 4 * far_m}) {
+    ExpectedError error = rig.angular
+                              ? error_at(z_m, *rig.angular, noise_px)
+                              : error_at(z_m, rig.laser_plane.value(), rig.lens.value(), noise_px);
+    error.extrapolated = z_m > far_m;
+    report.expected.push_back(error);
+  }
+}
+
+}  // namespace rangeline::calib

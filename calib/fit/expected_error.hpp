@@ -1,0 +1,17 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+#include "calib/report.hpp"
+
+namespace rangeline::calib {
+
+/// The ray (x, y, 1) nearest to the optical axis on which the laser is seen at a depth.
+Eigen::Vector3d middle_ray(const Eigen::Vector3d& laser, double z_m);
+
+/// Adds to a report that has its rig and its views' distances what error to expect, from the
+/// nearest view to well beyond the farthest. `noise_px` is the scatter of one point.
+void add_expected_errors(Report& report, double noise_px);
+
+}  // namespace rangeline::calib

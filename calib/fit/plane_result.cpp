@@ -1,0 +1,191 @@
+#include "calib/fit/plane_result.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "calib/fit/expected_error.hpp"
+#include "calib/fit/least_squares.hpp"
+#include "calib/fit/statistics.hpp"
+#include "core/ranging/geometry.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+using Eigen::Vector3d;
+
+struct StripeError {
+  double distance_m = 0;
+  double rms_px = 0;
+  double rms_m = 0;
+};
+
+/// How far the laser's ranges lie from those that the marks or the tape give.
+StripeError stripe_error(const Surface& fitted, const Optics& optics) {
+  const Surface surface = placed_alone(fitted, optics);
+  std::vector<double> depths_m;
+  std::vector<double> misses_m;
+  for (const Pixel& pixel : surface.stripe) {
+    const auto ray = unproject(optics.lens, pixel);
+    if (!ray) continue;
+    depths_m.push_back(1 / surface.pose.plane().dot(*ray));
+    misses_m.push_back((1 / optics.laser.dot(*ray) - depths_m.back()) * ray->norm());
+  }
+  return {surface.tape_m ? surface.pose.origin_m.z() : mean(depths_m),
+          rms(stripe_residuals_px(surface, optics)), rms(misses_m)};
+}
+
+void report_residuals(const Bundle& bundle, Report& report) {
+  for (const Surface& surface : bundle.surfaces) {
+    ViewReport& view = report.views[surface.view];
+    view.used = true;
+    if (!surface.marks.empty()) {
+      view.marks_px = std::numbers::sqrt2 * rms(mark_residuals_px(surface, bundle.optics.lens));
+    }
+    if (surface.stripe.empty()) continue;
+    const StripeError error = stripe_error(surface, bundle.optics);
+    view.distance_m = error.distance_m;
+    view.laser_px = error.rms_px;
+    view.residual_m = error.rms_m;
+  }
+}
+
+/// Fits again without some views at a time, and tries each fit on the views that it has not seen.
+/// Returns those fits.
+std::vector<Optics> cross_validate(const Bundle& bundle, Report& report) {
+  constexpr std::size_t most_folds = 12;
+  std::vector<std::size_t> lit;
+  for (const Surface& surface : bundle.surfaces) {
+    if (!surface.stripe.empty()) lit.push_back(surface.view);
+  }
+  const std::size_t folds = lit.size() < 3 ? 0 : std::min(lit.size(), most_folds);
+  std::vector<Optics> refits;
+  for (std::size_t fold = 0; fold < folds; ++fold) {
+    const auto held_out = [&](const Surface& surface) {
+      const auto place = std::ranges::find(lit, surface.view);
+      return place != lit.end() && static_cast<std::size_t>(place - lit.begin()) % folds == fold;
+    };
+    Bundle rest = bundle;
+    std::erase_if(rest.surfaces, held_out);
+    adjust(rest);
+    refits.push_back(rest.optics);
+    for (const Surface& surface : bundle.surfaces) {
+      if (!held_out(surface)) continue;
+      report.views[surface.view].held_out_m = stripe_error(surface, rest.optics).rms_m;
+    }
+  }
+  return refits;
+}
+
+/// A camera file does not say how good it is. These are the fits that would have come from a lens
+/// with the errors of an ordinary calibration.
+std::vector<Optics> fits_with_other_lenses(const Bundle& bundle) {
+  const Lens& given = bundle.optics.lens;
+  std::vector<Lens> lenses(4, given);
+  lenses[0].fx_px *= 1.002;
+  lenses[0].fy_px *= 1.002;
+  lenses[1].cx_px += 0.002 * given.fx_px;
+  lenses[2].cy_px += 0.002 * given.fy_px;
+  lenses[3].distortion[0] += 0.002;
+  std::vector<Optics> fits;
+  for (const Lens& lens : lenses) {
+    Bundle other = bundle;
+    other.optics.lens = lens;
+    adjust(other);
+    fits.push_back(other.optics);
+  }
+  return fits;
+}
+
+/// Pixels at which the stripe will be seen: those of the views, and the picture's whole width at
+/// depths from the nearest view to beyond the farthest.
+Pixels probe_pixels(const Bundle& bundle, Interval span_m) {
+  const auto& [lens, laser, tape_offset_m] = bundle.optics;
+  const Eigen::AlignedBox2d picture(Pixel::Zero(),
+                                    Pixel(bundle.image_size.width, bundle.image_size.height));
+  const Vector3d along = Vector3d(-laser.y(), laser.x(), 0).normalized();
+  const double half_view = picture.sizes().dot(along.head<2>().cwiseAbs()) / 2 / lens.fx_px;
+  Pixels probes;
+  for (const Surface& surface : bundle.surfaces) {
+    if (!surface.stripe.empty()) probes.push_back(surface.stripe[surface.stripe.size() / 2]);
+  }
+  for (const double z_m : {span_m.min, (span_m.min + span_m.max) / 2, span_m.max, 3 * span_m.max}) {
+    for (int step = -4; step <= 4; ++step) {
+      const Pixel pixel = project(lens, middle_ray(laser, z_m) + along * half_view * step / 5);
+      if (picture.contains(pixel)) probes.push_back(pixel);
+    }
+  }
+  return probes;
+}
+
+/// The rig stores the uncertainty of the plane alone. This is the one that would, with the lens
+/// taken as exact, spread the ranges as the variants of lens and plane together do.
+Eigen::Matrix3d plane_covariance(const Optics& optics, const std::vector<Optics>& variants,
+                                 const Pixels& probes) {
+  Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(std::ssize(probes), 3);
+  Eigen::MatrixXd errors = Eigen::MatrixXd::Zero(std::ssize(probes), std::ssize(variants));
+  for (int i = 0; i < slopes.rows(); ++i) {
+    const auto ray = unproject(optics.lens, probes[i]);
+    if (!ray) continue;
+    slopes.row(i) = *ray;
+    for (int j = 0; j < errors.cols(); ++j) {
+      const Vector3d other = unproject(variants[j].lens, probes[i]).value_or(*ray);
+      errors(i, j) =
+          variants[j].laser.dot(other.normalized()) * ray->norm() - optics.laser.dot(*ray);
+    }
+  }
+  return equivalent_covariance(slopes, errors);
+}
+
+void describe_optics(const Optics& optics, bool lens_fitted, Report& report) {
+  const Lens& lens = optics.lens;
+  report.facts.push_back(
+      {"Lens", fmt::format("focal length {:.1f} px, centre ({:.1f}, {:.1f}), {}k1 {:.3f}{}",
+                           lens.fx_px, lens.cx_px, lens.cy_px,
+                           lens.model == DistortionModel::equidistant ? "fisheye, " : "",
+                           lens.distortion[0], lens_fitted ? "" : ", as given")});
+  const Vector3d& laser = optics.laser;
+  const char* sideways = laser.x() > 0 ? "right of" : "left of";
+  const char* upright = laser.y() > 0 ? "below" : "above";
+  const double tilt_deg = std::asin(laser.normalized().z()) * 180 / std::numbers::pi;
+  report.facts.push_back(
+      {"Laser", fmt::format("{} {} the lens (check that with a ruler), turned {:.1f}° {}",
+                            length_text(1 / laser.head<2>().norm()),
+                            std::abs(laser.x()) > std::abs(laser.y()) ? sideways : upright,
+                            std::abs(tilt_deg), tilt_deg > 0 ? "inwards" : "outwards")});
+}
+
+}  // namespace
+
+void report_plane(Bundle bundle, const Rig& base, double noise_px, Report& report) {
+  const std::vector<Optics> formal = adjust(bundle);
+  const Optics& optics = bundle.optics;
+  const bool lens_fitted = bundle.freedom.distortion_terms.has_value();
+  report_residuals(bundle, report);
+  describe_optics(optics, lens_fitted, report);
+
+  const Pixels probes = probe_pixels(bundle, calibrated_span_m(report));
+  Eigen::Matrix3d covariance = plane_covariance(optics, formal, probes);
+  // The fit's own estimate assumes independent errors. The jackknife also sees those that a whole
+  // view shares, such as a bent board, but needs some views to go by. The larger of them counts.
+  if (const std::vector<Optics> refits = cross_validate(bundle, report); refits.size() >= 5) {
+    const Eigen::Matrix3d jackknife =
+        plane_covariance(optics, refits, probes) * (1 - 1 / static_cast<double>(refits.size()));
+    const Vector3d ray = middle_ray(optics.laser, calibrated_span_m(report).max);
+    if (ray.dot(jackknife * ray) > ray.dot(covariance * ray)) covariance = jackknife;
+  }
+  if (!lens_fitted) covariance += plane_covariance(optics, fits_with_other_lenses(bundle), probes);
+
+  LaserPlane plane{.distance_m = 1 / optics.laser.norm()};
+  Vector3d::Map(plane.normal.data()) = optics.laser.normalized();
+  Eigen::Matrix3d::Map(plane.covariance.data()) = covariance;
+  Rig& rig = report.rig.emplace(base);
+  rig.image_size = bundle.image_size;
+  rig.lens = optics.lens;
+  rig.laser_plane = plane;
+  rig.angular.reset();
+  add_expected_errors(report, noise_px);
+}
+
+}  // namespace rangeline::calib

@@ -1,0 +1,148 @@
+#include "calib/guide/guide.hpp"
+
+#include <utility>
+
+#include "calib/board_calibration.hpp"
+#include "core/base/text.hpp"
+
+namespace rangeline::calib {
+
+Guide::Guide(std::function<void()> changed)
+    : changed_(std::move(changed)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void Guide::see(const Frame& frame) {
+  const std::scoped_lock lock(mutex_);
+  newest_ = frame;
+  unseen_ = true;
+  signal_.notify_all();
+}
+
+void Guide::begin_board(const Board& board, const Job& job) {
+  post([this, board, job] {
+    work_ = {.job = job, .board = board};
+    work_.coach.emplace(board, job);
+  });
+}
+
+void Guide::begin_wall(const Job& job) {
+  post([this, job] {
+    work_ = {.job = job};
+    work_.finder.emplace(job.rig.settings, job.device);
+  });
+}
+
+void Guide::fit_table(const Table& table, const TableLayout& layout, const Job& job) {
+  post([this, table, layout, job] {
+    work_ = {};
+    work_.state.report = calibrate_table(table, layout, job);
+  });
+}
+
+void Guide::reset() {
+  post([this] { work_ = {}; });
+}
+
+void Guide::capture_wall(double distance_m) {
+  std::unique_lock lock(mutex_);
+  const std::optional<Frame> frame = newest_;
+  lock.unlock();
+  post([this, frame, distance_m] {
+    if (!frame || !work_.finder) throw Error("There is no picture to capture.");
+    LaserSighting laser = work_.finder->find(*frame);
+    if (!laser.found()) {
+      throw Error(concat("No laser ", work_.job.rig.settings.get("shape"),
+                         " is in view. Is it switched on, and of that shape?"));
+    }
+    work_.walls.push_back(
+        {concat("wall ", work_.walls.size() + 1), frame->size(), distance_m, std::move(laser)});
+  });
+}
+
+void Guide::drop_last() {
+  post([this] {
+    if (work_.coach) work_.coach->drop_last();
+    if (!work_.walls.empty()) work_.walls.pop_back();
+  });
+}
+
+void Guide::fit() {
+  post([this] { fit_now(); });
+}
+
+void Guide::resume() {
+  post([this] { work_.state.report.reset(); });
+}
+
+GuideState Guide::state() const {
+  const std::scoped_lock lock(mutex_);
+  return published_;
+}
+
+void Guide::wait() {
+  std::unique_lock lock(mutex_);
+  signal_.wait(lock, [this] { return tasks_.empty() && !unseen_ && !busy_; });
+}
+
+void Guide::post(std::function<void()> task) {
+  const std::scoped_lock lock(mutex_);
+  tasks_.emplace_back([this, task = std::move(task)] {
+    work_.state.problem.clear();
+    task();
+  });
+  signal_.notify_all();
+}
+
+void Guide::run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (signal_.wait(lock, stop, [this] { return !tasks_.empty() || unseen_; }) &&
+         !stop.stop_requested()) {
+    std::function<void()> task;
+    if (!tasks_.empty()) {
+      task = std::move(tasks_.front());
+      tasks_.pop_front();
+    } else if (std::exchange(unseen_, false) && work_.coach && !work_.state.report) {
+      task = [this, frame = newest_.value()] { watch(frame); };
+    }
+    if (task) {
+      busy_ = true;
+      lock.unlock();
+      try {
+        task();
+      } catch (const std::exception& error) {
+        work_.state.problem = error.what();
+      }
+      work_.state.fitting = false;
+      publish();
+      lock.lock();
+      busy_ = false;
+    }
+    signal_.notify_all();
+  }
+}
+
+void Guide::watch(const Frame& frame) {
+  BoardCoach& coach = work_.coach.value();
+  coach.see(frame);
+  if (coach.progress().ready && !work_.has_fitted) fit_now();
+}
+
+void Guide::fit_now() {
+  work_.has_fitted = true;
+  work_.state.fitting = true;
+  publish();
+  work_.state.report = work_.coach ? calibrate_board(work_.coach->views(), work_.board, work_.job)
+                                   : calibrate_wall(work_.walls, work_.job);
+}
+
+void Guide::publish() {
+  GuideState state = work_.state;
+  if (work_.coach) state.board = work_.coach->progress();
+  for (const WallView& wall : work_.walls) state.walls_m.push_back(wall.distance_m);
+  {
+    const std::scoped_lock lock(mutex_);
+    published_ = std::move(state);
+  }
+  changed_();
+}
+
+}  // namespace rangeline::calib
