@@ -155,7 +155,7 @@ typedef struct {
                // there.
 } Added;
 
-static Added added_light(Setup p, Cells strip_cells, float4 lit, float step, float away,
+INLINE Added added_light(Setup p, Cells strip_cells, float4 lit, float step, float away,
                          float reach) {
   const float4 laser = sixteenths(p->laser_weight);
   const float4 other = sixteenths(p->other_weight);

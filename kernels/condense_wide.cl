@@ -64,11 +64,6 @@ static uint8 sum_pairs(Bytes at, int shift) {
                      words_at(at + 96) >> shift & EVEN_BYTES));
 }
 
-static uint8 sum_words(Bytes at) {
-  return add_neighbours(as_uint8(add_halves(words_at(at))),
-                        as_uint8(add_halves(words_at(at + 32))));
-}
-
 static int8 sum_chroma_plane(Setup p, Bytes at) {
   return p->pixels.channel[1].x_shift ? 2 * add_halves(byte_pairs(words_at(at))) : sum_eights(at);
 }
@@ -86,10 +81,9 @@ static Sums sum_along_row(Setup p, Bytes bytes, int2 at) {
                     add_halves(add_neighbours(low.c, high.c))};
     }
     case PACKING_GREY8: return (Sums){sum_eights(bytes + first), (int8)0, (int8)0};
-    case PACKING_GREY16: {
-      const uint8 sums = add_neighbours(sum_words(bytes + first), sum_words(bytes + first + 64));
-      return (Sums){as_int8(sums >> p->pixels.grey16_shift), (int8)0, (int8)0};
-    }
+    case PACKING_GREY16:
+      return (Sums){add_halves(sum_pairs(bytes + first, 0)),
+                    add_halves(sum_pairs(bytes + first, 8)), (int8)0};
     case PACKING_PAIRS: {
       const int luma_shift = first < second ? 0 : 8;
       const int8 chroma = 2 * as_int8(sum_pairs(bytes + min(first, second), 8 - luma_shift));
@@ -142,7 +136,6 @@ static ushort16 sum_down(Setup p, Bytes bytes, int channel, int2 at, int skip) {
 
 // The 16 cells from `at` rightwards. It may read the samples of 16 more pixels.
 static uint16 condense_down_rows(Setup p, Bytes bytes, int2 at) {
-  const int luma_byte = p->pixels.channel[0].offset > p->pixels.channel[1].offset;
   ushort16 a;
   ushort16 b = 0;
   ushort16 c = 0;
@@ -160,12 +153,12 @@ static uint16 condense_down_rows(Setup p, Bytes bytes, int2 at) {
     case PACKING_GREY16: {
       const ushort16 x = sum_down(p, bytes, 0, at, 0);
       const ushort16 y = sum_down(p, bytes, 0, at, 16);
-      const int16 sums =
-          convert_int16((ushort16)(x.even, y.even)) + 256 * convert_int16((ushort16)(x.odd, y.odd));
-      a = convert_ushort16(min(sums >> p->pixels.grey16_shift, 0x7fff));
+      a = (ushort16)(x.even, y.even);
+      b = (ushort16)(x.odd, y.odd);
       break;
     }
     case PACKING_PAIRS: {
+      const int luma_byte = p->pixels.channel[0].offset > p->pixels.channel[1].offset;
       const ushort16 x = sum_down(p, bytes, 0, at, -luma_byte);
       const ushort16 y = sum_down(p, bytes, 0, at, 16 - luma_byte);
       const ushort16 even = (ushort16)(x.even, y.even);

@@ -67,9 +67,10 @@ struct Pixels {
   int width;
   int height;
   int packing;
-  int grey16_shift;  // Brings a 16-bit sample down to 8 bits.
+
   struct Channel channel[3];
-  int to_rgb[3][4];  // Fixed point; the last column is the offset.
+  int to_rgb[3][4];           // Fixed point; the last column is the offset.
+  float rgb_by_sample[4][4];  // The same by columns, for single pixels.
 };
 
 struct Gate {

@@ -38,25 +38,45 @@ static float bell_centre(const float* relief, int count, float guess, float radi
   return stiffness > 0 ? guess + min(max(radius * pull / stiffness, -1.0f), 1.0f) : guess;
 }
 
+// Fills `profile` with `count` weighted brightnesses from step `origin`, up to a constant. The
+// weights are carried over to the samples as they are stored, which spares converting each pixel.
+static void read_profile(Setup p, Picture picture, int line, int origin, int count, float4 weights,
+                         float* profile) {
+  const float4 w =
+      (float4)(weigh(colour_column(p, 0), weights), weigh(colour_column(p, 1), weights),
+               weigh(colour_column(p, 2), weights), 0);
+  __global const uchar* start[3];
+  int pitch[3];
+  int shift[3];
+  for (int c = 0; c < 3; ++c) {
+    __constant struct Channel* channel = &p->pixels.channel[c];
+    start[c] = picture.bytes + address(p, c, pixel_of(p, line, 0));
+    pitch[c] = p->by_rows ? channel->pitch : channel->stride;
+    shift[c] = p->by_rows ? channel->x_shift : channel->y_shift;
+  }
+  for (int i = 0; i < count; ++i) {
+    const int step = min(max(origin + i, 0), p->steps - 1);
+    profile[i] = w.x * start[0][step * pitch[0]] + w.y * start[1][(step >> shift[1]) * pitch[1]] +
+                 w.z * start[2][(step >> shift[2]) * pitch[2]];
+  }
+  for (int i = 0; p->has_background && i < count; ++i) {
+    const int2 at = pixel_of(p, line, min(max(origin + i, 0), p->steps - 1));
+    profile[i] -= weigh(unpack_cell(picture.background[at.y * p->pixels.width + at.x]), weights);
+  }
+}
+
 // Measures the ridge that a seed expects at `expected` on one line. Its step is NO_STEP without
 // one.
 static Crossing measure_line(Setup p, Picture picture, int line, float expected, struct Seed seed) {
   const Crossing nothing = {NO_STEP};
   const int reach = min((int)(p->T[30] * seed.width + p->T[31]), MOST_REACH);
   const int count = 2 * reach + 1;
-  const int origin = nearest_int(expected) - reach;
+  const int origin = min(max(nearest_int(expected), 0), p->steps - 1) - reach;
   const float4 laser = sixteenths(p->laser_weight);
   const float4 other = sixteenths(p->other_weight);
-
   const float4 weights = shape_weights(p, seed);
-
   float relief[2 * MOST_REACH + 1];
-  float4 ends = 0;
-  for (int i = 0; i < count; ++i) {
-    const float4 rgb = rgb_at(p, picture, pixel_of(p, line, min(max(origin + i, 0), p->steps - 1)));
-    relief[i] = weigh(rgb, weights);
-    if (i < 2 || i >= count - 2) ends += rgb / 4;
-  }
+  read_profile(p, picture, line, origin, count, weights, relief);
   const float before = (relief[0] + relief[1]) / 2;
   const float slope = ((relief[count - 2] + relief[count - 1]) / 2 - before) / (count - 2);
   for (int i = 0; i < count; ++i) relief[i] -= before + slope * (i - 0.5f);
@@ -79,16 +99,19 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
                     bell_centre(relief, count, (first + last) / 2,
                                 p->T[35] * max(last - first, min(seed.width, 3.0f)) + p->T[36])};
   const int2 brightest = pixel_of(p, line, min(max(origin + top, 0), p->steps - 1));
-  const float4 added = rgb_at(p, picture, brightest) - ends;
+  const float4 seen = seen_at(p, picture.bytes, brightest);
+  const float4 ends = rgb_at(p, picture, pixel_of(p, line, max(origin, 0))) +
+                      rgb_at(p, picture, pixel_of(p, line, min(origin + count, p->steps) - 1));
+  const float4 added = less_background(p, picture, brightest, seen) - ends / 2;
   found.hit.height = max(weigh(added, laser), weigh(added, weights));
   found.hit.width = last - first;
-  found.hit.clipped = weigh(seen_at(p, picture.bytes, brightest), laser) >= CLIPPED_LEVEL;
-  found.hit.clarity = found.hit.height / seed.noise;
+  found.hit.clipped = weigh(seen, laser) >= CLIPPED_LEVEL;
+  found.hit.clarity = relief[top] / seed.noise;
   const float from_noise = p->T[37] * sqrt(found.hit.width) / max(found.hit.clarity, 1.0f);
-  found.hit.sigma = hypot(from_noise, p->T[38] * sqrt(found.hit.width));
+  found.hit.sigma = in_quadrature(from_noise, p->T[38] * sqrt(found.hit.width));
   const bool tinted = p->gate.mono || found.hit.clipped || seed.clipped ||
                       weigh(added, laser - other) > p->T[39] * seed.tint - seed.noise;
-  return tinted && found.hit.height > p->T[40] * seed.height ? found : nothing;
+  return tinted && relief[top] > p->T[40] * seed.height ? found : nothing;
 }
 
 static bool outranks(Setup p, Crossing a, Crossing b) {

@@ -3,6 +3,9 @@
 typedef __constant struct Params* restrict Setup;
 typedef __global const uchar* restrict Bytes;
 
+// For the few functions that are hot and that a compiler finds too large to inline.
+#define INLINE static __attribute__((always_inline))
+
 // From this level on, a channel is taken to be saturated: compression blurs the very top.
 #define CLIPPED_LEVEL 248
 // A strip whose mean is this bright holds saturated pixels.
@@ -33,9 +36,7 @@ static int address(Setup p, int channel, int2 at) {
 
 // A pixel's three samples as they are stored.
 static int4 samples_at(Setup p, Bytes bytes, int2 at) {
-  const int first = address(p, 0, at);
-  if (p->pixels.packing == PACKING_GREY16) return (int4)(bytes[first] | bytes[first + 1] << 8);
-  return (int4)(bytes[first], bytes[address(p, 1, at)], bytes[address(p, 2, at)], 0);
+  return (int4)(bytes[address(p, 0, at)], bytes[address(p, 1, at)], bytes[address(p, 2, at)], 0);
 }
 
 // One channel of a cell, from the sums of STRIP_LINES pixels' samples. For scalars and vectors.
@@ -50,10 +51,7 @@ static int4 samples_at(Setup p, Bytes bytes, int2 at) {
    CELL_CHANNEL((p)->pixels.to_rgb[1], a, b, c) << 10 | \
    CELL_CHANNEL((p)->pixels.to_rgb[2], a, b, c) << 20)
 
-static uint cell_from_sums(Setup p, int4 sums) {
-  sums >>= p->pixels.grey16_shift;
-  return PACK_CELL(p, sums.x, sums.y, sums.z);
-}
+static uint cell_from_sums(Setup p, int4 sums) { return PACK_CELL(p, sums.x, sums.y, sums.z); }
 
 // RGB in 8-bit levels.
 static float4 unpack_cell(uint cell) {
@@ -66,36 +64,42 @@ static int cell_index(Setup p, int strip, int step) {
 }
 
 static float4 colour_column(Setup p, int column) {
-  const int4 weights = (int4)(p->pixels.to_rgb[0][column], p->pixels.to_rgb[1][column],
-                              p->pixels.to_rgb[2][column], 0);
-  return convert_float4(weights) * (1.0f / (1 << COLOUR_FRACTION_BITS));
+  __constant float* weights = p->pixels.rgb_by_sample[column];
+  return (float4)(weights[0], weights[1], weights[2], weights[3]);
 }
 
 // RGB in 8-bit levels, as the camera saw it.
-static float4 seen_at(Setup p, Bytes bytes, int2 at) {
-  const float4 s =
-      convert_float4(samples_at(p, bytes, at)) * (1.0f / (1 << p->pixels.grey16_shift));
+INLINE float4 seen_at(Setup p, Bytes bytes, int2 at) {
+  const float4 s = convert_float4(samples_at(p, bytes, at));
   const float4 rgb = s.x * colour_column(p, 0) + s.y * colour_column(p, 1) +
                      s.z * colour_column(p, 2) + colour_column(p, 3);
   return min(max(rgb, 0.0f), 255.0f);
 }
 
-// The same, less the background if there is one.
-static float4 rgb_at(Setup p, Picture picture, int2 at) {
-  const float4 seen = seen_at(p, picture.bytes, at);
+INLINE float4 less_background(Setup p, Picture picture, int2 at, float4 seen) {
   if (!p->has_background) return seen;
   const float4 behind = unpack_cell(picture.background[at.y * p->pixels.width + at.x]);
   return min(max(seen - behind + PEDESTAL_LEVEL, 0.0f), 255.0f);
 }
 
+// RGB in 8-bit levels, less the background if there is one.
+INLINE float4 rgb_at(Setup p, Picture picture, int2 at) {
+  return less_background(p, picture, at, seen_at(p, picture.bytes, at));
+}
+
+static int4 weights_of(__constant int* weights) {
+  return (int4)(weights[0], weights[1], weights[2], 0);
+}
 static float4 sixteenths(__constant int* weights) {
-  return convert_float4((int4)(weights[0], weights[1], weights[2], 0)) * (1.0f / 16);
+  return convert_float4(weights_of(weights)) * (1.0f / 16);
 }
 
 static float weigh(float4 rgb, float4 weights) {
   const float4 parts = rgb * weights;
   return parts.x + parts.y + parts.z;
 }
+
+static float in_quadrature(float a, float b) { return sqrt(a * a + b * b); }
 
 // Rises from 0 at `from` to 1 at `to`.
 static float ramp(float value, float from, float to) {

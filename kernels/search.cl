@@ -32,25 +32,26 @@ static int first_place(int scale) { return 2 * BAND_STEPS - (2 * BAND_STEPS >> s
 static Lanes lesser(Lanes a, Lanes b) { return a < b ? a : b; }
 static Lanes greater(Lanes a, Lanes b) { return a > b ? a : b; }
 static Lanes magnitude(Lanes a) { return greater(a, -a); }
-static Lanes pair_at(const Lanes* samples, int i) { return samples[i] + samples[i + 1]; }
 
-// How far the middle stands above the line between its flanks, twice over.
-static Lanes bulge(Lanes before, Lanes middle, Lanes after) {
-  return middle + middle - before - after;
+// How far a pair stands above the line between its flanks, twice over.
+static Lanes bulge(const Lanes* pairs, int i) {
+  return pairs[i] + pairs[i] - pairs[i - FLANK] - pairs[i + FLANK];
+}
+static Lanes above_both(const Lanes* pairs, int i) {
+  return pairs[i] - greater(pairs[i - FLANK], pairs[i + FLANK]);
 }
 
 // In CELL_SCALE units. A stripe is brighter than its flanks, and more of the laser's colour than
 // either, unless it clips. Unequal flanks count against it, since that is how an edge looks.
 static Lanes ridge_response(const Lanes* light, const Lanes* tint, int i, bool mono) {
-  const Lanes before = pair_at(light, i - FLANK);
-  const Lanes middle = pair_at(light, i);
-  const Lanes after = pair_at(light, i + FLANK);
-  if (mono) return (middle - greater(before, after)) >> 1;
-  const Lanes brighter = (bulge(before, middle, after) - (magnitude(before - after) >> 1)) >> 2;
-  const Lanes tinted =
-      pair_at(tint, i) - greater(pair_at(tint, i - FLANK), pair_at(tint, i + FLANK));
-  const Lanes clipped = (middle - (Lanes)(2 * CELL_SCALE * (GLARE_LEVEL - 24))) * (Lanes)2;
-  return lesser(brighter, greater(tinted, clipped));
+  if (mono) return above_both(light, i) >> 1;
+  const Lanes brighter = (bulge(light, i) + (above_both(light, i) << 1)) >> 3;
+  const Lanes clipped = (light[i] - (Lanes)(2 * CELL_SCALE * (GLARE_LEVEL - 24))) * (Lanes)2;
+  return lesser(brighter, greater(above_both(tint, i), clipped));
+}
+
+static Lanes mix_channels(Lanes r, Lanes g, Lanes b, int4 sixteenths) {
+  return (Lanes)(r * (short)sixteenths.x + g * (short)sixteenths.y + b * (short)sixteenths.z) >> 4;
 }
 
 // `roughness` is the sum of a band's finest bulges: noise and texture that a stripe must stand
@@ -66,34 +67,43 @@ __kernel void search(Setup p, __global const uint* restrict cells, __global shor
   const int origin = p->first_step + first_band * BAND_STEPS - HALO_STEPS;
   const bool mono = p->gate.mono;
 
-  Lanes light[ITEM_STEPS];
-  Lanes tint[ITEM_STEPS];
+  const int4 laser_weights = weights_of(p->laser_weight);
+  const int4 other_weights = weights_of(p->other_weight);
+  __global const uint* strip_cells = cells + cell_index(p, strip, 0);
+
+  // light[i] is the sum of samples i and i + 1, of the scale in hand.
+  Lanes light_store[ITEM_STEPS];
+  Lanes tint_store[ITEM_STEPS];
+  Lanes* light = light_store + 1;
+  Lanes* tint = tint_store + 1;
+  Lanes last_light = 0;
+  Lanes last_tint = 0;
   for (int i = 0; i < count; ++i) {
     const int step = min(max(origin + i, p->first_step), p->end_step - 1);
-    const CellLanes cell = LOAD_CELLS(cells + cell_index(p, strip, step));
-    const Lanes r = TO_LANES(cell & 1023);
-    const Lanes g = TO_LANES(cell >> 10 & 1023);
-    const Lanes b = TO_LANES(cell >> 20 & 1023);
-    const Lanes laser = (Lanes)(r * (short)p->laser_weight[0] + g * (short)p->laser_weight[1] +
-                                b * (short)p->laser_weight[2]) >>
-                        4;
-    const Lanes other = (Lanes)(r * (short)p->other_weight[0] + g * (short)p->other_weight[1] +
-                                b * (short)p->other_weight[2]) >>
-                        4;
-    // Lamplight is warm, so a lighter patch is also a slightly redder one.
-    tint[i] = mono ? laser : laser - other - (other >> 3);
+    const CellLanes cell = LOAD_CELLS(strip_cells + step * TILE_STRIPS);
+    const Lanes low = TO_LANES(cell & 0x7fff);
+    const Lanes high = TO_LANES(cell >> 15);
+    const Lanes r = low & (Lanes)1023;
+    const Lanes g = low >> 10 | (high & (Lanes)31) << 5;
+    const Lanes b = high >> 5;
+    const Lanes laser = mix_channels(r, g, b, laser_weights);
+    const Lanes other = mix_channels(r, g, b, other_weights);
     // Where the laser's channel clips, the other still shows the core.
-    light[i] = laser + ((other - laser) >> 2);
+    const Lanes next_light = laser + ((other - laser) >> 2);
+    // Lamplight is warm, so a lighter patch is also a slightly redder one.
+    const Lanes next_tint = mono ? laser : laser - other - (other >> 3);
+    light[i - 1] = last_light + next_light;
+    tint[i - 1] = last_tint + next_tint;
+    last_light = next_light;
+    last_tint = next_tint;
   }
 
   Lanes best[ITEM_BANDS];
   for (int band = 0; band < bands; ++band) {
     Lanes sum = 0;
-    for (int i = HALO_STEPS + band * BAND_STEPS, n = 0; n < BAND_STEPS; ++i, ++n) {
-      sum +=
-          magnitude(bulge(pair_at(tint, i - FLANK), pair_at(tint, i), pair_at(tint, i + FLANK))) >>
-          3;
-    }
+#pragma unroll
+    for (int n = 0; n < BAND_STEPS; ++n)
+      sum += magnitude(bulge(tint, HALO_STEPS + band * BAND_STEPS + n)) >> 3;
     STORE_LANES(sum, roughness + (first_band + band) * p->strips + strip);
     best[band] = 0;
   }
@@ -104,21 +114,24 @@ __kernel void search(Setup p, __global const uint* restrict cells, __global shor
   for (int scale = 0; scale < SCALES; ++scale) {
     const int places = BAND_STEPS >> scale;
     for (int band = 0; band < bands; ++band) {
+      const int first = (HALO_STEPS >> scale) + band * places;
+      Lanes peak = 0;
+#pragma unroll
       for (int n = 0; n < places; ++n) {
-        const int i = (HALO_STEPS >> scale) + band * places + n;
-        const Lanes response = greater(ridge_response(light, tint, i, mono), (Lanes)0);
-        const int place = first_place(scale) + n;
-        const Lanes preferred = (Lanes)(response * preference[scale]) >> 4;
-        best[band] = greater(best[band], preferred << PLACE_BITS | (Lanes)place);
-        if (responses)
-          STORE_LANES(
-              response,
-              responses + (((first_band + band) << PLACE_BITS) + place) * p->strips + strip);
+        const Lanes response = greater(ridge_response(light, tint, first + n, mono), (Lanes)0);
+        const Lanes preferred = scale == 0 ? response : (Lanes)(response * preference[scale]) >> 4;
+        peak = greater(peak, preferred << PLACE_BITS | (Lanes)(first_place(scale) + n));
+      }
+      best[band] = greater(best[band], peak);
+      for (int n = 0; responses && n < places; ++n) {
+        const int slot = ((first_band + band) << PLACE_BITS) + first_place(scale) + n;
+        STORE_LANES(ridge_response(light, tint, first + n, mono),
+                    responses + slot * p->strips + strip);
       }
     }
-    for (int i = 0; scale + 1 < SCALES && i < count >> (scale + 1); ++i) {
-      light[i] = pair_at(light, 2 * i) >> 1;
-      tint[i] = pair_at(tint, 2 * i) >> 1;
+    for (int i = 0; scale + 1 < SCALES && i + 1 < count >> (scale + 1); ++i) {
+      light[i] = (light[2 * i] + light[2 * i + 2]) >> 1;
+      tint[i] = (tint[2 * i] + tint[2 * i + 2]) >> 1;
     }
   }
   for (int band = 0; band < bands; ++band)

@@ -48,7 +48,7 @@ static Fit fit_line(float16 x, float16 y, float16 weights) {
 }
 
 // 1 for no miss, falling smoothly to 0 at `tolerance`.
-static float16 agreement(float16 miss, float16 tolerance) {
+INLINE float16 agreement(float16 miss, float16 tolerance) {
   const float16 x = miss / tolerance;
   return max(1 - x * x, 0.0f);
 }
@@ -123,7 +123,7 @@ static Sighting settle(Setup p, Hits hits, int line, int rank) {
 
   sighting.found = true;
   sighting.place = place_of(p, line, step + fit.offset);
-  sighting.sigma_px = hypot(hit.sigma * sqrt(fit.leverage), p->T[47]);
+  sighting.sigma_px = in_quadrature(hit.sigma * sqrt(fit.leverage), p->T[47]);
   sighting.score = hit.score;
   sighting.height = hit.height;
   sighting.width = hit.width;

@@ -18,7 +18,7 @@ static Sighting spot_centre(Setup p, Hits hits, Run run, int line, int rank) {
     mass += weight;
   }
   spot.place = place_of(p, line, near) + spot.place / mass;
-  spot.sigma_px = hypot(sqrt(variance) / mass, p->T[47]);
+  spot.sigma_px = in_quadrature(sqrt(variance) / mass, p->T[47]);
   spot.found = mass > 0;
   return spot;
 }

@@ -26,3 +26,11 @@ if(NOT RANGELINE_ENGINE_ONLY)
   rangeline_test(ui FOLDERS ui LINKS rangeline_ui)
   rangeline_test(cli FOLDERS cli LINKS rangeline_io)
 endif()
+
+if(TARGET opencv::imgproc)
+  rangeline_sources(bench_sources bench/engine)
+  add_executable(rangeline-bench ${bench_sources})
+  target_link_libraries(rangeline-bench PRIVATE rangeline_sim opencv::imgproc opencv::core)
+  # The baseline's loops get the compiler's best, as a user's would.
+  set_source_files_properties(bench/engine/baseline.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()

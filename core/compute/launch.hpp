@@ -47,6 +47,12 @@ cl::Buffer scratch_buffer(const Device& device, std::size_t count) {
   return {device.context, CL_MEM_READ_WRITE, count * sizeof(Element)};
 }
 
+/// A buffer over the host's own `bytes`, for a device that shares its memory.
+inline cl::Buffer shared_buffer(const Device& device, std::span<const std::uint8_t> bytes) {
+  return {device.context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes.size(),
+          const_cast<std::uint8_t*>(bytes.data())};
+}
+
 /// A buffer with a copy of `values`.
 template <typename Element>
 cl::Buffer constant_buffer(const Device& device, std::span<const Element> values) {

@@ -26,7 +26,12 @@ ColourMatrix rgb_from_yuv(YuvMatrix matrix, YuvRange range) {
 
 ColourMatrix rgb_from_samples(const FrameLayout& layout) {
   if (is_yuv(layout.format)) return rgb_from_yuv(layout.yuv_matrix, layout.yuv_range);
-  if (is_grey(layout.format)) return {{{1, 0, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}};
+  if (is_grey(layout.format)) {
+    const bool two_bytes = layout.format == PixelFormat::grey16;
+    const double low = two_bytes ? std::ldexp(1, 8 - layout.grey16_bits) : 1;
+    const std::array<double, 4> grey{low, two_bytes ? 256 * low : 0, 0, 0};
+    return {grey, grey, grey};
+  }
   if (layout.format == PixelFormat::rgb) return {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
   return {{{0, 0, 1, 0}, {0, 1, 0, 0}, {1, 0, 0, 0}}};
 }
@@ -54,8 +59,9 @@ kernel::Pixels kernel_pixels(const FrameLayout& layout) {
       stored_as(PACKING_GREY8, {in(0, 0, 1), in(0, 0, 1), in(0, 0, 1)});
       break;
     case PixelFormat::grey16:
-      stored_as(PACKING_GREY16, {in(0, 0, 2), in(0, 0, 2), in(0, 0, 2)});
-      pixels.grey16_shift = layout.grey16_bits - 8;
+      // The low and the high byte are two samples, which the colour matrix puts together.
+      stored_as(PACKING_GREY16, {in(0, 0, 2), in(0, 1, 2), in(0, 0, 2)});
+
       break;
     case PixelFormat::yuyv:
       stored_as(PACKING_PAIRS, {in(0, 0, 2), in(0, 1, 4, 1), in(0, 3, 4, 1)});
@@ -81,6 +87,9 @@ kernel::Pixels kernel_pixels(const FrameLayout& layout) {
     std::ranges::transform(matrix.at(row), pixels.to_rgb[row], [](double value) {
       return static_cast<int>(std::lround(std::ldexp(value, COLOUR_FRACTION_BITS)));
     });
+    for (std::size_t column = 0; column < 4; ++column) {
+      pixels.rgb_by_sample[column][row] = static_cast<float>(matrix.at(row).at(column));
+    }
   }
   return pixels;
 }

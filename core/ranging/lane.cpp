@@ -54,8 +54,7 @@ void Lane::start(const Frame& frame, const std::shared_ptr<const Plan>& plan,
   frame_ = frame;
   const auto bytes = frame.bytes();
   if (device_.shares_host_memory) {
-    frame_buffer_ = cl::Buffer(device_.context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
-                               bytes.size(), const_cast<std::uint8_t*>(bytes.data()));
+    frame_buffer_ = shared_buffer(device_, bytes);
   } else {
     queue_.enqueueWriteBuffer(frame_buffer_, CL_FALSE, 0, bytes.size(), bytes.data());
   }

@@ -1,0 +1,137 @@
+#include "tests/bench/engine/cases.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "core/base/text.hpp"
+#include "core/ranging/lane.hpp"
+#include "core/sim/simulator.hpp"
+#include "rangeline/ranger.hpp"
+#include "tests/bench/engine/baseline.hpp"
+#include "tests/bench/engine/floor.hpp"
+
+namespace rangeline::bench {
+namespace {
+
+/// Enough that the frames of the larger cases come from memory, not from a cache.
+constexpr int frame_count = 16;
+constexpr int frames_apart = 7;
+
+template <typename Work>
+double milliseconds(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+void check_against_truth(Ranger& ranger, const sim::Simulator& simulator,
+                         const std::vector<Frame>& frames, Figures& figures) {
+  int lines = 0;
+  int expected = 0;
+  int found = 0;
+  int wrong = 0;
+  for (const Frame& frame : frames) {
+    const Scan scan = ranger.measure(frame);
+    const sim::Truth truth = simulator.truth(frame.stamp.sequence);
+    // Every few lines: looking up the truth costs more than all that is timed.
+    for (std::size_t i = frame.stamp.sequence % 5; i < scan.points.size(); i += 5, ++lines) {
+      const Point& point = scan.points[i];
+      const Eigen::Vector2d pixel(point.u_px, point.v_px);
+      const auto on_line = truth.on(scan.lines->at(i));
+      const auto closest = point.status == Status::ok ? truth.closest_to(pixel) : std::nullopt;
+      const bool near = closest && (closest->pixel - pixel).norm() <= 2;
+      const bool graded = on_line && on_line->graded;
+      expected += graded;
+      found += graded && near && std::abs(point.range_m / closest->range_m() - 1) < 0.02;
+      wrong += point.status == Status::ok && !near;
+    }
+  }
+  figures.found_percent = 100.0 * found / expected;
+  figures.wrong_percent = 100.0 * wrong / lines;
+  if (!(figures.found_percent >= 90 && figures.wrong_percent <= 2)) {
+    throw Error(concat("the scans do not match the truth: ", figures.found_percent, "% found, ",
+                       figures.wrong_percent, "% wrong"));
+  }
+}
+
+double frames_per_s(Ranger& ranger, const std::vector<Frame>& frames) {
+  constexpr int passes = 4;
+  const double ms = milliseconds([&] {
+    for (int i = 0; i < passes * frame_count; ++i) {
+      if (ranger.in_flight() == Ranger::max_in_flight) (void)ranger.collect();
+      ranger.submit(frames[i % frame_count]);
+    }
+    while (ranger.in_flight() > 0) (void)ranger.collect();
+  });
+  return 1000 * passes * frame_count / ms;
+}
+
+}  // namespace
+
+Figures run_case(const Case& which, const std::string& device_choice, int rounds) {
+  // In these scenes every pixel has a range, so the rig spares no part of the frame from the
+  // search.
+  sim::Simulator simulator(
+      sim::make_scene(which.lines == "rows" ? "full-frame-rows" : "full-frame", which.size));
+  Rig rig = simulator.rig();
+  rig.settings.set("lines", which.lines);
+  Ranger ranger(rig, device_choice);
+  std::vector<Frame> frames;
+  for (int i = 0; i < frame_count; ++i)
+    frames.push_back(simulator.render(i * frames_apart, which.format, ranger.pool()));
+  Figures figures;
+  check_against_truth(ranger, simulator, frames, figures);
+
+  const Device device(device_choice);
+  const auto plan =
+      std::make_shared<const Plan>(make_plan(rig, rig.settings.lines, frames[0].layout(), false));
+  Lane timed_lane(device, Lane::Use::timing);
+  Floor floor(device, frames[0].bytes().size());
+  Baseline baseline(rig.settings.lines.kind, *plan->segments);
+  // Pinned memory is fast only for the context that made it.
+  std::vector<Frame> own_frames;
+  for (const Frame& frame : frames) {
+    const FramePool::Buffer buffer = device.pool.acquire(frame.bytes().size());
+    std::ranges::copy(frame.bytes(), buffer.bytes.begin());
+    own_frames.emplace_back(frame.layout(), buffer.bytes, buffer.owner);
+  }
+
+  std::map<std::string, std::vector<double>> samples;
+  std::map<std::string, std::vector<double>> stages;
+  for (int round = -1; round < rounds; ++round) {
+    if (round == 0) samples = stages = {};  // The round before was to warm up.
+    for (const Frame& frame : frames)
+      samples["latency"].push_back(milliseconds([&] { (void)ranger.measure(frame); }));
+    for (const Frame& frame : own_frames)
+      samples["floor"].push_back(milliseconds([&] { floor.read(frame); }));
+    samples["rate"].push_back(frames_per_s(ranger, frames));
+    for (const Frame& frame : own_frames) {
+      timed_lane.start(frame, plan, std::nullopt);
+      timed_lane.finish();
+      double& total_ms = samples["kernel"].emplace_back(0);
+      for (const auto& [name, ms] : timed_lane.kernel_times())
+        total_ms += stages[std::string(name)].emplace_back(ms);
+    }
+    for (const Frame& frame : frames)
+      samples["mat"].push_back(milliseconds([&] { baseline.on_mat(frame); }));
+    samples["umat"].push_back(
+        milliseconds([&] { baseline.on_umat(frames[(round + 1) % frame_count]); }));
+  }
+  figures.latency_ms = median(samples["latency"]);
+  figures.frames_per_s = median(samples["rate"]);
+  figures.kernel_ms = median(samples["kernel"]);
+  figures.opencv_ms = median(samples["mat"]);
+  figures.opencv_umat_ms = median(samples["umat"]);
+  figures.floor_ms = median(samples["floor"]);
+  for (const auto& [name, times] : stages) figures.stage_ms[name] = median(times);
+  return figures;
+}
+
+}  // namespace rangeline::bench
