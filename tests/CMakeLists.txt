@@ -20,11 +20,20 @@ rangeline_test(sim FOLDERS sim LINKS rangeline_sim)
 
 if(NOT RANGELINE_ENGINE_ONLY)
   rangeline_test(files FOLDERS files sources pipeline LINKS rangeline_io)
-  rangeline_test(live FOLDERS camera recording LINKS rangeline_io)
+  add_library(rangeline_fake_camera STATIC support/fake_camera.cpp)
+  target_link_libraries(rangeline_fake_camera PUBLIC rangeline_io)
+  rangeline_test(live FOLDERS camera recording LINKS rangeline_fake_camera)
   rangeline_test(sinks FOLDERS sinks LINKS rangeline_io)
   rangeline_test(calib FOLDERS calib LINKS rangeline_calib)
   rangeline_test(ui FOLDERS ui LINKS rangeline_ui)
   rangeline_test(cli FOLDERS cli LINKS rangeline_io)
+
+  # It needs the virtual machine of `./run test camera`.
+  rangeline_test(vivid FOLDERS vivid LINKS rangeline_io)
+  set_tests_properties(vivid PROPERTIES DISABLED ON)
+  add_dependencies(test-vivid rangeline_app)
+
+  add_subdirectory(bench/live)
 endif()
 
 if(TARGET opencv::imgproc)

@@ -5,9 +5,9 @@
 
 #include "core/files/decoder.hpp"
 #include "core/sources/camera/formats.hpp"
-#include "tests/camera/fake_camera.hpp"
-#include "tests/camera/live_support.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/fake_camera.hpp"
+#include "tests/support/live_support.hpp"
 
 namespace rangeline::testing {
 namespace {

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "tests/camera/fake_camera.hpp"
-#include "tests/camera/fake_controls.hpp"
-#include "tests/camera/live_support.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/fake_camera.hpp"
+#include "tests/support/fake_controls.hpp"
+#include "tests/support/live_support.hpp"
 
 namespace rangeline::testing {
 namespace {

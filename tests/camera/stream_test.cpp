@@ -6,8 +6,8 @@
 
 #include "core/files/descriptor.hpp"
 #include "core/sources/stream_source.hpp"
-#include "tests/camera/live_support.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/live_support.hpp"
 
 namespace rangeline::testing {
 namespace {

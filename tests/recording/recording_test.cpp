@@ -10,8 +10,8 @@
 #include "core/files/descriptor.hpp"
 #include "core/recording/recorder.hpp"
 #include "core/recording/replay.hpp"
-#include "tests/camera/live_support.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/live_support.hpp"
 #include "tests/support/temp_folder.hpp"
 
 namespace rangeline::testing {

@@ -1,11 +1,11 @@
-#include "tests/camera/fake_camera.hpp"
+#include "tests/support/fake_camera.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 #include <system_error>
 
 #include "core/sources/camera/formats.hpp"
-#include "tests/camera/fake_controls.hpp"
+#include "tests/support/fake_controls.hpp"
 
 namespace rangeline::testing {
 

@@ -1,0 +1,102 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "core/recording/replay.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/program.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+class LiveProgram : public ::testing::Test {
+ protected:
+  /// Records six frames of the simulator, and returns their CSV.
+  std::string record_demo(const std::vector<std::string>& more = {}) {
+    std::vector<std::string> words{"scan",     "sim", "--size",   "320x180",
+                                   "--frames", "6",   "--record", demo};
+    words.insert(words.end(), more.begin(), more.end());
+    const Outcome outcome = run_rangeline(words);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome.out;
+  }
+
+  /// The demo as ffmpeg converts it.
+  std::string convert(const std::string& name, const std::string& codec) {
+    EXPECT_EQ(
+        Process({"ffmpeg", "-i", demo, "-c:v", codec, "-bf", "0", folder / name}).wait().status, 0);
+    return folder / name;
+  }
+
+  TempFolder folder;
+  std::string demo = folder / "demo.mkv";
+};
+
+TEST_F(LiveProgram, ARecordingReplaysByteForByteOrWithOtherOptions) {
+  const std::string csv = record_demo({"--lines", "columns:40", "--range", "30cm:4m"});
+  EXPECT_TRUE(mentions(csv, {",ok,"}));
+  EXPECT_EQ(run_rangeline({"scan", demo}).out, csv);
+
+  const std::string tail = run_rangeline({"scan", demo, "--frames", "4:6"}).out;
+  EXPECT_EQ(tail.substr(tail.find('\n')), csv.substr(csv.find("\n4,")));
+  EXPECT_EQ(std::ranges::count(run_rangeline({"scan", demo, "--lines", "columns:3"}).out, '\n'),
+            1 + 6 * 3);
+
+  const Outcome again = run_rangeline({"scan", "sim", "--record", demo});
+  EXPECT_EQ(again.status, 1);
+  EXPECT_TRUE(mentions(again.err, {demo, "--force"}));
+  EXPECT_FALSE(is_recording(convert("converted.mkv", "ffv1")));
+}
+
+TEST_F(LiveProgram, APipedStreamIsRangedAndItsRecordingReplaysExactly) {
+  record_demo();
+  for (const auto& [name, codec] : {std::pair{"clip.mjpeg", "mjpeg"}, {"clip.h264", "libx264"}}) {
+    SCOPED_TRACE(name);
+    const std::string recording = folder / (std::string(name) + ".mkv");
+    const Outcome live = Process({"sh", "-c", R"(cat "$0" | "$1" scan - --record "$2")",
+                                  convert(name, codec), rangeline_program, recording})
+                             .wait();
+    EXPECT_EQ(live.status, 0);
+    EXPECT_TRUE(mentions(live.err, {"standard input delivers 320x180"}));
+    EXPECT_TRUE(mentions(live.out, {",ok,"}));
+    EXPECT_TRUE(run_rangeline({"scan", recording}).out == live.out);
+  }
+}
+
+TEST_F(LiveProgram, WhatIsNoStreamIsRefused) {
+  for (const std::string& content : {std::string(), std::string(5000, 'x')}) {
+    const Outcome outcome =
+        Process({rangeline_program, "scan", "-"}, folder.write("input", content)).wait();
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(mentions(outcome.err, {"standard input"}));
+  }
+}
+
+TEST_F(LiveProgram, ARecordingSurvivesAnyEnd) {
+  for (const int signal : {SIGINT, SIGKILL}) {
+    Process scan({rangeline_program, "scan", "sim", "--size", "320x180", "--lines", "columns:8",
+                  "--frames", "1000000", "--record", demo, "--force"});
+    ASSERT_TRUE(scan.await_output("\n20,"));
+    scan.signal(signal);
+    const Outcome live = scan.wait();
+    const Outcome replay = run_rangeline({"scan", demo});
+    EXPECT_EQ(replay.status, 0);
+    EXPECT_EQ(static_cast<bool>(mentions(replay.err, {"cut off"})), signal == SIGKILL);
+    EXPECT_TRUE(mentions(replay.out, {"\n15,"}));
+    // The recording may be a frame ahead of standard output when both are cut short.
+    EXPECT_TRUE(live.out.starts_with(replay.out) || replay.out.starts_with(live.out));
+    if (signal == SIGKILL) continue;
+    EXPECT_EQ(live.status, 0);
+    EXPECT_EQ(replay.out.size(), live.out.size());
+  }
+}
+
+TEST_F(LiveProgram, DevicesListsWhatRanges) {
+  const Outcome outcome = run_rangeline({"devices"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(mentions(outcome.out, {"Cameras", "OpenCL devices", "compute units"}));
+}
+
+}  // namespace
+}  // namespace rangeline::testing

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Runs BUILD_FOLDER/test-vivid in a virtual machine whose kernel has the virtual camera, vivid.
+# It needs no root and no camera, and the machine has no network. The first run downloads Debian's
+# kernel into the build folder; nothing is installed.
+#
+#   tests/vivid/boot.sh BUILD_FOLDER [GOOGLETEST_OPTION...]
+set -euo pipefail
+PATH=$PATH:/usr/sbin:/sbin
+build=$(realpath "$1")
+shift
+machine=$build/vivid
+image=$machine/image
+
+# Leaves the kernel, and only those of its modules that the guest loads.
+fetch_kernel() {
+  local unpacked=$machine/unpacked package release
+  rm -rf "$machine"
+  mkdir -p "$unpacked" "$image"
+  package=$(apt-cache show --no-all-versions linux-image-amd64 | sed -n 's/^Depends: \([^ ]*\).*/\1/p')
+  release=${package#linux-image-}
+  echo "Downloading $package" >&2
+  (cd "$unpacked" && apt-get download -qq "$package" && dpkg-deb --extract ./*.deb .)
+  [[ -d $unpacked/lib ]] || ln -s usr/lib "$unpacked/lib"
+  depmod --basedir "$unpacked" "$release"
+  modprobe --dirname "$unpacked" --set-version "$release" --show-depends --all \
+    virtio_pci 9pnet_virtio 9p vivid | while read -r verb module _; do
+    [[ $verb == insmod ]] || continue
+    install -D "$module" "$image${module#"$unpacked"}"
+  done
+  cp "$unpacked/lib/modules/$release/modules.dep" "$image/lib/modules/$release/"
+  mv "$unpacked/boot/vmlinuz-$release" "$machine/kernel"
+  rm -rf "$unpacked"
+}
+
+[[ -f $machine/kernel ]] || fetch_kernel
+install "$(command -v busybox)" "$image/busybox"
+install "$(dirname "$0")/guest.sh" "$image/init"
+echo "$build" >"$image/build-folder"
+printf '%q ' "$build/test-vivid" "$@" >"$image/command"
+(cd "$image" && find . | busybox cpio -o -H newc 2>/dev/null) >"$machine/image.cpio"
+
+# The guest can write only here: its verdict, and PoCL's cache, which makes the next run quicker.
+mkdir -p "$machine/results"
+rm -f "$machine/results/passed"
+lend() { echo "local,security_model=none,multidevs=remap,mount_tag=$1,path=${2//,/,,},readonly=$3"; }
+timeout --foreground 30m qemu-system-x86_64 -nodefaults -no-reboot -display none -serial stdio \
+  -cpu Nehalem -smp 2 -m 1536 -kernel "$machine/kernel" -initrd "$machine/image.cpio" \
+  -append "console=ttyS0 quiet loglevel=1 panic=-1" \
+  -virtfs "$(lend usr /usr on)" -virtfs "$(lend etc /etc on)" -virtfs "$(lend build "$build" on)" \
+  -virtfs "$(lend results "$machine/results" off)" </dev/null
+[[ -f $machine/results/passed ]]
