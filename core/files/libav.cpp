@@ -64,11 +64,11 @@ CodecPtr make_codec(const AVCodec& codec) {
   return CodecPtr(allocated(avcodec_alloc_context3(&codec)));
 }
 
-IoPtr make_io(void* opaque, bool for_writing) {
+IoPtr make_io(void* opaque, ReadCallback read) {
   constexpr int buffer_bytes = 1 << 18;
   auto* const buffer = static_cast<unsigned char*>(allocated(av_malloc(buffer_bytes)));
-  return IoPtr(allocated(avio_alloc_context(buffer, buffer_bytes, for_writing ? 1 : 0, opaque,
-                                            nullptr, nullptr, nullptr)));
+  return IoPtr(allocated(avio_alloc_context(buffer, buffer_bytes, read == nullptr ? 1 : 0, opaque,
+                                            read, nullptr, nullptr)));
 }
 
 std::int64_t seek_descriptor(int descriptor, std::int64_t offset, int whence) {

@@ -37,8 +37,9 @@ using InputPtr = std::unique_ptr<AVFormatContext, Free>;
 FramePtr make_frame();
 PacketPtr make_packet();
 CodecPtr make_codec(const AVCodec& codec);
-/// Input or output through callbacks, which the caller sets.
-IoPtr make_io(void* opaque, bool for_writing);
+using ReadCallback = int (*)(void* opaque, std::uint8_t* bytes, int size_bytes);
+/// Input through `read`, or without it, output. The caller sets the other callbacks.
+IoPtr make_io(void* opaque, ReadCallback read = nullptr);
 /// lseek(), as libav wants it of such a callback.
 std::int64_t seek_descriptor(int descriptor, std::int64_t offset, int whence);
 

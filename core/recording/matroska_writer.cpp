@@ -64,7 +64,7 @@ MatroskaWriter::~MatroskaWriter() {
 
 void MatroskaWriter::start(const PictureEncoder& encoder, double frames_per_s) {
   std::ignore = ::ftruncate(file_.get(), 0);  // A pipe has no length to cut.
-  io_ = av::make_io(&file_, true);
+  io_ = av::make_io(&file_);
   io_->write_packet = write_all;
   io_->seek = seek_to;
   io_->seekable = ::lseek(file_.get(), 0, SEEK_CUR) < 0 ? 0 : AVIO_SEEKABLE_NORMAL;

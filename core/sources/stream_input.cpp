@@ -58,8 +58,7 @@ void StreamInput::open_pipe(const std::string& path) {
   descriptor_ = Descriptor(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                        : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   if (!descriptor_) throw Error(concat("cannot read ", name_, ": ", errno_text(errno)));
-  pipe_ = av::make_io(this, false);
-  pipe_->read_packet = read_pipe;
+  pipe_ = av::make_io(this, read_pipe);
   pipe_->seekable = 0;
   if (::lseek(descriptor_.get(), 0, SEEK_CUR) != 0) return;
   pipe_->seekable = AVIO_SEEKABLE_NORMAL;  // It was a file after all: `- < clip.mp4`.

@@ -64,13 +64,23 @@ TEST_F(LiveProgram, APipedStreamIsRangedAndItsRecordingReplaysExactly) {
   }
 }
 
+TEST_F(LiveProgram, AFileOnStandardInputGivesWhatItGivesByName) {
+  record_demo();
+  const std::string clip = convert("clip.mp4", "libx264");
+  const std::string by_name = run_rangeline({"scan", clip}).out;
+  EXPECT_TRUE(mentions(by_name, {"\n5,"}));
+  EXPECT_TRUE(Process({rangeline_program, "scan", "-"}, clip).wait().out == by_name);
+}
+
 TEST_F(LiveProgram, WhatIsNoStreamIsRefused) {
-  for (const std::string& content : {std::string(), std::string(5000, 'x')}) {
+  const auto scan = [&](const std::string& content) {
     const Outcome outcome =
         Process({rangeline_program, "scan", "-"}, folder.write("input", content)).wait();
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_TRUE(mentions(outcome.err, {"standard input"}));
-  }
+    return outcome.err;
+  };
+  EXPECT_TRUE(mentions(scan(""), {"standard input is empty"}));
+  EXPECT_TRUE(mentions(scan(std::string(5000, 'x')), {"standard input", "Invalid data"}));
 }
 
 TEST_F(LiveProgram, ARecordingSurvivesAnyEnd) {
