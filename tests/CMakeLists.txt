@@ -23,10 +23,14 @@ if(NOT RANGELINE_ENGINE_ONLY)
   add_library(rangeline_fake_camera STATIC support/fake_camera.cpp)
   target_link_libraries(rangeline_fake_camera PUBLIC rangeline_io)
   rangeline_test(live FOLDERS camera recording LINKS rangeline_fake_camera)
-  rangeline_test(sinks FOLDERS sinks LINKS rangeline_io)
+  rangeline_test(sinks FOLDERS sinks library LINKS rangeline_io)
   rangeline_test(calib FOLDERS calib LINKS rangeline_calib)
   rangeline_test(ui FOLDERS ui LINKS rangeline_ui)
   rangeline_test(cli FOLDERS cli LINKS rangeline_io)
+  if(NOT RANGELINE_SANITIZE) # A sanitized library does not load into an ordinary program.
+    add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_install.sh
+      ${PROJECT_BINARY_DIR})
+  endif()
 
   # It needs the virtual machine of `./run test camera`.
   rangeline_test(vivid FOLDERS vivid LINKS rangeline_io)

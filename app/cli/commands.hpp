@@ -11,6 +11,7 @@ Command view_command();
 Command scan_command();
 
 Command tune_command();
+Command simulate_command();
 Command devices_command();
 Command calibrate_command();
 Command board_command();
@@ -26,6 +27,7 @@ inline std::vector<Command> all_commands() {
       devices_command(),
       calibrate_command(),
       board_command(),
+      simulate_command(),
   };
 }
 

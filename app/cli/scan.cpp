@@ -57,7 +57,9 @@ int run_scan(const PipelineOptions& options, const OutputOptions& outputs) {
   check_outputs(options, outputs);
   Pipeline pipeline(options);
   const SourceInfo source = pipeline.source().info();
-  const std::unique_ptr<Sink> sinks = open_sinks(outputs.sinks, tell);
+  SinkOptions sink_options = outputs.sinks;
+  sink_options.live = source.live;
+  const std::unique_ptr<Sink> sinks = open_sinks(sink_options, tell);
   std::unique_ptr<Recorder> recorder;
   if (outputs.recording) {
     recorder = std::make_unique<Recorder>(

@@ -12,20 +12,6 @@ namespace {
 
 using SharedOptions = std::shared_ptr<PipelineOptions>;
 
-FrameRange parse_frame_range(std::string_view text) {
-  constexpr std::int64_t most = 1'000'000'000'000;
-  const auto ends = split(text, ':');
-  if (ends.size() == 1) return {0, parse_integer(ends[0], 1, most)};
-  if (ends.size() != 2) throw Error(concat("'", text, "' is not of the form N or FIRST:END"));
-  FrameRange range;
-  if (!ends[0].empty()) range.first = parse_integer(ends[0], 0, most);
-  if (!ends[1].empty()) range.end = parse_integer(ends[1], 0, most);
-  if (range.end <= range.first) {
-    throw Error(concat("'", text, "' holds no frame: END is excluded, and must be above FIRST"));
-  }
-  return range;
-}
-
 std::string parse_device(const std::string& text) {
   constexpr std::array<std::string_view, 3> kinds{"auto", "gpu", "cpu"};
   const bool is_index = !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
@@ -41,6 +27,20 @@ void take_control(const std::string& text, CameraSettings& camera) {
 }
 
 }  // namespace
+
+FrameRange parse_frame_range(std::string_view text) {
+  constexpr std::int64_t most = 1'000'000'000'000;
+  const auto ends = split(text, ':');
+  if (ends.size() == 1) return {0, parse_integer(ends[0], 1, most)};
+  if (ends.size() != 2) throw Error(concat("'", text, "' is not of the form N or FIRST:END"));
+  FrameRange range;
+  if (!ends[0].empty()) range.first = parse_integer(ends[0], 0, most);
+  if (!ends[1].empty()) range.end = parse_integer(ends[1], 0, most);
+  if (range.end <= range.first) {
+    throw Error(concat("'", text, "' holds no frame: END is excluded, and must be above FIRST"));
+  }
+  return range;
+}
 
 std::shared_ptr<PipelineOptions> make_pipeline_options() {
   return std::make_shared<PipelineOptions>(PipelineOptions{.warn = tell});

@@ -13,6 +13,9 @@ namespace rangeline {
 /// Empty options whose warnings go to standard error.
 std::shared_ptr<PipelineOptions> make_pipeline_options();
 
+/// "N" or "FIRST:END", as --frames takes it.
+FrameRange parse_frame_range(std::string_view text);
+
 /// SOURCE..., which fills `sources`.
 Option source_argument(const std::shared_ptr<PipelineOptions>& into, bool required);
 

@@ -50,20 +50,24 @@ void fill_png_grey16(const Frame& frame, AVFrame& target) {
   }
 }
 
-av::PacketPtr encode_png(const AVFrame& picture, std::string_view failure) {
-  const av::CodecPtr codec = av::make_codec(*avcodec_find_encoder(AV_CODEC_ID_PNG));
+av::CodecPtr encoder_for(AVCodecID id, const AVFrame& picture) {
+  av::CodecPtr codec = av::make_codec(*avcodec_find_encoder(id));
   codec->width = picture.width;
   codec->height = picture.height;
   codec->pix_fmt = static_cast<AVPixelFormat>(picture.format);
   codec->time_base = {1, 1};
-  // Sensor noise hardly compresses: more effort costs seconds and gains a few percent.
-  codec->compression_level = 1;
-  av_opt_set(codec->priv_data, "pred", "sub", 0);
-  av::PacketPtr packet = av::make_packet();
-  av::check(avcodec_open2(codec.get(), nullptr, nullptr), failure);
-  av::check(avcodec_send_frame(codec.get(), &picture), failure);
-  av::check(avcodec_receive_packet(codec.get(), packet.get()), failure);
-  return packet;
+  return codec;
+}
+
+void encode_to_file(AVCodecContext& codec, const AVFrame& picture,
+                    const std::filesystem::path& path) {
+  const std::string failure = concat("cannot write ", path.string());
+  const av::PacketPtr packet = av::make_packet();
+  av::check(avcodec_open2(&codec, nullptr, nullptr), failure);
+  av::check(avcodec_send_frame(&codec, &picture), failure);
+  av::check(avcodec_receive_packet(&codec, packet.get()), failure);
+  write_file(path,
+             {reinterpret_cast<const char*>(packet->data), static_cast<std::size_t>(packet->size)});
 }
 
 }  // namespace
@@ -95,8 +99,23 @@ void write_png(const Frame& frame, const std::filesystem::path& path) {
     av::check(av_frame_get_buffer(picture.get(), 0), failure);
     fill_png_grey16(source, *picture);
   }
-  const av::PacketPtr png = encode_png(*picture, failure);
-  write_file(path, {reinterpret_cast<const char*>(png->data), static_cast<std::size_t>(png->size)});
+  const av::CodecPtr codec = encoder_for(AV_CODEC_ID_PNG, *picture);
+  // Sensor noise hardly compresses: more effort costs seconds and gains a few percent.
+  codec->compression_level = 1;
+  av_opt_set(codec->priv_data, "pred", "sub", 0);
+  encode_to_file(*codec, *picture, path);
+}
+
+void write_jpeg(const Frame& frame, const std::filesystem::path& path, int quality) {
+  const av::FramePtr picture = av::view_of(frame);
+  const av::CodecPtr codec = encoder_for(AV_CODEC_ID_MJPEG, *picture);
+  // The usual quality scales the quantiser's table by a percentage; libav counts in eighths.
+  const int percent = quality < 50 ? 5000 / quality : 200 - 2 * quality;
+  picture->quality = FF_QP2LAMBDA * std::clamp((8 * percent + 50) / 100, 1, 31);
+  codec->flags |= AV_CODEC_FLAG_QSCALE;
+  codec->qmin = 1;
+  codec->color_range = AVCOL_RANGE_JPEG;
+  encode_to_file(*codec, *picture, path);
 }
 
 }  // namespace rangeline

@@ -111,6 +111,7 @@ void build_practice_wall(Scene& scene, Dice& /*dice*/) {
   constexpr double home_m = practice_distances_m.back();
   scene = wall_scene(home_m, scene.rig);
   scene.lighting.lamp_m = {-1, 0.5, 1};
+  scene.pose_s = practice_turn_s;
   scene.duration_s = practice_turn_s * practice_distances_m.size();
   set_path(scene.bodies.front(), [](double time_s) {
     const auto [held, next, share] = turn_at(time_s, practice_distances_m.size());
@@ -155,6 +156,7 @@ Scene board_practice_scene(const Board& board, const Rig& rig) {
                .slerp(share, Eigen::Quaterniond(poses[next].linear()));
   };
   Scene scene = scene_with_board(board, rig, 1 + 2 * poses.front().translation().z(), glide);
+  scene.pose_s = practice_turn_s;
   scene.duration_s = practice_turn_s * static_cast<double>(poses.size());
   return scene;
 }

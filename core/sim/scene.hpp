@@ -55,6 +55,7 @@ struct Sensor {
   double noise = 1;          ///< Shot and read noise: 0 is none, 1 a fair webcam, 3 a poor one.
   double blur_px = 0.6;      ///< The lens's standard deviation.
   double cross_talk = 0.06;  ///< The share of the laser that reaches the other channels.
+  bool mono = false;         ///< It has no colour filter, whatever the pixel format.
 };
 
 struct Scene {
@@ -69,6 +70,7 @@ struct Scene {
   std::uint64_t seed = 1;  ///< Of noise and speckle.
   double frames_per_s = 30;
   double duration_s = 1;  ///< How long it takes to show everything. Later frames exist too.
+  double pose_s = 0;      ///< Above 0, it holds one pose after another, a new one this often.
 };
 
 }  // namespace rangeline::sim

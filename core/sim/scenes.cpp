@@ -159,8 +159,9 @@ void repaint(Scene& scene, Surfaces surfaces) {
   }
 }
 
-void set_laser_hue(Scene& scene, double hue_deg) {
-  scene.laser.hue_deg = hue_deg;
+void set_laser_hue(Scene& scene, std::optional<double> hue_deg) {
+  scene.laser.hue_deg = hue_deg.value_or(0);
+  scene.sensor.mono = !hue_deg;
   scene.rig.settings.laser_hue_deg = hue_deg;
 }
 

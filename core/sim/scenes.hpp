@@ -72,7 +72,7 @@ inline constexpr double practice_still_s = 1.5;
 enum class Surfaces { plain, colourful, patterned, dark, red };
 void repaint(Scene& scene, Surfaces surfaces);
 
-/// Sets the laser's colour, and tells the rig's settings.
-void set_laser_hue(Scene& scene, double hue_deg);
+/// Sets the laser's colour, and tells the rig's settings. Without a hue the camera is mono.
+void set_laser_hue(Scene& scene, std::optional<double> hue_deg);
 
 }  // namespace rangeline::sim

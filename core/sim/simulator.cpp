@@ -50,8 +50,9 @@ Frame Simulator::render(std::int64_t frame, const FrameLayout& layout, const Fra
 
   std::vector<Region> changed = state_->light.update(state_->time_s(frame));
   std::optional<Exposure>& exposure = state_->exposure;
-  if (!exposure || exposure->mono() != is_grey(layout.format)) {
-    exposure.emplace(scene(), is_grey(layout.format));
+  const bool mono = scene().sensor.mono || is_grey(layout.format);
+  if (!exposure || exposure->mono() != mono) {
+    exposure.emplace(scene(), mono);
     changed = {{0, 0, layout.size.width, layout.size.height}};
   }
   for (const Region& region : changed) exposure->develop(state_->light.pixels(), region);

@@ -94,7 +94,12 @@ class Tracer {
     stage_.light(bundle, {}, {&sample, 1});
     const auto kept =
         static_cast<float>(sigma_px / std::hypot(sigma_px, scene_.sensor.blur_px, 0.5));
-    const Rgb lit = (sample.room + kept * sample.laser * stage_.laser_response()).min(1);
+    Rgb lit = sample.room + kept * sample.laser * stage_.laser_response();
+    if (scene_.sensor.mono) {
+      sample.room.fill(sample.room.mean());
+      lit.fill(lit.mean());
+    }
+    lit = lit.min(1);
     for (int c = 0; c < 3; ++c) {
       const float contrast = gamma_encoded(lit[c]) - gamma_encoded(sample.room[c]);
       if (contrast > std::max(least_contrast, 5 * encoded_noise(scene_.sensor, lit[c])))

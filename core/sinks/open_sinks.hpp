@@ -23,8 +23,6 @@ struct SinkOptions {
   bool live = false;
 };
 
-using OutputClosed = ClosedPipe;
-
 /// Throws an Error for options that make no sense, without touching any file.
 void check_sink_options(const SinkOptions& options);
 

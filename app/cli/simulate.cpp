@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/shared_options.hpp"
+#include "app/cli/simulate_scene.hpp"
+#include "core/base/text.hpp"
+#include "core/files/atomic_file.hpp"
+#include "core/files/picture.hpp"
+#include "core/sim/simulator.hpp"
+
+namespace rangeline {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct SimulateOutput {
+  fs::path folder;
+  std::optional<FrameRange> frames;
+  std::optional<int> jpeg_quality;
+  bool force = false;
+};
+
+/// Whether a file has a name that this command gives.
+bool is_simulated_file(const fs::path& path) {
+  const std::string stem = path.stem();
+  const bool is_frame = stem.starts_with("frame") &&
+                        stem.find_first_not_of("0123456789", 5) == std::string::npos &&
+                        (path.extension() == ".png" || path.extension() == ".jpg");
+  return is_frame || path.filename() == "rig.yaml" || path.filename() == "truth.csv";
+}
+
+/// Frames left from an earlier run would not match the new truth, and a rig may be a real one.
+void prepare_folder(const SimulateOutput& output) {
+  std::error_code error;
+  fs::create_directories(output.folder, error);
+  if (error)
+    throw Error(concat("cannot make the folder ", output.folder.string(), ": ", error.message()));
+  for (const fs::path path : fs::directory_iterator(output.folder, error)) {
+    if (!is_simulated_file(path)) continue;
+    if (!output.force) {
+      throw Error(path.string() +
+                  " exists. Choose another folder, or replace the frames, rig.yaml "
+                  "and truth.csv in this one with --force.");
+    }
+    if (!fs::remove(path, error))
+      throw Error(concat("cannot replace ", path.string(), ": ", error.message()));
+  }
+}
+
+/// Which of the scene's frames are written: `count` of them, `stride` apart.
+struct Shots {
+  std::int64_t first;
+  std::int64_t count;
+  std::int64_t stride;
+};
+
+Shots shots_of(const sim::Scene& scene, const std::optional<FrameRange>& asked) {
+  constexpr std::int64_t usual_count = 10;
+  const bool has_poses = scene.pose_s > 0;
+  const std::int64_t first = asked ? asked->first : 0;
+  std::int64_t count = has_poses ? std::llround(scene.duration_s / scene.pose_s) : usual_count;
+  if (asked && asked->end != FrameRange{}.end) count = asked->end - first;
+  return {first, count, has_poses ? std::llround(scene.pose_s * scene.frames_per_s) : 1};
+}
+
+void write_frame(sim::Simulator& simulator, std::int64_t frame, const fs::path& stem,
+                 std::optional<int> jpeg_quality) {
+  const Rig& rig = simulator.rig();
+  const bool mono = simulator.scene().sensor.mono;
+  if (!jpeg_quality) {
+    write_png(simulator.render(frame, mono ? PixelFormat::grey8 : PixelFormat::rgb),
+              stem.string() + ".png");
+    return;
+  }
+  FrameLayout layout = FrameLayout::packed(PixelFormat::yuv422, *rig.image_size);
+  layout.yuv_range = YuvRange::full;
+  write_jpeg(simulator.render(frame, layout), stem.string() + ".jpg", *jpeg_quality);
+}
+
+std::string truth_rows(const sim::Truth& truth, std::int64_t number) {
+  std::string rows;
+  for (const sim::TruePoint& point : truth.points) {
+    rows += fmt::format("{},{:.3f},{:.3f},{:.6f},{:.6f},{:.6f},{:d}\n", number, point.pixel.x(),
+                        point.pixel.y(), point.position_m.x(), point.position_m.y(),
+                        point.position_m.z(), point.graded);
+  }
+  return rows;
+}
+
+int run_simulate(const SceneChoice& choice, const SimulateOutput& output) {
+  sim::Simulator simulator(chosen_scene(choice));
+  const Shots shots = shots_of(simulator.scene(), output.frames);
+  prepare_folder(output);
+  save_rig(simulator.rig(), output.folder / "rig.yaml");
+  AtomicFile truth(output.folder / "truth.csv");
+  truth.write("frame,u_px,v_px,x_m,y_m,z_m,graded\n");
+  {
+    ProgressBar progress("frames", shots.count);
+    for (std::int64_t i = 0; i < shots.count; ++i) {
+      const std::int64_t frame = (shots.first + i) * shots.stride;
+      const std::string stem = shots.count == 1 ? "frame" : fmt::format("frame{:04}", i);
+      write_frame(simulator, frame, output.folder / stem, output.jpeg_quality);
+      truth.write(truth_rows(simulator.truth(frame), i));
+      progress.update(i + 1);
+    }
+  }
+  truth.commit();
+  tell(fmt::format("wrote {} frame{}, rig.yaml and truth.csv to {}", shots.count,
+                   shots.count == 1 ? "" : "s", output.folder.string()));
+  return 0;
+}
+
+}  // namespace
+
+Command simulate_command() {
+  const auto choice = std::make_shared<SceneChoice>();
+  const auto output = std::make_shared<SimulateOutput>();
+  Command command{
+      .name = "simulate",
+      .summary = "Renders a scene: its frames, its rig, and where the laser truly falls.",
+      .examples = {"rangeline simulate --out demo && rangeline scan demo --rig demo/rig.yaml",
+                   "rangeline simulate clutter --frames 1 --seed 7 --noise 2 --jpeg 75 --out hard",
+                   "rangeline simulate board --out views"},
+      .options =
+          {{.name = "--out",
+            .value = "DIR",
+            .help = "The folder for the frames, rig.yaml and truth.csv.",
+            .take = [output](const std::string& text) { output->folder = text; },
+            .required = true},
+           {.name = "--frames",
+            .value = "N|FIRST:END",
+            .help = "Default: 10. A scene that holds one pose after another gives a frame of each.",
+            .take =
+                [output](const std::string& text) { output->frames = parse_frame_range(text); }},
+           {.name = "--jpeg",
+            .value = "QUALITY",
+            .help = "Writes JPEGs of this quality, 1 to 100, as a webcam would. Default: PNGs.",
+            .take =
+                [output](const std::string& text) {
+                  output->jpeg_quality = static_cast<int>(parse_integer(text, 1, 100));
+                }},
+           {.name = "--force",
+            .help = "Replaces an earlier run's files in the folder.",
+            .take = [output](const std::string&) { output->force = true; }}},
+      .run = [choice, output] { return run_simulate(*choice, *output); }};
+  add_options(command, scene_options(choice));
+  return command;
+}
+
+}  // namespace rangeline

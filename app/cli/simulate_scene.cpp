@@ -1,0 +1,109 @@
+#include "app/cli/simulate_scene.hpp"
+
+#include <array>
+
+#include "core/base/text.hpp"
+#include "core/ranging/rig_check.hpp"
+
+namespace rangeline {
+namespace {
+
+using SharedChoice = std::shared_ptr<SceneChoice>;
+
+Option scene_number(const SharedChoice& into, std::string name, std::string help, Interval allowed,
+                    void (*apply)(sim::Scene&, double)) {
+  const auto take = [=](const std::string& text) {
+    const double value = parse_number(text);
+    if (value < allowed.min || value > allowed.max) {
+      throw Error(concat("'", text, "' is not from ", allowed.min, " to ", allowed.max));
+    }
+    into->changes.emplace_back([=](sim::Scene& scene) { apply(scene, value); });
+  };
+  return {.name = std::move(name), .value = "N", .help = std::move(help), .take = take};
+}
+
+void take_laser(SceneChoice& choice, const std::string& text) {
+  Settings settings;
+  settings.set("laser", text);
+  choice.changes.emplace_back([hue_deg = settings.laser_hue_deg](sim::Scene& scene) {
+    sim::set_laser_hue(scene, hue_deg);
+  });
+}
+
+void take_surfaces(SceneChoice& choice, const std::string& text) {
+  constexpr std::array<std::string_view, 5> names{"plain", "colourful", "patterned", "dark", "red"};
+  const auto surfaces = static_cast<sim::Surfaces>(parse_choice(text, names));
+  choice.changes.emplace_back([=](sim::Scene& scene) { sim::repaint(scene, surfaces); });
+}
+
+std::string scene_help() {
+  std::string help = "Default: the first of these.";
+  for (const auto& [name, summary] : sim::scene_names()) help += concat("\n", name, ": ", summary);
+  return help;
+}
+
+}  // namespace
+
+std::vector<Option> scene_options(const SharedChoice& into) {
+  using sim::Scene;
+  std::vector<Option> options{
+      {.name = "--size",
+       .value = "WxH",
+       .help = "Default: 1280x720.",
+       .take = [into](const std::string& text) { into->size = parse_size(text); }},
+      {.name = "--rig",
+       .value = "FILE",
+       .help = "Takes the size, lens and laser plane from a rig, to see what it would see.",
+       .take = [into](const std::string& text) { into->rig_file = text; }},
+      {.name = "--seed",
+       .value = "N",
+       .help = "Varies the noise, the surfaces and where things stand. Default: 1.",
+       .take = [into](const std::string& text) { into->seed = parse_integer(text, 0, INT64_MAX); }},
+      {.name = "--surfaces",
+       .value = "KIND",
+       .help = "Repaints everything: plain, colourful, patterned, dark or red.",
+       .take = [into](const std::string& text) { take_surfaces(*into, text); }},
+      {.name = "--laser",
+       .value = "COLOUR",
+       .help = "red, green, blue, a hue in degrees, or mono for a camera without colour.",
+       .take = [into](const std::string& text) { take_laser(*into, text); }},
+      scene_number(into, "--power", "The laser's power, times the scene's own. 0 is off.", {0, 100},
+                   [](Scene& scene, double value) { scene.laser.power *= value; }),
+      scene_number(into, "--width", "The stripe's width in pixels, far away. Default: 2.4.",
+                   {0.5, 100}, [](Scene& scene, double value) { scene.laser.width_px = value; }),
+      scene_number(into, "--light", "The room's light: 0 is dark, 1 well exposed, 2 glaring.",
+                   {0, 10}, [](Scene& scene, double value) { scene.lighting.level = value; }),
+      scene_number(into, "--warmth", "Its colour: -1 is blue shade, 0 white, 1 a filament lamp.",
+                   {-2, 2}, [](Scene& scene, double value) { scene.lighting.warmth = value; }),
+      scene_number(into, "--noise", "0 is none, 1 a fair webcam's, 3 a poor one's. Default: 1.",
+                   {0, 20}, [](Scene& scene, double value) { scene.sensor.noise = value; }),
+      scene_number(into, "--blur", "The lens's blur, as a deviation in pixels. Default: 0.6.",
+                   {0, 8}, [](Scene& scene, double value) { scene.sensor.blur_px = value; })};
+  for (Option& option : options) option.group = "Scene";
+  options.push_back(
+      {.name = "SCENE", .help = scene_help(), .take = [into](const std::string& text) {
+         sim::make_scene(text);  // A slip in the name is a wrong command line.
+         into->name = text;
+       }});
+  return options;
+}
+
+sim::Scene chosen_scene(const SceneChoice& choice) {
+  sim::Scene scene =
+      sim::make_scene(choice.name, choice.size.value_or(sim::default_size), choice.seed);
+  if (choice.rig_file) {
+    const std::string name = choice.rig_file->string();
+    const Rig rig = load_rig(*choice.rig_file);
+    if (!rig.laser_plane || !rig.image_size) {
+      throw Error(name + " cannot be simulated: that takes an image size and a laser_plane");
+    }
+    if (choice.size) check_frame_size(rig, *choice.size, name, "--size");
+    scene.rig.image_size = rig.image_size;
+    scene.rig.lens = rig.lens;
+    scene.rig.laser_plane = rig.laser_plane;
+  }
+  for (const auto& change : choice.changes) change(scene);
+  return scene;
+}
+
+}  // namespace rangeline
