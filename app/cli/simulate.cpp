@@ -38,7 +38,8 @@ void prepare_folder(const SimulateOutput& output) {
   fs::create_directories(output.folder, error);
   if (error)
     throw Error(concat("cannot make the folder ", output.folder.string(), ": ", error.message()));
-  for (const fs::path path : fs::directory_iterator(output.folder, error)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(output.folder, error)) {
+    const fs::path& path = entry.path();
     if (!is_simulated_file(path)) continue;
     if (!output.force) {
       throw Error(path.string() +

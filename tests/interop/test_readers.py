@@ -1,0 +1,194 @@
+"""Independent readers get the CSV's numbers back from the other outputs: ./run test interop."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mcap.reader import make_reader
+from numpy.testing import assert_allclose, assert_array_equal
+from numpy.typing import NDArray
+from plyfile import PlyData  # type: ignore[import-untyped]
+from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_typestore
+
+CSV_ROUNDING_M = 1e-6
+Array = NDArray[Any]
+
+
+class Run:
+    """One scan of a simulated scene, written in every format."""
+
+    def __init__(self, test: type[unittest.TestCase], *arguments: str) -> None:
+        folder = Path(test.enterClassContext(tempfile.TemporaryDirectory()))
+        self.mcap, self.ply, self.jsonl, csv = (
+            folder / f"out.{ending}" for ending in ("mcap", "ply", "jsonl", "csv")
+        )
+        outputs = [f"--out={path}" for path in (self.mcap, self.ply, self.jsonl, csv)]
+        command = [os.environ["RANGELINE"], "scan", *arguments, *outputs]
+        subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
+        self.rows: Array = np.genfromtxt(
+            csv, delimiter=",", names=True, dtype=None, encoding="ascii"
+        )
+        self.ok: Array = self.rows[self.rows["status"] == "ok"]
+
+    def messages(self, topic: str) -> list[Any]:
+        """Decoded by ROS 2's own definitions, not by those in the file."""
+        store = get_typestore(Stores.ROS2_HUMBLE)
+        with AnyReader([self.mcap]) as bag:
+            wanted = [each for each in bag.connections if each.topic == topic]
+            return [
+                store.deserialize_cdr(raw, each.msgtype) for each, _, raw in bag.messages(wanted)
+            ]
+
+    def pose(self, parent: str, child: str) -> Array:
+        """The 4x4 matrix that takes points from the child's frame to the parent's."""
+        (message,) = self.messages("/tf_static")
+        links = {link.child_frame_id: link for link in message.transforms}
+        pose = np.eye(4)
+        while child != parent:
+            pose = matrix_of(links[child].transform) @ pose
+            child = links[child].header.frame_id
+        return pose
+
+
+def matrix_of(transform: Any) -> Array:
+    turn, shift = transform.rotation, transform.translation
+    cross = np.cross(np.eye(3), [turn.x, turn.y, turn.z])
+    matrix = np.eye(4)
+    matrix[:3, :3] += 2 * turn.w * cross + 2 * cross @ cross
+    matrix[:3, 3] = shift.x, shift.y, shift.z
+    return matrix
+
+
+def moved(pose: Array, points: Array) -> Array:
+    return points @ pose[:3, :3].T + pose[:3, 3]
+
+
+def columns(table: Array, *names: str) -> Array:
+    return np.column_stack([table[name] for name in names])
+
+
+def positions(rows: Array) -> Array:
+    return columns(rows, "x_m", "y_m", "z_m")
+
+
+class Room(unittest.TestCase):
+    FRAMES = 150  # Enough for several chunks.
+    scan: Run
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.scan = Run(cls, "sim", f"--frames={cls.FRAMES}", "--step=0,1mm,0")
+
+    def test_json_lines_hold_every_column(self) -> None:
+        frames = [json.loads(line) for line in self.scan.jsonl.read_text().splitlines()]
+        self.assertEqual([frame["frame"] for frame in frames], list(range(self.FRAMES)))
+        assert_array_equal(
+            np.concatenate([frame["status"] for frame in frames]), self.scan.rows["status"]
+        )
+        for name in ("u_px", "v_px", "x_m", "y_m", "z_m", "range_m", "bearing_rad", "sigma_m"):
+            assert_array_equal(
+                np.array([frame[name] for frame in frames], float).ravel(), self.scan.rows[name]
+            )
+        first = self.scan.ok[self.scan.ok["frame"] == 0]
+        self.assertEqual(frames[0]["nearest_range_m"], first["range_m"].min())
+
+    def test_ply_is_the_points_moved_by_the_step(self) -> None:
+        vertices = PlyData.read(self.scan.ply)["vertex"].data
+        expected = positions(self.scan.ok) + np.outer(self.scan.ok["frame"], [0, 0.001, 0])
+        assert_allclose(columns(vertices, "x", "y", "z"), expected, atol=CSV_ROUNDING_M, rtol=0)
+        self.assertGreater(np.ptp(vertices["blue"]), 100)
+
+    def test_point_clouds_are_the_points(self) -> None:
+        clouds = self.scan.messages("/points")
+        self.assertEqual(len(clouds), self.FRAMES)
+        for frame, cloud in enumerate(clouds):
+            rows = self.scan.ok[self.scan.ok["frame"] == frame]
+            layout = np.dtype(
+                {
+                    "names": [field.name for field in cloud.fields],
+                    "offsets": [field.offset for field in cloud.fields],
+                    "formats": [{7: "<f4"}[field.datatype] for field in cloud.fields],
+                    "itemsize": cloud.point_step,
+                }
+            )
+            points = np.frombuffer(cloud.data.tobytes(), layout, cloud.width * cloud.height)
+            assert_allclose(
+                columns(points, "x", "y", "z", "sigma"),
+                columns(rows, "x_m", "y_m", "z_m", "sigma_m"),
+                atol=CSV_ROUNDING_M,
+                rtol=0,
+            )
+            stamp = cloud.header.stamp
+            self.assertAlmostEqual(stamp.sec + stamp.nanosec / 1e9, rows["time_s"][0], places=6)
+
+    def test_every_ray_of_the_laser_scan_ends_at_a_measured_point(self) -> None:
+        for frame, scan in list(enumerate(self.scan.messages("/scan")))[::30]:
+            angles = np.linspace(scan.angle_min, scan.angle_max, len(scan.ranges))
+            self.assertAlmostEqual(angles[1] - angles[0], scan.angle_increment, places=7)
+            known = np.isfinite(scan.ranges)
+            ranges, angles = scan.ranges[known], angles[known]
+            ends = np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
+            ends = moved(self.scan.pose("camera_optical_frame", scan.header.frame_id), ends)
+            measured = positions(self.scan.ok[self.scan.ok["frame"] == frame])
+            apart = np.linalg.norm(ends[:, None] - measured[None], axis=2).min(axis=1)
+            self.assertGreater(len(ends), 0.9 * len(measured))
+            self.assertLess((apart / ranges).max(), 0.005)
+            self.assertLess(np.median(apart / ranges), scan.angle_increment / 2)
+            self.assertTrue(scan.range_min <= ranges.min() and ranges.max() <= scan.range_max)
+
+    def test_camera_info_is_the_rig(self) -> None:
+        info = self.scan.messages("/camera_info")[0]
+        self.assertEqual((info.width, info.height, info.distortion_model), (1280, 720, "plumb_bob"))
+        assert_array_equal(info.k, [900, 0, 639.5, 0, 900, 359.5, 0, 0, 1])
+        assert_array_equal(info.d, [-0.09, 0.04, 0, 0, 0])
+
+    def test_definitions_in_the_file_are_those_of_ros(self) -> None:
+        store = get_typestore(Stores.ROS2_HUMBLE)
+        with AnyReader([self.scan.mcap]) as bag:
+            self.assertEqual(len(bag.connections), 4)
+            for each in bag.connections:
+                self.assertEqual(
+                    bag.typestore.hash_rihs01(each.msgtype), store.hash_rihs01(each.msgtype)
+                )
+
+    def test_index_and_checksums_hold(self) -> None:
+        with self.scan.mcap.open("rb") as file:
+            reader = make_reader(file, validate_crcs=True)
+            summary = reader.get_summary()
+            assert summary is not None and summary.statistics is not None
+            self.assertEqual(reader.get_header().profile, "ros2")
+            self.assertGreater(len(summary.chunk_indexes), 1)
+            self.assertEqual(summary.statistics.message_count, 3 * self.FRAMES + 1)
+            self.assertEqual(len(list(reader.iter_messages())), 3 * self.FRAMES + 1)
+            self.assertEqual(len(list(reader.iter_messages(["/scan"], start_time=4 * 10**9))), 30)
+
+
+class OtherScenes(unittest.TestCase):
+    def test_height_keeps_the_floor_out_and_the_transforms_agree(self) -> None:
+        scan = Run(type(self), "sim:floor", "--frames=1", "--height=1cm:1m")
+        pose = scan.pose("base_link", "camera_optical_frame")
+        floor = moved(pose, positions(scan.rows[scan.rows["status"] == "out_of_height"]))
+        self.assertGreater(len(floor), 500)
+        self.assertLess(abs(np.median(floor[:, 2])), 0.001)
+        self.assertGreater(moved(pose, positions(scan.ok))[:, 2].min(), 0.0099)
+        self.assertEqual(scan.messages("/points")[0].width, len(scan.ok))
+
+    def test_turntable_sweep_is_the_cube(self) -> None:
+        scan = Run(
+            type(self),
+            "sim:turntable",
+            "--size=640x360",
+            "--range=0.2:0.36",
+            "--turntable=0,0,30cm:0,-1,0:2",
+        )
+        points = columns(PlyData.read(scan.ply)["vertex"].data, "x", "y", "z") - [0, 0, 0.3]
+        sides = points[(points[:, 1] > 0.005) & (points[:, 1] < 0.035)]
+        off_the_cube = np.abs(np.abs(sides[:, [0, 2]]).max(axis=1) - 0.035)
+        self.assertGreater(len(sides), 5000)
+        self.assertLess(np.percentile(off_the_cube, 95), 0.001)

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "core/sinks/open_sinks.hpp"
+
+/// Results made by hand, for a 101x61 pinhole of 100 px with a level laser 10 cm above it.
+namespace rangeline::testing {
+
+inline constexpr Size hand_size{101, 61};
+
+inline Rig hand_rig() {
+  return {.image_size = hand_size,
+          .lens = Lens{.fx_px = 100, .fy_px = 100, .cx_px = 50, .cy_px = 30},
+          .laser_plane = LaserPlane{{0, -1, 0}, 0.1}};
+}
+
+inline Point point_at(int column, float z_m) {
+  const float x_m = static_cast<float>(column - 50) / 100 * z_m;
+  return {.status = Status::ok,
+          .u_px = static_cast<float>(column),
+          .v_px = 30 - 10 / z_m,
+          .x_m = x_m,
+          .y_m = -0.1F,
+          .z_m = z_m,
+          .range_m = std::hypot(x_m, 0.1F, z_m),
+          .bearing_rad = std::atan2(-x_m, z_m),
+          .sigma_m = 0.001F,
+          .intensity = 0.5F,
+          .width_px = 2};
+}
+
+inline Point point_without_metres(int column, Status status) {
+  return {.status = status,
+          .u_px = static_cast<float>(column),
+          .v_px = 2,
+          .intensity = 1,
+          .width_px = 4};
+}
+
+inline std::vector<Point> wall_points(float z_m) {
+  std::vector<Point> points;
+  points.reserve(hand_size.width);
+  for (int column = 0; column < hand_size.width; ++column) points.push_back(point_at(column, z_m));
+  return points;
+}
+
+/// The picture is red 30, green 60 and blue 90 all over.
+inline Result result_of(std::vector<Point> points, std::int64_t frame = 0, Rig rig = hand_rig()) {
+  const auto pixels = std::make_shared<std::vector<std::uint8_t>>();
+  for (int i = 0; i < hand_size.width * hand_size.height; ++i)
+    pixels->insert(pixels->end(), {30, 60, 90});
+  const auto lines = std::make_shared<std::vector<Segment>>();
+  for (int x = 0; x < std::ssize(points); ++x) lines->push_back({x, 0, x, hand_size.height - 1});
+  const Stamp stamp{.sequence = frame, .time = std::chrono::microseconds(33'333 * frame)};
+  return {Frame(FrameLayout::packed(PixelFormat::rgb, hand_size), *pixels, pixels),
+          {stamp, std::move(points), lines},
+          std::make_shared<rangeline::Setup>(rangeline::Setup{std::move(rig)})};
+}
+
+/// Returns the warnings.
+inline std::string write_all(const SinkOptions& options, const std::vector<Result>& results) {
+  std::string warnings;
+  const auto sink = open_sinks(options, [&](const std::string& text) { warnings += text; });
+  for (const Result& result : results) sink->write(result);
+  sink->finish();
+  return warnings;
+}
+
+}  // namespace rangeline::testing
