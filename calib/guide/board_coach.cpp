@@ -25,14 +25,14 @@ void BoardCoach::see(const Frame& frame) {
     held_since_ = frame.stamp.time;
   }
   progress_.marks = view.board.marks;
-  progress_.stillness = 0;
+  progress_.is_new = false;
   if (!view.board.found()) {
     progress_.hint =
         progress_.ready ? next_step() : concat("Show the board (", view.board.why_not, ").");
   } else if (views_.size() == most_views || !is_new(view, views_)) {
     progress_.hint = next_step();
   } else if (frame.stamp.time - held_since_ < hold) {
-    progress_.stillness = (frame.stamp.time - held_since_) / hold;
+    progress_.is_new = true;
     progress_.hint = "Hold still.";
   } else {
     views_.push_back(view);

@@ -13,7 +13,7 @@ namespace rangeline::calib {
 /// Where a live board calibration stands.
 struct BoardProgress {
   std::vector<Mark> marks;  ///< In the last frame.
-  double stillness = 0;     ///< From 0 to 1, at which the view is captured.
+  bool is_new = false;      ///< That pose will be captured once it is held still.
   std::size_t captured = 0;
   Coverage coverage;
   std::string hint;    ///< What to do next.

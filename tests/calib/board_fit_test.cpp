@@ -1,0 +1,203 @@
+#include <random>
+
+#include "calib/board_calibration.hpp"
+#include "tests/calib/calib_support.hpp"
+
+// These views are computed and not rendered, so that a test can spoil one thing at a time.
+namespace rangeline::calib {
+namespace {
+
+using Eigen::Vector3d;
+
+const Board fit_board{.square_m = 0.03};
+
+class Studio {
+ public:
+  explicit Studio(unsigned seed = 1) : random_(seed) {}
+
+  /// The board, with the stripe on its sheet and, beyond that, on a wall 2 m away.
+  BoardView view(const Eigen::Isometry3d& pose) {
+    BoardView seen{"view " + std::to_string(++count_), truth.image_size.value(), {fit_board.grid}};
+    for (int i = 0; i < fit_board.grid.count(); ++i) {
+      const Eigen::Vector2d at = fit_board.position_m(i % 9, i / 9);
+      seen.board.marks.push_back({at, noisy_pixel(pose * Vector3d(at.x(), at.y(), 0))});
+    }
+    const Vector3d normal = pose.linear().col(2);
+    const Vector3d sheet = normal / normal.dot(pose.translation());
+    const Eigen::AlignedBox2d paper(Eigen::Vector2d(-0.05, -0.05), Eigen::Vector2d(0.29, 0.2));
+    for (int step = -450; step <= 450; ++step) {
+      const double x = step / 800.0;
+      const Vector3d line = laser_of(truth) - sheet;
+      Vector3d point(x, -(line.x() * x + line.z()) / line.y(), 1);
+      point /= sheet.dot(point);
+      if (!paper.contains((pose.inverse() * point).head<2>())) point = on_laser(truth, 2 * x, 2);
+      seen.laser.points.push_back(noisy_pixel(point));
+    }
+    seen.laser.strength = 400;
+    seen.laser.hue_deg = 0;
+    return seen;
+  }
+
+  std::vector<BoardView> good_views() {
+    std::vector<BoardView> views;
+    for (const auto& pose : sim::good_board_poses({}, sim::demo_rig())) views.push_back(view(pose));
+    return views;
+  }
+
+  Rig truth = sim::demo_rig();
+
+ private:
+  Pixel noisy_pixel(const Vector3d& point) {
+    std::normal_distribution<double> noise(0, 0.1);
+    const double across = noise(random_);
+    return project(truth.lens.value(), point) + Pixel(across, noise(random_));
+  }
+
+  std::mt19937 random_;
+  int count_ = 0;
+};
+
+Eigen::Isometry3d pose_at(const Vector3d& origin_m, double pitch_rad = 0, double yaw_rad = 0) {
+  return Eigen::Translation3d(origin_m) * Eigen::AngleAxisd(pitch_rad, Vector3d::UnitX()) *
+         Eigen::AngleAxisd(yaw_rad, Vector3d::UnitY());
+}
+
+Job job_with_true_lens(const Rig& truth) {
+  return {.camera = CameraFile{"camera.yaml", truth.lens.value(), truth.image_size}};
+}
+
+TEST(BoardFit, RecoversTheRigAndIgnoresTheStripeOnTheBackground) {
+  Studio studio;
+  Job job;
+  job.rig.settings.sensitivity = 2;
+  job.rig.mounting = Mounting{.height_m = 0.3};
+  job.rig.angular = AngularModel{};
+  const Report report = calibrate_board(studio.good_views(), fit_board, job);
+  EXPECT_LT(worst_range_error(report, studio.truth, 2), 0.003);
+  EXPECT_EQ(report.grade, Grade::good);
+  EXPECT_EQ(report.rig->settings, job.rig.settings);
+  EXPECT_EQ(report.rig->mounting, job.rig.mounting);
+  EXPECT_FALSE(report.rig->angular);
+  EXPECT_TRUE(mentions(details_text(report), {"Held out", "Expected error", "above the lens"}));
+}
+
+TEST(BoardFit, TheStoredUncertaintyMatchesTheTrueErrors) {
+  double sum_of_squares = 0;
+  constexpr int runs = 8;
+  for (unsigned seed = 1; seed <= runs; ++seed) {
+    Studio studio(seed);
+    const Rig rig = calibrate_board(studio.good_views(), fit_board, {}).rig.value();
+    for (const Vector3d& point :
+         {on_laser(studio.truth, 0.1, 0.5), on_laser(studio.truth, -0.8, 3)}) {
+      const Eigen::Matrix3d covariance(rig.laser_plane->covariance.data());
+      const double sigma_m = point.norm() * std::sqrt(point.dot(covariance * point));
+      sum_of_squares += std::pow(range_error_m(rig, studio.truth, point) / sigma_m, 2);
+    }
+  }
+  const double error_in_sigmas = std::sqrt(sum_of_squares / (2 * runs));
+  EXPECT_GT(error_in_sigmas, 0.35);
+  EXPECT_LT(error_in_sigmas, 1.6);
+}
+
+TEST(BoardFit, FollowsStrongDistortion) {
+  for (const Lens& lens :
+       {Lens{800, 800, 650, 350, DistortionModel::plumb_bob, {-0.42, 0.24, 0.001, 0, -0.07}},
+        Lens{430, 430, 630, 365, DistortionModel::equidistant, {-0.04, 0.01}},
+        Lens{1100, 1100, 640, 360, DistortionModel::plumb_bob, {0.2, -0.3}}}) {
+    Studio studio;
+    studio.truth.lens = lens;
+    EXPECT_LT(worst_range_error(calibrate_board(studio.good_views(), fit_board, {}), studio.truth),
+              0.004)
+        << lens.fx_px;
+  }
+}
+
+TEST(BoardFit, NamesABentBoardAndAWrongStripeAndFitsWithoutThem) {
+  Studio studio;
+  std::vector<BoardView> views = studio.good_views();
+  for (Mark& mark : views[1].board.marks) mark.pixel.y() += 3 * std::sin(30 * mark.on_board_m.x());
+  for (Pixel& pixel : views[0].laser.points) pixel.y() += 2.5;
+  const Report report = calibrate_board(views, fit_board, {});
+  EXPECT_LT(worst_range_error(report, studio.truth), 0.002);
+  EXPECT_FALSE(report.views[1].used);
+  EXPECT_TRUE(mentions(report.views[1].note, {"bent"}));
+  EXPECT_TRUE(mentions(report.views[0].note, {"lens only"}));
+}
+
+TEST(BoardFit, JoinsLaserOffAndLaserOnPicturesInAnyOrder) {
+  for (const bool on_shows_board : {true, false}) {
+    for (const int order : {0, 1, 2}) {
+      Studio studio;
+      std::vector<BoardView> views;
+      for (BoardView on : studio.good_views()) {
+        BoardView off = on;
+        off.laser = {};
+        if (!on_shows_board) on.board = {};
+        if (order == 0) views.insert(views.end(), {off, on});
+        if (order == 1) views.insert(views.end(), {on, off});
+        if (order == 2) views.insert(views.begin() + std::ssize(views) / 2, off);
+        if (order == 2) views.push_back(on);
+      }
+      const Report report = calibrate_board(views, fit_board, {});
+      EXPECT_LT(worst_range_error(report, studio.truth), 0.002);
+      EXPECT_EQ(std::ranges::count(report.views, false, &ViewReport::used), 0);
+    }
+  }
+}
+
+TEST(BoardFit, CorrectsSquaresCountedForCornersAndTheLasersColour) {
+  Studio studio;
+  std::vector<BoardView> views = studio.good_views();
+  for (BoardView& view : views) view.laser.hue_deg = 120;
+  const Report report = calibrate_board(views, {Pattern::chessboard, {10, 7}, 0.03}, {});
+  EXPECT_LT(worst_range_error(report, studio.truth), 0.002);
+  EXPECT_TRUE(mentions(details_text(report), {"9x6 inner corners, not 10x7", "squares", "green"}));
+  EXPECT_EQ(report.rig->settings.laser_hue_deg, 120);
+}
+
+TEST(BoardFit, RefusesByName) {
+  Studio studio;
+  const std::vector<BoardView> good = studio.good_views();
+  const auto fit = [](const std::vector<BoardView>& views, const Job& job = {}) {
+    return calibrate_board(views, fit_board, job);
+  };
+  EXPECT_TRUE(is_refused(fit({}), "no picture shows a chessboard"));
+  EXPECT_TRUE(is_refused(fit({good[0], good[1]}), "too few views"));
+  EXPECT_TRUE(is_refused(fit(std::vector(8, good[0])), "too few views"));
+
+  std::vector<BoardView> parallel;
+  std::vector<BoardView> one_distance;
+  std::vector<BoardView> beneath_the_laser;
+  std::vector<BoardView> dark = good;
+  for (int i = 0; i < 6; ++i) {
+    parallel.push_back(studio.view(pose_at({-0.2 + 0.03 * i, -0.15, 0.5 + 0.08 * i})));
+    one_distance.push_back(studio.view(pose_at({-0.25 + 0.05 * i, -0.1, 0.6}, 0.15 * i - 0.4)));
+    beneath_the_laser.push_back(
+        studio.view(pose_at({-0.1, 0.01, 0.6 + 0.06 * i}, 0.15 * i - 0.4, 0.3 - 0.1 * i)));
+  }
+  for (BoardView& view : dark) view.laser = {};
+  EXPECT_TRUE(is_refused(fit(parallel), "all alike"));
+  EXPECT_TRUE(is_refused(fit(one_distance), "single distance"));
+  EXPECT_TRUE(is_refused(fit(beneath_the_laser), "only on the background"));
+  EXPECT_TRUE(is_refused(fit(dark), "too few views with a stripe"));
+
+  // A known lens needs no tilts, but must be for these pictures.
+  Job job = job_with_true_lens(studio.truth);
+  EXPECT_LT(worst_range_error(fit(parallel, job), studio.truth), 0.002);
+  job.camera->size = Size{640, 480};
+  EXPECT_TRUE(is_refused(fit(good, job), "640x480"));
+}
+
+TEST(BoardFit, TakesOneViewOfEachPoseFromAVideo) {
+  Studio studio;
+  std::vector<BoardView> frames;
+  const auto poses = sim::good_board_poses({}, studio.truth);
+  for (const auto& pose : poses) {
+    for (int i = 0; i < 5; ++i) frames.push_back(studio.view(pose));
+    frames.push_back(studio.view(Eigen::Translation3d(0.05, 0, 0) * pose));
+  }
+  EXPECT_EQ(thinned_out(frames).size(), poses.size());
+}
+
+}  // namespace
+}  // namespace rangeline::calib

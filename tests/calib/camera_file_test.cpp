@@ -1,0 +1,81 @@
+#include "calib/files/camera_file.hpp"
+
+#include "core/files/input_file.hpp"
+#include "core/files/rig_file.hpp"
+#include "tests/calib/calib_support.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+const Lens filed_lens{500, 501, 320.5, 240, DistortionModel::plumb_bob, {-0.1, 0.02, 0.001, 0.002}};
+
+CameraFile camera_from(
+    std::string_view bytes, const Warn& warn = [](const std::string&) {}) {
+  return parse_camera_file(decode_text(bytes, "cam"), "cam", warn);
+}
+
+TEST(CameraFile, ReadsTheUsualFormatsAndKeyNames) {
+  const std::string rig = rig_to_text({.image_size = Size{640, 480}, .lens = filed_lens});
+  for (const std::string_view text : std::initializer_list<std::string_view>{
+           rig,
+           "\xEF\xBB\xBF# ROS\r\nimage_width: 640\r\nimage_height: 480\r\ncamera_matrix:\r\n"
+           "  data: [500, 0, 320.5, 0, 501, 240, 0, 0, 1]\r\ndistortion_model: plumb_bob\r\n"
+           "distortion_coefficients: {rows: 1, cols: 5, data: [-0.1, 0.02, 0.001, 0.002, 0]}\r\n",
+           "%YAML:1.0\n---\nimageSize: [640, 480]\ncameraMatrix: !!opencv-matrix\n  rows: 3\n  "
+           "cols: 3\n"
+           "  dt: d\n  data: [ 5.0e+02, 0., 320.5, 0.,\n    501., 240., 0., 0., 1. ]\n"
+           "distCoeffs: !!opencv-matrix\n  data: [ -0.1, 0.02, 0.001, 0.002, 0., 0., 0., 0. ]\n",
+           R"(<?xml version="1.0"?><opencv_storage><image_Width>640</image_Width>
+              <image_Height>480</image_Height><!-- by hand --><Camera_Matrix type_id="opencv-matrix">
+              <rows>3</rows><data>500. 0. 320.5 0. 501. 240.
+              0. 0. 1.</data></Camera_Matrix><Distortion_Coefficients>
+              <data>-0.1 0.02 1e-3 2e-3 0</data></Distortion_Coefficients></opencv_storage>)",
+           R"({"width": 640, "height": 480, "mtx": [[500, 0, 320.5], [0, 501, 240], [0, 0, 1]],
+               "dist": [[-0.1, 0.02, 0.001, 0.002, 0]]})",
+           "cam0:\n  intrinsics: [500, 501, 320.5, 240]\n  distortion_model: radtan\n"
+           "  distortion_coeffs: [-0.1, 0.02, 0.001, 0.002]\n  resolution: [640, 480]\n",
+           "Camera.fx: 500\nCamera.fy: 501\nCamera.cx: 320.5\nCamera.cy: 240\nCamera.k1: -0.1\n"
+           "Camera.k2: 0.02\nCamera.p1: 0.001\nCamera.p2: 0.002\nCamera.width: 640\nCamera.height: "
+           "480",
+           "width: 640\nheight: 480\nk: [500, 0, 0, 0, 501, 0, 320.5, 240, 1]\nd: [-0.1, 0.02, "
+           "0.001, 0.002]\n---\n",
+       }) {
+    const CameraFile file = camera_from(text);
+    EXPECT_EQ(file.lens, filed_lens) << text;
+    EXPECT_EQ(file.size, (Size{640, 480})) << text;
+  }
+}
+
+TEST(CameraFile, TellsTheModelsApart) {
+  const std::string matrix = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\n";
+  EXPECT_EQ(camera_from(matrix + "D: [1, 2, 3, 4]\nfisheye_model: 1").lens.model,
+            DistortionModel::equidistant);
+  EXPECT_EQ(camera_from(matrix + "D: [1, 2, 0, 0, 3, 4, 5, 6]").lens.model,
+            DistortionModel::rational_polynomial);
+  std::string warning;
+  camera_from(matrix, [&](const std::string& message) { warning = message; });
+  EXPECT_TRUE(mentions(warning, {"no distortion_coefficients"}));
+  EXPECT_TRUE(mentions(error_of([&] {
+                         std::ignore = camera_from(matrix).lens_for({1920, 1080});
+                       }),
+                       {"1920x1080"}));
+}
+
+TEST(CameraFile, NamesWhatIsWrong) {
+  const auto problem = [](const std::string& text) { return error_of([&] { camera_from(text); }); };
+  const std::string matrix = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\n";
+  EXPECT_TRUE(mentions(problem("camera_matirx: [1]"), {"cam:", "Did you mean 'camera_matrix'"}));
+  EXPECT_TRUE(mentions(problem(matrix + "distortion_coeficients: [1, 2, 3, 4]"), {"Did you mean"}));
+  EXPECT_TRUE(mentions(problem(matrix + "distortion_model: plumb_bop"), {"'plumb_bob'"}));
+  EXPECT_TRUE(mentions(problem("K: [500, 0, 320, 0, 500, 240, 0, 0]"), {"K has 8 numbers"}));
+  EXPECT_TRUE(mentions(problem("K: [0, 0, 320, 0, 500, 240, 0, 0, 1]"), {"fx is 0"}));
+  EXPECT_TRUE(mentions(problem("fx: 500\nfy: 500\ncx: 320"), {"cy is missing"}));
+  EXPECT_TRUE(mentions(problem("just some words"), {"no camera_matrix"}));
+  EXPECT_TRUE(mentions(problem("<opencv_storage>\n<K><data>1 2"), {"cam:2", "cut off"}));
+  std::string nested;
+  for (int i = 0; i < 20'000; ++i) nested += "<a>";
+  EXPECT_TRUE(mentions(problem(nested), {"DEPTH"}));
+}
+
+}  // namespace
+}  // namespace rangeline::calib

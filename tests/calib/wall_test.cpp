@@ -1,0 +1,120 @@
+#include "calib/guide/distance_check.hpp"
+#include "calib/guide/guide.hpp"
+#include "tests/calib/calib_support.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+constexpr std::array wall_distances_m{0.3, 0.5, 0.8, 1.3, 2.0};
+
+Frame wall_picture(double distance_m, const Rig& rig) {
+  return sim::Simulator(sim::wall_scene(distance_m, rig)).render(0);
+}
+
+class Walls : public ::testing::Test {
+ protected:
+  static std::vector<WallView> views() {
+    static const std::vector<WallView> seen = [] {
+      LaserFinder finder({}, "auto");
+      std::vector<WallView> walls;
+      for (const double distance_m : {0.35, 0.5, 0.7, 1.0, 1.5, 2.0}) {
+        walls.push_back({"wall", small_size, distance_m,
+                         finder.find(wall_picture(distance_m, sim::demo_rig(small_size)))});
+      }
+      return walls;
+    }();
+    return seen;
+  }
+
+  const Rig truth = sim::demo_rig(small_size);
+  const Job with_camera{.camera = CameraFile{"camera.yaml", truth.lens.value(), small_size}};
+};
+
+TEST_F(Walls, GiveThePlaneWithACamera) {
+  const Report report = calibrate_wall(views(), with_camera);
+  EXPECT_LT(worst_range_error(report, truth, 2), 0.003);
+  EXPECT_EQ(report.grade, Grade::good);
+  EXPECT_TRUE(mentions(details_text(report), {"taken as none"}));
+}
+
+TEST_F(Walls, ShowHowFarTheLensLiesBehindTheTape) {
+  std::vector<WallView> from_the_bumper = views();
+  for (WallView& view : from_the_bumper) view.distance_m -= 0.06;
+  const Report report = calibrate_wall(from_the_bumper, with_camera);
+  EXPECT_LT(worst_range_error(report, truth, 2), 0.005);
+  EXPECT_TRUE(mentions(details_text(report), {"behind its zero; ranges count from the lens"}));
+
+  Job told = with_camera;
+  told.tape_offset_m = 0.06;
+  EXPECT_LT(worst_range_error(calibrate_wall(from_the_bumper, told), truth, 2), 0.003);
+}
+
+TEST_F(Walls, GiveAwayAMistypedDistance) {
+  for (std::size_t slip = 0; slip < views().size(); ++slip) {
+    std::vector<WallView> typed = views();
+    typed[slip].distance_m *= 1.25;
+    const Report report = calibrate_wall(typed, with_camera);
+    EXPECT_LT(worst_range_error(report, truth), 0.004);
+    EXPECT_TRUE(mentions(report.views[slip].note, {"a slip?"})) << slip;
+  }
+}
+
+TEST_F(Walls, GiveTheAngularModelWithoutACamera) {
+  Ranger ranger(calibrate_wall(views(), {}).rig.value());
+  EXPECT_EQ(ranger.rig().angular.value().nearer_is, Direction::up);
+  DistanceCheck check;
+  EXPECT_FALSE(check.against(0.85));
+  check.see(ranger.measure(wall_picture(0.85, truth)));
+  EXPECT_NEAR(check.against(0.85).value().measured_m, 0.85, 0.003);
+  EXPECT_TRUE(check.against(0.85).value().agrees);
+  EXPECT_FALSE(check.against(0.88).value().agrees);
+}
+
+TEST_F(Walls, AreRefusedByName) {
+  std::vector<WallView> walls = views();
+  EXPECT_TRUE(is_refused(calibrate_wall({}, {}), "0 of 0"));
+  EXPECT_TRUE(is_refused(calibrate_wall({walls[0], walls[0]}, with_camera), "single distance"));
+  for (WallView& wall : walls) wall.distance_m *= 100;
+  EXPECT_TRUE(is_refused(calibrate_wall(walls, with_camera), "a bare number is metres"));
+  for (WallView& wall : walls) wall.laser = walls[0].laser;
+  EXPECT_TRUE(is_refused(calibrate_wall(walls, {}), "moves only"));
+  for (WallView& wall : walls) wall.laser = {};
+  EXPECT_TRUE(is_refused(calibrate_wall(walls, {}), "--shape dot"));
+}
+
+TEST(Pointer, CalibratedAtFiveDistancesRangesOthersWithinOnePercent) {
+  Rig truth = sim::demo_rig();
+  truth.settings.shape = Shape::dot;
+  Guide guide;
+  guide.begin_wall({.rig = {.settings = truth.settings}});
+  for (const double distance_m : wall_distances_m) {
+    guide.see(wall_picture(distance_m, truth));
+    guide.capture_wall(distance_m);
+  }
+  guide.fit();
+  guide.wait();
+  Ranger ranger(guide.state().report.value().rig.value());
+  for (const double distance_m : {0.33, 0.62, 1.05, 1.8}) {
+    const Point dot = ranger.measure(wall_picture(distance_m, truth)).points.at(0);
+    EXPECT_NEAR(dot.z_m, distance_m, 0.01 * distance_m);
+    EXPECT_NEAR(dot.z_m, distance_m, 4 * dot.sigma_m);
+  }
+}
+
+TEST(Guide, SaysWhenThereIsNothingToCapture) {
+  Guide guide;
+  guide.begin_wall({});
+  guide.capture_wall(1);
+  guide.wait();
+  EXPECT_TRUE(mentions(guide.state().problem, {"no picture"}));
+  sim::Scene dark = sim::wall_scene(1, sim::demo_rig(small_size));
+  dark.laser.power = 0;
+  guide.see(sim::Simulator(dark).render(0));
+  guide.capture_wall(1);
+  guide.wait();
+  EXPECT_TRUE(mentions(guide.state().problem, {"No laser"}));
+  EXPECT_TRUE(guide.state().walls_m.empty());
+}
+
+}  // namespace
+}  // namespace rangeline::calib

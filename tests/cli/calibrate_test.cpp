@@ -1,0 +1,84 @@
+#include <gtest/gtest.h>
+
+#include "core/files/picture.hpp"
+#include "core/sim/simulator.hpp"
+#include "rangeline/rig.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/program.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+class CalibrateCommand : public ::testing::Test {
+ protected:
+  TempFolder folder;
+  const std::string old_rig = "robot_name: ada\ndetection: {sensitivity: 1.5}\n";
+  const std::string rig = folder.write("rig.yaml", old_rig);
+};
+
+TEST_F(CalibrateCommand, ATableGivesARigThatKeepsItsOtherKeys) {
+  const std::string table = folder.write("t.csv", "row;cm\n40;25\n140;50\n190;100\n215;200\n");
+  const Outcome outcome = run_rangeline(
+      {"calibrate", "table", table, "--size", "640x480", "--shape", "dot", "--out", rig});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(mentions(outcome.out, {"140 px", "Expected error", "expect ranges within", "Saved"}));
+  const Rig saved = load_rig(rig);
+  EXPECT_GT(saved.angular.value().fits.at(0).covariance[3], 0);
+  EXPECT_EQ(saved.settings.shape, Shape::dot);
+  EXPECT_EQ(saved.settings.sensitivity, 1.5);
+  EXPECT_TRUE(mentions(content_of(rig), {"robot_name: ada"}));
+}
+
+TEST_F(CalibrateCommand, ARefusalLeavesTheRigUntouched) {
+  const std::string table = folder.write("t.csv", "row,cm\n40,25\n");
+  const Outcome outcome = run_rangeline({"calibrate", "table", table, "--out", rig});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.err, {"Not calibrated", "single distance", "unchanged"}));
+  EXPECT_EQ(content_of(rig), old_rig);
+}
+
+TEST_F(CalibrateCommand, WallsAndAnotherRigsLensGiveThePlaneAndTheColour) {
+  const Rig truth = sim::demo_rig({640, 360});
+  save_rig(truth, folder / "camera.yaml");
+  for (const auto& [name, distance_m] :
+       {std::pair("a=b.png", 0.4), {"80cm.png", 0.8}, {"1.6m.png", 1.6}}) {
+    sim::Scene scene = sim::wall_scene(distance_m, truth);
+    scene.laser.hue_deg = 120;
+    write_png(sim::Simulator(scene).render(0), folder / name);
+  }
+  const Outcome outcome =
+      run_rangeline({"calibrate", "wall", folder / "a=b.png=400mm", folder / "80cm.png",
+                     folder / "1.6m.png", "--camera", folder / "camera.yaml", "--out", rig});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_NEAR(load_rig(rig).laser_plane.value().distance_m, truth.laser_plane->distance_m, 0.0005);
+  EXPECT_EQ(load_rig(rig).settings.laser_hue_deg, 120);
+}
+
+TEST_F(CalibrateCommand, AFolderOfBoardsGivesTheLensAndThePlane) {
+  const Rig truth = sim::demo_rig({640, 360});
+  const auto poses = sim::good_board_poses({}, truth);
+  for (std::size_t i = 0; i < 7; ++i) {
+    write_png(sim::Simulator(sim::board_scene({}, poses.at(i), truth)).render(0),
+              folder / ("view" + std::to_string(i) + ".png"));
+  }
+  const Outcome outcome = run_rangeline(
+      {"calibrate", "board", folder.path(), "--board", "10x7", "--square", "30mm", "--out", rig});
+  ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_TRUE(mentions(outcome.out, {"view6.png", "counts its squares"}));
+  EXPECT_NEAR(load_rig(rig).lens.value().fx_px, truth.lens->fx_px, 3);
+  EXPECT_NEAR(load_rig(rig).laser_plane.value().distance_m, truth.laser_plane->distance_m, 0.001);
+}
+
+TEST_F(CalibrateCommand, MissingUnitsAreWrongCommandLines) {
+  EXPECT_EQ(run_rangeline({"calibrate", "board", "sim", "--square", "30", "--out", rig}).status, 2);
+  EXPECT_EQ(run_rangeline({"calibrate", "wall", "0001.png", "--out", rig}).status, 2);
+  EXPECT_EQ(run_rangeline({"board", "--out", folder / "board.png"}).status, 2);
+}
+
+TEST_F(CalibrateCommand, TheBoardInAssetsIsTheOneThatTheProgramWrites) {
+  ASSERT_EQ(run_rangeline({"board", "--out", folder / "board.PDF"}).status, 0);
+  EXPECT_EQ(content_of(folder / "board.PDF"), content_of(RANGELINE_SOURCE_DIR "/assets/board.pdf"));
+}
+
+}  // namespace
+}  // namespace rangeline::testing
