@@ -87,11 +87,17 @@ Scatter scatter_of(const Bundle& bundle) {
   constexpr double least_px = 0.02;
   std::vector<double> marks;
   std::vector<double> stripe;
+  std::vector<double> shared;
   for (const Surface& surface : bundle.surfaces) {
     std::ranges::copy(mark_residuals_px(surface, bundle.optics.lens), std::back_inserter(marks));
-    std::ranges::copy(stripe_residuals_px(surface, bundle.optics), std::back_inserter(stripe));
+    const std::vector<double> own = stripe_residuals_px(surface, bundle.optics);
+    std::ranges::copy(own, std::back_inserter(stripe));
+    // An error that a whole stripe shares, as on a warped sheet, does not average out over its
+    // points. Left to count as if it did, it would bend the lens to suit.
+    if (!own.empty()) shared.push_back(median(own) * std::sqrt(own.size()));
   }
-  return {std::max(robust_sigma(marks), least_px), std::max(robust_sigma(stripe), least_px)};
+  return {std::max(robust_sigma(marks), least_px),
+          std::max({robust_sigma(stripe), robust_sigma(shared), least_px})};
 }
 
 std::vector<Term> terms_of(const Bundle& bundle, Scatter scatter) {
