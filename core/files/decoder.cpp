@@ -52,9 +52,8 @@ void Decoder::open(Threading threading) {
   codec_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Crop exactly as the stream says.
   const unsigned threads = std::min(std::thread::hardware_concurrency() + 1, most_decoding_threads);
   codec_->thread_count = threading == Threading::frames ? static_cast<int>(threads) : 1;
-  // Picture codecs pass over errors unless told to fail; video codecs conceal and flag them.
-  const AVCodecDescriptor* const kind = avcodec_descriptor_get(codec_->codec_id);
-  if (kind != nullptr && (kind->props & AV_CODEC_PROP_REORDER) == 0) {
+  // These two pass over errors unless told to fail; video codecs conceal errors and flag them.
+  if (codec_->codec_id == AV_CODEC_ID_MJPEG || codec_->codec_id == AV_CODEC_ID_PNG) {
     codec_->err_recognition |= AV_EF_EXPLODE | AV_EF_CRCCHECK;
   }
   av::check(avcodec_open2(codec_.get(), nullptr, nullptr),
@@ -72,6 +71,11 @@ Frame Decoder::decode(std::span<const std::uint8_t> bytes) {
   send(packet.get());
   std::optional<Decoded> decoded = receive();
   if (!decoded) throw_damaged(*codec_, AVERROR_INVALIDDATA);
+  // Told to fail, the TIFF decoder would refuse every tag it does not know; as it is, it only logs
+  // that rows are missing.
+  if (codec_->codec_id == AV_CODEC_ID_TIFF && !av::take_complaint().empty()) {
+    throw_damaged(*codec_, AVERROR_INVALIDDATA);
+  }
   return std::move(decoded->frame);
 }
 

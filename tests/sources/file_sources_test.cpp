@@ -1,0 +1,187 @@
+#include "core/base/pixel_format.hpp"
+#include "core/sources/picture_source.hpp"
+#include "core/sources/video_source.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int clip_frames = 40;
+
+/// Each frame tells its number by its red; the top left corner is blue.
+Painter numbered(int frame) {
+  return [frame](int x, int y) { return x < 16 && y < 16 ? Rgb{20, 20, 220} : Rgb{20 + 5 * frame, 160, 60}; };
+}
+
+int number_of(const Frame& frame) {
+  return static_cast<int>(std::lround((rgb_at(frame, 24, 24)[0] - 20) / 5.0));
+}
+
+const TempFolder& sample_clips() {
+  static const TempFolder folder;
+  if (!std::filesystem::is_empty(folder.path())) return folder;
+  for (int i = 0; i < clip_frames; ++i) folder.write(concat(i, ".ppm"), ppm_of({64, 48}, numbered(i)));
+  const std::string colours = " -sws_flags accurate_rnd+full_chroma_int";
+  const std::string h264 = colours + " -c:v libx264 -crf 4 -g 12 -bf 2 -b_strategy 0 -sc_threshold 0 -pix_fmt yuv420p ";
+  ffmpeg(folder,
+         "-r 25 -i %d.ppm -f lavfi -i sine=d=2" + h264 + "-movflags faststart sound.mp4" + h264 + "sound.mkv" +
+             h264 + "-an clip.ts" + h264 + "-an clip.h264" + h264 + "-an clip.avi" +
+             h264 + "-an -x264-params open-gop=1 open-gop.mp4" +
+             h264 + "-an -vf scale=out_color_matrix=bt709 -colorspace bt709 709.mp4" +
+             h264 + "-an -vf scale=out_color_matrix=bt709:out_range=pc -colorspace bt709 -color_range pc 709-full.mkv" +
+             h264 + "-an -pix_fmt yuv420p10le 10-bit.mkv" +
+             h264 + "-an -vf settb=1/1000,setpts=N*N*2+N*10 -vsync passthrough -enc_time_base 1/1000 variable.mkv" +
+             h264 + "-an -vf format=gray grey.mp4" +
+             colours + " -an -c:v mjpeg -q:v 1 mjpeg.avi" + colours + " -an -q:v 1 bare.mjpeg" +
+             " -an -c:v rawvideo -pix_fmt bgr24 raw.avi -vn sound.wav");
+  ffmpeg(folder, "-i sound.mp4 -c copy -metadata:s:v rotate=90 90.mp4 -c copy -metadata:s:v rotate=180 180.mp4 "
+                 "-c copy -metadata:s:v rotate=270 270.mp4");
+  return folder;
+}
+
+/// All that a source gives and says.
+struct Played {
+  std::vector<Frame> frames;
+  std::string warnings;
+  SourceHealth health;
+
+  explicit Played(const std::vector<std::string>& names, const CameraSettings& camera = {}) {
+    const auto source = open_frame_source(
+        names, {.camera = camera, .warn = [this](const std::string& text) { warnings += text; }});
+    while (const auto frame = source->next()) frames.push_back(*frame);
+    health = source->health();
+  }
+};
+
+TEST(Video, GivesEveryFrameWithItsTimeAndColour) {
+  for (const char* name : {"sound.mp4", "sound.mkv", "clip.ts", "clip.h264", "clip.avi", "open-gop.mp4", "709.mp4",
+                           "709-full.mkv", "10-bit.mkv", "mjpeg.avi", "bare.mjpeg", "raw.avi"}) {
+    SCOPED_TRACE(name);
+    const Played played({sample_clips() / name});
+    ASSERT_EQ(played.frames.size(), clip_frames);
+    EXPECT_EQ(played.warnings, "");
+    for (int i = 0; i < clip_frames; ++i) {
+      const Frame& frame = played.frames[i];
+      ASSERT_EQ(frame.stamp.sequence, i);
+      ASSERT_EQ(frame.stamp.time.count(), i * 40'000);
+      for (int c = 0; c < 3; ++c) ASSERT_NEAR(rgb_at(frame, 40, 40)[c], numbered(i)(40, 40)[c], 4);
+    }
+  }
+}
+
+TEST(Video, KeepsAVariableRate) {
+  const Played played({sample_clips() / "variable.mkv"});
+  ASSERT_EQ(played.frames.size(), clip_frames);
+  for (int i = 0; i < clip_frames; ++i) EXPECT_EQ(played.frames[i].stamp.time, 1ms * (2 * i * i + 10 * i));
+}
+
+TEST(Video, SeeksExactly) {
+  for (const char* name : {"sound.mp4", "variable.mkv", "clip.ts", "clip.h264", "clip.avi", "open-gop.mp4", "mjpeg.avi"}) {
+    SCOPED_TRACE(name);
+    const Played played({sample_clips() / name});
+    const auto source = open_video(sample_clips() / name, {});
+    EXPECT_EQ(source->info().frame_count, clip_frames);
+    for (const int position : {30, 29, 39, 0, 12, 11, 23, 24, 40, 1, 999, 36}) {
+      source->seek(position);
+      const auto frame = source->next();
+      ASSERT_EQ(frame.has_value(), position < clip_frames) << position;
+      if (!frame) continue;
+      EXPECT_EQ(frame->stamp.sequence, position);
+      EXPECT_EQ(frame->stamp.time.count(), played.frames.at(position).stamp.time.count()) << position;
+      EXPECT_EQ(number_of(*frame), position);
+    }
+    EXPECT_EQ(source->health().damaged, 0);
+  }
+}
+
+TEST(Video, TurnsAsFfmpegDoes) {
+  for (const std::string angle : {"90", "180", "270"}) {
+    const TempFolder folder;
+    ffmpeg(folder, "-i " + sample_clips() / (angle + ".mp4") + " -frames:v 1 shown.ppm");
+    const Frame shown = Played({folder / "shown.ppm"}).frames.at(0);
+    const Frame ours = Played({sample_clips() / (angle + ".mp4")}).frames.at(0);
+    ASSERT_EQ(ours.size(), shown.size());
+    for (const int x : {4, ours.size().width - 5}) {
+      for (const int y : {4, ours.size().height - 5}) EXPECT_NEAR(rgb_at(ours, x, y)[2], rgb_at(shown, x, y)[2], 9) << angle;
+    }
+  }
+}
+
+TEST(Video, IsGreyIfItHasNoColour) {
+  const Frame frame = Played({sample_clips() / "grey.mp4"}).frames.at(0);
+  EXPECT_TRUE(is_grey(frame.layout().format));
+  EXPECT_NEAR(rgb_at(frame, 40, 40)[0], 0.299 * 20 + 0.587 * 160 + 0.114 * 60, 2);
+}
+
+TEST(Video, GivesWhatIsWholeOfACutOffFileAndSaysSo) {
+  const TempFolder folder;
+  for (const char* name : {"sound.mp4", "sound.mkv", "mjpeg.avi", "raw.avi"}) {
+    SCOPED_TRACE(name);
+    const std::string whole = content_of(sample_clips() / name);
+    const Played played({folder.write(name, whole.substr(0, whole.size() * 2 / 3))});
+    EXPECT_GT(played.frames.size(), 5);
+    EXPECT_LT(played.frames.size(), clip_frames);
+    EXPECT_TRUE(mentions(played.warnings, {name, "cut off"}));
+    EXPECT_GT(played.health.damaged, 0);
+    for (const Frame& frame : played.frames) EXPECT_EQ(frame.stamp.time, 40ms * number_of(frame));
+  }
+}
+
+TEST(Video, SkipsADamagedFrameAndKeepsTheNumbering) {
+  const TempFolder folder;
+  std::string file = content_of(sample_clips() / "mjpeg.avi");
+  std::size_t scan = 0;
+  for (int i = 0; i <= 5; ++i) scan = file.find("\xFF\xDA", scan + 1);
+  const Played played({folder.write("bad.avi", file.replace(scan + 20, 2, "\xFF\xD9"))});
+  ASSERT_EQ(played.frames.size(), clip_frames - 1);
+  EXPECT_TRUE(mentions(played.warnings, {"bad.avi, frame 5"}));
+  for (const Frame& frame : played.frames) EXPECT_EQ(frame.stamp.sequence, number_of(frame));
+}
+
+TEST(Sources, NameTheFileAndTheCause) {
+  const TempFolder folder;
+  const std::string indexless = content_of(sample_clips() / "709.mp4").substr(0, 2000);
+  const std::pair<std::string, std::string_view> cases[] = {
+      {folder / "missing.mp4", "No such file"},
+      {folder.write("void.mp4", ""), "is empty"},
+      {folder.write("notes.txt", std::string(5000, 'a')), "is not a picture, a video or a recording"},
+      {folder.write("notes.mp4", "some words"), "no video"},
+      {folder.write("half.mp4", indexless), "cut off"},
+      {sample_clips() / "sound.wav", "holds no video"},
+      {folder.path(), "holds no JPEG"}};
+  for (const auto& test : cases) {
+    EXPECT_TRUE(mentions(error_of([&] { Played({test.first}); }), {test.first, test.second}));
+  }
+  EXPECT_TRUE(mentions(error_of([&] { Played({sample_clips() / "0.ppm", sample_clips() / "clip.ts"}); }),
+                       {"clip.ts is not a picture"}));
+}
+
+TEST(Pictures, ComeInNaturalOrderPastStrayAndBadFiles) {
+  const TempFolder folder;
+  const char* const names[] = {"Shot 1.PPM", "shot 2.ppm", "shot 03", "shot 9.png", "shot 10.ppm", "shot 10 é.ppm"};
+  for (int i = 0; i < 6; ++i) folder.write(names[i], i == 3 ? "" : ppm_of({64, 48}, numbered(i)));
+  for (const char* stray : {"._shot 2.ppm", "Thumbs.db", "rig.yaml"}) folder.write(stray, "stray");
+  std::filesystem::create_directory(folder / "more.png");
+
+  const Played played({folder.path()}, {.frames_per_s = 10});
+  ASSERT_EQ(played.frames.size(), 5);
+  for (const Frame& frame : played.frames) {
+    EXPECT_EQ(frame.stamp.sequence, number_of(frame));
+    EXPECT_EQ(frame.stamp.time, 100ms * number_of(frame));
+  }
+  EXPECT_TRUE(mentions(played.warnings, {"shot 9.png is empty"}));
+  EXPECT_EQ(played.health.damaged, 1);
+}
+
+TEST(Pictures, EndOnStop) {
+  const auto source = open_source(sample_clips().path());
+  EXPECT_TRUE(source->next());
+  source->stop();
+  EXPECT_FALSE(source->next());
+}
+
+}  // namespace
+}  // namespace rangeline::testing

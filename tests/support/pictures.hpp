@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/base/text.hpp"
+#include "core/files/convert.hpp"
+#include "tests/support/program.hpp"
+
+namespace rangeline::testing {
+
+using Rgb = std::array<int, 3>;
+using Painter = std::function<Rgb(int x, int y)>;
+
+/// A picture as the bytes of a PPM file.
+inline std::string ppm_of(Size size, const Painter& paint) {
+  std::string file = concat("P6\n", size.width, " ", size.height, "\n255\n");
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      for (const int level : paint(x, y)) file += static_cast<char>(level);
+    }
+  }
+  return file;
+}
+
+/// A red stripe on a dim grey wall, along a row or, if `upright`, a column.
+inline Painter red_stripe(double centre_px, bool upright = false) {
+  return [=](int x, int y) {
+    const double glow = std::exp(-std::pow((upright ? x : y) - centre_px, 2) / 6);
+    const auto lit = [&](double height) { return static_cast<int>(std::lround(40 + height * glow)); };
+    return Rgb{lit(190), lit(12), lit(18)};
+  };
+}
+
+inline Rgb rgb_at(const Frame& frame, int x, int y) {
+  const Frame bgr = to_bgr(frame);
+  const auto [offset, stride] = bgr.layout().planes[0];
+  const std::uint8_t* const pixel = &bgr.bytes()[offset + y * stride + 3 * x];
+  return {pixel[2], pixel[1], pixel[0]};
+}
+
+/// The largest difference in any channel of any pixel.
+inline int worst_difference(const Frame& frame, const Painter& expected) {
+  const Frame bgr = to_bgr(frame);
+  int worst = 0;
+  for (int y = 0; y < frame.size().height; ++y) {
+    for (int x = 0; x < frame.size().width; ++x) {
+      const Rgb got = rgb_at(bgr, x, y);
+      const Rgb wanted = expected(x, y);
+      for (int c = 0; c < 3; ++c) worst = std::max(worst, std::abs(got[c] - wanted[c]));
+    }
+  }
+  return worst;
+}
+
+/// Runs ffmpeg in a folder, to make files as another program writes them.
+inline void ffmpeg(const TempFolder& folder, const std::string& arguments) {
+  const Outcome outcome =
+      Process({"sh", "-c", "cd \"$0\" && exec ffmpeg -v error -y " + arguments, folder.path()}).wait();
+  if (outcome.status != 0) throw std::runtime_error("ffmpeg failed: " + outcome.err);
+}
+
+}  // namespace rangeline::testing
