@@ -3,6 +3,7 @@ project(rangeline VERSION 1.0.0 DESCRIPTION "Real-time laser rangefinder" LANGUA
 
 option(RANGELINE_ENGINE_ONLY "Build only what needs nothing but OpenCL and Eigen" OFF)
 option(RANGELINE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(RANGELINE_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 option(RANGELINE_WERROR "Treat warnings as errors" OFF)
 set(RANGELINE_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them")
 

@@ -26,6 +26,10 @@ if(NOT RANGELINE_ENGINE_ONLY)
   rangeline_test(sinks FOLDERS sinks library LINKS rangeline_io)
   rangeline_test(calib FOLDERS calib LINKS rangeline_calib)
   rangeline_test(ui FOLDERS ui LINKS rangeline_ui)
+  rangeline_test(parsers FOLDERS fuzz/targets fuzz/seeded LINKS rangeline_calib)
+  if(RANGELINE_FUZZ)
+    add_subdirectory(fuzz)
+  endif()
   rangeline_test(cli FOLDERS cli LINKS rangeline_io)
   if(NOT RANGELINE_SANITIZE) # A sanitized library does not load into an ordinary program.
     add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_install.sh

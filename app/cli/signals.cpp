@@ -8,6 +8,8 @@
 #include <memory>
 #include <thread>
 
+#include "core/files/atomic_file.hpp"
+
 namespace rangeline {
 namespace {
 
@@ -39,6 +41,7 @@ void await_signals(const sigset_t& signals, const std::shared_ptr<Interrupts>& s
   sigwait(&signals, &number);
   if (state->caught) {
     const auto first = Clock::now();
+    abandon_stalled_pipes();
     state->stop.request_stop();
     // `timeout` and launchers signal both the process and its group: that is one request.
     do {

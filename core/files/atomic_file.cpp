@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/stat.h>
 
+#include <atomic>
 #include <cerrno>
 #include <optional>
 #include <random>
@@ -14,6 +15,16 @@ namespace rangeline {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::atomic<bool> patient_with_pipes = true;
+
+/// A pipe opened anew, so that it can be non-blocking without disturbing whoever shares it.
+Descriptor non_blocking_if_pipe(Descriptor file) {
+  struct stat status {};
+  if (::fstat(file.get(), &status) != 0 || !S_ISFIFO(status.st_mode)) return file;
+  Descriptor own(::open(concat("/proc/self/fd/", file.get()).c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+  return own ? std::move(own) : std::move(file);
+}
 
 /// Where a chain of symbolic links ends, whether or not anything is there yet. Nothing if it leads
 /// to an open descriptor, as /dev/stdout does: the file behind that must not be replaced.
@@ -47,6 +58,7 @@ AtomicFile::AtomicFile(const fs::path& path) : name_(path == "-" ? "standard out
   if (path == "-") {
     descriptor_ = Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
     if (!descriptor_) fail(errno);
+    descriptor_ = non_blocking_if_pipe(std::move(descriptor_));
     return;
   }
   struct stat old {};
@@ -56,6 +68,7 @@ AtomicFile::AtomicFile(const fs::path& path) : name_(path == "-" ? "standard out
   if (!target || (exists && !S_ISREG(old.st_mode))) {
     descriptor_ = Descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (!descriptor_) fail(errno);
+    descriptor_ = non_blocking_if_pipe(std::move(descriptor_));
     return;
   }
   // A rename would get past the write protection.
@@ -82,9 +95,9 @@ void AtomicFile::write(std::string_view text) {
     const ssize_t written = ::write(descriptor_.get(), text.data(), text.size());
     if (written >= 0) {
       text.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {  // Whoever started us left standard output non-blocking.
+    } else if (errno == EAGAIN) {
       pollfd output{.fd = descriptor_.get(), .events = POLLOUT};
-      ::poll(&output, 1, -1);
+      if (::poll(&output, 1, 1000) == 0 && !patient_with_pipes) fail(EPIPE);
     } else if (errno != EINTR) {
       fail(errno);
     }
@@ -123,6 +136,8 @@ void AtomicFile::fail(int error_number) const {
       concat("cannot write ", name_, ": ",
              error_number == ENOENT ? "its folder does not exist" : errno_text(error_number)));
 }
+
+void abandon_stalled_pipes() { patient_with_pipes = false; }
 
 void write_file(const fs::path& path, std::string_view content) {
   AtomicFile file(path);

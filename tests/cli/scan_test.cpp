@@ -1,3 +1,7 @@
+#include <poll.h>
+#include <sys/stat.h>
+
+#include "core/files/descriptor.hpp"
 #include "rangeline/rig.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
@@ -115,6 +119,19 @@ TEST_F(ScanCommand, FinishesItsFilesAndExitsWith0OnASignal) {
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_TRUE(content_of(path) == outcome.out);
   }
+}
+
+TEST_F(ScanCommand, AStalledReaderCannotKeepItFromFinishing) {
+  const std::string fifo = folder / "stalled.jsonl";
+  ASSERT_EQ(::mkfifo(fifo.c_str(), 0600), 0);
+  const Descriptor never_read(::open(fifo.c_str(), O_RDONLY | O_NONBLOCK));
+  ::fcntl(never_read.get(), F_SETPIPE_SZ, 4096);
+  Process scan({rangeline_program, "scan", "sim", "--size", "640x120", "--out", "-", "--out", fifo, "--out", folder / "last.png"});
+  pollfd first_bytes{.fd = never_read.get(), .events = POLLIN};
+  ASSERT_EQ(::poll(&first_bytes, 1, 120'000), 1);
+  scan.signal(SIGTERM);
+  EXPECT_EQ(scan.wait().status, 0);
+  EXPECT_TRUE(content_of(folder / "last.png").starts_with("\x89PNG"));
 }
 
 TEST_F(ScanCommand, EndsQuietlyWhenItsReaderLeaves) {

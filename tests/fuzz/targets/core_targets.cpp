@@ -1,0 +1,105 @@
+#include "core/base/text.hpp"
+#include "core/files/input_file.hpp"
+#include "core/files/picture_headers.hpp"
+#include "core/files/rig_file.hpp"
+#include "core/ranging/setting_table.hpp"
+#include "core/recording/frame_note.hpp"
+#include "rangeline/error.hpp"
+#include "tests/fuzz/targets/targets.hpp"
+
+namespace rangeline::fuzz {
+namespace {
+
+using namespace std::string_literals;
+
+/// Once an input is accepted, a later Error is no refusal but a fault.
+template <typename Action>
+void must_succeed(Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    require(false, error.what());
+  }
+}
+
+void run_rig(const std::string& bytes) {
+  const std::string text = decode_text(bytes, "rig");
+  const Rig rig = parse_rig(text, "rig");
+  must_succeed([&] {
+    require(parse_rig(rig_to_text(rig), "written") == rig, "a rig reads back as it was written");
+    Rig changed = rig;
+    changed.settings.set("laser", "blue");
+    changed.camera.controls["gain"] = "7";
+    if (changed.lens) changed.lens->fx_px = 500;
+    const std::string saved = decode_text(update_rig_text(text, "rig", changed), "saved");
+    require(parse_rig(saved, "saved") == changed, "a rig saved over a file reads back");
+  });
+}
+
+/// Lines of NAME=VALUE.
+void run_settings(const std::string& bytes) {
+  Settings settings;
+  for (const std::string_view line : split(bytes, '\n')) {
+    const std::string_view name = line.substr(0, line.find('='));
+    settings.set(name, line.substr(line.find('=') + 1));
+    must_succeed([&] {
+      Settings again = settings;
+      again.set(name, settings.get(name));
+      require(again == settings, "set() reads back what get() gives");
+    });
+  }
+}
+
+void run_picture_headers(const std::string& bytes) {
+  const auto format = picture_format(bytes);
+  require(format == picture_format(bytes.substr(0, 32)), "32 bytes tell the format");
+  require(exif_orientation(bytes) == Orientation{} || format, "only a picture is turned");
+  require(!jpeg_is_whole(bytes) || bytes.find("\xFF\xD9") != std::string::npos, "a whole JPEG has an end");
+}
+
+/// The bytes are a note without its checksum, which would otherwise stop nearly every input.
+void run_recording_note(const std::string& bytes) {
+  const auto sum = recording::checksum({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+  const recording::FrameNote note = recording::read_note(concat("check=", sum, " ", bytes));
+  must_succeed([&] {
+    const std::string written = recording::write_note(note);
+    require(recording::write_note(recording::read_note(written)) == written, "a note reads back");
+  });
+}
+
+}  // namespace
+
+Target rig_target() {
+  return {"rig",
+          run_rig,
+          {read_text_file(RANGELINE_SOURCE_DIR "/tests/files/rig-format-1.yaml"),
+           "\xEF\xBB\xBFmine: &a {b: \"c\"}\r\nagain: *a\r\nangular:\r\n  baseline_m: 3cm # tape\r\n"
+           "  zero_px: 240\r\n  nearer_is: up\r\n  fits:\r\n  - {rad_per_px: 1e-3, offset_rad: 0, n: 9}\r\n",
+           R"({"detection": {"lines": [[1, 2, 3, 4]], "hue": "300:20", "stripe": {"lightness": 0.1}}})"}};
+}
+
+Target settings_target() {
+  Target target{"settings", run_settings,
+                {"lines=fan:9:60:1,2,3,4\nlines=segments:1,2,3,4:5,6,7,8\nlines=rows:7",
+                 "laser=532e-1\nhue=300:20\nroi=1,2,3,4\nrange=20cm:10 in\nheight=-1mm:2m"}};
+  for (const SettingSpec& spec : setting_specs()) target.seeds.push_back(concat(spec.name, "=", spec.get({})));
+  return target;
+}
+
+Target picture_headers_target() {
+  const std::string tiff = "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0"s;
+  return {"picture-headers",
+          run_picture_headers,
+          {tiff, "\xFF\xD8\xFF\xE1\0\x1E"s + "Exif\0\0"s + tiff + "\xFF\xDA\0\x02\xFF\xD9"s,
+           "\x89PNG\r\n\x1A\n\0\0\0\x16"s + "eXIf" + tiff, "RIFF\0\0\0\0WEBPEXIF\x16\0\0\0"s + tiff}};
+}
+
+Target recording_note_target() {
+  const FrameLayout layout = FrameLayout::packed(PixelFormat::yuv420, {3, 3});
+  const std::vector<std::uint8_t> pixels(layout.size_bytes(), 99);
+  const std::string note = recording::write_note(
+      {.layout = layout, .background_at_ms = 0, .rig_text = "rangeline_rig: 1\n", .background = Frame(layout, pixels)});
+  return {"recording-note", run_recording_note, {note.substr(note.find(' ') + 1)}};
+}
+
+}  // namespace rangeline::fuzz
