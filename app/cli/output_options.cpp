@@ -2,7 +2,25 @@
 
 #include <algorithm>
 
+#include "core/sources/picture_source.hpp"
+
 namespace rangeline {
+namespace {
+
+bool is_input(const std::filesystem::path& file, const PipelineOptions& options) {
+  std::error_code error;
+  if (!is_regular_file(file, error)) return false;
+  std::vector<std::filesystem::path> inputs(options.sources.begin(), options.sources.end());
+  for (const auto& path : {options.rig_file, options.background}) {
+    if (path) inputs.push_back(*path);
+  }
+  return std::ranges::any_of(inputs, [&](const std::filesystem::path& input) {
+    return equivalent(input, file, error) ||
+           (equivalent(input, absolute(file).parent_path(), error) && is_meant_as_picture(file));
+  });
+}
+
+}  // namespace
 
 std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into) {
   std::vector<Option> options{
@@ -40,24 +58,16 @@ std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into) {
 }
 
 void check_outputs(const PipelineOptions& options, const OutputOptions& outputs) {
-  std::vector<std::filesystem::path> inputs(options.sources.begin(), options.sources.end());
-  for (const auto& path : {options.rig_file, options.background}) {
-    if (path) inputs.push_back(*path);
-  }
-  std::vector<std::filesystem::path> written = outputs.sinks.files;
-  if (outputs.recording) written.push_back(*outputs.recording);
   try {
     check_sink_options(outputs.sinks);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
-  for (const auto& output : written) {
-    std::error_code error;
-    if (std::ranges::any_of(inputs,
-                            [&](const auto& input) { return equivalent(input, output, error); })) {
-      throw UsageError(output.string() +
-                       " is one of the inputs: choose another name for the output");
-    }
+  std::vector<std::filesystem::path> written = outputs.sinks.files;
+  if (outputs.recording) written.push_back(*outputs.recording);
+  for (const std::filesystem::path& output : written) {
+    if (!is_input(output, options)) continue;
+    throw UsageError(output.string() + " is one of the inputs: write the output somewhere else");
   }
 }
 

@@ -89,14 +89,18 @@ int run_scan(const PipelineOptions& options, const OutputOptions& outputs) {
   progress.reset();
   const Statistics statistics = pipeline.statistics();
   const bool skipped = !source.live && statistics.source.damaged > 0;
-  if (skipped && statistics.frames == 0)
-    throw Error("no frame of " + source.name + " could be ranged");
+  if (statistics.frames == 0 && !source.live && !catch_interrupts().stop_requested()) {
+    throw Error(skipped
+                    ? "no frame of " + source.name + " could be ranged"
+                    : fmt::format("{} ends before frame {}", source.name, options.frames.first));
+  }
   sinks->finish();
   if (recorder) recorder->finish();
 
   if (!reader_left) tell(summarise(statistics, source, pipeline.device_name()));
-  if (recorder)
+  if (recorder) {
     tell("recorded " + outputs.recording->string() + ": " + to_text(recorder->status()) + ".");
+  }
   return failed || skipped ? 1 : 0;
 }
 

@@ -22,7 +22,8 @@ std::atomic<bool> patient_with_pipes = true;
 Descriptor non_blocking_if_pipe(Descriptor file) {
   struct stat status {};
   if (::fstat(file.get(), &status) != 0 || !S_ISFIFO(status.st_mode)) return file;
-  Descriptor own(::open(concat("/proc/self/fd/", file.get()).c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+  Descriptor own(
+      ::open(concat("/proc/self/fd/", file.get()).c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
   return own ? std::move(own) : std::move(file);
 }
 

@@ -53,8 +53,8 @@ class AtomicFile {
   Descriptor descriptor_;
 };
 
-/// From now on, a pipe that takes nothing for a second counts as closed. Call it when the program is
-/// asked to end, so that a stalled reader cannot keep it from finishing its other files.
+/// From now on, a pipe that takes nothing for a second counts as closed. Call it when the program
+/// is asked to end, so that a stalled reader cannot keep it from finishing its other files.
 void abandon_stalled_pipes();
 
 /// Writes a whole file through an AtomicFile.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -21,8 +22,12 @@ Rig lay_over_rig(const std::string& text, std::string_view origin, const Rig& ba
 /// lay_over_rig(), then check_rig().
 Rig parse_rig(const std::string& text, std::string_view origin, const Rig& base = {});
 
-/// A rig file with every setting spelled out, which parse_rig() reads back exactly.
-std::string rig_to_text(const Rig& rig);
+/// Whether to write a setting of a section even though it is at its default.
+using SpellOut = std::function<bool(std::string_view section, std::string_view name)>;
+
+/// A rig file that parse_rig() reads back exactly. Without `spell_out` it has every setting, and so
+/// means the same whatever the defaults of a later release.
+std::string rig_to_text(const Rig& rig, const SpellOut& spell_out = {});
 
 /// What save_rig() makes of a file that holds `old_text`, which may be empty. Settings that are at
 /// their defaults are left out, unless the file names them already.

@@ -3,21 +3,13 @@
 #include <span>
 
 #include "core/base/text.hpp"
-#include "core/files/atomic_file.hpp"
-#include "core/files/input_file.hpp"
-#include "core/files/rig_field.hpp"
 #include "core/files/rig_file.hpp"
 #include "core/files/rig_keys.hpp"
-#include "core/files/yaml.hpp"
 #include "core/files/yaml_writing.hpp"
-#include "core/ranging/rig_check.hpp"
 #include "core/ranging/setting_table.hpp"
 
 namespace rangeline {
 namespace {
-
-/// Whether to write a setting of a section even though it is at its default.
-using SpellOut = std::function<bool(std::string_view section, std::string_view name)>;
 
 /// YAML 1.1, which Python's readers follow, takes 1e-05 for a text but 1.0e-05 for a number.
 std::string yaml_number(double value) {
@@ -119,7 +111,8 @@ std::string settings_text(const Settings& settings, std::string_view section,
   for (const SettingSpec& spec : setting_specs()) {
     const bool is_default =
         spec.get(settings) == spec.get(spec.per_detector ? defaults : Settings{});
-    if ((all || spec.per_detector) && (!is_default || spell_out(section, spec.name))) {
+    if ((all || spec.per_detector) &&
+        (!is_default || !spell_out || spell_out(section, spec.name))) {
       text += concat(all ? "  " : "    ", spec.name, ":", setting_value(spec, settings), "\n");
     }
   }
@@ -152,7 +145,9 @@ std::string camera_text(const CameraSettings& camera) {
   return under("camera", text + under("  controls", controls));
 }
 
-std::string whole_text(const Rig& rig, const SpellOut& spell_out) {
+}  // namespace
+
+std::string rig_to_text(const Rig& rig, const SpellOut& spell_out) {
   std::string text = concat("rangeline_rig: ", rig_format_version, "\n");
   if (const auto& size = rig.image_size) {
     text += concat("image_width: ", size->width, "\nimage_height: ", size->height, "\n");
@@ -162,79 +157,6 @@ std::string whole_text(const Rig& rig, const SpellOut& spell_out) {
   if (rig.angular) text += angular_text(*rig.angular);
   if (rig.mounting) text += mounting_text(*rig.mounting);
   return text + detection_text(rig.settings, spell_out) + camera_text(rig.camera);
-}
-
-/// Adds to `fresh` whatever `old` holds under keys that rangeline does not know.
-void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view section) {
-  if (old.IsSequence() && fresh.IsSequence() && section == "fits") {
-    for (std::size_t i = 0; i < std::min(old.size(), fresh.size()); ++i) {
-      keep_unknown_keys(old[i], fresh[i], section);
-    }
-  }
-  const std::vector<std::string_view> known = rig_keys(section);
-  if (!old.IsMap() || !fresh.IsMap() || known.empty()) return;
-  for (const auto& entry : old) {
-    const std::string& key = entry.first.Scalar();
-    if (std::ranges::find(known, key) == known.end()) {
-      fresh.force_insert(entry.first, entry.second);
-    } else if (std::as_const(fresh)[key]) {
-      keep_unknown_keys(entry.second, fresh[key], key);
-    } else if (key == "detection" || key == "camera" || key == "stripe" || key == "classic") {
-      // These sections mean nothing by being there, so they can stay for the user's keys alone.
-      const YAML::Node rest(YAML::NodeType::Map);
-      keep_unknown_keys(entry.second, rest, key);
-      if (rest.size() > 0) fresh[key] = rest;
-    }
-  }
-}
-
-/// ROS's calibrator chose its own rectification and projection: they hold while the lens does.
-void keep_ros_keys(const YAML::Node& old, YAML::Node fresh) {
-  const auto unchanged = [&](const char* key) {
-    const YAML::Node now = std::as_const(fresh)[key];
-    return old[key] && now && same_yaml(old[key], now);
-  };
-  if (old["camera_name"]) fresh["camera_name"] = old["camera_name"];
-  if (!unchanged("camera_matrix") || !unchanged("distortion_coefficients")) return;
-  for (const char* key : {"rectification_matrix", "projection_matrix"}) {
-    if (old[key]) fresh[key] = old[key];
-  }
-}
-
-}  // namespace
-
-std::string rig_to_text(const Rig& rig) {
-  return whole_text(rig, [](std::string_view, std::string_view) { return true; });
-}
-
-std::string update_rig_text(const std::string& old_text, std::string_view origin, const Rig& rig) {
-  const YAML::Node old = parse_yaml(old_text, origin);
-  const auto detection = RigField(old, origin, {}).find("detection");
-  const std::string text = whole_text(rig, [&](std::string_view section, std::string_view name) {
-    const auto field = detection && section != "detection" ? detection->find(section) : detection;
-    return field && field->find(name);
-  });
-  if (old.IsNull()) return trim(old_text).empty() ? text : concat(trim(old_text), "\n", text);
-  check_is_rig(old, origin);
-  const YAML::Node fresh = parse_yaml(text, origin);
-  keep_unknown_keys(old, fresh, "");
-  keep_ros_keys(old, fresh);
-  return rewrite_yaml(old_text, fresh);
-}
-
-void save_rig(const Rig& rig, const std::filesystem::path& path) {
-  std::string text;
-  try {
-    check_rig(rig);
-    std::error_code error;
-    const bool has_content =
-        std::filesystem::is_regular_file(path, error) && !std::filesystem::is_empty(path, error);
-    text = update_rig_text(has_content ? read_text_file(path) : "", path.string(), rig);
-  } catch (const Error& error) {
-    throw Error(
-        concat("the rig was not saved, and ", path.string(), " is as it was: ", error.what()));
-  }
-  write_file(path, text);
 }
 
 }  // namespace rangeline

@@ -104,14 +104,4 @@ bool VideoFile::seek(std::int64_t pts) {
   return av_seek_frame(input_.get(), stream_->index, pts, AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
-std::vector<VideoFile::Entry> VideoFile::list_frames() {
-  std::vector<Entry> entries;
-  while (const AVPacket* const packet = next_packet()) {
-    if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;  // Trimmed away by an editor.
-    entries.push_back({packet->pts, (packet->flags & AV_PKT_FLAG_KEY) != 0});
-  }
-  std::ranges::sort(entries, {}, &Entry::pts);
-  return entries;
-}
-
 }  // namespace rangeline

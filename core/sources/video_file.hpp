@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "core/files/libav.hpp"
 #include "core/files/orientation.hpp"
@@ -14,11 +12,6 @@ namespace rangeline {
 /// The packets of a file's video track, and what its container says about them.
 class VideoFile {
  public:
-  struct Entry {
-    std::int64_t pts = 0;
-    bool key = false;
-  };
-
   /// Throws an Error that names the file if it holds no video.
   explicit VideoFile(const std::filesystem::path& path);
 
@@ -35,10 +28,6 @@ class VideoFile {
 
   /// Goes to a key frame, as near to this time as the container allows. False if it cannot seek.
   bool seek(std::int64_t pts);
-
-  /// Reads all remaining packets and lists them in the order in which they are shown. A packet
-  /// without a time is listed as AV_NOPTS_VALUE, which comes first.
-  std::vector<Entry> list_frames();
 
  private:
   [[nodiscard]] bool index_points_beyond_end() const;

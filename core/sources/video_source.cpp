@@ -7,12 +7,12 @@
 #include <limits>
 #include <utility>
 
-#include "core/base/pixel_format.hpp"
 #include "core/base/text.hpp"
 #include "core/files/convert.hpp"
 #include "core/files/decoder.hpp"
 #include "core/sources/read_ahead.hpp"
 #include "core/sources/video_file.hpp"
+#include "core/sources/video_index.hpp"
 
 namespace rangeline {
 namespace {
@@ -38,7 +38,7 @@ class VideoReader final : public FrameReader {
                             std::round(file_.frames_per_s() * 100) / 100, " frames/s"),
              .frames_per_s = file_.frames_per_s()};
     std::error_code error;
-    if (std::filesystem::file_size(path, error) <= quickly_listed_bytes) list_frames();
+    if (std::filesystem::file_size(path, error) <= quickly_listed_bytes) index();
   }
 
   std::optional<Reading> read() override {
@@ -49,16 +49,16 @@ class VideoReader final : public FrameReader {
   }
 
   void seek(std::int64_t position) override {
-    list_frames();
+    const VideoIndex& frames = index();
     wanted_ = position;
-    if (position > 0 && position >= frame_count_) {
+    if (position >= frames.frame_count()) {
       peeked_.clear();
       ended_ = true;
       return;
     }
     // Some containers land beyond the key frame that was asked for: then take the one before.
-    std::int64_t key = key_frame_before(position + 1);
-    for (int tries = 0; tries < 3 && key > 0; ++tries, key = key_frame_before(key)) {
+    std::int64_t key = frames.key_frame_before(position + 1);
+    for (int tries = 0; tries < 3 && key > 0; ++tries, key = frames.key_frame_before(key)) {
       if (restart(key) && peek() <= position) return;
     }
     restart(0);
@@ -98,24 +98,9 @@ class VideoReader final : public FrameReader {
     return std::numeric_limits<std::int64_t>::max();
   }
 
-  void list_frames() {
-    if (frames_) return;
-    frames_ = VideoFile(path_).list_frames();
-    const bool timed =
-        std::ranges::count(*frames_, AV_NOPTS_VALUE, &VideoFile::Entry::pts) == 0 &&
-        std::ranges::adjacent_find(*frames_, {}, &VideoFile::Entry::pts) == frames_->end();
-    // What comes before the first key frame cannot be decoded.
-    if (timed)
-      frames_->erase(frames_->begin(),
-                     std::ranges::lower_bound(*frames_, first_pts_, {}, &VideoFile::Entry::pts));
-    frame_count_ = std::ssize(*frames_) + (timed ? first_position_ : 0);
-    if (!timed || first_position_ > 0) frames_->clear();  // Seeking then decodes from the start.
-  }
-
-  std::int64_t key_frame_before(std::int64_t position) const {
-    std::int64_t key = std::min(position, std::ssize(*frames_)) - 1;
-    while (key > 0 && !frames_->at(key).key) --key;
-    return key;
+  const VideoIndex& index() {
+    if (!index_) frame_count_ = index_.emplace(path_, first_pts_, first_position_).frame_count();
+    return *index_;
   }
 
   bool restart(std::int64_t key) {
@@ -124,7 +109,7 @@ class VideoReader final : public FrameReader {
     draining_ = ended_ = tainted_ = false;
     position_ = key;
     find_position_ = key > 0;
-    if (key > 0) return file_.seek(frames_->at(key).pts);
+    if (key > 0) return file_.seek(index().pts_at(key));
     file_ = VideoFile(path_);
     return true;
   }
@@ -163,10 +148,7 @@ class VideoReader final : public FrameReader {
 
   /// Gives a frame its position and time. Nothing if it comes before the one that was sought.
   std::optional<Reading> place(const Decoder::Decoded& decoded) {
-    if (std::exchange(find_position_, false)) {
-      position_ = std::ranges::lower_bound(*frames_, decoded.pts, {}, &VideoFile::Entry::pts) -
-                  frames_->begin();
-    }
+    if (std::exchange(find_position_, false)) position_ = index().position_of(decoded.pts);
     const std::int64_t position = position_++;
     // What is predicted from a damaged frame carries the damage on, without any error of its own.
     tainted_ = tainted_ && !decoded.key;
@@ -202,7 +184,7 @@ class VideoReader final : public FrameReader {
   Orientation orientation_;
   SourceInfo info_;
   std::atomic<std::int64_t> frame_count_;
-  std::optional<std::vector<VideoFile::Entry>> frames_;
+  std::optional<VideoIndex> index_;
   std::deque<Reading> peeked_;
   std::string last_damage_;
   std::int64_t first_pts_ = AV_NOPTS_VALUE;

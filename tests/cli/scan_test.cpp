@@ -25,7 +25,8 @@ angular:
 std::string scan_cell(const std::string& csv, std::size_t row, std::string_view column) {
   const auto rows = split(csv, '\n');
   const auto names = split(rows.at(0), ',');
-  return std::string(split(rows.at(row + 1), ',').at(std::ranges::find(names, column) - names.begin()));
+  return std::string(
+      split(rows.at(row + 1), ',').at(std::ranges::find(names, column) - names.begin()));
 }
 
 class ScanCommand : public ::testing::Test {
@@ -39,7 +40,8 @@ class ScanCommand : public ::testing::Test {
 };
 
 TEST_F(ScanCommand, GivesTheWorkedDistancesOfTheAngularModel) {
-  const Outcome outcome = run_rangeline({"scan", stripe_at("near.ppm", 140), stripe_at("far.ppm", 210), "--rig", rig});
+  const Outcome outcome =
+      run_rangeline({"scan", stripe_at("near.ppm", 140), stripe_at("far.ppm", 210), "--rig", rig});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_NEAR(parse_number(scan_cell(outcome.out, 320, "z_m")), 0.29244, 0.00002);
   EXPECT_NEAR(parse_number(scan_cell(outcome.out, 640 + 320, "z_m")), 3.2968, 0.0005);
@@ -83,7 +85,8 @@ TEST_F(ScanCommand, RangesTheRestOfAFolderWithABadFrameAndExitsWith1) {
   stripe_at("1.ppm", 100);
   folder.write("2.ppm", "P6 640 480 255\n");
   stripe_at("10.ppm", 120);
-  const Outcome outcome = run_rangeline({"scan", folder.path(), "--lines", "columns:3", "--out", folder / "all.csv"});
+  const Outcome outcome =
+      run_rangeline({"scan", folder.path(), "--lines", "columns:3", "--out", folder / "all.csv"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(mentions(outcome.err, {"2.ppm", "skipped"}));
   EXPECT_EQ(scan_cell(content_of(folder / "all.csv"), 4, "frame"), "2");
@@ -100,7 +103,8 @@ TEST_F(ScanCommand, NeverWritesOverItsInput) {
 
 TEST_F(ScanCommand, PartsOfASourceAddUpToTheWhole) {
   const auto rows = [](const std::string& frames) {
-    const std::string csv = run_rangeline({"scan", "sim", "--size", "160x120", "--frames", frames}).out;
+    const std::string csv =
+        run_rangeline({"scan", "sim", "--size", "160x120", "--frames", frames}).out;
     return csv.substr(csv.find('\n') + 1);
   };
   const std::string whole = rows("7");
@@ -111,8 +115,8 @@ TEST_F(ScanCommand, PartsOfASourceAddUpToTheWhole) {
 TEST_F(ScanCommand, FinishesItsFilesAndExitsWith0OnASignal) {
   for (const int signal : {SIGINT, SIGTERM}) {
     const std::string path = folder / concat(signal, ".csv");
-    Process scan({rangeline_program, "scan", "sim", "--size", "160x120", "--frames", "999999999", "--lines",
-                  "columns:4", "--format", "csv", "--out", path});
+    Process scan({rangeline_program, "scan", "sim", "--size", "160x120", "--frames", "999999999",
+                  "--lines", "columns:4", "--format", "csv", "--out", path});
     ASSERT_TRUE(scan.await_output("\n2,"));
     scan.signal(signal);
     const Outcome outcome = scan.wait();
@@ -126,7 +130,8 @@ TEST_F(ScanCommand, AStalledReaderCannotKeepItFromFinishing) {
   ASSERT_EQ(::mkfifo(fifo.c_str(), 0600), 0);
   const Descriptor never_read(::open(fifo.c_str(), O_RDONLY | O_NONBLOCK));
   ::fcntl(never_read.get(), F_SETPIPE_SZ, 4096);
-  Process scan({rangeline_program, "scan", "sim", "--size", "640x120", "--out", "-", "--out", fifo, "--out", folder / "last.png"});
+  Process scan({rangeline_program, "scan", "sim", "--size", "640x120", "--out", "-", "--out", fifo,
+                "--out", folder / "last.png"});
   pollfd first_bytes{.fd = never_read.get(), .events = POLLIN};
   ASSERT_EQ(::poll(&first_bytes, 1, 120'000), 1);
   scan.signal(SIGTERM);
@@ -136,7 +141,10 @@ TEST_F(ScanCommand, AStalledReaderCannotKeepItFromFinishing) {
 
 TEST_F(ScanCommand, EndsQuietlyWhenItsReaderLeaves) {
   const Outcome outcome =
-      Process({"bash", "-c", "set -o pipefail; \"$0\" scan sim --size 160x120 --frames 999999999 | head -1", rangeline_program}).wait();
+      Process({"bash", "-c",
+               "set -o pipefail; \"$0\" scan sim --size 160x120 --frames 999999999 | head -1",
+               rangeline_program})
+          .wait();
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
   EXPECT_TRUE(outcome.out.starts_with("frame,time_s,line,status"));
@@ -144,9 +152,9 @@ TEST_F(ScanCommand, EndsQuietlyWhenItsReaderLeaves) {
 
 TEST_F(ScanCommand, TuneFindsTheLaserAndKeepsTheRestOfTheRig) {
   const std::string green = folder.write("green.ppm", ppm_of({640, 480}, [](int x, int y) {
-    const Rgb red = red_stripe(140)(x, y);
-    return Rgb{red[1], red[0], red[2]};
-  }));
+                                           const Rgb red = red_stripe(140)(x, y);
+                                           return Rgb{red[1], red[0], red[2]};
+                                         }));
   folder.write("rig.yaml", "owner: me  # mine\n" + two_fit_rig);
   const Rig before = load_rig(rig);
   const Outcome outcome = run_rangeline({"tune", green, "--out", rig});

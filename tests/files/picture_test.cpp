@@ -21,11 +21,14 @@ const TempFolder& sample_pictures() {
   if (!std::filesystem::is_empty(folder.path())) return folder;
   folder.write("c.ppm", ppm_of(picture_size, colour_ramp));
   folder.write("g.ppm", ppm_of(picture_size, grey_ramp));
-  ffmpeg(folder,
-         "-i c.ppm -sws_flags accurate_rnd c.png c.bmp c.tiff -pix_fmt rgba rgba.png -pix_fmt bgra rgba.bmp "
-         "-lossless 1 -pix_fmt bgra lossless.webp -quality 100 -pix_fmt yuv420p lossy.webp "
-         "-q:v 1 -pix_fmt yuvj420p 420.jpg -q:v 1 -pix_fmt yuvj422p 422.jpg -q:v 1 -pix_fmt yuvj444p 444.jpg "
-         "-pix_fmt rgb48be 48.png -vf split[a][b]\\;[a]palettegen[p]\\;[b][p]paletteuse palette.png");
+  ffmpeg(
+      folder,
+      "-i c.ppm -sws_flags accurate_rnd c.png c.bmp c.tiff -pix_fmt rgba rgba.png -pix_fmt bgra "
+      "rgba.bmp "
+      "-lossless 1 -pix_fmt bgra lossless.webp -quality 100 -pix_fmt yuv420p lossy.webp "
+      "-q:v 1 -pix_fmt yuvj420p 420.jpg -q:v 1 -pix_fmt yuvj422p 422.jpg -q:v 1 -pix_fmt yuvj444p "
+      "444.jpg "
+      "-pix_fmt rgb48be 48.png -vf split[a][b]\\;[a]palettegen[p]\\;[b][p]paletteuse palette.png");
   ffmpeg(folder,
          "-i g.ppm g.png -pix_fmt rgba g-rgba.png -pix_fmt gray g.pgm -pix_fmt ya8 g-alpha.png "
          "-q:v 1 -pix_fmt yuvj420p g.jpg -pix_fmt gray16be g16.png -pix_fmt gray16le g16.tiff "
@@ -35,9 +38,9 @@ const TempFolder& sample_pictures() {
 
 TEST(Picture, ReadsEveryColourFormat) {
   const std::pair<const char*, int> tolerances[] = {
-      {"c.ppm", 0},   {"c.png", 0},    {"c.bmp", 0},         {"c.tiff", 0},     {"rgba.png", 0},
+      {"c.ppm", 0},    {"c.png", 0},   {"c.bmp", 0},         {"c.tiff", 0},     {"rgba.png", 0},
       {"rgba.bmp", 0}, {"48.png", 3},  {"lossless.webp", 0}, {"lossy.webp", 9}, {"420.jpg", 7},
-      {"422.jpg", 7}, {"444.jpg", 5},  {"palette.png", 24}};
+      {"422.jpg", 7},  {"444.jpg", 5}, {"palette.png", 24}};
   for (const auto& [name, tolerance] : tolerances) {
     const Frame frame = read_picture(sample_pictures() / name);
     ASSERT_EQ(frame.size(), picture_size) << name;
@@ -49,8 +52,8 @@ TEST(Picture, ReadsEveryColourFormat) {
 }
 
 TEST(Picture, IsGreyWheneverItsPixelsAre) {
-  for (const char* name : {"g.ppm", "g.png", "g-rgba.png", "g.pgm", "g-alpha.png", "g.jpg", "g16.png",
-                           "g16.tiff", "g48.png", "g.webp"}) {
+  for (const char* name : {"g.ppm", "g.png", "g-rgba.png", "g.pgm", "g-alpha.png", "g.jpg",
+                           "g16.png", "g16.tiff", "g48.png", "g.webp"}) {
     const Frame frame = read_picture(sample_pictures() / name);
     EXPECT_TRUE(is_grey(frame.layout().format)) << name;
     EXPECT_LE(worst_difference(frame, grey_ramp), 3) << name;
@@ -81,30 +84,38 @@ TEST(Picture, FindsHowManyOfSixteenBitsAreInUse) {
 TEST(Picture, TurnsAsExifSays) {
   const TempFolder folder;
   const auto [w, h] = picture_size;
-  // For each EXIF value, the stored pixel that ends up at the top left and the one at the top right.
+  // For each EXIF value, the stored pixel that ends up at the top left and the one at the top
+  // right.
   const int corners[8][4] = {{0, 0, 1, 0}, {1, 0, 0, 0}, {1, 1, 0, 1}, {0, 1, 1, 1},
                              {0, 0, 0, 1}, {0, 1, 0, 0}, {1, 1, 1, 0}, {1, 0, 1, 1}};
   for (int value = 1; value <= 8; ++value) {
-    const std::string exif = "\xFF\xE1\0\x22""Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s +
-                             static_cast<char>(value) + "\0\0\0\0\0\0"s;
+    const std::string exif =
+        "\xFF\xE1\0\x22"
+        "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s +
+        static_cast<char>(value) + "\0\0\0\0\0\0"s;
     const std::string jpeg = content_of(sample_pictures() / "422.jpg").insert(2, exif);
     const Frame frame = read_picture(folder.write("turned.jpg", jpeg));
     ASSERT_EQ(frame.size(), value <= 4 ? picture_size : (Size{h, w}));
     const int* const c = corners[value - 1];
     for (int channel = 0; channel < 3; ++channel) {
-      EXPECT_NEAR(rgb_at(frame, 0, 0)[channel], colour_ramp(c[0] * (w - 1), c[1] * (h - 1))[channel], 7) << value;
+      EXPECT_NEAR(rgb_at(frame, 0, 0)[channel],
+                  colour_ramp(c[0] * (w - 1), c[1] * (h - 1))[channel], 7)
+          << value;
       EXPECT_NEAR(rgb_at(frame, frame.size().width - 1, 0)[channel],
-                  colour_ramp(c[2] * (w - 1), c[3] * (h - 1))[channel], 7) << value;
+                  colour_ramp(c[2] * (w - 1), c[3] * (h - 1))[channel], 7)
+          << value;
     }
   }
 }
 
 TEST(Picture, GoesByContentNotByEnding) {
   const TempFolder folder;
-  const std::string path = folder.write("vraiment un PNG é.JPG", content_of(sample_pictures() / "c.png"));
+  const std::string path =
+      folder.write("vraiment un PNG é.JPG", content_of(sample_pictures() / "c.png"));
   EXPECT_EQ(worst_difference(read_picture(path), colour_ramp), 0);
-  EXPECT_TRUE(mentions(error_of([&] { read_picture(folder.write("a.png", "BMW cars, listed by year")); }),
-                       {"a.png is not a"}));
+  EXPECT_TRUE(
+      mentions(error_of([&] { read_picture(folder.write("a.png", "BMW cars, listed by year")); }),
+               {"a.png is not a"}));
 }
 
 TEST(Picture, RefusesHalfOfAnyFormat) {
@@ -114,15 +125,18 @@ TEST(Picture, RefusesHalfOfAnyFormat) {
     const std::string name = entry.path().filename();
     for (const std::size_t kept : {std::size_t{40}, whole.size() / 2, whole.size() * 3 / 4}) {
       const std::string path = folder.write(name, whole.substr(0, kept));
-      EXPECT_TRUE(mentions(error_of([&] { read_picture(path); }), {name, "cut off"})) << name << kept;
+      EXPECT_TRUE(mentions(error_of([&] { read_picture(path); }), {name, "cut off"}))
+          << name << kept;
     }
   }
 }
 
 TEST(Picture, RefusesASizeBeyondTheLimit) {
   const TempFolder folder;
-  for (const std::string& file : {"P5 20000 1 255\n" + std::string(20000, 'x'), "P5 60000 60000 255\nxx"s}) {
-    EXPECT_TRUE(mentions(error_of([&] { read_picture(folder.write("vast.pgm", file)); }), {"vast.pgm", "16384"}));
+  for (const std::string& file :
+       {"P5 20000 1 255\n" + std::string(20000, 'x'), "P5 60000 60000 255\nxx"s}) {
+    EXPECT_TRUE(mentions(error_of([&] { read_picture(folder.write("vast.pgm", file)); }),
+                         {"vast.pgm", "16384"}));
   }
 }
 

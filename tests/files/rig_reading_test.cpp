@@ -4,7 +4,8 @@
 namespace rangeline::testing {
 namespace {
 
-const std::string lens_keys = "camera_matrix: {rows: 3, cols: 3, data: [9, 0, 4, 0, 9, 3, 0, 0, 1]}\n";
+const std::string lens_keys =
+    "camera_matrix: {rows: 3, cols: 3, data: [9, 0, 4, 0, 9, 3, 0, 0, 1]}\n";
 const std::string plane_keys = "laser_plane: {normal: [0, -1, 0], distance_m: 0.1}\n";
 const std::string angular_keys =
     "angular: {baseline_m: 0.03, zero_px: 240, nearer_is: left,\n"
@@ -13,7 +14,12 @@ const std::string angular_keys =
 TEST(RigReading, ReadsFormat1) {
   const Rig expected{
       .image_size = Size{1280, 720},
-      .lens = Lens{950, 951, 640.5, 360.25, DistortionModel::plumb_bob, {-0.11, 0.06, 0.001, -0.002, 0.01}},
+      .lens = Lens{950,
+                   951,
+                   640.5,
+                   360.25,
+                   DistortionModel::plumb_bob,
+                   {-0.11, 0.06, 0.001, -0.002, 0.01}},
       .laser_plane = LaserPlane{{0, -1, 0}, 0.1, {1e-6, 0, 0, 0, 2e-6, 0, 0, 0, 3e-6}},
       .mounting = Mounting{0.1, -0.2, 0.3, 1, 12, -3},
       .settings = {.laser_hue_deg = 120,
@@ -27,25 +33,34 @@ TEST(RigReading, ReadsFormat1) {
                    .roi = Region{10, 20, 1200, 600},
                    .range_m = Interval{0.2, 3},
                    .height_m = Interval{0.02, 1.5}},
-      .camera = {Size{1280, 720}, 60, "mjpeg", {{"exposure_time_absolute", "40"}, {"auto_exposure", "Manual Mode"}}}};
+      .camera = {Size{1280, 720},
+                 60,
+                 "mjpeg",
+                 {{"exposure_time_absolute", "40"}, {"auto_exposure", "Manual Mode"}}}};
   EXPECT_EQ(load_rig(RANGELINE_SOURCE_DIR "/tests/files/rig-format-1.yaml"), expected);
 }
 
 TEST(RigReading, TakesACameraFileAsARigWithoutRanges) {
   const Rig rig = parse_rig(
-      "%YAML:1.0\n---\nbinning_x: 0\ncamera_matrix: !!opencv-matrix\n  rows: 3\n  cols: 3\n  dt: d\n"
+      "%YAML:1.0\n---\nbinning_x: 0\ncamera_matrix: !!opencv-matrix\n  rows: 3\n  cols: 3\n  dt: "
+      "d\n"
       "  data: [9., 0., 4., 0., 8., 3., 0., 0., 1.]\n"
       "distortion_coefficients: [[1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 0, 0, 0]]\n",
       "r");
-  EXPECT_EQ(rig.lens, (Lens{9, 8, 4, 3, DistortionModel::rational_polynomial, {1, 2, 3, 4, 5, 6, 7, 8}}));
+  EXPECT_EQ(rig.lens,
+            (Lens{9, 8, 4, 3, DistortionModel::rational_polynomial, {1, 2, 3, 4, 5, 6, 7, 8}}));
   EXPECT_FALSE(rig.calibrated());
 }
 
 TEST(RigReading, TakesSettingsAsOptionsOrAsLists) {
-  EXPECT_EQ(parse_rig("detection:\n  hue: 300:20\n  roi: 1,2,3,4\n  range: 20cm:3m\n  saturation: 0.3\n"
-                      "  lines: segments:1,2,3,4:5,6,7,8\n", "r"),
-            parse_rig("detection: {hue: [300, 20], roi: [1, 2, 3, 4], range: [0.2, 3], saturation: [0.3, 1],\n"
-                      "  lines: [[1, 2, 3, 4], [5, 6, 7, 8]]}", "r"));
+  EXPECT_EQ(
+      parse_rig("detection:\n  hue: 300:20\n  roi: 1,2,3,4\n  range: 20cm:3m\n  saturation: 0.3\n"
+                "  lines: segments:1,2,3,4:5,6,7,8\n",
+                "r"),
+      parse_rig(
+          "detection: {hue: [300, 20], roi: [1, 2, 3, 4], range: [0.2, 3], saturation: [0.3, 1],\n"
+          "  lines: [[1, 2, 3, 4], [5, 6, 7, 8]]}",
+          "r"));
 }
 
 TEST(RigReading, GivesThresholdsToTheDetectorInUseWhateverTheOrder) {
@@ -69,8 +84,10 @@ TEST(RigReading, NamesWhatIsWrongAndWhere) {
       {"just words", "is not a rig file"},
       {"name: some other file\n", "is not a rig file"},
       {"rangeline_rig: 2\n", "newer rangeline"},
-      {lens_keys + "laser_plain: {}\n", "line 2: laser_plain: there is no such key. Did you mean 'laser_plane'?"},
-      {"detection:\n  saturaton: 0.5\n", "line 2: detection: saturaton: there is no such key. Did you mean 'saturation'?"},
+      {lens_keys + "laser_plain: {}\n",
+       "line 2: laser_plain: there is no such key. Did you mean 'laser_plane'?"},
+      {"detection:\n  saturaton: 0.5\n",
+       "line 2: detection: saturaton: there is no such key. Did you mean 'saturation'?"},
       {"mounting: {pitch: 10}\n", "Did you mean 'pitch_deg'?"},
       {"mounting: {height_cm: 10}\n", "Did you mean 'height_m'?"},
       {"detection: {laser: gren}\n", "Did you mean 'green'?"},
@@ -79,27 +96,30 @@ TEST(RigReading, NamesWhatIsWrongAndWhere) {
       {"image_width: 20000\nimage_height: 10\n", "from 1 to 16384"},
       {plane_keys, "needs a camera_matrix"},
       {lens_keys + "laser_plane:\n  normal: [0, 1, 0]\n", "distance_m is missing"},
-      {lens_keys + "laser_plane:\n  normal: [0, 1, 0]\n  distance_m:\n", "line 4: laser_plane: distance_m: the value is missing"},
+      {lens_keys + "laser_plane:\n  normal: [0, 1, 0]\n  distance_m:\n",
+       "line 4: laser_plane: distance_m: the value is missing"},
       {lens_keys + "laser_plane:\n  normal: [0, 1, 0]\n  distance_m: 0,1\n", "decimal point"},
       {lens_keys + "laser_plane: {normal: [0, 1], distance_m: 1}", "2 numbers, but it needs 3"},
       {lens_keys + "laser_plane: {normal: [0, .nan, 0], distance_m: 1}", "'.nan' is not a number"},
       {lens_keys + "laser_plane: {normal: [0, 0, 0], distance_m: 1}", "normal has length 0"},
       {lens_keys + plane_keys + angular_keys, "keep one"},
       {lens_keys + "distortion_model: plumb_bob\n", "distortion_coefficients is missing"},
-      {lens_keys + "distortion_model: equidistant\ndistortion_coefficients: [1, 2, 3, 4, 5]", "equidistant takes 4"},
+      {lens_keys + "distortion_model: equidistant\ndistortion_coefficients: [1, 2, 3, 4, 5]",
+       "equidistant takes 4"},
       {"camera_matrix: [9, 0, 0, 0, 9, 0, 4, 3, 1]", "[fx, 0, cx, 0, fy, cy, 0, 0, 1]"},
       {"camera_matrix: {rows: 3, cols: 3, data: [9, 0, 4]}", "3 by 3"},
       {"camera: {fps: 0}", "fps"},
   };
   for (const auto& test : cases) {
-    EXPECT_TRUE(mentions(error_of([&] { parse_rig(test.first, "my.yaml"); }), {"my.yaml", test.second}));
+    EXPECT_TRUE(
+        mentions(error_of([&] { parse_rig(test.first, "my.yaml"); }), {"my.yaml", test.second}));
   }
 }
 
 TEST(RigReading, WarnsOfUnknownKeysOnlyWhereTheyWereMeantForIt) {
   std::string warnings;
-  const Rig rig = lay_over_rig("owner: lab\nlaser: green\ndetection: {future_setting: 1}\n", "r", {},
-                               [&](const std::string& message) { warnings += message; });
+  const Rig rig = lay_over_rig("owner: lab\nlaser: green\ndetection: {future_setting: 1}\n", "r",
+                               {}, [&](const std::string& message) { warnings += message; });
   EXPECT_EQ(rig, Rig{});
   EXPECT_TRUE(mentions(warnings, {"future_setting", "laser: ", "belongs under 'detection:'"}));
   EXPECT_FALSE(mentions(warnings, {"owner"}));

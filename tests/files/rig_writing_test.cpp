@@ -17,38 +17,55 @@ const std::string format_1 = content_of(RANGELINE_SOURCE_DIR "/tests/files/rig-f
 
 Rig random_rig(unsigned seed) {
   std::mt19937 random(seed);
-  const auto real = [&](double min, double max) { return std::uniform_real_distribution(min, max)(random); };
+  const auto real = [&](double min, double max) {
+    return std::uniform_real_distribution(min, max)(random);
+  };
   const auto below = [&](int end) { return static_cast<int>(random() % end); };
-  const auto segment = [&] { return Segment{below(99) - 9, below(99), below(99), 100 + below(99)}; };
+  const auto segment = [&] {
+    return Segment{below(99) - 9, below(99), below(99), 100 + below(99)};
+  };
   Rig rig;
   if (below(2) == 0) rig.image_size = Size{100 + below(4000), 100 + below(4000)};
   if (below(2) == 0) {
-    rig.lens = Lens{real(1, 3e3), real(1, 3e3), real(0, 99), real(0, 99),
-                    static_cast<DistortionModel>(below(3)), {real(-1, 1), 1e-7, real(-1e-9, 1e-9)}};
+    rig.lens = Lens{real(1, 3e3),
+                    real(1, 3e3),
+                    real(0, 99),
+                    real(0, 99),
+                    static_cast<DistortionModel>(below(3)),
+                    {real(-1, 1), 1e-7, real(-1e-9, 1e-9)}};
     const double tilt = real(-1, 1);
-    rig.laser_plane = LaserPlane{{0, std::cos(tilt), std::sin(tilt)}, real(0.01, 1), {real(0, 1e-6)}};
+    rig.laser_plane =
+        LaserPlane{{0, std::cos(tilt), std::sin(tilt)}, real(0.01, 1), {real(0, 1e-6)}};
   } else if (below(2) == 0) {
-    rig.angular = AngularModel{real(0.01, 1), real(-1, 1), real(0, 999), static_cast<Direction>(below(4))};
+    rig.angular =
+        AngularModel{real(0.01, 1), real(-1, 1), real(0, 999), static_cast<Direction>(below(4))};
     rig.angular->fits.resize(1 + below(2), {real(1e-4, 1e-2), real(-1, 1), {real(0, 1e-9)}});
   }
-  if (below(2) == 0) rig.mounting = Mounting{real(-1, 1), 0, real(0, 2), real(-9, 9), real(-9, 9), 180};
+  if (below(2) == 0)
+    rig.mounting = Mounting{real(-1, 1), 0, real(0, 2), real(-9, 9), real(-9, 9), 180};
   Settings& settings = rig.settings;
   settings.laser_hue_deg = below(3) == 0 ? std::nullopt : std::optional(real(0, 360));
   settings.detector = static_cast<Detector>(below(2));
   for (ColourGate* gate : {&settings.stripe_gate, &settings.classic_gate}) {
-    if (below(2) == 0) *gate = {Interval{real(0, 360), real(0, 360)}, {real(0, 1), 1}, {0, real(0, 1)}};
+    if (below(2) == 0)
+      *gate = {Interval{real(0, 360), real(0, 360)}, {real(0, 1), 1}, {0, real(0, 1)}};
   }
-  const ScanLines choices[] = {{},
-                               {ScanLines::Kind::rows, below(99)},
-                               {ScanLines::Kind::fan, 9, real(1, 179)},
-                               {ScanLines::Kind::fan, 9, real(1, 179), segment()},
-                               {.kind = ScanLines::Kind::segments, .segments = {segment(), segment()}}};
+  const ScanLines choices[] = {
+      {},
+      {ScanLines::Kind::rows, below(99)},
+      {ScanLines::Kind::fan, 9, real(1, 179)},
+      {ScanLines::Kind::fan, 9, real(1, 179), segment()},
+      {.kind = ScanLines::Kind::segments, .segments = {segment(), segment()}}};
   settings.lines = choices[below(5)];
   if (below(2) == 0) settings.roi = Region{below(9), below(9), 1 + below(99), 1 + below(99)};
   if (below(2) == 0) settings.range_m = Interval{real(0, 1), real(1, 9)};
-  const char* const awkward[] = {"1", "", "null", "~", "a: b", "# c", " é ", "[x", "it's \"so\"", "a\nb"};
+  const char* const awkward[] = {"1",   "",    "null", "~",           "a: b",
+                                 "# c", " é ", "[x",   "it's \"so\"", "a\nb"};
   if (below(2) == 0) {
-    rig.camera = {Size{640, 480}, real(1, 99), awkward[below(10)], {{awkward[below(10)], awkward[below(10)]}}};
+    rig.camera = {Size{640, 480},
+                  real(1, 99),
+                  awkward[below(10)],
+                  {{awkward[below(10)], awkward[below(10)]}}};
   }
   return rig;
 }
@@ -88,8 +105,9 @@ TEST(RigWriting, WritesWhatRosRequiresAndRenewsItWithTheLens) {
 }
 
 TEST(RigWriting, KeepsUnknownKeysOfAFileThatCannotBeEditedByLines) {
-  const std::string text = update_rig_text(R"({"serial": "007", "detection": {"peak": "best", "why": [1, 2]}})", "r",
-                                           Rig{.settings = {.peak = Peak::nearest}});
+  const std::string text =
+      update_rig_text(R"({"serial": "007", "detection": {"peak": "best", "why": [1, 2]}})", "r",
+                      Rig{.settings = {.peak = Peak::nearest}});
   EXPECT_TRUE(mentions(text, {R"("007")", "why", "[1, 2]", "peak: nearest"}));
 }
 

@@ -11,19 +11,22 @@ namespace {
 using namespace std::string_view_literals;
 
 TEST(TextInput, ReadsEveryEncodingAndLineEndAlike) {
-  for (const std::string_view bytes :
-       {"a\né\n"sv, "\xEF\xBB\xBF\x61\r\né\r\n"sv, "a\ré\r"sv, "a\r\n\xE9\r\n\x1A"sv,
-        "\xFF\xFE\x61\0\r\0\n\0\xE9\0\n\0"sv, "\xFE\xFF\0a\0\n\0\xE9\0\n"sv, "a\0\n\0\xE9\0\n\0"sv}) {
+  for (const std::string_view bytes : {"a\né\n"sv, "\xEF\xBB\xBF\x61\r\né\r\n"sv, "a\ré\r"sv,
+                                       "a\r\n\xE9\r\n\x1A"sv, "\xFF\xFE\x61\0\r\0\n\0\xE9\0\n\0"sv,
+                                       "\xFE\xFF\0a\0\n\0\xE9\0\n"sv, "a\0\n\0\xE9\0\n\0"sv}) {
     EXPECT_EQ(decode_text(bytes, "t"), "a\né\n");
   }
 }
 
 TEST(TextInput, RefusesWhatIsNoText) {
   const TempFolder folder;
-  const auto error = [](const std::string& path) { return error_of([&] { read_text_file(path); }); };
+  const auto error = [](const std::string& path) {
+    return error_of([&] { read_text_file(path); });
+  };
   EXPECT_TRUE(mentions(error(folder / "none"), {"none", "No such file"}));
   EXPECT_TRUE(mentions(error(folder.write("void", "")), {"void is empty"}));
-  EXPECT_TRUE(mentions(error(folder.write("png", "\x89PNG\r\n\x1A\n\0\0"sv)), {"png is not a text"}));
+  EXPECT_TRUE(
+      mentions(error(folder.write("png", "\x89PNG\r\n\x1A\n\0\0"sv)), {"png is not a text"}));
   EXPECT_TRUE(mentions(error(folder.path()), {"Is a directory"}));
   std::filesystem::resize_file(folder.write("huge", ""), limits::text_file_bytes + 1);
   EXPECT_TRUE(mentions(error(folder / "huge"), {"huge", "limit of 16 MB"}));

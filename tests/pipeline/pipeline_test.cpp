@@ -53,10 +53,13 @@ class ScriptedSource final : public FrameSource {
   void stop() override { stopped_.set_value(); }
   SourceInfo info() const override { return {.kind = SourceKind::recording, .live = live_}; }
   SourceHealth health() const override { return {.captured = static_cast<std::int64_t>(given_)}; }
-  std::shared_ptr<const Setup> setup() const override { return setups_.at(given_ == 0 ? 0 : given_ - 1); }
+  std::shared_ptr<const Setup> setup() const override {
+    return setups_.at(given_ == 0 ? 0 : given_ - 1);
+  }
 
   static Pipeline::OpenSource opener(const std::string& picture,
-                                     const std::vector<std::shared_ptr<const Setup>>& setups, bool live) {
+                                     const std::vector<std::shared_ptr<const Setup>>& setups,
+                                     bool live) {
     return [=](const auto&, const auto&) {
       return std::make_unique<ScriptedSource>(read_picture(picture), setups, live);
     };
@@ -70,7 +73,8 @@ class ScriptedSource final : public FrameSource {
   std::promise<void> stopped_;
 };
 
-std::shared_ptr<const Setup> setup_with(std::initializer_list<std::array<const char*, 2>> settings) {
+std::shared_ptr<const Setup> setup_with(
+    std::initializer_list<std::array<const char*, 2>> settings) {
   Setup setup;
   for (const auto& [name, text] : settings) setup.rig.settings.set(name, text);
   return std::make_shared<const Setup>(setup);
@@ -107,7 +111,8 @@ TEST_F(PipelineTest, ANewSetupHoldsFromTheVeryNextResultDespiteFramesInFlight) {
   for (int i = 0; i < 6; ++i) ASSERT_EQ(pipeline.next()->scan.points.size(), 96);
   const auto few_lines = setup_with({{"lines", "columns:8"}});
   pipeline.replace_setup(few_lines);
-  for (const auto& [result, frame] : {std::pair{pipeline.again(), 5}, {pipeline.next(), 6}, {pipeline.next(), 7}}) {
+  for (const auto& [result, frame] :
+       {std::pair{pipeline.again(), 5}, {pipeline.next(), 6}, {pipeline.next(), 7}}) {
     EXPECT_EQ(result->setup, few_lines);
     ASSERT_EQ(result->scan.points.size(), 8);
     EXPECT_NEAR(result->scan.points[4].v_px, 20 + 2 * frame, 0.1);
@@ -138,7 +143,8 @@ TEST_F(PipelineTest, OptionsBeatTheRigFileWhichBeatsEachOfTheSourcesSetups) {
   const auto late = setup_with({{"lines", "columns:6"}, {"peak", "nearest"}, {"smoothing", "1"}});
   options.rig_file = folder.write("rig.yaml", "detection: {peak: farthest, smoothing: 2}");
   options.settings = {{"smoothing", "3"}};
-  Pipeline pipeline(options, ScriptedSource::opener(folder / "0.ppm", {early, early, early, late, late}, false));
+  Pipeline pipeline(
+      options, ScriptedSource::opener(folder / "0.ppm", {early, early, early, late, late}, false));
   for (const std::size_t lines : {4, 4, 4, 6, 6}) {
     const Result result = pipeline.next().value();
     EXPECT_EQ(result.scan.points.size(), lines);
@@ -153,7 +159,8 @@ TEST_F(PipelineTest, OptionsBeatTheRigFileWhichBeatsEachOfTheSourcesSetups) {
 TEST_F(PipelineTest, NeverReadsAheadOfALiveSourceAndWakesOnStop) {
   make_pictures(1);
   options.frames.first = 1;
-  Pipeline pipeline(options, ScriptedSource::opener(folder / "0.ppm", {nullptr, nullptr, nullptr, nullptr}, true));
+  Pipeline pipeline(options, ScriptedSource::opener(folder / "0.ppm",
+                                                    {nullptr, nullptr, nullptr, nullptr}, true));
   for (int i = 1; i < 4; ++i) {
     EXPECT_EQ(pipeline.next()->scan.stamp.sequence, 3 * i);
     EXPECT_EQ(pipeline.statistics().source.captured, i + 1);
@@ -167,7 +174,8 @@ TEST_F(PipelineTest, SkipsAStrayPictureOfAnotherSizeButRefusesAWrongRig) {
   make_pictures(6);
   folder.write("2.ppm", ppm_of({32, 32}, red_stripe(9)));
   const std::string angular =
-      "\nangular: {baseline_m: 0.1, zero_px: 70, nearer_is: up, fits: [{rad_per_px: 0.002, offset_rad: 0}]}";
+      "\nangular: {baseline_m: 0.1, zero_px: 70, nearer_is: up, fits: [{rad_per_px: 0.002, "
+      "offset_rad: 0}]}";
   options.rig_file = folder.write("rig.yaml", "image_width: 96\nimage_height: 80" + angular);
   Pipeline fitting(options);
   EXPECT_EQ(sequences(fitting), (std::vector<std::int64_t>{0, 1, 3, 4, 5}));
@@ -175,7 +183,8 @@ TEST_F(PipelineTest, SkipsAStrayPictureOfAnotherSizeButRefusesAWrongRig) {
   EXPECT_EQ(fitting.statistics().source.damaged, 1);
 
   folder.write("rig.yaml", "image_width: 640\nimage_height: 480" + angular);
-  EXPECT_TRUE(mentions(error_of([&] { Pipeline(options).next(); }), {"rig.yaml was calibrated at 640x480"}));
+  EXPECT_TRUE(mentions(error_of([&] { Pipeline(options).next(); }),
+                       {"rig.yaml was calibrated at 640x480"}));
 }
 
 TEST(DurationHistogram, GivesPercentilesWithinTwoPercent) {
@@ -199,8 +208,9 @@ TEST(Tally, MeasuresRateAndAgeAndNoticesSilence) {
   EXPECT_NEAR(statistics.p99_age_ms, 5, 0.1);
   EXPECT_LT(tally.statistics(start + 12s).frames_per_s, 1);
   statistics.source = {.captured = 53, .dropped = 2, .damaged = 1};
-  EXPECT_TRUE(mentions(summarise(statistics, {.live = true}, "a GPU"),
-                       {"50 frames in 2.00 s", "a GPU", "25.0%", "53 captured, 2 dropped, 1 damaged"}));
+  EXPECT_TRUE(
+      mentions(summarise(statistics, {.live = true}, "a GPU"),
+               {"50 frames in 2.00 s", "a GPU", "25.0%", "53 captured, 2 dropped, 1 damaged"}));
 }
 
 }  // namespace

@@ -13,7 +13,9 @@ constexpr int clip_frames = 40;
 
 /// Each frame tells its number by its red; the top left corner is blue.
 Painter numbered(int frame) {
-  return [frame](int x, int y) { return x < 16 && y < 16 ? Rgb{20, 20, 220} : Rgb{20 + 5 * frame, 160, 60}; };
+  return [frame](int x, int y) {
+    return x < 16 && y < 16 ? Rgb{20, 20, 220} : Rgb{20 + 5 * frame, 160, 60};
+  };
 }
 
 int number_of(const Frame& frame) {
@@ -23,22 +25,27 @@ int number_of(const Frame& frame) {
 const TempFolder& sample_clips() {
   static const TempFolder folder;
   if (!std::filesystem::is_empty(folder.path())) return folder;
-  for (int i = 0; i < clip_frames; ++i) folder.write(concat(i, ".ppm"), ppm_of({64, 48}, numbered(i)));
+  for (int i = 0; i < clip_frames; ++i)
+    folder.write(concat(i, ".ppm"), ppm_of({64, 48}, numbered(i)));
   const std::string colours = " -sws_flags accurate_rnd+full_chroma_int";
-  const std::string h264 = colours + " -c:v libx264 -crf 4 -g 12 -bf 2 -b_strategy 0 -sc_threshold 0 -pix_fmt yuv420p ";
+  const std::string h264 =
+      colours + " -c:v libx264 -crf 4 -g 12 -bf 2 -b_strategy 0 -sc_threshold 0 -pix_fmt yuv420p ";
+  ffmpeg(folder, "-r 25 -i %d.ppm -f lavfi -i sine=d=2" + h264 + "-movflags faststart sound.mp4" +
+                     h264 + "sound.mkv" + h264 + "-an clip.ts" + h264 + "-an clip.h264" + h264 +
+                     "-an clip.avi" + h264 + "-an -x264-params open-gop=1 open-gop.mp4" + h264 +
+                     "-an -vf scale=out_color_matrix=bt709 -colorspace bt709 709.mp4" + h264 +
+                     "-an -vf scale=out_color_matrix=bt709:out_range=pc -colorspace bt709 "
+                     "-color_range pc 709-full.mkv" +
+                     h264 + "-an -pix_fmt yuv420p10le 10-bit.mkv" + h264 +
+                     "-an -vf settb=1/1000,setpts=N*N*2+N*10 -vsync passthrough -enc_time_base "
+                     "1/1000 variable.mkv" +
+                     h264 + "-an -vf format=gray grey.mp4" + colours +
+                     " -an -c:v mjpeg -q:v 1 mjpeg.avi" + colours + " -an -q:v 1 bare.mjpeg" +
+                     " -an -c:v rawvideo -pix_fmt bgr24 raw.avi -vn sound.wav");
   ffmpeg(folder,
-         "-r 25 -i %d.ppm -f lavfi -i sine=d=2" + h264 + "-movflags faststart sound.mp4" + h264 + "sound.mkv" +
-             h264 + "-an clip.ts" + h264 + "-an clip.h264" + h264 + "-an clip.avi" +
-             h264 + "-an -x264-params open-gop=1 open-gop.mp4" +
-             h264 + "-an -vf scale=out_color_matrix=bt709 -colorspace bt709 709.mp4" +
-             h264 + "-an -vf scale=out_color_matrix=bt709:out_range=pc -colorspace bt709 -color_range pc 709-full.mkv" +
-             h264 + "-an -pix_fmt yuv420p10le 10-bit.mkv" +
-             h264 + "-an -vf settb=1/1000,setpts=N*N*2+N*10 -vsync passthrough -enc_time_base 1/1000 variable.mkv" +
-             h264 + "-an -vf format=gray grey.mp4" +
-             colours + " -an -c:v mjpeg -q:v 1 mjpeg.avi" + colours + " -an -q:v 1 bare.mjpeg" +
-             " -an -c:v rawvideo -pix_fmt bgr24 raw.avi -vn sound.wav");
-  ffmpeg(folder, "-i sound.mp4 -c copy -metadata:s:v rotate=90 90.mp4 -c copy -metadata:s:v rotate=180 180.mp4 "
-                 "-c copy -metadata:s:v rotate=270 270.mp4");
+         "-i sound.mp4 -c copy -metadata:s:v rotate=90 90.mp4 -c copy -metadata:s:v rotate=180 "
+         "180.mp4 "
+         "-c copy -metadata:s:v rotate=270 270.mp4");
   return folder;
 }
 
@@ -57,8 +64,9 @@ struct Played {
 };
 
 TEST(Video, GivesEveryFrameWithItsTimeAndColour) {
-  for (const char* name : {"sound.mp4", "sound.mkv", "clip.ts", "clip.h264", "clip.avi", "open-gop.mp4", "709.mp4",
-                           "709-full.mkv", "10-bit.mkv", "mjpeg.avi", "bare.mjpeg", "raw.avi"}) {
+  for (const char* name :
+       {"sound.mp4", "sound.mkv", "clip.ts", "clip.h264", "clip.avi", "open-gop.mp4", "709.mp4",
+        "709-full.mkv", "10-bit.mkv", "mjpeg.avi", "bare.mjpeg", "raw.avi"}) {
     SCOPED_TRACE(name);
     const Played played({sample_clips() / name});
     ASSERT_EQ(played.frames.size(), clip_frames);
@@ -75,11 +83,13 @@ TEST(Video, GivesEveryFrameWithItsTimeAndColour) {
 TEST(Video, KeepsAVariableRate) {
   const Played played({sample_clips() / "variable.mkv"});
   ASSERT_EQ(played.frames.size(), clip_frames);
-  for (int i = 0; i < clip_frames; ++i) EXPECT_EQ(played.frames[i].stamp.time, 1ms * (2 * i * i + 10 * i));
+  for (int i = 0; i < clip_frames; ++i)
+    EXPECT_EQ(played.frames[i].stamp.time, 1ms * (2 * i * i + 10 * i));
 }
 
 TEST(Video, SeeksExactly) {
-  for (const char* name : {"sound.mp4", "variable.mkv", "clip.ts", "clip.h264", "clip.avi", "open-gop.mp4", "mjpeg.avi"}) {
+  for (const char* name : {"sound.mp4", "variable.mkv", "clip.ts", "clip.h264", "clip.avi",
+                           "open-gop.mp4", "mjpeg.avi"}) {
     SCOPED_TRACE(name);
     const Played played({sample_clips() / name});
     const auto source = open_video(sample_clips() / name, {});
@@ -90,7 +100,8 @@ TEST(Video, SeeksExactly) {
       ASSERT_EQ(frame.has_value(), position < clip_frames) << position;
       if (!frame) continue;
       EXPECT_EQ(frame->stamp.sequence, position);
-      EXPECT_EQ(frame->stamp.time.count(), played.frames.at(position).stamp.time.count()) << position;
+      EXPECT_EQ(frame->stamp.time.count(), played.frames.at(position).stamp.time.count())
+          << position;
       EXPECT_EQ(number_of(*frame), position);
     }
     EXPECT_EQ(source->health().damaged, 0);
@@ -105,7 +116,8 @@ TEST(Video, TurnsAsFfmpegDoes) {
     const Frame ours = Played({sample_clips() / (angle + ".mp4")}).frames.at(0);
     ASSERT_EQ(ours.size(), shown.size());
     for (const int x : {4, ours.size().width - 5}) {
-      for (const int y : {4, ours.size().height - 5}) EXPECT_NEAR(rgb_at(ours, x, y)[2], rgb_at(shown, x, y)[2], 9) << angle;
+      for (const int y : {4, ours.size().height - 5})
+        EXPECT_NEAR(rgb_at(ours, x, y)[2], rgb_at(shown, x, y)[2], 9) << angle;
     }
   }
 }
@@ -147,7 +159,8 @@ TEST(Sources, NameTheFileAndTheCause) {
   const std::pair<std::string, std::string_view> cases[] = {
       {folder / "missing.mp4", "No such file"},
       {folder.write("void.mp4", ""), "is empty"},
-      {folder.write("notes.txt", std::string(5000, 'a')), "is not a picture, a video or a recording"},
+      {folder.write("notes.txt", std::string(5000, 'a')),
+       "is not a picture, a video or a recording"},
       {folder.write("notes.mp4", "some words"), "no video"},
       {folder.write("half.mp4", indexless), "cut off"},
       {sample_clips() / "sound.wav", "holds no video"},
@@ -155,13 +168,16 @@ TEST(Sources, NameTheFileAndTheCause) {
   for (const auto& test : cases) {
     EXPECT_TRUE(mentions(error_of([&] { Played({test.first}); }), {test.first, test.second}));
   }
-  EXPECT_TRUE(mentions(error_of([&] { Played({sample_clips() / "0.ppm", sample_clips() / "clip.ts"}); }),
+  EXPECT_TRUE(mentions(error_of([&] {
+                         Played({sample_clips() / "0.ppm", sample_clips() / "clip.ts"});
+                       }),
                        {"clip.ts is not a picture"}));
 }
 
 TEST(Pictures, ComeInNaturalOrderPastStrayAndBadFiles) {
   const TempFolder folder;
-  const char* const names[] = {"Shot 1.PPM", "shot 2.ppm", "shot 03", "shot 9.png", "shot 10.ppm", "shot 10 é.ppm"};
+  const char* const names[] = {"Shot 1.PPM", "shot 2.ppm",  "shot 03",
+                               "shot 9.png", "shot 10.ppm", "shot 10 é.ppm"};
   for (int i = 0; i < 6; ++i) folder.write(names[i], i == 3 ? "" : ppm_of({64, 48}, numbered(i)));
   for (const char* stray : {"._shot 2.ppm", "Thumbs.db", "rig.yaml"}) folder.write(stray, "stray");
   std::filesystem::create_directory(folder / "more.png");

@@ -31,7 +31,9 @@ inline std::string ppm_of(Size size, const Painter& paint) {
 inline Painter red_stripe(double centre_px, bool upright = false) {
   return [=](int x, int y) {
     const double glow = std::exp(-std::pow((upright ? x : y) - centre_px, 2) / 6);
-    const auto lit = [&](double height) { return static_cast<int>(std::lround(40 + height * glow)); };
+    const auto lit = [&](double height) {
+      return static_cast<int>(std::lround(40 + height * glow));
+    };
     return Rgb{lit(190), lit(12), lit(18)};
   };
 }
@@ -60,7 +62,8 @@ inline int worst_difference(const Frame& frame, const Painter& expected) {
 /// Runs ffmpeg in a folder, to make files as another program writes them.
 inline void ffmpeg(const TempFolder& folder, const std::string& arguments) {
   const Outcome outcome =
-      Process({"sh", "-c", "cd \"$0\" && exec ffmpeg -v error -y " + arguments, folder.path()}).wait();
+      Process({"sh", "-c", "cd \"$0\" && exec ffmpeg -v error -y " + arguments, folder.path()})
+          .wait();
   if (outcome.status != 0) throw std::runtime_error("ffmpeg failed: " + outcome.err);
 }
 

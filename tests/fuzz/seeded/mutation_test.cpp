@@ -10,8 +10,9 @@ namespace {
 
 /// A few edits of the kinds that fingers and failing disks make.
 std::string mutate(std::string text, std::mt19937& random) {
-  static const std::vector<std::string> words{
-      ":", ",", ";", "\n", " ", "-", "#", "\"", "[", "]", "{", "&a ", "*a", "0", "1e308", "nan", "99999999999", "\xFF"};
+  static const std::vector<std::string> words{":",  ",",  ";",     "\n",  " ",           "-",
+                                              "#",  "\"", "[",     "]",   "{",           "&a ",
+                                              "*a", "0",  "1e308", "nan", "99999999999", "\xFF"};
   for (auto edits = 1 + random() % 3; edits > 0 && !text.empty(); --edits) {
     const std::size_t at = random() % text.size();
     const std::size_t length = 1 + random() % 24;

@@ -54,12 +54,14 @@ void run_picture_headers(const std::string& bytes) {
   const auto format = picture_format(bytes);
   require(format == picture_format(bytes.substr(0, 32)), "32 bytes tell the format");
   require(exif_orientation(bytes) == Orientation{} || format, "only a picture is turned");
-  require(!jpeg_is_whole(bytes) || bytes.find("\xFF\xD9") != std::string::npos, "a whole JPEG has an end");
+  require(!jpeg_is_whole(bytes) || bytes.find("\xFF\xD9") != std::string::npos,
+          "a whole JPEG has an end");
 }
 
 /// The bytes are a note without its checksum, which would otherwise stop nearly every input.
 void run_recording_note(const std::string& bytes) {
-  const auto sum = recording::checksum({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+  const auto sum =
+      recording::checksum({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
   const recording::FrameNote note = recording::read_note(concat("check=", sum, " ", bytes));
   must_succeed([&] {
     const std::string written = recording::write_note(note);
@@ -70,35 +72,42 @@ void run_recording_note(const std::string& bytes) {
 }  // namespace
 
 Target rig_target() {
-  return {"rig",
-          run_rig,
-          {read_text_file(RANGELINE_SOURCE_DIR "/tests/files/rig-format-1.yaml"),
-           "\xEF\xBB\xBFmine: &a {b: \"c\"}\r\nagain: *a\r\nangular:\r\n  baseline_m: 3cm # tape\r\n"
-           "  zero_px: 240\r\n  nearer_is: up\r\n  fits:\r\n  - {rad_per_px: 1e-3, offset_rad: 0, n: 9}\r\n",
-           R"({"detection": {"lines": [[1, 2, 3, 4]], "hue": "300:20", "stripe": {"lightness": 0.1}}})"}};
+  return {
+      "rig",
+      run_rig,
+      {read_text_file(RANGELINE_SOURCE_DIR "/tests/files/rig-format-1.yaml"),
+       "\xEF\xBB\xBFmine: &a {b: \"c\"}\r\nagain: *a\r\nangular:\r\n  baseline_m: 3cm # tape\r\n"
+       "  zero_px: 240\r\n  nearer_is: up\r\n  fits:\r\n  - {rad_per_px: 1e-3, offset_rad: 0, n: "
+       "9}\r\n",
+       R"({"detection": {"lines": [[1, 2, 3, 4]], "hue": "300:20", "stripe": {"lightness": 0.1}}})"}};
 }
 
 Target settings_target() {
-  Target target{"settings", run_settings,
+  Target target{"settings",
+                run_settings,
                 {"lines=fan:9:60:1,2,3,4\nlines=segments:1,2,3,4:5,6,7,8\nlines=rows:7",
                  "laser=532e-1\nhue=300:20\nroi=1,2,3,4\nrange=20cm:10 in\nheight=-1mm:2m"}};
-  for (const SettingSpec& spec : setting_specs()) target.seeds.push_back(concat(spec.name, "=", spec.get({})));
+  for (const SettingSpec& spec : setting_specs())
+    target.seeds.push_back(concat(spec.name, "=", spec.get({})));
   return target;
 }
 
 Target picture_headers_target() {
   const std::string tiff = "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0"s;
-  return {"picture-headers",
-          run_picture_headers,
-          {tiff, "\xFF\xD8\xFF\xE1\0\x1E"s + "Exif\0\0"s + tiff + "\xFF\xDA\0\x02\xFF\xD9"s,
-           "\x89PNG\r\n\x1A\n\0\0\0\x16"s + "eXIf" + tiff, "RIFF\0\0\0\0WEBPEXIF\x16\0\0\0"s + tiff}};
+  return {
+      "picture-headers",
+      run_picture_headers,
+      {tiff, "\xFF\xD8\xFF\xE1\0\x1E"s + "Exif\0\0"s + tiff + "\xFF\xDA\0\x02\xFF\xD9"s,
+       "\x89PNG\r\n\x1A\n\0\0\0\x16"s + "eXIf" + tiff, "RIFF\0\0\0\0WEBPEXIF\x16\0\0\0"s + tiff}};
 }
 
 Target recording_note_target() {
   const FrameLayout layout = FrameLayout::packed(PixelFormat::yuv420, {3, 3});
   const std::vector<std::uint8_t> pixels(layout.size_bytes(), 99);
-  const std::string note = recording::write_note(
-      {.layout = layout, .background_at_ms = 0, .rig_text = "rangeline_rig: 1\n", .background = Frame(layout, pixels)});
+  const std::string note = recording::write_note({.layout = layout,
+                                                  .background_at_ms = 0,
+                                                  .rig_text = "rangeline_rig: 1\n",
+                                                  .background = Frame(layout, pixels)});
   return {"recording-note", run_recording_note, {note.substr(note.find(' ') + 1)}};
 }
 

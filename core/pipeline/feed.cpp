@@ -1,0 +1,71 @@
+#include "core/pipeline/feed.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/ranging/rig_check.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline {
+
+Feed::Feed(PipelineOptions options, SetupLayers layers, std::unique_ptr<FrameSource> source)
+    : options_(std::move(options)),
+      layers_(std::move(layers)),
+      source_(std::move(source)),
+      info_(source_->info()) {
+  if (options_.frames.first > 0 && !live()) seek(options_.frames.first);
+}
+
+std::optional<Feed::Item> Feed::read(const std::shared_ptr<const Setup>& replacement) {
+  // In these, a damaged frame leaves a gap. In the others, gaps are frames that never came.
+  const bool numbered = info_.kind == SourceKind::images || info_.kind == SourceKind::video;
+  while (next_position_ < options_.frames.end) {
+    std::optional<Frame> frame = source_->next();
+    if (!frame) break;
+    const std::int64_t position = numbered ? frame->stamp.sequence : next_position_;
+    next_position_ = position + 1;
+    if (position >= options_.frames.end || (live() && position < options_.frames.first)) continue;
+    Item item{std::move(*frame), setup(), position};
+    if (!is_stray(item, replacement ? *replacement : *item.setup)) return item;
+  }
+  return std::nullopt;
+}
+
+void Feed::seek(std::int64_t position) {
+  next_position_ = std::max<std::int64_t>(position, 0);
+  source_->seek(next_position_);
+}
+
+void Feed::check_fit(const Frame& frame, const Setup& setup) const {
+  if (const auto& background = setup.background; background && background->size() != frame.size()) {
+    throw Error(concat("the background ",
+                       options_.background ? options_.background->string() + " " : "", "is ",
+                       to_text(background->size()), ", but ", source_->origin(frame), " delivers ",
+                       to_text(frame.size()), ".\nTake it with the same camera and mode."));
+  }
+  check_frame_size(setup.rig, frame.size(), options_.rig_file.value_or("the rig").string(),
+                   source_->origin(frame));
+}
+
+SourceHealth Feed::health() const {
+  SourceHealth health = source_->health();
+  health.damaged += strays_;
+  return health;
+}
+
+bool Feed::is_stray(const Item& item, const Setup& setup) {
+  if (info_.kind != SourceKind::images) return false;
+  try {
+    check_fit(item.frame, setup);
+    any_fits_ = true;
+    return false;
+  } catch (const Error& error) {
+    // If none of the first three fits, it is the rig that is wrong.
+    if (!any_fits_ && (strays_ >= 2 || item.position + 1 == info_.frame_count)) throw;
+    ++strays_;
+    options_.warn(concat(split(error.what(), '\n')[0], " It is skipped."));
+    return true;
+  }
+}
+
+}  // namespace rangeline

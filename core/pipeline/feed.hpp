@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "core/pipeline/pipeline_options.hpp"
+#include "core/pipeline/setup_layers.hpp"
+#include "core/sources/frame_source.hpp"
+
+namespace rangeline {
+
+/// The chosen frames of a source, each with its position and its set-up.
+class Feed {
+ public:
+  struct Item {
+    Frame frame;
+    std::shared_ptr<const Setup> setup;  ///< The options and the rig file over the source's own.
+    std::int64_t position = 0;
+  };
+
+  Feed(PipelineOptions options, SetupLayers layers, std::unique_ptr<FrameSource> source);
+
+  /// Nothing at the end. Among many pictures, one that does not fit its set-up (or `replacement`,
+  /// if that is not null) is skipped with a warning. Throws Error.
+  std::optional<Item> read(const std::shared_ptr<const Setup>& replacement);
+  void seek(std::int64_t position);
+
+  /// The set-up of the frame that was read last, or before that of the first.
+  std::shared_ptr<const Setup> setup() { return layers_.over(source_->setup()); }
+
+  /// Throws an Error that names both sides if the rig or the background is for another size.
+  void check_fit(const Frame& frame, const Setup& setup) const;
+
+  /// Any thread may call these.
+  [[nodiscard]] FrameSource& source() const { return *source_; }
+  [[nodiscard]] bool live() const { return info_.live; }
+  [[nodiscard]] SourceHealth health() const;
+
+ private:
+  bool is_stray(const Item& item, const Setup& setup);
+
+  PipelineOptions options_;
+  SetupLayers layers_;
+  std::unique_ptr<FrameSource> source_;
+  SourceInfo info_;
+  std::int64_t next_position_ = 0;
+  std::atomic<std::int64_t> strays_ = 0;
+  bool any_fits_ = false;
+};
+
+}  // namespace rangeline
