@@ -16,6 +16,14 @@ using Words = std::span<const std::string>;
 
 bool is_help(std::string_view word) { return word == "--help" || word == "-h"; }
 
+/// An abbreviation or a longer form of an option says more than a likeness of letters.
+std::string option_hint(const std::string& name, std::span<const std::string_view> names) {
+  const auto akin = std::ranges::find_if(names, [&](std::string_view known) {
+    return name.size() > 3 && (known.starts_with(name) || name.starts_with(known));
+  });
+  return akin == names.end() ? did_you_mean(name, names) : concat(" Did you mean '", *akin, "'?");
+}
+
 /// The parser would report only that something was left over, or take the value for a SOURCE.
 void refuse_unknown_options(const Command& command, Words words) {
   std::vector<std::string_view> names{"--help"};
@@ -25,12 +33,7 @@ void refuse_unknown_options(const Command& command, Words words) {
     const std::string name = word->substr(0, word->find('='));
     const auto option = std::ranges::find(command.options, name, &Option::name);
     if (option == command.options.end()) {
-      const auto longer = std::ranges::find_if(names, [&](std::string_view known) {
-        return name.size() > 3 && (known.starts_with(name) || name.starts_with(known));
-      });
-      std::string hint = did_you_mean(name, names);
-      if (hint.empty() && longer != names.end()) hint = concat(" Did you mean '", *longer, "'?");
-      throw UsageError(concat("there is no option ", name, ".", hint));
+      throw UsageError(concat("there is no option ", name, ".", option_hint(name, names)));
     }
     if (option->value.empty() || name != *word) continue;
     if (++word == words.end() || word->starts_with("--")) {

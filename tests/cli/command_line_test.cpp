@@ -13,7 +13,7 @@ int check_help(std::vector<std::string> words) {
   const Outcome help = run_rangeline(words);
   EXPECT_EQ(help.status, 0) << path;
   const std::size_t examples = help.out.find("\nExamples:\n");
-  EXPECT_NE(help.out.find(path + " ", examples), std::string::npos) << path;
+  EXPECT_NE(help.out.find("  " + path, examples), std::string::npos) << path;
 
   int count = 1;
   const std::size_t commands = help.out.find("\nCommands:\n");
