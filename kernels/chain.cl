@@ -12,6 +12,23 @@ typedef struct {
   int strips;
 } Trail;
 
+// Of the slopes to both sides the gentler, since the other may span a depth step.
+static float gentler(float a, float b) {
+  if (isnan(a) || isnan(b)) return isnan(a) ? (isnan(b) ? 0 : b) : a;
+  return a * b <= 0 ? 0 : fabs(a) < fabs(b) ? a : b;
+}
+
+// What one seed says for a laser, given the steps that its stripe moves across a strip. The slant
+// smears a stripe, so it is narrower and brighter than it looks.
+static float evidence_of(Setup p, struct Seed seed, float slope) {
+  const float width =
+      sqrt(max(seed.width * seed.width - p->T[56] * slope * slope, seed.width * seed.width / 6));
+  const float strength =
+      seed.signal * sqrt(seed.width / width) / (seed.doubt + width_doubt(p, width));
+  // A stripe is long for its width: a wide one needs more strips.
+  return min(max(strength - 1, 0.0f) * (p->dot ? p->T[58] : min(p->T[57] / width, 1.0f)), p->T[19]);
+}
+
 static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direction) {
   Trail trail = {0, NAN, 0};
   float step = from.step;
@@ -38,21 +55,16 @@ static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direc
       ++gap;
       continue;
     }
+    const float last_slope = slope;
     slope = (seeds[match].step - step) / gap;
     if (trail.strips == 0) trail.slope = direction * slope;
     step = seeds[match].step;
     width = seeds[match].width;
-    trail.evidence += seeds[match].evidence;
+    trail.evidence += evidence_of(p, seeds[match], gentler(slope, last_slope));
     ++trail.strips;
     gap = 1;
   }
   return trail;
-}
-
-// Of the slopes to both sides the gentler, since the other may span a depth step.
-static float gentler(float a, float b) {
-  if (isnan(a) || isnan(b)) return isnan(a) ? (isnan(b) ? 0 : b) : a;
-  return a * b <= 0 ? 0 : fabs(a) < fabs(b) ? a : b;
 }
 
 // A work-item for each seed.
@@ -64,10 +76,10 @@ __kernel void link(Setup p, Seeds seeds, __global struct Chain* restrict chains)
     const struct Seed seed = seeds[i];
     const Trail before = follow(p, seeds, i / STRIP_SEEDS, seed, -1);
     const Trail after = follow(p, seeds, i / STRIP_SEEDS, seed, 1);
-    const float evidence = before.evidence + seed.evidence + after.evidence;
+    const float evidence = before.evidence + evidence_of(p, seed, 0) + after.evidence;
     chain.strips = before.strips + 1 + after.strips;
     chain.slope = gentler(before.slope, after.slope) / STRIP_LINES;
-    if (evidence >= p->T[29]) chain.score = p->dot ? seed.evidence + 1 : evidence;
+    if (evidence >= p->T[29]) chain.score = p->dot ? 1 : evidence;
   }
   chains[i] = chain;
 }

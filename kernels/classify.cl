@@ -46,15 +46,18 @@ static int4 strongest_peaks(Setup p, BandValues peaks, int strip, struct Stretch
   return top;
 }
 
-// The median of five bands around a peak, in 8-bit levels. The stripe itself roughens at most two.
+// The second smoothest of five bands around a peak, in 8-bit levels: the stripe itself and the
+// edges of what it falls on roughen the others.
 static float roughness_near(Setup p, BandValues roughness, int strip, int band) {
   const int first = max(min(band - 2, p->bands - 5), 0);
-  int v[5];
-  for (int i = 0; i < 5; ++i)
-    v[i] = first + i < p->bands ? roughness[(first + i) * p->strips + strip] : 0;
-  const int low = max(min(v[0], v[1]), min(v[2], v[3]));
-  const int high = min(max(v[0], v[1]), max(v[2], v[3]));
-  return max(min(low, high), min(max(low, high), v[4])) * (2.0f / (BAND_STEPS * CELL_SCALE));
+  int least = SHRT_MAX;
+  int second = SHRT_MAX;
+  for (int i = first; i < min(first + 5, p->bands); ++i) {
+    const int here = roughness[i * p->strips + strip];
+    second = min(second, max(least, here));
+    least = min(least, here);
+  }
+  return (p->bands < 4 ? least : second) * (2.0f / (BAND_STEPS * CELL_SCALE));
 }
 
 static float4 cell_at(Setup p, Cells strip_cells, int step) {
@@ -110,7 +113,8 @@ static float4 shape_weights(Setup p, struct Seed seed) {
 
 // A seed with its step, width and height.
 static struct Seed measure_ridge(Setup p, Cells strip_cells, Peak peak) {
-  struct Seed seed = {.verdict = VERDICT_CHOSEN, .whiteness = p->T[32]};
+  struct Seed seed = {.verdict = VERDICT_CHOSEN,
+                      .whiteness = p->pixels.channel[1].x_shift ? p->T[51] : p->T[32]};
   float centre = peak.step;
   int size = 1 << peak.scale;
   int first = nearest_int(centre - 0.5f);
@@ -162,12 +166,19 @@ INLINE Added added_light(Setup p, Cells strip_cells, float4 lit, float step, flo
   const float4 before = mean_around(p, strip_cells, step - away, reach);
   const float4 after = mean_around(p, strip_cells, step + away, reach);
   const float4 behind = (before + after) / 2;
-  // A lighter patch of the same surface adds to each channel in proportion; a laser does not.
-  const float ratio =
-      min(max((weigh(behind, laser) + 60) / (weigh(behind, other) + 60), 1.0f), p->T[5]);
-  const float4 tint = laser - ratio * other;
+  const float4 tint = laser - (1 + 1.0f / (1 << WARMTH_SHIFT)) * other;
+  // Between two surfaces of different colours, a sliver of a third proves little.
+  const float4 unlike = fabs(before - after);
+  const float doubt = p->T[6] * fabs(weigh(before - after, tint)) / 2 +
+                      p->T[50] * max(unlike.x, max(unlike.y, unlike.z));
   return (Added){lit - behind,
-                 weigh(lit - behind, tint) - p->T[6] * fabs(weigh(before - after, tint)) / 2};
+                 min(weigh(lit - behind, tint), p->T[53] * weigh(lit - behind, laser)) - doubt};
+}
+
+// Stripes are wide where they are near, and then they are bright. Wide and faint is clutter.
+static float width_doubt(Setup p, float width) {
+  const float beyond = max(width - p->T[15], 0.0f);
+  return (p->gate.mono ? p->T[11] : p->T[14]) * beyond / (1 + beyond / p->T[55]) / p->sensitivity;
 }
 
 static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float roughness) {
@@ -187,15 +198,18 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
   const float4 lit = mean_around(p, strip_cells, seed.step, max(p->T[2], p->T[3] * seed.width));
   Added added =
       added_light(p, strip_cells, lit, seed.step, max(p->T[1], flank_away), flank_reach + 0.5f);
-  if ((seed.clipped || rise > p->T[33]) && !p->gate.mono) {
+  if ((seed.clipped || rise > (p->dot ? 30 : p->T[33])) && !p->gate.mono) {
     // A clipped core is white or yellow. The laser's colour shows in the glow beside it.
-    const float away = seed.width / 2 + flank_reach + p->T[4];
-    const float4 glow = (mean_around(p, strip_cells, seed.step - away, flank_reach) +
-                         mean_around(p, strip_cells, seed.step + away, flank_reach)) /
-                        2;
-    const Added beside =
-        added_light(p, strip_cells, glow, seed.step, 2 * seed.width + 16, flank_reach + 0.5f);
-    if (beside.tint > added.tint) added = beside;
+    for (int turn = 0; turn < 2; ++turn) {
+      const float reach = turn == 0 ? max(1.0f, seed.width / 8) : flank_reach;
+      const float away = seed.width / 2 + turn * (reach + p->T[4]);
+      const float4 glow = (mean_around(p, strip_cells, seed.step - away, reach) +
+                           mean_around(p, strip_cells, seed.step + away, reach)) /
+                          2;
+      const Added beside =
+          added_light(p, strip_cells, glow, seed.step, 2 * seed.width + 16, flank_reach + 0.5f);
+      if (beside.tint > added.tint) added = beside;
+    }
   }
   const Hls hls = to_hls(max(added.rgb, 0.0f), 0);
   seed.hue_deg = hls.hue_deg;
@@ -204,13 +218,9 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
   seed.tint = p->gate.mono ? rise - lopsided : added.tint;
   seed.noise = p->T[7] * roughness + p->T[8];
 
-  // Stripes are wide where they are near, and then they are bright. Wide and faint is clutter.
-  const float doubt =
-      p->gate.mono ? p->T[9] + p->T[10] * roughness + p->T[11] * seed.width
-                   : p->T[12] + p->T[13] * roughness + p->T[14] * max(seed.width - p->T[15], 0.0f);
-  const float strength =
-      p->sensitivity * min(p->T[49] * seed.tint, seed.tint + (p->gate.mono ? 0 : p->T[48] * rise)) /
-      doubt;
+  seed.doubt = (p->gate.mono ? p->T[9] + p->T[10] * roughness : p->T[12] + p->T[13] * roughness) /
+               p->sensitivity;
+  const float signal = min(p->T[49] * seed.tint, seed.tint + (p->gate.mono ? 0 : p->T[48] * rise));
   const float into = into_hue_window(p, hls.hue_deg);
   const float hue_margin = min(p->T[16], p->gate.hue_span_deg / 4);
   const float hue_fit = p->gate.mono || p->gate.hue_span_deg >= 360
@@ -218,7 +228,7 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
                             : ramp(min(into, p->gate.hue_span_deg - into), 0, hue_margin + 0.01f);
   const float shape_fit =
       ramp(rise - p->T[17] * lopsided, 0, p->T[18] * max(seed.tint, 1.0f) * (1 - seed.whiteness));
-  seed.evidence = min(max(strength * hue_fit * shape_fit - 1, 0.0f), p->T[19]);
+  seed.signal = signal * hue_fit * shape_fit;
 
   // Averaging a strip widens a slanted stripe by up to the strip's width.
   if (seed.width < p->width_min_px * 0.75f || seed.width > p->width_max_px + STRIP_LINES) {
@@ -227,7 +237,7 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
              -p->T[20] * weigh(added.rgb, sixteenths(p->laser_weight)) - p->T[21] * roughness -
                  p->T[22]) {
     seed.verdict = VERDICT_DARKENS;
-  } else if (strength < p->T[23] || rise <= 0) {
+  } else if (signal < p->T[23] * (seed.doubt + width_doubt(p, seed.width)) || rise <= 0) {
     seed.verdict = VERDICT_TOO_FAINT;
   } else {
     seed.verdict = gate_verdict(p, hls);

@@ -157,8 +157,9 @@ struct Seed {
   float step;
   float width;
   float height;
-  float noise;     // Of one pixel.
-  float evidence;  // For a laser, from this strip alone.
+  float noise;   // Of one pixel.
+  float signal;  // What speaks for a laser,
+  float doubt;   // and what noise and texture might feign.
   float tint;  // How much more the ridge adds to the laser's channel than a lighter surface would.
   float whiteness;  // The other channel's share in the brightness that gives the ridge its shape.
   int clipped;

@@ -109,8 +109,10 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
   found.hit.clarity = relief[top] / seed.noise;
   const float from_noise = p->T[37] * sqrt(found.hit.width) / max(found.hit.clarity, 1.0f);
   found.hit.sigma = in_quadrature(from_noise, p->T[38] * sqrt(found.hit.width));
-  const bool tinted = p->gate.mono || found.hit.clipped || seed.clipped ||
-                      weigh(added, laser - other) > p->T[39] * seed.tint - seed.noise;
+  const bool tinted =
+      p->gate.mono || found.hit.clipped || seed.clipped ||
+      (weigh(added, laser - other) > p->T[39] * seed.tint - seed.noise &&
+       weigh(added, other) > -p->T[52] * weigh(added, laser) - p->T[54] * seed.noise);
   return tinted && relief[top] > p->T[40] * seed.height ? found : nothing;
 }
 

@@ -20,6 +20,10 @@ typedef int CellLanes;
 #define TO_LANES convert_short
 #endif
 
+// Tint is the laser's channel less the other, and less an eighth of that again: lamplight is warm,
+// so a patch that is merely lighter is also a little redder.
+#define WARMTH_SHIFT 3
+
 // A ridge is a pair of samples against the pairs three before and three after it.
 #define FLANK 3
 #define HALO_STEPS ((FLANK + 1) << (SCALES - 1))
@@ -90,8 +94,8 @@ __kernel void search(Setup p, __global const uint* restrict cells, __global shor
     const Lanes other = mix_channels(r, g, b, other_weights);
     // Where the laser's channel clips, the other still shows the core.
     const Lanes next_light = laser + ((other - laser) >> 2);
-    // Lamplight is warm, so a lighter patch is also a slightly redder one.
-    const Lanes next_tint = mono ? laser : laser - other - (other >> 3);
+
+    const Lanes next_tint = mono ? laser : laser - other - (other >> WARMTH_SHIFT);
     light[i - 1] = last_light + next_light;
     tint[i - 1] = last_tint + next_tint;
     last_light = next_light;

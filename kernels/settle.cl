@@ -53,14 +53,6 @@ INLINE float16 agreement(float16 miss, float16 tolerance) {
   return max(1 - x * x, 0.0f);
 }
 
-// The run of lines that a hit belongs to.
-typedef struct {
-  int first;
-  int last;
-  float widest;
-  float highest;
-} Run;
-
 // The rank of the hit on `line` that continues one at `step`, or -1.
 static int continuation(Setup p, Hits hits, int line, float step, float width) {
   const float miss0 = fabs(hits.steps[hit_index(p, 0, line)] - step);
@@ -68,21 +60,24 @@ static int continuation(Setup p, Hits hits, int line, float step, float width) {
   return min(miss0, miss1) > 1.5f + width / 4 ? -1 : miss1 < miss0;
 }
 
-static Run run_through(Setup p, Hits hits, int line, int rank) {
-  const struct Hit own = hits.hits[hit_index(p, rank, line)];
-  Run run = {line, line, own.width, own.height};
+// A lamp's or a diode's spot is as long as it is wide; a stripe, even on a thin pole, is longer.
+static bool is_round(Setup p, Hits hits, int line, int rank) {
+  float widest = hits.hits[hit_index(p, rank, line)].width;
+  int length = 1;
   for (int direction = -1; direction <= 1; direction += 2) {
     float step = hits.steps[hit_index(p, rank, line)];
-    for (int next = line + direction; abs(next - line) <= 2 * MOST_REACH; next += direction) {
-      const int next_rank = continuation(p, hits, next, step, run.widest);
+    for (int next = line + direction; length < 2 * MOST_REACH; next += direction, ++length) {
+      const int next_rank = continuation(p, hits, next, step, widest);
       if (next_rank < 0) break;
-      const int i = hit_index(p, next_rank, next);
-      step = hits.steps[i];
-      run = (Run){min(run.first, next), max(run.last, next), max(run.widest, hits.hits[i].width),
-                  max(run.highest, hits.hits[i].height)};
+      step = hits.steps[hit_index(p, next_rank, next)];
+      widest = max(widest, hits.hits[hit_index(p, next_rank, next)].width);
     }
   }
-  return run;
+  return length < p->T[42] * widest;
+}
+
+static float centre_sigma(Setup p, struct Hit hit, float leverage, float scatter) {
+  return in_quadrature(hit.sigma * sqrt(leverage), p->T[47]);
 }
 
 static Sighting settle(Setup p, Hits hits, int line, int rank) {
@@ -92,11 +87,8 @@ static Sighting settle(Setup p, Hits hits, int line, int rank) {
   const struct Hit hit = hits.hits[hit_index(p, rank, line)];
   if (hit.width > p->width_max_px || hit.width < p->width_min_px) return sighting;
 
-  // A lamp's or a diode's spot is as long as it is wide; a stripe, even on a thin pole, is longer.
-  if ((hit.chain_strips - 2) * STRIP_LINES < 2 * hit.width) {
-    const Run run = run_through(p, hits, line, rank);
-    if (run.last - run.first + 1 < p->T[42] * run.widest) return sighting;
-  }
+  if ((hit.chain_strips - 2) * STRIP_LINES < 2 * hit.width && is_round(p, hits, line, rank))
+    return sighting;
 
   const float16 x = (float16)(-8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8);
   const float16 expected = step + hit.slope * x;
@@ -123,7 +115,7 @@ static Sighting settle(Setup p, Hits hits, int line, int rank) {
 
   sighting.found = true;
   sighting.place = place_of(p, line, step + fit.offset);
-  sighting.sigma_px = in_quadrature(hit.sigma * sqrt(fit.leverage), p->T[47]);
+  sighting.sigma_px = centre_sigma(p, hit, fit.leverage, 0);
   sighting.score = hit.score;
   sighting.height = hit.height;
   sighting.width = hit.width;

@@ -1,52 +1,92 @@
-// A laser pointer: the one round run of hits that stands out most.
+// A laser pointer: the hit that stands out most, and the centre of the spot around it.
 
-// The centroid of a run, each line counting with the light that it holds.
-static Sighting spot_centre(Setup p, Hits hits, Run run, int line, int rank) {
-  const float near = hits.steps[hit_index(p, rank, line)];
-  Sighting spot = {true, (float2)0, 0, 0, run.highest, run.widest, false};
-  float mass = 0;
-  float variance = 0;
-  for (int each = run.first; each <= run.last; ++each) {
-    const int each_rank = continuation(p, hits, each, near, 2 * run.widest);
-    if (each_rank < 0) continue;
-    const int i = hit_index(p, each_rank, each);
-    // The faint rim comes and goes with the noise, so it is given no weight.
-    const float weight = max(hits.hits[i].height - 0.2f * run.highest, 0.0f) * hits.hits[i].width;
-    spot.place += weight * place_of(p, each - line, hits.steps[i] - near);
-    spot.clipped |= hits.hits[i].clipped;
-    variance += weight * weight * hits.hits[i].sigma * hits.hits[i].sigma;
-    mass += weight;
+typedef struct {
+  float2 place;
+  struct Hit hit;  // Its score is 0 for none.
+} Mark;
+
+static bool same_spot(Mark a, Mark b) {
+  return distance(a.place, b.place) < STRIP_LINES + 2 * max(a.hit.width, b.hit.width);
+}
+
+// The best hit that is not part of a stripe, nor of the spot at `taken`.
+static Mark best_mark(Setup p, Hits hits, Mark taken) {
+  Mark best = {(float2)0};
+  for (int rank = 0; rank < LINE_HITS; ++rank) {
+    for (int line = 0; line < p->lines; ++line) {
+      const int i = hit_index(p, rank, line);
+      if (hits.steps[i] == NO_STEP || hits.hits[i].score <= best.hit.score) continue;
+      const Mark mark = {place_of(p, line, hits.steps[i]), hits.hits[i]};
+      const bool round = (mark.hit.chain_strips - 4) * STRIP_LINES < 3 * mark.hit.width;
+      if (round && !(taken.hit.score > 0 && same_spot(mark, taken))) best = mark;
+    }
   }
-  spot.place = place_of(p, line, near) + spot.place / mass;
-  spot.sigma_px = in_quadrature(sqrt(variance) / mass, p->T[47]);
-  spot.found = mass > 0;
+  return best;
+}
+
+static float spot_brightness(Setup p, Picture picture, int x, int y) {
+  const int2 at = min(max((int2)(x, y), 0), (int2)(p->pixels.width - 1, p->pixels.height - 1));
+  return weigh(rgb_at(p, picture, at),
+               (sixteenths(p->laser_weight) + sixteenths(p->other_weight)) / 2);
+}
+
+// Moves a sighting to the centroid of the square around it, above the level of the square's rim,
+// and takes its width from the area at half height.
+static Sighting recentred(Setup p, Picture picture, Sighting spot) {
+  const int reach = min((int)(1.2f * spot.width + 3), MOST_REACH);
+  const int2 middle = (int2)(nearest_int(spot.place.x), nearest_int(spot.place.y));
+  float rim = 0;
+  float top = 0;
+  for (int y = -reach; y <= reach; ++y) {
+    for (int x = -reach; x <= reach; ++x) {
+      const float brightness = spot_brightness(p, picture, middle.x + x, middle.y + y);
+      if (abs(x) == reach || abs(y) == reach) rim += brightness / (8 * reach);
+      if (2 * abs(x) <= reach && 2 * abs(y) <= reach) top = max(top, brightness);
+    }
+  }
+  float2 moment = 0;
+  float mass = 0;
+  int area = 0;
+  for (int y = -reach; y <= reach; ++y) {
+    for (int x = -reach; x <= reach; ++x) {
+      const float share =
+          (spot_brightness(p, picture, middle.x + x, middle.y + y) - rim) / (top - rim);
+      // The foot of a spot is mostly texture and noise.
+      const float weight = max(share - 0.3f, 0.0f);
+      moment += weight * (float2)(x, y);
+      mass += weight;
+      area += share > 0.5f;
+    }
+  }
+  if (!(top > rim && mass > 0)) return (Sighting){false};
+  spot.place = convert_float2(middle) + moment / mass;
+  spot.width = 2 * sqrt(area / M_PI_F);
+  return spot;
+}
+
+static Sighting sight_spot(Setup p, Picture picture, Mark mark) {
+  const struct Hit hit = mark.hit;
+  Sighting spot = {hit.score > 0, mark.place, centre_sigma(p, hit, 1 / max(hit.width, 1.0f), 0),
+                   hit.score,     hit.height, hit.width,
+                   hit.clipped};
+  // A hit may be at the spot's edge, so the square takes a few rounds to centre and to fit.
+  for (int round = 0; round < 3 && spot.found; ++round) spot = recentred(p, picture, spot);
+  spot.found &= spot.width >= p->width_min_px && spot.width <= p->width_max_px;
   return spot;
 }
 
 // One work-item.
-__kernel void spot(Setup p, __global const float* restrict steps,
+__kernel void spot(Setup p, Bytes bytes, __global const uint* restrict background,
+                   __global const float* restrict steps,
                    __global const struct Hit* restrict all_hits,
                    __global struct Reading* restrict readings) {
   const Hits hits = {steps, all_hits};
+  const Picture picture = {bytes, background};
   Choice choice = {no_reading(STATUS_NO_LASER), 0, false};
-  for (int line = 0; line < p->lines; ++line) {
-    for (int rank = 0; rank < LINE_HITS; ++rank) {
-      const int i = hit_index(p, rank, line);
-      // Each run is taken once, from its first line.
-      if (steps[i] == NO_STEP || continuation(p, hits, line - 1, steps[i], all_hits[i].width) >= 0)
-        continue;
-      const Run run = run_through(p, hits, line, rank);
-      const int length = run.last - run.first + 1;
-      if (run.first < line || length < 2 || length > 4 * run.widest + 2 * STRIP_LINES) continue;
-      if (run.widest < p->width_min_px || run.widest > p->width_max_px) continue;
-      Sighting sighting = spot_centre(p, hits, run, line, rank);
-      for (int each = run.first; each <= run.last; ++each) {
-        const int each_rank = continuation(p, hits, each, steps[i], 2 * run.widest);
-        if (each_rank >= 0)
-          sighting.score = max(sighting.score, all_hits[hit_index(p, each_rank, each)].score);
-      }
-      consider(p, &choice, sighting, place_of(p, 0, 1));
-    }
+  Mark mark = {(float2)0};
+  for (int turn = 0; turn < 2; ++turn) {
+    mark = best_mark(p, hits, mark);
+    consider(p, &choice, sight_spot(p, picture, mark), place_of(p, 0, 1));
   }
   readings[0] = choice.tied ? no_reading(STATUS_AMBIGUOUS) : choice.reading;
 }

@@ -103,7 +103,9 @@ void Search::add_fine_stages(const Device& device, const Params& p, const Shared
   }
 
   if (p.dot != 0) {
-    stages_.push_back({Launch(device, "spot", {}, b.params, b.steps, b.hits, shared.readings)});
+    stages_.push_back({Launch(device, "spot", {}, b.params, frame_to_come, shared.background,
+                              b.steps, b.hits, shared.readings),
+                       true});
   } else if (p.classic == 0) {
     stages_.push_back({Launch(device, "choose", per_scan_line, b.params, shared.segments, b.steps,
                               b.hits, shared.readings)});
