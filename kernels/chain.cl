@@ -3,9 +3,6 @@
 
 typedef __global const struct Seed* restrict Seeds;
 
-// How many strips a seed is followed to each side.
-#define CHAIN_REACH 10
-
 typedef struct {
   float evidence;
   float slope;  // Of the first link, in steps per strip; NAN without one.
@@ -22,11 +19,13 @@ static float gentler(float a, float b) {
 // smears a stripe, so it is narrower and brighter than it looks.
 static float evidence_of(Setup p, struct Seed seed, float slope) {
   const float width =
-      sqrt(max(seed.width * seed.width - p->T[56] * slope * slope, seed.width * seed.width / 6));
+      sqrt(max(seed.width * seed.width - 0.8f * slope * slope, seed.width * seed.width / 6));
   const float strength =
       seed.signal * sqrt(seed.width / width) / (seed.doubt + width_doubt(p, width));
   // A stripe is long for its width: a wide one needs more strips.
-  return min(max(strength - 1, 0.0f) * (p->dot ? p->T[58] : min(p->T[57] / width, 1.0f)), p->T[19]);
+  return min(max(strength - 1, 0.0f) *
+                 (p->dot ? spot_evidence_factor : min(full_evidence_px / width, 1.0f)),
+             most_strip_evidence);
 }
 
 static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direction) {
@@ -39,8 +38,8 @@ static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direc
     const int next = strip + direction * away;
     if (next < 0 || next >= p->strips) break;
     // A slanted stripe is smeared over its strip, so a narrow seed cannot be a steep one.
-    const float tolerance = trail.strips == 0 ? min(p->T[25] * width, 1.5f * STRIP_LINES) + p->T[26]
-                                              : p->T[27] + p->T[28] * width;
+    const float tolerance =
+        trail.strips == 0 ? min(1.6f * width, 1.5f * STRIP_LINES) : 1.5f + 0.25f * width;
     float least = tolerance;
     int match = -1;
     for (int i = next * STRIP_SEEDS; i < (next + 1) * STRIP_SEEDS; ++i) {
@@ -79,7 +78,7 @@ __kernel void link(Setup p, Seeds seeds, __global struct Chain* restrict chains)
     const float evidence = before.evidence + evidence_of(p, seed, 0) + after.evidence;
     chain.strips = before.strips + 1 + after.strips;
     chain.slope = gentler(before.slope, after.slope) / STRIP_LINES;
-    if (evidence >= p->T[29]) chain.score = p->dot ? 1 : evidence;
+    if (evidence >= believed_evidence) chain.score = p->dot ? 1 : evidence;
   }
   chains[i] = chain;
 }

@@ -1,8 +1,5 @@
 // The last word on each scan line: which of its crossings with a stripe to report.
 
-// A runner-up with this share of the winner's score leaves the line ambiguous.
-#define TIE 0.9f
-
 typedef struct {
   struct Reading reading;
   float score;
@@ -33,7 +30,7 @@ static void consider(Setup p, Choice* choice, Sighting sighting, float2 directio
     wins = is_measured(rival.reading);  // What lies within the range comes first.
   } else if (p->peak == PEAK_BEST) {
     wins = rival.score > choice->score;
-    tied = min(rival.score, choice->score) > TIE * max(rival.score, choice->score);
+    tied = min(rival.score, choice->score) > tie_share * max(rival.score, choice->score);
   } else {
     wins = (remoteness(p, rival.reading) < remoteness(p, choice->reading)) ==
            (p->peak == PEAK_NEAREST);

@@ -12,7 +12,8 @@ static bool is_searched(Setup p, Stretches stretches, int2 at) {
 
 static Hls pixel_hls(Setup p, Picture picture, int2 at) {
   const float4 rgb = rgb_at(p, picture, at);
-  return to_hls(p->has_background ? max(rgb - PEDESTAL_LEVEL, 0.0f) : rgb, LEAST_PIXEL_CHROMA);
+  return to_hls(p->has_background ? max(rgb - (float)PEDESTAL_LEVEL, 0.0f) : rgb,
+                least_pixel_chroma);
 }
 
 typedef struct {
@@ -122,7 +123,13 @@ __kernel void classic_hits(Setup p, Bytes bytes, __global const uint* restrict b
                                                  : sighting.place.y;
   steps[hit_index(p, 1, line)] = NO_STEP;
   // Lightness is raised to a high power, so that only spots of all but equal lightness tie.
-  hits[hit_index(p, 0, line)] =
-      (struct Hit){pown(sighting.score, 16), 0, max(sighting.height, 1.0f), sighting.width,
-                   sighting.sigma_px,        0, sighting.clipped,           1};
+  hits[hit_index(p, 0, line)] = (struct Hit){pown(sighting.score, 16),
+                                             0,
+                                             max(sighting.height, 1.0f),
+                                             sighting.width,
+                                             sighting.sigma_px,
+                                             0,
+                                             0,
+                                             sighting.clipped,
+                                             1};
 }

@@ -6,9 +6,6 @@ typedef struct {
   float saturation;
 } Hls;
 
-// Below this chroma, in 8-bit levels, a pixel's hue is noise: (255, 254, 254) is not red.
-#define LEAST_PIXEL_CHROMA 12.0f
-
 // From 8-bit levels. A colour with less than `least_chroma` has no saturation.
 static Hls to_hls(float4 rgb, float least_chroma) {
   const float most = max(rgb.x, max(rgb.y, rgb.z));

@@ -82,7 +82,7 @@ __kernel void cross_section(Setup p, Bytes bytes, int4 ends, __global float8* re
     float8 sample = -1;
     if (at.x >= 0 && at.y >= 0 && at.x < p->pixels.width && at.y < p->pixels.height) {
       const float4 rgb = seen_at(p, bytes, at);
-      const Hls hls = to_hls(rgb, LEAST_PIXEL_CHROMA);
+      const Hls hls = to_hls(rgb, least_pixel_chroma);
       sample =
           (float8)(convert_float2(at), rgb.xyz / 255, hls.hue_deg, hls.lightness, hls.saturation);
     }

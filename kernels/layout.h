@@ -142,7 +142,6 @@ struct Params {
   float width_min_px;
   float width_max_px;
   float sensitivity;
-  float T[64];
 };
 
 // The steps of a strip at which the stripe can lie, both included.
@@ -182,6 +181,7 @@ struct Hit {
   float height;
   float width;
   float sigma;    // Of the step.
+  float lean;     // How much the background rises across it, as a share of its height.
   float clarity;  // Height over noise.
   int clipped;
   int chain_strips;

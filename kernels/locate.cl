@@ -69,7 +69,7 @@ static void read_profile(Setup p, Picture picture, int line, int origin, int cou
 // one.
 static Crossing measure_line(Setup p, Picture picture, int line, float expected, struct Seed seed) {
   const Crossing nothing = {NO_STEP};
-  const int reach = min((int)(p->T[30] * seed.width + p->T[31]), MOST_REACH);
+  const int reach = min((int)(1.2f * seed.width + 3), MOST_REACH);
   const int count = 2 * reach + 1;
   const int origin = min(max(nearest_int(expected), 0), p->steps - 1) - reach;
   const float4 laser = sixteenths(p->laser_weight);
@@ -81,7 +81,7 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
   const float slope = ((relief[count - 2] + relief[count - 1]) / 2 - before) / (count - 2);
   for (int i = 0; i < count; ++i) relief[i] -= before + slope * (i - 0.5f);
 
-  const int leeway = min((int)(seed.width / 2 + p->T[34]), reach - 1);
+  const int leeway = min((int)(seed.width / 2 + 1), reach - 1);
   int top = reach;
   float smoothed = 0;
   for (int i = reach - leeway; i <= reach + leeway; ++i) {
@@ -95,9 +95,8 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
   const float last = level_crossing(relief, top, 1, count - 1, level);
   if (first <= 0 || last >= count - 1) return nothing;
 
-  Crossing found = {origin +
-                    bell_centre(relief, count, (first + last) / 2,
-                                p->T[35] * max(last - first, min(seed.width, 3.0f)) + p->T[36])};
+  Crossing found = {origin + bell_centre(relief, count, (first + last) / 2,
+                                         1.3f * max(last - first, min(seed.width, 3.0f)))};
   const int2 brightest = pixel_of(p, line, min(max(origin + top, 0), p->steps - 1));
   const float4 seen = seen_at(p, picture.bytes, brightest);
   const float4 ends = rgb_at(p, picture, pixel_of(p, line, max(origin, 0))) +
@@ -106,14 +105,17 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
   found.hit.height = max(weigh(added, laser), weigh(added, weights));
   found.hit.width = last - first;
   found.hit.clipped = weigh(seen, laser) >= CLIPPED_LEVEL;
+  found.hit.lean = min(fabs(slope) * found.hit.width / relief[top], 1.0f);
   found.hit.clarity = relief[top] / seed.noise;
-  const float from_noise = p->T[37] * sqrt(found.hit.width) / max(found.hit.clarity, 1.0f);
-  found.hit.sigma = in_quadrature(from_noise, p->T[38] * sqrt(found.hit.width));
-  const bool tinted =
-      p->gate.mono || found.hit.clipped || seed.clipped ||
-      (weigh(added, laser - other) > p->T[39] * seed.tint - seed.noise &&
-       weigh(added, other) > -p->T[52] * weigh(added, laser) - p->T[54] * seed.noise);
-  return tinted && relief[top] > p->T[40] * seed.height ? found : nothing;
+  // Besides the sensor's noise there is speckle, which grows with the stripe.
+  const float from_noise = 0.5f * sqrt(found.hit.width) / max(found.hit.clarity, 1.0f);
+  found.hit.sigma = in_quadrature(from_noise, 0.04f * sqrt(found.hit.width));
+  // Where colour is subsampled it bleeds past a stripe's end, and there it darkens the other
+  // channel.
+  const bool tinted = p->gate.mono || found.hit.clipped || seed.clipped ||
+                      (weigh(added, laser - other) > least_tint_share * seed.tint - seed.noise &&
+                       weigh(added, other) > -0.25f * weigh(added, laser) - 1.5f * seed.noise);
+  return tinted && relief[top] > least_height_share * seed.height ? found : nothing;
 }
 
 static bool outranks(Setup p, Crossing a, Crossing b) {
@@ -151,7 +153,7 @@ __kernel void locate(Setup p, Bytes bytes, __global const uint* restrict backgro
       if (found.step == NO_STEP || fabs(found.step - best.step) < same ||
           fabs(found.step - second.step) < same)
         continue;
-      found.hit.score = sqrt(chain.score) * found.hit.height * (turn == 0 ? 1 : p->T[41]);
+      found.hit.score = sqrt(chain.score) * found.hit.height * (turn == 0 ? 1 : 0.8f);
       found.hit.slope = chain.slope;
       found.hit.chain_strips = chain.strips;
       if (outranks(p, found, best)) {

@@ -6,15 +6,6 @@ typedef __global const uchar* restrict Bytes;
 // For the few functions that are hot and that a compiler finds too large to inline.
 #define INLINE static __attribute__((always_inline))
 
-// From this level on, a channel is taken to be saturated: compression blurs the very top.
-#define CLIPPED_LEVEL 248
-// A strip whose mean is this bright holds saturated pixels.
-#define GLARE_LEVEL 235
-// The most steps that any stage looks to one side of a stripe.
-#define MOST_REACH 72
-// A frame less its background is lifted by this much, so that noise and shadows keep their sign.
-#define PEDESTAL_LEVEL 32
-
 // The frame, and the laser-off frame as packed cells of one pixel each.
 typedef struct {
   __global const uchar* bytes;
@@ -79,7 +70,7 @@ INLINE float4 seen_at(Setup p, Bytes bytes, int2 at) {
 INLINE float4 less_background(Setup p, Picture picture, int2 at, float4 seen) {
   if (!p->has_background) return seen;
   const float4 behind = unpack_cell(picture.background[at.y * p->pixels.width + at.x]);
-  return min(max(seen - behind + PEDESTAL_LEVEL, 0.0f), 255.0f);
+  return min(max(seen - behind + (float)PEDESTAL_LEVEL, 0.0f), 255.0f);
 }
 
 // RGB in 8-bit levels, less the background if there is one.

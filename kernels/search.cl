@@ -20,10 +20,6 @@ typedef int CellLanes;
 #define TO_LANES convert_short
 #endif
 
-// Tint is the laser's channel less the other, and less an eighth of that again: lamplight is warm,
-// so a patch that is merely lighter is also a little redder.
-#define WARMTH_SHIFT 3
-
 // A ridge is a pair of samples against the pairs three before and three after it.
 #define FLANK 3
 #define HALO_STEPS ((FLANK + 1) << (SCALES - 1))

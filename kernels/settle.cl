@@ -73,11 +73,24 @@ static bool is_round(Setup p, Hits hits, int line, int rank) {
       widest = max(widest, hits.hits[hit_index(p, next_rank, next)].width);
     }
   }
-  return length < p->T[42] * widest;
+  return length < least_elongation * widest;
 }
 
-static float centre_sigma(Setup p, struct Hit hit, float leverage, float scatter) {
-  return in_quadrature(hit.sigma * sqrt(leverage), p->T[47]);
+// One standard deviation of a centre, in pixels. `leverage` is the share of a single hit's variance
+// that averaging has left, and `moved` how far it took the centre from the hit. The factors are
+// fitted to rendered scenes, so that about 95% of errors lie within two sigmas.
+static float centre_sigma(Setup p, struct Hit hit, float leverage, float moved) {
+  // These errors are alike on neighbouring lines, so averaging does not shrink them. A colour
+  // sensor samples red and blue on every other row, which pulls a thin stripe towards those rows.
+  const float mosaic =
+      p->gate.mono ? 0 : (16 - p->laser_weight[1]) * (0.077f / 16) * (1 - ramp(hit.width, 5, 9));
+  // Texture, and the rounding of compression, tilt the background under a faint stripe.
+  const float tilt =
+      (p->pixels.channel[1].x_shift ? 0.4f : 0.2f) * hit.width / max(hit.height, 8.0f) +
+      0.17f * hit.lean * hit.width;
+  const float variance = 0.8f * hit.sigma * hit.sigma * leverage + 0.13f * moved * moved +
+                         mosaic * mosaic + tilt * tilt;
+  return sqrt(variance + 0.012f * 0.012f);
 }
 
 static Sighting settle(Setup p, Hits hits, int line, int rank) {
@@ -101,12 +114,14 @@ static Sighting settle(Setup p, Hits hits, int line, int rank) {
       fabs(y) < 1.0f + hit.width / 8 + 0.15f * fabs(x) ? (float16)1 : (float16)0;
   const float before = company.s5 + company.s6 + company.s7;
   const float after = company.s8 + company.s9 + company.sa;
-  const bool vouched = hit.clarity > p->T[43]
+  const bool vouched = hit.clarity > clear_hit
                            ? before + after >= 1
-                           : min(before, after) >= 2 && total(company) >= p->T[44];
+                           : min(before, after) >= 2 && total(company) >= faint_hit_company;
   if (!vouched) return sighting;
 
-  const float radius = min(p->smoothing_lines + 1.0f, p->T[45] + p->T[46] * hit.sigma);
+  // A sharp hit gains little from its neighbours, and a corner would lose. The first fit finds the
+  // slope; the second leaves out all that is not on the same surface.
+  const float radius = min(p->smoothing_lines + 1.0f, 4 + 30 * hit.sigma);
   const float16 taper = agreement(x, radius);
   const Fit rough = fit_line(x, y, taper * agreement(y, 5 * hit.sigma + 0.1f + 0.06f * fabs(x)));
   const float16 misses = y - rough.offset - rough.slope * x;
@@ -115,7 +130,7 @@ static Sighting settle(Setup p, Hits hits, int line, int rank) {
 
   sighting.found = true;
   sighting.place = place_of(p, line, step + fit.offset);
-  sighting.sigma_px = centre_sigma(p, hit, fit.leverage, 0);
+  sighting.sigma_px = centre_sigma(p, hit, fit.leverage, fit.offset);
   sighting.score = hit.score;
   sighting.height = hit.height;
   sighting.width = hit.width;

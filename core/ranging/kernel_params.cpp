@@ -9,13 +9,6 @@
 #include "core/ranging/setting_table.hpp"
 
 namespace rangeline {
-float tuning[64] = {2.500F, 5.000F,  2.000F, 0.800F, 1.350F, 1.037F, 0.500F,   3.000F,  0.500F,
-                    3.333F, 4.000F,  1.600F, 1.111F, 2.500F, 1.600F, 3.000F,   20.000F, 0.500F,
-                    0.500F, 4.000F,  0.350F, 2.000F, 1.000F, 0.300F, 1.500F,   1.620F,  0.000F,
-                    1.500F, 0.250F,  3.500F, 1.200F, 3.000F, 0.148F, 150.000F, 1.000F,  1.300F,
-                    0.000F, 0.500F,  0.040F, 0.100F, 0.203F, 0.800F, 1.300F,   4.000F,  10.000F,
-                    4.000F, 30.000F, 0.020F, 0.150F, 2.000F, 0.100F, 0.500F,   0.250F,  1.000F,
-                    1.500F, 11.852F, 0.800F, 6.000F, 3.000F, 0.500F, 0.500F,   0.000F};
 namespace {
 
 using Weights = std::array<double, 3>;
@@ -92,7 +85,7 @@ kernel::Params kernel_params(const Rig& rig, const FrameLayout& layout) {
       .width_max_px = static_cast<float>(settings.width_px.max),
       .sensitivity = static_cast<float>(settings.sensitivity)};
   weigh_channels(searched_hue_deg(settings.laser_hue_deg.value_or(0), params.gate), params);
-  std::ranges::copy(tuning, params.T);
+
   return params;
 }
 

@@ -1,0 +1,59 @@
+// Picks the few peaks of a strip that are worth a careful look.
+
+typedef __global const short* restrict BandValues;
+
+typedef struct {
+  float step;
+  int band;
+  int scale;
+  int response;
+} Peak;
+
+static Peak unpack_peak(Setup p, int packed, int band) {
+  const int place = packed & ((1 << PLACE_BITS) - 1);
+  const int scale =
+      (place >= first_place(1)) + (place >= first_place(2)) + (place >= first_place(3));
+  const int end_of_first_sample = (place - first_place(scale) + 1) << scale;
+  return (Peak){p->first_step + band * BAND_STEPS + end_of_first_sample - 0.5f, band, scale,
+                packed >> PLACE_BITS};
+}
+
+// Whether the band beside a peak holds a stronger sighting of the same ridge.
+static bool is_echo(Setup p, BandValues peaks, int strip, Peak peak, int band) {
+  if (band < 0 || band >= p->bands) return false;
+  const Peak other = unpack_peak(p, peaks[band * p->strips + strip], band);
+  const bool stronger =
+      other.response > peak.response || (other.response == peak.response && band < peak.band);
+  return stronger && fabs(other.step - peak.step) <= 2 << max(other.scale, peak.scale);
+}
+
+// The strongest peaks within a strip's stretch, strongest first, as packed peak << 16 | band.
+static int4 strongest_peaks(Setup p, BandValues peaks, int strip, struct Stretch stretch) {
+  const int faintest = (int)(faintest_peak * CELL_SCALE) << PLACE_BITS;
+  int4 top = 0;
+  const int end_band = min((stretch.last - p->first_step) / BAND_STEPS + 1, p->bands);
+  for (int band = max(stretch.first - p->first_step - 1, 0) / BAND_STEPS; band < end_band; ++band) {
+    const int packed = peaks[band * p->strips + strip];
+    const int key = packed << 16 | band;
+    if (packed < faintest || key < top.w) continue;
+    const Peak peak = unpack_peak(p, packed, band);
+    if (is_echo(p, peaks, strip, peak, band - 1) || is_echo(p, peaks, strip, peak, band + 1))
+      continue;
+    top = max(top, min((int4)(key, top.xyz), key));
+  }
+  return top;
+}
+
+// The second smoothest of five bands around a peak, in 8-bit levels: the stripe itself and the
+// edges of what it falls on roughen the others.
+static float roughness_near(Setup p, BandValues roughness, int strip, int band) {
+  const int first = max(min(band - 2, p->bands - 5), 0);
+  int least = SHRT_MAX;
+  int second = SHRT_MAX;
+  for (int i = first; i < min(first + 5, p->bands); ++i) {
+    const int here = roughness[i * p->strips + strip];
+    second = min(second, max(least, here));
+    least = min(least, here);
+  }
+  return (p->bands < 4 ? least : second) * (2.0f / (BAND_STEPS * CELL_SCALE));
+}

@@ -1,0 +1,83 @@
+// The stripe detector's constants. Levels are those of an 8-bit channel. Like layout.h, this is
+// valid as C++ and as OpenCL C.
+#ifndef RANGELINE_KERNELS_THRESHOLDS_H
+#define RANGELINE_KERNELS_THRESHOLDS_H
+
+#ifdef __OPENCL_VERSION__
+#define CONSTANT static __constant
+#else
+#define CONSTANT inline constexpr
+#endif
+
+enum {
+  CLIPPED_LEVEL = 248,  // A pixel this bright is saturated: compression blurs the very top.
+  GLARE_LEVEL = 235,    // A cell this bright holds saturated pixels.
+  PEDESTAL_LEVEL = 32,  // Lifts a frame less its background, so that noise keeps its sign.
+  MOST_REACH = 72,      // The most steps that any stage looks to one side of a stripe.
+  CHAIN_REACH = 10,     // The strips that a seed is followed to each side.
+  // Tint is the laser's channel less the other, and less an eighth of that again: lamplight is
+  // warm, so a patch that is merely lighter is also a little redder.
+  WARMTH_SHIFT = 3,
+};
+
+// Below this chroma a pixel's hue is noise: (255, 254, 254) is not red.
+CONSTANT float least_pixel_chroma = 12;
+
+// Peaks that are not worth a closer look: in levels, and at the finest scale in roughnesses.
+CONSTANT float faintest_peak = 2.5F;
+CONSTANT float faintest_fine_peak = 1.5F;
+
+// The other channel's share in the brightness that gives a ridge its shape: as a rule; where colour
+// has half the resolution of luma; and where the laser's channel is flat with clipping.
+CONSTANT float plain_whiteness = 0.15F;
+CONSTANT float subsampled_whiteness = 0.6F;
+CONSTANT float clipped_whiteness = 0.8F;
+
+// A ridge that rises this far may have a white core without a whole cell of it being clipped.
+CONSTANT float glaring_rise = 150;
+CONSTANT float glaring_spot_rise = 30;
+
+// The tint that noise and texture can feign: a floor, so much for each level of roughness, and so
+// much for each pixel of width beyond a thin stripe's, levelling off. Mono has only brightness to
+// go by, which texture feigns more easily.
+CONSTANT float doubt_floor = 1.1F;
+CONSTANT float mono_doubt_floor = 3.3F;
+CONSTANT float doubt_per_roughness = 2.5F;
+CONSTANT float mono_doubt_per_roughness = 4;
+CONSTANT float doubt_per_px = 1.6F;
+CONSTANT float thin_px = 3;
+CONSTANT float doubt_levels_off_px = 12;
+
+// Brightness adds this share to a ridge's tint, up to doubling it. Compression leaves a thin stripe
+// little colour.
+CONSTANT float rise_credit = 0.15F;
+// Hues this near the edge of the window count for less.
+CONSTANT float hue_margin_deg = 20;
+// A laser only adds light. Paint takes more than this share of what it adds from the other channel;
+// less than that, sharpening and compression do too.
+CONSTANT float darkening_share = 0.35F;
+// A ridge with less than this share of signal to doubt cannot even carry a chain across its strip.
+CONSTANT float faintest_seed = 0.3F;
+
+// A chain is believed from this much evidence on. One clear strip is enough, for a thin pole.
+CONSTANT float believed_evidence = 3.5F;
+CONSTANT float most_strip_evidence = 4;
+// A stripe is long for its width: beyond this width, each strip counts for less.
+CONSTANT float full_evidence_px = 6;
+// A pointer has no length to show, so its one or two strips count this many times.
+CONSTANT float spot_evidence_factor = 3;
+
+// What a line must show of its seed's height and tint. Less is the blur past a stripe's end.
+CONSTANT float least_height_share = 0.2F;
+CONSTANT float least_tint_share = 0.1F;
+// A hit that stands this many times above the noise needs one neighbour; a fainter one many.
+CONSTANT float clear_hit = 4;
+CONSTANT float faint_hit_company = 10;
+// A run that is shorter than this many widths is a lamp or a diode.
+CONSTANT float least_elongation = 1.3F;
+// A runner-up with this share of the winner's score leaves the line ambiguous.
+CONSTANT float tie_share = 0.9F;
+
+#undef CONSTANT
+
+#endif
