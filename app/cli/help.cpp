@@ -15,12 +15,15 @@ std::string help_row(const std::string& term, const std::string& explanation, st
   std::string text;
   std::string line = "  " + term;
   bool must_break = line.size() + 2 > indent;
-  for (const std::string_view word : split(explanation, ' ')) {
-    if (must_break || line.size() + 1 + word.size() > help_columns)
-      text += std::exchange(line, "") + "\n";
-    must_break = false;
-    line.resize(std::max(line.size() + 1, indent), ' ');
-    line += word;
+  for (const std::string_view paragraph : split(explanation, '\n')) {
+    for (const std::string_view word : split(paragraph, ' ')) {
+      if (must_break || line.size() + 1 + word.size() > help_columns)
+        text += std::exchange(line, "") + "\n";
+      must_break = false;
+      line.resize(std::max(line.size() + 1, indent), ' ');
+      line += word;
+    }
+    must_break = true;
   }
   return text + line + "\n";
 }

@@ -56,12 +56,11 @@ void build_steps(Scene& scene, Dice& /*dice*/) {
   add_box(scene, {0, 0, -0.2}, {4, 4, 0.2}, tiles({0.2F, 0.36F, 0.32F}, 0.05F));
   constexpr std::array heights_m{0.002, 0.005, 0.01, 0.02};
   for (double x_m = 0.075; const double height_m : heights_m) {
-    Body& step = add_box(scene, {x_m, 0.03, 0}, {0.032, 0.09, height_m},
+    Body& step = add_box(scene, {x_m, 0, 0}, {0.032, 0.05, height_m},
                          mottled({0.6F, 0.6F, 0.62F}, 0.002F, 0.05F));
-    // A belt carries the steps along under the stripe, at 30 mm/s, and back.
-    set_path(step, [](double time_s) {
-      return at({0, -0.03 * std::abs(std::remainder(time_s, 4)), 0});
-    });
+    // One of them slides in and out of the stripe.
+    if (height_m == 0.01)
+      set_path(step, [](double time_s) { return at({0, 0.035 * swing(time_s, 4), 0}); });
     x_m -= 0.05;
   }
 }

@@ -137,10 +137,19 @@ std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& r
   for (const Hold& hold : holds) {
     const double z_m = hold.far * filling_m;
     const Eigen::Array2d room_m = 0.9 * (half_view * z_m - 1.08 * half_board_m);
-    poses.emplace_back(at({hold.right * room_m.x(), hold.down * room_m.y(), z_m}, hold.roll_deg) *
-                       Eigen::AngleAxisd(hold.pitch_deg * rad_per_deg, Place::UnitX()) *
-                       Eigen::AngleAxisd(hold.yaw_deg * rad_per_deg, Place::UnitY()) *
-                       at(-middle_of(board)));
+    const Eigen::Isometry3d turned =
+        at(Place::Zero(), hold.roll_deg) *
+        Eigen::AngleAxisd(hold.pitch_deg * rad_per_deg, Place::UnitX()) *
+        Eigen::AngleAxisd(hold.yaw_deg * rad_per_deg, Place::UnitY());
+    Place centre_m(hold.right * room_m.x(), hold.down * room_m.y(), z_m);
+    const auto sticks_out = [&](const Eigen::Array2d& side) {
+      const Place corner_m =
+          centre_m + turned * Place(side.x() * half_board_m.x(), side.y() * half_board_m.y(), 0);
+      return (corner_m.head<2>().array().abs() > half_view * corner_m.z()).any();
+    };
+    const std::array<Eigen::Array2d, 4> sides{{{-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};
+    while (std::ranges::any_of(sides, sticks_out)) centre_m.z() *= 1.02;
+    poses.emplace_back(at(centre_m) * turned * at(-middle_of(board)));
   }
   return poses;
 }

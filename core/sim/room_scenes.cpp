@@ -82,6 +82,7 @@ void add_sagging_cable(Scene& scene, const Place& from_m, const Place& to_m, dou
 void build_room(Scene& scene, Dice& dice) {
   constexpr double period_s = 10;
   scene.duration_s = period_s;
+  scene.laser.power = 10;
   mount_camera(scene, on_a_robot);
   add_room(scene, 3.2, 4, oak(), plaster({0.42F, 0.55F, 0.56F}), plaster({0.76F, 0.74F, 0.68F}));
   add_bookcase(scene, {3.03, 1.3, 0}, dice);
@@ -97,7 +98,7 @@ void build_room(Scene& scene, Dice& dice) {
 
   Body& ball = add_ball(scene, {1.95, 0.1, 0}, 0.44,
                         checks({0.8F, 0.78F, 0.72F}, {0.3F, 0.48F, 0.7F}, 0.2304F, 0));
-  ball.gloss = 0.5F;
+  ball.gloss = 0.2F;
   set_path(ball, [](double time_s) {
     const double rolled_m = 0.5 * swing(time_s, period_s);
     return at({0, rolled_m, 0}) * Eigen::AngleAxisd(-rolled_m / 0.22, Place::UnitX()) *
@@ -176,10 +177,10 @@ void build_floor(Scene& scene, Dice& dice) {
   scene.duration_s = 6;
   mount_camera(scene, {.height_m = 0.4, .pitch_deg = 20});
   scene.rig.laser_plane = converging_plane({0, 0.2}, 1.35);
-  scene.laser.power = 22;  // It meets the floor at a glancing angle.
+  scene.laser.power = 14;  // It meets the floor at a glancing angle.
   add_room(scene, 2.6, 4, tiles({0.5F, 0.5F, 0.47F}, 0.3F), plaster({0.7F, 0.68F, 0.6F}),
            plaster({0.6F, 0.66F, 0.7F}));
-  add_box(scene, {0.95 + dice.within(0.05), 0.38, 0}, {0.16, 0.2, 0.14}, cardboard(),
+  add_box(scene, {0.8 + dice.within(0.05), 0.34, 0}, {0.16, 0.2, 0.14}, cardboard(),
           dice.within(20));
   add_cylinder(scene, {0.8 + dice.within(0.05), -0.36, 0}, 0.09, 0.16, plain({0.3F, 0.5F, 0.7F}));
   Body& block = add_box(scene, {1.15, -0.02, 0}, {0.12, 0.16, 0.12}, plain({0.7F, 0.6F, 0.15F}));

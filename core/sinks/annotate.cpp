@@ -13,7 +13,7 @@ namespace rangeline {
 namespace {
 
 constexpr int font = cv::FONT_HERSHEY_SIMPLEX;
-constexpr std::size_t most_lines_drawn = 32;
+constexpr int line_spacing_px = 40;
 constexpr int label_slots = 8;
 
 std::string length_text(double metres) {
@@ -30,7 +30,7 @@ cv::Scalar colour_of(Status status) {
   switch (status) {
     case Status::too_near: return {255, 90, 255};
     case Status::too_far: return {255, 255, 255};
-    case Status::out_of_height: return {150, 150, 150};
+    case Status::out_of_height: return {175, 175, 175};
     default: return {255, 255, 0};
   }
 }
@@ -46,7 +46,8 @@ class Annotation {
   void draw_scan_lines() {
     if (!scan_.lines || scan_.lines->size() < 2) return;
     cv::Mat lined = picture_.clone();
-    const std::size_t stride = (scan_.lines->size() - 1) / most_lines_drawn + 1;
+    const std::size_t most_lines = std::max(picture_.cols, picture_.rows) / px(line_spacing_px) + 1;
+    const std::size_t stride = (scan_.lines->size() - 1) / most_lines + 1;
     for (std::size_t i = stride / 2; i < scan_.lines->size(); i += stride) {
       const Segment& line = scan_.lines->at(i);
       cv::line(lined, {line.x0, line.y0}, {line.x1, line.y1}, cv::Scalar::all(255), px(1),

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "core/sinks/annotate.hpp"
 #include "core/sinks/range_colours.hpp"
 #include "tests/sinks/results.hpp"
