@@ -49,10 +49,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_PACKAGE_CONTACT "The rangeline project")
-  set(CPACK_PACKAGE_DESCRIPTION
+  string(CONCAT CPACK_PACKAGE_DESCRIPTION
     "Turns a webcam and a line laser into a rangefinder. Holds the program, with its\n"
     "window and calibration, and the C++ library with its headers.")
-  string(JOIN "" CPACK_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

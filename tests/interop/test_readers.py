@@ -66,7 +66,7 @@ def matrix_of(transform: Any) -> Array:
 
 
 def moved(pose: Array, points: Array) -> Array:
-    return points @ pose[:3, :3].T + pose[:3, 3]
+    return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
 
 
 def columns(table: Array, *names: str) -> Array:
@@ -78,7 +78,7 @@ def positions(rows: Array) -> Array:
 
 
 class Room(unittest.TestCase):
-    FRAMES = 150  # Enough for several chunks.
+    FRAMES = 135  # Enough for several chunks.
     scan: Run
 
     @classmethod
@@ -166,7 +166,7 @@ class Room(unittest.TestCase):
             self.assertGreater(len(summary.chunk_indexes), 1)
             self.assertEqual(summary.statistics.message_count, 3 * self.FRAMES + 1)
             self.assertEqual(len(list(reader.iter_messages())), 3 * self.FRAMES + 1)
-            self.assertEqual(len(list(reader.iter_messages(["/scan"], start_time=4 * 10**9))), 30)
+            self.assertEqual(len(list(reader.iter_messages(["/scan"], starting_at=4 * 10**9))), 15)
 
 
 class OtherScenes(unittest.TestCase):

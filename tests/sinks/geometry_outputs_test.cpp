@@ -100,6 +100,19 @@ TEST(LaserScan, InventsNothingAcrossAStepOrAGap) {
   }
 }
 
+TEST(LaserScan, NoiseIsNoExcuseToBridgeAStep) {
+  for (int edge = 35; edge < 65; ++edge) {
+    std::vector<Point> points = wall_points(2);
+    for (int column = 0; column < edge; ++column) points[column] = point_at(column, 1.9F);
+    for (Point& point : points) point.sigma_m = 0.1F;
+    const LaserScan scan = laser_scan_of(points);
+    for (std::size_t ray = 0; ray < scan.ranges_m.size(); ++ray) {
+      EXPECT_FALSE(std::abs(scan.ranges_m[ray] * std::cos(angle_of_ray(scan, ray)) - 1.95) < 0.04)
+          << edge;
+    }
+  }
+}
+
 TEST(LaserScan, FollowsRep117AndKeepsAThinPole) {
   std::vector<Point> points = wall_points(2);
   points[2] = point_at(2, 0.5F);

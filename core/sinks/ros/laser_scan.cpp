@@ -34,11 +34,13 @@ Eigen::Isometry3d frame_in_sheet(const Eigen::Vector3d& sheet) {
 bool on_one_surface(const Point& a, const Point& b, double focal_px) {
   constexpr double farthest_px = 3;
   constexpr double steepest_slope = 3;
+  constexpr double largest_share = 0.008;  // However noisy the points are.
   if (a.status != Status::ok || b.status != Status::ok) return false;
   const double apart_px = std::hypot(a.u_px - b.u_px, a.v_px - b.v_px);
   const double allowed_m =
       3 * std::hypot(a.sigma_m, b.sigma_m) + steepest_slope * a.range_m * apart_px / focal_px;
-  return apart_px <= farthest_px && std::abs(a.range_m - b.range_m) <= allowed_m;
+  return apart_px <= farthest_px &&
+         std::abs(a.range_m - b.range_m) <= std::min(allowed_m, largest_share * a.range_m);
 }
 
 }  // namespace
@@ -50,14 +52,14 @@ LaserFan::LaserFan(const Rig& rig, Size frame_size)
   // The fan is as wide as any pixel can see. A grid, since a wide lens may leave the border dark.
   constexpr int grid = 64;
   const Eigen::Vector2d cell = Eigen::Vector2d(frame_size.width - 1, frame_size.height - 1) / grid;
-  const Eigen::Vector3d sheet = sheet_of(rig);
+  const Eigen::Vector3d towards_sheet = sheet_of(rig).normalized();
+  const double cell_rad = cell.maxCoeff() / lens_.fx_px;
   for (int row = 0; row <= grid; ++row) {
     for (int column = 0; column <= grid; ++column) {
       const Eigen::Vector2d pixel(column * cell.x(), row * cell.y());
       const auto angle_rad = angle_of_pixel(pixel);
-      if (!angle_rad ||
-          unproject(lens_, pixel)->dot(sheet.normalized()) < -cell.maxCoeff() / lens_.fx_px)
-        continue;
+      // Beyond the sheet's horizon no stripe is ever seen.
+      if (!angle_rad || unproject(lens_, pixel).value().dot(towards_sheet) < -cell_rad) continue;
       angles_rad_ = {std::min(angles_rad_.min, *angle_rad), std::max(angles_rad_.max, *angle_rad)};
     }
   }
@@ -91,6 +93,7 @@ std::optional<LaserFan::Return> LaserFan::return_of(const Point& point) const {
 LaserScan LaserFan::resample(const Scan& scan) const {
   const std::size_t rays = scan.points.size();
   std::vector<std::optional<Return>> returns;
+  returns.reserve(rays);
   for (const Point& point : scan.points) returns.push_back(return_of(point));
 
   double first_rad = angles_rad_.min;
