@@ -57,6 +57,7 @@ int run_scan(const PipelineOptions& options, const OutputOptions& outputs) {
   check_outputs(options, outputs);
   Pipeline pipeline(options);
   const SourceInfo source = pipeline.source().info();
+  check_sinks_suit(outputs.sinks, pipeline.setup()->rig);
   SinkOptions sink_options = outputs.sinks;
   sink_options.live = source.live;
   const std::unique_ptr<Sink> sinks = open_sinks(sink_options, tell);

@@ -129,7 +129,11 @@ Command simulate_command() {
           {{.name = "--out",
             .value = "DIR",
             .help = "The folder for the frames, rig.yaml and truth.csv.",
-            .take = [output](const std::string& text) { output->folder = text; },
+            .take =
+                [output](const std::string& text) {
+                  if (text.empty()) throw Error("the name is empty");
+                  output->folder = text;
+                },
             .required = true},
            {.name = "--frames",
             .value = "N|FIRST:END",

@@ -128,7 +128,7 @@ Scene make_scene(std::string_view name, Size size, std::uint64_t seed) {
 
 Rig demo_rig(Size size) {
   check_size(size);
-  const double focal_px = 900.0 * std::max(size.width, size.height) / default_size.width;
+  const double focal_px = 900.0 * std::max({size.width, size.height, 2}) / default_size.width;
   return {.image_size = size,
           .lens = Lens{.fx_px = focal_px,
                        .fy_px = focal_px,

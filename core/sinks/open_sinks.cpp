@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "core/base/text.hpp"
+#include "core/sinks/needs_rig.hpp"
 #include "core/sinks/picture_sink.hpp"
 #include "core/sinks/ply_sink.hpp"
 #include "core/sinks/ros/mcap_sink.hpp"
@@ -129,6 +130,12 @@ class SinkGroup : public Sink {
 void check_sink_options(const SinkOptions& options) {
   parse_sweep(options.step, options.turntable);
   plan_outputs(options);
+}
+
+void check_sinks_suit(const SinkOptions& options, const Rig& rig) {
+  for (const auto& [path, kind] : plan_outputs(options)) {
+    if (kind == OutputKind::ply || kind == OutputKind::mcap) require_calibrated(rig, path);
+  }
 }
 
 std::unique_ptr<Sink> open_sinks(const SinkOptions& options, const Warn& warn) {

@@ -26,6 +26,9 @@ struct SinkOptions {
 /// Throws an Error for options that make no sense, without touching any file.
 void check_sink_options(const SinkOptions& options);
 
+/// Throws an Error if an output holds nothing but distances and the rig gives none.
+void check_sinks_suit(const SinkOptions& options, const Rig& rig);
+
 /// One sink that feeds all that were asked for; standard output gets CSV if nothing else was.
 /// Opening fails at once where a file cannot be written. If the reader of a pipe has gone, write()
 /// throws ClosedPipe, and finish() still completes the other outputs.

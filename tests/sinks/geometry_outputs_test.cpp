@@ -51,6 +51,7 @@ TEST(Ply, SweepGoesByFrameNumberSoThatDropsLeaveGaps) {
 TEST(MetricOutputs, NeedARigAndLeaveNoFileWithoutOne) {
   const TempFolder folder;
   for (const char* name : {"a.ply", "a.mcap"}) {
+    EXPECT_TRUE(mentions(error_of([&] { check_sinks_suit({.files = {name}}, {}); }), {name}));
     EXPECT_TRUE(mentions(
         error_of([&] { write_all({.files = {folder / name}}, {result_of({Point{}}, 0, {})}); }),
         {name, "--rig"}));
