@@ -53,7 +53,8 @@ void build_steps(Scene& scene, Dice& /*dice*/) {
   use_bench_rig(scene);
   scene.duration_s = 4;
   scene.world_from_optical = robot_from_optical({.height_m = bench_m, .pitch_deg = 90});
-  add_box(scene, {0, 0, -0.2}, {4, 4, 0.2}, tiles({0.2F, 0.36F, 0.32F}, 0.05F));
+  // Off centre, or a joint would run along the stripe and hide half of it.
+  add_box(scene, {0, 0.025, -0.2}, {4, 4, 0.2}, tiles({0.2F, 0.36F, 0.32F}, 0.05F));
   constexpr std::array heights_m{0.002, 0.005, 0.01, 0.02};
   for (double x_m = 0.075; const double height_m : heights_m) {
     Body& step = add_box(scene, {x_m, 0, 0}, {0.032, 0.05, height_m},

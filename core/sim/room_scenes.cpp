@@ -178,7 +178,7 @@ void build_floor(Scene& scene, Dice& dice) {
   mount_camera(scene, {.height_m = 0.4, .pitch_deg = 20});
   scene.rig.laser_plane = converging_plane({0, 0.2}, 1.35);
   scene.laser.power = 14;  // It meets the floor at a glancing angle.
-  add_room(scene, 2.6, 4, tiles({0.5F, 0.5F, 0.47F}, 0.3F), plaster({0.7F, 0.68F, 0.6F}),
+  add_room(scene, 2.9, 4, tiles({0.5F, 0.5F, 0.47F}, 0.3F), plaster({0.7F, 0.68F, 0.6F}),
            plaster({0.6F, 0.66F, 0.7F}));
   add_box(scene, {0.8 + dice.within(0.05), 0.34, 0}, {0.16, 0.2, 0.14}, cardboard(),
           dice.within(20));
