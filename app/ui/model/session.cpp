@@ -24,8 +24,9 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
   if (launch_.record) {
     outputs.start_recording(*launch_.record, pipeline->source().info(), launch_.overwrite);
   }
-  if (const SinkOptions& sinks = launch_.sinks;
-      !sinks.files.empty() || sinks.format || sinks.summary) {
+  if (SinkOptions sinks = launch_.sinks; !sinks.files.empty() || sinks.format || sinks.summary) {
+    check_sinks_suit(sinks, pipeline->setup()->rig);
+    sinks.live = pipeline->source().info().live;
     outputs.attach(open_sinks(sinks, warn));
   }
   adopt(std::move(pipeline), options, false);
