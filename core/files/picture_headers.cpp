@@ -68,10 +68,24 @@ Bytes webp_exif(Bytes file) {
   return {};
 }
 
-/// EXIF data is a TIFF file, whose first directory may hold the orientation.
-Orientation tiff_orientation(Bytes tiff) {
-  constexpr std::size_t orientation_tag = 0x0112;
+/// The value of a tag in a TIFF file's first directory; 0 if it is not there.
+std::size_t tiff_value(Bytes tiff, std::size_t tag) {
   constexpr std::size_t entry_bytes = 12;
+  const std::endian order = tiff.starts_with("MM") ? std::endian::big : std::endian::little;
+  const std::size_t directory = number_at(tiff, 4, 4, order);
+  const std::size_t entries = number_at(tiff, directory, 2, order);
+  for (std::size_t i = 0; i < entries; ++i) {
+    const std::size_t entry = directory + 2 + i * entry_bytes;
+    if (number_at(tiff, entry, 2, order) != tag) continue;
+    const bool is_long = number_at(tiff, entry + 2, 2, order) == 4;
+    return number_at(tiff, entry + 8, is_long ? 4 : 2, order);
+  }
+  return 0;
+}
+
+/// EXIF data is a TIFF file.
+Orientation tiff_orientation(Bytes tiff) {
+  constexpr std::size_t orientation_tag = 274;
   constexpr std::array<Orientation, 8> by_value{{{false, false, false},
                                                  {false, true, false},
                                                  {false, true, true},
@@ -81,17 +95,8 @@ Orientation tiff_orientation(Bytes tiff) {
                                                  {true, true, true},
                                                  {true, false, true}}};
   if (tiff.starts_with(exif_label)) tiff.remove_prefix(exif_label.size());
-  const std::endian order = tiff.starts_with("MM") ? std::endian::big : std::endian::little;
-  const std::size_t directory = number_at(tiff, 4, 4, order);
-  const std::size_t entries = number_at(tiff, directory, 2, order);
-  for (std::size_t i = 0; i < entries; ++i) {
-    const std::size_t entry = directory + 2 + i * entry_bytes;
-    if (number_at(tiff, entry, 2, order) != orientation_tag) continue;
-    const bool is_long = number_at(tiff, entry + 2, 2, order) == 4;
-    const std::size_t value = number_at(tiff, entry + 8, is_long ? 4 : 2, order);
-    if (value >= 1 && value <= by_value.size()) return by_value.at(value - 1);
-  }
-  return {};
+  const std::size_t value = tiff_value(tiff, orientation_tag);
+  return value >= 1 && value <= by_value.size() ? by_value.at(value - 1) : Orientation{};
 }
 
 bool is_pnm(Bytes file) {
@@ -124,6 +129,16 @@ Orientation exif_orientation(std::string_view file) {
   if (format == PictureFormat::webp) return tiff_orientation(webp_exif(file));
   if (format == PictureFormat::tiff) return tiff_orientation(file);
   return {};
+}
+
+bool tiff_is_plain(std::string_view file) {
+  constexpr std::size_t compression_tag = 259;
+  constexpr std::size_t tile_width_tag = 322;
+  constexpr std::size_t sample_format_tag = 339;
+  const std::size_t compression = tiff_value(file, compression_tag);
+  const bool jpeg = compression == 6 || compression == 7;
+  const bool floating_point = tiff_value(file, sample_format_tag) == 3;
+  return !jpeg && !floating_point && tiff_value(file, tile_width_tag) == 0;
 }
 
 bool jpeg_is_whole(std::string_view file) {

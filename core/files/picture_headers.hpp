@@ -16,6 +16,10 @@ std::optional<PictureFormat> picture_format(std::string_view file);
 /// What the file's EXIF data says. Broken EXIF data says nothing.
 Orientation exif_orientation(std::string_view file);
 
+/// Whether a TIFF is made of strips of whole numbers. Of tiles, JPEG compression and floating
+/// point, libav makes a blank or a false picture without an error.
+bool tiff_is_plain(std::string_view file);
+
 /// Whether a JPEG reaches its end marker. Half of a progressive one decodes without an error.
 bool jpeg_is_whole(std::string_view file);
 

@@ -122,6 +122,18 @@ class YamlGuard : public YAML::EventHandler {
   std::map<YAML::anchor_t, Extent> anchors_;
 };
 
+/// Without OpenCV's header, and without the no-break spaces that come with text from a web page.
+std::string standard_yaml(const std::string& text) {
+  std::string standard;
+  standard.reserve(text.size());
+  for (const char c : text) {
+    standard += c;
+    if (standard.ends_with("\xC2\xA0")) standard.replace(standard.size() - 2, 2, " ");
+  }
+  if (standard.starts_with("%YAML:")) standard[0] = '#';
+  return standard;
+}
+
 /// Tabs are what editors put in, and what the parser's own message explains least.
 std::string_view tab_hint(std::string_view text) {
   const bool tabs = text.find("\n\t") != std::string_view::npos;
@@ -131,8 +143,7 @@ std::string_view tab_hint(std::string_view text) {
 }  // namespace
 
 YAML::Node parse_yaml(const std::string& text, std::string_view origin) {
-  std::string standard = text;
-  if (standard.starts_with("%YAML:")) standard[0] = '#';
+  const std::string standard = standard_yaml(text);
   try {
     check_punctuation(standard);
     std::istringstream stream(standard);

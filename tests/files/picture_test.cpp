@@ -131,6 +131,18 @@ TEST(Picture, RefusesHalfOfAnyFormat) {
   }
 }
 
+TEST(Picture, RefusesATiffThatWouldComeOutBlank) {
+  const TempFolder folder;
+  const std::string plain = content_of(sample_pictures() / "c.tiff");
+  // The entry for the compression becomes JPEG, or an entry for a tile's width.
+  const std::size_t entry = plain.rfind("\x03\x01\x03\0\x01\0\0\0"s);
+  for (const std::string& other :
+       {"\x03\x01\x03\0\x01\0\0\0\x07\0"s, "\x42\x01\x03\0\x01\0\0\0\x10\0"s}) {
+    const std::string path = folder.write("odd.tif", std::string(plain).replace(entry, 10, other));
+    EXPECT_TRUE(mentions(error_of([&] { read_picture(path); }), {"odd.tif", "save it as PNG"}));
+  }
+}
+
 TEST(Picture, RefusesASizeBeyondTheLimit) {
   const TempFolder folder;
   for (const std::string& file :

@@ -42,6 +42,10 @@ TEST(Yaml, AllowsModestAliasesAndOpenCvsHeader) {
   EXPECT_EQ(root["b"][1].as<int>(), 2);
 }
 
+TEST(Yaml, TakesNoBreakSpacesForSpaces) {
+  EXPECT_EQ(parse_yaml("a:\n\u00A0\u00A0b:\u00A0c\n", "f.yaml")["a"]["b"].Scalar(), "c");
+}
+
 TEST(Yaml, RefusesBombs) {
   std::string laughs = "k0: &a0 [x, x, x, x, x, x, x, x, x]\n";
   for (int i = 1; i < 12; ++i) {
