@@ -16,10 +16,10 @@
 namespace rangeline {
 namespace {
 
-void introduce(const Pipeline& pipeline, const PipelineOptions& options) {
-  const SourceInfo source = pipeline.source().info();
-  if (source.live) tell(source.name + " delivers " + source.mode + ".");
-  if (pipeline.setup()->rig.calibrated()) return;
+enum class Ending { complete, reader_left, failed };
+
+void tell_if_uncalibrated(const Rig& rig, const PipelineOptions& options) {
+  if (rig.calibrated()) return;
   const std::string cause =
       options.rig_file ? options.rig_file->string() + " has no laser_plane or angular model"
                        : "there is no rig";
@@ -42,67 +42,72 @@ std::string progress_note(const Statistics& statistics, bool live, const Recorde
   return recorder != nullptr ? note + "; recorded " + to_text(recorder->status()) : note;
 }
 
-void range_all(Pipeline& pipeline, Sink& sinks, Recorder* recorder, ProgressBar* progress) {
-  const bool live = pipeline.source().info().live;
-  while (const std::optional<Result> result = pipeline.next()) {
-    if (recorder != nullptr) recorder->write(*result);
-    sinks.write(*result);
-    if (progress == nullptr || !progress->due()) continue;
-    const Statistics statistics = pipeline.statistics();
-    progress->update(statistics.frames, progress_note(statistics, live, recorder));
-  }
+/// Rows that scroll by on the terminal are progress enough.
+bool rows_show_on_terminal(const SinkOptions& sinks) {
+  return (sinks.files.empty() || sinks.format || sinks.summary) && ::isatty(STDOUT_FILENO) == 1;
 }
 
-int run_scan(const PipelineOptions& options, const OutputOptions& outputs) {
+/// Throws Error only if not one frame was ranged: then no older file is to be replaced.
+Ending range_all(Pipeline& pipeline, const PipelineOptions& options, Sink& sinks,
+                 Recorder* recorder, bool show_progress) {
+  const SourceInfo source = pipeline.source().info();
+  ProgressBar progress("frames", frames_to_come(source, options.frames));
+  std::int64_t frames = 0;
+  try {
+    while (const std::optional<Result> result = pipeline.next()) {
+      if (recorder != nullptr) recorder->write(*result);
+      sinks.write(*result);
+      if (++frames == 1) tell_if_uncalibrated(result->setup->rig, options);
+      if (show_progress && progress.due()) {
+        progress.update(frames, progress_note(pipeline.statistics(), source.live, recorder));
+      }
+    }
+  } catch (const ClosedPipe&) {
+    return Ending::reader_left;
+  } catch (const Error& error) {
+    if (frames == 0) throw;
+    tell(error.what());
+    return Ending::failed;
+  }
+  // A live source loses a frame now and then; a file that does is not all there.
+  const bool skipped = !source.live && pipeline.statistics().source.damaged > 0;
+  if (frames == 0 && !source.live && !catch_interrupts().stop_requested()) {
+    throw Error(skipped
+                    ? "no frame of " + source.name + " could be ranged"
+                    : fmt::format("{} ends before frame {}", source.name, options.frames.first));
+  }
+  return skipped ? Ending::failed : Ending::complete;
+}
+
+int run_scan(const PipelineOptions& options, OutputOptions outputs) {
   check_outputs(options, outputs);
   Pipeline pipeline(options);
+  const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   const SourceInfo source = pipeline.source().info();
+  if (source.live) tell(source.name + " delivers " + source.mode + ".");
+
   check_sinks_suit(outputs.sinks, pipeline.setup()->rig);
-  SinkOptions sink_options = outputs.sinks;
-  sink_options.live = source.live;
-  const std::unique_ptr<Sink> sinks = open_sinks(sink_options, tell);
+  outputs.sinks.live = source.live;
+  const std::unique_ptr<Sink> sinks = open_sinks(outputs.sinks, tell);
   std::unique_ptr<Recorder> recorder;
   if (outputs.recording) {
     recorder = std::make_unique<Recorder>(
         *outputs.recording, source, RecorderOptions{.overwrite = outputs.force, .warn = tell});
   }
-  const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
-  introduce(pipeline, options);
-
-  // Rows that scroll by on the terminal are progress enough.
-  const bool prints = outputs.sinks.files.empty() || outputs.sinks.format || outputs.sinks.summary;
-  std::unique_ptr<ProgressBar> progress;
-  if (!prints || ::isatty(STDOUT_FILENO) == 0) {
-    progress = std::make_unique<ProgressBar>("frames", frames_to_come(source, options.frames));
-  }
-  bool failed = false;
-  bool reader_left = false;
-  try {
-    range_all(pipeline, *sinks, recorder.get(), progress.get());
-  } catch (const ClosedPipe&) {
-    reader_left = true;
-  } catch (const Error& error) {
-    // What was ranged before a failure is kept, but an empty result replaces no older file.
-    if (pipeline.statistics().frames == 0) throw;
-    tell(error.what());
-    failed = true;
-  }
-  progress.reset();
+  Ending ending =
+      range_all(pipeline, options, *sinks, recorder.get(), !rows_show_on_terminal(outputs.sinks));
   const Statistics statistics = pipeline.statistics();
-  const bool skipped = !source.live && statistics.source.damaged > 0;
-  if (statistics.frames == 0 && !source.live && !catch_interrupts().stop_requested()) {
-    throw Error(skipped
-                    ? "no frame of " + source.name + " could be ranged"
-                    : fmt::format("{} ends before frame {}", source.name, options.frames.first));
+  try {
+    sinks->finish();
+  } catch (const ClosedPipe&) {
+    if (ending == Ending::complete) ending = Ending::reader_left;
   }
-  sinks->finish();
-  if (recorder) recorder->finish();
-
-  if (!reader_left) tell(summarise(statistics, source, pipeline.device_name()));
   if (recorder) {
+    recorder->finish();
     tell("recorded " + outputs.recording->string() + ": " + to_text(recorder->status()) + ".");
   }
-  return failed || skipped ? 1 : 0;
+  if (ending != Ending::reader_left) tell(summarise(statistics, source, pipeline.device_name()));
+  return ending == Ending::failed ? 1 : 0;
 }
 
 }  // namespace

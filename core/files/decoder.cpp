@@ -71,9 +71,10 @@ Frame Decoder::decode(std::span<const std::uint8_t> bytes) {
   send(packet.get());
   std::optional<Decoded> decoded = receive();
   if (!decoded) throw_damaged(*codec_, AVERROR_INVALIDDATA);
-  // Told to fail, the TIFF decoder would refuse every tag it does not know; as it is, it only logs
-  // that rows are missing.
-  if (codec_->codec_id == AV_CODEC_ID_TIFF && !av::take_complaint().empty()) {
+  // These only log that rows are missing. (Told to fail, TIFF refuses every tag it does not know.)
+  const bool only_logs =
+      codec_->codec_id == AV_CODEC_ID_TIFF || codec_->codec_id == AV_CODEC_ID_PNG;
+  if (only_logs && !av::take_complaint().empty()) {
     throw_damaged(*codec_, AVERROR_INVALIDDATA);
   }
   return std::move(decoded->frame);

@@ -12,14 +12,14 @@ namespace rangeline {
 
 SetupLayers::SetupLayers(const PipelineOptions& options) : options_(options) {
   if (options.rig_file) rig_text_ = read_text_file(*options.rig_file);
-  camera_ = camera_request(rig_over({}, options.warn));
+  over_defaults_ = rig_over({}, options.warn);
   if (options.background) background_ = read_picture(*options.background);
 }
 
 std::shared_ptr<const Setup> SetupLayers::over(const std::shared_ptr<const Setup>& own) {
   if (layered_ && own == own_) return layered_;
   Setup setup = own ? *own : Setup{};
-  setup.rig = rig_over(setup.rig, [](const std::string&) {});
+  setup.rig = own ? rig_over(own->rig, [](const std::string&) {}) : over_defaults_;
   if (background_) setup.background = background_;
   try {
     check_rig(setup.rig);

@@ -16,7 +16,7 @@ class SetupLayers {
   explicit SetupLayers(const PipelineOptions& options);
 
   /// What to ask of a camera.
-  [[nodiscard]] const CameraSettings& camera() const { return camera_; }
+  [[nodiscard]] CameraSettings camera() const { return camera_request(over_defaults_); }
 
   /// The set-up for frames that came with `own`, which may be null. It is the same pointer for as
   /// long as `own` is. Throws Error if the layers add up to an impossible rig.
@@ -28,7 +28,7 @@ class SetupLayers {
   PipelineOptions options_;
   std::string rig_text_;
   std::optional<Frame> background_;
-  CameraSettings camera_;
+  Rig over_defaults_;
   std::shared_ptr<const Setup> own_;
   std::shared_ptr<const Setup> layered_;
 };

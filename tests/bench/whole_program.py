@@ -61,7 +61,9 @@ def make_clips() -> None:
     run("./rangeline simulate --size 1920x1080 --frames 30 --out sim")
     for name, codec in CODECS.items():
         run(f"ffmpeg -r 30 -pattern_type glob -i sim/*.png {codec} short-{name}")
-        run(f"ffmpeg -stream_loop -1 -i short-{name} -frames:v {CLIP_FRAMES} -c copy {name}")
+        run(
+            f"ffmpeg -stream_loop -1 -i short-{name} -frames:v {CLIP_FRAMES} -c copy {name}"
+        )
 
 
 def measure_speed() -> None:
@@ -73,7 +75,9 @@ def measure_speed() -> None:
             1000 * statistics.median(cost.wall_s for cost in side) / CLIP_FRAMES
             for side in zip(*pairs)
         )
-        work = 1000 * statistics.median(b.cpu_s - a.cpu_s for a, b in pairs) / CLIP_FRAMES
+        work = (
+            1000 * statistics.median(b.cpu_s - a.cpu_s for a, b in pairs) / CLIP_FRAMES
+        )
         first = statistics.median(first_result_s(scan) for _ in range(ROUNDS))
         print(
             f"{name}: ffmpeg {theirs:.2f} ms a frame, scan {ours:.2f} ms ({ours - theirs:+.2f};"
@@ -86,7 +90,9 @@ def measure_memory() -> None:
     scan = "./rangeline scan long.mp4 --rig sim/rig.yaml --frames"
     run(f"{scan} 1")
     few, many = (run(f"{scan} {frames}").peak_mb for frames in (100, 10_000))
-    print(f"peak memory: {few:.0f} MB for 100 frames, {many:.0f} MB for 10,000 ({many / few - 1:+.1%})")
+    print(
+        f"peak memory: {few:.0f} MB for 100 frames, {many:.0f} MB for 10,000 ({many / few - 1:+.1%})"
+    )
 
 
 def main() -> None:
