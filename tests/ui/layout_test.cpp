@@ -1,0 +1,118 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "app/ui/model/hue_band.hpp"
+#include "app/ui/model/labels.hpp"
+#include "app/ui/model/steady_axis.hpp"
+#include "app/ui/model/units.hpp"
+#include "app/ui/model/viewport.hpp"
+#include "app/ui/toolkit/sliders.hpp"
+#include "app/ui/toolkit/window.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+TEST(Units, ShowTheSameResolutionInEachUnit) {
+  EXPECT_EQ(length_text(1.2346, Unit::mm), "1235 mm");
+  EXPECT_EQ(length_text(1.2346, Unit::cm), "123.5 cm");
+  EXPECT_EQ(length_text(1.2346, Unit::m), "1.235 m");
+  EXPECT_EQ(length_text(0.254, Unit::in), "10.00 in");
+  EXPECT_EQ(length_text(0.00148, Unit::mm, 0.00001), "1.48 mm");
+}
+
+TEST(Units, NeverShowAnUnknownAsANumberOrZeroAsNegative) {
+  EXPECT_EQ(length_text(std::nan(""), Unit::m), "—");
+  EXPECT_EQ(length_text(-0.0001, Unit::m), "0.000 m");
+  EXPECT_EQ(length_text(-0.002, Unit::m), "−0.002 m");
+}
+
+TEST(Units, GridStepsAreRound) {
+  EXPECT_DOUBLE_EQ(round_step(0.13), 0.2);
+  EXPECT_DOUBLE_EQ(round_step(3), 5);
+  EXPECT_DOUBLE_EQ(round_step(51), 100);
+}
+
+TEST(Labels, NeverOverlapOrLeaveThePicture) {
+  const Box bounds{0, 0, 800, 400};
+  std::vector<Box> placed{{0, 0, 200, 30}};
+  LabelPlacer placer(bounds, 4);
+  placer.reserve(placed[0]);
+  std::mt19937 random(7);
+  std::uniform_real_distribution<float> share(0, 1);
+  for (int i = 0; i < 500; ++i) {
+    const auto label = placer.place(800 * share(random), 400 * share(random), 60, 18, i % 2 == 0);
+    if (!label) continue;
+    EXPECT_TRUE(bounds.contains(*label));
+    for (const Box& other : placed) EXPECT_FALSE(label->overlaps(other));
+    placed.push_back(*label);
+  }
+  EXPECT_GT(placed.size(), 50U);
+}
+
+Viewport viewport_on(Size frame) {
+  Viewport viewport;
+  viewport.set_area({100, 50, 1060, 650});
+  viewport.set_frame(frame);
+  return viewport;
+}
+
+TEST(Viewport, RendersALargeFrameAtTheSizeOfTheScreen) {
+  const Viewport viewport = viewport_on({3840, 2160});
+  EXPECT_EQ(viewport.region_in_view(), (Region{0, 0, 3840, 2160}));
+  EXPECT_EQ(viewport.render_size(), (Size{960, 540}));
+  EXPECT_EQ(viewport_on({320, 240}).render_size(), (Size{320, 240}));
+}
+
+TEST(Viewport, ZoomsAboutTheMouse) {
+  Viewport viewport = viewport_on({1920, 1080});
+  const auto before = viewport.to_frame({400, 300});
+  viewport.zoom_by(4, {400, 300});
+  EXPECT_FLOAT_EQ(viewport.zoom(), 2);
+  EXPECT_NEAR(viewport.to_frame({400, 300}).x, before.x, 0.01);
+  EXPECT_NEAR(viewport.to_frame({400, 300}).y, before.y, 0.01);
+}
+
+TEST(Viewport, CannotBePannedOffTheFrameAndStartsAfreshForAnotherSize) {
+  Viewport viewport = viewport_on({1920, 1080});
+  viewport.zoom_by(4);
+  viewport.pan_by({1e6, 1e6});
+  EXPECT_NEAR(viewport.to_frame({100, 50}).x, -0.5, 0.01);
+  EXPECT_NEAR(viewport.to_frame({100, 50}).y, -0.5, 0.01);
+  viewport.set_frame({640, 480});
+  EXPECT_EQ(viewport.region_in_view(), (Region{0, 0, 640, 480}));
+}
+
+TEST(LayoutScale, FollowsTheWindowAndTheMonitorButAlwaysFits) {
+  EXPECT_EQ(layout_scale({1280, 720}, 1), 1);
+  EXPECT_GT(layout_scale({3840, 2160}, 1), 2);
+  EXPECT_EQ(layout_scale({2560, 1440}, 2), 2);
+  EXPECT_EQ(layout_scale({1280, 720}, 2), 1);
+  EXPECT_EQ(layout_scale({3440, 720}, 1), 1);
+}
+
+TEST(HueBand, KeepsAWindowThroughRedInOnePiece) {
+  const HueBand band = HueBand::around(0);
+  EXPECT_LT(band.share_of(300), band.share_of(25));
+  EXPECT_DOUBLE_EQ(band.hue_at(0.25), 270);
+  EXPECT_DOUBLE_EQ(span_deg({300, 25}), 85);
+  EXPECT_DOUBLE_EQ(span_deg({0, 360}), 360);
+}
+
+TEST(Scale, GivesValuesThatAreShortInARigFile) {
+  EXPECT_EQ((Scale{{0, 1}, 0.01}.value_at(0.5712)), 0.57);
+  EXPECT_EQ((Scale{{0.25, 4}, 0}.value_at(0.51)), 1.0);
+  EXPECT_EQ((Scale{{0.25, 4}, 0}.value_at(7)), 4);
+}
+
+TEST(SteadyAxis, IgnoresJitterButFollowsAChange) {
+  SteadyAxis axis;
+  const Interval first = axis.follow(Interval{1, 2}, 0.1);
+  EXPECT_EQ(axis.follow(Interval{0.97, 2.02}, 0.1), first);
+  EXPECT_EQ(axis.follow(std::nullopt, 0.1), first);
+  EXPECT_GE(axis.follow(Interval{1, 3}, 0.1).max, 3);
+  EXPECT_LT(length_of(axis.follow(Interval{1, 1.2}, 0.1)), 0.3);
+}
+
+}  // namespace
+}  // namespace rangeline::ui

@@ -1,0 +1,165 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+
+#include "app/ui/model/focus.hpp"
+#include "app/ui/model/gauge.hpp"
+#include "app/ui/model/profile.hpp"
+#include "app/ui/model/scan_reading.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+constexpr float unseen = Point::unknown;
+
+/// Columns 1 cm apart that see these depths, with a pixel of shift for each centimetre.
+Scan scan_of(std::int64_t frame, const std::vector<float>& depths_m) {
+  Scan scan{.stamp = {frame, std::chrono::milliseconds(100 * frame)}};
+  std::vector<Segment> lines;
+  for (const float depth_m : depths_m) {
+    const auto column = static_cast<int>(lines.size());
+    const auto u_px = static_cast<float>(column);
+    lines.push_back({column, 0, column, 479});
+    scan.points.push_back(std::isnan(depth_m) ? Point{}
+                                              : Point{.status = Status::ok,
+                                                      .u_px = u_px,
+                                                      .v_px = 100 * depth_m,
+                                                      .x_m = u_px / 100,
+                                                      .y_m = 0,
+                                                      .z_m = depth_m,
+                                                      .range_m = depth_m});
+  }
+  scan.lines = std::make_shared<const std::vector<Segment>>(lines);
+  return scan;
+}
+
+TEST(Gauge, AveragesWhatHoldsStillButNeitherAMovingEdgeNorALostPoint) {
+  Gauge gauge;
+  gauge.set_averaging(4);
+  gauge.add(scan_of(0, {1.000F, 2, 1}), true);
+  gauge.add(scan_of(1, {1.004F, 1, unseen}), true);
+  const Scan reading = gauge.reading();
+  EXPECT_FLOAT_EQ(reading.points[0].range_m, 1.002F);
+  EXPECT_FLOAT_EQ(reading.points[1].range_m, 1);
+  EXPECT_EQ(reading.points[2].status, Status::no_laser);
+}
+
+TEST(Gauge, GivesALinesMeanAndDeviationWithoutItsGaps) {
+  Gauge gauge;
+  std::int64_t frame = 0;
+  for (const float depth_m : {1.0F, unseen, 2.0F, 3.0F})
+    gauge.add(scan_of(frame++, {depth_m}), true);
+  const LineHistory history = gauge.history(0);
+  EXPECT_EQ(history.count, 3);
+  EXPECT_DOUBLE_EQ(history.mean, 2);
+  EXPECT_DOUBLE_EQ(history.deviation, 1);
+  EXPECT_DOUBLE_EQ(history.samples.front().time_s, -0.3);
+}
+
+TEST(Gauge, CountsAFrameOnceHoweverOftenItIsRangedAndForgetsOnAJumpBack) {
+  Gauge gauge;
+  for (const std::int64_t frame : {4, 5, 5, 5}) gauge.add(scan_of(frame, {1}), true);
+  EXPECT_EQ(gauge.history(0).count, 2);
+  gauge.add(scan_of(0, {1}), true);
+  EXPECT_EQ(gauge.history(0).count, 1);
+}
+
+TEST(Gauge, KeepsABoundedHistory) {
+  Gauge gauge;
+  for (int frame = 0; frame < 1000; ++frame) gauge.add(scan_of(frame, {1}), true);
+  EXPECT_EQ(gauge.history(0).samples.size(), Gauge::history_frames);
+}
+
+TEST(Gauge, MeasuresFromTheZeroUntilTheLinesChange) {
+  const Rig rig{.angular = AngularModel{}};
+  Gauge gauge;
+  gauge.add(scan_of(0, {1, 1.5F, 2}), true);
+  gauge.set_zero();
+  gauge.add(scan_of(1, {1, 1.25F, 2}), true);
+  EXPECT_DOUBLE_EQ(gauge.zero_value(), 1.5);
+  const auto profile = profile_of(gauge.reading(), rig, gauge.zero());
+  EXPECT_DOUBLE_EQ(profile.at(0).ahead, 0);
+  EXPECT_DOUBLE_EQ(profile.at(1).ahead, -0.25);
+  gauge.add(scan_of(2, {1}), true);
+  EXPECT_FALSE(gauge.zero());
+}
+
+TEST(Profile, CursorsReadALevelDespiteAnOutlierAndNothingInAGap) {
+  std::vector<float> depths_m(60, 1);
+  std::fill(depths_m.begin() + 20, depths_m.begin() + 40, 0.75F);
+  std::fill(depths_m.begin() + 40, depths_m.end(), unseen);
+  depths_m[30] = 3;
+  const auto profile = profile_of(scan_of(0, depths_m), {.angular = AngularModel{}});
+  EXPECT_EQ(level_at(profile, 0.10, 0.03), 1);
+  EXPECT_EQ(level_at(profile, 0.30, 0.03), 0.75);
+  EXPECT_EQ(level_at(profile, 0.50, 0.03), std::nullopt);
+}
+
+TEST(Profile, IsTrueWithinATiltedSheetOfLight) {
+  // Two points 5 cm apart along the light, which differ by only 4 cm in z.
+  Scan scan = scan_of(0, {1, 1.04F});
+  scan.points[1].y_m = 0.03F;
+  const auto profile = profile_of(scan, {.laser_plane = LaserPlane{{0, -0.8, 0.6}, 0.6}});
+  EXPECT_NEAR(profile[1].ahead - profile[0].ahead, 0.05, 1e-6);
+  EXPECT_NEAR(profile[1].across - profile[0].across, 0.01, 1e-6);
+}
+
+TEST(Profile, IsInPixelsWithoutARig) {
+  EXPECT_DOUBLE_EQ(profile_of(scan_of(0, {2.5F}), {}).at(0).ahead, 250);
+}
+
+TEST(TopView, LiesOnTheRobotsGround) {
+  const Rig rig{.angular = AngularModel{}, .mounting = Mounting{.x_m = 0.1, .pitch_deg = 60}};
+  const auto map = top_view_of(scan_of(0, {unseen, 2}), rig);
+  ASSERT_EQ(map.size(), 1U);
+  EXPECT_NEAR(map[0].ahead, 1.1, 1e-6);
+  EXPECT_NEAR(map[0].across, 0.01, 1e-6);
+}
+
+TEST(ScanReading, FindsTheLineUnderTheMouseInAFan) {
+  Scan scan = scan_of(0, {1, 1, 1});
+  scan.lines = std::make_shared<const std::vector<Segment>>(
+      std::vector<Segment>{{100, 0, 0, 100}, {100, 0, 100, 100}, {100, 0, 200, 100}});
+  EXPECT_EQ(line_near(scan, 120, 20), 2);
+  EXPECT_EQ(line_near(scan, 120, 90), 1);
+}
+
+/// Random texture, each pixel the mean of a square of this side.
+Picture texture_blurred_by(int side) {
+  constexpr int size = 64;
+  std::mt19937 random(3);
+  std::vector<int> levels(size * size);
+  for (int& level : levels) level = static_cast<int>(random() % 256);
+  Picture picture{{size, size}, {}};
+  for (int at = 0; at < size * size; ++at) {
+    int sum = 0;
+    for (int i = 0; i < side * side; ++i)
+      sum += levels[(at + i / side * size + i % side) % (size * size)];
+    picture.rgba.insert(picture.rgba.end(), 4, static_cast<std::uint8_t>(sum / (side * side)));
+  }
+  return picture;
+}
+
+TEST(Focus, FallsWithBlur) {
+  const auto sharpness = [](int blur) {
+    return measure_focus(texture_blurred_by(blur), {}).sharpness;
+  };
+  EXPECT_NEAR(sharpness(1), 75, 3);  // White noise: the ring has three quarters of the disc's area.
+  EXPECT_LT(sharpness(3), sharpness(1));
+  EXPECT_LT(sharpness(6), sharpness(3));
+}
+
+TEST(Focus, CentresTheSpectrum) {
+  Picture waves{{64, 64}, {}};
+  for (int at = 0; at < 64 * 64; ++at)
+    waves.rgba.insert(waves.rgba.end(), 4, at % 8 < 4 ? 120 : 130);
+  const Picture spectrum = measure_focus(waves, {}).spectrum;
+  const auto level = [&](int x, int y) { return spectrum.rgba[4 * (64 * y + x)]; };
+  EXPECT_GT(level(32 + 8, 32), 150);
+  EXPECT_EQ(level(32 - 8, 32), level(32 + 8, 32));
+  EXPECT_LT(level(32, 32 + 8), 10);
+}
+
+}  // namespace
+}  // namespace rangeline::ui

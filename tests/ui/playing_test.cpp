@@ -1,0 +1,142 @@
+#include <atomic>
+
+#include "core/sim/simulator.hpp"
+#include "rangeline/error.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/ui/open_session.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+/// What a test can do to a ScriptedCamera from outside.
+struct Script {
+  std::atomic<std::int64_t> frames = 0;
+  std::atomic<bool> unplugged = false;
+  std::atomic<bool> broken = false;
+};
+
+/// Repeats one picture, with the frame's number as the blue of its first pixel.
+class ScriptedCamera final : public FrameSource {
+ public:
+  ScriptedCamera(Script& script, Size size)
+      : script_(script), picture_(sim::Simulator(sim::make_scene("room", size)).render(0)) {}
+
+  std::optional<Frame> next() override {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    testing::eventually([&] { return stopped_ || !script_.unplugged; });
+    if (stopped_) return std::nullopt;
+    if (script_.broken) throw Error("the sensor has melted");
+    const auto bytes = std::make_shared<std::vector<std::uint8_t>>(picture_.bytes().begin(),
+                                                                   picture_.bytes().end());
+    Frame frame(picture_.layout(), *bytes, bytes);
+    frame.stamp = {script_.frames, std::chrono::milliseconds(script_.frames)};
+    bytes->front() = static_cast<std::uint8_t>(script_.frames++);
+    return frame;
+  }
+  void stop() override { stopped_ = true; }
+  [[nodiscard]] SourceInfo info() const override {
+    return {SourceKind::camera, "scripted", "", true};
+  }
+  [[nodiscard]] SourceHealth health() const override {
+    return {.lost = script_.unplugged ? std::optional("it was unplugged") : std::nullopt};
+  }
+
+ private:
+  Script& script_;
+  Frame picture_;
+  std::atomic<bool> stopped_ = false;
+};
+
+class Live : public OpenSession {
+ protected:
+  void SetUp() override {
+    start(launch_of("scripted"), [this](const auto&, const auto&) {
+      return std::make_unique<ScriptedCamera>(script, frame_size);
+    });
+  }
+  void TearDown() override { session.reset(); }
+
+  Script script;
+};
+
+TEST_F(Live, RangingGoesOnWhileNobodyDraws) {
+  EXPECT_TRUE(testing::eventually([&] { return script.frames > 200; }));
+}
+
+TEST_F(Live, TheOverlayBelongsToThePictureUnderIt) {
+  std::int64_t last = -1;
+  for (int pictures = 0; pictures < 20; ++pictures) {
+    ASSERT_TRUE(shows([&](const Result& result) { return result.scan.stamp.sequence > last; }));
+    last = session->shown()->result().scan.stamp.sequence;
+    EXPECT_EQ(session->shown()->picture->rgba.at(2), last % 256);
+  }
+}
+
+TEST_F(Live, ALostCameraShowsNoOldRangeAndComesBack) {
+  ASSERT_TRUE(shows(sees_stripe));
+  script.unplugged = true;
+  ASSERT_TRUE(comes_to([&] { return session->trouble() == "it was unplugged"; }));
+  EXPECT_TRUE(session->reading().points.empty());
+  script.unplugged = false;
+  EXPECT_TRUE(comes_to([&] { return !session->reading().points.empty(); }));
+}
+
+TEST_F(Live, AFailureOnTheRangingThreadReachesTheWindow) {
+  script.broken = true;
+  EXPECT_TRUE(comes_to([&] { return session->trouble() == "the sensor has melted"; }));
+}
+
+TEST_F(Live, RecordsWhatReplaysWithItsSettings) {
+  set_setting(*session, "lines", "columns:8");
+  ASSERT_TRUE(shows([](const Result& result) { return result.scan.points.size() == 8; }));
+  toggle_recording(*session, folder.path());
+  ASSERT_TRUE(comes_to([&] { return session->outputs.recording().value().frames_written > 2; }));
+  toggle_recording(*session, folder.path());
+  EXPECT_FALSE(session->outputs.recording());
+
+  start({.pipeline = {.sources = files_ending(".mkv")}});
+  EXPECT_TRUE(shows([](const Result& result) { return result.scan.points.size() == 8; }));
+  EXPECT_FALSE(session->document().unsaved());
+}
+
+class Replay : public OpenSession {
+ protected:
+  /// Frames 2 to 5 of the demo, played to their end.
+  void SetUp() override {
+    Launch launch = launch_of("sim");
+    launch.pipeline.frames = {2, 6};
+    launch.pipeline.settings["lines"] = "columns:1";
+    launch.sinks.files = {folder / "ranges.csv"};
+    start(launch);
+    ASSERT_TRUE(shows_frame(5));
+    ASSERT_TRUE(comes_to([&] { return !session->playback().playing; }));
+  }
+};
+
+TEST_F(Replay, StepsBothWaysAndStopsAtTheEnds) {
+  for (const char* key : {"Right", "Left", "Left"}) press_key(*session, key);
+  EXPECT_TRUE(shows_frame(3));
+  for (const char* key : {"Left", "Left", "Left", "Right", "Right"}) press_key(*session, key);
+  EXPECT_TRUE(shows_frame(4));
+  press_key(*session, "Home");
+  EXPECT_TRUE(shows_frame(2));
+  EXPECT_TRUE(testing::mentions(window_title(*session), {"frame 2"}));
+}
+
+TEST_F(Replay, LoopsAndStillWritesEachFrameOnce) {
+  session->player()->set_looping(true);
+  press_key(*session, "Space");
+  ASSERT_TRUE(comes_to([&] { return session->player()->pipeline().statistics().frames > 12; }));
+  EXPECT_TRUE(session->finish());
+  EXPECT_EQ(std::ranges::count(testing::content_of(folder / "ranges.csv"), '\n'), 1 + 4);
+}
+
+TEST_F(Replay, HasNothingToDrawWhilePaused) {
+  for (int looks = 0; looks < 20; ++looks) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    EXPECT_FALSE(session->update());
+  }
+}
+
+}  // namespace
+}  // namespace rangeline::ui

@@ -1,0 +1,166 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/base/text.hpp"
+#include "rangeline/rig.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/ui/desktop.hpp"
+#include "tests/ui/waiting.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+/// The bright part of the hue band.
+struct HueWindow {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+};
+
+/// Drives the built program with keys and mouse, and judges it by its screen, title and files.
+class RealWindow : public ::testing::Test {
+ protected:
+  void view(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {rangeline_program, "view"});
+    program.emplace(desktop.command(folder.path(), arguments));
+    ASSERT_TRUE(eventually([&] {
+      window = trim(desktop.xdotool("search --onlyvisible --class rangeline"));
+      return !window.empty();
+    }));
+    desktop.xdotool("mousemove 5 5 windowfocus --sync " + window);
+  }
+
+  [[nodiscard]] bool titled(const std::string& start) const {
+    return eventually(
+        [&] { return desktop.xdotool("getwindowname " + window).starts_with(start); });
+  }
+
+  /// The longest run of strong, changing colour in the column at the right.
+  [[nodiscard]] HueWindow hue_window() const {
+    HueWindow best;
+    EXPECT_TRUE(eventually([&] {
+      const auto rows = desktop.screenshot();
+      for (int y = 150; y < 690; ++y) {
+        for (int x = 940, run = 0; x < 1270; ++x) {
+          const auto [least, most] = std::ranges::minmax(rows[y][x]);
+          run = most - least > 180 && rows[y][x] != rows[y][x - 1] ? run + 1 : 0;
+          if (run > best.width) best = {x - run / 2, y + 4, run};
+        }
+      }
+      return best.width > 30;
+    }));
+    return best;
+  }
+
+  void drag_hue_window(int by_px) const {
+    const HueWindow from = hue_window();
+    desktop.xdotool(concat("mousemove ", from.x, " ", from.y, " mousedown 1 mousemove ",
+                           from.x + by_px, " ", from.y, " mouseup 1"));
+    EXPECT_TRUE(eventually([&] { return std::abs(hue_window().x - from.x - by_px) < 4; }));
+  }
+
+  /// The CSV of a new snapshot. It is the last of the three files to be written.
+  [[nodiscard]] std::string snapshot() const {
+    std::string rows;
+    EXPECT_TRUE(eventually([&] {
+      desktop.xdotool("key c");
+      for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
+        if (entry.path().extension() != ".csv") continue;
+        rows = content_of(entry.path());
+        std::filesystem::remove(entry.path());
+      }
+      return !rows.empty();
+    }));
+    return rows;
+  }
+
+  [[nodiscard]] bool snapshots_come_to(
+      const std::function<bool(const std::string&)>& wanted) const {
+    return eventually([&] { return wanted(snapshot()); });
+  }
+
+  Desktop desktop;
+  TempFolder folder;
+  std::optional<Process> program;
+  std::string window;
+};
+
+bool has_no_points(const std::string& csv) { return csv.find(",ok,") == std::string::npos; }
+
+TEST_F(RealWindow, StepsTunesTakesSnapshotsSavesAndReopens) {
+  const std::string clip = folder / "clip.mkv";
+  ASSERT_EQ(
+      run_rangeline({"scan", "sim", "--size", "320x180", "--frames", "5", "--record", clip}).status,
+      0);
+  const std::string frame_1 = run_rangeline({"scan", clip, "--frames", "1:2"}).out;
+  ASSERT_FALSE(has_no_points(frame_1));
+  const auto is_frame_1 = [&](const std::string& csv) { return csv == frame_1; };
+
+  view({clip});
+  ASSERT_TRUE(titled("clip.mkv (frame 4)"));
+  desktop.xdotool("key Home Right Right");
+  ASSERT_TRUE(titled("clip.mkv (frame 2)"));
+  desktop.xdotool("key Left");
+  ASSERT_TRUE(titled("clip.mkv (frame 1)"));
+  EXPECT_EQ(snapshot(), frame_1);
+
+  desktop.xdotool("key F2");
+  drag_hue_window(120);
+  ASSERT_TRUE(snapshots_come_to(has_no_points));
+  drag_hue_window(-120);
+  ASSERT_TRUE(snapshots_come_to(is_frame_1));
+
+  desktop.xdotool("key ctrl+z");
+  ASSERT_TRUE(snapshots_come_to(has_no_points));
+  ASSERT_TRUE(titled("*clip.mkv"));
+  const int saved_x = hue_window().x;
+  desktop.xdotool("key ctrl+s");
+  ASSERT_TRUE(eventually([&] {
+    desktop.xdotool("key Return");
+    return std::filesystem::exists(folder / "rig.yaml");
+  }));
+  ASSERT_TRUE(titled("clip.mkv"));
+  desktop.xdotool("key q");
+  EXPECT_EQ(program->wait().status, 0);
+  EXPECT_TRUE(load_rig(folder / "rig.yaml").settings.stripe_gate.hue_deg);
+
+  view({clip, "--rig", "rig.yaml"});
+  ASSERT_TRUE(titled("clip.mkv (frame 4)"));
+  desktop.xdotool("key F2");
+  EXPECT_EQ(hue_window().x, saved_x);
+  EXPECT_TRUE(has_no_points(snapshot()));
+  desktop.xdotool("key Escape");
+  EXPECT_EQ(program->wait().status, 0);
+}
+
+TEST_F(RealWindow, DrawsEveryTabAndViewAndFinishesItsFilesOnSigterm) {
+  view({"sim", "--size", "320x180", "--frames", "9", "--out", "ranges.jsonl"});
+  ASSERT_TRUE(titled("sim:room (frame 8)"));
+  for (int i = 1; i <= 5; ++i) {
+    desktop.xdotool(concat("key F", i, " ", i, " Left"));
+    ASSERT_TRUE(titled(concat("sim:room (frame ", 8 - i, ")")));
+  }
+  program->signal(SIGTERM);
+  EXPECT_EQ(program->wait().status, 0);
+  EXPECT_EQ(std::ranges::count(content_of(folder / "ranges.jsonl"), '\n'), 9);
+}
+
+TEST_F(RealWindow, ABadSourceIsAnErrorNotAnEmptyWindow) {
+  const Outcome outcome =
+      Process(desktop.command(folder.path(), {rangeline_program, "view", "missing.mp4"})).wait();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.err, {"missing.mp4"}));
+}
+
+TEST(NoDisplay, PointsToScan) {
+  const Outcome outcome =
+      Process({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", rangeline_program, "view", "sim"})
+          .wait();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.err, {"no display", "rangeline scan"}));
+}
+
+}  // namespace
+}  // namespace rangeline::testing
