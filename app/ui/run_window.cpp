@@ -20,7 +20,15 @@ double patience_s(Session& session) {
 }
 
 void obey(Session& session, const Window::Input& input) {
-  for (const std::string& key : input.keys) press_key(session, key);
+  const bool in_dialog = session.view.dialog != Dialog::none;
+  const bool in_list = !in_dialog && ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+  for (const std::string& key : input.keys) {
+    if (in_list) {
+      if (key == "Esc") ImGui::SetWindowFocus(nullptr);  // Which closes it.
+    } else if (!input.typing || (in_dialog && key == "Esc")) {
+      press_key(session, key);
+    }
+  }
   if (!input.dropped.empty()) open_files(session, input.dropped);
   if (input.close) session.request_quit();
 }

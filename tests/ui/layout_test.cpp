@@ -27,6 +27,11 @@ TEST(Units, NeverShowAnUnknownAsANumberOrZeroAsNegative) {
   EXPECT_EQ(length_text(-0.002, Unit::m), "−0.002 m");
 }
 
+TEST(Units, ShowASmallStepInMillimetres) {
+  EXPECT_EQ(difference_text(0.00148, Unit::m), "1.48 mm");
+  EXPECT_EQ(difference_text(1.109, Unit::m), "1.109 m");
+}
+
 TEST(Units, GridStepsAreRound) {
   EXPECT_DOUBLE_EQ(round_step(0.13), 0.2);
   EXPECT_DOUBLE_EQ(round_step(3), 5);

@@ -65,6 +65,15 @@ TEST(Gauge, CountsAFrameOnceHoweverOftenItIsRangedAndForgetsOnAJumpBack) {
   EXPECT_EQ(gauge.history(0).count, 1);
 }
 
+TEST(Gauge, FollowsAPointerWhoseLineMoves) {
+  Gauge gauge;
+  gauge.add(scan_of(0, {1}), true);
+  Scan moved = scan_of(1, {2});
+  moved.lines = std::make_shared<const std::vector<Segment>>(1, Segment{7, 0, 7, 479});
+  gauge.add(moved, true);
+  EXPECT_DOUBLE_EQ(gauge.history(0).mean, 1.5);
+}
+
 TEST(Gauge, KeepsABoundedHistory) {
   Gauge gauge;
   for (int frame = 0; frame < 1000; ++frame) gauge.add(scan_of(frame, {1}), true);

@@ -29,7 +29,7 @@ TEST_F(TuningByHand, TakesEffectAtOnceWhenPausedAndADragIsOneStepToUndo) {
 TEST_F(TuningByHand, RefusesAnImpossibleValueAndKeepsTheRig) {
   start_still();
   set_setting(*session, "saturation", "2");
-  EXPECT_TRUE(tells(Severity::error, "saturation"));
+  EXPECT_TRUE(tells(Severity::warning, "saturation"));
   set_setting(*session, "height", "0.1:1");
   EXPECT_TRUE(tells(Severity::error, "mounting"));
   EXPECT_FALSE(session->document().can_undo());
@@ -63,13 +63,13 @@ TEST_F(TuningByHand, ExplainsTheSelectedLine) {
   const auto line = static_cast<int>(point.u_px);
   select_line(*session, line);
   press_key(*session, "F2");
-  set_setting(*session, "hue", "100:140");
+  set_setting(*session, "lightness", "0.99:1");
   ASSERT_TRUE(shows([&](const Result& result) {
-    return sees_nothing(result) && session->shown()->question.line == line;
+    return result.setup->rig == session->rig() && session->shown()->question.line == line;
   }));
   EXPECT_FALSE(session->shown()->cross_section.empty());
   EXPECT_TRUE(std::ranges::any_of(*session->shown()->candidates, [&](const Candidate& each) {
-    return each.line == line && each.verdict == Verdict::wrong_hue;
+    return each.line == line && each.verdict == Verdict::wrong_lightness;
   }));
 }
 

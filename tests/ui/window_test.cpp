@@ -137,10 +137,10 @@ TEST_F(RealWindow, StepsTunesTakesSnapshotsSavesAndReopens) {
 
 TEST_F(RealWindow, DrawsEveryTabAndViewAndFinishesItsFilesOnSigterm) {
   view({"sim", "--size", "320x180", "--frames", "9", "--out", "ranges.jsonl"});
-  ASSERT_TRUE(titled("sim:room (frame 8)"));
+  ASSERT_TRUE(titled("sim (frame 8)"));
   for (int i = 1; i <= 5; ++i) {
     desktop.xdotool(concat("key F", i, " ", i, " Left"));
-    ASSERT_TRUE(titled(concat("sim:room (frame ", 8 - i, ")")));
+    ASSERT_TRUE(titled(concat("sim (frame ", 8 - i, ")")));
   }
   program->signal(SIGTERM);
   EXPECT_EQ(program->wait().status, 0);

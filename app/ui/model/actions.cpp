@@ -46,11 +46,13 @@ void apply_settings(Session& session, const Settings& settings) {
 }  // namespace
 
 void set_setting(Session& session, std::string_view name, std::string_view text) {
-  session.attempt([&] {
-    Rig rig = session.rig();
-    rig.settings.set(name, text);
-    session.adjust(rig);
-  });
+  session.attempt(
+      [&] {
+        Rig rig = session.rig();
+        rig.settings.set(name, text);
+        session.adjust(rig);
+      },
+      Severity::warning);
 }
 
 void reset_settings(Session& session) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 namespace rangeline::ui {
 
 /// A rectangle on the screen.
@@ -14,6 +16,10 @@ struct Box {
   [[nodiscard]] float centre_x() const { return (left + right) / 2; }
   [[nodiscard]] float centre_y() const { return (top + bottom) / 2; }
   [[nodiscard]] Box grown(float by) const { return {left - by, top - by, right + by, bottom + by}; }
+  [[nodiscard]] Box within(const Box& other) const {
+    return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
+            std::min(bottom, other.bottom)};
+  }
   [[nodiscard]] bool contains(float x, float y) const {
     return x >= left && x <= right && y >= top && y <= bottom;
   }

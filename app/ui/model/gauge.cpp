@@ -9,9 +9,10 @@
 namespace rangeline::ui {
 namespace {
 
+/// A pointer's one line follows its spot about, and still counts as the same.
 bool same_lines(const Scan& a, const Scan& b) {
-  return a.points.size() == b.points.size() &&
-         (a.lines == b.lines || (a.lines && b.lines && *a.lines == *b.lines));
+  return a.points.size() == b.points.size() && (a.points.size() == 1 || a.lines == b.lines ||
+                                                (a.lines && b.lines && *a.lines == *b.lines));
 }
 
 /// Averaging across an edge that moves would put a point where nothing is.

@@ -9,14 +9,13 @@ std::optional<Box> LabelPlacer::place(float x, float y, float width, float heigh
   const auto centred = [](float at, float size, float min, float max) {
     return std::max(min, std::min(at - size / 2, max - size));
   };
-  const float away = 3 * gap_;
-  for (const bool first_choice : {true, false}) {
+  for (const float away : {3 * gap_, -3 * gap_, 6 * gap_, -6 * gap_}) {
     float left = centred(x, width, bounds_.left, bounds_.right);
     float top = centred(y, height, bounds_.top, bounds_.bottom);
     if (beside) {
-      left = first_choice ? x + away : x - away - width;
+      left = away > 0 ? x + away : x + away - width;
     } else {
-      top = first_choice ? y - away - height : y + away;
+      top = away > 0 ? y - away - height : y - away;
     }
     const Box label{left, top, left + width, top + height};
     const auto in_the_way = [&](const Box& other) { return other.overlaps(label.grown(gap_)); };

@@ -46,12 +46,12 @@ Wake Session::waker() const {
   };
 }
 
-bool Session::attempt(const std::function<void()>& action) {
+bool Session::attempt(const std::function<void()>& action, Severity severity) {
   try {
     action();
     return true;
   } catch (const std::exception& error) {
-    notices.post(Severity::error, error.what());
+    notices.post(severity, error.what());
     return false;
   }
 }
@@ -188,11 +188,13 @@ void Session::close_source() {
 
 void Session::adjust(const Rig& rig) {
   if (rig == this->rig()) return;
-  attempt([&] {
-    check_rig(rig);
-    document_.edit(rig);
-    push_setup();
-  });
+  attempt(
+      [&] {
+        check_rig(rig);
+        document_.edit(rig);
+        push_setup();
+      },
+      Severity::warning);
 }
 
 void Session::apply(const Rig& rig) {

@@ -38,13 +38,14 @@ class Session final : public Workbench {
   [[nodiscard]] const Rig& rig() const override { return document_.rig(); }
   void apply(const Rig& rig) override;
   void open(const std::vector<std::string>& source) override;
+  [[nodiscard]] std::string source_name() const override { return source_.name; }
   void save() override;
   void tell(const std::string& message) override { notices.post(Severity::info, message); }
   [[nodiscard]] Unit unit() const override { return view.unit; }
   [[nodiscard]] Wake waker() const override;
 
   /// Runs `action`. If it throws, the user is told and the result is false.
-  bool attempt(const std::function<void()>& action);
+  bool attempt(const std::function<void()>& action, Severity severity = Severity::error);
 
   [[nodiscard]] const RigDocument& document() const { return document_; }
   /// apply(), as part of a drag that lasts until settle(). An impossible rig gets a notice.

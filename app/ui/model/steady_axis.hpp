@@ -22,6 +22,9 @@ inline void include(std::optional<Interval>& extent, double value) {
 /// to fill less than half of it.
 class SteadyAxis {
  public:
+  /// Shows `at_first` until there are data.
+  explicit SteadyAxis(const Interval& at_first = {0, 1}) : shown_(at_first) {}
+
   Interval follow(const std::optional<Interval>& data, double least_length) {
     if (data) {
       const double needed = std::max(length_of(*data), least_length);
@@ -35,7 +38,7 @@ class SteadyAxis {
   }
 
  private:
-  Interval shown_{0, 1};
+  Interval shown_;
   bool started_ = false;
 };
 

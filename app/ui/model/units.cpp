@@ -31,6 +31,17 @@ std::string length_text(double length_m, Unit unit, double resolution_m) {
   return fmt::format("{} {}", length_digits(length_m, unit, resolution_m), name_of(unit));
 }
 
+std::string difference_text(double length_m, Unit unit) {
+  const double size_m = std::abs(length_m);
+  return length_text(length_m, unit == Unit::m && size_m < 0.1 ? Unit::mm : unit,
+                     std::clamp(size_m / 100, 0.00001, 0.001));
+}
+
+std::string hls_text(const Hls& hls) {
+  return fmt::format("H {}°  L {:.2f}  S {:.2f}", std::lround(hls.hue_deg) % 360, hls.lightness,
+                     hls.saturation);
+}
+
 double round_step(double least) {
   if (!(least > 0) || !std::isfinite(least)) return 1;
   const double decade = std::pow(10, std::floor(std::log10(least)));

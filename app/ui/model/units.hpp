@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/ranging/inspector.hpp"
+
 namespace rangeline::ui {
 
 enum class Unit : std::uint8_t { mm, cm, m, in };
@@ -20,6 +22,13 @@ std::string number_text(double value, int decimals);
 std::string length_digits(double length_m, Unit unit, double resolution_m = 0.001);
 /// The same with the unit's name: "1.234 m".
 std::string length_text(double length_m, Unit unit, double resolution_m = 0.001);
+
+/// A difference or a spread, with three digits or more that count. Where metres would begin with
+/// zeros, it is in millimetres.
+std::string difference_text(double length_m, Unit unit);
+
+/// "H 355°  L 0.52  S 0.90"
+std::string hls_text(const Hls& hls);
 
 /// The least of 1, 2, 5, 10, 20, ... times a power of ten that is at least `least`.
 double round_step(double least);

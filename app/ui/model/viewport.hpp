@@ -35,6 +35,10 @@ class Viewport {
   [[nodiscard]] Position to_frame(Position screen) const;
   [[nodiscard]] Box to_screen(const Region& region) const;
 
+  [[nodiscard]] Box frame_on_screen() const {
+    return to_screen(Region{0, 0, frame_.width, frame_.height});
+  }
+
   /// The pixels that can be seen, and the size to render them at, which is never an enlargement.
   [[nodiscard]] Region region_in_view() const;
   [[nodiscard]] Size render_size() const;

@@ -22,6 +22,8 @@ class Workbench {
   virtual void apply(const Rig& rig) = 0;
   /// Changes to what the command line takes as SOURCE. A failure shows in the window.
   virtual void open(const std::vector<std::string>& source) = 0;
+  /// As the user would name it: "sim:wall".
+  [[nodiscard]] virtual std::string source_name() const = 0;
   /// Saves the rig, asking for a file if it has none yet.
   virtual void save() = 0;
   /// Shows a short message for a few seconds.

@@ -76,8 +76,9 @@ void draw_banners(Session& session, const Box& area, LabelPlacer& placer) {
   if (view.page == Page::tune && is_mono(session)) {
     banner("Mono: no colour gate", colour::shade, "The laser is told by its brightness alone.");
   }
-  if (view.page == Page::tune && share_clipped(session.reading()) > 0.2) {
-    banner("The stripe clips", colour::warning,
+  const bool adjusting = view.page == Page::tune || session.source().kind == SourceKind::camera;
+  if (const double clipped = adjusting ? share_clipped(session.reading()) : 0; clipped > 0.25) {
+    banner(number_text(100 * clipped, 0) + "% of the stripe clips", colour::warning,
            "Its core saturates the sensor, which costs accuracy. Shorten the exposure, lower the "
            "gain or dim the laser.");
   }

@@ -15,7 +15,7 @@ void draw_colour_plot(const Session& session) {
                              "the rest have their own colour. The box is the gate.");
   const HueBand band = HueBand::around(settings.laser_hue_deg.value_or(0));
   const Plot plot("colours", box, {{band.start_deg, band.start_deg + 360}, "°", 1, 120, 360},
-                  {{-0.04, 1.04}, "%", 100, 50});
+                  {{-0.04, 1.04}, "%", 100, 50}, 38);
   if (is_mono(session)) {
     plot.excuse("Mono: no colour gate");
     return;

@@ -19,7 +19,7 @@ void draw_cancel(Session& session) {
 
 void draw_keys(Session& session) {
   for (const Shortcut& shortcut : shortcuts()) {
-    ImGui::Dummy({ImGui::GetContentRegionAvail().x, px(18)});
+    ImGui::Dummy({ImGui::GetContentRegionAvail().x, px(20)});
     const Box box = item_box();
     float left = box.left;
     for (const std::string_view key : split(shortcut.keys, ' ')) {

@@ -84,6 +84,10 @@ std::optional<std::string> FileChooser::draw() {
   confirmed |= text_input("name", typed_, source ? "A file, or a stream's URL" : "The rig's file");
 
   std::error_code ignored;
+  if (confirmed && !source && std::filesystem::is_directory(chosen(), ignored)) {
+    enter(chosen());
+    typed_.clear();
+  }
   const bool saving = purpose_ == Purpose::new_rig;
   const bool replaces = saving && std::filesystem::is_regular_file(chosen(), ignored);
   // Replacing a calibration takes a click on a button that says so: Enter will not do.

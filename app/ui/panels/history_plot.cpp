@@ -15,8 +15,7 @@ void HistoryPlot::draw(const Session& session) {
   const bool pointer = session.rig().settings.shape == Shape::dot;
   const Box box = plot_title(
       pointer ? "Pointer" : fmt::format("Line {}", session.selected_line()),
-      fmt::format("mean {}    σ {}", scale.text(history.mean),
-                  scale.text(history.deviation, history.deviation < 10 * scale.grain() ? 0.1 : 1)),
+      fmt::format("mean {}    σ {}", scale.text(history.mean), scale.text(history.deviation)),
       "One scan line, frame by frame, with a band of one standard deviation about its mean. Click "
       "on the picture to choose the line.");
 

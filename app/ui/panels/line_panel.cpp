@@ -56,7 +56,7 @@ void draw_cross_section(const Session& session) {
   const auto candidates = candidates_of_line(session);
   const std::size_t samples = shown != nullptr ? shown->cross_section.size() : 0;
   const Interval steps = steps_to_show(candidates, samples);
-  const Plot plot("section", box, {steps, " px"}, {{-0.04, 1.04}, "%", 100, 50});
+  const Plot plot("section", box, {steps, " px"}, {{-0.04, 1.04}, "%", 100, 50}, 38);
   if (samples == 0) return;
 
   for (const Candidate& candidate : candidates) {
@@ -86,16 +86,17 @@ void draw_cross_section(const Session& session) {
 }
 
 void draw_verdicts(const Session& session) {
-  plot_title("Candidates", "", "Each place on the line that might be the laser, and its fate.");
+  plot_title("Candidates", "",
+             "Each place on the line that might be the laser: its fate, its width, its height over "
+             "the background, and the colour that was judged.");
   const auto candidates = candidates_of_line(session);
   if (candidates.empty()) paragraph("Nothing stands out on this line.", colour::muted, Font::small);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(1)});
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const Candidate& each = candidates[i];
     paragraph(fmt::format("{}  {}", i + 1, describe(each.verdict)), ink_of(each), Font::small);
-    paragraph(fmt::format("     {:.1f} px wide, +{:.0f}%, H {:.0f}° L {:.2f} S {:.2f}",
-                          each.width_px, 100 * each.intensity, each.colour.hue_deg,
-                          each.colour.lightness, each.colour.saturation),
+    paragraph(fmt::format("     {:.1f} px  +{:.0f}%  {}", each.width_px, 100 * each.intensity,
+                          hls_text(each.colour)),
               colour::muted, Font::small);
     ImGui::Dummy({0, px(2)});
   }

@@ -27,7 +27,7 @@ void draw_scan_lines(const PictureCanvas& canvas, const std::vector<Segment>& li
   const float spacing = std::max(0.01F, length * canvas.zoom / static_cast<float>(lines.size()));
   const auto stride = std::bit_ceil(static_cast<std::size_t>(std::ceil(px(20) / spacing)));
   for (std::size_t i = lines.size() / 2 % stride; i < lines.size(); i += stride) {
-    draw_segment(canvas, lines[i], IM_COL32(255, 255, 255, stride > 1 ? 24 : 52));
+    draw_segment(canvas, lines[i], IM_COL32(255, 255, 255, stride > 1 ? 20 : 52));
   }
 }
 
@@ -58,7 +58,7 @@ void draw_crosshair(const PictureCanvas& canvas) {
         Box{middle.right + gap, middle.top, middle.right + arm, middle.bottom},
         Box{middle.left, middle.top - arm, middle.right, middle.top - gap},
         Box{middle.left, middle.bottom + gap, middle.right, middle.bottom + arm}}) {
-    paint_box(bar.grown(px(1)), faded(outline, 0.4F));
+    paint_box(bar.grown(px(1)), faded(outline, 0.55F));
     paint_box(bar, colour::text);
   }
 }
@@ -69,39 +69,46 @@ void draw_ring(const PictureCanvas& canvas, const Point& point, float radius, Im
   canvas.draw.AddCircle(canvas.at(point.u_px, point.v_px), radius, ink, 0, px(2));
 }
 
-/// A dark seam under the points sets them off from a stripe of any colour.
-void draw_points(const PictureCanvas& canvas, const Scan& scan, const RangeInk& ink) {
-  const float radius = std::clamp(canvas.zoom / 5, px(scan.points.size() < 200 ? 2 : 1), px(3));
+/// Like beads on the stripe, which shows between them. Zooming in reveals every point.
+void draw_points(const PictureCanvas& canvas, const Scan& scan, const RangeInk& ink,
+                 LabelPlacer& placer) {
+  constexpr int corners = 10;
+  const float radius = px(2);
   const ImVec2 min = canvas.draw.GetClipRectMin();
   const ImVec2 max = canvas.draw.GetClipRectMax();
-  for (const bool seam : {true, false}) {
-    ImVec2 last{-1, -1};
-    for (const Point& point : scan.points) {
-      const ImVec2 at = canvas.at(point.u_px, point.v_px);
-      if (!Box{min.x, min.y, max.x, max.y}.contains(at.x, at.y)) continue;
-      if (std::abs(at.x - last.x) + std::abs(at.y - last.y) < 0.9F * radius) continue;
-      last = at;
-      paint_dot(at, seam ? radius + px(1) : radius, seam ? faded(outline, 0.35F) : ink.of(point));
-    }
+  const float spacing = px(8);
+  // One bead for each cell of a fixed grid, so that they do not crawl along a moving stripe.
+  const bool rows = scans_rows(scan);
+  std::optional<ImVec2> last;
+  for (const Point& point : scan.points) {
+    const ImVec2 at = canvas.at(point.u_px, point.v_px);
+    if (!Box{min.x, min.y, max.x, max.y}.contains(at.x, at.y)) continue;
+    const ImVec2 cell{std::floor((rows ? at.y : at.x) / spacing), rows ? at.x : at.y};
+    if (last && cell.x == last->x && std::abs(cell.y - last->y) < spacing / 2) continue;
+    last = cell;
+    canvas.draw.AddCircleFilled(at, radius + px(8) / 10, outline, corners);
+    canvas.draw.AddCircleFilled(at, radius, ink.of(point), corners);
+    placer.reserve({at.x, at.y, at.x, at.y});
   }
 }
 
 }  // namespace
 
-void draw_marks(const Session& session, const PictureCanvas& canvas, const RangeInk& ink) {
+void draw_marks(const Session& session, const PictureCanvas& canvas, const RangeInk& ink,
+                LabelPlacer& placer) {
   const Result& result = session.shown()->result();
   const Scan& scan = result.scan;
   const Settings& settings = result.setup->rig.settings;
   if (settings.roi) draw_outside_region(canvas, *settings.roi);
   const int selected = session.selected_line();
   if (settings.shape == Shape::dot) {
-    for (const Point& point : scan.points) draw_ring(canvas, point, px(12), ink.of(point));
+    for (const Point& point : scan.points) draw_ring(canvas, point, px(9), ink.of(point));
   } else if (scan.lines && selected < std::ssize(*scan.lines)) {
     draw_scan_lines(canvas, *scan.lines);
     draw_segment(canvas, scan.lines->at(selected), faded(colour::accent, 0.8F));
   }
   draw_crosshair(canvas);
-  draw_points(canvas, scan, ink);
+  draw_points(canvas, scan, ink, placer);
   if (const auto nearest = scan.nearest(); nearest && settings.shape == Shape::line) {
     draw_ring(canvas, *nearest, px(5), colour::text);
   }
@@ -136,7 +143,6 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas, cons
                        LabelPlacer& placer) {
   const Result& result = session.shown()->result();
   const Scan& scan = result.scan;
-  if (!result.setup->rig.calibrated()) return;
   const bool beside = scans_rows(scan);
   const auto label = [&](const Point& point, const std::string& prefix) {
     const std::string text = prefix + length_text(point.range_m, session.unit());
@@ -149,8 +155,9 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas, cons
       paint_chip(top_left(*box), {0, 0}, text);
     }
   };
-  if (const auto nearest = scan.nearest())
-    label(*nearest, scan.points.size() > 1 ? "nearest " : "");
+  const auto nearest = scan.nearest();
+  if (!nearest) return;
+  label(*nearest, scan.points.size() > 1 ? "nearest " : "");
   if (scan.points.size() <= 1) return;
 
   // The first point in each of a row of fixed slots, so that labels do not wander.
@@ -167,7 +174,8 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas, cons
     const bool taken = slot == 0 && middle.status == Status::ok;
     if (slot == last_slot || taken || slots - std::floor(slots) > 0.3F) continue;
     last_slot = slot;
-    label(point, "");
+    const float from_nearest = std::hypot(point.u_px - nearest->u_px, point.v_px - nearest->v_px);
+    if (from_nearest * canvas.zoom > slot_size / 2) label(point, "");
   }
 }
 

@@ -8,7 +8,8 @@
 namespace rangeline::ui {
 
 /// The scan lines, the region, the points and the crosshair of the frame on the screen.
-void draw_marks(const Session& session, const PictureCanvas& canvas, const RangeInk& ink);
+void draw_marks(const Session& session, const PictureCanvas& canvas, const RangeInk& ink,
+                LabelPlacer& placer);
 
 /// The colours of the points, in the bottom right corner of `area`. Gives the room that it took.
 Box draw_legend(const Session& session, const Box& area, const RangeInk& ink);

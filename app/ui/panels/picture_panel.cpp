@@ -17,8 +17,7 @@ namespace rangeline::ui {
 namespace {
 
 std::string hover_text(const Session& session, const PixelReading& pixel) {
-  std::string text = fmt::format("{}, {} px    H {:.0f}°  L {:.2f}  S {:.2f}", pixel.x, pixel.y,
-                                 pixel.hls.hue_deg, pixel.hls.lightness, pixel.hls.saturation);
+  std::string text = fmt::format("{}, {} px    {}", pixel.x, pixel.y, hls_text(pixel.hls));
   const Scan& scan = session.shown()->result().scan;
   const int line = line_near(scan, static_cast<float>(pixel.x), static_cast<float>(pixel.y));
   if (line >= std::ssize(scan.points)) return text;
@@ -29,6 +28,40 @@ std::string hover_text(const Session& session, const PixelReading& pixel) {
     return fmt::format("{} {:.2f} px", text, value_of(point, false, scans_rows(scan)));
   }
   return fmt::format("{} {}", text, length_text(point.range_m, session.unit()));
+}
+
+/// Banners and legends keep to the picture's corners, unless a narrow one would crowd them.
+Box stage_of(const Box& picture, const Box& area) {
+  const Box visible = picture.within(area);
+  return visible.width() >= px(660) && visible.height() >= px(300) ? visible : area;
+}
+
+PictureCanvas canvas_of(const Session& session) {
+  const Viewport& viewport = session.view.viewport;
+  const auto origin = viewport.to_screen(Viewport::Position{});
+  return {*ImGui::GetWindowDrawList(),
+          session.shown()->result().frame.size(),
+          {origin.x, origin.y},
+          viewport.zoom()};
+}
+
+/// The focus aid's patch, what is under the mouse, and the zoom.
+void draw_readings(const Session& session, const Box& inner, LabelPlacer& placer) {
+  const Examination& shown = *session.shown();
+  const Viewport& viewport = session.view.viewport;
+  if (shown.focus) {
+    const Box patch = viewport.to_screen(shown.focus->patch);
+    ImGui::GetWindowDrawList()->AddRect(top_left(patch), bottom_right(patch), colour::warning, 0, 0,
+                                        px(1));
+  }
+  if (shown.pixel) {
+    placer.reserve(
+        paint_chip({inner.left, inner.bottom - px(2)}, {0, 1}, hover_text(session, *shown.pixel)));
+  }
+  if (!viewport.fitted()) {
+    placer.reserve(paint_chip({inner.right, inner.bottom - px(28)}, {1, 1},
+                              fmt::format("zoom {:.0f}%", 100 * viewport.zoom())));
+  }
 }
 
 PixelAt pixel_under(const Viewport& viewport, ImVec2 screen, Size frame) {
@@ -60,36 +93,24 @@ void PicturePanel::draw(Session& session, const Box& whole, const RangeInk& ink,
   paint_box(area, colour::well, px(4));
 
   const Examination* shown = session.shown();
-  const bool marked = shown != nullptr && session.view.overlay && !session.trouble();
-  const Box inner = area.grown(-px(8));
-  LabelPlacer placer(area, px(4));
-  std::optional<PictureCanvas> canvas;
+  if (shown != nullptr) viewport.set_frame(shown->result().frame.size());
+  const Box stage = shown != nullptr ? stage_of(viewport.frame_on_screen(), area) : area;
+  const Box inner = stage.grown(-px(8));
+  LabelPlacer placer(stage, px(4));
   if (shown != nullptr) {
-    const Size frame = shown->result().frame.size();
-    viewport.set_frame(frame);
-    const auto origin = viewport.to_screen(Viewport::Position{});
-    canvas.emplace(PictureCanvas{draw, frame, {origin.x, origin.y}, viewport.zoom()});
     picture_.paint(shown->picture, viewport.to_screen(shown->question.framing.region));
-    if (marked) draw_marks(session, *canvas, ink);
-    if (marked) tab.draw_over_picture(*canvas);
-    if (marked) placer.reserve(draw_legend(session, inner, ink));
-    if (shown->focus) {
-      const Box patch = viewport.to_screen(shown->focus->patch);
-      draw.AddRect(top_left(patch), bottom_right(patch), colour::warning, 0, 0, px(1));
-    }
-    if (shown->pixel) {
-      placer.reserve(
-          paint_chip({inner.left, inner.bottom}, {0, 1}, hover_text(session, *shown->pixel)));
-    }
-    if (!viewport.fitted()) {
-      placer.reserve(paint_chip({inner.right, inner.bottom - px(28)}, {1, 1},
-                                fmt::format("{:.0f}%", 100 * viewport.zoom())));
-    }
   }
+  const bool marked = shown != nullptr && session.view.overlay && !session.trouble();
+  if (marked) {
+    draw_marks(session, canvas_of(session), ink, placer);
+    tab.draw_over_picture(canvas_of(session));
+    placer.reserve(draw_legend(session, inner, ink));
+  }
+  if (shown != nullptr) draw_readings(session, inner, placer);
   draw_trouble(session, area);
   draw_banners(session, inner, placer);
   draw_notices(session, {inner.left, inner.top, inner.right, inner.bottom - px(28)}, placer);
-  if (marked) draw_range_labels(session, *canvas, ink, placer);
+  if (marked) draw_range_labels(session, canvas_of(session), ink, placer);
   follow_mouse(session, area);  // Last, so that banners and notices get their clicks first.
   draw.PopClipRect();
 }
@@ -131,8 +152,7 @@ void PicturePanel::follow_mouse(Session& session, const Box& area) {
   const PixelAt pixel = pixel_under(view.viewport, mouse, frame);
 
   if (ImGui::IsItemHovered()) {
-    const Box picture = view.viewport.to_screen(Region{0, 0, frame.width, frame.height});
-    if (picture.contains(mouse.x, mouse.y)) view.hovered = pixel;
+    if (view.viewport.frame_on_screen().contains(mouse.x, mouse.y)) view.hovered = pixel;
     if (io.MouseWheel != 0)
       view.viewport.zoom_by(std::pow(1.25F, io.MouseWheel), {mouse.x, mouse.y});
     if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) view.viewport.fit();

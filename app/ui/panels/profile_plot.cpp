@@ -40,6 +40,7 @@ void ProfilePlot::draw(const Session& session, const RangeInk& ink) {
   }
   Interval y = ahead_.follow(ahead, session.rig().calibrated() ? 0.002 : 2);
   if (!session.rig().calibrated()) std::swap(y.min, y.max);  // As in the picture.
+  y.min -= 0.15 * length_of(y);                              // Room for the cursors' names.
 
   const auto cursors = cursors_.value_or(usual_cursors(x));
   std::array<double, 2> levels{};

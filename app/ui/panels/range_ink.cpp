@@ -7,8 +7,9 @@
 namespace rangeline::ui {
 
 void RangeInk::follow(const Scan& scan) {
+  if (scan.points.size() == 1) scale_m_.reset();  // A pointer has nothing to be compared with.
   const auto needed = legend_range(scan.points);
-  if (!needed) return;
+  if (!needed || scan.points.size() == 1) return;
   if (!scale_m_ || 2 * length_of(*needed) < length_of(*scale_m_)) scale_m_ = needed;
   include(scale_m_, needed->min);
   include(scale_m_, needed->max);
@@ -16,7 +17,7 @@ void RangeInk::follow(const Scan& scan) {
 
 ImU32 RangeInk::of(const Point& point) const {
   if (point.status != Status::ok) return colour::muted;
-  if (!scale_m_ || std::isnan(point.range_m)) return at_share(0);
+  if (!scale_m_ || std::isnan(point.range_m)) return colour::accent;
   return at_share((point.range_m - scale_m_->min) / length_of(*scale_m_));
 }
 

@@ -103,8 +103,8 @@ void RigTab::draw_mounting() {
             : fmt::format("{:g}°", value);
     const auto typed = text_field(field.label, shown);
     tooltip(field.help);
-    if (typed &&
-        session_.attempt([&] { value = parse_pose_value(*typed, field, session_.unit()); })) {
+    if (typed && session_.attempt([&] { value = parse_pose_value(*typed, field, session_.unit()); },
+                                  Severity::warning)) {
       session_.apply(rig);
     }
   }

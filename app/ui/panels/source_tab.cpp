@@ -34,6 +34,12 @@ const CameraInfo* camera_in_use(const std::vector<CameraInfo>& cameras, const So
   return found == cameras.end() ? nullptr : &*found;
 }
 
+std::string scene_of(const std::string& source_name) {
+  const auto colon = source_name.find(':');
+  return colon == std::string::npos ? std::string(sim::scene_names().front().name)
+                                    : source_name.substr(colon + 1);
+}
+
 /// The value to set, if the user chose one.
 std::optional<std::string> control_widget(const Control& control) {
   switch (control.kind) {
@@ -109,7 +115,8 @@ void SourceTab::draw_choices() {
   row("Simulator", "Rendered scenes with a true rig, to try things out on.");
   const auto scenes = names_of(sim::scene_names(), &sim::SceneName::name);
   const bool simulated = source.kind == SourceKind::simulator;
-  if (const auto scene = drop_down("scene", simulated ? source.name : "Choose…", scenes)) {
+  if (const auto scene =
+          drop_down("scene", simulated ? scene_of(source.name) : "Choose…", scenes)) {
     session_.open({"sim:" + scenes[*scene]});
   }
 }

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "app/ui/model/profile.hpp"
-#include "app/ui/panels/value_scale.hpp"
 #include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/plot.hpp"
+#include "app/ui/toolkit/widgets.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -37,7 +38,7 @@ void TopView::draw(const Session& session, const RangeInk& ink) {
   std::optional<Interval> ahead;
   for (const MapPoint& point : map) {
     include(across, point.across);
-    include(across, -point.across);
+    include(across, origin.across);
     include(ahead, point.ahead);
     include(ahead, origin.ahead);
   }
@@ -45,25 +46,28 @@ void TopView::draw(const Session& session, const RangeInk& ink) {
   const Box box = plot_title("From above", "",
                              "To scale: on the ground if the rig has a mounting, else within the "
                              "laser's sheet of light. Grey points are outside the chosen height.");
-  const Box area = Plot::area_within(box);
+  if (!rig.calibrated()) {
+    callout("A view from above needs a calibrated rig. The profile shows the stripe in pixels.",
+            colour::muted);
+    return;
+  }
+  const float gutter = session.unit() == Unit::m ? 44 : 58;
+  const Box area = Plot::area_within(box, gutter);
   const Interval x = across_.follow(across, 0.05);
   const Interval y = ahead_.follow(ahead, 0.05);
-  const double per_px = std::max(0.9 * length_of(x) / area.width(), length_of(y) / area.height());
+  const double per_px = std::max(length_of(x) / area.width(), length_of(y) / area.height());
   const double half_width = per_px * area.width() / 2;
   const double half_height = per_px * area.height() / 2;
-  const double middle = across ? middle_of(x) : 0;
+
   const Unit unit = session.unit();
   const auto axis = [&](double centre, double half) {
     return Axis{{centre - half, centre + half},
                 " " + std::string(name_of(unit)),
                 in_unit(1, unit),
-                round_step(in_unit(per_px * px(44), unit))};
+                round_step(in_unit(per_px * px(48), unit))};
   };
-  const Plot plot("top view", box, axis(middle, half_width), axis(middle_of(y), half_height));
-  if (!rig.calibrated()) {
-    plot.excuse("Needs a calibrated rig");
-    return;
-  }
+  const Plot plot("top view", box, axis(middle_of(x), half_width),
+                  axis(y.min + half_height, half_height), gutter);
 
   const ImVec2 camera = plot.at(origin.across, origin.ahead);
   ImDrawList& draw = *ImGui::GetWindowDrawList();

@@ -12,8 +12,8 @@ class TopView {
   void draw(const Session& session, const RangeInk& ink);
 
  private:
-  SteadyAxis across_;
-  SteadyAxis ahead_;
+  SteadyAxis across_{{-1, 1}};
+  SteadyAxis ahead_{{-0.2, 2}};
 };
 
 }  // namespace rangeline::ui

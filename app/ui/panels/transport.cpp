@@ -90,7 +90,9 @@ void draw_transport(Session& session) {
   if (player == nullptr) return;
   const Playback& playback = session.playback();
   const bool live = session.source().live;
+  const bool still = session.source().frame_count == 1;
 
+  ImGui::BeginDisabled(still);
   ImGui::BeginDisabled(live);
   if (icon_button("##back", Icon::back, "One frame back (Left).")) step(session, -1);
   ImGui::EndDisabled();
@@ -99,11 +101,12 @@ void draw_transport(Session& session) {
     toggle_pause(session);
   }
   if (icon_button("##on", Icon::on, "One frame on (Right).")) step(session, 1);
+  ImGui::EndDisabled();
 
   ImGui::Dummy({px(156), ImGui::GetFrameHeight()});
   paint_text({item_box().left + px(6), item_box().centre_y()}, {0, 0.5F}, clock_text(session),
              colour::muted, Font::body);
-  if (live) return;
+  if (live || still) return;
   ImGui::SameLine();
   const float spacing = ImGui::GetStyle().ItemSpacing.x;
   const float loop_width = playback.last ? px(52) + spacing : 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -17,14 +18,16 @@ class ValueScale {
   /// A difference that is too small to matter.
   [[nodiscard]] double grain() const { return calibrated_ ? 0.0001 : 0.01; }
 
-  [[nodiscard]] std::string text(double value, double grains = 1) const {
-    return calibrated_ ? length_text(value, unit_, grains * grain())
-                       : number_text(value, 2) + (std::isnan(value) ? "" : " px");
+  [[nodiscard]] std::string text(double value) const {
+    if (calibrated_) return difference_text(value, unit_);
+    return number_text(value, 2) + (std::isnan(value) ? "" : " px");
   }
 
   [[nodiscard]] Axis axis(const Interval& shown) const {
     if (!calibrated_) return {shown, " px"};
-    return {shown, " " + std::string(name_of(unit_)), in_unit(1, unit_)};
+    const bool small = std::max(std::abs(shown.min), std::abs(shown.max)) < 0.1;
+    const Unit unit = unit_ == Unit::m && small ? Unit::mm : unit_;
+    return {shown, " " + std::string(name_of(unit)), in_unit(1, unit)};
   }
 
  private:

@@ -10,12 +10,12 @@
 
 namespace rangeline::ui {
 
-Box Plot::area_within(const Box& box) {
-  return {box.left + px(58), box.top, box.right, box.bottom - px(17)};
+Box Plot::area_within(const Box& box, float gutter) {
+  return {box.left + px(gutter), box.top, box.right, box.bottom - px(17)};
 }
 
-Plot::Plot(const char* id, const Box& box, const Axis& x, const Axis& y)
-    : area_(area_within(box)), x_(x.shown), y_(y.shown) {
+Plot::Plot(const char* id, const Box& box, const Axis& x, const Axis& y, float gutter)
+    : area_(area_within(box, gutter)), x_(x.shown), y_(y.shown) {
   paint_box(area_, colour::well, px(3));
   draw_grid(box, x, true);
   draw_grid(box, y, false);
@@ -61,6 +61,8 @@ void Plot::draw_grid(const Box& box, const Axis& axis, bool is_x) const {
     if (is_x) {
       vertical(value, colour::grid);
       const float x = at(value, 0).x;
+      const bool crowded = size.x + px(10) > area_.width() * step / (high - low);
+      if (crowded && std::fmod(first + line, 2) != 0) continue;
       if (x + size.x / 2 > box.right + px(8)) continue;
       paint_text({x, box.bottom}, {0.5F, 1}, label, colour::muted);
     } else {

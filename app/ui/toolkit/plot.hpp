@@ -22,9 +22,10 @@ struct Axis {
 class Plot {
  public:
   /// The part of `box` that is left for the data.
-  static Box area_within(const Box& box);
+  static Box area_within(const Box& box, float gutter);
 
-  Plot(const char* id, const Box& box, const Axis& x, const Axis& y);
+  /// `gutter` is the room for the numbers at the left, before scaling.
+  Plot(const char* id, const Box& box, const Axis& x, const Axis& y, float gutter = 58);
   Plot(const Plot&) = delete;
   Plot& operator=(const Plot&) = delete;
   ~Plot();

@@ -80,6 +80,12 @@ void tooltip(std::string_view text) {
       !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) {
     return;
   }
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  if (const ImVec2 panel = ImGui::GetWindowPos(); screen.x - panel.x < px(350)) {
+    // Beside the column at the right, so as to hide none of its other controls.
+    const float y = item_box().centre_y();
+    ImGui::SetNextWindowPos({panel.x - px(4), y}, ImGuiCond_Always, {1, y / screen.y});
+  }
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
   ImGui::BeginTooltip();
   ImGui::PushTextWrapPos(px(300));

@@ -9,7 +9,6 @@
 #include <array>
 #include <cctype>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "app/ui/toolkit/theme.hpp"
@@ -120,7 +119,9 @@ Window& Window::touched(GLFWwindow* handle) {
 void Window::install_callbacks() {
   glfwSetWindowUserPointer(handle_, this);
   glfwSetKeyCallback(handle_, [](GLFWwindow* from, int key, int code, int action, int modifiers) {
-    touched(from).key_events_.push_back({key, code, action, modifiers});
+    auto& events = touched(from).key_events_;
+    // A key that is held must not run ahead of a slow screen.
+    if (action != GLFW_REPEAT || events.empty()) events.push_back({key, code, action, modifiers});
   });
   glfwSetCharCallback(handle_, [](GLFWwindow* from, unsigned character) {
     touched(from).key_events_.push_back({.character = character});
@@ -174,23 +175,23 @@ bool Window::visible() const { return glfwGetWindowAttrib(handle_, GLFW_ICONIFIE
 void Window::hide() { glfwHideWindow(handle_); }
 
 /// Dear ImGui looks at the keys once a frame, and would miss one that went down and up in between.
-/// So a key's release, and all that follows, waits for the next frame.
+/// So each key that does more than type a character gets a frame to itself.
 void Window::deliver_keys() {
-  const bool typing = ImGui::GetIO().WantTextInput;
-  std::set<int> changed;
-  for (; !key_events_.empty(); key_events_.pop_front()) {
+  input_.typing = ImGui::GetIO().WantTextInput;
+  for (bool frame_taken = false; !frame_taken && !key_events_.empty(); key_events_.pop_front()) {
     const KeyEvent& event = key_events_.front();
     if (event.character != 0) {
       ImGui_ImplGlfw_CharCallback(handle_, event.character);
-      if (typing || event.character > '~') continue;
+      if (event.character > '~') continue;
       const std::string typed(1, static_cast<char>(event.character));
       input_.keys.push_back(typed == " " ? "Space" : typed);
       continue;
     }
-    if (event.action != GLFW_REPEAT && !changed.insert(event.key).second) break;
     ImGui_ImplGlfw_KeyCallback(handle_, event.key, event.scancode, event.action, event.modifiers);
     const auto name = name_of_key(event.key, event.scancode, event.modifiers);
-    if (name && event.action != GLFW_RELEASE && !typing) input_.keys.push_back(*name);
+    if (name && event.action != GLFW_RELEASE) input_.keys.push_back(*name);
+    frame_taken = (event.key >= GLFW_KEY_ESCAPE && event.key <= GLFW_KEY_KP_ENTER) ||
+                  (event.modifiers & GLFW_MOD_CONTROL) != 0;
   }
   had_input_ |= !key_events_.empty();
 }

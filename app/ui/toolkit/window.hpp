@@ -23,6 +23,7 @@ class Window {
   struct Input {
     std::vector<std::string> keys;  ///< As Shortcut::keys names them.
     std::vector<std::string> dropped;
+    bool typing = false;  ///< A text field had the keys.
     bool close = false;
   };
 
