@@ -30,8 +30,10 @@ TEST_F(TuningByHand, RefusesAnImpossibleValueAndKeepsTheRig) {
   start_still();
   set_setting(*session, "saturation", "2");
   EXPECT_TRUE(tells(Severity::warning, "saturation"));
-  set_setting(*session, "height", "0.1:1");
-  EXPECT_TRUE(tells(Severity::error, "mounting"));
+  Rig lensless = session->rig();
+  lensless.lens.reset();
+  session->apply(lensless);
+  EXPECT_TRUE(tells(Severity::warning, "camera_matrix"));
   EXPECT_FALSE(session->document().can_undo());
 }
 
@@ -98,7 +100,7 @@ TEST_F(Saving, QuittingAsksAboutChangesAndAFailedSaveDoesNotQuit) {
 
 TEST_F(Saving, KeepsKeysThatItDoesNotKnow) {
   Launch launch = launch_of("sim");
-  launch.pipeline.rig_file = folder.write("rig.yaml", "robot_name: Marvin\n");
+  launch.pipeline.rig_file = folder.write("rig.yaml", "robot_name: Marvin\ndetection: {}\n");
   start_still(launch);
   set_setting(*session, "peak", "nearest");
   press_key(*session, "Ctrl+S");
