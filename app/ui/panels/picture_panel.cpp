@@ -99,6 +99,9 @@ void PicturePanel::draw(Session& session, const Box& whole, const RangeInk& ink,
   LabelPlacer placer(stage, px(4));
   if (shown != nullptr) {
     picture_.paint(shown->picture, viewport.to_screen(shown->question.framing.region));
+  } else if (!session.trouble()) {
+    paint_text({area.centre_x(), area.centre_y()}, {0.5F, 0.5F}, "Waiting for the first frame…",
+               colour::muted, Font::body);
   }
   const bool marked = shown != nullptr && session.view.overlay && !session.trouble();
   if (marked) {

@@ -50,7 +50,7 @@ void ProfilePlot::draw(const Session& session, const RangeInk& ink) {
   const Box box = plot_title(
       "Profile",
       fmt::format("step {}    width {}", scale.text(std::abs(levels[1] - levels[0])),
-                  scale.text(std::abs(cursors[1] - cursors[0]))),
+                  scale.text(profile.empty() ? Point::unknown : std::abs(cursors[1] - cursors[0]))),
       "Distance ahead against distance along the stripe. Drag the cursors to measure a step; the "
       "wheel zooms, and a double click shows all.");
 

@@ -36,10 +36,10 @@ void StatusBar::draw(const Session& session, const Box& box) {
   };
   if (statistics_.source.damaged > 0) add_count(statistics_.source.damaged, "damaged");
   add_count(statistics_.source.dropped, "dropped");
-  if (running) {
+  if (running && statistics_.frames > 1) {
     add(fmt::format("age {:.1f} ms", statistics_.age_ms));
     add(fmt::format("{:.1f} frames/s", statistics_.frames_per_s), colour::text);
-  } else {
+  } else if (!running) {
     add(session.trouble() ? "no frames" : "paused", colour::text);
   }
 

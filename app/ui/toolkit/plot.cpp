@@ -67,7 +67,7 @@ void Plot::draw_grid(const Box& box, const Axis& axis, bool is_x) const {
       paint_text({x, box.bottom}, {0.5F, 1}, label, colour::muted);
     } else {
       horizontal(value, colour::grid);
-      const float y = std::min(at(0, value).y, area_.bottom - px(4));
+      const float y = std::max(area_.top + px(4), std::min(at(0, value).y, area_.bottom - px(4)));
       const float right = std::max(area_.left - px(6), box.left - px(5) + size.x);
       paint_text({right, y}, {1, 0.5F}, label, colour::muted);
     }
