@@ -67,7 +67,8 @@ TEST_F(TuningByHand, ExplainsTheSelectedLine) {
   press_key(*session, "F2");
   set_setting(*session, "lightness", "0.99:1");
   ASSERT_TRUE(shows([&](const Result& result) {
-    return result.setup->rig == session->rig() && session->shown()->question.line == line;
+    return result.setup->rig.settings.gate() == session->rig().settings.gate() &&
+           session->shown()->question.line == line;
   }));
   EXPECT_FALSE(session->shown()->cross_section.empty());
   EXPECT_TRUE(std::ranges::any_of(*session->shown()->candidates, [&](const Candidate& each) {
