@@ -38,6 +38,18 @@ TEST(TextBuffer, AgreesWithPrintf) {
   }
 }
 
+TEST(TextBuffer, WritesEveryGroupOfDigitsAndTheLargestNumbers) {
+  for (std::int64_t group = 0; group < 10'000; ++group) {
+    for (const std::int64_t number :
+         {group, group * 10'001, INT64_MAX - group, INT64_MIN + group}) {
+      TextBuffer text;
+      text.add_scaled(number);
+      ASSERT_EQ(text.text(), std::to_string(number));
+    }
+  }
+  EXPECT_EQ(rounded(-0.0000012, 7), "-0.0000012");
+}
+
 TEST(TextBuffer, HasNoNegativeZeroAndNoInfinity) {
   EXPECT_EQ(rounded(-1e-9, 3), "0.000");
   EXPECT_EQ(rounded(0.99999, 3), "1.000");
