@@ -45,7 +45,9 @@ void Tally::add(const Scan& scan, Clock::time_point now) {
   last_ = now;
   ++sums_.frames;
   sums_.lines += std::ssize(scan.points);
-  sums_.points += std::ranges::count(scan.points, Status::ok, &Point::status);
+  sums_.points += std::ranges::count_if(scan.points, [](const Point& point) {
+    return point.status != Status::no_laser && point.status != Status::ambiguous;
+  });
   sums_.age_ms = 1000 * to_seconds(now - scan.stamp.arrival);
   ages_.add(sums_.age_ms);
 }

@@ -14,7 +14,7 @@ namespace rangeline {
 struct Statistics {
   std::int64_t frames = 0;  ///< Ranged.
   std::int64_t lines = 0;   ///< Scan lines, over all frames.
-  std::int64_t points = 0;  ///< Those of them that are `ok`.
+  std::int64_t points = 0;  ///< Those of them on which the laser was found.
   double elapsed_s = 0;
   double frames_per_s = 0;  ///< Of late.
   double age_ms = 0;        ///< Of the last result.

@@ -198,7 +198,7 @@ TEST(DurationHistogram, GivesPercentilesWithinTwoPercent) {
 TEST(Tally, MeasuresRateAndAgeAndNoticesSilence) {
   const Tally::Clock::time_point start;
   Tally tally(start);
-  Scan scan{.points = {{.status = Status::ok}, {}, {}, {}}};
+  Scan scan{.points = {{.status = Status::ok}, {.status = Status::out_of_height}, {}, {}}};
   for (int i = 0; i < 50; ++i) {
     scan.stamp.arrival = start + 1s + i * 20ms;
     tally.add(scan, scan.stamp.arrival + 5ms);
@@ -210,7 +210,7 @@ TEST(Tally, MeasuresRateAndAgeAndNoticesSilence) {
   statistics.source = {.captured = 53, .dropped = 2, .damaged = 1};
   EXPECT_TRUE(
       mentions(summarise(statistics, {.live = true}, "a GPU"),
-               {"50 frames in 2.00 s", "a GPU", "25.0%", "53 captured, 2 dropped, 1 damaged"}));
+               {"50 frames in 2.00 s", "a GPU", "50.0%", "53 captured, 2 dropped, 1 damaged"}));
 }
 
 }  // namespace
