@@ -131,6 +131,13 @@ TEST_F(Replay, LoopsAndStillWritesEachFrameOnce) {
   EXPECT_EQ(std::ranges::count(testing::content_of(folder / "ranges.csv"), '\n'), 1 + 4);
 }
 
+TEST_F(Replay, DoesNotClaimARecordingThatGotNoFrame) {
+  toggle_recording(*session, folder.path());
+  toggle_recording(*session, folder.path());
+  ASSERT_TRUE(tells(Severity::warning, "nothing was recorded"));
+  EXPECT_EQ(session->notices.current().size(), 1U);
+}
+
 TEST_F(Replay, HasNothingToDrawWhilePaused) {
   for (int looks = 0; looks < 20; ++looks) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));

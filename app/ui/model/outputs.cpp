@@ -27,8 +27,10 @@ void Outputs::stop_recording() {
     const std::scoped_lock lock(mutex_);
     std::swap(stopped, recording_);
   }
+  const bool got_frames = stopped.last_sequence >= 0;
   // Outside the lock, so that ranging does not wait for the disk.
-  if (close(stopped)) notices_.post(Severity::info, "Recorded " + recording_file_.string());
+  if (close(stopped) && got_frames)
+    notices_.post(Severity::info, "Recorded " + recording_file_.string());
 }
 
 std::optional<RecorderStatus> Outputs::recording() const {

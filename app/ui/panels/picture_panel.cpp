@@ -109,7 +109,7 @@ void PicturePanel::draw(Session& session, const Box& whole, const RangeInk& ink,
     tab.draw_over_picture(canvas_of(session));
     placer.reserve(draw_legend(session, inner, ink));
   }
-  if (shown != nullptr) draw_readings(session, inner, placer);
+  if (shown != nullptr && !session.trouble()) draw_readings(session, inner, placer);
   draw_trouble(session, area);
   draw_banners(session, inner, placer);
   draw_notices(session, {inner.left, inner.top, inner.right, inner.bottom - px(28)}, placer);
