@@ -47,6 +47,18 @@ bool rows_show_on_terminal(const SinkOptions& sinks) {
   return (sinks.files.empty() || sinks.format || sinks.summary) && ::isatty(STDOUT_FILENO) == 1;
 }
 
+/// False once the recording has ended early; finishing the recorder then fails the run. A live
+/// source is ranged on, since a robot must not go blind because its disk is full.
+bool record(Recorder& recorder, const Result& result, bool live) {
+  try {
+    recorder.write(result);
+    return true;
+  } catch (const Error& error) {
+    if (live) tell(std::string(error.what()) + " Ranging goes on.");
+    return false;
+  }
+}
+
 /// Throws Error only if not one frame was ranged: then no older file is to be replaced.
 Ending range_all(Pipeline& pipeline, const PipelineOptions& options, Sink& sinks,
                  Recorder* recorder, bool show_progress) {
@@ -55,7 +67,10 @@ Ending range_all(Pipeline& pipeline, const PipelineOptions& options, Sink& sinks
   std::int64_t frames = 0;
   try {
     while (const std::optional<Result> result = pipeline.next()) {
-      if (recorder != nullptr) recorder->write(*result);
+      if (recorder != nullptr && !record(*recorder, *result, source.live)) {
+        if (!source.live) break;
+        recorder = nullptr;
+      }
       sinks.write(*result);
       if (++frames == 1) tell_if_uncalibrated(result->setup->rig, options);
       if (show_progress && progress.due()) {

@@ -20,8 +20,10 @@ std::optional<Feed::Item> Feed::read(const std::shared_ptr<const Setup>& replace
   // In these, a damaged frame leaves a gap. In the others, gaps are frames that never came.
   const bool numbered = info_.kind == SourceKind::images || info_.kind == SourceKind::video;
   while (next_position_ < options_.frames.end) {
+    const std::int64_t damaged = source_->health().damaged;
     std::optional<Frame> frame = source_->next();
     if (!frame) break;
+    if (info_.kind == SourceKind::recording) next_position_ += source_->health().damaged - damaged;
     const std::int64_t position = numbered ? frame->stamp.sequence : next_position_;
     next_position_ = position + 1;
     if (position >= options_.frames.end || (live() && position < options_.frames.first)) continue;

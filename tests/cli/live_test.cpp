@@ -102,6 +102,28 @@ TEST_F(LiveProgram, ARecordingSurvivesAnyEnd) {
   }
 }
 
+TEST_F(LiveProgram, ADamagedFrameKeepsItsPlaceInARecording) {
+  const std::string csv = record_demo({"--lines", "columns:8"});
+  std::string bytes = content_of(demo);
+  bytes.at(bytes.find("frame=1 ") - 1000) ^= 1;
+  const Outcome replay = run_rangeline({"scan", folder.write("demo.mkv", bytes), "--frames", "3"});
+  EXPECT_EQ(replay.status, 1);
+  const auto before = [&](const char* frame) { return csv.find(frame) + 1; };
+  EXPECT_EQ(replay.out, csv.substr(0, before("\n1,")) +
+                            csv.substr(before("\n2,"), before("\n3,") - before("\n2,")));
+}
+
+TEST_F(LiveProgram, AStreamIsStillRangedWhenTheDiskIsFull) {
+  record_demo();
+  std::filesystem::create_symlink("/dev/full", folder / "full.mkv");
+  const Outcome outcome =
+      Process({rangeline_program, "scan", "-", "--record", folder / "full.mkv", "--force"}, demo)
+          .wait();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.err, {"full.mkv", "the disk is full"}));
+  EXPECT_TRUE(mentions(outcome.out, {"\n5,"}));
+}
+
 TEST_F(LiveProgram, DevicesListsWhatRanges) {
   const Outcome outcome = run_rangeline({"devices"});
   EXPECT_EQ(outcome.status, 0);

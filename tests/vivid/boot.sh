@@ -10,6 +10,7 @@ build=$(realpath "$1")
 shift
 machine=$build/vivid
 image=$machine/image
+same_processor=(POCL_LLVM_CPU_NAME=nehalem POCL_KERNELLIB_NAME=sse41)
 
 # Leaves the kernel, and only those of its modules that the guest loads.
 fetch_kernel() {
@@ -36,12 +37,17 @@ fetch_kernel() {
 install "$(command -v busybox)" "$image/busybox"
 install "$(dirname "$0")/guest.sh" "$image/init"
 echo "$build" >"$image/build-folder"
-printf '%q ' "$build/test-vivid" "$@" >"$image/command"
+printf '%q ' env "${same_processor[@]}" "$build/test-vivid" "$@" >"$image/command"
 (cd "$image" && find . | busybox cpio -o -H newc 2>/dev/null) >"$machine/image.cpio"
 
-# The guest can write only here: its verdict, and PoCL's cache, which makes the next run quicker.
+# The guest can write only here: its verdict, and PoCL's cache. Emulated, the kernels take minutes
+# to compile, so the host compiles them for the guest's processor first.
 mkdir -p "$machine/results"
 rm -f "$machine/results/passed"
+for size in 1280x720 320x180; do
+  env "${same_processor[@]}" POCL_CACHE_DIR="$machine/results" "$build/rangeline" scan sim \
+    --size "$size" --frames 1 --device cpu --out "$machine/warm-up.csv"
+done
 lend() { echo "local,security_model=none,multidevs=remap,mount_tag=$1,path=${2//,/,,},readonly=$3"; }
 timeout --foreground 30m qemu-system-x86_64 -nodefaults -no-reboot -display none -serial stdio \
   -cpu Nehalem -smp 2 -m 1536 -kernel "$machine/kernel" -initrd "$machine/image.cpio" \

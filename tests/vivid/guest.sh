@@ -24,6 +24,6 @@ borrow results /results mmap
 /busybox rm -r /lib
 for folder in bin sbin lib lib64; do /busybox ln -s "usr/$folder" "/$folder"; done
 
-PATH=/usr/bin XDG_CACHE_HOME=/results /bin/bash /command && /busybox touch /results/passed
+PATH=/usr/bin POCL_CACHE_DIR=/results /bin/bash /command && /busybox touch /results/passed
 /busybox sync
 /busybox poweroff -f

@@ -105,7 +105,9 @@ TEST_F(Vivid, WhiteIsWhiteAtEveryDepthOfGrey) {
 TEST_F(Vivid, ALoopedLaserGivesThePointsOfItsBytesAndReplaysExactly) {
   const TempFolder folder;
   sim::Simulator simulator(sim::make_scene("room", {1280, 720}));
-  const Frame sent = simulator.render(0, FrameLayout::packed(PixelFormat::yuyv, {1280, 720}));
+  FrameLayout layout = FrameLayout::packed(PixelFormat::yuyv, {1280, 720});
+  layout.yuv_matrix = YuvMatrix::bt709;  // What vivid declares for HDMI at 720p.
+  const Frame sent = simulator.render(0, layout);
   const std::string file =
       folder.write("laser.yuyv", std::string(sent.bytes().begin(), sent.bytes().end()));
   save_rig(simulator.rig(), folder / "rig.yaml");
@@ -116,30 +118,31 @@ TEST_F(Vivid, ALoopedLaserGivesThePointsOfItsBytesAndReplaysExactly) {
   const Process feeder(
       {"v4l2-ctl", "-d1", "--stream-out-mmap", "--stream-loop", "--stream-from=" + file});
   source = open_camera("0", {.camera = {.size = sent.size(), .pixel_format = "yuyv"}});
-  ASSERT_TRUE(capture_until(
-      [&](const Frame& frame) { return std::ranges::equal(frame.bytes(), sent.bytes()); }));
+  // vivid shows its own pattern whenever the feeder is late, so not every frame is the one sent.
+  std::optional<Frame> looped;
+  ASSERT_TRUE(capture_until([&](const Frame& frame) {
+    looped = frame;
+    return std::ranges::equal(frame.bytes(), sent.bytes());
+  }));
   source.reset();
+  EXPECT_EQ(looped->layout(), sent.layout());
+
+  Ranger ranger(simulator.rig());
+  const auto csv_of = [&](const Frame& frame) {
+    const Scan scan = ranger.measure(frame);
+    EXPECT_GT(std::ranges::count(scan.points, Status::ok, &Point::status), 1000);
+    const auto csv = open_file_sink(folder / "scan.csv");
+    csv->write({frame, scan, std::make_shared<const rangeline::Setup>()});
+    csv->finish();
+    return content_of(folder / "scan.csv");
+  };
+  looped->stamp = sent.stamp;
+  EXPECT_TRUE(csv_of(*looped) == csv_of(sent));
 
   const Outcome live = run_rangeline({"scan", "0", "--rig", folder / "rig.yaml", "--pixel-format",
                                       "yuyv", "--frames", "4", "--record", folder / "live.mkv"});
   ASSERT_EQ(live.status, 0) << live.err;
   EXPECT_TRUE(run_rangeline({"scan", folder / "live.mkv"}).out == live.out);
-
-  // vivid shows its own pattern whenever the feeder is late, so not every frame need match.
-  const Scan scan = Ranger(load_rig(folder / "rig.yaml")).measure(sent);
-  EXPECT_GT(std::ranges::count(scan.points, Status::ok, &Point::status), 1000);
-  const auto csv = open_file_sink(folder / "file.csv");
-  csv->write({sent, scan, std::make_shared<const rangeline::Setup>()});
-  csv->finish();
-  const auto without_stamps = [](const std::string& text) {
-    std::string rows;
-    for (const std::string_view row : split(text.substr(text.find('\n')), '\n')) {
-      if (!row.empty()) rows += concat(row.substr(row.find(',', row.find(',') + 1)), '\n');
-    }
-    return rows;
-  };
-  EXPECT_NE(without_stamps(live.out).find(without_stamps(content_of(folder / "file.csv"))),
-            std::string::npos);
 }
 
 TEST_F(Vivid, ControlsOfEveryKindAreSetAndRestored) {
@@ -216,8 +219,8 @@ TEST_F(Vivid, ABusyCameraIsNamed) {
 
 TEST_F(Vivid, ADisconnectIsReportedAndSigtermStillEndsWell) {
   const TempFolder folder;
-  Process scan({rangeline_program, "scan", "4", "--size", "320x180", "--fps", "5", "--record",
-                folder / "a.mkv"});
+  Process scan({rangeline_program, "scan", "4", "--size", "320x180", "--fps", "5", "--lines",
+                "columns", "--record", folder / "a.mkv"});
   ASSERT_TRUE(scan.await_output("no_laser"));
   v4l2_ctl("-d 4 --set-ctrl=disconnect=1");
   std::this_thread::sleep_for(std::chrono::seconds(2));
