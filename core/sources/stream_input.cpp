@@ -51,6 +51,12 @@ StreamInput::StreamInput(const std::string& url, const std::string& name,
   if (options.io != nullptr && options.io->buf_ptr == options.io->buf_end)
     throw Error(name + " is empty");
   input_ = av::open_input(is_url(url) ? url : "", name, options);
+  if (std::string_view(input_->iformat->name).ends_with("_pipe")) {
+    // A run of PNGs or the like is only split into pictures after this call. One is enough for it.
+    input_->fps_probe_size = 0;
+    input_->max_analyze_duration = 1;
+    av::check(avformat_find_stream_info(input_.get(), nullptr), name);
+  }
 }
 
 void StreamInput::open_pipe(const std::string& path) {
@@ -84,7 +90,11 @@ bool StreamInput::read(AVPacket& packet) {
   constexpr int most_packets_before_video = 200;
   while (true) {
     av_packet_unref(&packet);
-    const int code = av_read_frame(input_.get(), &packet);
+    int code = av_read_frame(input_.get(), &packet);
+    // Multipart JPEG takes the end of its bytes for a malformed part.
+    const AVIOContext* const bytes = input_->pb;
+    if (code < 0 && bytes != nullptr && bytes->eof_reached != 0 && bytes->error == 0)
+      code = AVERROR_EOF;
     if (code == AVERROR(EAGAIN) && !give_up_()) continue;
     if (code == AVERROR_EOF && video_ != nullptr) return false;
     if (code == AVERROR_EOF ||

@@ -64,6 +64,18 @@ TEST_F(LiveProgram, APipedStreamIsRangedAndItsRecordingReplaysExactly) {
   }
 }
 
+TEST_F(LiveProgram, APipeOfAnyKindEndsWell) {
+  record_demo();
+  for (const auto& [format, codec] : {std::pair{"mpjpeg", "mjpeg"}, {"image2pipe", "png"}}) {
+    const Outcome outcome =
+        Process({"sh", "-c", R"(ffmpeg -i "$0" -c:v "$1" -f "$2" - | "$3" scan -)", demo, codec,
+                 format, rangeline_program})
+            .wait();
+    EXPECT_EQ(outcome.status, 0) << format;
+    EXPECT_TRUE(mentions(outcome.out, {",ok,"})) << format;
+  }
+}
+
 TEST_F(LiveProgram, AFileOnStandardInputGivesWhatItGivesByName) {
   record_demo();
   const std::string clip = convert("clip.mp4", "libx264");
