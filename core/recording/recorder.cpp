@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <condition_variable>
 #include <csignal>
 #include <deque>
@@ -10,84 +9,11 @@
 #include <thread>
 
 #include "core/base/text.hpp"
-#include "core/files/rig_file.hpp"
-#include "core/recording/frame_note.hpp"
-#include "core/recording/matroska_writer.hpp"
-#include "core/recording/picture_encoder.hpp"
+#include "core/recording/take_writer.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {
 namespace {
-
-/// A frame on its way to the disk.
-struct Take {
-  Frame frame;
-  std::shared_ptr<const Setup> setup;
-};
-
-/// Turns takes into pictures and notes. It compares each set-up with the last one that it wrote,
-/// so a change is not lost with the frame at which it was made.
-class TakeWriter {
- public:
-  TakeWriter(const std::filesystem::path& path, bool overwrite, double frames_per_s)
-      : file_(path, overwrite), frames_per_s_(frames_per_s) {}
-
-  void write(const Take& take) {
-    const Stamp& stamp = take.frame.stamp;
-    if (!encoder_) {
-      file_.start(encoder_.emplace(take.frame), frames_per_s_);
-      start_ = stamp.time;
-    }
-    // The container's times only order the frames and pace a player; the notes have the true ones.
-    time_ms_ = std::max(time_ms_ + 1,
-                        std::chrono::round<std::chrono::milliseconds>(stamp.time - start_).count());
-    const std::span<const std::uint8_t> picture = encoder_->encode(take.frame);
-    file_.write(time_ms_, picture, recording::write_note(note_for(take, picture)));
-    setup_ = take.setup;
-  }
-
-  /// At the rate of the frames so far.
-  [[nodiscard]] std::optional<std::chrono::seconds> time_left() const {
-    const std::optional<std::int64_t> free_bytes = file_.free_bytes();
-    if (!free_bytes || time_ms_ < 200) return std::nullopt;
-    const double written_s = static_cast<double>(time_ms_) / 1000 + 1 / frames_per_s_;
-    return std::chrono::seconds(static_cast<std::int64_t>(
-        written_s * static_cast<double>(*free_bytes) / static_cast<double>(file_.size_bytes())));
-  }
-
-  recording::MatroskaWriter& file() { return file_; }
-
- private:
-  recording::FrameNote note_for(const Take& take, std::span<const std::uint8_t> picture) {
-    recording::FrameNote note{.stamp = take.frame.stamp,
-                              .layout = take.frame.layout(),
-                              .picture_checksum = recording::checksum(picture)};
-    const auto& [rig, background] = *take.setup;
-    if (!setup_ || rig != setup_->rig) {
-      note.rig_text = rig_to_text(rig);
-      rig_at_ms_ = time_ms_;
-    }
-    if (!background) {
-      background_at_ms_.reset();
-    } else if (!background_at_ms_ ||
-               background->bytes().data() != setup_->background->bytes().data()) {
-      note.background = background;
-      background_at_ms_ = time_ms_;
-    }
-    note.rig_at_ms = rig_at_ms_;
-    note.background_at_ms = background_at_ms_;
-    return note;
-  }
-
-  recording::MatroskaWriter file_;
-  double frames_per_s_;
-  std::optional<recording::PictureEncoder> encoder_;
-  std::chrono::microseconds start_{0};
-  std::int64_t time_ms_ = -1;
-  std::shared_ptr<const Setup> setup_;
-  std::int64_t rig_at_ms_ = 0;
-  std::optional<std::int64_t> background_at_ms_;
-};
 
 /// A write beyond `ulimit -f`, or into a closed pipe, is to fail rather than kill the program.
 void block_write_signals() {
@@ -101,6 +27,8 @@ void block_write_signals() {
 }  // namespace
 
 struct Recorder::State {
+  using Take = recording::Take;
+
   State(const std::filesystem::path& path, const SourceInfo& source, const RecorderOptions& options)
       : name(path),
         live(source.live),
@@ -163,7 +91,7 @@ struct Recorder::State {
   const bool live;
   const double frames_per_s;
   const Warn warn;
-  TakeWriter writer;
+  recording::TakeWriter writer;
 
   std::mutex mutex;
   std::condition_variable changed;
