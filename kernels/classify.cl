@@ -79,13 +79,14 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
   // A laser that tints a place this much also brightens it, on both sides.
   const float shape_fit =
       ramp(rise - lopsided / 2, 0, max(seed.tint, 1.0f) * (1 - seed.whiteness) / 2);
-  seed.signal = signal * hue_fit * shape_fit;
+  const float gained = weigh(added.rgb, sixteenths(p->laser_weight));
+  const float lost = -weigh(added.rgb, sixteenths(p->other_weight)) - 2 * roughness - 1;
+  seed.signal = lost > doubtful_darkening * gained ? 0 : signal * hue_fit * shape_fit;
 
   // Averaging a strip widens a slanted stripe by up to the strip's width.
   if (seed.width < p->width_min_px * 0.75f || seed.width > p->width_max_px + STRIP_LINES) {
     seed.verdict = VERDICT_WRONG_WIDTH;
-  } else if (weigh(added.rgb, sixteenths(p->other_weight)) <
-             -darkening_share * weigh(added.rgb, sixteenths(p->laser_weight)) - 2 * roughness - 1) {
+  } else if (lost > paint_darkening * gained) {
     seed.verdict = VERDICT_DARKENS;
   } else if (signal < faintest_seed * (seed.doubt + width_doubt(p, seed.width)) || rise <= 0) {
     seed.verdict = VERDICT_TOO_FAINT;

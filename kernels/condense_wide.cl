@@ -74,11 +74,12 @@ static Sums sum_along_row(Setup p, Bytes bytes, int2 at) {
   const int second = address(p, 1, at);
   switch (p->pixels.packing) {
     case PACKING_TRIPLES: {
-      const HalfSums low = sum_triples(bytes + first);
-      const HalfSums high = sum_triples(bytes + first + 96);
-      return (Sums){add_halves(add_neighbours(low.a, high.a)),
-                    add_halves(add_neighbours(low.b, high.b)),
-                    add_halves(add_neighbours(low.c, high.c))};
+      const HalfSums low = sum_triples(bytes + second - 1);
+      const HalfSums high = sum_triples(bytes + second - 1 + 96);
+      const int8 a = add_halves(add_neighbours(low.a, high.a));
+      const int8 b = add_halves(add_neighbours(low.b, high.b));
+      const int8 c = add_halves(add_neighbours(low.c, high.c));
+      return first < second ? (Sums){a, b, c} : (Sums){c, b, a};
     }
     case PACKING_GREY8: return (Sums){sum_eights(bytes + first), (int8)0, (int8)0};
     case PACKING_GREY16:
@@ -136,17 +137,21 @@ static ushort16 sum_down(Setup p, Bytes bytes, int channel, int2 at, int skip) {
 
 // The 16 cells from `at` rightwards. It may read the samples of 16 more pixels.
 static uint16 condense_down_rows(Setup p, Bytes bytes, int2 at) {
+  const int first_is_later =
+      p->pixels.channel[0].offset > p->pixels.channel[1].offset;  // BGR, UYVY
   ushort16 a;
   ushort16 b = 0;
   ushort16 c = 0;
   switch (p->pixels.packing) {
     case PACKING_TRIPLES: {
-      const ushort16 x = sum_down(p, bytes, 0, at, 0);
-      const ushort16 y = sum_down(p, bytes, 0, at, 16);
-      const ushort16 z = sum_down(p, bytes, 0, at, 32);
-      a = (ushort16)(x.s0369, x.scf, y.s258b, y.se, z.s147a, z.sd);
+      const ushort16 x = sum_down(p, bytes, 1, at, -1);
+      const ushort16 y = sum_down(p, bytes, 1, at, 15);
+      const ushort16 z = sum_down(p, bytes, 1, at, 31);
+      const ushort16 left = (ushort16)(x.s0369, x.scf, y.s258b, y.se, z.s147a, z.sd);
+      const ushort16 right = (ushort16)(x.s258b, x.se, y.s147a, y.sd, z.s0369, z.scf);
+      a = first_is_later ? right : left;
       b = (ushort16)(x.s147a, x.sd, y.s0369, y.scf, z.s258b, z.se);
-      c = (ushort16)(x.s258b, x.se, y.s147a, y.sd, z.s0369, z.scf);
+      c = first_is_later ? left : right;
       break;
     }
     case PACKING_GREY8: a = sum_down(p, bytes, 0, at, 0); break;
@@ -158,13 +163,12 @@ static uint16 condense_down_rows(Setup p, Bytes bytes, int2 at) {
       break;
     }
     case PACKING_PAIRS: {
-      const int luma_byte = p->pixels.channel[0].offset > p->pixels.channel[1].offset;
-      const ushort16 x = sum_down(p, bytes, 0, at, -luma_byte);
-      const ushort16 y = sum_down(p, bytes, 0, at, 16 - luma_byte);
+      const ushort16 x = sum_down(p, bytes, 0, at, -first_is_later);
+      const ushort16 y = sum_down(p, bytes, 0, at, 16 - first_is_later);
       const ushort16 even = (ushort16)(x.even, y.even);
       const ushort16 odd = (ushort16)(x.odd, y.odd);
-      const ushort16 chroma = luma_byte ? even : odd;
-      a = luma_byte ? odd : even;
+      const ushort16 chroma = first_is_later ? even : odd;
+      a = first_is_later ? odd : even;
       b = chroma.s0022446688aaccee;
       c = chroma.s1133557799bbddff;
       break;

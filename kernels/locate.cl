@@ -144,7 +144,12 @@ __kernel void locate(Setup p, Bytes bytes, __global const uint* restrict backgro
     for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i) {
       if (chains[i].score <= 0) continue;
       const struct Chain chain = chains[i];
-      const struct Seed seed = seeds[i];
+      struct Seed seed = seeds[i];
+      if (turn > 0) {
+        seed.height *= lent_seed_demand;
+        seed.tint *= lent_seed_demand;
+      }
+
       const float expected =
           seed.step + chain.slope * (line - strip * STRIP_LINES - (STRIP_LINES - 1) / 2.0f);
       const float same = 1.5f + seed.width / 4;

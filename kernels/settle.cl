@@ -62,18 +62,21 @@ static int continuation(Setup p, Hits hits, int line, float step, float width) {
 
 // A lamp's or a diode's spot is as long as it is wide; a stripe, even on a thin pole, is longer.
 static bool is_round(Setup p, Hits hits, int line, int rank) {
-  float widest = hits.hits[hit_index(p, rank, line)].width;
-  int length = 1;
+  struct Hit highest = hits.hits[hit_index(p, rank, line)];
+  float heights = highest.height;
   for (int direction = -1; direction <= 1; direction += 2) {
     float step = hits.steps[hit_index(p, rank, line)];
-    for (int next = line + direction; length < 2 * MOST_REACH; next += direction, ++length) {
-      const int next_rank = continuation(p, hits, next, step, widest);
+    for (int away = 1; away <= MOST_REACH; ++away) {
+      const int next_rank = continuation(p, hits, line + direction * away, step, highest.width);
       if (next_rank < 0) break;
-      step = hits.steps[hit_index(p, next_rank, next)];
-      widest = max(widest, hits.hits[hit_index(p, next_rank, next)].width);
+      const int i = hit_index(p, next_rank, line + direction * away);
+      step = hits.steps[i];
+      heights += hits.hits[i].height;
+      if (hits.hits[i].height > highest.height) highest = hits.hits[i];
     }
   }
-  return length < least_elongation * widest;
+  // The run's length, with its faint ends counting for less.
+  return heights < least_elongation * highest.width * highest.height;
 }
 
 // One standard deviation of a centre, in pixels. `leverage` is the share of a single hit's variance

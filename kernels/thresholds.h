@@ -53,9 +53,11 @@ CONSTANT float doubt_levels_off_px = 12;
 CONSTANT float rise_credit = 0.15F;
 // Hues this near the edge of the window count for less.
 CONSTANT float hue_margin_deg = 20;
-// A laser only adds light. Paint takes more than this share of what it adds from the other channel;
-// less than that, sharpening and compression do too.
-CONSTANT float darkening_share = 0.35F;
+// A laser only adds light, while paint takes from the other channel a share of what it adds. So do
+// sharpening and compression, a little: between these two, a ridge can carry a chain but not make
+// one.
+CONSTANT float doubtful_darkening = 0.15F;
+CONSTANT float paint_darkening = 0.35F;
 // A ridge with less than this share of signal to doubt cannot even carry a chain across its strip.
 CONSTANT float faintest_seed = 0.3F;
 
@@ -70,11 +72,13 @@ CONSTANT float spot_evidence_factor = 3;
 // What a line must show of its seed's height and tint. Less is the blur past a stripe's end.
 CONSTANT float least_height_share = 0.2F;
 CONSTANT float least_tint_share = 0.1F;
+// A line must show this many times more of a seed from the strip beside its own.
+CONSTANT float lent_seed_demand = 2;
 // A hit that stands this many times above the noise needs one neighbour; a fainter one many.
 CONSTANT float clear_hit = 4;
 CONSTANT float faint_hit_company = 10;
 // A run that is shorter than this many widths is a lamp or a diode.
-CONSTANT float least_elongation = 1.3F;
+CONSTANT float least_elongation = 1.2F;
 // A runner-up with this share of the winner's score leaves the line ambiguous.
 CONSTANT float tie_share = 0.9F;
 

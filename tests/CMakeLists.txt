@@ -16,6 +16,19 @@ function(rangeline_test name)
 endfunction()
 
 rangeline_test(engine FOLDERS base compute ranging LINKS rangeline_sim)
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND AND NOT RANGELINE_SANITIZE)
+  # It finds the accesses out of bounds and the races that a real driver forgives. Each format, in
+  # both directions and both work shapes, and each kernel that those cases do not reach.
+  set(cases Seeded/*Stripe*/? Seeded/*Stripe*/1? Seeded/*Stripe*/20 Seeded/*Stripe*/37
+    Seeded/*Classic*/? Inspector.* *AFanMeets* *Background* *AnySize Triangulation.MeetsThePlane
+    Detector.ClassicFindsAPointer)
+  list(JOIN cases : filter)
+  add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api
+    $<TARGET_FILE:test-engine> --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(oclgrind PROPERTIES TIMEOUT 900
+    FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|Unaligned|divergence|error detected|FATAL")
+endif()
 rangeline_test(sim FOLDERS sim LINKS rangeline_sim)
 
 if(NOT RANGELINE_ENGINE_ONLY)

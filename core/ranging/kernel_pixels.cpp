@@ -32,8 +32,7 @@ ColourMatrix rgb_from_samples(const FrameLayout& layout) {
     const std::array<double, 4> grey{low, two_bytes ? 256 * low : 0, 0, 0};
     return {grey, grey, grey};
   }
-  if (layout.format == PixelFormat::rgb) return {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
-  return {{{0, 0, 1, 0}, {0, 1, 0, 0}, {1, 0, 0, 0}}};
+  return {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 }
 
 }  // namespace
@@ -52,6 +51,8 @@ kernel::Pixels kernel_pixels(const FrameLayout& layout) {
   };
   switch (layout.format) {
     case PixelFormat::bgr:
+      stored_as(PACKING_TRIPLES, {in(0, 2, 3), in(0, 1, 3), in(0, 0, 3)});
+      break;
     case PixelFormat::rgb:
       stored_as(PACKING_TRIPLES, {in(0, 0, 3), in(0, 1, 3), in(0, 2, 3)});
       break;

@@ -32,4 +32,11 @@ inline ::testing::AssertionResult mentions(std::string_view text,
   return ::testing::AssertionSuccess();
 }
 
+/// For EXPECT_TRUE: whether `action` throws an Error whose message holds each of the parts.
+template <typename Action>
+::testing::AssertionResult fails_with(Action&& action,
+                                      std::initializer_list<std::string_view> parts) {
+  return mentions(error_of(action), parts);
+}
+
 }  // namespace rangeline::testing

@@ -1,0 +1,205 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "core/base/pixel_format.hpp"
+#include "tests/ranging/canvas.hpp"
+#include "tests/ranging/measure.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+constexpr Size small{160, 120};
+
+/// Every column but a few at the ends has a point on `row(x)`.
+void expect_stripe(const Scan& scan, const std::function<double(int)>& row, double tolerance_px) {
+  for (int x = 2; x + 2 < std::ssize(scan.points); ++x) {
+    ASSERT_EQ(scan.points[x].status, Status::ok) << "column " << x;
+    ASSERT_EQ(scan.points[x].u_px, x);
+    ASSERT_NEAR(scan.points[x].v_px, row(x), tolerance_px) << "column " << x;
+  }
+}
+
+void expect_stripe(const Scan& scan, double row, double tolerance_px) {
+  expect_stripe(
+      scan, [&](int) { return row; }, tolerance_px);
+}
+
+TEST(Detector, GivesCentreWidthAndIntensity) {
+  const Scan scan = measure(Canvas(small).stripe(61.3, 5).frame());
+  expect_stripe(scan, 61.3, 0.02);
+  EXPECT_NEAR(scan.points[80].width_px, 5, 0.15);
+  EXPECT_NEAR(scan.points[80].intensity, 110.0 / 255, 0.01);
+  EXPECT_FALSE(scan.points[80].clipped);
+  EXPECT_TRUE(std::isnan(scan.points[80].range_m));
+}
+
+TEST(Detector, ReadsEveryFormat) {
+  const Canvas canvas = Canvas({161, 119}).stripe(40.7, 6).noise(1);
+  for (const PixelFormat format : all_formats) {
+    SCOPED_TRACE(name_of(format));
+    expect_stripe(measure(canvas.frame(format)), 40.7, 0.15);
+  }
+}
+
+TEST(Detector, GivesTheSameForTheSameSamplesHoweverPacked) {
+  const Canvas canvas = Canvas({161, 119}).stripe(40.7, 6).noise(3);
+  const auto same = [&](PixelFormat a, PixelFormat b) {
+    return same_bits(measure(canvas.frame(a)), measure(canvas.frame(b)));
+  };
+  EXPECT_TRUE(same(PixelFormat::yuyv, PixelFormat::yuv422));
+  EXPECT_TRUE(same(PixelFormat::uyvy, PixelFormat::yuv422));
+  EXPECT_TRUE(same(PixelFormat::nv12, PixelFormat::yuv420));
+  EXPECT_TRUE(same(PixelFormat::bgr, PixelFormat::rgb));
+}
+
+TEST(Detector, FollowsThinAndWideStripesUpTo45Degrees) {
+  for (const double width_px : {2.0, 8.0, 30.0}) {
+    for (const double slope : {0.0, 0.4, -1.0}) {
+      SCOPED_TRACE(::testing::Message() << width_px << " px wide, slope " << slope);
+      const auto row = [&](int x) { return 160.2 + slope * (x - 80); };
+      expect_stripe(
+          measure(Canvas({160, 320}).stripe(row, width_px * std::hypot(1, slope)).noise(1).frame()),
+          row, 0.2 + width_px / 50);
+    }
+  }
+}
+
+TEST(Detector, CentresAWhiteCoreInAWideGlow) {
+  const Scan scan = measure(Canvas({160, 240}, {0, 0, 0})
+                                .stripe(120.4, 14, {600, 600, 600})
+                                .stripe(120.4, 60, {260, 20, 90})
+                                .frame());
+  expect_stripe(scan, 120.4, 0.1);
+  EXPECT_TRUE(scan.points[80].clipped);
+}
+
+TEST(Detector, FindsOnlyTheLasersColour) {
+  const Frame frame = Canvas({160, 200})
+                          .stripe(30)
+                          .stripe(70, 4, {15, 110, 15})
+                          .stripe(110, 4, {15, 15, 110})
+                          .stripe(170, 4, {150, 150, 150})
+                          .frame();
+  expect_stripe(measure(frame), 30, 0.1);
+  expect_stripe(measure(frame, {{"laser", "green"}}), 70, 0.1);
+  expect_stripe(measure(frame, {{"laser", "blue"}}), 110, 0.1);
+  expect_stripe(measure(frame, {{"laser", "mono"}}), 170, 0.1);
+  expect_stripe(measure(frame, {{"hue", "90:150"}}), 70, 0.1);
+  expect_stripe(measure(Canvas(small).stripe(50, 4, {110, 110, 10}).frame(), {{"laser", "60"}}), 50,
+                0.1);
+}
+
+TEST(Detector, ObeysItsBounds) {
+  const Frame frame = Canvas(small).stripe(60).frame();
+  for (const auto& option : Options{{"saturation", "0.9"},
+                                    {"lightness", "0.5"},
+                                    {"width", "6"},
+                                    {"width", "0:3"},
+                                    {"hue", "10:40"},
+                                    {"roi", "0,0,160,50"}}) {
+    EXPECT_EQ(count_status(measure(frame, {option}), Status::no_laser), 160)
+        << option.first << " " << option.second;
+  }
+  EXPECT_EQ(count_status(measure(frame, {{"roi", "13,40,100,500"}}), Status::ok), 100);
+}
+
+TEST(Detector, InventsNothing) {
+  const auto points = [](Canvas canvas) {
+    return count_status(measure(canvas.noise(2).frame()), Status::ok);
+  };
+  EXPECT_EQ(points(Canvas(small).noise(20, 7)), 0) << "noise";
+  EXPECT_EQ(points(Canvas(small).stripe(60, 5, {40, -70, -70})), 0) << "a red cable";
+  EXPECT_EQ(points(Canvas(small).stripe(60, 3, {120, 120, 120})), 0) << "a white wire";
+  EXPECT_EQ(points(Canvas(small, {90, 55, 20}).stripe(60, 4, {90, 55, 20})), 0)
+      << "a highlight in lamplight";
+  EXPECT_EQ(points(Canvas(small).spot(80, 60, 9, {160, 40, 40})), 0) << "a diode";
+  EXPECT_EQ(points(Canvas(small).add({120, 0, 0}, [](int, int y) { return y > 60; })), 0)
+      << "the edge of a red box";
+  EXPECT_EQ(points(Canvas(small, {255, 255, 255})), 0) << "glare";
+}
+
+TEST(Detector, KeepsAThinPoleAndNothingBesideIt) {
+  const Scan scan = measure(
+      Canvas(small).stripe([](int x) { return x >= 77 && x < 84 ? 50 : NAN; }, 3).noise(2).frame());
+  EXPECT_EQ(count_status(scan, Status::ok), 7);
+  EXPECT_NEAR(scan.points[77].v_px, 50, 0.2);
+}
+
+TEST(Detector, KeepsStepsSharp) {
+  for (const double step_px : {1.5, 4.0, 30.0}) {
+    SCOPED_TRACE(step_px);
+    const auto row = [&](int x) { return 50 + (x / 27 % 2) * step_px; };
+    expect_stripe(measure(Canvas(small).stripe(row, 3).noise(1).frame()), row, 0.2);
+  }
+}
+
+TEST(Detector, ChoosesAmongStripes) {
+  const Frame twins = Canvas(small).stripe(30).stripe(90).frame();
+  const Scan tied = measure(twins);
+  EXPECT_EQ(count_status(tied, Status::ambiguous), 160);
+  EXPECT_TRUE(std::isnan(tied.points[80].v_px));
+  expect_stripe(measure(twins, {{"peak", "nearest"}}), 30, 0.1);
+  expect_stripe(measure(twins, {{"peak", "farthest"}}), 90, 0.1);
+  expect_stripe(measure(Canvas(small).stripe(30, 4, 0.5 * Canvas::red_light).stripe(90).frame()),
+                90, 0.1);
+}
+
+TEST(Detector, SubtractsABackgroundOfAnyFormat) {
+  const Canvas off = Canvas(small).stripe(30);
+  const Frame on = Canvas(off).stripe(90, 4, 0.4 * Canvas::red_light).noise(1).frame();
+  expect_stripe(measure(on), 30, 0.1);
+  expect_stripe(measure(on, {}, {}, off.frame()), 90, 0.1);
+  expect_stripe(measure(on, {}, {}, off.frame(PixelFormat::yuv444)), 90, 0.1);
+  expect_stripe(measure(on, {{"detector", "classic"}}, {}, off.frame()), 90, 1);
+}
+
+TEST(Detector, ClassicTakesTheMiddleOfTheLightestRun) {
+  const auto band = [](int first, int last) {
+    return [=](int, int y) { return y >= first && y <= last; };
+  };
+  const Frame frame = Canvas(small, {0, 0, 0})
+                          .add({120, 0, 0}, band(20, 22))
+                          .add({250, 10, 10}, band(70, 73))
+                          .add({255, 254, 254}, band(100, 104))
+                          .frame();
+  expect_stripe(measure(frame, {{"detector", "classic"}}), 71.5, 0);
+  expect_stripe(measure(frame, {{"detector", "classic"}, {"peak", "nearest"}}), 21, 0);
+  expect_stripe(measure(frame, {{"detector", "classic"}, {"laser", "mono"}}), 102, 0);
+}
+
+TEST(Detector, CentresAPointerAndIgnoresAStripe) {
+  for (const double width_px : {3.0, 8.0, 20.0}) {
+    for (const double strength : {1.0, 20.0}) {
+      const Scan scan = measure(Canvas({160, 200})
+                                    .spot(70.3, 110.8, width_px, strength * Canvas::red_light)
+                                    .noise(1)
+                                    .frame(),
+                                {{"shape", "dot"}});
+      ASSERT_EQ(scan.points.size(), 1U);
+      EXPECT_NEAR(scan.points[0].u_px, 70.3, 0.1) << width_px << " px, strength " << strength;
+      EXPECT_NEAR(scan.points[0].v_px, 110.8, 0.1);
+    }
+  }
+  EXPECT_EQ(measure(Canvas(small).stripe(60).frame(), {{"shape", "dot"}}).points[0].status,
+            Status::no_laser);
+}
+
+TEST(Detector, ClassicFindsAPointer) {
+  const Scan classic = measure(Canvas(small, {0, 0, 0}).spot(40.5, 30, 6, {250, 0, 0}).frame(),
+                               {{"shape", "dot"}, {"detector", "classic"}});
+  EXPECT_NEAR(classic.points[0].u_px, 40.5, 0.1);
+}
+
+TEST(Detector, TakesFramesOfAnySize) {
+  for (const Size size : {Size{1, 1}, Size{1, 70}, Size{70, 1}, Size{3, 2}, Size{129, 17}}) {
+    for (const PixelFormat format : {PixelFormat::bgr, PixelFormat::yuyv, PixelFormat::yuv420}) {
+      const Frame frame = Canvas(size).noise(2).frame(format);
+      EXPECT_EQ(count_status(measure(frame), Status::no_laser), size.width);
+      EXPECT_EQ(count_status(measure(frame, {{"lines", "rows"}}), Status::no_laser), size.height);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace rangeline::testing
