@@ -96,28 +96,17 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
   return seed;
 }
 
-#if WIDE
-#define ITEM_SEEDS STRIP_SEEDS
-#else
-#define ITEM_SEEDS 1
-#endif
-
-// A work-item for each ITEM_SEEDS seeds.
-__kernel void classify(Setup p, __global const struct Stretch* restrict stretches, Cells cells,
-                       BandValues peaks, BandValues roughness,
-                       __global struct Seed* restrict seeds) {
-  const int first = get_global_id(0) * ITEM_SEEDS;
-  const int strip = first / STRIP_SEEDS;
-  if (strip >= p->strips) return;
-  const struct Stretch stretch = stretches[strip];
+// Writes `count` of a strip's seeds, from rank `first`.
+static void classify_seeds(Setup p, int strip, int first, int count, struct Stretch stretch,
+                           Cells cells, BandValues peaks, BandValues roughness,
+                           __global struct Seed* seeds) {
   int keys[STRIP_SEEDS];
   vstore4(stretch.first <= stretch.last ? strongest_peaks(p, peaks, strip, stretch) : (int4)0, 0,
           keys);
-  for (int i = first; i < first + ITEM_SEEDS; ++i) {
-    const int key = keys[i % STRIP_SEEDS];
+  for (int rank = first; rank < first + count; ++rank) {
     struct Seed seed = {VERDICT_NONE};
-    if (key != 0) {
-      const Peak peak = unpack_peak(p, key >> 16, key & 0xffff);
+    if (keys[rank] != 0) {
+      const Peak peak = unpack_peak(p, keys[rank] >> 16, keys[rank] & 0xffff);
       const float rough = roughness_near(p, roughness, strip, peak.band);
       if (peak.scale > 0 ||
           peak.response > faintest_fine_peak * CELL_SCALE * rough / p->sensitivity) {
@@ -125,6 +114,14 @@ __kernel void classify(Setup p, __global const struct Stretch* restrict stretche
         if (seed.step < stretch.first || seed.step > stretch.last) seed.verdict = VERDICT_NONE;
       }
     }
-    seeds[i] = seed;
+    seeds[strip * STRIP_SEEDS + rank] = seed;
   }
+}
+
+// For a CPU: a work-item for each strip.
+__kernel void classify(Setup p, __global const struct Stretch* restrict stretches, Cells cells,
+                       BandValues peaks, BandValues roughness,
+                       __global struct Seed* restrict seeds) {
+  const int strip = get_global_id(0);
+  classify_seeds(p, strip, 0, STRIP_SEEDS, stretches[strip], cells, peaks, roughness, seeds);
 }

@@ -54,6 +54,7 @@ static void read_profile(Setup p, Picture picture, int line, int origin, int cou
     pitch[c] = p->by_rows ? channel->pitch : channel->stride;
     shift[c] = p->by_rows ? channel->x_shift : channel->y_shift;
   }
+#pragma unroll 4
   for (int i = 0; i < count; ++i) {
     const int step = min(max(origin + i, 0), p->steps - 1);
     profile[i] = w.x * start[0][step * pitch[0]] + w.y * start[1][(step >> shift[1]) * pitch[1]] +

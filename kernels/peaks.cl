@@ -1,6 +1,6 @@
 // Picks the few peaks of a strip that are worth a careful look.
 
-typedef __global const short* restrict BandValues;
+typedef __global const short* BandValues;
 
 typedef struct {
   float step;

@@ -1,6 +1,6 @@
 // The place, width and height of a ridge in a strip's cells.
 
-typedef __global const uint* restrict Cells;
+typedef __global const uint* Cells;
 
 static float4 cell_at(Setup p, Cells strip_cells, int step) {
   return unpack_cell(strip_cells[min(max(step, p->first_step), p->end_step - 1) * TILE_STRIPS]);

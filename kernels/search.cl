@@ -5,16 +5,19 @@
 #if WIDE
 typedef short16 Lanes;
 typedef int16 CellLanes;
-#define LANES TILE_STRIPS
+
 #define ITEM_BANDS WIDE_SEARCH_BANDS
+#define UNROLL 1
 #define LOAD_CELLS(at) as_int16(vload16(0, at))
 #define STORE_LANES(value, at) vstore16(value, 0, at)
 #define TO_LANES convert_short16
 #else
 typedef short Lanes;
 typedef int CellLanes;
-#define LANES 1
+
 #define ITEM_BANDS 1
+#define UNROLL \
+  80  // All of ITEM_STEPS, so that the loads overlap and the samples stay in registers.
 #define LOAD_CELLS(at) (int)*(at)
 #define STORE_LANES(value, at) *(at) = (value)
 #define TO_LANES convert_short
@@ -57,12 +60,10 @@ static Lanes mix_channels(Lanes r, Lanes g, Lanes b, int4 sixteenths) {
 // `roughness` is the sum of a band's finest bulges: noise and texture that a stripe must stand
 // above. `responses`, which only the inspector passes, takes every response: by band, place and
 // strip.
-__kernel void search(Setup p, __global const uint* restrict cells, __global short* restrict peaks,
-                     __global short* restrict roughness, __global short* restrict responses) {
-  const int strip = p->first_tile * TILE_STRIPS + get_global_id(0) * LANES;
-  const int first_band = get_global_id(1) * ITEM_BANDS;
-  if (strip >= p->end_tile * TILE_STRIPS) return;
-  const int bands = min(ITEM_BANDS, p->bands - first_band);
+static void search_bands(Setup p, int strip, int first_band, __global const uint* cells,
+                         __global short* peaks, __global short* roughness,
+                         __global short* responses) {
+  const int bands = ITEM_BANDS == 1 ? 1 : min(ITEM_BANDS, p->bands - first_band);
   const int count = bands * BAND_STEPS + 2 * HALO_STEPS;
   const int origin = p->first_step + first_band * BAND_STEPS - HALO_STEPS;
   const bool mono = p->gate.mono;
@@ -78,6 +79,7 @@ __kernel void search(Setup p, __global const uint* restrict cells, __global shor
   Lanes* tint = tint_store + 1;
   Lanes last_light = 0;
   Lanes last_tint = 0;
+#pragma unroll UNROLL
   for (int i = 0; i < count; ++i) {
     const int step = min(max(origin + i, p->first_step), p->end_step - 1);
     const CellLanes cell = LOAD_CELLS(strip_cells + step * TILE_STRIPS);
@@ -123,17 +125,28 @@ __kernel void search(Setup p, __global const uint* restrict cells, __global shor
         peak = greater(peak, preferred << PLACE_BITS | (Lanes)(first_place(scale) + n));
       }
       best[band] = greater(best[band], peak);
-      for (int n = 0; responses && n < places; ++n) {
+      if (!responses) continue;
+#pragma unroll
+      for (int n = 0; n < places; ++n) {
         const int slot = ((first_band + band) << PLACE_BITS) + first_place(scale) + n;
         STORE_LANES(ridge_response(light, tint, first + n, mono),
                     responses + slot * p->strips + strip);
       }
     }
-    for (int i = 0; scale + 1 < SCALES && i + 1 < count >> (scale + 1); ++i) {
+    const int coarser = scale + 1 < SCALES ? (count >> (scale + 1)) - 1 : 0;
+#pragma unroll UNROLL
+    for (int i = 0; i < coarser; ++i) {
       light[i] = (light[2 * i] + light[2 * i + 2]) >> 1;
       tint[i] = (tint[2 * i] + tint[2 * i + 2]) >> 1;
     }
   }
   for (int band = 0; band < bands; ++band)
     STORE_LANES(best[band], peaks + (first_band + band) * p->strips + strip);
+}
+
+// For a CPU: a work-item for each ITEM_BANDS bands of a tile.
+__kernel void search(Setup p, __global const uint* restrict cells, __global short* restrict peaks,
+                     __global short* restrict roughness, __global short* restrict responses) {
+  search_bands(p, (p->first_tile + get_global_id(0)) * TILE_STRIPS, get_global_id(1) * ITEM_BANDS,
+               cells, peaks, roughness, responses);
 }

@@ -66,9 +66,10 @@ static bool is_round(Setup p, Hits hits, int line, int rank) {
   float heights = highest.height;
   for (int direction = -1; direction <= 1; direction += 2) {
     float step = hits.steps[hit_index(p, rank, line)];
-    for (int away = 1; away <= MOST_REACH; ++away) {
+    for (int away = 1;; ++away) {
       const int next_rank = continuation(p, hits, line + direction * away, step, highest.width);
       if (next_rank < 0) break;
+      if (away > 3 * highest.width) return false;
       const int i = hit_index(p, next_rank, line + direction * away);
       step = hits.steps[i];
       heights += hits.hits[i].height;

@@ -52,8 +52,8 @@ class Search {
     Launch launch;
     bool reads_frame = false;  ///< As its second argument.
   };
-  void add_coarse_stages(const Device& device, const kernel::Params& params);
-  void add_fine_stages(const Device& device, const kernel::Params& params, const Shared& shared);
+  void add_strip_stages(const Device& device, const kernel::Params& params);
+  void add_line_stages(const Device& device, const kernel::Params& params, const Shared& shared);
 
   Buffers buffers_;
   std::vector<Stage> stages_;

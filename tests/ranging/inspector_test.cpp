@@ -51,7 +51,7 @@ TEST(Inspector, RendersViewsAndReadsPixels) {
   const auto section = inspector.cross_section(7);
   ASSERT_EQ(section.size(), 80U);
   EXPECT_NEAR(section[41].rgb[0], 200.0 / 255, 1e-5);
-  EXPECT_EQ(inspector.stage_times().front().stage, "condense");
+  EXPECT_EQ(inspector.stage_times().back().stage, "choose");
 }
 
 TEST(Tune, FindsColourDirectionAndWidth) {

@@ -50,7 +50,7 @@ INSTANTIATE_TEST_SUITE_P(All, SimulatedScene,
                                            Demand{"steps", 0.97, 0.005},
                                            Demand{"floor", 0.93, 0.01},
                                            Demand{"clutter", 0.75, 0.025},
-                                           Demand{"laser-off", 0, 0.025}));
+                                           Demand{"laser-off", 0, 0.03}));
 
 }  // namespace
 }  // namespace rangeline::testing

@@ -19,9 +19,10 @@ bool is_round(const Crossings& crossings, int line, const Crossing& own) {
   double heights = own.hit.height;
   for (const int direction : {-1, 1}) {
     double step = own.step;
-    for (int away = 1; away <= MOST_REACH; ++away) {
+    for (int away = 1;; ++away) {
       const Crossing* found = closest_on(crossings, line + direction * away, step);
       if (found == nullptr || std::abs(found->step - step) > 1.5 + highest.width / 4) break;
+      if (away > 3.0 * highest.width) return false;
       step = found->step;
       heights += found->hit.height;
       if (found->hit.height > highest.height) highest = found->hit;
