@@ -29,6 +29,9 @@ Grid settle_grid(const std::vector<BoardView>& views, const Board& board, Report
   const Grid usual = std::ranges::max(
       seen, {}, [&](Grid grid) { return std::pair(std::ranges::count(seen, grid), grid.count()); });
   if (std::ranges::count(seen, given) > 0 && given.count() >= usual.count()) return given;
+  // Clutter shows a small grid now and then, but not the same one in most pictures.
+  if (2 * std::ranges::count(seen, usual) < std::max<std::ptrdiff_t>(std::ssize(seen), 3))
+    return given;
   const bool counted_squares = given == Grid{usual.columns + 1, usual.rows + 1};
   report.corrections.push_back(fmt::format("The board has {} inner corners, not {}{}.",
                                            grid_text(usual), grid_text(board.grid),
@@ -77,25 +80,43 @@ Bundle place_through_lens(const std::vector<Surface>& boards, Size size, const J
   return fit_lens(boards, size);
 }
 
-/// Leaves out the boards that no pose explains. False if there were none.
-bool drop_misshapen(std::vector<Surface>& boards, const Lens& lens, Report& report) {
-  const auto scatter_px = [&](const Surface& board) {
-    return robust_sigma(mark_residuals_px(board, lens));
-  };
-  std::vector<double> scatters_px;
-  std::ranges::transform(boards, std::back_inserter(scatters_px), scatter_px);
-  const double limit_px = std::max(4 * median(scatters_px), 0.4);
-  return 0 < std::erase_if(boards, [&](const Surface& board) {
-           if (scatter_px(board) <= limit_px) return false;
-           report.views[board.view].leave_out(fmt::format(
-               "its corners lie {:.1f} px off: blurred, moving or bent", scatter_px(board)));
-           return true;
-         });
+std::vector<double> mark_misses_px(const Surface& board, const Lens& lens) {
+  const std::vector<double> residuals = mark_residuals_px(board, lens);
+  std::vector<double> misses;
+  for (std::size_t i = 0; i < residuals.size(); i += 2) {
+    misses.push_back(std::hypot(residuals[i], residuals[i + 1]));
+  }
+  return misses;
+}
+
+/// Leaves out the boards that no pose explains, and single marks that were found in the wrong
+/// place. False if there was nothing to leave out.
+bool drop_misfits(std::vector<Surface>& boards, const Lens& lens, Report& report) {
+  std::vector<double> typical_px;
+  for (const Surface& board : boards) typical_px.push_back(median(mark_misses_px(board, lens)));
+  const double limit_px = std::max(4 * median(typical_px), 0.5);
+  bool dropped = false;
+  for (Surface& board : boards) {
+    const std::vector<double> misses_px = mark_misses_px(board, lens);
+    std::vector<Mark> kept;
+    if (median(misses_px) > limit_px) {
+      report.views[board.view].leave_out(
+          fmt::format("its corners lie {:.1f} px off: blurred, moving or bent", median(misses_px)));
+    } else {
+      for (std::size_t i = 0; i < misses_px.size(); ++i) {
+        if (misses_px[i] < 4 * limit_px) kept.push_back(board.marks[i]);
+      }
+    }
+    dropped = dropped || kept.size() < board.marks.size();
+    board.marks = std::move(kept);
+  }
+  std::erase_if(boards, [](const Surface& board) { return board.marks.empty(); });
+  return dropped;
 }
 
 Bundle fit_boards(const std::vector<Surface>& boards, Size size, const Job& job, Report& report) {
   Bundle bundle = place_through_lens(boards, size, job);
-  if (drop_misshapen(bundle.surfaces, bundle.optics.lens, report)) {
+  if (drop_misfits(bundle.surfaces, bundle.optics.lens, report)) {
     bundle = place_through_lens(bundle.surfaces, size, job);
   }
   const double scatter_px = mark_scatter_px(bundle);

@@ -53,6 +53,7 @@ LaserSighting LaserFinder::look(const Frame& frame, const Settings& settings) {
     for (const Point& point : scan.points) {
       if (point.status != Status::ok) continue;
       seen.points.emplace_back(point.u_px, point.v_px);
+      seen.widths_px.push_back(point.width_px);
       seen.strength += point.intensity;
     }
     if (seen.points.size() >= least_points && seen.strength > best.strength) best = std::move(seen);

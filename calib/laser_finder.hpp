@@ -11,9 +11,10 @@
 namespace rangeline::calib {
 
 struct LaserSighting {
-  Pixels points;         ///< None if no laser was seen; one for a pointer.
-  double strength = 0;   ///< The sum of their intensities.
-  bool upright = false;  ///< The stripe runs down the picture.
+  Pixels points;                  ///< None if no laser was seen; one for a pointer.
+  std::vector<double> widths_px;  ///< Of each point.
+  double strength = 0;            ///< The sum of their intensities.
+  bool upright = false;           ///< The stripe runs down the picture.
   std::optional<double> hue_deg;
 
   [[nodiscard]] bool found() const { return !points.empty(); }

@@ -30,9 +30,8 @@ std::optional<double> sum_up(Report& report, const std::string& label, ViewError
   }
   if (shares.empty()) return std::nullopt;
   report.facts.push_back(
-      {label,
-       fmt::format("{:.2f} mm, or {:.2f}% of the distance (worst {:.2f}%)", 1000 * rms(lengths_m),
-                   100 * rms(shares), 100 * std::ranges::max(shares))});
+      {label, fmt::format("{:.2f} mm, or {:.2f}% (worst {:.2f}%)", 1000 * rms(lengths_m),
+                          100 * rms(shares), 100 * std::ranges::max(shares))});
   return rms(shares);
 }
 
@@ -69,7 +68,7 @@ void grade(Report& report) {
   }
   const auto [near_m, far_m] = calibrated_span_m(report);
   report.grade = held_out && share <= good_share ? Grade::good : Grade::rough;
-  report.verdict = fmt::format("{}: expect ranges within about {:.2f}% from {} to {}{}.",
+  report.verdict = fmt::format("{}: expect errors of about {:.2f}% from {} to {}{}.",
                                report.grade == Grade::good ? "Good" : "Rough", 100 * share,
                                length_text(near_m), length_text(far_m),
                                held_out ? "" : ", but there were too few views to check that");

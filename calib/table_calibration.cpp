@@ -105,7 +105,7 @@ Report calibrate_table(const Table& table, TableLayout layout, const Job& job) {
     advise_on_distances(report);
     if (whole_pixels) {
       report.advice.emplace_back(
-          "Whole pixels limit the far ranges. `calibrate wall` reads pictures to a fraction of "
+          "Whole pixels limit the far ranges. 'calibrate wall' reads pictures to a fraction of "
           "one.");
     }
   });

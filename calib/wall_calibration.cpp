@@ -37,8 +37,10 @@ std::optional<Spot> middle_of(const WallView& view, std::size_t index, Shape sha
   });
   if (!line) return std::nullopt;
   const Vector3d run = line->last_ray - line->first_ray;
+
+  // A pointer's dot, when near, is wide enough to pass for a very short stripe.
+  if (std::abs(run[along]) < 0.05) return std::nullopt;
   const Vector3d ray = line->first_ray - run * line->first_ray[along] / run[along];
-  if (!ray.allFinite()) return std::nullopt;
   return Spot{index, project(lens, ray), line->scatter_px};
 }
 
@@ -173,7 +175,7 @@ Report calibrate_wall(std::vector<WallView> views, Job job) {
     if (stripe && !job.camera) {
       report.advice.emplace_back(
           "This holds in the middle of the picture. Towards its sides, distortion and any slant of "
-          "the stripe add errors; --camera or `calibrate board` removes them.");
+          "the stripe add errors; --camera or 'calibrate board' removes them.");
     }
     advise_on_distances(report);
   });

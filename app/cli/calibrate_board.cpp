@@ -91,7 +91,8 @@ int run_calibrate_board(const CalibrateRequest& request, const calib::Board& boa
   SetupLayers layers = request.layers();
   const auto source =
       open_frame_source(request.pipeline->sources, {.camera = layers.camera(), .warn = tell});
-  const calib::Job job = request.job_for(layers.over(source->setup())->rig);
+  calib::Job job = request.job_for(layers.over(source->setup())->rig);
+  job.rig.settings.shape = Shape::line;
   if (source->info().live) {
     return request.conclude(calibrate_board(coached_views(*source, board, job), board, job));
   }

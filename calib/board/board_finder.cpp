@@ -5,9 +5,9 @@
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "calib/board/board_picture.hpp"
 #include "calib/board/symmetry.hpp"
 #include "calib/fit/statistics.hpp"
-#include "core/files/convert.hpp"
 
 namespace rangeline::calib {
 namespace {
@@ -18,59 +18,48 @@ struct RoughGrid {
   std::vector<cv::Point2f> points;
 };
 
-cv::Mat1b least_lit_channel(const Frame& frame, std::optional<double> laser_hue_deg) {
-  const Frame bgr = to_bgr(frame);
-  const Plane plane = bgr.layout().planes[0];
-  // cv::Mat has no view of constant pixels; these are only read.
-  const cv::Mat pixels(bgr.size().height, bgr.size().width, CV_8UC3,
-                       const_cast<std::uint8_t*>(bgr.bytes().data()) + plane.offset_bytes,
-                       plane.stride_bytes);
-  cv::Mat1b channel;
-  if (!laser_hue_deg) {
-    cv::cvtColor(pixels, channel, cv::COLOR_BGR2GRAY);
-  } else {
-    const bool bluish = *laser_hue_deg > 100 && *laser_hue_deg < 300;
-    cv::extractChannel(pixels, channel, bluish ? 2 : 0);
+/// By how much, typically, two opposite squares at a corner are both lighter than the other two,
+/// judged so far from it, in squares, across and down.
+double corner_contrast(const cv::Mat1b& picture, const RoughGrid& rough, cv::Point2d reach) {
+  const int columns = rough.grid.columns;
+  std::vector<double> contrasts;
+  for (int i = 0; i + columns < rough.grid.count(); ++i) {
+    if ((i + 1) % columns == 0) continue;
+    const cv::Point2f& corner = rough.points[i];
+    const auto level = [&](double across, double down) {
+      const cv::Point2f at = corner + (rough.points[i + 1] - corner) * across * reach.x +
+                             (rough.points[i + columns] - corner) * down * reach.y;
+      cv::Mat1f sample;
+      cv::getRectSubPix(picture, {1, 1}, at, sample, CV_32F);
+      return double{sample(0)};
+    };
+    const auto [one_low, one_high] = std::minmax({level(1, 1), level(-1, -1)});
+    const auto [other_low, other_high] = std::minmax({level(1, -1), level(-1, 1)});
+    contrasts.push_back(std::max(one_low - other_high, other_low - one_high));
   }
-  return channel;
+  return median(contrasts);
 }
 
-/// The level that this share of the pixels stays under.
-double level_below(const cv::Mat1b& picture, double share) {
-  std::array<int, 256> counts{};
-  for (const std::uint8_t level : picture) ++counts[level];
-  double left = share * static_cast<double>(picture.total());
-  int level = 0;
-  while (level < 255 && (left -= counts[level]) > 0) ++level;
-  return level;
+/// The gaps between circles pass for corners too, at another pitch. Only squares are as dark all
+/// along their edges as in their middle.
+bool has_squares(const cv::Mat1b& picture, const RoughGrid& rough) {
+  const double least = std::max(0.35 * corner_contrast(picture, rough, {0.5, 0.5}), 5.0);
+  for (const double along : {0.15, 0.5, 0.85}) {
+    for (const cv::Point2d& reach : {cv::Point2d(along, 0.15), cv::Point2d(0.15, along)}) {
+      if (corner_contrast(picture, rough, reach) < least) return false;
+    }
+  }
+  return true;
 }
 
-/// A copy of at most `side_px`, with the contrast that a dark board lacks beside a bright stripe.
-cv::Mat1b prepared(const cv::Mat1b& picture, int side_px) {
-  const double scale = std::min(1.0, 1.0 * side_px / std::max(picture.cols, picture.rows));
-  cv::Mat1b small;
-  cv::resize(picture, small, {cvCeil(picture.cols * scale), cvCeil(picture.rows * scale)}, 0, 0,
-             cv::INTER_AREA);
-  const double gain = 200 / std::clamp(level_below(small, 0.96), 10.0, 200.0);
-  small *= gain;
-  return small;
-}
-
-RoughGrid rough_chessboard(const cv::Mat1b& picture, Grid expected) {
+RoughGrid rough_chessboard(const cv::Mat1b& picture) {
   RoughGrid rough;
   cv::Mat counts;
-  if (cv::findChessboardCornersSB(picture, {3, 3}, rough.points, cv::CALIB_CB_LARGER, counts)) {
-    rough.grid = {counts.cols, counts.rows};
+  if (!cv::findChessboardCornersSB(picture, {3, 3}, rough.points, cv::CALIB_CB_LARGER, counts)) {
+    return {};
   }
-  if (rough.grid.count() >= expected.count()) return rough;
-  // The older method copes better with some boards that a thick stripe cuts in two.
-  std::vector<cv::Point2f> corners;
-  if (picture.total() < 500'000 &&
-      cv::findChessboardCorners(picture, {expected.columns, expected.rows}, corners,
-                                cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_FAST_CHECK)) {
-    return {expected, corners};
-  }
-  return rough;
+  rough.grid = {counts.cols, counts.rows};
+  return has_squares(picture, rough) ? rough : RoughGrid{};
 }
 
 RoughGrid rough_circles(const cv::Mat1b& picture, const Board& board) {
@@ -82,7 +71,7 @@ RoughGrid rough_circles(const cv::Mat1b& picture, const Board& board) {
   blobs.minConvexity = 0.85F;
   const int layout = board.pattern == Pattern::acircles ? cv::CALIB_CB_ASYMMETRIC_GRID
                                                         : cv::CALIB_CB_SYMMETRIC_GRID;
-  // Opening wipes out a thin bright stripe, which would cut each dark circle in its way in two.
+  // Opening wipes out what is left of the stripe, which would cut dark circles in two.
   cv::Mat1b opened;
   cv::morphologyEx(picture, opened, cv::MORPH_OPEN,
                    cv::getStructuringElement(cv::MORPH_ELLIPSE, {5, 5}));
@@ -99,14 +88,21 @@ RoughGrid rough_circles(const cv::Mat1b& picture, const Board& board) {
 }
 
 /// Tries a small copy first, which is quick and finds all but distant boards.
-RoughGrid rough_grid(const cv::Mat1b& picture, const Board& board) {
+RoughGrid rough_grid(const cv::Mat1b& picture, const LaserSighting& laser, const Board& board) {
+  struct Attempt {
+    int side_px;
+    bool bridged;
+    bool evened;
+  };
   RoughGrid best;
-  for (const int side_px : {640, 1400}) {
-    const cv::Mat1b small = prepared(picture, side_px);
+  for (const auto [side_px, bridged, evened] :
+       {Attempt{640, false, false}, Attempt{640, true, true}, Attempt{1400, true, false}}) {
+    cv::Mat1b small = reduced(bridged ? without_stripe(picture, laser) : picture, side_px);
     if (std::min(small.cols, small.rows) < 32) break;
+    if (evened) small = evenly_lit(small);
     RoughGrid rough;
     try {
-      rough = board.pattern == Pattern::chessboard ? rough_chessboard(small, board.grid)
+      rough = board.pattern == Pattern::chessboard ? rough_chessboard(small)
                                                    : rough_circles(small, board);
     } catch (const cv::Exception&) {
       continue;  // OpenCV's finders assert on some clutter, where they should find nothing.
@@ -115,16 +111,13 @@ RoughGrid rough_grid(const cv::Mat1b& picture, const Board& board) {
     const cv::Point2f half(0.5F, 0.5F);
     for (cv::Point2f& point : rough.points) point = (point + half) * scale - half;
     if (rough.grid.count() > best.grid.count()) best = rough;
-    if (best.grid.count() >= board.grid.count() || small.size() == picture.size()) break;
+    if (best.grid.count() >= board.grid.count()) break;
   }
   return best;
 }
 
-std::vector<Mark> refined_marks(const cv::Mat1b& picture, const RoughGrid& rough,
+std::vector<Mark> refined_marks(const cv::Mat1f& picture, const RoughGrid& rough,
                                 const Board& board) {
-  cv::Mat1f smooth;
-  picture.convertTo(smooth, CV_32F);
-  cv::GaussianBlur(smooth, smooth, {}, 0.8);
   std::vector<Mark> marks;
   for (int i = 0; i < rough.grid.count(); ++i) {
     const cv::Point2f& point = rough.points[i];
@@ -136,7 +129,7 @@ std::vector<Mark> refined_marks(const cv::Mat1b& picture, const RoughGrid& rough
     const double radius_px = board.pattern == Pattern::chessboard
                                  ? std::clamp(0.5 * spacing_px, 3.0, 20.0)
                                  : 0.55 * spacing_px;
-    if (const auto centre = centre_of_symmetry(smooth, {point.x, point.y}, radius_px)) {
+    if (const auto centre = centre_of_symmetry(picture, {point.x, point.y}, radius_px)) {
       marks.push_back({board.position_m(i % rough.grid.columns, i / rough.grid.columns), *centre});
     }
   }
@@ -153,13 +146,12 @@ std::string why_no_board(const cv::Mat1b& picture, const Board& board) {
 
 }  // namespace
 
-BoardSighting find_board(const Frame& frame, const Board& board,
-                         std::optional<double> laser_hue_deg) {
+BoardSighting find_board(const Frame& frame, const Board& board, const LaserSighting& laser) {
   constexpr std::size_t least_marks = 12;
-  const cv::Mat1b picture = least_lit_channel(frame, laser_hue_deg);
-  const RoughGrid rough = rough_grid(picture, board);
+  const cv::Mat1b picture = least_lit_channel(frame, laser.hue_deg);
+  const RoughGrid rough = rough_grid(picture, laser, board);
   if (rough.grid.count() == 0) return {.why_not = why_no_board(picture, board)};
-  std::vector<Mark> marks = refined_marks(picture, rough, board);
+  std::vector<Mark> marks = refined_marks(measurable(picture, laser), rough, board);
   if (marks.size() < std::max(least_marks, rough.points.size() * 2 / 3)) {
     return {.why_not = "too little of the board is in view and sharp"};
   }
@@ -176,8 +168,9 @@ std::optional<Board> other_board_in(const Frame& frame, const Board& board,
                                      {Pattern::acircles, board.grid},
                                      {Pattern::acircles, {rows, columns}}}};
   for (const Board& other : others) {
-    const BoardSighting seen = find_board(frame, other, laser_hue_deg);
-    if (seen.found()) return Board{other.pattern, seen.grid, board.square_m};
+    const BoardSighting seen = find_board(frame, other, {.hue_deg = laser_hue_deg});
+    if (seen.found() && 2 * seen.grid.count() > board.grid.count())
+      return Board{other.pattern, seen.grid, board.square_m};
   }
   return std::nullopt;
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "calib/board/board.hpp"
-#include "calib/pixels.hpp"
+#include "calib/laser_finder.hpp"
 #include "rangeline/frame.hpp"
 
 namespace rangeline::calib {
@@ -19,9 +19,8 @@ struct BoardSighting {
   [[nodiscard]] bool found() const { return !marks.empty(); }
 };
 
-/// Looks for the board in the colour channel that a laser of this hue lights least.
-BoardSighting find_board(const Frame& frame, const Board& board,
-                         std::optional<double> laser_hue_deg);
+/// Looks for the board past the stripe that was seen in the same frame.
+BoardSighting find_board(const Frame& frame, const Board& board, const LaserSighting& laser);
 
 /// Another pattern or count than `board`'s that the frame shows. It may take seconds.
 std::optional<Board> other_board_in(const Frame& frame, const Board& board,

@@ -53,7 +53,7 @@ BoardExaminer::BoardExaminer(const Board& board, const Job& job)
 
 BoardView BoardExaminer::examine(const Frame& frame, std::string name) {
   LaserSighting laser = finder_.find(frame);
-  BoardSighting board = find_board(frame, board_, laser.hue_deg);
+  BoardSighting board = find_board(frame, board_, laser);
   return {std::move(name), frame.size(), std::move(board), std::move(laser)};
 }
 

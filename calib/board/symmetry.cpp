@@ -42,8 +42,10 @@ std::vector<OppositePair> opposite_pairs(const cv::Mat1f& picture, const Pixel& 
     for (int x = y == 0 ? 1 : -steps; x <= steps; ++x) {
       if (x * x + y * y > steps * steps) continue;
       const Pixel offset = Pixel(x, y) * reach_px / steps;
-      pairs.push_back({level_at(picture, centre + offset) - level_at(picture, centre - offset),
-                       slope_at(picture, centre + offset) - slope_at(picture, centre - offset)});
+      const OppositePair pair{
+          level_at(picture, centre + offset) - level_at(picture, centre - offset),
+          slope_at(picture, centre + offset) - slope_at(picture, centre - offset)};
+      if (pair.slope.allFinite()) pairs.push_back(pair);
     }
   }
   return pairs;
@@ -73,6 +75,8 @@ std::optional<Pixel> centre_of_symmetry(const cv::Mat1f& picture, const Pixel& s
       information += weight * slope * slope.transpose();
       pull += weight * mismatch * slope;
     }
+    // With one of its two edges hidden, a corner could slide along the other.
+    if (information.determinant() < 0.1 * std::pow(information.trace(), 2)) return std::nullopt;
     const Pixel move = information.inverse() * pull;
     centre -= move;
     if (!((centre - start).norm() < radius_px / 2)) return std::nullopt;

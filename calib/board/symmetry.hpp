@@ -9,7 +9,8 @@ namespace rangeline::calib {
 
 /// The point near `start` around which the picture, within `radius_px`, looks the same when turned
 /// by half a turn. That holds for a chessboard's corner and for a circle, however tilted, blurred
-/// or exposed, and the pixels that a stripe spoils are outvoted. Nothing if there is no such point.
+/// or exposed, and pixels that are spoilt are outvoted, or skipped if they are NaN. Nothing if
+/// there is no such point.
 std::optional<Pixel> centre_of_symmetry(const cv::Mat1f& picture, const Pixel& start,
                                         double radius_px);
 

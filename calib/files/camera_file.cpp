@@ -69,7 +69,7 @@ std::vector<double> numbers_of(const KeyValue& entry, std::initializer_list<std:
 
 Lens pinhole_in(const CameraKeys& keys) {
   if (const KeyValue* entry = keys.find({"camera_matrix", "intrinsic_matrix", "intrinsics",
-                                         "intrinsic", "K", "M", "mtx", "cam_matrix", "K1", "M1"})) {
+                                         "intrinsic", "K", "M", "mtx", "cam_matrix", "M1"})) {
     const std::vector<double> m = numbers_of(*entry, {9, 4});
     if (m.size() == 4) return {m[0], m[1], m[2], m[3]};
     if (m[8] == 1 && m[6] == 0 && m[7] == 0) return {m[0], m[4], m[2], m[5]};

@@ -66,8 +66,8 @@ std::vector<KeyValue> xml_keys(const std::string& text, std::string_view origin)
   }
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
-    throw Error(concat(origin, ":", document.ErrorLineNum(), ": the XML is damaged or cut off (",
-                       document.ErrorName(), ")"));
+    throw Error(concat(origin, ", line ", document.ErrorLineNum(),
+                       ": the XML is damaged or cut off (", document.ErrorName(), ")"));
   }
   std::vector<KeyValue> keys;
   for (std::deque<const tinyxml2::XMLNode*> open{&document}; !open.empty(); open.pop_front()) {

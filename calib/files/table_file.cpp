@@ -29,7 +29,7 @@ std::vector<TextLine> filled_lines(std::string_view text, std::string_view origi
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.find_first_not_of(" \t,;|\"-:=+") == std::string_view::npos) continue;
     if (line.size() > longest_line || lines.size() == most_lines) {
-      throw Error(concat(origin, ":", number, ": a table may have ", most_table_rows,
+      throw Error(concat(origin, ", line ", number, ": a table may have ", most_table_rows,
                          " rows, of up to ", longest_line, " characters"));
     }
     lines.push_back({number, line});
@@ -97,6 +97,10 @@ std::optional<Header> header_in(std::string_view line, char separator) {
 
 bool is_remark(const TextLine& line) {
   const std::string_view text = trim(line.text);
+  // A spreadsheet's errors begin like a remark, but stand where a reading should be.
+  for (const std::string_view error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"}) {
+    if (text.starts_with(error)) return false;
+  }
   return text.starts_with('#') || text.starts_with("//");
 }
 
@@ -156,7 +160,7 @@ void settle_thousands(std::vector<Entry>& column) {
 TableRow row_of(const Entry& pixel, const Entry& distance, const Header& header,
                 std::string_view origin) {
   const auto fail = [&](const Entry& entry, std::string_view what) {
-    return Error(concat(origin, ":", entry.line, ": '", entry.text, "' ", what));
+    return Error(concat(origin, ", line ", entry.line, ": '", entry.text, "' ", what));
   };
   const std::string& unit = distance.quantity.unit;
   const auto metres = unit.empty() ? header.metres_per_unit : metres_per_word(unit);
@@ -187,7 +191,7 @@ Table parse_table(std::string_view text, std::string_view origin) {
     const auto pixel = parse_quantity(pixel_text);
     const auto distance = parse_quantity(distance_text);
     if (!pixel && !distance) continue;  // A note, or the header once more.
-    const std::string where = concat(origin, ":", line.number, ": ");
+    const std::string where = concat(origin, ", line ", line.number, ": ");
     if (!pixel || !distance) {
       throw Error(concat(where, "the ", pixel ? "distance" : "pixel", " '",
                          pixel ? distance_text : pixel_text,

@@ -77,7 +77,7 @@ Solution fit_curve(const std::vector<Reading>& readings, const AngularPrior& pri
   const auto oddness = [&](const Eigen::VectorXd& values) {
     const double offset_sigma_m = readings.size() > 2 ? 0.05 : 0.005;
     return std::vector<double>{
-        (values[0] + std::log(prior.focal_px)) / (prior.focal_is_guess ? 0.4 : 0.1),
+        (values[0] + std::log(prior.focal_px)) / (prior.focal_is_guess ? 0.25 : 0.1),
         prior.baseline_m ? (values[2] - std::log(baseline_m)) / 0.03 : 0,
         values[3] / offset_sigma_m};
   };

@@ -32,10 +32,23 @@ Bundle with_free_lens(Bundle bundle, int distortion_terms) {
   return bundle;
 }
 
+/// Through a lens that is far off, a board may settle tilted the wrong way, and no refinement turns
+/// it over. So the boards are placed afresh until the focal length holds.
+Bundle fit_from(Lens lens, const std::vector<Surface>& boards, Size size) {
+  constexpr int most_rounds = 4;
+  Bundle bundle;
+  for (int round = 0; round < most_rounds; ++round) {
+    bundle = with_free_lens(place_boards(boards, lens, size), 4);
+    if (std::abs(bundle.optics.lens.fx_px / lens.fx_px - 1) < 0.15) break;
+    lens = bundle.optics.lens;
+  }
+  return bundle;
+}
+
 }  // namespace
 
 Lens nominal_lens(Size size) {
-  const double focal_px = 0.85 * std::max(size.width, size.height);
+  const double focal_px = 0.75 * std::max(size.width, size.height);  // A view of 67°.
   return {focal_px, focal_px, (size.width - 1) / 2.0, (size.height - 1) / 2.0};
 }
 
@@ -50,15 +63,18 @@ Bundle place_boards(std::vector<Surface> boards, const Lens& lens, Size size) {
 Bundle fit_lens(const std::vector<Surface>& boards, Size size) {
   Lens fisheye = nominal_lens(size);
   fisheye.model = DistortionModel::equidistant;
-  fisheye.fx_px = fisheye.fy_px = 0.6 * fisheye.fx_px;
+  fisheye.fx_px = fisheye.fy_px = 0.65 * fisheye.fx_px;
 
-  Bundle best = with_free_lens(place_boards(boards, nominal_lens(size), size), 4);
+  Bundle best = fit_from(nominal_lens(size), boards, size);
   // A richer model runs wild where no board has been, so it has to earn its place.
   constexpr double worthwhile = 0.92;
-  for (const Bundle& richer :
-       {with_free_lens(best, 5), with_free_lens(place_boards(boards, fisheye, size), 4)}) {
+  const auto consider = [&](const Bundle& richer) {
     if (mark_scatter_px(richer) < worthwhile * mark_scatter_px(best)) best = richer;
-  }
+  };
+  consider(with_free_lens(best, 5));
+
+  const bool wide = best.optics.lens.fx_px < std::max(size.width, size.height);
+  if (wide) consider(fit_from(fisheye, boards, size));
   return best;
 }
 

@@ -112,14 +112,30 @@ TEST(BoardFit, FollowsStrongDistortion) {
   }
 }
 
+TEST(BoardFit, FindsALongLensFromAnOrdinaryGuess) {
+  Studio studio;
+  studio.truth.lens = Lens{3500, 3500, 640, 360};
+  std::vector<BoardView> views;
+  for (int i = 0; i < 8; ++i) {
+    const Vector3d origin_m(-0.12 + 0.15 * std::cos(2.0 * i), -0.13, 1.6 + 0.1 * i);
+    views.push_back(
+        studio.view(pose_at(origin_m, 0.4 * std::sin(0.8 * i), 0.4 * std::cos(0.8 * i))));
+  }
+  const Report report = calibrate_board(views, fit_board, {});
+  EXPECT_NEAR(report.rig.value().lens.value().fx_px, 3500, 50);
+  EXPECT_EQ(std::ranges::count(report.views, true, &ViewReport::used), 8);
+}
+
 TEST(BoardFit, NamesABentBoardAndAWrongStripeAndFitsWithoutThem) {
   Studio studio;
   std::vector<BoardView> views = studio.good_views();
   for (Mark& mark : views[1].board.marks) mark.pixel.y() += 3 * std::sin(30 * mark.on_board_m.x());
+  views[2].board.marks[7].pixel.x() += 200;
   for (Pixel& pixel : views[0].laser.points) pixel.y() += 2.5;
   const Report report = calibrate_board(views, fit_board, {});
   EXPECT_LT(worst_range_error(report, studio.truth), 0.002);
   EXPECT_FALSE(report.views[1].used);
+  EXPECT_LT(report.views[2].marks_px.value(), 0.2);
   EXPECT_TRUE(mentions(report.views[1].note, {"bent"}));
   EXPECT_TRUE(mentions(report.views[0].note, {"lens only"}));
 }

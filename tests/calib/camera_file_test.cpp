@@ -71,7 +71,7 @@ TEST(CameraFile, NamesWhatIsWrong) {
   EXPECT_TRUE(mentions(problem("K: [0, 0, 320, 0, 500, 240, 0, 0, 1]"), {"fx is 0"}));
   EXPECT_TRUE(mentions(problem("fx: 500\nfy: 500\ncx: 320"), {"cy is missing"}));
   EXPECT_TRUE(mentions(problem("just some words"), {"no camera_matrix"}));
-  EXPECT_TRUE(mentions(problem("<opencv_storage>\n<K><data>1 2"), {"cam:2", "cut off"}));
+  EXPECT_TRUE(mentions(problem("<opencv_storage>\n<K><data>1 2"), {"cam, line 2", "cut off"}));
   std::string nested;
   for (int i = 0; i < 20'000; ++i) nested += "<a>";
   EXPECT_TRUE(mentions(problem(nested), {"DEPTH"}));

@@ -38,12 +38,13 @@ TEST(TableFile, ReadsTablesAsPeopleHaveThem) {
 TEST(TableFile, NamesWhatIsWrong) {
   const auto problem = [](const std::string& text) { return error_of([&] { table_from(text); }); };
   EXPECT_TRUE(mentions(problem("42,20\n94,30\n"), {"t.csv", "header"}));
-  EXPECT_TRUE(mentions(problem("row,distance\n42,20\n"), {"t.csv:2", "no unit"}));
-  EXPECT_TRUE(mentions(problem("row,cm\n42,20\n9O4,30\n"), {"t.csv:3", "9O4"}));
-  EXPECT_TRUE(mentions(problem("row,cm\nn/a,10\n42,20\n"), {"t.csv:2", "n/a"}));
-  EXPECT_TRUE(mentions(problem("row,cm\n42,20\n94,\n"), {"t.csv:3", "distance"}));
-  EXPECT_TRUE(mentions(problem("row,cm\n42,5,20\n"), {"t.csv:2", "decimal commas"}));
-  EXPECT_TRUE(mentions(problem("row,cm\n42,-20\n"), {"t.csv:2", "-20"}));
+  EXPECT_TRUE(mentions(problem("row,distance\n42,20\n"), {"t.csv, line 2", "no unit"}));
+  EXPECT_TRUE(mentions(problem("row,cm\n42,20\n9O4,30\n"), {"t.csv, line 3", "9O4"}));
+  EXPECT_TRUE(mentions(problem("row,cm\nn/a,10\n42,20\n"), {"t.csv, line 2", "n/a"}));
+  EXPECT_TRUE(mentions(problem("row,cm\n42,20\n94,\n"), {"t.csv, line 3", "distance"}));
+  EXPECT_TRUE(mentions(problem("row,cm\n42,5,20\n"), {"t.csv, line 2", "decimal commas"}));
+  EXPECT_TRUE(mentions(problem("row,cm\n42,-20\n"), {"t.csv, line 2", "-20"}));
+  EXPECT_TRUE(mentions(problem("row,cm\n#N/A,10\n42,20\n"), {"t.csv, line 2", "#N/A"}));
   std::string endless = "row,cm\n";
   for (int i = 0; i < 100'000; ++i) endless += "1,2\n";
   EXPECT_TRUE(mentions(problem(endless), {"200 rows"}));

@@ -21,7 +21,7 @@ TEST_F(CalibrateCommand, ATableGivesARigThatKeepsItsOtherKeys) {
   const Outcome outcome = run_rangeline(
       {"calibrate", "table", table, "--size", "640x480", "--shape", "dot", "--out", rig});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_TRUE(mentions(outcome.out, {"140 px", "Expected error", "expect ranges within", "Saved"}));
+  EXPECT_TRUE(mentions(outcome.out, {"140 px", "Expected error", "expect errors of", "Saved"}));
   const Rig saved = load_rig(rig);
   EXPECT_GT(saved.angular.value().fits.at(0).covariance[3], 0);
   EXPECT_EQ(saved.settings.shape, Shape::dot);

@@ -1,0 +1,90 @@
+#include "calib/board/board_picture.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <opencv2/imgproc.hpp>
+
+#include "core/files/convert.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+/// The pixels of its scan line that one point of the stripe covers.
+cv::Rect stripe_crossing(const LaserSighting& laser, std::size_t index, cv::Size size) {
+  const int reach = cvCeil(0.7 * laser.widths_px[index]) + 1;
+  const cv::Point centre(cvRound(laser.points[index].x()), cvRound(laser.points[index].y()));
+  const cv::Point half = laser.upright ? cv::Point(reach, 0) : cv::Point(0, reach);
+  return cv::Rect(centre - half, centre + half + cv::Point(1, 1)) & cv::Rect({}, size);
+}
+
+}  // namespace
+
+cv::Mat1b least_lit_channel(const Frame& frame, std::optional<double> laser_hue_deg) {
+  const Frame bgr = to_bgr(frame);
+  const Plane plane = bgr.layout().planes[0];
+  // cv::Mat has no view of constant pixels; these are only read.
+  const cv::Mat pixels(bgr.size().height, bgr.size().width, CV_8UC3,
+                       const_cast<std::uint8_t*>(bgr.bytes().data()) + plane.offset_bytes,
+                       plane.stride_bytes);
+  cv::Mat1b channel;
+  if (!laser_hue_deg) {
+    cv::cvtColor(pixels, channel, cv::COLOR_BGR2GRAY);
+  } else {
+    const bool bluish = *laser_hue_deg > 100 && *laser_hue_deg < 300;
+    cv::extractChannel(pixels, channel, bluish ? 2 : 0);
+  }
+  return channel;
+}
+
+double level_below(const cv::Mat1b& picture, double share) {
+  std::array<int, 256> counts{};
+  for (const std::uint8_t level : picture) ++counts[level];
+  double left = share * static_cast<double>(picture.total());
+  int level = 0;
+  while (level < 255 && (left -= counts[level]) > 0) ++level;
+  return level;
+}
+
+cv::Mat1b reduced(const cv::Mat1b& picture, int side_px) {
+  const double scale = std::min(1.0, 1.0 * side_px / std::max(picture.cols, picture.rows));
+  cv::Mat1b small;
+  cv::resize(picture, small, {cvCeil(picture.cols * scale), cvCeil(picture.rows * scale)}, 0, 0,
+             cv::INTER_AREA);
+  const double gain = 200 / std::clamp(level_below(small, 0.96), 10.0, 200.0);
+  small *= gain;
+  return small;
+}
+
+cv::Mat1b evenly_lit(const cv::Mat1b& picture) {
+  cv::Mat1b surroundings;
+  cv::medianBlur(picture, surroundings, 61);
+  cv::Mat1b even;
+  cv::divide(picture, cv::max(surroundings, 1), even, 128);
+  return even;
+}
+
+cv::Mat1b without_stripe(const cv::Mat1b& picture, const LaserSighting& laser) {
+  cv::Mat1b bridged = picture.clone();
+  for (std::size_t i = 0; i < laser.widths_px.size(); ++i) {
+    cv::Mat1b crossing = bridged(stripe_crossing(laser, i, picture.size()));
+    const int last = static_cast<int>(crossing.total()) - 1;
+    for (int k = 1; k < last; ++k) {
+      crossing(k) =
+          static_cast<std::uint8_t>((crossing(0) * (last - k) + crossing(last) * k) / last);
+    }
+  }
+  return bridged;
+}
+
+cv::Mat1f measurable(const cv::Mat1b& picture, const LaserSighting& laser) {
+  cv::Mat1f smooth;
+  picture.convertTo(smooth, CV_32F);
+  cv::GaussianBlur(smooth, smooth, {}, 0.8);
+  for (std::size_t i = 0; i < laser.widths_px.size(); ++i) {
+    smooth(stripe_crossing(laser, i, picture.size())) = std::numeric_limits<float>::quiet_NaN();
+  }
+  return smooth;
+}
+
+}  // namespace rangeline::calib
