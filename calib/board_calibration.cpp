@@ -22,7 +22,7 @@ Grid settle_grid(const std::vector<BoardView>& views, const Board& board, Report
   }
   if (seen.empty()) {
     throw Refusal(fmt::format(
-        "no picture shows a {}. Keep it in view, sharp and evenly lit, with a white margin.",
+        "no picture shows a {}. Hold it still, in view and evenly lit, with a white margin.",
         describe(board)));
   }
   const Grid given = board.grid.landscape();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/ui/calibration/calibration_tab.hpp"
 #include "app/ui/panels/header_bar.hpp"
 #include "app/ui/panels/ranges_tab.hpp"
 #include "app/ui/panels/readout.hpp"
@@ -20,6 +21,7 @@ Screen::Screen(Session& session) : session_(session) {
   tabs_.push_back(std::make_unique<TuneTab>(session));
   tabs_.push_back(std::make_unique<SourceTab>(session));
   tabs_.push_back(std::make_unique<RigTab>(session));
+  tabs_.push_back(std::make_unique<CalibrationTab>(session, session.device()));
 }
 
 Tab& Screen::open_tab() {

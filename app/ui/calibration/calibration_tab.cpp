@@ -1,0 +1,216 @@
+#include "app/ui/calibration/calibration_tab.hpp"
+
+#include "app/ui/calibration/calibration_views.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+#include "core/base/text.hpp"
+#include "core/sim/scenes.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+/// The rig as it is now, with what calibration found. Settings may have changed meanwhile.
+Rig with_calibration(Rig rig, const Rig& calibrated) {
+  rig.image_size = calibrated.image_size;
+  rig.lens = calibrated.lens;
+  rig.laser_plane = calibrated.laser_plane;
+  rig.angular = calibrated.angular;
+  rig.settings.shape = calibrated.settings.shape;
+  rig.settings.laser_hue_deg = calibrated.settings.laser_hue_deg;
+  return rig;
+}
+
+/// A bare number is in the unit that the window shows.
+double typed_distance_m(std::string_view text, Unit unit) {
+  text = trim(text);
+  const bool bare = text.find_first_not_of("0123456789.") == std::string_view::npos;
+  return calib::parse_distance_m(concat(text, bare ? name_of(unit) : ""));
+}
+
+}  // namespace
+
+CalibrationTab::CalibrationTab(Workbench& bench, std::string device)
+    : bench_(bench), device_(std::move(device)), guide_(bench.waker()) {}
+
+void CalibrationTab::observe(const Result& result) {
+  frame_size_ = result.frame.size();
+  frame_time_s_ = std::chrono::duration<double>(result.frame.stamp.time).count();
+  guide_.see(result.frame);
+  check_.see(result.scan);
+}
+
+void CalibrationTab::draw_column() {
+  state_ = guide_.state();
+  if (state_.report) {
+    draw_result(*state_.report);
+  } else if (state_.fitting) {
+    heading("Fitting…");
+    paragraph("This takes a few seconds at most.", colour::muted);
+  } else if (!capturing_) {
+    draw_start();
+  } else if (form_.way() == Way::board) {
+    draw_board_capture();
+  } else {
+    draw_wall_capture();
+  }
+}
+
+void CalibrationTab::draw_over_picture(const PictureCanvas& canvas) {
+  if (state_.board && !state_.report && !state_.fitting) draw_board_overlay(*state_.board, canvas);
+}
+
+void CalibrationTab::draw_start() {
+  heading("Calibrate");
+  form_.draw(bench_.rig());
+  callout(mistake_.empty() ? state_.problem : mistake_, colour::danger);
+  if (form_.way() == Way::table) {
+    if (button("Fit", "Fits the angular model to the table.", -1, Look::primary)) start();
+  } else {
+    const float width = share_of_row(2);
+    if (button("Start", "Calibrates on the present source.", width, Look::primary)) start();
+    ImGui::SameLine();
+    if (button("Practise", "Changes to a simulated scene, and starts on that.", width)) {
+      bench_.open({form_.prepare_practice()});
+      start();
+    }
+  }
+  if (form_.way() == Way::board) {
+    paragraph("'rangeline board --out board.pdf' makes a board to print.", colour::muted,
+              Font::small);
+  }
+  if (bench_.rig().calibrated()) draw_check();
+}
+
+void CalibrationTab::draw_board_capture() {
+  const calib::BoardProgress progress = state_.board.value_or(calib::BoardProgress{});
+  heading(concat("Board: ", progress.captured, progress.captured == 1 ? " view" : " views"));
+  paragraph("Hold the board still in one pose after another. Each new pose is captured by itself.",
+            colour::muted, Font::small);
+  draw_needs(progress.coverage);
+  draw_capture_buttons(progress.captured, progress.ready);
+  callout(progress.hint, progress.ready ? colour::good : colour::accent);
+}
+
+void CalibrationTab::draw_wall_capture() {
+  constexpr std::size_t enough = 5;
+  const Unit unit = bench_.unit();
+  heading(concat("Wall: ", state_.walls_m.size(), " captured"));
+  paragraph(
+      "Face the wall squarely, and measure to it from the same mark on the rig each time. "
+      "Take five distances, from the nearest that you need to the farthest.",
+      colour::muted, Font::small);
+  const std::optional<double> simulated_m = practice_wall_m();
+  const std::string hint =
+      simulated_m ? "simulated: " + length_text(*simulated_m, unit) : "such as 40cm";
+  row("Distance", "From the tape's zero to the wall. The offset to the lens is fitted.");
+  const bool entered = text_input("distance", wall_distance_, hint.c_str());
+  if (button("Capture", "Takes the present picture as the wall at this distance.", -1,
+             state_.walls_m.size() < enough ? Look::primary : Look::plain) ||
+      entered) {
+    attempt([&] {
+      const bool typed = !trim(wall_distance_).empty();
+      if (!typed && !simulated_m) throw Error("Hold the wall still, and give its distance.");
+      guide_.capture_wall(typed ? typed_distance_m(wall_distance_, unit) : *simulated_m);
+      wall_distance_.clear();
+    });
+  }
+  draw_capture_buttons(state_.walls_m.size(), state_.walls_m.size() >= enough);
+  for (std::size_t i = 0; i < state_.walls_m.size(); ++i) {
+    fact(concat("wall ", i + 1), length_text(state_.walls_m[i], unit));
+  }
+}
+
+void CalibrationTab::draw_capture_buttons(std::size_t captured, bool enough) {
+  const float width = share_of_row(3);
+  ImGui::BeginDisabled(captured == 0);
+  if (button("Fit", "Fits what has been captured.", width, enough ? Look::primary : Look::plain)) {
+    guide_.fit();
+  }
+  ImGui::SameLine();
+  if (button("Drop last", "Forgets the last capture.", width)) guide_.drop_last();
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  if (button("Cancel", "Forgets all captures. The rig stays as it is.", width)) start_over();
+  callout(mistake_.empty() ? state_.problem : mistake_, colour::danger);
+}
+
+void CalibrationTab::draw_result(const calib::Report& report) {
+  constexpr std::array tints{colour::danger, colour::warning, colour::good};
+  heading("Result");
+  callout(report.verdict, tints[static_cast<std::size_t>(report.grade)]);
+  const bool in_use = report.rig && with_calibration(bench_.rig(), *report.rig) == bench_.rig();
+  if (in_use) {
+    if (button("Save the rig", "Writes it to the rig file.", -1, Look::primary)) bench_.save();
+  } else if (report.rig &&
+             button("Use this calibration", "Ranges with it from now on. That can be undone.", -1,
+                    Look::primary)) {
+    attempt([&] { bench_.apply(with_calibration(bench_.rig(), *report.rig)); });
+  }
+  const float width = share_of_row(2);
+  if (button(capturing_ ? "Capture more" : "Back", "Goes on from where you were.", width)) {
+    guide_.resume();
+  }
+  ImGui::SameLine();
+  if (button("Start over", "Forgets this result. A rig that is in use stays.", width)) start_over();
+  callout(mistake_, colour::danger);
+  if (in_use) draw_check();
+  draw_report_details(report, bench_.unit());
+}
+
+void CalibrationTab::draw_check() {
+  const Unit unit = bench_.unit();
+  heading("Check");
+  const std::optional<double> simulated_m = practice_wall_m();
+  const std::string hint =
+      simulated_m ? "simulated: " + length_text(*simulated_m, unit) : "such as 1m";
+  row("Known", "Face a wall or a box squarely, and give its distance by tape.");
+  text_input("known", known_distance_, hint.c_str());
+  const bool typed = !trim(known_distance_).empty();
+  if (!typed && !simulated_m) return callout("Give a distance to compare with.", colour::muted);
+  try {
+    const double known_m = typed ? typed_distance_m(known_distance_, unit) : *simulated_m;
+    const auto outcome = check_.against(known_m);
+    if (!outcome) return callout("There is no range in the middle of the picture.", colour::muted);
+    callout(
+        concat(outcome->agrees ? "Agrees: " : "Differs: ", length_text(outcome->measured_m, unit),
+               ", off by ", number_text(100 * outcome->error_m / known_m, 2), "%"),
+        outcome->agrees ? colour::good : colour::warning);
+  } catch (const Error& error) {
+    callout(error.what(), colour::muted);
+  }
+}
+
+void CalibrationTab::start() {
+  attempt([&] {
+    const calib::Job job =
+        form_.job(bench_.rig(), device_, [&](const std::string& warning) { bench_.tell(warning); });
+    switch (form_.way()) {
+      case Way::board: guide_.begin_board(form_.board(), job); break;
+      case Way::wall: guide_.begin_wall(job); break;
+      case Way::table: guide_.fit_table(form_.table(), form_.table_layout(frame_size_), job); break;
+    }
+    capturing_ = form_.way() != Way::table;
+  });
+}
+
+void CalibrationTab::start_over() {
+  guide_.reset();
+  capturing_ = false;
+  mistake_.clear();
+}
+
+void CalibrationTab::attempt(const std::function<void()>& action) {
+  mistake_.clear();
+  try {
+    action();
+  } catch (const Error& error) {
+    mistake_ = error.what();
+  }
+}
+
+std::optional<double> CalibrationTab::practice_wall_m() const {
+  const std::string source = bench_.source_name();
+  if (source != "sim:wall" && source != "sim:pointer") return std::nullopt;
+  return sim::practice_distance_m(frame_time_s_);
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,96 @@
+#include "app/ui/calibration/calibration_views.hpp"
+
+#include <algorithm>
+
+#include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+#include "core/base/text.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+void draw_notes(std::string_view title, const std::vector<std::string>& notes) {
+  if (!notes.empty()) heading(title);
+  for (const std::string& note : notes) paragraph(note, colour::text, Font::small);
+}
+
+std::string error_text(double error_m, Unit unit) {
+  return length_text(error_m, unit == Unit::in ? unit : Unit::mm, 0.0001);
+}
+
+void draw_view_rows(const calib::Report& report, Unit unit) {
+  if (!report.views.empty()) heading("Views");
+  for (const calib::ViewReport& view : report.views) {
+    std::string value = view.used ? "used" : "left out";
+    if (view.distance_m && view.laser_px && view.residual_m) {
+      value = concat(length_text(*view.distance_m, unit), " · ", number_text(*view.laser_px, 2),
+                     " px · ", error_text(*view.residual_m, unit));
+    }
+    fact(view.name, value, "Its distance, and how far its laser lies from the fit.");
+    if (!view.note.empty()) {
+      paragraph(view.note, view.used ? colour::muted : colour::warning, Font::small);
+    }
+  }
+}
+
+}  // namespace
+
+void draw_needs(const calib::Coverage& coverage) {
+  for (const calib::Coverage::Need& need : coverage.needs) {
+    row(need.label, need.hint);
+    ImGui::Dummy({ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()});
+    const Box line = item_box();
+    const bool met = need.share >= 1;
+    const ImU32 ink = met ? colour::good : colour::accent;
+    Box bar{line.left, line.centre_y() - px(3), line.right - px(46), line.centre_y() + px(3)};
+    paint_box(bar, colour::control, px(3));
+    bar.right = bar.left + bar.width() * static_cast<float>(need.share);
+    if (need.share > 0) paint_box(bar, ink, px(3));
+    paint_text({line.right, line.centre_y()}, {1, 0.5F},
+               met ? "done" : number_text(100 * need.share, 0) + "%", met ? ink : colour::muted);
+    tooltip(need.hint);
+  }
+}
+
+void draw_board_overlay(const calib::BoardProgress& progress, const PictureCanvas& canvas) {
+  using calib::Coverage;
+  const double cell_width = 1.0 * canvas.frame_size.width / Coverage::columns;
+  const double cell_height = 1.0 * canvas.frame_size.height / Coverage::rows;
+  for (int row = 0; row < Coverage::rows; ++row) {
+    for (int column = 0; column < Coverage::columns; ++column) {
+      if (progress.coverage.covered[row * Coverage::columns + column]) continue;
+      const ImVec2 from = canvas.at(column * cell_width, row * cell_height);
+      const ImVec2 to = canvas.at((column + 1) * cell_width, (row + 1) * cell_height);
+      canvas.draw.AddRectFilled(from, to, faded(colour::backdrop, 0.35F));
+      canvas.draw.AddRect(from, to, faded(colour::text, 0.25F));
+    }
+  }
+  for (const calib::Mark& mark : progress.marks) {
+    const ImVec2 at = canvas.at(mark.pixel.x(), mark.pixel.y());
+    canvas.draw.AddCircleFilled(at, px(3.5F), colour::backdrop);
+    canvas.draw.AddCircleFilled(at, px(2.5F), progress.is_new ? colour::warning : colour::good);
+  }
+  const ImVec2 foot = canvas.at(canvas.frame_size.width / 2.0, 0.86 * canvas.frame_size.height);
+  paint_chip(foot, {0.5F, 0.5F}, progress.hint, colour::text, colour::shade, Font::strong);
+}
+
+void draw_report_details(const calib::Report& report, Unit unit) {
+  draw_notes("Corrected or assumed", report.corrections);
+  draw_notes("To improve", report.advice);
+  if (!report.expected.empty()) heading("Expected error");
+  for (const calib::ExpectedError& error : report.expected) {
+    const double total_m = std::hypot(error.calibration_m, error.noise_m);
+    fact(concat("at ", length_text(error.distance_m, unit, 0.01),
+                error.extrapolated ? " (beyond)" : ""),
+         concat("± ", error_text(total_m, unit), " · ",
+                number_text(100 * total_m / error.distance_m, 2), "%"),
+         "One standard deviation in the middle of the picture: calibration and noise together.");
+  }
+  if (!report.facts.empty()) heading("The fit");
+  for (const calib::Fact& item : report.facts) {
+    paragraph(concat(item.label, ": ", item.text), colour::muted, Font::small);
+  }
+  draw_view_rows(report, unit);
+}
+
+}  // namespace rangeline::ui
