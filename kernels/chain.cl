@@ -35,6 +35,9 @@ static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direc
   float slope = 0;
   int gap = 1;
   for (int away = 1; away <= CHAIN_REACH && gap <= 2; ++away) {
+    // Farther strips would change nothing: the chain is believed, and too long for a spot.
+    if (trail.evidence >= ample_evidence && (trail.strips - 3) * STRIP_LINES >= 3 * from.width)
+      break;
     const int next = strip + direction * away;
     if (next < 0 || next >= p->strips) break;
     // A slanted stripe is smeared over its strip, so a narrow seed cannot be a steep one.
@@ -42,13 +45,15 @@ static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direc
         trail.strips == 0 ? min(1.6f * width, 1.5f * STRIP_LINES) : 1.5f + 0.25f * width;
     float least = tolerance;
     int match = -1;
-    for (int i = next * STRIP_SEEDS; i < (next + 1) * STRIP_SEEDS; ++i) {
+#pragma unroll
+    for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
+      // Without branches, so that the loads overlap.
+      const int i = next * STRIP_SEEDS + rank;
       const float miss = fabs(seeds[i].step - step - slope * gap);
-      const bool alike = seeds[i].width < 2 * width + 1 && width < 2 * seeds[i].width + 1;
-      if (seeds[i].verdict == VERDICT_CHOSEN && alike && miss < least) {
-        least = miss;
-        match = i;
-      }
+      const bool alike = (seeds[i].width < 2 * width + 1) & (width < 2 * seeds[i].width + 1);
+      const bool better = (seeds[i].verdict == VERDICT_CHOSEN) & alike & (miss < least);
+      least = better ? miss : least;
+      match = better ? i : match;
     }
     if (match < 0) {
       ++gap;
@@ -59,7 +64,8 @@ static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direc
     if (trail.strips == 0) trail.slope = direction * slope;
     step = seeds[match].step;
     width = seeds[match].width;
-    trail.evidence += evidence_of(p, seeds[match], gentler(slope, last_slope));
+    trail.evidence = min(trail.evidence + evidence_of(p, seeds[match], gentler(slope, last_slope)),
+                         ample_evidence);
     ++trail.strips;
     gap = 1;
   }

@@ -96,26 +96,16 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
   return seed;
 }
 
-// Writes `count` of a strip's seeds, from rank `first`.
-static void classify_seeds(Setup p, int strip, int first, int count, struct Stretch stretch,
-                           Cells cells, BandValues peaks, BandValues roughness,
-                           __global struct Seed* seeds) {
-  int keys[STRIP_SEEDS];
-  vstore4(stretch.first <= stretch.last ? strongest_peaks(p, peaks, strip, stretch) : (int4)0, 0,
-          keys);
-  for (int rank = first; rank < first + count; ++rank) {
-    struct Seed seed = {VERDICT_NONE};
-    if (keys[rank] != 0) {
-      const Peak peak = unpack_peak(p, keys[rank] >> 16, keys[rank] & 0xffff);
-      const float rough = roughness_near(p, roughness, strip, peak.band);
-      if (peak.scale > 0 ||
-          peak.response > faintest_fine_peak * CELL_SCALE * rough / p->sensitivity) {
-        seed = classify_peak(p, cells + cell_index(p, strip, 0), peak, rough);
-        if (seed.step < stretch.first || seed.step > stretch.last) seed.verdict = VERDICT_NONE;
-      }
-    }
-    seeds[strip * STRIP_SEEDS + rank] = seed;
-  }
+static struct Seed seed_of(Setup p, Cells cells, BandValues roughness, int strip,
+                           struct Stretch stretch, int key) {
+  const struct Seed none = {VERDICT_NONE};
+  if (key == 0) return none;
+  const Peak peak = unpack_peak(p, key >> 16, key & 0xffff);
+  const float rough = roughness_near(p, roughness, strip, peak.band);
+  if (peak.scale == 0 && peak.response <= faintest_fine_peak * CELL_SCALE * rough / p->sensitivity)
+    return none;
+  const struct Seed seed = classify_peak(p, cells + cell_index(p, strip, 0), peak, rough);
+  return seed.step < stretch.first || seed.step > stretch.last ? none : seed;
 }
 
 // For a CPU: a work-item for each strip.
@@ -123,5 +113,10 @@ __kernel void classify(Setup p, __global const struct Stretch* restrict stretche
                        BandValues peaks, BandValues roughness,
                        __global struct Seed* restrict seeds) {
   const int strip = get_global_id(0);
-  classify_seeds(p, strip, 0, STRIP_SEEDS, stretches[strip], cells, peaks, roughness, seeds);
+  int keys[STRIP_SEEDS];
+  vstore4(strongest_peaks(p, peaks, strip, stretches[strip], 0, 1), 0, keys);
+  for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
+    seeds[strip * STRIP_SEEDS + rank] =
+        seed_of(p, cells, roughness, strip, stretches[strip], keys[rank]);
+  }
 }

@@ -10,15 +10,18 @@ static uint condense_cell(Setup p, Bytes bytes, int strip, int step) {
   return cell_from_sums(p, sums);
 }
 
+// For a GPU: a work-item for each cell, with neighbours reading neighbouring bytes.
+__kernel void condense(Setup p, Bytes bytes, __global uint* restrict cells) {
+  const int strip = p->first_tile * TILE_STRIPS + get_global_id(p->by_rows);
+  const int step = p->first_step + get_global_id(!p->by_rows);
+  if (strip >= p->end_tile * TILE_STRIPS || step >= p->end_step) return;
+  cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);
+}
+
 static int lifted_difference(int cell, int behind, int shift) {
   const int seen = cell >> shift & 1023;
   const int lifted = seen - (behind >> shift & 1023) + PEDESTAL_LEVEL * CELL_SCALE;
   return min(max(lifted, 0), 255 * CELL_SCALE) << shift;
-}
-
-static uint cell_less_background(uint cell, uint behind) {
-  return lifted_difference(cell, behind, 0) | lifted_difference(cell, behind, 10) |
-         lifted_difference(cell, behind, 20);
 }
 
 // Condenses the laser-off frame, once.
@@ -42,5 +45,7 @@ __kernel void subtract_background(Setup p, __global const uint* restrict behind,
   const int within_tile = p->first_step * TILE_STRIPS + get_global_id(0);
   if (within_tile >= p->end_step * TILE_STRIPS) return;
   const int i = (p->first_tile + get_global_id(1)) * p->steps * TILE_STRIPS + within_tile;
-  cells[i] = cell_less_background(cells[i], behind[i]);
+  cells[i] = lifted_difference(cells[i], behind[i], 0) |
+             lifted_difference(cells[i], behind[i], 10) |
+             lifted_difference(cells[i], behind[i], 20);
 }

@@ -9,14 +9,15 @@
 
 enum {
   STRIP_LINES = 8,
-  TILE_STRIPS = 16,        // Cells are stored by tile, then step, then strip.
-  CELL_SCALE = 4,          // A cell holds 10 bits a channel: 8-bit levels times this.
-  BAND_STEPS = 16,         // The coarse search keeps one peak for each band of a strip.
-  SCALES = 4,              // It looks for ridges about 2, 4, 8 and 16 steps wide.
-  STRIP_SEEDS = 4,         // The peaks of a strip that get a careful look.
-  LINE_HITS = 2,           // The crossings of a line that are kept for the final choice.
-  NEIGHBOUR_LINES = 8,     // To each side, that a hit is compared with.
-  WIDE_SEARCH_BANDS = 16,  // How many bands one work-item searches on a CPU.
+  TILE_STRIPS = 16,         // Cells are stored by tile, then step, then strip.
+  CELL_SCALE = 4,           // A cell holds 10 bits a channel: 8-bit levels times this.
+  BAND_STEPS = 16,          // The coarse search keeps one peak for each band of a strip.
+  SCALES = 4,               // It looks for ridges about 2, 4, 8 and 16 steps wide.
+  STRIP_SEEDS = 4,          // The peaks of a strip that get a careful look.
+  LINE_HITS = 2,            // The crossings of a line that are kept for the final choice.
+  NEIGHBOUR_LINES = 8,      // To each side, that a hit is compared with.
+  STRIP_GROUP_ITEMS = 128,  // How many work-items share a strip on a GPU.
+  WIDE_SEARCH_BANDS = 16,   // How many bands one work-item searches on a CPU.
 };
 
 enum {

@@ -29,8 +29,10 @@ static float bell_centre(const float* relief, int count, float guess, float radi
   const float inverse = 1 / radius;
   float pull = 0;
   float stiffness = 0;
-  for (int i = max((int)(guess - radius + 1), 0); i < count && i < guess + radius; ++i) {
-    const float x = (i - guess) * inverse;
+  const int first = max((int)(guess - radius + 1), 0);
+  const int last = min((int)(guess + radius), count - 1);
+  float x = (first - guess) * inverse;
+  for (int i = first; i <= last; ++i, x += inverse) {
     const float bell = 1 - x * x;
     pull += relief[i] * x * bell * bell;
     stiffness += relief[i] * bell * (1 - 5 * x * x);
@@ -54,7 +56,10 @@ static void read_profile(Setup p, Picture picture, int line, int origin, int cou
     pitch[c] = p->by_rows ? channel->pitch : channel->stride;
     shift[c] = p->by_rows ? channel->x_shift : channel->y_shift;
   }
-#pragma unroll 4
+#if !WIDE
+#pragma unroll 8
+#endif
+
   for (int i = 0; i < count; ++i) {
     const int step = min(max(origin + i, 0), p->steps - 1);
     profile[i] = w.x * start[0][step * pitch[0]] + w.y * start[1][(step >> shift[1]) * pitch[1]] +

@@ -27,19 +27,26 @@ static bool is_echo(Setup p, BandValues peaks, int strip, Peak peak, int band) {
   return stronger && fabs(other.step - peak.step) <= 2 << max(other.scale, peak.scale);
 }
 
-// The strongest peaks within a strip's stretch, strongest first, as packed peak << 16 | band.
-static int4 strongest_peaks(Setup p, BandValues peaks, int strip, struct Stretch stretch) {
+// Sorts a key into the four greatest.
+static int4 with_key(int4 top, int key) { return max(top, min((int4)(key, top.xyz), key)); }
+
+// The keys of the strongest peaks within a strip's stretch, strongest first, among every `every`th
+// band from the `skip`th. A key is a packed peak << 16 | its band, or 0.
+static int4 strongest_peaks(Setup p, BandValues peaks, int strip, struct Stretch stretch, int skip,
+                            int every) {
+  if (stretch.first > stretch.last) return 0;
   const int faintest = (int)(faintest_peak * CELL_SCALE) << PLACE_BITS;
   int4 top = 0;
   const int end_band = min((stretch.last - p->first_step) / BAND_STEPS + 1, p->bands);
-  for (int band = max(stretch.first - p->first_step - 1, 0) / BAND_STEPS; band < end_band; ++band) {
+  for (int band = max(stretch.first - p->first_step - 1, 0) / BAND_STEPS + skip; band < end_band;
+       band += every) {
     const int packed = peaks[band * p->strips + strip];
     const int key = packed << 16 | band;
     if (packed < faintest || key < top.w) continue;
     const Peak peak = unpack_peak(p, packed, band);
     if (is_echo(p, peaks, strip, peak, band - 1) || is_echo(p, peaks, strip, peak, band + 1))
       continue;
-    top = max(top, min((int4)(key, top.xyz), key));
+    top = with_key(top, key);
   }
   return top;
 }

@@ -64,6 +64,8 @@ CONSTANT float faintest_seed = 0.3F;
 // A chain is believed from this much evidence on. One clear strip is enough, for a thin pole.
 CONSTANT float believed_evidence = 3.5F;
 CONSTANT float most_strip_evidence = 4;
+// More than this from one side makes a chain no better.
+CONSTANT float ample_evidence = 16;
 // A stripe is long for its width: beyond this width, each strip counts for less.
 CONSTANT float full_evidence_px = 6;
 // A pointer has no length to show, so its one or two strips count this many times.

@@ -10,7 +10,6 @@ const cl::Buffer frame_to_come;
 
 /// Small groups spread a few thousand work-items over all of a GPU's multiprocessors.
 constexpr int group_items = 32;
-constexpr int strip_group_items = 128;
 
 int padded_lines(const Params& p) { return p.lines + 2 * NEIGHBOUR_LINES; }
 
@@ -34,6 +33,21 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool 
       .hits = scratch_buffer<Hit>(device, hits)};
 }
 
+Launch condense_launch(const Device& device, const Params& p, const Search::Buffers& b) {
+  const int tiles = p.end_tile - p.first_tile;
+  const int strips = tiles * TILE_STRIPS;
+  const int steps = p.end_step - p.first_step;
+  const auto launch = [&](const char* name, Launch::Grid grid) {
+    return Launch(device, name, grid, b.params, frame_to_come, b.cells);
+  };
+  if (device.shape == WorkShape::wide) {
+    return p.by_rows != 0 ? launch("condense_rows_wide", {tiles})
+                          : launch("condense_columns_wide", {p.bands});
+  }
+  return launch("condense", p.by_rows != 0 ? Launch::Grid{steps, strips, 128}
+                                           : Launch::Grid{strips, steps, 128});
+}
+
 }  // namespace
 
 Search::Search(const Device& device, const cl::CommandQueue& queue, const SearchPlan& plan,
@@ -53,22 +67,18 @@ Search::Search(const Device& device, const cl::CommandQueue& queue, const Search
 
 void Search::add_strip_stages(const Device& device, const Params& p) {
   const Buffers& b = buffers_;
-  if (device.shape == WorkShape::narrow) {
-    const Launch::Grid grid{p.strips * strip_group_items, 1, strip_group_items};
-    stages_.push_back({Launch(device, "strip", grid, b.params, frame_to_come, b.background_cells,
-                              b.stretches, b.cells, b.peaks, b.roughness, b.responses, b.seeds),
-                       true});
-    return;
-  }
   const int tiles = p.end_tile - p.first_tile;
-  const bool by_rows = p.by_rows != 0;
-  stages_.push_back({Launch(device, by_rows ? "condense_rows_wide" : "condense_columns_wide",
-                            {by_rows ? tiles : p.bands}, b.params, frame_to_come, b.cells),
-                     true});
+  stages_.push_back({condense_launch(device, p, b), true});
   if (p.has_background != 0) {
-    const Launch::Grid grid{(p.end_step - p.first_step) * TILE_STRIPS, tiles, 256};
+    const Launch::Grid grid{(p.end_step - p.first_step) * TILE_STRIPS, tiles, 128};
     stages_.push_back(
         {Launch(device, "subtract_background", grid, b.params, b.background_cells, b.cells)});
+  }
+  if (device.shape == WorkShape::narrow) {
+    const Launch::Grid grid{p.strips * STRIP_GROUP_ITEMS, 1, STRIP_GROUP_ITEMS};
+    stages_.push_back({Launch(device, "search_and_classify", grid, b.params, b.stretches, b.cells,
+                              b.peaks, b.roughness, b.responses, b.seeds)});
+    return;
   }
   const Launch::Grid grid{tiles, (p.bands + WIDE_SEARCH_BANDS - 1) / WIDE_SEARCH_BANDS};
   stages_.push_back(

@@ -55,10 +55,15 @@ Chain link(const Params& p, std::span<const Seed> seeds, int index) {
   std::optional<double> slope;
   for (const int direction : {-1, 1}) {
     const auto links = trail(p, seeds, index, direction);
+    double side = 0;
     for (std::size_t i = 0; i < links.size(); ++i, ++strips) {
-      evidence += evidence_of(p, links[i].first,
-                              i == 0 ? 0 : gentler(links[i].second, links[i - 1].second));
+      if (side >= ample_evidence &&
+          (static_cast<double>(i) - 3) * +STRIP_LINES >= 3 * seeds[index].width)
+        break;
+      side += evidence_of(p, links[i].first,
+                          i == 0 ? 0 : gentler(links[i].second, links[i - 1].second));
     }
+    evidence += std::min(side, double{ample_evidence});
     if (!links.empty())
       slope = gentler(direction * links[0].second, slope.value_or(direction * links[0].second));
   }
