@@ -72,19 +72,20 @@ static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direc
   return trail;
 }
 
-// A work-item for each seed.
-__kernel void link(Setup p, Seeds seeds, __global struct Chain* restrict chains) {
-  const int i = get_global_id(0);
-  if (i >= p->strips * STRIP_SEEDS) return;
+static struct Chain chain_of(Setup p, Seeds seeds, int i) {
   struct Chain chain = {0, 0, 0};
-  if (seeds[i].verdict == VERDICT_CHOSEN) {
-    const struct Seed seed = seeds[i];
-    const Trail before = follow(p, seeds, i / STRIP_SEEDS, seed, -1);
-    const Trail after = follow(p, seeds, i / STRIP_SEEDS, seed, 1);
-    const float evidence = before.evidence + evidence_of(p, seed, 0) + after.evidence;
-    chain.strips = before.strips + 1 + after.strips;
-    chain.slope = gentler(before.slope, after.slope) / STRIP_LINES;
-    if (evidence >= believed_evidence) chain.score = p->dot ? 1 : evidence;
-  }
-  chains[i] = chain;
+  if (seeds[i].verdict != VERDICT_CHOSEN) return chain;
+  const struct Seed seed = seeds[i];
+  const Trail before = follow(p, seeds, i / STRIP_SEEDS, seed, -1);
+  const Trail after = follow(p, seeds, i / STRIP_SEEDS, seed, 1);
+  const float evidence = before.evidence + evidence_of(p, seed, 0) + after.evidence;
+  chain.strips = before.strips + 1 + after.strips;
+  chain.slope = gentler(before.slope, after.slope) / STRIP_LINES;
+  if (evidence >= believed_evidence) chain.score = p->dot ? 1 : evidence;
+  return chain;
+}
+
+// For a CPU: a work-item for each seed.
+__kernel void link(Setup p, Seeds seeds, __global struct Chain* restrict chains) {
+  chains[get_global_id(0)] = chain_of(p, seeds, get_global_id(0));
 }

@@ -122,7 +122,8 @@ static struct Note note_on_seed(Setup p, Hits hits, Choice choice, struct Seed s
 }
 
 // A work-item for each scan line: a note on each of the first STRIP_SEEDS seeds that it passes.
-__kernel void explain(Setup p, Segments segments, Seeds seeds, Chains chains,
+__kernel void explain(Setup p, Segments segments, Seeds seeds,
+                      __global const struct Chain* restrict chains,
                       __global const float* restrict steps,
                       __global const struct Hit* restrict all_hits,
                       __global const struct Reading* restrict readings,

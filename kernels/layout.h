@@ -17,6 +17,7 @@ enum {
   LINE_HITS = 2,            // The crossings of a line that are kept for the final choice.
   NEIGHBOUR_LINES = 8,      // To each side, that a hit is compared with.
   STRIP_GROUP_ITEMS = 128,  // How many work-items share a strip on a GPU.
+  LINE_GROUP_ITEMS = 32,    // Small groups spread a few thousand lines over all of a GPU.
   WIDE_SEARCH_BANDS = 16,   // How many bands one work-item searches on a CPU.
 };
 

@@ -1,6 +1,10 @@
 // Finds, on every line, the centre of each believed stripe nearby to a fraction of a pixel.
 
-typedef __global const struct Chain* restrict Chains;
+#if WIDE
+typedef __global const struct Chain* restrict NearChains;
+#else
+typedef __local const struct Chain* NearChains;
+#endif
 
 // The step of a hit that is not there: far from any that is.
 #define NO_STEP -1.0e4f
@@ -130,53 +134,75 @@ static bool outranks(Setup p, Crossing a, Crossing b) {
   return (a.step - b.step) * p->nearer_step * (p->peak == PEAK_NEAREST ? 1 : -1) > 0;
 }
 
-// A work-item for each line, and for the padding to both sides.
-__kernel void locate(Setup p, Bytes bytes, __global const uint* restrict background, Seeds seeds,
-                     Chains chains, __global float* restrict steps,
-                     __global struct Hit* restrict hits) {
-  const int line = (int)get_global_id(0) - NEIGHBOUR_LINES;
+// The best two crossings of a line so far.
+typedef struct {
+  Crossing best;
+  Crossing second;
+} Ranking;
+
+static bool is_known(const Ranking* ranking, float step, float width) {
+  return min(fabs(step - ranking->best.step), fabs(step - ranking->second.step)) < 1.5f + width / 4;
+}
+
+// A stripe may end a line or two into a strip, too few to be seen there. So after the seeds of its
+// own strip, a line tries those of the next and of the one before.
+static int seed_in_turn(int line, int turn) {
+  const int away = turn / STRIP_SEEDS;
+  return (line / STRIP_LINES + (away == 2 ? -1 : away)) * STRIP_SEEDS + turn % STRIP_SEEDS;
+}
+
+static float expected_step(float seed_step, float slope, int seed, int line) {
+  return seed_step + slope * (line - seed / STRIP_SEEDS * STRIP_LINES - (STRIP_LINES - 1) / 2.0f);
+}
+
+// `chains[0]` is the chain of seed `first_chain`.
+static void locate_line(Setup p, Picture picture, Seeds seeds, NearChains chains, int first_chain,
+                        int line, __global float* steps, __global struct Hit* hits) {
   if (line >= p->lines + NEIGHBOUR_LINES) return;
-  const Picture picture = {bytes, background};
-  Crossing best = {NO_STEP};
-  Crossing second = {NO_STEP};
+  Ranking ranking = {{NO_STEP}, {NO_STEP}};
   const bool wanted =
       p->by_rows ? line >= p->roi.y0 && line <= p->roi.y1 : line >= p->roi.x0 && line <= p->roi.x1;
+  for (int turn = 0; wanted; ++turn) {
+    // A loop of its own, so that a GPU's work-items all reach the costly part together.
+    for (; turn < 3 * STRIP_SEEDS; ++turn) {
+      const int i = seed_in_turn(line, turn);
+      if (i < 0 || i >= p->strips * STRIP_SEEDS || chains[i - first_chain].score <= 0) continue;
+      if (!is_known(&ranking, expected_step(seeds[i].step, chains[i - first_chain].slope, i, line),
+                    seeds[i].width))
+        break;
+    }
+    if (turn == 3 * STRIP_SEEDS) break;
 
-  // A stripe may end a line or two into a strip, too few to be seen there: so the strips to both
-  // sides lend their seeds.
-  for (int turn = 0; wanted && turn < 3; ++turn) {
-    const int strip = line / STRIP_LINES + (turn == 2 ? -1 : turn);
-    if (strip < 0 || strip >= p->strips) continue;
-    for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i) {
-      if (chains[i].score <= 0) continue;
-      const struct Chain chain = chains[i];
-      struct Seed seed = seeds[i];
-      if (turn > 0) {
-        seed.height *= lent_seed_demand;
-        seed.tint *= lent_seed_demand;
-      }
-
-      const float expected =
-          seed.step + chain.slope * (line - strip * STRIP_LINES - (STRIP_LINES - 1) / 2.0f);
-      const float same = 1.5f + seed.width / 4;
-      if (fabs(expected - best.step) < same || fabs(expected - second.step) < same) continue;
-      Crossing found = measure_line(p, picture, line, expected, seed);
-      if (found.step == NO_STEP || fabs(found.step - best.step) < same ||
-          fabs(found.step - second.step) < same)
-        continue;
-      found.hit.score = sqrt(chain.score) * found.hit.height * (turn == 0 ? 1 : 0.8f);
-      found.hit.slope = chain.slope;
-      found.hit.chain_strips = chain.strips;
-      if (outranks(p, found, best)) {
-        second = best;
-        best = found;
-      } else if (outranks(p, found, second)) {
-        second = found;
-      }
+    const int i = seed_in_turn(line, turn);
+    const bool lent = turn >= STRIP_SEEDS;
+    const struct Chain chain = chains[i - first_chain];
+    struct Seed seed = seeds[i];
+    seed.height *= lent ? lent_seed_demand : 1;
+    seed.tint *= lent ? lent_seed_demand : 1;
+    Crossing found =
+        measure_line(p, picture, line, expected_step(seed.step, chain.slope, i, line), seed);
+    if (found.step == NO_STEP || is_known(&ranking, found.step, seed.width)) continue;
+    found.hit.score = sqrt(chain.score) * found.hit.height * (lent ? 0.8f : 1);
+    found.hit.slope = chain.slope;
+    found.hit.chain_strips = chain.strips;
+    if (outranks(p, found, ranking.best)) {
+      ranking = (Ranking){found, ranking.best};
+    } else if (outranks(p, found, ranking.second)) {
+      ranking.second = found;
     }
   }
-  steps[hit_index(p, 0, line)] = best.step;
-  steps[hit_index(p, 1, line)] = second.step;
-  hits[hit_index(p, 0, line)] = best.hit;
-  hits[hit_index(p, 1, line)] = second.hit;
+  steps[hit_index(p, 0, line)] = ranking.best.step;
+  steps[hit_index(p, 1, line)] = ranking.second.step;
+  hits[hit_index(p, 0, line)] = ranking.best.hit;
+  hits[hit_index(p, 1, line)] = ranking.second.hit;
 }
+
+#if WIDE
+// A work-item for each line, and for the padding to both sides.
+__kernel void locate(Setup p, Bytes bytes, __global const uint* restrict background, Seeds seeds,
+                     NearChains chains, __global float* restrict steps,
+                     __global struct Hit* restrict hits) {
+  locate_line(p, (Picture){bytes, background}, seeds, chains, 0,
+              (int)get_global_id(0) - NEIGHBOUR_LINES, steps, hits);
+}
+#endif

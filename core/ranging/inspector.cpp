@@ -203,9 +203,9 @@ std::vector<StageTime> Inspector::stage_times() {
   return with_opencl([&, &s = *state_] {
     s.ranged();
     std::vector<StageTime> times;
-    // Kernels that are variants of one stage share the first word of their names.
+
     for (const auto& [name, ms] : s.lane.kernel_times())
-      times.push_back({name.substr(0, name.find('_')), ms});
+      times.push_back({name.starts_with("condense") ? "condense" : name, ms});
     return times;
   });
 }

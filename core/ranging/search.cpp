@@ -8,9 +8,6 @@ using namespace kernel;
 /// Stands for the frame, which is set anew on each enqueue.
 const cl::Buffer frame_to_come;
 
-/// Small groups spread a few thousand work-items over all of a GPU's multiprocessors.
-constexpr int group_items = 32;
-
 int padded_lines(const Params& p) { return p.lines + 2 * NEIGHBOUR_LINES; }
 
 Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool inspected) {
@@ -54,8 +51,9 @@ Search::Search(const Device& device, const cl::CommandQueue& queue, const Search
                const Shared& shared, bool inspected)
     : buffers_(make_buffers(device, plan, inspected)) {
   const Params& p = plan.params;
-  // The strips that fill up the last tile are searched with the rest, though never written.
+  // The strips that fill up the last tile are read with the rest, though never written.
   queue.enqueueFillBuffer(buffers_.cells, cl_uint{0}, 0, sizeof(cl_uint) * p.strips * p.steps);
+  queue.enqueueFillBuffer(buffers_.chains, cl_uint{0}, 0, sizeof(Chain) * p.strips * STRIP_SEEDS);
   if (p.has_background != 0) {
     Launch(device, "condense_background", {p.strips, p.steps, TILE_STRIPS}, buffers_.params,
            shared.background, buffers_.background_cells)
@@ -89,13 +87,14 @@ void Search::add_strip_stages(const Device& device, const Params& p) {
 
 void Search::add_line_stages(const Device& device, const Params& p, const Shared& shared) {
   const Buffers& b = buffers_;
-  const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, group_items};
-  const Launch::Grid per_line{padded_lines(p), 1, group_items};
-  const Launch::Grid per_scan_line{p.scan_lines, 1, group_items};
+  const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
+  const Launch::Grid per_line{padded_lines(p), 1, LINE_GROUP_ITEMS};
+  const Launch::Grid per_scan_line{p.scan_lines, 1, LINE_GROUP_ITEMS};
   if (p.classic == 0) {
-    stages_.push_back({Launch(device, "link", per_seed, b.params, b.seeds, b.chains)});
-    stages_.push_back({Launch(device, "locate", per_line, b.params, frame_to_come,
-                              shared.background, b.seeds, b.chains, b.steps, b.hits),
+    const bool wide = device.shape == WorkShape::wide;
+    if (wide) stages_.push_back({Launch(device, "link", per_seed, b.params, b.seeds, b.chains)});
+    stages_.push_back({Launch(device, wide ? "locate" : "link_and_locate", per_line, b.params,
+                              frame_to_come, shared.background, b.seeds, b.chains, b.steps, b.hits),
                        true});
   } else if (p.dot != 0) {
     stages_.push_back({Launch(device, "classic_hits", per_line, b.params, frame_to_come,

@@ -1,6 +1,8 @@
-// search() and classify() for a GPU, which wants few launches and short chains of dependent steps:
-// a work-group for each strip, a work-item for each band, and then a warp for each seed.
+// A GPU wants few launches, since each costs its host about as long as a stage takes. These kernels
+// run two stages each, with the same functions as the CPU's.
+#if !WIDE
 
+// A work-group for each strip: a work-item for each band, and then a warp for each seed.
 __kernel void search_and_classify(Setup p, __global const struct Stretch* restrict stretches,
                                   Cells cells, __global short* peaks, __global short* roughness,
                                   __global short* responses, __global struct Seed* restrict seeds) {
@@ -29,3 +31,24 @@ __kernel void search_and_classify(Setup p, __global const struct Stretch* restri
   if (item % spacing == 0)
     seeds[strip * STRIP_SEEDS + rank] = seed_of(p, cells, roughness, strip, stretch, key);
 }
+
+// A work-item for each line, and for the padding to both sides. Each group first links the seeds
+// that its lines may try, and keeps its own strips' chains for the inspector.
+__kernel void link_and_locate(Setup p, Bytes bytes, __global const uint* restrict background,
+                              Seeds seeds, __global struct Chain* restrict chains,
+                              __global float* restrict steps, __global struct Hit* restrict hits) {
+  enum { NEAR_SEEDS = (LINE_GROUP_ITEMS / STRIP_LINES + 2) * STRIP_SEEDS };
+  __local struct Chain near[NEAR_SEEDS];
+  const int item = get_local_id(0);
+  const int line = (int)get_global_id(0) - NEIGHBOUR_LINES;
+  const int first_seed = ((line - item) / STRIP_LINES - 1) * STRIP_SEEDS;
+  const int i = first_seed + item;
+  if (item < NEAR_SEEDS && i >= 0 && i < p->strips * STRIP_SEEDS) {
+    near[item] = chain_of(p, seeds, i);
+    if (item >= STRIP_SEEDS && item < NEAR_SEEDS - STRIP_SEEDS) chains[i] = near[item];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  locate_line(p, (Picture){bytes, background}, seeds, near, first_seed, line, steps, hits);
+}
+
+#endif
