@@ -155,7 +155,8 @@ class StreamSource final : public LiveSource {
       step_s = (static_cast<double>(pts) - static_cast<double>(last_pts_)) * seconds_per_tick_;
     }
     const bool steady = step_s > 0 && step_s < 60;
-    time_ += steady ? std::chrono::duration<double>(step_s) : now - stamp_.arrival;
+    time_ += steady ? std::chrono::duration<double>(step_s)
+                    : std::chrono::round<std::chrono::microseconds>(now - stamp_.arrival);
     last_pts_ = pts;
     ++stamp_.sequence;
     stamp_.time = std::chrono::round<std::chrono::microseconds>(time_);
