@@ -88,7 +88,7 @@ void SourceTab::draw_column() {
   heading("Open now");
   paragraph(source.name);
   paragraph(source.mode, colour::muted);
-  if (source.frame_count) {
+  if (source.frame_count && source.kind != SourceKind::images) {
     paragraph(concat(*source.frame_count, *source.frame_count == 1 ? " frame" : " frames"),
               colour::muted);
   }
