@@ -208,13 +208,15 @@ void Window::follow_scale() {
       layout_scale({static_cast<float>(width), static_cast<float>(height)}, monitor_scale);
   if (std::exchange(scale_, scale) == scale) return;
   apply_theme(scale);
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();  // With the old fonts; the next frame makes new ones.
+  // The texture alone: release 1.86 loses track of its buffers' sizes if they are destroyed too.
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
 }
 
 Window::Input Window::begin_frame() {
   deliver_keys();
-  follow_scale();
   ImGui_ImplOpenGL3_NewFrame();
+  follow_scale();
   ImGui_ImplGlfw_NewFrame();
   // A quick drag begins where the button went down, not where the mouse has got to since.
   if (pressed_at_) ImGui::GetIO().MousePos = *std::exchange(pressed_at_, {});
