@@ -10,8 +10,14 @@
 namespace rangeline {
 namespace {
 
+#ifdef __SANITIZE_THREAD__
+/// libav's threads hand frames over through atomics that ThreadSanitizer cannot see in a system
+/// library. Doing without them is safer than a suppression, which could hide a race of ours.
+constexpr unsigned most_decoding_threads = 1;
+#else
 /// Each thread holds frames of its own; beyond this many they cost memory and gain little.
 constexpr unsigned most_decoding_threads = 8;
+#endif
 
 av::CodecPtr make_decoder(AVCodecID id) {
   const AVCodec* const codec = avcodec_find_decoder(id);
