@@ -1,8 +1,7 @@
 rangeline_library(rangeline_ui
   FOLDERS ui
   LINKS rangeline_calib PkgConfig::imgui glfw OpenGL::GL)
-# Its many small files share their headers, and build several times faster in batches.
-set_target_properties(rangeline_ui PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+
 rangeline_library(rangeline_cli FOLDERS cli LINKS rangeline_ui CLI11::CLI11)
 
 add_executable(rangeline_app main.cpp)

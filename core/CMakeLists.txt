@@ -8,7 +8,6 @@ add_dependencies(rangeline_engine rangeline_kernels)
 rangeline_library(rangeline_sim FOLDERS sim LINKS rangeline_engine)
 # The live demo needs its pixel loops vectorised.
 target_compile_options(rangeline_sim PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
-set_target_properties(rangeline_sim PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 if(NOT RANGELINE_ENGINE_ONLY)
   rangeline_library(rangeline_io
