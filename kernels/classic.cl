@@ -82,9 +82,9 @@ static Sighting sight_run(Setup p, Picture picture, PixelRun run, float2 directi
   const float4 laser = sixteenths(p->laser_weight);
   const float pitch = 1 / max(max(fabs(direction.x), fabs(direction.y)), 0.5f);
   const int2 beyond = convert_int2_rte(direction * (2 * pitch));
-  const int2 corner = (int2)(p->pixels.width - 1, p->pixels.height - 1);
-  const float4 behind = (rgb_at(p, picture, min(max(run.first - beyond, 0), corner)) +
-                         rgb_at(p, picture, min(max(run.last + beyond, 0), corner))) /
+
+  const float4 behind = (rgb_at(p, picture, within_frame(p, run.first - beyond)) +
+                         rgb_at(p, picture, within_frame(p, run.last + beyond))) /
                         2;
   const float height = max(weigh(rgb_at(p, picture, run.lightest) - behind, laser), 0.0f);
   const bool clipped = weigh(seen_at(p, picture.bytes, run.lightest), laser) >= CLIPPED_LEVEL;

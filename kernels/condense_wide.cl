@@ -9,7 +9,7 @@ typedef struct {
 } Sums;
 
 static uint8 cells_from_sums(Setup p, Sums sums) {
-  return as_uint8(PACK_CELL(p, sums.a, sums.b, sums.c));
+  return as_uint8(PACK_CELL(int8, p, sums.a, sums.b, sums.c));
 }
 
 // Columns. A cell's pixels lie side by side, so each lane holds their bytes and adds them up within

@@ -56,7 +56,7 @@ __kernel void render(Setup p, Bytes bytes, __global const uint* restrict backgro
                      int2 size, __global uchar4* restrict rgba) {
   const int2 out = (int2)(get_global_id(0), get_global_id(1));
   if (out.x >= size.x) return;
-  const int2 corner = (int2)(p->pixels.width - 1, p->pixels.height - 1);
+
   const int2 first = region.xy + out * region.zw / size;
   const int2 end = max(region.xy + (out + 1) * region.zw / size, first + 1);
   float4 sum = 0;
@@ -64,7 +64,7 @@ __kernel void render(Setup p, Bytes bytes, __global const uint* restrict backgro
   for (int y = first.y; y < end.y; ++y) {
     for (int x = first.x; x < end.x; ++x) {
       const float4 shown = view_pixel(p, view, (Picture){bytes, background}, stretches, seeds,
-                                      responses, min(max((int2)(x, y), 0), corner));
+                                      responses, within_frame(p, (int2)(x, y)));
       sum += shown;
       most = max(most, shown);
     }

@@ -28,7 +28,7 @@ static bool is_echo(Setup p, BandValues peaks, int strip, Peak peak, int band) {
 }
 
 // Sorts a key into the four greatest.
-static int4 with_key(int4 top, int key) { return max(top, min((int4)(key, top.xyz), key)); }
+static int4 with_key(int4 top, int key) { return max(top, min((int4)(key, top.xyz), (int4)key)); }
 
 // The keys of the strongest peaks within a strip's stretch, strongest first, among every `every`th
 // band from the `skip`th. A key is a packed peak << 16 | its band, or 0.

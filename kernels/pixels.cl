@@ -20,6 +20,10 @@ static float2 place_of(Setup p, float line, float step) {
   return p->by_rows ? (float2)(step, line) : (float2)(line, step);
 }
 
+static int2 within_frame(Setup p, int2 at) {
+  return clamp(at, (int2)0, (int2)(p->pixels.width - 1, p->pixels.height - 1));
+}
+
 static int address(Setup p, int channel, int2 at) {
   __constant struct Channel* c = &p->pixels.channel[channel];
   return c->offset + (at.y >> c->y_shift) * c->stride + (at.x >> c->x_shift) * c->pitch;
@@ -30,19 +34,18 @@ static int4 samples_at(Setup p, Bytes bytes, int2 at) {
   return (int4)(bytes[address(p, 0, at)], bytes[address(p, 1, at)], bytes[address(p, 2, at)], 0);
 }
 
-// One channel of a cell, from the sums of STRIP_LINES pixels' samples. For scalars and vectors.
-#define CELL_CHANNEL(m, a, b, c)                                               \
-  min(max(((a) * (m)[0] + (b) * (m)[1] + (c) * (m)[2] + STRIP_LINES * (m)[3] + \
-           (1 << COLOUR_FRACTION_BITS)) >>                                     \
-              (COLOUR_FRACTION_BITS + 1),                                      \
-          0),                                                                  \
-      255 * CELL_SCALE)
-#define PACK_CELL(p, a, b, c)                           \
-  (CELL_CHANNEL((p)->pixels.to_rgb[0], a, b, c) |       \
-   CELL_CHANNEL((p)->pixels.to_rgb[1], a, b, c) << 10 | \
-   CELL_CHANNEL((p)->pixels.to_rgb[2], a, b, c) << 20)
+// A cell from the sums of STRIP_LINES pixels' samples, for Int a scalar or a vector type.
+#define CELL_CHANNEL(Int, m, a, b, c)                                        \
+  clamp(((a) * (m)[0] + (b) * (m)[1] + (c) * (m)[2] + STRIP_LINES * (m)[3] + \
+         (1 << COLOUR_FRACTION_BITS)) >>                                     \
+            (COLOUR_FRACTION_BITS + 1),                                      \
+        (Int)0, (Int)(255 * CELL_SCALE))
+#define PACK_CELL(Int, p, a, b, c)                           \
+  (CELL_CHANNEL(Int, (p)->pixels.to_rgb[0], a, b, c) |       \
+   CELL_CHANNEL(Int, (p)->pixels.to_rgb[1], a, b, c) << 10 | \
+   CELL_CHANNEL(Int, (p)->pixels.to_rgb[2], a, b, c) << 20)
 
-static uint cell_from_sums(Setup p, int4 sums) { return PACK_CELL(p, sums.x, sums.y, sums.z); }
+static uint cell_from_sums(Setup p, int4 sums) { return PACK_CELL(int, p, sums.x, sums.y, sums.z); }
 
 // RGB in 8-bit levels.
 static float4 unpack_cell(uint cell) {

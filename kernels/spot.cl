@@ -25,7 +25,7 @@ static Mark best_mark(Setup p, Hits hits, Mark taken) {
 }
 
 static float spot_brightness(Setup p, Picture picture, int x, int y) {
-  const int2 at = min(max((int2)(x, y), 0), (int2)(p->pixels.width - 1, p->pixels.height - 1));
+  const int2 at = within_frame(p, (int2)(x, y));
   return weigh(rgb_at(p, picture, at),
                (sixteenths(p->laser_weight) + sixteenths(p->other_weight)) / 2);
 }

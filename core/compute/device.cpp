@@ -17,6 +17,14 @@ std::string kernel_source() {
   return source;
 }
 
+std::string build_options(std::string_view device_name, WorkShape shape) {
+  // Without -w, PoCL prints its count of warnings on the user's terminal.
+  std::string options = concat("-cl-std=CL1.2 -w -DWIDE=", shape == WorkShape::wide);
+  // Oclgrind cannot run the aliasing hints that its own compiler leaves behind when it inlines.
+  if (device_name.starts_with("Oclgrind")) options += " -cl-opt-disable -Dalways_inline=noinline";
+  return options;
+}
+
 /// A driver uploads from the mapping of one of its own buffers several times faster than from
 /// ordinary memory.
 FramePool pinned_pool(const cl::Context& context, const cl::Device& device) {
@@ -61,9 +69,7 @@ Device::Device(std::string_view choice, std::optional<WorkShape> forced_shape)
                                       : WorkShape::narrow)),
       shares_host_memory((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0 ||
                          device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE),
-      // Without -w, PoCL prints its count of warnings on the user's terminal.
-      program(build_program(context, device, kernel_source(),
-                            concat("-cl-std=CL1.2 -w -DWIDE=", shape == WorkShape::wide))),
+      program(build_program(context, device, kernel_source(), build_options(name, shape))),
       pool(shares_host_memory ? FramePool() : pinned_pool(context, device)) {}
 
 }  // namespace rangeline

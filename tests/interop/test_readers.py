@@ -56,7 +56,7 @@ class Run:
         return pose
 
 
-def matrix_of(transform: Any) -> Array:
+def matrix_of(transform: Any) -> Array:  # noqa: ANN401 (the reader makes its types at run time)
     turn, shift = transform.rotation, transform.translation
     cross = np.cross(np.eye(3), [turn.x, turn.y, turn.z])
     matrix = np.eye(4)
