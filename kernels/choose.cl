@@ -64,18 +64,17 @@ static Sighting intersect(Setup p, Hits hits, struct Box segment, int line, int 
 }
 
 static void consider_slanted(Setup p, Choice* choice, Hits hits, struct Box segment) {
-  int last_tried[LINE_HITS] = {-2, -2};
-  const int sense = line_and_step(p, start_walk(segment).sign).x;
+  // Each gap between two lines is tried once. Only two are near at a time, an odd and an even one.
+  int tried[LINE_HITS][2] = {{-2, -2}, {-2, -2}};
   for (Walk walk = start_walk(segment); walk.remaining > 0; advance(&walk)) {
     if (!in_roi(p, walk.at)) continue;
     const int2 at = line_and_step(p, walk.at);
     for (int rank = 0; rank < LINE_HITS; ++rank) {
-      // The crossing lies between this line and one of its neighbours. Each gap is tried once.
-      for (int turn = 0; turn < 2; ++turn) {
-        const int line = sense > 0 ? at.x - 1 + turn : at.x - turn;
-        const bool tried = last_tried[rank] != -2 && (line - last_tried[rank]) * sense <= 0;
-        if (tried || fabs(hits.steps[hit_index(p, rank, line)] - at.y) > 2.5f) continue;
-        last_tried[rank] = line;
+      for (int line = at.x - 1; line <= at.x; ++line) {
+        if (fabs(hits.steps[hit_index(p, rank, line)] - at.y) > 2.5f ||
+            tried[rank][line & 1] == line)
+          continue;
+        tried[rank][line & 1] = line;
         consider(p, choice, intersect(p, hits, segment, line, rank), direction_of(segment));
       }
     }

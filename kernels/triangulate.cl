@@ -2,6 +2,28 @@
 
 typedef __constant struct Geometry* restrict Rig;
 
+// atan() to within 1e-6 rad. PoCL's own takes half as long
+// as all the rest of triangulation.
+static float arc_tangent(float x) {
+  const float size = fabs(x);
+  const bool steep = size > 1 + M_SQRT2_F;
+  const bool middling = !steep && size > M_SQRT2_F - 1;
+  // What is left of the angle after 0, 45 or 90 degrees is at most 22.5 degrees.
+  const float t = (steep      ? -1
+                   : middling ? size - 1
+                              : size) /
+                  (steep      ? size
+                   : middling ? size + 1
+                              : 1);
+  const float s = t * t;
+  const float rest =
+      t * (1 - s * (1.0f / 3 -
+                    s * (1.0f / 5 -
+                         s * (1.0f / 7 - s * (1.0f / 9 - s * (1.0f / 11 - s * (1.0f / 13)))))));
+  const float angle = (steep ? M_PI_2_F : middling ? M_PI_4_F : 0) + rest;
+  return x < 0 ? -angle : angle;
+}
+
 // The radial factor of the distortion at a squared radius, and its derivative by that.
 static float2 radial_distortion(Rig rig, float r2) {
   __constant float* k = rig->distortion;
@@ -131,7 +153,7 @@ static struct Reading triangulate(Setup p, Sighting sighting, float2 direction) 
   reading.y_m = ray.y * depth.z_m;
   reading.z_m = depth.z_m;
   reading.range_m = range;
-  reading.bearing_rad = atan(-ray.x);
+  reading.bearing_rad = arc_tangent(-ray.x);
   reading.sigma_m = sqrt(from_centre * from_centre + depth.variance * stretch * stretch);
   const float height =
       rig->up[0] * reading.x_m + rig->up[1] * reading.y_m + rig->up[2] * reading.z_m + rig->up[3];

@@ -19,11 +19,11 @@ TEST(ScanLines, SpreadEvenly) {
 }
 
 TEST(ScanLines, AFanMeetsTheStripeBetweenPixels) {
-  const auto row = [](double x) { return 40.3 + 0.1 * x; };
+  const auto row = [](double x) { return 20.3 + 0.25 * x; };
   const Scan scan =
-      measure(Canvas({240, 180}).stripe(row).noise(1).frame(), {{"lines", "fan:31:100"}});
-  ASSERT_EQ(count_status(scan, Status::ok), 31);
-  for (std::size_t i = 0; i < 31; ++i) {
+      measure(Canvas({240, 180}).stripe(row).noise(1).frame(), {{"lines", "fan:201:80"}});
+  ASSERT_EQ(count_status(scan, Status::ok), 201);
+  for (std::size_t i = 0; i < 201; ++i) {
     const Point& point = scan.points[i];
     const Segment& line = scan.lines->at(i);
     EXPECT_NEAR(point.v_px, row(point.u_px), 0.05);

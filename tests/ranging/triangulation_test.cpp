@@ -51,6 +51,7 @@ TEST(Triangulation, UndoesEachDistortionModel) {
 
     for (const Point& point : std::span(scan.points).subspan(10, 301)) {
       EXPECT_NEAR(point.y_m, -0.1, 1e-6);
+      EXPECT_NEAR(point.bearing_rad, std::atan2(-point.x_m, point.z_m), 1e-6);
       EXPECT_LT((project(*rig.lens, {point.x_m, point.y_m, point.z_m}) -
                  Eigen::Vector2d(point.u_px, point.v_px))
                     .norm(),
