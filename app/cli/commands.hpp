@@ -23,11 +23,7 @@ inline std::vector<Command> all_commands() {
 
       scan_command(),
 
-      tune_command(),
-      devices_command(),
-      calibrate_command(),
-      board_command(),
-      simulate_command(),
+      tune_command(), devices_command(), calibrate_command(), board_command(), simulate_command(),
   };
 }
 

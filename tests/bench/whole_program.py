@@ -73,7 +73,7 @@ def measure_speed() -> None:
         pairs = [(run(f"ffmpeg -i {name} -f null -"), run(scan)) for _ in range(ROUNDS)]
         theirs, ours = (
             1000 * statistics.median(cost.wall_s for cost in side) / CLIP_FRAMES
-            for side in zip(*pairs)
+            for side in zip(*pairs, strict=True)
         )
         work = (
             1000 * statistics.median(b.cpu_s - a.cpu_s for a, b in pairs) / CLIP_FRAMES
@@ -91,7 +91,8 @@ def measure_memory() -> None:
     run(f"{scan} 1")
     few, many = (run(f"{scan} {frames}").peak_mb for frames in (100, 10_000))
     print(
-        f"peak memory: {few:.0f} MB for 100 frames, {many:.0f} MB for 10,000 ({many / few - 1:+.1%})"
+        f"peak memory: {few:.0f} MB for 100 frames,"
+        f" {many:.0f} MB for 10,000 ({many / few - 1:+.1%})"
     )
 
 
