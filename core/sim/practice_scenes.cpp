@@ -38,8 +38,8 @@ Paint print_of(const Board& board) {
       inked = x >= -1 && y >= -1 && x < board.columns && y < board.rows &&
               (static_cast<int>(x + 1) + static_cast<int>(y + 1)) % 2 == 0;
     } else {
-      const double dx = x - std::clamp(static_cast<int>(x + 0.5), 0, board.columns - 1);
-      const double dy = y - std::clamp(static_cast<int>(y + 0.5), 0, board.rows - 1);
+      const double dx = x - std::clamp(static_cast<int>(std::lround(x)), 0, board.columns - 1);
+      const double dy = y - std::clamp(static_cast<int>(std::lround(y)), 0, board.rows - 1);
       inked = dx * dx + dy * dy < 0.3 * 0.3;
     }
     return Rgb::Constant(inked ? board.black : board.white);

@@ -30,7 +30,7 @@ struct RoomLight {
   Bundle::Each<float> diffuse;
   Bundle::Each<float> gleam;
 
-  [[gnu::flatten]] void fall(const Bundle& bundle, Vec lamp, Vec up) {
+  [[gnu::flatten]] void fall(const Bundle& bundle, const Vec& lamp, const Vec& up) {
     const int count = bundle.count;
     for (int i = 0; i < count; ++i) {
       const Vec point = bundle.point(i);

@@ -12,8 +12,8 @@ std::array<std::uint8_t, 3> range_colour(double share) {
   const std::size_t below = std::min(static_cast<std::size_t>(place), stops.size() - 2);
   std::array<std::uint8_t, 3> colour{};
   for (std::size_t c = 0; c < colour.size(); ++c) {
-    colour[c] = static_cast<std::uint8_t>(
-        0.5 + std::lerp(stops[below][c], stops[below + 1][c], place - static_cast<double>(below)));
+    colour[c] = static_cast<std::uint8_t>(std::lround(
+        std::lerp(stops[below][c], stops[below + 1][c], place - static_cast<double>(below))));
   }
   return colour;
 }

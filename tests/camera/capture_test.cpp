@@ -130,7 +130,8 @@ TEST(Capture, DecodesMjpegAndKeepsItAsItCame) {
   const Bytes expected = samples_of(Decoder(AV_CODEC_ID_MJPEG, {}).decode(jpeg));
 
   // As some webcams send it: no Huffman tables, and padding after the end.
-  const auto tables = std::ranges::search(jpeg, Bytes{0xff, 0xc4}).begin();
+  const Bytes marker{0xff, 0xc4};
+  const auto tables = std::search(jpeg.begin(), jpeg.end(), marker.begin(), marker.end());
   jpeg.erase(tables, tables + 2 + 256 * tables[2] + tables[3]);
   jpeg.resize(jpeg.size() + 100);
   const Frame frame = webcam.pass({jpeg});

@@ -45,8 +45,9 @@ class RealWindow : public ::testing::Test {
       for (int y = 150; y < 690; ++y) {
         for (int x = 940, run = 0; x < 1270; ++x) {
           const auto [least, most] = std::ranges::minmax(rows[y][x]);
-          run = most - least > 180 && rows[y][x] != rows[y][x - 1] ? run + 1 : 0;
-          if (run > best.width) best = {x - run / 2, y + 4, run};
+          run = most - least > 180 ? run + 1 : 0;
+          const bool changes = run > 0 && rows[y][x] != rows[y][x - run / 2];
+          if (changes && run > best.width) best = {x - run / 2, y + 4, run};
         }
       }
       return best.width > 30;
@@ -57,7 +58,7 @@ class RealWindow : public ::testing::Test {
   void drag_hue_window(int by_px) const {
     const HueWindow from = hue_window();
     desktop.xdotool(concat("mousemove ", from.x, " ", from.y, " mousedown 1 mousemove ",
-                           from.x + by_px, " ", from.y, " mouseup 1"));
+                           from.x + by_px, " ", from.y, " mouseup 1 mousemove 5 5"));
     EXPECT_TRUE(eventually([&] { return std::abs(hue_window().x - from.x - by_px) < 4; }));
   }
 

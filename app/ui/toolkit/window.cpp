@@ -126,10 +126,12 @@ void Window::install_callbacks() {
   glfwSetCharCallback(handle_, [](GLFWwindow* from, unsigned character) {
     touched(from).key_events_.push_back({.character = character});
   });
-  glfwSetMouseButtonCallback(handle_, [](GLFWwindow* from, int button, int action, int modifiers) {
+  glfwSetMouseButtonCallback(handle_, [](GLFWwindow* from, int button, int action, int) {
+    if (button >= ImGuiMouseButton_COUNT) return;
     Window& window = touched(from);
-    if (action == GLFW_PRESS) window.pressed_at_ = window.cursor_;
-    ImGui_ImplGlfw_MouseButtonCallback(from, button, action, modifiers);
+    // A drag must be seen to arrive before it is let go.
+    window.button_events_.push_back({window.cursor_, button, true});
+    if (action == GLFW_RELEASE) window.button_events_.push_back({window.cursor_, button, false});
   });
   glfwSetCursorPosCallback(handle_, [](GLFWwindow* from, double x, double y) {
     touched(from).cursor_ = {static_cast<float>(x), static_cast<float>(y)};
@@ -196,6 +198,20 @@ void Window::deliver_keys() {
   had_input_ |= !key_events_.empty();
 }
 
+// ImGui looks at the mouse once a frame. So that a quick click or drag loses nothing, each change
+// of a button gets a frame of its own, at the place where it happened.
+void Window::feed_buttons() {
+  ImGuiIO& io = ImGui::GetIO();
+  if (!button_events_.empty()) {
+    const ButtonEvent event = button_events_.front();
+    button_events_.pop_front();
+    io.MousePos = event.at;
+    buttons_down_.at(event.button) = event.down;
+    had_input_ = true;
+  }
+  std::ranges::copy(buttons_down_, io.MouseDown);
+}
+
 void Window::follow_scale() {
   int width = 0;
   int height = 0;
@@ -218,8 +234,7 @@ Window::Input Window::begin_frame() {
   ImGui_ImplOpenGL3_NewFrame();
   follow_scale();
   ImGui_ImplGlfw_NewFrame();
-  // A quick drag begins where the button went down, not where the mouse has got to since.
-  if (pressed_at_) ImGui::GetIO().MousePos = *std::exchange(pressed_at_, {});
+  feed_buttons();
   ImGui::NewFrame();
   return std::exchange(input_, {});
 }

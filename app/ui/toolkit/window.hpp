@@ -2,6 +2,7 @@
 
 #include <imgui.h>
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -46,6 +47,11 @@ class Window {
  private:
   struct Library;
   /// A key that goes down or up, or a typed character.
+  struct ButtonEvent {
+    ImVec2 at;
+    int button = 0;
+    bool down = false;
+  };
   struct KeyEvent {
     int key = 0;
     int scancode = 0;
@@ -58,6 +64,7 @@ class Window {
   void install_callbacks();
   void deliver_keys();
   void follow_scale();
+  void feed_buttons();
 
   std::unique_ptr<Library> library_;
   GLFWwindow* handle_ = nullptr;  ///< Goes with the library.
@@ -66,7 +73,8 @@ class Window {
   bool had_input_ = true;
   Input input_;
   std::deque<KeyEvent> key_events_;
-  std::optional<ImVec2> pressed_at_;
+  std::deque<ButtonEvent> button_events_;
+  std::array<bool, ImGuiMouseButton_COUNT> buttons_down_{};
   ImVec2 cursor_;
 };
 

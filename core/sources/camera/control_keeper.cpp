@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <ranges>
 #include <utility>
 
 #include "core/base/text.hpp"
@@ -70,8 +69,8 @@ void ControlKeeper::attach(const Device& device) {
     if (!chosen_.empty()) controls_ = list_controls(device);
     // Modes go first, since they decide which other controls take a value.
     std::vector<std::pair<std::string, std::string>> wanted(chosen_.begin(), chosen_.end());
-    std::ranges::stable_partition(
-        wanted, [&](const auto& entry) { return is_mode(controls_, entry.first); });
+    std::stable_partition(wanted.begin(), wanted.end(),
+                          [&](const auto& entry) { return is_mode(controls_, entry.first); });
     for (const auto& [name, value] : wanted) {
       // One that fails stays chosen: it may work after the next reconnect, and the rig keeps it.
       try {
@@ -94,7 +93,8 @@ void ControlKeeper::detach() {
   const std::scoped_lock lock(mutex_);
   if (device_ == nullptr) return;
   // Backwards, so that a mode returns after the value that it governs.
-  for (const Control& control : found_ | std::views::reverse) {
+  for (std::size_t i = found_.size(); i-- > 0;) {
+    const Control& control = found_[i];
     const auto manual = manual_mode_for(control, found_);
     if (manual) write_control(*device_, *manual);
     write_control(*device_, control);

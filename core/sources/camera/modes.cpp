@@ -14,7 +14,7 @@
 namespace rangeline {
 
 std::string to_text(const CameraMode& mode) {
-  const std::string picture = to_text(mode.size) + " " + mode.pixel_format;
+  std::string picture = to_text(mode.size) + " " + mode.pixel_format;
   if (mode.frames_per_s <= 0) return picture;
   return fmt::format("{} at {:.4g} frames/s", picture, mode.frames_per_s);
 }
