@@ -81,7 +81,7 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
       ramp(rise - lopsided / 2, 0, max(seed.tint, 1.0f) * (1 - seed.whiteness) / 2);
   const float gained = weigh(added.rgb, sixteenths(p->laser_weight));
   const float lost = -weigh(added.rgb, sixteenths(p->other_weight)) - 2 * roughness - 1;
-  seed.signal = lost > doubtful_darkening * gained ? 0 : signal * hue_fit * shape_fit;
+  seed.signal = signal * hue_fit * shape_fit;
 
   // Averaging a strip widens a slanted stripe by up to the strip's width.
   if (seed.width < p->width_min_px * 0.75f || seed.width > p->width_max_px + STRIP_LINES) {

@@ -53,10 +53,8 @@ CONSTANT float doubt_levels_off_px = 12;
 CONSTANT float rise_credit = 0.15F;
 // Hues this near the edge of the window count for less.
 CONSTANT float hue_margin_deg = 20;
-// A laser only adds light, while paint takes from the other channel a share of what it adds. So do
-// sharpening and compression, a little: between these two, a ridge can carry a chain but not make
-// one.
-CONSTANT float doubtful_darkening = 0.15F;
+// A laser only adds light, while paint takes from the other channel more than this share of what it
+// adds. Less than that, a camera's colour matrix, sharpening and compression take too.
 CONSTANT float paint_darkening = 0.35F;
 // A ridge with less than this share of signal to doubt cannot even carry a chain across its strip.
 CONSTANT float faintest_seed = 0.3F;

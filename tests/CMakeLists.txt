@@ -18,10 +18,10 @@ endfunction()
 rangeline_test(engine FOLDERS base compute ranging LINKS rangeline_sim)
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT RANGELINE_SANITIZE)
-  # It finds the accesses out of bounds and the races that a real driver forgives. Each format, in
-  # both directions and both work shapes, and each kernel that those cases do not reach.
+  # It finds the accesses out of bounds and the races that a real driver forgives. It is slow, so it
+  # takes each format in both directions, and a case or two of the rest.
   set(cases Seeded/*Stripe*/? Seeded/*Stripe*/1? Seeded/*Stripe*/20 Seeded/*Stripe*/37
-    Seeded/*Classic*/? Inspector.* *AFanMeets* *Background* *AnySize Triangulation.MeetsThePlane
+    Seeded/*Classic*/? Inspector.Renders* *AFanMeets* *AnySize Triangulation.MeetsThePlane
     Detector.ClassicFindsAPointer)
   list(JOIN cases : filter)
   add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api

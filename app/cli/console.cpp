@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <mutex>
 
@@ -27,7 +28,7 @@ std::size_t terminal_columns() {
 }
 
 std::string minutes_and_seconds(double seconds) {
-  const auto whole = static_cast<std::int64_t>(std::min(seconds, 1e9) + 0.5);
+  const auto whole = std::lround(std::min(seconds, 1e9));
   return fmt::format("{}:{:02}", whole / 60, whole % 60);
 }
 

@@ -136,7 +136,9 @@ TEST(RigWriting, AKillDuringASaveLeavesTheOldRigOrTheNew) {
     const auto first_saved = std::filesystem::last_write_time(path);
     const pid_t saver = ::fork();
     ASSERT_GE(saver, 0);
-    for (int i = 1; saver == 0; ++i) save_rig(rigs[i % 2], path);
+    if (saver == 0) {
+      for (unsigned i = 1;; ++i) save_rig(rigs[i % 2], path);
+    }
     while (std::filesystem::last_write_time(path) == first_saved) std::this_thread::yield();
     std::this_thread::sleep_for(std::chrono::microseconds(170 * round));
     ::kill(saver, SIGKILL);

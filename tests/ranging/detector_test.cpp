@@ -74,6 +74,10 @@ TEST(Detector, CentresAWhiteCoreInAWideGlow) {
   EXPECT_TRUE(scan.points[80].clipped);
 }
 
+TEST(Detector, AllowsForAColourMatrixThatTakesGreenFromDeepRed) {
+  expect_stripe(measure(Canvas(small).stripe(60, 5, {120, -30, 0}).noise(1).frame()), 60, 0.1);
+}
+
 TEST(Detector, FindsOnlyTheLasersColour) {
   const Frame frame = Canvas({160, 200})
                           .stripe(30)

@@ -15,8 +15,9 @@ namespace {
 using namespace kernel;
 
 const Device& device_shaped(WorkShape shape) {
-  static const std::array devices{Device("auto", WorkShape::wide),
-                                  Device("auto", WorkShape::narrow)};
+  // Never destroyed: at exit, a driver may have gone first.
+  static const auto& devices =
+      *new std::array{Device("auto", WorkShape::wide), Device("auto", WorkShape::narrow)};
   return devices.at(static_cast<std::size_t>(shape));
 }
 

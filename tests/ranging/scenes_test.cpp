@@ -15,9 +15,7 @@ struct Demand {
   double most_wrong;
 };
 
-void PrintTo(const Demand& demand, std::ostream* out) {
-  *out << demand.scene;
-}  // NOLINT: GoogleTest's name.
+std::ostream& operator<<(std::ostream& out, const Demand& demand) { return out << demand.scene; }
 
 class SimulatedScene : public ::testing::TestWithParam<Demand> {};
 

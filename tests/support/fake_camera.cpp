@@ -173,7 +173,7 @@ class FakeCamera::File final : public DeviceFile {
     return 0;
   }
 
-  int locate_buffer(v4l2_buffer& buffer) {
+  int locate_buffer(v4l2_buffer& buffer) const {
     buffer.m.offset = buffer.index * buffer_bytes_;
     buffer.length = buffer_bytes_;
     return 0;

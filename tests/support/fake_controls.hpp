@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <cstdio>
 #include <cstring>
 #include <map>
 
@@ -47,8 +48,8 @@ inline int query_next(const Values& values, v4l2_query_ext_ctrl& query) {
 
 inline int query_menu(v4l2_querymenu& item) {
   if (item.index != 1 && item.index != 3) return EINVAL;
-  std::strcpy(reinterpret_cast<char*>(item.name),
-              item.index == 1 ? "Manual Mode" : "Aperture Priority Mode");
+  std::snprintf(reinterpret_cast<char*>(item.name), sizeof item.name, "%s",
+                item.index == 1 ? "Manual Mode" : "Aperture Priority Mode");
   return 0;
 }
 

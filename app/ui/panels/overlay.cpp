@@ -32,7 +32,8 @@ void draw_scan_lines(const PictureCanvas& canvas, const std::vector<Segment>& li
 }
 
 void draw_outside_region(const PictureCanvas& canvas, const Region& roi) {
-  const auto [width, height] = canvas.frame_size;
+  const int width = canvas.frame_size.width;
+  const int height = canvas.frame_size.height;
   const auto corner = [&](int x, int y) {
     return canvas.at(std::min(x, width) - 0.5, std::min(y, height) - 0.5);
   };

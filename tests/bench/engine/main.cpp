@@ -69,7 +69,7 @@ void run(const Options& options) {
   if (options.json) {
     std::string name = device.name;
     std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c < ' '; });
-    std::printf("{\"device\": \"%s\", \"cases\": [", name.c_str());
+    std::printf(R"({"device": "%s", "cases": [)", name.c_str());
   } else {
     std::printf(
         "%s\ncase            latency ms  frames/s kernel ms opencv ms   umat ms floor ms  found %% "

@@ -116,10 +116,8 @@ Seed classify_peak(const Params& p, const Profile& profile, const BandPeak& peak
   int verdict = gate_verdict(p.gate, colour);
   if (signal < faintest_seed * (doubt + width_doubt(p, ridge.width)) || rise <= 0)
     verdict = VERDICT_TOO_FAINT;
-  const auto darkens = [&, light = added](double share) {
-    return other_of(p, light) < -share * laser_of(p, light) - 2 * roughness - 1;
-  };
-  if (darkens(paint_darkening)) verdict = VERDICT_DARKENS;
+  if (other_of(p, added) < -paint_darkening * laser_of(p, added) - 2 * roughness - 1)
+    verdict = VERDICT_DARKENS;
   if (ridge.width < 0.75 * p.width_min_px || ridge.width > p.width_max_px + +STRIP_LINES)
     verdict = VERDICT_WRONG_WIDTH;
   const auto f = [](double value) { return static_cast<float>(value); };
@@ -128,7 +126,7 @@ Seed classify_peak(const Params& p, const Profile& profile, const BandPeak& peak
           f(ridge.width),
           f(ridge.height),
           f(3 * roughness + 0.5),
-          f(darkens(doubtful_darkening) ? 0 : signal * hue_fit * shape_fit),
+          f(signal * hue_fit * shape_fit),
           f(doubt),
           f(tint),
           f(ridge.whiteness),
