@@ -20,17 +20,19 @@ static void consider(Setup p, Choice* choice, Sighting sighting, float2 directio
   if (!sighting.found ||
       !in_roi(p, (int2)(nearest_int(sighting.place.x), nearest_int(sighting.place.y))))
     return;
-  const Choice rival = {triangulate(p, sighting, direction), sighting.score, false};
+  const struct Reading reading = triangulate(p, sighting, direction);
+  const Choice rival = {reading, sighting.score * (is_measured(reading) ? 1 : out_of_range_share),
+                        false};
   if (status_of(rival.reading) == STATUS_NO_LASER) return;
   bool wins;
   bool tied = false;
   if (choice->score == 0) {
     wins = true;
-  } else if (is_measured(rival.reading) != is_measured(choice->reading)) {
-    wins = is_measured(rival.reading);  // What lies within the range comes first.
   } else if (p->peak == PEAK_BEST) {
     wins = rival.score > choice->score;
     tied = min(rival.score, choice->score) > tie_share * max(rival.score, choice->score);
+  } else if (is_measured(rival.reading) != is_measured(choice->reading)) {
+    wins = is_measured(rival.reading);
   } else {
     wins = (remoteness(p, rival.reading) < remoteness(p, choice->reading)) ==
            (p->peak == PEAK_NEAREST);

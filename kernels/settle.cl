@@ -32,7 +32,7 @@ static float16 neighbours_of(__global const float* own) {
 typedef struct {
   float offset;
   float slope;
-  float weight;
+
   float leverage;  // The variance of `offset` over that of one hit.
 } Fit;
 
@@ -44,7 +44,7 @@ static Fit fit_line(float16 x, float16 y, float16 weights) {
   const float sxx = total(wx * x) + 0.01f;
   const float sxy = total(wx * y);
   const float inverse = 1 / (n * sxx - sx * sx);
-  return (Fit){(sxx * sy - sx * sxy) * inverse, (n * sxy - sx * sy) * inverse, n, sxx * inverse};
+  return (Fit){(sxx * sy - sx * sxy) * inverse, (n * sxy - sx * sy) * inverse, sxx * inverse};
 }
 
 // 1 for no miss, falling smoothly to 0 at `tolerance`.

@@ -99,6 +99,13 @@ TEST(Triangulation, PrefersAStripeWithinTheRange) {
   EXPECT_NEAR(measure(frame, {{"peak", "farthest"}}, pinhole_rig()).points[160].z_m, 1, 1e-3);
 }
 
+TEST(Triangulation, DoesNotLetAFaintReflectionHideAnObstacleThatIsTooNear) {
+  const Frame frame =
+      Canvas({321, 240}).stripe(20).stripe(100, 4, 0.15 * Canvas::red_light).frame();
+  EXPECT_EQ(measure(frame, {{"range", "0.5:2"}}, pinhole_rig()).points[160].status,
+            Status::too_near);
+}
+
 TEST(Triangulation, KeepsTheFloorOutOfTheObstacles) {
   Rig rig = pinhole_rig();
   rig.mounting = Mounting{.height_m = 0.4, .pitch_deg = 30};
