@@ -173,7 +173,8 @@ class FakeCamera::File final : public DeviceFile {
     return 0;
   }
 
-  int locate_buffer(v4l2_buffer& buffer) const {
+  // NOLINTNEXTLINE(readability-make-member-function-const): all handlers have one type.
+  int locate_buffer(v4l2_buffer& buffer) {
     buffer.m.offset = buffer.index * buffer_bytes_;
     buffer.length = buffer_bytes_;
     return 0;
