@@ -25,7 +25,14 @@ Desktop::~Desktop() {
 
 std::vector<std::string> Desktop::command(const std::string& folder,
                                           const std::vector<std::string>& words) const {
-  std::vector<std::string> all{"env", "-C", folder, "-u", "WAYLAND_DISPLAY", "DISPLAY=" + display_};
+  // Mesa leaks a few bytes and is unloaded before exit, so no suppression can name it.
+  std::vector<std::string> all{"env",
+                               "-C",
+                               folder,
+                               "-u",
+                               "WAYLAND_DISPLAY",
+                               "DISPLAY=" + display_,
+                               "LSAN_OPTIONS=detect_leaks=0"};
   all.insert(all.end(), words.begin(), words.end());
   return all;
 }
