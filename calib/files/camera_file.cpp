@@ -22,6 +22,21 @@ std::string plain_key(std::string_view key) {
   return plain;
 }
 
+std::vector<double> numbers_of(const KeyValue& entry, std::initializer_list<std::size_t> counts) {
+  std::vector<double> numbers;
+  try {
+    std::ranges::transform(entry.words, std::back_inserter(numbers), parse_number);
+  } catch (const Error& error) {
+    throw Error(concat(entry.key, ": ", error.what()));
+  }
+  if (std::ranges::count(counts, numbers.size()) == 0) {
+    std::string allowed;
+    for (const std::size_t count : counts) allowed += concat(allowed.empty() ? "" : " or ", count);
+    throw Error(concat(entry.key, " has ", numbers.size(), " numbers, but needs ", allowed));
+  }
+  return numbers;
+}
+
 class CameraKeys {
  public:
   explicit CameraKeys(std::vector<KeyValue> keys) : keys_(std::move(keys)) {}
@@ -35,6 +50,24 @@ class CameraKeys {
       }
     }
     return nullptr;
+  }
+
+  /// The same, but if the name is there without numbers, a slip for a matrix's `data` is refused.
+  [[nodiscard]] const KeyValue* find_matrix(Names names) const {
+    if (const KeyValue* entry = find(names)) return entry;
+    for (const KeyValue& entry : keys_) {
+      if (std::ranges::count(names, plain_key(entry.key), plain_key) == 0) continue;
+      refuse_slips_for({"data"});
+      break;
+    }
+    return nullptr;
+  }
+
+  /// The single number of an entry that must be there.
+  [[nodiscard]] double number(Names names) const {
+    const KeyValue* entry = find(names);
+    if (entry == nullptr) throw Error(concat(*names.begin(), " is missing"));
+    return numbers_of(*entry, {1}).front();
   }
 
   /// Throws an Error if some key, though not one of these, looks like a slip for one.
@@ -52,24 +85,10 @@ class CameraKeys {
   std::vector<KeyValue> keys_;
 };
 
-std::vector<double> numbers_of(const KeyValue& entry, std::initializer_list<std::size_t> counts) {
-  std::vector<double> numbers;
-  try {
-    std::ranges::transform(entry.words, std::back_inserter(numbers), parse_number);
-  } catch (const Error& error) {
-    throw Error(concat(entry.key, ": ", error.what()));
-  }
-  if (std::ranges::count(counts, numbers.size()) == 0) {
-    std::string allowed;
-    for (const std::size_t count : counts) allowed += concat(allowed.empty() ? "" : " or ", count);
-    throw Error(concat(entry.key, " has ", numbers.size(), " numbers, but needs ", allowed));
-  }
-  return numbers;
-}
-
 Lens pinhole_in(const CameraKeys& keys) {
-  if (const KeyValue* entry = keys.find({"camera_matrix", "intrinsic_matrix", "intrinsics",
-                                         "intrinsic", "K", "M", "mtx", "cam_matrix", "M1"})) {
+  if (const KeyValue* entry =
+          keys.find_matrix({"camera_matrix", "intrinsic_matrix", "intrinsics", "intrinsic", "K",
+                            "M", "mtx", "cam_matrix", "M1"})) {
     const std::vector<double> m = numbers_of(*entry, {9, 4});
     if (m.size() == 4) return {m[0], m[1], m[2], m[3]};
     if (m[8] == 1 && m[6] == 0 && m[7] == 0) return {m[0], m[4], m[2], m[5]};
@@ -80,12 +99,8 @@ Lens pinhole_in(const CameraKeys& keys) {
     keys.refuse_slips_for({"camera_matrix", "cameraMatrix", "intrinsics"});
     throw Error("there is no camera_matrix (nor K, M, intrinsic, or fx, fy, cx and cy)");
   }
-  const auto value = [&](Names names) {
-    const KeyValue* entry = keys.find(names);
-    if (entry == nullptr) throw Error(concat(*names.begin(), " is missing"));
-    return numbers_of(*entry, {1}).front();
-  };
-  return {value({"fx"}), value({"fy"}), value({"cx", "ppx"}), value({"cy", "ppy"})};
+  return {keys.number({"fx"}), keys.number({"fy"}), keys.number({"cx", "ppx"}),
+          keys.number({"cy", "ppy"})};
 }
 
 bool says_fisheye(const CameraKeys& keys) {
@@ -101,8 +116,9 @@ bool says_fisheye(const CameraKeys& keys) {
       "equidistant",         "fisheye", "equi", "kannalabrandt8", "plumb_bob",
       "rational_polynomial", "radtan",  "none", "pinhole",        "brown_conrady",
       "radial-tangential"};
+  constexpr std::size_t fisheye_models = 4;  // They come first.
   try {
-    return parse_choice(entry->words[0], models) < 4;
+    return parse_choice(entry->words[0], models) < fisheye_models;
   } catch (const Error& error) {
     throw Error(concat(entry->key, ": ", error.what()));
   }
@@ -110,12 +126,13 @@ bool says_fisheye(const CameraKeys& keys) {
 
 /// In OpenCV's order, or none if the file says nothing about distortion.
 std::vector<double> coefficients_in(const CameraKeys& keys, bool fisheye) {
-  if (const KeyValue* entry =
-          keys.find({"distortion_coefficients", "distortion_coeffs", "dist_coeffs", "dist_coeff",
-                     "dist_coefs", "distortion", "dist", "coeffs", "D", "D1"})) {
+  if (const KeyValue* entry = keys.find_matrix({"distortion_coefficients", "distortion_coeffs",
+                                                "dist_coeffs", "dist_coeff", "dist_coefs",
+                                                "distortion", "dist", "coeffs", "D", "D1"})) {
     return numbers_of(*entry, {4, 5, 8, 12, 14});
   }
-  if (keys.find({"k1"}) == nullptr || keys.find({"k1"})->words.size() != 1) {
+  // In a stereo pair's file, K1 is a camera's matrix.
+  if (const KeyValue* k1 = keys.find({"k1"}); k1 == nullptr || k1->words.size() != 1) {
     keys.refuse_slips_for({"distortion_coefficients", "dist_coeffs", "distCoeffs", "distortion"});
     return {};
   }
@@ -123,8 +140,7 @@ std::vector<double> coefficients_in(const CameraKeys& keys, bool fisheye) {
   const Names pinhole_names{"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"};
   const Names fisheye_names{"k1", "k2", "k3", "k4"};
   for (const std::string_view name : fisheye ? fisheye_names : pinhole_names) {
-    const KeyValue* entry = keys.find({name});
-    coefficients.push_back(entry == nullptr ? 0 : numbers_of(*entry, {1}).front());
+    coefficients.push_back(keys.find({name}) == nullptr ? 0 : keys.number({name}));
   }
   return coefficients;
 }
@@ -142,22 +158,25 @@ void set_distortion(Lens& lens, std::vector<double> coefficients, bool fisheye) 
 }
 
 std::optional<Size> size_in(const CameraKeys& keys) {
-  const auto side = [](double value) {
-    return static_cast<int>(std::clamp(value, 0.0, 10.0 * limits::side_px));
+  const auto size = [](double width, double height) {
+    constexpr double most = 10.0 * limits::side_px;  // Fits an int, and is still refused.
+    return Size{static_cast<int>(std::clamp(width, 0.0, most)),
+                static_cast<int>(std::clamp(height, 0.0, most))};
   };
-  for (const auto& [width_name, height_name] :
-       {std::pair("image_width", "image_height"), std::pair("width", "height")}) {
-    const KeyValue* width = keys.find({width_name});
-    const KeyValue* height = keys.find({height_name});
-    // A rig has a stripe's `width` too, as MIN:MAX.
-    if (width == nullptr || height == nullptr || width->words[0].find(':') != std::string::npos)
-      continue;
-    return Size{side(numbers_of(*width, {1})[0]), side(numbers_of(*height, {1})[0])};
+  if (keys.find({"image_width"}) != nullptr && keys.find({"image_height"}) != nullptr) {
+    return size(keys.number({"image_width"}), keys.number({"image_height"}));
+  }
+  // A rig has a stripe's `width` too, as MIN:MAX.
+  const KeyValue* width = keys.find({"width"});
+  if (width != nullptr && width->words[0].find(':') == std::string::npos &&
+      keys.find({"height"}) != nullptr) {
+    return size(keys.number({"width"}), keys.number({"height"}));
   }
   if (const KeyValue* entry = keys.find({"image_size", "resolution", "camera_resolution"})) {
     const std::vector<double> sides = numbers_of(*entry, {2});
-    return Size{side(sides[0]), side(sides[1])};
+    return size(sides[0], sides[1]);
   }
+  keys.refuse_slips_for({"image_width", "image_height"});
   return std::nullopt;
 }
 

@@ -14,7 +14,12 @@ namespace {
 
 /// No camera has more. Long lists, such as the corners that OpenCV's sample saves, are cut here.
 constexpr std::size_t most_words = 64;
-constexpr std::size_t most_elements = 100'000;
+/// Each key costs a copy of its words, and tinyxml2 compares each attribute with all before it.
+constexpr std::size_t most_keys = 10'000;
+
+[[noreturn]] void refuse_key_count(std::string_view origin) {
+  throw Error(concat(origin, " has more than the limit of ", most_keys, " keys or tags"));
+}
 
 void add_words(std::string_view text, std::vector<std::string>& words) {
   constexpr std::string_view blanks = " \t\n\r\"";
@@ -45,13 +50,23 @@ void add_words(const tinyxml2::XMLElement& element, std::vector<std::string>& wo
   }
 }
 
+/// JSON is read as YAML, but OpenCV and people put // comments into it.
+std::string with_yaml_comments(std::string text) {
+  for (std::size_t at = 0; (at = text.find("//", at)) != std::string::npos; at += 2) {
+    if (at == 0 || trim(text.substr(at - 1, 1)).empty()) text[at] = '#';
+  }
+  return text;
+}
+
 std::vector<KeyValue> yaml_keys(const std::string& text, std::string_view origin) {
   std::vector<KeyValue> keys;
-  for (std::deque<YAML::Node> open{parse_yaml(text, origin)}; !open.empty(); open.pop_front()) {
+  const YAML::Node root = parse_yaml(with_yaml_comments(text), origin);
+  for (std::deque<YAML::Node> open{root}; !open.empty(); open.pop_front()) {
     const YAML::Node node = open.front();
     for (const auto& entry : node) {
       open.push_back(node.IsMap() ? entry.second : static_cast<const YAML::Node&>(entry));
       if (!node.IsMap()) continue;
+      if (keys.size() == most_keys) refuse_key_count(origin);
       keys.push_back({entry.first.Scalar()});
       add_words(entry.second, keys.back().words);
     }
@@ -60,10 +75,9 @@ std::vector<KeyValue> yaml_keys(const std::string& text, std::string_view origin
 }
 
 std::vector<KeyValue> xml_keys(const std::string& text, std::string_view origin) {
-  if (static_cast<std::size_t>(std::ranges::count(text, '<') + std::ranges::count(text, '=')) >
-      most_elements) {
-    throw Error(concat(origin, ": more than ", most_elements, " tags and attributes"));
-  }
+  const std::size_t tags_and_attributes =
+      std::ranges::count(text, '<') + std::ranges::count(text, '=');
+  if (tags_and_attributes > most_keys) refuse_key_count(origin);
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
     throw Error(concat(origin, ", line ", document.ErrorLineNum(),

@@ -1,7 +1,9 @@
 #include "calib/files/table_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
 #include <string>
 
 #include "calib/files/cells.hpp"
@@ -14,6 +16,7 @@ namespace {
 
 constexpr std::size_t longest_line = 4096;
 constexpr std::size_t most_lines = 10 * most_table_rows;
+constexpr std::size_t most_lines_above_rows = 50;
 constexpr std::string_view header_example = "a header such as image_row,distance_cm";
 
 struct TextLine {
@@ -117,7 +120,8 @@ std::vector<std::string> cells_under(const Header& header, const TextLine& line)
 /// such, as when a title speaks of pixels and distances too, it is the last before the numbers.
 std::pair<Header, std::size_t> find_header(const std::vector<TextLine>& lines,
                                            std::string_view origin) {
-  for (std::size_t first_row = 1; first_row < lines.size(); ++first_row) {
+  const std::size_t end = std::min(lines.size(), most_lines_above_rows + 1);
+  for (std::size_t first_row = 1; first_row < end; ++first_row) {
     for (std::size_t i = first_row; i-- > 0 && i + 4 > first_row;) {
       for (const char separator : {'\t', ';', '|', ',', ' '}) {
         std::string_view text = lines[i].text;
@@ -131,8 +135,9 @@ std::pair<Header, std::size_t> find_header(const std::vector<TextLine>& lines,
       }
     }
   }
-  throw Error(concat(origin, ": no table found. It needs ", header_example,
-                     ", which gives the unit, and a row of numbers for each distance."));
+  throw Error(concat(origin, ": no table found. It needs ", header_example, " in its first ",
+                     most_lines_above_rows,
+                     " lines, which gives the unit, and a row of numbers for each distance."));
 }
 
 struct Entry {
@@ -146,8 +151,9 @@ struct Entry {
 void settle_thousands(std::vector<Entry>& column) {
   double largest = 0;
   for (const Entry& entry : column) {
-    if (!entry.quantity.maybe_thousands)
+    if (!entry.quantity.maybe_thousands) {
       largest = std::max(largest, std::abs(entry.quantity.value));
+    }
   }
   for (Entry& entry : column) {
     Quantity& quantity = entry.quantity;
@@ -176,14 +182,16 @@ TableRow row_of(const Entry& pixel, const Entry& distance, const Header& header,
   return {pixel.quantity.value, distance_m};
 }
 
-}  // namespace
-
-Table parse_table(std::string_view text, std::string_view origin) {
-  const std::vector<TextLine> lines = filled_lines(text, origin);
-  const auto [header, first_row] = find_header(lines, origin);
+struct Columns {
   std::vector<Entry> pixels;
   std::vector<Entry> distances;
-  for (const TextLine& line : std::span(lines).subspan(first_row)) {
+};
+
+Columns columns_under(const Header& header, std::span<const TextLine> lines,
+                      std::string_view origin) {
+  std::vector<Entry> pixels;
+  std::vector<Entry> distances;
+  for (const TextLine& line : lines) {
     if (is_remark(line)) continue;
     const std::vector<std::string> cells = cells_under(header, line);
     const std::string& pixel_text = cells[header.pixel_at];
@@ -210,16 +218,41 @@ Table parse_table(std::string_view text, std::string_view origin) {
   }
   settle_thousands(pixels);
   settle_thousands(distances);
+  return {std::move(pixels), std::move(distances)};
+}
 
+/// A table without rows, and with what the name of the pixels' column says of them.
+Table table_named(const Words& name, std::string_view origin) {
   Table table;
+  table.from_centre = has_any(name, {"centre", "center", "middle", "zero", "pfc"}) &&
+                      has_any(name, {"from", "to", "off", "offset", "pfc"});
+  if (has_any(name, {"row", "rows", "y", "v"})) table.sideways = false;
+  if (has_any(name, {"column", "columns", "col", "x", "u"})) table.sideways = true;
+  if (table.from_centre || table.sideways) return table;
+
+  // A slip in the name would have columns taken for rows, and they would fit just as well.
+  constexpr std::array<std::string_view, 4> known{"image_row", "image_column", "column",
+                                                  "px_from_centre"};
+  std::string joined;
+  for (const std::string& word : name) joined += concat(joined.empty() ? "" : "_", word);
+  if (nearest_word(joined, known)) {
+    throw Error(
+        concat(origin, ": '", joined, "' is not a known column.", did_you_mean(joined, known)));
+  }
+  return table;
+}
+
+}  // namespace
+
+Table parse_table(std::string_view text, std::string_view origin) {
+  const std::vector<TextLine> lines = filled_lines(text, origin);
+  const auto [header, first_row] = find_header(lines, origin);
+  const auto [pixels, distances] =
+      columns_under(header, std::span(lines).subspan(first_row), origin);
+  Table table = table_named(header.pixel_words, origin);
   for (std::size_t i = 0; i < pixels.size(); ++i) {
     table.rows.push_back(row_of(pixels[i], distances[i], header, origin));
   }
-  const Words& name = header.pixel_words;
-  table.from_centre = has_any(name, {"centre", "center", "middle", "zero", "pfc"}) &&
-                      (has_any(name, {"from", "to", "off", "offset", "pfc"}));
-  if (has_any(name, {"row", "rows", "y", "v"})) table.sideways = false;
-  if (has_any(name, {"column", "columns", "col", "x", "u"})) table.sideways = true;
   return table;
 }
 

@@ -32,6 +32,8 @@ TEST(CameraFile, ReadsTheUsualFormatsAndKeyNames) {
               <data>-0.1 0.02 1e-3 2e-3 0</data></Distortion_Coefficients></opencv_storage>)",
            R"({"width": 640, "height": 480, "mtx": [[500, 0, 320.5], [0, 501, 240], [0, 0, 1]],
                "dist": [[-0.1, 0.02, 0.001, 0.002, 0]]})",
+           "// by hand\n{\"width\": 640, \"height\": 480,\n\t// fx, fy, cx, cy: [px]\n"
+           "\"K\": [500, 501, 320.5, 240], // measured\n\"D\": [-0.1, 0.02, 0.001, 0.002]}",
            "cam0:\n  intrinsics: [500, 501, 320.5, 240]\n  distortion_model: radtan\n"
            "  distortion_coeffs: [-0.1, 0.02, 0.001, 0.002]\n  resolution: [640, 480]\n",
            "Camera.fx: 500\nCamera.fy: 501\nCamera.cx: 320.5\nCamera.cy: 240\nCamera.k1: -0.1\n"
@@ -67,14 +69,31 @@ TEST(CameraFile, NamesWhatIsWrong) {
   EXPECT_TRUE(mentions(problem("camera_matirx: [1]"), {"cam:", "Did you mean 'camera_matrix'"}));
   EXPECT_TRUE(mentions(problem(matrix + "distortion_coeficients: [1, 2, 3, 4]"), {"Did you mean"}));
   EXPECT_TRUE(mentions(problem(matrix + "distortion_model: plumb_bop"), {"'plumb_bob'"}));
+  EXPECT_TRUE(mentions(problem(matrix + "image_widht: 640\nimage_height: 480"),
+                       {"image_widht", "'image_width'"}));
+  EXPECT_TRUE(mentions(problem(matrix + "D: {rows: 1, dta: [1, 2, 3, 4]}"), {"dta", "'data'"}));
+  EXPECT_TRUE(mentions(problem("camera_matrix: {dat: [1, 2, 3, 4]}"), {"'dat'", "'data'"}));
+  EXPECT_NO_THROW(camera_from(matrix + "date: Monday"));
   EXPECT_TRUE(mentions(problem("K: [500, 0, 320, 0, 500, 240, 0, 0]"), {"K has 8 numbers"}));
   EXPECT_TRUE(mentions(problem("K: [0, 0, 320, 0, 500, 240, 0, 0, 1]"), {"fx is 0"}));
   EXPECT_TRUE(mentions(problem("fx: 500\nfy: 500\ncx: 320"), {"cy is missing"}));
   EXPECT_TRUE(mentions(problem("just some words"), {"no camera_matrix"}));
   EXPECT_TRUE(mentions(problem("<opencv_storage>\n<K><data>1 2"), {"cam, line 2", "cut off"}));
-  std::string nested;
-  for (int i = 0; i < 20'000; ++i) nested += "<a>";
-  EXPECT_TRUE(mentions(problem(nested), {"DEPTH"}));
+}
+
+TEST(CameraFile, RefusesDeepNestingAndTooManyKeys) {
+  const auto problem = [](const std::string& text) { return error_of([&] { camera_from(text); }); };
+  const auto repeated = [](int count, const std::string& before, const std::string& after) {
+    std::string text;
+    for (int i = 0; i < count; ++i) text.append(before).append(std::to_string(i)).append(after);
+    return text;
+  };
+  EXPECT_TRUE(mentions(problem(repeated(5'000, "<a", ">")), {"DEPTH"}));
+  EXPECT_TRUE(mentions(problem(repeated(20'000, "<a", ">")), {"10000 keys"}));
+  EXPECT_TRUE(mentions(problem("<a" + repeated(20'000, " b", "='1'") + "/>"), {"10000 keys"}));
+  const std::string aliased =
+      "a: &a\n" + repeated(110, "  b", ": 1\n") + repeated(110, "c", ": *a\n");
+  EXPECT_TRUE(mentions(problem(aliased), {"cam", "10000 keys"}));
 }
 
 }  // namespace

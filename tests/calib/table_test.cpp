@@ -45,6 +45,12 @@ TEST(TableFile, NamesWhatIsWrong) {
   EXPECT_TRUE(mentions(problem("row,cm\n42,5,20\n"), {"t.csv, line 2", "decimal commas"}));
   EXPECT_TRUE(mentions(problem("row,cm\n42,-20\n"), {"t.csv, line 2", "-20"}));
   EXPECT_TRUE(mentions(problem("row,cm\n#N/A,10\n42,20\n"), {"t.csv, line 2", "#N/A"}));
+  EXPECT_TRUE(mentions(problem("image_colum,cm\n42,20\n"), {"'image_colum'", "'image_column'"}));
+  EXPECT_TRUE(mentions(problem("Px from cnetre,cm\n42,20\n"), {"'px_from_centre'"}));
+  std::string titled = "row,cm\n42,20\n";
+  for (int i = 0; i < 49; ++i) titled.insert(0, "A title\n");
+  EXPECT_EQ(table_from(titled).rows.size(), 1U);
+  EXPECT_TRUE(mentions(problem("One more\n" + titled), {"first 50 lines"}));
   std::string endless = "row,cm\n";
   for (int i = 0; i < 100'000; ++i) endless += "1,2\n";
   EXPECT_TRUE(mentions(problem(endless), {"200 rows"}));
