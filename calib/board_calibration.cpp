@@ -30,8 +30,9 @@ Grid settle_grid(const std::vector<BoardView>& views, const Board& board, Report
       seen, {}, [&](Grid grid) { return std::pair(std::ranges::count(seen, grid), grid.count()); });
   if (std::ranges::count(seen, given) > 0 && given.count() >= usual.count()) return given;
   // Clutter shows a small grid now and then, but not the same one in most pictures.
-  if (2 * std::ranges::count(seen, usual) < std::max<std::ptrdiff_t>(std::ssize(seen), 3))
+  if (2 * std::ranges::count(seen, usual) < std::max<std::ptrdiff_t>(std::ssize(seen), 3)) {
     return given;
+  }
   const bool counted_squares = given == Grid{usual.columns + 1, usual.rows + 1};
   report.corrections.push_back(fmt::format("The board has {} inner corners, not {}{}.",
                                            grid_text(usual), grid_text(board.grid),

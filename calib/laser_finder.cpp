@@ -7,15 +7,12 @@
 #include "core/base/text.hpp"
 
 namespace rangeline::calib {
-namespace {
 
 Settings with_hue(Settings settings, std::optional<double> hue_deg) {
   settings.laser_hue_deg = hue_deg;
   settings.gate().hue_deg.reset();
   return settings;
 }
-
-}  // namespace
 
 LaserFinder::LaserFinder(const Settings& settings, std::string_view device)
     : settings_(settings), ranger_({}, device) {

@@ -35,6 +35,9 @@ class LaserFinder {
   Ranger ranger_;
 };
 
+/// The settings for a laser of another colour: a hue window that was set for the old one goes.
+Settings with_hue(Settings settings, std::optional<double> hue_deg);
+
 /// Settles on one colour for all sightings and empties those of another. If it is not the one in
 /// `settings`, they are changed and the report says so.
 void settle_colour(const std::vector<LaserSighting*>& sightings, Settings& settings,

@@ -13,6 +13,10 @@ std::string_view direction_name(Direction direction) {
   return direction_names[static_cast<std::size_t>(direction)];
 }
 
+bool pixels_grow(Direction direction) {
+  return direction == Direction::down || direction == Direction::right;
+}
+
 bool runs_sideways(const Table& table, const TableLayout& layout) {
   const bool asked = layout.nearer_is == Direction::left || layout.nearer_is == Direction::right;
   if (layout.nearer_is && table.sideways && *table.sideways != asked) {
@@ -26,8 +30,9 @@ bool runs_sideways(const Table& table, const TableLayout& layout) {
 /// still fit perfectly, and every range would be false.
 bool counts_from_zero(const Table& table, const TableLayout& layout, bool grows) {
   if (table.from_centre) return true;
-  if (std::ranges::any_of(table.rows, [](const TableRow& row) { return row.pixel < 0; }))
+  if (std::ranges::any_of(table.rows, [](const TableRow& row) { return row.pixel < 0; })) {
     return true;
+  }
   if (table.sideways || !grows) return false;
   if (layout.nearer_is == Direction::up || layout.nearer_is == Direction::left) return true;
   if (layout.nearer_is && !layout.zero_px) return false;
@@ -46,7 +51,7 @@ std::vector<Reading> table_readings(const Table& table, const TableLayout& layou
   require_two_distances(readings);
   const bool sideways = runs_sideways(table, layout);
   const Direction trend = count_towards_nearer(readings, sideways);
-  const bool grows = trend == Direction::down || trend == Direction::right;
+  const bool grows = pixels_grow(trend);
   const bool from_zero = counts_from_zero(table, layout, grows);
   if (from_zero && !layout.zero_px && !layout.size) {
     throw Refusal(
@@ -75,7 +80,7 @@ std::vector<Reading> table_readings(const Table& table, const TableLayout& layou
     }
   }
 
-  const bool forwards = model.nearer_is == Direction::down || model.nearer_is == Direction::right;
+  const bool forwards = pixels_grow(model.nearer_is);
   for (const Reading& reading : readings) {
     const double at_px = model.zero_px + (forwards ? reading.p_px : -reading.p_px);
     if (layout.size && (at_px < -1 || at_px > side_px)) {

@@ -37,7 +37,6 @@ std::optional<Spot> middle_of(const WallView& view, std::size_t index, Shape sha
   });
   if (!line) return std::nullopt;
   const Vector3d run = line->last_ray - line->first_ray;
-
   // A pointer's dot, when near, is wide enough to pass for a very short stripe.
   if (std::abs(run[along]) < 0.05) return std::nullopt;
   const Vector3d ray = line->first_ray - run * line->first_ray[along] / run[along];
@@ -62,7 +61,8 @@ std::vector<Spot> spots_of(const std::vector<WallView>& views, const Settings& s
       report.views[i].leave_out("no straight stripe in the middle of the picture");
     }
   }
-  if (spots.size() < std::min<std::size_t>(views.size(), 2) || spots.empty()) {
+  // A single picture that shows the laser is refused later, as a single distance.
+  if (spots.empty() || (spots.size() == 1 && views.size() > 1)) {
     throw Refusal(
         fmt::format("the laser was seen in {} of {} pictures. Check its colour (--laser {}), and "
                     "use --shape {}.",
@@ -110,8 +110,9 @@ Bundle bundle_of_walls(const std::vector<Reading>& readings, const std::vector<W
     const auto line = straightest_part(laser.points, bundle.optics.lens, [&](const Vector3d& ray) {
       return 1 / (1 + std::pow(10 * ray[along_axis(laser)], 2));
     });
-    if (!line)
+    if (!line) {
       throw Refusal(concat("the stripe in ", views[reading.view].name, " is not straight."));
+    }
     bundle.surfaces.push_back(
         placed_alone({.view = reading.view, .tape_m = reading.distance_m, .stripe = line->samples},
                      bundle.optics));

@@ -169,8 +169,9 @@ std::optional<Board> other_board_in(const Frame& frame, const Board& board,
                                      {Pattern::acircles, {rows, columns}}}};
   for (const Board& other : others) {
     const BoardSighting seen = find_board(frame, other, {.hue_deg = laser_hue_deg});
-    if (seen.found() && 2 * seen.grid.count() > board.grid.count())
+    if (seen.found() && 2 * seen.grid.count() > board.grid.count()) {
       return Board{other.pattern, seen.grid, board.square_m};
+    }
   }
   return std::nullopt;
 }

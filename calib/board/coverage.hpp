@@ -21,8 +21,8 @@ struct Coverage {
     std::string hint;
   };
 
-  std::array<bool, cells>
-      covered{};  ///< The parts of the picture that marks have been in, by rows.
+  /// The parts of the picture that marks have been in, by rows.
+  std::array<bool, cells> covered{};
   std::vector<Need> needs;
 
   /// The hints of the needs that are not yet met, the most pressing first.

@@ -100,6 +100,24 @@ std::vector<Reading> all_but(std::vector<Reading> readings, std::size_t index) {
   return readings;
 }
 
+/// What the other readings say when one is left out.
+struct Dissent {
+  std::size_t left_out;
+  Curve curve;
+  double rest_px;  ///< How far they lie from their own curve.
+};
+
+Dissent dissent_of(const std::vector<Reading>& readings, std::size_t index,
+                   const AngularPrior& prior) {
+  const std::vector<Reading> rest = all_but(readings, index);
+  const Curve curve(fit_curve(rest, prior, true).values);
+  std::vector<double> misses_px;
+  for (const Reading& reading : rest) {
+    misses_px.push_back(std::abs(reading.p_px - curve.p_at(target_m(reading, prior))));
+  }
+  return {index, curve, mean(misses_px)};
+}
+
 /// The rig stores the uncertainty of rad_per_px and offset_rad alone: this is the one that spreads
 /// the distances as that of all four unknowns does.
 Eigen::Matrix2d line_covariance(const Solution& solution, Interval span_m) {
@@ -166,22 +184,15 @@ std::vector<Reading> without_slips(std::vector<Reading> readings, const AngularP
   // Three readings fit any curve and a fourth shows that one is wrong; a fifth tells which.
   const std::size_t least = std::max<std::size_t>(4, readings.size() * 3 / 4);
   while (readings.size() > least) {
-    std::size_t slip = 0;
-    double best_rest_px = std::numeric_limits<double>::infinity();
+    std::vector<Dissent> dissents;
     for (std::size_t i = 0; i < readings.size(); ++i) {
-      const std::vector<Reading> rest = all_but(readings, i);
-      const Curve curve(fit_curve(rest, prior, true).values);
-      std::vector<double> misses_px;
-      for (const Reading& r : rest)
-        misses_px.push_back(std::abs(r.p_px - curve.p_at(target_m(r, prior))));
-      if (mean(misses_px) < best_rest_px)
-        std::tie(slip, best_rest_px) = std::pair(i, mean(misses_px));
+      dissents.push_back(dissent_of(readings, i, prior));
     }
+    const auto [slip, curve, rest_px] = std::ranges::min(dissents, {}, &Dissent::rest_px);
     const Reading& suspect = readings[slip];
-    const Curve curve(fit_curve(all_but(readings, slip), prior, true).values);
     const double miss_px = std::abs(suspect.p_px - curve.p_at(target_m(suspect, prior)));
     const double miss_share = std::abs(curve.z_at(suspect.p_px) / target_m(suspect, prior) - 1);
-    if (miss_px < 8 * std::max(best_rest_px, prior.reading_sigma_px) || miss_share < 0.04) break;
+    if (miss_px < 8 * std::max(rest_px, prior.reading_sigma_px) || miss_share < 0.04) break;
     const double others_m = curve.z_at(suspect.p_px) - prior.tape_offset_m.value_or(0);
     report.views[suspect.view].leave_out(fmt::format(
         "given as {}, but the others put it {}: a slip?", length_text(suspect.distance_m),

@@ -164,8 +164,9 @@ std::vector<Optics> adjust(Bundle& bundle) {
       bundle.surfaces[i].pose = pose_in(solution.values, i);
     }
     const Scatter before = std::exchange(scatter, scatter_of(bundle));
-    if (scatter.marks_px > 0.9 * before.marks_px && scatter.stripe_px > 0.9 * before.stripe_px)
+    if (scatter.marks_px > 0.9 * before.marks_px && scatter.stripe_px > 0.9 * before.stripe_px) {
       break;
+    }
   }
 
   const Eigen::MatrixXd errors =

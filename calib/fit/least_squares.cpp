@@ -103,7 +103,7 @@ MatrixXd equivalent_covariance(const MatrixXd& slopes, const MatrixXd& errors) {
   const MatrixXd changes = solve_symmetric(across.lazyProduct(slopes), across.lazyProduct(errors));
   MatrixXd covariance = changes.lazyProduct(changes.transpose());
   const double leftover = (slopes.lazyProduct(changes) - errors).squaredNorm();
-  covariance.reverse()(0, 0) += leftover / static_cast<double>(slopes.rows());
+  covariance.bottomRightCorner(1, 1).array() += leftover / static_cast<double>(slopes.rows());
   return covariance;
 }
 

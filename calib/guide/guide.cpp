@@ -145,4 +145,16 @@ void Guide::publish() {
   changed_();
 }
 
+Rig with_calibration(Rig rig, const Rig& calibrated) {
+  rig.image_size = calibrated.image_size;
+  rig.lens = calibrated.lens;
+  rig.laser_plane = calibrated.laser_plane;
+  rig.angular = calibrated.angular;
+  rig.settings.shape = calibrated.settings.shape;
+  if (rig.settings.laser_hue_deg != calibrated.settings.laser_hue_deg) {
+    rig.settings = with_hue(rig.settings, calibrated.settings.laser_hue_deg);
+  }
+  return rig;
+}
+
 }  // namespace rangeline::calib

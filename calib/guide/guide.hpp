@@ -82,4 +82,7 @@ class Guide {
   std::jthread thread_;  // Last, so that it stops before the rest goes.
 };
 
+/// The rig as it is now, with what calibration found. Its settings may have changed meanwhile.
+Rig with_calibration(Rig rig, const Rig& calibrated);
+
 }  // namespace rangeline::calib

@@ -101,6 +101,18 @@ TEST(Pointer, CalibratedAtFiveDistancesRangesOthersWithinOnePercent) {
   }
 }
 
+TEST(Guide, ACorrectedColourTakesTheOldHueWindowAway) {
+  Rig tuned;
+  tuned.settings.set("hue", "330:20");
+  Rig calibrated = sim::demo_rig(small_size);
+  EXPECT_EQ(with_calibration(tuned, calibrated).settings, tuned.settings);
+  calibrated.settings.set("laser", "green");
+  const Rig rig = with_calibration(tuned, calibrated);
+  EXPECT_EQ(rig.laser_plane, calibrated.laser_plane);
+  EXPECT_EQ(rig.settings.get("laser"), "green");
+  EXPECT_EQ(rig.settings.get("hue"), "auto");
+}
+
 TEST(Guide, SaysWhenThereIsNothingToCapture) {
   Guide guide;
   guide.begin_wall({});
