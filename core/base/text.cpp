@@ -60,6 +60,12 @@ std::string to_lower(std::string_view text) {
   return lower;
 }
 
+std::string abridged(std::string_view text) {
+  constexpr std::size_t end_bytes = 200;
+  if (text.size() <= 2 * end_bytes) return std::string(text);
+  return concat(text.substr(0, end_bytes), " ... ", text.substr(text.size() - end_bytes));
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   while (true) {

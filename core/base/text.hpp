@@ -24,6 +24,8 @@ std::string concat(const Parts&... parts) {
 
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
+/// The text, or only its two ends if it is too long for a message.
+std::string abridged(std::string_view text);
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -4,6 +4,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <optional>
 
@@ -17,18 +18,23 @@ namespace {
 
 /// Nothing if the bytes are not valid in this encoding.
 std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
-  std::string text(3 * bytes.size(), '\0');
-  // iconv() asks for a pointer to non-const, but only reads through it.
-  char* in = const_cast<char*>(bytes.data());
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
   iconv_t converter = ::iconv_open("UTF-8", encoding);
   if (converter == reinterpret_cast<iconv_t>(-1)) return std::nullopt;
-  ::iconv(converter, &in, &in_left, &out, &out_left);
+  // iconv() asks for a pointer to non-const, but only reads through it.
+  char* in = const_cast<char*>(bytes.data());
+  std::size_t in_left = bytes.size();
+  std::string text;
+  text.reserve(bytes.size());
+  std::array<char, 1 << 16> piece{};
+  std::size_t out_left = 0;
+  while (in_left > 0 && out_left < piece.size()) {
+    char* out = piece.data();
+    out_left = piece.size();
+    ::iconv(converter, &in, &in_left, &out, &out_left);
+    text.append(piece.data(), out);
+  }
   ::iconv_close(converter);
   if (in_left != 0) return std::nullopt;
-  text.resize(text.size() - out_left);
   return text;
 }
 

@@ -135,10 +135,11 @@ std::vector<double> RigField::numbers() const {
 }
 
 std::string RigField::place() const {
-  return line_ > 0 ? concat(origin_, ", line ", line_, ": ", path_) : concat(origin_, ": ");
+  return line_ > 0 ? concat(origin_, ", line ", line_, ": ", abridged(path_))
+                   : concat(origin_, ": ");
 }
 
-void RigField::fail(std::string_view cause) const { throw Error(concat(place(), cause)); }
+void RigField::fail(std::string_view cause) const { throw Error(place() + abridged(cause)); }
 
 void check_is_rig(const YAML::Node& root, std::string_view origin) {
   if (root.IsNull()) throw Error(concat(origin, " is empty"));

@@ -1,11 +1,9 @@
 #include "core/files/yaml.hpp"
 
-#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/depthguard.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
-#include <sstream>
 #include <vector>
 
 #include "core/base/limits.hpp"
@@ -15,120 +13,108 @@
 namespace rangeline {
 namespace {
 
-[[noreturn]] void refuse_depth(const YAML::Mark& mark) {
-  throw YAML::Exception(mark,
-                        concat("it nests beyond the limit of ", limits::yaml_depth, " levels"));
+/// Lines count from 0, as yaml-cpp's do.
+[[noreturn]] void refuse_yaml(int line, std::string_view cause) {
+  throw Error(concat("line ", line + 1, ": ", cause));
 }
 
-[[noreturn]] void refuse_count(const YAML::Mark& mark) {
-  throw YAML::Exception(mark, concat("it holds more than the limit of ", limits::yaml_nodes,
-                                     " values, aliases included"));
+[[noreturn]] void refuse_depth(int line) {
+  refuse_yaml(line, concat("it nests beyond the limit of ", limits::yaml_depth, " levels"));
 }
 
-/// yaml-cpp queues every token between two brackets before it reports the first, so a hostile file
-/// must be caught by its punctuation. The bounds are loose; YamlGuard applies the exact ones.
+[[noreturn]] void refuse_count(int line) {
+  refuse_yaml(line, concat("it holds more than the limit of ", limits::yaml_nodes,
+                           " values, aliases included"));
+}
+
+/// How many values or tokens the first character of `rest` can bring about.
+std::size_t values_begun_by(std::string_view rest) {
+  switch (rest[0]) {
+    case ':':
+    case '?': return 2;
+    case '-': return rest.size() == 1 || static_cast<unsigned char>(rest[1]) <= ' ' ? 1 : 0;
+    case '[':
+    case '{':
+    case ',':
+    case '&':
+    case '*':
+    case '!':
+    case '"':
+    case '\'':
+    case '#':
+    case '%': return 1;
+    default: return 0;
+  }
+}
+
+/// yaml-cpp takes half a kilobyte for a value and cannot be stopped midway, so a text is measured
+/// by its punctuation first. That of comments counts too: only a parser can tell what is one.
 void check_punctuation(std::string_view text) {
-  constexpr std::string_view marks = "[]{},:?&*!\"'";
-  YAML::Mark mark;
-  std::size_t count = 0;
-  std::size_t depth = 0;
-  bool line_is_blank = true;
-  bool line_is_comment = false;
-  for (const char c : text) {
-    if (c == '\n') {
-      ++mark.line;
-      line_is_blank = true;
-      line_is_comment = false;
-    } else if (line_is_blank && c != ' ') {
-      line_is_blank = false;
-      line_is_comment = c == '#';
-    }
-    if (line_is_comment || marks.find(c) == std::string_view::npos) continue;
-    if (++count > 2 * limits::yaml_nodes) refuse_count(mark);
-    if ((c == '[' || c == '{') && ++depth > 32 * limits::yaml_depth) refuse_depth(mark);
-    if ((c == ']' || c == '}') && depth > 0) --depth;
+  constexpr std::size_t most_open_brackets = 32 * limits::yaml_depth;
+  int line = 0;
+  std::size_t values = 0;
+  std::size_t open_brackets = 0;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const char c = text[0];
+    if (c == '\n') ++line;
+    if ((c == '[' || c == '{') && ++open_brackets > most_open_brackets) refuse_depth(line);
+    if ((c == ']' || c == '}') && open_brackets > 0) --open_brackets;
+    values += values_begun_by(text);
+    if (values > limits::yaml_nodes) refuse_count(line);
   }
 }
 
-/// Follows a parse without building anything, and measures the tree with its aliases written out.
-class YamlGuard : public YAML::EventHandler {
+/// Walks a tree as its readers will, with the aliases written out.
+class TreeCheck {
  public:
-  using Mark = const YAML::Mark&;
-  using Text = const std::string&;
-  using Style = YAML::EmitterStyle::value;
-
-  void OnDocumentStart(Mark /*mark*/) override {}
-  void OnDocumentEnd() override {}
-  void OnNull(Mark mark, YAML::anchor_t anchor) override { add(mark, anchor, {1, 0}); }
-  void OnScalar(Mark mark, Text /*tag*/, YAML::anchor_t anchor, Text value) override {
-    if (!open_.empty() && open_.back().is_map && open_.back().children % 2 == 0 &&
-        !open_.back().keys.insert(value).second) {
-      throw YAML::Exception(mark, concat("the key '", value, "' is given twice: keep one"));
-    }
+  void visit(const YAML::Node& node, int parent_line) {
+    // An alias has the mark of its anchor, which stands earlier.
+    const int line = std::max(parent_line, node.Mark().line);
     // A long text weighs as much as many short ones, once an alias repeats it.
-    add(mark, anchor, {1 + value.size() / 64, 0});
+    values_ += 1 + node.Scalar().size() / 64;
+    if (values_ > limits::yaml_nodes) refuse_count(line);
+    if (!node.IsMap() && !node.IsSequence()) return;
+    if (std::ranges::any_of(open_, [&](const YAML::Node& outer) { return outer.is(node); })) {
+      refuse_yaml(line, "an alias contains itself");
+    }
+    if (open_.size() == limits::yaml_depth) refuse_depth(line);
+    open_.push_back(node);
+    if (node.IsMap()) {
+      visit_entries(node, line);
+    } else {
+      for (const YAML::Node& item : node) visit(item, line);
+    }
+    open_.pop_back();
   }
-  void OnAlias(Mark mark, YAML::anchor_t anchor) override {
-    const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) throw YAML::Exception(mark, "an alias contains itself");
-    add(mark, YAML::NullAnchor, found->second);
-  }
-  void OnSequenceStart(Mark mark, Text /*tag*/, YAML::anchor_t anchor, Style /*style*/) override {
-    start({.mark = mark, .anchor = anchor, .is_map = false});
-  }
-  void OnMapStart(Mark mark, Text /*tag*/, YAML::anchor_t anchor, Style /*style*/) override {
-    start({.mark = mark, .anchor = anchor, .is_map = true});
-  }
-  void OnSequenceEnd() override { end(); }
-  void OnMapEnd() override { end(); }
 
  private:
-  struct Extent {
-    std::size_t nodes = 1;
-    std::size_t depth = 1;
-  };
-  struct Collection {
-    YAML::Mark mark;
-    YAML::anchor_t anchor = YAML::NullAnchor;
-    bool is_map = false;
-    std::size_t children = 0;
-    Extent extent;
-    std::set<std::string> keys;
-  };
-
-  void start(Collection collection) {
-    if (open_.size() >= limits::yaml_depth) refuse_depth(collection.mark);
-    open_.push_back(std::move(collection));
+  void visit_entries(const YAML::Node& map, int line) {
+    std::set<std::string_view> keys;
+    for (const auto& entry : map) {
+      const YAML::Node& key = entry.first;
+      line = std::max(line, key.Mark().line);
+      if (key.IsScalar() && !keys.insert(key.Scalar()).second) {
+        refuse_yaml(line,
+                    concat("the key '", abridged(key.Scalar()), "' is given twice: keep one"));
+      }
+      visit(key, line);
+      visit(entry.second, line);
+    }
   }
 
-  void end() {
-    const Collection done = std::move(open_.back());
-    open_.pop_back();
-    add(done.mark, done.anchor, done.extent);
-  }
-
-  void add(Mark mark, YAML::anchor_t anchor, Extent extent) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = extent;
-    if (open_.empty()) return;
-    Collection& parent = open_.back();
-    ++parent.children;
-    parent.extent.nodes += extent.nodes;
-    parent.extent.depth = std::max(parent.extent.depth, extent.depth + 1);
-    if (parent.extent.nodes > limits::yaml_nodes) refuse_count(mark);
-    if (parent.extent.depth > limits::yaml_depth) refuse_depth(mark);
-  }
-
-  std::vector<Collection> open_;
-  std::map<YAML::anchor_t, Extent> anchors_;
+  std::vector<YAML::Node> open_;
+  std::size_t values_ = 0;
 };
 
 /// Without OpenCV's header, and without the no-break spaces that come with text from a web page.
 std::string standard_yaml(const std::string& text) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
   std::string standard;
   standard.reserve(text.size());
-  for (const char c : text) {
-    standard += c;
-    if (standard.ends_with("\xC2\xA0")) standard.replace(standard.size() - 2, 2, " ");
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find(no_break_space, at), text.size());
+    standard.append(text, at, end - at).append(end < text.size() ? " " : "");
+    at = end + no_break_space.size();
   }
   if (standard.starts_with("%YAML:")) standard[0] = '#';
   return standard;
@@ -140,21 +126,27 @@ std::string_view tab_hint(std::string_view text) {
   return tabs ? ". Indent with spaces, not tabs" : "";
 }
 
+YAML::Node load_yaml(const std::string& text) {
+  try {
+    return YAML::Load(standard_yaml(text));
+  } catch (const YAML::DeepRecursion& error) {
+    refuse_depth(error.mark.line);
+  } catch (const YAML::Exception& error) {
+    refuse_yaml(error.mark.line,
+                concat("this is not valid YAML (", abridged(error.msg), ")", tab_hint(text)));
+  }
+}
+
 }  // namespace
 
 YAML::Node parse_yaml(const std::string& text, std::string_view origin) {
-  const std::string standard = standard_yaml(text);
   try {
-    check_punctuation(standard);
-    std::istringstream stream(standard);
-    YamlGuard guard;
-    YAML::Parser(stream).HandleNextDocument(guard);
-    return YAML::Load(standard);
-  } catch (const YAML::ParserException& error) {
-    throw Error(concat(origin, ", line ", error.mark.line + 1, ": this is not valid YAML (",
-                       error.msg, ")", tab_hint(text)));
-  } catch (const YAML::Exception& error) {
-    throw Error(concat(origin, ", line ", error.mark.line + 1, ": ", error.msg));
+    check_punctuation(text);
+    const YAML::Node root = load_yaml(text);
+    TreeCheck().visit(root, 0);
+    return root;
+  } catch (const Error& error) {
+    throw Error(concat(origin, ", ", error.what()));
   }
 }
 

@@ -1,3 +1,4 @@
+#include "core/base/limits.hpp"
 #include "core/files/rig_file.hpp"
 #include "tests/support/errors.hpp"
 
@@ -114,6 +115,21 @@ TEST(RigReading, NamesWhatIsWrongAndWhere) {
     EXPECT_TRUE(
         mentions(error_of([&] { parse_rig(test.first, "my.yaml"); }), {"my.yaml", test.second}));
   }
+}
+
+TEST(RigReading, TakesAsManySegmentsAsTheLimitAndNoMore) {
+  Rig rig{.settings = {.lines = {.kind = ScanLines::Kind::segments}}};
+  rig.settings.lines.segments.assign(limits::scan_lines, {-1, 2, 3, 4});
+  EXPECT_TRUE(parse_rig(rig_to_text(rig), "r") == rig);
+  rig.settings.lines.segments.push_back({1, 2, 3, 4});
+  EXPECT_TRUE(fails_with([&] { parse_rig(rig_to_text(rig), "r"); }, {"65536 scan lines"}));
+}
+
+TEST(RigReading, QuotesOnlyTheEndsOfALongValue) {
+  const std::string message =
+      error_of([] { parse_rig("detection:\n  peak: " + std::string(99'999, 'x'), "r"); });
+  EXPECT_TRUE(mentions(message, {"line 2: detection: peak: 'xxx", "is not one of best"}));
+  EXPECT_LT(message.size(), 500);
 }
 
 TEST(RigReading, WarnsOfUnknownKeysOnlyWhereTheyWereMeantForIt) {

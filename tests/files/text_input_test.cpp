@@ -60,6 +60,33 @@ TEST(Yaml, RefusesBombs) {
   EXPECT_TRUE(mentions(yaml_error("[" + std::string(limits::text_file_bytes, ',')), {"limit"}));
 }
 
+std::string repeated(std::string_view piece, std::size_t times) {
+  std::string text;
+  for (std::size_t i = 0; i < times; ++i) text += piece;
+  return text;
+}
+
+TEST(Yaml, RefusesTooManyValuesBeforeParsingThem) {
+  for (const char* value : {"1,", "- 1\n", "k: 1\n", "? ", "a #\n", "'' ", "%A\n"}) {
+    // Only the count that comes first can get past the syntax error at the start. The rest is no
+    // comment, though it looks like one.
+    const std::string text = "]\n[\"\n# \"," + repeated(value, limits::yaml_nodes);
+    EXPECT_TRUE(mentions(yaml_error(text), {"limit of 400000"})) << value;
+  }
+}
+
+TEST(Yaml, LimitsNestingOfEveryKind) {
+  EXPECT_EQ(yaml_error(repeated("- ", 32) + "x"), "no error");
+  EXPECT_TRUE(mentions(yaml_error(repeated("- ", 33) + "x"), {"32 levels"}));
+  EXPECT_TRUE(mentions(yaml_error(repeated("- ", 9999) + "x"), {"32 levels"}));
+  const std::string twenty = repeated("- ", 20);
+  EXPECT_TRUE(mentions(yaml_error("- &a\n  " + twenty + "x\n" + twenty + "*a"), {"32 levels"}));
+}
+
+TEST(TextInput, ConvertsALongTextWhole) {
+  EXPECT_TRUE(decode_text(repeated("a\x80", 99'999), "t") == repeated("a€", 99'999));
+}
+
 TEST(Yaml, PointsAtTheLine) {
   EXPECT_TRUE(mentions(yaml_error("a: 1\nb: 2\na: 3\n"), {"f.yaml, line 3", "'a' is given twice"}));
   EXPECT_TRUE(mentions(yaml_error("a: 1\nb: [1, 2\n"), {"f.yaml, line", "not valid YAML"}));
