@@ -26,9 +26,8 @@ constexpr std::array picture_codecs{AV_CODEC_ID_MJPEG, AV_CODEC_ID_PNG, AV_CODEC
 
 Frame decode_picture(std::string_view file, PictureFormat format, const FramePool& pool) {
   if (format == PictureFormat::jpeg && !jpeg_is_whole(file)) throw Error("the JPEG is cut off");
-  if (format == PictureFormat::tiff && !tiff_is_plain(file)) {
-    throw Error(
-        "a TIFF with tiles, JPEG compression or floating point is not supported: save it as PNG");
+  if (const auto kind = unsupported_kind(file)) {
+    throw Error(concat(*kind, " is not supported: save it as PNG"));
   }
   Decoder decoder(picture_codecs.at(static_cast<std::size_t>(format)), pool);
   Frame frame = decoder.decode({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});

@@ -16,9 +16,9 @@ std::optional<PictureFormat> picture_format(std::string_view file);
 /// What the file's EXIF data says. Broken EXIF data says nothing.
 Orientation exif_orientation(std::string_view file);
 
-/// Whether a TIFF is made of strips of whole numbers. Of tiles, JPEG compression and floating
-/// point, libav makes a blank or a false picture without an error.
-bool tiff_is_plain(std::string_view file);
+/// What the file is, such as "a TIFF with tiles", if libav cannot read that. Of some such files it
+/// would make a blank or a false picture without an error, and others it would call damaged.
+std::optional<std::string_view> unsupported_kind(std::string_view file);
 
 /// Whether a JPEG reaches its end marker. Half of a progressive one decodes without an error.
 bool jpeg_is_whole(std::string_view file);

@@ -1,5 +1,11 @@
 #include "core/files/picture.hpp"
 
+extern "C" {
+#include <libavutil/crc.h>
+}
+
+#include <map>
+
 #include "core/base/pixel_format.hpp"
 #include "core/files/decoder.hpp"
 #include "tests/support/errors.hpp"
@@ -81,6 +87,79 @@ TEST(Picture, FindsHowManyOfSixteenBitsAreInUse) {
   EXPECT_EQ(bits_in_use(dark_but_scaled), 16);
 }
 
+std::string little_endian(std::size_t number, int size_bytes) {
+  std::string bytes;
+  for (int i = 0; i < size_bytes; ++i) bytes += static_cast<char>(number >> 8 * i);
+  return bytes;
+}
+
+using TiffTags = std::map<int, std::vector<int>>;
+
+/// A TIFF with these tags, whose `pixels` begin at byte 8.
+std::string tiff_of(const TiffTags& tags, const std::string& pixels = "") {
+  std::string data = pixels;
+  std::string directory = little_endian(tags.size(), 2);
+  for (const auto& [tag, values] : tags) {
+    std::string bytes;
+    for (const int value : values) bytes += little_endian(value, 2);
+    directory += little_endian(tag, 2) + little_endian(3, 2) + little_endian(values.size(), 4);
+    directory +=
+        bytes.size() > 4 ? little_endian(8 + data.size(), 4) : (bytes + "\0\0"s).substr(0, 4);
+    if (bytes.size() > 4) data += bytes;
+  }
+  return "II*\0"s + little_endian(8 + data.size(), 4) + data + directory + little_endian(0, 4);
+}
+
+/// The colour ramp as an uncompressed TIFF, with some tags changed or added.
+std::string ramp_tiff(TiffTags tags) {
+  const auto [w, h] = picture_size;
+  const std::string ppm = ppm_of(picture_size, colour_ramp);
+  tags.merge(TiffTags{{256, {w}},
+                      {257, {h}},
+                      {258, {8, 8, 8}},
+                      {259, {1}},
+                      {262, {2}},
+                      {273, {8}},
+                      {277, {3}},
+                      {278, {h}},
+                      {279, {3 * w * h}}});
+  return tiff_of(tags, ppm.substr(ppm.size() - 3 * w * h));
+}
+
+/// The lossless sample with a chunk added.
+std::string ramp_webp(const std::string& name, const std::string& body) {
+  const std::string chunks = content_of(sample_pictures() / "lossless.webp").substr(8) + name +
+                             little_endian(body.size(), 4) + body;
+  return "RIFF" + little_endian(chunks.size(), 4) + chunks;
+}
+
+std::string ramp_png(const std::string& name, const std::string& body) {
+  const auto big_endian = [](std::size_t number) {
+    const std::string bytes = little_endian(number, 4);
+    return std::string(bytes.rbegin(), bytes.rend());
+  };
+  const std::string chunk = name + body;
+  const std::uint32_t crc =
+      ~av_crc(av_crc_get_table(AV_CRC_32_IEEE_LE), ~0U,
+              reinterpret_cast<const std::uint8_t*>(chunk.data()), chunk.size());
+  constexpr std::size_t header_bytes = 33;
+  return content_of(sample_pictures() / "c.png")
+      .insert(header_bytes, big_endian(body.size()) + chunk + big_endian(crc));
+}
+
+TEST(Picture, TurnsPngWebpAndTiffAsExifSays) {
+  const TempFolder folder;
+  const TiffTags quarter_turn{{274, {6}}};
+  const Painter upright = [](int x, int y) { return colour_ramp(y, picture_size.height - 1 - x); };
+  for (const std::string& file :
+       {ramp_png("eXIf", tiff_of(quarter_turn)), ramp_webp("EXIF", tiff_of(quarter_turn)),
+        ramp_tiff(quarter_turn)}) {
+    const Frame frame = read_picture(folder.write("turned", file));
+    ASSERT_EQ(frame.size(), (Size{picture_size.height, picture_size.width})) << file.substr(0, 4);
+    EXPECT_EQ(worst_difference(frame, upright), 0) << file.substr(0, 4);
+  }
+}
+
 TEST(Picture, TurnsAsExifSays) {
   const TempFolder folder;
   const auto [w, h] = picture_size;
@@ -131,15 +210,22 @@ TEST(Picture, RefusesHalfOfAnyFormat) {
   }
 }
 
-TEST(Picture, RefusesATiffThatWouldComeOutBlank) {
+TEST(Picture, NamesTheKindsThatItCannotRead) {
   const TempFolder folder;
-  const std::string plain = content_of(sample_pictures() / "c.tiff");
-  // The entry for the compression becomes JPEG, or an entry for a tile's width.
-  const std::size_t entry = plain.rfind("\x03\x01\x03\0\x01\0\0\0"s);
-  for (const std::string& other :
-       {"\x03\x01\x03\0\x01\0\0\0\x07\0"s, "\x42\x01\x03\0\x01\0\0\0\x10\0"s}) {
-    const std::string path = folder.write("odd.tif", std::string(plain).replace(entry, 10, other));
-    EXPECT_TRUE(mentions(error_of([&] { read_picture(path); }), {"odd.tif", "save it as PNG"}));
+  const std::pair<std::string, std::string_view> cases[] = {
+      {ramp_tiff({{259, {7}}}), "JPEG compression"},
+      {ramp_tiff({{259, {50000}}}), "another compression"},
+      {ramp_tiff({{322, {16}}}), "tiles"},
+      {ramp_tiff({{339, {3, 3, 3}}}), "floating point"},
+      {ramp_tiff({{258, {12}}, {262, {1}}, {277, {1}}}), "neither 8 nor 16 bits"},
+      {ramp_tiff({{258, {32, 32, 32}}}), "neither 8 nor 16 bits"},
+      {ramp_tiff({{262, {8}}}), "Lab"},
+      {ramp_tiff({{254, {1}}}), "raw file"},
+      {ramp_tiff({}).replace(2, 1, "+"), "BigTIFF"},
+      {ramp_webp("ANIM", "loops."), "animated WebP"}};
+  for (const auto& test : cases) {
+    const std::string path = folder.write("odd", test.first);
+    EXPECT_TRUE(fails_with([&] { read_picture(path); }, {path, test.second, "save it as PNG"}));
   }
 }
 

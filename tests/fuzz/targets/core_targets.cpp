@@ -54,7 +54,9 @@ void run_picture_headers(const std::string& bytes) {
   const auto format = picture_format(bytes);
   require(format == picture_format(bytes.substr(0, 32)), "32 bytes tell the format");
   require(exif_orientation(bytes) == Orientation{} || format, "only a picture is turned");
-  require(tiff_is_plain(bytes) || bytes.size() > 2, "it takes a tag to make a TIFF special");
+  require(
+      !unsupported_kind(bytes) || format == PictureFormat::tiff || format == PictureFormat::webp,
+      "only TIFF and WebP have kinds that are refused");
   require(!jpeg_is_whole(bytes) || bytes.find("\xFF\xD9") != std::string::npos,
           "a whole JPEG has an end");
 }
