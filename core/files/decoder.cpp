@@ -25,13 +25,9 @@ av::CodecPtr make_decoder(AVCodecID id) {
   return av::make_codec(*codec);
 }
 
-[[noreturn]] void throw_damaged(const AVCodecContext& codec, int code) {
-  const std::string complaint = av::take_complaint();
-  if (std::max(codec.width, codec.height) > limits::side_px ||
-      complaint.starts_with("Picture size")) {
-    throw DamagedFrame(
-        concat("its size is beyond the limit of ", limits::side_px, " pixels a side"));
-  }
+[[noreturn]] void throw_damaged(const AVCodecContext& codec, int code,
+                                const std::string& complaint = av::take_complaint()) {
+  if (av::is_too_large({codec.width, codec.height}, complaint)) throw DamagedFrame(av::too_large());
   const std::string reason = complaint.empty() ? av::error_text(code) : complaint;
   if (code == AVERROR_PATCHWELCOME || code == AVERROR(ENOMEM)) {
     throw DamagedFrame(concat("libav cannot decode it (", reason, ")"));
@@ -80,9 +76,8 @@ Frame Decoder::decode(std::span<const std::uint8_t> bytes) {
   // These only log that rows are missing. (Told to fail, TIFF refuses every tag it does not know.)
   const bool only_logs =
       codec_->codec_id == AV_CODEC_ID_TIFF || codec_->codec_id == AV_CODEC_ID_PNG;
-  if (only_logs && !av::take_complaint().empty()) {
-    throw_damaged(*codec_, AVERROR_INVALIDDATA);
-  }
+  const std::string complaint = av::take_complaint();
+  if (only_logs && !complaint.empty()) throw_damaged(*codec_, AVERROR_INVALIDDATA, complaint);
   return std::move(decoded->frame);
 }
 

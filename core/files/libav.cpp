@@ -9,6 +9,7 @@
 #include <new>
 #include <utility>
 
+#include "core/base/limits.hpp"
 #include "core/base/pixel_format.hpp"
 #include "core/base/text.hpp"
 #include "rangeline/error.hpp"
@@ -38,13 +39,14 @@ constexpr std::array format_pairs{
     FormatPair{PixelFormat::yuv444, AV_PIX_FMT_YUVJ444P, true},
 };
 
-thread_local std::array<char, 160> complaint{};
+constexpr std::string_view size_complaint = "Picture size";
+thread_local std::array<char, 160> last_complaint{};
 
 void keep_complaint(void* /*context*/, int level, const char* format, va_list values) {
   if (level > AV_LOG_ERROR) return;
   // That a size is refused comes first; what follows from it says less.
-  if (std::string_view(complaint.data()).starts_with("Picture size")) return;
-  std::vsnprintf(complaint.data(), complaint.size(), format, values);
+  if (std::string_view(last_complaint.data()).starts_with(size_complaint)) return;
+  std::vsnprintf(last_complaint.data(), last_complaint.size(), format, values);
 }
 
 template <typename Object>
@@ -93,7 +95,16 @@ void silence_log() {
   std::call_once(once, av_log_set_callback, keep_complaint);
 }
 
-std::string take_complaint() { return std::string(trim(std::exchange(complaint, {}).data())); }
+std::string take_complaint() { return std::string(trim(std::exchange(last_complaint, {}).data())); }
+
+bool is_too_large(Size size, std::string_view complaint) {
+  return std::max(size.width, size.height) > limits::side_px ||
+         complaint.starts_with(size_complaint);
+}
+
+std::string too_large() {
+  return concat("its size is beyond the limit of ", limits::side_px, " pixels a side");
+}
 
 InputPtr open_input(const std::string& url, std::string_view name, const InputOptions& options) {
   silence_log();

@@ -53,6 +53,11 @@ void silence_log();
 /// a call returns. Taking it clears it.
 std::string take_complaint();
 
+/// Whether a picture is beyond the limits, by its size or by libav's complaint about it.
+bool is_too_large(Size size, std::string_view complaint);
+/// What to say of such a picture.
+std::string too_large();
+
 struct InputOptions {
   /// As `ffmpeg -i` takes them, in the form "key=value:key=value".
   std::string libav_options;

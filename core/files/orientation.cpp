@@ -1,5 +1,8 @@
 #include "core/files/orientation.hpp"
 
+#include <array>
+#include <cstdlib>
+#include <cstring>
 #include <opencv2/core.hpp>
 
 #include "core/base/pixel_format.hpp"
@@ -27,6 +30,19 @@ cv::Mat plane_as_mat(const Frame& frame, std::size_t plane) {
 }
 
 }  // namespace
+
+Orientation orientation_of(const AVStream& track) {
+  std::array<std::int32_t, 9> matrix{};
+  std::size_t size_bytes = 0;
+  const std::uint8_t* const data =
+      av_stream_get_side_data(&track, AV_PKT_DATA_DISPLAYMATRIX, &size_bytes);
+  if (data == nullptr || size_bytes < sizeof matrix) return {};
+  std::memcpy(matrix.data(), data, sizeof matrix);
+  // A stored pixel (p, q) is shown at x = a·p + c·q, y = b·p + d·q.
+  const auto [a, b, c, d] = std::array<std::int64_t, 4>{matrix[0], matrix[1], matrix[3], matrix[4]};
+  if (std::abs(b) > std::abs(a)) return {.transpose = true, .mirror_x = c < 0, .mirror_y = b < 0};
+  return {.transpose = false, .mirror_x = a < 0, .mirror_y = d < 0};
+}
 
 Frame turn_upright(const Frame& frame, Orientation orientation, const FramePool& pool) {
   if (orientation == Orientation{}) return frame;

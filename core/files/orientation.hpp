@@ -2,6 +2,8 @@
 
 #include "rangeline/frame.hpp"
 
+struct AVStream;
+
 namespace rangeline {
 
 /// What brings a stored picture upright: first the transposition, then the mirrorings.
@@ -11,6 +13,9 @@ struct Orientation {
   bool mirror_y = false;  ///< Top becomes bottom.
   friend bool operator==(const Orientation&, const Orientation&) = default;
 };
+
+/// What a video track's rotation tag says.
+Orientation orientation_of(const AVStream& track);
 
 /// The frame turned upright, without resampling its brightness.
 Frame turn_upright(const Frame& frame, Orientation orientation, const FramePool& pool);

@@ -25,7 +25,7 @@ class FrameReader {
   FrameReader& operator=(const FrameReader&) = delete;
   virtual ~FrameReader() = default;
 
-  /// Nothing at the end. A frame's sequence number is its position. An Error ends the source.
+  /// Nothing at the end. An Error ends the source.
   virtual std::optional<Reading> read() = 0;
   virtual void seek(std::int64_t position) = 0;
   [[nodiscard]] virtual SourceInfo info() const = 0;

@@ -11,7 +11,6 @@
 #include "rangeline/error.hpp"
 
 namespace rangeline {
-
 namespace {
 
 /// Protocols that carry plain bytes, as against those that libav treats as formats, such as RTSP.
@@ -28,6 +27,11 @@ const AVInputFormat* format_if_jpeg(AVIOContext& bytes) {
 }
 
 }  // namespace
+
+bool is_url(std::string_view name) {
+  const std::size_t end = name.find("://");
+  return end != std::string_view::npos && end > 0 && name.find('/') > end;
+}
 
 StreamInput::StreamInput(const std::string& url, const std::string& name,
                          std::function<bool()> give_up)
@@ -47,9 +51,10 @@ StreamInput::StreamInput(const std::string& url, const std::string& name,
   } else {
     options.libav_options = "rtsp_flags=prefer_tcp";
   }
-  if (options.io != nullptr) options.format = format_if_jpeg(*options.io);
-  if (options.io != nullptr && options.io->buf_ptr == options.io->buf_end)
-    throw Error(name + " is empty");
+  if (options.io != nullptr) {
+    options.format = format_if_jpeg(*options.io);
+    if (options.io->buf_ptr == options.io->buf_end) throw Error(name + " is empty");
+  }
   input_ = av::open_input(is_url(url) ? url : "", name, options);
   if (std::string_view(input_->iformat->name).ends_with("_pipe")) {
     // A run of PNGs or the like is only split into pictures after this call. One is enough for it.
@@ -115,11 +120,6 @@ bool StreamInput::has_times() const {
   const std::string_view format = input_->iformat->name;
   return (input_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0 && !format.ends_with("_pipe") &&
          !format.ends_with("jpeg") && format != "h264" && format != "hevc";
-}
-
-bool is_url(std::string_view name) {
-  const std::size_t end = name.find("://");
-  return end != std::string_view::npos && end > 0 && name.find('/') > end;
 }
 
 bool StreamInput::is_file() const { return input_->pb != nullptr && avio_size(input_->pb) > 0; }

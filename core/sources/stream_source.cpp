@@ -9,6 +9,7 @@
 
 #include "core/base/text.hpp"
 #include "core/files/decoder.hpp"
+#include "core/files/orientation.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/live_source.hpp"
 #include "core/sources/stream_input.hpp"
@@ -91,9 +92,10 @@ class StreamSource final : public LiveSource {
     whole_ = false;
     Decoder decoder(*video.codecpar, pool_);
     codec_ = video.codecpar->codec_id;
+    orientation_ = orientation_of(video);
     do {
       interval_ = opening_ ? 0s : Clock::now() - heard_;
-      if (codec_ == AV_CODEC_ID_MJPEG && !opening_) {
+      if (passes_jpegs() && !opening_) {
         deliver(jpeg_of(*packet), packet->pts);
       } else {
         decode(decoder, packet.get());
@@ -101,6 +103,11 @@ class StreamSource final : public LiveSource {
       heard_ = Clock::now();
     } while (!stopped() && input.read(*packet));
     decode(decoder, nullptr);
+  }
+
+  /// Whether the packets can be left to the consumer to decode, as they are.
+  [[nodiscard]] bool passes_jpegs() const {
+    return codec_ == AV_CODEC_ID_MJPEG && orientation_ == Orientation{};
   }
 
   static Jpeg jpeg_of(const AVPacket& packet) {
@@ -117,10 +124,10 @@ class StreamSource final : public LiveSource {
           skip("it builds on a damaged frame");
           continue;
         }
-        describe(to_text(CameraMode{avcodec_get_name(codec_), decoded->frame.size(), rate_}),
-                 rate_);
-        const bool jpeg = codec_ == AV_CODEC_ID_MJPEG && packet != nullptr;
-        deliver(jpeg ? Picture(jpeg_of(*packet)) : decoded->frame, decoded->pts);
+        const Frame frame = turn_upright(decoded->frame, orientation_, pool_);
+        describe(to_text(CameraMode{avcodec_get_name(codec_), frame.size(), rate_}), rate_);
+        const bool jpeg = passes_jpegs() && packet != nullptr;
+        deliver(jpeg ? Picture(jpeg_of(*packet)) : frame, decoded->pts);
       }
     } catch (const DamagedFrame& damage) {
       whole_ = false;
@@ -177,6 +184,7 @@ class StreamSource final : public LiveSource {
   bool is_file_ = false;
   bool whole_ = false;  ///< Nothing was damaged since the last key frame.
   AVCodecID codec_ = AV_CODEC_ID_NONE;
+  Orientation orientation_;
   double rate_ = 0;
   double seconds_per_tick_ = 0;  ///< 0 for a stream without times.
   std::int64_t last_pts_ = AV_NOPTS_VALUE;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
+#include <span>
 
 #include "core/base/text.hpp"
 #include "rangeline/error.hpp"
@@ -18,17 +18,30 @@ bool is_footage(const AVInputFormat& format) {
   return std::ranges::count(others, format.name) == 0;
 }
 
+/// Checked before libav probes the tracks, since it does so by decoding them.
+bool declares_too_large(const AVFormatContext& input) {
+  return std::ranges::any_of(std::span(input.streams, input.nb_streams), [](const AVStream* track) {
+    return av::is_too_large({track->codecpar->width, track->codecpar->height}, "");
+  });
+}
+
 av::InputPtr open_container(const std::string& name) {
   av::take_complaint();
+  av::InputPtr input;
   try {
     // A pattern type would make libav take a "%d" in the name for a numbered series.
-    av::InputPtr input = av::open_input("file:" + name, name, {"pattern_type=none"});
-    if (is_footage(*input->iformat)) return input;
+    input = av::open_input("file:" + name, name, {"pattern_type=none"});
   } catch (const Error&) {
-    if (av::take_complaint().starts_with("moov atom")) {
-      throw Error(
-          concat(name, " is cut off or is no video: the index at the end of an MP4 is missing"));
-    }
+    // libav's complaint tells the cause better than its error does.
+  }
+  const std::string complaint = av::take_complaint();
+  if (input ? declares_too_large(*input) : av::is_too_large({}, complaint)) {
+    throw Error(concat("cannot read ", name, ": ", av::too_large()));
+  }
+  if (input && is_footage(*input->iformat)) return input;
+  if (complaint.starts_with("moov atom")) {
+    throw Error(
+        concat(name, " is cut off or is no video: the index at the end of an MP4 is missing"));
   }
   throw Error(concat(name, " is not a picture, a video or a recording, or its start is damaged"));
 }
@@ -60,19 +73,6 @@ std::optional<std::int64_t> VideoFile::declared_frames() const {
   if (stream_->nb_frames > 0) return stream_->nb_frames;
   if (input_->duration <= 0) return std::nullopt;
   return std::llround(static_cast<double>(input_->duration) / AV_TIME_BASE * frames_per_s());
-}
-
-Orientation VideoFile::orientation() const {
-  std::array<std::int32_t, 9> matrix{};
-  std::size_t size_bytes = 0;
-  const std::uint8_t* const data =
-      av_stream_get_side_data(stream_, AV_PKT_DATA_DISPLAYMATRIX, &size_bytes);
-  if (data == nullptr || size_bytes < sizeof matrix) return {};
-  std::memcpy(matrix.data(), data, sizeof matrix);
-  // A stored pixel (p, q) is shown at x = a·p + c·q, y = b·p + d·q.
-  const auto [a, b, c, d] = std::array<std::int64_t, 4>{matrix[0], matrix[1], matrix[3], matrix[4]};
-  if (std::abs(b) > std::abs(a)) return {.transpose = true, .mirror_x = c < 0, .mirror_y = b < 0};
-  return {.transpose = false, .mirror_x = a < 0, .mirror_y = d < 0};
 }
 
 const AVPacket* VideoFile::next_packet() {

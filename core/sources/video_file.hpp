@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "core/files/libav.hpp"
-#include "core/files/orientation.hpp"
 
 namespace rangeline {
 
@@ -19,7 +18,6 @@ class VideoFile {
   [[nodiscard]] double frames_per_s() const;
   /// By the header, which may be a little off, or silent.
   [[nodiscard]] std::optional<std::int64_t> declared_frames() const;
-  [[nodiscard]] Orientation orientation() const;
 
   /// Null at the end. The packet is valid until the next call.
   const AVPacket* next_packet();

@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/files/convert.hpp"
 #include "core/files/decoder.hpp"
+#include "core/files/orientation.hpp"
 #include "core/sources/read_ahead.hpp"
 #include "core/sources/video_file.hpp"
 #include "core/sources/video_index.hpp"
@@ -28,7 +29,7 @@ class VideoReader final : public FrameReader {
         pool_(pool),
         file_(path),
         decoder_(open_decoder()),
-        orientation_(file_.orientation()),
+        orientation_(orientation_of(file_.stream())),
         frame_count_(file_.declared_frames().value_or(-1)) {
     const Frame first = read_first_frame();
     info_ = {.kind = SourceKind::video,

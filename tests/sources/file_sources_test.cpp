@@ -1,5 +1,6 @@
 #include "core/base/pixel_format.hpp"
 #include "core/sources/picture_source.hpp"
+#include "core/sources/stream_source.hpp"
 #include "core/sources/video_source.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
@@ -108,16 +109,18 @@ TEST(Video, SeeksExactly) {
   }
 }
 
-TEST(Video, TurnsAsFfmpegDoes) {
+TEST(Video, TurnsAsFfmpegDoesAlsoAsAStream) {
   for (const std::string angle : {"90", "180", "270"}) {
     const TempFolder folder;
     ffmpeg(folder, "-i " + sample_clips() / (angle + ".mp4") + " -frames:v 1 shown.ppm");
     const Frame shown = Played({folder / "shown.ppm"}).frames.at(0);
-    const Frame ours = Played({sample_clips() / (angle + ".mp4")}).frames.at(0);
-    ASSERT_EQ(ours.size(), shown.size());
-    for (const int x : {4, ours.size().width - 5}) {
-      for (const int y : {4, ours.size().height - 5})
-        EXPECT_NEAR(rgb_at(ours, x, y)[2], rgb_at(shown, x, y)[2], 9) << angle;
+    const std::string clip = sample_clips() / (angle + ".mp4");
+    for (const Frame& ours : {Played({clip}).frames.at(0), open_stream(clip, {})->next().value()}) {
+      ASSERT_EQ(ours.size(), shown.size());
+      for (const int x : {4, ours.size().width - 5}) {
+        for (const int y : {4, ours.size().height - 5})
+          EXPECT_NEAR(rgb_at(ours, x, y)[2], rgb_at(shown, x, y)[2], 9) << angle;
+      }
     }
   }
 }
@@ -163,6 +166,10 @@ TEST(Sources, NameTheFileAndTheCause) {
        "is not a picture, a video or a recording"},
       {folder.write("notes.mp4", "some words"), "no video"},
       {folder.write("half.mp4", indexless), "cut off"},
+      {folder.write("wide.y4m",
+                    "YUV4MPEG2 W16386 H2 F25:1 Cmono\nFRAME\n" + std::string(32772, 'x')),
+       "limit of 16384"},
+      {folder.write("vast.y4m", "YUV4MPEG2 W60000 H60000 F25:1 C420\nFRAME\n"), "limit of 16384"},
       {sample_clips() / "sound.wav", "holds no video"},
       {folder.path(), "holds no JPEG"}};
   for (const auto& test : cases) {
