@@ -46,7 +46,7 @@ MatroskaReader::MatroskaReader(const std::filesystem::path& path) : input_(open_
   if (!version) throw Error(concat(path.string(), " is not a rangeline recording."));
   if (*version != std::to_string(format_version)) {
     throw Error(concat(path.string(), " is a recording of version ", *version,
-                       ", and this release ", "reads version ", format_version,
+                       ", and this release reads version ", format_version,
                        ". Install a newer rangeline."));
   }
   make_index();

@@ -18,7 +18,6 @@ class Replay final : public FrameReader {
   Replay(const std::filesystem::path& path, const SourceOptions& options)
       : file_(path),
         pool_(options.pool),
-
         is_jpeg_(file_.pictures().codecpar->codec_id == AV_CODEC_ID_MJPEG),
         // JPEGs are decoded as they were live: with nothing but their own bytes to go by.
         decoder_(is_jpeg_ ? std::make_unique<Decoder>(AV_CODEC_ID_MJPEG, pool_)
@@ -74,7 +73,6 @@ class Replay final : public FrameReader {
       frame = recording::repack(frame, note.layout, pool_);
     }
     frame.stamp = note.stamp;
-
     follow_setup(note);
     return frame;
   }
@@ -106,7 +104,6 @@ class Replay final : public FrameReader {
 
   recording::MatroskaReader file_;
   const FramePool pool_;
-
   const bool is_jpeg_;
   const std::unique_ptr<Decoder> decoder_;
   SourceInfo info_;

@@ -101,6 +101,19 @@ TEST_F(ScanCommand, NeverWritesOverItsInput) {
   EXPECT_TRUE(content_of(photo) == before);
 }
 
+TEST_F(ScanCommand, RangesWithoutAWritableCacheAndLeavesNothingBehind) {
+  const TempFolder temporary;
+  // Not even root can make a folder inside a file.
+  const Outcome outcome =
+      Process({"env", "-u", "POCL_CACHE_DIR", "-u", "XDG_CACHE_HOME", "HOME=" + rig,
+               "TMPDIR=" + temporary.path().string(), rangeline_program, "scan",
+               stripe_at("a.ppm", 140), "--rig", rig})
+          .wait();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(scan_cell(outcome.out, 320, "status"), "ok");
+  EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
+}
+
 TEST_F(ScanCommand, PartsOfASourceAddUpToTheWhole) {
   const auto rows = [](const std::string& frames) {
     const std::string csv =

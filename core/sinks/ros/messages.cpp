@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/base/text.hpp"
+#include "core/files/rig_keys.hpp"
 #include "core/ranging/geometry.hpp"
 #include "core/sinks/byte_writer.hpp"
 
@@ -136,14 +137,12 @@ std::string camera_info_definition() {
 }
 
 std::string camera_info(std::uint64_t time_ns, const Lens& lens, Size size) {
-  constexpr std::array<std::pair<std::string_view, std::size_t>, 3> models{
-      {{"plumb_bob", 5}, {"rational_polynomial", 8}, {"equidistant", 4}}};
-  const auto [model, coefficients] = models.at(static_cast<std::size_t>(lens.model));
+  const auto model = static_cast<std::size_t>(lens.model);
   Cdr cdr;
   cdr.add_header(time_ns, optical_frame);
   cdr.add(size.height, size.width);
-  cdr.add_text(model);
-  cdr.add_sequence<double>(std::span(lens.distortion).first(coefficients));
+  cdr.add_text(distortion_model_words.at(model));
+  cdr.add_sequence<double>(std::span(lens.distortion).first(distortion_counts.at(model)));
   cdr.add(lens.fx_px, 0.0, lens.cx_px, 0.0, lens.fy_px, lens.cy_px, 0.0, 0.0, 1.0);
   cdr.add(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
   cdr.add(lens.fx_px, 0.0, lens.cx_px, 0.0, 0.0, lens.fy_px, lens.cy_px, 0.0, 0.0, 0.0, 1.0, 0.0);
