@@ -83,12 +83,14 @@ const AVPacket* VideoFile::next_packet() {
     const bool premature = av::take_complaint().starts_with("File ended prematurely");
     cut_off_ = cut_off_ || premature;
     if (code < 0) {
-      cut_off_ = cut_off_ || code != AVERROR_EOF || index_points_beyond_end();
+      cut_off_ =
+          cut_off_ || code != AVERROR_EOF || index_points_beyond_end() || has_bytes_left_over();
       return nullptr;
     }
     if (packet_->stream_index != stream_->index || packet_->size == 0) continue;
     const bool is_stump = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && input_->pb != nullptr &&
                           avio_feof(input_->pb) != 0;
+    packet_end_bytes_ = packet_->pos + packet_->size;
     if (!is_stump) return packet_.get();
     cut_off_ = true;
   }
@@ -98,6 +100,12 @@ bool VideoFile::index_points_beyond_end() const {
   const AVIndexEntry* const last =
       avformat_index_get_entry(stream_, avformat_index_get_entries_count(stream_) - 1);
   return last != nullptr && input_->pb != nullptr && last->pos + last->size > avio_size(input_->pb);
+}
+
+/// Y4M is nothing but frames, and libav drops half of one without a word.
+bool VideoFile::has_bytes_left_over() const {
+  return std::string_view(input_->iformat->name) == "yuv4mpegpipe" &&
+         packet_end_bytes_ < avio_size(input_->pb);
 }
 
 bool VideoFile::seek(std::int64_t pts) {

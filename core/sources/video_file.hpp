@@ -29,10 +29,12 @@ class VideoFile {
 
  private:
   [[nodiscard]] bool index_points_beyond_end() const;
+  [[nodiscard]] bool has_bytes_left_over() const;
 
   av::InputPtr input_;
   AVStream* stream_ = nullptr;
   av::PacketPtr packet_ = av::make_packet();
+  std::int64_t packet_end_bytes_ = 0;
   bool cut_off_ = false;
 };
 

@@ -42,7 +42,8 @@ const TempFolder& sample_clips() {
                      "1/1000 variable.mkv" +
                      h264 + "-an -vf format=gray grey.mp4" + colours +
                      " -an -c:v mjpeg -q:v 1 mjpeg.avi" + colours + " -an -q:v 1 bare.mjpeg" +
-                     " -an -c:v rawvideo -pix_fmt bgr24 raw.avi -vn sound.wav");
+                     " -an -c:v rawvideo -pix_fmt bgr24 raw.avi -vn sound.wav" + colours +
+                     " -an -pix_fmt yuv420p raw.y4m");
   ffmpeg(folder,
          "-i sound.mp4 -c copy -metadata:s:v rotate=90 90.mp4 -c copy -metadata:s:v rotate=180 "
          "180.mp4 "
@@ -67,7 +68,7 @@ struct Played {
 TEST(Video, GivesEveryFrameWithItsTimeAndColour) {
   for (const char* name :
        {"sound.mp4", "sound.mkv", "clip.ts", "clip.h264", "clip.avi", "open-gop.mp4", "709.mp4",
-        "709-full.mkv", "10-bit.mkv", "mjpeg.avi", "bare.mjpeg", "raw.avi"}) {
+        "709-full.mkv", "10-bit.mkv", "mjpeg.avi", "bare.mjpeg", "raw.avi", "raw.y4m"}) {
     SCOPED_TRACE(name);
     const Played played({sample_clips() / name});
     ASSERT_EQ(played.frames.size(), clip_frames);
@@ -133,7 +134,7 @@ TEST(Video, IsGreyIfItHasNoColour) {
 
 TEST(Video, GivesWhatIsWholeOfACutOffFileAndSaysSo) {
   const TempFolder folder;
-  for (const char* name : {"sound.mp4", "sound.mkv", "mjpeg.avi", "raw.avi"}) {
+  for (const char* name : {"sound.mp4", "sound.mkv", "mjpeg.avi", "raw.avi", "raw.y4m"}) {
     SCOPED_TRACE(name);
     const std::string whole = content_of(sample_clips() / name);
     const Played played({folder.write(name, whole.substr(0, whole.size() * 2 / 3))});
