@@ -52,6 +52,19 @@ PlaneExtent plane_extent(PixelFormat format, Size size, std::size_t plane) {
   }
 }
 
+std::vector<ChannelBytes> channels_of(PixelFormat format) {
+  switch (format) {
+    case PixelFormat::bgr: return {{0, 2, 3}, {0, 1, 3}, {0, 0, 3}};
+    case PixelFormat::rgb: return {{0, 0, 3}, {0, 1, 3}, {0, 2, 3}};
+    case PixelFormat::yuyv: return {{0, 0, 2}, {0, 1, 4}, {0, 3, 4}};
+    case PixelFormat::uyvy: return {{0, 1, 2}, {0, 0, 4}, {0, 2, 4}};
+    case PixelFormat::nv12: return {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}};
+    case PixelFormat::grey8:
+    case PixelFormat::grey16: return {{0, 0, 1}};
+    default: return {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}};
+  }
+}
+
 void check_size(Size size) {
   if (size.width < 1 || size.height < 1 || size.width > limits::side_px ||
       size.height > limits::side_px) {

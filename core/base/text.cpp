@@ -76,6 +76,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   }
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
 double parse_number(std::string_view text) {
   const auto value = read_whole<double>(text);
   if (!value || !std::isfinite(*value)) throw Error(concat("'", text, "' is not a number"));

@@ -28,6 +28,8 @@ std::string to_lower(std::string_view text);
 std::string abridged(std::string_view text);
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Removes the first line from `text`, and returns it without its end.
+std::string_view take_line(std::string_view& text);
 
 /// These throw an Error that quotes the text; the caller adds where it stood. Numbers are finite.
 double parse_number(std::string_view text);

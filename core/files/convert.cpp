@@ -42,28 +42,13 @@ Frame narrow_grey16(const Frame& frame, const FramePool& pool) {
   });
 }
 
-/// The samples of one plane that tell colour, as a start and a step in bytes.
-struct ChromaSamples {
-  std::size_t plane = 0;
-  std::size_t start = 0;
-  std::size_t step = 1;
-};
-
-std::vector<ChromaSamples> chroma_samples(PixelFormat format) {
-  switch (format) {
-    case PixelFormat::yuyv: return {{0, 1, 2}};
-    case PixelFormat::uyvy: return {{0, 0, 2}};
-    case PixelFormat::nv12: return {{1}};
-    default: return {{1}, {2}};
-  }
-}
-
 bool yuv_has_colour(const Frame& frame) {
-  for (const auto [plane, start, step] : chroma_samples(frame.layout().format)) {
+  const std::vector<ChannelBytes> channels = channels_of(frame.layout().format);
+  for (const auto [plane, first, step] : {channels.at(1), channels.at(2)}) {
     const auto [row_bytes, rows] = plane_extent(frame.layout().format, frame.size(), plane);
     for (std::size_t y = 0; y < rows; ++y) {
       const std::uint8_t* const row = row_of(frame, plane, y);
-      for (std::size_t x = start; x < row_bytes; x += step) {
+      for (std::size_t x = first; x < row_bytes; x += step) {
         // Encoders round neutral chroma to either side of 128.
         if (row[x] < 127 || row[x] > 129) return true;
       }
@@ -85,15 +70,15 @@ bool rgb_has_colour(const Frame& frame) {
 Frame luma_of(const Frame& frame, const FramePool& pool) {
   const FrameLayout& layout = frame.layout();
   std::array<std::uint8_t, 256> levels{};
-  for (int luma = 0; luma < 256; ++luma) {
+  for (int code = 0; code < 256; ++code) {
     const long level =
-        layout.yuv_range == YuvRange::full ? luma : std::lround((luma - 16) * 255.0 / 219);
-    levels.at(luma) = static_cast<std::uint8_t>(std::clamp(level, 0L, 255L));
+        layout.yuv_range == YuvRange::full ? code : std::lround((code - 16) * 255.0 / 219);
+    levels.at(code) = static_cast<std::uint8_t>(std::clamp(level, 0L, 255L));
   }
-  const int start = layout.format == PixelFormat::uyvy ? 1 : 0;
-  const int step = plane_count(layout.format) == 1 ? 2 : 1;
-  return make_grey8(frame, pool,
-                    [&](const std::uint8_t* row, int x) { return levels[row[start + step * x]]; });
+  const ChannelBytes luma = channels_of(layout.format).front();
+  return make_grey8(frame, pool, [&](const std::uint8_t* row, int x) {
+    return levels[row[luma.first + luma.step * x]];
+  });
 }
 
 }  // namespace

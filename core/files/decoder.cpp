@@ -29,7 +29,8 @@ av::CodecPtr make_decoder(AVCodecID id) {
                                 const std::string& complaint = av::take_complaint()) {
   if (av::is_too_large({codec.width, codec.height}, complaint)) throw DamagedFrame(av::too_large());
   const std::string reason = complaint.empty() ? av::error_text(code) : complaint;
-  if (code == AVERROR_PATCHWELCOME || code == AVERROR(ENOMEM)) {
+  if (code == AVERROR(ENOMEM)) throw DamagedFrame("there is not enough memory to decode it");
+  if (code == AVERROR_PATCHWELCOME) {
     throw DamagedFrame(concat("libav cannot decode it (", reason, ")"));
   }
   throw DamagedFrame(concat("it is damaged or cut off (", reason, ")"));

@@ -65,7 +65,7 @@ std::string update_rig_text(const std::string& old_text, std::string_view origin
   const YAML::Node fresh = parse_yaml(text, origin);
   keep_unknown_keys(old, fresh, "");
   keep_ros_keys(old, fresh);
-  return rewrite_yaml(old_text, fresh);
+  return rewrite_yaml(old_text, old, fresh);
 }
 
 void save_rig(const Rig& rig, const std::filesystem::path& path) {

@@ -126,14 +126,21 @@ std::string_view tab_hint(std::string_view text) {
   return tabs ? ". Indent with spaces, not tabs" : "";
 }
 
+/// The parser's messages are terse, and the line itself often shows what is wrong.
+std::string quoted_line(std::string_view text, int number) {
+  for (int line = 0; line < number; ++line) take_line(text);
+  const std::string_view shown = trim(take_line(text));
+  return shown.empty() ? "" : concat(": '", abridged(shown), "'");
+}
+
 YAML::Node load_yaml(const std::string& text) {
   try {
     return YAML::Load(standard_yaml(text));
   } catch (const YAML::DeepRecursion& error) {
     refuse_depth(error.mark.line);
   } catch (const YAML::Exception& error) {
-    refuse_yaml(error.mark.line,
-                concat("this is not valid YAML (", abridged(error.msg), ")", tab_hint(text)));
+    refuse_yaml(error.mark.line, concat("this is not valid YAML (", abridged(error.msg), ")",
+                                        quoted_line(text, error.mark.line), tab_hint(text)));
   }
 }
 

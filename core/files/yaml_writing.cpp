@@ -51,10 +51,7 @@ void emit(YAML::Emitter& out, const YAML::Node& node) {
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
-  }
+  while (!text.empty()) lines.push_back(take_line(text));
   return lines;
 }
 
@@ -147,9 +144,9 @@ bool same_yaml(const YAML::Node& a, const YAML::Node& b) {
   });
 }
 
-std::string rewrite_yaml(const std::string& old_text, const YAML::Node& wanted) {
+std::string rewrite_yaml(const std::string& old_text, const YAML::Node& old,
+                         const YAML::Node& wanted) {
   try {
-    const YAML::Node old = parse_yaml(old_text, "");
     if (is_block_map(old)) {
       const std::vector<std::string_view> lines = lines_of(old_text);
       std::string text = rewrite_map(lines, 0, lines.size(), old, wanted);

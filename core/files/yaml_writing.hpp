@@ -12,9 +12,10 @@ std::string yaml_string(const std::string& text);
 /// Whether two trees hold the same, however their numbers are spelled and their keys ordered.
 bool same_yaml(const YAML::Node& a, const YAML::Node& b);
 
-/// `old_text`, a map, changed as little as will make it hold the map `wanted`: lines whose values
-/// stay, their order and the comments between them are kept. Where the text's form does not allow
-/// that (JSON, or an anchor on a value that changes), `wanted` is written afresh.
-std::string rewrite_yaml(const std::string& old_text, const YAML::Node& wanted);
+/// `old_text`, which holds the map `old`, changed as little as will make it hold the map `wanted`:
+/// lines whose values stay, their order and the comments between them are kept. Where the text's
+/// form does not allow that (JSON, or an anchor on a value that changes), it is written afresh.
+std::string rewrite_yaml(const std::string& old_text, const YAML::Node& old,
+                         const YAML::Node& wanted);
 
 }  // namespace rangeline

@@ -97,12 +97,6 @@ Frame read_background(const Fields& fields) {
   return Frame(fields.layout(), *bytes, bytes);
 }
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 }  // namespace
 
 std::uint32_t checksum(std::span<const std::uint8_t> bytes) {

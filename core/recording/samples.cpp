@@ -10,27 +10,6 @@
 namespace rangeline::recording {
 namespace {
 
-/// Where the bytes of one channel lie in a row of their plane.
-struct Channel {
-  std::size_t plane;
-  std::size_t first;
-  std::size_t step;
-};
-
-/// In the order Y, U, V or R, G, B. Grey is one channel of plain bytes, at any depth.
-std::vector<Channel> channels_of(PixelFormat format) {
-  switch (format) {
-    case PixelFormat::bgr: return {{0, 2, 3}, {0, 1, 3}, {0, 0, 3}};
-    case PixelFormat::rgb: return {{0, 0, 3}, {0, 1, 3}, {0, 2, 3}};
-    case PixelFormat::yuyv: return {{0, 0, 2}, {0, 1, 4}, {0, 3, 4}};
-    case PixelFormat::uyvy: return {{0, 1, 2}, {0, 0, 4}, {0, 2, 4}};
-    case PixelFormat::nv12: return {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}};
-    case PixelFormat::grey8:
-    case PixelFormat::grey16: return {{0, 0, 1}};
-    default: return {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}};
-  }
-}
-
 PixelFormat stored_format(PixelFormat format) {
   switch (format) {
     case PixelFormat::bgr: return PixelFormat::rgb;
@@ -76,9 +55,9 @@ Frame repack(const Frame& frame, const FrameLayout& layout, const FramePool& poo
   // At an odd width, a packed row ends in a sample that belongs to no pixel.
   if (layout.size.width % 2 != 0) std::ranges::fill(buffer.bytes, 0);
 
-  const std::vector<Channel> from = channels_of(source.format);
-  const std::vector<Channel> to = channels_of(layout.format);
-  const std::vector<Channel> plain = channels_of(stored);
+  const std::vector<ChannelBytes> from = channels_of(source.format);
+  const std::vector<ChannelBytes> to = channels_of(layout.format);
+  const std::vector<ChannelBytes> plain = channels_of(stored);
   for (std::size_t channel = 0; channel < from.size(); ++channel) {
     const PlaneExtent extent = plane_extent(stored, layout.size, plain[channel].plane);
     const Plane in = source.planes.at(from[channel].plane);

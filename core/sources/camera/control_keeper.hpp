@@ -28,8 +28,6 @@ class ControlKeeper final : public CameraControls {
   [[nodiscard]] std::map<std::string, std::string> chosen() const override;
 
  private:
-  using Values = std::map<std::string, std::string>;
-
   std::string change(std::string_view name, std::string_view value);
   /// Writes one value, notes what it replaced, and returns it as it reads back.
   Control write(const Control& wanted);
@@ -38,7 +36,7 @@ class ControlKeeper final : public CameraControls {
   mutable std::mutex mutex_;
   const Device* device_ = nullptr;
   std::vector<Control> controls_;  ///< As they were read last.
-  Values chosen_;
+  std::map<std::string, std::string> chosen_;
   std::vector<Control> found_;  ///< Each changed control as it was at first, in order of change.
 };
 
