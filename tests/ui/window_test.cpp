@@ -55,16 +55,20 @@ class RealWindow : public ::testing::Test {
     return best;
   }
 
-  /// Roughly: a screenshot may catch the band half drawn. The points show whether it is exact.
-  [[nodiscard]] bool shows_hue_window_at(int x) const {
-    return eventually([&] { return std::abs(hue_window().x - x) < 40; });
+  /// A tab's first frame has no scroll bar yet, so its controls are wider than they will be. A step
+  /// away and back, seen in the title, shows that later frames have been drawn.
+  void open_tune_tab(int frame) const {
+    desktop.xdotool("key F2 Left");
+    ASSERT_TRUE(titled(concat("clip.mkv (frame ", frame - 1, ")")));
+    desktop.xdotool("key Right");
+    ASSERT_TRUE(titled(concat("clip.mkv (frame ", frame, ")")));
   }
 
   void drag_hue_window(int by_px) const {
     const HueWindow from = hue_window();
     desktop.xdotool(concat("mousemove ", from.x, " ", from.y, " mousedown 1 mousemove ",
                            from.x + by_px, " ", from.y, " mouseup 1 mousemove 5 5"));
-    EXPECT_TRUE(shows_hue_window_at(from.x + by_px));
+    EXPECT_TRUE(eventually([&] { return std::abs(hue_window().x - from.x - by_px) < 4; }));
   }
 
   /// The CSV of a new snapshot. It is the last of the three files to be written.
@@ -112,17 +116,16 @@ TEST_F(RealWindow, StepsTunesTakesSnapshotsSavesAndReopens) {
   ASSERT_TRUE(titled("clip.mkv (frame 1)"));
   EXPECT_EQ(snapshot(), frame_1);
 
-  desktop.xdotool("key F2");
+  open_tune_tab(1);
   drag_hue_window(120);
   ASSERT_TRUE(snapshots_come_to(has_no_points));
-  const int saved_x = hue_window().x;
   drag_hue_window(-120);
   ASSERT_TRUE(snapshots_come_to(is_frame_1));
 
   desktop.xdotool("key ctrl+z");
   ASSERT_TRUE(snapshots_come_to(has_no_points));
   ASSERT_TRUE(titled("*clip.mkv"));
-
+  const int saved_x = hue_window().x;
   desktop.xdotool("key ctrl+s");
   ASSERT_TRUE(eventually([&] {
     desktop.xdotool("key Return");
@@ -135,8 +138,8 @@ TEST_F(RealWindow, StepsTunesTakesSnapshotsSavesAndReopens) {
 
   view({clip, "--rig", "rig.yaml"});
   ASSERT_TRUE(titled("clip.mkv (frame 4)"));
-  desktop.xdotool("key F2");
-  EXPECT_TRUE(shows_hue_window_at(saved_x));
+  open_tune_tab(4);
+  EXPECT_EQ(hue_window().x, saved_x);
   EXPECT_TRUE(has_no_points(snapshot()));
   desktop.xdotool("key Escape");
   EXPECT_EQ(program->wait().status, 0);
