@@ -8,11 +8,6 @@
 namespace rangeline {
 namespace {
 
-bool holds_something(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return is_regular_file(path, ignored) && !is_empty(path, ignored);
-}
-
 double parse_length_within(const std::string& text, double least_m, double most_m) {
   const double length_m = parse_length_m(text);
   if (length_m < least_m || length_m > most_m) {
@@ -26,9 +21,7 @@ double parse_length_within(const std::string& text, double least_m, double most_
 
 SetupLayers CalibrateRequest::layers() const {
   const AtomicFile trial(out);
-  PipelineOptions options = *pipeline;
-  if (!options.rig_file && holds_something(out)) options.rig_file = out;
-  return SetupLayers(options);
+  return SetupLayers(starting_from(out, *pipeline));
 }
 
 calib::Job CalibrateRequest::job_for(const Rig& rig) const {

@@ -29,8 +29,9 @@ std::vector<BoardView> coached_views(FrameSource& source, const calib::Board& bo
     if (!frame) break;
     const std::size_t before = progress.captured;
     coach.see(*frame);
-    if (progress.captured > before)
+    if (progress.captured > before) {
       tell(concat("captured view ", progress.captured, ". ", progress.hint));
+    }
     bar.update(static_cast<std::int64_t>(progress.captured), progress.hint);
   }
   return coach.views();
@@ -81,8 +82,9 @@ std::optional<calib::Board> board_meant(FrameSource& source, const calib::Board&
     source.seek(position);
     const std::optional<Frame> frame = source.next();
     if (!frame) continue;
-    if (auto other = calib::other_board_in(*frame, board, job.rig.settings.laser_hue_deg))
+    if (auto other = calib::other_board_in(*frame, board, job.rig.settings.laser_hue_deg)) {
       return other;
+    }
   }
   return std::nullopt;
 }
@@ -122,10 +124,10 @@ Command calibrate_board_command() {
                    "rangeline calibrate board sim:board --square 30mm --out practice.yaml"},
       .options = {source_argument(request->pipeline, true)},
       .run = [request, board] { return run_calibrate_board(*request, *board); }};
-  add_options(command, board_options(board, true));
-  add_options(command, calibrate_options(request));
-  add_options(command, laser_options(request));
-  add_options(command, camera_options(request->pipeline));
+  command.add(board_options(board, true));
+  command.add(calibrate_options(request));
+  command.add(laser_options(request));
+  command.add(camera_options(request->pipeline));
   return command;
 }
 

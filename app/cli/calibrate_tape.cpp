@@ -74,17 +74,19 @@ Command calibrate_wall_command() {
                            "wall's distance. A name such as 40cm.jpg gives the distance by itself.",
                    .take =
                        [pictures](const std::string& text) {
-                         if (pictures->size() == calib::most_table_rows)
-                           throw Error("too many pictures");
+                         if (pictures->size() == calib::most_table_rows) {
+                           throw Error(
+                               concat("the limit is ", calib::most_table_rows, " pictures"));
+                         }
                          pictures->push_back(parse_wall_picture(text));
                        },
                    .required = true,
                    .repeatable = true},
                   setting_option(request->pipeline, "shape")},
       .run = [request, pictures] { return run_calibrate_wall(*request, *pictures); }};
-  add_options(command, calibrate_options(request));
-  add_options(command, tape_options(request));
-  add_options(command, laser_options(request));
+  command.add(calibrate_options(request));
+  command.add(tape_options(request));
+  command.add(laser_options(request));
   return command;
 }
 
@@ -124,8 +126,8 @@ Command calibrate_table_command() {
            setting_option(request->pipeline, "shape"),
            setting_option(request->pipeline, "laser")},
       .run = [request, given] { return run_calibrate_table(*request, *given); }};
-  add_options(command, calibrate_options(request));
-  add_options(command, tape_options(request));
+  command.add(calibrate_options(request));
+  command.add(tape_options(request));
   return command;
 }
 

@@ -21,12 +21,14 @@ struct Option {
   /// What the help shows for the value: "FILE". An option without one is a flag.
   std::string value;
   std::string help;
-  /// Called with each value that was given (a flag: with ""), before the command runs. An Error
-  /// from it is reported as a wrong command line, under the option's name.
+  /// Called with each value that was given, before the command runs. An Error from it is reported
+  /// as a wrong command line, under the option's name.
   std::function<void(const std::string& text)> take;
   bool required = false;
   bool repeatable = false;
   std::string group = "Options";  ///< Its heading in the help.
+
+  [[nodiscard]] bool positional() const { return !name.starts_with('-'); }
 };
 
 /// Options and `run` share what was given through a shared_ptr that their lambdas hold.
@@ -37,6 +39,10 @@ struct Command {
   std::vector<Option> options;
   std::function<int()> run;          ///< Returns the exit status, or throws an Error.
   std::vector<Command> subcommands;  ///< In place of `options` and `run`.
+
+  void add(const std::vector<Option>& more) {
+    options.insert(options.end(), more.begin(), more.end());
+  }
 };
 
 /// Parses the arguments (without the program's name), runs the command that they name, reports

@@ -1,7 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <iostream>
-#include <memory>
 
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
@@ -49,12 +48,11 @@ void take_options(const Command& command, Words words) {
   parser.set_help_flag();
   std::vector<const CLI::Option*> parsed;
   for (const Option& option : command.options) {
-    const bool positional = !option.name.starts_with('-');
-    const bool flag = option.value.empty() && !positional;
+    const bool flag = option.value.empty() && !option.positional();
     CLI::Option* const entry = flag ? parser.add_flag(option.name)->disable_flag_override()
                                     : parser.add_option(option.name);
     entry->required(option.required)->take_all();
-    if (positional && option.repeatable) entry->expected(1, -1)->allow_extra_args();
+    if (option.positional() && option.repeatable) entry->expected(1, -1)->allow_extra_args();
     parsed.push_back(entry);
   }
   try {
@@ -68,9 +66,7 @@ void take_options(const Command& command, Words words) {
     // The last one counts, so that a script can override what it was given.
     if (!option.repeatable && !values.empty()) values = values.last(1);
     try {
-      for (const std::string& value : values) {
-        option.take(option.value.empty() && option.name.starts_with('-') ? "" : value);
-      }
+      for (const std::string& value : values) option.take(value);
     } catch (const Error& error) {
       throw UsageError(concat(option.name, ": ", error.what()));
     }

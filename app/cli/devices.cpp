@@ -30,8 +30,9 @@ void print_modes(const std::vector<CameraMode>& modes) {
 /// The values that a control takes.
 std::string domain_of(const Control& control) {
   std::string choices;
-  for (const auto& [value, name] : control.choices)
+  for (const auto& [value, name] : control.choices) {
     choices += concat(choices.empty() ? "" : ", ", name);
+  }
   switch (control.kind) {
     case Control::Kind::integer:
       return concat(control.min, " to ", control.max,
@@ -105,16 +106,16 @@ void print_display() {
 }  // namespace
 
 Command devices_command() {
-  return {
-      .name = "devices",
-      .summary = "List cameras with their modes and controls, OpenCL devices, and what is missing",
-      .examples = {"rangeline devices"},
-      .run = [] {
-        print_cameras();
-        print_opencl_devices();
-        print_display();
-        return 0;
-      }};
+  return {.name = "devices",
+          .summary =
+              "Lists cameras with their modes and controls, OpenCL devices, and what is missing.",
+          .examples = {"rangeline devices"},
+          .run = [] {
+            print_cameras();
+            print_opencl_devices();
+            print_display();
+            return 0;
+          }};
 }
 
 }  // namespace rangeline

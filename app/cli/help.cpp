@@ -17,8 +17,9 @@ std::string help_row(const std::string& term, const std::string& explanation, st
   bool must_break = line.size() + 2 > indent;
   for (const std::string_view paragraph : split(explanation, '\n')) {
     for (const std::string_view word : split(paragraph, ' ')) {
-      if (must_break || line.size() + 1 + word.size() > help_columns)
+      if (must_break || line.size() + 1 + word.size() > help_columns) {
         text += std::exchange(line, "") + "\n";
+      }
       must_break = false;
       line.resize(std::max(line.size() + 1, indent), ' ');
       line += word;
@@ -28,15 +29,13 @@ std::string help_row(const std::string& term, const std::string& explanation, st
   return text + line + "\n";
 }
 
-bool is_positional(const Option& option) { return !option.name.starts_with('-'); }
-
 std::string term_of(const Option& option) {
-  if (is_positional(option)) return option.name + (option.repeatable ? "..." : "");
+  if (option.positional()) return option.name + (option.repeatable ? "..." : "");
   return option.value.empty() ? option.name : option.name + " " + option.value;
 }
 
 std::string group_of(const Option& option) {
-  return is_positional(option) ? "Arguments" : option.group;
+  return option.positional() ? "Arguments" : option.group;
 }
 
 std::string usage_of(const Command& command) {
@@ -45,7 +44,7 @@ std::string usage_of(const Command& command) {
   for (const Option& option : command.options) {
     if (option.required) {
       usage += " " + term_of(option);
-    } else if (is_positional(option)) {
+    } else if (option.positional()) {
       usage += " [" + term_of(option) + "]";
     }
   }

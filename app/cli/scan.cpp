@@ -138,8 +138,8 @@ Command scan_command() {
                    "rangeline scan sim --frames 10 --format jsonl"},
       .options = {source_argument(options, true)},
       .run = [options, outputs] { return run_scan(*options, *outputs); }};
-  add_options(command, output_options(outputs));
-  add_options(command, pipeline_options(options));
+  command.add(output_options(outputs));
+  command.add(pipeline_options(options));
   return command;
 }
 

@@ -121,14 +121,21 @@ std::vector<Option> pipeline_options(const SharedOptions& into) {
        .help = "Only the first N frames, or those from FIRST (from 0) to just before END.",
        .take = [into](const std::string& text) { into->frames = parse_frame_range(text); }},
       device_option(into)};
-  for (const SettingSpec& spec : setting_specs())
+  for (const SettingSpec& spec : setting_specs()) {
     options.push_back(setting_option(into, spec.name));
+  }
   for (Option& option : camera_options(into)) options.push_back(std::move(option));
   return options;
 }
 
-void add_options(Command& command, const std::vector<Option>& more) {
-  command.options.insert(command.options.end(), more.begin(), more.end());
+bool holds_something(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return is_regular_file(path, ignored) && !is_empty(path, ignored);
+}
+
+PipelineOptions starting_from(const std::filesystem::path& out, PipelineOptions options) {
+  if (!options.rig_file && holds_something(out)) options.rig_file = out;
+  return options;
 }
 
 }  // namespace rangeline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -32,7 +33,10 @@ Option device_option(const std::shared_ptr<PipelineOptions>& into);
 /// setting, the camera's options and --device.
 std::vector<Option> pipeline_options(const std::shared_ptr<PipelineOptions>& into);
 
-/// Adds `more` to a command's options.
-void add_options(Command& command, const std::vector<Option>& more);
+/// Whether this is a file, and not an empty one.
+bool holds_something(const std::filesystem::path& path);
+
+/// Without --rig, the rig at `out` is the starting point, so that replacing it loses nothing.
+PipelineOptions starting_from(const std::filesystem::path& out, PipelineOptions options);
 
 }  // namespace rangeline

@@ -36,8 +36,9 @@ bool is_simulated_file(const fs::path& path) {
 void prepare_folder(const SimulateOutput& output) {
   std::error_code error;
   fs::create_directories(output.folder, error);
-  if (error)
+  if (error) {
     throw Error(concat("cannot make the folder ", output.folder.string(), ": ", error.message()));
+  }
   for (const fs::directory_entry& entry : fs::directory_iterator(output.folder, error)) {
     const fs::path& path = entry.path();
     if (!is_simulated_file(path)) continue;
@@ -46,8 +47,9 @@ void prepare_folder(const SimulateOutput& output) {
                   " exists. Choose another folder, or replace the frames, rig.yaml "
                   "and truth.csv in this one with --force.");
     }
-    if (!fs::remove(path, error))
+    if (!fs::remove(path, error)) {
       throw Error(concat("cannot replace ", path.string(), ": ", error.message()));
+    }
   }
 }
 
@@ -151,7 +153,7 @@ Command simulate_command() {
             .help = "Replaces an earlier run's files in the folder.",
             .take = [output](const std::string&) { output->force = true; }}},
       .run = [choice, output] { return run_simulate(*choice, *output); }};
-  add_options(command, scene_options(choice));
+  command.add(scene_options(choice));
   return command;
 }
 

@@ -43,11 +43,7 @@ std::string changes_as_options(const Settings& before, const Settings& after) {
   return text;
 }
 
-int run_tune(PipelineOptions options, const std::filesystem::path& out) {
-  // Tuning into a calibrated rig must not cost it its calibration.
-  std::error_code error;
-  if (!options.rig_file && is_regular_file(out, error) && !is_empty(out, error))
-    options.rig_file = out;
+int run_tune(const PipelineOptions& options, const std::filesystem::path& out) {
   Pipeline pipeline(options);
   const std::vector<Frame> frames = sample_frames(pipeline, options.frames);
   const std::shared_ptr<const Setup> setup = pipeline.setup();
@@ -83,8 +79,8 @@ Command tune_command() {
                            "point, and keeps its calibration.",
                    .take = [out](const std::string& path) { *out = path; },
                    .required = true}},
-      .run = [options, out] { return run_tune(*options, *out); }};
-  add_options(command, pipeline_options(options));
+      .run = [options, out] { return run_tune(starting_from(*out, *options), *out); }};
+  command.add(pipeline_options(options));
   return command;
 }
 

@@ -20,8 +20,8 @@ Command view_command() {
         const ui::Launch launch{*options, outputs->sinks, outputs->recording, outputs->force};
         return ui::run_window(launch, catch_interrupts()) ? 0 : 1;
       }};
-  add_options(command, output_options(outputs));
-  add_options(command, pipeline_options(options));
+  command.add(output_options(outputs));
+  command.add(pipeline_options(options));
   return command;
 }
 
