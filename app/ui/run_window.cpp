@@ -51,8 +51,8 @@ bool run_window(const Launch& launch, const std::stop_token& stop) {
     screen.draw();
     window.end_frame(window_title(session));
     frames_owed = std::max(0, frames_owed - 1);
-    if (session.update())
-      frames_owed = std::max(1, frames_owed);  // Drawing may ask for another view.
+    // Drawing may have asked for another view.
+    if (session.update()) frames_owed = std::max(1, frames_owed);
   }
   window.hide();
   if (!session.quitting() && session.document().unsaved()) {

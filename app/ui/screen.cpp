@@ -21,12 +21,10 @@ Screen::Screen(Session& session) : session_(session) {
   tabs_.push_back(std::make_unique<TuneTab>(session));
   tabs_.push_back(std::make_unique<SourceTab>(session));
   tabs_.push_back(std::make_unique<RigTab>(session));
-  tabs_.push_back(std::make_unique<CalibrationTab>(session, session.device()));
+  tabs_.push_back(std::make_unique<CalibrationTab>(session));
 }
 
-Tab& Screen::open_tab() {
-  return *tabs_[std::min(static_cast<std::size_t>(session_.view.page), tabs_.size() - 1)];
-}
+Tab& Screen::open_tab() { return *tabs_.at(static_cast<std::size_t>(session_.view.page)); }
 
 void Screen::pass_on_result() {
   if (session_.shown() == nullptr) return;

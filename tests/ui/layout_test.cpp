@@ -2,13 +2,16 @@
 
 #include <random>
 
+#include "app/ui/calibration/calibration_form.hpp"
 #include "app/ui/model/hue_band.hpp"
 #include "app/ui/model/labels.hpp"
 #include "app/ui/model/steady_axis.hpp"
 #include "app/ui/model/units.hpp"
 #include "app/ui/model/viewport.hpp"
+#include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/sliders.hpp"
 #include "app/ui/toolkit/window.hpp"
+#include "core/sim/scenes.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -36,6 +39,28 @@ TEST(Units, GridStepsAreRound) {
   EXPECT_DOUBLE_EQ(round_step(0.13), 0.2);
   EXPECT_DOUBLE_EQ(round_step(3), 5);
   EXPECT_DOUBLE_EQ(round_step(51), 100);
+}
+
+TEST(Units, ABareNumberIsInTheWindowsUnit) {
+  EXPECT_EQ(with_unit(" -12.5 ", Unit::cm), "-12.5cm");
+  EXPECT_EQ(with_unit("40 MM", Unit::cm), "40 MM");
+}
+
+TEST(Text, WrapsAtSpacesAndNeverInsideANumber) {
+  ImGui::CreateContext();
+  ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
+  fonts.AddFontDefault();  // Its letters are all of one width.
+  fonts.Build();
+  const float ten_letters = text_size("0123456789").x;
+  EXPECT_EQ(wrapped("lens k1 -0.090\nand so on", ten_letters), "lens k1\n-0.090\nand so on");
+  EXPECT_EQ(wrapped("/a/very/lông/path", ten_letters), "/a/very/lô\nng/path");
+  ImGui::DestroyContext();
+}
+
+TEST(CalibrationForm, PractisesWithTheSimulatorsBoard) {
+  const CalibrationForm practice = CalibrationForm().for_practice({});
+  EXPECT_EQ(practice.practice_source(), "sim:board");
+  EXPECT_DOUBLE_EQ(practice.board().square_m, sim::Board().square_m);
 }
 
 TEST(Labels, NeverOverlapOrLeaveThePicture) {

@@ -7,7 +7,7 @@
 namespace rangeline::ui {
 namespace {
 
-/// A row of choices for a value of an enumeration.
+/// A row of choices for a value of an enumeration. Gives the one that was clicked.
 template <typename Choice>
 std::optional<Choice> choose(const char* label, std::string_view help,
                              std::span<const std::string_view> names,
@@ -16,7 +16,7 @@ std::optional<Choice> choose(const char* label, std::string_view help,
   const auto index = current ? std::optional(static_cast<std::size_t>(*current)) : std::nullopt;
   const auto clicked = segmented(label, names, index);
   tooltip(help);
-  return clicked ? static_cast<Choice>(*clicked) : current;
+  return clicked ? std::optional(static_cast<Choice>(*clicked)) : std::nullopt;
 }
 
 void text_row(const char* label, std::string_view help, std::string& text, const char* hint = "") {
@@ -62,15 +62,18 @@ void CalibrationForm::draw_board() {
 void CalibrationForm::draw_shape(const Rig& rig) {
   constexpr std::array<std::string_view, 2> shapes{"Line", "Dot"};
   const Shape shown = shape_.value_or(rig.settings.shape);
-  const auto chosen = choose<Shape>("Laser", "A line laser, or a pointer.", shapes, shown);
-  if (chosen != shown) shape_ = chosen;
+  if (const auto clicked = choose<Shape>("Laser", "A line laser, or a pointer.", shapes, shown)) {
+    shape_ = clicked;
+  }
 }
 
 void CalibrationForm::draw_table() {
-  nearer_is_ = choose("Nearer is",
-                      "Where the laser moves as the target comes nearer. It is needed only for "
-                      "px_from_centre.",
-                      calib::direction_names, nearer_is_);
+  constexpr std::string_view help =
+      "Where the laser moves as the target comes nearer. It is needed only for px_from_centre. A "
+      "second click clears it.";
+  if (const auto clicked = choose("Nearer is", help, calib::direction_names, nearer_is_)) {
+    nearer_is_ = clicked == nearer_is_ ? std::nullopt : clicked;
+  }
   text_row("File", "A table saved from a spreadsheet. It goes before what is typed below.",
            table_file_, "CSV, or type below");
   constexpr std::size_t room = 8192;
@@ -81,14 +84,18 @@ void CalibrationForm::draw_table() {
   }
 }
 
-std::string CalibrationForm::prepare_practice() {
-  camera_file_.clear();
+CalibrationForm CalibrationForm::for_practice(const Rig& rig) const {
+  CalibrationForm form;
+  form.way_ = way_;
+  form.shape_ = shape_.value_or(rig.settings.shape);
+  form.square_ = "30mm";
+  if (pattern_ != calib::Pattern::chessboard) form.pattern_ = calib::Pattern::circles;
+  return form;
+}
+
+std::string CalibrationForm::practice_source() const {
   if (way_ != Way::board) return shape_ == Shape::dot ? "sim:pointer" : "sim:wall";
-  grid_ = "9x6";
-  square_ = "30mm";
-  if (pattern_ == calib::Pattern::chessboard) return "sim:board";
-  pattern_ = calib::Pattern::circles;
-  return "sim:circles";
+  return pattern_ == calib::Pattern::chessboard ? "sim:board" : "sim:circles";
 }
 
 calib::Board CalibrationForm::board() const {

@@ -17,8 +17,11 @@ class CalibrationForm {
   void draw(const Rig& rig);
 
   [[nodiscard]] Way way() const { return way_; }
-  /// Fills in the simulator's board, and gives the source to practise this way on.
-  std::string prepare_practice();
+  /// A copy with the simulator's board. Left in this form, its square would spoil a real
+  /// calibration, and nothing would show it.
+  [[nodiscard]] CalibrationForm for_practice(const Rig& rig) const;
+  /// The simulated scene that such a copy describes.
+  [[nodiscard]] std::string practice_source() const;
 
   /// These throw an Error that says which entry is wrong.
   [[nodiscard]] calib::Board board() const;

@@ -8,28 +8,11 @@
 namespace rangeline::ui {
 namespace {
 
-/// The rig as it is now, with what calibration found. Settings may have changed meanwhile.
-Rig with_calibration(Rig rig, const Rig& calibrated) {
-  rig.image_size = calibrated.image_size;
-  rig.lens = calibrated.lens;
-  rig.laser_plane = calibrated.laser_plane;
-  rig.angular = calibrated.angular;
-  rig.settings.shape = calibrated.settings.shape;
-  rig.settings.laser_hue_deg = calibrated.settings.laser_hue_deg;
-  return rig;
-}
-
-/// A bare number is in the unit that the window shows.
 double typed_distance_m(std::string_view text, Unit unit) {
-  text = trim(text);
-  const bool bare = text.find_first_not_of("0123456789.") == std::string_view::npos;
-  return calib::parse_distance_m(concat(text, bare ? name_of(unit) : ""));
+  return calib::parse_distance_m(with_unit(text, unit));
 }
 
 }  // namespace
-
-CalibrationTab::CalibrationTab(Workbench& bench, std::string device)
-    : bench_(bench), device_(std::move(device)), guide_(bench.waker()) {}
 
 void CalibrationTab::observe(const Result& result) {
   frame_size_ = result.frame.size();
@@ -59,25 +42,25 @@ void CalibrationTab::draw_over_picture(const PictureCanvas& canvas) {
 }
 
 void CalibrationTab::draw_start() {
-  heading("Calibrate");
-  form_.draw(bench_.rig());
+  form_.draw(session_.rig());
   callout(mistake_.empty() ? state_.problem : mistake_, colour::danger);
   if (form_.way() == Way::table) {
-    if (button("Fit", "Fits the angular model to the table.", -1, Look::primary)) start();
+    if (button("Fit", "Fits the angular model to the table.", -1, Look::primary)) {
+      start(form_, session_.rig());
+    }
   } else {
     const float width = share_of_row(2);
-    if (button("Start", "Calibrates on the present source.", width, Look::primary)) start();
-    ImGui::SameLine();
-    if (button("Practise", "Changes to a simulated scene, and starts on that.", width)) {
-      bench_.open({form_.prepare_practice()});
-      start();
+    if (button("Start", "Calibrates on the present source.", width, Look::primary)) {
+      start(form_, session_.rig());
     }
+    ImGui::SameLine();
+    if (button("Practise", "Changes to a simulated scene, and starts on that.", width)) practise();
   }
   if (form_.way() == Way::board) {
     paragraph("'rangeline board --out board.pdf' makes a board to print.", colour::muted,
               Font::small);
   }
-  if (bench_.rig().calibrated()) draw_check();
+  if (session_.rig().calibrated()) draw_check();
 }
 
 void CalibrationTab::draw_board_capture() {
@@ -92,7 +75,7 @@ void CalibrationTab::draw_board_capture() {
 
 void CalibrationTab::draw_wall_capture() {
   constexpr std::size_t enough = 5;
-  const Unit unit = bench_.unit();
+  const Unit unit = session_.view.unit;
   heading(concat("Wall: ", state_.walls_m.size(), " captured"));
   paragraph(
       "Face the wall squarely, and measure to it from the same mark on the rig each time. "
@@ -137,13 +120,14 @@ void CalibrationTab::draw_result(const calib::Report& report) {
   constexpr std::array tints{colour::danger, colour::warning, colour::good};
   heading("Result");
   callout(report.verdict, tints[static_cast<std::size_t>(report.grade)]);
-  const bool in_use = report.rig && with_calibration(bench_.rig(), *report.rig) == bench_.rig();
+  const bool in_use =
+      report.rig && calib::with_calibration(session_.rig(), *report.rig) == session_.rig();
   if (in_use) {
-    if (button("Save the rig", "Writes it to the rig file.", -1, Look::primary)) bench_.save();
+    if (button("Save the rig", "Writes it to the rig file.", -1, Look::primary)) session_.save();
   } else if (report.rig &&
              button("Use this calibration", "Ranges with it from now on. That can be undone.", -1,
                     Look::primary)) {
-    attempt([&] { bench_.apply(with_calibration(bench_.rig(), *report.rig)); });
+    session_.apply(calib::with_calibration(session_.rig(), *report.rig));
   }
   const float width = share_of_row(2);
   if (button(capturing_ ? "Capture more" : "Back", "Goes on from where you were.", width)) {
@@ -151,13 +135,12 @@ void CalibrationTab::draw_result(const calib::Report& report) {
   }
   ImGui::SameLine();
   if (button("Start over", "Forgets this result. A rig that is in use stays.", width)) start_over();
-  callout(mistake_, colour::danger);
   if (in_use) draw_check();
-  draw_report_details(report, bench_.unit());
+  draw_report_details(report, session_.view.unit);
 }
 
 void CalibrationTab::draw_check() {
-  const Unit unit = bench_.unit();
+  const Unit unit = session_.view.unit;
   heading("Check");
   const std::optional<double> simulated_m = practice_wall_m();
   const std::string hint =
@@ -179,17 +162,24 @@ void CalibrationTab::draw_check() {
   }
 }
 
-void CalibrationTab::start() {
+void CalibrationTab::start(const CalibrationForm& form, const Rig& rig) {
   attempt([&] {
-    const calib::Job job =
-        form_.job(bench_.rig(), device_, [&](const std::string& warning) { bench_.tell(warning); });
-    switch (form_.way()) {
-      case Way::board: guide_.begin_board(form_.board(), job); break;
+    const calib::Job job = form.job(rig, session_.device(),
+                                    [&](const std::string& warning) { session_.tell(warning); });
+    switch (form.way()) {
+      case Way::board: guide_.begin_board(form.board(), job); break;
       case Way::wall: guide_.begin_wall(job); break;
-      case Way::table: guide_.fit_table(form_.table(), form_.table_layout(frame_size_), job); break;
+      case Way::table: guide_.fit_table(form.table(), form.table_layout(frame_size_), job); break;
     }
-    capturing_ = form_.way() != Way::table;
+    capturing_ = form.way() != Way::table;
   });
+}
+
+/// With default settings: the user's own, such as a region, are not meant for the simulator.
+void CalibrationTab::practise() {
+  const CalibrationForm form = form_.for_practice(session_.rig());
+  session_.open({form.practice_source()});
+  start(form, Rig{});
 }
 
 void CalibrationTab::start_over() {
@@ -208,7 +198,7 @@ void CalibrationTab::attempt(const std::function<void()>& action) {
 }
 
 std::optional<double> CalibrationTab::practice_wall_m() const {
-  const std::string source = bench_.source_name();
+  const std::string& source = session_.source().name;
   if (source != "sim:wall" && source != "sim:pointer") return std::nullopt;
   return sim::practice_distance_m(frame_time_s_);
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "app/ui/calibration/calibration_form.hpp"
-#include "app/ui/model/workbench.hpp"
+#include "app/ui/model/session.hpp"
 #include "app/ui/panels/tab.hpp"
 #include "calib/guide/distance_check.hpp"
 #include "calib/guide/guide.hpp"
@@ -15,7 +15,7 @@ namespace rangeline::ui {
 /// Shows a calib::Guide: the form, then the capture, then the result and a check of it.
 class CalibrationTab final : public Tab {
  public:
-  CalibrationTab(Workbench& bench, std::string device);
+  explicit CalibrationTab(Session& session) : session_(session), guide_(session.waker()) {}
 
   [[nodiscard]] std::string_view title() const override { return "Calibrate"; }
   void observe(const Result& result) override;
@@ -30,15 +30,15 @@ class CalibrationTab final : public Tab {
   void draw_result(const calib::Report& report);
   void draw_check();
 
-  void start();
+  void start(const CalibrationForm& form, const Rig& rig);
+  void practise();
   void start_over();
   /// Keeps an Error from `action` to show it.
   void attempt(const std::function<void()>& action);
   /// Where the simulator's wall stands, if that is what the window shows.
   [[nodiscard]] std::optional<double> practice_wall_m() const;
 
-  Workbench& bench_;
-  std::string device_;
+  Session& session_;
   CalibrationForm form_;
   calib::Guide guide_;
   calib::GuideState state_;

@@ -8,6 +8,7 @@
 #include <ctime>
 
 #include "app/ui/model/scan_reading.hpp"
+#include "calib/laser_finder.hpp"
 #include "core/base/pixel_format.hpp"
 #include "core/base/text.hpp"
 #include "core/files/picture.hpp"
@@ -86,10 +87,7 @@ void take_colour(Session& session, PixelAt pixel) {
             session.notices.post(Severity::warning, "There is no coloured stripe at that place.");
             return;
           }
-          Settings settings = session.rig().settings;
-          settings.laser_hue_deg = std::round(*hue_deg);
-          settings.gate().hue_deg.reset();
-          apply_settings(session, settings);
+          apply_settings(session, calib::with_hue(session.rig().settings, std::round(*hue_deg)));
           session.tell(fmt::format("The laser's hue is now {:.0f}°.", *hue_deg));
         };
       });

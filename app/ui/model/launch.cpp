@@ -15,8 +15,8 @@ bool brings_own_rig(const std::vector<std::string>& source) {
 }
 
 PipelineOptions options_for(const std::vector<std::string>& source, const PipelineOptions& given) {
-  PipelineOptions options{.sources = source, .device = given.device, .warn = given.warn};
-  options.endless = given.endless;
+  PipelineOptions options{
+      .sources = source, .endless = given.endless, .device = given.device, .warn = given.warn};
   if (!brings_own_rig(source)) {
     options.rig_file = given.rig_file;
     options.settings = given.settings;

@@ -29,8 +29,9 @@ void Outputs::stop_recording() {
   }
   const bool got_frames = stopped.last_sequence >= 0;
   // Outside the lock, so that ranging does not wait for the disk.
-  if (close(stopped) && got_frames)
+  if (close(stopped) && got_frames) {
     notices_.post(Severity::info, "Recorded " + recording_file_.string());
+  }
 }
 
 std::optional<RecorderStatus> Outputs::recording() const {

@@ -39,7 +39,7 @@ bool Session::finish() {
   return !outputs.failed();
 }
 
-Wake Session::waker() const {
+Wake Session::waker() {
   return [this] {
     redraw_asked_ = true;
     wake_();
@@ -150,8 +150,9 @@ void Session::start_opening(const std::vector<std::string>& source) {
   }
   PipelineOptions options = options_for(source, launch_.pipeline);
   const bool keeps_rig = !rig_is_sources_ && !brings_own_rig(source);
-  if (keeps_rig)
+  if (keeps_rig) {
     options = {.sources = source, .camera = rig().camera, .device = device(), .warn = options.warn};
+  }
   // A camera can be open only once. Any other source goes on until the new one has proved good.
   if (source_.kind == SourceKind::camera && is_camera_name(source.at(0))) close_source();
   chores.start(label, [this, options, keeps_rig, open = open_source_]() -> Chores::Finish {

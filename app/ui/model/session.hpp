@@ -14,7 +14,6 @@
 #include "app/ui/model/player.hpp"
 #include "app/ui/model/rig_document.hpp"
 #include "app/ui/model/view_state.hpp"
-#include "app/ui/model/workbench.hpp"
 
 namespace rangeline::ui {
 
@@ -23,11 +22,13 @@ namespace rangeline::ui {
 ///
 /// The user's rig goes along from one camera or file to the next. The simulator and recordings
 /// bring a rig of their own, which stays behind: it would give false ranges on any other source.
-class Session final : public Workbench {
+class Session {
  public:
   /// Opens the first source and the outputs, or throws Error. Later failures become notices.
   Session(Launch launch, Wake wake, Pipeline::OpenSource open_source = open_frame_source);
-  ~Session() override;
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
 
   /// Takes in what the threads have done, and asks them for what `view` calls for. True if there
   /// is anything new to draw.
@@ -35,19 +36,18 @@ class Session final : public Workbench {
   /// Stops ranging and completes every file. False if any failed.
   bool finish();
 
-  [[nodiscard]] const Rig& rig() const override { return document_.rig(); }
-  void apply(const Rig& rig) override;
-  void open(const std::vector<std::string>& source) override;
-  [[nodiscard]] std::string source_name() const override { return source_.name; }
-  void save() override;
-  void tell(const std::string& message) override { notices.post(Severity::info, message); }
-  [[nodiscard]] Unit unit() const override { return view.unit; }
-  [[nodiscard]] Wake waker() const override;
+  /// A function that any thread may call to have the window redrawn.
+  [[nodiscard]] Wake waker();
 
+  /// Shows a short message for a few seconds.
+  void tell(const std::string& message) { notices.post(Severity::info, message); }
   /// Runs `action`. If it throws, the user is told and the result is false.
   bool attempt(const std::function<void()>& action, Severity severity = Severity::error);
 
   [[nodiscard]] const RigDocument& document() const { return document_; }
+  [[nodiscard]] const Rig& rig() const { return document_.rig(); }
+  /// Ranges with this rig from the next frame on. It can be undone, and counts as unsaved.
+  void apply(const Rig& rig);
   /// apply(), as part of a drag that lasts until settle(). An impossible rig gets a notice.
   void adjust(const Rig& rig);
   void settle() { document_.settle(); }
@@ -63,6 +63,8 @@ class Session final : public Workbench {
 
   /// Does `action` once the user has saved or given up any unsaved changes.
   void after_saving(std::function<void()> action);
+  /// Asks for a file if the rig has none yet.
+  void save();
   void save_as(const std::filesystem::path& file);
   /// Does what waited for the rig to be saved.
   void go_ahead();
@@ -71,6 +73,8 @@ class Session final : public Workbench {
   void request_quit();
   [[nodiscard]] bool quitting() const { return quitting_; }
 
+  /// Changes to what the command line takes as SOURCE. A failure becomes a notice.
+  void open(const std::vector<std::string>& source);
   /// Opens the source anew, as a camera needs for another mode.
   void reopen() { open(opened_); }
   /// Null only between two cameras, or if the second failed to open.
@@ -111,7 +115,7 @@ class Session final : public Workbench {
   std::optional<Frame> background_;
   std::function<void()> after_saving_;
   bool quitting_ = false;
-  mutable std::atomic<bool> redraw_asked_ = false;
+  std::atomic<bool> redraw_asked_ = false;
 
   std::vector<std::string> opened_;
   SourceInfo source_;

@@ -23,9 +23,9 @@ void zoom_picture(Session& session, int which) {
   }
 }
 
-template <typename Enum>
-Enum next_of(Enum value, std::size_t count) {
-  return static_cast<Enum>((static_cast<std::size_t>(value) + 1) % count);
+void next_unit(Session& session, int /*which*/) {
+  Unit& unit = session.view.unit;
+  unit = static_cast<Unit>((static_cast<std::size_t>(unit) + 1) % unit_names.size());
 }
 
 constexpr std::array all_shortcuts{
@@ -43,8 +43,7 @@ constexpr std::array all_shortcuts{
     Shortcut{"F1 F2 F3 F4 F5", "Ranges, Tune, Source, Rig, Calibrate",
              [](Session& s, int which) { s.view.page = static_cast<Page>(which); }},
     Shortcut{"z", "Set or clear the zero", [](Session& s, int) { toggle_zero(s); }},
-    Shortcut{"u", "Next unit",
-             [](Session& s, int) { s.view.unit = next_of(s.view.unit, unit_names.size()); }},
+    Shortcut{"u", "Next unit", next_unit},
     Shortcut{"a", "Tune automatically", [](Session& s, int) { tune_automatically(s); }},
     Shortcut{"b", "Take this frame as the background", [](Session& s, int) { take_background(s); }},
     Shortcut{"c", "Snapshot: raw PNG, annotated PNG and CSV",

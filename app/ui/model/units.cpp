@@ -15,6 +15,12 @@ double in_unit(double length_m, Unit unit) {
   return length_m / metres_per(name_of(unit)).value_or(1);
 }
 
+std::string with_unit(std::string_view typed, Unit unit) {
+  typed = trim(typed);
+  const bool bare = typed.find_first_not_of("0123456789.+-eE") == std::string_view::npos;
+  return concat(typed, bare ? name_of(unit) : "");
+}
+
 std::string number_text(double value, int decimals) {
   if (!std::isfinite(value)) return "—";
   const std::string digits = fmt::format("{:.{}f}", std::abs(value), decimals);

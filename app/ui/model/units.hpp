@@ -15,6 +15,9 @@ inline constexpr std::array<std::string_view, 4> unit_names{"mm", "cm", "m", "in
 std::string_view name_of(Unit unit);
 double in_unit(double length_m, Unit unit);
 
+/// A length as typed, with the window's unit added if it is a bare number.
+std::string with_unit(std::string_view typed, Unit unit);
+
 /// A number with a proper minus sign and no "−0"; a dash if it is not known.
 std::string number_text(double value, int decimals);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
 
 #include "app/ui/model/actions.hpp"
 #include "app/ui/model/scan_reading.hpp"
@@ -18,18 +16,6 @@ bool clicked_on(const char* id, const Box& box, std::string_view help) {
   const bool clicked = ImGui::InvisibleButton(id, {box.width(), box.height()});
   tooltip(help);
   return clicked;
-}
-
-ImVec2 wrapped_size(const std::string& text, float width) {
-  ImFont* face = font(Font::body);
-  return face->CalcTextSizeA(face->FontSize, std::numeric_limits<float>::max(), width,
-                             text.c_str());
-}
-
-void paint_wrapped(ImVec2 at, const std::string& text, float width) {
-  ImGui::GetWindowDrawList()->AddText(font(Font::body), font(Font::body)->FontSize,
-                                      {std::round(at.x), std::round(at.y)}, colour::text,
-                                      text.c_str(), nullptr, width);
 }
 
 void paint_plate(const Box& box, ImU32 edge) {
@@ -99,12 +85,13 @@ void draw_trouble(Session& session, const Box& area) {
       session.source().kind == SourceKind::camera ? "Camera lost" : "Source lost";
   const float margin = px(18);
   const float width = std::min(px(480), area.width() - 4 * margin);
-  const float height = wrapped_size(*trouble, width).y + px(32);
+  const std::string lines = wrapped(*trouble, width);
+  const float height = text_size(lines).y + px(32);
   const Box inner{area.centre_x() - width / 2, area.centre_y() - height / 2,
                   area.centre_x() + width / 2, area.centre_y() + height / 2};
   paint_plate(inner.grown(margin), colour::danger);
   paint_text(top_left(inner), {0, 0}, lost ? what : "Not ranging", colour::danger, Font::medium);
-  paint_wrapped({inner.left, inner.top + px(32)}, *trouble, width);
+  paint_text({inner.left, inner.top + px(32)}, {0, 0}, lines, colour::text, Font::body);
 }
 
 void draw_notices(Session& session, const Box& area, LabelPlacer& placer) {
@@ -115,12 +102,13 @@ void draw_notices(Session& session, const Box& area, LabelPlacer& placer) {
   std::ranges::reverse(notices);
   float bottom = area.bottom - margin;
   for (const Notice& notice : notices) {
-    const ImVec2 size = wrapped_size(notice.text, most_width);
+    const std::string lines = wrapped(notice.text, most_width);
+    const ImVec2 size = text_size(lines);
     const Box inner{area.centre_x() - size.x / 2, bottom - size.y, area.centre_x() + size.x / 2,
                     bottom};
     const Box box = inner.grown(margin);
     paint_plate(box, edges.at(static_cast<std::size_t>(notice.severity)));
-    paint_wrapped(top_left(inner), notice.text, most_width);
+    paint_text(top_left(inner), {0, 0}, lines, colour::text, Font::body);
     placer.reserve(box);
     if (clicked_on(notice.text.c_str(), box, "Click to dismiss.")) {
       session.notices.dismiss(notice.text);

@@ -26,8 +26,8 @@ void draw_colour_plot(const Session& session) {
 
   const Interval window = hue_window_deg(settings);
   const Interval& saturation = settings.gate().saturation;
-  for (const double turn_deg :
-       {0.0, -360.0}) {  // A gate that leaves at the right comes in at the left.
+  // A gate that leaves at the right comes in at the left.
+  for (const double turn_deg : {0.0, -360.0}) {
     const double from_deg = unwrapped(window.min) + turn_deg;
     const ImVec2 min = plot.at(from_deg, saturation.max);
     const ImVec2 max = plot.at(from_deg + span_deg(window), saturation.min);

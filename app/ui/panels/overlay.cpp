@@ -120,8 +120,8 @@ Box draw_legend(const Session& session, const Box& area, const RangeInk& ink) {
   if (!ink.scale_m() || !result.setup->rig.calibrated()) return {};
   const auto [near_m, far_m] = *ink.scale_m();
   const double resolution_m = (far_m - near_m) / 10;
-  const std::string near = length_text(near_m, session.unit(), resolution_m);
-  const std::string far = length_text(far_m, session.unit(), resolution_m);
+  const std::string near = length_text(near_m, session.view.unit, resolution_m);
+  const std::string far = length_text(far_m, session.view.unit, resolution_m);
   const float bar_width = px(110);
   const float width = text_size(near + far, Font::small).x + bar_width + px(28);
   const Box box{area.right - width, area.bottom - px(22), area.right, area.bottom};
@@ -146,7 +146,7 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas, cons
   const Scan& scan = result.scan;
   const bool beside = scans_rows(scan);
   const auto label = [&](const Point& point, const std::string& prefix) {
-    const std::string text = prefix + length_text(point.range_m, session.unit());
+    const std::string text = prefix + length_text(point.range_m, session.view.unit);
     const ImVec2 at = canvas.at(point.u_px, point.v_px);
     const ImVec2 size = chip_size(text);
     if (const auto box = placer.place(at.x, at.y, size.x, size.y, beside)) {

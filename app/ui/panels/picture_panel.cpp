@@ -27,7 +27,7 @@ std::string hover_text(const Session& session, const PixelReading& pixel) {
   if (std::isnan(point.range_m)) {
     return fmt::format("{} {:.2f} px", text, value_of(point, false, scans_rows(scan)));
   }
-  return fmt::format("{} {}", text, length_text(point.range_m, session.unit()));
+  return fmt::format("{} {}", text, length_text(point.range_m, session.view.unit));
 }
 
 /// Banners and legends keep to the picture's corners, unless a narrow one would crowd them.
@@ -156,8 +156,9 @@ void PicturePanel::follow_mouse(Session& session, const Box& area) {
 
   if (ImGui::IsItemHovered()) {
     if (view.viewport.frame_on_screen().contains(mouse.x, mouse.y)) view.hovered = pixel;
-    if (io.MouseWheel != 0)
+    if (io.MouseWheel != 0) {
       view.viewport.zoom_by(std::pow(1.25F, io.MouseWheel), {mouse.x, mouse.y});
+    }
     if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) view.viewport.fit();
     if (view.tool != Tool::select_line) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
   }

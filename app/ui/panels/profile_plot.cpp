@@ -31,8 +31,9 @@ void ProfilePlot::draw(const Session& session, const RangeInk& ink) {
   const Interval whole = across_.follow(across, 100 * scale.grain());
   // A zoom or a cursor that is left over from another scene is of no use.
   if (zoomed_ && !lies_in(whole, middle_of(*zoomed_))) zoomed_.reset();
-  if (cursors_ && !lies_in(whole, (*cursors_)[0]) && !lies_in(whole, (*cursors_)[1]))
+  if (cursors_ && !lies_in(whole, (*cursors_)[0]) && !lies_in(whole, (*cursors_)[1])) {
     cursors_.reset();
+  }
   const Interval x = zoomed_.value_or(whole);
   std::optional<Interval> ahead;
   for (const MapPoint& point : profile) {

@@ -12,7 +12,8 @@ namespace rangeline::ui {
 
 void RangesTab::draw_column() {
   row("Unit", "The unit of the lengths in this window (u). Files are always in metres.");
-  if (const auto unit = segmented("unit", unit_names, static_cast<std::size_t>(session_.unit()))) {
+  if (const auto unit =
+          segmented("unit", unit_names, static_cast<std::size_t>(session_.view.unit))) {
     session_.view.unit = static_cast<Unit>(*unit);
   }
 

@@ -24,12 +24,12 @@ struct Figure {
 double resolution_m(const Point& point) { return point.range_m < 0.5 ? 0.0001 : 0.001; }
 
 Figure range_figure(const Session& session, std::string name, const std::optional<Point>& point) {
-  Figure figure{.name = std::move(name), .unit = std::string(name_of(session.unit()))};
+  Figure figure{.name = std::move(name), .unit = std::string(name_of(session.view.unit))};
   figure.help = "± is one standard deviation of a single frame's range, calibration included.";
   if (!point) return figure;
-  figure.digits = length_digits(point->range_m - session.gauge.zero_value(), session.unit(),
+  figure.digits = length_digits(point->range_m - session.gauge.zero_value(), session.view.unit,
                                 resolution_m(*point));
-  const Unit fine = session.unit() == Unit::in ? Unit::in : Unit::mm;
+  const Unit fine = session.view.unit == Unit::in ? Unit::in : Unit::mm;
   figure.note = "± " + length_text(point->sigma_m, fine, point->sigma_m / 5);
   return figure;
 }

@@ -29,12 +29,9 @@ constexpr std::array<PoseField, 6> pose_fields{{
     {"Roll", &Mounting::roll_deg, false, "Positive when the camera leans to the right."},
 }};
 
-/// A bare number is in the unit that the field shows.
 double parse_pose_value(std::string_view text, const PoseField& field, Unit unit) {
-  text = trim(text);
-  if (!field.is_length) return parse_number(text.substr(0, text.find("°")));
-  const bool bare = text.find_first_of("cmin") == std::string_view::npos;
-  return parse_length_m(concat(text, bare ? name_of(unit) : ""));
+  return field.is_length ? parse_length_m(with_unit(text, unit))
+                         : parse_number(text.substr(0, text.find("°")));
 }
 
 }  // namespace
@@ -71,7 +68,7 @@ void RigTab::draw_geometry() const {
     fact("Model", rig.laser_plane ? "laser plane" : "angular");
     const double baseline_m =
         rig.laser_plane ? rig.laser_plane->distance_m : rig.angular->baseline_m;
-    fact("Baseline", length_text(std::abs(baseline_m), session_.unit()),
+    fact("Baseline", length_text(std::abs(baseline_m), session_.view.unit),
          "From the lens to the laser's light. Twice the baseline halves the error.");
   }
   if (rig.image_size) fact("Frame size", to_text(*rig.image_size) + " px");
@@ -97,14 +94,15 @@ void RigTab::draw_mounting() {
     row(field.label, field.help, 46);
     if (field.is_length) ImGui::SetNextItemWidth(half - px(46));
     double& value = (*rig.mounting).*field.member;
-    const std::string shown =
-        field.is_length
-            ? fmt::format("{:g} {}", in_unit(value, session_.unit()), name_of(session_.unit()))
-            : fmt::format("{:g}°", value);
+    const std::string shown = field.is_length
+                                  ? fmt::format("{:g} {}", in_unit(value, session_.view.unit),
+                                                name_of(session_.view.unit))
+                                  : fmt::format("{:g}°", value);
     const auto typed = text_field(field.label, shown);
     tooltip(field.help);
-    if (typed && session_.attempt([&] { value = parse_pose_value(*typed, field, session_.unit()); },
-                                  Severity::warning)) {
+    if (typed &&
+        session_.attempt([&] { value = parse_pose_value(*typed, field, session_.view.unit); },
+                         Severity::warning)) {
       session_.apply(rig);
     }
   }

@@ -101,20 +101,19 @@ Edit region_widget(Session& session, const std::string& value) {
 Edit lines_widget(const Session& session) {
   using Kind = ScanLines::Kind;
   constexpr std::array<std::string_view, 4> kinds{"auto", "columns", "rows", "fan"};
-  const ScanLines& lines = session.rig().settings.lines;
-  if (const auto kind = segmented("kind", kinds, static_cast<std::size_t>(lines.kind))) {
-    if (static_cast<Kind>(*kind) == lines.kind) return std::nullopt;
-    return static_cast<Kind>(*kind) == Kind::fan ? "fan:64:90" : std::string(kinds.at(*kind));
-  }
-  return std::nullopt;
+  const auto current = static_cast<std::size_t>(session.rig().settings.lines.kind);
+  const auto kind = segmented("kind", kinds, current);
+  if (!kind || kind == current) return std::nullopt;
+  return static_cast<Kind>(*kind) == Kind::fan ? "fan:64:90" : std::string(kinds.at(*kind));
 }
 
 /// The further rows that the kind of scan lines calls for.
 void draw_line_details(Session& session) {
   using Kind = ScanLines::Kind;
   ScanLines lines = session.rig().settings.lines;
-  if (lines.kind == Kind::automatic || lines.kind == Kind::segments || session.shown() == nullptr)
+  if (lines.kind == Kind::automatic || lines.kind == Kind::segments || session.shown() == nullptr) {
     return;
+  }
   const Size frame = session.shown()->result().frame.size();
   const int every = lines.kind == Kind::rows ? frame.height : frame.width;
   const int count = lines.count == 0 ? every : lines.count;
@@ -138,7 +137,7 @@ Edit widget_for(Session& session, const SettingSpec& spec, const std::string& va
   if (spec.name == "hue") return hue_widget(session.rig().settings);
   if (spec.name == "lines") return lines_widget(session);
   if (spec.name == "roi") return region_widget(session, value);
-  if (spec.unit == "m") return lengths_widget(spec, value, session.unit());
+  if (spec.unit == "m") return lengths_widget(spec, value, session.view.unit);
   if (spec.syntax.starts_with("MIN")) return interval_widget(spec, value);
   if (spec.syntax.find('|') != std::string_view::npos) return words_widget(spec, value);
   if (spec.syntax == "N" || spec.syntax == "FACTOR") return number_widget(spec, value);

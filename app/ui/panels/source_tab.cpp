@@ -71,11 +71,7 @@ std::optional<std::string> control_widget(const Control& control) {
 }  // namespace
 
 void SourceTab::draw_column() {
-  if (!cameras_)
-    session_.attempt([&] {
-      cameras_.emplace();
-      cameras_ = list_cameras();
-    });
+  if (!cameras_) find_cameras();
   draw_choices();
   draw_mode();
   Player* player = session_.player();
@@ -94,6 +90,11 @@ void SourceTab::draw_column() {
   }
 }
 
+void SourceTab::find_cameras() {
+  cameras_.emplace();
+  session_.attempt([&] { cameras_ = list_cameras(); });
+}
+
 void SourceTab::draw_choices() {
   const SourceInfo& source = session_.source();
   const auto describe_camera = [](const CameraInfo& each) { return each.name + ", " + each.node; };
@@ -106,7 +107,7 @@ void SourceTab::draw_choices() {
   ImGui::EndGroup();
   if (camera) session_.open({cameras_->at(*camera).path});
   // A look at the list is the moment to ask for it anew.
-  if (ImGui::IsItemClicked()) session_.attempt([&] { cameras_ = list_cameras(); });
+  if (ImGui::IsItemClicked()) find_cameras();
 
   row("File",
       "A video, a recording, pictures or a stream. Files can also be dropped on the window.");

@@ -18,6 +18,7 @@ class SourceTab final : public Tab {
   void draw_column() override;
 
  private:
+  void find_cameras();
   void draw_choices();
   void draw_mode();
   void draw_controls(CameraControls& controls);

@@ -34,7 +34,7 @@ class Tab {
   /// Each result that reaches the screen, once, before it is drawn. It must return quickly.
   virtual void observe(const Result& /*result*/) {}
 
-  /// Fills a scrolling column about px(320) wide. An Error thrown here would end the window.
+  /// Fills a scrolling column about px(310) wide. An Error thrown here would end the window.
   virtual void draw_column() = 0;
 
   [[nodiscard]] virtual bool has_strip() const { return false; }

@@ -51,7 +51,7 @@ void TopView::draw(const Session& session, const RangeInk& ink) {
             colour::muted);
     return;
   }
-  const float gutter = session.unit() == Unit::m ? 44 : 58;
+  const float gutter = session.view.unit == Unit::m ? 44 : 58;
   const Box area = Plot::area_within(box, gutter);
   const Interval x = across_.follow(across, 0.05);
   const Interval y = ahead_.follow(ahead, 0.05);
@@ -59,7 +59,7 @@ void TopView::draw(const Session& session, const RangeInk& ink) {
   const double half_width = per_px * area.width() / 2;
   const double half_height = per_px * area.height() / 2;
 
-  const Unit unit = session.unit();
+  const Unit unit = session.view.unit;
   const auto axis = [&](double centre, double half) {
     return Axis{{centre - half, centre + half},
                 " " + std::string(name_of(unit)),

@@ -13,7 +13,7 @@ namespace rangeline::ui {
 class ValueScale {
  public:
   explicit ValueScale(const Session& session)
-      : calibrated_(session.rig().calibrated()), unit_(session.unit()) {}
+      : calibrated_(session.rig().calibrated()), unit_(session.view.unit) {}
 
   /// A difference that is too small to matter.
   [[nodiscard]] double grain() const { return calibrated_ ? 0.0001 : 0.01; }

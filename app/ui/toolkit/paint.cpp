@@ -46,6 +46,27 @@ std::string shortened(std::string_view text, float width, Font face) {
   return fitting;
 }
 
+std::string wrapped(std::string_view text, float width, Font face) {
+  std::string lines;
+  std::size_t line_start = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t character = lines.size();
+    do {
+      lines += text[at++];
+    } while (at < text.size() && continues_character(text[at]));
+    const std::string_view line = std::string_view(lines).substr(line_start);
+    if (line.back() == '\n') {
+      line_start = lines.size();
+    } else if (text_size(line, face).x > width) {
+      const std::size_t space = line.rfind(' ');
+      if (space == std::string_view::npos) lines.insert(character, " ");
+      line_start = space == std::string_view::npos ? character : line_start + space;
+      lines[line_start++] = '\n';
+    }
+  }
+  return lines;
+}
+
 Box paint_text(ImVec2 at, ImVec2 pivot, std::string_view text, ImU32 ink, Font face) {
   const Box box = box_at(at, pivot, text_size(text, face));
   if (!text.empty()) {

@@ -26,6 +26,10 @@ std::string shortened(std::string_view text, float width, Font face = Font::body
 /// `pivot` says which point of the text lies at `at`: (0, 0) its top left, (1, 1) its bottom right.
 Box paint_text(ImVec2 at, ImVec2 pivot, std::string_view text, ImU32 ink, Font face = Font::small);
 
+/// `text` in lines that are no wider than `width`, broken at spaces where there are any. Dear
+/// ImGui's own wrapping also breaks after a point, and so in the middle of a number.
+std::string wrapped(std::string_view text, float width, Font face = Font::body);
+
 /// Text on a rounded plate, to be read against any picture.
 ImVec2 chip_size(std::string_view text, Font face = Font::small);
 Box paint_chip(ImVec2 at, ImVec2 pivot, std::string_view text, ImU32 ink = colour::text,

@@ -1,7 +1,6 @@
 #include "app/ui/toolkit/widgets.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "app/ui/toolkit/paint.hpp"
 
@@ -54,25 +53,18 @@ void heading(std::string_view text) {
 }
 
 void paragraph(std::string_view text, ImU32 ink, Font face) {
-  ImGui::PushTextWrapPos(0);
-  plain_text(text, ink, face);
-  ImGui::PopTextWrapPos();
+  plain_text(wrapped(text, ImGui::GetContentRegionAvail().x, face), ink, face);
 }
 
 void callout(std::string_view text, ImU32 tint) {
   if (text.empty()) return;
   const float margin = px(8);
-  const char* end = text.data() + text.size();
-  ImFont* face = font(Font::small);
   const float width = ImGui::GetContentRegionAvail().x;
-  const float wrap = width - 2 * margin;
-  const ImVec2 size = face->CalcTextSizeA(face->FontSize, std::numeric_limits<float>::max(), wrap,
-                                          text.data(), end);
-  ImGui::Dummy({width, size.y + px(12)});
+  const std::string lines = wrapped(text, width - 2 * margin, Font::small);
+  ImGui::Dummy({width, text_size(lines, Font::small).y + px(12)});
   const Box box = item_box();
   paint_box(box, faded(tint, 0.14F), px(5));
-  ImGui::GetWindowDrawList()->AddText(face, face->FontSize, {box.left + margin, box.top + px(6)},
-                                      tint, text.data(), end, wrap);
+  paint_text({box.left + margin, box.top + px(6)}, {0, 0}, lines, tint);
 }
 
 void tooltip(std::string_view text) {
@@ -88,9 +80,7 @@ void tooltip(std::string_view text) {
   }
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
   ImGui::BeginTooltip();
-  ImGui::PushTextWrapPos(px(300));
-  plain_text(text, colour::text, Font::small);
-  ImGui::PopTextWrapPos();
+  plain_text(wrapped(text, px(288), Font::small), colour::text, Font::small);
   ImGui::EndTooltip();
   ImGui::PopStyleVar();
 }

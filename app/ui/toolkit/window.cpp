@@ -198,9 +198,9 @@ void Window::deliver_keys() {
   had_input_ |= !key_events_.empty();
 }
 
-// ImGui looks at the mouse once a frame. So that a quick click or drag loses nothing, each change
-// of a button gets a frame of its own, at the place where it happened.
-void Window::feed_buttons() {
+/// The same holds for the mouse. So that a quick click or drag loses nothing, each change of a
+/// button gets a frame of its own, at the place where it happened.
+void Window::deliver_buttons() {
   ImGuiIO& io = ImGui::GetIO();
   if (!button_events_.empty()) {
     const ButtonEvent event = button_events_.front();
@@ -234,7 +234,7 @@ Window::Input Window::begin_frame() {
   ImGui_ImplOpenGL3_NewFrame();
   follow_scale();
   ImGui_ImplGlfw_NewFrame();
-  feed_buttons();
+  deliver_buttons();
   ImGui::NewFrame();
   return std::exchange(input_, {});
 }

@@ -46,12 +46,12 @@ class Window {
 
  private:
   struct Library;
-  /// A key that goes down or up, or a typed character.
   struct ButtonEvent {
     ImVec2 at;
     int button = 0;
     bool down = false;
   };
+  /// A key that goes down or up, or a typed character.
   struct KeyEvent {
     int key = 0;
     int scancode = 0;
@@ -63,8 +63,8 @@ class Window {
   static Window& touched(GLFWwindow* handle);
   void install_callbacks();
   void deliver_keys();
+  void deliver_buttons();
   void follow_scale();
-  void feed_buttons();
 
   std::unique_ptr<Library> library_;
   GLFWwindow* handle_ = nullptr;  ///< Goes with the library.
