@@ -7,6 +7,9 @@ typedef struct {
   float evidence;
   float slope;  // Of the first link, in steps per strip; NAN without one.
   int strips;
+  int end_strip;
+  float end_step;
+  float end_slope;  // Of the last link, in steps for each strip away from the seed.
 } Trail;
 
 // Of the slopes to both sides the gentler, since the other may span a depth step.
@@ -29,14 +32,13 @@ static float evidence_of(Setup p, struct Seed seed, float slope) {
 }
 
 static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direction) {
-  Trail trail = {0, NAN, 0};
-  float step = from.step;
+  Trail trail = {0, NAN, 0, strip, from.step, 0};
   float width = from.width;
-  float slope = 0;
   int gap = 1;
   for (int away = 1; away <= CHAIN_REACH && gap <= 2; ++away) {
     // Farther strips would change nothing: the chain is believed, and too long for a spot.
-    if (trail.evidence >= ample_evidence && (trail.strips - 3) * STRIP_LINES >= 3 * from.width)
+    if (trail.evidence >= ample_evidence && (trail.strips - 3) * STRIP_LINES >= 3 * from.width &&
+        !from.darkens)
       break;
     const int next = strip + direction * away;
     if (next < 0 || next >= p->strips) break;
@@ -49,7 +51,7 @@ static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direc
     for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
       // Without branches, so that the loads overlap.
       const int i = next * STRIP_SEEDS + rank;
-      const float miss = fabs(seeds[i].step - step - slope * gap);
+      const float miss = fabs(seeds[i].step - trail.end_step - trail.end_slope * gap);
       const bool alike = (seeds[i].width < 2 * width + 1) & (width < 2 * seeds[i].width + 1);
       const bool better = (seeds[i].verdict == VERDICT_CHOSEN) & alike & (miss < least);
       least = better ? miss : least;
@@ -59,33 +61,60 @@ static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direc
       ++gap;
       continue;
     }
-    const float last_slope = slope;
-    slope = (seeds[match].step - step) / gap;
+    const float slope = (seeds[match].step - trail.end_step) / gap;
+    const float evidence = evidence_of(p, seeds[match], gentler(slope, trail.end_slope));
     if (trail.strips == 0) trail.slope = direction * slope;
-    step = seeds[match].step;
+    trail.evidence = min(trail.evidence + evidence, ample_evidence);
+    trail.end_strip = next;
+    trail.end_step = seeds[match].step;
+    trail.end_slope = slope;
     width = seeds[match].width;
-    trail.evidence = min(trail.evidence + evidence_of(p, seeds[match], gentler(slope, last_slope)),
-                         ample_evidence);
     ++trail.strips;
     gap = 1;
   }
   return trail;
 }
 
-static struct Chain chain_of(Setup p, Seeds seeds, int i) {
-  struct Chain chain = {0, 0, 0};
-  if (seeds[i].verdict != VERDICT_CHOSEN) return chain;
+// Whether a trail's line goes on, past its end, as one that darkens what is behind it. Light
+// cannot, so the trail was a thing all along: a red cable, say, where it passes before a shadow.
+static bool ends_in_paint(Setup p, Cells cells, struct Seed seed, struct Chain chain, Trail trail,
+                          int direction) {
+  const float slope = trail.strips > 0 ? trail.end_slope : direction * chain.slope * STRIP_LINES;
+  for (int away = 1; away <= 2; ++away) {
+    const int strip = trail.end_strip + direction * away;
+    if (strip < p->first_tile * TILE_STRIPS || strip >= p->end_tile * TILE_STRIPS) break;
+    Cells strip_cells = cells + cell_index(p, strip, 0);
+    const float step = trail.end_step + slope * away;
+    const float4 added = light_on_ridge(p, strip_cells, step, seed.width).rgb;
+    const float gained = weigh(added, sixteenths(p->laser_weight));
+    const float lost = -weigh(added, sixteenths(p->other_weight));
+    const float least = least_paint_share * seed.tint;
+    if (lost > max(gained, least + seed.noise) && gained + lost > 2 * least) return true;
+  }
+  return false;
+}
+
+static struct Chain chain_of(Setup p, Cells cells, Seeds seeds, int i) {
+  struct Chain chain = {seeds[i].verdict, 0, 0, 0};
+  if (chain.verdict != VERDICT_CHOSEN) return chain;
   const struct Seed seed = seeds[i];
   const Trail before = follow(p, seeds, i / STRIP_SEEDS, seed, -1);
   const Trail after = follow(p, seeds, i / STRIP_SEEDS, seed, 1);
   const float evidence = before.evidence + evidence_of(p, seed, 0) + after.evidence;
   chain.strips = before.strips + 1 + after.strips;
   chain.slope = gentler(before.slope, after.slope) / STRIP_LINES;
-  if (evidence >= believed_evidence) chain.score = p->dot ? 1 : evidence;
+  if (evidence < believed_evidence) {
+    chain.verdict = VERDICT_UNSUPPORTED;
+  } else if (seed.darkens && (ends_in_paint(p, cells, seed, chain, before, -1) ||
+                              ends_in_paint(p, cells, seed, chain, after, 1))) {
+    chain.verdict = VERDICT_DARKENS;
+  } else {
+    chain.score = p->dot ? 1 : evidence;
+  }
   return chain;
 }
 
 // For a CPU: a work-item for each seed.
-__kernel void link(Setup p, Seeds seeds, __global struct Chain* restrict chains) {
-  chains[get_global_id(0)] = chain_of(p, seeds, get_global_id(0));
+__kernel void link(Setup p, Cells cells, Seeds seeds, __global struct Chain* restrict chains) {
+  chains[get_global_id(0)] = chain_of(p, cells, seeds, get_global_id(0));
 }

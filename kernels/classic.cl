@@ -82,7 +82,6 @@ static Sighting sight_run(Setup p, Picture picture, PixelRun run, float2 directi
   const float4 laser = sixteenths(p->laser_weight);
   const float pitch = 1 / max(max(fabs(direction.x), fabs(direction.y)), 0.5f);
   const int2 beyond = convert_int2_rte(direction * (2 * pitch));
-
   const float4 behind = (rgb_at(p, picture, within_frame(p, run.first - beyond)) +
                          rgb_at(p, picture, within_frame(p, run.last + beyond))) /
                         2;
@@ -123,13 +122,10 @@ __kernel void classic_hits(Setup p, Bytes bytes, __global const uint* restrict b
                                                  : sighting.place.y;
   steps[hit_index(p, 1, line)] = NO_STEP;
   // Lightness is raised to a high power, so that only spots of all but equal lightness tie.
-  hits[hit_index(p, 0, line)] = (struct Hit){pown(sighting.score, 16),
-                                             0,
-                                             max(sighting.height, 1.0f),
-                                             sighting.width,
-                                             sighting.sigma_px,
-                                             0,
-                                             0,
-                                             sighting.clipped,
-                                             1};
+  hits[hit_index(p, 0, line)] = (struct Hit){.score = pown(sighting.score, 16),
+                                             .height = max(sighting.height, 1.0f),
+                                             .width = sighting.width,
+                                             .sigma = sighting.sigma_px,
+                                             .clipped = sighting.clipped,
+                                             .chain_strips = 1};
 }

@@ -4,9 +4,12 @@
 // The light that a ridge adds to its surroundings.
 typedef struct {
   float4 rgb;
-  float tint;  // How much more of it is in the laser's channel than a lighter surface would put
-               // there.
+  float tint;  // How much more of it is in the laser's channel than a lighter surface would add.
 } Added;
+
+// A ridge's flanks are the cells within flank_reach() of the steps flank_away() to each side.
+static float flank_reach(float width) { return max(1.0f, width / 4); }
+static float flank_away(float width) { return width + 0.5f + flank_reach(width); }
 
 INLINE Added added_light(Setup p, Cells strip_cells, float4 lit, float step, float away,
                          float reach) {
@@ -23,6 +26,51 @@ INLINE Added added_light(Setup p, Cells strip_cells, float4 lit, float step, flo
   return (Added){lit - behind, min(weigh(lit - behind, tint), weigh(lit - behind, laser)) - doubt};
 }
 
+// Cameras blur colour more than brightness, so it is judged over a wider stretch.
+INLINE Added light_on_ridge(Setup p, Cells strip_cells, float step, float width) {
+  const float4 lit = mean_around(p, strip_cells, step, max(2.0f, 0.8f * width));
+  return added_light(p, strip_cells, lit, step, max(5.0f, flank_away(width)),
+                     flank_reach(width) + 0.5f);
+}
+
+// A clipped core is white or yellow. The laser's colour shows in the glow at its edge, or beyond.
+static Added most_tinted(Setup p, Cells strip_cells, struct Seed seed, Added added) {
+  for (int turn = 0; turn < 2; ++turn) {
+    const float reach = turn == 0 ? max(1.0f, seed.width / 8) : flank_reach(seed.width);
+    const float away = seed.width / 2 + turn * (reach + 1.35f);
+    const float4 glow = mean_around(p, strip_cells, seed.step - away, reach) +
+                        mean_around(p, strip_cells, seed.step + away, reach);
+    const Added beside = added_light(p, strip_cells, glow / 2, seed.step, 2 * seed.width + 16,
+                                     flank_reach(seed.width) + 0.5f);
+    if (beside.tint > added.tint) added = beside;
+  }
+  return added;
+}
+
+// A ridge's brightness against its flanks'.
+typedef struct {
+  float rise;
+  float lopsided;  // Half the difference between the flanks.
+} Stance;
+
+static Stance stance_of(Setup p, Cells strip_cells, struct Seed seed) {
+  const float4 shape = shape_weights(p, seed);
+  const float away = flank_away(seed.width);
+  const float reach = flank_reach(seed.width);
+  const float before = weigh(mean_around(p, strip_cells, seed.step - away, reach), shape);
+  const float after = weigh(mean_around(p, strip_cells, seed.step + away, reach), shape);
+  const float top = weigh(mean_around(p, strip_cells, seed.step, seed.width / 2), shape);
+  return (Stance){top - (before + after) / 2, fabs(before - after) / 2};
+}
+
+// 1 well inside the hue window, falling to 0 at its edges.
+static float hue_fit(Setup p, float hue_deg) {
+  const float span_deg = p->gate.hue_span_deg;
+  if (p->gate.mono || span_deg >= 360) return 1;
+  const float into_deg = into_hue_window(p, hue_deg);
+  return ramp(min(into_deg, span_deg - into_deg), 0, min(hue_margin_deg, span_deg / 4) + 0.01f);
+}
+
 // Stripes are wide where they are near, and then they are bright. Wide and faint is clutter.
 static float width_doubt(Setup p, float width) {
   const float beyond = max(width - thin_px, 0.0f);
@@ -31,57 +79,30 @@ static float width_doubt(Setup p, float width) {
 
 static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float roughness) {
   struct Seed seed = measure_ridge(p, strip_cells, peak);
-  const float4 shape = shape_weights(p, seed);
-  const float flank_reach = max(1.0f, seed.width / 4);
-  const float flank_away = seed.width + 0.5f + flank_reach;
-  const float before =
-      weigh(mean_around(p, strip_cells, seed.step - flank_away, flank_reach), shape);
-  const float after =
-      weigh(mean_around(p, strip_cells, seed.step + flank_away, flank_reach), shape);
-  const float rise =
-      weigh(mean_around(p, strip_cells, seed.step, seed.width / 2), shape) - (before + after) / 2;
-  const float lopsided = fabs(before - after) / 2;
+  const Stance stance = stance_of(p, strip_cells, seed);
+  const float rise = stance.rise;
+  Added added = light_on_ridge(p, strip_cells, seed.step, seed.width);
+  if ((seed.clipped || rise > (p->dot ? glaring_spot_rise : glaring_rise)) && !p->gate.mono)
+    added = most_tinted(p, strip_cells, seed, added);
 
-  // Cameras blur colour more than brightness, so it is judged over a wider stretch.
-  const float4 lit = mean_around(p, strip_cells, seed.step, max(2.0f, 0.8f * seed.width));
-  Added added =
-      added_light(p, strip_cells, lit, seed.step, max(5.0f, flank_away), flank_reach + 0.5f);
-  if ((seed.clipped || rise > (p->dot ? glaring_spot_rise : glaring_rise)) && !p->gate.mono) {
-    // A clipped core is white or yellow. The laser's colour shows in the glow beside it.
-    for (int turn = 0; turn < 2; ++turn) {
-      const float reach = turn == 0 ? max(1.0f, seed.width / 8) : flank_reach;
-      const float away = seed.width / 2 + turn * (reach + 1.35f);
-      const float4 glow = (mean_around(p, strip_cells, seed.step - away, reach) +
-                           mean_around(p, strip_cells, seed.step + away, reach)) /
-                          2;
-      const Added beside =
-          added_light(p, strip_cells, glow, seed.step, 2 * seed.width + 16, flank_reach + 0.5f);
-      if (beside.tint > added.tint) added = beside;
-    }
-  }
   const Hls hls = to_hls(max(added.rgb, 0.0f), 0);
   seed.hue_deg = hls.hue_deg;
   seed.lightness = hls.lightness;
   seed.saturation = hls.saturation;
-  seed.tint = p->gate.mono ? rise - lopsided : added.tint;
+  seed.tint = p->gate.mono ? rise - stance.lopsided : added.tint;
   // A cell has the noise of a pixel over the root of STRIP_LINES.
   seed.noise = 3 * roughness + 0.5f;
-
   seed.doubt = (p->gate.mono ? mono_doubt_floor + mono_doubt_per_roughness * roughness
                              : doubt_floor + doubt_per_roughness * roughness) /
                p->sensitivity;
   const float signal = min(2 * seed.tint, seed.tint + (p->gate.mono ? 0 : rise_credit * rise));
-  const float into = into_hue_window(p, hls.hue_deg);
-  const float hue_margin = min(hue_margin_deg, p->gate.hue_span_deg / 4);
-  const float hue_fit = p->gate.mono || p->gate.hue_span_deg >= 360
-                            ? 1
-                            : ramp(min(into, p->gate.hue_span_deg - into), 0, hue_margin + 0.01f);
   // A laser that tints a place this much also brightens it, on both sides.
   const float shape_fit =
-      ramp(rise - lopsided / 2, 0, max(seed.tint, 1.0f) * (1 - seed.whiteness) / 2);
+      ramp(rise - stance.lopsided / 2, 0, max(seed.tint, 1.0f) * (1 - seed.whiteness) / 2);
   const float gained = weigh(added.rgb, sixteenths(p->laser_weight));
   const float lost = -weigh(added.rgb, sixteenths(p->other_weight)) - 2 * roughness - 1;
-  seed.signal = signal * hue_fit * shape_fit;
+  seed.signal = signal * hue_fit(p, hls.hue_deg) * shape_fit;
+  seed.darkens = lost > doubtful_darkening * gained;
 
   // Averaging a strip widens a slanted stripe by up to the strip's width.
   if (seed.width < p->width_min_px * 0.75f || seed.width > p->width_max_px + STRIP_LINES) {

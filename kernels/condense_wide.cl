@@ -13,7 +13,6 @@ static uint8 cells_from_sums(Setup p, Sums sums) {
     // The samples are R, G and B already.
     return as_uint8((sums.a + 1) >> 1 | (sums.b + 1) >> 1 << 10 | (sums.c + 1) >> 1 << 20);
   }
-
   return as_uint8(PACK_CELL(int8, p, sums.a, sums.b, sums.c));
 }
 

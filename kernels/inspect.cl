@@ -94,12 +94,12 @@ static struct Note note_on_seed(Setup p, Hits hits, Choice choice, struct Seed s
                                 struct Chain chain, int2 at) {
   const int line = line_and_step(p, at).x;
   const float2 place = place_of(p, line, seed.step);
-  struct Note note = {seed.verdict,      place.x,      place.y,        seed.width,
+  struct Note note = {chain.verdict,     place.x,      place.y,        seed.width,
                       seed.height / 255, seed.hue_deg, seed.lightness, seed.saturation};
-  if (seed.verdict != VERDICT_CHOSEN) return note;
+  if (chain.verdict != VERDICT_CHOSEN) return note;
   const int rank = continuation(p, hits, line, seed.step, 2 * seed.width);
-  if (chain.score <= 0 || rank < 0) {
-    note.verdict = chain.score <= 0 ? VERDICT_UNSUPPORTED : VERDICT_TOO_FAINT;
+  if (rank < 0) {
+    note.verdict = VERDICT_TOO_FAINT;
     return note;
   }
   const struct Hit hit = hits.hits[hit_index(p, rank, line)];

@@ -167,10 +167,12 @@ struct Seed {
   float hue_deg;
   float lightness;
   float saturation;
+  int darkens;  // It takes a little from the other channel, though too little to be paint for sure.
 };
 
 // What a seed's neighbours along the stripe make of it.
 struct Chain {
+  int verdict;
   float score;  // 0 if the seed is not believed.
   float slope;  // Steps per line.
   int strips;
@@ -184,6 +186,7 @@ struct Hit {
   float width;
   float sigma;    // Of the step.
   float lean;     // How much the background rises across it, as a share of its height.
+  float skew;     // From the middle of its half-height points to its centre.
   float clarity;  // Height over noise.
   int clipped;
   int chain_strips;

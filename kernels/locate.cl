@@ -63,7 +63,6 @@ static void read_profile(Setup p, Picture picture, int line, int origin, int cou
 #if !WIDE
 #pragma unroll 8
 #endif
-
   for (int i = 0; i < count; ++i) {
     const int step = min(max(origin + i, 0), p->steps - 1);
     profile[i] = w.x * start[0][step * pitch[0]] + w.y * start[1][(step >> shift[1]) * pitch[1]] +
@@ -75,6 +74,19 @@ static void read_profile(Setup p, Picture picture, int line, int origin, int cou
   }
 }
 
+// Whether the light that a line shows on a seed's ridge can be the laser's. `level` is the laser's
+// channel as the camera saw it.
+static bool is_laser_light(Setup p, struct Seed seed, float4 added, float level) {
+  if (p->gate.mono || level >= CLIPPED_LEVEL) return true;
+  const float laser = weigh(added, sixteenths(p->laser_weight));
+  const float other = weigh(added, sixteenths(p->other_weight));
+  if (level < GLARE_LEVEL && laser < least_laser_share * other - seed.noise) return false;
+  // Where colour is subsampled it bleeds past a stripe's end, and there it darkens the other
+  // channel.
+  return seed.clipped || (laser - other > least_tint_share * seed.tint - seed.noise &&
+                          other > -0.25f * laser - 1.5f * seed.noise);
+}
+
 // Measures the ridge that a seed expects at `expected` on one line. Its step is NO_STEP without
 // one.
 static Crossing measure_line(Setup p, Picture picture, int line, float expected, struct Seed seed) {
@@ -83,7 +95,6 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
   const int count = 2 * reach + 1;
   const int origin = min(max(nearest_int(expected), 0), p->steps - 1) - reach;
   const float4 laser = sixteenths(p->laser_weight);
-  const float4 other = sixteenths(p->other_weight);
   const float4 weights = shape_weights(p, seed);
   float relief[2 * MOST_REACH + 1];
   read_profile(p, picture, line, origin, count, weights, relief);
@@ -105,8 +116,10 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
   const float last = level_crossing(relief, top, 1, count - 1, level);
   if (first <= 0 || last >= count - 1) return nothing;
 
-  Crossing found = {origin + bell_centre(relief, count, (first + last) / 2,
-                                         1.3f * max(last - first, min(seed.width, 3.0f)))};
+  const float middle = (first + last) / 2;
+  const float centre =
+      bell_centre(relief, count, middle, 1.3f * max(last - first, min(seed.width, 3.0f)));
+  Crossing found = {origin + centre, {.skew = centre - middle}};
   const int2 brightest = pixel_of(p, line, min(max(origin + top, 0), p->steps - 1));
   const float4 seen = seen_at(p, picture.bytes, brightest);
   const float4 ends = rgb_at(p, picture, pixel_of(p, line, max(origin, 0))) +
@@ -120,12 +133,9 @@ static Crossing measure_line(Setup p, Picture picture, int line, float expected,
   // Besides the sensor's noise there is speckle, which grows with the stripe.
   const float from_noise = 0.5f * sqrt(found.hit.width) / max(found.hit.clarity, 1.0f);
   found.hit.sigma = in_quadrature(from_noise, 0.04f * sqrt(found.hit.width));
-  // Where colour is subsampled it bleeds past a stripe's end, and there it darkens the other
-  // channel.
-  const bool tinted = p->gate.mono || found.hit.clipped || seed.clipped ||
-                      (weigh(added, laser - other) > least_tint_share * seed.tint - seed.noise &&
-                       weigh(added, other) > -0.25f * weigh(added, laser) - 1.5f * seed.noise);
-  return tinted && relief[top] > least_height_share * seed.height ? found : nothing;
+  const bool shown = relief[top] > least_height_share * seed.height &&
+                     is_laser_light(p, seed, added, weigh(seen, laser));
+  return shown ? found : nothing;
 }
 
 static bool outranks(Setup p, Crossing a, Crossing b) {

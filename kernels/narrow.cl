@@ -35,7 +35,7 @@ __kernel void search_and_classify(Setup p, __global const struct Stretch* restri
 // A work-item for each line, and for the padding to both sides. Each group first links the seeds
 // that its lines may try, and keeps its own strips' chains for the inspector.
 __kernel void link_and_locate(Setup p, Bytes bytes, __global const uint* restrict background,
-                              Seeds seeds, __global struct Chain* restrict chains,
+                              Cells cells, Seeds seeds, __global struct Chain* restrict chains,
                               __global float* restrict steps, __global struct Hit* restrict hits) {
   enum { NEAR_SEEDS = (LINE_GROUP_ITEMS / STRIP_LINES + 2) * STRIP_SEEDS };
   __local struct Chain near[NEAR_SEEDS];
@@ -44,7 +44,7 @@ __kernel void link_and_locate(Setup p, Bytes bytes, __global const uint* restric
   const int first_seed = ((line - item) / STRIP_LINES - 1) * STRIP_SEEDS;
   const int i = first_seed + item;
   if (item < NEAR_SEEDS && i >= 0 && i < p->strips * STRIP_SEEDS) {
-    near[item] = chain_of(p, seeds, i);
+    near[item] = chain_of(p, cells, seeds, i);
     if (item >= STRIP_SEEDS && item < NEAR_SEEDS - STRIP_SEEDS) chains[i] = near[item];
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -16,8 +16,8 @@ typedef short Lanes;
 typedef int CellLanes;
 
 #define ITEM_BANDS 1
-#define UNROLL \
-  80  // All of ITEM_STEPS, so that the loads overlap and the samples stay in registers.
+// All of ITEM_STEPS, so that the loads overlap and the samples stay in registers.
+#define UNROLL 80
 #define LOAD_CELLS(at) (int)*(at)
 #define STORE_LANES(value, at) *(at) = (value)
 #define TO_LANES convert_short
@@ -92,7 +92,6 @@ static void search_bands(Setup p, int strip, int first_band, __global const uint
     const Lanes other = mix_channels(r, g, b, other_weights);
     // Where the laser's channel clips, the other still shows the core.
     const Lanes next_light = laser + ((other - laser) >> 2);
-
     const Lanes next_tint = mono ? laser : laser - other - (other >> WARMTH_SHIFT);
     light[i - 1] = last_light + next_light;
     tint[i - 1] = last_tint + next_tint;

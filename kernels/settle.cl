@@ -32,7 +32,6 @@ static float16 neighbours_of(__global const float* own) {
 typedef struct {
   float offset;
   float slope;
-
   float leverage;  // The variance of `offset` over that of one hit.
 } Fit;
 
@@ -80,21 +79,29 @@ static bool is_round(Setup p, Hits hits, int line, int rank) {
   return heights < least_elongation * highest.width * highest.height;
 }
 
-// One standard deviation of a centre, in pixels. `leverage` is the share of a single hit's variance
-// that averaging has left, and `moved` how far it took the centre from the hit. The factors are
-// fitted to rendered scenes, so that about 95% of errors lie within two sigmas.
-static float centre_sigma(Setup p, struct Hit hit, float leverage, float moved) {
-  // These errors are alike on neighbouring lines, so averaging does not shrink them. A colour
-  // sensor samples red and blue on every other row, which pulls a thin stripe towards those rows.
-  const float mosaic =
-      p->gate.mono ? 0 : (16 - p->laser_weight[1]) * (0.077f / 16) * (1 - ramp(hit.width, 5, 9));
-  // Texture, and the rounding of compression, tilt the background under a faint stripe.
-  const float tilt =
-      (p->pixels.channel[1].x_shift ? 0.4f : 0.2f) * hit.width / max(hit.height, 8.0f) +
-      0.17f * hit.lean * hit.width;
-  const float variance = 0.8f * hit.sigma * hit.sigma * leverage + 0.13f * moved * moved +
-                         mosaic * mosaic + tilt * tilt;
-  return sqrt(variance + 0.012f * 0.012f);
+// Noise skews a hit now this way and now that. What its neighbours share comes from texture under
+// the stripe, or from perspective, and those move the centre too.
+static float shared_skew(Setup p, Hits hits, int line, int rank) {
+  float sum = 0;
+  for (int away = -SKEW_LINES; away <= SKEW_LINES; ++away)
+    sum += hits.hits[hit_index(p, rank, line + away)].skew;
+  return sum * (1.0f / (2 * SKEW_LINES + 1));
+}
+
+// One standard deviation of a centre, in pixels. The factors are fitted to rendered scenes, so that
+// about 95% of errors lie within two sigmas.
+static float centre_sigma(Setup p, struct Hit hit, Fit fit, float skew) {
+  const float noise = 0.42f * hit.sigma;
+  const float moved = 0.4f * fit.offset;
+  // The rest are alike on neighbouring lines, so averaging does not shrink them.
+  const float background = in_quadrature(2.3f * skew, 0.33f * hit.lean * hit.width);
+  // A colour sensor samples red and blue on every other row, which pulls a thin stripe towards
+  // those rows. Subsampled colour comes with the rounding of compression.
+  const float mosaic = (16 - p->laser_weight[1]) * (0.04f / 16) * (1 - ramp(hit.width, 5, 9));
+  const float colour =
+      p->gate.mono ? 0 : in_quadrature(mosaic, p->pixels.channel[1].x_shift ? 0.04f : 0);
+  return sqrt(noise * noise * fit.leverage + moved * moved + background * background +
+              colour * colour + 0.005f * 0.005f);
 }
 
 static Sighting settle(Setup p, Hits hits, int line, int rank) {
@@ -103,7 +110,6 @@ static Sighting settle(Setup p, Hits hits, int line, int rank) {
   if (step == NO_STEP) return sighting;
   const struct Hit hit = hits.hits[hit_index(p, rank, line)];
   if (hit.width > p->width_max_px || hit.width < p->width_min_px) return sighting;
-
   if ((hit.chain_strips - 2) * STRIP_LINES < 2 * hit.width && is_round(p, hits, line, rank))
     return sighting;
 
@@ -134,7 +140,7 @@ static Sighting settle(Setup p, Hits hits, int line, int rank) {
 
   sighting.found = true;
   sighting.place = place_of(p, line, step + fit.offset);
-  sighting.sigma_px = centre_sigma(p, hit, fit.leverage, fit.offset);
+  sighting.sigma_px = centre_sigma(p, hit, fit, shared_skew(p, hits, line, rank));
   sighting.score = hit.score;
   sighting.height = hit.height;
   sighting.width = hit.width;

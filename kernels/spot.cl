@@ -66,7 +66,8 @@ static Sighting recentred(Setup p, Picture picture, Sighting spot) {
 
 static Sighting sight_spot(Setup p, Picture picture, Mark mark) {
   const struct Hit hit = mark.hit;
-  Sighting spot = {hit.score > 0, mark.place, centre_sigma(p, hit, 1 / max(hit.width, 1.0f), 0),
+  const Fit over_its_lines = {.leverage = 1 / max(hit.width, 1.0f)};
+  Sighting spot = {hit.score > 0, mark.place, centre_sigma(p, hit, over_its_lines, hit.skew),
                    hit.score,     hit.height, hit.width,
                    hit.clipped};
   // A hit may be at the spot's edge, so the square takes a few rounds to centre and to fit.

@@ -15,6 +15,7 @@ enum {
   PEDESTAL_LEVEL = 32,  // Lifts a frame less its background, so that noise keeps its sign.
   MOST_REACH = 72,      // The most steps that any stage looks to one side of a stripe.
   CHAIN_REACH = 10,     // The strips that a seed is followed to each side.
+  SKEW_LINES = 4,       // To each side, over which the skew of a hit is averaged.
   // Tint is the laser's channel less the other, and less an eighth of that again: lamplight is
   // warm, so a patch that is merely lighter is also a little redder.
   WARMTH_SHIFT = 3,
@@ -56,6 +57,10 @@ CONSTANT float hue_margin_deg = 20;
 // A laser only adds light, while paint takes from the other channel more than this share of what it
 // adds. Less than that, a camera's colour matrix, sharpening and compression take too.
 CONSTANT float paint_darkening = 0.35F;
+// A cable before a dark background takes this little. It is known by what its line goes on as: a
+// ridge that takes more than it adds, and at least this share of the cable's tint.
+CONSTANT float doubtful_darkening = 0.05F;
+CONSTANT float least_paint_share = 0.15F;
 // A ridge with less than this share of signal to doubt cannot even carry a chain across its strip.
 CONSTANT float faintest_seed = 0.3F;
 
@@ -72,6 +77,9 @@ CONSTANT float spot_evidence_factor = 3;
 // What a line must show of its seed's height and tint. Less is the blur past a stripe's end.
 CONSTANT float least_height_share = 0.2F;
 CONSTANT float least_tint_share = 0.1F;
+// Short of glare, a laser adds to its own channel at least this share of what it adds to the other.
+// A white band between two red ones does not.
+CONSTANT float least_laser_share = 0.8F;
 // A line must show this many times more of a seed from the strip beside its own.
 CONSTANT float lent_seed_demand = 2;
 // A hit that stands this many times above the noise needs one neighbour; a fainter one many.

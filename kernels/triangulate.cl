@@ -2,8 +2,7 @@
 
 typedef __constant struct Geometry* restrict Rig;
 
-// atan() to within 1e-6 rad. PoCL's own takes half as long
-// as all the rest of triangulation.
+// atan() to within 1e-6 rad. PoCL's own takes half as long as all the rest of triangulation.
 static float arc_tangent(float x) {
   const float size = fabs(x);
   const bool steep = size > 1 + M_SQRT2_F;

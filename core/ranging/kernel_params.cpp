@@ -85,7 +85,6 @@ kernel::Params kernel_params(const Rig& rig, const FrameLayout& layout) {
       .width_max_px = static_cast<float>(settings.width_px.max),
       .sensitivity = static_cast<float>(settings.sensitivity)};
   weigh_channels(searched_hue_deg(settings.laser_hue_deg.value_or(0), params.gate), params);
-
   return params;
 }
 

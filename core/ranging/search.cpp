@@ -91,11 +91,16 @@ void Search::add_line_stages(const Device& device, const Params& p, const Shared
   const Launch::Grid per_line{padded_lines(p), 1, LINE_GROUP_ITEMS};
   const Launch::Grid per_scan_line{p.scan_lines, 1, LINE_GROUP_ITEMS};
   if (p.classic == 0) {
-    const bool wide = device.shape == WorkShape::wide;
-    if (wide) stages_.push_back({Launch(device, "link", per_seed, b.params, b.seeds, b.chains)});
-    stages_.push_back({Launch(device, wide ? "locate" : "link_and_locate", per_line, b.params,
-                              frame_to_come, shared.background, b.seeds, b.chains, b.steps, b.hits),
-                       true});
+    if (device.shape == WorkShape::wide) {
+      stages_.push_back({Launch(device, "link", per_seed, b.params, b.cells, b.seeds, b.chains)});
+      stages_.push_back({Launch(device, "locate", per_line, b.params, frame_to_come,
+                                shared.background, b.seeds, b.chains, b.steps, b.hits),
+                         true});
+    } else {
+      stages_.push_back({Launch(device, "link_and_locate", per_line, b.params, frame_to_come,
+                                shared.background, b.cells, b.seeds, b.chains, b.steps, b.hits),
+                         true});
+    }
   } else if (p.dot != 0) {
     stages_.push_back({Launch(device, "classic_hits", per_line, b.params, frame_to_come,
                               shared.background, b.stretches, b.steps, b.hits),

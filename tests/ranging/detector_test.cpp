@@ -123,6 +123,38 @@ TEST(Detector, InventsNothing) {
   EXPECT_EQ(points(Canvas(small, {255, 255, 255})), 0) << "glare";
 }
 
+TEST(Detector, KnowsARedCableBeforeAShadowByHowItGoesOn) {
+  const auto in_shadow = [](int x) { return x >= 56 && x < 104; };
+  const auto along = [&](bool shadow) {
+    return [=](int x) { return in_shadow(x) == shadow ? 30 + 0.3 * x : NAN; };
+  };
+  // Before the shadow the cable adds red, and takes no more green than a camera does from a laser.
+  const Canvas shadow = Canvas(small, {170, 160, 140})
+                            .add({-110, -110, -100}, [&](int x, int) { return in_shadow(x); })
+                            .stripe(along(true), 4, {110, -20, -15});
+  EXPECT_EQ(count_status(measure(Canvas(shadow).noise(1).frame()), Status::ok), 48);
+  const Canvas cable = Canvas(shadow).stripe(along(false), 4, {0, -130, -115}).noise(1);
+  EXPECT_EQ(count_status(measure(cable.frame()), Status::ok), 0);
+}
+
+TEST(Detector, DoesNotRunOnIntoAWhiteBandBetweenRedOnes) {
+  const Scan scan =
+      measure(Canvas(small, {170, 40, 40})
+                  .add({0, 120, 120}, [](int x, int y) { return x < 80 || std::abs(y - 60) <= 2; })
+                  .stripe([](int x) { return x < 80 ? 60 : NAN; }, 5, {200, 40, 40})
+                  .noise(1)
+                  .frame());
+  EXPECT_EQ(count_status(scan, Status::ok), 80);
+}
+
+TEST(Detector, OwnsUpToTheErrorThatAGrooveUnderTheStripeMakes) {
+  const Canvas plain = Canvas(small).stripe(60, 8).noise(1);
+  const Point clean = measure(plain.frame()).points[80];
+  const Point moved = measure(Canvas(plain).stripe(57.5, 2, {-30, -30, -30}).frame()).points[80];
+  EXPECT_GT(std::abs(moved.v_px - 60), 4 * clean.sigma_px);
+  EXPECT_LT(std::abs(moved.v_px - 60), 2 * moved.sigma_px);
+}
+
 TEST(Detector, KeepsAThinPoleAndNothingBesideIt) {
   const Scan scan = measure(
       Canvas(small).stripe([](int x) { return x >= 77 && x < 84 ? 50 : NAN; }, 3).noise(2).frame());

@@ -102,9 +102,9 @@ void Kernels::check_strips(const Frame& frame) {
   const auto seeds = read<Seed>(buffers.seeds);
   const auto chains = read<Chain>(buffers.chains);
   Agreement classified;
-  Agreement linked;
+  std::vector<reference::Profile> profiles;
   for (int strip = 0; strip * STRIP_LINES < p.lines; ++strip) {
-    reference::Profile profile = reference::condense(p, frame, strip);
+    reference::Profile& profile = profiles.emplace_back(reference::condense(p, frame, strip));
     for (int step = p.first_step; step < p.end_step; ++step) {
       const cl_uint cell =
           cells[(strip / TILE_STRIPS * p.steps + step) * TILE_STRIPS + strip % TILE_STRIPS];
@@ -125,15 +125,21 @@ void Kernels::check_strips(const Frame& frame) {
       if (got.verdict != VERDICT_NONE || want.verdict != VERDICT_NONE) {
         classified.note(got.verdict == want.verdict && near(got.step - want.step, 0) &&
                         near(got.width, want.width) && near(got.signal, want.signal) &&
-                        near(got.doubt, want.doubt) && near(got.saturation, want.saturation));
-        const Chain chain = reference::link(p, seeds, i);
-        linked.note(near(chains[i].score, chain.score) && near(chains[i].slope, chain.slope) &&
-                    chains[i].strips == chain.strips);
+                        near(got.doubt, want.doubt) && near(got.saturation, want.saturation) &&
+                        got.darkens == want.darkens);
       }
       ++i;
     }
   }
   classified.check("classify");
+
+  Agreement linked;
+  for (int i = 0; i < std::ssize(profiles) * STRIP_SEEDS; ++i) {
+    if (seeds[i].verdict == VERDICT_NONE) continue;
+    const Chain want = reference::link(p, profiles, seeds, i);
+    linked.note(chains[i].verdict == want.verdict && near(chains[i].score, want.score) &&
+                near(chains[i].slope, want.slope) && chains[i].strips == want.strips);
+  }
   linked.check("link");
 }
 
@@ -155,7 +161,8 @@ void Kernels::check_lines(const Frame& frame, const Scan& scan) {
         crossings[line], reference::locate(p, frame, seeds, chains, line),
         [](const auto& got, const auto& want) {
           return near(got.step - want.step, 0) && near(got.hit.width, want.hit.width) &&
-                 near(got.hit.score, want.hit.score) && near(got.hit.sigma, want.hit.sigma);
+                 near(got.hit.score, want.hit.score) && near(got.hit.sigma, want.hit.sigma) &&
+                 near(got.hit.skew, want.hit.skew);
         }));
   }
   located.check("locate");

@@ -13,6 +13,7 @@ struct Demand {
   const char* scene;
   double least_found;
   double most_wrong;
+  double least_within_two_sigmas = 0.88;
 };
 
 std::ostream& operator<<(std::ostream& out, const Demand& demand) { return out << demand.scene; }
@@ -26,6 +27,7 @@ TEST_P(SimulatedScene, IsRangedOnTheDefaults) {
   int expected = 0;
   int found = 0;
   int wrong = 0;
+  int within_two_sigmas = 0;
   for (std::size_t line = 0; line < scan.points.size(); ++line) {
     const Point& point = scan.points[line];
     const Eigen::Vector2d pixel(point.u_px, point.v_px);
@@ -35,20 +37,23 @@ TEST_P(SimulatedScene, IsRangedOnTheDefaults) {
     wrong += point.status == Status::ok && !right;
     if (!crossing || !crossing->graded) continue;
     ++expected;
-    found += right && std::abs(point.range_m / closest->range_m() - 1) < 0.03;
+    if (!right || std::abs(point.range_m / closest->range_m() - 1) >= 0.03) continue;
+    ++found;
+    within_two_sigmas += std::abs(point.range_m - closest->range_m()) <= 2 * point.sigma_m;
   }
   EXPECT_GE(found, GetParam().least_found * expected);
   EXPECT_LE(wrong, GetParam().most_wrong * static_cast<double>(scan.points.size()));
+  EXPECT_GE(within_two_sigmas, GetParam().least_within_two_sigmas * found);
 }
 
-// The clutter is made to mislead: a red cable before a dark shelf looks just like the laser, and
-// the laser on red and white bands just like the bands.
+// The clutter is made to mislead: on its red and white bands, the stripe is lost, and its
+// chequers move the centre more than they skew the profile.
 INSTANTIATE_TEST_SUITE_P(All, SimulatedScene,
                          ::testing::Values(Demand{"room", 0.93, 0.01}, Demand{"poles", 0.97, 0.005},
                                            Demand{"steps", 0.97, 0.005},
                                            Demand{"floor", 0.93, 0.01},
-                                           Demand{"clutter", 0.75, 0.025},
-                                           Demand{"laser-off", 0, 0.03}));
+                                           Demand{"clutter", 0.75, 0.015, 0.85},
+                                           Demand{"laser-off", 0, 0}));
 
 }  // namespace
 }  // namespace rangeline::testing

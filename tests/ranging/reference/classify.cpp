@@ -113,11 +113,11 @@ Seed classify_peak(const Params& p, const Profile& profile, const BandPeak& peak
   const double shape_fit =
       ramp(rise - lopsided / 2, 0, std::max(tint, 1.0) * (1 - ridge.whiteness) / 2);
 
+  const double lost = -other_of(p, added) - 2 * roughness - 1;
   int verdict = gate_verdict(p.gate, colour);
   if (signal < faintest_seed * (doubt + width_doubt(p, ridge.width)) || rise <= 0)
     verdict = VERDICT_TOO_FAINT;
-  if (other_of(p, added) < -paint_darkening * laser_of(p, added) - 2 * roughness - 1)
-    verdict = VERDICT_DARKENS;
+  if (lost > paint_darkening * laser_of(p, added)) verdict = VERDICT_DARKENS;
   if (ridge.width < 0.75 * p.width_min_px || ridge.width > p.width_max_px + +STRIP_LINES)
     verdict = VERDICT_WRONG_WIDTH;
   const auto f = [](double value) { return static_cast<float>(value); };
@@ -133,7 +133,8 @@ Seed classify_peak(const Params& p, const Profile& profile, const BandPeak& peak
           ridge.clipped,
           f(colour.hue_deg),
           f(colour.lightness),
-          f(colour.saturation)};
+          f(colour.saturation),
+          lost > doubtful_darkening * laser_of(p, added)};
 }
 
 double roughness_near(const std::vector<BandPeak>& peaks, int band) {

@@ -47,19 +47,23 @@ std::optional<Crossing> measure_line(const Params& p, const Frame& frame, int li
   const Rgb added = clamped(pixel(top)) - 0.5 * (clamped(pixel(-reach)) + clamped(pixel(reach)));
   const double laser = laser_of(p, added);
   const double other = other_of(p, added);
-  const bool clipped = laser_of(p, clamped(pixel(top))) >= +CLIPPED_LEVEL;
+  const double level_seen = laser_of(p, clamped(pixel(top)));
+  const bool clipped = level_seen >= +CLIPPED_LEVEL;
+  const bool pale = level_seen < +GLARE_LEVEL && laser < least_laser_share * other - seed.noise;
   const bool tinted = laser - other > least_tint_share * seed.tint - seed.noise &&
                       other > -laser / 4 - 1.5 * seed.noise;
-  if (!(p.gate.mono != 0 || clipped || seed.clipped != 0 || tinted) ||
+  if (!(p.gate.mono != 0 || clipped || (!pale && (seed.clipped != 0 || tinted))) ||
       relief(top) <= least_height_share * seed.height)
     return std::nullopt;
+  const double skew = stiffness > 0 ? std::clamp(radius * pull / stiffness, -1.0, 1.0) : 0;
   const double clarity = relief(top) / seed.noise;
   return Crossing{
-      middle + guess + (stiffness > 0 ? std::clamp(radius * pull / stiffness, -1.0, 1.0) : 0),
+      middle + guess + skew,
       {.height = static_cast<float>(std::max(laser, shape_of(p, seed.whiteness, added))),
        .width = static_cast<float>(width),
        .sigma =
            static_cast<float>(std::sqrt(width) * std::hypot(0.5 / std::max(clarity, 1.0), 0.04)),
+       .skew = static_cast<float>(skew),
        .clarity = static_cast<float>(clarity),
        .clipped = clipped}};
 }

@@ -29,7 +29,9 @@ std::vector<BandPeak> search(const kernel::Params& p, const Profile& profile);
 /// The seeds of one strip, strongest first.
 std::vector<kernel::Seed> classify(const kernel::Params& p, const Profile& profile,
                                    const std::vector<BandPeak>& peaks, kernel::Stretch stretch);
-kernel::Chain link(const kernel::Params& p, std::span<const kernel::Seed> seeds, int index);
+/// `profiles` are those of all strips.
+kernel::Chain link(const kernel::Params& p, std::span<const Profile> profiles,
+                   std::span<const kernel::Seed> seeds, int index);
 
 double width_doubt(const kernel::Params& p, double width);
 /// The brightness that gives a seed its shape.
