@@ -47,9 +47,11 @@ static Added most_tinted(Setup p, Cells strip_cells, struct Seed seed, Added add
   return added;
 }
 
-// A ridge's brightness against its flanks'.
+// A ridge against its flanks, by the brightness that gives it its shape.
 typedef struct {
-  float rise;
+  float4 core;
+  float ground;    // The flanks' mean.
+  float rise;      // Of the core over that.
   float lopsided;  // Half the difference between the flanks.
 } Stance;
 
@@ -59,8 +61,30 @@ static Stance stance_of(Setup p, Cells strip_cells, struct Seed seed) {
   const float reach = flank_reach(seed.width);
   const float before = weigh(mean_around(p, strip_cells, seed.step - away, reach), shape);
   const float after = weigh(mean_around(p, strip_cells, seed.step + away, reach), shape);
-  const float top = weigh(mean_around(p, strip_cells, seed.step, seed.width / 2), shape);
-  return (Stance){top - (before + after) / 2, fabs(before - after) / 2};
+  const float4 core = mean_around(p, strip_cells, seed.step, seed.width / 2);
+  const float ground = (before + after) / 2;
+  return (Stance){core, ground, weigh(core, shape) - ground, fabs(before - after) / 2};
+}
+
+// The signs that a ridge is a thing, such as a rim, a pole or a printed line, and not light.
+static float thing_doubt(Setup p, Cells strip_cells, struct Seed seed, Stance stance, float4 added,
+                         float roughness) {
+  // Its flanks are its own shadow or outline, if both it and the world beyond are much brighter.
+  const float4 shape = shape_weights(p, seed);
+  const float away = 2 * max(5.0f, flank_away(seed.width));
+  const float reach = 2 * flank_reach(seed.width);
+  const float beyond = max(weigh(mean_around(p, strip_cells, seed.step - away, reach), shape),
+                           weigh(mean_around(p, strip_cells, seed.step + away, reach), shape));
+  const float outlined = max(min(beyond - stance.ground, stance.rise) - shading_levels, 0.0f);
+  if (p->gate.mono) return mono_doubt_per_outline * outlined;
+
+  const float darkened = max(-min(added.x, min(added.y, added.z)) - roughness, 0.0f);
+  // Grey before green also adds red, but it adds green too, and is not red itself.
+  const float4 other = sixteenths(p->other_weight);
+  const float off_colour = weigh(stance.core, other - sixteenths(p->laser_weight)) + least_lit_tint;
+  const float pale = max(min(off_colour, weigh(added, other)), 0.0f);
+  return doubt_per_outline * outlined + doubt_per_darkening * darkened + doubt_per_paleness * pale +
+         doubt_per_lopsidedness * stance.lopsided;
 }
 
 // 1 well inside the hue window, falling to 0 at its edges.
@@ -114,6 +138,8 @@ static struct Seed classify_peak(Setup p, Cells strip_cells, Peak peak, float ro
   } else {
     seed.verdict = gate_verdict(p, hls);
   }
+  if (seed.verdict == VERDICT_CHOSEN)
+    seed.doubt += thing_doubt(p, strip_cells, seed, stance, added.rgb, roughness) / p->sensitivity;
   return seed;
 }
 

@@ -43,11 +43,22 @@ CONSTANT float glaring_spot_rise = 30;
 // go by, which texture feigns more easily.
 CONSTANT float doubt_floor = 1.1F;
 CONSTANT float mono_doubt_floor = 3.3F;
-CONSTANT float doubt_per_roughness = 2.5F;
+CONSTANT float doubt_per_roughness = 2.2F;
 CONSTANT float mono_doubt_per_roughness = 4;
 CONSTANT float doubt_per_px = 1.6F;
 CONSTANT float thin_px = 3;
 CONSTANT float doubt_levels_off_px = 12;
+
+// And so much for each level by which a ridge looks like a thing: see thing_doubt().
+CONSTANT float doubt_per_outline = 0.5F;
+CONSTANT float mono_doubt_per_outline = 1.5F;
+CONSTANT float doubt_per_darkening = 0.5F;
+CONSTANT float doubt_per_paleness = 0.7F;
+CONSTANT float doubt_per_lopsidedness = 0.25F;
+// Shading and texture change a surface by this much, with no outline in it.
+CONSTANT float shading_levels = 15;
+// Below this lead of the laser's channel over the other, a ridge's own colour counts as pale.
+CONSTANT float least_lit_tint = 10;
 
 // Brightness adds this share to a ridge's tint, up to doubling it. Compression leaves a thin stripe
 // little colour.

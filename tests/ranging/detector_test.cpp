@@ -121,6 +121,21 @@ TEST(Detector, InventsNothing) {
   EXPECT_EQ(points(Canvas(small).add({120, 0, 0}, [](int, int y) { return y > 60; })), 0)
       << "the edge of a red box";
   EXPECT_EQ(points(Canvas(small, {255, 255, 255})), 0) << "glare";
+  EXPECT_EQ(points(Canvas(small, {50, 130, 60}).stripe(60, 4, {80, 45, 55})), 0)
+      << "a grey wire before green";
+  EXPECT_EQ(points(Canvas(small, {40, 60, 130}).stripe(60, 5, {45, 18, -60})), 0)
+      << "a brown pole before blue";
+}
+
+TEST(Detector, TakesARimBetweenShadowsForAThing) {
+  const Canvas gap = Canvas(small, {150, 150, 150}).add({-110, -110, -110}, [](int, int y) {
+    return std::abs(y - 60) <= 9;
+  });
+  const Frame rim = Canvas(gap).stripe(60, 5, {90, 55, 55}).noise(1).frame();
+  EXPECT_EQ(count_status(measure(rim), Status::ok), 0);
+  EXPECT_EQ(count_status(measure(rim, {{"laser", "mono"}}), Status::ok), 0);
+  expect_stripe(measure(Canvas(gap).stripe(60, 5, 1.5 * Canvas::red_light).noise(1).frame()), 60,
+                0.1);
 }
 
 TEST(Detector, KnowsARedCableBeforeAShadowByHowItGoesOn) {

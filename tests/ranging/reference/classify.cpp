@@ -120,6 +120,20 @@ Seed classify_peak(const Params& p, const Profile& profile, const BandPeak& peak
   if (lost > paint_darkening * laser_of(p, added)) verdict = VERDICT_DARKENS;
   if (ridge.width < 0.75 * p.width_min_px || ridge.width > p.width_max_px + +STRIP_LINES)
     verdict = VERDICT_WRONG_WIDTH;
+  double thing_doubt = 0;
+  if (verdict == VERDICT_CHOSEN) {
+    const double far = 2 * std::max(5.0, ridge.width + 0.5 + flank);
+    const double beyond = std::max(shape(-far, 2 * flank), shape(far, 2 * flank));
+    const double outlined =
+        std::max(std::min(beyond - (before + after) / 2, rise) - shading_levels, 0.0);
+    const Rgb core = profile.mean(ridge.step, ridge.width / 2);
+    const double darkened = std::max(-std::min({added.r, added.g, added.b}) - roughness, 0.0);
+    const double pale = std::max(
+        std::min(other_of(p, core) - laser_of(p, core) + least_lit_tint, other_of(p, added)), 0.0);
+    thing_doubt = mono ? mono_doubt_per_outline * outlined
+                       : doubt_per_outline * outlined + doubt_per_darkening * darkened +
+                             doubt_per_paleness * pale + doubt_per_lopsidedness * lopsided;
+  }
   const auto f = [](double value) { return static_cast<float>(value); };
   return {verdict,
           f(ridge.step),
@@ -127,7 +141,7 @@ Seed classify_peak(const Params& p, const Profile& profile, const BandPeak& peak
           f(ridge.height),
           f(3 * roughness + 0.5),
           f(signal * hue_fit * shape_fit),
-          f(doubt),
+          f(doubt + thing_doubt / p.sensitivity),
           f(tint),
           f(ridge.whiteness),
           ridge.clipped,
