@@ -31,8 +31,11 @@ static float evidence_of(Setup p, struct Seed seed, float slope) {
              most_strip_evidence);
 }
 
-static Trail follow(Setup p, Seeds seeds, int strip, struct Seed from, int direction) {
+static Trail follow(Setup p, Seeds seeds, int seed, int direction) {
+  const struct Seed from = seeds[seed];
+  const int strip = seed / STRIP_SEEDS;
   Trail trail = {0, NAN, 0, strip, from.step, 0};
+  if (from.verdict != VERDICT_CHOSEN) return trail;
   float width = from.width;
   int gap = 1;
   for (int away = 1; away <= CHAIN_REACH && gap <= 2; ++away) {
@@ -94,12 +97,9 @@ static bool ends_in_paint(Setup p, Cells cells, struct Seed seed, struct Chain c
   return false;
 }
 
-static struct Chain chain_of(Setup p, Cells cells, Seeds seeds, int i) {
-  struct Chain chain = {seeds[i].verdict, 0, 0, 0};
+static struct Chain chain_of(Setup p, Cells cells, struct Seed seed, Trail before, Trail after) {
+  struct Chain chain = {seed.verdict, 0, 0, 0};
   if (chain.verdict != VERDICT_CHOSEN) return chain;
-  const struct Seed seed = seeds[i];
-  const Trail before = follow(p, seeds, i / STRIP_SEEDS, seed, -1);
-  const Trail after = follow(p, seeds, i / STRIP_SEEDS, seed, 1);
   const float evidence = before.evidence + evidence_of(p, seed, 0) + after.evidence;
   chain.strips = before.strips + 1 + after.strips;
   chain.slope = gentler(before.slope, after.slope) / STRIP_LINES;
@@ -114,7 +114,10 @@ static struct Chain chain_of(Setup p, Cells cells, Seeds seeds, int i) {
   return chain;
 }
 
-// For a CPU: a work-item for each seed.
+#if WIDE
+// A work-item for each seed.
 __kernel void link(Setup p, Cells cells, Seeds seeds, __global struct Chain* restrict chains) {
-  chains[get_global_id(0)] = chain_of(p, cells, seeds, get_global_id(0));
+  const int i = get_global_id(0);
+  chains[i] = chain_of(p, cells, seeds[i], follow(p, seeds, i, -1), follow(p, seeds, i, 1));
 }
+#endif

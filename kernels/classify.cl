@@ -155,7 +155,8 @@ static struct Seed seed_of(Setup p, Cells cells, BandValues roughness, int strip
   return seed.step < stretch.first || seed.step > stretch.last ? none : seed;
 }
 
-// For a CPU: a work-item for each strip.
+#if WIDE
+// A work-item for each strip.
 __kernel void classify(Setup p, __global const struct Stretch* restrict stretches, Cells cells,
                        BandValues peaks, BandValues roughness,
                        __global struct Seed* restrict seeds) {
@@ -167,3 +168,4 @@ __kernel void classify(Setup p, __global const struct Stretch* restrict stretche
         seed_of(p, cells, roughness, strip, stretches[strip], keys[rank]);
   }
 }
+#endif

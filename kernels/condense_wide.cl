@@ -1,5 +1,6 @@
 // condense() for a CPU, which wants few work-items that read whole rows with wide loads. The cells
 // are the same, bit for bit.
+#if WIDE
 
 // Eight cells' sums of the three samples.
 typedef struct {
@@ -218,3 +219,5 @@ __kernel void condense_rows_wide(Setup p, Bytes bytes, __global uint* restrict c
       cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);
   }
 }
+
+#endif

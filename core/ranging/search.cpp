@@ -5,8 +5,7 @@ namespace {
 
 using namespace kernel;
 
-/// Stands for the frame, which is set anew on each enqueue.
-const cl::Buffer frame_to_come;
+constexpr int cell_group_items = 128;
 
 int padded_lines(const Params& p) { return p.lines + 2 * NEIGHBOUR_LINES; }
 
@@ -30,21 +29,6 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool 
       .hits = scratch_buffer<Hit>(device, hits)};
 }
 
-Launch condense_launch(const Device& device, const Params& p, const Search::Buffers& b) {
-  const int tiles = p.end_tile - p.first_tile;
-  const int strips = tiles * TILE_STRIPS;
-  const int steps = p.end_step - p.first_step;
-  const auto launch = [&](const char* name, Launch::Grid grid) {
-    return Launch(device, name, grid, b.params, frame_to_come, b.cells);
-  };
-  if (device.shape == WorkShape::wide) {
-    return p.by_rows != 0 ? launch("condense_rows_wide", {tiles})
-                          : launch("condense_columns_wide", {p.bands});
-  }
-  return launch("condense", p.by_rows != 0 ? Launch::Grid{steps, strips, 128}
-                                           : Launch::Grid{strips, steps, 128});
-}
-
 }  // namespace
 
 Search::Search(const Device& device, const cl::CommandQueue& queue, const SearchPlan& plan,
@@ -59,65 +43,76 @@ Search::Search(const Device& device, const cl::CommandQueue& queue, const Search
            shared.background, buffers_.background_cells)
         .enqueue(queue);
   }
-  if (p.classic == 0 || inspected) add_strip_stages(device, p);
-  add_line_stages(device, p, shared);
+  if (p.classic == 0 || inspected) {
+    add_cell_stages(device, p);
+    add_seed_stages(device, p);
+  }
+  add_hit_stages(device, p, shared);
+  add_reading_stage(device, p, shared);
 }
 
-void Search::add_strip_stages(const Device& device, const Params& p) {
+void Search::add_cell_stages(const Device& device, const Params& p) {
   const Buffers& b = buffers_;
   const int tiles = p.end_tile - p.first_tile;
-  stages_.push_back({condense_launch(device, p, b), true});
-  if (p.has_background != 0) {
-    const Launch::Grid grid{(p.end_step - p.first_step) * TILE_STRIPS, tiles, 128};
-    stages_.push_back(
-        {Launch(device, "subtract_background", grid, b.params, b.background_cells, b.cells)});
-  }
+  const int strips = tiles * TILE_STRIPS;
+  const int steps = p.end_step - p.first_step;
   if (device.shape == WorkShape::narrow) {
-    const Launch::Grid grid{p.strips * STRIP_GROUP_ITEMS, 1, STRIP_GROUP_ITEMS};
-    stages_.push_back({Launch(device, "search_and_classify", grid, b.params, b.stretches, b.cells,
-                              b.peaks, b.roughness, b.responses, b.seeds)});
-    return;
+    add_on_frame(device, "condense",
+                 p.by_rows != 0 ? Launch::Grid{steps, strips, cell_group_items}
+                                : Launch::Grid{strips, steps, cell_group_items},
+                 b.cells);
+  } else if (p.by_rows != 0) {
+    add_on_frame(device, "condense_rows_wide", {tiles}, b.cells);
+  } else {
+    add_on_frame(device, "condense_columns_wide", {p.bands}, b.cells);
   }
-  const Launch::Grid grid{tiles, (p.bands + WIDE_SEARCH_BANDS - 1) / WIDE_SEARCH_BANDS};
-  stages_.push_back(
-      {Launch(device, "search", grid, b.params, b.cells, b.peaks, b.roughness, b.responses)});
-  stages_.push_back({Launch(device, "classify", {p.strips, 1, 4}, b.params, b.stretches, b.cells,
-                            b.peaks, b.roughness, b.seeds)});
+  if (p.has_background != 0) {
+    add(device, "subtract_background", {steps * TILE_STRIPS, tiles, cell_group_items},
+        b.background_cells, b.cells);
+  }
 }
 
-void Search::add_line_stages(const Device& device, const Params& p, const Shared& shared) {
+void Search::add_seed_stages(const Device& device, const Params& p) {
   const Buffers& b = buffers_;
-  const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
-  const Launch::Grid per_line{padded_lines(p), 1, LINE_GROUP_ITEMS};
-  const Launch::Grid per_scan_line{p.scan_lines, 1, LINE_GROUP_ITEMS};
-  if (p.classic == 0) {
-    if (device.shape == WorkShape::wide) {
-      stages_.push_back({Launch(device, "link", per_seed, b.params, b.cells, b.seeds, b.chains)});
-      stages_.push_back({Launch(device, "locate", per_line, b.params, frame_to_come,
-                                shared.background, b.seeds, b.chains, b.steps, b.hits),
-                         true});
-    } else {
-      stages_.push_back({Launch(device, "link_and_locate", per_line, b.params, frame_to_come,
-                                shared.background, b.cells, b.seeds, b.chains, b.steps, b.hits),
-                         true});
-    }
-  } else if (p.dot != 0) {
-    stages_.push_back({Launch(device, "classic_hits", per_line, b.params, frame_to_come,
-                              shared.background, b.stretches, b.steps, b.hits),
-                       true});
-  }
-
-  if (p.dot != 0) {
-    stages_.push_back({Launch(device, "spot", {}, b.params, frame_to_come, shared.background,
-                              b.steps, b.hits, shared.readings),
-                       true});
-  } else if (p.classic == 0) {
-    stages_.push_back({Launch(device, "choose", per_scan_line, b.params, shared.segments, b.steps,
-                              b.hits, shared.readings)});
+  if (device.shape == WorkShape::wide) {
+    const Launch::Grid grid{p.end_tile - p.first_tile,
+                            (p.bands + WIDE_SEARCH_BANDS - 1) / WIDE_SEARCH_BANDS};
+    add(device, "search", grid, b.cells, b.peaks, b.roughness, b.responses);
+    add(device, "classify", {p.strips, 1, 4}, b.stretches, b.cells, b.peaks, b.roughness, b.seeds);
   } else {
-    stages_.push_back({Launch(device, "classic", per_scan_line, b.params, frame_to_come,
-                              shared.background, b.stretches, shared.segments, shared.readings),
-                       true});
+    add(device, "search_and_classify", {p.strips * STRIP_GROUP_ITEMS, 1, STRIP_GROUP_ITEMS},
+        b.stretches, b.cells, b.peaks, b.roughness, b.responses, b.seeds);
+  }
+}
+
+void Search::add_hit_stages(const Device& device, const Params& p, const Shared& shared) {
+  const Buffers& b = buffers_;
+  const int lines = padded_lines(p);
+  if (p.classic != 0) {
+    // Only a pointer's spot is made of hits.
+    if (p.dot == 0) return;
+    add_on_frame(device, "classic_hits", {lines, 1, LINE_GROUP_ITEMS}, shared.background,
+                 b.stretches, b.steps, b.hits);
+  } else if (device.shape == WorkShape::wide) {
+    add(device, "link", {p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS}, b.cells, b.seeds, b.chains);
+    add_on_frame(device, "locate", {lines, 1, LINE_GROUP_ITEMS}, shared.background, b.seeds,
+                 b.chains, b.steps, b.hits);
+  } else {
+    add_on_frame(device, "link_and_locate", {2 * lines, 1, 2 * LINE_GROUP_ITEMS}, shared.background,
+                 b.cells, b.seeds, b.chains, b.steps, b.hits);
+  }
+}
+
+void Search::add_reading_stage(const Device& device, const Params& p, const Shared& shared) {
+  const Buffers& b = buffers_;
+  const Launch::Grid per_scan_line{p.scan_lines, 1, LINE_GROUP_ITEMS};
+  if (p.dot != 0) {
+    add_on_frame(device, "spot", {}, shared.background, b.steps, b.hits, shared.readings);
+  } else if (p.classic != 0) {
+    add_on_frame(device, "classic", per_scan_line, shared.background, b.stretches, shared.segments,
+                 shared.readings);
+  } else {
+    add(device, "choose", per_scan_line, shared.segments, b.steps, b.hits, shared.readings);
   }
 }
 

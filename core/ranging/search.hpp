@@ -50,10 +50,27 @@ class Search {
  private:
   struct Stage {
     Launch launch;
-    bool reads_frame = false;  ///< As its second argument.
+    bool reads_frame = false;
   };
-  void add_strip_stages(const Device& device, const kernel::Params& params);
-  void add_line_stages(const Device& device, const kernel::Params& params, const Shared& shared);
+
+  /// Every kernel takes the parameters first.
+  template <typename... Arguments>
+  void add(const Device& device, const char* name, Launch::Grid grid,
+           const Arguments&... arguments) {
+    stages_.push_back({Launch(device, name, grid, buffers_.params, arguments...)});
+  }
+  /// For one that takes the frame next, which is set anew on each enqueue.
+  template <typename... Arguments>
+  void add_on_frame(const Device& device, const char* name, Launch::Grid grid,
+                    const Arguments&... arguments) {
+    add(device, name, grid, cl::Buffer(), arguments...);
+    stages_.back().reads_frame = true;
+  }
+
+  void add_cell_stages(const Device& device, const kernel::Params& params);
+  void add_seed_stages(const Device& device, const kernel::Params& params);
+  void add_hit_stages(const Device& device, const kernel::Params& params, const Shared& shared);
+  void add_reading_stage(const Device& device, const kernel::Params& params, const Shared& shared);
 
   Buffers buffers_;
   std::vector<Stage> stages_;
