@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/base/pixel_format.hpp"
 #include "core/base/text.hpp"
 #include "core/files/convert.hpp"
 #include "core/files/decoder.hpp"
@@ -22,6 +23,18 @@ namespace {
 /// exact count. A larger one is listed at the first seek.
 constexpr std::uintmax_t quickly_listed_bytes = 32 << 20;
 
+bool is_dark_grey(const Frame& frame) {
+  constexpr int dark_level = 48;
+  if (frame.layout().format != PixelFormat::grey8) return false;
+  const auto [offset, stride] = frame.layout().planes.front();
+  for (int y = 0; y < frame.size().height; ++y) {
+    if (std::ranges::max(frame.bytes().subspan(offset + y * stride, frame.size().width)) >=
+        dark_level)
+      return false;
+  }
+  return true;
+}
+
 class VideoReader final : public FrameReader {
  public:
   VideoReader(const std::filesystem::path& path, const FramePool& pool)
@@ -32,6 +45,7 @@ class VideoReader final : public FrameReader {
         orientation_(orientation_of(file_.stream())),
         frame_count_(file_.declared_frames().value_or(-1)) {
     const Frame first = read_first_frame();
+    in_colour_ = opens_in_colour(first);
     info_ = {.kind = SourceKind::video,
              .name = path,
              .mode = concat(to_text(first.size()), " ",
@@ -85,6 +99,23 @@ class VideoReader final : public FrameReader {
     if (!peeked_.empty() && peeked_.back().frame) return *peeked_.back().frame;
     throw Error(concat("cannot read ", path_.string(), ": ",
                        last_damage_.empty() ? "it is cut off or has no frames" : last_damage_));
+  }
+
+  /// Black has no colour, so a video that fades in is judged by its first frames that show
+  /// something.
+  bool opens_in_colour(const Frame& first) {
+    if (!is_dark_grey(first)) return !is_grey(first.layout().format);
+    constexpr int most_dark_frames = 300;
+    bool colour = false;
+    for (int i = 0; i < most_dark_frames; ++i) {
+      const std::optional<Reading> reading = decode_next();
+      if (!reading) break;
+      if (!reading->frame || is_dark_grey(*reading->frame)) continue;
+      colour = !is_grey(reading->frame->layout().format);
+      break;
+    }
+    restart(0);
+    return colour;
   }
 
   /// Reads on to the next good frame, keeps all for read(), and returns the frame's position.
@@ -159,7 +190,8 @@ class VideoReader final : public FrameReader {
       first_position_ = position;
       first_pts_ = decoded.pts;
     }
-    Frame frame = turn_upright(grey_if_colourless(decoded.frame, pool_), orientation_, pool_);
+    Frame frame = turn_upright(
+        in_colour_ ? decoded.frame : grey_if_colourless(decoded.frame, pool_), orientation_, pool_);
     if (frame.layout().format == PixelFormat::grey16 && frame.layout().grey16_bits == 16) {
       grey16_bits_ = std::max(grey16_bits_, bits_in_use(frame));
       frame = with_grey16_bits(frame, grey16_bits_);
@@ -193,6 +225,7 @@ class VideoReader final : public FrameReader {
   std::int64_t position_ = 0;  ///< Of the frame that the decoder gives next.
   std::int64_t wanted_ = 0;
   int grey16_bits_ = 0;
+  bool in_colour_ = false;      ///< Then not even a black frame is taken for grey.
   bool find_position_ = false;  ///< After a seek, the next frame's time tells where it led.
   bool tainted_ = false;
   bool draining_ = false;

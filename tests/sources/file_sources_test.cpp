@@ -126,6 +126,20 @@ TEST(Video, TurnsAsFfmpegDoesAlsoAsAStream) {
   }
 }
 
+TEST(Video, KeepsOneFormatThroughFadesFromAndToBlack) {
+  const TempFolder folder;
+  for (const std::string name : {"sound.mp4", "grey.mp4"}) {
+    ffmpeg(folder, concat("-i ", (sample_clips() / name).string(),
+                          " -an -vf fade=in:3:5,fade=out:30:5 -crf 4 ", name));
+    const Played played({folder / name});
+    ASSERT_EQ(played.frames.size(), clip_frames);
+    EXPECT_EQ(played.frames.front().stamp.sequence, 0);
+    for (const Frame& frame : played.frames)
+      EXPECT_EQ(is_grey(frame.layout().format), name == "grey.mp4")
+          << name << ", frame " << frame.stamp.sequence;
+  }
+}
+
 TEST(Video, IsGreyIfItHasNoColour) {
   const Frame frame = Played({sample_clips() / "grey.mp4"}).frames.at(0);
   EXPECT_TRUE(is_grey(frame.layout().format));
