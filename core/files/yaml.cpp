@@ -93,6 +93,8 @@ class TreeCheck {
     for (const auto& entry : map) {
       const YAML::Node& key = entry.first;
       line = std::max(line, key.Mark().line);
+      if (key.IsMap() || key.IsSequence())
+        refuse_yaml(line, "a list or a map stands where a key should");
       if (key.IsScalar() && !keys.insert(key.Scalar()).second) {
         refuse_yaml(line,
                     concat("the key '", abridged(key.Scalar()), "' is given twice: keep one"));

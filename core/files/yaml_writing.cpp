@@ -157,6 +157,8 @@ std::string rewrite_yaml(const std::string& old_text, const YAML::Node& old,
   }
   std::string text;
   for (const auto& entry : wanted) text += entry_text(entry.first, entry.second, 0);
+  if (!same_yaml(parse_yaml(text, "the new text"), wanted))
+    throw Error("it holds something that cannot be written back as it is");
   return text;
 }
 
