@@ -5,12 +5,13 @@
 
 #include "calib/fit/angular_fit.hpp"
 #include "core/base/text.hpp"
+#include "core/files/rig_keys.hpp"
 
 namespace rangeline::calib {
 namespace {
 
 std::string_view direction_name(Direction direction) {
-  return direction_names[static_cast<std::size_t>(direction)];
+  return direction_words[static_cast<std::size_t>(direction)];
 }
 
 bool pixels_grow(Direction direction) {

@@ -15,8 +15,6 @@ struct TableLayout {
   std::optional<Direction> nearer_is;
 };
 
-inline constexpr std::array<std::string_view, 4> direction_names{"up", "down", "left", "right"};
-
 /// The angular model from pixels against distances.
 Report calibrate_table(const Table& table, TableLayout layout, const Job& job);
 

@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
 #include "core/files/picture.hpp"
+#include "core/files/rig_keys.hpp"
 
 namespace rangeline {
 namespace {
@@ -121,7 +122,7 @@ Command calibrate_table_command() {
             .take =
                 [given](const std::string& text) {
                   given->layout.nearer_is =
-                      static_cast<Direction>(parse_choice(text, calib::direction_names));
+                      static_cast<Direction>(parse_choice(text, direction_words));
                 }},
            setting_option(request->pipeline, "shape"),
            setting_option(request->pipeline, "laser")},

@@ -203,7 +203,6 @@ std::vector<StageTime> Inspector::stage_times() {
   return with_opencl([&, &s = *state_] {
     s.ranged();
     std::vector<StageTime> times;
-
     for (const auto& [name, ms] : s.lane.kernel_times())
       times.push_back({name.starts_with("condense") ? "condense" : name, ms});
     return times;

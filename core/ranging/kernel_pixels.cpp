@@ -35,58 +35,46 @@ ColourMatrix rgb_from_samples(const FrameLayout& layout) {
   return {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 }
 
+int packing_of(PixelFormat format) {
+  switch (format) {
+    case PixelFormat::bgr:
+    case PixelFormat::rgb: return kernel::PACKING_TRIPLES;
+    case PixelFormat::grey8: return kernel::PACKING_GREY8;
+    case PixelFormat::grey16: return kernel::PACKING_GREY16;
+    case PixelFormat::yuyv:
+    case PixelFormat::uyvy: return kernel::PACKING_PAIRS;
+    case PixelFormat::nv12: return kernel::PACKING_SEMIPLANAR;
+    default: return kernel::PACKING_PLANAR;
+  }
+}
+
+/// The kernels read three samples of every pixel.
+kernel::Channel kernel_channel(const FrameLayout& layout, std::size_t sample) {
+  const PixelFormat format = layout.format;
+  ChannelBytes bytes = channels_of(format).at(is_grey(format) ? 0 : sample);
+  // The low and the high byte are two samples, which the colour matrix puts together.
+  if (format == PixelFormat::grey16) bytes = {.first = sample % 2, .step = 2};
+  const bool subsampled = sample > 0 && is_yuv(format) && format != PixelFormat::yuv444;
+  const auto [offset, stride] = layout.planes.at(bytes.plane);
+  return {.offset = static_cast<int>(offset + bytes.first),
+          .stride = static_cast<int>(stride),
+          .pitch = static_cast<int>(bytes.step),
+          .x_shift = subsampled,
+          .y_shift = subsampled && (format == PixelFormat::nv12 || format == PixelFormat::yuv420)};
+}
+
 }  // namespace
 
 kernel::Pixels kernel_pixels(const FrameLayout& layout) {
-  using namespace kernel;
-  Pixels pixels{.width = layout.size.width, .height = layout.size.height};
-  const auto in = [&](std::size_t plane, int byte, int pitch, int x_shift = 0, int y_shift = 0) {
-    const auto [offset, stride] = layout.planes.at(plane);
-    return Channel{static_cast<int>(offset) + byte, static_cast<int>(stride), pitch, x_shift,
-                   y_shift};
-  };
-  const auto stored_as = [&](int packing, const std::array<Channel, 3>& channels) {
-    pixels.packing = packing;
-    std::ranges::copy(channels, pixels.channel);
-  };
-  switch (layout.format) {
-    case PixelFormat::bgr:
-      stored_as(PACKING_TRIPLES, {in(0, 2, 3), in(0, 1, 3), in(0, 0, 3)});
-      break;
-    case PixelFormat::rgb:
-      stored_as(PACKING_TRIPLES, {in(0, 0, 3), in(0, 1, 3), in(0, 2, 3)});
-      break;
-    case PixelFormat::grey8:
-      stored_as(PACKING_GREY8, {in(0, 0, 1), in(0, 0, 1), in(0, 0, 1)});
-      break;
-    case PixelFormat::grey16:
-      // The low and the high byte are two samples, which the colour matrix puts together.
-      stored_as(PACKING_GREY16, {in(0, 0, 2), in(0, 1, 2), in(0, 0, 2)});
-
-      break;
-    case PixelFormat::yuyv:
-      stored_as(PACKING_PAIRS, {in(0, 0, 2), in(0, 1, 4, 1), in(0, 3, 4, 1)});
-      break;
-    case PixelFormat::uyvy:
-      stored_as(PACKING_PAIRS, {in(0, 1, 2), in(0, 0, 4, 1), in(0, 2, 4, 1)});
-      break;
-    case PixelFormat::nv12:
-      stored_as(PACKING_SEMIPLANAR, {in(0, 0, 1), in(1, 0, 2, 1, 1), in(1, 1, 2, 1, 1)});
-      break;
-    case PixelFormat::yuv420:
-      stored_as(PACKING_PLANAR, {in(0, 0, 1), in(1, 0, 1, 1, 1), in(2, 0, 1, 1, 1)});
-      break;
-    case PixelFormat::yuv422:
-      stored_as(PACKING_PLANAR, {in(0, 0, 1), in(1, 0, 1, 1), in(2, 0, 1, 1)});
-      break;
-    case PixelFormat::yuv444:
-      stored_as(PACKING_PLANAR, {in(0, 0, 1), in(1, 0, 1), in(2, 0, 1)});
-      break;
-  }
+  kernel::Pixels pixels{
+      layout.size.width,
+      layout.size.height,
+      packing_of(layout.format),
+      {kernel_channel(layout, 0), kernel_channel(layout, 1), kernel_channel(layout, 2)}};
   const ColourMatrix matrix = rgb_from_samples(layout);
   for (std::size_t row = 0; row < 3; ++row) {
     std::ranges::transform(matrix.at(row), pixels.to_rgb[row], [](double value) {
-      return static_cast<int>(std::lround(std::ldexp(value, COLOUR_FRACTION_BITS)));
+      return static_cast<int>(std::lround(std::ldexp(value, kernel::COLOUR_FRACTION_BITS)));
     });
     for (std::size_t column = 0; column < 4; ++column) {
       pixels.rgb_by_sample[column][row] = static_cast<float>(matrix.at(row).at(column));

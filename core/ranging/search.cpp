@@ -43,6 +43,7 @@ Search::Search(const Device& device, const cl::CommandQueue& queue, const Search
            shared.background, buffers_.background_cells)
         .enqueue(queue);
   }
+  // From pixels to cells, to seeds of stripes, to each line's hits, to each scan line's reading.
   if (p.classic == 0 || inspected) {
     add_cell_stages(device, p);
     add_seed_stages(device, p);

@@ -133,8 +133,7 @@ Tuning tune(std::span<const Frame> frames, const Rig& rig, const std::optional<F
   if (!best) {
     throw Error(
         "no laser was found. Check that it is on and in view, lower the exposure, or give a "
-        "background frame; "
-        "for a stripe without colour, set the laser to mono.");
+        "background frame; for a stripe without colour, set the laser to mono.");
   }
   Rig tuned = rig;
   Settings& settings = tuned.settings;
@@ -148,7 +147,7 @@ Tuning tune(std::span<const Frame> frames, const Rig& rig, const std::optional<F
   const double share =
       static_cast<double>(check.points.size()) / static_cast<double>(line_count * frames.size());
 
-  // The user's choices stand, unless they were what hid the stripe.
+  // The trials set these aside, but they are the user's to choose.
   settings.detector = rig.settings.detector;
   settings.peak = rig.settings.peak;
   if (lines.kind == rig.settings.lines.kind) settings.lines = rig.settings.lines;

@@ -30,7 +30,6 @@ class Beam {
 
   [[nodiscard]] const Vec& origin() const { return origin_; }
   [[nodiscard]] const Vec& normal() const { return normal_; }
-  [[nodiscard]] bool is_pointer() const { return pointer_; }
 
  private:
   static constexpr float reach_sigmas = 9;

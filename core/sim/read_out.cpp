@@ -39,14 +39,13 @@ void write_direct(const FrameLayout& layout, Row row, std::uint8_t* out) {
 struct Component {
   Eigen::Vector3f weights;
   float offset;
-  std::size_t plane = 0;
-  std::size_t first_byte = 0;
-  std::size_t step_bytes = 1;
+  ChannelBytes bytes;
   int pixels_across = 1;
   int pixels_down = 1;
 };
 
-std::array<Component, 3> yuv_components(const FrameLayout& layout) {
+std::vector<Component> yuv_components(const FrameLayout& layout) {
+  if (!is_yuv(layout.format)) return {};
   const bool full = layout.yuv_range == YuvRange::full;
   const Eigen::Vector3f luma = layout.yuv_matrix == YuvMatrix::bt709
                                    ? Eigen::Vector3f(0.2126F, 0.7152F, 0.0722F)
@@ -55,24 +54,15 @@ std::array<Component, 3> yuv_components(const FrameLayout& layout) {
     const float swing = (full ? 255.0F : 224.0F) / white_level;
     return (Eigen::Vector3f::Unit(channel) - luma) * swing / (2 * (1 - luma[channel]));
   };
-  Component y{luma * (full ? 255.0F : 219.0F) / white_level, full ? 0.0F : 16.0F};
-  Component u{chroma(2), 128, 1};
-  Component v{chroma(0), 128, 2};
   const PixelFormat format = layout.format;
+  const std::vector<ChannelBytes> bytes = channels_of(format);
+  const Component y{luma * (full ? 255.0F : 219.0F) / white_level, full ? 0.0F : 16.0F,
+                    bytes.at(0)};
+  Component u{chroma(2), 128, bytes.at(1)};
+  Component v{chroma(0), 128, bytes.at(2)};
   if (format != PixelFormat::yuv444) u.pixels_across = v.pixels_across = 2;
   if (format == PixelFormat::yuv420 || format == PixelFormat::nv12) {
     u.pixels_down = v.pixels_down = 2;
-  }
-  if (format == PixelFormat::nv12) {
-    v.plane = v.first_byte = 1;
-    u.step_bytes = v.step_bytes = 2;
-  } else if (plane_count(format) == 1) {
-    y.first_byte = format == PixelFormat::yuyv ? 0 : 1;
-    y.step_bytes = 2;
-    u.plane = v.plane = 0;
-    u.first_byte = 1 - y.first_byte;
-    v.first_byte = u.first_byte + 2;
-    u.step_bytes = v.step_bytes = 4;
   }
   return {y, u, v};
 }
@@ -80,7 +70,7 @@ std::array<Component, 3> yuv_components(const FrameLayout& layout) {
 /// Each value is the mean of four pixels, which are the same ones where nothing is subsampled.
 void write_component(const Component& component, Row upper, Row lower, std::uint8_t* out) {
   const std::size_t width = upper.size() / 3;
-  for (std::size_t x = 0; x < width; x += component.pixels_across, out += component.step_bytes) {
+  for (std::size_t x = 0; x < width; x += component.pixels_across, out += component.bytes.step) {
     const std::size_t a = 3 * x;
     const std::size_t b = 3 * std::min(x + component.pixels_across - 1, width - 1);
     float value = component.offset + 0.5F;
@@ -107,12 +97,12 @@ void read_out(const Exposure& exposure, std::int64_t frame, const FrameLayout& l
     exposure.read_row(frame, y, row);
     if (!is_yuv(layout.format)) {
       write_direct(layout, row, row_start(0, y));
-      continue;
     }
     for (const Component& component : components) {
       const bool second_of_pair = y % component.pixels_down == 1;
-      write_component(component, second_of_pair ? above : row, row,
-                      row_start(component.plane, y / component.pixels_down) + component.first_byte);
+      write_component(
+          component, second_of_pair ? above : row, row,
+          row_start(component.bytes.plane, y / component.pixels_down) + component.bytes.first);
     }
   }
 }

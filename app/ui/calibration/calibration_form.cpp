@@ -3,6 +3,7 @@
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
+#include "core/files/rig_keys.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -71,7 +72,7 @@ void CalibrationForm::draw_table() {
   constexpr std::string_view help =
       "Where the laser moves as the target comes nearer. It is needed only for px_from_centre. A "
       "second click clears it.";
-  if (const auto clicked = choose("Nearer is", help, calib::direction_names, nearer_is_)) {
+  if (const auto clicked = choose("Nearer is", help, direction_words, nearer_is_)) {
     nearer_is_ = clicked == nearer_is_ ? std::nullopt : clicked;
   }
   text_row("File", "A table saved from a spreadsheet. It goes before what is typed below.",
