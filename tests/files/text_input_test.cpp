@@ -89,7 +89,7 @@ TEST(TextInput, ConvertsALongTextWhole) {
 
 TEST(Yaml, PointsAtTheLine) {
   EXPECT_TRUE(mentions(yaml_error("a: 1\nb: 2\na: 3\n"), {"f.yaml, line 3", "'a' is given twice"}));
-    EXPECT_TRUE(mentions(yaml_error("a: 1\nb: {c: , {}}\n"), {"line 2", "where a key should"}));
+  EXPECT_TRUE(mentions(yaml_error("a: 1\nb: {c: , {}}\n"), {"line 2", "where a key should"}));
   EXPECT_TRUE(mentions(yaml_error("a: 1\nb: [1, 2\n"), {"f.yaml, line", "not valid YAML"}));
   EXPECT_TRUE(mentions(yaml_error("# pasted\n```yaml\na: 1\n"), {"line 2", ": '```yaml'"}));
 }

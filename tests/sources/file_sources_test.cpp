@@ -129,7 +129,7 @@ TEST(Video, TurnsAsFfmpegDoesAlsoAsAStream) {
 TEST(Video, KeepsOneFormatThroughFadesFromAndToBlack) {
   const TempFolder folder;
   for (const std::string name : {"sound.mp4", "grey.mp4"}) {
-    ffmpeg(folder, concat("-i ", (sample_clips() / name).string(),
+    ffmpeg(folder, concat("-i ", sample_clips() / name,
                           " -an -vf fade=in:3:5,fade=out:30:5 -crf 4 ", name));
     const Played played({folder / name});
     ASSERT_EQ(played.frames.size(), clip_frames);
