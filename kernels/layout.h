@@ -138,6 +138,7 @@ struct Params {
   int peak;
   int nearer_step;  // +1 if a nearer target lies at a greater step, else -1.
   int has_background;
+  int search_condenses;  // On a GPU, in place of a launch of condense().
   int smoothing_lines;
   int laser_weight[3];  // Sixteenths of R, G and B that make the channel that the laser lights,
   int other_weight[3];  // and the one that it does not.

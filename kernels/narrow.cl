@@ -1,5 +1,5 @@
 // A GPU wants few launches, since each costs its host about as long as a stage takes. These kernels
-// run two stages each, with the same functions as the CPU's.
+// run several stages each, with the same functions as the CPU's.
 #if !WIDE
 
 #define GROUP_SAMPLES (STRIP_GROUP_ITEMS * BAND_STEPS + 2 * HALO_STEPS)
@@ -48,9 +48,11 @@ static void search_together(Setup p, int strip, int first_band, Cells cells, __l
 }
 
 // A work-group for each strip: a work-item for each band, and then a warp for each seed.
-__kernel void search_and_classify(Setup p, __global const struct Stretch* restrict stretches,
-                                  Cells cells, __global short* peaks, __global short* roughness,
-                                  __global short* responses, __global struct Seed* restrict seeds) {
+__kernel void search_and_classify(Setup p, Bytes bytes,
+                                  __global const struct Stretch* restrict stretches,
+                                  __global uint* cells, __global short* peaks,
+                                  __global short* roughness, __global short* responses,
+                                  __global struct Seed* restrict seeds) {
   __local short light[2 * GROUP_SAMPLES];
   __local short tint[2 * GROUP_SAMPLES];
   __local int4 tops[STRIP_GROUP_ITEMS];
@@ -58,6 +60,11 @@ __kernel void search_and_classify(Setup p, __global const struct Stretch* restri
   const int item = get_local_id(0);
   const struct Stretch stretch = stretches[strip];
   const bool searched = strip >= p->first_tile * TILE_STRIPS && strip < p->end_tile * TILE_STRIPS;
+  if (searched && p->search_condenses) {
+    for (int step = p->first_step + item; step < p->end_step; step += STRIP_GROUP_ITEMS)
+      cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);
+  }
+  barrier(CLK_GLOBAL_MEM_FENCE);
   for (int band = 0; searched && band < p->bands; band += STRIP_GROUP_ITEMS)
     search_together(p, strip, band, cells, light, tint, peaks, roughness, responses);
   barrier(CLK_GLOBAL_MEM_FENCE);

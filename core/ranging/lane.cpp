@@ -1,7 +1,6 @@
 #include "core/ranging/lane.hpp"
 
 #include <cmath>
-#include <cstring>
 
 #include "core/base/text.hpp"
 
@@ -67,9 +66,9 @@ void Lane::start(const Frame& frame, const std::shared_ptr<const Plan>& plan,
 }
 
 Scan Lane::finish() {
-  Scan scan{frame_->stamp, std::vector<Point>(plan_->segments->size()), plan_->segments};
   queue_.finish();
-  std::memcpy(static_cast<void*>(scan.points.data()), points_.bytes.data(), points_.bytes.size());
+  const auto* const points = reinterpret_cast<const Point*>(points_.bytes.data());
+  Scan scan{frame_->stamp, {points, points + plan_->segments->size()}, plan_->segments};
   if (const Point& spot = scan.points.front();
       plan_->searches.front().params.dot != 0 && !std::isnan(spot.u_px)) {
     scan.lines =

@@ -19,6 +19,8 @@ using kernel::Stretch;
 constexpr double past_infinity_px = 4;
 /// Steps to both sides of the searched ones that a wide stripe's flanks may need.
 constexpr int flank_steps = 64;
+/// Up to here a launch costs a GPU's host more than reading the frame strip by strip costs the GPU.
+constexpr int small_frame_px = 800 * 600;
 constexpr Stretch no_stretch{0, -1};
 
 int divide_up(int value, int by) { return (value + by - 1) / by; }
@@ -156,6 +158,8 @@ Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout
                                       : segments_of(lines, layout.size);
   params.scan_lines = static_cast<int>(segments.size());
   params.has_background = has_background;
+  params.search_condenses =
+      !has_background && layout.size.width * layout.size.height <= small_frame_px;
 
   Plan plan{.layout = layout};
   for (const bool by_rows : directions) {

@@ -58,6 +58,7 @@ void Search::add_cell_stages(const Device& device, const Params& p) {
   const int strips = tiles * TILE_STRIPS;
   const int steps = p.end_step - p.first_step;
   if (device.shape == WorkShape::narrow) {
+    if (p.search_condenses != 0) return;
     add_on_frame(device, "condense",
                  p.by_rows != 0 ? Launch::Grid{steps, strips, cell_group_items}
                                 : Launch::Grid{strips, steps, cell_group_items},
@@ -81,8 +82,9 @@ void Search::add_seed_stages(const Device& device, const Params& p) {
     add(device, "search", grid, b.cells, b.peaks, b.roughness, b.responses);
     add(device, "classify", {p.strips, 1, 4}, b.stretches, b.cells, b.peaks, b.roughness, b.seeds);
   } else {
-    add(device, "search_and_classify", {p.strips * STRIP_GROUP_ITEMS, 1, STRIP_GROUP_ITEMS},
-        b.stretches, b.cells, b.peaks, b.roughness, b.responses, b.seeds);
+    add_on_frame(device, "search_and_classify",
+                 {p.strips * STRIP_GROUP_ITEMS, 1, STRIP_GROUP_ITEMS}, b.stretches, b.cells,
+                 b.peaks, b.roughness, b.responses, b.seeds);
   }
 }
 

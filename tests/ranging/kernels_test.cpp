@@ -80,7 +80,10 @@ class Kernels : public ::testing::TestWithParam<int> {
   }
 
   Scan range(const Frame& frame, const Rig& rig) {
-    plan_ = std::make_shared<Plan>(make_plan(rig, rig.settings.lines, frame.layout(), false));
+    Plan plan = make_plan(rig, rig.settings.lines, frame.layout(), false);
+    // As for a large frame, or a small one.
+    plan.searches.front().params.search_condenses = (GetParam() + GetParam() / 40) % 2;
+    plan_ = std::make_shared<Plan>(std::move(plan));
     lane_.start(frame, plan_, std::nullopt);
     return lane_.finish();
   }
