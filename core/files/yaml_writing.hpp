@@ -15,6 +15,7 @@ bool same_yaml(const YAML::Node& a, const YAML::Node& b);
 /// `old_text`, which holds the map `old`, changed as little as will make it hold the map `wanted`:
 /// lines whose values stay, their order and the comments between them are kept. Where the text's
 /// form does not allow that (JSON, or an anchor on a value that changes), it is written afresh.
+/// Throws Error if even that would not read back as `wanted`.
 std::string rewrite_yaml(const std::string& old_text, const YAML::Node& old,
                          const YAML::Node& wanted);
 

@@ -31,8 +31,17 @@ void run_rig(const std::string& bytes) {
     changed.settings.set("laser", "blue");
     changed.camera.controls["gain"] = "7";
     if (changed.lens) changed.lens->fx_px = 500;
-    const std::string saved = decode_text(update_rig_text(text, "rig", changed), "saved");
-    require(parse_rig(saved, "saved") == changed, "a rig saved over a file reads back");
+    std::string saved;
+    try {
+      saved = update_rig_text(text, "rig", changed);
+    } catch (const Error& error) {
+      // yaml-cpp cannot write back all that it reads from an escape, and then no save may happen.
+      const bool declined = std::string_view(error.what()).ends_with("written back as it is");
+      if (declined && text.find('\\') != std::string::npos) return;
+      throw;
+    }
+    require(parse_rig(decode_text(saved, "saved"), "saved") == changed,
+            "a rig saved over a file reads back");
   });
 }
 
