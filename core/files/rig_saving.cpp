@@ -65,7 +65,10 @@ std::string update_rig_text(const std::string& old_text, std::string_view origin
   const YAML::Node fresh = parse_yaml(text, origin);
   keep_unknown_keys(old, fresh, "");
   keep_ros_keys(old, fresh);
-  return rewrite_yaml(old_text, old, fresh);
+  std::string updated = rewrite_yaml(old_text, old, fresh);
+  // It must load again: a stray key becomes a slip, and an error, once the key like it is gone.
+  (void)parse_rig(updated, "the new text");
+  return updated;
 }
 
 void save_rig(const Rig& rig, const std::filesystem::path& path) {

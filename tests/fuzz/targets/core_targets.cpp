@@ -22,6 +22,13 @@ void must_succeed(Action action) {
   }
 }
 
+/// yaml-cpp cannot write back all that it reads from an escape, and a stray key may turn into a
+/// slip.
+bool may_decline_to_save(std::string_view text, std::string_view cause) {
+  return (cause.ends_with("written back as it is") && text.find('\\') != std::string_view::npos) ||
+         cause.find("there is no such key") != std::string_view::npos;
+}
+
 void run_rig(const std::string& bytes) {
   const std::string text = decode_text(bytes, "rig");
   const Rig rig = parse_rig(text, "rig");
@@ -35,9 +42,7 @@ void run_rig(const std::string& bytes) {
     try {
       saved = update_rig_text(text, "rig", changed);
     } catch (const Error& error) {
-      // yaml-cpp cannot write back all that it reads from an escape, and then no save may happen.
-      const bool declined = std::string_view(error.what()).ends_with("written back as it is");
-      if (declined && text.find('\\') != std::string::npos) return;
+      if (may_decline_to_save(text, error.what())) return;
       throw;
     }
     require(parse_rig(decode_text(saved, "saved"), "saved") == changed,
