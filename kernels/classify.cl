@@ -75,7 +75,9 @@ static float thing_doubt(Setup p, Cells strip_cells, struct Seed seed, Stance st
   const float reach = 2 * flank_reach(seed.width);
   const float beyond = max(weigh(mean_around(p, strip_cells, seed.step - away, reach), shape),
                            weigh(mean_around(p, strip_cells, seed.step + away, reach), shape));
-  const float outlined = max(min(beyond - stance.ground, stance.rise) - shading_levels, 0.0f);
+  // A rise in the laser's colour counts for less: that is also how a stripe on a dark rail looks.
+  const float rise = stance.rise - (p->gate.mono ? 0 : seed.tint / 2);
+  const float outlined = max(min(beyond - stance.ground, rise) - shading_levels, 0.0f);
   if (p->gate.mono) return mono_doubt_per_outline * outlined;
 
   const float darkened = max(-min(added.x, min(added.y, added.z)) - roughness, 0.0f);

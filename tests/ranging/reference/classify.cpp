@@ -124,8 +124,9 @@ Seed classify_peak(const Params& p, const Profile& profile, const BandPeak& peak
   if (verdict == VERDICT_CHOSEN) {
     const double far = 2 * std::max(5.0, ridge.width + 0.5 + flank);
     const double beyond = std::max(shape(-far, 2 * flank), shape(far, 2 * flank));
-    const double outlined =
-        std::max(std::min(beyond - (before + after) / 2, rise) - shading_levels, 0.0);
+    const double outlined = std::max(
+        std::min(beyond - (before + after) / 2, rise - (mono ? 0 : tint / 2)) - shading_levels,
+        0.0);
     const Rgb core = profile.mean(ridge.step, ridge.width / 2);
     const double darkened = std::max(-std::min({added.r, added.g, added.b}) - roughness, 0.0);
     const double pale = std::max(
