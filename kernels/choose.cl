@@ -65,36 +65,32 @@ static Sighting intersect(Setup p, Hits hits, struct Box segment, int line, int 
   return here;
 }
 
-// The last line on which a hit of each rank was tried. Only two lines are near a pixel, an odd and
-// an even one.
-typedef struct {
-  int line[LINE_HITS][2];
-} Tried;
+#define CROSSING_REACH_STEPS 2.5f
 
-// The line and the rank of a hit near a pixel that has not been tried; the rank is -1 without one.
-static int2 untried_near(Setup p, Hits hits, int2 pixel, const Tried* tried) {
-  if (!in_roi(p, pixel)) return -1;
-  const int2 at = line_and_step(p, pixel);
-  for (int rank = 0; rank < LINE_HITS; ++rank) {
-    for (int line = at.x - 1; line <= at.x; ++line) {
-      if (fabs(hits.steps[hit_index(p, rank, line)] - at.y) <= 2.5f &&
-          tried->line[rank][line & 1] != line)
-        return (int2)(line, rank);
-    }
-  }
-  return -1;
+// Whether a pixel's line, or the one before, has a hit near it. Nearly all pixels have none, and
+// without branches the loads overlap.
+static bool is_near_a_hit(Setup p, Hits hits, int2 at) {
+  const float2 best = vload2(0, hits.steps + hit_index(p, 0, at.x - 1));
+  const float2 second = vload2(0, hits.steps + hit_index(p, 1, at.x - 1));
+  const float2 miss = min(fabs(best - (float)at.y), fabs(second - (float)at.y));
+  return min(miss.x, miss.y) <= CROSSING_REACH_STEPS;
 }
 
 static void consider_slanted(Setup p, Choice* choice, Hits hits, struct Box segment) {
-  Tried tried = {{{-2, -2}, {-2, -2}}};
-  for (Walk walk = start_walk(segment); walk.remaining > 0;) {
-    // A loop of its own, so that a GPU's work-items all reach the costly part together.
-    int2 near = -1;
-    while (walk.remaining > 0 && (near = untried_near(p, hits, walk.at, &tried)).y < 0)
-      advance(&walk);
-    if (near.y < 0) return;
-    tried.line[near.y][near.x & 1] = near.x;
-    consider(p, choice, intersect(p, hits, segment, near.x, near.y), direction_of(segment));
+  // Each gap between two lines is tried once. Only two are near at a time, an odd and an even one.
+  int tried[LINE_HITS][2] = {{-2, -2}, {-2, -2}};
+  for (Walk walk = start_walk(segment); walk.remaining > 0; advance(&walk)) {
+    const int2 at = line_and_step(p, walk.at);
+    if (!in_roi(p, walk.at) || !is_near_a_hit(p, hits, at)) continue;
+    for (int rank = 0; rank < LINE_HITS; ++rank) {
+      for (int line = at.x - 1; line <= at.x; ++line) {
+        if (fabs(hits.steps[hit_index(p, rank, line)] - at.y) > CROSSING_REACH_STEPS ||
+            tried[rank][line & 1] == line)
+          continue;
+        tried[rank][line & 1] = line;
+        consider(p, choice, intersect(p, hits, segment, line, rank), direction_of(segment));
+      }
+    }
   }
 }
 
