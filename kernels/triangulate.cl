@@ -94,7 +94,7 @@ static Depth depth_by_plane(Rig rig, Sight sight) {
   const float inverse = rig->plane[0] * ray[0] + rig->plane[1] * ray[1] + rig->plane[2];
   const float z = 1 / inverse;
   float spread = 0;
-  #pragma unroll
+#pragma unroll
   for (int i = 0; i < 9; ++i) spread += ray[i / 3] * rig->plane_covariance[i] * ray[i % 3];
   const float inverse_per_px = rig->plane[0] * sight.per_px.x + rig->plane[1] * sight.per_px.y;
   return (Depth){inverse > rig->horizon, z, -z * z * inverse_per_px,
