@@ -65,15 +65,13 @@ static Sighting intersect(Setup p, Hits hits, struct Box segment, int line, int 
   return here;
 }
 
-#define CROSSING_REACH_STEPS 2.5f
-
 // Whether a pixel's line, or the one before, has a hit near it. Nearly all pixels have none, and
 // without branches the loads overlap.
 static bool is_near_a_hit(Setup p, Hits hits, int2 at) {
   const float2 best = vload2(0, hits.steps + hit_index(p, 0, at.x - 1));
   const float2 second = vload2(0, hits.steps + hit_index(p, 1, at.x - 1));
   const float2 miss = min(fabs(best - (float)at.y), fabs(second - (float)at.y));
-  return min(miss.x, miss.y) <= CROSSING_REACH_STEPS;
+  return min(miss.x, miss.y) <= crossing_reach_steps;
 }
 
 static void consider_slanted(Setup p, Choice* choice, Hits hits, struct Box segment) {
@@ -84,7 +82,7 @@ static void consider_slanted(Setup p, Choice* choice, Hits hits, struct Box segm
     if (!in_roi(p, walk.at) || !is_near_a_hit(p, hits, at)) continue;
     for (int rank = 0; rank < LINE_HITS; ++rank) {
       for (int line = at.x - 1; line <= at.x; ++line) {
-        if (fabs(hits.steps[hit_index(p, rank, line)] - at.y) > CROSSING_REACH_STEPS ||
+        if (fabs(hits.steps[hit_index(p, rank, line)] - at.y) > crossing_reach_steps ||
             tried[rank][line & 1] == line)
           continue;
         tried[rank][line & 1] = line;

@@ -10,6 +10,8 @@ typedef struct {
 // A ridge's flanks are the cells within flank_reach() of the steps flank_away() to each side.
 static float flank_reach(float width) { return max(1.0f, width / 4); }
 static float flank_away(float width) { return width + 0.5f + flank_reach(width); }
+// Cameras blur colour more than brightness, so it is judged over a wider stretch.
+static float colour_flank_away(float width) { return max(5.0f, flank_away(width)); }
 
 INLINE Added added_light(Setup p, Cells strip_cells, float4 lit, float step, float away,
                          float reach) {
@@ -26,10 +28,9 @@ INLINE Added added_light(Setup p, Cells strip_cells, float4 lit, float step, flo
   return (Added){lit - behind, min(weigh(lit - behind, tint), weigh(lit - behind, laser)) - doubt};
 }
 
-// Cameras blur colour more than brightness, so it is judged over a wider stretch.
 INLINE Added light_on_ridge(Setup p, Cells strip_cells, float step, float width) {
   const float4 lit = mean_around(p, strip_cells, step, max(2.0f, 0.8f * width));
-  return added_light(p, strip_cells, lit, step, max(5.0f, flank_away(width)),
+  return added_light(p, strip_cells, lit, step, colour_flank_away(width),
                      flank_reach(width) + 0.5f);
 }
 
@@ -71,7 +72,7 @@ static float thing_doubt(Setup p, Cells strip_cells, struct Seed seed, Stance st
                          float roughness) {
   // Its flanks are its own shadow or outline, if both it and the world beyond are much brighter.
   const float4 shape = shape_weights(p, seed);
-  const float away = 2 * max(5.0f, flank_away(seed.width));
+  const float away = 2 * colour_flank_away(seed.width);
   const float reach = 2 * flank_reach(seed.width);
   const float beyond = max(weigh(mean_around(p, strip_cells, seed.step - away, reach), shape),
                            weigh(mean_around(p, strip_cells, seed.step + away, reach), shape));

@@ -98,6 +98,8 @@ CONSTANT float clear_hit = 4;
 CONSTANT float faint_hit_company = 10;
 // A run that is shorter than this many widths is a lamp or a diode.
 CONSTANT float least_elongation = 1.2F;
+// A slanted scan line that passes this near a hit may cross the stripe there.
+CONSTANT float crossing_reach_steps = 2.5F;
 // A stripe outside the range gives way to one within it, but not to a far fainter reflection.
 CONSTANT float out_of_range_share = 0.25F;
 // A runner-up with this share of the winner's score leaves the line ambiguous.
