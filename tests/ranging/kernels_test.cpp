@@ -38,6 +38,9 @@ class Agreement {
 
 bool near(double a, double b) { return std::abs(a - b) <= 0.01 + 0.002 * std::abs(b); }
 
+/// From here on, lines have more bands than a GPU's work-group searches in one round.
+constexpr int first_long_case = 120;
+
 /// The seed chooses the format, direction and work shape in turn, and everything else at random.
 class Kernels : public ::testing::TestWithParam<int> {
  protected:
@@ -46,7 +49,8 @@ class Kernels : public ::testing::TestWithParam<int> {
   }
 
   Frame random_frame(PixelFormat format, bool by_rows) {
-    const Size size{between(66, 170), between(60, by_rows ? 120 : 300)};
+    const int more_steps = GetParam() >= first_long_case ? STRIP_GROUP_ITEMS * BAND_STEPS : 0;
+    const Size size{between(66, 170), between(60, by_rows ? 120 : 300) + more_steps};
     Canvas canvas(size, {1.0 * between(30, 120), 1.0 * between(30, 100), 1.0 * between(30, 100)});
     canvas.add({25, 22, 18}, [phase = between(0, 6)](int x, int y) {
       return std::sin(x * 0.07 + y * 0.11 + phase);
@@ -232,7 +236,8 @@ TEST_P(Kernels, ClassicDetectorMatchesTheReferenceInAllOctants) {
   EXPECT_GT(count_status(scan, Status::ok), 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeded, Kernels, ::testing::Range(0, 120));
+INSTANTIATE_TEST_SUITE_P(Seeded, Kernels, ::testing::Range(0, first_long_case));
+INSTANTIATE_TEST_SUITE_P(LongLines, Kernels, ::testing::Values(120, 140, 155));
 
 }  // namespace
 }  // namespace rangeline::testing
