@@ -53,15 +53,17 @@ endif()
 if(RANGELINE_ENGINE_ONLY)
   find_opencv(core OFF)
   find_opencv(imgproc OFF)
+  find_package(JPEG QUIET)
 else()
   find_opencv(core ON)
   find_opencv(imgproc ON)
+  need_package(libjpeg-dev JPEG)
   need_package(pkg-config PkgConfig)
   need_package(libfmt-dev fmt)
   need_package(libyaml-cpp-dev yaml-cpp)
   need_modules(libav libavformat=libavformat-dev libavcodec=libavcodec-dev libavutil=libavutil-dev
     libswscale=libswscale-dev)
-  need_modules(formats icu-i18n=libicu-dev icu-uc=libicu-dev exiv2=libexiv2-dev libjpeg=libjpeg-dev
+  need_modules(formats icu-i18n=libicu-dev icu-uc=libicu-dev exiv2=libexiv2-dev
     libmagic=libmagic-dev zlib=zlib1g-dev)
   need_modules(gpiod libgpiod=libgpiod-dev)
 endif()

@@ -46,10 +46,13 @@ function(rangeline_sources out)
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
-# rangeline_library(NAME FOLDERS ... LINKS ...): a static library of the sources in FOLDERS.
+# rangeline_library(NAME FOLDERS ... [EXCEPT FOLDER] LINKS ...): a static library of their sources.
 function(rangeline_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "FOLDERS;LINKS")
   rangeline_sources(sources ${arg_FOLDERS})
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX /${arg_EXCEPT}/)
+  endif()
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC rangeline_options ${arg_LINKS})
 endfunction()

@@ -9,12 +9,18 @@ rangeline_library(rangeline_sim FOLDERS sim LINKS rangeline_engine)
 # The live demo needs its pixel loops vectorised.
 target_compile_options(rangeline_sim PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
 
+# It needs no libav, so that the benchmark does not either.
+if(JPEG_FOUND)
+  rangeline_library(rangeline_jpeg FOLDERS media/jpeg LINKS rangeline_engine JPEG::JPEG)
+endif()
+
 if(NOT RANGELINE_ENGINE_ONLY)
   # All that the C++ library and the Python module hold besides.
   rangeline_library(rangeline_input
     FOLDERS files media rig sources
-    LINKS rangeline_sim fmt::fmt yaml-cpp PkgConfig::libav PkgConfig::formats PkgConfig::gpiod
-      opencv::imgproc opencv::core)
+    EXCEPT media/jpeg
+    LINKS rangeline_sim rangeline_jpeg fmt::fmt yaml-cpp PkgConfig::libav PkgConfig::formats
+      PkgConfig::gpiod opencv::imgproc opencv::core)
   string(REGEX MATCH "^[0-9]+" gpiod_major ${gpiod_VERSION})
   target_compile_definitions(rangeline_input PRIVATE RANGELINE_GPIOD_MAJOR=${gpiod_major})
 endif()

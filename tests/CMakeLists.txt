@@ -77,10 +77,10 @@ if(NOT RANGELINE_ENGINE_ONLY)
   add_subdirectory(bench/live)
 endif()
 
-if(TARGET opencv::imgproc)
+if(TARGET opencv::imgproc AND TARGET rangeline_jpeg)
   rangeline_sources(bench_sources bench/engine)
   add_executable(rangeline-bench ${bench_sources})
-  target_link_libraries(rangeline-bench PRIVATE rangeline_sim opencv::imgproc opencv::core)
+  target_link_libraries(rangeline-bench PRIVATE rangeline_sim rangeline_jpeg opencv::imgproc opencv::core)
   # The baseline's loops get the compiler's best, as a user's would.
   set_source_files_properties(bench/engine/baseline.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()

@@ -160,8 +160,9 @@ std::string summary_of(const Tool& tool, const ToolRecord& record, std::string_v
   return text + ".";
 }
 
-int run_measure(const PipelineOptions& options, const MeasureRequest& request) {
+int run_measure(PipelineOptions options, const MeasureRequest& request) {
   check_outputs(options, {.files = {request.out}, .format = "csv"});
+  options.pictures_unseen = true;
   Pipeline pipeline(options);
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   Rig rig = pipeline.setup()->rig;

@@ -36,10 +36,15 @@ void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options) 
                    *laser));
 }
 
-int run_scan(const PipelineOptions& options, OutputOptions chosen) {
+bool needs_each_picture(const OutputChoice& output) {
+  return output.kind == OutputKind::png || output.kind == OutputKind::ply;
+}
+
+int run_scan(PipelineOptions options, OutputOptions chosen) {
   if (chosen.files.empty() && !chosen.summary && !chosen.format && !chosen.ros)
     chosen.format = "csv";
   check_outputs(options, chosen);
+  options.pictures_unseen = std::ranges::none_of(chosen_outputs(chosen), needs_each_picture);
   Pipeline pipeline(options);
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   const SourceInfo source = pipeline.source().info();

@@ -64,6 +64,8 @@ void Lane::take_dark(const Shot& shot, const std::shared_ptr<const Frame>& backg
 
 void Lane::start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
                  const std::shared_ptr<const Frame>& background) {
+  if (shot.lit.part && !shot.lit.part->rows.cover(plan->rows))
+    throw Error("the frame lacks rows that the rig needs");
   if (plan != plan_) {
     plan_.reset();  // If rebuilding fails, no plan is in place.
     rebuild(*plan);

@@ -178,6 +178,11 @@ Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout
     plan.searches.push_back(plan_search(rig, params, segments, by_rows));
     params.second_pass = 1;
   }
+  const bool only_searched_steps =
+      params.classic == 0 && params.dot == 0 && !dark_layout && layout.mosaic == Mosaic::none;
+  if (const kernel::Params& last = plan.searches.back().params;
+      only_searched_steps && last.by_rows == 0)
+    plan.rows = {last.first_step, last.end_step};
   plan.segments = std::make_shared<const std::vector<Segment>>(std::move(segments));
   return plan;
 }

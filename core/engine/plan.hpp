@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/engine/kernel_types.hpp"
+#include "core/model/frame_part.hpp"
 #include "rangeline/rig.hpp"
 #include "rangeline/settings.hpp"
 
@@ -34,6 +35,7 @@ struct Plan {
   /// One, or both directions for segments that may cross a stripe of either.
   std::vector<SearchPlan> searches;
   std::span<const float> weights;  ///< The model's, for a stripe or for a pointer.
+  Rows rows;                       ///< Of the lit frame: the kernels read no others.
 };
 
 /// Columns or rows, whichever the stripe moves along as the range changes; nothing without

@@ -91,7 +91,7 @@ Frame from_deep_samples(const AVFrame& frame, const AVPixFmtDescriptor& format,
 }  // namespace
 
 int Decoder::get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) noexcept {
-  if (av::is_too_large({codec->width, codec->height})) return AVERROR(EINVAL);
+  if (is_too_large({codec->width, codec->height})) return AVERROR(EINVAL);
   auto& self = *static_cast<Decoder*>(codec->opaque);
   // These two make up a picture that is missing from the stream, and flag nothing. It shows as a
   // second buffer for one packet.

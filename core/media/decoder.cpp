@@ -4,10 +4,7 @@
 
 #include <algorithm>
 #include <thread>
-
 #include <utility>
-#include "core/media/jpeg.hpp"
-#include "core/model/limits.hpp"
 
 namespace rangeline {
 namespace {
@@ -29,12 +26,21 @@ av::CodecPtr make_decoder(AVCodecID id) {
 }
 
 [[noreturn]] void throw_damaged(const AVCodecContext& codec, int code) {
-  if (av::is_too_large({codec.width, codec.height})) throw DamagedFrame(av::too_large);
+  if (is_too_large({codec.width, codec.height})) throw DamagedFrame(too_large);
   if (code == AVERROR(ENOMEM)) throw DamagedFrame("there is not enough memory to decode it");
   if (code == AVERROR_PATCHWELCOME) throw DamagedFrame("libav cannot decode this kind");
   // libav refuses a vast size as it does any other bad header.
   const bool has_header = codec.width > 0 || codec.codec_id == AV_CODEC_ID_MJPEG;
-  throw DamagedFrame(damaged_or_cut_off + (has_header ? "" : ", or " + av::too_large));
+  throw DamagedFrame(damaged_or_cut_off + (has_header ? "" : ", or " + too_large));
+}
+
+av::PacketPtr packet_of(std::span<const std::uint8_t> bytes) {
+  if (bytes.empty() || bytes.size() > limits::picture_file_bytes)
+    throw DamagedFrame(fmt::format("it has {} bytes", bytes.size()));
+  av::PacketPtr packet = av::make_packet();
+  av::check(av_new_packet(packet.get(), static_cast<int>(bytes.size())), "cannot decode");
+  std::ranges::copy(bytes, packet->data);
+  return packet;
 }
 
 }  // namespace
@@ -73,35 +79,40 @@ void Decoder::open() {
             fmt::format("cannot start the {} decoder", codec_->codec->name));
 }
 
-Frame Decoder::decode(std::span<const std::uint8_t> bytes) {
-  if (bytes.empty() || bytes.size() > limits::picture_file_bytes) {
-    throw DamagedFrame(fmt::format("it has {} bytes", bytes.size()));
-  }
-  const av::PacketPtr packet = av::make_packet();
-  av::check(av_new_packet(packet.get(), static_cast<int>(bytes.size())), "cannot decode");
-  std::ranges::copy(bytes, packet->data);
-  return decode(*packet);
-}
+Frame Decoder::decode(std::span<const std::uint8_t> bytes) { return decode(*packet_of(bytes)); }
 
 Frame Decoder::decode(const AVPacket& packet) {
   reset();  // Nothing of an earlier picture may come out in this one's place.
   send(&packet);
+  draining_ = true;
   std::optional<Decoded> decoded = receive();
   if (!decoded) throw_damaged(*codec_, AVERROR_INVALIDDATA);
   return std::move(decoded->frame);
 }
 
-std::optional<Frame> Decoder::jpeg_frame(std::span<const std::uint8_t> bytes) {
+Frame Decoder::decode(PendingJpeg jpeg) {
+  reset();
+  std::optional<Decoded> decoded = finish(std::move(jpeg), 0);
+  if (!decoded) throw_damaged(*codec_, AVERROR_INVALIDDATA);
+  return std::move(decoded->frame);
+}
+
+std::optional<Decoder::Decoded> Decoder::finish(PendingJpeg jpeg, std::int64_t pts) {
   constexpr int habit = 3;
-  std::optional<DecodedJpeg> jpeg = decode_jpeg(bytes, pool_);
+  std::optional<DecodedJpeg> decoded = jpeg.decoded.get();
   // Interlaced video has a JPEG for each field.
-  if (!jpeg || 2 * jpeg->frame.size().height == track_height_) return std::nullopt;
+  if (!decoded || 2 * decoded->frame.size().height == track_height_) {
+    const av::PacketPtr packet = packet_of(*jpeg.bytes);
+    packet->pts = pts;
+    send_to_libav(packet.get());
+    return receive_from_libav();
+  }
   // Damage does not strike frame after frame in the same way: that is the camera's habit.
   if (jpegs_with_leftovers_ < habit)
-    jpegs_with_leftovers_ = jpeg->has_leftovers ? jpegs_with_leftovers_ + 1 : 0;
-  if (jpeg->has_leftovers && jpegs_with_leftovers_ < habit && !options_.checked)
+    jpegs_with_leftovers_ = decoded->has_leftovers ? jpegs_with_leftovers_ + 1 : 0;
+  if (decoded->has_leftovers && jpegs_with_leftovers_ < habit && !options_.checked)
     throw DamagedFrame("it is damaged: its data does not end where its picture does");
-  return std::move(jpeg->frame);
+  return Decoded{std::move(decoded->frame), pts, true};
 }
 
 void Decoder::suspect(std::int64_t packet) {
@@ -117,12 +128,26 @@ bool Decoder::is_suspect(std::int64_t packet, bool key) {
 }
 
 void Decoder::send(const AVPacket* packet) {
-  if (packet != nullptr && codec_->codec_id == AV_CODEC_ID_MJPEG) {
-    if (auto frame = jpeg_frame({packet->data, packet->data + packet->size})) {
-      ready_ = {std::move(*frame), packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts, true};
-      return;
-    }
+  if (codec_->codec_id != AV_CODEC_ID_MJPEG) return send_to_libav(packet);
+  draining_ = packet == nullptr;
+  if (draining_) return;
+  jpegs_.emplace_back(
+      PendingJpeg(std::make_shared<Jpeg::element_type>(packet->data, packet->data + packet->size),
+                  pool_, wanted_, options_.threads ? std::launch::async : std::launch::deferred),
+      packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts);
+}
+
+std::optional<Decoder::Decoded> Decoder::receive() {
+  if (codec_->codec_id != AV_CODEC_ID_MJPEG) return receive_from_libav();
+  while (jpegs_.size() >= (options_.threads && !draining_ ? jpeg_workers() : 1)) {
+    auto [jpeg, pts] = std::move(jpegs_.front());
+    jpegs_.pop_front();
+    if (std::optional<Decoded> decoded = finish(std::move(jpeg), pts)) return decoded;
   }
+  return std::nullopt;
+}
+
+void Decoder::send_to_libav(const AVPacket* packet) {
   const av::PacketPtr numbered(packet == nullptr ? nullptr : av_packet_clone(packet));
   if (numbered) numbered->duration = ++packets_;
   if (numbered && h264_ && h264_->follows_a_loss(std::span(packet->data, packet->size)))
@@ -136,8 +161,7 @@ void Decoder::send(const AVPacket* packet) {
   if (code < 0 && code != AVERROR_EOF) throw_damaged(*codec_, code);
 }
 
-std::optional<Decoder::Decoded> Decoder::receive() {
-  if (ready_) return std::exchange(ready_, std::nullopt);
+std::optional<Decoder::Decoded> Decoder::receive_from_libav() {
   av::FramePtr frame = av::make_frame();
   const int code = avcodec_receive_frame(codec_.get(), frame.get());
   if (code == AVERROR(EAGAIN) || code == AVERROR_EOF) return std::nullopt;
@@ -155,7 +179,8 @@ std::optional<Decoder::Decoded> Decoder::receive() {
 void Decoder::reset() {
   avcodec_flush_buffers(codec_.get());
   if (h264_) h264_->restart();
-  ready_.reset();
+  jpegs_.clear();
+  draining_ = false;
   const std::scoped_lock lock(suspects_mutex_);
   suspects_.clear();
 }

@@ -1,25 +1,18 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <span>
 
+#include "core/media/damaged_frame.hpp"
 #include "core/media/h264_numbering.hpp"
+#include "core/media/jpeg/jpeg.hpp"
 #include "core/media/libav.hpp"
-#include "rangeline/error.hpp"
-#include "rangeline/frame.hpp"
 
 namespace rangeline {
-
-/// One frame's data is bad. The decoder remains usable, and the caller adds the source's name.
-class DamagedFrame : public Error {
- public:
-  using Error::Error;
-};
-
-inline constexpr const char* damaged_or_cut_off = "it is damaged or cut off";
 
 struct DecoderOptions {
   bool threads = false;  ///< Several frames at once, on all cores: for files, not for live sources.
@@ -50,6 +43,11 @@ class Decoder {
   /// Throws DamagedFrame.
   Frame decode(std::span<const std::uint8_t> bytes);
   Frame decode(const AVPacket& packet);
+  /// The same for JPEGs that were started elsewhere. They must come in the camera's order.
+  Frame decode(PendingJpeg jpeg);
+
+  /// From now on, send() may give frames that hold only these rows.
+  void want_only(SharedWantedRows rows) { wanted_ = std::move(rows); }
 
   /// Feeds a packet, or null at the end. Then call receive() until it gives nothing. Both throw
   /// DamagedFrame, after which decoding can go on. A frame whose errors the codec has painted over,
@@ -66,8 +64,9 @@ class Decoder {
   static int get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) noexcept;
 
   void open();
-  /// Nothing for a kind that is left to libav.
-  std::optional<Frame> jpeg_frame(std::span<const std::uint8_t> bytes);
+  void send_to_libav(const AVPacket* packet);
+  std::optional<Decoded> receive_from_libav();
+  std::optional<Decoded> finish(PendingJpeg jpeg, std::int64_t pts);
   /// Notes that a packet's frame, and each that is decoded after it up to a key frame, is unsound.
   void suspect(std::int64_t packet);
   bool is_suspect(std::int64_t packet, bool key);
@@ -87,7 +86,9 @@ class Decoder {
   std::optional<H264Numbering> h264_;
   int track_height_ = 0;
   int jpegs_with_leftovers_ = 0;  ///< In a row.
-  std::optional<Decoded> ready_;
+  SharedWantedRows wanted_;
+  std::deque<std::pair<PendingJpeg, std::int64_t>> jpegs_;  ///< Sent, each with its pts.
+  bool draining_ = false;
 };
 
 }  // namespace rangeline

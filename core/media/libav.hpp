@@ -84,16 +84,6 @@ std::string error_text(int code);
 /// Passes on a result that is not negative; else throws an Error "WHAT: libav's reason".
 int check(int code, std::string_view what);
 
-inline bool is_too_large(Size size) {
-  return std::max(size.width, size.height) > limits::side_px ||
-         size.width * size.height > limits::decoded_px;
-}
-
-/// What to say of a picture that is.
-inline const std::string too_large = "its size is beyond the limit of " +
-                                     std::to_string(limits::side_px) + " pixels a side and " +
-                                     std::to_string(limits::decoded_px / 1'000'000) + " megapixels";
-
 /// An encoder that is set up for pictures like this one, but not yet open.
 CodecPtr make_encoder(AVCodecID id, const AVFrame& picture);
 /// For encoders that give a packet for each picture at once. The bytes are the packet's.

@@ -15,8 +15,6 @@ namespace rangeline {
 
 bool is_url(std::string_view name);
 
-/// A frame, or a JPEG that has yet to be decoded.
-using Jpeg = std::shared_ptr<const std::vector<std::uint8_t>>;
 using RawPicture = std::variant<Frame, Jpeg>;
 
 /// One connection to a URL, a named pipe or standard input ("-"), as a run of upright pictures.

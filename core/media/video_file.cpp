@@ -6,6 +6,7 @@
 
 #include <utility>
 #include "core/files/input_file.hpp"
+#include "core/media/damaged_frame.hpp"
 #include "core/media/file_kind.hpp"
 #include "rangeline/error.hpp"
 
@@ -32,7 +33,7 @@ av::InputPtr open_container(const std::string& name) {
          .format = start.starts_with("\xFF\xD8") ? av_find_input_format("mjpeg") : nullptr});
   } catch (const Error&) {
     const std::string_view format = av::probe(name);
-    if (format == "yuv4mpegpipe") throw Error(name + " is damaged, or " + av::too_large);
+    if (format == "yuv4mpegpipe") throw Error(name + " is damaged, or " + too_large);
     if (format.starts_with("mov"))
       throw Error(name + " is cut off or is no video: the index at the end of an MP4 is missing");
   }
@@ -40,8 +41,8 @@ av::InputPtr open_container(const std::string& name) {
     throw Error(name + " is not a picture, a video or a recording, or its start is damaged");
   // Before libav probes the tracks, since it does so by decoding them.
   for (const AVStream* const track : std::span(input->streams, input->nb_streams)) {
-    if (av::is_too_large({track->codecpar->width, track->codecpar->height}))
-      throw Error(fmt::format("cannot read {}: {}", name, av::too_large));
+    if (is_too_large({track->codecpar->width, track->codecpar->height}))
+      throw Error(fmt::format("cannot read {}: {}", name, too_large));
   }
   return input;
 }

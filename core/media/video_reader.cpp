@@ -43,6 +43,8 @@ class VideoReader final : public FrameReader {
         frame_count_(file_.declared_frames().value_or(-1)) {
     const Frame first = read_first_frame();
     in_colour_ = opens_in_colour(first);
+    // To turn a frame, or to judge its colour, takes all of it.
+    if (in_colour_ && orientation_ == Orientation{}) decoder_.want_only(options.wanted_rows);
     info_ = {.kind = SourceKind::video,
              .name = path,
              .mode = mode_text(first.size(), avcodec_get_name(file_.stream().codecpar->codec_id),

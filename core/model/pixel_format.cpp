@@ -109,6 +109,7 @@ Frame reinterpreted(const Frame& frame, const FrameLayout& layout) {
   if (layout == frame.layout()) return frame;
   Frame same(layout, frame.bytes(), std::make_shared<Frame>(frame));
   same.stamp = frame.stamp;
+  same.part = frame.part;
   return same;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "core/model/frame_part.hpp"
 #include "core/model/text.hpp"
 #include "rangeline/error.hpp"
 #include "rangeline/source.hpp"
@@ -102,6 +103,7 @@ struct SourceOptions {
   bool endless = false;  ///< The simulator goes on for ever, instead of showing its scene once.
   /// The frames serve one geometry, so pictures that their tags turn differently are refused.
   bool one_geometry = false;
+  SharedWantedRows wanted_rows;  ///< The frames of JPEGs may lack all others.
   Warn warn = [](const std::string&) {};
 };
 

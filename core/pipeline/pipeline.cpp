@@ -1,9 +1,12 @@
 #include "core/pipeline/pipeline.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 
-#include <fmt/core.h>
+#include "core/engine/plan.hpp"
+#include "core/media/jpeg/jpeg.hpp"
 #include "core/model/lighting.hpp"
 #include "core/model/rig_check.hpp"
 
@@ -12,6 +15,7 @@ namespace rangeline {
 Pipeline::Pipeline(const PipelineOptions& options, const SetupLayers& layers,
                    const OpenSource& open)
     : warn_(options.warn),
+      wanted_rows_(options.pictures_unseen ? std::make_shared<WantedRows>() : nullptr),
       ranger_({}, options.device),
       feed_(options, layers,
             open(options.sources,
@@ -19,6 +23,7 @@ Pipeline::Pipeline(const PipelineOptions& options, const SetupLayers& layers,
                   .pool = ranger_.pool(),
                   .endless = options.endless || options.frames.end != FrameRange{}.end,
                   .one_geometry = layers.calibrated(),
+                  .wanted_rows = wanted_rows_,
                   .warn = options.warn})),
       steers_exposure_(exposure_of(layers.camera()).automatic && source().controls() != nullptr),
       layered_(feed_.setup()) {
@@ -65,14 +70,29 @@ void Pipeline::submit(const Shot& shot, const SharedSetup& setup) {
     ranger_.set_background(setup->background);
     applied_ = {setup, setup};
   }
-  ranger_.submit(shot);
+  // A frame may have been decoded for an earlier set-up.
+  const auto& part = shot.lit.part;
+  const bool serves =
+      !part || (shot.lit.size() == applied_.size && part->rows.cover(applied_.rows));
+  ranger_.submit(serves ? shot : Shot(whole(shot.lit, ranger_.pool()), shot.dark));
   if (applied_.exact->rig.settings.lines.kind == ScanLines::Kind::automatic &&
       ranger_.scan_lines().kind != ScanLines::Kind::automatic) {
     Setup resolved = *applied_.exact;
     resolved.rig.settings.lines = ranger_.scan_lines();
     applied_.exact = std::make_shared<const Setup>(std::move(resolved));
   }
+  if (wanted_rows_ && shot.lit.size() != applied_.size) want_rows_for(shot);
   in_flight_.push_back(applied_);
+}
+
+void Pipeline::want_rows_for(const Shot& shot) {
+  const ScanLines lines = ranger_.scan_lines();
+  // These go by the whole picture.
+  const bool needs_all = lines.kind == ScanLines::Kind::automatic || applied_.exact->background ||
+                         source().info().strobed || steers_exposure_;
+  applied_.size = lines.kind == ScanLines::Kind::automatic ? Size{} : shot.lit.size();
+  applied_.rows = needs_all ? Rows{} : make_plan(ranger_.rig(), lines, shot.lit.layout()).rows;
+  wanted_rows_->set(applied_.size, applied_.rows);
 }
 
 Result Pipeline::collect(const Shot& shot) {
@@ -132,6 +152,7 @@ std::optional<Result> Pipeline::next() {
 std::optional<Result> Pipeline::again() {
   if (!last_) return std::nullopt;
   withdraw_all();
+  last_->shot.lit = whole(last_->shot.lit, ranger_.pool());
   submit(last_->shot, replacement_or(last_->setup));
   return collect(last_->shot);
 }

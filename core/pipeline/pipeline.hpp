@@ -63,6 +63,8 @@ class Pipeline {
   struct InFlight {
     SharedSetup asked;
     SharedSetup exact;  ///< `asked`, with what it leaves open filled in.
+    Size size;
+    Rows rows;  ///< What it reads of frames of that size.
   };
 
   Pipeline(const PipelineOptions& options, const SetupLayers& layers, const OpenSource& open);
@@ -70,10 +72,12 @@ class Pipeline {
   [[nodiscard]] SharedSetup replacement_or(const SharedSetup& setup) const;
   void read_up_to(std::size_t count);
   void submit(const Shot& shot, const SharedSetup& setup);
+  void want_rows_for(const Shot& shot);
   Result collect(const Shot& shot);
   void withdraw_all();
 
   Warn warn_;
+  std::shared_ptr<WantedRows> wanted_rows_;  ///< Null if all are.
   Ranger ranger_;
   Feed feed_;
   bool steers_exposure_;            ///< Then each frame depends on the scan before.

@@ -31,6 +31,9 @@ struct PipelineOptions {
   FrameRange frames;
   std::optional<Size> scaled_to;  ///< The frames show the rig's view at this size.
   bool endless = false;  ///< The simulator goes on for ever; it also does up to `frames.end`.
+  /// Nobody looks at each picture, so a JPEG is decoded only where the rig can see the laser. What
+  /// reads a result's pixels all the same must first ask for the whole().
+  bool pictures_unseen = false;
   std::string device = "auto";
   Warn warn = [](const std::string&) {};
 };

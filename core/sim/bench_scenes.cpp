@@ -15,17 +15,26 @@ void use_bench_rig(Scene& scene) {
   scene.laser = {.power = 0.9, .width_m = 0.0008};
 }
 
-/// Blocks in front of a wall, and a laser along `towards` whose horizon lies just outside the
-/// picture: every pixel has a range, so none can be left out of the search.
-void fill_frame_with_ranges(Scene& scene, Dice& dice, const Eigen::Vector2d& towards) {
-  constexpr double wall_m = 1.3;
-  const Size size = *scene.rig.image_size;
-  const Eigen::Vector2d corner =
-      unproject(*scene.rig.lens, {size.width, size.height}).value().head<2>();
-  const double edge = std::abs(corner.dot(towards));
+/// The tangents of the angles from the axis to the picture's edges.
+Eigen::Vector2d corner_ray(const Rig& rig) {
+  return unproject(*rig.lens, {rig.image_size->width, rig.image_size->height}).value().head<2>();
+}
+
+/// A laser along `towards` whose horizon lies just outside the picture: every pixel has a range,
+/// so none can be left out of the search. At `wall_m` the stripe is near the middle.
+void range_every_pixel(Scene& scene, const Eigen::Vector2d& towards, double wall_m) {
+  const double edge = std::abs(corner_ray(scene.rig).dot(towards));
   const double horizon = 1.08 * edge;
   const double baseline_m = wall_m * (horizon + 0.2 * edge);
   scene.rig.laser_plane = converging_plane(baseline_m * towards, baseline_m / horizon);
+}
+
+/// Blocks in front of a wall.
+void fill_frame_with_ranges(Scene& scene, Dice& dice, const Eigen::Vector2d& towards) {
+  constexpr double wall_m = 1.3;
+  const Eigen::Vector2d corner = corner_ray(scene.rig);
+  const double edge = std::abs(corner.dot(towards));
+  range_every_pixel(scene, towards, wall_m);
   scene.laser.power = 9;
   scene.lighting.lamp_m = {-0.3, 0.5, 1};
   scene.duration_s = 2;
@@ -150,6 +159,11 @@ void build_full_frame(Scene& scene, Dice& dice) { fill_frame_with_ranges(scene, 
 
 void build_full_frame_rows(Scene& scene, Dice& dice) {
   fill_frame_with_ranges(scene, dice, {1, 0});
+}
+
+void build_full_frame_clutter(Scene& scene, Dice& dice) {
+  build_clutter(scene, dice);
+  range_every_pixel(scene, {0, -1}, 0.9);
 }
 
 }  // namespace rangeline::sim

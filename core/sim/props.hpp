@@ -76,6 +76,7 @@ void build_parts(Scene& scene, Dice& dice);
 void build_turntable(Scene& scene, Dice& dice);
 void build_full_frame(Scene& scene, Dice& dice);
 void build_full_frame_rows(Scene& scene, Dice& dice);
+void build_full_frame_clutter(Scene& scene, Dice& dice);
 
 void build_practice_wall(Scene& scene, Dice& dice);
 

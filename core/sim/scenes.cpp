@@ -50,7 +50,7 @@ struct Recipe {
   void (*build)(Scene&, Dice&);
 };
 
-constexpr std::array<Recipe, 18> recipes{{
+constexpr std::array<Recipe, 19> recipes{{
     {{"room", "a lit room with moving things"}, build_room},
     {{"clutter", "red things, a red cable, a lamp, an LED and patterns"}, build_clutter},
     {{"laser-off", "the clutter with the laser off"}, build_laser_off},
@@ -70,6 +70,7 @@ constexpr std::array<Recipe, 18> recipes{{
     {{"circles", "a 9x6 grid of circles 30 mm apart"}, build_board<Board::Pattern::circles>},
     {{"full-frame", "every pixel has a range: the benchmark's scene"}, build_full_frame},
     {{"full-frame-rows", "the same with a vertical stripe"}, build_full_frame_rows},
+    {{"full-frame-clutter", "such a rig in the clutter"}, build_full_frame_clutter},
 }};
 
 const Recipe& recipe_for(std::string_view name) {

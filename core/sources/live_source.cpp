@@ -13,12 +13,14 @@ using namespace std::chrono_literals;
 LiveSource::LiveSource(SourceKind kind, const std::string& name, const SourceOptions& options)
     : name_(name),
       warn_(options.warn),
+      pool_(options.pool),
+      wanted_rows_(options.wanted_rows),
       jpeg_decoder_(options.pool),
       info_{.kind = kind, .name = name, .live = true} {}
 
 std::optional<Frame> LiveSource::next() {
-  while (const std::optional<Posted> posted = take()) {
-    std::optional<Frame> frame = unpack(posted->picture);
+  while (std::optional<Posted> posted = take()) {
+    std::optional<Frame> frame = unpack(*posted);
     if (!frame) continue;
 
     const std::scoped_lock lock(mutex_);
@@ -38,23 +40,29 @@ std::optional<LiveSource::Posted> LiveSource::take() {
     waiting_since_ = Clock::now();
     damaged_before_wait_ = health_.damaged;
   }
-  changed_.wait(lock, [&] { return stopped_ || ended_ || slot_; });
-  if (stopped_) return std::nullopt;
-  if (!slot_ && failure_) throw Error(*failure_);
-  if (!origin_ && slot_) {
+  consumer_busy_ = false;
+  changed_.wait(lock, [&] { return stopped_ || ended_ || !posted_.empty(); });
+  if (!stopped_ && posted_.empty() && failure_) throw Error(*failure_);
+  if (stopped_ || posted_.empty()) return std::nullopt;
+  drop_waiting(1);
+  if (!origin_) {
     // What went by while the program was starting is no part of the run.
     health_.captured -= std::exchange(health_.dropped, 0);
   }
   changed_.notify_all();
-  return std::exchange(slot_, std::nullopt);
+  consumer_busy_ = true;
+  Posted oldest = std::move(posted_.front());
+  posted_.pop_front();
+  return oldest;
 }
 
-std::optional<Frame> LiveSource::unpack(const RawPicture& picture) {
-  if (const auto* frame = std::get_if<Frame>(&picture)) return *frame;
-  const Jpeg& jpeg = std::get<Jpeg>(picture);
+std::optional<Frame> LiveSource::unpack(Posted& posted) {
+  if (const auto* frame = std::get_if<Frame>(&posted.picture)) return *frame;
+  auto& jpeg = std::get<PendingJpeg>(posted.picture);
+  const Jpeg bytes = jpeg.bytes;
   try {
-    Frame frame = jpeg_decoder_.decode(*jpeg);
-    frame.jpeg = jpeg;
+    Frame frame = jpeg_decoder_.decode(std::move(jpeg));
+    frame.jpeg = bytes;
     return frame;
   } catch (const DamagedFrame& damage) {
     std::unique_lock lock(mutex_);
@@ -104,15 +112,22 @@ void LiveSource::post(Stamp stamp, RawPicture picture, bool repeats, Clock::time
   deadline_ = deadline;
   std::unique_lock lock(mutex_);
   if (stopped_) return;
-  drop_slot();
-  slot_ = Posted{stamp, std::move(picture)};
+  // A consumer that let a frame wait is slower than the source: a worker would toil in vain.
+  const bool keeps_up = drop_waiting(0) == 0;
+  if (const Jpeg* const jpeg = std::get_if<Jpeg>(&picture)) {
+    const bool ahead = consumer_busy_ && keeps_up && posted_.size() + 1 < jpeg_workers();
+    posted_.push_back({stamp, PendingJpeg(*jpeg, pool_, wanted_rows_,
+                                          ahead ? std::launch::async : std::launch::deferred)});
+  } else {
+    posted_.push_back({stamp, std::get<Frame>(std::move(picture))});
+  }
   ++health_.captured;
   const bool was_lost = std::exchange(health_.lost, std::nullopt).has_value();
   lock.unlock();
   changed_.notify_all();
   if (was_lost) warn_(name_ + " is back.");
   lock.lock();
-  changed_.wait_until(lock, deadline, [&] { return stopped_ || !slot_; });
+  changed_.wait_until(lock, deadline, [&] { return stopped_ || posted_.empty(); });
 }
 
 void LiveSource::count_dropped(std::int64_t frames) {
@@ -132,7 +147,8 @@ void LiveSource::count_damaged(const std::string& cause) {
 void LiveSource::report_lost(const std::string& cause) {
   std::unique_lock lock(mutex_);
   if (stopped_) return;
-  drop_slot();  // By the time that it is taken, it would pass for news.
+  // By the time that they are taken, they would pass for news.
+  health_.dropped += std::ssize(std::exchange(posted_, {}));
   const bool was_lost = std::exchange(health_.lost, cause).has_value();
   lock.unlock();
   if (!was_lost) warn_(cause + " Waiting for it to return.");
@@ -160,9 +176,17 @@ Clock::duration LiveSource::stall_limit(Clock::duration frame_interval) {
   return std::max<Clock::duration>(800ms, frame_interval * 11 / 4);
 }
 
-void LiveSource::drop_slot() {
-  if (slot_) ++health_.dropped;
-  slot_.reset();
+bool LiveSource::Posted::is_being_decoded() const {
+  const auto* const jpeg = std::get_if<PendingJpeg>(&picture);
+  return jpeg != nullptr && jpeg->decoded.wait_for(0s) == std::future_status::timeout;
+}
+
+std::size_t LiveSource::drop_waiting(std::size_t spared) {
+  std::size_t left = posted_.size();
+  const std::size_t count = posted_.remove_if(
+      [&](const Posted& posted) { return left-- > spared && !posted.is_being_decoded(); });
+  health_.dropped += static_cast<std::int64_t>(count);
+  return count;
 }
 
 void LiveSource::warn_of_damage(std::int64_t count, const std::string& cause) const {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -13,17 +14,18 @@
 
 namespace rangeline {
 
-/// What cameras and streams have in common: a thread of theirs posts frames into a single slot, and
-/// next() takes whatever is there. So the newest frame wins, and nothing can pile up.
+/// What cameras and streams have in common: a thread of theirs posts frames, and next() takes them.
+/// A frame that is waiting for next() gives way to a newer one, so nothing can pile up.
 ///
-/// A JPEG is decoded in next(), on the consumer's thread: capture never waits for the decoder, and
-/// frames that are dropped cost nothing. Stamps count from the first frame that next() gives.
+/// A JPEG is decoded in next(), unless it comes while the consumer is still busy with the frame
+/// before: then a worker starts on it, and it is not dropped while that lasts. Capture never waits
+/// for a decoder. Stamps count from the first frame that next() gives.
 class LiveSource : public FrameSource {
  public:
   std::optional<Frame> next() final;
   void stop() final;
   [[nodiscard]] SourceInfo info() const final;
-  /// Every frame that was captured is given by next(), dropped, damaged, or still in the slot.
+  /// Every frame that was captured is given by next(), dropped, damaged, or still waiting.
   [[nodiscard]] SourceHealth health() const final;
 
   [[nodiscard]] Clock::time_point deadline() const final { return deadline_; }
@@ -43,7 +45,7 @@ class LiveSource : public FrameSource {
   void count_damaged(const std::string& cause);
   /// Tells the user, unless the source is lost already. The next post() ends the loss.
   void report_lost(const std::string& cause);
-  /// next() gives the frame in the slot and then nothing, or throws `failure` if there is one.
+  /// next() gives what is waiting and then nothing, or throws `failure` if there is one.
   void end(std::optional<std::string> failure = std::nullopt);
 
   [[nodiscard]] bool stopped() const;
@@ -56,16 +58,21 @@ class LiveSource : public FrameSource {
  private:
   struct Posted {
     Stamp stamp;
-    RawPicture picture;
+    std::variant<Frame, PendingJpeg> picture;
+
+    [[nodiscard]] bool is_being_decoded() const;
   };
 
   std::optional<Posted> take();
-  std::optional<Frame> unpack(const RawPicture& picture);
-  void drop_slot();
+  std::optional<Frame> unpack(Posted& posted);
+  /// Of those that are not being decoded, all but the `spared` newest frames. Gives how many.
+  std::size_t drop_waiting(std::size_t spared);
   void warn_of_damage(std::int64_t count, const std::string& cause) const;
 
   const std::string name_;
   const Warn warn_;
+  const FramePool pool_;
+  const SharedWantedRows wanted_rows_;
   Decoder jpeg_decoder_;
   std::atomic<Clock::time_point> deadline_;
   // For the capture thread alone.
@@ -76,7 +83,8 @@ class LiveSource : public FrameSource {
   std::condition_variable changed_;
   SourceInfo info_;
   SourceHealth health_;
-  std::optional<Posted> slot_;
+  std::list<Posted> posted_;  ///< Oldest first.
+  bool consumer_busy_ = false;
   std::optional<Stamp> origin_;
   /// Since when next() has been waiting, and how many frames were damaged before that.
   std::optional<Clock::time_point> waiting_since_;

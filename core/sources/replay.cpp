@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "core/media/recording/frame_note.hpp"
 #include "core/media/recording/matroska_reader.hpp"
 #include "core/model/pixel_format.hpp"
@@ -12,7 +14,7 @@ namespace {
 class Replay final : public FrameReader {
  public:
   Replay(const std::filesystem::path& path, const SourceOptions& options)
-      : file_(path, options.pool),
+      : file_(path, options.pool, options.wanted_rows),
         info_{.kind = SourceKind::recording,
               .name = path,
               .frames_per_s = file_.frames_per_s(),
@@ -35,28 +37,51 @@ class Replay final : public FrameReader {
   }
 
   std::optional<Reading> read() override {
-    if (position_ >= *info_.frame_count) return std::nullopt;
-    const std::int64_t position = position_++;
-    try {
-      const std::int64_t time_ms = file_.times_ms().at(position);
-      std::optional<Frame> dark;
-      if (info_.strobed) dark = file_.frame(file_.note_at(time_ms - 1));
-      const recording::FrameNote note = file_.note_at(time_ms);
-      Frame frame = file_.frame(note);
-      follow_setup(note);
-      return Reading{.frame = std::move(frame), .setup = setup_, .dark = std::move(dark)};
-    } catch (const Error& error) {
-      return Reading{
-          .warning = fmt::format("{}: skipped frame {}: {}", info_.name, position, error.what())};
-    }
+    while (position_ < *info_.frame_count &&
+           started_.size() < (file_.holds_jpegs() && !info_.strobed ? jpeg_workers() : 1))
+      started_.push_back(start(position_++));
+    if (started_.empty()) return std::nullopt;
+    std::future<Reading> reading = std::move(started_.front());
+    started_.pop_front();
+    return reading.get();
   }
 
-  void seek(std::int64_t position) override { position_ = position; }
+  void seek(std::int64_t position) override {
+    started_.clear();
+    position_ = position;
+  }
   [[nodiscard]] SourceInfo info() const override { return info_; }
-  /// Of the frame that was read last; at first, of the first.
+  /// Before the first read(), that of the first frame.
   [[nodiscard]] SharedSetup setup() const { return setup_; }
 
  private:
+  std::future<Reading> start(std::int64_t position) {
+    const auto skipped = [this, position](const Error& error) {
+      return Reading{
+          .warning = fmt::format("{}: skipped frame {}: {}", info_.name, position, error.what())};
+    };
+    try {
+      const std::int64_t time_ms = file_.times_ms().at(position);
+      std::future<Frame> dark;
+      if (info_.strobed) dark = file_.frame(file_.note_at(time_ms - 1));
+      const recording::FrameNote note = file_.note_at(time_ms);
+      std::future<Frame> lit = file_.frame(note);
+      follow_setup(note);
+      return std::async(std::launch::deferred, [skipped, setup = setup_, lit = std::move(lit),
+                                                dark = std::move(dark)]() mutable {
+        try {
+          return Reading{.frame = lit.get(),
+                         .setup = setup,
+                         .dark = dark.valid() ? std::optional(dark.get()) : std::nullopt};
+        } catch (const Error& error) {
+          return skipped(error);
+        }
+      });
+    } catch (const Error& error) {
+      return std::async(std::launch::deferred, skipped, error);
+    }
+  }
+
   /// Makes setup() the one that a note speaks of. After a seek its parts lie in earlier notes.
   void follow_setup(const recording::FrameNote& note) {
     if (note.rig_at_ms == rig_at_ms_ && note.background_at_ms == background_at_ms_) return;
@@ -85,7 +110,8 @@ class Replay final : public FrameReader {
   SharedSetup setup_;
   std::optional<std::int64_t> rig_at_ms_;
   std::optional<std::int64_t> background_at_ms_;
-  std::int64_t position_ = 0;
+  std::int64_t position_ = 0;  ///< Of the next frame to start.
+  std::deque<std::future<Reading>> started_;
 };
 
 }  // namespace

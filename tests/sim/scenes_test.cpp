@@ -43,7 +43,7 @@ TEST(Scenes, MotionRepeatsWithoutAJump) {
 }
 
 TEST(Scenes, EveryPixelOfAFullFrameSceneHasARange) {
-  for (const std::string_view name : {"full-frame", "full-frame-rows"}) {
+  for (const std::string_view name : {"full-frame", "full-frame-rows", "full-frame-clutter"}) {
     for (const Size size : {Size{640, 480}, Size{1920, 1080}}) {
       const Rig rig = make_scene(name, size).rig;
       for (const int x : {0, size.width - 1}) {

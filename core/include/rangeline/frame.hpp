@@ -80,6 +80,9 @@ class Frame {
   Stamp stamp;
   /// The JPEG that a live frame was decoded from, so that a recording can keep it as it came.
   std::shared_ptr<const std::vector<std::uint8_t>> jpeg;
+  /// The program's own: set where it decoded only some rows. The library's frames are whole.
+  struct Part;
+  std::shared_ptr<const Part> part;
 
  private:
   FrameLayout layout_;

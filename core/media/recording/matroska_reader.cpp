@@ -43,8 +43,9 @@ bool MatroskaReader::recognises(const std::filesystem::path& path) {
   }
 }
 
-MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool)
-    : input_(open_container(path)), pool_(std::move(pool)) {
+MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool,
+                               SharedWantedRows wanted)
+    : input_(open_container(path)), pool_(std::move(pool)), wanted_(std::move(wanted)) {
   const std::optional<std::string> version = version_of(*input_);
   if (!version) throw Error(fmt::format("{} is not a rangeline recording.", path.string()));
   strobed_ = version == strobed_version;
@@ -97,17 +98,19 @@ FrameNote MatroskaReader::note_at(std::int64_t time_ms) {
       {reinterpret_cast<const char*>(note_->data), static_cast<std::size_t>(note_->size)});
 }
 
-Frame MatroskaReader::frame(const FrameNote& note) {
+std::future<Frame> MatroskaReader::frame(const FrameNote& note) {
   const std::span<const std::uint8_t> picture(picture_->data, picture_->size);
   if (checksum(picture) != note.picture_checksum) throw Error("its picture is damaged");
-  Frame frame = decoder_->decode(picture);
-  if (holds_jpegs()) {
-    frame.jpeg = std::make_shared<const std::vector<std::uint8_t>>(picture.begin(), picture.end());
-  } else {
-    frame = repack(frame, note.layout, pool_);
-  }
-  frame.stamp = note.stamp;
-  return frame;
+  const auto bytes = std::make_shared<Jpeg::element_type>(picture.begin(), picture.end());
+  std::optional<PendingJpeg> jpeg;
+  if (holds_jpegs()) jpeg.emplace(bytes, pool_, wanted_, std::launch::async);
+  return std::async(std::launch::deferred, [this, note, bytes, jpeg = std::move(jpeg)]() mutable {
+    Frame frame = jpeg ? decoder_->decode(std::move(*jpeg))
+                       : repack(decoder_->decode(*bytes), note.layout, pool_);
+    if (jpeg) frame.jpeg = bytes;
+    frame.stamp = note.stamp;
+    return frame;
+  });
 }
 
 double MatroskaReader::frames_per_s() const {

@@ -19,7 +19,8 @@ class MatroskaReader {
 
   /// Reads the index. A file that was not finished has none, and is read through to make one.
   /// Throws an Error that names the file.
-  MatroskaReader(const std::filesystem::path& path, FramePool pool);
+  MatroskaReader(const std::filesystem::path& path, FramePool pool,
+                 SharedWantedRows wanted = nullptr);
 
   [[nodiscard]] bool strobed() const { return strobed_; }
   /// The timestamp of each picture but the dark ones, in rising order.
@@ -33,8 +34,9 @@ class MatroskaReader {
 
   /// Goes to the picture with this timestamp; quickest for the one after the last. Throws Error.
   FrameNote note_at(std::int64_t time_ms);
-  /// That picture, as its note describes it. Throws Error.
-  Frame frame(const FrameNote& note);
+  /// That picture, as its note describes it: a JPEG is decoded by a worker. Both this and the
+  /// result throw Error.
+  std::future<Frame> frame(const FrameNote& note);
 
  private:
   [[nodiscard]] const AVStream& pictures() const { return *input_->streams[0]; }
@@ -45,6 +47,7 @@ class MatroskaReader {
 
   av::InputPtr input_;
   FramePool pool_;
+  SharedWantedRows wanted_;
   std::optional<Decoder> decoder_;
   av::PacketPtr picture_ = av::make_packet();
   av::PacketPtr note_ = av::make_packet();

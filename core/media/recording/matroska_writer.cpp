@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cmath>
 
+#include "core/media/jpeg/jpeg.hpp"
 #include "core/model/pixel_format.hpp"
 #include "core/model/text.hpp"
 #include "rangeline/error.hpp"
@@ -122,7 +123,7 @@ std::span<const std::uint8_t> MatroskaWriter::encode(const Frame& frame) {
                             to_text(stored_.size), encoder_ ? name_of(stored_.format) : "mjpeg",
                             to_text(layout)));
   }
-  return av::encode(*encoder_, *av::view_of(repack(frame, stored_, pool_)), *encoded_);
+  return av::encode(*encoder_, *av::view_of(repack(whole(frame), stored_, pool_)), *encoded_);
 }
 
 void MatroskaWriter::write(std::int64_t time_ms, const Frame& frame, FrameNote note) {

@@ -2,6 +2,7 @@
 #include <mutex>
 #include <thread>
 
+#include "core/media/jpeg/jpeg.hpp"
 #include "core/media/picture.hpp"
 #include "core/sinks/ros/health.hpp"
 #include "core/sinks/ros/node.hpp"
@@ -87,7 +88,7 @@ class LiveRosSink final : public Sink {
     constexpr int quality = 80;
     try {
       const std::string jpeg = frame.jpeg ? std::string(frame.jpeg->begin(), frame.jpeg->end())
-                                          : encode_jpeg(frame, quality);
+                                          : encode_jpeg(whole(frame), quality);
       node_.publish(picture_topic(),
                     ros::compressed_image(time_ns, names_.frame("camera_optical_frame"), jpeg));
     } catch (const Error&) {

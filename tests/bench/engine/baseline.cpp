@@ -1,35 +1,26 @@
 #include "tests/bench/engine/baseline.hpp"
 
-#include <cmath>
+#include <atomic>
 #include <opencv2/imgproc.hpp>
 
 namespace rangeline::bench {
 namespace {
 
-cv::Mat as_mat(const Frame& frame) {
-  const PixelFormat format = frame.layout().format;
-  const int channels = format == PixelFormat::bgr ? 3 : format == PixelFormat::yuyv ? 2 : 1;
-  return {frame.size().height, frame.size().width, CV_8UC(channels),
-          const_cast<std::uint8_t*>(frame.bytes().data()), frame.layout().planes[0].stride_bytes};
-}
+constexpr int band_px = 20 * 1920;
 
 float centroid(int moment, int count) {
-  return count == 0 ? NAN : static_cast<float>(moment) / static_cast<float>(count);
+  return count == 0 ? -1 : static_cast<float>(moment) / static_cast<float>(count);
 }
 
 /// In memory order, so that the compiler vectorises it.
-void column_centroids(const cv::Mat& mask, const cv::Range& columns, float* centroids) {
-  std::vector<int> counts(columns.size());
-  std::vector<int> moments(columns.size());
-  for (int y = 0; y < mask.rows; ++y) {
-    const auto* __restrict row = mask.ptr<std::int8_t>(y) + columns.start;
-    for (std::size_t x = 0; x < counts.size(); ++x) {
+void add_to_columns(const cv::Mat& mask, int top, int* __restrict counts, int* __restrict moments) {
+  for (int y = 0, width = mask.cols; y < mask.rows; ++y) {
+    const auto* __restrict row = mask.ptr<std::int8_t>(y);
+    for (int x = 0; x < width; ++x) {
       counts[x] -= row[x];
-      moments[x] += y & row[x];
+      moments[x] += (top + y) & row[x];
     }
   }
-  for (int x = 0; x < columns.size(); ++x)
-    centroids[columns.start + x] = centroid(moments[x], counts[x]);
 }
 
 float row_centroid(const cv::Mat& mask, int y) {
@@ -56,12 +47,16 @@ float segment_centroid(const cv::Mat& mask, const Segment& segment) {
 
 }  // namespace
 
+cv::Mat as_mat(const Frame& frame) {
+  const PixelFormat format = frame.layout().format;
+  const int channels = format == PixelFormat::bgr ? 3 : format == PixelFormat::yuyv ? 2 : 1;
+  return {frame.size().height, frame.size().width, CV_8UC(channels),
+          const_cast<std::uint8_t*>(frame.bytes().data()), frame.layout().planes[0].stride_bytes};
+}
+
 template <typename Image>
-void Baseline::Images<Image>::threshold() {
-  if (input.channels() == 1) {
-    cv::inRange(input, cv::Scalar(200), cv::Scalar(255), mask);
-    return;
-  }
+void Baseline::Thresholds<Image>::apply(const Image& input, Image& mask) {
+  if (input.channels() == 1) return cv::inRange(input, cv::Scalar(200), cv::Scalar(255), mask);
   if (input.channels() == 2) cv::cvtColor(input, bgr, cv::COLOR_YUV2BGR_YUYV);
   cv::cvtColor(input.channels() == 2 ? bgr : input, hls, cv::COLOR_BGR2HLS);
   // Red wraps through hue 0, so it takes two ranges.
@@ -71,30 +66,70 @@ void Baseline::Images<Image>::threshold() {
 }
 
 Baseline::Baseline(ScanLines::Kind kind, std::vector<Segment> segments)
-    : kind_(kind), segments_(std::move(segments)), centroids_(segments_.size()) {}
+    : kind_(kind),
+      segments_(std::move(segments)),
+      shares_(cv::getNumThreads()),
+      centroids_(segments_.size()) {}
 
-const std::vector<float>& Baseline::on_mat(const Frame& frame) {
-  host_.input = as_mat(frame);
-  host_.threshold();
-  return centroids(host_.mask);
-}
-
-const std::vector<float>& Baseline::on_umat(const Frame& frame) {
-  as_mat(frame).copyTo(device_.input);
-  device_.threshold();
-  return centroids(device_.mask.getMat(cv::ACCESS_READ));
-}
-
-const std::vector<float>& Baseline::centroids(const cv::Mat& mask) {
-  const auto some_lines = [&](const cv::Range& lines) {
-    if (kind_ == ScanLines::Kind::columns) return column_centroids(mask, lines, centroids_.data());
-    for (int i = lines.start; i < lines.end; ++i) {
-      centroids_[i] = kind_ == ScanLines::Kind::rows ? row_centroid(mask, i)
-                                                     : segment_centroid(mask, segments_[i]);
+template <typename MaskOf>
+const Baseline::Centroids& Baseline::centroids(cv::Size size, const MaskOf& mask_of) {
+  const bool columns = kind_ == ScanLines::Kind::columns;
+  const bool rows = kind_ == ScanLines::Kind::rows;
+  const int band_rows = band_px / size.width;
+  if (!columns && !rows) mask_.create(size, CV_8U);
+  std::atomic<int> next_top = 0;
+  const auto take_bands = [&](Share& share) {
+    share.counts.assign(size.width, 0);
+    share.moments.assign(size.width, 0);
+    for (int top = 0; (top = next_top.fetch_add(band_rows)) < size.height;) {
+      const cv::Range band(top, std::min(top + band_rows, size.height));
+      const cv::Mat mask = mask_of(share, band);
+      if (columns) add_to_columns(mask, top, share.counts.data(), share.moments.data());
+      for (int y = 0; rows && y < mask.rows; ++y) centroids_[top + y] = row_centroid(mask, y);
+      if (!columns && !rows) mask.copyTo(mask_.rowRange(band));
     }
   };
-  cv::parallel_for_({0, static_cast<int>(segments_.size())}, some_lines, cv::getNumThreads());
+  cv::parallel_for_({0, static_cast<int>(shares_.size())}, [&](const cv::Range& some) {
+    for (int i = some.start; i < some.end; ++i) take_bands(shares_[i]);
+  });
+  for (int x = 0; columns && x < size.width; ++x) {
+    int count = 0;
+    int moment = 0;
+    for (const Share& share : shares_) {
+      count += share.counts[x];
+      moment += share.moments[x];
+    }
+    centroids_[x] = centroid(moment, count);
+  }
+  if (columns || rows) return centroids_;
+  cv::parallel_for_({0, static_cast<int>(segments_.size())}, [&](const cv::Range& lines) {
+    for (int i = lines.start; i < lines.end; ++i)
+      centroids_[i] = segment_centroid(mask_, segments_[i]);
+  });
   return centroids_;
+}
+
+const Baseline::Centroids& Baseline::in_bands(const cv::Mat& image) {
+  return centroids(image.size(), [&](Share& share, const cv::Range& band) {
+    share.thresholds.apply(image.rowRange(band), share.mask);
+    return share.mask;
+  });
+}
+
+const Baseline::Centroids& Baseline::on_umat(const cv::Mat& image) {
+  image.copyTo(device_input_);
+  on_device_.apply(device_input_, device_mask_);
+  const cv::Mat mask = device_mask_.getMat(cv::ACCESS_READ);
+  return centroids(image.size(),
+                   [&](Share&, const cv::Range& band) { return mask.rowRange(band); });
+}
+
+Baseline::Centroids Baseline::plainly(const cv::Mat& image) const {
+  cv::Mat mask;
+  Thresholds<cv::Mat>().apply(image, mask);
+  Centroids all;
+  for (const Segment& segment : segments_) all.push_back(segment_centroid(mask, segment));
+  return all;
 }
 
 }  // namespace rangeline::bench

@@ -8,30 +8,50 @@
 
 namespace rangeline::bench {
 
-/// What a user would write with OpenCV instead: cvtColor to HLS, inRange, and a centroid on each
-/// line. Its buffers are reused, and every step runs on OpenCV's threads.
+cv::Mat as_mat(const Frame& frame);
+
+/// What a careful user would write with OpenCV instead: cvtColor to HLS, inRange, and a centroid on
+/// each line. Its buffers are reused.
 class Baseline {
  public:
+  /// Each line's centroid, in steps along it; -1 without one.
+  using Centroids = std::vector<float>;
+
   Baseline(ScanLines::Kind kind, std::vector<Segment> segments);
 
-  /// Each line's centroid, in steps along it; NaN without one.
-  const std::vector<float>& on_mat(const Frame& frame);
+  /// All steps in turn on a band of rows that stays in the cache, and the bands on all cores.
+  const Centroids& in_bands(const cv::Mat& image);
   /// With the conversion and the thresholds on OpenCV's OpenCL path.
-  const std::vector<float>& on_umat(const Frame& frame);
+  const Centroids& on_umat(const cv::Mat& image);
+  /// As a first draft would have it, to check the others by.
+  [[nodiscard]] Centroids plainly(const cv::Mat& image) const;
 
  private:
   template <typename Image>
-  struct Images {
-    Image input, bgr, hls, below, above, mask;
-    void threshold();
+  struct Thresholds {
+    Image bgr, hls, below, above;
+    void apply(const Image& input, Image& mask);
   };
-  const std::vector<float>& centroids(const cv::Mat& mask);
+  /// A thread's own.
+  struct Share {
+    Thresholds<cv::Mat> thresholds;
+    cv::Mat mask;
+    std::vector<int> counts;
+    std::vector<int> moments;
+  };
+
+  /// `mask_of(share, rows)` gives the mask of a band.
+  template <typename MaskOf>
+  const Centroids& centroids(cv::Size size, const MaskOf& mask_of);
 
   ScanLines::Kind kind_;
   std::vector<Segment> segments_;
-  Images<cv::Mat> host_;
-  Images<cv::UMat> device_;
-  std::vector<float> centroids_;
+  std::vector<Share> shares_;
+  cv::Mat mask_;  ///< Of the whole frame, which only slanted lines need.
+  Thresholds<cv::UMat> on_device_;
+  cv::UMat device_input_;
+  cv::UMat device_mask_;
+  Centroids centroids_;
 };
 
 }  // namespace rangeline::bench

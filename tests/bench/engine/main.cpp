@@ -6,7 +6,7 @@
 
 #include "core/engine/device.hpp"
 #include "core/model/text.hpp"
-#include "tests/bench/engine/cases.hpp"
+#include "tests/bench/engine/race.hpp"
 
 namespace rangeline::bench {
 namespace {
@@ -49,9 +49,12 @@ Options parse_options(std::span<char*> words) {
 void print_json(std::string_view name, const Figures& f) {
   std::printf(
       R"(  {"name": "%s", "latency_ms": %.4f, "frames_per_s": %.1f, "kernel_ms": %.4f, "opencv_ms": %.4f, )"
-      R"("opencv_umat_ms": %.4f, "floor_ms": %.4f, "found_percent": %.2f, "wrong_percent": %.2f})",
+      R"("opencv_umat_ms": %.4f, "floor_ms": %.4f, "found_percent": %.2f, "wrong_percent": %.2f)",
       name.data(), f.latency_ms, f.frames_per_s, f.kernel_ms, f.opencv_ms, f.opencv_umat_ms,
       f.floor_ms, f.found_percent, f.wrong_percent);
+  if (f.opencv_frames_per_s)
+    std::printf(R"(, "opencv_frames_per_s": %.1f)", *f.opencv_frames_per_s);
+  std::printf("}");
 }
 
 void print_row(std::string_view name, const Figures& f) {
@@ -59,6 +62,7 @@ void print_row(std::string_view name, const Figures& f) {
               f.latency_ms, f.frames_per_s, f.kernel_ms, f.opencv_ms, f.opencv_umat_ms, f.floor_ms,
               f.found_percent, f.wrong_percent);
   for (const auto& [stage, ms] : f.stage_ms) std::printf(" %s %.3f", stage.c_str(), ms);
+  if (f.opencv_frames_per_s) std::printf("; OpenCV: %.0f frames/s", *f.opencv_frames_per_s);
   std::printf("\n");
 }
 
@@ -77,7 +81,11 @@ void run(const Options& options) {
         device.name.c_str());
   }
   for (const Case& which : options.cases) {
-    const Figures figures = run_case(which, options.device, options.rounds);
+    Race race(which, options.device);
+    race.run_round();  // To warm up.
+    race.forget_times();
+    for (int round = 0; round < options.rounds; ++round) race.run_round();
+    const Figures figures = race.figures();
     if (options.json) std::printf(&which == options.cases.data() ? "\n" : ",\n");
     (options.json ? print_json : print_row)(which.name, figures);
     std::fflush(stdout);

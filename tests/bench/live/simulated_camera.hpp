@@ -14,9 +14,10 @@ namespace rangeline::testing {
 struct SimulatedCamera {
   SimulatedCamera(const CameraMode& mode, int different_frames)
       : kernel({.modes = {mode}}),
-        pipeline({.sources = {"0"}}, [this](const auto& names, const SourceOptions& options) {
-          return open_camera(names.front(), options, kernel);
-        }) {
+        pipeline({.sources = {"0"}, .pictures_unseen = true},
+                 [this](const auto& names, const SourceOptions& options) {
+                   return open_camera(names.front(), options, kernel);
+                 }) {
     sim::Simulator simulator(sim::make_scene("room", mode.size));
     const bool jpeg = mode.pixel_format == "mjpeg";
     FrameLayout layout = FrameLayout::packed(PixelFormat::yuyv, mode.size);

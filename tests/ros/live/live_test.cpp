@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/media/jpeg.hpp"
+#include "core/media/decoder.hpp"
 #include "tests/ros/peer/subscriber.hpp"
 #include "tests/sinks/results.hpp"
 #include "tests/support/errors.hpp"
@@ -108,7 +108,7 @@ TEST(Ros, ALateSubscriberFindsTheNodeItsTransformsAndItsPicture) {
   const std::string picture = peer.messages("rt/front/image_raw/compressed")[0].cdr;
   const std::vector<std::uint8_t> jpeg(picture.begin() + picture.find("\xFF\xD8\xFF"),
                                        picture.end());
-  EXPECT_EQ(decode_jpeg(jpeg, {}).value().frame.size(), (Size{320, 180}));
+  EXPECT_EQ(Decoder({}).decode(jpeg).size(), (Size{320, 180}));
   EXPECT_EQ(elsewhere.count("rt/front/scan"), 0U);
   program.signal(SIGINT);
   EXPECT_EQ(program.wait().status, 0);

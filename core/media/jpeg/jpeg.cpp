@@ -1,14 +1,15 @@
-#include "core/media/jpeg.hpp"
+#include "core/media/jpeg/jpeg.hpp"
 
 #include <algorithm>
 #include <csetjmp>
 #include <cstdio>
+#include <thread>
 // These need <cstdio>, and each other in this order.
 #include <jpeglib.h>
 // Codes of messages.
 #include <jerror.h>
 
-#include "core/media/decoder.hpp"
+#include "core/media/damaged_frame.hpp"
 #include "core/model/pixel_format.hpp"
 
 namespace rangeline {
@@ -27,9 +28,10 @@ class JpegReader {
   JpegReader& operator=(const JpegReader&) = delete;
   ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
 
-  std::optional<DecodedJpeg> read(std::span<const std::uint8_t> bytes, const FramePool& pool) {
+  std::optional<DecodedJpeg> read(const Jpeg& bytes, const FramePool& pool,
+                                  const WantedRows* wanted) {
     const bool has_header = attempt([&] {
-      jpeg_mem_src(&jpeg_, bytes.data(), bytes.size());
+      jpeg_mem_src(&jpeg_, bytes->data(), bytes->size());
       jpeg_save_markers(&jpeg_, JPEG_COM, 16);
       jpeg_read_header(&jpeg_, TRUE);
     });
@@ -39,19 +41,23 @@ class JpegReader {
                                          errors_.msg_code == JERR_UNKNOWN_MARKER;
     if (exotic) return std::nullopt;
     const Size size{static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height)};
-    if (av::is_too_large(size)) throw DamagedFrame(av::too_large);
+    if (is_too_large(size)) throw DamagedFrame(too_large);
     if (!has_header || size.height == 0) throw DamagedFrame(damaged_or_cut_off);
 
     // libjpeg writes whole blocks, beyond the picture's edges.
     constexpr int block_px = 4 * DCTSIZE;
-    const auto whole = [](int side) { return (side + block_px - 1) / block_px * block_px; };
-    FrameLayout layout = FrameLayout::packed(format(), {whole(size.width), whole(size.height)});
+    const auto padded = [](int side) { return (side + block_px - 1) / block_px * block_px; };
+    FrameLayout layout = FrameLayout::packed(format(), {padded(size.width), padded(size.height)});
     const FramePool::Buffer buffer = pool.acquire(layout.size_bytes());
     layout.size = size;
     if (is_yuv(layout.format) && !has_video_range()) layout.yuv_range = YuvRange::full;
-    if (!attempt([&] { read_rows(layout, buffer.bytes.data()); }))
+    const Rows rows = wanted != nullptr && is_yuv(layout.format) ? wanted->of(size) : Rows{};
+    if (!attempt([&] { read_rows(layout, rows, buffer.bytes.data()); }))
       throw DamagedFrame(damaged_or_cut_off);
-    return DecodedJpeg{{layout, buffer.bytes, buffer.owner}, has_leftovers_};
+    Frame frame(layout, buffer.bytes, buffer.owner);
+    if (!rows.cover({0, size.height}))
+      frame.part = std::make_shared<const Frame::Part>(Frame::Part{rows, bytes});
+    return DecodedJpeg{frame, has_leftovers_};
   }
 
  private:
@@ -111,7 +117,7 @@ class JpegReader {
     return false;
   }
 
-  void read_rows(const FrameLayout& layout, std::uint8_t* pixels) {
+  void read_rows(const FrameLayout& layout, Rows wanted, std::uint8_t* pixels) {
     const auto row = [&](std::size_t plane, std::size_t y) {
       return pixels + layout.planes.at(plane).offset_bytes +
              y * layout.planes.at(plane).stride_bytes;
@@ -126,11 +132,17 @@ class JpegReader {
         jpeg_read_scanlines(&jpeg_, rows[0], 1);
         continue;
       }
+      const auto top = static_cast<int>(jpeg_.output_scanline);
+      const int band_rows = jpeg_.max_v_samp_factor * DCTSIZE;
       for (std::size_t plane = 0; plane < 3; ++plane) {
+        // This spares the inverse transform. jpeg_skip_scanlines() does not serve planes, and
+        // does not read to the end.
+        jpeg_.comp_info[plane].component_needed =
+            top + band_rows > wanted.first && top < wanted.end ? TRUE : FALSE;
         const int count = jpeg_.comp_info[plane].v_samp_factor * DCTSIZE;
         for (int y = 0; y < count; ++y) rows[plane][y] = row(plane, band * count + y);
       }
-      jpeg_read_raw_data(&jpeg_, planes, jpeg_.max_v_samp_factor * DCTSIZE);
+      jpeg_read_raw_data(&jpeg_, planes, band_rows);
     }
     jpeg_finish_decompress(&jpeg_);
   }
@@ -143,8 +155,25 @@ class JpegReader {
 
 }  // namespace
 
-std::optional<DecodedJpeg> decode_jpeg(std::span<const std::uint8_t> bytes, const FramePool& pool) {
-  return JpegReader().read(bytes, pool);
+PendingJpeg::PendingJpeg(Jpeg jpeg, const FramePool& pool, const SharedWantedRows& wanted,
+                         std::launch when)
+    : bytes(std::move(jpeg)), decoded(std::async(when, [own = bytes, pool, wanted] {
+        return JpegReader().read(own, pool, wanted.get());
+      })) {}
+
+std::size_t jpeg_workers() {
+  // Each holds a frame. One more than there are cores keeps them busy while the oldest is awaited.
+  constexpr unsigned most = 8;
+  static const unsigned count = std::min(std::thread::hardware_concurrency() + 1, most);
+  return count;
+}
+
+Frame whole(const Frame& frame, const FramePool& pool) {
+  if (!frame.part) return frame;
+  Frame all = JpegReader().read(frame.part->whole, pool, nullptr).value().frame;
+  all.stamp = frame.stamp;
+  all.jpeg = frame.jpeg;
+  return all;
 }
 
 }  // namespace rangeline

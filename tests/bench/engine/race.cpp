@@ -1,0 +1,216 @@
+#include "tests/bench/engine/race.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <deque>
+
+#include "core/model/pixel_format.hpp"
+#include "tests/bench/engine/webcam_jpeg.hpp"
+#include "tests/support/grade.hpp"
+
+namespace rangeline::bench {
+namespace {
+
+constexpr int frames_apart = 7;
+constexpr int frames_in_a_row = 4 * frame_count;
+
+template <typename Work>
+double milliseconds(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+Rig rig_of(const sim::Simulator& simulator, const Case& which) {
+  Rig rig = simulator.rig();
+  rig.settings.set("lines", which.lines);
+  return rig;
+}
+
+Frame frame_of(PendingJpeg jpeg) { return jpeg.decoded.get().value().frame; }
+
+}  // namespace
+
+Race::Race(const Case& which, const std::string& device_choice)
+    : case_(which),
+      simulator_(sim::make_scene(which.scene, which.size)),
+      ranger_(rig_of(simulator_, which), device_choice),
+      device_(open_device(device_choice)),
+      timed_lane_(device_, Lane::Use::timing) {
+  const FrameLayout rendered = FrameLayout::packed(which.format, which.size);
+  for (int i = 0; i < frame_count; ++i) {
+    Shot& shot = shots_.emplace_back(simulator_.render(i * frames_apart, rendered, ranger_.pool()));
+    if (which.kind == Case::Kind::strobed)
+      shot.dark =
+          simulator_.render(i * frames_apart + 1, rendered, ranger_.pool(), {.laser_on = false});
+    if (which.kind == Case::Kind::jpeg) {
+      jpegs_.push_back(webcam_jpeg(as_mat(shot.lit)));
+      shot.lit = frame_of(start_decoding(i, std::launch::deferred));
+    }
+    Shot& own =
+        own_shots_.emplace_back(pooled_frame(shot.lit.layout(), device_.pool, shot.lit.bytes()));
+    if (shot.dark) own.dark = pooled_frame(rendered, device_.pool, shot.dark->bytes());
+    right_scans_.push_back(ranger_.measure(shot));
+  }
+  check_against_truth();
+
+  const FrameLayout& layout = shots_[0].lit.layout();
+  const Rig& rig = ranger_.rig();
+  plan_ = std::make_shared<const Plan>(make_plan(
+      rig, rig.settings.lines, layout, shots_[0].dark ? std::optional(layout) : std::nullopt));
+  wanted_rows_->set(layout.size, plan_->rows);
+  floor_.emplace(device_, layout.size_bytes());
+  for (int i = 0; i < cv::getNumThreads(); ++i)
+    baselines_.emplace_back(rig.settings.lines.kind, *plan_->segments);
+  cv::Mat bgr;
+  for (int i = 0; i < frame_count; ++i) {
+    const auto& centroids = right_centroids_.emplace_back(baselines_[0].plainly(image(i, bgr)));
+    if (std::ranges::max(centroids) < 0) throw Error("OpenCV finds nothing in a frame");
+  }
+}
+
+void Race::check_against_truth() {
+  testing::Grade grade;
+  // Every few lines: looking up the truth costs more than all that is timed.
+  for (int i = 0; i < frame_count; ++i)
+    grade.add(right_scans_[i], simulator_.truth(i * frames_apart), i * frames_apart % 5, 5);
+  accuracy_.found_percent = 100 * grade.found() / grade.graded;
+  accuracy_.wrong_percent = 100 * grade.wrong / grade.lines;
+  const bool is_right = case_.faultless
+                            ? grade.unexplained == 0 && grade.found() > 0 &&
+                                  std::ranges::max(grade.range_errors) < 0.02
+                            : accuracy_.found_percent >= 90 && accuracy_.wrong_percent <= 2;
+  if (!is_right) {
+    throw Error("the scans do not match the truth: " + std::to_string(accuracy_.found_percent) +
+                "% are found, and " + std::to_string(grade.unexplained) +
+                " points are wrong or missing without a cause");
+  }
+}
+
+PendingJpeg Race::start_decoding(int frame, std::launch when) const {
+  return {jpegs_[frame], ranger_.pool(), wanted_rows_, when};
+}
+
+cv::Mat Race::image(int frame, cv::Mat& bgr) const {
+  if (jpegs_.empty()) return as_mat(shots_[frame].lit);
+  decode_to_bgr(*jpegs_[frame], bgr);
+  return bgr;
+}
+
+void Race::check(const Scan& scan, int frame) const {
+  if (!std::ranges::equal(std::as_bytes(std::span(scan.points)),
+                          std::as_bytes(std::span(right_scans_[frame].points))))
+    throw Error("a frame gave another scan than before");
+}
+
+void Race::check(const Baseline::Centroids& centroids, int frame) const {
+  if (centroids != right_centroids_[frame])
+    throw Error("OpenCV's bands give other centroids than its whole frames");
+}
+
+void Race::time_latency() {
+  for (int i = 0; i < frame_count; ++i) {
+    Scan scan;
+    samples_["latency"].push_back(milliseconds([&] {
+      scan = jpegs_.empty() ? ranger_.measure(shots_[i])
+                            : ranger_.measure(frame_of(start_decoding(i, std::launch::deferred)));
+    }));
+    check(scan, i);
+  }
+}
+
+void Race::time_frames_in_flight() {
+  // Their points lie side by side, so that keeping them takes no fresh memory from the system.
+  const std::size_t count = plan_->segments->size();
+  std::vector<Point> points(frames_in_a_row * count);
+  auto next = points.begin();
+  const auto collect = [&] { next = std::ranges::copy(ranger_.collect().points, next).out; };
+  const double ms = milliseconds([&] {
+    std::deque<PendingJpeg> decoding;
+    for (int i = 0, started = 0; i < frames_in_a_row; ++i) {
+      while (!jpegs_.empty() && started < frames_in_a_row && decoding.size() < jpeg_workers())
+        decoding.push_back(start_decoding(started++ % frame_count, std::launch::async));
+      if (ranger_.in_flight() == Ranger::max_in_flight) collect();
+      ranger_.submit(jpegs_.empty() ? shots_[i % frame_count]
+                                    : frame_of(std::move(decoding.front())));
+      if (!jpegs_.empty()) decoding.pop_front();
+    }
+    while (ranger_.in_flight() > 0) collect();
+  });
+  samples_["rate"].push_back(1000 * frames_in_a_row / ms);
+  for (int i = 0; i < frames_in_a_row; ++i) {
+    const auto own = std::span(points).subspan(i * count, count);
+    check(Scan{.points = {own.begin(), own.end()}}, i % frame_count);
+  }
+}
+
+void Race::time_stages() {
+  for (int i = 0; i < frame_count; ++i) {
+    timed_lane_.start(own_shots_[i], plan_);
+    check(timed_lane_.finish(), i);
+    double& total_ms = samples_["kernel"].emplace_back(0);
+    for (const auto& [name, ms] : timed_lane_.kernel_times())
+      total_ms += stages_[std::string(name)].emplace_back(ms);
+  }
+}
+
+void Race::time_opencv() {
+  cv::Mat bgr;
+  for (int i = 0; i < frame_count; ++i) {
+    const Baseline::Centroids* centroids = nullptr;
+    samples_["mat"].push_back(
+        milliseconds([&] { centroids = &baselines_[0].in_bands(image(i, bgr)); }));
+    check(*centroids, i);
+  }
+  // Its kernels round hue and saturation otherwise, so its centroids are not compared.
+  const int i = static_cast<int>(samples_["umat"].size()) % frame_count;
+  samples_["umat"].push_back(milliseconds([&] { baselines_[0].on_umat(image(i, bgr)); }));
+}
+
+void Race::time_opencv_on_each_core() {
+  std::vector<Baseline::Centroids> centroids(frames_in_a_row);
+  std::atomic<int> next = 0;
+  // Within parallel_for_, OpenCV keeps to the one thread.
+  const auto take_frames = [&](const cv::Range& cores) {
+    cv::Mat bgr;
+    for (int i = 0; (i = next++) < frames_in_a_row;)
+      centroids[i] = baselines_[cores.start].in_bands(image(i % frame_count, bgr));
+  };
+  const double ms = milliseconds([&] {
+    cv::parallel_for_({0, static_cast<int>(baselines_.size())}, take_frames);
+  });
+  samples_["opencv rate"].push_back(1000 * frames_in_a_row / ms);
+  for (int i = 0; i < frames_in_a_row; ++i) check(centroids[i], i % frame_count);
+}
+
+void Race::run_round() {
+  time_latency();
+  for (const Shot& shot : own_shots_)
+    samples_["floor"].push_back(milliseconds([&] { floor_->read(shot.lit); }));
+  time_frames_in_flight();
+  time_stages();
+  time_opencv();
+  if (!jpegs_.empty()) time_opencv_on_each_core();
+}
+
+Figures Race::figures() const {
+  Figures figures = accuracy_;
+  figures.latency_ms = median(samples_.at("latency"));
+  figures.frames_per_s = median(samples_.at("rate"));
+  figures.kernel_ms = median(samples_.at("kernel"));
+  figures.opencv_ms = median(samples_.at("mat"));
+  figures.opencv_umat_ms = median(samples_.at("umat"));
+  figures.floor_ms = median(samples_.at("floor"));
+  if (!jpegs_.empty()) figures.opencv_frames_per_s = median(samples_.at("opencv rate"));
+  for (const auto& [name, times] : stages_) figures.stage_ms[name] = median(times);
+  return figures;
+}
+
+}  // namespace rangeline::bench
