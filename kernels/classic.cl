@@ -102,27 +102,31 @@ __kernel void classic(Setup p, Bytes bytes, Bytes dark, Stretches stretches, Seg
   const float2 direction = direction_of(segments[i]);
   const Sighting sighting =
       sight_run(p, picture, best_run(p, picture, stretches, segments[i]), direction);
-  readings[i] = sighting.found ? triangulate(p, sighting, direction) : no_reading(STATUS_NO_LASER);
+  Choice choice = no_choice();
+  consider(p, &choice, in_lanes(sighting), direction);
+  readings[i] = sole_reading(choice);
 }
 
-// Stands in for locate(), so that spot() can find a pointer by the classic rule.
+// Stands in for locate(), so that spot() can find a pointer by the classic rule. A work-item for
+// each line.
 __kernel void classic_hits(Setup p, Bytes bytes, Bytes dark, Stretches stretches,
-                           __global float* restrict steps, __global struct Hit* restrict hits) {
-  const int line = (int)get_global_id(0) - NEIGHBOUR_LINES;
-  if (line >= p->lines + NEIGHBOUR_LINES) return;
+                           __global float* restrict hits) {
+  const int line = get_global_id(0);
+  if (line >= p->lines) return;
   const Picture picture = {bytes, dark};
   const int2 from = pixel_of(p, line, 0);
   const int2 to = pixel_of(p, line, p->steps - 1);
   const PixelRun run = best_run(p, picture, stretches, (struct Box){from.x, from.y, to.x, to.y});
   const Sighting sighting = sight_run(p, picture, run, place_of(p, 0, 1));
-  steps[hit_index(p, 0, line)] = !sighting.found ? NO_STEP
-                                 : p->by_rows    ? sighting.place.x
-                                                 : sighting.place.y;
-  steps[hit_index(p, 1, line)] = NO_STEP;
+  HIT_FIELD(p, hits, 1, line, score) = 0;
+#define OWN(name) HIT_FIELD(p, hits, 0, line, name)
   // Lightness is raised to a high power, so that only spots of all but equal lightness tie.
-  hits[hit_index(p, 0, line)] = (struct Hit){.score = pown(sighting.score, 16),
-                                             .height = max(sighting.height, 1.0f),
-                                             .width = sighting.width,
-                                             .sigma = sighting.sigma_px,
-                                             .clipped = sighting.clipped};
+  OWN(score) = sighting.found ? pown(sighting.score, 16) : 0;
+  OWN(step) = p->by_rows ? sighting.place.x : sighting.place.y;
+  OWN(height) = max(sighting.height, 1.0f);
+  OWN(width) = sighting.width;
+  OWN(sigma) = sighting.sigma_px;
+  OWN(clipped) = sighting.clipped;
+  OWN(crowded) = 0;
+#undef OWN
 }

@@ -1,12 +1,13 @@
 // The only pass over the whole frame: it averages each strip's lines into cells. That leaves an
 // eighth of the data, with a third of the noise, in one format.
 
-// A dark frame's strips are moved to where the lit one's are: eight strips and a band at a time,
+// A dark frame's strips are moved to where the lit one's are: a tile and a band at a time,
 // and by whole samples of colour.
 static int line_shift(Setup p, int strip, int step) {
   if (!p->is_dark) return 0;
-  const float lines =
-      dark_shift(p, (strip / 8 * 8 + 4) * STRIP_LINES, step / BAND_STEPS * BAND_STEPS).x;
+  const float lines = dark_shift(p, (strip / TILE_STRIPS + 0.5f) * TILE_STRIPS * STRIP_LINES,
+                                 step / BAND_STEPS * BAND_STEPS)
+                          .x;
   const int unit = 1 << (p->by_rows ? p->pixels.channel[1].y_shift : p->pixels.channel[1].x_shift);
   return nearest_int(lines / unit) * unit;
 }

@@ -2,19 +2,22 @@
 // are the same, bit for bit.
 #if WIDE
 
-// Eight cells' sums of the three samples.
+// Sixteen cells' sums of the three samples.
 typedef struct {
-  int8 a;
-  int8 b;
-  int8 c;
+  int16 a;
+  int16 b;
+  int16 c;
 } Sums;
 
-static uint8 cells_from_sums(Setup p, Sums sums) {
-  if (p->pixels.packing == PACKING_TRIPLES) {
-    // The samples are R, G and B already.
-    return as_uint8((sums.a + 1) >> 1 | (sums.b + 1) >> 1 << 10 | (sums.c + 1) >> 1 << 20);
+INLINE uint16 cells_from_sums(Setup p, int packing, Sums sums) {
+  // The samples of these two are levels already.
+  if (packing == PACKING_GREY8) {
+    const int16 level = (sums.a + 1) >> 1;
+    return as_uint16(level | level << 10 | level << 20);
   }
-  return as_uint8(PACK_CELL(int8, p, sums.a, sums.b, sums.c));
+  if (packing == PACKING_TRIPLES)
+    return as_uint16((sums.a + 1) >> 1 | (sums.b + 1) >> 1 << 10 | (sums.c + 1) >> 1 << 20);
+  return as_uint16(PACK_CELL(int16, p, sums.a, sums.b, sums.c));
 }
 
 // Columns. A cell's pixels lie side by side, so each lane holds their bytes and adds them up within
@@ -22,83 +25,86 @@ static uint8 cells_from_sums(Setup p, Sums sums) {
 
 #define EVEN_BYTES 0x00ff00ffU
 
-static uint8 words_at(Bytes at) {
-  return (uint8)(as_uint4(vload16(0, at)), as_uint4(vload16(1, at)));
-}
+typedef struct __attribute__((packed)) {
+  uint16 words;
+} UnalignedWords;
+
+INLINE uint16 words_at(Bytes at) { return ((__global const UnalignedWords*)at)->words; }
 
 // Adds each word's bytes into its two halves.
-static uint8 byte_pairs(uint8 words) { return (words & EVEN_BYTES) + (words >> 8 & EVEN_BYTES); }
-static int8 add_halves(uint8 words) { return as_int8((words & 0xffff) + (words >> 16)); }
-static uint8 add_neighbours(uint8 low, uint8 high) {
-  return (uint8)(low.even, high.even) + (uint8)(low.odd, high.odd);
+INLINE uint16 byte_pairs(uint16 words) { return (words & EVEN_BYTES) + (words >> 8 & EVEN_BYTES); }
+INLINE int16 add_halves(uint16 words) { return as_int16((words & 0xffff) + (words >> 16)); }
+INLINE uint16 add_neighbours(uint16 low, uint16 high) {
+  return (uint16)(low.even, high.even) + (uint16)(low.odd, high.odd);
 }
 
-// For 8 cells of one-byte samples.
-static int8 sum_eights(Bytes at) {
-  return add_halves(add_neighbours(byte_pairs(words_at(at)), byte_pairs(words_at(at + 32))));
+// For cells of one-byte samples.
+INLINE int16 sum_eights(Bytes at) {
+  return add_halves(add_neighbours(byte_pairs(words_at(at)), byte_pairs(words_at(at + 64))));
 }
 
-// Three words hold four pixels, and each channel's four bytes fall in different places of them.
-static uint8 channel_of_triples(uint8 twice, uint8 third_byte, uint8 second_byte) {
-  return byte_pairs((twice & 0xff0000ffU) | (third_byte & 0x00ff0000U) |
-                    (second_byte & 0x0000ff00U));
+// Three long words hold a cell, and each channel's eight bytes fall in different places of them.
+INLINE uint16 channel_of_triples(ulong8 from_first, ulong8 from_second, ulong8 from_third) {
+  const ulong every_third = 0x00ff0000ff0000ffUL;
+  return byte_pairs(as_uint16((from_first & every_third) | (from_second & every_third << 8) |
+                              (from_third & every_third << 16)));
 }
 
 typedef struct {
-  uint8 a;
-  uint8 b;
-  uint8 c;
+  uint16 a;
+  uint16 b;
+  uint16 c;
 } HalfSums;
 
-static HalfSums sum_triples(Bytes at) {
-  const uint8 x = words_at(at);
-  const uint8 y = words_at(at + 32);
-  const uint8 z = words_at(at + 64);
-  const uint8 w0 = (uint8)(x.s036, y.s147, z.s25);
-  const uint8 w1 = (uint8)(x.s147, y.s25, z.s036);
-  const uint8 w2 = (uint8)(x.s25, y.s036, z.s147);
-  return (HalfSums){channel_of_triples(w0, w1, w2), channel_of_triples(w1, w2, w0),
-                    channel_of_triples(w2, w0, w1)};
+INLINE HalfSums sum_triples(Bytes at) {
+  const ulong8 x = as_ulong8(words_at(at));
+  const ulong8 y = as_ulong8(words_at(at + 64));
+  const ulong8 z = as_ulong8(words_at(at + 128));
+  const ulong8 w0 = (ulong8)(x.s036, y.s147, z.s25);
+  const ulong8 w1 = (ulong8)(x.s147, y.s25, z.s036);
+  const ulong8 w2 = (ulong8)(x.s25, y.s036, z.s147);
+  return (HalfSums){channel_of_triples(w0, w1, w2), channel_of_triples(w2, w0, w1),
+                    channel_of_triples(w1, w2, w0)};
 }
 
-// Of words that hold two pixels each: the sums of 8 cells' bytes at `shift` and `shift` + 16.
-static uint8 sum_pairs(Bytes at, int shift) {
+// Of words that hold two pixels each: the sums of the cells' bytes at `shift` and `shift` + 16.
+INLINE uint16 sum_pairs(Bytes at, int shift) {
   return add_neighbours(
-      add_neighbours(words_at(at) >> shift & EVEN_BYTES, words_at(at + 32) >> shift & EVEN_BYTES),
-      add_neighbours(words_at(at + 64) >> shift & EVEN_BYTES,
-                     words_at(at + 96) >> shift & EVEN_BYTES));
+      add_neighbours(words_at(at) >> shift & EVEN_BYTES, words_at(at + 64) >> shift & EVEN_BYTES),
+      add_neighbours(words_at(at + 128) >> shift & EVEN_BYTES,
+                     words_at(at + 192) >> shift & EVEN_BYTES));
 }
 
-static int8 sum_chroma_plane(Setup p, Bytes at) {
+INLINE int16 sum_chroma_plane(Setup p, Bytes at) {
   return p->pixels.channel[1].x_shift ? 2 * add_halves(byte_pairs(words_at(at))) : sum_eights(at);
 }
 
-// The 64 pixels from `at` rightwards.
-static Sums sum_along_row(Setup p, Bytes bytes, int2 at) {
+// A tile's pixels from `at` rightwards.
+INLINE Sums sum_along_row(Setup p, int packing, Bytes bytes, int2 at) {
   const int first = address(p, 0, at);
   const int second = address(p, 1, at);
-  switch (p->pixels.packing) {
+  switch (packing) {
     case PACKING_TRIPLES: {
       const HalfSums low = sum_triples(bytes + second - 1);
-      const HalfSums high = sum_triples(bytes + second - 1 + 96);
-      const int8 a = add_halves(add_neighbours(low.a, high.a));
-      const int8 b = add_halves(add_neighbours(low.b, high.b));
-      const int8 c = add_halves(add_neighbours(low.c, high.c));
+      const HalfSums high = sum_triples(bytes + second - 1 + 192);
+      const int16 a = add_halves(add_neighbours(low.a, high.a));
+      const int16 b = add_halves(add_neighbours(low.b, high.b));
+      const int16 c = add_halves(add_neighbours(low.c, high.c));
       return first < second ? (Sums){a, b, c} : (Sums){c, b, a};
     }
-    case PACKING_GREY8: return (Sums){sum_eights(bytes + first), (int8)0, (int8)0};
+    case PACKING_GREY8: return (Sums){sum_eights(bytes + first), (int16)0, (int16)0};
     case PACKING_GREY16:
       return (Sums){add_halves(sum_pairs(bytes + first, 0)),
-                    add_halves(sum_pairs(bytes + first, 8)), (int8)0};
+                    add_halves(sum_pairs(bytes + first, 8)), (int16)0};
     case PACKING_PAIRS: {
       const int luma_shift = first < second ? 0 : 8;
-      const int8 chroma = 2 * as_int8(sum_pairs(bytes + min(first, second), 8 - luma_shift));
+      const int16 chroma = 2 * as_int16(sum_pairs(bytes + min(first, second), 8 - luma_shift));
       return (Sums){add_halves(sum_pairs(bytes + min(first, second), luma_shift)), chroma & 0xffff,
                     chroma >> 16};
     }
     case PACKING_SEMIPLANAR: {
-      const uint8 low = words_at(bytes + second);
-      const uint8 high = words_at(bytes + second + 32);
+      const uint16 low = words_at(bytes + second);
+      const uint16 high = words_at(bytes + second + 64);
       return (Sums){sum_eights(bytes + first),
                     2 * add_halves(add_neighbours(low & EVEN_BYTES, high & EVEN_BYTES)),
                     2 * add_halves(add_neighbours(low >> 8 & EVEN_BYTES, high >> 8 & EVEN_BYTES))};
@@ -111,24 +117,31 @@ static Sums sum_along_row(Setup p, Bytes bytes, int2 at) {
 
 // A work-item for each band of rows.
 __kernel void condense_columns_wide(Setup p, Bytes bytes, __global uint* restrict cells) {
+  enum { TILE_LINES = TILE_STRIPS * STRIP_LINES };
+  const int packing = p->pixels.packing;
   const int first_step = p->first_step + get_global_id(0) * BAND_STEPS;
-  const int end_strip = min(p->end_tile * TILE_STRIPS, (p->lines + STRIP_LINES - 1) / STRIP_LINES);
-  const int whole_strips = min(end_strip, p->lines / (8 * STRIP_LINES) * 8);
   for (int step = first_step; step < min(first_step + BAND_STEPS, p->end_step); ++step) {
-    int strip = p->first_tile * TILE_STRIPS;
-    // Moved strips may reach into the rows before and after, which the outermost rows lack.
-    const bool has_room = !p->is_dark || (step >= 2 && step < p->steps - 2);
-    for (; strip < whole_strips && has_room; strip += 8) {
+    // A tile that juts out of the frame reads on into the rows before or after, where there are
+    // any, and the cells at the edge are then made again.
+    const int rows_ahead = 2 * (TILE_LINES + MOST_SHIFT) / p->lines + 2;
+    const bool has_room = step >= p->first_step + rows_ahead && step + rows_ahead < p->end_step;
+    for (int tile = p->first_tile; tile < p->end_tile; ++tile) {
+      const int strip = tile * TILE_STRIPS;
       const int first = strip * STRIP_LINES + line_shift(p, strip, step);
-      vstore8(cells_from_sums(p, sum_along_row(p, bytes, (int2)(first, step))), 0,
-              cells + cell_index(p, strip, step));
-      for (int i = 0; first + i * STRIP_LINES < 0; ++i)
-        cells[cell_index(p, strip + i, step)] = condense_cell(p, bytes, strip + i, step);
-      for (int i = 7; first + (i + 1) * STRIP_LINES > p->lines; --i)
-        cells[cell_index(p, strip + i, step)] = condense_cell(p, bytes, strip + i, step);
+      const bool inside = first >= 0 && first + TILE_LINES <= p->lines;
+      __global uint* own = cells + (tile * p->steps + step) * TILE_STRIPS;
+      if (inside || has_room)
+        *(__global uint16*)own =
+            cells_from_sums(p, packing, sum_along_row(p, packing, bytes, (int2)(first, step)));
+      for (int i = 0; !inside && i < TILE_STRIPS; ++i) {
+        const int line = first + i * STRIP_LINES;
+        if ((strip + i) * STRIP_LINES >= p->lines) {
+          own[i] = 0;
+        } else if (!has_room || line < 0 || line + STRIP_LINES > p->lines) {
+          own[i] = condense_cell(p, bytes, strip + i, step);
+        }
+      }
     }
-    for (; strip < end_strip; ++strip)
-      cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);
   }
 }
 
@@ -201,10 +214,8 @@ static uint16 condense_down_rows(Setup p, Bytes bytes, int2 at) {
         c = c.s0011223344556677;
       }
   }
-  return (uint16)(cells_from_sums(
-                      p, (Sums){convert_int8(a.lo), convert_int8(b.lo), convert_int8(c.lo)}),
-                  cells_from_sums(
-                      p, (Sums){convert_int8(a.hi), convert_int8(b.hi), convert_int8(c.hi)}));
+  return cells_from_sums(p, p->pixels.packing,
+                         (Sums){convert_int16(a), convert_int16(b), convert_int16(c)});
 }
 
 // A work-item for each tile.

@@ -61,16 +61,24 @@ static void describe_sequel(Setup p, Cells cells, int strip, struct Seed seed, S
   vstore16(RELATIVE(above_ground(row, scaling, tint_weights(p)), 2 * scaling.gain), 1, inputs);
 }
 
-static struct Seed describe_seed(Setup p, Picture picture, Cells cells, BandValues bands, int strip,
-                                 struct Ambience ambience, struct Stretch stretch, Peak peak,
-                                 Values inputs) {
-  Cells strip_cells = cells + cell_index(p, strip, 0);
-  const Ridge ridge = measure_ridge(p, strip_cells, peak);
+static bool makes_a_seed(Peak peak, Ridge ridge, struct Stretch stretch) {
   // At the widest scales a thin ridge shows once more.
   const bool echo = peak.scale >= SCALES && ridge.width < 0.6f * (1 << peak.scale);
   // A slanted stripe may be within the stretch on some of the strip's lines.
   const float beyond = max(stretch.first - ridge.step, ridge.step - stretch.last);
-  if (echo || beyond > ridge.width / 2) return (struct Seed){VERDICT_NONE};
+  return !echo && beyond <= ridge.width / 2;
+}
+
+static Scaling scaling_for(Setup p, Cells strip_cells, Ridge ridge) {
+  return (Scaling){
+      flanks_of(p, strip_cells, ridge.step, 1.6f * ridge.width + 1.5f, ridge.width / 4 + 0.5f),
+      1 / (ridge.height + 4), ridge.relief.slope < 0 ? -1 : 1};
+}
+
+INLINE struct Seed describe_seed(Setup p, Picture picture, Cells cells, BandValues bands, int strip,
+                                 struct Ambience ambience, Peak peak, Ridge ridge, Scaling scaling,
+                                 SHARED Patch* patch, Values inputs) {
+  Cells strip_cells = cells + cell_index(p, strip, 0);
   const float roughness = roughness_near(p, bands, strip, peak.step);
   struct Seed seed = {.verdict = peak.logit < 0 ? VERDICT_UNLIKELY : VERDICT_CHOSEN,
                       .line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0f,
@@ -80,11 +88,8 @@ static struct Seed describe_seed(Setup p, Picture picture, Cells cells, BandValu
                       .height = ridge.height,
                       // A cell has the noise of a pixel over the root of STRIP_LINES.
                       .noise = 3 * roughness + 0.5f};
-  const Scaling scaling = {
-      flanks_of(p, strip_cells, ridge.step, 1.6f * ridge.width + 1.5f, ridge.width / 4 + 0.5f),
-      1 / (ridge.height + 4), ridge.relief.slope < 0 ? -1 : 1};
   const float brightest = p->dot ? describe_rings(p, picture, ridge, scaling, &seed, inputs)
-                                 : describe_slant(p, picture, ridge, scaling, &seed, inputs);
+                                 : describe_slant(patch, ridge, scaling, &seed, inputs);
   describe_profile(p, strip_cells, ridge, scaling, inputs + PIXEL_ROWS * ROW);
   describe_standing(p, strip_cells, ambience, peak, ridge, scaling,
                     inputs + (PIXEL_ROWS + 3) * ROW - ROW / 2);
@@ -114,68 +119,34 @@ static bool is_described(Peak peak, Examples example) {
   return peak.logit >= 0 || (example && peak.logit > -INFINITY);
 }
 
-// `scratch` has room for MOST_INPUTS + SEED_UNITS values.
-INLINE void encode_seed(Setup p, Weights weights, Picture picture, Cells cells, BandValues bands,
-                        int strip, struct Ambience ambience, struct Stretch stretch, int rank,
-                        Peak peak, Values scratch, __global struct Seed* seeds, Examples example) {
+// Sets all of a seed but its code, and the network's `inputs`. False if the peak makes none.
+INLINE bool make_seed(Setup p, Picture picture, Cells cells, BandValues bands, int strip,
+                      struct Ambience ambience, struct Stretch stretch, int rank, Peak peak,
+                      SHARED Patch* patch, Values inputs, __global struct Seed* seeds,
+                      Examples example) {
   __global struct Seed* seed = seeds + strip * STRIP_SEEDS + rank;
-  const bool idle = !is_described(peak, example);
-  if (leads_team()) {
-    seed->verdict = VERDICT_NONE;
-    if (!idle)
-      *seed = describe_seed(p, picture, cells, bands, strip, ambience, stretch, peak, scratch);
-    if (!idle && example) copy_inputs(scratch, SEED_INPUTS, example->seed[rank]);
+  Cells strip_cells = cells + cell_index(p, strip, 0);
+  bool idle = !is_described(peak, example);
+  Ridge ridge = {0};
+  Scaling scaling = {0};
+  if (!idle) {
+    ridge = measure_ridge(p, strip_cells, peak);
+    idle = !makes_a_seed(peak, ridge, stretch);
   }
-  if (WIDE && seed->verdict == VERDICT_NONE) return;
-  layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MOST_INPUTS, SEED_UNITS, idle);
-  layer(weights + SEED_CODE, scratch + MOST_INPUTS, SEED_UNITS, scratch, CODE_UNITS, idle);
-  if (leads_team() && !idle) copy_inputs(scratch, CODE_UNITS, seed->code);
+  if (leads_team()) seed->verdict = VERDICT_NONE;
+  if (WIDE && idle) return false;
+  if (!idle) scaling = scaling_for(p, strip_cells, ridge);
+  read_patch(p, picture, strip, ridge, scaling, patch, idle || p->dot);
+  if (leads_team() && !idle) {
+    *seed = describe_seed(p, picture, cells, bands, strip, ambience, peak, ridge, scaling, patch,
+                          inputs);
+    if (example) copy_inputs(inputs, SEED_INPUTS, example->seed[rank]);
+  }
+  return !idle;
 }
 
-#if WIDE
-// A work-item for each tile.
-__kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
-                       __global const struct Stretch* restrict stretches,
-                       __global int* restrict peaks, Cells cells, BandValues bands,
-                       __global struct Ambience* restrict ambiences,
-                       __global struct Seed* restrict seeds, Examples examples) {
-  const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
-  const int16 low = vload16(0, (__global const int*)(stretches + first_strip));
-  const int16 high = vload16(1, (__global const int*)(stretches + first_strip));
-  __global int* keys = peaks + first_strip * STRIP_PEAKS;  // By rank, then strip.
-#pragma unroll
-  for (int kind = 0; kind < PEAK_CLASSES; ++kind) {
-    TopPeaks top = {{0}};
-    Triple peaks = {0, 0, class_peak(p, bands, kind, 0, first_strip)};
-    for (int band = 0; band < p->bands; ++band) {
-      peaks = (Triple){peaks.here, peaks.after, class_peak(p, bands, kind, band + 1, first_strip)};
-      offer_peak(p, &top, kind, band, peaks, (int16)(low.even, high.even),
-                 (int16)(low.odd, high.odd));
-    }
-    for (int rank = 0; rank < class_peaks(kind); ++rank)
-      vstore16(top.keys[rank], first_class_peak(kind) + rank, keys);
-  }
-  const Ambiences all = ambiences_of(p, bands, first_strip);
-
-  for (int n = 0; n < TILE_STRIPS; ++n) {
-    const int strip = first_strip + n;
-    const float* own = (const float*)&all + n;
-    ambiences[strip] =
-        (struct Ambience){own[0], own[ROW], own[2 * ROW], own[3 * ROW], own[4 * ROW]};
-    const int16 i = ROW_PLACES * TILE_STRIPS + n;
-    const int16 own_keys = GATHER16(keys, i);
-    Examples example = examples ? examples + strip : 0;
-    const float16 logits = any(own_keys > 0) || example
-                               ? screen(p, weights, cells + cell_index(p, strip, 0), own_keys,
-                                        ROW_PLACES, 0, ambiences[strip].roughness, example)
-                               : -INFINITY;
-    Peak best[STRIP_SEEDS];
-    best_peaks(p, own_keys, logits, best);
-    float scratch[MOST_INPUTS + SEED_UNITS];
-    for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
-      encode_seed(p, weights, (Picture){bytes, dark}, cells, bands, strip, ambiences[strip],
-                  stretches[strip], rank, best[rank], scratch, seeds, example);
-    }
-  }
+// Leaves each seed's code in place of its inputs.
+INLINE void encode_seeds(Weights weights, Values scratch, int batch, bool idle) {
+  layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MOST_INPUTS, SEED_UNITS, batch, idle);
+  layer(weights + SEED_CODE, scratch + MOST_INPUTS, SEED_UNITS, scratch, CODE_UNITS, batch, idle);
 }
-#endif

@@ -91,7 +91,8 @@ __kernel void cross_section(Setup p, Bytes bytes, int4 ends, __global float8* re
   }
 }
 
-static struct Note note_on_seed(Setup p, Hits hits, Choice choice, __global const struct Seed* seed,
+static struct Note note_on_seed(Setup p, Hits hits, struct Reading reading,
+                                __global const struct Seed* seed,
                                 __global const struct Track* track, struct Belief belief, int2 at) {
   const int line = p->dot ? nearest_int(seed->line) : at.x;
   const float2 place = place_of(p, line, at.y);
@@ -104,15 +105,15 @@ static struct Note note_on_seed(Setup p, Hits hits, Choice choice, __global cons
     note.verdict = VERDICT_TOO_FAINT;
     return note;
   }
-  const struct Hit hit = hits.hits[hit_index(p, rank, line)];
-  const float2 chosen = (float2)(choice.reading.u_px, choice.reading.v_px);
+  const Sighting hit = sighting_on(p, hits, rank, line);
+  const float2 chosen = (float2)(reading.u_px, reading.v_px);
   note.width_px = hit.width;
   note.intensity = hit.height / 255;
   if (hit.width < p->width_min_px || hit.width > p->width_max_px) {
     note.verdict = VERDICT_WRONG_WIDTH;
-  } else if (!p->dot && !settle(p, hits, line, rank).found) {
+  } else if (!p->dot && FIRST_LANE(settled(p, hits, rank, line).step) == NO_STEP) {
     note.verdict = VERDICT_UNSUPPORTED;
-  } else if (choice.tied) {
+  } else if (reading.status_and_clipped == STATUS_AMBIGUOUS) {
     note.verdict = VERDICT_TIED;
   } else if (distance(chosen, place) <= seed->width + 2) {
     note.u_px = chosen.x;
@@ -125,14 +126,11 @@ static struct Note note_on_seed(Setup p, Hits hits, Choice choice, __global cons
 
 // A work-item for each scan line: a note on each of the first STRIP_SEEDS seeds that it passes.
 __kernel void explain(Setup p, Segments segments, Seeds seeds, Tracks tracks, Beliefs beliefs,
-                      __global const float* restrict steps,
-                      __global const struct Hit* restrict all_hits,
-                      __global const struct Reading* restrict readings,
+                      Hits hits, __global const struct Reading* restrict readings,
                       __global struct Note* restrict notes) {
   const int i = get_global_id(0);
   if (i >= p->scan_lines) return;
-  const Hits hits = {steps, all_hits};
-  const Choice choice = {readings[i], 1, status_of(readings[i]) == STATUS_AMBIGUOUS};
+
   int count = 0;
   int last_seed = -1;
   bool has_chosen = false;
@@ -146,12 +144,13 @@ __kernel void explain(Setup p, Segments segments, Seeds seeds, Tracks tracks, Be
       if (s < 0 || s >= p->strips * STRIP_SEEDS) continue;
       if (turn >= STRIP_SEEDS && (has_chosen || beliefs[s].verdict != VERDICT_CHOSEN)) continue;
       if (s == last_seed || seeds[s].verdict == VERDICT_NONE ||
-          nearest_int(expected_step(seeds, beliefs, s, at.x)) != at.y)
+          nearest_int(FIRST_LANE(expected_step(seeds, beliefs, s, at.x))) != at.y)
         continue;
       // Noise that the screen has turned away would only crowd the list.
       if (seeds[s].verdict == VERDICT_UNLIKELY && seeds[s].height < 4 * seeds[s].noise) continue;
       last_seed = s;
-      const struct Note note = note_on_seed(p, hits, choice, seeds + s, tracks + s, beliefs[s], at);
+      const struct Note note =
+          note_on_seed(p, hits, readings[i], seeds + s, tracks + s, beliefs[s], at);
       // Two seeds of one stripe lead to the same point.
       if (has_chosen && note.verdict == VERDICT_CHOSEN) continue;
       has_chosen |= note.verdict == VERDICT_CHOSEN;

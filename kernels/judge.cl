@@ -126,8 +126,8 @@ static float slope_at(Seeds seeds, Links links, int i) {
   return fabs(nearer - own) < tolerance ? nearer : own;
 }
 
-// Sets the seed's entry among its strip's `probabilities`. `scratch` has room for MOST_INPUTS +
-// SEED_UNITS values.
+// Sets the seed's entry among its strip's `probabilities`. `scratch` has room for SCRATCH_VALUES
+// values.
 INLINE void judge_seed(Setup p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                        __global const float* sums, Values frame, int i, Values scratch,
                        Values probabilities) {
@@ -137,8 +137,8 @@ INLINE void judge_seed(Setup p, Weights weights, Seeds seeds, Links links, Track
     if (!idle) describe_in_frame(p, seeds, links, tracks, sums, frame, i, scratch);
   }
   if (WIDE && idle) return;
-  layer(weights + FRAME_LAYER, scratch, FRAME_INPUTS, scratch + MOST_INPUTS, CODE_UNITS, idle);
-  layer(weights + FRAME_CODE, scratch + MOST_INPUTS, CODE_UNITS, scratch, ROW, idle);
+  layer(weights + FRAME_LAYER, scratch, FRAME_INPUTS, scratch + MOST_INPUTS, CODE_UNITS, 1, idle);
+  layer(weights + FRAME_CODE, scratch + MOST_INPUTS, CODE_UNITS, scratch, ROW, 1, idle);
   if (leads_team() && !idle) {
     probabilities[i % STRIP_SEEDS] =
         probability_of(tracks[i].logit + logit_of(weights + FRAME_HEAD, scratch, ROW));
@@ -176,37 +176,3 @@ static struct Belief belief_in(Setup p, Cells cells, Seeds seeds, Links links, T
   }
   return belief;
 }
-
-#if WIDE
-// A work-item for each strip.
-__kernel void track(Setup p, Weights weights, __global const struct Stretch* restrict stretches,
-                    __global const struct Ambience* restrict ambiences, Seeds seeds, Links links,
-                    __global struct Track* tracks, __global float* restrict sums,
-                    Examples examples) {
-  const int strip = get_global_id(0);
-  float scratch[MOST_INPUTS + SEED_UNITS];
-  for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i)
-    encode_track(p, weights, seeds, links, i, scratch, tracks, examples);
-  sum_up_strip(p, stretches[strip], ambiences[strip], seeds, tracks, strip, sums);
-}
-
-// A work-item for each tile. Each adds up the frame for itself, which costs less than a launch.
-__kernel void judge(Setup p, Weights weights, Cells cells, Seeds seeds, Links links, Tracks tracks,
-                    __global const float* restrict sums, __global struct Belief* restrict beliefs) {
-  float frame[STRIP_SUMS];
-  for (int row = 0; row < STRIP_SUMS / ROW; ++row) {
-    float16 sum = 0;
-    for (int strip = 0; strip < p->strips; ++strip) sum += vload16(row, sums + strip * STRIP_SUMS);
-    vstore16(sum, row, frame);
-  }
-  float scratch[MOST_INPUTS + SEED_UNITS];
-  float probabilities[STRIP_SEEDS];
-  for (int n = 0; n < TILE_STRIPS; ++n) {
-    const int first = (get_global_id(0) * TILE_STRIPS + n) * STRIP_SEEDS;
-    for (int i = first; i < first + STRIP_SEEDS; ++i)
-      judge_seed(p, weights, seeds, links, tracks, sums, frame, i, scratch, probabilities);
-    for (int i = first; i < first + STRIP_SEEDS; ++i)
-      beliefs[i] = belief_in(p, cells, seeds, links, tracks, i, probabilities);
-  }
-}
-#endif

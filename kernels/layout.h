@@ -19,8 +19,9 @@ enum {
   LINE_HITS = 2,        // The crossings of a line that are kept for the final choice.
   NEIGHBOUR_LINES = 8,  // To each side, that a hit is compared with.
 
-  LINE_GROUP_ITEMS = 32,   // Small groups spread a few thousand lines over all of a GPU.
-  WIDE_SEARCH_BANDS = 16,  // How many bands one work-item searches on a CPU.
+  LINE_GROUP_ITEMS = 32,  // Small groups spread a few thousand lines over all of a GPU.
+  HIT_FIELDS = 11,
+  HIT_MARGIN = 3 * STRIP_LINES,  // Lines without hits to each side, for the lanes that look there.
 };
 
 // What the search keeps of each band: its best peaks at the two finer and the two broader scales,
@@ -77,6 +78,7 @@ struct Pixels {
   int width;
   int height;
   int packing;
+  int last_word;  // Where the last four bytes start. Negative unless a word holds a whole pixel.
 
   struct Channel channel[3];
   int to_rgb[3][4];           // Fixed point; the last column is the offset.
@@ -168,14 +170,15 @@ struct Params {
   int end_step;
   int bands;  // From first_step.
   int scan_lines;
+  int every_line;   // The scan lines are the lines, all and in order.
   int second_pass;  // The other direction has filled in the points already.
   int classic;
   int dot;
   int peak;
   int nearer_step;  // +1 if a nearer target lies at a greater step, else -1.
   int has_dark;
-  int is_dark;           // These are the parameters with which it is condensed.
-  int search_condenses;  // On a GPU, in place of a launch of condense().
+  int is_dark;  // These are the parameters with which it is condensed.
+
   int smoothing_lines;
   int laser_weight[3];   // Sixteenths of R, G and B that make the channel that the laser lights,
   int other_weight[3];   // and the one that it does not.
@@ -250,20 +253,6 @@ struct Example {
   float screen[SCREEN_INPUTS][STRIP_PEAKS];
   float seed[STRIP_SEEDS][SEED_INPUTS];
   float track[STRIP_SEEDS][TRACK_INPUTS];
-};
-
-// Where a stripe crosses one line. Its step is kept apart, for vector loads by its neighbours.
-struct Hit {
-  float score;
-  float slope;
-  float height;
-  float width;
-  float sigma;    // Of the step.
-  float lean;     // How much the background rises across it, as a share of its height.
-  float skew;     // From the middle of its half-height points to its centre.
-  float clarity;  // Height over noise.
-  int crowded;    // The line has three crossings that are all but equal, too many to keep.
-  int clipped;
 };
 
 // The layout of rangeline::Point.

@@ -48,20 +48,22 @@ static void search_together(Setup p, int strip, int first_band, Cells cells, __l
 }
 
 // A work-item for each band, and then one for each class of peaks and one for the ambience.
-__kernel void search(Setup p, Bytes bytes, __global const struct Stretch* restrict stretches,
-                     __global uint* cells, __global short* bands, __global short* responses,
-                     __global struct Ambience* restrict ambiences, __global int* restrict keys) {
+__kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
+                       __global const struct Stretch* restrict stretches, Cells cells,
+                       __global short* bands, __global short* responses,
+                       __global struct Ambience* ambiences, __global struct Seed* restrict seeds,
+                       Examples examples) {
+  __local int keys[STRIP_PEAKS];
+  __local float logits[STRIP_PEAKS];
+  __local Patch patches[STRIP_SEEDS];
+  __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
   // Later it holds the peaks of all bands.
   enum { MOST_PEAKS = PEAK_CLASSES * (MOST_STEPS / BAND_STEPS + 2) };
   __local short light[2 * GROUP_SAMPLES > MOST_PEAKS ? 2 * GROUP_SAMPLES : MOST_PEAKS];
   __local short tint[2 * GROUP_SAMPLES];
   const int strip = p->first_tile * TILE_STRIPS + get_group_id(0);
   const int item = get_local_id(0);
-  if (p->search_condenses) {
-    for (int step = p->first_step + item; step < p->end_step; step += STRIP_GROUP_ITEMS)
-      cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);
-  }
-  barrier(CLK_GLOBAL_MEM_FENCE);
+
   for (int band = 0; band < p->bands; band += STRIP_GROUP_ITEMS)
     search_together(p, strip, band, cells, light, tint, bands, responses);
   barrier(CLK_GLOBAL_MEM_FENCE);
@@ -87,40 +89,37 @@ __kernel void search(Setup p, Bytes bytes, __global const struct Stretch* restri
     }
 #pragma unroll
     for (int rank = 0; rank < MOST_CLASS_PEAKS; ++rank) {
-      if (rank < class_peaks(kind))
-        keys[strip * STRIP_PEAKS + first_class_peak(kind) + rank] = top.keys[rank];
+      if (rank < class_peaks(kind)) keys[first_class_peak(kind) + rank] = top.keys[rank];
     }
   }
-}
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-__kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
-                       __global const struct Stretch* restrict stretches,
-                       __global const int* restrict keys, Cells cells, BandValues bands,
-                       __global const struct Ambience* restrict ambiences,
-                       __global struct Seed* restrict seeds, Examples examples) {
-  __local float logits[STRIP_PEAKS];
-  __local float scratch[STRIP_SEEDS][MOST_INPUTS + SEED_UNITS];
-  const int strip = p->first_tile * TILE_STRIPS + get_group_id(0);
-  const int item = get_local_id(0);
   Examples example = examples ? examples + strip : 0;
   if (item < STRIP_PEAKS) {
-    logits[item] =
-        screen(p, weights, cells + cell_index(p, strip, 0), keys[strip * STRIP_PEAKS + item], item,
-               item, ambiences[strip].roughness, example);
+    logits[item] = screen(p, weights, cells + cell_index(p, strip, 0), keys[item], item,
+                          ambiences[strip].roughness, example);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  Peak best[STRIP_SEEDS];
-  best_peaks(p, vload16(strip, keys), vload16(0, logits), best);
+  float left[STRIP_PEAKS];
+  vstore16(vload16(0, logits), 0, left);
+  Peaks best[STRIP_SEEDS];
+  best_peaks(p, keys, left, best);
   const int team = item / TEAM_ITEMS;
-  encode_seed(p, weights, (Picture){bytes, dark}, cells, bands, strip, ambiences[strip],
-              stretches[strip], team, best[team], scratch[team], seeds, example);
+  const Peaks own = best[team];
+  const bool made =
+      make_seed(p, (Picture){bytes, dark}, cells, bands, strip, ambiences[strip], stretches[strip],
+                team, (Peak){own.step, own.scale, own.logit, own.lead, own.crowd}, patches + team,
+                scratch[team], seeds, example);
+  encode_seeds(weights, scratch[team], 1, !made);
+  if (made && leads_team())
+    copy_inputs(scratch[team], CODE_UNITS, seeds[strip * STRIP_SEEDS + team].code);
 }
 
 __kernel void track(Setup p, Weights weights, __global const struct Stretch* restrict stretches,
                     __global const struct Ambience* restrict ambiences, Seeds seeds, Links links,
                     __global struct Track* tracks, __global float* restrict sums,
                     Examples examples) {
-  __local float scratch[STRIP_SEEDS][MOST_INPUTS + SEED_UNITS];
+  __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
   const int strip = get_group_id(0);
   const int team = get_local_id(0) / TEAM_ITEMS;
   encode_track(p, weights, seeds, links, strip * STRIP_SEEDS + team, scratch[team], tracks,
@@ -134,7 +133,7 @@ __kernel void judge(Setup p, Weights weights, Cells cells, Seeds seeds, Links li
                     __global const float* restrict sums, __global struct Belief* restrict beliefs) {
   __local float frame[STRIP_SUMS];
   __local float probabilities[STRIP_SEEDS];
-  __local float scratch[STRIP_SEEDS][MOST_INPUTS + SEED_UNITS];
+  __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
   const int item = get_local_id(0);
   if (item < STRIP_SUMS) {
     float sum = 0;

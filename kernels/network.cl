@@ -7,39 +7,51 @@ typedef SHARED float* Values;
 typedef __global struct Example* Examples;
 
 #if WIDE
-static bool leads_team(void) { return true; }
-static void meet(void) {}
+enum { TEAM_ITEMS = 1 };
+#define meet()
 #else
 enum { TEAM_ITEMS = STRIP_GROUP_ITEMS / STRIP_SEEDS };
-static bool leads_team(void) { return get_local_id(0) % TEAM_ITEMS == 0; }
 #define meet() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
+static int place_in_team(void) { return WIDE ? 0 : get_local_id(0) % TEAM_ITEMS; }
+static bool leads_team(void) { return place_in_team() == 0; }
 
-// Rectified units. On a GPU all work-items must come here, so those of an empty seed are `idle`.
-// Odd and even inputs are summed apart, so that the additions overlap.
-INLINE void layer(Weights weights, Values in, int inputs, Values out, int units, bool idle) {
+// What one seed's network works in: its inputs and later its code, and then its hidden units.
+enum { SCRATCH_VALUES = MOST_INPUTS + SEED_UNITS };
+// On a CPU the weights of the largest layer overflow the nearest cache, so seeds share each load.
+enum { SEEDS_AT_ONCE = 3 };
+
+// Rectified units, for a `batch` of seeds whose values lie SCRATCH_VALUES apart. On a GPU it is 1,
+// and all work-items must come here, so those of an empty seed are `idle`.
+INLINE void layer(Weights weights, Values in, int inputs, Values out, int units, int batch,
+                  bool idle) {
 #if WIDE
   const int rows = units / ROW;
   __global const float16* w = (__global const float16*)weights;
-  float16 even[SEED_UNITS / ROW];
-  float16 odd[SEED_UNITS / ROW];
+  // A lone seed's inputs are summed in turns, so that as many additions overlap.
+  const int turns = batch == 1 ? 4 : batch;
+  float16 sums[4][SEED_UNITS / ROW];
 #pragma unroll
-  for (int row = 0; row < rows; ++row) {
-    even[row] = w[inputs * rows + row];
-    odd[row] = 0;
-  }
-  for (int i = 0; i < inputs; i += 2) {
+  for (int n = 0; n < turns * rows; ++n)
+    sums[n / rows][n % rows] = n / rows < batch ? w[inputs * rows + n % rows] : 0;
+  for (int i = 0; i < inputs; i += turns / batch) {
 #pragma unroll
-    for (int row = 0; row < rows; ++row) {
-      even[row] += in[i] * w[i * rows + row];
-      odd[row] += in[i + 1] * w[(i + 1) * rows + row];
+    for (int n = 0; n < turns * rows; ++n) {
+      const int input = i + (batch == 1 ? n / rows : 0);
+      sums[n / rows][n % rows] +=
+          in[n / rows % batch * SCRATCH_VALUES + input] * w[input * rows + n % rows];
     }
   }
 #pragma unroll
-  for (int row = 0; row < rows; ++row) vstore16(max(even[row] + odd[row], 0.0f), row, out);
+  for (int n = 0; n < batch * rows; ++n) {
+    const int row = n % rows;
+    const float16 sum = batch == 1 ? (sums[0][row] + sums[1][row]) + (sums[2][row] + sums[3][row])
+                                   : sums[n / rows][row];
+    vstore16(max(sum, 0.0f), row, out + n / rows * SCRATCH_VALUES);
+  }
 #else
   meet();
-  for (int unit = get_local_id(0) % TEAM_ITEMS; unit < units && !idle; unit += TEAM_ITEMS) {
+  for (int unit = place_in_team(); unit < units && !idle; unit += TEAM_ITEMS) {
     float even = weights[inputs * units + unit];
     float odd = 0;
 #pragma unroll 8

@@ -15,20 +15,31 @@ INLINE Lanes band_value(Setup p, BandValues bands, int value, int band, int stri
   return LOAD_LANES(bands + band_index(p, value, min(max(band, 0), p->bands - 1), strip));
 }
 
+// The widest class looks so many bands before and after its own.
+enum { WIDE_BEFORE = 2 * FLANK + 1, WIDE_AFTER = 2 * FLANK + 2 };
+
 // The pair about the end of a band, of samples that are 1 or 2 bands long.
-INLINE Lanes wide_pair(Setup p, BandValues bands, int value, int band, int strip, int length) {
-  const Lanes inner =
-      band_value(p, bands, value, band, strip) + band_value(p, bands, value, band + 1, strip);
-  if (length == 1) return inner;
-  return (Lanes)(inner + band_value(p, bands, value, band - 1, strip) +
-                 band_value(p, bands, value, band + 2, strip)) >>
-         1;
+INLINE Lanes wide_pair(const Lanes* means, int length) {
+  const Lanes inner = means[0] + means[1];
+  return length == 1 ? inner : (Lanes)(inner + means[-1] + means[2]) >> 1;
 }
 
 INLINE Triple wide_triple(Setup p, BandValues bands, int value, int band, int strip, int length) {
-  return (Triple){wide_pair(p, bands, value, band - FLANK * length, strip, length),
-                  wide_pair(p, bands, value, band, strip, length),
-                  wide_pair(p, bands, value, band + FLANK * length, strip, length)};
+  Lanes means[WIDE_BEFORE + 1 + WIDE_AFTER];
+  // Away from the ends, a CPU is spared the clamping.
+  if (WIDE && band >= WIDE_BEFORE && band + WIDE_AFTER < p->bands) {
+    BandValues own = bands + band_index(p, value, band, strip);
+#pragma unroll
+    for (int i = -WIDE_BEFORE; i <= WIDE_AFTER; ++i)
+      means[WIDE_BEFORE + i] = LOAD_LANES(own + i * BAND_VALUES * TILE_STRIPS);
+  } else {
+#pragma unroll
+    for (int i = -WIDE_BEFORE; i <= WIDE_AFTER; ++i)
+      means[WIDE_BEFORE + i] = band_value(p, bands, value, band + i, strip);
+  }
+  const Lanes* own = means + WIDE_BEFORE;
+  return (Triple){wide_pair(own - FLANK * length, length), wide_pair(own, length),
+                  wide_pair(own + FLANK * length, length)};
 }
 
 INLINE Lanes class_peak(Setup p, BandValues bands, int kind, int band, int strip) {

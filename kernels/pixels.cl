@@ -3,9 +3,6 @@
 typedef __constant struct Params* restrict Setup;
 typedef __global const uchar* restrict Bytes;
 
-// For the few functions that are hot and that a compiler finds too large to inline.
-#define INLINE static __attribute__((always_inline))
-
 typedef __constant struct Pixels* Format;
 
 // The frame, and the laser-off frame if there is one.
@@ -130,8 +127,6 @@ static float weigh(float4 rgb, float4 weights) {
   return parts.x + parts.y + parts.z;
 }
 
-static float in_quadrature(float a, float b) { return sqrt(a * a + b * b); }
-
 // Rises from 0 at `from` to 1 at `to`.
 static float ramp(float value, float from, float to) {
   return min(max((value - from) / (to - from), 0.0f), 1.0f);
@@ -160,8 +155,6 @@ INLINE float greatest(float16 v) {
   const float2 two = max(four.lo, four.hi);
   return max(two.x, two.y);
 }
-
-#define ROW_PLACES (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
 // The first of `values` that is `value`, or the last.
 INLINE int place_of_value(float16 values, float value) {

@@ -1,6 +1,18 @@
 // What single pixels tell of a pointer's spot: its middle, and how round it is. It makes three rows
 // of inputs.
 
+static Row pixels_at(Setup p, Picture picture, DarkPlace offset, int16 lines, int16 steps) {
+  Row row;
+  for (int i = 0; i < ROW; i += LINE_LANES) {
+    const Colours some =
+        colours_at(p, picture, offset, LOAD_LINES((int*)&lines + i), LOAD_LINES((int*)&steps + i));
+    STORE_LINES(some.r, (float*)&row.r + i);
+    STORE_LINES(some.g, (float*)&row.g + i);
+    STORE_LINES(some.b, (float*)&row.b + i);
+  }
+  return row;
+}
+
 // The middle of the bright run about the highest of the `inside` samples, from the row's middle.
 static float run_middle(float16 relief, float16 inside) {
   const float height = greatest(inside * relief);
@@ -24,7 +36,8 @@ static float describe_rings(Setup p, Picture picture, Ridge ridge, Scaling scali
   // Lines look for their seeds no farther than the next strip.
   const float nearest = max(seed->line - 1.4f * STRIP_LINES, 0.0f);
   const float farthest = min(seed->line + 1.4f * STRIP_LINES, p->lines - 1.0f);
-  const Row across = pixels_at(p, picture, middle + away, nearest_int(ridge.step));
+  const DarkPlace offset = dark_offset(p, seed->line, ridge.step);
+  const Row across = pixels_at(p, picture, offset, middle + away, nearest_int(ridge.step));
   const float16 inside = fabs(convert_float16(away) + 0.5f) <= (STRIP_LINES + ridge.width) / 2
                              ? (float16)1
                              : (float16)0;
@@ -40,11 +53,11 @@ static float describe_rings(Setup p, Picture picture, Ridge ridge, Scaling scali
   float brightest = 0;
   for (int ring = 0; ring < ROW / 2; ++ring) {
     const float radius = widths_away[ring] * max(ridge.width, 2.5f);
-    const Row row = pixels_at(p, picture, nearest_ints(seed->line + radius * cosines),
+    const Row row = pixels_at(p, picture, offset, nearest_ints(seed->line + radius * cosines),
                               nearest_ints(ridge.step + radius * sines));
     const float16 light = above_ground(row, scaling, ridge.relief.weights);
-    const float stretch = in_quadrature(total(light * (cosines * cosines - sines * sines)),
-                                        total(light * 2 * cosines * sines));
+    const float stretch = length((float2)(total(light * (cosines * cosines - sines * sines)),
+                                          total(light * 2 * cosines * sines)));
     Values own = inputs + ring;
     own[0] = RELATIVE(total(above_ground(row, scaling, sixteenths(p->laser_weight))), gain / ROW);
     own[8] = RELATIVE(total(above_ground(row, scaling, tint_weights(p))), 4 * gain / ROW);

@@ -1,12 +1,8 @@
-// The first network: a glance at the profile of each of a strip's peaks, of which a CPU takes all
-// at once. Few get past it, so the costlier stages have little to do even in a cluttered frame.
+// The first network: a glance at the profile of each of a strip's peaks, a tile's strips
+// at once on a CPU. Few get past it, so the costlier stages have little to do even in a cluttered
+// frame.
 
 typedef __global const uint* Cells;
-
-#define GATHER16(from, i)                                                                     \
-  (int16)(from[i.s0], from[i.s1], from[i.s2], from[i.s3], from[i.s4], from[i.s5], from[i.s6], \
-          from[i.s7], from[i.s8], from[i.s9], from[i.sa], from[i.sb], from[i.sc], from[i.sd], \
-          from[i.se], from[i.sf])
 
 // The model sees colour as the laser's channel, the other one, and the side to which the hue leans.
 #define LASER_OF(p, r, g, b) MIX_OF((p)->laser_weight, r, g, b, 1.0f / 16)
@@ -25,7 +21,8 @@ INLINE Glance glance_at(Setup p, Cells strip_cells, CellLanes steps) {
   const CellLanes i =
       min(max(steps, (CellLanes)p->first_step), (CellLanes)(p->end_step - 1)) * TILE_STRIPS;
 #if WIDE
-  const CellLanes cell = GATHER16(strip_cells, i);
+  const CellLanes own = i + ROW_PLACES;
+  const CellLanes cell = GATHER16(strip_cells, own);
 #else
   const CellLanes cell = strip_cells[i];
 #endif
@@ -42,7 +39,7 @@ INLINE Glance glance_at(Setup p, Cells strip_cells, CellLanes steps) {
    ((key) >> (16 + PLACE_BITS) & 1))
 
 INLINE void describe_peaks(Setup p, Cells strip_cells, CellLanes steps, CellLanes scales,
-                           float roughness, Floats* inputs) {
+                           Floats roughness, Floats* inputs) {
   enum { SIDE_SAMPLES = 6 };
   const int half_samples_away[SIDE_SAMPLES] = {1, 3, 5, 7, 11, 17};
   Glance before[SIDE_SAMPLES];
@@ -86,20 +83,28 @@ INLINE void describe_peaks(Setup p, Cells strip_cells, CellLanes steps, CellLane
   rest[11] = p->laser_weight[2] / 16.0f;
 }
 
-// The logits of a strip's peaks from the `first`: all of them on a CPU, and one on a GPU.
-INLINE Floats screen(Setup p, Weights weights, Cells strip_cells, CellLanes keys, CellLanes ranks,
-                     int first, float roughness, Examples example) {
+static void keep_glances(Floats steps, Floats scales, const Floats* inputs, int rank,
+                         Examples example) {
+  for (int lane = 0; lane < (WIDE ? TILE_STRIPS : 1); ++lane) {
+    example[lane].peak_steps[rank] = ((const float*)&steps)[lane];
+    example[lane].peak_scales[rank] = ((const float*)&scales)[lane];
+    for (int i = 0; i < SCREEN_INPUTS; ++i)
+      example[lane].screen[i][rank] = ((const float*)(inputs + i))[lane];
+  }
+}
+
+// The logits of the peaks of one rank.
+INLINE Floats screen(Setup p, Weights weights, Cells strip_cells, CellLanes keys, int rank,
+                     Floats roughness, Examples example) {
   const CellLanes steps = KEY_STEP(p, keys);
-  const CellLanes scales = KEY_SCALE(keys, ranks);
+  const CellLanes scales = KEY_SCALE(keys, rank);
   Floats inputs[SCREEN_INPUTS];
   describe_peaks(p, strip_cells, steps, scales, roughness, inputs);
-  if (example) {
-    STORE_LANES(keys > 0 ? TO_FLOATS(steps) + 0.5f : -1.0f, example->peak_steps + first);
-    STORE_LANES(TO_FLOATS(scales), example->peak_scales + first);
-    for (int i = 0; i < SCREEN_INPUTS; ++i) STORE_LANES(inputs[i], example->screen[i] + first);
-  }
+  if (example)
+    keep_glances(keys > 0 ? TO_FLOATS(steps) + 0.5f : -1.0f, TO_FLOATS(scales), inputs, rank,
+                 example);
 
-  enum { AT_ONCE = WIDE ? 6 : SCREEN_UNITS };  // As many units as there are registers for.
+  enum { AT_ONCE = WIDE ? 8 : SCREEN_UNITS };  // As many units as there are registers for.
   Floats logits = weights[SCREEN_HEAD + SCREEN_UNITS];
   for (int unit = 0; unit < SCREEN_UNITS; unit += AT_ONCE) {
     Weights w = weights + SCREEN_LAYER + unit;
@@ -125,22 +130,41 @@ typedef struct {
   float crowd;  // How many of the strip's peaks have passed.
 } Peak;
 
-// The likeliest peaks that are not one ridge seen twice, in order.
-static void best_peaks(Setup p, int16 keys, float16 logits, Peak* best) {
-  const int16 ranks = ROW_PLACES;
-  const int16 steps = KEY_STEP(p, keys);
-  const int16 scales = KEY_SCALE(keys, ranks);
-  const float crowd = total(logits >= 0 ? (float16)1 : (float16)0);
+// The same in lanes.
+typedef struct {
+  Floats step;
+  CellLanes scale;
+  Floats logit;
+  Floats lead;
+  Floats crowd;
+} Peaks;
+
+// The likeliest peaks that are not one ridge seen twice, in order. It uses up the `logits`.
+INLINE void best_peaks(Setup p, SHARED const CellLanes* keys, Floats* logits, Peaks* best) {
+  Floats crowd = 0;
+#pragma unroll
+  for (int rank = 0; rank < STRIP_PEAKS; ++rank) crowd += logits[rank] >= 0 ? (Floats)1 : (Floats)0;
   for (int n = 0; n < STRIP_SEEDS; ++n) {
-    const float logit = greatest(logits);
-    const int16 chosen = ranks == place_of_value(logits, logit);
-    const int step = (int)total(convert_float16(steps & chosen));
-    const int scale = (int)total(convert_float16(scales & chosen));
-    best[n] = (Peak){step + 0.5f, scale, logit, 0, crowd};
-    const int16 apart = max(steps - step, step - steps);
-    // A peak of the widest class may yet prove an echo, so it does not stand for finer ones.
-    const int16 alike = (scales >= (scale >= SCALES ? SCALES : 0)) & (scales <= scale + 3);
-    logits = alike & (apart <= 1 + ((int16)1 << max(scales, (int16)scale))) ? -INFINITY : logits;
+    Floats logit = -INFINITY;
+    CellLanes step = 0;
+    CellLanes scale = 0;
+#pragma unroll
+    for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
+      step = logits[rank] > logit ? KEY_STEP(p, keys[rank]) : step;
+      scale = logits[rank] > logit ? KEY_SCALE(keys[rank], rank) : scale;
+      logit = max(logits[rank], logit);
+    }
+    best[n] = (Peaks){TO_FLOATS(step) + 0.5f, scale, logit, (Floats)0, crowd};
+#pragma unroll
+    for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
+      const CellLanes own = KEY_SCALE(keys[rank], rank);
+      const CellLanes apart = KEY_STEP(p, keys[rank]) - step;
+      // A peak of the widest class may yet prove an echo, so it does not stand for finer ones.
+      const CellLanes alike = (own >= SCALES || scale < SCALES) && own <= scale + 3;
+      logits[rank] = alike && max(apart, -apart) <= 1 + ((CellLanes)1 << max(own, scale))
+                         ? -INFINITY
+                         : logits[rank];
+    }
   }
   for (int n = 0; n < STRIP_SEEDS; ++n)
     best[n].lead = max(best[n].logit, 0.0f) - max(best[n == 0].logit, 0.0f);

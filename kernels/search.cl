@@ -2,30 +2,6 @@
 // 16-bit integers without branches, so a CPU takes a tile's strips at once. It only proposes, and
 // leaves the judging to the model.
 
-#if WIDE
-typedef short16 Lanes;
-typedef int16 CellLanes;
-typedef float16 Floats;
-#define LOAD_CELLS(at) as_int16(vload16(0, at))
-#define STORE_LANES(value, at) vstore16(value, 0, at)
-#define LOAD_LANES(at) vload16(0, at)
-#define TO_LANES convert_short16
-#define TO_CELL_LANES convert_int16
-#define TO_FLOATS convert_float16
-#define SHARED
-#else
-typedef short Lanes;
-typedef int CellLanes;
-typedef float Floats;
-#define LOAD_CELLS(at) (int)*(at)
-#define STORE_LANES(value, at) *(at) = (value)
-#define LOAD_LANES(at) (*(at))
-#define TO_LANES convert_short
-#define TO_CELL_LANES convert_int
-#define TO_FLOATS convert_float
-#define SHARED __local
-#endif
-
 typedef SHARED const Lanes* Pairs;
 
 // A ridge is a pair of samples against the pairs three before and three after it. Pair i is the sum
@@ -40,7 +16,8 @@ typedef SHARED const Lanes* Pairs;
 typedef __global const short* BandValues;
 
 static int band_index(Setup p, int value, int band, int strip) {
-  return (value * p->bands + band) * p->strips + strip;
+  return ((strip / TILE_STRIPS * p->bands + band) * BAND_VALUES + value) * TILE_STRIPS +
+         strip % TILE_STRIPS;
 }
 
 static Lanes lesser(Lanes a, Lanes b) { return a < b ? a : b; }
@@ -158,50 +135,3 @@ static void keep_responses(Setup p, Pairs light, Pairs tint, int first, int scal
         responses + response_slot(band, scale, n) * p->strips + strip);
   }
 }
-
-#if WIDE
-// A work-item for each WIDE_SEARCH_BANDS bands of a tile.
-__kernel void search(Setup p, __global const uint* restrict cells, __global short* restrict bands,
-                     __global short* restrict responses) {
-  const int strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
-  const int first_band = get_global_id(1) * WIDE_SEARCH_BANDS;
-  const int count = min((int)WIDE_SEARCH_BANDS, p->bands - first_band);
-  const int samples = count * BAND_STEPS + 2 * HALO_STEPS;
-  const int origin = p->first_step + first_band * BAND_STEPS - HALO_STEPS;
-  const short white_shift = white_shift_of(p);
-  __global const uint* strip_cells = cells + cell_index(p, strip, 0);
-
-  Lanes light[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
-  Lanes tint[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
-  Sample last = sample_at(p, strip_cells, origin);
-  for (int i = 0; i < samples - 1; ++i) {
-    const Sample next = sample_at(p, strip_cells, origin + i + 1);
-    light[i] = last.light + next.light;
-    tint[i] = last.tint + next.tint;
-    last = next;
-  }
-  for (int band = 0; band < count; ++band)
-    sum_up_band(p, light, tint, HALO_STEPS + band * BAND_STEPS, strip, first_band + band, bands);
-
-  Lanes finer[WIDE_SEARCH_BANDS];
-#pragma unroll
-  for (int scale = 0; scale < SCALES; ++scale) {
-    for (int band = 0; band < count; ++band) {
-      const int first = (HALO_STEPS + band * BAND_STEPS) >> scale;
-      const Lanes peak = band_peak(light, tint, first, scale, white_shift);
-      if (scale % 2 == 0) {
-        finer[band] = peak;
-      } else {
-        STORE_LANES(greater(finer[band], peak),
-                    bands + band_index(p, scale / 2, first_band + band, strip));
-      }
-      if (responses)
-        keep_responses(p, light, tint, first, scale, strip, first_band + band, responses);
-    }
-    for (int i = 0; scale + 1 < SCALES && i < (samples >> (scale + 1)) - 1; ++i) {
-      light[i] = coarser_pair(light, i);
-      tint[i] = coarser_pair(tint, i);
-    }
-  }
-}
-#endif

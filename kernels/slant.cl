@@ -1,62 +1,105 @@
 // What single pixels tell of a stripe that its strip's cells cannot: its slant, and its profile
 // along that. It makes three rows of inputs.
 
-// A strip's lines, 16 samples of each, with room to shift them by half that.
-typedef float Patch[STRIP_LINES][2 * ROW];
-
-static void set_patch_line(float* line, float16 values) {
-  vstore8((float8)values.s0, 0, line);
-  vstore16(values, 0, line + ROW / 2);
-  vstore8((float8)values.sf, 3, line);
-}
-
 // A shear of 4 moves a ridge by one sample on each line.
 enum { MOST_SHEAR = 5 };
+
+// A strip's lines, 16 samples of each. Light and tint have room to be shifted by half that.
+typedef struct {
+  float light[STRIP_LINES][2 * ROW];
+  float tint[STRIP_LINES][2 * ROW];
+  float laser[STRIP_LINES][ROW];
+  float heights[2 * MOST_SHEAR + 1];  // Of the ridge, along each shear.
+} Patch;
+
+INLINE void set_samples(Values line, int first, LineFloats values) {
+  if (first == 0) vstore8((float8)FIRST_LANE(values), 0, line);
+  STORE_LINES(values, line + ROW / 2 + first);
+  if (first + LINE_LANES == ROW) vstore8((float8)LAST_LANE(values), 3, line);
+}
+
 INLINE int sheared(int shear, int line) {
   return ((shear * (2 * line - STRIP_LINES + 1) + 68) >> 3) - 8;
 }
 
-INLINE float16 mean_along(Patch patch, int shear, int offset) {
+INLINE float16 mean_along(SHARED float (*lines)[2 * ROW], int shear, int offset) {
   float16 sum = 0;
 #pragma unroll
   for (int line = 0; line < STRIP_LINES; ++line)
-    sum += vload16(0, patch[line] + ROW / 2 + offset + sheared(shear, line));
+    sum += vload16(0, lines[line] + ROW / 2 + offset + sheared(shear, line));
   return sum * (1.0f / STRIP_LINES);
+}
+
+static int sample_stride(Ridge ridge, Scaling scaling) {
+  return scaling.direction * max((int)(ridge.width / 6 + 0.5f), 1);
+}
+
+// 1 for the samples that lie on the ridge.
+INLINE float16 on_ridge(Ridge ridge, int stride) {
+  const float16 away = convert_float16((ROW_PLACES - ROW / 2) * stride);
+  return fabs(away) <= ridge.width / 2 + 0.5f ? (float16)1 : (float16)0;
+}
+
+// A slanted stripe is smeared over its strip, so a narrow seed cannot be a steep one.
+static int most_shear(Ridge ridge, int stride) {
+  return min((int)(0.7f * ridge.width / abs(stride) + 0.3f), (int)MOST_SHEAR);
+}
+
+// A team shares this out, and so all of it must come here.
+INLINE void read_patch(Setup p, Picture picture, int strip, Ridge ridge, Scaling scaling,
+                       SHARED Patch* patch, bool idle) {
+  const int stride = idle ? 1 : sample_stride(ridge, scaling);
+  const DarkPlace offset = dark_offset(p, (strip + 0.5f) * STRIP_LINES, idle ? 0 : ridge.step);
+  enum { RUNS = ROW / LINE_LANES };  // Of samples, on each line.
+  for (int run = place_in_team() % RUNS; run < RUNS && !idle; run += TEAM_ITEMS) {
+    const int first = run * LINE_LANES;
+    const LineInts steps = nearest_int(ridge.step) + (first - ROW / 2 + LINE_PLACES) * stride;
+    const LineFloats ground =
+        ridge.relief.level + ridge.relief.slope * (TO_LINE_FLOATS(steps) - ridge.relief.centre);
+    // All loads come first, so that they are under way together.
+    enum { AT_ONCE = (TEAM_ITEMS + RUNS - 1) / RUNS };
+    Colours colours[STRIP_LINES / AT_ONCE];
+    const int first_line = place_in_team() / RUNS * (STRIP_LINES / AT_ONCE);
+    for (int i = 0; i < STRIP_LINES / AT_ONCE; ++i)
+      colours[i] = colours_at(p, picture, offset, strip * STRIP_LINES + first_line + i, steps);
+    for (int i = 0; i < STRIP_LINES / AT_ONCE; ++i) {
+      const int line = first_line + i;
+      set_samples(patch->light[line], first,
+                  weigh_colours(colours[i], ridge.relief.weights) - ground);
+      set_samples(
+          patch->tint[line], first,
+          weigh_colours(colours[i], tint_weights(p)) - weigh(scaling.ground, tint_weights(p)));
+      STORE_LINES(weigh_colours(colours[i], sixteenths(p->laser_weight)),
+                  patch->laser[line] + first);
+    }
+  }
+  meet();
+  const int most = idle ? -1 : most_shear(ridge, stride);
+  for (int shear = place_in_team() - most; shear <= most; shear += TEAM_ITEMS)
+    patch->heights[MOST_SHEAR + shear] =
+        greatest(on_ridge(ridge, stride) * mean_along(patch->light, shear, 0));
+  meet();
 }
 
 // Finds the slant along which a seed's lines add up highest, and sets its step, slope and width by
 // that. Gives the laser's channel at its brightest.
-static float describe_slant(Setup p, Picture picture, Ridge ridge, Scaling scaling,
-                            struct Seed* seed, Values inputs) {
-  const int stride = scaling.direction * max((int)(ridge.width / 6 + 0.5f), 1);
+static float describe_slant(SHARED Patch* patch, Ridge ridge, Scaling scaling, struct Seed* seed,
+                            Values inputs) {
+  const int stride = sample_stride(ridge, scaling);
   const int middle = nearest_int(ridge.step);
-  const int16 places = ROW_PLACES - ROW / 2;
-  const float16 away = convert_float16(places * stride);
-  const float16 inside = fabs(away) <= ridge.width / 2 + 0.5f ? (float16)1 : (float16)0;
-  const float16 ground =
-      ridge.relief.level + ridge.relief.slope * (middle + away - ridge.relief.centre);
-  Patch light;
-  Patch tint;
-  float16 brightest = 0;
-  for (int line = 0; line < STRIP_LINES; ++line) {
-    const Row row = pixels_at(p, picture, (int)seed->line - STRIP_LINES / 2 + 1 + line,
-                              middle + places * stride);
-    set_patch_line(light[line], weigh_row(row, ridge.relief.weights) - ground);
-    set_patch_line(tint[line], above_ground(row, scaling, tint_weights(p)));
-    brightest = max(brightest, inside * weigh_row(row, sixteenths(p->laser_weight)));
-  }
-
-  // A slanted stripe is smeared over its strip, so a narrow seed cannot be a steep one.
-  const int most = min((int)(0.7f * ridge.width / abs(stride) + 0.3f), (int)MOST_SHEAR);
+  const float16 inside = on_ridge(ridge, stride);
+  SHARED float(*light)[2 * ROW] = patch->light;
+  SHARED float(*tint)[2 * ROW] = patch->tint;
+  const int most = most_shear(ridge, stride);
   int shear = 0;
   float best = -INFINITY;
   for (int each = -most; each <= most; ++each) {
-    const float height = greatest(inside * mean_along(light, each, 0)) * (1 - 0.02f * abs(each));
+    const float height = patch->heights[MOST_SHEAR + each] * (1 - 0.02f * abs(each));
     shear = height > best ? each : shear;
     best = max(height, best);
   }
   const float16 along = mean_along(light, shear, 0);
-  const float height = greatest(inside * along);
+  const float height = patch->heights[MOST_SHEAR + shear];
   int offset = 0;
   if (abs(shear) > 1 && height > 0) {
     float profile[ROW];
@@ -72,7 +115,9 @@ static float describe_slant(Setup p, Picture picture, Ridge ridge, Scaling scali
   seed->slope = shear * stride / 4.0f;
 
   float cores[ROW];
+  float16 brightest = 0;
   for (int line = 0; line < STRIP_LINES; ++line) {
+    brightest = max(brightest, vload16(0, patch->laser[line]));
     const int i = ROW + offset + sheared(shear, line);
     cores[line] = (light[line][i - 1] + 2 * light[line][i] + light[line][i + 1]) / 4;
     cores[STRIP_LINES + line] = (tint[line][i - 1] + 2 * tint[line][i] + tint[line][i + 1]) / 2;
@@ -80,5 +125,5 @@ static float describe_slant(Setup p, Picture picture, Ridge ridge, Scaling scali
   vstore16(RELATIVE(mean_along(light, shear, offset), scaling.gain), 0, inputs);
   vstore16(RELATIVE(mean_along(tint, shear, offset), 2 * scaling.gain), 1, inputs);
   vstore16(RELATIVE(vload16(0, cores), scaling.gain), 2, inputs);
-  return greatest(brightest);
+  return greatest(inside * brightest);
 }

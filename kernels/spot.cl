@@ -1,23 +1,17 @@
 // A laser pointer: the hit that stands out most, and the centre of the spot around it.
 
-typedef struct {
-  float2 place;
-  struct Hit hit;  // Its score is 0 for none.
-} Mark;
-
-static bool same_spot(Mark a, Mark b) {
-  return distance(a.place, b.place) < STRIP_LINES + 2 * max(a.hit.width, b.hit.width);
+static bool same_spot(Sighting a, Sighting b) {
+  return distance(a.place, b.place) < STRIP_LINES + 2 * max(a.width, b.width);
 }
 
-// The best hit that is not part of the spot at `taken`.
-static Mark best_mark(Setup p, Hits hits, Mark taken) {
-  Mark best = {(float2)0};
+// The best hit that is not part of the spot that is `taken`.
+static Sighting best_mark(Setup p, Hits hits, Sighting taken) {
+  Sighting best = {false};
   for (int rank = 0; rank < LINE_HITS; ++rank) {
     for (int line = 0; line < p->lines; ++line) {
-      const int i = hit_index(p, rank, line);
-      if (hits.steps[i] == NO_STEP || hits.hits[i].score <= best.hit.score) continue;
-      const Mark mark = {place_of(p, line, hits.steps[i]), hits.hits[i]};
-      if (!(taken.hit.score > 0 && same_spot(mark, taken))) best = mark;
+      if (HIT_FIELD(p, hits, rank, line, score) <= best.score) continue;
+      const Sighting mark = sighting_on(p, hits, rank, line);
+      if (!(taken.found && same_spot(mark, taken))) best = mark;
     }
   }
   return best;
@@ -63,12 +57,11 @@ static Sighting recentred(Setup p, Picture picture, Sighting spot) {
   return spot;
 }
 
-static Sighting sight_spot(Setup p, Picture picture, Mark mark) {
-  const struct Hit hit = mark.hit;
+static Sighting sight_spot(Setup p, Picture picture, Sighting spot) {
+  const Hit hit = {.width = (LineFloats)spot.width, .sigma = (LineFloats)spot.sigma_px};
   const Fit over_its_lines = {.leverage = 1 / max(hit.width, 1.0f)};
-  Sighting spot = {hit.score > 0, mark.place, centre_sigma(p, hit, over_its_lines, hit.skew),
-                   hit.score,     hit.height, hit.width,
-                   hit.clipped};
+  spot.sigma_px = FIRST_LANE(centre_sigma(p, hit, over_its_lines, 0));
+  spot.crowded = false;
   // A hit may be at the spot's edge, so the square takes a few rounds to centre and to fit.
   for (int round = 0; round < 3 && spot.found; ++round) spot = recentred(p, picture, spot);
   spot.found &= spot.width >= p->width_min_px && spot.width <= p->width_max_px;
@@ -76,38 +69,35 @@ static Sighting sight_spot(Setup p, Picture picture, Mark mark) {
 }
 
 // Stands in for locate(): a hit on the line through the middle of each believed spot.
-__kernel void mark_spots(Setup p, Seeds seeds, Beliefs beliefs, __global float* restrict steps,
-                         __global struct Hit* restrict hits) {
-  const int line = (int)get_global_id(0) - NEIGHBOUR_LINES;
-  if (line >= p->lines + NEIGHBOUR_LINES) return;
-  Ranking ranking = {{NO_STEP}, {NO_STEP}};
-  for (int turn = 0; turn < 3 * STRIP_SEEDS; ++turn) {
-    const int i = seed_in_turn(line, turn);
-    if (i < 0 || i >= p->strips * STRIP_SEEDS || beliefs[i].verdict != VERDICT_CHOSEN) continue;
+__kernel void mark_spots(Setup p, Seeds seeds, Beliefs beliefs, __global float* restrict hits) {
+  const int line = own_line();
+  if (!is_kept(p, line)) return;
+  Ranking ranking = {NO_HIT, NO_HIT};
+  for (int turns = believed_turns(p, beliefs, line); turns != 0; turns &= turns - 1) {
+    const int i = seed_in_turn(line, lowest_bit(turns));
     __global const struct Seed* seed = seeds + i;
-    if (line != nearest_int(seed->line) || is_known(&ranking, seed->step, seed->width)) continue;
-    rank(p, &ranking,
-         (Crossing){seed->step,
-                    {.score = beliefs[i].probability * seed->height,
-                     .height = seed->height,
-                     .width = seed->width,
-                     .sigma = line_sigma(seed->width, seed->height / seed->noise),
-                     .clipped = seed->clipped}});
+    const Hit mark = {.step = (LineFloats)seed->step,
+                      .score = (LineFloats)(beliefs[i].probability * seed->height),
+                      .height = (LineFloats)seed->height,
+                      .width = (LineFloats)seed->width,
+                      .sigma = line_sigma(seed->width, seed->height / seed->noise),
+                      .clipped = (LineFloats)((float)seed->clipped)};
+    rank(p, &ranking, mark,
+         line + LINE_PLACES == nearest_int(seed->line) &&
+             !is_known(&ranking, mark.step, seed->width));
   }
-  keep_ranking(p, line, ranking, steps, hits);
+  keep_ranking(p, line, ranking, hits);
 }
 
 // One work-item.
-__kernel void spot(Setup p, Bytes bytes, Bytes dark, __global const float* restrict steps,
-                   __global const struct Hit* restrict all_hits,
+__kernel void spot(Setup p, Bytes bytes, Bytes dark, Hits hits,
                    __global struct Reading* restrict readings) {
-  const Hits hits = {steps, all_hits};
   const Picture picture = {bytes, dark};
-  Choice choice = {no_reading(STATUS_NO_LASER), 0, false};
-  Mark mark = {(float2)0};
+  Choice choice = no_choice();
+  Sighting mark = {false};
   for (int turn = 0; turn < 2; ++turn) {
     mark = best_mark(p, hits, mark);
-    consider(p, &choice, sight_spot(p, picture, mark), place_of(p, 0, 1));
+    consider(p, &choice, in_lanes(sight_spot(p, picture, mark)), place_of(p, 0, 1));
   }
-  readings[0] = choice.tied ? no_reading(STATUS_AMBIGUOUS) : choice.reading;
+  readings[0] = sole_reading(choice);
 }

@@ -71,8 +71,7 @@ CONSTANT float lent_seed_demand = 2;
 // A hit that stands this many times above the noise needs one neighbour; a fainter one many.
 CONSTANT float clear_hit = 4;
 CONSTANT float faint_hit_company = 10;
-// A slanted scan line that passes this near a hit may cross a stripe of any slant there.
-CONSTANT float crossing_reach_steps = 6.5F;
+
 // A stripe outside the range gives way to one within it, but not to a far fainter reflection.
 CONSTANT float out_of_range_share = 0.25F;
 // A runner-up with this share of the winner's score leaves the line ambiguous.

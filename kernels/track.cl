@@ -144,7 +144,7 @@ static void apply_gate(Setup p, __global const struct Seed* seed, Course course,
                                              : seed->verdict;
 }
 
-// `scratch` has room for MOST_INPUTS + SEED_UNITS values.
+// `scratch` has room for SCRATCH_VALUES values.
 INLINE void encode_track(Setup p, Weights weights, Seeds seeds, Links links, int i, Values scratch,
                          __global struct Track* tracks, Examples examples) {
   const bool idle = seeds[i].verdict != VERDICT_CHOSEN;
@@ -156,8 +156,8 @@ INLINE void encode_track(Setup p, Weights weights, Seeds seeds, Links links, int
       copy_inputs(scratch, TRACK_INPUTS, examples[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
   }
   if (WIDE && idle) return;
-  layer(weights + TRACK_LAYER, scratch, TRACK_INPUTS, scratch + MOST_INPUTS, CODE_UNITS, idle);
-  layer(weights + TRACK_CODE, scratch + MOST_INPUTS, CODE_UNITS, scratch, CODE_UNITS, idle);
+  layer(weights + TRACK_LAYER, scratch, TRACK_INPUTS, scratch + MOST_INPUTS, CODE_UNITS, 1, idle);
+  layer(weights + TRACK_CODE, scratch + MOST_INPUTS, CODE_UNITS, scratch, CODE_UNITS, 1, idle);
   if (leads_team() && !idle) {
     copy_inputs(scratch, CODE_UNITS, tracks[i].code);
     tracks[i].logit = logit_of(weights + TRACK_HEAD, scratch, CODE_UNITS);

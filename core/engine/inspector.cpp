@@ -79,7 +79,7 @@ struct Inspector::State {
                                  lines_buffer);
     }
     return fetch<kernel::Note>(count, "explain", {lines, 1, 32}, b.params, lines_buffer, b.seeds,
-                               b.tracks, b.beliefs, b.steps, b.hits, shared.readings);
+                               b.tracks, b.beliefs, b.hits, shared.readings);
   }
 
   Device device;

@@ -39,6 +39,7 @@ kernel::Pixels kernel_pixels(const FrameLayout& stored) {
       layout.size.width,
       layout.size.height,
       packing_of(layout.format),
+      plane_count(layout.format) == 1 ? static_cast<int>(layout.size_bytes()) - 4 : -1,
       {kernel_channel(layout, 0), kernel_channel(layout, 1), kernel_channel(layout, 2)}};
   const ColourMatrix matrix =
       rgb_from_samples(raw ? FrameLayout{.format = PixelFormat::rgb} : layout);

@@ -18,8 +18,7 @@ using kernel::Stretch;
 constexpr double past_infinity_px = 4;
 /// Steps to both sides of the searched ones that a wide stripe's flanks may need.
 constexpr int flank_steps = 128;
-/// Up to here a launch costs a GPU's host more than reading the frame strip by strip costs the GPU.
-constexpr int small_frame_px = 800 * 600;
+
 constexpr Stretch no_stretch{0, -1};
 
 int divide_up(int value, int by) { return (value + by - 1) / by; }
@@ -90,6 +89,10 @@ SearchPlan plan_search(const Rig& rig, kernel::Params params, const std::vector<
   params.by_rows = by_rows;
   params.lines = by_rows ? params.pixels.height : params.pixels.width;
   params.steps = by_rows ? params.pixels.width : params.pixels.height;
+  params.every_line =
+      segments == segments_of({.kind = by_rows ? ScanLines::Kind::rows : ScanLines::Kind::columns},
+                              {params.pixels.width, params.pixels.height}) &&
+      params.second_pass == 0;
   params.strips = divide_up(params.lines, STRIP_LINES * TILE_STRIPS) * TILE_STRIPS;
   const Geometry& geometry = params.geometry;
   const float* nearer = geometry.model == MODEL_PLANE ? geometry.plane : geometry.nearer;
@@ -169,8 +172,6 @@ Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout
   params.scan_lines = static_cast<int>(segments.size());
   params.has_dark = dark_layout.has_value();
   if (dark_layout) params.dark_pixels = kernel_pixels(*dark_layout);
-  params.search_condenses =
-      !dark_layout && layout.size.width * layout.size.height <= small_frame_px;
 
   Plan plan{
       .layout = layout, .dark_layout = dark_layout, .weights = trained_weights(rig.settings.shape)};

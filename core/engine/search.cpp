@@ -7,12 +7,18 @@ using namespace kernel;
 
 constexpr int cell_group_items = 128;
 
-int padded_lines(const Params& p) { return p.lines + 2 * NEIGHBOUR_LINES; }
+int padded_lines(const Params& p) { return p.strips * STRIP_LINES + 2 * HIT_MARGIN; }
+
+/// For a kernel that has a lane for each line.
+Launch::Grid in_lanes(const Device& device, int lines) {
+  if (device.shape == WorkShape::wide) return {(lines + STRIP_LINES - 1) / STRIP_LINES};
+  return {lines, 1, LINE_GROUP_ITEMS};
+}
 
 Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool inspected) {
   const Params& p = plan.params;
   const auto strips = static_cast<std::size_t>(p.strips);
-  const std::size_t hits = LINE_HITS * static_cast<std::size_t>(padded_lines(p));
+  const std::size_t hits = static_cast<std::size_t>(padded_lines(p)) * LINE_HITS * HIT_FIELDS;
   const cl::Buffer cells = scratch_buffer<cl_uint>(device, strips * p.steps);
   const auto with_dark = [&](std::size_t words) {
     return p.has_dark != 0 ? scratch_buffer<cl_uint>(device, words) : cl::Buffer();
@@ -34,15 +40,15 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool 
       .responses = inspected ? scratch_buffer<cl_short>(device, strips * p.bands * 2 * BAND_STEPS)
                              : cl::Buffer(),
       .examples = inspected ? scratch_buffer<Example>(device, strips) : cl::Buffer(),
-      .peaks = scratch_buffer<cl_int>(device, strips * STRIP_PEAKS),
+
       .ambiences = scratch_buffer<Ambience>(device, strips),
       .seeds = scratch_buffer<Seed>(device, strips * STRIP_SEEDS),
       .links = scratch_buffer<Link>(device, strips * STRIP_SEEDS),
       .tracks = scratch_buffer<Track>(device, strips * STRIP_SEEDS),
       .sums = scratch_buffer<cl_float>(device, strips * STRIP_SUMS),
       .beliefs = scratch_buffer<Belief>(device, strips * STRIP_SEEDS),
-      .steps = scratch_buffer<cl_float>(device, hits),
-      .hits = scratch_buffer<Hit>(device, hits)};
+      .hits = scratch_buffer<cl_float>(device, hits),
+      .settled_hits = p.every_line != 0 ? cl::Buffer() : scratch_buffer<cl_float>(device, hits)};
 }
 
 }  // namespace
@@ -80,8 +86,6 @@ void Search::add_cell_stages(const Device& device, const Params& p) {
   if (device.shape == WorkShape::wide) {
     name = p.by_rows != 0 ? "condense_rows_wide" : "condense_columns_wide";
     grid = {p.by_rows != 0 ? tiles : p.bands};
-  } else if (p.search_condenses != 0) {
-    return;
   }
   add_on_frame(device, name, grid, b.lit_cells);
   if (p.has_dark == 0) return;
@@ -99,15 +103,8 @@ void Search::add_model_stages(const Device& device, const Params& p, const Share
   const auto groups = [&](int strips) {
     return Launch::Grid{strips * device.strip_group_items, 1, device.strip_group_items};
   };
-  if (wide) {
-    add(device, "search", {tiles, (p.bands + WIDE_SEARCH_BANDS - 1) / WIDE_SEARCH_BANDS}, b.cells,
-        b.bands, b.responses);
-  } else {
-    add_on_frame(device, "search", groups(tiles * TILE_STRIPS), b.stretches, b.cells, b.bands,
-                 b.responses, b.ambiences, b.peaks);
-  }
   add_on_shot(device, "describe", wide ? Launch::Grid{tiles} : groups(tiles * TILE_STRIPS),
-              shared.weights, b.stretches, b.peaks, b.cells, b.bands, b.ambiences, b.seeds,
+              shared.weights, b.stretches, b.cells, b.bands, b.responses, b.ambiences, b.seeds,
               b.examples);
 
   add(device, "link", {p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS}, b.seeds, b.links);
@@ -124,28 +121,33 @@ void Search::add_model_stages(const Device& device, const Params& p, const Share
 
 void Search::add_hit_stages(const Device& device, const Params& p) {
   const Buffers& b = buffers_;
-  const int lines = padded_lines(p);
+  const Launch::Grid grid = in_lanes(device, padded_lines(p));
   if (p.classic != 0) {
     // Only a pointer's spot is made of hits.
     if (p.dot == 0) return;
-    add_on_shot(device, "classic_hits", {lines, 1, LINE_GROUP_ITEMS}, b.stretches, b.steps, b.hits);
+    add_on_shot(device, "classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.stretches, b.hits);
   } else if (p.dot != 0) {
-    add(device, "mark_spots", {lines, 1, LINE_GROUP_ITEMS}, b.seeds, b.beliefs, b.steps, b.hits);
+    add(device, "mark_spots", grid, b.seeds, b.beliefs, b.hits);
   } else {
-    add_on_shot(device, "locate", {lines, 1, LINE_GROUP_ITEMS}, b.seeds, b.beliefs, b.steps,
-                b.hits);
+    add_on_shot(device, "locate", grid, b.seeds, b.beliefs, b.hits);
   }
 }
 
 void Search::add_reading_stage(const Device& device, const Params& p, const Shared& shared) {
   const Buffers& b = buffers_;
-  const Launch::Grid per_scan_line{p.scan_lines, 1, LINE_GROUP_ITEMS};
+
   if (p.dot != 0) {
-    add_on_shot(device, "spot", {}, b.steps, b.hits, shared.readings);
+    add_on_shot(device, "spot", {}, b.hits, shared.readings);
   } else if (p.classic != 0) {
-    add_on_shot(device, "classic", per_scan_line, b.stretches, shared.segments, shared.readings);
+    add_on_shot(device, "classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.stretches,
+                shared.segments, shared.readings);
+  } else if (p.every_line != 0) {
+    add(device, "choose", in_lanes(device, p.lines), b.hits, shared.readings);
   } else {
-    add(device, "choose", per_scan_line, shared.segments, b.steps, b.hits, shared.readings);
+    const int team = device.shape == WorkShape::wide ? 1 : device.strip_group_items / STRIP_SEEDS;
+    add(device, "settle", in_lanes(device, padded_lines(p)), b.hits, b.settled_hits);
+    add(device, "cross_lines", {p.scan_lines * team, 1, team}, shared.segments, b.settled_hits,
+        shared.readings);
   }
 }
 

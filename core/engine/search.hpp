@@ -36,15 +36,15 @@ class Search {
     cl::Buffer bands;
     cl::Buffer responses;  ///< Null unless `inspected`.
     cl::Buffer examples;   ///< The same.
-    cl::Buffer peaks;
+
     cl::Buffer ambiences;
     cl::Buffer seeds;
     cl::Buffer links;
     cl::Buffer tracks;
     cl::Buffer sums;
     cl::Buffer beliefs;
-    cl::Buffer steps;
     cl::Buffer hits;
+    cl::Buffer settled_hits;  ///< Null if every line is a scan line.
   };
 
   /// An `inspected` search also keeps the coarse responses, whichever detector is in use.

@@ -65,11 +65,8 @@ class Kernels : public ::testing::TestWithParam<int> {
   }
 
   Scan range(Lane& lane, const Frame& frame, const Rig& rig, const std::optional<Frame>& off = {}) {
-    Plan plan = make_plan(rig, rig.settings.lines, frame.layout(),
-                          off ? std::optional(off->layout()) : std::nullopt);
-    // As for a large frame, or a small one.
-    plan.searches.front().params.search_condenses = !off && (GetParam() + GetParam() / 40) % 2 == 1;
-    plan_ = std::make_shared<Plan>(std::move(plan));
+    plan_ = std::make_shared<Plan>(make_plan(rig, rig.settings.lines, frame.layout(),
+                                             off ? std::optional(off->layout()) : std::nullopt));
     lane.start({frame, off}, plan_);
     return lane.finish();
   }
@@ -107,7 +104,8 @@ void check_search(const Lane& lane, const Params& p, const Frame& frame) {
     const auto expected = reference::search(p, profile);
     for (int band = 0; band < p.bands; ++band) {
       const auto got = [&](int value) {
-        return bands[(value * p.bands + band) * p.strips + strip];
+        return bands[((strip / TILE_STRIPS * p.bands + band) * BAND_VALUES + value) * TILE_STRIPS +
+                     strip % TILE_STRIPS];
       };
       ASSERT_EQ((std::array{got(BAND_FINE) >> 5, got(BAND_BROAD) >> 5}), expected[band].responses)
           << "strip " << strip << ", band " << band;
