@@ -9,21 +9,26 @@ static float4 circumstances(Setup p) {
                   p->laser_weight[2] / 16.0f);
 }
 
-// Two rows and a half: the cells across the ridge, closer together at its core.
-static void describe_profile(Setup p, Cells strip_cells, Ridge ridge, Scaling scaling,
-                             Values inputs) {
-  const float8 widths = (float8)(0.15f, 0.42f, 0.7f, 1.05f, 1.5f, 2.2f, 3.3f, 5);
-  const float8 steps = max(widths * ridge.width, (float8)(0.4f, 1.2f, 2, 3, 4, 6, 9, 14));
-  const float16 at = ridge.step + scaling.direction * (float16)(-steps.s76543210, steps);
-  const float16 spread = 0.1f * (float16)(steps.s76543210, steps) + 0.2f;
-  const Row a = cells_at(p, strip_cells, nearest_ints(at - spread));
-  const Row b = cells_at(p, strip_cells, nearest_ints(at + spread));
-  const Row row = {(a.r + b.r) / 2, (a.g + b.g) / 2, (a.b + b.b) / 2};
-  vstore16(RELATIVE(above_ground(row, scaling, sixteenths(p->laser_weight)), scaling.gain), 0,
-           inputs);
-  vstore16(RELATIVE(above_ground(row, scaling, tint_weights(p)), 2 * scaling.gain), 1, inputs);
-  const float16 side = above_ground(row, scaling, side_weights(p));
-  vstore8(RELATIVE(side.even + side.odd, scaling.gain), 4, inputs);
+// Where a profile is sampled: so many widths from its middle, and at least so many steps.
+static __constant float profile_widths[ROW] = {5,     3.3f,  2.2f, 1.5f,  1.05f, 0.7f, 0.42f, 0.15f,
+                                               0.15f, 0.42f, 0.7f, 1.05f, 1.5f,  2.2f, 3.3f,  5};
+static __constant float profile_steps[ROW] = {14,   9,    6, 4, 3, 2, 1.2f, 0.4f,
+                                              0.4f, 1.2f, 2, 3, 4, 6, 9,    14};
+
+// Two rows: the cells across the ridge, closer together at its core. Their hue is left in `side`.
+INLINE void describe_profile(Setup p, Cells strip_cells, Ridge ridge, Scaling scaling,
+                             Values inputs, Values side) {
+  FOR_LANES(i, ROW) {
+    const LineFloats steps =
+        max(LOAD_LINES(profile_widths + i) * ridge.width, LOAD_LINES(profile_steps + i));
+    const LineFloats at = ridge.step + (i < ROW / 2 ? -1.0f : 1.0f) * scaling.direction * steps;
+    const LineFloats spread = 0.1f * steps + 0.2f;
+    const Colours a = cells_in_lanes(p, strip_cells, 0, at - spread);
+    const Colours b = cells_in_lanes(p, strip_cells, 0, at + spread);
+    const Colours mean = {(a.r + b.r) / 2, (a.g + b.g) / 2, (a.b + b.b) / 2};
+    set_light_and_tint(p, mean, scaling, inputs + i);
+    STORE_LINES(above_ground(mean, scaling, side_weights(p)), side + i);
+  }
 }
 
 // Half a row: how the ridge compares with the rest of its strip.
@@ -40,25 +45,24 @@ static void describe_standing(Setup p, Cells strip_cells, struct Ambience ambien
       0, inputs);
 }
 
+static __constant float sequel_widths[ROW / 2] = {-2.6f, -1.5f, -0.8f, -0.25f,
+                                                  0.25f, 0.8f,  1.5f,  2.6f};
+
 // Two rows: where the ridge would go on in the strips to both sides, seed or no seed. A red cable
 // that seems to shine before a shadow goes on as a dark line.
-static void describe_sequel(Setup p, Cells cells, int strip, struct Seed seed, Scaling scaling,
-                            Values inputs) {
-  const int apart = 1 + (int)(seed.width / 12);
-  const float16 away = scaling.direction * max(seed.smear, 2.0f) *
-                       (float16)(-2.6f, -1.5f, -0.8f, -0.25f, 0.25f, 0.8f, 1.5f, 2.6f, -2.6f, -1.5f,
-                                 -0.8f, -0.25f, 0.25f, 0.8f, 1.5f, 2.6f);
-  const int before = max(strip - apart, p->first_tile * TILE_STRIPS);
-  const int after =
-      min(strip + apart, min(p->end_tile * TILE_STRIPS - 1, (p->lines - 1) / STRIP_LINES));
-  const float16 lines = STRIP_LINES * (float16)((float8)(before - strip), (float8)(after - strip));
-  const int16 steps = nearest_ints(seed.step + seed.slope * lines + away);
-  const int16 i = (int16)((int8)cell_index(p, before, 0), (int8)cell_index(p, after, 0)) +
-                  clamped(steps, p->first_step, p->end_step - 1) * TILE_STRIPS;
-  const Row row = row_from_cells(GATHER16(cells, i));
-  vstore16(RELATIVE(above_ground(row, scaling, sixteenths(p->laser_weight)), scaling.gain), 0,
-           inputs);
-  vstore16(RELATIVE(above_ground(row, scaling, tint_weights(p)), 2 * scaling.gain), 1, inputs);
+INLINE void describe_sequel(Setup p, Cells cells, int strip, const struct Seed* seed,
+                            Scaling scaling, Values inputs) {
+  const int apart = 1 + (int)(seed->width / 12);
+  const int last = min(p->end_tile * TILE_STRIPS - 1, (p->lines - 1) / STRIP_LINES);
+  FOR_LANES(i, ROW) {
+    const int other =
+        i < ROW / 2 ? max(strip - apart, p->first_tile * TILE_STRIPS) : min(strip + apart, last);
+    const LineFloats away =
+        scaling.direction * max(seed->smear, 2.0f) * LOAD_LINES(sequel_widths + i % (ROW / 2));
+    const LineFloats steps = seed->step + seed->slope * (STRIP_LINES * (other - strip)) + away;
+    set_light_and_tint(p, cells_in_lanes(p, cells, cell_index(p, other, 0), steps), scaling,
+                       inputs + i);
+  }
 }
 
 static bool makes_a_seed(Peak peak, Ridge ridge, struct Stretch stretch) {
@@ -75,26 +79,11 @@ static Scaling scaling_for(Setup p, Cells strip_cells, Ridge ridge) {
       1 / (ridge.height + 4), ridge.relief.slope < 0 ? -1 : 1};
 }
 
-INLINE struct Seed describe_seed(Setup p, Picture picture, Cells cells, BandValues bands, int strip,
-                                 struct Ambience ambience, Peak peak, Ridge ridge, Scaling scaling,
-                                 SHARED Patch* patch, Values inputs) {
-  Cells strip_cells = cells + cell_index(p, strip, 0);
-  const float roughness = roughness_near(p, bands, strip, peak.step);
-  struct Seed seed = {.verdict = peak.logit < 0 ? VERDICT_UNLIKELY : VERDICT_CHOSEN,
-                      .line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0f,
-                      .step = ridge.step,
-                      .width = ridge.width,
-                      .smear = ridge.width,
-                      .height = ridge.height,
-                      // A cell has the noise of a pixel over the root of STRIP_LINES.
-                      .noise = 3 * roughness + 0.5f};
-  const float brightest = p->dot ? describe_rings(p, picture, ridge, scaling, &seed, inputs)
-                                 : describe_slant(patch, ridge, scaling, &seed, inputs);
-  describe_profile(p, strip_cells, ridge, scaling, inputs + PIXEL_ROWS * ROW);
-  describe_standing(p, strip_cells, ambience, peak, ridge, scaling,
-                    inputs + (PIXEL_ROWS + 3) * ROW - ROW / 2);
-  describe_sequel(p, cells, strip, seed, scaling, inputs + (PIXEL_ROWS + 3) * ROW);
-
+// All else of a seed, and of its inputs.
+INLINE struct Seed completed(Setup p, Cells strip_cells, struct Seed seed, Peak peak, Ridge ridge,
+                             Scaling scaling, float roughness, float brightest, Values inputs) {
+  // A cell has the noise of a pixel over the root of STRIP_LINES.
+  seed.noise = 3 * roughness + 0.5f;
   seed.clipped = brightest >= GLARE_LEVEL;
   const bool glaring = seed.clipped || seed.height > (p->dot ? glaring_spot_rise : glaring_rise);
   const float4 added = added_light(p, strip_cells, ridge.step, ridge.width, glaring);
@@ -137,12 +126,29 @@ INLINE bool make_seed(Setup p, Picture picture, Cells cells, BandValues bands, i
   if (WIDE && idle) return false;
   if (!idle) scaling = scaling_for(p, strip_cells, ridge);
   read_patch(p, picture, strip, ridge, scaling, patch, idle || p->dot);
-  if (leads_team() && !idle) {
-    *seed = describe_seed(p, picture, cells, bands, strip, ambience, peak, ridge, scaling, patch,
-                          inputs);
-    if (example) copy_inputs(inputs, SEED_INPUTS, example->seed[rank]);
+  struct Seed own = {.verdict = peak.logit < 0 ? VERDICT_UNLIKELY : VERDICT_CHOSEN,
+                     .line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0f,
+                     .step = ridge.step,
+                     .width = ridge.width,
+                     .smear = ridge.width,
+                     .height = ridge.height};
+  float brightest = 0;
+  if (!idle) {
+    if (!p->dot) brightest = describe_slant(patch, ridge, scaling, &own, inputs);
+    describe_profile(p, strip_cells, ridge, scaling, inputs + PIXEL_ROWS * ROW, patch->side);
+    describe_sequel(p, cells, strip, &own, scaling, inputs + (PIXEL_ROWS + 3) * ROW);
   }
-  return !idle;
+  meet();
+  if (idle || !leads_team()) return !idle;
+  if (p->dot) brightest = describe_rings(p, picture, ridge, scaling, &own, inputs);
+  Values halves = inputs + (PIXEL_ROWS + 2) * ROW;
+  const float16 side = vload16(0, patch->side);
+  vstore8(RELATIVE(side.even + side.odd, scaling.gain), 0, halves);
+  describe_standing(p, strip_cells, ambience, peak, ridge, scaling, halves + ROW / 2);
+  *seed = completed(p, strip_cells, own, peak, ridge, scaling,
+                    roughness_near(p, bands, strip, peak.step), brightest, inputs);
+  if (example) copy_inputs(inputs, SEED_INPUTS, example->seed[rank]);
+  return true;
 }
 
 // Leaves each seed's code in place of its inputs.

@@ -38,12 +38,13 @@ INLINE Colours gather_samples(Setup p, Format format, Bytes bytes, LineInts line
 #if WIDE && defined(__ENDIAN_LITTLE__)
   if (format->last_word >= 0) {
     const LineInts first = min(min(at[0], at[1]), min(at[2], (LineInts)format->last_word));
-    const LineInts words = EACH_LANE(WORD, first);
+    const LineInts words = (LineInts)EACH_LANE(WORD, first);
     return (Colours){SAMPLE(0), SAMPLE(1), SAMPLE(2)};
   }
 #endif
-  return (Colours){TO_LINE_FLOATS(EACH_LANE(BYTE, at[0])), TO_LINE_FLOATS(EACH_LANE(BYTE, at[1])),
-                   TO_LINE_FLOATS(EACH_LANE(BYTE, at[2]))};
+  return (Colours){TO_LINE_FLOATS((LineInts)EACH_LANE(BYTE, at[0])),
+                   TO_LINE_FLOATS((LineInts)EACH_LANE(BYTE, at[1])),
+                   TO_LINE_FLOATS((LineInts)EACH_LANE(BYTE, at[2]))};
 #undef BYTE
 #undef WORD
 #undef SAMPLE

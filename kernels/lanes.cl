@@ -36,9 +36,8 @@ typedef float8 LineFloats;
 #define FIRST_LANE(value) (value).s0
 #define LAST_LANE(value) (value).s7
 #define ANY_LANE(mask) (as_long(convert_char8(mask)) != 0)
-#define EACH_LANE(read, i)                                                                   \
-  (int8)(read(i.s0), read(i.s1), read(i.s2), read(i.s3), read(i.s4), read(i.s5), read(i.s6), \
-         read(i.s7))
+#define EACH_LANE(read, i) \
+  (read(i.s0), read(i.s1), read(i.s2), read(i.s3), read(i.s4), read(i.s5), read(i.s6), read(i.s7))
 
 #else
 #define SHARED __local
@@ -64,7 +63,7 @@ typedef float LineFloats;
 #define FIRST_LANE(value) (value)
 #define LAST_LANE(value) (value)
 #define ANY_LANE(mask) ((mask) != 0)
-#define EACH_LANE(read, i) read(i)
+#define EACH_LANE(read, i) (read(i))
 #endif
 
 typedef LineInts Mask;

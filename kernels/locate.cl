@@ -136,31 +136,52 @@ INLINE Cue cue_of(Setup p, Seeds seeds, Beliefs beliefs, int i, LineInts lines, 
                min(purity, 1.0f)};
 }
 
-// A lane for each line.
+// What the seed of one turn shows on the lanes from `line`.
+INLINE Hit hit_in_turn(Setup p, Picture picture, Seeds seeds, Beliefs beliefs, int line, int turn) {
+  const int i = seed_in_turn(line, turn);
+  const bool lent = turn >= STRIP_SEEDS;
+  const LineInts lines = line + LINE_PLACES;
+  Hit found = measure_lines(p, picture, lines, cue_of(p, seeds, beliefs, i, lines, lent));
+  found.score = beliefs[i].probability * found.height * (lent ? 0.8f : 1);
+  found.slope = beliefs[i].slope;
+  return found;
+}
+
+// A work-group for each strip. A CPU measures only what a line does not know yet. A GPU measures
+// all turns at once, since it would otherwise wait for the line that needs the most.
 __kernel void locate(Setup p, Bytes bytes, Bytes dark, Seeds seeds, Beliefs beliefs,
                      __global float* restrict hits) {
-  const int line = own_line();
-  if (!is_kept(p, line)) return;
+  const Picture picture = {bytes, dark};
+  const int item = get_local_id(0);
+  const int line = (int)get_group_id(0) * STRIP_LINES - HIT_MARGIN + item % STRIP_LINES;
+  int turns = believed_turns(p, beliefs, line);
+#if !WIDE
+  __local Hit measured[3 * STRIP_SEEDS][STRIP_LINES];
+  // Each eight work-items take the nth believed turn.
+  for (int n = item / STRIP_LINES; n < popcount(turns); n += get_local_size(0) / STRIP_LINES) {
+    int left = turns;
+    for (int i = 0; i < n; ++i) left &= left - 1;
+    const int turn = lowest_bit(left);
+    measured[turn][item % STRIP_LINES] = hit_in_turn(p, picture, seeds, beliefs, line, turn);
+  }
+  meet();
+  if (item >= STRIP_LINES) return;
+#endif
   const LineInts lines = line + LINE_PLACES;
   const Mask wanted = lines >= (p->by_rows ? p->roi.y0 : p->roi.x0) &&
                       lines <= (p->by_rows ? p->roi.y1 : p->roi.x1);
   Ranking ranking = {NO_HIT, NO_HIT};
-  for (int turns = believed_turns(p, beliefs, line);; turns &= turns - 1) {
-    int i = 0;
-    Mask open = 0;
-    // A loop of its own, so that a GPU's work-items all reach the costly part together.
-    for (; turns != 0; turns &= turns - 1) {
-      i = seed_in_turn(line, lowest_bit(turns));
-      open = wanted && !is_known(&ranking, expected_step(seeds, beliefs, i, lines), seeds[i].width);
-      if (ANY_LANE(open)) break;
-    }
-    if (turns == 0) break;
-
-    const bool lent = lowest_bit(turns) >= STRIP_SEEDS;
-    Hit found =
-        measure_lines(p, (Picture){bytes, dark}, lines, cue_of(p, seeds, beliefs, i, lines, lent));
-    found.score = beliefs[i].probability * found.height * (lent ? 0.8f : 1);
-    found.slope = beliefs[i].slope;
+  for (; turns != 0; turns &= turns - 1) {
+    const int turn = lowest_bit(turns);
+    const int i = seed_in_turn(line, turn);
+    const Mask open =
+        wanted && !is_known(&ranking, expected_step(seeds, beliefs, i, lines), seeds[i].width);
+    if (!ANY_LANE(open)) continue;
+#if WIDE
+    const Hit found = hit_in_turn(p, picture, seeds, beliefs, line, turn);
+#else
+    const Hit found = measured[turn][item];
+#endif
     rank(p, &ranking, found,
          open && found.step != NO_STEP && !is_known(&ranking, found.step, seeds[i].width));
   }

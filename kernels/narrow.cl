@@ -47,59 +47,80 @@ static void search_together(Setup p, int strip, int first_band, Cells cells, __l
   }
 }
 
-// A work-item for each band, and then one for each class of peaks and one for the ambience.
+typedef struct {
+  int keys[PEAK_CLASSES][MOST_STEPS / BAND_STEPS];
+  short peaks[PEAK_CLASSES][MOST_STEPS / BAND_STEPS + 2];  // From the band before the first.
+} Picking;
+
+// What a work-group keeps, in one phase after the other.
+typedef union {
+  struct {
+    short light[2 * GROUP_SAMPLES];
+    short tint[2 * GROUP_SAMPLES];
+  } search;
+  Picking picking;
+  Patch patches[STRIP_SEEDS];
+} Work;
+
+// A team for each class of peaks, and one for the ambience. A key's rank is the number of greater
+// ones in its class.
+static void pick_peaks(Setup p, BandValues bands, struct Stretch stretch, int strip,
+                       __local Picking* work, __local int* keys,
+                       __global struct Ambience* ambience) {
+  const int kind = get_local_id(0) / TEAM_ITEMS;
+  const int count = kind < PEAK_CLASSES ? p->bands : 0;
+  if (get_local_id(0) < STRIP_PEAKS) keys[get_local_id(0)] = 0;
+  if (kind == PEAK_CLASSES && leads_team()) {
+    const Ambiences own = ambiences_of(p, bands, strip);
+    *ambience = (struct Ambience){own.light, own.brightest, own.tint, own.most_tint, own.roughness};
+  }
+  __local short* peaks = work->peaks[kind % PEAK_CLASSES] + 1;
+  for (int band = place_in_team() - 1; count > 0 && band <= count; band += TEAM_ITEMS)
+    peaks[band] = class_peak(p, bands, kind, band, strip);
+  meet();
+  FOR_LANES(band, count) {
+    const Triple near = {peaks[band - 1], peaks[band], peaks[band + 1]};
+    work->keys[kind][band] = key_of(p, kind, band, near, stretch.first, stretch.last);
+  }
+  meet();
+  FOR_LANES(band, count) {
+    const int key = work->keys[kind][band];
+    if (key == 0) continue;
+    int rank = 0;
+#pragma unroll 8
+    for (int other = 0; other < count; ++other) rank += work->keys[kind][other] > key;
+    if (rank < class_peaks(kind)) keys[first_class_peak(kind) + rank] = key;
+  }
+}
+
 __kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
                        __global const struct Stretch* restrict stretches, Cells cells,
                        __global short* bands, __global short* responses,
                        __global struct Ambience* ambiences, __global struct Seed* restrict seeds,
                        Examples examples) {
   __local int keys[STRIP_PEAKS];
-  __local float logits[STRIP_PEAKS];
-  __local Patch patches[STRIP_SEEDS];
+  __local float logits[STRIP_GROUP_ITEMS];
+  __local Work work;
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
-  // Later it holds the peaks of all bands.
-  enum { MOST_PEAKS = PEAK_CLASSES * (MOST_STEPS / BAND_STEPS + 2) };
-  __local short light[2 * GROUP_SAMPLES > MOST_PEAKS ? 2 * GROUP_SAMPLES : MOST_PEAKS];
-  __local short tint[2 * GROUP_SAMPLES];
   const int strip = p->first_tile * TILE_STRIPS + get_group_id(0);
   const int item = get_local_id(0);
-
   for (int band = 0; band < p->bands; band += STRIP_GROUP_ITEMS)
-    search_together(p, strip, band, cells, light, tint, bands, responses);
-  barrier(CLK_GLOBAL_MEM_FENCE);
-
-  // Each class's peaks, from the band before the first to the one after the last.
-  __local short* peaks = light;
-  const int count = p->bands + 2;
-  for (int i = item; i < PEAK_CLASSES * count; i += STRIP_GROUP_ITEMS)
-    peaks[i] = class_peak(p, bands, i / count, i % count - 1, strip);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const int kind = item / TEAM_ITEMS;
-  if (leads_team() && kind == PEAK_CLASSES) {
-    const Ambiences own = ambiences_of(p, bands, strip);
-    ambiences[strip] =
-        (struct Ambience){own.light, own.brightest, own.tint, own.most_tint, own.roughness};
-  } else if (leads_team()) {
-    const struct Stretch stretch = stretches[strip];
-    TopPeaks top = {{0}};
-    for (int band = 0; band < p->bands; ++band) {
-      __local const short* own = peaks + kind * count + band;
-      offer_peak(p, &top, kind, band, (Triple){own[0], own[1], own[2]}, stretch.first,
-                 stretch.last);
-    }
-#pragma unroll
-    for (int rank = 0; rank < MOST_CLASS_PEAKS; ++rank) {
-      if (rank < class_peaks(kind)) keys[first_class_peak(kind) + rank] = top.keys[rank];
-    }
-  }
+    search_together(p, strip, band, cells, work.search.light, work.search.tint, bands, responses);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  pick_peaks(p, bands, stretches[strip], strip, &work.picking, keys, ambiences + strip);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   Examples example = examples ? examples + strip : 0;
+  const int unit = item / STRIP_PEAKS * SCREEN_SHARE;
+  logits[item] =
+      screen(p, weights, cells + cell_index(p, strip, 0), keys[item % STRIP_PEAKS],
+             item % STRIP_PEAKS, ambiences[strip].roughness, unit, unit + SCREEN_SHARE, example);
+  meet();
   if (item < STRIP_PEAKS) {
-    logits[item] = screen(p, weights, cells + cell_index(p, strip, 0), keys[item], item,
-                          ambiences[strip].roughness, example);
+    for (int other = item + STRIP_PEAKS; other < STRIP_GROUP_ITEMS; other += STRIP_PEAKS)
+      logits[item] += logits[other];
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  meet();
   float left[STRIP_PEAKS];
   vstore16(vload16(0, logits), 0, left);
   Peaks best[STRIP_SEEDS];
@@ -108,8 +129,8 @@ __kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
   const Peaks own = best[team];
   const bool made =
       make_seed(p, (Picture){bytes, dark}, cells, bands, strip, ambiences[strip], stretches[strip],
-                team, (Peak){own.step, own.scale, own.logit, own.lead, own.crowd}, patches + team,
-                scratch[team], seeds, example);
+                team, (Peak){own.step, own.scale, own.logit, own.lead, own.crowd},
+                work.patches + team, scratch[team], seeds, example);
   encode_seeds(weights, scratch[team], 1, !made);
   if (made && leads_team())
     copy_inputs(scratch[team], CODE_UNITS, seeds[strip * STRIP_SEEDS + team].code);
@@ -120,10 +141,11 @@ __kernel void track(Setup p, Weights weights, __global const struct Stretch* res
                     __global struct Track* tracks, __global float* restrict sums,
                     Examples examples) {
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
+  __local Trail trails[STRIP_SEEDS][2];
   const int strip = get_group_id(0);
   const int team = get_local_id(0) / TEAM_ITEMS;
-  encode_track(p, weights, seeds, links, strip * STRIP_SEEDS + team, scratch[team], tracks,
-               examples);
+  encode_track(p, weights, seeds, links, strip * STRIP_SEEDS + team, trails[team], scratch[team],
+               tracks, examples);
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0)
     sum_up_strip(p, stretches[strip], ambiences[strip], seeds, tracks, strip, sums);
@@ -137,7 +159,7 @@ __kernel void judge(Setup p, Weights weights, Cells cells, Seeds seeds, Links li
   const int item = get_local_id(0);
   if (item < STRIP_SUMS) {
     float sum = 0;
-#pragma unroll 16
+#pragma unroll 48
     for (int strip = 0; strip < p->strips; ++strip) sum += sums[strip * STRIP_SUMS + item];
     frame[item] = sum;
   }

@@ -16,6 +16,10 @@ enum { TEAM_ITEMS = STRIP_GROUP_ITEMS / STRIP_SEEDS };
 static int place_in_team(void) { return WIDE ? 0 : get_local_id(0) % TEAM_ITEMS; }
 static bool leads_team(void) { return place_in_team() == 0; }
 
+// Shares out `count` places among a team's lanes.
+#define FOR_LANES(i, count) \
+  for (int i = place_in_team() * LINE_LANES; i < (count); i += TEAM_ITEMS * LINE_LANES)
+
 // What one seed's network works in: its inputs and later its code, and then its hidden units.
 enum { SCRATCH_VALUES = MOST_INPUTS + SEED_UNITS };
 // On a CPU the weights of the largest layer overflow the nearest cache, so seeds share each load.
@@ -54,7 +58,7 @@ INLINE void layer(Weights weights, Values in, int inputs, Values out, int units,
   for (int unit = place_in_team(); unit < units && !idle; unit += TEAM_ITEMS) {
     float even = weights[inputs * units + unit];
     float odd = 0;
-#pragma unroll 8
+#pragma unroll 24
     for (int i = 0; i < inputs; i += 2) {
       even += in[i] * weights[i * units + unit];
       odd += in[i + 1] * weights[(i + 1) * units + unit];

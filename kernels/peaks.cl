@@ -60,15 +60,10 @@ INLINE Lanes class_peak(Setup p, BandValues bands, int kind, int band, int strip
 #define KEY_STEP(p, key) \
   ((p)->first_step + ((key)&0xffff) * BAND_STEPS + ((key) >> 16 & (BAND_STEPS - 1)))
 
-// The strongest peaks of a class so far, strongest first.
-typedef struct {
-  CellLanes keys[MOST_CLASS_PEAKS];
-} TopPeaks;
-
-// Sorts a band's peak in, unless it lies outside the stretch from `first` to `last`, or the band
+// The key of a band's peak: 0 if it lies outside the stretch from `first` to `last`, or the band
 // before or after holds a stronger sighting of the same ridge.
-INLINE void offer_peak(Setup p, TopPeaks* top, int kind, int band, Triple peaks, CellLanes first,
-                       CellLanes last) {
+INLINE CellLanes key_of(Setup p, int kind, int band, Triple peaks, CellLanes first,
+                        CellLanes last) {
   const Lanes mask = BAND_STEPS - 1;
   const Lanes near = (3 << 2 * kind) - BAND_STEPS;
   const Lanes echo =
@@ -79,14 +74,8 @@ INLINE void offer_peak(Setup p, TopPeaks* top, int kind, int band, Triple peaks,
   CellLanes key = TO_CELL_LANES((echo | (peaks.here < faintest)) ? (Lanes)0 : peaks.here) << 16;
   const CellLanes step = KEY_STEP(p, key | band);
   const int slack = 1 << 2 * kind;  // A broad peak is placed only roughly.
-  key = (key > 0) & (step >= first - slack) & (step < last + slack) & (first <= last) ? key | band
-                                                                                      : 0;
-#pragma unroll
-  for (int rank = 0; rank < (WIDE ? class_peaks(kind) : MOST_CLASS_PEAKS); ++rank) {
-    const CellLanes held = top->keys[rank];
-    top->keys[rank] = max(held, key);
-    key = min(held, key);
-  }
+  return (key > 0) & (step >= first - slack) & (step < last + slack) & (first <= last) ? key | band
+                                                                                       : 0;
 }
 
 // Ambience in lanes of strips.
@@ -104,7 +93,7 @@ static Ambiences ambiences_of(Setup p, BandValues bands, int strip) {
   CellLanes roughness = 0;
   Lanes brightest = 0;
   Lanes most_tint = 0;
-#pragma unroll 4
+#pragma unroll 8
   for (int band = 0; band < p->bands; ++band) {
     const Lanes tint = band_value(p, bands, BAND_TINT, band, strip);
     lights += TO_CELL_LANES(band_value(p, bands, BAND_LIGHT, band, strip));

@@ -13,11 +13,15 @@ static Row pixels_at(Setup p, Picture picture, DarkPlace offset, int16 lines, in
   return row;
 }
 
+INLINE float16 row_above_ground(Row row, Scaling scaling, float4 weights) {
+  return weigh_row(row, weights) - weigh(scaling.ground, weights);
+}
+
 // The middle of the bright run about the highest of the `inside` samples, from the row's middle.
-static float run_middle(float16 relief, float16 inside) {
+static float run_middle(float16 relief, float16 inside, Values profile) {
   const float height = greatest(inside * relief);
   if (height <= 0) return 0;
-  float profile[ROW];
+
   vstore16(relief, 0, profile);
   const int top = place_of_value(inside * relief, height);
   return top - ROW / 2 +
@@ -42,7 +46,8 @@ static float describe_rings(Setup p, Picture picture, Ridge ridge, Scaling scali
                              ? (float16)1
                              : (float16)0;
   const float16 relief = weigh_row(across, ridge.relief.weights) - ridge.relief.level;
-  seed->line = min(max(middle + stride * run_middle(relief, inside), 0.0f), p->lines - 1.0f);
+  seed->line =
+      min(max(middle + stride * run_middle(relief, inside, inputs), 0.0f), p->lines - 1.0f);
   seed->height = max(greatest(inside * relief), ridge.height);
 
   const float16 cosines = (float16)(1, 0.924f, 0.707f, 0.383f, 0, -0.383f, -0.707f, -0.924f, -1,
@@ -55,13 +60,14 @@ static float describe_rings(Setup p, Picture picture, Ridge ridge, Scaling scali
     const float radius = widths_away[ring] * max(ridge.width, 2.5f);
     const Row row = pixels_at(p, picture, offset, nearest_ints(seed->line + radius * cosines),
                               nearest_ints(ridge.step + radius * sines));
-    const float16 light = above_ground(row, scaling, ridge.relief.weights);
+    const float16 light = row_above_ground(row, scaling, ridge.relief.weights);
     const float stretch = length((float2)(total(light * (cosines * cosines - sines * sines)),
                                           total(light * 2 * cosines * sines)));
     Values own = inputs + ring;
-    own[0] = RELATIVE(total(above_ground(row, scaling, sixteenths(p->laser_weight))), gain / ROW);
-    own[8] = RELATIVE(total(above_ground(row, scaling, tint_weights(p))), 4 * gain / ROW);
-    own[16] = RELATIVE(total(above_ground(row, scaling, side_weights(p))), 4 * gain / ROW);
+    own[0] =
+        RELATIVE(total(row_above_ground(row, scaling, sixteenths(p->laser_weight))), gain / ROW);
+    own[8] = RELATIVE(total(row_above_ground(row, scaling, tint_weights(p))), 4 * gain / ROW);
+    own[16] = RELATIVE(total(row_above_ground(row, scaling, side_weights(p))), 4 * gain / ROW);
     own[24] = RELATIVE(greatest(light), gain);
     own[32] = RELATIVE(greatest(-light), gain);
     own[40] = RELATIVE(stretch, 4 * gain / ROW);

@@ -93,30 +93,37 @@ static void keep_glances(Floats steps, Floats scales, const Floats* inputs, int 
   }
 }
 
-// The logits of the peaks of one rank.
+// So many units at a time: on a CPU as many as there are registers for, and on a GPU a work-item's
+// share.
+enum { SCREEN_SHARE = WIDE ? 8 : SCREEN_UNITS * STRIP_PEAKS / STRIP_GROUP_ITEMS };
+
+// What the units from `first` to `end` add to the logits of the peaks of one rank.
 INLINE Floats screen(Setup p, Weights weights, Cells strip_cells, CellLanes keys, int rank,
-                     Floats roughness, Examples example) {
+                     Floats roughness, int first, int end, Examples example) {
   const CellLanes steps = KEY_STEP(p, keys);
   const CellLanes scales = KEY_SCALE(keys, rank);
   Floats inputs[SCREEN_INPUTS];
   describe_peaks(p, strip_cells, steps, scales, roughness, inputs);
-  if (example)
+  if (example && first == 0)
     keep_glances(keys > 0 ? TO_FLOATS(steps) + 0.5f : -1.0f, TO_FLOATS(scales), inputs, rank,
                  example);
 
-  enum { AT_ONCE = WIDE ? 8 : SCREEN_UNITS };  // As many units as there are registers for.
-  Floats logits = weights[SCREEN_HEAD + SCREEN_UNITS];
-  for (int unit = 0; unit < SCREEN_UNITS; unit += AT_ONCE) {
+  Floats logits = first == 0 ? weights[SCREEN_HEAD + SCREEN_UNITS] : 0;
+  for (int unit = first; unit < end; unit += SCREEN_SHARE) {
     Weights w = weights + SCREEN_LAYER + unit;
-    Floats sums[AT_ONCE];
+    Floats sums[SCREEN_SHARE];
 #pragma unroll
-    for (int n = 0; n < AT_ONCE; ++n) sums[n] = w[SCREEN_INPUTS * SCREEN_UNITS + n];
+    for (int n = 0; n < SCREEN_SHARE; ++n) sums[n] = w[SCREEN_INPUTS * SCREEN_UNITS + n];
+
+#if !WIDE
+#pragma unroll
+#endif
     for (int i = 0; i < SCREEN_INPUTS; ++i) {
 #pragma unroll
-      for (int n = 0; n < AT_ONCE; ++n) sums[n] += inputs[i] * w[i * SCREEN_UNITS + n];
+      for (int n = 0; n < SCREEN_SHARE; ++n) sums[n] += inputs[i] * w[i * SCREEN_UNITS + n];
     }
 #pragma unroll
-    for (int n = 0; n < AT_ONCE; ++n)
+    for (int n = 0; n < SCREEN_SHARE; ++n)
       logits += max(sums[n], 0.0f) * weights[SCREEN_HEAD + unit + n];
   }
   return keys > 0 ? logits : -INFINITY;

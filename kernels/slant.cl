@@ -9,7 +9,8 @@ typedef struct {
   float light[STRIP_LINES][2 * ROW];
   float tint[STRIP_LINES][2 * ROW];
   float laser[STRIP_LINES][ROW];
-  float heights[2 * MOST_SHEAR + 1];  // Of the ridge, along each shear.
+  float along[2 * MOST_SHEAR + 1][ROW];  // The mean light along each shear.
+  float side[ROW];                       // Of the cells' profile.
 } Patch;
 
 INLINE void set_samples(Values line, int first, LineFloats values) {
@@ -18,15 +19,13 @@ INLINE void set_samples(Values line, int first, LineFloats values) {
   if (first + LINE_LANES == ROW) vstore8((float8)LAST_LANE(values), 3, line);
 }
 
-INLINE int sheared(int shear, int line) {
-  return ((shear * (2 * line - STRIP_LINES + 1) + 68) >> 3) - 8;
-}
+#define SHEARED(shear, line) ((((shear) * (2 * (line)-STRIP_LINES + 1) + 68) >> 3) - 8)
 
-INLINE float16 mean_along(SHARED float (*lines)[2 * ROW], int shear, int offset) {
-  float16 sum = 0;
+INLINE LineFloats mean_along(SHARED float (*lines)[2 * ROW], int shear, int first) {
+  LineFloats sum = 0;
 #pragma unroll
   for (int line = 0; line < STRIP_LINES; ++line)
-    sum += vload16(0, lines[line] + ROW / 2 + offset + sheared(shear, line));
+    sum += LOAD_LINES(lines[line] + ROW / 2 + first + SHEARED(shear, line));
   return sum * (1.0f / STRIP_LINES);
 }
 
@@ -66,64 +65,71 @@ INLINE void read_patch(Setup p, Picture picture, int strip, Ridge ridge, Scaling
       const int line = first_line + i;
       set_samples(patch->light[line], first,
                   weigh_colours(colours[i], ridge.relief.weights) - ground);
-      set_samples(
-          patch->tint[line], first,
-          weigh_colours(colours[i], tint_weights(p)) - weigh(scaling.ground, tint_weights(p)));
+      set_samples(patch->tint[line], first, above_ground(colours[i], scaling, tint_weights(p)));
       STORE_LINES(weigh_colours(colours[i], sixteenths(p->laser_weight)),
                   patch->laser[line] + first);
     }
   }
   meet();
   const int most = idle ? -1 : most_shear(ridge, stride);
-  for (int shear = place_in_team() - most; shear <= most; shear += TEAM_ITEMS)
-    patch->heights[MOST_SHEAR + shear] =
-        greatest(on_ridge(ridge, stride) * mean_along(patch->light, shear, 0));
+  FOR_LANES(i, (2 * most + 1) * ROW) {
+    const int shear = i / ROW - most;
+    STORE_LINES(mean_along(patch->light, shear, i % ROW),
+                patch->along[MOST_SHEAR + shear] + i % ROW);
+  }
+  // The first line comes to hold the brightest of all.
+  FOR_LANES(i, idle ? 0 : ROW) {
+    LineFloats brightest = 0;
+#pragma unroll
+    for (int line = 0; line < STRIP_LINES; ++line)
+      brightest = max(brightest, LOAD_LINES(patch->laser[line] + i));
+    STORE_LINES(brightest, patch->laser[0] + i);
+  }
   meet();
 }
 
 // Finds the slant along which a seed's lines add up highest, and sets its step, slope and width by
-// that. Gives the laser's channel at its brightest.
-static float describe_slant(SHARED Patch* patch, Ridge ridge, Scaling scaling, struct Seed* seed,
+// that. Gives the laser's channel at its brightest. It is for the whole team.
+INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Scaling scaling, struct Seed* seed,
                             Values inputs) {
   const int stride = sample_stride(ridge, scaling);
-  const int middle = nearest_int(ridge.step);
   const float16 inside = on_ridge(ridge, stride);
-  SHARED float(*light)[2 * ROW] = patch->light;
-  SHARED float(*tint)[2 * ROW] = patch->tint;
   const int most = most_shear(ridge, stride);
   int shear = 0;
+  float height = 0;
   float best = -INFINITY;
   for (int each = -most; each <= most; ++each) {
-    const float height = patch->heights[MOST_SHEAR + each] * (1 - 0.02f * abs(each));
-    shear = height > best ? each : shear;
-    best = max(height, best);
+    const float here = greatest(inside * vload16(0, patch->along[MOST_SHEAR + each]));
+    const float preferred = here * (1 - 0.02f * abs(each));
+    shear = preferred > best ? each : shear;
+    height = preferred > best ? here : height;
+    best = max(preferred, best);
   }
-  const float16 along = mean_along(light, shear, 0);
-  const float height = patch->heights[MOST_SHEAR + shear];
   int offset = 0;
   if (abs(shear) > 1 && height > 0) {
-    float profile[ROW];
-    vstore16(along, 0, profile);
-    const int top = place_of_value(inside * along, height);
+    Values profile = patch->along[MOST_SHEAR + shear];
+    const int top = place_of_value(inside * vload16(0, profile), height);
     const float before = samples_to_level(profile, top, -1, height / 2);
     const float after = samples_to_level(profile, top, 1, height / 2);
     offset = min(max(nearest_int(top - ROW / 2 + (after - before) / 2), -3), 3);
-    seed->step = middle + stride * (top - ROW / 2 + (after - before) / 2);
+    seed->step = nearest_int(ridge.step) + stride * (top - ROW / 2 + (after - before) / 2);
     seed->width = min(max((before + after) * abs(stride), 1.0f), ridge.width);
     seed->height = max(height, ridge.height);
   }
   seed->slope = shear * stride / 4.0f;
 
-  float cores[ROW];
-  float16 brightest = 0;
-  for (int line = 0; line < STRIP_LINES; ++line) {
-    brightest = max(brightest, vload16(0, patch->laser[line]));
-    const int i = ROW + offset + sheared(shear, line);
-    cores[line] = (light[line][i - 1] + 2 * light[line][i] + light[line][i + 1]) / 4;
-    cores[STRIP_LINES + line] = (tint[line][i - 1] + 2 * tint[line][i] + tint[line][i + 1]) / 2;
+  FOR_LANES(i, ROW) {
+    STORE_LINES(RELATIVE(mean_along(patch->light, shear, offset + i), scaling.gain), inputs + i);
+    STORE_LINES(RELATIVE(mean_along(patch->tint, shear, offset + i), 2 * scaling.gain),
+                inputs + ROW + i);
+    // The third row is each line's core, in light and then in tint.
+    Values samples = i < STRIP_LINES ? patch->light[0] : patch->tint[0];
+    const LineInts lines = i % STRIP_LINES + LINE_PLACES;
+    const LineInts at = lines * 2 * ROW + ROW + offset + SHEARED(shear, lines);
+#define CORE(n) samples[n - 1] + 2 * samples[n] + samples[n + 1]
+    const LineFloats cores = (LineFloats)EACH_LANE(CORE, at) * (i < STRIP_LINES ? 0.25f : 0.5f);
+#undef CORE
+    STORE_LINES(RELATIVE(cores, scaling.gain), inputs + 2 * ROW + i);
   }
-  vstore16(RELATIVE(mean_along(light, shear, offset), scaling.gain), 0, inputs);
-  vstore16(RELATIVE(mean_along(tint, shear, offset), 2 * scaling.gain), 1, inputs);
-  vstore16(RELATIVE(vload16(0, cores), scaling.gain), 2, inputs);
-  return greatest(inside * brightest);
+  return greatest(inside * vload16(0, patch->laser[0]));
 }

@@ -49,19 +49,27 @@ typedef struct {
 } Trail;
 
 static Trail follow(Setup p, Seeds seeds, Links links, int from, int side) {
-  Trail trail = {0};
-  int at = from;
+  // The way is found first, so that the loads of the seeds along it need not wait for each other.
+  int way[TRACK_HOPS + 1] = {from};
   int hops = 0;
+  for (int to = links[from].seed[side]; hops < TRACK_HOPS && to >= 0; to = links[to].seed[side])
+    way[++hops] = to;
+
+  Trail trail = {0};
   float misfits = 0;
   float flicker = 0;
   float bends = 0;
   float slope = seeds[from].slope;
-  for (; hops < TRACK_HOPS && links[at].seed[side] >= 0; ++hops) {
-    const int to = links[at].seed[side];
+#if !WIDE
+#pragma unroll 4
+#endif
+  for (int hop = 0; hop < hops; ++hop) {
+    const int at = way[hop];
+    const int to = way[hop + 1];
     __global const struct Seed* seed = seeds + to;
     trail.far += vload16(0, seed->code);
-    if (hops == 0) trail.next = trail.far;
-    if (hops < NEAR_HOPS) {
+    if (hop == 0) trail.next = trail.far;
+    if (hop < NEAR_HOPS) {
       trail.near = trail.far;
       if (!seed->washed_out) trail.added.xyz += vload3(0, seed->added);
     }
@@ -71,8 +79,8 @@ static Trail follow(Setup p, Seeds seeds, Links links, int from, int side) {
     flicker += fabs(seed->height - seeds[at].height) / (seed->height + seeds[at].height);
     bends += min(fabs(here - slope), 1.0f);
     slope = here;
-    at = to;
   }
+  const int at = way[hops];
   trail.end = (float2)(seeds[at].line, seeds[at].step);
   const int strips = abs(at / STRIP_SEEDS - from / STRIP_SEEDS);
   const int last_strip = (p->lines - 1) / STRIP_LINES;
@@ -99,9 +107,7 @@ static bool is_blob(float width, Trail a, Trail b) {
 }
 
 // Which side is which says nothing, so the network sees the lesser and the greater of the two.
-static Course describe_track(Setup p, Seeds seeds, Links links, int i, Values inputs) {
-  const Trail a = follow(p, seeds, links, i, 0);
-  const Trail b = follow(p, seeds, links, i, 1);
+static Course describe_track(Setup p, Seeds seeds, int i, Trail a, Trail b, Values inputs) {
   vstore16(vload16(0, seeds[i].code), 0, inputs);
   vstore16(vload16(1, seeds[i].code), 1, inputs);
   vstore16(min(a.next, b.next), 2, inputs);
@@ -145,12 +151,17 @@ static void apply_gate(Setup p, __global const struct Seed* seed, Course course,
 }
 
 // `scratch` has room for SCRATCH_VALUES values.
-INLINE void encode_track(Setup p, Weights weights, Seeds seeds, Links links, int i, Values scratch,
-                         __global struct Track* tracks, Examples examples) {
+INLINE void encode_track(Setup p, Weights weights, Seeds seeds, Links links, int i,
+                         SHARED Trail* trails, Values scratch, __global struct Track* tracks,
+                         Examples examples) {
   const bool idle = seeds[i].verdict != VERDICT_CHOSEN;
+  for (int side = place_in_team(); side < 2 && !idle; side += TEAM_ITEMS)
+    trails[side] = follow(p, seeds, links, i, side);
+  meet();
   if (leads_team()) {
     tracks[i].verdict = VERDICT_NONE;
-    const Course course = idle ? (Course){(float4)0} : describe_track(p, seeds, links, i, scratch);
+    const Course course =
+        idle ? (Course){(float4)0} : describe_track(p, seeds, i, trails[0], trails[1], scratch);
     if (seeds[i].verdict != VERDICT_NONE) apply_gate(p, seeds + i, course, tracks + i);
     if (!idle && examples)
       copy_inputs(scratch, TRACK_INPUTS, examples[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);

@@ -53,15 +53,21 @@ static void pick_peaks(Setup p, BandValues bands, __global const struct Stretch*
   const int16 high = vload16(1, (__global const int*)(stretches + strip));
 #pragma unroll
   for (int kind = 0; kind < PEAK_CLASSES; ++kind) {
-    TopPeaks top = {{0}};
+    CellLanes top[MOST_CLASS_PEAKS] = {0};
     Triple peaks = {0, 0, class_peak(p, bands, kind, 0, strip)};
     for (int band = 0; band < p->bands; ++band) {
       peaks = (Triple){peaks.here, peaks.after, class_peak(p, bands, kind, band + 1, strip)};
-      offer_peak(p, &top, kind, band, peaks, (int16)(low.even, high.even),
-                 (int16)(low.odd, high.odd));
+      CellLanes key =
+          key_of(p, kind, band, peaks, (int16)(low.even, high.even), (int16)(low.odd, high.odd));
+#pragma unroll
+      for (int rank = 0; rank < class_peaks(kind); ++rank) {
+        const CellLanes held = top[rank];
+        top[rank] = max(held, key);
+        key = min(held, key);
+      }
     }
     for (int rank = 0; rank < class_peaks(kind); ++rank)
-      keys[first_class_peak(kind) + rank] = top.keys[rank];
+      keys[first_class_peak(kind) + rank] = top[rank];
   }
 }
 
@@ -93,10 +99,11 @@ __kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
 
   Floats logits[STRIP_PEAKS];
   for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
-    logits[rank] = any(keys[rank] > 0) || examples
-                       ? screen(p, weights, cells + cell_index(p, first_strip, 0), keys[rank], rank,
-                                all.roughness, examples ? examples + first_strip : 0)
-                       : -INFINITY;
+    logits[rank] =
+        any(keys[rank] > 0) || examples
+            ? screen(p, weights, cells + cell_index(p, first_strip, 0), keys[rank], rank,
+                     all.roughness, 0, SCREEN_UNITS, examples ? examples + first_strip : 0)
+            : -INFINITY;
   }
   Peaks best[STRIP_SEEDS];
   best_peaks(p, keys, logits, best);
@@ -132,8 +139,9 @@ __kernel void track(Setup p, Weights weights, __global const struct Stretch* res
                     Examples examples) {
   const int strip = get_global_id(0);
   float scratch[SCRATCH_VALUES];
+  Trail trails[2];
   for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i)
-    encode_track(p, weights, seeds, links, i, scratch, tracks, examples);
+    encode_track(p, weights, seeds, links, i, trails, scratch, tracks, examples);
   sum_up_strip(p, stretches[strip], ambiences[strip], seeds, tracks, strip, sums);
 }
 

@@ -66,7 +66,7 @@ cl::Device recent_enough(const cl::Device& device) {
 /// The largest work-group that each of the kernels with local memory allows.
 std::size_t shared_group_limit(const cl::Program& program, const cl::Device& device) {
   std::size_t limit = SIZE_MAX;
-  for (const char* name : {"describe", "track", "judge"})
+  for (const char* name : {"describe", "track", "judge", "locate", "cross_lines"})
     limit = std::min(limit,
                      cl::Kernel(program, name).getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
   return limit;

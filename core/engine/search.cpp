@@ -121,15 +121,17 @@ void Search::add_model_stages(const Device& device, const Params& p, const Share
 
 void Search::add_hit_stages(const Device& device, const Params& p) {
   const Buffers& b = buffers_;
-  const Launch::Grid grid = in_lanes(device, padded_lines(p));
+
   if (p.classic != 0) {
     // Only a pointer's spot is made of hits.
     if (p.dot == 0) return;
     add_on_shot(device, "classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.stretches, b.hits);
   } else if (p.dot != 0) {
-    add(device, "mark_spots", grid, b.seeds, b.beliefs, b.hits);
+    add(device, "mark_spots", in_lanes(device, padded_lines(p)), b.seeds, b.beliefs, b.hits);
   } else {
-    add_on_shot(device, "locate", grid, b.seeds, b.beliefs, b.hits);
+    const int items = device.shape == WorkShape::wide ? 1 : LINE_GROUP_ITEMS;
+    add_on_shot(device, "locate", {padded_lines(p) / STRIP_LINES * items, 1, items}, b.seeds,
+                b.beliefs, b.hits);
   }
 }
 

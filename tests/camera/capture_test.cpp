@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <future>
+#include <opencv2/imgproc.hpp>
 
 #include "core/media/decoder.hpp"
 #include "core/sources/camera/modes.hpp"
@@ -161,6 +162,31 @@ TEST(Capture, DecodesMjpegAndKeepsItAsItCame) {
   EXPECT_EQ(frame.layout().yuv_range, YuvRange::full);
   EXPECT_EQ(samples_of(frame), expected);
   EXPECT_EQ(*frame.jpeg, jpeg);
+}
+
+TEST(Capture, GivesJpegsInOrderAndEndsWithTheNewestWhileWorkersDecode) {
+  const Size size{1280, 720};
+  Webcam webcam({.modes = {{"mjpeg", size, leisurely_frames_per_s}}});
+  std::vector<Bytes> jpegs;
+  for (int i = 0; i < 3; ++i) {
+    const Frame tile = random_frame(FrameLayout::packed(PixelFormat::yuyv, {80, 45}), i);
+    Frame frame = pooled_frame(FrameLayout::packed(PixelFormat::yuyv, size), {});
+    cv::resize(as_mat(tile), as_mat(frame), {size.width, size.height});
+    jpegs.push_back(jpeg_of(frame));
+  }
+  constexpr int count = 60;
+  std::int64_t given = 1;
+  std::int64_t last = webcam.pass({jpegs[0]}).stamp.sequence;
+  const std::jthread hardware([&] {
+    for (int i = 1; i < count; ++i) webcam.send({jpegs[i % 3]});
+  });
+  for (; last < count - 1; ++given) {
+    const Frame frame = webcam.source->next().value();
+    EXPECT_GT(frame.stamp.sequence, last);
+    last = frame.stamp.sequence;
+    EXPECT_TRUE(samples_of(frame) == samples_of(Decoder({}).decode(jpegs[last % 3])));
+  }
+  EXPECT_EQ(given + webcam.source->health().dropped, count);
 }
 
 TEST(Capture, NeverGivesAnOldPictureForACorruptJpeg) {

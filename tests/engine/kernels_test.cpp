@@ -7,6 +7,7 @@
 
 #include "core/engine/lane.hpp"
 #include "core/model/pixel_format.hpp"
+#include "core/model/scan_lines.hpp"
 #include "tests/engine/canvas.hpp"
 #include "tests/engine/reference/lines.hpp"
 #include "tests/engine/reference/strips.hpp"
@@ -199,6 +200,41 @@ TEST(Shapes, AgreeOnAMovedDarkFrameAndOnAMosaic) {
                  std::make_shared<const Plan>(make_plan({}, {}, frame.layout(), dark.layout())));
       for (const Point& point : lane.finish().points) ASSERT_NEAR(point.v_px, 55.3, 0.35);
     }
+  }
+}
+
+TEST(Shapes, ReadNoRowOutsideThePlans) {
+  // A stripe so wide that its flanks lie beyond those rows.
+  const Canvas canvas = Canvas({40, 720}, {60, 60, 60}).stripe(352, 118).noise(1);
+  Rig rig;
+  rig.settings.set("roi", "0,350,40,6");
+  const Frame frame = canvas.frame();
+  const auto plan = std::make_shared<const Plan>(make_plan(rig, {}, frame.layout()));
+  std::vector<std::uint8_t> spoilt(frame.bytes().size(), 255);
+  const std::size_t stride_bytes = frame.layout().planes[0].stride_bytes;
+  const auto kept =
+      frame.bytes().first(plan->rows.end * stride_bytes).subspan(plan->rows.first * stride_bytes);
+  std::ranges::copy(kept, &spoilt[plan->rows.first * stride_bytes]);
+  ASSERT_LT(kept.size(), spoilt.size() / 2);
+  for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
+    Lane lane(device_shaped(shape));
+    lane.start(frame, plan);
+    const Scan want = lane.finish();
+    EXPECT_EQ(count_status(want, Status::ok), 40);
+    lane.start(Frame(frame.layout(), spoilt), plan);
+    EXPECT_TRUE(same_bits(lane.finish(), want));
+  }
+}
+
+TEST(Shapes, AgreeOnAFan) {
+  const Frame frame =
+      Canvas({96, 80}).stripe([](int x) { return 30.3 + 0.2 * x; }).noise(1).frame();
+  for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
+    Lane lane(device_shaped(shape));
+    lane.start(frame, std::make_shared<const Plan>(
+                          make_plan({}, parse_scan_lines("fan:9:70:48,0,48,79"), frame.layout())));
+    for (const Point& point : lane.finish().points)
+      ASSERT_NEAR(point.v_px, 30.3 + 0.2 * point.u_px, 0.06);
   }
 }
 

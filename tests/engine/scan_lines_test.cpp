@@ -28,6 +28,26 @@ TEST(ScanLines, AFanMeetsTheStripeBetweenPixels) {
   }
 }
 
+TEST(ScanLines, SomeColumnsGiveThePointsThatAllDo) {
+  const Frame frame =
+      Canvas({90, 80}).stripe([](int x) { return 20.3 + 0.3 * x; }).noise(3).frame();
+  const Scan all = measure(frame);
+  const Scan some = measure(frame, {{"lines", "columns:7"}});
+  for (std::size_t i = 0; i < 7; ++i) {
+    const Point& point = all.points.at(some.lines->at(i).x0);
+    EXPECT_NEAR(some.points[i].v_px, point.v_px, 1e-4);
+    EXPECT_NEAR(some.points[i].sigma_px, point.sigma_px, 1e-4);
+  }
+}
+
+TEST(ScanLines, ASegmentEndsAtItsEnd) {
+  const Scan scan = measure(Canvas({90, 80}).stripe(40).frame(),
+                            {{"lines", "segments:10,0,30,38:10,0,30,41:60,43,80,79"}});
+  EXPECT_EQ(scan.points[0].status, Status::no_laser);
+  EXPECT_EQ(scan.points[1].status, Status::ok);
+  EXPECT_EQ(scan.points[2].status, Status::no_laser);
+}
+
 TEST(ScanLines, AFanMeetsASteepStripe) {
   const auto row = [](double x) { return 200.3 + 5 * (x - 60); };
   const Scan scan = measure(Canvas({120, 400}).stripe(row, 13).noise(1).frame(),

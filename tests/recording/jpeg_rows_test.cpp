@@ -1,0 +1,135 @@
+// JPEGs that are decoded side by side, and only where the rig looks.
+#include <gtest/gtest.h>
+
+#include <fstream>
+
+#include "core/media/decoder.hpp"
+#include "core/pipeline/pipeline.hpp"
+#include "core/sim/simulator.hpp"
+#include "core/sinks/outputs.hpp"
+#include "tests/support/fake_camera.hpp"
+#include "tests/support/live_support.hpp"
+#include "tests/support/temp_folder.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+constexpr Size webcam_size{320, 480};
+
+PendingJpeg started(const Bytes& jpeg, Rows rows) {
+  const auto wanted = std::make_shared<WantedRows>();
+  wanted->set(webcam_size, rows);
+  return {std::make_shared<const Bytes>(jpeg), {}, wanted, std::launch::async};
+}
+
+void expect_same_points(const Scan& a, const Scan& b) {
+  EXPECT_GT(std::ranges::count(a.points, Status::ok, &Point::status), 100);
+  EXPECT_TRUE(
+      std::ranges::equal(std::as_bytes(std::span(a.points)), std::as_bytes(std::span(b.points))))
+      << "frame " << a.stamp.sequence;
+}
+
+class JpegRows : public ::testing::Test {
+ protected:
+  JpegRows() {
+    FrameLayout layout = FrameLayout::packed(PixelFormat::yuyv, webcam_size);
+    layout.yuv_range = YuvRange::full;
+    for (int i = 0; i < 24; ++i) jpegs.push_back(jpeg_of(simulator.render(3 * i, layout)));
+  }
+
+  /// Without a calibration all rows are searched, so frames from before the change fall short.
+  [[nodiscard]] SharedSetup setup_at(std::size_t frame) const {
+    rangeline::Setup setup{simulator.rig()};
+    if (frame >= 14) setup.rig.laser_plane.reset();
+    if (frame >= 20) setup.rig = simulator.rig();
+    return std::make_shared<const rangeline::Setup>(setup);
+  }
+
+  sim::Simulator simulator{sim::make_scene("room", webcam_size)};
+  std::vector<Bytes> jpegs;
+  TempFolder folder;
+};
+
+TEST_F(JpegRows, APartHoldsItsRowsAndCanBeMadeWhole) {
+  const Frame all = Decoder({}).decode(jpegs[0]);
+  const Frame part = Decoder({}).decode(started(jpegs[0], {101, 203}));
+  ASSERT_TRUE(part.part);
+  const cv::Range rows(101, 203);
+  for (std::size_t plane = 0; plane < 3; ++plane)
+    EXPECT_EQ(cv::norm(as_mat(part, plane).rowRange(rows), as_mat(all, plane).rowRange(rows)), 0);
+  EXPECT_TRUE(samples_of(whole(part)) == samples_of(all));
+  EXPECT_TRUE(samples_of(to_bgr(part)) == samples_of(to_bgr(all)));
+  EXPECT_THROW((void)Ranger().measure(part), Error);
+}
+
+TEST_F(JpegRows, DamageIsCaughtAsWellInRowsThatAreNotWanted) {
+  const auto is_refused = [](const Bytes& jpeg, Rows rows) {
+    try {
+      Decoder({}).decode(started(jpeg, rows));
+      return false;
+    } catch (const DamagedFrame&) {
+      return true;
+    }
+  };
+  int refused = 0;
+  for (std::size_t at = 700; at + 20 < jpegs[0].size(); at += 97) {
+    Bytes bad = jpegs[0];
+    bad.erase(bad.begin() + static_cast<int>(at), bad.begin() + static_cast<int>(at) + 9);
+    refused += is_refused(bad, {}) ? 1 : 0;
+    EXPECT_EQ(is_refused(bad, {200, 240}), is_refused(bad, {})) << "byte " << at;
+  }
+  EXPECT_GT(refused, 20);
+}
+
+TEST_F(JpegRows, LiveAndReplayGiveTheScansOfWholeFrames) {
+  FakeCamera camera({.modes = {{"mjpeg", webcam_size, leisurely_frames_per_s}}});
+  Pipeline live({.sources = {"0"}, .pictures_unseen = true},
+                [&](const auto& names, const SourceOptions& options) {
+                  return open_camera(names[0], options, camera);
+                });
+  const Warn quiet = [](const std::string&) {};
+  Outputs outputs(quiet, quiet, quiet);
+  outputs.open({.recording = folder / "take.mkv"}, {.frames_per_s = 30}, {});
+  std::vector<Scan> scans;
+  Ranger ranger;
+  for (std::size_t i = 0; i < jpegs.size(); ++i) {
+    if (i == 0 || i == 14 || i == 20) live.replace_setup(setup_at(i));
+    camera.send({jpegs[i]});
+    Result result = live.next().value();
+    EXPECT_EQ(result.shot.lit.part != nullptr, (i > 0 && i <= 14) || i > 20) << "frame " << i;
+    ranger.configure(result.setup->rig);
+    scans.push_back(ranger.measure(Decoder({}).decode(jpegs[i])));
+    expect_same_points(result.scan, scans.back());
+    result.deadline = Clock::time_point::max();  // The recorder is to lose no frame.
+    outputs.write(result);
+  }
+  outputs.finish();
+
+  Pipeline replay({.sources = {folder / "take.mkv"}, .pictures_unseen = true});
+  for (const Scan& scan : scans) expect_same_points(replay.next().value().scan, scan);
+  EXPECT_FALSE(replay.next());
+}
+
+TEST_F(JpegRows, AVideoKeepsItsOrderAndItsNumbersAroundDamage) {
+  constexpr int cut = 9;
+  jpegs[cut].erase(jpegs[cut].begin() + 1000, jpegs[cut].end() - 2);
+  std::ofstream file(folder / "clip.mjpeg", std::ios::binary);
+  for (const Bytes& jpeg : jpegs) file << std::string(jpeg.begin(), jpeg.end());
+  file.close();
+  WarningLog log;
+  Pipeline video({.sources = {folder / "clip.mjpeg"}, .pictures_unseen = true, .warn = log.warn()});
+  video.replace_setup(setup_at(0));
+  Ranger ranger(simulator.rig());
+  for (int i = 0; i < std::ssize(jpegs); ++i) {
+    if (i == cut) continue;
+    const Result result = video.next().value();
+    EXPECT_EQ(result.scan.stamp.sequence, i);
+    expect_same_points(result.scan, ranger.measure(Decoder({}).decode(jpegs[i])));
+  }
+  EXPECT_FALSE(video.next());
+  EXPECT_FALSE(video.again().value().shot.lit.part);
+  EXPECT_TRUE(log.awaits("frame 9: it is damaged"));
+}
+
+}  // namespace
+}  // namespace rangeline::testing
