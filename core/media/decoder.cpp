@@ -133,7 +133,7 @@ void Decoder::send(const AVPacket* packet) {
   if (draining_) return;
   jpegs_.emplace_back(
       PendingJpeg(std::make_shared<Jpeg::element_type>(packet->data, packet->data + packet->size),
-                  pool_, wanted_, options_.threads ? std::launch::async : std::launch::deferred),
+                  pool_, wanted_, options_.threads ? Decoding::on_worker : Decoding::on_demand),
       packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts);
 }
 

@@ -115,9 +115,11 @@ void LiveSource::post(Stamp stamp, RawPicture picture, bool repeats, Clock::time
   // A consumer that let a frame wait is slower than the source: a worker would toil in vain.
   const bool keeps_up = drop_waiting(0) == 0;
   if (const Jpeg* const jpeg = std::get_if<Jpeg>(&picture)) {
-    const bool ahead = consumer_busy_ && keeps_up && posted_.size() + 1 < jpeg_workers();
-    posted_.push_back({stamp, PendingJpeg(*jpeg, pool_, wanted_rows_,
-                                          ahead ? std::launch::async : std::launch::deferred)});
+    const bool has_worker = keeps_up && posted_.size() + 1 < jpeg_workers();
+    const Decoding how = !consumer_busy_ ? Decoding::hurried
+                         : has_worker    ? Decoding::on_worker
+                                         : Decoding::on_demand;
+    posted_.push_back({stamp, PendingJpeg(*jpeg, pool_, wanted_rows_, how)});
   } else {
     posted_.push_back({stamp, std::get<Frame>(std::move(picture))});
   }

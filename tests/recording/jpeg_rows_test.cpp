@@ -14,12 +14,12 @@
 namespace rangeline::testing {
 namespace {
 
-constexpr Size webcam_size{320, 480};
+constexpr Size webcam_size{480, 640};
 
-PendingJpeg started(const Bytes& jpeg, Rows rows) {
+PendingJpeg started(const Bytes& jpeg, Rows rows, Decoding how = Decoding::hurried) {
   const auto wanted = std::make_shared<WantedRows>();
   wanted->set(webcam_size, rows);
-  return {std::make_shared<const Bytes>(jpeg), {}, wanted, std::launch::async};
+  return {std::make_shared<const Bytes>(jpeg), {}, wanted, how};
 }
 
 void expect_same_points(const Scan& a, const Scan& b) {
@@ -52,11 +52,17 @@ class JpegRows : public ::testing::Test {
 
 TEST_F(JpegRows, APartHoldsItsRowsAndCanBeMadeWhole) {
   const Frame all = Decoder({}).decode(jpegs[0]);
-  const Frame part = Decoder({}).decode(started(jpegs[0], {101, 203}));
+  std::vector<Frame> kept;  // So that no buffer is used again, with the right pixels in it.
+  for (const Rows rows : {Rows{0, 90}, {0, 640}, {101, 403}, {333, 640}, {630, 640}}) {
+    const Frame& some = kept.emplace_back(Decoder({}).decode(started(jpegs[0], rows)));
+    const cv::Range range(rows.first, rows.end);
+    for (std::size_t plane = 0; plane < 3; ++plane)
+      EXPECT_EQ(cv::norm(as_mat(some, plane).rowRange(range), as_mat(all, plane).rowRange(range)),
+                0)
+          << rows.first;
+  }
+  const Frame part = Decoder({}).decode(started(jpegs[0], {101, 203}, Decoding::on_worker));
   ASSERT_TRUE(part.part);
-  const cv::Range rows(101, 203);
-  for (std::size_t plane = 0; plane < 3; ++plane)
-    EXPECT_EQ(cv::norm(as_mat(part, plane).rowRange(rows), as_mat(all, plane).rowRange(rows)), 0);
   EXPECT_TRUE(samples_of(whole(part)) == samples_of(all));
   EXPECT_TRUE(samples_of(to_bgr(part)) == samples_of(to_bgr(all)));
   EXPECT_THROW((void)Ranger().measure(part), Error);

@@ -15,6 +15,11 @@
 namespace rangeline {
 namespace {
 
+unsigned cores() {
+  static const unsigned count = std::thread::hardware_concurrency();
+  return count;
+}
+
 class JpegReader {
  public:
   JpegReader() {
@@ -29,12 +34,8 @@ class JpegReader {
   ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
 
   std::optional<DecodedJpeg> read(const Jpeg& bytes, const FramePool& pool,
-                                  const WantedRows* wanted) {
-    const bool has_header = attempt([&] {
-      jpeg_mem_src(&jpeg_, bytes->data(), bytes->size());
-      jpeg_save_markers(&jpeg_, JPEG_COM, 16);
-      jpeg_read_header(&jpeg_, TRUE);
-    });
+                                  const WantedRows* wanted, bool hurried) {
+    const bool has_header = read_header(*bytes);
     const bool exotic = has_header ? jpeg_.num_components != 1 && jpeg_.num_components != 3
                                    : errors_.msg_code == JERR_BAD_PRECISION ||
                                          errors_.msg_code == JERR_SOF_UNSUPPORTED ||
@@ -52,8 +53,22 @@ class JpegReader {
     layout.size = size;
     if (is_yuv(layout.format) && !has_video_range()) layout.yuv_range = YuvRange::full;
     const Rows rows = wanted != nullptr && is_yuv(layout.format) ? wanted->of(size) : Rows{};
-    if (!attempt([&] { read_rows(layout, rows, buffer.bytes.data()); }))
-      throw DamagedFrame(damaged_or_cut_off);
+    Rows own = rows;
+    std::jthread helper;
+    if (hurried && is_worth_sharing(layout)) {
+      // Data can only be read from the start, which takes as long as to make pixels of it. At this
+      // row both are done together.
+      own.first = padded((size.height + rows.first + std::min(rows.end, size.height)) / 3);
+      helper = std::jthread([&, upper = Rows{rows.first, std::min(own.first, rows.end)}] {
+        JpegReader().read_down_to(*bytes, layout, upper, buffer.bytes.data());
+      });
+      own.first = std::max(own.first, rows.first);
+    }
+    const bool is_sound = attempt([&] {
+      read_rows(layout, own, size.height, buffer.bytes.data());
+      jpeg_finish_decompress(&jpeg_);
+    });
+    if (!is_sound) throw DamagedFrame(damaged_or_cut_off);
     Frame frame(layout, buffer.bytes, buffer.owner);
     if (!rows.cover({0, size.height}))
       frame.part = std::make_shared<const Frame::Part>(Frame::Part{rows, bytes});
@@ -61,6 +76,26 @@ class JpegReader {
   }
 
  private:
+  bool read_header(const std::vector<std::uint8_t>& bytes) {
+    return attempt([&] {
+      jpeg_mem_src(&jpeg_, bytes.data(), bytes.size());
+      jpeg_save_markers(&jpeg_, JPEG_COM, 16);
+      jpeg_read_header(&jpeg_, TRUE);
+    });
+  }
+
+  bool is_worth_sharing(const FrameLayout& layout) {
+    constexpr int least_px = 640 * 480;
+    return is_yuv(layout.format) && jpeg_has_multiple_scans(&jpeg_) == FALSE &&
+           layout.size.width * layout.size.height >= least_px && cores() > 1;
+  }
+
+  /// Damage is left to the reader that goes on to the end, which meets it too.
+  void read_down_to(const std::vector<std::uint8_t>& bytes, const FrameLayout& layout, Rows rows,
+                    std::uint8_t* pixels) {
+    if (read_header(bytes)) attempt([&] { read_rows(layout, rows, rows.end, pixels); });
+  }
+
   /// False if libjpeg fails. It then jumps out of `calls`, which must hold nothing to destroy.
   template <typename Calls>
   bool attempt(const Calls& calls) {
@@ -117,14 +152,15 @@ class JpegReader {
     return false;
   }
 
-  void read_rows(const FrameLayout& layout, Rows wanted, std::uint8_t* pixels) {
+  void read_rows(const FrameLayout& layout, Rows wanted, int end_row, std::uint8_t* pixels) {
     const auto row = [&](std::size_t plane, std::size_t y) {
       return pixels + layout.planes.at(plane).offset_bytes +
              y * layout.planes.at(plane).stride_bytes;
     };
     jpeg_.raw_data_out = is_yuv(layout.format) ? TRUE : FALSE;
     jpeg_start_decompress(&jpeg_);
-    for (std::size_t band = 0; jpeg_.output_scanline < jpeg_.output_height; ++band) {
+    for (std::size_t band = 0;
+         static_cast<int>(jpeg_.output_scanline) < std::min(end_row, layout.size.height); ++band) {
       JSAMPROW rows[3][MAX_SAMP_FACTOR * DCTSIZE];
       JSAMPARRAY planes[] = {rows[0], rows[1], rows[2]};
       if (jpeg_.raw_data_out == FALSE) {
@@ -144,7 +180,6 @@ class JpegReader {
       }
       jpeg_read_raw_data(&jpeg_, planes, band_rows);
     }
-    jpeg_finish_decompress(&jpeg_);
   }
 
   jpeg_decompress_struct jpeg_{};
@@ -156,21 +191,23 @@ class JpegReader {
 }  // namespace
 
 PendingJpeg::PendingJpeg(Jpeg jpeg, const FramePool& pool, const SharedWantedRows& wanted,
-                         std::launch when)
-    : bytes(std::move(jpeg)), decoded(std::async(when, [own = bytes, pool, wanted] {
-        return JpegReader().read(own, pool, wanted.get());
-      })) {}
+                         Decoding how)
+    : bytes(std::move(jpeg)),
+      decoded(std::async(how == Decoding::on_worker ? std::launch::async : std::launch::deferred,
+                         [own = bytes, pool, wanted, how] {
+                           return JpegReader().read(own, pool, wanted.get(),
+                                                    how == Decoding::hurried);
+                         })) {}
 
 std::size_t jpeg_workers() {
   // Each holds a frame. One more than there are cores keeps them busy while the oldest is awaited.
   constexpr unsigned most = 8;
-  static const unsigned count = std::min(std::thread::hardware_concurrency() + 1, most);
-  return count;
+  return std::min(cores() + 1, most);
 }
 
 Frame whole(const Frame& frame, const FramePool& pool) {
   if (!frame.part) return frame;
-  Frame all = JpegReader().read(frame.part->whole, pool, nullptr).value().frame;
+  Frame all = JpegReader().read(frame.part->whole, pool, nullptr, false).value().frame;
   all.stamp = frame.stamp;
   all.jpeg = frame.jpeg;
   return all;

@@ -14,11 +14,17 @@ struct DecodedJpeg {
   bool has_leftovers = false;
 };
 
+enum class Decoding : std::uint8_t {
+  on_demand,  ///< By whoever asks for the result.
+  hurried,    ///< The same with a second core's help: a third sooner, for a quarter more work.
+  on_worker,  ///< From now on, by a thread of its own.
+};
+
 /// A JPEG on its way through libjpeg-turbo, straight into planes in the pool.
 struct PendingJpeg {
-  /// `async` starts a worker, and `deferred` leaves the work to whoever asks for the result. Rows
-  /// that are not `wanted` get no pixels, but their data is still read: damage shows at its end.
-  PendingJpeg(Jpeg jpeg, const FramePool& pool, const SharedWantedRows& wanted, std::launch when);
+  /// Rows that are not `wanted` get no pixels, but their data is still read: damage shows at its
+  /// end.
+  PendingJpeg(Jpeg jpeg, const FramePool& pool, const SharedWantedRows& wanted, Decoding how);
 
   Jpeg bytes;
   /// Nothing for the rare kinds that are left to libav, such as CMYK. Throws DamagedFrame.

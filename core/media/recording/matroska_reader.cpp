@@ -103,7 +103,7 @@ std::future<Frame> MatroskaReader::frame(const FrameNote& note) {
   if (checksum(picture) != note.picture_checksum) throw Error("its picture is damaged");
   const auto bytes = std::make_shared<Jpeg::element_type>(picture.begin(), picture.end());
   std::optional<PendingJpeg> jpeg;
-  if (holds_jpegs()) jpeg.emplace(bytes, pool_, wanted_, std::launch::async);
+  if (holds_jpegs()) jpeg.emplace(bytes, pool_, wanted_, Decoding::on_worker);
   return std::async(std::launch::deferred, [this, note, bytes, jpeg = std::move(jpeg)]() mutable {
     Frame frame = jpeg ? decoder_->decode(std::move(*jpeg))
                        : repack(decoder_->decode(*bytes), note.layout, pool_);

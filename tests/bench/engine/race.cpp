@@ -52,7 +52,7 @@ Race::Race(const Case& which, const std::string& device_choice)
           simulator_.render(i * frames_apart + 1, rendered, ranger_.pool(), {.laser_on = false});
     if (which.kind == Case::Kind::jpeg) {
       jpegs_.push_back(webcam_jpeg(as_mat(shot.lit)));
-      shot.lit = frame_of(start_decoding(i, std::launch::deferred));
+      shot.lit = frame_of(start_decoding(i, Decoding::hurried));
     }
     Shot& own =
         own_shots_.emplace_back(pooled_frame(shot.lit.layout(), device_.pool, shot.lit.bytes()));
@@ -94,8 +94,8 @@ void Race::check_against_truth() {
   }
 }
 
-PendingJpeg Race::start_decoding(int frame, std::launch when) const {
-  return {jpegs_[frame], ranger_.pool(), wanted_rows_, when};
+PendingJpeg Race::start_decoding(int frame, Decoding how) const {
+  return {jpegs_[frame], ranger_.pool(), wanted_rows_, how};
 }
 
 cv::Mat Race::image(int frame, cv::Mat& bgr) const {
@@ -120,7 +120,7 @@ void Race::time_latency() {
     Scan scan;
     samples_["latency"].push_back(milliseconds([&] {
       scan = jpegs_.empty() ? ranger_.measure(shots_[i])
-                            : ranger_.measure(frame_of(start_decoding(i, std::launch::deferred)));
+                            : ranger_.measure(frame_of(start_decoding(i, Decoding::hurried)));
     }));
     check(scan, i);
   }
@@ -136,7 +136,7 @@ void Race::time_frames_in_flight() {
     std::deque<PendingJpeg> decoding;
     for (int i = 0, started = 0; i < frames_in_a_row; ++i) {
       while (!jpegs_.empty() && started < frames_in_a_row && decoding.size() < jpeg_workers())
-        decoding.push_back(start_decoding(started++ % frame_count, std::launch::async));
+        decoding.push_back(start_decoding(started++ % frame_count, Decoding::on_worker));
       if (ranger_.in_flight() == Ranger::max_in_flight) collect();
       ranger_.submit(jpegs_.empty() ? shots_[i % frame_count]
                                     : frame_of(std::move(decoding.front())));

@@ -33,7 +33,7 @@ class Race {
   void time_opencv_on_each_core();
 
   /// A frame that the Ranger can take, decoded as a live or replayed one would be.
-  [[nodiscard]] PendingJpeg start_decoding(int frame, std::launch when) const;
+  [[nodiscard]] PendingJpeg start_decoding(int frame, Decoding how) const;
   /// As OpenCV wants it. A JPEG is decoded into `bgr`.
   [[nodiscard]] cv::Mat image(int frame, cv::Mat& bgr) const;
   void check(const Scan& scan, int frame) const;
