@@ -1,6 +1,10 @@
 #include "core/engine/devices.hpp"
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 #include "core/engine/device.hpp"
@@ -18,11 +22,26 @@ bool has_type(const cl::Device& device, cl_device_type type) {
   return (device.getInfo<CL_DEVICE_TYPE>() & type) != 0;
 }
 
+/// PoCL starts a thread for each core of the machine, also for those that the process may not use.
+/// And Linux often wakes two of them on one core, for longer than a kernel lasts. PoCL can tie
+/// thread i to core i, which is right only if those are the process's cores.
+void fit_pocl_to_the_cores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0) return;
+  const int count = CPU_COUNT(&allowed);
+  if (std::getenv("POCL_MAX_PTHREAD_COUNT") != nullptr) return;
+  setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(count).c_str(), 0);
+  bool are_the_first = true;
+  for (int core = 0; core < count; ++core) are_the_first &= CPU_ISSET(core, &allowed) != 0;
+  if (are_the_first) setenv("POCL_AFFINITY", "1", 0);
+}
+
 std::vector<cl::Device> all_devices() {
   // PoCL sets its devices up on first use, and not safely from two threads at once.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   prepare_kernel_cache();
+  fit_pocl_to_the_cores();
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);
