@@ -101,6 +101,7 @@ __kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
   __local int keys[STRIP_PEAKS];
   __local float logits[STRIP_GROUP_ITEMS];
   __local Work work;
+  __local Peak best[STRIP_SEEDS];
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
   const int strip = p->first_tile * TILE_STRIPS + get_group_id(0);
   const int item = get_local_id(0);
@@ -112,25 +113,31 @@ __kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
 
   Examples example = examples ? examples + strip : 0;
   const int unit = item / STRIP_PEAKS * SCREEN_SHARE;
-  logits[item] =
-      screen(p, weights, cells + cell_index(p, strip, 0), keys[item % STRIP_PEAKS],
-             item % STRIP_PEAKS, ambiences[strip].roughness, unit, unit + SCREEN_SHARE, example);
+  const int key = keys[item % STRIP_PEAKS];
+  logits[item] = key == 0 && !example
+                     ? -INFINITY
+                     : screen(p, weights, cells + cell_index(p, strip, 0), key, item % STRIP_PEAKS,
+                              ambiences[strip].roughness, unit, unit + SCREEN_SHARE, example);
   meet();
   if (item < STRIP_PEAKS) {
     for (int other = item + STRIP_PEAKS; other < STRIP_GROUP_ITEMS; other += STRIP_PEAKS)
       logits[item] += logits[other];
   }
   meet();
-  float left[STRIP_PEAKS];
-  vstore16(vload16(0, logits), 0, left);
-  Peaks best[STRIP_SEEDS];
-  best_peaks(p, keys, left, best);
+  if (item == 0) {
+    float left[STRIP_PEAKS];
+    vstore16(vload16(0, logits), 0, left);
+    Peaks found[STRIP_SEEDS];
+    best_peaks(p, keys, left, found);
+    for (int n = 0; n < STRIP_SEEDS; ++n)
+      best[n] =
+          (Peak){found[n].step, found[n].scale, found[n].logit, found[n].lead, found[n].crowd};
+  }
+  meet();
   const int team = item / TEAM_ITEMS;
-  const Peaks own = best[team];
   const bool made =
       make_seed(p, (Picture){bytes, dark}, cells, bands, strip, ambiences[strip], stretches[strip],
-                team, (Peak){own.step, own.scale, own.logit, own.lead, own.crowd},
-                work.patches + team, scratch[team], seeds, example);
+                team, best[team], work.patches + team, scratch[team], seeds, example);
   encode_seeds(weights, scratch[team], 1, !made);
   if (made && leads_team())
     copy_inputs(scratch[team], CODE_UNITS, seeds[strip * STRIP_SEEDS + team].code);

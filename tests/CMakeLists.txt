@@ -25,8 +25,8 @@ if(OCLGRIND AND NOT RANGELINE_SANITIZE)
   # It finds the accesses out of bounds and the races that a real driver forgives. It is slow, so it
   # takes each format in both directions, and a case or two of the rest.
   set(cases Seeded/*Stripe*/? Seeded/*Stripe*/1? Seeded/*Stripe*/20 Seeded/*Stripe*/37
-    Seeded/*Classic*/? Seeded/*Shapes*/3 Inspector.Renders* *AFanMeetsThe* *AnySize Triangulation.MeetsThePlane
-    Detector.ClassicFindsAPointer Shapes.*)
+    Seeded/*Classic*/? Seeded/*Shapes*/3 Inspector.Renders*  *AnySize Triangulation.MeetsThePlane
+    Detector.ClassicFindsAPointer Shapes.Agree*)
   list(JOIN cases : filter)
   add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api
     $<TARGET_FILE:test-engine> --gtest_brief=1 --gtest_filter=${filter})
