@@ -12,9 +12,9 @@ INLINE int16 lifted_difference(int16 cells, int16 first, int16 next, int shift, 
          << shift;
 }
 
-// The cells to search. A work-item for each band of a tile.
+// The cells to search. A work-group for each band of a tile.
 __kernel void subtract(Setup p, Cells lit, Cells dark, __global int* restrict cells) {
-  const int first_step = p->first_step + get_global_id(0) * BAND_STEPS;
+  const int first_step = p->first_step + get_group_id(0) * BAND_STEPS;
   const int tile = p->first_tile + get_global_id(1);
   const int middle = first_step + BAND_STEPS / 2;
   const DarkPlace there = dark_place(p, (2 * tile + 1) * TILE_STRIPS * STRIP_LINES / 2, middle);
@@ -22,7 +22,8 @@ __kernel void subtract(Setup p, Cells lit, Cells dark, __global int* restrict ce
   const int2 red = convert_int2(1024 * p->dark.gain[0] * shares + 0.5f);
   const int2 green = convert_int2(1024 * p->dark.gain[1] * shares + 0.5f);
   const int2 blue = convert_int2(1024 * p->dark.gain[2] * shares + 0.5f);
-  for (int step = first_step; step < min(first_step + BAND_STEPS, p->end_step); ++step) {
+  const int end_step = min(first_step + BAND_STEPS, p->end_step);
+  for (int step = first_step + get_local_id(0); step < end_step; step += get_local_size(0)) {
     int16 result = as_int16(vload16(tile * p->steps + step, lit));
     if (p->dark.subtracted) {
       const int2 steps =

@@ -33,6 +33,7 @@ INLINE Colours gather_samples(Setup p, Format format, Bytes bytes, LineInts line
         (steps >> (p->by_rows ? c->x_shift : c->y_shift)) * (p->by_rows ? c->pitch : c->stride);
   }
 #define BYTE(i) (int)bytes[(uint)(i)]
+// Volatile, or the loads are merged into a gather instruction, which many processors run slower.
 #define WORD(i) ((volatile __global const Unaligned*)(bytes + (uint)(i)))->word
 #define SAMPLE(i) TO_LINE_FLOATS(words >> 8 * (at[i] - first) & 255)
 #if WIDE && defined(__ENDIAN_LITTLE__)

@@ -1,5 +1,5 @@
 // Runs the layers of the trained model. On a CPU one work-item takes a seed, and a row of units is
-// a vector. On a GPU a team of work-items shares the units out, and its first one does all else.
+// a vector. On a GPU a team of work-items shares a seed and its units.
 
 typedef __global const float* restrict Weights;
 typedef SHARED float* Values;

@@ -56,12 +56,12 @@ INLINE void read_patch(Setup p, Picture picture, int strip, Ridge ridge, Scaling
     const LineFloats ground =
         ridge.relief.level + ridge.relief.slope * (TO_LINE_FLOATS(steps) - ridge.relief.centre);
     // All loads come first, so that they are under way together.
-    enum { AT_ONCE = (TEAM_ITEMS + RUNS - 1) / RUNS };
-    Colours colours[STRIP_LINES / AT_ONCE];
-    const int first_line = place_in_team() / RUNS * (STRIP_LINES / AT_ONCE);
-    for (int i = 0; i < STRIP_LINES / AT_ONCE; ++i)
+    enum { OWN_LINES = STRIP_LINES / ((TEAM_ITEMS + RUNS - 1) / RUNS) };
+    Colours colours[OWN_LINES];
+    const int first_line = place_in_team() / RUNS * OWN_LINES;
+    for (int i = 0; i < OWN_LINES; ++i)
       colours[i] = colours_at(p, picture, offset, strip * STRIP_LINES + first_line + i, steps);
-    for (int i = 0; i < STRIP_LINES / AT_ONCE; ++i) {
+    for (int i = 0; i < OWN_LINES; ++i) {
       const int line = first_line + i;
       set_samples(patch->light[line], first,
                   weigh_colours(colours[i], ridge.relief.weights) - ground);

@@ -23,17 +23,18 @@ bool has_type(const cl::Device& device, cl_device_type type) {
 }
 
 /// PoCL starts a thread for each core of the machine, also for those that the process may not use.
-/// And Linux often wakes two of them on one core, for longer than a kernel lasts. PoCL can tie
-/// thread i to core i, which is right only if those are the process's cores.
+/// Kernels this short gain little from more than half of many cores, which leaves the rest to
+/// decode. Of two threads on two cores, Linux often wakes both on one, for longer than a kernel
+/// lasts. PoCL can tie thread i to core i, which is right only if those are the process's cores.
 void fit_pocl_to_the_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0) return;
-  const int count = CPU_COUNT(&allowed);
   if (std::getenv("POCL_MAX_PTHREAD_COUNT") != nullptr) return;
-  setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(count).c_str(), 0);
-  bool are_the_first = true;
-  for (int core = 0; core < count; ++core) are_the_first &= CPU_ISSET(core, &allowed) != 0;
-  if (are_the_first) setenv("POCL_AFFINITY", "1", 0);
+  const int cores = CPU_COUNT(&allowed);
+  const int threads = std::min(cores, std::max(4, cores / 2));
+  setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(threads).c_str(), 0);
+  if (cores == 2 && CPU_ISSET(0, &allowed) != 0 && CPU_ISSET(1, &allowed) != 0)
+    setenv("POCL_AFFINITY", "1", 0);
 }
 
 std::vector<cl::Device> all_devices() {

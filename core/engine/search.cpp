@@ -92,8 +92,8 @@ void Search::add_cell_stages(const Device& device, const Params& p) {
   stages_before_fit_ = stages_.size();
   stages_.push_back(
       {Launch(device, name, grid, b.dark_params, cl::Buffer(), b.dark_cells), Input::dark});
-  add(device, "subtract", {p.bands, tiles, device.shape == WorkShape::wide ? 1 : cell_group_items},
-      b.lit_cells, b.dark_cells, b.cells);
+  const int items = device.shape == WorkShape::wide ? 1 : BAND_STEPS;
+  add(device, "subtract", {p.bands * items, tiles, items}, b.lit_cells, b.dark_cells, b.cells);
 }
 
 void Search::add_model_stages(const Device& device, const Params& p, const Shared& shared) {

@@ -4,6 +4,7 @@
 #include <csetjmp>
 #include <cstdio>
 #include <thread>
+#include <utility>
 // These need <cstdio>, and each other in this order.
 #include <jpeglib.h>
 // Codes of messages.
@@ -160,7 +161,7 @@ class JpegReader {
     jpeg_.raw_data_out = is_yuv(layout.format) ? TRUE : FALSE;
     jpeg_start_decompress(&jpeg_);
     for (std::size_t band = 0;
-         static_cast<int>(jpeg_.output_scanline) < std::min(end_row, layout.size.height); ++band) {
+         std::cmp_less(jpeg_.output_scanline, std::min(end_row, layout.size.height)); ++band) {
       JSAMPROW rows[3][MAX_SAMP_FACTOR * DCTSIZE];
       JSAMPARRAY planes[] = {rows[0], rows[1], rows[2]};
       if (jpeg_.raw_data_out == FALSE) {

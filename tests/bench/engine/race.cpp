@@ -34,7 +34,7 @@ Rig rig_of(const sim::Simulator& simulator, const Case& which) {
   return rig;
 }
 
-Frame frame_of(PendingJpeg jpeg) { return jpeg.decoded.get().value().frame; }
+Frame frame_of(decltype(PendingJpeg::decoded) decoded) { return decoded.get().value().frame; }
 
 }  // namespace
 
@@ -52,7 +52,7 @@ Race::Race(const Case& which, const std::string& device_choice)
           simulator_.render(i * frames_apart + 1, rendered, ranger_.pool(), {.laser_on = false});
     if (which.kind == Case::Kind::jpeg) {
       jpegs_.push_back(webcam_jpeg(as_mat(shot.lit)));
-      shot.lit = frame_of(start_decoding(i, Decoding::hurried));
+      shot.lit = frame_of(start_decoding(i, Decoding::hurried).decoded);
     }
     Shot& own =
         own_shots_.emplace_back(pooled_frame(shot.lit.layout(), device_.pool, shot.lit.bytes()));
@@ -119,8 +119,9 @@ void Race::time_latency() {
   for (int i = 0; i < frame_count; ++i) {
     Scan scan;
     samples_["latency"].push_back(milliseconds([&] {
-      scan = jpegs_.empty() ? ranger_.measure(shots_[i])
-                            : ranger_.measure(frame_of(start_decoding(i, Decoding::hurried)));
+      scan = jpegs_.empty()
+                 ? ranger_.measure(shots_[i])
+                 : ranger_.measure(frame_of(start_decoding(i, Decoding::hurried).decoded));
     }));
     check(scan, i);
   }
@@ -139,7 +140,7 @@ void Race::time_frames_in_flight() {
         decoding.push_back(start_decoding(started++ % frame_count, Decoding::on_worker));
       if (ranger_.in_flight() == Ranger::max_in_flight) collect();
       ranger_.submit(jpegs_.empty() ? shots_[i % frame_count]
-                                    : frame_of(std::move(decoding.front())));
+                                    : frame_of(std::move(decoding.front().decoded)));
       if (!jpegs_.empty()) decoding.pop_front();
     }
     while (ranger_.in_flight() > 0) collect();
