@@ -1,5 +1,5 @@
 # The kernels are one OpenCL program. Each file may use what the files before it define.
-set(files model.h layout.h thresholds.h lanes.cl pixels.cl gather.cl demosaic.cl colour.cl trace.cl
+set(files model.h layout.h thresholds.h lanes.cl pixels.cl hints.cl gather.cl demosaic.cl colour.cl trace.cl
   condense.cl condense_wide.cl search.cl peaks.cl network.cl screen.cl ridge.cl rows.cl slant.cl
   rings.cl describe.cl track.cl dark.cl judge.cl wide.cl narrow.cl
   hits.cl profile.cl locate.cl settle.cl undistort.cl triangulate.cl choose.cl cross.cl

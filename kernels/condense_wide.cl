@@ -130,6 +130,8 @@ __kernel void condense_columns_wide(Setup p, Bytes bytes, __global uint* restric
       const int first = strip * STRIP_LINES + line_shift(p, strip, step);
       const bool inside = first >= 0 && first + TILE_LINES <= p->lines;
       __global uint* own = cells + (tile * p->steps + step) * TILE_STRIPS;
+      will_write(own + 2 * TILE_STRIPS, 1);
+      will_read_pixels(p, bytes, (int2)(first, step + 1), TILE_LINES);
       if (inside || has_room)
         *(__global uint16*)own =
             cells_from_sums(p, packing, sum_along_row(p, packing, bytes, (int2)(first, step)));

@@ -19,11 +19,19 @@ typedef short16 Lanes;
 typedef int16 CellLanes;
 typedef float16 Floats;
 #define LOAD_CELLS(at) as_int16(vload16(0, at))
-#define STORE_LANES(value, at) vstore16(value, 0, at)
-#define LOAD_LANES(at) vload16(0, at)
+// PoCL takes vstore16() of shorts apart into sixteen stores.
+#define STORE_LANES(value, at) *(__global Lanes*)(at) = (value)
+#define LOAD_LANES(at) (*(__global const Lanes*)(at))
 #define TO_LANES convert_short16
 #define TO_CELL_LANES convert_int16
 #define TO_FLOATS convert_float16
+
+// How many rows of sums fit into the registers, beside what is added to them.
+#ifdef __AVX512F__
+enum { REGISTER_ROWS = 12 };
+#else
+enum { REGISTER_ROWS = 6 };
+#endif
 
 enum { LINE_LANES = STRIP_LINES };
 typedef int8 LineInts;

@@ -23,7 +23,7 @@ static bool leads_team(void) { return place_in_team() == 0; }
 // What one seed's network works in: its inputs and later its code, and then its hidden units.
 enum { SCRATCH_VALUES = MOST_INPUTS + SEED_UNITS };
 // On a CPU the weights of the largest layer overflow the nearest cache, so seeds share each load.
-enum { SEEDS_AT_ONCE = 3 };
+enum { SEEDS_AT_ONCE = 4 };
 
 // Rectified units, for a `batch` of seeds whose values lie SCRATCH_VALUES apart. On a GPU it is 1,
 // and all work-items must come here, so those of an empty seed are `idle`.
@@ -32,26 +32,31 @@ INLINE void layer(Weights weights, Values in, int inputs, Values out, int units,
 #if WIDE
   const int rows = units / ROW;
   __global const float16* w = (__global const float16*)weights;
-  // A lone seed's inputs are summed in turns, so that as many additions overlap.
-  const int turns = batch == 1 ? 4 : batch;
-  float16 sums[4][SEED_UNITS / ROW];
+  // Four rows of sums let additions overlap, and fit into the registers: one for each seed of a
+  // batch, or a lone seed's rows, its inputs summed in turns.
+  const int rows_at_once = batch == 1 ? rows : 1;
+  const int turns = 4 / (batch * rows_at_once);
+  for (int first = 0; first < rows; first += rows_at_once) {
+    float16 sums[4];
+#define ROW_OF(n) (first + (n) % rows_at_once)
+#define SEED_OF(n) ((n) / rows_at_once % batch)
 #pragma unroll
-  for (int n = 0; n < turns * rows; ++n)
-    sums[n / rows][n % rows] = n / rows < batch ? w[inputs * rows + n % rows] : 0;
-  for (int i = 0; i < inputs; i += turns / batch) {
+    for (int n = 0; n < 4; ++n) sums[n] = n < 4 / turns ? w[inputs * rows + ROW_OF(n)] : 0;
+#pragma unroll 2
+    for (int i = 0; i < inputs; i += turns) {
 #pragma unroll
-    for (int n = 0; n < turns * rows; ++n) {
-      const int input = i + (batch == 1 ? n / rows : 0);
-      sums[n / rows][n % rows] +=
-          in[n / rows % batch * SCRATCH_VALUES + input] * w[input * rows + n % rows];
+      for (int n = 0; n < 4; ++n) {
+        const int input = i + n / (4 / turns);
+        sums[n] += in[SEED_OF(n) * SCRATCH_VALUES + input] * w[input * rows + ROW_OF(n)];
+      }
     }
-  }
 #pragma unroll
-  for (int n = 0; n < batch * rows; ++n) {
-    const int row = n % rows;
-    const float16 sum = batch == 1 ? (sums[0][row] + sums[1][row]) + (sums[2][row] + sums[3][row])
-                                   : sums[n / rows][row];
-    vstore16(max(sum, 0.0f), row, out + n / rows * SCRATCH_VALUES);
+    for (int n = 3; n >= 4 / turns; --n) sums[n % (4 / turns)] += sums[n];
+#pragma unroll
+    for (int n = 0; n < 4 / turns; ++n)
+      vstore16(max(sums[n], 0.0f), ROW_OF(n), out + SEED_OF(n) * SCRATCH_VALUES);
+#undef ROW_OF
+#undef SEED_OF
   }
 #else
   meet();

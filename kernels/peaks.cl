@@ -62,20 +62,22 @@ INLINE Lanes class_peak(Setup p, BandValues bands, int kind, int band, int strip
 
 // The key of a band's peak: 0 if it lies outside the stretch from `first` to `last`, or the band
 // before or after holds a stronger sighting of the same ridge.
-INLINE CellLanes key_of(Setup p, int kind, int band, Triple peaks, CellLanes first,
-                        CellLanes last) {
+INLINE CellLanes key_of(Setup p, int kind, int band, Triple peaks, Lanes first, Lanes last) {
+  const Lanes none = 0;
   const Lanes mask = BAND_STEPS - 1;
   const Lanes near = (3 << 2 * kind) - BAND_STEPS;
-  const Lanes echo =
-      ((peaks.before >= peaks.here) &
-       ((Lanes)((peaks.here & mask) - (peaks.before & mask)) <= near)) |
-      ((peaks.after > peaks.here) & ((Lanes)((peaks.after & mask) - (peaks.here & mask)) <= near));
+  const Lanes place = peaks.here & mask;
+  const Lanes step = place + (Lanes)(p->first_step + band * BAND_STEPS);
+  const Lanes slack = 1 << 2 * kind;  // A broad peak is placed only roughly.
   const Lanes faintest = (short)(faintest_peak * CELL_SCALE) << PEAK_BITS;
-  CellLanes key = TO_CELL_LANES((echo | (peaks.here < faintest)) ? (Lanes)0 : peaks.here) << 16;
-  const CellLanes step = KEY_STEP(p, key | band);
-  const int slack = 1 << 2 * kind;  // A broad peak is placed only roughly.
-  return (key > 0) & (step >= first - slack) & (step < last + slack) & (first <= last) ? key | band
-                                                                                       : 0;
+  const Lanes peak =
+      ((peaks.before >= peaks.here) & ((Lanes)(place - (peaks.before & mask)) <= near)) |
+              ((peaks.after > peaks.here) & ((Lanes)((peaks.after & mask) - place) <= near)) |
+              (peaks.here < faintest) | (step < (Lanes)(first - slack)) |
+              (step >= (Lanes)(last + slack)) | (first > last)
+          ? none
+          : peaks.here;
+  return TO_CELL_LANES(peak) << 16 | TO_CELL_LANES(lesser(peak, (Lanes)1) * (Lanes)band);
 }
 
 // Ambience in lanes of strips.

@@ -95,7 +95,11 @@ static void keep_glances(Floats steps, Floats scales, const Floats* inputs, int 
 
 // So many units at a time: on a CPU as many as there are registers for, and on a GPU a work-item's
 // share.
-enum { SCREEN_SHARE = WIDE ? 8 : SCREEN_UNITS * STRIP_PEAKS / STRIP_GROUP_ITEMS };
+#if WIDE
+enum { SCREEN_SHARE = REGISTER_ROWS };
+#else
+enum { SCREEN_SHARE = SCREEN_UNITS * STRIP_PEAKS / STRIP_GROUP_ITEMS };
+#endif
 
 // What the units from `first` to `end` add to the logits of the peaks of one rank.
 INLINE Floats screen(Setup p, Weights weights, Cells strip_cells, CellLanes keys, int rank,

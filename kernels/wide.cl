@@ -49,8 +49,8 @@ static void search_bands(Setup p, int strip, int first_band, Cells cells, __glob
 // By rank.
 static void pick_peaks(Setup p, BandValues bands, __global const struct Stretch* stretches,
                        int strip, CellLanes* keys) {
-  const int16 low = vload16(0, (__global const int*)(stretches + strip));
-  const int16 high = vload16(1, (__global const int*)(stretches + strip));
+  const Lanes low = TO_LANES(vload16(0, (__global const int*)(stretches + strip)));
+  const Lanes high = TO_LANES(vload16(1, (__global const int*)(stretches + strip)));
 #pragma unroll
   for (int kind = 0; kind < PEAK_CLASSES; ++kind) {
     CellLanes top[MOST_CLASS_PEAKS] = {0};
@@ -58,7 +58,7 @@ static void pick_peaks(Setup p, BandValues bands, __global const struct Stretch*
     for (int band = 0; band < p->bands; ++band) {
       peaks = (Triple){peaks.here, peaks.after, class_peak(p, bands, kind, band + 1, strip)};
       CellLanes key =
-          key_of(p, kind, band, peaks, (int16)(low.even, high.even), (int16)(low.odd, high.odd));
+          key_of(p, kind, band, peaks, (Lanes)(low.even, high.even), (Lanes)(low.odd, high.odd));
 #pragma unroll
       for (int rank = 0; rank < class_peaks(kind); ++rank) {
         const CellLanes held = top[rank];
@@ -113,6 +113,8 @@ __kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
 #define OWN(Type, lanes) ((const Type*)&(lanes))[n]
   for (int n = 0; n < TILE_STRIPS; ++n) {
     const int strip = first_strip + n;
+    will_write(seeds + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *seeds);
+
     ambiences[strip] =
         (struct Ambience){OWN(float, all.light), OWN(float, all.brightest), OWN(float, all.tint),
                           OWN(float, all.most_tint), OWN(float, all.roughness)};
@@ -138,6 +140,8 @@ __kernel void track(Setup p, Weights weights, __global const struct Stretch* res
                     __global struct Track* tracks, __global float* restrict sums,
                     Examples examples) {
   const int strip = get_global_id(0);
+  will_write(tracks + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *tracks);
+  will_write(sums + (strip + 1) * STRIP_SUMS, STRIP_SUMS * sizeof *sums);
   float scratch[SCRATCH_VALUES];
   Trail trails[2];
   for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i)
