@@ -1,5 +1,7 @@
 #include "core/engine/device.hpp"
 
+#include <malloc.h>
+
 #include <bit>
 #include <cstdlib>
 
@@ -110,6 +112,8 @@ Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape)
         shared_group_limit(program, device) >= static_cast<std::size_t>(strip_group_items))
       break;
   }
+  // A compiler leaves many megabytes of holes in the heap.
+  malloc_trim(0);
 }
 
 }  // namespace rangeline

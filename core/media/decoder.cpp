@@ -15,7 +15,7 @@ namespace {
 constexpr unsigned most_decoding_threads = 1;
 #else
 /// Each thread holds frames of its own; beyond this many they cost memory and gain little.
-constexpr unsigned most_decoding_threads = 8;
+constexpr unsigned most_decoding_threads = 4;
 #endif
 
 av::CodecPtr make_decoder(AVCodecID id) {

@@ -111,7 +111,8 @@ void Pipeline::withdraw_all() {
 }
 
 std::optional<Result> Pipeline::next() {
-  depth_ = feed_.live() || steers_exposure_ ? 1 : std::min(depth_ + 1, Ranger::max_in_flight);
+  // Decoding sets the pace, so a third frame in flight would only cost memory.
+  depth_ = feed_.live() || steers_exposure_ || depth_ == 0 ? 1 : 2;
   read_up_to(depth_);
   if (stopped_) return std::nullopt;
   if (waiting_.empty()) {

@@ -86,7 +86,8 @@ class Pipeline {
   InFlight applied_;  ///< To the ranger.
   std::optional<Feed::Item> last_;
   std::exception_ptr failure_;
-  std::size_t depth_ = 0;  ///< Grows with each frame, so that the first after a seek comes quickly.
+  std::size_t depth_ =
+      0;  ///< Of frames in flight: the first after a seek goes alone, and so sooner.
   bool ended_ = false;
   bool background_fitted_ = true;
   std::int64_t background_misfits_ = 0;

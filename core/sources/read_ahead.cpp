@@ -57,7 +57,7 @@ class ReadAhead final : public FrameSource {
   }
 
  private:
-  static constexpr std::size_t frames_ahead = 3;
+  static constexpr std::size_t frames_ahead = 2;
 
   std::optional<Reading> take() {
     std::unique_lock lock(mutex_);
