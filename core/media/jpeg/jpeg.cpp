@@ -1,8 +1,12 @@
 #include "core/media/jpeg/jpeg.hpp"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <algorithm>
 #include <csetjmp>
 #include <cstdio>
+#include <latch>
 #include <thread>
 #include <utility>
 // These need <cstdio>, and each other in this order.
@@ -19,6 +23,15 @@ namespace {
 unsigned cores() {
   static const unsigned count = std::thread::hardware_concurrency();
   return count;
+}
+
+/// Linux often queues a new thread behind the one that made it, for milliseconds, while another
+/// core sleeps. The thread must not have ended: glibc would then move the caller.
+void keep_off_this_core(std::jthread& thread) {
+  cpu_set_t others;
+  if (sched_getaffinity(0, sizeof others, &others) != 0) return;
+  CPU_CLR(sched_getcpu(), &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
 }
 
 class JpegReader {
@@ -55,14 +68,19 @@ class JpegReader {
     if (is_yuv(layout.format) && !has_video_range()) layout.yuv_range = YuvRange::full;
     const Rows rows = wanted != nullptr && is_yuv(layout.format) ? wanted->of(size) : Rows{};
     Rows own = rows;
+    std::latch placed(1);
     std::jthread helper;
     if (hurried && is_worth_sharing(layout)) {
-      // Data can only be read from the start, which takes as long as to make pixels of it. At this
-      // row both are done together.
-      own.first = padded((size.height + rows.first + std::min(rows.end, size.height)) / 3);
+      // Data can only be read from the start, which takes two thirds as long as to make pixels of
+      // it. Split at this row, both threads are done together.
+      own.first =
+          padded((2 * size.height + 3 * (rows.first + std::min(rows.end, size.height))) / 8);
       helper = std::jthread([&, upper = Rows{rows.first, std::min(own.first, rows.end)}] {
+        placed.wait();
         JpegReader().read_down_to(*bytes, layout, upper, buffer.bytes.data());
       });
+      keep_off_this_core(helper);
+      placed.count_down();
       own.first = std::max(own.first, rows.first);
     }
     const bool is_sound = attempt([&] {
