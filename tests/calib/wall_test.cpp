@@ -1,3 +1,5 @@
+#include <iostream>
+
 #include "calib/guide/distance_check.hpp"
 #include "calib/guide/guide.hpp"
 #include "tests/calib/calib_support.hpp"
@@ -108,6 +110,7 @@ TEST(Pointer, CalibratedAtFiveDistancesRangesOthersWithinOnePercent) {
   Ranger ranger(guide.state().report.value().rig.value());
   for (const double distance_m : {0.33, 0.62, 1.05, 1.8}) {
     const Point dot = ranger.measure(wall_picture(distance_m, truth)).points.at(0);
+    std::cout << "At " << distance_m << " m: z " << dot.z_m << ", range " << dot.range_m << '\n';
     EXPECT_NEAR(dot.z_m, distance_m, 0.01 * distance_m);
     EXPECT_NEAR(dot.range_m, distance_m, 0.01 * distance_m);
     EXPECT_NEAR(dot.z_m, distance_m, 4 * dot.sigma_m);
