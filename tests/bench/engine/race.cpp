@@ -34,7 +34,7 @@ Rig rig_of(const sim::Simulator& simulator, const Case& which) {
   return rig;
 }
 
-Frame frame_of(decltype(PendingJpeg::decoded) decoded) { return decoded.get().value().frame; }
+Frame frame_of(PendingJpeg& jpeg) { return jpeg.decoded.get().value().frame; }
 
 }  // namespace
 
@@ -52,7 +52,7 @@ Race::Race(const Case& which, const std::string& device_choice)
           simulator_.render(i * frames_apart + 1, rendered, ranger_.pool(), {.laser_on = false});
     if (which.kind == Case::Kind::jpeg) {
       jpegs_.push_back(webcam_jpeg(as_mat(shot.lit)));
-      shot.lit = frame_of(start_decoding(i, Decoding::hurried).decoded);
+      shot.lit = decode(i);
     }
     Shot& own =
         own_shots_.emplace_back(pooled_frame(shot.lit.layout(), device_.pool, shot.lit.bytes()));
@@ -98,6 +98,11 @@ PendingJpeg Race::start_decoding(int frame, Decoding how) const {
   return {jpegs_[frame], ranger_.pool(), wanted_rows_, how};
 }
 
+Frame Race::decode(int frame) const {
+  PendingJpeg jpeg = start_decoding(frame, Decoding::hurried);
+  return frame_of(jpeg);
+}
+
 cv::Mat Race::image(int frame, cv::Mat& bgr) const {
   if (jpegs_.empty()) return as_mat(shots_[frame].lit);
   decode_to_bgr(*jpegs_[frame], bgr);
@@ -118,11 +123,8 @@ void Race::check(const Baseline::Centroids& centroids, int frame) const {
 void Race::time_latency() {
   for (int i = 0; i < frame_count; ++i) {
     Scan scan;
-    samples_["latency"].push_back(milliseconds([&] {
-      scan = jpegs_.empty()
-                 ? ranger_.measure(shots_[i])
-                 : ranger_.measure(frame_of(start_decoding(i, Decoding::hurried).decoded));
-    }));
+    samples_["latency"].push_back(milliseconds(
+        [&] { scan = jpegs_.empty() ? ranger_.measure(shots_[i]) : ranger_.measure(decode(i)); }));
     check(scan, i);
   }
 }
@@ -139,8 +141,7 @@ void Race::time_frames_in_flight() {
       while (!jpegs_.empty() && started < frames_in_a_row && decoding.size() < jpeg_workers())
         decoding.push_back(start_decoding(started++ % frame_count, Decoding::on_worker));
       if (ranger_.in_flight() == Ranger::max_in_flight) collect();
-      ranger_.submit(jpegs_.empty() ? shots_[i % frame_count]
-                                    : frame_of(std::move(decoding.front().decoded)));
+      ranger_.submit(jpegs_.empty() ? shots_[i % frame_count] : frame_of(decoding.front()));
       if (!jpegs_.empty()) decoding.pop_front();
     }
     while (ranger_.in_flight() > 0) collect();

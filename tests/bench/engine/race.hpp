@@ -34,6 +34,7 @@ class Race {
 
   /// A frame that the Ranger can take, decoded as a live or replayed one would be.
   [[nodiscard]] PendingJpeg start_decoding(int frame, Decoding how) const;
+  [[nodiscard]] Frame decode(int frame) const;
   /// As OpenCV wants it. A JPEG is decoded into `bgr`.
   [[nodiscard]] cv::Mat image(int frame, cv::Mat& bgr) const;
   void check(const Scan& scan, int frame) const;
