@@ -6,8 +6,9 @@ enum { CACHE_LINE_BYTES = 64 };
 
 #if WIDE && (defined(__x86_64__) || defined(__aarch64__))
 #define FETCH_LINE(address) __builtin_prefetch((const void*)(address))
-#ifdef __x86_64__
-// Every such processor takes it, but a compiler emits it only for those that it knows.
+#if defined(__x86_64__) && __clang_major__ <= 16
+// Every such processor takes it, but a compiler emits it only for those that it knows, and an old
+// one knows few. PoCL 6, on LLVM 18, aborts on assembly.
 #define CLAIM_LINE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
 #else
 #define CLAIM_LINE(address) __builtin_prefetch((const void*)(address), 1)

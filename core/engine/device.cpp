@@ -23,7 +23,6 @@ std::string build_options(std::string_view device_name, WorkShape shape, int str
   std::string options = "-cl-std=CL1.2 -w -DWIDE=" + std::to_string(int{shape == WorkShape::wide}) +
                         " -DSTRIP_GROUP_ITEMS=" + std::to_string(strip_group_items);
   // Oclgrind cannot run the aliasing hints that its own compiler leaves behind when it inlines.
-
   if (device_name.starts_with("Oclgrind")) options += " -cl-opt-disable -Dalways_inline=noinline";
   return options;
 }
