@@ -161,7 +161,7 @@ std::string camera_text(const CameraSettings& camera) {
   if (camera.exposure) text += fmt::format("  exposure: {}\n", yaml_string(*camera.exposure));
   std::string controls;
   for (const auto& [name, value] : camera.controls) {
-    controls += fmt::format("    {}: {}\n", yaml_string(name), yaml_string(value));
+    controls += yaml_entry(YAML::Node(name), YAML::Node(value), 4);
   }
   return under("camera", text + under("  controls", controls));
 }

@@ -15,6 +15,9 @@ YAML::Node parse_yaml(const std::string& text, std::string_view origin);
 /// Text that reads back as this string, in quotes only where it needs them.
 std::string yaml_string(const std::string& text);
 
+/// The lines of one key of a block map.
+std::string yaml_entry(const YAML::Node& key, const YAML::Node& value, int indent);
+
 /// Whether two trees hold the same, however their numbers are spelled and their keys ordered.
 bool same_yaml(const YAML::Node& a, const YAML::Node& b);
 

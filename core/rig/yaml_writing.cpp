@@ -25,6 +25,12 @@ std::map<std::string, YAML::Node> by_key(const YAML::Node& map) {
   return values;
 }
 
+/// A key may take 1,024 bytes unless "?" marks it. yaml-cpp counts them before it escapes any.
+void mark_if_long(YAML::Emitter& out, const YAML::Node& key) {
+  constexpr std::size_t longest_escape_bytes = 6;
+  if (key.Tag().size() + key.Scalar().size() > 1000 / longest_escape_bytes) out << YAML::LongKey;
+}
+
 /// Unlike yaml-cpp's own output, this keeps the quotes that make "007" a text.
 void emit(YAML::Emitter& out, const YAML::Node& node) {
   const std::string& tag = node.Tag();
@@ -37,7 +43,10 @@ void emit(YAML::Emitter& out, const YAML::Node& node) {
     if (node.Style() == YAML::EmitterStyle::Flow) out << YAML::Flow;
     out << (node.IsMap() ? YAML::BeginMap : YAML::BeginSeq);
     for (const auto& child : node) {
-      if (node.IsMap()) emit(out, child.first);
+      if (node.IsMap()) {
+        mark_if_long(out, child.first);
+        emit(out, child.first);
+      }
       emit(out, node.IsMap() ? child.second : static_cast<const YAML::Node&>(child));
     }
     out << (node.IsMap() ? YAML::EndMap : YAML::EndSeq);
@@ -54,15 +63,6 @@ std::string join_lines(Lines lines, const std::string& indent = "") {
   std::string text;
   for (const std::string_view line : lines) text.append(indent).append(line) += '\n';
   return text;
-}
-
-std::string entry_text(const YAML::Node& key, const YAML::Node& value, int indent) {
-  YAML::Emitter out;
-  out << YAML::BeginMap;
-  emit(out, key);
-  emit(out, value);
-  out << YAML::EndMap;
-  return join_lines(lines_of(out.c_str()), std::string(indent, ' '));
 }
 
 bool is_block_map(const YAML::Node& node) {
@@ -108,13 +108,13 @@ std::string rewrite_map(Lines file, std::size_t first, std::size_t end, const YA
     } else if (is_block_map(entry.second) && value.mapped().IsMap() && value.mapped().size() > 0) {
       text += rewrite_map(file, start, done, entry.second, value.mapped());
     } else {
-      std::string fresh = entry_text(entry.first, value.mapped(), indent);
+      std::string fresh = yaml_entry(entry.first, value.mapped(), indent);
       text += fresh.insert(fresh.find('\n'), comment_of(file[start]));
     }
   }
   for (const auto& entry : wanted) {
     if (to_write.contains(YAML::Dump(entry.first)))
-      text += entry_text(entry.first, entry.second, indent);
+      text += yaml_entry(entry.first, entry.second, indent);
   }
   return text + join_lines(file.subspan(done, end - done));
 }
@@ -125,6 +125,16 @@ std::string yaml_string(const std::string& text) {
   YAML::Emitter out;
   out << text;
   return out.c_str();
+}
+
+std::string yaml_entry(const YAML::Node& key, const YAML::Node& value, int indent) {
+  YAML::Emitter out;
+  out << YAML::BeginMap;
+  mark_if_long(out, key);
+  emit(out, key);
+  emit(out, value);
+  out << YAML::EndMap;
+  return join_lines(lines_of(out.c_str()), std::string(indent, ' '));
 }
 
 bool same_yaml(const YAML::Node& a, const YAML::Node& b) {
@@ -151,7 +161,7 @@ std::string rewrite_yaml(const std::string& old_text, const YAML::Node& old,
     // Editing by lines broke the document, so it is written afresh.
   }
   std::string text;
-  for (const auto& entry : wanted) text += entry_text(entry.first, entry.second, 0);
+  for (const auto& entry : wanted) text += yaml_entry(entry.first, entry.second, 0);
   if (!same_yaml(parse_yaml(text, "the new text"), wanted))
     throw Error("it holds something that cannot be written back as it is");
   return text;

@@ -111,6 +111,16 @@ TEST(RigWriting, KeepsUnknownKeysOfAFileThatCannotBeEditedByLines) {
   EXPECT_TRUE(mentions(text, {R"("007")", "why", "[1, 2]", "peak: nearest"}));
 }
 
+TEST(RigWriting, KeepsKeysThatEscapesMakeLongerThanYamlAllows) {
+  const std::string key(400, '\f');
+  Rig rig{.settings = {.peak = Peak::nearest}};
+  rig.camera.controls[key] = "7";
+  EXPECT_EQ(parse_rig(rig_to_text(rig), "r"), rig);
+  const std::string text = update_rig_text("{detection: {}, \"" + key + "\": kept}", "r", rig);
+  EXPECT_EQ(parse_rig(text, "r"), rig);
+  EXPECT_EQ(parse_yaml(text, "r")[key].Scalar(), "kept");
+}
+
 TEST(RigWriting, LeavesDefaultsOutOfAFileButNotOutOfARecording) {
   EXPECT_EQ(update_rig_text("", "r", {}), "rangeline_rig: 1\n");
   EXPECT_TRUE(mentions(rig_to_text({}), {"laser: red", "sensitivity: ", "classic:"}));
