@@ -7,6 +7,7 @@ work=$root/build-distros
 packages=$1
 shift
 mkdir -p "$work"
+cpu_kernel_tests='Seeded/*Reference*/?:Seeded/*Reference*/1?'
 
 # within SUITE COMMAND: in a copy of the checkout on a bare Debian.
 within() {
@@ -32,7 +33,7 @@ check_unstable() { within sid './run; ./run test'; }
 check_rusticl() {
   within trixie 'apt-get install -y -qq --no-install-recommends mesa-opencl-icd > /dev/null
     OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe build/test-engine --gtest_brief=1 \
-      --gtest_filter="Detector.*:Triangulation.*:Inspector.*:Seeded/*Reference*/?:Seeded/*Reference*/1?"'
+      '"'--gtest_filter=Detector.*:Triangulation.*:Inspector.*:$cpu_kernel_tests'"
 }
 
 # conda FOLDER PACKAGE...
@@ -69,9 +70,11 @@ check_opencl() {
   (OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe \
     "$root/build/rangeline" scan sim --frames 1 2>&1 || true) | grep 'computes wrong results'
   OCL_ICD_VENDORS=$work/pocl-7/etc/OpenCL/vendors LD_LIBRARY_PATH=$work/pocl-7/lib "${tests[@]}"
-  OCL_ICD_VENDORS=$work/intel/etc/OpenCL/vendors \
-    LD_LIBRARY_PATH=$work/intel/lib:$work/intel/lib/intel-ocl-cpu "${tests[@]}" \
-    '--gtest_filter=*Kernels*:Shapes.*' # Each of the rest compiles anew.
+  tests=(env "OCL_ICD_VENDORS=$work/intel/etc/OpenCL/vendors"
+    "LD_LIBRARY_PATH=$work/intel/lib:$work/intel/lib/intel-ocl-cpu" "${tests[@]}")
+  "${tests[@]}" "--gtest_filter=$cpu_kernel_tests"
+  # Left to itself, Intel's vectoriser gets the GPU's `locate` wrong. Other tests each compile anew.
+  CL_CONFIG_CPU_VECTORIZER_MODE=8 "${tests[@]}" '--gtest_filter=*Kernels*:Shapes.*'
 }
 
 # PoCL links its kernels with the host's cross linker, so no binfmt handler is needed.
