@@ -26,9 +26,22 @@ std::map<std::string, YAML::Node> by_key(const YAML::Node& map) {
 }
 
 /// A key may take 1,024 bytes unless "?" marks it. yaml-cpp counts them before it escapes any.
-void mark_if_long(YAML::Emitter& out, const YAML::Node& key) {
+bool is_long(const YAML::Node& key) {
   constexpr std::size_t longest_escape_bytes = 6;
-  if (key.Tag().size() + key.Scalar().size() > 1000 / longest_escape_bytes) out << YAML::LongKey;
+  return key.Tag().size() + key.Scalar().size() > 1000 / longest_escape_bytes;
+}
+
+/// yaml-cpp cannot mark one between braces.
+bool holds_long_key(const YAML::Node& node) {
+  return std::any_of(node.begin(), node.end(), [&](const auto& child) {
+    return node.IsMap() ? is_long(child.first) || holds_long_key(child.second)
+                        : holds_long_key(child);
+  });
+}
+
+/// Beyond 1,024 bytes yaml-cpp marks it too, and a second mark would stay for every later key.
+void mark_if_long(YAML::Emitter& out, const YAML::Node& key) {
+  if (is_long(key) && key.Scalar().size() <= 1024) out << YAML::LongKey;
 }
 
 /// Unlike yaml-cpp's own output, this keeps the quotes that make "007" a text.
@@ -36,17 +49,16 @@ void emit(YAML::Emitter& out, const YAML::Node& node) {
   const std::string& tag = node.Tag();
   if (tag.size() > 1) out << YAML::VerbatimTag(tag);
   if (node.IsScalar()) {
-    out << (tag == "!" ? YAML::DoubleQuoted : YAML::Auto) << node.Scalar();
+    if (tag == "!") out << YAML::DoubleQuoted;
+    out << node.Scalar();
   } else if (node.IsNull()) {
     out << YAML::Null;
   } else {
-    if (node.Style() == YAML::EmitterStyle::Flow) out << YAML::Flow;
+    if (node.Style() == YAML::EmitterStyle::Flow && !holds_long_key(node)) out << YAML::Flow;
     out << (node.IsMap() ? YAML::BeginMap : YAML::BeginSeq);
     for (const auto& child : node) {
-      if (node.IsMap()) {
-        mark_if_long(out, child.first);
-        emit(out, child.first);
-      }
+      if (node.IsMap()) mark_if_long(out, child.first);
+      if (node.IsMap()) emit(out, child.first);
       emit(out, node.IsMap() ? child.second : static_cast<const YAML::Node&>(child));
     }
     out << (node.IsMap() ? YAML::EndMap : YAML::EndSeq);

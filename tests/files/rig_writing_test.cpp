@@ -111,14 +111,20 @@ TEST(RigWriting, KeepsUnknownKeysOfAFileThatCannotBeEditedByLines) {
   EXPECT_TRUE(mentions(text, {R"("007")", "why", "[1, 2]", "peak: nearest"}));
 }
 
-TEST(RigWriting, KeepsKeysThatEscapesMakeLongerThanYamlAllows) {
-  const std::string key(400, '\f');
-  Rig rig{.settings = {.peak = Peak::nearest}};
-  rig.camera.controls[key] = "7";
-  EXPECT_EQ(parse_rig(rig_to_text(rig), "r"), rig);
-  const std::string text = update_rig_text("{detection: {}, \"" + key + "\": kept}", "r", rig);
-  EXPECT_EQ(parse_rig(text, "r"), rig);
-  EXPECT_EQ(parse_yaml(text, "r")[key].Scalar(), "kept");
+TEST(RigWriting, KeepsKeysLongerThanYamlAllowsUnmarked) {
+  for (const std::string& key :
+       {std::string(400, '\f'), std::string(400, 'k'), std::string(2000, 'k')}) {
+    Rig rig{.settings = {.peak = Peak::nearest}};
+    rig.camera.controls[key] = "7";
+    EXPECT_EQ(parse_rig(rig_to_text(rig), "r"), rig);
+    const std::string entry = "? " + (key[0] == 'k' ? key : '"' + key + '"') + " : {\"is\": kept}";
+    const std::string text = update_rig_text(
+        std::string("{detection: {}, notes: [{").append(entry).append("}], ").append(entry) + "}",
+        "r", rig);
+    EXPECT_EQ(parse_rig(text, "r"), rig);
+    EXPECT_EQ(parse_yaml(text, "r")[key]["is"].Scalar(), "kept");
+    EXPECT_EQ(parse_yaml(text, "r")["notes"][0][key]["is"].Scalar(), "kept");
+  }
 }
 
 TEST(RigWriting, LeavesDefaultsOutOfAFileButNotOutOfARecording) {
