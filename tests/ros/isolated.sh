@@ -2,6 +2,8 @@
 # isolated.sh COMMAND...: runs it in a network of its own, since DDS announces itself on every
 # network that it finds. Exits with 77 where the system allows no such namespace.
 set -euo pipefail
+# Fast DDS 2.9 deletes one of its own objects with the size of its base.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-}:new_delete_type_mismatch=0
 PATH=$PATH:/usr/sbin:/sbin
 
 if [[ ${1-} != --inside ]]; then
