@@ -39,9 +39,13 @@ bool holds_long_key(const YAML::Node& node) {
   });
 }
 
-/// Beyond 1,024 bytes yaml-cpp marks it too, and a second mark would stay for every later key.
-void mark_if_long(YAML::Emitter& out, const YAML::Node& key) {
+void emit(YAML::Emitter& out, const YAML::Node& node);
+
+void emit_entry(YAML::Emitter& out, const YAML::Node& key, const YAML::Node& value) {
+  // Beyond 1,024 bytes yaml-cpp marks it too, and a second mark would stay for every later key.
   if (is_long(key) && key.Scalar().size() <= 1024) out << YAML::LongKey;
+  emit(out, key);
+  emit(out, value);
 }
 
 /// Unlike yaml-cpp's own output, this keeps the quotes that make "007" a text.
@@ -57,9 +61,11 @@ void emit(YAML::Emitter& out, const YAML::Node& node) {
     if (node.Style() == YAML::EmitterStyle::Flow && !holds_long_key(node)) out << YAML::Flow;
     out << (node.IsMap() ? YAML::BeginMap : YAML::BeginSeq);
     for (const auto& child : node) {
-      if (node.IsMap()) mark_if_long(out, child.first);
-      if (node.IsMap()) emit(out, child.first);
-      emit(out, node.IsMap() ? child.second : static_cast<const YAML::Node&>(child));
+      if (node.IsMap()) {
+        emit_entry(out, child.first, child.second);
+      } else {
+        emit(out, child);
+      }
     }
     out << (node.IsMap() ? YAML::EndMap : YAML::EndSeq);
   }
@@ -142,9 +148,7 @@ std::string yaml_string(const std::string& text) {
 std::string yaml_entry(const YAML::Node& key, const YAML::Node& value, int indent) {
   YAML::Emitter out;
   out << YAML::BeginMap;
-  mark_if_long(out, key);
-  emit(out, key);
-  emit(out, value);
+  emit_entry(out, key, value);
   out << YAML::EndMap;
   return join_lines(lines_of(out.c_str()), std::string(indent, ' '));
 }
