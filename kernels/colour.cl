@@ -36,7 +36,8 @@ static int lightness_verdict(Setup p, Hls hls) {
 static int gate_verdict(Setup p, Hls hls) {
   __constant struct Gate* gate = &p->gate;
   if (!gate->mono) {
-    if (into_hue_window(p, hls.hue_deg) > gate->hue_span_deg) return VERDICT_WRONG_HUE;
+    if (hls.saturation >= gate->palest_hue && into_hue_window(p, hls.hue_deg) > gate->hue_span_deg)
+      return VERDICT_WRONG_HUE;
     if (hls.saturation < gate->saturation_min || hls.saturation > gate->saturation_max)
       return VERDICT_WRONG_SATURATION;
   }

@@ -65,6 +65,31 @@ INLINE void describe_sequel(Setup p, Cells cells, int strip, const struct Seed* 
   }
 }
 
+// The tint of some light and the side to which its hue leans, as shares of its strength. Light that
+// is weaker than `faint` has little of either.
+static float2 hue_shares(Setup p, float4 light, float faint) {
+  const float strength = fabs(weigh(light, sixteenths(p->laser_weight))) +
+                         fabs(weigh(light, sixteenths(p->other_weight))) + faint;
+  const float2 hue = (float2)(weigh(light, tint_weights(p)), weigh(light, side_weights(p)));
+  return 3 * SQUASH(hue, strength);
+}
+
+// One row: the colour of a ridge's core. Squared levels are nearly linear in light, and only in
+// linear light does a white wire add white to a coloured ground. Ratios to the ground are the same
+// under any colour cast.
+static float16 describe_colour(Setup p, const struct Seed* seed, float4 core, float4 ground) {
+  const float4 linear = core * core - ground * ground;
+  const float4 contrast = 3 * (core - ground) / (core + ground + 8);
+  return (float16)(hue_shares(p, linear, 300),
+                   hue_shares(p, linear / (ground * ground + 100), 0.05f),
+                   weigh(contrast, sixteenths(p->laser_weight)),
+                   2 * weigh(contrast, tint_weights(p)), 2 * weigh(contrast, side_weights(p)),
+                   weigh(linear, sixteenths(p->laser_weight)) / 20000,
+                   weigh(core, tint_weights(p)) / 64, weigh(core, side_weights(p)) / 64,
+                   max(core.x, max(core.y, core.z)) / 128, min(core.x, min(core.y, core.z)) / 128,
+                   seed->traits[2], seed->traits[3], seed->washed_out, seed->clipped);
+}
+
 static bool makes_a_seed(Peak peak, Ridge ridge, struct Stretch stretch) {
   // At the widest scales a thin ridge shows once more.
   const bool echo = peak.scale >= SCALES && ridge.width < 0.6f * (1 << peak.scale);
@@ -85,13 +110,18 @@ INLINE struct Seed completed(Setup p, Cells strip_cells, struct Seed seed, Peak 
   // A cell has the noise of a pixel over the root of STRIP_LINES.
   seed.noise = 3 * roughness + 0.5f;
   seed.clipped = brightest >= GLARE_LEVEL;
-  const bool glaring = seed.clipped || seed.height > (p->dot ? glaring_spot_rise : glaring_rise);
+  // A camera that balances white after its sensor clips may leave the laser's channel below the
+  // top.
+  const float4 core = mean_around(p, strip_cells, ridge.step, ridge.width / 4);
+  const bool glaring = seed.clipped || max(core.x, max(core.y, core.z)) >= GLARE_LEVEL ||
+                       seed.height > (p->dot ? glaring_spot_rise : glaring_rise);
   const float4 added = added_light(p, strip_cells, ridge.step, ridge.width, glaring);
   vstore3(added.xyz, 0, seed.added);
   const float4 sizes = (float4)(seed.height, seed.width, weigh(added, tint_weights(p)),
                                 weigh(added, side_weights(p)));
   vstore4(2 * SQUASH(sizes, (float4)(60, 8, seed.height, seed.height)), 0, seed.traits);
   seed.washed_out = glaring && tint_of(p, added) < washed_out_share * seed.height;
+  vstore16(describe_colour(p, &seed, core, scaling.ground), PIXEL_ROWS + 5, inputs);
   vstore16((float16)(weigh(scaling.ground, sixteenths(p->laser_weight)) / 128,
                      weigh(scaling.ground, sixteenths(p->other_weight)) / 128,
                      weigh(scaling.ground, side_weights(p)) / 64, brightest / 128,
@@ -99,7 +129,7 @@ INLINE struct Seed completed(Setup p, Cells strip_cells, struct Seed seed, Peak 
                      3 * SQUASH(seed.width, 5.0f), 3 * SQUASH(seed.smear, 30.0f),
                      2 * SQUASH(fabs(seed.slope), 1.0f), RELATIVE(roughness, 6 * scaling.gain),
                      2 * SQUASH(roughness, 1.5f), SQUASH(peak.logit, 4.0f), circumstances(p)),
-           PIXEL_ROWS + 5, inputs);
+           PIXEL_ROWS + 6, inputs);
   return seed;
 }
 
@@ -153,6 +183,7 @@ INLINE bool make_seed(Setup p, Picture picture, Cells cells, BandValues bands, i
 
 // Leaves each seed's code in place of its inputs.
 INLINE void encode_seeds(Weights weights, Values scratch, int batch, bool idle) {
-  layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MOST_INPUTS, SEED_UNITS, batch, idle);
-  layer(weights + SEED_CODE, scratch + MOST_INPUTS, SEED_UNITS, scratch, CODE_UNITS, batch, idle);
+  layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MOST_INPUTS, HIDDEN_UNITS, batch,
+        idle);
+  layer(weights + SEED_CODE, scratch + MOST_INPUTS, HIDDEN_UNITS, scratch, CODE_UNITS, batch, idle);
 }

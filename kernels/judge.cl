@@ -137,8 +137,8 @@ INLINE void judge_seed(Setup p, Weights weights, Seeds seeds, Links links, Track
     if (!idle) describe_in_frame(p, seeds, links, tracks, sums, frame, i, scratch);
   }
   if (WIDE && idle) return;
-  layer(weights + FRAME_LAYER, scratch, FRAME_INPUTS, scratch + MOST_INPUTS, CODE_UNITS, 1, idle);
-  layer(weights + FRAME_CODE, scratch + MOST_INPUTS, CODE_UNITS, scratch, ROW, 1, idle);
+  layer(weights + FRAME_LAYER, scratch, FRAME_INPUTS, scratch + MOST_INPUTS, HIDDEN_UNITS, 1, idle);
+  layer(weights + FRAME_CODE, scratch + MOST_INPUTS, HIDDEN_UNITS, scratch, ROW, 1, idle);
   if (leads_team() && !idle) {
     probabilities[i % STRIP_SEEDS] =
         probability_of(tracks[i].logit + logit_of(weights + FRAME_HEAD, scratch, ROW));

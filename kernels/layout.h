@@ -100,6 +100,7 @@ struct Gate {
   int mono;  // No colour is judged.
   float hue_start_deg;
   float hue_span_deg;
+  float palest_hue;  // Below this saturation, any hue passes.
   float saturation_min;
   float saturation_max;
   float lightness_min;

@@ -11,12 +11,12 @@ enum {
 
   SCREEN_INPUTS = 3 * ROW,
   SCREEN_UNITS = 24,
-  SEED_INPUTS = 9 * ROW,
-  SEED_UNITS = 3 * ROW,
-  CODE_UNITS = 2 * ROW,  // What a network makes of a seed. Other seeds see the first row.
+  SEED_INPUTS = 10 * ROW,
+  HIDDEN_UNITS = 4 * ROW,  // Of the first layer of the seed's, the track's and the frame's network.
+  CODE_UNITS = 2 * ROW,    // What a network makes of a seed. Other seeds see the first row.
   TRACK_INPUTS = 9 * ROW,
   FRAME_INPUTS = 7 * ROW,
-  MOST_INPUTS = 9 * ROW,
+  MOST_INPUTS = 10 * ROW,
   STRIP_SUMS = 3 * ROW,  // What each strip tells the rest of the frame.
 
   TRACK_HOPS = 16,  // How many links are followed to each side.
@@ -28,13 +28,13 @@ enum {
   SCREEN_LAYER = 0,
   SCREEN_HEAD = SCREEN_LAYER + (SCREEN_INPUTS + 1) * SCREEN_UNITS,
   SEED_LAYER = (SCREEN_HEAD + SCREEN_UNITS + ROW) / ROW * ROW,
-  SEED_CODE = SEED_LAYER + (SEED_INPUTS + 1) * SEED_UNITS,
-  TRACK_LAYER = SEED_CODE + (SEED_UNITS + 1) * CODE_UNITS,
-  TRACK_CODE = TRACK_LAYER + (TRACK_INPUTS + 1) * CODE_UNITS,
-  TRACK_HEAD = TRACK_CODE + (CODE_UNITS + 1) * CODE_UNITS,
+  SEED_CODE = SEED_LAYER + (SEED_INPUTS + 1) * HIDDEN_UNITS,
+  TRACK_LAYER = SEED_CODE + (HIDDEN_UNITS + 1) * CODE_UNITS,
+  TRACK_CODE = TRACK_LAYER + (TRACK_INPUTS + 1) * HIDDEN_UNITS,
+  TRACK_HEAD = TRACK_CODE + (HIDDEN_UNITS + 1) * CODE_UNITS,
   FRAME_LAYER = TRACK_HEAD + CODE_UNITS + ROW,
-  FRAME_CODE = FRAME_LAYER + (FRAME_INPUTS + 1) * CODE_UNITS,
-  FRAME_HEAD = FRAME_CODE + (CODE_UNITS + 1) * ROW,
+  FRAME_CODE = FRAME_LAYER + (FRAME_INPUTS + 1) * HIDDEN_UNITS,
+  FRAME_HEAD = FRAME_CODE + (HIDDEN_UNITS + 1) * ROW,
   MODEL_WEIGHTS = FRAME_HEAD + 2 * ROW,
 
   WEIGHT_STEPS = 1024,  // The generated file holds weights as multiples of one over this.

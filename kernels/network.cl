@@ -21,7 +21,7 @@ static bool leads_team(void) { return place_in_team() == 0; }
   for (int i = place_in_team() * LINE_LANES; i < (count); i += TEAM_ITEMS * LINE_LANES)
 
 // What one seed's network works in: its inputs and later its code, and then its hidden units.
-enum { SCRATCH_VALUES = MOST_INPUTS + SEED_UNITS };
+enum { SCRATCH_VALUES = MOST_INPUTS + HIDDEN_UNITS };
 // On a CPU the weights of the largest layer overflow the nearest cache, so seeds share each load.
 enum { SEEDS_AT_ONCE = 4 };
 

@@ -41,14 +41,16 @@ INLINE Lanes above_both(Triple t) { return t.here - greater(t.before, t.after); 
 
 // In CELL_SCALE units. A stripe is brighter than its flanks, and more of the laser's colour than
 // either, unless it clips. Unequal flanks count against it, since that is how an edge looks. A
-// white ridge counts for a little, and a pointer's for more. On a surface that is all but white
+// white ridge counts for a little, and a pointer's for more. Even a ridge of the wrong tint keeps a
+// small share, since a colour cast can do that to a white core. On a surface that is all but white
 // already, the laser shows only in what the camera takes from the other channels.
 INLINE Lanes ridge_response(Triple light, Triple tint, short white_shift) {
   const Lanes raised = above_both(light);
   const Lanes tinted = above_both(tint);
   const Lanes brighter = (bulge(light) + (raised << 1)) >> 3;
   const Lanes clipped = (light.here - (Lanes)(2 * CELL_SCALE * (GLARE_LEVEL - 24))) * (Lanes)2;
-  const Lanes lit = lesser(brighter, greater(tinted + (raised >> white_shift), clipped));
+  const Lanes coloured = greater(tinted + (raised >> white_shift), brighter >> PALE_SHIFT);
+  const Lanes lit = lesser(brighter, greater(coloured, clipped));
   return greater(lit, lesser(tinted >> 2, light.here - (Lanes)(2 * CELL_SCALE * 150)));
 }
 

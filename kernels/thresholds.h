@@ -20,6 +20,7 @@ enum {
   // Tint is the laser's channel less the other, and less an eighth of that again: lamplight is
   // warm, so a patch that is merely lighter is also a little redder.
   WARMTH_SHIFT = 3,
+  PALE_SHIFT = 4,  // A ridge of any colour keeps a sixteenth of its brightness as its response.
 };
 
 // Below this chroma a pixel's hue is noise: (255, 254, 254) is not red.

@@ -167,8 +167,8 @@ INLINE void encode_track(Setup p, Weights weights, Seeds seeds, Links links, int
       copy_inputs(scratch, TRACK_INPUTS, examples[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
   }
   if (WIDE && idle) return;
-  layer(weights + TRACK_LAYER, scratch, TRACK_INPUTS, scratch + MOST_INPUTS, CODE_UNITS, 1, idle);
-  layer(weights + TRACK_CODE, scratch + MOST_INPUTS, CODE_UNITS, scratch, CODE_UNITS, 1, idle);
+  layer(weights + TRACK_LAYER, scratch, TRACK_INPUTS, scratch + MOST_INPUTS, HIDDEN_UNITS, 1, idle);
+  layer(weights + TRACK_CODE, scratch + MOST_INPUTS, HIDDEN_UNITS, scratch, CODE_UNITS, 1, idle);
   if (leads_team() && !idle) {
     copy_inputs(scratch, CODE_UNITS, tracks[i].code);
     tracks[i].logit = logit_of(weights + TRACK_HEAD, scratch, CODE_UNITS);

@@ -63,7 +63,7 @@ def _shine(
         light += laser.reflected(dice, direct, width_px)
     if not dot and dice.chance(0.3):
         light += laser.spilt(dice, direct, truth.stripes[0].row, width_px)
-    if not dot and dice.chance(0.05) and not np.isnan(truth.stripes[0].row).all():
+    if not dot and dice.chance(0.07) and not np.isnan(truth.stripes[0].row).all():
         light += laser.hazy(dice, direct, truth.stripes[0].row)
     return light, truth
 
@@ -130,7 +130,7 @@ def drawn_picture(
         decoys.add_lights(dice, room, own_hue)
     if not mono and dice.chance(0.06):
         decoys.add_lights(dice, room, None)
-    if not dot and dice.chance(0.2 if mono else 0.015):
+    if not dot and dice.chance(0.3 if mono else 0.015):
         decoys.add_sparks(dice, room, mono)
     if not dot and not mono and dice.chance(0.04):
         decoys.add_sign(dice, room, own_hue)

@@ -45,13 +45,13 @@ def _any_hue_deg(dice: Dice) -> float:
 def any_picture(recipe: Recipe, dice: Dice) -> Picture:
     hue_deg = _any_hue_deg(dice)
     kind = dice.between(0, 1)
-    if kind < (0.1 if recipe.dot else 0.27) and recipe.frames:
+    if kind < (0.1 if recipe.dot else 0.25) and recipe.frames:
         return real.real_picture(dice, recipe.frames[dice.below(len(recipe.frames))], hue_deg)
-    if kind > (0.98 if recipe.dot else 0.94):
+    if kind > (0.98 if recipe.dot else 0.93):
         return simulated.simulated_picture(dice, engine_of(recipe.library), hue_deg, recipe.dot)
-    if kind > 0.88:
+    if kind > (0.88 if recipe.dot else 0.85):
         return ideal.ideal_picture(dice, hue_deg, recipe.dot)
-    if kind > 0.84 and not recipe.dot:
+    if kind > 0.81 and not recipe.dot:
         return ideal.plain_picture(dice, hue_deg)
     return drawn.drawn_picture(dice, recipe.photos, hue_deg, recipe.dot, dice.chance(0.62))
 

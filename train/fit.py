@@ -23,6 +23,7 @@ FALSE_DOT_COST = 1.6
 # In mono a bright wire cannot be told from a laser, and at full cost much of the stripe is lost.
 MONO_DISCOUNT = 0.8
 RATE = 0.012
+WEIGHT_DECAY = 0.02
 BATCH_PICTURES = 800
 # It costs this much if the found shares of a stripe in two versions of a picture differ wholly.
 UNSTEADY_COST = 1.0
@@ -36,7 +37,7 @@ def _descend(
     layers = [each for each in every if each.dim() == 2 and len(each) > 1]
     rest = [each for each in every if each.dim() == 1 or len(each) == 1]
     optimisers = [
-        torch.optim.Muon(layers, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(layers, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
         torch.optim.Adam(rest),
     ]
     recent = torch.zeros(())

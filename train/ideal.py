@@ -66,7 +66,9 @@ def _with_thing(
         return _with_paint(dice, levels, light, hue_deg)
     colours = [-np.ones(3)]
     if not math.isnan(hue_deg):
-        colours += [own * dice.between(0.1, 0.7) - (1 - own), np.ones(3), np.ones(3)]
+        # A camera's colour matrix takes more from the other channels for green than for red.
+        painted = own * dice.between(0.1, 1.9 if hue_deg == 0 else 0.7) - (1 - own)
+        colours += [painted / max(painted.max(), 1), np.ones(3), np.ones(3)]
         colours += [0.1 + colour_of(hue_deg + dice.between(50, 260))]
     if dot:
         colours += [own + 0.1]
@@ -108,7 +110,8 @@ def ideal_picture(dice: Dice, hue_deg: float, dot: bool) -> Picture:
             beyond = (np.arange(height)[:, None] - edge) * dice.sign() > 0
             levels = levels + beyond[..., None] * dice.between(20, 90)
     colour = np.ones(3) if math.isnan(hue_deg) else colour_of(hue_deg)
-    colour = np.where(colour > 0.5, colour, dice.between(-0.2, 0.35) + 0.05 * dice.noise(3))
+    leak = dice.between(-0.55 if hue_deg == 120 and dice.chance(0.3) else -0.2, 0.35)
+    colour = np.where(colour > 0.5, colour, leak + 0.05 * dice.noise(3))
     levels = levels + light[..., None] * colour * dice.spread(40, 300 if dice.chance(0.8) else 2500)
     if dice.chance(0.15) and not dot:  # A white core.
         levels += (light ** dice.spread(2, 20) * dice.spread(100, 600))[..., None]

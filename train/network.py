@@ -14,7 +14,7 @@ from train.picture import Array
 Tensors = dict[str, Tensor]
 
 SCREEN_UNITS = 24
-SEED_UNITS = 3 * ROW
+HIDDEN_UNITS = 4 * ROW
 FRAME_INPUTS = 7 * ROW
 TRACK_HOPS = 16
 NEAR_HOPS = 4
@@ -127,10 +127,10 @@ class Model(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.screen = _two_layers(SCREEN_INPUTS, SCREEN_UNITS, 1)[:-1]
-        self.seed = _two_layers(SEED_INPUTS, SEED_UNITS, CODE_UNITS)
-        self.track = _two_layers(TRACK_INPUTS, CODE_UNITS, CODE_UNITS)
+        self.seed = _two_layers(SEED_INPUTS, HIDDEN_UNITS, CODE_UNITS)
+        self.track = _two_layers(TRACK_INPUTS, HIDDEN_UNITS, CODE_UNITS)
         self.track_head = nn.Linear(CODE_UNITS, 1)
-        self.frame = _two_layers(FRAME_INPUTS, CODE_UNITS, ROW)
+        self.frame = _two_layers(FRAME_INPUTS, HIDDEN_UNITS, ROW)
         self.frame_head = nn.Linear(ROW, 1)
 
     def forward(self, batch: Tensors) -> tuple[Tensor, Tensor]:

@@ -88,6 +88,11 @@ kernel::Gate kernel_gate(const Settings& settings, bool mono) {
           .hue_start_deg = static_cast<float>(std::fmod(hue.min, 360)),
           .hue_span_deg =
               static_cast<float>(hue.max - hue.min == 360 ? 360 : degrees_up(hue.min, hue.max)),
+          // A colour cast can give a pale stripe any hue, so by default the model judges those.
+          .palest_hue = settings.detector == Detector::stripe && settings.shape == Shape::line &&
+                                !gate.hue_deg
+                            ? 0.4F
+                            : 0,
           .saturation_min = static_cast<float>(gate.saturation.min),
           .saturation_max = static_cast<float>(gate.saturation.max),
           .lightness_min = static_cast<float>(gate.lightness.min),

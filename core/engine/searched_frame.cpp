@@ -16,13 +16,6 @@ bool SearchedFrame::contains(const Point& point) const {
          within(point.u_px, roi.x0, roi.x1) && within(point.v_px, roi.y0, roi.y1);
 }
 
-Vector3f SearchedFrame::rgb(float line, float step) const {
-  const int across = std::clamp(static_cast<int>(std::lrint(line)), 0, search_.lines - 1);
-  const int along = std::clamp(static_cast<int>(std::lrint(step)), search_.first_step,
-                               std::min(search_.end_step, search_.steps) - 1);
-  return search_.by_rows != 0 ? pixels_.rgb(along, across) : pixels_.rgb(across, along);
-}
-
 Vector3f SearchedFrame::added_light(float line, float step, float width_px) const {
   const float flank_px = 2 + 1.5F * width_px;
   const auto across = [&](float at) -> Vector3f {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "core/engine/kernel_types.hpp"
@@ -29,7 +30,15 @@ class SearchedFrame {
   /// Whether a place was searched, and lies in the region of interest.
   [[nodiscard]] bool contains(const Point& point) const;
 
-  [[nodiscard]] Eigen::Vector3f rgb(float line, float step) const;
+  [[nodiscard]] Eigen::Vector3f rgb(float line, float step) const {
+    const auto [x, y] = pixel_at(line, step);
+    return pixels_.rgb(x, y);
+  }
+  /// Starts to load a pixel that will be read soon.
+  void prefetch(float line, float step) const {
+    const auto [x, y] = pixel_at(line, step);
+    pixels_.prefetch(x, y);
+  }
   /// The light that a stripe of this width adds near a place, as the mean of three lines.
   [[nodiscard]] Eigen::Vector3f added_light(float line, float step, float width_px) const;
   /// Whether the colour of the stripe at `known` also shows at another place, as a ridge of at
@@ -39,6 +48,14 @@ class SearchedFrame {
                                  float least_share) const;
 
  private:
+  /// The x and y of the nearest pixel that was searched.
+  [[nodiscard]] std::pair<int, int> pixel_at(float line, float step) const {
+    const int across = std::clamp(static_cast<int>(line + 0.5F), 0, search_.lines - 1);
+    const int along = std::clamp(static_cast<int>(step + 0.5F), search_.first_step,
+                                 std::min(search_.end_step, search_.steps) - 1);
+    return search_.by_rows != 0 ? std::pair(along, across) : std::pair(across, along);
+  }
+
   PixelReader pixels_;
   const kernel::Params& search_;
 };

@@ -19,6 +19,8 @@ constexpr int most_shadows = 32;
 constexpr float least_contrast_share = 0.5F;
 constexpr float least_contrast_levels = 25;
 constexpr float least_level_ratio = 1.3F;
+/// The search may miss a spot's middle by a pixel, and see only this share of its level.
+constexpr float off_centre_share = 0.7F;
 constexpr float most_flank_difference_share = 0.3F;
 /// A spot ends where it falls below this share of its peak.
 constexpr float spot_edge_share = 0.35F;
@@ -71,14 +73,18 @@ class SpotMeter {
   }
   [[nodiscard]] float contrast(Place at) const { return level(at) - ground(at); }
 
-  /// The highest place on the ray or beside it, away from the stripe at its start.
-  [[nodiscard]] std::optional<Place> highest_on(std::span<const Place> ray, float least) const {
+  /// The place of greatest contrast on the ray or beside it, away from the stripe at its start. It
+  /// has a contrast above `least`, and a channel above `least_level`.
+  [[nodiscard]] std::optional<Place> highest_on(std::span<const Place> ray, float least,
+                                                float least_level) const {
+    for (const Place& on_ray : ray) frame_.prefetch(on_ray.line, on_ray.step);
     std::optional<Place> best;
     for (const Place& on_ray : ray) {
       if (std::abs(on_ray.step - ray.front().step) < flank_px_ / 2) continue;
       for (const int aside : {0, -ray_slack_lines, ray_slack_lines}) {
         const Place at{std::round(on_ray.line) + static_cast<float>(aside),
                        std::round(on_ray.step)};
+        if (frame_.rgb(at.line, at.step).maxCoeff() < least_level) continue;
         if (const float own = contrast(at); own > least) {
           least = own;
           best = at;
@@ -133,9 +139,13 @@ std::vector<Point> spot_for_shadow(int first, int end, const Point& behind,
   const Point shadow = lit.point_at(static_cast<float>(first + end - 1) / 2, lit.step_of(behind));
   // A near spot blooms, and may be several times as wide as the stripe behind it.
   const SpotMeter meter(lit, stripe, 2 * behind.width_px);
+  // Paint is seldom as bright as the stripe, while the laser on something nearer is brighter.
+  const float stripe_level = lit.rgb(lit.line_of(behind), lit.step_of(behind)).maxCoeff();
+  const float least_level = std::min(least_level_ratio * stripe_level, float{GLARE_LEVEL});
   const std::optional<Place> top =
       meter.highest_on(ray_back_from(shadow, lit, rig, frame_size),
-                       std::max(least_contrast_share * stripe.norm(), least_contrast_levels));
+                       std::max(least_contrast_share * stripe.norm(), least_contrast_levels),
+                       off_centre_share * least_level);
   if (!top) return {};
 
   // A cable or a band of paint goes on to the sides, and a spot does not.
@@ -165,10 +175,7 @@ std::vector<Point> spot_for_shadow(int first, int end, const Point& behind,
   const std::optional<double> hue_deg = rig.settings.laser_hue_deg;
   const bool has_colour = !hue_deg || has_hue(added, *hue_deg) ||
                           (has_hue(left_rim, *hue_deg) && has_hue(right_rim, *hue_deg));
-  // Paint is seldom as bright as the stripe, while the laser on something nearer is brighter.
-  const float stripe_level = lit.rgb(lit.line_of(behind), lit.step_of(behind)).maxCoeff();
-  const bool is_bright = lit.rgb(middle, centre).maxCoeff() >=
-                         std::min(least_level_ratio * stripe_level, float{GLARE_LEVEL});
+  const bool is_bright = lit.rgb(middle, centre).maxCoeff() >= least_level;
   const bool is_round = width_px <= 2 * lines + 2;
   // A pole crosses the sheet of light, so it looks alike on both sides of the spot.
   const Vector3f unlike =

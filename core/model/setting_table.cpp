@@ -264,9 +264,10 @@ Interval hue_window_deg(const Settings& settings) {
   // Red diodes look magenta to many sensors, whose blue filters pass deep red, and orange is the
   // colour of lamplight and wood: so the window around red leans towards blue.
   const bool red = std::abs(std::remainder(laser_deg, 360)) < 30;
-  const Interval red_reach =
-      settings.detector == Detector::classic ? Interval{120, 42} : Interval{80, 28};
-  const Interval reach = red ? red_reach : Interval{45, 45};
+  // The trained model judges colour better than a window can, so its window is only a coarse one.
+  const Interval reach = settings.detector == Detector::classic
+                             ? (red ? Interval{120, 42} : Interval{45, 45})
+                             : (red ? Interval{90, 28} : Interval{80, 80});
   return {std::fmod(laser_deg + 360 - reach.min, 360), std::fmod(laser_deg + reach.max, 360)};
 }
 

@@ -131,7 +131,7 @@ void check_codes(const Lane& lane, std::span<const float> weights) {
         Eigen::VectorXf::Map(examples[i / STRIP_SEEDS].seed[i % STRIP_SEEDS], SEED_INPUTS);
     const Eigen::VectorXf code =
         through_layer(weights.subspan(SEED_CODE),
-                      through_layer(weights.subspan(SEED_LAYER), inputs, SEED_UNITS), CODE_UNITS);
+                      through_layer(weights.subspan(SEED_LAYER), inputs, HIDDEN_UNITS), CODE_UNITS);
     ASSERT_LT((code - Eigen::VectorXf::Map(seeds[i].code, CODE_UNITS)).norm(), 1e-3)
         << "seed " << i;
   }

@@ -67,7 +67,7 @@ struct Settings {
   Peak peak = Peak::best;
   ScanLines lines;
   /// Judges the light that is added to the local background.
-  ColourGate stripe_gate{std::nullopt, {0.15, 1}, {0, 1}};
+  ColourGate stripe_gate{std::nullopt, {0, 1}, {0, 1}};
   /// Judges each pixel's own colour.
   ColourGate classic_gate{std::nullopt, {2.0 / 3, 1}, {0, 1}};
   Interval width_px{0.5, 128};  ///< The stripe's full width at half height.

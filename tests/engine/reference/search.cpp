@@ -63,7 +63,8 @@ std::vector<Band> search(const kernel::Params& p, const Profile& profile) {
       const int white = above >> (p.dot != 0 ? 1 : 4);
       const int on_white = std::min(tinted >> 2, middle.light - 2 * kernel::CELL_SCALE * 150);
       const int response =
-          std::max({std::min(brighter, std::max(tinted + white, clipped)), on_white, 0});
+          std::max({std::min(brighter, std::max({tinted + white, brighter >> PALE_SHIFT, clipped})),
+                    on_white, 0});
       Band& band = bands[offset / BAND_STEPS];
       int& best = band.responses.at(scale / 2);
       best = std::max(best, response - scale % 2 * (response / 4));
