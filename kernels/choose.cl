@@ -54,13 +54,14 @@ INLINE Readings outcome(Choice choice) {
 }
 
 // Where the scan lines are all the frame's columns, or its rows: a lane for each.
-__kernel void choose(Setup p, Hits hits, __global struct Reading* restrict readings) {
+__kernel void choose(Setup p, Weights weights, Hits hits,
+                     __global struct Reading* restrict readings) {
   const int line = get_global_id(0) * LINE_LANES;
   if (line >= p->lines) return;
   const LineFloats lines = TO_LINE_FLOATS(line + LINE_PLACES);
   Choice choice = no_choice();
   for (int rank = 0; rank < LINE_HITS; ++rank) {
-    const Hit hit = settled(p, hits, rank, line);
+    const Hit hit = settled(p, weights, hits, rank, line);
     if (!ANY_LANE(hit.step != NO_STEP)) continue;
     consider(p, &choice,
              (Sightings){p->by_rows ? (Pair){hit.step, lines} : (Pair){lines, hit.step}, hit.sigma,

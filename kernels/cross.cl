@@ -2,12 +2,12 @@
 // and each scan line then looks for where it crosses the stripes that they form.
 
 // A lane for each line.
-__kernel void settle(Setup p, Hits hits, __global float* restrict settled_hits) {
+__kernel void settle(Setup p, Weights weights, Hits hits, __global float* restrict settled_hits) {
   const int line = own_line();
   if (!is_kept(p, line)) return;
   for (int rank = 0; rank < LINE_HITS; ++rank)
-    keep_hits(p, line >= 0 && line < p->lines ? settled(p, hits, rank, line) : NO_HIT, rank, line,
-              settled_hits);
+    keep_hits(p, line >= 0 && line < p->lines ? settled(p, weights, hits, rank, line) : NO_HIT,
+              rank, line, settled_hits);
 }
 
 static Sighting sighting_on(Setup p, Hits hits, int rank, int line) {

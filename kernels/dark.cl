@@ -135,7 +135,7 @@ static bool has_dark_counterpart(Setup p, Cells lit, Cells dark, int strip,
     const int reach = turn == 0 && !p->gate.mono ? 2 : ROW / 2 - 1;
     const float own = highest_ridge(p, lit, strip, nearest_int(seed->step), 1, flank, weights);
     const float other = highest_ridge(p, dark, strip, dark_step, reach, flank, weights);
-    if (other > max(flicker_ridge_share * own, faintest_edge)) return true;
+    if (other > max(flicker_ridge_share * own, faintest_dark_ridge)) return true;
   }
   return false;
 }

@@ -161,7 +161,8 @@ INLINE bool make_seed(Setup p, Picture picture, Cells cells, BandValues bands, i
                      .step = ridge.step,
                      .width = ridge.width,
                      .smear = ridge.width,
-                     .height = ridge.height};
+                     .height = ridge.height,
+                     .whiteness = ridge.whiteness};
   float brightest = 0;
   if (!idle) {
     if (!p->dot) brightest = describe_slant(patch, ridge, scaling, &own, inputs);

@@ -9,12 +9,10 @@ typedef struct {
   LineFloats slope;
   LineFloats height;
   LineFloats width;
-  LineFloats sigma;    // Of the step.
-  LineFloats lean;     // How much the background rises across it, as a share of its height.
-  LineFloats skew;     // From the middle of its half-height points to its centre.
-  LineFloats clarity;  // Height over noise.
-  LineFloats
-      crowded;  // 1 if the line has three crossings that are all but equal, too many to keep.
+  LineFloats sigma;     // Of the step.
+  LineFloats presence;  // The probability that the seed's stripe is on this line, at this step.
+  LineFloats code[2];   // What else the line network tells the smoothing network.
+  LineFloats crowded;   // 1 if the line has three nearly equal crossings, too many to keep.
   LineFloats clipped;
   LineFloats probability;
 } Hit;

@@ -91,7 +91,7 @@ __kernel void cross_section(Setup p, Bytes bytes, int4 ends, __global float8* re
   }
 }
 
-static struct Note note_on_seed(Setup p, Hits hits, struct Reading reading,
+static struct Note note_on_seed(Setup p, Weights weights, Hits hits, struct Reading reading,
                                 __global const struct Seed* seed,
                                 __global const struct Track* track, struct Belief belief, int2 at) {
   const int line = p->dot ? nearest_int(seed->line) : at.x;
@@ -111,7 +111,7 @@ static struct Note note_on_seed(Setup p, Hits hits, struct Reading reading,
   note.intensity = hit.height / 255;
   if (hit.width < p->width_min_px || hit.width > p->width_max_px) {
     note.verdict = VERDICT_WRONG_WIDTH;
-  } else if (!p->dot && FIRST_LANE(settled(p, hits, rank, line).step) == NO_STEP) {
+  } else if (!p->dot && FIRST_LANE(settled(p, weights, hits, rank, line).step) == NO_STEP) {
     note.verdict = VERDICT_UNSUPPORTED;
   } else if (reading.status_and_clipped == STATUS_AMBIGUOUS) {
     note.verdict = VERDICT_TIED;
@@ -125,8 +125,8 @@ static struct Note note_on_seed(Setup p, Hits hits, struct Reading reading,
 }
 
 // A work-item for each scan line: a note on each of the first STRIP_SEEDS seeds that it passes.
-__kernel void explain(Setup p, Segments segments, Seeds seeds, Tracks tracks, Beliefs beliefs,
-                      Hits hits, __global const struct Reading* restrict readings,
+__kernel void explain(Setup p, Weights weights, Segments segments, Seeds seeds, Tracks tracks,
+                      Beliefs beliefs, Hits hits, __global const struct Reading* restrict readings,
                       __global struct Note* restrict notes) {
   const int i = get_global_id(0);
   if (i >= p->scan_lines) return;
@@ -150,7 +150,7 @@ __kernel void explain(Setup p, Segments segments, Seeds seeds, Tracks tracks, Be
       if (seeds[s].verdict == VERDICT_UNLIKELY && seeds[s].height < 4 * seeds[s].noise) continue;
       last_seed = s;
       const struct Note note =
-          note_on_seed(p, hits, readings[i], seeds + s, tracks + s, beliefs[s], at);
+          note_on_seed(p, weights, hits, readings[i], seeds + s, tracks + s, beliefs[s], at);
       // Two seeds of one stripe lead to the same point.
       if (has_chosen && note.verdict == VERDICT_CHOSEN) continue;
       has_chosen |= note.verdict == VERDICT_CHOSEN;

@@ -150,15 +150,17 @@ static bool look_alike(__global const struct Seed* a, __global const struct Seed
   return max(max(apart.x, apart.y / 2), max(apart.z, apart.w)) < twin_traits;
 }
 
-static struct Belief belief_in(Setup p, Cells cells, Seeds seeds, Links links, Tracks tracks, int i,
+static struct Belief belief_in(Setup p, Seeds seeds, Links links, Tracks tracks, int i,
                                Values probabilities) {
   const int strip = i / STRIP_SEEDS;
   struct Belief belief = {tracks[i].verdict, probabilities[i % STRIP_SEEDS]};
   if (belief.verdict != VERDICT_CHOSEN) return belief;
-  // Of stripes that look alike the model may favour one by chance, and hide that they are tied.
+  // Of stripes that look alike and run alike, the model may favour one by chance, and so hide that
+  // they are tied. A spark or a mote of dust may look like the stripe too, but its track differs.
   for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
     const int other = strip * STRIP_SEEDS + rank;
     if (probabilities[rank] > belief.probability && tracks[other].verdict == VERDICT_CHOSEN &&
+        2 * tracks[i].probability > tracks[other].probability &&
         look_alike(seeds + i, seeds + other))
       belief.probability = probabilities[rank];
   }
@@ -167,7 +169,6 @@ static struct Belief belief_in(Setup p, Cells cells, Seeds seeds, Links links, T
     belief.verdict = VERDICT_UNLIKELY;
   } else if (!p->dot) {
     belief.slope = slope_at(seeds, links, i);
-    belief.whiteness = centring_whiteness(p, cells + cell_index(p, strip, 0), seeds + i);
     for (int side = 0; side < 2; ++side) {
       const int to = links[i].seed[side];
       belief.goes_on[side] =

@@ -36,6 +36,10 @@ enum { REGISTER_ROWS = 6 };
 enum { LINE_LANES = STRIP_LINES };
 typedef int8 LineInts;
 typedef float8 LineFloats;
+// Two values for each line, side by side, which fill the widest vectors.
+typedef float16 LinePairs;
+#define TWICE(lines) (lines).s0011223344556677
+#define ON_ALL_LINES(pair) (pair).s0101010101010101
 #define LINE_PLACES (int8)(0, 1, 2, 3, 4, 5, 6, 7)
 #define STORE_LINES(value, at) vstore8(value, 0, at)
 #define LOAD_LINES(at) vload8(0, at)
@@ -63,6 +67,9 @@ typedef float Floats;
 enum { LINE_LANES = 1 };
 typedef int LineInts;
 typedef float LineFloats;
+typedef float2 LinePairs;
+#define TWICE(lines) (float2)(lines)
+#define ON_ALL_LINES(pair) (pair)
 #define LINE_PLACES 0
 #define STORE_LINES STORE_LANES
 #define LOAD_LINES LOAD_LANES

@@ -215,6 +215,7 @@ struct Seed {
   float smear;  // Its width in the cells, where its slant has widened it.
   float height;
   float noise;      // Of one pixel.
+  float whiteness;  // The other channel's share in the mix in which it stands out most.
   float added[3];   // The red, green and blue that it adds to its flanks.
   float traits[4];  // Its height, width and colour, to compare with other seeds'.
   int clipped;
@@ -244,8 +245,7 @@ struct Belief {
   int verdict;
   float probability;
   float slope;
-  float whiteness;  // The other channel's share in the brightness that gives the ridge its shape.
-  int goes_on[2];   // Whether the stripe goes on into the strips before and after.
+  int goes_on[2];  // Whether the stripe goes on into the strips before and after.
 };
 
 // What training reads of a strip: the inputs of each network, and where its peaks are.
@@ -255,6 +255,8 @@ struct Example {
   float screen[SCREEN_INPUTS][STRIP_PEAKS];
   float seed[STRIP_SEEDS][SEED_INPUTS];
   float track[STRIP_SEEDS][TRACK_INPUTS];
+  // For the seeds of this strip and of the two beside it. The rough centre follows the inputs.
+  float line[3 * STRIP_SEEDS][LINE_INPUTS + 1][STRIP_LINES];
 };
 
 // The layout of rangeline::Point.

@@ -1,107 +1,164 @@
-// Finds, on every line, the centre of each believed stripe nearby to a fraction of a pixel.
+// On every line, finds the centre of each believed stripe nearby from that line's pixels alone. The
+// line network corrects a rough centre, and says how sure it is and whether the stripe is there.
 
 typedef __global const struct Belief* restrict Beliefs;
 
 // What a strip's lines are told of a believed seed.
 typedef struct {
+  __global const struct Seed* seed;
   LineFloats step;
-  Mask inside;  // The stripe goes on into the nearer of the strips beside this one.
-  DarkPlace dark;
-  float width;
-  float height;
-  float noise;
-  float whiteness;
-  float purity;  // Of its colour: the tint that it adds, as a share of what it adds to the laser's
-                 // channel.
+  float slope;
+  LineFloats goes_on;  // 1 if the stripe goes on into the nearer of the strips beside the seed's.
+  bool lent;           // The seed is that of a neighbouring strip.
 } Cue;
 
-// Past its end a stripe may go on as a shelf or a white band, which lacks its colour. `level` is
-// the laser's channel as the camera saw it: at the top it cannot show what was added.
-INLINE Mask has_colour_of(Setup p, Cue cue, Colours added, LineFloats level) {
-  const LineFloats laser = weigh_colours(added, sixteenths(p->laser_weight));
-  const LineFloats least =
-      level >= (float)GLARE_LEVEL ? 0.0f : least_purity_share * cue.purity * laser;
-  return p->gate.mono || level >= (float)CLIPPED_LEVEL ||
-         weigh_colours(added, tint_weights(p)) > least - cue.noise;
-}
+// What a line's own pixels show. The flanks are as the camera saw them, with no dark frame
+// subtracted, since they tell how the surface changes under the stripe.
+typedef struct {
+  RoughRidge ridge;
+  TintRidge tint;
+  Moments moments;
+  Flanks laser_flanks;
+  Flanks other_flanks;
+  LineFloats laser_rise;  // Of the ground that was taken from the profile.
+  LineFloats other_rise;
+  Colours core;
+  LineFloats step;
+} Observation;
 
-// An edge under the stripe would pull its centre. This turns `weights` so that they see the same on
-// both sides, if that leaves enough of the light that the stripe has `added`.
-INLINE Colours blind_to_edge(float4 weights, Colours edge, Colours added) {
-  Colours chosen = {(LineFloats)weights.x, (LineFloats)weights.y, (LineFloats)weights.z};
-  const LineFloats seen = product(edge, chosen);
-  const LineFloats height = product(added, chosen);
-  const Mask strong = fabs(seen) >= max(strong_edge_share * height, faintest_edge);
-  if (!ANY_LANE(strong)) return chosen;
-  const LineFloats share = seen / product(edge, edge);
-  const Colours blind =
-      difference(chosen, (Colours){edge.r * share, edge.g * share, edge.b * share});
-  const LineFloats kept = product(added, blind);
-  const LineFloats gain = max(height, kept) / kept;
-  const Colours turned = {blind.r * gain, blind.g * gain, blind.b * gain};
-  TAKE_WHERE(strong && kept > max(least_kept_share * height, faintest_edge / 2), &chosen, &turned);
-  return chosen;
-}
+// The length by which the moments, and the line network's outputs, are scaled. The moments of a
+// shorter one would be aliased.
+INLINE float scale_of(float width) { return max(width, 3.5f); }
 
-// Of a centre on one line. Besides the sensor's noise there is speckle, which grows with the
-// stripe.
-INLINE LineFloats line_sigma(LineFloats width, LineFloats clarity) {
-  const LineFloats noise = 0.5f / max(clarity, 1.0f);
-  return sqrt(width * (noise * noise + 0.04f * 0.04f));
-}
-
-// Measures the ridge that a seed expects on each line. Its step is NO_STEP without one.
-INLINE Hit measure_lines(Setup p, Picture picture, LineInts lines, Cue cue) {
-  const int reach = min((int)(1.2f * cue.width + 3), MOST_REACH);
+INLINE Observation observe(Setup p, Picture picture, LineInts lines, Cue cue) {
+  const float width = cue.seed->width;
+  const int reach = min((int)(1.2f * width + 3.5f), MOST_REACH);
   const int count = 2 * reach + 1;
   const LineInts origin = clamped_lanes(nearest_lanes(cue.step), 0, p->steps - 1) - reach;
-  const Colours before = colours_at(p, picture, cue.dark, lines, origin);
-  const Colours after = colours_at(p, picture, cue.dark, lines, origin + count - 1);
-  const Colours ground = {(before.r + after.r) / 2, (before.g + after.g) / 2,
-                          (before.b + after.b) / 2};
-  const float4 laser = sixteenths(p->laser_weight);
-  const float4 shape = shape_weights(p, cue.whiteness);
-  const Colours weights =
-      blind_to_edge(shape, difference(after, before),
-                    difference(colours_at(p, picture, cue.dark, lines, origin + reach), ground));
-  LineFloats relief[2 * MOST_REACH + 1];
-  read_profile(p, picture, cue.dark, lines, origin, count, weights, relief);
-  if (cue.width > speckled_px) blur(relief, count, 11 / (cue.width + 4));
-  const LineFloats slope = level_out(relief, count);
+  Profile profile;
+  read_profile(p, picture, lines, origin, count, &profile);
+  Observation seen;
+  seen.laser_flanks = flanks_in(profile.laser, count);
+  seen.other_flanks = flanks_in(profile.other, count);
+  if (p->dark.subtracted) {
+    subtract_dark(p, picture, dark_offset(p, cue.seed->line, cue.seed->step), lines, origin, count,
+                  &profile);
+  }
+  seen.laser_rise = level_out(profile.laser, count);
+  seen.other_rise = level_out(profile.other, count);
+  seen.ridge = rough_ridge(&profile, reach, width, cue.seed->whiteness);
+  seen.tint = tint_ridge(&profile, count, seen.ridge.centre);
+  seen.moments = moments_of(&profile, count, seen.ridge.centre, scale_of(width));
+  seen.core = seen_colours(p, picture, lines, origin + seen.ridge.top.place);
+  seen.step = TO_LINE_FLOATS(origin) + seen.ridge.centre;
+  return seen;
+}
 
-  const int leeway = min((int)(cue.width / 2 + 1), reach - 1);
-  const Top top = top_between(relief, reach - leeway, reach + leeway);
-  const LineFloats level = max(top.height, top.smoothed) / 2;
-  const LineFloats first = level_crossing(relief, top.place, 0, 1, reach + leeway, level);
-  const LineFloats last = level_crossing(relief, top.place, count - 1, -1, reach - leeway, level);
-  const LineFloats middle = (first + last) / 2;
-  const LineFloats width = last - first;
-  const LineFloats centre =
-      bell_centre(relief, count, middle, 1.3f * max(width, min(cue.width, 3.0f)));
+// From -2 to 2, and 0 where two positive values are equal.
+#define BALANCE(a, b) (2 * ((a) - (b)) / ((a) + (b)))
 
-  const LineFloats seen = weigh_colours(seen_colours(p, picture, lines, origin + top.place), laser);
-  const Colours added =
-      difference(colours_at(p, picture, cue.dark, lines, origin + top.place), ground);
-  const Mask shown = top.smoothed > 0 && top.height > level && first > 0 && last < count - 1.0f &&
-                     top.height > least_height_share * cue.height &&
-                     (cue.inside || has_colour_of(p, cue, added, seen));
-  const LineFloats clarity = top.height / cue.noise;
-  const LineFloats height =
-      max(max(weigh_colours(added, laser), weigh_colours(added, shape)), level);
+INLINE LineFloats bounded(LineFloats value) { return min(max(value, -4.0f), 4.0f); }
+
+// Much like the sine of so many whole turns.
+INLINE LineFloats wave(LineFloats turns) {
+  const LineFloats part = turns - TO_LINE_FLOATS(nearest_lanes(turns));
+  return 8 * part * (1 - 2 * fabs(part));
+}
+
+// Sets the inputs of the line network.
+INLINE void describe_line(Setup p, Cue cue, const Observation* seen, LineFloats* inputs) {
+  __global const struct Seed* seed = cue.seed;
+  const LineFloats height = seen->ridge.top.smoothed + 2;
+  const LineFloats gain = 1 / height;
+  LineFloats* even = inputs;
+  LineFloats* odd = inputs + LINE_EVEN_INPUTS;
+#pragma unroll
+  for (int degree = 0; degree < PROFILE_MOMENTS; ++degree) {
+    LineFloats* pair = (degree % 2 == 0 ? even : odd) + degree / 2 * 2;
+    // Odd moments are small, since the rough centre is nearly right.
+    const LineFloats own_gain = degree % 2 == 0 ? 2 * gain : 8 * gain;
+    pair[0] = bounded(seen->moments.by_degree[degree].even * own_gain);
+    pair[1] = bounded(seen->moments.by_degree[degree].odd * own_gain);
+  }
+  even += PROFILE_MOMENTS;
+  odd += PROFILE_MOMENTS;
+
+  const Flanks laser = seen->laser_flanks;
+  const Flanks other = seen->other_flanks;
+  __constant struct Channel* chroma = &p->pixels.channel[1];
+  const float halved_steps = p->by_rows ? chroma->x_shift : chroma->y_shift;
+  const float4 setting = circumstances(p);
+  even[0] = (laser.before + laser.after) * (1.0f / 128);
+  even[1] = (other.before + other.after) * (1.0f / 128);
+  even[2] = weigh_colours(seen->core, sixteenths(p->laser_weight)) * (1.0f / 128);
+  even[3] = weigh_colours(seen->core, sixteenths(p->other_weight)) * (1.0f / 128);
+  even[4] = 3 * SQUASH(height, 25.0f);
+  even[5] = 3 * SQUASH(seed->noise, height / 8);
+  even[6] = BALANCE(height, seed->height + 2);
+  even[7] = BALANCE(seen->ridge.width, seed->width);
+  even[8] = cue.goes_on;
+  even[9] = 3 * SQUASH(seed->width, 6.0f);
+  even[10] = 2 * SQUASH(fabs(cue.slope), 1.0f);
+  even[11] = seed->traits[2];
+  even[12] = seed->whiteness;
+  even[13] = (float)cue.lent;
+  even[14] = halved_steps;
+  even[15] = p->by_rows ? chroma->y_shift : chroma->x_shift;
+  even[16] = setting.x;
+  even[17] = setting.y;
+  even[18] = setting.z;
+  even[19] = setting.w;
+  even[20] = bounded(fabs(seen->step - cue.step) * (4 / (seed->width + 2)));
+  even[21] = bounded(2 * seen->tint.height * gain);
+
+  odd[0] = bounded(2 * seen->laser_rise * gain);
+  odd[1] = bounded(2 * seen->other_rise * gain);
+  odd[2] = BALANCE(laser.after + 4, laser.before + 4);
+  odd[3] = BALANCE(other.after + 4, other.before + 4);
+  odd[4] = bounded((seen->tint.centre - seen->ridge.centre) * (4 / scale_of(seed->width)));
+  // Where colour has half the resolution, it pulls a centre towards the middle of a pair of steps.
+  odd[5] = halved_steps * wave(seen->step / 2 - 0.25f);
+}
+
+// Measures the ridge that a seed expects on each line. Its step is NO_STEP without one. Training
+// passes an `example`, to be given the inputs.
+INLINE Hit measure_lines(Setup p, Weights weights, Picture picture, LineInts lines, Cue cue,
+                         __global float* example) {
+  const Observation seen = observe(p, picture, lines, cue);
+  LineFloats inputs[LINE_INPUTS];
+  describe_line(p, cue, &seen, inputs);
+  if (example) {
+    for (int i = 0; i < LINE_INPUTS; ++i) STORE_LINES(inputs[i], example + i * STRIP_LINES);
+    STORE_LINES(seen.step, example + LINE_INPUTS * STRIP_LINES);
+  }
+  LineFloats first[2 * LINE_FIRST_UNITS];
+  LineFloats second[2 * LINE_SECOND_UNITS];
+  LineFloats out[LINE_EVEN_OUTPUTS + LINE_ODD_OUTPUTS];
+  mirrored_layer(weights + LINE_FIRST_LAYER, inputs, LINE_EVEN_INPUTS, LINE_ODD_INPUTS, first,
+                 LINE_FIRST_UNITS);
+  mirrored_layer(weights + LINE_SECOND_LAYER, first, LINE_FIRST_UNITS, LINE_FIRST_UNITS, second,
+                 LINE_SECOND_UNITS);
+  linear_layer(weights + LINE_HEAD, second, LINE_SECOND_UNITS, LINE_SECOND_UNITS, out,
+               LINE_EVEN_OUTPUTS, LINE_ODD_OUTPUTS);
+
+  const Top top = seen.ridge.top;
+  const float scale = scale_of(cue.seed->width);
+  const LineFloats presence = share_of(out[0]);
+  const LineFloats height = max(top.laser, top.height);
+  const LineFloats level = weigh_colours(seen.core, sixteenths(p->laser_weight));
   // Where the laser's channel clips, the other one shows how much stronger the light is.
   const LineFloats beyond_clipping =
-      seen >= (float)GLARE_LEVEL && !p->gate.mono
-          ? max(weigh_colours(added, sixteenths(p->other_weight)), 0.0f)
-          : 0.0f;
-  return (Hit){.step = shown ? TO_LINE_FLOATS(origin) + centre : NO_STEP,
-               .score = height + beyond_clipping,
+      level >= (float)GLARE_LEVEL && !p->gate.mono ? max(top.other, 0.0f) : 0.0f;
+  return (Hit){.step = top.height > 0 && presence > least_line_presence
+                           ? seen.step + scale / 8 * out[LINE_EVEN_OUTPUTS]
+                           : NO_STEP,
+               .score = (height + beyond_clipping) * presence,
                .height = height,
-               .width = width,
-               .sigma = line_sigma(width, clarity),
-               .lean = min(fabs(slope) * width / top.height, 1.0f),
-               .skew = centre - middle,
-               .clarity = clarity,
-               .clipped = one_where(seen >= (float)CLIPPED_LEVEL)};
+               .width = seen.ridge.width,
+               .sigma = scale / 32 * positive_of(out[1]),
+               .presence = presence,
+               .code = {out[2], out[3]},
+               .clipped = one_where(level >= (float)CLIPPED_LEVEL)};
 }
 
 // A stripe may end a line or two into a strip, too few to be seen there. So after the seeds of its
@@ -129,37 +186,29 @@ INLINE LineFloats expected_step(Seeds seeds, Beliefs beliefs, int i, LineInts li
   return seeds[i].step + beliefs[i].slope * (TO_LINE_FLOATS(lines) - seeds[i].line);
 }
 
-INLINE Cue cue_of(Setup p, Seeds seeds, Beliefs beliefs, int i, LineInts lines, bool lent) {
-  const float4 added = (float4)(vload3(0, seeds[i].added), 0);
-  const float purity = tint_of(p, added) / max(weigh(added, sixteenths(p->laser_weight)), 1.0f);
+// What the seed of one turn shows on the lanes from `line`.
+INLINE Hit hit_in_turn(Setup p, Weights weights, Picture picture, Seeds seeds, Beliefs beliefs,
+                       int line, int turn, Examples examples) {
+  const int i = seed_in_turn(line, turn);
+  const LineInts lines = line + LINE_PLACES;
   const LineInts goes_on = lines % STRIP_LINES < STRIP_LINES / 2 ? (LineInts)beliefs[i].goes_on[0]
                                                                  : (LineInts)beliefs[i].goes_on[1];
-  return (Cue){expected_step(seeds, beliefs, i, lines),
-               goes_on != 0 && (int)!lent,
-               dark_offset(p, seeds[i].line, seeds[i].step),
-               seeds[i].width,
-               (lent ? lent_seed_demand : 1) * seeds[i].height,
-               seeds[i].noise,
-               beliefs[i].whiteness,
-               min(purity, 1.0f)};
-}
-
-// What the seed of one turn shows on the lanes from `line`.
-INLINE Hit hit_in_turn(Setup p, Picture picture, Seeds seeds, Beliefs beliefs, int line, int turn) {
-  const int i = seed_in_turn(line, turn);
-  const bool lent = turn >= STRIP_SEEDS;
-  const LineInts lines = line + LINE_PLACES;
-  Hit found = measure_lines(p, picture, lines, cue_of(p, seeds, beliefs, i, lines, lent));
+  const Cue cue = {seeds + i, expected_step(seeds, beliefs, i, lines), beliefs[i].slope,
+                   TO_LINE_FLOATS(goes_on), turn >= STRIP_SEEDS};
+  __global float* example = examples && line < p->lines
+                                ? examples[line / STRIP_LINES].line[turn][0] + line % STRIP_LINES
+                                : 0;
+  Hit found = measure_lines(p, weights, picture, lines, cue, example);
   found.probability = beliefs[i].probability;
-  found.score *= found.probability * (lent ? 0.8f : 1);
+  found.score *= found.probability;
   found.slope = beliefs[i].slope;
   return found;
 }
 
 // A work-group for each strip. A CPU measures only what a line does not know yet. A GPU measures
 // all turns at once, since it would otherwise wait for the line that needs the most.
-__kernel void locate(Setup p, Bytes bytes, Bytes dark, Seeds seeds, Beliefs beliefs,
-                     __global float* restrict hits) {
+__kernel void locate(Setup p, Bytes bytes, Bytes dark, Weights weights, Seeds seeds,
+                     Beliefs beliefs, __global float* restrict hits, Examples examples) {
   const Picture picture = {bytes, dark};
   const int item = get_local_id(0);
   const int line = (int)get_group_id(0) * STRIP_LINES - HIT_MARGIN + item % STRIP_LINES;
@@ -171,7 +220,8 @@ __kernel void locate(Setup p, Bytes bytes, Bytes dark, Seeds seeds, Beliefs beli
     int left = turns;
     for (int i = 0; i < n; ++i) left &= left - 1;
     const int turn = lowest_bit(left);
-    measured[turn][item % STRIP_LINES] = hit_in_turn(p, picture, seeds, beliefs, line, turn);
+    measured[turn][item % STRIP_LINES] =
+        hit_in_turn(p, weights, picture, seeds, beliefs, line, turn, examples);
   }
   meet();
   if (item >= STRIP_LINES) return;
@@ -187,7 +237,7 @@ __kernel void locate(Setup p, Bytes bytes, Bytes dark, Seeds seeds, Beliefs beli
         wanted && !is_known(&ranking, expected_step(seeds, beliefs, i, lines), seeds[i].width);
     if (!ANY_LANE(open)) continue;
 #if WIDE
-    const Hit found = hit_in_turn(p, picture, seeds, beliefs, line, turn);
+    const Hit found = hit_in_turn(p, weights, picture, seeds, beliefs, line, turn, examples);
 #else
     const Hit found = measured[turn][item];
 #endif

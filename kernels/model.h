@@ -23,6 +23,28 @@ enum {
   NEAR_HOPS = 4,
 };
 
+// Two more networks give a stripe's centres: the line network from one line's pixels, and the
+// smoothing network from the lines beside it. mirrored.cl says what even and odd values are.
+enum {
+  PROFILE_MOMENTS = 10,
+  LINE_EVEN_INPUTS = PROFILE_MOMENTS + 22,
+  LINE_ODD_INPUTS = PROFILE_MOMENTS + 6,
+  LINE_INPUTS = LINE_EVEN_INPUTS + LINE_ODD_INPUTS,
+  LINE_FIRST_UNITS = 24,
+  LINE_SECOND_UNITS = 24,
+  LINE_EVEN_OUTPUTS = 4,
+  LINE_ODD_OUTPUTS = 2,  // Units come in pairs, so the last one is unused.
+
+  SMOOTHING_EVEN_INPUTS = ROW + 12,
+  SMOOTHING_ODD_INPUTS = ROW,
+  SMOOTHING_UNITS = 24,
+  SMOOTHING_OUTPUTS = 4,
+};
+
+// The number of weights in a layer of those networks.
+#define LAYER_SIZE(evens, odds, even_units, odd_units) \
+  (((evens) + 1) * (even_units) + (odds) * (odd_units))
+
 // Where each part starts among the weights.
 enum {
   SCREEN_LAYER = 0,
@@ -35,7 +57,19 @@ enum {
   FRAME_LAYER = TRACK_HEAD + CODE_UNITS + ROW,
   FRAME_CODE = FRAME_LAYER + (FRAME_INPUTS + 1) * HIDDEN_UNITS,
   FRAME_HEAD = FRAME_CODE + (HIDDEN_UNITS + 1) * ROW,
-  MODEL_WEIGHTS = FRAME_HEAD + 2 * ROW,
+  DETECTOR_WEIGHTS = FRAME_HEAD + 2 * ROW,
+
+  LINE_FIRST_LAYER = DETECTOR_WEIGHTS,
+  LINE_SECOND_LAYER = LINE_FIRST_LAYER + LAYER_SIZE(LINE_EVEN_INPUTS, LINE_ODD_INPUTS,
+                                                    LINE_FIRST_UNITS, LINE_FIRST_UNITS),
+  LINE_HEAD = LINE_SECOND_LAYER +
+              LAYER_SIZE(LINE_FIRST_UNITS, LINE_FIRST_UNITS, LINE_SECOND_UNITS, LINE_SECOND_UNITS),
+  SMOOTHING_LAYER = LINE_HEAD + LAYER_SIZE(LINE_SECOND_UNITS, LINE_SECOND_UNITS, LINE_EVEN_OUTPUTS,
+                                           LINE_ODD_OUTPUTS),
+  SMOOTHING_GATES = SMOOTHING_LAYER + LAYER_SIZE(SMOOTHING_EVEN_INPUTS, SMOOTHING_ODD_INPUTS,
+                                                 SMOOTHING_UNITS, SMOOTHING_UNITS),
+  SMOOTHING_HEAD = SMOOTHING_GATES + (SMOOTHING_UNITS + 1) * ROW,
+  MODEL_WEIGHTS = SMOOTHING_HEAD + (SMOOTHING_UNITS + 1) * SMOOTHING_OUTPUTS,
 
   WEIGHT_STEPS = 1024,  // The generated file holds weights as multiples of one over this.
 };

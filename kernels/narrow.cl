@@ -158,7 +158,7 @@ __kernel void track(Setup p, Weights weights, __global const struct Stretch* res
     sum_up_strip(p, stretches[strip], ambiences[strip], seeds, tracks, strip, sums);
 }
 
-__kernel void judge(Setup p, Weights weights, Cells cells, Seeds seeds, Links links, Tracks tracks,
+__kernel void judge(Setup p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                     __global const float* restrict sums, __global struct Belief* restrict beliefs) {
   __local float frame[STRIP_SUMS];
   __local float probabilities[STRIP_SEEDS];
@@ -175,7 +175,7 @@ __kernel void judge(Setup p, Weights weights, Cells cells, Seeds seeds, Links li
   const int i = get_group_id(0) * STRIP_SEEDS + team;
   judge_seed(p, weights, seeds, links, tracks, sums, frame, i, scratch[team], probabilities);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (leads_team()) beliefs[i] = belief_in(p, cells, seeds, links, tracks, i, probabilities);
+  if (leads_team()) beliefs[i] = belief_in(p, seeds, links, tracks, i, probabilities);
 }
 
 #endif

@@ -125,18 +125,3 @@ static float4 added_light(Setup p, Cells strip_cells, float step, float width, b
   if (tint_of(p, edge) > tint_of(p, added)) added = edge;
   return tint_of(p, beyond) > tint_of(p, added) ? beyond : added;
 }
-
-// The whiteness in which to look for a seed's centre on single lines.
-static float centring_whiteness(Setup p, Cells strip_cells, __global const struct Seed* seed) {
-  if (p->gate.mono) return 0;
-  const float plain = p->pixels.channel[1].x_shift ? subsampled_whiteness : plain_whiteness;
-  const float4 core = mean_around(p, strip_cells, seed->step, seed->smear / 4);
-  const float4 added =
-      core - flanks_of(p, strip_cells, seed->step, 1.2f * seed->smear + 2, seed->smear / 8 + 0.5f);
-  const float matching = matching_whiteness(p, added);
-  // Where the laser's channel is flat with clipping, only the other still shows the core.
-  if (seed->clipped && matching > 0)
-    return max(matching, plain + (clipped_whiteness - plain) *
-                                     ramp(weigh(core, sixteenths(p->other_weight)), 120, 240));
-  return matching < -0.1f ? matching : mix(0.0f, plain, ramp(matching, -0.1f, 0.05f));
-}

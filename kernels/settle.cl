@@ -1,5 +1,6 @@
-// Holds a hit against the lines beside it: they vouch for it, and steady it if they lie on the same
-// surface.
+// Refines each hit from the lines beside it. A straight line is fitted through their hits, and the
+// smoothing network says how much each one counts, so that steps, corners and bumps stay sharp. It
+// also gives the centre's final uncertainty, and the probability that the point is right.
 
 enum { NEIGHBOURS = 2 * NEIGHBOUR_LINES };
 
@@ -7,100 +8,156 @@ static int lines_away(int neighbour) {
   return neighbour - NEIGHBOUR_LINES + (neighbour >= NEIGHBOUR_LINES);
 }
 
-// A straight line through a hit, which has weight 1 at the origin, and its neighbours.
+// The hit on a neighbouring line that is nearer to where the stripe is heading.
+typedef struct {
+  LineFloats offset;     // From there, in steps.
+  LineFloats closeness;  // Its presence, less the more it is offset. 0 on another surface.
+  LineFloats variance;
+  LineFloats height;
+  LineFloats code[2];
+} Neighbour;
+
+INLINE Neighbour neighbour_of(Setup p, Hits hits, const Hit* hit, int line, int away) {
+#define FIELD(rank, name) LOAD_LINES(&HIT_FIELD(p, hits, rank, line + away, name))
+  const LineFloats expected = hit->step + hit->slope * (float)away;
+  const Mask first = fabs(FIELD(0, step) - expected) <= fabs(FIELD(1, step) - expected);
+#define NEARER(name) (first ? FIELD(0, name) : FIELD(1, name))
+  const LineFloats offset = NEARER(step) - expected;
+  const LineFloats miss = offset / (2 + hit->width / 2 + 0.3f * abs(away));
+  const LineFloats closeness = max(1 - miss * miss, 0.0f) * NEARER(presence);
+  return (Neighbour){closeness > 0 ? offset : 0.0f,
+                     closeness,
+                     NEARER(sigma) * NEARER(sigma) + 1e-6f,
+                     NEARER(height),
+                     {NEARER(code[0]), NEARER(code[1])}};
+#undef NEARER
+#undef FIELD
+}
+
+// The mean change of the offsets from line to line, in which a step counts for little.
+INLINE LineFloats common_slope(const Neighbour* neighbours, LineFloats own_variance) {
+  const Neighbour own = {(LineFloats)0, (LineFloats)1, own_variance};
+  LineFloats sum = 0;
+  LineFloats weights = 1e-3f / own_variance;
+#pragma unroll
+  for (int i = 0; i < NEIGHBOURS; ++i) {
+    const Neighbour a = i == NEIGHBOUR_LINES ? own : neighbours[i - (i > NEIGHBOUR_LINES)];
+    const Neighbour b = i == NEIGHBOUR_LINES - 1 ? own : neighbours[i + (i < NEIGHBOUR_LINES)];
+    const LineFloats change = b.offset - a.offset;
+    const LineFloats weight =
+        a.closeness * b.closeness / (a.variance + b.variance + 0.05f + change * change);
+    sum += weight * change;
+    weights += weight;
+  }
+  return sum / weights;
+}
+
+// Sets the inputs of the smoothing network.
+INLINE void describe_neighbours(const Hit* hit, const Neighbour* neighbours, LineFloats slope,
+                                LineFloats* inputs) {
+  const LineFloats variance = hit->sigma * hit->sigma + 1e-6f;
+  LineFloats* even = inputs;
+  LineFloats* odd = inputs + SMOOTHING_EVEN_INPUTS;
+  LineFloats trusts = 1;
+  LineFloats codes[2] = {(LineFloats)0, (LineFloats)0};
+#pragma unroll
+  for (int i = 0; i < NEIGHBOURS; ++i) {
+    const Neighbour neighbour = neighbours[i];
+    // This is 1 for a neighbour that is as sure as the hit itself, and at most 2.
+    const LineFloats trust = 2 * neighbour.closeness * variance / (variance + neighbour.variance);
+    const LineFloats residual = neighbour.offset - slope * (float)lines_away(i);
+    even[i] = trust;
+    odd[i] = 2 * trust * SQUASH(residual, 3 * hit->sigma + 1e-6f);
+    trusts += trust;
+    codes[0] += trust * neighbour.code[0];
+    codes[1] += trust * neighbour.code[1];
+  }
+  even += NEIGHBOURS;
+  even[0] = 2 * hit->presence - 1;
+  even[1] = 2 * SQUASH(hit->sigma, 0.3f);
+  even[2] = 2 * SQUASH(hit->sigma, hit->width / 16 + 0.01f);
+  even[3] = 2 * SQUASH(hit->width, 6.0f);
+  even[4] = hit->code[0];
+  even[5] = hit->code[1];
+  even[6] = codes[0] / trusts;
+  even[7] = codes[1] / trusts;
+  // Blur carries a stripe past its end, where it fades from line to line.
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    const Neighbour near = neighbours[NEIGHBOUR_LINES - 2 + i];
+    even[8 + i] = BALANCE(near.closeness * near.height, hit->height + 2);
+  }
+}
+
+// Where a fitted straight line crosses the hit's own line.
 typedef struct {
   LineFloats offset;
-  LineFloats slope;
-  LineFloats leverage;  // The variance of `offset` over that of one hit.
+  LineFloats leverage;  // The variance of `offset` over that of the hit alone.
 } Fit;
 
-// 1 for no miss, falling smoothly to 0 at a share of 1.
-INLINE LineFloats agreement(LineFloats share) { return max(1 - share * share, 0.0f); }
-
-// Neighbours count for less the farther they are, up to `radius`, and the more they miss an
-// `earlier` fit, up to a `tolerance` that grows by `widening` with each line.
-INLINE Fit fit_line(const LineFloats* y, LineFloats radius, Fit earlier, LineFloats tolerance,
-                    float widening) {
-  const LineFloats per_radius = 1 / radius;
+// By weighted least squares. The hit itself has weight 1, and lies at the origin. A neighbour
+// counts for less the more it misses the line of that `slope` through the hit, in units of
+// `tolerance`.
+INLINE Fit fit_line(Setup p, const Neighbour* neighbours, const LineFloats* gates,
+                    LineFloats own_variance, LineFloats slope, LineFloats tolerance) {
+  const LineFloats per_tolerance = 1 / tolerance;
   LineFloats n = 1;
   LineFloats sx = 0;
   LineFloats sy = 0;
-  LineFloats sxx = 0.01f;
+  LineFloats sxx = 0.05f;
   LineFloats sxy = 0;
 #pragma unroll
   for (int i = 0; i < NEIGHBOURS; ++i) {
     const float x = lines_away(i);
-    const LineFloats miss = y[i] - earlier.offset - earlier.slope * x;
-    const LineFloats weight =
-        agreement(fabs(x) * per_radius) * agreement(miss * (1 / (tolerance + widening * fabs(x))));
+    const LineFloats miss = (neighbours[i].offset - slope * x) * per_tolerance;
+    const LineFloats doubt = 1 + miss * miss;
+    // The gate is never negative and never constant, so training can always move it.
+    const LineFloats gate = gates[i] * gates[i];
+    // No neighbour counts as over 64 times as sure as the hit, which keeps the sums well
+    // conditioned.
+    const LineFloats variance = neighbours[i].variance + own_variance / 64;
+    const LineFloats weight = (fabs(x) <= p->smoothing_lines ? own_variance : 0.0f) * gate *
+                              neighbours[i].closeness / (variance * doubt * doubt);
     n += weight;
     sx += weight * x;
-    sy += weight * y[i];
+    sy += weight * neighbours[i].offset;
     sxx += weight * (x * x);
-    sxy += weight * x * y[i];
+    sxy += weight * x * neighbours[i].offset;
   }
   const LineFloats inverse = 1 / (n * sxx - sx * sx);
-  return (Fit){(sxx * sy - sx * sxy) * inverse, (n * sxy - sx * sy) * inverse, sxx * inverse};
+  return (Fit){(sxx * sy - sx * sxy) * inverse, sxx * inverse};
 }
 
-// Noise skews a hit now this way and now that. What its neighbours share comes from texture under
-// the stripe, or from perspective, and those move the centre too.
-INLINE LineFloats shared_skew(Setup p, Hits hits, int rank, int line) {
-  LineFloats sum = 0;
-#pragma unroll
-  for (int away = -SKEW_LINES; away <= SKEW_LINES; ++away)
-    sum += LOAD_LINES(&HIT_FIELD(p, hits, rank, line + away, skew));
-  return sum * (1.0f / (2 * SKEW_LINES + 1));
-}
-
-// One standard deviation of a centre, in pixels. The factors are fitted to rendered scenes, so that
-// about 95% of errors lie within two sigmas.
-INLINE LineFloats centre_sigma(Setup p, Hit hit, Fit fit, LineFloats skew) {
-  const LineFloats noise = 0.42f * hit.sigma;
-  const LineFloats moved = 0.4f * fit.offset;
-  // The rest are alike on neighbouring lines, so averaging does not shrink them.
-  const LineFloats texture = 2.3f * skew;
-  const LineFloats tilt = 0.33f * hit.lean * hit.width;
-  // A colour sensor samples red and blue on every other row, which pulls a thin stripe towards
-  // those rows. Subsampled colour comes with the rounding of compression.
-  const LineFloats thinness = min(max((9 - hit.width) / 4, 0.0f), 1.0f);
-  const LineFloats mosaic = (p->gate.mono ? 0 : 16 - p->laser_weight[1]) * (0.04f / 16) * thinness;
-  const float rounding = !p->gate.mono && p->pixels.channel[1].x_shift ? 0.04f : 0;
-  return sqrt(noise * noise * fit.leverage + moved * moved + texture * texture + tilt * tilt +
-              mosaic * mosaic + rounding * rounding + 0.005f * 0.005f);
-}
-
-// The hits with their final step and sigma, or with NO_STEP.
-INLINE Hit settled(Setup p, Hits hits, int rank, int line) {
+// The hits with their final step, sigma and probability, or with NO_STEP.
+INLINE Hit settled(Setup p, Weights weights, Hits hits, int rank, int line) {
   if (!ANY_LANE(LOAD_LINES(&HIT_FIELD(p, hits, rank, line, step)) != NO_STEP)) return NO_HIT;
   Hit hit = hits_from(p, hits, rank, line);
-  LineFloats y[NEIGHBOURS];
-  LineFloats company = 0;
-  LineFloats close[2] = {(LineFloats)0, (LineFloats)0};
+  Neighbour neighbours[NEIGHBOURS];
 #pragma unroll
-  for (int i = 0; i < NEIGHBOURS; ++i) {
-    const int away = lines_away(i);
-    const LineFloats expected = hit.step + hit.slope * (float)away;
-    const LineFloats first = LOAD_LINES(&HIT_FIELD(p, hits, 0, line + away, step)) - expected;
-    const LineFloats second = LOAD_LINES(&HIT_FIELD(p, hits, 1, line + away, step)) - expected;
-    y[i] = fabs(first) < fabs(second) ? first : second;
-    const LineFloats agrees = one_where(fabs(y[i]) < 1.0f + hit.width / 8 + 0.15f * abs(away));
-    company += agrees;
-    if (abs(away) <= 3) close[away > 0] += agrees;
-  }
-  // A faint hit needs company on both sides, so that noise cannot lengthen a stripe past its end.
-  const Mask vouched = hit.clarity > clear_hit
-                           ? close[0] + close[1] >= 1
-                           : min(close[0], close[1]) >= 2 && company >= faint_hit_company;
-  const Mask found = hit.step != NO_STEP && hit.width <= p->width_max_px &&
-                     hit.width >= p->width_min_px && (vouched || hit.crowded != 0);
+  for (int i = 0; i < NEIGHBOURS; ++i)
+    neighbours[i] = neighbour_of(p, hits, &hit, line, lines_away(i));
+  LineFloats inputs[SMOOTHING_EVEN_INPUTS + SMOOTHING_ODD_INPUTS];
+  const LineFloats variance = hit.sigma * hit.sigma + 1e-6f;
+  const LineFloats slope = common_slope(neighbours, variance);
+  describe_neighbours(&hit, neighbours, slope, inputs);
+  LineFloats hidden[2 * SMOOTHING_UNITS];
+  LineFloats gates[NEIGHBOURS];
+  LineFloats out[SMOOTHING_OUTPUTS];
+  mirrored_layer(weights + SMOOTHING_LAYER, inputs, SMOOTHING_EVEN_INPUTS, SMOOTHING_ODD_INPUTS,
+                 hidden, SMOOTHING_UNITS);
+  weighted_sums(weights + SMOOTHING_GATES, hidden, SMOOTHING_UNITS, gates, NEIGHBOURS, true);
+  weighted_sums(weights + SMOOTHING_HEAD, hidden, SMOOTHING_UNITS, out, SMOOTHING_OUTPUTS, true);
 
-  // A sharp hit gains little from its neighbours, and a corner would lose. The first fit finds the
-  // slope; the second leaves out all that is not on the same surface.
-  const LineFloats radius = min(4 + 30 * hit.sigma, p->smoothing_lines + 1.0f);
-  const Fit rough = fit_line(y, radius, (Fit){(LineFloats)0}, 5 * hit.sigma + 0.1f, 0.06f);
-  const Fit fit = fit_line(y, radius, rough, 4 * hit.sigma + 0.05f, 0);
-  hit.sigma = centre_sigma(p, hit, fit, shared_skew(p, hits, rank, line));
+  const Fit fit =
+      fit_line(p, neighbours, gates, variance, slope, 4 * hit.sigma * positive_of(out[3]) + 1e-3f);
+  const LineFloats presence = share_of(out[0]);
+  // Three equal stripes are reported as ambiguous, however doubtful each one is.
+  const Mask found = hit.step != NO_STEP && hit.width <= p->width_max_px &&
+                     hit.width >= p->width_min_px && (presence >= 0.5f || hit.crowded != 0);
   hit.step = found ? hit.step + fit.offset : NO_STEP;
+  // Smoothing reduces the first part of the error. Neighbouring lines share the second.
+  hit.sigma *= sqrt(fit.leverage * positive_of(out[1]) + 0.1f * positive_of(out[2]));
+  hit.score *= presence;
+  hit.probability *= presence;
   return hit;
 }

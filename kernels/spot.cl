@@ -57,10 +57,26 @@ static Sighting recentred(Setup p, Picture picture, Sighting spot) {
   return spot;
 }
 
+// One standard deviation of a spot's centre, from that on one line. The factors are fitted to
+// rendered scenes, so that about 95% of errors lie within two sigmas.
+static float spot_sigma(Setup p, float line_sigma, float width) {
+  const float noise = 0.42f * line_sigma;
+  // A colour sensor samples red and blue on every other row, which pulls a small spot towards
+  // those rows. Subsampled colour comes with the rounding of compression.
+  const float smallness = min(max((9 - width) / 4, 0.0f), 1.0f);
+  const float mosaic = (p->gate.mono ? 0 : 16 - p->laser_weight[1]) * (0.04f / 16) * smallness;
+  const float rounding = !p->gate.mono && p->pixels.channel[1].x_shift ? 0.04f : 0;
+  return sqrt(noise * noise / max(width, 1.0f) + mosaic * mosaic + rounding * rounding);
+}
+
+// Of a spot's centre on one line. Besides the sensor's noise there is speckle.
+static float spot_line_sigma(__global const struct Seed* seed) {
+  const float noise = 0.5f / max(seed->height / seed->noise, 1.0f);
+  return sqrt(seed->width * (noise * noise + 0.04f * 0.04f));
+}
+
 static Sighting sight_spot(Setup p, Picture picture, Sighting spot) {
-  const Hit hit = {.width = (LineFloats)spot.width, .sigma = (LineFloats)spot.sigma_px};
-  const Fit over_its_lines = {.leverage = 1 / max(hit.width, 1.0f)};
-  spot.sigma_px = FIRST_LANE(centre_sigma(p, hit, over_its_lines, 0));
+  spot.sigma_px = spot_sigma(p, spot.sigma_px, spot.width);
   spot.crowded = false;
   // A hit may be at the spot's edge, so the square takes a few rounds to centre and to fit.
   for (int round = 0; round < 3 && spot.found; ++round) spot = recentred(p, picture, spot);
@@ -80,7 +96,7 @@ __kernel void mark_spots(Setup p, Seeds seeds, Beliefs beliefs, __global float* 
                       .score = (LineFloats)(beliefs[i].probability * seed->height),
                       .height = (LineFloats)seed->height,
                       .width = (LineFloats)seed->width,
-                      .sigma = line_sigma(seed->width, seed->height / seed->noise),
+                      .sigma = (LineFloats)spot_line_sigma(seed),
                       .clipped = (LineFloats)((float)seed->clipped),
                       .probability = (LineFloats)beliefs[i].probability};
     rank(p, &ranking, mark,

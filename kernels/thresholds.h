@@ -16,7 +16,6 @@ enum {
   MOST_REACH = 160,     // The most steps that a line is read to one side of a stripe.
   MOST_SHIFT = 16,      // The most pixels that a dark frame is moved to fit the lit one.
   LINK_STRIPS = 3,      // How far a link reaches.
-  SKEW_LINES = 4,       // To each side, over which the skew of a hit is averaged.
   // Tint is the laser's channel less the other, and less an eighth of that again: lamplight is
   // warm, so a patch that is merely lighter is also a little redder.
   WARMTH_SHIFT = 3,
@@ -28,12 +27,6 @@ CONSTANT float least_pixel_chroma = 12;
 
 // Peaks below this many levels are not worth a look.
 CONSTANT float faintest_peak = 1.5F;
-
-// The other channel's share in the brightness that gives a ridge its shape: as a rule; where colour
-// has half the resolution of luma; and where the laser's channel is flat with clipping.
-CONSTANT float plain_whiteness = 0.15F;
-CONSTANT float subsampled_whiteness = 0.6F;
-CONSTANT float clipped_whiteness = 0.8F;
 
 // A ridge that rises this far may have a white core without a whole cell of it being clipped.
 CONSTANT float glaring_rise = 150;
@@ -55,25 +48,15 @@ CONSTANT float dark_contrast_slack = 0.1F;
 CONSTANT float dark_strip_slack = 0.2F;
 // The share of a seed's height that must be left beyond that.
 CONSTANT float least_novelty = 0.12F;
+// Below this many levels a ridge in the dark frame may be noise.
+CONSTANT float faintest_dark_ridge = 8;
 // Under a flickering lamp, a ridge of this share of a seed's height in the dark frame explains it.
 CONSTANT float flicker_ridge_share = 0.3F;
 
 // A stripe that is wider than this is blurred, so that a grain of speckle is not taken for it.
 CONSTANT float speckled_px = 10;
-// An edge under the stripe counts from this share of the stripe's height. To be blind to it is
-// worth all but this share.
-CONSTANT float strong_edge_share = 0.5F;
-CONSTANT float least_kept_share = 0.2F;
-// Below this many levels it may be noise.
-CONSTANT float faintest_edge = 8;
-// What a line must show of its seed's height and purity. Less is the blur past a stripe's end.
-CONSTANT float least_height_share = 0.2F;
-CONSTANT float least_purity_share = 0.12F;
-// A line must show this many times more of a seed from the strip beside its own.
-CONSTANT float lent_seed_demand = 2;
-// A hit that stands this many times above the noise needs one neighbour; a fainter one many.
-CONSTANT float clear_hit = 4;
-CONSTANT float faint_hit_company = 10;
+// A hit that the line network gives a lower probability is not passed on to the smoothing network.
+CONSTANT float least_line_presence = 0.03F;
 
 // A stripe outside the range gives way to one within it, but not to a far fainter reflection.
 CONSTANT float out_of_range_share = 0.25F;

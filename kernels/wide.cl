@@ -150,7 +150,7 @@ __kernel void track(Setup p, Weights weights, __global const struct Stretch* res
 }
 
 // A work-item for each tile. Each adds up the frame for itself, which costs less than a launch.
-__kernel void judge(Setup p, Weights weights, Cells cells, Seeds seeds, Links links, Tracks tracks,
+__kernel void judge(Setup p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                     __global const float* restrict sums, __global struct Belief* restrict beliefs) {
   float frame[STRIP_SUMS];
   for (int row = 0; row < STRIP_SUMS / ROW; ++row) {
@@ -165,7 +165,7 @@ __kernel void judge(Setup p, Weights weights, Cells cells, Seeds seeds, Links li
     for (int i = first; i < first + STRIP_SEEDS; ++i)
       judge_seed(p, weights, seeds, links, tracks, sums, frame, i, scratch, probabilities);
     for (int i = first; i < first + STRIP_SEEDS; ++i)
-      beliefs[i] = belief_in(p, cells, seeds, links, tracks, i, probabilities);
+      beliefs[i] = belief_in(p, seeds, links, tracks, i, probabilities);
   }
 }
 #endif

@@ -1,4 +1,4 @@
-"""Trains the models for stripes and for pointers, and writes them to kernels/weights."""
+"""Trains the models for stripes, for pointers and for centres, and writes them to kernels/weights."""
 
 import argparse
 import textwrap
@@ -10,14 +10,18 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from train.examples import Batch, Recipe, collect, false_alarms_of, peaks_of, seeds_of
+from train.centres.check import check_centres_against_kernels
+from train.centres.examples import centres_of
+from train.centres.fit import fit_centres
+from train.centres.network import CentreModel
+from train.examples import Batch, Recipe, collect, false_alarms_of, mistakes_of, peaks_of, seeds_of
 from train.fit import dealt, fit_judges, fit_screen
 from train.network import WEIGHT_STEPS, Model, joined
 from train.picture import Array
 from train.real import shows_dots
 
 ROOT = Path(__file__).resolve().parent.parent
-PICTURES = {"line": 54_000, "dot": 24_000}
+PICTURES = {"line": 45_000, "dot": 26_000, "centre": 40_000}
 _START = time.monotonic()
 
 
@@ -34,9 +38,13 @@ def check_against_kernels(model: Model, pictures: list[Batch]) -> None:
         raise RuntimeError("the kernels and network.py give different probabilities")
 
 
-def train(recipe: Recipe, count: int) -> Array:
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def train_detector(recipe: Recipe, count: int) -> Array:
     torch.manual_seed(recipe.seed)
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = best_device()
     model = Model().to(device)
     steps = count // 6
 
@@ -53,9 +61,30 @@ def train(recipe: Recipe, count: int) -> Array:
     numbers = range(numbers.stop, numbers.stop + count // 4)
     alarms = collect(recipe, false_alarms_of, model.weights(), numbers)
     check_against_kernels(model, alarms[:200])
-    say(f"training with {len(alarms) // 2} false alarms")
-    fit_judges(model, dealt(pictures + alarms, device), steps, recipe.dot)
+    if not recipe.dot:
+        say("looking for other mistakes")
+        numbers = range(numbers.stop, numbers.stop + count * 2 // 3)
+        alarms += collect(recipe, mistakes_of, model.weights(), numbers)
+    say(f"training with {len(alarms) // 2} mistakes")
+    fit_judges(model, dealt(pictures + alarms, device), steps * 7 // 10 if recipe.dot else steps, recipe.dot)
     return np.asarray(model.weights())
+
+
+def train_centres(recipe: Recipe, count: int, detector: Array) -> Array:
+    """The `detector`'s weights decide which stripes the networks for centres get to see."""
+    torch.manual_seed(recipe.seed)
+    model = CentreModel().to(best_device())
+    say(f"drawing {count} pictures")
+    pictures = collect(recipe, centres_of, detector, range(count))
+    say("the line and smoothing networks")
+    fit_centres(model, pictures, count // 2)
+    check_centres_against_kernels(recipe, model, detector)
+    return model.weights()
+
+
+def read_weights(path: Path) -> Array:
+    steps = path.read_text().partition("\n")[2].split(",")[:-1]
+    return np.array([int(each) / WEIGHT_STEPS for each in steps], np.float32)
 
 
 def write_weights(path: Path, weights: Array) -> None:
@@ -91,17 +120,21 @@ def recipe_for(pictures: Path, tap: Path, seed: int, dot: bool) -> Recipe:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run train", description=__doc__)
     parser.add_argument("folder", type=Path, help="as './run gather' has filled it")
-    parser.add_argument("--shape", choices=PICTURES, help="train only this model")
+    parser.add_argument("--model", choices=PICTURES, help="train only this model")
     parser.add_argument("--pictures", type=int, help=f"how many to draw; default: {PICTURES}")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=ROOT / "kernels/weights")
     parser.add_argument("--tap", type=Path, default=ROOT / "build/librangeline_tap.so")
     options = parser.parse_args()
-    for shape in [options.shape] if options.shape else PICTURES:
-        recipe = recipe_for(options.folder, options.tap, options.seed, shape == "dot")
-        say(f"{shape}: from {len(set(recipe.photos))} photos and {len(set(recipe.frames))} frames")
-        path = options.out / f"{shape}.inc"
-        write_weights(path, train(recipe, options.pictures or PICTURES[shape]))
+    for name in [options.model] if options.model else PICTURES:
+        recipe = recipe_for(options.folder, options.tap, options.seed, name == "dot")
+        say(f"{name}: from {len(set(recipe.photos))} photos and {len(set(recipe.frames))} frames")
+        count, path = options.pictures or PICTURES[name], options.out / f"{name}.inc"
+        if name == "centre":
+            weights = train_centres(recipe, count, read_weights(options.out / "line.inc"))
+        else:
+            weights = train_detector(recipe, count)
+        write_weights(path, weights)
         say(f"wrote {path}")
 
 

@@ -37,13 +37,13 @@ def engine_of(library: Path) -> Engine:
     return Engine(library)
 
 
-def _any_hue_deg(dice: Dice) -> float:
+def any_hue_deg(dice: Dice) -> float:
     hues_deg = [0.0] * 14 + [120.0] * 5 + [240.0] * 2 + [math.nan] * 4
     return dice.between(0, 360) if dice.chance(0.03) else hues_deg[dice.below(len(hues_deg))]
 
 
 def any_picture(recipe: Recipe, dice: Dice) -> Picture:
-    hue_deg = _any_hue_deg(dice)
+    hue_deg = any_hue_deg(dice)
     kind = dice.between(0, 1)
     if kind < (0.1 if recipe.dot else 0.25) and recipe.frames:
         return real.real_picture(dice, recipe.frames[dice.below(len(recipe.frames))], hue_deg)
@@ -116,6 +116,26 @@ def false_alarms_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
             if (seeds["probability"][seeds["admitted"]] > 0.1).any():
                 alarms += [seeds, _seeds_in(changes.two_versions(dice, view)[1], recipe, weights)]
     return alarms
+
+
+def mistakes_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
+    """Two versions of a picture with a stripe or with decoys, if the model gets it wrong."""
+    hue_deg, kind = any_hue_deg(dice), dice.between(0, 1)
+    is_real, is_drawn = kind < 0.1 and len(recipe.frames) > 0, kind > 0.86
+    if is_real:
+        picture = real.real_picture(dice, recipe.frames[dice.below(len(recipe.frames))], hue_deg)
+    elif is_drawn:
+        picture = drawn.drawn_picture(dice, recipe.photos, hue_deg, False, True)
+    else:
+        picture = ideal.ideal_picture(dice, hue_deg, False)
+    first, second = changes.two_versions(dice, picture)
+    seeds = _seeds_in(first, recipe, weights)
+    believed = seeds["admitted"] & (seeds["probability"] > 0.5)
+    on_stripe = seeds["admitted"] & (seeds["label"] == 1)
+    # A trace may leave out a part of a real stripe, and a drawn one may be too faint for anyone.
+    invents = not is_real and (believed & (seeds["label"] == 0)).sum() >= 2
+    misses = not is_drawn and (on_stripe & ~believed).sum() > 2 + 0.3 * on_stripe.sum()
+    return [seeds, _seeds_in(second, recipe, weights)] if invents or misses else []
 
 
 _job: list[Callable[[int], list[Batch]]] = []

@@ -17,27 +17,29 @@ DOT_SCREEN_RECALL = 0.96
 # A miss costs its share of a picture's stripe. A false seed costs its share of the picture's strips
 # times the first of each pair, and the worst one of each picture the second besides. To see a laser
 # where there is none is the worst fault. Beside a sure stripe, to lose its faint pieces is as bad.
-FALSE_COSTS_UNLIT = (6.0, 1.2)
-FALSE_COSTS_LIT = (3.0, 0.1)
-FALSE_DOT_COST = 1.6
+FALSE_COSTS_UNLIT = (6.0, 0.8)
+FALSE_COSTS_LIT = (4.0, 0.2)
+FALSE_DOT_COST = 3.0
 # In mono a bright wire cannot be told from a laser, and at full cost much of the stripe is lost.
 MONO_DISCOUNT = 0.8
 RATE = 0.012
-WEIGHT_DECAY = 0.02
+WEIGHT_DECAY = 0.08
+# A picture has one dot at most, so there is less to learn from and more to overfit.
+DOT_WEIGHT_DECAY = 0.15
 BATCH_PICTURES = 800
 # It costs this much if the found shares of a stripe in two versions of a picture differ wholly.
 UNSTEADY_COST = 1.0
 
 
-def _descend(
-    parameters: Iterable[nn.Parameter], steps: int, loss_at: Callable[[int], Tensor]
+def descend(
+    parameters: Iterable[nn.Parameter], steps: int, loss_at: Callable[[int], Tensor], weight_decay: float
 ) -> None:
     # Muon, which evens out the directions in which a layer learns, reaches a tenth less loss.
     every = list(parameters)
-    layers = [each for each in every if each.dim() == 2 and len(each) > 1]
-    rest = [each for each in every if each.dim() == 1 or len(each) == 1]
+    layers = [each for each in every if each.dim() == 2 and len(each) > 4]
+    rest = [each for each in every if each.dim() == 1 or len(each) <= 4]
     optimisers = [
-        torch.optim.Muon(layers, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(layers, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"),
         torch.optim.Adam(rest),
     ]
     recent = torch.zeros(())
@@ -75,7 +77,7 @@ def fit_screen(model: Model, pictures: Sequence[Batch], steps: int, dot: bool) -
         right, false = logits_of(torch.randint(len(labels), (1024,), device=device))
         return (rarity * softplus(-right).sum() + 0.5 * softplus(false).sum()) / 1024
 
-    _descend(model.screen.parameters(), steps, loss_at)
+    descend(model.screen.parameters(), steps, loss_at, 0.02)
     with torch.no_grad():
         right, false = logits_of(torch.arange(len(labels), device=device))
         threshold = right.quantile(1 - (DOT_SCREEN_RECALL if dot else SCREEN_RECALL))
@@ -136,4 +138,4 @@ def fit_judges(model: Model, batches: Sequence[Tensors], steps: int, dot: bool) 
         return losses.mean() + UNSTEADY_COST * unsteadiness(batch, by_frame).mean()
 
     judges = [each for name, each in model.named_parameters() if not name.startswith("screen")]
-    _descend(judges, steps, loss_at)
+    descend(judges, steps, loss_at, DOT_WEIGHT_DECAY if dot else WEIGHT_DECAY)

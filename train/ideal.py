@@ -7,7 +7,7 @@ import numpy as np
 
 from train import laser, rooms
 from train.camera import colour_of
-from train.picture import Array, Dice, Picture, Spot
+from train.picture import Array, Dice, Picture, Spot, Stripe
 
 
 def _straight(dice: Dice, width: int, height: int, width_px: float, slope: float) -> laser.Piece:
@@ -43,7 +43,7 @@ def _with_paint(dice: Dice, levels: Array, cover: Array, hue_deg: float) -> Arra
         return levels  # On a ground of the laser's colour, a highlight cannot be told from it.
     if dice.chance(0.5):
         return np.asarray(levels * (1 + cover[..., None] * dice.between(0.4, 1.4)))
-    paint = dice.between(0.3, 1) * ground + dice.between(40, 110)
+    paint = dice.between(0.3, 1) * ground + dice.between(40, 110) + dice.noise(3) * 9
     return np.asarray(levels + cover[..., None] * (paint - levels))
 
 
@@ -77,6 +77,20 @@ def _with_thing(
     )
 
 
+def _ending_in_band(dice: Dice, levels: Array, light: Array, stripe: Stripe) -> Array:
+    """Cuts the stripe short. A pale band on a coloured ground goes on in line with it."""
+    height, width = light.shape
+    beyond = (np.arange(width) - dice.between(0.3, 0.7) * width) * dice.sign() > 0
+    off_px = np.abs(np.arange(height)[:, None] - stripe.row)
+    band = off_px < stripe.width_px * dice.between(0.3, 0.8)
+    pale = dice.between(110, 200) + dice.noise(3) * 6
+    paint = pale * np.maximum(colour_of(120 * dice.below(3)), dice.between(0.1, 0.6))
+    levels = np.broadcast_to(pale if dice.chance(0.5) else levels, (height, width, 3)).copy()
+    levels[:, beyond] = np.where(band[:, beyond, None], pale, paint)
+    light[:, beyond], stripe.row[beyond] = 0, np.nan
+    return levels
+
+
 def ideal_picture(dice: Dice, hue_deg: float, dot: bool) -> Picture:
     width, height = (2 * int(dice.spread(32, 350)) for _ in range(2))
     picture = Picture(rooms.plain_room(dice, width, height), hue_deg)
@@ -103,9 +117,11 @@ def ideal_picture(dice: Dice, hue_deg: float, dot: bool) -> Picture:
         picture.stripes = [laser.draw_stripe(light, each, 2) for each in lines]
         for stripe in picture.stripes:
             stripe.visible[:] = True
-        if dice.chance(0.12) and not math.isnan(hue_deg):  # It lies on a dark rail.
+        if len(lines) == 1 and not math.isnan(hue_deg) and dice.chance(0.1):
+            levels = _ending_in_band(dice, levels, light, picture.stripes[0])
+        elif dice.chance(0.12) and not math.isnan(hue_deg):  # It lies on a dark rail.
             levels = levels * (1 - dice.between(0.3, 0.8) * (light > 1e-5))[..., None]
-        elif dice.chance(0.15):  # It lies beside an edge.
+        elif dice.chance(0.25):  # It lies beside an edge.
             edge = picture.stripes[0].row + dice.normal(width_px)
             beyond = (np.arange(height)[:, None] - edge) * dice.sign() > 0
             levels = levels + beyond[..., None] * dice.between(20, 90)

@@ -37,7 +37,12 @@ def joined(pictures: Sequence[Batch], device: torch.device) -> Tensors:
     return {name: torch.from_numpy(values).to(device) for name, values in whole.items()}
 
 
-def _squash(value: Tensor, knee: Tensor | float) -> Tensor:
+def rounded(weights: Array) -> Array:
+    """As the generated files hold them."""
+    return np.asarray(np.round(weights * WEIGHT_STEPS) / WEIGHT_STEPS, np.float32)
+
+
+def squash(value: Tensor, knee: Tensor | float) -> Tensor:
     return value / (value.abs() + knee)
 
 
@@ -74,7 +79,7 @@ def _surroundings(batch: Tensors, chance: Tensor) -> tuple[Tensor, Tensor]:
     others[everyone, slot % STRIP_SEEDS, 0] = 0
     rival = others[everyone, others[..., 0].argmax(1)]
     higher = (rival[:, 3] - height) / (rival[:, 3] + height)
-    apart = _squash((rival[:, 1] - step).abs(), 2 * rival[:, 2] + 1e-6)
+    apart = squash((rival[:, 1] - step).abs(), 2 * rival[:, 2] + 1e-6)
     rivalry = rival[:, :1] * torch.stack([torch.ones_like(step), higher, apart], 1)
 
     away = torch.arange(1, TRACK_HOPS + 1, device=slot.device)
@@ -106,12 +111,12 @@ def _frame_inputs(batch: Tensors, codes: Tensor, chance: Tensor) -> Tensor:
             (own - usual).abs(),
             total(admitted * own) / (strips + seeds),
             2 * (batch["traits"] - total(sure * batch["traits"]) / (weight + 0.1)),
-            3 * _squash(weight, 2),
-            3 * _squash(weight, 24),
+            3 * squash(weight, 2),
+            3 * squash(weight, 24),
             2 * weight / (chances + 0.1),
             3 * total(best[:, None], batch["strip_picture"]) / strips,
             seeds / strips,
-            3 * _squash(chances - chance[:, None], 1),
+            3 * squash(chances - chance[:, None], 1),
             ambience / strips,
             surroundings,
         ],
@@ -152,4 +157,4 @@ class Model(nn.Module):
                 flat = np.append(flat, rows.numpy())
                 if layer.out_features == 1:
                     flat = np.pad(flat, (0, -len(flat) % ROW))
-        return np.asarray(np.round(flat * WEIGHT_STEPS) / WEIGHT_STEPS, np.float32)
+        return rounded(flat)

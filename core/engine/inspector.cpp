@@ -78,8 +78,8 @@ struct Inspector::State {
                                  lane.frame_buffer(), lane.dark_buffer(), b.stretches,
                                  lines_buffer);
     }
-    return fetch<kernel::Note>(count, "explain", {lines, 1, 32}, b.params, lines_buffer, b.seeds,
-                               b.tracks, b.beliefs, b.hits, shared.readings);
+    return fetch<kernel::Note>(count, "explain", {lines, 1, 32}, b.params, shared.weights,
+                               lines_buffer, b.seeds, b.tracks, b.beliefs, b.hits, shared.readings);
   }
 
   Device device;

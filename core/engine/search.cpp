@@ -71,7 +71,7 @@ Search::Search(const Device& device, const cl::CommandQueue& queue, const Search
     add_cell_stages(device, p);
     add_model_stages(device, p, shared);
   }
-  add_hit_stages(device, p);
+  add_hit_stages(device, p, shared);
   add_reading_stage(device, p, shared);
 }
 
@@ -116,10 +116,10 @@ void Search::add_model_stages(const Device& device, const Params& p, const Share
   add(device, "track", wide ? Launch::Grid{p.strips} : groups(p.strips), shared.weights,
       b.stretches, b.ambiences, b.seeds, b.links, b.tracks, b.sums, b.examples);
   add(device, "judge", wide ? Launch::Grid{p.strips / TILE_STRIPS} : groups(p.strips),
-      shared.weights, b.cells, b.seeds, b.links, b.tracks, b.sums, b.beliefs);
+      shared.weights, b.seeds, b.links, b.tracks, b.sums, b.beliefs);
 }
 
-void Search::add_hit_stages(const Device& device, const Params& p) {
+void Search::add_hit_stages(const Device& device, const Params& p, const Shared& shared) {
   const Buffers& b = buffers_;
 
   if (p.classic != 0) {
@@ -130,8 +130,8 @@ void Search::add_hit_stages(const Device& device, const Params& p) {
     add(device, "mark_spots", in_lanes(device, padded_lines(p)), b.seeds, b.beliefs, b.hits);
   } else {
     const int items = device.shape == WorkShape::wide ? 1 : LINE_GROUP_ITEMS;
-    add_on_shot(device, "locate", {padded_lines(p) / STRIP_LINES * items, 1, items}, b.seeds,
-                b.beliefs, b.hits);
+    add_on_shot(device, "locate", {padded_lines(p) / STRIP_LINES * items, 1, items}, shared.weights,
+                b.seeds, b.beliefs, b.hits, b.examples);
   }
 }
 
@@ -144,10 +144,11 @@ void Search::add_reading_stage(const Device& device, const Params& p, const Shar
     add_on_shot(device, "classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.stretches,
                 shared.segments, shared.readings);
   } else if (p.every_line != 0) {
-    add(device, "choose", in_lanes(device, p.lines), b.hits, shared.readings);
+    add(device, "choose", in_lanes(device, p.lines), shared.weights, b.hits, shared.readings);
   } else {
     const int team = device.shape == WorkShape::wide ? 1 : device.strip_group_items / STRIP_SEEDS;
-    add(device, "settle", in_lanes(device, padded_lines(p)), b.hits, b.settled_hits);
+    add(device, "settle", in_lanes(device, padded_lines(p)), shared.weights, b.hits,
+        b.settled_hits);
     add(device, "cross_lines", {p.scan_lines * team, 1, team}, shared.segments, b.settled_hits,
         shared.readings);
   }

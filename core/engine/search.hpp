@@ -101,7 +101,7 @@ class Search {
 
   void add_cell_stages(const Device& device, const kernel::Params& params);
   void add_model_stages(const Device& device, const kernel::Params& params, const Shared& shared);
-  void add_hit_stages(const Device& device, const kernel::Params& params);
+  void add_hit_stages(const Device& device, const kernel::Params& params, const Shared& shared);
   void add_reading_stage(const Device& device, const kernel::Params& params, const Shared& shared);
 
   Buffers buffers_;

@@ -11,13 +11,18 @@ constexpr std::int16_t line_steps[] = {
 constexpr std::int16_t dot_steps[] = {
 #include "kernels/weights/dot.inc"
 };
+constexpr std::int16_t centre_steps[] = {
+#include "kernels/weights/centre.inc"
+};
+static_assert(std::size(centre_steps) == kernel::MODEL_WEIGHTS - kernel::DETECTOR_WEIGHTS,
+              "Retrain after a change to the model's shape.");
 
-/// A file of another length does not compile: retrain after a change to the model's shape.
-constexpr auto weights_of(const std::int16_t (&steps)[kernel::MODEL_WEIGHTS]) {
+/// A detector's weights, followed by those for centres. A file of another length does not compile.
+constexpr auto weights_of(const std::int16_t (&detector_steps)[kernel::DETECTOR_WEIGHTS]) {
+  const auto weight = [](float steps) { return steps / static_cast<float>(kernel::WEIGHT_STEPS); };
   std::array<float, kernel::MODEL_WEIGHTS> weights{};
-  std::ranges::transform(steps, weights.begin(), [](float each) {
-    return each / static_cast<float>(kernel::WEIGHT_STEPS);
-  });
+  const auto rest = std::ranges::transform(detector_steps, weights.begin(), weight).out;
+  std::ranges::transform(centre_steps, rest, weight);
   return weights;
 }
 
