@@ -110,22 +110,6 @@ static void describe_in_frame(Setup p, Seeds seeds, Links links, Tracks tracks,
            6, inputs);
 }
 
-// The slope to a linked seed is finer than a seed's own, unless a step or a corner lies between.
-static float slope_at(Seeds seeds, Links links, int i) {
-  const float own = seeds[i].slope;
-  float2 slopes = INFINITY;
-  for (int side = 0; side < 2; ++side) {
-    const int to = links[i].seed[side];
-    if (to < 0) continue;
-    const float slope = (seeds[to].step - seeds[i].step) / (seeds[to].line - seeds[i].line);
-    slopes = (float2)(slope, slopes.x);
-  }
-  const float tolerance = 0.15f + seeds[i].smear / 24;
-  if (fabs(slopes.x - slopes.y) < tolerance) return (slopes.x + slopes.y) / 2;
-  const float nearer = fabs(slopes.x - own) < fabs(slopes.y - own) ? slopes.x : slopes.y;
-  return fabs(nearer - own) < tolerance ? nearer : own;
-}
-
 // Sets the seed's entry among its strip's `probabilities`. `scratch` has room for SCRATCH_VALUES
 // values.
 INLINE void judge_seed(Setup p, Weights weights, Seeds seeds, Links links, Tracks tracks,
@@ -143,37 +127,4 @@ INLINE void judge_seed(Setup p, Weights weights, Seeds seeds, Links links, Track
     probabilities[i % STRIP_SEEDS] =
         probability_of(tracks[i].logit + logit_of(weights + FRAME_HEAD, scratch, ROW));
   }
-}
-
-static bool look_alike(__global const struct Seed* a, __global const struct Seed* b) {
-  const float4 apart = fabs(vload4(0, a->traits) - vload4(0, b->traits));
-  return max(max(apart.x, apart.y / 2), max(apart.z, apart.w)) < twin_traits;
-}
-
-static struct Belief belief_in(Setup p, Seeds seeds, Links links, Tracks tracks, int i,
-                               Values probabilities) {
-  const int strip = i / STRIP_SEEDS;
-  struct Belief belief = {tracks[i].verdict, probabilities[i % STRIP_SEEDS]};
-  if (belief.verdict != VERDICT_CHOSEN) return belief;
-  // Of stripes that look alike and run alike, the model may favour one by chance, and so hide that
-  // they are tied. A spark or a mote of dust may look like the stripe too, but its track differs.
-  for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
-    const int other = strip * STRIP_SEEDS + rank;
-    if (probabilities[rank] > belief.probability && tracks[other].verdict == VERDICT_CHOSEN &&
-        2 * tracks[i].probability > tracks[other].probability &&
-        look_alike(seeds + i, seeds + other))
-      belief.probability = probabilities[rank];
-  }
-
-  if (belief.probability < p->least_probability) {
-    belief.verdict = VERDICT_UNLIKELY;
-  } else if (!p->dot) {
-    belief.slope = slope_at(seeds, links, i);
-    for (int side = 0; side < 2; ++side) {
-      const int to = links[i].seed[side];
-      belief.goes_on[side] =
-          linked_probability(tracks, to) > 0.1f && abs(to / STRIP_SEEDS - strip) == 1;
-    }
-  }
-  return belief;
 }

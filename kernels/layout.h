@@ -61,6 +61,7 @@ enum {
   VERDICT_OUTRANKED,
   VERDICT_TIED,
   VERDICT_IN_DARK,
+  VERDICT_REFLECTION,
 };
 
 // Sample (x, y) of a channel is at offset + (y >> y_shift) * stride + (x >> x_shift) * pitch.
@@ -116,6 +117,7 @@ struct Geometry {
   float cy;
   float distortion[8];
   float plane[3];  // normal / distance: its product with a ray (x, y, 1) is 1 / z.
+  float bow;  // 1 / z gains this times the square of the 2D cross product of the ray and `plane`.
   float plane_covariance[9];
   float nearer[2];  // The angular model's p is nearer · (u, v) - zero_px.
   float zero_px;

@@ -37,6 +37,22 @@ __kernel void link(Setup p, Seeds seeds, __global struct Link* restrict links) {
   links[i] = link;
 }
 
+// The slope to a linked seed is finer than a seed's own, unless a step or a corner lies between.
+static float slope_at(Seeds seeds, Links links, int i) {
+  const float own = seeds[i].slope;
+  float2 slopes = INFINITY;
+  for (int side = 0; side < 2; ++side) {
+    const int to = links[i].seed[side];
+    if (to < 0) continue;
+    const float slope = (seeds[to].step - seeds[i].step) / (seeds[to].line - seeds[i].line);
+    slopes = (float2)(slope, slopes.x);
+  }
+  const float tolerance = 0.15f + seeds[i].smear / 24;
+  if (fabs(slopes.x - slopes.y) < tolerance) return (slopes.x + slopes.y) / 2;
+  const float nearer = fabs(slopes.x - own) < fabs(slopes.y - own) ? slopes.x : slopes.y;
+  return fabs(nearer - own) < tolerance ? nearer : own;
+}
+
 // What lies along the links to one side of a seed. Codes are summed over 1, NEAR_HOPS and
 // TRACK_HOPS links.
 typedef struct {

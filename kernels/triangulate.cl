@@ -71,7 +71,9 @@ typedef struct {
 
 INLINE Depth depth_by_plane(Rig rig, Sight sight) {
   const LineFloats ray[3] = {sight.ray.x, sight.ray.y, (LineFloats)1};
-  const LineFloats inverse = rig->plane[0] * ray[0] + rig->plane[1] * ray[1] + rig->plane[2];
+  const LineFloats aside = rig->plane[1] * ray[0] - rig->plane[0] * ray[1];
+  const LineFloats inverse =
+      rig->plane[0] * ray[0] + rig->plane[1] * ray[1] + rig->plane[2] + rig->bow * aside * aside;
   const LineFloats z = 1 / inverse;
   LineFloats spread = 0;
 #pragma unroll

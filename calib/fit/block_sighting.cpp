@@ -1,5 +1,6 @@
 #include "calib/fit/block_sighting.hpp"
 
+#include "core/gauge/features.hpp"
 #include "core/model/averages.hpp"
 #include "core/model/geometry.hpp"
 
@@ -64,7 +65,9 @@ class BlockFinder {
           !run_alike(part, bed, 6) || score <= best_score)
         continue;
       best_score = score;
-      sighting.shift_px = bed_beside(part, stripe, bed).offset_of(part.centre);
+      const Step step = step_beside(part, stripe, bed).value_or(Step{{bed}, {part.centre}});
+      sighting.shift_px = step.base.line.offset_of(step.top.at);
+      sighting.foot = step.base.line.foot_of(step.top.at);
       sighting.width_px = width_of(part, stripe, bed);
     }
     return sighting;
@@ -75,32 +78,34 @@ class BlockFinder {
     return a.direction.dot(b.direction) > std::cos(within_deg * EIGEN_PI / 180);
   }
 
-  /// A lens that is not known bends the bed, so only its parts next to the block count.
-  [[nodiscard]] FittedLine bed_beside(const FittedLine& block, const Stripe& stripe,
-                                      FittedLine bed) const {
+  /// A lens that is not known bends the bed, so only its parts next to the block count. Nothing if
+  /// there are none, or if they are not straight.
+  [[nodiscard]] std::optional<Step> step_beside(const FittedLine& block, const Stripe& stripe,
+                                                const FittedLine& bed) const {
     const double margin_px = side_px_ / 100;
     const double reach_px = side_px_ / 8;
     const double near_px = std::min(3 * tolerance_px_, std::abs(bed.offset_of(block.centre)) / 2);
-    std::array<std::vector<double>, 2> offsets_px;
-    std::array<std::vector<double>, 2> places_px;
+    std::array<std::vector<Vector2d>, 2> sides;
     for (const Vector2d& point : stripe.points) {
       const std::size_t side = point.x() > block.centre.x() ? 1 : 0;
       const double away_px =
           side == 0 ? block.points.front().x() - point.x() : point.x() - block.points.back().x();
-      if (away_px < margin_px || away_px > reach_px || std::abs(bed.offset_of(point)) > near_px)
-        continue;
-      offsets_px.at(side).push_back(bed.offset_of(point));
-      places_px.at(side).push_back(point.x());
+      if (away_px >= margin_px && away_px <= reach_px && std::abs(bed.offset_of(point)) <= near_px)
+        sides.at(side).push_back(point);
     }
-    std::vector<Vector2d> ends;
-    for (const std::size_t side : {0, 1}) {
-      const double x = median(places_px.at(side));
-      if (offsets_px.at(side).size() >= 8)
-        ends.emplace_back(x, bed.y_at(x) + median(offsets_px.at(side)) / bed.direction.x());
+    std::vector<Stretch> bases;
+    for (const std::vector<Vector2d>& side : sides) {
+      if (side.size() >= 8) bases.push_back(stretch_of(side));
     }
-    if (ends.size() == 2) return line_through(ends);
-    if (ends.size() == 1) bed.centre = ends.front();
-    return bed;
+    return bases.empty() ? std::nullopt : step_of(stretch_of(block.points), bases);
+  }
+
+  [[nodiscard]] Stretch stretch_of(std::span<const Vector2d> points) const {
+    std::vector<ProfilePoint> profile;
+    // A stretch lets points stray by four of their sigmas.
+    for (const Vector2d& at : points)
+      profile.push_back({.at = at, .per_px = 1, .sigma_px = tolerance_px_ / 4});
+    return {std::move(profile), 1};
   }
 
   [[nodiscard]] static std::optional<double> width_of(const FittedLine& block, const Stripe& stripe,
@@ -164,14 +169,19 @@ std::vector<BlockSighting> sight_blocks(std::span<const BlockView> views, const 
   for (std::size_t i = 0; i < views.size() && bed != nullptr; ++i) {
     std::vector<double> shifts_px;
     std::vector<double> widths_px;
+    std::array<std::vector<double>, 2> feet;
     for (const Stripe& stripe : stripes[i]) {
       const BlockSighting seen = finder.sight(stripe, *bed);
       if (seen.bed) sightings[i].bed = seen.bed;
-      if (seen.shift_px) shifts_px.push_back(*seen.shift_px);
+      if (seen.shift_px) {
+        shifts_px.push_back(*seen.shift_px);
+        for (const int axis : {0, 1}) feet.at(axis).push_back(seen.foot[axis]);
+      }
       if (seen.width_px) widths_px.push_back(*seen.width_px);
     }
     if (views[i].height_m == 0) continue;
     sightings[i].shift_px = median_if_any(shifts_px);
+    sightings[i].foot = {median(feet[0]), median(feet[1])};
     sightings[i].width_px = median_if_any(widths_px);
   }
   return sightings;

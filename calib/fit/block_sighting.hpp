@@ -19,8 +19,9 @@ struct BlockView {
 /// stripe and y across it, both from the optical axis.
 struct BlockSighting {
   std::optional<FittedLine> bed;
-  std::optional<double> shift_px;  ///< Of the block's stripe from the bed's.
-  std::optional<double> width_px;  ///< If both of its edges are in view.
+  std::optional<double> shift_px;                  ///< Of the block's stripe from the bed's.
+  Eigen::Vector2d foot = Eigen::Vector2d::Zero();  ///< Of the block's middle, on this view's bed.
+  std::optional<double> width_px;                  ///< If both of its edges are in view.
 };
 
 /// The bed is the straight part that the views share, and a block one that runs beside it.

@@ -15,8 +15,9 @@ using Eigen::VectorXd;
 // Where each unknown lies among the values: fx, fy, cx and cy come first, and the poses last.
 constexpr int distortion_at = 4;
 constexpr int laser_at = 12;
-constexpr int tape_offset_at = 15;
-constexpr int poses_at = 16;
+constexpr int bow_at = 15;
+constexpr int tape_offset_at = 16;
+constexpr int poses_at = 17;
 
 int pose_at(std::size_t surface) { return poses_at + 6 * static_cast<int>(surface); }
 
@@ -25,7 +26,7 @@ VectorXd values_of(const Bundle& bundle) {
   VectorXd values(pose_at(bundle.surfaces.size()));
   values.head<poses_at>() << lens.fx_px, lens.fy_px, lens.cx_px, lens.cy_px,
       Eigen::Vector<double, 8>(lens.distortion.data()), bundle.optics.laser,
-      bundle.optics.tape_offset_m;
+      bundle.optics.bow_per_m, bundle.optics.tape_offset_m;
   for (std::size_t i = 0; i < bundle.surfaces.size(); ++i) {
     const Pose& pose = bundle.surfaces[i].pose;
     values.segment<6>(pose_at(i)) << pose.rotation, pose.origin_m;
@@ -36,7 +37,7 @@ VectorXd values_of(const Bundle& bundle) {
 Optics optics_in(const VectorXd& values, DistortionModel model) {
   Lens lens{values[0], values[1], values[2], values[3], model};
   std::copy_n(&values[distortion_at], lens.distortion.size(), lens.distortion.begin());
-  return {lens, values.segment<3>(laser_at), values[tape_offset_at]};
+  return {lens, values.segment<3>(laser_at), values[tape_offset_at], values[bow_at]};
 }
 
 Pose pose_in(const VectorXd& values, std::size_t surface) {
@@ -128,7 +129,8 @@ std::vector<Term> terms_of(const Bundle& bundle, Scatter scatter) {
     };
     const std::vector<int> own = with_run(lens, pose_at(i), 6);
     if (!surface.marks.empty()) terms.push_back({own, marks, true});
-    if (!surface.stripe.empty()) terms.push_back({with_run(own, laser_at, 3), stripe, true});
+    if (!surface.stripe.empty())
+      terms.push_back({with_run(own, laser_at, bundle.freedom.bow ? 4 : 3), stripe, true});
     if (surface.tape_m) {
       terms.push_back({with_run(own, tape_offset_at, bundle.freedom.tape_offset ? 1 : 0), tape});
     }
@@ -137,6 +139,10 @@ std::vector<Term> terms_of(const Bundle& bundle, Scatter scatter) {
 }
 
 }  // namespace
+
+double Optics::inverse_depth_on(const Vector3d& ray) const {
+  return inverse_depth(laser, bow_per_m, ray);
+}
 
 Eigen::Matrix3d Pose::axes() const {
   return Eigen::AngleAxisd(rotation.norm(), rotation.normalized()).toRotationMatrix();
@@ -199,9 +205,10 @@ std::vector<double> mark_residuals_px(const Surface& surface, const Lens& lens) 
 
 std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& optics) {
   constexpr double unreachable_px = 100;
-  // The rays on which both planes give the same depth form a line.
-  Vector3d line = optics.laser - surface.pose.plane();
-  line /= line.head<2>().norm();
+  // The rays on which the laser and the surface give the same depth form a line, or nearly so.
+  const Vector3d plane = surface.pose.plane();
+  const Eigen::Vector2d gradient = (optics.laser - plane).head<2>();
+  const Vector3d across(gradient.normalized().x(), gradient.normalized().y(), 0);
   std::vector<double> residuals;
   for (const Pixel& pixel : surface.stripe) {
     const auto ray = unproject(optics.lens, pixel);
@@ -209,8 +216,8 @@ std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& op
       residuals.push_back(unreachable_px);
       continue;
     }
-    const double beside = line.dot(*ray);
-    const Pixel foot = project(optics.lens, *ray - beside * Vector3d(line.x(), line.y(), 0));
+    const double beside = (optics.inverse_depth_on(*ray) - plane.dot(*ray)) / gradient.norm();
+    const Pixel foot = project(optics.lens, *ray - beside * across);
     residuals.push_back(std::copysign((pixel - foot).norm(), beside));
   }
   return residuals;

@@ -34,12 +34,17 @@ struct Optics {
   Lens lens;
   Eigen::Vector3d laser = Eigen::Vector3d::Zero();
   double tape_offset_m = 0;  ///< How far the lens lies behind the tape's zero.
+  double bow_per_m = 0;      ///< As inverse_depth() takes it.
+
+  /// 1 / z where the ray (x, y, 1) meets the laser's light.
+  [[nodiscard]] double inverse_depth_on(const Eigen::Vector3d& ray) const;
 };
 
 /// The laser and the poses are always fitted.
 struct Freedom {
   std::optional<int> distortion_terms;  ///< Without a count the lens stays as it is.
   bool tape_offset = false;
+  bool bow = false;
 };
 
 struct Bundle {

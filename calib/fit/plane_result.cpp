@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <iterator>
 #include <numbers>
 
 #include "calib/fit/fit_report.hpp"
@@ -28,7 +29,7 @@ StripeError stripe_error(const Surface& fitted, const Optics& optics) {
     const auto ray = unproject(optics.lens, pixel);
     if (!ray) continue;
     depths_m.push_back(1 / surface.pose.plane().dot(*ray));
-    misses_m.push_back((1 / optics.laser.dot(*ray) - depths_m.back()) * ray->norm());
+    misses_m.push_back((1 / optics.inverse_depth_on(*ray) - depths_m.back()) * ray->norm());
   }
   return {surface.tape_m ? surface.pose.origin_m.z() : mean(depths_m),
           rms(stripe_residuals_px(surface, optics)), rms(misses_m), mean(misses_m)};
@@ -101,7 +102,8 @@ std::vector<Optics> fits_with_other_lenses(const Bundle& bundle) {
 /// Pixels at which the stripe will be seen: those of the views, and the picture's whole width at
 /// depths from the nearest view to beyond the farthest.
 Pixels probe_pixels(const Bundle& bundle, Interval span_m) {
-  const auto& [lens, laser, tape_offset_m] = bundle.optics;
+  const Lens& lens = bundle.optics.lens;
+  const Vector3d& laser = bundle.optics.laser;
   const Eigen::AlignedBox2d picture(Pixel::Zero(),
                                     Pixel(bundle.image_size.width, bundle.image_size.height));
   const Vector3d along = Vector3d(-laser.y(), laser.x(), 0).normalized();
@@ -131,8 +133,8 @@ Eigen::Matrix3d plane_covariance(const Optics& optics, const std::vector<Optics>
     slopes.row(i) = *ray;
     for (int j = 0; j < errors.cols(); ++j) {
       const Vector3d other = unproject(variants[j].lens, probes[i]).value_or(*ray);
-      errors(i, j) =
-          variants[j].laser.dot(other.normalized()) * ray->norm() - optics.laser.dot(*ray);
+      errors(i, j) = variants[j].inverse_depth_on(other) * ray->norm() / other.norm() -
+                     optics.inverse_depth_on(*ray);
     }
   }
   return equivalent_covariance(slopes, errors);
@@ -156,9 +158,45 @@ void describe_optics(const Optics& optics, bool lens_fitted, Report& report) {
                             std::abs(tilt_deg), tilt_deg > 0 ? "inwards" : "outwards")});
 }
 
+double stripe_scatter_px(const Bundle& bundle) {
+  std::vector<double> all;
+  for (const Surface& surface : bundle.surfaces)
+    std::ranges::copy(stripe_residuals_px(placed_alone(surface, bundle.optics), bundle.optics),
+                      std::back_inserter(all));
+  return robust_sigma(all);
+}
+
+/// A cheap line laser draws an arc. To fit one costs accuracy beside the views, so it is kept only
+/// if it stands out of its own uncertainty, and explains the stripes clearly better. Bent boards
+/// can bend single stripes, but not all of them alike.
+Bundle with_bow_if_shown(Bundle flat, Report& report) {
+  constexpr double least_sigmas = 4;
+  constexpr double most_scatter_share = 0.75;
+  adjust(flat);
+  Bundle bowed = flat;
+  bowed.freedom.bow = true;
+  double variance = 0;
+  for (const Optics& variant : adjust(bowed))
+    variance += std::pow(variant.bow_per_m - bowed.optics.bow_per_m, 2);
+  const Optics& optics = bowed.optics;
+  if (std::abs(optics.bow_per_m) < least_sigmas * std::sqrt(variance) ||
+      stripe_scatter_px(bowed) > most_scatter_share * stripe_scatter_px(flat))
+    return flat;
+  const bool upright = std::abs(optics.laser.x()) > std::abs(optics.laser.y());
+  const double half_side_px = (upright ? flat.image_size.height : flat.image_size.width) / 2.0;
+  const double px_per_bow =
+      half_side_px * half_side_px / optics.lens.fx_px / optics.laser.head<2>().norm();
+  report.facts.push_back({"Bow", fmt::format("the line is an arc: its ends lie {:.1f} ± {:.1f} px "
+                                             "off a straight one. Ranges allow for that.",
+                                             std::abs(optics.bow_per_m) * px_per_bow,
+                                             std::sqrt(variance) * px_per_bow)});
+  return bowed;
+}
+
 }  // namespace
 
 void report_plane(Bundle bundle, const Rig& base, double noise_px, Report& report) {
+  bundle = with_bow_if_shown(std::move(bundle), report);
   const std::vector<Optics> formal = adjust(bundle);
   const Optics& optics = bundle.optics;
   const bool lens_fitted = bundle.freedom.distortion_terms.has_value();
@@ -177,7 +215,8 @@ void report_plane(Bundle bundle, const Rig& base, double noise_px, Report& repor
   }
   if (!lens_fitted) covariance += plane_covariance(optics, fits_with_other_lenses(bundle), probes);
 
-  LaserPlane plane{.distance_m = 1 / optics.laser.norm()};
+  LaserPlane plane{.distance_m = 1 / optics.laser.norm(),
+                   .bow = -optics.bow_per_m / optics.laser.norm()};
   Vector3d::Map(plane.normal.data()) = optics.laser.normalized();
   Eigen::Matrix3d::Map(plane.covariance.data()) = covariance;
   Rig& rig = report.rig.emplace(base);

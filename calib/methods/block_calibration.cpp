@@ -17,6 +17,7 @@ struct Block {
   std::size_t view = 0;
   double height_m = 0;
   double shift_px = 0;
+  double bed_px = 0;  ///< How far its own bed is shifted, the same way, from the usual one.
 };
 
 /// In any camera a height h shifts the stripe by d = h / (a − b h).
@@ -30,6 +31,10 @@ struct ShiftCurve {
   [[nodiscard]] double height_m(double shift_px) const {
     return a_m_per_px * shift_px / (1 + b_per_px * shift_px);
   }
+  /// As the tool `step` will measure it: the top's height less that of the bed beside it.
+  [[nodiscard]] double step_m(const Block& block) const {
+    return height_m(block.bed_px + block.shift_px) - height_m(block.bed_px);
+  }
 };
 
 /// Low blocks say little of b, which then stays near that of a usual rig.
@@ -41,7 +46,7 @@ ShiftCurve fit_shifts(const std::vector<Block>& blocks, Size size) {
   const auto misses_px = [&](const ShiftCurve& curve) {
     std::vector<double> misses;
     for (const Block& block : blocks)
-      misses.push_back((curve.height_m(block.shift_px) / block.height_m - 1) * block.shift_px);
+      misses.push_back((curve.step_m(block) / block.height_m - 1) * block.shift_px);
     return misses;
   };
   const Block& one = blocks.back();
@@ -61,6 +66,37 @@ ShiftCurve fit_shifts(const std::vector<Block>& blocks, Size size) {
       sigma_px = std::max(0.05, rms(misses_px(curve_of(values))) * std::sqrt(count / (count - 2)));
   }
   return curve_of(values);
+}
+
+/// The bed's stripe in the picture: the rays r with towards · (r.x, r.y) = offset.
+struct BedLine {
+  Vector2d towards;  ///< The way that a block shifts it.
+  double offset = 0;
+  double drift_px = 0;  ///< From view to view.
+};
+
+/// The median of the views' beds.
+FittedLine usual_bed(const std::vector<BlockSighting>& seen) {
+  std::vector<double> offsets_px;
+  std::vector<double> slopes;
+  for (const BlockSighting& sighting : seen) {
+    if (!sighting.bed) continue;
+    offsets_px.push_back(sighting.bed->y_at(0));
+    slopes.push_back(sighting.bed->direction.y() / sighting.bed->direction.x());
+  }
+  return {{0, median(offsets_px)}, Vector2d(1, median(slopes)).normalized()};
+}
+
+BedLine bed_line_of(const std::vector<BlockSighting>& seen, double side, bool upright,
+                    double focal_px) {
+  const FittedLine usual = usual_bed(seen);
+  const Vector2d normal = side * Vector2d(-usual.direction.y(), usual.direction.x());
+  std::vector<double> drifts_px;
+  for (const BlockSighting& sighting : seen) {
+    if (sighting.bed) drifts_px.push_back(sighting.bed->y_at(0) - usual.centre.y());
+  }
+  return {upright ? Vector2d(normal.reverse()) : normal, normal.dot(usual.centre) / focal_px,
+          rms(drifts_px)};
 }
 
 /// With their shifts made positive. `side` says which way that is.
@@ -84,7 +120,8 @@ std::vector<Block> usable_blocks(const std::vector<BlockView>& views,
     } else {
       row.used = true;
       if (!seen[i].bed) row.note = "no bed in view: taken from the others";
-      blocks.push_back({i, views[i].height_m, side * *seen[i].shift_px});
+      blocks.push_back({i, views[i].height_m, side * *seen[i].shift_px,
+                        side * usual_bed(seen).offset_of(seen[i].foot)});
     }
   }
   if (blocks.empty())
@@ -110,12 +147,12 @@ std::vector<double> report_errors(const std::vector<Block>& blocks, const ShiftC
   for (const Block& block : blocks) {
     ViewReport& row = report.views[block.view];
     row.pixel = block.shift_px;
-    row.laser_px = block.shift_px - curve.shift_px(block.height_m);
-    row.residual_m = curve.height_m(block.shift_px) - block.height_m;
+    row.laser_px = curve.shift_px(curve.step_m(block)) - curve.shift_px(block.height_m);
+    row.residual_m = curve.step_m(block) - block.height_m;
     std::vector<Block> others = blocks;
     std::erase_if(others, [&](const Block& other) { return other.height_m == block.height_m; });
     if (others.size() < 2) continue;
-    row.held_out_m = fit_shifts(others, size).height_m(block.shift_px) - block.height_m;
+    row.held_out_m = fit_shifts(others, size).step_m(block) - block.height_m;
     // The others must reach far beyond themselves for the tallest, as the whole fit need not.
     held_out_m.push_back(*row.held_out_m *
                          std::min(std::pow(others.back().height_m / block.height_m, 2), 1.0));
@@ -126,29 +163,6 @@ std::vector<double> report_errors(const std::vector<Block>& blocks, const ShiftC
     report.curve.push_back({curve.height_m(shift_px), shift_px});
   }
   return held_out_m;
-}
-
-/// The bed's stripe in the picture: the rays r with towards · (r.x, r.y) = offset.
-struct BedLine {
-  Vector2d towards;  ///< The way that a block shifts it.
-  double offset = 0;
-  double drift_px = 0;  ///< From view to view.
-};
-
-BedLine bed_line_of(const std::vector<BlockSighting>& seen, double side, bool upright,
-                    double focal_px) {
-  std::vector<double> offsets_px;
-  std::vector<double> slopes;
-  for (const BlockSighting& sighting : seen) {
-    if (!sighting.bed) continue;
-    offsets_px.push_back(sighting.bed->y_at(0));
-    slopes.push_back(sighting.bed->direction.y() / sighting.bed->direction.x());
-  }
-  const Vector2d normal = side * Vector2d(-median(slopes), 1).normalized();
-  const double offset_px = median(offsets_px);
-  for (double& other : offsets_px) other -= offset_px;
-  return {upright ? Vector2d(normal.reverse()) : normal, normal.y() * offset_px / focal_px,
-          rms(offsets_px)};
 }
 
 /// The plane and the mounting that give the curve's heights, with the bed's stripe at `depth_m`.
@@ -184,7 +198,8 @@ std::vector<double> bed_scales(const std::vector<Block>& blocks,
   std::vector<double> scales;
   for (const Block& block : blocks) {
     if (const auto width_px = seen[block.view].width_px)
-      scales.push_back(width_m / *width_px * (1 + curve.b_per_px * block.shift_px));
+      scales.push_back(width_m / *width_px *
+                       (1 + curve.b_per_px * (block.bed_px + block.shift_px)));
   }
   if (scales.empty())
     throw Refusal("no block shows both of its edges, so their width gives no scale.");

@@ -8,7 +8,7 @@
 
 namespace rangeline {
 
-static_assert(kernel::VERDICT_IN_DARK == static_cast<int>(Verdict::in_dark));
+static_assert(kernel::VERDICT_REFLECTION == static_cast<int>(Verdict::reflection));
 static_assert(kernel::VIEW_RESPONSE == static_cast<int>(View::response));
 
 std::string_view describe(Verdict verdict) {
@@ -24,6 +24,7 @@ std::string_view describe(Verdict verdict) {
     case Verdict::outranked: return "another candidate is better";
     case Verdict::tied: return "tied with another candidate";
     case Verdict::in_dark: return "there with the laser off too";
+    case Verdict::reflection: return "a reflection of the stripe";
   }
   return {};
 }

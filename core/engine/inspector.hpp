@@ -32,6 +32,7 @@ enum class Verdict : std::uint8_t {
   outranked,
   tied,
   in_dark,
+  reflection,  ///< It is the second reflection of another candidate, as in a shiny groove.
 };
 
 /// A few words for the user.

@@ -20,6 +20,8 @@ void describe_plane(const LaserPlane& plane, const Lens& lens, kernel::Geometry&
   geometry.model = kernel::MODEL_PLANE;
   std::ranges::transform(plane.normal, geometry.plane,
                          [&](double n) { return single(n / plane.distance_m); });
+  geometry.bow = single(-plane.bow * plane.distance_m /
+                        std::pow(std::hypot(plane.normal[0], plane.normal[1]), 2));
   std::ranges::transform(plane.covariance, geometry.plane_covariance, single);
   for (int i = 0; i < 9; ++i)
     geometry.plane_covariance[i] +=

@@ -45,7 +45,8 @@ bool laser_can_be_at(const Rig& rig, const kernel::Geometry& geometry,
                                 (pixel.y() - lens.cy_px) / lens.fy_px, 1);
   const Eigen::Vector3d plane = Eigen::Vector3f(geometry.plane).cast<double>();
   const double per_px = std::hypot(plane.x() / lens.fx_px, plane.y() / lens.fy_px);
-  return plane.dot(unproject(lens, pixel).value_or(pinhole)) >= -past_infinity_px * per_px;
+  return inverse_depth(plane, bow_per_m_of(rig), unproject(lens, pixel).value_or(pinhole)) >=
+         -past_infinity_px * per_px;
 }
 
 /// The part of `stretch` on which `can_be(step)` holds, given that it changes at most once.

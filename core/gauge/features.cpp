@@ -64,6 +64,27 @@ struct Sides {
   double low = 0;
 };
 
+/// Where a stripe ends, counted from its last point.
+struct StripeEnd {
+  double beyond_lines = 0;
+  double sigma_lines = 0;
+  double intensity = 0;  ///< Of the stripe before it fades.
+};
+
+/// The last line gets as much of the light as the surface covers of it.
+StripeEnd end_of_stripe(std::span<const ProfilePoint> points, std::ptrdiff_t last,
+                        std::ptrdiff_t outward) {
+  std::vector<double> intensities;
+  for (std::ptrdiff_t k = 2; k < 10; ++k)
+    intensities.push_back(
+        points[std::clamp<std::ptrdiff_t>(last - k * outward, 0, std::ssize(points) - 1)]
+            .intensity);
+  const double full = std::max(median(intensities), 1e-3);
+  const double lit = std::clamp(points[last].intensity / full, 0.0, 1.0);
+  // A stripe that clips is as bright on a line that it half covers.
+  return lit < 0.93 ? StripeEnd{1.7 * lit - 0.55, 0.22, full} : StripeEnd{0.45, 0.35, full};
+}
+
 /// Between the points `upper` and `lower`, which are neighbours.
 std::optional<Landmark> edge_between(const Stretch& stretch, const FittedLine& base,
                                      std::ptrdiff_t upper, std::ptrdiff_t lower, Sides sides) {
@@ -94,17 +115,24 @@ std::optional<Landmark> edge_between(const Stretch& stretch, const FittedLine& b
   // A wall may be unlit. Where more of a part's side is missing, its edge may be anywhere.
   if (sides.high > 0 && (apart - 4) * pitch > 0.7 * depth) return std::nullopt;
 
-  // The last line gets as much of the light as the surface covers of it.
-  std::vector<double> intensities;
-  for (std::ptrdiff_t k = 2; k < 10; ++k)
-    intensities.push_back(point(upper - k * outward).intensity);
-  const double full = median(intensities);
-  const double lit = std::clamp(last.intensity / std::max(full, 1e-3), 0.0, 1.0);
-  // A stripe that clips is as bright on a line that it half covers.
-  const bool tells = lit < 0.93;
-  const double beyond_lines = tells ? 1.7 * lit - 0.55 : 0.45;
+  // Blur mixes the two stripes on the lines at the edge, which may leave those without a point. The
+  // brighter stripe then hides the end of the fainter one, and its own end shows the edge better.
+  constexpr int most_blurred_lines = 6;
+  const StripeEnd own = end_of_stripe(points, upper, outward);
+  double beyond_lines = own.beyond_lines;
+  double sigma_lines = own.sigma_lines;
+  if (depth > 0 && apart <= most_blurred_lines) {
+    const StripeEnd other = end_of_stripe(points, lower, -outward);
+    const double other_share =
+        std::pow(other.intensity, 2) / (std::pow(other.intensity, 2) + std::pow(own.intensity, 2));
+    const double discord_lines = apart - other.beyond_lines - own.beyond_lines;
+    beyond_lines += other_share * discord_lines;
+    // The lines between may also be a shadow. A bright stripe blooms, and so seems to end late.
+    sigma_lines =
+        std::hypot(sigma_lines, 0.4 * other_share * discord_lines, 0.8 * (other_share - 0.5));
+  }
   return Landmark{last.at + static_cast<double>(outward) * beyond_lines * pitch * base.direction,
-                  (tells ? 0.22 : 0.35) * pitch};
+                  sigma_lines * pitch};
 }
 
 /// Whether a window begins with a surface that lies along the chord and then ends in an edge.
@@ -136,6 +164,23 @@ std::vector<double> steady_offsets(const Stretch& stretch, const FittedLine& bas
     offsets.push_back(median(near));
   }
   return offsets;
+}
+
+std::optional<Surface> surface_through(const Stretch& a, const Stretch& b) {
+  const Stretch both = a.joined(b);
+  auto surface = both.surface();
+  const auto lies_on_it = [&](const Stretch& one) {
+    return one.misfit([&](const Vector2d& at) { return surface->line.offset_of(at); }) <
+           1.5 * one.tolerance();
+  };
+  return surface && lies_on_it(a) && lies_on_it(b) ? surface : std::nullopt;
+}
+
+std::optional<Step> step_of(const Stretch& top, std::span<const Stretch> bases) {
+  const auto base = bases.size() == 2 ? surface_through(bases[0], bases[1]) : bases[0].surface();
+  const auto flat = as_flat(top);
+  if (!base || !flat) return std::nullopt;
+  return Step{*base, flat->extreme};
 }
 
 std::optional<FittedLine> chord_of(const Stretch& stretch) {
@@ -171,16 +216,18 @@ std::optional<Landmark> extreme_of(const Stretch& stretch, const FittedLine& bas
   const auto reaches = [&](const std::optional<ShapeFit>& shape) {
     return shape && std::abs(side * base.offset_of(shape->extreme.at) - *farthest) < slack;
   };
-  // Unless it is flat, the true extreme may lie in what is missing.
+  const auto pointed = as_pointed(top, tip - first);
+  // The true extreme may lie in what is missing, unless the points are flat or their flanks meet
+  // there.
   for (std::size_t i = std::max<std::size_t>(tip, 4) - 3;
-       i < std::min(tip + 4, points.size()) && !reaches(flat); ++i) {
+       i < std::min(tip + 4, points.size()) && !reaches(flat) && !reaches(pointed); ++i) {
     if (lines_between(points[i], points[i - 1]) > 4) return std::nullopt;
   }
 
   const Vector2d outward = side * Vector2d(-base.direction.y(), base.direction.x());
   std::optional<ShapeFit> best;
   // Each is more pliant than the one before, and has to fit clearly better.
-  for (const auto& shape : {flat, as_round(top, outward), as_pointed(top, tip - first)}) {
+  for (const auto& shape : {flat, as_round(top, outward), pointed}) {
     if (reaches(shape) && (!best || shape->misfit < 0.5 * best->misfit)) best = shape;
   }
   if (best) return best->extreme;

@@ -11,6 +11,18 @@ struct Landmark {
   double sigma = 0;
 };
 
+/// The line through two stretches, if each lies on it.
+std::optional<Surface> surface_through(const Stretch& a, const Stretch& b);
+
+struct Step {
+  Surface base;
+  Landmark top;  ///< The middle of the flat top.
+};
+
+/// A flat top, and the base on one side of it or on both. The tool `step` and `calibrate blocks`
+/// both read a step with this.
+std::optional<Step> step_of(const Stretch& top, std::span<const Stretch> bases);
+
 /// The line through both ends of a stretch that has a part or a gap in its middle.
 std::optional<FittedLine> chord_of(const Stretch& stretch);
 

@@ -10,8 +10,6 @@ namespace {
 using Eigen::Vector2d;
 
 constexpr double least_share = 0.6;
-/// Where the stripe lies within a pixel pulls all of a surface's centres alike.
-constexpr double shared_error_px = 0.016;
 
 /// The circle whose equation the points meet best: exact for three.
 Arc algebraic_circle(std::span<const Vector2d> points) {
@@ -72,6 +70,13 @@ double Stretch::sigma_of_mean(double scatter, std::size_t count, int unknowns) c
   return std::sqrt(variance / independent);
 }
 
+double Stretch::shared_sigma(double scatter) const {
+  constexpr double least_shared_share = 0.4;
+  const double stated = sigma_px_ * per_px_;
+  return std::max(std::sqrt(std::max(stated * stated - scatter * scatter, 0.0)),
+                  least_shared_share * stated);
+}
+
 std::optional<Surface> Stretch::surface() const {
   if (points_.size() < least_points) return std::nullopt;
   const std::vector<Vector2d> all = places();
@@ -86,7 +91,8 @@ std::optional<Surface> Stretch::surface() const {
     for (const Vector2d& point : line->points)
       spread += (point - line->centre).squaredNorm() / static_cast<double>(line->points.size());
     const double sigma = sigma_of_mean(line->scatter, line->points.size(), 2);
-    return Surface{*line, std::hypot(sigma, shared_error_px * per_px_), sigma / std::sqrt(spread)};
+    return Surface{*line, std::hypot(sigma, shared_sigma(line->scatter)),
+                   sigma / std::sqrt(spread)};
   }
   return std::nullopt;
 }
@@ -137,7 +143,7 @@ std::optional<Arc> Stretch::arc() const {
   const Eigen::Vector3d apex(0, all[all.size() / 2].y() > arc.centre.y() ? 1 : -1, 1);
   arc.sigma_radius = sigma * std::sqrt(covariance(2, 2));
   arc.sigma_apex =
-      std::hypot(sigma * std::sqrt(apex.dot(covariance * apex)), shared_error_px * per_px_);
+      std::hypot(sigma * std::sqrt(apex.dot(covariance * apex)), shared_sigma(rms(misses)));
   return arc;
 }
 

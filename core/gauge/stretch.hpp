@@ -57,6 +57,9 @@ class Stretch {
 
  private:
   [[nodiscard]] std::vector<Eigen::Vector2d> places() const;
+  /// The error that all points have in common, as from print that runs along under the stripe. It
+  /// is the part of their own sigma that does not show as `scatter`, and no averaging reduces it.
+  [[nodiscard]] double shared_sigma(double scatter) const;
 
   std::vector<ProfilePoint> points_;
   double correlated_lines_;

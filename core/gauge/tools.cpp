@@ -47,25 +47,11 @@ Outcome above(const Surface& base, const Landmark& landmark, int side) {
                      {base.line.centre, base.line.foot_of(landmark.at), landmark.at}};
 }
 
-/// The line through two stretches, if each lies on it.
-std::optional<Surface> surface_through(const Stretch& a, const Stretch& b) {
-  const Stretch both = a.joined(b);
-  auto surface = both.surface();
-  const auto lies_on_it = [&](const Stretch& one) {
-    return one.misfit([&](const Vector2d& at) { return surface->line.offset_of(at); }) <
-           1.5 * one.tolerance();
-  };
-  return surface && lies_on_it(a) && lies_on_it(b) ? surface : std::nullopt;
-}
-
 Outcome step(const Stretches& windows) {
-  const auto base =
-      windows.size() == 3 ? surface_through(windows[0], windows[2]) : windows[0].surface();
-  const auto top = windows[1].surface();
-  if (!base || !top) return std::nullopt;
-  const Vector2d middle =
-      top->line.foot_of((top->line.points.front() + top->line.points.back()) / 2);
-  return above(*base, {middle, top->sigma_level}, 1);
+  Stretches bases = windows;
+  bases.erase(bases.begin() + 1);
+  const auto found = step_of(windows[1], bases);
+  return found ? above(found->base, found->top, 1) : std::nullopt;
 }
 
 Outcome height(const Stretch& window) {

@@ -99,6 +99,10 @@ Eigen::Vector3d sheet_of(const Rig& rig) {
   return towards / model.baseline_m;
 }
 
+double bow_per_m_of(const Rig& rig) {
+  return rig.laser_plane ? -rig.laser_plane->bow / rig.laser_plane->distance_m : 0;
+}
+
 Eigen::Isometry3d optical_from_scan(const Rig& rig) {
   return rig.settings.coordinates == Coordinates::robot
              ? robot_from_optical(rig.mounting.value()).inverse()
@@ -108,14 +112,16 @@ Eigen::Isometry3d optical_from_scan(const Rig& rig) {
 Locator::Locator(const Rig& rig, Size frame_size)
     : lens_(effective_lens(rig, frame_size).value()),
       sheet_(sheet_of(rig)),
+      bow_per_m_(bow_per_m_of(rig)),
       optical_from_scan_(optical_from_scan(rig)) {}
 
 std::optional<Eigen::Vector3d> Locator::operator()(const Point& point) const {
   if (!std::isnan(point.z_m)) return optical_from_scan_ * position_of(point);
   if (std::isnan(point.u_px)) return std::nullopt;
   const auto ray = unproject(lens_, {point.u_px, point.v_px});
-  if (!ray || sheet_.dot(*ray) <= 0) return std::nullopt;
-  return *ray / sheet_.dot(*ray);
+  const double inverse = ray ? inverse_depth(sheet_, bow_per_m_, *ray) : 0;
+  if (!ray || inverse <= 0) return std::nullopt;
+  return *ray / inverse;
 }
 
 }  // namespace rangeline

@@ -30,6 +30,17 @@ Mounting levelled(Mounting mounting, const Eigen::Vector3d& up);
 /// approximates.
 Eigen::Vector3d sheet_of(const Rig& rig);
 
+/// What a bowed sheet adds to 1 / z, for a ray that runs at 45° to the optical axis, along the
+/// stripe.
+double bow_per_m_of(const Rig& rig);
+
+/// 1 / z where the ray (x, y, 1) meets a sheet that has this plane, as normal / distance, and bow.
+inline double inverse_depth(const Eigen::Vector3d& plane, double bow_per_m,
+                            const Eigen::Vector3d& ray) {
+  const double aside = plane.y() * ray.x() - plane.x() * ray.y();
+  return plane.dot(ray) + bow_per_m * aside * aside / plane.head<2>().squaredNorm();
+}
+
 /// Finds the points of a calibrated rig's scans in the optical frame, whatever their coordinates.
 class Locator {
  public:
@@ -41,6 +52,7 @@ class Locator {
  private:
   Lens lens_;
   Eigen::Vector3d sheet_;
+  double bow_per_m_;
   Eigen::Isometry3d optical_from_scan_;
 };
 

@@ -52,6 +52,7 @@ void check_plane(const LaserPlane& plane) {
     throw Error(
         "laser_plane: normal points along the optical axis, so range cannot move the stripe");
   }
+  require_within("laser_plane: bow", plane.bow, -1, 1);
   require_covariance("laser_plane: covariance", plane.covariance, 3);
   require_within("laser_plane: range_error", plane.range_error, 0, 10);
   require_within("laser_plane: width_error", plane.width_error, 0, 10);

@@ -60,7 +60,7 @@ std::vector<std::string_view> rig_keys(std::string_view section) {
     return {"rows", "cols", "data"};
   }
   if (section == "laser_plane")
-    return {"normal", "distance_m", "covariance", "range_error", "width_error"};
+    return {"normal", "distance_m", "bow", "covariance", "range_error", "width_error"};
   if (section == "measuring") return {"tools", "average", "zero"};
   if (section == "tools") return {"name", "tool", "limit"};
   if (section == "zero") return {"level", "slope", "by_line"};

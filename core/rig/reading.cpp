@@ -81,6 +81,7 @@ LaserPlane read_plane(const RigField& section) {
   section.check_keys();
   LaserPlane plane{read_array<3>(section.at("normal")), section.at("distance_m").number()};
   if (const auto field = section.find("covariance")) plane.covariance = read_array<9>(*field);
+  plane.bow = number_or_zero(section, "bow");
   plane.range_error = number_or_zero(section, "range_error");
   plane.width_error = number_or_zero(section, "width_error");
   return plane;

@@ -56,6 +56,7 @@ std::string plane_text(const LaserPlane& plane) {
       fmt::format("laser_plane:\n  normal: {}\n  distance_m: {}\n{}",
                   yaml_list({plane.normal.begin(), plane.normal.end()}),
                   yaml_number(plane.distance_m), covariance_line(plane.covariance, "  "));
+  if (plane.bow != 0) text += fmt::format("  bow: {}\n", yaml_number(plane.bow));
   if (plane.range_error > 0)
     text += fmt::format("  range_error: {}\n", yaml_number(plane.range_error));
   if (plane.width_error > 0)

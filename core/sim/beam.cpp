@@ -13,6 +13,7 @@ constexpr float halo_sigmas = 2.5F;
 
 Beam::Beam(const Scene& scene)
     : pointer_(scene.rig.settings.shape == Shape::dot),
+      bow_(static_cast<float>(scene.rig.laser_plane->bow)),
       power_(static_cast<float>(scene.laser.power)),
       pixel_rad_(static_cast<float>(1 / scene.rig.lens->fy_px)),
       waist_m_(static_cast<float>(scene.laser.width_m) / half_height_sigmas),
@@ -35,7 +36,7 @@ float Beam::sigma_m(float distance_m) const {
 
 float Beam::irradiance(const Vec& point, const Vec& normal) const {
   const Vec from_laser = point - origin_;
-  const float above = normal_.dot(from_laser);
+  const float above = above_sheet_m(from_laser);
   const float aside = pointer_ ? sideways_.dot(from_laser) : 0;
   const float sigma2 = variance_m2(point);
   const float distance = from_laser.norm();
@@ -51,14 +52,16 @@ float Beam::irradiance(const Vec& point, const Vec& normal) const {
 
 bool Beam::may_touch(const Solid& solid) const {
   const float farthest_m = (solid.centre() - origin_).norm() + solid.radius_m();
-  const float reach_m = reach_sigmas * (sigma_m(farthest_m) + pixel_rad_ * farthest_m);
+  const float reach_m =
+      reach_sigmas * (sigma_m(farthest_m) + pixel_rad_ * farthest_m) + std::abs(bow_) * farthest_m;
   const float level_m = normal_.dot(origin_);
   return solid.extent_m(normal_) > level_m - reach_m &&
          solid.extent_m(-normal_) > -level_m - reach_m;
 }
 
 Vec Beam::direction(float angle_rad) const {
-  return std::cos(angle_rad) * ahead_ + std::sin(angle_rad) * sideways_;
+  const Vec in_plane = std::cos(angle_rad) * ahead_ + std::sin(angle_rad) * sideways_;
+  return in_plane + sag_m(in_plane) * normal_;
 }
 
 float Beam::slope(const Vec& point) const {

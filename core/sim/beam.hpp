@@ -11,7 +11,7 @@ class Beam {
 
   /// Whether a point lies within the halo.
   [[nodiscard]] bool covers(const Vec& point) const {
-    const float above_m = normal_.dot(point - origin_);
+    const float above_m = above_sheet_m(point - origin_);
     return above_m * above_m < reach_sigmas * reach_sigmas * variance_m2(point);
   }
   /// What falls on a surface at such a point, shadows aside.
@@ -36,6 +36,16 @@ class Beam {
   /// Each sample takes in this variance of its surroundings, so that a thin stripe cannot alias.
   static constexpr float sample_variance_px2 = 0.15F;
 
+  /// How far a bowed sheet has left its plane, along the normal, at a place that counts from the
+  /// laser.
+  [[nodiscard]] float sag_m(const Vec& from_laser) const {
+    if (bow_ == 0) return 0;
+    const float aside_m = sideways_.dot(from_laser);
+    return bow_ * aside_m * aside_m / std::max(from_laser.z(), 1e-6F);
+  }
+  [[nodiscard]] float above_sheet_m(const Vec& from_laser) const {
+    return normal_.dot(from_laser) - sag_m(from_laser);
+  }
   [[nodiscard]] float variance_m2(const Vec& point) const {
     const float pixel_m = pixel_rad_ * point.z();
     return waist_m_ * waist_m_ +
@@ -48,6 +58,7 @@ class Beam {
   Vec ahead_;
   Vec sideways_;
   bool pointer_;
+  float bow_;
   float power_;
   float pixel_rad_;
   float waist_m_;

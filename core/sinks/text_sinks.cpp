@@ -17,6 +17,7 @@ struct NumberColumn {
 constexpr int metre_decimals = 6;
 constexpr int microsecond_decimals = 6;
 constexpr int probability_decimals = 3;
+constexpr int sigma_px_decimals = 3;
 constexpr std::array<NumberColumn, 10> number_columns{{{"u_px", &Point::u_px, 3},
                                                        {"v_px", &Point::v_px, 3},
                                                        {"x_m", &Point::x_m, metre_decimals},
@@ -36,7 +37,8 @@ std::string_view clipped_text(const Point& point, std::string_view unknown) {
 std::string csv_header(bool with_guard) {
   std::string header = "frame,time_s,line,status,";
   for (const NumberColumn& column : number_columns) header.append(column.name).push_back(',');
-  return header + (with_guard ? "clipped,probability,guard\n" : "clipped,probability\n");
+  return header +
+         (with_guard ? "clipped,probability,sigma_px,guard\n" : "clipped,probability,sigma_px\n");
 }
 
 void add_csv(TextBuffer& text, const Scan& scan, bool with_guard) {
@@ -58,6 +60,8 @@ void add_csv(TextBuffer& text, const Scan& scan, bool with_guard) {
     text.add(clipped_text(point, ""));
     text.add(',');
     text.add_rounded(point.probability, probability_decimals, "");
+    text.add(',');
+    text.add_rounded(point.sigma_px, sigma_px_decimals, "");
     if (with_guard) text.add(',');
     if (with_guard && scan.guard) text.add(name_of(*scan.guard));
     text.add('\n');
@@ -123,6 +127,8 @@ void add_json(TextBuffer& text, const Result& result) {
   list("probability", [&](const Point& point) {
     text.add_rounded(point.probability, probability_decimals, "null");
   });
+  list("sigma_px",
+       [&](const Point& point) { text.add_rounded(point.sigma_px, sigma_px_decimals, "null"); });
   text.add("}\n");
 }
 

@@ -49,7 +49,8 @@ void bind_geometry(py::module_& module) {
   py::class_<LaserPlane>(module, "LaserPlane", "normal · p = distance_m, in the optical frame.")
       .def(py::init<std::array<double, 3>, double>(), "normal"_a, "distance_m"_a)
       .def_readonly("normal", &LaserPlane::normal)
-      .def_readwrite("distance_m", &LaserPlane::distance_m);
+      .def_readwrite("distance_m", &LaserPlane::distance_m)
+      .def_readwrite("bow", &LaserPlane::bow);
   py::class_<Mounting>(module, "Mounting",
                        "The camera's pose on its robot. A positive pitch looks down.")
       .def(py::init<double, double, double, double, double, double>(), py::kw_only(), "x_m"_a = 0,

@@ -41,6 +41,7 @@ class Lens:
 
 class LaserPlane:
     distance_m: float
+    bow: float
     def __init__(self, normal: tuple[float, float, float], distance_m: float) -> None: ...
     @property
     def normal(self) -> list[float]: ...

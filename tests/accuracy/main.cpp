@@ -5,6 +5,7 @@
 
 #include "core/model/text.hpp"
 #include "rangeline/error.hpp"
+#include "tests/accuracy/grading/flats.hpp"
 #include "tests/accuracy/grading/guarded.hpp"
 #include "tests/accuracy/grading/photos.hpp"
 #include "tests/accuracy/grading/plain.hpp"
@@ -16,8 +17,10 @@ namespace rangeline::accuracy {
 namespace {
 
 constexpr const char* usage =
-    "Usage: rangeline-accuracy simulator SEED | clutter SEED | plain SEED | scenes FOLDER\n"
-    "       rangeline-accuracy steady|sequences|probability LABELS.json\n"
+    "Usage: rangeline-accuracy simulator SEED | clutter SEED | rooms SEED | plain SEED | bumps "
+    "SEED\n"
+    "       rangeline-accuracy scenes FOLDER\n"
+    "       rangeline-accuracy steady|sequences|probability|flats LABELS.json\n"
     "       rangeline-accuracy guard SEED [size WxH] [seeds N] [frames N]\n"
     "       rangeline-accuracy strobed FOLDER [shift PX]\n"
     "       rangeline-accuracy photos LABELS.json|FOLDER [SETTING VALUE]...\n"
@@ -43,6 +46,9 @@ Table graded(const std::vector<std::string>& words) {
     return grade_guard(trial);
   }
   if (words[0] == "plain") return grade_plain_stripes(seed(), 600);
+  if (words[0] == "bumps") return grade_bumps(seed());
+  if (words[0] == "rooms") return grade_rooms(seed());
+  if (words[0] == "flats") return grade_flats(words[1]);
   if (words[0] == "steady") return grade_steadiness(words[1]);
   if (words[0] == "sequences") return grade_sequences(words[1]);
   if (words[0] == "probability") return grade_probabilities(words[1]);

@@ -86,5 +86,43 @@ TEST(FloorCalibration, ABoardOnTheBedGivesTheMounting) {
   EXPECT_EQ(std::pair(found.x_m, found.yaw_deg), std::pair(0.2, 90.0));
 }
 
+TEST(Blocks, AreMeasuredAsTheyWereCalibratedThoughTheBedMoves) {
+  // The stripes are drawn, and the whole picture moves by up to 6 px from one block to the next.
+  const auto scan_of = [](double height_m, double drift_px) {
+    Scan scan;
+    for (int column = 0; column < 640; ++column) {
+      const double shift_px =
+          column > 220 && column < 420 ? height_m / (1.7e-4 - 2e-3 * height_m) : 0;
+      scan.points.push_back({.status = Status::ok,
+                             .u_px = static_cast<float>(column),
+                             .v_px = static_cast<float>(300 - drift_px - shift_px),
+                             .sigma_px = 0.05F});
+    }
+    return scan;
+  };
+  const std::vector<std::pair<double, double>> blocks{
+      {0.005, -3}, {0.01, 0}, {0.015, 3}, {0.02, 2}};
+  std::vector<BlockView> views;
+  for (const auto& [height_m, drift_px] : blocks) {
+    LaserSighting laser{.strength = 1, .hue_deg = 0};
+    for (const Point& point : scan_of(height_m, drift_px).points)
+      laser.points.emplace_back(point.u_px, point.v_px);
+    views.push_back({length_text(height_m), {640, 480}, height_m, {laser}});
+  }
+  const Report report = calibrate_blocks(views, {});
+  const Rig& rig = report.rig.value();
+  const Locator locate(rig, {640, 480});
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    Scan scan = scan_of(blocks[i].first, blocks[i].second);
+    for (Point& point : scan.points) {
+      const Eigen::Vector3f at = locate(point).value().cast<float>();
+      std::tie(point.x_m, point.y_m, point.z_m) = std::tuple(at.x(), at.y(), at.z());
+    }
+    const Tool step = parse_tool("a", "step:100px:200px:250px:390px:440px:540px");
+    EXPECT_NEAR(measure(step, profile_of(scan, rig)).value().value,
+                blocks[i].first + report.views[i].residual_m.value(), 5e-6);
+  }
+}
+
 }  // namespace
 }  // namespace rangeline::calib

@@ -28,7 +28,7 @@ class Studio {
     for (int step = -450; step <= 450; ++step) {
       const double x = step / 800.0;
       const Vector3d line = laser_of(truth) - sheet;
-      Vector3d point(x, -(line.x() * x + line.z()) / line.y(), 1);
+      Vector3d point(x, -(line.x() * x + line.z() + bow_per_m_of(truth) * x * x) / line.y(), 1);
       point /= sheet.dot(point);
       if (!paper.contains((pose.inverse() * point).head<2>())) point = on_laser(truth, 2 * x, 2);
       seen.laser.points.push_back(noisy_pixel(point));
@@ -79,6 +79,19 @@ TEST(BoardFit, RecoversTheRigAndIgnoresTheStripeOnTheBackground) {
   EXPECT_EQ(report.rig->mounting, job.rig.mounting);
   EXPECT_FALSE(report.rig->angular);
   EXPECT_TRUE(mentions(details_text(report), {"Held out", "Expected error", "above the lens"}));
+}
+
+TEST(BoardFit, FitsTheBowOfALineThatIsAnArcAndOfNoOther) {
+  for (const double bow : {0.0, 0.006, -0.012}) {
+    SCOPED_TRACE(bow);
+    Studio studio;
+    studio.truth.laser_plane->bow = bow;
+    const Report report = calibrate_board(studio.good_views(), fit_board, {});
+    EXPECT_LT(worst_range_error(report, studio.truth, 2), 0.004);
+    EXPECT_NEAR(bow_per_m_of(report.rig.value()), bow_per_m_of(studio.truth),
+                0.1 * std::abs(bow_per_m_of(studio.truth)));
+    EXPECT_EQ(static_cast<bool>(mentions(details_text(report), {"the line is an arc"})), bow != 0);
+  }
 }
 
 TEST(BoardFit, TheStoredUncertaintyMatchesTheTrueErrors) {

@@ -25,13 +25,14 @@ inline Eigen::Vector3d laser_of(const Rig& rig) {
 /// The point of the true rig's plane at this depth, `x_m` to the side.
 inline Eigen::Vector3d on_laser(const Rig& truth, double x_m, double z_m) {
   const Eigen::Vector3d laser = laser_of(truth);
-  return {x_m, (1 - laser.x() * x_m - laser.z() * z_m) / laser.y(), z_m};
+  const double sag = bow_per_m_of(truth) * x_m * x_m / z_m;
+  return {x_m, (1 - sag - laser.x() * x_m - laser.z() * z_m) / laser.y(), z_m};
 }
 
 /// The range that `fitted` gives for a point that the true rig sees, less the true range.
 inline double range_error_m(const Rig& fitted, const Rig& truth, const Eigen::Vector3d& point) {
   const auto ray = unproject(fitted.lens.value(), project(truth.lens.value(), point)).value();
-  return ray.norm() / laser_of(fitted).dot(ray) - point.norm();
+  return ray.norm() / inverse_depth(laser_of(fitted), bow_per_m_of(fitted), ray) - point.norm();
 }
 
 /// The largest relative error over the middle of the picture, from 0.4 m to `far_m`.

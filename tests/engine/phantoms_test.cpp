@@ -99,5 +99,28 @@ TEST(Detector, OwnsUpToTheErrorThatAGrooveUnderTheStripeMakes) {
   EXPECT_LT(std::abs(moved.v_px - 60), 2 * moved.sigma_px);
 }
 
+TEST(Detector, TakesTheStripeInAShinyGrooveAndNotItsBrighterReflection) {
+  // The reflection of each flank carries the other one on, beyond the bottom of the groove.
+  const auto stripe = [](int x) { return 100 + std::max(30 - 0.4 * std::abs(x - 200), 0.0); };
+  const auto reflection = [](int x) {
+    return std::abs(x - 200) < 75 ? 130 + 0.4 * std::abs(x - 200) : NAN;
+  };
+  const Canvas canvas = Canvas({400, 240}, {60, 60, 60})
+                            .stripe(stripe, 4)
+                            .stripe(reflection, 4, 1.3 * Canvas::red_light)
+                            .noise(1);
+  const Rig calibrated{.lens = Lens{1500, 1500, 200, 120},
+                       .laser_plane = LaserPlane{{0, -0.928, 0.371}, 0.111}};
+  for (const Rig& rig : {Rig{}, calibrated}) {
+    const Scan scan = measure(canvas.frame(), {}, rig);
+    // Within 12 lines of the bottom the two overlap.
+    for (int x = 0; x < 400; ++x) {
+      if (std::abs(x - 200) <= 12) continue;
+      ASSERT_NEAR(scan.points[x].v_px, stripe(x), 0.5)
+          << "column " << x << (rig.calibrated() ? ", calibrated" : "");
+    }
+  }
+}
+
 }  // namespace
 }  // namespace rangeline::testing

@@ -65,5 +65,20 @@ TEST(Background, InventsNothingInAnotherLightAndSaysWhenTheSceneHasChanged) {
   EXPECT_LE(points(elsewhere), points(measure(clutter(2, 1, 0))));
 }
 
+TEST(BowedLaser, IsSimulatedAndRangedAlike) {
+  sim::Scene scene = sim::make_scene("steps", {640, 360}, 5);
+  scene.rig.laser_plane->bow = 0.03;
+  sim::Simulator simulator(scene);
+  const auto worst_range_error = [&](const Rig& rig) {
+    Grade grade;
+    grade.add(measure(simulator.render(0), {}, rig), simulator.truth(0));
+    EXPECT_GE(grade.found(), 0.99 * grade.graded);
+    return std::ranges::max(grade.range_errors);
+  };
+  Rig flat = simulator.rig();
+  flat.laser_plane->bow = 0;
+  EXPECT_LT(5 * worst_range_error(simulator.rig()), worst_range_error(flat));
+}
+
 }  // namespace
 }  // namespace rangeline::testing

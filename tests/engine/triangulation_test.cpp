@@ -33,6 +33,15 @@ TEST(Triangulation, MeetsThePlane) {
   EXPECT_EQ(scan.centre()->u_px, 160);
 }
 
+TEST(Triangulation, FollowsABowedSheet) {
+  // On a wall at 1 m the sheet lies 0.1 + 0.02 x² m above the axis, which is 200 px a metre.
+  Rig rig = pinhole_rig();
+  rig.laser_plane->bow = 0.02;
+  const auto row = [](int column) { return 100 - 4 * std::pow((column - 160) / 200.0, 2); };
+  for (const Point& point : measure(Canvas({321, 240}).stripe(row, 4).frame(), {}, rig).points)
+    ASSERT_NEAR(point.z_m, 1, 0.002) << "column " << point.u_px;
+}
+
 TEST(Triangulation, AddsTheCalibrationsUncertainty) {
   Rig rig = pinhole_rig();
   rig.laser_plane->covariance[8] = 0.02 * 0.02;

@@ -185,5 +185,27 @@ TEST(Tools, AreKeptInTheRigWithTheirNamesAsText) {
   EXPECT_TRUE(fails_with([] { parse_tool("a", "width:1px"); }, {"2 positions"}));
 }
 
+TEST(Tools, KeepTheErrorThatTheirPointsShare) {
+  Profile profile = drawn([](double x) { return x > 150 && x < 250 ? 10 : 0; });
+  const Tool step = parse_tool("a", "step:20px:120px:160px:240px:280px:380px");
+  EXPECT_LT(measure(step, profile).value().sigma, 0.1);
+  // Print under the stripe moves all of the top's points alike. Only their own sigmas show that.
+  for (ProfilePoint& point : profile.points)
+    point.sigma_px = point.at.y() > 5 ? 0.5 : point.sigma_px;
+  EXPECT_NEAR(measure(step, profile).value().sigma, 0.5, 0.05);
+}
+
+TEST(Tools, FindTheEdgeOfADarkPartByTheBrightStripeBesideIt) {
+  // The part covers columns 150 to 249. The bed's stripe outshines it on three lines at each edge.
+  const auto is_lost = [](double x) { return (x >= 150 && x < 153) || (x >= 247 && x < 250); };
+  Profile profile = drawn([&](double x) {
+    return is_lost(x) ? NAN : x >= 150 && x < 250 ? 10 : 0;
+  });
+  for (ProfilePoint& point : profile.points) point.intensity = point.at.y() > 5 ? 0.1 : 0.7;
+  const Measurement width = measure(parse_tool("a", "width:50px:350px"), profile).value();
+  EXPECT_NEAR(width.value, 100, 0.5);
+  EXPECT_GT(width.sigma, 1) << "the lost lines could also be a shadow";
+}
+
 }  // namespace
 }  // namespace rangeline::testing

@@ -34,6 +34,7 @@ inline Point point_at(int column, float z_m) {
           .sigma_m = 0.001F,
           .intensity = 0.5F,
           .width_px = 2,
+          .sigma_px = 0.062F,
           .probability = 0.875F};
 }
 

@@ -18,7 +18,7 @@ namespace {
 
 const std::string csv_heading =
     "frame,time_s,line,status,u_px,v_px,x_m,y_m,z_m,range_m,bearing_rad,sigma_m,intensity,width_px,"
-    "clipped,probability\n";
+    "clipped,probability,sigma_px\n";
 
 Result mixed_result() {
   return result_of({Point{}, point_at(60, 2), point_without_metres(70, Status::too_near)}, 31);
@@ -66,10 +66,10 @@ TEST(Csv, LeavesWhatIsUnknownEmpty) {
   write_all({.files = {folder / "a.CSV"}}, {mixed_result()});
   EXPECT_EQ(content_of(folder / "a.CSV"),
             csv_heading +
-                "31,1.033323,0,no_laser,,,,,,,,,,,,\n"
+                "31,1.033323,0,no_laser,,,,,,,,,,,,,\n"
                 "31,1.033323,1,ok,60.000,25.000,0.200000,-0.100000,2.000000,2.012461,-0.099669,"
-                "0.0010000,0.500,2.00,0,0.875\n"
-                "31,1.033323,2,too_near,70.000,2.000,,,,,,,1.000,4.00,0,\n");
+                "0.0010000,0.500,2.00,0,0.875,0.062\n"
+                "31,1.033323,2,too_near,70.000,2.000,,,,,,,1.000,4.00,0,,\n");
 }
 
 TEST(Csv, ReplacesAFileOnlyAtTheEndUnlessLive) {
@@ -89,12 +89,13 @@ TEST(JsonLines, IsReadableAfterEachFrameWithNullForTheUnknown) {
   Result result = mixed_result();
   result.scan.stamp.unix_time = std::chrono::microseconds(1'700'000'000'000'042);
   sink->write(result);
-  EXPECT_TRUE(mentions(content_of(folder / "a.jsonl"),
-                       {R"({"frame":31,"time_s":1.033323,"unix_time_s":1700000000.000042,)",
-                        R"("centre_range_m":2.012461,"nearest_range_m":2.012461,)",
-                        R"("status":["no_laser","ok","too_near"],"u_px":[null,60.000,70.000],)",
-                        R"("z_m":[null,2.000000,null])",
-                        "\"clipped\":[null,0,0],\"probability\":[null,0.875,null]}\n"}));
+  EXPECT_TRUE(mentions(
+      content_of(folder / "a.jsonl"),
+      {R"({"frame":31,"time_s":1.033323,"unix_time_s":1700000000.000042,)",
+       R"("centre_range_m":2.012461,"nearest_range_m":2.012461,)",
+       R"("status":["no_laser","ok","too_near"],"u_px":[null,60.000,70.000],)",
+       R"("z_m":[null,2.000000,null])", "\"clipped\":[null,0,0],\"probability\":[null,0.875,null],",
+       "\"sigma_px\":[null,0.062,null]}\n"}));
   sink->write(result_of({Point{}}));
   EXPECT_TRUE(mentions(content_of(folder / "a.jsonl"),
                        {R"("unix_time_s":null,"centre_range_m":null,"nearest_range_m":null)"}));

@@ -17,6 +17,8 @@ struct Grade {
   /// Wrong or missing points, less those beside a break in the stripe, those that a pattern has
   /// pulled aside within its width, and those of lines that cross it twice.
   int unexplained = 0;
+  double points = 0;
+  double flying = 0;  ///< Points whose range is over 5% off that of every crossing of their line.
   double squares_px = 0;
   double within_two_sigmas = 0;
   std::vector<double> range_errors;  ///< Of each point that was found, as a share.
@@ -33,6 +35,14 @@ struct Grade {
       const double miss_px = closest ? (closest->pixel - pixel).norm() : INFINITY;
       const bool asked = crossing && crossing->graded;
       graded += asked;
+      if (point.status == Status::ok) {
+        const auto is_at = [&](const std::optional<sim::TruePoint>& at) {
+          return at && std::abs(point.range_m / at->range_m() - 1) <= 0.05;
+        };
+        ++points;
+        // A line may cross the stripe twice, and `crossing` is only one of those places.
+        flying += !is_at(crossing) && !(miss_px < 0.5 && is_at(closest));
+      }
       if (miss_px > right_within_px) {
         const bool invented = point.status == Status::ok || point.status == Status::too_near;
         wrong += invented;

@@ -37,6 +37,9 @@ struct LaserPlane {
   /// Blocks give true heights, but leave ranges and lengths along the stripe open by these shares.
   double range_error = 0;
   double width_error = 0;
+  /// A line that is drawn as an arc leaves the plane: normal · p = distance_m + bow · s² / z, where
+  /// s is how far p lies to the side of the optical axis, along the stripe.
+  double bow = 0;
   friend bool operator==(const LaserPlane&, const LaserPlane&) = default;
 };
 

@@ -6,11 +6,15 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
+#include "core/model/averages.hpp"
 #include "core/sim/random.hpp"
 #include "rangeline/ranger.hpp"
 
 namespace rangeline::accuracy {
 namespace {
+
+constexpr int bump_lines = 8;
+constexpr int bump_period_lines = 37;
 
 /// Light is linear, and 1 is the sensor's full scale.
 struct PlainStripe {
@@ -24,9 +28,13 @@ struct PlainStripe {
   double ground;
   std::array<double, 3> cast;  ///< Of the ground's red, green and blue.
   double noise_levels;
+  double speckle =
+      0;  ///< The standard deviation of the laser's light from pixel to pixel, as a share.
+  double bump_px = 0;
 
   [[nodiscard]] double row_px(int column) const {
-    return middle_row_px + slope * (column - size.width / 2.0);
+    const bool on_bump = column % bump_period_lines >= bump_period_lines - bump_lines;
+    return middle_row_px + slope * (column - size.width / 2.0) + (on_bump ? bump_px : 0);
   }
 };
 
@@ -52,10 +60,14 @@ Frame drawn(const PlainStripe& stripe, std::uint64_t seed) {
   const int channels = stripe.laser == "mono" ? 1 : 3;
   const int lit_channel = stripe.laser == "green" ? 1 : 0;
   cv::Mat1f light(stripe.size.height, stripe.size.width * channels);
+  cv::RNG grains(~seed);
   for (int y = 0; y < stripe.size.height; ++y) {
     for (int x = 0; x < stripe.size.width; ++x) {
       const double away = (y - stripe.row_px(x)) / stripe.sigma_px;
-      const double laser = std::abs(away) < 6 ? stripe.peak * std::exp(-away * away / 2) : 0;
+      const double laser =
+          std::abs(away) < 6
+              ? stripe.peak * std::exp(grains.gaussian(stripe.speckle) - away * away / 2)
+              : 0;
       for (int c = 0; c < channels; ++c) {
         light(y, x * channels + c) = static_cast<float>(std::min(
             stripe.ground * stripe.cast.at(c) + laser * (c == lit_channel ? 1 : stripe.leak), 1.0));
@@ -72,6 +84,20 @@ Frame drawn(const PlainStripe& stripe, std::uint64_t seed) {
           levels};
 }
 
+Scan scan_of(Ranger& ranger, const PlainStripe& stripe, std::uint64_t seed) {
+  Rig rig;
+  rig.settings.set("laser", stripe.laser);
+  rig.settings.set("lines", "columns");
+  ranger.configure(rig);
+  return ranger.measure(drawn(stripe, seed));
+}
+
+std::string name_of(const PlainStripe& stripe) {
+  return fmt::format("{} {} px, σ {:.1f}, peak {:.1f}, leak {:.2f}, ground {:.3f}, noise {:.1f}",
+                     stripe.laser, stripe.size.width, stripe.sigma_px, stripe.peak, stripe.leak,
+                     stripe.ground, stripe.noise_levels);
+}
+
 }  // namespace
 
 Table grade_plain_stripes(std::uint64_t seed, int count) {
@@ -80,20 +106,39 @@ Table grade_plain_stripes(std::uint64_t seed, int count) {
   sim::Dice dice(seed);
   for (int number = 0; number < count; ++number) {
     const PlainStripe stripe = any_plain_stripe(dice);
-    Rig rig;
-    rig.settings.set("laser", stripe.laser);
-    rig.settings.set("lines", "columns");
-    ranger.configure(rig);
-    const Scan scan = ranger.measure(drawn(stripe, seed + number));
+    const Scan scan = scan_of(ranger, stripe, seed + number);
     double found = 0;
     for (int x = 0; x < stripe.size.width; ++x)
       found += std::abs(scan.points[x].v_px - stripe.row_px(x)) <= 2 ? 1 : 0;
     found *= 100.0 / stripe.size.width;
-    table.rows.emplace_back(
-        fmt::format("{} {} px, σ {:.1f}, peak {:.1f}, leak {:.2f}, ground {:.3f}, noise {:.1f}",
-                    stripe.laser, stripe.size.width, stripe.sigma_px, stripe.peak, stripe.leak,
-                    stripe.ground, stripe.noise_levels),
-        Figures{{"found", found}, {"loses a tenth", found < 90 ? 100 : 0}});
+    table.rows.emplace_back(name_of(stripe),
+                            Figures{{"found", found}, {"loses a tenth", found < 90 ? 100 : 0}});
+  }
+  return table;
+}
+
+Table grade_bumps(std::uint64_t seed) {
+  Table table;
+  Ranger ranger;
+  sim::Dice dice(seed);
+  for (int number = 0; number < 40; ++number) {
+    PlainStripe stripe = any_plain_stripe(dice);
+    stripe.size = {640, 160};
+    stripe.middle_row_px = dice.between(70, 90);
+    stripe.sigma_px = dice.between(0.8, 2.5);
+    stripe.peak = dice.between(0.5, 3);
+    stripe.speckle = dice.between(0.05, 0.25);
+    const PlainStripe flat = stripe;
+    stripe.bump_px = 1;
+    const Scan scan = scan_of(ranger, stripe, seed + number);
+    std::vector<double> heights_px;
+    for (int x = 0; x < stripe.size.width; ++x) {
+      const int lines_left = bump_period_lines - x % bump_period_lines;
+      if (lines_left > 2 && lines_left <= bump_lines - 2)
+        heights_px.push_back(
+            scan.points[x].status == Status::ok ? scan.points[x].v_px - flat.row_px(x) : 0);
+    }
+    table.rows.emplace_back(name_of(stripe), Figures{{"kept", 100 * mean(heights_px)}});
   }
   return table;
 }

@@ -11,4 +11,8 @@ namespace rangeline::accuracy {
 /// of its stripe is lost.
 Table grade_plain_stripes(std::uint64_t seed, int count);
 
+/// Draws 40 speckled stripes with bumps that are 1 px high and 8 lines long. Each row has the share
+/// of that height which the middle four lines of its bumps keep.
+Table grade_bumps(std::uint64_t seed);
+
 }  // namespace rangeline::accuracy

@@ -23,6 +23,7 @@ Figures grade(Ranger& ranger, const Rig& rig, const Frame& frame, const sim::Tru
   testing::Grade all;
   all.add(ranger.measure(frame), truth);
   Figures figures{{"wrong", 100 * all.wrong / all.lines}};
+  if (all.points > 0) figures["flying"] = 100 * all.flying / all.points;
   if (all.graded > 0) figures["found"] = 100 * all.found() / all.graded;
   if (std::vector<double>& errors = all.range_errors; !errors.empty()) {
     std::ranges::sort(errors);
@@ -118,6 +119,15 @@ Table grade_clutter(std::uint64_t first_seed) {
     table.rows.emplace_back(fmt::format("seed {}", seed),
                             grade_variant(ranger, {"", "clutter", seed % 2 == 0 ? 80 : 0}, seed));
   }
+  return table;
+}
+
+Table grade_rooms(std::uint64_t first_seed) {
+  Ranger ranger;
+  Table table;
+  for (std::uint64_t seed = first_seed; seed < first_seed + 30; ++seed)
+    table.rows.emplace_back(fmt::format("seed {}", seed),
+                            grade_variant(ranger, {"", "room"}, seed));
   return table;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "rangeline/error.hpp"
@@ -26,6 +27,13 @@ double Table::mean(const std::string& figure) const {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
+double Table::geometric_mean(const std::string& figure) const {
+  const std::vector<double> values = column(*this, figure);
+  double logarithms = 0;
+  for (const double value : values) logarithms += std::log(value);
+  return std::exp(logarithms / static_cast<double>(values.size()));
+}
+
 double Table::least(const std::string& figure) const {
   return std::ranges::min(column(*this, figure));
 }
@@ -36,6 +44,7 @@ double Table::most(const std::string& figure) const {
 
 std::string Table::text() const {
   Figures means;
+  Figures geometric_means;
   Figures leasts;
   Figures mosts;
   for (const auto& [name, figures] : rows) means.insert(figures.begin(), figures.end());
@@ -43,6 +52,7 @@ std::string Table::text() const {
   std::string rule = "|---|";
   for (auto& [figure, value] : means) {
     value = mean(figure);
+    geometric_means[figure] = geometric_mean(figure);
     leasts[figure] = least(figure);
     mosts[figure] = most(figure);
     text += " " + figure + " |";
@@ -50,7 +60,9 @@ std::string Table::text() const {
   }
   text += "\n" + rule + "\n";
   auto shown = rows;
-  shown.insert(shown.end(), {{"mean", means}, {"least", leasts}, {"most", mosts}});
+  shown.insert(
+      shown.end(),
+      {{"mean", means}, {"geometric mean", geometric_means}, {"least", leasts}, {"most", mosts}});
   for (const auto& [name, figures] : shown) {
     text += "| " + name + " |";
     for (const auto& [figure, value] : means)

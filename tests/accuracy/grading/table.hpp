@@ -16,10 +16,12 @@ struct Table {
 
   /// Over the rows that have the figure. Throws if none has.
   [[nodiscard]] double mean(const std::string& figure) const;
+  /// The same. It is 0 if any of the values is.
+  [[nodiscard]] double geometric_mean(const std::string& figure) const;
   [[nodiscard]] double least(const std::string& figure) const;
   [[nodiscard]] double most(const std::string& figure) const;
 
-  /// As Markdown: the rows, and then the mean and the extremes.
+  /// As Markdown: the rows, and then the means and the extremes.
   [[nodiscard]] std::string text() const;
 };
 
