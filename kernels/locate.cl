@@ -20,7 +20,7 @@ typedef struct {
   Moments moments;
   Flanks laser_flanks;
   Flanks other_flanks;
-  LineFloats laser_rise;  // Of the ground that was taken from the profile.
+  LineFloats laser_rise;  // Across the baseline that was subtracted from the profile.
   LineFloats other_rise;
   Colours core;
   LineFloats step;
@@ -59,9 +59,9 @@ INLINE Observation observe(Setup p, Picture picture, LineInts lines, Cue cue) {
 
 INLINE LineFloats bounded(LineFloats value) { return min(max(value, -4.0f), 4.0f); }
 
-// Much like the sine of so many whole turns.
-INLINE LineFloats wave(LineFloats turns) {
-  const LineFloats part = turns - TO_LINE_FLOATS(nearest_lanes(turns));
+// Much like a sine wave with a period of 1.
+INLINE LineFloats wave(LineFloats phase) {
+  const LineFloats part = phase - TO_LINE_FLOATS(nearest_lanes(phase));
   return 8 * part * (1 - 2 * fabs(part));
 }
 
@@ -99,7 +99,7 @@ INLINE void describe_line(Setup p, Cue cue, const Observation* seen, LineFloats*
   even[8] = cue.goes_on;
   even[9] = 3 * SQUASH(seed->width, 6.0f);
   even[10] = 2 * SQUASH(fabs(cue.slope), 1.0f);
-  even[11] = seed->traits[2];
+  even[11] = seed->traits[2];  // Its tint, as a share of its height.
   even[12] = seed->whiteness;
   even[13] = (float)cue.lent;
   even[14] = halved_steps;
@@ -162,7 +162,7 @@ INLINE Hit measure_lines(Setup p, Weights weights, Picture picture, LineInts lin
 }
 
 // A stripe may end a line or two into a strip, too few to be seen there. So after the seeds of its
-// own strip, a line tries those of the next and of the one before.
+// own strip, a line tries those of the next and of the one before. A `turn` is a place in that order.
 static int seed_in_turn(int line, int turn) {
   const int away = turn / STRIP_SEEDS;
   return (line / STRIP_LINES + (away == 2 ? -1 : away)) * STRIP_SEEDS + turn % STRIP_SEEDS;
@@ -205,7 +205,7 @@ INLINE Hit hit_in_turn(Setup p, Weights weights, Picture picture, Seeds seeds, B
   return found;
 }
 
-// A work-group for each strip. A CPU measures only what a line does not know yet. A GPU measures
+// A work-group for each strip. A CPU skips a seed that matches a hit which the line has already. A GPU measures
 // all turns at once, since it would otherwise wait for the line that needs the most.
 __kernel void locate(Setup p, Bytes bytes, Bytes dark, Weights weights, Seeds seeds,
                      Beliefs beliefs, __global float* restrict hits, Examples examples) {

@@ -11,14 +11,13 @@ enum { PAIRS_AT_ONCE = 4 };
 enum { PAIRS_AT_ONCE = 12 };
 #endif
 
-// `weights` has a row of `units` for each input, and then a row of biases if it is `biased`. The
-// number of units is 2, 4 or a multiple of 8, up to 24.
+// `weights` has a row of `units` for each input, and then a row of biases if it is `biased`. The number of units is even.
 INLINE void weighted_sums(Weights weights, const LineFloats* in, int inputs, LineFloats* out,
                           int units, bool biased) {
   __global const float2* pairs = (__global const float2*)weights;
   const int row = units / 2;
   // The loops have constant bounds, or a compiler would keep the sums in memory.
-#define FOR_PAIRS(n) _Pragma("unroll") for (int n = 0; n < PAIRS_AT_ONCE; ++n) if (n < row)
+#define FOR_PAIRS(n) _Pragma("unroll") for (int n = 0; n < PAIRS_AT_ONCE; ++n) if (first + n < row)
   for (int first = 0; first < row; first += PAIRS_AT_ONCE) {
     LinePairs sums[PAIRS_AT_ONCE];
     FOR_PAIRS(n) sums[n] = biased ? ON_ALL_LINES(pairs[inputs * row + first + n]) : 0;

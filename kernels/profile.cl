@@ -59,7 +59,7 @@ INLINE LineFloats level_out(LineFloats* samples, int count) {
   return flanks.after - flanks.before;
 }
 
-// Filters forwards and then backwards, which moves no centre. Each value keeps `own` of itself.
+// Filters forwards and then backwards, which moves no centre. `own` is the weight of each sample against the one before.
 static void blur(LineFloats* samples, int count, float own) {
   for (int i = 1; i < count; ++i) samples[i] = own * samples[i] + (1 - own) * samples[i - 1];
   for (int i = count - 2; i >= 0; --i) samples[i] = own * samples[i] + (1 - own) * samples[i + 1];

@@ -2,8 +2,8 @@
 // brighter than the stripe. It starts at the bottom of the groove, where it meets the stripe, and
 // ends in mid-air, while the stripe goes on over the rim.
 
-// No track is followed over more strips than this.
-enum { MOST_REFLECTION_STRIPS = 64 };
+// No track is followed over more links than this.
+enum { MOST_REFLECTION_LINKS = 64 };
 
 // How many steps seed `b` lies beyond seed `a`, when it is carried on to that one's line.
 static float gap_between(Seeds seeds, Links links, int a, int b) {
@@ -14,7 +14,7 @@ static float gap_between(Seeds seeds, Links links, int a, int b) {
 // Whether the tracks of two seeds run into each other on this `side` of them.
 static bool tracks_meet(Seeds seeds, Links links, int a, int b, int side) {
   const float direction = side == 0 ? -1 : 1;
-  for (int hop = 0; hop < 2 * MOST_REFLECTION_STRIPS && a >= 0 && b >= 0; ++hop) {
+  for (int hop = 0; hop < 2 * MOST_REFLECTION_LINKS && a >= 0 && b >= 0; ++hop) {
     const float gap = gap_between(seeds, links, a, b);
     const float closing =
         (slope_at(seeds, links, a) - slope_at(seeds, links, b)) * direction * sign(gap);
@@ -30,7 +30,7 @@ static bool tracks_meet(Seeds seeds, Links links, int a, int b, int side) {
   return false;
 }
 
-// A seed's track to one side, as far as the third network takes it for a laser.
+// A seed's track to one side, as far as the track network takes it for a laser.
 typedef struct {
   float lines;        // From the seed that is being judged.
   float probability;  // The highest along it.
@@ -39,7 +39,7 @@ typedef struct {
 static Arm arm_from(Seeds seeds, Links links, Tracks tracks, int from, int side, int judged) {
   int at = from;
   float probability = tracks[at].probability;
-  for (int hop = 0; hop < MOST_REFLECTION_STRIPS; ++hop) {
+  for (int hop = 0; hop < MOST_REFLECTION_LINKS; ++hop) {
     const int to = links[at].seed[side];
     if (linked_probability(tracks, to) <= least_track_probability) break;
     at = to;
@@ -53,8 +53,7 @@ static bool is_reflection_of(Setup p, Seeds seeds, Links links, Tracks tracks, i
                              int side) {
   const float gap = gap_between(seeds, links, own, rival);
   const bool is_calibrated = p->geometry.model != MODEL_NONE;
-  // A reflection has come the longer way, and so seems to lie farther off. What is nearer than the
-  // stripe may be an obstacle, and is never left out.
+  // A reflection has come the longer way, and so seems to lie farther off. What a calibrated rig sees as nearer than the stripe may be an obstacle, and is never left out.
   const bool is_nearer = is_calibrated && gap * p->nearer_step < 0;
   if (is_nearer || fabs(gap) < seeds[own].width || !tracks_meet(seeds, links, own, rival, side))
     return false;

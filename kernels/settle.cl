@@ -111,7 +111,7 @@ INLINE Fit fit_line(Setup p, const Neighbour* neighbours, const LineFloats* gate
     const float x = lines_away(i);
     const LineFloats miss = (neighbours[i].offset - slope * x) * per_tolerance;
     const LineFloats doubt = 1 + miss * miss;
-    // The gate is never negative and never constant, so training can always move it.
+    // Squaring keeps the gate positive. Unlike a clamp, it has no flat part where training stalls.
     const LineFloats gate = gates[i] * gates[i];
     // No neighbour counts as over 64 times as sure as the hit, which keeps the sums well
     // conditioned.
@@ -151,7 +151,7 @@ INLINE Hit settled(Setup p, Weights weights, Hits hits, int rank, int line) {
   const Fit fit =
       fit_line(p, neighbours, gates, variance, slope, 4 * hit.sigma * positive_of(out[3]) + 1e-3f);
   const LineFloats presence = share_of(out[0]);
-  // Three equal stripes are reported as ambiguous, however doubtful each one is.
+  // A hit on a crowded line is kept whatever its presence, so that the line is reported as ambiguous.
   const Mask found = hit.step != NO_STEP && hit.width <= p->width_max_px &&
                      hit.width >= p->width_min_px && (presence >= 0.5f || hit.crowded != 0);
   hit.step = found ? hit.step + fit.offset : NO_STEP;

@@ -41,7 +41,7 @@ CONSTANT float least_elongation = 1.7F;
 // Seeds whose traits differ by less than this look alike: about a tenth in height or in colour.
 CONSTANT float twin_traits = 0.05F;
 
-// A stripe goes on into a linked seed that the third network gives more than this.
+// A stripe goes on into a linked seed that the track network gives more than this.
 CONSTANT float least_track_probability = 0.1F;
 // A second reflection meets the stripe at no less than this difference in slope.
 CONSTANT float least_reflection_slant = 0.2F;

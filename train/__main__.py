@@ -1,4 +1,4 @@
-"""Trains the models for stripes, for pointers and for centres, and writes them to kernels/weights."""
+"""Trains the models for stripes, pointers and centres, and writes them to kernels/weights."""
 
 import argparse
 import textwrap
@@ -15,13 +15,13 @@ from train.centres.examples import centres_of
 from train.centres.fit import fit_centres
 from train.centres.network import CentreModel
 from train.examples import Batch, Recipe, collect, false_alarms_of, mistakes_of, peaks_of, seeds_of
-from train.fit import dealt, fit_judges, fit_screen
+from train.fit import dealt, fit_judges, fit_screen, mend_mistakes
 from train.network import WEIGHT_STEPS, Model, joined
 from train.picture import Array
 from train.real import shows_dots
 
 ROOT = Path(__file__).resolve().parent.parent
-PICTURES = {"line": 45_000, "dot": 26_000, "centre": 40_000}
+PICTURES = {"line": 54_000, "dot": 26_000, "centre": 24_000}
 _START = time.monotonic()
 
 
@@ -61,13 +61,28 @@ def train_detector(recipe: Recipe, count: int) -> Array:
     numbers = range(numbers.stop, numbers.stop + count // 4)
     alarms = collect(recipe, false_alarms_of, model.weights(), numbers)
     check_against_kernels(model, alarms[:200])
+    say(f"training with {len(alarms) // 2} false alarms")
+    steps = steps * 7 // 10 if recipe.dot else steps
+    fit_judges(model, dealt(pictures + alarms, device), steps, recipe.dot)
     if not recipe.dot:
-        say("looking for other mistakes")
-        numbers = range(numbers.stop, numbers.stop + count * 2 // 3)
-        alarms += collect(recipe, mistakes_of, model.weights(), numbers)
-    say(f"training with {len(alarms) // 2} mistakes")
-    fit_judges(model, dealt(pictures + alarms, device), steps * 7 // 10 if recipe.dot else steps, recipe.dot)
+        polish(recipe, model, count, numbers.stop)
     return np.asarray(model.weights())
+
+
+def polish(recipe: Recipe, model: Model, count: int, first_number: int) -> None:
+    """Rare kinds of picture count for little in the whole, so mistakes get a last round."""
+    say("looking for other mistakes")
+    found = []
+    for maker, share in (seeds_of, 1 / 14), (false_alarms_of, 1 / 60), (mistakes_of, 1 / 3):
+        numbers = range(first_number, first_number + int(share * count))
+        found.append(collect(recipe, maker, model.weights(), numbers))
+        first_number = numbers.stop
+    pictures, alarms, mistakes = found
+    say(f"training with {len(mistakes) // 2} mistakes")
+    device = best_device()
+    mend_mistakes(
+        model, dealt(pictures + alarms, device, 80), dealt(mistakes, device, 40), count // 20
+    )
 
 
 def train_centres(recipe: Recipe, count: int, detector: Array) -> Array:
@@ -77,7 +92,7 @@ def train_centres(recipe: Recipe, count: int, detector: Array) -> Array:
     say(f"drawing {count} pictures")
     pictures = collect(recipe, centres_of, detector, range(count))
     say("the line and smoothing networks")
-    fit_centres(model, pictures, count // 2)
+    fit_centres(model, pictures, count * 3 // 2)
     check_centres_against_kernels(recipe, model, detector)
     return model.weights()
 

@@ -43,7 +43,13 @@ EXAMPLE = np.dtype(
 SEED = np.dtype(
     [("verdict", "i4")]
     + [(name, "f4") for name in ("line", "step", "slope", "width", "smear", "height", "noise")]
-    + [("whiteness", "f4"), ("added", "f4", 3), ("traits", "f4", 4), ("flags", "i4", 2), ("code", "f4", CODE_UNITS)]
+    + [
+        ("whiteness", "f4"),
+        ("added", "f4", 3),
+        ("traits", "f4", 4),
+        ("flags", "i4", 2),
+        ("code", "f4", CODE_UNITS),
+    ]
 )
 LINK = np.dtype([("seed", "i4", 2), ("misfit", "f4", 2)])
 TRACK = np.dtype([("verdict", "i4"), ("rest", "f4", 5 + CODE_UNITS)])

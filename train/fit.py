@@ -1,5 +1,6 @@
 """What the networks are trained for, and the loop that does it."""
 
+import copy
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -29,10 +30,17 @@ DOT_WEIGHT_DECAY = 0.15
 BATCH_PICTURES = 800
 # It costs this much if the found shares of a stripe in two versions of a picture differ wholly.
 UNSTEADY_COST = 1.0
+POLISHING_RATE = 0.002
+# While mistakes are mended, it costs this much to move the logits on ordinary pictures by 1.
+DRIFT_COST = 0.1
 
 
 def descend(
-    parameters: Iterable[nn.Parameter], steps: int, loss_at: Callable[[int], Tensor], weight_decay: float
+    parameters: Iterable[nn.Parameter],
+    steps: int,
+    loss_at: Callable[[int], Tensor],
+    weight_decay: float,
+    rate: float = RATE,
 ) -> None:
     # Muon, which evens out the directions in which a layer learns, reaches a tenth less loss.
     every = list(parameters)
@@ -48,7 +56,7 @@ def descend(
         loss.backward()
         nn.utils.clip_grad_norm_(every, 1.0)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * min(20 * (step + 1) / steps, 1 - step / steps)
+            optimiser.param_groups[0]["lr"] = rate * min(20 * (step + 1) / steps, 1 - step / steps)
             optimiser.step()
             optimiser.zero_grad()
         recent = recent + loss.detach()
@@ -118,9 +126,11 @@ def unsteadiness(batch: Tensors, logits: Tensor) -> Tensor:
     return (shares[:, 0] - shares[:, 1]).square() * fewest / (fewest + 3)
 
 
-def dealt(pictures: Sequence[Batch], device: torch.device) -> list[Tensors]:
+def dealt(
+    pictures: Sequence[Batch], device: torch.device, each_batch: int = BATCH_PICTURES
+) -> list[Tensors]:
     """Into batches, with the two versions of each picture side by side."""
-    count = max(len(pictures) // BATCH_PICTURES, 1)
+    count = max(len(pictures) // each_batch, 1)
     pairs = list(zip(pictures[::2], pictures[1::2], strict=True))
     return [
         joined([each for pair in pairs[first::count] for each in pair], device)
@@ -128,14 +138,44 @@ def dealt(pictures: Sequence[Batch], device: torch.device) -> list[Tensors]:
     ]
 
 
+def _judging_loss(batch: Tensors, by_track: Tensor, by_frame: Tensor, dot: bool) -> Tensor:
+    losses = picture_losses(batch, by_frame, batch["admitted"], dot)
+    # Users open the colour gate, so what it keeps out by default must be known as well.
+    losses += 0.3 * picture_losses(batch, by_track, batch["label"] != UNSURE, dot)
+    return losses.mean() + UNSTEADY_COST * unsteadiness(batch, by_frame).mean()
+
+
+def _any_of(batches: Sequence[Tensors]) -> Tensors:
+    return batches[int(torch.randint(len(batches), ()))]
+
+
+def _judges_of(model: Model) -> list[nn.Parameter]:
+    return [each for name, each in model.named_parameters() if not name.startswith("screen")]
+
+
 def fit_judges(model: Model, batches: Sequence[Tensors], steps: int, dot: bool) -> None:
     def loss_at(_: int) -> Tensor:
-        batch = batches[int(torch.randint(len(batches), ()))]
+        batch = _any_of(batches)
         by_track, by_frame = model(batch)
-        losses = picture_losses(batch, by_frame, batch["admitted"], dot)
-        # Users open the colour gate, so what it keeps out by default must be known as well.
-        losses += 0.3 * picture_losses(batch, by_track, batch["label"] != UNSURE, dot)
-        return losses.mean() + UNSTEADY_COST * unsteadiness(batch, by_frame).mean()
+        return _judging_loss(batch, by_track, by_frame, dot)
 
-    judges = [each for name, each in model.named_parameters() if not name.startswith("screen")]
-    descend(judges, steps, loss_at, DOT_WEIGHT_DECAY if dot else WEIGHT_DECAY)
+    descend(_judges_of(model), steps, loss_at, DOT_WEIGHT_DECAY if dot else WEIGHT_DECAY)
+
+
+def mend_mistakes(
+    model: Model, ordinary: Sequence[Tensors], mistakes: Sequence[Tensors], steps: int
+) -> None:
+    """Trains on pictures that the model gets wrong, and holds it to its answers on others."""
+    before = copy.deepcopy(model).requires_grad_(False)
+
+    def loss_at(_: int) -> Tensor:
+        usual, wrong = _any_of(ordinary), _any_of(mistakes)
+        logits, mended = model(usual), model(wrong)
+        drift = (torch.stack(logits).clamp(-7, 7) - torch.stack(before(usual)).clamp(-7, 7)) ** 2
+        return (
+            _judging_loss(usual, logits[0], logits[1], False)
+            + 0.25 * _judging_loss(wrong, mended[0], mended[1], False)
+            + DRIFT_COST * drift.mean()
+        )
+
+    descend(_judges_of(model), steps, loss_at, 0, POLISHING_RATE)

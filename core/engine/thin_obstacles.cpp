@@ -13,6 +13,7 @@ using Eigen::Vector3f;
 
 /// The detector finds a wider thing by itself.
 constexpr int widest_shadow_lines = 16;
+constexpr int straddling_lines = 3;
 /// This bounds the time for a stripe that is in fragments.
 constexpr int most_shadows = 32;
 /// The obstacle is nearer than the surface behind it, so its spot is seldom much fainter.
@@ -215,6 +216,9 @@ std::vector<Point> find_thin_obstacles(const Scan& scan, const SearchedFrame& li
     const Point* const before = ranged_point_near(points, first - 3, -1);
     const Point* const after = ranged_point_near(points, end + 2, 1);
     if (before == nullptr || after == nullptr) continue;
+    // The lines that straddle a step in depth often have no point, and that is no shadow.
+    const float jump_px = std::abs(lit.step_of(*after) - lit.step_of(*before));
+    if (end - first <= straddling_lines && jump_px > lit.line_of(*after) - lit.line_of(*before)) continue;
     ++shadows;
     const Point& behind = before->range_m > after->range_m ? *before : *after;
     const std::vector<Point> spot = spot_for_shadow(first, end, behind, lit, dark, rig, frame_size);

@@ -85,7 +85,7 @@ StripeEnd end_of_stripe(std::span<const ProfilePoint> points, std::ptrdiff_t las
   return lit < 0.93 ? StripeEnd{1.7 * lit - 0.55, 0.22, full} : StripeEnd{0.45, 0.35, full};
 }
 
-/// Between the points `upper` and `lower`, which are neighbours.
+/// Between two neighbouring points: `upper` is on the high surface, and `lower` on the low one.
 std::optional<Landmark> edge_between(const Stretch& stretch, const FittedLine& base,
                                      std::ptrdiff_t upper, std::ptrdiff_t lower, Sides sides) {
   const auto& points = stretch.points();
@@ -101,11 +101,11 @@ std::optional<Landmark> edge_between(const Stretch& stretch, const FittedLine& b
   const double pitch = pitch_of(stretch);
   const int apart = lines_between(last, points[lower]);
 
-  // The stripes of both levels blend, or the one between them shows: on a wall, or on a slope.
+  // The stripes of both levels blend, or the stripe is seen on the face of the step.
   if (depth > 0 && apart == 1 &&
       (depth < 1.5 * last.width_px * last.per_px || share_up(upper) - share_up(lower) < 0.75)) {
     const double share =
-        std::clamp((share_up(upper) - 0.5) / (share_up(upper) - share_up(lower)), 0.0, 1.0);
+        std::clamp((share_up(upper) - 0.5) / std::max(share_up(upper) - share_up(lower), 1e-9), 0.0, 1.0);
     Vector2d at = last.at + share * (points[lower].at - last.at);
     // An edge that hides its own wall lies on the same ray, at the top.
     const bool is_sharp = share_up(upper - 2 * outward) - share_up(lower + 2 * outward) > 0.8;

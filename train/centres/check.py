@@ -1,4 +1,4 @@
-"""network.py repeats how the kernels feed the networks for centres, and must not drift from them."""
+"""network.py repeats how the kernels feed these networks, and must not drift from them."""
 
 import numpy as np
 import torch
@@ -22,7 +22,9 @@ def check_centres_against_kernels(recipe: Recipe, model: CentreModel, detector: 
         with torch.no_grad():
             smoothed = model(joined([hits], model.away.device))[1]
         readings = engine.look(picture, False, np.append(detector, model.weights())).readings
-        step, sigma = (readings[hits["line"], READING_FIELDS.index(n)] for n in ("v_px", "sigma_px"))
+        step, sigma = (
+            readings[hits["line"], READING_FIELDS.index(n)] for n in ("v_px", "sigma_px")
+        )
         sigmas_apart += [np.abs(hits["step"] + smoothed.shift_px.cpu().numpy() - step) / sigma]
     if np.nanquantile(np.concatenate(sigmas_apart), 0.8) > 0.1:
         raise RuntimeError("the kernels and centres/network.py give different centres")

@@ -84,7 +84,7 @@ def _stray_light(dice: Dice, light: Array, albedo: Array, stripe: Stripe, width_
 
 
 def _crossing_band(dice: Dice, stripe: Stripe, height: int, width_px: float) -> Array:
-    """White or warm light, such as the sun's through blinds, that crosses the stripe at a low angle."""
+    """White or warm light, such as sunlight through blinds, across the stripe at a low angle."""
     columns = np.flatnonzero(~np.isnan(stripe.row))
     apart_px, slope = width_px * dice.spread(5, 10), dice.sign() * dice.spread(0.02, 0.3)
     rows_px = np.interp(np.arange(WIDTH_PX), columns, stripe.row[columns])
@@ -96,7 +96,7 @@ def _crossing_band(dice: Dice, stripe: Stripe, height: int, width_px: float) -> 
 
 
 def _with_smeared_colour(dice: Dice, bgr: Array) -> Array:
-    """Webcams denoise colour heavily, and decoders often put it half a pixel from its brightness."""
+    """Webcams denoise colour heavily, and decoders often shift it by half a pixel."""
     planes = cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb)
     shift = np.array([[1, 0, dice.normal(0.5)], [0, 1, dice.normal(0.6)]])
     size = bgr.shape[1::-1]
@@ -130,7 +130,8 @@ def close_up(dice: Dice, photos: Sequence[Path], hue_deg: float) -> Picture:
         albedo = _with_band_in_gaps(dice, albedo, course, y_px, width_px)
     light *= cv2.transform(albedo, colour_of(own_hue)[None] / colour_of(own_hue).sum())
     light, albedo = (
-        cv2.resize(each, (WIDTH_PX, height), interpolation=cv2.INTER_AREA) for each in (light, albedo)
+        cv2.resize(each, (WIDTH_PX, height), interpolation=cv2.INTER_AREA)
+        for each in (light, albedo)
     )
     middles = slice(per_px // 2, None, per_px)
     stripe = Stripe(course.row_px[middles], along_px[middles], np.ones(WIDTH_PX, bool))

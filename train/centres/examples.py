@@ -1,4 +1,4 @@
-"""Shows pictures to the kernels, and keeps each hit with the line network's inputs and the truth."""
+"""Shows pictures to the kernels, and keeps each hit with its inputs and the truth."""
 
 import numpy as np
 
@@ -20,13 +20,13 @@ def any_picture(recipe: Recipe, dice: Dice) -> tuple[Picture, bool]:
     if kind < 0.18 and recipe.frames:
         frame = recipe.frames[dice.below(len(recipe.frames))]
         return real.real_picture(dice, frame, hue_deg), True
-    if kind < 0.24:
+    if kind < 0.27:
         return simulated.simulated_picture(dice, engine_of(recipe.library), hue_deg, False), False
-    if kind < 0.33:
-        return ideal.ideal_picture(dice, hue_deg, False), False
     if kind < 0.36:
+        return ideal.ideal_picture(dice, hue_deg, False), False
+    if kind < 0.38:
         return ideal.plain_picture(dice, hue_deg), False
-    if kind < 0.4:
+    if kind < 0.42:
         return drawn.drawn_picture(dice, recipe.photos, hue_deg, False, True), False
     return close_up(dice, recipe.photos, hue_deg), False
 
@@ -41,7 +41,9 @@ def hits_of(look: Look, lines: int) -> Batch:
     # Of the seeds that were tried on a line, the hit's own is the one with its rough centre.
     strip, lane = np.divmod(place, STRIP_LINES)
     tried = look.examples["line"]
-    turn = (tried[strip, :, LINE_INPUTS, lane] == hits["step"][:, None]).argmax(1)
+    matches = tried[strip, :, LINE_INPUTS, lane] == hits["step"][:, None]
+    assert matches.any(1).all()
+    turn = matches.argmax(1)
     # Each neighbouring line offers the hit that is nearer to where the stripe is heading.
     beside = padded[:, None] + LINES_AWAY
     expected = hits["step"][:, None] + hits["slope"][:, None] * LINES_AWAY
@@ -64,9 +66,19 @@ def _errors_px(hits: Batch, picture: Picture) -> Array:
 
 
 def _drawn_truth(hits: Batch, picture: Picture) -> Batch:
-    every = np.ones(len(hits["line"]), bool)
-    none = np.full(len(every), NO_FLAT, np.int32)
-    return {"error": _errors_px(hits, picture), "exact": every, "judged": every, "flat": none}
+    """A hit far from any stripe is the detector's mistake, and gets no label.
+
+    Trained on those, the networks for centres would overrule the detector, which sees much more,
+    on every faint or pale stripe.
+    """
+    error = _errors_px(hits, picture)
+    judged = np.abs(error) < 6 + 3 * hits["width"]
+    for away in range(-2 * STRIP_LINES, 2 * STRIP_LINES + 1, 2):
+        line = np.clip(hits["line"] + away, 0, picture.bgr.shape[1] - 1)
+        beside = {"line": line, "step": hits["step"] + away * hits["slope"]}
+        judged |= np.abs(_errors_px(beside, picture)) < 2 + hits["width"]
+    every, none = np.ones(len(error), bool), np.full(len(error), NO_FLAT, np.int32)
+    return {"error": error, "has_centre_label": every, "has_presence_label": judged, "flat": none}
 
 
 def _real_truth(hits: Batch, picture: Picture) -> Batch:
@@ -80,11 +92,18 @@ def _real_truth(hits: Batch, picture: Picture) -> Batch:
     for number, (part, steps) in enumerate(stretches):
         error[chosen[part]] = steps - hits["step"][chosen[part]]
         flat[chosen[part]] = number
-    return {"error": error, "exact": flat != NO_FLAT, "judged": traced, "flat": flat}
+    return {
+        "error": error,
+        "has_centre_label": flat != NO_FLAT,
+        "has_presence_label": traced,
+        "flat": flat,
+    }
 
 
 def centres_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
     picture, is_real = any_picture(recipe, dice)
+    if dice.chance(0.3):
+        picture = changes.with_cast(dice, picture, 0.15)
     if dice.chance(0.6):
         quality = dice.between(50, 85) if dice.chance(0.4) else dice.between(85, 100)
         picture = changes.stored(dice, picture, quality)

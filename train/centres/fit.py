@@ -10,14 +10,14 @@ from train.examples import Batch
 from train.fit import descend
 from train.network import Tensors
 
-BATCH_PICTURES = 160
+BATCH_PICTURES = 16
 WEIGHT_DECAY = 0.01
 # Errors are taken to follow Student's t, whose long tails keep a few wild ones from dominating.
 DEGREES_OF_FREEDOM = 3
 # Without this, the noiseless pictures would draw all the effort.
 LEAST_SIGMA_PX = 0.005
 # A point that should not be there costs this many times as much as a missing one.
-FALSE_POINT_COST = 2
+FALSE_POINT_COST = 1.6
 DISTANCE_COST = 2.0
 
 
@@ -47,13 +47,17 @@ def centre_loss(batch: Tensors, alone: Centres, smoothed: Centres) -> Tensor:
     on_stripe = batch["error"].abs() < 1.5 + 0.75 * batch["width"]
     error_px = _with_flats_aligned(batch, batch["error"].nan_to_num(), smoothed)
     is_near = (error_px - smoothed.shift_px).abs() < (batch["width"] / 6).clamp(min=2)
-    is_right = on_stripe & (is_near | ~batch["exact"])
+    is_right = on_stripe & (is_near | ~batch["has_centre_label"])
     errors = 0.2 * _error_loss(error_px, alone) + _error_loss(error_px, smoothed)
     # That likelihood lets large errors be, as long as the sigma admits them. This term does not.
     off_px = torch.hypot(error_px - smoothed.shift_px, error_px.new_tensor(0.1))
     errors += DISTANCE_COST * off_px / (0.5 + batch["width"] / 8)
-    presences = _presence_loss(on_stripe, alone, 1) + 3 * _presence_loss(is_right, smoothed, FALSE_POINT_COST)
-    return (errors * (on_stripe & batch["exact"]) + presences * batch["judged"]).mean()
+    presences = _presence_loss(on_stripe, alone, 1) + 3 * _presence_loss(
+        is_right, smoothed, FALSE_POINT_COST
+    )
+    return (
+        errors * (on_stripe & batch["has_centre_label"]) + presences * batch["has_presence_label"]
+    ).mean()
 
 
 def fit_centres(model: CentreModel, pictures: Sequence[Batch], steps: int) -> None:

@@ -31,17 +31,21 @@ def flat_stretches(line: Array, step: Array, width_px: Array) -> list[tuple[slic
     # Print under a stripe moves its centres by a share of its width, and then lets them return.
     typical_px = float(np.median(width_px))
     is_near = np.abs(off_px) < 0.5 + 0.4 * typical_px
-    ends_fit = all(abs(np.median(end)) < 0.1 + 0.1 * typical_px for end in (off_px[:16], off_px[-16:]))
+    ends_fit = all(
+        abs(np.median(end)) < 0.1 + 0.1 * typical_px for end in (off_px[:16], off_px[-16:])
+    )
     gap = int(np.diff(line).argmax())
     if line[gap + 1] - line[gap] > LONGEST_GAP_LINES:
         cut = gap + 1
-    elif is_near.mean() > 0.98 and np.median(np.abs(off_px)) < 0.05 + 0.06 * typical_px and ends_fit:
+    elif (
+        is_near.mean() > 0.98 and np.median(np.abs(off_px)) < 0.05 + 0.06 * typical_px and ends_fit
+    ):
         return [(slice(0, len(line)), fitted)]
     else:
         chord = np.interp(line, line[[0, -1]], step[[0, -1]])
         cut = int(np.clip(np.abs(step - chord).argmax(), 8, len(line) - 8))
     stretches = []
-    for part in slice(0, cut - 4), slice(cut + 4, len(line)):
+    for part in slice(0, max(cut - 4, 0)), slice(cut + 4, len(line)):
         for own, steps in flat_stretches(line[part], step[part], width_px[part]):
             stretches.append((slice(own.start + part.start, own.stop + part.start), steps))
     return stretches

@@ -27,7 +27,9 @@ def joined(pictures: Sequence[Batch], device: torch.device) -> Tensors:
     whole = {name: np.concatenate([each[name] for each in pictures]) for name in pictures[0]}
     first_hit = np.repeat(np.cumsum(hits) - hits, hits)[:, None]
     # A missing neighbour is a last, empty hit.
-    whole["neighbours"] = np.where(whole["neighbours"] < 0, hits.sum(), whole["neighbours"] + first_hit)
+    whole["neighbours"] = np.where(
+        whole["neighbours"] < 0, hits.sum(), whole["neighbours"] + first_hit
+    )
     first_flat = np.repeat(np.cumsum(flats) - flats, hits) + 1
     whole["flat"] = np.where(whole["flat"] == NO_FLAT, 0, whole["flat"] + first_flat)
     return {name: torch.from_numpy(values).to(device) for name, values in whole.items()}
@@ -109,7 +111,12 @@ def _smoothing_inputs(
     sigma, width = alone.sigma_px, batch["width"]
     variance = sigma[:, None] ** 2 + 1e-6
     trust = 2 * neighbours.closeness * variance / (variance + neighbours.variance)
-    own = [alone.presence - 0.5, squash(sigma, 0.3), squash(sigma, width / 16 + 0.01), squash(width, 6)]
+    own = [
+        alone.presence - 0.5,
+        squash(sigma, 0.3),
+        squash(sigma, width / 16 + 0.01),
+        squash(width, 6),
+    ]
     mean_codes = (trust * neighbours.codes).sum(2).T / (trust.sum(1, keepdim=True) + 1)
     nearest = slice(NEIGHBOUR_LINES - 2, NEIGHBOUR_LINES + 2)
     heights = (neighbours.closeness * neighbours.height)[:, nearest]
@@ -166,4 +173,6 @@ class CentreModel(nn.Module):
     def weights(self) -> Array:
         """As the kernels have them: in their order, and rounded as the generated file is."""
         # A layer's weights come by input, and then its biases.
-        return rounded(torch.cat([each.detach().t().flatten() for each in self.parameters()]).cpu().numpy())
+        return rounded(
+            torch.cat([each.detach().t().flatten() for each in self.parameters()]).cpu().numpy()
+        )

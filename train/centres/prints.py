@@ -45,7 +45,12 @@ def _ink(dice: Dice, size: tuple[int, int], per_px: int, rows_px: Array, width_p
 
 
 def any_albedo(
-    dice: Dice, photos: Sequence[Path], size: tuple[int, int], per_px: int, rows_px: Array, width_px: float
+    dice: Dice,
+    photos: Sequence[Path],
+    size: tuple[int, int],
+    per_px: int,
+    rows_px: Array,
+    width_px: float,
 ) -> Array:
     """Of `size` samples. `rows_px` has the stripe's row for each column of them."""
     width, height = size
@@ -55,7 +60,10 @@ def any_albedo(
         albedo = cv2.resize(light_of(bgr), size) + 0.02
         return np.asarray(albedo / float(np.quantile(albedo[::8, ::8], 0.95)))
     if dice.chance(0.1):  # Tiles of all colours.
-        tiles = np.array([[(0.1 + dice.generator.random(3)) ** 2 / 1.2 for _ in range(12)] for _ in range(5)], np.float32)
+        tiles = np.array(
+            [[(0.1 + dice.generator.random(3)) ** 2 / 1.2 for _ in range(12)] for _ in range(5)],
+            np.float32,
+        )
         sides = per_px * dice.spread(3, 40), per_px * dice.spread(1.5, 20) * max(width_px / 5, 1)
         stretch = np.array([[sides[0], 0, 0], [dice.normal(0.08) * sides[0], sides[1], 0]])
         return cv2.warpAffine(tiles, stretch, size, None, cv2.INTER_NEAREST, cv2.BORDER_WRAP)
