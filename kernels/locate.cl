@@ -46,7 +46,11 @@ INLINE Observation observe(Setup p, Picture picture, LineInts lines, Cue cue) {
   }
   seen.laser_rise = level_out(profile.laser, count);
   seen.other_rise = level_out(profile.other, count);
-  seen.ridge = rough_ridge(&profile, reach, width, cue.seed->whiteness);
+  // Without a strong edge this tends to 1, as for grey.
+  const LineFloats edge_ratio =
+      (seen.laser_rise * seen.other_rise + 900) / (seen.other_rise * seen.other_rise + 900);
+  seen.ridge =
+      rough_ridge(&profile, reach, width, cue.seed->whiteness, min(max(edge_ratio, 1.0f), 2.0f));
   seen.tint = tint_ridge(&profile, count, seen.ridge.centre);
   seen.moments = moments_of(&profile, count, seen.ridge.centre, scale_of(width));
   seen.core = seen_colours(p, picture, lines, origin + seen.ridge.top.place);
@@ -149,7 +153,11 @@ INLINE Hit measure_lines(Setup p, Weights weights, Picture picture, LineInts lin
   // Where the laser's channel clips, the other one shows how much stronger the light is.
   const LineFloats beyond_clipping =
       level >= (float)GLARE_LEVEL && !p->gate.mono ? max(top.other, 0.0f) : 0.0f;
-  return (Hit){.step = top.height > 0 && presence > least_line_presence
+  // A pale band may carry a stripe on past its end, but adds none of the laser's colour there.
+  const float least_added = cue.lent ? cue.seed->height / 10 : -INFINITY;
+  const Mask is_ridge = top.height > 0 && (top.laser - min(top.other, 0.0f) > least_added ||
+                                           level >= (float)GLARE_LEVEL);
+  return (Hit){.step = is_ridge && presence > least_line_presence
                            ? seen.step + scale / 8 * out[LINE_EVEN_OUTPUTS]
                            : NO_STEP,
                .score = (height + beyond_clipping) * presence,
@@ -162,7 +170,8 @@ INLINE Hit measure_lines(Setup p, Weights weights, Picture picture, LineInts lin
 }
 
 // A stripe may end a line or two into a strip, too few to be seen there. So after the seeds of its
-// own strip, a line tries those of the next and of the one before. A `turn` is a place in that order.
+// own strip, a line tries those of the next and of the one before. A `turn` is a place in that
+// order.
 static int seed_in_turn(int line, int turn) {
   const int away = turn / STRIP_SEEDS;
   return (line / STRIP_LINES + (away == 2 ? -1 : away)) * STRIP_SEEDS + turn % STRIP_SEEDS;
@@ -205,8 +214,8 @@ INLINE Hit hit_in_turn(Setup p, Weights weights, Picture picture, Seeds seeds, B
   return found;
 }
 
-// A work-group for each strip. A CPU skips a seed that matches a hit which the line has already. A GPU measures
-// all turns at once, since it would otherwise wait for the line that needs the most.
+// A work-group for each strip. A CPU skips a seed that matches a hit which the line has already. A
+// GPU measures all turns at once, since it would otherwise wait for the line that needs the most.
 __kernel void locate(Setup p, Bytes bytes, Bytes dark, Weights weights, Seeds seeds,
                      Beliefs beliefs, __global float* restrict hits, Examples examples) {
   const Picture picture = {bytes, dark};

@@ -59,7 +59,8 @@ INLINE LineFloats level_out(LineFloats* samples, int count) {
   return flanks.after - flanks.before;
 }
 
-// Filters forwards and then backwards, which moves no centre. `own` is the weight of each sample against the one before.
+// Filters forwards and then backwards, which moves no centre. `own` is the weight of each sample
+// against the one before.
 static void blur(LineFloats* samples, int count, float own) {
   for (int i = 1; i < count; ++i) samples[i] = own * samples[i] + (1 - own) * samples[i - 1];
   for (int i = count - 2; i >= 0; --i) samples[i] = own * samples[i] + (1 - own) * samples[i + 1];
@@ -111,14 +112,17 @@ typedef struct {
 } RoughRidge;
 
 // The profile must be levelled, and have `reach` samples to each side of where a stripe of about
-// `width` is expected.
-INLINE RoughRidge rough_ridge(Profile* profile, int reach, float width, float whiteness) {
+// `width` is expected. An edge under it changes the laser's channel `edge_ratio` times as much as
+// the other.
+INLINE RoughRidge rough_ridge(Profile* profile, int reach, float width, float whiteness,
+                              LineFloats edge_ratio) {
   const int count = 2 * reach + 1;
   for (int i = 0; i < count; ++i) {
     const LineFloats laser = profile->laser[i];
     const LineFloats other = profile->other[i];
-    // On the dark side of an edge, a faint stripe shows as a ridge only in its tint.
-    profile->mixed[i] = max((1 - fabs(whiteness)) * laser + whiteness * other, (laser - other) / 2);
+    // On the dark side of an edge, a faint stripe is a ridge only in the mix that cancels the edge.
+    profile->mixed[i] =
+        max((1 - fabs(whiteness)) * laser + whiteness * other, (laser - edge_ratio * other) / 2);
   }
   const float own = width > speckled_px ? (speckled_px + 1) / (width + 4) : 1;
   if (own < 1) blur(profile->mixed, count, own);

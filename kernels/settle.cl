@@ -128,6 +128,20 @@ INLINE Fit fit_line(Setup p, const Neighbour* neighbours, const LineFloats* gate
   return (Fit){(sxx * sy - sx * sxy) * inverse, sxx * inverse};
 }
 
+// Whether a hit is sure enough to be reported. A doubtful one within a stripe is at worst a little
+// off. One at the stripe's end may be blur that has crossed a step in depth, whose range is far
+// off.
+INLINE Mask is_sure(Setup p, int line, LineFloats presence, const Neighbour* neighbours) {
+  LineFloats sides[2] = {(LineFloats)0, (LineFloats)0};
+#pragma unroll
+  for (int i = 0; i < NEIGHBOURS; ++i) sides[i / NEIGHBOUR_LINES] += neighbours[i].closeness;
+  // A stripe does not end where the frame does.
+  const LineInts lines = line + LINE_PLACES;
+  const Mask is_inner = (sides[0] >= 3 || lines < 4) && (sides[1] >= 3 || lines >= p->lines - 4);
+  return sides[0] + sides[1] >= 0.5f &&
+         presence >= (is_inner ? (LineFloats)least_inner_presence : (LineFloats)least_end_presence);
+}
+
 // The hits with their final step, sigma and probability, or with NO_STEP.
 INLINE Hit settled(Setup p, Weights weights, Hits hits, int rank, int line) {
   if (!ANY_LANE(LOAD_LINES(&HIT_FIELD(p, hits, rank, line, step)) != NO_STEP)) return NO_HIT;
@@ -150,14 +164,20 @@ INLINE Hit settled(Setup p, Weights weights, Hits hits, int rank, int line) {
 
   const Fit fit =
       fit_line(p, neighbours, gates, variance, slope, 4 * hit.sigma * positive_of(out[3]) + 1e-3f);
-  const LineFloats presence = share_of(out[0]);
-  // A hit on a crowded line is kept whatever its presence, so that the line is reported as ambiguous.
-  const Mask found = hit.step != NO_STEP && hit.width <= p->width_max_px &&
-                     hit.width >= p->width_min_px && (presence >= 0.5f || hit.crowded != 0);
-  hit.step = found ? hit.step + fit.offset : NO_STEP;
   // Smoothing reduces the first part of the error. Neighbouring lines share the second.
-  hit.sigma *= sqrt(fit.leverage * positive_of(out[1]) + 0.1f * positive_of(out[2]));
-  hit.score *= presence;
-  hit.probability *= presence;
+  const LineFloats growth = fit.leverage * positive_of(out[1]) + 0.1f * positive_of(out[2]);
+  const float rounding = !p->gate.mono && p->pixels.channel[1].x_shift ? subsampled_sigma_px : 0;
+  const LineFloats margin =
+      hit.clipped != 0 ? (LineFloats)clipped_sigma_margin : (LineFloats)sigma_margin;
+  hit.sigma = sqrt(margin * margin * variance * growth + rounding * rounding);
+  const LineFloats presence = share_of(out[0]);
+  // A hit on a crowded line is kept however doubtful, so that the line is reported as ambiguous.
+  const Mask found = hit.step != NO_STEP && hit.width <= p->width_max_px &&
+                     hit.width >= p->width_min_px &&
+                     (is_sure(p, line, presence, neighbours) || hit.crowded != 0);
+  hit.step = found ? hit.step + fit.offset : NO_STEP;
+  // Of two crossings, one that has the clean profile of a stripe is preferred to a bright blotch.
+  hit.score *= presence * hit.width / (hit.width + 8 * hit.sigma * hit.sigma);
+  hit.probability *= false_point_cost * presence / (1 + (false_point_cost - 1) * presence);
   return hit;
 }

@@ -61,7 +61,17 @@ CONSTANT float flicker_ridge_share = 0.3F;
 // A stripe that is wider than this is blurred, so that a grain of speckle is not taken for it.
 CONSTANT float speckled_px = 10;
 // A hit that the line network gives a lower probability is not passed on to the smoothing network.
-CONSTANT float least_line_presence = 0.03F;
+CONSTANT float least_line_presence = 0.005F;
+// The smoothing network must give a point this much: within a stripe, and at its end.
+CONSTANT float least_inner_presence = 0.25F;
+CONSTANT float least_end_presence = 0.55F;
+// Training counts a false point this many times as much as a missing one, which lowers its odds.
+CONSTANT float false_point_cost = 1.6F;
+// Errors are larger on cameras and surfaces that training has not seen, by about this factor.
+CONSTANT float sigma_margin = 1.25F;
+CONSTANT float clipped_sigma_margin = 1.5F;  // Where the core clips.
+// Subsampled colour comes with compression, whose rounding moves a straight stripe as a whole.
+CONSTANT float subsampled_sigma_px = 0.04F;
 
 // A stripe outside the range gives way to one within it, but not to a far fainter reflection.
 CONSTANT float out_of_range_share = 0.25F;

@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from train import changes, drawn, ideal, real, rooms, simulated
+from train import changes, charts, drawn, ideal, real, rooms, simulated
 from train.engine import CHOSEN, ROW, STRIP_LINES, STRIP_PEAKS, STRIP_SEEDS, Engine
 from train.labels import UNSURE, label
 from train.picture import Array, Dice, Picture
@@ -118,6 +118,15 @@ def false_alarms_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
     return alarms
 
 
+def plain_alarms_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
+    """Two versions of a photo in its own colours, if the model all but sees a red laser in it."""
+    photo = rooms.read_photo(recipe.photos[dice.below(len(recipe.photos))])
+    first, second = changes.two_versions(dice, Picture(photo[: len(photo) // 2 * 2, : photo.shape[1] // 2 * 2], 0))
+    seeds = _seeds_in(first, recipe, weights)
+    is_alarm = (seeds["probability"][seeds["admitted"]] > 0.05).any()
+    return [seeds, _seeds_in(second, recipe, weights)] if is_alarm else []
+
+
 def mistakes_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
     """Two versions of a picture with a stripe or with decoys, if the model gets it wrong."""
     hue_deg, kind = any_hue_deg(dice), dice.between(0, 1)
@@ -136,6 +145,12 @@ def mistakes_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
     invents = not is_real and (believed & (seeds["label"] == 0)).sum() >= 2
     misses = not is_drawn and (on_stripe & ~believed).sum() > 2 + 0.3 * on_stripe.sum()
     return [seeds, _seeds_in(second, recipe, weights)] if invents or misses else []
+
+
+def charts_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
+    """A test chart as it is, and changed."""
+    picture = charts.chart_picture(dice)
+    return [_seeds_in(each, recipe, weights) for each in (picture, changes.two_versions(dice, picture)[1])]
 
 
 _job: list[Callable[[int], list[Batch]]] = []

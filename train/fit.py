@@ -20,19 +20,18 @@ DOT_SCREEN_RECALL = 0.96
 # where there is none is the worst fault. Beside a sure stripe, to lose its faint pieces is as bad.
 FALSE_COSTS_UNLIT = (6.0, 0.8)
 FALSE_COSTS_LIT = (4.0, 0.2)
-FALSE_DOT_COST = 3.0
+FALSE_DOT_COST = 4.0
 # In mono a bright wire cannot be told from a laser, and at full cost much of the stripe is lost.
 MONO_DISCOUNT = 0.8
 RATE = 0.012
 WEIGHT_DECAY = 0.08
-# A picture has one dot at most, so there is less to learn from and more to overfit.
-DOT_WEIGHT_DECAY = 0.15
+DOT_WEIGHT_DECAY = 0.02
 BATCH_PICTURES = 800
 # It costs this much if the found shares of a stripe in two versions of a picture differ wholly.
 UNSTEADY_COST = 1.0
-POLISHING_RATE = 0.002
+POLISHING_RATE = 0.0008
 # While mistakes are mended, it costs this much to move the logits on ordinary pictures by 1.
-DRIFT_COST = 0.1
+DRIFT_COST = 0.3
 
 
 def descend(
@@ -174,7 +173,7 @@ def mend_mistakes(
         drift = (torch.stack(logits).clamp(-7, 7) - torch.stack(before(usual)).clamp(-7, 7)) ** 2
         return (
             _judging_loss(usual, logits[0], logits[1], False)
-            + 0.25 * _judging_loss(wrong, mended[0], mended[1], False)
+            + 0.6 * _judging_loss(wrong, mended[0], mended[1], False)
             + DRIFT_COST * drift.mean()
         )
 

@@ -17,7 +17,7 @@ def shaded(room: Array, factor: Array) -> Array:
     return cv2.multiply(room, cv2.merge([factor] * 3))
 
 
-def _read(path: Path) -> Array:
+def read_photo(path: Path) -> Array:
     photo = cv2.imread(str(path))
     if photo is None:
         raise OSError(f"cannot read {path}")
@@ -26,7 +26,7 @@ def _read(path: Path) -> Array:
 
 def whole_photo(dice: Dice, path: Path) -> Array:
     """As its photographer took it, but for its size and perhaps its colours."""
-    photo, zoom = _read(path), dice.spread(0.55, 1.4)
+    photo, zoom = read_photo(path), dice.spread(0.55, 1.4)
     size = int(photo.shape[1] * zoom) // 2 * 2, int(photo.shape[0] * zoom) // 2 * 2
     photo = cv2.resize(photo, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
     return recoloured(dice, photo) if dice.chance(0.5) else photo
@@ -34,7 +34,7 @@ def whole_photo(dice: Dice, path: Path) -> Array:
 
 def part_of_photo(dice: Dice, path: Path, width: int, height: int, zoom: float) -> Array:
     """Mirrored where the photo ends."""
-    photo = _read(path)
+    photo = read_photo(path)
     if dice.chance(0.4):
         photo = cv2.transpose(photo)
     across, down = (

@@ -14,6 +14,7 @@ using Eigen::Vector3f;
 /// The detector finds a wider thing by itself.
 constexpr int widest_shadow_lines = 16;
 constexpr int straddling_lines = 3;
+constexpr float least_sure_probability = 0.7F;
 /// This bounds the time for a stripe that is in fragments.
 constexpr int most_shadows = 32;
 /// The obstacle is nearer than the surface behind it, so its spot is seldom much fainter.
@@ -204,7 +205,11 @@ std::vector<Point> find_thin_obstacles(const Scan& scan, const SearchedFrame& li
                                        Size frame_size) {
   const std::vector<Point>& points = scan.points;
   const auto count = static_cast<int>(points.size());
-  const auto is_gap = [&](int line) { return line < count && std::isnan(points[line].u_px); };
+  // Blur fills a narrow shadow with faint, doubtful points.
+  const auto is_gap = [&](int line) {
+    return line < count &&
+           (std::isnan(points[line].u_px) || points[line].probability < least_sure_probability);
+  };
   std::vector<Point> found;
   int shadows = 0;
   for (int first = 1; first < count && shadows < most_shadows; ++first) {
@@ -218,7 +223,8 @@ std::vector<Point> find_thin_obstacles(const Scan& scan, const SearchedFrame& li
     if (before == nullptr || after == nullptr) continue;
     // The lines that straddle a step in depth often have no point, and that is no shadow.
     const float jump_px = std::abs(lit.step_of(*after) - lit.step_of(*before));
-    if (end - first <= straddling_lines && jump_px > lit.line_of(*after) - lit.line_of(*before)) continue;
+    if (end - first <= straddling_lines && jump_px > lit.line_of(*after) - lit.line_of(*before))
+      continue;
     ++shadows;
     const Point& behind = before->range_m > after->range_m ? *before : *after;
     const std::vector<Point> spot = spot_for_shadow(first, end, behind, lit, dark, rig, frame_size);

@@ -19,8 +19,8 @@ struct Grade {
   int unexplained = 0;
   double points = 0;
   double flying = 0;  ///< Points whose range is over 5% off that of every crossing of their line.
-  double squares_px = 0;
   double within_two_sigmas = 0;
+  std::vector<double> misses_px;     ///< Of each point that was found.
   std::vector<double> range_errors;  ///< Of each point that was found, as a share.
 
   [[nodiscard]] double found() const { return static_cast<double>(range_errors.size()); }
@@ -56,7 +56,7 @@ struct Grade {
       } else if (asked) {
         const bool same_piece = (crossing->pixel - pixel).norm() < 2 * right_within_px;
         const double true_m = (same_piece ? crossing : closest)->range_m();
-        squares_px += miss_px * miss_px;
+        misses_px.push_back(miss_px);
         range_errors.push_back(std::abs(point.range_m / true_m - 1));
         within_two_sigmas += std::abs(point.range_m - true_m) <= 2 * point.sigma_m;
       }

@@ -17,6 +17,7 @@ DEGREES_OF_FREEDOM = 3
 # Without this, the noiseless pictures would draw all the effort.
 LEAST_SIGMA_PX = 0.005
 # A point that should not be there costs this many times as much as a missing one.
+# kernels/thresholds.h has the same number.
 FALSE_POINT_COST = 1.6
 DISTANCE_COST = 2.0
 

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/media/picture.hpp"
+#include "core/model/averages.hpp"
 #include "core/model/text.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/ranger.hpp"
@@ -27,7 +28,12 @@ Figures grade(Ranger& ranger, const Rig& rig, const Frame& frame, const sim::Tru
   if (all.graded > 0) figures["found"] = 100 * all.found() / all.graded;
   if (std::vector<double>& errors = all.range_errors; !errors.empty()) {
     std::ranges::sort(errors);
-    figures["centre"] = std::sqrt(all.squares_px / all.found());
+    figures["centre"] = rms(all.misses_px);
+    // Finding more of the hard lines must not count as worse centres.
+    std::ranges::sort(all.misses_px);
+    all.misses_px.resize(
+        std::min(all.misses_px.size(), static_cast<std::size_t>(0.91 * all.graded) + 1));
+    figures["centre of the best 91%"] = rms(all.misses_px);
     figures["range 50"] = 100 * errors[errors.size() / 2];
     figures["range 95"] = 100 * errors[errors.size() * 19 / 20];
     figures["in 2σ"] = 100 * all.within_two_sigmas / all.found();
