@@ -14,7 +14,17 @@ from train.centres.check import check_centres_against_kernels
 from train.centres.examples import centres_of
 from train.centres.fit import fit_centres
 from train.centres.network import CentreModel
-from train.examples import Batch, Recipe, charts_of, collect, false_alarms_of, mistakes_of, peaks_of, plain_alarms_of, seeds_of
+from train.examples import (
+    Batch,
+    Recipe,
+    charts_of,
+    collect,
+    false_alarms_of,
+    mistakes_of,
+    peaks_of,
+    plain_alarms_of,
+    seeds_of,
+)
 from train.fit import dealt, fit_judges, fit_screen, mend_mistakes
 from train.network import WEIGHT_STEPS, Model, joined
 from train.picture import Array
@@ -73,7 +83,13 @@ def polish(recipe: Recipe, model: Model, count: int, first_number: int) -> None:
     """Rare kinds of picture count for little in the whole, so mistakes get a last round."""
     say("looking for other mistakes")
     found = []
-    shares = {seeds_of: 1 / 14, false_alarms_of: 1 / 60, mistakes_of: 1 / 3, charts_of: 1 / 14, plain_alarms_of: 1 / 5}
+    shares = {
+        seeds_of: 1 / 14,
+        false_alarms_of: 1 / 60,
+        mistakes_of: 1 / 3,
+        charts_of: 1 / 14,
+        plain_alarms_of: 1 / 5,
+    }
     for maker, share in shares.items():
         numbers = range(first_number, first_number + int(share * count))
         found.append(collect(recipe, maker, model.weights(), numbers))
@@ -82,7 +98,10 @@ def polish(recipe: Recipe, model: Model, count: int, first_number: int) -> None:
     say(f"training with {len(mistakes) // 2} mistakes")
     device = best_device()
     mend_mistakes(
-        model, dealt(pictures + alarms, device, 80), dealt(mistakes + charts + 4 * plain_alarms, device, 80), count // 54
+        model,
+        dealt(pictures + alarms, device, 80),
+        dealt(mistakes + charts + 4 * plain_alarms, device, 80),
+        count // 54,
     )
 
 

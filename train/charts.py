@@ -27,7 +27,9 @@ class Chart:
 
     def colour(self, blue: float, green: float, red: float, spread: float = 8) -> Array:
         """Roughly that one."""
-        return np.asarray(np.array([blue, green, red]) * self.dice.spread(0.8, 1.25) + self.dice.noise(3) * spread)
+        return np.asarray(
+            np.array([blue, green, red]) * self.dice.spread(0.8, 1.25) + self.dice.noise(3) * spread
+        )
 
     def add(self, colour: Array, where: Array | bool = True) -> None:
         self.levels += np.broadcast_to(where, self.levels.shape[:2])[..., None] * colour
@@ -70,7 +72,10 @@ def _pole_or_diode(chart: Chart) -> None:
     else:
         chart.width_px = chart.dice.spread(5, 16)
         away = (chart.x - chart.dice.between(0.2, 0.8) * len(chart.x)) / chart.width_px
-        chart.add(chart.colour(40, 40, 160), np.exp2(-4 * (away**2 + ((chart.y - chart.row) / chart.width_px) ** 2)))
+        chart.add(
+            chart.colour(40, 40, 160),
+            np.exp2(-4 * (away**2 + ((chart.y - chart.row) / chart.width_px) ** 2)),
+        )
 
 
 def _edge_beside(chart: Chart) -> None:

@@ -121,7 +121,9 @@ def false_alarms_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
 def plain_alarms_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
     """Two versions of a photo in its own colours, if the model all but sees a red laser in it."""
     photo = rooms.read_photo(recipe.photos[dice.below(len(recipe.photos))])
-    first, second = changes.two_versions(dice, Picture(photo[: len(photo) // 2 * 2, : photo.shape[1] // 2 * 2], 0))
+    first, second = changes.two_versions(
+        dice, Picture(photo[: len(photo) // 2 * 2, : photo.shape[1] // 2 * 2], 0)
+    )
     seeds = _seeds_in(first, recipe, weights)
     is_alarm = (seeds["probability"][seeds["admitted"]] > 0.05).any()
     return [seeds, _seeds_in(second, recipe, weights)] if is_alarm else []
@@ -150,7 +152,10 @@ def mistakes_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
 def charts_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
     """A test chart as it is, and changed."""
     picture = charts.chart_picture(dice)
-    return [_seeds_in(each, recipe, weights) for each in (picture, changes.two_versions(dice, picture)[1])]
+    return [
+        _seeds_in(each, recipe, weights)
+        for each in (picture, changes.two_versions(dice, picture)[1])
+    ]
 
 
 _job: list[Callable[[int], list[Batch]]] = []

@@ -104,8 +104,8 @@ std::optional<Landmark> edge_between(const Stretch& stretch, const FittedLine& b
   // The stripes of both levels blend, or the stripe is seen on the face of the step.
   if (depth > 0 && apart == 1 &&
       (depth < 1.5 * last.width_px * last.per_px || share_up(upper) - share_up(lower) < 0.75)) {
-    const double share =
-        std::clamp((share_up(upper) - 0.5) / std::max(share_up(upper) - share_up(lower), 1e-9), 0.0, 1.0);
+    const double share = std::clamp(
+        (share_up(upper) - 0.5) / std::max(share_up(upper) - share_up(lower), 1e-9), 0.0, 1.0);
     Vector2d at = last.at + share * (points[lower].at - last.at);
     // An edge that hides its own wall lies on the same ray, at the top.
     const bool is_sharp = share_up(upper - 2 * outward) - share_up(lower + 2 * outward) > 0.8;
@@ -117,19 +117,28 @@ std::optional<Landmark> edge_between(const Stretch& stretch, const FittedLine& b
 
   // Blur mixes the two stripes on the lines at the edge, which may leave those without a point. The
   // brighter stripe then hides the end of the fainter one, and its own end shows the edge better.
-  constexpr int most_blurred_lines = 6;
+  const double lost_px = std::abs(points[lower].pixel - last.pixel) * (apart - 1) / apart;
+  const bool is_blurred = lost_px <= 0.8 * std::max(last.width_px, points[lower].width_px);
   const StripeEnd own = end_of_stripe(points, upper, outward);
   double beyond_lines = own.beyond_lines;
   double sigma_lines = own.sigma_lines;
-  if (depth > 0 && apart <= most_blurred_lines) {
+  if (depth > 0 && is_blurred) {
     const StripeEnd other = end_of_stripe(points, lower, -outward);
     const double other_share =
-        std::pow(other.intensity, 2) / (std::pow(other.intensity, 2) + std::pow(own.intensity, 2));
-    const double discord_lines = apart - other.beyond_lines - own.beyond_lines;
-    beyond_lines += other_share * discord_lines;
-    // The lines between may also be a shadow. A bright stripe blooms, and so seems to end late.
-    sigma_lines =
-        std::hypot(sigma_lines, 0.4 * other_share * discord_lines, 0.8 * (other_share - 0.5));
+        1 /
+        (1 + std::pow(own.intensity / other.intensity * other.sigma_lines / own.sigma_lines, 2));
+    // The lost lines may also be a shadow. Only a far brighter stripe hides more than one of them.
+    const double most_lines = std::max(other.intensity / own.intensity - 1, 1.0);
+    const double shift_lines =
+        std::min(other_share * (apart - other.beyond_lines - own.beyond_lines), most_lines);
+    beyond_lines += shift_lines;
+    // With no line lost between them, the two ends are two readings of one place.
+    if (apart == 1)
+      sigma_lines =
+          std::hypot((1 - other_share) * own.sigma_lines, other_share * other.sigma_lines);
+    // A bright stripe blooms, and so seems to end late.
+    sigma_lines = std::hypot(sigma_lines, 0.28 * shift_lines,
+                             0.2 * std::log(other.intensity / own.intensity));
   }
   return Landmark{last.at + static_cast<double>(outward) * beyond_lines * pitch * base.direction,
                   sigma_lines * pitch};
@@ -231,6 +240,13 @@ std::optional<Landmark> extreme_of(const Stretch& stretch, const FittedLine& bas
     if (reaches(shape) && (!best || shape->misfit < 0.5 * best->misfit)) best = shape;
   }
   if (best) return best->extreme;
+  // At the bottom of a shiny groove the stripe merges with its reflection, which draws points too
+  // deep.
+  if (pointed && side * base.offset_of(pointed->extreme.at) < *farthest &&
+      pointed->misfit < top.tolerance()) {
+    const double beyond = *farthest - side * base.offset_of(pointed->extreme.at);
+    return Landmark{pointed->extreme.at, std::hypot(pointed->extreme.sigma, beyond / 2)};
+  }
   return Landmark{base.foot_of(points[tip].at) + *farthest * outward, stretch.tolerance()};
 }
 

@@ -52,7 +52,7 @@ TEST(Blocks, GiveTrueHeightsAndWithAWidthTrueWidths) {
             height_m, 2e-4);
         const Measurement width = measured(*report.rig, height_m, pitch_deg, "width:330px:630px");
         EXPECT_NEAR(width.value, 0.05, 2.5 * width.sigma);
-        EXPECT_EQ(width.sigma < 0.0006, job.block_width_m.has_value());
+        EXPECT_EQ(width.sigma < 0.0006, job.block_width_m.has_value()) << width.sigma;
       }
       if (job.camera) {
         EXPECT_NEAR(report.rig->mounting->pitch_deg, pitch_deg, 3);

@@ -122,5 +122,24 @@ TEST(Detector, TakesTheStripeInAShinyGrooveAndNotItsBrighterReflection) {
   }
 }
 
+TEST(Detector, FindsAStripeAtTheEdgeOfLitHazeAndNotItsDust) {
+  Canvas canvas =
+      Canvas({320, 200}, {40, 80, 72}).add({28, 85, 28}, [](int, int y) { return y < 120; });
+  for (int mote = 0; mote < 40; ++mote)
+    canvas.spot(mote * 61 % 320, 10 + mote * 37 % 95, 3, {30, 70, 30});
+  const Frame frame = canvas.stripe(120, 4, {35, 75, 35}).noise(2).frame();
+  expect_stripe(measure(frame, {{"laser", "green"}}), 120, 1.5);
+}
+
+TEST(Detector, IsNotDrawnAsideByABandOfSunlightThatCrossesTheStripe) {
+  const auto band = [](int x) { return 60 + 0.08 * (x - 160); };
+  const Canvas canvas =
+      Canvas({320, 120}, {85, 85, 85}).stripe(band, 7, {100, 85, 70}).stripe(60, 5, {110, 15, 15});
+  const Scan scan = measure(Canvas(canvas).noise(1).frame());
+  EXPECT_GE(count_status(scan, Status::ok), 300);
+  for (const Point& point : scan.points)
+    EXPECT_FALSE(std::abs(point.v_px - 60) > 2) << "column " << point.u_px;
+}
+
 }  // namespace
 }  // namespace rangeline::testing

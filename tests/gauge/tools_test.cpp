@@ -201,7 +201,8 @@ TEST(Tools, FindTheEdgeOfADarkPartByTheBrightStripeBesideIt) {
   Profile profile = drawn([&](double x) {
     return is_lost(x) ? NAN : x >= 150 && x < 250 ? 10 : 0;
   });
-  for (ProfilePoint& point : profile.points) point.intensity = point.at.y() > 5 ? 0.1 : 0.7;
+  for (ProfilePoint& point : profile.points)
+    std::tie(point.intensity, point.width_px) = std::pair(point.at.y() > 5 ? 0.1 : 0.7, 5);
   const Measurement width = measure(parse_tool("a", "width:50px:350px"), profile).value();
   EXPECT_NEAR(width.value, 100, 0.5);
   EXPECT_GT(width.sigma, 1) << "the lost lines could also be a shadow";

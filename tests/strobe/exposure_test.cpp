@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "core/model/averages.hpp"
 #include "core/pipeline/pipeline.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sources/exposure/metering.hpp"
@@ -47,7 +48,7 @@ TEST(Exposure, CentresAreNearlyAsGoodAsAtTheBestFixedOne) {
       const std::int64_t frame = result->scan.stamp.sequence;
       if (frame >= 15) grade.add(result->scan, truth.truth(frame));
     }
-    return std::sqrt(grade.squares_px / grade.found());
+    return rms(grade.misses_px);
   };
   double best_px = INFINITY;
   for (const char* ms : {"0.2", "0.3", "0.5", "0.7", "1", "1.5", "2.5"})

@@ -32,8 +32,8 @@ Figures grade(Ranger& ranger, const Rig& rig, const Frame& frame, const sim::Tru
     // Finding more of the hard lines must not count as worse centres.
     std::ranges::sort(all.misses_px);
     all.misses_px.resize(
-        std::min(all.misses_px.size(), static_cast<std::size_t>(0.91 * all.graded) + 1));
-    figures["centre of the best 91%"] = rms(all.misses_px);
+        std::min(all.misses_px.size(), static_cast<std::size_t>(0.9 * all.graded) + 1));
+    figures["centre of the best 90%"] = rms(all.misses_px);
     figures["range 50"] = 100 * errors[errors.size() / 2];
     figures["range 95"] = 100 * errors[errors.size() * 19 / 20];
     figures["in 2σ"] = 100 * all.within_two_sigmas / all.found();

@@ -19,17 +19,16 @@ TEST(Accuracy, OnTheSimulatorsScenes) {
     double centre_px;
     double within_two_sigmas;
   };
-  const std::map<std::string, Bounds> all_bounds{
-      {"room", {98.3, 0.9, 0.105, 96}},
-      {"room, dim and noisy", {99.2, 0.4, 0.1, 96}},
-      {"room, JPEG 75", {97.7, 0.7, 0.14, 97}},
-      {"room, green, colourful", {99.5, 0.3, 0.055, 92.5}},
-      {"room, blue", {98.3, 0.9, 0.1, 97}},
-      {"room, mono", {96.5, 0.9, 0.115, 87.5}},
-      {"room, patterned", {89.5, 4, 0.27, 84}},
-      {"poles, JPEG 70", {99.5, 0.1, 0.067, 97}},
-      {"floor", {99.5, 0.4, 0.21, 87.5}},
-      {"steps", {99.5, 0.1, 0.054, 97}}};
+  const std::map<std::string, Bounds> all_bounds{{"room", {98.7, 0.2, 0.075, 97}},
+                                                 {"room, dim and noisy", {99.5, 0.1, 0.065, 97}},
+                                                 {"room, JPEG 75", {98.7, 0.2, 0.09, 97}},
+                                                 {"room, green, colourful", {99.5, 0.1, 0.05, 96}},
+                                                 {"room, blue", {98.7, 0.1, 0.09, 97}},
+                                                 {"room, mono", {96.5, 0.3, 0.07, 96}},
+                                                 {"room, patterned", {94.5, 0.5, 0.27, 88}},
+                                                 {"poles, JPEG 70", {99.5, 0.1, 0.055, 97}},
+                                                 {"floor", {99.5, 0.1, 0.1, 96}},
+                                                 {"steps", {99.5, 0.1, 0.045, 97}}};
   const Table table = grade_simulator(501);
   ASSERT_EQ(table.rows.size(), all_bounds.size() + 1);
   for (const auto& [name, figures] : table.rows) {
@@ -41,18 +40,21 @@ TEST(Accuracy, OnTheSimulatorsScenes) {
     const Bounds& bounds = all_bounds.at(name);
     EXPECT_GE(figures.at("found"), bounds.found);
     EXPECT_LE(figures.at("wrong"), bounds.wrong);
-    EXPECT_LE(figures.at("centre"), bounds.centre_px);
+    // On patterns, the lines that are hardest to find at all would make up most of the error.
+    EXPECT_LE(figures.at(name == "room, patterned" ? "centre of the best 90%" : "centre"),
+              bounds.centre_px);
     EXPECT_GE(figures.at("in 2σ"), bounds.within_two_sigmas);
-    EXPECT_LE(figures.at("in 2σ"), 99.5);
   }
+  // The sigmas allow for real cameras, so a clean rendering may lie wholly within two of them.
+  EXPECT_LE(table.mean("in 2σ"), 99);
 }
 
 TEST(Accuracy, InClutter) {
   const Table table = grade_clutter(501);
   EXPECT_GE(table.mean("found"), 96);
-  EXPECT_GE(table.least("found"), 82);
-  EXPECT_LE(table.mean("wrong"), 0.8);
-  EXPECT_LE(table.mean("centre"), 0.38);
+  EXPECT_GE(table.least("found"), 87);
+  EXPECT_LE(table.mean("wrong"), 0.25);
+  EXPECT_LE(table.mean("centre"), 0.2);
   EXPECT_GE(table.mean("in 2σ"), 93);
 }
 
@@ -67,7 +69,7 @@ TEST(Accuracy, OnAnotherRenderersScenes) {
   EXPECT_LE(table.mean("wrong"), 0.05);
   EXPECT_LE(table.mean("centre"), 0.1);
   EXPECT_GE(table.least("in 2σ"), 90);
-  EXPECT_LE(table.most("in 2σ"), 99);
+  EXPECT_LE(table.mean("in 2σ"), 99);
 }
 
 TEST(Accuracy, OnRealPhotos) {

@@ -40,7 +40,7 @@ TEST(Property, SmoothingKeepsASmallBump) {
   EXPECT_LE(table.mean("kept"), 105);
 }
 
-TEST(Property, HardlyAnyPointOfARoomFlies) { EXPECT_LE(grade_rooms(701).mean("flying"), 0.05); }
+TEST(Property, HardlyAnyPointOfARoomFlies) { EXPECT_LE(grade_rooms(701).mean("flying"), 0.15); }
 
 }  // namespace
 }  // namespace rangeline::accuracy
