@@ -63,8 +63,8 @@ CONSTANT float speckled_px = 10;
 // A hit that the line network gives a lower probability is not passed on to the smoothing network.
 CONSTANT float least_line_presence = 0.005F;
 // The smoothing network must give a point this much: within a stripe, and at its end.
-CONSTANT float least_inner_presence = 0.25F;
-CONSTANT float least_end_presence = 0.55F;
+CONSTANT float least_inner_presence = 0.3F;
+CONSTANT float least_end_presence = 0.66F;
 // Training counts a false point this many times as much as a missing one, which lowers its odds.
 CONSTANT float false_point_cost = 1.6F;
 // Errors are larger on cameras and surfaces that training has not seen, by about this factor.

@@ -1,6 +1,6 @@
 """Small test charts of what is hardest to tell from a stripe, each beside its like that is one.
 
-Drawn rooms hold too few of these for the model to settle them, so its last round gets them in number.
+Drawn rooms hold too few of these to settle them, so the last round of training gets many.
 Levels are added as they are stored, and the laser is red until the channels are turned at the end.
 """
 

@@ -120,7 +120,12 @@ class BlockFinder {
     while (first != points.begin() && is_on_top(first[-1])) --first;
     while (last + 1 != points.end() && is_on_top(last[1])) ++last;
     if (first == points.begin() || last + 1 == points.end()) return std::nullopt;
-    return block.direction.dot(*last - *first) + 1;
+    // The line that straddles an edge may have no point. More missing lines than that are a shadow.
+    const auto to_edge_px = [&](const Vector2d& apart) {
+      return std::min(std::abs(block.direction.dot(apart)) / 2, 1.0);
+    };
+    return block.direction.dot(*last - *first) + to_edge_px(*first - first[-1]) +
+           to_edge_px(last[1] - *last);
   }
 
   Lens lens_;

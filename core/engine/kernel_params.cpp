@@ -86,15 +86,16 @@ double degrees_up(double from_deg, double to_deg) {
 kernel::Gate kernel_gate(const Settings& settings, bool mono) {
   const Interval hue = hue_window_deg(settings);
   const ColourGate& gate = settings.gate();
+  // A colour cast can give a pale stripe any hue, so the model judges those, unless the user has
+  // narrowed the window or moved it off the laser's colour.
+  const double span_deg = hue.max - hue.min == 360 ? 360 : degrees_up(hue.min, hue.max);
+  const bool spares_pale_lines =
+      settings.detector == Detector::stripe && settings.shape == Shape::line && span_deg >= 110 &&
+      degrees_up(hue.min, settings.laser_hue_deg.value_or(0)) <= span_deg;
   return {.mono = mono,
           .hue_start_deg = static_cast<float>(std::fmod(hue.min, 360)),
-          .hue_span_deg =
-              static_cast<float>(hue.max - hue.min == 360 ? 360 : degrees_up(hue.min, hue.max)),
-          // A colour cast can give a pale stripe any hue, so by default the model judges those.
-          .palest_hue = settings.detector == Detector::stripe && settings.shape == Shape::line &&
-                                !gate.hue_deg
-                            ? 0.4F
-                            : 0,
+          .hue_span_deg = static_cast<float>(span_deg),
+          .palest_hue = spares_pale_lines ? 0.4F : 0,
           .saturation_min = static_cast<float>(gate.saturation.min),
           .saturation_max = static_cast<float>(gate.saturation.max),
           .lightness_min = static_cast<float>(gate.lightness.min),

@@ -64,14 +64,14 @@ std::vector<Vector2d> Stretch::places() const {
 double Stretch::sigma_of_mean(double scatter, std::size_t count, int unknowns) const {
   // A fit to few independent points hides their scatter, so the detector's own figure has a say.
   const double independent = std::max(static_cast<double>(count) / correlated_lines_, 1.0);
-  const double stated = 0.4 * sigma_px_ * per_px_;
+  const double stated = 0.3 * sigma_px_ * per_px_;
   const double variance = (independent * scatter * scatter + stated * stated) /
                           (std::max(independent - unknowns, 0.0) + 1);
   return std::sqrt(variance / independent);
 }
 
 double Stretch::shared_sigma(double scatter) const {
-  constexpr double least_shared_share = 0.4;
+  constexpr double least_shared_share = 0.25;
   const double stated = sigma_px_ * per_px_;
   return std::max(std::sqrt(std::max(stated * stated - scatter * scatter, 0.0)),
                   least_shared_share * stated);

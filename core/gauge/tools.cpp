@@ -139,7 +139,7 @@ Outcome flatness(const Stretch& window) {
       std::ranges::minmax(steady, {}, [&](const Vector2d& at) { return line.offset_of(at); });
   // Noise can only add to it, and by about its own peaks.
   return Measurement{line.offset_of(highest) - line.offset_of(lowest),
-                     2.6 * window.sigma_of_mean(0, 1, 1),
+                     3.2 * window.sigma_of_mean(0, 1, 1),
                      {highest, line.foot_of(highest), line.foot_of(lowest), lowest}};
 }
 
