@@ -177,7 +177,8 @@ INLINE Hit settled(Setup p, Weights weights, Hits hits, int rank, int line) {
                      (is_sure(p, line, presence, neighbours) || hit.crowded != 0);
   hit.step = found ? hit.step + fit.offset : NO_STEP;
   // Of two crossings, one that has the clean profile of a stripe is preferred to a bright blotch.
-  hit.score *= presence * hit.width / (hit.width + 8 * hit.sigma * hit.sigma);
+  const LineFloats excess = max(hit.sigma - 0.7f, 0.0f);
+  hit.score *= presence * hit.width / (hit.width + 16 * excess * excess);
   hit.probability *= false_point_cost * presence / (1 + (false_point_cost - 1) * presence);
   return hit;
 }

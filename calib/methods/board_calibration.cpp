@@ -212,8 +212,8 @@ Eigen::Vector3d first_laser(const Bundle& bundle, const std::vector<BoardView>& 
 double add_stripes(Bundle& bundle, const std::vector<BoardView>& views) {
   std::vector<double> scatters_px;
   for (Surface& board : bundle.surfaces) {
-    const auto line = stripe_on_board(views[board.view].laser.points, board, bundle.optics.lens,
-                                      bundle.optics.laser);
+    const auto line = stripe_on_board(views[board.view].laser.surest_points(), board,
+                                      bundle.optics.lens, bundle.optics.laser);
     board.stripe = line ? line->samples : Pixels();
     if (line) scatters_px.push_back(line->scatter_px);
   }

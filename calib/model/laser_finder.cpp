@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "core/model/pixel_format.hpp"
 #include "core/model/rig_check.hpp"
@@ -15,6 +16,20 @@ Settings with_hue(Settings settings, std::optional<double> hue_deg) {
   settings.laser_hue_deg = hue_deg;
   settings.gate().hue_deg.reset();
   return settings;
+}
+
+Pixels LaserSighting::surest_points() const {
+  if (sigmas_px.size() != points.size()) return points;
+  constexpr std::size_t reach = 60;
+  constexpr double most_ratio = 1.6;
+  Pixels surest;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const std::size_t first = i - std::min(i, reach);
+    const auto nearby =
+        std::span(sigmas_px).subspan(first, std::min(i + reach + 1, points.size()) - first);
+    if (sigmas_px[i] <= most_ratio * std::ranges::min(nearby)) surest.push_back(points[i]);
+  }
+  return surest;
 }
 
 LaserFinder::LaserFinder(const Settings& settings, std::string_view device)
@@ -58,6 +73,7 @@ LaserSighting LaserFinder::look(const Shot& shot, const Settings& settings) {
     if (point.status != Status::ok) continue;
     seen.points.emplace_back(point.u_px, point.v_px);
     seen.widths_px.push_back(point.width_px);
+    seen.sigmas_px.push_back(point.sigma_px);
   }
   return seen;
 }

@@ -17,7 +17,12 @@ struct LaserSighting {
   bool upright = false;           ///< The stripe runs down the picture.
   std::optional<double> hue_deg;
 
+  std::vector<double> sigmas_px;  ///< Of each point, or empty if they are all alike.
+
   [[nodiscard]] bool found() const { return !points.empty(); }
+  /// The points that are about as sure as the surest near them. On a board, that leaves out those
+  /// that the edge of a square pulls aside.
+  [[nodiscard]] Pixels surest_points() const;
 };
 
 /// Asks a Ranger where the laser is, so that a rig is fitted to the centres that it will later
