@@ -11,7 +11,8 @@ enum { PAIRS_AT_ONCE = 4 };
 enum { PAIRS_AT_ONCE = 12 };
 #endif
 
-// `weights` has a row of `units` for each input, and then a row of biases if it is `biased`. The number of units is even.
+// `weights` has a row of `units` for each input, and then a row of biases if it is `biased`. The
+// number of units is even.
 INLINE void weighted_sums(Weights weights, const LineFloats* in, int inputs, LineFloats* out,
                           int units, bool biased) {
   __global const float2* pairs = (__global const float2*)weights;

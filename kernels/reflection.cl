@@ -53,7 +53,8 @@ static bool is_reflection_of(Setup p, Seeds seeds, Links links, Tracks tracks, i
                              int side) {
   const float gap = gap_between(seeds, links, own, rival);
   const bool is_calibrated = p->geometry.model != MODEL_NONE;
-  // A reflection has come the longer way, and so seems to lie farther off. What a calibrated rig sees as nearer than the stripe may be an obstacle, and is never left out.
+  // A reflection has come the longer way, and so seems to lie farther off. What a calibrated rig
+  // sees as nearer than the stripe may be an obstacle, and is never left out.
   const bool is_nearer = is_calibrated && gap * p->nearer_step < 0;
   if (is_nearer || fabs(gap) < seeds[own].width || !tracks_meet(seeds, links, own, rival, side))
     return false;

@@ -166,9 +166,9 @@ double stripe_scatter_px(const Bundle& bundle) {
   return robust_sigma(all);
 }
 
-/// A cheap line laser draws an arc. To fit one costs accuracy where no view was taken, so it is kept only
-/// if it stands out of its own uncertainty, and explains the stripes clearly better. Bent boards
-/// can bend single stripes, but not all of them alike.
+/// A cheap line laser draws an arc. To fit one costs accuracy where no view was taken, so it is
+/// kept only if it stands out of its own uncertainty, and explains the stripes clearly better. Bent
+/// boards can bend single stripes, but not all of them alike.
 Bundle with_bow_if_shown(Bundle flat, Report& report) {
   constexpr double least_sigmas = 4;
   constexpr double most_scatter_share = 0.75;
@@ -180,7 +180,7 @@ Bundle with_bow_if_shown(Bundle flat, Report& report) {
     variance += std::pow(variant.bow_per_m - bowed.optics.bow_per_m, 2);
   const Optics& optics = bowed.optics;
   const bool is_shown = std::abs(optics.bow_per_m) > least_sigmas * std::sqrt(variance) &&
-      stripe_scatter_px(bowed) < most_scatter_share * stripe_scatter_px(flat);
+                        stripe_scatter_px(bowed) < most_scatter_share * stripe_scatter_px(flat);
   if (!is_shown) return flat;
   const bool upright = std::abs(optics.laser.x()) > std::abs(optics.laser.y());
   const double half_side_px = (upright ? flat.image_size.height : flat.image_size.width) / 2.0;

@@ -37,7 +37,7 @@ Profile drawn(const std::function<double(double)>& level) {
   return profile_of(scan, {});
 }
 
-// docs/measurements.md has what this prints. The seeds had no part in tuning.
+// docs/measurements.md has what this prints.
 TEST(Tools, MeetTheKnownPartsAndTheirSigmasHold) {
   struct Known {
     double value;
