@@ -114,7 +114,7 @@ def train_centres(recipe: Recipe, count: int, detector: Array) -> Array:
     say("the line and smoothing networks")
     fit_centres(model, pictures, count * 3 // 2)
     check_centres_against_kernels(recipe, model, detector)
-    return model.weights()
+    return np.asarray(model.weights())
 
 
 def read_weights(path: Path) -> Array:

@@ -25,10 +25,10 @@ LINE_HITS = 2
 HIT_MARGIN = 3 * STRIP_LINES
 NO_STEP = -1e4
 # Of kernels/hits.cl and of kernels/layout.h, in their order.
-HIT_FIELDS = ("step", "score", "slope", "height", "width", "sigma", "presence")
+HIT_FIELDS: tuple[str, ...] = ("step", "score", "slope", "height", "width", "sigma", "presence")
 HIT_FIELDS += ("code 0", "code 1", "crowded", "clipped", "probability")
-READING_FIELDS = ("status", "u_px", "v_px", "x_m", "y_m", "z_m", "range_m", "bearing_rad")
-READING_FIELDS += ("sigma_m", "intensity", "width_px", "sigma_px", "probability")
+READING_FIELDS: tuple[str, ...] = ("status", "u_px", "v_px", "x_m", "y_m", "z_m", "range_m")
+READING_FIELDS += ("bearing_rad", "sigma_m", "intensity", "width_px", "sigma_px", "probability")
 
 EXAMPLE = np.dtype(
     [

@@ -59,8 +59,8 @@ def hits_of(look: Look, lines: int) -> Batch:
 def _errors_px(hits: Batch, picture: Picture) -> Array:
     """How far the nearest true centre lies beyond each rough one. NaN if the line has no stripe."""
     line = hits["line"]
-    errors = [np.full(len(line), np.nan)]
-    errors = np.array(errors + [stripe.row[line] - hits["step"] for stripe in picture.stripes])
+    none = np.full(len(line), np.nan)
+    errors = np.array([none] + [stripe.row[line] - hits["step"] for stripe in picture.stripes])
     nearest = np.nan_to_num(np.abs(errors), nan=np.inf).argmin(0)
     return np.asarray(errors[nearest, np.arange(len(line))], np.float32)
 

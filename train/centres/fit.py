@@ -34,11 +34,10 @@ def _presence_loss(is_right: Tensor, centres: Centres, false_cost: float) -> Ten
     return -torch.where(is_right, presence.log(), false_cost * (1 - presence).log())
 
 
-@torch.no_grad()
 def _with_flats_aligned(batch: Tensors, error_px: Tensor, centres: Centres) -> Tensor:
     """A real flat shows that the stripe is straight, but not where across its width it lies."""
-    off_px = error_px - centres.shift_px
-    weight = 1 / (centres.sigma_px**2 + off_px**2 / 3)
+    off_px = error_px - centres.shift_px.detach()
+    weight = 1 / (centres.sigma_px.detach() ** 2 + off_px**2 / 3)
     zeros, flat = torch.zeros_like(weight), batch["flat"]
     mean_px = zeros.index_add(0, flat, weight * off_px) / zeros.index_add(0, flat, weight)
     return error_px - torch.where(flat > 0, mean_px[flat], 0)

@@ -68,11 +68,11 @@ def any_albedo(
         stretch = np.array([[sides[0], 0, 0], [dice.normal(0.08) * sides[0], sides[1], 0]])
         return cv2.warpAffine(tiles, stretch, size, None, cv2.INTER_NEAREST, cv2.BORDER_WRAP)
     paper = any_paint(dice, dice.chance(0.15))
-    albedo = cv2.repeat(paper[None, None], height, width)
+    painted: Array = cv2.repeat(paper[None, None], height, width)
     if dice.chance(0.6):
         ink = _ink(dice, size, per_px, rows_px, width_px)
-        albedo += cv2.merge([ink * each for each in (any_paint(dice, True) - paper).tolist()])
+        painted += cv2.merge([ink * each for each in (any_paint(dice, True) - paper).tolist()])
     if dice.chance(0.5):
         grain = rooms.smooth_noise(dice, width, height, per_px * dice.spread(1.5, 30))
-        albedo = rooms.shaded(albedo, cv2.exp(grain * dice.spread(0.01, 0.25)))
-    return albedo
+        painted = rooms.shaded(painted, cv2.exp(grain * dice.spread(0.01, 0.25)))
+    return painted
