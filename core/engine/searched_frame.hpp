@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "core/engine/kernel_types.hpp"
@@ -50,8 +51,8 @@ class SearchedFrame {
  private:
   /// The x and y of the nearest pixel that was searched.
   [[nodiscard]] std::pair<int, int> pixel_at(float line, float step) const {
-    const int across = std::clamp(static_cast<int>(line + 0.5F), 0, search_.lines - 1);
-    const int along = std::clamp(static_cast<int>(step + 0.5F), search_.first_step,
+    const int across = std::clamp(static_cast<int>(std::floor(line + 0.5F)), 0, search_.lines - 1);
+    const int along = std::clamp(static_cast<int>(std::floor(step + 0.5F)), search_.first_step,
                                  std::min(search_.end_step, search_.steps) - 1);
     return search_.by_rows != 0 ? std::pair(along, across) : std::pair(across, along);
   }

@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <opencv2/imgproc.hpp>
 
 namespace rangeline::accuracy {
@@ -14,7 +15,7 @@ std::array<cv::Mat1f, 3> gaussian_derivatives(double sigma_px) {
   const auto integrals = [&](double x) {
     const double bell =
         std::exp(-x * x / (2 * sigma_px * sigma_px)) / (std::sqrt(2 * CV_PI) * sigma_px);
-    return std::array{std::erf(x / (std::sqrt(2.0) * sigma_px)) / 2, bell,
+    return std::array{std::erf(x / (std::numbers::sqrt2 * sigma_px)) / 2, bell,
                       -x / (sigma_px * sigma_px) * bell};
   };
   std::array<cv::Mat1f, 3> filters;
