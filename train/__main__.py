@@ -31,7 +31,7 @@ from train.picture import Array
 from train.real import shows_dots
 
 ROOT = Path(__file__).resolve().parent.parent
-PICTURES = {"line": 54_000, "dot": 26_000, "centre": 24_000}
+PICTURES = {"line": 54_000, "centre": 48_000, "dot": 26_000}
 _START = time.monotonic()
 
 
@@ -86,7 +86,7 @@ def polish(recipe: Recipe, model: Model, count: int, first_number: int) -> None:
     shares = {
         seeds_of: 1 / 14,
         false_alarms_of: 1 / 60,
-        mistakes_of: 1 / 3,
+        mistakes_of: 2 / 5,
         charts_of: 1 / 14,
         plain_alarms_of: 1 / 5,
     }
@@ -101,7 +101,7 @@ def polish(recipe: Recipe, model: Model, count: int, first_number: int) -> None:
         model,
         dealt(pictures + alarms, device, 80),
         dealt(mistakes + charts + 4 * plain_alarms, device, 80),
-        count // 54,
+        count // 40,
     )
 
 
@@ -112,7 +112,7 @@ def train_centres(recipe: Recipe, count: int, detector: Array) -> Array:
     say(f"drawing {count} pictures")
     pictures = collect(recipe, centres_of, detector, range(count))
     say("the line and smoothing networks")
-    fit_centres(model, pictures, count * 3 // 2)
+    fit_centres(model, pictures, count // 2)
     check_centres_against_kernels(recipe, model, detector)
     return np.asarray(model.weights())
 

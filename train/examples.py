@@ -129,24 +129,29 @@ def plain_alarms_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
     return [seeds, _seeds_in(second, recipe, weights)] if is_alarm else []
 
 
+def _is_mistaken(seeds: Batch, is_real: bool, is_drawn: bool) -> bool:
+    believed = seeds["admitted"] & (seeds["probability"] > 0.5)
+    on_stripe = seeds["admitted"] & (seeds["label"] == 1)
+    # A trace may leave out a part of a real stripe, and a drawn one may be too faint for anyone.
+    invents = not is_real and (believed & (seeds["label"] == 0)).sum() >= 2
+    misses = not is_drawn and (on_stripe & ~believed).sum() > 2 + 0.3 * on_stripe.sum()
+    return bool(invents or misses)
+
+
 def mistakes_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
-    """Two versions of a picture with a stripe or with decoys, if the model gets it wrong."""
+    """Two versions of a picture with a stripe or with decoys, if the model gets either wrong."""
     hue_deg, kind = any_hue_deg(dice), dice.between(0, 1)
-    is_real, is_drawn = kind < 0.1 and len(recipe.frames) > 0, kind > 0.86
+    is_real, is_drawn = kind < 0.25 and len(recipe.frames) > 0, kind > 0.88
     if is_real:
         picture = real.real_picture(dice, recipe.frames[dice.below(len(recipe.frames))], hue_deg)
     elif is_drawn:
         picture = drawn.drawn_picture(dice, recipe.photos, hue_deg, False, True)
     else:
         picture = ideal.ideal_picture(dice, hue_deg, False)
-    first, second = changes.two_versions(dice, picture)
-    seeds = _seeds_in(first, recipe, weights)
-    believed = seeds["admitted"] & (seeds["probability"] > 0.5)
-    on_stripe = seeds["admitted"] & (seeds["label"] == 1)
-    # A trace may leave out a part of a real stripe, and a drawn one may be too faint for anyone.
-    invents = not is_real and (believed & (seeds["label"] == 0)).sum() >= 2
-    misses = not is_drawn and (on_stripe & ~believed).sum() > 2 + 0.3 * on_stripe.sum()
-    return [seeds, _seeds_in(second, recipe, weights)] if invents or misses else []
+    pair = [_seeds_in(each, recipe, weights) for each in changes.two_versions(dice, picture)]
+    # Compression may wipe out what marks a decoy, so only a real stripe must survive any change.
+    judged = pair if is_real else pair[:1]
+    return pair if any(_is_mistaken(each, is_real, is_drawn) for each in judged) else []
 
 
 def charts_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:

@@ -144,7 +144,7 @@ def _judging_loss(batch: Tensors, by_track: Tensor, by_frame: Tensor, dot: bool)
     return losses.mean() + UNSTEADY_COST * unsteadiness(batch, by_frame).mean()
 
 
-def _any_of(batches: Sequence[Tensors]) -> Tensors:
+def any_of(batches: Sequence[Tensors]) -> Tensors:
     return batches[int(torch.randint(len(batches), ()))]
 
 
@@ -154,7 +154,7 @@ def _judges_of(model: Model) -> list[nn.Parameter]:
 
 def fit_judges(model: Model, batches: Sequence[Tensors], steps: int, dot: bool) -> None:
     def loss_at(_: int) -> Tensor:
-        batch = _any_of(batches)
+        batch = any_of(batches)
         by_track, by_frame = model(batch)
         return _judging_loss(batch, by_track, by_frame, dot)
 
@@ -168,7 +168,7 @@ def mend_mistakes(
     before = copy.deepcopy(model).requires_grad_(False)
 
     def loss_at(_: int) -> Tensor:
-        usual, wrong = _any_of(ordinary), _any_of(mistakes)
+        usual, wrong = any_of(ordinary), any_of(mistakes)
         logits, mended = model(usual), model(wrong)
         drift = (torch.stack(logits).clamp(-7, 7) - torch.stack(before(usual)).clamp(-7, 7)) ** 2
         return (

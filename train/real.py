@@ -53,7 +53,9 @@ def _cropped(dice: Dice, picture: Picture) -> Picture:
     middle = np.clip(middle, half / zoom, np.maximum([width, height] - half / zoom, half / zoom))
     shear = dice.normal(0.35) if dice.chance(0.3) and not picture.spots else 0
     linear = zoom * np.array([[dice.sign(), 0], [shear, dice.sign()]])
-    return changes.moved(picture, np.column_stack([linear, half - 0.5 - linear @ middle]), size)
+    # A shift by whole pixels leaves a stripe that is one pixel wide as thin as the camera gave it.
+    shift = np.round(half - 0.5 - linear @ middle)
+    return changes.moved(picture, np.column_stack([linear, shift]), size)
 
 
 def _recoloured(dice: Dice, picture: Picture, hue_deg: float) -> Picture:

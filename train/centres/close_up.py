@@ -148,7 +148,7 @@ def close_up(dice: Dice, photos: Sequence[Path], hue_deg: float) -> Picture:
         decoys.add_sunlight(dice, room)
     elif lit_room and not mono and dice.chance(0.25):
         room += _crossing_band(dice, stripe, height, width_px) * (power * float(albedo.mean()))
-    if dice.chance(0.25 if mono else 0.02):
+    if dice.chance(0.4 if mono else 0.02):
         decoys.add_sparks(dice, room, mono)
 
     camera = Camera.random(dice, mono, dice.chance(0.25))

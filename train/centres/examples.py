@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from train import changes, drawn, ideal, real, simulated
+from train import changes, charts, drawn, ideal, real, simulated
 from train.centres.close_up import close_up
 from train.centres.flats import flat_stretches
 from train.engine import HIT_FIELDS, HIT_MARGIN, LINE_INPUTS, NO_STEP, STRIP_LINES, Look
@@ -20,13 +20,15 @@ def any_picture(recipe: Recipe, dice: Dice) -> tuple[Picture, bool]:
     if kind < 0.18 and recipe.frames:
         frame = recipe.frames[dice.below(len(recipe.frames))]
         return real.real_picture(dice, frame, hue_deg), True
-    if kind < 0.27:
+    if kind < 0.32:
         return simulated.simulated_picture(dice, engine_of(recipe.library), hue_deg, False), False
-    if kind < 0.36:
+    if kind < 0.4:
         return ideal.ideal_picture(dice, hue_deg, False), False
-    if kind < 0.38:
-        return ideal.plain_picture(dice, hue_deg), False
     if kind < 0.42:
+        return ideal.plain_picture(dice, hue_deg), False
+    if kind < 0.45:
+        return charts.chart_picture(dice), False
+    if kind < 0.49:
         return drawn.drawn_picture(dice, recipe.photos, hue_deg, False, True), False
     return close_up(dice, recipe.photos, hue_deg), False
 

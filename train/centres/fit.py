@@ -7,10 +7,10 @@ from torch import Tensor
 
 from train.centres.network import CentreModel, Centres, joined
 from train.examples import Batch
-from train.fit import descend
+from train.fit import any_of, descend
 from train.network import Tensors
 
-BATCH_PICTURES = 16
+BATCH_PICTURES = 96
 WEIGHT_DECAY = 0.01
 # Errors are taken to follow Student's t, whose long tails keep a few wild ones from dominating.
 DEGREES_OF_FREEDOM = 3
@@ -65,7 +65,7 @@ def fit_centres(model: CentreModel, pictures: Sequence[Batch], steps: int) -> No
     batches = [joined(pictures[first::count], model.away.device) for first in range(count)]
 
     def loss_at(_: int) -> Tensor:
-        batch = batches[int(torch.randint(count, ()))]
+        batch = any_of(batches)
         return centre_loss(batch, *model(batch))
 
     descend(model.parameters(), steps, loss_at, WEIGHT_DECAY)

@@ -59,7 +59,7 @@ def any_albedo(
         bgr = rooms.part_of_photo(dice, photo, width // per_px, height // per_px, zoom)
         albedo = cv2.resize(light_of(bgr), size) + 0.02
         return np.asarray(albedo / float(np.quantile(albedo[::8, ::8], 0.95)))
-    if dice.chance(0.1):  # Tiles of all colours.
+    if dice.chance(0.16):  # Tiles of all colours.
         tiles = np.array(
             [[(0.1 + dice.generator.random(3)) ** 2 / 1.2 for _ in range(12)] for _ in range(5)],
             np.float32,
