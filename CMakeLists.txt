@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(rangeline VERSION 1.0.0 DESCRIPTION "Real-time laser rangefinder" LANGUAGES CXX)
+project(rangeline VERSION 1.1.0 DESCRIPTION "Real-time laser rangefinder" LANGUAGES CXX)
 
 option(RANGELINE_ENGINE_ONLY "Build only what needs nothing but OpenCL and Eigen" OFF)
 # pip builds only the Python module.

@@ -1,6 +1,6 @@
 # The engine needs only OpenCL and Eigen, so that it builds on a bare GPU host or in a robot.
 rangeline_library(rangeline_engine
-  FOLDERS model engine
+  FOLDERS base image registration settings rig scan interfaces engine
   LINKS OpenCL::OpenCL Eigen3::Eigen Threads::Threads)
 target_include_directories(rangeline_engine PRIVATE ${PROJECT_BINARY_DIR}/kernels)
 add_dependencies(rangeline_engine rangeline_kernels)
@@ -17,14 +17,14 @@ endif()
 if(NOT RANGELINE_ENGINE_ONLY)
   # All that the C++ library and the Python module hold besides.
   rangeline_library(rangeline_input
-    FOLDERS files media rig sources
+    FOLDERS files media rig_file sources gauge pipeline
     EXCEPT media/jpeg
     LINKS rangeline_sim rangeline_jpeg fmt::fmt yaml-cpp PkgConfig::libav PkgConfig::formats
       opencv::imgproc opencv::core)
 endif()
 
 if(program_wanted)
-  rangeline_library(rangeline_io FOLDERS sinks gauge pipeline LINKS rangeline_input dds::ddsc)
+  rangeline_library(rangeline_io FOLDERS sinks LINKS rangeline_input dds::ddsc)
   target_compile_definitions(rangeline_io PRIVATE
     RANGELINE_DDS_LISTS_INTERFACES=$<VERSION_GREATER_EQUAL:${dds_VERSION},0.9>)
 endif()

@@ -16,7 +16,7 @@ function(rangeline_test name)
 endfunction()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh)
-rangeline_test(engine FOLDERS model engine LINKS rangeline_sim)
+rangeline_test(engine FOLDERS base image engine LINKS rangeline_sim)
 # As on a small GPU.
 add_test(NAME small-groups COMMAND test-engine --gtest_brief=1 --gtest_filter=Seeded/*Shapes*/1:LongLines/*Shapes*/0)
 set_tests_properties(small-groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)

@@ -26,7 +26,7 @@ Frame bgr_frame(const std::uint8_t* bgr, Size size) {
 
 Frame jpeg_frame(std::vector<std::uint8_t> bytes) {
   const auto jpeg = std::make_shared<const std::vector<std::uint8_t>>(std::move(bytes));
-  return PendingJpeg(jpeg, {}, nullptr, Decoding::on_demand).decoded.get().value().frame;
+  return JpegDecoder().start(jpeg, Decoding::on_demand).decoded.get().value().frame;
 }
 
 std::optional<double> hue_or_mono(double hue_deg) {

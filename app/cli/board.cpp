@@ -4,8 +4,8 @@
 #include "app/cli/console.hpp"
 #include "app/cli/shared_options.hpp"
 #include "calib/board/board.hpp"
+#include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
-#include "core/model/text.hpp"
 
 namespace rangeline {
 namespace {

@@ -5,9 +5,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "calib/files/files.hpp"
+#include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
-#include "core/model/text.hpp"
-#include "core/model/tool_text.hpp"
+#include "core/settings/tool_text.hpp"
 
 namespace rangeline {
 

@@ -3,7 +3,7 @@
 #include "app/cli/console.hpp"
 #include "calib/methods/floor_calibration.hpp"
 #include "calib/methods/methods.hpp"
-#include "core/model/rig_check.hpp"
+#include "core/rig/rig_check.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {

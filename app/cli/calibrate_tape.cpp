@@ -3,9 +3,9 @@
 #include "app/cli/calibrate.hpp"
 #include "app/cli/console.hpp"
 #include "calib/methods/methods.hpp"
+#include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig_file/rig_file.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {

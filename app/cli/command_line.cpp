@@ -7,8 +7,8 @@
 #include "app/cli/command.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
-#include "core/model/text.hpp"
 
 namespace rangeline {
 namespace {

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "app/cli/command.hpp"
-#include "core/pipeline/pipeline.hpp"
 #include "core/sim/scenes.hpp"
 #include "core/sinks/outputs.hpp"
+#include "rangeline/pipeline.hpp"
 
 namespace rangeline {
 

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <cstdio>
 #include <mutex>
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 
 namespace rangeline {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "app/cli/commands.hpp"
+#include "core/base/text.hpp"
 #include "core/engine/devices.hpp"
-#include "core/model/text.hpp"
 #include "core/sources/camera/cameras.hpp"
 
 namespace rangeline {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "app/cli/commands.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 
 namespace rangeline {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/files/atomic_file.hpp"
 #include "core/gauge/gauge.hpp"
 #include "core/gauge/tools.hpp"
-#include "core/model/tool_text.hpp"
+#include "core/settings/tool_text.hpp"
 
 namespace rangeline {
 namespace {
@@ -166,7 +166,6 @@ int run_measure(PipelineOptions options, const MeasureRequest& request) {
   const auto files =
       request.files.empty() ? std::vector<std::filesystem::path>{"-"} : request.files;
   check_csv_outputs(options, files, request.save);
-  options.pictures_unseen = true;
   Pipeline pipeline(options);
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   const Rig rig = with_chosen_tools(request, pipeline.setup()->rig);

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "app/cli/shared_options.hpp"
+#include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
-#include "core/model/text.hpp"
 #include "core/sinks/sinks.hpp"
 #include "core/sources/sources.hpp"
 

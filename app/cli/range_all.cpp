@@ -8,15 +8,8 @@
 namespace rangeline {
 namespace {
 
-void tell_what_the_rig_lacks(const Result& first, const PipelineOptions& options) {
-  const Rig& rig = first.setup->rig;
-  if (rig.calibrated() && !rig.image_size) {
-    tell(
-        fmt::format("the rig does not say what frame size it holds for. It is taken to be {}: add "
-                    "image_width and image_height to it.",
-                    to_text(first.shot.lit.size())));
-  }
-  if (rig.calibrated()) return;
+void tell_if_uncalibrated(const Result& first, const PipelineOptions& options) {
+  if (first.setup->rig.calibrated()) return;
   const std::string cause =
       options.rig_file ? options.rig_file->string() + " has no laser_plane or angular model"
                        : "there is no rig";
@@ -68,7 +61,7 @@ bool range_all(Pipeline& pipeline, const PipelineOptions& options, Outputs& outp
   std::int64_t frames = 0;
   try {
     while (const std::optional<Result> result = pipeline.next()) {
-      if (++frames == 1) tell_what_the_rig_lacks(*result, options);
+      if (++frames == 1) tell_if_uncalibrated(*result, options);
       if (paced) pace.wait_for(result->scan.stamp);
       outputs.write(*result);
       if (outputs.reader_left() || !outputs.any_open()) return true;

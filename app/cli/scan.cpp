@@ -9,8 +9,10 @@
 #include "app/ui/screen.hpp"
 #include "core/engine/hints.hpp"
 #include "core/engine/tune.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/pipeline/statistics.hpp"
 #include "core/sinks/outputs.hpp"
+#include "rangeline/pipeline.hpp"
+#include "rangeline/ranger.hpp"
 
 namespace rangeline {
 namespace {
@@ -36,15 +38,10 @@ void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options) 
                    *laser));
 }
 
-bool needs_each_picture(const OutputChoice& output) {
-  return output.kind == OutputKind::png || output.kind == OutputKind::ply;
-}
-
-int run_scan(PipelineOptions options, OutputOptions chosen) {
+int run_scan(const PipelineOptions& options, OutputOptions chosen) {
   if (chosen.files.empty() && !chosen.summary && !chosen.format && !chosen.ros)
     chosen.format = "csv";
   check_outputs(options, chosen);
-  options.pictures_unseen = std::ranges::none_of(chosen_outputs(chosen), needs_each_picture);
   Pipeline pipeline(options);
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   const SourceInfo source = pipeline.source().info();

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "app/cli/console.hpp"
-#include "core/model/lighting.hpp"
-#include "core/model/setting_table.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/base/text.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/settings/lighting.hpp"
+#include "core/settings/setting_table.hpp"
 
 namespace rangeline {
 namespace {

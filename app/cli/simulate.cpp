@@ -3,9 +3,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/shared_options.hpp"
+#include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/text.hpp"
 #include "core/sim/simulator.hpp"
 
 namespace rangeline {

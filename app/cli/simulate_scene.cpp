@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/rig_check.hpp"
 
 namespace rangeline {
 namespace {

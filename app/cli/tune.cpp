@@ -6,8 +6,8 @@
 #include "app/cli/console.hpp"
 #include "app/cli/shared_options.hpp"
 #include "core/engine/tune.hpp"
-#include "core/model/setting_table.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/settings/setting_table.hpp"
+#include "rangeline/pipeline.hpp"
 
 namespace rangeline {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::calib {

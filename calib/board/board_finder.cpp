@@ -3,7 +3,7 @@
 
 #include "calib/board/board_picture.hpp"
 #include "calib/board/board_views.hpp"
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -1,7 +1,7 @@
 #include <Eigen/LU>
 
 #include "calib/board/board_picture.hpp"
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 
 namespace rangeline::calib {
 namespace {

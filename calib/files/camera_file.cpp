@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "calib/files/files.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
-#include "core/model/limits.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/sensor_window.hpp"
-#include "core/model/text.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/rig/sensor_window.hpp"
 
 namespace rangeline::calib {
 namespace {

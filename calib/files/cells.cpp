@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "calib/files/files.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::calib {

@@ -5,8 +5,8 @@
 #include <deque>
 
 #include "calib/files/files.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/yaml.hpp"
+#include "core/base/text.hpp"
+#include "core/rig_file/yaml.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::calib {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "calib/files/table_header.hpp"
-#include "core/model/limits.hpp"
-#include "core/model/text.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::calib {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::calib {

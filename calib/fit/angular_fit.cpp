@@ -5,7 +5,7 @@
 #include "calib/fit/bundle.hpp"
 #include "calib/fit/fit_report.hpp"
 #include "calib/fit/least_squares.hpp"
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -1,8 +1,8 @@
 #include "calib/fit/block_sighting.hpp"
 
+#include "core/base/averages.hpp"
 #include "core/gauge/features.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {
 namespace {

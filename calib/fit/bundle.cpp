@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "calib/fit/least_squares.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/geometry.hpp"
+#include "core/base/averages.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "calib/fit/fit_report.hpp"
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {
 namespace {

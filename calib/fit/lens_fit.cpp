@@ -2,8 +2,8 @@
 #include <opencv2/calib3d.hpp>
 
 #include "calib/fit/bundle.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/geometry.hpp"
+#include "core/base/averages.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "calib/fit/least_squares.hpp"
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -3,8 +3,8 @@
 #include <random>
 #include <tuple>
 
-#include "core/model/averages.hpp"
-#include "core/model/geometry.hpp"
+#include "core/base/averages.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {
 namespace {

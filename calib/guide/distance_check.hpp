@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "calib/fit/bundle.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/geometry.hpp"
+#include "core/base/averages.hpp"
+#include "core/rig/geometry.hpp"
 #include "rangeline/scan.hpp"
 
 namespace rangeline::calib {

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "core/model/camera.hpp"
-#include "core/model/tool_text.hpp"
+#include "core/settings/tool_text.hpp"
+#include "core/sources/camera/focus_lock.hpp"
 
 namespace rangeline::calib {
 

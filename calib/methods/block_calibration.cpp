@@ -3,9 +3,9 @@
 #include "calib/fit/bundle.hpp"
 #include "calib/fit/least_squares.hpp"
 #include "calib/methods/methods.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/geometry.hpp"
-#include "core/model/text.hpp"
+#include "core/base/averages.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {
 namespace {

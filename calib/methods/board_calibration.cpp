@@ -5,8 +5,8 @@
 #include "calib/fit/fit_report.hpp"
 #include "calib/fit/stripe_line.hpp"
 #include "calib/methods/methods.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/text.hpp"
+#include "core/base/averages.hpp"
+#include "core/base/text.hpp"
 
 namespace rangeline::calib {
 namespace {

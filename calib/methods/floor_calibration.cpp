@@ -5,10 +5,10 @@
 #include <numbers>
 
 #include "calib/fit/bundle.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/geometry.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/text.hpp"
+#include "core/base/averages.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/rig/rig_check.hpp"
 
 namespace rangeline::calib {
 namespace {

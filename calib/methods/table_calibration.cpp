@@ -5,8 +5,8 @@
 
 #include "calib/fit/angular_fit.hpp"
 #include "calib/methods/methods.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/base/text.hpp"
+#include "core/rig_file/rig_file.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -6,9 +6,9 @@
 #include "calib/fit/sides_fit.hpp"
 #include "calib/fit/stripe_line.hpp"
 #include "calib/methods/methods.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/geometry.hpp"
-#include "core/model/text.hpp"
+#include "core/base/averages.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/model/camera.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/sources/camera/focus_lock.hpp"
 
 namespace rangeline::calib {
 namespace {
@@ -17,7 +17,7 @@ double length_within(std::string_view text, std::string_view what, double least_
 
 }  // namespace
 
-void note_source(FrameSource& source, Rig& rig, const Warn& warn) {
+void note_source(SourceHandle& source, Rig& rig, const Warn& warn) {
   rig.practice = source.info().kind == SourceKind::simulator;
   if (source.controls() == nullptr) return;
   hold_focus(*source.controls(), warn);

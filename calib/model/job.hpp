@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/source.hpp"
+#include "core/interfaces/frame_source.hpp"
 #include "rangeline/rig.hpp"
 
 namespace rangeline::calib {
@@ -44,7 +44,7 @@ struct Job {
 
 /// Notes in a rig that is about to be calibrated on this source what its geometry will depend on:
 /// the camera's focus, which is held from now on, or that it is only the simulator.
-void note_source(FrameSource& source, Rig& rig, const Warn& warn);
+void note_source(SourceHandle& source, Rig& rig, const Warn& warn);
 
 /// Lengths that a calibration is told. Each throws an Error for one that cannot be meant.
 double parse_distance_m(std::string_view text);

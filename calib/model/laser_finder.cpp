@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <span>
 
-#include "core/model/pixel_format.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/scan_lines.hpp"
-#include "core/model/stripe_evidence.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/scan/stripe_evidence.hpp"
+#include "core/settings/scan_lines.hpp"
 
 namespace rangeline::calib {
 

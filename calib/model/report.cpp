@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "calib/model/job.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/text.hpp"
+#include "core/base/averages.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/rig_check.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -5,11 +5,11 @@
 #include <bit>
 #include <cstdlib>
 
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
 #include "core/engine/kernel_cache.hpp"
 #include "core/engine/plan.hpp"
-#include "core/model/free_list.hpp"
-#include "core/model/limits.hpp"
-#include "core/model/text.hpp"
+#include "core/image/free_list.hpp"
 
 namespace rangeline {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "core/base/owning_process.hpp"
+#include "core/base/text.hpp"
 #include "core/engine/device.hpp"
 #include "core/engine/kernel_cache.hpp"
-#include "core/model/owning_process.hpp"
-#include "core/model/text.hpp"
 
 namespace rangeline {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/engine/launch.hpp"
 #include "core/engine/plan.hpp"
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 
 namespace rangeline {
 

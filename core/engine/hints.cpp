@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/scan_lines.hpp"
-#include "core/model/setting_table.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/settings/scan_lines.hpp"
+#include "core/settings/setting_table.hpp"
 
 namespace rangeline {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/engine/planner.hpp"
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 
 namespace rangeline {
 

@@ -12,7 +12,7 @@
 #include <sstream>
 #include <vector>
 
-#include "core/model/owning_process.hpp"
+#include "core/base/owning_process.hpp"
 
 namespace rangeline {
 namespace {

@@ -3,10 +3,10 @@
 #include <numbers>
 
 #include "core/engine/plan.hpp"
-#include "core/model/geometry.hpp"
-#include "core/model/guard.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/setting_table.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/scan/guard.hpp"
+#include "core/settings/setting_table.hpp"
 
 namespace rangeline {
 namespace {

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "core/engine/plan.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/pixel_reader.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/image/pixel_reader.hpp"
 
 namespace rangeline {
 namespace {

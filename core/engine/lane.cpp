@@ -6,8 +6,8 @@
 #include "core/engine/kernel_cache.hpp"
 #include "core/engine/shadow_check.hpp"
 #include "core/engine/thin_obstacles.hpp"
-#include "core/model/frame_fit.hpp"
-#include "core/model/guard.hpp"
+#include "core/registration/frame_fit.hpp"
+#include "core/scan/guard.hpp"
 
 namespace rangeline {
 namespace {
@@ -71,15 +71,16 @@ void Lane::take_dark(const Shot& shot, const std::shared_ptr<const Frame>& backg
 
 void Lane::start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
                  const std::shared_ptr<const Frame>& background) {
-  if (shot.lit.part && !shot.lit.part->rows.cover(plan->rows))
-    throw Error("the frame lacks rows that the rig needs");
   if (plan != plan_) {
     plan_.reset();  // If rebuilding fails, no plan is in place.
     rebuild(*plan);
     plan_ = plan;
   }
   shot_ = shot;
-  lit_.put(device_, queue_, shot.lit);
+  // The inspector shows the whole picture, and a dark frame is registered to all of it.
+  if (use_ != Use::inspecting && !plan->dark_layout)
+    shot_->lit = valid_in_rows(shot.lit, plan->rows);
+  lit_.put(device_, queue_, shot_->lit);
   events_.clear();
   auto* const events = use_ == Use::ranging ? nullptr : &events_;
   for (Search& search : searches_) search.begin(queue_, lit_.pixels(), events);

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/geometry.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/scan_lines.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/settings/scan_lines.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {

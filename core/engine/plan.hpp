@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/engine/kernel_types.hpp"
-#include "core/model/frame_part.hpp"
+#include "core/image/deferred_rows.hpp"
 #include "rangeline/rig.hpp"
 #include "rangeline/settings.hpp"
 
@@ -35,7 +35,7 @@ struct Plan {
   /// One, or both directions for segments that may cross a stripe of either.
   std::vector<SearchPlan> searches;
   std::span<const float> weights;  ///< The model's, for a stripe or for a pointer.
-  Rows rows;                       ///< Of the lit frame: the kernels read no others.
+  RowRange rows;                   ///< The only rows of the lit frame that are read.
   bool checks_shadows = false;     ///< Whether its scans are checked against their shadows.
   Rig rig;                         ///< For the steps that follow the kernels.
 };

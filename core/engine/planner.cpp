@@ -1,8 +1,8 @@
 #include "core/engine/planner.hpp"
 
-#include "core/model/pixel_format.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/scan_lines.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/settings/scan_lines.hpp"
 
 namespace rangeline {
 

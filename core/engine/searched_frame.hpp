@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/engine/kernel_types.hpp"
-#include "core/model/pixel_reader.hpp"
+#include "core/image/pixel_reader.hpp"
 #include "rangeline/scan.hpp"
 
 /// What the checks share that look at a few pixels on the host, after the kernels.

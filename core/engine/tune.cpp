@@ -5,13 +5,13 @@
 #include <complex>
 #include <numbers>
 
+#include "core/base/text.hpp"
 #include "core/engine/inspector.hpp"
 #include "core/engine/planner.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/scan_lines.hpp"
-#include "core/model/setting_table.hpp"
-#include "core/model/stripe_evidence.hpp"
-#include "core/model/text.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/scan/stripe_evidence.hpp"
+#include "core/settings/scan_lines.hpp"
+#include "core/settings/setting_table.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "core/base/limits.hpp"
 #include "core/files/descriptor.hpp"
-#include "core/model/limits.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {

@@ -1,6 +1,6 @@
 #include "core/gauge/features.hpp"
 
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 
 namespace rangeline {
 namespace {

@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "core/gauge/line_fit.hpp"
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline {
 namespace {

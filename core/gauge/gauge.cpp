@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/gauge/readings.hpp"
-#include "core/model/rig_check.hpp"
+#include "core/rig/rig_check.hpp"
 
 namespace rangeline {
 namespace {

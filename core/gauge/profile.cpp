@@ -5,7 +5,7 @@
 
 #include "core/gauge/line_fit.hpp"
 #include "core/gauge/readings.hpp"
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <Eigen/Dense>
 
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 
 namespace rangeline {
 namespace {

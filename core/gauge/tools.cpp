@@ -2,9 +2,9 @@
 
 #include <numbers>
 
+#include "core/base/averages.hpp"
 #include "core/gauge/features.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/tool_text.hpp"
+#include "core/settings/tool_text.hpp"
 
 namespace rangeline {
 namespace {

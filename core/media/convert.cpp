@@ -5,10 +5,9 @@
 #include <bit>
 #include <numeric>
 #include <opencv2/imgproc.hpp>
-#include "core/media/jpeg/jpeg.hpp"
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/libav.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
 
 namespace rangeline {
 namespace {
@@ -61,7 +60,6 @@ cv::Mat as_mat(const Frame& frame, std::size_t plane) {
 Frame to_bgr(const Frame& frame, const FramePool& pool) {
   const FrameLayout& layout = frame.layout();
   if (layout.format == PixelFormat::bgr) return frame;
-  if (frame.part) return to_bgr(whole(frame), pool);
   const Frame source = layout.format == PixelFormat::grey16
                            ? to_grey8(as_mat(frame), 0, (1 << layout.grey16_bits) - 1, pool)
                            : frame;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "core/model/limits.hpp"
+#include "core/base/limits.hpp"
 #include "rangeline/error.hpp"
 #include "rangeline/frame.hpp"
 

@@ -5,10 +5,10 @@ extern "C" {
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "core/base/limits.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/convert.hpp"
 #include "core/media/decoder.hpp"
-#include "core/model/limits.hpp"
-#include "core/model/pixel_format.hpp"
 
 namespace rangeline {
 namespace {

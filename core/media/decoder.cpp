@@ -131,8 +131,7 @@ std::optional<Decoder::Decoded> Decoder::finish(PendingJpeg jpeg, std::int64_t p
     jpegs_with_leftovers_ = decoded->has_leftovers ? jpegs_with_leftovers_ + 1 : 0;
   if (decoded->has_leftovers && jpegs_with_leftovers_ < habit && !options_.checked)
     throw DamagedFrame("it is damaged: its data does not end where its picture does");
-  if (track_first_field_)
-    decoded->frame = one_field(whole(decoded->frame, pool_), *track_first_field_, pool_);
+  if (track_first_field_) decoded->frame = one_field(decoded->frame, *track_first_field_, pool_);
   return Decoded{std::move(decoded->frame), pts, true};
 }
 
@@ -153,8 +152,8 @@ void Decoder::send(const AVPacket* packet) {
   draining_ = packet == nullptr;
   if (draining_) return;
   jpegs_.emplace_back(
-      PendingJpeg(std::make_shared<Jpeg::element_type>(packet->data, packet->data + packet->size),
-                  pool_, wanted_, options_.threads ? Decoding::on_worker : Decoding::on_demand),
+      start(std::make_shared<Jpeg::element_type>(packet->data, packet->data + packet->size),
+            options_.threads ? Decoding::on_worker : Decoding::on_demand),
       packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts);
 }
 

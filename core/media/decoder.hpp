@@ -45,11 +45,13 @@ class Decoder {
   /// Throws DamagedFrame.
   Frame decode(std::span<const std::uint8_t> bytes);
   Frame decode(const AVPacket& packet);
-  /// The same for JPEGs that were started elsewhere. They must come in the camera's order.
-  Frame decode(PendingJpeg jpeg);
 
-  /// From now on, send() may give frames that hold only these rows.
-  void want_only(SharedWantedRows rows) { wanted_ = std::move(rows); }
+  /// Starts to decode a JPEG. Unlike the rest of the class, any thread may call it.
+  [[nodiscard]] PendingJpeg start(Jpeg jpeg, Decoding how) const {
+    return jpeg_decoder_.start(std::move(jpeg), how);
+  }
+  /// Finishes what start() began. The JPEGs must come in the camera's order. Throws DamagedFrame.
+  Frame decode(PendingJpeg jpeg);
 
   /// Feeds a packet, or null at the end. Then call receive() until it gives nothing. Both throw
   /// DamagedFrame, after which decoding can go on. A frame whose errors the codec has painted over,
@@ -89,7 +91,7 @@ class Decoder {
   int track_height_ = 0;
   std::optional<Field> track_first_field_;  ///< If the container says that the video is interlaced.
   int jpegs_with_leftovers_ = 0;            ///< In a row.
-  SharedWantedRows wanted_;
+  JpegDecoder jpeg_decoder_{pool_};
   std::deque<std::pair<PendingJpeg, std::int64_t>> jpegs_;  ///< Sent, each with its pts.
   bool draining_ = false;
 };

@@ -5,8 +5,8 @@ extern "C" {
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
+#include "core/image/pixel_format.hpp"
 #include "core/media/libav.hpp"
-#include "core/model/pixel_format.hpp"
 
 namespace rangeline::av {
 namespace {

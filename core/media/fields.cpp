@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 
 namespace rangeline {
 

@@ -15,8 +15,8 @@ extern "C" {
 #include <string_view>
 #include <tuple>
 
+#include "core/base/limits.hpp"
 #include "core/media/convert.hpp"
-#include "core/model/limits.hpp"
 #include "rangeline/frame.hpp"
 
 /// Ownership and errors for libav's C interface.

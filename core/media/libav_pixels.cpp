@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/image/pixel_format.hpp"
 #include "core/media/libav.hpp"
-#include "core/model/pixel_format.hpp"
 
 namespace rangeline::av {
 namespace {

@@ -10,12 +10,12 @@
 
 #include <opencv2/imgproc.hpp>
 #include <set>
+#include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
 #include "core/files/input_file.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/decoder.hpp"
 #include "core/media/file_kind.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
 
 namespace rangeline {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/convert.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {

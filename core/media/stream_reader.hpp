@@ -7,10 +7,11 @@
 #include <variant>
 
 #include "core/files/descriptor.hpp"
+#include "core/interfaces/frame_source.hpp"
 #include "core/media/decoder.hpp"
+#include "core/media/jpeg/jpeg.hpp"
 #include "core/media/jpeg_splitter.hpp"
 #include "core/media/libav.hpp"
-#include "core/model/source.hpp"
 
 namespace rangeline {
 

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/interfaces/frame_source.hpp"
 #include "core/media/jpeg_splitter.hpp"
 #include "core/media/libav.hpp"
-#include "core/model/source.hpp"
 
 namespace rangeline {
 

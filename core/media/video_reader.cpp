@@ -7,10 +7,10 @@
 #include <opencv2/core.hpp>
 #include <utility>
 
+#include "core/image/pixel_format.hpp"
 #include "core/media/convert.hpp"
 #include "core/media/decoder.hpp"
 #include "core/media/video_file.hpp"
-#include "core/model/pixel_format.hpp"
 
 namespace rangeline {
 namespace {
@@ -43,8 +43,6 @@ class VideoReader final : public FrameReader {
         frame_count_(file_.declared_frames().value_or(-1)) {
     const Frame first = read_first_frame();
     in_colour_ = opens_in_colour(first);
-    // To turn a frame, or to judge its colour, takes all of it.
-    if (in_colour_ && orientation_ == Orientation{}) decoder_.want_only(options.wanted_rows);
     info_ = {.kind = SourceKind::video,
              .name = path,
              .mode = mode_text(first.size(), avcodec_get_name(file_.stream().codecpar->codec_id),

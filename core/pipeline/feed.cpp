@@ -5,16 +5,33 @@
 #include <algorithm>
 
 #include <utility>
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/settings/lighting.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {
 
-Feed::Feed(PipelineOptions options, SetupLayers layers, std::unique_ptr<FrameSource> source)
+namespace {
+
+SourceOptions source_options(const PipelineOptions& options, const SetupLayers& layers,
+                             const FramePool& pool) {
+  SourceOptions source = layers.source_options();
+  source.pool = pool;
+  source.endless = options.endless || options.frames.end != FrameRange{}.end;
+  source.warn = options.warn;
+  return source;
+}
+
+}  // namespace
+
+Feed::Feed(PipelineOptions options, SetupLayers layers, const FramePool& pool,
+           const Pipeline::OpenSource& open)
     : options_(std::move(options)),
       layers_(std::move(layers)),
-      source_(std::move(source)),
-      info_(source_->info()) {
+      source_(open(options_.sources, source_options(options_, layers_, pool))),
+      info_(source_->info()),
+      steers_exposure_(exposure_of(layers_.camera()).automatic && source_->controls() != nullptr) {
+  if (live() && options_.rig) refuse_practice_rig(*options_.rig, "the rig", info_.name);
   if (options_.frames.first > 0 && !live()) seek(options_.frames.first);
 }
 

@@ -5,14 +5,14 @@
 #include <memory>
 #include <optional>
 
-#include "core/model/rig_check.hpp"
-#include "core/model/source.hpp"
+#include "core/interfaces/frame_source.hpp"
 #include "core/pipeline/setup_layers.hpp"
+#include "core/rig/rig_check.hpp"
 
 namespace rangeline {
 
 /// The chosen frames of a source, each with its position and its set-up.
-class Feed {
+class Feed final : public SourceHandle {
  public:
   struct Item {
     Shot shot;
@@ -20,7 +20,9 @@ class Feed {
     std::int64_t position = 0;
   };
 
-  Feed(PipelineOptions options, SetupLayers layers, std::unique_ptr<FrameSource> source);
+  /// Opens the source, which decodes into `pool`. Throws Error.
+  Feed(PipelineOptions options, SetupLayers layers, const FramePool& pool,
+       const Pipeline::OpenSource& open);
 
   /// Nothing at the end. Among many frames, one that does not fit its set-up (or `replacement`,
   /// if that is not null) is skipped with a warning. Throws Error.
@@ -37,7 +39,12 @@ class Feed {
   /// Any thread may call these.
   [[nodiscard]] FrameSource& source() const { return *source_; }
   [[nodiscard]] bool live() const { return info_.live; }
-  [[nodiscard]] SourceHealth health() const;
+  /// Whether the exposure of each frame is set from the scan of the one before.
+  [[nodiscard]] bool steers_exposure() const { return steers_exposure_; }
+  [[nodiscard]] SourceInfo info() const override { return source_->info(); }
+  /// It counts the frames that did not fit their set-up as damaged.
+  [[nodiscard]] SourceHealth health() const override;
+  [[nodiscard]] CameraControls* controls() override { return source_->controls(); }
 
  private:
   bool is_stray(const Item& item, const SharedSetup& setup);
@@ -48,6 +55,7 @@ class Feed {
   SetupLayers layers_;
   std::unique_ptr<FrameSource> source_;
   SourceInfo info_;
+  bool steers_exposure_;
   std::int64_t next_position_ = 0;
   std::atomic<std::int64_t> strays_ = 0;
   SharedSetup tried_;  ///< The next three speak of this one.

@@ -1,202 +1,232 @@
-#include "core/pipeline/pipeline.hpp"
+#include "rangeline/pipeline.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <mutex>
 #include <tuple>
+#include <utility>
 
-#include "core/engine/plan.hpp"
-#include "core/media/jpeg/jpeg.hpp"
-#include "core/model/camera.hpp"
-#include "core/model/lighting.hpp"
-#include "core/model/rig_check.hpp"
+#include "core/pipeline/feed.hpp"
+#include "core/pipeline/scan_checks.hpp"
+#include "core/pipeline/statistics.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/sources/camera/focus_lock.hpp"
+#include "core/sources/sources.hpp"
+#include "rangeline/ranger.hpp"
 
 namespace rangeline {
-namespace {
 
-SourceOptions source_options(const PipelineOptions& options, const SetupLayers& layers,
-                             const FramePool& pool, const SharedWantedRows& wanted_rows) {
-  SourceOptions source = layers.source_options();
-  source.pool = pool;
-  source.endless = options.endless || options.frames.end != FrameRange{}.end;
-  source.wanted_rows = wanted_rows;
-  source.warn = options.warn;
-  return source;
-}
+struct Pipeline::State {
+  /// The set-up of a frame that is being ranged.
+  struct AppliedSetup {
+    SharedSetup asked;
+    SharedSetup exact;  ///< `asked`, with the direction of `automatic` scan lines filled in.
+  };
 
-}  // namespace
-
-Pipeline::Pipeline(const PipelineOptions& options, const SetupLayers& layers,
-                   const OpenSource& open)
-    : warn_(options.warn),
-      wanted_rows_(options.pictures_unseen ? std::make_shared<WantedRows>() : nullptr),
-      ranger_({}, options.device),
-      feed_(options, layers,
-            open(options.sources, source_options(options, layers, ranger_.pool(), wanted_rows_))),
-      steers_exposure_(exposure_of(layers.camera()).automatic && source().controls() != nullptr),
-      layered_(feed_.setup()) {
-  for (const std::string& note : ranger_.devices_passed_over()) warn_(note);
-  // A part takes the direction that the whole would have taken by then.
-  const SourceKind kind = source().info().kind;
-  if (options.frames.first == 0 || (kind != SourceKind::images && kind != SourceKind::video))
-    return;
-  ranger_.configure(layered_->rig);
-  if (ranger_.scan_lines().kind != ScanLines::Kind::automatic) return;
-  const auto lead_in = open(options.sources, {.camera = layers.camera(), .pool = ranger_.pool()});
-  while (ranger_.scan_lines().kind == ScanLines::Kind::automatic) {
-    const std::optional<Shot> shot = lead_in->next_shot();
-    if (!shot || shot->lit.stamp.sequence >= options.frames.first) break;
-    if (layered_->background && layered_->background->size() != shot->lit.size()) continue;
-    submit(*shot, layered_);
-    collect(*shot);
+  State(const PipelineOptions& options, const SetupLayers& layers, const OpenSource& open)
+      : warn(options.warn),
+        ranger({}, options.device),
+        feed(options, layers, ranger.pool(), open),
+        checks(options.warn),
+        layered(feed.setup()) {
+    for (const std::string& note : ranger.devices_passed_over()) warn(note);
+    if (options.frames.first > 0) choose_direction_from_skipped_frames(options, layers, open);
   }
-}
 
-SharedSetup Pipeline::replacement_or(const SharedSetup& setup) const {
-  const std::scoped_lock lock(mutex_);
-  return replacement_ ? replacement_ : setup;
-}
-
-/// A failure waits its turn behind the frames that came before it.
-void Pipeline::read_up_to(std::size_t count) {
-  try {
-    while (!ended_ && waiting_.size() < count) {
-      std::optional<Feed::Item> item = feed_.read(replacement_or(nullptr));
-      ended_ = !item;
-      if (item) waiting_.push_back(std::move(*item));
+  /// With `--frames A:B`, chooses between rows and columns from the frames before A, so that the
+  /// results match a run over the whole file.
+  void choose_direction_from_skipped_frames(const PipelineOptions& options,
+                                            const SetupLayers& layers, const OpenSource& open) {
+    const SourceKind kind = feed.info().kind;
+    if (kind != SourceKind::images && kind != SourceKind::video) return;
+    ranger.configure(layered->rig);
+    if (has_direction()) return;
+    const auto skipped = open(options.sources, {.camera = layers.camera(), .pool = ranger.pool()});
+    while (!has_direction()) {
+      const std::optional<Shot> shot = skipped->next_shot();
+      if (!shot || shot->lit.stamp.sequence >= options.frames.first) break;
+      if (layered->background && layered->background->size() != shot->lit.size()) continue;
+      submit(*shot, layered);
+      collect(*shot);
     }
-  } catch (const Error&) {
-    failure_ = std::current_exception();
-    ended_ = true;
   }
-}
 
-void Pipeline::submit(const Shot& shot, const SharedSetup& setup) {
-  feed_.check_fit(shot.lit, *setup);
-  if (setup != applied_.asked) {
-    ranger_.configure(setup->rig);
-    ranger_.set_background(setup->background);
-    applied_ = {setup, setup};
+  /// False while `automatic` scan lines have not yet chosen between rows and columns.
+  [[nodiscard]] bool has_direction() const {
+    return ranger.scan_lines().kind != ScanLines::Kind::automatic;
   }
-  // A frame may have been decoded for an earlier set-up.
-  const auto& part = shot.lit.part;
-  const bool serves =
-      !part || (shot.lit.size() == applied_.size && part->rows.cover(applied_.rows));
-  ranger_.submit(serves ? shot : Shot(whole(shot.lit, ranger_.pool()), shot.dark));
-  if (applied_.exact->rig.settings.lines.kind == ScanLines::Kind::automatic &&
-      ranger_.scan_lines().kind != ScanLines::Kind::automatic) {
-    Setup resolved = *applied_.exact;
-    resolved.rig.settings.lines = ranger_.scan_lines();
-    applied_.exact = std::make_shared<const Setup>(std::move(resolved));
+
+  [[nodiscard]] SharedSetup replacement_or(const SharedSetup& setup) const {
+    const std::scoped_lock lock(mutex);
+    return replacement ? replacement : setup;
   }
-  if (wanted_rows_ && shot.lit.size() != applied_.size) want_rows_for(shot);
-  in_flight_.push_back(applied_);
-}
 
-void Pipeline::want_rows_for(const Shot& shot) {
-  const ScanLines lines = ranger_.scan_lines();
-  // These go by the whole picture.
-  const bool needs_all = lines.kind == ScanLines::Kind::automatic || applied_.exact->background ||
-                         source().info().strobed || steers_exposure_;
-  applied_.size = lines.kind == ScanLines::Kind::automatic ? Size{} : shot.lit.size();
-  applied_.rows = needs_all ? Rows{} : make_plan(ranger_.rig(), lines, shot.lit.layout()).rows;
-  wanted_rows_->set(applied_.size, applied_.rows);
-}
+  /// Reads until `count` frames wait. A failure is kept until the frames before it have been given.
+  void read_up_to(std::size_t count) {
+    try {
+      while (!ended && waiting.size() < count) {
+        std::optional<Feed::Item> item = feed.read(replacement_or(nullptr));
+        ended = !item;
+        if (item) waiting.push_back(std::move(*item));
+      }
+    } catch (const Error&) {
+      failure = std::current_exception();
+      ended = true;
+    }
+  }
 
-Result Pipeline::collect(const Shot& shot) {
-  const SharedSetup setup = in_flight_.front().exact;
-  in_flight_.pop_front();
-  return {shot, ranger_.collect(), setup, source().deadline()};
-}
+  /// Submits the waiting frames that have the set-up and the size of the first. Any other frame
+  /// might throw, which it must not do before the frames ahead of it have been given.
+  void submit_waiting() {
+    const Feed::Item& first = waiting.front();
+    const SharedSetup setup = replacement_or(first.setup);
+    if (!in_flight.empty() && in_flight.front().asked != setup) discard_in_flight();
+    while (in_flight.size() < waiting.size()) {
+      const Feed::Item& item = waiting[in_flight.size()];
+      if (item.setup != first.setup || item.shot.lit.size() != first.shot.lit.size()) break;
+      submit(item.shot, setup);
+    }
+  }
 
-void Pipeline::withdraw_all() {
-  in_flight_.clear();
-  while (ranger_.in_flight() > 0) std::ignore = ranger_.collect();
-}
+  void submit(const Shot& shot, const SharedSetup& setup) {
+    feed.check_fit(shot.lit, *setup);
+    if (setup != applied.asked) {
+      ranger.configure(setup->rig);
+      ranger.set_background(setup->background);
+      applied = {setup, setup};
+    }
+    ranger.submit(shot);
+    if (applied.exact->rig.settings.lines.kind == ScanLines::Kind::automatic && has_direction()) {
+      Setup resolved = *applied.exact;
+      resolved.rig.settings.lines = ranger.scan_lines();
+      applied.exact = std::make_shared<const Setup>(std::move(resolved));
+    }
+    in_flight.push_back(applied);
+  }
+
+  /// `shot` must be the oldest that is in flight.
+  Result collect(const Shot& shot) {
+    const SharedSetup setup = in_flight.front().exact;
+    in_flight.pop_front();
+    return {shot, ranger.collect(), setup, feed.source().deadline()};
+  }
+
+  void discard_in_flight() {
+    in_flight.clear();
+    while (ranger.in_flight() > 0) std::ignore = ranger.collect();
+  }
+
+  /// How many frames to have in flight. A live frame goes alone for the least delay, and so does
+  /// the first after a seek. Decoding sets the pace of a file, so a third would only cost memory.
+  [[nodiscard]] std::size_t wanted_in_flight() const {
+    return feed.live() || feed.steers_exposure() || is_first_after_seek ? 1 : 2;
+  }
+
+  Warn warn;
+  Ranger ranger;
+  Feed feed;
+  ScanChecks checks;
+  std::deque<Feed::Item> waiting;      ///< Frames that have been read but not yet given.
+  std::deque<AppliedSetup> in_flight;  ///< One for each of the first frames of `waiting`.
+  AppliedSetup applied;                ///< What the ranger is configured with.
+  std::optional<Feed::Item> latest;    ///< The frame that next() gave last.
+  std::exception_ptr failure;
+  bool is_first_after_seek = true;
+  bool ended = false;
+  std::atomic<std::int64_t> position = -1;
+  std::atomic<bool> stopped = false;
+
+  mutable std::mutex mutex;  ///< Protects the members below.
+  SharedSetup layered;       ///< The options laid over the source's own set-up.
+  SharedSetup replacement;   ///< From replace_setup(), or null.
+  Tally tally;
+};
+
+Pipeline::Pipeline(const PipelineOptions& options, const OpenSource& open)
+    : state_(std::make_unique<State>(options, SetupLayers(options), open)) {}
+
+Pipeline::Pipeline(const PipelineOptions& options) : Pipeline(options, open_frame_source) {}
+
+Pipeline::Pipeline(const std::string& source, const Rig& rig, const Warn& warn)
+    : Pipeline(PipelineOptions{.sources = {source}, .rig = rig, .warn = warn}) {}
+
+Pipeline::Pipeline(Pipeline&& other) noexcept = default;
+Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
+Pipeline::~Pipeline() = default;
 
 std::optional<Result> Pipeline::next() {
-  // Decoding sets the pace, so a third frame in flight would only cost memory.
-  depth_ = feed_.live() || steers_exposure_ || depth_ == 0 ? 1 : 2;
-  read_up_to(depth_);
-  if (stopped_) return std::nullopt;
-  if (waiting_.empty()) {
-    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  State& state = *state_;
+  state.read_up_to(state.wanted_in_flight());
+  state.is_first_after_seek = false;
+  if (state.stopped) return std::nullopt;
+  if (state.waiting.empty()) {
+    if (state.failure) std::rethrow_exception(std::exchange(state.failure, nullptr));
     return std::nullopt;
   }
-  const Feed::Item& first = waiting_.front();
-  const SharedSetup setup = replacement_or(first.setup);
-  if (!in_flight_.empty() && in_flight_.front().asked != setup) withdraw_all();
-  // A frame that is unlike the first may fail, and must not before its turn.
-  for (std::size_t i = in_flight_.size(); i < waiting_.size() && waiting_[i].setup == first.setup &&
-                                          waiting_[i].shot.lit.size() == first.shot.lit.size();
-       ++i) {
-    submit(waiting_[i].shot, setup);
-  }
-  last_ = first;
-  waiting_.pop_front();
-  Result result = collect(last_->shot);
-  source().steer_exposure(result.shot, result.scan);
-  if (!result.scan.background_fits && background_fitted_ && is_milestone(++background_misfits_)) {
-    warn_(fmt::format(
-        "the background no longer fits at frame {}: the camera, the light or much of the scene has "
-        "changed. Until it does, it only rules out lines that it shows too. Take it again.",
-        result.scan.stamp.sequence));
-  }
-  background_fitted_ = result.scan.background_fits;
-  const bool floor_was_off = floor_watch_.warning().has_value();
-  floor_watch_.see(result.scan, result.setup->rig, result.shot.lit.size());
-  result.floor_warning = floor_watch_.warning();
-  if (result.floor_warning && !floor_was_off) warn_(*result.floor_warning);
-  position_ = last_->position;
-  const std::scoped_lock lock(mutex_);
-  layered_ = last_->setup;
-  if (result.scan.stamp.fault != FrameFault::missing) tally_.add(result.scan);
+  state.submit_waiting();
+  const Feed::Item& item = state.latest.emplace(std::move(state.waiting.front()));
+  state.waiting.pop_front();
+  Result result = state.collect(item.shot);
+
+  state.feed.source().steer_exposure(result.shot, result.scan);
+  state.checks.check(result.scan, result.setup->rig, result.shot.lit.size());
+  result.floor_warning = state.checks.floor_warning();
+  state.position = item.position;
+  const std::scoped_lock lock(state.mutex);
+  state.layered = item.setup;
+  if (result.scan.stamp.fault != FrameFault::missing) state.tally.add(result.scan);
   return result;
 }
 
 std::optional<Result> Pipeline::again() {
-  if (!last_) return std::nullopt;
-  withdraw_all();
-  last_->shot.lit = whole(last_->shot.lit, ranger_.pool());
-  submit(last_->shot, replacement_or(last_->setup));
-  return collect(last_->shot);
+  State& state = *state_;
+  if (!state.latest) return std::nullopt;
+  state.discard_in_flight();
+  state.submit(state.latest->shot, state.replacement_or(state.latest->setup));
+  return state.collect(state.latest->shot);
 }
 
 void Pipeline::seek(std::int64_t position) {
-  if (feed_.live()) return;
-  withdraw_all();
-  waiting_.clear();
-  failure_ = nullptr;
-  ended_ = false;
-  depth_ = 0;
-  feed_.seek(position);
+  State& state = *state_;
+  if (state.feed.live()) return;
+  state.discard_in_flight();
+  state.waiting.clear();
+  state.failure = nullptr;
+  state.ended = false;
+  state.is_first_after_seek = true;
+  state.feed.seek(position);
 }
 
 SharedSetup Pipeline::setup() const {
-  const std::scoped_lock lock(mutex_);
-  return replacement_ ? replacement_ : layered_;
+  const std::scoped_lock lock(state_->mutex);
+  return state_->replacement ? state_->replacement : state_->layered;
 }
 
 void Pipeline::replace_setup(SharedSetup setup) {
   if (setup) check_rig(setup->rig);
-  if (setup && setup->rig.calibrated() && !this->setup()->rig.calibrated() &&
-      source().controls() != nullptr)
-    hold_focus(*source().controls(), warn_);
-  const std::scoped_lock lock(mutex_);
-  replacement_ = std::move(setup);
+  const bool becomes_calibrated =
+      setup && setup->rig.calibrated() && !this->setup()->rig.calibrated();
+  if (becomes_calibrated && source().controls() != nullptr)
+    hold_focus(*source().controls(), state_->warn);
+  const std::scoped_lock lock(state_->mutex);
+  state_->replacement = std::move(setup);
 }
 
 void Pipeline::stop() {
-  stopped_ = true;
-  source().stop();
+  state_->stopped = true;
+  state_->feed.source().stop();
 }
 
 Statistics Pipeline::statistics() const {
-  const SourceHealth health = feed_.health();
-  const std::scoped_lock lock(mutex_);
-  Statistics statistics = tally_.statistics();
+  const SourceHealth health = source().health();
+  const std::scoped_lock lock(state_->mutex);
+  Statistics statistics = state_->tally.statistics();
   statistics.source = health;
   return statistics;
 }
+
+std::int64_t Pipeline::position() const { return state_->position; }
+SourceHandle& Pipeline::source() const { return state_->feed; }
+std::string Pipeline::device_name() const { return state_->ranger.device_name(); }
 
 }  // namespace rangeline

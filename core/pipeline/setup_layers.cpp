@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/setting_table.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/rig/rig_layers.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/settings/setting_table.hpp"
 
 namespace rangeline {
 
@@ -36,6 +37,7 @@ SharedSetup SetupLayers::over(const SharedSetup& own) {
 Rig SetupLayers::rig_over(const Rig& base, const Warn& warn) const {
   Rig rig =
       options_.rig_file ? lay_over_rig(rig_text_, options_.rig_file->string(), base, warn) : base;
+  if (options_.rig) rig = laid_over(*options_.rig, rig);
   // Without a file, the rig is still to come with the source.
   if (options_.scaled_to && (options_.rig_file || rig.image_size))
     rig = in_context("--scaled", [&] { return scaled_rig(rig, *options_.scaled_to); });
@@ -43,18 +45,7 @@ Rig SetupLayers::rig_over(const Rig& base, const Warn& warn) const {
     const auto given = options_.settings.find(std::string(spec.name));
     if (given != options_.settings.end()) rig.settings.set(spec.name, given->second);
   }
-  const CameraSettings& camera = options_.camera;
-  if (camera.size) rig.camera.size = camera.size;
-  if (camera.frames_per_s) rig.camera.frames_per_s = camera.frames_per_s;
-  if (camera.pixel_format) rig.camera.pixel_format = camera.pixel_format;
-  if (camera.bit_depth) rig.camera.bit_depth = camera.bit_depth;
-  if (camera.as_stored) rig.camera.as_stored = camera.as_stored;
-  if (camera.strobe) {
-    rig.camera.strobe = camera.strobe;
-    rig.camera.strobe_from_file = camera.strobe_from_file;
-  }
-  if (camera.exposure) rig.camera.exposure = camera.exposure;
-  for (const auto& [name, value] : camera.controls) rig.camera.controls[name] = value;
+  rig.camera = laid_over(options_.camera, rig.camera);
   return rig;
 }
 

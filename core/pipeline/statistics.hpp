@@ -4,23 +4,10 @@
 #include <cstdint>
 #include <string>
 
-#include "core/model/source.hpp"
+#include "core/interfaces/frame_source.hpp"
 #include "rangeline/scan.hpp"
 
 namespace rangeline {
-
-/// A run so far. A result's age is the time from its frame's arrival to its scan.
-struct Statistics {
-  std::int64_t frames = 0;  ///< Ranged.
-  std::int64_t lines = 0;   ///< Scan lines, over all frames.
-  std::int64_t points = 0;  ///< Those of them on which the laser was found.
-  double elapsed_s = 0;
-  double frames_per_s = 0;  ///< Of late.
-  double age_ms = 0;        ///< Of the last result.
-  double median_age_ms = 0;
-  double p99_age_ms = 0;
-  SourceHealth source;
-};
 
 /// What to tell the user at exit, in a line or two.
 std::string summarise(const Statistics& statistics, const SourceInfo& source,

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "core/model/geometry.hpp"
-#include "core/model/tool_text.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/settings/tool_text.hpp"
 #include "core/sim/props.hpp"
 #include "core/sim/scenes.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/sim/solid.hpp"
 
 namespace rangeline::sim {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline::sim {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/sim/exposure.hpp"
 
 namespace rangeline::sim {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/model/geometry.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/sim/props.hpp"
 #include "rangeline/error.hpp"
 

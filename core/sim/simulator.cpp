@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/model/pixel_format.hpp"
-#include "core/model/rig_check.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/rig/rig_check.hpp"
 #include "core/sim/exposure.hpp"
 #include "core/sim/light_field.hpp"
 #include "rangeline/error.hpp"

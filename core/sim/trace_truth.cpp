@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/sim/exposure.hpp"
 #include "core/sim/stage.hpp"
 #include "core/sim/truth.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 
 namespace rangeline {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <exception>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {

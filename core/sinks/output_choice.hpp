@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/sink.hpp"
+#include "core/interfaces/sink.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {

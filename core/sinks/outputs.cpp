@@ -32,7 +32,7 @@ class Outputs::Output {
       const std::size_t count = waiting_.size();
       return closed_ || count < 2 ||
              (static_cast<double>(count) < most_waiting_ &&
-              count * result.shot.lit.bytes().size() < most_bytes);
+              count * result.shot.lit.layout().size_bytes() < most_bytes);
     });
     if (closed_) return;
     waiting_.push_back({result, std::max(result.deadline, Clock::now())});

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
 #include "core/media/convert.hpp"
-#include "core/model/geometry.hpp"
-#include "core/model/text.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/sinks/byte_writer.hpp"
 #include "core/sinks/outage_counter.hpp"
 #include "core/sinks/sinks.hpp"

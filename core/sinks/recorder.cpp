@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/recording/matroska_writer.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig_file/rig_file.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "core/model/sink.hpp"
+#include "core/interfaces/sink.hpp"
 #include "core/sinks/ros/names.hpp"
 #include "rangeline/scan.hpp"
 

@@ -13,8 +13,6 @@ using namespace std::chrono_literals;
 LiveSource::LiveSource(SourceKind kind, const std::string& name, const SourceOptions& options)
     : name_(name),
       warn_(options.warn),
-      pool_(options.pool),
-      wanted_rows_(options.wanted_rows),
       jpeg_decoder_(options.pool),
       info_{.kind = kind, .name = name, .live = true} {}
 
@@ -121,7 +119,7 @@ void LiveSource::post(Stamp stamp, RawPicture picture, bool repeats, Clock::time
     const Decoding how = !consumer_busy_ ? Decoding::hurried
                          : has_worker    ? Decoding::on_worker
                                          : Decoding::on_demand;
-    posted_.push_back({stamp, PendingJpeg(*jpeg, pool_, wanted_rows_, how)});
+    posted_.push_back({stamp, jpeg_decoder_.start(*jpeg, how)});
   } else {
     posted_.push_back({stamp, std::get<Frame>(std::move(picture))});
   }

@@ -9,8 +9,8 @@
 #include <optional>
 #include <string>
 
+#include "core/interfaces/frame_source.hpp"
 #include "core/media/stream_reader.hpp"
-#include "core/model/source.hpp"
 
 namespace rangeline {
 
@@ -71,8 +71,6 @@ class LiveSource : public FrameSource {
 
   const std::string name_;
   const Warn warn_;
-  const FramePool pool_;
-  const SharedWantedRows wanted_rows_;
   Decoder jpeg_decoder_;
   std::atomic<Clock::time_point> deadline_;
   // For the capture thread alone.

@@ -1,6 +1,6 @@
 #include <future>
 
-#include "core/model/guard.hpp"
+#include "core/scan/guard.hpp"
 #include "core/sources/source_wrapper.hpp"
 #include "core/sources/sources.hpp"
 

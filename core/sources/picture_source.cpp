@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
 #include "core/media/convert.hpp"
 #include "core/media/file_kind.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/text.hpp"
 #include "core/sources/sources.hpp"
 #include "rangeline/error.hpp"
 

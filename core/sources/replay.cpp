@@ -2,10 +2,10 @@
 
 #include <deque>
 
+#include "core/image/pixel_format.hpp"
 #include "core/media/recording/frame_note.hpp"
 #include "core/media/recording/matroska_reader.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig_file/rig_file.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {
@@ -14,7 +14,7 @@ namespace {
 class Replay final : public FrameReader {
  public:
   Replay(const std::filesystem::path& path, const SourceOptions& options)
-      : file_(path, options.pool, options.wanted_rows),
+      : file_(path, options.pool),
         info_{.kind = SourceKind::recording,
               .name = path,
               .frames_per_s = file_.frames_per_s(),

@@ -2,11 +2,11 @@
 
 #include <deque>
 #include <mutex>
-#include "core/model/camera.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sources/sources.hpp"
+#include "rangeline/controls.hpp"
 
 namespace rangeline {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include "core/model/source.hpp"
+#include "core/interfaces/frame_source.hpp"
 
 namespace rangeline {
 

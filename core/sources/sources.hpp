@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/source.hpp"
+#include "core/interfaces/frame_source.hpp"
 #include "core/sources/strobe/laser_wire.hpp"
 
 namespace rangeline {
@@ -9,10 +9,6 @@ namespace rangeline {
 /// throw Error.
 std::unique_ptr<FrameSource> open_frame_source(const std::vector<std::string>& names,
                                                const SourceOptions& options);
-
-/// The library's open_source(), with all that a FrameSource tells.
-std::unique_ptr<FrameSource> open_source_for(const Rig& rig, const std::string& name,
-                                             const FramePool& pool, const Warn& warn);
 
 /// The file that a source's name stands for, if it is one: "-" and file:// have one too.
 std::filesystem::path file_behind(const std::string& name);

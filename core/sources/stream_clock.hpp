@@ -4,7 +4,7 @@
 #include <chrono>
 #include <optional>
 
-#include "core/model/source.hpp"
+#include "core/interfaces/frame_source.hpp"
 
 namespace rangeline {
 

@@ -5,7 +5,7 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "core/model/source.hpp"
+#include "core/interfaces/frame_source.hpp"
 
 namespace rangeline::python {
 
@@ -13,31 +13,27 @@ namespace py = pybind11;
 
 using Pair = std::pair<int, int>;
 
-class OpenSource;
+class PendingWarnings;
 
 /// What Python knows as a Frame.
 struct SourceFrame {
   Shot shot;
-  SharedSetup setup;  ///< That a recording or the simulator brought with it.
-  std::weak_ptr<OpenSource> source;
+  SharedSetup own_setup;  ///< What a recording or the simulator holds for the frame, or null.
+  std::shared_ptr<PendingWarnings> warnings;  ///< Its source's. Ranging the frame may add to them.
 };
-
-/// Closes the sources that daemon threads still hold. It makes no call into Python.
-void close_all_sources();
 
 void bind_rig(py::module_& module);
 void bind_scan(py::module_& module);
 void bind_source(py::module_& module);
 void bind_ranger(py::module_& module);
+void bind_pipeline(py::module_& module);
 
-/// Takes a text, a number, or several of those as a sequence.
-void set_setting(Settings& settings, const std::string& name, py::handle value);
+/// A setting's value as Settings::set() takes it. `value` is a text, a number, or a sequence of
+/// those.
+std::string setting_text(const std::string& name, py::handle value);
 
-/// Issues a SourceWarning. It throws if the user has made that an error.
-void issue_warning(const std::string& message);
-
-/// Lets the frame's source steer its exposure.
-void show_scan_to_source(const SourceFrame& frame, const Scan& scan);
+/// A source's name is a text, a path, or the number of a camera.
+std::string source_name(const py::object& name);
 
 template <typename Class, typename StampOf>
 void add_stamp(Class& type, StampOf stamp_of) {

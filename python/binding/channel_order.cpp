@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/model/pixel_format.hpp"
-#include "core/model/stripe_evidence.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/scan/stripe_evidence.hpp"
 
 namespace rangeline::python {
 namespace {

@@ -1,5 +1,5 @@
 #include "core/media/picture.hpp"
-#include "python/binding/binding.hpp"
+#include "python/binding/reader.hpp"
 #include "python/binding/without_gil.hpp"
 
 PYBIND11_MODULE(_core, module) {
@@ -12,8 +12,10 @@ PYBIND11_MODULE(_core, module) {
   bind_scan(module);
   bind_source(module);
   bind_ranger(module);
+  bind_pipeline(module);
   Py_AtExit([] {
     WithoutGil::await_all();
-    close_all_sources();
+    SourceReader::close_all_at_exit();
+    PipelineReader::close_all_at_exit();
   });
 }

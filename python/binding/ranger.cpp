@@ -1,11 +1,13 @@
 #include <mutex>
 
+#include "core/base/owning_process.hpp"
+#include "core/base/text.hpp"
 #include "core/media/convert.hpp"
-#include "core/model/owning_process.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/text.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/rig/rig_layers.hpp"
 #include "python/binding/binding.hpp"
 #include "python/binding/channel_order.hpp"
+#include "python/binding/warnings.hpp"
 #include "python/binding/without_gil.hpp"
 #include "rangeline/ranger.hpp"
 
@@ -57,9 +59,10 @@ Frame frame_in(py::array& image) {
 /// A Ranger that any of Python's threads may use, one after another.
 class SharedRanger {
  public:
-  SharedRanger(const std::optional<Rig>& rig, const std::string& device) : follows_source_(!rig) {
+  SharedRanger(const std::optional<Rig>& rig, const std::string& device)
+      : given_(rig.value_or(Rig{})) {
     const WithoutGil others_may_run;
-    ranger_.emplace(rig.value_or(Rig{}), device);
+    ranger_.emplace(given_, device);
   }
 
   /// Without the GIL.
@@ -74,10 +77,14 @@ class SharedRanger {
 
   Scan measure_frame(const SourceFrame& frame) {
     Scan scan = use([&](Ranger& ranger) {
-      if (follows_source_ && frame.setup != followed_) follow(frame.setup);
+      if (frame.own_setup != followed_ || awaits_source_) {
+        ranger.configure(combined(given_, frame.own_setup));
+        followed_ = frame.own_setup;
+        awaits_source_ = false;
+      }
       return checked_measure(frame.shot, ranger);
     });
-    show_scan_to_source(frame, scan);
+    if (frame.warnings) frame.warnings->issue();
     return scan;
   }
 
@@ -90,6 +97,7 @@ class SharedRanger {
     const auto unlit = dark ? std::optional(frame_in(*dark)) : std::nullopt;
     bool looks_like_rgb = false;
     Scan scan = use([&](Ranger& ranger) {
+      if (awaits_source_) check_rig(given_);
       Shot shot(as_from_file(lit), unlit ? std::optional(as_from_file(*unlit)) : std::nullopt);
       if (is_rgb) shot = with_red_and_blue_swapped(shot);
       Scan as_given = checked_measure(shot, ranger);
@@ -116,36 +124,32 @@ class SharedRanger {
     } else if (!image.is_none()) {
       frame = image.cast<SourceFrame>().shot.lit;
     }
-    use([&](Ranger& ranger) {
-      ranger.set_background(is_array ? as_from_file(*frame) : frame);
-      has_own_background_ = true;
-    });
+    use([&](Ranger& ranger) { ranger.set_background(is_array ? as_from_file(*frame) : frame); });
   }
 
   void configure(const Rig& rig) {
     use([&](Ranger& ranger) {
-      ranger.configure(rig);
-      follows_source_ = false;
+      ranger.configure(combined(rig, followed_));
+      given_ = rig;
+      awaits_source_ = false;
     });
   }
 
   void set(const py::kwargs& settings) {
-    Rig rig = use([](Ranger& ranger) { return ranger.rig(); });
-    auto overrides = overrides_;
+    Rig rig = use([&](Ranger&) { return given_; });
     for (const auto& [key, value] : settings) {
       const std::string name = py::str(key);
-      set_setting(rig.settings, name, value);
-      std::erase_if(overrides, [&](const auto& older) { return older.first == name; });
-      overrides.emplace_back(name, rig.settings.get(name));
+      rig.settings.set(name, setting_text(name, value));
     }
     use([&](Ranger& ranger) {
-      // A source's mounting, which a setting may need, is still to come.
-      if (!follows_source_ || followed_) {
-        ranger.configure(rig);
-      } else {
-        ranger.configure({.settings = unmounted(rig.settings)});
-      }
-      overrides_ = overrides;
+      // Some settings need a calibration or a mounting, which a source may be about to bring.
+      const bool awaits_source =
+          !followed_ && !rig.calibrated() && unmounted(rig.settings) != rig.settings;
+      Rig usable = combined(rig, followed_);
+      if (awaits_source) usable.settings = unmounted(rig.settings);
+      ranger.configure(usable);
+      given_ = rig;
+      awaits_source_ = awaits_source;
     });
   }
 
@@ -167,31 +171,26 @@ class SharedRanger {
     return as_declared(grey_if_colourless(frame), {}, ranger_->rig().camera, {});
   }
 
-  void follow(const SharedSetup& setup) {
-    Rig rig = setup ? setup->rig : Rig{};
-    for (const auto& [name, text] : overrides_) rig.settings.set(name, text);
-    ranger_->configure(rig);
-    if (!has_own_background_) ranger_->set_background(setup ? setup->background : std::nullopt);
-    followed_ = setup;
+  static Rig combined(const Rig& given, const SharedSetup& sources_setup) {
+    return sources_setup ? laid_over(given, sources_setup->rig) : given;
   }
 
   OwningProcess owner_;
   std::mutex mutex_;
   ChannelOrderCheck order_check_;
   std::optional<Ranger> ranger_;
-  bool follows_source_;
-  SharedSetup followed_;
-  std::vector<std::pair<std::string, std::string>>
-      overrides_;  ///< Of a followed source's settings.
-  bool has_own_background_ = false;
+  Rig given_;             ///< The user's rig, with the settings from set().
+  SharedSetup followed_;  ///< What the latest frame's source holds. It goes on serving arrays.
+  bool awaits_source_ =
+      false;  ///< Some of the settings cannot be applied until a source brings a rig.
 };
 
 }  // namespace
 
 void bind_ranger(py::module_& module) {
-  py::class_<SharedRanger>(
-      module, "Ranger",
-      "Turns frames into scans. Without a rig it takes the one that a frame brings.")
+  py::class_<SharedRanger>(module, "Ranger",
+                           "Turns frames into scans. Its rig overrides the one that a recording or "
+                           "the simulator brings.")
       .def(py::init<const std::optional<Rig>&, const std::string&>(), "rig"_a = py::none(),
            "device"_a = "auto")
       .def("measure", &SharedRanger::measure_frame, "image"_a)

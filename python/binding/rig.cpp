@@ -1,9 +1,10 @@
 
 
-#include "core/model/setting_table.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/base/text.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/settings/setting_table.hpp"
 #include "python/binding/binding.hpp"
+#include "python/binding/warnings.hpp"
 
 namespace rangeline::python {
 namespace {
@@ -66,7 +67,8 @@ void bind_geometry(py::module_& module) {
 void bind_settings(py::module_& module) {
   py::class_<Settings>(module, "Settings", "By the names and values of the command line's options.")
       .def("__getitem__", &Settings::get)
-      .def("__setitem__", &set_setting)
+      .def("__setitem__", [](Settings& self, const std::string& name,
+                             py::handle value) { self.set(name, setting_text(name, value)); })
       .def("keys", [](const Settings&) {
         std::vector<std::string_view> names;
         for (const SettingSpec& spec : setting_specs()) names.push_back(spec.name);
@@ -92,7 +94,7 @@ void bind_settings(py::module_& module) {
 
 }  // namespace
 
-void set_setting(Settings& settings, const std::string& name, py::handle value) {
+std::string setting_text(const std::string& name, py::handle value) {
   const bool several = py::isinstance<py::tuple>(value) || py::isinstance<py::list>(value);
   const char* const separator =
       setting_spec(name).syntax.find(',') == std::string::npos ? ":" : ",";
@@ -101,7 +103,7 @@ void set_setting(Settings& settings, const std::string& name, py::handle value) 
     for (const py::handle part : value)
       text += (text.empty() ? "" : separator) + std::string(py::str(part));
   }
-  settings.set(name, text);
+  return text;
 }
 
 void bind_rig(py::module_& module) {
@@ -131,7 +133,9 @@ void bind_rig(py::module_& module) {
           "__eq__", [](const Rig& a, const Rig& b) { return a == b; }, py::is_operator())
       .def("__str__", as_text)
       .def(py::pickle(as_text, from_text));
-  module.def("load_rig", &load_rig, "path"_a);
+  module.def(
+      "load_rig", [](const std::filesystem::path& path) { return load_rig(path, issue_warning); },
+      "path"_a);
   module.def("save_rig", &save_rig, "rig"_a, "path"_a);
 }
 

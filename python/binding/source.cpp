@@ -1,170 +1,43 @@
-#include <future>
-#include <mutex>
-#include <set>
-#include <thread>
-
+#include "core/image/frame_internals.hpp"
+#include "core/interfaces/frame_origin.hpp"
 #include "core/media/convert.hpp"
-#include "core/model/owning_process.hpp"
-#include "core/sources/sources.hpp"
-#include "core/sources/strobe/laser_switch.hpp"
-#include "python/binding/binding.hpp"
-#include "python/binding/without_gil.hpp"
+#include "python/binding/reader.hpp"
 
 namespace rangeline::python {
+namespace {
 
-using namespace py::literals;
-
-/// On a thread that nobody need wait for, since the work may block for as long as it likes.
-template <typename Work>
-auto start_aside(Work work) {
-  std::packaged_task<decltype(work())()> task(std::move(work));
-  auto outcome = task.get_future();
-  std::thread(std::move(task)).detach();
-  return outcome;
+std::optional<SourceFrame> read_frame(Source& source) {
+  std::optional<Shot> shot = source.next_shot();
+  if (!shot) return std::nullopt;
+  return SourceFrame{*shot, FrameInternals::origin(shot->lit)->own_setup};
 }
 
-void issue_warning(const std::string& message) {
-  const py::object category = py::module_::import("rangeline").attr("SourceWarning");
-  if (PyErr_WarnFormat(category.ptr(), 1, "%s", message.c_str()) < 0) throw py::error_already_set();
-}
-
-/// Gathers warnings from any thread, for Python's own.
-class Warnings {
+/// What Python knows as a Source.
+class FrameIterator : public SourceReader {
  public:
-  void add(const std::string& message) {
-    const std::scoped_lock lock(mutex_);
-    messages_.push_back(message);
+  FrameIterator(const std::string& name, const Rig& rig)
+      : SourceReader([=](const Warn& warn) { return open_source(name, rig, {}, warn); },
+                     read_frame),
+        own_rig_(opened().own_rig()) {}
+
+  SourceFrame next_frame() {
+    SourceFrame frame = next();
+    frame.warnings = warnings();
+    if (frame.own_setup) own_rig_ = frame.own_setup->rig;
+    return frame;
   }
 
-  void issue() {
-    std::unique_lock lock(mutex_);
-    const std::vector<std::string> messages = std::exchange(messages_, {});
-    lock.unlock();
-    for (const std::string& message : messages) issue_warning(message);
-  }
+  [[nodiscard]] std::optional<Rig> own_rig() const { return own_rig_; }
 
  private:
-  std::mutex mutex_;
-  std::vector<std::string> messages_;
+  std::optional<Rig> own_rig_;
 };
 
-/// Without the GIL, but for a look at warnings and Ctrl-C now and then.
-template <typename Value>
-Value await(std::future<Value>& outcome, Warnings& warnings) {
-  for (bool ready = false; !ready;) {
-    {
-      const WithoutGil others_may_run;
-      ready = outcome.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
-    }
-    warnings.issue();
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  }
-  return outcome.get();
-}
+}  // namespace
 
-class OpenSource : public std::enable_shared_from_this<OpenSource> {
- public:
-  OpenSource(const std::string& name, const Rig& rig) {
-    const Warn warn = [warnings = warnings_](const std::string& message) {
-      warnings->add(message);
-    };
-    auto opened = start_aside([=] { return open_source_for(rig, name, {}, warn); });
-    source_ = await(opened, *warnings_);
-    setup_ = source_->setup();
-    all().insert(this);
-  }
-  ~OpenSource() {
-    all().erase(this);
-    // Nobody is left to catch an error, and a laser that may be on must not go unmentioned.
-    if (!release())
-      std::fputs("rangeline: the laser could not be switched off, so it may still be on.\n",
-                 stderr);
-  }
-
-  /// Every source that exists. The GIL guards the set.
-  static std::set<OpenSource*>& all() {
-    static std::set<OpenSource*> sources;
-    return sources;
-  }
-
-  SourceFrame next() {
-    owner_.require("this source");
-    if (std::exchange(reading_, true)) throw Error("another thread is reading this source");
-    const std::unique_ptr<bool, void (*)(bool*)> done(&reading_, [](bool* flag) { *flag = false; });
-    if (!source_) throw py::stop_iteration();
-    // After Ctrl-C the frame that was asked for is still to come.
-    if (!pending_.valid()) {
-      pending_ = start_aside([source = source_]() mutable {
-        const auto held = std::move(source);
-        std::optional<Shot> shot = held->next_shot();
-        return shot ? std::optional(SourceFrame{std::move(*shot), held->setup()}) : std::nullopt;
-      });
-    }
-    std::optional<SourceFrame> frame = await(pending_, *warnings_);
-    if (!frame) throw py::stop_iteration();
-    setup_ = frame->setup;
-    frame->source = weak_from_this();
-    return *frame;
-  }
-
-  void steer(const Shot& shot, const Scan& scan) const {
-    if (source_ && !pending_.valid() && owner_.is_this_one()) source_->steer_exposure(shot, scan);
-  }
-
-  /// The camera is free, and a switched laser off, when this returns.
-  void close() {
-    if (!release())
-      throw Error("the laser could not be switched off, so it may still be on. Cut its power.");
-  }
-
-  /// For after the interpreter's end, when a thread that was reading will never run again.
-  void close_at_exit() {
-    reading_ = false;
-    std::ignore = release();
-  }
-
-  [[nodiscard]] SourceHealth health() const {
-    owner_.require("this source");
-    return source_ ? source_->health() : last_health_;
-  }
-  [[nodiscard]] std::optional<Rig> rig() const {
-    return setup_ ? std::optional(setup_->rig) : std::nullopt;
-  }
-
- private:
-  /// False if the laser could not be switched off.
-  bool release() {
-    if (!source_) return true;
-    if (!owner_.is_this_one()) {
-      // The camera and the laser are still the parent's, so this copy is abandoned, never
-      // destroyed.
-      std::ignore = std::make_unique<std::shared_ptr<FrameSource>>(std::move(source_)).release();
-      return true;
-    }
-    const int failures = lasers_not_switched_off();
-    last_health_ = source_->health();
-    source_->stop();
-    if (pending_.valid() && !reading_) pending_.wait();
-    source_.reset();
-    return lasers_not_switched_off() == failures;
-  }
-
-  OwningProcess owner_;
-  std::shared_ptr<Warnings> warnings_ = std::make_shared<Warnings>();
-  // The GIL guards the rest.
-  std::shared_ptr<FrameSource> source_;
-  std::future<std::optional<SourceFrame>> pending_;
-  bool reading_ = false;
-  SharedSetup setup_;
-  SourceHealth last_health_;
-};
-
-void close_all_sources() {
-  for (OpenSource* const source : OpenSource::all()) source->close_at_exit();
-}
-
-void show_scan_to_source(const SourceFrame& frame, const Scan& scan) {
-  if (const auto source = frame.source.lock()) source->steer(frame.shot, scan);
+std::string source_name(const py::object& name) {
+  return py::isinstance<py::int_>(name) ? std::string(py::str(name))
+                                        : name.cast<std::filesystem::path>().string();
 }
 
 void bind_source(py::module_& module) {
@@ -197,25 +70,20 @@ void bind_source(py::module_& module) {
       .def_readonly("lost", &SourceHealth::lost)
       .def_readonly("not_blinking", &SourceHealth::not_blinking);
 
-  py::class_<OpenSource, std::shared_ptr<OpenSource>>(
-      module, "Source", "An iterator of frames: live, the newest; from files, each.")
-      .def("__iter__", [](const py::object& self) { return self; })
-      .def("__next__", &OpenSource::next)
-      .def("__enter__", [](const py::object& self) { return self; })
-      .def("__exit__", [](OpenSource& self, const py::args&) { self.close(); })
-      .def("close", &OpenSource::close)
-      .def_property_readonly("health", &OpenSource::health)
-      .def_property_readonly("rig", &OpenSource::rig, "What a recording or the simulator brings.");
+  py::class_<FrameIterator> source(
+      module, "Source",
+      "An iterator of frames. A live source gives its newest, and a file gives each in turn.");
+  add_reader_methods(source);
+  source.def("__next__", &FrameIterator::next_frame)
+      .def_property_readonly("rig", &FrameIterator::own_rig,
+                             "The rig that a recording or the simulator holds, or None.");
 
   module.def(
       "open_source",
       [](const py::object& name, const std::optional<Rig>& rig) {
-        const std::string text = py::isinstance<py::int_>(name)
-                                     ? std::string(py::str(name))
-                                     : name.cast<std::filesystem::path>().string();
-        return std::make_shared<OpenSource>(text, rig.value_or(Rig{}));
+        return std::make_unique<FrameIterator>(source_name(name), rig.value_or(Rig{}));
       },
-      "name"_a, "rig"_a = py::none(),
+      py::arg("name"), py::arg("rig") = py::none(),
       "Opens what the command line takes as SOURCE. A camera is set to the rig's mode.");
 }
 

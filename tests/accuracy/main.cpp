@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "rangeline/error.hpp"
 #include "tests/accuracy/grading/flats.hpp"
 #include "tests/accuracy/grading/guarded.hpp"

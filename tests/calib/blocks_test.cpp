@@ -3,7 +3,7 @@
 #include "calib/methods/floor_calibration.hpp"
 #include "calib/methods/methods.hpp"
 #include "core/gauge/tools.hpp"
-#include "core/model/tool_text.hpp"
+#include "core/settings/tool_text.hpp"
 #include "core/sim/props.hpp"
 #include "tests/calib/calib_support.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "calib/model/report.hpp"
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/sim/simulator.hpp"
 #include "tests/support/errors.hpp"
 

@@ -1,6 +1,6 @@
 #include "calib/files/files.hpp"
 #include "core/files/input_file.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig_file/rig_file.hpp"
 
 namespace rangeline::calib {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/program.hpp"
 

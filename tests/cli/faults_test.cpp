@@ -1,5 +1,5 @@
 // The program under faults: what was ranged stays, and nothing stale passes for fresh.
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "tests/cli/in_shell.hpp"
 
 namespace rangeline::testing {

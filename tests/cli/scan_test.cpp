@@ -1,8 +1,8 @@
 #include <poll.h>
 #include <sys/stat.h>
 
+#include "core/base/text.hpp"
 #include "core/files/descriptor.hpp"
-#include "core/model/text.hpp"
 #include "rangeline/rig.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/engine/inspector.hpp"
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 #include "tests/engine/canvas.hpp"
 #include "tests/engine/expect_stripe.hpp"
 #include "tests/engine/measure.hpp"

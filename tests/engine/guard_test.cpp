@@ -1,4 +1,4 @@
-#include "core/model/guard.hpp"
+#include "core/scan/guard.hpp"
 
 #include <gtest/gtest.h>
 

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "core/engine/lane.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/scan_lines.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/settings/scan_lines.hpp"
 #include "tests/engine/canvas.hpp"
 #include "tests/engine/reference/lines.hpp"
 #include "tests/engine/reference/strips.hpp"

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "core/model/scan_lines.hpp"
+#include "core/settings/scan_lines.hpp"
 #include "tests/engine/canvas.hpp"
 #include "tests/engine/measure.hpp"
 

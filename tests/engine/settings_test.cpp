@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/model/rig_check.hpp"
-#include "core/model/setting_table.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/settings/setting_table.hpp"
 #include "tests/support/errors.hpp"
 
 namespace rangeline::testing {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 #include "tests/engine/canvas.hpp"
 #include "tests/engine/measure.hpp"
 #include "tests/support/errors.hpp"

@@ -4,9 +4,9 @@ extern "C" {
 
 #include <map>
 
+#include "core/image/pixel_format.hpp"
 #include "core/media/decoder.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/pixel_format.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
 

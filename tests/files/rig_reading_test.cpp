@@ -1,5 +1,5 @@
-#include "core/model/limits.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/base/limits.hpp"
+#include "core/rig_file/rig_file.hpp"
 #include "tests/support/errors.hpp"
 
 namespace rangeline::testing {

@@ -5,8 +5,8 @@
 #include <random>
 #include <thread>
 
-#include "core/rig/rig_file.hpp"
-#include "core/rig/yaml.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/rig_file/yaml.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/temp_folder.hpp"
 

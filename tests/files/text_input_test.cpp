@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "core/base/limits.hpp"
 #include "core/files/input_file.hpp"
-#include "core/model/limits.hpp"
-#include "core/rig/yaml.hpp"
+#include "core/rig_file/yaml.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/temp_folder.hpp"
 

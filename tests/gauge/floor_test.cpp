@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/gauge/floor.hpp"
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/sim/props.hpp"
 #include "core/sim/scenes.hpp"
 #include "core/sim/simulator.hpp"

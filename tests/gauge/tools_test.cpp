@@ -6,8 +6,8 @@
 #include <numbers>
 #include "core/gauge/spread.hpp"
 #include "core/gauge/tools.hpp"
-#include "core/model/tool_text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/settings/tool_text.hpp"
 #include "core/sim/scenes.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/ranger.hpp"

@@ -1,7 +1,7 @@
 #include <future>
 
 #include "core/media/picture.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "rangeline/pipeline.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
 

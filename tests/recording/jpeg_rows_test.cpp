@@ -3,10 +3,13 @@
 
 #include <fstream>
 
+#include "core/image/frame_internals.hpp"
 #include "core/media/decoder.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/media/jpeg/row_demand.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sinks/outputs.hpp"
+#include "rangeline/pipeline.hpp"
+#include "rangeline/ranger.hpp"
 #include "tests/support/fake_camera.hpp"
 #include "tests/support/live_support.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -16,10 +19,17 @@ namespace {
 
 constexpr Size webcam_size{480, 640};
 
-PendingJpeg started(const Bytes& jpeg, Rows rows, Decoding how = Decoding::hurried) {
-  const auto wanted = std::make_shared<WantedRows>();
-  wanted->set(webcam_size, rows);
-  return {std::make_shared<const Bytes>(jpeg), {}, wanted, how};
+/// Decodes `jpeg` with a decoder that has learnt from `earlier` that only `rows` are read.
+Frame decode_expecting(RowRange rows, const Bytes& earlier, const Bytes& jpeg,
+                       Decoding how = Decoding::hurried) {
+  Decoder decoder({});
+  valid_in_rows(decoder.decode(earlier), rows);
+  return decoder.decode(decoder.start(std::make_shared<const Bytes>(jpeg), how));
+}
+
+/// The frame's buffer as it is, without the decoding of deferred rows.
+Frame as_stored(const Frame& frame) {
+  return {frame.layout(), FrameInternals::stored_bytes(frame)};
 }
 
 void expect_same_points(const Scan& a, const Scan& b) {
@@ -50,28 +60,52 @@ class JpegRows : public ::testing::Test {
   TempFolder folder;
 };
 
-TEST_F(JpegRows, APartHoldsItsRowsAndCanBeMadeWhole) {
+TEST_F(JpegRows, TheExpectedRowsAreDecodedAtOnceAndTheRestWhenTheyAreRead) {
   const Frame all = Decoder({}).decode(jpegs[0]);
   std::vector<Frame> kept;  // So that no buffer is used again, with the right pixels in it.
-  for (const Rows rows : {Rows{0, 90}, {0, 640}, {101, 403}, {333, 640}, {630, 640}}) {
-    const Frame& some = kept.emplace_back(Decoder({}).decode(started(jpegs[0], rows)));
-    const cv::Range range(rows.first, rows.end);
-    for (std::size_t plane = 0; plane < 3; ++plane)
-      EXPECT_EQ(cv::norm(as_mat(some, plane).rowRange(range), as_mat(all, plane).rowRange(range)),
-                0)
-          << rows.first;
+  for (const Decoding how : {Decoding::hurried, Decoding::on_worker}) {
+    for (const RowRange rows : {RowRange{0, 90}, {0, 640}, {101, 403}, {333, 640}, {630, 640}}) {
+      SCOPED_TRACE(rows.first);
+      const Frame& some = kept.emplace_back(decode_expecting(rows, jpegs[20], jpegs[0], how));
+      const cv::Range range(rows.first, rows.end);
+      for (std::size_t plane = 0; plane < 3; ++plane)
+        EXPECT_EQ(cv::norm(as_mat(as_stored(some), plane).rowRange(range),
+                           as_mat(all, plane).rowRange(range)),
+                  0);
+      EXPECT_EQ(samples_of(as_stored(some)) == samples_of(all),
+                rows.covers({0, webcam_size.height}));
+      EXPECT_TRUE(samples_of(some) == samples_of(all));
+    }
   }
-  const Frame part = Decoder({}).decode(started(jpegs[0], {101, 203}, Decoding::on_worker));
-  ASSERT_TRUE(part.part);
-  EXPECT_TRUE(samples_of(whole(part)) == samples_of(all));
-  EXPECT_TRUE(samples_of(to_bgr(part)) == samples_of(to_bgr(all)));
-  EXPECT_THROW((void)Ranger().measure(part), Error);
+}
+
+TEST_F(JpegRows, RangingReadsDeferredRowsIfItsRigNeedsThem) {
+  const Frame frame = decode_expecting({0, 16}, jpegs[20], jpegs[0]);
+  expect_same_points(Ranger().measure(frame), Ranger().measure(Decoder({}).decode(jpegs[0])));
+}
+
+TEST(RowDemand, AsksForWholeFramesOnlyWhileMostAreReadWhole) {
+  RowDemand demand;
+  const auto decodes_whole_after = [&](int frames, int whole_every) {
+    bool whole = false;
+    for (int i = 0; i < frames; ++i) {
+      whole = demand.rows_to_decode(webcam_size).first == 0;
+      demand.note_partial_read(webcam_size, {100, 200});
+      if (i % whole_every == 0) demand.note_whole_read();
+    }
+    return whole;
+  };
+  EXPECT_TRUE(decodes_whole_after(1, 1));
+  EXPECT_FALSE(decodes_whole_after(60, 6));
+  EXPECT_TRUE(decodes_whole_after(60, 1));
+  EXPECT_FALSE(decodes_whole_after(60, 6));
+  EXPECT_EQ(demand.rows_to_decode({640, 480}).first, 0);
 }
 
 TEST_F(JpegRows, DamageIsCaughtAsWellInRowsThatAreNotWanted) {
-  const auto is_refused = [](const Bytes& jpeg, Rows rows) {
+  const auto is_refused = [&](const Bytes& jpeg, RowRange rows) {
     try {
-      Decoder({}).decode(started(jpeg, rows));
+      decode_expecting(rows, jpegs[0], jpeg);
       return false;
     } catch (const DamagedFrame&) {
       return true;
@@ -89,10 +123,9 @@ TEST_F(JpegRows, DamageIsCaughtAsWellInRowsThatAreNotWanted) {
 
 TEST_F(JpegRows, LiveAndReplayGiveTheScansOfWholeFrames) {
   FakeCamera camera({.modes = {{"mjpeg", webcam_size, leisurely_frames_per_s}}});
-  Pipeline live({.sources = {"0"}, .pictures_unseen = true},
-                [&](const auto& names, const SourceOptions& options) {
-                  return open_camera(names[0], options, camera);
-                });
+  Pipeline live({.sources = {"0"}}, [&](const auto& names, const SourceOptions& options) {
+    return open_camera(names[0], options, camera);
+  });
   const Warn quiet = [](const std::string&) {};
   Outputs outputs(quiet, quiet, quiet);
   outputs.open({.recording = folder / "take.mkv"}, {.frames_per_s = 30}, {});
@@ -102,7 +135,11 @@ TEST_F(JpegRows, LiveAndReplayGiveTheScansOfWholeFrames) {
     if (i == 0 || i == 14 || i == 20) live.replace_setup(setup_at(i));
     camera.send({jpegs[i]});
     Result result = live.next().value();
-    EXPECT_EQ(result.shot.lit.part != nullptr, (i > 0 && i <= 14) || i > 20) << "frame " << i;
+    // Ranging alone must leave the rows that the rig cannot use undecoded.
+    if (i == 1) {
+      EXPECT_FALSE(samples_of(as_stored(result.shot.lit)) ==
+                   samples_of(Decoder({}).decode(jpegs[i])));
+    }
     ranger.configure(result.setup->rig);
     scans.push_back(ranger.measure(Decoder({}).decode(jpegs[i])));
     expect_same_points(result.scan, scans.back());
@@ -111,7 +148,7 @@ TEST_F(JpegRows, LiveAndReplayGiveTheScansOfWholeFrames) {
   }
   outputs.finish();
 
-  Pipeline replay({.sources = {folder / "take.mkv"}, .pictures_unseen = true});
+  Pipeline replay({.sources = {folder / "take.mkv"}});
   for (const Scan& scan : scans) expect_same_points(replay.next().value().scan, scan);
   EXPECT_FALSE(replay.next());
 }
@@ -123,7 +160,7 @@ TEST_F(JpegRows, AVideoKeepsItsOrderAndItsNumbersAroundDamage) {
   for (const Bytes& jpeg : jpegs) file << std::string(jpeg.begin(), jpeg.end());
   file.close();
   WarningLog log;
-  Pipeline video({.sources = {folder / "clip.mjpeg"}, .pictures_unseen = true, .warn = log.warn()});
+  Pipeline video({.sources = {folder / "clip.mjpeg"}, .warn = log.warn()});
   video.replace_setup(setup_at(0));
   Ranger ranger(simulator.rig());
   for (int i = 0; i < std::ssize(jpegs); ++i) {
@@ -133,7 +170,8 @@ TEST_F(JpegRows, AVideoKeepsItsOrderAndItsNumbersAroundDamage) {
     expect_same_points(result.scan, ranger.measure(Decoder({}).decode(jpegs[i])));
   }
   EXPECT_FALSE(video.next());
-  EXPECT_FALSE(video.again().value().shot.lit.part);
+  EXPECT_TRUE(samples_of(video.again().value().shot.lit) ==
+              samples_of(Decoder({}).decode(jpegs.back())));
   EXPECT_TRUE(log.awaits("frame 9: it is damaged"));
 }
 

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "core/files/descriptor.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/interfaces/sink.hpp"
 #include "core/media/decoder.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/sink.hpp"
 #include "core/sinks/outputs.hpp"
 #include "core/sinks/sinks.hpp"
 #include "core/sources/sources.hpp"

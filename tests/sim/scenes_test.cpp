@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/model/geometry.hpp"
-#include "core/model/rig_check.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/rig/rig_check.hpp"
 #include "core/sim/simulator.hpp"
 #include "tests/support/errors.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/sim/simulator.hpp"
 #include "tests/support/errors.hpp"
 

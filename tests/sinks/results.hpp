@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/model/sink.hpp"
+#include "core/interfaces/sink.hpp"
 #include "core/sinks/outputs.hpp"
 #include "rangeline/frame.hpp"
 #include "rangeline/rig.hpp"

@@ -1,7 +1,7 @@
 // Files that would give a plausible but wrong range if they were taken at face value.
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
 #include "core/sources/stream_clock.hpp"
 #include "rangeline/ranger.hpp"
 #include "tests/sources/played.hpp"

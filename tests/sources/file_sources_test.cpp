@@ -1,4 +1,4 @@
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/sources/sources.hpp"
 #include "tests/sources/played.hpp"
 #include "tests/support/errors.hpp"

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "core/model/averages.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/base/averages.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sources/exposure/metering.hpp"
+#include "rangeline/pipeline.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fake_camera.hpp"
 #include "tests/support/grade.hpp"

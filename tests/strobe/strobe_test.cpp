@@ -3,8 +3,8 @@
 #include <numeric>
 #include <random>
 
-#include "core/model/frame_fit.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/registration/frame_fit.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sources/sources.hpp"
 #include "core/sources/strobe/blinker.hpp"

@@ -13,9 +13,9 @@ extern "C" {
 #include <thread>
 #include <vector>
 
+#include "core/image/pixel_format.hpp"
 #include "core/media/convert.hpp"
 #include "core/media/libav.hpp"
-#include "core/model/pixel_format.hpp"
 #include "rangeline/error.hpp"
 
 /// What the tests of cameras, streams and recordings share.

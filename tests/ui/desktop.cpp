@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "tests/ui/waiting.hpp"
 
 namespace rangeline::testing {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "rangeline/rig.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/ui/desktop.hpp"

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "core/sources/strobe/laser_wire.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/live_support.hpp"

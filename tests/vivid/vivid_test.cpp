@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <csignal>
 
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/convert.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/camera/modes.hpp"

@@ -1,9 +1,9 @@
 #include "app/ui/calibration/calibration_form.hpp"
 
 #include "app/ui/toolkit/widgets.hpp"
+#include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig_file/rig_file.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -4,7 +4,7 @@
 #include "app/ui/toolkit/widgets.hpp"
 #include "calib/guide/distance_check.hpp"
 #include "calib/guide/guide.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::ui {

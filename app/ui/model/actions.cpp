@@ -5,13 +5,13 @@
 #include <ctime>
 
 #include "calib/model/laser_finder.hpp"
+#include "core/base/text.hpp"
 #include "core/engine/tune.hpp"
 #include "core/gauge/profile.hpp"
 #include "core/gauge/readings.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
-#include "core/model/tool_text.hpp"
+#include "core/settings/tool_text.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline::ui {

@@ -11,7 +11,7 @@
 
 #include "app/ui/model/notices.hpp"
 #include "core/engine/inspector.hpp"
-#include "core/model/sink.hpp"
+#include "core/interfaces/sink.hpp"
 
 namespace rangeline::ui {
 

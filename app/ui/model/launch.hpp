@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/pipeline/pipeline.hpp"
 #include "core/sinks/output_choice.hpp"
+#include "rangeline/pipeline.hpp"
 
 namespace rangeline::ui {
 

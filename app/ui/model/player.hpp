@@ -10,8 +10,8 @@
 #include <thread>
 
 #include "app/ui/model/notices.hpp"
-#include "core/pipeline/pipeline.hpp"
 #include "core/sinks/outputs.hpp"
+#include "rangeline/pipeline.hpp"
 
 namespace rangeline::ui {
 

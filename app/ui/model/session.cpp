@@ -1,6 +1,6 @@
 #include "app/ui/model/session.hpp"
 
-#include "core/model/rig_check.hpp"
+#include "core/rig/rig_check.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/sources.hpp"
 
@@ -81,7 +81,7 @@ bool Session::watch_source() {
   Playback playback;
   std::optional<std::string> trouble = "No source is open.";
   if (player_) {
-    const FrameSource& source = player_->pipeline().source();
+    const SourceHandle& source = player_->pipeline().source();
     source_ = source.info();
     playback = player_->playback();
     trouble = playback.failure ? playback.failure : source.health().lost;
@@ -275,7 +275,7 @@ void Session::push_setup() {
 void Session::load(const std::optional<std::filesystem::path>& file) {
   after_saving([this, file] {
     const CameraSettings camera_before = rig().camera;
-    document_ = RigDocument(file ? load_rig(*file) : Rig{}, file);
+    document_ = RigDocument(file ? load_rig(*file, launch_.pipeline.warn) : Rig{}, file);
     make_rig_the_users();
     push_setup();
     if (source_.kind == SourceKind::camera && rig().camera != camera_before) reopen();

@@ -14,6 +14,7 @@
 #include "app/ui/model/view_state.hpp"
 #include "core/gauge/gauge.hpp"
 #include "core/sinks/outputs.hpp"
+#include "core/sources/sources.hpp"
 
 namespace rangeline::ui {
 

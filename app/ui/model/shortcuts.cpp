@@ -1,6 +1,6 @@
 
 #include "app/ui/model/actions.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 
 namespace rangeline::ui {
 

@@ -3,8 +3,8 @@
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
-#include "core/model/setting_table.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/settings/setting_table.hpp"
 
 namespace rangeline::ui {
 

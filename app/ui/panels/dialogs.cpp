@@ -5,7 +5,7 @@
 #include "app/ui/model/actions.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 
 namespace rangeline::ui {
 namespace {

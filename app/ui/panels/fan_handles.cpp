@@ -3,7 +3,7 @@
 
 #include "app/ui/model/actions.hpp"
 #include "app/ui/panels/panels.hpp"
-#include "core/model/scan_lines.hpp"
+#include "core/settings/scan_lines.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -7,7 +7,7 @@
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "app/ui/model/actions.hpp"
 #include "app/ui/panels/profile_plot.hpp"
-#include "core/model/text.hpp"
-#include "core/model/tool_text.hpp"
+#include "core/base/text.hpp"
+#include "core/settings/tool_text.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -14,7 +14,7 @@
 #include "app/ui/panels/tab.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
-#include "core/model/setting_table.hpp"
+#include "core/settings/setting_table.hpp"
 
 namespace rangeline::ui {
 

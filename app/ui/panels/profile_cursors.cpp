@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/ui/panels/profile_plot.hpp"
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "core/model/rig_check.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/rig_check.hpp"
 
 namespace rangeline::ui {
 namespace {

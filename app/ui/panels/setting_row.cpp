@@ -6,8 +6,8 @@
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "core/model/scan_lines.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/settings/scan_lines.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -3,9 +3,9 @@
 #include "app/ui/model/actions.hpp"
 #include "app/ui/panels/tab.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "core/model/lighting.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
+#include "core/settings/lighting.hpp"
 #include "core/sim/scenes.hpp"
 #include "core/sources/camera/cameras.hpp"
 

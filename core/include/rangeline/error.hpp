@@ -12,7 +12,10 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Tells the user something that does not end the job. Any thread may call it.
+/// Receives a message about a problem that does not end the job. Any thread may call it.
 using Warn = std::function<void(const std::string& message)>;
+
+/// The default Warn, which prints the message on standard error.
+void print_warning(const std::string& message);
 
 }  // namespace rangeline

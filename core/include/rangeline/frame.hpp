@@ -75,7 +75,12 @@ struct Stamp {
   FrameFault fault = FrameFault::none;
 };
 
+struct FrameOrigin;
+
 /// Pixels in the format that they arrived in. Copies are cheap and share the pixels.
+///
+/// A frame from open_source() also remembers what its source knew of it: a strobe's dark frame, and
+/// a recording's rig and background. Ranger uses those without being told.
 class Frame {
  public:
   /// Wraps `bytes` without copying. They must stay unchanged while the frame is in use; `owner`,
@@ -85,19 +90,19 @@ class Frame {
 
   [[nodiscard]] const FrameLayout& layout() const { return layout_; }
   [[nodiscard]] Size size() const { return layout_.size; }
-  [[nodiscard]] std::span<const std::uint8_t> bytes() const { return bytes_; }
+  [[nodiscard]] std::span<const std::uint8_t> bytes() const;
 
   Stamp stamp;
   /// The JPEG that a live frame was decoded from, so that a recording can keep it as it came.
   std::shared_ptr<const std::vector<std::uint8_t>> jpeg;
-  /// The program's own: set where it decoded only some rows. The library's frames are whole.
-  struct Part;
-  std::shared_ptr<const Part> part;
 
  private:
+  friend struct FrameInternals;
+
   FrameLayout layout_;
   std::span<const std::uint8_t> bytes_;
   std::shared_ptr<const void> owner_;
+  std::shared_ptr<const FrameOrigin> origin_;
 };
 
 /// What one scan is made from. A lone frame is the simplest shot.
@@ -121,7 +126,6 @@ class FramePool {
     std::shared_ptr<void> owner;
   };
   class FreeList;
-  using Shelf = FreeList;
 
   FramePool();  ///< Ordinary memory.
   explicit FramePool(std::shared_ptr<FreeList> buffers);

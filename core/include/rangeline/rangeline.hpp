@@ -1,7 +1,9 @@
 #pragma once
 
+#include "rangeline/controls.hpp"
 #include "rangeline/error.hpp"
 #include "rangeline/frame.hpp"
+#include "rangeline/pipeline.hpp"
 #include "rangeline/ranger.hpp"
 #include "rangeline/rig.hpp"
 #include "rangeline/scan.hpp"

@@ -15,6 +15,9 @@ namespace rangeline {
 
 /// Turns frames into scans on one OpenCL device. Use a Ranger from one thread at a time; any
 /// number of them may work side by side. Every failure is an Error.
+///
+/// A frame of a recording or of the simulator brings its own rig and background. The Ranger's rig
+/// then overrides only the values that it gives, as `--rig` does on the command line.
 class Ranger {
  public:
   /// How many frames may be submitted and not yet collected.

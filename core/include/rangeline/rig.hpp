@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "rangeline/error.hpp"
 #include "rangeline/frame.hpp"
 #include "rangeline/measuring.hpp"
 #include "rangeline/settings.hpp"
@@ -130,7 +131,7 @@ struct Rig {
 };
 
 /// Reads a rig file. Throws Error with the file's name and the cause.
-Rig load_rig(const std::filesystem::path& path);
+Rig load_rig(const std::filesystem::path& path, const Warn& warn = print_warning);
 
 /// Writes a rig file atomically. Keys in an existing file that rangeline does not know are kept.
 void save_rig(const Rig& rig, const std::filesystem::path& path);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -58,6 +59,13 @@ enum class Peak { best, nearest, farthest };
 enum class Shape { line, dot };
 enum class Coordinates { camera, robot };
 
+/// Records which settings were given by name, through Settings::set() or in a rig file. Such a
+/// setting overrides a recording's even if its value is the default. It plays no part in equality.
+struct ExplicitSettings {
+  std::uint64_t bits = 0;
+  friend bool operator==(const ExplicitSettings&, const ExplicitSettings&) { return true; }
+};
+
 /// How the laser is found. Any of it may change between two frames.
 struct Settings {
   /// Red is 0, green 120 and blue 240. Without a hue (mono) there is no colour gate.
@@ -80,6 +88,7 @@ struct Settings {
   Coordinates coordinates = Coordinates::camera;  ///< `robot` needs the mounting too.
   /// Gives each scan a Guard verdict, which is `stop` for an obstacle within this range.
   std::optional<double> guard_m;
+  ExplicitSettings explicit_settings;
 
   /// The gate of the detector in use.
   [[nodiscard]] ColourGate& gate() {

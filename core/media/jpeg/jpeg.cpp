@@ -7,6 +7,7 @@
 #include <csetjmp>
 #include <cstdio>
 #include <latch>
+#include <mutex>
 #include <thread>
 #include <utility>
 // These need <cstdio>, and each other in this order.
@@ -14,8 +15,9 @@
 // Codes of messages.
 #include <jerror.h>
 
+#include "core/image/pixel_format.hpp"
 #include "core/media/damaged_frame.hpp"
-#include "core/model/pixel_format.hpp"
+#include "core/media/jpeg/row_demand.hpp"
 
 namespace rangeline {
 namespace {
@@ -34,6 +36,25 @@ void keep_off_this_core(std::jthread& thread) {
   pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
 }
 
+/// The buffer that a JPEG was decoded into.
+struct JpegPixels {
+  FrameLayout layout;
+  FramePool::Buffer buffer;
+  RowRange rows;  ///< The rows that hold pixels so far.
+  bool has_leftovers = false;
+};
+
+/// Chooses among the bands of 8 or 16 rows in which libjpeg decodes.
+struct BandChoice {
+  RowRange rows;
+  bool inverted =
+      false;  ///< Chooses the bands that do not overlap `rows`, instead of those that do.
+
+  [[nodiscard]] bool includes(RowRange band) const {
+    return (band.end > rows.first && band.first < rows.end) != inverted;
+  }
+};
+
 class JpegReader {
  public:
   JpegReader() {
@@ -47,8 +68,9 @@ class JpegReader {
   JpegReader& operator=(const JpegReader&) = delete;
   ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
 
-  std::optional<DecodedJpeg> read(const Jpeg& bytes, const FramePool& pool,
-                                  const WantedRows* wanted, bool hurried) {
+  /// Returns nothing for a kind of JPEG that libjpeg cannot give as planes, RGB or grey.
+  std::optional<JpegPixels> read(const Jpeg& bytes, const FramePool& pool, RowDemand& demand,
+                                 bool hurried) {
     const bool has_header = read_header(*bytes);
     const bool exotic = has_header ? jpeg_.num_components != 1 && jpeg_.num_components != 3
                                    : errors_.msg_code == JERR_BAD_PRECISION ||
@@ -66,8 +88,8 @@ class JpegReader {
     const FramePool::Buffer buffer = pool.acquire(layout.size_bytes());
     layout.size = size;
     if (is_yuv(layout.format) && !has_video_range()) layout.yuv_range = YuvRange::full;
-    const Rows rows = wanted != nullptr && is_yuv(layout.format) ? wanted->of(size) : Rows{};
-    Rows own = rows;
+    const RowRange rows = is_yuv(layout.format) ? demand.rows_to_decode(size) : RowRange{};
+    RowRange own = rows;
     std::latch placed(1);
     std::jthread helper;
     if (hurried && is_worth_sharing(layout)) {
@@ -75,7 +97,7 @@ class JpegReader {
       // it. Split at this row, both threads are done together.
       own.first =
           padded((2 * size.height + 3 * (rows.first + std::min(rows.end, size.height))) / 8);
-      helper = std::jthread([&, upper = Rows{rows.first, std::min(own.first, rows.end)}] {
+      helper = std::jthread([&, upper = RowRange{rows.first, std::min(own.first, rows.end)}] {
         placed.wait();
         JpegReader().read_down_to(*bytes, layout, upper, buffer.bytes.data());
       });
@@ -84,14 +106,21 @@ class JpegReader {
       own.first = std::max(own.first, rows.first);
     }
     const bool is_sound = attempt([&] {
-      read_rows(layout, own, size.height, buffer.bytes.data());
+      read_rows(layout, {own}, size.height, buffer.bytes.data());
       jpeg_finish_decompress(&jpeg_);
     });
     if (!is_sound) throw DamagedFrame(damaged_or_cut_off);
-    Frame frame(layout, buffer.bytes, buffer.owner);
-    if (!rows.cover({0, size.height}))
-      frame.part = std::make_shared<const Frame::Part>(Frame::Part{rows, bytes});
-    return DecodedJpeg{frame, has_leftovers_};
+    return JpegPixels{layout, buffer, rows, has_leftovers_};
+  }
+
+  /// Fills in the rows that read() left out. It does not write to the others, which another thread
+  /// may be reading. It cannot fail, since read() has parsed all of the data.
+  void read_other_rows(const Jpeg& bytes, const JpegPixels& pixels) {
+    if (!read_header(*bytes)) return;
+    attempt([&] {
+      read_rows(pixels.layout, {pixels.rows, true}, pixels.layout.size.height,
+                pixels.buffer.bytes.data());
+    });
   }
 
  private:
@@ -110,9 +139,9 @@ class JpegReader {
   }
 
   /// Damage is left to the reader that goes on to the end, which meets it too.
-  void read_down_to(const std::vector<std::uint8_t>& bytes, const FrameLayout& layout, Rows rows,
-                    std::uint8_t* pixels) {
-    if (read_header(bytes)) attempt([&] { read_rows(layout, rows, rows.end, pixels); });
+  void read_down_to(const std::vector<std::uint8_t>& bytes, const FrameLayout& layout,
+                    RowRange rows, std::uint8_t* pixels) {
+    if (read_header(bytes)) attempt([&] { read_rows(layout, {rows}, rows.end, pixels); });
   }
 
   /// False if libjpeg fails. It then jumps out of `calls`, which must hold nothing to destroy.
@@ -171,7 +200,7 @@ class JpegReader {
     return false;
   }
 
-  void read_rows(const FrameLayout& layout, Rows wanted, int end_row, std::uint8_t* pixels) {
+  void read_rows(const FrameLayout& layout, BandChoice wanted, int end_row, std::uint8_t* pixels) {
     const auto row = [&](std::size_t plane, std::size_t y) {
       return pixels + layout.planes.at(plane).offset_bytes +
              y * layout.planes.at(plane).stride_bytes;
@@ -193,7 +222,7 @@ class JpegReader {
         // This spares the inverse transform. jpeg_skip_scanlines() does not serve planes, and
         // does not read to the end.
         jpeg_.comp_info[plane].component_needed =
-            top + band_rows > wanted.first && top < wanted.end ? TRUE : FALSE;
+            wanted.includes({top, top + band_rows}) ? TRUE : FALSE;
         const int count = jpeg_.comp_info[plane].v_samp_factor * DCTSIZE;
         for (int y = 0; y < count; ++y) rows[plane][y] = row(plane, band * count + y);
       }
@@ -207,29 +236,53 @@ class JpegReader {
   bool has_leftovers_ = false;
 };
 
+/// Decodes the rest of a JPEG's rows when they are first asked for, and reports each kind of read.
+class DeferredJpegRows final : public DeferredRows {
+ public:
+  DeferredJpegRows(Jpeg jpeg, JpegPixels pixels, std::shared_ptr<RowDemand> demand)
+      : jpeg_(std::move(jpeg)), pixels_(std::move(pixels)), demand_(std::move(demand)) {}
+
+  void provide(RowRange rows) override {
+    const Size size = pixels_.layout.size;
+    const RowRange inside{std::max(rows.first, 0), std::min(rows.end, size.height)};
+    if (inside.covers({0, size.height})) {
+      std::call_once(noted_, [&] { demand_->note_whole_read(); });
+    } else {
+      demand_->note_partial_read(size, rows);
+    }
+    if (!pixels_.rows.covers(inside))
+      std::call_once(completed_, [&] { JpegReader().read_other_rows(jpeg_, pixels_); });
+  }
+
+ private:
+  const Jpeg jpeg_;
+  const JpegPixels pixels_;
+  const std::shared_ptr<RowDemand> demand_;
+  std::once_flag noted_;
+  std::once_flag completed_;
+};
+
 }  // namespace
 
-PendingJpeg::PendingJpeg(Jpeg jpeg, const FramePool& pool, const SharedWantedRows& wanted,
-                         Decoding how)
-    : bytes(std::move(jpeg)),
-      decoded(std::async(how == Decoding::on_worker ? std::launch::async : std::launch::deferred,
-                         [own = bytes, pool, wanted, how] {
-                           return JpegReader().read(own, pool, wanted.get(),
-                                                    how == Decoding::hurried);
-                         })) {}
+JpegDecoder::JpegDecoder(FramePool pool)
+    : pool_(std::move(pool)), demand_(std::make_shared<RowDemand>()) {}
+
+PendingJpeg JpegDecoder::start(Jpeg jpeg, Decoding how) const {
+  const auto decode = [jpeg, pool = pool_, demand = demand_, how]() -> std::optional<DecodedJpeg> {
+    const auto pixels = JpegReader().read(jpeg, pool, *demand, how == Decoding::hurried);
+    if (!pixels) return std::nullopt;
+    return DecodedJpeg{deferred_frame(pixels->layout, pixels->buffer.bytes,
+                                      std::make_shared<DeferredJpegRows>(jpeg, *pixels, demand)),
+                       pixels->has_leftovers};
+  };
+  const auto launch = how == Decoding::on_worker ? std::launch::async : std::launch::deferred;
+  return {std::move(jpeg), std::async(launch, decode)};
+}
 
 std::size_t jpeg_workers() {
   // Each holds a frame. One more than there are cores keeps them busy while the oldest is awaited.
   constexpr unsigned most = 8;
   return std::min(cores() + 1, most);
-}
-
-Frame whole(const Frame& frame, const FramePool& pool) {
-  if (!frame.part) return frame;
-  Frame all = JpegReader().read(frame.part->whole, pool, nullptr, false).value().frame;
-  all.stamp = frame.stamp;
-  all.jpeg = frame.jpeg;
-  return all;
 }
 
 }  // namespace rangeline

@@ -3,9 +3,12 @@
 #include <future>
 #include <optional>
 
-#include "core/model/frame_part.hpp"
+#include "rangeline/frame.hpp"
 
 namespace rangeline {
+
+/// The bytes of a JPEG that has yet to be decoded.
+using Jpeg = std::shared_ptr<const std::vector<std::uint8_t>>;
 
 struct DecodedJpeg {
   Frame frame;
@@ -20,21 +23,33 @@ enum class Decoding : std::uint8_t {
   on_worker,  ///< From now on, by a thread of its own.
 };
 
-/// A JPEG on its way through libjpeg-turbo, straight into planes in the pool.
+/// A JPEG whose decoding has been started.
 struct PendingJpeg {
-  /// Rows that are not `wanted` get no pixels, but their data is still read: damage shows at its
-  /// end.
-  PendingJpeg(Jpeg jpeg, const FramePool& pool, const SharedWantedRows& wanted, Decoding how);
-
   Jpeg bytes;
-  /// Nothing for the rare kinds that are left to libav, such as CMYK. Throws DamagedFrame.
+  /// It gives nothing for the rare kinds of JPEG that are left to libav, such as CMYK. It throws
+  /// DamagedFrame.
   std::future<std::optional<DecodedJpeg>> decoded;
+};
+
+class RowDemand;
+
+/// Decodes the JPEGs of one source with libjpeg-turbo, straight into planes in a pool's buffers.
+///
+/// It learns which rows of its frames get read, and defers the others until somebody asks for them.
+/// The compressed data of all rows is still parsed at once, since damage only shows at its end.
+class JpegDecoder {
+ public:
+  explicit JpegDecoder(FramePool pool = {});
+
+  /// Any thread may call it.
+  [[nodiscard]] PendingJpeg start(Jpeg jpeg, Decoding how) const;
+
+ private:
+  FramePool pool_;
+  std::shared_ptr<RowDemand> demand_;
 };
 
 /// How many JPEGs are worth decoding at once.
 std::size_t jpeg_workers();
-
-/// The frame with all its rows.
-Frame whole(const Frame& frame, const FramePool& pool = {});
 
 }  // namespace rangeline

@@ -11,9 +11,9 @@ extern "C" {
 #include <limits>
 #include <map>
 
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/convert.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::recording {

@@ -43,9 +43,8 @@ bool MatroskaReader::recognises(const std::filesystem::path& path) {
   }
 }
 
-MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool,
-                               SharedWantedRows wanted)
-    : input_(open_container(path)), pool_(std::move(pool)), wanted_(std::move(wanted)) {
+MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool)
+    : input_(open_container(path)), pool_(std::move(pool)) {
   const std::optional<std::string> version = version_of(*input_);
   if (!version) throw Error(fmt::format("{} is not a rangeline recording.", path.string()));
   strobed_ = version == strobed_version;
@@ -103,7 +102,7 @@ std::future<Frame> MatroskaReader::frame(const FrameNote& note) {
   if (checksum(picture) != note.picture_checksum) throw Error("its picture is damaged");
   const auto bytes = std::make_shared<Jpeg::element_type>(picture.begin(), picture.end());
   std::optional<PendingJpeg> jpeg;
-  if (holds_jpegs()) jpeg.emplace(bytes, pool_, wanted_, Decoding::on_worker);
+  if (holds_jpegs()) jpeg = decoder_->start(bytes, Decoding::on_worker);
   return std::async(std::launch::deferred, [this, note, bytes, jpeg = std::move(jpeg)]() mutable {
     Frame frame = jpeg ? decoder_->decode(std::move(*jpeg))
                        : repack(decoder_->decode(*bytes), note.layout, pool_);

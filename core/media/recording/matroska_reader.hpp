@@ -19,8 +19,7 @@ class MatroskaReader {
 
   /// Reads the index. A file that was not finished has none, and is read through to make one.
   /// Throws an Error that names the file.
-  MatroskaReader(const std::filesystem::path& path, FramePool pool,
-                 SharedWantedRows wanted = nullptr);
+  MatroskaReader(const std::filesystem::path& path, FramePool pool);
 
   [[nodiscard]] bool strobed() const { return strobed_; }
   /// The timestamp of each picture but the dark ones, in rising order.
@@ -47,7 +46,6 @@ class MatroskaReader {
 
   av::InputPtr input_;
   FramePool pool_;
-  SharedWantedRows wanted_;
   std::optional<Decoder> decoder_;
   av::PacketPtr picture_ = av::make_packet();
   av::PacketPtr note_ = av::make_packet();

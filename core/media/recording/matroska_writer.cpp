@@ -8,9 +8,8 @@
 #include <cerrno>
 #include <cmath>
 
-#include "core/media/jpeg/jpeg.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::recording {
@@ -123,7 +122,7 @@ std::span<const std::uint8_t> MatroskaWriter::encode(const Frame& frame) {
                             to_text(stored_.size), encoder_ ? name_of(stored_.format) : "mjpeg",
                             to_text(layout)));
   }
-  return av::encode(*encoder_, *av::view_of(repack(whole(frame), stored_, pool_)), *encoded_);
+  return av::encode(*encoder_, *av::view_of(repack(frame, stored_, pool_)), *encoded_);
 }
 
 void MatroskaWriter::write(std::int64_t time_ms, const Frame& frame, FrameNote note) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/model/geometry.hpp"
-#include "core/model/guard.hpp"
-#include "core/model/stripe_evidence.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/scan/guard.hpp"
+#include "core/scan/stripe_evidence.hpp"
 
 namespace rangeline::ros {
 namespace {

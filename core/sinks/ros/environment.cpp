@@ -11,8 +11,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
-#include "core/model/text.hpp"
 
 namespace rangeline::ros {
 namespace {

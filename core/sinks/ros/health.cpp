@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/model/stripe_evidence.hpp"
+#include "core/scan/stripe_evidence.hpp"
 
 namespace rangeline::ros {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "core/model/sink.hpp"
+#include "core/interfaces/sink.hpp"
 #include "core/sinks/ros/messages.hpp"
 
 namespace rangeline::ros {

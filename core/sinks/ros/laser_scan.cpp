@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 
 namespace rangeline {
 namespace {

@@ -2,10 +2,9 @@
 #include <mutex>
 #include <thread>
 
-#include "core/media/jpeg/jpeg.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/guard.hpp"
-#include "core/model/pixel_format.hpp"
+#include "core/scan/guard.hpp"
 #include "core/sinks/ros/health.hpp"
 #include "core/sinks/ros/node.hpp"
 #include "core/sinks/sinks.hpp"
@@ -104,7 +103,7 @@ class LiveRosSink final : public Sink {
     constexpr int quality = 80;
     try {
       const std::string jpeg = frame.jpeg ? std::string(frame.jpeg->begin(), frame.jpeg->end())
-                                          : encode_jpeg(whole(frame), quality);
+                                          : encode_jpeg(frame, quality);
       // A camera's own JPEG may have one component, while encode_jpeg() always gives three.
       const bool is_grey_jpeg = frame.jpeg && is_grey(frame.layout().format);
       node_.publish(

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/model/geometry.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/rig_file/rig_file.hpp"
 #include "core/sinks/byte_writer.hpp"
 #include "core/sinks/ros/cdr.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 
 namespace rangeline::ros {
 

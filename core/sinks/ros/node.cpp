@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "core/sinks/ros/cdr.hpp"
 #include "core/sinks/ros/environment.hpp"
 #include "core/sinks/ros/raw_type.hpp"

@@ -1,6 +1,6 @@
 #include "core/sinks/ros/topics.hpp"
 
-#include "core/model/geometry.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/sinks/ros/costmap_clouds.hpp"
 
 namespace rangeline::ros {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "core/model/sink.hpp"
+#include "core/interfaces/sink.hpp"
 #include "core/sinks/ros/laser_scan.hpp"
 #include "core/sinks/ros/names.hpp"
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <thread>
 
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 #include "core/media/convert.hpp"
-#include "core/model/text.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/camera/capture.hpp"
 #include "core/sources/camera/controls.hpp"

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/camera.hpp"
-#include "core/model/source.hpp"
+#include "core/interfaces/frame_source.hpp"
 #include "core/sources/camera/system_calls.hpp"
+#include "rangeline/controls.hpp"
 
 namespace rangeline {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "core/model/pixel_format.hpp"
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
+#include "core/image/pixel_format.hpp"
 
 namespace rangeline::v4l2 {
 namespace {

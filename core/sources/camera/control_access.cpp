@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "core/sources/camera/controls.hpp"
 
 namespace rangeline {

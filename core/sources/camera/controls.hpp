@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/camera.hpp"
 #include "core/sources/camera/device.hpp"
+#include "rangeline/controls.hpp"
 
 namespace rangeline::v4l2 {
 

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <future>
 #include <utility>
-#include "core/model/camera.hpp"
 #include "core/sources/exposure/metering.hpp"
 #include "core/sources/source_wrapper.hpp"
 #include "core/sources/sources.hpp"
+#include "rangeline/controls.hpp"
 
 namespace rangeline {
 namespace {

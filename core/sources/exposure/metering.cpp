@@ -1,7 +1,7 @@
 #include "core/sources/exposure/metering.hpp"
 #include <algorithm>
 #include <cmath>
-#include "core/model/pixel_reader.hpp"
+#include "core/image/pixel_reader.hpp"
 
 namespace rangeline {
 namespace {

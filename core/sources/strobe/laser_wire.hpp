@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/model/lighting.hpp"
+#include "core/settings/lighting.hpp"
 
 namespace rangeline {
 

@@ -1,7 +1,7 @@
 #include "core/sources/strobe/light_change.hpp"
 #include <algorithm>
-#include "core/model/frame_fit.hpp"
-#include "core/model/pixel_reader.hpp"
+#include "core/image/pixel_reader.hpp"
+#include "core/registration/frame_fit.hpp"
 
 namespace rangeline {
 namespace {

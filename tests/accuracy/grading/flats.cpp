@@ -6,8 +6,8 @@
 #include <Eigen/QR>
 #include <opencv2/imgproc.hpp>
 
+#include "core/base/averages.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/averages.hpp"
 #include "rangeline/ranger.hpp"
 #include "tests/accuracy/grading/steger.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/model/guard.hpp"
+#include "core/scan/guard.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/ranger.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
-#include "core/model/averages.hpp"
+#include "core/base/averages.hpp"
 #include "core/sim/random.hpp"
 #include "rangeline/ranger.hpp"
 

@@ -8,9 +8,9 @@
 #include <functional>
 #include <set>
 
+#include "core/base/averages.hpp"
+#include "core/base/text.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/averages.hpp"
-#include "core/model/text.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/ranger.hpp"
 #include "tests/support/grade.hpp"

@@ -4,10 +4,10 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "core/image/pixel_format.hpp"
 #include "core/media/decoder.hpp"
 #include "core/media/picture.hpp"
-#include "core/model/pixel_format.hpp"
-#include "core/model/stripe_evidence.hpp"
+#include "core/scan/stripe_evidence.hpp"
 
 namespace rangeline::accuracy {
 namespace {

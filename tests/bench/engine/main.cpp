@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/base/text.hpp"
 #include "core/engine/device.hpp"
-#include "core/model/text.hpp"
 #include "tests/bench/engine/race.hpp"
 
 namespace rangeline::bench {

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <deque>
 
-#include "core/model/pixel_format.hpp"
+#include "core/image/pixel_format.hpp"
 #include "tests/bench/engine/webcam_jpeg.hpp"
 #include "tests/support/grade.hpp"
 
@@ -65,7 +65,6 @@ Race::Race(const Case& which, const std::string& device_choice)
   const Rig& rig = ranger_.rig();
   plan_ = std::make_shared<const Plan>(make_plan(
       rig, rig.settings.lines, layout, shots_[0].dark ? std::optional(layout) : std::nullopt));
-  wanted_rows_->set(layout.size, plan_->rows);
   floor_.emplace(device_, layout.size_bytes());
   for (int i = 0; i < cv::getNumThreads(); ++i)
     baselines_.emplace_back(rig.settings.lines.kind, *plan_->segments);
@@ -95,7 +94,7 @@ void Race::check_against_truth() {
 }
 
 PendingJpeg Race::start_decoding(int frame, Decoding how) const {
-  return {jpegs_[frame], ranger_.pool(), wanted_rows_, how};
+  return jpeg_decoder_.start(jpegs_[frame], how);
 }
 
 Frame Race::decode(int frame) const {

@@ -48,7 +48,7 @@ class Race {
   std::vector<Shot> shots_;
   std::vector<Shot> own_shots_;  ///< Pinned memory is fast only for the context that made it.
   std::shared_ptr<const Plan> plan_;
-  std::shared_ptr<WantedRows> wanted_rows_ = std::make_shared<WantedRows>();
+  JpegDecoder jpeg_decoder_{ranger_.pool()};
   Lane timed_lane_;
   std::optional<Floor> floor_;
   std::vector<Baseline> baselines_;  ///< One for each core.

@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "core/model/frame_part.hpp"
+#include "core/media/jpeg/jpeg.hpp"
 
 namespace rangeline::bench {
 

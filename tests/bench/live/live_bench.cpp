@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "core/sinks/outputs.hpp"
 #include "tests/bench/live/simulated_camera.hpp"
 #include "tests/support/temp_folder.hpp"

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/pipeline/pipeline.hpp"
 #include "core/sim/simulator.hpp"
+#include "rangeline/pipeline.hpp"
 #include "tests/support/fake_camera.hpp"
 #include "tests/support/live_support.hpp"
 
@@ -14,10 +14,9 @@ namespace rangeline::testing {
 struct SimulatedCamera {
   SimulatedCamera(const CameraMode& mode, int different_frames)
       : kernel({.modes = {mode}}),
-        pipeline({.sources = {"0"}, .pictures_unseen = true},
-                 [this](const auto& names, const SourceOptions& options) {
-                   return open_camera(names.front(), options, kernel);
-                 }) {
+        pipeline({.sources = {"0"}}, [this](const auto& names, const SourceOptions& options) {
+          return open_camera(names.front(), options, kernel);
+        }) {
     sim::Simulator simulator(sim::make_scene("room", mode.size));
     const bool jpeg = mode.pixel_format == "mjpeg";
     FrameLayout layout = FrameLayout::packed(PixelFormat::yuyv, mode.size);

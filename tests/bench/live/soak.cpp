@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/model/text.hpp"
+#include "core/base/text.hpp"
 #include "tests/bench/live/simulated_camera.hpp"
 #include "tests/support/temp_folder.hpp"
 

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
 #include "core/media/convert.hpp"
 #include "core/media/recording/frame_note.hpp"
-#include "core/model/setting_table.hpp"
-#include "core/model/text.hpp"
-#include "core/rig/rig_file.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/settings/setting_table.hpp"
 #include "rangeline/error.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 

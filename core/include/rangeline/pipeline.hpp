@@ -1,0 +1,141 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rangeline/error.hpp"
+#include "rangeline/frame.hpp"
+#include "rangeline/rig.hpp"
+#include "rangeline/scan.hpp"
+#include "rangeline/source.hpp"
+
+namespace rangeline {
+
+/// Positions of frames in a source, counted from 0. `end` is excluded.
+struct FrameRange {
+  std::int64_t first = 0;
+  std::int64_t end = std::numeric_limits<std::int64_t>::max();
+};
+
+/// What to range, and how. These are the options of `rangeline scan`.
+///
+/// The rig in use is built in layers, and each layer overrides the ones before it: the defaults,
+/// the rig that a recording or the simulator brings, `rig_file`, `rig`, and last `settings` and
+/// `camera`. A layer overrides only the values that it gives.
+struct PipelineOptions {
+  std::vector<std::string> sources;  ///< One source of any kind, or several pictures.
+  std::optional<std::filesystem::path> rig_file;
+  std::optional<Rig> rig;
+  std::map<std::string, std::string> settings;      ///< By name, as Settings::set() takes them.
+  std::optional<std::filesystem::path> background;  ///< A picture of the scene with the laser off.
+  CameraSettings camera;
+  FrameRange frames;
+  /// The size of the frames, if they show the rig's view scaled to another size.
+  std::optional<Size> scaled_to;
+  /// Makes the simulator loop instead of ending with its scene. `frames.end` implies this.
+  bool endless = false;
+  std::string device = "auto";  ///< As Ranger takes it.
+  Warn warn = print_warning;
+};
+
+/// Everything besides the shot that decides a scan.
+struct Setup {
+  Rig rig;
+  std::optional<Frame> background;
+};
+
+/// A shared set-up is never modified, so comparing two pointers tells whether anything changed.
+using SharedSetup = std::shared_ptr<const Setup>;
+
+/// A scan, with the shot and the set-up that it was made from.
+struct Result {
+  Shot shot;
+  Scan scan;
+  /// If the rig's scan lines are `automatic`, this holds the direction that was chosen.
+  SharedSetup setup;
+  /// A live source starts to drop frames if next() is called later than this.
+  std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
+  /// Set for as long as the floor is seen somewhere else than the rig's mounting says.
+  std::optional<std::string> floor_warning;
+};
+
+/// Figures on a run so far. A result's age is the time from its frame's arrival to its scan.
+struct Statistics {
+  std::int64_t frames = 0;  ///< How many have been ranged.
+  std::int64_t lines = 0;   ///< Scan lines, summed over all frames.
+  std::int64_t points = 0;  ///< Those scan lines on which the laser was found.
+  double elapsed_s = 0;
+  double frames_per_s = 0;  ///< Over about the last 16 frames.
+  double age_ms = 0;        ///< Of the latest result.
+  double median_age_ms = 0;
+  double p99_age_ms = 0;
+  SourceHealth source;
+};
+
+class FrameSource;
+struct SourceOptions;
+
+/// Goes from a source's name and a rig to scans. The program, the window and the Python module all
+/// use this class. It pairs a strobe's frames, follows a recording's rig, refuses frames of the
+/// wrong size, steers the exposure and gives the warnings.
+///
+/// One thread at a time may call next(), again() and seek(). Any thread may call the rest.
+class Pipeline {
+ public:
+  /// Reads the rig and the background, starts the device and opens the source. Throws Error.
+  explicit Pipeline(const PipelineOptions& options);
+  /// `source` is what the command line takes as SOURCE.
+  explicit Pipeline(const std::string& source, const Rig& rig = {},
+                    const Warn& warn = print_warning);
+
+  /// rangeline's own tests use this to put a fake camera in the place of the source.
+  using OpenSource = std::function<std::unique_ptr<FrameSource>(const std::vector<std::string>&,
+                                                                const SourceOptions&)>;
+  Pipeline(const PipelineOptions& options, const OpenSource& open);
+
+  Pipeline(Pipeline&& other) noexcept;
+  Pipeline& operator=(Pipeline&& other) noexcept;
+  ~Pipeline();
+
+  /// Waits for the next frame and ranges it. It returns nothing at the end of the source or of the
+  /// chosen frames, and after stop(). A lost camera is waited for. Throws Error.
+  ///
+  /// With a guard, a live source that has been silent for half a second gives a result ten times a
+  /// second whose verdict is `blind`, so the caller's loop keeps running.
+  std::optional<Result> next();
+
+  /// Ranges the latest frame again with the present set-up. It returns nothing before the first.
+  std::optional<Result> again();
+
+  /// Makes next() give the frame at this position, even after the end. Live sources ignore it.
+  void seek(std::int64_t position);
+  /// The position of the frame that next() gave last, or -1.
+  [[nodiscard]] std::int64_t position() const;
+
+  /// The set-up to show, edit and save. Unlike Result::setup, it keeps `automatic` scan lines.
+  [[nodiscard]] SharedSetup setup() const;
+  /// Replaces the whole set-up from the next result on, whatever the options and a recording say.
+  /// Null returns to those. It throws Error for an impossible rig, and then the old set-up stays.
+  void replace_setup(SharedSetup setup);
+
+  /// Ends the run for good, and wakes a waiting next().
+  void stop();
+
+  [[nodiscard]] SourceHandle& source() const;
+  [[nodiscard]] std::string device_name() const;
+  [[nodiscard]] Statistics statistics() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rangeline

@@ -1,0 +1,14 @@
+#include "core/interfaces/frame_source.hpp"
+
+namespace rangeline {
+
+SourceOptions source_options_for(const Rig& rig) {
+  return {.camera = camera_request(rig),
+          .one_geometry = rig.calibrated(),
+          .guarded = rig.settings.guard_m.has_value(),
+          .nearer_is_down = rig.laser_plane
+                                ? rig.laser_plane->normal[1] * rig.laser_plane->distance_m > 0
+                                : rig.angular && rig.angular->nearer_is == Direction::down};
+}
+
+}  // namespace rangeline

@@ -1,0 +1,212 @@
+#include "core/rig_file/field.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/settings/setting_table.hpp"
+
+namespace rangeline {
+namespace {
+
+/// A misspelling, or within a section a key that lacks its unit.
+std::optional<std::string_view> meant_key(const std::string& key, bool in_section,
+                                          const std::vector<std::string_view>& known) {
+  for (const std::string_view choice : known) {
+    if (in_section && choice.substr(0, choice.rfind('_')) == key.substr(0, key.rfind('_'))) {
+      return choice;
+    }
+  }
+  return nearest_word(key, known);
+}
+
+bool holds(const std::vector<std::string_view>& keys, std::string_view key) {
+  return std::ranges::find(keys, key) != keys.end();
+}
+
+/// Where a key that strayed to the top of the file belongs. ROS has a `roi`, `width` and `height`.
+std::optional<std::string_view> home_of(std::string_view key) {
+  if (key == "roi" || key == "width" || key == "height") return std::nullopt;
+  for (const std::string_view section : rig_keys("")) {
+    if (holds(rig_keys(section), key)) return section;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string_view> rig_keys(std::string_view section) {
+  if (section.empty()) {
+    return {"rangeline_rig",
+            "image_width",
+            "image_height",
+            "camera_name",
+            "camera_matrix",
+            "distortion_model",
+            "distortion_coefficients",
+            "rectification_matrix",
+            "projection_matrix",
+            "laser_plane",
+            "angular",
+            "mounting",
+            "practice",
+            "detection",
+            "camera",
+            "measuring"};
+  }
+  if (section.ends_with("_matrix") || section == "distortion_coefficients") {
+    return {"rows", "cols", "data"};
+  }
+  if (section == "laser_plane")
+    return {"normal", "distance_m", "bow", "covariance", "range_error", "width_error"};
+  if (section == "measuring") return {"tools", "average", "zero"};
+  if (section == "tools") return {"name", "tool", "limit"};
+  if (section == "zero") return {"level", "slope", "by_line"};
+  if (section == "angular")
+    return {"baseline_m", "offset_m",    "zero_px",  "nearer_is",
+            "fits",       "focal_error", "sides_px", "sides_error_px"};
+  if (section == "fits") return {"rad_per_px", "offset_rad", "covariance"};
+  if (section == "mounting") return {"x_m", "y_m", "height_m", "roll_deg", "pitch_deg", "yaw_deg"};
+  if (section == "camera")
+    return {"size",      "fps",         "pixel_format", "controls",
+            "bit_depth", "orientation", "strobe",       "exposure"};
+  if (section == "lines") return {"fan", "degrees", "axis"};
+
+  std::vector<std::string_view> keys;
+  const bool one_detector = section == "stripe" || section == "classic";
+  if (section == "detection") keys = {"stripe", "classic"};
+  for (const SettingSpec& spec : setting_specs()) {
+    if (section == "detection" || (one_detector && spec.per_detector)) keys.push_back(spec.name);
+  }
+  return keys;
+}
+
+RigField::RigField(const YAML::Node& root, std::string_view origin, Warn warn)
+    : node_(root), origin_(origin), warn_(std::move(warn)) {}
+
+RigField::RigField(const RigField& parent, const YAML::Node& key, const YAML::Node& value)
+    : node_(value),
+      origin_(parent.origin_),
+      warn_(parent.warn_),
+      key_(key.is(value) ? parent.key_ : key.Scalar()),
+      path_(key.is(value) ? parent.path_ : parent.path_ + key_ + ": "),
+      line_(key.Mark().line + 1) {}
+
+void RigField::check_keys() const {
+  constexpr int most_warnings = 10;
+  const std::vector<std::string_view> known = rig_keys(key_);
+  const bool in_section = !path_.empty();
+  std::vector<std::string_view> absent = known;
+  std::erase_if(absent, [this](std::string_view key) { return find(key).has_value(); });
+  int warnings = 0;
+  for (const auto& [key, field] : entries()) {
+    if (holds(known, key)) continue;
+    if (const auto meant = meant_key(key, in_section, absent)) {
+      field.fail(fmt::format("there is no such key. Did you mean '{}'?", *meant));
+    }
+    // At the top, unknown keys are commonplace: ROS's, and the user's own notes.
+    const auto home = in_section ? std::nullopt : home_of(key);
+    const std::string hint =
+        home ? fmt::format(" It belongs under '{}:'.", *home) : did_you_mean(key, known);
+    if ((in_section || !hint.empty()) && ++warnings <= most_warnings) {
+      warn_(fmt::format("{}this key is unknown here, and is ignored.{}", field.place(), hint));
+    }
+  }
+}
+
+std::optional<RigField> RigField::find(std::string_view key) const {
+  if (!is_map()) return std::nullopt;
+  for (const auto& entry : node_) {
+    if (entry.first.Scalar() == key) return RigField(*this, entry.first, entry.second);
+  }
+  return std::nullopt;
+}
+
+RigField RigField::at(std::string_view key) const {
+  auto field = find(key);
+  if (!field) fail(fmt::format("{} is missing", key));
+  return std::move(*field);
+}
+
+std::vector<std::pair<std::string, RigField>> RigField::entries() const {
+  if (!is_map() && !node_.IsNull()) fail("this must be a set of 'key: value' lines");
+  std::vector<std::pair<std::string, RigField>> fields;
+  for (const auto& entry : node_) {
+    fields.emplace_back(entry.first.Scalar(), RigField(*this, entry.first, entry.second));
+  }
+  return fields;
+}
+
+std::vector<RigField> RigField::items() const {
+  if (!is_list()) fail("this must be a list, such as [1, 2, 3]");
+  std::vector<RigField> fields;
+  for (const YAML::Node& item : node_) fields.push_back(RigField(*this, item, item));
+  return fields;
+}
+
+std::string RigField::text() const {
+  if (node_.IsNull()) fail("the value is missing");
+  if (!node_.IsScalar()) fail("this must be a single value");
+  return node_.Scalar();
+}
+
+std::string RigField::joined(char separator) const {
+  if (!is_list()) return text();
+  std::string all;
+  for (const RigField& item : items()) all += item.text() + separator;
+  return all.substr(0, all.size() - 1);
+}
+
+double RigField::number() const {
+  if (text().find_first_of(",;") != std::string::npos) {
+    fail(fmt::format("'{}' is not a number: write a decimal point, and commas in lists", text()));
+  }
+  return key_.ends_with("_m") ? as(parse_length_m) : as(parse_number);
+}
+
+std::vector<double> RigField::numbers() const {
+  std::vector<double> values;
+  for (const RigField& item : (is_map() ? at("data") : *this).items()) {
+    for (const RigField& cell : item.is_list() ? item.items() : std::vector{item}) {
+      values.push_back(cell.number());
+    }
+  }
+  const auto rows = find("rows");
+  const auto cols = find("cols");
+  if (rows && cols && rows->number() * cols->number() != static_cast<double>(values.size())) {
+    fail(fmt::format("data has {} numbers, but rows and cols say {} by {}", values.size(),
+                     rows->text(), cols->text()));
+  }
+  return values;
+}
+
+std::string RigField::place() const {
+  return line_ > 0 ? fmt::format("{}, line {}: {}", origin_, line_, abridged(path_))
+                   : fmt::format("{}: ", origin_);
+}
+
+void RigField::fail(std::string_view cause) const { throw Error(place() + abridged(cause)); }
+
+void check_is_rig(const YAML::Node& root, std::string_view origin) {
+  if (root.IsNull()) throw Error(fmt::format("{} is empty", origin));
+  const RigField file(root, origin, {});
+  const std::vector<std::string_view> known = rig_keys("");
+  const auto like_ours = [&](const auto& entry) {
+    return nearest_word(entry.first, known).has_value();
+  };
+  if (!root.IsMap() || (root.size() > 0 && std::ranges::none_of(file.entries(), like_ours))) {
+    throw Error(
+        fmt::format("{} is not a rig file: it has none of the keys camera_matrix, laser_plane, "
+                    "angular or detection",
+                    origin));
+  }
+  const auto version = file.find("rangeline_rig");
+  if (version && version->number() != rig_format_version) {
+    version->fail(fmt::format("this release reads format {}, not {}. Install a newer rangeline",
+                              rig_format_version, version->text()));
+  }
+}
+
+}  // namespace rangeline

@@ -1,0 +1,285 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/files/input_file.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/rig/sensor_window.hpp"
+#include "core/rig_file/field.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/rig_file/yaml.hpp"
+#include "core/settings/lighting.hpp"
+#include "core/settings/setting_table.hpp"
+#include "core/settings/tool_text.hpp"
+
+namespace rangeline {
+namespace {
+
+constexpr std::array<std::string_view, 2> truth_words{"false", "true"};
+
+template <std::size_t count>
+std::array<double, count> read_array(const RigField& field) {
+  const std::vector<double> values = field.numbers();
+  if (values.size() != count) {
+    field.fail(fmt::format("there are {} numbers, but it needs {}", values.size(), count));
+  }
+  std::array<double, count> array{};
+  std::ranges::copy(values, array.begin());
+  return array;
+}
+
+double number_or_zero(const RigField& section, std::string_view key) {
+  const auto field = section.find(key);
+  return field ? field->number() : 0;
+}
+
+int read_count(const RigField& field, int max) {
+  const double value = field.number();  // A spreadsheet may have made 1280.0 of it.
+  if (value < 1 || value > max || value != std::floor(value)) {
+    field.fail(fmt::format("'{}' is not a whole number from 1 to {}", field.text(), max));
+  }
+  return static_cast<int>(value);
+}
+
+void read_distortion(const RigField& file, Lens& lens) {
+  const auto model = file.find("distortion_model");
+  if (!model && !file.find("distortion_coefficients")) return;
+  const RigField field = file.at("distortion_coefficients");
+  std::vector<double> values = field.numbers();
+  if (model) {
+    lens.model = model->as(one_of<DistortionModel>(distortion_model_words));
+  } else if (values.size() > 5) {
+    lens.model = DistortionModel::rational_polynomial;
+  }
+  const auto index = static_cast<std::size_t>(lens.model);
+  const std::size_t count = distortion_counts.at(index);
+  // OpenCV pads with zeros up to 14, and may leave out k3.
+  while (values.size() > count && values.back() == 0) values.pop_back();
+  if (values.size() != count && !(count == 5 && (values.size() == 4 || values.empty()))) {
+    field.fail(fmt::format("there are {} numbers, but {} takes {}", values.size(),
+                           distortion_model_words.at(index), count));
+  }
+  std::ranges::copy(values, lens.distortion.begin());
+}
+
+Lens read_lens(const RigField& file) {
+  const RigField field = file.at("camera_matrix");
+  const auto k = read_array<9>(field);
+  const bool skewed = std::abs(k[1]) > 1e-3 * std::abs(k[0]);
+  if (skewed || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
+    field.fail("this must be of the form [fx, 0, cx, 0, fy, cy, 0, 0, 1]");
+  }
+  Lens lens{.fx_px = k[0], .fy_px = k[4], .cx_px = k[2], .cy_px = k[5]};
+  read_distortion(file, lens);
+  return lens;
+}
+
+LaserPlane read_plane(const RigField& section) {
+  section.check_keys();
+  LaserPlane plane{read_array<3>(section.at("normal")), section.at("distance_m").number()};
+  if (const auto field = section.find("covariance")) plane.covariance = read_array<9>(*field);
+  plane.bow = number_or_zero(section, "bow");
+  plane.range_error = number_or_zero(section, "range_error");
+  plane.width_error = number_or_zero(section, "width_error");
+  return plane;
+}
+
+AngularModel read_angular(const RigField& section) {
+  section.check_keys();
+  AngularModel model{.baseline_m = section.at("baseline_m").number(),
+                     .offset_m = number_or_zero(section, "offset_m"),
+                     .zero_px = section.at("zero_px").number(),
+                     .nearer_is = section.at("nearer_is").as(one_of<Direction>(direction_words))};
+  model.focal_error = number_or_zero(section, "focal_error");
+  model.sides_error_px = number_or_zero(section, "sides_error_px");
+  if (const auto field = section.find("sides_px")) model.sides_px = read_array<8>(*field);
+  for (const RigField& item : section.at("fits").items()) {
+    item.check_keys();
+    AngularModel::Fit fit{item.at("rad_per_px").number(), item.at("offset_rad").number()};
+    if (const auto field = item.find("covariance")) fit.covariance = read_array<4>(*field);
+    model.fits.push_back(fit);
+  }
+  return model;
+}
+
+Mounting read_mounting(const RigField& section) {
+  section.check_keys();
+  const auto get = [&](std::string_view key) { return number_or_zero(section, key); };
+  return {get("x_m"),      get("y_m"),       get("height_m"),
+          get("roll_deg"), get("pitch_deg"), get("yaw_deg")};
+}
+
+/// A setting as its option would spell it: the file may also use lists, and a map for a fan.
+std::string setting_text(const SettingSpec& spec, const RigField& field) {
+  if (spec.name != "lines")
+    return field.joined(spec.syntax.find(',') == std::string::npos ? ':' : ',');
+  if (field.is_list()) {
+    std::string text = "segments";
+    for (const RigField& segment : field.items()) text += ":" + segment.joined(',');
+    return text;
+  }
+  if (!field.is_map()) return field.text();
+  field.check_keys();
+  const auto axis = field.find("axis");
+  return fmt::format("fan:{}:{}{}", field.at("fan").text(), field.at("degrees").text(),
+                     axis ? ":" + axis->joined(',') : "");
+}
+
+void read_settings(const RigField& section, bool only_thresholds, Settings& settings) {
+  section.check_keys();
+  for (const SettingSpec& spec : setting_specs()) {
+    const auto field = section.find(spec.name);
+    if (!field || (only_thresholds && !spec.per_detector)) continue;
+    const std::string text = setting_text(spec, *field);
+    field->locate([&] { set_explicitly(settings, spec, text); });
+  }
+}
+
+void read_detection(const RigField& section, Settings& settings) {
+  const Detector in_use = settings.detector;
+  for (const Detector detector : {Detector::stripe, Detector::classic}) {
+    settings.detector = detector;
+    if (const auto own = section.find(settings.get("detector")))
+      read_settings(*own, true, settings);
+  }
+  settings.detector = in_use;
+  read_settings(section, false, settings);
+}
+
+void read_camera(const RigField& section, CameraSettings& camera) {
+  section.check_keys();
+  if (const auto field = section.find("size")) {
+    camera.size = field->locate([text = field->joined('x')] { return parse_size(text); });
+  }
+  if (const auto field = section.find("fps")) camera.frames_per_s = field->as(parse_frame_rate);
+  if (const auto field = section.find("pixel_format")) camera.pixel_format = field->text();
+  if (const auto field = section.find("bit_depth")) camera.bit_depth = field->as(parse_bit_depth);
+  if (const auto field = section.find("orientation")) camera.as_stored = field->as(parse_as_stored);
+  if (const auto field = section.find("strobe"))
+    camera.strobe = camera.strobe_from_file = field->as(checked_by<parse_strobe>);
+  if (const auto field = section.find("exposure"))
+    camera.exposure = field->as(checked_by<parse_exposure>);
+  if (const auto controls = section.find("controls")) {
+    for (const auto& [name, value] : controls->entries()) camera.controls[name] = value.text();
+  }
+}
+
+Tool read_tool(const RigField& item) {
+  item.check_keys();
+  const std::string name = item.at("name").text();
+  Tool tool = item.at("tool").as([&](std::string_view text) { return parse_tool(name, text); });
+  if (const auto field = item.find("limit"))
+    field->locate([&, text = field->joined(':')] { set_limit(tool, text); });
+  return tool;
+}
+
+void read_measuring(const RigField& section, Measuring& measuring) {
+  section.check_keys();
+  if (const auto tools = section.find("tools")) {
+    measuring.tools.clear();
+    for (const RigField& item : tools->items()) measuring.tools.push_back(read_tool(item));
+  }
+  if (const auto field = section.find("average"))
+    measuring.average_frames = read_count(*field, Measuring::most_averaged);
+  if (const auto zero = section.find("zero")) {
+    zero->check_keys();
+    measuring.zero = {number_or_zero(*zero, "level"), number_or_zero(*zero, "slope")};
+    if (const auto field = zero->find("by_line")) {
+      for (const double value : field->numbers())
+        measuring.zero->by_line.push_back(static_cast<float>(value));
+    }
+  }
+}
+
+/// ROS's `roi` and `binning_x` or `binning_y`, along one axis of the picture.
+SensorWindow read_sensor_window(const RigField& file, std::string_view offset_key,
+                                std::string_view extent_key, std::string_view binning_key) {
+  const auto number = [](const std::optional<RigField>& section, std::string_view key) {
+    const auto field = section && section->is_map() ? section->find(key) : std::nullopt;
+    return field ? field->number() : 0;
+  };
+  const auto roi = file.find("roi");
+  return {number(roi, offset_key), number(roi, extent_key), number(file, binning_key)};
+}
+
+/// ROS states a lens and a size for the whole sensor, whatever part of it the frames show.
+void apply_sensor_window(const RigField& file, Rig& rig) {
+  const SensorWindow across = read_sensor_window(file, "x_offset", "width", "binning_x");
+  const SensorWindow down = read_sensor_window(file, "y_offset", "height", "binning_y");
+  // A region that does not fit into the file's size shows that the file describes the frames
+  // already, and only keeps the region as a note.
+  if (const auto& size = rig.image_size;
+      size && (across.offset_px + across.extent_px > size->width ||
+               down.offset_px + down.extent_px > size->height))
+    return;
+  crop_and_bin(across, down, rig.lens.value(), rig.image_size);
+}
+
+void read_geometry(const RigField& file, Rig& rig) {
+  if (file.find("image_width") || file.find("image_height")) {
+    rig.image_size = {read_count(file.at("image_width"), limits::side_px),
+                      read_count(file.at("image_height"), limits::side_px)};
+  }
+  if (file.find("camera_matrix") || file.find("distortion_coefficients")) {
+    rig.lens = read_lens(file);
+    apply_sensor_window(file, rig);
+  }
+  const auto plane = file.find("laser_plane");
+  const auto angular = file.find("angular");
+  if (plane || angular) {  // Either one takes the place of both beneath it.
+    rig.laser_plane = plane ? std::optional(read_plane(*plane)) : std::nullopt;
+    rig.angular = angular ? std::optional(read_angular(*angular)) : std::nullopt;
+    rig.practice = false;
+  }
+  if (const auto field = file.find("practice")) rig.practice = field->as(one_of<bool>(truth_words));
+  if (const auto section = file.find("mounting")) rig.mounting = read_mounting(*section);
+}
+
+}  // namespace
+
+Rig lay_over_rig(const std::string& text, std::string_view origin, const Rig& base,
+                 const Warn& warn) {
+  const YAML::Node root = parse_yaml(text, origin);
+  check_is_rig(root, origin);
+  const RigField file(root, origin, warn);
+  file.check_keys();
+  Rig rig = base;
+  read_geometry(file, rig);
+  if (const auto section = file.find("detection")) read_detection(*section, rig.settings);
+  if (const auto section = file.find("camera")) read_camera(*section, rig.camera);
+  // A zero holds only for the geometry that it was set with.
+  if (!same_geometry(rig, base)) rig.measuring.zero.reset();
+  if (const auto section = file.find("measuring")) read_measuring(*section, rig.measuring);
+  return rig;
+}
+
+Rig parse_rig(const std::string& text, std::string_view origin, const Rig& base) {
+  Rig rig = lay_over_rig(text, origin, base, [](const std::string&) {});
+  in_context(origin, [&] { check_rig(rig); });
+  return rig;
+}
+
+Rig load_rig(const std::filesystem::path& path, const Warn& warn) {
+  Rig rig = lay_over_rig(read_text_file(path), path.string(), {}, warn);
+  in_context(path.string(), [&] { check_rig(rig); });
+  return rig;
+}
+
+double parse_frame_rate(std::string_view text) {
+  const double frames_per_s = parse_number(text);
+  if (frames_per_s < 0.001 || frames_per_s > 100'000) {
+    throw Error(fmt::format("'{}' is not a rate from 0.001 to 100000 frames/s", text));
+  }
+  return frames_per_s;
+}
+
+int parse_bit_depth(std::string_view text) { return static_cast<int>(parse_integer(text, 8, 16)); }
+
+bool parse_as_stored(std::string_view text) {
+  return parse_choice(text, std::array<std::string_view, 2>{"tagged", "stored"}) == 1;
+}
+
+}  // namespace rangeline

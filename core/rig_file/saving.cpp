@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/files/atomic_file.hpp"
+#include "core/files/input_file.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/rig_file/field.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/rig_file/yaml.hpp"
+
+namespace rangeline {
+namespace {
+
+/// Adds to `fresh` whatever `old` holds under keys that rangeline does not know.
+void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view section) {
+  if (old.IsSequence() && fresh.IsSequence() && section == "fits") {
+    for (std::size_t i = 0; i < std::min(old.size(), fresh.size()); ++i) {
+      keep_unknown_keys(old[i], fresh[i], section);
+    }
+  }
+  if (old.IsSequence() && fresh.IsSequence() && section == "tools") {
+    for (const YAML::Node& was : old) {
+      for (const YAML::Node& is : fresh) {
+        if (was.IsMap() && was["name"] && same_yaml(was["name"], is["name"]))
+          keep_unknown_keys(was, is, section);
+      }
+    }
+  }
+  const std::vector<std::string_view> known = rig_keys(section);
+  if (!old.IsMap() || !fresh.IsMap() || known.empty()) return;
+  for (const auto& entry : old) {
+    const std::string& key = entry.first.Scalar();
+    if (std::ranges::find(known, key) == known.end()) {
+      fresh.force_insert(entry.first, entry.second);
+    } else if (std::as_const(fresh)[key]) {
+      keep_unknown_keys(entry.second, fresh[key], key);
+    } else if (key == "detection" || key == "camera" || key == "measuring" || key == "stripe" ||
+               key == "classic") {
+      // These sections mean nothing by being there, so they can stay for the user's keys alone.
+      const YAML::Node rest(YAML::NodeType::Map);
+      keep_unknown_keys(entry.second, rest, key);
+      if (rest.size() > 0) fresh[key] = rest;
+    }
+  }
+}
+
+/// ROS's calibrator chose its own rectification and projection: they hold while the lens does.
+void keep_ros_keys(const YAML::Node& old, YAML::Node fresh) {
+  const auto unchanged = [&](const char* key) {
+    const YAML::Node now = std::as_const(fresh)[key];
+    return old[key] && now && same_yaml(old[key], now);
+  };
+  if (old["camera_name"]) fresh["camera_name"] = old["camera_name"];
+  if (!unchanged("camera_matrix") || !unchanged("distortion_coefficients")) return;
+  for (const char* key : {"rectification_matrix", "projection_matrix"}) {
+    if (old[key]) fresh[key] = old[key];
+  }
+}
+
+/// The lens that is written is that of the frames, so ROS's region and binning must not be applied
+/// to it again. Values of 0, which mean the whole sensor, do no harm.
+void drop_sensor_window(YAML::Node file) {
+  const auto exceeds = [](const YAML::Node& value, double harmless) {
+    return value && value.as<double>(0) > harmless;
+  };
+  for (const char* key : {"binning_x", "binning_y"}) {
+    if (exceeds(std::as_const(file)[key], 1)) file.remove(key);
+  }
+  const YAML::Node roi = std::as_const(file)["roi"];
+  const auto crops = [&](const char* key) { return exceeds(roi[key], 0); };
+  if (roi && roi.IsMap() &&
+      std::ranges::any_of(std::array{"x_offset", "y_offset", "width", "height"}, crops))
+    file.remove("roi");
+}
+
+}  // namespace
+
+std::string update_rig_text(const std::string& old_text, std::string_view origin, const Rig& rig) {
+  const YAML::Node old = parse_yaml(old_text, origin);
+  const auto detection = RigField(old, origin, {}).find("detection");
+  const std::string text = rig_to_text(rig, [&](std::string_view section, std::string_view name) {
+    const auto field = detection && section != "detection" ? detection->find(section) : detection;
+    return field && field->find(name);
+  });
+  if (old.IsNull())
+    return trim(old_text).empty() ? text : fmt::format("{}\n{}", trim(old_text), text);
+  check_is_rig(old, origin);
+  const YAML::Node fresh = parse_yaml(text, origin);
+  keep_unknown_keys(old, fresh, "");
+  keep_ros_keys(old, fresh);
+  if (rig.lens) drop_sensor_window(fresh);
+  std::string updated = rewrite_yaml(old_text, old, fresh);
+  // It must load again: a stray key becomes a slip, and an error, once the key like it is gone.
+  (void)parse_rig(updated, "the new text");
+  return updated;
+}
+
+void save_rig(const Rig& rig, const std::filesystem::path& path) {
+  std::string text;
+  try {
+    check_rig(rig);
+    std::error_code error;
+    const bool has_content =
+        std::filesystem::is_regular_file(path, error) && !std::filesystem::is_empty(path, error);
+    text = update_rig_text(has_content ? read_text_file(path) : "", path.string(), rig);
+  } catch (const Error& error) {
+    throw Error(
+        fmt::format("the rig was not saved, and {} is as it was: {}", path.string(), error.what()));
+  }
+  write_file(path, text);
+}
+
+}  // namespace rangeline

@@ -1,0 +1,204 @@
+#include <fmt/format.h>
+
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "core/rig_file/rig_file.hpp"
+#include "core/rig_file/yaml.hpp"
+#include "core/settings/setting_table.hpp"
+#include "core/settings/tool_text.hpp"
+
+namespace rangeline {
+namespace {
+
+/// YAML 1.1, which Python's readers follow, takes 1e-05 for a text but 1.0e-05 for a number.
+std::string yaml_number(double value) {
+  std::string text = to_text(value);
+  const std::size_t exponent = text.find('e');
+  if (exponent != std::string::npos && text.find('.') == std::string::npos)
+    text.insert(exponent, ".0");
+  return text;
+}
+
+std::string yaml_list(const std::vector<double>& values) {
+  std::string text;
+  for (const double value : values) text += (text.empty() ? "" : ", ") + yaml_number(value);
+  return "[" + text + "]";
+}
+
+std::string ros_matrix(std::string_view key, std::size_t rows, const std::vector<double>& values) {
+  return fmt::format("{}:\n  rows: {}\n  cols: {}\n  data: {}\n", key, rows, values.size() / rows,
+                     yaml_list(values));
+}
+
+std::string lens_text(const Lens& lens) {
+  const auto& [fx, fy, cx, cy, model, distortion] = lens;
+  const auto index = static_cast<std::size_t>(model);
+  return fmt::format(
+      "camera_name: camera\n{}distortion_model: {}\n{}{}{}",
+      ros_matrix("camera_matrix", 3, {fx, 0, cx, 0, fy, cy, 0, 0, 1}),
+      distortion_model_words.at(index),
+      ros_matrix("distortion_coefficients", 1,
+                 {distortion.begin(), distortion.begin() + distortion_counts.at(index)}),
+      ros_matrix("rectification_matrix", 3, {1, 0, 0, 0, 1, 0, 0, 0, 1}),
+      ros_matrix("projection_matrix", 3, {fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0}));
+}
+
+std::string covariance_line(std::span<const double> values, std::string_view indent) {
+  if (std::ranges::all_of(values, std::logical_not())) return "";
+  return fmt::format("{}covariance: {}\n", indent, yaml_list({values.begin(), values.end()}));
+}
+
+std::string plane_text(const LaserPlane& plane) {
+  std::string text =
+      fmt::format("laser_plane:\n  normal: {}\n  distance_m: {}\n{}",
+                  yaml_list({plane.normal.begin(), plane.normal.end()}),
+                  yaml_number(plane.distance_m), covariance_line(plane.covariance, "  "));
+  if (plane.bow != 0) text += fmt::format("  bow: {}\n", yaml_number(plane.bow));
+  if (plane.range_error > 0)
+    text += fmt::format("  range_error: {}\n", yaml_number(plane.range_error));
+  if (plane.width_error > 0)
+    text += fmt::format("  width_error: {}\n", yaml_number(plane.width_error));
+  return text;
+}
+
+std::string angular_text(const AngularModel& model) {
+  std::string text = fmt::format(
+      "angular:\n  baseline_m: {}\n  offset_m: {}\n  zero_px: {}\n  nearer_is: {}\n  fits:\n",
+      yaml_number(model.baseline_m), yaml_number(model.offset_m), yaml_number(model.zero_px),
+      direction_words.at(static_cast<std::size_t>(model.nearer_is)));
+  for (const AngularModel::Fit& fit : model.fits) {
+    text +=
+        fmt::format("    - rad_per_px: {}\n      offset_rad: {}\n{}", yaml_number(fit.rad_per_px),
+                    yaml_number(fit.offset_rad), covariance_line(fit.covariance, "      "));
+  }
+  if (model.focal_error > 0)
+    text += fmt::format("  focal_error: {}\n", yaml_number(model.focal_error));
+  if (model.sides_px != AngularModel{}.sides_px)
+    text +=
+        fmt::format("  sides_px: {}\n", yaml_list({model.sides_px.begin(), model.sides_px.end()}));
+  if (model.sides_error_px > 0)
+    text += fmt::format("  sides_error_px: {}\n", yaml_number(model.sides_error_px));
+  return text;
+}
+
+std::string mounting_text(const Mounting& mounting) {
+  const auto& [x, y, height, roll, pitch, yaw] = mounting;
+  const std::vector<std::string_view> keys = rig_keys("mounting");
+  std::string text = "mounting:\n";
+  for (std::size_t i = 0; const double value : {x, y, height, roll, pitch, yaw}) {
+    text += fmt::format("  {}: {}\n", keys.at(i++), yaml_number(value));
+  }
+  return text;
+}
+
+std::string segment_list(const Segment& segment) {
+  return fmt::format("[{}, {}, {}, {}]", segment.x0, segment.y0, segment.x1, segment.y1);
+}
+
+/// What follows the setting's key. Pairs become lists, since YAML 1.1 takes 300:20 for a time.
+std::string setting_value(const SettingSpec& spec, const Settings& settings) {
+  const ScanLines& lines = settings.lines;
+  if (spec.name == "lines" && lines.kind == ScanLines::Kind::segments) {
+    std::string text;
+    for (const Segment& segment : lines.segments) text += "\n    - " + segment_list(segment);
+    return text;
+  }
+  if (spec.name == "lines" && lines.kind == ScanLines::Kind::fan && lines.fan_axis) {
+    return fmt::format(" {{fan: {}, degrees: {}, axis: {}}}", lines.count,
+                       yaml_number(lines.fan_deg), segment_list(*lines.fan_axis));
+  }
+  const std::string text = spec.get(settings);
+  const std::size_t separator = text.find_first_of(":,");
+  if (spec.name == "lines" || separator == std::string::npos) return " " + text;
+  std::vector<double> values;
+  for (const std::string_view part : split(text, text[separator]))
+    values.push_back(parse_number(part));
+  return " " + yaml_list(values);
+}
+
+std::string settings_text(const Settings& settings, std::string_view section,
+                          const SpellOut& spell_out) {
+  const bool all = section == "detection";
+  const Settings defaults{.detector = settings.detector};
+  std::string text;
+  for (const SettingSpec& spec : setting_specs()) {
+    const bool is_default =
+        spec.get(settings) == spec.get(spec.per_detector ? defaults : Settings{});
+    if ((all || spec.per_detector) &&
+        (!is_default || !spell_out || spell_out(section, spec.name))) {
+      text +=
+          fmt::format("{}{}:{}\n", all ? "  " : "    ", spec.name, setting_value(spec, settings));
+    }
+  }
+  return text;
+}
+
+std::string under(std::string_view heading, const std::string& lines) {
+  return lines.empty() ? "" : fmt::format("{}:\n{}", heading, lines);
+}
+
+/// The thresholds of the detector that is not in use go under its name.
+std::string detection_text(const Settings& settings, const SpellOut& spell_out) {
+  Settings other = settings;
+  other.detector = settings.detector == Detector::stripe ? Detector::classic : Detector::stripe;
+  const std::string name = other.get("detector");
+  return under("detection", settings_text(settings, "detection", spell_out) +
+                                under("  " + name, settings_text(other, name, spell_out)));
+}
+
+std::string camera_text(const CameraSettings& camera) {
+  std::string text;
+  if (camera.size) text += fmt::format("  size: {}\n", to_text(*camera.size));
+  if (camera.frames_per_s) text += fmt::format("  fps: {}\n", yaml_number(*camera.frames_per_s));
+  if (camera.pixel_format)
+    text += fmt::format("  pixel_format: {}\n", yaml_string(*camera.pixel_format));
+  if (camera.bit_depth) text += fmt::format("  bit_depth: {}\n", *camera.bit_depth);
+  if (camera.as_stored)
+    text += fmt::format("  orientation: {}\n", *camera.as_stored ? "stored" : "tagged");
+  if (camera.strobe) text += fmt::format("  strobe: {}\n", yaml_string(*camera.strobe));
+  if (camera.exposure) text += fmt::format("  exposure: {}\n", yaml_string(*camera.exposure));
+  std::string controls;
+  for (const auto& [name, value] : camera.controls) {
+    controls += yaml_entry(YAML::Node(name), YAML::Node(value), 4);
+  }
+  return under("camera", text + under("  controls", controls));
+}
+
+std::string measuring_text(const Measuring& measuring) {
+  std::string tools;
+  for (const Tool& tool : measuring.tools) {
+    tools += fmt::format("    - name: {}\n      tool: {}\n", yaml_string(tool.name),
+                         yaml_string(to_text(tool)));
+    if (tool.limit) tools += fmt::format("      limit: \"{}\"\n", limit_text(tool));
+  }
+  std::string text = under("  tools", tools);
+  if (measuring.average_frames > 1)
+    text += fmt::format("  average: {}\n", measuring.average_frames);
+  if (const auto& zero = measuring.zero) {
+    text += fmt::format("  zero:\n    level: {}\n    slope: {}\n    by_line: [{}]\n",
+                        yaml_number(zero->level), yaml_number(zero->slope),
+                        fmt::join(zero->by_line, ", "));
+  }
+  return under("measuring", text);
+}
+
+}  // namespace
+
+std::string rig_to_text(const Rig& rig, const SpellOut& spell_out) {
+  std::string text = fmt::format("rangeline_rig: {}\n", rig_format_version);
+  if (const auto& size = rig.image_size) {
+    text += fmt::format("image_width: {}\nimage_height: {}\n", size->width, size->height);
+  }
+  if (rig.lens) text += lens_text(*rig.lens);
+  if (rig.laser_plane) text += plane_text(*rig.laser_plane);
+  if (rig.angular) text += angular_text(*rig.angular);
+  if (rig.mounting) text += mounting_text(*rig.mounting);
+  if (rig.practice) text += "practice: true\n";
+  return text + detection_text(rig.settings, spell_out) + camera_text(rig.camera) +
+         measuring_text(rig.measuring);
+}
+
+}  // namespace rangeline

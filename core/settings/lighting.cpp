@@ -1,0 +1,132 @@
+#include "core/settings/lighting.hpp"
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include "core/base/text.hpp"
+
+namespace rangeline {
+namespace {
+
+/// Removes the last field and its colon from `text`. A device's name may hold colons too.
+std::string_view take_last_field(std::string_view& text, std::string_view form) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos || colon == 0 || colon + 1 == text.size())
+    throw Error("this strobe must be of the form " + std::string(form));
+  const std::string_view field = text.substr(colon + 1);
+  text = text.substr(0, colon);
+  return field;
+}
+
+/// A text of several characters is a command, which ends its line. One with escapes is sent as it
+/// is.
+std::string bytes_to_send(std::string_view text) {
+  constexpr std::size_t longest = 64;
+  if (text.size() > longest) throw Error("a strobe's text may have 64 characters");
+  if (text.size() > 1 && text.find_first_of("\\\r\n") == std::string_view::npos)
+    return std::string(text) + '\n';
+  std::string bytes;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view rest = text.substr(i);
+    unsigned code = 0;
+    if (rest[0] != '\\') {
+      bytes += rest[0];
+    } else if (rest.starts_with("\\n") || rest.starts_with("\\r")) {
+      bytes += text[++i] == 'n' ? '\n' : '\r';
+    } else if (rest.starts_with("\\x") && rest.size() >= 4 &&
+               std::from_chars(&rest[2], &rest[2] + 2, code, 16).ptr == &rest[2] + 2) {
+      bytes += static_cast<char>(code);
+      i += 3;
+    } else {
+      throw Error(in_quotes(text) + R"( has another escape than \n, \r or \xHH)");
+    }
+  }
+  return bytes;
+}
+
+/// A controller whose texts rangeline knows, and which a rig file may therefore name.
+struct Controller {
+  std::string_view name;
+  std::string_view on_text;
+  std::string_view off_text;
+};
+
+constexpr std::array<Controller, 2> known_controllers{
+    {{"ciclop", "M71 T1\n", "M70 T1\n"}, {"ciclop2", "M71 T2\n", "M70 T2\n"}}};
+
+SerialLine parse_serial_line(std::string_view text) {
+  constexpr std::string_view form =
+      "serial:DEVICE:dtr, serial:DEVICE:rts, serial:DEVICE:ciclop or "
+      "serial:DEVICE:ON_TEXT:OFF_TEXT";
+  SerialLine line;
+  const std::string_view last = take_last_field(text, form);
+  const auto* const controller =
+      std::ranges::find(known_controllers, to_lower(last), &Controller::name);
+  if (controller != known_controllers.end()) {
+    line.on_text = controller->on_text;
+    line.off_text = controller->off_text;
+  } else if (to_lower(last) == "dtr" || to_lower(last) == "rts") {
+    line.signal = to_lower(last) == "dtr" ? SerialLine::Signal::dtr : SerialLine::Signal::rts;
+  } else {
+    line.on_text = bytes_to_send(take_last_field(text, form));
+    line.off_text = bytes_to_send(last);
+  }
+  if (const std::size_t at = text.rfind('@'); at != std::string_view::npos) {
+    line.baud = static_cast<int>(parse_integer(text.substr(at + 1), 300, 4'000'000));
+    text = text.substr(0, at);
+  }
+  line.device = text;
+  return line;
+}
+
+GpioLine parse_gpio_line(std::string_view text) {
+  const auto line =
+      static_cast<unsigned>(parse_integer(take_last_field(text, "gpio:CHIP:LINE"), 0, 65'535));
+  const bool numbered = text.find_first_not_of("0123456789") == std::string_view::npos;
+  return {(numbered                ? "/dev/gpiochip"
+           : text.starts_with('/') ? ""
+                                   : "/dev/") +
+              std::string(text),
+          line};
+}
+
+}  // namespace
+
+Strobe parse_strobe(std::string_view text) {
+  constexpr std::array<std::string_view, 4> kinds{"off", "external", "serial", "gpio"};
+  const std::size_t colon = std::min(text.find(':'), text.size());
+  const std::string_view kind = kinds.at(parse_choice(text.substr(0, colon), kinds));
+  const std::string_view rest = text.substr(std::min(colon + 1, text.size()));
+  if (kind == "serial") return {true, parse_serial_line(rest)};
+  if (kind == "gpio") return {true, parse_gpio_line(rest)};
+  if (!rest.empty()) throw Error("nothing may follow " + in_quotes(kind));
+  return {kind == "external"};
+}
+
+void refuse_texts_from_a_file(const CameraSettings& camera) {
+  if (!camera.strobe || camera.strobe != camera.strobe_from_file) return;
+  const Strobe strobe = strobe_of(camera);
+  const auto* const line = std::get_if<SerialLine>(&strobe.wire);
+  const auto is_its_controller = [&](const Controller& controller) {
+    return controller.on_text == line->on_text && controller.off_text == line->off_text;
+  };
+  if (line == nullptr || line->signal != SerialLine::Signal::text ||
+      std::ranges::any_of(known_controllers, is_its_controller))
+    return;
+  throw Error("the rig's strobe has texts of its own for " + line->device +
+              ", and a rig file may name only a known controller, as in serial:DEVICE:ciclop.\n"
+              "If you trust those texts, give them yourself with --strobe.");
+}
+
+ExposureChoice parse_exposure(std::string_view text) {
+  if (text.find_first_of("0123456789") == std::string_view::npos) {
+    constexpr std::array<std::string_view, 2> words{"camera", "auto"};
+    return {parse_choice(text, words) == 1};
+  }
+  if (text.ends_with("ms")) text.remove_suffix(2);
+  const double ms = parse_number(text);
+  if (ms < 0.01 || ms > 10'000)
+    throw Error(in_quotes(text) + " is not an exposure from 0.01 to 10000 ms");
+  return {.fixed_ms = ms};
+}
+
+}  // namespace rangeline

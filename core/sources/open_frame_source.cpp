@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include "core/files/input_file.hpp"
+#include "core/interfaces/frame_source.hpp"
+#include "core/media/file_kind.hpp"
+#include "core/media/stream_reader.hpp"
+#include "core/media/video_file.hpp"
+#include "core/sources/camera/cameras.hpp"
+#include "core/sources/camera/focus_lock.hpp"
+#include "core/sources/sources.hpp"
+#include "rangeline/error.hpp"
+
+namespace rangeline {
+namespace {
+
+/// What a file holds decides, not its ending.
+std::unique_ptr<FrameSource> open_file(const std::string& name, const SourceOptions& options) {
+  constexpr std::size_t longest_frame_bytes = 4 << 20;
+  if (holds_picture(name) && is_meant_as_picture(name) &&
+      !is_animation(read_file_start(name, longest_frame_bytes)))
+    return open_pictures({name}, options);
+  if (is_recording(name)) return open_recording(name, options);
+  return read_ahead(read_video(name, options), options.warn);
+}
+
+void require_pictures(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    std::error_code error;
+    if (std::filesystem::is_directory(name, error) || is_meant_as_picture(name)) continue;
+    if (error && !is_url(name))
+      throw Error(fmt::format("cannot read {}: {}", name, error.message()));
+    if (std::filesystem::is_regular_file(name, error))
+      refuse_if_foreign(read_file_start(name, 4096), name);
+    throw Error(
+        fmt::format("{} is not a picture. Give pictures only, or one source of another kind.",
+                    without_secrets(name)));
+  }
+}
+
+std::unique_ptr<FrameSource> open_frames(const std::vector<std::string>& names,
+                                         const SourceOptions& options) {
+  if (names.empty()) throw Error("no source was given");
+  const std::string& name = names[0];
+  std::error_code error;
+  if (names.size() == 1) {
+    if (is_sim_source(name)) return open_sim_source(name, options);
+    if (is_camera_name(name)) return open_camera(name, options);
+    if (is_stream_name(name) && is_recording(file_behind(name)))
+      return open_recording(file_behind(name), options);
+    if (is_stream_name(name) || std::filesystem::is_fifo(name, error))
+      return open_stream(name, options);
+    if (!std::filesystem::is_directory(name, error)) return open_file(name, options);
+  }
+  require_pictures(names);
+  return open_pictures(names, options);
+}
+
+/// Frames that were taken earlier must not set a laser off.
+bool shows_the_present(const FrameSource& source, const std::string& name) {
+  std::error_code ignored;
+  return source.info().kind == SourceKind::simulator ||
+         (source.info().live && !std::filesystem::is_regular_file(file_behind(name), ignored));
+}
+
+}  // namespace
+
+std::filesystem::path file_behind(const std::string& name) {
+  constexpr std::string_view scheme = "file://";
+  return name == "-" ? "/dev/stdin" : name.starts_with(scheme) ? name.substr(scheme.size()) : name;
+}
+
+std::unique_ptr<FrameSource> open_frame_source(const std::vector<std::string>& names,
+                                               const SourceOptions& options) {
+  const Strobe strobe = strobe_of(options.camera);
+  std::unique_ptr<FrameSource> source = open_frames(names, options);
+  if (options.one_geometry && source->controls() != nullptr)
+    hold_focus(*source->controls(), options.warn);
+  if (strobe.blinks && !source->info().strobed) {
+    std::unique_ptr<LaserWire> wire;
+    if (shows_the_present(*source, names[0])) {
+      refuse_texts_from_a_file(options.camera);
+      if (const auto* line = std::get_if<SerialLine>(&strobe.wire)) wire = open_wire(*line);
+      if (const auto* line = std::get_if<GpioLine>(&strobe.wire)) wire = open_wire(*line);
+    }
+    source = strobed(std::move(source), std::move(wire), options);
+  }
+  source = exposed(std::move(source), exposure_of(options.camera), options.warn);
+  return reporting_missing_frames(std::move(source), options.guarded);
+}
+
+}  // namespace rangeline

@@ -1,0 +1,60 @@
+#include "python/binding/reader.hpp"
+
+namespace rangeline::python {
+namespace {
+
+std::optional<Result> read_result(Pipeline& pipeline) { return pipeline.next(); }
+
+std::unique_ptr<PipelineReader> open_pipeline(
+    const py::object& source, const std::optional<Rig>& rig,
+    const std::optional<std::filesystem::path>& background, const std::string& device,
+    const py::kwargs& settings) {
+  PipelineOptions options{
+      .sources = {source_name(source)}, .rig = rig, .background = background, .device = device};
+  for (const auto& [key, value] : settings) {
+    const std::string name = py::str(key);
+    options.settings[name] = setting_text(name, value);
+  }
+  const auto open = [options](const Warn& warn) mutable {
+    options.warn = warn;
+    return std::make_shared<Pipeline>(options);
+  };
+  return std::make_unique<PipelineReader>(open, read_result);
+}
+
+/// Changes settings from the next result on. A recording's later changes are then not followed.
+void change_settings(PipelineReader& reader, const py::kwargs& settings) {
+  Setup setup = *reader.opened().setup();
+  for (const auto& [key, value] : settings) {
+    const std::string name = py::str(key);
+    setup.rig.settings.set(name, setting_text(name, value));
+  }
+  reader.opened().replace_setup(std::make_shared<const Setup>(std::move(setup)));
+}
+
+}  // namespace
+
+void bind_pipeline(py::module_& module) {
+  py::class_<Result>(module, "Result", "A scan, with the frame and the rig that it was made from.")
+      .def_property_readonly("scan", [](const Result& self) { return self.scan; })
+      .def_property_readonly("frame", [](const Result& self) { return SourceFrame{self.shot}; })
+      .def_property_readonly("rig", [](const Result& self) { return self.setup->rig; });
+
+  py::class_<PipelineReader> pipeline(
+      module, "Pipeline",
+      "An iterator of results: it opens a source and ranges its frames, as 'rangeline scan' does.");
+  add_reader_methods(pipeline);
+  pipeline
+      .def(py::init(&open_pipeline), py::arg("source"), py::arg("rig") = py::none(), py::kw_only(),
+           py::arg("background") = py::none(), py::arg("device") = "auto",
+           "Any other keyword is a setting, as in Pipeline('drive.mkv', laser='green').")
+      .def("__next__", &PipelineReader::next)
+      .def("set", &change_settings, "Changes settings from the next result on.")
+      .def_property_readonly(
+          "rig", [](const PipelineReader& self) { return self.opened().setup()->rig; },
+          "A copy of the rig in use.")
+      .def_property_readonly(
+          "device_name", [](const PipelineReader& self) { return self.opened().device_name(); });
+}
+
+}  // namespace rangeline::python
