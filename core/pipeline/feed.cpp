@@ -36,9 +36,9 @@ Feed::Feed(PipelineOptions options, SetupLayers layers, const FramePool& pool,
 }
 
 std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
-  // In these, a damaged or a dark frame leaves a gap. In the others, gaps are frames that never
-  // came.
-  const bool numbered = !live() && info_.kind != SourceKind::recording;
+  // In a video or a folder, a frame's sequence number is its position, and damaged or dark frames
+  // leave gaps. In a live source or a recording, gaps are dropped frames, which have no position.
+  const bool positions_are_sequences = !live() && info_.kind != SourceKind::recording;
   while (next_position_ < options_.frames.end) {
     const std::int64_t damaged = source_->health().damaged;
     std::optional<Shot> shot = source_->next_shot();
@@ -49,13 +49,14 @@ std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
       continue;
     }
     if (info_.kind == SourceKind::recording) next_position_ += source_->health().damaged - damaged;
-    const std::int64_t position = numbered ? shot->lit.stamp.sequence : next_position_;
+    const std::int64_t position =
+        positions_are_sequences ? shot->lit.stamp.sequence : next_position_;
     next_position_ = position + 1;
     if (position >= options_.frames.end || position < options_.frames.first) continue;
     Item item{std::move(*shot), setup(), position};
     const SharedSetup& in_force = replacement ? replacement : item.setup;
-    if (is_stray(item, in_force)) {
-      // Frames that cannot be ranged leave a guard as blind as frames that do not come.
+    if (skips_as_misfit(item, in_force)) {
+      // For a guard, a frame that cannot be ranged is the same as one that never came.
       if (last_guarded_) return repeat_as_missing();
       continue;
     }
@@ -63,7 +64,8 @@ std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
     last_guarded_ = live() && in_force->rig.settings.guard_m ? std::optional(item) : std::nullopt;
     return item;
   }
-  if (misfit_ && !any_fits_) std::rethrow_exception(std::exchange(misfit_, nullptr));
+  if (fits_.last_error && !fits_.any_fits)
+    std::rethrow_exception(std::exchange(fits_.last_error, nullptr));
   return std::nullopt;
 }
 
@@ -92,28 +94,25 @@ void Feed::check_fit(const Frame& frame, const Setup& setup) {
 
 SourceHealth Feed::health() const {
   SourceHealth health = source_->health();
-  health.damaged += strays_;
+  health.damaged += skipped_;
   return health;
 }
 
-bool Feed::is_stray(const Item& item, const SharedSetup& setup) {
+bool Feed::skips_as_misfit(const Item& item, const SharedSetup& setup) {
+  // These two never have an odd frame, so a misfit is left to fail when the frame is ranged.
   if (info_.kind == SourceKind::recording || info_.kind == SourceKind::simulator) return false;
-  if (std::exchange(tried_, setup) != setup) {
-    any_fits_ = false;
-    misfits_ = 0;
-    misfit_ = nullptr;
-  }
+  if (fits_.setup != setup) fits_ = {.setup = setup};
   try {
     check_fit(item.shot.lit, *setup);
-    any_fits_ = true;
+    fits_.any_fits = true;
     return false;
   } catch (const Error& error) {
-    // If none of the first three fits, it is the rig that is wrong.
-    if (!any_fits_ && (++misfits_ == 3 || item.position + 1 == info_.frame_count)) throw;
-    misfit_ = std::current_exception();
-    if (is_milestone(++strays_) || info_.kind == SourceKind::images)
+    // If none of the first three frames fits, the rig is the wrong one.
+    if (!fits_.any_fits && (++fits_.misfits == 3 || item.position + 1 == info_.frame_count)) throw;
+    fits_.last_error = std::current_exception();
+    if (is_milestone(++skipped_) || info_.kind == SourceKind::images)
       options_.warn(fmt::format("{} It is skipped ({} so far).", split(error.what(), '\n')[0],
-                                strays_.load()));
+                                skipped_.load()));
     return true;
   }
 }
@@ -121,14 +120,15 @@ bool Feed::is_stray(const Item& item, const SharedSetup& setup) {
 void Feed::check_depth(const Frame& frame) {
   if (frame.layout().format != PixelFormat::grey16 || depth_varies_) return;
   const int bits = frame.layout().grey16_bits;
-  depth_varies_ = first_bits_.value_or(bits) != bits;
+  depth_varies_ = bit_depth_.value_or(bits) != bits;
   if (depth_varies_) {
     options_.warn(
-        fmt::format("the frames of {} seem to hold now {} bits and now {}, so their intensities do "
+        fmt::format("the frames of {} hold first {} bits and then {}, judged by their brightness, "
+                    "so their intensities do "
                     "not compare. Declare it with --bit-depth.",
-                    info_.name, *first_bits_, bits));
+                    info_.name, *bit_depth_, bits));
   }
-  first_bits_ = bits;
+  bit_depth_ = bits;
 }
 
 }  // namespace rangeline

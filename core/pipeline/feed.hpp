@@ -11,12 +11,13 @@
 
 namespace rangeline {
 
-/// The chosen frames of a source, each with its position and its set-up.
+/// The half of a pipeline that comes before ranging. It opens a source, keeps to the chosen range
+/// of frames, finds each frame's set-up, and skips frames whose size does not fit that set-up.
 class Feed final : public SourceHandle {
  public:
   struct Item {
     Shot shot;
-    SharedSetup setup;  ///< The options and the rig file over the source's own.
+    SharedSetup setup;  ///< The options laid over the source's own set-up for this frame.
     std::int64_t position = 0;
   };
 
@@ -24,16 +25,16 @@ class Feed final : public SourceHandle {
   Feed(PipelineOptions options, SetupLayers layers, const FramePool& pool,
        const Pipeline::OpenSource& open);
 
-  /// Nothing at the end. Among many frames, one that does not fit its set-up (or `replacement`,
-  /// if that is not null) is skipped with a warning. Throws Error.
+  /// Returns the next frame, or nothing at the end. Sizes are checked against `replacement` if that
+  /// is not null, and else against the frame's own set-up. Throws Error.
   std::optional<Item> read(const SharedSetup& replacement);
   void seek(std::int64_t position);
 
-  /// The set-up of the frame that was read last, or before that of the first.
+  /// The set-up of the latest frame, or of the first if none has been read yet.
   SharedSetup setup() { return layers_.over(source_->setup()); }
 
-  /// Throws an Error that names both sides if the rig or the background is for another size, or
-  /// the rig is a practice one and the source is live.
+  /// Throws an Error if the rig or the background is for frames of another size, or if the rig was
+  /// calibrated on the simulator and the source is live.
   void check_fit(const Frame& frame, const Setup& setup);
 
   /// Any thread may call these.
@@ -47,8 +48,20 @@ class Feed final : public SourceHandle {
   [[nodiscard]] CameraControls* controls() override { return source_->controls(); }
 
  private:
-  bool is_stray(const Item& item, const SharedSetup& setup);
+  /// How the frames so far have fitted one set-up.
+  struct FitHistory {
+    SharedSetup setup;
+    bool any_fits = false;
+    int misfits = 0;  ///< Counted only until a frame fits.
+    std::exception_ptr last_error;
+  };
+
+  /// Returns true, with a warning, for an odd frame among others that fit. If no frame fits, the
+  /// rig is the wrong one, and this throws.
+  bool skips_as_misfit(const Item& item, const SharedSetup& setup);
+  /// Warns once if the guessed bit depth changes between 16-bit frames.
   void check_depth(const Frame& frame);
+  /// The latest frame again, marked as missing, which makes the guard's verdict `blind`.
   [[nodiscard]] Item repeat_as_missing() const;
 
   PipelineOptions options_;
@@ -57,14 +70,12 @@ class Feed final : public SourceHandle {
   SourceInfo info_;
   bool steers_exposure_;
   std::int64_t next_position_ = 0;
-  std::atomic<std::int64_t> strays_ = 0;
-  SharedSetup tried_;  ///< The next three speak of this one.
-  bool any_fits_ = false;
-  int misfits_ = 0;
-  std::exception_ptr misfit_;
+  std::atomic<std::int64_t> skipped_ = 0;  ///< Frames that did not fit their set-up.
+  FitHistory fits_;
   FrameSizeLock size_lock_;
-  std::optional<Item> last_guarded_;  ///< The last item of a live source, while there is a guard.
-  std::optional<int> first_bits_;
+  /// The latest item, if the source is live and the rig has a guard.
+  std::optional<Item> last_guarded_;
+  std::optional<int> bit_depth_;  ///< Of the latest 16-bit frame.
   bool depth_varies_ = false;
 };
 

@@ -139,16 +139,13 @@ struct Pipeline::State {
   mutable std::mutex mutex;  ///< Protects the members below.
   SharedSetup layered;       ///< The options laid over the source's own set-up.
   SharedSetup replacement;   ///< From replace_setup(), or null.
-  Tally tally;
+  StatisticsCounter counter;
 };
 
 Pipeline::Pipeline(const PipelineOptions& options, const OpenSource& open)
     : state_(std::make_unique<State>(options, SetupLayers(options), open)) {}
 
 Pipeline::Pipeline(const PipelineOptions& options) : Pipeline(options, open_frame_source) {}
-
-Pipeline::Pipeline(const std::string& source, const Rig& rig, const Warn& warn)
-    : Pipeline(PipelineOptions{.sources = {source}, .rig = rig, .warn = warn}) {}
 
 Pipeline::Pipeline(Pipeline&& other) noexcept = default;
 Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
@@ -174,7 +171,7 @@ std::optional<Result> Pipeline::next() {
   state.position = item.position;
   const std::scoped_lock lock(state.mutex);
   state.layered = item.setup;
-  if (result.scan.stamp.fault != FrameFault::missing) state.tally.add(result.scan);
+  if (result.scan.stamp.fault != FrameFault::missing) state.counter.add(result.scan);
   return result;
 }
 
@@ -220,7 +217,7 @@ void Pipeline::stop() {
 Statistics Pipeline::statistics() const {
   const SourceHealth health = source().health();
   const std::scoped_lock lock(state_->mutex);
-  Statistics statistics = state_->tally.statistics();
+  Statistics statistics = state_->counter.statistics();
   statistics.source = health;
   return statistics;
 }

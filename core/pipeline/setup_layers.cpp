@@ -13,6 +13,8 @@
 namespace rangeline {
 
 SetupLayers::SetupLayers(const PipelineOptions& options) : options_(options) {
+  for (const auto& [name, text] : options.settings)
+    setting_spec(name);  // It throws for a misspelt name.
   if (options.rig_file) rig_text_ = read_text_file(*options.rig_file);
   over_defaults_ = rig_over({}, options.warn);
   if (options.background) background_ = read_picture(*options.background, {}, camera());
@@ -21,6 +23,7 @@ SetupLayers::SetupLayers(const PipelineOptions& options) : options_(options) {
 SharedSetup SetupLayers::over(const SharedSetup& own) {
   if (layered_ && own == own_) return layered_;
   Setup setup = own ? *own : Setup{};
+  // The constructor has given the rig file's warnings already.
   setup.rig = own ? rig_over(own->rig, [](const std::string&) {}) : over_defaults_;
   if (background_) setup.background = background_;
   try {
@@ -38,9 +41,10 @@ Rig SetupLayers::rig_over(const Rig& base, const Warn& warn) const {
   Rig rig =
       options_.rig_file ? lay_over_rig(rig_text_, options_.rig_file->string(), base, warn) : base;
   if (options_.rig) rig = laid_over(*options_.rig, rig);
-  // Without a file, the rig is still to come with the source.
+  // If the user gave no rig, there is nothing to scale until the source has brought its own.
   if (options_.scaled_to && (options_.rig_file || rig.image_size))
     rig = in_context("--scaled", [&] { return scaled_rig(rig, *options_.scaled_to); });
+  // The table's order puts `detector` before the thresholds that belong to a detector.
   for (const SettingSpec& spec : setting_specs()) {
     const auto given = options_.settings.find(std::string(spec.name));
     if (given != options_.settings.end()) rig.settings.set(spec.name, given->second);

@@ -8,19 +8,19 @@
 
 namespace rangeline {
 
-/// Lays the options over the rig file, and both over whatever set-up a source brings.
+/// Builds the set-up to range with from its layers, in the order that PipelineOptions describes.
+/// The lowest layer is the source's own set-up, which a recording may change at any frame.
 class SetupLayers {
  public:
   /// Reads the rig file and the background, once. Throws Error.
   explicit SetupLayers(const PipelineOptions& options);
 
-  /// What to ask of a camera.
+  /// These two say how to open the source. It is not open yet, so its own set-up plays no part.
   [[nodiscard]] CameraSettings camera() const { return camera_request(over_defaults_); }
-  /// How to open a source for these layers, as far as that is known before it brings its own.
   [[nodiscard]] SourceOptions source_options() const { return source_options_for(over_defaults_); }
 
-  /// The set-up for frames that came with `own`, which may be null. It is the same pointer for as
-  /// long as `own` is. Throws Error if the layers add up to an impossible rig.
+  /// Lays the options over the source's `own` set-up, which may be null. It returns the same
+  /// pointer for as long as `own` stays the same. Throws Error if the result is an impossible rig.
   SharedSetup over(const SharedSetup& own);
 
  private:
@@ -29,9 +29,9 @@ class SetupLayers {
   PipelineOptions options_;
   std::string rig_text_;
   std::optional<Frame> background_;
-  Rig over_defaults_;
-  SharedSetup own_;
-  SharedSetup layered_;
+  Rig over_defaults_;    ///< The options laid over an empty rig.
+  SharedSetup own_;      ///< The latest argument of over().
+  SharedSetup layered_;  ///< The latest result of over().
 };
 
 }  // namespace rangeline

@@ -7,7 +7,7 @@
 namespace rangeline {
 namespace {
 
-/// Each bin of the histogram is this much wider than the one before: 0.01 ms to 90 minutes in all.
+/// Each bin is this much wider than the one before, so the histogram spans 0.01 ms to 90 minutes.
 constexpr double bin_ratio = 1.04;
 constexpr double first_bin_ms = 0.01;
 
@@ -34,8 +34,8 @@ double DurationHistogram::percentile_ms(double share) const {
   return 0;
 }
 
-void Tally::add(const Scan& scan, Clock::time_point now) {
-  // The wait for the first frame is start-up, not an interval.
+void StatisticsCounter::add(const Scan& scan, Clock::time_point now) {
+  // The wait for the first frame is start-up time, and does not count as an interval.
   const double interval_s = to_seconds(now - last_);
   if (sums_.frames > 0) {
     interval_s_ +=
@@ -51,7 +51,7 @@ void Tally::add(const Scan& scan, Clock::time_point now) {
   ages_.add(sums_.age_ms);
 }
 
-Statistics Tally::statistics(Clock::time_point now) const {
+Statistics StatisticsCounter::statistics(Clock::time_point now) const {
   Statistics statistics = sums_;
   statistics.elapsed_s = to_seconds(now - start_);
   // When frames stop coming, the rate falls instead of keeping its last value.

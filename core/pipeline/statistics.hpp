@@ -9,15 +9,15 @@
 
 namespace rangeline {
 
-/// What to tell the user at exit, in a line or two.
+/// The summary that the program prints at the end of a run.
 std::string summarise(const Statistics& statistics, const SourceInfo& source,
                       const std::string& device_name);
 
-/// Percentiles of any number of durations in constant memory, good to 2%.
+/// Gives percentiles of any number of durations in constant memory, to within 2%.
 class DurationHistogram {
  public:
   void add(double duration_ms);
-  /// The duration that this share of all stay within; 0 while there are none.
+  /// The duration that this share of the added ones does not exceed, or 0 if none was added.
   [[nodiscard]] double percentile_ms(double share) const;
 
  private:
@@ -25,17 +25,18 @@ class DurationHistogram {
   std::int64_t total_ = 0;
 };
 
-/// Gathers Statistics, but for those that the source keeps.
-class Tally {
+/// Accumulates the Statistics of a run. It leaves Statistics::source empty.
+class StatisticsCounter {
  public:
-  explicit Tally(Clock::time_point start = Clock::now()) : start_(start), last_(start) {}
+  explicit StatisticsCounter(Clock::time_point start = Clock::now())
+      : start_(start), last_(start) {}
   void add(const Scan& scan, Clock::time_point now = Clock::now());
   [[nodiscard]] Statistics statistics(Clock::time_point now = Clock::now()) const;
 
  private:
   Clock::time_point start_;
   Clock::time_point last_;
-  double interval_s_ = 0;  ///< Between results, smoothed.
+  double interval_s_ = 0;  ///< A running mean of the time between results.
   Statistics sums_;
   DurationHistogram ages_;
 };

@@ -36,7 +36,7 @@ bool ChannelOrderCheck::looks_swapped(const Shot& shot, const Scan& scan, Ranger
   const double lit_as_given = share_of_added_light(scan, shot.lit);
   constexpr double convincing_share = 0.5;
   if (lit_as_given >= convincing_share) return was_swapped_ = false;
-  // A laser that is off or mostly hidden would else double the cost of every frame.
+  // Without this limit, every frame would be ranged twice while the laser is off or mostly hidden.
   constexpr int shots_between_checks = 16;
   if (doubtful_shots_++ % shots_between_checks != 0 && !was_swapped_ &&
       2 * lit_as_given >= share_seen(scan))

@@ -16,8 +16,8 @@ namespace {
 
 using namespace py::literals;
 
-/// An array's pixels where they lie, if the kernels can read them there, and else a copy's.
-/// `image` then becomes that copy, and must outlive the frame.
+/// Wraps an array as a frame. If the kernels cannot read its layout in place, `image` is replaced
+/// with a contiguous copy. Either way `image` must outlive the frame.
 Frame frame_in(py::array& image) {
   const py::ssize_t channels = image.ndim() == 3 ? image.shape(2) : 1;
   const bool deep = image.dtype().equal(py::dtype::of<std::uint16_t>());
@@ -56,7 +56,7 @@ Frame frame_in(py::array& image) {
            stride * (size.height - 1) + row_bytes}};
 }
 
-/// A Ranger that any of Python's threads may use, one after another.
+/// What Python knows as a Ranger. A mutex lets any of Python's threads use it.
 class SharedRanger {
  public:
   SharedRanger(const std::optional<Rig>& rig, const std::string& device)
@@ -65,7 +65,7 @@ class SharedRanger {
     ranger_.emplace(given_, device);
   }
 
-  /// Without the GIL.
+  /// Runs `work` on the ranger, under the mutex and without the GIL.
   template <typename Work>
   auto use(Work work) {
     owner_.require("this Ranger");
@@ -105,7 +105,8 @@ class SharedRanger {
       return as_given;
     });
     if (!looks_like_rgb) return scan;
-    // Whatever was found has the laser's colour only by mistake.
+    // With red and blue swapped, any points are on things of the wrong colour, such as a blue
+    // cable.
     std::ranges::fill(scan.points, Point{});
     if (scan.guard) scan.guard = Guard::blind;
     issue_warning(
@@ -166,7 +167,7 @@ class SharedRanger {
     return ranger.measure(shot);
   }
 
-  /// Colour and depth are judged as the program judges a picture's.
+  /// Detects a frame without colour, and the bit depth of a 16-bit one, as for a picture file.
   [[nodiscard]] Frame as_from_file(const Frame& frame) const {
     return as_declared(grey_if_colourless(frame), {}, ranger_->rig().camera, {});
   }

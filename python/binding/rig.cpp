@@ -65,7 +65,9 @@ void bind_geometry(py::module_& module) {
 }
 
 void bind_settings(py::module_& module) {
-  py::class_<Settings>(module, "Settings", "By the names and values of the command line's options.")
+  py::class_<Settings>(
+      module, "Settings",
+      "How the laser is found. The keys and values are those of the command line's options.")
       .def("__getitem__", &Settings::get)
       .def("__setitem__", [](Settings& self, const std::string& name,
                              py::handle value) { self.set(name, setting_text(name, value)); })
@@ -128,7 +130,7 @@ void bind_rig(py::module_& module) {
           [](const Rig& self, Pair size) {
             return scaled_rig(self, {size.first, size.second});
           },
-          "size"_a, "For frames of another size that show the same view.")
+          "size"_a, "Returns the rig for frames of another size that show the same view.")
       .def(
           "__eq__", [](const Rig& a, const Rig& b) { return a == b; }, py::is_operator())
       .def("__str__", as_text)

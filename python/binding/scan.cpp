@@ -88,7 +88,7 @@ void bind_scan(py::module_& module) {
 
   py::class_<Scan> scan(module, "Scan", py::dynamic_attr(), "What one frame saw.");
   add_stamp(scan, [](const Scan& self) { return self.stamp; });
-  // It lasts as long as the interpreter does.
+  // This is never freed, since it is needed for as long as the interpreter runs.
   const py::handle type = row_type().release();
   scan.def_readonly("background_fits", &Scan::background_fits)
       .def_property_readonly(

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "rangeline/rangeline.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/live_support.hpp"
@@ -34,6 +36,34 @@ TEST(PublicSource, LeavesLibavsLoggerToItsHost) {
   av_log(nullptr, AV_LOG_ERROR, "the host's own");
   EXPECT_GT(messages, 0);
   av_log_set_callback(av_log_default_callback);
+}
+
+TEST(PublicSource, ARangerSteersTheExposureAsAPipelineDoes) {
+  const Rig rig{.camera = {.size = Size{320, 180}, .exposure = "auto"}};
+  Pipeline pipeline("sim:glare", rig);
+  Ranger ranger(rig);
+  const auto source = open_source("sim:glare", rig);
+  std::set<std::optional<std::chrono::microseconds>> exposures;
+  for (int frame = 0; frame < 12; ++frame) {
+    const Shot shot = source->next_shot().value();
+    const Scan scan = ranger.measure(shot);
+    // Programs that also call this themselves must not steer twice.
+    if (frame % 2 == 0) source->steer_exposure(shot, scan);
+    EXPECT_EQ(shot.exposure, pipeline.next().value().shot.exposure) << "frame " << frame;
+    exposures.insert(shot.exposure);
+  }
+  EXPECT_GT(exposures.size(), 2);
+}
+
+TEST(PublicSource, AFrameOutlivesItsSourceAndLeavesNoRigBehind) {
+  const Frame frame =
+      open_source(RANGELINE_SOURCE_DIR "/tests/release-1.0.0/wall.mkv")->next().value();
+  Ranger ranger;
+  EXPECT_NEAR(ranger.measure(frame).centre().value().z_m, 0.75, 0.02);
+  EXPECT_EQ(ranger.rig(), Rig{});
+  const Point own = ranger.measure(Frame(frame.layout(), frame.bytes())).points.at(80);
+  EXPECT_EQ(own.status, Status::ok);
+  EXPECT_TRUE(std::isnan(own.z_m));
 }
 
 }  // namespace

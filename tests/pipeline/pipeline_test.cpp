@@ -1,6 +1,8 @@
 #include <future>
 
+#include "core/interfaces/frame_source.hpp"
 #include "core/media/picture.hpp"
+#include "core/pipeline/statistics.hpp"
 #include "rangeline/pipeline.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
@@ -191,18 +193,18 @@ TEST(DurationHistogram, GivesPercentilesWithinTwoPercent) {
   EXPECT_NEAR(histogram.percentile_ms(0.99), 990, 20);
 }
 
-TEST(Tally, MeasuresRateAndAgeAndNoticesSilence) {
+TEST(StatisticsCounter, MeasuresRateAndAgeAndNoticesSilence) {
   const Clock::time_point start;
-  Tally tally(start);
+  StatisticsCounter counter(start);
   Scan scan{.points = {{.status = Status::ok}, {.status = Status::out_of_height}, {}, {}}};
   for (int i = 0; i < 50; ++i) {
     scan.stamp.arrival = start + 1s + i * 20ms;
-    tally.add(scan, scan.stamp.arrival + 5ms);
+    counter.add(scan, scan.stamp.arrival + 5ms);
   }
-  Statistics statistics = tally.statistics(start + 2s);
+  Statistics statistics = counter.statistics(start + 2s);
   EXPECT_NEAR(statistics.frames_per_s, 50, 0.01);
   EXPECT_NEAR(statistics.p99_age_ms, 5, 0.1);
-  EXPECT_LT(tally.statistics(start + 12s).frames_per_s, 1);
+  EXPECT_LT(counter.statistics(start + 12s).frames_per_s, 1);
   statistics.source = {.captured = 53, .dropped = 2, .damaged = 1};
   EXPECT_TRUE(
       mentions(summarise(statistics, {.live = true}, "a GPU"),

@@ -65,6 +65,25 @@ class Module(unittest.TestCase):
         self.assertEqual(source.health.captured, 3)
         self.assertRaisesRegex(rangeline.Error, "closed", ranger.measure, self.image)
 
+    def test_a_pipeline_gives_the_programs_rows_and_takes_settings(self) -> None:
+        with rangeline.Pipeline(self.recording) as pipeline:
+            results = list(pipeline)
+        self.assert_same(np.concatenate([each.scan.points for each in results]), self.rows)
+        assert_array_equal(results[0].frame.image, self.image)
+        self.assertEqual((results[0].rig.lens.fx_px, pipeline.health.captured), (self.rig.lens.fx_px, 3))
+
+        pipeline = rangeline.Pipeline(self.recording, lines="columns:8", guard="5m")
+        scan = next(pipeline).scan
+        self.assertEqual((len(scan.points), scan.guard is None), (8, False))
+        pipeline.set(lines="columns:5")
+        self.assertEqual(len(next(pipeline).scan.points), 5)
+        self.assertRaisesRegex(rangeline.Error, "laser", rangeline.Pipeline, "sim", lazer="red")
+
+    def test_a_guard_without_a_calibration_is_an_error(self) -> None:
+        ranger = rangeline.Ranger()
+        ranger.set(guard="1m")
+        self.assertRaisesRegex(rangeline.Error, "calibrat", ranger.measure, self.image)
+
     def test_arrays_of_any_stride_give_the_same_scan(self) -> None:
         image = self.image
         padded = np.zeros((200, 700, 4), np.uint8)

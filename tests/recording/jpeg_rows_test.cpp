@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <opencv2/core.hpp>
 
 #include "core/image/frame_internals.hpp"
 #include "core/media/decoder.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -92,9 +93,10 @@ class Pipeline {
  public:
   /// Reads the rig and the background, starts the device and opens the source. Throws Error.
   explicit Pipeline(const PipelineOptions& options);
-  /// `source` is what the command line takes as SOURCE.
-  explicit Pipeline(const std::string& source, const Rig& rig = {},
-                    const Warn& warn = print_warning);
+  /// `source` is what the command line takes as SOURCE, as a string or a path.
+  explicit Pipeline(const std::convertible_to<std::string> auto& source, const Rig& rig = {},
+                    const Warn& warn = print_warning)
+      : Pipeline(PipelineOptions{.sources = {std::string(source)}, .rig = rig, .warn = warn}) {}
 
   /// rangeline's own tests use this to put a fake camera in the place of the source.
   using OpenSource = std::function<std::unique_ptr<FrameSource>(const std::vector<std::string>&,
