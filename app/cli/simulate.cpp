@@ -60,11 +60,11 @@ struct Shots {
 
 Shots shots_of(const sim::Scene& scene, const std::optional<FrameRange>& asked) {
   constexpr std::int64_t usual_count = 10;
-  const bool has_poses = scene.pose_s > 0;
+  const bool has_poses = scene.pose_period_s > 0;
   const std::int64_t first = asked ? asked->first : 0;
-  std::int64_t count = has_poses ? std::llround(scene.duration_s / scene.pose_s) : usual_count;
+  std::int64_t count = has_poses ? std::llround(scene.duration_s / scene.pose_period_s) : usual_count;
   if (asked && asked->end != FrameRange{}.end) count = asked->end - first;
-  return {first, count, has_poses ? std::llround(scene.pose_s * scene.frames_per_s) : 1};
+  return {first, count, has_poses ? std::llround(scene.pose_period_s * scene.frames_per_s) : 1};
 }
 
 void write_frame(sim::Simulator& simulator, std::int64_t frame, const fs::path& stem,

@@ -1,7 +1,11 @@
+// The scenes for practising and testing calibration: a wall at known distances, and a board in a
+// series of poses.
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/sim/props.hpp"
+#include "core/sim/scene_builders.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::sim {
@@ -9,26 +13,28 @@ namespace {
 
 constexpr std::array practice_distances_m{0.3, 0.5, 0.8, 1.2, 2.0};
 
-/// Which of several poses is held at a time, and how far the glide to the next has come.
-struct Turn {
-  std::size_t held;
+/// Where a series of poses has got to at some time.
+struct PosePhase {
+  std::size_t held;  ///< The index of the pose that is being held, or was held last.
   std::size_t next;
-  double share;
+  double progress;  ///< 0 while the pose is held. It then eases to 1 on the way to the next.
 };
 
-Turn turn_at(double time_s, std::size_t poses) {
-  const double turns = std::floor(std::max(0.0, time_s) / practice_turn_s);
-  const double gliding_s = std::max(0.0, time_s - turns * practice_turn_s - practice_still_s);
-  const double t = gliding_s / (practice_turn_s - practice_still_s);
-  const std::size_t held = static_cast<std::size_t>(turns) % poses;
+PosePhase pose_phase_at(double time_s, std::size_t poses) {
+  const double periods = std::floor(std::max(0.0, time_s) / practice_period_s);
+  const double gliding_s = std::max(0.0, time_s - periods * practice_period_s - practice_still_s);
+  const double t = gliding_s / (practice_period_s - practice_still_s);
+  const std::size_t held = static_cast<std::size_t>(periods) % poses;
   return {held, (held + 1) % poses, t * t * (3 - 2 * t)};
 }
 
-Place middle_of(const Board& board) {
-  return Place(board.columns - 1, board.rows - 1, 0) * board.square_m / 2;
+/// The centre of the pattern, in the board's own coordinates.
+Vec3d middle_of(const Board& board) {
+  return Vec3d(board.columns - 1, board.rows - 1, 0) * board.square_m / 2;
 }
 
-Paint print_of(const Board& board) {
+/// The printed pattern, as a texture.
+Texture board_texture(const Board& board) {
   return [=](float u_m, float v_m) -> Rgb {
     const double x = u_m / board.square_m + (board.columns - 1) / 2.0;
     const double y = v_m / board.square_m + (board.rows - 1) / 2.0;
@@ -51,31 +57,32 @@ Scene scene_with_board(const Board& board, const Rig& rig, double wall_m,
   Scene scene = wall_scene(wall_m, rig);
   scene.bodies.front().paint = mottled({0.42F, 0.5F, 0.52F}, 0.15F, 0.08F);
   scene.laser.power = 2;
-  scene.lighting.lamp_m = scene.world_from_optical * Place(-0.5, -0.7, -0.9);
+  scene.lighting.lamp_m = scene.world_from_optical * Vec3d(-0.5, -0.7, -0.9);
   const double border_m = 2 * (board.square_m + board.margin_m);
-  const Place middle_m = middle_of(board);
+  const Vec3d middle_m = middle_of(board);
   const Motion pose = [=, world = scene.world_from_optical](double time_s) {
-    return world * optical_from_board(time_s) * at(middle_m + Place(0, 0, thick_m / 2));
+    return world * optical_from_board(time_s) * at(middle_m + Vec3d(0, 0, thick_m / 2));
   };
-  scene.bodies.push_back({Form::box,
+  scene.bodies.push_back({Primitive::box,
                           {2 * middle_m.x() + border_m, 2 * middle_m.y() + border_m, thick_m},
                           pose,
-                          print_of(board)});
+                          board_texture(board)});
   return scene;
 }
 
-/// How a board is held: where in the room that the picture leaves it (−1 to 1), how far (as a
-/// multiple of the distance at which it fills the picture), and how it is turned.
-struct Hold {
+/// One pose of the board, in terms that suit any lens and any size of board.
+struct BoardPlacement {
+  /// `right` and `down` go from −1 to 1 over the positions at which the board fits the picture.
   double right;
   double down;
-  double far;
+  /// The distance, as a multiple of the distance at which the board fills the picture.
+  double relative_distance;
   double pitch_deg;
   double yaw_deg;
   double roll_deg;
 };
 
-constexpr std::array<Hold, 14> holds{{{0, -0.6, 1.4, 5, 10, 2},
+constexpr std::array<BoardPlacement, 14> board_placements{{{0, -0.6, 1.4, 5, 10, 2},
                                       {-0.9, -0.8, 1.5, 10, -30, -5},
                                       {0.9, -0.8, 1.5, -10, 30, 6},
                                       {0.1, -0.7, 1.25, 32, 0, -3},
@@ -102,21 +109,22 @@ Scene wall_scene(double distance_m, const Rig& rig) {
 }
 
 std::optional<double> practice_distance_m(double time_s) {
-  const Turn turn = turn_at(time_s, practice_distances_m.size());
-  return turn.share > 0 ? std::nullopt : std::optional(practice_distances_m.at(turn.held));
+  const PosePhase phase = pose_phase_at(time_s, practice_distances_m.size());
+  return phase.progress > 0 ? std::nullopt : std::optional(practice_distances_m.at(phase.held));
 }
 
-void build_practice_wall(Scene& scene, Dice& /*dice*/) {
+void build_practice_wall(Scene& scene, Random& /*rng*/) {
   constexpr double home_m = practice_distances_m.back();
   scene = wall_scene(home_m, scene.rig);
   scene.lighting.lamp_m = {-1, 0.5, 1};
-  scene.pose_s = practice_turn_s;
-  scene.duration_s = practice_turn_s * practice_distances_m.size();
-  set_path(scene.bodies.front(), [](double time_s) {
-    const auto [held, next, share] = turn_at(time_s, practice_distances_m.size());
-    // Every pixel changes when a wall moves, so it gets there in two hops and keeps the demo live.
+  scene.pose_period_s = practice_period_s;
+  scene.duration_s = practice_period_s * practice_distances_m.size();
+  set_motion(scene.bodies.front(), [](double time_s) {
+    const auto [held, next, progress] = pose_phase_at(time_s, practice_distances_m.size());
+    // A moving wall makes the renderer trace every pixel again. The wall therefore jumps halfway
+    // and then the rest, instead of gliding, so that the demo keeps its frame rate.
     const double now_m = std::lerp(practice_distances_m.at(held), practice_distances_m.at(next),
-                                   share > 0 ? 0.5 : 0);
+                                   progress > 0 ? 0.5 : 0);
     return at({0, 0, now_m - home_m});
   });
 }
@@ -133,20 +141,21 @@ std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& r
   const Eigen::Array2d half_board_m = middle_of(board).head<2>().array() + 1.3 * board.square_m;
   const double filling_m = (half_board_m / half_view).maxCoeff();
   std::vector<Eigen::Isometry3d> poses;
-  for (const Hold& hold : holds) {
-    const double z_m = hold.far * filling_m;
-    const Eigen::Array2d room_m = 0.9 * (half_view * z_m - 1.08 * half_board_m);
+  for (const BoardPlacement& placement : board_placements) {
+    const double z_m = placement.relative_distance * filling_m;
+    const Eigen::Array2d max_offset_m = 0.9 * (half_view * z_m - 1.08 * half_board_m);
     const Eigen::Isometry3d turned =
-        at(Place::Zero(), hold.roll_deg) *
-        Eigen::AngleAxisd(hold.pitch_deg * rad_per_deg, Place::UnitX()) *
-        Eigen::AngleAxisd(hold.yaw_deg * rad_per_deg, Place::UnitY());
-    Place centre_m(hold.right * room_m.x(), hold.down * room_m.y(), z_m);
+        at(Vec3d::Zero(), placement.roll_deg) *
+        Eigen::AngleAxisd(placement.pitch_deg * rad_per_deg, Vec3d::UnitX()) *
+        Eigen::AngleAxisd(placement.yaw_deg * rad_per_deg, Vec3d::UnitY());
+    Vec3d centre_m(placement.right * max_offset_m.x(), placement.down * max_offset_m.y(), z_m);
     const auto sticks_out = [&](const Eigen::Array2d& side) {
-      const Place corner_m =
-          centre_m + turned * Place(side.x() * half_board_m.x(), side.y() * half_board_m.y(), 0);
+      const Vec3d corner_m =
+          centre_m + turned * Vec3d(side.x() * half_board_m.x(), side.y() * half_board_m.y(), 0);
       return (corner_m.head<2>().array().abs() > half_view * corner_m.z()).any();
     };
     const std::array<Eigen::Array2d, 4> sides{{{-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};
+    // Move a tilted board back until all its corners are in the picture.
     while (std::ranges::any_of(sides, sticks_out)) centre_m.z() *= 1.02;
     poses.emplace_back(at(centre_m) * turned * at(-middle_of(board)));
   }
@@ -156,16 +165,16 @@ std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& r
 Scene board_practice_scene(const Board& board, const Rig& rig) {
   const std::vector<Eigen::Isometry3d> poses = good_board_poses(board, rig);
   const Motion glide = [poses](double time_s) -> Eigen::Isometry3d {
-    const auto [held, next, share] = turn_at(time_s, poses.size());
-    if (share == 0) return poses[held];
-    const Place shift = poses[next].translation() - poses[held].translation();
-    return Eigen::Translation3d(poses[held].translation() + share * shift) *
+    const auto [held, next, progress] = pose_phase_at(time_s, poses.size());
+    if (progress == 0) return poses[held];
+    const Vec3d shift = poses[next].translation() - poses[held].translation();
+    return Eigen::Translation3d(poses[held].translation() + progress * shift) *
            Eigen::Quaterniond(poses[held].linear())
-               .slerp(share, Eigen::Quaterniond(poses[next].linear()));
+               .slerp(progress, Eigen::Quaterniond(poses[next].linear()));
   };
   Scene scene = scene_with_board(board, rig, 1 + 2 * poses.front().translation().z(), glide);
-  scene.pose_s = practice_turn_s;
-  scene.duration_s = practice_turn_s * static_cast<double>(poses.size());
+  scene.pose_period_s = practice_period_s;
+  scene.duration_s = practice_period_s * static_cast<double>(poses.size());
   return scene;
 }
 

@@ -1,8 +1,10 @@
+// Converts the sensor's noisy rows of red, green and blue into a frame of any pixel format.
+
 #include <algorithm>
 #include <cstring>
 
 #include "core/image/pixel_format.hpp"
-#include "core/sim/exposure.hpp"
+#include "core/sim/sensor_image.hpp"
 
 namespace rangeline::sim {
 namespace {
@@ -10,10 +12,12 @@ namespace {
 using Row = std::span<const Level>;
 
 std::uint8_t to_byte(Level level) {
-  return static_cast<std::uint8_t>((level + levels_per_step / 2) >> 6);
+  return static_cast<std::uint8_t>((level + levels_per_grey_value / 2) >> level_fraction_bits);
 }
 
-void write_direct(const FrameLayout& layout, Row row, std::uint8_t* out) {
+/// Writes one row of a grey, RGB or BGR frame. A mono sensor's three channels differ only in their
+/// noise, so a grey frame takes the first.
+void write_grey_or_rgb(const FrameLayout& layout, Row row, std::uint8_t* out) {
   const std::size_t width = row.size() / 3;
   switch (layout.format) {
     case PixelFormat::grey8:
@@ -34,8 +38,9 @@ void write_direct(const FrameLayout& layout, Row row, std::uint8_t* out) {
   }
 }
 
-/// One of Y, U and V: how it is made from red, green and blue, and where it goes.
-struct Component {
+/// One of Y, U and V: its weights for red, green and blue, its place in the frame, and its
+/// subsampling.
+struct YuvComponent {
   Eigen::Vector3f weights;
   float offset;
   ChannelBytes bytes;
@@ -43,22 +48,23 @@ struct Component {
   int pixels_down = 1;
 };
 
-std::vector<Component> yuv_components(const FrameLayout& layout) {
+/// Returns Y, U and V, or nothing if the format is not YUV.
+std::vector<YuvComponent> yuv_components(const FrameLayout& layout) {
   if (!is_yuv(layout.format)) return {};
-  const bool full = layout.yuv_range == YuvRange::full;
+  const bool full_range = layout.yuv_range == YuvRange::full_range;
   const Eigen::Vector3f luma = layout.yuv_matrix == YuvMatrix::bt709
                                    ? Eigen::Vector3f(0.2126F, 0.7152F, 0.0722F)
                                    : Eigen::Vector3f(0.299F, 0.587F, 0.114F);
   const auto chroma = [&](int channel) -> Eigen::Vector3f {
-    const float swing = (full ? 255.0F : 224.0F) / white_level;
-    return (Eigen::Vector3f::Unit(channel) - luma) * swing / (2 * (1 - luma[channel]));
+    const float excursion = (full_range ? 255.0F : 224.0F) / white_level;
+    return (Eigen::Vector3f::Unit(channel) - luma) * excursion / (2 * (1 - luma[channel]));
   };
   const PixelFormat format = layout.format;
   const std::vector<ChannelBytes> bytes = channels_of(format);
-  const Component y{luma * (full ? 255.0F : 219.0F) / white_level, full ? 0.0F : 16.0F,
+  const YuvComponent y{luma * (full_range ? 255.0F : 219.0F) / white_level, full_range ? 0.0F : 16.0F,
                     bytes.at(0)};
-  Component u{chroma(2), 128, bytes.at(1)};
-  Component v{chroma(0), 128, bytes.at(2)};
+  YuvComponent u{chroma(2), 128, bytes.at(1)};
+  YuvComponent v{chroma(0), 128, bytes.at(2)};
   if (format != PixelFormat::yuv444) u.pixels_across = v.pixels_across = 2;
   if (format == PixelFormat::yuv420 || format == PixelFormat::nv12) {
     u.pixels_down = v.pixels_down = 2;
@@ -66,8 +72,9 @@ std::vector<Component> yuv_components(const FrameLayout& layout) {
   return {y, u, v};
 }
 
-/// Each value is the mean of four pixels, which are the same ones where nothing is subsampled.
-void write_component(const Component& component, Row upper, Row lower, std::uint8_t* out) {
+/// Writes one row of a component. Each value is the mean over a block of 2 × 2 pixels. In a
+/// direction that is not subsampled, the block holds the same pixel twice.
+void write_component(const YuvComponent& component, Row upper, Row lower, std::uint8_t* out) {
   const std::size_t width = upper.size() / 3;
   for (std::size_t x = 0; x < width; x += component.pixels_across, out += component.bytes.step) {
     const std::size_t a = 3 * x;
@@ -83,7 +90,7 @@ void write_component(const Component& component, Row upper, Row lower, std::uint
 
 }  // namespace
 
-void read_out(const std::function<const Exposure&(int row)>& exposure_of, std::int64_t frame,
+void read_out(const std::function<const SensorImage&(int row)>& image_of_row, std::int64_t frame,
               const FrameLayout& layout, std::span<std::uint8_t> bytes) {
   const auto row_start = [&](std::size_t plane, int y) {
     return &bytes[layout.planes.at(plane).offset_bytes + y * layout.planes.at(plane).stride_bytes];
@@ -93,11 +100,13 @@ void read_out(const std::function<const Exposure&(int row)>& exposure_of, std::i
   std::vector<Level> above = row;
   for (int y = 0; y < layout.size.height; ++y) {
     std::swap(row, above);
-    exposure_of(y).read_row(frame, y, row);
+    image_of_row(y).read_row(frame, y, row);
     if (!is_yuv(layout.format)) {
-      write_direct(layout, row, row_start(0, y));
+      write_grey_or_rgb(layout, row, row_start(0, y));
     }
-    for (const Component& component : components) {
+    for (const YuvComponent& component : components) {
+      // A component that is subsampled vertically is written twice, and the second write has the
+      // mean of both rows.
       const bool second_of_pair = y % component.pixels_down == 1;
       write_component(
           component, second_of_pair ? above : row, row,

@@ -8,73 +8,87 @@
 
 #include "rangeline/rig.hpp"
 
-/// What the simulator renders. It is plain data: take a scene from scenes.hpp and change it.
+/// The description of what the simulator renders. It is plain data: get a scene from scenes.hpp,
+/// and change any of its fields.
 namespace rangeline::sim {
 
-/// Linear light, where 1 saturates the sensor, or the share of it that a surface returns.
+/// Red, green and blue. It is either linear light, where 1 saturates the sensor, or an albedo.
 using Rgb = Eigen::Array3f;
 
-/// A surface's albedo, by metres from the middle of a body's face.
-using Paint = std::function<Rgb(float u_m, float v_m)>;
+/// Gives a surface's albedo at a position, in metres from the middle of a box's face. On the curved
+/// side of a cylinder or a ball, u runs around the z axis and v along it.
+using Texture = std::function<Rgb(float u_m, float v_m)>;
 
-/// A body's pose in the world, by the time.
+/// Gives a pose as a function of time.
 using Motion = std::function<Eigen::Isometry3d(double time_s)>;
 
-/// A cylinder's axis is its z; a cylinder and a ball take their diameter from `size_m.x()`.
-enum class Form { box, cylinder, ball };
+/// A cylinder's axis is its own z axis. A cylinder and a ball take their diameter from
+/// `size_m.x()`.
+enum class Primitive { box, cylinder, ball };
 
-/// A solid, centred on its pose.
+/// An object in the scene. `pose` places its centre in the world.
 struct Body {
-  Form form = Form::box;
+  Primitive primitive = Primitive::box;
   Eigen::Vector3d size_m = Eigen::Vector3d::Ones();
   Motion pose;
-  Paint paint;
-  float gloss = 0;  ///< The strength of the lamp's highlight.
-  float glow = 0;   ///< Above 0, the body shines by itself: its paint times this.
+  Texture paint;
+  float specular = 0;  ///< The strength of the lamp's specular highlight.
+  float glow = 0;  ///< If above 0, the body emits its texture times this, and is not shaded.
 };
 
-/// The laser lies in the rig's plane, beside the camera. It is a pointer, aimed forward within
-/// that plane, if the rig's `settings.shape` is `dot`.
+/// The laser sits beside the camera, in the rig's laser plane. If the rig's `settings.shape` is
+/// `dot`, it is a pointer that is aimed forward within that plane.
 struct Laser {
-  /// The peak that it adds to a white surface 1 m away. 0 is off; above about 15 cores turn white.
+  /// The peak of the linear light that the laser adds to a white surface 1 m away. 0 is off. Above
+  /// about 15, the stripe's core clips to white.
   double power = 7;
   double hue_deg = 0;
-  /// Full widths at half height. The camera sees hypot(width_px, width_m · focal / distance).
+  /// The two parts of the beam's full width at half maximum: a fixed width, and a divergence that
+  /// the camera sees as a fixed number of pixels. The stripe's width in the picture is
+  /// hypot(width_px, width_m · focal length / distance).
   double width_m = 0.002;
   double width_px = 2.4;
-  double speckle = 0.2;  ///< The standard deviation of its grain, as a share.
+  double speckle = 0.2;  ///< The standard deviation of the speckle, relative to the laser's light.
 };
 
 struct Lighting {
   double level = 1;                       ///< 0 is dark, and 1 a well-exposed room.
   double warmth = 0;                      ///< −1 is blue shade, 0 white, and 1 a filament lamp.
-  Eigen::Vector3d lamp_m{0.6, 0.9, 2.1};  ///< Where in the world most of the light comes from.
+  Eigen::Vector3d lamp_m{0.6, 0.9, 2.1};  ///< The position of the room's one lamp, in the world.
 };
 
 struct Sensor {
   double noise = 1;          ///< Shot and read noise: 0 is none, 1 a fair webcam, 3 a poor one.
-  double blur_px = 0.6;      ///< The lens's standard deviation.
+  double blur_px = 0.6;  ///< The standard deviation of the lens's Gaussian blur.
   double cross_talk = 0.06;  ///< The share of the laser that reaches the other channels.
-  bool mono = false;         ///< It has no colour filter, whatever the pixel format.
-  int lag_frames = 2;  ///< A new exposure, or a laser that is switched, shows so many frames later.
-  /// Above 0, a rolling shutter has read this share of the rows by then, and the frame is half lit.
+  bool mono = false;  ///< The sensor has no colour filter, whatever the pixel format.
+  /// A change of exposure, or a switching of the laser, shows this many frames after it was
+  /// ordered.
+  int lag_frames = 2;
+  /// For a rolling shutter, the share of the rows that have already been read when the laser
+  /// switches. That frame is then only partly lit. 0 is a global shutter.
   double rows_before_switch = 0;
 };
 
 struct Scene {
-  /// The truth that is rendered. It needs `image_size`, `lens` and `laser_plane`.
+  /// The true geometry, through which the scene is rendered. It must have `image_size`, `lens` and
+  /// `laser_plane`.
   Rig rig;
-  /// The camera in the world, whose x is forward, y left and z up.
+  /// The camera's pose in the world, whose x axis points forward, y left and z up.
   Eigen::Isometry3d world_from_optical = Eigen::Isometry3d::Identity();
-  Motion drive;  ///< Moves the camera and the laser from there, in the world.
+  /// If set, it moves the camera and the laser together. It is applied to `world_from_optical` in
+  /// the world's axes.
+  Motion drive;
   std::vector<Body> bodies;
   Laser laser;
   Lighting lighting;
   Sensor sensor;
-  std::uint64_t seed = 1;  ///< Of noise and speckle.
+  std::uint64_t seed = 1;  ///< Seeds the noise and the speckle.
   double frames_per_s = 30;
-  double duration_s = 1;  ///< How long it takes to show everything. Later frames exist too.
-  double pose_s = 0;      ///< Above 0, it holds one pose after another, a new one this often.
+  /// The time that the scene takes to show everything once. Later frames can be rendered too.
+  double duration_s = 1;
+  /// If above 0, the scene shows a series of still poses, and a new one begins this often.
+  double pose_period_s = 0;
 };
 
 }  // namespace rangeline::sim

@@ -6,26 +6,27 @@
 #include "core/image/pixel_format.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/sim/props.hpp"
+#include "core/sim/scene_builders.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::sim {
 namespace {
 
-void build_laser_off(Scene& scene, Dice& dice) {
-  build_clutter(scene, dice);
+void build_laser_off(Scene& scene, Random& rng) {
+  build_clutter(scene, rng);
   scene.laser.power = 0;
 }
 
-void build_drive(Scene& scene, Dice& dice) {
-  build_clutter(scene, dice);
+void build_drive(Scene& scene, Random& rng) {
+  build_clutter(scene, rng);
   scene.sensor.rows_before_switch = 0.38;
   scene.drive = [](double time_s) {
-    return at({0.15 * swing(time_s, 4), 0, 0}, 5 * swing(time_s, 4, 1));
+    return at({0.15 * sine_wave(time_s, 4), 0, 0}, 5 * sine_wave(time_s, 4, 1));
   };
 }
 
-void build_glare(Scene& scene, Dice& dice) {
-  build_room(scene, dice);
+void build_glare(Scene& scene, Random& rng) {
+  build_room(scene, rng);
   scene.laser.power *= 10;
   scene.lighting.level *= 10;
 }
@@ -35,22 +36,23 @@ void use_pointer(Scene& scene) {
   scene.laser = {.power = 14, .width_m = 0.003, .width_px = 4};
 }
 
-void build_pointer(Scene& scene, Dice& dice) {
-  build_practice_wall(scene, dice);
+void build_pointer(Scene& scene, Random& rng) {
+  build_practice_wall(scene, rng);
   use_pointer(scene);
 }
 
 template <Board::Pattern pattern>
-void build_board(Scene& scene, Dice& /*dice*/) {
+void build_board(Scene& scene, Random& /*rng*/) {
   scene = board_practice_scene({.pattern = pattern}, scene.rig);
 }
 
-struct Recipe {
+/// A named scene, and the function that builds it.
+struct SceneEntry {
   SceneName label;
-  void (*build)(Scene&, Dice&);
+  void (*build)(Scene&, Random&);
 };
 
-constexpr std::array<Recipe, 19> recipes{{
+constexpr std::array<SceneEntry, 19> scene_table{{
     {{"room", "a lit room with moving things"}, build_room},
     {{"clutter", "red things, a red cable, a lamp, an LED and patterns"}, build_clutter},
     {{"laser-off", "the clutter with the laser off"}, build_laser_off},
@@ -63,27 +65,28 @@ constexpr std::array<Recipe, 19> recipes{{
     {{"blocks", "blocks 35 mm wide and 3, 8, 15, 25 and 40 mm high, in turn"}, build_blocks},
     {{"parts", "a block, a slot, a V and a rod of known sizes, with their tools"}, build_parts},
     {{"turntable", "a cube and a ball that turn by 2 degrees a frame"}, build_turntable},
-    {{"wall", "a wall at 0.3, 0.5, 0.8, 1.2 and 2 m in turn; wall:75cm stays"},
+    {{"wall", "a wall at 0.3, 0.5, 0.8, 1.2 and 2 m in turn; wall:75cm keeps one distance"},
      build_practice_wall},
-    {{"pointer", "the same with a laser pointer; pointer:75cm stays"}, build_pointer},
+    {{"pointer", "the same with a laser pointer; pointer:75cm keeps one distance"}, build_pointer},
     {{"board", "a 9x6 chessboard of 30 mm, in 14 poses"}, build_board<Board::Pattern::chessboard>},
     {{"circles", "a 9x6 grid of circles 30 mm apart"}, build_board<Board::Pattern::circles>},
     {{"full-frame", "every pixel has a range: the benchmark's scene"}, build_full_frame},
     {{"full-frame-rows", "the same with a vertical stripe"}, build_full_frame_rows},
-    {{"full-frame-clutter", "such a rig in the clutter"}, build_full_frame_clutter},
+    {{"full-frame-clutter", "the clutter, with a rig on which every pixel has a range"}, build_full_frame_clutter},
 }};
 
-const Recipe& recipe_for(std::string_view name) {
-  std::array<std::string_view, recipes.size()> names;
+const SceneEntry& find_scene(std::string_view name) {
+  std::array<std::string_view, scene_table.size()> names;
   std::ranges::transform(scene_names(), names.begin(), &SceneName::name);
   try {
-    return recipes.at(parse_choice(name, names));
+    return scene_table.at(parse_choice(name, names));
   } catch (const Error& error) {
     throw Error(std::string("the scene ") + error.what());
   }
 }
 
-Scene standing_wall(std::string_view name, std::string_view distance, const Rig& rig) {
+/// Builds the scenes "wall:DISTANCE" and "pointer:DISTANCE", whose wall does not move.
+Scene static_wall_scene(std::string_view name, std::string_view distance, const Rig& rig) {
   if (name != "wall" && name != "pointer") {
     throw Error("the scene " + in_quotes(name) + " takes no distance; wall and pointer do");
   }
@@ -96,26 +99,26 @@ Scene standing_wall(std::string_view name, std::string_view distance, const Rig&
   return scene;
 }
 
-Paint random_finish(Surfaces surfaces, Dice& dice) {
-  const auto share = [&](double low, double high) {
-    return static_cast<float>(dice.between(low, high));
+Texture random_texture(Surfaces surfaces, Random& rng) {
+  const auto uniform_float = [&](double low, double high) {
+    return static_cast<float>(rng.uniform(low, high));
   };
   const auto colour = [&](double hue_deg, float chroma) -> Rgb {
-    return share(0.4, 0.85) * (1 - chroma + chroma * pure_hue(hue_deg));
+    return uniform_float(0.4, 0.85) * (1 - chroma + chroma * pure_hue(hue_deg));
   };
-  const double any_hue_deg = dice.between(0, 360);
-  const float scale_m = share(0.01, 0.08);
+  const double any_hue_deg = rng.uniform(0, 360);
+  const float scale_m = uniform_float(0.01, 0.08);
   switch (surfaces) {
     case Surfaces::plain: return plain(colour(any_hue_deg, 0.1F));
     case Surfaces::colourful: return mottled(colour(any_hue_deg, 0.8F), scale_m, 0.15F);
     case Surfaces::dark: return mottled(0.18F * colour(any_hue_deg, 0.3F), scale_m, 0.2F);
-    case Surfaces::red: return mottled(colour(dice.within(20), 0.9F), scale_m, 0.25F);
+    case Surfaces::red: return mottled(colour(rng.plus_minus(20), 0.9F), scale_m, 0.25F);
     case Surfaces::patterned: break;
   }
-  const std::uint64_t kind = dice.bits() % 4;
-  if (kind == 0) return patchwork(scale_m, dice.bits());
+  const std::uint64_t kind = rng.bits() % 4;
+  if (kind == 0) return patchwork(scale_m, rng.bits());
   const Rgb light = colour(any_hue_deg, 0.2F);
-  const Rgb dark = 0.4F * colour(dice.between(0, 360), 0.8F);
+  const Rgb dark = 0.4F * colour(rng.uniform(0, 360), 0.8F);
   return checks(light, dark, kind == 1 ? 0 : scale_m, kind == 2 ? 0 : scale_m);
 }
 
@@ -123,8 +126,8 @@ Paint random_finish(Surfaces surfaces, Dice& dice) {
 
 std::span<const SceneName> scene_names() {
   static const auto names = [] {
-    std::array<SceneName, recipes.size()> labels;
-    std::ranges::transform(recipes, labels.begin(), &Recipe::label);
+    std::array<SceneName, scene_table.size()> labels;
+    std::ranges::transform(scene_table, labels.begin(), &SceneEntry::label);
     return labels;
   }();
   return names;
@@ -132,13 +135,13 @@ std::span<const SceneName> scene_names() {
 
 Scene make_scene(std::string_view name, Size size, std::uint64_t seed) {
   const std::size_t colon = name.find(':');
-  const Recipe& recipe = recipe_for(name.substr(0, colon));
+  const SceneEntry& entry = find_scene(name.substr(0, colon));
   Scene scene = empty_scene(demo_rig(size));
   if (colon == std::string_view::npos) {
-    Dice dice(seed);
-    recipe.build(scene, dice);
+    Random rng(seed);
+    entry.build(scene, rng);
   } else {
-    scene = standing_wall(recipe.label.name, name.substr(colon + 1), scene.rig);
+    scene = static_wall_scene(entry.label.name, name.substr(colon + 1), scene.rig);
   }
   scene.seed = seed;
   return scene;
@@ -165,15 +168,15 @@ Scene empty_scene(const Rig& rig) {
 }
 
 Body& add_block(Scene& scene, const Eigen::Vector3d& centre_m, const Eigen::Vector3d& size_m) {
-  return scene.bodies.emplace_back(Body{Form::box, size_m,
+  return scene.bodies.emplace_back(Body{Primitive::box, size_m,
                                         fixed(scene.world_from_optical * at(centre_m)),
                                         plain(Rgb::Constant(0.6F))});
 }
 
 void repaint(Scene& scene, Surfaces surfaces) {
-  Dice dice(mix(scene.seed, static_cast<std::uint64_t>(surfaces)));
+  Random rng(hash_pair(scene.seed, static_cast<std::uint64_t>(surfaces)));
   for (Body& body : scene.bodies) {
-    if (body.glow == 0) body.paint = random_finish(surfaces, dice);
+    if (body.glow == 0) body.paint = random_texture(surfaces, rng);
   }
 }
 

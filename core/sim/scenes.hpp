@@ -7,7 +7,7 @@
 
 #include "core/sim/scene.hpp"
 
-/// Ready-made scenes, and parts to build others from.
+/// The named scenes, the scenes for practising calibration, and ways to vary a scene.
 namespace rangeline::sim {
 
 inline constexpr Size default_size{1280, 720};
@@ -17,24 +17,25 @@ struct SceneName {
   std::string_view summary;
 };
 
-/// The first is the default.
+/// Lists the scenes that make_scene() knows. The first is the default.
 std::span<const SceneName> scene_names();
 
-/// One of scene_names(), "wall:DISTANCE" or "pointer:DISTANCE". The seed also varies where things
-/// stand. The field of view is the same at every width. Throws an Error that lists the names.
+/// Builds the scene `name`, which is one of scene_names(), "wall:DISTANCE" or "pointer:DISTANCE".
+/// The seed varies the noise and where things stand. The field of view is the same at every width.
+/// Throws an Error for an unknown name.
 Scene make_scene(std::string_view name = "room", Size size = default_size, std::uint64_t seed = 1);
 
-/// A webcam with mild barrel distortion, and a level laser 10 cm above it.
+/// The rig of a webcam with mild barrel distortion, and a level laser 10 cm above it.
 Rig demo_rig(Size size = default_size);
 
-/// The rig and nothing to see.
+/// A scene without bodies, whose camera and laser are set up as the rig says.
 Scene empty_scene(const Rig& rig);
 
 /// A light grey wall, square to the camera, at z = `distance_m`.
 Scene wall_scene(double distance_m, const Rig& rig = demo_rig());
 
-/// In the scenes "wall" and "pointer", the wall holds still at each of a few round distances in
-/// turn. This is the distance at a time, or nothing while the wall moves.
+/// In the scenes "wall" and "pointer", the wall stands still at each of a few round distances in
+/// turn. Returns the wall's distance at this time, or nothing while the wall moves.
 std::optional<double> practice_distance_m(double time_s);
 
 /// Adds a grey box that is square to the camera, given in the optical frame, and returns it.
@@ -45,41 +46,44 @@ Body& add_block(Scene& scene, const Eigen::Vector3d& centre_m, const Eigen::Vect
 struct Board {
   enum class Pattern { chessboard, circles };
   Pattern pattern = Pattern::chessboard;
-  int columns = 9;  ///< Of inner corners or circles.
+  int columns = 9;  ///< `columns` and `rows` count inner corners, or circles.
   int rows = 6;
   double square_m = 0.03;
-  double margin_m = 0.025;  ///< Of blank paper around the pattern.
-  float white = 0.8F;       ///< Albedos.
-  float black = 0.06F;
+  double margin_m = 0.025;  ///< The width of the blank paper around the pattern.
+  float white = 0.8F;  ///< The albedo of the paper.
+  float black = 0.06F;  ///< The albedo of the ink.
 };
 
 /// The board at one pose, in front of a wall.
 Scene board_scene(const Board& board, const Eigen::Isometry3d& optical_from_board,
                   const Rig& rig = demo_rig());
 
-/// Poses that calibrate this rig well: near and far, tilted, all over the picture, and most of
-/// them across the stripe.
+/// Poses of the board, in the optical frame, that calibrate this rig well. They are near and far,
+/// tilted, and spread over the picture, and the stripe crosses most of them.
 std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& rig = demo_rig());
 
 /// The board holds still at each of good_board_poses() in turn, and glides on to the next.
 Scene board_practice_scene(const Board& board, const Rig& rig = demo_rig());
 
-/// In the scenes for practice, pose i is held from i · practice_turn_s for practice_still_s.
-inline constexpr double practice_turn_s = 2;
+/// In the scenes for practice, pose i begins at i · practice_period_s and lasts practice_still_s.
+inline constexpr double practice_period_s = 2;
 inline constexpr double practice_still_s = 1.5;
 
-/// The block that the scene "blocks" shows at a time.
+/// The heights of the blocks that the scene "blocks" shows in turn.
 inline constexpr std::array practice_heights_m{0.003, 0.008, 0.015, 0.025, 0.04};
+/// The height of the block that is shown at this time.
 inline double practice_height_m(double time_s) {
-  return practice_heights_m.at(static_cast<std::size_t>(std::max(time_s, 0.0) / practice_turn_s) %
+  return practice_heights_m.at(static_cast<std::size_t>(std::max(time_s, 0.0) / practice_period_s) %
                                practice_heights_m.size());
 }
 
-/// Other finishes for every body that does not shine, chosen by the scene's seed.
+/// The kinds of texture that randomise_textures() can give.
 enum class Surfaces { plain, colourful, patterned, dark, red };
+/// Gives every body that emits no light a random texture of this kind, by the scene's seed.
 void repaint(Scene& scene, Surfaces surfaces);
 
-/// Sets the laser's colour, and tells the rig's settings. Without a hue the camera is mono.
+/// Sets the laser's hue, both in the scene and in the rig's settings. Without a hue, the camera is
+/// monochrome.
 void set_laser_hue(Scene& scene, std::optional<double> hue_deg);
 
 }  // namespace rangeline::sim

@@ -9,23 +9,24 @@
 
 namespace rangeline::sim {
 
-/// What may differ from one frame to the next, besides the time.
+/// The state of the camera and the laser, which may change from one frame to the next.
 struct Take {
-  double exposure = 1;  ///< Times the scene's own.
+  double exposure = 1;  ///< The exposure time, as a multiple of the scene's normal one.
   bool laser_on = true;
-  /// The rows before the sensor's `rows_before_switch` show the laser the other way.
+  /// The laser switched during this frame. The first rows, up to `Sensor::rows_before_switch`, then
+  /// show it in the state opposite to `laser_on`.
   bool just_switched = false;
 };
 
-/// Renders a scene as its camera would see it, and knows where the laser truly falls.
+/// Renders a scene as its camera would see it, and gives the ground truth of the stripe.
 ///
 ///     Simulator simulator(make_scene("room", {640, 360}));
 ///     Ranger ranger(simulator.rig());
 ///     const Scan scan = ranger.measure(simulator.render(0));
-///     const auto expected = simulator.truth(0).on(scan.lines->at(100));
+///     const auto expected = simulator.truth(0).crossing_of(scan.lines->at(100));
 ///
-/// A frame depends on the scene, its number and its take alone. The first takes longest, since
-/// later ones redraw only what has changed. Use a Simulator from one thread at a time.
+/// A frame depends only on the scene, the frame's number and its conditions. The first frame
+/// takes longest, since later ones trace only what has changed. Use a Simulator from one thread at a time.
 class Simulator {
  public:
   /// Throws Error if the rig lacks a size, a lens or a laser plane.
@@ -34,13 +35,14 @@ class Simulator {
   Simulator& operator=(Simulator&& other) noexcept;
   ~Simulator();
 
-  /// The frame is stamped with its number and time. Grey formats show a sensor without a colour
-  /// filter.
+  /// Renders a frame without padding, and stamps it with its number and time. A grey format shows
+  /// what a sensor without a colour filter would see.
   [[nodiscard]] Frame render(std::int64_t frame, PixelFormat format = PixelFormat::bgr,
                              const FramePool& pool = {});
-  /// With any strides, YUV matrix, range or bit depth. The size must be the rig's.
+  /// Renders a frame with any strides, YUV matrix, range or bit depth. The layout's size must be
+  /// the rig's.
   [[nodiscard]] Frame render(std::int64_t frame, const FrameLayout& layout,
-                             const FramePool& pool = {}, const Take& take = {});
+                             const FramePool& pool = {}, const Take& conditions = {});
 
   [[nodiscard]] Truth truth(std::int64_t frame) const;
 

@@ -7,45 +7,54 @@
 namespace rangeline::sim {
 namespace {
 
-/// The stretch of a ray that lies within something.
-struct Passage {
-  float in = -never;
-  float out = never;
+constexpr float max_occlusion_range_m = 0.25F;
+/// The share of the light that a solid takes from a point that touches it.
+constexpr float max_occlusion = 0.62F;
 
+/// The interval of the ray parameter t in which a ray is inside a convex solid. It starts as the
+/// whole ray, and is clipped to each of the shapes whose intersection is the solid. The ray misses
+/// if `enter` ends up above `leave`.
+struct RayInterval {
+  float enter = -infinity;
+  float leave = infinity;
+
+  /// Clips to the slab from −`half` to `half` along one axis.
   void clip_to_slab(float origin, float direction, float half) {
     const float inverse = 1 / direction;
     const float a = (-half - origin) * inverse;
     const float b = (half - origin) * inverse;
-    in = std::max(in, std::min(a, b));
-    out = std::min(out, std::max(a, b));
+    enter = std::max(enter, std::min(a, b));
+    leave = std::min(leave, std::max(a, b));
   }
 
-  /// Works from the point of closest approach, which keeps thin, far poles precise.
+  /// Clips to a sphere around the origin. Solving from the point of closest approach loses less
+  /// precision than the usual quadratic formula, which matters for thin poles that are far away.
   void clip_to_ball(const Vec& origin, const Vec& direction, float radius) {
     const float inverse = 1 / std::max(direction.squaredNorm(), 1e-20F);
     const float closest = -origin.dot(direction) * inverse;
-    const float room = radius * radius - (origin + closest * direction).squaredNorm();
-    const float half = std::sqrt(std::max(room, 0.0F) * inverse);
-    in = std::max(in, room < 0 ? never : closest - half);
-    out = std::min(out, closest + half);
+    const float half_chord2 = radius * radius - (origin + closest * direction).squaredNorm();
+    const float half = std::sqrt(std::max(half_chord2, 0.0F) * inverse);
+    enter = std::max(enter, half_chord2 < 0 ? infinity : closest - half);
+    leave = std::min(leave, closest + half);
   }
 };
 
-Vec flattened(const Vec& v) { return {v.x(), v.y(), 0}; }
+Vec without_z(const Vec& v) { return {v.x(), v.y(), 0}; }
 
-/// Eigen's own norm() takes its root in a way that keeps a loop from being vectorised.
+/// Eigen's norm() takes its square root in a way that keeps a loop from being vectorised.
 float length(const Vec& v) { return std::sqrt(v.squaredNorm()); }
 
-/// Calls `action` with the form as a constant, so that no loop inside it has to branch.
+/// Calls `action` with the primitive as a compile-time constant, so that the loops inside `action`
+/// need no branch.
 template <typename Action>
-auto for_form(Form form, const Action& action) {
-  if (form == Form::box) return action(std::integral_constant<Form, Form::box>{});
-  if (form == Form::ball) return action(std::integral_constant<Form, Form::ball>{});
-  return action(std::integral_constant<Form, Form::cylinder>{});
+auto dispatch_on_primitive(Primitive primitive, const Action& action) {
+  if (primitive == Primitive::box) return action(std::integral_constant<Primitive, Primitive::box>{});
+  if (primitive == Primitive::ball) return action(std::integral_constant<Primitive, Primitive::ball>{});
+  return action(std::integral_constant<Primitive, Primitive::cylinder>{});
 }
 
-/// atan2 to 0.002 rad, which is plenty for wrapping paint, at a fraction of the cost.
-float rough_angle(float y, float x) {
+/// A fast approximation of atan2. Its error of 0.002 rad is small enough for texture coordinates.
+float fast_atan2(float y, float x) {
   constexpr float eighth_turn = std::numbers::pi_v<float> / 4;
   const float ratio = (std::abs(y) - std::abs(x)) / (std::abs(y) + std::abs(x) + 1e-20F);
   const float size = std::abs(ratio);
@@ -59,12 +68,14 @@ Solid::Solid(const Body& body, const Eigen::Isometry3d& optical_from_body)
     : body_(&body),
       to_body_(optical_from_body.linear().transpose().cast<float>()),
       centre_(optical_from_body.translation().cast<float>()),
-      half_((body.size_m / 2).cast<float>()) {
-  if (body.form != Form::box) half_.y() = half_.x();
-  if (body.form == Form::ball) half_.z() = half_.x();
-  radius_m_ = body.form == Form::ball ? half_.x() : half_.norm();
-  const float middle = half_.sum() - half_.maxCoeff() - half_.minCoeff();
-  shade_m_ = body.glow > 0 ? 0 : std::min({0.25F, 0.7F * middle, 4 * half_.minCoeff()});
+      half_size_m_((body.size_m / 2).cast<float>()) {
+  if (body.primitive != Primitive::box) half_size_m_.y() = half_size_m_.x();
+  if (body.primitive == Primitive::ball) half_size_m_.z() = half_size_m_.x();
+  radius_m_ = body.primitive == Primitive::ball ? half_size_m_.x() : half_size_m_.norm();
+  // A large solid occludes farther than a thin one: the range is limited by the middle and the
+  // smallest of its half sizes. A light source occludes nothing.
+  const float middle = half_size_m_.sum() - half_size_m_.maxCoeff() - half_size_m_.minCoeff();
+  occlusion_range_m_ = body.glow > 0 ? 0 : std::min({max_occlusion_range_m, 0.7F * middle, 4 * half_size_m_.minCoeff()});
 }
 
 inline Vec Solid::to_body(const Vec& direction) const {
@@ -75,82 +86,83 @@ inline Vec Solid::to_body(const Vec& direction) const {
   return {along(0), along(1), along(2)};
 }
 
-template <Form form>
-inline float Solid::hit_as(const Vec& from, const Vec& along) const {
-  Passage passage;
-  if constexpr (form == Form::box) {
-    passage.clip_to_slab(from.x(), along.x(), half_.x());
-    passage.clip_to_slab(from.y(), along.y(), half_.y());
-    passage.clip_to_slab(from.z(), along.z(), half_.z());
-  } else if constexpr (form == Form::cylinder) {
-    passage.clip_to_slab(from.z(), along.z(), half_.z());
-    passage.clip_to_ball(flattened(from), flattened(along), half_.x());
+template <Primitive primitive>
+inline float Solid::intersect_as(const Vec& from, const Vec& along) const {
+  RayInterval inside;
+  if constexpr (primitive == Primitive::box) {
+    inside.clip_to_slab(from.x(), along.x(), half_size_m_.x());
+    inside.clip_to_slab(from.y(), along.y(), half_size_m_.y());
+    inside.clip_to_slab(from.z(), along.z(), half_size_m_.z());
+  } else if constexpr (primitive == Primitive::cylinder) {
+    inside.clip_to_slab(from.z(), along.z(), half_size_m_.z());
+    inside.clip_to_ball(without_z(from), without_z(along), half_size_m_.x());
   } else {
-    passage.clip_to_ball(from, along, half_.x());
+    inside.clip_to_ball(from, along, half_size_m_.x());
   }
-  return std::max(passage.in > 0 ? 0 : never, passage.in <= passage.out ? passage.in : never);
+  // The result is `infinity` if the entry lies behind the origin or the interval is empty.
+  return std::max(inside.enter > 0 ? 0 : infinity, inside.enter <= inside.leave ? inside.enter : infinity);
 }
 
-template <Form form>
+template <Primitive primitive>
 inline float Solid::distance_as(const Vec& point) const {
-  if constexpr (form == Form::ball) return std::max(0.0F, length(point - centre_) - half_.x());
+  if constexpr (primitive == Primitive::ball) return std::max(0.0F, length(point - centre_) - half_size_m_.x());
   const Vec p = to_body(point - centre_);
-  const auto beyond = [&](float own, int axis) {
-    return std::max(0.0F, std::abs(own) - half_[axis]);
+  const auto beyond = [&](float coordinate, int axis) {
+    return std::max(0.0F, std::abs(coordinate) - half_size_m_[axis]);
   };
-  if constexpr (form == Form::cylinder)
-    return length({beyond(length(flattened(p)), 0), 0, beyond(p.z(), 2)});
+  if constexpr (primitive == Primitive::cylinder)
+    return length({beyond(length(without_z(p)), 0), 0, beyond(p.z(), 2)});
   return length({beyond(p.x(), 0), beyond(p.y(), 1), beyond(p.z(), 2)});
 }
 
-float Solid::hit(const Vec& origin, const Vec& direction) const {
-  return for_form(body_->form, [&](auto form) {
-    return hit_as<form()>(to_body(origin - centre_), to_body(direction));
+float Solid::intersect(const Vec& origin, const Vec& direction) const {
+  return dispatch_on_primitive(body_->primitive, [&](auto primitive) {
+    return intersect_as<primitive()>(to_body(origin - centre_), to_body(direction));
   });
 }
 
-[[gnu::flatten]] void Solid::intercept(Bundle& bundle, int index) const {
-  // Copies, which the compiler knows that the loop cannot change.
-  for_form(
-      body_->form, [&, self = *this, count = bundle.count, from = to_body(-centre_)](auto form) {
+[[gnu::flatten]] void Solid::intersect_packet(RayPacket& packet, int index) const {
+  // The lambda captures copies, because the compiler then knows that the loop's stores cannot
+  // change them, and vectorises it.
+  dispatch_on_primitive(
+      body_->primitive, [&, self = *this, count = packet.count, from = to_body(-centre_)](auto primitive) {
         for (int i = 0; i < count; ++i) {
-          const float t = self.hit_as<form()>(from, self.to_body({bundle.x[i], bundle.y[i], 1}));
-          const int before = bundle.solid[i];
-          const float t_before = bundle.t[i];
-          bundle.solid[i] = before + (index - before) * static_cast<int>(t < t_before);
-          bundle.t[i] = std::min(t, t_before);
+          const float t = self.intersect_as<primitive()>(from, self.to_body({packet.x[i], packet.y[i], 1}));
+          const int before = packet.solid[i];
+          const float t_before = packet.t[i];
+          packet.solid[i] = before + (index - before) * static_cast<int>(t < t_before);
+          packet.t[i] = std::min(t, t_before);
         }
       });
 }
 
-[[gnu::flatten]] void Solid::shade(const Bundle& bundle, int index, const Vectors& probes,
-                                   Bundle::Each<float>& openness) const {
-  constexpr float darkest = 0.62F;
-  for_form(body_->form, [&, self = *this, count = bundle.count, per_m = 1 / shade_m_](auto form) {
+[[gnu::flatten]] void Solid::occlude(const RayPacket& packet, int index, const PacketVectors& probes,
+                                   RayPacket::PerRay<float>& ambient_visibility) const {
+  dispatch_on_primitive(body_->primitive, [&, self = *this, count = packet.count, per_m = 1 / occlusion_range_m_](auto primitive) {
     for (int i = 0; i < count; ++i) {
-      const float distance_m = self.distance_as<form()>(probes[i]);
+      const float distance_m = self.distance_as<primitive()>(probes[i]);
       const float closeness = std::max(0.0F, 1 - distance_m * per_m);
-      openness[i] *= 1 - (bundle.solid[i] == index ? 0 : darkest) * closeness * closeness;
+      ambient_visibility[i] *= 1 - (packet.solid[i] == index ? 0 : max_occlusion) * closeness * closeness;
     }
   });
 }
 
-[[gnu::flatten]] Solid::Spot Solid::spot(const Vec& point) const {
+[[gnu::flatten]] Solid::SurfacePoint Solid::surface_at(const Vec& point) const {
   const Vec p = to_body(point - centre_);
-  const Vec beyond = p.cwiseAbs() - half_;
+  const Vec beyond = p.cwiseAbs() - half_size_m_;
   const auto face = [&](int axis, float u_m, float v_m) {
-    return Spot{to_body_.row(axis).transpose() * std::copysign(1.0F, p[axis]), u_m, v_m};
+    return SurfacePoint{to_body_.row(axis).transpose() * std::copysign(1.0F, p[axis]), u_m, v_m};
   };
-  const auto round = [&](const Vec& outward) {
-    return Spot{to_body_.transpose() * outward / half_.x(), rough_angle(p.y(), p.x()) * half_.x(),
+  const auto curved_side = [&](const Vec& outward) {
+    return SurfacePoint{to_body_.transpose() * outward / half_size_m_.x(), fast_atan2(p.y(), p.x()) * half_size_m_.x(),
                 p.z()};
   };
-  switch (body_->form) {
-    case Form::ball: return round(p);
-    case Form::cylinder:
-      if (length(flattened(p)) - half_.x() > beyond.z()) return round(flattened(p));
+  switch (body_->primitive) {
+    case Primitive::ball: return curved_side(p);
+    case Primitive::cylinder:
+      if (length(without_z(p)) - half_size_m_.x() > beyond.z()) return curved_side(without_z(p));
       break;
-    case Form::box:
+    case Primitive::box:
       if (beyond.x() >= std::max(beyond.y(), beyond.z())) return face(0, p.y(), p.z());
       if (beyond.y() >= beyond.z()) return face(1, p.x(), p.z());
   }
@@ -158,14 +170,14 @@ float Solid::hit(const Vec& origin, const Vec& direction) const {
 }
 
 float Solid::distance_m(const Vec& point) const {
-  return for_form(body_->form, [&](auto form) { return distance_as<form()>(point); });
+  return dispatch_on_primitive(body_->primitive, [&](auto primitive) { return distance_as<primitive()>(point); });
 }
 
-float Solid::extent_m(const Vec& direction) const {
+float Solid::support_m(const Vec& direction) const {
   const Vec along = to_body(direction).cwiseAbs();
-  const float round_m = half_.x() * length(flattened(along)) + half_.z() * along.z();
-  const float own_m = body_->form == Form::box ? along.dot(half_) : round_m;
-  return direction.dot(centre_) + (body_->form == Form::ball ? half_.x() : own_m);
+  const float cylinder_m = half_size_m_.x() * length(without_z(along)) + half_size_m_.z() * along.z();
+  const float from_centre_m = body_->primitive == Primitive::box ? along.dot(half_size_m_) : cylinder_m;
+  return direction.dot(centre_) + (body_->primitive == Primitive::ball ? half_size_m_.x() : from_centre_m);
 }
 
 }  // namespace rangeline::sim

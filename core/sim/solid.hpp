@@ -9,35 +9,35 @@ namespace rangeline::sim {
 
 using Vec = Eigen::Vector3f;
 
-inline constexpr float never = std::numeric_limits<float>::infinity();
+inline constexpr float infinity = std::numeric_limits<float>::infinity();
 
-/// Rays (x, y, 1) from the camera. They are worked on together, in loops that the compiler
-/// vectorises.
-struct Bundle {
-  static constexpr int capacity = 17 * 17;
+/// A packet of rays (x, y, 1) from the camera. It is a structure of arrays, so that the compiler
+/// can vectorise the loops over the rays.
+struct RayPacket {
+  static constexpr int capacity = 17 * 17;  ///< Enough for the pixel corners of a tile of 16 × 16.
   template <typename Value>
-  using Each = std::array<Value, capacity>;
+  using PerRay = std::array<Value, capacity>;
 
   int count = 0;
-  Each<float> x;
-  Each<float> y;
-  Each<float> t;    ///< Where each first hits something, which is that point's z; or `never`.
-  Each<int> solid;  ///< What it hits, or −1.
+  PerRay<float> x;
+  PerRay<float> y;
+  PerRay<float> t;  ///< The ray parameter of the nearest hit, which is also its z; or `infinity`.
+  PerRay<int> solid;  ///< The index of the solid that was hit, or −1.
 
   void add(const Vec& ray) {
     x[count] = ray.x();
     y[count] = ray.y();
-    t[count] = never;
+    t[count] = infinity;
     solid[count++] = -1;
   }
   [[nodiscard]] Vec point(int i) const { return {x[i] * t[i], y[i] * t[i], t[i]}; }
 };
 
-/// A vector for each ray of a bundle.
-struct Vectors {
-  Bundle::Each<float> x;
-  Bundle::Each<float> y;
-  Bundle::Each<float> z;
+/// A 3D vector for each ray of a packet.
+struct PacketVectors {
+  RayPacket::PerRay<float> x;
+  RayPacket::PerRay<float> y;
+  RayPacket::PerRay<float> z;
 
   Vec operator[](int i) const { return {x[i], y[i], z[i]}; }
   void set(int i, const Vec& value) {
@@ -47,10 +47,12 @@ struct Vectors {
   }
 };
 
-/// A body where it stands at one moment, in the optical frame.
+/// A body at its pose of one moment, in the optical frame, with the geometric queries that ray
+/// tracing needs. The body must outlive the solid.
 class Solid {
  public:
-  struct Spot {
+  /// The unit normal and the texture coordinates at a point of the surface.
+  struct SurfacePoint {
     Vec normal;
     float u_m;
     float v_m;
@@ -58,41 +60,48 @@ class Solid {
 
   Solid(const Body& body, const Eigen::Isometry3d& optical_from_body);
 
-  /// The least t > 0 at which `origin` + t · `direction` enters it, or `never`.
-  [[nodiscard]] float hit(const Vec& origin, const Vec& direction) const;
-  /// Takes over, as `index`, the rays that hit it before what they have hit so far.
-  void intercept(Bundle& bundle, int index) const;
-  /// Lowers the openness of the probes near it, but for those of the rays that hit itself.
-  void shade(const Bundle& bundle, int index, const Vectors& probes,
-             Bundle::Each<float>& openness) const;
-  /// For a point on its surface.
-  [[nodiscard]] Spot spot(const Vec& point) const;
-  /// From a point outside to its surface; 0 inside.
+  /// Returns the t > 0 at which the ray `origin` + t · `direction` enters the solid, or `infinity`
+  /// if it does not.
+  [[nodiscard]] float intersect(const Vec& origin, const Vec& direction) const;
+  /// Intersects every ray of the packet with the solid. A ray that hits it in front of its nearest
+  /// hit so far gets the new t, and `index` as its solid.
+  void intersect_packet(RayPacket& packet, int index) const;
+  /// Approximates ambient occlusion: lowers each ray's `ambient_visibility` by how close its probe
+  /// point is to the solid. `index` is the solid's own index, since a solid does not occlude
+  /// itself.
+  void occlude(const RayPacket& packet, int index, const PacketVectors& probes,
+             RayPacket::PerRay<float>& ambient_visibility) const;
+  /// `point` must lie on the solid's surface.
+  [[nodiscard]] SurfacePoint surface_at(const Vec& point) const;
+  /// The distance from a point to the solid, which is 0 inside it.
   [[nodiscard]] float distance_m(const Vec& point) const;
-  /// The greatest `direction` · p of its points, for a unit `direction`.
-  [[nodiscard]] float extent_m(const Vec& direction) const;
+  /// The support function: the greatest `direction` · p over the solid's points p. `direction` must
+  /// be a unit vector.
+  [[nodiscard]] float support_m(const Vec& direction) const;
 
   [[nodiscard]] const Body& body() const { return *body_; }
   [[nodiscard]] const Vec& centre() const { return centre_; }
+  /// The radius of a bounding sphere around centre().
   [[nodiscard]] float radius_m() const { return radius_m_; }
-  /// How far from its surface it dims the room's light.
-  [[nodiscard]] float shade_m() const { return shade_m_; }
+  /// The distance from the surface up to which the solid blocks some ambient light.
+  [[nodiscard]] float occlusion_range_m() const { return occlusion_range_m_; }
 
   friend bool operator==(const Solid&, const Solid&) = default;
 
  private:
-  template <Form form>
-  [[nodiscard]] float hit_as(const Vec& from, const Vec& along) const;
-  template <Form form>
+  /// `from` and `along` are the ray's origin and direction in the body's own frame.
+  template <Primitive primitive>
+  [[nodiscard]] float intersect_as(const Vec& from, const Vec& along) const;
+  template <Primitive primitive>
   [[nodiscard]] float distance_as(const Vec& point) const;
   [[nodiscard]] Vec to_body(const Vec& direction) const;
 
   const Body* body_;
-  Eigen::Matrix3f to_body_;
+  Eigen::Matrix3f to_body_;  ///< Rotates a vector from the optical frame to the body's.
   Vec centre_;
-  Vec half_;
+  Vec half_size_m_;
   float radius_m_;
-  float shade_m_;
+  float occlusion_range_m_;
 };
 
 }  // namespace rangeline::sim

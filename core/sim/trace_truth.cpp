@@ -1,35 +1,47 @@
+// Computes the ground truth of the stripe. It sweeps a ray across the laser's fan, finds where the
+// ray lands, and projects that point into the picture if the camera can see it.
+
 #include <cmath>
 #include <numeric>
 
 #include "core/rig/geometry.hpp"
-#include "core/sim/exposure.hpp"
-#include "core/sim/stage.hpp"
+#include "core/sim/sensor_image.hpp"
+#include "core/sim/scene_snapshot.hpp"
 #include "core/sim/truth.hpp"
 
 namespace rangeline::sim {
 namespace {
 
+/// The sweep goes this far to each side, which is 83° and so beyond the field of view.
 constexpr double half_fan_rad = 1.45;
+/// The spacing of the truth's points in the picture.
 constexpr double spacing_px = 0.25;
+/// Two successive points that are farther apart than this have a break in the stripe between them.
 constexpr double longest_join_px = 0.6;
+/// A point within this distance of a break, or of a steep part of the stripe, is not graded.
 constexpr double clear_of_breaks_px = 3;
-/// A stripe is graded if it adds this much to a channel, and five times the noise.
+/// A point is graded only if the laser raises one channel by this much after gamma, and also by
+/// `least_signal_to_noise` times the noise.
 constexpr float least_contrast = 12.0F / 255;
+constexpr float least_signal_to_noise = 5;
+/// The ray from the camera to a point ends at t = 1. A hit before this t hides the point.
+constexpr float view_ray_end = 0.9995F;
 
-class Tracer {
+class StripeTracer {
  public:
-  Tracer(const Scene& scene, const CameraRays& rays, double time_s)
-      : scene_(scene), rays_(rays), stage_(scene, time_s), all_(scene.bodies.size()) {
-    std::iota(all_.begin(), all_.end(), 0);
-    const Vec& normal = stage_.beam().normal();
+  StripeTracer(const Scene& scene, const CameraRays& rays, double time_s)
+      : scene_(scene), rays_(rays), snapshot_(scene, time_s), all_solids_(scene.bodies.size()) {
+    std::iota(all_solids_.begin(), all_solids_.end(), 0);
+    const Vec& normal = snapshot_.beam().normal();
     across_ = std::abs(normal.y()) >= std::abs(normal.x()) ? 1 : 0;
   }
 
-  /// Where one of the laser's rays lands, if the camera sees that.
-  [[nodiscard]] std::optional<TruePoint> follow(double angle_rad) const {
-    const Beam& beam = stage_.beam();
+  /// Returns the point at which the laser's ray at this fan angle lands, or nothing if the camera
+  /// does not see that point.
+  [[nodiscard]] std::optional<TruePoint> trace_ray(double angle_rad) const {
+    const Beam& beam = snapshot_.beam();
     const Vec direction = beam.direction(static_cast<float>(angle_rad));
-    const Hit hit = stage_.first_hit(beam.origin(), direction, stage_.touched_by_beam());
+    const RayHit hit = snapshot_.first_hit(beam.origin(), direction, snapshot_.touched_by_beam());
     if (hit.solid < 0) return std::nullopt;
     const Vec point = beam.origin() + hit.t * direction;
     if (point.z() <= 0) return std::nullopt;
@@ -37,12 +49,15 @@ class Tracer {
     const auto [width, height] = *scene_.rig.image_size;
     const Eigen::AlignedBox2d picture(Eigen::Vector2d(-0.5, -0.5),
                                       Eigen::Vector2d(width - 0.5, height - 0.5));
-    // Distortion folds points far outside the view back into the picture; their rays disagree.
+    // The distortion polynomial folds points from far outside the view back into the picture. Such
+    // a point does not lie on the viewing ray of its pixel.
     if (!picture.contains(pixel) || !ray_at(pixel).isApprox(point / point.z(), 0.01F)) return {};
-    if (stage_.first_hit(Vec::Zero(), point, all_).t < 0.9995F) return std::nullopt;
-    return TruePoint{pixel, point.cast<double>(), stands_out(pixel, point, hit.solid)};
+    if (snapshot_.first_hit(Vec::Zero(), point, all_solids_).t < view_ray_end) return std::nullopt;
+    return TruePoint{pixel, point.cast<double>(), is_detectable(pixel, point, hit.solid)};
   }
 
+  /// Follows the rays of the whole fan. At a break the step is halved up to four times, to find the
+  /// stripe's end precisely.
   [[nodiscard]] std::vector<TruePoint> sweep() const {
     const double step_rad = spacing_px / scene_.rig.lens->fx_px;
     const double finest_rad = step_rad / 16;
@@ -50,7 +65,7 @@ class Tracer {
     std::optional<TruePoint> last;
     double stride_rad = step_rad;
     for (double angle_rad = -half_fan_rad; angle_rad < half_fan_rad;) {
-      std::optional<TruePoint> next = follow(angle_rad + stride_rad);
+      std::optional<TruePoint> next = trace_ray(angle_rad + stride_rad);
       const bool joined = last && next && (next->pixel - last->pixel).norm() < longest_join_px;
       if ((last || next) && !joined && stride_rad > finest_rad) {
         stride_rad /= 2;
@@ -70,30 +85,32 @@ class Tracer {
 
  private:
   [[nodiscard]] Vec ray_at(const Eigen::Vector2d& pixel) const {
-    return rays_.at(static_cast<float>(pixel.x()), static_cast<float>(pixel.y()));
+    return rays_.through(static_cast<float>(pixel.x()), static_cast<float>(pixel.y()));
   }
 
-  /// Whether both flanks of the stripe lie on its body, in the picture, and it beats the noise.
-  [[nodiscard]] bool stands_out(const Eigen::Vector2d& pixel, const Vec& point, int solid) const {
+  /// Whether a detector can be expected to find the stripe here: both its flanks lie in the picture
+  /// and on the same solid as its centre, and its contrast is well above the noise.
+  [[nodiscard]] bool is_detectable(const Eigen::Vector2d& pixel, const Vec& point, int solid) const {
     const double sigma_px =
-        stage_.beam().sigma_m(point.norm()) * scene_.rig.lens->fy_px / point.z();
+        snapshot_.beam().sigma_m(point.norm()) * scene_.rig.lens->fy_px / point.z();
     const Size size = *scene_.rig.image_size;
     for (const double side : {-1, 1}) {
       const Eigen::Vector2d flank =
           pixel + side * (2.5 * sigma_px + 2) * Eigen::Vector2d::Unit(across_);
       if (flank[across_] < 0 || flank[across_] > (across_ == 1 ? size.height : size.width) - 1 ||
-          stage_.first_hit(Vec::Zero(), ray_at(flank), all_).solid != solid) {
+          snapshot_.first_hit(Vec::Zero(), ray_at(flank), all_solids_).solid != solid) {
         return false;
       }
     }
-    Bundle bundle;
-    bundle.add(point / point.z());
-    stage_.solids()[solid].intercept(bundle, solid);
-    Sample sample;
-    stage_.light(bundle, {}, {&sample, 1});
-    const auto kept =
+    RayPacket packet;
+    packet.add(point / point.z());
+    snapshot_.solids()[solid].intersect_packet(packet, solid);
+    LightSample sample;
+    snapshot_.shade(packet, {}, {&sample, 1});
+    // The lens's blur and the pixel's own size lower the stripe's peak by this factor.
+    const auto peak_factor =
         static_cast<float>(sigma_px / std::hypot(sigma_px, scene_.sensor.blur_px, 0.5));
-    Rgb lit = sample.room + kept * sample.laser * stage_.laser_response();
+    Rgb lit = sample.room + peak_factor * sample.laser * snapshot_.laser_response();
     if (scene_.sensor.mono) {
       sample.room.fill(sample.room.mean());
       lit.fill(lit.mean());
@@ -101,12 +118,13 @@ class Tracer {
     lit = lit.min(1);
     for (int c = 0; c < 3; ++c) {
       const float contrast = gamma_encoded(lit[c]) - gamma_encoded(sample.room[c]);
-      if (contrast > std::max(least_contrast, 5 * encoded_noise(scene_.sensor, lit[c])))
+      if (contrast > std::max(least_contrast, least_signal_to_noise * encoded_noise(scene_.sensor, lit[c])))
         return true;
     }
     return false;
   }
 
+  /// Clears `graded` near the stripe's ends and breaks, and wherever it slants by more than 45°.
   void ungrade_near_breaks(std::vector<TruePoint>& points) const {
     const int along = 1 - across_;
     const auto ungrade_from = [&](std::size_t start, int step) {
@@ -128,18 +146,18 @@ class Tracer {
 
   const Scene& scene_;
   const CameraRays& rays_;
-  Stage stage_;
-  std::vector<int> all_;
-  int across_;  ///< The pixel coordinate that runs across the stripe.
+  SceneSnapshot snapshot_;
+  std::vector<int> all_solids_;
+  int across_;  ///< The axis that runs across the stripe: 0 for u, 1 for v.
 };
 
 }  // namespace
 
 Truth trace_truth(const Scene& scene, const CameraRays& rays, double time_s) {
   if (scene.laser.power <= 0) return {};
-  const Tracer tracer(scene, rays, time_s);
+  const StripeTracer tracer(scene, rays, time_s);
   if (scene.rig.settings.shape == Shape::line) return {tracer.sweep()};
-  const auto dot = tracer.follow(0);
+  const auto dot = tracer.trace_ray(0);
   return dot ? Truth{{*dot}} : Truth{};
 }
 

@@ -9,29 +9,31 @@
 
 namespace rangeline::sim {
 
-/// A place where the middle of the laser's light falls and the camera sees it.
+/// A point of the stripe's true centre line that the camera can see.
 struct TruePoint {
   Eigen::Vector2d pixel = Eigen::Vector2d::Zero();
   Eigen::Vector3d position_m = Eigen::Vector3d::Zero();  ///< In the optical frame.
-  /// A detector should find it: it stands clear of the noise, of breaks and of the frame's edge,
-  /// and slants by at most 45°.
+  /// Whether a detector is expected to find this point. That is so if the stripe is well above the
+  /// noise, is not near a break or the frame's edge, and slants by at most 45°.
   bool graded = false;
-  bool joined = false;  ///< The stripe runs unbroken from the point before to this one.
+  bool joined = false;  ///< The stripe runs unbroken from the previous point to this one.
 
   [[nodiscard]] double range_m() const { return position_m.norm(); }
 };
 
-/// The true stripe in one frame: about four points to a pixel, or a pointer's one.
+/// The ground truth of one frame. A stripe has about four points to a pixel, in order along the
+/// stripe, and a pointer has a single point.
 struct Truth {
   std::vector<TruePoint> points;
 
-  /// Where the stripe crosses a scan line; of several crossings, the nearest to the camera.
+  /// Returns the point at which the stripe crosses a scan line, or nothing if it does not. Of
+  /// several crossings, it returns the nearest to the camera.
   [[nodiscard]] std::optional<TruePoint> on(const Segment& line) const;
-  /// The place on the stripe that is closest to a pixel. Nothing if there is no stripe.
+  /// Returns the point of the stripe that is closest to a pixel, or nothing if there is no stripe.
   [[nodiscard]] std::optional<TruePoint> closest_to(const Eigen::Vector2d& pixel) const;
 };
 
-/// Follows the laser's own rays, so the truth owes nothing to the rendered picture.
+/// Traces the laser's own rays, so the truth is independent of the rendered picture.
 Truth trace_truth(const Scene& scene, const CameraRays& rays, double time_s);
 
 }  // namespace rangeline::sim

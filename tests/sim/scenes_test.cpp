@@ -19,7 +19,7 @@ TEST(Scenes, EachHasAValidRigAndAStripeOnItsPlane) {
     if (name == "laser-off" || name == "pointer") {
       EXPECT_EQ(graded, name == "pointer" ? 1 : 0);
     } else if (name == "glare") {
-      EXPECT_LT(graded, 1000) << "it is meant to drown the stripe";
+      EXPECT_LT(graded, 1000) << "the glare is meant to drown the stripe";
       EXPECT_GT(truth.points.size(), 2000U);
     } else {
       EXPECT_GT(graded, 700) << name;
@@ -49,6 +49,7 @@ TEST(Scenes, EveryPixelOfAFullFrameSceneHasARange) {
       for (const int x : {0, size.width - 1}) {
         for (const int y : {0, size.height - 1}) {
           const Eigen::Vector3d ray = unproject(*rig.lens, {x, y}).value();
+          // A pixel has a range if it is on the right side of the plane's vanishing line.
           const double from_horizon_px =
               Eigen::Vector3d(rig.laser_plane->normal.data()).dot(ray) * rig.lens->fx_px;
           EXPECT_GT(from_horizon_px, 2) << name;
@@ -58,7 +59,7 @@ TEST(Scenes, EveryPixelOfAFullFrameSceneHasARange) {
   }
 }
 
-TEST(Scenes, PracticeWallStandsWhereItIsSaidTo) {
+TEST(Scenes, PracticeWallStandsAtTheReportedDistance) {
   const Simulator simulator(make_scene("pointer", {320, 180}));
   for (const int frame : {0, 40, 70, 130, 190, 250}) {
     EXPECT_NEAR(simulator.truth(frame).points.at(0).position_m.z(),
@@ -89,13 +90,14 @@ TEST(Scenes, ChessboardBeginsAtItsFirstInnerCorner) {
   scene.sensor.noise = 0;
   const Frame frame = Simulator(scene).render(0, PixelFormat::grey8);
   const auto grey = [&](int dx, int dy) { return frame.bytes()[(120 + dy) * 321 + 160 + dx]; };
-  EXPECT_LT(2 * grey(-5, -5), grey(5, -5));  // Squares are 10 px.
+  // The first inner corner is at the principal point, and a square is 10 px wide.
+  EXPECT_LT(2 * grey(-5, -5), grey(5, -5));
   EXPECT_LT(2 * grey(5, 5), grey(-5, 5));
   EXPECT_NEAR(grey(-1, -1), grey(1, 1), 2);
   EXPECT_NEAR(grey(0, -5), grey(5, 0), 12);
 }
 
-TEST(Scenes, SlipsAreNamed) {
+TEST(Scenes, ABadNameOrDistanceGivesAHelpfulError) {
   const auto error_for = [](std::string_view name) {
     return testing::error_of([&] { make_scene(name); });
   };

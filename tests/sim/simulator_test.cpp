@@ -18,17 +18,18 @@ std::vector<std::uint8_t> bytes_of(const Frame& frame) {
   return {frame.bytes().begin(), frame.bytes().end()};
 }
 
-/// Of an RGB frame.
+/// One channel of one pixel of an RGB frame.
 int value_at(const Frame& frame, int x, int y, int channel) {
   return frame.bytes()[y * frame.layout().planes[0].stride_bytes + 3 * x + channel];
 }
 
+/// Undoes the sRGB curve.
 double linear(int value) {
   const double encoded = value / 255.0;
   return encoded < 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
 }
 
-/// A laser that does not clip, in the dark, without noise.
+/// A plain wall in the dark, with a laser that does not clip, and without noise or speckle.
 Scene clean_wall(double distance_m, const Rig& rig) {
   Scene scene = wall_scene(distance_m, rig);
   scene.bodies[0].paint = [](float, float) { return Rgb::Constant(0.6F); };
@@ -38,13 +39,14 @@ Scene clean_wall(double distance_m, const Rig& rig) {
   return scene;
 }
 
-struct Profile {
+/// The sum and the centroid of the linear red light in one column.
+struct RedProfile {
   double light = 0;
   double centre_px = 0;
 };
 
-Profile red_profile(const Frame& frame, int column) {
-  Profile profile;
+RedProfile red_profile(const Frame& frame, int column) {
+  RedProfile profile;
   for (int y = 0; y < frame.size().height; ++y) {
     profile.light += linear(value_at(frame, column, y, 0));
     profile.centre_px += y * linear(value_at(frame, column, y, 0));
@@ -57,7 +59,7 @@ TEST(Simulator, TruthIsWhereGeometryPutsIt) {
   Rig rig = demo_rig({641, 361});
   rig.lens = Lens{.fx_px = 500, .fy_px = 500, .cx_px = 320, .cy_px = 180};
   const Truth truth = Simulator(wall_scene(2, rig)).truth(0);
-  // 10 cm above the axis at 2 m is 25 px; 100 px to the right is 40 cm.
+  // At 2 m, the laser's 10 cm above the axis are 25 px, and 100 px to the right are 40 cm.
   const TruePoint point = truth.on({420, 0, 420, 360}).value();
   EXPECT_NEAR(point.pixel.y(), 155, 1e-3);
   EXPECT_TRUE(point.position_m.isApprox(Eigen::Vector3d(0.4, -0.1, 2), 1e-5));
@@ -102,9 +104,11 @@ TEST(Simulator, StrongCoreClipsToWhiteBetweenRedFlanks) {
 
 TEST(Simulator, BodiesShadowTheLaserAndHideTheStripe) {
   Scene scene = clean_wall(1, demo_rig({320, 180}));
-  add_block(scene, {-0.1, -0.1, 0.3}, {0.05, 0.02, 0.01});  // In the sheet.
+  // The first block is in the sheet of light, and casts a shadow on the wall. The second hides a
+  // part of the wall's stripe from the lens.
+  add_block(scene, {-0.1, -0.1, 0.3}, {0.05, 0.02, 0.01});
   add_block(scene, {0.15, -0.05, 0.5},
-            {0.05, 0.04, 0.01});  // Between the wall's stripe and the lens.
+            {0.05, 0.04, 0.01});
   Simulator simulator(scene);
   const Frame frame = simulator.render(0, PixelFormat::rgb);
   const Truth truth = simulator.truth(0);

@@ -38,22 +38,22 @@ struct PlainStripe {
   }
 };
 
-PlainStripe any_plain_stripe(sim::Dice& dice) {
+PlainStripe any_plain_stripe(sim::Random& rng) {
   const auto spread = [&](double least, double most) {
-    return std::exp(dice.between(std::log(least), std::log(most)));
+    return std::exp(rng.uniform(std::log(least), std::log(most)));
   };
-  const auto pick = [&](const auto& choices) { return choices.at(dice.bits() % choices.size()); };
+  const auto pick = [&](const auto& choices) { return choices.at(rng.bits() % choices.size()); };
   const Size size = pick(std::array<Size, 4>{{{160, 120}, {320, 240}, {640, 480}, {1280, 720}}});
   return {size,
           pick(std::array{"red", "green", "mono"}),
-          dice.between(0.35, 0.65) * size.height,
-          dice.within(0.1),
+          rng.uniform(0.35, 0.65) * size.height,
+          rng.plus_minus(0.1),
           spread(0.7, 6),
           spread(0.5, 30),
-          dice.between(0.03, 0.5),
+          rng.uniform(0.03, 0.5),
           spread(0.002, 0.35),
-          {1 + dice.within(0.3), 1 + dice.within(0.3), 1 + dice.within(0.3)},
-          dice.between(0, 4)};
+          {1 + rng.plus_minus(0.3), 1 + rng.plus_minus(0.3), 1 + rng.plus_minus(0.3)},
+          rng.uniform(0, 4)};
 }
 
 Frame drawn(const PlainStripe& stripe, std::uint64_t seed) {
@@ -103,9 +103,9 @@ std::string name_of(const PlainStripe& stripe) {
 Table grade_plain_stripes(std::uint64_t seed, int count) {
   Table table;
   Ranger ranger;
-  sim::Dice dice(seed);
+  sim::Random rng(seed);
   for (int number = 0; number < count; ++number) {
-    const PlainStripe stripe = any_plain_stripe(dice);
+    const PlainStripe stripe = any_plain_stripe(rng);
     const Scan scan = scan_of(ranger, stripe, seed + number);
     double found = 0;
     for (int x = 0; x < stripe.size.width; ++x)
@@ -120,14 +120,14 @@ Table grade_plain_stripes(std::uint64_t seed, int count) {
 Table grade_bumps(std::uint64_t seed) {
   Table table;
   Ranger ranger;
-  sim::Dice dice(seed);
+  sim::Random rng(seed);
   for (int number = 0; number < 40; ++number) {
-    PlainStripe stripe = any_plain_stripe(dice);
+    PlainStripe stripe = any_plain_stripe(rng);
     stripe.size = {640, 160};
-    stripe.middle_row_px = dice.between(70, 90);
-    stripe.sigma_px = dice.between(0.8, 2.5);
-    stripe.peak = dice.between(0.5, 3);
-    stripe.speckle = dice.between(0.05, 0.25);
+    stripe.middle_row_px = rng.uniform(70, 90);
+    stripe.sigma_px = rng.uniform(0.8, 2.5);
+    stripe.peak = rng.uniform(0.5, 3);
+    stripe.speckle = rng.uniform(0.05, 0.25);
     const PlainStripe flat = stripe;
     stripe.bump_px = 1;
     const Scan scan = scan_of(ranger, stripe, seed + number);

@@ -6,60 +6,60 @@
 
 namespace rangeline::sim {
 
-Eigen::Isometry3d at(const Place& centre_m, double turn_deg) {
-  return Eigen::Translation3d(centre_m) * Eigen::AngleAxisd(turn_deg * rad_per_deg, Place::UnitZ());
+Eigen::Isometry3d at(const Vec3d& centre_m, double turn_deg) {
+  return Eigen::Translation3d(centre_m) * Eigen::AngleAxisd(turn_deg * rad_per_deg, Vec3d::UnitZ());
 }
 
 Motion fixed(const Eigen::Isometry3d& pose) {
   return [=](double) { return pose; };
 }
 
-double swing(double time_s, double period_s, double phase_rad) {
+double sine_wave(double time_s, double period_s, double phase_rad) {
   return std::sin(2 * std::numbers::pi * time_s / period_s + phase_rad);
 }
 
-Body& add_box(Scene& scene, const Place& foot_m, const Place& size_m, Paint paint,
+Body& add_box(Scene& scene, const Vec3d& foot_m, const Vec3d& size_m, Texture paint,
               double turn_deg) {
-  const Place centre_m = foot_m + Place(0, 0, size_m.z() / 2);
+  const Vec3d centre_m = foot_m + Vec3d(0, 0, size_m.z() / 2);
   return scene.bodies.emplace_back(
-      Body{Form::box, size_m, fixed(at(centre_m, turn_deg)), std::move(paint)});
+      Body{Primitive::box, size_m, fixed(at(centre_m, turn_deg)), std::move(paint)});
 }
 
-Body& add_cylinder(Scene& scene, const Place& foot_m, double diameter_m, double height_m,
-                   Paint paint) {
+Body& add_cylinder(Scene& scene, const Vec3d& foot_m, double diameter_m, double height_m,
+                   Texture paint) {
   Body& body = add_box(scene, foot_m, {diameter_m, diameter_m, height_m}, std::move(paint));
-  body.form = Form::cylinder;
+  body.primitive = Primitive::cylinder;
   return body;
 }
 
-Body& add_ball(Scene& scene, const Place& foot_m, double diameter_m, Paint paint) {
-  Body& body = add_box(scene, foot_m, Place::Constant(diameter_m), std::move(paint));
-  body.form = Form::ball;
+Body& add_ball(Scene& scene, const Vec3d& foot_m, double diameter_m, Texture paint) {
+  Body& body = add_box(scene, foot_m, Vec3d::Constant(diameter_m), std::move(paint));
+  body.primitive = Primitive::ball;
   return body;
 }
 
-Body& add_rod(Scene& scene, const Place& from_m, const Place& to_m, double diameter_m,
-              Paint paint) {
-  const Place along = to_m - from_m;
+Body& add_rod(Scene& scene, const Vec3d& from_m, const Vec3d& to_m, double diameter_m,
+              Texture paint) {
+  const Vec3d along = to_m - from_m;
   Body& body = add_cylinder(scene, from_m, diameter_m, along.norm(), std::move(paint));
-  const Eigen::AngleAxisd lean(std::acos(along.normalized().z()), Place::UnitY());
+  const Eigen::AngleAxisd lean(std::acos(along.normalized().z()), Vec3d::UnitY());
   body.pose = fixed(at(from_m + along / 2, std::atan2(along.y(), along.x()) / rad_per_deg) * lean);
   return body;
 }
 
-void set_path(Body& body, std::function<Eigen::Isometry3d(double time_s)> offset) {
+void set_motion(Body& body, std::function<Eigen::Isometry3d(double time_s)> offset) {
   body.pose = [home = body.pose(0), offset = std::move(offset)](double time_s) {
     return home * offset(time_s);
   };
 }
 
-void add_room(Scene& scene, double depth_m, double width_m, Paint floor, const Paint& back,
-              const Paint& sides) {
+void add_room(Scene& scene, double depth_m, double width_m, Texture floor, const Texture& back,
+              const Texture& sides) {
   constexpr double thick_m = 0.4;
   constexpr double high_m = 8;
   add_box(scene, {depth_m / 2, 0, -thick_m}, {depth_m + 2, width_m + 1, thick_m}, std::move(floor));
   add_box(scene, {depth_m + thick_m / 2, 0, 0}, {thick_m, width_m + 1, high_m}, back);
-  const Paint skirting = plain({0.8F, 0.8F, 0.78F});
+  const Texture skirting = plain({0.8F, 0.8F, 0.78F});
   add_box(scene, {depth_m, 0, 0}, {0.03, width_m, 0.08}, skirting);
   for (const double side : {-0.5, 0.5}) {
     add_box(scene, {depth_m / 2, side * (width_m + thick_m), 0}, {depth_m + 1, thick_m, high_m},
@@ -74,10 +74,12 @@ void mount_camera(Scene& scene, const Mounting& mounting) {
 }
 
 LaserPlane converging_plane(const Eigen::Vector2d& offset_m, double crossing_m) {
+  // The plane is the set of points p for which p · normal / distance = 1. It contains the laser and
+  // the crossing point.
   const Eigen::Vector2d scaled = offset_m / offset_m.squaredNorm();
-  const Place over_distance(scaled.x(), scaled.y(), 1 / crossing_m);
-  const Place normal = over_distance.normalized();
-  return {{normal.x(), normal.y(), normal.z()}, 1 / over_distance.norm()};
+  const Vec3d normal_over_distance(scaled.x(), scaled.y(), 1 / crossing_m);
+  const Vec3d normal = normal_over_distance.normalized();
+  return {{normal.x(), normal.y(), normal.z()}, 1 / normal_over_distance.norm()};
 }
 
 }  // namespace rangeline::sim
