@@ -12,25 +12,26 @@
 namespace rangeline {
 
 SetupLayers CalibrateRequest::layers() const {
+  // This throws if the file cannot be created. It is never committed, so it replaces nothing.
   const AtomicFile trial(out);
-  return SetupLayers(starting_from(out, *pipeline));
+  return SetupLayers(with_starting_rig(out, *pipeline));
 }
 
 calib::Job CalibrateRequest::job_for(const Rig& rig) const {
   calib::Job job{rig, std::nullopt, pipeline->device, baseline_m, tape_offset_m};
   state_limit_units(job.rig);
-  if (camera_file) job.camera = calib::load_camera_file(*camera_file, tell);
+  if (camera_file) job.camera = calib::load_camera_file(*camera_file, print_message);
   return job;
 }
 
-int CalibrateRequest::conclude(const calib::Report& report) const {
-  // With the rig on standard output, the report must keep out of its way.
+int CalibrateRequest::save_and_report(const calib::Report& report) const {
+  // If the rig goes to standard output, the report goes to standard error.
   const char* const report_file = out == "-" ? "/dev/stderr" : "-";
   if (!report.rig) {
     write_file(report_file, details_text(report));
     throw Error(fmt::format("{}{}", report.verdict,
-                            holds_something(out) ? fmt::format(" {} is unchanged.", out.string())
-                                                 : " Nothing was written."));
+                            is_nonempty_file(out) ? fmt::format(" {} is unchanged.", out.string())
+                                                  : " Nothing was written."));
   }
   save_rig(*report.rig, out);
   write_file(report_file,
@@ -40,13 +41,15 @@ int CalibrateRequest::conclude(const calib::Report& report) const {
 
 std::vector<Option> calibrate_options(const SharedRequest& into) {
   return {{"--out", "RIG",
-           "The rig to write. One that is there keeps its other settings, and stays as it "
-           "is unless the calibration succeeds.",
+           "The rig file to write. An existing file keeps its other settings, and is changed only "
+           "if the calibration succeeds.",
            store(into->out), Arity::one},
           {"--camera", "FILE",
-           "The lens, from a file of ROS or OpenCV (YAML, XML, JSON) or from another rig.",
+           "Takes the lens's calibration from a ROS or OpenCV file (YAML, XML or JSON), or from "
+           "another rig.",
            store(into->camera_file)},
-          {"--rig", "FILE", "The rig whose other settings to take over. Default: the one at --out.",
+          {"--rig", "FILE",
+           "The rig whose other settings are copied to the new one. Default: the file at --out.",
            store(into->pipeline->rig_file)}};
 }
 
@@ -56,8 +59,8 @@ std::vector<Option> tape_options(const SharedRequest& into) {
            "Default: fitted.",
            store(into->tape_offset_m, calib::parse_tape_offset_m)},
           {"--baseline", "LENGTH",
-           "From the lens to the laser. It gives the angular model its scale across the "
-           "picture. Default: fitted.",
+           "The distance from the lens to the laser. It gives the angular model its scale across "
+           "the picture. Default: fitted.",
            store(into->baseline_m, calib::parse_baseline_m)}};
 }
 
@@ -70,15 +73,32 @@ std::vector<Option> laser_options(const SharedRequest& into) {
   return options;
 }
 
+void for_each_sampled_shot(FrameSource& source, std::int64_t count,
+                           const std::function<void(const Shot&)>& visit) {
+  constexpr std::int64_t max_frames_read = 600;
+  const SourceInfo info = source.info();
+  const std::int64_t shots =
+      std::min(info.frame_count.value_or(0), max_frames_read) / (info.strobed ? 2 : 1);
+  const std::int64_t stride = info.kind == SourceKind::simulator
+                                  ? 1
+                                  : std::max<std::int64_t>((shots + count - 1) / count, 1);
+  for (std::int64_t position = 0; position < count * stride; ++position) {
+    const std::optional<Shot> shot = source.next_shot();
+    if (!shot) break;
+    if (position % stride == 0) visit(*shot);
+  }
+}
+
 Command calibrate_command() {
-  return {.name = "calibrate",
-          .summary = "Makes a rig from a board, a wall, a table or blocks, and finds its floor.",
-          .examples = {"rangeline calibrate board 0 --board 9x6 --square 25mm --out rig.yaml",
-                       "rangeline calibrate wall a.jpg=40cm b.jpg=80cm c.jpg=2m --out rig.yaml",
-                       "rangeline calibrate table readings.csv --size 640x480 --out rig.yaml"},
-          .subcommands = {calibrate_board_command(), calibrate_wall_command(),
-                          calibrate_table_command(), calibrate_floor_command(),
-                          calibrate_blocks_command()}};
+  return {
+      .name = "calibrate",
+      .summary = "Calibrates a rig from a board, a wall, a table or blocks, or finds its mounting.",
+      .examples = {"rangeline calibrate board 0 --board 9x6 --square 25mm --out rig.yaml",
+                   "rangeline calibrate wall a.jpg=40cm b.jpg=80cm c.jpg=2m --out rig.yaml",
+                   "rangeline calibrate table readings.csv --size 640x480 --out rig.yaml"},
+      .subcommands = {calibrate_board_command(), calibrate_wall_command(),
+                      calibrate_table_command(), calibrate_floor_command(),
+                      calibrate_blocks_command()}};
 }
 
 }  // namespace rangeline

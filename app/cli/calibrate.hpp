@@ -11,9 +11,10 @@
 #include "calib/model/report.hpp"
 #include "core/pipeline/setup_layers.hpp"
 
-/// What the ways of `rangeline calibrate` share.
+/// What the subcommands of `rangeline calibrate` share.
 namespace rangeline {
 
+/// The values of the options that the subcommands have in common.
 struct CalibrateRequest {
   std::shared_ptr<PipelineOptions> pipeline = make_pipeline_options();
   std::filesystem::path out;
@@ -21,22 +22,30 @@ struct CalibrateRequest {
   std::optional<double> baseline_m;
   std::optional<double> tape_offset_m;
 
-  /// The options over --rig, or else over the rig that is about to be replaced. Fails at once if
-  /// the result could not be saved.
+  /// Returns the options laid over the starting rig, which is --rig or else the rig at --out.
+  /// Throws an Error if --out cannot be written, so that the user learns it before the work is
+  /// done.
   [[nodiscard]] SetupLayers layers() const;
+  /// Returns the input for a calibration that starts from `rig`. It reads the --camera file.
   [[nodiscard]] calib::Job job_for(const Rig& rig) const;
-  /// Saves the rig, if there is one, and prints the report. A refusal is thrown as an Error.
-  [[nodiscard]] int conclude(const calib::Report& report) const;
+  /// Prints the report. If the calibration succeeded, saves the rig and returns the exit status 0.
+  /// If it did not, throws an Error with the reason.
+  [[nodiscard]] int save_and_report(const calib::Report& report) const;
 };
 
 using SharedRequest = std::shared_ptr<CalibrateRequest>;
 
 /// --out, --rig and --camera.
 std::vector<Option> calibrate_options(const SharedRequest& into);
-/// --baseline and --tape-offset.
+/// --baseline and --tape-offset, for the methods whose distances are measured with a tape.
 std::vector<Option> tape_options(const SharedRequest& into);
-/// The settings that decide where the laser is seen, and --device.
+/// The settings that affect how the laser is detected, and --device.
 std::vector<Option> laser_options(const SharedRequest& into);
+
+/// Calls `visit` with up to `count` shots. Those of a file are spread evenly over its first few
+/// hundred frames, and those of a live source or the simulator are consecutive.
+void for_each_sampled_shot(FrameSource& source, std::int64_t count,
+                           const std::function<void(const Shot&)>& visit);
 
 Command calibrate_board_command();
 Command calibrate_wall_command();

@@ -5,6 +5,7 @@
 #include "app/cli/calibrate.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/shared_options.hpp"
+#include "app/cli/signals.hpp"
 #include "calib/board/board.hpp"
 #include "calib/guide/board_coach.hpp"
 #include "calib/methods/methods.hpp"
@@ -15,15 +16,17 @@ namespace {
 
 using calib::BoardView;
 
-/// Captures until there is enough, the source ends, or the user presses Ctrl-C.
-std::vector<BoardView> coached_views(FrameSource& source, const calib::Board& board,
-                                     const calib::Job& job) {
+/// Guides the user through the poses in front of a live source. It captures views until there are
+/// enough, the source ends, or the user presses Ctrl-C.
+std::vector<BoardView> capture_live_views(FrameSource& source, const calib::Board& board,
+                                          const calib::Job& job) {
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { source.stop(); });
   calib::BoardCoach coach(board, job);
   const calib::BoardProgress& progress = coach.progress();
-  tell(fmt::format(
-      "hold the board still in one pose after another. Ctrl-C fits what there is.\n{}: {}",
-      source.info().name, source.info().mode));
+  print_message(
+      fmt::format("hold the board still in one pose after another. Press Ctrl-C to calibrate from "
+                  "the views so far.\n{}: {}",
+                  source.info().name, source.info().mode));
   ProgressBar bar("views", std::nullopt);
   while (!progress.ready) {
     const std::optional<Shot> shot = source.next_shot();
@@ -31,28 +34,31 @@ std::vector<BoardView> coached_views(FrameSource& source, const calib::Board& bo
     const std::size_t before = progress.captured;
     coach.see(*shot);
     if (progress.captured > before) {
-      tell(fmt::format("captured view {}. {}", progress.captured, progress.hint));
+      print_message(fmt::format("captured view {}. {}", progress.captured, progress.hint));
     }
     bar.update(static_cast<std::int64_t>(progress.captured), progress.hint);
   }
   return coach.views();
 }
 
-/// Looking takes a tenth of a second, so of a long video only some frames get it.
-std::int64_t stride_for(const SourceInfo& info) {
+/// Returns n such that every nth frame is searched for the board. A search takes about a tenth of a
+/// second, which is too long for every frame of a video.
+std::int64_t search_stride(const SourceInfo& info) {
   constexpr std::int64_t most_examined = 150;
+  constexpr double examined_per_s = 4;  // For a source whose length is unknown.
   if (info.frame_count) return 1 + (*info.frame_count - 1) / most_examined;
-  return std::max<std::int64_t>(1, std::llround(info.frames_per_s / 4));
+  return std::max<std::int64_t>(1, std::llround(info.frames_per_s / examined_per_s));
 }
 
-std::vector<BoardView> stored_views(FrameSource& source, const calib::Board& board,
-                                    const calib::Job& job) {
+/// Searches a file or a folder for views of the board, and returns a varied selection of them.
+std::vector<BoardView> find_views_in_files(FrameSource& source, const calib::Board& board,
+                                           const calib::Job& job) {
   const SourceInfo info = source.info();
-  const std::int64_t stride = stride_for(info);
+  const std::int64_t stride = search_stride(info);
   calib::BoardExaminer examiner(board, job);
   std::vector<BoardView> views;
   ProgressBar bar("frames", info.frame_count);
-  // Reading on is quicker than seeking, unless each frame stands alone.
+  // In a video, decoding the frames in between is quicker than seeking past them.
   const bool seeks =
       stride > 1 && (info.kind == SourceKind::images || info.kind == SourceKind::simulator);
   for (std::int64_t position = 0;; position += seeks ? stride : 1) {
@@ -66,19 +72,20 @@ std::vector<BoardView> stored_views(FrameSource& source, const calib::Board& boa
                         : fmt::format("frame {}", shot->lit.stamp.sequence),
                     views);
     const BoardView& view = views.back();
-    const std::string seen =
+    const std::string status =
         fmt::format("{}: {}, {}", view.name, view.board.found() ? "board" : "no board",
                     view.laser.found() ? "stripe" : "no stripe");
-    // A log has no bar, and still should show that the work goes on.
-    if (info.kind == SourceKind::images && !bar.shows()) tell(seen);
-    bar.update(position + 1, seen);
+    // Without a terminal there is no progress bar, so a line for each picture shows the progress.
+    if (info.kind == SourceKind::images && !bar.is_visible()) print_message(status);
+    bar.update(position + 1, status);
   }
   return calib::thinned_out(views);
 }
 
-/// The board that the source shows in place of the one that was asked for, if there is one.
-std::optional<calib::Board> board_meant(FrameSource& source, const calib::Board& board,
-                                        const calib::Job& job) {
+/// Looks in the middle and the first frame for a board of another size or pattern than `board`, so
+/// that the error message can suggest the right options.
+std::optional<calib::Board> find_other_board(FrameSource& source, const calib::Board& board,
+                                             const calib::Job& job) {
   const std::int64_t count = source.info().frame_count.value_or(1);
   for (const std::int64_t position : {count / 2, std::int64_t{0}}) {
     source.seek(position);
@@ -94,31 +101,33 @@ std::optional<calib::Board> board_meant(FrameSource& source, const calib::Board&
 int run_calibrate_board(const CalibrateRequest& request, const calib::Board& board) {
   SetupLayers layers = request.layers();
   CameraSettings camera = layers.camera();
-  // Views of a board are snapshots, whatever strobe the rig ranges with.
+  // Pictures of a board are not pairs of lit and dark frames even if the rig has a strobe, so only
+  // --strobe counts for them.
   const std::string& first = request.pipeline->sources.front();
   std::error_code ignored;
   if (std::filesystem::is_directory(first, ignored) ||
       (std::filesystem::is_regular_file(first, ignored) && is_meant_as_picture(first)))
     camera.strobe = request.pipeline->camera.strobe;
-  const auto source = open_frame_source(request.pipeline->sources,
-                                        {.camera = camera, .one_geometry = true, .warn = tell});
+  const auto source = open_frame_source(
+      request.pipeline->sources, {.camera = camera, .one_geometry = true, .warn = print_message});
   calib::Job job = request.job_for(layers.over(source->setup())->rig);
   job.rig.settings.shape = Shape::line;
-  calib::note_source(*source, job.rig, tell);
+  calib::note_source(*source, job.rig, print_message);
   if (source->info().live) {
-    return request.conclude(calibrate_board(coached_views(*source, board, job), board, job));
+    return request.save_and_report(
+        calibrate_board(capture_live_views(*source, board, job), board, job));
   }
-  const std::vector<BoardView> views = stored_views(*source, board, job);
+  const std::vector<BoardView> views = find_views_in_files(*source, board, job);
   calib::Report report = calibrate_board(views, board, job);
   if (std::ranges::none_of(views, [](const BoardView& view) { return view.board.found(); })) {
-    if (const auto other = board_meant(*source, board, job)) {
+    if (const auto other = find_other_board(*source, board, job)) {
       report.verdict =
           fmt::format("Not calibrated: the pictures show a {}, not a {}. Use {}{}",
                       describe(*other), describe(board), board_options_text(*other),
                       other->pattern == calib::Pattern::chessboard ? " without --pattern." : ".");
     }
   }
-  return request.conclude(report);
+  return request.save_and_report(report);
 }
 
 }  // namespace
@@ -128,7 +137,8 @@ Command calibrate_board_command() {
   const auto board = std::make_shared<calib::Board>();
   Command command{
       .name = "board",
-      .summary = "Lens and laser plane from views of a printed board, with the laser left on.",
+      .summary =
+          "Calibrates the lens and the laser plane from views of a board, with the laser on.",
       .examples = {"rangeline calibrate board pictures/ --board 9x6 --square 25mm --out rig.yaml",
                    "rangeline calibrate board /dev/video0 --square 25mm --out rig.yaml",
                    "rangeline calibrate board sim:board --square 30mm --out practice.yaml"},

@@ -1,3 +1,7 @@
+// Finds the command that a command line names, and passes the options' values to their handlers.
+// CLI11 only splits the words into options and values. The help, the suggestions for mistyped names
+// and most error messages are our own.
+
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
@@ -5,8 +9,8 @@
 #include <iostream>
 
 #include "app/cli/command.hpp"
-#include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/help.hpp"
 #include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
 
@@ -17,16 +21,18 @@ using Words = std::span<const std::string>;
 
 bool is_help(std::string_view word) { return word == "--help" || word == "-h"; }
 
-/// An abbreviation or a longer form of an option says more than a likeness of letters.
+/// Suggests the option that an unknown `name` may mean. An option that it abbreviates or extends is
+/// preferred to one that is merely spelt alike.
 std::string option_hint(const std::string& name, std::span<const std::string_view> names) {
-  const auto akin = std::ranges::find_if(names, [&](std::string_view known) {
+  const auto related = std::ranges::find_if(names, [&](std::string_view known) {
     return name.size() > 3 && (known.starts_with(name) || name.starts_with(known));
   });
-  return akin == names.end() ? did_you_mean(name, names)
-                             : fmt::format(" Did you mean '{}'?", *akin);
+  return related == names.end() ? did_you_mean(name, names)
+                                : fmt::format(" Did you mean '{}'?", *related);
 }
 
-/// The parser would report only that something was left over, or take the value for a SOURCE.
+/// Throws a UsageError for an unknown option, or for one that lacks its value. CLI11 would only say
+/// that a word was left over, or would take the value for a SOURCE.
 void refuse_unknown_options(const Command& command, Words words) {
   std::vector<std::string_view> names{"--help"};
   for (const Option& option : command.options) names.emplace_back(option.name);
@@ -44,8 +50,9 @@ void refuse_unknown_options(const Command& command, Words words) {
   }
 }
 
-/// Hands each value to its option, in the order in which the command lists them.
-void take_options(const Command& command, Words words) {
+/// Passes each value to its option's handler. The handlers run in the order in which the command
+/// lists its options, whatever the order on the command line.
+void parse_options(const Command& command, Words words) {
   refuse_unknown_options(command, words);
   CLI::App parser;
   parser.set_help_flag();
@@ -72,10 +79,11 @@ void take_options(const Command& command, Words words) {
         option.name == "--out" || option.name == "--record" || option.name == "--save";
     if (names_an_output && !option.repeatable() && values.size() > 1)
       throw UsageError(option.name + " is given twice, but this command writes only one such file");
-    // Of any other option the last one counts, so that a script can override what it was given.
+    // If any other option is repeated, its last value counts, so that a script can override the
+    // options that it was given.
     if (!option.repeatable() && !values.empty()) values = values.last(1);
     try {
-      for (const std::string& value : values) option.take(value);
+      for (const std::string& value : values) option.handler(value);
     } catch (const Error& error) {
       throw UsageError(fmt::format("{}: {}", option.name, error.what()));
     }
@@ -92,12 +100,14 @@ const Command& find_subcommand(const Command& parent, const std::string& name) {
                                did_you_mean(name, names)));
 }
 
-/// `path` is the words that led to the command: "rangeline calibrate".
+/// Runs `command` with the arguments `words`. `path` is the part of the command line that names the
+/// command, such as "rangeline calibrate".
 int run_command(const Command& command, const std::string& path, Words words) {
   const bool leaf = command.subcommands.empty();
-  const Words own = leaf ? Words(words.begin(), std::ranges::find(words, "--"))
-                         : words.first(std::min<std::size_t>(words.size(), 1));
-  if (std::ranges::any_of(own, is_help)) {
+  // --help is for this command if it comes before "--", or before the name of a subcommand.
+  const Words own_words = leaf ? Words(words.begin(), std::ranges::find(words, "--"))
+                               : words.first(std::min<std::size_t>(words.size(), 1));
+  if (std::ranges::any_of(own_words, is_help)) {
     write_file("-", help_text(command, path));
     return 0;
   }
@@ -110,10 +120,10 @@ int run_command(const Command& command, const std::string& path, Words words) {
       const Command& chosen = find_subcommand(command, words[0]);
       return run_command(chosen, path + " " + chosen.name, words.subspan(1));
     }
-    take_options(command, words);
+    parse_options(command, words);
     return command.run();
   } catch (const UsageError& error) {
-    tell(fmt::format("{}\nSee '{} --help'.", error.what(), path));
+    print_message(fmt::format("{}\nSee '{} --help'.", error.what(), path));
     return 2;
   }
 }
@@ -123,7 +133,7 @@ int run_command(const Command& command, const std::string& path, Words words) {
 int run_command_line(const std::vector<Command>& commands,
                      const std::vector<std::string>& arguments) {
   const Command program{
-      .summary = "A camera and a line laser as a rangefinder.",
+      .summary = "Measures distances with a camera and a line laser.",
       .examples = {"rangeline view sim", "rangeline scan /dev/video0 --rig rig.yaml --summary",
                    "rangeline scan --help", "rangeline --version"},
       .subcommands = commands};
@@ -139,11 +149,12 @@ int run_command_line(const std::vector<Command>& commands,
     }
     return run_command(program, "rangeline", words);
   } catch (const ClosedPipe&) {
+    // The reader of the output has left, as `head` does. That is not a failure.
     return 0;
   } catch (const std::bad_alloc&) {
-    tell("there is not enough memory");
+    print_message("there is not enough memory");
   } catch (const std::exception& error) {
-    tell(error.what());
+    print_message(error.what());
   }
   return 1;
 }

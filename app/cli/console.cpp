@@ -13,10 +13,12 @@
 namespace rangeline {
 namespace {
 
+constexpr std::chrono::milliseconds redraw_interval{200};
+
 std::mutex console_mutex;
 bool bar_is_showing = false;
 
-/// Replaces the bar, if one shows, with `text`.
+/// Erases the progress bar if one is showing, and writes `text`.
 void put_on_console(const std::string& text, bool is_bar) {
   const std::scoped_lock lock(console_mutex);
   std::fputs(((bar_is_showing ? "\r\033[K" : "") + text).c_str(), stderr);
@@ -29,14 +31,14 @@ std::size_t terminal_columns() {
 }
 
 std::string minutes_and_seconds(double seconds) {
-  const auto whole = std::lround(std::min(seconds, 1e9));
-  return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  const auto rounded_s = std::lround(std::min(seconds, 1e9));
+  return fmt::format("{}:{:02}", rounded_s / 60, rounded_s % 60);
 }
 
 }  // namespace
 
-void tell(const std::string& message) {
-  // Messages quote files and their names, whose control codes must not reach the terminal.
+void print_message(const std::string& message) {
+  // A message may quote a file's name or content, whose control codes must not reach the terminal.
   std::string text = without_secrets(message);
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
@@ -48,22 +50,20 @@ ProgressBar::ProgressBar(std::string unit, std::optional<std::int64_t> total)
 
 ProgressBar::~ProgressBar() { put_on_console("", false); }
 
-bool ProgressBar::due() const {
-  return on_terminal_ && Clock::now() - drawn_ >= std::chrono::milliseconds(200);
-}
+bool ProgressBar::due() const { return on_terminal_ && Clock::now() - drawn_ >= redraw_interval; }
 
 void ProgressBar::update(std::int64_t done, const std::string& note) {
   if (!due()) return;
   drawn_ = Clock::now();
   std::string line = fmt::format("{} {}", done, unit_);
   if (total_ && done > 0) {
-    constexpr std::int64_t cells = 20;
+    constexpr std::int64_t bar_columns = 20;
     const std::int64_t total = std::max(*total_, done);
     const double share = static_cast<double>(done) / static_cast<double>(total);
     const double elapsed_s = std::chrono::duration<double>(drawn_ - start_).count();
     line = fmt::format("[{:<{}}] {}/{} {}, {} left",
-                       std::string(static_cast<std::size_t>(share * cells), '#'), cells, done,
-                       total, unit_, minutes_and_seconds(elapsed_s * (1 - share) / share));
+                       std::string(static_cast<std::size_t>(share * bar_columns), '#'), bar_columns,
+                       done, total, unit_, minutes_and_seconds(elapsed_s * (1 - share) / share));
   }
   if (!note.empty()) line += ", " + note;
   put_on_console(line.substr(0, terminal_columns() - 1), true);

@@ -10,7 +10,8 @@
 namespace rangeline {
 namespace {
 
-/// A line for each format and size, with all its rates.
+/// Prints a line for each format and size, with all its frame rates. Modes that differ only in
+/// their rate must be adjacent.
 void print_modes(const std::vector<CameraMode>& modes) {
   if (!modes.empty()) fmt::print("    modes (--pixel-format, --size, --fps)\n");
   for (auto mode = modes.begin(); mode != modes.end();) {
@@ -26,8 +27,8 @@ void print_modes(const std::vector<CameraMode>& modes) {
   }
 }
 
-/// The values that a control takes.
-std::string domain_of(const Control& control) {
+/// Describes the values that a camera's control accepts.
+std::string allowed_values_text(const Control& control) {
   std::string choices;
   for (const auto& [value, name] : control.choices) {
     choices += fmt::format("{}{}", choices.empty() ? "" : ", ", name);
@@ -48,7 +49,7 @@ void print_controls(const std::vector<Control>& controls) {
   if (!controls.empty()) fmt::print("    controls (--control NAME=VALUE)\n");
   for (const Control& control : controls) {
     const std::string setting = control.name + (control.readable ? "=" + control.value_text() : "");
-    fmt::print("      {:40} {}{}{}\n", setting, domain_of(control),
+    fmt::print("      {:40} {}{}{}\n", setting, allowed_values_text(control),
                control.read_only ? "; read-only" : "", control.inactive ? "; inactive" : "");
   }
 }
@@ -98,22 +99,23 @@ void print_display() {
     fmt::print("  {}={}\n", variable, value);
     return;
   }
-  fmt::print("  None, so there can be no window. 'rangeline scan' needs none.\n");
+  fmt::print("  None, so the window cannot open. 'rangeline scan' works without a display.\n");
 }
 
 }  // namespace
 
 Command devices_command() {
-  return {.name = "devices",
-          .summary =
-              "Lists cameras with their modes and controls, OpenCL devices, and what is missing.",
-          .examples = {"rangeline devices"},
-          .run = [] {
-            print_cameras();
-            print_opencl_devices();
-            print_display();
-            return 0;
-          }};
+  return {
+      .name = "devices",
+      .summary =
+          "Lists the cameras with their modes and controls, the OpenCL devices and the display.",
+      .examples = {"rangeline devices"},
+      .run = [] {
+        print_cameras();
+        print_opencl_devices();
+        print_display();
+        return 0;
+      }};
 }
 
 }  // namespace rangeline

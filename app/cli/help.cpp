@@ -1,17 +1,22 @@
+#include "app/cli/help.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "app/cli/commands.hpp"
 #include "core/base/text.hpp"
 
 namespace rangeline {
 namespace {
 
 constexpr std::size_t help_columns = 96;
+/// The columns at which the explanations of commands and of options begin.
+constexpr std::size_t command_indent = 14;
+constexpr std::size_t option_indent = 28;
 
-/// A term with its explanation wrapped in a column beside it, or below it if the term is long.
+/// Formats a term with its explanation, which is wrapped in a column that begins at `indent`. If
+/// the term reaches into that column, the explanation begins on the next line.
 std::string help_row(const std::string& term, const std::string& explanation, std::size_t indent) {
   std::string text;
   std::string line = "  " + term;
@@ -57,7 +62,8 @@ std::string usage_of(const Command& command) {
 std::string help_text(const Command& command, const std::string& path) {
   std::string text = fmt::format("{}\n\nUsage: {}{}\n", command.summary, path, usage_of(command));
   if (!command.subcommands.empty()) text += "\nCommands:\n";
-  for (const Command& entry : command.subcommands) text += help_row(entry.name, entry.summary, 14);
+  for (const Command& entry : command.subcommands)
+    text += help_row(entry.name, entry.summary, command_indent);
 
   std::vector<std::string> groups;
   for (const Option& option : command.options) {
@@ -66,7 +72,7 @@ std::string help_text(const Command& command, const std::string& path) {
   for (const std::string& group : groups) {
     text += fmt::format("\n{}:\n", group);
     for (const Option& option : command.options) {
-      if (group_of(option) == group) text += help_row(term_of(option), option.help, 28);
+      if (group_of(option) == group) text += help_row(term_of(option), option.help, option_indent);
     }
   }
   text += "\nExamples:\n";

@@ -1,9 +1,14 @@
+// `rangeline measure` applies measuring tools to the profile of each scan, or of the mean of
+// several scans. It writes a CSV row for each tool, and a summary at the end.
+
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/range_all.hpp"
 #include "app/cli/shared_options.hpp"
+#include "app/cli/signals.hpp"
 #include "core/files/atomic_file.hpp"
 #include "core/gauge/gauge.hpp"
 #include "core/gauge/tools.hpp"
@@ -12,16 +17,21 @@
 namespace rangeline {
 namespace {
 
-constexpr int a_limit_failed = 3;
+/// The exit status if a measurement was outside its limits.
+constexpr int limit_failed_status = 3;
+/// If lengths along the stripe may be off by more than this share, the user is warned.
+constexpr double max_trusted_width_error = 0.05;
 
 struct MeasureRequest {
   std::vector<Tool> tools;
-  std::vector<std::pair<std::string, std::string>> limits;  ///< By name, as typed.
+  /// Each --limit, as a tool's name and the unparsed MIN:MAX.
+  std::vector<std::pair<std::string, std::string>> limits;
   std::optional<int> average_frames;
   std::vector<std::filesystem::path> files;
   std::optional<std::filesystem::path> save;
 };
 
+/// Splits NAME=VALUE. `form` is the expected syntax, for the error message.
 std::pair<std::string, std::string> name_and_value(const std::string& text, std::string_view form) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos)
@@ -29,7 +39,8 @@ std::pair<std::string, std::string> name_and_value(const std::string& text, std:
   return {std::string(trim(text.substr(0, equals))), text.substr(equals + 1)};
 }
 
-/// The options over what the rig has.
+/// Returns the rig with --tool, --limit and --average applied. Any --tool replaces all the rig's
+/// own tools. Throws a UsageError if the result cannot be measured.
 Rig with_chosen_tools(const MeasureRequest& request, Rig rig) {
   Measuring& measuring = rig.measuring;
   if (!request.tools.empty()) measuring.tools = request.tools;
@@ -59,21 +70,23 @@ Rig with_chosen_tools(const MeasureRequest& request, Rig rig) {
   return rig;
 }
 
-void tell_what_is_measured(const Rig& rig) {
+void warn_of_weak_calibration(const Rig& rig) {
   if (basis_of(rig) == Basis::light)
-    tell(
-        "the rig does not know its bed, so heights run along the sheet of light, and are too large "
-        "if that slants. Use 'rangeline calibrate floor' or 'blocks'.");
-  if (width_error_of(rig) > 0.05)
-    tell(
+    print_message(
+        "the rig does not know its bed, so heights are measured along the sheet of light, and are "
+        "too large if the sheet slants. Run 'rangeline calibrate floor' or 'rangeline calibrate "
+        "blocks'.");
+  if (width_error_of(rig) > max_trusted_width_error)
+    print_message(
         "the rig's scale along the stripe is a guess, and so are widths, angles and radii. Give "
         "'rangeline calibrate blocks' a --block-width.");
 }
 
-struct ToolRecord {
+/// The statistics of one tool over the whole run.
+struct ToolStatistics {
   Spread values;
-  std::int64_t missing = 0;
-  std::int64_t failed = 0;
+  std::int64_t missing = 0;  ///< How often the tool gave no value.
+  std::int64_t failed = 0;   ///< How often it failed its limit.
 };
 
 std::string csv_cell(const std::string& text) {
@@ -83,23 +96,29 @@ std::string csv_cell(const std::string& text) {
   return cell + '"';
 }
 
-/// A row for each tool, after every so many frames as are averaged.
+/// Averages every `measuring.average_frames` scans, and then writes a CSV row for each tool.
 class MeasureSink final : public Sink {
  public:
-  MeasureSink(const std::filesystem::path& path, bool grows, const Measuring& measuring,
-              std::vector<ToolRecord>& records)
-      : file_(path), grows_(grows), measuring_(measuring), records_(records) {}
+  /// With `publish_as_written`, the file appears under its name at once and grows, as suits a live
+  /// source. Otherwise it appears when it is complete.
+  MeasureSink(const std::filesystem::path& path, bool publish_as_written,
+              const Measuring& measuring, std::vector<ToolStatistics>& statistics)
+      : file_(path),
+        publish_as_written_(publish_as_written),
+        measuring_(measuring),
+        statistics_(statistics) {}
 
   void write(const Result& result) override {
-    if (result.scan.stamp.fault == FrameFault::missing) return;  // Only a guard needs these.
+    // Such a result stands in for a frame that did not come, and only a guard has a use for it.
+    if (result.scan.stamp.fault == FrameFault::missing) return;
     Rig rig = result.setup->rig;
     rig.measuring.average_frames = measuring_.average_frames;
     gauge_.add(result.scan, rig);
-    if (++waiting_ == measuring_.average_frames) write_rows();
+    if (++pending_scans_ == measuring_.average_frames) write_rows();
   }
 
   void finish() override {
-    if (waiting_ > 0) write_rows();
+    if (pending_scans_ > 0) write_rows();
     file_.append_whole(std::exchange(text_, ""));
     file_.commit();
   }
@@ -124,41 +143,43 @@ class MeasureSink final : public Sink {
                       !passed   ? ""
                       : *passed ? "pass"
                                 : "fail");
-      ToolRecord& record = records_.at(i++);
-      if (outcome) record.values.add(outcome->value);
-      record.missing += outcome ? 0 : 1;
-      record.failed += passed == false ? 1 : 0;
+      ToolStatistics& tool_statistics = statistics_.at(i++);
+      if (outcome) tool_statistics.values.add(outcome->value);
+      tool_statistics.missing += outcome ? 0 : 1;
+      tool_statistics.failed += passed == false ? 1 : 0;
     }
     file_.append_whole(std::exchange(text_, ""));
-    if (grows_) file_.publish();
+    if (publish_as_written_) file_.publish();
     gauge_.clear();
-    waiting_ = 0;
+    pending_scans_ = 0;
   }
 
   AtomicFile file_;
-  bool grows_;
+  bool publish_as_written_;
   const Measuring& measuring_;
-  std::vector<ToolRecord>& records_;
+  std::vector<ToolStatistics>& statistics_;
   Gauge gauge_;
-  int waiting_ = 0;
+  int pending_scans_ = 0;  ///< The number of scans in `gauge_`.
   std::string text_ = "frame,time_s,name,value,sigma,unit,verdict\n";
 };
 
-std::string summary_of(const Tool& tool, const ToolRecord& record, std::string_view unit) {
-  const auto& [values, missing, failed] = record;
-  const auto figure = [&](double value) {
+std::string summary_of(const Tool& tool, const ToolStatistics& tool_statistics,
+                       std::string_view unit) {
+  const auto& [values, missing, failed] = tool_statistics;
+  const auto with_unit = [&](double value) {
     return unit == "m" ? fmt::format("{:.3f} mm", 1000 * value)
                        : fmt::format("{:.2f} {}", value, unit);
   };
   std::string text =
       fmt::format("{}: {} of {} measured", tool.name, values.count, values.count + missing);
-  if (values.count > 0) text += "; mean " + figure(values.mean);
+  if (values.count > 0) text += "; mean " + with_unit(values.mean);
   if (values.count > 1)
-    text += fmt::format(", deviation {}, from {} to {}", figure(values.deviation()),
-                        figure(values.extremes.min), figure(values.extremes.max));
+    text += fmt::format(", deviation {}, from {} to {}", with_unit(values.deviation()),
+                        with_unit(values.extremes.min), with_unit(values.extremes.max));
   if (tool.limit) text += fmt::format("; {} failed", failed);
   if (values.count == 0)
-    text += fmt::format(". Points are missing, or its windows hold no {}", spec_of(tool.kind).name);
+    text += fmt::format(". Either points are missing, or the tool's windows hold no {}",
+                        spec_of(tool.kind).name);
   return text + ".";
 }
 
@@ -170,27 +191,30 @@ int run_measure(PipelineOptions options, const MeasureRequest& request) {
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   const Rig rig = with_chosen_tools(request, pipeline.setup()->rig);
   if (request.save) save_rig(rig, *request.save);
-  tell_what_is_measured(rig);
+  warn_of_weak_calibration(rig);
 
   const std::vector<Tool>& tools = rig.measuring.tools;
-  // Each file keeps records of its own, and the first file's are reported.
-  std::vector records_by_file(files.size(), std::vector<ToolRecord>(tools.size()));
-  const std::vector<ToolRecord>& records = records_by_file.front();
-  Outputs outputs(tell, tell, tell);
+  // Each file's sink runs on its own thread, so each has its own statistics. The summary reports
+  // those of the first.
+  std::vector statistics_by_file(files.size(), std::vector<ToolStatistics>(tools.size()));
+  const std::vector<ToolStatistics>& statistics = statistics_by_file.front();
+  Outputs outputs(print_message, print_message, print_message);
   const SourceInfo source = pipeline.source().info();
   for (std::size_t i = 0; i < files.size(); ++i) {
     outputs.add(
         files[i],
-        std::make_unique<MeasureSink>(files[i], source.live, rig.measuring, records_by_file[i]),
+        std::make_unique<MeasureSink>(files[i], source.live, rig.measuring, statistics_by_file[i]),
         source);
   }
-  const bool rows_show = std::ranges::count(files, "-") > 0 && ::isatty(STDOUT_FILENO) == 1;
-  const bool whole = range_all(pipeline, options, outputs, !rows_show);
+  const bool rows_on_terminal = std::ranges::count(files, "-") > 0 && ::isatty(STDOUT_FILENO) == 1;
+  const bool complete = range_all(pipeline, options, outputs, !rows_on_terminal);
   outputs.finish();
   for (std::size_t i = 0; i < tools.size() && !outputs.reader_left(); ++i)
-    tell(summary_of(tools[i], records[i], unit_of(tools[i], rig)));
-  if (!whole || outputs.failed()) return 1;
-  return std::ranges::all_of(records, std::logical_not(), &ToolRecord::failed) ? 0 : a_limit_failed;
+    print_message(summary_of(tools[i], statistics[i], unit_of(tools[i], rig)));
+  if (!complete || outputs.failed()) return 1;
+  return std::ranges::all_of(statistics, std::logical_not(), &ToolStatistics::failed)
+             ? 0
+             : limit_failed_status;
 }
 
 }  // namespace
@@ -198,39 +222,42 @@ int run_measure(PipelineOptions options, const MeasureRequest& request) {
 Command measure_command() {
   const auto options = make_pipeline_options();
   const auto request = std::make_shared<MeasureRequest>();
-  std::string kinds =
-      "A window is two positions along the stripe, in px or as lengths from the lens. Repeatable. "
-      "Default: the rig's tools.";
-  for (const ToolSpec& spec : tool_specs) kinds += fmt::format(" {}: {}", spec.name, spec.help);
+  std::string tool_help =
+      "Adds a measuring tool. Each window is a stretch of the stripe, given as FROM:TO in px or as "
+      "lengths from the lens. Repeatable. Default: the rig's tools. The kinds are:";
+  for (const ToolSpec& spec : tool_specs)
+    tool_help += fmt::format("\n{}: {}", spec.name, spec.help);
   Command command{
       .name = "measure",
-      .summary = "Measures steps, widths, angles and more; CSV goes to standard output.",
+      .summary = "Measures steps, widths, angles and more, and writes CSV to standard output.",
       .examples = {"rangeline measure sim:parts --frames 1",
                    "rangeline measure part.png --rig rig.yaml --tool "
                    "h=step:300px:500px:650px:700px --limit h=4.9mm:5.1mm"},
       .options = {source_argument(options, true),
-                  {"--tool", "NAME=KIND:WINDOWS", kinds,
+                  {"--tool", "NAME=KIND:WINDOWS", tool_help,
                    [request](const std::string& text) {
                      const auto [name, tool] = name_and_value(text, "NAME=KIND:WINDOWS");
                      request->tools.push_back(parse_tool(name, tool));
                    },
                    Arity::any},
                   {"--limit", "NAME=MIN:MAX",
-                   "Gives a tool pass or fail, and the exit status 3 if it ever fails. Either end "
-                   "may be left out. Repeatable.",
+                   "Sets the limits within which a tool passes. If it ever fails, the exit status "
+                   "is 3. MIN or MAX may be left out. Repeatable.",
                    [request](const std::string& text) {
                      request->limits.push_back(name_and_value(text, "NAME=MIN:MAX"));
                    },
                    Arity::any},
-                  {"--average", "N", "Measures once on the mean of every N frames, up to 64.",
+                  {"--average", "N",
+                   "Averages every N frames, and measures once on their mean. N may be up to 64.",
                    store(request->average_frames,
                          [](const std::string& text) {
                            return static_cast<int>(
                                parse_integer(text, 1, Measuring::most_averaged));
                          })},
-                  {"--out", "FILE", "Takes the CSV in place of standard output. Repeatable.",
+                  {"--out", "FILE",
+                   "Writes the CSV to this file instead of standard output. Repeatable.",
                    append(request->files), Arity::any},
-                  {"--save", "RIG", "Writes the rig with these tools and settings.",
+                  {"--save", "RIG", "Saves the rig, with these tools and settings, to this file.",
                    store(request->save)}},
       .run = [options, request] { return run_measure(*options, *request); }};
   command.add(pipeline_options(options));

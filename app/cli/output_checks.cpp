@@ -26,12 +26,14 @@ std::optional<FileId> id_of(const fs::path& file) {
   return FileId(status.st_dev, status.st_ino);
 }
 
-/// Nothing if it is no folder.
+/// Returns the entries of a folder, or none if `folder` is not a folder.
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::error_code ignored;
   return {fs::directory_iterator(folder, ignored), fs::directory_iterator()};
 }
 
+/// The files that the run reads: the sources, the pictures in source folders, the rig and the
+/// background.
 std::set<FileId> input_files(const PipelineOptions& options) {
   std::vector<fs::path> inputs;
   for (const std::string& source : options.sources) {
@@ -48,7 +50,8 @@ std::set<FileId> input_files(const PipelineOptions& options) {
   return ids;
 }
 
-/// The existing files that an output would replace. A numbered PNG stands for many.
+/// The existing files that an output would replace. A PNG name with a number pattern, such as
+/// frame%04d.png, may replace many.
 std::vector<fs::path> replaced_files(const OutputChoice& output) {
   std::vector<fs::path> files;
   if (output.kind == OutputKind::png) {
@@ -61,12 +64,13 @@ std::vector<fs::path> replaced_files(const OutputChoice& output) {
   return files;
 }
 
-/// CSV and JSON Lines can go into a file of any name, and so could replace a rig or a video.
+/// CSV and JSON Lines can be written to a file of any name, so a slip could replace a rig or a
+/// video. Throws an Error if such a file exists and does not begin as rangeline's results do.
 void refuse_to_replace_another_kind(const OutputChoice& output) {
   const std::string ending = to_lower(output.path.extension().string());
   const bool is_text = output.kind == OutputKind::csv || output.kind == OutputKind::jsonl;
   if (!is_text || ending == ".csv" || ending == ".jsonl" || output.path == "-" ||
-      output.path.string().starts_with("/dev/") || !holds_something(output.path))
+      output.path.string().starts_with("/dev/") || !is_nonempty_file(output.path))
     return;
   const std::string start = read_file_start(output.path, 16);
   if (start.starts_with("frame,time_s,") || start.starts_with("{\"frame\":")) return;

@@ -1,24 +1,30 @@
+#include "app/cli/range_all.hpp"
+
 #include <fmt/format.h>
 
 #include <condition_variable>
 
-#include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/signals.hpp"
+#include "rangeline/error.hpp"
 
 namespace rangeline {
 namespace {
 
-void tell_if_uncalibrated(const Result& first, const PipelineOptions& options) {
+void warn_if_uncalibrated(const Result& first, const PipelineOptions& options) {
   if (first.setup->rig.calibrated()) return;
   const std::string cause =
       options.rig_file ? options.rig_file->string() + " has no laser_plane or angular model"
                        : "there is no rig";
-  tell(cause +
-       ", so these are pixel positions only. For distances, make one with 'rangeline calibrate' "
-       "and pass it as --rig.");
+  print_message(
+      cause +
+      ", so these are pixel positions only. For distances, make one with 'rangeline calibrate' "
+      "and pass it as --rig.");
 }
 
-std::optional<std::int64_t> frames_to_come(const SourceInfo& source, const FrameRange& range) {
+/// The number of frames that will be ranged, or nothing if the source has no known end.
+std::optional<std::int64_t> expected_frame_count(const SourceInfo& source,
+                                                 const FrameRange& range) {
   const std::int64_t end = std::min(source.frame_count.value_or(range.end), range.end);
   return end == FrameRange{}.end ? std::nullopt : std::optional(end - range.first);
 }
@@ -33,13 +39,14 @@ std::string progress_note(const Statistics& statistics, bool live, const Outputs
   return recording ? note + "; recorded " + to_text(*recording) : note;
 }
 
-/// Holds each result of a file back until its time has come. An interrupt ends the wait.
-class Pace {
+/// Plays a file in real time, by delaying each result until its time stamp is due. Ctrl-C ends the
+/// wait.
+class PlaybackTimer {
  public:
   void wait_for(const Stamp& stamp) {
-    // Time that was lost, as to compiling the kernels, is not made up for.
+    // After a delay, such as compiling the kernels, playback catches up by at most `max_catch_up`.
     due_ = std::max(due_ + (stamp.time - last_time_.value_or(stamp.time)),
-                    Clock::now() - std::chrono::milliseconds(50));
+                    Clock::now() - max_catch_up);
     last_time_ = stamp.time;
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -47,6 +54,8 @@ class Pace {
   }
 
  private:
+  static constexpr std::chrono::milliseconds max_catch_up{50};
+
   Clock::time_point due_;
   std::optional<std::chrono::microseconds> last_time_;
 };
@@ -54,15 +63,15 @@ class Pace {
 }  // namespace
 
 bool range_all(Pipeline& pipeline, const PipelineOptions& options, Outputs& outputs,
-               bool show_progress, bool paced) {
-  Pace pace;
+               bool show_progress, bool real_time) {
+  PlaybackTimer playback;
   const SourceInfo source = pipeline.source().info();
-  ProgressBar progress("frames", frames_to_come(source, options.frames));
+  ProgressBar progress("frames", expected_frame_count(source, options.frames));
   std::int64_t frames = 0;
   try {
     while (const std::optional<Result> result = pipeline.next()) {
-      if (++frames == 1) tell_if_uncalibrated(*result, options);
-      if (paced) pace.wait_for(result->scan.stamp);
+      if (++frames == 1) warn_if_uncalibrated(*result, options);
+      if (real_time) playback.wait_for(result->scan.stamp);
       outputs.write(*result);
       if (outputs.reader_left() || !outputs.any_open()) return true;
       if (show_progress && progress.due())
@@ -70,10 +79,11 @@ bool range_all(Pipeline& pipeline, const PipelineOptions& options, Outputs& outp
     }
   } catch (const Error& error) {
     if (frames == 0) throw;
-    tell(error.what());
+    print_message(error.what());
     return false;
   }
-  // A live source loses a frame now and then; a file that does is not all there.
+  // It is normal for a live source to lose a frame, but a damaged frame in a file makes the result
+  // incomplete.
   const bool skipped = !source.live && pipeline.statistics().source.damaged > 0;
   if (frames == 0 && !source.live && !catch_interrupts().stop_requested()) {
     throw Error(skipped

@@ -5,8 +5,9 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/range_all.hpp"
 #include "app/cli/shared_options.hpp"
-#include "app/ui/screen.hpp"
+#include "app/cli/signals.hpp"
 #include "core/engine/hints.hpp"
 #include "core/engine/tune.hpp"
 #include "core/pipeline/statistics.hpp"
@@ -17,7 +18,11 @@
 namespace rangeline {
 namespace {
 
-/// After a run that found next to nothing.
+/// A run found almost nothing if there are more than this many scan lines for each point.
+constexpr int max_lines_per_point = 20;
+
+/// Looks in the last frame for the reason why a run found almost nothing: a setting that excludes
+/// the stripe, or a laser of another colour. Prints what it finds.
 void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options) {
   const std::optional<Result> last = pipeline.again();
   if (!last) return;
@@ -26,16 +31,16 @@ void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options) 
     ranger.configure(rig);
     return ranger.measure(last->shot);
   };
-  // What a background takes away is not lost by the settings.
+  // With a background, the stripe may have been subtracted, so the settings are not blamed.
   const auto cause = last->setup->background
                          ? std::nullopt
                          : what_shuts_out_the_stripe(last->scan, last->setup->rig, measure);
-  if (cause) return tell("in the last frame, " + *cause + ".");
+  if (cause) return print_message("in the last frame, " + *cause + ".");
   const auto laser = other_laser_in(last->shot, last->setup->rig, options.device);
   if (!laser) return;
-  tell(fmt::format("there is {} in the last frame. If that is the laser, give --laser {}.",
-                   laser == "mono" ? "a stripe without colour" : fmt::format("a {} stripe", *laser),
-                   *laser));
+  print_message(fmt::format(
+      "there is {} in the last frame. If that is the laser, give --laser {}.",
+      laser == "mono" ? "a stripe without colour" : fmt::format("a {} stripe", *laser), *laser));
 }
 
 int run_scan(const PipelineOptions& options, OutputOptions chosen) {
@@ -45,18 +50,19 @@ int run_scan(const PipelineOptions& options, OutputOptions chosen) {
   Pipeline pipeline(options);
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   const SourceInfo source = pipeline.source().info();
-  if (source.live) tell(source.name + " delivers " + source.mode + ".");
-  Outputs outputs(tell, tell, tell);
+  if (source.live) print_message(source.name + " delivers " + source.mode + ".");
+  Outputs outputs(print_message, print_message, print_message);
   outputs.open(chosen, source, pipeline.setup()->rig, [&] { return pipeline.source().health(); });
-  // Rows that scroll by on the terminal are progress enough.
-  const bool rows_show = (chosen.format || chosen.summary) && ::isatty(STDOUT_FILENO) == 1;
-  const bool whole = range_all(pipeline, options, outputs, !rows_show, chosen.ros && !source.live);
+  // No progress bar is needed while rows scroll by on the terminal.
+  const bool rows_on_terminal = (chosen.format || chosen.summary) && ::isatty(STDOUT_FILENO) == 1;
+  const bool complete =
+      range_all(pipeline, options, outputs, !rows_on_terminal, chosen.ros && !source.live);
   const Statistics statistics = pipeline.statistics();
   outputs.finish();
-  if (!outputs.reader_left()) tell(summarise(statistics, source, pipeline.device_name()));
-  if (!outputs.reader_left() && 20 * statistics.points < statistics.lines)
+  if (!outputs.reader_left()) print_message(summarise(statistics, source, pipeline.device_name()));
+  if (!outputs.reader_left() && max_lines_per_point * statistics.points < statistics.lines)
     suggest_other_settings(pipeline, options);
-  return whole && !outputs.failed() ? 0 : 1;
+  return complete && !outputs.failed() ? 0 : 1;
 }
 
 }  // namespace
@@ -66,31 +72,13 @@ Command scan_command() {
   const auto outputs = std::make_shared<OutputOptions>();
   Command command{
       .name = "scan",
-      .summary = "Ranges a source without a window; CSV goes to standard output.",
+      .summary = "Measures ranges without a window, and writes CSV to standard output.",
       .examples = {"rangeline scan photo.jpg --rig rig.yaml --out ranges.csv --out annotated.png",
                    "rangeline scan /dev/video0 --rig rig.yaml --summary --record drive.mkv",
                    "rangeline scan 0 --rig rig.yaml --ros",
                    "rangeline scan sim --frames 10 --format jsonl"},
       .options = {source_argument(options, true)},
       .run = [options, outputs] { return run_scan(*options, *outputs); }};
-  command.add(output_options(outputs));
-  command.add(pipeline_options(options));
-  return command;
-}
-
-Command view_command() {
-  const auto options = make_pipeline_options();
-  const auto outputs = std::make_shared<OutputOptions>();
-  Command command{
-      .name = "view",
-      .summary = "Opens the window on a source; without one, on the first camera or the demo.",
-      .examples = {"rangeline view", "rangeline view /dev/video0 --rig rig.yaml",
-                   "rangeline view drive.mkv"},
-      .options = {source_argument(options, false)},
-      .run = [options, outputs] {
-        check_outputs(*options, *outputs);
-        return ui::run_window({*options, *outputs}, catch_interrupts()) ? 0 : 1;
-      }};
   command.add(output_options(outputs));
   command.add(pipeline_options(options));
   return command;

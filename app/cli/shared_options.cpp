@@ -19,7 +19,7 @@ std::string parse_device(const std::string& text) {
   return is_index ? text : std::string(kinds.at(parse_choice(text, kinds)));
 }
 
-void take_control(const std::string& text, CameraSettings& camera) {
+void parse_control(const std::string& text, CameraSettings& camera) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos || equals == 0 || equals + 1 == text.size()) {
     throw Error(fmt::format("'{}' is not of the form NAME=VALUE", text));
@@ -30,13 +30,13 @@ void take_control(const std::string& text, CameraSettings& camera) {
 }  // namespace
 
 FrameRange parse_frame_range(std::string_view text) {
-  constexpr std::int64_t most = 1'000'000'000'000;
+  constexpr std::int64_t max_frames = 1'000'000'000'000;
   const auto ends = split(text, ':');
-  if (ends.size() == 1) return {0, parse_integer(ends[0], 1, most)};
+  if (ends.size() == 1) return {0, parse_integer(ends[0], 1, max_frames)};
   if (ends.size() != 2) throw Error(fmt::format("'{}' is not of the form N or FIRST:END", text));
   FrameRange range;
-  if (!ends[0].empty()) range.first = parse_integer(ends[0], 0, most);
-  if (!ends[1].empty()) range.end = parse_integer(ends[1], 0, most);
+  if (!ends[0].empty()) range.first = parse_integer(ends[0], 0, max_frames);
+  if (!ends[1].empty()) range.end = parse_integer(ends[1], 0, max_frames);
   if (range.end <= range.first) {
     throw Error(fmt::format("'{}' holds no frame: END is excluded, and must be above FIRST", text));
   }
@@ -44,13 +44,14 @@ FrameRange parse_frame_range(std::string_view text) {
 }
 
 std::shared_ptr<PipelineOptions> make_pipeline_options() {
-  return std::make_shared<PipelineOptions>(PipelineOptions{.warn = tell});
+  return std::make_shared<PipelineOptions>(PipelineOptions{.warn = print_message});
 }
 
 Option source_argument(const SharedOptions& into, bool required) {
   return {"SOURCE", "",
-          "A camera (0, /dev/video0), a stream's URL, - for a stream on standard input, a "
-          "video, a recording, pictures, a folder of them, or sim[:SCENE].",
+          "Where the frames come from: a camera (0, /dev/video0), a stream's URL, - for standard "
+          "input, a video, a recording, pictures, a folder of pictures, or the simulator (sim or "
+          "sim:SCENE).",
           append(into->sources), required ? Arity::at_least_one : Arity::any};
 }
 
@@ -62,6 +63,7 @@ Option setting_option(const SharedOptions& into, std::string_view name) {
           std::string(spec.syntax),
           fmt::format("{} {}Default: {}.", spec.help, unit, spec.get(defaults)),
           [into, &spec](const std::string& text) {
+            // Parse the value now, so that a bad one is reported as a mistake in the command line.
             Settings trial;
             spec.set(trial, spec, text);
             into->settings[std::string(spec.name)] = text;
@@ -74,14 +76,16 @@ std::vector<Option> file_options(const SharedOptions& into) {
   return grouped(
       "Camera",
       {{"--pixel-format", "NAME",
-        "yuyv, mjpeg, or another that 'rangeline devices' lists. For grey files that hold a raw "
-        "Bayer mosaic: rggb, grbg, gbrg or bggr.",
+        "The format to ask of the camera: yuyv, mjpeg, or another that 'rangeline devices' lists. "
+        "For a grey file that holds a raw Bayer mosaic, give its pattern: rggb, grbg, gbrg or "
+        "bggr.",
         store(into->camera.pixel_format, to_lower)},
        {"--bit-depth", "N",
-        "How many bits of 16-bit samples are in use. Default: what each frame's values suggest.",
+        "How many bits of a 16-bit picture are in use. Default: guessed from each frame's values.",
         store(into->camera.bit_depth, parse_bit_depth)},
        {"--orientation", "tagged|stored",
-        "Whether EXIF and rotation tags turn a picture. Default: tagged.",
+        "'tagged' turns a picture as its EXIF or rotation tag says, and 'stored' ignores the tag. "
+        "Default: tagged.",
         store(into->camera.as_stored, parse_as_stored)}});
 }
 
@@ -89,19 +93,23 @@ std::vector<Option> camera_options(const SharedOptions& into) {
   std::vector<Option> options{
       {"--size", "WxH", "The frame size to ask of the camera or the simulator.",
        store(into->camera.size, parse_size)},
-      {"--fps", "N", "The frame rate to ask for. Frames without times are taken as this far apart.",
+      {"--fps", "N",
+       "The frame rate to ask of the camera. It also gives the frame times of files that have "
+       "none.",
        store(into->camera.frames_per_s, parse_frame_rate)},
       {"--strobe", "HOW",
-       "Blinks the laser, and ranges only what is new in each lit frame. 'external' if it blinks "
-       "by itself, and for files; serial:DEVICE:dtr, serial:DEVICE:rts, serial:DEVICE:ciclop, "
-       "serial:DEVICE:ON_TEXT:OFF_TEXT or gpio:CHIP:LINE to switch it. Default: off.",
+       "Uses a blinking laser, and ranges only the light that a lit frame adds to a dark one. Give "
+       "'external' if the laser blinks by itself, or for a file. To have rangeline switch the "
+       "laser, give serial:DEVICE:dtr, serial:DEVICE:rts, serial:DEVICE:ciclop, "
+       "serial:DEVICE:ON_TEXT:OFF_TEXT or gpio:CHIP:LINE. Default: off.",
        store(into->camera.strobe, checked_by<parse_strobe>)},
       {"--exposure", "camera|auto|MS",
-       "'auto' exposes for the stripe. Default: as the camera has it.",
+       "'auto' keeps adjusting the exposure to suit the stripe, and a number fixes it in "
+       "milliseconds. Default: 'camera', which leaves it to the camera.",
        store(into->camera.exposure, checked_by<parse_exposure>)},
       {"--control", "NAME=VALUE",
-       "Sets one of the controls that 'rangeline devices' lists. Repeatable.",
-       [into](const std::string& text) { take_control(text, into->camera); }, Arity::any}};
+       "Sets one of the camera's controls that 'rangeline devices' lists. Repeatable.",
+       [into](const std::string& text) { parse_control(text, into->camera); }, Arity::any}};
   std::ranges::move(file_options(into), std::back_inserter(options));
   return grouped("Camera", options);
 }
@@ -115,16 +123,18 @@ Option device_option(const SharedOptions& into) {
 std::vector<Option> pipeline_options(const SharedOptions& into) {
   std::vector<Option> options{
       {"--rig", "FILE",
-       "The calibration and settings. Without one there are pixel positions but no ranges.",
+       "The rig file, which holds the calibration and settings. Without a rig there are pixel "
+       "positions but no ranges.",
        store(into->rig_file)},
       {"--scaled", "WxH",
-       "Uses the rig at this frame size. Give it only if that mode shows the same view, scaled and "
-       "not cropped.",
+       "Scales the rig to this frame size. Use it only if the camera shows the same view at that "
+       "size, scaled and not cropped.",
        store(into->scaled_to, parse_size)},
       {"--background", "IMAGE", "A picture of the same scene with the laser off, to subtract.",
        store(into->background)},
       {"--frames", "N|FIRST:END",
-       "Only the first N frames, or those from FIRST (from 0) to just before END.",
+       "Uses only the first N frames, or the frames from FIRST up to but not including END. Frames "
+       "count from 0.",
        store(into->frames, parse_frame_range)},
       device_option(into)};
   for (const SettingSpec& spec : setting_specs()) {
@@ -134,13 +144,13 @@ std::vector<Option> pipeline_options(const SharedOptions& into) {
   return options;
 }
 
-bool holds_something(const std::filesystem::path& path) {
+bool is_nonempty_file(const std::filesystem::path& path) {
   std::error_code ignored;
   return is_regular_file(path, ignored) && !is_empty(path, ignored);
 }
 
-PipelineOptions starting_from(const std::filesystem::path& out, PipelineOptions options) {
-  if (!options.rig_file && holds_something(out)) options.rig_file = out;
+PipelineOptions with_starting_rig(const std::filesystem::path& out, PipelineOptions options) {
+  if (!options.rig_file && is_nonempty_file(out)) options.rig_file = out;
   return options;
 }
 

@@ -10,52 +10,55 @@
 #include "core/pipeline/setup_layers.hpp"
 #include "core/sinks/output_choice.hpp"
 
-/// The options that several commands share. Each fills in a part of one PipelineOptions.
+/// The options that several commands share. Each function returns options whose handlers fill in a
+/// part of `into`.
 namespace rangeline {
 
-/// Empty options whose warnings go to standard error.
+/// Returns default options whose warnings are printed on standard error.
 std::shared_ptr<PipelineOptions> make_pipeline_options();
 
-/// "N" or "FIRST:END", as --frames takes it.
+/// Parses the value of --frames, which is "N" or "FIRST:END".
 FrameRange parse_frame_range(std::string_view text);
 
-/// SOURCE..., which fills `sources`.
+/// The positional argument SOURCE..., which fills `into->sources`.
 Option source_argument(const std::shared_ptr<PipelineOptions>& into, bool required);
 
-/// The option of one of setting_specs(), such as "laser".
+/// The option for one of setting_specs(), such as --laser for the name "laser".
 Option setting_option(const std::shared_ptr<PipelineOptions>& into, std::string_view name);
 
-/// --pixel-format, --bit-depth and --orientation.
+/// The options that say how to read files: --pixel-format, --bit-depth and --orientation.
 std::vector<Option> file_options(const std::shared_ptr<PipelineOptions>& into);
 
-/// Those, and --size, --fps, --strobe, --exposure and --control.
+/// --size, --fps, --strobe, --exposure and --control, followed by file_options().
 std::vector<Option> camera_options(const std::shared_ptr<PipelineOptions>& into);
 
-/// --device.
+/// --device, which chooses the OpenCL device.
 Option device_option(const std::shared_ptr<PipelineOptions>& into);
 
-/// All that `scan`, `view` and `tune` share besides SOURCE: --rig, --background, --frames, every
-/// setting, the camera's options and --device.
+/// The options that `scan`, `view`, `measure` and `tune` share: --rig, --scaled, --background,
+/// --frames, --device, every setting, and camera_options().
 std::vector<Option> pipeline_options(const std::shared_ptr<PipelineOptions>& into);
 
-/// Whether this is a file, and not an empty one.
-bool holds_something(const std::filesystem::path& path);
+/// Whether `path` is a regular file that is not empty.
+bool is_nonempty_file(const std::filesystem::path& path);
 
-/// Without --rig, the rig at `out` is the starting point, so that replacing it loses nothing.
-PipelineOptions starting_from(const std::filesystem::path& out, PipelineOptions options);
+/// For a command that writes a rig to `out`. If no --rig was given and `out` exists, returns the
+/// options with `out` as their rig file, so that replacing it loses none of its content.
+PipelineOptions with_starting_rig(const std::filesystem::path& out, PipelineOptions options);
 
-/// What `scan` and `view` write.
+/// The options that choose what `scan` and `view` write.
 std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into);
 
-/// Throws a UsageError for outputs that make no sense, or that would replace one of the inputs.
+/// Throws a UsageError if the output options make no sense, or if an output would replace an input
+/// or a file of another kind.
 void check_outputs(const PipelineOptions& options, const OutputOptions& outputs);
-/// The same for files that can only hold CSV, and the rig that is saved beside them.
+/// The same check for `measure`, whose `files` always hold CSV, and which may also save a rig.
 void check_csv_outputs(const PipelineOptions& options,
                        const std::vector<std::filesystem::path>& files,
                        const std::optional<std::filesystem::path>& saved_rig);
 
-/// --board, --square and --pattern. Calibrating must be told the square's size, since nothing in
-/// a picture gives away a wrong one.
+/// --board, --square and --pattern. `square_hint` ends the help of --square. `calibrate board`
+/// makes --square required, because no picture can reveal that the square's size is wrong.
 std::vector<Option> board_options(const std::shared_ptr<calib::Board>& into,
                                   std::string_view square_hint,
                                   Arity square_arity = Arity::optional);

@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/shared_options.hpp"
+#include "app/cli/simulate_scene.hpp"
 #include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
 #include "core/media/picture.hpp"
@@ -20,7 +21,7 @@ struct SimulateOutput {
   bool force = false;
 };
 
-/// Whether a file has a name that this command gives.
+/// Whether the file has one of the names that this command writes.
 bool is_simulated_file(const fs::path& path) {
   const std::string stem = path.stem();
   const bool is_frame = stem.starts_with("frame") &&
@@ -29,7 +30,8 @@ bool is_simulated_file(const fs::path& path) {
   return is_frame || path.filename() == "rig.yaml" || path.filename() == "truth.csv";
 }
 
-/// Frames left from an earlier run would not match the new truth, and a rig may be a real one.
+/// Creates the folder, and removes an earlier run's files, whose frames would not match the new
+/// truth.csv. Removing needs --force, because a rig.yaml might be a real calibration.
 void prepare_folder(const SimulateOutput& output) {
   std::error_code error;
   fs::create_directories(output.folder, error);
@@ -51,18 +53,21 @@ void prepare_folder(const SimulateOutput& output) {
   }
 }
 
-/// Which of the scene's frames are written: `count` of them, `stride` apart.
-struct Shots {
+/// The frames to write. The ith of `count` is the scene's frame (`first` + i) · `stride`.
+struct FrameSelection {
   std::int64_t first;
   std::int64_t count;
   std::int64_t stride;
 };
 
-Shots shots_of(const sim::Scene& scene, const std::optional<FrameRange>& asked) {
-  constexpr std::int64_t usual_count = 10;
+/// A scene that holds a series of poses gives one frame of each pose, and --frames then counts
+/// poses.
+FrameSelection select_frames(const sim::Scene& scene, const std::optional<FrameRange>& asked) {
+  constexpr std::int64_t default_count = 10;
   const bool has_poses = scene.pose_period_s > 0;
   const std::int64_t first = asked ? asked->first : 0;
-  std::int64_t count = has_poses ? std::llround(scene.duration_s / scene.pose_period_s) : usual_count;
+  std::int64_t count =
+      has_poses ? std::llround(scene.duration_s / scene.pose_period_s) : default_count;
   if (asked && asked->end != FrameRange{}.end) count = asked->end - first;
   return {first, count, has_poses ? std::llround(scene.pose_period_s * scene.frames_per_s) : 1};
 }
@@ -93,24 +98,24 @@ std::string truth_rows(const sim::Truth& truth, std::int64_t number) {
 
 int run_simulate(const SceneChoice& choice, const SimulateOutput& output) {
   sim::Simulator simulator(chosen_scene(choice));
-  const Shots shots = shots_of(simulator.scene(), output.frames);
+  const FrameSelection selection = select_frames(simulator.scene(), output.frames);
   prepare_folder(output);
   save_rig(simulator.rig(), output.folder / "rig.yaml");
   AtomicFile truth(output.folder / "truth.csv");
   truth.write("frame,u_px,v_px,x_m,y_m,z_m,graded\n");
   {
-    ProgressBar progress("frames", shots.count);
-    for (std::int64_t i = 0; i < shots.count; ++i) {
-      const std::int64_t frame = (shots.first + i) * shots.stride;
-      const std::string stem = shots.count == 1 ? "frame" : fmt::format("frame{:04}", i);
+    ProgressBar progress("frames", selection.count);
+    for (std::int64_t i = 0; i < selection.count; ++i) {
+      const std::int64_t frame = (selection.first + i) * selection.stride;
+      const std::string stem = selection.count == 1 ? "frame" : fmt::format("frame{:04}", i);
       write_frame(simulator, frame, output.folder / stem, output.jpeg_quality);
       truth.write(truth_rows(simulator.truth(frame), i));
       progress.update(i + 1);
     }
   }
   truth.commit();
-  tell(fmt::format("wrote {} frame{}, rig.yaml and truth.csv to {}", shots.count,
-                   shots.count == 1 ? "" : "s", output.folder.string()));
+  print_message(fmt::format("wrote {} frame{}, rig.yaml and truth.csv to {}", selection.count,
+                            selection.count == 1 ? "" : "s", output.folder.string()));
   return 0;
 }
 
@@ -121,7 +126,7 @@ Command simulate_command() {
   const auto output = std::make_shared<SimulateOutput>();
   Command command{
       .name = "simulate",
-      .summary = "Renders a scene: its frames, its rig, and where the laser truly falls.",
+      .summary = "Renders a scene, and writes its frames, its rig and the stripe's true position.",
       .examples = {"rangeline simulate --out demo && rangeline scan demo --rig demo/rig.yaml",
                    "rangeline simulate clutter --frames 1 --seed 7 --noise 2 --jpeg 75 --out hard",
                    "rangeline simulate board --out views"},
@@ -132,7 +137,8 @@ Command simulate_command() {
                    },
                    Arity::one},
                   {"--frames", "N|FIRST:END",
-                   "Default: 10. A scene that holds one pose after another gives a frame of each.",
+                   "The frames to write. Default: the first 10. A scene that holds a series of "
+                   "poses gives one frame of each pose.",
                    store(output->frames, parse_frame_range)},
                   {"--jpeg", "QUALITY",
                    "Writes JPEGs of this quality, 1 to 100, as a webcam would. Default: PNGs.",

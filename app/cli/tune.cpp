@@ -12,19 +12,22 @@
 namespace rangeline {
 namespace {
 
-/// A few frames of one size, spread over a file or over a live source's first second or two.
-std::vector<Shot> sample_shots(Pipeline& pipeline, const FrameRange& range) {
+/// Returns a few shots of the same size, spread over a file or over a live source's first frames.
+std::vector<Shot> shots_for_tuning(Pipeline& pipeline, const FrameRange& range) {
   constexpr std::int64_t wanted = 8;
+  constexpr std::int64_t live_frames = 5 * wanted;
   const SourceInfo source = pipeline.source().info();
   const std::int64_t count =
-      std::min(source.frame_count.value_or(range.first + 5 * wanted), range.end) - range.first;
+      std::min(source.frame_count.value_or(range.first + live_frames), range.end) - range.first;
   const std::int64_t samples = std::min(wanted, count);
   std::vector<Shot> shots;
   for (std::int64_t i = 0; i < samples; ++i) {
-    // The middle of each stretch, which also gives a camera's exposure time to settle.
+    // Take the middle frame of each equal part, which also gives a camera's exposure time to
+    // settle.
     const std::int64_t position = range.first + (2 * i + 1) * count / (2 * samples);
     if (position <= pipeline.position()) continue;
     pipeline.seek(position);
+    // A live source ignores seek(), so its frames are read until the position is reached.
     std::optional<Result> result = pipeline.next();
     while (result && pipeline.position() < position) result = pipeline.next();
     if (!result) break;
@@ -47,21 +50,22 @@ std::string changes_as_options(const Settings& before, const Settings& after) {
 
 int run_tune(const PipelineOptions& options, const std::filesystem::path& out) {
   Pipeline pipeline(options);
-  const std::vector<Shot> shots = sample_shots(pipeline, options.frames);
+  const std::vector<Shot> shots = shots_for_tuning(pipeline, options.frames);
   const SharedSetup setup = pipeline.setup();
   Rig rig = setup->rig;
   try {
     const Tuning tuning = tune(shots, rig, setup->background, options.device);
     rig.settings = tuning.settings;
-    tell(tuning.summary);
+    print_message(tuning.summary);
   } catch (const Error& failure) {
     throw Error(
         fmt::format("cannot tune on {}: {}", pipeline.source().info().name, failure.what()));
   }
   save_rig(rig, out);
   const std::string changes = changes_as_options(setup->rig.settings, rig.settings);
-  tell(fmt::format("saved {}{}{}", out.string(),
-                   changes.empty() ? ", whose settings were right." : " with", changes));
+  print_message(fmt::format("saved {}{}{}", out.string(),
+                            changes.empty() ? ". Its settings needed no change." : " with",
+                            changes));
   return 0;
 }
 
@@ -78,10 +82,10 @@ Command tune_command() {
                    "rangeline tune clip.mp4 --rig calibrated.yaml --out tuned.yaml"},
       .options = {source_argument(options, true),
                   {"--out", "RIG",
-                   "The rig to write. Without --rig, one that is there is the starting "
-                   "point, and keeps its calibration.",
+                   "The rig file to write. Without --rig, an existing file is the starting point, "
+                   "and keeps its calibration.",
                    store(*out), Arity::one}},
-      .run = [options, out] { return run_tune(starting_from(*out, *options), *out); }};
+      .run = [options, out] { return run_tune(with_starting_rig(*out, *options), *out); }};
   command.add(pipeline_options(options));
   return command;
 }

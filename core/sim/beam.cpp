@@ -51,8 +51,10 @@ float Beam::irradiance(const Vec& point, const Vec& normal) const {
   const float exponent = -(above_m * above_m + aside * aside) / (2 * sigma2);
   if (exponent < -cutoff_sigmas * cutoff_sigmas / 2) return 0;
   const float profile =
-      std::exp(exponent) + halo_relative_peak * std::exp(exponent / (halo_relative_width * halo_relative_width));
-  return power_ * cos_incidence * peak_falloff * (is_pointer_ ? peak_falloff : 1 / distance) * profile;
+      std::exp(exponent) +
+      halo_relative_peak * std::exp(exponent / (halo_relative_width * halo_relative_width));
+  return power_ * cos_incidence * peak_falloff * (is_pointer_ ? peak_falloff : 1 / distance) *
+         profile;
 }
 
 bool Beam::may_touch(const Solid& solid) const {

@@ -59,15 +59,15 @@ class Beam {
            sample_variance_px2 * pixel_m * pixel_m;
   }
 
-  Vec normal_;  ///< The unit normal of the sheet.
-  Vec origin_;  ///< The position of the laser.
-  Vec ahead_;  ///< The unit vector within the sheet that is closest to the optical axis.
+  Vec normal_;    ///< The unit normal of the sheet.
+  Vec origin_;    ///< The position of the laser.
+  Vec ahead_;     ///< The unit vector within the sheet that is closest to the optical axis.
   Vec sideways_;  ///< The unit vector within the sheet that is perpendicular to `ahead_`.
   bool is_pointer_;
   float bow_;  ///< The rig's `LaserPlane::bow`.
   float power_;
-  float pixel_rad_;  ///< The angle that one pixel subtends.
-  float waist_m_;  ///< The profile's standard deviation at the laser.
+  float pixel_rad_;       ///< The angle that one pixel subtends.
+  float waist_m_;         ///< The profile's standard deviation at the laser.
   float divergence_rad_;  ///< The growth of that standard deviation with distance.
   float sigma_at_1m_;
 };

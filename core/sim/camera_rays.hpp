@@ -46,7 +46,8 @@ inline Vec CameraRays::through(float u_px, float v_px) const {
     return left[0] + (x - static_cast<float>(column)) * (left[1] - left[0]);
   };
   const Eigen::Vector2f above = interpolate_row(row);
-  const Eigen::Vector2f ray = above + (y - static_cast<float>(row)) * (interpolate_row(row + 1) - above);
+  const Eigen::Vector2f ray =
+      above + (y - static_cast<float>(row)) * (interpolate_row(row + 1) - above);
   return {ray.x(), ray.y(), 1};
 }
 

@@ -26,7 +26,8 @@ Body& add_cylinder(Scene& scene, const Vec3d& foot_m, double diameter_m, double 
                    Texture paint);
 Body& add_ball(Scene& scene, const Vec3d& foot_m, double diameter_m, Texture paint);
 /// Adds a cylinder whose axis runs from `from_m` to `to_m`.
-Body& add_rod(Scene& scene, const Vec3d& from_m, const Vec3d& to_m, double diameter_m, Texture paint);
+Body& add_rod(Scene& scene, const Vec3d& from_m, const Vec3d& to_m, double diameter_m,
+              Texture paint);
 
 /// Makes a body move. `offset` gives its pose at each time, relative to its present pose and in the
 /// body's own axes.

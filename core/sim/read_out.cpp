@@ -61,8 +61,8 @@ std::vector<YuvComponent> yuv_components(const FrameLayout& layout) {
   };
   const PixelFormat format = layout.format;
   const std::vector<ChannelBytes> bytes = channels_of(format);
-  const YuvComponent y{luma * (full_range ? 255.0F : 219.0F) / white_level, full_range ? 0.0F : 16.0F,
-                    bytes.at(0)};
+  const YuvComponent y{luma * (full_range ? 255.0F : 219.0F) / white_level,
+                       full_range ? 0.0F : 16.0F, bytes.at(0)};
   YuvComponent u{chroma(2), 128, bytes.at(1)};
   YuvComponent v{chroma(0), 128, bytes.at(2)};
   if (format != PixelFormat::yuv444) u.pixels_across = v.pixels_across = 2;

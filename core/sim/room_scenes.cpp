@@ -110,7 +110,8 @@ void build_room(Scene& scene, Random& rng) {
                             checks({0.8F, 0.8F, 0.76F}, {0.78F, 0.55F, 0.1F}, 0, 0.0667F));
   drum.specular = 0.3F;
   set_motion(drum, [](double time_s) {
-    return at({0.3 * sine_wave(time_s, period_s, -0.9), -0.07 * sine_wave(time_s, period_s / 2), 0});
+    return at(
+        {0.3 * sine_wave(time_s, period_s, -0.9), -0.07 * sine_wave(time_s, period_s / 2), 0});
   });
 }
 
@@ -131,11 +132,11 @@ void build_clutter(Scene& scene, Random& rng) {
                     0.17);
 
   const std::vector<Texture> textures{plain(red),
-                                    checks(white, {0.08F, 0.08F, 0.08F}, 0.03F, 0.03F),
-                                    cardboard(),
-                                    patchwork(0.035F, rng.bits()),
-                                    checks(white, red, 0, 0.012F),
-                                    plain({0.8F, 0.25F, 0.04F})};
+                                      checks(white, {0.08F, 0.08F, 0.08F}, 0.03F, 0.03F),
+                                      cardboard(),
+                                      patchwork(0.035F, rng.bits()),
+                                      checks(white, red, 0, 0.012F),
+                                      plain({0.8F, 0.25F, 0.04F})};
   const std::size_t first = rng.bits() % textures.size();
   for (std::size_t i = 0; i < textures.size(); ++i) {
     const double ahead_m = rng.uniform(0.9, 1.7);
@@ -185,7 +186,8 @@ void build_floor(Scene& scene, Random& rng) {
            plaster({0.6F, 0.66F, 0.7F}));
   add_box(scene, {0.8 + rng.plus_minus(0.05), 0.34, 0}, {0.16, 0.2, 0.14}, cardboard(),
           rng.plus_minus(20));
-  add_cylinder(scene, {0.8 + rng.plus_minus(0.05), -0.36, 0}, 0.09, 0.16, plain({0.3F, 0.5F, 0.7F}));
+  add_cylinder(scene, {0.8 + rng.plus_minus(0.05), -0.36, 0}, 0.09, 0.16,
+               plain({0.3F, 0.5F, 0.7F}));
   Body& block = add_box(scene, {1.15, -0.02, 0}, {0.12, 0.16, 0.12}, plain({0.7F, 0.6F, 0.15F}));
   set_motion(block, [](double time_s) { return at({0.35 * sine_wave(time_s, 6, -0.8), 0, 0}); });
 }
@@ -204,7 +206,9 @@ void build_stairs(Scene& scene, Random& rng) {
   add_box(scene, {edge_m, -0.9, -0.4}, {0.56, 2, 0.24}, oak());
   add_box(scene, {2, -0.9, -0.72}, {4, 2, 0.4}, oak());
   add_box(scene, {2.4, 0, -0.4}, {0.4, 8, 4}, plaster({0.7F, 0.68F, 0.6F}));
-  scene.drive = [](double time_s) { return at({-0.15 + 0.15 * sine_wave(time_s, 6, 1.5708), 0, 0}); };
+  scene.drive = [](double time_s) {
+    return at({-0.15 + 0.15 * sine_wave(time_s, 6, 1.5708), 0, 0});
+  };
 }
 
 }  // namespace rangeline::sim

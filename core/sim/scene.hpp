@@ -33,7 +33,7 @@ struct Body {
   Motion pose;
   Texture paint;
   float specular = 0;  ///< The strength of the lamp's specular highlight.
-  float glow = 0;  ///< If above 0, the body emits its texture times this, and is not shaded.
+  float glow = 0;      ///< If above 0, the body emits its texture times this, and is not shaded.
 };
 
 /// The laser sits beside the camera, in the rig's laser plane. If the rig's `settings.shape` is
@@ -59,9 +59,9 @@ struct Lighting {
 
 struct Sensor {
   double noise = 1;          ///< Shot and read noise: 0 is none, 1 a fair webcam, 3 a poor one.
-  double blur_px = 0.6;  ///< The standard deviation of the lens's Gaussian blur.
+  double blur_px = 0.6;      ///< The standard deviation of the lens's Gaussian blur.
   double cross_talk = 0.06;  ///< The share of the laser that reaches the other channels.
-  bool mono = false;  ///< The sensor has no colour filter, whatever the pixel format.
+  bool mono = false;         ///< The sensor has no colour filter, whatever the pixel format.
   /// A change of exposure, or a switching of the laser, shows this many frames after it was
   /// ordered.
   int lag_frames = 2;

@@ -4,8 +4,8 @@
 #include "core/sim/scene.hpp"
 
 /// The functions behind make_scene(), which scenes.cpp lists with their names and summaries. Each
-/// fills an empty scene that has the demo rig, and may change that rig. A scene depends on the order
-/// in which its builder draws from `rng`.
+/// fills an empty scene that has the demo rig, and may change that rig. A scene depends on the
+/// order in which its builder draws from `rng`.
 namespace rangeline::sim {
 
 // In room_scenes.cpp.

@@ -8,9 +8,11 @@
 namespace rangeline::sim {
 namespace {
 
-/// The lamp's light falls off as 1 / (1 + lamp_falloff_per_m2 · distance²), which is gentler than the inverse square and stays finite at the lamp.
+/// The lamp's light falls off as 1 / (1 + lamp_falloff_per_m2 · distance²), which is gentler than
+/// the inverse square and stays finite at the lamp.
 constexpr float lamp_falloff_per_m2 = 0.1F;
-/// The shares of a white surface's brightness that come from the lamp, from ambient light, and from the extra ambient light that falls from above.
+/// The shares of a white surface's brightness that come from the lamp, from ambient light, and from
+/// the extra ambient light that falls from above.
 constexpr float lamp_weight = 0.85F;
 constexpr float ambient_weight = 0.24F;
 constexpr float overhead_weight = 0.05F;
@@ -47,8 +49,8 @@ struct RoomLight {
       const Vec point = packet.point(i);
       const Vec normal = normals[i];
       const Vec to_lamp = unit(lamp - point);
-      const float direct =
-          std::max(0.0F, normal.dot(to_lamp)) / (1 + lamp_falloff_per_m2 * (lamp - point).squaredNorm());
+      const float direct = std::max(0.0F, normal.dot(to_lamp)) /
+                           (1 + lamp_falloff_per_m2 * (lamp - point).squaredNorm());
       diffuse[i] = lamp_weight * direct + ambient_weight + overhead_weight * normal.dot(up);
       specular[i] = highlight(normal, to_lamp - unit(point));
       // Moving the probe a little towards the lamp shifts the soft shadows away from the lamp.
@@ -78,7 +80,8 @@ SceneSnapshot::SceneSnapshot(const Scene& scene, double time_s)
   }
 }
 
-RayHit SceneSnapshot::first_hit(const Vec& origin, const Vec& direction, SolidIndices candidates) const {
+RayHit SceneSnapshot::first_hit(const Vec& origin, const Vec& direction,
+                                SolidIndices candidates) const {
   RayHit first;
   for (const int index : candidates) {
     const float t = solids_[index].intersect(origin, direction);
@@ -89,7 +92,8 @@ RayHit SceneSnapshot::first_hit(const Vec& origin, const Vec& direction, SolidIn
 
 // The work is split into several short loops, because the processor can overlap the iterations of a
 // short loop but not those of a long one.
-void SceneSnapshot::shade(const RayPacket& packet, SolidIndices occluders, std::span<LightSample> samples) const {
+void SceneSnapshot::shade(const RayPacket& packet, SolidIndices occluders,
+                          std::span<LightSample> samples) const {
   RoomLight room;
   RayPacket::PerRay<Eigen::Vector2f> texture_coordinates_m;
   for (int i = 0; i < packet.count; ++i) {
@@ -102,7 +106,8 @@ void SceneSnapshot::shade(const RayPacket& packet, SolidIndices occluders, std::
   room.compute(packet, lamp_, up_);
   RayPacket::PerRay<float> ambient_visibility;
   std::fill_n(ambient_visibility.begin(), packet.count, 1.0F);
-  for (const int index : occluders) solids_[index].occlude(packet, index, room.probes, ambient_visibility);
+  for (const int index : occluders)
+    solids_[index].occlude(packet, index, room.probes, ambient_visibility);
 
   for (int i = 0; i < packet.count; ++i) {
     LightSample& sample = samples[i] = {.solid = packet.solid[i]};
@@ -112,7 +117,8 @@ void SceneSnapshot::shade(const RayPacket& packet, SolidIndices occluders, std::
     if (body.glow > 0) {
       sample.room = albedo * body.glow;
     } else {
-      sample.room = (albedo * room.diffuse[i] + body.specular * room.specular[i]) * ambient_visibility[i] * light_;
+      sample.room = (albedo * room.diffuse[i] + body.specular * room.specular[i]) *
+                    ambient_visibility[i] * light_;
     }
     const Vec point = packet.point(i);
     sample.in_beam = beam_.covers(point);
@@ -127,7 +133,8 @@ bool SceneSnapshot::laser_reaches(const Vec& point, int own) const {
   for (std::size_t i = 0; i < touched_by_beam_.size(); ++i) {
     const int index = touched_by_beam_[i];
     if (index == own || slope < shadow_slopes_[i].min || slope > shadow_slopes_[i].max) continue;
-    if (solids_[index].intersect(beam_.origin(), point - beam_.origin()) < shadow_ray_end) return false;
+    if (solids_[index].intersect(beam_.origin(), point - beam_.origin()) < shadow_ray_end)
+      return false;
   }
   return true;
 }

@@ -19,9 +19,9 @@ struct RayHit {
 /// The light that reaches the camera along one ray.
 struct LightSample {
   Rgb room = Rgb::Zero();  ///< The room's light, reflected or emitted.
-  float laser = 0;  ///< The reflected laser light. laser_response() gives its colour.
-  int solid = -1;  ///< The index of the solid that the ray hit, or −1.
-  bool in_beam = false;  ///< The point is in the beam, even if a shadow keeps the laser from it.
+  float laser = 0;         ///< The reflected laser light. laser_response() gives its colour.
+  int solid = -1;          ///< The index of the solid that the ray hit, or −1.
+  bool in_beam = false;    ///< The point is in the beam, even if a shadow keeps the laser from it.
 };
 
 /// A scene at one moment, in the optical frame: its solids, its lamp and the laser's beam. It
@@ -30,7 +30,8 @@ class SceneSnapshot {
  public:
   SceneSnapshot(const Scene& scene, double time_s);
 
-  [[nodiscard]] RayHit first_hit(const Vec& origin, const Vec& direction, SolidIndices candidates) const;
+  [[nodiscard]] RayHit first_hit(const Vec& origin, const Vec& direction,
+                                 SolidIndices candidates) const;
   /// Computes the light along each ray of a packet that has already been intersected with the
   /// solids. `occluders` must include every solid whose occlusion range reaches a probe point.
   void shade(const RayPacket& packet, SolidIndices occluders, std::span<LightSample> samples) const;
@@ -52,9 +53,9 @@ class SceneSnapshot {
   std::vector<Solid> solids_;
   std::vector<int> touched_by_beam_;
   std::vector<Interval> shadow_slopes_;  ///< Beam::slopes() of each solid in `touched_by_beam_`.
-  Vec lamp_;  ///< The lamp's position.
+  Vec lamp_;                             ///< The lamp's position.
   Vec up_;
-  Rgb light_;  ///< The colour and the level of the room's light.
+  Rgb light_;         ///< The colour and the level of the room's light.
   Rgb laser_colour_;  ///< Weights, which sum to 1, that turn an RGB albedo into the laser's.
   Rgb laser_response_;
 };

@@ -72,7 +72,8 @@ constexpr std::array<SceneEntry, 19> scene_table{{
     {{"circles", "a 9x6 grid of circles 30 mm apart"}, build_board<Board::Pattern::circles>},
     {{"full-frame", "every pixel has a range: the benchmark's scene"}, build_full_frame},
     {{"full-frame-rows", "the same with a vertical stripe"}, build_full_frame_rows},
-    {{"full-frame-clutter", "the clutter, with a rig on which every pixel has a range"}, build_full_frame_clutter},
+    {{"full-frame-clutter", "the clutter, with a rig on which every pixel has a range"},
+     build_full_frame_clutter},
 }};
 
 const SceneEntry& find_scene(std::string_view name) {

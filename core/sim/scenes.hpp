@@ -50,8 +50,8 @@ struct Board {
   int rows = 6;
   double square_m = 0.03;
   double margin_m = 0.025;  ///< The width of the blank paper around the pattern.
-  float white = 0.8F;  ///< The albedo of the paper.
-  float black = 0.06F;  ///< The albedo of the ink.
+  float white = 0.8F;       ///< The albedo of the paper.
+  float black = 0.06F;      ///< The albedo of the ink.
 };
 
 /// The board at one pose, in front of a wall.

@@ -42,8 +42,9 @@ class SensorImage {
   /// What the sensor gives for one amount of light.
   struct Response {
     Level mean;
-    /// The standard deviation, scaled so that its product with a value of `gaussian_`, shifted right by 16 bits, is the noise as a Level.
-Level deviation;
+    /// The standard deviation, scaled so that its product with a value of `gaussian_`, shifted
+    /// right by 16 bits, is the noise as a Level.
+    Level deviation;
   };
 
   Size size_;

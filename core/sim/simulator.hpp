@@ -26,7 +26,8 @@ struct Take {
 ///     const auto expected = simulator.truth(0).crossing_of(scan.lines->at(100));
 ///
 /// A frame depends only on the scene, the frame's number and its conditions. The first frame
-/// takes longest, since later ones trace only what has changed. Use a Simulator from one thread at a time.
+/// takes longest, since later ones trace only what has changed. Use a Simulator from one thread at
+/// a time.
 class Simulator {
  public:
   /// Throws Error if the rig lacks a size, a lens or a laser plane.

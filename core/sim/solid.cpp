@@ -48,8 +48,10 @@ float length(const Vec& v) { return std::sqrt(v.squaredNorm()); }
 /// need no branch.
 template <typename Action>
 auto dispatch_on_primitive(Primitive primitive, const Action& action) {
-  if (primitive == Primitive::box) return action(std::integral_constant<Primitive, Primitive::box>{});
-  if (primitive == Primitive::ball) return action(std::integral_constant<Primitive, Primitive::ball>{});
+  if (primitive == Primitive::box)
+    return action(std::integral_constant<Primitive, Primitive::box>{});
+  if (primitive == Primitive::ball)
+    return action(std::integral_constant<Primitive, Primitive::ball>{});
   return action(std::integral_constant<Primitive, Primitive::cylinder>{});
 }
 
@@ -75,7 +77,9 @@ Solid::Solid(const Body& body, const Eigen::Isometry3d& optical_from_body)
   // A large solid occludes farther than a thin one: the range is limited by the middle and the
   // smallest of its half sizes. A light source occludes nothing.
   const float middle = half_size_m_.sum() - half_size_m_.maxCoeff() - half_size_m_.minCoeff();
-  occlusion_range_m_ = body.glow > 0 ? 0 : std::min({max_occlusion_range_m, 0.7F * middle, 4 * half_size_m_.minCoeff()});
+  occlusion_range_m_ =
+      body.glow > 0 ? 0
+                    : std::min({max_occlusion_range_m, 0.7F * middle, 4 * half_size_m_.minCoeff()});
 }
 
 inline Vec Solid::to_body(const Vec& direction) const {
@@ -100,12 +104,14 @@ inline float Solid::intersect_as(const Vec& from, const Vec& along) const {
     inside.clip_to_ball(from, along, half_size_m_.x());
   }
   // The result is `infinity` if the entry lies behind the origin or the interval is empty.
-  return std::max(inside.enter > 0 ? 0 : infinity, inside.enter <= inside.leave ? inside.enter : infinity);
+  return std::max(inside.enter > 0 ? 0 : infinity,
+                  inside.enter <= inside.leave ? inside.enter : infinity);
 }
 
 template <Primitive primitive>
 inline float Solid::distance_as(const Vec& point) const {
-  if constexpr (primitive == Primitive::ball) return std::max(0.0F, length(point - centre_) - half_size_m_.x());
+  if constexpr (primitive == Primitive::ball)
+    return std::max(0.0F, length(point - centre_) - half_size_m_.x());
   const Vec p = to_body(point - centre_);
   const auto beyond = [&](float coordinate, int axis) {
     return std::max(0.0F, std::abs(coordinate) - half_size_m_[axis]);
@@ -124,25 +130,29 @@ float Solid::intersect(const Vec& origin, const Vec& direction) const {
 [[gnu::flatten]] void Solid::intersect_packet(RayPacket& packet, int index) const {
   // The lambda captures copies, because the compiler then knows that the loop's stores cannot
   // change them, and vectorises it.
-  dispatch_on_primitive(
-      body_->primitive, [&, self = *this, count = packet.count, from = to_body(-centre_)](auto primitive) {
-        for (int i = 0; i < count; ++i) {
-          const float t = self.intersect_as<primitive()>(from, self.to_body({packet.x[i], packet.y[i], 1}));
-          const int before = packet.solid[i];
-          const float t_before = packet.t[i];
-          packet.solid[i] = before + (index - before) * static_cast<int>(t < t_before);
-          packet.t[i] = std::min(t, t_before);
-        }
-      });
+  dispatch_on_primitive(body_->primitive, [&, self = *this, count = packet.count,
+                                           from = to_body(-centre_)](auto primitive) {
+    for (int i = 0; i < count; ++i) {
+      const float t =
+          self.intersect_as<primitive()>(from, self.to_body({packet.x[i], packet.y[i], 1}));
+      const int before = packet.solid[i];
+      const float t_before = packet.t[i];
+      packet.solid[i] = before + (index - before) * static_cast<int>(t < t_before);
+      packet.t[i] = std::min(t, t_before);
+    }
+  });
 }
 
-[[gnu::flatten]] void Solid::occlude(const RayPacket& packet, int index, const PacketVectors& probes,
-                                   RayPacket::PerRay<float>& ambient_visibility) const {
-  dispatch_on_primitive(body_->primitive, [&, self = *this, count = packet.count, per_m = 1 / occlusion_range_m_](auto primitive) {
+[[gnu::flatten]] void Solid::occlude(const RayPacket& packet, int index,
+                                     const PacketVectors& probes,
+                                     RayPacket::PerRay<float>& ambient_visibility) const {
+  dispatch_on_primitive(body_->primitive, [&, self = *this, count = packet.count,
+                                           per_m = 1 / occlusion_range_m_](auto primitive) {
     for (int i = 0; i < count; ++i) {
       const float distance_m = self.distance_as<primitive()>(probes[i]);
       const float closeness = std::max(0.0F, 1 - distance_m * per_m);
-      ambient_visibility[i] *= 1 - (packet.solid[i] == index ? 0 : max_occlusion) * closeness * closeness;
+      ambient_visibility[i] *=
+          1 - (packet.solid[i] == index ? 0 : max_occlusion) * closeness * closeness;
     }
   });
 }
@@ -154,8 +164,8 @@ float Solid::intersect(const Vec& origin, const Vec& direction) const {
     return SurfacePoint{to_body_.row(axis).transpose() * std::copysign(1.0F, p[axis]), u_m, v_m};
   };
   const auto curved_side = [&](const Vec& outward) {
-    return SurfacePoint{to_body_.transpose() * outward / half_size_m_.x(), fast_atan2(p.y(), p.x()) * half_size_m_.x(),
-                p.z()};
+    return SurfacePoint{to_body_.transpose() * outward / half_size_m_.x(),
+                        fast_atan2(p.y(), p.x()) * half_size_m_.x(), p.z()};
   };
   switch (body_->primitive) {
     case Primitive::ball: return curved_side(p);
@@ -170,14 +180,18 @@ float Solid::intersect(const Vec& origin, const Vec& direction) const {
 }
 
 float Solid::distance_m(const Vec& point) const {
-  return dispatch_on_primitive(body_->primitive, [&](auto primitive) { return distance_as<primitive()>(point); });
+  return dispatch_on_primitive(body_->primitive,
+                               [&](auto primitive) { return distance_as<primitive()>(point); });
 }
 
 float Solid::support_m(const Vec& direction) const {
   const Vec along = to_body(direction).cwiseAbs();
-  const float cylinder_m = half_size_m_.x() * length(without_z(along)) + half_size_m_.z() * along.z();
-  const float from_centre_m = body_->primitive == Primitive::box ? along.dot(half_size_m_) : cylinder_m;
-  return direction.dot(centre_) + (body_->primitive == Primitive::ball ? half_size_m_.x() : from_centre_m);
+  const float cylinder_m =
+      half_size_m_.x() * length(without_z(along)) + half_size_m_.z() * along.z();
+  const float from_centre_m =
+      body_->primitive == Primitive::box ? along.dot(half_size_m_) : cylinder_m;
+  return direction.dot(centre_) +
+         (body_->primitive == Primitive::ball ? half_size_m_.x() : from_centre_m);
 }
 
 }  // namespace rangeline::sim

@@ -21,7 +21,7 @@ struct RayPacket {
   int count = 0;
   PerRay<float> x;
   PerRay<float> y;
-  PerRay<float> t;  ///< The ray parameter of the nearest hit, which is also its z; or `infinity`.
+  PerRay<float> t;    ///< The ray parameter of the nearest hit, which is also its z; or `infinity`.
   PerRay<int> solid;  ///< The index of the solid that was hit, or −1.
 
   void add(const Vec& ray) {
@@ -70,7 +70,7 @@ class Solid {
   /// point is to the solid. `index` is the solid's own index, since a solid does not occlude
   /// itself.
   void occlude(const RayPacket& packet, int index, const PacketVectors& probes,
-             RayPacket::PerRay<float>& ambient_visibility) const;
+               RayPacket::PerRay<float>& ambient_visibility) const;
   /// `point` must lie on the solid's surface.
   [[nodiscard]] SurfacePoint surface_at(const Vec& point) const;
   /// The distance from a point to the solid, which is 0 inside it.

@@ -29,7 +29,9 @@ inline float value_noise(float x, float y) {
     return left + x_weight * (unit_float(hash_pair(floor_to_int(x) + 1, row)) - left);
   };
   const float below = interpolate_row(floor_to_int(y));
-  return 2 * (below + smoothstep(fractional_part(y)) * (interpolate_row(floor_to_int(y) + 1) - below)) - 1;
+  return 2 * (below +
+              smoothstep(fractional_part(y)) * (interpolate_row(floor_to_int(y) + 1) - below)) -
+         1;
 }
 
 }  // namespace
@@ -65,23 +67,27 @@ Texture planks(const Rgb& colour, float width_m) {
 
 Texture checks(const Rgb& first, const Rgb& second, float along_u_m, float along_v_m) {
   return [=](float u, float v) {
-    const int band =
-        (along_u_m > 0 ? floor_to_int(u / along_u_m) : 0) + (along_v_m > 0 ? floor_to_int(v / along_v_m) : 0);
+    const int band = (along_u_m > 0 ? floor_to_int(u / along_u_m) : 0) +
+                     (along_v_m > 0 ? floor_to_int(v / along_v_m) : 0);
     return band % 2 == 0 ? first : second;
   };
 }
 
 Texture tiles(const Rgb& colour, float side_m) {
   return [=](float u, float v) -> Rgb {
-    if (fractional_part(u / side_m) < 0.02F || fractional_part(v / side_m) < 0.02F) return colour * 0.55F;
-    const float brightness = unit_float(hash_pair(floor_to_int(u / side_m), floor_to_int(v / side_m)));
-    return colour * (0.9F + 0.15F * brightness + 0.04F * value_noise(9 * u / side_m, 9 * v / side_m));
+    if (fractional_part(u / side_m) < 0.02F || fractional_part(v / side_m) < 0.02F)
+      return colour * 0.55F;
+    const float brightness =
+        unit_float(hash_pair(floor_to_int(u / side_m), floor_to_int(v / side_m)));
+    return colour *
+           (0.9F + 0.15F * brightness + 0.04F * value_noise(9 * u / side_m, 9 * v / side_m));
   };
 }
 
 Texture patchwork(float side_m, std::uint64_t seed) {
   return [=](float u, float v) -> Rgb {
-    const std::uint64_t bits = hash_pair(hash_pair(seed, floor_to_int(u / side_m)), floor_to_int(v / side_m));
+    const std::uint64_t bits =
+        hash_pair(hash_pair(seed, floor_to_int(u / side_m)), floor_to_int(v / side_m));
     return 0.08F +
            0.7F * Rgb(unit_float(bits), unit_float(bits << 16U), unit_float(bits << 32U)).square();
   };

@@ -26,10 +26,11 @@ Eigen::Vector2f edge_sample_px(int i) {
 /// Whether no edge lies between two samples, so that the light between them can be interpolated.
 inline bool are_similar(const LightSample& a, const LightSample& b) {
   // The room's light may differ by this share of the two samples' sum, plus this much linear light.
-constexpr float relative_tolerance = 0.13F;
-constexpr float absolute_tolerance = 0.004F;
-return a.solid == b.solid && (a.laser > 0) == (b.laser > 0) &&
-         ((a.room - b.room).abs() - relative_tolerance * (a.room + b.room)).maxCoeff() <= absolute_tolerance;
+  constexpr float relative_tolerance = 0.13F;
+  constexpr float absolute_tolerance = 0.004F;
+  return a.solid == b.solid && (a.laser > 0) == (b.laser > 0) &&
+         ((a.room - b.room).abs() - relative_tolerance * (a.room + b.room)).maxCoeff() <=
+             absolute_tolerance;
 }
 
 }  // namespace
@@ -48,7 +49,8 @@ bool TiledRenderer::Tile::may_be_occluded_by(const Solid& solid) const {
          solid.distance_m(surface_bounds.center()) < reach_m + surface_bounds.diagonal().norm() / 2;
 }
 
-TiledRenderer::TiledRenderer(const Scene& scene, const CameraRays& rays) : scene_(scene), rays_(rays) {
+TiledRenderer::TiledRenderer(const Scene& scene, const CameraRays& rays)
+    : scene_(scene), rays_(rays) {
   const auto [width, height] = *scene.rig.image_size;
   pixels_.resize(std::size_t{3} * width * height);
   for (int y = 0; y < height; y += tile_px) {
@@ -73,7 +75,8 @@ TiledRenderer::TiledRenderer(const Scene& scene, const CameraRays& rays) : scene
 }
 
 std::vector<Region> TiledRenderer::update(double time_s) {
-  const std::optional<SceneSnapshot> before = std::exchange(snapshot_, SceneSnapshot(scene_, time_s));
+  const std::optional<SceneSnapshot> before =
+      std::exchange(snapshot_, SceneSnapshot(scene_, time_s));
   // Each solid that has moved is listed at its old and at its new pose, with the fan slopes that
   // its laser shadow covers there. The interval is empty if the solid is outside the beam.
   std::vector<std::pair<Solid, Interval>> moved;
@@ -81,8 +84,8 @@ std::vector<Region> TiledRenderer::update(double time_s) {
     if (before->solids()[i] == snapshot_->solids()[i]) continue;
     for (const Solid& solid : {before->solids()[i], snapshot_->solids()[i]}) {
       const Beam& beam = snapshot_->beam();
-      moved.emplace_back(solid,
-                         beam.may_touch(solid) ? beam.slopes(solid) : Interval{infinity, -infinity});
+      moved.emplace_back(
+          solid, beam.may_touch(solid) ? beam.slopes(solid) : Interval{infinity, -infinity});
     }
   }
   std::vector<Region> retraced;
@@ -118,7 +121,8 @@ void TiledRenderer::trace(Tile& tile) {
       const int first = y * (width + 1) + x;
       const LightSample* above = &samples_[first];
       const LightSample* below = above + width + 1;
-      if (are_similar(above[0], below[1]) && are_similar(above[1], below[0]) && are_similar(above[0], above[1])) {
+      if (are_similar(above[0], below[1]) && are_similar(above[1], below[0]) &&
+          are_similar(above[0], above[1])) {
         store({left + x, top + y},
               (above[0].room + above[1].room + below[0].room + below[1].room) / 4,
               (above[0].laser + above[1].laser + below[0].laser + below[1].laser) / 4,
@@ -129,7 +133,8 @@ void TiledRenderer::trace(Tile& tile) {
     }
   }
   for (std::span<const Pixel> rest = on_edges; !rest.empty();) {
-    const std::size_t count = std::min<std::size_t>(rest.size(), RayPacket::capacity / edge_samples);
+    const std::size_t count =
+        std::min<std::size_t>(rest.size(), RayPacket::capacity / edge_samples);
     supersample(tile, tile_solids, rest.first(count));
     rest = rest.subspan(count);
   }
@@ -153,7 +158,8 @@ TiledRenderer::TileSolids TiledRenderer::find_solids(Tile& tile, RayPacket& corn
   return tile_solids;
 }
 
-void TiledRenderer::supersample(Tile& tile, const TileSolids& tile_solids, std::span<const Pixel> pixels) {
+void TiledRenderer::supersample(Tile& tile, const TileSolids& tile_solids,
+                                std::span<const Pixel> pixels) {
   RayPacket inside;
   for (const auto [x, y] : pixels) {
     for (int i = 0; i < edge_samples; ++i) {
@@ -161,7 +167,8 @@ void TiledRenderer::supersample(Tile& tile, const TileSolids& tile_solids, std::
       inside.add(rays_.through(sample_px.x(), sample_px.y()));
     }
   }
-  for (const int index : tile_solids.visible) snapshot_->solids()[index].intersect_packet(inside, index);
+  for (const int index : tile_solids.visible)
+    snapshot_->solids()[index].intersect_packet(inside, index);
   shade(tile, tile_solids, inside);
   for (int first = 0; const Pixel pixel : pixels) {
     LightSample sum;
@@ -190,7 +197,8 @@ void TiledRenderer::store(Pixel pixel, const Rgb& room, float laser, float depth
   if (laser > 0) {
     // The speckle is a hash of the pixel and its depth, so it stands still until the surface moves,
     // as real speckle does. The difference of two uniform numbers has a variance of 1/6.
-    const std::uint64_t bits = hash_pair(hash_pair(scene_.seed, index), std::bit_cast<std::uint32_t>(depth_m));
+    const std::uint64_t bits =
+        hash_pair(hash_pair(scene_.seed, index), std::bit_cast<std::uint32_t>(depth_m));
     const float speckle = (unit_float(bits) - unit_float(bits << 24U)) * std::sqrt(6.0F);
     laser *= std::max(0.0F, 1 + static_cast<float>(scene_.laser.speckle) * speckle);
   }

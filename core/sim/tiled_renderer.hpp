@@ -27,7 +27,8 @@ class TiledRenderer {
     Region region;
     /// The inward normals of the four planes that bound the tile's viewing frustum.
     std::array<Vec, 4> frustum_normals;
-    Eigen::AlignedBox3f surface_bounds;  ///< The bounding box of the surface points that the tile shows.
+    Eigen::AlignedBox3f
+        surface_bounds;    ///< The bounding box of the surface points that the tile shows.
     Interval beam_slopes;  ///< The range of Beam::slope() over those of them that are in the beam.
 
     /// Frustum culling: whether the solid may come within `margin_m` of the tile's frustum.
@@ -37,7 +38,7 @@ class TiledRenderer {
   };
   /// The solids that are left for a tile after culling, as indices into the snapshot's solids.
   struct TileSolids {
-    std::vector<int> visible;  ///< The solids that the tile's rays may hit.
+    std::vector<int> visible;    ///< The solids that the tile's rays may hit.
     std::vector<int> occluders;  ///< The solids that may block ambient light from its surfaces.
   };
   struct Pixel {
@@ -61,7 +62,7 @@ class TiledRenderer {
   const Scene& scene_;
   const CameraRays& rays_;
   std::vector<Tile> tiles_;
-  std::optional<SceneSnapshot> snapshot_;  ///< The scene at the time of the last update().
+  std::optional<SceneSnapshot> snapshot_;   ///< The scene at the time of the last update().
   RayPacket::PerRay<LightSample> samples_;  ///< The light of the packet that was shaded last.
   std::vector<float> pixels_;
 };

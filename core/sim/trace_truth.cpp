@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "core/rig/geometry.hpp"
-#include "core/sim/sensor_image.hpp"
 #include "core/sim/scene_snapshot.hpp"
+#include "core/sim/sensor_image.hpp"
 #include "core/sim/truth.hpp"
 
 namespace rangeline::sim {
@@ -90,7 +90,8 @@ class StripeTracer {
 
   /// Whether a detector can be expected to find the stripe here: both its flanks lie in the picture
   /// and on the same solid as its centre, and its contrast is well above the noise.
-  [[nodiscard]] bool is_detectable(const Eigen::Vector2d& pixel, const Vec& point, int solid) const {
+  [[nodiscard]] bool is_detectable(const Eigen::Vector2d& pixel, const Vec& point,
+                                   int solid) const {
     const double sigma_px =
         snapshot_.beam().sigma_m(point.norm()) * scene_.rig.lens->fy_px / point.z();
     const Size size = *scene_.rig.image_size;
@@ -118,7 +119,8 @@ class StripeTracer {
     lit = lit.min(1);
     for (int c = 0; c < 3; ++c) {
       const float contrast = gamma_encoded(lit[c]) - gamma_encoded(sample.room[c]);
-      if (contrast > std::max(least_contrast, least_signal_to_noise * encoded_noise(scene_.sensor, lit[c])))
+      if (contrast >
+          std::max(least_contrast, least_signal_to_noise * encoded_noise(scene_.sensor, lit[c])))
         return true;
     }
     return false;

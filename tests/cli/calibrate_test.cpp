@@ -38,7 +38,7 @@ TEST_F(CalibrateCommand, ARefusalLeavesTheRigUntouched) {
   EXPECT_EQ(content_of(rig), old_rig);
 }
 
-TEST_F(CalibrateCommand, WallsAndAnotherRigsLensGiveThePlaneAndTheColour) {
+TEST_F(CalibrateCommand, WallPicturesAndAKnownLensGiveThePlaneAndTheColour) {
   const Rig truth = sim::demo_rig({640, 360});
   save_rig(truth, folder / "camera.yaml");
   for (const auto& [name, distance_m] :
@@ -70,7 +70,7 @@ TEST_F(CalibrateCommand, AFolderOfBoardsGivesTheLensAndThePlane) {
   EXPECT_NEAR(load_rig(rig).laser_plane.value().distance_m, truth.laser_plane->distance_m, 0.001);
 }
 
-TEST_F(CalibrateCommand, ColourFringesAreNoLaser) {
+TEST_F(CalibrateCommand, ColourFringesAreNotTakenForALaser) {
   const Rig truth = sim::demo_rig({640, 360});
   const auto poses = sim::good_board_poses({}, truth);
   for (std::size_t i = 0; i < 7; ++i) {
@@ -78,7 +78,7 @@ TEST_F(CalibrateCommand, ColourFringesAreNoLaser) {
     scene.laser.power = 0;
     scene.lighting.level = 3;
     const Frame plain = sim::Simulator(scene).render(0);
-    // Blue is out of focus, and spills from the white squares into the black ones.
+    // Imitate chromatic aberration: blue spills from the white squares into the black ones.
     folder.write(
         fmt::format("{}.ppm", i), ppm_of({640, 360}, [&](int x, int y) {
           const auto level = [&](int row, int channel) -> int {
@@ -101,7 +101,7 @@ TEST_F(CalibrateCommand, ColourFringesAreNoLaser) {
   EXPECT_EQ(content_of(rig), old_rig);
 }
 
-TEST_F(CalibrateCommand, MissingUnitsAreWrongCommandLines) {
+TEST_F(CalibrateCommand, AMissingUnitOrAWrongEndingIsAUsageError) {
   EXPECT_EQ(run_rangeline({"calibrate", "board", "sim", "--square", "30", "--out", rig}).status, 2);
   EXPECT_EQ(run_rangeline({"calibrate", "wall", "0001.png", "--out", rig}).status, 2);
   EXPECT_EQ(run_rangeline({"board", "--out", folder / "board.png"}).status, 2);
@@ -125,7 +125,7 @@ TEST_F(CalibrateCommand, TheFloorCorrectsTheTypedPitchAndRoll) {
   EXPECT_EQ(run_rangeline({"calibrate", "floor", "sim:floor", "--out", rig}).status, 2);
 }
 
-TEST(MeasureCommand, GivesRowsVerdictsASummaryAndTheStatusThree) {
+TEST(MeasureCommand, WritesVerdictsAndASummaryAndExitsWith3IfALimitFails) {
   const Outcome outcome = run_rangeline({"measure", "sim:parts", "--frames", "5", "--average", "2",
                                          "--tool", "a,b=height:-147mm:-123mm", "--tool",
                                          "gone=radius:130mm:160mm", "--limit", "a,b=:5mm"});

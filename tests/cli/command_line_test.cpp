@@ -5,7 +5,8 @@
 namespace rangeline::testing {
 namespace {
 
-/// Checks the help of a command and of all below it. Returns how many there are.
+/// Checks that the help of a command, and of each of its subcommands, has an example. Returns the
+/// number of commands that were checked.
 int check_help(std::vector<std::string> words) {
   std::string path = "rangeline";
   for (const std::string& word : words) path += " " + word;
@@ -27,13 +28,13 @@ int check_help(std::vector<std::string> words) {
 
 TEST(CommandLine, EveryHelpHasAnExample) { EXPECT_GE(check_help({}), 3); }
 
-TEST(CommandLine, TellsItsVersion) {
+TEST(CommandLine, PrintsItsVersion) {
   const Outcome outcome = run_rangeline({"--version"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.out, "rangeline " RANGELINE_VERSION "\n");
 }
 
-TEST(CommandLine, AMistakeExitsWith2AndNamesTheWayOut) {
+TEST(CommandLine, AMistakeExitsWith2AndSuggestsAFix) {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"scna sim", "Did you mean 'scan'?"},
       {"--verison", "Did you mean '--version'?"},
@@ -63,7 +64,7 @@ TEST(CommandLine, AMistakeExitsWith2AndNamesTheWayOut) {
   EXPECT_EQ(run_rangeline({}).status, 2);
 }
 
-TEST(Devices, OneThatFailsIsNamedAndTheNextIsTried) {
+TEST(Devices, ADeviceThatFailsIsNamedAndTheNextIsTried) {
   const Outcome outcome =
       Process({"env", "POCL_DEVICES=pthread pthread", "POCL_EXTRA_BUILD_FLAGS=-DFloats=!",
                rangeline_program, "scan", "sim", "--frames", "1", "--device", "cpu"})

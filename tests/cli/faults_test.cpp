@@ -1,4 +1,6 @@
-// The program under faults: what was ranged stays, and nothing stale passes for fresh.
+// Tests of the program when something goes wrong. Results that were already ranged must be kept,
+// and an old or frozen frame must never be reported as a fresh one.
+
 #include "core/base/text.hpp"
 #include "tests/cli/in_shell.hpp"
 
@@ -9,7 +11,7 @@ namespace fs = std::filesystem;
 
 class Faults : public InShell {
  protected:
-  /// Each file ends where a whole frame does, and has some.
+  /// Expects that a.csv, a.ply and a.mcap each hold some frames, and are not cut off within one.
   void expect_whole_files() const {
     const std::string csv = content_of(folder / "a.csv");
     EXPECT_GT(std::ranges::count(csv, '\n'), size.width);
@@ -24,11 +26,12 @@ class Faults : public InShell {
   }
 };
 
-TEST_F(Faults, AFileAtItsSizeLimitKeepsWhatItHasAndTheOthersGoOn) {
+TEST_F(Faults, AFileAtItsSizeLimitStaysValidAndOtherOutputsContinue) {
   const std::string scan =
       "rangeline scan sim:wall:1m --size 160x120 --step 1mm,0,0 --out a.csv --out a.ply --out "
       "a.mcap";
-  ASSERT_EQ(run(scan + " --frames 1").status, 0);  // The kernels are compiled without a limit.
+  // A first run without the size limit compiles the kernels and caches them.
+  ASSERT_EQ(run(scan + " --frames 1").status, 0);
   const Outcome outcome = run("ulimit -f 3000; " + scan + " --frames 1400 --summary");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(mentions(outcome.err, {"a.csv: File too large", "a.ply: File", "a.mcap: File"}));
@@ -38,8 +41,8 @@ TEST_F(Faults, AFileAtItsSizeLimitKeepsWhatItHasAndTheOthersGoOn) {
 }
 
 TEST_F(Faults, ALiveRunThatIsKilledLeavesItsFilesUnderTheirNames) {
-  const Descriptor input = pipe("in");
-  std::jthread sending = camera(input);
+  const Descriptor input = make_pipe("in");
+  std::jthread sending = start_camera(input);
   Process scan(shell(
       "exec rangeline scan in --rig rig.yaml --step 1mm,0,0 --out a.csv --out a.ply --out a.mcap"));
   ASSERT_TRUE(eventually([&] { return content_of(folder / "a.mcap").size() > 60'000; }));
@@ -51,9 +54,9 @@ TEST_F(Faults, ALiveRunThatIsKilledLeavesItsFilesUnderTheirNames) {
 }
 
 TEST_F(Faults, ASlowReaderGetsTheNewestResultWithItsAge) {
-  const Descriptor input = pipe("in");
-  const Descriptor output = pipe("out");
-  const std::jthread sending = camera(input);
+  const Descriptor input = make_pipe("in");
+  const Descriptor output = make_pipe("out");
+  const std::jthread sending = start_camera(input);
   const Process scan(shell("exec rangeline scan in --summary --out all.jsonl > out"));
   const auto read_line = [&] {
     std::array<char, 4096> bytes{};
@@ -69,8 +72,8 @@ TEST_F(Faults, ASlowReaderGetsTheNewestResultWithItsAge) {
 }
 
 TEST_F(Faults, AFrozenStreamIsReportedAndGivesNoRanges) {
-  const Descriptor input = pipe("in");
-  const std::jthread sending = camera(input, true);
+  const Descriptor input = make_pipe("in");
+  const std::jthread sending = start_camera(input, true);
   const Process scan(shell("exec rangeline scan in --rig rig.yaml --summary"));
   EXPECT_TRUE(scan.await_output("is frozen", "err"));
   EXPECT_TRUE(scan.await_output("nearest_m=nan bearing_deg=nan ok=0"));
@@ -98,7 +101,7 @@ TEST_F(Faults, ARecordingIsNeverWrittenOverWhileItIsInUse) {
   EXPECT_TRUE(mentions(run("cat s.mkv | rangeline scan -").err, {"is a recording"}));
 }
 
-TEST_F(Faults, ADamagedKernelCacheHealsAndDoesNotGrow) {
+TEST_F(Faults, ADamagedKernelCacheIsRebuiltAndDoesNotGrow) {
   const std::string scan =
       "POCL_CACHE_DIR=$PWD/cache rangeline scan stripe.ppm --detector classic --lines columns:3";
   const auto cached = [&] {
@@ -121,7 +124,7 @@ TEST_F(Faults, ADamagedKernelCacheHealsAndDoesNotGrow) {
 }
 
 TEST_F(Faults, NoMessageShowsAPassword) {
-  // None of these gets as far as a connection.
+  // Each command fails before it opens a connection.
   for (const char* script :
        {"rangeline rtsp://me:secret@127.0.0.1/a",
         "rangeline scan http://me:secret@127.0.0.1/a stripe.ppm",
@@ -132,7 +135,7 @@ TEST_F(Faults, NoMessageShowsAPassword) {
   }
 }
 
-TEST_F(Faults, APartTakesTheDirectionOfTheWhole) {
+TEST_F(Faults, AFrameRangeUsesTheSameLineDirectionAsAWholeRun) {
   folder.write("1.ppm", ppm_of(size, red_stripe(30, true)));
   const std::string whole = run("rangeline scan 1.ppm stripe.ppm").out;
   const std::string part = run("rangeline scan 1.ppm stripe.ppm --frames 1:").out;
@@ -154,7 +157,7 @@ TEST_F(Faults, APaleInfraredStripeIsMonoAndNotBlue) {
   EXPECT_TRUE(mentions(run("rangeline tune pale.ppm --out new.yaml").err, {"Laser mono", "100%"}));
 }
 
-TEST_F(Faults, ALensThatCannotBeForTheseFramesIsRefused) {
+TEST_F(Faults, ALensThatDoesNotFitTheFrameSizeIsRefused) {
   folder.write("rig.yaml",
                "camera_matrix: [300, 0, 160, 0, 300, 120, 0, 0, 1]\nlaser_plane: {normal: [0, -1, "
                "0], distance_m: 0.1}");
@@ -163,7 +166,7 @@ TEST_F(Faults, ALensThatCannotBeForTheseFramesIsRefused) {
   EXPECT_TRUE(mentions(outcome.err, {"centre at (160, 120)", "160x120"}));
 }
 
-TEST_F(Faults, AFolderOfWallsGivesItsDistancesByName) {
+TEST_F(Faults, WallDistancesAreReadFromTheFileNamesInAFolder) {
   for (const auto& [name, row] :
        {std::pair{"25cm.ppm", 20}, {"wall_0.5m.ppm", 40}, {"1000mm.ppm", 50}}) {
     fs::create_directory(folder / "walls");

@@ -1,4 +1,5 @@
-// The guard's verdict as the program gives it.
+// Tests of --guard, and of its verdict in the program's outputs.
+
 #include "tests/cli/in_shell.hpp"
 
 namespace rangeline::testing {
@@ -38,7 +39,7 @@ TEST_F(GuardOption, NeedsACalibration) {
 }
 
 TEST_F(GuardOption, IsBlindWhileAStreamIsSilentOrFrozen) {
-  const Descriptor input = pipe("in");
+  const Descriptor input = make_pipe("in");
   const auto verdict_becomes = [&](const std::string& verdict) {
     return eventually([&] {
       const std::string lines = content_of(folder / "lines");
@@ -47,21 +48,21 @@ TEST_F(GuardOption, IsBlindWhileAStreamIsSilentOrFrozen) {
     });
   };
   const Process scan(shell("exec rangeline scan in --rig rig.yaml --guard 50cm --summary > lines"));
-  std::jthread sending = camera(input);
+  std::jthread sending = start_camera(input);
   ASSERT_TRUE(verdict_becomes("clear"));
   sending = {};
   ASSERT_TRUE(verdict_becomes("blind"));
-  sending = camera(input);
+  sending = start_camera(input);
   ASSERT_TRUE(verdict_becomes("clear"));
   sending = {};
-  sending = camera(input, true);
+  sending = start_camera(input, true);
   ASSERT_TRUE(scan.await_output("is frozen", "err"));
   EXPECT_TRUE(verdict_becomes("blind"));
 }
 
 TEST_F(GuardOption, ARecordingOfAFrozenStreamReplaysAsBlind) {
-  const Descriptor input = pipe("in");
-  const std::jthread sending = camera(input, true);
+  const Descriptor input = make_pipe("in");
+  const std::jthread sending = start_camera(input, true);
   Process scan(
       shell("exec rangeline scan in --rig rig.yaml --guard 50cm --summary --record a.mkv"));
   ASSERT_TRUE(scan.await_output("ok=0 too_near=0 guard=blind"));

@@ -11,13 +11,13 @@
 
 namespace rangeline::testing {
 
-/// Runs the program from a shell, in a folder that holds stripe.ppm and rig.yaml. By that rig the
-/// stripe is 1 m away.
+/// A fixture that runs the program from a shell, in a temporary folder that holds stripe.ppm and
+/// rig.yaml. With that rig, the stripe in the picture is 1 m away.
 class InShell : public ::testing::Test {
  protected:
   static constexpr Size size{160, 120};
 
-  /// A script that runs in the folder, with the program as `rangeline`.
+  /// Returns the command that runs a script in the folder, with `rangeline` on its PATH.
   [[nodiscard]] std::vector<std::string> shell(const std::string& script) const {
     return {"bash", "-c", "cd \"$0\" && PATH=" RANGELINE_BINARY_DIR ":$PATH && " + script,
             folder.path()};
@@ -26,14 +26,15 @@ class InShell : public ::testing::Test {
     return Process(shell(script)).wait();
   }
 
-  /// A named pipe, and this end of it.
-  [[nodiscard]] Descriptor pipe(const std::string& name) const {
+  /// Makes a named pipe in the folder, and opens it for both reading and writing.
+  [[nodiscard]] Descriptor make_pipe(const std::string& name) const {
     ::mkfifo((folder / name).c_str(), 0600);
     return Descriptor(::open((folder / name).c_str(), O_RDWR | O_CLOEXEC));
   }
 
-  /// Sends noisy pictures of a stripe, as a camera would, or one picture over and over.
-  [[nodiscard]] std::jthread camera(const Descriptor& into, bool frozen = false) const {
+  /// Starts a thread that sends JPEGs of the stripe into a pipe, as a live camera would. Two
+  /// pictures with different noise alternate. With `frozen`, the same picture is repeated.
+  [[nodiscard]] std::jthread start_camera(const Descriptor& into, bool frozen = false) const {
     ffmpeg(folder, "-loop 1 -i stripe.ppm -vf noise=alls=6:allf=t -frames:v 2 -q:v 3 live%d.jpg");
     ::fcntl(into.get(), F_SETFL, O_NONBLOCK);
     return std::jthread([&, frozen](const std::stop_token& stop) {
@@ -42,8 +43,10 @@ class InShell : public ::testing::Test {
             content_of(folder / (frozen || i % 2 == 0 ? "live1.jpg" : "live2.jpg"));
         int waiting = 0;
         ::ioctl(into.get(), FIONREAD, &waiting);
+        // Skip the frame if the pipe is filling up, so that no JPEG is written only in part.
         if (waiting < 16'000) std::ignore = ::write(into.get(), jpeg.data(), jpeg.size());
-        std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Its frame rate.
+        // This gives about 50 frames a second.
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
       }
     });
   }

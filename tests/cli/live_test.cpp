@@ -1,3 +1,5 @@
+// Tests of the program with streams on standard input, and with recordings.
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -12,7 +14,7 @@ namespace {
 
 class LiveProgram : public ::testing::Test {
  protected:
-  /// Records six frames of the simulator, and returns their CSV.
+  /// Records six frames of the simulator in demo.mkv, and returns the CSV of that run.
   std::string record_demo(const std::vector<std::string>& more = {}) {
     std::vector<std::string> words{"scan",     "sim", "--size",   "320x180",
                                    "--frames", "6",   "--record", demo};
@@ -22,7 +24,7 @@ class LiveProgram : public ::testing::Test {
     return outcome.out;
   }
 
-  /// The demo as ffmpeg converts it.
+  /// Converts demo.mkv with ffmpeg, and returns the new file's path.
   std::string convert(const std::string& name, const std::string& codec) {
     EXPECT_EQ(
         Process({"ffmpeg", "-i", demo, "-c:v", codec, "-bf", "0", folder / name}).wait().status, 0);
@@ -64,7 +66,7 @@ TEST_F(LiveProgram, APipedStreamIsRangedAndItsRecordingReplaysExactly) {
   }
 }
 
-TEST_F(LiveProgram, APipeOfAnyKindEndsWell) {
+TEST_F(LiveProgram, PipedMultipartJpegAndPngStreamsEndWithoutError) {
   record_demo();
   for (const auto& [format, codec] : {std::pair{"mpjpeg", "mjpeg"}, {"image2pipe", "png"}}) {
     const Outcome outcome =
@@ -76,7 +78,7 @@ TEST_F(LiveProgram, APipeOfAnyKindEndsWell) {
   }
 }
 
-TEST_F(LiveProgram, AFileOnStandardInputGivesWhatItGivesByName) {
+TEST_F(LiveProgram, AFileGivesTheSameScansOnStandardInputAsByName) {
   record_demo();
   const std::string clip = convert("clip.mp4", "libx264");
   const std::string by_name = run_rangeline({"scan", clip}).out;
@@ -84,7 +86,7 @@ TEST_F(LiveProgram, AFileOnStandardInputGivesWhatItGivesByName) {
   EXPECT_TRUE(Process({rangeline_program, "scan", "-"}, clip).wait().out == by_name);
 }
 
-TEST_F(LiveProgram, WhatIsNoStreamIsRefused) {
+TEST_F(LiveProgram, EmptyOrInvalidStandardInputIsRefused) {
   const auto scan = [&](const std::string& content) {
     const Outcome outcome =
         Process({rangeline_program, "scan", "-"}, folder.write("input", content)).wait();
@@ -95,7 +97,7 @@ TEST_F(LiveProgram, WhatIsNoStreamIsRefused) {
   EXPECT_TRUE(mentions(scan(std::string(5000, 'x')), {"standard input", "Invalid data"}));
 }
 
-TEST_F(LiveProgram, ARecordingSurvivesAnyEnd) {
+TEST_F(LiveProgram, ARecordingSurvivesAnInterruptOrAKill) {
   for (const int signal : {SIGINT, SIGKILL}) {
     Process scan({rangeline_program, "scan", "sim", "--size", "320x180", "--lines", "columns:8",
                   "--frames", "1000000", "--record", demo, "--force"});
@@ -136,7 +138,7 @@ TEST_F(LiveProgram, AStreamIsStillRangedWhenTheDiskIsFull) {
   EXPECT_TRUE(mentions(outcome.out, {"\n5,"}));
 }
 
-TEST_F(LiveProgram, DevicesListsWhatRanges) {
+TEST_F(LiveProgram, DevicesListsCamerasAndOpenClDevices) {
   const Outcome outcome = run_rangeline({"devices"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_TRUE(mentions(outcome.out, {"Cameras", "OpenCL devices", "compute units"}));

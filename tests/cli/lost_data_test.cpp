@@ -1,4 +1,6 @@
-// No run destroys a file that it was not meant to replace, or skips a frame without saying so.
+// Tests that no run destroys a file that it was not meant to replace, or skips a frame without
+// saying so.
+
 #include "tests/cli/in_shell.hpp"
 
 namespace rangeline::testing {
@@ -6,7 +8,8 @@ namespace {
 
 class LostData : public InShell {
  protected:
-  /// The script fails, and leaves the file as it was.
+  /// Expects the script to fail with a usage error that mentions `cause`, and to leave `file`
+  /// unchanged.
   void expect_refusal(const std::string& script, const std::string& file, std::string_view cause) {
     const std::string before = content_of(folder / file);
     const Outcome outcome = run(script);
@@ -72,7 +75,7 @@ TEST_F(LostData, AFrameWithoutItsStartMarkerKeepsItsNumber) {
     EXPECT_TRUE(mentions(outcome.err, {"frame 2"}));
   }
   folder.write("a.mjpeg", jpeg + std::string(100, '\0') + jpeg);
-  EXPECT_EQ(run("rangeline scan a.mjpeg").status, 0) << "padding is no frame";
+  EXPECT_EQ(run("rangeline scan a.mjpeg").status, 0) << "padding is not a damaged frame";
 }
 
 TEST_F(LostData, ADanglingLinkKeepsItsNumber) {

@@ -22,7 +22,7 @@ angular:
     - {rad_per_px: 0.00089212, offset_rad: -0.01771631}
 )";
 
-/// A cell of a scan's CSV, by its row below the header and its column's name.
+/// Returns a cell of a scan's CSV. Row 0 is the first row below the header.
 std::string scan_cell(const std::string& csv, std::size_t row, std::string_view column) {
   const auto rows = split(csv, '\n');
   const auto names = split(rows.at(0), ',');
@@ -40,7 +40,7 @@ class ScanCommand : public ::testing::Test {
   std::string rig = folder.write("rig.yaml", two_fit_rig);
 };
 
-TEST_F(ScanCommand, GivesTheWorkedDistancesOfTheAngularModel) {
+TEST_F(ScanCommand, GivesTheAngularModelsExpectedDistances) {
   const Outcome outcome =
       run_rangeline({"scan", stripe_at("near.ppm", 140), stripe_at("far.ppm", 210), "--rig", rig});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
@@ -57,7 +57,7 @@ TEST_F(ScanCommand, WithoutARigGivesPixelsAndSaysSo) {
   EXPECT_TRUE(mentions(outcome.err, {"pixel positions only", "1 frame in"}));
 }
 
-TEST_F(ScanCommand, BadInputExitsWith1NamesTheFileAndCostsNoOutput) {
+TEST_F(ScanCommand, BadInputExitsWith1NamesTheFileAndKeepsEarlierOutput) {
   const std::string good = stripe_at("good.ppm", 140);
   const std::string small = folder.write("small.ppm", ppm_of({64, 48}, red_stripe(9)));
   const std::string kept = folder.write("kept.csv", "earlier results");
@@ -104,7 +104,7 @@ TEST_F(ScanCommand, NeverWritesOverItsInput) {
 
 TEST_F(ScanCommand, RangesWithoutAWritableCacheAndLeavesNothingBehind) {
   const TempFolder temporary;
-  // Not even root can make a folder inside a file.
+  // HOME is set to a file, because not even root can make a cache folder inside a file.
   const Outcome outcome =
       Process({"env", "-u", "POCL_CACHE_DIR", "-u", "XDG_CACHE_HOME", "HOME=" + rig,
                "TMPDIR=" + temporary.path().string(), rangeline_program, "scan",

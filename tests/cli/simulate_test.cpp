@@ -28,7 +28,7 @@ TEST(Simulate, WritesFramesThatRangeWithTheirRig) {
               0.003);
 }
 
-TEST(Simulate, ItsRigHoldsAtAnotherSizeOnlyIfThatIsSaidToBeScaled) {
+TEST(Simulate, ItsRigNeedsTheScaledOptionAtAnotherSize) {
   const TempFolder folder;
   ASSERT_EQ(simulate_small(folder, {"wall:50cm", "--frames", "1"}).status, 0);
   ASSERT_EQ(run_rangeline({"simulate", "wall:50cm", "--frames", "1", "--size", "640x360", "--out",
@@ -46,7 +46,7 @@ TEST(Simulate, ItsRigHoldsAtAnotherSizeOnlyIfThatIsSaidToBeScaled) {
               0.002);
 }
 
-TEST(Simulate, ReplacesAnEarlierRunOnlyWhenToldAndThenWhole) {
+TEST(Simulate, ReplacesAnEarlierRunOnlyWithForceAndThenCompletely) {
   const TempFolder folder;
   ASSERT_EQ(simulate_small(folder, {"--frames", "2"}).status, 0);
   const std::string notes = folder.write("out/frames.png", "mine");
@@ -77,7 +77,7 @@ TEST(SimSource, EndsByItselfRepeatsExactlyAndGoesOnIfAsked) {
   EXPECT_TRUE(second.out.starts_with(first.out));
 }
 
-TEST(SimSource, DemoRigIsTheDemoScenesOwn) {
+TEST(SimSource, TheDemoRigInAssetsMatchesTheDefaultScene) {
   EXPECT_TRUE(load_rig(RANGELINE_SOURCE_DIR "/assets/demo-rig.yaml") == sim::make_scene().rig);
 }
 

@@ -9,12 +9,16 @@
 namespace rangeline::testing {
 namespace {
 
-/// The program, with a mock of a scanner's controller.
+/// Runs the program against a mock of a scanner's controller on a serial port. "M71 T1" switches
+/// the laser on, and "M70 T1" switches it off.
 class StrobedProgram : public ::testing::Test {
  protected:
+  /// Everything that the controller has received so far.
   std::string heard() { return controller.heard(); }
 
-  static std::vector<std::string> on_sim(const std::string& scene, std::vector<std::string> more) {
+  /// Returns the command that scans a simulated scene, with `more` options.
+  static std::vector<std::string> scan_sim_command(const std::string& scene,
+                                                   std::vector<std::string> more) {
     more.insert(more.begin(), {rangeline_program, "scan", "sim:" + scene, "--size", "320x180"});
     return more;
   }
@@ -27,9 +31,9 @@ class StrobedProgram : public ::testing::Test {
 
 TEST_F(StrobedProgram, ARecordingReplaysExactlyAndTouchesNoSwitch) {
   const std::string rig = folder.write("rig.yaml", "camera: {strobe: '" + strobe + "'}");
-  const Outcome live =
-      Process(on_sim("room", {"--rig", rig, "--frames", "24", "--record", folder / "a.mkv"}))
-          .wait();
+  const Outcome live = Process(scan_sim_command("room", {"--rig", rig, "--frames", "24", "--record",
+                                                         folder / "a.mkv"}))
+                           .wait();
   ASSERT_EQ(live.status, 0) << live.err;
   EXPECT_GT(std::ranges::count(live.out, '\n'), 6 * 320);
   const std::string sent = heard();
@@ -47,15 +51,16 @@ TEST_F(StrobedProgram, ARecordingReplaysExactlyAndTouchesNoSwitch) {
   EXPECT_EQ(heard(), sent);
 }
 
-TEST_F(StrobedProgram, TheLaserGoesOffOnEveryWayOut) {
+TEST_F(StrobedProgram, TheLaserGoesOffWhicheverSignalEndsTheProgram) {
   const rlimit no_core{};
   ::setrlimit(RLIMIT_CORE, &no_core);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGSEGV, SIGABRT, SIGUSR1, SIGVTALRM,
                            SIGPWR, SIGRTMIN, SIGKILL}) {
-    Process scan(on_sim("wall:1m", {"--strobe", strobe, "--frames", "99999999", "--summary"}));
+    Process scan(
+        scan_sim_command("wall:1m", {"--strobe", strobe, "--frames", "99999999", "--summary"}));
     ASSERT_TRUE(scan.await_output("ok=320"));
     const std::size_t before = heard().size();
-    // It is stopped at a moment when the laser is on.
+    // Pause the program again and again, until it is caught with the laser on.
     ASSERT_TRUE(eventually([&] {
       scan.pause();
       if (heard().size() > before && heard().ends_with("M71 T1\n")) return true;
@@ -64,7 +69,7 @@ TEST_F(StrobedProgram, TheLaserGoesOffOnEveryWayOut) {
     }));
     if (signal == SIGKILL) {
       EXPECT_TRUE(eventually([&] { return heard().ends_with("M70 T1\n"); }))
-          << "while the process stands still, as after Ctrl-Z";
+          << "the laser must go off while the process is paused, as after Ctrl-Z";
       scan.signal(SIGCONT);
     }
     scan.signal(signal);
@@ -79,7 +84,8 @@ TEST_F(StrobedProgram, TheLaserGoesOffOnEveryWayOut) {
 }
 
 TEST_F(StrobedProgram, ALaserThatCannotBeSwitchedOffIsAFailure) {
-  Process scan(on_sim("wall:1m", {"--strobe", strobe, "--frames", "99999999", "--summary"}));
+  Process scan(
+      scan_sim_command("wall:1m", {"--strobe", strobe, "--frames", "99999999", "--summary"}));
   ASSERT_TRUE(scan.await_output("ok=320"));
   scan.pause();
   scan.signal(SIGINT);
@@ -90,12 +96,12 @@ TEST_F(StrobedProgram, ALaserThatCannotBeSwitchedOffIsAFailure) {
   EXPECT_TRUE(mentions(outcome.err, {"may still be on"}));
 }
 
-TEST_F(StrobedProgram, ARigMayNameAKnownControllerButNoTextsOfItsOwn) {
+TEST_F(StrobedProgram, ARigFileMayNameAKnownControllerButNotCustomCommands) {
   const auto with_rig = [&](const std::string& switching, std::vector<std::string> more = {}) {
     const std::string rig =
         folder.write("rig.yaml", "camera: {strobe: 'serial:" + port + ":" + switching + "'}");
     more.insert(more.end(), {"--rig", rig, "--frames", "12", "--summary"});
-    return Process(on_sim("wall:1m", more)).wait();
+    return Process(scan_sim_command("wall:1m", more)).wait();
   };
   const Outcome refused = with_rig("M104 S300:G28");
   EXPECT_EQ(refused.status, 1);
@@ -107,11 +113,11 @@ TEST_F(StrobedProgram, ARigMayNameAKnownControllerButNoTextsOfItsOwn) {
   EXPECT_TRUE(heard().ends_with("\noff\n"));
 }
 
-TEST_F(StrobedProgram, WaitsForAControllerThatItsPortHasReset) {
+TEST_F(StrobedProgram, WaitsForAControllerThatResetsWhenItsPortOpens) {
   MockController arduino(std::chrono::milliseconds(700));
   const Outcome outcome =
-      Process(on_sim("wall:1m", {"--strobe", "serial:" + arduino.port() + ":ciclop", "--frames",
-                                 "24", "--summary"}))
+      Process(scan_sim_command("wall:1m", {"--strobe", "serial:" + arduino.port() + ":ciclop",
+                                           "--frames", "24", "--summary"}))
           .wait();
   EXPECT_TRUE(mentions(outcome.out, {"ok=320"}));
   EXPECT_EQ(arduino.missed(), "");
@@ -130,16 +136,16 @@ TEST_F(StrobedProgram, HalfLitFramesGiveNoFalseObstacle) {
           .out.insert(0, "\n")));
 }
 
-TEST_F(StrobedProgram, ASwitchThatCannotBeHadNamesTheCure) {
+TEST_F(StrobedProgram, AnUnusableSwitchGivesAnErrorWithARemedy) {
   const std::string file = folder.write("notes.txt", "mine");
-  for (const auto& [text, cure] :
+  for (const auto& [text, remedy] :
        std::map<std::string, std::string>{{"serial:" + folder / "none" + ":dtr", "Plug it in"},
                                           {"serial:" + file + ":on:off", "is not a serial port"},
                                           {"serial:" + port + ":rts", "has no DTR or RTS"},
                                           {"gpio:" + file + ":17", "gpiodetect"}}) {
-    const Outcome outcome = Process(on_sim("wall:1m", {"--strobe", text})).wait();
+    const Outcome outcome = Process(scan_sim_command("wall:1m", {"--strobe", text})).wait();
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_TRUE(mentions(outcome.err, {cure}));
+    EXPECT_TRUE(mentions(outcome.err, {remedy}));
   }
   EXPECT_EQ(content_of(file), "mine");
 }
@@ -162,9 +168,10 @@ TEST_F(StrobedProgram, TwoPicturesInEitherOrderGiveOneScanAndOneGivesNone) {
   EXPECT_TRUE(mentions(run_rangeline({"scan", on, "--strobe", "external"}).err, {"--strobe off"}));
 }
 
-TEST_F(StrobedProgram, PartsAddUpAndADotIsTunedAndRanged) {
+TEST_F(StrobedProgram, FrameRangesAddUpAndAPointerIsTunedAndRanged) {
   const auto rows = [](const std::string& frames) {
-    return Process(on_sim("pointer:1m", {"--strobe", "external", "--summary", "--frames", frames}))
+    return Process(scan_sim_command("pointer:1m",
+                                    {"--strobe", "external", "--summary", "--frames", frames}))
         .wait()
         .out;
   };

@@ -107,8 +107,7 @@ TEST(Simulator, BodiesShadowTheLaserAndHideTheStripe) {
   // The first block is in the sheet of light, and casts a shadow on the wall. The second hides a
   // part of the wall's stripe from the lens.
   add_block(scene, {-0.1, -0.1, 0.3}, {0.05, 0.02, 0.01});
-  add_block(scene, {0.15, -0.05, 0.5},
-            {0.05, 0.04, 0.01});
+  add_block(scene, {0.15, -0.05, 0.5}, {0.05, 0.04, 0.01});
   Simulator simulator(scene);
   const Frame frame = simulator.render(0, PixelFormat::rgb);
   const Truth truth = simulator.truth(0);

@@ -14,48 +14,57 @@
 namespace rangeline::accuracy {
 namespace {
 
-/// A point farther than this from the cubic is on something else, and counts as not found.
-constexpr double near_px = 10;
+/// A point that is farther than this from the cubic is not on the stripe, and counts as not found.
+constexpr double max_residual_px = 10;
 
-/// In all of this file x is the scan line, and y the place along it.
+/// Stripe centres. In this file x is the scan line and y the position along it, even if the scan
+/// lines are rows.
 using Centres = std::vector<cv::Point2d>;
 
-/// How far each centre lies from a cubic, which is fitted without the outliers.
+/// Returns each centre's residual from a cubic. The fit is repeated several times, each time
+/// without the outliers of the previous fit.
 std::vector<double> residuals_px(const Centres& centres) {
   const auto count = std::ssize(centres);
-  Eigen::MatrixX4d powers(count, 4);
-  Eigen::VectorXd places(count);
+  Eigen::MatrixX4d design_matrix(count, 4);
+  Eigen::VectorXd positions_px(count);
   for (Eigen::Index i = 0; i < count; ++i) {
     const double x = (centres[i].x - centres.front().x) / (centres.back().x - centres.front().x);
-    powers.row(i) << 1, x, x * x, x * x * x;
-    places[i] = centres[i].y;
+    design_matrix.row(i) << 1, x, x * x, x * x * x;
+    positions_px[i] = centres[i].y;
   }
-  Eigen::VectorXd kept = Eigen::VectorXd::Ones(count);
+  constexpr int iterations = 8;
+  constexpr double outlier_sigmas = 3;
+  constexpr double min_outlier_px = 0.05;  // Keeps a nearly perfect fit from rejecting its points.
+  Eigen::VectorXd is_inlier = Eigen::VectorXd::Ones(count);
   std::vector<double> residuals(centres.size());
-  for (int round = 0; round < 8; ++round) {
-    const Eigen::Vector4d cubic =
-        (kept.asDiagonal() * powers).colPivHouseholderQr().solve(kept.cwiseProduct(places));
-    const Eigen::VectorXd off = places - powers * cubic;
-    Eigen::VectorXd::Map(residuals.data(), count) = off;
-    kept = (off.array().abs() < std::max(3 * robust_sigma(residuals), 0.05)).cast<double>();
+  for (int round = 0; round < iterations; ++round) {
+    const Eigen::Vector4d cubic = (is_inlier.asDiagonal() * design_matrix)
+                                      .colPivHouseholderQr()
+                                      .solve(is_inlier.cwiseProduct(positions_px));
+    const Eigen::VectorXd deviation_px = positions_px - design_matrix * cubic;
+    Eigen::VectorXd::Map(residuals.data(), count) = deviation_px;
+    is_inlier = (deviation_px.array().abs() <
+                 std::max(outlier_sigmas * robust_sigma(residuals), min_outlier_px))
+                    .cast<double>();
   }
   return residuals;
 }
 
-double error_px(std::vector<double> residuals) {
-  std::erase_if(residuals, [](double residual) { return std::abs(residual) > near_px; });
+/// The RMS of the residuals of the points that are on the stripe.
+double rms_error_px(std::vector<double> residuals) {
+  std::erase_if(residuals, [](double residual) { return std::abs(residual) > max_residual_px; });
   return rms(residuals);
 }
 
 /// The points of a scan that lie in a box.
-struct Stripe {
+struct FlatStripe {
   Centres centres;
   std::vector<double> sigmas_px;
   std::vector<double> widths_px;
 };
 
-Stripe stripe_in(const Scan& scan, const cv::Rect2d& box, bool rows) {
-  Stripe stripe;
+FlatStripe stripe_in(const Scan& scan, const cv::Rect2d& box, bool rows) {
+  FlatStripe stripe;
   for (const Point& point : scan.points) {
     if (point.status != Status::ok || !box.contains({point.u_px, point.v_px})) continue;
     stripe.centres.emplace_back(rows ? point.v_px : point.u_px, rows ? point.u_px : point.v_px);
@@ -65,27 +74,31 @@ Stripe stripe_in(const Scan& scan, const cv::Rect2d& box, bool rows) {
   return stripe;
 }
 
-/// Steger's method starts from our cubic, and gets the best of three scales for each flat.
-double steger_error_px(const cv::Mat1f& luma, const Stripe& stripe,
+/// The error of Steger's method on the same flat, for comparison. The method is told to look near
+/// the cubic through our centres, and gets the best of three scales. A scale counts only if it
+/// finds the stripe on more than half of the lines.
+double steger_error_px(const cv::Mat1f& luma, const FlatStripe& stripe,
                        const std::vector<double>& residuals) {
   Centres guesses = stripe.centres;
   for (std::size_t i = 0; i < guesses.size(); ++i) guesses[i].y -= residuals[i];
   const double width_px = median(stripe.widths_px);
   double least_px = INFINITY;
-  for (const double widths : {0.3, 0.45, 0.7}) {
+  for (const double sigma_per_width : {0.3, 0.45, 0.7}) {
     const std::vector<double> rows =
-        steger_rows(luma, guesses, width_px / 2 + 1, std::max(widths * width_px, 1.0));
+        steger_rows(luma, guesses, width_px / 2 + 1, std::max(sigma_per_width * width_px, 1.0));
     Centres centres;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (!std::isnan(rows[i])) centres.emplace_back(guesses[i].x, rows[i]);
     }
     if (2 * centres.size() > guesses.size())
-      least_px = std::min(least_px, error_px(residuals_px(centres)));
+      least_px = std::min(least_px, rms_error_px(residuals_px(centres)));
   }
   return least_px;
 }
 
-Figures grade_flat(const Stripe& stripe, const Stripe& from_bgr, const cv::Mat1f& luma,
+/// `stripe` was found in the picture as it was decoded, and `from_bgr` after converting it to BGR.
+/// `lines` is the number of scan lines that cross the flat.
+Figures grade_flat(const FlatStripe& stripe, const FlatStripe& from_bgr, const cv::Mat1f& luma,
                    double lines) {
   constexpr std::size_t least_points = 20;
   if (std::min(stripe.centres.size(), from_bgr.centres.size()) < least_points)
@@ -97,10 +110,10 @@ Figures grade_flat(const Stripe& stripe, const Stripe& from_bgr, const cv::Mat1f
       within += std::abs(residuals[i]) <= sigmas * stripe.sigmas_px[i] ? 1 : 0;
     return 100 * within / static_cast<double>(residuals.size());
   };
-  const auto found =
-      std::ranges::count_if(residuals, [](double off) { return std::abs(off) <= near_px; });
-  return {{"centre", error_px(residuals)},
-          {"centre from BGR", error_px(residuals_px(from_bgr.centres))},
+  const auto found = std::ranges::count_if(
+      residuals, [](double deviation_px) { return std::abs(deviation_px) <= max_residual_px; });
+  return {{"centre", rms_error_px(residuals)},
+          {"centre from BGR", rms_error_px(residuals_px(from_bgr.centres))},
           {"Steger", steger_error_px(luma, stripe, residuals)},
           {"in 2σ", percent_within(2)},
           {"beyond 5σ", 100 - percent_within(5)},

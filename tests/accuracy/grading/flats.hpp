@@ -6,8 +6,9 @@
 
 namespace rangeline::accuracy {
 
-/// A row for each flat surface of a labels file. A sheet of light meets one in a straight line,
-/// which a lens bends gently, so what a cubic leaves of the stripe is the error of its centres.
+/// Grades the precision of stripe centres on real photos, with a row for each flat surface that the
+/// labels file marks. A sheet of light meets a flat surface in a straight line, which the lens
+/// bends only gently. The residuals from a cubic fit are therefore the errors of the centres.
 Table grade_flats(const std::filesystem::path& labels);
 
 }  // namespace rangeline::accuracy

@@ -7,15 +7,16 @@
 
 namespace rangeline::accuracy {
 
+/// Which renderings the guard is graded on.
 struct GuardTrial {
   std::uint64_t first_seed = 1;
   int seeds = 10;
   Size size{1280, 720};
-  int frames = 120;  ///< Of each scene and seed, from its first.
+  int frames = 120;  ///< The number of frames for each scene and seed, from frame 0.
 };
 
-/// The guard's verdicts on `drive`, `poles` and `clutter`, for lengths from 0.5 to 1.5 m, against
-/// the simulator's truth. There is a row for each scene.
+/// Compares the guard's verdicts with the simulator's truth, for guard lengths from 0.5 to 1.5 m.
+/// There is a row for each of the scenes `drive`, `poles` and `clutter`.
 Table grade_guard(const GuardTrial& trial);
 
 }  // namespace rangeline::accuracy

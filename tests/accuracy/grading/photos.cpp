@@ -13,69 +13,75 @@
 namespace rangeline::accuracy {
 namespace {
 
-using Pixel = Eigen::Vector2d;
+using PixelPosition = Eigen::Vector2d;
 
-constexpr double steepest_slope = 5.6713;  // 80°
+/// A stripe that is more than 80° from square to the scan lines need not be found. This is tan 80°.
+constexpr double steepest_slope = 5.6713;
+/// A pointer's dot counts as found if it is this close to its label.
 constexpr double dot_within_px = 12;
+/// A photo gets the figure "steep" only if so many lines cross its stripe at more than 45°.
+constexpr double min_steep_lines = 20;
 
-Pixel pixel_in(const YAML::Node& node, int first = 0) {
+PixelPosition pixel_in(const YAML::Node& node, int first = 0) {
   return {node[first].as<double>(), node[first + 1].as<double>()};
 }
 
-/// A straight part of a traced stripe.
-struct Stroke {
-  Pixel from;
-  Pixel to;
+/// One straight segment of the polyline with which a label traces a stripe.
+struct TracedSegment {
+  PixelPosition from;
+  PixelPosition to;
   double width_px;
 
-  [[nodiscard]] double distance_px(const Pixel& pixel) const {
+  [[nodiscard]] double distance_px(const PixelPosition& pixel) const {
     const double share = (pixel - from).dot(to - from) / std::max((to - from).squaredNorm(), 1e-9);
     return (from + std::clamp(share, 0.0, 1.0) * (to - from) - pixel).norm();
   }
 };
 
-std::vector<Stroke> strokes_of(const YAML::Node& label) {
-  std::vector<Stroke> strokes;
+std::vector<TracedSegment> traced_segments(const YAML::Node& label) {
+  std::vector<TracedSegment> segments;
   for (const YAML::Node& stripe : label["stripes"]) {
     const YAML::Node points = stripe["points"];
     for (std::size_t i = 1; i < points.size(); ++i)
-      strokes.push_back(
+      segments.push_back(
           {pixel_in(points[i - 1]), pixel_in(points[i]), stripe["width_px"].as<double>()});
   }
-  return strokes;
+  return segments;
 }
 
-/// The gentlest slope at which a stroke crosses a line.
-double slope_on(const std::vector<Stroke>& strokes, int axis, double line) {
+/// Returns the least slope of the segments that cross a scan line, or infinity if none does. The
+/// line is a column if `axis` is 0, and a row if it is 1.
+double least_slope_across(const std::vector<TracedSegment>& segments, int axis, double line) {
   double least = INFINITY;
-  for (const Stroke& stroke : strokes) {
-    const Pixel extent = (stroke.to - stroke.from).cwiseAbs();
-    if (extent[axis] > 0 && (line - stroke.from[axis]) * (line - stroke.to[axis]) <= 0)
+  for (const TracedSegment& segment : segments) {
+    const PixelPosition extent = (segment.to - segment.from).cwiseAbs();
+    if (extent[axis] > 0 && (line - segment.from[axis]) * (line - segment.to[axis]) <= 0)
       least = std::min(least, extent[1 - axis] / extent[axis]);
   }
   return least;
 }
 
-/// A point between the two limits, or in a box that the label ignores, is neither right nor wrong.
+/// A point may be neither on the stripe nor wrong, because the labels are only approximate.
 struct Judgement {
-  bool on_stripe = false;
-  bool astray = false;
+  bool on_stripe = false;  ///< It is within the traced stripe's width, or within 3 px.
+  bool is_wrong = false;  ///< It is far from every stripe, and not in a box that the label ignores.
 };
 
-Judgement judge(const Point& point, const std::vector<Stroke>& strokes, const YAML::Node& label) {
-  const Pixel pixel(point.u_px, point.v_px);
-  Judgement judgement{.astray = point.status == Status::ok};
-  for (const Stroke& stroke : strokes) {
-    judgement.on_stripe |= stroke.distance_px(pixel) <= std::max(3.0, stroke.width_px / 2 + 1);
-    judgement.astray &= stroke.distance_px(pixel) > std::max(8.0, 1.5 * stroke.width_px);
+Judgement judge(const Point& point, const std::vector<TracedSegment>& segments,
+                const YAML::Node& label) {
+  const PixelPosition pixel(point.u_px, point.v_px);
+  Judgement judgement{.is_wrong = point.status == Status::ok};
+  for (const TracedSegment& segment : segments) {
+    judgement.on_stripe |= segment.distance_px(pixel) <= std::max(3.0, segment.width_px / 2 + 1);
+    judgement.is_wrong &= segment.distance_px(pixel) > std::max(8.0, 1.5 * segment.width_px);
   }
   for (const YAML::Node& box : label["ignore"])
-    judgement.astray &= !Eigen::AlignedBox2d(pixel_in(box), pixel_in(box, 2)).contains(pixel);
+    judgement.is_wrong &= !Eigen::AlignedBox2d(pixel_in(box), pixel_in(box, 2)).contains(pixel);
   return judgement;
 }
 
 Figures grade_stripe(const YAML::Node& label, const Scan& scan) {
-  const std::vector<Stroke> strokes = strokes_of(label);
+  const std::vector<TracedSegment> segments = traced_segments(label);
   const int axis = label["lines"].as<std::string>() == "rows" ? 1 : 0;
   double crossed = 0;
   double found = 0;
@@ -83,9 +89,9 @@ Figures grade_stripe(const YAML::Node& label, const Scan& scan) {
   double steep_found = 0;
   double wrong = 0;
   for (std::size_t line = 0; line < scan.points.size(); ++line) {
-    const auto [on_stripe, astray] = judge(scan.points[line], strokes, label);
-    wrong += astray;
-    const double slope = slope_on(strokes, axis, static_cast<double>(line));
+    const auto [on_stripe, is_wrong] = judge(scan.points[line], segments, label);
+    wrong += is_wrong;
+    const double slope = least_slope_across(segments, axis, static_cast<double>(line));
     if (slope > steepest_slope) continue;
     ++crossed;
     found += on_stripe;
@@ -94,10 +100,12 @@ Figures grade_stripe(const YAML::Node& label, const Scan& scan) {
   }
   Figures figures{{"found", 100 * found / crossed},
                   {"wrong", 100 * wrong / static_cast<double>(scan.points.size())}};
-  if (steep >= 20) figures["steep"] = 100 * steep_found / steep;
+  if (steep >= min_steep_lines) figures["steep"] = 100 * steep_found / steep;
   return figures;
 }
 
+/// Grades one photo according to its label, which has stripes, a dot, or neither. In a photo
+/// without a laser, every point that is found is a phantom.
 Figures grade_photo(Ranger& ranger, const Settings& settings, const Shot& shot,
                     const YAML::Node& label) {
   const auto scan = [&](const std::string& laser, const char* shape, const std::string& lines) {
@@ -112,7 +120,7 @@ Figures grade_photo(Ranger& ranger, const Settings& settings, const Shot& shot,
   if (label["stripes"]) return grade_stripe(label, scan(text("laser"), "line", text("lines")));
   if (label["dot"]) {
     const Point dot = scan(text("laser"), "dot", "columns").points[0];
-    const double miss_px = (Pixel(dot.u_px, dot.v_px) - pixel_in(label["dot"])).norm();
+    const double miss_px = (PixelPosition(dot.u_px, dot.v_px) - pixel_in(label["dot"])).norm();
     return {{"dots found", miss_px <= dot_within_px ? 100 : 0}};
   }
   const auto percent_ok = [](const Scan& of) {
@@ -149,6 +157,7 @@ Table grade_photos(const std::filesystem::path& labels_or_folder, const Settings
     const fs::path folder = labels_or_folder.parent_path();
     Shot shot = read_picture(folder / file);
     Figures figures = grade_photo(ranger, settings, shot, label);
+    // If the label names a photo with the laser off, the pair is graded as well.
     if (label["off"]) {
       shot.dark = read_picture(folder / label["off"].as<std::string>());
       for (const auto& [name, value] : grade_photo(ranger, settings, shot, label))
@@ -174,12 +183,12 @@ Table grade_probabilities(const std::filesystem::path& labels) {
     rig.settings.set("laser", label["laser"].as<std::string>("red"));
     rig.settings.set("lines", label["lines"].as<std::string>("columns"));
     ranger.configure(rig);
-    const std::vector<Stroke> strokes = strokes_of(label);
+    const std::vector<TracedSegment> segments = traced_segments(label);
     const Scan scan =
         ranger.measure(read_picture(labels.parent_path() / label["file"].as<std::string>()));
     for (const Point& point : scan.points) {
-      const auto [on_stripe, astray] = judge(point, strokes, label);
-      if (!on_stripe && !astray) continue;
+      const auto [on_stripe, is_wrong] = judge(point, segments, label);
+      if (!on_stripe && !is_wrong) continue;
       Bin& bin = bins.at(std::lower_bound(edges.begin() + 1, edges.end() - 1, point.probability) -
                          edges.begin() - 1);
       bin = {bin.points + 1, bin.right + (on_stripe ? 1 : 0), bin.probability + point.probability};

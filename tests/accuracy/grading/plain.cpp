@@ -16,7 +16,8 @@ namespace {
 constexpr int bump_lines = 8;
 constexpr int bump_period_lines = 37;
 
-/// Light is linear, and 1 is the sensor's full scale.
+/// A straight stripe with a Gaussian profile, perhaps with bumps. `peak` and `background` are in
+/// linear light, where 1 is the sensor's full scale.
 struct PlainStripe {
   Size size;
   std::string laser;
@@ -24,12 +25,12 @@ struct PlainStripe {
   double slope;
   double sigma_px;
   double peak;
-  double leak;  ///< The share of the laser that reaches the other channels.
-  double ground;
-  std::array<double, 3> cast;  ///< Of the ground's red, green and blue.
+  double cross_talk;  ///< The share of the laser's light that reaches the other channels.
+  double background;
+  std::array<double, 3> colour_cast;  ///< The background's gains in red, green and blue.
   double noise_levels;
-  double speckle =
-      0;  ///< The standard deviation of the laser's light from pixel to pixel, as a share.
+  /// The standard deviation of the laser's light from pixel to pixel, as a share.
+  double speckle = 0;
   double bump_px = 0;
 
   [[nodiscard]] double row_px(int column) const {
@@ -38,8 +39,8 @@ struct PlainStripe {
   }
 };
 
-PlainStripe any_plain_stripe(sim::Random& rng) {
-  const auto spread = [&](double least, double most) {
+PlainStripe random_plain_stripe(sim::Random& rng) {
+  const auto log_uniform = [&](double least, double most) {
     return std::exp(rng.uniform(std::log(least), std::log(most)));
   };
   const auto pick = [&](const auto& choices) { return choices.at(rng.bits() % choices.size()); };
@@ -48,29 +49,31 @@ PlainStripe any_plain_stripe(sim::Random& rng) {
           pick(std::array{"red", "green", "mono"}),
           rng.uniform(0.35, 0.65) * size.height,
           rng.plus_minus(0.1),
-          spread(0.7, 6),
-          spread(0.5, 30),
+          log_uniform(0.7, 6),
+          log_uniform(0.5, 30),
           rng.uniform(0.03, 0.5),
-          spread(0.002, 0.35),
+          log_uniform(0.002, 0.35),
           {1 + rng.plus_minus(0.3), 1 + rng.plus_minus(0.3), 1 + rng.plus_minus(0.3)},
           rng.uniform(0, 4)};
 }
 
-Frame drawn(const PlainStripe& stripe, std::uint64_t seed) {
+Frame draw_plain_stripe(const PlainStripe& stripe, std::uint64_t seed) {
   const int channels = stripe.laser == "mono" ? 1 : 3;
   const int lit_channel = stripe.laser == "green" ? 1 : 0;
   cv::Mat1f light(stripe.size.height, stripe.size.width * channels);
-  cv::RNG grains(~seed);
+  cv::RNG speckle_rng(~seed);
   for (int y = 0; y < stripe.size.height; ++y) {
     for (int x = 0; x < stripe.size.width; ++x) {
-      const double away = (y - stripe.row_px(x)) / stripe.sigma_px;
-      const double laser =
-          std::abs(away) < 6
-              ? stripe.peak * std::exp(grains.gaussian(stripe.speckle) - away * away / 2)
-              : 0;
+      const double offset_sigmas = (y - stripe.row_px(x)) / stripe.sigma_px;
+      const double laser = std::abs(offset_sigmas) < 6
+                               ? stripe.peak * std::exp(speckle_rng.gaussian(stripe.speckle) -
+                                                        offset_sigmas * offset_sigmas / 2)
+                               : 0;
       for (int c = 0; c < channels; ++c) {
-        light(y, x * channels + c) = static_cast<float>(std::min(
-            stripe.ground * stripe.cast.at(c) + laser * (c == lit_channel ? 1 : stripe.leak), 1.0));
+        light(y, x * channels + c) =
+            static_cast<float>(std::min(stripe.background * stripe.colour_cast.at(c) +
+                                            laser * (c == lit_channel ? 1 : stripe.cross_talk),
+                                        1.0));
       }
     }
   }
@@ -89,13 +92,13 @@ Scan scan_of(Ranger& ranger, const PlainStripe& stripe, std::uint64_t seed) {
   rig.settings.set("laser", stripe.laser);
   rig.settings.set("lines", "columns");
   ranger.configure(rig);
-  return ranger.measure(drawn(stripe, seed));
+  return ranger.measure(draw_plain_stripe(stripe, seed));
 }
 
-std::string name_of(const PlainStripe& stripe) {
+std::string plain_stripe_label(const PlainStripe& stripe) {
   return fmt::format("{} {} px, σ {:.1f}, peak {:.1f}, leak {:.2f}, ground {:.3f}, noise {:.1f}",
-                     stripe.laser, stripe.size.width, stripe.sigma_px, stripe.peak, stripe.leak,
-                     stripe.ground, stripe.noise_levels);
+                     stripe.laser, stripe.size.width, stripe.sigma_px, stripe.peak,
+                     stripe.cross_talk, stripe.background, stripe.noise_levels);
 }
 
 }  // namespace
@@ -105,13 +108,13 @@ Table grade_plain_stripes(std::uint64_t seed, int count) {
   Ranger ranger;
   sim::Random rng(seed);
   for (int number = 0; number < count; ++number) {
-    const PlainStripe stripe = any_plain_stripe(rng);
+    const PlainStripe stripe = random_plain_stripe(rng);
     const Scan scan = scan_of(ranger, stripe, seed + number);
     double found = 0;
     for (int x = 0; x < stripe.size.width; ++x)
       found += std::abs(scan.points[x].v_px - stripe.row_px(x)) <= 2 ? 1 : 0;
     found *= 100.0 / stripe.size.width;
-    table.rows.emplace_back(name_of(stripe),
+    table.rows.emplace_back(plain_stripe_label(stripe),
                             Figures{{"found", found}, {"loses a tenth", found < 90 ? 100 : 0}});
   }
   return table;
@@ -122,7 +125,7 @@ Table grade_bumps(std::uint64_t seed) {
   Ranger ranger;
   sim::Random rng(seed);
   for (int number = 0; number < 40; ++number) {
-    PlainStripe stripe = any_plain_stripe(rng);
+    PlainStripe stripe = random_plain_stripe(rng);
     stripe.size = {640, 160};
     stripe.middle_row_px = rng.uniform(70, 90);
     stripe.sigma_px = rng.uniform(0.8, 2.5);
@@ -138,7 +141,7 @@ Table grade_bumps(std::uint64_t seed) {
         heights_px.push_back(
             scan.points[x].status == Status::ok ? scan.points[x].v_px - flat.row_px(x) : 0);
     }
-    table.rows.emplace_back(name_of(stripe), Figures{{"kept", 100 * mean(heights_px)}});
+    table.rows.emplace_back(plain_stripe_label(stripe), Figures{{"kept", 100 * mean(heights_px)}});
   }
   return table;
 }

@@ -19,7 +19,8 @@
 namespace rangeline::accuracy {
 namespace {
 
-Figures grade(Ranger& ranger, const Rig& rig, const Frame& frame, const sim::Truth& truth) {
+/// Ranges one frame, and compares the scan with the ground truth.
+Figures grade_frame(Ranger& ranger, const Rig& rig, const Frame& frame, const sim::Truth& truth) {
   ranger.configure(rig);
   testing::Grade all;
   all.add(ranger.measure(frame), truth);
@@ -29,7 +30,8 @@ Figures grade(Ranger& ranger, const Rig& rig, const Frame& frame, const sim::Tru
   if (std::vector<double>& errors = all.range_errors; !errors.empty()) {
     std::ranges::sort(errors);
     figures["centre"] = rms(all.misses_px);
-    // Finding more of the hard lines must not count as worse centres.
+    // A detector that also finds the hardest lines would get a worse RMS. The next figure avoids
+    // that by using only the best centres, up to 90% of the graded lines.
     std::ranges::sort(all.misses_px);
     all.misses_px.resize(
         std::min(all.misses_px.size(), static_cast<std::size_t>(0.9 * all.graded) + 1));
@@ -41,37 +43,41 @@ Figures grade(Ranger& ranger, const Rig& rig, const Frame& frame, const sim::Tru
   return figures;
 }
 
-struct Variant {
+struct SceneVariant {
   const char* name;
   const char* scene;
-  int jpeg_quality = 0;
+  int jpeg_quality = 0;  ///< 0 means that the frame is not compressed.
   std::function<void(sim::Scene&)> change = [](sim::Scene&) {};
 };
 
-Figures grade_variant(Ranger& ranger, const Variant& variant, std::uint64_t seed) {
+Figures grade_variant(Ranger& ranger, const SceneVariant& variant, std::uint64_t seed) {
   sim::Scene scene = sim::make_scene(variant.scene, sim::default_size, seed);
   variant.change(scene);
   sim::Simulator simulator(std::move(scene));
   if (variant.jpeg_quality == 0)
-    return grade(ranger, simulator.rig(), simulator.render(0), simulator.truth(0));
+    return grade_frame(ranger, simulator.rig(), simulator.render(0), simulator.truth(0));
   FrameLayout layout = FrameLayout::packed(PixelFormat::yuv422, sim::default_size);
   layout.yuv_range = YuvRange::full;
   const testing::TempFolder folder;
   folder.write("frame.jpg", encode_jpeg(simulator.render(0, layout), variant.jpeg_quality));
-  return grade(ranger, simulator.rig(), read_picture(folder / "frame.jpg"), simulator.truth(0));
+  return grade_frame(ranger, simulator.rig(), read_picture(folder / "frame.jpg"),
+                     simulator.truth(0));
 }
 
 sim::Truth read_truth(const std::filesystem::path& path) {
+  constexpr double max_joined_gap_px = 1.5;
   std::ifstream file(path);
   std::string text;
   std::getline(file, text);
   sim::Truth truth;
   while (std::getline(file, text)) {
     const auto cells = split(text, ',');
-    // From the end, since a frame's number may come first.
+    // The columns are counted from the end, since the column `frame` at the start is optional.
     const auto cell = [&](std::size_t i) { return parse_number(cells.at(cells.size() - 6 + i)); };
     sim::TruePoint point{{cell(0), cell(1)}, {cell(2), cell(3), cell(4)}, cell(5) != 0};
-    point.joined = !truth.points.empty() && (point.pixel - truth.points.back().pixel).norm() < 1.5;
+    // The file does not record breaks, so a gap between successive points is taken as one.
+    point.joined = !truth.points.empty() &&
+                   (point.pixel - truth.points.back().pixel).norm() < max_joined_gap_px;
     truth.points.push_back(point);
   }
   return truth;
@@ -84,7 +90,7 @@ Table grade_simulator(std::uint64_t first_seed) {
   const auto laser = [](std::optional<double> hue_deg) {
     return [=](Scene& scene) { sim::set_laser_hue(scene, hue_deg); };
   };
-  const std::vector<Variant> variants{
+  const std::vector<SceneVariant> variants{
       {"room", "room"},
       {"room, dim and noisy", "room", 0,
        [](Scene& scene) {
@@ -107,7 +113,7 @@ Table grade_simulator(std::uint64_t first_seed) {
       {"laser-off", "laser-off"}};
   Ranger ranger;
   Table table;
-  for (const Variant& variant : variants) {
+  for (const SceneVariant& variant : variants) {
     Table seeds;
     for (std::uint64_t seed = first_seed; seed < first_seed + 3; ++seed)
       seeds.rows.emplace_back("", grade_variant(ranger, variant, seed));
@@ -147,7 +153,7 @@ Table grade_scenes(const std::filesystem::path& folder) {
     if (name == "green" || name == "blue" || name == "mono") rig.settings.set("laser", name);
     const Frame frame =
         read_picture(scene / (fs::exists(scene / "frame.png") ? "frame.png" : "frame.jpg"));
-    table.rows.emplace_back(name, grade(ranger, rig, frame, read_truth(scene / "truth.csv")));
+    table.rows.emplace_back(name, grade_frame(ranger, rig, frame, read_truth(scene / "truth.csv")));
   }
   return table;
 }

@@ -7,17 +7,19 @@
 
 namespace rangeline::accuracy {
 
-/// A row for each kind of simulated scene: the mean over three seeds from `first_seed`.
+/// Grades the detector on several variants of the simulator's scenes. Each row is one variant's
+/// mean over three seeds, from `first_seed` on.
 Table grade_simulator(std::uint64_t first_seed);
 
-/// A row for each of ten seeds of `clutter`, every other one as a JPEG.
+/// Grades the scene `clutter`, with a row for each of ten seeds. Even seeds are compressed as JPEG.
 Table grade_clutter(std::uint64_t first_seed);
 
-/// A row for each of thirty seeds of `room`.
+/// Grades the scene `room`, with a row for each of thirty seeds.
 Table grade_rooms(std::uint64_t first_seed);
 
-/// A row for each folder in `folder` with a frame, rig.yaml and truth.csv, as `rangeline simulate`
-/// writes them for one frame. One that is named after a colour, or mono, has that laser.
+/// Grades stored scenes, with a row for each subfolder of `folder`. A subfolder holds a frame,
+/// rig.yaml and truth.csv, as `rangeline simulate` writes them for one frame. If it is named green,
+/// blue or mono, that laser is sought.
 Table grade_scenes(const std::filesystem::path& folder);
 
 }  // namespace rangeline::accuracy

@@ -22,6 +22,7 @@ Frame bgr_frame_of(const cv::Mat& bgr) {
   return grey_if_colourless(frame_of(bgr, PixelFormat::bgr, {bgr.cols, bgr.rows}));
 }
 
+/// Returns the changed pictures, by the names of their figures.
 std::map<std::string, Frame> changed_versions(const Frame& picture) {
   const Frame decoded = to_bgr(picture);
   const cv::Mat bgr = as_mat(decoded);

@@ -5,20 +5,21 @@
 #include "rangeline/ranger.hpp"
 #include "tests/accuracy/grading/table.hpp"
 
-/// Whether the detector gives the same answer for pictures that are much alike.
+/// Measures whether the detector gives the same answer for pictures that are nearly the same.
 namespace rangeline::accuracy {
 
-/// For each of several small changes to a picture, the share of scan lines with a point, in percent
-/// of that share before. "loses half" is 100 if any of them is below 50. There are no figures if
-/// the ranger finds hardly any stripe in the picture as it is.
+/// Makes several small changes to a picture, such as compressing, scaling or tinting it. Each
+/// change's figure is the share of scan lines with a point, in percent of that share in the
+/// original. "loses half" is 100 if any of these is below 50, and otherwise 0. Returns no figures
+/// if hardly any stripe is found in the original.
 Figures grade_changes(Ranger& ranger, const Frame& picture);
 
-/// grade_changes() for each photo of a stripe in a labels file, and every tenth frame of its
-/// sequences.
+/// Applies grade_changes() to each photo of a stripe in a labels file, and to every tenth frame of
+/// the file's sequences.
 Table grade_steadiness(const std::filesystem::path& labels);
 
-/// A row for each sequence of a labels file, with the number of its frames that have under half the
-/// points of both their neighbours.
+/// Gives a row for each sequence in a labels file. A dropout is a frame that has less than half as
+/// many points as each of its two neighbours.
 Table grade_sequences(const std::filesystem::path& labels);
 
 }  // namespace rangeline::accuracy

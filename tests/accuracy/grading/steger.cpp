@@ -9,18 +9,18 @@
 namespace rangeline::accuracy {
 namespace {
 
-/// A Gaussian and its first two derivatives, each integrated over a pixel, as filters.
+/// Returns filters for a Gaussian and its first two derivatives, each integrated over the pixels.
 std::array<cv::Mat1f, 3> gaussian_derivatives(double sigma_px) {
   const int reach = static_cast<int>(std::ceil(4 * sigma_px));
   const auto integrals = [&](double x) {
-    const double bell =
+    const double gaussian =
         std::exp(-x * x / (2 * sigma_px * sigma_px)) / (std::sqrt(2 * CV_PI) * sigma_px);
-    return std::array{std::erf(x / (std::numbers::sqrt2 * sigma_px)) / 2, bell,
-                      -x / (sigma_px * sigma_px) * bell};
+    return std::array{std::erf(x / (std::numbers::sqrt2 * sigma_px)) / 2, gaussian,
+                      -x / (sigma_px * sigma_px) * gaussian};
   };
   std::array<cv::Mat1f, 3> filters;
   for (std::size_t order = 0; order < filters.size(); ++order) {
-    // OpenCV correlates, so the filters run backwards.
+    // OpenCV correlates instead of convolving, so the filters are reversed.
     for (int x = reach; x >= -reach; --x)
       filters.at(order).push_back(
           static_cast<float>(integrals(x + 0.5).at(order) - integrals(x - 0.5).at(order)));
@@ -44,6 +44,7 @@ std::vector<double> steger_rows(const cv::Mat1f& luma, std::span<const cv::Point
   const cv::Mat1f dxy = derivative(1, 1);
   const cv::Mat1f dyy = derivative(0, 2);
 
+  constexpr double max_shift_px = 0.6;  // Half a pixel, with some tolerance.
   std::vector<double> rows;
   for (const cv::Point2d& guess : guesses) {
     const auto x = static_cast<int>(std::lround(guess.x));
@@ -55,10 +56,11 @@ std::vector<double> steger_rows(const cv::Mat1f& luma, std::span<const cv::Point
           Eigen::Matrix2d{{dxx(y, x), dxy(y, x)}, {dxy(y, x), dyy(y, x)}});
       const double curvature = hessian.eigenvalues()[0];
       const Eigen::Vector2d normal = hessian.eigenvectors().col(0);
-      // The top of the parabola along the normal, carried along the ridge to this column.
+      // Find the maximum of the Taylor parabola along the ridge's normal, and follow the ridge from
+      // there to this column. Of the pixels that contain their own maximum, the most curved wins.
       const double shift_px =
           -normal.dot(Eigen::Vector2d(dx(y, x), dy(y, x))) / curvature / normal.y();
-      if (curvature >= sharpest || !(std::abs(shift_px) <= 0.6)) continue;
+      if (curvature >= sharpest || !(std::abs(shift_px) <= max_shift_px)) continue;
       sharpest = curvature;
       row = y + shift_px;
     }

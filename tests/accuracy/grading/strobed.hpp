@@ -6,8 +6,9 @@
 
 namespace rangeline::accuracy {
 
-/// Makes pairs of each laser-free photo in a folder, as a camera would take them that moves by up
-/// to `most_shift_px` across and down: one pair without a laser, and one with a stripe drawn in.
+/// Grades ranging with a strobe on a moving camera. From each photo in a folder, none of which may
+/// show a laser, it makes two pairs of frames: one without a laser, and one with a stripe drawn
+/// into the lit frame. The dark frame is shifted by up to `most_shift_px` along each axis.
 Table grade_strobed(const std::filesystem::path& folder, double most_shift_px);
 
 }  // namespace rangeline::accuracy

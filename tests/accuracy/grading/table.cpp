@@ -11,7 +11,7 @@
 namespace rangeline::accuracy {
 namespace {
 
-std::vector<double> column(const Table& table, const std::string& figure) {
+std::vector<double> values_of_figure(const Table& table, const std::string& figure) {
   std::vector<double> values;
   for (const auto& [name, figures] : table.rows) {
     if (figures.contains(figure)) values.push_back(figures.at(figure));
@@ -23,38 +23,38 @@ std::vector<double> column(const Table& table, const std::string& figure) {
 }  // namespace
 
 double Table::mean(const std::string& figure) const {
-  const std::vector<double> values = column(*this, figure);
+  const std::vector<double> values = values_of_figure(*this, figure);
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
 double Table::geometric_mean(const std::string& figure) const {
-  const std::vector<double> values = column(*this, figure);
+  const std::vector<double> values = values_of_figure(*this, figure);
   double logarithms = 0;
   for (const double value : values) logarithms += std::log(value);
   return std::exp(logarithms / static_cast<double>(values.size()));
 }
 
 double Table::least(const std::string& figure) const {
-  return std::ranges::min(column(*this, figure));
+  return std::ranges::min(values_of_figure(*this, figure));
 }
 
 double Table::most(const std::string& figure) const {
-  return std::ranges::max(column(*this, figure));
+  return std::ranges::max(values_of_figure(*this, figure));
 }
 
 std::string Table::text() const {
   Figures means;
   Figures geometric_means;
-  Figures leasts;
-  Figures mosts;
+  Figures minima;
+  Figures maxima;
   for (const auto& [name, figures] : rows) means.insert(figures.begin(), figures.end());
   std::string text = "| |";
   std::string rule = "|---|";
   for (auto& [figure, value] : means) {
     value = mean(figure);
     geometric_means[figure] = geometric_mean(figure);
-    leasts[figure] = least(figure);
-    mosts[figure] = most(figure);
+    minima[figure] = least(figure);
+    maxima[figure] = most(figure);
     text += " " + figure + " |";
     rule += "---|";
   }
@@ -62,7 +62,7 @@ std::string Table::text() const {
   auto shown = rows;
   shown.insert(
       shown.end(),
-      {{"mean", means}, {"geometric mean", geometric_means}, {"least", leasts}, {"most", mosts}});
+      {{"mean", means}, {"geometric mean", geometric_means}, {"least", minima}, {"most", maxima}});
   for (const auto& [name, figures] : shown) {
     text += "| " + name + " |";
     for (const auto& [figure, value] : means)

@@ -4,8 +4,6 @@
 #include "app/cli/console.hpp"
 #include "calib/methods/methods.hpp"
 #include "core/base/text.hpp"
-#include "core/files/input_file.hpp"
-#include "core/rig_file/rig_file.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {
@@ -16,13 +14,14 @@ struct WallPicture {
   double distance_m = 0;
 };
 
-/// A name such as 40cm.jpg or wall_40cm.jpg says it all, but 0001.jpg is not a metre.
+/// Reads the distance from a file name such as 40cm.jpg or wall_40cm.jpg. The unit is required, so
+/// that 0001.jpg is not taken for 1 m.
 double distance_in_name(const std::filesystem::path& path) {
   const std::string stem = path.stem().string();
   const std::size_t unit_start = stem.find_last_of("0123456789") + 1;
   const std::size_t start =
       unit_start == 0 ? 0 : stem.find_last_not_of("0123456789.", unit_start - 1) + 1;
-  // 1_5m and 1,5m are not 5 m.
+  // Names such as 1_5m and 1,5m are refused, because they would be misread as 5 m.
   const bool follows_number =
       start >= 2 && std::isdigit(static_cast<unsigned char>(stem[start - 2])) != 0;
   if (unit_start == 0 || follows_number || !metres_per(trim(stem.substr(unit_start))))
@@ -36,13 +35,14 @@ WallPicture parse_wall_picture(const std::string& text) {
   return {text.substr(0, equals), calib::parse_distance_m(text.substr(equals + 1))};
 }
 
-/// A folder stands for its pictures, whose names must give their distances.
+/// Handles one argument: IMAGE=DISTANCE, a picture whose name gives its distance, or a folder of
+/// such pictures.
 void add_wall_pictures(const std::string& text, std::vector<WallPicture>& pictures) {
   std::error_code ignored;
   if (!std::filesystem::is_directory(text, ignored)) {
     pictures.push_back(parse_wall_picture(text));
   } else {
-    for (const auto& path : list_pictures({text}, tell))
+    for (const auto& path : list_pictures({text}, print_message))
       pictures.push_back({path, distance_in_name(path)});
   }
   if (pictures.size() > calib::most_table_rows)
@@ -56,7 +56,7 @@ int run_calibrate_wall(const CalibrateRequest& request, const std::vector<WallPi
   std::vector<std::string> names;
   for (const WallPicture& picture : pictures) names.push_back(picture.path);
   const auto source =
-      open_pictures(names, {.camera = job.rig.camera, .one_geometry = true, .warn = tell});
+      open_pictures(names, {.camera = job.rig.camera, .one_geometry = true, .warn = print_message});
   std::vector<calib::WallView> views;
   {
     ProgressBar bar("pictures", std::ssize(pictures));
@@ -68,21 +68,7 @@ int run_calibrate_wall(const CalibrateRequest& request, const std::vector<WallPi
       bar.update(std::ssize(views));
     }
   }
-  return request.conclude(calibrate_wall(views, job));
-}
-
-struct TableRequest {
-  std::filesystem::path file;
-  calib::TableColumns columns;
-  calib::TableLayout layout;
-};
-
-int run_calibrate_table(const CalibrateRequest& request, const TableRequest& given) {
-  calib::Job job = request.job_for(request.layers().over(nullptr)->rig);
-  job.rig.practice = false;
-  const calib::Table table =
-      calib::parse_table(read_text_file(given.file), given.file.string(), given.columns);
-  return request.conclude(calibrate_table(table, given.layout, job));
+  return request.save_and_report(calibrate_wall(views, job));
 }
 
 }  // namespace
@@ -93,8 +79,8 @@ Command calibrate_wall_command() {
   Command command{
       .name = "wall",
       .summary =
-          "From pictures of a wall at measured distances: with --camera the laser's plane, "
-          "else the angular model.",
+          "Calibrates from pictures of a wall at measured distances. With --camera it fits the "
+          "laser plane, and without it the angular model.",
       .examples =
           {"rangeline calibrate wall a.jpg=40cm b.jpg=90cm c.jpg=2m --camera camera.yaml "
            "--out rig.yaml",
@@ -102,8 +88,8 @@ Command calibrate_wall_command() {
            "--out rig.yaml"},
       .options = {{"IMAGE=DISTANCE", "",
                    "A picture of the laser on a wall that is square to the camera, and the "
-                   "wall's distance. A name such as 40cm.jpg gives the distance by itself, and a "
-                   "folder stands for such pictures.",
+                   "wall's distance. The distance may be left out if the name gives it, as "
+                   "40cm.jpg does. A folder of such pictures may be given instead.",
                    [pictures](const std::string& text) { add_wall_pictures(text, *pictures); },
                    Arity::at_least_one},
                   setting_option(request->pipeline, "shape")},
@@ -112,40 +98,6 @@ Command calibrate_wall_command() {
   command.add(tape_options(request));
   command.add(laser_options(request));
   command.add(file_options(request->pipeline));
-  return command;
-}
-
-Command calibrate_table_command() {
-  const auto request = std::make_shared<CalibrateRequest>();
-  const auto given = std::make_shared<TableRequest>();
-  Command command{
-      .name = "table",
-      .summary = "The angular model from a table of pixel against distance.",
-      .examples = {"rangeline calibrate table rows.csv --size 640x480 --shape dot --out rig.yaml",
-                   "rangeline calibrate table from-centre.csv --size 1280x720 --nearer-is down "
-                   "--out rig.yaml"},
-      .options = {{"FILE", "",
-                   "The table. Its header names the pixels (image_row, image_column or "
-                   "px_from_centre) and the distance with its unit (distance_cm).",
-                   store(given->file), Arity::one},
-                  {"--pixel-column", "NAME|N", "Which column holds the pixels, where two could.",
-                   store(given->columns.pixels)},
-                  {"--distance-column", "NAME|N", "Which holds the measured distances.",
-                   store(given->columns.distances)},
-                  {"--size", "WxH", "The size of the pictures that the pixels were read from.",
-                   store(given->layout.size, parse_size)},
-                  {"--zero-px", "N",
-                   "The row or column that the model counts from. Default: the middle.",
-                   store(given->layout.zero_px, parse_number)},
-                  {"--nearer-is", "up|down|left|right",
-                   "Where the laser moves as the target comes nearer. Rows and columns show it "
-                   "by themselves; for px_from_centre the default is up.",
-                   store(given->layout.nearer_is, one_of<Direction>(direction_words))},
-                  setting_option(request->pipeline, "shape"),
-                  setting_option(request->pipeline, "laser")},
-      .run = [request, given] { return run_calibrate_table(*request, *given); }};
-  command.add(calibrate_options(request));
-  command.add(tape_options(request));
   return command;
 }
 
