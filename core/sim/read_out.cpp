@@ -51,7 +51,7 @@ struct YuvComponent {
 /// Returns Y, U and V, or nothing if the format is not YUV.
 std::vector<YuvComponent> yuv_components(const FrameLayout& layout) {
   if (!is_yuv(layout.format)) return {};
-  const bool full_range = layout.yuv_range == YuvRange::full_range;
+  const bool full_range = layout.yuv_range == YuvRange::full;
   const Eigen::Vector3f luma = layout.yuv_matrix == YuvMatrix::bt709
                                    ? Eigen::Vector3f(0.2126F, 0.7152F, 0.0722F)
                                    : Eigen::Vector3f(0.299F, 0.587F, 0.114F);

@@ -137,6 +137,7 @@ float Solid::intersect(const Vec& origin, const Vec& direction) const {
           self.intersect_as<primitive()>(from, self.to_body({packet.x[i], packet.y[i], 1}));
       const int before = packet.solid[i];
       const float t_before = packet.t[i];
+      // This selects `index` or `before` without a branch.
       packet.solid[i] = before + (index - before) * static_cast<int>(t < t_before);
       packet.t[i] = std::min(t, t_before);
     }

@@ -27,9 +27,10 @@ class TiledRenderer {
     Region region;
     /// The inward normals of the four planes that bound the tile's viewing frustum.
     std::array<Vec, 4> frustum_normals;
-    Eigen::AlignedBox3f
-        surface_bounds;    ///< The bounding box of the surface points that the tile shows.
-    Interval beam_slopes;  ///< The range of Beam::slope() over those of them that are in the beam.
+    /// The bounding box of the surface points that the tile shows.
+    Eigen::AlignedBox3f surface_bounds;
+    /// The range of Beam::slope() over the tile's surface points that are in the beam.
+    Interval beam_slopes;
 
     /// Frustum culling: whether the solid may come within `margin_m` of the tile's frustum.
     [[nodiscard]] bool may_show(const Solid& solid, float margin_m = 0) const;
