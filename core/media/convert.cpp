@@ -1,10 +1,10 @@
 #include "core/media/convert.hpp"
 
-#include <opencv2/core.hpp>
-
 #include <bit>
 #include <numeric>
+#include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
+
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/media/libav.hpp"
@@ -12,6 +12,7 @@
 namespace rangeline {
 namespace {
 
+/// Scales `levels` linearly to 8 bits, so that `black` becomes 0 and `white` becomes 255.
 Frame to_grey8(const cv::Mat& levels, double black, double white, const FramePool& pool) {
   Frame grey =
       pooled_frame(FrameLayout::packed(PixelFormat::grey8, {levels.cols, levels.rows}), pool);
@@ -19,6 +20,7 @@ Frame to_grey8(const cv::Mat& levels, double black, double white, const FramePoo
   return grey;
 }
 
+/// Returns whether any pixel of a YUV or RGB frame is not neutral grey.
 bool has_colour(const Frame& frame) {
   const FrameLayout& layout = frame.layout();
   const bool yuv = is_yuv(layout.format);
@@ -38,8 +40,9 @@ bool has_colour(const Frame& frame) {
   return false;
 }
 
-/// Whether the chroma samples still lie on their pixels when each plane is turned by itself.
-bool turns_plane_by_plane(const FrameLayout& layout) {
+/// Returns whether the chroma samples stay aligned with their pixels if each plane is transposed
+/// and mirrored separately.
+bool can_orient_planes_separately(const FrameLayout& layout) {
   if (layout.format == PixelFormat::yuv420)
     return layout.size.width % 2 == 0 && layout.size.height % 2 == 0;
   return !is_yuv(layout.format) || layout.format == PixelFormat::yuv444;
@@ -65,7 +68,7 @@ Frame to_bgr(const Frame& frame, const FramePool& pool) {
                            : frame;
   if (layout.mosaic == Mosaic::none)
     return av::Scaler().convert(*av::view_of(source), PixelFormat::bgr, pool);
-  // OpenCV names a mosaic by its second row.
+  // OpenCV names a Bayer pattern by its second row, so RGGB is its "BG".
   constexpr std::array codes{cv::COLOR_BayerBG2BGR, cv::COLOR_BayerGB2BGR, cv::COLOR_BayerGR2BGR,
                              cv::COLOR_BayerRG2BGR};
   Frame bgr = pooled_frame(FrameLayout::packed(PixelFormat::bgr, layout.size), pool);
@@ -75,21 +78,24 @@ Frame to_bgr(const Frame& frame, const FramePool& pool) {
 
 int bits_in_use(const cv::Mat1w& samples) {
   const int margin = samples.rows > 4 ? 1 : 0;
-  std::array<std::size_t, 17> of_width{};
-  std::size_t halves_differ = 0;
-  std::size_t low_in_use = 0;
+  /// Counts the samples by the number of bits that they need.
+  std::array<std::size_t, 17> count_by_bit_width{};
+  std::size_t unequal_bytes_count = 0;
+  std::size_t nonzero_low_byte_count = 0;
   for (int y = margin; y < samples.rows - margin; ++y) {
     for (const unsigned sample : std::span(samples[y], samples.cols)) {
-      ++of_width[std::bit_width(sample)];
-      halves_differ += (sample >> 8) != (sample & 0xFF);
-      low_in_use += (sample & 0xFF) != 0;
+      ++count_by_bit_width[std::bit_width(sample)];
+      unequal_bytes_count += (sample >> 8) != (sample & 0xFF);
+      nonzero_low_byte_count += (sample & 0xFF) != 0;
     }
   }
-  const std::size_t few = std::min(samples.total() / 1000, 12 + samples.total() / 100'000);
-  // However dark it is, data that was scaled up to 16 bits repeats its byte or leaves one empty.
-  if (std::min(halves_differ, low_in_use) <= few) return 16;
+  // This many samples may be hot pixels, and are not allowed to decide the depth.
+  const std::size_t outlier_count = std::min(samples.total() / 1000, 12 + samples.total() / 100'000);
+  // In 8-bit data that was scaled up to 16 bits, the low byte repeats the high byte or is zero.
+  // That shows even in a picture so dark that its values would fit into 12 bits.
+  if (std::min(unequal_bytes_count, nonzero_low_byte_count) <= outlier_count) return 16;
   for (const int bits : {8, 10, 12}) {
-    if (std::reduce(of_width.begin() + bits + 1, of_width.end()) <= few) return bits;
+    if (std::reduce(count_by_bit_width.begin() + bits + 1, count_by_bit_width.end()) <= outlier_count) return bits;
   }
   return 16;
 }
@@ -98,7 +104,7 @@ Frame as_declared(const Frame& frame, Orientation tag, const CameraSettings& dec
                   const FramePool& pool) {
   FrameLayout layout = frame.layout();
   std::optional<int> bits = declared.bit_depth;
-  // A camera's formats, such as "rggb10", have a depth in their names.
+  // The name of a raw format, such as "rggb10", gives the mosaic and may end in the bit depth.
   const std::string format = to_lower(declared.pixel_format.value_or(""));
   const auto* const mosaic = std::ranges::find(mosaic_names, format.substr(0, 4));
   if (is_grey(layout.format) && mosaic != mosaic_names.end())
@@ -124,12 +130,13 @@ Frame grey_if_colourless(const Frame& frame, const FramePool& pool) {
 
 Frame turn_upright(const Frame& frame, Orientation orientation, const FramePool& pool) {
   if (orientation == Orientation{}) return frame;
-  const Frame source = turns_plane_by_plane(frame.layout())
+  const Frame source = can_orient_planes_separately(frame.layout())
                            ? frame
                            : av::Scaler().convert(*av::view_of(frame), PixelFormat::yuv444, pool);
   FrameLayout layout = source.layout();
   if (orientation.transpose) std::swap(layout.size.width, layout.size.height);
   if (layout.mosaic != Mosaic::none) {
+    // Follow the red pixel of the 2x2 Bayer tile. Bit 0 is its column, and bit 1 is its row.
     int red = red_corner(layout.mosaic);
     if (orientation.transpose) red = red >> 1 | (red & 1) << 1;
     if (orientation.mirror_x && layout.size.width % 2 == 0) red ^= 1;

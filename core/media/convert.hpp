@@ -7,24 +7,28 @@
 
 namespace rangeline {
 
-/// Pixel conversions on the host, for what is not ranging: reading, drawing, saving, calibrating.
+// Pixel conversions on the CPU, for reading files, drawing, saving and calibrating. Ranging does
+// not need them, because the kernels read every PixelFormat directly.
 
-/// A view of a plane of any format but `nv12`. Write only to that of a frame that is not yet
-/// shared.
+/// Wraps one plane of a frame in a cv::Mat, without copying. Every format but `nv12` works. Write
+/// to the matrix only while no other code has the frame.
 cv::Mat as_mat(const Frame& frame, std::size_t plane = 0);
 
-/// The frame as BGR, by its own YUV matrix and range. One that is BGR comes back as it is.
+/// Converts a frame to BGR, using the YUV matrix and range in its layout. A Bayer mosaic is
+/// demosaiced, and a BGR frame is returned unchanged.
 Frame to_bgr(const Frame& frame, const FramePool& pool = {});
 
-/// How many bits 16-bit samples really hold, judged by their values: 8, 10, 12 or 16. Cameras
-/// commonly save 10 or 12 bits unscaled, and no picture format says so. Hot pixels do not count,
-/// nor do the first and the last row, where cameras put their own numbers.
+/// Estimates the true bit depth of 16-bit samples from their values, and returns 8, 10, 12 or 16.
+/// Cameras commonly save 10 or 12 bits unscaled, and no picture format records that. A few hot
+/// pixels are ignored, and so are the first and last rows, where cameras embed metadata.
 int bits_in_use(const cv::Mat1w& samples);
 
-/// The frame as grey if none of its pixels has any colour; else the frame itself.
+/// Converts a frame to 8-bit grey if none of its pixels has any colour. Otherwise returns it as it
+/// is.
 Frame grey_if_colourless(const Frame& frame, const FramePool& pool = {});
 
-/// What brings a stored picture upright: first the transposition, then the mirrorings.
+/// The operations that turn a stored picture upright. The transposition is applied before the
+/// mirrorings.
 struct Orientation {
   bool transpose = false;
   bool mirror_x = false;  ///< Left becomes right.
@@ -32,19 +36,22 @@ struct Orientation {
   friend bool operator==(const Orientation&, const Orientation&) = default;
 };
 
-/// The frame turned upright, without resampling its brightness.
+/// Applies an orientation to a frame. Luma and RGB samples are only moved. Subsampled chroma may
+/// have to be interpolated to 4:4:4 first.
 Frame turn_upright(const Frame& frame, Orientation orientation, const FramePool& pool);
 
-/// A decoded frame at the depth and with the mosaic that the user declares, and turned as its tag
-/// says unless that is to be ignored. An undeclared depth is judged from this frame alone.
+/// Applies the user's settings to a frame decoded from a file or stream: the bit depth, the Bayer
+/// mosaic, and the orientation `tag` unless `declared.as_stored` is set. If no depth is declared
+/// for 16-bit grey, it is estimated from this frame alone.
 Frame as_declared(const Frame& frame, Orientation tag, const CameraSettings& declared,
                   const FramePool& pool);
 
-/// The packing of the same samples that lossless codecs take: planes for YUV, RGB for BGR.
+/// Returns the layout in which lossless codecs accept the same samples: planar for packed YUV, RGB
+/// for BGR, and without padding.
 FrameLayout stored_layout(const FrameLayout& layout);
 
-/// The frame's samples, all unchanged, in another packing with the same stored_layout(). Throws
-/// Error if it is not one.
+/// Copies a frame's samples into another layout without changing any value, for example from YUYV
+/// to planar 4:2:2. Throws Error unless both layouts have the same size and stored format.
 Frame repack(const Frame& frame, const FrameLayout& layout, const FramePool& pool);
 
 }  // namespace rangeline

@@ -9,7 +9,8 @@
 
 namespace rangeline {
 
-/// One frame's data is bad. The decoder remains usable, and the caller adds the source's name.
+/// Thrown when a single frame cannot be decoded, after which the decoder is still usable. The
+/// message gives only the cause, so the caller must add the source's name.
 class DamagedFrame : public Error {
  public:
   using Error::Error;
@@ -22,7 +23,7 @@ inline bool is_too_large(Size size) {
          size.width * size.height > limits::decoded_px;
 }
 
-/// What to say of a picture that is.
+/// The cause to report when is_too_large() is true.
 inline const std::string too_large = "its size is beyond the limit of " +
                                      std::to_string(limits::side_px) + " pixels a side and " +
                                      std::to_string(limits::decoded_px / 1'000'000) + " megapixels";

@@ -1,3 +1,6 @@
+// The part of Decoder that handles pixel memory. It makes libav decode straight into a FramePool's
+// buffers where the kernels can read the format, and converts all other formats.
+
 extern "C" {
 #include <libavutil/pixdesc.h>
 }
@@ -15,12 +18,13 @@ namespace {
 
 using BufferOwner = std::shared_ptr<void>;
 
-/// Codecs write whole blocks and vectors, beyond the picture's edges.
-FrameLayout roomy_layout(AVCodecContext& codec, const AVFrame& frame, PixelFormat format) {
+/// Returns a layout with enough padding to decode `frame` into. Codecs write whole blocks and SIMD
+/// vectors, which reach beyond the picture's edges.
+FrameLayout padded_layout(AVCodecContext& codec, const AVFrame& frame, PixelFormat format) {
   Size size{frame.width, frame.height};
   int stride_alignment[AV_NUM_DATA_POINTERS];
   avcodec_align_dimensions2(&codec, &size.width, &size.height, stride_alignment);
-  size.width = (size.width + 127) / 128 * 128;
+  size.width = av::round_up_for_simd(size.width);
   FrameLayout layout{.format = format, .size = size};
   std::size_t offset = 0;
   for (std::size_t plane = 0; plane < plane_count(format); ++plane) {
@@ -31,27 +35,30 @@ FrameLayout roomy_layout(AVCodecContext& codec, const AVFrame& frame, PixelForma
   return layout;
 }
 
+/// Points the planes of `frame` into a buffer from the pool, which libav then keeps alive by
+/// reference counting. Returns false if libav is out of memory.
 bool place_in_pool(AVCodecContext& codec, AVFrame& frame, PixelFormat format,
                    const FramePool& pool) {
-  const FrameLayout layout = roomy_layout(codec, frame, format);
+  const FrameLayout layout = padded_layout(codec, frame, format);
 
-  const FramePool::Buffer buffer = pool.acquire(layout.size_bytes() + 128);
+  const FramePool::Buffer buffer = pool.acquire(layout.size_bytes() + av::simd_alignment);
   auto owner = std::make_unique<BufferOwner>(buffer.owner);
   const auto release = [](void* held, std::uint8_t*) { delete static_cast<BufferOwner*>(held); };
   frame.buf[0] = av_buffer_create(buffer.bytes.data(), static_cast<int>(buffer.bytes.size()),
                                   release, owner.get(), 0);
   if (frame.buf[0] == nullptr) return false;
-  std::ignore = owner.release();  // It is libav's now.
+  std::ignore = owner.release();  // libav now owns it, and will call `release`.
   for (std::size_t plane = 0; plane < plane_count(format); ++plane) {
     frame.data[plane] = buffer.bytes.data() + layout.planes.at(plane).offset_bytes;
     frame.linesize[plane] = static_cast<int>(layout.planes.at(plane).stride_bytes);
   }
   frame.extended_data = frame.data;
-  frame.opaque = frame.buf[0]->data;  // The mark by which pooled_layout() knows it.
+  frame.opaque = frame.buf[0]->data;  // pooled_layout() recognises the buffer by this.
   return true;
 }
 
-/// Nothing unless the frame lies the right way up in a buffer from place_in_pool().
+/// Returns the layout of a frame within its buffer from place_in_pool(). Returns nothing if the
+/// frame is in another buffer, or if its rows are stored bottom up.
 std::optional<FrameLayout> pooled_layout(const AVFrame& frame) {
   const auto format = av::from_libav(static_cast<AVPixelFormat>(frame.format));
   if (!format || frame.buf[0] == nullptr || frame.opaque != frame.buf[0]->data) return std::nullopt;
@@ -64,9 +71,10 @@ std::optional<FrameLayout> pooled_layout(const AVFrame& frame) {
   return layout;
 }
 
-/// Grey or RGB of more than 8 bits. libswscale would scale it by its nominal depth, and 10 bits in
-/// a 16-bit file would go black.
-Frame from_deep_samples(const AVFrame& frame, const AVPixFmtDescriptor& format,
+/// Converts grey or RGB of 9 to 16 bits. Grey keeps its depth, and colour is scaled to 8 bits.
+/// libswscale is of no use here: it scales by the nominal depth, which would turn 10-bit data in a
+/// 16-bit file almost black.
+Frame from_high_bit_depth(const AVFrame& frame, const AVPixFmtDescriptor& format,
                         std::optional<int> bit_depth, const FramePool& pool) {
   std::vector<cv::Mat> channels(format.nb_components < 3 ? 1 : 3);
   bool grey = true;
@@ -93,13 +101,14 @@ Frame from_deep_samples(const AVFrame& frame, const AVPixFmtDescriptor& format,
 int Decoder::get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) noexcept {
   if (is_too_large({codec->width, codec->height})) return AVERROR(EINVAL);
   auto& self = *static_cast<Decoder*>(codec->opaque);
-  // These two make up a picture that is missing from the stream, and flag nothing. It shows as a
-  // second buffer for one packet.
+  // When a reference picture is missing, the H.264 and HEVC decoders invent one and report no
+  // error. The only sign is that they ask for a second buffer for the same packet.
   if (codec->codec_id == AV_CODEC_ID_H264 || codec->codec_id == AV_CODEC_ID_HEVC) {
     const std::int64_t packet = av::packet_number(*frame);
-    if (self.last_buffered_.exchange(packet) == packet) self.suspect(packet);
+    if (self.last_buffered_packet_.exchange(packet) == packet) self.note_lost_reference(packet);
   }
-  // Told to fail, this decoder refuses every tag that it does not know, but by now it is past them.
+  // With AV_EF_EXPLODE the TIFF decoder reports damage, but also rejects every unknown tag. So the
+  // flag is set only here, when the tags have been parsed.
   if (codec->codec_id == AV_CODEC_ID_TIFF) codec->err_recognition |= AV_EF_EXPLODE;
   const auto format = av::from_libav(static_cast<AVPixelFormat>(frame->format));
   if (!format || (codec->codec->capabilities & AV_CODEC_CAP_DR1) == 0) {
@@ -113,21 +122,21 @@ int Decoder::get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) noexce
 }
 
 Frame Decoder::to_frame(av::FramePtr decoded) {
-  if (auto ordinary = av::from_high_dynamic_range(*decoded, pool_)) return std::move(*ordinary);
+  if (auto standard_range = av::from_high_dynamic_range(*decoded, pool_)) return std::move(*standard_range);
   if (const auto layout = pooled_layout(*decoded)) {
     const std::span<const std::uint8_t> bytes(decoded->buf[0]->data, decoded->buf[0]->size);
-    // Holding libav's reference, not just the memory, keeps the codec from drawing over it.
+    // The Frame holds libav's reference to the buffer, so that the codec does not reuse the memory.
     return {*layout, bytes, std::shared_ptr<AVFrame>(std::move(decoded))};
   }
-  const auto theirs = static_cast<AVPixelFormat>(decoded->format);
-  if (const auto ours = av::from_libav(theirs)) return scaler_.convert(*decoded, *ours, pool_);
+  const auto libav_format = static_cast<AVPixelFormat>(decoded->format);
+  if (const auto own_format = av::from_libav(libav_format)) return scaler_.convert(*decoded, *own_format, pool_);
 
-  const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(theirs);
+  const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(libav_format);
   const bool rgb = (format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
   const bool grey = !rgb && format.nb_components < 3;
   if ((rgb || grey) && (format.flags & AV_PIX_FMT_FLAG_BAYER) == 0 && format.comp[0].depth > 8 &&
       format.comp[0].depth <= 16) {
-    return from_deep_samples(*decoded, format, options_.bit_depth, pool_);
+    return from_high_bit_depth(*decoded, format, options_.bit_depth, pool_);
   }
   if (rgb || grey)
     return scaler_.convert(*decoded, rgb ? PixelFormat::bgr : PixelFormat::grey8, pool_);

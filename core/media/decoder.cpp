@@ -14,7 +14,7 @@ namespace {
 /// library. Doing without them is safer than a suppression, which could hide a race of ours.
 constexpr unsigned most_decoding_threads = 1;
 #else
-/// Each thread holds frames of its own; beyond this many they cost memory and gain little.
+/// Each thread holds frames of its own, so more threads than this cost memory and gain little.
 constexpr unsigned most_decoding_threads = 4;
 #endif
 
@@ -25,23 +25,26 @@ av::CodecPtr make_decoder(AVCodecID id) {
   return av::make_codec(*codec);
 }
 
+/// Throws a DamagedFrame that explains one of libav's error codes.
 [[noreturn]] void throw_damaged(const AVCodecContext& codec, int code) {
   if (is_too_large({codec.width, codec.height})) throw DamagedFrame(too_large);
   if (code == AVERROR(ENOMEM)) throw DamagedFrame("there is not enough memory to decode it");
-  if (code == AVERROR_PATCHWELCOME) throw DamagedFrame("libav cannot decode this kind");
-  // libav refuses a vast size as it does any other bad header.
+  if (code == AVERROR_PATCHWELCOME) throw DamagedFrame("it uses a feature that libav cannot decode");
+  // libav gives the same error for an excessive size as for any other bad header.
   const bool has_header = codec.width > 0 || codec.codec_id == AV_CODEC_ID_MJPEG;
   throw DamagedFrame(damaged_or_cut_off + (has_header ? "" : ", or " + too_large));
 }
 
+/// Returns the field that was exposed first, or nothing if the track is not tagged as interlaced.
 std::optional<Field> first_field_of(const AVCodecParameters& track) {
-  // As libav writes them, the first letter names the field that is shown first.
+  // In the files that libav writes, the first letter names the field that is shown first.
   if (track.field_order == AV_FIELD_TT || track.field_order == AV_FIELD_TB) return Field::top;
   if (track.field_order == AV_FIELD_BB || track.field_order == AV_FIELD_BT) return Field::bottom;
   return std::nullopt;
 }
 
-/// The field that was taken first. Nothing unless the frame or its track is tagged as interlaced.
+/// Returns the field that was exposed first according to the frame's own flags. If those do not say
+/// that the frame is interlaced, returns `of_track`.
 std::optional<Field> first_field_of(const AVFrame& frame, std::optional<Field> of_track) {
 #ifdef AV_FRAME_FLAG_INTERLACED
   if ((frame.flags & AV_FRAME_FLAG_INTERLACED) == 0) return of_track;
@@ -52,6 +55,7 @@ std::optional<Field> first_field_of(const AVFrame& frame, std::optional<Field> o
 #endif
 }
 
+/// Copies the bytes into a packet, which has the padding that libav needs.
 av::PacketPtr packet_of(std::span<const std::uint8_t> bytes) {
   if (bytes.empty() || bytes.size() > limits::picture_file_bytes)
     throw DamagedFrame(fmt::format("it has {} bytes", bytes.size()));
@@ -82,17 +86,19 @@ void Decoder::open() {
   if (codec_->codec_id == AV_CODEC_ID_H264)
     h264_.emplace(std::span(codec_->extradata, codec_->extradata_size));
   codec_->opaque = this;
-  codec_->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;  // Made-up grain is left off.
+  // This stops the decoder from adding synthetic film grain.
+  codec_->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
   codec_->get_buffer2 = get_buffer;
   codec_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Crop exactly as the stream says.
-  // From FFmpeg 7.1 on, what builds on a lost frame would else be left out unsaid.
+  // Without this flag, FFmpeg 7.1 and later silently omit frames that depend on a lost frame.
   if (codec_->codec_id == AV_CODEC_ID_HEVC) codec_->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
   const unsigned threads = std::min(std::thread::hardware_concurrency() + 1, most_decoding_threads);
   codec_->thread_count = options_.threads ? static_cast<int>(threads) : 1;
-  // These two pass over errors unless told to fail; video codecs conceal errors and flag them.
+  // The JPEG and PNG decoders ignore errors unless they are told to fail. Video decoders need no
+  // such flag, since they mark the frames in which they have concealed errors.
   if (codec_->codec_id == AV_CODEC_ID_MJPEG || codec_->codec_id == AV_CODEC_ID_PNG) {
     codec_->err_recognition |= AV_EF_EXPLODE | AV_EF_CRCCHECK;
-    codec_->discard_damaged_percentage = 0;  // Of its rows that a picture may lack.
+    codec_->discard_damaged_percentage = 0;  // Reject a picture that lacks any rows.
   }
   av::check(avcodec_open2(codec_.get(), nullptr, nullptr),
             fmt::format("cannot start the {} decoder", codec_->codec->name));
@@ -101,7 +107,7 @@ void Decoder::open() {
 Frame Decoder::decode(std::span<const std::uint8_t> bytes) { return decode(*packet_of(bytes)); }
 
 Frame Decoder::decode(const AVPacket& packet) {
-  reset();  // Nothing of an earlier picture may come out in this one's place.
+  reset();  // Otherwise an earlier picture could be returned in place of this one.
   send(&packet);
   draining_ = true;
   std::optional<Decoded> decoded = receive();
@@ -117,41 +123,43 @@ Frame Decoder::decode(PendingJpeg jpeg) {
 }
 
 std::optional<Decoder::Decoded> Decoder::finish(PendingJpeg jpeg, std::int64_t pts) {
-  constexpr int habit = 3;
+  // Trailing data usually means damage, but some webcams append it to every frame. Once this many
+  // frames in a row have had it, it is accepted from then on.
+  constexpr int frames_to_accept_trailing_data = 3;
   std::optional<DecodedJpeg> decoded = jpeg.decoded.get();
-  // Interlaced video has a JPEG for each field.
+  // A JPEG of half the track's height is one field of interlaced video, which libav must assemble.
   if (!decoded || 2 * decoded->frame.size().height == track_height_) {
     const av::PacketPtr packet = packet_of(*jpeg.bytes);
     packet->pts = pts;
     send_to_libav(packet.get());
     return receive_from_libav();
   }
-  // Damage does not strike frame after frame in the same way: that is the camera's habit.
-  if (jpegs_with_leftovers_ < habit)
-    jpegs_with_leftovers_ = decoded->has_leftovers ? jpegs_with_leftovers_ + 1 : 0;
-  if (decoded->has_leftovers && jpegs_with_leftovers_ < habit && !options_.checked)
-    throw DamagedFrame("it is damaged: its data does not end where its picture does");
+  if (jpegs_with_trailing_data_ < frames_to_accept_trailing_data)
+    jpegs_with_trailing_data_ = decoded->has_trailing_data ? jpegs_with_trailing_data_ + 1 : 0;
+  if (decoded->has_trailing_data && jpegs_with_trailing_data_ < frames_to_accept_trailing_data && !options_.checksum_verified)
+    throw DamagedFrame("it is damaged: data is left over after the end of the picture");
   if (track_first_field_) decoded->frame = one_field(decoded->frame, *track_first_field_, pool_);
   return Decoded{std::move(decoded->frame), pts, true};
 }
 
-void Decoder::suspect(std::int64_t packet) {
-  const std::scoped_lock lock(suspects_mutex_);
-  suspects_.insert(packet);
+void Decoder::note_lost_reference(std::int64_t packet) {
+  const std::scoped_lock lock(lost_references_mutex_);
+  lost_references_.insert(packet);
 }
 
-bool Decoder::is_suspect(std::int64_t packet, bool key) {
-  const std::scoped_lock lock(suspects_mutex_);
-  // After a seek, a key frame may name earlier pictures that nothing will use.
-  if (key) suspects_.erase(suspects_.begin(), suspects_.upper_bound(packet));
-  return !suspects_.empty() && *suspects_.begin() <= packet;
+bool Decoder::lacks_reference(std::int64_t packet, bool key) {
+  const std::scoped_lock lock(lost_references_mutex_);
+  // A key frame needs no earlier picture, although after a seek it may still list some as
+  // references.
+  if (key) lost_references_.erase(lost_references_.begin(), lost_references_.upper_bound(packet));
+  return !lost_references_.empty() && *lost_references_.begin() <= packet;
 }
 
 void Decoder::send(const AVPacket* packet) {
   if (codec_->codec_id != AV_CODEC_ID_MJPEG) return send_to_libav(packet);
   draining_ = packet == nullptr;
   if (draining_) return;
-  jpegs_.emplace_back(
+  pending_jpegs_.emplace_back(
       start(std::make_shared<Jpeg::element_type>(packet->data, packet->data + packet->size),
             options_.threads ? Decoding::on_worker : Decoding::on_demand),
       packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts);
@@ -159,9 +167,10 @@ void Decoder::send(const AVPacket* packet) {
 
 std::optional<Decoder::Decoded> Decoder::receive() {
   if (codec_->codec_id != AV_CODEC_ID_MJPEG) return receive_from_libav();
-  while (jpegs_.size() >= (options_.threads && !draining_ ? jpeg_workers() : 1)) {
-    auto [jpeg, pts] = std::move(jpegs_.front());
-    jpegs_.pop_front();
+  // With threads, wait for the oldest JPEG only when every worker has one to decode.
+  while (pending_jpegs_.size() >= (options_.threads && !draining_ ? jpeg_workers() : 1)) {
+    auto [jpeg, pts] = std::move(pending_jpegs_.front());
+    pending_jpegs_.pop_front();
     if (std::optional<Decoded> decoded = finish(std::move(jpeg), pts)) return decoded;
   }
   return std::nullopt;
@@ -169,13 +178,14 @@ std::optional<Decoder::Decoded> Decoder::receive() {
 
 void Decoder::send_to_libav(const AVPacket* packet) {
   const av::PacketPtr numbered(packet == nullptr ? nullptr : av_packet_clone(packet));
-  if (numbered) numbered->duration = ++packets_;
+  if (numbered) numbered->duration = ++packet_count_;  // See av::packet_number().
   if (numbered && h264_ && h264_->follows_a_loss(std::span(packet->data, packet->size)))
-    suspect(packets_);
-  // The container has lost a part of the stream. Two codecs can tell whether that did harm.
+    note_lost_reference(packet_count_);
+  // This flag means that the demuxer has lost part of the stream. For H.264 and HEVC other checks
+  // show whether a frame was affected. For other codecs, assume that it was.
   if (numbered && (numbered->flags & AV_PKT_FLAG_CORRUPT) != 0 &&
       codec_->codec_id != AV_CODEC_ID_H264 && codec_->codec_id != AV_CODEC_ID_HEVC) {
-    suspect(packets_);
+    note_lost_reference(packet_count_);
   }
   const int code = avcodec_send_packet(codec_.get(), numbered.get());
   if (code < 0 && code != AVERROR_EOF) throw_damaged(*codec_, code);
@@ -191,9 +201,9 @@ std::optional<Decoder::Decoded> Decoder::receive_from_libav() {
   }
   const std::int64_t pts = frame->best_effort_timestamp;
   const bool key = av::is_key_frame(*frame);
-  if (is_suspect(av::packet_number(*frame), key))
-    throw DamagedFrame("it builds on a frame that is lost");
-  // An interlaced PNG is one exposure, whose rows are only stored in another order.
+  if (lacks_reference(av::packet_number(*frame), key))
+    throw DamagedFrame("it is predicted from a frame that is lost");
+  // An interlaced PNG is a single exposure whose pixels are merely stored in another order.
   const bool is_png = codec_->codec_id == AV_CODEC_ID_PNG || codec_->codec_id == AV_CODEC_ID_APNG;
   const std::optional<Field> field =
       is_png ? std::nullopt : first_field_of(*frame, track_first_field_);
@@ -204,10 +214,10 @@ std::optional<Decoder::Decoded> Decoder::receive_from_libav() {
 void Decoder::reset() {
   avcodec_flush_buffers(codec_.get());
   if (h264_) h264_->restart();
-  jpegs_.clear();
+  pending_jpegs_.clear();
   draining_ = false;
-  const std::scoped_lock lock(suspects_mutex_);
-  suspects_.clear();
+  const std::scoped_lock lock(lost_references_mutex_);
+  lost_references_.clear();
 }
 
 }  // namespace rangeline

@@ -16,33 +16,40 @@
 namespace rangeline {
 
 struct DecoderOptions {
-  bool threads = false;  ///< Several frames at once, on all cores: for files, not for live sources.
-  bool checked = false;  ///< A checksum has shown that the bytes are those that were ranged before.
-  std::optional<int> bit_depth;  ///< Of colour in 16-bit samples.
+  /// Decodes several frames at once. This adds latency, so it suits files but not live sources.
+  bool threads = false;
+  /// A recording's checksum has shown the bytes to be intact, so a JPEG with trailing data is
+  /// accepted.
+  bool checksum_verified = false;
+  /// The true bit depth of 16-bit colour samples. It is estimated if it is not given.
+  std::optional<int> bit_depth;
 };
 
-/// Turns packets into Frames. Pictures, videos, streams, live MJPEG and replay all decode here, so
-/// the same bytes always give the same pixels. What the kernels can read is decoded straight into
-/// pool buffers; other formats are converted. Of interlaced video it gives the first field. One
-/// thread at a time.
+/// Decodes compressed packets into Frames: JPEG with libjpeg-turbo, and everything else with libav.
+/// Pictures, videos, streams, cameras and recordings all use this class, so the same bytes always
+/// give the same pixels.
+///
+/// Formats that the kernels can read are decoded straight into pool buffers, and the others are
+/// converted. Interlaced video is reduced to its first field. Except for start(), only one thread
+/// may use a Decoder at a time.
 class Decoder {
  public:
   struct Decoded {
-    Frame frame;           ///< Its stamp is left to the caller.
-    std::int64_t pts = 0;  ///< In the stream's time base, or AV_NOPTS_VALUE.
-    bool key = false;      ///< It depends on no earlier frame.
+    Frame frame;  ///< The caller must fill in its stamp.
+    std::int64_t pts = 0;  ///< Presentation time in the stream's time base, or AV_NOPTS_VALUE.
+    bool key = false;  ///< A key frame depends on no earlier frame.
   };
 
-  /// For one of a container's streams. Throws Error if libav has no such decoder.
+  /// Makes a decoder for a track of a container. Throws Error if libav does not have the codec.
   Decoder(const AVCodecParameters& stream, FramePool pool, const DecoderOptions& options = {});
-  /// For pictures that need no container.
+  /// Makes a decoder for self-contained pictures, such as JPEGs or PNGs.
   explicit Decoder(FramePool pool, AVCodecID codec = AV_CODEC_ID_MJPEG,
                    const DecoderOptions& options = {});
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
-  /// One whole picture. A JPEG may lack its Huffman tables or be padded, as those of webcams are.
-  /// Throws DamagedFrame.
+  /// Decodes one complete picture, or throws DamagedFrame. A JPEG may lack its Huffman tables or
+  /// have padding, as those from webcams do.
   Frame decode(std::span<const std::uint8_t> bytes);
   Frame decode(const AVPacket& packet);
 
@@ -50,50 +57,61 @@ class Decoder {
   [[nodiscard]] PendingJpeg start(Jpeg jpeg, Decoding how) const {
     return jpeg_decoder_.start(std::move(jpeg), how);
   }
-  /// Finishes what start() began. The JPEGs must come in the camera's order. Throws DamagedFrame.
+  /// Waits for a JPEG from start(), or throws DamagedFrame. Pass the JPEGs in the order of capture,
+  /// because trailing data is judged by comparing successive frames.
   Frame decode(PendingJpeg jpeg);
 
-  /// Feeds a packet, or null at the end. Then call receive() until it gives nothing. Both throw
-  /// DamagedFrame, after which decoding can go on. A frame whose errors the codec has painted over,
-  /// or that builds on one that never came, is damaged too: it would give made-up ranges.
+  /// To decode video, send() each packet and then call receive() until it returns nothing. Send
+  /// null after the last packet.
+  ///
+  /// Both functions throw DamagedFrame, after which decoding can continue. A frame also counts as
+  /// damaged if the codec has concealed errors in it, or if it is predicted from a lost frame,
+  /// because either would give false ranges.
   void send(const AVPacket* packet);
   std::optional<Decoded> receive();
 
-  /// Forgets what was sent, as a seek requires.
+  /// Discards all packets and frames in progress. Call it after a seek.
   void reset();
 
  private:
-  /// The codec's get_buffer2: where the kernels can read the format, all planes go into one buffer
-  /// of the pool.
+  /// libav's get_buffer2 callback. If the kernels can read the pixel format, it puts all planes
+  /// into one buffer from the pool. The codec's threads call it.
   static int get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) noexcept;
 
   void open();
   void send_to_libav(const AVPacket* packet);
   std::optional<Decoded> receive_from_libav();
+  /// Waits for libjpeg's result, and hands the JPEG to libav if libjpeg cannot deal with it.
   std::optional<Decoded> finish(PendingJpeg jpeg, std::int64_t pts);
-  /// Notes that a packet's frame, and each that is decoded after it up to a key frame, is unsound.
-  void suspect(std::int64_t packet);
-  bool is_suspect(std::int64_t packet, bool key);
-  /// Without a copy if it lies in the pool; else in the nearest format that the kernels read.
+  /// Records that the frame of this packet has lost a reference picture. That also spoils every
+  /// later frame up to the next key frame.
+  void note_lost_reference(std::int64_t packet);
+  /// Returns whether such a loss affects the frame of this packet. A key frame clears earlier
+  /// losses.
+  bool lacks_reference(std::int64_t packet, bool key);
+  /// Wraps a frame that lies in a pool buffer. Any other frame is copied or converted to the
+  /// nearest format that the kernels read.
   Frame to_frame(av::FramePtr decoded);
 
-  // These outlive the codec, whose threads use them.
+  // The codec's threads use these members, so they are declared before `codec_` and outlive it.
   FramePool pool_;
   DecoderOptions options_;
-  std::atomic<std::int64_t> last_buffered_ = 0;
-  std::mutex suspects_mutex_;
-  std::set<std::int64_t> suspects_;
+  std::atomic<std::int64_t> last_buffered_packet_ = 0;  ///< The last packet given a buffer.
+  std::mutex lost_references_mutex_;
+  std::set<std::int64_t> lost_references_;  ///< The numbers of packets that lack a reference.
 
   av::CodecPtr codec_;
   av::Scaler scaler_;
-  std::int64_t packets_ = 0;
+  std::int64_t packet_count_ = 0;  ///< Counts the packets, to number them.
   std::optional<H264Numbering> h264_;
   int track_height_ = 0;
-  std::optional<Field> track_first_field_;  ///< If the container says that the video is interlaced.
-  int jpegs_with_leftovers_ = 0;            ///< In a row.
+  /// Set if the container says that the video is interlaced.
+  std::optional<Field> track_first_field_;
+  int jpegs_with_trailing_data_ = 0;  ///< How many successive JPEGs have had trailing data.
   JpegDecoder jpeg_decoder_{pool_};
-  std::deque<std::pair<PendingJpeg, std::int64_t>> jpegs_;  ///< Sent, each with its pts.
-  bool draining_ = false;
+  /// The JPEGs that were sent and not yet received, each with its presentation time.
+  std::deque<std::pair<PendingJpeg, std::int64_t>> pending_jpegs_;
+  bool draining_ = false;  ///< The last packet has been sent.
 };
 
 }  // namespace rangeline

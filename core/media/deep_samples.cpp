@@ -1,3 +1,6 @@
+// Reads samples of more than 8 bits, and converts high-dynamic-range (HDR) video to 8-bit sRGB. The
+// detector expects the tone curve and the colours of an ordinary camera.
+
 extern "C" {
 #include <libavutil/pixdesc.h>
 }
@@ -11,8 +14,9 @@ extern "C" {
 namespace rangeline::av {
 namespace {
 
-// Both curves are BT.2100's. They give light as a multiple of white paper's, as BT.2408 places
-// that.
+// These two functions invert the transfer curves of ITU-R BT.2100, PQ and HLG, with that standard's
+// constants. They map a signal from 0 to 1 to linear light, in which 1 is the reference white of
+// BT.2408: 203 cd/m² for PQ, and a 75% signal for HLG.
 
 double light_from_pq(double signal) {
   const double root = std::pow(signal, 1 / 78.84375);
@@ -31,13 +35,13 @@ double srgb_from_light(double light) {
   return light < 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
 }
 
-/// Sends each value from 0 to 1 through a curve.
+/// Applies a curve to every sample through a look-up table. Samples are first clamped to [0, 1].
 void apply_curve(cv::Mat3f& pixels, double (*curve)(double)) {
-  constexpr int last = 16'383;
-  std::vector<float> table(last + 1);
-  for (int i = 0; i <= last; ++i) table[i] = static_cast<float>(curve(1.0 * i / last));
+  constexpr int last_entry = 16'383;
+  std::vector<float> table(last_entry + 1);
+  for (int i = 0; i <= last_entry; ++i) table[i] = static_cast<float>(curve(1.0 * i / last_entry));
   for (float& value : std::span(pixels.ptr<float>(), 3 * pixels.total()))
-    value = table[std::clamp(cvRound(value * last), 0, last)];
+    value = table[std::clamp(cvRound(value * last_entry), 0, last_entry)];
 }
 
 }  // namespace
@@ -61,6 +65,7 @@ std::optional<Frame> from_high_dynamic_range(const AVFrame& frame, const FramePo
     return std::nullopt;
   const bool yuv = (format.flags & AV_PIX_FMT_FLAG_RGB) == 0;
   const bool limited = yuv && frame.color_range != AVCOL_RANGE_JPEG;
+  // Normalise each channel, and enlarge subsampled chroma to the full size.
   std::vector<cv::Mat> channels(3);
   for (int c = 0; c < 3; ++c) {
     const double zero = yuv && c > 0 ? 128 : limited ? 16 : 0;
@@ -71,6 +76,7 @@ std::optional<Frame> from_high_dynamic_range(const AVFrame& frame, const FramePo
   }
   cv::Mat3f pixels;
   cv::merge(channels, pixels);
+  // HDR video is taken to use the YUV matrix of BT.2020.
   const cv::Matx33d rgb_from_yuv(1, 0, 1.4746, 1, -0.16455, -0.57135, 1, 1.8814, 0);
   const cv::Matx33d bt709_from_bt2020(1.6605, -0.5876, -0.0728, -0.1246, 1.1329, -0.0083, -0.0182,
                                       -0.1006, 1.1187);

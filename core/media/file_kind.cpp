@@ -11,7 +11,7 @@
 namespace rangeline {
 namespace {
 
-/// Enough to tell what a file holds.
+/// This much of a file's start is enough to identify its type.
 constexpr std::size_t header_bytes = 4096;
 
 }  // namespace
@@ -28,7 +28,7 @@ std::string mime_type(std::string_view start) {
   return found == nullptr ? "" : found;
 }
 
-void refuse_if_foreign(std::string_view start, std::string_view name) {
+void refuse_unsupported_kind(std::string_view start, std::string_view name) {
   const auto refuse = [&](std::string_view kind, std::string_view way_out) {
     throw Error(fmt::format("{} is {}, which rangeline does not read: {}", name, kind, way_out));
   };
@@ -48,8 +48,10 @@ bool holds_picture(const std::filesystem::path& path) {
 }
 
 bool is_animation(std::string_view start) {
+  // An animated PNG has an animation control chunk before its first image data.
   if (start.starts_with("\x89PNG")) return start.find("acTL") < start.find("IDAT");
-  // A photo may carry a preview or a depth map behind it, and then has EXIF or lists them.
+  // Look for one JPEG's end marker followed by another's start marker. That also occurs in a photo
+  // with an appended preview or depth map, but a photo has an EXIF or Multi-Picture segment first.
   const std::size_t second = start.find("\xFF\xD9\xFF\xD8");
   return start.starts_with("\xFF\xD8") && second != std::string_view::npos &&
          std::min(start.find(std::string_view("Exif\0\0", 6)),

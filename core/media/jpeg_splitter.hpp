@@ -4,14 +4,17 @@
 
 namespace rangeline {
 
-/// Gives each frame of bare MJPEG a packet of its own. libav ends a packet at the next start
-/// marker, so a frame whose marker is damaged arrives inside a neighbour's packet. There no decoder
-/// would notice it, and every later frame would get a number that is too low.
+/// Makes sure that each frame of raw MJPEG (concatenated JPEGs) gets a packet of its own.
+///
+/// libav ends a packet at the next start marker, so a frame whose marker is damaged arrives at the
+/// end of the previous frame's packet. No decoder would notice it there, and every later frame
+/// would get a number that is too low.
 class JpegSplitter {
  public:
-  /// av_read_frame(), which for any other kind of input is all that it does.
+  /// Use this in place of av_read_frame(). For inputs other than raw MJPEG it only calls that
+  /// function.
   int read(AVFormatContext& input, AVPacket& packet);
-  /// Forgets the rest of the last packet, as a seek requires.
+  /// Discards the rest of the last packet. Call it after a seek.
   void reset() { av_packet_unref(rest_.get()); }
 
  private:

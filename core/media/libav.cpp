@@ -26,7 +26,7 @@ PacketPtr make_packet() { return PacketPtr(allocated(av_packet_alloc())); }
 
 CodecPtr make_codec(const AVCodec& codec) {
   CodecPtr context(allocated(avcodec_alloc_context3(&codec)));
-  context->log_level_offset = AV_LOG_TRACE;  // Its failures reach the user as Errors.
+  context->log_level_offset = AV_LOG_TRACE;  // Silence it: failures are thrown as Errors.
   return context;
 }
 
@@ -38,7 +38,7 @@ IoPtr make_io(void* opaque, ReadCallback read) {
 }
 
 std::int64_t seek_descriptor(int descriptor, std::int64_t offset, int whence) {
-  if (whence == AVSEEK_SIZE) return AVERROR(ENOSYS);  // It then seeks to the end instead.
+  if (whence == AVSEEK_SIZE) return AVERROR(ENOSYS);  // libav then seeks to find the size.
   const off_t position = ::lseek(descriptor, offset, whence);
   return position < 0 ? AVERROR(errno) : position;
 }

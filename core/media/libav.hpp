@@ -19,19 +19,20 @@ extern "C" {
 #include "core/media/convert.hpp"
 #include "rangeline/frame.hpp"
 
-/// Ownership and errors for libav's C interface.
+/// Wraps the C interface of FFmpeg's libraries (libav): smart pointers, exceptions in place of
+/// error codes, conversions of pixel formats, and the differences between FFmpeg's versions.
 namespace rangeline::av {
 
 struct Free {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
-  /// For those of avio_alloc_context().
+  /// Frees a context from avio_alloc_context(), but not one from avio_open2().
   void operator()(AVIOContext* io) const {
     av_freep(&io->buffer);
     avio_context_free(&io);
   }
-  /// For inputs only.
+  /// Closes an input. A muxer's context must be freed in another way.
   void operator()(AVFormatContext* input) const { avformat_close_input(&input); }
 };
 
@@ -41,17 +42,27 @@ using CodecPtr = std::unique_ptr<AVCodecContext, Free>;
 using IoPtr = std::unique_ptr<AVIOContext, Free>;
 using InputPtr = std::unique_ptr<AVFormatContext, Free>;
 
+/// Rows that libav writes are padded to a multiple of this, which suits its widest SIMD vectors.
+inline constexpr int simd_alignment = 128;
+
+template <typename Integer>
+Integer round_up_for_simd(Integer count) {
+  return (count + simd_alignment - 1) / simd_alignment * simd_alignment;
+}
+
 FramePtr make_frame();
 PacketPtr make_packet();
 CodecPtr make_codec(const AVCodec& codec);
 using ReadCallback = int (*)(void* opaque, std::uint8_t* bytes, int size_bytes);
-/// Input through `read`, or without it, output. The caller sets the other callbacks.
+/// Makes an I/O context that reads through `read`, or one for writing if `read` is null. The caller
+/// sets any other callbacks.
 IoPtr make_io(void* opaque, ReadCallback read = nullptr);
-/// lseek(), as libav wants it of such a callback.
+/// Implements the seek callback of an I/O context on a file descriptor.
 std::int64_t seek_descriptor(int descriptor, std::int64_t offset, int whence);
 
-/// Decoders copy a packet's duration to its frame, in whatever order and on whatever thread they
-/// work. Nothing else needs it, so it carries the packet's number.
+/// Returns the number of the packet that a frame was decoded from. Decoder stores that number as
+/// the packet's duration, which it has no other use for. libav copies the duration to the frame,
+/// however it reorders frames and whichever thread decodes them.
 inline std::int64_t packet_number(const AVFrame& frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
   return frame.duration;
@@ -68,6 +79,7 @@ inline bool is_key_frame(const AVFrame& frame) {
 #endif
 }
 
+/// Returns the entries of a track's seek index.
 inline std::span<const AVIndexEntry> index_of(AVStream& track) {
 #if LIBAVFORMAT_VERSION_MAJOR >= 59
   return {avformat_index_get_entry(&track, 0),
@@ -77,28 +89,32 @@ inline std::span<const AVIndexEntry> index_of(AVStream& track) {
 #endif
 }
 
-/// It is const from FFmpeg 5 on.
+/// A pointer to AVInputFormat, which is const from FFmpeg 5 on.
 using InputFormat = decltype(av_find_input_format(""));
 
 std::string error_text(int code);
-/// Passes on a result that is not negative; else throws an Error "WHAT: libav's reason".
+/// Returns `code` if it is not negative. Otherwise throws an Error "WHAT: libav's reason".
 int check(int code, std::string_view what);
 
-/// An encoder that is set up for pictures like this one, but not yet open.
+/// Makes an encoder of key frames with the size and format of `picture`. The caller must open it.
 CodecPtr make_encoder(AVCodecID id, const AVFrame& picture);
-/// For encoders that give a packet for each picture at once. The bytes are the packet's.
+/// Encodes a picture into `packet`, and returns the packet's bytes. The encoder must be one that
+/// does not delay its output.
 std::span<const std::uint8_t> encode(AVCodecContext& encoder, const AVFrame& picture,
                                      AVPacket& packet);
 
 struct InputOptions {
-  /// As `ffmpeg -i` takes them, in the form "key=value:key=value".
+  /// Options as `ffmpeg` takes them for an input, in the form "key=value:key=value".
   std::string libav_options;
   AVIOInterruptCB interrupt{};
-  AVIOContext* io = nullptr;     ///< To read from in place of the URL. It must outlive the input.
-  InputFormat format = nullptr;  ///< Where it is known, and not to be guessed.
+  /// If this is set, it is read in place of the URL. It must outlive the input.
+  AVIOContext* io = nullptr;
+  /// If this is null, libav guesses the container's format.
+  InputFormat format = nullptr;
 };
 
-/// The name of the container that a file seems to be, by its start and its ending; or nothing.
+/// Guesses a file's container from its first bytes and its extension. Returns libav's name for the
+/// container, or an empty string.
 std::string_view probe(const std::string& path);
 
 /// Opens a URL and reads its header. For a local file pass "file:PATH", so that a colon in its name
@@ -106,37 +122,39 @@ std::string_view probe(const std::string& path);
 InputPtr open_input(const std::string& url, std::string_view name,
                     const InputOptions& options = {});
 
-/// For bare JPEGs or H.264, libav makes times up.
+/// Returns whether the input has real timestamps. libav invents them for raw MJPEG, H.264 and HEVC.
 bool has_times(const AVFormatContext& input);
 
 AVPixelFormat to_libav(PixelFormat format);
-/// Nothing for a format that the kernels cannot read.
+/// Returns nothing for a format that the kernels cannot read.
 std::optional<PixelFormat> from_libav(AVPixelFormat format);
 
-/// A layout without padding, with the AVFrame's size, YUV matrix and range.
+/// Returns a layout without padding that has the AVFrame's size, YUV matrix and range.
 FrameLayout layout_like(const AVFrame& frame, PixelFormat format);
 
-/// An AVFrame that points at the frame's pixels, with its matrix and range, to feed an encoder or
-/// the scaler. It does not keep them alive.
+/// Returns an AVFrame that points at the frame's pixels, as input for an encoder or the Scaler. The
+/// caller must keep `frame` alive.
 FramePtr view_of(const Frame& frame);
 
-/// What a video track's rotation tag says.
+/// Reads a video track's rotation tag (its display matrix).
 Orientation orientation_of(const AVStream& track);
 
-/// A PQ or HLG frame as an ordinary camera would have taken it. Nothing for any other.
+/// Converts an HDR frame, with the PQ or HLG curve, to 8-bit sRGB. Returns nothing for other
+/// frames.
 std::optional<Frame> from_high_dynamic_range(const AVFrame& frame, const FramePool& pool);
 
-/// One channel's samples, at its own size, in any format of up to 16 bits.
+/// Copies one channel of a frame in any format of up to 16 bits. Subsampled chroma is not enlarged.
 cv::Mat1w samples_of(const AVFrame& frame, int channel);
 
 /// Converts between pixel formats with libswscale, keeping its tables from one frame to the next.
 class Scaler {
  public:
-  /// `source` in another format, at the same size. YUV keeps its matrix and range.
+  /// Converts `source` to another format at the same size. YUV keeps its matrix and range.
   Frame convert(const AVFrame& source, PixelFormat format, const FramePool& pool);
 
  private:
   std::shared_ptr<SwsContext> context_;
+  /// The source format, source layout and target format that `context_` was made for.
   std::tuple<int, FrameLayout, PixelFormat> made_for_;
 };
 

@@ -1,3 +1,5 @@
+// Translates between rangeline's frames and libav's, and converts pixel formats with libswscale.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,11 +13,12 @@ namespace rangeline::av {
 namespace {
 
 struct FormatPair {
-  PixelFormat ours;
-  AVPixelFormat theirs;
+  PixelFormat own_format;
+  AVPixelFormat libav_format;
   bool full_range = false;
 };
 
+/// to_libav() takes the first match, so libav's deprecated full-range (YUVJ) formats come last.
 constexpr std::array format_pairs{
     FormatPair{PixelFormat::bgr, AV_PIX_FMT_BGR24},
     FormatPair{PixelFormat::rgb, AV_PIX_FMT_RGB24},
@@ -32,21 +35,22 @@ constexpr std::array format_pairs{
     FormatPair{PixelFormat::yuv444, AV_PIX_FMT_YUVJ444P, true},
 };
 
+/// Makes a libswscale context. `as_yuv` gives the size, and the matrix and range of a YUV source.
 std::shared_ptr<SwsContext> make_scaler(int source_format, const FrameLayout& as_yuv,
                                         PixelFormat format) {
   std::shared_ptr<SwsContext> context(sws_alloc_context(), sws_freeContext);
   const int source_full = as_yuv.yuv_range == YuvRange::full ? 1 : 0;
   const int target_full = is_yuv(format) ? source_full : 1;
-  // The ranges must be set before the context starts: they decide which routine it picks.
+  // The ranges must be set before sws_init_context(), because they decide which routine it picks.
   const auto [width, height] = as_yuv.size;
   const std::string options = fmt::format(
-      "srcw={0}:srch={1}:dstw={0}:dsth={1}:src_format={2}:dst_format={3}:src_range={4}:dst_range={"
-      "5}:sws_flags=bilinear+accurate_rnd+full_chroma_int+bitexact",
+      "srcw={0}:srch={1}:dstw={0}:dsth={1}:src_format={2}:dst_format={3}:"
+      "src_range={4}:dst_range={5}:sws_flags=bilinear+accurate_rnd+full_chroma_int+bitexact",
       width, height, source_format, int{to_libav(format)}, source_full, target_full);
   av_set_options_string(context.get(), options.c_str(), "=", ":");
   check(sws_init_context(context.get(), nullptr, nullptr), "cannot convert this pixel format");
   if (!is_yuv(format) && !is_grey(format)) {
-    constexpr int unchanged = 1 << 16;
+    constexpr int unchanged = 1 << 16;  // A contrast and saturation of 1, in 16.16 fixed point.
     const int* const matrix =
         sws_getCoefficients(as_yuv.yuv_matrix == YuvMatrix::bt709 ? SWS_CS_ITU709 : SWS_CS_ITU601);
     sws_setColorspaceDetails(context.get(), matrix, source_full, matrix, target_full, 0, unchanged,
@@ -58,13 +62,13 @@ std::shared_ptr<SwsContext> make_scaler(int source_format, const FrameLayout& as
 }  // namespace
 
 AVPixelFormat to_libav(PixelFormat format) {
-  return std::ranges::find(format_pairs, format, &FormatPair::ours)->theirs;
+  return std::ranges::find(format_pairs, format, &FormatPair::own_format)->libav_format;
 }
 
 std::optional<PixelFormat> from_libav(AVPixelFormat format) {
-  const auto* const pair = std::ranges::find(format_pairs, format, &FormatPair::theirs);
+  const auto* const pair = std::ranges::find(format_pairs, format, &FormatPair::libav_format);
   if (pair == format_pairs.end()) return std::nullopt;
-  return pair->ours;
+  return pair->own_format;
 }
 
 FrameLayout layout_like(const AVFrame& frame, PixelFormat format) {
@@ -72,7 +76,7 @@ FrameLayout layout_like(const AVFrame& frame, PixelFormat format) {
   if (!is_yuv(format)) return layout;
   const bool full_range = frame.color_range == AVCOL_RANGE_JPEG ||
                           std::ranges::any_of(format_pairs, [&](const FormatPair& pair) {
-                            return pair.theirs == frame.format && pair.full_range;
+                            return pair.libav_format == frame.format && pair.full_range;
                           });
   // BT.2020 is nearer to BT.709 than to BT.601. Untagged video is BT.601, as ffmpeg takes it.
   const bool bt709 = frame.colorspace == AVCOL_SPC_BT709 ||
@@ -119,21 +123,22 @@ Orientation orientation_of(const AVStream& track) {
 }
 
 Frame Scaler::convert(const AVFrame& source, PixelFormat format, const FramePool& pool) {
-  // libswscale warns of the formats that have their range in their name.
+  // Going through PixelFormat replaces a YUVJ format, of which libswscale warns, with its plain
+  // twin.
   const auto known = from_libav(static_cast<AVPixelFormat>(source.format));
-  const std::tuple job(known ? int{to_libav(*known)} : source.format,
+  const std::tuple conversion(known ? int{to_libav(*known)} : source.format,
                        layout_like(source, PixelFormat::yuv444), format);
-  if (!context_ || job != made_for_) context_ = std::apply(make_scaler, job);
-  made_for_ = job;
-  // libswscale writes whole vectors: aligned rows and a spare one keep that inside the buffer.
+  if (!context_ || conversion != made_for_) context_ = std::apply(make_scaler, conversion);
+  made_for_ = conversion;
+  // libswscale writes whole SIMD vectors. Aligned rows and spare rows keep those inside the buffer.
   FrameLayout layout = layout_like(source, format);
-  const std::size_t stride_bytes = (layout.planes[0].stride_bytes + 127) / 128 * 128;
+  const std::size_t stride_bytes = round_up_for_simd(layout.planes[0].stride_bytes);
   layout.planes = FrameLayout::packed(format, layout.size, stride_bytes).planes;
   const FramePool::Buffer buffer = pool.acquire(layout.size_bytes() + 2 * stride_bytes);
   Frame frame(layout, buffer.bytes, buffer.owner);
   const FramePtr target = view_of(frame);
   if (known == format) {
-    // libswscale copies only half of each row of NV12's colour.
+    // Only a copy is needed. libswscale would copy just half of each chroma row of NV12.
     av_image_copy(target->data, target->linesize, const_cast<const std::uint8_t**>(source.data),
                   source.linesize, to_libav(format), source.width, source.height);
     return frame;

@@ -1,57 +1,63 @@
 #pragma once
 
 #include <filesystem>
-
 #include <vector>
+
 #include "core/media/convert.hpp"
 #include "rangeline/frame.hpp"
 #include "rangeline/rig.hpp"
 
 namespace rangeline {
 
-/// Keeps the chatter of libav and Exiv2 off standard error. It holds for the whole process, so it
-/// is for programs to call, and not for the library.
+/// Stops libav and Exiv2 from logging to standard error. This affects the whole process, so
+/// programs call it and the library does not.
 void silence_media_logs();
 
-/// A picture's file in memory, taken by its content and not by its ending. Errors name it.
+/// A still picture's file, held in memory. Its format is identified by its content, not by its
+/// extension. Error messages include the file's name.
 class PictureFile {
  public:
   struct Page {
-    /// JPEGs stay planar YUV, and a picture without any colour is grey. See as_declared().
+    /// A JPEG stays planar YUV, and a picture without any colour becomes grey. The user's settings
+    /// have been applied by as_declared().
     Frame frame;
-    Orientation tag;  ///< What its EXIF says.
+    Orientation tag;  ///< The file's EXIF orientation.
   };
 
   explicit PictureFile(const std::filesystem::path& path);
   PictureFile(const PictureFile&) = delete;
   PictureFile& operator=(const PictureFile&) = delete;
 
-  /// More than one only in a TIFF.
+  /// Only a TIFF can have more than one page.
   [[nodiscard]] std::size_t pages() const { return std::max<std::size_t>(directories_.size(), 1); }
   [[nodiscard]] bool is_animation() const;
 
-  /// A damaged or cut-off one is an Error.
+  /// Decodes a page, counted from 0. Throws Error if it is damaged, cut off or of an unsupported
+  /// kind.
   Page read(std::size_t page, const CameraSettings& declared, const FramePool& pool);
 
  private:
   std::string name_;
-  std::string bytes_;  ///< With the padding that libav needs.
-  std::string_view content_;
-  std::string type_;
-  std::vector<std::string> directories_;  ///< Of a TIFF's pages: their offsets as it spells them.
+  std::string bytes_;  ///< The file, followed by the padding that libav needs.
+  std::string_view content_;  ///< The file without that padding.
+  std::string type_;  ///< Its MIME type.
+  /// For each page of a TIFF, the offset of its image file directory, as four bytes in the file's
+  /// own byte order.
+  std::vector<std::string> directories_;
 };
 
-/// A file's first picture.
+/// Decodes a file's first picture.
 inline Frame read_picture(const std::filesystem::path& path, const FramePool& pool = {},
                           const CameraSettings& declared = {}) {
   return PictureFile(path).read(0, declared, pool).frame;
 }
 
-/// Writes a frame of any format atomically. Grey stays grey, at its depth; the rest becomes RGB.
+/// Writes a frame of any format as a PNG, atomically. Grey stays grey, of 8 or 16 bits, and all
+/// other formats become RGB.
 void write_png(const Frame& frame, const std::filesystem::path& path);
 
-/// A JPEG, as a webcam would send it if the frame is planar YUV, BT.601 at full range. `quality`
-/// runs from 1 to 100.
+/// Returns the bytes of a JPEG of the frame, at a `quality` from 1 to 100. Planar YUV in full-range
+/// BT.601 keeps its subsampling, as in a webcam's JPEGs. Other formats are converted to 4:4:4.
 std::string encode_jpeg(const Frame& frame, int quality);
 
 }  // namespace rangeline

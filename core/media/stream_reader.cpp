@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <cerrno>
 
-#include <algorithm>
 #include "core/media/file_kind.hpp"
 #include "core/media/recording/frame_note.hpp"
 #include "rangeline/error.hpp"
@@ -14,13 +14,15 @@
 namespace rangeline {
 namespace {
 
-/// Protocols that carry plain bytes, as against those that libav treats as formats, such as RTSP.
-bool carries_bytes(std::string_view url) {
+/// Returns whether libav treats the URL's protocol as a plain byte stream. It treats others, such
+/// as RTSP, as container formats that make their own connections.
+bool is_byte_stream_url(std::string_view url) {
   const std::string_view scheme = url.substr(0, url.find("://"));
   return scheme == "tcp" || scheme == "udp" || scheme == "http" || scheme == "https";
 }
 
-/// libav's guessing fails on a run of JPEGs without JFIF headers, which is what cameras send.
+/// Returns the MJPEG demuxer if the stream begins with a JPEG's start marker, and otherwise null.
+/// libav's own probing fails on JPEGs without JFIF headers, which is what cameras send.
 av::InputFormat format_if_jpeg(AVIOContext& bytes) {
   const unsigned start = avio_rb16(&bytes);
   avio_seek(&bytes, 0, SEEK_SET);
@@ -35,16 +37,16 @@ bool is_url(std::string_view name) {
 }
 
 StreamReader::StreamReader(const std::string& url, const std::string& name,
-                           const SourceOptions& source, std::function<bool()> give_up)
-    : name_(name), pool_(source.pool), declared_(source.camera), give_up_(std::move(give_up)) {
+                           const SourceOptions& source, std::function<bool()> should_abort)
+    : name_(name), pool_(source.pool), declared_(source.camera), should_abort_(std::move(should_abort)) {
   av::InputOptions options;
   options.interrupt = {
-      [](void* self) { return static_cast<StreamReader*>(self)->give_up_() ? 1 : 0; }, this};
+      [](void* self) { return static_cast<StreamReader*>(self)->should_abort_() ? 1 : 0; }, this};
   if (!is_url(url)) {
     open_pipe(url);
     options.io = pipe_.get();
     options.libav_options = "protocol_whitelist=none";  // A playlist must not open anything.
-  } else if (carries_bytes(url)) {
+  } else if (is_byte_stream_url(url)) {
     av::check(avio_open2(&options.io, url.c_str(), AVIO_FLAG_READ, &options.interrupt, nullptr),
               name);
     connection_.reset(options.io);
@@ -55,11 +57,12 @@ StreamReader::StreamReader(const std::string& url, const std::string& name,
     options.format = format_if_jpeg(*options.io);
     if (options.io->buf_ptr == options.io->buf_end) throw Error(name + " is empty");
     if (options.format == nullptr)
-      refuse_if_foreign(std::string(options.io->buf_ptr, options.io->buf_end), name);
+      refuse_unsupported_kind(std::string(options.io->buf_ptr, options.io->buf_end), name);
   }
   input_ = av::open_input(is_url(url) ? url : "", name, options);
   if (std::string_view(input_->iformat->name).ends_with("_pipe")) {
-    // A run of PNGs or the like is only split into pictures after this call. One is enough for it.
+    // libav splits a series of PNGs or the like into pictures only after it has analysed the
+    // stream. These limits make it analyse just one picture.
     input_->fps_probe_size = 0;
     input_->max_analyze_duration = 1;
     av::check(avformat_find_stream_info(input_.get(), nullptr), name);
@@ -67,14 +70,16 @@ StreamReader::StreamReader(const std::string& url, const std::string& name,
 }
 
 void StreamReader::open_pipe(const std::string& path) {
-  // libav's own "pipe:" blocks in read(), where neither a stall nor a stop would be noticed.
+  // libav's own "pipe:" protocol blocks in read(), where it would notice neither a stall nor a
+  // request to stop.
   descriptor_ = Descriptor(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                        : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   if (!descriptor_) throw Error(fmt::format("cannot read {}: {}", name_, errno_text(errno)));
   pipe_ = av::make_io(this, read_pipe);
   pipe_->seekable = 0;
   if (::lseek(descriptor_.get(), 0, SEEK_CUR) != 0) return;
-  pipe_->seekable = AVIO_SEEKABLE_NORMAL;  // It was a file after all: `- < clip.mp4`.
+  // The descriptor is a regular file, as in `rangeline scan - < clip.mp4`.
+  pipe_->seekable = AVIO_SEEKABLE_NORMAL;
   pipe_->seek = [](void* self, std::int64_t offset, int whence) {
     return av::seek_descriptor(static_cast<StreamReader*>(self)->descriptor_.get(), offset, whence);
   };
@@ -82,9 +87,10 @@ void StreamReader::open_pipe(const std::string& path) {
 
 int StreamReader::read_pipe(void* self, std::uint8_t* bytes, int size_bytes) {
   const auto& input = *static_cast<StreamReader*>(self);
-  while (!input.give_up_()) {
+  while (!input.should_abort_()) {
+    constexpr int poll_interval_ms = 100;
     pollfd pipe{.fd = input.descriptor_.get(), .events = POLLIN};
-    if (::poll(&pipe, 1, 100) <= 0) continue;
+    if (::poll(&pipe, 1, poll_interval_ms) <= 0) continue;
     const ssize_t count = ::read(pipe.fd, bytes, static_cast<std::size_t>(size_bytes));
     if (count >= 0) return count == 0 ? AVERROR_EOF : static_cast<int>(count);
     if (errno != EINTR && errno != EAGAIN) return AVERROR(errno);
@@ -96,10 +102,12 @@ std::optional<StreamReader::Picture> StreamReader::read() {
   if (!decoder_) {
     if (!next_packet()) return std::nullopt;
     decoder_.emplace(*video_->codecpar, pool_, DecoderOptions{.bit_depth = declared_.bit_depth});
-    unsent_ = true;
+    first_packet_unsent_ = true;
   }
   const Orientation orientation = av::orientation_of(*video_);
-  // JPEGs are left to the consumer, but frames that build on each other must all be decoded.
+  // JPEGs that need no turning are passed on undecoded, once the first has been decoded to learn
+  // the size. Other codecs predict frames from each other, so all of their frames must be decoded
+  // here.
   const bool passes_jpegs = video_->codecpar->codec_id == AV_CODEC_ID_MJPEG &&
                             (orientation == Orientation{} || declared_.as_stored == true);
   const auto jpeg = [&] {
@@ -108,28 +116,29 @@ std::optional<StreamReader::Picture> StreamReader::read() {
   try {
     while (true) {
       if (const std::optional<Decoder::Decoded> decoded = decoder_->receive()) {
-        whole_ = whole_ || decoded->key;
-        if (!whole_) throw DamagedFrame("it builds on a damaged frame");
+        references_intact_ = references_intact_ || decoded->key;
+        if (!references_intact_) throw DamagedFrame("it is predicted from a damaged frame");
         const Frame frame = as_declared(decoded->frame, orientation, declared_, pool_);
         size_ = frame.size();
-        return timed(passes_jpegs && !ended_ ? RawPicture(jpeg()) : frame, decoded->pts);
+        return make_picture(passes_jpegs && !ended_ ? RawPicture(jpeg()) : frame, decoded->pts);
       }
       if (ended_) return std::nullopt;
-      ended_ = !std::exchange(unsent_, false) && !next_packet();
-      if (passes_jpegs && size_ && !ended_) return timed(jpeg(), packet_->pts);
+      ended_ = !std::exchange(first_packet_unsent_, false) && !next_packet();
+      if (passes_jpegs && size_ && !ended_) return make_picture(jpeg(), packet_->pts);
       decoder_->send(ended_ ? nullptr : packet_.get());
     }
   } catch (const DamagedFrame&) {
-    whole_ = false;
+    references_intact_ = false;
     throw;
   }
 }
 
-StreamReader::Picture StreamReader::timed(RawPicture pixels, std::int64_t pts) const {
-  // Frames that only say "as before" are alike too, in a still scene.
+StreamReader::Picture StreamReader::make_picture(RawPicture pixels, std::int64_t pts) const {
+  // Only key frames are compared, because predicted frames of a still scene can be identical even
+  // when the camera works.
   const bool repeats = (packet_->flags & AV_PKT_FLAG_KEY) != 0 && packet_->size > 0 &&
-                       std::equal(packet_->data, packet_->data + packet_->size, previous_->data,
-                                  previous_->data + previous_->size);
+                       std::equal(packet_->data, packet_->data + packet_->size, previous_packet_->data,
+                                  previous_packet_->data + previous_packet_->size);
   if (!av::has_times(*input_) || pts == AV_NOPTS_VALUE) return {std::move(pixels), {}, repeats};
   return {std::move(pixels), static_cast<double>(pts) * av_q2d(video_->time_base), repeats};
 }
@@ -140,21 +149,22 @@ double StreamReader::frames_per_s() const {
 }
 
 bool StreamReader::next_packet() {
-  std::swap(packet_, previous_);
+  std::swap(packet_, previous_packet_);
   AVPacket& packet = *packet_;
-  // Tracks are told apart as their packets come: avformat_find_stream_info() takes seconds.
+  // The video track is picked as its first packet arrives, since avformat_find_stream_info() would
+  // take seconds.
   constexpr int most_packets_before_video = 200;
   while (true) {
     av_packet_unref(&packet);
     int code = splitter_.read(*input_, packet);
-    // Multipart JPEG takes the end of its bytes for a malformed part.
+    // The demuxer for multipart JPEG reports the end of the input as a malformed part.
     const AVIOContext* const bytes = input_->pb;
     if (code < 0 && bytes != nullptr && bytes->eof_reached != 0 && bytes->error == 0)
       code = AVERROR_EOF;
-    if (code == AVERROR(EAGAIN) && !give_up_()) continue;
+    if (code == AVERROR(EAGAIN) && !should_abort_()) continue;
     if (code == AVERROR_EOF && video_ != nullptr) return false;
     if (code == AVERROR_EOF ||
-        (video_ == nullptr && ++other_packets_ > most_packets_before_video)) {
+        (video_ == nullptr && ++packets_before_video_ > most_packets_before_video)) {
       throw Error(fmt::format("{} holds no video", name_));
     }
     av::check(code, name_);

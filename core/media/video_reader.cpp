@@ -15,16 +15,22 @@
 namespace rangeline {
 namespace {
 
-/// A file up to this size is listed when it opens, which takes no time to speak of and gives an
-/// exact count. A larger one is listed at the first seek.
-constexpr std::uintmax_t quickly_listed_bytes = 32 << 20;
+/// A file up to this size is indexed when it is opened, which is quick and gives an exact frame
+/// count. A larger file is indexed at the first seek.
+constexpr std::uintmax_t index_on_opening_bytes = 32 << 20;
 
+/// Returns whether a frame is colourless and nearly black, as at the start of a fade-in.
 bool is_dark_grey(const Frame& frame) {
   constexpr int dark_level = 48;
   return frame.layout().format == PixelFormat::grey8 &&
          cv::norm(as_mat(frame), cv::NORM_INF) < dark_level;
 }
 
+/// Decodes a video file, and gives each frame its position and time.
+///
+/// A damaged frame keeps its position but is skipped, and so are the frames after it up to the next
+/// key frame. To seek, the reader restarts at an earlier key frame and decodes up to the wanted
+/// frame. A video without colour is given as grey.
 class VideoReader final : public FrameReader {
  public:
   VideoReader(const std::filesystem::path& path, const SourceOptions& options)
@@ -42,14 +48,14 @@ class VideoReader final : public FrameReader {
                                         : declared_.frames_per_s.value_or(file_.frames_per_s())),
         frame_count_(file_.declared_frames().value_or(-1)) {
     const Frame first = read_first_frame();
-    in_colour_ = opens_in_colour(first);
+    in_colour_ = is_colour_video(first);
     info_ = {.kind = SourceKind::video,
              .name = path,
              .mode = mode_text(first.size(), avcodec_get_name(file_.stream().codecpar->codec_id),
                                frames_per_s_),
              .frames_per_s = frames_per_s_};
     std::error_code error;
-    if (std::filesystem::file_size(path, error) <= quickly_listed_bytes) index();
+    if (std::filesystem::file_size(path, error) <= index_on_opening_bytes) index();
   }
 
   std::optional<Reading> read() override {
@@ -61,13 +67,14 @@ class VideoReader final : public FrameReader {
 
   void seek(std::int64_t position) override {
     const VideoIndex& frames = index();
-    wanted_ = position;
+    seek_target_ = position;
     if (position >= frames.frame_count()) {
       peeked_.clear();
       ended_ = true;
       return;
     }
-    // Some containers land beyond the key frame that was asked for: then take the one before.
+    // Some containers seek to a point after the requested key frame. In that case try earlier key
+    // frames, and finally the start of the file.
     std::int64_t key = frames.key_frame_before(position + 1);
     for (int tries = 0; tries < 3 && key > 0; ++tries, key = frames.key_frame_before(key)) {
       if (restart(key) && peek() <= position) return;
@@ -90,9 +97,9 @@ class VideoReader final : public FrameReader {
                     last_damage_.empty() ? "it is cut off or has no frames" : last_damage_));
   }
 
-  /// Black has no colour, so a video that fades in is judged by its first frames that show
-  /// something.
-  bool opens_in_colour(const Frame& first) {
+  /// Returns whether the video is in colour. Black frames do not show that, so a video that fades
+  /// in is judged by its first frame that is not dark.
+  bool is_colour_video(const Frame& first) {
     if (!is_dark_grey(first)) return !is_grey(first.layout().format);
     constexpr int most_dark_frames = 300;
     bool colour = false;
@@ -107,7 +114,8 @@ class VideoReader final : public FrameReader {
     return colour;
   }
 
-  /// Reads on to the next good frame, keeps all for read(), and returns the frame's position.
+  /// Decodes up to the next good frame, and queues everything for read(). Returns that frame's
+  /// position, or the largest integer if there is no such frame.
   std::int64_t peek() {
     constexpr std::size_t most_damaged = 1000;
     while (peeked_.size() < most_damaged) {
@@ -124,14 +132,15 @@ class VideoReader final : public FrameReader {
     return *index_;
   }
 
+  /// Restarts decoding at the key frame with position `key`. Returns false if the seek fails.
   bool restart(std::int64_t key) {
     peeked_.clear();
     decoder_.reset();
-    draining_ = ended_ = tainted_ = false;
+    draining_ = ended_ = awaiting_key_frame_ = false;
     position_ = key;
     last_pts_ = first_pts_;
     clock_ticks_ = 0;
-    find_position_ = key > 0;
+    position_unknown_ = key > 0;
     if (key > 0) return file_.seek(index().pts_at(key));
     file_ = VideoFile(path_);
     return true;
@@ -141,7 +150,7 @@ class VideoReader final : public FrameReader {
     while (!ended_) {
       try {
         if (std::optional<Decoder::Decoded> decoded = decoder_.receive()) {
-          if (auto reading = place(*decoded)) return reading;
+          if (auto reading = number_frame(*decoded)) return reading;
         } else if (draining_) {
           return finish();
         } else {
@@ -151,38 +160,42 @@ class VideoReader final : public FrameReader {
         }
       } catch (const DamagedFrame& damage) {
         last_damage_ = damage.what();
-        if (find_position_) continue;  // Frames that lead up to a key frame lack their references.
-        const bool is_news = !std::exchange(tainted_, true);
-        if (position_++ < wanted_) continue;
-        if (!is_news) return Reading{};
-        return Reading{.warning = fmt::format("{}, frame {}: {}. Skipping to the next whole frame.",
+        // Just after a seek, frames before the key frame lack their references. That is not damage.
+        if (position_unknown_) continue;
+        const bool is_first_damage = !std::exchange(awaiting_key_frame_, true);
+        if (position_++ < seek_target_) continue;
+        if (!is_first_damage) return Reading{};
+        return Reading{.warning = fmt::format("{}, frame {}: {}. Skipping to the next intact frame.",
                                               path_.string(), position_ - 1, damage.what())};
       }
     }
     return std::nullopt;
   }
 
+  /// Ends the video. Returns a warning if the file is cut off, and otherwise nothing.
   std::optional<Reading> finish() {
     ended_ = true;
-    if (!find_position_) frame_count_ = position_;
+    if (!position_unknown_) frame_count_ = position_;
     if (!file_.is_cut_off()) return std::nullopt;
     return Reading{.warning =
                        fmt::format("{} is cut off after {} frames.", path_.string(), position_)};
   }
 
-  /// Gives a frame its position and time. Nothing if it comes before the one that was sought.
-  std::optional<Reading> place(const Decoder::Decoded& decoded) {
-    if (std::exchange(find_position_, false)) position_ = index().position_of(decoded.pts);
+  /// Gives a decoded frame its position and time. Returns nothing if the frame lies before the
+  /// target of the last seek.
+  std::optional<Reading> number_frame(const Decoder::Decoded& decoded) {
+    if (std::exchange(position_unknown_, false)) position_ = index().position_of(decoded.pts);
     const std::int64_t position = position_++;
-    // What is predicted from a damaged frame carries the damage on, without any error of its own.
-    tainted_ = tainted_ && !decoded.key;
-    if (first_position_ < 0 && !tainted_) {
+    // Frames that are predicted from a damaged frame inherit the damage, but the codec does not
+    // flag them.
+    awaiting_key_frame_ = awaiting_key_frame_ && !decoded.key;
+    if (first_position_ < 0 && !awaiting_key_frame_) {
       first_position_ = position;
       first_pts_ = last_pts_ = decoded.pts;
     }
-    const bool went_back = !tainted_ && !advance_clock(decoded.pts, position);
-    if (position < wanted_) return std::nullopt;
-    if (tainted_) return Reading{};
+    const bool went_back = !awaiting_key_frame_ && !advance_clock(decoded.pts, position);
+    if (position < seek_target_) return std::nullopt;
+    if (awaiting_key_frame_) return Reading{};
     Reading reading{
         as_declared(in_colour_ ? decoded.frame : grey_if_colourless(decoded.frame, pool_),
                     orientation_, declared_, pool_)};
@@ -196,16 +209,17 @@ class VideoReader final : public FrameReader {
     return reading;
   }
 
-  /// False if the clock went back, as where files were joined: it then goes by the frame rate.
+  /// Adds the time since the previous frame to `clock_ticks_`. If the timestamps go back, as where
+  /// two files were joined, it advances by the frame rate instead and returns false.
   bool advance_clock(std::int64_t pts, std::int64_t position) {
     const auto frames = static_cast<double>(position - std::exchange(clock_position_, position));
     if (pts == AV_NOPTS_VALUE || last_pts_ == AV_NOPTS_VALUE || !file_.has_times()) return true;
     const AVStream& track = file_.stream();
     std::int64_t step = av_sat_sub64(pts, std::exchange(last_pts_, pts));
-    // That of MPEG-TS runs over every 26 hours.
+    // Timestamps may wrap around. Those of MPEG-TS do so every 26 hours.
     if (track.pts_wrap_bits < 63) {
-      const std::int64_t round = std::int64_t{1} << track.pts_wrap_bits;
-      if (step < -round / 2) step += round;
+      const std::int64_t wrap_period = std::int64_t{1} << track.pts_wrap_bits;
+      if (step < -wrap_period / 2) step += wrap_period;
     }
     clock_ticks_ = av_sat_add64(
         clock_ticks_,
@@ -213,6 +227,7 @@ class VideoReader final : public FrameReader {
     return step >= 0;
   }
 
+  /// Returns the time since the first frame, from the frame rate if the file has no timestamps.
   std::chrono::microseconds time_of(std::int64_t pts, std::int64_t position) const {
     if (pts == AV_NOPTS_VALUE || first_pts_ == AV_NOPTS_VALUE || !file_.has_times()) {
       return std::chrono::microseconds(
@@ -230,21 +245,23 @@ class VideoReader final : public FrameReader {
   Orientation orientation_;
   double frames_per_s_;
   SourceInfo info_;
-  std::atomic<std::int64_t> frame_count_;
+  std::atomic<std::int64_t> frame_count_;  ///< -1 while it is not known.
   std::optional<VideoIndex> index_;
   std::deque<Reading> peeked_;
-  std::string last_damage_;
+  std::string last_damage_;  ///< The cause of the last DamagedFrame.
+  /// The timestamp and position of the first good frame.
   std::int64_t first_pts_ = AV_NOPTS_VALUE;
   std::int64_t first_position_ = -1;
-  std::int64_t position_ = 0;  ///< Of the frame that the decoder gives next.
-  std::int64_t wanted_ = 0;
+  std::int64_t position_ = 0;  ///< The position of the frame that the decoder gives next.
+  std::int64_t seek_target_ = 0;  ///< The target of the last seek.
   std::int64_t last_pts_ = AV_NOPTS_VALUE;
-  std::int64_t clock_position_ = 0;  ///< Of the frame at last_pts_.
-  std::int64_t clock_ticks_ = 0;     ///< From the first frame to the one at last_pts_.
-  bool in_colour_ = false;           ///< Then not even a black frame is taken for grey.
-  bool find_position_ = false;       ///< After a seek, the next frame's time tells where it led.
-  bool tainted_ = false;
-  bool draining_ = false;
+  std::int64_t clock_position_ = 0;  ///< The position of the frame at `last_pts_`.
+  std::int64_t clock_ticks_ = 0;  ///< The time from the first frame to that frame.
+  bool in_colour_ = false;  ///< If set, not even a black frame is converted to grey.
+  /// Set after a seek, until the next frame's timestamp shows at which position the seek landed.
+  bool position_unknown_ = false;
+  bool awaiting_key_frame_ = false;  ///< A frame has been damaged since the last key frame.
+  bool draining_ = false;  ///< The decoder has been sent the last packet.
   bool ended_ = false;
 };
 

@@ -17,46 +17,46 @@ LiveSource::LiveSource(SourceKind kind, const std::string& name, const SourceOpt
       info_{.kind = kind, .name = name, .live = true} {}
 
 std::optional<Frame> LiveSource::next() {
-  while (std::optional<Posted> posted = take()) {
-    std::optional<Frame> frame = unpack(*posted);
+  while (std::optional<QueuedFrame> queued = take()) {
+    std::optional<Frame> frame = finish_decoding(*queued);
     if (!frame) continue;
 
     const std::scoped_lock lock(mutex_);
-    if (!origin_) origin_ = posted->stamp;
+    if (!first_stamp_) first_stamp_ = queued->stamp;
     waiting_since_.reset();
-    frame->stamp = posted->stamp;
-    frame->stamp.sequence -= origin_->sequence;
-    frame->stamp.time -= origin_->time;
+    frame->stamp = queued->stamp;
+    frame->stamp.sequence -= first_stamp_->sequence;
+    frame->stamp.time -= first_stamp_->time;
     return frame;
   }
   return std::nullopt;
 }
 
-std::optional<LiveSource::Posted> LiveSource::take() {
+std::optional<LiveSource::QueuedFrame> LiveSource::take() {
   std::unique_lock lock(mutex_);
   if (!waiting_since_) {
     waiting_since_ = Clock::now();
     damaged_before_wait_ = health_.damaged;
   }
   consumer_busy_ = false;
-  changed_.wait(lock, [&] { return stopped_ || ended_ || !posted_.empty(); });
-  if (!stopped_ && posted_.empty() && failure_) throw Error(*failure_);
-  if (stopped_ || posted_.empty()) return std::nullopt;
+  changed_.wait(lock, [&] { return stopped_ || ended_ || !queue_.empty(); });
+  if (!stopped_ && queue_.empty() && failure_) throw Error(*failure_);
+  if (stopped_ || queue_.empty()) return std::nullopt;
   drop_waiting(1);
-  if (!origin_) {
-    // What went by while the program was starting is no part of the run.
+  if (!first_stamp_) {
+    // Frames that were dropped while the program was starting are not counted.
     health_.captured -= std::exchange(health_.dropped, 0);
   }
   changed_.notify_all();
   consumer_busy_ = true;
-  Posted oldest = std::move(posted_.front());
-  posted_.pop_front();
+  QueuedFrame oldest = std::move(queue_.front());
+  queue_.pop_front();
   return oldest;
 }
 
-std::optional<Frame> LiveSource::unpack(Posted& posted) {
-  if (const auto* frame = std::get_if<Frame>(&posted.picture)) return *frame;
-  auto& jpeg = std::get<PendingJpeg>(posted.picture);
+std::optional<Frame> LiveSource::finish_decoding(QueuedFrame& queued) {
+  if (const auto* frame = std::get_if<Frame>(&queued.picture)) return *frame;
+  auto& jpeg = std::get<PendingJpeg>(queued.picture);
   const Jpeg bytes = jpeg.bytes;
   try {
     Frame frame = jpeg_decoder_.decode(std::move(jpeg));
@@ -85,9 +85,11 @@ SourceInfo LiveSource::info() const {
 SourceHealth LiveSource::health() const {
   const std::scoped_lock lock(mutex_);
   SourceHealth health = health_;
-  const bool starved = waiting_since_ && Clock::now() - *waiting_since_ > 1s &&
+  // A source that has given nothing but damaged frames for this long counts as lost.
+  constexpr auto longest_damage = 1s;
+  const bool only_damaged = waiting_since_ && Clock::now() - *waiting_since_ > longest_damage &&
                        health.damaged > damaged_before_wait_ + 1;
-  if (starved && !health.lost && !ended_) health.lost = name_ + " delivers only damaged frames.";
+  if (only_damaged && !health.lost && !ended_) health.lost = name_ + " delivers only damaged frames.";
   return health;
 }
 
@@ -98,30 +100,33 @@ void LiveSource::describe(const std::string& mode, double frames_per_s) {
 }
 
 void LiveSource::post(Stamp stamp, RawPicture picture, bool repeats, Clock::time_point deadline) {
-  if (!repeats) last_news_ = stamp.arrival;
-  // A camera's noise makes every picture differ, but a few are doubled to keep up a frame rate.
-  const bool frozen = stamp.arrival - last_news_ > 1s;
+  if (!repeats) last_change_ = stamp.arrival;
+  // Sensor noise makes every real picture differ. Some sources repeat a few frames to keep up their
+// frame rate, so only a longer run of repeats means that the source is frozen.
+constexpr auto longest_repetition = 1s;
+  const bool frozen = stamp.arrival - last_change_ > longest_repetition;
   if (std::exchange(frozen_, frozen) != frozen) {
     warn_(name_ + (frozen
                        ? " is frozen: it repeats one picture byte for byte, so it gives no ranges."
                        : " gives new pictures again."));
   }
-  stamp.arrival = last_news_;
+  stamp.arrival = last_change_;
   stamp.live = true;
   stamp.fault = frozen ? FrameFault::frozen : FrameFault::none;
   deadline_ = deadline;
   std::unique_lock lock(mutex_);
   if (stopped_) return;
-  // A consumer that let a frame wait is slower than the source: a worker would toil in vain.
+  // If a frame had to be dropped, the consumer is slower than the source. A worker would then
+  // probably decode this frame only for it to be dropped too.
   const bool keeps_up = drop_waiting(0) == 0;
   if (const Jpeg* const jpeg = std::get_if<Jpeg>(&picture)) {
-    const bool has_worker = keeps_up && posted_.size() + 1 < jpeg_workers();
+    const bool has_worker = keeps_up && queue_.size() + 1 < jpeg_workers();
     const Decoding how = !consumer_busy_ ? Decoding::hurried
                          : has_worker    ? Decoding::on_worker
                                          : Decoding::on_demand;
-    posted_.push_back({stamp, jpeg_decoder_.start(*jpeg, how)});
+    queue_.push_back({stamp, jpeg_decoder_.start(*jpeg, how)});
   } else {
-    posted_.push_back({stamp, std::get<Frame>(std::move(picture))});
+    queue_.push_back({stamp, std::get<Frame>(std::move(picture))});
   }
   ++health_.captured;
   const bool was_lost = std::exchange(health_.lost, std::nullopt).has_value();
@@ -129,7 +134,7 @@ void LiveSource::post(Stamp stamp, RawPicture picture, bool repeats, Clock::time
   changed_.notify_all();
   if (was_lost) warn_(name_ + " is back.");
   lock.lock();
-  changed_.wait_until(lock, deadline, [&] { return stopped_ || posted_.empty(); });
+  changed_.wait_until(lock, deadline, [&] { return stopped_ || queue_.empty(); });
 }
 
 void LiveSource::count_dropped(std::int64_t frames) {
@@ -149,8 +154,8 @@ void LiveSource::count_damaged(const std::string& cause) {
 void LiveSource::report_lost(const std::string& cause) {
   std::unique_lock lock(mutex_);
   if (stopped_) return;
-  // By the time that they are taken, they would pass for news.
-  health_.dropped += std::ssize(std::exchange(posted_, {}));
+  // Drop the waiting frames, which would otherwise be taken for current ones.
+  health_.dropped += std::ssize(std::exchange(queue_, {}));
   const bool was_lost = std::exchange(health_.lost, cause).has_value();
   lock.unlock();
   if (!was_lost) warn_(cause + " Waiting for it to return.");
@@ -174,19 +179,19 @@ void LiveSource::pause(Clock::duration duration) {
 }
 
 Clock::duration LiveSource::stall_limit(Clock::duration frame_interval) {
-  // A little short of one second or three frames, so that the report is out by then.
+  // A stall must be reported within one second or three frame times, so the limit is a little less.
   return std::max<Clock::duration>(800ms, frame_interval * 11 / 4);
 }
 
-bool LiveSource::Posted::is_being_decoded() const {
+bool LiveSource::QueuedFrame::is_being_decoded() const {
   const auto* const jpeg = std::get_if<PendingJpeg>(&picture);
   return jpeg != nullptr && jpeg->decoded.wait_for(0s) == std::future_status::timeout;
 }
 
 std::size_t LiveSource::drop_waiting(std::size_t spared) {
-  std::size_t left = posted_.size();
-  const std::size_t count = posted_.remove_if(
-      [&](const Posted& posted) { return left-- > spared && !posted.is_being_decoded(); });
+  std::size_t left = queue_.size();
+  const std::size_t count = queue_.remove_if(
+      [&](const QueuedFrame& queued) { return left-- > spared && !queued.is_being_decoded(); });
   health_.dropped += static_cast<std::int64_t>(count);
   return count;
 }

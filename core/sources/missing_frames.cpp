@@ -10,6 +10,8 @@ namespace {
 /// How often the last shot is repeated while frames are missing.
 constexpr std::chrono::milliseconds repeat_interval(100);
 
+/// Keeps a guard's verdicts coming when a live source falls silent, by repeating the last shot with
+/// FrameFault::missing. Without a guard it passes shots straight through.
 class MissingFrameReporter final : public SourceWrapper {
  public:
   MissingFrameReporter(std::unique_ptr<FrameSource> source, bool guarded)
@@ -17,24 +19,26 @@ class MissingFrameReporter final : public SourceWrapper {
   ~MissingFrameReporter() override { stop(); }
 
   std::optional<Shot> next_shot() override {
-    if (!awaited_.valid() && (!guarded_ || !last_)) return remember(inner().next_shot());
-    // A source's wait has no time limit, so another thread does the waiting.
-    if (!awaited_.valid())
-      awaited_ = std::async(std::launch::async, [this] { return inner().next_shot(); });
-    // The caller may have been away for long, while a new frame is only waiting to be decoded.
+    if (!pending_shot_.valid() && (!guarded_ || !last_)) return remember(inner().next_shot());
+    // The inner source's next_shot() has no timeout, so another thread calls it.
+    if (!pending_shot_.valid())
+      pending_shot_ = std::async(std::launch::async, [this] { return inner().next_shot(); });
+    // Always wait a little. If the caller has been busy for long, a new frame may only need
+    // decoding.
     const Clock::time_point limit = std::max(due_, Clock::now() + repeat_interval);
-    if (!guarded_ || awaited_.wait_until(limit) == std::future_status::ready)
-      return remember(awaited_.get());
+    if (!guarded_ || pending_shot_.wait_until(limit) == std::future_status::ready)
+      return remember(pending_shot_.get());
     Shot repeated = last_.value();
     repeated.lit.stamp.fault = FrameFault::missing;
     return repeated;
   }
 
-  /// The scan also shows whether a guard has been switched on or off since the source was opened.
+  /// This call brings each scan, so it also shows whether a guard has been switched on or off since
+  /// the source was opened.
   void steer_exposure(const Shot& shot, const Scan& scan) override {
     guarded_ = scan.guard.has_value();
     if (guarded_ && !last_) remember(shot);
-    if (!awaited_.valid() && shot.lit.stamp.fault != FrameFault::frozen)
+    if (!pending_shot_.valid() && shot.lit.stamp.fault != FrameFault::frozen)
       inner().steer_exposure(shot, scan);
   }
 
@@ -48,7 +52,8 @@ class MissingFrameReporter final : public SourceWrapper {
   bool guarded_;
   std::optional<Shot> last_;  ///< Kept only while there is a guard.
   Clock::time_point due_;     ///< When the next shot counts as missing.
-  std::future<std::optional<Shot>> awaited_;
+  /// The pending call of the inner source's next_shot(), if there is one.
+  std::future<std::optional<Shot>> pending_shot_;
 };
 
 }  // namespace

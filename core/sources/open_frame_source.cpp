@@ -1,3 +1,6 @@
+// Decides what kind of source a name means, opens it, and wraps it in the stages that the options
+// need: the strobe, exposure control, and the reporting of missing frames.
+
 #include <fmt/format.h>
 
 #include "core/files/input_file.hpp"
@@ -13,7 +16,7 @@
 namespace rangeline {
 namespace {
 
-/// What a file holds decides, not its ending.
+/// Opens a single file as a picture, a recording or a video, according to its content.
 std::unique_ptr<FrameSource> open_file(const std::string& name, const SourceOptions& options) {
   constexpr std::size_t longest_frame_bytes = 4 << 20;
   if (holds_picture(name) && is_meant_as_picture(name) &&
@@ -23,6 +26,7 @@ std::unique_ptr<FrameSource> open_file(const std::string& name, const SourceOpti
   return read_ahead(read_video(name, options), options.warn);
 }
 
+/// Throws an Error unless every name is a picture or a folder.
 void require_pictures(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     std::error_code error;
@@ -30,14 +34,15 @@ void require_pictures(const std::vector<std::string>& names) {
     if (error && !is_url(name))
       throw Error(fmt::format("cannot read {}: {}", name, error.message()));
     if (std::filesystem::is_regular_file(name, error))
-      refuse_if_foreign(read_file_start(name, 4096), name);
+      refuse_unsupported_kind(read_file_start(name, 4096), name);
     throw Error(
         fmt::format("{} is not a picture. Give pictures only, or one source of another kind.",
                     without_secrets(name)));
   }
 }
 
-std::unique_ptr<FrameSource> open_frames(const std::vector<std::string>& names,
+/// Opens the source itself, without any wrapping stage.
+std::unique_ptr<FrameSource> open_bare_source(const std::vector<std::string>& names,
                                          const SourceOptions& options) {
   if (names.empty()) throw Error("no source was given");
   const std::string& name = names[0];
@@ -55,8 +60,9 @@ std::unique_ptr<FrameSource> open_frames(const std::vector<std::string>& names,
   return open_pictures(names, options);
 }
 
-/// Frames that were taken earlier must not set a laser off.
-bool shows_the_present(const FrameSource& source, const std::string& name) {
+/// Returns whether the source's frames are being taken now. Only such a source may switch a laser:
+/// playing back a file must never do so.
+bool may_switch_laser(const FrameSource& source, const std::string& name) {
   std::error_code ignored;
   return source.info().kind == SourceKind::simulator ||
          (source.info().live && !std::filesystem::is_regular_file(file_behind(name), ignored));
@@ -72,19 +78,19 @@ std::filesystem::path file_behind(const std::string& name) {
 std::unique_ptr<FrameSource> open_frame_source(const std::vector<std::string>& names,
                                                const SourceOptions& options) {
   const Strobe strobe = strobe_of(options.camera);
-  std::unique_ptr<FrameSource> source = open_frames(names, options);
+  std::unique_ptr<FrameSource> source = open_bare_source(names, options);
   if (options.one_geometry && source->controls() != nullptr)
     hold_focus(*source->controls(), options.warn);
   if (strobe.blinks && !source->info().strobed) {
     std::unique_ptr<LaserWire> wire;
-    if (shows_the_present(*source, names[0])) {
+    if (may_switch_laser(*source, names[0])) {
       refuse_texts_from_a_file(options.camera);
       if (const auto* line = std::get_if<SerialLine>(&strobe.wire)) wire = open_wire(*line);
       if (const auto* line = std::get_if<GpioLine>(&strobe.wire)) wire = open_wire(*line);
     }
     source = strobed(std::move(source), std::move(wire), options);
   }
-  source = exposed(std::move(source), exposure_of(options.camera), options.warn);
+  source = with_exposure_control(std::move(source), exposure_of(options.camera), options.warn);
   return reporting_missing_frames(std::move(source), options.guarded);
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 using Path = std::filesystem::path;
 
-/// Lower case, with each run of digits padded to one width, so that plain comparison does the rest.
+/// Returns a key for natural sorting, in which "shot 2" comes before "shot 10". The key is the name
+/// in lower case, with each number padded with zeros to the same width.
 std::string natural_key(std::string_view name) {
   constexpr std::string_view digits = "0123456789";
   constexpr std::size_t width = 24;
@@ -28,43 +29,46 @@ std::string natural_key(std::string_view name) {
   return to_lower(key);
 }
 
-bool has_picture_ending(const Path& path) {
-  constexpr std::array<std::string_view, 10> endings{".jpg",  ".jpeg", ".png", ".bmp", ".tif",
+bool has_picture_extension(const Path& path) {
+  constexpr std::array<std::string_view, 10> extensions{".jpg",  ".jpeg", ".png", ".bmp", ".tif",
                                                      ".tiff", ".pgm",  ".ppm", ".pnm", ".webp"};
-  return std::ranges::count(endings, to_lower(path.extension().string())) > 0;
+  return std::ranges::count(extensions, to_lower(path.extension().string())) > 0;
 }
 
-bool is_unread_picture(const Path& path) {
-  constexpr std::array<std::string_view, 14> endings{".heic", ".heif", ".avif", ".jxl", ".jp2",
+/// Returns whether the extension is that of a picture format that rangeline cannot read.
+bool has_unsupported_extension(const Path& path) {
+  constexpr std::array<std::string_view, 14> extensions{".heic", ".heif", ".avif", ".jxl", ".jp2",
                                                      ".gif",  ".exr",  ".cr2",  ".cr3", ".nef",
                                                      ".arw",  ".raf",  ".raw",  ".npy"};
-  return std::ranges::count(endings, to_lower(path.extension().string())) > 0;
+  return std::ranges::count(extensions, to_lower(path.extension().string())) > 0;
 }
 
+/// Lists a folder's pictures in natural order, without hidden files. Warns of pictures in
+/// unsupported formats, and throws Error if there are no readable ones.
 std::vector<Path> pictures_in(const Path& folder, const Warn& warn) {
-  std::vector<Path> unread;
+  std::vector<Path> unsupported;
   std::vector<std::pair<std::string, Path>> found;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
     const Path& path = entry.path();
     std::error_code ignored;
     if (path.filename().string().starts_with('.')) continue;
-    // A link to a picture that is gone keeps its place, and is reported when its turn comes.
-    const bool is_lost_picture = entry.is_symlink(ignored) && !entry.exists(ignored) &&
-                                 (has_picture_ending(path) || !path.has_extension());
-    if (!is_lost_picture && !entry.is_regular_file(ignored)) continue;
-    if (is_lost_picture || is_meant_as_picture(path)) {
+    // A broken link keeps its place in the numbering, and is reported when it is read.
+    const bool is_broken_link = entry.is_symlink(ignored) && !entry.exists(ignored) &&
+                                 (has_picture_extension(path) || !path.has_extension());
+    if (!is_broken_link && !entry.is_regular_file(ignored)) continue;
+    if (is_broken_link || is_meant_as_picture(path)) {
       found.emplace_back(natural_key(path.stem().string()), path);
-    } else if (is_unread_picture(path)) {
-      unread.push_back(path.filename());
+    } else if (has_unsupported_extension(path)) {
+      unsupported.push_back(path.filename());
     }
   }
   if (error) throw Error(fmt::format("cannot read {}: {}", folder.string(), error.message()));
-  if (!unread.empty()) {
+  if (!unsupported.empty()) {
     warn(fmt::format(
-        "{} holds {} picture{} of a kind that is not read, such as {}: save {} as JPEG or PNG.",
-        folder.string(), unread.size(), unread.size() == 1 ? "" : "s",
-        std::ranges::min(unread).string(), unread.size() == 1 ? "it" : "them"));
+        "{} holds {} picture{} in an unsupported format, such as {}: save {} as JPEG or PNG.",
+        folder.string(), unsupported.size(), unsupported.size() == 1 ? "" : "s",
+        std::ranges::min(unsupported).string(), unsupported.size() == 1 ? "it" : "them"));
   }
   if (found.empty()) {
     throw Error(
@@ -79,6 +83,8 @@ std::vector<Path> pictures_in(const Path& folder, const Warn& warn) {
   return paths;
 }
 
+/// Reads a list of picture files as frames. If there is only one file, each of its pages is a
+/// frame.
 class PictureReader final : public FrameReader {
  public:
   PictureReader(const std::vector<std::string>& names, const SourceOptions& options)
@@ -108,12 +114,13 @@ class PictureReader final : public FrameReader {
       if (!only_file_ && (file.pages() > 1 || file.is_animation()))
         reading.warning =
             name +
-            " holds several pictures, and only the first is read. Name it by itself to range all.";
+            " holds several pictures, and only the first is read. "
+"To range them all, give this file as the only source.";
     } catch (const Error& error) {
       if (paths_.size() == 1) throw;
       return Reading{.warning = fmt::format("{}. It is skipped.", error.what())};
     }
-    if (options_.one_geometry && options_.camera.as_stored != true) check_tag(name, tag, reading);
+    if (options_.one_geometry && options_.camera.as_stored != true) check_orientation(name, tag, reading);
     reading.frame->stamp.sequence = position;
     reading.frame->stamp.time = std::chrono::microseconds(
         std::llround(static_cast<double>(position) * 1e6 / info_.frames_per_s));
@@ -125,8 +132,10 @@ class PictureReader final : public FrameReader {
   std::string origin(const Frame& frame) const override { return paths_.at(frame.stamp.sequence); }
 
  private:
-  /// A tag tells how the camera was held, but the laser turns with the camera.
-  void check_tag(const std::string& name, Orientation tag, Reading& reading) {
+  /// Warns if the first picture is turned by its EXIF orientation, and throws Error if a later
+  /// picture's orientation differs. The tag records how the camera was held, but the laser is fixed
+  /// to the camera, so turning only some pictures would invalidate the calibration.
+  void check_orientation(const std::string& name, Orientation tag, Reading& reading) {
     if (!first_tag_ && tag != Orientation{} && !options_.camera.as_stored) {
       reading.warning = name +
                         " is turned by its EXIF orientation tag. That must be the same when "
@@ -140,12 +149,12 @@ class PictureReader final : public FrameReader {
         first_tag_->first, name));
   }
 
-  std::vector<Path> paths_;  ///< One for each picture.
+  std::vector<Path> paths_;  ///< The file of each frame.
   SourceOptions options_;
-  std::optional<PictureFile> only_file_;  ///< Then each of its pages is a picture.
+  std::optional<PictureFile> only_file_;  ///< Kept open if the source is a single file.
   SourceInfo info_;
   std::int64_t position_ = 0;
-  std::optional<std::pair<std::string, Orientation>> first_tag_;
+  std::optional<std::pair<std::string, Orientation>> first_tag_;  ///< With the file's name.
 };
 
 }  // namespace
@@ -163,9 +172,9 @@ std::vector<Path> list_pictures(const std::vector<std::string>& names, const War
 }
 
 bool is_meant_as_picture(const Path& path) {
-  if (has_picture_ending(path)) return true;
-  const std::string ending = to_lower(path.extension().string());
-  if (ending == ".mjpg" || ending == ".mjpeg") return false;  // A video of bare JPEGs.
+  if (has_picture_extension(path)) return true;
+  const std::string extension = to_lower(path.extension().string());
+  if (extension == ".mjpg" || extension == ".mjpeg") return false;  // A video of bare JPEGs.
   try {
     return holds_picture(path);
   } catch (const Error&) {

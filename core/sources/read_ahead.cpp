@@ -10,6 +10,8 @@
 namespace rangeline {
 namespace {
 
+/// Turns a FrameReader into a FrameSource. A thread reads into a short queue, so that decoding
+/// overlaps with ranging. No frame is ever dropped.
 class ReadAhead final : public FrameSource {
  public:
   ReadAhead(std::unique_ptr<FrameReader> reader, Warn warn, SharedSetup setup)
@@ -90,7 +92,7 @@ class ReadAhead final : public FrameSource {
         failure = std::current_exception();
       }
       lock.lock();
-      if (seek_to_) continue;  // What was read meanwhile is of the old position.
+      if (seek_to_) continue;  // A seek came during the read, so discard the result.
       ended_ = !reading;
       failure_ = failure;
       if (reading) queue_.push_back(std::move(*reading));
@@ -109,7 +111,8 @@ class ReadAhead final : public FrameSource {
   SourceHealth health_;
   bool ended_ = false;
   bool stopped_ = false;
-  std::jthread thread_;  // Last, so that it is joined before the rest goes.
+  /// This is declared last, so that it is joined before the other members are destroyed.
+  std::jthread thread_;
 };
 
 }  // namespace

@@ -11,6 +11,8 @@
 namespace rangeline {
 namespace {
 
+/// Reads a recording, and gives each shot with the stamp and the set-up that it had when it was
+/// recorded. Several JPEGs are decoded at once. A damaged frame is skipped with a warning.
 class Replay final : public FrameReader {
  public:
   Replay(const std::filesystem::path& path, const SourceOptions& options)
@@ -51,10 +53,11 @@ class Replay final : public FrameReader {
     position_ = position;
   }
   [[nodiscard]] SourceInfo info() const override { return info_; }
-  /// Before the first read(), that of the first frame.
+  /// Before the first read(), this is the set-up of the first frame.
   [[nodiscard]] SharedSetup setup() const { return setup_; }
 
  private:
+  /// Reads the shot at `position` from the file, and starts to decode it.
   std::future<Reading> start(std::int64_t position) {
     const auto skipped = [this, position](const Error& error) {
       return Reading{
@@ -82,7 +85,8 @@ class Replay final : public FrameReader {
     }
   }
 
-  /// Makes setup() the one that a note speaks of. After a seek its parts lie in earlier notes.
+  /// Updates `setup_` to the rig and background that a note refers to. After a seek, they may have
+  /// to be fetched from earlier notes.
   void follow_setup(const recording::FrameNote& note) {
     if (note.rig_at_ms == rig_at_ms_ && note.background_at_ms == background_at_ms_) return;
     Setup setup = setup_ ? *setup_ : Setup{};
@@ -90,7 +94,8 @@ class Replay final : public FrameReader {
       const auto text = note.rig_text ? note.rig_text : file_.note_at(note.rig_at_ms).rig_text;
       if (!text) throw Error("its rig is missing");
       setup.rig = parse_rig(*text, "its rig");
-      // Whoever saves this rig must not get the switch of another machine with it.
+      // Remove the recording machine's serial port or GPIO line. If this rig were saved and used,
+      // it could otherwise switch an unrelated device here.
       if (setup.rig.camera.strobe) setup.rig.camera.strobe = info_.strobed ? "external" : "off";
     }
     if (!note.background_at_ms) {
@@ -110,7 +115,7 @@ class Replay final : public FrameReader {
   SharedSetup setup_;
   std::optional<std::int64_t> rig_at_ms_;
   std::optional<std::int64_t> background_at_ms_;
-  std::int64_t position_ = 0;  ///< Of the next frame to start.
+  std::int64_t position_ = 0;  ///< The position of the next frame to start decoding.
   std::deque<std::future<Reading>> started_;
 };
 

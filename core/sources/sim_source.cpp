@@ -1,7 +1,6 @@
 #include <atomic>
-
 #include <deque>
-#include <mutex>
+
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/sim/simulator.hpp"
@@ -22,24 +21,26 @@ sim::Scene scene_for(std::string_view name, const CameraSettings& camera) {
   return scene;
 }
 
-/// A camera's "mjpeg" arrives as planar YUV, so that is what stands in for it.
+/// Returns the format to render. A camera's "mjpeg" decodes to planar 4:2:2, so that stands in for
+/// it.
 PixelFormat simulated_format(const CameraSettings& camera) {
   if (!camera.pixel_format) return PixelFormat::bgr;
   if (to_lower(*camera.pixel_format) == "mjpeg") return PixelFormat::yuv422;
   return static_cast<PixelFormat>(parse_choice(*camera.pixel_format, pixel_format_names));
 }
 
-/// As a webcam has it, in steps of 0.1 ms. The scenes are lit for its default.
+/// The simulator's only control: a webcam's exposure time, in steps of 0.1 ms. The scenes are
+/// correctly exposed at its default.
 class SimExposure final : public CameraControls {
  public:
-  static constexpr std::int64_t usual_steps = 100;
+  static constexpr std::int64_t default_steps = 100;
 
   std::vector<Control> list() const override {
     return {{.name = name,
              .label = "Exposure",
              .min = 1,
              .max = most_steps,
-             .default_value = usual_steps,
+             .default_value = default_steps,
              .value = steps}};
   }
   std::string set(std::string_view control, std::string_view value) override {
@@ -48,13 +49,15 @@ class SimExposure final : public CameraControls {
   }
   std::map<std::string, std::string> chosen() const override { return {}; }
 
-  std::atomic<std::int64_t> steps = usual_steps;
+  std::atomic<std::int64_t> steps = default_steps;
 
  private:
   static constexpr const char* name = "exposure_time_absolute";
   static constexpr std::int64_t most_steps = 10'000;
 };
 
+/// Renders a simulated scene frame by frame. Like a real camera, it shows a change of the exposure
+/// or of the laser only some frames later.
 class SimSource : public FrameSource {
  public:
   SimSource(std::string_view name, const SourceOptions& options)
@@ -91,17 +94,19 @@ class SimSource : public FrameSource {
   [[nodiscard]] SharedSetup setup() const override { return setup_; }
 
  private:
+  /// Returns the exposure and the laser's state for the next frame.
   sim::Take next_take() {
     const sim::Sensor& sensor = simulator_.scene().sensor;
     const bool switched = !std::holds_alternative<std::monostate>(strobe_.wire);
     const bool on = !switched || switched_on_;
-    const sim::Take ordered{static_cast<double>(exposure_.steps) / SimExposure::usual_steps, on,
-                            !ordered_.empty() && ordered_.back().laser_on != on};
-    ordered_.resize(sensor.lag_frames + 1, ordered);
-    sim::Take take = ordered_.front();
-    ordered_.pop_front();
+    const sim::Take requested{static_cast<double>(exposure_.steps) / SimExposure::default_steps, on,
+                            !delay_line_.empty() && delay_line_.back().laser_on != on};
+    // Pass the requested state through a delay line as long as the sensor's lag.
+    delay_line_.resize(sensor.lag_frames + 1, requested);
+    sim::Take take = delay_line_.front();
+    delay_line_.pop_front();
     if (strobe_.blinks && !switched) {
-      // A laser that blinks by itself gives a rolling shutter two frames each way.
+      // The laser blinks by itself. For a rolling shutter, it stays on and off for two frames each.
       const int hold_frames = sensor.rows_before_switch > 0 ? 2 : 1;
       take.laser_on = position_ / hold_frames % 2 == 0;
       take.just_switched = position_ % hold_frames == 0;
@@ -116,7 +121,7 @@ class SimSource : public FrameSource {
   Strobe strobe_;
   SimExposure exposure_;
   bool switched_on_ = false;
-  std::deque<sim::Take> ordered_;  ///< What the next frames will show.
+  std::deque<sim::Take> delay_line_;  ///< The states that the next frames will show.
   SourceInfo info_;
   std::int64_t position_ = 0;
   std::atomic<std::int64_t> rendered_ = 0;

@@ -5,55 +5,64 @@
 
 namespace rangeline {
 
-/// Opens one source of any kind, or several pictures as one. The rest open one kind each, and all
-/// throw Error.
+/// Opens a source of any kind by its name, or several pictures as one source, and adds the stages
+/// that `options` ask for. This function and those below that open one kind of source throw Error.
 std::unique_ptr<FrameSource> open_frame_source(const std::vector<std::string>& names,
                                                const SourceOptions& options);
 
-/// The file that a source's name stands for, if it is one: "-" and file:// have one too.
+/// Returns the file that a source's name refers to. "-" gives /dev/stdin, and a file:// URL gives
+/// its path.
 std::filesystem::path file_behind(const std::string& name);
 
-/// Runs a reader on a thread of its own, a few frames ahead of the caller. Damage is reported and
-/// counted when the caller gets to it, not when it is found.
+/// Runs a reader on its own thread, a few frames ahead of the caller. A damaged frame is reported
+/// and counted when the caller reaches it, not when the thread does.
 std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn,
                                         SharedSetup first_setup = nullptr);
 
-/// Whether a file holds a picture or is named like one: a broken picture is no stray file.
+/// Returns whether a file has a picture's content or extension. The extension is enough, so that a
+/// broken picture is reported instead of being ignored as an unrelated file.
 bool is_meant_as_picture(const std::filesystem::path& path);
-/// The names in the order given, each folder standing for its pictures in natural order.
+/// Returns the names in the order given, with each folder replaced by its pictures in natural
+/// order.
 std::vector<std::filesystem::path> list_pictures(const std::vector<std::string>& names,
                                                  const Warn& warn);
 
-/// Those pictures. A bad one among several is named in a warning and skipped.
+/// Opens the files from list_pictures() as one source. If there are several, an unreadable one is
+/// skipped with a warning.
 std::unique_ptr<FrameSource> open_pictures(const std::vector<std::string>& names,
                                            const SourceOptions& options);
 
-/// Whether rangeline recorded this file. Any other Matroska file is an ordinary video.
+/// Returns whether rangeline recorded this file. Any other Matroska file is an ordinary video.
 bool is_recording(const std::filesystem::path& path);
-/// Each frame with the stamp and the Setup that it had.
+/// Replays a recording. Each frame has the stamp and the set-up that it was recorded with.
 std::unique_ptr<FrameSource> open_recording(const std::filesystem::path& path,
                                             const SourceOptions& options);
 
-/// "sim" or "sim:SCENE".
+/// Returns whether the name is "sim" or "sim:SCENE".
 bool is_sim_source(std::string_view name);
-/// It brings its true rig, and plays like a video that loops without a jump.
+/// Opens a simulated scene, which supplies its true rig. It can seek like a video, and with
+/// `options.endless` it loops seamlessly.
 std::unique_ptr<FrameSource> open_sim_source(std::string_view name, const SourceOptions& options);
 
-/// A URL, or "-" for standard input.
+/// Returns whether the name is a URL, or "-" for standard input.
 bool is_stream_name(std::string_view name);
-/// Takes a named pipe too. A pipe ends when its writer does; a URL that is lost is opened again,
-/// unless it was a file of known length.
+/// Opens a URL, standard input or a named pipe. A pipe ends when its writer closes it. A URL that
+/// is lost is opened again, unless it was a file of known length.
 std::unique_ptr<FrameSource> open_stream(const std::string& name, const SourceOptions& options);
 
-/// A shot for each lit and dark pair of the frames. With a `wire`, it blinks the laser too.
+/// Pairs the lit and dark frames of a source into shots. If a `wire` is given, it also switches the
+/// laser on and off through that wire.
 std::unique_ptr<FrameSource> strobed(std::unique_ptr<FrameSource> frames,
                                      std::unique_ptr<LaserWire> wire, const SourceOptions& options);
-/// Sets the exposure of a source that has controls, and with "auto" goes on steering it.
-std::unique_ptr<FrameSource> exposed(std::unique_ptr<FrameSource> source,
+
+/// Applies `--exposure` to a source that has controls: sets a fixed time, or for "auto" wraps the
+/// source in a stage that adjusts the exposure from the scans.
+std::unique_ptr<FrameSource> with_exposure_control(std::unique_ptr<FrameSource> source,
                                      const ExposureChoice& choice, const Warn& warn);
-/// While the scans have a guard, a live source that falls silent gives its last shot again every
-/// tenth of a second, marked FrameFault::missing. The caller would else wait, and keep its last
-/// verdict.
+
+/// Wraps a live source so that, while a guard is in use and no frames come, it repeats its last
+/// shot every tenth of a second with FrameFault::missing. Otherwise the caller would block, and the
+/// guard's last verdict would stand.
 std::unique_ptr<FrameSource> reporting_missing_frames(std::unique_ptr<FrameSource> source,
                                                       bool guarded);
 

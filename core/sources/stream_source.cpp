@@ -13,10 +13,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Returns the name to use in messages, without any password that the URL contains.
 std::string public_name(const std::string& url) {
   return url == "-" ? "standard input" : without_secrets(url);
 }
 
+/// Reads a URL, a named pipe or standard input on its own thread. A URL is opened again whenever it
+/// fails or ends, unless it is a file of known length. The constructor waits for the first frame,
+/// so that a stream that cannot be opened throws there.
 class StreamSource final : public LiveSource {
  public:
   StreamSource(const std::string& url, const SourceOptions& options)
@@ -27,55 +31,67 @@ class StreamSource final : public LiveSource {
         clock_(options.camera.frames_per_s.value_or(0)) {
     std::future<void> first_frame = opening_->get_future();
     thread_ = std::jthread([this] { run(); });
-    if (first_frame.wait_for(patience) == std::future_status::ready) first_frame.get();
+    if (first_frame.wait_for(first_frame_timeout) == std::future_status::ready) first_frame.get();
   }
 
   ~StreamSource() override { stop(); }
 
  private:
-  /// How long a server may be silent before it is given up, or at first, not believed to be there.
+  /// A connection to a URL is abandoned if it is silent for this long.
   static constexpr Clock::duration silence_limit = 5s;
-  /// How long opening waits for a first frame, to tell its size or why there is none.
-  static constexpr Clock::duration patience = silence_limit + 1s;
+  /// How long the constructor waits for the first frame, or for the reason why there is none.
+  static constexpr Clock::duration first_frame_timeout = silence_limit + 1s;
+
+  // The pause between attempts to connect again.
+  static constexpr Clock::duration reconnect_interval = 500ms;
+  // If the thread has not looked for data for this long, frames may have been waiting for it.
+  static constexpr Clock::duration longest_absence = 300ms;
+  // A stream that is ahead of this pace (125 frames/s) is a file being piped in, not a camera. The
+  // allowance covers the burst of buffered frames at the start.
+  static constexpr Clock::duration fastest_camera_interval = 8ms;
+  static constexpr Clock::duration start_allowance = 1s;
 
   void run() {
     std::optional<std::string> failure;
     while (!stopped()) {
       failure.reset();
       try {
-        heard_ = Clock::now();
-        StreamReader input(url_, name_, options_, [this] { return watch(); });
+        last_frame_at_ = Clock::now();
+        StreamReader input(url_, name_, options_, [this] { return check_for_stall(); });
         receive(input);
       } catch (const std::exception& error) {
         failure = timed_out() ? name_ + " does not answer" : error.what();
       }
       if (opening_ || !is_url(url_) || is_file_) break;
       report_lost(failure.value_or(name_ + " has ended") + ".");
-      pause(500ms);
+      pause(reconnect_interval);
     }
     if (opening_ && !failure) failure = name_ + " holds no frame that can be decoded";
     end(failure);
     if (opening_) opening_->set_exception(std::make_exception_ptr(Error(*failure)));
   }
 
-  /// Called while no data comes. Returns whether to give the connection up.
-  bool watch() {
-    attend();
-    const auto limit = opening_ ? patience : stall_limit(interval_);
-    if (Clock::now() - heard_ > limit) report_lost(name_ + " has stalled: no frames come.");
+  /// The StreamReader calls this while it waits for data. Reports a stall, and returns whether to
+  /// abandon the connection.
+  bool check_for_stall() {
+    note_thread_running();
+    const auto limit = opening_ ? first_frame_timeout : stall_limit(interval_);
+    if (Clock::now() - last_frame_at_ > limit) report_lost(name_ + " has stalled: no frames come.");
     return stopped() || timed_out();
   }
 
-  /// Notes that this thread is at its post. Waiting for data, it gets here ten times a second.
-  void attend() {
+  /// Records that this thread is running, which happens ten times a second while it waits for data.
+  /// A longer gap means that it was blocked, or that the process was suspended.
+  void note_thread_running() {
     const Clock::time_point now = Clock::now();
-    unattended_ |= now - std::exchange(attended_, now) > 300ms;
+    reader_was_away_ |= now - std::exchange(last_running_, now) > longest_absence;
   }
 
   [[nodiscard]] bool timed_out() const {
-    return is_url(url_) && Clock::now() - heard_ > silence_limit + 2 * interval_;
+    return is_url(url_) && Clock::now() - last_frame_at_ > silence_limit + 2 * interval_;
   }
 
+  /// Posts the frames of one connection until it ends.
   void receive(StreamReader& input) {
     clock_.reconnect();
     while (!stopped()) {
@@ -84,17 +100,18 @@ class StreamSource final : public LiveSource {
         picture = input.read();
         if (!picture) return;
       } catch (const DamagedFrame& damage) {
-        skip(damage.what());
+        skip_damaged(damage.what());
       }
-      interval_ = opening_ ? 0s : Clock::now() - heard_;
+      interval_ = opening_ ? 0s : Clock::now() - last_frame_at_;
       if (picture) deliver(input, std::move(*picture));
-      heard_ = Clock::now();
+      last_frame_at_ = Clock::now();
     }
   }
 
-  void skip(const std::string& cause) {
-    // To join a stream between two key frames is no fault.
-    if (opening_ && Clock::now() - started_ < patience) return;
+  void skip_damaged(const std::string& cause) {
+    // A stream is usually joined between key frames, so the first frames cannot be decoded. That is
+    // not damage.
+    if (opening_ && Clock::now() - started_ < first_frame_timeout) return;
     ++stamp_.sequence;
     count_damaged(cause);
   }
@@ -103,40 +120,40 @@ class StreamSource final : public LiveSource {
     if (opening_) is_file_ = input.is_file();
     if (opening_ && input.is_recording()) {
       options_.warn(name_ +
-                    " is a recording, whose rig and settings only a file gives: they are not used. "
-                    "Save it, and name the file.");
+                    " is a recording, but its rig and settings cannot be read from a stream, so "
+"they are not used. Save it, and name the file.");
     }
     const double rate =
         input.frames_per_s() > 0 ? input.frames_per_s() : options_.camera.frames_per_s.value_or(0);
     describe(mode_text(input.size(), input.codec(), rate), rate);
-    attend();
+    note_thread_running();
     const auto [time, taken] =
-        clock_.next(Clock::now(), picture.time_s, std::exchange(unattended_, false));
+        clock_.next(Clock::now(), picture.time_s, std::exchange(reader_was_away_, false));
     stamp_ = {stamp_.sequence + 1, std::chrono::round<std::chrono::microseconds>(time),
               unix_time_at(taken), taken};
     if (opening_) {
       started_ = Clock::now();
       std::exchange(opening_, std::nullopt)->set_value();
     }
-    // What comes faster than cameras go is a file being poured in, and may as well wait for the
-    // consumer. For a camera this deadline is soon in the past, for good.
+    // A file should wait for the consumer rather than lose frames. For a real camera, which is
+    // slower, the deadline soon falls into the past and stays there.
     post(stamp_, std::move(picture.pixels), picture.repeats && !is_file_,
-         is_file_ ? Clock::time_point::max() : started_ + 1s + stamp_.sequence * 8ms);
+         is_file_ ? Clock::time_point::max() : started_ + start_allowance + stamp_.sequence * fastest_camera_interval);
   }
 
   const std::string url_;
   const std::string name_;
   const SourceOptions options_;
 
-  // The rest belongs to the thread.
-  std::optional<std::promise<void>> opening_{std::in_place};  ///< Until the first frame.
+  // Only the capture thread uses the following members, once it has started.
+  std::optional<std::promise<void>> opening_{std::in_place};  ///< Reset at the first frame.
   Clock::time_point started_ = Clock::now();
-  Clock::time_point heard_;
-  Clock::duration interval_{0};  ///< The last wait for a frame.
+  Clock::time_point last_frame_at_;  ///< When the last frame came, or the connection was begun.
+  Clock::duration interval_{0};  ///< How long the last frame took to come.
   bool is_file_ = false;
   StreamClock clock_;
-  Clock::time_point attended_ = Clock::now();
-  bool unattended_ = false;
+  Clock::time_point last_running_ = Clock::now();
+  bool reader_was_away_ = false;  ///< The thread has been away since the last frame.
   Stamp stamp_;
   std::jthread thread_;
 };

@@ -15,8 +15,8 @@ namespace {
 constexpr Size exposure_size{480, 270};
 
 bool is_well_exposed(const Frame& frame, const Scan& scan) {
-  const Metering seen = meter(frame, scan);
-  return seen.stripe > 180 && seen.share_clipped < 0.1;
+  const Metering metering = measure_exposure(frame, scan);
+  return metering.stripe_level > 180 && metering.share_clipped < 0.1;
 }
 
 TEST(Exposure, SettlesOnASceneThatIsTenTimesTooBrightAndStaysThere) {
@@ -78,7 +78,7 @@ TEST(Exposure, FollowsATenfoldChangeEitherWayAndSearchesForALostStripe) {
           simulator.render(frame, FrameLayout::packed(PixelFormat::bgr, exposure_size), {},
                            {.exposure = lights.front()});
       const Scan scan = ranger.measure(lit);
-      const std::optional<double> change = loop.next(frame, meter(lit, scan));
+      const std::optional<double> change = loop.next(frame, measure_exposure(lit, scan));
       lights.push_back(change.value_or(lights.back()));
       lights.pop_front();
       if (i < allowed_frames) continue;
@@ -95,7 +95,7 @@ TEST(Exposure, OnACameraKeepsTheFrameRateUsesGainLastAndIsUndone) {
   dim.lighting.level = 0.02;
   sim::Simulator simulator(dim);
   Ranger ranger(simulator.rig());
-  auto source = exposed(open_camera("0", {}, kernel), {.automatic = true}, {});
+  auto source = with_exposure_control(open_camera("0", {}, kernel), {.automatic = true}, {});
   const std::jthread camera([&](const std::stop_token& stop) {
     for (std::int64_t i = 0; !stop.stop_requested(); ++i) {
       const double light = kernel.control(V4L2_CID_EXPOSURE_ABSOLUTE) / 100.0 *
@@ -123,9 +123,9 @@ TEST(Exposure, OnACameraKeepsTheFrameRateUsesGainLastAndIsUndone) {
 TEST(Exposure, AFixedOneIsInMilliseconds) {
   FakeCamera kernel;
   WarningLog log;
-  auto source = exposed(open_camera("0", {}, kernel), parse_exposure("2.5"), log.warn());
+  auto source = with_exposure_control(open_camera("0", {}, kernel), parse_exposure("2.5"), log.warn());
   EXPECT_EQ(kernel.control(V4L2_CID_EXPOSURE_ABSOLUTE), 25);
-  source = exposed(std::move(source), parse_exposure("900ms"), log.warn());
+  source = with_exposure_control(std::move(source), parse_exposure("900ms"), log.warn());
   EXPECT_TRUE(mentions(log.text(), {"the closest is 500 ms"}));
 }
 

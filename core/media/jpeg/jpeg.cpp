@@ -10,9 +10,9 @@
 #include <mutex>
 #include <thread>
 #include <utility>
-// These need <cstdio>, and each other in this order.
+// jpeglib.h needs <cstdio> to be included first.
 #include <jpeglib.h>
-// Codes of messages.
+// jerror.h, which has the message codes, must follow jpeglib.h.
 #include <jerror.h>
 
 #include "core/image/pixel_format.hpp"
@@ -22,13 +22,14 @@
 namespace rangeline {
 namespace {
 
-unsigned cores() {
+unsigned core_count() {
   static const unsigned count = std::thread::hardware_concurrency();
   return count;
 }
 
-/// Linux often queues a new thread behind the one that made it, for milliseconds, while another
-/// core sleeps. The thread must not have ended: glibc would then move the caller.
+/// Forbids a new thread to run on the caller's core. Linux often queues it there for milliseconds
+/// while another core is idle. The thread must still be running, because glibc would otherwise
+/// change the caller's affinity instead.
 void keep_off_this_core(std::jthread& thread) {
   cpu_set_t others;
   if (sched_getaffinity(0, sizeof others, &others) != 0) return;
@@ -41,26 +42,28 @@ struct JpegPixels {
   FrameLayout layout;
   FramePool::Buffer buffer;
   RowRange rows;  ///< The rows that hold pixels so far.
-  bool has_leftovers = false;
+  bool has_trailing_data = false;
 };
 
-/// Chooses among the bands of 8 or 16 rows in which libjpeg decodes.
+/// Selects which bands to decode. A band is the 8 or 16 rows that libjpeg decodes together.
 struct BandChoice {
   RowRange rows;
-  bool inverted =
-      false;  ///< Chooses the bands that do not overlap `rows`, instead of those that do.
+  /// Selects the bands that do not overlap `rows`, instead of those that do.
+  bool inverted = false;
 
   [[nodiscard]] bool includes(RowRange band) const {
     return (band.end > rows.first && band.first < rows.end) != inverted;
   }
 };
 
+/// Makes one pass over one JPEG with libjpeg. The usual kinds of YUV are written as raw planes,
+/// without upsampling or colour conversion. libjpeg's fatal errors are caught with setjmp().
 class JpegReader {
  public:
   JpegReader() {
     jpeg_.err = jpeg_std_error(&errors_);
-    errors_.error_exit = give_up;
-    errors_.emit_message = judge_warning;
+    errors_.error_exit = jump_to_error_exit;
+    errors_.emit_message = handle_warning;
     jpeg_.client_data = this;
     jpeg_create_decompress(&jpeg_);
   }
@@ -68,15 +71,17 @@ class JpegReader {
   JpegReader& operator=(const JpegReader&) = delete;
   ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
 
-  /// Returns nothing for a kind of JPEG that libjpeg cannot give as planes, RGB or grey.
+  /// Decodes the rows that `demand` asks for, and parses the rest of the data to check for damage.
+  /// Returns nothing for a kind of JPEG that libjpeg cannot give as YUV planes, RGB or grey. Throws
+  /// DamagedFrame.
   std::optional<JpegPixels> read(const Jpeg& bytes, const FramePool& pool, RowDemand& demand,
-                                 bool hurried) {
+                                 bool two_threads) {
     const bool has_header = read_header(*bytes);
-    const bool exotic = has_header ? jpeg_.num_components != 1 && jpeg_.num_components != 3
+    const bool is_unsupported = has_header ? jpeg_.num_components != 1 && jpeg_.num_components != 3
                                    : errors_.msg_code == JERR_BAD_PRECISION ||
                                          errors_.msg_code == JERR_SOF_UNSUPPORTED ||
                                          errors_.msg_code == JERR_UNKNOWN_MARKER;
-    if (exotic) return std::nullopt;
+    if (is_unsupported) return std::nullopt;
     const Size size{static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height)};
     if (is_too_large(size)) throw DamagedFrame(too_large);
     if (!has_header || size.height == 0) throw DamagedFrame(damaged_or_cut_off);
@@ -87,30 +92,32 @@ class JpegReader {
     FrameLayout layout = FrameLayout::packed(format(), {padded(size.width), padded(size.height)});
     const FramePool::Buffer buffer = pool.acquire(layout.size_bytes());
     layout.size = size;
-    if (is_yuv(layout.format) && !has_video_range()) layout.yuv_range = YuvRange::full;
+    if (is_yuv(layout.format) && !has_limited_range()) layout.yuv_range = YuvRange::full;
     const RowRange rows = is_yuv(layout.format) ? demand.rows_to_decode(size) : RowRange{};
-    RowRange own = rows;
-    std::latch placed(1);
+    RowRange own_rows = rows;
+    std::latch affinity_set(1);
     std::jthread helper;
-    if (hurried && is_worth_sharing(layout)) {
-      // Data can only be read from the start, which takes two thirds as long as to make pixels of
-      // it. Split at this row, both threads are done together.
-      own.first =
+    if (two_threads && is_worth_two_threads(layout)) {
+      // Entropy-coded data can only be parsed from its start, and parsing a row takes two thirds as
+      // long as turning it into pixels. The helper thread decodes the upper rows, while this thread
+      // parses everything and decodes the lower rows. With the split at this row, both finish
+      // together.
+      own_rows.first =
           padded((2 * size.height + 3 * (rows.first + std::min(rows.end, size.height))) / 8);
-      helper = std::jthread([&, upper = RowRange{rows.first, std::min(own.first, rows.end)}] {
-        placed.wait();
+      helper = std::jthread([&, upper = RowRange{rows.first, std::min(own_rows.first, rows.end)}] {
+        affinity_set.wait();
         JpegReader().read_down_to(*bytes, layout, upper, buffer.bytes.data());
       });
       keep_off_this_core(helper);
-      placed.count_down();
-      own.first = std::max(own.first, rows.first);
+      affinity_set.count_down();
+      own_rows.first = std::max(own_rows.first, rows.first);
     }
-    const bool is_sound = attempt([&] {
-      read_rows(layout, {own}, size.height, buffer.bytes.data());
+    const bool is_intact = attempt([&] {
+      read_rows(layout, {own_rows}, size.height, buffer.bytes.data());
       jpeg_finish_decompress(&jpeg_);
     });
-    if (!is_sound) throw DamagedFrame(damaged_or_cut_off);
-    return JpegPixels{layout, buffer, rows, has_leftovers_};
+    if (!is_intact) throw DamagedFrame(damaged_or_cut_off);
+    return JpegPixels{layout, buffer, rows, has_trailing_data_};
   }
 
   /// Fills in the rows that read() left out. It does not write to the others, which another thread
@@ -132,47 +139,55 @@ class JpegReader {
     });
   }
 
-  bool is_worth_sharing(const FrameLayout& layout) {
+  /// Returns whether a second thread would save time. It cannot on a small or progressive JPEG.
+  bool is_worth_two_threads(const FrameLayout& layout) {
     constexpr int least_px = 640 * 480;
     return is_yuv(layout.format) && jpeg_has_multiple_scans(&jpeg_) == FALSE &&
-           layout.size.width * layout.size.height >= least_px && cores() > 1;
+           layout.size.width * layout.size.height >= least_px && core_count() > 1;
   }
 
-  /// Damage is left to the reader that goes on to the end, which meets it too.
+  /// Decodes `rows` on the helper thread, and stops after them. Errors are ignored, because read()
+  /// parses the same data and reports them.
   void read_down_to(const std::vector<std::uint8_t>& bytes, const FrameLayout& layout,
                     RowRange rows, std::uint8_t* pixels) {
     if (read_header(bytes)) attempt([&] { read_rows(layout, {rows}, rows.end, pixels); });
   }
 
-  /// False if libjpeg fails. It then jumps out of `calls`, which must hold nothing to destroy.
+  /// Runs `calls`, and returns false if libjpeg fails in them. A failure leaves by longjmp(), so
+  /// `calls` must have no objects with destructors.
   template <typename Calls>
   bool attempt(const Calls& calls) {
-    if (setjmp(way_out_) != 0) return false;
+    if (setjmp(error_exit_) != 0) return false;
     calls();
     return true;
   }
 
-  [[noreturn]] static void give_up(j_common_ptr jpeg) {
-    std::longjmp(static_cast<JpegReader*>(jpeg->client_data)->way_out_, 1);
+  [[noreturn]] static void jump_to_error_exit(j_common_ptr jpeg) {
+    std::longjmp(static_cast<JpegReader*>(jpeg->client_data)->error_exit_, 1);
   }
 
-  /// libjpeg paints over most damage, and only warns.
-  static void judge_warning(j_common_ptr common, int level) {
+  /// Handles libjpeg's warnings. libjpeg conceals most damage and only warns of it, so a warning
+  /// about the compressed data is made an error unless it is known to be harmless.
+  static void handle_warning(j_common_ptr common, int level) {
     JpegReader& self = *static_cast<JpegReader*>(common->client_data);
     const jpeg_decompress_struct& jpeg = self.jpeg_;
     const int code = self.errors_.msg_code;
+    // Ignore trace messages, and warnings about the headers or the scan's parameters.
     if (level >= 0 || jpeg.input_scan_number == 0 || code == JWRN_NOT_SEQUENTIAL) return;
     if (code == JWRN_EXTRANEOUS_DATA) {
+      // libjpeg has skipped `count` bytes. A single zero or a run of equal bytes is only padding.
       const std::uint8_t* const end = jpeg.src->next_input_byte;
       const int count = self.errors_.msg_parm.i[0];
-      self.has_leftovers_ |=
+      self.has_trailing_data_ |=
           std::count(end - count, end, end[-1]) < count || (count == 1 && end[-1] != 0);
     } else if (code != JWRN_JPEG_EOF || jpeg.progressive_mode != 0) {
-      // A picture that lacks more than its end mark runs out of data, which is another warning.
-      give_up(common);
+      // A missing end marker alone is harmless in a baseline JPEG: if pixel data is missing too,
+      // libjpeg gives another warning.
+      jump_to_error_exit(common);
     }
   }
 
+  /// Returns the planar format that matches the JPEG's chroma subsampling, or RGB if none does.
   [[nodiscard]] PixelFormat format() const {
     if (jpeg_.num_components == 1) return PixelFormat::grey8;
     const jpeg_component_info* const planes = jpeg_.comp_info;
@@ -190,8 +205,8 @@ class JpegReader {
     return chroma_is(2, 2) ? PixelFormat::yuv420 : PixelFormat::rgb;
   }
 
-  /// As FFmpeg marks it.
-  [[nodiscard]] bool has_video_range() const {
+  /// Returns whether the JPEG has the comment with which FFmpeg marks limited-range YUV.
+  [[nodiscard]] bool has_limited_range() const {
     for (const auto* comment = jpeg_.marker_list; comment != nullptr; comment = comment->next) {
       const std::string_view text(reinterpret_cast<const char*>(comment->data),
                                   comment->data_length);
@@ -200,6 +215,8 @@ class JpegReader {
     return false;
   }
 
+  /// Parses the JPEG down to `end_row`, and writes the `wanted` bands to `pixels`. Grey and RGB
+  /// pictures have all of their rows written.
   void read_rows(const FrameLayout& layout, BandChoice wanted, int end_row, std::uint8_t* pixels) {
     const auto row = [&](std::size_t plane, std::size_t y) {
       return pixels + layout.planes.at(plane).offset_bytes +
@@ -219,8 +236,8 @@ class JpegReader {
       const auto top = static_cast<int>(jpeg_.output_scanline);
       const int band_rows = jpeg_.max_v_samp_factor * DCTSIZE;
       for (std::size_t plane = 0; plane < 3; ++plane) {
-        // This spares the inverse transform. jpeg_skip_scanlines() does not serve planes, and
-        // does not read to the end.
+        // Clearing this flag skips the inverse DCT. jpeg_skip_scanlines() cannot be used instead:
+        // it does not work with raw planes, and does not parse the data to its end.
         jpeg_.comp_info[plane].component_needed =
             wanted.includes({top, top + band_rows}) ? TRUE : FALSE;
         const int count = jpeg_.comp_info[plane].v_samp_factor * DCTSIZE;
@@ -232,11 +249,12 @@ class JpegReader {
 
   jpeg_decompress_struct jpeg_{};
   jpeg_error_mgr errors_{};
-  std::jmp_buf way_out_{};
-  bool has_leftovers_ = false;
+  std::jmp_buf error_exit_{};
+  bool has_trailing_data_ = false;
 };
 
-/// Decodes the rest of a JPEG's rows when they are first asked for, and reports each kind of read.
+/// Decodes the remaining rows of a JPEG when they are first asked for, and tells the RowDemand
+/// which rows are being read.
 class DeferredJpegRows final : public DeferredRows {
  public:
   DeferredJpegRows(Jpeg jpeg, JpegPixels pixels, std::shared_ptr<RowDemand> demand)
@@ -273,16 +291,17 @@ PendingJpeg JpegDecoder::start(Jpeg jpeg, Decoding how) const {
     if (!pixels) return std::nullopt;
     return DecodedJpeg{deferred_frame(pixels->layout, pixels->buffer.bytes,
                                       std::make_shared<DeferredJpegRows>(jpeg, *pixels, demand)),
-                       pixels->has_leftovers};
+                       pixels->has_trailing_data};
   };
   const auto launch = how == Decoding::on_worker ? std::launch::async : std::launch::deferred;
   return {std::move(jpeg), std::async(launch, decode)};
 }
 
 std::size_t jpeg_workers() {
-  // Each holds a frame. One more than there are cores keeps them busy while the oldest is awaited.
-  constexpr unsigned most = 8;
-  return std::min(cores() + 1, most);
+  // One worker more than there are cores keeps all cores busy while the oldest frame is awaited.
+  // Each worker holds a frame in memory, hence the limit.
+  constexpr unsigned most_workers = 8;
+  return std::min(core_count() + 1, most_workers);
 }
 
 }  // namespace rangeline

@@ -12,22 +12,25 @@ using Jpeg = std::shared_ptr<const std::vector<std::uint8_t>>;
 
 struct DecodedJpeg {
   Frame frame;
-  /// Data that is no padding was left when the picture was complete. That is how a flipped bit or a
-  /// lost byte mostly shows, but a few webcams always send some.
-  bool has_leftovers = false;
+  /// Data other than padding was left over when the picture was complete. That is the usual sign of
+  /// a flipped bit or a lost byte, but a few webcams send such data with every frame.
+  bool has_trailing_data = false;
 };
 
+/// Chooses when, and on which threads, a JPEG is decoded.
 enum class Decoding : std::uint8_t {
-  on_demand,  ///< By whoever asks for the result.
-  hurried,    ///< The same with a second core's help: a third sooner, for a quarter more work.
-  on_worker,  ///< From now on, by a thread of its own.
+  on_demand,  ///< The thread that asks for the result decodes it.
+  /// As `on_demand`, but a second core decodes the upper rows. The result comes a third sooner, for
+  /// a quarter more work in total.
+  hurried,
+  on_worker,  ///< A new thread starts to decode it at once.
 };
 
 /// A JPEG whose decoding has been started.
 struct PendingJpeg {
   Jpeg bytes;
-  /// It gives nothing for the rare kinds of JPEG that are left to libav, such as CMYK. It throws
-  /// DamagedFrame.
+  /// The result is empty for the rare kinds of JPEG that are left to libav, such as CMYK. Getting
+  /// it may throw DamagedFrame.
   std::future<std::optional<DecodedJpeg>> decoded;
 };
 
@@ -41,7 +44,7 @@ class JpegDecoder {
  public:
   explicit JpegDecoder(FramePool pool = {});
 
-  /// Any thread may call it.
+  /// Prepares or starts the decoding, as `how` says. Any thread may call it.
   [[nodiscard]] PendingJpeg start(Jpeg jpeg, Decoding how) const;
 
  private:
@@ -49,7 +52,7 @@ class JpegDecoder {
   std::shared_ptr<RowDemand> demand_;
 };
 
-/// How many JPEGs are worth decoding at once.
+/// Returns how many JPEGs are worth decoding at once on this machine.
 std::size_t jpeg_workers();
 
 }  // namespace rangeline

@@ -7,14 +7,15 @@
 
 namespace rangeline {
 
-/// Predicts which rows of a source's next frame will be read, from how its recent frames were.
+/// Predicts which rows of a source's next frame will be read, from the reads of its recent frames.
 ///
 /// Ranging reads only the rows in which the rig can see the laser. A window or a PNG output reads
 /// all rows, and decoding the rest later costs a second pass over the JPEG. So frames are decoded
-/// whole while at least half of them turn out to be read whole. Any thread may call it.
+/// whole as long as at least half of them turn out to be read whole. Any thread may call these
+/// functions.
 class RowDemand {
  public:
-  /// Call it once for each new frame.
+  /// Returns the rows to decode straight away. Call it once for each new frame.
   RowRange rows_to_decode(Size size) {
     const std::scoped_lock lock(mutex_);
     whole_score_ = std::max(whole_score_ - 1, 0);
@@ -27,21 +28,23 @@ class RowDemand {
     rows_ = rows;
   }
 
-  /// Call it at most once for each frame.
+  /// Records that all rows of a frame were read. Call it at most once for each frame.
   void note_whole_read() {
     const std::scoped_lock lock(mutex_);
     whole_score_ = std::min(whole_score_ + 2, most_score);
   }
 
  private:
-  /// This is large enough that the score stays above its half while the most frames that are ever
-  /// decoded ahead have yet to be read.
+  /// Frames are decoded whole while the score is at least half of this limit. That half must exceed
+  /// the number of frames that can be decoded ahead of their reader, since each of those lowers the
+  /// score before its read can raise it.
   static constexpr int most_score = 32;
 
   std::mutex mutex_;
   Size size_;
   RowRange rows_;
-  int whole_score_ = 0;  ///< Each new frame takes 1 off, and each that is read whole adds 2.
+  /// Each new frame subtracts 1, and each frame that is read whole adds 2.
+  int whole_score_ = 0;
 };
 
 }  // namespace rangeline

@@ -19,23 +19,23 @@ extern "C" {
 namespace rangeline::recording {
 namespace {
 
-// These words are part of the format. They stand in the order of their enumerations.
+// These words are part of the file format. Each array is in the order of its enumeration.
 constexpr std::array<std::string_view, 2> matrix_words{"bt601", "bt709"};
 constexpr std::array<std::string_view, 2> range_words{"limited", "full"};
 constexpr std::array<std::string_view, 4> fault_words{"none", "frozen", "missing", "not_blinking"};
 constexpr std::string_view background_mark = "background ";
 constexpr std::string_view rig_mark = "rig\n";
 
-/// "check=123456 ", for the text that follows it.
+/// Returns a note's first field, such as "check=123456 ", given the text that follows the field.
 std::string check_field(std::string_view text) {
   const std::span bytes(reinterpret_cast<const std::uint8_t*>(text.data()), text.size());
   return fmt::format("check={} ", checksum(bytes));
 }
 
-/// A line of key=value pairs. Keys that a later release adds are passed over.
-class Fields {
+/// Parses a line of key=value pairs. Unknown keys are ignored, so a later release may add some.
+class NoteFields {
  public:
-  explicit Fields(std::string_view line) {
+  explicit NoteFields(std::string_view line) {
     for (const std::string_view pair : split(line, ' ')) {
       const std::size_t equals = pair.find('=');
       if (equals != std::string_view::npos)
@@ -46,11 +46,12 @@ class Fields {
   [[nodiscard]] bool has(std::string_view key) const { return values_.contains(key); }
 
   [[nodiscard]] std::string_view text(std::string_view key) const {
-    if (!has(key)) throw Error(fmt::format("its note lacks '{}'", key));
+    if (!has(key)) throw Error(fmt::format("its metadata lacks '{}'", key));
     return values_.at(key);
   }
 
   [[nodiscard]] std::int64_t number(std::string_view key) const {
+    // This limit lets microseconds be converted to nanoseconds without overflow.
     constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max() / 1000;
     return parse_integer(text(key), -most, most);
   }
@@ -79,21 +80,22 @@ std::string layout_fields(const FrameLayout& layout) {
           : fmt::format(" mosaic={}", mosaic_names.at(static_cast<std::size_t>(layout.mosaic))));
 }
 
+/// Formats the background frame as one line, with its pixels in Base64.
 std::string write_background(const Frame& background) {
   const Frame packed = repack(background, without_padding(background.layout()), FramePool());
   const std::span<const std::uint8_t> bytes = packed.bytes();
-  std::string digits(AV_BASE64_SIZE(bytes.size()), '\0');
-  av_base64_encode(digits.data(), static_cast<int>(digits.size()), bytes.data(),
+  std::string base64(AV_BASE64_SIZE(bytes.size()), '\0');
+  av_base64_encode(base64.data(), static_cast<int>(base64.size()), bytes.data(),
                    static_cast<int>(bytes.size()));
-  digits.pop_back();
-  return fmt::format("{}{} bytes={}\n", background_mark, layout_fields(packed.layout()), digits);
+  base64.pop_back();
+  return fmt::format("{}{} bytes={}\n", background_mark, layout_fields(packed.layout()), base64);
 }
 
-Frame read_background(const Fields& fields) {
-  const std::string digits(fields.text("bytes"));
-  const auto bytes = std::make_shared<std::vector<std::uint8_t>>(digits.size() / 4 * 3);
+Frame read_background(const NoteFields& fields) {
+  const std::string base64(fields.text("bytes"));
+  const auto bytes = std::make_shared<std::vector<std::uint8_t>>(base64.size() / 4 * 3);
   const int count =
-      av_base64_decode(bytes->data(), digits.c_str(), static_cast<int>(bytes->size()));
+      av_base64_decode(bytes->data(), base64.c_str(), static_cast<int>(bytes->size()));
   bytes->resize(static_cast<std::size_t>(std::max(count, 0)));
   return Frame(fields.layout(), *bytes, bytes);
 }
@@ -123,9 +125,9 @@ std::string write_note(const FrameNote& note) {
 FrameNote read_note(std::string_view text) {
   const std::string_view check = text.substr(0, text.find(' ') + 1);
   text.remove_prefix(check.size());
-  if (check != check_field(text)) throw Error("its note is damaged");
+  if (check != check_field(text)) throw Error("its metadata is damaged");
 
-  const Fields fields(take_line(text));
+  const NoteFields fields(take_line(text));
   FrameNote note{.stamp = {.sequence = fields.number("frame"),
                            .time = std::chrono::microseconds(fields.number("time_us")),
                            .unix_time = std::chrono::microseconds(fields.number("unix_time_us"))},
@@ -137,7 +139,7 @@ FrameNote read_note(std::string_view text) {
   if (fields.has("background_at_ms")) note.background_at_ms = fields.number("background_at_ms");
   while (!text.empty() && !text.starts_with(rig_mark)) {
     const std::string_view line = take_line(text);
-    if (line.starts_with(background_mark)) note.background = read_background(Fields(line));
+    if (line.starts_with(background_mark)) note.background = read_background(NoteFields(line));
   }
   if (!text.empty()) note.rig_text = text.substr(rig_mark.size());
   return note;

@@ -16,12 +16,12 @@ av::InputPtr open_container(const std::filesystem::path& path) {
                         {.libav_options = "format_whitelist=matroska"});
 }
 
-/// The value of the version tag, if the file is a recording.
+/// Returns the value of the version tag, or nothing if the file is not a recording.
 std::optional<std::string> version_of(const AVFormatContext& input) {
   const AVDictionaryEntry* const tag = av_dict_get(input.metadata, version_tag, nullptr, 0);
   if (tag == nullptr) return std::nullopt;
-  if (tag->value != plain_version && tag->value != strobed_version)
-    return tag->value;  // It may hold anything.
+  // The tracks of an unknown version cannot be checked.
+  if (tag->value != plain_version && tag->value != strobed_version) return tag->value;
   if (input.nb_streams < 2 || input.streams[1]->codecpar->codec_id != AV_CODEC_ID_SUBRIP) {
     return std::nullopt;
   }
@@ -54,9 +54,12 @@ MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool
         "newer rangeline.",
         path.string(), *version, strobed_version));
   }
-  // JPEGs are decoded as they were live: with nothing but their own bytes to go by.
-  holds_jpegs() ? decoder_.emplace(pool_, AV_CODEC_ID_MJPEG, DecoderOptions{.checked = true})
-                : decoder_.emplace(*pictures().codecpar, pool_);
+  if (holds_jpegs()) {
+// The track's parameters are left out, so that each JPEG decodes exactly as it did live.
+decoder_.emplace(pool_, AV_CODEC_ID_MJPEG, DecoderOptions{.checksum_verified = true});
+} else {
+decoder_.emplace(*picture_stream().codecpar, pool_);
+}
   make_index();
   if (strobed_) std::erase_if(times_ms_, [](std::int64_t time_ms) { return time_ms % 2 == 0; });
   if (times_ms_.empty())
@@ -64,16 +67,17 @@ MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool
 }
 
 void MatroskaReader::make_index() {
-  // libav thins out an index that grows beyond a megabyte, some 20 minutes.
+  // By default libav thins out an index that grows beyond a megabyte, which is about 20 minutes.
   input_->max_index_size = std::numeric_limits<int>::max();
-  // The first seek loads the index, if the file has one. What follows its last entry is read.
+  // The first seek makes libav load the file's index, if it has one.
   av_seek_frame(input_.get(), 0, 0, AVSEEK_FLAG_BACKWARD);
   for (const AVIndexEntry& entry : av::index_of(*input_->streams[0]))
     times_ms_.push_back(entry.timestamp);
-  if (times_ms_.empty() || !jump(times_ms_.back())) return;
+  // Read on from the last entry, to list the frames that the index lacks.
+  if (times_ms_.empty() || !seek_to_cluster(times_ms_.back())) return;
   times_ms_.pop_back();
   std::int64_t end_ms = 0;
-  while (advance()) {
+  while (read_next_picture()) {
     if (times_ms_.empty() || picture_->pts > times_ms_.back()) times_ms_.push_back(picture_->pts);
     end_ms = note_->pts + note_->duration;
   }
@@ -81,18 +85,19 @@ void MatroskaReader::make_index() {
 }
 
 FrameNote MatroskaReader::note_at(std::int64_t time_ms) {
-  const auto upcoming_ms = std::exchange(upcoming_ms_, std::nullopt);
-  const auto arrive = [&] { return advance() && picture_->pts == time_ms; };
-  bool found = upcoming_ms == time_ms && arrive();
-  if (!found && jump(time_ms)) {
-    // A copy made by another program may have several frames in the cluster that a seek leads to.
-    while (advance() && picture_->pts < time_ms) continue;
+  const auto expected_next_ms = std::exchange(expected_next_ms_, std::nullopt);
+  const auto next_is_wanted = [&] { return read_next_picture() && picture_->pts == time_ms; };
+  bool found = expected_next_ms == time_ms && next_is_wanted();
+  if (!found && seek_to_cluster(time_ms)) {
+    // If another program has remuxed the file, a cluster may hold several frames.
+    while (read_next_picture() && picture_->pts < time_ms) continue;
     found = picture_->data != nullptr && note_->data != nullptr && picture_->pts == time_ms;
   }
   if (!found) throw Error("it cannot be read");
 
   const auto after = std::ranges::upper_bound(times_ms_, time_ms);
-  if (after != times_ms_.end()) upcoming_ms_ = *after - (strobed_ ? time_ms % 2 : 0);
+  // With a strobe, a lit picture is followed by the dark picture of the next shot.
+  if (after != times_ms_.end()) expected_next_ms_ = *after - (strobed_ ? time_ms % 2 : 0);
   return read_note(
       {reinterpret_cast<const char*>(note_->data), static_cast<std::size_t>(note_->size)});
 }
@@ -113,11 +118,11 @@ std::future<Frame> MatroskaReader::frame(const FrameNote& note) {
 }
 
 double MatroskaReader::frames_per_s() const {
-  const AVRational rate = pictures().avg_frame_rate;
+  const AVRational rate = picture_stream().avg_frame_rate;
   return rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 30;
 }
 
-bool MatroskaReader::advance() {
+bool MatroskaReader::read_next_picture() {
   av_packet_unref(picture_.get());
   while (true) {
     av_packet_unref(note_.get());
@@ -130,7 +135,7 @@ bool MatroskaReader::advance() {
   }
 }
 
-bool MatroskaReader::jump(std::int64_t time_ms) {
+bool MatroskaReader::seek_to_cluster(std::int64_t time_ms) {
   return av_seek_frame(input_.get(), 0, time_ms, AVSEEK_FLAG_BACKWARD) >= 0;
 }
 

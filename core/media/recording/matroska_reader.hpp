@@ -11,38 +11,44 @@
 
 namespace rangeline::recording {
 
-/// The container of a recording, as a list of pictures with their notes.
+/// Gives random access to the pictures of a recording and to their notes.
 class MatroskaReader {
  public:
-  /// Whether the file has a recording's tag and tracks. A converted copy keeps only the tag.
+  /// Returns whether the file has both the version tag and the tracks of a recording. The tag alone
+  /// is not enough, because it survives conversion to an ordinary video.
   static bool recognises(const std::filesystem::path& path);
 
-  /// Reads the index. A file that was not finished has none, and is read through to make one.
-  /// Throws an Error that names the file.
+  /// Opens the file and loads its index. A recording that was not finished has no index, and is
+  /// read through once to make one. Throws an Error that names the file.
   MatroskaReader(const std::filesystem::path& path, FramePool pool);
 
   [[nodiscard]] bool strobed() const { return strobed_; }
-  /// The timestamp of each picture but the dark ones, in rising order.
+  /// Returns the pictures' timestamps in ascending order, without those of a strobe's dark
+  /// pictures.
   [[nodiscard]] const std::vector<std::int64_t>& times_ms() const { return times_ms_; }
-  /// Whether the file goes on to the end that its writer gave it.
+  /// Returns false if the file is cut off, or if its writer never finished it.
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] double frames_per_s() const;
   [[nodiscard]] bool holds_jpegs() const {
-    return pictures().codecpar->codec_id == AV_CODEC_ID_MJPEG;
+    return picture_stream().codecpar->codec_id == AV_CODEC_ID_MJPEG;
   }
 
-  /// Goes to the picture with this timestamp; quickest for the one after the last. Throws Error.
+  /// Moves to the picture with this timestamp, and returns its note. Reading in order needs no
+  /// seek. Throws Error.
   FrameNote note_at(std::int64_t time_ms);
-  /// That picture, as its note describes it: a JPEG is decoded by a worker. Both this and the
-  /// result throw Error.
+  /// Returns the picture that note_at() last moved to, with the layout and stamp in its `note`. A
+  /// JPEG starts to decode on a worker thread, and other pictures are decoded when the result is
+  /// asked for. Both this call and the future may throw Error.
   std::future<Frame> frame(const FrameNote& note);
 
  private:
-  [[nodiscard]] const AVStream& pictures() const { return *input_->streams[0]; }
+  [[nodiscard]] const AVStream& picture_stream() const { return *input_->streams[0]; }
   void make_index();
-  /// Reads the next picture that has its note.
-  bool advance();
-  bool jump(std::int64_t time_ms);
+  /// Reads the next complete pair into `picture_` and `note_`. Returns false at the end of the
+  /// file.
+  bool read_next_picture();
+  /// Seeks to the last cluster that starts at or before this time. Returns false if that fails.
+  bool seek_to_cluster(std::int64_t time_ms);
 
   av::InputPtr input_;
   FramePool pool_;
@@ -50,7 +56,8 @@ class MatroskaReader {
   av::PacketPtr picture_ = av::make_packet();
   av::PacketPtr note_ = av::make_packet();
   std::vector<std::int64_t> times_ms_;
-  std::optional<std::int64_t> upcoming_ms_;  ///< What advance() should come to.
+  /// The timestamp of the picture that advance() is expected to read next.
+  std::optional<std::int64_t> expected_next_ms_;
   bool finished_ = false;
   bool strobed_ = false;
 };

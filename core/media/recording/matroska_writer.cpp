@@ -18,7 +18,8 @@ namespace {
 constexpr int picture_track = 0;
 constexpr int note_track = 1;
 
-/// `Byte` is const in newer releases of libav.
+/// libav's write callback. It is a template because `Byte` is const only in newer releases of
+/// libav.
 template <typename Byte>
 int write_all(void* file, Byte* bytes, int size_bytes) {
   for (int done = 0; done < size_bytes;) {
@@ -34,14 +35,14 @@ std::int64_t seek_to(void* file, std::int64_t offset, int whence) {
   return av::seek_descriptor(static_cast<Descriptor*>(file)->get(), offset, whence);
 }
 
-/// FFVHuff is fast enough for 1080p on one core, where FFV1 is not, but it does not take
-/// subsampled colour at every size.
+/// Prefers FFVHuff, which unlike FFV1 is fast enough for 1080p on one core. FFVHuff does not accept
+/// subsampled chroma at odd or tiny sizes, so those get FFV1.
 AVCodecID lossless_codec_for(const FrameLayout& layout) {
   const bool subsampled =
       layout.format == PixelFormat::yuv420 || layout.format == PixelFormat::yuv422;
   const auto [width, height] = layout.size;
-  const bool awkward = width % 2 != 0 || height % 2 != 0 || width < 4 || height < 4;
-  return subsampled && awkward ? AV_CODEC_ID_FFV1 : AV_CODEC_ID_FFVHUFF;
+  const bool odd_or_tiny = width % 2 != 0 || height % 2 != 0 || width < 4 || height < 4;
+  return subsampled && odd_or_tiny ? AV_CODEC_ID_FFV1 : AV_CODEC_ID_FFVHUFF;
 }
 
 AVStream& add_track(AVFormatContext& muxer) {
@@ -57,7 +58,7 @@ MatroskaWriter::MatroskaWriter(std::filesystem::path path, bool overwrite, doubl
                                bool strobed)
     : path_(std::move(path)),
       file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)),
-      made_file_(file_),
+      created_file_(file_),
       frames_per_s_(frames_per_s),
       strobed_(strobed) {
   if (!file_ && errno == EEXIST) {
@@ -69,23 +70,23 @@ MatroskaWriter::MatroskaWriter(std::filesystem::path path, bool overwrite, doubl
 }
 
 MatroskaWriter::~MatroskaWriter() {
-  if (made_file_ && whole_bytes_ == 0) ::unlink(path_.c_str());
+  if (created_file_ && complete_bytes_ == 0) ::unlink(path_.c_str());
 }
 
 void MatroskaWriter::start(const Frame& first) {
-  std::ignore = ::ftruncate(file_.get(), 0);  // A pipe has no length to cut.
+  std::ignore = ::ftruncate(file_.get(), 0);  // This fails harmlessly on a pipe.
   io_ = av::make_io(&file_);
   io_->write_packet = write_all;
   io_->seek = seek_to;
   io_->seekable = ::lseek(file_.get(), 0, SEEK_CUR) < 0 ? 0 : AVIO_SEEKABLE_NORMAL;
 
   AVFormatContext* muxer = nullptr;
-  av::check(avformat_alloc_output_context2(&muxer, nullptr, "matroska", nullptr), "no muxer");
+  av::check(avformat_alloc_output_context2(&muxer, nullptr, "matroska", nullptr), "libav cannot write Matroska");
   muxer_.reset(muxer);
   muxer->pb = io_.get();
   av_dict_set(&muxer->metadata, version_tag, (strobed_ ? strobed_version : plain_version).data(),
               0);
-  // Each note has a checksum that replay does look at, which is more than libav does with these.
+  // libav does not verify Matroska's CRCs when it reads. The notes have checksums of their own.
   av_opt_set(muxer->priv_data, "write_crc32", "0", 0);
 
   AVStream& pictures = add_track(*muxer);
@@ -98,7 +99,7 @@ void MatroskaWriter::start(const Frame& first) {
   } else {
     encoder_ =
         av::make_encoder(lossless_codec_for(stored_), *av::view_of(repack(first, stored_, pool_)));
-    // Later versions of FFV1 cut a picture into slices, for which a tiny one has no room.
+    // Later versions of FFV1 divide a picture into slices, which fails for a tiny picture.
     if (encoder_->codec_id == AV_CODEC_ID_FFV1) encoder_->level = 1;
     av::check(avcodec_open2(encoder_.get(), nullptr, nullptr), "cannot start the encoder");
     av::check(avcodec_parameters_from_context(pictures.codecpar, encoder_.get()),
@@ -118,7 +119,7 @@ std::span<const std::uint8_t> MatroskaWriter::encode(const Frame& frame) {
   if (!encoder_ && frame.jpeg) return *frame.jpeg;
   const FrameLayout layout = stored_layout(frame.layout());
   if (!encoder_ || layout.size != stored_.size || layout.format != stored_.format) {
-    throw Error(fmt::format("the frames changed from {} {} to {}, and a recording holds one kind",
+    throw Error(fmt::format("the frames changed from {} {} to {}, but a recording has one size and format",
                             to_text(stored_.size), encoder_ ? name_of(stored_.format) : "mjpeg",
                             to_text(layout)));
   }
@@ -133,10 +134,11 @@ void MatroskaWriter::write(std::int64_t time_ms, const Frame& frame, FrameNote n
   write_packet(picture_track, time_ms, picture);
   write_packet(note_track, time_ms,
                {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
-  check(av_write_frame(muxer_.get(), nullptr));  // Ends the cluster, which libav keeps in memory.
+  // A null packet ends the cluster, which libav would otherwise keep in memory.
+  check(av_write_frame(muxer_.get(), nullptr));
   avio_flush(io_.get());
-  check(0);
-  whole_bytes_ = avio_tell(io_.get());
+  check(0);  // avio_flush() returns no code, but leaves any failure in `io_`.
+  complete_bytes_ = avio_tell(io_.get());
 }
 
 void MatroskaWriter::write_packet(int track, std::int64_t time_ms,
@@ -159,7 +161,7 @@ void MatroskaWriter::finish() {
 void MatroskaWriter::check(int code) {
   if (io_->error < 0) code = io_->error;
   if (code >= 0) return;
-  std::ignore = ::ftruncate(file_.get(), whole_bytes_);
+  std::ignore = ::ftruncate(file_.get(), complete_bytes_);
   const bool full = code == AVERROR(ENOSPC) || code == AVERROR(EDQUOT);
   throw Error(full ? "the disk is full" : av::error_text(code));
 }

@@ -16,14 +16,27 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A camera that streams with the user's controls, and gets its own back at the end.
-class Connection {
+/// How often a lost camera is looked for.
+constexpr auto reopen_interval = 200ms;
+/// The longest wait for a buffer before the capture thread checks for a stall or a stop.
+constexpr auto camera_poll_interval = 50ms;
+/// Webcams are slow to start, so the first frame gets this much more time than later ones.
+constexpr auto first_frame_allowance = 1s;
+/// A camera is closed and opened again if it is still silent this long after a reported stall.
+constexpr auto reopen_after_stall = 1500ms;
+/// A frame that arrives later than this after its timestamp has waited in the driver.
+constexpr auto longest_usual_delivery = 250ms;
+
+/// A streaming camera with the user's controls applied. Destroying it restores the controls and
+/// closes the device.
+class CameraConnection {
  public:
-  Connection(v4l2::Device device, const CameraSettings& mode, const FramePool& pool,
+  CameraConnection(v4l2::Device device, const CameraSettings& mode, const FramePool& pool,
              v4l2::ControlKeeper& controls)
       : capture_(std::move(device), mode, pool),
         attached_(&controls, [](v4l2::ControlKeeper* keeper) { keeper->detach(); }) {
-    // The device is ours by now, so no other program's camera gets our controls.
+    // Capture has claimed the device by now, so this cannot disturb a camera that another program
+    // uses.
     controls.attach(capture_.device());
     capture_.start();
   }
@@ -35,20 +48,23 @@ class Connection {
   std::unique_ptr<v4l2::ControlKeeper, void (*)(v4l2::ControlKeeper*)> attached_;
 };
 
+/// Captures from a V4L2 camera on its own thread. If the camera is unplugged, fails or stalls, the
+/// thread keeps trying to open it again in the same mode.
 class CameraSource final : public LiveSource {
  public:
   CameraSource(const std::string& path, const SourceOptions& options, SystemCalls& system)
       : LiveSource(SourceKind::camera, path, options),
         system_(system),
         name_(path),
-        // A camera that is plugged in again often gets another number.
+        // Reconnect by the stable path, since a camera that is plugged in again often gets another
+        // number.
         path_(system.resolve(path) == path ? v4l2::stable_path(system, path) : path),
         pool_(options.pool),
         bit_depth_(options.camera.bit_depth),
         controls_(options.camera.controls, options.warn) {
     v4l2::Device device(system, path, name_);
     model_ = device.model();
-    // Such a stage does work once the user has linked it.
+    // A stage of an image pipeline does work once the user has linked the stages, so try it anyway.
     const bool needs_pipeline = device.needs_pipeline();
     try {
       connection_.emplace(std::move(device), options.camera, pool_, controls_);
@@ -62,8 +78,8 @@ class CameraSource final : public LiveSource {
     describe(to_text(mode_), mode_.frames_per_s);
     if (!v4l2::satisfies(mode_, options.camera)) {
       options.warn(
-          fmt::format("{} lacks the mode that was asked for; the closest is {}. 'rangeline "
-                      "devices' lists its modes.",
+          fmt::format("{} lacks the mode that was asked for; the closest is {}. "
+"'rangeline devices' lists its modes.",
                       name_, to_text(mode_)));
     }
     thread_ = std::jthread([this] { run(); });
@@ -82,7 +98,7 @@ class CameraSource final : public LiveSource {
       } catch (const Error& error) {
         report_lost(error.what());
         connection_.reset();
-        pause(200ms);
+        pause(reopen_interval);
       } catch (const std::exception& error) {
         end(fmt::format("{}: {}", name_, error.what()));
         return;
@@ -106,40 +122,44 @@ class CameraSource final : public LiveSource {
 
   /// Posts frames until stop(). Throws Error when the camera needs to be opened again.
   void stream(v4l2::Capture& capture) {
-    const auto nominal = std::chrono::duration_cast<Clock::duration>(
+    const auto nominal_interval = std::chrono::duration_cast<Clock::duration>(
         std::chrono::duration<double>(mode_.frames_per_s > 0 ? 1 / mode_.frames_per_s : 0));
-    Clock::time_point heard = Clock::now();
-    Clock::duration limit = stall_limit(nominal) + 1s;  // Webcams are slow to wake.
+    Clock::time_point last_arrival = Clock::now();
+    Clock::duration limit = stall_limit(nominal_interval) + first_frame_allowance;
     std::optional<std::uint32_t> last_sequence;
     while (!stopped()) {
-      if (std::optional<v4l2::Grab> grab = capture.grab(50ms)) {
-        // A long exposure slows a camera down without its saying so.
-        limit = stall_limit(last_sequence ? std::max(nominal, grab->arrival - heard) : nominal);
-        heard = grab->arrival;
-        if (!last_sequence) controls_.renew();
-        accept(*grab, last_sequence ? frames_skipped(*last_sequence, grab->sequence) : 0);
+      if (std::optional<v4l2::CapturedBuffer> grab = capture.grab(camera_poll_interval)) {
+        // A long exposure lowers the frame rate without the driver saying so. Allow for the
+        // interval that was just measured.
+        limit = stall_limit(last_sequence ? std::max(nominal_interval, grab->arrival - last_arrival) : nominal_interval);
+        last_arrival = grab->arrival;
+        if (!last_sequence) controls_.reapply();
+        post_buffer(*grab, last_sequence ? frames_skipped(*last_sequence, grab->sequence) : 0);
         last_sequence = grab->sequence;
-      } else if (const auto silence = Clock::now() - heard; silence > limit) {
+      } else if (const auto silence = Clock::now() - last_arrival; silence > limit) {
         const std::string cause = name_ + " has stalled: no frames come.";
-        if (silence > limit + 1500ms) throw Error(cause);
+        if (silence > limit + reopen_after_stall) throw Error(cause);
         report_lost(cause);
       }
     }
   }
 
-  /// The driver's count wraps at 2^32. Some drivers do not count, or start again.
+  /// Returns how many frames the driver lost between two buffers. Its sequence number wraps at
+  /// 2^32, and some drivers do not count at all or restart their count.
   static std::int64_t frames_skipped(std::uint32_t last, std::uint32_t sequence) {
     return std::max<std::int64_t>(static_cast<std::int32_t>(sequence - last) - std::int64_t{1}, 0);
   }
 
-  void accept(v4l2::Grab& grab, std::int64_t skipped) {
+  /// Stamps a captured buffer and posts it, or counts it as damaged.
+  void post_buffer(v4l2::CapturedBuffer& grab, std::int64_t skipped) {
     count_dropped(skipped);
     stamp_.sequence += skipped + 1;
     stamp_.time = std::max(stamp_.time + 1us, std::chrono::duration_cast<std::chrono::microseconds>(
                                                   grab.taken.time_since_epoch()));
     stamp_.unix_time = unix_time_at(grab.taken);
-    // A frame may have waited in the driver while this program stood still.
-    stamp_.arrival = grab.arrival - grab.taken > 250ms ? grab.taken : grab.arrival;
+    // If the frame waited in the driver while this program was suspended, its age must include
+    // that.
+    stamp_.arrival = grab.arrival - grab.taken > longest_usual_delivery ? grab.taken : grab.arrival;
     if (grab.picture) {
       if (auto* const frame = std::get_if<Frame>(&*grab.picture)) *frame = at_true_depth(*frame);
       const bool repeats = repeats_last_picture(*grab.picture);
@@ -149,8 +169,9 @@ class CameraSource final : public LiveSource {
     }
   }
 
-  /// A test pattern is the same in every uncompressed frame by design. So those count as repeats
-  /// only from a camera that has shown a changing picture.
+  /// Returns whether a picture is identical to the previous one, which suggests a frozen camera. A
+  /// test pattern is identical by design, so uncompressed frames count only once the camera has
+  /// shown a changing picture.
   bool repeats_last_picture(const RawPicture& picture) {
     constexpr int changes_of_a_real_camera = 10;
     const auto bytes_of = [](const RawPicture& raw) {
@@ -165,8 +186,8 @@ class CameraSource final : public LiveSource {
            (std::holds_alternative<Jpeg>(picture) || changed_pictures_ > changes_of_a_real_camera);
   }
 
-  /// The formats of 16 bits often hold 10 or 12. The depth only grows, so that a dark frame is on
-  /// the scale of a bright one.
+  /// Labels 16-bit grey with the depth that is really in use, which is often 10 or 12 bits. The
+  /// estimate never falls, so that a dark frame has the same scale as a bright one.
   Frame at_true_depth(const Frame& frame) {
     FrameLayout layout = frame.layout();
     if (layout.format != PixelFormat::grey16 || layout.grey16_bits != 16) return frame;
@@ -184,11 +205,11 @@ class CameraSource final : public LiveSource {
   int bits_seen_ = 0;
   std::string model_;
   CameraMode mode_;
-  Stamp stamp_;  ///< Of the last frame.
+  Stamp stamp_;  ///< The stamp of the last frame.
   std::optional<RawPicture> last_picture_;
   std::int64_t changed_pictures_ = 0;
   v4l2::ControlKeeper controls_;
-  std::optional<Connection> connection_;
+  std::optional<CameraConnection> connection_;
   std::jthread thread_;
 };
 

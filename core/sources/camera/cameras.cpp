@@ -36,7 +36,7 @@ std::vector<CameraInfo> list_cameras(SystemCalls& system) {
       camera.name = device.model();
       camera.driver = device.driver();
       if (device.needs_pipeline()) {
-        // A chip has a dozen of them.
+        // A chip has a dozen such nodes, so list only the first.
         if (std::ranges::count(cameras, true, &CameraInfo::needs_pipeline) > 0) continue;
         camera.needs_pipeline = true;
         throw Error(node + " " + std::string(v4l2::pipeline_advice));
@@ -46,7 +46,8 @@ std::vector<CameraInfo> list_cameras(SystemCalls& system) {
     } catch (const v4l2::NotACamera&) {
       continue;
     } catch (const Error& error) {
-      // Without permission, only udev's name tells a webcam's second node from its first.
+      // A webcam's second node carries only metadata. If it cannot be opened, udev's name for it is
+      // the only way to tell.
       if (camera.name.empty() && camera.path.ends_with("-video-index1")) continue;
       camera.problem = error.what();
     }

@@ -13,39 +13,46 @@
 namespace rangeline {
 
 struct CameraMode {
-  std::string pixel_format;  ///< As CameraSettings::pixel_format takes it.
+  std::string pixel_format;  ///< A name that CameraSettings::pixel_format accepts.
   Size size;
-  double frames_per_s = 0;  ///< 0 where the driver does not tell.
+  double frames_per_s = 0;  ///< 0 if the driver does not report it.
   friend bool operator==(const CameraMode&, const CameraMode&) = default;
 };
 
-/// "1280x720 mjpeg at 30 frames/s"
+/// Returns a text such as "1280x720 mjpeg at 30 frames/s".
 inline std::string to_text(const CameraMode& mode) {
   return mode_text(mode.size, mode.pixel_format, mode.frames_per_s);
 }
 
+/// Describes a camera for `rangeline devices`.
 struct CameraInfo {
-  std::string path;  ///< The name to open it by: one that survives replugging, if there is one.
-  std::string node;  ///< "/dev/video0"
+  std::string path;  ///< The path to open. If possible, it is one that survives replugging.
+  std::string node;  ///< The device node, such as "/dev/video0".
   std::string name;
   std::string driver;
-  std::vector<CameraMode> modes;  ///< Those that rangeline can read.
+  std::vector<CameraMode> modes;  ///< Only the modes that rangeline can read.
   std::vector<Control> controls;
-  std::optional<std::string> problem;  ///< Why it cannot be used, and the way out.
-  bool needs_pipeline = false;  ///< It stands for all stages of image pipelines, and is no camera.
+  /// Why the camera cannot be used, and what to do about it.
+  std::optional<std::string> problem;
+  /// The node is a stage of a system-on-chip's image pipeline, and not a camera. One entry stands
+  /// for all such nodes.
+  bool needs_pipeline = false;
 };
 
-/// Each camera once, in the order of its node's number. It disturbs no camera that is in use.
+/// Lists each camera once, in the order of the node numbers. Cameras that are in use are not
+/// disturbed.
 std::vector<CameraInfo> list_cameras(SystemCalls& system = linux_system_calls());
 
-/// Whether a SOURCE names a camera: a bare number, /dev/video*, /dev/v4l/*, or a link to one.
+/// Returns whether a source's name means a camera: a bare number, /dev/video*, /dev/v4l/*, or a
+/// link to a video node.
 bool is_camera_name(std::string_view name);
 
-/// The path that a camera's name stands for: "0" is /dev/video0.
+/// Turns a camera's number into its node, so that "0" becomes /dev/video0. Paths are unchanged.
 std::string camera_path(const std::string& name);
 
-/// Starts capturing. Throws an Error that says what to do if the camera is missing, busy or
-/// forbidden; once it is open, a camera that is lost is waited for.
+/// Opens a camera and starts capturing. Throws an Error with advice if the camera is missing or
+/// busy, or if permission is denied. If the camera is lost later, the source waits for it to
+/// return.
 std::unique_ptr<FrameSource> open_camera(const std::string& name, const SourceOptions& options,
                                          SystemCalls& system = linux_system_calls());
 

@@ -13,34 +13,36 @@
 
 namespace rangeline::v4l2 {
 
-/// One of the driver's buffers, copied out.
-struct Grab {
-  std::uint32_t sequence = 0;  ///< The driver's count, which wraps.
-  Clock::time_point taken;
-  Clock::time_point arrival;
+/// A copy of one buffer that the driver has filled.
+struct CapturedBuffer {
+  std::uint32_t sequence = 0;  ///< The driver's frame count, which wraps.
+  Clock::time_point taken;  ///< The driver's timestamp, or `arrival` if that is unusable.
+  Clock::time_point arrival;  ///< When this program dequeued the buffer.
   std::optional<RawPicture> picture;
-  std::string damage;  ///< Why there is no picture.
+  std::string damage;  ///< The reason, if there is no picture.
 };
 
-/// A device that is set to a mode and has its buffers mapped. Closing the device ends streaming.
+/// Streams frames from a V4L2 device through memory-mapped buffers. Streaming ends when the object
+/// is destroyed. All of its functions may throw Error.
 class Capture {
  public:
-  /// Claims the device. Throws Error, as all calls do.
+  /// Sets the mode that is closest to `wanted` and allocates buffers, which claims the device.
   Capture(Device device, const CameraSettings& wanted, FramePool pool);
 
   void start();
-  /// The next buffer, if one comes in time. It goes straight back to the driver, so no consumer
-  /// can starve it.
-  std::optional<Grab> grab(std::chrono::milliseconds timeout);
+  /// Returns a copy of the next buffer, or nothing if none is filled within `timeout`. The buffer
+  /// goes straight back to the driver, so a slow consumer cannot make the driver run out of
+  /// buffers.
+  std::optional<CapturedBuffer> grab(std::chrono::milliseconds timeout);
 
   [[nodiscard]] const Device& device() const { return device_; }
-  [[nodiscard]] const CameraMode& mode() const { return delivery_.mode; }
+  [[nodiscard]] const CameraMode& mode() const { return active_mode_.mode; }
 
  private:
-  void copy_picture(std::span<const std::uint8_t> bytes, Grab& grabbed) const;
+  void copy_picture(std::span<const std::uint8_t> bytes, CapturedBuffer& captured) const;
 
   Device device_;
-  Delivery delivery_;
+  ActiveMode active_mode_;
   FramePool pool_;
   std::vector<std::span<const std::uint8_t>> buffers_;
 };

@@ -1,3 +1,5 @@
+// Lists, parses, reads and writes a camera's controls through V4L2's extended control ioctls.
+
 #include <fmt/format.h>
 #include <linux/videodev2.h>
 
@@ -17,8 +19,9 @@ std::string Control::value_text() const {
 namespace v4l2 {
 namespace {
 
-/// "Exposure Time, Absolute" becomes "exposure_time_absolute", as v4l2-ctl spells it.
-std::string name_from(std::string_view label) {
+/// Turns a label into a name as v4l2-ctl does: "Exposure Time, Absolute" becomes
+/// "exposure_time_absolute".
+std::string label_to_name(std::string_view label) {
   std::string name;
   bool gap = false;
   for (const char c : to_lower(label)) {
@@ -30,6 +33,7 @@ std::string name_from(std::string_view label) {
   return name;
 }
 
+/// Returns nothing for a control that is disabled, or that holds an array or a structure.
 std::optional<Control::Kind> kind_of(const v4l2_query_ext_ctrl& query) {
   if (query.nr_of_dims > 0 || (query.flags & V4L2_CTRL_FLAG_DISABLED) != 0) return std::nullopt;
   switch (query.type) {
@@ -50,12 +54,13 @@ std::vector<Control::Choice> list_choices(const Device& device, const v4l2_query
   for (std::int64_t index = query.minimum; index <= query.maximum; ++index) {
     v4l2_querymenu item{.id = query.id, .index = static_cast<std::uint32_t>(index)};
     if (device.attempt(VIDIOC_QUERYMENU, item) != 0) continue;  // Menus may have gaps.
-    choices.push_back({index, query.type == V4L2_CTRL_TYPE_MENU ? name_from(text_of(item.name))
+    choices.push_back({index, query.type == V4L2_CTRL_TYPE_MENU ? label_to_name(text_of(item.name))
                                                                 : std::to_string(item.value)});
   }
   return choices;
 }
 
+/// Asks the driver for the description of each of its controls.
 std::vector<v4l2_query_ext_ctrl> query_controls(const Device& device) {
   std::vector<v4l2_query_ext_ctrl> found;
   const auto ask = [&](std::uint32_t id) {
@@ -69,7 +74,8 @@ std::vector<v4l2_query_ext_ctrl> query_controls(const Device& device) {
   while (error == 0) error = ask(last_id() | V4L2_CTRL_FLAG_NEXT_CTRL);
   if (error == EINVAL || error == ENOTTY || error == ENODEV) return found;
 
-  // A webcam's control that fails does not tell its id, and so cannot be stepped over.
+  // A webcam has failed to describe a control. The error does not give that control's id, so the
+  // enumeration cannot step past it. Ask for the remaining standard ids one by one instead.
   constexpr std::uint32_t ids_in_a_class = 64;
   for (const std::uint32_t base : {V4L2_CID_BASE, V4L2_CID_CAMERA_CLASS_BASE}) {
     for (std::uint32_t id = std::max(base, last_id() + 1); id < base + ids_in_a_class; ++id)
@@ -78,7 +84,8 @@ std::vector<v4l2_query_ext_ctrl> query_controls(const Device& device) {
   return found;
 }
 
-/// Passes the control's value to VIDIOC_G_EXT_CTRLS or VIDIOC_S_EXT_CTRLS, and takes theirs.
+/// Reads or writes one control, with VIDIOC_G_EXT_CTRLS or VIDIOC_S_EXT_CTRLS as the `request`, and
+/// stores the value that the driver returns in `control`. Returns 0 or the errno.
 int exchange_value(const Device& device, unsigned long request, Control& control) {
   v4l2_ext_control slot{.id = control.id};
   v4l2_ext_controls slots{.count = 1, .controls = &slot};
@@ -98,27 +105,28 @@ int exchange_value(const Device& device, unsigned long request, Control& control
     control.text = text.substr(0, text.find('\0'));
   } else if (control.bits == 64) {
     control.value = slot.value64;
-  } else {  // A bit mask has no sign.
+  } else {  // A control that cannot be negative, such as a bit mask, is read as unsigned.
     control.value =
         control.min < 0 ? slot.value : std::int64_t{static_cast<std::uint32_t>(slot.value)};
   }
   return 0;
 }
 
-/// A choice by its name, by a beginning that no other has ("manual"), or by its number.
+/// Returns the value of a menu's choice, given its name, its number, or an unambiguous prefix of
+/// its name such as "manual". Throws an Error that lists the choices.
 std::int64_t parse_menu(const Control& control, std::string_view text) {
-  const std::string word = name_from(text);
+  const std::string word = label_to_name(text);
   std::vector<std::string_view> names;
-  std::vector<std::int64_t> begin_so;
+  std::vector<std::int64_t> prefix_matches;
   std::optional<std::int64_t> numbered;
   for (const auto& [value, name] : control.choices) {
     if (name == text || (name == word && !text.starts_with('-'))) return value;
     if (std::to_string(value) == text) numbered = value;
-    if (!word.empty() && word[0] > '9' && name.starts_with(word)) begin_so.push_back(value);
+    if (!word.empty() && word[0] > '9' && name.starts_with(word)) prefix_matches.push_back(value);
     names.push_back(name);
   }
   if (numbered) return *numbered;
-  if (begin_so.size() == 1) return begin_so.front();
+  if (prefix_matches.size() == 1) return prefix_matches.front();
   return control.choices.at(parse_choice(text, names)).value;
 }
 
@@ -130,7 +138,7 @@ std::vector<Control> list_controls(const Device& device) {
     const std::optional<Control::Kind> kind = kind_of(query);
     if (!kind) continue;
     Control control{.id = query.id,
-                    .name = name_from(text_of(query.name)),
+                    .name = label_to_name(text_of(query.name)),
                     .label = text_of(query.name),
                     .kind = *kind,
                     .min = query.minimum,
@@ -150,7 +158,7 @@ std::vector<Control> list_controls(const Device& device) {
 }
 
 const Control& find_control(const std::vector<Control>& controls, std::string_view name) {
-  static constexpr std::array<std::pair<std::string_view, std::uint32_t>, 9> other_names{{
+  static constexpr std::array<std::pair<std::string_view, std::uint32_t>, 9> aliases{{
       {"exposure", V4L2_CID_EXPOSURE_ABSOLUTE},
       {"exposure_absolute", V4L2_CID_EXPOSURE_ABSOLUTE},
       {"exposure_auto", V4L2_CID_EXPOSURE_AUTO},
@@ -161,10 +169,10 @@ const Control& find_control(const std::vector<Control>& controls, std::string_vi
       {"white_balance_temperature_auto", V4L2_CID_AUTO_WHITE_BALANCE},
       {"zoom", V4L2_CID_ZOOM_ABSOLUTE},
   }};
-  const std::string word = name_from(name);
+  const std::string word = label_to_name(name);
   auto found = std::ranges::find(controls, word, &Control::name);
-  for (const auto& [other_name, id] : other_names) {
-    if (found == controls.end() && other_name == word) {
+  for (const auto& [alias, id] : aliases) {
+    if (found == controls.end() && alias == word) {
       found = std::ranges::find(controls, id, &Control::id);
     }
   }

@@ -11,14 +11,15 @@
 namespace rangeline::v4l2 {
 namespace {
 
-/// A control that only takes a value while another, its automatic mode, is switched to manual.
-struct Automatic {
-  std::uint32_t governed;
-  std::uint32_t mode;
-  std::int64_t manual;
+/// Pairs a control with the automatic mode that governs it. The control accepts a value only while
+/// that mode is set to manual.
+struct AutomaticMode {
+  std::uint32_t governed;  ///< The id of the control.
+  std::uint32_t mode;  ///< The id of the control that switches its automatic mode.
+  std::int64_t manual;  ///< The value of that switch that means manual.
 };
 
-constexpr std::array<Automatic, 6> automatics{{
+constexpr std::array<AutomaticMode, 6> automatic_modes{{
     {V4L2_CID_EXPOSURE_ABSOLUTE, V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_MANUAL},
     {V4L2_CID_EXPOSURE, V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_MANUAL},
     {V4L2_CID_GAIN, V4L2_CID_AUTOGAIN, 0},
@@ -32,24 +33,26 @@ const Control* control_by_id(const std::vector<Control>& controls, std::uint32_t
   return found == controls.end() ? nullptr : &*found;
 }
 
-/// The mode among `controls` that governs `control`, switched to manual.
+/// Returns the automatic mode that governs `control`, with its value set to manual. Returns nothing
+/// if `controls` has no such mode.
 std::optional<Control> manual_mode_for(const Control& control,
                                        const std::vector<Control>& controls) {
-  const auto* const automatic = std::ranges::find(automatics, control.id, &Automatic::governed);
+  const auto* const automatic = std::ranges::find(automatic_modes, control.id, &AutomaticMode::governed);
   const Control* mode =
-      automatic == automatics.end() ? nullptr : control_by_id(controls, automatic->mode);
+      automatic == automatic_modes.end() ? nullptr : control_by_id(controls, automatic->mode);
   if (mode == nullptr) return std::nullopt;
   Control manual = *mode;
   manual.value = automatic->manual;
   return manual;
 }
 
+/// Returns whether the named control is a menu or a switch, and so may govern other controls.
 bool is_mode(const std::vector<Control>& controls, std::string_view name) {
   try {
     const Control::Kind kind = find_control(controls, name).kind;
     return kind == Control::Kind::menu || kind == Control::Kind::boolean;
   } catch (const Error&) {
-    return false;  // Setting it will say so.
+    return false;  // The unknown name is reported when the control is set.
   }
 }
 
@@ -69,10 +72,13 @@ void ControlKeeper::attach(const Device& device) {
     std::stable_partition(wanted.begin(), wanted.end(),
                           [&](const auto& entry) { return is_mode(controls_, entry.first); });
     for (const auto& [name, value] : wanted) {
-      // One that fails stays chosen: it may work after the next reconnect, and the rig keeps it.
+      // A control that fails stays in `chosen_`. It may work after the next reconnect, and it
+      // should stay in a saved rig.
       try {
         const Control asked = with_value(find_control(controls_, name), value);
         const std::string taken = change(name, value);
+        // write() has stored the value under the control's full name, so drop any alias. Also drop
+        // a button, which must not be pressed again.
         if (name != asked.name || !asked.readable) chosen_.erase(name);
         if (taken != asked.value_text()) {
           warnings.push_back(
@@ -87,11 +93,11 @@ void ControlKeeper::attach(const Device& device) {
   for (const std::string& warning : warnings) warn_(warning);
 }
 
-void ControlKeeper::renew() {
+void ControlKeeper::reapply() {
   const std::scoped_lock lock(mutex_);
   if (device_ == nullptr) return;
-  // In the order of their first change, which has modes before what they govern.
-  for (const Control& changed : found_) {
+  // In this order, each automatic mode comes before the control that it governs.
+  for (const Control& changed : originals_) {
     const Control* const set = control_by_id(controls_, changed.id);
     if (set != nullptr && chosen_.contains(set->name))
       write_control(*device_, with_value(*set, chosen_.at(set->name)));
@@ -101,10 +107,10 @@ void ControlKeeper::renew() {
 void ControlKeeper::detach() {
   const std::scoped_lock lock(mutex_);
   if (device_ == nullptr) return;
-  // Backwards, so that a mode returns after the value that it governs.
-  for (std::size_t i = found_.size(); i-- > 0;) {
-    const Control& control = found_[i];
-    const auto manual = manual_mode_for(control, found_);
+  // Go backwards, so that a value is restored before its automatic mode is switched on again.
+  for (std::size_t i = originals_.size(); i-- > 0;) {
+    const Control& control = originals_[i];
+    const auto manual = manual_mode_for(control, originals_);
     if (manual) write_control(*device_, *manual);
     write_control(*device_, control);
   }
@@ -138,10 +144,10 @@ std::string ControlKeeper::change(std::string_view name, std::string_view value)
   const Control wanted = with_value(before, value);
   if (const auto manual = manual_mode_for(before, controls_)) write(*manual);
   const Control after = write(wanted);
-  if (after.inactive) throw Error("an automatic mode has taken it over; switch that off first");
+  if (after.inactive) throw Error("an automatic mode overrides it; switch that mode off first");
 
-  // What this mode now governs is no longer the user's choice.
-  for (const Automatic& automatic : automatics) {
+  // If an automatic mode was switched on, forget the user's value for the control that it governs.
+  for (const AutomaticMode& automatic : automatic_modes) {
     const Control* governed = control_by_id(controls_, automatic.governed);
     if (automatic.mode == after.id && after.value != automatic.manual && governed != nullptr) {
       chosen_.erase(governed->name);
@@ -156,7 +162,7 @@ Control ControlKeeper::write(const Control& wanted) {
     throw Error(fmt::format("the driver refuses it ({})", errno_text(error)));
   }
   if (!before.readable) return wanted;
-  if (control_by_id(found_, before.id) == nullptr) found_.push_back(before);
+  if (control_by_id(originals_, before.id) == nullptr) originals_.push_back(before);
 
   controls_ = list_controls(*device_);
   const Control* after = control_by_id(controls_, before.id);

@@ -11,32 +11,35 @@
 
 namespace rangeline::v4l2 {
 
-/// Every control that holds a single value, with that value. Tables and structures are left out.
+/// Returns the device's controls with their current values, except those that hold arrays or
+/// structures.
 std::vector<Control> list_controls(const Device& device);
 
-/// By its name, by the name that older kernels gave it, or by a short one such as "exposure".
-/// Throws an Error with the nearest right name.
+/// Finds a control by its name, by its name in older kernels, or by a short alias such as
+/// "exposure". Throws an Error that suggests the closest name.
 const Control& find_control(const std::vector<Control>& controls, std::string_view name);
 
-/// `control` with the value that `text` stands for. Throws an Error that says what it takes.
+/// Returns `control` with its value parsed from `text`. Throws an Error that says which values are
+/// allowed.
 Control with_value(Control control, std::string_view text);
 
-/// Gives the driver the control's value. Returns 0 or the errno.
+/// Writes the control's value to the driver. Returns 0 or the errno.
 int write_control(const Device& device, Control control);
 
-/// Keeps a camera's controls as the user chose them from one connection to the next, and leaves
-/// the camera as it was found: controls outlast the program that sets them.
+/// Applies the user's control values each time the camera is connected, and restores the original
+/// values when it is closed. Without that, V4L2 would keep the values after the program has ended.
+/// Any thread may call it.
 class ControlKeeper final : public CameraControls {
  public:
   ControlKeeper(std::map<std::string, std::string> wanted, Warn warn);
 
-  /// Sets the chosen controls on a device, which must live until detach(). Each that fails is
-  /// named in a warning.
+  /// Applies the chosen values to a device, which must live until detach(). Each control that
+  /// cannot be set gets a warning.
   void attach(const Device& device);
-  /// Writes them once more: some cameras forget them as they start to stream, and still report
-  /// them.
-  void renew();
-  /// Puts back the values that were found, if the device still listens.
+  /// Writes the chosen values again. Some cameras forget them when streaming starts, although they
+  /// still report them.
+  void reapply();
+  /// Restores the original values, unless the device has gone.
   void detach();
 
   [[nodiscard]] std::vector<Control> list() const override;
@@ -44,16 +47,19 @@ class ControlKeeper final : public CameraControls {
   [[nodiscard]] std::map<std::string, std::string> chosen() const override;
 
  private:
+  /// Sets a control, first switching off any automatic mode that governs it. Returns the value that
+  /// the driver took, or throws Error. The caller must hold `mutex_`.
   std::string change(std::string_view name, std::string_view value);
-  /// Writes one value, notes what it replaced, and returns it as it reads back.
+  /// Writes one control and remembers its original value. Returns the control as it reads back.
   Control write(const Control& wanted);
 
   const Warn warn_;
   mutable std::mutex mutex_;
   const Device* device_ = nullptr;
-  std::vector<Control> controls_;  ///< As they were read last.
-  std::map<std::string, std::string> chosen_;
-  std::vector<Control> found_;  ///< Each changed control as it was at first, in order of change.
+  std::vector<Control> controls_;  ///< All controls, as they were last read.
+  std::map<std::string, std::string> chosen_;  ///< The user's values, by the control's name.
+  /// The original state of each control that has been changed, in the order of their first changes.
+  std::vector<Control> originals_;
 };
 
 }  // namespace rangeline::v4l2

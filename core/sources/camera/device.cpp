@@ -17,26 +17,26 @@ Device::Device(SystemCalls& system, const std::string& path, std::string name)
   } catch (const std::system_error& error) {
     fail(error.code().value(), "open it");
   }
-  v4l2_capability about{};
-  const int error = attempt(VIDIOC_QUERYCAP, about);
-  if (error != 0 && error != ENOTTY && error != EINVAL) fail(error, "ask what it is");
+  v4l2_capability description{};
+  const int error = attempt(VIDIOC_QUERYCAP, description);
+  if (error != 0 && error != ENOTTY && error != EINVAL) fail(error, "query its capabilities");
 
-  // `capabilities` speaks for all nodes of the hardware; only `device_caps` tells them apart.
-  const std::uint32_t can =
-      (about.capabilities & V4L2_CAP_DEVICE_CAPS) != 0 ? about.device_caps : about.capabilities;
-  const bool captures = (can & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) != 0;
-  const bool converts = (can & (V4L2_CAP_VIDEO_M2M | V4L2_CAP_VIDEO_M2M_MPLANE)) != 0;
-  if (!captures || converts || (can & V4L2_CAP_STREAMING) == 0) {
-    const bool metadata = (can & V4L2_CAP_META_CAPTURE) != 0;
+  // `capabilities` covers all nodes of the hardware, whereas `device_caps` describes this node.
+  const std::uint32_t capabilities =
+      (description.capabilities & V4L2_CAP_DEVICE_CAPS) != 0 ? description.device_caps : description.capabilities;
+  const bool captures = (capabilities & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) != 0;
+  const bool converts = (capabilities & (V4L2_CAP_VIDEO_M2M | V4L2_CAP_VIDEO_M2M_MPLANE)) != 0;
+  if (!captures || converts || (capabilities & V4L2_CAP_STREAMING) == 0) {
+    const bool metadata = (capabilities & V4L2_CAP_META_CAPTURE) != 0;
     throw NotACamera(fmt::format(
         "{}{} 'rangeline devices' lists the cameras.", name_,
         metadata ? " gives a camera's metadata, not its pictures." : " is not a camera."));
   }
-  multiplanar_ = (can & V4L2_CAP_VIDEO_CAPTURE) == 0;
-  model_ = text_of(about.card);
-  driver_ = text_of(about.driver);
-  // The older drivers of these chips do not say so.
-  needs_pipeline_ = (can & V4L2_CAP_IO_MC) != 0 || driver_ == "bcm2835-isp" ||
+  multiplanar_ = (capabilities & V4L2_CAP_VIDEO_CAPTURE) == 0;
+  model_ = text_of(description.card);
+  driver_ = text_of(description.driver);
+  // The older drivers for Raspberry Pi and Rockchip do not set the media controller flag.
+  needs_pipeline_ = (capabilities & V4L2_CAP_IO_MC) != 0 || driver_ == "bcm2835-isp" ||
                     driver_ == "pispbe" || driver_.starts_with("rkisp") || driver_ == "rkcif";
 }
 

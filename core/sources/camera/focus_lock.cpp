@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "core/sources/camera/focus_lock.hpp"
+
+#include <algorithm>
 
 namespace rangeline {
 namespace {

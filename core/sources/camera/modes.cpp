@@ -21,13 +21,15 @@ Size size_from(std::uint32_t width, std::uint32_t height) {
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
-Size present_size(const Device& device) {
+Size current_size(const Device& device) {
   v4l2_format format{.type = device.buffer_type()};
   device.require(VIDIOC_G_FMT, format, "read its format");
   return device.multiplanar() ? size_from(format.fmt.pix_mp.width, format.fmt.pix_mp.height)
                               : size_from(format.fmt.pix.width, format.fmt.pix.height);
 }
 
+/// Lists a format's frame sizes. From a continuous range it takes the current size, three common
+/// sizes and the `wanted` one, each clamped to the range.
 std::vector<Size> list_sizes(const Device& device, const Format& format,
                              std::optional<Size> wanted) {
   std::vector<Size> sizes;
@@ -42,18 +44,20 @@ std::vector<Size> list_sizes(const Device& device, const Format& format,
     }
     const Size least = size_from(entry.stepwise.min_width, entry.stepwise.min_height);
     const Size most = size_from(entry.stepwise.max_width, entry.stepwise.max_height);
-    const Size present = present_size(device);
+    const Size current = current_size(device);
     for (const Size size :
-         {present, {640, 480}, {1280, 720}, {1920, 1080}, wanted.value_or(present)}) {
+         {current, {640, 480}, {1280, 720}, {1920, 1080}, wanted.value_or(current)}) {
       add({std::min(std::max(size.width, least.width), most.width),
            std::min(std::max(size.height, least.height), most.height)});
     }
     break;
   }
-  if (sizes.empty()) add(wanted ? *wanted : present_size(device));
+  if (sizes.empty()) add(wanted ? *wanted : current_size(device));
   return sizes;
 }
 
+/// Lists the frame rates for a format and size. From a continuous range it takes the one rate that
+/// is closest to `wanted`, or to 30. If the driver lists none, the only rate is 0.
 std::vector<double> list_rates(const Device& device, const Format& format, Size size,
                                std::optional<double> wanted) {
   std::vector<double> rates;
@@ -71,19 +75,20 @@ std::vector<double> list_rates(const Device& device, const Format& format, Size 
   return rates;
 }
 
-/// How far two sizes are apart, as ratios: 0 for the same.
-double size_gap(Size a, Size b) {
+/// Measures how much two sizes differ, by the logarithms of their ratios. Equal sizes give 0.
+double size_distance(Size a, Size b) {
   return std::abs(std::log(1.0 * a.width / b.width)) +
          std::abs(std::log(1.0 * a.height / b.height));
 }
 
-/// The rate that the driver settles on, or 0 if it does not tell.
+/// Requests a frame rate. Returns the rate that the driver has set, or 0 if it does not say.
 double set_rate(const Device& device, double frames_per_s) {
   v4l2_streamparm parameters{.type = device.buffer_type()};
   if (frames_per_s > 0) {
     parameters.parm.capture.timeperframe = {
         1000, static_cast<std::uint32_t>(std::lround(1000 * frames_per_s))};
-    device.attempt(VIDIOC_S_PARM, parameters);  // Some have one rate only; it is read below.
+    // This fails on a camera with a fixed rate, which does no harm.
+    device.attempt(VIDIOC_S_PARM, parameters);
   }
   if (device.attempt(VIDIOC_G_PARM, parameters) != 0) return 0;
   return rate_of(parameters.parm.capture.timeperframe);
@@ -92,9 +97,10 @@ double set_rate(const Device& device, double frames_per_s) {
 std::size_t stride_of(const v4l2_pix_format& pix) { return pix.bytesperline; }
 std::size_t stride_of(const v4l2_pix_format_mplane& pix) { return pix.plane_fmt[0].bytesperline; }
 
-/// `Pix` is v4l2_pix_format or v4l2_pix_format_mplane, whose members have the same names.
+/// Sets the size and pixel format, and describes the frames that the driver will deliver. `pix` is
+/// the v4l2_pix_format or v4l2_pix_format_mplane in `request`, whose members have the same names.
 template <typename Pix>
-Delivery set_format(const Device& device, const CameraMode& mode, v4l2_format& request, Pix& pix) {
+ActiveMode set_format(const Device& device, const CameraMode& mode, v4l2_format& request, Pix& pix) {
   pix.width = static_cast<std::uint32_t>(mode.size.width);
   pix.height = static_cast<std::uint32_t>(mode.size.height);
   pix.pixelformat = parse_format(mode.pixel_format).fourcc;
@@ -103,10 +109,10 @@ Delivery set_format(const Device& device, const CameraMode& mode, v4l2_format& r
 
   const Format* format = find_format(pix.pixelformat);
   if (format == nullptr) throw Error(fmt::format("{} refuses {}.", device.name(), to_text(mode)));
-  Delivery delivery{.mode = {std::string(format->name), size_from(pix.width, pix.height)}};
-  if (!format->pixels) return delivery;
+  ActiveMode active{.mode = {std::string(format->name), size_from(pix.width, pix.height)}};
+  if (!format->pixels) return active;
 
-  FrameLayout layout = FrameLayout::packed(*format->pixels, delivery.mode.size, stride_of(pix));
+  FrameLayout layout = FrameLayout::packed(*format->pixels, active.mode.size, stride_of(pix));
   layout.grey16_bits = format->grey16_bits;
   layout.mosaic = format->mosaic;
   if (is_yuv(layout.format)) {
@@ -120,15 +126,16 @@ Delivery set_format(const Device& device, const CameraMode& mode, v4l2_format& r
     layout.yuv_matrix = bt601 ? YuvMatrix::bt601 : YuvMatrix::bt709;
     layout.yuv_range = range == V4L2_QUANTIZATION_FULL_RANGE ? YuvRange::full : YuvRange::limited;
   }
-  delivery.layout = layout;
-  // An analogue grabber may deliver both fields whatever it is asked for. Unless it names their
-  // order, that follows from the television standard: only NTSC's bottom field comes first.
+  active.layout = layout;
+  // An analogue frame grabber may deliver interlaced frames whatever it is asked for. If it does
+  // not name the field order, the television standard decides: only NTSC has the bottom field
+  // first.
   constexpr std::uint32_t ntsc_rows = 480;
-  if (pix.field == V4L2_FIELD_INTERLACED_TB) delivery.first_field = Field::top;
-  if (pix.field == V4L2_FIELD_INTERLACED_BT) delivery.first_field = Field::bottom;
+  if (pix.field == V4L2_FIELD_INTERLACED_TB) active.first_field = Field::top;
+  if (pix.field == V4L2_FIELD_INTERLACED_BT) active.first_field = Field::bottom;
   if (pix.field == V4L2_FIELD_INTERLACED)
-    delivery.first_field = pix.height == ntsc_rows ? Field::bottom : Field::top;
-  return delivery;
+    active.first_field = pix.height == ntsc_rows ? Field::bottom : Field::top;
+  return active;
 }
 
 }  // namespace
@@ -206,21 +213,22 @@ std::vector<CameraMode> list_modes(const Device& device, const CameraSettings& w
 }
 
 CameraMode choose_mode(std::span<const CameraMode> modes, const CameraSettings& wanted) {
-  constexpr double full_rate = 25;
+  constexpr double least_default_frames_per_s = 25;
   const Format* wanted_format = wanted.pixel_format ? &parse_format(*wanted.pixel_format) : nullptr;
-  const auto faults = [&](const CameraMode& mode) {
+  // The penalties are compared in order, so each one only breaks the ties of those before it.
+  const auto penalties = [&](const CameraMode& mode) {
     const Format& format = parse_format(mode.pixel_format);
-    const double least_rate = 0.99 * wanted.frames_per_s.value_or(full_rate);
+    const double least_rate = 0.99 * wanted.frames_per_s.value_or(least_default_frames_per_s);
     return std::tuple(
-        wanted.size ? size_gap(mode.size, *wanted.size) : 0,
+        wanted.size ? size_distance(mode.size, *wanted.size) : 0,
         wanted_format != nullptr && &format != wanted_format,
         std::max(least_rate - mode.frames_per_s, 0.0),
         format.pixels && is_grey(*format.pixels) && format.mosaic == Mosaic::none,
         wanted.frames_per_s ? std::round(std::abs(mode.frames_per_s - *wanted.frames_per_s)) : 0,
-        size_gap(mode.size, {1280, 720}), wanted.frames_per_s ? 0 : -std::round(mode.frames_per_s),
-        &format);  // The table is in order of merit.
+        size_distance(mode.size, {1280, 720}), wanted.frames_per_s ? 0 : -std::round(mode.frames_per_s),
+        &format);  // formats() is in order of preference.
   };
-  return std::ranges::min(modes, {}, faults);
+  return std::ranges::min(modes, {}, penalties);
 }
 
 bool satisfies(const CameraMode& mode, const CameraSettings& wanted) {
@@ -230,16 +238,16 @@ bool satisfies(const CameraMode& mode, const CameraSettings& wanted) {
          std::abs(mode.frames_per_s - rate) <= 0.01 * rate;
 }
 
-Delivery set_mode(const Device& device, const CameraSettings& wanted) {
+ActiveMode set_mode(const Device& device, const CameraSettings& wanted) {
   const std::vector<CameraMode> modes = list_modes(device, wanted);
   const CameraMode mode = choose_mode(modes, wanted);
 
   v4l2_format request{.type = device.buffer_type()};
-  Delivery delivery = device.multiplanar() ? set_format(device, mode, request, request.fmt.pix_mp)
+  ActiveMode active = device.multiplanar() ? set_format(device, mode, request, request.fmt.pix_mp)
                                            : set_format(device, mode, request, request.fmt.pix);
-  delivery.mode.frames_per_s =
+  active.mode.frames_per_s =
       set_rate(device, mode.frames_per_s > 0 ? mode.frames_per_s : wanted.frames_per_s.value_or(0));
-  return delivery;
+  return active;
 }
 
 }  // namespace rangeline::v4l2

@@ -1,9 +1,12 @@
+// Implements `--exposure` by writing a camera's exposure and gain controls.
+
 #include <fmt/format.h>
+
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <future>
 #include <utility>
+
 #include "core/sources/exposure/metering.hpp"
 #include "core/sources/source_wrapper.hpp"
 #include "core/sources/sources.hpp"
@@ -12,13 +15,16 @@
 namespace rangeline {
 namespace {
 
-/// The unit of V4L2's absolute exposure. A bare sensor's "exposure" counts its own rows instead.
+/// The unit of V4L2's absolute exposure control.
 constexpr double ms_per_step = 0.1;
-/// Drivers do not say what their gain means. This stands for its whole range.
+/// Drivers do not give the unit of their gain, so its whole range is taken to amplify by this
+/// factor.
 constexpr double most_gain = 8;
 
-bool counts_time(const Control& exposure) { return exposure.name != "exposure"; }
+/// Returns whether the control is in units of time. A bare sensor's "exposure" counts rows instead.
+bool is_in_time_units(const Control& exposure) { return exposure.name != "exposure"; }
 
+/// Returns the first of the named controls that exists and is a writable integer.
 std::optional<Control> control_named(const std::vector<Control>& controls,
                                      std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
@@ -29,54 +35,59 @@ std::optional<Control> control_named(const std::vector<Control>& controls,
   return std::nullopt;
 }
 
-/// In the control's steps. A bare sensor's range ends with its frame by itself.
+/// Returns the longest exposure that keeps the frame rate, in the control's steps. For a bare
+/// sensor, the control's maximum is already the duration of a frame.
 double longest_exposure(const Control& exposure, const SourceInfo& source) {
-  // With a strobe, the laser needs a part of each frame's time to change in.
+  // A strobed laser must switch while no row is being exposed, which needs part of each frame time.
   const double share_of_frame = source.strobed ? 0.5 : 0.9;
   const auto most = static_cast<double>(exposure.max);
-  if (!counts_time(exposure)) return share_of_frame * most;
+  if (!is_in_time_units(exposure)) return share_of_frame * most;
   return std::min(most, share_of_frame * 1000 / ms_per_step /
                             (source.frames_per_s > 0 ? source.frames_per_s : 30));
 }
 
-class AutoExposed final : public SourceWrapper {
+/// Wraps a source, and adjusts its exposure and gain from each scan as an ExposureLoop decides.
+class AutoExposureSource final : public SourceWrapper {
  public:
-  AutoExposed(std::unique_ptr<FrameSource> source, Control exposure, std::optional<Control> gain,
+  AutoExposureSource(std::unique_ptr<FrameSource> source, Control exposure, std::optional<Control> gain,
               Warn warn)
       : SourceWrapper(std::move(source)),
         exposure_(std::move(exposure)),
         gain_(std::move(gain)),
         warn_(std::move(warn)),
-        shortest_(std::max(static_cast<double>(exposure_.min), 1.0)),
-        longest_(std::max(longest_exposure(exposure_, info()), shortest_)) {}
+        shortest_steps_(std::max(static_cast<double>(exposure_.min), 1.0)),
+        longest_steps_(std::max(longest_exposure(exposure_, info()), shortest_steps_)) {}
 
   std::optional<Shot> next_shot() override {
     std::optional<Shot> shot = inner().next_shot();
-    if (shot && loop_ && counts_time(exposure_))
+    if (shot && loop_ && is_in_time_units(exposure_))
       shot->exposure = std::chrono::microseconds(100 * steps_);
     return shot;
   }
 
   void steer_exposure(const Shot& shot, const Scan& scan) override {
+    // Skip this scan if the last change is still being written to the camera.
     if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
       return;
-    if (!loop_) return take_over();
-    const std::optional<double> light = loop_->next(shot.lit.stamp.sequence, meter(shot.lit, scan));
-    if (light) write(*light);
+    if (!loop_) return start_loop();
+    const std::optional<double> total_exposure = loop_->next(shot.lit.stamp.sequence, measure_exposure(shot.lit, scan));
+    if (total_exposure) write(*total_exposure);
   }
 
  private:
-  /// The camera's own automatic has had its say until now.
-  void take_over() {
-    const double light = std::clamp(static_cast<double>(exposure_.value), shortest_, longest_);
-    loop_.emplace(light, Interval{shortest_, longest_ * (gain_ ? most_gain : 1)});
-    write(light);
+  /// Starts the loop at the exposure that the camera had chosen for itself.
+  void start_loop() {
+    const double total_exposure = std::clamp(static_cast<double>(exposure_.value), shortest_steps_, longest_steps_);
+    loop_.emplace(total_exposure, Interval{shortest_steps_, longest_steps_ * (gain_ ? most_gain : 1)});
+    write(total_exposure);
   }
 
-  /// Gain adds noise, so it comes last. A write takes a camera milliseconds, so it is done aside.
-  void write(double light) {
-    steps_ = std::llround(std::min(light, longest_));
-    const double gain_share = (std::max(light / longest_, 1.0) - 1) / (most_gain - 1);
+  /// Splits the total exposure into an exposure time and a gain. Gain adds noise, so it is raised
+  /// only once the time is at its limit. Writing a control takes milliseconds, so another thread
+  /// does it.
+  void write(double total_exposure) {
+    steps_ = std::llround(std::min(total_exposure, longest_steps_));
+    const double gain_share = (std::max(total_exposure / longest_steps_, 1.0) - 1) / (most_gain - 1);
     writing_ = std::async(std::launch::async, [this, steps = steps_, gain_share] {
       try {
         controls()->set(exposure_.name, std::to_string(steps));
@@ -94,21 +105,22 @@ class AutoExposed final : public SourceWrapper {
   const Control exposure_;
   const std::optional<Control> gain_;
   const Warn warn_;
-  const double shortest_;
-  const double longest_;
+  const double shortest_steps_;  ///< The limits of the exposure time, in the control's steps.
+  const double longest_steps_;
   std::optional<ExposureLoop> loop_;
   std::int64_t steps_ = 0;
   bool has_failed_ = false;
-  std::future<void> writing_;  // Last, so that it ends before the rest goes.
+  /// This is declared last, so that the write finishes before the other members are destroyed.
+  std::future<void> writing_;
 };
 
 }  // namespace
 
-std::unique_ptr<FrameSource> exposed(std::unique_ptr<FrameSource> source,
+std::unique_ptr<FrameSource> with_exposure_control(std::unique_ptr<FrameSource> source,
                                      const ExposureChoice& choice, const Warn& warn) {
   const SourceInfo info = source->info();
   CameraControls* const controls = source->controls();
-  // A file's exposure is history.
+  // The exposure of a file cannot be changed, so the option is ignored there without a warning.
   if ((!choice.automatic && !choice.fixed_ms) || (controls == nullptr && !info.live)) return source;
   const std::vector<Control> all = controls == nullptr ? std::vector<Control>() : controls->list();
   const auto exposure =
@@ -116,10 +128,10 @@ std::unique_ptr<FrameSource> exposed(std::unique_ptr<FrameSource> source,
   if (!exposure) {
     warn(info.name + " has no exposure control, so --exposure does nothing.");
   } else if (choice.automatic) {
-    return std::make_unique<AutoExposed>(std::move(source), *exposure,
+    return std::make_unique<AutoExposureSource>(std::move(source), *exposure,
                                          control_named(all, {"gain", "analogue_gain"}), warn);
-  } else if (!counts_time(*exposure)) {
-    warn(info.name + " does not count its exposure in time: use --control exposure=N.");
+  } else if (!is_in_time_units(*exposure)) {
+    warn(info.name + " sets its exposure in sensor rows, not in time: use --control exposure=N.");
   } else {
     const std::int64_t wanted = std::llround(*choice.fixed_ms / ms_per_step);
     const std::int64_t steps = std::clamp<std::int64_t>(wanted, exposure->min, exposure->max);

@@ -1,39 +1,44 @@
 #pragma once
 
 #include <optional>
+
 #include "rangeline/scan.hpp"
 
 namespace rangeline {
 
-/// How a frame is exposed, in levels from 0 to 255.
+/// The brightness of a frame and of its stripe, in levels from 0 to 255.
 struct Metering {
-  /// In its brightest channel: what nine in ten of the stripe's points stay below. Nothing if no
-  /// stripe was seen.
-  std::optional<double> stripe;
-  double share_clipped = 0;  ///< Of the stripe.
-  double room = 0;           ///< The mean of the picture.
+  /// The 90th percentile of the stripe's peak level, in the brightest colour channel. It is empty
+  /// if too little of a stripe was found.
+  std::optional<double> stripe_level;
+  double share_clipped = 0;  ///< The fraction of the stripe's points that are saturated.
+  double mean_level = 0;  ///< The mean level of the whole picture.
 };
-Metering meter(const Frame& lit, const Scan& scan);
 
-/// Finds the light at which the stripe is bright and does not clip. Light is the exposure times the
-/// gain, in any unit.
+/// Measures a frame, using the points of its scan to locate the stripe.
+Metering measure_exposure(const Frame& lit, const Scan& scan);
+
+/// A feedback controller that makes the stripe bright without saturating it. It controls the *total
+/// exposure*, which is the exposure time multiplied by the gain, in any unit.
 class ExposureLoop {
  public:
-  ExposureLoop(double light, Interval allowed) : light_(light), allowed_(allowed) {}
+  ExposureLoop(double total_exposure, Interval allowed) : total_exposure_(total_exposure), allowed_(allowed) {}
 
-  /// The light to change to, if any. After a change, it waits until the frames show it.
-  std::optional<double> next(std::int64_t frame, const Metering& seen);
+  /// Takes the metering of the frame with this number. Returns a new total exposure, or nothing to
+  /// keep the current one. After a change it makes no other until the frames show the effect.
+  std::optional<double> next(std::int64_t frame, const Metering& metering);
 
  private:
+  /// A change of exposure that may not have reached the frames yet.
   struct Change {
     std::int64_t frame = 0;
     Metering before;
     double factor = 1;
   };
-  [[nodiscard]] bool is_waiting(std::int64_t frame, const Metering& seen) const;
-  double search_factor(const Metering& seen);
+  [[nodiscard]] bool is_change_pending(std::int64_t frame, const Metering& metering) const;
+  double search_factor(const Metering& metering);
 
-  double light_;
+  double total_exposure_;
   Interval allowed_;
   std::optional<Change> change_;
   int scans_without_stripe_ = 0;
