@@ -90,12 +90,15 @@ int bits_in_use(const cv::Mat1w& samples) {
     }
   }
   // This many samples may be hot pixels, and are not allowed to decide the depth.
-  const std::size_t outlier_count = std::min(samples.total() / 1000, 12 + samples.total() / 100'000);
+  const std::size_t outlier_count =
+      std::min(samples.total() / 1000, 12 + samples.total() / 100'000);
   // In 8-bit data that was scaled up to 16 bits, the low byte repeats the high byte or is zero.
   // That shows even in a picture so dark that its values would fit into 12 bits.
   if (std::min(unequal_bytes_count, nonzero_low_byte_count) <= outlier_count) return 16;
   for (const int bits : {8, 10, 12}) {
-    if (std::reduce(count_by_bit_width.begin() + bits + 1, count_by_bit_width.end()) <= outlier_count) return bits;
+    if (std::reduce(count_by_bit_width.begin() + bits + 1, count_by_bit_width.end()) <=
+        outlier_count)
+      return bits;
   }
   return 16;
 }

@@ -75,7 +75,7 @@ std::optional<FrameLayout> pooled_layout(const AVFrame& frame) {
 /// libswscale is of no use here: it scales by the nominal depth, which would turn 10-bit data in a
 /// 16-bit file almost black.
 Frame from_high_bit_depth(const AVFrame& frame, const AVPixFmtDescriptor& format,
-                        std::optional<int> bit_depth, const FramePool& pool) {
+                          std::optional<int> bit_depth, const FramePool& pool) {
   std::vector<cv::Mat> channels(format.nb_components < 3 ? 1 : 3);
   bool grey = true;
   for (int c = 0; c < std::ssize(channels); ++c) {
@@ -122,14 +122,16 @@ int Decoder::get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) noexce
 }
 
 Frame Decoder::to_frame(av::FramePtr decoded) {
-  if (auto standard_range = av::from_high_dynamic_range(*decoded, pool_)) return std::move(*standard_range);
+  if (auto standard_range = av::from_high_dynamic_range(*decoded, pool_))
+    return std::move(*standard_range);
   if (const auto layout = pooled_layout(*decoded)) {
     const std::span<const std::uint8_t> bytes(decoded->buf[0]->data, decoded->buf[0]->size);
     // The Frame holds libav's reference to the buffer, so that the codec does not reuse the memory.
     return {*layout, bytes, std::shared_ptr<AVFrame>(std::move(decoded))};
   }
   const auto libav_format = static_cast<AVPixelFormat>(decoded->format);
-  if (const auto own_format = av::from_libav(libav_format)) return scaler_.convert(*decoded, *own_format, pool_);
+  if (const auto own_format = av::from_libav(libav_format))
+    return scaler_.convert(*decoded, *own_format, pool_);
 
   const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(libav_format);
   const bool rgb = (format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;

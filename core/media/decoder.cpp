@@ -29,7 +29,8 @@ av::CodecPtr make_decoder(AVCodecID id) {
 [[noreturn]] void throw_damaged(const AVCodecContext& codec, int code) {
   if (is_too_large({codec.width, codec.height})) throw DamagedFrame(too_large);
   if (code == AVERROR(ENOMEM)) throw DamagedFrame("there is not enough memory to decode it");
-  if (code == AVERROR_PATCHWELCOME) throw DamagedFrame("it uses a feature that libav cannot decode");
+  if (code == AVERROR_PATCHWELCOME)
+    throw DamagedFrame("it uses a feature that libav cannot decode");
   // libav gives the same error for an excessive size as for any other bad header.
   const bool has_header = codec.width > 0 || codec.codec_id == AV_CODEC_ID_MJPEG;
   throw DamagedFrame(damaged_or_cut_off + (has_header ? "" : ", or " + too_large));
@@ -136,7 +137,8 @@ std::optional<Decoder::Decoded> Decoder::finish(PendingJpeg jpeg, std::int64_t p
   }
   if (jpegs_with_trailing_data_ < frames_to_accept_trailing_data)
     jpegs_with_trailing_data_ = decoded->has_trailing_data ? jpegs_with_trailing_data_ + 1 : 0;
-  if (decoded->has_trailing_data && jpegs_with_trailing_data_ < frames_to_accept_trailing_data && !options_.checksum_verified)
+  if (decoded->has_trailing_data && jpegs_with_trailing_data_ < frames_to_accept_trailing_data &&
+      !options_.checksum_verified)
     throw DamagedFrame("it is damaged: data is left over after the end of the picture");
   if (track_first_field_) decoded->frame = one_field(decoded->frame, *track_first_field_, pool_);
   return Decoded{std::move(decoded->frame), pts, true};

@@ -35,9 +35,9 @@ struct DecoderOptions {
 class Decoder {
  public:
   struct Decoded {
-    Frame frame;  ///< The caller must fill in its stamp.
+    Frame frame;           ///< The caller must fill in its stamp.
     std::int64_t pts = 0;  ///< Presentation time in the stream's time base, or AV_NOPTS_VALUE.
-    bool key = false;  ///< A key frame depends on no earlier frame.
+    bool key = false;      ///< A key frame depends on no earlier frame.
   };
 
   /// Makes a decoder for a track of a container. Throws Error if libav does not have the codec.

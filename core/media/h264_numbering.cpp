@@ -57,8 +57,8 @@ unsigned frame_number_bits(NalUnitBits& bits) {
   if (profile != 66 && profile != 77 && profile != 88) {
     const bool full_chroma = bits.read_golomb() == 3;
     if (full_chroma && bits.read_bits(1) != 0) return 0;  // separate_colour_plane_flag
-    bits.read_golomb();  // bit_depth_luma_minus8
-    bits.read_golomb();  // bit_depth_chroma_minus8
+    bits.read_golomb();                                   // bit_depth_luma_minus8
+    bits.read_golomb();                                   // bit_depth_chroma_minus8
     const int lists = bits.read_bits(2) % 2 == 0 ? 0 : full_chroma ? 12 : 8;
     for (int i = 0; i < lists; ++i) {
       if (bits.read_bits(1) != 0) skip_scaling_list(bits, i < 6 ? 16 : 64);
@@ -92,8 +92,9 @@ bool H264Numbering::follows_a_loss(std::span<const std::uint8_t> packet) {
           std::search(packet.begin(), packet.end(), start_code.begin(), start_code.end()) -
           packet.begin());
     };
-    packet = packet.subspan(
-        length_bytes_ > 0 ? length_bytes_ : std::min(find_start_code() + start_code.size(), packet.size()));
+    packet = packet.subspan(length_bytes_ > 0
+                                ? length_bytes_
+                                : std::min(find_start_code() + start_code.size(), packet.size()));
     lost |= read_unit(packet);
     packet = packet.subspan(std::min(size, packet.size()));
   }

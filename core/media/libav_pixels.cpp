@@ -127,7 +127,7 @@ Frame Scaler::convert(const AVFrame& source, PixelFormat format, const FramePool
   // twin.
   const auto known = from_libav(static_cast<AVPixelFormat>(source.format));
   const std::tuple conversion(known ? int{to_libav(*known)} : source.format,
-                       layout_like(source, PixelFormat::yuv444), format);
+                              layout_like(source, PixelFormat::yuv444), format);
   if (!context_ || conversion != made_for_) context_ = std::apply(make_scaler, conversion);
   made_for_ = conversion;
   // libswscale writes whole SIMD vectors. Aligned rows and spare rows keep those inside the buffer.

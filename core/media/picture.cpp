@@ -55,7 +55,14 @@ Tags tags_of(std::span<const std::uint8_t> file) {
 /// libav itself would give a blank or wrong picture, or report damage.
 std::optional<std::string_view> unsupported_tiff(std::string_view file, Tags& tags) {
   // These values of the tags are from the TIFF specification and its extensions.
-  enum : int { old_jpeg = 6, jpeg = 7, deflate = 8, packbits = 32773, old_deflate = 32946, lzma = 34925 };
+  enum : int {
+    old_jpeg = 6,
+    jpeg = 7,
+    deflate = 8,
+    packbits = 32773,
+    old_deflate = 32946,
+    lzma = 34925
+  };
   constexpr int floating_point_samples = 3;
   constexpr int ycbcr_colours = 6;
   const int compression = tags["Compression"];
@@ -64,7 +71,8 @@ std::optional<std::string_view> unsupported_tiff(std::string_view file, Tags& ta
     return "a TIFF that begins with a preview, as a camera's raw file does,";
   if (tags["TileWidth"] != 0) return "a TIFF with tiles";
   if (compression == old_jpeg || compression == jpeg) return "a TIFF with JPEG compression";
-  if (compression > deflate && compression != packbits && compression != old_deflate && compression != lzma)
+  if (compression > deflate && compression != packbits && compression != old_deflate &&
+      compression != lzma)
     return "a TIFF with another compression than LZW, Deflate, PackBits or LZMA";
   if (tags["SampleFormat"] == floating_point_samples) return "a TIFF with floating point";
   if (tags["BitsPerSample"] > 8 && tags["BitsPerSample"] != 16)

@@ -38,9 +38,9 @@ class PictureFile {
 
  private:
   std::string name_;
-  std::string bytes_;  ///< The file, followed by the padding that libav needs.
+  std::string bytes_;         ///< The file, followed by the padding that libav needs.
   std::string_view content_;  ///< The file without that padding.
-  std::string type_;  ///< Its MIME type.
+  std::string type_;          ///< Its MIME type.
   /// For each page of a TIFF, the offset of its image file directory, as four bytes in the file's
   /// own byte order.
   std::vector<std::string> directories_;

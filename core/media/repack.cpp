@@ -22,7 +22,7 @@ PixelFormat stored_format(PixelFormat format) {
 
 /// Copies `count` bytes, stepping through the source and the target by different strides.
 void copy_strided(const std::uint8_t* from, std::size_t from_step, std::uint8_t* to,
-                 std::size_t to_step, std::size_t count) {
+                  std::size_t to_step, std::size_t count) {
   if (from_step == 1 && to_step == 1) {
     std::copy_n(from, count, to);
     return;
@@ -58,9 +58,9 @@ Frame repack(const Frame& frame, const FrameLayout& layout, const FramePool& poo
     const Plane out = layout.planes.at(to[channel].plane);
     for (std::size_t row = 0; row < extent.rows; ++row) {
       copy_strided(&frame.bytes()[in.offset_bytes + row * in.stride_bytes + from[channel].first],
-                  from[channel].step,
-                  &buffer.bytes[out.offset_bytes + row * out.stride_bytes + to[channel].first],
-                  to[channel].step, extent.row_bytes / stored_channels[channel].step);
+                   from[channel].step,
+                   &buffer.bytes[out.offset_bytes + row * out.stride_bytes + to[channel].first],
+                   to[channel].step, extent.row_bytes / stored_channels[channel].step);
     }
   }
   return Frame(layout, buffer.bytes, buffer.owner);

@@ -38,7 +38,10 @@ bool is_url(std::string_view name) {
 
 StreamReader::StreamReader(const std::string& url, const std::string& name,
                            const SourceOptions& source, std::function<bool()> should_abort)
-    : name_(name), pool_(source.pool), declared_(source.camera), should_abort_(std::move(should_abort)) {
+    : name_(name),
+      pool_(source.pool),
+      declared_(source.camera),
+      should_abort_(std::move(should_abort)) {
   av::InputOptions options;
   options.interrupt = {
       [](void* self) { return static_cast<StreamReader*>(self)->should_abort_() ? 1 : 0; }, this};
@@ -136,9 +139,10 @@ std::optional<StreamReader::Picture> StreamReader::read() {
 StreamReader::Picture StreamReader::make_picture(RawPicture pixels, std::int64_t pts) const {
   // Only key frames are compared, because predicted frames of a still scene can be identical even
   // when the camera works.
-  const bool repeats = (packet_->flags & AV_PKT_FLAG_KEY) != 0 && packet_->size > 0 &&
-                       std::equal(packet_->data, packet_->data + packet_->size, previous_packet_->data,
-                                  previous_packet_->data + previous_packet_->size);
+  const bool repeats =
+      (packet_->flags & AV_PKT_FLAG_KEY) != 0 && packet_->size > 0 &&
+      std::equal(packet_->data, packet_->data + packet_->size, previous_packet_->data,
+                 previous_packet_->data + previous_packet_->size);
   if (!av::has_times(*input_) || pts == AV_NOPTS_VALUE) return {std::move(pixels), {}, repeats};
   return {std::move(pixels), static_cast<double>(pts) * av_q2d(video_->time_base), repeats};
 }

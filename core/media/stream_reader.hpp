@@ -32,8 +32,8 @@ class StreamReader {
     bool repeats = false;
   };
 
-  /// Opens the stream. Whenever the reader waits for data, it calls `should_abort` ten times a second,
-  /// and fails if that returns true. Error messages begin with `name`.
+  /// Opens the stream. Whenever the reader waits for data, it calls `should_abort` ten times a
+  /// second, and fails if that returns true. Error messages begin with `name`.
   StreamReader(const std::string& url, const std::string& name, const SourceOptions& source,
                std::function<bool()> should_abort);
   StreamReader(const StreamReader&) = delete;

@@ -52,7 +52,8 @@ av::InputPtr open_container(const std::string& name) {
 
 VideoFile::VideoFile(const std::filesystem::path& path) : input_(open_container(path)) {
   std::vector<AVDictionary*> track_options(input_->nb_streams);
-  for (AVDictionary*& track : track_options) av_dict_set_int(&track, "max_pixels", limits::decoded_px, 0);
+  for (AVDictionary*& track : track_options)
+    av_dict_set_int(&track, "max_pixels", limits::decoded_px, 0);
   // A failure is ignored here, because decoding the first frame will then fail too.
   avformat_find_stream_info(input_.get(), track_options.empty() ? nullptr : track_options.data());
   for (AVDictionary*& track : track_options) av_dict_free(&track);
@@ -91,8 +92,8 @@ const AVPacket* VideoFile::next_packet() {
     }
     if (packet_->stream_index != stream_->index || packet_->size == 0) continue;
     // A corrupt packet at the very end of the file is a frame that was cut off.
-    const bool is_truncated = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && input_->pb != nullptr &&
-                          avio_feof(input_->pb) != 0;
+    const bool is_truncated = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 &&
+                              input_->pb != nullptr && avio_feof(input_->pb) != 0;
     if (!is_truncated) return packet_.get();
     cut_off_ = true;
   }
@@ -129,14 +130,15 @@ VideoIndex::VideoIndex(const std::filesystem::path& path, std::int64_t first_pts
   std::int64_t last_dts = AV_NOPTS_VALUE;
   bool goes_back = false;
   while (const AVPacket* const packet = file.next_packet()) {
-    if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;  // Trimmed away by an editor.
+    if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;  // An edit list excludes this frame.
     frames_.push_back({packet->pts, (packet->flags & AV_PKT_FLAG_KEY) != 0});
     if (packet->dts != AV_NOPTS_VALUE)
       goes_back |= packet->dts < std::exchange(last_dts, packet->dts);
   }
   std::ranges::sort(frames_, {}, &Entry::pts);
-  const bool has_usable_times = !goes_back && std::ranges::count(frames_, AV_NOPTS_VALUE, &Entry::pts) == 0 &&
-                     std::ranges::adjacent_find(frames_, {}, &Entry::pts) == frames_.end();
+  const bool has_usable_times =
+      !goes_back && std::ranges::count(frames_, AV_NOPTS_VALUE, &Entry::pts) == 0 &&
+      std::ranges::adjacent_find(frames_, {}, &Entry::pts) == frames_.end();
   if (!has_usable_times) {
     frame_count_ = std::ssize(frames_);
     frames_.clear();

@@ -165,8 +165,9 @@ class VideoReader final : public FrameReader {
         const bool is_first_damage = !std::exchange(awaiting_key_frame_, true);
         if (position_++ < seek_target_) continue;
         if (!is_first_damage) return Reading{};
-        return Reading{.warning = fmt::format("{}, frame {}: {}. Skipping to the next intact frame.",
-                                              path_.string(), position_ - 1, damage.what())};
+        return Reading{.warning =
+                           fmt::format("{}, frame {}: {}. Skipping to the next intact frame.",
+                                       path_.string(), position_ - 1, damage.what())};
       }
     }
     return std::nullopt;
@@ -252,16 +253,16 @@ class VideoReader final : public FrameReader {
   /// The timestamp and position of the first good frame.
   std::int64_t first_pts_ = AV_NOPTS_VALUE;
   std::int64_t first_position_ = -1;
-  std::int64_t position_ = 0;  ///< The position of the frame that the decoder gives next.
+  std::int64_t position_ = 0;     ///< The position of the frame that the decoder gives next.
   std::int64_t seek_target_ = 0;  ///< The target of the last seek.
   std::int64_t last_pts_ = AV_NOPTS_VALUE;
   std::int64_t clock_position_ = 0;  ///< The position of the frame at `last_pts_`.
-  std::int64_t clock_ticks_ = 0;  ///< The time from the first frame to that frame.
-  bool in_colour_ = false;  ///< If set, not even a black frame is converted to grey.
+  std::int64_t clock_ticks_ = 0;     ///< The time from the first frame to that frame.
+  bool in_colour_ = false;           ///< If set, not even a black frame is converted to grey.
   /// Set after a seek, until the next frame's timestamp shows at which position the seek landed.
   bool position_unknown_ = false;
   bool awaiting_key_frame_ = false;  ///< A frame has been damaged since the last key frame.
-  bool draining_ = false;  ///< The decoder has been sent the last packet.
+  bool draining_ = false;            ///< The decoder has been sent the last packet.
   bool ended_ = false;
 };
 

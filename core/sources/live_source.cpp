@@ -88,8 +88,9 @@ SourceHealth LiveSource::health() const {
   // A source that has given nothing but damaged frames for this long counts as lost.
   constexpr auto longest_damage = 1s;
   const bool only_damaged = waiting_since_ && Clock::now() - *waiting_since_ > longest_damage &&
-                       health.damaged > damaged_before_wait_ + 1;
-  if (only_damaged && !health.lost && !ended_) health.lost = name_ + " delivers only damaged frames.";
+                            health.damaged > damaged_before_wait_ + 1;
+  if (only_damaged && !health.lost && !ended_)
+    health.lost = name_ + " delivers only damaged frames.";
   return health;
 }
 
@@ -102,8 +103,8 @@ void LiveSource::describe(const std::string& mode, double frames_per_s) {
 void LiveSource::post(Stamp stamp, RawPicture picture, bool repeats, Clock::time_point deadline) {
   if (!repeats) last_change_ = stamp.arrival;
   // Sensor noise makes every real picture differ. Some sources repeat a few frames to keep up their
-// frame rate, so only a longer run of repeats means that the source is frozen.
-constexpr auto longest_repetition = 1s;
+  // frame rate, so only a longer run of repeats means that the source is frozen.
+  constexpr auto longest_repetition = 1s;
   const bool frozen = stamp.arrival - last_change_ > longest_repetition;
   if (std::exchange(frozen_, frozen) != frozen) {
     warn_(name_ + (frozen

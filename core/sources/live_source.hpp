@@ -92,7 +92,7 @@ class LiveSource : public FrameSource {
   SourceInfo info_;
   SourceHealth health_;
   std::list<QueuedFrame> queue_;  ///< Oldest first.
-  bool consumer_busy_ = false;  ///< The consumer has a frame, and is not waiting for the next.
+  bool consumer_busy_ = false;    ///< The consumer has a frame, and is not waiting for the next.
   std::optional<Stamp> first_stamp_;  ///< The stamp of the first frame that next() returned.
   /// When next() began to wait, and how many frames had been damaged by then.
   std::optional<Clock::time_point> waiting_since_;

@@ -43,7 +43,7 @@ void require_pictures(const std::vector<std::string>& names) {
 
 /// Opens the source itself, without any wrapping stage.
 std::unique_ptr<FrameSource> open_bare_source(const std::vector<std::string>& names,
-                                         const SourceOptions& options) {
+                                              const SourceOptions& options) {
   if (names.empty()) throw Error("no source was given");
   const std::string& name = names[0];
   std::error_code error;

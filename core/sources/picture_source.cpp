@@ -31,15 +31,15 @@ std::string natural_key(std::string_view name) {
 
 bool has_picture_extension(const Path& path) {
   constexpr std::array<std::string_view, 10> extensions{".jpg",  ".jpeg", ".png", ".bmp", ".tif",
-                                                     ".tiff", ".pgm",  ".ppm", ".pnm", ".webp"};
+                                                        ".tiff", ".pgm",  ".ppm", ".pnm", ".webp"};
   return std::ranges::count(extensions, to_lower(path.extension().string())) > 0;
 }
 
 /// Returns whether the extension is that of a picture format that rangeline cannot read.
 bool has_unsupported_extension(const Path& path) {
   constexpr std::array<std::string_view, 14> extensions{".heic", ".heif", ".avif", ".jxl", ".jp2",
-                                                     ".gif",  ".exr",  ".cr2",  ".cr3", ".nef",
-                                                     ".arw",  ".raf",  ".raw",  ".npy"};
+                                                        ".gif",  ".exr",  ".cr2",  ".cr3", ".nef",
+                                                        ".arw",  ".raf",  ".raw",  ".npy"};
   return std::ranges::count(extensions, to_lower(path.extension().string())) > 0;
 }
 
@@ -55,7 +55,7 @@ std::vector<Path> pictures_in(const Path& folder, const Warn& warn) {
     if (path.filename().string().starts_with('.')) continue;
     // A broken link keeps its place in the numbering, and is reported when it is read.
     const bool is_broken_link = entry.is_symlink(ignored) && !entry.exists(ignored) &&
-                                 (has_picture_extension(path) || !path.has_extension());
+                                (has_picture_extension(path) || !path.has_extension());
     if (!is_broken_link && !entry.is_regular_file(ignored)) continue;
     if (is_broken_link || is_meant_as_picture(path)) {
       found.emplace_back(natural_key(path.stem().string()), path);
@@ -112,15 +112,15 @@ class PictureReader final : public FrameReader {
       reading.frame = std::move(page.frame);
       tag = page.tag;
       if (!only_file_ && (file.pages() > 1 || file.is_animation()))
-        reading.warning =
-            name +
-            " holds several pictures, and only the first is read. "
-"To range them all, give this file as the only source.";
+        reading.warning = name +
+                          " holds several pictures, and only the first is read. "
+                          "To range them all, give this file as the only source.";
     } catch (const Error& error) {
       if (paths_.size() == 1) throw;
       return Reading{.warning = fmt::format("{}. It is skipped.", error.what())};
     }
-    if (options_.one_geometry && options_.camera.as_stored != true) check_orientation(name, tag, reading);
+    if (options_.one_geometry && options_.camera.as_stored != true)
+      check_orientation(name, tag, reading);
     reading.frame->stamp.sequence = position;
     reading.frame->stamp.time = std::chrono::microseconds(
         std::llround(static_cast<double>(position) * 1e6 / info_.frames_per_s));

@@ -100,7 +100,7 @@ class SimSource : public FrameSource {
     const bool switched = !std::holds_alternative<std::monostate>(strobe_.wire);
     const bool on = !switched || switched_on_;
     const sim::Take requested{static_cast<double>(exposure_.steps) / SimExposure::default_steps, on,
-                            !delay_line_.empty() && delay_line_.back().laser_on != on};
+                              !delay_line_.empty() && delay_line_.back().laser_on != on};
     // Pass the requested state through a delay line as long as the sensor's lag.
     delay_line_.resize(sensor.lag_frames + 1, requested);
     sim::Take take = delay_line_.front();

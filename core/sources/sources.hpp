@@ -58,7 +58,7 @@ std::unique_ptr<FrameSource> strobed(std::unique_ptr<FrameSource> frames,
 /// Applies `--exposure` to a source that has controls: sets a fixed time, or for "auto" wraps the
 /// source in a stage that adjusts the exposure from the scans.
 std::unique_ptr<FrameSource> with_exposure_control(std::unique_ptr<FrameSource> source,
-                                     const ExposureChoice& choice, const Warn& warn);
+                                                   const ExposureChoice& choice, const Warn& warn);
 
 /// Wraps a live source so that, while a guard is in use and no frames come, it repeats its last
 /// shot every tenth of a second with FrameFault::missing. Otherwise the caller would block, and the

@@ -10,7 +10,7 @@ namespace rangeline {
 
 /// Estimates when a stream's frames were taken, on this machine's clock.
 ///
-/// A frame is normally taken to be as old as its arrival. But frames that have waited in a pipe or
+/// A frame is normally dated at its time of arrival. But frames that have waited in a pipe or
 /// on the network arrive late and in a burst. Each of those is dated one frame interval after the
 /// previous frame, so that its age includes the wait.
 class StreamClock {
@@ -28,8 +28,8 @@ class StreamClock {
   explicit StreamClock(double frames_per_s)
       : stated_step_(frames_per_s > 0 ? 1 / frames_per_s : 0) {}
 
-  /// Dates a frame that was read at `now`. `reader_was_away` says that the reading thread has been away
-  /// for a while, so the frame may have been waiting for long.
+  /// Dates a frame that was read at `now`. `reader_was_away` says that the reading thread has been
+  /// away for a while, so the frame may have been waiting for long.
   Times next(Clock::time_point now, std::optional<double> stream_time_s, bool reader_was_away) {
     // `step` is the expected time since the previous frame, and `interval` is the measured time.
     Seconds step = stream_time_s ? Seconds(*stream_time_s - last_time_s_.value_or(*stream_time_s))
@@ -59,16 +59,16 @@ class StreamClock {
   void reconnect() { last_time_s_.reset(); }
 
  private:
-/// A larger step between timestamps is a jump of the stream's clock.
-static constexpr Seconds longest_step{60};
-/// A frame that is later than expected by more than this has been delayed.
-static constexpr Seconds longest_jitter{0.25};
-/// A frame that arrives within this fraction of the expected interval is part of a burst.
-static constexpr double burst_share = 0.75;
-/// `usual_interval_` is a moving average over about this many frames. Each interval is capped, so
-/// that one outage does not distort it.
-static constexpr int averaged_frames = 8;
-static constexpr Seconds longest_averaged_interval{1};
+  /// A larger step between timestamps is a jump of the stream's clock.
+  static constexpr Seconds longest_step{60};
+  /// A frame that is later than expected by more than this has been delayed.
+  static constexpr Seconds longest_jitter{0.25};
+  /// A frame that arrives within this fraction of the expected interval is part of a burst.
+  static constexpr double burst_share = 0.75;
+  /// `usual_interval_` is a moving average over about this many frames. Each interval is capped, so
+  /// that one outage does not distort it.
+  static constexpr int averaged_frames = 8;
+  static constexpr Seconds longest_averaged_interval{1};
 
   Seconds stated_step_;
   Seconds usual_interval_{0};  ///< Used when the stream gives no usable step.

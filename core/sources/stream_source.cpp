@@ -42,13 +42,13 @@ class StreamSource final : public LiveSource {
   /// How long the constructor waits for the first frame, or for the reason why there is none.
   static constexpr Clock::duration first_frame_timeout = silence_limit + 1s;
 
-  // The pause between attempts to connect again.
+  /// The pause between attempts to connect again.
   static constexpr Clock::duration reconnect_interval = 500ms;
-  // If the thread has not looked for data for this long, frames may have been waiting for it.
+  /// If the thread has not looked for data for this long, frames may have been waiting for it.
   static constexpr Clock::duration longest_absence = 300ms;
-  // A stream that is ahead of this pace (125 frames/s) is a file being piped in, not a camera. The
-  // allowance covers the burst of buffered frames at the start.
+  /// A stream that is ahead of this pace (125 frames/s) is a file being piped in, not a camera.
   static constexpr Clock::duration fastest_camera_interval = 8ms;
+  /// The consumer of such a file may fall behind that pace by this much before it loses frames.
   static constexpr Clock::duration start_allowance = 1s;
 
   void run() {
@@ -121,7 +121,7 @@ class StreamSource final : public LiveSource {
     if (opening_ && input.is_recording()) {
       options_.warn(name_ +
                     " is a recording, but its rig and settings cannot be read from a stream, so "
-"they are not used. Save it, and name the file.");
+                    "they are not used. Save it, and name the file.");
     }
     const double rate =
         input.frames_per_s() > 0 ? input.frames_per_s() : options_.camera.frames_per_s.value_or(0);
@@ -138,7 +138,8 @@ class StreamSource final : public LiveSource {
     // A file should wait for the consumer rather than lose frames. For a real camera, which is
     // slower, the deadline soon falls into the past and stays there.
     post(stamp_, std::move(picture.pixels), picture.repeats && !is_file_,
-         is_file_ ? Clock::time_point::max() : started_ + start_allowance + stamp_.sequence * fastest_camera_interval);
+         is_file_ ? Clock::time_point::max()
+                  : started_ + start_allowance + stamp_.sequence * fastest_camera_interval);
   }
 
   const std::string url_;
@@ -149,7 +150,7 @@ class StreamSource final : public LiveSource {
   std::optional<std::promise<void>> opening_{std::in_place};  ///< Reset at the first frame.
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_frame_at_;  ///< When the last frame came, or the connection was begun.
-  Clock::duration interval_{0};  ///< How long the last frame took to come.
+  Clock::duration interval_{0};      ///< How long the last frame took to come.
   bool is_file_ = false;
   StreamClock clock_;
   Clock::time_point last_running_ = Clock::now();

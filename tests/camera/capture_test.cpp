@@ -1,3 +1,6 @@
+// Tests the camera source on a fake kernel: formats, stamps, dropped and damaged frames, and
+// recovery from a lost camera.
+
 #include <gtest/gtest.h>
 
 #include <future>
@@ -14,20 +17,21 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A fake camera, opened.
+/// A camera source that is open on a FakeCamera.
 struct Webcam {
   explicit Webcam(const FakeHardware& hardware = {}, const CameraSettings& settings = {})
       : kernel(hardware),
         source(open_camera("0", {.camera = settings, .warn = log.warn()}, kernel)) {}
 
-  /// Returns once the source has dealt with the frame.
+  /// Sends a frame, and waits until the source has counted it.
   void send(const FakeFrame& frame) {
     const std::int64_t expected = source->health().captured + frame.skipped + 1;
     kernel.send(frame);
     ASSERT_TRUE(eventually([&] { return source->health().captured == expected; }));
   }
 
-  Frame pass(const FakeFrame& frame) {
+  /// Sends a frame, and returns it as the source delivers it.
+  Frame send_and_read(const FakeFrame& frame) {
     send(frame);
     return source->next().value();
   }
@@ -59,7 +63,7 @@ TEST(Capture, GivesEachRawFormatWithTheDriversStride) {
     layout.grey16_bits = format.grey16_bits;
     layout.mosaic = format.mosaic;
     const Bytes sent = bytes_of(random_frame(layout, 1));
-    const Frame frame = webcam.pass({sent});
+    const Frame frame = webcam.send_and_read({sent});
     EXPECT_EQ(frame.layout(), layout);
     EXPECT_EQ(bytes_of(frame), sent);
   }
@@ -70,26 +74,26 @@ TEST(Capture, FindsHowManyOfSixteenBitsAreInUse) {
   const auto bits_of = [](Webcam& webcam, std::uint8_t high_byte) {
     Bytes bytes(512, 0x5a);
     for (std::size_t i = 1; i < bytes.size(); i += 2) bytes[i] = high_byte;
-    return webcam.pass({bytes}).layout().grey16_bits;
+    return webcam.send_and_read({bytes}).layout().grey16_bits;
   };
   Webcam webcam(hardware);
   EXPECT_EQ(bits_of(webcam, 0x03), 10);
   EXPECT_EQ(bits_of(webcam, 0x0f), 12);
   EXPECT_EQ(bits_of(webcam, 0x01), 12);
-  Webcam told(hardware, {.bit_depth = 14});
-  EXPECT_EQ(bits_of(told, 0x01), 14);
+  Webcam with_declared_depth(hardware, {.bit_depth = 14});
+  EXPECT_EQ(bits_of(with_declared_depth, 0x01), 14);
 }
 
-TEST(Capture, SetsControlsAgainThatTheCameraForgotAsItStarted) {
+TEST(Capture, ReappliesControlsThatTheCameraForgetsWhenStreamingStarts) {
   Webcam webcam({.forgets_controls = true}, {.controls = {{"exposure", "40"}, {"gain", "35"}}});
-  webcam.pass({yuyv_bytes(1)});
+  webcam.send_and_read({yuyv_bytes(1)});
   EXPECT_EQ(webcam.kernel.control(V4L2_CID_EXPOSURE_ABSOLUTE), 40);
   EXPECT_EQ(webcam.kernel.control(V4L2_CID_GAIN), 35);
 }
 
 TEST(Capture, TakesMatrixAndRangeFromTheDriver) {
   const auto colours = [](const FakeHardware& hardware) {
-    const FrameLayout layout = Webcam(hardware).pass({yuyv_bytes(0)}).layout();
+    const FrameLayout layout = Webcam(hardware).send_and_read({yuyv_bytes(0)}).layout();
     return std::pair(layout.yuv_matrix, layout.yuv_range);
   };
   EXPECT_EQ(colours({}), std::pair(YuvMatrix::bt601, YuvRange::limited));
@@ -100,13 +104,13 @@ TEST(Capture, TakesMatrixAndRangeFromTheDriver) {
       std::pair(YuvMatrix::bt709, YuvRange::full));
 }
 
-TEST(Capture, StampsByTheDriversClockAndCountAcrossItsWrap) {
+TEST(Capture, UsesTheDriversTimestampAndSequenceNumberAcrossItsWrap) {
   Webcam webcam({.first_sequence = 0xffff'fffe});
   const Bytes bytes = yuyv_bytes(0);
   const auto start = std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now());
-  const Stamp first = webcam.pass({.bytes = bytes, .taken = start}).stamp;
+  const Stamp first = webcam.send_and_read({.bytes = bytes, .taken = start}).stamp;
   const Stamp second =
-      webcam.pass({.bytes = bytes, .skipped = 3, .taken = start + 133'333us}).stamp;
+      webcam.send_and_read({.bytes = bytes, .skipped = 3, .taken = start + 133'333us}).stamp;
   EXPECT_EQ(first.sequence, 0);
   EXPECT_EQ(first.time, 0us);
   EXPECT_EQ(second.sequence, 4);
@@ -118,7 +122,7 @@ TEST(Capture, StampsByTheDriversClockAndCountAcrossItsWrap) {
 
 TEST(Capture, KeepsOnlyTheNewestFrameForASlowConsumer) {
   Webcam webcam;
-  const Frame held = webcam.pass({yuyv_bytes(0)});
+  const Frame held = webcam.send_and_read({yuyv_bytes(0)});
   for (unsigned seed = 1; seed <= 50; ++seed) webcam.send({yuyv_bytes(seed)});
   const Frame newest = webcam.source->next().value();
   EXPECT_EQ(newest.stamp.sequence, 50);
@@ -139,25 +143,25 @@ TEST(Capture, CountsFromTheFirstFrameThatIsAskedFor) {
 TEST(Capture, SkipsFlaggedAndShortFrames) {
   Webcam webcam;
   const Bytes bytes = yuyv_bytes(0);
-  webcam.pass({bytes});
+  webcam.send_and_read({bytes});
   webcam.send({.bytes = bytes, .corrupt = true});
   webcam.send({std::span(bytes).first(bytes.size() - 1)});
-  EXPECT_EQ(webcam.pass({bytes}).stamp.sequence, 3);
+  EXPECT_EQ(webcam.send_and_read({bytes}).stamp.sequence, 3);
   EXPECT_EQ(webcam.source->health().damaged, 2);
   EXPECT_TRUE(mentions(webcam.log.text(), {"/dev/video0", "damaged", "corrupt"}));
 }
 
-TEST(Capture, DecodesMjpegAndKeepsItAsItCame) {
+TEST(Capture, DecodesMjpegAndKeepsTheOriginalBytes) {
   Webcam webcam(mjpeg_hardware);
   Bytes jpeg = webcam_jpeg(1);
   const Bytes expected = samples_of(Decoder({}).decode(jpeg));
 
-  // As some webcams send it: no Huffman tables, and padding after the end.
+  // Some webcams leave out the Huffman tables, and pad the JPEG after its end marker.
   const Bytes marker{0xff, 0xc4};
   const auto tables = std::search(jpeg.begin(), jpeg.end(), marker.begin(), marker.end());
   jpeg.erase(tables, tables + 2 + 256 * tables[2] + tables[3]);
   jpeg.resize(jpeg.size() + 100);
-  const Frame frame = webcam.pass({jpeg});
+  const Frame frame = webcam.send_and_read({jpeg});
   EXPECT_EQ(frame.layout().format, PixelFormat::yuv422);
   EXPECT_EQ(frame.layout().yuv_range, YuvRange::full);
   EXPECT_EQ(samples_of(frame), expected);
@@ -176,7 +180,7 @@ TEST(Capture, GivesJpegsInOrderAndEndsWithTheNewestWhileWorkersDecode) {
   }
   constexpr int count = 60;
   std::int64_t given = 1;
-  std::int64_t last = webcam.pass({jpegs[0]}).stamp.sequence;
+  std::int64_t last = webcam.send_and_read({jpegs[0]}).stamp.sequence;
   const std::jthread hardware([&] {
     for (int i = 1; i < count; ++i) webcam.send({jpegs[i % 3]});
   });
@@ -192,7 +196,7 @@ TEST(Capture, GivesJpegsInOrderAndEndsWithTheNewestWhileWorkersDecode) {
 TEST(Capture, NeverGivesAnOldPictureForACorruptJpeg) {
   Webcam webcam(mjpeg_hardware);
   const Bytes good = webcam_jpeg(1);
-  webcam.pass({good});
+  webcam.send_and_read({good});
   auto frame = std::async(std::launch::async, [&] { return webcam.source->next(); });
   std::int64_t damaged = 0;
   for (const Bytes& bad :
@@ -207,18 +211,18 @@ TEST(Capture, NeverGivesAnOldPictureForACorruptJpeg) {
   EXPECT_FALSE(webcam.source->health().lost);
 }
 
-TEST(Capture, ReturnsUnderAnotherNumberWithItsControls) {
+TEST(Capture, ReconnectsUnderAnotherNumberAndReappliesControls) {
   Webcam webcam({}, {.controls = {{"gain", "50"}}});
   webcam.source->controls()->set("brightness", "-7");
-  webcam.pass({yuyv_bytes(0)});
+  webcam.send_and_read({yuyv_bytes(0)});
   webcam.send({yuyv_bytes(1)});
   webcam.kernel.unplug();
   ASSERT_TRUE(webcam.log.awaits("/dev/video0 is unplugged"));
   EXPECT_TRUE(webcam.source->health().lost);
-  EXPECT_EQ(webcam.source->health().dropped, 1);  // The one from before the loss is stale.
+  EXPECT_EQ(webcam.source->health().dropped, 1);  // The frame that was waiting is stale.
 
   webcam.kernel.plug_in(4);
-  const Frame frame = webcam.pass({yuyv_bytes(2)});
+  const Frame frame = webcam.send_and_read({yuyv_bytes(2)});
   EXPECT_EQ(bytes_of(frame), yuyv_bytes(2));
   EXPECT_EQ(frame.stamp.sequence, 2);
   EXPECT_FALSE(webcam.source->health().lost);
@@ -237,7 +241,7 @@ TEST(Capture, DoesNotTakeAnotherCameraForTheLostOne) {
   EXPECT_EQ(webcam.kernel.streams_started(), 1);
 }
 
-TEST(Capture, ReportsAStallAndStartsAfresh) {
+TEST(Capture, ReportsAStallAndRestartsStreaming) {
   Webcam webcam({.modes = {{"yuyv", {32, 8}, 30}}});
   webcam.kernel.send({yuyv_bytes(0)});
   EXPECT_TRUE(webcam.log.awaits("has stalled"));

@@ -1,5 +1,8 @@
+// Tests that a camera's controls are set, read back, and restored when the camera is closed.
+
 #include <gtest/gtest.h>
 
+#include "core/sources/camera/focus_lock.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fake_camera.hpp"
 #include "tests/support/fake_controls.hpp"
@@ -54,21 +57,21 @@ TEST_F(Controls, TheFocusIsHeldForACalibrationAndSetAgainFromItsRig) {
   expect_all_restored_on_closing();
 }
 
-TEST_F(Controls, AnExposureSwitchesTheAutomaticOff) {
+TEST_F(Controls, SettingAnExposureSwitchesAutoExposureOff) {
   EXPECT_EQ(open({{"exposure", "40"}}).chosen(),
             (Values{{"auto_exposure", "manual_mode"}, {"exposure_time_absolute", "40"}}));
   EXPECT_EQ(kernel.control(V4L2_CID_EXPOSURE_AUTO), V4L2_EXPOSURE_MANUAL);
   expect_all_restored_on_closing();
 }
 
-TEST_F(Controls, AnExposureIsForgottenWhenTheAutomaticReturns) {
+TEST_F(Controls, AnExposureIsForgottenWhenAutoExposureIsSwitchedOn) {
   CameraControls& controls = open({{"exposure", "40"}});
   controls.set("auto_exposure", "3");
   EXPECT_EQ(controls.chosen(), (Values{{"auto_exposure", "aperture_priority_mode"}}));
   expect_all_restored_on_closing();
 }
 
-TEST_F(Controls, TakeWordsAndTellWhatTheDriverMadeOfAValue) {
+TEST_F(Controls, AcceptWordsAndReturnTheValueThatTheDriverSet) {
   CameraControls& controls = open();
   EXPECT_EQ(controls.set("exposure_auto", "Manual"), "manual_mode");
   EXPECT_EQ(controls.set("white_balance_automatic", "off"), "0");

@@ -1,3 +1,5 @@
+// Tests the choice of a camera's mode, and the list of cameras.
+
 #include "core/sources/camera/modes.hpp"
 
 #include <gtest/gtest.h>
@@ -10,7 +12,7 @@
 namespace rangeline::testing {
 namespace {
 
-/// USB 2 carries large pictures at full rate only when they are compressed.
+/// The modes of a typical USB 2 webcam, which reaches full rate at large sizes only with MJPEG.
 const std::vector<CameraMode> webcam_modes{
     {"yuyv", {640, 480}, 30},   {"yuyv", {640, 480}, 15},    {"yuyv", {1280, 720}, 10},
     {"yuyv", {1920, 1080}, 5},  {"mjpeg", {640, 480}, 30},   {"mjpeg", {1280, 720}, 60},
@@ -20,7 +22,7 @@ std::string mode_for(const CameraSettings& wanted) {
   return to_text(v4l2::choose_mode(webcam_modes, wanted));
 }
 
-TEST(Modes, WhatIsLeftOpenIsChosenForFullRateAndQuality) {
+TEST(Modes, UnspecifiedPartsFavourFullRateAndQuality) {
   EXPECT_EQ(mode_for({}), "1280x720 mjpeg at 60 frames/s");
   EXPECT_EQ(mode_for({.size = Size{640, 480}}), "640x480 yuyv at 30 frames/s");
   EXPECT_EQ(mode_for({.size = Size{1920, 1080}}), "1920x1080 mjpeg at 30 frames/s");
@@ -33,7 +35,7 @@ TEST(Modes, WhatIsLeftOpenIsChosenForFullRateAndQuality) {
             "1280x720 yuyv at 10 frames/s");
 }
 
-TEST(Modes, ACameraSaysWhatItReallyGot) {
+TEST(Modes, TheClosestModeIsUsedWithAWarning) {
   FakeCamera kernel({.modes = webcam_modes});
   WarningLog log;
   const auto source = open_camera(
@@ -74,7 +76,7 @@ TEST(CameraList, TellsAStageOfAnImagePipelineFromACamera) {
   EXPECT_TRUE(mentions(stage.problem.value_or(""), {"rpicam-vid"}));
 }
 
-TEST(CameraList, TellsOfACameraThatIsForbidden) {
+TEST(CameraList, ExplainsADeniedPermission) {
   FakeCamera kernel;
   kernel.refuse_opening(EACCES);
   const std::vector<CameraInfo> cameras = list_cameras(kernel);
@@ -82,7 +84,7 @@ TEST(CameraList, TellsOfACameraThatIsForbidden) {
   EXPECT_TRUE(mentions(cameras[0].problem.value_or(""), {"usermod"}));
 }
 
-TEST(CameraList, KnowsACameraByItsName) {
+TEST(CameraList, RecognisesTheNamesOfCameras) {
   for (const char* name : {"0", "12", "/dev/video3", FakeCamera::link})
     EXPECT_TRUE(is_camera_name(name));
   for (const char* name : {"", "0.png", "video0", "/dev/stdin", "20260101"})

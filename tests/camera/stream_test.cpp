@@ -1,3 +1,5 @@
+// Tests the stream source against servers that the tests run on the loopback interface.
+
 #include <arpa/inet.h>
 #include <gtest/gtest.h>
 #include <sys/socket.h>
@@ -14,7 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A port on the loopback interface, which refuses connections until it listens.
+/// A TCP port on the loopback interface. It refuses connections until listen() is called.
 class LoopbackServer {
  public:
   LoopbackServer() {
@@ -43,11 +45,11 @@ void send_all(const Descriptor& client, std::span<const std::uint8_t> bytes) {
   ASSERT_EQ(::send(client.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL), std::ssize(bytes));
 }
 
-/// Sends one picture over and over, as a camera would, until it is told to stop.
+/// Sends the same JPEG repeatedly, until a stop is requested.
 void serve_until(const std::stop_token& stop, const Descriptor& client, const Bytes& jpeg) {
   while (!stop.stop_requested()) {
     ::send(client.get(), jpeg.data(), jpeg.size(), MSG_NOSIGNAL);
-    std::this_thread::sleep_for(10ms);  // Its frame rate: any will do.
+    std::this_thread::sleep_for(10ms);  // The exact frame rate does not matter.
   }
 }
 
@@ -76,7 +78,7 @@ TEST(Stream, IsOpenedAgainWhenItsServerReturns) {
   EXPECT_TRUE(log.awaits("is back"));
 }
 
-TEST(Stream, ReportsAStallAndCanBeStoppedInIt) {
+TEST(Stream, ReportsAStallAndCanBeStoppedWhileStalled) {
   LoopbackServer server;
   server.listen();
   [[maybe_unused]] auto client = std::async(std::launch::async, [&] {
@@ -125,7 +127,7 @@ TEST(Stream, ARefusalIsAnErrorThatKeepsThePasswordSecret) {
   EXPECT_FALSE(mentions(message, {"secret"}));
 }
 
-TEST(Stream, IsKnownByItsName) {
+TEST(Stream, UrlsAndStandardInputAreStreamNames) {
   for (const char* name : {"-", "rtsp://127.0.0.1/live"}) EXPECT_TRUE(is_stream_name(name));
   for (const char* name : {"clip.mkv", "sim:room", "a/b://c", "://"})
     EXPECT_FALSE(is_stream_name(name));

@@ -1,3 +1,5 @@
+// Tests that recordings replay exactly what was recorded, and stay readable after faults.
+
 #include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sys/resource.h>
@@ -22,33 +24,34 @@ using namespace std::chrono_literals;
 
 const FrameLayout small_yuyv = FrameLayout::packed(PixelFormat::yuyv, {32, 16});
 
-std::vector<Result> takes_of(const FrameLayout& layout, int count) {
+/// Makes `count` results to record, each with a random frame and the default set-up.
+std::vector<Result> random_results(const FrameLayout& layout, int count) {
   const auto setup = std::make_shared<const Setup>();
-  std::vector<Result> takes;
+  std::vector<Result> results;
   for (int i = 0; i < count; ++i) {
     Frame frame = random_frame(layout, i);
     frame.stamp = {
         .sequence = 3 * i, .time = i * 33'367us, .unix_time = 1'700'000'000s + i * 33'367us};
-    takes.push_back({frame, {frame.stamp}, setup});
+    results.push_back({frame, {frame.stamp}, setup});
   }
-  return takes;
+  return results;
 }
 
-/// Twelve frames. The rig changes at 3 and 9; a background comes at 5, changes at 7, and goes
-/// at 10.
-std::vector<Result> eventful_takes() {
-  std::vector<Result> takes = takes_of(small_yuyv, 12);
+/// Makes twelve results. The rig changes at frames 3 and 9. A background is set at frame 5, changed
+/// at 7, and removed at 10.
+std::vector<Result> results_with_setup_changes() {
+  std::vector<Result> results = random_results(small_yuyv, 12);
   Setup setup;
-  for (std::size_t i = 0; i < takes.size(); ++i) {
+  for (std::size_t i = 0; i < results.size(); ++i) {
     if (i == 3) setup.rig.settings.set("laser", "green");
     if (i == 9) setup.rig.settings.sensitivity = 1.0 / 3 + 1;
     if (i == 5)
       setup.background = random_frame(FrameLayout::packed(PixelFormat::bgr, {32, 16}, 100), 5);
     if (i == 7) setup.background = random_frame(small_yuyv, 77);
     if (i == 10) setup.background.reset();
-    takes[i].setup = std::make_shared<const Setup>(setup);
+    results[i].setup = std::make_shared<const Setup>(setup);
   }
-  return takes;
+  return results;
 }
 
 void expect_same_picture(const Frame& replayed, const Frame& original) {
@@ -56,51 +59,52 @@ void expect_same_picture(const Frame& replayed, const Frame& original) {
   EXPECT_TRUE(samples_of(replayed) == samples_of(original));
 }
 
-void expect_next(FrameSource& replay, const Result& take) {
+/// Checks that the replay's next frame has the pixels, the stamp and the set-up of this result.
+void expect_next(FrameSource& replay, const Result& result) {
   const std::optional<Frame> frame = replay.next();
   ASSERT_TRUE(frame);
-  expect_same_picture(*frame, take.shot.lit);
-  EXPECT_EQ(frame->stamp.sequence, take.shot.lit.stamp.sequence);
-  EXPECT_EQ(frame->stamp.time, take.shot.lit.stamp.time);
-  EXPECT_EQ(frame->stamp.unix_time, take.shot.lit.stamp.unix_time);
+  expect_same_picture(*frame, result.shot.lit);
+  EXPECT_EQ(frame->stamp.sequence, result.shot.lit.stamp.sequence);
+  EXPECT_EQ(frame->stamp.time, result.shot.lit.stamp.time);
+  EXPECT_EQ(frame->stamp.unix_time, result.shot.lit.stamp.unix_time);
   const auto& [rig, background] = *replay.setup();
-  EXPECT_TRUE(rig == take.setup->rig);
-  ASSERT_EQ(background.has_value(), take.setup->background.has_value());
-  if (background) expect_same_picture(*background, *take.setup->background);
+  EXPECT_TRUE(rig == result.setup->rig);
+  ASSERT_EQ(background.has_value(), result.setup->background.has_value());
+  if (background) expect_same_picture(*background, *result.setup->background);
 }
 
 class Recording : public ::testing::Test {
  protected:
-  /// Returns the failure, if there is one.
-  std::string record(const std::vector<Result>& takes) {
+  /// Records the results to `path`. Returns the error message, or an empty string on success.
+  std::string record(const std::vector<Result>& results) {
     WarningLog failures;
     Outputs outputs([](const std::string&) {}, log.warn(), failures.warn());
     outputs.open({.recording = path, .overwrite = true}, {.frames_per_s = 30}, {});
-    for (const Result& take : takes) outputs.write(take);
+    for (const Result& result : results) outputs.write(result);
     outputs.finish();
     return failures.text();
   }
 
   std::unique_ptr<FrameSource> replay() { return open_recording(path, {.warn = log.warn()}); }
 
-  void expect_replay(std::span<const Result> takes) {
+  void expect_replay(std::span<const Result> results) {
     const auto source = replay();
-    EXPECT_EQ(source->info().frame_count, std::ssize(takes));
-    for (const Result& take : takes) expect_next(*source, take);
+    EXPECT_EQ(source->info().frame_count, std::ssize(results));
+    for (const Result& result : results) expect_next(*source, result);
     EXPECT_FALSE(source->next());
   }
 
-  void expect_exact_seeking(std::span<const Result> takes) {
+  void expect_exact_seeking(std::span<const Result> results) {
     const auto source = replay();
-    for (std::size_t from = 0; from < takes.size(); ++from) {
-      for (std::size_t to = 0; to < takes.size(); ++to) {
+    for (std::size_t from = 0; from < results.size(); ++from) {
+      for (std::size_t to = 0; to < results.size(); ++to) {
         for (const std::size_t position : {from, to}) {
           source->seek(static_cast<std::int64_t>(position));
-          expect_next(*source, takes[position]);
+          expect_next(*source, results[position]);
         }
       }
     }
-    source->seek(std::ssize(takes));
+    source->seek(std::ssize(results));
     EXPECT_FALSE(source->next());
   }
 
@@ -117,41 +121,41 @@ TEST_F(Recording, KeepsEverySampleOfEveryFormatAtAnySize) {
       layout.yuv_range = YuvRange::full;
       layout.grey16_bits = 12;
       SCOPED_TRACE(::testing::Message() << name_of(layout.format) << ' ' << size.width);
-      const std::vector<Result> takes = takes_of(layout, 2);
-      ASSERT_EQ(record(takes), "");
-      expect_replay(takes);
+      const std::vector<Result> results = random_results(layout, 2);
+      ASSERT_EQ(record(results), "");
+      expect_replay(results);
     }
   }
   EXPECT_EQ(log.text(), "");
 }
 
-TEST_F(Recording, KeepsJpegsAsTheyCame) {
-  std::vector<Result> takes = takes_of(small_yuyv, 3);
+TEST_F(Recording, StoresJpegsUnchanged) {
+  std::vector<Result> results = random_results(small_yuyv, 3);
   Decoder decoder({});
-  for (Result& take : takes) {
-    const auto jpeg = std::make_shared<const Bytes>(jpeg_of(take.shot.lit));
-    const Stamp stamp = take.shot.lit.stamp;
-    take.shot.lit = decoder.decode(*jpeg);
-    take.shot.lit.stamp = stamp;
-    take.shot.lit.jpeg = jpeg;
+  for (Result& result : results) {
+    const auto jpeg = std::make_shared<const Bytes>(jpeg_of(result.shot.lit));
+    const Stamp stamp = result.shot.lit.stamp;
+    result.shot.lit = decoder.decode(*jpeg);
+    result.shot.lit.stamp = stamp;
+    result.shot.lit.jpeg = jpeg;
   }
-  ASSERT_EQ(record(takes), "");
-  expect_replay(takes);
-  EXPECT_EQ(*replay()->next()->jpeg, *takes[0].shot.lit.jpeg);
+  ASSERT_EQ(record(results), "");
+  expect_replay(results);
+  EXPECT_EQ(*replay()->next()->jpeg, *results[0].shot.lit.jpeg);
 }
 
 TEST_F(Recording, SeeksFromAnyFrameToAnyOtherWithItsSetup) {
-  std::vector<Result> takes = eventful_takes();
-  takes[5].shot.lit.stamp.time =
-      takes[4].shot.lit.stamp.time + 1us;  // Finer than the container counts.
-  takes[11].shot.lit.stamp.time += 5h;
-  ASSERT_EQ(record(takes), "");
-  expect_exact_seeking(takes);
+  std::vector<Result> results = results_with_setup_changes();
+  // This interval is shorter than the millisecond in which the container counts.
+  results[5].shot.lit.stamp.time = results[4].shot.lit.stamp.time + 1us;
+  results[11].shot.lit.stamp.time += 5h;
+  ASSERT_EQ(record(results), "");
+  expect_exact_seeking(results);
   EXPECT_EQ(log.text(), "");
 }
 
 TEST_F(Recording, GivesANewSetupOnlyWhereItChanged) {
-  ASSERT_EQ(record(eventful_takes()), "");
+  ASSERT_EQ(record(results_with_setup_changes()), "");
   const auto source = replay();
   std::vector<int> changes;
   auto setup = source->setup();
@@ -165,12 +169,13 @@ TEST_F(Recording, VersionOneStaysReadable) {
   path = RANGELINE_SOURCE_DIR "/tests/recording/version-1.mkv";
   ASSERT_TRUE(is_recording(path));
   const auto source = replay();
-  for (const Result& take : eventful_takes()) {
+  for (const Result& result : results_with_setup_changes()) {
     const Frame frame = source->next().value();
-    expect_same_picture(frame, take.shot.lit);
-    EXPECT_EQ(frame.stamp.time, take.shot.lit.stamp.time);
-    EXPECT_EQ(source->setup()->rig.settings.laser_hue_deg, take.setup->rig.settings.laser_hue_deg);
-    EXPECT_EQ(source->setup()->background.has_value(), take.setup->background.has_value());
+    expect_same_picture(frame, result.shot.lit);
+    EXPECT_EQ(frame.stamp.time, result.shot.lit.stamp.time);
+    EXPECT_EQ(source->setup()->rig.settings.laser_hue_deg,
+              result.setup->rig.settings.laser_hue_deg);
+    EXPECT_EQ(source->setup()->background.has_value(), result.setup->background.has_value());
   }
 }
 
@@ -188,18 +193,18 @@ TEST_F(Recording, VersionTwoStaysReadable) {
   }
 }
 
-TEST_F(Recording, IsWholeOnTheDiskBeforeItIsFinished) {
-  const std::vector<Result> takes = eventful_takes();
+TEST_F(Recording, CanBeReplayedBeforeItIsFinished) {
+  const std::vector<Result> results = results_with_setup_changes();
   const auto recorder = open_recorder(path, {}, false, {});
-  for (const Result& take : takes) recorder->write(take);
+  for (const Result& result : results) recorder->write(result);
   EXPECT_GT(recorder->disk_use().time_left.value_or(0s), 0s);
-  expect_exact_seeking(takes);
+  expect_exact_seeking(results);
   EXPECT_TRUE(mentions(log.text(), {path, "cut off", "12 whole frames"}));
 }
 
 TEST_F(Recording, CutOffAnywhereGivesItsWholeFramesOrAnError) {
-  const std::vector<Result> takes = eventful_takes();
-  ASSERT_EQ(record(takes), "");
+  const std::vector<Result> results = results_with_setup_changes();
+  ASSERT_EQ(record(results), "");
   const std::string whole = content_of(path);
   std::int64_t most = 0;
   for (std::size_t size = 0; size < whole.size(); size += 331) {
@@ -208,7 +213,7 @@ TEST_F(Recording, CutOffAnywhereGivesItsWholeFramesOrAnError) {
     try {
       const std::int64_t count = replay()->info().frame_count.value();
       EXPECT_GE(count, std::exchange(most, count));
-      expect_replay(std::span(takes).first(static_cast<std::size_t>(count)));
+      expect_replay(std::span(results).first(static_cast<std::size_t>(count)));
     } catch (const Error& error) {
       EXPECT_EQ(most, 0);
       EXPECT_TRUE(mentions(error.what(), {path}));
@@ -218,76 +223,77 @@ TEST_F(Recording, CutOffAnywhereGivesItsWholeFramesOrAnError) {
 }
 
 TEST_F(Recording, SkipsADamagedPictureAndKeepsTheRigThatCameWithIt) {
-  const std::vector<Result> takes = eventful_takes();
-  ASSERT_EQ(record(takes), "");
+  const std::vector<Result> results = results_with_setup_changes();
+  ASSERT_EQ(record(results), "");
   std::string bytes = content_of(path);
   bytes.at(bytes.find("frame=9 ") - 200) ^= 1;
   folder.write("take.mkv", bytes);
   const auto source = replay();
   source->seek(3);
-  expect_next(*source, takes[4]);
+  expect_next(*source, results[4]);
   EXPECT_EQ(source->health().damaged, 1);
   EXPECT_TRUE(mentions(log.text(), {path, "frame 3", "damaged"}));
 }
 
 TEST_F(Recording, OfALaterVersionIsRefused) {
-  ASSERT_EQ(record(takes_of(small_yuyv, 1)), "");
+  ASSERT_EQ(record(random_results(small_yuyv, 1)), "");
   std::string bytes = content_of(path);
   bytes.at(bytes.find('1', bytes.find("RANGELINE_RECORDING"))) = '3';
   folder.write("take.mkv", bytes);
   EXPECT_TRUE(mentions(error_of([&] { replay(); }), {path, "version 3", "newer"}));
 }
 
-TEST_F(Recording, NeverOverwritesUnasked) {
+TEST_F(Recording, OverwritesAFileOnlyWithForce) {
   folder.write("take.mkv", "precious");
   const auto failure = [&](const SourceInfo& source, bool overwrite) {
     return error_of([&] { open_recorder(path, source, overwrite, log.warn())->finish(); });
   };
   EXPECT_TRUE(mentions(failure({}, false), {path, "--force"}));
   EXPECT_TRUE(mentions(failure({.name = path}, true), {"it is the source"}));
-  EXPECT_EQ(failure({}, true), "no error");  // But no frame came.
+  EXPECT_EQ(failure({}, true), "no error");  // No frame is written, so the file is kept.
   EXPECT_EQ(content_of(path), "precious");
   EXPECT_FALSE(is_recording(path));
 }
 
-TEST_F(Recording, EndsReadablyWhenTheFramesChangeInKind) {
-  std::vector<Result> takes = takes_of(small_yuyv, 3);
-  takes[2].shot.lit = random_frame(FrameLayout::packed(PixelFormat::grey8, {8, 8}), 0);
-  EXPECT_TRUE(mentions(record(takes), {path, "8x8 grey", "2 frames"}));
-  expect_replay(std::span(takes).first(2));
+TEST_F(Recording, StaysReadableWhenTheFrameFormatChanges) {
+  std::vector<Result> results = random_results(small_yuyv, 3);
+  results[2].shot.lit = random_frame(FrameLayout::packed(PixelFormat::grey8, {8, 8}), 0);
+  EXPECT_TRUE(mentions(record(results), {path, "8x8 grey", "2 frames"}));
+  expect_replay(std::span(results).first(2));
 }
 
-TEST_F(Recording, EndsReadablyWhenThereIsNoMoreRoom) {
-  const std::vector<Result> takes = takes_of(small_yuyv, 40);
+TEST_F(Recording, StaysReadableWhenTheFileCannotGrow) {
+  const std::vector<Result> results = random_results(small_yuyv, 40);
   rlimit before{};
   ::getrlimit(RLIMIT_FSIZE, &before);
   const rlimit small{20'000, before.rlim_max};
   ::setrlimit(RLIMIT_FSIZE, &small);
-  const std::string message = record(takes);
+  const std::string message = record(results);
   ::setrlimit(RLIMIT_FSIZE, &before);
 
   const std::int64_t count = replay()->info().frame_count.value();
   EXPECT_GT(count, 3);
   EXPECT_TRUE(mentions(message, {path, "ended early", "the " + std::to_string(count) + " frames"}));
-  expect_replay(std::span(takes).first(static_cast<std::size_t>(count)));
+  expect_replay(std::span(results).first(static_cast<std::size_t>(count)));
 }
 
-TEST_F(Recording, NamesAFullDisk) {
+TEST_F(Recording, ReportsAFullDisk) {
   std::filesystem::create_symlink("/dev/full", path);
-  EXPECT_TRUE(mentions(record(takes_of(small_yuyv, 1)), {path, "disk is full"}));
+  EXPECT_TRUE(mentions(record(random_results(small_yuyv, 1)), {path, "disk is full"}));
 }
 
 TEST_F(Recording, OnASlowDiskLosesLiveFramesButNoChangeOfSetup) {
-  // A pipe that nobody reads yet is as slow as a disk gets.
+  // A pipe that is not yet being read stands in for a very slow disk.
   ASSERT_EQ(::mkfifo(path.c_str(), 0600), 0);
   const Descriptor pipe(::open(path.c_str(), O_RDONLY | O_NONBLOCK));
-  std::vector<Result> takes = takes_of(FrameLayout::packed(PixelFormat::grey8, {400, 300}), 41);
-  for (std::size_t i = 20; i < takes.size(); ++i)
-    takes[i].setup = i == 20 ? eventful_takes()[3].setup : takes[20].setup;
-  for (Result& take : takes) take.deadline = {};
+  std::vector<Result> results =
+      random_results(FrameLayout::packed(PixelFormat::grey8, {400, 300}), 41);
+  for (std::size_t i = 20; i < results.size(); ++i)
+    results[i].setup = i == 20 ? results_with_setup_changes()[3].setup : results[20].setup;
+  for (Result& result : results) result.deadline = {};
   Outputs outputs(log.warn(), log.warn(), log.warn());
   outputs.open({.recording = path, .overwrite = true}, {.live = true, .frames_per_s = 10}, {});
-  for (std::size_t i = 0; i < 40; ++i) outputs.write(takes[i]);
+  for (std::size_t i = 0; i < 40; ++i) outputs.write(results[i]);
   const std::int64_t lost = outputs.recording()->frames_lost;
   EXPECT_GE(lost, 30);
 
@@ -299,17 +305,17 @@ TEST_F(Recording, OnASlowDiskLosesLiveFramesButNoChangeOfSetup) {
       bytes.append(piece.data(), count);
   });
   EXPECT_TRUE(eventually([&] { return outputs.recording()->frames_written == 40 - lost; }));
-  outputs.write(takes[40]);
+  outputs.write(results[40]);
   outputs.finish();
   disk.join();
   EXPECT_TRUE(mentions(log.text(), {"too slow", std::to_string(lost) + " of 41 frames"}));
   path = folder.write("copy.mkv", bytes);
   const auto source = replay();
   source->seek(40 - lost);
-  expect_next(*source, takes[40]);
+  expect_next(*source, results[40]);
 }
 
-TEST(RecordingStatus, ReadsAsALine) {
+TEST(RecordingStatus, IsFormattedAsOneLine) {
   EXPECT_EQ(to_text(OutputStatus{312, 3, {48'000'000, 7805s}}),
             "312 frames, 48.0 MB, 3 lost, room for 2 h 10 min more");
 }

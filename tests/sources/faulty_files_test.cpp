@@ -1,4 +1,5 @@
-// Files that would give a plausible but wrong range if they were taken at face value.
+// Tests files that would give a plausible but wrong range if they were decoded naively.
+
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/media/picture.hpp"
@@ -19,15 +20,16 @@ class FaultyFiles : public ::testing::Test {
   static constexpr Size size{160, 120};
   static constexpr double row = 60.3;
 
-  static Point middle_of(const Frame& frame) {
-    // Never destroyed: at exit, a driver may have gone first.
+  /// Ranges a frame, and returns the point of its middle column.
+  static Point middle_point(const Frame& frame) {
+    // This is never destroyed, because at exit the OpenCL driver may be unloaded first.
     static Ranger& ranger =
         *new Ranger({.settings = {.lines = {.kind = ScanLines::Kind::columns}}});
     return ranger.measure(frame).points.at(size.width / 2);
   }
 
-  /// Thirty frames in which the stripe jumps from row 30 to row 80 at frame 8.
-  void paint_step() const {
+  /// Writes thirty pictures, in which the stripe jumps from row 30 to row 80 at frame 8.
+  void write_jumping_stripe() const {
     for (int i = 0; i < 30; ++i)
       folder.write(fmt::format("{}.ppm", i), ppm_of(size, red_stripe(i < 8 ? 30 : 80)));
   }
@@ -63,13 +65,13 @@ TEST_F(FaultyFiles, EveryPixelFormatKeepsItsColourFromAFileAndFromAStream) {
       const Rgb seen = rgb_at(frame, 80, 60);
       EXPECT_GT(seen[0], 180) << format;
       EXPECT_LT(std::max(seen[1], seen[2]), 85) << format;
-      EXPECT_NEAR(middle_of(frame).v_px, row, 0.25) << format;
+      EXPECT_NEAR(middle_point(frame).v_px, row, 0.25) << format;
     }
   }
 }
 
-TEST_F(FaultyFiles, WhatBuildsOnALostFrameIsSkipped) {
-  paint_step();
+TEST_F(FaultyFiles, FramesPredictedFromALostFrameAreSkipped) {
+  write_jumping_stripe();
   for (const auto& [ending, codec] :
        {std::pair{"h264", "libx264 -sc_threshold 0 -bf 0"},
         {"h264", "libx264 -sc_threshold 0 -bf 2 -b_strategy 0"},
@@ -77,7 +79,7 @@ TEST_F(FaultyFiles, WhatBuildsOnALostFrameIsSkipped) {
         {"hevc", "libx265 -x265-params log-level=none:scenecut=0:bframes=0:open-gop=0"}}) {
     SCOPED_TRACE(codec);
     ffmpeg(folder, fmt::format("-i %d.ppm -pix_fmt yuv420p -g 20 -c:v {} whole.{}", codec, ending));
-    // Each picture ends in one slice. The one that is cut out is the first to show the jump.
+    // Each picture has one slice. Cut out the first slice, in decoding order, that shows the jump.
     std::string bytes = content_of(folder / fmt::format("whole.{}", ending));
     std::vector<std::size_t> slices;
     for (std::size_t at = 0; (at = bytes.find("\0\0\1"s, at)) != std::string::npos; at += 3) {
@@ -95,7 +97,7 @@ TEST_F(FaultyFiles, WhatBuildsOnALostFrameIsSkipped) {
       EXPECT_TRUE(mentions(played.warnings, {"lost", "Skipping"}));
       EXPECT_GE(played.frames.size(), 5 + 10);
       for (const Frame& frame : played.frames)
-        EXPECT_NEAR(middle_of(frame).v_px, frame.stamp.sequence < 8 ? 30 : 80, 0.5)
+        EXPECT_NEAR(middle_point(frame).v_px, frame.stamp.sequence < 8 ? 30 : 80, 0.5)
             << frame.stamp.sequence;
     }
   }
@@ -111,12 +113,12 @@ TEST_F(FaultyFiles, AJpegThatHasLostBytesIsRefusedAndAPaddedOneIsNot) {
   }
   const std::string padded =
       folder.write("padded.jpg", std::string(good).insert(good.size() - 2, 9, 0));
-  EXPECT_EQ(middle_of(read_picture(padded)).v_px,
-            middle_of(read_picture(folder / "good.jpg")).v_px);
+  EXPECT_EQ(middle_point(read_picture(padded)).v_px,
+            middle_point(read_picture(folder / "good.jpg")).v_px);
 }
 
-TEST_F(FaultyFiles, TimeGoesOnWhereAClockGoesBack) {
-  paint_step();
+TEST_F(FaultyFiles, TimeKeepsRisingWhereTimestampsGoBack) {
+  write_jumping_stripe();
   ffmpeg(folder, "-r 25 -i %d.ppm -bf 0 -output_ts_offset 1000 late.ts -bf 0 early.ts");
   const Played played(
       {folder.write("both.ts", content_of(folder / "late.ts") + content_of(folder / "early.ts"))});
@@ -125,7 +127,7 @@ TEST_F(FaultyFiles, TimeGoesOnWhereAClockGoesBack) {
 }
 
 TEST_F(FaultyFiles, ABareStreamTakesTheRateThatIsGiven) {
-  paint_step();
+  write_jumping_stripe();
   ffmpeg(folder, "-i %d.ppm bare.mjpeg bare.h264");
   for (const char* name : {"bare.mjpeg", "bare.h264"})
     EXPECT_EQ(Played({folder / name}, {.frames_per_s = 10}).frames.at(7).stamp.time, 700ms) << name;
@@ -139,12 +141,13 @@ TEST_F(FaultyFiles, HighDynamicRangeGivesTheCentreOfAnOrdinaryPicture) {
                "m=bt2020nc:npl=203,format=yuv444p10le -color_trc {0} -c:v ffv1 hdr.mkv",
                curve));
     const Frame frame = Played({folder / "hdr.mkv"}).frames.at(0);
-    EXPECT_NEAR(middle_of(frame).v_px, row, 0.1) << curve;
+    EXPECT_NEAR(middle_point(frame).v_px, row, 0.1) << curve;
     EXPECT_GT(rgb_at(frame, 80, 60)[0], 2 * rgb_at(frame, 80, 60)[1]) << curve;
   }
 }
 
 TEST_F(FaultyFiles, EveryPageOfATiffIsAFrame) {
+  // Build a TIFF by hand, with three grey pages of 2x2 pixels.
   std::string file = "II*\0\x08\0\0\0"s;
   const auto add = [&](std::size_t value, int bytes) {
     for (int i = 0; i < bytes; ++i) file += static_cast<char>(value >> (8 * i));
@@ -174,7 +177,7 @@ TEST_F(FaultyFiles, AFewPixelsNeverDecideTheDepthAndItCanBeDeclared) {
                                        }));
   const Frame plain = read_picture(folder.write("plain.pgm", pgm16_of(twelve_bits)));
   EXPECT_EQ(read_picture(hot).layout().grey16_bits, 12);
-  EXPECT_EQ(middle_of(read_picture(hot)).intensity, middle_of(plain).intensity);
+  EXPECT_EQ(middle_point(read_picture(hot)).intensity, middle_point(plain).intensity);
 
   const std::string dim =
       folder.write("dim.pgm", pgm16_of([&](int x, int y) { return twelve_bits(x, y) / 5; }));
@@ -189,12 +192,13 @@ TEST_F(FaultyFiles, EachMosaicGivesTheCentreOfItsColourPicture) {
           return 257 * red_stripe(row)(x, y).at("rgb"s.find(mosaic[2 * (y % 2) + x % 2]));
         }));
     const Frame frame = Played({raw}, {.pixel_format = mosaic}).frames.at(0);
-    EXPECT_NEAR(middle_of(frame).v_px, row, 0.1) << mosaic;
+    EXPECT_NEAR(middle_point(frame).v_px, row, 0.1) << mosaic;
   }
 }
 
 TEST_F(FaultyFiles, PicturesWithMixedTagsAreRefusedUnlessTheTagsAreIgnored) {
   ffmpeg(folder, "-i stripe.ppm -q:v 1 plain.jpg");
+  // An EXIF segment whose Orientation is 3, a rotation by 180 degrees.
   const std::string half_turn =
       "\xFF\xE1\0\x22"s +
       "Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x03\0\0\0\0\0\0\0"s;
@@ -207,10 +211,10 @@ TEST_F(FaultyFiles, PicturesWithMixedTagsAreRefusedUnlessTheTagsAreIgnored) {
     return source->next().value();
   };
   EXPECT_TRUE(fails_with([&] { second({}); }, {"tagged.jpg", "EXIF", "--orientation stored"}));
-  EXPECT_NEAR(middle_of(second({.as_stored = true})).v_px, row, 0.1);
+  EXPECT_NEAR(middle_point(second({.as_stored = true})).v_px, row, 0.1);
 }
 
-TEST_F(FaultyFiles, WhatOnlyHoldsPicturesIsRefusedAsWhatItIs) {
+TEST_F(FaultyFiles, BagsAndHeicAreRefusedByName) {
   ffmpeg(folder, "-i stripe.ppm a.jpg");
   const std::string jpegs = content_of(folder / "a.jpg") + content_of(folder / "a.jpg");
   for (const auto& [file, kind] :
@@ -228,12 +232,12 @@ TEST(StreamClock, FramesThatWaitedKeepTheTimeAtWhichTheyWereTaken) {
   for (const bool timed : {true, false}) {
     StreamClock clock(0);
     const Clock::time_point start;
-    const auto frame = [&](int number, Clock::duration now, bool unattended = false) {
+    const auto frame = [&](int number, Clock::duration now, bool reader_was_away = false) {
       return clock.next(start + now, timed ? std::optional(0.1 * number) : std::nullopt,
-                        unattended);
+                        reader_was_away);
     };
     for (int i = 0; i < 10; ++i) EXPECT_EQ(frame(i, i * 100ms).taken, start + i * 100ms);
-    // The program stands still for three seconds, and then finds thirty frames in the pipe.
+    // The program is suspended for three seconds, and then finds thirty frames in the pipe.
     for (int i = 10; i < 40; ++i) {
       const StreamClock::Times times = frame(i, 3900ms + i * 1ms, i == 10);
       EXPECT_LT(std::chrono::abs(times.taken - (start + i * 100ms)), 1ms) << i;
@@ -244,7 +248,7 @@ TEST(StreamClock, FramesThatWaitedKeepTheTimeAtWhichTheyWereTaken) {
   }
 }
 
-TEST_F(FaultyFiles, OfInterlacedVideoTheFirstFieldIsRanged) {
+TEST_F(FaultyFiles, OnlyTheFirstFieldOfInterlacedVideoIsRanged) {
   folder.write("both.ppm",
                ppm_of(size, [](int x, int y) { return red_stripe(y % 2 == 0 ? 40 : 70)(x, y); }));
   for (const auto& [order, first_row] : {std::pair{"tff", 40}, {"bff", 70}}) {
@@ -252,7 +256,7 @@ TEST_F(FaultyFiles, OfInterlacedVideoTheFirstFieldIsRanged) {
          {"ffv1 -pix_fmt yuv444p", "mpeg2video -q:v 2 -pix_fmt yuv422p -flags +ildct+ilme"}) {
       ffmpeg(folder, fmt::format("-i both.ppm -vf setfield={} -field_order {} -c:v {} a.mkv", order,
                                  first_row == 40 ? "tb" : "bt", codec));
-      EXPECT_NEAR(middle_of(Played({folder / "a.mkv"}).frames.at(0)).v_px, first_row, 0.2)
+      EXPECT_NEAR(middle_point(Played({folder / "a.mkv"}).frames.at(0)).v_px, first_row, 0.2)
           << order << codec;
     }
   }

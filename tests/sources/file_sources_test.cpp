@@ -1,3 +1,5 @@
+// Tests reading videos and folders of pictures. The videos are made with the ffmpeg program.
+
 #include "core/image/pixel_format.hpp"
 #include "core/sources/sources.hpp"
 #include "tests/sources/played.hpp"
@@ -11,7 +13,7 @@ using namespace std::chrono_literals;
 
 constexpr int clip_frames = 40;
 
-/// Each frame tells its number by its red; the top left corner is blue.
+/// Paints a frame whose red level encodes its number. A blue top left corner shows its orientation.
 Painter numbered(int frame) {
   return [frame](int x, int y) {
     return x < 16 && y < 16 ? Rgb{20, 20, 220} : Rgb{20 + 5 * frame, 160, 60};
@@ -22,6 +24,7 @@ int number_of(const Frame& frame) {
   return static_cast<int>(std::lround((rgb_at(frame, 24, 24)[0] - 20) / 5.0));
 }
 
+/// Returns a folder with the same 40 frames in many containers and codecs. It is made at first use.
 const TempFolder& sample_clips() {
   static const TempFolder folder;
   if (!std::filesystem::is_empty(folder.path())) return folder;
@@ -96,7 +99,7 @@ TEST(Video, SeeksExactly) {
   }
 }
 
-TEST(Video, TurnsAsFfmpegDoesAlsoAsAStream) {
+TEST(Video, IsRotatedAsByFfmpegFromAFileOrAStream) {
   for (const std::string angle : {"90", "180", "270"}) {
     const TempFolder folder;
     ffmpeg(folder, "-i " + sample_clips() / (angle + ".mp4") + " -frames:v 1 shown.ppm");
@@ -132,7 +135,7 @@ TEST(Video, IsGreyIfItHasNoColour) {
   EXPECT_NEAR(rgb_at(frame, 40, 40)[0], 0.299 * 20 + 0.587 * 160 + 0.114 * 60, 2);
 }
 
-TEST(Video, GivesWhatIsWholeOfACutOffFileAndSaysSo) {
+TEST(Video, GivesTheIntactFramesOfACutOffFileAndWarns) {
   const TempFolder folder;
   for (const char* name : {"sound.mp4", "sound.mkv", "mjpeg.avi", "raw.avi", "raw.y4m"}) {
     SCOPED_TRACE(name);
@@ -157,7 +160,7 @@ TEST(Video, SkipsADamagedFrameAndKeepsTheNumbering) {
   for (const Frame& frame : played.frames) EXPECT_EQ(frame.stamp.sequence, number_of(frame));
 }
 
-TEST(Sources, NameTheFileAndTheCause) {
+TEST(Sources, ErrorsNameTheFileAndTheCause) {
   const TempFolder folder;
   const std::string indexless = content_of(sample_clips() / "709.mp4").substr(0, 2000);
   const std::pair<std::string, std::string_view> cases[] = {

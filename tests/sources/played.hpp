@@ -4,7 +4,7 @@
 
 namespace rangeline::testing {
 
-/// All that a source gives and says.
+/// Plays a source to its end, and keeps its frames, its warnings and its final counts.
 struct Played {
   std::vector<Frame> frames;
   std::string warnings;

@@ -1,9 +1,13 @@
+// Tests automatic and fixed exposure, on the simulator and on a fake camera.
+
 #include <gtest/gtest.h>
 
 #include "core/base/averages.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sources/exposure/metering.hpp"
+#include "core/sources/sources.hpp"
 #include "rangeline/pipeline.hpp"
+#include "rangeline/ranger.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fake_camera.hpp"
 #include "tests/support/grade.hpp"
@@ -36,7 +40,7 @@ TEST(Exposure, SettlesOnASceneThatIsTenTimesTooBrightAndStaysThere) {
   }
 }
 
-TEST(Exposure, CentresAreNearlyAsGoodAsAtTheBestFixedOne) {
+TEST(Exposure, CentresAreNearlyAsAccurateAsAtTheBestFixedExposure) {
   constexpr Size size{640, 360};
   sim::Simulator truth(sim::make_scene("glare", size));
   const auto error_px = [&](const char* exposure) {
@@ -67,7 +71,7 @@ TEST(Exposure, FollowsATenfoldChangeEitherWayAndSearchesForALostStripe) {
   };
   Ranger ranger(sim::demo_rig(exposure_size));
   ExposureLoop loop(1, {0.001, 1000});
-  std::deque<double> lights(3, 1);  // The camera lags.
+  std::deque<double> exposures(3, 1);  // A delay line for the camera's lag.
   std::int64_t frame = 0;
   for (const auto& [distance_m, light] :
        {std::pair{1.0, 1.0}, {1.0, 10.0}, {1.0, 1.0}, {3.0, 1.0}, {0.3, 1.0}, {1.0, 0.01}}) {
@@ -76,11 +80,11 @@ TEST(Exposure, FollowsATenfoldChangeEitherWayAndSearchesForALostStripe) {
     for (int i = 0; i < allowed_frames + 4; ++i, ++frame) {
       const Frame lit =
           simulator.render(frame, FrameLayout::packed(PixelFormat::bgr, exposure_size), {},
-                           {.exposure = lights.front()});
+                           {.exposure = exposures.front()});
       const Scan scan = ranger.measure(lit);
       const std::optional<double> change = loop.next(frame, measure_exposure(lit, scan));
-      lights.push_back(change.value_or(lights.back()));
-      lights.pop_front();
+      exposures.push_back(change.value_or(exposures.back()));
+      exposures.pop_front();
       if (i < allowed_frames) continue;
       EXPECT_TRUE(is_well_exposed(lit, scan)) << distance_m << " m, light " << light;
       EXPECT_FALSE(change);
@@ -88,7 +92,7 @@ TEST(Exposure, FollowsATenfoldChangeEitherWayAndSearchesForALostStripe) {
   }
 }
 
-TEST(Exposure, OnACameraKeepsTheFrameRateUsesGainLastAndIsUndone) {
+TEST(Exposure, OnACameraKeepsTheFrameRateRaisesGainLastAndRestoresTheControls) {
   FakeCamera kernel({.modes = {{"yuyv", exposure_size, 60}}});
   sim::Scene dim = sim::wall_scene(1, sim::demo_rig(exposure_size));
   dim.laser.power *= 0.02;
@@ -120,10 +124,11 @@ TEST(Exposure, OnACameraKeepsTheFrameRateUsesGainLastAndIsUndone) {
   EXPECT_EQ(kernel.control(V4L2_CID_GAIN), 20);
 }
 
-TEST(Exposure, AFixedOneIsInMilliseconds) {
+TEST(Exposure, AFixedExposureIsInMilliseconds) {
   FakeCamera kernel;
   WarningLog log;
-  auto source = with_exposure_control(open_camera("0", {}, kernel), parse_exposure("2.5"), log.warn());
+  auto source =
+      with_exposure_control(open_camera("0", {}, kernel), parse_exposure("2.5"), log.warn());
   EXPECT_EQ(kernel.control(V4L2_CID_EXPOSURE_ABSOLUTE), 25);
   source = with_exposure_control(std::move(source), parse_exposure("900ms"), log.warn());
   EXPECT_TRUE(mentions(log.text(), {"the closest is 500 ms"}));

@@ -1,3 +1,5 @@
+// Tests the pairing of lit and dark frames, the timing of the laser, and its fail-safe switch.
+
 #include <gtest/gtest.h>
 
 #include <numeric>
@@ -20,17 +22,20 @@ namespace {
 
 constexpr Size strobe_size{320, 180};
 
-/// A wall under an upright stripe, so that a rolling shutter cuts the stripe in two.
-class Film {
+/// Renders lit, dark and half-lit frames of a wall. The stripe is vertical, so that a rolling
+/// shutter cuts it in two.
+class StrobeFrames {
  public:
-  /// L is lit and D dark. In U only the upper half is lit, and in B the bottom half.
+  /// `kind` is L for lit, D for dark, U if only the upper half is lit, or B if only the bottom half
+  /// is.
   Frame frame(char kind, std::int64_t number) {
     return simulator_.render(
         number, FrameLayout::packed(PixelFormat::yuyv, strobe_size), {},
         {.laser_on = kind == 'L' || kind == 'B', .just_switched = kind == 'U' || kind == 'B'});
   }
 
-  /// The shots as "lit:dark", by their frames' numbers. A '-' is a frame that was dropped.
+  /// Feeds a Pairer one frame for each letter, where '-' is a dropped frame. Returns the shots as
+  /// "lit:dark" pairs of frame numbers.
   std::string pairs(std::string_view kinds, bool reuse_dark_frames = false) {
     Pairer pairer({.reuse_dark_frames = reuse_dark_frames});
     std::string text;
@@ -54,23 +59,23 @@ class Film {
   }()};
 };
 
-TEST(Pairer, TellsLitFromDarkAndRegainsStep) {
-  Film film;
-  EXPECT_EQ(film.pairs("LDLDLD"), "0:1 2:3 4:5");
-  EXPECT_EQ(film.pairs("DLDLDL"), "1:0 3:2 5:4");
-  EXPECT_EQ(film.pairs("LDLDL"), "0:1 2:3 4:3");
-  EXPECT_EQ(film.pairs("LD-DLDLD"), "0:1 4:3 6:5");
-  EXPECT_EQ(film.pairs("LDL-LDLD"), "0:1 2:1 4:5 6:7");
-  EXPECT_EQ(film.pairs("DLLDDLLD"), "1:0 6:4") << "a held laser gives one shot for each cycle";
-  EXPECT_EQ(film.pairs("LDDDDDLD"), "0:1 2:3 4:5 6:7");
-  EXPECT_EQ(film.pairs("LDLDLD", true), "0:1 2:1 4:3");
+TEST(Pairer, TellsLitFromDarkAndRecoversFromDroppedFrames) {
+  StrobeFrames frames;
+  EXPECT_EQ(frames.pairs("LDLDLD"), "0:1 2:3 4:5");
+  EXPECT_EQ(frames.pairs("DLDLDL"), "1:0 3:2 5:4");
+  EXPECT_EQ(frames.pairs("LDLDL"), "0:1 2:3 4:3");
+  EXPECT_EQ(frames.pairs("LD-DLDLD"), "0:1 4:3 6:5");
+  EXPECT_EQ(frames.pairs("LDL-LDLD"), "0:1 2:1 4:5 6:7");
+  EXPECT_EQ(frames.pairs("DLLDDLLD"), "1:0 6:4") << "a held laser gives one shot for each cycle";
+  EXPECT_EQ(frames.pairs("LDDDDDLD"), "0:1 2:3 4:5 6:7");
+  EXPECT_EQ(frames.pairs("LDLDLD", true), "0:1 2:1 4:3");
 }
 
-TEST(Pairer, PassesOverHalfLitFramesOnceItHasMetOne) {
-  Film film;
+TEST(Pairer, SkipsHalfLitFramesOnceItHasSeenOne) {
+  StrobeFrames frames;
   for (const bool reuse_dark_frames : {false, true}) {
-    EXPECT_EQ(film.pairs("DBLUDBLUDBLU", reuse_dark_frames), "1:0 2:0 6:4 10:8");
-    EXPECT_EQ(film.pairs("LUDBLUDBL", reuse_dark_frames), "0:1 4:2 8:6");
+    EXPECT_EQ(frames.pairs("DBLUDBLUDBLU", reuse_dark_frames), "1:0 2:0 6:4 10:8");
+    EXPECT_EQ(frames.pairs("LUDBLUDBL", reuse_dark_frames), "0:1 4:2 8:6");
   }
 }
 
@@ -87,24 +92,24 @@ TEST(Pairer, AFrameThatMotionHasBlurredIsNotDarker) {
 }
 
 TEST(Blinker, MeasuresTheLagAndHoldsLongerForARollingShutter) {
-  Film film;
+  StrobeFrames frames;
   for (const bool rolling : {false, true}) {
     for (const std::size_t lag_frames : {1, 2, 5}) {
       SCOPED_TRACE(std::to_string(lag_frames) + (rolling ? " rolling" : ""));
       Pairer pairer({.reuse_dark_frames = true});
       Blinker blinker(false);
-      std::string orders(lag_frames + 1, 'D');
+      std::string commands(lag_frames + 1, 'D');
       std::string shown;
       int whole_shots = 0;
       for (std::size_t i = 0; i < 48; ++i) {
-        shown += !rolling || orders[i] == orders[i + 1] ? orders[i + 1]
-                 : orders[i + 1] == 'L'                 ? 'B'
-                                                        : 'U';
+        shown += !rolling || commands[i] == commands[i + 1] ? commands[i + 1]
+                 : commands[i + 1] == 'L'                   ? 'B'
+                                                            : 'U';
         if (i >= 24 && (shown[i] == 'L' || shown[i] == 'D')) {
           EXPECT_EQ(blinker.likely_lit(), shown[i] == 'L');
         }
-        const auto shot = pairer.take(film.frame(shown[i], static_cast<std::int64_t>(i)));
-        orders += blinker.next(pairer) ? 'L' : 'D';
+        const auto shot = pairer.take(frames.frame(shown[i], static_cast<std::int64_t>(i)));
+        commands += blinker.next(pairer) ? 'L' : 'D';
         if (i < 24 || !shot) continue;
         ASSERT_EQ(shown.at(shot->lit.stamp.sequence), 'L');
         ASSERT_EQ(shown.at(shot->dark->stamp.sequence), 'D');
@@ -115,7 +120,7 @@ TEST(Blinker, MeasuresTheLagAndHoldsLongerForARollingShutter) {
   }
 }
 
-TEST(Strobe, RangesOnTheMoveAndInventsNothingEvenInMono) {
+TEST(Strobe, RangesWhileMovingWithoutFalsePointsEvenInMono) {
   for (const PixelFormat format : {PixelFormat::bgr, PixelFormat::grey8}) {
     sim::Simulator simulator(sim::make_scene("drive", {640, 360}, 7));
     const FrameLayout layout = FrameLayout::packed(format, {640, 360});
@@ -131,13 +136,14 @@ TEST(Strobe, RangesOnTheMoveAndInventsNothingEvenInMono) {
   }
 }
 
-/// A live source that drops nothing: it ends after its frames, which come at 30 a second.
-class Projector final : public FrameSource {
+/// A source with one frame for each letter of `kinds`, at 30 frames/s. It drops none, even if it
+/// claims to be live.
+class ScriptedSource final : public FrameSource {
  public:
-  explicit Projector(std::string kinds, bool live) : kinds_(std::move(kinds)), live_(live) {}
+  explicit ScriptedSource(std::string kinds, bool live) : kinds_(std::move(kinds)), live_(live) {}
   std::optional<Frame> next() override {
     if (shown_ == std::ssize(kinds_)) return std::nullopt;
-    Frame frame = film_.frame(kinds_.at(shown_), shown_);
+    Frame frame = frames_.frame(kinds_.at(shown_), shown_);
     ++shown_;
     return frame;
   }
@@ -147,7 +153,7 @@ class Projector final : public FrameSource {
 
  private:
   std::int64_t shown_ = 0;
-  Film film_;
+  StrobeFrames frames_;
   std::string kinds_;
   bool live_;
 };
@@ -155,9 +161,9 @@ class Projector final : public FrameSource {
 TEST(Strobe, ALaserThatDiesOrSticksIsReportedWithinASecond) {
   for (const char stuck : {'D', 'L'}) {
     WarningLog log;
-    const auto source =
-        strobed(std::make_unique<Projector>("LDLDLD" + std::string(40, stuck) + "LDLDLD", false),
-                nullptr, {.warn = log.warn()});
+    const auto source = strobed(
+        std::make_unique<ScriptedSource>("LDLDLD" + std::string(40, stuck) + "LDLDLD", false),
+        nullptr, {.warn = log.warn()});
     Ranger ranger;
     int shots = 0;
     while (const auto shot = source->next_shot()) {
@@ -167,7 +173,8 @@ TEST(Strobe, ALaserThatDiesOrSticksIsReportedWithinASecond) {
       if (frame > 5 + 28) {
         EXPECT_TRUE(source->health().not_blinking) << frame;
       }
-      // Where a laser that is stuck on has moved between the two frames, it is rightly found.
+      // A laser that is stuck on is rightly found wherever its stripe has moved between the two
+      // frames.
       if (stuck == 'L') continue;
       const Scan scan = ranger.measure(*shot);
       EXPECT_EQ(std::ranges::count(scan.points, Status::no_laser, &Point::status),
@@ -178,8 +185,8 @@ TEST(Strobe, ALaserThatDiesOrSticksIsReportedWithinASecond) {
   }
 }
 
-/// A wall under a lamp whose bands drift, with a red sign that shines by itself on row 50. The
-/// stripe is on row 110 of every even frame, and lacks the sign's columns.
+/// Renders a wall under a flickering lamp whose bands drift. A luminous red sign is on row 50 of
+/// every frame. The stripe is on row 110 of the even frames, except in the sign's columns.
 Frame flickering_frame(std::int64_t number, double period_px, double depth) {
   const FrameLayout layout = FrameLayout::packed(PixelFormat::rgb, {320, 240});
   const auto bytes = std::make_shared<Bytes>();
@@ -227,16 +234,16 @@ TEST(Strobe, AFlickeringLampNeitherHidesTheStripeNorMakesASignBlink) {
   }
 }
 
-TEST(Strobe, FlickersThatKeepNoTimeDoNotPassForBlinking) {
-  Film film;
+TEST(Strobe, IrregularChangesDoNotCountAsBlinking) {
+  StrobeFrames frames;
   Pairer pairer({});
   std::int64_t number = 0;
   for (const char kind : std::string_view("DDDDDDLLDDDDDDLLLDDDDDDDDLDDDDD"))
-    pairer.take(film.frame(kind, number++));
+    pairer.take(frames.frame(kind, number++));
   EXPECT_GT(pairer.time_without_blinking(), std::chrono::milliseconds(990));
 }
 
-TEST(Strobe, FitsTheFramesOnBothSidesOfADroppedOne) {
+TEST(Strobe, RegistersTheLargerMotionAcrossADroppedFrame) {
   const FrameLayout wide = FrameLayout::packed(PixelFormat::grey8, {340, 180});
   std::minstd_rand random(1);
   std::vector<std::uint8_t> texture(wide.size_bytes());
@@ -249,8 +256,8 @@ TEST(Strobe, FitsTheFramesOnBothSidesOfADroppedOne) {
 }
 
 TEST(Strobe, ASlowConsumerGetsTheNewestWholePair) {
-  auto film = std::make_unique<Projector>("DLDLDLDLDL", true);
-  const auto source = strobed(std::move(film), nullptr, {});
+  auto frames = std::make_unique<ScriptedSource>("DLDLDLDLDL", true);
+  const auto source = strobed(std::move(frames), nullptr, {});
   ASSERT_TRUE(eventually([&] { return source->health().dropped == 8; }));
   const Shot shot = source->next_shot().value();
   EXPECT_EQ(shot.lit.stamp.sequence, 9);
@@ -258,7 +265,7 @@ TEST(Strobe, ASlowConsumerGetsTheNewestWholePair) {
   EXPECT_FALSE(source->next_shot());
 }
 
-TEST(Strobe, ASwitchThatNobodyAttendsToGoesOff) {
+TEST(Strobe, TheWatchdogSwitchesOffWhenCommandsStop) {
   MockController controller;
   WarningLog log;
   std::optional<LaserSwitch> laser(std::in_place,
@@ -275,7 +282,7 @@ TEST(Strobe, ASwitchThatNobodyAttendsToGoesOff) {
   EXPECT_EQ(log.text(), "");
 }
 
-TEST(Strobe, ReadsItsText) {
+TEST(Strobe, TheOptionIsParsed) {
   const auto serial = std::get<SerialLine>(
       parse_strobe(R"(serial:/dev/serial/by-path/usb-0:1.2:1.0@9600:M71 T1:\xA0\x00)").wire);
   EXPECT_EQ(serial.device, "/dev/serial/by-path/usb-0:1.2:1.0");

@@ -10,7 +10,7 @@
 
 namespace rangeline::testing {
 
-/// The message of the Error that `action` throws, or "no error".
+/// Returns the message of the Error that `action` throws, or "no error".
 template <typename Action>
 std::string error_of(Action&& action) {
   try {
@@ -21,7 +21,7 @@ std::string error_of(Action&& action) {
   return "no error";
 }
 
-/// For EXPECT_TRUE: whether the text holds each of the parts.
+/// Checks that the text contains each of the parts. Use it in EXPECT_TRUE.
 inline ::testing::AssertionResult mentions(std::string_view text,
                                            std::initializer_list<std::string_view> parts) {
   for (const std::string_view part : parts) {
@@ -32,7 +32,8 @@ inline ::testing::AssertionResult mentions(std::string_view text,
   return ::testing::AssertionSuccess();
 }
 
-/// For EXPECT_TRUE: whether `action` throws an Error whose message holds each of the parts.
+/// Checks that `action` throws an Error whose message contains each of the parts. Use it in
+/// EXPECT_TRUE.
 template <typename Action>
 ::testing::AssertionResult fails_with(Action&& action,
                                       std::initializer_list<std::string_view> parts) {

@@ -9,13 +9,14 @@
 
 namespace rangeline::testing {
 
+/// An open node of the fake camera. It implements the ioctls that rangeline uses.
 class FakeCamera::File final : public DeviceFile {
  public:
   File(FakeCamera& camera, bool metadata)
       : camera_(camera),
         hardware_(camera.hardware_),
         metadata_(metadata),
-        plugging_(camera.plugging_) {
+        unplug_count_(camera.unplug_count_) {
     ++camera.open_files_;
   }
 
@@ -27,7 +28,7 @@ class FakeCamera::File final : public DeviceFile {
 
   int ioctl(unsigned long request, void* argument) override {
     const std::scoped_lock lock(camera_.mutex_);
-    if (dead()) return ENODEV;
+    if (is_unplugged()) return ENODEV;
     const auto call = [&]<typename Argument>(int (File::*handler)(Argument&)) {
       return (this->*handler)(*static_cast<Argument*>(argument));
     };
@@ -60,14 +61,15 @@ class FakeCamera::File final : public DeviceFile {
 
   bool poll(std::chrono::milliseconds timeout) override {
     std::unique_lock lock(camera_.mutex_);
-    return camera_.changed_.wait_for(lock, timeout, [&] { return dead() || !filled_.empty(); });
+    return camera_.changed_.wait_for(lock, timeout,
+                                     [&] { return is_unplugged() || !filled_.empty(); });
   }
 
   std::span<const std::uint8_t> map(std::size_t offset, std::size_t size_bytes) override {
     return std::span(memory_).subspan(offset, size_bytes);
   }
 
-  /// Whether it streams and has all its buffers back.
+  /// Returns whether the file is streaming and all of its buffers are queued.
   [[nodiscard]] bool idle() const { return streaming_ && queued_.size() == buffer_count; }
 
   bool fill(const FakeFrame& frame) {
@@ -96,10 +98,11 @@ class FakeCamera::File final : public DeviceFile {
     return v4l2::parse_format(mode.pixel_format).fourcc;
   }
 
-  [[nodiscard]] bool dead() const { return plugging_ != camera_.plugging_; }
+  [[nodiscard]] bool is_unplugged() const { return unplug_count_ != camera_.unplug_count_; }
   [[nodiscard]] bool busy() const { return camera_.owner_ != nullptr && camera_.owner_ != this; }
 
-  /// Of the modes that pass a test, the one that brings the `index`th different key.
+  /// Among the modes that pass `test`, returns the first with the `index`th distinct `key`, or
+  /// null.
   template <typename Test, typename Key>
   const CameraMode* nth_mode(std::uint32_t index, Test test, Key key) const {
     std::vector<std::decay_t<std::invoke_result_t<Key, CameraMode>>> seen;
@@ -204,7 +207,7 @@ class FakeCamera::File final : public DeviceFile {
   FakeCamera& camera_;
   const FakeHardware hardware_;
   const bool metadata_;
-  const int plugging_;
+  const int unplug_count_;
   v4l2_streamparm parameters_{};
   std::uint32_t buffer_bytes_ = 0;
   std::vector<std::uint8_t> memory_;
@@ -238,7 +241,7 @@ bool FakeCamera::expose(const FakeFrame& frame) {
 void FakeCamera::unplug() {
   const std::scoped_lock lock(mutex_);
   node_number_.reset();
-  ++plugging_;
+  ++unplug_count_;
   owner_ = nullptr;
   changed_.notify_all();
 }

@@ -15,19 +15,20 @@
 
 namespace rangeline::testing {
 
-/// So slow that no pause on a loaded machine passes for a stall.
+/// This rate is so low that a pause on a busy test machine is never mistaken for a stalled camera.
 inline constexpr double leisurely_frames_per_s = 0.02;
 
+/// The properties and quirks of a FakeCamera.
 struct FakeHardware {
   std::vector<CameraMode> modes{{"yuyv", {32, 8}, leisurely_frames_per_s}};
-  std::uint32_t padding_bytes = 0;  ///< At the end of each row.
+  std::uint32_t padding_bytes = 0;  ///< Added to the end of each row.
   std::uint32_t colorspace = V4L2_COLORSPACE_SRGB;
   std::uint32_t quantization = V4L2_QUANTIZATION_DEFAULT;
   std::uint32_t first_sequence = 0;
   std::string model = "Fake Cam";
   std::uint32_t more_capabilities = 0;
-  std::uint32_t failing_control = 0;  ///< It answers each query with EPIPE.
-  bool forgets_controls = false;      ///< As it starts to stream.
+  std::uint32_t failing_control = 0;  ///< The id of a control whose query fails with EPIPE.
+  bool forgets_controls = false;      ///< Resets the controls when streaming starts.
 };
 
 struct FakeFrame {
@@ -37,21 +38,23 @@ struct FakeFrame {
   std::optional<std::chrono::steady_clock::time_point> taken;
 };
 
-/// A kernel with one USB webcam: a node for pictures, the next one for metadata, udev's links, and
-/// controls that behave as uvcvideo's do. Frames come when the test says so.
+/// Imitates a kernel with one USB webcam: a node for pictures, a second node for metadata, udev's
+/// links, and controls that behave as uvcvideo's do. Frames come only when the test sends them.
 class FakeCamera final : public SystemCalls {
  public:
   static constexpr const char* link = "/dev/v4l/by-id/usb-Fake_Cam-video-index0";
 
   explicit FakeCamera(FakeHardware hardware = {});
 
-  /// Waits until the camera streams, fills a buffer, and waits for the buffer to come back.
+  /// Waits until the camera is streaming, fills a buffer, and waits until that buffer is queued
+  /// again.
   void send(const FakeFrame& frame);
-  /// As hardware does it: without waiting. False if no buffer was queued, and the frame is lost.
+  /// Fills a buffer without waiting, as hardware does. If no buffer is queued, the frame is lost
+  /// and the result is false.
   bool expose(const FakeFrame& frame);
 
   void unplug();
-  /// The controls are at their defaults again.
+  /// Makes the camera appear as /dev/video`node_number`, with its controls at their defaults.
   void plug_in(int node_number, const std::string& model = FakeHardware().model);
   void refuse_opening(int error_number);
 
@@ -73,12 +76,13 @@ class FakeCamera final : public SystemCalls {
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::optional<int> node_number_ = 0;
-  int plugging_ = 0;  ///< Files from an earlier one are dead.
+  /// Counts the unplugs. A file that was opened before the last one fails with ENODEV.
+  int unplug_count_ = 0;
   int open_error_ = 0;
   int open_files_ = 0;
   int streams_started_ = 0;
   std::map<std::uint32_t, int> controls_;
-  File* owner_ = nullptr;  ///< The file that has the buffers.
+  File* owner_ = nullptr;  ///< The open file that has allocated the buffers.
 };
 
 }  // namespace rangeline::testing

@@ -10,12 +10,12 @@
 #include <cstring>
 #include <map>
 
-/// The controls of FakeCamera. Each ioctl returns 0 or the errno.
+/// Implements the control ioctls of FakeCamera. Each returns 0 or the errno.
 namespace rangeline::testing::fake_controls {
 
 using Values = std::map<std::uint32_t, int>;
 
-/// In the order of their ids. The driver always refuses the zoom.
+/// The controls, sorted by id. Setting the zoom always fails, so that tests can provoke a refusal.
 inline constexpr std::array<v4l2_query_ext_ctrl, 8> table{{
     {V4L2_CID_BRIGHTNESS, V4L2_CTRL_TYPE_INTEGER, "Brightness", -64, 64, 1, 0},
     {V4L2_CID_AUTO_WHITE_BALANCE, V4L2_CTRL_TYPE_BOOLEAN, "White Balance, Automatic", 0, 1, 1, 1},

@@ -18,12 +18,12 @@ extern "C" {
 #include "core/media/libav.hpp"
 #include "rangeline/error.hpp"
 
-/// What the tests of cameras, streams and recordings share.
+/// Helpers for the tests of cameras, streams and recordings.
 namespace rangeline::testing {
 
 using Bytes = std::vector<std::uint8_t>;
 
-/// Waits for another thread to make something true. False if it has not within a minute.
+/// Polls a condition that another thread will make true. Returns false after a minute.
 template <typename Condition>
 bool eventually(Condition condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
@@ -34,7 +34,7 @@ bool eventually(Condition condition) {
   return true;
 }
 
-/// Keeps the warnings of any thread, a line each.
+/// Collects warnings from any thread, one on each line.
 class WarningLog {
  public:
   Warn warn() {
@@ -47,7 +47,7 @@ class WarningLog {
     const std::scoped_lock lock(mutex_);
     return text_;
   }
-  /// Whether a warning with these words comes.
+  /// Waits for a warning that contains these words. Returns false after a minute.
   bool awaits(const std::string& words) const {
     return eventually([&] { return text().find(words) != std::string::npos; });
   }
@@ -66,12 +66,12 @@ inline Frame random_frame(const FrameLayout& layout, unsigned seed) {
 
 inline Bytes bytes_of(const Frame& frame) { return {frame.bytes().begin(), frame.bytes().end()}; }
 
-/// A frame's samples without its padding.
+/// Returns a frame's samples without its padding.
 inline Bytes samples_of(const Frame& frame) {
   return bytes_of(repack(frame, without_padding(frame.layout()), {}));
 }
 
-/// A JPEG of a frame in 4:2:2, with the standard Huffman tables, as a webcam makes it.
+/// Encodes a 4:2:2 frame as a webcam does: as a JPEG with the standard Huffman tables.
 inline Bytes jpeg_of(const Frame& frame) {
   const Frame planar = repack(frame, stored_layout(frame.layout()), {});
   const av::FramePtr view = av::view_of(planar);

@@ -11,23 +11,25 @@
 
 namespace rangeline::testing {
 
-/// A pseudo-terminal in place of a scanner's controller. It answers every text with "ok".
+/// A pseudo-terminal that stands in for a scanner's serial controller. It answers every text with
+/// "ok".
 class MockController {
  public:
-  /// Like an Arduino that its port has reset, it ignores the first text, and greets after `reset`.
+  /// Imitates an Arduino that is reset when its port opens: after the first text it is deaf for the
+  /// time `reset`, and only then answers.
   explicit MockController(std::chrono::milliseconds reset = {})
       : reset_(reset), thread_([this](const std::stop_token& stop) { listen(stop); }) {}
 
   [[nodiscard]] const std::string& port() const { return port_; }
 
-  /// All that it has been sent.
+  /// Returns everything that has been received, except during the reset.
   [[nodiscard]] std::string heard() {
     const std::scoped_lock lock(mutex_);
     read_texts();
     return heard_;
   }
 
-  /// What it was sent before it had greeted, but for the first text.
+  /// Returns what was sent during the reset, which a real controller would have lost.
   [[nodiscard]] std::string missed() {
     const std::scoped_lock lock(mutex_);
     return missed_;

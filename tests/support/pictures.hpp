@@ -17,7 +17,7 @@ namespace rangeline::testing {
 using Rgb = std::array<int, 3>;
 using Painter = std::function<Rgb(int x, int y)>;
 
-/// A picture as the bytes of a PPM file.
+/// Paints a picture, and returns it as the bytes of a PPM file.
 inline std::string ppm_of(Size size, const Painter& paint) {
   std::string file = fmt::format("P6\n{} {}\n255\n", size.width, size.height);
   for (int y = 0; y < size.height; ++y) {
@@ -28,7 +28,7 @@ inline std::string ppm_of(Size size, const Painter& paint) {
   return file;
 }
 
-/// A red stripe on a dim grey wall, along a row or, if `upright`, a column.
+/// Paints a red stripe on a dim grey wall, along a row or, if `upright`, along a column.
 inline Painter red_stripe(double centre_px, bool upright = false) {
   return [=](int x, int y) {
     const double glow = std::exp(-std::pow((upright ? x : y) - centre_px, 2) / 6);
@@ -46,7 +46,7 @@ inline Rgb rgb_at(const Frame& frame, int x, int y) {
   return {pixel[2], pixel[1], pixel[0]};
 }
 
-/// The largest difference in any channel of any pixel.
+/// Returns the largest difference from the expected picture in any channel of any pixel.
 inline int worst_difference(const Frame& frame, const Painter& expected) {
   const Frame bgr = to_bgr(frame);
   int worst = 0;
@@ -60,11 +60,11 @@ inline int worst_difference(const Frame& frame, const Painter& expected) {
   return worst;
 }
 
-/// Has ffmpeg keep each frame and its time.
+/// The ffmpeg option that keeps every frame and its timestamp. Its name depends on the version.
 inline const std::string keep_times =
     LIBAVCODEC_VERSION_MAJOR < 60 ? " -vsync passthrough " : " -fps_mode passthrough ";
 
-/// Runs ffmpeg in a folder, to make files as another program writes them.
+/// Runs ffmpeg in a folder, so that test files come from an independent program.
 inline void ffmpeg(const TempFolder& folder, const std::string& arguments) {
   const Outcome outcome =
       Process({"sh", "-c", "cd \"$0\" && exec ffmpeg -v error -y " + arguments, folder.path()})

@@ -24,7 +24,8 @@ struct Outcome {
   std::string err;
 };
 
-/// A running program, found on PATH, with its output kept. It is killed if it is not waited for.
+/// Starts a program that is found on PATH, and captures its output. The destructor kills the
+/// program unless wait() has been called.
 class Process {
  public:
   explicit Process(std::vector<std::string> words, const std::string& input_file = "/dev/null") {
@@ -35,8 +36,10 @@ class Process {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, 0, input_file.c_str(), O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, 1, (kept_ / "out").c_str(), O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_addopen(&files, 2, (kept_ / "err").c_str(), O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_addopen(&files, 1, (output_folder_ / "out").c_str(),
+                                     O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_addopen(&files, 2, (output_folder_ / "err").c_str(),
+                                     O_WRONLY | O_CREAT, 0600);
     const int error = posix_spawnp(&id_, argv[0], &files, nullptr, argv.data(), environ);
     posix_spawn_file_actions_destroy(&files);
     if (error != 0) throw std::runtime_error("cannot start " + words[0]);
@@ -53,16 +56,16 @@ class Process {
     if (id_ != 0) ::kill(id_, number);
   }
 
-  /// Returns once it stands still. SIGCONT lets it go on.
+  /// Stops the program with SIGSTOP, and waits until it has stopped. Send SIGCONT to resume it.
   void pause() const {
     signal(SIGSTOP);
     ::waitpid(id_, nullptr, WUNTRACED);
   }
 
-  /// Waits until "out" or "err" holds `text`. False if it does not within two minutes.
+  /// Waits until the stream "out" or "err" contains `text`. Returns false after two minutes.
   [[nodiscard]] bool await_output(const std::string& text, const char* stream = "out") const {
     for (int tries = 0; tries < 6000; ++tries) {
-      if (content_of(kept_ / stream).find(text) != std::string::npos) return true;
+      if (content_of(output_folder_ / stream).find(text) != std::string::npos) return true;
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
     return false;
@@ -73,15 +76,15 @@ class Process {
     ::waitpid(id_, &status, 0);
     id_ = 0;
     return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-            content_of(kept_ / "out"), content_of(kept_ / "err")};
+            content_of(output_folder_ / "out"), content_of(output_folder_ / "err")};
   }
 
  private:
-  TempFolder kept_;
+  TempFolder output_folder_;
   pid_t id_ = 0;
 };
 
-/// Runs the built program to its end.
+/// Runs the rangeline program from the build folder, and waits for it to exit.
 inline Outcome run_rangeline(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), rangeline_program);
   return Process(arguments).wait();

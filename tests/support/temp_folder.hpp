@@ -10,7 +10,7 @@
 
 namespace rangeline::testing {
 
-/// A fresh folder that is removed with all that is in it.
+/// Creates an empty temporary folder, and removes it with its contents on destruction.
 class TempFolder {
  public:
   TempFolder() {
@@ -26,7 +26,7 @@ class TempFolder {
   }
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// The path of something in the folder.
+  /// Returns the path of an entry in the folder.
   std::string operator/(std::string_view name) const { return path_ / name; }
 
   /// Makes a file in the folder, and returns its path.
@@ -39,7 +39,7 @@ class TempFolder {
   std::filesystem::path path_;
 };
 
-/// A file's bytes; nothing if it is missing.
+/// Returns a file's bytes, or an empty string if the file does not exist.
 inline std::string content_of(const std::filesystem::path& path) {
   std::ostringstream bytes;
   bytes << std::ifstream(path, std::ios::binary).rdbuf();

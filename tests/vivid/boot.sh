@@ -13,7 +13,7 @@ machine=$build/vivid
 image=$machine/image
 same_processor=(POCL_LLVM_CPU_NAME=nehalem POCL_KERNELLIB_NAME=sse41)
 
-# Leaves the kernel, and only those of its modules that the guest loads.
+# Downloads Debian's kernel, and keeps its image and the modules that the guest loads.
 fetch_kernel() {
   local unpacked=$machine/unpacked package release
   rm -rf "$machine"
@@ -41,19 +41,20 @@ echo "$build" >"$image/build-folder"
 printf '%q ' env "${same_processor[@]}" "$build/test-vivid" "$@" >"$image/command"
 (cd "$image" && find . | busybox cpio -o -H newc 2>/dev/null) >"$machine/image.cpio"
 
-# The guest can write only here: its verdict, and PoCL's cache. Emulated, the kernels take minutes
-# to compile, so the host compiles them for the guest's processor first.
+# This is the only folder that the guest can write to. It holds the test result and PoCL's cache.
+# The OpenCL kernels take minutes to compile under emulation, so the host first compiles them for
+# the guest's processor.
 mkdir -p "$machine/results"
 rm -f "$machine/results/passed"
 for size in 1280x720 320x180; do
   env "${same_processor[@]}" POCL_CACHE_DIR="$machine/results" "$build/rangeline" scan sim \
     --size "$size" --frames 2 --strobe external --device cpu --out "$machine/warm-up.csv"
 done
-lend() { echo "local,security_model=none,multidevs=remap,mount_tag=$1,path=${2//,/,,},readonly=$3"; }
+share() { echo "local,security_model=none,multidevs=remap,mount_tag=$1,path=${2//,/,,},readonly=$3"; }
 timeout --foreground 30m qemu-system-x86_64 -nodefaults -no-reboot -display none -serial stdio \
   -serial "file:$machine/results/serial-port" \
   -cpu Nehalem -smp 2 -m 1536 -kernel "$machine/kernel" -initrd "$machine/image.cpio" \
   -append "console=ttyS0 quiet loglevel=1 panic=-1" \
-  -virtfs "$(lend usr /usr on)" -virtfs "$(lend etc /etc on)" -virtfs "$(lend build "$build" on)" \
-  -virtfs "$(lend results "$machine/results" off)" </dev/null
+  -virtfs "$(share usr /usr on)" -virtfs "$(share etc /etc on)" -virtfs "$(share build "$build" on)" \
+  -virtfs "$(share results "$machine/results" off)" </dev/null
 [[ -f $machine/results/passed ]]

@@ -1,4 +1,6 @@
-// The laser's switch on the kernel's driver for a 16550 UART. Only boot.sh runs these tests.
+// Tests the laser's serial switch on the kernel's driver for a 16550 UART. Only boot.sh runs these
+// tests, in a virtual machine.
+
 #include <gtest/gtest.h>
 
 #include <csignal>
@@ -12,7 +14,7 @@
 namespace rangeline::testing {
 namespace {
 
-/// The driver's own account of the second port.
+/// Returns whether the driver reports this modem signal, such as "DTR", as raised on /dev/ttyS1.
 bool is_raised(std::string_view signal) {
   const std::string ports = Process({"cat", "/proc/tty/driver/serial"}).wait().out;
   for (const std::string_view port : split(ports, '\n')) {

@@ -1,5 +1,6 @@
-// The real camera code against the kernel's vivid driver. These tests change the settings of
-// /dev/video0 to 5, so only boot.sh runs them, in a virtual machine.
+// Tests the camera code against the kernel's virtual camera driver, vivid. These tests change the
+// settings of /dev/video0 to 5, so only boot.sh runs them, in a virtual machine.
+
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -10,6 +11,7 @@
 #include "core/image/pixel_format.hpp"
 #include "core/media/convert.hpp"
 #include "core/sim/simulator.hpp"
+#include "core/sinks/sinks.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/camera/modes.hpp"
 #include "rangeline/ranger.hpp"
@@ -17,12 +19,10 @@
 #include "tests/support/live_support.hpp"
 #include "tests/support/program.hpp"
 
-#include "core/sinks/sinks.hpp"
-
 namespace rangeline::testing {
 namespace {
 
-/// Runs v4l2-ctl, the independent witness, and returns what it printed.
+/// Runs v4l2-ctl, which sets and checks the device independently of rangeline. Returns its output.
 std::string v4l2_ctl(std::string_view arguments) {
   std::vector<std::string> words{"v4l2-ctl"};
   for (const std::string_view word : split(arguments, ' ')) words.emplace_back(word);
@@ -41,7 +41,7 @@ class Vivid : public ::testing::Test {
     v4l2_ctl("-d 0 --set-input=0 --set-ctrl=loop_video=0,osd_text_mode=2");
   }
 
-  /// The webcam input, at a rate that an emulated processor keeps up with.
+  /// Opens a camera at a size and rate that an emulated processor can keep up with.
   FrameSource& open(const std::string& name, const std::string& format = "yuyv",
                     const std::map<std::string, std::string>& controls = {}) {
     source.reset();
@@ -50,7 +50,7 @@ class Vivid : public ::testing::Test {
     return *source;
   }
 
-  /// Takes frames until something holds. False if it does not within 300.
+  /// Reads frames until one meets the condition. Returns false if none of 300 does.
   template <typename Condition>
   bool capture_until(Condition condition) {
     for (int frames = 0; frames < 300; ++frames) {
@@ -71,7 +71,7 @@ TEST_F(Vivid, ListsEachCameraButNoOutput) {
   EXPECT_TRUE(mentions(error_of([] { open_camera("1", {}); }), {"not a camera"}));
 }
 
-TEST_F(Vivid, RedIsRedInEveryFormatOfBothDialects) {
+TEST_F(Vivid, RedIsRedInEveryFormatWithSingleAndMultiPlanarApi) {
   for (const char* camera : {"0", "2"}) {
     for (const char* format : {"yuyv", "uyvy", "nv12", "yuv420", "yuv422", "rgb", "bgr"}) {
       for (const char* range : {"limited", "full"}) {
@@ -233,7 +233,7 @@ TEST_F(Vivid, ABusyCameraIsNamed) {
   EXPECT_TRUE(mentions(outcome.err, {"/dev/video0 is busy"}));
 }
 
-TEST_F(Vivid, ADisconnectIsReportedAndSigtermStillEndsWell) {
+TEST_F(Vivid, ADisconnectIsReportedAndSigtermStillExitsCleanly) {
   const TempFolder folder;
   Process scan({rangeline_program, "scan", "4", "--size", "320x180", "--fps", "5", "--lines",
                 "columns", "--record", folder / "a.mkv"});

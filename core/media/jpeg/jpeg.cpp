@@ -78,9 +78,9 @@ class JpegReader {
                                  bool two_threads) {
     const bool has_header = read_header(*bytes);
     const bool is_unsupported = has_header ? jpeg_.num_components != 1 && jpeg_.num_components != 3
-                                   : errors_.msg_code == JERR_BAD_PRECISION ||
-                                         errors_.msg_code == JERR_SOF_UNSUPPORTED ||
-                                         errors_.msg_code == JERR_UNKNOWN_MARKER;
+                                           : errors_.msg_code == JERR_BAD_PRECISION ||
+                                                 errors_.msg_code == JERR_SOF_UNSUPPORTED ||
+                                                 errors_.msg_code == JERR_UNKNOWN_MARKER;
     if (is_unsupported) return std::nullopt;
     const Size size{static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height)};
     if (is_too_large(size)) throw DamagedFrame(too_large);

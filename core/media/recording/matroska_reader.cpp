@@ -55,11 +55,11 @@ MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool
         path.string(), *version, strobed_version));
   }
   if (holds_jpegs()) {
-// The track's parameters are left out, so that each JPEG decodes exactly as it did live.
-decoder_.emplace(pool_, AV_CODEC_ID_MJPEG, DecoderOptions{.checksum_verified = true});
-} else {
-decoder_.emplace(*picture_stream().codecpar, pool_);
-}
+    // The track's parameters are left out, so that each JPEG decodes exactly as it did live.
+    decoder_.emplace(pool_, AV_CODEC_ID_MJPEG, DecoderOptions{.checksum_verified = true});
+  } else {
+    decoder_.emplace(*picture_stream().codecpar, pool_);
+  }
   make_index();
   if (strobed_) std::erase_if(times_ms_, [](std::int64_t time_ms) { return time_ms % 2 == 0; });
   if (times_ms_.empty())

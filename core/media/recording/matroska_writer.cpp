@@ -81,7 +81,8 @@ void MatroskaWriter::start(const Frame& first) {
   io_->seekable = ::lseek(file_.get(), 0, SEEK_CUR) < 0 ? 0 : AVIO_SEEKABLE_NORMAL;
 
   AVFormatContext* muxer = nullptr;
-  av::check(avformat_alloc_output_context2(&muxer, nullptr, "matroska", nullptr), "libav cannot write Matroska");
+  av::check(avformat_alloc_output_context2(&muxer, nullptr, "matroska", nullptr),
+            "libav cannot write Matroska");
   muxer_.reset(muxer);
   muxer->pb = io_.get();
   av_dict_set(&muxer->metadata, version_tag, (strobed_ ? strobed_version : plain_version).data(),
@@ -119,9 +120,9 @@ std::span<const std::uint8_t> MatroskaWriter::encode(const Frame& frame) {
   if (!encoder_ && frame.jpeg) return *frame.jpeg;
   const FrameLayout layout = stored_layout(frame.layout());
   if (!encoder_ || layout.size != stored_.size || layout.format != stored_.format) {
-    throw Error(fmt::format("the frames changed from {} {} to {}, but a recording has one size and format",
-                            to_text(stored_.size), encoder_ ? name_of(stored_.format) : "mjpeg",
-                            to_text(layout)));
+    throw Error(fmt::format(
+        "the frames changed from {} {} to {}, but a recording has one size and format",
+        to_text(stored_.size), encoder_ ? name_of(stored_.format) : "mjpeg", to_text(layout)));
   }
   return av::encode(*encoder_, *av::view_of(repack(frame, stored_, pool_)), *encoded_);
 }

@@ -32,7 +32,7 @@ constexpr auto longest_usual_delivery = 250ms;
 class CameraConnection {
  public:
   CameraConnection(v4l2::Device device, const CameraSettings& mode, const FramePool& pool,
-             v4l2::ControlKeeper& controls)
+                   v4l2::ControlKeeper& controls)
       : capture_(std::move(device), mode, pool),
         attached_(&controls, [](v4l2::ControlKeeper* keeper) { keeper->detach(); }) {
     // Capture has claimed the device by now, so this cannot disturb a camera that another program
@@ -79,7 +79,7 @@ class CameraSource final : public LiveSource {
     if (!v4l2::satisfies(mode_, options.camera)) {
       options.warn(
           fmt::format("{} lacks the mode that was asked for; the closest is {}. "
-"'rangeline devices' lists its modes.",
+                      "'rangeline devices' lists its modes.",
                       name_, to_text(mode_)));
     }
     thread_ = std::jthread([this] { run(); });
@@ -131,7 +131,8 @@ class CameraSource final : public LiveSource {
       if (std::optional<v4l2::CapturedBuffer> grab = capture.grab(camera_poll_interval)) {
         // A long exposure lowers the frame rate without the driver saying so. Allow for the
         // interval that was just measured.
-        limit = stall_limit(last_sequence ? std::max(nominal_interval, grab->arrival - last_arrival) : nominal_interval);
+        limit = stall_limit(last_sequence ? std::max(nominal_interval, grab->arrival - last_arrival)
+                                          : nominal_interval);
         last_arrival = grab->arrival;
         if (!last_sequence) controls_.reapply();
         post_buffer(*grab, last_sequence ? frames_skipped(*last_sequence, grab->sequence) : 0);

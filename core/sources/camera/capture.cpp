@@ -58,7 +58,8 @@ Clock::time_point time_taken(const v4l2_buffer& buffer, Clock::time_point arriva
   const auto now = std::chrono::duration_cast<seconds>(arrival.time_since_epoch());
   const bool monotonic =
       (buffer.flags & V4L2_BUF_FLAG_TIMESTAMP_MASK) == V4L2_BUF_FLAG_TIMESTAMP_MONOTONIC;
-  if (!monotonic || std::chrono::abs(whole_seconds - now) > largest_plausible_offset) return arrival;
+  if (!monotonic || std::chrono::abs(whole_seconds - now) > largest_plausible_offset)
+    return arrival;
   return Clock::time_point(whole_seconds + microseconds(buffer.timestamp.tv_usec));
 }
 
@@ -106,7 +107,8 @@ std::optional<CapturedBuffer> Capture::grab(std::chrono::milliseconds timeout) {
 
 void Capture::copy_picture(std::span<const std::uint8_t> bytes, CapturedBuffer& captured) const {
   if (!active_mode_.layout) {
-    captured.picture = std::make_shared<const std::vector<std::uint8_t>>(bytes.begin(), bytes.end());
+    captured.picture =
+        std::make_shared<const std::vector<std::uint8_t>>(bytes.begin(), bytes.end());
     return;
   }
   const std::size_t needed = active_mode_.layout->size_bytes();
@@ -114,9 +116,9 @@ void Capture::copy_picture(std::span<const std::uint8_t> bytes, CapturedBuffer& 
     captured.damage = fmt::format("it has {} of its {} bytes", bytes.size(), needed);
     return;
   }
-  captured.picture = active_mode_.first_field
-                        ? one_field(Frame(*active_mode_.layout, bytes), *active_mode_.first_field, pool_)
-                        : pooled_frame(*active_mode_.layout, pool_, bytes);
+  captured.picture = active_mode_.first_field ? one_field(Frame(*active_mode_.layout, bytes),
+                                                          *active_mode_.first_field, pool_)
+                                              : pooled_frame(*active_mode_.layout, pool_, bytes);
 }
 
 }  // namespace rangeline::v4l2

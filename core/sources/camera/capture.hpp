@@ -16,8 +16,8 @@ namespace rangeline::v4l2 {
 /// A copy of one buffer that the driver has filled.
 struct CapturedBuffer {
   std::uint32_t sequence = 0;  ///< The driver's frame count, which wraps.
-  Clock::time_point taken;  ///< The driver's timestamp, or `arrival` if that is unusable.
-  Clock::time_point arrival;  ///< When this program dequeued the buffer.
+  Clock::time_point taken;     ///< The driver's timestamp, or `arrival` if that is unusable.
+  Clock::time_point arrival;   ///< When this program dequeued the buffer.
   std::optional<RawPicture> picture;
   std::string damage;  ///< The reason, if there is no picture.
 };

@@ -15,8 +15,8 @@ namespace {
 /// that mode is set to manual.
 struct AutomaticMode {
   std::uint32_t governed;  ///< The id of the control.
-  std::uint32_t mode;  ///< The id of the control that switches its automatic mode.
-  std::int64_t manual;  ///< The value of that switch that means manual.
+  std::uint32_t mode;      ///< The id of the control that switches its automatic mode.
+  std::int64_t manual;     ///< The value of that switch that means manual.
 };
 
 constexpr std::array<AutomaticMode, 6> automatic_modes{{
@@ -37,7 +37,8 @@ const Control* control_by_id(const std::vector<Control>& controls, std::uint32_t
 /// if `controls` has no such mode.
 std::optional<Control> manual_mode_for(const Control& control,
                                        const std::vector<Control>& controls) {
-  const auto* const automatic = std::ranges::find(automatic_modes, control.id, &AutomaticMode::governed);
+  const auto* const automatic =
+      std::ranges::find(automatic_modes, control.id, &AutomaticMode::governed);
   const Control* mode =
       automatic == automatic_modes.end() ? nullptr : control_by_id(controls, automatic->mode);
   if (mode == nullptr) return std::nullopt;

@@ -56,7 +56,7 @@ class ControlKeeper final : public CameraControls {
   const Warn warn_;
   mutable std::mutex mutex_;
   const Device* device_ = nullptr;
-  std::vector<Control> controls_;  ///< All controls, as they were last read.
+  std::vector<Control> controls_;              ///< All controls, as they were last read.
   std::map<std::string, std::string> chosen_;  ///< The user's values, by the control's name.
   /// The original state of each control that has been changed, in the order of their first changes.
   std::vector<Control> originals_;

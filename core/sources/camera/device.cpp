@@ -22,9 +22,11 @@ Device::Device(SystemCalls& system, const std::string& path, std::string name)
   if (error != 0 && error != ENOTTY && error != EINVAL) fail(error, "query its capabilities");
 
   // `capabilities` covers all nodes of the hardware, whereas `device_caps` describes this node.
-  const std::uint32_t capabilities =
-      (description.capabilities & V4L2_CAP_DEVICE_CAPS) != 0 ? description.device_caps : description.capabilities;
-  const bool captures = (capabilities & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) != 0;
+  const std::uint32_t capabilities = (description.capabilities & V4L2_CAP_DEVICE_CAPS) != 0
+                                         ? description.device_caps
+                                         : description.capabilities;
+  const bool captures =
+      (capabilities & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) != 0;
   const bool converts = (capabilities & (V4L2_CAP_VIDEO_M2M | V4L2_CAP_VIDEO_M2M_MPLANE)) != 0;
   if (!captures || converts || (capabilities & V4L2_CAP_STREAMING) == 0) {
     const bool metadata = (capabilities & V4L2_CAP_META_CAPTURE) != 0;

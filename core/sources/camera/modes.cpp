@@ -100,7 +100,8 @@ std::size_t stride_of(const v4l2_pix_format_mplane& pix) { return pix.plane_fmt[
 /// Sets the size and pixel format, and describes the frames that the driver will deliver. `pix` is
 /// the v4l2_pix_format or v4l2_pix_format_mplane in `request`, whose members have the same names.
 template <typename Pix>
-ActiveMode set_format(const Device& device, const CameraMode& mode, v4l2_format& request, Pix& pix) {
+ActiveMode set_format(const Device& device, const CameraMode& mode, v4l2_format& request,
+                      Pix& pix) {
   pix.width = static_cast<std::uint32_t>(mode.size.width);
   pix.height = static_cast<std::uint32_t>(mode.size.height);
   pix.pixelformat = parse_format(mode.pixel_format).fourcc;
@@ -225,7 +226,8 @@ CameraMode choose_mode(std::span<const CameraMode> modes, const CameraSettings& 
         std::max(least_rate - mode.frames_per_s, 0.0),
         format.pixels && is_grey(*format.pixels) && format.mosaic == Mosaic::none,
         wanted.frames_per_s ? std::round(std::abs(mode.frames_per_s - *wanted.frames_per_s)) : 0,
-        size_distance(mode.size, {1280, 720}), wanted.frames_per_s ? 0 : -std::round(mode.frames_per_s),
+        size_distance(mode.size, {1280, 720}),
+        wanted.frames_per_s ? 0 : -std::round(mode.frames_per_s),
         &format);  // formats() is in order of preference.
   };
   return std::ranges::min(modes, {}, penalties);

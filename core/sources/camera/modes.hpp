@@ -49,7 +49,7 @@ bool satisfies(const CameraMode& mode, const CameraSettings& wanted);
 struct ActiveMode {
   CameraMode mode;
   std::optional<FrameLayout> layout;  ///< Empty for JPEG.
-  std::optional<Field> first_field;  ///< Set if the frames are interlaced.
+  std::optional<Field> first_field;   ///< Set if the frames are interlaced.
 };
 
 /// Sets the mode that choose_mode() picks. The driver may adjust it, so the result is read back.

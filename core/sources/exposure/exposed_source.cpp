@@ -49,8 +49,8 @@ double longest_exposure(const Control& exposure, const SourceInfo& source) {
 /// Wraps a source, and adjusts its exposure and gain from each scan as an ExposureLoop decides.
 class AutoExposureSource final : public SourceWrapper {
  public:
-  AutoExposureSource(std::unique_ptr<FrameSource> source, Control exposure, std::optional<Control> gain,
-              Warn warn)
+  AutoExposureSource(std::unique_ptr<FrameSource> source, Control exposure,
+                     std::optional<Control> gain, Warn warn)
       : SourceWrapper(std::move(source)),
         exposure_(std::move(exposure)),
         gain_(std::move(gain)),
@@ -70,15 +70,18 @@ class AutoExposureSource final : public SourceWrapper {
     if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
       return;
     if (!loop_) return start_loop();
-    const std::optional<double> total_exposure = loop_->next(shot.lit.stamp.sequence, measure_exposure(shot.lit, scan));
+    const std::optional<double> total_exposure =
+        loop_->next(shot.lit.stamp.sequence, measure_exposure(shot.lit, scan));
     if (total_exposure) write(*total_exposure);
   }
 
  private:
   /// Starts the loop at the exposure that the camera had chosen for itself.
   void start_loop() {
-    const double total_exposure = std::clamp(static_cast<double>(exposure_.value), shortest_steps_, longest_steps_);
-    loop_.emplace(total_exposure, Interval{shortest_steps_, longest_steps_ * (gain_ ? most_gain : 1)});
+    const double total_exposure =
+        std::clamp(static_cast<double>(exposure_.value), shortest_steps_, longest_steps_);
+    loop_.emplace(total_exposure,
+                  Interval{shortest_steps_, longest_steps_ * (gain_ ? most_gain : 1)});
     write(total_exposure);
   }
 
@@ -87,7 +90,8 @@ class AutoExposureSource final : public SourceWrapper {
   /// does it.
   void write(double total_exposure) {
     steps_ = std::llround(std::min(total_exposure, longest_steps_));
-    const double gain_share = (std::max(total_exposure / longest_steps_, 1.0) - 1) / (most_gain - 1);
+    const double gain_share =
+        (std::max(total_exposure / longest_steps_, 1.0) - 1) / (most_gain - 1);
     writing_ = std::async(std::launch::async, [this, steps = steps_, gain_share] {
       try {
         controls()->set(exposure_.name, std::to_string(steps));
@@ -117,7 +121,7 @@ class AutoExposureSource final : public SourceWrapper {
 }  // namespace
 
 std::unique_ptr<FrameSource> with_exposure_control(std::unique_ptr<FrameSource> source,
-                                     const ExposureChoice& choice, const Warn& warn) {
+                                                   const ExposureChoice& choice, const Warn& warn) {
   const SourceInfo info = source->info();
   CameraControls* const controls = source->controls();
   // The exposure of a file cannot be changed, so the option is ignored there without a warning.
@@ -128,8 +132,8 @@ std::unique_ptr<FrameSource> with_exposure_control(std::unique_ptr<FrameSource> 
   if (!exposure) {
     warn(info.name + " has no exposure control, so --exposure does nothing.");
   } else if (choice.automatic) {
-    return std::make_unique<AutoExposureSource>(std::move(source), *exposure,
-                                         control_named(all, {"gain", "analogue_gain"}), warn);
+    return std::make_unique<AutoExposureSource>(
+        std::move(source), *exposure, control_named(all, {"gain", "analogue_gain"}), warn);
   } else if (!is_in_time_units(*exposure)) {
     warn(info.name + " sets its exposure in sensor rows, not in time: use --control exposure=N.");
   } else {

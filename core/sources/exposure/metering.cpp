@@ -28,9 +28,11 @@ constexpr int longest_exposure_lag_frames = 5;
 
 /// Returns the factor by which to multiply the total exposure, given the stripe's level.
 double correction_factor(double stripe_level, double share_clipped) {
-  if (stripe_level >= clipping_level) return 1 / std::lerp(slight_clipping_factor, coarse_factor, share_clipped);
+  if (stripe_level >= clipping_level)
+    return 1 / std::lerp(slight_clipping_factor, coarse_factor, share_clipped);
   if (stripe_level >= good_levels.min && stripe_level <= good_levels.max) return 1;
-  return std::min(std::pow(wanted_level / std::max(stripe_level, 1.0), camera_gamma), largest_increase_factor);
+  return std::min(std::pow(wanted_level / std::max(stripe_level, 1.0), camera_gamma),
+                  largest_increase_factor);
 }
 
 }  // namespace
@@ -72,8 +74,9 @@ std::optional<double> ExposureLoop::next(std::int64_t frame, const Metering& met
   if (is_change_pending(frame, metering)) return std::nullopt;
   change_.reset();
   scans_without_stripe_ = metering.stripe_level ? 0 : scans_without_stripe_ + 1;
-  const double factor =
-      metering.stripe_level ? correction_factor(*metering.stripe_level, metering.share_clipped) : search_factor(metering);
+  const double factor = metering.stripe_level
+                            ? correction_factor(*metering.stripe_level, metering.share_clipped)
+                            : search_factor(metering);
   const double total_exposure = std::clamp(total_exposure_ * factor, allowed_.min, allowed_.max);
   if (total_exposure == total_exposure_) return std::nullopt;
   change_ = {frame, metering, total_exposure / total_exposure_};
@@ -85,39 +88,45 @@ bool ExposureLoop::is_change_pending(std::int64_t frame, const Metering& meterin
   if (!change_ || frame < change_->frame || frame > change_->frame + longest_exposure_lag_frames)
     return false;
   // The change has shown once a level has moved the right way by this fraction of the expected
-// amount, or by this logarithmic step (about 5%), whichever is less.
-constexpr double enough_share = 0.4;
-constexpr double enough_log_step = 0.05;
-// This is added to both levels, so that noise near black does not look like a large ratio.
-constexpr double noise_level = 2;
-const double expected = std::log(change_->factor) / camera_gamma;
+  // amount, or by this logarithmic step (about 5%), whichever is less.
+  constexpr double enough_share = 0.4;
+  constexpr double enough_log_step = 0.05;
+  // This is added to both levels, so that noise near black does not look like a large ratio.
+  constexpr double noise_level = 2;
+  const double expected = std::log(change_->factor) / camera_gamma;
   const auto has_moved = [&](double before, double now) {
-    return std::log((now + noise_level) / (before + noise_level)) / expected > std::min(enough_share, enough_log_step / std::abs(expected));
+    return std::log((now + noise_level) / (before + noise_level)) / expected >
+           std::min(enough_share, enough_log_step / std::abs(expected));
   };
   // In a picture that is darker than this, only the stripe shows the change.
-constexpr double black_level = 10;
+  constexpr double black_level = 10;
   const Metering& before = change_->before;
-  const bool by_stripe = before.mean_level < black_level && before.stripe_level && metering.stripe_level;
-  return !(by_stripe ? has_moved(*before.stripe_level, *metering.stripe_level) : has_moved(before.mean_level, metering.mean_level));
+  const bool by_stripe =
+      before.mean_level < black_level && before.stripe_level && metering.stripe_level;
+  return !(by_stripe ? has_moved(*before.stripe_level, *metering.stripe_level)
+                     : has_moved(before.mean_level, metering.mean_level));
 }
 
 /// Returns the next step of the search for a lost stripe. The search sweeps the exposure up until
 /// the background would hide a stripe, then down until the picture is nearly black, and so on.
 double ExposureLoop::search_factor(const Metering& metering) {
   // These are mean levels of the picture.
-constexpr double start_upwards_below = 100;
-constexpr double turn_down_above = 130;
-constexpr double turn_up_below = 15;
-// However dark the picture is, the sweep goes down to the greatest exposure divided by this.
-constexpr double least_sweep_ratio = 100;
+  constexpr double start_upwards_below = 100;
+  constexpr double turn_down_above = 130;
+  constexpr double turn_up_below = 15;
+  // However dark the picture is, the sweep goes down to the greatest exposure divided by this.
+  constexpr double least_sweep_ratio = 100;
 
-// A single scan without a stripe changes nothing yet.
-if (scans_without_stripe_ == 1) {
+  // A single scan without a stripe changes nothing yet.
+  if (scans_without_stripe_ == 1) {
     searching_up_ = metering.mean_level < start_upwards_below;
     return 1;
   }
-  if (metering.mean_level > turn_down_above || total_exposure_ >= allowed_.max) searching_up_ = false;
-  if ((metering.mean_level < turn_up_below && total_exposure_ <= allowed_.max / least_sweep_ratio) || total_exposure_ <= allowed_.min)
+  if (metering.mean_level > turn_down_above || total_exposure_ >= allowed_.max)
+    searching_up_ = false;
+  if ((metering.mean_level < turn_up_below &&
+       total_exposure_ <= allowed_.max / least_sweep_ratio) ||
+      total_exposure_ <= allowed_.min)
     searching_up_ = true;
   return searching_up_ ? coarse_factor : 1 / coarse_factor;
 }

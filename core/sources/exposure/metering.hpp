@@ -12,7 +12,7 @@ struct Metering {
   /// if too little of a stripe was found.
   std::optional<double> stripe_level;
   double share_clipped = 0;  ///< The fraction of the stripe's points that are saturated.
-  double mean_level = 0;  ///< The mean level of the whole picture.
+  double mean_level = 0;     ///< The mean level of the whole picture.
 };
 
 /// Measures a frame, using the points of its scan to locate the stripe.
@@ -22,7 +22,8 @@ Metering measure_exposure(const Frame& lit, const Scan& scan);
 /// exposure*, which is the exposure time multiplied by the gain, in any unit.
 class ExposureLoop {
  public:
-  ExposureLoop(double total_exposure, Interval allowed) : total_exposure_(total_exposure), allowed_(allowed) {}
+  ExposureLoop(double total_exposure, Interval allowed)
+      : total_exposure_(total_exposure), allowed_(allowed) {}
 
   /// Takes the metering of the frame with this number. Returns a new total exposure, or nothing to
   /// keep the current one. After a change it makes no other until the frames show the effect.

@@ -16,7 +16,7 @@ namespace {
 Descriptor open_chip(const std::string& path) {
   std::error_code error;
   const std::filesystem::path node = std::filesystem::canonical(path, error);
-  // To open another kind of device might set it off.
+  // Check the name first, since merely opening another kind of device can have side effects.
   if (error || !node.string().starts_with("/dev/gpiochip"))
     throw Error(path +
                 ": no such GPIO chip. 'gpiodetect' lists the chips; a container needs --device "
@@ -30,7 +30,7 @@ Descriptor open_chip(const std::string& path) {
               "$USER', then log in again.");
 }
 
-/// The line as an output, which starts low.
+/// Claims the line as an output, which starts low.
 Descriptor request_output(const GpioLine& line) {
   const Descriptor chip = open_chip(line.chip);
   gpio_v2_line_request request{};
@@ -44,8 +44,8 @@ Descriptor request_output(const GpioLine& line) {
       line.chip, errno == EINVAL ? "there is no such line" : errno_text(errno)));
 }
 
-/// It uses the kernel's interface of Linux 5.10 directly, since LaserWire needs the line's file
-/// descriptor, which libgpiod 1 hides.
+/// Switches a laser with a GPIO line. It calls the kernel's GPIO interface (version 2, from Linux
+/// 5.10) directly, because LaserWire needs the line's file descriptor and libgpiod 1 hides it.
 class GpioWire final : public LaserWire {
  public:
   explicit GpioWire(const GpioLine& line) : output_(request_output(line)) {}

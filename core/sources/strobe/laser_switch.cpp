@@ -18,16 +18,17 @@
 namespace rangeline {
 namespace {
 
-enum class Order : char { off, on, quit };
+enum class WatchdogCommand : char { off, on, quit };
 
-/// The watchdog switches the laser off if it gets no order for this long.
-constexpr int order_timeout_ms = 1000;
-/// It does not contain "rangeline", so that killing the program by its name spares the watchdog.
+/// The watchdog switches the laser off if it gets no command for this long.
+constexpr int command_timeout_ms = 1000;
+/// The name does not contain "rangeline", so that killing the program by name spares the watchdog.
 constexpr std::string_view watchdog_name = "laser-off";
 
 std::atomic<int> failed_switch_offs = 0;
 
-/// The memory that holds this process's command line, or none if /proc does not tell.
+/// Returns the memory that holds this process's command line, or an empty span if /proc does not
+/// say where it is.
 std::span<char> command_line_memory() {
   constexpr int first_field_after_name = 3;
   constexpr int arg_start_field = 48;  // As proc(5) numbers them.
@@ -42,8 +43,8 @@ std::span<char> command_line_memory() {
   return {reinterpret_cast<char*>(start), end - start};  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// Makes the forked watchdog independent of its parent's terminal, process group and name, and lets
-/// go of every file but two. It would else keep the parent's pipes, locks and cameras open.
+/// Gives the forked watchdog its own session and name, and closes all files except `kept_files`. It
+/// would otherwise keep the parent's pipes, locks and cameras open.
 void detach_from_parent(std::array<int, 2> kept_files, int file_limit,
                         std::span<char> command_line) {
   ::setsid();
@@ -58,31 +59,32 @@ void detach_from_parent(std::array<int, 2> kept_files, int file_limit,
   }
 }
 
-/// The watchdog's whole life. It answers each order with 0 or an errno.
-[[noreturn]] void obey_orders(int socket, LaserWire& wire) {
+/// The watchdog's main loop. It answers each command with 0 or an errno.
+[[noreturn]] void run_watchdog(int socket, LaserWire& wire) {
   const auto answer = [&](int error) { ::send(socket, &error, sizeof error, MSG_NOSIGNAL); };
   bool is_on = false;
-  bool has_failed = false;  // Then the laser may be on or off.
+  bool has_failed = false;  // After a failure, the laser's state is unknown.
   while (true) {
-    pollfd orders{.fd = socket, .events = POLLIN};
-    const bool is_ordered = ::poll(&orders, 1, is_on || has_failed ? order_timeout_ms : -1) > 0;
-    Order order = Order::off;
-    if (is_ordered && ::recv(socket, &order, sizeof order, 0) <= 0) break;
-    if (order == Order::quit) break;
-    const bool on = order == Order::on;
+    pollfd commands{.fd = socket, .events = POLLIN};
+    const bool has_command =
+        ::poll(&commands, 1, is_on || has_failed ? command_timeout_ms : -1) > 0;
+    WatchdogCommand command = WatchdogCommand::off;
+    if (has_command && ::recv(socket, &command, sizeof command, 0) <= 0) break;
+    if (command == WatchdogCommand::quit) break;
+    const bool on = command == WatchdogCommand::on;
     const int error = on == is_on && !has_failed ? 0 : wire.set(on);
     is_on = on;
     has_failed = error != 0;
-    if (is_ordered) answer(error);
+    if (has_command) answer(error);
   }
   const int error = wire.set(false);
   answer(error != 0 ? error : wire.flush());
   ::_exit(0);
 }
 
-/// The watchdog's answer, or nothing if it has been killed.
-std::optional<int> give_order(const Descriptor& socket, Order order) {
-  if (::send(socket.get(), &order, sizeof order, MSG_NOSIGNAL) < 0) return std::nullopt;
+/// Sends a command and waits for the answer. Returns nothing if the watchdog has been killed.
+std::optional<int> send_command(const Descriptor& socket, WatchdogCommand command) {
+  if (::send(socket.get(), &command, sizeof command, MSG_NOSIGNAL) < 0) return std::nullopt;
   int error = 0;
   ssize_t count = 0;
   while ((count = ::recv(socket.get(), &error, sizeof error, 0)) < 0 && errno == EINTR) continue;
@@ -112,7 +114,7 @@ LaserSwitch::LaserSwitch(std::unique_ptr<LaserWire> wire, Warn warn)
   watchdog_ = ::fork();
   if (watchdog_ == 0) {
     detach_from_parent({watchdog_end.get(), wire_->descriptor()}, file_limit, command_line);
-    obey_orders(watchdog_end.get(), *wire_);
+    run_watchdog(watchdog_end.get(), *wire_);
   }
   const int fork_error = errno;
   pthread_sigmask(SIG_SETMASK, &usual, nullptr);
@@ -120,7 +122,7 @@ LaserSwitch::LaserSwitch(std::unique_ptr<LaserWire> wire, Warn warn)
 }
 
 LaserSwitch::~LaserSwitch() {
-  const std::optional<int> answer = give_order(socket_, Order::quit);
+  const std::optional<int> answer = send_command(socket_, WatchdogCommand::quit);
   const int error = answer ? *answer : wire_->set(false);
   while (::waitpid(watchdog_, nullptr, 0) < 0 && errno == EINTR) continue;
   if (error == 0) return;
@@ -130,7 +132,8 @@ LaserSwitch::~LaserSwitch() {
 }
 
 void LaserSwitch::set(bool on) {
-  const std::optional<int> error = give_order(socket_, on ? Order::on : Order::off);
+  const std::optional<int> error =
+      send_command(socket_, on ? WatchdogCommand::on : WatchdogCommand::off);
   if (!error) {
     wire_->set(false);
     throw Error("the process that switches the laser has been killed.");

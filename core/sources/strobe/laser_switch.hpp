@@ -10,22 +10,23 @@
 
 namespace rangeline {
 
-/// A laser that goes off unless set() is called at least once a second.
+/// A fail-safe switch: the laser goes off unless set() is called at least once a second.
 ///
-/// A second process, the watchdog, does all the switching on this one's orders. It switches the
-/// laser off when no order has come for a second, and when its socket closes. So it does not matter
-/// how this process ends or stops: no signal handler is needed, and kill -9 is covered too. Only if
-/// both processes are killed at once can the laser stay on.
+/// A forked process, the watchdog, does all the switching on commands from this process. It
+/// switches the laser off when no command has come for a second, and when its socket closes. So it
+/// does not matter how this process ends or stops: no signal handler is needed, and kill -9 is
+/// covered too. The laser can stay on only if both processes are killed at once.
 class LaserSwitch {
  public:
-  /// `warn` hears of it if the laser cannot be switched off at the end. Throws Error.
+  /// Starts the watchdog, or throws Error. `warn` is called if the laser cannot be switched off at
+  /// the end.
   LaserSwitch(std::unique_ptr<LaserWire> wire, Warn warn);
   LaserSwitch(const LaserSwitch&) = delete;
   LaserSwitch& operator=(const LaserSwitch&) = delete;
-  /// The laser is off, and the wire is free, when this returns.
+  /// Switches the laser off, and waits for the watchdog to exit.
   ~LaserSwitch();
 
-  /// Call it for every frame, also if nothing changes. Throws Error.
+  /// Call it for every frame, even if the state does not change. Throws Error if switching fails.
   void set(bool on);
 
  private:
@@ -35,8 +36,8 @@ class LaserSwitch {
   pid_t watchdog_ = 0;
 };
 
-/// How many of this process's switches have failed to switch their laser off at their end. A
-/// destructor cannot throw, so whoever ends a run checks this.
+/// Returns how many LaserSwitches in this process could not switch their laser off when they were
+/// destroyed. A destructor cannot throw, so the code that ends a run must check this.
 int lasers_not_switched_off();
 
 }  // namespace rangeline

@@ -4,15 +4,19 @@
 
 namespace rangeline {
 
-/// Whether a laser came on or went off between two frames.
+/// The evidence that a laser came on or went off between two frames.
 struct LightChange {
-  int sign = 0;     ///< 1 if it came on, −1 if it went off, and 0 if nothing is clear.
-  int leaning = 0;  ///< The same by weaker evidence.
-  bool same_scene = false;
+  int sign = 0;             ///< 1 if it came on, -1 if it went off, and 0 if that is not clear.
+  int leaning = 0;          ///< As `sign`, but with lower thresholds, for when a guess is needed.
+  bool same_scene = false;  ///< Most of the picture matches once the frames are registered.
 };
 
-/// Looks along a few dozen lines for narrow light that only one of the frames has, of any colour,
-/// allowing for motion and exposure. Only if that tells nothing does it look all over, for a dot.
+/// Finds out whether a laser of any colour came on or went off between two frames.
+///
+/// It registers the frames for motion and exposure, and compares their intensity profiles along 24
+/// columns and 24 rows. Each profile votes for the frame that has a narrow ridge that the other
+/// lacks. If the vote is not decisive, as for a laser dot, it compares the highest such ridge of
+/// each frame on every third row.
 LightChange light_change(const Frame& before, const Frame& now);
 
 }  // namespace rangeline

@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <termios.h>
+
 #include <filesystem>
+
 #include "core/files/descriptor.hpp"
 #include "core/sources/strobe/laser_wire.hpp"
 #include "rangeline/error.hpp"
@@ -13,7 +15,8 @@
 namespace rangeline {
 namespace {
 
-/// Without opening it, which sets off some other devices.
+/// Returns whether a device may be a serial port, judging by sysfs where that lists it. The device
+/// is not opened, since that has side effects on some other kinds of device.
 bool may_be_a_port(const struct stat& node) {
   std::error_code unlisted;
   const auto kind = std::filesystem::read_symlink(
@@ -22,6 +25,7 @@ bool may_be_a_port(const struct stat& node) {
   return S_ISCHR(node.st_mode) && (unlisted || kind.filename() == "tty");
 }
 
+/// Opens and locks a serial port, or throws an Error that says what to do.
 Descriptor open_port(const std::string& device) {
   struct stat node {};
   const bool exists = ::stat(device.c_str(), &node) == 0;
@@ -42,17 +46,19 @@ Descriptor open_port(const std::string& device) {
     throw Error(fmt::format("{0} is busy. Close the program that uses it; 'fuser -v {0}' names it.",
                             device));
   if (!port) throw Error(fmt::format("cannot open {}: {}.", device, errno_text(errno)));
+  // The user's own terminal is a tty too, but is not a laser's switch.
   if (::isatty(port.get()) == 0 || ::tcgetsid(port.get()) == ::getsid(0)) throw no_port();
   return port;
 }
 
+/// Switches a laser with a serial port's DTR or RTS line, or by sending texts to a controller.
 class SerialWire final : public LaserWire {
  public:
   explicit SerialWire(SerialLine line) : line_(std::move(line)), port_(open_port(line_.device)) {
     termios mode{};
     ::tcgetattr(port_.get(), &mode);
     ::cfmakeraw(&mode);
-    // With HUPCL the kernel drops DTR and RTS however the program ends.
+    // With HUPCL, the kernel lowers DTR and RTS when the port closes, however the program ends.
     mode.c_cflag = (mode.c_cflag | CLOCAL | HUPCL) & ~CRTSCTS;
     if (::cfsetspeed(&mode, line_.baud) != 0 || ::tcsetattr(port_.get(), TCSANOW, &mode) != 0)
       throw Error(fmt::format("{} does not take {} baud.", line_.device, line_.baud));
@@ -90,9 +96,9 @@ class SerialWire final : public LaserWire {
  private:
   static constexpr int write_timeout_ms = 1000;
 
-  /// Opening the port resets an Arduino, which then hears nothing for up to two seconds. It is
-  /// ready when it sends its greeting or answers the first OFF. Some controllers never send
-  /// anything.
+  /// Waits until the controller is ready. Opening the port resets an Arduino, which then ignores
+  /// its input for up to two seconds. It is ready once it sends a greeting or answers the first
+  /// OFF. Some controllers never send anything, hence the timeout.
   void await_controller() const {
     constexpr int longest_reset_ms = 2500;
     pollfd answer{.fd = port_.get(), .events = POLLIN};
@@ -100,10 +106,10 @@ class SerialWire final : public LaserWire {
   }
 
   [[nodiscard]] int send(std::string_view text) const {
-    ::tcflush(port_.get(), TCIFLUSH);  // Nobody reads the controller's answers.
+    ::tcflush(port_.get(), TCIFLUSH);  // Discard the controller's unread answers.
     while (!text.empty()) {
-      pollfd room{.fd = port_.get(), .events = POLLOUT};
-      if (::poll(&room, 1, write_timeout_ms) == 0) return ETIMEDOUT;
+      pollfd writable{.fd = port_.get(), .events = POLLOUT};
+      if (::poll(&writable, 1, write_timeout_ms) == 0) return ETIMEDOUT;
       const ssize_t count = ::write(port_.get(), text.data(), text.size());
       if (count < 0 && errno != EINTR && errno != EAGAIN) return errno;
       text.remove_prefix(std::max<ssize_t>(count, 0));

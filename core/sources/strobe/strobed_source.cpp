@@ -1,9 +1,11 @@
 #include <fmt/format.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
 #include <thread>
+
 #include "core/sources/source_wrapper.hpp"
 #include "core/sources/sources.hpp"
 #include "core/sources/strobe/blinker.hpp"
@@ -14,6 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Turns a source's frames into lit and dark pairs with a Pairer, and warns if the laser stops
+/// blinking. If it has a wire, it also switches the laser after every frame, as a Blinker decides.
 class StrobedSource final : public SourceWrapper {
  public:
   StrobedSource(std::unique_ptr<FrameSource> frames, std::unique_ptr<LaserWire> wire,
@@ -35,11 +39,11 @@ class StrobedSource final : public SourceWrapper {
       std::optional<Shot> shot =
           pairer_.take(*frame, switch_ ? blinker_.likely_lit() : std::nullopt);
       if (switch_) switch_laser();
-      // A little short of a second, so that the report is out by then.
-      report(pairer_.time_without_blinking() > 800ms && ++quiet_frames_ > 2);
+      report_blinking(pairer_.time_without_blinking() > blinking_timeout &&
+                      ++quiet_frames_ > most_quiet_frames);
       if (!shot || (switch_ && blinker_.measuring()) || shot->lit.stamp.sequence < first_wanted_)
         continue;
-      any_shot_ = true;
+      has_given_shot_ = true;
       FrameFault& fault = shot->lit.stamp.fault;
       if (not_blinking_ && fault == FrameFault::none) fault = FrameFault::not_blinking;
       return shot;
@@ -53,7 +57,7 @@ class StrobedSource final : public SourceWrapper {
   }
 
   void seek(std::int64_t position) override {
-    // A held laser's shot may take its dark frame from this far back.
+    // With a held laser, a shot's dark frame may lie this far before its lit frame.
     constexpr std::int64_t lead_in_frames = 4;
     first_wanted_ = position - position % 2;
     inner().seek(std::max<std::int64_t>(first_wanted_ - lead_in_frames, 0));
@@ -75,8 +79,14 @@ class StrobedSource final : public SourceWrapper {
   }
 
  private:
-  /// Finds out from the first frames whether the laser is held, so that not even the first shot has
-  /// a half-lit frame.
+  // A laser that has stopped blinking must be reported within a second, so this is a little less.
+  static constexpr auto blinking_timeout = 800ms;
+  // The timeout must also have been exceeded on more frames than this, so that a slow or stalled
+  // camera does not raise the warning by itself.
+  static constexpr int most_quiet_frames = 2;
+
+  /// Reads the first frames ahead to find out whether the laser is held, so that not even the first
+  /// shot contains a half-lit frame.
   void preview() {
     constexpr std::size_t frames_of_a_cycle = 6;
     Pairer trial(pairing_);
@@ -98,14 +108,15 @@ class StrobedSource final : public SourceWrapper {
 
   void switch_laser() {
     const bool was_measuring = blinker_.measuring();
-    if (was_measuring && (pairer_.last_sign() > 0 || any_shot_)) pairer_.count_as_blinking();
+    if (was_measuring && (pairer_.last_sign() > 0 || has_given_shot_)) pairer_.count_as_blinking();
     const bool on = blinker_.next(pairer_);
     if (was_measuring || blinker_.holds()) pairer_.expect_held_laser(blinker_.holds());
     switch_->set(on);
     inner().switch_own_laser(on);
   }
 
-  void report(bool not_blinking) {
+  /// Warns when the laser stops or resumes blinking.
+  void report_blinking(bool not_blinking) {
     if (not_blinking_.exchange(not_blinking) == not_blinking) return;
     if (!not_blinking) {
       quiet_frames_ = 0;
@@ -117,15 +128,16 @@ class StrobedSource final : public SourceWrapper {
         name_, switch_ ? ": check its power and its switch" : ", or out of step with the camera"));
   }
 
+  /// Switches the laser off at the end of the frames, and returns a last shot if there is one.
   std::optional<Shot> finish() {
     if (switch_) switch_->set(false);
     if (stopped_) return std::nullopt;
     if (std::optional<Shot> shot = pairer_.finish()) return shot;
-    if (!any_shot_ && pairer_.has_unpaired_frame() && !switch_)
+    if (!has_given_shot_ && pairer_.has_unpaired_frame() && !switch_)
       throw Error(
           name_ +
           " has a single frame, and a strobe needs a lit and a dark one. Give --strobe off.");
-    if (any_shot_ && !pairer_.has_seen_turn() && !not_blinking_.exchange(true))
+    if (has_given_shot_ && !pairer_.has_seen_transition() && !not_blinking_.exchange(true))
       warn_(
           fmt::format("the laser is not blinking in {}, or too faintly to be sure of it.", name_));
     return std::nullopt;
@@ -135,19 +147,19 @@ class StrobedSource final : public SourceWrapper {
   const Warn warn_;
   const Pairer::Options pairing_;
   Pairer pairer_;
-  std::deque<Frame> previewed_;  ///< Read, and not yet given to the pairer.
+  std::deque<Frame> previewed_;  ///< Frames from preview() that the pairer has yet to take.
   bool has_previewed_ = false;
-  std::int64_t first_wanted_ = 0;  ///< Since the last seek.
+  std::int64_t first_wanted_ = 0;  ///< Shots before this target of a seek are skipped.
   Blinker blinker_;
   std::optional<LaserSwitch> switch_;
   int quiet_frames_ = 0;
-  bool any_shot_ = false;
+  bool has_given_shot_ = false;
   std::atomic<bool> not_blinking_ = false;
   std::atomic<bool> stopped_ = false;
 };
 
-/// Takes a live source's shots as they come, and keeps the newest. So a slow consumer loses whole
-/// pairs, and the laser blinks on.
+/// Runs a live StrobedSource on its own thread, and keeps only its newest shot. So a slow consumer
+/// loses whole pairs, and the laser keeps blinking at the camera's rate.
 class NewestShot final : public SourceWrapper {
  public:
   explicit NewestShot(std::unique_ptr<FrameSource> shots)
@@ -156,11 +168,11 @@ class NewestShot final : public SourceWrapper {
 
   std::optional<Shot> next_shot() override {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return stopped_ || ended_ || slot_; });
+    changed_.wait(lock, [&] { return stopped_ || ended_ || newest_; });
     if (stopped_) return std::nullopt;
-    if (!slot_ && failure_) std::rethrow_exception(failure_);
+    if (!newest_ && failure_) std::rethrow_exception(failure_);
     changed_.notify_all();
-    return std::exchange(slot_, std::nullopt);
+    return std::exchange(newest_, std::nullopt);
   }
 
   void stop() override {
@@ -182,9 +194,9 @@ class NewestShot final : public SourceWrapper {
     try {
       while (std::optional<Shot> shot = inner().next_shot()) {
         std::unique_lock lock(mutex_);
-        if (std::exchange(slot_, std::move(shot))) dropped_frames_ += 2;
+        if (std::exchange(newest_, std::move(shot))) dropped_frames_ += 2;
         changed_.notify_all();
-        changed_.wait_until(lock, deadline(), [&] { return stopped_ || !slot_; });
+        changed_.wait_until(lock, deadline(), [&] { return stopped_ || !newest_; });
       }
     } catch (...) {
       failure = std::current_exception();
@@ -197,7 +209,7 @@ class NewestShot final : public SourceWrapper {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::optional<Shot> slot_;
+  std::optional<Shot> newest_;
   std::exception_ptr failure_;
   bool ended_ = false;
   bool stopped_ = false;
