@@ -50,11 +50,11 @@ for size in 1280x720 320x180; do
   env "${same_processor[@]}" POCL_CACHE_DIR="$machine/results" "$build/rangeline" scan sim \
     --size "$size" --frames 2 --strobe external --device cpu --out "$machine/warm-up.csv"
 done
-share() { echo "local,security_model=none,multidevs=remap,mount_tag=$1,path=${2//,/,,},readonly=$3"; }
+lend() { echo "local,security_model=none,multidevs=remap,mount_tag=$1,path=${2//,/,,},readonly=$3"; }
 timeout --foreground 30m qemu-system-x86_64 -nodefaults -no-reboot -display none -serial stdio \
   -serial "file:$machine/results/serial-port" \
   -cpu Nehalem -smp 2 -m 1536 -kernel "$machine/kernel" -initrd "$machine/image.cpio" \
   -append "console=ttyS0 quiet loglevel=1 panic=-1" \
-  -virtfs "$(share usr /usr on)" -virtfs "$(share etc /etc on)" -virtfs "$(share build "$build" on)" \
-  -virtfs "$(share results "$machine/results" off)" </dev/null
+  -virtfs "$(lend usr /usr on)" -virtfs "$(lend etc /etc on)" -virtfs "$(lend build "$build" on)" \
+  -virtfs "$(lend results "$machine/results" off)" </dev/null
 [[ -f $machine/results/passed ]]
