@@ -13,7 +13,7 @@ machine=$build/vivid
 image=$machine/image
 same_processor=(POCL_LLVM_CPU_NAME=nehalem POCL_KERNELLIB_NAME=sse41)
 
-# Leaves the kernel, and only those of its modules that the guest loads.
+# Downloads Debian's kernel, and keeps its image and the modules that the guest loads.
 fetch_kernel() {
   local unpacked=$machine/unpacked package release
   rm -rf "$machine"
@@ -41,8 +41,9 @@ echo "$build" >"$image/build-folder"
 printf '%q ' env "${same_processor[@]}" "$build/test-vivid" "$@" >"$image/command"
 (cd "$image" && find . | busybox cpio -o -H newc 2>/dev/null) >"$machine/image.cpio"
 
-# The guest can write only here: its verdict, and PoCL's cache. Emulated, the kernels take minutes
-# to compile, so the host compiles them for the guest's processor first.
+# This is the only folder that the guest can write to. It holds the test result and PoCL's cache.
+# The OpenCL kernels take minutes to compile under emulation, so the host first compiles them for
+# the guest's processor.
 mkdir -p "$machine/results"
 rm -f "$machine/results/passed"
 for size in 1280x720 320x180; do
