@@ -6,9 +6,10 @@
 #include <numeric>
 #include <vector>
 
-/// Each of these gives 0 for no values.
+/// Simple statistics. Each function returns 0 for an empty list.
 namespace rangeline {
 
+/// For an even number of values, this returns the greater of the two middle values.
 inline double median(std::vector<double> values) {
   if (values.empty()) return 0;
   const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
@@ -26,10 +27,12 @@ inline double rms(std::vector<double> values) {
   return std::sqrt(mean(values));
 }
 
-/// The standard deviation of residuals around 0, whatever their outliers.
+/// Estimates the standard deviation of residuals around 0 from their median absolute deviation
+/// (MAD), which outliers hardly affect.
 inline double robust_sigma(std::vector<double> residuals) {
+  constexpr double sigma_per_mad = 1.4826;  // For a normal distribution.
   for (double& residual : residuals) residual = std::abs(residual);
-  return 1.4826 * median(residuals);
+  return sigma_per_mad * median(residuals);
 }
 
 }  // namespace rangeline

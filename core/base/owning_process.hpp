@@ -10,12 +10,13 @@
 namespace rangeline {
 
 /// Remembers which process made an object that relies on threads. fork() copies the object but not
-/// its threads, so in the child any call that waits for them, a destructor too, would hang.
+/// its threads, so in the child any call that waits for those threads would hang. That includes the
+/// object's destructor.
 class OwningProcess {
  public:
   [[nodiscard]] bool is_this_one() const { return ::getpid() == id_; }
 
-  /// Throws an Error in a forked child. `what` names the object.
+  /// Throws an Error if called in a forked child. `what` names the object in the message.
   void require(std::string_view what) const {
     if (is_this_one()) return;
     throw Error(

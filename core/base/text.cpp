@@ -11,8 +11,9 @@
 namespace rangeline {
 namespace {
 
+/// Returns nothing unless the entire text, apart from surrounding blanks, is a number.
 template <typename Number>
-std::optional<Number> read_whole(std::string_view text) {
+std::optional<Number> parse_entire_text(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   Number value{};
@@ -21,7 +22,8 @@ std::optional<Number> read_whole(std::string_view text) {
   return value;
 }
 
-/// Edits from one word to the other, where swapping two neighbours counts as one.
+/// Counts the insertions, deletions, substitutions and swaps of adjacent letters that turn one word
+/// into the other (the optimal string alignment distance). Only three rows of the table are kept.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> two_back(b.size() + 1);
   std::vector<std::size_t> one_back(b.size() + 1);
@@ -69,22 +71,25 @@ std::string abridged(std::string_view text) {
 }
 
 std::string without_secrets(std::string_view text) {
-  constexpr auto none = std::string_view::npos;
+  constexpr auto npos = std::string_view::npos;
   std::string safe;
-  for (std::size_t start = 0; (start = text.find("://")) != none;) {
+  for (std::size_t start = 0; (start = text.find("://")) != npos;) {
     safe += text.substr(0, start + 3);
     text.remove_prefix(start + 3);
     std::string_view url = text.substr(0, text.find_first_of(" \n"));
     text.remove_prefix(url.size());
-    // A password may hold any sign, so only a port of digits shows that the host comes first.
+    // A password may contain '/' or '?', so the text before the first of those need not be a host.
+    // It is taken as a host only if it has no '@', and if whatever follows its ':' is a port
+    // number.
     const std::string_view host = url.substr(0, url.find_first_of("/?"));
     const std::string_view port = host.substr(std::min(host.find(':'), host.size()));
-    const bool has_user = host.find('@') != none || port.find_first_not_of(":0123456789") != none;
+    const bool has_user = host.find('@') != npos || port.find_first_not_of(":0123456789") != npos;
+    // The user and password end at the last '@' before the value of the first query parameter.
     const std::size_t user_end =
         url.rfind('@', url.find('=', url.find_first_of("/?", url.find('@'))));
-    if (has_user && user_end != none) url.remove_prefix(user_end + 1);
+    if (has_user && user_end != npos) url.remove_prefix(user_end + 1);
     safe += url.substr(0, url.find('='));
-    if (url.find('=') != none) safe += "=***";
+    if (url.find('=') != npos) safe += "=***";
   }
   return safe.append(text);
 }
@@ -111,13 +116,13 @@ std::string_view take_line(std::string_view& text) {
 }
 
 double parse_number(std::string_view text) {
-  const auto value = read_whole<double>(text);
+  const auto value = parse_entire_text<double>(text);
   if (!value || !std::isfinite(*value)) throw Error(in_quotes(text) + " is not a number");
   return *value;
 }
 
 std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max) {
-  const auto value = read_whole<std::int64_t>(text);
+  const auto value = parse_entire_text<std::int64_t>(text);
   if (!value || *value < min || *value > max) {
     throw Error(in_quotes(text) + " is not a whole number from " + std::to_string(min) + " to " +
                 std::to_string(max));
@@ -137,7 +142,7 @@ std::optional<double> metres_per(std::string_view unit) {
 double parse_length_m(std::string_view text) {
   const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
   const std::string_view unit = trim(text.substr(unit_start));
-  const auto value = read_whole<double>(text.substr(0, unit_start));
+  const auto value = parse_entire_text<double>(text.substr(0, unit_start));
   const auto scale = unit.empty() ? 1.0 : metres_per(unit);
   if (!value || !std::isfinite(*value) || !scale) {
     throw Error(in_quotes(text) + " is not a length such as 0.4, 40cm, 400mm or 16in");
@@ -168,11 +173,12 @@ std::optional<std::string_view> nearest_word(std::string_view word,
   if (word.size() > longest_word) return std::nullopt;
   const std::string lower = to_lower(word);
   std::optional<std::string_view> nearest;
-  std::size_t least = word.size() < 5 ? 2 : 3;
+  // A short word may be one edit away from its choice, and a longer word two.
+  std::size_t best_distance = word.size() < 5 ? 2 : 3;
   for (const std::string_view choice : choices) {
     const std::size_t distance = edit_distance(lower, to_lower(choice));
-    if (distance < least) {
-      least = distance;
+    if (distance < best_distance) {
+      best_distance = distance;
       nearest = choice;
     }
   }

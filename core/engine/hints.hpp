@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "rangeline/rig.hpp"
@@ -8,8 +9,10 @@
 
 namespace rangeline {
 
-/// If the settings shut out a stripe that the frame shows clearly: which of them do. `measure`
-/// ranges the frame that gave `scan` once more, with another rig.
+/// Explains a scan that has few points although the frame shows a clear stripe. Returns a phrase
+/// that names the setting to blame (a limit of the colour gate, the region or the scan lines), or
+/// nothing if no setting is to blame. `measure` must range the frame of `scan` again, with the rig
+/// that it is given.
 std::optional<std::string> what_shuts_out_the_stripe(
     const Scan& scan, const Rig& rig, const std::function<Scan(const Rig&)>& measure);
 

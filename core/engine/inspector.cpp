@@ -31,60 +31,65 @@ std::string_view describe(Verdict verdict) {
 
 struct Inspector::State {
   explicit State(std::string_view choice)
-      : device(open_device(choice)), lane(device, Lane::Use::inspecting) {}
+      : device(open_device(choice)), shot_queue(device, Lane::Use::inspecting) {}
 
-  /// Ranges the frame unless that has been done, and gives the first search's buffers.
-  const Search::Buffers& ranged() {
+  /// Ranges the shot unless that has been done already, and returns the first search's buffers.
+  const Search::Buffers& ensure_ranged() {
     if (!shot) throw Error("the inspector has been given no frame");
     if (!scan) {
-      planner.start(lane, *shot);
-      scan = lane.finish();
+      planner.start(shot_queue, *shot);
+      scan = shot_queue.finish();
     }
-    return lane.searches().front().buffers();
+    return shot_queue.searches().front().buffers();
   }
 
-  /// Runs a kernel whose last argument is its output.
+  /// Runs a kernel of kernels/inspect.cl with an output buffer of `count` elements as its last
+  /// argument, and returns that output.
   template <typename Element, typename... Arguments>
-  std::vector<Element> fetch(std::size_t count, const char* name, Launch::Grid grid,
-                             const Arguments&... arguments) {
+  std::vector<Element> run_and_read(std::size_t count, const char* name, Launch::Grid grid,
+                                    const Arguments&... arguments) {
     const cl::Buffer output = scratch_buffer<Element>(device, count);
-    Launch(device, name, grid, arguments..., output).enqueue(lane.queue());
+    Launch(device, name, grid, arguments..., output).enqueue(shot_queue.queue());
     std::vector<Element> values(count);
-    lane.queue().enqueueReadBuffer(output, CL_TRUE, 0, count * sizeof(Element), values.data());
+    shot_queue.queue().enqueueReadBuffer(output, CL_TRUE, 0, count * sizeof(Element),
+                                         values.data());
     return values;
   }
 
-  std::vector<PixelReading> walk(const Segment& s) {
-    const cl::Buffer& params = ranged().params;
+  std::vector<PixelReading> read_pixels_along(const Segment& s) {
+    const cl::Buffer& params = ensure_ranged().params;
     const int count = std::max(std::abs(s.x1 - s.x0), std::abs(s.y1 - s.y0)) + 1;
-    std::vector<PixelReading> readings;
-    using Sample = std::array<float, 8>;
+    std::vector<PixelReading> pixels;
+    using PixelValues = std::array<float, 8>;
     for (const auto& [x, y, r, g, b, hue, lightness, saturation] :
-         fetch<Sample>(count, "cross_section", {}, params, lane.frame_buffer(),
-                       cl_int4{{s.x0, s.y0, s.x1, s.y1}})) {
+         run_and_read<PixelValues>(count, "cross_section", {}, params, shot_queue.frame_buffer(),
+                                   cl_int4{{s.x0, s.y0, s.x1, s.y1}})) {
+      // The kernel marks pixels outside the frame with a negative x.
       if (x >= 0)
-        readings.push_back(
+        pixels.push_back(
             {static_cast<int>(x), static_cast<int>(y), {r, g, b}, {hue, lightness, saturation}});
     }
-    return readings;
+    return pixels;
   }
 
-  std::vector<kernel::Note> notes(const Search::Buffers& b) {
+  // Returns STRIP_SEEDS reports for each scan line. Unused reports have VERDICT_NONE.
+  std::vector<kernel::Note> candidate_reports(const Search::Buffers& buffers) {
     const auto lines = static_cast<int>(scan->lines->size());
     const std::size_t count = scan->lines->size() * kernel::STRIP_SEEDS;
-    const Search::Shared& shared = lane.shared();
+    const Search::Shared& shared = shot_queue.shared();
     const cl::Buffer lines_buffer = constant_buffer(device, std::span(*scan->lines));
     if (planner.rig().settings.detector == Detector::classic) {
-      return fetch<kernel::Note>(count, "explain_classic", {lines, 1, 32}, b.params,
-                                 lane.frame_buffer(), lane.dark_buffer(), b.stretches,
-                                 lines_buffer);
+      return run_and_read<kernel::Note>(count, "explain_classic", {lines, 1, 32}, buffers.params,
+                                        shot_queue.frame_buffer(), shot_queue.dark_buffer(),
+                                        buffers.stretches, lines_buffer);
     }
-    return fetch<kernel::Note>(count, "explain", {lines, 1, 32}, b.params, shared.weights,
-                               lines_buffer, b.seeds, b.tracks, b.beliefs, b.hits, shared.readings);
+    return run_and_read<kernel::Note>(count, "explain", {lines, 1, 32}, buffers.params,
+                                      shared.weights, lines_buffer, buffers.seeds, buffers.tracks,
+                                      buffers.beliefs, buffers.hits, shared.readings);
   }
 
   Device device;
-  Lane lane;
+  Lane shot_queue;
   Planner planner;
   std::optional<Shot> shot;
   std::optional<Scan> scan;  ///< Once the shot has been ranged.
@@ -92,7 +97,8 @@ struct Inspector::State {
 
 namespace {
 
-/// A place's index among the pixels of a segment that lie in the frame.
+/// Converts a position on a segment to an index into the segment's cross-section, which leaves out
+/// any pixels before the segment enters the frame.
 float step_along(const Segment& s, Size size, float u_px, float v_px) {
   const int steps = std::max(std::abs(s.x1 - s.x0), std::abs(s.y1 - s.y0));
   const auto steps_to_enter = [&](int from, int to, int extent) {
@@ -122,7 +128,7 @@ void Inspector::look_at(const Shot& shot, const Rig& rig, const std::optional<Fr
 }
 
 Scan Inspector::scan() {
-  with_opencl([&] { state_->ranged(); });
+  with_opencl([&] { state_->ensure_ranged(); });
   return *state_->scan;
 }
 
@@ -130,38 +136,39 @@ Picture Inspector::render(View view, const Region& region, Size size) {
   check_size(size);
   check_size({region.width, region.height});
   return with_opencl([&, &s = *state_] {
-    const Search::Buffers& b = s.ranged();
+    const Search::Buffers& buffers = s.ensure_ranged();
     return Picture{
-        size, s.fetch<std::uint8_t>(std::size_t{4} * size.width * size.height, "render",
-                                    {size.width, size.height, 64}, b.params, s.lane.frame_buffer(),
-                                    s.lane.dark_buffer(), b.stretches, b.seeds, b.tracks,
-                                    b.responses, static_cast<cl_int>(view),
-                                    cl_int4{{region.x, region.y, region.width, region.height}},
-                                    cl_int2{{size.width, size.height}})};
+        size,
+        s.run_and_read<std::uint8_t>(
+            std::size_t{4} * size.width * size.height, "render", {size.width, size.height, 64},
+            buffers.params, s.shot_queue.frame_buffer(), s.shot_queue.dark_buffer(),
+            buffers.stretches, buffers.seeds, buffers.tracks, buffers.responses,
+            static_cast<cl_int>(view), cl_int4{{region.x, region.y, region.width, region.height}},
+            cl_int2{{size.width, size.height}})};
   });
 }
 
 std::vector<Candidate> Inspector::candidates() {
   return with_opencl([&, &s = *state_] {
-    s.ranged();
+    s.ensure_ranged();
     std::vector<Candidate> found;
-    for (const Search& search : s.lane.searches()) {
-      const std::vector<kernel::Note> notes = s.notes(search.buffers());
-      for (std::size_t i = 0; i < notes.size(); ++i) {
-        const kernel::Note& note = notes[i];
-        if (note.verdict == kernel::VERDICT_NONE) continue;
+    for (const Search& search : s.shot_queue.searches()) {
+      const std::vector<kernel::Note> reports = s.candidate_reports(search.buffers());
+      for (std::size_t i = 0; i < reports.size(); ++i) {
+        const kernel::Note& report = reports[i];
+        if (report.verdict == kernel::VERDICT_NONE) continue;
         const std::size_t line = i / kernel::STRIP_SEEDS;
         found.push_back(
             {static_cast<int>(line),
-             note.u_px,
-             note.v_px,
-             step_along(s.scan->lines->at(line), s.shot->lit.size(), note.u_px, note.v_px),
-             note.width_px,
-             note.intensity,
-             note.probability,
-             {note.hue_deg, note.lightness, note.saturation},
-             note.washed_out != 0,
-             static_cast<Verdict>(note.verdict)});
+             report.u_px,
+             report.v_px,
+             step_along(s.scan->lines->at(line), s.shot->lit.size(), report.u_px, report.v_px),
+             report.width_px,
+             report.intensity,
+             report.probability,
+             {report.hue_deg, report.lightness, report.saturation},
+             report.washed_out != 0,
+             static_cast<Verdict>(report.verdict)});
       }
     }
     std::ranges::stable_sort(found, {}, &Candidate::line);
@@ -171,23 +178,24 @@ std::vector<Candidate> Inspector::candidates() {
 
 std::vector<PixelReading> Inspector::cross_section(int line) {
   return with_opencl([&, &s = *state_] {
-    s.ranged();
+    s.ensure_ranged();
     const std::vector<Segment>& segments = *s.scan->lines;
-    return line >= 0 && line < std::ssize(segments) ? s.walk(segments[line])
+    return line >= 0 && line < std::ssize(segments) ? s.read_pixels_along(segments[line])
                                                     : std::vector<PixelReading>();
   });
 }
 
 PixelReading Inspector::pixel(int x, int y) {
-  const auto readings = with_opencl([&] { return state_->walk({x, y, x, y}); });
-  return readings.empty() ? PixelReading{x, y} : readings.front();
+  const auto pixels = with_opencl([&] { return state_->read_pixels_along({x, y, x, y}); });
+  return pixels.empty() ? PixelReading{x, y} : pixels.front();
 }
 
 std::vector<StageTime> Inspector::stage_times() {
   return with_opencl([&, &s = *state_] {
-    s.ranged();
+    s.ensure_ranged();
     std::vector<StageTime> times;
-    for (const auto& [name, ms] : s.lane.kernel_times())
+    for (const auto& [name, ms] : s.shot_queue.kernel_times())
+      // The condense stage has several kernels, of which the device and the direction select one.
       times.push_back({name.starts_with("condense") ? "condense" : name, ms});
     return times;
   });

@@ -13,44 +13,49 @@
 
 namespace rangeline {
 
+/// A colour as hue, lightness and saturation. The last two run from 0 to 1.
 struct Hls {
   float hue_deg = 0;
   float lightness = 0;
   float saturation = 0;
 };
 
-/// What became of a place on a scan line that might have been the laser.
+/// Why the detector chose or rejected a candidate. The order matches VERDICT_* in kernels/layout.h.
 enum class Verdict : std::uint8_t {
   chosen,
-  unlikely,  ///< The model gives it too low a probability.
-  too_faint,
+  unlikely,   ///< The model's probability is below the threshold.
+  too_faint,  ///< The stripe does not show on this particular line.
   wrong_width,
   wrong_hue,
   wrong_saturation,
   wrong_lightness,
-  unsupported,  ///< The neighbouring lines do not continue it.
-  outranked,
-  tied,
-  in_dark,
-  reflection,  ///< It is the second reflection of another candidate, as in a shiny groove.
+  unsupported,  ///< The neighbouring lines do not continue the candidate.
+  outranked,    ///< Another candidate on the line was chosen.
+  tied,         ///< Another candidate is as good, so the line is `ambiguous`.
+  in_dark,      ///< The dark frame or the background shows the candidate too.
+  reflection,   ///< It is a second reflection of another candidate, as in a shiny groove.
 };
 
-/// A few words for the user.
+/// Returns a short phrase that explains the verdict to the user.
 std::string_view describe(Verdict verdict);
 
+/// A position on a scan line that the detector considered as the laser.
 struct Candidate {
-  int line = 0;
+  int line = 0;  ///< The index of the scan line.
   float u_px = 0;
   float v_px = 0;
-  float step = 0;  ///< Where it lies among the line's samples in Inspector::cross_section().
+  float step = 0;  ///< Its position as an index into Inspector::cross_section().
   float width_px = 0;
   float intensity = 0;
-  float probability = 0;    ///< That it is the laser, by the model. NaN from `classic`.
-  Hls colour;               ///< What the colour gate judged.
-  bool washed_out = false;  ///< Too bright to show a hue or a saturation, so neither was judged.
+  float probability = 0;  ///< The model's probability that it is the laser. NaN for `classic`.
+  /// The colour that the gate tested: the added light's for `stripe`, and the pixel's own for
+  /// `classic`.
+  Hls colour;
+  bool washed_out = false;  ///< Too bright to show a hue or a saturation, so neither was tested.
   Verdict verdict = Verdict::too_faint;
 };
 
+/// A pixel's position and colour, as the kernels decode it.
 struct PixelReading {
   int x = 0;
   int y = 0;
@@ -58,6 +63,7 @@ struct PixelReading {
   Hls hls;
 };
 
+/// The pictures that Inspector::render() can draw.
 enum class View : std::uint8_t {
   colour,
   grey,
@@ -65,7 +71,7 @@ enum class View : std::uint8_t {
   response,  ///< How much each pixel stands out as a stripe, as a grey level.
 };
 
-/// RGBA, 8 bits each, without padding.
+/// An RGBA picture with 8 bits for each channel, and no padding between rows.
 struct Picture {
   Size size;
   std::vector<std::uint8_t> rgba;
@@ -77,25 +83,28 @@ struct StageTime {
 };
 
 /// Shows what the kernels see in a frame, and why they decide as they do. It runs the same kernels
-/// as a Ranger on a queue of its own, so looking never holds up ranging. One thread at a time.
+/// as a Ranger, but on its own command queue, so that ranging need not wait for it. Use an
+/// Inspector from one thread at a time.
 class Inspector {
  public:
   explicit Inspector(std::string_view device = "auto");
   ~Inspector();
 
-  /// The frame that the other calls speak of. Cheap: the work is done when it is asked for.
+  /// Selects the shot that the other functions describe. This is cheap, because the shot is ranged
+  /// only when a result is first asked for.
   void look_at(const Shot& shot, const Rig& rig, const std::optional<Frame>& background = {});
 
   [[nodiscard]] Scan scan();
 
-  /// `region` of the frame, scaled on the device to `size`.
+  /// Draws `region` of the frame, scaled to `size` on the device.
   [[nodiscard]] Picture render(View view, const Region& region, Size size);
-  /// The candidates of every scan line, ordered by line.
+  /// Returns the candidates of every scan line, ordered by line.
   [[nodiscard]] std::vector<Candidate> candidates();
-  /// The pixels that a scan line visits, in order.
+  /// Returns the pixels along a scan line, in order, without those outside the frame.
   [[nodiscard]] std::vector<PixelReading> cross_section(int line);
+  /// Returns one pixel. Outside the frame it is black.
   [[nodiscard]] PixelReading pixel(int x, int y);
-  /// The device's time for each stage on this frame.
+  /// Returns the time that the device spent on each kernel for this shot.
   [[nodiscard]] std::vector<StageTime> stage_times();
 
  private:

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/engine/plan.hpp"
+#include "core/engine/kernel_params.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/image/pixel_reader.hpp"
 
@@ -13,6 +13,7 @@ kernel::Channel kernel_channel(const FrameLayout& layout, std::size_t sample) {
   return {offset, stride, pitch, x_shift, y_shift};
 }
 
+/// Returns the PACKING_* value by which the kernels select their fast path for reading a format.
 int packing_of(PixelFormat format) {
   switch (format) {
     case PixelFormat::bgr:
@@ -29,12 +30,13 @@ int packing_of(PixelFormat format) {
 }  // namespace
 
 FrameLayout demosaiced(const FrameLayout& layout) {
+  // Rows are padded to a multiple of 16 pixels, which the demosaic kernel writes at once.
   return FrameLayout::packed(PixelFormat::yuv444, layout.size, (layout.size.width + 15) / 16 * 16);
 }
 
 kernel::Pixels kernel_pixels(const FrameLayout& stored) {
-  const bool raw = stored.mosaic != Mosaic::none;
-  const FrameLayout layout = raw ? demosaiced(stored) : stored;
+  const bool is_mosaic = stored.mosaic != Mosaic::none;
+  const FrameLayout layout = is_mosaic ? demosaiced(stored) : stored;
   kernel::Pixels pixels{
       layout.size.width,
       layout.size.height,
@@ -42,7 +44,8 @@ kernel::Pixels kernel_pixels(const FrameLayout& stored) {
       plane_count(layout.format) == 1 ? static_cast<int>(layout.size_bytes()) - 4 : -1,
       {kernel_channel(layout, 0), kernel_channel(layout, 1), kernel_channel(layout, 2)}};
   const ColourMatrix matrix =
-      rgb_from_samples(raw ? FrameLayout{.format = PixelFormat::rgb} : layout);
+      rgb_from_samples(is_mosaic ? FrameLayout{.format = PixelFormat::rgb} : layout);
+  // The kernels need the matrix twice: by rows in fixed point, and by columns in floating point.
   for (std::size_t row = 0; row < 3; ++row) {
     std::ranges::transform(matrix.at(row), pixels.to_rgb[row], [](double value) {
       return static_cast<int>(std::lround(std::ldexp(value, kernel::COLOUR_FRACTION_BITS)));

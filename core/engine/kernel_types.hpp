@@ -4,14 +4,15 @@
 
 #include "rangeline/scan.hpp"
 
-/// The types and constants that the host shares with the kernels.
+/// The types and constants that the host shares with the kernels, in a namespace of their own.
 namespace rangeline::kernel {
 
 #include "kernels/model.h"
-// The structs hold the model's codes.
+// This must come second, since its structs use the model's sizes.
 #include "kernels/layout.h"
 
-// The device writes Points.
+// The host reads the device's output as an array of Point, and passes its own enumerations and
+// Segments to the device unconverted, so the two sides' definitions must agree.
 static_assert(sizeof(Reading) == sizeof(Point) && offsetof(Point, clipped) == 1);
 static_assert(offsetof(Reading, u_px) == offsetof(Point, u_px));
 static_assert(offsetof(Reading, probability) == offsetof(Point, probability));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
 #include "core/engine/kernel_cache.hpp"
 #include "core/engine/shadow_check.hpp"
 #include "core/engine/thin_obstacles.hpp"
@@ -12,8 +13,9 @@
 namespace rangeline {
 namespace {
 
-/// A pointer's scan line is the column or row through its spot.
-Segment moved_through(const Segment& line, const Point& spot) {
+/// Moves a column or row so that it passes through a pointer's spot. That is the pointer's scan
+/// line.
+Segment line_through_spot(const Segment& line, const Point& spot) {
   const auto x = static_cast<int>(std::lround(spot.u_px));
   const auto y = static_cast<int>(std::lround(spot.v_px));
   return line.x0 == line.x1 ? Segment{x, line.y0, x, line.y1} : Segment{line.x0, y, line.x1, y};
@@ -47,26 +49,33 @@ void Lane::rebuild(const Plan& plan) {
   }
 }
 
-void Lane::take_dark(const Shot& shot, const std::shared_ptr<const Frame>& background) {
+/// Uploads the dark frame or the background, registers it to the lit frame on the host, and tells
+/// the kernels how to apply it.
+void Lane::prepare_dark_frame(const Shot& shot, const std::shared_ptr<const Frame>& background) {
   const Frame& dark = shot.dark ? *shot.dark : *background;
-  const bool is_new = shot.dark || background != background_;
+  const bool needs_upload = shot.dark || background != background_;
   background_ = shot.dark ? nullptr : background;
-  if (is_new) dark_.put(device_, queue_, dark);
+  if (needs_upload) dark_.upload(device_, queue_, dark);
   queue_.flush();
 
   const FrameFit fit = fit_frames(shot.lit, dark);
-  // What is new since a background was taken may be anything, and would all look like added light.
-  constexpr double harmless_flicker = 0.03;
-  const bool fits =
-      fit.flicker < harmless_flicker && fit.share_changed <= (shot.dark ? 0.15 : 0.01);
+  // After subtraction, anything that differs between the frames looks like added light. So the
+  // frames must match well, and a background, which may be old, must match better than a strobe's
+  // dark frame.
+  constexpr double max_flicker = 0.03;
+  constexpr double max_share_changed_for_strobe = 0.15;
+  constexpr double max_share_changed_for_background = 0.01;
+  const double max_share_changed =
+      shot.dark ? max_share_changed_for_strobe : max_share_changed_for_background;
+  const bool fits = fit.flicker < max_flicker && fit.share_changed <= max_share_changed;
   background_fits_ = shot.dark || fits;
-  Eigen::Array3f::Map(dark_use_.gain) = fit.gain;
-  Motion::Map(dark_use_.motion[0]) = fit.motion;
-  dark_use_.flickers = fit.flicker > 0 ? 1 : 0;
+  Eigen::Array3f::Map(dark_correction_.gain) = fit.gain;
+  Motion::Map(dark_correction_.motion[0]) = fit.motion;
+  dark_correction_.flickers = fit.flicker > 0 ? 1 : 0;
 
-  // `classic` has no other way to use it.
-  dark_use_.subtracted = fits || plan_->searches.front().params.classic != 0 ? 1 : 0;
-  for (const Search& search : searches_) search.take_fit(queue_, dark_use_);
+  // `stripe` can still use a poorly matching frame to reject seeds. `classic` can only subtract it.
+  dark_correction_.subtracted = fits || plan_->searches.front().params.classic != 0 ? 1 : 0;
+  for (const Search& search : searches_) search.set_dark_correction(queue_, dark_correction_);
 }
 
 void Lane::start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
@@ -77,21 +86,24 @@ void Lane::start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
     plan_ = plan;
   }
   shot_ = shot;
-  // The inspector shows the whole picture, and a dark frame is registered to all of it.
+  // A JPEG is decoded only in the rows that the plan reads. The inspector needs the whole picture,
+  // however, and so does registering a dark frame.
   if (use_ != Use::inspecting && !plan->dark_layout)
     shot_->lit = valid_in_rows(shot.lit, plan->rows);
-  lit_.put(device_, queue_, shot_->lit);
+  lit_.upload(device_, queue_, shot_->lit);
   events_.clear();
   auto* const events = use_ == Use::ranging ? nullptr : &events_;
-  for (Search& search : searches_) search.begin(queue_, lit_.pixels(), events);
-  if (plan->dark_layout) take_dark(shot, background);
-  for (Search& search : searches_) search.go_on(queue_, lit_.pixels(), dark_.pixels(), events);
+  for (Search& search : searches_) search.enqueue_first_stages(queue_, lit_.pixels(), events);
+  if (plan->dark_layout) prepare_dark_frame(shot, background);
+  for (Search& search : searches_)
+    search.enqueue_remaining_stages(queue_, lit_.pixels(), dark_.pixels(), events);
   queue_.enqueueReadBuffer(shared_.readings, CL_FALSE, 0, points_.bytes.size(),
                            points_.bytes.data());
   queue_.flush();
 }
 
-void Lane::check_shadows(Scan& scan) const {
+/// Rejects thin obstacles that cast no shadow, and adds those that are found from their shadows.
+void Lane::run_shadow_checks(Scan& scan) const {
   const kernel::Params& search = plan_->searches.front().params;
   const SearchedFrame lit(shot_->lit, search);
   reject_runs_without_shadow(scan, lit, plan_->rig.settings.laser_hue_deg);
@@ -116,8 +128,8 @@ Scan Lane::finish(std::span<const Scan> earlier) {
             background_fits_};
   Stamp& stamp = scan.stamp;
   if (stamp.fault != FrameFault::none) std::ranges::fill(scan.points, Point{});
-  if (plan_->checks_shadows) check_shadows(scan);
-  // Kernels are compiled when they first run.
+  if (plan_->checks_shadows) run_shadow_checks(scan);
+  // The driver may compile kernels when they first run, so only now is its cache complete.
   if (std::exchange(first_run_, false)) seal_kernel_cache();
   if (stamp.live) {
     stamp.age = std::chrono::round<std::chrono::microseconds>(std::chrono::steady_clock::now() -
@@ -126,7 +138,7 @@ Scan Lane::finish(std::span<const Scan> earlier) {
   if (const Point& spot = scan.points.front();
       plan_->searches.front().params.dot != 0 && !std::isnan(spot.u_px)) {
     scan.lines =
-        std::make_shared<std::vector<Segment>>(1, moved_through(scan.lines->front(), spot));
+        std::make_shared<std::vector<Segment>>(1, line_through_spot(scan.lines->front(), spot));
   }
   if (const auto reach_m = plan_->rig.settings.guard_m)
     scan.guard = guard_verdict(scan, *reach_m, plan_->rig.settings.roi, earlier);

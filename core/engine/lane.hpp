@@ -10,10 +10,13 @@
 
 namespace rangeline {
 
-/// Takes one frame at a time through the device, on a queue and in memory of its own. Frames are in
-/// flight together on separate lanes.
+/// An OpenCL command queue with all the buffers that ranging one shot needs. It uploads the shot,
+/// runs the plan's searches, reads the points back, and applies the host's checks to them. It holds
+/// one shot at a time, so a Ranger uses several ShotQueues to keep several shots in flight.
 class Lane {
  public:
+  /// `timing` also records how long each kernel takes. `inspecting` does that too, and keeps the
+  /// frame and the intermediate results on the device after finish().
   enum class Use { ranging, timing, inspecting };
 
   explicit Lane(Device device, Use use = Use::ranging);
@@ -21,18 +24,20 @@ class Lane {
   Lane& operator=(const Lane&) = delete;
   ~Lane();
 
-  /// Starts work and returns. The lane is rebuilt only when `plan` is another than last time.
-  /// `background` serves a shot that has no dark frame, and is read once for all such shots.
+  /// Enqueues the work for a shot, and returns without waiting for the device. The buffers are
+  /// reallocated only if `plan` is a different object from last time. `background` is used if the
+  /// shot has no dark frame, and is uploaded again only when it is a different object.
   void start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
              const std::shared_ptr<const Frame>& background = nullptr);
 
-  /// Waits for the frame that was started. A guard takes the `earlier` scans into account.
+  /// Waits for the shot and returns its scan. The guard compares the scan with the `earlier` scans.
   Scan finish(std::span<const Scan> earlier = {});
 
-  /// Each kernel's name and milliseconds for the finished frame, unless the lane is only `ranging`.
+  /// Returns each kernel's name and time in milliseconds for the finished shot. The list is empty
+  /// for Use::ranging.
   [[nodiscard]] std::vector<std::pair<std::string_view, double>> kernel_times() const;
 
-  /// For kernels that look at an `inspecting` lane's finished frame.
+  /// With Use::inspecting, these let further kernels examine the finished shot.
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
   [[nodiscard]] const cl::Buffer& frame_buffer() const { return lit_.pixels(); }
@@ -42,8 +47,8 @@ class Lane {
 
  private:
   void rebuild(const Plan& plan);
-  void check_shadows(Scan& scan) const;
-  void take_dark(const Shot& shot, const std::shared_ptr<const Frame>& background);
+  void run_shadow_checks(Scan& scan) const;
+  void prepare_dark_frame(const Shot& shot, const std::shared_ptr<const Frame>& background);
 
   Device device_;
   Use use_;
@@ -52,13 +57,13 @@ class Lane {
   Search::Shared shared_;
   std::vector<Search> searches_;
   std::optional<Shot> shot_;  ///< Keeps the pixels alive while the device reads them.
-  std::shared_ptr<const Frame> background_;  ///< The one that dark_ holds.
+  std::shared_ptr<const Frame> background_;  ///< The background that dark_ holds, or null.
   FrameInput lit_;
   FrameInput dark_;
-  kernel::DarkUse dark_use_{};
+  kernel::DarkUse dark_correction_{};
   bool background_fits_ = true;
-  bool first_run_ = false;  ///< Of its plan.
-  FramePool::Buffer points_;
+  bool first_run_ = false;    ///< No shot has finished since the plan changed.
+  FramePool::Buffer points_;  ///< The host's copy of the device's output.
   std::vector<StageEvent> events_;
 };
 

@@ -8,12 +8,12 @@
 
 namespace rangeline {
 
-/// A kernel with its arguments and its grid, ready to be enqueued again and again.
+/// A kernel with its arguments and its grid of work-items, ready to be enqueued repeatedly.
 class Launch {
  public:
-  /// `columns` is rounded up to whole groups, which are as large as the kernel allows. The group
-  /// size is always given, because PoCL would otherwise compile the kernel anew for each size of
-  /// frame.
+  /// A grid of `columns` x `rows` work-items, in work-groups of `group` x 1. `group` is reduced if
+  /// the device needs that, and `columns` is rounded up to whole groups. The group size is always
+  /// explicit, because PoCL would otherwise choose one, and recompile, for each size of frame.
   struct Grid {
     int columns = 1;
     int rows = 1;
@@ -44,19 +44,19 @@ class Launch {
   cl::NDRange local_;
 };
 
-/// A buffer that only kernels write.
+/// Returns an uninitialised device buffer for `count` elements.
 template <typename Element>
 cl::Buffer scratch_buffer(const Device& device, std::size_t count) {
   return {device.context, CL_MEM_READ_WRITE, count * sizeof(Element)};
 }
 
-/// A buffer over the host's own `bytes`, for a device that shares its memory.
+/// Wraps `bytes` as a read-only buffer, without a copy on a device that shares the host's memory.
 inline cl::Buffer shared_buffer(const Device& device, std::span<const std::uint8_t> bytes) {
   return {device.context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes.size(),
           const_cast<std::uint8_t*>(bytes.data())};
 }
 
-/// A buffer with a copy of `values`.
+/// Returns a buffer with a copy of `values`, which kernels can only read.
 template <typename Element>
 cl::Buffer constant_buffer(const Device& device, std::span<const Element> values) {
   // OpenCL takes the pointer as mutable, but only reads through it.

@@ -1,9 +1,13 @@
+// Decides which part of the frame to search, and in which direction. Only what the region and the
+// scan lines touch is searched and, with a calibration, only the laser's side of the horizon.
 #include "core/engine/plan.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/engine/kernel_params.hpp"
+#include "core/engine/weights.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/settings/scan_lines.hpp"
@@ -14,16 +18,18 @@ namespace {
 
 using kernel::Stretch;
 
-/// A stripe this far beyond infinity is still reported, as too_far: calibration is not perfect.
+/// The search goes this far beyond the horizon, since no calibration is perfect. A stripe there is
+/// reported as `too_far`.
 constexpr double past_infinity_px = 4;
-/// Steps to both sides of the searched ones that a wide stripe's flanks may need.
+/// This many more steps are read on both sides of the searched steps, for a wide stripe's flanks.
 constexpr int flank_steps = 128;
 
-constexpr Stretch no_stretch{0, -1};
+constexpr Stretch no_steps{0, -1};
 
 int divide_up(int value, int by) { return (value + by - 1) / by; }
 
-/// Whether the laser can appear at a pixel at all.
+/// Whether a pixel lies on the side of the horizon where the laser can appear. The horizon is where
+/// the stripe would be seen on an infinitely distant target.
 bool laser_can_be_at(const Rig& rig, const kernel::Geometry& geometry,
                      const Eigen::Vector2d& pixel) {
   if (geometry.model == kernel::MODEL_ANGULAR) {
@@ -32,6 +38,7 @@ bool laser_can_be_at(const Rig& rig, const kernel::Geometry& geometry,
     const double side =
         (geometry.nearer[0] == 0 ? pixel.x() - geometry.cx : pixel.y() - geometry.cy) /
         geometry.half_side_px;
+    // The polynomial of AngularModel::sides_px, by Horner's rule.
     double bend_px = 0;
     for (int i = 3; i >= 0; --i)
       bend_px = side * (bend_px + geometry.sides_px[i] +
@@ -49,33 +56,36 @@ bool laser_can_be_at(const Rig& rig, const kernel::Geometry& geometry,
          -past_infinity_px * per_px;
 }
 
-/// The part of `stretch` on which `can_be(step)` holds, given that it changes at most once.
+/// Returns the part of `range` in which `holds(step)` is true, by bisection. The predicate must
+/// change at most once within the range.
 template <typename Test>
-Stretch narrowed(Stretch stretch, const Test& can_be) {
-  const bool at_first = can_be(stretch.first);
-  if (at_first == can_be(stretch.last)) return at_first ? stretch : no_stretch;
-  Stretch change = stretch;
-  while (change.last - change.first > 1) {
-    const int middle = (change.first + change.last) / 2;
-    (can_be(middle) == at_first ? change.first : change.last) = middle;
+Stretch steps_where(Stretch range, const Test& holds) {
+  const bool at_first = holds(range.first);
+  if (at_first == holds(range.last)) return at_first ? range : no_steps;
+  Stretch bracket = range;
+  while (bracket.last - bracket.first > 1) {
+    const int middle = (bracket.first + bracket.last) / 2;
+    (holds(middle) == at_first ? bracket.first : bracket.last) = middle;
   }
-  return at_first ? Stretch{stretch.first, change.first} : Stretch{change.last, stretch.last};
+  return at_first ? Stretch{range.first, bracket.first} : Stretch{bracket.last, range.last};
 }
 
-/// As (line, step) in place of (x, y).
+/// Converts two corners from (x, y) to (line, step). In the result, x is the line and y the step.
 template <typename Corners>
-kernel::Box in_search_terms(const Corners& box, bool by_rows) {
+kernel::Box to_line_and_step(const Corners& box, bool by_rows) {
   return by_rows ? kernel::Box{box.y0, box.x0, box.y1, box.x1}
                  : kernel::Box{box.x0, box.y0, box.x1, box.y1};
 }
 
-/// The lines and steps that the scan lines touch, with the strips that vouch for them.
+/// Returns the lines and steps to search: the region, limited to the steps that the scan lines
+/// reach plus a margin. All of the region's lines are searched even if the scan lines are few,
+/// because the detector judges each seed by its neighbours.
 kernel::Box searched_box(const kernel::Params& params, const std::vector<Segment>& segments) {
-  kernel::Box box = in_search_terms(params.roi, params.by_rows != 0);
+  kernel::Box box = to_line_and_step(params.roi, params.by_rows != 0);
   if (params.dot != 0) return box;
   Stretch touched{params.steps, -1};
   for (const Segment& segment : segments) {
-    const kernel::Box ends = in_search_terms(segment, params.by_rows != 0);
+    const kernel::Box ends = to_line_and_step(segment, params.by_rows != 0);
     touched = {std::min({touched.first, ends.y0, ends.y1}),
                std::max({touched.last, ends.y0, ends.y1})};
   }
@@ -84,6 +94,7 @@ kernel::Box searched_box(const kernel::Params& params, const std::vector<Segment
   return box;
 }
 
+/// Completes `params` for a search in one direction, and finds each strip's range of steps.
 SearchPlan plan_search(const Rig& rig, kernel::Params params, const std::vector<Segment>& segments,
                        bool by_rows) {
   using namespace kernel;
@@ -100,29 +111,31 @@ SearchPlan plan_search(const Rig& rig, kernel::Params params, const std::vector<
   params.nearer_step = nearer[by_rows ? 0 : 1] > 0 ? 1 : -1;
 
   const Box box = searched_box(params, segments);
-  std::vector<Stretch> stretches(params.strips, no_stretch);
-  Stretch all{params.steps - 1, 0};
+  std::vector<Stretch> stretches(params.strips, no_steps);
+  Stretch searched_steps{params.steps - 1, 0};
   for (int strip = box.x0 / STRIP_LINES; strip <= box.x1 / STRIP_LINES && box.y0 <= box.y1;
        ++strip) {
     const double line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0;
-    const Stretch stretch = narrowed({box.y0, box.y1}, [&](double step) {
+    const Stretch range = steps_where({box.y0, box.y1}, [&](double step) {
       return laser_can_be_at(rig, geometry,
                              by_rows ? Eigen::Vector2d(step, line) : Eigen::Vector2d(line, step));
     });
-    stretches[strip] = stretch;
-    if (stretch.first <= stretch.last)
-      all = {std::min(all.first, stretch.first), std::max(all.last, stretch.last)};
+    stretches[strip] = range;
+    if (range.first <= range.last)
+      searched_steps = {std::min(searched_steps.first, range.first),
+                        std::max(searched_steps.last, range.last)};
   }
   params.first_tile = box.x0 / (STRIP_LINES * TILE_STRIPS);
   params.end_tile = box.x1 / (STRIP_LINES * TILE_STRIPS) + 1;
   params.first_step =
-      std::max(std::min(all.first, all.last) - flank_steps, 0) / BAND_STEPS * BAND_STEPS;
-  params.end_step = std::min(all.last + 1 + flank_steps, params.steps);
+      std::max(std::min(searched_steps.first, searched_steps.last) - flank_steps, 0) / BAND_STEPS *
+      BAND_STEPS;
+  params.end_step = std::min(searched_steps.last + 1 + flank_steps, params.steps);
   params.bands = divide_up(params.end_step - params.first_step, BAND_STEPS);
   return {params, std::move(stretches)};
 }
 
-/// For each search that the scan lines need, whether it goes by rows.
+/// Returns an entry for each search that the scan lines need: true for rows, and false for columns.
 std::vector<bool> search_directions(const Rig& rig, const ScanLines& lines, Size size) {
   using Kind = ScanLines::Kind;
   if (lines.kind != Kind::fan && lines.kind != Kind::segments) return {lines.kind == Kind::rows};
@@ -136,8 +149,9 @@ std::vector<bool> search_directions(const Rig& rig, const ScanLines& lines, Size
   return {false, true};
 }
 
-/// A pointer has one point a frame; its scan line is the middle one of the region.
-Segment pointer_segment(const kernel::Box& roi, bool by_rows) {
+/// A pointer gives one point for each frame. Until its spot is found, its scan line is the middle
+/// column or row of the region.
+Segment pointer_scan_line(const kernel::Box& roi, bool by_rows) {
   const int x = (roi.x0 + roi.x1) / 2;
   const int y = (roi.y0 + roi.y1) / 2;
   return by_rows ? Segment{roi.x0, y, roi.x1, y} : Segment{x, roi.y0, x, roi.y1};
@@ -167,9 +181,9 @@ Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout
                 to_text(layout.size));
   }
   const std::vector<bool> directions = search_directions(rig, lines, layout.size);
-  std::vector<Segment> segments = params.dot != 0
-                                      ? std::vector{pointer_segment(params.roi, directions.front())}
-                                      : segments_of(lines, layout.size);
+  std::vector<Segment> segments =
+      params.dot != 0 ? std::vector{pointer_scan_line(params.roi, directions.front())}
+                      : segments_of(lines, layout.size);
   params.scan_lines = static_cast<int>(segments.size());
   params.has_dark = dark_layout.has_value();
   if (dark_layout) params.dark_pixels = kernel_pixels(*dark_layout);
@@ -182,15 +196,16 @@ Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout
     plan.searches.push_back(plan_search(rig, params, segments, by_rows));
     params.second_pass = 1;
   }
-  // A user who asks for the nearest or the farthest of several stripes expects several.
+  // The shadow checks assume a single stripe. A user who asks for the nearest or the farthest
+  // stripe expects several.
   plan.checks_shadows =
       rig.calibrated() && params.classic == 0 && params.dot == 0 &&
       rig.settings.peak == Peak::best && layout.mosaic == Mosaic::none &&
       (lines.kind == ScanLines::Kind::columns || lines.kind == ScanLines::Kind::rows);
-  const bool only_searched_steps =
+  const bool reads_only_searched_steps =
       params.classic == 0 && params.dot == 0 && !dark_layout && layout.mosaic == Mosaic::none;
   if (const kernel::Params& last = plan.searches.back().params;
-      only_searched_steps && last.by_rows == 0)
+      reads_only_searched_steps && last.by_rows == 0)
     plan.rows = {last.first_step, last.end_step};
   plan.segments = std::make_shared<const std::vector<Segment>>(std::move(segments));
   return plan;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "core/engine/kernel_types.hpp"
 #include "core/image/deferred_rows.hpp"
@@ -9,42 +12,36 @@
 
 namespace rangeline {
 
-/// The trained model for stripes or for pointers, laid out as kernels/model.h says.
-std::span<const float> trained_weights(Shape shape);
-
-/// Where the planes lie that the device makes of a Bayer mosaic. They hold red, green and blue.
-FrameLayout demosaiced(const FrameLayout& layout);
-
-/// What the kernels read of a frame: a mosaic as demosaiced().
-kernel::Pixels kernel_pixels(const FrameLayout& stored);
-
-/// A rig and a layout in the kernels' terms: all but the direction and the extent of the search.
-kernel::Params kernel_params(const Rig& rig, const FrameLayout& layout);
-
-/// One search of the frame, down its columns or along its rows.
+/// The parameters for one search of the frame, either down its columns or along its rows.
 struct SearchPlan {
   kernel::Params params;
-  std::vector<kernel::Stretch> stretches;  ///< One for each strip.
+  /// For each strip, the steps at which the stripe can lie.
+  std::vector<kernel::Stretch> stretches;
 };
 
-/// All that the kernels need to know to range frames of one layout with one rig.
+/// Everything that is needed to range frames of one layout with one rig. A plan holds only data for
+/// the kernels' arguments, so a change of settings needs a new plan but no recompilation.
 struct Plan {
   FrameLayout layout;
-  std::optional<FrameLayout> dark_layout;                ///< Of a dark frame or a background.
-  std::shared_ptr<const std::vector<Segment>> segments;  ///< One for each point of a scan.
-  /// One, or both directions for segments that may cross a stripe of either.
+  /// The layout of the dark frame or the background, if there is one.
+  std::optional<FrameLayout> dark_layout;
+  std::shared_ptr<const std::vector<Segment>> segments;  ///< The scan lines, one for each point.
+  /// Usually there is one search. Without a calibration, segments may cross a stripe of either
+  /// direction, and then there are two: by columns, and then by rows.
   std::vector<SearchPlan> searches;
-  std::span<const float> weights;  ///< The model's, for a stripe or for a pointer.
+  std::span<const float> weights;  ///< The networks' weights, for a line laser or for a pointer.
   RowRange rows;                   ///< The only rows of the lit frame that are read.
-  bool checks_shadows = false;     ///< Whether its scans are checked against their shadows.
-  Rig rig;                         ///< For the steps that follow the kernels.
+  /// Whether the host runs the checks of shadow_check.hpp and thin_obstacles.hpp.
+  bool checks_shadows = false;
+  Rig rig;  ///< For the host's work after the kernels.
 };
 
-/// Columns or rows, whichever the stripe moves along as the range changes; nothing without
-/// geometry.
+/// Returns `columns` if the stripe moves up or down as the range changes, and `rows` if it moves
+/// sideways. Returns nothing if the rig is not calibrated.
 std::optional<ScanLines::Kind> direction_by_geometry(const Rig& rig);
 
-/// `lines` stands in for the rig's. Throws Error if the rig does not fit frames of this size.
+/// Makes a plan that uses `lines` instead of the rig's own scan lines. Throws Error if the rig, its
+/// region or the dark frame does not fit frames of this size.
 Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout,
                const std::optional<FrameLayout>& dark_layout = std::nullopt);
 

@@ -2,14 +2,14 @@
 
 #include "core/image/pixel_format.hpp"
 #include "core/rig/rig_check.hpp"
-#include "core/settings/scan_lines.hpp"
+#include "core/scan/stripe_direction.hpp"
 
 namespace rangeline {
 
 ScanLines lines_by_rig(const Rig& rig) {
   if (rig.settings.lines.kind != ScanLines::Kind::automatic) return rig.settings.lines;
   if (const auto direction = direction_by_geometry(rig)) return {.kind = *direction};
-  // A spot looks the same both ways.
+  // A pointer's spot looks the same in both directions.
   return {.kind = rig.settings.shape == Shape::dot ? ScanLines::Kind::columns
                                                    : ScanLines::Kind::automatic};
 }
@@ -17,7 +17,7 @@ ScanLines lines_by_rig(const Rig& rig) {
 void Planner::configure(const Rig& rig) {
   if (rig == rig_) return;
   check_rig(rig);
-  // A direction that a frame has shown outlasts a change of thresholds.
+  // A direction that was found from a frame is kept if only other settings have changed.
   if (const ScanLines lines = lines_by_rig(rig); lines != lines_by_rig(rig_)) lines_ = lines;
   rig_ = rig;
   plan_.reset();
@@ -28,7 +28,7 @@ void Planner::set_background(const std::optional<Frame>& background) {
   background_ = background ? std::make_shared<const Frame>(*background) : nullptr;
 }
 
-void Planner::start(Lane& lane, const Shot& shot) {
+void Planner::start(Lane& shot_queue, const Shot& shot) {
   const Frame* const dark = shot.dark ? &*shot.dark : background_.get();
   const auto dark_layout = dark != nullptr ? std::optional(dark->layout()) : std::nullopt;
   const auto plan_for = [&](const ScanLines& lines) {
@@ -36,17 +36,19 @@ void Planner::start(Lane& lane, const Shot& shot) {
   };
   if (lines_.kind == ScanLines::Kind::automatic) {
     const auto measure = [&](const ScanLines& lines) {
-      lane.start(shot, plan_for(lines), background_);
-      return lane.finish();
+      shot_queue.start(shot, plan_for(lines), background_);
+      return shot_queue.finish();
     };
-    if (const auto crossing = best_crossing(measure, {.least_points = 24, .least_share = 0.05})) {
+    // The direction is kept from now on, so a few stray points must not decide it.
+    const CrossingSearch real_stripe{.least_points = 24, .least_share = 0.05};
+    if (const auto crossing = best_crossing(measure, real_stripe)) {
       lines_ = crossing->lines;
       plan_.reset();
     }
   }
   if (!plan_ || plan_->layout != shot.lit.layout() || plan_->dark_layout != dark_layout)
     plan_ = plan_for(lines_);
-  lane.start(shot, plan_, background_);
+  shot_queue.start(shot, plan_, background_);
 }
 
 }  // namespace rangeline

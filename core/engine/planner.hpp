@@ -4,19 +4,22 @@
 
 namespace rangeline {
 
-/// The rig's scan lines, with `automatic` replaced where the rig alone can tell.
+/// Returns the rig's scan lines, with `automatic` replaced if the rig alone decides the direction.
 ScanLines lines_by_rig(const Rig& rig);
 
-/// Keeps the plan for as long as the rig and the shots' layouts stay the same, and takes the
-/// direction of `automatic` scan lines from the first shot that shows one.
+/// Starts shots with the right plan. It reuses the plan while the rig and the shots' layouts stay
+/// the same. For `automatic` scan lines, it takes the direction from the first shot that shows a
+/// stripe.
 class Planner {
  public:
-  /// On an Error the old rig stays.
+  /// Checks the rig and adopts it. If this throws an Error, the previous rig stays in use.
   void configure(const Rig& rig);
-  /// Its pixels must not change.
+  /// The background is not copied, so its pixels must not change while it is in use.
   void set_background(const std::optional<Frame>& background);
 
-  void start(Lane& lane, const Shot& shot);
+  /// Starts a shot on `shot_queue`, from which the caller then collects the scan. While the
+  /// direction is undecided, this first ranges the shot in both directions and waits for that.
+  void start(Lane& shot_queue, const Shot& shot);
 
   [[nodiscard]] const Rig& rig() const { return rig_; }
   [[nodiscard]] const ScanLines& lines() const { return lines_; }
@@ -25,7 +28,7 @@ class Planner {
   Rig rig_;
   ScanLines lines_;
   std::shared_ptr<const Frame> background_;
-  std::shared_ptr<const Plan> plan_;  ///< Null after a change of rig.
+  std::shared_ptr<const Plan> plan_;  ///< Null after a change of rig or of direction.
 };
 
 }  // namespace rangeline

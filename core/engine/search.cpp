@@ -5,12 +5,15 @@ namespace {
 
 using namespace kernel;
 
+/// The work-group size of the condense kernel on a GPU.
 constexpr int cell_group_items = 128;
 
+/// The number of lines in the hit buffers, which have a margin on each side.
 int padded_lines(const Params& p) { return p.strips * STRIP_LINES + 2 * HIT_MARGIN; }
 
-/// For a kernel that has a lane for each line.
-Launch::Grid in_lanes(const Device& device, int lines) {
+/// Returns the grid for a kernel with a lane for each line. On a CPU, one work-item handles a
+/// strip's lines as a vector. On a GPU, each line has its own work-item.
+Launch::Grid lane_per_line(const Device& device, int lines) {
   if (device.shape == WorkShape::wide) return {(lines + STRIP_LINES - 1) / STRIP_LINES};
   return {lines, 1, LINE_GROUP_ITEMS};
 }
@@ -20,35 +23,36 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool 
   const auto strips = static_cast<std::size_t>(p.strips);
   const std::size_t hits = static_cast<std::size_t>(padded_lines(p)) * LINE_HITS * HIT_FIELDS;
   const cl::Buffer cells = scratch_buffer<cl_uint>(device, strips * p.steps);
-  const auto with_dark = [&](std::size_t words) {
+  const auto buffer_if_dark = [&](std::size_t words) {
     return p.has_dark != 0 ? scratch_buffer<cl_uint>(device, words) : cl::Buffer();
   };
-  Params of_dark = p;
-  of_dark.pixels = p.dark_pixels;
-  of_dark.is_dark = 1;
+  Params dark_frame_params = p;
+  dark_frame_params.pixels = p.dark_pixels;
+  dark_frame_params.is_dark = 1;
   return {
       .params = constant_buffer(device, std::span(&p, 1)),
       .stretches = constant_buffer(device, std::span(plan.stretches)),
       .cells = cells,
-      .lit_cells = p.has_dark != 0 ? with_dark(strips * p.steps) : cells,
-      .dark_params = p.has_dark != 0 ? constant_buffer(device, std::span<const Params>(&of_dark, 1))
-                                     : cl::Buffer(),
-      .dark_cells = with_dark(strips * p.steps),
-      .novelties = with_dark(strips * STRIP_SEEDS),
+      .lit_cells = p.has_dark != 0 ? buffer_if_dark(strips * p.steps) : cells,
+      .dark_params = p.has_dark != 0
+                         ? constant_buffer(device, std::span<const Params>(&dark_frame_params, 1))
+                         : cl::Buffer(),
+      .dark_cells = buffer_if_dark(strips * p.steps),
+      .unexplained_shares = buffer_if_dark(strips * STRIP_SEEDS),
 
       .bands = scratch_buffer<cl_short>(device, strips * p.bands * BAND_VALUES),
       .responses = inspected ? scratch_buffer<cl_short>(device, strips * p.bands * 2 * BAND_STEPS)
                              : cl::Buffer(),
       .examples = inspected ? scratch_buffer<Example>(device, strips) : cl::Buffer(),
 
-      .ambiences = scratch_buffer<Ambience>(device, strips),
+      .strip_statistics = scratch_buffer<Ambience>(device, strips),
       .seeds = scratch_buffer<Seed>(device, strips * STRIP_SEEDS),
       .links = scratch_buffer<Link>(device, strips * STRIP_SEEDS),
       .tracks = scratch_buffer<Track>(device, strips * STRIP_SEEDS),
       .sums = scratch_buffer<cl_float>(device, strips * STRIP_SUMS),
       .beliefs = scratch_buffer<Belief>(device, strips * STRIP_SEEDS),
       .hits = scratch_buffer<cl_float>(device, hits),
-      .settled_hits = p.every_line != 0 ? cl::Buffer() : scratch_buffer<cl_float>(device, hits)};
+      .smoothed_hits = p.every_line != 0 ? cl::Buffer() : scratch_buffer<cl_float>(device, hits)};
 }
 
 }  // namespace
@@ -57,24 +61,24 @@ Search::Search(const Device& device, const cl::CommandQueue& queue, const Search
                const Shared& shared, bool inspected)
     : buffers_(make_buffers(device, plan, inspected)) {
   const Params& p = plan.params;
-  // The strips that fill up the last tile are read with the rest, though never written.
+  // Strips that only pad the last tile are read but never written, so they start as zero.
   for (const cl::Buffer& cells : {buffers_.lit_cells, buffers_.dark_cells}) {
     if (cells() != nullptr)
       queue.enqueueFillBuffer(cells, cl_uint{0}, 0, sizeof(cl_uint) * p.strips * p.steps);
   }
-  // So are the seeds of the tiles that are not searched.
+  // The seeds of tiles that are not searched are also read but never written.
   queue.enqueueFillBuffer(buffers_.seeds, cl_int{VERDICT_NONE}, 0,
                           sizeof(Seed) * p.strips * STRIP_SEEDS);
 
-  // From pixels to cells, to seeds of stripes, to each line's hits, to each scan line's reading.
   if (p.classic == 0 || inspected) {
     add_cell_stages(device, p);
     add_model_stages(device, p, shared);
   }
   add_hit_stages(device, p, shared);
-  add_reading_stage(device, p, shared);
+  add_point_stages(device, p, shared);
 }
 
+/// Pixels to cells: averages each strip across its lines, and subtracts any dark frame.
 void Search::add_cell_stages(const Device& device, const Params& p) {
   const Buffers& b = buffers_;
   const int tiles = p.end_tile - p.first_tile;
@@ -87,83 +91,92 @@ void Search::add_cell_stages(const Device& device, const Params& p) {
     name = p.by_rows != 0 ? "condense_rows_wide" : "condense_columns_wide";
     grid = {p.by_rows != 0 ? tiles : p.bands};
   }
-  add_on_frame(device, name, grid, b.lit_cells);
+  add_with_frame(device, name, grid, b.lit_cells);
   if (p.has_dark == 0) return;
   stages_before_fit_ = stages_.size();
-  stages_.push_back(
-      {Launch(device, name, grid, b.dark_params, cl::Buffer(), b.dark_cells), Input::dark});
+  stages_.push_back({Launch(device, name, grid, b.dark_params, cl::Buffer(), b.dark_cells),
+                     FrameArguments::dark});
   const int items = device.shape == WorkShape::wide ? 1 : BAND_STEPS;
   add(device, "subtract", {p.bands * items, tiles, items}, b.lit_cells, b.dark_cells, b.cells);
 }
 
+/// Cells to seeds: finds ridges, links them into tracks, and decides which of them are the laser.
 void Search::add_model_stages(const Device& device, const Params& p, const Shared& shared) {
   const Buffers& b = buffers_;
   const int tiles = p.end_tile - p.first_tile;
   const bool wide = device.shape == WorkShape::wide;
-  const auto groups = [&](int strips) {
+  const auto group_per_strip = [&](int strips) {
     return Launch::Grid{strips * device.strip_group_items, 1, device.strip_group_items};
   };
-  add_on_shot(device, "describe", wide ? Launch::Grid{tiles} : groups(tiles * TILE_STRIPS),
-              shared.weights, b.stretches, b.cells, b.bands, b.responses, b.ambiences, b.seeds,
-              b.examples);
+  add_with_both_frames(device, "describe",
+                       wide ? Launch::Grid{tiles} : group_per_strip(tiles * TILE_STRIPS),
+                       shared.weights, b.stretches, b.cells, b.bands, b.responses,
+                       b.strip_statistics, b.seeds, b.examples);
 
   add(device, "link", {p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS}, b.seeds, b.links);
   if (p.has_dark != 0) {
     const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
-    add(device, "compare", per_seed, b.lit_cells, b.dark_cells, b.seeds, b.novelties);
-    add(device, "strike", per_seed, b.links, b.novelties, b.seeds);
+    add(device, "compare", per_seed, b.lit_cells, b.dark_cells, b.seeds, b.unexplained_shares);
+    add(device, "strike", per_seed, b.links, b.unexplained_shares, b.seeds);
   }
-  add(device, "track", wide ? Launch::Grid{p.strips} : groups(p.strips), shared.weights,
-      b.stretches, b.ambiences, b.seeds, b.links, b.tracks, b.sums, b.examples);
-  add(device, "judge", wide ? Launch::Grid{p.strips / TILE_STRIPS} : groups(p.strips),
+  add(device, "track", wide ? Launch::Grid{p.strips} : group_per_strip(p.strips), shared.weights,
+      b.stretches, b.strip_statistics, b.seeds, b.links, b.tracks, b.sums, b.examples);
+  add(device, "judge", wide ? Launch::Grid{p.strips / TILE_STRIPS} : group_per_strip(p.strips),
       shared.weights, b.seeds, b.links, b.tracks, b.sums, b.beliefs);
 }
 
+/// Seeds to hits: finds the stripe's centre on each column or row.
 void Search::add_hit_stages(const Device& device, const Params& p, const Shared& shared) {
   const Buffers& b = buffers_;
 
   if (p.classic != 0) {
-    // Only a pointer's spot is made of hits.
+    // For a stripe, `classic` goes straight from pixels to points. It needs hits only for a
+    // pointer.
     if (p.dot == 0) return;
-    add_on_shot(device, "classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.stretches, b.hits);
+    add_with_both_frames(device, "classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.stretches,
+                         b.hits);
   } else if (p.dot != 0) {
-    add(device, "mark_spots", in_lanes(device, padded_lines(p)), b.seeds, b.beliefs, b.hits);
+    add(device, "mark_spots", lane_per_line(device, padded_lines(p)), b.seeds, b.beliefs, b.hits);
   } else {
     const int items = device.shape == WorkShape::wide ? 1 : LINE_GROUP_ITEMS;
-    add_on_shot(device, "locate", {padded_lines(p) / STRIP_LINES * items, 1, items}, shared.weights,
-                b.seeds, b.beliefs, b.hits, b.examples);
+    add_with_both_frames(device, "locate", {padded_lines(p) / STRIP_LINES * items, 1, items},
+                         shared.weights, b.seeds, b.beliefs, b.hits, b.examples);
   }
 }
 
-void Search::add_reading_stage(const Device& device, const Params& p, const Shared& shared) {
+/// Hits to points: chooses a hit for each scan line, and triangulates it.
+void Search::add_point_stages(const Device& device, const Params& p, const Shared& shared) {
   const Buffers& b = buffers_;
 
   if (p.dot != 0) {
-    add_on_shot(device, "spot", {}, b.hits, shared.readings);
+    add_with_both_frames(device, "spot", {}, b.hits, shared.readings);
   } else if (p.classic != 0) {
-    add_on_shot(device, "classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.stretches,
-                shared.segments, shared.readings);
+    add_with_both_frames(device, "classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.stretches,
+                         shared.segments, shared.readings);
   } else if (p.every_line != 0) {
-    add(device, "choose", in_lanes(device, p.lines), shared.weights, b.hits, shared.readings);
+    add(device, "choose", lane_per_line(device, p.lines), shared.weights, b.hits, shared.readings);
   } else {
-    const int team = device.shape == WorkShape::wide ? 1 : device.strip_group_items / STRIP_SEEDS;
-    add(device, "settle", in_lanes(device, padded_lines(p)), shared.weights, b.hits,
-        b.settled_hits);
-    add(device, "cross_lines", {p.scan_lines * team, 1, team}, shared.segments, b.settled_hits,
-        shared.readings);
+    // A fan, segments, or only some of the columns or rows: intersect them with the smoothed hits.
+    const int items_per_line =
+        device.shape == WorkShape::wide ? 1 : device.strip_group_items / STRIP_SEEDS;
+    add(device, "settle", lane_per_line(device, padded_lines(p)), shared.weights, b.hits,
+        b.smoothed_hits);
+    add(device, "cross_lines", {p.scan_lines * items_per_line, 1, items_per_line}, shared.segments,
+        b.smoothed_hits, shared.readings);
   }
 }
 
 void Search::Stage::enqueue(const cl::CommandQueue& queue, const cl::Buffer& lit,
                             const cl::Buffer& dark, std::vector<StageEvent>* events) {
-  if (input != Input::none) launch.set_argument(1, input == Input::dark ? dark : lit);
-  if (input == Input::both) launch.set_argument(2, dark);
+  if (frames != FrameArguments::none)
+    launch.set_argument(1, frames == FrameArguments::dark ? dark : lit);
+  if (frames == FrameArguments::both) launch.set_argument(2, dark);
   launch.enqueue(
       queue, events == nullptr ? nullptr : &events->emplace_back(StageEvent{launch.name()}).done);
 }
 
-void Search::begin(const cl::CommandQueue& queue, const cl::Buffer& frame,
-                   std::vector<StageEvent>* events) {
+void Search::enqueue_first_stages(const cl::CommandQueue& queue, const cl::Buffer& frame,
+                                  std::vector<StageEvent>* events) {
   for (Stage& stage : std::span(stages_).first(stages_before_fit_))
     stage.enqueue(queue, frame, {}, events);
 }
@@ -178,13 +191,14 @@ void Search::triangulate(const Device& device, const cl::CommandQueue& queue,
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, points.size_bytes(), points.data());
 }
 
-void Search::take_fit(const cl::CommandQueue& queue, const DarkUse& use) const {
+void Search::set_dark_correction(const cl::CommandQueue& queue, const DarkUse& correction) const {
   for (const cl::Buffer& params : {buffers_.params, buffers_.dark_params})
-    queue.enqueueWriteBuffer(params, CL_FALSE, offsetof(Params, dark), sizeof use, &use);
+    queue.enqueueWriteBuffer(params, CL_FALSE, offsetof(Params, dark), sizeof correction,
+                             &correction);
 }
 
-void Search::go_on(const cl::CommandQueue& queue, const cl::Buffer& frame, const cl::Buffer& dark,
-                   std::vector<StageEvent>* events) {
+void Search::enqueue_remaining_stages(const cl::CommandQueue& queue, const cl::Buffer& frame,
+                                      const cl::Buffer& dark, std::vector<StageEvent>* events) {
   for (Stage& stage : std::span(stages_).subspan(stages_before_fit_))
     stage.enqueue(queue, frame, dark, events);
 }

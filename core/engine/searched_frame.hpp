@@ -8,11 +8,12 @@
 #include "core/image/pixel_reader.hpp"
 #include "rangeline/scan.hpp"
 
-/// What the checks share that look at a few pixels on the host, after the kernels.
+/// Helpers for the shadow checks, which read a few pixels on the host after the kernels have run.
 namespace rangeline {
 
-/// A frame in the terms of the search: `line` counts scan lines in pixels, and `step` runs along
-/// one. It reads only the steps that were searched, since a JPEG's other rows may not be decoded.
+/// Reads a frame in the search's coordinates: `line` is a column (or a row, in a search by rows),
+/// and `step` is a position along it. Reads are clamped to the steps that were searched, since a
+/// JPEG's other rows may not have been decoded. The frame and `search` must outlive this object.
 class SearchedFrame {
  public:
   SearchedFrame(const Frame& frame, const kernel::Params& search)
@@ -28,7 +29,7 @@ class SearchedFrame {
     return search_.by_rows != 0 ? Point{.u_px = step, .v_px = line}
                                 : Point{.u_px = line, .v_px = step};
   }
-  /// Whether a place was searched, and lies in the region of interest.
+  /// Whether a point lies within the searched steps and within the region of interest.
   [[nodiscard]] bool contains(const Point& point) const;
 
   [[nodiscard]] Eigen::Vector3f rgb(float line, float step) const {
@@ -40,16 +41,17 @@ class SearchedFrame {
     const auto [x, y] = pixel_at(line, step);
     pixels_.prefetch(x, y);
   }
-  /// The light that a stripe of this width adds near a place, as the mean of three lines.
+  /// Returns the red, green and blue that a stripe of this width adds at a position: the brightest
+  /// colour within two steps, minus the mean of the two flanks. Three lines are averaged.
   [[nodiscard]] Eigen::Vector3f added_light(float line, float step, float width_px) const;
-  /// Whether the colour of the stripe at `known` also shows at another place, as a ridge of at
-  /// least this share of its height. On a dark patch the stripe can be darker than the light
-  /// ground beside it, and yet as red as elsewhere.
+  /// Whether the laser's tint forms a ridge at (line, step) that is at least `min_share` as high as
+  /// the ridge at the point `known`. This finds the stripe on a dark patch, where it can be dimmer
+  /// than the light surface beside it and yet as strongly coloured as elsewhere.
   [[nodiscard]] bool has_tint_of(const Point& known, float line, float step, double hue_deg,
-                                 float least_share) const;
+                                 float min_share) const;
 
  private:
-  /// The x and y of the nearest pixel that was searched.
+  /// Returns the x and y of the nearest pixel that was searched.
   [[nodiscard]] std::pair<int, int> pixel_at(float line, float step) const {
     const int across = std::clamp(static_cast<int>(std::floor(line + 0.5F)), 0, search_.lines - 1);
     const int along = std::clamp(static_cast<int>(std::floor(step + 0.5F)), search_.first_step,
@@ -61,10 +63,11 @@ class SearchedFrame {
   const kernel::Params& search_;
 };
 
-/// The red, green and blue of a pure hue, from 0 to 1.
+/// Returns the red, green and blue, from 0 to 1, of a fully saturated hue.
 Eigen::Vector3f colour_of_hue(double hue_deg);
 
-/// The first point with a range from line `from` on, in `direction` +1 or -1; null if none is near.
+/// Returns the first point that has a range, starting at index `from` and moving in `direction`,
+/// which is +1 or -1. Returns null if there is none within a few lines.
 const Point* ranged_point_near(std::span<const Point> points, std::ptrdiff_t from, int direction);
 
 }  // namespace rangeline

@@ -14,30 +14,32 @@ namespace {
 constexpr int side_px = 128;
 constexpr int sample_stride = 8;
 
-/// The scene is drawn in whole numbers, so that it is the same on every processor.
+/// The scene is drawn with integer arithmetic, so that it is the same on every processor.
 using Levels = std::array<int, 3>;  // Red, green and blue.
+/// Positions are in sixteenths of a pixel.
 constexpr int subpixels = 16;
 
-/// The stripe slopes, and steps onto a nearer surface. In one case a thin pole catches it.
+/// The stripe slopes, and jumps onto a nearer surface half way. Case::columns also has a thin pole.
 int stripe_row_subpixels(Case chosen, int column) {
   if (chosen == Case::columns && column >= 58 && column < 62) return 100 * subpixels;
   return 40 * subpixels + 3 * column + (column >= 64 ? 22 * subpixels : 0);
 }
 
-/// A bell of height 256 that ends at `reach` from its middle.
+/// A bell curve that is 256 at its middle and falls to 0 at a distance of `reach`.
 int bell(int distance_squared, int reach) {
   const int inside = std::max(256 - 256 * distance_squared / (reach * reach), 0);
   return inside * inside / 256;
 }
 
-/// The laser's light, in 256ths. The stripe has a gap, and clips towards the right.
+/// The stripe's brightness, where 256 is the laser's colour at full strength. The stripe has a gap,
+/// and is bright enough to clip towards the right.
 int stripe_light(Case chosen, int x, int y) {
   if (x >= 32 && x < 48) return 0;
   const int away = y * subpixels - stripe_row_subpixels(chosen, x);
   return (x >= 96 ? 3 : 1) * bell(away * away, 3 * subpixels);
 }
 
-/// The spot is centred on (70.3, 50.6).
+/// The spot's brightness, on the same scale. The spot is centred on (70.3, 50.6).
 int pointer_light(int x, int y) {
   const int across = x * subpixels - 1125;
   const int down = y * subpixels - 810;
@@ -50,7 +52,7 @@ Levels wall(int x, int y) {
   return {level, level, level};
 }
 
-/// For `rows` the scene is transposed.
+/// Draws the wall, the laser and a little noise. For Case::rows the scene is transposed.
 Frame draw(Case chosen, bool laser_on) {
   const bool is_mosaic = chosen == Case::mosaic;
   const bool is_pointer = chosen == Case::pointer || chosen == Case::classic_pointer;
@@ -66,6 +68,7 @@ Frame draw(Case chosen, bool laser_on) {
     if (chosen == Case::rows) std::swap(x, y);
     const int light = !laser_on ? 0 : is_pointer ? pointer_light(x, y) : stripe_light(chosen, x, y);
     for (int channel = 0; channel < 3; ++channel) {
+      // An RGGB mosaic keeps one channel of each pixel.
       if (is_mosaic && channel != x % 2 + y % 2) continue;
       const int level =
           wall(x, y).at(channel) + light * laser.at(channel) / 256 + static_cast<int>(noise() % 5);
@@ -102,14 +105,15 @@ std::vector<Sample> compute(const Device& device, Case chosen) {
   Shot shot(draw(chosen, true));
   if (chosen == Case::dark_frame) shot.dark = draw(chosen, false);
   const FrameLayout& layout = shot.lit.layout();
-  Lane lane(device);
-  lane.start(shot, std::make_shared<const Plan>(
-                       make_plan(rig, rig.settings.lines, layout,
-                                 shot.dark ? std::optional(layout) : std::nullopt)));
-  const std::vector<Point> points = lane.finish().points;
+  Lane shot_queue(device);
+  shot_queue.start(shot, std::make_shared<const Plan>(
+                             make_plan(rig, rig.settings.lines, layout,
+                                       shot.dark ? std::optional(layout) : std::nullopt)));
+  const std::vector<Point> points = shot_queue.finish().points;
   const auto or_zero = [](float value) { return std::isnan(value) ? 0 : value; };
   std::vector<Sample> samples;
-  // Samples keep away from the scene's edges, where rounding could flip a status.
+  // The samples avoid the lines where the stripe jumps or ends, since rounding could change a
+  // status there.
   for (std::size_t i = points.size() > 1 ? sample_stride / 2 : 0; i < points.size();
        i += sample_stride) {
     const Point& point = points[i];
@@ -128,7 +132,7 @@ std::span<const Sample> stored_samples() {
 }
 
 bool agrees(std::span<const Sample> computed, Case chosen) {
-  const auto is_alike = [](const Sample& a, const Sample& stored) {
+  const auto matches = [](const Sample& a, const Sample& stored) {
     constexpr float tolerance_px = 0.02F;
     const auto within_share = [](float value, float expected, float share) {
       return std::abs(value - expected) <= share * expected;
@@ -140,7 +144,7 @@ bool agrees(std::span<const Sample> computed, Case chosen) {
            within_share(a.range_m, stored.range_m, 0.001F);
   };
   return std::ranges::equal(
-      computed, std::ranges::equal_range(stored_samples(), chosen, {}, &Sample::of_case), is_alike);
+      computed, std::ranges::equal_range(stored_samples(), chosen, {}, &Sample::of_case), matches);
 }
 
 }  // namespace rangeline::self_test

@@ -6,15 +6,17 @@
 
 #include "core/engine/device.hpp"
 
-/// Some OpenCL drivers build any kernel, and then compute nonsense. The self-test ranges a drawn
-/// scene in ways that together run every stage, and compares the points with stored ones.
+/// Some OpenCL drivers compile the kernels without complaint and then compute wrong results. The
+/// self-test ranges a synthetic scene in several ways, which together run every stage, and compares
+/// the points with stored results.
 namespace rangeline::self_test {
 
-/// The ways to range the scene. The first is the default path, and the others run further kernels.
+/// The ways of ranging the scene. The first is the default path, and the others run further
+/// kernels.
 enum class Case { columns, rows, mosaic, dark_frame, fan, classic, pointer, classic_pointer };
 inline constexpr int case_count = 8;
 
-/// What is compared of one point. A value that the point lacks is 0.
+/// The values of one point that are compared. A value that the point lacks is 0.
 struct Sample {
   Case of_case;
   int status;
@@ -25,16 +27,16 @@ struct Sample {
   float range_m;
 };
 
-/// Samples of what the device computes for one case.
+/// Ranges the scene of one case on the device, and returns every eighth point.
 std::vector<Sample> compute(const Device& device, Case chosen);
 
-/// Samples of what a sound device computes, for all cases in their order.
+/// Returns the samples that a correct device computes, for all cases in order.
 std::span<const Sample> stored_samples();
 
-/// Whether the samples are those stored for their case, but for differences in rounding.
+/// Whether the samples match the stored samples for their case, apart from rounding.
 bool agrees(std::span<const Sample> computed, Case chosen);
 
-/// The row of the drawn stripe's centre in a column.
+/// Returns the row of the drawn stripe's centre in a column, for tests of the stored samples.
 double stripe_row_px(Case chosen, int column);
 
 }  // namespace rangeline::self_test

@@ -10,23 +10,26 @@
 
 namespace rangeline {
 
+/// The outcome of tune().
 struct Tuning {
   Settings settings;
-  double share_found = 0;  ///< Of the scan lines, with these settings.
+  double share_found = 0;  ///< The share of the scan lines that get a point with these settings.
   std::string summary;     ///< What was found, in a sentence.
 };
 
-/// Finds the laser's colour and shape, the stripe's direction and widths, and a colour gate to fit,
-/// from a few frames that show it. The rig's other settings are kept. Throws Error if none shows a
-/// laser.
+/// Finds the laser's colour and shape, the stripe's direction and range of widths, and a colour
+/// gate that fits it, from a few shots that show the laser. The sensitivity is reset, and the rig's
+/// other settings are kept. Throws Error if no shot shows a laser.
 Tuning tune(std::span<const Shot> shots, const Rig& rig,
             const std::optional<Frame>& background = {}, std::string_view device = "auto");
 
-/// A value for --laser with which the frame shows a clear stripe, if there is one.
+/// Returns a value for --laser, other than the rig's, with which the shot shows a clear stripe.
+/// Returns nothing if there is none.
 std::optional<std::string> other_laser_in(const Shot& shot, const Rig& rig,
                                           std::string_view device = "auto");
 
-/// The hue of the light that the stripe adds near a pixel; nothing if no coloured stripe is there.
+/// Returns the hue in degrees of the laser near pixel (x, y), or nothing if no coloured laser is
+/// there.
 std::optional<double> laser_hue_near(const Shot& shot, int x, int y,
                                      std::string_view device = "auto");
 

@@ -5,8 +5,8 @@
 namespace rangeline {
 namespace {
 
-/// A frame's owner has no type. Storing the DeferredRows in the owner's deleter lets
-/// std::get_deleter find it again, and tell such a frame from any other.
+/// A frame's owner is a pointer to void. Storing the DeferredRows in the owner's deleter lets
+/// std::get_deleter find it again, and so distinguishes a frame with deferred rows from any other.
 struct DeferredRowsHolder {
   std::shared_ptr<DeferredRows> rows;
   void operator()(const void* /*unused*/) { rows.reset(); }

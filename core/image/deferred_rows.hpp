@@ -5,11 +5,11 @@
 
 #include "rangeline/frame.hpp"
 
-/// Lets a decoder put off the rows of a frame that nobody may ever read. Frame::bytes() decodes
-/// them when it is first called, so code that reads pixels need not know of this.
+/// Lets a decoder postpone decoding the rows of a frame that may never be read. Frame::bytes()
+/// decodes them when it is first called, so code that reads pixels need not know of this.
 namespace rangeline {
 
-/// A range of a frame's rows, without `end`. The default is all of them.
+/// The rows from `first` up to, but not including, `end`. The default range is every row.
 struct RowRange {
   int first = 0;
   int end = std::numeric_limits<int>::max();
@@ -23,7 +23,7 @@ struct RowRange {
 class DeferredRows {
  public:
   virtual ~DeferredRows() = default;
-  /// Returns when these rows hold their pixels. Any thread may call it.
+  /// Decodes these rows if necessary, and returns when they are ready. Any thread may call it.
   virtual void provide(RowRange rows) = 0;
 };
 
@@ -31,7 +31,8 @@ class DeferredRows {
 Frame deferred_frame(const FrameLayout& layout, std::span<const std::uint8_t> bytes,
                      std::shared_ptr<DeferredRows> rows);
 
-/// The same frame, for a reader that keeps to `rows`. Its other rows may hold anything.
+/// Returns the same frame for code that reads only `rows`. Calling bytes() on the result decodes
+/// nothing more, so its other rows may hold anything.
 Frame valid_in_rows(const Frame& frame, RowRange rows);
 
 }  // namespace rangeline

@@ -10,7 +10,7 @@ struct FrameInternals {
   static std::span<const std::uint8_t> stored_bytes(const Frame& frame) { return frame.bytes_; }
   static const std::shared_ptr<const void>& owner(const Frame& frame) { return frame.owner_; }
 
-  /// Null unless the frame came from open_source().
+  /// Returns null unless the frame came from open_source().
   static const std::shared_ptr<const FrameOrigin>& origin(const Frame& frame) {
     return frame.origin_;
   }

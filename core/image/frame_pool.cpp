@@ -6,7 +6,7 @@
 namespace rangeline {
 namespace {
 
-// Whole pages: integrated GPUs share a buffer without a copy only if it is aligned like this.
+// Buffers are whole, aligned pages, because an integrated GPU can use only those without a copy.
 constexpr std::size_t page_bytes = 4096;
 
 FramePool::FreeList::Memory allocate_pages(std::size_t size_bytes) {
@@ -28,7 +28,7 @@ FramePool::FreeList::Memory FramePool::FreeList::take(std::size_t size_bytes) {
       idle_.erase(std::next(found).base());
       return memory;
     }
-    // A new buffer replaces an idle one, so sizes that went out of use do not pile up.
+    // Free the oldest idle buffer, so that buffers of sizes that are no longer used do not pile up.
     if (!idle_.empty()) idle_.erase(idle_.begin());
   }
   return allocate_(size_bytes);

@@ -11,7 +11,7 @@
 
 namespace rangeline {
 
-/// The idle buffers of a FramePool, and the way to make more.
+/// Holds the idle buffers of a FramePool, and allocates more when they run out. It is thread-safe.
 class FramePool::FreeList {
  public:
   using Memory = std::shared_ptr<std::uint8_t>;
@@ -19,6 +19,7 @@ class FramePool::FreeList {
 
   explicit FreeList(Allocate allocate) : allocate_(std::move(allocate)) {}
 
+  /// Returns an idle buffer of exactly this size, or else a new buffer.
   Memory take(std::size_t size_bytes);
   void put_back(Memory memory, std::size_t size_bytes);
 

@@ -1,7 +1,6 @@
 #include "core/image/pixel_format.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
@@ -76,22 +75,6 @@ void check_size(Size size) {
   }
 }
 
-FrameLayout FrameLayout::packed(PixelFormat format, Size size, std::size_t stride_bytes) {
-  check_size(size);
-  FrameLayout layout{.format = format, .size = size};
-  const bool half_stride = format == PixelFormat::yuv420 || format == PixelFormat::yuv422;
-  std::size_t offset = 0;
-  for (std::size_t plane = 0; plane < plane_count(format); ++plane) {
-    const PlaneExtent extent = plane_extent(format, size, plane);
-    const std::size_t wanted = plane > 0 && half_stride ? stride_bytes / 2 : stride_bytes;
-    const std::size_t stride =
-        plane == 0 && wanted > 0 ? wanted : std::max(wanted, extent.row_bytes);
-    layout.planes.at(plane) = {offset, stride};
-    offset += stride * extent.rows;
-  }
-  return layout;
-}
-
 FrameLayout without_padding(FrameLayout layout, std::optional<PixelFormat> format) {
   layout.format = format.value_or(layout.format);
   layout.planes = FrameLayout::packed(layout.format, layout.size).planes;
@@ -110,48 +93,6 @@ Frame reinterpreted(const Frame& frame, const FrameLayout& layout) {
   Frame same(layout, frame.bytes(), std::make_shared<Frame>(frame));
   same.stamp = frame.stamp;
   return same;
-}
-
-std::size_t FrameLayout::size_bytes() const {
-  std::size_t end = 0;
-  for (std::size_t plane = 0; plane < plane_count(format); ++plane) {
-    const PlaneExtent extent = plane_extent(format, size, plane);
-    const auto [offset, stride] = planes.at(plane);
-    end = std::max(end, offset + stride * (extent.rows - 1) + extent.row_bytes);
-  }
-  return end;
-}
-
-Frame::Frame(const FrameLayout& layout, std::span<const std::uint8_t> bytes,
-             std::shared_ptr<const void> owner)
-    : layout_(layout), owner_(std::move(owner)) {
-  // The kernels index with 32 bits.
-  constexpr auto most_bytes = static_cast<std::size_t>(std::numeric_limits<std::int32_t>::max());
-  check_size(layout.size);
-  const auto misfit = [&](const std::string& cause) {
-    return Error("a " + to_text(layout) + " frame " + cause);
-  };
-  for (std::size_t plane = 0; plane < plane_count(layout.format); ++plane) {
-    const std::size_t row_bytes = plane_extent(layout.format, layout.size, plane).row_bytes;
-    const auto [offset, stride] = layout.planes.at(plane);
-    if (stride < row_bytes)
-      throw misfit("needs a stride of " + std::to_string(row_bytes) + " bytes, not " +
-                   std::to_string(stride));
-    if (std::max(offset, stride) > most_bytes) throw misfit("must lie within 2 GB");
-  }
-  if (layout.grey16_bits < 8 || layout.grey16_bits > 16) {
-    throw misfit("must use 8 to 16 bits, not " + std::to_string(layout.grey16_bits));
-  }
-  if (layout.mosaic != Mosaic::none &&
-      (!is_grey(layout.format) || std::min(layout.size.width, layout.size.height) < 2)) {
-    throw misfit("cannot be a Bayer mosaic");
-  }
-  const std::size_t needed = layout.size_bytes();
-  if (needed > most_bytes) throw misfit("must lie within 2 GB");
-  if (bytes.size() < needed)
-    throw misfit("needs " + std::to_string(needed) + " bytes, but has " +
-                 std::to_string(bytes.size()));
-  bytes_ = bytes.first(needed);
 }
 
 }  // namespace rangeline

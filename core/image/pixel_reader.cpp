@@ -1,20 +1,25 @@
 #include "core/image/pixel_reader.hpp"
+
 #include <cmath>
+
 #include "core/image/pixel_format.hpp"
 
 namespace rangeline {
 namespace {
 
+/// The conversion of ITU-R BT.601 and BT.709, where kr, kg and kb are the weights of red, green and
+/// blue in luma. In the limited range, luma spans 219 levels from 16, and chroma spans 224 levels.
 ColourMatrix rgb_from_yuv(YuvMatrix matrix, YuvRange range) {
   const double kr = matrix == YuvMatrix::bt601 ? 0.299 : 0.2126;
   const double kb = matrix == YuvMatrix::bt601 ? 0.114 : 0.0722;
   const double kg = 1 - kr - kb;
   const bool limited = range == YuvRange::limited;
-  const double y = limited ? 255.0 / 219 : 1;
-  const double c = 2 * (limited ? 255.0 / 224 : 1);
-  ColourMatrix rows{{{y, 0, c * (1 - kr), 0},
-                     {y, -c * kb * (1 - kb) / kg, -c * kr * (1 - kr) / kg, 0},
-                     {y, c * (1 - kb), 0, 0}}};
+  const double luma_scale = limited ? 255.0 / 219 : 1;
+  const double chroma_scale = 2 * (limited ? 255.0 / 224 : 1);
+  ColourMatrix rows{
+      {{luma_scale, 0, chroma_scale * (1 - kr), 0},
+       {luma_scale, -chroma_scale * kb * (1 - kb) / kg, -chroma_scale * kr * (1 - kr) / kg, 0},
+       {luma_scale, chroma_scale * (1 - kb), 0, 0}}};
   for (auto& row : rows) row[3] = -(limited ? 16 : 0) * row[0] - 128 * (row[1] + row[2]);
   return rows;
 }
@@ -25,8 +30,8 @@ ColourMatrix rgb_from_samples(const FrameLayout& layout) {
   if (is_yuv(layout.format)) return rgb_from_yuv(layout.yuv_matrix, layout.yuv_range);
   if (is_grey(layout.format)) {
     const bool two_bytes = layout.format == PixelFormat::grey16;
-    const double low = two_bytes ? std::ldexp(1, 8 - layout.grey16_bits) : 1;
-    const std::array<double, 4> grey{low, two_bytes ? 256 * low : 0, 0, 0};
+    const double low_byte_weight = two_bytes ? std::ldexp(1, 8 - layout.grey16_bits) : 1;
+    const std::array<double, 4> grey{low_byte_weight, two_bytes ? 256 * low_byte_weight : 0, 0, 0};
     return {grey, grey, grey};
   }
   return {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};

@@ -2,30 +2,35 @@
 
 #include <Eigen/Core>
 #include <array>
+
 #include "rangeline/frame.hpp"
 
+/// Reads single pixels of any format on the host. Every format is treated alike: a pixel is three
+/// one-byte samples, which an affine colour matrix converts to red, green and blue. For `grey16`,
+/// the samples are the low and the high byte.
 namespace rangeline {
 
-/// A pixel of any format is three bytes, from which a matrix makes red, green and blue. This is
-/// where one of them lies.
+/// Where one of a pixel's three samples lies in the frame's bytes.
 struct SampleChannel {
-  int offset = 0;
-  int stride = 0;
-  int pitch = 0;
-  int x_shift = 0;
-  int y_shift = 0;
+  int offset = 0;   ///< Bytes from the start of the frame to the sample of pixel (0, 0).
+  int stride = 0;   ///< Bytes from one row of samples to the next.
+  int pitch = 0;    ///< Bytes from one sample to the next in a row.
+  int x_shift = 0;  ///< 1 if two pixels side by side share a sample, and otherwise 0.
+  int y_shift = 0;  ///< 1 if two rows share their samples, and otherwise 0.
 
+  /// Returns the index of the byte that holds this sample of pixel (x, y).
   [[nodiscard]] int at(int x, int y) const {
     return offset + (y >> y_shift) * stride + (x >> x_shift) * pitch;
   }
 };
 SampleChannel sample_channel(const FrameLayout& layout, std::size_t sample);
 
-/// By rows; the last column is added. It gives levels from 0 to 255.
+/// Converts (sample 0, sample 1, sample 2, 1) to red, green and blue levels from 0 to 255.
 using ColourMatrix = std::array<std::array<double, 4>, 3>;
 ColourMatrix rgb_from_samples(const FrameLayout& layout);
 
-/// Single pixels of a frame, for what needs only a few. A mosaic reads as grey.
+/// Reads scattered pixels of a frame, for code that needs only a few. A Bayer mosaic reads as grey.
+/// The frame must outlive the reader, and coordinates are not checked.
 class PixelReader {
  public:
   explicit PixelReader(const Frame& frame);
@@ -33,7 +38,7 @@ class PixelReader {
   [[nodiscard]] Eigen::Array3f rgb(int x, int y) const {
     return rgb_of({sample(0, x, y), sample(1, x, y), sample(2, x, y), 1});
   }
-  /// The mean of the 2x2 pixels from there, which also makes a mosaic grey.
+  /// Returns the mean of the 2x2 pixels whose top left is (x, y). This evens out a Bayer pattern.
   [[nodiscard]] Eigen::Array3f rgb_of_four(int x, int y) const {
     const auto mean = [&](const SampleChannel& c) {
       return 0.25F * static_cast<float>(bytes_[c.at(x, y)] + bytes_[c.at(x + 1, y)] +
@@ -41,9 +46,10 @@ class PixelReader {
     };
     return rgb_of({mean(channels_[0]), mean(channels_[1]), mean(channels_[2]), 1});
   }
-  /// Scattered pixels take as long as memory does, unless all are asked for at once.
+  /// Starts to load a pixel into the cache. Prefetching scattered pixels before reading any of them
+  /// lets their cache misses overlap.
   void prefetch(int x, int y) const { __builtin_prefetch(bytes_ + channels_[0].at(x, y)); }
-  /// The mean of red, green and blue.
+  /// Returns the mean of red, green and blue.
   [[nodiscard]] float level(int x, int y) const {
     return to_level_[0] * sample(0, x, y) + to_level_[1] * sample(1, x, y) +
            to_level_[2] * sample(2, x, y) + to_level_[3];
@@ -60,12 +66,13 @@ class PixelReader {
 
   const std::uint8_t* bytes_;
   std::array<SampleChannel, 3> channels_;
-  Eigen::Matrix4f to_rgb_ = Eigen::Matrix4f::Zero();  ///< A fourth row lets vectors do the work.
+  Eigen::Matrix4f to_rgb_ = Eigen::Matrix4f::Zero();  ///< The unused fourth row allows SIMD.
   Eigen::Vector4f to_level_;
 };
 
-/// One of `count` places that are spread evenly over a frame but line up with no edge. `count` is a
-/// power of two. None lies in the last row or column.
+/// Returns one of `count` sample positions that cover a frame evenly. `count` must be a power of
+/// two. The row grows with `index` while the column advances by the golden ratio, so the positions
+/// do not line up along horizontal or vertical edges. None is in the last row or column.
 inline Eigen::Vector2i spread_place(int index, int count, Size size) {
   const int golden_step = count * 618 / 1000 | 1;
   return {index * golden_step % count * (size.width - 1) / count,

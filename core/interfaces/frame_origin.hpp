@@ -9,12 +9,12 @@ namespace rangeline {
 /// What open_source() attaches to each frame, so that a user's own Ranger can treat the frame as a
 /// Pipeline would.
 struct FrameOrigin {
-  std::optional<Frame> dark;  ///< The frame's partner, if the source has a strobe.
-  SharedSetup own_setup;      ///< What a recording or the simulator holds for the frame, or null.
-  /// Hands the frame's scan back to its source, which gives the warnings on it and steers the
-  /// exposure. Any thread may call it, even after the source is gone.
+  std::optional<Frame> dark;  ///< The frame's laser-off partner, if the source has a strobe.
+  SharedSetup own_setup;      ///< The set-up from a recording or the simulator, or null.
+  /// Hands the frame's scan back to its source, which warns of problems in the scan and adjusts the
+  /// exposure. Any thread may call this function, even after the source is gone.
   std::function<void(const Shot& shot, const Scan& scan, const Rig& rig)> review;
-  /// The source's Warn. It too may be called after the source is gone, and then does nothing.
+  /// Reports a warning through the source. After the source is gone, it does nothing.
   Warn warn;
 };
 

@@ -3,6 +3,7 @@
 namespace rangeline {
 
 SourceOptions source_options_for(const Rig& rig) {
+  // The stripe on a near target moves towards the laser's side of the lens, and y points down.
   return {.camera = camera_request(rig),
           .one_geometry = rig.calibrated(),
           .guarded = rig.settings.guard_m.has_value(),

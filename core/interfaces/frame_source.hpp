@@ -15,28 +15,31 @@ namespace rangeline {
 
 using Clock = std::chrono::steady_clock;
 
-/// Delivers frames to a Feed. Each kind of source implements it, and so does each stage that wraps
-/// another source, such as the strobe. One thread at a time reads from it.
+/// Delivers frames to a Feed. Each kind of source implements this interface, and so does each stage
+/// that wraps another source, such as the strobe. Only one thread at a time may read frames.
 class FrameSource : public SourceHandle {
  public:
-  /// As Source::next(). A strobe's dark frame is left out.
+  /// Waits for the next frame, and returns nothing at the end. A strobe's dark frames are left out.
   virtual std::optional<Frame> next() = 0;
+  /// As next(), but with the frame's dark frame and exposure if the source has them.
   virtual std::optional<Shot> next_shot() { return next(); }
 
-  /// With `exposure: auto`, this must be given each scan before the next shot is read.
+  /// Adjusts the exposure if it is automatic. Call this with each scan, before reading the next
+  /// shot.
   virtual void steer_exposure(const Shot& /*shot*/, const Scan& /*scan*/) {}
 
-  /// Makes next() give exactly the frame at this position, from 0. Live sources ignore it.
+  /// Makes next() return exactly the frame at this position, counted from 0. Live sources ignore
+  /// it.
   virtual void seek(std::int64_t /*position*/) {}
 
   /// Ends the source and wakes a waiting next(). Any thread may call it.
   virtual void stop() = 0;
 
-  /// The set-up that a recording or the simulator holds for the latest frame, or for the first one
-  /// if none has been read yet. It is null for other sources.
+  /// Returns the set-up that a recording or the simulator holds for the latest frame, or for the
+  /// first frame if none has been read yet. Other sources return null.
   [[nodiscard]] virtual SharedSetup setup() const { return nullptr; }
 
-  /// Names the place that a frame came from, for a message. For a picture that is its file.
+  /// Returns a name for messages about a frame: a picture's file, or else the source's name.
   [[nodiscard]] virtual std::string origin(const Frame& /*frame*/) const { return info().name; }
 
   /// The source starts to drop frames if next() is called later than this.
@@ -49,59 +52,62 @@ class FrameSource : public SourceHandle {
   virtual void switch_own_laser(bool /*on*/) {}
 };
 
+/// Returns the shot's lit frame. A source that implements next_shot() uses this for next().
 inline std::optional<Frame> lit_frame_of(std::optional<Shot> shot) {
   return shot ? std::optional(std::move(shot->lit)) : std::nullopt;
 }
 
-/// One step through a file: a frame, or the news that one is lost.
+/// The outcome of reading one frame from a file.
 struct Reading {
-  std::optional<Frame> frame;
-  std::string warning;        ///< Empty for a loss that an earlier one has covered.
-  SharedSetup setup;          ///< What came with the frame, in a recording.
-  std::optional<Frame> dark;  ///< In a strobed one.
+  std::optional<Frame> frame;  ///< Empty if the frame was damaged and has been skipped.
+  std::string warning;         ///< For the user. Empty if there is nothing new to report.
+  SharedSetup setup;           ///< The set-up that a recording stores with the frame.
+  std::optional<Frame> dark;   ///< The frame's laser-off partner in a strobed recording.
 };
 
-/// Decodes the frames of a file or of several, on demand and on one thread.
+/// Decodes the frames of one or more files, on demand. Only one thread may call read() and seek().
 class FrameReader {
  public:
   virtual ~FrameReader() = default;
 
-  /// These two are as in FrameSource. Any thread may call them.
+  /// info() and origin() are as in FrameSource. Any thread may call them.
   [[nodiscard]] virtual SourceInfo info() const = 0;
   [[nodiscard]] virtual std::string origin(const Frame& /*frame*/) const { return info().name; }
 
-  /// Nothing at the end. An Error ends the source.
+  /// Reads the next frame. Returns nothing at the end of the input. An Error ends the source.
   virtual std::optional<Reading> read() = 0;
   virtual void seek(std::int64_t position) = 0;
 };
 
+/// What a source needs to know when it opens.
 struct SourceOptions {
-  /// A camera's mode and controls. Its rate also spaces frames that have no times; the simulator
-  /// takes both size and rate from it.
+  /// A camera's mode and controls. The frame rate also gives times to frames that have none, and
+  /// the simulator takes both its size and its rate from here.
   CameraSettings camera;
-  FramePool pool;
-  bool endless = false;  ///< The simulator goes on for ever, instead of showing its scene once.
-  /// The frames serve one geometry, so pictures that their tags turn differently are refused.
-  /// A camera's autofocus is switched off.
+  FramePool pool;        ///< Provides the frames' buffers.
+  bool endless = false;  ///< Makes the simulator run for ever, instead of showing its scene once.
+  /// All frames must fit one calibration. So pictures whose orientation tags differ are refused,
+  /// and a camera's autofocus is switched off.
   bool one_geometry = false;
-  /// The scans get a guard's verdict, so a live source must report frames that do not come.
+  /// The scans get a guard's verdict, so a live source must report when frames fail to arrive.
   bool guarded = false;
-  /// By the rig, nearer things show their stripe lower in the picture. A strobe needs to know.
+  /// Whether the stripe moves down the picture as a target comes nearer. A strobe takes this into
+  /// account when it chooses which frames to pair.
   bool nearer_is_down = false;
   Warn warn = [](const std::string&) {};
 };
 
-/// The rig's camera settings; where they name no size, the one that it was calibrated at.
+/// Returns the rig's camera settings. If they give no size, the calibrated size is filled in.
 inline CameraSettings camera_request(const Rig& rig) {
   CameraSettings camera = rig.camera;
   if (!camera.size) camera.size = rig.image_size;
   return camera;
 }
 
-/// How to open a source whose frames this rig is to range.
+/// Returns the options for opening a source whose frames will be ranged with this rig.
 SourceOptions source_options_for(const Rig& rig);
 
-/// As SourceInfo::mode. A rate of 0 is not known.
+/// Formats SourceInfo::mode, as in "1280x720 mjpeg at 30 frames/s". A rate of 0 is left out.
 inline std::string mode_text(Size size, std::string_view format, double frames_per_s) {
   std::string picture = to_text(size) + " " + std::string(format);
   if (frames_per_s <= 0) return picture;

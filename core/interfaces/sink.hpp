@@ -6,21 +6,24 @@
 
 namespace rangeline {
 
+/// How much a sink has written, and how long it can go on.
 struct DiskUse {
   std::int64_t bytes_written = 0;
-  std::optional<std::chrono::seconds> time_left;  ///< At the rate so far, once that is known.
+  /// The time until the disk is full at the rate so far. Empty until that rate is known.
+  std::optional<std::chrono::seconds> time_left;
 };
 
-/// Takes results in order, in constant memory. Failures are Errors that name the file.
+/// An output, such as a file or a ROS topic. It takes results in order, and its memory must not
+/// grow with their number. A failure is thrown as an Error that names the file.
 class Sink {
  public:
   virtual ~Sink() = default;
 
   virtual void write(const Result& result) = 0;
-  /// Completes the output and puts it in place.
+  /// Completes the output. A file appears under its final name only now.
   virtual void finish() = 0;
 
-  /// Whether it goes to a pipe whose reader has yet to take the last result.
+  /// Whether the output is a pipe whose reader has not yet taken the last result.
   [[nodiscard]] virtual bool reader_is_behind() const { return false; }
   [[nodiscard]] virtual DiskUse disk_use() const { return {}; }
 };

@@ -1,3 +1,5 @@
+// Fits a dark frame to a lit frame. The motion comes from motion_between(). The gains are median
+// ratios at sample positions all over the picture, of which the stripe covers too few to matter.
 #include "core/registration/frame_fit.hpp"
 
 #include <Eigen/Core>
@@ -9,17 +11,21 @@
 namespace rangeline {
 namespace {
 
-constexpr int places = 512;
+/// The number of positions at which the frames are compared. sample_position() needs a power of 2.
+constexpr int fit_samples = 512;
 
-/// At every `stride`th place.
-std::vector<Eigen::Array3f> colours_of(const Frame& frame, const Motion& motion, int stride = 1) {
+/// Returns the frame's colour at every `stride`th sample position, after `motion` has moved it.
+std::vector<Eigen::Array3f> sample_colours(const Frame& frame, const Motion& motion,
+                                           int stride = 1) {
   const PixelReader pixels(frame);
   const Eigen::Array2i last(frame.size().width - 2, frame.size().height - 2);
-  if (last.minCoeff() < 0) return {static_cast<std::size_t>(places / stride), pixels.rgb(0, 0)};
-  std::vector<Eigen::Array2i> corners(places / stride);
+  if (last.minCoeff() < 0)
+    return {static_cast<std::size_t>(fit_samples / stride), pixels.rgb(0, 0)};
+  std::vector<Eigen::Array2i> corners(fit_samples / stride);
   for (int i = 0; Eigen::Array2i & corner : corners) {
-    const Eigen::Vector2f place = spread_place(i++ * stride, places, frame.size()).cast<float>();
-    corner = (moved_by(motion, place).array() + 0.5F).cast<int>().max(0).min(last);
+    const Eigen::Vector2f position =
+        spread_place(i++ * stride, fit_samples, frame.size()).cast<float>();
+    corner = (moved_by(motion, position).array() + 0.5F).cast<int>().max(0).min(last);
     for (const int row : {0, 1}) pixels.prefetch(corner.x(), corner.y() + row);
   }
   std::vector<Eigen::Array3f> colours(corners.size());
@@ -35,53 +41,64 @@ float median_of(std::vector<float>& values) {
   return *middle;
 }
 
-Eigen::Array3f gain_between(const std::vector<Eigen::Array3f>& now,
-                            const std::vector<Eigen::Array3f>& before) {
+/// Returns each channel's median ratio of lit to dark, or 1 if too few samples are usable.
+Eigen::Array3f gain_between(const std::vector<Eigen::Array3f>& lit_colours,
+                            const std::vector<Eigen::Array3f>& dark_colours) {
+  // A darker sample is mostly noise, and a brighter sample may be clipped.
+  constexpr float min_level = 16;
+  constexpr float max_level = 245;
+  constexpr float max_gain = 32;
+  const std::size_t too_few_samples = lit_colours.size() / 8;
   Eigen::Array3f gain = Eigen::Array3f::Ones();
   for (int c = 0; c < 3; ++c) {
     std::vector<float> ratios;
-    ratios.reserve(now.size());
-    for (std::size_t i = 0; i < now.size(); ++i) {
-      if (before[i][c] > 16 && std::max(before[i][c], now[i][c]) < 245)
-        ratios.push_back(now[i][c] / before[i][c]);
+    ratios.reserve(lit_colours.size());
+    for (std::size_t i = 0; i < lit_colours.size(); ++i) {
+      if (dark_colours[i][c] > min_level &&
+          std::max(dark_colours[i][c], lit_colours[i][c]) < max_level)
+        ratios.push_back(lit_colours[i][c] / dark_colours[i][c]);
     }
-    if (ratios.size() > now.size() / 8) gain[c] = std::clamp(median_of(ratios), 1.0F / 32, 32.0F);
+    if (ratios.size() > too_few_samples)
+      gain[c] = std::clamp(median_of(ratios), 1 / max_gain, max_gain);
   }
   return gain;
 }
 
-/// The gain that a flickering lamp adds at each place.
-struct Bands {
-  std::vector<float> gains;
-  double flicker = 0;  ///< As in FrameFit.
+/// The effect of a flickering lamp.
+struct FlickerBands {
+  std::vector<float> gains;  ///< The additional gain at each sample position.
+  double flicker = 0;        ///< As in FrameFit.
 };
 
-/// The places come in the order of their rows, so each few in a row make up a band. There is
-/// flicker if the bands differ from each other by much more than the places within one do.
-Bands bands_between(const std::vector<Eigen::Array3f>& now,
-                    const std::vector<Eigen::Array3f>& before, const Eigen::Array3f& gain) {
-  constexpr int band_places = 8;
-  constexpr float darkest_level = 16;
-  constexpr float least_flicker = 0.005F;
-  Bands bands;
+/// The sample positions are ordered from top to bottom, so a few consecutive samples form a
+/// horizontal band. There is flicker if the bands' gains vary much more than the ratios within a
+/// band do. Without flicker, every gain is 1.
+FlickerBands find_flicker_bands(const std::vector<Eigen::Array3f>& lit_colours,
+                                const std::vector<Eigen::Array3f>& dark_colours,
+                                const Eigen::Array3f& gain) {
+  constexpr int band_samples = 8;
+  constexpr float min_level = 16;
+  constexpr float min_flicker = 0.005F;
+  FlickerBands bands;
   std::vector<float> between_bands;
   std::vector<float> within_bands;
-  for (int first = 0; first < places; first += band_places) {
+  for (int first = 0; first < fit_samples; first += band_samples) {
     std::vector<float> ratios;
-    for (int i = first; i < first + band_places; ++i) {
-      const Eigen::Array3f expected = before[i] * gain;
-      // The laser's glow adds to one channel only, and so does not move the middle ratio.
-      const Eigen::Array3f each = now[i] / expected.max(1);
-      if (expected.minCoeff() > darkest_level)
-        ratios.push_back(each.sum() - each.minCoeff() - each.maxCoeff());
+    for (int i = first; i < first + band_samples; ++i) {
+      const Eigen::Array3f expected = dark_colours[i] * gain;
+      // Take the median of the three channels' ratios, because the laser's glow raises only one.
+      const Eigen::Array3f channel_ratios = lit_colours[i] / expected.max(1);
+      if (expected.minCoeff() > min_level)
+        ratios.push_back(channel_ratios.sum() - channel_ratios.minCoeff() -
+                         channel_ratios.maxCoeff());
     }
-    const float own = 2 * ratios.size() < band_places ? 1 : median_of(ratios);
-    bands.gains.insert(bands.gains.end(), band_places, own);
-    between_bands.push_back(std::abs(own - 1));
-    for (const float ratio : ratios) within_bands.push_back(std::abs(ratio - own));
+    const float band_gain = 2 * ratios.size() < band_samples ? 1 : median_of(ratios);
+    bands.gains.insert(bands.gains.end(), band_samples, band_gain);
+    between_bands.push_back(std::abs(band_gain - 1));
+    for (const float ratio : ratios) within_bands.push_back(std::abs(ratio - band_gain));
   }
   const float flicker = median_of(between_bands);
-  if (flicker > least_flicker && flicker > 2 * median_of(within_bands)) {
+  if (flicker > min_flicker && flicker > 2 * median_of(within_bands)) {
     bands.flicker = flicker;
   } else {
     std::ranges::fill(bands.gains, 1.0F);
@@ -89,50 +106,63 @@ Bands bands_between(const std::vector<Eigen::Array3f>& now,
   return bands;
 }
 
+/// Fits the gains for a given motion, and measures how much of the picture still differs.
 FrameFit fit_with(const Motion& motion, const Frame& lit, const Frame& dark) {
-  const std::vector<Eigen::Array3f> now = colours_of(lit, Motion::Zero());
-  const std::vector<Eigen::Array3f> before = colours_of(dark, motion);
-  const Eigen::Array3f gain = gain_between(now, before);
-  const Bands bands = bands_between(now, before, gain);
+  const std::vector<Eigen::Array3f> lit_colours = sample_colours(lit, Motion::Zero());
+  const std::vector<Eigen::Array3f> dark_colours = sample_colours(dark, motion);
+  const Eigen::Array3f gain = gain_between(lit_colours, dark_colours);
+  const FlickerBands bands = find_flicker_bands(lit_colours, dark_colours, gain);
   FrameFit fit{.gain = gain, .motion = motion, .flicker = bands.flicker};
 
-  // A laser only adds light, and its glow may be everywhere. So only what has become darker counts.
-  std::vector<float> lacks;
+  // A laser only adds light, and its glow may be everywhere. So a sample counts as changed only if
+  // it is darker in the lit frame than an error in the gain and the noise can explain.
+  constexpr float min_share_of_expected = 0.94F;
+  std::vector<float> deficits;
   std::vector<float> changes;
-  for (int i = 0; i < places; ++i) {
-    const Eigen::Array3f expected = (before[i] * gain * bands.gains[i]).min(255);
-    lacks.push_back((0.94F * expected - now[i]).mean());
-    changes.push_back(std::abs((expected - now[i]).mean()));
+  for (int i = 0; i < fit_samples; ++i) {
+    const Eigen::Array3f expected = (dark_colours[i] * gain * bands.gains[i]).min(255);
+    deficits.push_back((min_share_of_expected * expected - lit_colours[i]).mean());
+    changes.push_back(std::abs((expected - lit_colours[i]).mean()));
   }
-  constexpr float most_noise = 3;
-  const float allowed = 4 + 4 * std::min(median_of(changes), most_noise);
+  constexpr float max_noise_levels = 3;
+  constexpr float base_tolerance_levels = 4;
+  constexpr float tolerance_per_noise_level = 4;
+  const float allowed_deficit =
+      base_tolerance_levels +
+      tolerance_per_noise_level * std::min(median_of(changes), max_noise_levels);
   fit.share_changed = static_cast<double>(std::ranges::count_if(
-                          lacks, [&](float lack) { return lack > allowed; })) /
-                      places;
+                          deficits, [&](float deficit) { return deficit > allowed_deficit; })) /
+                      fit_samples;
   return fit;
 }
 
 }  // namespace
 
 FrameFit fit_frames(const Frame& lit, const Frame& dark) {
-  constexpr int rough = 7;
-  const float gain = gain_between(colours_of(lit, Motion::Zero(), rough),
-                                  colours_of(dark, Motion::Zero(), rough))[1];
-  FrameFit usual = fit_with(motion_between<8>(lit, dark, gain), lit, dark);
-  constexpr double small_share = 0.03;
-  // Bands that drift across a plain wall can pass for the camera moving up or down.
+  // Matching patches needs a rough gain first. A few samples of green are enough for that.
+  constexpr int rough_stride = 7;
+  const float gain = gain_between(sample_colours(lit, Motion::Zero(), rough_stride),
+                                  sample_colours(dark, Motion::Zero(), rough_stride))[1];
+  FrameFit normal_fit = fit_with(motion_between<8>(lit, dark, gain), lit, dark);
+  constexpr double acceptable_share_changed = 0.03;
+  constexpr float suspicious_shift_px = 2;
+  // Flicker bands that drift across a plain wall can be mistaken for vertical motion. So after a
+  // vertical shift or a poor fit, test whether a still camera and flicker explain the frames.
   const Eigen::Vector2f middle =
       Eigen::Vector2i(lit.size().width, lit.size().height).cast<float>() / 2;
-  if (std::abs((moved_by(usual.motion, middle) - middle).y()) > 2 ||
-      usual.share_changed > small_share) {
-    FrameFit still = fit_with(Motion::Zero(), lit, dark);
-    if (still.flicker > 0 && still.share_changed <= std::max(usual.share_changed, small_share))
-      return still;
+  if (std::abs((moved_by(normal_fit.motion, middle) - middle).y()) > suspicious_shift_px ||
+      normal_fit.share_changed > acceptable_share_changed) {
+    FrameFit still_fit = fit_with(Motion::Zero(), lit, dark);
+    if (still_fit.flicker > 0 &&
+        still_fit.share_changed <= std::max(normal_fit.share_changed, acceptable_share_changed))
+      return still_fit;
   }
-  if (usual.share_changed <= small_share) return usual;
-  // Across a dropped frame the camera has moved twice as far.
-  FrameFit far = fit_with(motion_between<16>(lit, dark, gain), lit, dark);
-  return far.share_changed < 0.7 * usual.share_changed ? far : usual;
+  if (normal_fit.share_changed <= acceptable_share_changed) return normal_fit;
+  // If a frame was dropped between the two, the camera has moved twice as far. The wider search is
+  // used only if it leaves clearly less of the picture changed.
+  FrameFit far_fit = fit_with(motion_between<16>(lit, dark, gain), lit, dark);
+  constexpr double max_change_ratio = 0.7;
+  return far_fit.share_changed < max_change_ratio * normal_fit.share_changed ? far_fit : normal_fit;
 }
 
 }  // namespace rangeline

@@ -4,17 +4,21 @@
 
 namespace rangeline {
 
-/// What brings one frame to fit another of the same size, as a dark frame to its lit one.
+/// The corrections that make a dark frame match its lit frame, and how well the two then match.
 struct FrameFit {
-  Eigen::Array3f gain;  ///< Of red, green and blue.
-  Motion motion;
-  double share_changed = 0;  ///< Of the picture, that is darker in the lit frame even so.
-  /// A rolling shutter turns a flickering lamp into bright and dark bands, which lie elsewhere in
-  /// each frame. This is the share by which a typical row then differs from `gain`, and else 0.
+  Eigen::Array3f gain;  ///< Scales the dark frame's red, green and blue to the lit frame's.
+  Motion motion;        ///< The camera's motion from the lit frame to the dark frame.
+  /// The fraction of the picture that is darker in the lit frame even after the corrections. A
+  /// laser only adds light, so the scene itself has changed there.
+  double share_changed = 0;
+  /// With a rolling shutter, a flickering lamp makes bright and dark bands, which lie on different
+  /// rows in each frame. This is the fraction by which a typical row's gain then differs from
+  /// `gain`. It is 0 if no flicker was found.
   double flicker = 0;
 };
 
-/// From a few hundred places, which takes a small part of the time that ranging does.
+/// Registers two frames of the same size. It samples only a few hundred positions and two dozen
+/// patches, so it takes much less time than ranging does.
 FrameFit fit_frames(const Frame& lit, const Frame& dark);
 
 }  // namespace rangeline

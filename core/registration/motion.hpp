@@ -6,15 +6,18 @@
 
 namespace rangeline {
 
-/// What is at (x, y) in one frame lies motion · (x, y, 1) further on in another.
+/// An affine displacement field, in pixels. A feature at (x, y) in the first frame lies at (x, y) +
+/// motion · (x, y, 1) in the second.
 using Motion = Eigen::Matrix<float, 2, 3, Eigen::RowMajor>;
 
-inline Eigen::Vector2f moved_by(const Motion& motion, const Eigen::Vector2f& place) {
-  return place + motion.leftCols<2>() * place + motion.col(2);
+/// Returns where a position in the first frame lies in the second.
+inline Eigen::Vector2f moved_by(const Motion& motion, const Eigen::Vector2f& position) {
+  return position + motion.leftCols<2>() * position + motion.col(2);
 }
 
-/// The camera's motion between two frames of one size, up to 8 or 16 pixels either way. `gain`
-/// brings the second to the brightness of the first.
+/// Estimates the camera's motion between two frames of the same size. Shifts of up to `reach_px`,
+/// which is 8 or 16, are searched in each direction. `gain` scales `to` to the brightness of
+/// `from`. Returns zero motion for a Bayer mosaic or a very small frame.
 template <int reach_px>
 Motion motion_between(const Frame& from, const Frame& to, float gain);
 

@@ -6,6 +6,7 @@
 namespace rangeline {
 namespace {
 
+/// Applies OpenCV's distortion model to a point in normalised image coordinates (x / z, y / z).
 Eigen::Vector2d distorted(const Lens& lens, const Eigen::Vector2d& ideal) {
   const auto& k = lens.distortion;
   const double r2 = ideal.squaredNorm();
@@ -27,25 +28,28 @@ Eigen::Vector2d distorted(const Lens& lens, const Eigen::Vector2d& ideal) {
 }  // namespace
 
 Eigen::Vector2d project(const Lens& lens, const Eigen::Vector3d& point) {
-  const Eigen::Vector2d seen = distorted(lens, point.hnormalized());
-  return {lens.fx_px * seen.x() + lens.cx_px, lens.fy_px * seen.y() + lens.cy_px};
+  const Eigen::Vector2d distorted_point = distorted(lens, point.hnormalized());
+  return {lens.fx_px * distorted_point.x() + lens.cx_px,
+          lens.fy_px * distorted_point.y() + lens.cy_px};
 }
 
 std::optional<Eigen::Vector3d> unproject(const Lens& lens, const Eigen::Vector2d& pixel) {
-  constexpr int most_steps = 30;
-  constexpr double nudge = 1e-7;
-  const Eigen::Vector2d seen((pixel.x() - lens.cx_px) / lens.fx_px,
-                             (pixel.y() - lens.cy_px) / lens.fy_px);
-  Eigen::Vector2d ideal = seen;
-  for (int step = 0; step < most_steps; ++step) {
-    const Eigen::Vector2d here = distorted(lens, ideal);
-    if ((here - seen).squaredNorm() < 1e-22) return ideal.homogeneous();
-    Eigen::Matrix2d slope;
-    slope << distorted(lens, ideal + Eigen::Vector2d(nudge, 0)) - here,
-        distorted(lens, ideal + Eigen::Vector2d(0, nudge)) - here;
-    // Past the radius at which the polynomial folds back, a solution would be a false one.
-    if (slope.determinant() <= 0 || slope.trace() <= 0) break;
-    ideal -= (slope / nudge).inverse() * (here - seen);
+  // Newton's method, with a Jacobian from finite differences.
+  constexpr int max_iterations = 30;
+  constexpr double difference_step = 1e-7;
+  constexpr double max_squared_error = 1e-22;
+  const Eigen::Vector2d distorted_point((pixel.x() - lens.cx_px) / lens.fx_px,
+                                        (pixel.y() - lens.cy_px) / lens.fy_px);
+  Eigen::Vector2d ideal = distorted_point;
+  for (int step = 0; step < max_iterations; ++step) {
+    const Eigen::Vector2d estimate = distorted(lens, ideal);
+    if ((estimate - distorted_point).squaredNorm() < max_squared_error) return ideal.homogeneous();
+    Eigen::Matrix2d jacobian;
+    jacobian << distorted(lens, ideal + Eigen::Vector2d(difference_step, 0)) - estimate,
+        distorted(lens, ideal + Eigen::Vector2d(0, difference_step)) - estimate;
+    // Beyond the radius at which the polynomial stops growing, any solution would be spurious.
+    if (jacobian.determinant() <= 0 || jacobian.trace() <= 0) break;
+    ideal -= (jacobian / difference_step).inverse() * (estimate - distorted_point);
   }
   return std::nullopt;
 }
@@ -60,15 +64,15 @@ std::optional<Lens> effective_lens(const Rig& rig, Size frame_size) {
 }
 
 Eigen::Isometry3d robot_from_optical(const Mounting& mounting) {
-  const auto turn = [](double degrees, const Eigen::Vector3d& axis) {
+  const auto rotation = [](double degrees, const Eigen::Vector3d& axis) {
     return Eigen::AngleAxisd(degrees * std::numbers::pi / 180, axis).toRotationMatrix();
   };
   Eigen::Matrix3d body_from_optical;
   body_from_optical << 0, 0, 1, -1, 0, 0, 0, -1, 0;
   Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
-  pose.linear() = turn(mounting.yaw_deg, Eigen::Vector3d::UnitZ()) *
-                  turn(mounting.pitch_deg, Eigen::Vector3d::UnitY()) *
-                  turn(mounting.roll_deg, Eigen::Vector3d::UnitX()) * body_from_optical;
+  pose.linear() = rotation(mounting.yaw_deg, Eigen::Vector3d::UnitZ()) *
+                  rotation(mounting.pitch_deg, Eigen::Vector3d::UnitY()) *
+                  rotation(mounting.roll_deg, Eigen::Vector3d::UnitX()) * body_from_optical;
   pose.translation() << mounting.x_m, mounting.y_m, mounting.height_m;
   return pose;
 }
@@ -78,8 +82,10 @@ Mounting levelled(Mounting mounting, const Eigen::Vector3d& up) {
   const Eigen::Vector3d left_before = -robot_from_optical(mounting).linear().col(0);
   mounting.pitch_deg = deg_per_rad * std::atan2(-up.z(), up.head<2>().norm());
   mounting.roll_deg = up.head<2>().norm() < 1e-6 ? 0 : deg_per_rad * std::atan2(-up.x(), -up.y());
-  if (mounting.pitch_deg > 75) {
-    // Looking straight down, a roll is all but a yaw, and must not turn the picture's sides.
+  constexpr double nearly_vertical_deg = 75;
+  if (mounting.pitch_deg > nearly_vertical_deg) {
+    // For a camera that looks nearly straight down, roll and yaw turn about almost the same axis.
+    // Adjust the yaw so that the picture's left still points the same way on the ground.
     const Eigen::Vector3d left = -robot_from_optical(mounting).linear().col(0);
     const double turn_rad =
         std::atan2(left.cross(left_before).z(), left.head<2>().dot(left_before.head<2>()));

@@ -7,46 +7,53 @@
 #include "rangeline/rig.hpp"
 #include "rangeline/scan.hpp"
 
-/// A rig's geometry on the host, for what is not ranging: rendering, fitting and frames of
-/// reference.
+/// A rig's geometry on the host, for rendering, calibration and changes of coordinates. Scans are
+/// triangulated on the device, by kernels/triangulate.cl. The optical frame is the camera's: x is
+/// right, y is down and z is forward.
 namespace rangeline {
 
-/// The pixel at which a point of the optical frame is seen. It must lie in front of the camera.
+/// Returns the pixel at which a point in the optical frame is seen. The point's z must be positive.
 Eigen::Vector2d project(const Lens& lens, const Eigen::Vector3d& point);
 
-/// The ray (x, y, 1) through a pixel, or nothing where the distortion cannot be undone.
+/// Returns the ray (x, y, 1) through a pixel, or nothing if the distortion cannot be inverted
+/// there.
 std::optional<Eigen::Vector3d> unproject(const Lens& lens, const Eigen::Vector2d& pixel);
 
-/// The rig's lens; for an angular model without one, the pinhole that stands in for it.
+/// Returns the rig's lens. For an angular model without a lens, it returns a centred pinhole whose
+/// focal length is 1 / rad_per_px.
 std::optional<Lens> effective_lens(const Rig& rig, Size frame_size);
 
-/// Takes points from the optical frame to the robot's.
+/// Returns the transform from the optical frame to the robot's frame.
 Eigen::Isometry3d robot_from_optical(const Mounting& mounting);
 
-/// The mounting with the pitch and roll at which `up`, in the optical frame, is the robot's z.
+/// Returns `mounting` with the pitch and roll at which `up`, a direction in the optical frame, is
+/// the robot's z axis.
 Mounting levelled(Mounting mounting, const Eigen::Vector3d& up);
 
-/// A calibrated rig's plane as normal / distance. An angular model gives the one that it
-/// approximates.
+/// Returns a calibrated rig's sheet of light as normal / distance, so that sheet · p = 1 for each
+/// point p on it. For an angular model it returns the plane that the model approximates.
 Eigen::Vector3d sheet_of(const Rig& rig);
 
-/// What a bowed sheet adds to 1 / z, for a ray that runs at 45° to the optical axis, along the
-/// stripe.
+/// Returns LaserPlane::bow in the form that inverse_depth() takes: the amount that the bow adds to
+/// 1 / z for a ray at 45° from the optical axis, along the stripe.
 double bow_per_m_of(const Rig& rig);
 
-/// 1 / z where the ray (x, y, 1) meets a sheet that has this plane, as normal / distance, and bow.
+/// Returns 1 / z of the point where the ray (x, y, 1) meets the sheet of light. `plane` is as from
+/// sheet_of(). A result of 0 or less means that they do not meet in front of the camera.
 inline double inverse_depth(const Eigen::Vector3d& plane, double bow_per_m,
                             const Eigen::Vector3d& ray) {
   const double aside = plane.y() * ray.x() - plane.x() * ray.y();
   return plane.dot(ray) + bow_per_m * aside * aside / plane.head<2>().squaredNorm();
 }
 
-/// Finds the points of a calibrated rig's scans in the optical frame, whatever their coordinates.
+/// Gives the positions of a scan's points in the optical frame, whichever Coordinates the scan
+/// uses. The rig must be calibrated.
 class Locator {
  public:
   Locator(const Rig& rig, Size frame_size);
 
-  /// Also of a point that is outside the chosen range, and so has only its pixel.
+  /// A point that has only a pixel position, such as a `too_far` point, is triangulated here.
+  /// Returns nothing if the point has no pixel position, or if its ray misses the sheet of light.
   [[nodiscard]] std::optional<Eigen::Vector3d> operator()(const Point& point) const;
 
  private:
@@ -56,7 +63,7 @@ class Locator {
   Eigen::Isometry3d optical_from_scan_;
 };
 
-/// Takes a point's x, y and z to the optical frame.
+/// Returns the transform from the coordinates of the rig's scans to the optical frame.
 Eigen::Isometry3d optical_from_scan(const Rig& rig);
 
 inline Eigen::Vector3d position_of(const Point& point) { return {point.x_m, point.y_m, point.z_m}; }

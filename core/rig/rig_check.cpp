@@ -1,3 +1,5 @@
+// Checks a rig's values. The limits are far wider than any real rig needs: they catch wrong units,
+// damaged files and values that would overflow. Messages name the keys of the rig file.
 #include "core/rig/rig_check.hpp"
 
 #include <algorithm>
@@ -13,13 +15,14 @@
 namespace rangeline {
 namespace {
 
-/// Written so that NaN fails too.
+/// Throws an Error unless `value` is from `min` to `max`. NaN is refused too.
 void require_within(std::string_view key, double value, double min, double max) {
   if (value >= min && value <= max) return;
   throw Error(std::string(key) + " is " + to_text(value) + ", but must be from " + to_text(min) +
               " to " + to_text(max));
 }
 
+/// Checks a matrix of `side` x `side` values, whose diagonal must not be negative.
 void require_covariance(std::string_view key, std::span<const double> values, std::size_t side) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     require_within(key, values[i], i % (side + 1) == 0 ? 0 : -1e9, 1e9);
@@ -39,8 +42,9 @@ void check_lens(const Lens& lens, const std::optional<Size>& image_size) {
 void check_plane(const LaserPlane& plane) {
   const auto [x, y, z] = plane.normal;
   const double length = std::hypot(x, y, z);
-  // A normal of another length leaves open whether distance_m was scaled with it.
-  if (!(std::abs(length - 1) <= 0.02)) {
+  constexpr double rounding_tolerance = 0.02;
+  // The normal is not simply normalised, since it is unknown whether distance_m needs scaling too.
+  if (!(std::abs(length - 1) <= rounding_tolerance)) {
     throw Error("laser_plane: normal has length " + to_text(std::round(length * 1e4) / 1e4) +
                 ", but must have length 1");
   }
@@ -85,23 +89,11 @@ void check_mounting(const Mounting& mounting) {
   require_within("mounting: yaw_deg", mounting.yaw_deg, -360, 360);
 }
 
-/// Values that a program put in directly meet the same rules as typed ones.
+/// Writes each setting as text and parses it again, so that values which a program assigned
+/// directly must obey the same rules as values which a user typed.
 void check_settings(const Settings& settings) {
   Settings scratch;
   for (const SettingSpec& spec : setting_specs()) scratch.set(spec.name, spec.get(settings));
-}
-
-/// The frame sizes that cameras commonly deliver, in landscape.
-constexpr std::array<Size, 27> common_sizes{
-    {{160, 120},  {176, 144},   {320, 180},   {320, 240},   {352, 288},   {424, 240},  {640, 360},
-     {640, 400},  {640, 480},   {720, 480},   {720, 576},   {800, 600},   {848, 480},  {960, 540},
-     {960, 720},  {1024, 576},  {1024, 768},  {1280, 720},  {1280, 800},  {1280, 960}, {1280, 1024},
-     {1600, 900}, {1600, 1200}, {1920, 1080}, {1920, 1200}, {2560, 1440}, {3840, 2160}}};
-
-/// How far the lens's centre lies from the middle of a frame, as a share of the frame's side.
-double off_centre(const Lens& lens, Size size) {
-  return std::max(std::abs(lens.cx_px / size.width - 0.5),
-                  std::abs(lens.cy_px / size.height - 0.5));
 }
 
 }  // namespace
@@ -130,69 +122,6 @@ void check_rig(const Rig& rig) {
                 " needs the camera's pose: add `mounting: {height_m: ..., pitch_deg: ...}` to the "
                 "rig, or use 'rangeline calibrate floor'");
   }
-}
-
-bool is_centred_in(const Lens& lens, Size frame_size) {
-  // The centre of a real lens often lies 3% off the middle, and hardly ever 15%.
-  constexpr double usual_share = 0.03;
-  constexpr double largest_share = 0.15;
-  const double own = off_centre(lens, frame_size);
-  const auto fits_better = [&](Size other) {
-    if (frame_size.height > frame_size.width) std::swap(other.width, other.height);
-    return off_centre(lens, other) < own;
-  };
-  return own <= usual_share ||
-         (own <= largest_share && std::ranges::none_of(common_sizes, fits_better));
-}
-
-void FrameSizeLock::check(const Rig& rig, Size frame_size, std::string_view rig_name,
-                          std::string_view source_name) {
-  check_frame_size(rig, frame_size, rig_name, source_name);
-  if (!rig.calibrated() || rig.image_size) return;
-  if (!size_ || rig.lens != lens_ || rig.angular != angular_) {
-    size_ = frame_size;
-    lens_ = rig.lens;
-    angular_ = rig.angular;
-  }
-  if (size_ == frame_size) return;
-  throw Error(std::string(rig_name) + " has ranged frames of " + to_text(*size_) + ", but " +
-              std::string(source_name) + " now delivers " + to_text(frame_size) +
-              ".\nAdd the size that it was calibrated at to it, as image_width and image_height.");
-}
-
-void refuse_practice_rig(const Rig& rig, std::string_view rig_name, std::string_view source_name) {
-  if (!rig.practice) return;
-  throw Error(std::string(rig_name) +
-              " was calibrated on the simulator, for practice, and would give wrong ranges on " +
-              std::string(source_name) + ".\nCalibrate on the real camera.");
-}
-
-void check_frame_size(const Rig& rig, Size frame_size, std::string_view rig_name,
-                      std::string_view source_name) {
-  if (!rig.calibrated() || rig.image_size == frame_size) return;
-  if (!rig.image_size) {
-    if (!rig.lens || is_centred_in(*rig.lens, frame_size)) return;
-    throw Error(std::string(rig_name) + " has its lens's centre at (" +
-                to_text(std::round(rig.lens->cx_px)) + ", " + to_text(std::round(rig.lens->cy_px)) +
-                "), which does not fit the " + to_text(frame_size) + " that " +
-                std::string(source_name) +
-                " delivers.\nUse frames of the size that it was calibrated at, and add that to it "
-                "as image_width and image_height.");
-  }
-  if (*rig.image_size == Size{frame_size.height, frame_size.width}) {
-    throw Error(std::string(rig_name) + " was calibrated at " + to_text(*rig.image_size) +
-                ", but " + std::string(source_name) + " delivers " + to_text(frame_size) +
-                ".\nIf an EXIF or rotation tag has turned it, --orientation stored ignores that.");
-  }
-  throw Error(
-      std::string(rig_name) + " was calibrated at " + to_text(*rig.image_size) + ", but " +
-      std::string(source_name) + " delivers " + to_text(frame_size) +
-      ".\nUse frames of that size (a camera takes --size " + to_text(*rig.image_size) +
-      "), or calibrate at this one." +
-      (rig.image_size->width * frame_size.height == frame_size.width * rig.image_size->height
-           ? " If it shows the same view, and no crop of it, give --scaled " + to_text(frame_size) +
-                 "."
-           : ""));
 }
 
 }  // namespace rangeline

@@ -37,7 +37,7 @@ Rig laid_over(const Rig& top, const Rig& base) {
   if (!measuring.tools.empty()) rig.measuring.tools = measuring.tools;
   if (measuring.average_frames != Measuring{}.average_frames)
     rig.measuring.average_frames = measuring.average_frames;
-  // A zero holds only for the geometry that it was set with.
+  // A zero is valid only for the calibration and mounting with which it was set.
   if (measuring.zero || !same_geometry(rig, base)) rig.measuring.zero = measuring.zero;
   return rig;
 }

@@ -1,13 +1,16 @@
 #include "core/settings/lighting.hpp"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
+
 #include "core/base/text.hpp"
 
 namespace rangeline {
 namespace {
 
-/// Removes the last field and its colon from `text`. A device's name may hold colons too.
+/// Removes the last field and its colon from `text`, and returns the field. Fields are taken from
+/// the end because a device's name may contain colons. `form` is the syntax to show in an Error.
 std::string_view take_last_field(std::string_view& text, std::string_view form) {
   const std::size_t colon = text.rfind(':');
   if (colon == std::string_view::npos || colon == 0 || colon + 1 == text.size())
@@ -17,11 +20,12 @@ std::string_view take_last_field(std::string_view& text, std::string_view form) 
   return field;
 }
 
-/// A text of several characters is a command, which ends its line. One with escapes is sent as it
-/// is.
+/// Converts ON_TEXT or OFF_TEXT to the bytes to send. A text of several characters is a command,
+/// and gets a newline. A single character does not, nor does a text with a line ending or with the
+/// escapes \n, \r and \xHH, which are expanded.
 std::string bytes_to_send(std::string_view text) {
-  constexpr std::size_t longest = 64;
-  if (text.size() > longest) throw Error("a strobe's text may have 64 characters");
+  constexpr std::size_t max_length = 64;
+  if (text.size() > max_length) throw Error("a strobe's text may have at most 64 characters");
   if (text.size() > 1 && text.find_first_of("\\\r\n") == std::string_view::npos)
     return std::string(text) + '\n';
   std::string bytes;
@@ -37,22 +41,23 @@ std::string bytes_to_send(std::string_view text) {
       bytes += static_cast<char>(code);
       i += 3;
     } else {
-      throw Error(in_quotes(text) + R"( has another escape than \n, \r or \xHH)");
+      throw Error(in_quotes(text) + R"( has an unknown escape: use \n, \r or \xHH)");
     }
   }
   return bytes;
 }
 
-/// A controller whose texts rangeline knows, and which a rig file may therefore name.
-struct Controller {
+/// A controller whose commands rangeline knows, and which a rig file may therefore name.
+struct LaserController {
   std::string_view name;
   std::string_view on_text;
   std::string_view off_text;
 };
 
-constexpr std::array<Controller, 2> known_controllers{
+constexpr std::array<LaserController, 2> known_controllers{
     {{"ciclop", "M71 T1\n", "M70 T1\n"}, {"ciclop2", "M71 T2\n", "M70 T2\n"}}};
 
+/// Parses what follows "serial:". The device's name may end in @BAUD.
 SerialLine parse_serial_line(std::string_view text) {
   constexpr std::string_view form =
       "serial:DEVICE:dtr, serial:DEVICE:rts, serial:DEVICE:ciclop or "
@@ -60,7 +65,7 @@ SerialLine parse_serial_line(std::string_view text) {
   SerialLine line;
   const std::string_view last = take_last_field(text, form);
   const auto* const controller =
-      std::ranges::find(known_controllers, to_lower(last), &Controller::name);
+      std::ranges::find(known_controllers, to_lower(last), &LaserController::name);
   if (controller != known_controllers.end()) {
     line.on_text = controller->on_text;
     line.off_text = controller->off_text;
@@ -78,6 +83,7 @@ SerialLine parse_serial_line(std::string_view text) {
   return line;
 }
 
+/// Parses what follows "gpio:". The chip may be a number, a name in /dev, or an absolute path.
 GpioLine parse_gpio_line(std::string_view text) {
   const auto line =
       static_cast<unsigned>(parse_integer(take_last_field(text, "gpio:CHIP:LINE"), 0, 65'535));
@@ -106,11 +112,11 @@ void refuse_texts_from_a_file(const CameraSettings& camera) {
   if (!camera.strobe || camera.strobe != camera.strobe_from_file) return;
   const Strobe strobe = strobe_of(camera);
   const auto* const line = std::get_if<SerialLine>(&strobe.wire);
-  const auto is_its_controller = [&](const Controller& controller) {
+  const auto has_same_commands = [&](const LaserController& controller) {
     return controller.on_text == line->on_text && controller.off_text == line->off_text;
   };
   if (line == nullptr || line->signal != SerialLine::Signal::text ||
-      std::ranges::any_of(known_controllers, is_its_controller))
+      std::ranges::any_of(known_controllers, has_same_commands))
     return;
   throw Error("the rig's strobe has texts of its own for " + line->device +
               ", and a rig file may name only a known controller, as in serial:DEVICE:ciclop.\n"

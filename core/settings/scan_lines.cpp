@@ -11,7 +11,8 @@
 namespace rangeline {
 namespace {
 
-/// `count` lines, each in the middle of an equal share of the frame; at most one to a pixel.
+/// Divides the frame into `count` equal bands, and returns the middle column or row of each. A
+/// count of 0, or one above the number of columns or rows, gives all of them.
 std::vector<Segment> parallel_lines(int count, Size size, bool rows) {
   const int extent = rows ? size.height : size.width;
   count = count == 0 ? extent : std::min(count, extent);
@@ -24,26 +25,27 @@ std::vector<Segment> parallel_lines(int count, Size size, bool rows) {
   return segments;
 }
 
-/// Lines at equal angles, which end level with the end of the axis or at the frame's border.
+/// Returns lines at equal angles from the fan's apex. Each ends level with the end of the axis, or
+/// at the frame's border if that comes first.
 std::vector<Segment> fan_lines(const ScanLines& lines, Size size) {
   const Segment axis = fan_axis(lines, size);
-  const double length = std::hypot(axis.x1 - axis.x0, axis.y1 - axis.y0);
-  const double heading = std::atan2(axis.y1 - axis.y0, axis.x1 - axis.x0);
-  const auto to_border = [](int from, double per_px, int extent) {
-    const double room = (per_px > 0 ? extent - 1 - from : from) / std::abs(per_px);
-    return room > 0 ? room : HUGE_VAL;
+  const double axis_length_px = std::hypot(axis.x1 - axis.x0, axis.y1 - axis.y0);
+  const double heading_rad = std::atan2(axis.y1 - axis.y0, axis.x1 - axis.x0);
+  const auto distance_to_border = [](int from, double per_px, int extent) {
+    const double distance_px = (per_px > 0 ? extent - 1 - from : from) / std::abs(per_px);
+    return distance_px > 0 ? distance_px : HUGE_VAL;
   };
   std::vector<Segment> segments;
   for (int i = 0; i < lines.count; ++i) {
     const double share = lines.count == 1 ? 0 : 0.5 - static_cast<double>(i) / (lines.count - 1);
-    const double turn = share * lines.fan_deg * std::numbers::pi / 180;
-    const double dx = std::cos(heading + turn);
-    const double dy = std::sin(heading + turn);
-    const double reach =
-        std::min({length / std::cos(turn), to_border(axis.x0, dx, size.width),
-                  to_border(axis.y0, dy, size.height), length + size.width + size.height});
-    segments.push_back({axis.x0, axis.y0, axis.x0 + static_cast<int>(std::lround(reach * dx)),
-                        axis.y0 + static_cast<int>(std::lround(reach * dy))});
+    const double angle_rad = share * lines.fan_deg * std::numbers::pi / 180;
+    const double dx = std::cos(heading_rad + angle_rad);
+    const double dy = std::sin(heading_rad + angle_rad);
+    const double length_px = std::min(
+        {axis_length_px / std::cos(angle_rad), distance_to_border(axis.x0, dx, size.width),
+         distance_to_border(axis.y0, dy, size.height), axis_length_px + size.width + size.height});
+    segments.push_back({axis.x0, axis.y0, axis.x0 + static_cast<int>(std::lround(length_px * dx)),
+                        axis.y0 + static_cast<int>(std::lround(length_px * dy))});
   }
   return segments;
 }
@@ -139,25 +141,6 @@ std::string to_text(const ScanLines& lines) {
       break;
   }
   return text;
-}
-
-std::optional<Crossing> best_crossing(const std::function<Scan(const ScanLines&)>& measure,
-                                      const CrossingSearch& search) {
-  std::optional<Crossing> best;
-  for (const ScanLines::Kind kind : search.directions) {
-    Crossing seen{{.kind = kind}, measure({.kind = kind})};
-    std::size_t points = 0;
-    for (const Point& point : seen.scan.points) {
-      if (point.status != Status::ok) continue;
-      ++points;
-      seen.strength += point.intensity;
-    }
-    const auto share =
-        static_cast<std::size_t>(search.least_share * static_cast<double>(seen.scan.points.size()));
-    if (points >= std::max(search.least_points, share) && (!best || seen.strength > best->strength))
-      best = std::move(seen);
-  }
-  return best;
 }
 
 }  // namespace rangeline

@@ -14,7 +14,8 @@ namespace {
 using Spec = const SettingSpec&;
 using Text = std::string_view;
 
-double bounded(Spec spec, Text text) {
+/// Parses a number, or a length if the setting is in metres, and checks it against the bounds.
+double parse_bounded(Spec spec, Text text) {
   const double value = spec.unit == "m" ? parse_length_m(text) : parse_number(text);
   if (value < spec.bounds.min || value > spec.bounds.max) {
     throw Error(in_quotes(text) + " is outside " + to_text(spec.bounds.min) + " to " +
@@ -23,25 +24,28 @@ double bounded(Spec spec, Text text) {
   return value;
 }
 
-/// MAX may be left out where the syntax has it in brackets.
-Interval both_ends(Spec spec, Text text) {
+/// Parses MIN:MAX, in either order. If the syntax has MAX in brackets, it defaults to the upper
+/// bound.
+Interval parse_interval(Spec spec, Text text) {
   const auto ends = split(text, ':');
   if (ends.size() > 2 || (ends.size() == 1 && spec.syntax.find('[') == Text::npos)) {
     throw Error(in_quotes(text) + " is not of the form " + std::string(spec.syntax));
   }
-  return {bounded(spec, ends[0]), ends.size() == 2 ? bounded(spec, ends[1]) : spec.bounds.max};
+  return {parse_bounded(spec, ends[0]),
+          ends.size() == 2 ? parse_bounded(spec, ends[1]) : spec.bounds.max};
 }
 
-Interval rising(Spec spec, Text text) {
-  const Interval interval = both_ends(spec, text);
+Interval parse_ordered_interval(Spec spec, Text text) {
+  const Interval interval = parse_interval(spec, text);
   if (interval.min > interval.max)
     throw Error(in_quotes(text) + " must give the smaller value first");
   return interval;
 }
 
-/// Nothing for the word that switches a setting off, else what `parse` makes of the text.
+/// Returns nothing if `text` is the word `off`, which switches the setting off. Otherwise parses
+/// it.
 template <typename Value>
-std::optional<Value> unless(Text off, Value (*parse)(Spec, Text), Spec spec, Text text) {
+std::optional<Value> parse_unless(Text off, Value (*parse)(Spec, Text), Spec spec, Text text) {
   if (to_lower(trim(text)) == off) return std::nullopt;
   return parse(spec, text);
 }
@@ -58,8 +62,8 @@ Region parse_region(Spec spec, Text text) {
   const auto parts = split(text, ',');
   if (parts.size() != 4)
     throw Error(in_quotes(text) + " is not of the form " + std::string(spec.syntax));
-  const auto at = [&](std::size_t i, int least) {
-    return static_cast<int>(parse_integer(parts[i], least, limits::side_px));
+  const auto at = [&](std::size_t i, int min) {
+    return static_cast<int>(parse_integer(parts[i], min, limits::side_px));
   };
   return {at(0, 0), at(1, 0), at(2, 1), at(3, 1)};
 }
@@ -77,7 +81,7 @@ constexpr std::array<std::optional<double>, 4> laser_hues_deg{0.0, 120.0, 240.0,
 void set_laser(Settings& settings, Spec spec, Text text) {
   const bool is_hue = text.find_first_of("0123456789") != Text::npos;
   settings.laser_hue_deg =
-      is_hue ? bounded(spec, text) : laser_hues_deg.at(parse_choice(text, laser_names));
+      is_hue ? parse_bounded(spec, text) : laser_hues_deg.at(parse_choice(text, laser_names));
 }
 
 std::string laser_text(const Settings& settings) {
@@ -87,9 +91,10 @@ std::string laser_text(const Settings& settings) {
   return to_text(settings.laser_hue_deg.value_or(0));
 }
 
-/// A setting that is one of the words in `syntax`, which are in the order of its enumeration.
+/// Declares a setting whose value is one of the words in `syntax`. The words must be in the order
+/// of the member's enumeration.
 template <auto member, const Text& syntax>
-constexpr SettingSpec choice(Text name, Text help) {
+constexpr SettingSpec choice_setting(Text name, Text help) {
   return {name,
           syntax,
           "",
@@ -110,21 +115,22 @@ constexpr Text shape_words = "line|dot";
 constexpr Text peak_words = "best|nearest|farthest";
 constexpr Text coordinates_words = "camera|robot";
 
+/// Each entry gives the name, syntax, unit, help, bounds, `per_detector`, parser and formatter.
 constexpr std::array all_settings{
     SettingSpec{"laser",
                 "red|green|blue|mono|HUE",
                 "deg",
-                "The laser's colour. Mono, as for every grey source, has no colour gate.",
+                "The laser's colour. With mono, or with a grey source, colour is not tested.",
                 {0, 360},
                 false,
                 set_laser,
                 laser_text},
-    choice<&Settings::detector, detector_words>(
+    choice_setting<&Settings::detector, detector_words>(
         "detector", "Stripe looks for added light; classic thresholds each pixel's own colour."),
-    choice<&Settings::shape, shape_words>("shape",
-                                          "A line laser, or a pointer with one spot a frame."),
-    choice<&Settings::peak, peak_words>("peak",
-                                        "Which stripe to take where a line crosses several."),
+    choice_setting<&Settings::shape, shape_words>(
+        "shape", "A line laser, or a pointer with one spot a frame."),
+    choice_setting<&Settings::peak, peak_words>(
+        "peak", "Which stripe to take where a line crosses several."),
     SettingSpec{"lines",
                 "auto|columns[:N]|rows[:N]|fan:N:DEGREES",
                 "",
@@ -141,7 +147,7 @@ constexpr std::array all_settings{
         {0, 360},
         true,
         [](Settings& s, Spec spec, Text text) {
-          s.gate().hue_deg = unless("auto", both_ends, spec, text);
+          s.gate().hue_deg = parse_unless("auto", parse_interval, spec, text);
         },
         [](const Settings& s) { return interval_text(s.gate().hue_deg, "auto"); }},
     SettingSpec{"saturation",
@@ -150,7 +156,9 @@ constexpr std::array all_settings{
                 "The HLS saturation that counts as laser, 0 to 1.",
                 {0, 1},
                 true,
-                [](Settings& s, Spec spec, Text text) { s.gate().saturation = rising(spec, text); },
+                [](Settings& s, Spec spec, Text text) {
+                  s.gate().saturation = parse_ordered_interval(spec, text);
+                },
                 [](const Settings& s) { return interval_text(s.gate().saturation); }},
     SettingSpec{"lightness",
                 "MIN[:MAX]",
@@ -158,53 +166,60 @@ constexpr std::array all_settings{
                 "The HLS lightness that counts as laser, 0 to 1.",
                 {0, 1},
                 true,
-                [](Settings& s, Spec spec, Text text) { s.gate().lightness = rising(spec, text); },
+                [](Settings& s, Spec spec, Text text) {
+                  s.gate().lightness = parse_ordered_interval(spec, text);
+                },
                 [](const Settings& s) { return interval_text(s.gate().lightness); }},
-    SettingSpec{"width",
-                "MIN[:MAX]",
+    SettingSpec{
+        "width",
+        "MIN[:MAX]",
+        "px",
+        "The stripe's full width at half height, along the scan line.",
+        {0, 128},
+        false,
+        [](Settings& s, Spec spec, Text text) { s.width_px = parse_ordered_interval(spec, text); },
+        [](const Settings& s) { return interval_text(s.width_px); }},
+    SettingSpec{
+        "sensitivity",
+        "FACTOR",
+        "",
+        "Above 1, less certain stripes are accepted, and some may be false; below 1, fewer are.",
+        {0.25, 4},
+        false,
+        [](Settings& s, Spec spec, Text text) { s.sensitivity = parse_bounded(spec, text); },
+        [](const Settings& s) { return to_text(s.sensitivity); }},
+    SettingSpec{
+        "smoothing",
+        "N",
+        "lines",
+        "How many lines to each side help to smooth a point on the same surface; 0 for none.",
+        {0, 8},
+        false,
+        [](Settings& s, Spec spec, Text text) {
+          s.smoothing_lines =
+              static_cast<int>(parse_integer(text, 0, std::lround(spec.bounds.max)));
+        },
+        [](const Settings& s) { return std::to_string(s.smoothing_lines); }},
+    SettingSpec{"roi",
+                "X,Y,W,H",
                 "px",
-                "The stripe's full width at half height, along the scan line.",
-                {0, 128},
-                false,
-                [](Settings& s, Spec spec, Text text) { s.width_px = rising(spec, text); },
-                [](const Settings& s) { return interval_text(s.width_px); }},
-    SettingSpec{"sensitivity",
-                "FACTOR",
-                "",
-                "Above 1 takes less likely stripes and risks false ones; below 1 is more cautious.",
-                {0.25, 4},
-                false,
-                [](Settings& s, Spec spec, Text text) { s.sensitivity = bounded(spec, text); },
-                [](const Settings& s) { return to_text(s.sensitivity); }},
-    SettingSpec{"smoothing",
-                "N",
-                "lines",
-                "Lines to each side that steady a point on the same surface; 0 for none.",
-                {0, 8},
+                "The part of the frame to search, or 'all'.",
+                {0, limits::side_px},
                 false,
                 [](Settings& s, Spec spec, Text text) {
-                  s.smoothing_lines =
-                      static_cast<int>(parse_integer(text, 0, std::lround(spec.bounds.max)));
+                  s.roi = parse_unless("all", parse_region, spec, text);
                 },
-                [](const Settings& s) { return std::to_string(s.smoothing_lines); }},
-    SettingSpec{
-        "roi",
-        "X,Y,W,H",
-        "px",
-        "The part of the frame to search, or 'all'.",
-        {0, limits::side_px},
-        false,
-        [](Settings& s, Spec spec, Text text) { s.roi = unless("all", parse_region, spec, text); },
-        region_text},
-    SettingSpec{
-        "range",
-        "NEAR:FAR",
-        "m",
-        "The ranges to report, or 'all'. A stripe outside them is too_near or too_far.",
-        {0, 10'000},
-        false,
-        [](Settings& s, Spec spec, Text text) { s.range_m = unless("all", rising, spec, text); },
-        [](const Settings& s) { return interval_text(s.range_m, "all"); }},
+                region_text},
+    SettingSpec{"range",
+                "NEAR:FAR",
+                "m",
+                "The ranges to report, or 'all'. A stripe outside them is too_near or too_far.",
+                {0, 10'000},
+                false,
+                [](Settings& s, Spec spec, Text text) {
+                  s.range_m = parse_unless("all", parse_ordered_interval, spec, text);
+                },
+                [](const Settings& s) { return interval_text(s.range_m, "all"); }},
     SettingSpec{
         "height",
         "MIN:MAX",
@@ -212,21 +227,25 @@ constexpr std::array all_settings{
         "The heights above the ground that count as obstacles, or 'all'. Needs the mounting.",
         {-1000, 1000},
         false,
-        [](Settings& s, Spec spec, Text text) { s.height_m = unless("all", rising, spec, text); },
+        [](Settings& s, Spec spec, Text text) {
+          s.height_m = parse_unless("all", parse_ordered_interval, spec, text);
+        },
         [](const Settings& s) { return interval_text(s.height_m, "all"); }},
-    SettingSpec{
-        "drop",
-        "LENGTH",
-        "m",
-        "A point this far below the ground is a drop, such as a stair; or 'off'. Needs the "
-        "mounting.",
-        {0.001, 1000},
-        false,
-        [](Settings& s, Spec spec, Text text) { s.drop_m = unless("off", bounded, spec, text); },
-        [](const Settings& s) { return s.drop_m ? to_text(*s.drop_m) : "off"; }},
-    choice<&Settings::coordinates, coordinates_words>(
+    SettingSpec{"drop",
+                "LENGTH",
+                "m",
+                "A point this far below the ground is a drop, such as a stair; or 'off'. Needs the "
+                "mounting.",
+                {0.001, 1000},
+                false,
+                [](Settings& s, Spec spec, Text text) {
+                  s.drop_m = parse_unless("off", parse_bounded, spec, text);
+                },
+                [](const Settings& s) { return s.drop_m ? to_text(*s.drop_m) : "off"; }},
+    choice_setting<&Settings::coordinates, coordinates_words>(
         "coordinates",
-        "Robot is x forward, y left, z up, with ranges along the ground. Needs the mounting."),
+        "With robot, x is forward, y left and z up, and ranges are along the ground. Needs the "
+        "mounting."),
     SettingSpec{
         "guard",
         "LENGTH",
@@ -235,11 +254,14 @@ constexpr std::array all_settings{
         "too little of the stripe is seen or frames are missing, and otherwise clear. Or 'off'.",
         {0.001, 1000},
         false,
-        [](Settings& s, Spec spec, Text text) { s.guard_m = unless("off", bounded, spec, text); },
+        [](Settings& s, Spec spec, Text text) {
+          s.guard_m = parse_unless("off", parse_bounded, spec, text);
+        },
         [](const Settings& s) { return s.guard_m ? to_text(*s.guard_m) : "off"; }},
 };
 
-/// The setting's bit in ExplicitSettings. A threshold has one bit for each of the two detectors.
+/// Returns the setting's bit in ExplicitSettings. A `per_detector` setting has a bit for each of
+/// the two detectors.
 std::uint64_t explicit_bit(Spec spec, Detector detector) {
   static_assert(2 * all_settings.size() <= 64);
   const auto index =
@@ -276,7 +298,7 @@ Settings laid_over(const Settings& top, Settings base) {
     const std::string value = spec.get(from);
     if (is_explicit || value != spec.get(defaults)) base.set(spec.name, value);
   };
-  // A threshold is reached through the detector in use, so each detector is selected in turn.
+  // A `per_detector` setting is reached only through the selected detector, so select each in turn.
   const Detector base_detector = base.detector;
   Settings selected = top;
   for (const Detector detector : {Detector::stripe, Detector::classic}) {
@@ -297,14 +319,17 @@ std::string Settings::get(std::string_view name) const { return setting_spec(nam
 Interval hue_window_deg(const Settings& settings) {
   if (const auto& chosen = settings.gate().hue_deg) return *chosen;
   const double laser_deg = settings.laser_hue_deg.value_or(0);
-  // Red diodes look magenta to many sensors, whose blue filters pass deep red, and orange is the
-  // colour of lamplight and wood: so the window around red leans towards blue.
-  const bool red = std::abs(std::remainder(laser_deg, 360)) < 30;
-  // The trained model judges colour better than a window can, so its window is only a coarse one.
-  const Interval reach = settings.detector == Detector::classic
-                             ? (red ? Interval{120, 42} : Interval{45, 45})
-                             : (red ? Interval{90, 28} : Interval{80, 80});
-  return {std::fmod(laser_deg + 360 - reach.min, 360), std::fmod(laser_deg + reach.max, 360)};
+  // Red lasers look magenta to many sensors, whose blue filters pass deep red, while orange is the
+  // colour of lamplight and wood. So the window around red extends further towards blue.
+  constexpr double red_tolerance_deg = 30;
+  const bool red = std::abs(std::remainder(laser_deg, 360)) < red_tolerance_deg;
+  // The `stripe` detector's model judges colour better than a window can, so its window is only a
+  // coarse filter.
+  const Interval below_and_above_deg = settings.detector == Detector::classic
+                                           ? (red ? Interval{120, 42} : Interval{45, 45})
+                                           : (red ? Interval{90, 28} : Interval{80, 80});
+  return {std::fmod(laser_deg + 360 - below_and_above_deg.min, 360),
+          std::fmod(laser_deg + below_and_above_deg.max, 360)};
 }
 
 }  // namespace rangeline

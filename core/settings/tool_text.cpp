@@ -8,21 +8,23 @@
 namespace rangeline {
 namespace {
 
-bool take_ending(std::string_view& text, std::string_view ending) {
+/// Removes `ending`, in upper or lower case, from `text`. Returns whether it was there.
+bool remove_suffix_if_present(std::string_view& text, std::string_view ending) {
   if (!to_lower(text).ends_with(ending)) return false;
   text = trim(text.substr(0, text.size() - ending.size()));
   return true;
 }
 
 Tool::Window parse_window(std::string_view from, std::string_view to) {
-  const bool in_pixels = take_ending(from, "px");
-  if (take_ending(to, "px") != in_pixels)
+  const bool in_pixels = remove_suffix_if_present(from, "px");
+  if (remove_suffix_if_present(to, "px") != in_pixels)
     throw Error("give both ends of a window in px, or both as lengths");
   const auto parse = in_pixels ? parse_number : parse_length_m;
   const auto [min, max] = std::minmax({parse(from), parse(to)});
   if (min == max) throw Error("a window's two ends must differ");
-  // A bare number is metres, and one of these would hardly be meant so.
-  if (!in_pixels && max - min > 10)
+  // A bare number is in metres, so a very wide window was probably meant in pixels or millimetres.
+  constexpr double max_window_m = 10;
+  if (!in_pixels && max - min > max_window_m)
     throw Error("a window of " + to_text(max - min) + " m is too wide. Give its unit: px or mm");
   return {{min, max}, in_pixels};
 }
@@ -30,10 +32,10 @@ Tool::Window parse_window(std::string_view from, std::string_view to) {
 }  // namespace
 
 Tool parse_tool(std::string_view name, std::string_view text) {
-  constexpr std::size_t longest_name = 64;
+  constexpr std::size_t max_name_length = 64;
   name = trim(name);
   const auto is_control = [](unsigned char letter) { return letter < ' '; };
-  if (name.empty() || name.size() > longest_name || name.find('=') != std::string_view::npos ||
+  if (name.empty() || name.size() > max_name_length || name.find('=') != std::string_view::npos ||
       std::ranges::any_of(name, is_control))
     throw Error("a tool's name needs 1 to 64 characters, and no =");
   if (name.find_first_of("+-@") == 0)
@@ -42,10 +44,10 @@ Tool parse_tool(std::string_view name, std::string_view text) {
   std::ranges::transform(tool_specs, kinds.begin(), &ToolSpec::name);
   const std::vector<std::string_view> parts = split(text, ':');
   Tool tool{std::string(name), static_cast<Tool::Kind>(parse_choice(parts.front(), kinds))};
-  const auto& [kind, least, most, help] = spec_of(tool.kind);
-  if (parts.size() % 2 == 0 || parts.size() / 2 < least || parts.size() / 2 > most) {
-    throw Error(std::string(kind) + " takes " + std::to_string(2 * least) +
-                (most > least ? " or " + std::to_string(2 * most) : "") +
+  const auto& [kind, min_count, max_count, help] = spec_of(tool.kind);
+  if (parts.size() % 2 == 0 || parts.size() / 2 < min_count || parts.size() / 2 > max_count) {
+    throw Error(std::string(kind) + " takes " + std::to_string(2 * min_count) +
+                (max_count > min_count ? " or " + std::to_string(2 * max_count) : "") +
                 " positions, two for each window, as in 300px:500px");
   }
   for (std::size_t i = 1; i < parts.size(); i += 2)
@@ -68,16 +70,16 @@ void set_limit(Tool& tool, std::string_view text) {
   if (ends.size() != 2 || (ends[0].empty() && ends[1].empty()))
     throw Error(in_quotes(text) + " is not of the form MIN:MAX");
   Unit unit = Unit::unstated;
-  const auto parse = [&](std::string_view end, double open) {
-    if (end.empty()) return open;
+  const auto parse = [&](std::string_view end, double if_omitted) {
+    if (end.empty()) return if_omitted;
     if (tool.kind == Tool::Kind::angle) {
-      if (!take_ending(end, "deg")) take_ending(end, "°");
+      if (!remove_suffix_if_present(end, "deg")) remove_suffix_if_present(end, "°");
       return parse_number(end);
     }
     const bool is_bare =
         std::isdigit(static_cast<unsigned char>(end.back())) != 0 || end.back() == '.';
     if (is_bare) return parse_length_m(end);
-    const Unit stated = take_ending(end, "px") ? Unit::pixels : Unit::metres;
+    const Unit stated = remove_suffix_if_present(end, "px") ? Unit::pixels : Unit::metres;
     if (unit != Unit::unstated && unit != stated)
       throw Error("give both ends of a limit in px, or both as lengths");
     unit = stated;
@@ -124,16 +126,17 @@ void state_limit_units(Rig& rig) {
 }
 
 void check_measuring(const Measuring& measuring) {
-  constexpr std::size_t most_tools = 100;
-  if (measuring.tools.size() > most_tools) throw Error("there may be 100 tools");
+  constexpr std::size_t max_tools = 100;
+  if (measuring.tools.size() > max_tools) throw Error("there may be at most 100 tools");
   if (measuring.average_frames < 1 || measuring.average_frames > Measuring::most_averaged)
-    throw Error("the average may take 1 to 64 frames");
+    throw Error("the number of averaged frames must be from 1 to 64");
   for (const Tool& tool : measuring.tools) {
     in_context("the tool " + in_quotes(tool.name), [&] {
+      // Parsing the tool's own text applies the same rules to a tool that a program has built.
       Tool reread = parse_tool(tool.name, to_text(tool));
       if (tool.limit) set_limit(reread, limit_text(tool));
       if (std::ranges::count(measuring.tools, tool.name, &Tool::name) > 1)
-        throw Error("two have this name");
+        throw Error("another tool has the same name");
     });
   }
 }

@@ -17,7 +17,7 @@ TEST(Text, ReadsLengthsInEachUnit) {
     EXPECT_THROW(parse_length_m(bad), Error) << bad;
 }
 
-TEST(Text, SuggestsOnlyWhatIsClose) {
+TEST(Text, SuggestsAChoiceOnlyForACloseMisspelling) {
   constexpr std::array<std::string_view, 3> words{"range", "roi", "laser"};
   EXPECT_EQ(nearest_word("rnage", words), "range");
   EXPECT_EQ(nearest_word("LAZER", words), "laser");

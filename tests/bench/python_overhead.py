@@ -1,4 +1,7 @@
-"""What Python adds to a 1080p frame. Run it with PYTHONPATH=build/python."""
+"""Measures the time that the Python module adds to ranging a 1080p frame.
+
+Run it with PYTHONPATH=build/python.
+"""
 
 import statistics
 import time
@@ -25,7 +28,7 @@ def main() -> None:
     ranger.measure(image)
 
     def refused() -> None:
-        """An image of the wrong size goes all the way to the engine's door."""
+        """Times the binding alone: the engine refuses an image of the wrong size at once."""
         try:  # noqa: SIM105
             ranger.measure(image[1:])
         except rangeline.Error:

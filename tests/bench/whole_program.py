@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `rangeline scan` as a whole: time beside ffmpeg's, start-up, and memory.
+"""Measures `rangeline scan` as a whole: its speed against ffmpeg's, start-up and memory.
 
     tests/bench/whole_program.py build/rangeline [speed] [memory]
 
@@ -31,7 +31,7 @@ class Cost:
 
 
 def run(command: str) -> Cost:
-    """Runs a command, which has no spaces within its words, and drops its output."""
+    """Runs a command and discards its output. The command is split at every space."""
     start = time.perf_counter()
     process = subprocess.Popen(
         command.split(),
@@ -47,6 +47,7 @@ def run(command: str) -> Cost:
 
 
 def first_result_s(command: str) -> float:
+    """Returns the time from starting a command until its first line of results."""
     start = time.perf_counter()
     with subprocess.Popen(
         command.split(), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL

@@ -2,19 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <random>
 
-#include <numbers>
-#include "core/engine/plan.hpp"
+#include "core/engine/kernel_params.hpp"
 
 namespace rangeline::testing {
 namespace {
 
-double bell(double distance, double width) {
+/// A Gaussian of height 1 whose full width at half maximum is `width`. It is 0 for a NaN distance.
+double gaussian(double distance, double width) {
   return std::isnan(distance) ? 0 : std::exp2(-4 * distance * distance / (width * width));
 }
 
-/// A colour as the three samples of a format, in the order of kernel::Pixels::channel.
+/// Converts a colour to the three samples of a format, in the order of sample_channel().
 std::array<double, 3> samples_of(const FrameLayout& layout, Rgb c) {
   const bool bt601 = layout.yuv_matrix == YuvMatrix::bt601;
   const double kr = bt601 ? 0.299 : 0.2126;
@@ -22,13 +23,14 @@ std::array<double, 3> samples_of(const FrameLayout& layout, Rgb c) {
   const double y = kr * c.r + (1 - kr - kb) * c.g + kb * c.b;
   const bool limited = layout.yuv_range == YuvRange::limited;
   const double chroma = limited ? 112.0 / 255 : 0.5;
-  const double deep = std::floor(std::ldexp(c.r, layout.grey16_bits - 8));
+  const double level_16_bit = std::floor(std::ldexp(c.r, layout.grey16_bits - 8));
   switch (layout.format) {
     case PixelFormat::bgr:
     case PixelFormat::rgb: return {c.r, c.g, c.b};
     case PixelFormat::grey8: return {c.r, c.r, c.r};
     case PixelFormat::grey16:
-      return {std::fmod(deep, 256), std::floor(deep / 256), std::fmod(deep, 256)};
+      return {std::fmod(level_16_bit, 256), std::floor(level_16_bit / 256),
+              std::fmod(level_16_bit, 256)};
     default:
       return {limited ? 16 + y * 219 / 255 : y, 128 + chroma * (c.b - y) / (1 - kb),
               128 + chroma * (c.r - y) / (1 - kr)};
@@ -49,7 +51,7 @@ Canvas& Canvas::add(Rgb light, const std::function<double(int, int)>& amount) {
 }
 
 Canvas& Canvas::stripe(const std::function<double(int)>& row, double width_px, Rgb light) {
-  return add(light, [&](int x, int y) { return bell(y - row(x), width_px); });
+  return add(light, [&](int x, int y) { return gaussian(y - row(x), width_px); });
 }
 
 Canvas& Canvas::stripe(double row, double width_px, Rgb light) {
@@ -57,13 +59,15 @@ Canvas& Canvas::stripe(double row, double width_px, Rgb light) {
 }
 
 Canvas& Canvas::spot(double x, double y, double width_px, Rgb light) {
-  return add(light,
-             [&](int column, int row) { return bell(std::hypot(column - x, row - y), width_px); });
+  return add(light, [&](int column, int row) {
+    return gaussian(std::hypot(column - x, row - y), width_px);
+  });
 }
 
 Canvas& Canvas::noise(double sigma, unsigned seed) {
   std::minstd_rand random(seed);
-  // Even, not normal: it is quicker, and the same in every standard library.
+  // The noise is uniform rather than normal: that is quicker, and the same in every standard
+  // library.
   const auto draw = [&] {
     return sigma * std::numbers::sqrt3 * (static_cast<double>(random() % 2001) / 1000 - 1);
   };
@@ -72,12 +76,12 @@ Canvas& Canvas::noise(double sigma, unsigned seed) {
 }
 
 Canvas Canvas::transposed() const {
-  Canvas turned({size_.height, size_.width});
+  Canvas result({size_.height, size_.width});
   for (int y = 0; y < size_.height; ++y) {
     for (int x = 0; x < size_.width; ++x)
-      turned.pixels_[x * size_.height + y] = pixels_[y * size_.width + x];
+      result.pixels_[x * size_.height + y] = pixels_[y * size_.width + x];
   }
-  return turned;
+  return result;
 }
 
 Frame Canvas::frame(const FrameLayout& layout) const {
@@ -90,7 +94,7 @@ Frame Canvas::frame(const FrameLayout& layout) const {
         const kernel::Channel& c = pixels.channel[i];
         std::uint8_t& byte =
             (*bytes)[c.offset + (y >> c.y_shift) * c.stride + (x >> c.x_shift) * c.pitch];
-        // Pixels that share a chroma sample each have a part in it.
+        // A chroma sample that several pixels share is their running mean.
         const int earlier = (x & c.x_shift) + (y & c.y_shift) * 2;
         byte = static_cast<std::uint8_t>(
             std::min(std::lround((earlier * byte + samples.at(i)) / (earlier + 1)), 255L));

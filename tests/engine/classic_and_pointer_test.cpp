@@ -1,3 +1,4 @@
+// The `classic` detector, and both detectors on a laser pointer's spot.
 #include <gtest/gtest.h>
 
 #include "core/engine/inspector.hpp"

@@ -1,3 +1,4 @@
+// The `stripe` detector on drawn stripes, whose true centres and widths are known.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -28,7 +29,7 @@ TEST(Detector, ReadsEveryFormat) {
   }
 }
 
-TEST(Detector, GivesTheSameForTheSameSamplesHoweverPacked) {
+TEST(Detector, GivesTheSameScanForEveryPackingOfTheSameSamples) {
   const Canvas canvas = Canvas({161, 119}).stripe(40.7, 6).noise(3);
   const auto same = [&](PixelFormat a, PixelFormat b) {
     return same_bits(measure(canvas.frame(a)), measure(canvas.frame(b)));
@@ -105,7 +106,7 @@ TEST(Detector, CentresAWhiteCoreInAWideGlow) {
   EXPECT_TRUE(scan.points[80].clipped);
 }
 
-TEST(Detector, AllowsForAColourMatrixThatTakesGreenFromDeepRed) {
+TEST(Detector, FindsARedStripeThatLowersTheGreenChannel) {
   expect_stripe(measure(Canvas(small).stripe(60, 5, {120, -30, 0}).noise(1).frame()), 60, 0.1);
 }
 
@@ -125,7 +126,7 @@ TEST(Detector, FindsOnlyTheLasersColour) {
                 0.1);
 }
 
-TEST(Detector, ObeysItsBounds) {
+TEST(Detector, RejectsAStripeOutsideEachLimit) {
   const Frame frame = Canvas(small).stripe(60).frame();
   for (const auto& option : Options{{"saturation", "0.9"},
                                     {"lightness", "0.5"},
@@ -155,12 +156,12 @@ TEST(Detector, KeepsStepsSharp) {
 }
 
 TEST(Detector, ChoosesAmongStripes) {
-  const Frame twins = Canvas(small).stripe(30).stripe(90).frame();
-  const Scan tied = measure(twins);
+  const Frame equal_stripes = Canvas(small).stripe(30).stripe(90).frame();
+  const Scan tied = measure(equal_stripes);
   EXPECT_EQ(count_status(tied, Status::ambiguous), 160);
   EXPECT_TRUE(std::isnan(tied.points[80].v_px));
-  expect_stripe(measure(twins, {{"peak", "nearest"}}), 30, 0.1);
-  expect_stripe(measure(twins, {{"peak", "farthest"}}), 90, 0.1);
+  expect_stripe(measure(equal_stripes, {{"peak", "nearest"}}), 30, 0.1);
+  expect_stripe(measure(equal_stripes, {{"peak", "farthest"}}), 90, 0.1);
   expect_stripe(measure(Canvas(small).stripe(30, 4, 0.5 * Canvas::red_light).stripe(90).frame()),
                 90, 0.1);
 }
@@ -198,7 +199,7 @@ TEST(Detector, TakesFramesOfAnySize) {
   }
 }
 
-TEST(Detector, PrefersAWhiteCoreToItsRedGhostAndSaysHowSureItIs) {
+TEST(Detector, PrefersAWhiteCoreToItsRedReflectionAndGivesAProbability) {
   const Canvas scene = Canvas(small, {80, 80, 80})
                            .stripe(50, 5, {500, 150, 130})
                            .stripe(70, 4, {165, 45, 40})

@@ -20,7 +20,7 @@ TEST(Device, IsAGpuIfThereIsOne) {
   EXPECT_TRUE(fails_with([] { devices_for("gup"); }, {"'gpu'"}));
 }
 
-TEST(Device, FailuresCarryTheirNameAndTheBuildLog) {
+TEST(Device, ErrorsNameTheOpenClCodeAndHoldTheBuildLog) {
   const cl::Device device = devices_for("auto").front();
   const cl::Context context(device);
   EXPECT_TRUE(fails_with([&] { with_opencl([&] { cl::Buffer(context, CL_MEM_READ_WRITE, 0); }); },

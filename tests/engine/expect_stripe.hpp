@@ -8,9 +8,10 @@
 
 namespace rangeline::testing {
 
+/// The size of most test pictures.
 inline constexpr Size small{160, 120};
 
-/// Every column but a few at the ends has a point on `row(x)`.
+/// Expects an `ok` point near `row(x)` in every column, except for two columns at each end.
 inline void expect_stripe(const Scan& scan, const std::function<double(int)>& row,
                           double tolerance_px) {
   for (int x = 2; x + 2 < std::ssize(scan.points); ++x) {

@@ -9,7 +9,7 @@
 namespace rangeline::testing {
 namespace {
 
-/// A wall 2 m away, on 200 columns.
+/// Returns the scan of a wall 2 m away, on 200 columns.
 Scan far_wall() {
   Scan scan;
   std::vector<Segment> lines;
@@ -22,6 +22,8 @@ Scan far_wall() {
   return scan;
 }
 
+/// Returns the verdict of a guard that reaches 1 m, when `lines` of the wall get this status and
+/// range.
 Guard verdict_with(std::initializer_list<int> lines, Status status, float range_m = 0.5F) {
   Scan scan = far_wall();
   for (const int line : lines)
@@ -39,9 +41,10 @@ TEST(Guard, StopsForThreeNeighboursButNotForStrayPoints) {
   EXPECT_EQ(verdict_with({40, 41, 42}, Status::drop, 3), Guard::stop);
 }
 
-TEST(Guard, AThinObstacleMustShowTwiceAndAWideOneOnce) {
+TEST(Guard, NeedsTwoScansForAThinObstacleButOneForAWideObstacle) {
   std::vector<Scan> earlier;
   std::chrono::milliseconds time(0);
+  // Returns the verdict on the next scan, which has a near obstacle on `lines` lines.
   const auto next = [&](int first_line, int lines, int after_ms = 33) {
     Scan scan = far_wall();
     scan.stamp.time = time += std::chrono::milliseconds(after_ms);
@@ -57,7 +60,8 @@ TEST(Guard, AThinObstacleMustShowTwiceAndAWideOneOnce) {
   EXPECT_EQ(next(50, 5), Guard::stop);
   EXPECT_EQ(next(150, 5), Guard::clear);
   EXPECT_EQ(next(100, 30), Guard::stop);
-  EXPECT_EQ(next(10, 5, 500), Guard::stop) << "with no scan from just before";
+  EXPECT_EQ(next(10, 5, 500), Guard::stop)
+      << "without a recent scan, a thin obstacle counts at once";
 }
 
 TEST(Guard, IsBlindWithAWideGapOrManyGapsOrAnOldFrame) {

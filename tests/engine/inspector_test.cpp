@@ -33,9 +33,9 @@ TEST(Inspector, SaysWhyEachCandidateWonOrLost) {
   EXPECT_EQ(verdicts_on(inspector, 40), std::vector{Verdict::wrong_saturation});
 }
 
-TEST(Inspector, GivesProbabilitiesThatSensitivityIsAThresholdOn) {
-  // From a laser to red paint, by way of all that lies between.
-  int swayed = 0;
+TEST(Inspector, SensitivitySetsTheThresholdOnTheProbability) {
+  // The stripe's colour goes in 20 steps from a laser's added light to red paint.
+  int changed_verdicts = 0;
   Inspector inspector;
   for (int step = 0; step <= 20; ++step) {
     const Rgb light = Canvas::red_light + step / 20.0 * Rgb{-70, -85, -85};
@@ -53,9 +53,9 @@ TEST(Inspector, GivesProbabilitiesThatSensitivityIsAThresholdOn) {
       EXPECT_EQ(stripe->verdict == Verdict::chosen, stripe->probability >= threshold) << step;
       verdicts.push_back(stripe->verdict);
     }
-    swayed += verdicts[0] != verdicts[1];
+    changed_verdicts += verdicts[0] != verdicts[1];
   }
-  EXPECT_GT(swayed, 0);
+  EXPECT_GT(changed_verdicts, 0);
 }
 
 TEST(Inspector, RendersViewsAndReadsPixels) {
@@ -110,7 +110,7 @@ TEST(Tune, KeepsTheRigsColourForAWhitePointer) {
   }
 }
 
-TEST(Tune, CountsALineOnceThoughAGlowingStripeHasTwoSeeds) {
+TEST(Tune, CountsALineOnceEvenIfAGlowingStripeHasTwoSeeds) {
   const Canvas glowing = Canvas({160, 240}, {10, 10, 10})
                              .stripe(120, 4, {600, 300, 300})
                              .stripe(120, 45, {150, 10, 30});

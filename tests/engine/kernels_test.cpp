@@ -1,4 +1,5 @@
-// The kernels against the plain reference, and those of a CPU against those of a GPU.
+// Tests the kernels against the reference implementation, and their wide shape (for CPUs) against
+// their narrow shape (for GPUs).
 #include <gtest/gtest.h>
 
 #include <Eigen/Geometry>
@@ -17,25 +18,26 @@ namespace {
 
 using namespace kernel;
 
-const Device& device_shaped(WorkShape shape) {
-  // Never destroyed: at exit, a driver may have gone first.
+const Device& device_with_shape(WorkShape shape) {
+  // These are never destroyed, because the OpenCL driver may be unloaded first at exit.
   static const auto& devices =
       *new std::array{Device(open_device("auto").device, WorkShape::wide),
                       Device(open_device("auto").device, WorkShape::narrow)};
   return devices.at(static_cast<std::size_t>(shape));
 }
 
-/// From here on, lines have more bands than a GPU's work-group searches in one round.
+/// Cases from this number on have lines that are too long for a GPU's work-group to search in one
+/// pass.
 constexpr int first_long_case = 120;
 
-/// The seed chooses the format, direction and work shape in turn, and everything else at random.
+/// The test's parameter cycles through the formats, directions and work shapes, and seeds the
+/// random choice of everything else.
 class Kernels : public ::testing::TestWithParam<int> {
  protected:
-  int between(int least, int most) {
-    return least + static_cast<int>(random_() % (most - least + 1));
-  }
+  int between(int min, int max) { return min + static_cast<int>(random_() % (max - min + 1)); }
 
-  /// `colour` counts red, green and blue. With `dot` there is only the spot, else stripes too.
+  /// Draws a textured wall with a spot and, unless `dot` is set, two stripes. `colour` is 0, 1 or 2
+  /// for a red, green or blue laser.
   Frame random_frame(PixelFormat format, bool by_rows, int colour = 0, bool dot = false) {
     const Rgb light = std::array<Rgb, 3>{{{110, 15, 15}, {15, 110, 15}, {15, 15, 110}}}.at(colour);
     const int more_steps = GetParam() >= first_long_case ? 128 * BAND_STEPS : 0;
@@ -65,39 +67,44 @@ class Kernels : public ::testing::TestWithParam<int> {
     return (by_rows ? canvas.transposed() : canvas).frame(layout);
   }
 
-  Scan range(Lane& lane, const Frame& frame, const Rig& rig, const std::optional<Frame>& off = {}) {
-    plan_ = std::make_shared<Plan>(make_plan(rig, rig.settings.lines, frame.layout(),
-                                             off ? std::optional(off->layout()) : std::nullopt));
-    lane.start({frame, off}, plan_);
-    return lane.finish();
+  Scan range(Lane& shot_queue, const Frame& frame, const Rig& rig,
+             const std::optional<Frame>& dark_frame = {}) {
+    plan_ = std::make_shared<Plan>(
+        make_plan(rig, rig.settings.lines, frame.layout(),
+                  dark_frame ? std::optional(dark_frame->layout()) : std::nullopt));
+    shot_queue.start({frame, dark_frame}, plan_);
+    return shot_queue.finish();
   }
 
   [[nodiscard]] static bool by_rows() { return GetParam() / 10 % 2 == 1; }
 
   std::mt19937 random_{static_cast<unsigned>(GetParam())};
-  Lane lane_{device_shaped(static_cast<WorkShape>(GetParam() / 20 % 2)), Lane::Use::inspecting};
+  Lane shot_queue_{device_with_shape(static_cast<WorkShape>(GetParam() / 20 % 2)),
+                   Lane::Use::inspecting};
   std::shared_ptr<const Plan> plan_;
 };
 
+/// Copies one of the search's buffers from the device.
 template <typename Element>
-std::vector<Element> read(const Lane& lane, cl::Buffer Search::Buffers::*which) {
-  const cl::Buffer& buffer = lane.searches().front().buffers().*which;
+std::vector<Element> read(const Lane& shot_queue, cl::Buffer Search::Buffers::*which) {
+  const cl::Buffer& buffer = shot_queue.searches().front().buffers().*which;
   std::vector<Element> values(buffer.getInfo<CL_MEM_SIZE>() / sizeof(Element));
-  lane.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(Element),
-                                 values.data());
+  shot_queue.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(Element),
+                                       values.data());
   return values;
 }
 
-void check_search(const Lane& lane, const Params& p, const Frame& frame) {
-  const auto cells = read<cl_uint>(lane, &Search::Buffers::cells);
-  const auto bands = read<cl_short>(lane, &Search::Buffers::bands);
+/// Compares the device's cells and bands with those of the reference.
+void check_search(const Lane& shot_queue, const Params& p, const Frame& frame) {
+  const auto cells = read<cl_uint>(shot_queue, &Search::Buffers::cells);
+  const auto bands = read<cl_short>(shot_queue, &Search::Buffers::bands);
   for (int strip = 0; strip * STRIP_LINES < p.lines; ++strip) {
     reference::Profile profile = reference::condense(p, frame, strip);
     for (int step = p.first_step; step < p.end_step; ++step) {
       const cl_uint cell =
           cells[(strip / TILE_STRIPS * p.steps + step) * TILE_STRIPS + strip % TILE_STRIPS];
       const Rgb got{(cell & 1023) / 4.0, (cell >> 10 & 1023) / 4.0, (cell >> 20) / 4.0};
-      // The search goes on from the device's cells, so that a rounding cannot grow.
+      // The reference continues from the device's cells, so that rounding differences cannot grow.
       const Rgb error = got - std::exchange(profile.cells[step - p.first_step], got);
       ASSERT_LE(std::max({std::abs(error.r), std::abs(error.g), std::abs(error.b)}), 0.2)
           << "strip " << strip << ", step " << step;
@@ -108,6 +115,7 @@ void check_search(const Lane& lane, const Params& p, const Frame& frame) {
         return bands[((strip / TILE_STRIPS * p.bands + band) * BAND_VALUES + value) * TILE_STRIPS +
                      strip % TILE_STRIPS];
       };
+      // The low 5 bits of a band's peak hold its position and scale.
       ASSERT_EQ((std::array{got(BAND_FINE) >> 5, got(BAND_BROAD) >> 5}), expected[band].responses)
           << "strip " << strip << ", band " << band;
       ASSERT_EQ(got(BAND_ROUGHNESS), expected[band].roughness);
@@ -115,24 +123,25 @@ void check_search(const Lane& lane, const Params& p, const Frame& frame) {
   }
 }
 
-/// A layer as a matrix product.
+/// Computes a fully connected layer with ReLU as a plain matrix product.
 Eigen::VectorXf through_layer(std::span<const float> weights, const Eigen::VectorXf& in,
                               int units) {
   const Eigen::Map<const Eigen::MatrixXf> layer(weights.data(), units, in.size() + 1);
   return (layer * in.homogeneous()).cwiseMax(0);
 }
 
-void check_codes(const Lane& lane, std::span<const float> weights) {
-  const auto examples = read<Example>(lane, &Search::Buffers::examples);
-  const auto seeds = read<Seed>(lane, &Search::Buffers::seeds);
+/// Recomputes each seed's embedding from the inputs that the device recorded, and compares the two.
+void check_embeddings(const Lane& shot_queue, std::span<const float> weights) {
+  const auto examples = read<Example>(shot_queue, &Search::Buffers::examples);
+  const auto seeds = read<Seed>(shot_queue, &Search::Buffers::seeds);
   for (std::size_t i = 0; i < seeds.size(); ++i) {
     if (seeds[i].verdict == VERDICT_NONE) continue;
     const auto inputs =
         Eigen::VectorXf::Map(examples[i / STRIP_SEEDS].seed[i % STRIP_SEEDS], SEED_INPUTS);
-    const Eigen::VectorXf code =
+    const Eigen::VectorXf embedding =
         through_layer(weights.subspan(SEED_CODE),
                       through_layer(weights.subspan(SEED_LAYER), inputs, HIDDEN_UNITS), CODE_UNITS);
-    ASSERT_LT((code - Eigen::VectorXf::Map(seeds[i].code, CODE_UNITS)).norm(), 1e-3)
+    ASSERT_LT((embedding - Eigen::VectorXf::Map(seeds[i].code, CODE_UNITS)).norm(), 1e-3)
         << "seed " << i;
   }
 }
@@ -141,34 +150,37 @@ TEST_P(Kernels, StripeDetectorMatchesTheReference) {
   const Frame frame = random_frame(all_formats.at(GetParam() % 10), by_rows());
   Rig rig;
   rig.settings.set("lines", by_rows() ? "rows" : "columns");
-  EXPECT_GT(count_status(range(lane_, frame, rig), Status::ok), 0) << "the case tests nothing";
-  check_search(lane_, plan_->searches.front().params, frame);
-  check_codes(lane_, plan_->weights);
+  EXPECT_GT(count_status(range(shot_queue_, frame, rig), Status::ok), 0)
+      << "the frame shows no stripe";
+  check_search(shot_queue_, plan_->searches.front().params, frame);
+  check_embeddings(shot_queue_, plan_->weights);
 }
 
 TEST_P(Kernels, BothShapesAgree) {
-  // Only the first channel of a canvas reaches a grey frame.
+  // A grey frame holds only the canvas's red channel.
   const int colour = is_grey(all_formats.at(GetParam() % 10)) ? 0 : between(0, 2);
   const bool dot = between(0, 3) == 0;
   const Frame frame = random_frame(all_formats.at(GetParam() % 10), by_rows(), colour, dot);
-  std::optional<Frame> off;
-  if (between(0, 3) == 0) off = Canvas(frame.size(), {30, 25, 20}).noise(1).frame(frame.layout());
+  std::optional<Frame> dark_frame;
+  if (between(0, 3) == 0)
+    dark_frame = Canvas(frame.size(), {30, 25, 20}).noise(1).frame(frame.layout());
   Rig rig;
   rig.settings.set("lines", by_rows() ? "rows" : "columns");
   rig.settings.laser_hue_deg = 120 * colour;
   rig.settings.shape = dot ? Shape::dot : Shape::line;
-  Lane wide(device_shaped(WorkShape::wide));
-  Lane narrow(device_shaped(WorkShape::narrow));
-  const Scan want = range(wide, frame, rig, off);
-  const Scan got = range(narrow, frame, rig, off);
+  Lane wide(device_with_shape(WorkShape::wide));
+  Lane narrow(device_with_shape(WorkShape::narrow));
+  const Scan want = range(wide, frame, rig, dark_frame);
+  const Scan got = range(narrow, frame, rig, dark_frame);
 
-  const auto wanted = read<Belief>(wide, &Search::Buffers::beliefs);
+  const auto expected_decisions = read<Belief>(wide, &Search::Buffers::beliefs);
   const auto beliefs = read<Belief>(narrow, &Search::Buffers::beliefs);
   for (std::size_t i = 0; i < beliefs.size(); ++i) {
-    ASSERT_EQ(beliefs[i].verdict, wanted[i].verdict) << "seed " << i;
-    ASSERT_NEAR(beliefs[i].probability, wanted[i].probability, 1e-3) << "seed " << i;
+    ASSERT_EQ(beliefs[i].verdict, expected_decisions[i].verdict) << "seed " << i;
+    ASSERT_NEAR(beliefs[i].probability, expected_decisions[i].probability, 1e-3) << "seed " << i;
   }
-  EXPECT_LT(count_status(want, Status::no_laser), std::ssize(want.points)) << "it tests nothing";
+  EXPECT_LT(count_status(want, Status::no_laser), std::ssize(want.points))
+      << "the frame shows no laser";
   for (std::size_t i = 0; i < want.points.size(); ++i) {
     ASSERT_EQ(got.points[i].status, want.points[i].status) << "line " << i;
     if (want.points[i].status != Status::ok) continue;
@@ -195,16 +207,17 @@ TEST(Shapes, AgreeOnAMovedDarkFrameAndOnAMosaic) {
   for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
     for (const Frame& frame : {lit, Frame(raw, samples)}) {
       const Frame dark = room(frame.layout() == raw ? 0 : 3).noise(1, 2).frame();
-      Lane lane(device_shaped(shape));
-      lane.start({frame, dark},
-                 std::make_shared<const Plan>(make_plan({}, {}, frame.layout(), dark.layout())));
-      for (const Point& point : lane.finish().points) ASSERT_NEAR(point.v_px, 55.3, 0.35);
+      Lane shot_queue(device_with_shape(shape));
+      shot_queue.start({frame, dark}, std::make_shared<const Plan>(
+                                          make_plan({}, {}, frame.layout(), dark.layout())));
+      for (const Point& point : shot_queue.finish().points) ASSERT_NEAR(point.v_px, 55.3, 0.35);
     }
   }
 }
 
-TEST(Shapes, ReadNoRowOutsideThePlans) {
-  // A stripe so wide that its flanks lie beyond those rows.
+TEST(Shapes, ReadOnlyTheRowsThatThePlanNames) {
+  // The stripe is so wide that its flanks lie beyond the plan's rows. The rows outside the plan are
+  // then overwritten, which must not change the scan.
   const Canvas canvas = Canvas({40, 720}, {60, 60, 60}).stripe(352, 118).noise(1);
   Rig rig;
   rig.settings.set("roi", "0,350,40,6");
@@ -217,12 +230,12 @@ TEST(Shapes, ReadNoRowOutsideThePlans) {
   std::ranges::copy(kept, &spoilt[plan->rows.first * stride_bytes]);
   ASSERT_LT(kept.size(), spoilt.size() / 2);
   for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
-    Lane lane(device_shaped(shape));
-    lane.start(frame, plan);
-    const Scan want = lane.finish();
+    Lane shot_queue(device_with_shape(shape));
+    shot_queue.start(frame, plan);
+    const Scan want = shot_queue.finish();
     EXPECT_EQ(count_status(want, Status::ok), 40);
-    lane.start(Frame(frame.layout(), spoilt), plan);
-    EXPECT_TRUE(same_bits(lane.finish(), want));
+    shot_queue.start(Frame(frame.layout(), spoilt), plan);
+    EXPECT_TRUE(same_bits(shot_queue.finish(), want));
   }
 }
 
@@ -230,10 +243,10 @@ TEST(Shapes, AgreeOnAFan) {
   const Frame frame =
       Canvas({96, 80}).stripe([](int x) { return 30.3 + 0.2 * x; }).noise(1).frame();
   for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
-    Lane lane(device_shaped(shape));
-    lane.start(frame, std::make_shared<const Plan>(
-                          make_plan({}, parse_scan_lines("fan:9:70:48,0,48,79"), frame.layout())));
-    for (const Point& point : lane.finish().points)
+    Lane shot_queue(device_with_shape(shape));
+    shot_queue.start(frame, std::make_shared<const Plan>(make_plan(
+                                {}, parse_scan_lines("fan:9:70:48,0,48,79"), frame.layout())));
+    for (const Point& point : shot_queue.finish().points)
       ASSERT_NEAR(point.v_px, 30.3 + 0.2 * point.u_px, 0.06);
   }
 }
@@ -246,7 +259,7 @@ TEST_P(Kernels, ClassicDetectorMatchesTheReferenceInAllOctants) {
                           .frame(FrameLayout::packed(format, size, 3 * size.width + between(0, 9)));
   Rig rig;
   rig.settings.set("detector", "classic");
-  // No colour of 8 bits lies on these bounds, where single precision might fall either way.
+  // No 8-bit colour lies exactly on these limits, where float and double could disagree.
   rig.settings.set("hue", "240.0071:42.0071");
   rig.settings.set("saturation", "0.66601");
   rig.settings.lines.kind = ScanLines::Kind::segments;
@@ -259,7 +272,7 @@ TEST_P(Kernels, ClassicDetectorMatchesTheReferenceInAllOctants) {
     const int y = between(-5, size.height + 5);
     rig.settings.lines.segments.push_back({x, y, x + dx, y + dy});
   }
-  const Scan scan = range(lane_, frame, rig);
+  const Scan scan = range(shot_queue_, frame, rig);
 
   for (std::size_t i = 0; i < scan.points.size(); ++i) {
     const auto want = reference::classic(plan_->searches.front().params, frame, scan.lines->at(i));

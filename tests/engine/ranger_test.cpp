@@ -44,7 +44,7 @@ TEST(Ranger, KeepsFramesInFlightInOrderAndWithTheirOwnSettings) {
   EXPECT_THROW((void)ranger.collect(), Error);
 }
 
-TEST(Ranger, WorksBesideAnother) {
+TEST(Ranger, TwoRangersWorkConcurrently) {
   const Frame frame = noisy_stripe(50);
   const Scan expected = Ranger().measure(frame);
   const auto work = [&] {
@@ -69,13 +69,13 @@ TEST(Ranger, CanBeMadeAndDestroyedAHundredTimes) {
   for (int i = 0; i < 100; ++i) {
     Ranger ranger;
     ASSERT_TRUE(same_bits(ranger.measure(frame), expected));
-    ranger.submit(frame);  // Still in flight at the end.
+    ranger.submit(frame);  // The Ranger is destroyed with this frame in flight.
   }
   EXPECT_LE(entries("/proc/self/fd"), descriptors);
   EXPECT_LE(entries("/proc/self/task"), threads);
 }
 
-TEST(Ranger, PoolBuffersOutliveIt) {
+TEST(Ranger, PoolBuffersOutliveTheRanger) {
   const Frame frame = noisy_stripe(50);
   const FramePool::Buffer buffer = Ranger().pool().acquire(frame.bytes().size());
   std::ranges::copy(frame.bytes(), buffer.bytes.begin());
@@ -84,7 +84,7 @@ TEST(Ranger, PoolBuffersOutliveIt) {
       200);
 }
 
-TEST(Ranger, NamesWhatDoesNotFitAndCarriesOn) {
+TEST(Ranger, NamesEachMismatchAndStaysUsable) {
   const Frame frame = noisy_stripe(50);
   Ranger ranger(Rig{.image_size = Size{640, 480},
                     .lens = Lens{500, 500, 320, 240},
@@ -103,7 +103,7 @@ TEST(Ranger, NamesWhatDoesNotFitAndCarriesOn) {
   EXPECT_EQ(count_status(ranger.measure(frame), Status::ok), 200);
 }
 
-TEST(Ranger, TakesADarkFrameWithEachShotOnTheSamePlan) {
+TEST(Ranger, UsesEachShotsDarkFrameWithoutANewPlan) {
   const auto room = [](double cable_row) {
     return Canvas({96, 80}).stripe([=](int) { return cable_row; }, 3, {170, 20, 20});
   };
@@ -120,9 +120,9 @@ TEST(Ranger, TakesADarkFrameWithEachShotOnTheSamePlan) {
   while (ranger.in_flight() > 0) {
     const Scan scan = ranger.collect();
     EXPECT_NEAR(scan.points.at(48).v_px, 35, 0.1);
-    EXPECT_EQ(scan.lines, first.lines);  // They are the plan's.
+    EXPECT_EQ(scan.lines, first.lines);  // A new plan would have a new list.
   }
-  // The background is back for a lone frame.
+  // A frame without a dark frame uses the background again.
   EXPECT_EQ(count_status(ranger.measure(room(70).frame()), Status::ok), 0);
   EXPECT_EQ(ranger.measure(room(10).frame()).lines, first.lines);
 }

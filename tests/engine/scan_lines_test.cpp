@@ -28,7 +28,7 @@ TEST(ScanLines, AFanMeetsTheStripeBetweenPixels) {
   }
 }
 
-TEST(ScanLines, SomeColumnsGiveThePointsThatAllDo) {
+TEST(ScanLines, ASubsetOfColumnsGivesTheSamePointsAsAllColumns) {
   const Frame frame =
       Canvas({90, 80}).stripe([](int x) { return 20.3 + 0.3 * x; }).noise(3).frame();
   const Scan all = measure(frame);
@@ -40,7 +40,7 @@ TEST(ScanLines, SomeColumnsGiveThePointsThatAllDo) {
   }
 }
 
-TEST(ScanLines, ASegmentEndsAtItsEnd) {
+TEST(ScanLines, ASegmentFindsNoStripeBeyondItsEnds) {
   const Scan scan = measure(Canvas({90, 80}).stripe(40).frame(),
                             {{"lines", "segments:10,0,30,38:10,0,30,41:60,43,80,79"}});
   EXPECT_EQ(scan.points[0].status, Status::no_laser);

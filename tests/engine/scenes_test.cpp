@@ -1,3 +1,4 @@
+// The detector on the simulator's scenes, graded against the simulator's ground truth.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -9,42 +10,46 @@
 namespace rangeline::testing {
 namespace {
 
-struct Demand {
+struct SceneRequirement {
   const char* scene;
-  double least_found;
-  double most_wrong;
-  double least_within_two_sigmas = 0.88;
+  double min_share_found;
+  double max_share_wrong;
+  double min_share_within_two_sigmas = 0.88;
 };
 
-std::ostream& operator<<(std::ostream& out, const Demand& demand) { return out << demand.scene; }
+std::ostream& operator<<(std::ostream& out, const SceneRequirement& requirement) {
+  return out << requirement.scene;
+}
 
-class SimulatedScene : public ::testing::TestWithParam<Demand> {};
+class SimulatedScene : public ::testing::TestWithParam<SceneRequirement> {};
 
-TEST_P(SimulatedScene, IsRangedOnTheDefaults) {
+TEST_P(SimulatedScene, IsRangedWithTheDefaultSettings) {
   sim::Simulator simulator(sim::make_scene(GetParam().scene, {960, 540}, 5));
   const Scan scan = measure(simulator.render(3), {}, simulator.rig());
   const sim::Truth truth = simulator.truth(3);
   Grade grade;
   grade.add(scan, truth);
   const auto ranged = std::ranges::count_if(grade.range_errors, [](double e) { return e < 0.03; });
-  EXPECT_GE(ranged, GetParam().least_found * grade.graded);
-  EXPECT_LE(grade.wrong, GetParam().most_wrong * grade.lines);
-  EXPECT_GE(grade.within_two_sigmas, GetParam().least_within_two_sigmas * grade.found());
+  EXPECT_GE(ranged, GetParam().min_share_found * grade.graded);
+  EXPECT_LE(grade.wrong, GetParam().max_share_wrong * grade.lines);
+  EXPECT_GE(grade.within_two_sigmas, GetParam().min_share_within_two_sigmas * grade.found());
 
   // The clutter has red things on which the stripe hardly shows.
   EXPECT_TRUE(grade.unexplained == 0 || std::string_view(GetParam().scene) == "clutter")
       << grade.unexplained;
 }
 
-// The chequers of the clutter move the centre more than they skew the profile.
+// The clutter's chequers shift the stripe's centre without distorting its profile much, so the
+// sigma covers fewer of the errors there.
 INSTANTIATE_TEST_SUITE_P(All, SimulatedScene,
-                         ::testing::Values(Demand{"room", 0.96, 0.01}, Demand{"poles", 0.99, 0.005},
-                                           Demand{"steps", 0.99, 0.005},
-                                           Demand{"floor", 0.98, 0.01},
-                                           Demand{"clutter", 0.9, 0.015, 0.85},
-                                           Demand{"laser-off", 0, 0}));
+                         ::testing::Values(SceneRequirement{"room", 0.96, 0.01},
+                                           SceneRequirement{"poles", 0.99, 0.005},
+                                           SceneRequirement{"steps", 0.99, 0.005},
+                                           SceneRequirement{"floor", 0.98, 0.01},
+                                           SceneRequirement{"clutter", 0.9, 0.015, 0.85},
+                                           SceneRequirement{"laser-off", 0, 0}));
 
-TEST(Background, InventsNothingInAnotherLightAndSaysWhenTheSceneHasChanged) {
+TEST(Background, ToleratesAChangeOfLightAndReportsAChangeOfScene) {
   const auto clutter = [](std::uint64_t seed, double light, double power) {
     sim::Scene scene = sim::make_scene("clutter", {640, 360}, seed);
     scene.lighting.level = light;

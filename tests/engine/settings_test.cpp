@@ -9,7 +9,7 @@
 namespace rangeline::testing {
 namespace {
 
-TEST(Settings, ReadBackWhatTheyWrite) {
+TEST(Settings, SetReadsBackWhatGetWrites) {
   Settings changed;
   for (const auto& [name, text] : {std::pair("laser", "47.5"),
                                    {"detector", "classic"},
@@ -45,7 +45,7 @@ TEST(Settings, ClassicHasTheTextbookWindow) {
   EXPECT_EQ(hue_window_deg({.detector = Detector::classic}), (Interval{240, 42}));
 }
 
-TEST(Settings, NameWhatIsWrong) {
+TEST(Settings, ErrorsNameWhatIsWrong) {
   const auto refuses = [](const char* name, const char* text, const char* word) {
     return fails_with([&] { Settings().set(name, text); }, {word});
   };

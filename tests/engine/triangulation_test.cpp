@@ -10,7 +10,8 @@
 namespace rangeline::testing {
 namespace {
 
-/// The stripe on row v is at z = 20 / (120 − v).
+/// A laser 0.1 m above a pinhole camera, and parallel to its axis. A stripe on row v is at z = 20 /
+/// (120 − v) metres.
 Rig pinhole_rig() {
   return {.image_size = Size{321, 240},
           .lens = Lens{200, 200, 160, 120},

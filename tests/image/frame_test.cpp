@@ -28,7 +28,7 @@ TEST(Frame, RefusesALayoutThatDoesNotFitItsBytes) {
   EXPECT_TRUE(fails_with([] { FrameLayout::packed(PixelFormat::bgr, {16'385, 1}); }, {"16384"}));
 }
 
-TEST(FramePool, ReusesOnlyWhatWasGivenBack) {
+TEST(FramePool, ReusesABufferOnlyAfterItIsReleased) {
   const FramePool pool;
   FramePool::Buffer first = pool.acquire(1000);
   const std::uint8_t* address = first.bytes.data();

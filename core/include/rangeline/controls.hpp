@@ -17,40 +17,41 @@ struct Control {
   };
 
   std::uint32_t id = 0;
-  std::string name;   ///< As `--control` and the rig take it: "exposure_time_absolute".
-  std::string label;  ///< The driver's own words: "Exposure Time, Absolute".
+  std::string name;   ///< The name for `--control` and rig files: "exposure_time_absolute".
+  std::string label;  ///< The driver's own label, such as "Exposure Time, Absolute".
   Kind kind = Kind::integer;
   std::int64_t min = 0;
   std::int64_t max = 0;
   std::int64_t step = 1;
   std::int64_t default_value = 0;
   std::int64_t value = 0;
-  int bits = 32;                ///< The width in which the driver passes `value`.
+  int bits = 32;                ///< The width of the integer in which the driver passes `value`.
   std::string text;             ///< The value of a `text` control.
-  std::vector<Choice> choices;  ///< Of a menu.
-  bool inactive = false;        ///< An automatic mode has taken it over.
+  std::vector<Choice> choices;  ///< The entries of a `menu` control.
+  bool inactive = false;        ///< An automatic mode currently overrides the control.
   bool read_only = false;
-  bool readable = true;  ///< False for one that acts rather than holds a value, as a button does.
+  bool readable = true;  ///< False for a control that only triggers an action, such as a button.
 
-  /// The value as CameraControls::set() takes it: a menu's choice by its name, else a number.
+  /// Returns the value as CameraControls::set() takes it: a menu entry's name, or else a number.
   [[nodiscard]] std::string value_text() const;
 };
 
-/// The controls of an open camera. Any thread may call these; each call asks the driver, which
-/// can take milliseconds on USB.
+/// The controls of an open camera. Any thread may call these functions. Each call goes to the
+/// driver, which can take milliseconds over USB.
 class CameraControls {
  public:
   virtual ~CameraControls() = default;
 
-  /// With their present values. Empty while the camera is lost.
+  /// Returns the controls with their current values, or none while the camera is disconnected.
   [[nodiscard]] virtual std::vector<Control> list() const = 0;
 
-  /// Sets a control to a number, a menu's choice, or on or off, and returns the value that the
-  /// driver took. The value is set again after a reconnect, and undone when the camera closes.
-  /// Throws an Error that names the control.
+  /// Sets a control to a number, a menu entry, "on" or "off", and returns the value that the driver
+  /// accepted. The value is set again after the camera reconnects, and the original value is
+  /// restored when the camera closes. Throws an Error that names the control.
   virtual std::string set(std::string_view name, std::string_view value) = 0;
 
-  /// What has been set, as it was read back: the rig's CameraSettings::controls.
+  /// Returns the controls that have been set, with the values that the driver accepted, in the form
+  /// of CameraSettings::controls.
   [[nodiscard]] virtual std::map<std::string, std::string> chosen() const = 0;
 };
 

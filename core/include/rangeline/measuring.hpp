@@ -8,10 +8,12 @@
 
 namespace rangeline {
 
-/// A measuring tool, which `rangeline measure` and the window apply to each scan.
+/// A measurement, such as a step's height, that `rangeline measure` and the window take from each
+/// scan. docs/measuring.md describes each kind.
 struct Tool {
   enum class Kind { step, height, width, angle, radius, groove, flatness };
-  /// A stretch of the stripe: in metres across the profile, or in the picture's pixels.
+  /// The part of the stripe that a tool looks at. `span` is in metres across the profile or, if
+  /// `in_pixels` is set, in the picture's columns (rows, for a vertical stripe).
   struct Window {
     Interval span;
     bool in_pixels = false;
@@ -21,27 +23,33 @@ struct Tool {
   std::string name;
   Kind kind = Kind::step;
   std::vector<Window> windows;
-  std::optional<Interval> limit;  ///< In the unit of its value. Either end may be infinite.
-  /// The unit that a limit on a length was given in, if it was given one. The tool measures metres
-  /// with a calibrated rig and pixels without, and a limit in the other unit is refused.
+  /// The range of values that pass, in the unit of the tool's value. Either end may be infinite.
+  std::optional<Interval> limit;
+  /// The unit in which the user gave a limit on a length. A tool measures metres with a calibrated
+  /// rig and pixels without one, and a limit in the other unit is refused.
   enum class LimitUnit { unstated, metres, pixels };
   LimitUnit limit_unit = LimitUnit::unstated;
   friend bool operator==(const Tool&, const Tool&) = default;
 };
 
-/// What the rig saw when the user set the zero: in metres, or without a calibration in pixels.
+/// The reference surface that the rig saw when the user set the zero. Measurements then count from
+/// this surface. Lengths are in metres, or in pixels if the rig is not calibrated.
 struct Zero {
-  double level = 0;            ///< The profile's longest straight part, in its middle,
-  double slope = 0;            ///< and how that rises.
-  std::vector<float> by_line;  ///< Each scan line's range; 0 where it saw nothing.
+  /// The level of a straight line fitted to the profile, at position 0 across it.
+  double level = 0;
+  double slope = 0;  ///< The slope of that line.
+  /// Each scan line's range (without a calibration, the stripe's position), or 0 if it had no
+  /// point.
+  std::vector<float> by_line;
   friend bool operator==(const Zero&, const Zero&) = default;
 };
 
+/// The measuring tools of a rig, and the settings that they share.
 struct Measuring {
-  static constexpr int most_averaged = 64;
+  static constexpr int most_averaged = 64;  ///< The greatest value of `average_frames`.
 
   std::vector<Tool> tools;
-  int average_frames = 1;
+  int average_frames = 1;  ///< How many consecutive scans are averaged before the tools measure.
   std::optional<Zero> zero;
   friend bool operator==(const Measuring&, const Measuring&) = default;
 };

@@ -9,11 +9,12 @@
 
 namespace rangeline {
 
-/// A `cv::Mat` as a Frame, without a copy: CV_8UC3 as BGR, CV_8UC2 as YUYV, and CV_8UC1 and
-/// CV_16UC1 as grey. A region of a larger Mat will do. The frame shares the Mat's pixels, so do not
-/// write to them while it is in use. Throws Error for any other Mat.
+/// Wraps a `cv::Mat` as a Frame, without a copy. CV_8UC3 is read as BGR, CV_8UC2 as YUYV, and
+/// CV_8UC1 and CV_16UC1 as grey. The Mat may be a region of a larger Mat. The frame shares the
+/// Mat's pixels, so do not write to them while the frame is in use. Throws Error for any other
+/// type.
 ///
-/// It is a template so that neither this header nor the library depends on a release of OpenCV.
+/// This is a template so that neither this header nor the library depends on a version of OpenCV.
 template <typename Mat>
 Frame frame_from_mat(const Mat& mat) {
   constexpr int depth_8u = 0;

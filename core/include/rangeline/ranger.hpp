@@ -13,11 +13,11 @@
 
 namespace rangeline {
 
-/// Turns frames into scans on one OpenCL device. Use a Ranger from one thread at a time; any
-/// number of them may work side by side. Every failure is an Error.
+/// Turns frames into scans on one OpenCL device. Use each Ranger from one thread at a time. Several
+/// Rangers may work at once. Every failure is thrown as an Error.
 ///
-/// A frame of a recording or of the simulator brings its own rig and background. The Ranger's rig
-/// then overrides only the values that it gives, as `--rig` does on the command line.
+/// A frame from a recording or from the simulator carries its own rig and background. The Ranger's
+/// rig then overrides only the values that it sets, as `--rig` does on the command line.
 class Ranger {
  public:
   /// How many frames may be submitted and not yet collected.
@@ -29,32 +29,38 @@ class Ranger {
   Ranger& operator=(Ranger&& other) noexcept;
   ~Ranger();
 
-  /// Ranges one frame. The same frame and rig give the same scan, bit for bit, on one device.
+  /// Finds the laser in one frame and triangulates it. On one device, the same frame and rig always
+  /// give the same scan, bit for bit.
   [[nodiscard]] Scan measure(const Frame& frame) { return measure(Shot(frame)); }
-  /// A shot's dark frame takes the place of the background.
+  /// As above. If the shot has a dark frame, that frame is used instead of the background.
   [[nodiscard]] Scan measure(const Shot& shot);
 
-  /// measure() in two halves, so that a GPU uploads one frame while it works on another.
-  /// collect() waits for the oldest submitted frame.
+  /// submit() and collect() are the two halves of measure(). With several frames in flight, a GPU
+  /// uploads one frame while it works on another. collect() waits for the oldest submitted frame
+  /// and returns its scan.
   void submit(const Frame& frame) { submit(Shot(frame)); }
   void submit(const Shot& shot);
   [[nodiscard]] Scan collect();
   [[nodiscard]] std::size_t in_flight() const;
 
-  /// Holds from the next submitted frame. Nothing is recompiled. On an Error the old rig stays.
+  /// Replaces the rig, from the next submitted frame on. No kernel is recompiled. If this throws an
+  /// Error, the previous rig stays in use.
   void configure(const Rig& rig);
   [[nodiscard]] const Rig& rig() const;
 
-  /// A laser-off frame to subtract, of the same size and in any format. It is copied.
+  /// Sets or clears a frame with the laser off, which is subtracted from each frame. The background
+  /// must have the frames' size, but may have any format. Its pixels are copied.
   void set_background(const std::optional<Frame>& background);
 
-  /// The scan lines in use: the rig's, with `automatic` replaced once its direction is known.
+  /// Returns the rig's scan lines, with `automatic` replaced by `columns` or `rows` once the
+  /// stripe's direction is known.
   [[nodiscard]] ScanLines scan_lines() const;
 
-  /// Frames in these buffers are pinned for upload to a GPU. A CPU reads any frame in place.
+  /// Returns a pool of pinned buffers, from which a GPU uploads frames fastest. A CPU device reads
+  /// any frame in place, so the pool makes no difference there.
   [[nodiscard]] FramePool pool() const;
   [[nodiscard]] std::string device_name() const;
-  /// A sentence on each device that would have been preferred, but does not work.
+  /// Returns a sentence on each device that would have been preferred but does not work.
   [[nodiscard]] std::vector<std::string> devices_passed_over() const;
 
  private:

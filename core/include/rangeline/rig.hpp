@@ -29,52 +29,63 @@ struct Lens {
   friend bool operator==(const Lens&, const Lens&) = default;
 };
 
-/// The sheet of light: normal · p = distance_m, in the optical frame (right, down, forward).
+/// The laser's sheet of light: the points p with normal · p = distance_m. Coordinates are in the
+/// camera's optical frame, where x is right, y is down and z is forward.
 struct LaserPlane {
   std::array<double, 3> normal{};
   double distance_m = 0;
-  /// What calibration leaves uncertain: the covariance of normal / distance_m, by rows, in 1/m².
+  /// The calibration's uncertainty: the 3x3 covariance of normal / distance_m, row by row, in 1/m².
   std::array<double, 9> covariance{};
-  /// Blocks give true heights, but leave ranges and lengths along the stripe open by these shares.
+  /// The relative errors of ranges and of lengths along the stripe. `calibrate blocks` sets them,
+  /// because blocks give true heights but determine these two scales less well.
   double range_error = 0;
   double width_error = 0;
-  /// A line that is drawn as an arc leaves the plane: normal · p = distance_m + bow · s² / z, where
-  /// s is how far p lies to the side of the optical axis, along the stripe.
+  /// Some lasers project an arc instead of a straight line. Their light lies at normal · p =
+  /// distance_m + bow · s² / z, where s is how far p lies to the side of the optical axis, along
+  /// the stripe.
   double bow = 0;
   friend bool operator==(const LaserPlane&, const LaserPlane&) = default;
 };
 
+/// A direction in the picture.
 enum class Direction { up, down, left, right };
 
-/// z = baseline / tan(rad_per_px · p + offset_rad) + offset, where p counts pixels from `zero_px`
-/// in the direction `nearer_is`. It needs no lens.
+/// A model of range that needs no lens calibration:
+///
+/// z = baseline_m / tan(rad_per_px · p + offset_rad) + offset_m
+///
+/// Here p is the stripe's position, in pixels from `zero_px` in the direction `nearer_is`.
 struct AngularModel {
   struct Fit {
     double rad_per_px = 0;
     double offset_rad = 0;
-    /// The covariance of (rad_per_px, offset_rad), by rows.
+    /// The 2x2 covariance of (rad_per_px, offset_rad), row by row.
     std::array<double, 4> covariance{};
     friend bool operator==(const Fit&, const Fit&) = default;
   };
-  double baseline_m = 0;
+  double baseline_m = 0;  ///< The distance between the lens and the laser.
   double offset_m = 0;
-  double zero_px = 0;
-  Direction nearer_is = Direction::up;
-  /// One or two. The first holds beyond the p at which they agree, the second short of it.
+  double zero_px = 0;                   ///< The row or column at which p is 0.
+  Direction nearer_is = Direction::up;  ///< The way that the stripe moves as a target comes nearer.
+  /// One fit or two. Of two fits, the first applies where p is greater than the value at which they
+  /// give the same angle, and the second applies where p is less.
   std::vector<Fit> fits;
-  /// Where the focal length is only a guess: its standard deviation, as a share. Ranges then count
-  /// within the sheet of light, as a tape does, and so depend on the guess only towards the sides.
+  /// The relative standard deviation of the focal length if that is only a guess, and otherwise 0.
+  /// With a guess, ranges are measured within the sheet of light, as a tape measure would take
+  /// them, so that the guess affects them only towards the sides of the picture.
   double focal_error = 0;
-  /// What the stripe's slant and bend add to p: the sum over i from 1 to 4 of sⁱ (aᵢ + bᵢ p / h),
-  /// with a₁ to a₄ and then b₁ to b₄. h is half the stripe's side of the frame, and s is the
-  /// distance from the middle in those.
+  /// Coefficients that correct p for the stripe's slant and curvature: a₁ to a₄, then b₁ to b₄. The
+  /// sum of sⁱ (aᵢ + bᵢ p / h) for i from 1 to 4 is added to p. h is half the frame's size along
+  /// the stripe, and s is the distance from the middle of the frame in units of h.
   std::array<double, 8> sides_px{};
-  double sides_error_px = 0;  ///< What that leaves uncertain at the ends. 0 if nobody measured it.
+  /// The uncertainty of that correction at the stripe's ends, or 0 if it was not measured.
+  double sides_error_px = 0;
   friend bool operator==(const AngularModel&, const AngularModel&) = default;
 };
 
-/// The camera's pose on its robot, whose frame is x forward, y left, z up from the ground. With
-/// all angles 0 the camera is upright and looks forward; a positive pitch looks down.
+/// The camera's pose on its robot. The robot's axes are x forward, y left, and z up from the
+/// ground. With all angles 0 the camera is upright and looks forward. A positive pitch makes it
+/// look down.
 struct Mounting {
   double x_m = 0;
   double y_m = 0;
@@ -85,23 +96,25 @@ struct Mounting {
   friend bool operator==(const Mounting&, const Mounting&) = default;
 };
 
-/// What to ask of a camera, and how to read files. What is left out is chosen when they open.
+/// The mode and controls to request from a camera, and how to read files. Values that are left
+/// empty are chosen when the source opens.
 struct CameraSettings {
   std::optional<Size> size;
   std::optional<double> frames_per_s;
-  std::optional<std::string> pixel_format;      ///< "yuyv", "mjpeg", ...
-  std::map<std::string, std::string> controls;  ///< Values by name, as `devices` lists them.
+  std::optional<std::string> pixel_format;  ///< "yuyv", "mjpeg", ...
+  /// Values by control name, as `rangeline devices` lists them.
+  std::map<std::string, std::string> controls;
   std::optional<int> bit_depth;   ///< How many of the low bits of 16-bit samples are in use.
-  std::optional<bool> as_stored;  ///< Whether to ignore EXIF and video tags that turn a picture.
-  /// As --strobe takes it: "off", "external", "serial:DEVICE:dtr" or "gpio:CHIP:LINE".
+  std::optional<bool> as_stored;  ///< Whether to ignore EXIF and video tags that rotate a picture.
+  /// The value of --strobe, such as "off", "external", "serial:DEVICE:dtr" or "gpio:CHIP:LINE".
   std::optional<std::string> strobe;
-  std::optional<std::string> exposure;  ///< "camera", "auto" or milliseconds.
-  /// What `strobe` was when it was read from a rig file. A file may come from anyone, so while
-  /// `strobe` is still this, its texts are sent only if they are a known controller's. Reset it to
-  /// trust the file.
+  std::optional<std::string> exposure;  ///< "camera", "auto", or a time in milliseconds.
+  /// The value that `strobe` had when it was read from a rig file. A rig file may come from anyone,
+  /// so while `strobe` still equals this value, only the commands of a known controller are sent to
+  /// a serial port. Reset this member to trust the file's own commands.
   std::optional<std::string> strobe_from_file;
 
-  /// Compares the settings, and not where they came from.
+  /// Compares every member except `strobe_from_file`.
   friend bool operator==(const CameraSettings& a, const CameraSettings& b) {
     const auto settings = [](const CameraSettings& c) {
       return std::tie(c.size, c.frames_per_s, c.pixel_format, c.controls, c.bit_depth, c.as_stored,
@@ -111,17 +124,18 @@ struct CameraSettings {
   }
 };
 
-/// One set-up of camera and laser. Every part is optional: an empty rig gives pixel positions.
+/// A camera and a laser: their calibration and their settings. Every part is optional. With an
+/// empty rig, scans hold pixel positions but no distances.
 struct Rig {
-  std::optional<Size> image_size;  ///< The frame size that the geometry holds for.
+  std::optional<Size> image_size;  ///< The frame size at which the rig was calibrated.
   std::optional<Lens> lens;
   std::optional<LaserPlane> laser_plane;  ///< Needs `lens`.
-  std::optional<AngularModel> angular;    ///< In place of `laser_plane`.
+  std::optional<AngularModel> angular;    ///< An alternative to `laser_plane`.
   std::optional<Mounting> mounting;
   Settings settings;
   CameraSettings camera;
   Measuring measuring;
-  /// It was calibrated on the simulator, so it is refused for a camera or a stream.
+  /// The rig was calibrated on the simulator, so it is refused for a camera or a stream.
   bool practice = false;
 
   /// Whether the rig gives distances.
@@ -130,14 +144,14 @@ struct Rig {
   friend bool operator==(const Rig&, const Rig&) = default;
 };
 
-/// Reads a rig file. Throws Error with the file's name and the cause.
+/// Reads a rig file. Throws an Error that gives the file's name and the cause.
 Rig load_rig(const std::filesystem::path& path, const Warn& warn = print_warning);
 
 /// Writes a rig file atomically. Keys in an existing file that rangeline does not know are kept.
 void save_rig(const Rig& rig, const std::filesystem::path& path);
 
-/// The rig for frames of another size that show the same view: scaled, and not cropped. Throws an
-/// Error if the rig has no size, or one of another shape.
+/// Converts a rig to frames of another size. The frames must show the same view: scaled, and not
+/// cropped. Throws Error if the rig has no `image_size`, or if the aspect ratios differ.
 Rig scaled_rig(Rig rig, Size size);
 
 }  // namespace rangeline

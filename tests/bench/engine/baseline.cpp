@@ -6,13 +6,15 @@
 namespace rangeline::bench {
 namespace {
 
+/// The pixels in a band of rows: few enough for its intermediate images to stay in the cache.
 constexpr int band_px = 20 * 1920;
 
 float centroid(int moment, int count) {
   return count == 0 ? -1 : static_cast<float>(moment) / static_cast<float>(count);
 }
 
-/// In memory order, so that the compiler vectorises it.
+/// Adds a band's mask to each column's count and first moment. It runs in memory order so that the
+/// compiler vectorises it. Read as signed bytes, the mask is 0 or -1, which avoids a branch.
 void add_to_columns(const cv::Mat& mask, int top, int* __restrict counts, int* __restrict moments) {
   for (int y = 0, width = mask.cols; y < mask.rows; ++y) {
     const auto* __restrict row = mask.ptr<std::int8_t>(y);
@@ -68,7 +70,7 @@ void Baseline::Thresholds<Image>::apply(const Image& input, Image& mask) {
 Baseline::Baseline(ScanLines::Kind kind, std::vector<Segment> segments)
     : kind_(kind),
       segments_(std::move(segments)),
-      shares_(cv::getNumThreads()),
+      thread_states_(cv::getNumThreads()),
       centroids_(segments_.size()) {}
 
 template <typename MaskOf>
@@ -78,26 +80,26 @@ const Baseline::Centroids& Baseline::centroids(cv::Size size, const MaskOf& mask
   const int band_rows = band_px / size.width;
   if (!columns && !rows) mask_.create(size, CV_8U);
   std::atomic<int> next_top = 0;
-  const auto take_bands = [&](Share& share) {
-    share.counts.assign(size.width, 0);
-    share.moments.assign(size.width, 0);
+  const auto take_bands = [&](ThreadState& state) {
+    state.counts.assign(size.width, 0);
+    state.moments.assign(size.width, 0);
     for (int top = 0; (top = next_top.fetch_add(band_rows)) < size.height;) {
       const cv::Range band(top, std::min(top + band_rows, size.height));
-      const cv::Mat mask = mask_of(share, band);
-      if (columns) add_to_columns(mask, top, share.counts.data(), share.moments.data());
+      const cv::Mat mask = mask_of(state, band);
+      if (columns) add_to_columns(mask, top, state.counts.data(), state.moments.data());
       for (int y = 0; rows && y < mask.rows; ++y) centroids_[top + y] = row_centroid(mask, y);
       if (!columns && !rows) mask.copyTo(mask_.rowRange(band));
     }
   };
-  cv::parallel_for_({0, static_cast<int>(shares_.size())}, [&](const cv::Range& some) {
-    for (int i = some.start; i < some.end; ++i) take_bands(shares_[i]);
+  cv::parallel_for_({0, static_cast<int>(thread_states_.size())}, [&](const cv::Range& some) {
+    for (int i = some.start; i < some.end; ++i) take_bands(thread_states_[i]);
   });
   for (int x = 0; columns && x < size.width; ++x) {
     int count = 0;
     int moment = 0;
-    for (const Share& share : shares_) {
-      count += share.counts[x];
-      moment += share.moments[x];
+    for (const ThreadState& state : thread_states_) {
+      count += state.counts[x];
+      moment += state.moments[x];
     }
     centroids_[x] = centroid(moment, count);
   }
@@ -110,9 +112,9 @@ const Baseline::Centroids& Baseline::centroids(cv::Size size, const MaskOf& mask
 }
 
 const Baseline::Centroids& Baseline::in_bands(const cv::Mat& image) {
-  return centroids(image.size(), [&](Share& share, const cv::Range& band) {
-    share.thresholds.apply(image.rowRange(band), share.mask);
-    return share.mask;
+  return centroids(image.size(), [&](ThreadState& state, const cv::Range& band) {
+    state.thresholds.apply(image.rowRange(band), state.mask);
+    return state.mask;
   });
 }
 
@@ -121,10 +123,10 @@ const Baseline::Centroids& Baseline::on_umat(const cv::Mat& image) {
   on_device_.apply(device_input_, device_mask_);
   const cv::Mat mask = device_mask_.getMat(cv::ACCESS_READ);
   return centroids(image.size(),
-                   [&](Share&, const cv::Range& band) { return mask.rowRange(band); });
+                   [&](ThreadState&, const cv::Range& band) { return mask.rowRange(band); });
 }
 
-Baseline::Centroids Baseline::plainly(const cv::Mat& image) const {
+Baseline::Centroids Baseline::unoptimised(const cv::Mat& image) const {
   cv::Mat mask;
   Thresholds<cv::Mat>().apply(image, mask);
   Centroids all;

@@ -10,20 +10,21 @@
 
 namespace rangeline::bench {
 
+/// One benchmark: the frames to render, and the scan lines to use.
 struct Case {
   enum class Kind : std::uint8_t {
     plain,
     strobed,  ///< Each shot has a dark frame. The baselines see only the lit one.
-    jpeg,     ///< Each frame is a webcam's JPEG of the rendered one, and its decoding is timed too.
+    jpeg,     ///< Each frame is compressed as a webcam would, and its decoding is timed too.
   };
   std::string_view name;
   Size size{1920, 1080};
   PixelFormat format = PixelFormat::bgr;
   std::string_view lines = "columns";
-  /// With the rig of a full-frame scene every pixel has a range, so none is spared the search.
+  /// In the full-frame scenes the laser can appear at every pixel, so the whole frame is searched.
   std::string_view scene = "full-frame";
   Kind kind = Kind::plain;
-  bool faultless = true;  ///< Nothing in it may mislead the detector.
+  bool expects_no_errors = true;  ///< False allows a few wrong or missing points.
 };
 
 inline constexpr std::array<Case, 11> cases{{
@@ -33,24 +34,24 @@ inline constexpr std::array<Case, 11> cases{{
     {.name = "1080p-grey", .format = PixelFormat::grey8},
     {.name = "1080p-bgr-rows", .lines = "rows", .scene = "full-frame-rows"},
     {.name = "1080p-bgr-fan", .lines = "fan:181:90"},
-    {.name = "1080p-bgr-clutter", .scene = "full-frame-clutter", .faultless = false},
-    {.name = "1080p-mjpeg", .scene = "room", .kind = Case::Kind::jpeg, .faultless = false},
+    {.name = "1080p-bgr-clutter", .scene = "full-frame-clutter", .expects_no_errors = false},
+    {.name = "1080p-mjpeg", .scene = "room", .kind = Case::Kind::jpeg, .expects_no_errors = false},
     {.name = "1080p-bgr-strobe", .kind = Case::Kind::strobed},
     {.name = "1080p-yuyv-strobe", .format = PixelFormat::yuyv, .kind = Case::Kind::strobed},
     {.name = "4k-bgr", .size = {3840, 2160}},
 }};
 
-/// Times are medians.
+/// The results of a case. Times are medians, for one frame.
 struct Figures {
-  double latency_ms = 0;
-  double frames_per_s = 0;
-  double kernel_ms = 0;
-  double opencv_ms = 0;
-  double opencv_umat_ms = 0;
-  std::optional<double> opencv_frames_per_s;  ///< From JPEGs, with a frame to each core.
-  double floor_ms = 0;
-  double found_percent = 0;  ///< Of the lines on which the simulator expects a point.
-  double wrong_percent = 0;  ///< Of all lines.
+  double latency_ms = 0;      ///< From a frame to its scan, with one frame at a time.
+  double frames_per_s = 0;    ///< With several frames in flight.
+  double kernel_ms = 0;       ///< The sum of the kernels' times on the device.
+  double opencv_ms = 0;       ///< Baseline::in_bands().
+  double opencv_umat_ms = 0;  ///< Baseline::on_umat().
+  std::optional<double> opencv_frames_per_s;  ///< For JPEGs only, with a frame on each core.
+  double floor_ms = 0;                        ///< The time to read the frame once on the device.
+  double found_percent = 0;  ///< Lines with a right point, among those that should have one.
+  double wrong_percent = 0;  ///< Lines with a wrong point, among all lines.
   std::map<std::string, double> stage_ms;
 };
 

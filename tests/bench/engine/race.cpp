@@ -12,8 +12,10 @@
 namespace rangeline::bench {
 namespace {
 
+/// Every seventh frame of the scene is used, so that the frames differ.
 constexpr int frames_apart = 7;
-constexpr int frames_in_a_row = 4 * frame_count;
+/// The number of frames over which throughput is measured.
+constexpr int burst_frames = 4 * frame_count;
 
 template <typename Work>
 double milliseconds(const Work& work) {
@@ -43,7 +45,7 @@ Race::Race(const Case& which, const std::string& device_choice)
       simulator_(sim::make_scene(which.scene, which.size)),
       ranger_(rig_of(simulator_, which), device_choice),
       device_(open_device(device_choice)),
-      timed_lane_(device_, Lane::Use::timing) {
+      timed_queue_(device_, Lane::Use::timing) {
   const FrameLayout rendered = FrameLayout::packed(which.format, which.size);
   for (int i = 0; i < frame_count; ++i) {
     Shot& shot = shots_.emplace_back(simulator_.render(i * frames_apart, rendered, ranger_.pool()));
@@ -55,9 +57,9 @@ Race::Race(const Case& which, const std::string& device_choice)
       shot.lit = decode(i);
     }
     Shot& own =
-        own_shots_.emplace_back(pooled_frame(shot.lit.layout(), device_.pool, shot.lit.bytes()));
+        device_shots_.emplace_back(pooled_frame(shot.lit.layout(), device_.pool, shot.lit.bytes()));
     if (shot.dark) own.dark = pooled_frame(rendered, device_.pool, shot.dark->bytes());
-    right_scans_.push_back(ranger_.measure(shot));
+    expected_scans_.push_back(ranger_.measure(shot));
   }
   check_against_truth();
 
@@ -65,24 +67,25 @@ Race::Race(const Case& which, const std::string& device_choice)
   const Rig& rig = ranger_.rig();
   plan_ = std::make_shared<const Plan>(make_plan(
       rig, rig.settings.lines, layout, shots_[0].dark ? std::optional(layout) : std::nullopt));
-  floor_.emplace(device_, layout.size_bytes());
+  read_once_.emplace(device_, layout.size_bytes());
   for (int i = 0; i < cv::getNumThreads(); ++i)
     baselines_.emplace_back(rig.settings.lines.kind, *plan_->segments);
   cv::Mat bgr;
   for (int i = 0; i < frame_count; ++i) {
-    const auto& centroids = right_centroids_.emplace_back(baselines_[0].plainly(image(i, bgr)));
+    const auto& centroids =
+        expected_centroids_.emplace_back(baselines_[0].unoptimised(image(i, bgr)));
     if (std::ranges::max(centroids) < 0) throw Error("OpenCV finds nothing in a frame");
   }
 }
 
 void Race::check_against_truth() {
   testing::Grade grade;
-  // Every few lines: looking up the truth costs more than all that is timed.
+  // Only every fifth line is graded, since looking up the truth costs more than all the timed work.
   for (int i = 0; i < frame_count; ++i)
-    grade.add(right_scans_[i], simulator_.truth(i * frames_apart), i * frames_apart % 5, 5);
+    grade.add(expected_scans_[i], simulator_.truth(i * frames_apart), i * frames_apart % 5, 5);
   accuracy_.found_percent = 100 * grade.found() / grade.graded;
   accuracy_.wrong_percent = 100 * grade.wrong / grade.lines;
-  const bool is_right = case_.faultless
+  const bool is_right = case_.expects_no_errors
                             ? grade.unexplained == 0 && grade.found() > 0 &&
                                   std::ranges::max(grade.range_errors) < 0.02
                             : accuracy_.found_percent >= 90 && accuracy_.wrong_percent <= 2;
@@ -110,13 +113,13 @@ cv::Mat Race::image(int frame, cv::Mat& bgr) const {
 
 void Race::check(const Scan& scan, int frame) const {
   if (!std::ranges::equal(std::as_bytes(std::span(scan.points)),
-                          std::as_bytes(std::span(right_scans_[frame].points))))
-    throw Error("a frame gave another scan than before");
+                          std::as_bytes(std::span(expected_scans_[frame].points))))
+    throw Error("the same frame gave two different scans");
 }
 
 void Race::check(const Baseline::Centroids& centroids, int frame) const {
-  if (centroids != right_centroids_[frame])
-    throw Error("OpenCV's bands give other centroids than its whole frames");
+  if (centroids != expected_centroids_[frame])
+    throw Error("the OpenCV baseline's centroids differ between bands and whole frames");
 }
 
 void Race::time_latency() {
@@ -129,15 +132,16 @@ void Race::time_latency() {
 }
 
 void Race::time_frames_in_flight() {
-  // Their points lie side by side, so that keeping them takes no fresh memory from the system.
+  // The points are copied into one buffer that is allocated beforehand, so that page faults are not
+  // timed.
   const std::size_t count = plan_->segments->size();
-  std::vector<Point> points(frames_in_a_row * count);
+  std::vector<Point> points(burst_frames * count);
   auto next = points.begin();
   const auto collect = [&] { next = std::ranges::copy(ranger_.collect().points, next).out; };
   const double ms = milliseconds([&] {
     std::deque<PendingJpeg> decoding;
-    for (int i = 0, started = 0; i < frames_in_a_row; ++i) {
-      while (!jpegs_.empty() && started < frames_in_a_row && decoding.size() < jpeg_workers())
+    for (int i = 0, started = 0; i < burst_frames; ++i) {
+      while (!jpegs_.empty() && started < burst_frames && decoding.size() < jpeg_workers())
         decoding.push_back(start_decoding(started++ % frame_count, Decoding::on_worker));
       if (ranger_.in_flight() == Ranger::max_in_flight) collect();
       ranger_.submit(jpegs_.empty() ? shots_[i % frame_count] : frame_of(decoding.front()));
@@ -145,8 +149,8 @@ void Race::time_frames_in_flight() {
     }
     while (ranger_.in_flight() > 0) collect();
   });
-  samples_["rate"].push_back(1000 * frames_in_a_row / ms);
-  for (int i = 0; i < frames_in_a_row; ++i) {
+  samples_["rate"].push_back(1000 * burst_frames / ms);
+  for (int i = 0; i < burst_frames; ++i) {
     const auto own = std::span(points).subspan(i * count, count);
     check(Scan{.points = {own.begin(), own.end()}}, i % frame_count);
   }
@@ -154,10 +158,10 @@ void Race::time_frames_in_flight() {
 
 void Race::time_stages() {
   for (int i = 0; i < frame_count; ++i) {
-    timed_lane_.start(own_shots_[i], plan_);
-    check(timed_lane_.finish(), i);
+    timed_queue_.start(device_shots_[i], plan_);
+    check(timed_queue_.finish(), i);
     double& total_ms = samples_["kernel"].emplace_back(0);
-    for (const auto& [name, ms] : timed_lane_.kernel_times())
+    for (const auto& [name, ms] : timed_queue_.kernel_times())
       total_ms += stages_[std::string(name)].emplace_back(ms);
   }
 }
@@ -170,31 +174,32 @@ void Race::time_opencv() {
         milliseconds([&] { centroids = &baselines_[0].in_bands(image(i, bgr)); }));
     check(*centroids, i);
   }
-  // Its kernels round hue and saturation otherwise, so its centroids are not compared.
+  // OpenCV's OpenCL kernels round hue and saturation differently, so these centroids are not
+  // checked.
   const int i = static_cast<int>(samples_["umat"].size()) % frame_count;
   samples_["umat"].push_back(milliseconds([&] { baselines_[0].on_umat(image(i, bgr)); }));
 }
 
 void Race::time_opencv_on_each_core() {
-  std::vector<Baseline::Centroids> centroids(frames_in_a_row);
+  std::vector<Baseline::Centroids> centroids(burst_frames);
   std::atomic<int> next = 0;
-  // Within parallel_for_, OpenCV keeps to the one thread.
+  // OpenCV does not nest parallel_for_, so each frame stays on one thread.
   const auto take_frames = [&](const cv::Range& cores) {
     cv::Mat bgr;
-    for (int i = 0; (i = next++) < frames_in_a_row;)
+    for (int i = 0; (i = next++) < burst_frames;)
       centroids[i] = baselines_[cores.start].in_bands(image(i % frame_count, bgr));
   };
   const double ms = milliseconds([&] {
     cv::parallel_for_({0, static_cast<int>(baselines_.size())}, take_frames);
   });
-  samples_["opencv rate"].push_back(1000 * frames_in_a_row / ms);
-  for (int i = 0; i < frames_in_a_row; ++i) check(centroids[i], i % frame_count);
+  samples_["opencv rate"].push_back(1000 * burst_frames / ms);
+  for (int i = 0; i < burst_frames; ++i) check(centroids[i], i % frame_count);
 }
 
 void Race::run_round() {
   time_latency();
-  for (const Shot& shot : own_shots_)
-    samples_["floor"].push_back(milliseconds([&] { floor_->read(shot.lit); }));
+  for (const Shot& shot : device_shots_)
+    samples_["floor"].push_back(milliseconds([&] { read_once_->read(shot.lit); }));
   time_frames_in_flight();
   time_stages();
   time_opencv();

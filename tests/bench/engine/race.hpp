@@ -6,20 +6,21 @@
 #include "rangeline/ranger.hpp"
 #include "tests/bench/engine/baseline.hpp"
 #include "tests/bench/engine/cases.hpp"
-#include "tests/bench/engine/floor.hpp"
+#include "tests/bench/engine/read_once.hpp"
 
 namespace rangeline::bench {
 
-/// Enough that the frames of the larger cases come from memory, not from a cache.
+/// There are enough frames that those of the larger cases come from memory, and not from a cache.
 inline constexpr int frame_count = 16;
 
-/// A case's shots, their right answers, and the times so far. Whatever is timed is checked after
-/// the clock has stopped, and throws Error if it is wrong: a fast wrong answer is no result.
+/// Times one case: the engine, the OpenCV baseline and a single read of the frame. Results are
+/// checked after the clock has stopped, and a wrong result throws an Error, so that no change can
+/// gain speed by losing accuracy.
 class Race {
  public:
   Race(const Case& which, const std::string& device_choice);
 
-  /// Times each contender once on all frames.
+  /// Times each method once on all the frames.
   void run_round();
   void forget_times() { samples_ = stages_ = {}; }
   [[nodiscard]] Figures figures() const;
@@ -32,10 +33,10 @@ class Race {
   void time_opencv();
   void time_opencv_on_each_core();
 
-  /// A frame that the Ranger can take, decoded as a live or replayed one would be.
+  /// These decode a JPEG for the Ranger, in the same way as a camera or a recording does.
   [[nodiscard]] PendingJpeg start_decoding(int frame, Decoding how) const;
   [[nodiscard]] Frame decode(int frame) const;
-  /// As OpenCV wants it. A JPEG is decoded into `bgr`.
+  /// Returns a frame as OpenCV needs it. A JPEG is decoded into `bgr`.
   [[nodiscard]] cv::Mat image(int frame, cv::Mat& bgr) const;
   void check(const Scan& scan, int frame) const;
   void check(const Baseline::Centroids& centroids, int frame) const;
@@ -43,21 +44,23 @@ class Race {
   Case case_;
   sim::Simulator simulator_;
   Ranger ranger_;
-  Device device_;  ///< Beside the Ranger's own, for the floor and the stages' times.
+  Device device_;  ///< A second context, for ReadOnce and for timing the kernels.
   std::vector<Jpeg> jpegs_;
   std::vector<Shot> shots_;
-  std::vector<Shot> own_shots_;  ///< Pinned memory is fast only for the context that made it.
+  /// Copies of the shots in device_'s pool, since pinned memory is fast only for the context that
+  /// allocated it.
+  std::vector<Shot> device_shots_;
   std::shared_ptr<const Plan> plan_;
   JpegDecoder jpeg_decoder_{ranger_.pool()};
-  Lane timed_lane_;
-  std::optional<Floor> floor_;
+  Lane timed_queue_;
+  std::optional<ReadOnce> read_once_;
   std::vector<Baseline> baselines_;  ///< One for each core.
 
-  std::vector<Scan> right_scans_;
-  std::vector<Baseline::Centroids> right_centroids_;
+  std::vector<Scan> expected_scans_;
+  std::vector<Baseline::Centroids> expected_centroids_;
   Figures accuracy_;
-  std::map<std::string, std::vector<double>> samples_;
-  std::map<std::string, std::vector<double>> stages_;
+  std::map<std::string, std::vector<double>> samples_;  ///< The measurements so far, by method.
+  std::map<std::string, std::vector<double>> stages_;   ///< The times so far, by kernel.
 };
 
 }  // namespace rangeline::bench

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
-// This needs <cstdio>.
+// jpeglib.h needs <cstdio> before it.
 #include <jpeglib.h>
 
 namespace rangeline::bench {

@@ -1,5 +1,6 @@
-// rangeline-live-bench [SECONDS]: does the pipeline keep up with a camera, and how old are its
-// results? A thread stands in for the hardware and never waits. Each scan is also written as CSV.
+// rangeline-live-bench [SECONDS]: measures whether the pipeline keeps up with a camera, and how old
+// its results are. A thread stands in for the camera and, like a real one, delivers frames on time
+// whether or not they are read. Each scan is also written as CSV.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,8 +10,6 @@
 #include "core/sinks/outputs.hpp"
 #include "tests/bench/live/simulated_camera.hpp"
 #include "tests/support/temp_folder.hpp"
-
-#include "core/sinks/outputs.hpp"
 
 namespace rangeline::testing {
 namespace {
@@ -26,7 +25,7 @@ bool run_case(const CameraMode& mode, bool record, double seconds) {
   if (record) chosen.recording = folder / "take.mkv";
   outputs.open(chosen, camera.pipeline.source().info(), {});
 
-  // The first frame has the device compile its kernels.
+  // The first frame is not timed, because it makes the device compile its kernels.
   camera.kernel.send({camera.payload(0)});
   camera.pipeline.next();
 

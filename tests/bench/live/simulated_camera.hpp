@@ -10,7 +10,8 @@
 
 namespace rangeline::testing {
 
-/// The product's pipeline and camera code on a fake webcam that looks at the simulator's room.
+/// Runs the real pipeline and camera code on a fake webcam that shows the simulator's room. A few
+/// frames are rendered in advance, and payload() cycles through them.
 struct SimulatedCamera {
   SimulatedCamera(const CameraMode& mode, int different_frames)
       : kernel({.modes = {mode}}),
@@ -32,9 +33,9 @@ struct SimulatedCamera {
     return payloads[static_cast<std::size_t>(frame) % payloads.size()];
   }
 
-  FakeCamera kernel;
+  FakeCamera kernel;  ///< Stands in for the Linux kernel's V4L2 driver.
   Pipeline pipeline;
-  std::vector<Bytes> payloads;
+  std::vector<Bytes> payloads;  ///< Each frame's bytes, as the camera would send them.
 };
 
 }  // namespace rangeline::testing

@@ -1,6 +1,7 @@
-// rangeline-soak [FRAMES]: ranges a million frames of a small MJPEG camera while settings change,
-// frames come damaged, recordings start and stop, and the camera is pulled out and plugged in.
-// It fails if memory, threads or descriptors grow after the first tenth.
+// rangeline-soak [FRAMES]: a test for leaks. It ranges a million frames from a small MJPEG camera
+// while settings change, frames arrive damaged, recordings start and stop, and the camera is
+// unplugged and plugged in again. It fails if memory, threads or file descriptors grow after the
+// first tenth of the run.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -9,10 +10,9 @@
 #include <fstream>
 
 #include "core/base/text.hpp"
+#include "core/sinks/outputs.hpp"
 #include "tests/bench/live/simulated_camera.hpp"
 #include "tests/support/temp_folder.hpp"
-
-#include "core/sinks/outputs.hpp"
 
 namespace rangeline::testing {
 namespace {
@@ -34,7 +34,8 @@ Footprint measure_footprint() {
           entries("/proc/self/fd")};
 }
 
-/// Makes the next of a round of changes, which ends where it began.
+/// Applies change number `turn` of a cycle of changes to the settings, the background and the
+/// exposure.
 void change_setup(Pipeline& pipeline, std::int64_t turn, const Frame& last_frame) {
   static constexpr std::array<std::pair<const char*, const char*>, 13> changes{
       {{"lines", "rows"},
@@ -53,7 +54,7 @@ void change_setup(Pipeline& pipeline, std::int64_t turn, const Frame& last_frame
   Setup setup = *pipeline.setup();
   const auto [name, value] = changes.at(static_cast<std::size_t>(turn) % changes.size());
   setup.rig.settings.set(name, value);
-  setup.rig.settings.sensitivity = 1 + static_cast<double>(turn) * 1e-6;  // No two are alike.
+  setup.rig.settings.sensitivity = 1 + static_cast<double>(turn) * 1e-6;  // Makes each rig unique.
   setup.background = turn % 4 == 0 ? std::optional(last_frame) : std::nullopt;
   pipeline.replace_setup(std::make_shared<const Setup>(std::move(setup)));
   pipeline.source().controls()->set("exposure", std::to_string(1 + turn % 100));
@@ -104,7 +105,8 @@ bool soak(std::int64_t frames) {
 
 int main(int argc, char** argv) {
   try {
-    // In whole rounds, so that no recording is open when the footprint is taken.
+    // The run is a multiple of this many frames, so that no recording is open when the footprint is
+    // measured.
     constexpr std::int64_t round = 50'000;
     const std::int64_t frames =
         argc > 1 ? rangeline::parse_integer(argv[1], round, 1LL << 40) : 1'000'000;

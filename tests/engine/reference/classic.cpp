@@ -8,7 +8,7 @@ namespace rangeline::reference {
 
 std::vector<std::array<int, 2>> trace(const Segment& s) {
   const int steps = std::max(std::abs(s.x1 - s.x0), std::abs(s.y1 - s.y0));
-  // The pixel nearest to the true line; a tie goes onwards.
+  // Take the pixel nearest to the true line, and round a tie towards the segment's end.
   const auto along = [&](int from, int to, int i) {
     return steps == 0 ? from
                       : from + (to < from ? -1 : 1) *
@@ -22,7 +22,7 @@ std::vector<std::array<int, 2>> trace(const Segment& s) {
 std::optional<std::array<double, 2>> classic(const kernel::Params& p, const Frame& frame,
                                              const Segment& segment) {
   const auto pixels = trace(segment);
-  // The lightness of each pixel that passes, and −1 for the others.
+  // The lightness of each pixel that passes the gate, and −1 for the others.
   std::vector<double> passing;
   for (const auto [x, y] : pixels) {
     const bool inside = x >= p.roi.x0 && x <= p.roi.x1 && y >= p.roi.y0 && y <= p.roi.y1;

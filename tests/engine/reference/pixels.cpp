@@ -63,17 +63,17 @@ Rgb decode(const kernel::Params& p, const Frame& frame, int line, int step) {
   return p.by_rows != 0 ? decode(frame, step, line) : decode(frame, line, step);
 }
 
-Hls hls_of(Rgb c, double least_chroma) {
-  const double most = std::max({c.r, c.g, c.b});
-  const double least = std::min({c.r, c.g, c.b});
-  const double chroma = most - least;
-  const double lightness = (most + least) / 510;
+Hls hls_of(Rgb c, double min_chroma) {
+  const double highest = std::max({c.r, c.g, c.b});
+  const double lowest = std::min({c.r, c.g, c.b});
+  const double chroma = highest - lowest;
+  const double lightness = (highest + lowest) / 510;
   if (chroma == 0) return {0, lightness, 0};
-  const double sextant = most == c.r   ? (c.g - c.b) / chroma
-                         : most == c.g ? 2 + (c.b - c.r) / chroma
-                                       : 4 + (c.r - c.g) / chroma;
+  const double sextant = highest == c.r   ? (c.g - c.b) / chroma
+                         : highest == c.g ? 2 + (c.b - c.r) / chroma
+                                          : 4 + (c.r - c.g) / chroma;
   const double saturation = std::min(chroma / 255 / (1 - std::abs(2 * lightness - 1)), 1.0);
-  return {std::fmod(60 * sextant + 360, 360), lightness, chroma < least_chroma ? 0 : saturation};
+  return {std::fmod(60 * sextant + 360, 360), lightness, chroma < min_chroma ? 0 : saturation};
 }
 
 int gate_verdict(const kernel::Gate& gate, const Hls& colour) {

@@ -8,12 +8,14 @@ namespace {
 
 using kernel::BAND_STEPS;
 
+/// The two signals in which ridges are sought. `light` is mostly the laser's channel, and `tint` is
+/// that channel's excess over the others.
 struct Signals {
   int light = 0;
   int tint = 0;
 };
 
-/// The sum of two neighbouring samples of 2^scale steps each, the first from `step`.
+/// Returns twice the mean of the signals over the 2^(scale + 1) steps that start at `step`.
 Signals pair_at(const kernel::Params& p, const Profile& profile, int scale, int step) {
   if (scale > 0) {
     const Signals a = pair_at(p, profile, scale - 1, step);
@@ -56,6 +58,8 @@ std::vector<Band> search(const kernel::Params& p, const Profile& profile) {
       const Signals before = pair_at(p, profile, scale, step - 3 * size);
       const Signals middle = pair_at(p, profile, scale, step);
       const Signals after = pair_at(p, profile, scale, step + 3 * size);
+      // A ridge must be brighter than both flanks, and also tinted, clipped or very strong. On a
+      // bright surface, tint alone is enough. The constants are those of kernels/search.cl.
       const int above = middle.light - std::max(before.light, after.light);
       const int brighter = (2 * middle.light - before.light - after.light + 2 * above) >> 3;
       const int tinted = middle.tint - std::max(before.tint, after.tint);

@@ -1,15 +1,16 @@
-#include "tests/bench/engine/floor.hpp"
+#include "tests/bench/engine/read_once.hpp"
 
 namespace rangeline::bench {
 namespace {
 
-/// A CPU's work-item reads one stretch; a GPU's work-items take turns along the frame.
-constexpr const char* read_once = R"(
-__kernel void read_once(__global const uint4* frame, __global uint* sums, int count, int in_turns) {
+/// On a CPU, each work-item reads one contiguous block. On a GPU, the work-items' reads are
+/// interleaved so that they coalesce.
+constexpr const char* read_once_source = R"(
+__kernel void read_once_source(__global const uint4* frame, __global uint* sums, int count, int interleaved) {
   const int item = get_global_id(0), items = get_global_size(0);
   const int share = (count + items - 1) / items;
   uint4 sum = 0;
-  if (in_turns) {
+  if (interleaved) {
     for (int i = item; i < count; i += items) sum += frame[i];
   } else {
     for (int i = item * share; i < min(count, (item + 1) * share); ++i) sum += frame[i];
@@ -17,28 +18,28 @@ __kernel void read_once(__global const uint4* frame, __global uint* sums, int co
   sums[item] = sum.x + sum.y + sum.z + sum.w;
 })";
 
-Launch::Grid floor_grid(const Device& device) {
+Launch::Grid read_once_grid(const Device& device) {
   return device.shape == WorkShape::wide ? Launch::Grid{64, 1, 1} : Launch::Grid{1 << 17, 1, 256};
 }
 
-Device with_floor_kernel(Device device) {
-  device.program = build_program(device.context, device.device, read_once, "");
+Device with_read_once_kernel(Device device) {
+  device.program = build_program(device.context, device.device, read_once_source, "");
   return device;
 }
 
 }  // namespace
 
-Floor::Floor(const Device& device, std::size_t frame_bytes)
-    : device_(with_floor_kernel(device)),
+ReadOnce::ReadOnce(const Device& device, std::size_t frame_bytes)
+    : device_(with_read_once_kernel(device)),
       queue_(device.context, device.device),
       uploaded_(scratch_buffer<cl_uchar>(device, frame_bytes)),
-      sums_(scratch_buffer<cl_uint>(device, floor_grid(device).columns)),
+      sums_(scratch_buffer<cl_uint>(device, read_once_grid(device).columns)),
       result_(device.pool.acquire(sizeof(cl_uint))),
-      launch_(device_, "read_once", floor_grid(device), uploaded_, sums_,
+      launch_(device_, "read_once", read_once_grid(device), uploaded_, sums_,
               static_cast<cl_int>(frame_bytes / sizeof(cl_uint4)),
               cl_int{device.shape == WorkShape::narrow}) {}
 
-void Floor::read(const Frame& frame) {
+void ReadOnce::read(const Frame& frame) {
   const auto bytes = frame.bytes();
   const cl::Buffer buffer = device_.shares_host_memory ? shared_buffer(device_, bytes) : uploaded_;
   if (!device_.shares_host_memory)

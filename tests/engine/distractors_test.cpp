@@ -1,4 +1,4 @@
-// Things that look like a stripe, or that disturb one.
+// The detector on distractors: things that look like a stripe, or that disturb a real stripe.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -11,7 +11,7 @@
 namespace rangeline::testing {
 namespace {
 
-TEST(Detector, InventsNothing) {
+TEST(Detector, FindsNoStripeOnCommonDistractors) {
   const auto points = [](Canvas canvas) {
     return count_status(measure(canvas.noise(2).frame()), Status::ok);
   };
@@ -25,9 +25,9 @@ TEST(Detector, InventsNothing) {
       << "the edge of a red box";
   EXPECT_EQ(points(Canvas(small, {255, 255, 255})), 0) << "glare";
   EXPECT_EQ(points(Canvas(small, {50, 130, 60}).stripe(60, 4, {80, 45, 55})), 0)
-      << "a grey wire before green";
+      << "a grey wire in front of green";
   EXPECT_EQ(points(Canvas(small, {40, 60, 130}).stripe(60, 5, {45, 18, -60})), 0)
-      << "a brown pole before blue";
+      << "a brown pole in front of blue";
 }
 
 TEST(Detector, FindsAMonoStripeThatNeitherClipsNorSpeckles) {
@@ -38,7 +38,7 @@ TEST(Detector, FindsAMonoStripeThatNeitherClipsNorSpeckles) {
   }
 }
 
-TEST(Detector, TakesNoLampForAPieceOfAMonoStripe) {
+TEST(Detector, DoesNotMistakeALampForPartOfAMonoStripe) {
   const Canvas room = Canvas({400, 400}).add({200, 200, 200}, [](int x, int y) {
     return std::abs(x - 200) < 45 && std::abs(y - 100) < 35;
   });
@@ -56,7 +56,7 @@ TEST(Detector, TakesNoLampForAPieceOfAMonoStripe) {
   EXPECT_GT(on_lamp, 0);
 }
 
-TEST(Detector, TakesARimBetweenShadowsForAThing) {
+TEST(Detector, RejectsALitRimBetweenShadowsButFindsAStripeThere) {
   const Canvas gap = Canvas(small, {150, 150, 150}).add({-110, -110, -110}, [](int, int y) {
     return std::abs(y - 60) <= 9;
   });
@@ -67,12 +67,13 @@ TEST(Detector, TakesARimBetweenShadowsForAThing) {
                 0.1);
 }
 
-TEST(Detector, KnowsARedCableBeforeAShadowByHowItGoesOn) {
+TEST(Detector, RejectsARedCableThatContinuesBeyondAShadow) {
   const auto in_shadow = [](int x) { return x >= 56 && x < 104; };
   const auto along = [&](bool shadow) {
     return [=](int x) { return in_shadow(x) == shadow ? 30 + 0.3 * x : NAN; };
   };
-  // Before the shadow the cable adds red, and takes no more green than a camera does from a laser.
+  // In front of the shadow, the cable looks just like a laser: it adds red and takes little green.
+  // Only its continuation over the bright wall, which it darkens, shows that it is a cable.
   const Canvas shadow = Canvas(small, {170, 160, 140})
                             .add({-110, -110, -100}, [&](int x, int) { return in_shadow(x); })
                             .stripe(along(true), 4, {110, -20, -15});
@@ -81,7 +82,7 @@ TEST(Detector, KnowsARedCableBeforeAShadowByHowItGoesOn) {
   EXPECT_EQ(count_status(measure(cable.frame()), Status::ok), 0);
 }
 
-TEST(Detector, DoesNotRunOnIntoAWhiteBandBetweenRedOnes) {
+TEST(Detector, EndsTheStripeWhereAWhiteBandContinuesIt) {
   const Scan scan =
       measure(Canvas(small, {170, 40, 40})
                   .add({0, 120, 120}, [](int x, int y) { return x < 80 || std::abs(y - 60) <= 2; })
@@ -91,7 +92,7 @@ TEST(Detector, DoesNotRunOnIntoAWhiteBandBetweenRedOnes) {
   EXPECT_EQ(count_status(scan, Status::ok), 80);
 }
 
-TEST(Detector, OwnsUpToTheErrorThatAGrooveUnderTheStripeMakes) {
+TEST(Detector, SigmaCoversTheErrorFromAGrooveUnderTheStripe) {
   const Canvas plain = Canvas(small).stripe(60, 8).noise(1);
   const Point clean = measure(plain.frame()).points[80];
   const Point moved = measure(Canvas(plain).stripe(57.5, 2, {-30, -30, -30}).frame()).points[80];
@@ -100,7 +101,8 @@ TEST(Detector, OwnsUpToTheErrorThatAGrooveUnderTheStripeMakes) {
 }
 
 TEST(Detector, TakesTheStripeInAShinyGrooveAndNotItsBrighterReflection) {
-  // The reflection of each flank carries the other one on, beyond the bottom of the groove.
+  // The reflection of each flank of the groove continues the other flank beyond the groove's
+  // bottom.
   const auto stripe = [](int x) { return 100 + std::max(30 - 0.4 * std::abs(x - 200), 0.0); };
   const auto reflection = [](int x) {
     return std::abs(x - 200) < 75 ? 130 + 0.4 * std::abs(x - 200) : NAN;
@@ -113,7 +115,7 @@ TEST(Detector, TakesTheStripeInAShinyGrooveAndNotItsBrighterReflection) {
                        .laser_plane = LaserPlane{{0, -0.928, 0.371}, 0.111}};
   for (const Rig& rig : {Rig{}, calibrated}) {
     const Scan scan = measure(canvas.frame(), {}, rig);
-    // Within 12 lines of the bottom the two overlap.
+    // Within 12 lines of the bottom, the stripe and its reflection overlap.
     for (int x = 0; x < 400; ++x) {
       if (std::abs(x - 200) <= 12) continue;
       ASSERT_NEAR(scan.points[x].v_px, stripe(x), 0.5)
@@ -131,7 +133,7 @@ TEST(Detector, FindsAStripeAtTheEdgeOfLitHazeAndNotItsDust) {
   expect_stripe(measure(frame, {{"laser", "green"}}), 120, 1.5);
 }
 
-TEST(Detector, IsNotDrawnAsideByABandOfSunlightThatCrossesTheStripe) {
+TEST(Detector, IsNotPulledAsideByABandOfSunlightThatCrossesTheStripe) {
   const auto band = [](int x) { return 60 + 0.08 * (x - 160); };
   const Canvas canvas =
       Canvas({320, 120}, {85, 85, 85}).stripe(band, 7, {100, 85, 70}).stripe(60, 5, {110, 15, 15});

@@ -4,11 +4,12 @@
 
 namespace rangeline::bench {
 
-/// The least that any method could cost: getting a frame to the device, one kernel that reads it
-/// once, and a few bytes back.
-class Floor {
+/// Gives a lower bound on the time of any detector, which the benchmark reports as the "floor". It
+/// transfers a frame to the device, runs one kernel that reads every byte once, and reads a few
+/// bytes back.
+class ReadOnce {
  public:
-  Floor(const Device& device, std::size_t frame_bytes);
+  ReadOnce(const Device& device, std::size_t frame_bytes);
 
   void read(const Frame& frame);
 
