@@ -16,8 +16,8 @@ constexpr std::array<Size, 27> common_sizes{
      {960, 720},  {1024, 576},  {1024, 768},  {1280, 720},  {1280, 800},  {1280, 960}, {1280, 1024},
      {1600, 900}, {1600, 1200}, {1920, 1080}, {1920, 1200}, {2560, 1440}, {3840, 2160}}};
 
-/// Returns how far the principal point lies from the frame's centre, as a fraction of the frame's
-/// width or height, whichever is greater.
+/// Returns the principal point's offset from the frame's centre: the greater of its horizontal
+/// offset as a fraction of the width, and its vertical offset as a fraction of the height.
 double off_centre(const Lens& lens, Size size) {
   return std::max(std::abs(lens.cx_px / size.width - 0.5),
                   std::abs(lens.cy_px / size.height - 0.5));

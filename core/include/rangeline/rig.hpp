@@ -40,9 +40,9 @@ struct LaserPlane {
   /// because blocks give true heights but determine these two scales less well.
   double range_error = 0;
   double width_error = 0;
-  /// Some lasers project an arc instead of a straight line. Their light lies at normal · p =
-  /// distance_m + bow · s² / z, where s is how far p lies to the side of the optical axis, along
-  /// the stripe.
+  /// Some lasers project an arc instead of a straight line. Their light lies at
+  /// normal · p = distance_m + bow · s² / z, where s is how far p lies to the side of the optical
+  /// axis, along the stripe.
   double bow = 0;
   friend bool operator==(const LaserPlane&, const LaserPlane&) = default;
 };

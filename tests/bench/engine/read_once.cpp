@@ -6,7 +6,8 @@ namespace {
 /// On a CPU, each work-item reads one contiguous block. On a GPU, the work-items' reads are
 /// interleaved so that they coalesce.
 constexpr const char* read_once_source = R"(
-__kernel void read_once_source(__global const uint4* frame, __global uint* sums, int count, int interleaved) {
+__kernel void read_once(__global const uint4* frame, __global uint* sums, int count,
+                        int interleaved) {
   const int item = get_global_id(0), items = get_global_size(0);
   const int share = (count + items - 1) / items;
   uint4 sum = 0;
