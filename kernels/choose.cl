@@ -1,83 +1,93 @@
-// The last word on each scan line: which of its crossings with a stripe to report.
+// Chooses which stripe each scan line reports. The line's candidate centres go in, each is
+// triangulated, and one OutputPoint comes out: the best by score, the nearest or the farthest, or
+// `ambiguous` for a tie. The `choose` kernel serves the usual case, in which every column or row is
+// a scan line; cross.cl, spot.cl and classic.cl use the same rules.
 
+// The best candidate so far in each lane.
 typedef struct {
-  Readings readings;
-  LineFloats score;
-  LineFloats tied;
+  OutputLanes points;
+  LineFloats score;  // 0 if there is no candidate yet.
+  LineFloats tied;   // 1 if another candidate scores about as much.
 } Choice;
 
-INLINE Choice no_choice(void) { return (Choice){no_readings(STATUS_NO_LASER)}; }
+INLINE Choice no_choice(void) { return (Choice){empty_points(STATUS_NO_LASER)}; }
 
-// Whether a reading lies within the chosen range. Without a calibration every stripe does.
-INLINE Mask is_in_range(Setup p, Readings readings) {
-  return readings.status != (float)STATUS_NO_LASER && readings.status != (float)STATUS_TOO_FAR &&
-         !(readings.range_m <= p->geometry.near_m);
+// Returns where a point lies within the user's range. Without a calibration every stripe does.
+INLINE Mask is_in_range(ParamsPtr p, OutputLanes points) {
+  return points.status != (float)STATUS_NO_LASER && points.status != (float)STATUS_TOO_FAR &&
+         !(points.range_m <= p->geometry.near_m);
 }
 
-// Less for a nearer reading. Readings without metres come after those with, in the order of their
-// pixels.
-INLINE LineFloats remoteness(Setup p, Readings readings) {
+// Returns a value that is smaller for a nearer point. Points without metres come after all those
+// with metres, and are ordered by their steps.
+INLINE LineFloats distance_order(ParamsPtr p, OutputLanes points) {
   const float beyond_any_range_m = 1e5f;
-  const LineFloats step = p->by_rows ? readings.place.x : readings.place.y;
-  return isnan(readings.range_m) ? beyond_any_range_m - (float)p->nearer_step * step
-                                 : readings.range_m;
+  const LineFloats step = p->by_rows ? points.pixel.x : points.pixel.y;
+  return isnan(points.range_m) ? beyond_any_range_m - (float)p->nearer_step * step : points.range_m;
 }
 
-static void consider(Setup p, Choice* choice, Sightings sightings, float2 direction) {
-  const LineInts x = nearest_lanes(sightings.place.x);
-  const LineInts y = nearest_lanes(sightings.place.y);
-  Mask counts =
-      sightings.score > 0 && x >= p->roi.x0 && x <= p->roi.x1 && y >= p->roi.y0 && y <= p->roi.y1;
-  if (!ANY_LANE(counts)) return;
-  const Readings readings = triangulate(p, sightings, direction);
-  const Mask in_range = is_in_range(p, readings);
-  const Choice rival = {readings, in_range ? sightings.score : sightings.score * out_of_range_share,
-                        sightings.crowded};
-  counts = counts && readings.status != (float)STATUS_NO_LASER;
+// Triangulates a candidate in each lane, and makes it the choice where it wins. A candidate outside
+// the region of interest is ignored. When the user asks for the nearest or the farthest, a
+// candidate within the range always beats one outside it.
+static void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes centres,
+                               float2 direction) {
+  const LineInts x = nearest_lanes(centres.pixel.x);
+  const LineInts y = nearest_lanes(centres.pixel.y);
+  Mask eligible =
+      centres.score > 0 && x >= p->roi.x0 && x <= p->roi.x1 && y >= p->roi.y0 && y <= p->roi.y1;
+  if (!ANY_LANE(eligible)) return;
+  const OutputLanes points = triangulate(p, centres, direction);
+  const Mask in_range = is_in_range(p, points);
+  const Choice rival = {points, in_range ? centres.score : centres.score * out_of_range_share,
+                        centres.crowded};
+  eligible = eligible && points.status != (float)STATUS_NO_LASER;
   Mask wins = rival.score > choice->score;
   Mask tied = min(rival.score, choice->score) > tie_share * max(rival.score, choice->score);
   if (p->peak != PEAK_BEST) {
-    const Mask nearer = remoteness(p, readings) < remoteness(p, choice->readings);
-    wins = in_range != is_in_range(p, choice->readings) ? in_range
-           : p->peak == PEAK_NEAREST                    ? nearer
-                                                        : !nearer;
+    const Mask nearer = distance_order(p, points) < distance_order(p, choice->points);
+    wins = in_range != is_in_range(p, choice->points) ? in_range
+           : p->peak == PEAK_NEAREST                  ? nearer
+                                                      : !nearer;
     tied = 0;
   }
-  TAKE_WHERE(counts && (wins || choice->score == 0), choice, &rival);
-  choice->tied = counts && tied ? 1.0f : choice->tied;
+  COPY_WHERE(eligible && (wins || choice->score == 0), choice, &rival);
+  choice->tied = eligible && tied ? 1.0f : choice->tied;
 }
 
-INLINE Readings outcome(Choice choice) {
-  const Readings ambiguous = no_readings(STATUS_AMBIGUOUS);
-  TAKE_WHERE(choice.tied != 0, &choice.readings, &ambiguous);
-  return choice.readings;
+// Returns the final points, which are `ambiguous` where there was a tie.
+INLINE OutputLanes chosen_points(Choice choice) {
+  const OutputLanes ambiguous = empty_points(STATUS_AMBIGUOUS);
+  COPY_WHERE(choice.tied != 0, &choice.points, &ambiguous);
+  return choice.points;
 }
 
-// Where the scan lines are all the frame's columns, or its rows: a lane for each.
-__kernel void choose(Setup p, Weights weights, Hits hits,
-                     __global struct Reading* restrict readings) {
+// Smooths each line's hits and chooses between them, with a lane for each line. This kernel runs
+// when the scan lines are all of the frame's columns, or all of its rows.
+__kernel void choose(ParamsPtr p, Weights weights, Hits hits,
+                     __global struct Reading* restrict points) {
   const int line = get_global_id(0) * LINE_LANES;
   if (line >= p->lines) return;
-  const LineFloats lines = TO_LINE_FLOATS(line + LINE_PLACES);
+  const LineFloats lines = TO_LINE_FLOATS(line + LANE_INDICES);
   Choice choice = no_choice();
   for (int rank = 0; rank < LINE_HITS; ++rank) {
-    const Hit hit = settled(p, weights, hits, rank, line);
+    const Hit hit = smoothed_hit(p, weights, hits, rank, line);
     if (!ANY_LANE(hit.step != NO_STEP)) continue;
-    consider(p, &choice,
-             (Sightings){p->by_rows ? (Pair){hit.step, lines} : (Pair){lines, hit.step}, hit.sigma,
-                         hit.step != NO_STEP ? hit.score : 0.0f, hit.height, hit.width, hit.clipped,
-                         hit.crowded, hit.probability},
-             place_of(p, 0, 1));
+    consider_candidate(
+        p, &choice,
+        (ImagePointLanes){p->by_rows ? (Pair){hit.step, lines} : (Pair){lines, hit.step}, hit.sigma,
+                          hit.step != NO_STEP ? hit.score : 0.0f, hit.height, hit.width,
+                          hit.clipped, hit.crowded, hit.probability},
+        position_of(p, 0, 1));
   }
-  const Readings chosen = outcome(choice);
+  const OutputLanes chosen = chosen_points(choice);
   for (int lane = 0; lane < min((int)LINE_LANES, p->lines - line); ++lane)
-    readings[line + lane] = reading_in(&chosen, lane);
+    points[line + lane] = point_in_lane(&chosen, lane);
 }
 
-// One point on the stripe, for the stages that do not work in lanes.
+// A single centre in the frame, for the stages that do not work in lanes.
 typedef struct {
   bool found;
-  float2 place;
+  float2 pixel;
   float sigma_px;
   float score;
   float height;
@@ -85,40 +95,40 @@ typedef struct {
   bool clipped;
   bool crowded;
   float probability;
-} Sighting;
+} ImagePoint;
 
-// The same in each lane.
-static Sightings in_lanes(Sighting one) {
+// Copies a centre into every lane, so that those stages can use the functions above.
+static ImagePointLanes broadcast_point(ImagePoint point) {
 #define ALL(value) (LineFloats)((float)(value))
-  return (Sightings){{ALL(one.place.x), ALL(one.place.y)},
-                     ALL(one.sigma_px),
-                     ALL(one.found ? one.score : 0),
-                     ALL(one.height),
-                     ALL(one.width),
-                     ALL(one.clipped),
-                     ALL(one.crowded),
-                     ALL(one.probability)};
+  return (ImagePointLanes){{ALL(point.pixel.x), ALL(point.pixel.y)},
+                           ALL(point.sigma_px),
+                           ALL(point.found ? point.score : 0),
+                           ALL(point.height),
+                           ALL(point.width),
+                           ALL(point.clipped),
+                           ALL(point.crowded),
+                           ALL(point.probability)};
 #undef ALL
 }
 
-static struct Reading sole_reading(Choice choice) {
-  const Readings readings = outcome(choice);
-  return reading_in(&readings, 0);
+static struct Reading first_chosen_point(Choice choice) {
+  const OutputLanes points = chosen_points(choice);
+  return point_in_lane(&points, 0);
 }
 
 // Gives metres and a status to points that the host has found, which have only their pixel values.
-// There are few, so one work-item takes them all.
-__kernel void triangulate_points(Setup p, __global struct Reading* points, int count) {
+// There are few such points, so a single work-item takes them all.
+__kernel void triangulate_points(ParamsPtr p, __global struct Reading* points, int count) {
   for (int i = 0; i < count; ++i) {
     const struct Reading given = points[i];
-    const Sighting sighting = {.found = true,
-                               .place = (float2)(given.u_px, given.v_px),
+    const ImagePoint centre = {.found = true,
+                               .pixel = (float2)(given.u_px, given.v_px),
                                .sigma_px = given.sigma_px,
                                .score = 1,
-                               .height = 255 * given.intensity,
+                               .height = MAX_LEVEL * given.intensity,
                                .width = given.width_px,
                                .clipped = given.status_and_clipped >> 8};
-    const Readings readings = triangulate(p, in_lanes(sighting), place_of(p, 0, 1));
-    points[i] = reading_in(&readings, 0);
+    const OutputLanes lanes = triangulate(p, broadcast_point(centre), position_of(p, 0, 1));
+    points[i] = point_in_lane(&lanes, 0);
   }
 }

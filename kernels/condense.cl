@@ -1,18 +1,23 @@
-// The only pass over the whole frame: it averages each strip's lines into cells. That leaves an
-// eighth of the data, with a third of the noise, in one format.
+// The only pass over the whole frame. It averages the eight lines of each strip into one cell for
+// each step, which leaves an eighth of the data with a third of the noise, as RGB whatever the
+// frame's format. docs/detector.md defines the terms, and condense_wide.cl has the kernels for a
+// CPU.
 
-// A dark frame's strips are moved to where the lit one's are: a tile and a band at a time,
-// and by whole samples of colour.
-static int line_shift(Setup p, int strip, int step) {
+// Returns by how many lines a strip of the dark frame is moved to cover the same scene as in the
+// lit frame, or 0 when the lit frame is condensed. The shift is the same throughout a band of a
+// tile, and is a whole number of chroma samples, so that vector loads still work.
+static int line_shift(ParamsPtr p, int strip, int step) {
   if (!p->is_dark) return 0;
   const float lines = dark_shift(p, (strip / TILE_STRIPS + 0.5f) * TILE_STRIPS * STRIP_LINES,
                                  step / BAND_STEPS * BAND_STEPS)
                           .x;
-  const int unit = 1 << (p->by_rows ? p->pixels.channel[1].y_shift : p->pixels.channel[1].x_shift);
-  return nearest_int(lines / unit) * unit;
+  const int chroma_lines =
+      1 << (p->by_rows ? p->pixels.channel[1].y_shift : p->pixels.channel[1].x_shift);
+  return nearest_int(lines / chroma_lines) * chroma_lines;
 }
 
-static uint condense_cell(Setup p, Bytes bytes, int strip, int step) {
+// Makes one cell. Beyond the frame's edge it repeats the last line.
+static uint condense_cell(ParamsPtr p, Bytes bytes, int strip, int step) {
   const int first = strip * STRIP_LINES + line_shift(p, strip, step);
   int4 sums = 0;
   for (int i = 0; i < STRIP_LINES; ++i) {
@@ -22,8 +27,9 @@ static uint condense_cell(Setup p, Bytes bytes, int strip, int step) {
   return cell_from_sums(p, sums);
 }
 
-// For a GPU: a work-item for each cell, with neighbours reading neighbouring bytes.
-__kernel void condense(Setup p, Bytes bytes, __global uint* restrict cells) {
+// The kernel for a GPU, with a work-item for each cell. The first dimension always runs along x, so
+// that neighbouring work-items read neighbouring bytes.
+__kernel void condense(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
   const int strip = p->first_tile * TILE_STRIPS + get_global_id(p->by_rows);
   const int step = p->first_step + get_global_id(!p->by_rows);
   if (strip >= p->end_tile * TILE_STRIPS || step >= p->end_step) return;

@@ -1,112 +1,128 @@
-// Any other scan lines: a fan, segments, or only some of the columns. All hits are settled first,
-// and each scan line then looks for where it crosses the stripes that they form.
+// Serves scan lines that are not simply all the columns or rows: a fan, segments, or only some of
+// the columns. The hits of every column or row go in, and one point for each scan line comes out.
+// The `settle` kernel first smooths all the hits; `cross_lines` then treats the hits on adjacent
+// lines as a polyline, and intersects each scan line with it.
 
-// A lane for each line.
-__kernel void settle(Setup p, Weights weights, Hits hits, __global float* restrict settled_hits) {
-  const int line = own_line();
-  if (!is_kept(p, line)) return;
+// Smooths every line's hits (smooth.cl) into a second buffer, with a lane for each line.
+__kernel void settle(ParamsPtr p, Weights weights, Hits hits,
+                     __global float* restrict smoothed_hits) {
+  const int line = first_own_line();
+  if (!has_hit_storage(p, line)) return;
   for (int rank = 0; rank < LINE_HITS; ++rank)
-    keep_hits(p, line >= 0 && line < p->lines ? settled(p, weights, hits, rank, line) : NO_HIT,
-              rank, line, settled_hits);
+    store_hits(p,
+               line >= 0 && line < p->lines ? smoothed_hit(p, weights, hits, rank, line) : NO_HIT,
+               rank, line, smoothed_hits);
 }
 
-static Sighting sighting_on(Setup p, Hits hits, int rank, int line) {
+static ImagePoint hit_as_point(ParamsPtr p, Hits hits, int rank, int line) {
 #define OWN(name) HIT_FIELD(p, hits, rank, line, name)
-  return (Sighting){OWN(step) != NO_STEP, place_of(p, line, OWN(step)),
-                    OWN(sigma),           OWN(score),
-                    OWN(height),          OWN(width),
-                    OWN(clipped) != 0,    OWN(crowded) != 0,
-                    OWN(probability)};
+  return (ImagePoint){OWN(step) != NO_STEP, position_of(p, line, OWN(step)),
+                      OWN(sigma),           OWN(score),
+                      OWN(height),          OWN(width),
+                      OWN(clipped) != 0,    OWN(crowded) != 0,
+                      OWN(probability)};
 #undef OWN
 }
 
-// A scan line in lines and steps.
+// A scan line, in coordinates of (line, step).
 typedef struct {
   float2 from;
   float2 along;  // A unit vector.
   float length;
-} Ray;
+} ScanSegment;
 
-// How far a place lies to one side of it.
-#define SIDE_OF_RAY(ray, line, step) \
-  ((ray).along.x * ((step) - (ray).from.y) - (ray).along.y * ((line) - (ray).from.x))
+// The signed distance of a position from a scan line.
+#define SIDE_OF_SEGMENT(scan, line, step) \
+  ((scan).along.x * ((step) - (scan).from.y) - (scan).along.y * ((line) - (scan).from.x))
 
-// Where a ray meets the stripe between a hit and its continuation on the next line, if it does.
-// Interpolating between the two is what bilinear samples along the ray would give.
-static Sighting intersect(Setup p, Hits hits, Ray ray, int rank, int line) {
-  Sighting here = sighting_on(p, hits, rank, line);
+// Returns where a scan line crosses the stripe between a hit and its continuation on the next line.
+// `found` is false if it does not. Interpolating between the two hits gives the same centre as
+// bilinear samples along the scan line would.
+static ImagePoint intersect(ParamsPtr p, Hits hits, ScanSegment scan, int rank, int line) {
+  ImagePoint here = hit_as_point(p, hits, rank, line);
   const float step = HIT_FIELD(p, hits, rank, line, step);
   const int next_rank =
-      continuation(p, hits, line + 1, step + HIT_FIELD(p, hits, rank, line, slope), here.width);
-  if (next_rank < 0) return (Sighting){false};
+      continuing_rank(p, hits, line + 1, step + HIT_FIELD(p, hits, rank, line, slope), here.width);
+  if (next_rank < 0) return (ImagePoint){false};
   const float next_step = HIT_FIELD(p, hits, next_rank, line + 1, step);
-  const float side = SIDE_OF_RAY(ray, (float)line, step);
-  const float next_side = SIDE_OF_RAY(ray, line + 1.0f, next_step);
-  const float2 met =
+  const float side = SIDE_OF_SEGMENT(scan, (float)line, step);
+  const float next_side = SIDE_OF_SEGMENT(scan, line + 1.0f, next_step);
+  const float2 crossing =
       (float2)(line, step) + (float2)(1, next_step - step) * (side / (side - next_side));
-  const float reached = dot(met - ray.from, ray.along);
-  here.found &= (side < 0) != (next_side < 0) && reached >= -0.5f && reached <= ray.length + 0.5f;
-  here.place = place_of(p, met.x, met.y);
-  // The more the ray leans towards the stripe, the wider and the less sure the crossing.
-  const float lean = 1 / max(fabs(side - next_side), 0.1f);
-  here.sigma_px *= lean;
-  here.width *= lean;
+  const float distance_px = dot(crossing - scan.from, scan.along);
+  here.found &=
+      (side < 0) != (next_side < 0) && distance_px >= -0.5f && distance_px <= scan.length + 0.5f;
+  here.pixel = position_of(p, crossing.x, crossing.y);
+  // The more nearly parallel the scan line and the stripe are, the wider and the less certain the
+  // crossing is. They count as closing in on each other by at least this many pixels per line,
+  // which limits the factor.
+  const float min_closing_rate = 0.1f;
+  const float obliquity = 1 / max(fabs(side - next_side), min_closing_rate);
+  here.sigma_px *= obliquity;
+  here.width *= obliquity;
   return here;
 }
 
-// A bit for each rank of ROW lines whose hit has one on the next line that is across the ray.
-static uint crossings_from(Setup p, Hits hits, Ray ray, int first) {
-  const float16 lines = convert_float16(first + ROW_PLACES);
+// A quick test of the BLOCK lines from `first`. Returns a mask in which bit LINE_HITS * n + rank is
+// set if that hit of the nth line, and any hit of the next line, lie on opposite sides of the scan
+// line.
+static uint crossings_from(ParamsPtr p, Hits hits, ScanSegment scan, int first) {
+  const float16 lines = convert_float16(first + BLOCK_INDICES);
   int16 crossed = 0;
 #pragma unroll
   for (int i = 0; i < LINE_HITS * LINE_HITS; ++i) {
     const float16 here = vload16(0, &HIT_FIELD(p, hits, i / LINE_HITS, first, step));
     const float16 next = vload16(0, &HIT_FIELD(p, hits, i % LINE_HITS, first + 1, step));
-    crossed |= (here != NO_STEP && next != NO_STEP &&
-                (SIDE_OF_RAY(ray, lines, here) < 0) != (SIDE_OF_RAY(ray, lines + 1, next) < 0)) &
-               (int16)1 << (LINE_HITS * ROW_PLACES + i / LINE_HITS);
+    crossed |=
+        (here != NO_STEP && next != NO_STEP &&
+         (SIDE_OF_SEGMENT(scan, lines, here) < 0) != (SIDE_OF_SEGMENT(scan, lines + 1, next) < 0)) &
+        (int16)1 << (LINE_HITS * BLOCK_INDICES + i / LINE_HITS);
   }
   const int8 eight = crossed.lo | crossed.hi;
   const int4 four = eight.lo | eight.hi;
   return four.x | four.y | four.z | four.w;
 }
 
-// A team for each scan line, in a work-group of its own.
-__kernel void cross_lines(Setup p, Segments segments, Hits hits,
-                          __global struct Reading* restrict readings) {
+// Each work-group is one team, and takes one scan line. Its work-items look for crossings together,
+// and its leader then chooses among them.
+__kernel void cross_lines(ParamsPtr p, Segments segments, Hits hits,
+                          __global struct Reading* restrict points) {
   SHARED uint crossings[MOST_STEPS / ROW + 1];
   const int i = get_group_id(0);
   const struct Box segment = segments[i];
   const int2 from = line_and_step(p, (int2)(segment.x0, segment.y0));
   const int2 to = line_and_step(p, (int2)(segment.x1, segment.y1));
-  const float2 direction = from.x == to.x ? place_of(p, 0, 1) : direction_of(segment);
-  const Ray ray = {convert_float2(from), p->by_rows ? direction.yx : direction,
-                   length(convert_float2(to - from))};
+  const float2 direction = from.x == to.x ? position_of(p, 0, 1) : direction_of(segment);
+  const ScanSegment scan = {convert_float2(from), p->by_rows ? direction.yx : direction,
+                            length(convert_float2(to - from))};
   const int first = max(min(from.x, to.x) - 1, 0);
   const int end = from.x == to.x ? first : min(max(from.x, to.x) + 1, p->lines);
-  for (int n = place_in_team(); first + n * ROW < end; n += TEAM_ITEMS)
-    crossings[n] = crossings_from(p, hits, ray, first + n * ROW);
-  meet();
-  if (!leads_team()) return;
+  for (int n = index_in_team(); first + n * ROW < end; n += TEAM_ITEMS)
+    crossings[n] = crossings_from(p, hits, scan, first + n * ROW);
+  local_barrier();
+  if (!is_team_leader()) return;
 
   Choice choice = no_choice();
   for (int n = 0; first + n * ROW < end; ++n) {
     for (uint bits = crossings[n]; bits != 0; bits &= bits - 1) {
       const int bit = lowest_bit(bits);
-      const Sighting met =
-          intersect(p, hits, ray, bit % LINE_HITS, first + n * ROW + bit / LINE_HITS);
-      if (met.found) consider(p, &choice, in_lanes(met), direction);
+      const ImagePoint crossing =
+          intersect(p, hits, scan, bit % LINE_HITS, first + n * ROW + bit / LINE_HITS);
+      if (crossing.found) consider_candidate(p, &choice, broadcast_point(crossing), direction);
     }
   }
+  // A scan line that runs along a single line crosses no others, and takes that line's own hits.
   for (int rank = 0; rank < LINE_HITS && from.x == to.x && from.x >= 0 && from.x < p->lines;
        ++rank) {
     const float step = HIT_FIELD(p, hits, rank, from.x, step);
     if (step >= min(from.y, to.y) - 0.5f && step <= max(from.y, to.y) + 0.5f)
-      consider(p, &choice, in_lanes(sighting_on(p, hits, rank, from.x)), direction);
+      consider_candidate(p, &choice, broadcast_point(hit_as_point(p, hits, rank, from.x)),
+                         direction);
   }
-  // A stripe that both directions see is measured best by the one to which it is narrower.
-  if (p->second_pass && (FIRST_LANE(choice.score) == 0 ||
-                         readings[i].width_px <= FIRST_LANE(choice.readings.width_px)))
+  // Where both columns and rows are searched, the second search replaces the first one's point only
+  // if it sees the stripe narrower, and so measures it better.
+  if (p->second_pass &&
+      (FIRST_LANE(choice.score) == 0 || points[i].width_px <= FIRST_LANE(choice.points.width_px)))
     return;
-  readings[i] = sole_reading(choice);
+  points[i] = first_chosen_point(choice);
 }

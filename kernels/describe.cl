@@ -1,190 +1,241 @@
-// The second network: makes a seed of a peak, and a code of how it looks. Its profile is sampled in
-// widths and its slant is taken out, so that all stripes look alike to the network.
+// The seed network, the second of the four. A screened peak goes in, and out comes a Seed with its
+// measurements and an embedding of how it looks. The ridge's profile is sampled in units of its
+// width and with its slant removed, so that all stripes look alike to the network. docs/detector.md
+// defines the terms.
 
-enum { PIXEL_ROWS = 3 };  // From slant.cl or rings.cl.
+// The first block of each group of the network's inputs. Blocks 0 to 2 come from slant.cl, or for a
+// pointer from rings.cl.
+enum {
+  PROFILE_BLOCK = 3,         // Two blocks, from describe_profile().
+  SIDE_AND_STRIP_BLOCK = 5,  // The profile's side channel, then describe_against_strip().
+  CONTINUATION_BLOCK = 6,    // Two blocks, from describe_continuation().
+  COLOUR_BLOCK = 8,          // From describe_colour().
+  SIZES_BLOCK = 9,           // From complete_seed().
+};
 
-// How a setting changes what the network may expect of a frame.
-static float4 circumstances(Setup p) {
-  return (float4)(p->gate.mono, p->dark.subtracted, p->laser_weight[1] / 16.0f,
-                  p->laser_weight[2] / 16.0f);
+// Returns the four inputs that tell a network what kind of frame it sees: mono or colour, whether
+// the dark frame is subtracted, and the shares of green and blue in the laser channel.
+static float4 mode_inputs(ParamsPtr p) {
+  return (float4)(p->gate.mono, p->dark.subtracted, p->laser_weight[1] / (float)CHANNEL_WEIGHT_SUM,
+                  p->laser_weight[2] / (float)CHANNEL_WEIGHT_SUM);
 }
 
-// Where a profile is sampled: so many widths from its middle, and at least so many steps.
-static __constant float profile_widths[ROW] = {5,     3.3f,  2.2f, 1.5f,  1.05f, 0.7f, 0.42f, 0.15f,
-                                               0.15f, 0.42f, 0.7f, 1.05f, 1.5f,  2.2f, 3.3f,  5};
+// The distances from a ridge's centre at which its profile is sampled, in widths, and the least
+// that each distance may be, in steps. The samples are closest together on the core.
+static __constant float profile_widths[ROW] = {
+    5, 3.3f, 2.2f, 1.5f, 1.05f, 0.7f, 0.42f, 0.15f, 0.15f, 0.42f, 0.7f, 1.05f, 1.5f, 2.2f, 3.3f, 5};
 static __constant float profile_steps[ROW] = {14,   9,    6, 4, 3, 2, 1.2f, 0.4f,
-                                              0.4f, 1.2f, 2, 3, 4, 6, 9,    14};
+                                                0.4f, 1.2f, 2, 3, 4, 6, 9,    14};
 
-// Two rows: the cells across the ridge, closer together at its core. Their hue is left in `side`.
-INLINE void describe_profile(Setup p, Cells strip_cells, Ridge ridge, Scaling scaling,
+// Writes two blocks of inputs: the laser channel and the tint of the cells across the ridge. The
+// side channel of the same samples goes to `side`.
+INLINE void describe_profile(ParamsPtr p, Cells strip_cells, Ridge ridge, Normalisation norm,
                              Values inputs, Values side) {
+  // Each sample is the mean of two cells, which lie further apart the further out the sample is.
+  const float spread_share = 0.1f;
+  const float min_spread_steps = 0.2f;
   FOR_LANES(i, ROW) {
     const LineFloats steps =
         max(LOAD_LINES(profile_widths + i) * ridge.width, LOAD_LINES(profile_steps + i));
-    const LineFloats at = ridge.step + (i < ROW / 2 ? -1.0f : 1.0f) * scaling.direction * steps;
-    const LineFloats spread = 0.1f * steps + 0.2f;
+    const LineFloats at = ridge.step + (i < ROW / 2 ? -1.0f : 1.0f) * norm.direction * steps;
+    const LineFloats spread = spread_share * steps + min_spread_steps;
     const Colours a = cells_in_lanes(p, strip_cells, 0, at - spread);
     const Colours b = cells_in_lanes(p, strip_cells, 0, at + spread);
     const Colours mean = {(a.r + b.r) / 2, (a.g + b.g) / 2, (a.b + b.b) / 2};
-    set_light_and_tint(p, mean, scaling, inputs + i);
-    STORE_LINES(above_ground(mean, scaling, side_weights(p)), side + i);
+    store_light_and_tint(p, mean, norm, inputs + i);
+    STORE_LINES(above_base(mean, norm, side_weights(p)), side + i);
   }
 }
 
-// Half a row: how the ridge compares with the rest of its strip.
-static void describe_standing(Setup p, Cells strip_cells, struct Ambience ambience, Peak peak,
-                              Ridge ridge, Scaling scaling, Values inputs) {
-  const float4 core = mean_around(p, strip_cells, ridge.step, ridge.width / 4);
-  const float light = weigh(core, shape_weights(p, 0.25f));
-  const float tint = weigh(core, tint_weights(p));
-  vstore8(
-      (float8)(ambience.light / 128, ambience.brightest / 128, ambience.most_tint / 64,
-               RELATIVE(ambience.brightest - light, 2 * scaling.gain),
-               RELATIVE(tint - ambience.most_tint, scaling.gain),
-               2 * SQUASH(ambience.roughness, 2.0f), 2 * SQUASH(peak.lead, 3.0f), peak.crowd / 6),
-      0, inputs);
+// Writes half a block of inputs, which compare the ridge with the rest of its strip.
+static void describe_against_strip(ParamsPtr p, Cells strip_cells,
+                                   struct Ambience statistics, Peak peak, Ridge ridge,
+                                   Normalisation norm, Values inputs) {
+  const float search_whiteness = 0.25f;  // The mix that search.cl calls light.
+  const float4 core = mean_around(p, strip_cells, ridge.step, ridge.width / WIDTHS_PER_CORE_REACH);
+  const float light = mix_rgb(core, whiteness_weights(p, search_whiteness));
+  const float tint = mix_rgb(core, tint_weights(p));
+  vstore8((float8)(statistics.light / brightness_unit_levels,
+                   statistics.brightest / brightness_unit_levels,
+                   statistics.max_tint / colour_unit_levels,
+                   RELATIVE_INPUT(statistics.brightest - light, 2 * norm.gain),
+                   RELATIVE_INPUT(tint - statistics.max_tint, norm.gain),
+                   SOFT_LIMIT_2(statistics.roughness, strip_roughness_knee_levels),
+                   SOFT_LIMIT_2(peak.logit_margin, logit_margin_knee),
+                   peak.passed_count / passed_peaks_unit),
+          0, inputs);
 }
 
-static __constant float sequel_widths[ROW / 2] = {-2.6f, -1.5f, -0.8f, -0.25f,
-                                                  0.25f, 0.8f,  1.5f,  2.6f};
+// Where a neighbouring strip is sampled, in widths from where the ridge should be.
+static __constant float continuation_widths[ROW / 2] = {-2.6f, -1.5f, -0.8f, -0.25f,
+                                                          0.25f, 0.8f,  1.5f,  2.6f};
 
-// Two rows: where the ridge would go on in the strips to both sides, seed or no seed. A red cable
-// that seems to shine before a shadow goes on as a dark line.
-INLINE void describe_sequel(Setup p, Cells cells, int strip, const struct Seed* seed,
-                            Scaling scaling, Values inputs) {
-  const int apart = 1 + (int)(seed->width / 12);
+// Writes two blocks of inputs: the laser channel and the tint where the ridge would continue in a
+// strip to each side, whether or not that strip has a seed. This exposes a red cable, which seems
+// to shine in front of a shadow but continues as a dark line.
+INLINE void describe_continuation(ParamsPtr p, Cells cells, int strip, const struct Seed* seed,
+                                  Normalisation norm, Values inputs) {
+  // A wide seed is compared with more distant strips, which lie beyond a blob of that size. The
+  // distance grows by one strip for every so many steps of width.
+  const float width_per_strip_steps = 12;
+  const float min_width_steps = 2;  // With less, most samples would fall on the same cell.
+  const int strips_apart = 1 + (int)(seed->width / width_per_strip_steps);
   const int last = min(p->end_tile * TILE_STRIPS - 1, (p->lines - 1) / STRIP_LINES);
   FOR_LANES(i, ROW) {
-    const int other =
-        i < ROW / 2 ? max(strip - apart, p->first_tile * TILE_STRIPS) : min(strip + apart, last);
-    const LineFloats away =
-        scaling.direction * max(seed->smear, 2.0f) * LOAD_LINES(sequel_widths + i % (ROW / 2));
+    const int other = i < ROW / 2 ? max(strip - strips_apart, p->first_tile * TILE_STRIPS)
+                                    : min(strip + strips_apart, last);
+    const LineFloats away = norm.direction * max(seed->smear, min_width_steps) *
+                            LOAD_LINES(continuation_widths + i % (ROW / 2));
     const LineFloats steps = seed->step + seed->slope * (STRIP_LINES * (other - strip)) + away;
-    set_light_and_tint(p, cells_in_lanes(p, cells, cell_index(p, other, 0), steps), scaling,
-                       inputs + i);
+    store_light_and_tint(p, cells_in_lanes(p, cells, cell_index(p, other, 0), steps), norm,
+                         inputs + i);
   }
 }
 
-// The tint of some light and the side to which its hue leans, as shares of its strength. Light that
-// is weaker than `faint` has little of either.
-static float2 hue_shares(Setup p, float4 light, float faint) {
-  const float strength = fabs(weigh(light, sixteenths(p->laser_weight))) +
-                         fabs(weigh(light, sixteenths(p->other_weight))) + faint;
-  const float2 hue = (float2)(weigh(light, tint_weights(p)), weigh(light, side_weights(p)));
-  return 3 * SQUASH(hue, strength);
+// Returns the tint and the side channel of some light, relative to its strength. Both tend to 0 for
+// light that is weaker than `noise_floor`.
+static float2 hue_shares(ParamsPtr p, float4 light, float noise_floor) {
+  const float strength = fabs(mix_rgb(light, channel_weights(p->laser_weight))) +
+                         fabs(mix_rgb(light, channel_weights(p->other_weight))) + noise_floor;
+  const float2 hue = (float2)(mix_rgb(light, tint_weights(p)), mix_rgb(light, side_weights(p)));
+  return SOFT_LIMIT_3(hue, strength);
 }
 
-// One row: the colour of a ridge's core. Squared levels are nearly linear in light, and only in
-// linear light does a white wire add white to a coloured ground. Ratios to the ground are the same
-// under any colour cast.
-static float16 describe_colour(Setup p, const struct Seed* seed, float4 core, float4 ground) {
-  const float4 linear = core * core - ground * ground;
-  const float4 contrast = 3 * (core - ground) / (core + ground + 8);
-  return (float16)(hue_shares(p, linear, 300),
-                   hue_shares(p, linear / (ground * ground + 100), 0.05f),
-                   weigh(contrast, sixteenths(p->laser_weight)),
-                   2 * weigh(contrast, tint_weights(p)), 2 * weigh(contrast, side_weights(p)),
-                   weigh(linear, sixteenths(p->laser_weight)) / 20000,
-                   weigh(core, tint_weights(p)) / 64, weigh(core, side_weights(p)) / 64,
-                   max(core.x, max(core.y, core.z)) / 128, min(core.x, min(core.y, core.z)) / 128,
-                   seed->traits[2], seed->traits[3], seed->washed_out, seed->clipped);
+// Returns one block of inputs, on the colour of a ridge's core against the `base` of its flanks.
+// Squared levels roughly undo the camera's gamma, and only in such linear light does a white wire
+// add white to a coloured surface. Ratios to the base stay the same under any colour cast.
+static float16 describe_colour(ParamsPtr p, const struct Seed* seed, float4 core, float4 base) {
+  const float4 linear = core * core - base * base;
+  const float4 contrast = contrast_factor * (core - base) / (core + base + contrast_floor_levels);
+  return (float16)(hue_shares(p, linear, linear_light_floor),
+                   hue_shares(p, linear / (base * base + linear_base_floor), light_ratio_floor),
+                   mix_rgb(contrast, channel_weights(p->laser_weight)),
+                   2 * mix_rgb(contrast, tint_weights(p)), 2 * mix_rgb(contrast, side_weights(p)),
+                   mix_rgb(linear, channel_weights(p->laser_weight)) / linear_light_unit,
+                   mix_rgb(core, tint_weights(p)) / colour_unit_levels,
+                   mix_rgb(core, side_weights(p)) / colour_unit_levels,
+                   max(core.x, max(core.y, core.z)) / brightness_unit_levels,
+                   min(core.x, min(core.y, core.z)) / brightness_unit_levels, seed->traits[2],
+                   seed->traits[3], seed->washed_out, seed->clipped);
 }
 
-static bool makes_a_seed(Peak peak, Ridge ridge, struct Stretch stretch) {
-  // At the widest scales a thin ridge shows once more.
-  const bool echo = peak.scale >= SCALES && ridge.width < 0.6f * (1 << peak.scale);
-  // A slanted stripe may be within the stretch on some of the strip's lines.
-  const float beyond = max(stretch.first - ridge.step, ridge.step - stretch.last);
-  return !echo && beyond <= ridge.width / 2;
+// Returns whether a measured peak is worth keeping as a seed.
+static bool makes_a_seed(Peak peak, Ridge ridge, struct Stretch range) {
+  // A thin ridge also responds at the widest scales. Such an alias is recognised by a measured
+  // width below this share of its scale's sample length.
+  const float alias_width_share = 0.6f;
+  const bool is_alias = peak.scale >= SCALES && ridge.width < alias_width_share * (1 << peak.scale);
+  // A slanted stripe whose centre is outside the range may still be inside on some of its lines.
+  const float beyond = max(range.first - ridge.step, ridge.step - range.last);
+  return !is_alias && beyond <= ridge.width / 2;
 }
 
-static Scaling scaling_for(Setup p, Cells strip_cells, Ridge ridge) {
-  return (Scaling){
-      flanks_of(p, strip_cells, ridge.step, 1.6f * ridge.width + 1.5f, ridge.width / 4 + 0.5f),
-      1 / (ridge.height + 4), ridge.relief.slope < 0 ? -1 : 1};
+static Normalisation normalisation_for(ParamsPtr p, Cells strip_cells, Ridge ridge) {
+  // The flanks are sampled this far from the centre, where the ridge has faded.
+  const float flank_widths = 1.6f;
+  const float flank_margin_steps = 1.5f;
+  return (Normalisation){
+      flank_mean(p, strip_cells, ridge.step, flank_widths * ridge.width + flank_margin_steps,
+                 ridge.width / WIDTHS_PER_CORE_REACH + 0.5f),
+      1 / (ridge.height + height_floor_levels), ridge.baseline.slope < 0 ? -1 : 1};
 }
 
-// All else of a seed, and of its inputs.
-INLINE struct Seed completed(Setup p, Cells strip_cells, struct Seed seed, Peak peak, Ridge ridge,
-                             Scaling scaling, float roughness, float brightest, Values inputs) {
-  // A cell has the noise of a pixel over the root of STRIP_LINES.
-  seed.noise = 3 * roughness + 0.5f;
+// Fills in a seed's noise, colour and appearance, and writes the last two blocks of its inputs.
+// `brightest` is the highest level of the laser channel among its pixels.
+INLINE struct Seed complete_seed(ParamsPtr p, Cells strip_cells, struct Seed seed, Peak peak,
+                                 Ridge ridge, Normalisation norm, float roughness, float brightest,
+                                 Values inputs) {
+  // Averaging a strip's lines has divided a pixel's noise by about the root of STRIP_LINES.
+  const float pixel_noise_per_roughness = 3;
+  const float rounding_noise_levels = 0.5f;
+  seed.noise = pixel_noise_per_roughness * roughness + rounding_noise_levels;
   seed.clipped = brightest >= GLARE_LEVEL;
-  // A camera that balances white after its sensor clips may leave the laser's channel below the
-  // top.
-  const float4 core = mean_around(p, strip_cells, ridge.step, ridge.width / 4);
+  // A camera that balances white after its sensor has clipped may leave the laser channel below
+  // full scale. So any bright channel, or a great height, also counts as glare.
+  const float4 core = mean_around(p, strip_cells, ridge.step, ridge.width / WIDTHS_PER_CORE_REACH);
   const bool glaring = seed.clipped || max(core.x, max(core.y, core.z)) >= GLARE_LEVEL ||
-                       seed.height > (p->dot ? glaring_spot_rise : glaring_rise);
+                       seed.height > (p->dot ? glaring_spot_height_levels : glaring_height_levels);
   const float4 added = added_light(p, strip_cells, ridge.step, ridge.width, glaring);
   vstore3(added.xyz, 0, seed.added);
-  const float4 sizes = (float4)(seed.height, seed.width, weigh(added, tint_weights(p)),
-                                weigh(added, side_weights(p)));
-  vstore4(2 * SQUASH(sizes, (float4)(60, 8, seed.height, seed.height)), 0, seed.traits);
+  const float4 sizes = (float4)(seed.height, seed.width, mix_rgb(added, tint_weights(p)),
+                                mix_rgb(added, side_weights(p)));
+  vstore4(SOFT_LIMIT_2(sizes, (float4)(appearance_height_knee_levels, appearance_width_knee_steps,
+                                       seed.height, seed.height)),
+          0, seed.traits);
   seed.washed_out = glaring && tint_of(p, added) < washed_out_share * seed.height;
-  vstore16(describe_colour(p, &seed, core, scaling.ground), PIXEL_ROWS + 5, inputs);
-  vstore16((float16)(weigh(scaling.ground, sixteenths(p->laser_weight)) / 128,
-                     weigh(scaling.ground, sixteenths(p->other_weight)) / 128,
-                     weigh(scaling.ground, side_weights(p)) / 64, brightest / 128,
-                     2 * SQUASH(ridge.height, 12.0f), seed.height / 128,
-                     3 * SQUASH(seed.width, 5.0f), 3 * SQUASH(seed.smear, 30.0f),
-                     2 * SQUASH(fabs(seed.slope), 1.0f), RELATIVE(roughness, 6 * scaling.gain),
-                     2 * SQUASH(roughness, 1.5f), SQUASH(peak.logit, 4.0f), circumstances(p)),
-           PIXEL_ROWS + 6, inputs);
+  vstore16(describe_colour(p, &seed, core, norm.base), COLOUR_BLOCK, inputs);
+  vstore16(
+      (float16)(mix_rgb(norm.base, channel_weights(p->laser_weight)) / brightness_unit_levels,
+                mix_rgb(norm.base, channel_weights(p->other_weight)) / brightness_unit_levels,
+                mix_rgb(norm.base, side_weights(p)) / colour_unit_levels,
+                brightest / brightness_unit_levels, SOFT_LIMIT_2(ridge.height, height_knee_levels),
+                seed.height / brightness_unit_levels,
+                SOFT_LIMIT_3(seed.width, seed_width_knee_steps),
+                SOFT_LIMIT_3(seed.smear, averaged_width_knee_steps),
+                SOFT_LIMIT_2(fabs(seed.slope), slope_knee),
+                RELATIVE_INPUT(roughness, seed_roughness_factor * norm.gain),
+                SOFT_LIMIT_2(roughness, seed_roughness_knee_levels),
+                SOFTSIGN(peak.logit, logit_knee), mode_inputs(p)),
+      SIZES_BLOCK, inputs);
   return seed;
 }
 
-// A peak that has not passed the screen is described only for the inspector.
-static bool is_described(Peak peak, Examples example) {
-  return peak.logit >= 0 || (example && peak.logit > -INFINITY);
+// A peak that failed the screening network is measured only for the inspector and for training.
+static bool is_described(Peak peak, TrainingInputsPtr training) {
+  return peak.logit >= 0 || (training && peak.logit > -INFINITY);
 }
 
-// Sets all of a seed but its code, and the network's `inputs`. False if the peak makes none.
-INLINE bool make_seed(Setup p, Picture picture, Cells cells, BandValues bands, int strip,
-                      struct Ambience ambience, struct Stretch stretch, int rank, Peak peak,
-                      SHARED Patch* patch, Values inputs, __global struct Seed* seeds,
-                      Examples example) {
+// Writes the strip's seed of this `rank`, except for its embedding, and the seed network's
+// `inputs`. Returns false if the peak makes no seed. On a GPU the whole team calls this, and an
+// idle team must still reach the barriers.
+INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands, int strip,
+                      struct Ambience statistics, struct Stretch range, int rank,
+                      Peak peak, SHARED Patch* patch, Values inputs, __global struct Seed* seeds,
+                      TrainingInputsPtr training) {
   __global struct Seed* seed = seeds + strip * STRIP_SEEDS + rank;
   Cells strip_cells = cells + cell_index(p, strip, 0);
-  bool idle = !is_described(peak, example);
+  bool idle = !is_described(peak, training);
   Ridge ridge = {0};
-  Scaling scaling = {0};
+  Normalisation norm = {0};
   if (!idle) {
     ridge = measure_ridge(p, strip_cells, peak);
-    idle = !makes_a_seed(peak, ridge, stretch);
+    idle = !makes_a_seed(peak, ridge, range);
   }
-  if (leads_team()) seed->verdict = VERDICT_NONE;
+  if (is_team_leader()) seed->verdict = VERDICT_NONE;
   if (WIDE && idle) return false;
-  if (!idle) scaling = scaling_for(p, strip_cells, ridge);
-  read_patch(p, picture, strip, ridge, scaling, patch, idle || p->dot);
-  struct Seed own = {.verdict = peak.logit < 0 ? VERDICT_UNLIKELY : VERDICT_CHOSEN,
-                     .line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0f,
-                     .step = ridge.step,
-                     .width = ridge.width,
-                     .smear = ridge.width,
-                     .height = ridge.height,
-                     .whiteness = ridge.whiteness};
+  if (!idle) norm = normalisation_for(p, strip_cells, ridge);
+  read_patch(p, shot, strip, ridge, norm, patch, idle || p->dot);
+  struct Seed draft = {.verdict = peak.logit < 0 ? VERDICT_UNLIKELY : VERDICT_CHOSEN,
+                       .line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0f,
+                       .step = ridge.step,
+                       .width = ridge.width,
+                       .smear = ridge.width,
+                       .height = ridge.height,
+                       .whiteness = ridge.whiteness};
   float brightest = 0;
   if (!idle) {
-    if (!p->dot) brightest = describe_slant(patch, ridge, scaling, &own, inputs);
-    describe_profile(p, strip_cells, ridge, scaling, inputs + PIXEL_ROWS * ROW, patch->side);
-    describe_sequel(p, cells, strip, &own, scaling, inputs + (PIXEL_ROWS + 3) * ROW);
+    if (!p->dot) brightest = describe_slant(patch, ridge, norm, &draft, inputs);
+    describe_profile(p, strip_cells, ridge, norm, inputs + PROFILE_BLOCK * ROW, patch->side);
+    describe_continuation(p, cells, strip, &draft, norm, inputs + CONTINUATION_BLOCK * ROW);
   }
-  meet();
-  if (idle || !leads_team()) return !idle;
-  if (p->dot) brightest = describe_rings(p, picture, ridge, scaling, &own, inputs);
-  Values halves = inputs + (PIXEL_ROWS + 2) * ROW;
+  local_barrier();
+  if (idle || !is_team_leader()) return !idle;
+  if (p->dot) brightest = describe_rings(p, shot, ridge, norm, &draft, inputs);
+  Values halves = inputs + SIDE_AND_STRIP_BLOCK * ROW;
   const float16 side = vload16(0, patch->side);
-  vstore8(RELATIVE(side.even + side.odd, scaling.gain), 0, halves);
-  describe_standing(p, strip_cells, ambience, peak, ridge, scaling, halves + ROW / 2);
-  *seed = completed(p, strip_cells, own, peak, ridge, scaling,
-                    roughness_near(p, bands, strip, peak.step), brightest, inputs);
-  if (example) copy_inputs(inputs, SEED_INPUTS, example->seed[rank]);
+  vstore8(RELATIVE_INPUT(side.even + side.odd, norm.gain), 0, halves);
+  describe_against_strip(p, strip_cells, statistics, peak, ridge, norm, halves + ROW / 2);
+  *seed = complete_seed(p, strip_cells, draft, peak, ridge, norm,
+                        roughness_near(p, bands, strip, peak.step), brightest, inputs);
+  if (training) copy_blocks(inputs, SEED_INPUTS, training->seed[rank]);
   return true;
 }
 
-// Leaves each seed's code in place of its inputs.
-INLINE void encode_seeds(Weights weights, Values scratch, int batch, bool idle) {
-  layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MOST_INPUTS, HIDDEN_UNITS, batch,
-        idle);
-  layer(weights + SEED_CODE, scratch + MOST_INPUTS, HIDDEN_UNITS, scratch, CODE_UNITS, batch, idle);
+// Runs the seed network on a batch of seeds. Each seed's embedding replaces its inputs in
+// `scratch`.
+INLINE void embed_seeds(Weights weights, Values scratch, int batch, bool idle) {
+  relu_layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, batch,
+             idle);
+  relu_layer(weights + SEED_CODE, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch,
+             CODE_UNITS, batch, idle);
 }

@@ -1,5 +1,6 @@
-// Reading a pixel for each lane. No step outside those that are searched is read of the lit frame,
-// so the rest of it need not be there.
+// Reading one pixel for each lane: the vector form of pixels.cl. Each lane gives its own line and
+// step, and gets RGB in 8-bit levels. Steps in the lit frame are clamped to those that are
+// searched, so the rest of that frame need not have been decoded.
 
 typedef struct {
   LineFloats r;
@@ -7,36 +8,36 @@ typedef struct {
   LineFloats b;
 } Colours;
 
-INLINE LineFloats weigh_colours(Colours colours, float4 weights) {
+INLINE LineFloats mix_rgb_lanes(Colours colours, float4 weights) {
   return colours.r * weights.x + colours.g * weights.y + colours.b * weights.z;
-}
-
-INLINE Colours difference(Colours a, Colours b) {
-  return (Colours){a.r - b.r, a.g - b.g, a.b - b.b};
 }
 
 typedef struct __attribute__((packed)) {
   int word;
 } Unaligned;
 
-// The three samples as they are stored.
-INLINE Colours gather_samples(Setup p, Format format, Bytes bytes, LineInts lines, LineInts steps) {
-  const LineInts within = clamped_lanes(lines, 0, p->lines - 1);
+// Returns each lane's three samples as they are stored, in the fields r, g and b. The caller clamps
+// `steps`.
+INLINE Colours gather_samples(ParamsPtr p, LayoutPtr format, Bytes bytes, LineInts lines,
+                              LineInts steps) {
+  const LineInts clamped_lines = clamp_lanes(lines, 0, p->lines - 1);
   LineInts at[3];
 #pragma unroll
   for (int i = 0; i < 3; ++i) {
     __constant struct Channel* c = &format->channel[i];
-    // In two parts, so that a loop over lines or over steps works one of them out only once.
-    at[i] =
-        c->offset +
-        (within >> (p->by_rows ? c->y_shift : c->x_shift)) * (p->by_rows ? c->stride : c->pitch) +
-        (steps >> (p->by_rows ? c->x_shift : c->y_shift)) * (p->by_rows ? c->pitch : c->stride);
+    // The terms for the line and for the step are separate, so that the compiler can hoist one of
+    // them out of a loop over the other.
+    at[i] = c->offset +
+            (clamped_lines >> (p->by_rows ? c->y_shift : c->x_shift)) *
+                (p->by_rows ? c->stride : c->pitch) +
+            (steps >> (p->by_rows ? c->x_shift : c->y_shift)) * (p->by_rows ? c->pitch : c->stride);
   }
 #define BYTE(i) (int)bytes[(uint)(i)]
-// Volatile, or the loads are merged into a gather instruction, which many processors run slower.
+// Without `volatile` the loads are merged into a gather instruction, which is slower on many CPUs.
 #define WORD(i) ((volatile __global const Unaligned*)(bytes + (uint)(i)))->word
-#define SAMPLE(i) TO_LINE_FLOATS(words >> 8 * (at[i] - first) & 255)
+#define SAMPLE(i) TO_LINE_FLOATS(words >> 8 * (at[i] - first) & 0xff)
 #if WIDE && defined(__ENDIAN_LITTLE__)
+  // In a frame with one plane, a single 32-bit load holds all three samples of a pixel.
   if (format->last_word >= 0) {
     const LineInts first = min(min(at[0], at[1]), min(at[2], (LineInts)format->last_word));
     const LineInts words = (LineInts)EACH_LANE(WORD, first);
@@ -51,52 +52,55 @@ INLINE Colours gather_samples(Setup p, Format format, Bytes bytes, LineInts line
 #undef SAMPLE
 }
 
-INLINE Colours lit_samples(Setup p, Picture picture, LineInts lines, LineInts steps) {
-  return gather_samples(p, &p->pixels, picture.bytes, lines,
-                        clamped_lanes(steps, p->first_step, p->end_step - 1));
+INLINE Colours lit_samples(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts steps) {
+  return gather_samples(p, &p->pixels, shot.bytes, lines,
+                        clamp_lanes(steps, p->first_step, p->end_step - 1));
 }
 
-// How many lines and steps further on the dark frame shows the surroundings of a seed.
-static DarkPlace dark_offset(Setup p, float line, float step) {
-  if (!p->dark.subtracted) return (DarkPlace){0};
+// Returns how many lines and steps further on the dark frame shows the scene at this position. One
+// such offset serves for all the pixels around a seed.
+static DarkPosition dark_offset(ParamsPtr p, float line, float step) {
+  if (!p->dark.subtracted) return (DarkPosition){0};
   const int2 at = (int2)(nearest_int(line), nearest_int(step));
-  const DarkPlace there = dark_place(p, at.x, at.y);
-  return (DarkPlace){there.line - at.x, there.step - at.y, there.beyond};
+  const DarkPosition in_dark = dark_position(p, at.x, at.y);
+  return (DarkPosition){in_dark.line - at.x, in_dark.step - at.y, in_dark.fraction};
 }
 
-INLINE Colours dark_samples(Setup p, Picture picture, LineInts lines, LineInts steps) {
-  return gather_samples(p, &p->dark_pixels, picture.dark, lines,
-                        clamped_lanes(steps, 0, p->steps - 1));
+INLINE Colours dark_samples(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts steps) {
+  return gather_samples(p, &p->dark_pixels, shot.dark, lines, clamp_lanes(steps, 0, p->steps - 1));
 }
 
-INLINE Colours rgb_of(Format format, Colours s) {
+// Converts stored samples to RGB.
+INLINE Colours rgb_of(LayoutPtr format, Colours s) {
   if (format->packing == PACKING_TRIPLES || format->packing == PACKING_GREY8) return s;
 #define CHANNEL(n)                                                                \
   min(max(s.r * format->rgb_by_sample[0][n] + s.g * format->rgb_by_sample[1][n] + \
               s.b * format->rgb_by_sample[2][n] + format->rgb_by_sample[3][n],    \
           0.0f),                                                                  \
-      255.0f)
+      (float)MAX_LEVEL)
   return (Colours){CHANNEL(0), CHANNEL(1), CHANNEL(2)};
 #undef CHANNEL
 }
 
-// As seen_at().
-INLINE Colours seen_colours(Setup p, Picture picture, LineInts lines, LineInts steps) {
-  return rgb_of(&p->pixels, lit_samples(p, picture, lines, steps));
+// The vector form of lit_rgb_at().
+INLINE Colours lit_colours(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts steps) {
+  return rgb_of(&p->pixels, lit_samples(p, shot, lines, steps));
 }
 
-// As rgb_at(). The nearest step of the dark frame will do to judge by: only centres need better.
-INLINE Colours colours_at(Setup p, Picture picture, DarkPlace offset, LineInts lines,
+// The vector form of rgb_at(). It takes the nearest step of the dark frame, which is good enough to
+// classify a seed. Only centres need interpolation, which profile.cl does.
+INLINE Colours colours_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, LineInts lines,
                           LineInts steps) {
-  const Colours seen = seen_colours(p, picture, lines, steps);
-  if (!p->dark.subtracted) return seen;
-  const int nearest = offset.step + (offset.beyond > 0.5f);
+  const Colours lit = lit_colours(p, shot, lines, steps);
+  if (!p->dark.subtracted) return lit;
+  const int nearest = offset.step + (offset.fraction > 0.5f);
   const Colours dark =
-      rgb_of(&p->dark_pixels, dark_samples(p, picture, lines + offset.line, steps + nearest));
-#define LEFT(channel, n)                                                                      \
-  min(max(seen.channel - min(dark.channel * p->dark.gain[n], 255.0f) + (float)PEDESTAL_LEVEL, \
-          0.0f),                                                                              \
-      255.0f)
-  return (Colours){LEFT(r, 0), LEFT(g, 1), LEFT(b, 2)};
-#undef LEFT
+      rgb_of(&p->dark_pixels, dark_samples(p, shot, lines + offset.line, steps + nearest));
+#define DIFFERENCE(channel, n)                                                  \
+  min(max(lit.channel - min(dark.channel * p->dark.gain[n], (float)MAX_LEVEL) + \
+              (float)PEDESTAL_LEVEL,                                            \
+          0.0f),                                                                \
+      (float)MAX_LEVEL)
+  return (Colours){DIFFERENCE(r, 0), DIFFERENCE(g, 1), DIFFERENCE(b, 2)};
+#undef DIFFERENCE
 }

@@ -1,39 +1,43 @@
-// Where stripes cross single lines: the best two crossings of each.
+// Hits and their buffer. A hit is the centre of a stripe on one line, and each line keeps its best
+// two, as ranks 0 and 1. locate.cl ranks and stores hits with these functions, and smooth.cl and
+// the final stages read them. docs/detector.md defines the terms.
 
-// The step of a hit that is not there: far from any that is.
+// The step of a missing hit. It is far from any real step, so it fails every test of distance.
 #define NO_STEP -1.0e4f
 
+// A hit for each lane. train/engine.py repeats the order of the fields.
 typedef struct {
   LineFloats step;
-  LineFloats score;
-  LineFloats slope;
-  LineFloats height;
-  LineFloats width;
-  LineFloats sigma;     // Of the step.
-  LineFloats presence;  // The probability that the seed's stripe is on this line, at this step.
-  LineFloats code[2];   // What else the line network tells the smoothing network.
-  LineFloats crowded;   // 1 if the line has three nearly equal crossings, too many to keep.
-  LineFloats clipped;
-  LineFloats probability;
+  LineFloats score;        // What hits are ranked by: about the height times the probability.
+  LineFloats slope;        // In steps per line.
+  LineFloats height;       // In levels.
+  LineFloats width;        // At half height, in steps.
+  LineFloats sigma;        // The standard deviation of `step`.
+  LineFloats presence;     // The probability that the seed's stripe is on this line, at this step.
+  LineFloats features[2];  // Learnt values that the line network passes to the smoothing network.
+  LineFloats crowded;      // 1 if the line has three nearly equal hits, which is too many to keep.
+  LineFloats clipped;      // 1 if the laser channel is clipped at the stripe's top.
+  LineFloats probability;  // The probability that the stripe is the laser.
 } Hit;
-typedef char hit_fields_are_counted[FIELDS_OF(Hit) == HIT_FIELDS ? 1 : -1];
+// OpenCL C 1.2 has no static assertion, but an array of negative size fails to compile.
+typedef char hit_fields_are_counted[FIELD_COUNT(Hit) == HIT_FIELDS ? 1 : -1];
 
 #define NO_HIT \
   (Hit) { .step = (LineFloats)NO_STEP }
 
-// They are stored by rank, then field, then line, so that lanes can start at any line.
+// Hits are stored by rank, then field, then line, so that a vector load can start at any line.
 typedef __global const float* restrict Hits;
 
-static int hit_index(Setup p, int rank, int field, int line) {
+static int hit_index(ParamsPtr p, int rank, int field, int line) {
   return (rank * HIT_FIELDS + field) * (p->strips * STRIP_LINES + 2 * HIT_MARGIN) + HIT_MARGIN +
          line;
 }
 
-// One line's value.
+// One field of one line's hit.
 #define HIT_FIELD(p, hits, rank, line, name) \
   (hits)[hit_index(p, rank, __builtin_offsetof(Hit, name) / sizeof(LineFloats), line)]
 
-INLINE Hit hits_from(Setup p, Hits hits, int rank, int line) {
+INLINE Hit load_hits(ParamsPtr p, Hits hits, int rank, int line) {
   Hit hit;
 #pragma unroll
   for (int i = 0; i < HIT_FIELDS; ++i)
@@ -41,56 +45,70 @@ INLINE Hit hits_from(Setup p, Hits hits, int rank, int line) {
   return hit;
 }
 
-INLINE void keep_hits(Setup p, Hit hit, int rank, int line, __global float* hits) {
+INLINE void store_hits(ParamsPtr p, Hit hit, int rank, int line, __global float* hits) {
 #pragma unroll
   for (int i = 0; i < HIT_FIELDS; ++i)
     STORE_LINES(((LineFloats*)&hit)[i], hits + hit_index(p, rank, i, line));
 }
 
-// The first of a work-item's lines, in a kernel that also fills the margins.
-static int own_line(void) { return (int)get_global_id(0) * LINE_LANES - HIT_MARGIN; }
-static bool is_kept(Setup p, int line) { return line < p->strips * STRIP_LINES + HIT_MARGIN; }
+// A kernel that writes hits also fills the HIT_MARGIN lines at each end of the buffer. These two
+// give the first line of such a kernel's work-item, and whether a line is before the buffer's end.
+static int first_own_line(void) { return (int)get_global_id(0) * LINE_LANES - HIT_MARGIN; }
+static bool has_hit_storage(ParamsPtr p, int line) {
+  return line < p->strips * STRIP_LINES + HIT_MARGIN;
+}
 
-// The best two crossings of each line so far.
+// Each line's best two hits so far, and the highest score among those that were not kept.
 typedef struct {
   Hit best;
   Hit second;
   LineFloats third_score;
 } Ranking;
 
-INLINE Mask outranks(Setup p, Hit a, Hit b) {
+// Returns where hit `a` is preferred to `b`: by score, or by position if the user asked for the
+// nearest or the farthest stripe.
+INLINE Mask outranks(ParamsPtr p, Hit a, Hit b) {
   if (p->peak == PEAK_BEST || p->dot) return b.step == NO_STEP || a.score > b.score;
   const float sign = p->nearer_step * (p->peak == PEAK_NEAREST ? 1 : -1);
   return b.step == NO_STEP || (a.step - b.step) * sign > 0;
 }
 
-INLINE Mask is_known(const Ranking* ranking, LineFloats step, float width) {
-  return min(fabs(step - ranking->best.step), fabs(step - ranking->second.step)) < 1.5f + width / 4;
+// Two centres belong to the same stripe if they are closer than this, in steps. The tolerance grows
+// with the width, as the error of a centre does.
+#define SAME_STRIPE_TOLERANCE(width) (same_stripe_steps + (width) / widths_per_same_stripe_step)
+static __constant float same_stripe_steps = 1.5f;
+static __constant float widths_per_same_stripe_step = 4;
+
+// Returns where the ranking already holds a hit on the stripe at `step`.
+INLINE Mask matches_ranked_hit(const Ranking* ranking, LineFloats step, float width) {
+  return min(fabs(step - ranking->best.step), fabs(step - ranking->second.step)) <
+         SAME_STRIPE_TOLERANCE(width);
 }
 
-INLINE void rank(Setup p, Ranking* ranking, Hit found, Mask is_there) {
-  const Mask wins = is_there && outranks(p, found, ranking->best);
-  const Mask kept = is_there && outranks(p, found, ranking->second);
-  ranking->third_score = max(ranking->third_score, kept       ? ranking->second.score
-                                                   : is_there ? found.score
-                                                              : 0.0f);
-  TAKE_WHERE(kept, &ranking->second, &found);
-  TAKE_WHERE(wins, &ranking->second, &ranking->best);
-  TAKE_WHERE(wins, &ranking->best, &found);
+// Adds the hit `found` to the ranking, in the lanes where it `is_present`.
+INLINE void insert_hit(ParamsPtr p, Ranking* ranking, Hit found, Mask is_present) {
+  const Mask wins = is_present && outranks(p, found, ranking->best);
+  const Mask kept = is_present && outranks(p, found, ranking->second);
+  ranking->third_score = max(ranking->third_score, kept         ? ranking->second.score
+                                                   : is_present ? found.score
+                                                                : 0.0f);
+  COPY_WHERE(kept, &ranking->second, &found);
+  COPY_WHERE(wins, &ranking->second, &ranking->best);
+  COPY_WHERE(wins, &ranking->best, &found);
 }
 
-INLINE void keep_ranking(Setup p, int line, Ranking ranking, __global float* hits) {
+INLINE void store_ranking(ParamsPtr p, int line, Ranking ranking, __global float* hits) {
   if (p->peak == PEAK_BEST) {
     ranking.best.crowded = ranking.second.crowded =
         one_where(ranking.third_score > tie_share * ranking.best.score);
   }
-  keep_hits(p, ranking.best, 0, line, hits);
-  keep_hits(p, ranking.second, 1, line, hits);
+  store_hits(p, ranking.best, 0, line, hits);
+  store_hits(p, ranking.second, 1, line, hits);
 }
 
-// The rank of the hit on `line` that continues one at `step`, or -1.
-static int continuation(Setup p, Hits hits, int line, float step, float width) {
+// Returns the rank of the hit on `line` that lies on the stripe at `step`, or -1 if there is none.
+static int continuing_rank(ParamsPtr p, Hits hits, int line, float step, float width) {
   const float miss0 = fabs(HIT_FIELD(p, hits, 0, line, step) - step);
   const float miss1 = fabs(HIT_FIELD(p, hits, 1, line, step) - step);
-  return min(miss0, miss1) > 1.5f + width / 4 ? -1 : miss1 < miss0;
+  return min(miss0, miss1) > SAME_STRIPE_TOLERANCE(width) ? -1 : miss1 < miss0;
 }

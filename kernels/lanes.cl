@@ -1,46 +1,52 @@
-// A stage is written once, for lanes. On a CPU a value is a vector, with a lane for each strip of a
-// tile or for each line of a strip. On a GPU it is a scalar, and each work-item is a lane.
+// Types and macros with which each stage is written once, for both CPUs and GPUs. On a CPU (WIDE is
+// 1) a value is a SIMD vector: the Strip types have a lane for each of a tile's 16 strips, and the
+// Line types a lane for each of a strip's 8 lines. On a GPU (WIDE is 0) the same types are scalars,
+// and each work-item stands for one lane.
 //
-// True is -1 in a vector and 1 in a scalar, so masks meet only in &&, ||, ! and ?:.
+// A true comparison is -1 in a vector and 1 in a scalar, so masks are combined only with &&, ||, !
+// and ?:, which treat both alike.
 
-// For the few functions that are hot and that a compiler finds too large to inline.
+// Forces inlining, for hot functions that a compiler would find too large to inline.
 #define INLINE static __attribute__((always_inline))
 
+// Loads from[i] for each of the 16 indices in the vector i.
 #define GATHER16(from, i)                                                                     \
   (int16)(from[i.s0], from[i.s1], from[i.s2], from[i.s3], from[i.s4], from[i.s5], from[i.s6], \
           from[i.s7], from[i.s8], from[i.s9], from[i.sa], from[i.sb], from[i.sc], from[i.sd], \
           from[i.se], from[i.sf])
-#define ROW_PLACES (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define BLOCK_INDICES (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
 #if WIDE
+// The address space of memory that cooperating work-items share. On a CPU one work-item does all
+// the work, so the memory is private.
 #define SHARED
 
-typedef short16 Lanes;
-typedef int16 CellLanes;
-typedef float16 Floats;
+typedef short16 StripShorts;
+typedef int16 StripInts;
+typedef float16 StripFloats;
 #define LOAD_CELLS(at) as_int16(vload16(0, at))
-// PoCL takes vstore16() of shorts apart into sixteen stores.
-#define STORE_LANES(value, at) *(__global Lanes*)(at) = (value)
-#define LOAD_LANES(at) (*(__global const Lanes*)(at))
-#define TO_LANES convert_short16
-#define TO_CELL_LANES convert_int16
-#define TO_FLOATS convert_float16
+// These use a pointer cast because PoCL compiles vstore16() of shorts to sixteen separate stores.
+#define STORE_STRIPS(value, at) *(__global StripShorts*)(at) = (value)
+#define LOAD_STRIPS(at) (*(__global const StripShorts*)(at))
+#define TO_STRIP_SHORTS convert_short16
+#define TO_STRIP_INTS convert_int16
+#define TO_STRIP_FLOATS convert_float16
 
-// How many rows of sums fit into the registers, beside what is added to them.
+// How many float16 sums fit into the registers, with room left for their operands.
 #ifdef __AVX512F__
-enum { REGISTER_ROWS = 12 };
+enum { REGISTER_BLOCKS = 12 };
 #else
-enum { REGISTER_ROWS = 6 };
+enum { REGISTER_BLOCKS = 6 };
 #endif
 
 enum { LINE_LANES = STRIP_LINES };
 typedef int8 LineInts;
 typedef float8 LineFloats;
-// Two values for each line, side by side, which fill the widest vectors.
+// Two values for each line, interleaved, so that eight lines fill a 16-lane register.
 typedef float16 LinePairs;
-#define TWICE(lines) (lines).s0011223344556677
-#define ON_ALL_LINES(pair) (pair).s0101010101010101
-#define LINE_PLACES (int8)(0, 1, 2, 3, 4, 5, 6, 7)
+#define DUPLICATE_LANES(lines) (lines).s0011223344556677
+#define BROADCAST_PAIR(pair) (pair).s0101010101010101
+#define LANE_INDICES (int8)(0, 1, 2, 3, 4, 5, 6, 7)
 #define STORE_LINES(value, at) vstore8(value, 0, at)
 #define LOAD_LINES(at) vload8(0, at)
 #define TO_LINE_INTS convert_int8
@@ -48,31 +54,32 @@ typedef float16 LinePairs;
 #define FIRST_LANE(value) (value).s0
 #define LAST_LANE(value) (value).s7
 #define ANY_LANE(mask) (as_long(convert_char8(mask)) != 0)
+// Applies the macro `read` to each lane of i. Cast the result to make a vector of it.
 #define EACH_LANE(read, i) \
   (read(i.s0), read(i.s1), read(i.s2), read(i.s3), read(i.s4), read(i.s5), read(i.s6), read(i.s7))
 
 #else
 #define SHARED __local
 
-typedef short Lanes;
-typedef int CellLanes;
-typedef float Floats;
+typedef short StripShorts;
+typedef int StripInts;
+typedef float StripFloats;
 #define LOAD_CELLS(at) (int)*(at)
-#define STORE_LANES(value, at) *(at) = (value)
-#define LOAD_LANES(at) (*(at))
-#define TO_LANES convert_short
-#define TO_CELL_LANES convert_int
-#define TO_FLOATS convert_float
+#define STORE_STRIPS(value, at) *(at) = (value)
+#define LOAD_STRIPS(at) (*(at))
+#define TO_STRIP_SHORTS convert_short
+#define TO_STRIP_INTS convert_int
+#define TO_STRIP_FLOATS convert_float
 
 enum { LINE_LANES = 1 };
 typedef int LineInts;
 typedef float LineFloats;
 typedef float2 LinePairs;
-#define TWICE(lines) (float2)(lines)
-#define ON_ALL_LINES(pair) (pair)
-#define LINE_PLACES 0
-#define STORE_LINES STORE_LANES
-#define LOAD_LINES LOAD_LANES
+#define DUPLICATE_LANES(lines) (float2)(lines)
+#define BROADCAST_PAIR(pair) (pair)
+#define LANE_INDICES 0
+#define STORE_LINES STORE_STRIPS
+#define LOAD_LINES LOAD_STRIPS
 #define TO_LINE_INTS convert_int
 #define TO_LINE_FLOATS convert_float
 #define FIRST_LANE(value) (value)
@@ -83,24 +90,28 @@ typedef float2 LinePairs;
 
 typedef LineInts Mask;
 
-// For structs that hold nothing but LineFloats.
-#define FIELDS_OF(Struct) (int)(sizeof(Struct) / sizeof(LineFloats))
-#define TAKE_WHERE(mask, to, from) \
-  take_where(mask, (LineFloats*)(to), (const LineFloats*)(from), FIELDS_OF(*(to)))
+// These treat a struct that holds nothing but LineFloats as an array. COPY_WHERE copies every field
+// in the lanes where `mask` is true.
+#define FIELD_COUNT(Struct) (int)(sizeof(Struct) / sizeof(LineFloats))
+#define COPY_WHERE(mask, to, from) \
+  copy_where(mask, (LineFloats*)(to), (const LineFloats*)(from), FIELD_COUNT(*(to)))
 
-INLINE void take_where(Mask mask, LineFloats* to, const LineFloats* from, int fields) {
+INLINE void copy_where(Mask mask, LineFloats* to, const LineFloats* from, int fields) {
 #pragma unroll
   for (int i = 0; i < fields; ++i) to[i] = mask ? from[i] : to[i];
 }
 
 INLINE LineFloats one_where(Mask mask) { return mask ? (LineFloats)1 : (LineFloats)0; }
 
-// Oclgrind misreads a scalar that is passed beside a vector of integers.
-INLINE LineInts clamped_lanes(LineInts values, int least, int most) {
-  return min(max(values, (LineInts)least), (LineInts)most);
+// This stands in for clamp(), since Oclgrind misreads a scalar argument beside an integer vector.
+INLINE LineInts clamp_lanes(LineInts values, int low, int high) {
+  return min(max(values, (LineInts)low), (LineInts)high);
 }
 
-// The nearest whole numbers to positions that are not far below 0.
+// A conversion to int truncates towards 0. Adding this bias and a half first, and taking the bias
+// off afterwards, rounds any value above -ROUNDING_BIAS to the nearest integer.
+enum { ROUNDING_BIAS = 1024 };
+
 INLINE LineInts nearest_lanes(LineFloats positions) {
-  return TO_LINE_INTS(positions + 1024.5f) - 1024;
+  return TO_LINE_INTS(positions + (ROUNDING_BIAS + 0.5f)) - ROUNDING_BIAS;
 }

@@ -1,43 +1,60 @@
-// What the host and the kernels both see. It is valid as C++ and as OpenCL C, and its structs hold
-// only 32-bit members, so that both lay them out alike.
+// The constants and structs that the host shares with the kernels. This file is valid both as C++
+// and as OpenCL C, and its structs hold only 32-bit members, so that both languages lay them out
+// alike.
 //
-// The stripe detector works on the frame's columns or on its rows. A `line` is the index of one of
-// them and a `step` a position along it. A `strip` is STRIP_LINES neighbouring lines, and a `cell`
-// their mean colour at one step.
+// The detector searches either the frame's columns or its rows. A `line` is the index of one of
+// them, and a `step` is a pixel position along it. docs/detector.md defines these and the other
+// terms (strip, cell, peak, seed, link, track, hit) with a picture. A `level` is one unit of an
+// 8-bit channel.
 #ifndef RANGELINE_KERNELS_LAYOUT_H
 #define RANGELINE_KERNELS_LAYOUT_H
 
 enum {
-  MOST_STEPS = 16384,
-  STRIP_LINES = 8,
-  TILE_STRIPS = 16,     // Cells are stored by tile, then step, then strip.
-  CELL_SCALE = 4,       // A cell holds 10 bits a channel: 8-bit levels times this.
-  BAND_STEPS = 16,      // The search sums up each band of a strip in a few values.
-  SCALES = 4,           // It looks for ridges about 2, 4, 8 and 16 steps wide.
-  STRIP_PEAKS = 16,     // The peaks of a strip that are screened,
-  STRIP_SEEDS = 4,      // and how many of them get a careful look.
-  LINE_HITS = 2,        // The crossings of a line that are kept for the final choice.
-  NEIGHBOUR_LINES = 8,  // To each side, that a hit is compared with.
+  MOST_STEPS = 16384,    // The longest side of a frame, in pixels.
+  STRIP_LINES = 8,      // Adjacent lines that are averaged into one strip.
+  TILE_STRIPS = 16,     // Adjacent strips in a tile, which fill the lanes of a CPU's vector.
+  CELL_SCALE = 4,       // A cell has 10 bits for each channel, and so holds levels times this.
+  BAND_STEPS = 16,      // Steps in a band, the part of a strip that the search summarises.
+  SCALES = 4,           // The search looks in the cells for ridges about 2, 4, 8 and 16 steps wide.
+  STRIP_PEAKS = 16,     // Peaks of each strip that go to the screening network.
+  STRIP_SEEDS = 4,      // Peaks of each strip that can become seeds.
+  LINE_HITS = 2,        // Hits of each line that are kept for the final choice.
+  NEIGHBOUR_LINES = 8,  // Lines to each side that a hit is smoothed with.
 
-  LINE_GROUP_ITEMS = 32,  // Small groups spread a few thousand lines over all of a GPU.
-  HIT_FIELDS = 12,
-  HIT_MARGIN = 3 * STRIP_LINES,  // Lines without hits to each side, for the lanes that look there.
+  // Work-items in a group of the kernels that work on lines. Small groups spread a few thousand
+  // lines over all of a GPU.
+  LINE_GROUP_ITEMS = 32,
+  HIT_FIELDS = 12,  // Floats in a Hit (hits.cl).
+  // Lines of padding at each end of the hit buffer, so that reading a hit's neighbours needs no
+  // bounds check.
+  HIT_MARGIN = 3 * STRIP_LINES,
 };
 
-// What the search keeps of each band: its best peaks at the two finer and the two broader scales,
-// its roughness, its mean light and tint, and its greatest light.
-enum { BAND_FINE, BAND_BROAD, BAND_ROUGHNESS, BAND_LIGHT, BAND_TINT, BAND_BRIGHTEST, BAND_VALUES };
-
+// The values that the search stores for each band of a strip. search.cl defines light and tint.
 enum {
-  PACKING_TRIPLES,
-  PACKING_GREY8,
-  PACKING_GREY16,
-  PACKING_PAIRS,
-  PACKING_SEMIPLANAR,
-  PACKING_PLANAR
+  BAND_FINE,       // The best peak at the two finer scales.
+  BAND_BROAD,      // The best peak at the two broader scales.
+  BAND_ROUGHNESS,  // The noise and fine texture in the tint.
+  BAND_LIGHT,      // The mean light.
+  BAND_TINT,       // The mean tint.
+  BAND_BRIGHTEST,  // The greatest light.
+  BAND_VALUES
 };
+
+// How a frame's samples are arranged in memory.
+enum {
+  PACKING_TRIPLES,  // RGB or BGR.
+  PACKING_GREY8,
+  PACKING_GREY16,      // The low and the high byte count as two samples.
+  PACKING_PAIRS,       // YUYV or UYVY.
+  PACKING_SEMIPLANAR,  // NV12.
+  PACKING_PLANAR       // A plane for each sample, as in YUV 4:2:0, 4:2:2 and 4:4:4.
+};
+// Which of several stripes on a line is reported. The order is that of rangeline::Peak.
 enum { PEAK_BEST, PEAK_NEAREST, PEAK_FARTHEST };
+// How pixels become metres: not at all, by the laser's plane, or by the angular model.
 enum { MODEL_NONE, MODEL_PLANE, MODEL_ANGULAR };
+// The status of an output point. The order is that of rangeline::Status.
 enum {
   STATUS_OK,
   STATUS_NO_LASER,
@@ -47,24 +64,27 @@ enum {
   STATUS_OUT_OF_HEIGHT,
   STATUS_DROP
 };
+// The pictures that the inspector can draw (inspect.cl).
 enum { VIEW_COLOUR, VIEW_GREY, VIEW_MASK, VIEW_RESPONSE };
+// What became of a candidate. The order is that of the inspector's Verdict.
 enum {
-  VERDICT_NONE = -1,
-  VERDICT_CHOSEN,  // On a seed: it passed every test so far.
-  VERDICT_UNLIKELY,
-  VERDICT_TOO_FAINT,
+  VERDICT_NONE = -1,  // This entry of the buffer holds no candidate.
+  VERDICT_CHOSEN,     // It has passed every test so far.
+  VERDICT_UNLIKELY,   // A network gave it too low a probability.
+  VERDICT_TOO_FAINT,  // The seed was accepted, but this line has no hit for it.
   VERDICT_WRONG_WIDTH,
   VERDICT_WRONG_HUE,
   VERDICT_WRONG_SATURATION,
   VERDICT_WRONG_LIGHTNESS,
-  VERDICT_UNSUPPORTED,
-  VERDICT_OUTRANKED,
-  VERDICT_TIED,
-  VERDICT_IN_DARK,
-  VERDICT_REFLECTION,
+  VERDICT_UNSUPPORTED,  // The neighbouring lines or strips do not continue it.
+  VERDICT_OUTRANKED,    // Another stripe on the line was reported instead.
+  VERDICT_TIED,         // Another stripe on the line scored about as much.
+  VERDICT_IN_DARK,      // It also shows with the laser off.
+  VERDICT_REFLECTION,   // It is a second reflection of another stripe.
 };
 
-// Sample (x, y) of a channel is at offset + (y >> y_shift) * stride + (x >> x_shift) * pitch.
+// Where one channel lies in a frame's buffer. The sample for pixel (x, y) is the byte at
+// offset + (y >> y_shift) * stride + (x >> x_shift) * pitch.
 struct Channel {
   int offset;
   int stride;
@@ -75,30 +95,36 @@ struct Channel {
 
 enum { COLOUR_FRACTION_BITS = 12 };
 
+// How to read a frame's three samples for each pixel, and how to convert them to RGB.
 struct Pixels {
   int width;
   int height;
   int packing;
-  int last_word;  // Where the last four bytes start. Negative unless a word holds a whole pixel.
+  // The offset of the frame's last four bytes. It is negative for a frame with several planes,
+  // whose pixels cannot be read with one 32-bit load each.
+  int last_word;
 
   struct Channel channel[3];
-  int to_rgb[3][4];           // Fixed point; the last column is the offset.
-  float rgb_by_sample[4][4];  // The same by columns, for single pixels.
+  // The matrix from samples to RGB, in fixed point with COLOUR_FRACTION_BITS. Its last column is
+  // the offset.
+  int to_rgb[3][4];
+  float rgb_by_sample[4][4];  // The same matrix, transposed and in floating point.
 };
 
-// A Bayer mosaic.
+// Where the samples of a raw Bayer mosaic lie in its buffer. Offset, stride and pitch are in bytes.
 struct Raw {
   int width;
   int height;
   int offset;
   int stride;
   int pitch;
-  int bits;
-  int red_corner;  // Its x in bit 0, and its y in bit 1.
+  int bits;        // Significant bits in a sample, from 8 to 16.
+  int red_corner;  // Where red lies in each 2 by 2 square: x in bit 0, and y in bit 1.
 };
 
+// The user's limits on the stripe's hue, lightness and saturation.
 struct Gate {
-  int mono;  // No colour is judged.
+  int mono;  // The frame or the laser has no colour, so only lightness is tested.
   float hue_start_deg;
   float hue_span_deg;
   float palest_hue;  // Below this saturation, any hue passes.
@@ -108,39 +134,56 @@ struct Gate {
   float lightness_max;
 };
 
+// The calibration, and the limits on range and height. rangeline/rig.hpp defines the models.
 struct Geometry {
   int model;
+
+  // The lens, with OpenCV's coefficients: k1, k2, p1, p2, k3, k4, k5, k6, or k1 to k4 of a fisheye.
   int fisheye;
   float fx;
   float fy;
   float cx;
   float cy;
   float distortion[8];
-  float plane[3];  // normal / distance: its product with a ray (x, y, 1) is 1 / z.
-  float bow;  // 1 / z gains this times the square of the 2D cross product of the ray and `plane`.
+
+  // The laser plane's normal over its distance. The dot product with a ray (x, y, 1) is 1 / z.
+  float plane[3];
+  // For a laser line that is curved, 1 / z gains `bow` times the square of the 2D cross product of
+  // the ray and `plane`.
+  float bow;
   float plane_covariance[9];
-  float nearer[2];  // The angular model's p is nearer · (u, v) - zero_px.
+
+  // The angular model. A pixel (u, v) has the displacement p = nearer · (u, v) - zero_px, and the
+  // angle fit[i][0] * p + fit[i][1].
+  float nearer[2];
   float zero_px;
-  float switch_px;  // The first fit holds from here on.
+  float switch_px;  // fit[0] holds from this p upwards, and fit[1] below it.
   float fit[2][2];
   float fit_covariance[2][4];
   float baseline_m;
   float offset_m;
-  float focal_error;  // As a share.
-  int within_sheet;   // The range leaves out the offset that the guessed focal length gives.
-  float half_side_px;
-  float sides_px[8];
-  float sides_error_px;
-  float horizon;  // The 1 / z, or the angle, that is 2 px from infinity.
+  float focal_error;  // The relative standard deviation of a focal length that was guessed.
+  // Whether the range leaves out the ray's offset across the stripe. It then depends less on a
+  // guessed focal length.
+  int within_sheet;
+  float half_side_px;    // Half the frame's size along the stripe.
+  float sides_px[8];     // The polynomial that corrects p for the stripe's slant and bend.
+  float sides_error_px;  // The standard deviation of that correction at the frame's edges.
+
+  // The 1 / z, or with the angular model the angle, of a point that lies 2 px short of infinity. A
+  // point with less is too far.
+  float horizon;
   float near_m;
   float far_m;
-  float to_robot[3][4];  // Of (x, y, z, 1): forward, left, and the height above the ground.
-  int robot_coordinates;
-  float drop_below_m;  // A height.
+  // Maps a point (x, y, z, 1) of the camera's frame to forward, left, and height above the ground.
+  float to_robot[3][4];
+  int robot_coordinates;  // Whether points are reported in the robot's frame.
+  float drop_below_m;     // A point at this height or lower is reported as a drop.
   float height_min_m;
   float height_max_m;
 };
 
+// Two pixels: the corners of a rectangle, or the ends of a segment.
 struct Box {
   int x0;
   int y0;
@@ -148,122 +191,136 @@ struct Box {
   int y1;
 };
 
-// How a laser-off frame serves the lit one. The host works it out anew for each.
+// How to match the dark (laser-off) frame to the lit one. The host fits this for every shot.
 struct DarkUse {
-  int subtracted;  // The two show the same scene. If not, the dark one only strikes out seeds.
-  int flickers;    // A lamp flickers, so the gain does not hold for every row.
+  // Whether the frames are alike enough for the dark one to be subtracted. If not, it is used only
+  // to reject seeds.
+  int subtracted;
+  int flickers;  // A lamp flickers, so the gain does not hold for every row.
 
-  float gain[3];       // Brings its red, green and blue to the lit frame's exposure.
-  float motion[2][3];  // What is at (x, y) in the lit frame lies motion · (x, y, 1) further on.
+  float gain[3];  // Scales the dark frame's red, green and blue to the lit frame's exposure.
+  // What is at (x, y) in the lit frame is at (x, y) + motion · (x, y, 1) in the dark frame.
+  float motion[2][3];
 };
 
+// All the settings of one search. Most kernels take this as their first argument, `p`.
 struct Params {
   struct DarkUse dark;
   struct Pixels pixels;
   struct Pixels dark_pixels;
   struct Gate gate;
   struct Geometry geometry;
-  struct Box roi;  // Both corners included.
-  int by_rows;
+  struct Box roi;  // The region of interest, with both corners included.
+  int by_rows;     // Whether lines are rows, for a vertical stripe. Otherwise they are columns.
   int lines;
   int steps;
-  int strips;      // Rounded up to whole tiles.
-  int first_tile;  // Cells outside these tiles and steps are neither written nor read.
+  int strips;  // Rounded up to whole tiles.
+  // The tiles and steps that are searched. Cells outside them are neither written nor read.
+  int first_tile;
   int end_tile;
-  int first_step;  // On a band's border.
+  int first_step;  // A multiple of BAND_STEPS.
   int end_step;
-  int bands;  // From first_step.
-  int scan_lines;
-  int every_line;   // The scan lines are the lines, all and in order.
-  int second_pass;  // The other direction has filled in the points already.
-  int classic;
-  int dot;
-  int peak;
-  int nearer_step;  // +1 if a nearer target lies at a greater step, else -1.
+  int bands;        // The number of bands from first_step to end_step.
+  int scan_lines;   // The number of scan lines that the user asked for, and so of output points.
+  int every_line;   // Whether those scan lines are exactly the searched lines, in order.
+  int second_pass;  // Whether a search in the other direction has already written the points.
+  int classic;      // Whether the textbook detector of classic.cl is used.
+  int dot;          // Whether the laser is a pointer, which makes a spot and not a stripe.
+  int peak;         // PEAK_BEST, PEAK_NEAREST or PEAK_FARTHEST.
+  int nearer_step;  // +1 if a nearer target appears at a greater step, and otherwise -1.
   int has_dark;
-  int is_dark;  // These are the parameters with which it is condensed.
+  int is_dark;  // Set in the copy of the parameters with which the dark frame is condensed.
 
-  int smoothing_lines;
-  int laser_weight[3];   // Sixteenths of R, G and B that make the channel that the laser lights,
-  int other_weight[3];   // and the one that it does not.
-  float side_weight[3];  // What parts the hues to either side of the laser's; yellow counts less.
+  int smoothing_lines;  // How many of the NEIGHBOUR_LINES to each side may move a centre.
+  // The kernels see colour as three mixes of R, G and B. The "laser channel" is the mix that the
+  // laser lights, and the "other channel" is the mix that it leaves dark; their weights are in
+  // sixteenths. The "side channel" tells to which side of the laser's hue a colour leans, and is
+  // lower on the side of yellow.
+  int laser_weight[3];
+  int other_weight[3];
+  float side_weight[3];
   float width_min_px;
   float width_max_px;
-  float least_probability;
+  float least_probability;  // A seed is accepted from this probability upwards.
 };
 
-// The steps of a strip at which the stripe can lie, both included.
+// The steps of a strip at which the stripe can lie, with both ends included. The range is empty if
+// `first` is greater than `last`.
 struct Stretch {
   int first;
   int last;
 };
 
-// What a strip is like as a whole, in 8-bit levels.
+// The light and the tint (search.cl) of a whole strip, in levels.
 struct Ambience {
-  float light;
-  float brightest;
-  float tint;
-  float most_tint;
-  float roughness;
+  float light;      // The mean.
+  float brightest;  // The greatest light.
+  float tint;       // The mean.
+  float max_tint;   // The greatest mean of a band.
+  float roughness;  // The mean size of the noise and fine texture in the tint.
 };
 
-// A candidate: a ridge in a strip. Brightness is in 8-bit levels.
+// A ridge in a strip that may be the laser. Brightness is in levels, and widths are full widths at
+// half height, in steps. Strip s has the STRIP_SEEDS entries from s * STRIP_SEEDS.
 struct Seed {
   int verdict;
   float line;  // The middle of the strip, or of a pointer's spot.
   float step;
-  float slope;  // Steps per line.
-  float width;  // On one line.
-  float smear;  // Its width in the cells, where its slant has widened it.
-  float height;
-  float noise;      // Of one pixel.
-  float whiteness;  // The other channel's share in the mix in which it stands out most.
-  float added[3];   // The red, green and blue that it adds to its flanks.
-  float traits[4];  // Its height, width and colour, to compare with other seeds'.
-  int clipped;
-  int washed_out;  // It is too bright to show a colour.
-  float code[CODE_UNITS];
+  float slope;           // In steps per line.
+  float width;           // On a single line.
+  float smear;  // In the cells, where averaging has widened a slanted stripe.
+  float height;          // Above the baseline between its flanks.
+  float noise;           // An estimate of one pixel's noise nearby.
+  float whiteness;       // The other channel's share in the mix in which the ridge stands out most.
+  float added[3];        // The red, green and blue that the ridge adds to its flanks.
+  // Its height, width, tint and side channel, each mapped to between -2 and 2, for comparing it
+  // with other seeds.
+  float traits[4];
+  int clipped;                       // Whether the laser channel reaches GLARE_LEVEL.
+  int washed_out;                    // Whether it is too bright to show a colour.
+  float code[CODE_UNITS];  // The seed network's output.
 };
 
-// The seeds that continue one in the strips before and after, or -1. Their misfit is 0 to 1.
+// A seed's links to earlier strips (index 0) and to later strips (index 1).
 struct Link {
-  int seed[2];
-  float misfit[2];
+  int seed[2];      // The index of the seed that continues this one, or -1.
+  float misfit[2];  // From 0 for a perfect continuation to 1 for none.
 };
 
-// A seed in the light of those that it is linked to.
+// What the colour gate and the track network make of one seed, given the seeds along its track.
 struct Track {
   int verdict;
-  float hue_deg;
+  float hue_deg;  // This and the next two are the colour of the added light, as it was gated.
   float lightness;
   float saturation;
   float logit;
   float probability;
-  float code[CODE_UNITS];
+  float code[CODE_UNITS];  // The last hidden layer of the track network.
 };
 
-// A seed in the light of the whole frame, and how to look for it on single lines.
+// The final verdict on a seed, and what locate.cl needs to find its stripe on single lines.
 struct Belief {
-  int verdict;
+  int verdict;  // VERDICT_CHOSEN if the seed is accepted as the laser.
   float probability;
-  float slope;
-  int goes_on[2];  // Whether the stripe goes on into the strips before and after.
+  float slope;       // In steps per line, refined along the track.
+  int continues[2];  // Whether the stripe continues into the previous and into the next strip.
 };
 
-// What training reads of a strip: the inputs of each network, and where its peaks are.
+// The networks' inputs for one strip, which the kernels store for training.
 struct Example {
-  float peak_steps[STRIP_PEAKS];  // Negative for none.
+  float peak_steps[STRIP_PEAKS];  // Negative where there is no peak.
   float peak_scales[STRIP_PEAKS];
   float screen[SCREEN_INPUTS][STRIP_PEAKS];
   float seed[STRIP_SEEDS][SEED_INPUTS];
   float track[STRIP_SEEDS][TRACK_INPUTS];
-  // For the seeds of this strip and of the two beside it. The rough centre follows the inputs.
+  // The line network's inputs, followed by the rough centre, for each seed of this strip and of the
+  // two strips beside it.
   float line[3 * STRIP_SEEDS][LINE_INPUTS + 1][STRIP_LINES];
 };
 
-// The layout of rangeline::Point.
+// The result for one scan line. It has the layout of rangeline::Point, which defines the fields.
 struct Reading {
-  int status_and_clipped;  // A byte each.
+  int status_and_clipped;  // The status is in the lowest byte, and `clipped` in the next.
   float u_px;
   float v_px;
   float x_m;
@@ -278,7 +335,7 @@ struct Reading {
   float probability;
 };
 
-// A candidate as the inspector shows it.
+// A candidate on a scan line and the reason for its fate, as the inspector shows them.
 struct Note {
   int verdict;
   float u_px;

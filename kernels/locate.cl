@@ -1,139 +1,161 @@
-// On every line, finds the centre of each believed stripe nearby from that line's pixels alone. The
-// line network corrects a rough centre, and says how sure it is and whether the stripe is there.
+// Finds the centre of each accepted stripe on every line, from that line's pixels alone. The seeds
+// and their decisions go in, and each line's best two hits come out. profile.cl gives a rough
+// centre; the line network corrects it, and estimates its standard deviation and whether the stripe
+// is on the line at all. docs/detector.md defines the terms.
 
-typedef __global const struct Belief* restrict Beliefs;
+typedef __global const struct Belief* restrict SeedDecisions;
 
-// What a strip's lines are told of a believed seed.
+// What an accepted seed predicts for each lane's line.
 typedef struct {
   __global const struct Seed* seed;
-  LineFloats step;
+  LineFloats step;  // Where the stripe should be.
   float slope;
-  LineFloats goes_on;  // 1 if the stripe goes on into the nearer of the strips beside the seed's.
-  bool lent;           // The seed is that of a neighbouring strip.
-} Cue;
+  // This is 1 if the stripe continues from the seed's strip into the previous strip, for a line in
+  // the first half of a strip, or into the next strip, for a line in the second half.
+  LineFloats continues;
+  bool from_neighbour;  // Whether the seed belongs to a strip beside the line's own.
+} SeedPrior;
 
-// What a line's own pixels show. The flanks are as the camera saw them, with no dark frame
-// subtracted, since they tell how the surface changes under the stripe.
+// What a line's own pixels show. The flanks are taken before the dark frame is subtracted, since
+// they tell how the surface changes under the stripe.
 typedef struct {
   RoughRidge ridge;
   TintRidge tint;
   Moments moments;
   Flanks laser_flanks;
   Flanks other_flanks;
-  LineFloats laser_rise;  // Across the baseline that was subtracted from the profile.
+  LineFloats laser_rise;  // How much the subtracted baseline rises from one flank to the other.
   LineFloats other_rise;
-  Colours core;
-  LineFloats step;
-} Observation;
+  Colours core;     // The pixel at the ridge's top, as the camera saw it.
+  LineFloats step;  // The rough centre.
+} LineMeasurement;
 
-// The length by which the moments, and the line network's outputs, are scaled. The moments of a
-// shorter one would be aliased.
-INLINE float scale_of(float width) { return max(width, 3.5f); }
-
-INLINE Observation observe(Setup p, Picture picture, LineInts lines, Cue cue) {
-  const float width = cue.seed->width;
-  const int reach = min((int)(1.2f * width + 3.5f), MOST_REACH);
-  const int count = 2 * reach + 1;
-  const LineInts origin = clamped_lanes(nearest_lanes(cue.step), 0, p->steps - 1) - reach;
-  Profile profile;
-  read_profile(p, picture, lines, origin, count, &profile);
-  Observation seen;
-  seen.laser_flanks = flanks_in(profile.laser, count);
-  seen.other_flanks = flanks_in(profile.other, count);
-  if (p->dark.subtracted) {
-    subtract_dark(p, picture, dark_offset(p, cue.seed->line, cue.seed->step), lines, origin, count,
-                  &profile);
-  }
-  seen.laser_rise = level_out(profile.laser, count);
-  seen.other_rise = level_out(profile.other, count);
-  // Without a strong edge this tends to 1, as for grey.
-  const LineFloats edge_ratio =
-      (seen.laser_rise * seen.other_rise + 900) / (seen.other_rise * seen.other_rise + 900);
-  seen.ridge =
-      rough_ridge(&profile, reach, width, cue.seed->whiteness, min(max(edge_ratio, 1.0f), 2.0f));
-  seen.tint = tint_ridge(&profile, count, seen.ridge.centre);
-  seen.moments = moments_of(&profile, count, seen.ridge.centre, scale_of(width));
-  seen.core = seen_colours(p, picture, lines, origin + seen.ridge.top.place);
-  seen.step = TO_LINE_FLOATS(origin) + seen.ridge.centre;
-  return seen;
+// Returns the length, in steps, by which the moments and the line network's outputs are scaled.
+INLINE float moment_scale(float width) {
+  const float min_scale_steps = 3.5f;  // With a shorter scale, the pixels would alias the moments.
+  return max(width, min_scale_steps);
 }
 
-// From -2 to 2, and 0 where two positive values are equal.
-#define BALANCE(a, b) (2 * ((a) - (b)) / ((a) + (b)))
+INLINE LineMeasurement measure_profile(ParamsPtr p, ShotPixels shot, LineInts lines,
+                                       SeedPrior prior) {
+  // The profile reaches far enough to each side for its ends to lie on the flanks.
+  const float reach_widths = 1.2f;
+  const float reach_margin_steps = 3.5f;
+  const float width = prior.seed->width;
+  const int reach = min((int)(reach_widths * width + reach_margin_steps), MAX_PROFILE_REACH);
+  const int count = 2 * reach + 1;
+  const LineInts origin = clamp_lanes(nearest_lanes(prior.step), 0, p->steps - 1) - reach;
+  Profile profile;
+  read_profile(p, shot, lines, origin, count, &profile);
+  LineMeasurement measured;
+  measured.laser_flanks = flanks_in(profile.laser, count);
+  measured.other_flanks = flanks_in(profile.other, count);
+  if (p->dark.subtracted) {
+    subtract_dark(p, shot, dark_offset(p, prior.seed->line, prior.seed->step), lines, origin, count,
+                  &profile);
+  }
+  measured.laser_rise = subtract_baseline(profile.laser, count);
+  measured.other_rise = subtract_baseline(profile.other, count);
+  // This is the ratio of the two channels' rises. The prior pulls it towards 1, as for a grey edge,
+  // unless the edge is stronger than about 30 levels.
+  const float edge_prior = 30 * 30;  // In squared levels.
+  const float max_edge_ratio = 2;    // An edge of a stronger colour is cancelled only in part.
+  const LineFloats edge_ratio = (measured.laser_rise * measured.other_rise + edge_prior) /
+                                (measured.other_rise * measured.other_rise + edge_prior);
+  measured.ridge = rough_ridge(&profile, reach, width, prior.seed->whiteness,
+                               min(max(edge_ratio, 1.0f), max_edge_ratio));
+  measured.tint = tint_ridge(&profile, count, measured.ridge.centre);
+  measured.moments = moments_of(&profile, count, measured.ridge.centre, moment_scale(width));
+  measured.core = lit_colours(p, shot, lines, origin + measured.ridge.top.index);
+  measured.step = TO_LINE_FLOATS(origin) + measured.ridge.centre;
+  return measured;
+}
 
-INLINE LineFloats bounded(LineFloats value) { return min(max(value, -4.0f), 4.0f); }
+INLINE LineFloats clamp_input(LineFloats value) {
+  return min(max(value, -line_input_limit), line_input_limit);
+}
 
-// Much like a sine wave with a period of 1.
-INLINE LineFloats wave(LineFloats phase) {
+// Approximates sin(2π phase) by two parabolas.
+INLINE LineFloats parabolic_sine(LineFloats phase) {
   const LineFloats part = phase - TO_LINE_FLOATS(nearest_lanes(phase));
   return 8 * part * (1 - 2 * fabs(part));
 }
 
-// Sets the inputs of the line network.
-INLINE void describe_line(Setup p, Cue cue, const Observation* seen, LineFloats* inputs) {
-  __global const struct Seed* seed = cue.seed;
-  const LineFloats height = seen->ridge.top.smoothed + 2;
+// Writes the line network's inputs: first the even ones, which stay the same if the profile is
+// mirrored, and then the odd ones, which change their sign.
+INLINE void describe_line(ParamsPtr p, SeedPrior prior, const LineMeasurement* measured,
+                          LineFloats* inputs) {
+  __global const struct Seed* seed = prior.seed;
+  const LineFloats height = measured->ridge.top.smoothed + line_height_floor_levels;
   const LineFloats gain = 1 / height;
   LineFloats* even = inputs;
   LineFloats* odd = inputs + LINE_EVEN_INPUTS;
 #pragma unroll
   for (int degree = 0; degree < PROFILE_MOMENTS; ++degree) {
     LineFloats* pair = (degree % 2 == 0 ? even : odd) + degree / 2 * 2;
-    // Odd moments are small, since the rough centre is nearly right.
-    const LineFloats own_gain = degree % 2 == 0 ? 2 * gain : 8 * gain;
-    pair[0] = bounded(seen->moments.by_degree[degree].even * own_gain);
-    pair[1] = bounded(seen->moments.by_degree[degree].odd * own_gain);
+    // Odd moments are small, since the rough centre is nearly right, so they are scaled up more.
+    const LineFloats own_gain = degree % 2 == 0 ? 2 * gain : odd_moment_factor * gain;
+    pair[0] = clamp_input(measured->moments.by_degree[degree].even * own_gain);
+    pair[1] = clamp_input(measured->moments.by_degree[degree].odd * own_gain);
   }
   even += PROFILE_MOMENTS;
   odd += PROFILE_MOMENTS;
 
-  const Flanks laser = seen->laser_flanks;
-  const Flanks other = seen->other_flanks;
+  const Flanks laser = measured->laser_flanks;
+  const Flanks other = measured->other_flanks;
   __constant struct Channel* chroma = &p->pixels.channel[1];
+  // This is 1 if colour is subsampled along the line.
   const float halved_steps = p->by_rows ? chroma->x_shift : chroma->y_shift;
-  const float4 setting = circumstances(p);
-  even[0] = (laser.before + laser.after) * (1.0f / 128);
-  even[1] = (other.before + other.after) * (1.0f / 128);
-  even[2] = weigh_colours(seen->core, sixteenths(p->laser_weight)) * (1.0f / 128);
-  even[3] = weigh_colours(seen->core, sixteenths(p->other_weight)) * (1.0f / 128);
-  even[4] = 3 * SQUASH(height, 25.0f);
-  even[5] = 3 * SQUASH(seed->noise, height / 8);
-  even[6] = BALANCE(height, seed->height + 2);
-  even[7] = BALANCE(seen->ridge.width, seed->width);
-  even[8] = cue.goes_on;
-  even[9] = 3 * SQUASH(seed->width, 6.0f);
-  even[10] = 2 * SQUASH(fabs(cue.slope), 1.0f);
-  even[11] = seed->traits[2];  // Its tint, as a share of its height.
+  const float4 mode = mode_inputs(p);
+  even[0] = (laser.before + laser.after) * (1.0f / brightness_unit_levels);
+  even[1] = (other.before + other.after) * (1.0f / brightness_unit_levels);
+  even[2] = mix_rgb_lanes(measured->core, channel_weights(p->laser_weight)) *
+            (1.0f / brightness_unit_levels);
+  even[3] = mix_rgb_lanes(measured->core, channel_weights(p->other_weight)) *
+            (1.0f / brightness_unit_levels);
+  even[4] = SOFT_LIMIT_3(height, line_height_knee_levels);
+  even[5] = SOFT_LIMIT_3(seed->noise, height / heights_per_noise_at_knee);
+  even[6] = BALANCE(height, seed->height + line_height_floor_levels);
+  even[7] = BALANCE(measured->ridge.width, seed->width);
+  even[8] = prior.continues;
+  even[9] = SOFT_LIMIT_3(seed->width, line_width_knee_steps);
+  even[10] = SOFT_LIMIT_2(fabs(prior.slope), slope_knee);
+  even[11] = seed->traits[2];  // The seed's tint, relative to its height.
   even[12] = seed->whiteness;
-  even[13] = (float)cue.lent;
+  even[13] = (float)prior.from_neighbour;
   even[14] = halved_steps;
   even[15] = p->by_rows ? chroma->y_shift : chroma->x_shift;
-  even[16] = setting.x;
-  even[17] = setting.y;
-  even[18] = setting.z;
-  even[19] = setting.w;
-  even[20] = bounded(fabs(seen->step - cue.step) * (4 / (seed->width + 2)));
-  even[21] = bounded(2 * seen->tint.height * gain);
+  even[16] = mode.x;
+  even[17] = mode.y;
+  even[18] = mode.z;
+  even[19] = mode.w;
+  even[20] = clamp_input(fabs(measured->step - prior.step) *
+                         (centre_offset_factor / (seed->width + width_floor_steps)));
+  even[21] = clamp_input(2 * measured->tint.height * gain);
 
-  odd[0] = bounded(2 * seen->laser_rise * gain);
-  odd[1] = bounded(2 * seen->other_rise * gain);
-  odd[2] = BALANCE(laser.after + 4, laser.before + 4);
-  odd[3] = BALANCE(other.after + 4, other.before + 4);
-  odd[4] = bounded((seen->tint.centre - seen->ridge.centre) * (4 / scale_of(seed->width)));
-  // Where colour has half the resolution, it pulls a centre towards the middle of a pair of steps.
-  odd[5] = halved_steps * wave(seen->step / 2 - 0.25f);
+  odd[0] = clamp_input(2 * measured->laser_rise * gain);
+  odd[1] = clamp_input(2 * measured->other_rise * gain);
+  odd[2] = BALANCE(laser.after + flank_floor_levels, laser.before + flank_floor_levels);
+  odd[3] = BALANCE(other.after + flank_floor_levels, other.before + flank_floor_levels);
+  odd[4] = clamp_input((measured->tint.centre - measured->ridge.centre) *
+                       (centre_offset_factor / moment_scale(seed->width)));
+  // Subsampled colour pulls a centre towards the middle of a pair of steps, so the network is told
+  // where in its pair the centre lies. The sine is 0 at the pair's middle, which is step 0.5.
+  const float pair_middle_phase = 0.25f;
+  odd[5] = halved_steps * parabolic_sine(measured->step / 2 - pair_middle_phase);
 }
 
-// Measures the ridge that a seed expects on each line. Its step is NO_STEP without one. Training
-// passes an `example`, to be given the inputs.
-INLINE Hit measure_lines(Setup p, Weights weights, Picture picture, LineInts lines, Cue cue,
-                         __global float* example) {
-  const Observation seen = observe(p, picture, lines, cue);
+// Measures the stripe that a seed predicts on each lane's line, and runs the line network. The
+// hit's step is NO_STEP where the stripe is absent. If `training` is not null, it receives the
+// network's inputs and the rough centre.
+INLINE Hit measure_hits(ParamsPtr p, Weights weights, ShotPixels shot, LineInts lines,
+                        SeedPrior prior, __global float* training) {
+  const LineMeasurement measured = measure_profile(p, shot, lines, prior);
   LineFloats inputs[LINE_INPUTS];
-  describe_line(p, cue, &seen, inputs);
-  if (example) {
-    for (int i = 0; i < LINE_INPUTS; ++i) STORE_LINES(inputs[i], example + i * STRIP_LINES);
-    STORE_LINES(seen.step, example + LINE_INPUTS * STRIP_LINES);
+  describe_line(p, prior, &measured, inputs);
+  if (training) {
+    for (int i = 0; i < LINE_INPUTS; ++i) STORE_LINES(inputs[i], training + i * STRIP_LINES);
+    STORE_LINES(measured.step, training + LINE_INPUTS * STRIP_LINES);
   }
   LineFloats first[2 * LINE_FIRST_UNITS];
   LineFloats second[2 * LINE_SECOND_UNITS];
@@ -145,113 +167,132 @@ INLINE Hit measure_lines(Setup p, Weights weights, Picture picture, LineInts lin
   linear_layer(weights + LINE_HEAD, second, LINE_SECOND_UNITS, LINE_SECOND_UNITS, out,
                LINE_EVEN_OUTPUTS, LINE_ODD_OUTPUTS);
 
-  const Top top = seen.ridge.top;
-  const float scale = scale_of(cue.seed->width);
-  const LineFloats presence = share_of(out[0]);
+  // The outputs are the presence, the sigma, two features, and the correction to the centre. An
+  // output of 1 moves the centre by 1/8 of the scale, and one of 0 gives a sigma of 1/32 of it. The
+  // weights depend on both divisors.
+  const float correction_divisor = 8;
+  const float sigma_divisor = 32;
+  const ProfileMaximum top = measured.ridge.top;
+  const float scale = moment_scale(prior.seed->width);
+  const LineFloats presence = fast_sigmoid(out[0]);
   const LineFloats height = max(top.laser, top.height);
-  const LineFloats level = weigh_colours(seen.core, sixteenths(p->laser_weight));
-  // Where the laser's channel clips, the other one shows how much stronger the light is.
+  const LineFloats level = mix_rgb_lanes(measured.core, channel_weights(p->laser_weight));
+  // Where the laser channel clips, the other channel shows how much stronger the light is.
   const LineFloats beyond_clipping =
       level >= (float)GLARE_LEVEL && !p->gate.mono ? max(top.other, 0.0f) : 0.0f;
-  // A pale band may carry a stripe on past its end, but adds none of the laser's colour there.
-  const float least_added = cue.lent ? cue.seed->height / 10 : -INFINITY;
-  const Mask is_ridge = top.height > 0 && (top.laser - min(top.other, 0.0f) > least_added ||
+  // A pale band can seem to carry a stripe on past its end, but adds none of the laser's colour. So
+  // outside its seed's strip, a hit must add a tenth of the seed's height to the laser channel.
+  const float min_added_divisor = 10;
+  const float min_added = prior.from_neighbour ? prior.seed->height / min_added_divisor : -INFINITY;
+  const Mask is_ridge = top.height > 0 && (top.laser - min(top.other, 0.0f) > min_added ||
                                            level >= (float)GLARE_LEVEL);
-  return (Hit){.step = is_ridge && presence > least_line_presence
-                           ? seen.step + scale / 8 * out[LINE_EVEN_OUTPUTS]
+  return (Hit){.step = is_ridge && presence > min_line_presence
+                           ? measured.step + scale / correction_divisor * out[LINE_EVEN_OUTPUTS]
                            : NO_STEP,
                .score = (height + beyond_clipping) * presence,
                .height = height,
-               .width = seen.ridge.width,
-               .sigma = scale / 32 * positive_of(out[1]),
+               .width = measured.ridge.width,
+               .sigma = scale / sigma_divisor * fast_exp(out[1]),
                .presence = presence,
-               .code = {out[2], out[3]},
+               .features = {out[2], out[3]},
                .clipped = one_where(level >= (float)CLIPPED_LEVEL)};
 }
 
-// A stripe may end a line or two into a strip, too few to be seen there. So after the seeds of its
-// own strip, a line tries those of the next and of the one before. A `turn` is a place in that
-// order.
-static int seed_in_turn(int line, int turn) {
-  const int away = turn / STRIP_SEEDS;
-  return (line / STRIP_LINES + (away == 2 ? -1 : away)) * STRIP_SEEDS + turn % STRIP_SEEDS;
+// A stripe may end a line or two into a strip, which is too little to make a seed there. So a line
+// tries the seeds of its own strip, then those of the next strip, then those of the previous one. A
+// slot is an index in that order.
+enum { SLOT_STRIPS = 3, SEED_SLOTS = SLOT_STRIPS * STRIP_SEEDS };
+
+// Returns the index of the seed in one of a line's slots. At the frame's edge it may be out of
+// range.
+static int seed_in_slot(int line, int slot) {
+  const int away = slot / STRIP_SEEDS;
+  return (line / STRIP_LINES + (away == 2 ? -1 : away)) * STRIP_SEEDS + slot % STRIP_SEEDS;
 }
 
-// A bit for each turn whose seed is believed.
-INLINE int believed_turns(Setup p, Beliefs beliefs, int line) {
-  int turns = 0;
+// Returns a bit mask of the line's slots whose seeds are accepted.
+INLINE int accepted_slots(ParamsPtr p, SeedDecisions decisions, int line) {
+  int slots = 0;
 #pragma unroll
-  for (int turn = 0; turn < 3 * STRIP_SEEDS; ++turn) {
-    const int i = seed_in_turn(line, turn);
+  for (int slot = 0; slot < SEED_SLOTS; ++slot) {
+    const int i = seed_in_slot(line, slot);
     const int within = min(max(i, 0), p->strips * STRIP_SEEDS - 1);
-    turns |= (line >= 0 & i == within & beliefs[within].verdict == VERDICT_CHOSEN) << turn;
+    slots |= (line >= 0 & i == within & decisions[within].verdict == VERDICT_CHOSEN) << slot;
   }
-  return turns;
+  return slots;
 }
 
+// Returns the index of the lowest bit that is set.
 static int lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
 
-INLINE LineFloats expected_step(Seeds seeds, Beliefs beliefs, int i, LineInts lines) {
-  return seeds[i].step + beliefs[i].slope * (TO_LINE_FLOATS(lines) - seeds[i].line);
+INLINE LineFloats expected_step(Seeds seeds, SeedDecisions decisions, int i, LineInts lines) {
+  return seeds[i].step + decisions[i].slope * (TO_LINE_FLOATS(lines) - seeds[i].line);
 }
 
-// What the seed of one turn shows on the lanes from `line`.
-INLINE Hit hit_in_turn(Setup p, Weights weights, Picture picture, Seeds seeds, Beliefs beliefs,
-                       int line, int turn, Examples examples) {
-  const int i = seed_in_turn(line, turn);
-  const LineInts lines = line + LINE_PLACES;
-  const LineInts goes_on = lines % STRIP_LINES < STRIP_LINES / 2 ? (LineInts)beliefs[i].goes_on[0]
-                                                                 : (LineInts)beliefs[i].goes_on[1];
-  const Cue cue = {seeds + i, expected_step(seeds, beliefs, i, lines), beliefs[i].slope,
-                   TO_LINE_FLOATS(goes_on), turn >= STRIP_SEEDS};
-  __global float* example = examples && line < p->lines
-                                ? examples[line / STRIP_LINES].line[turn][0] + line % STRIP_LINES
-                                : 0;
-  Hit found = measure_lines(p, weights, picture, lines, cue, example);
-  found.probability = beliefs[i].probability;
+// Returns the hits that the seed in one slot gives on the lanes that start at `line`.
+INLINE Hit hit_for_slot(ParamsPtr p, Weights weights, ShotPixels shot, Seeds seeds,
+                        SeedDecisions decisions, int line, int slot, TrainingInputsPtr training) {
+  const int i = seed_in_slot(line, slot);
+  const LineInts lines = line + LANE_INDICES;
+  const LineInts continues = lines % STRIP_LINES < STRIP_LINES / 2
+                                 ? (LineInts)decisions[i].continues[0]
+                                 : (LineInts)decisions[i].continues[1];
+  const SeedPrior prior = {seeds + i, expected_step(seeds, decisions, i, lines), decisions[i].slope,
+                           TO_LINE_FLOATS(continues), slot >= STRIP_SEEDS};
+  __global float* training_inputs =
+      training && line < p->lines ? training[line / STRIP_LINES].line[slot][0] + line % STRIP_LINES
+                                  : 0;
+  Hit found = measure_hits(p, weights, shot, lines, prior, training_inputs);
+  found.probability = decisions[i].probability;
   found.score *= found.probability;
-  found.slope = beliefs[i].slope;
+  found.slope = decisions[i].slope;
   return found;
 }
 
-// A work-group for each strip. A CPU skips a seed that matches a hit which the line has already. A
-// GPU measures all turns at once, since it would otherwise wait for the line that needs the most.
-__kernel void locate(Setup p, Bytes bytes, Bytes dark, Weights weights, Seeds seeds,
-                     Beliefs beliefs, __global float* restrict hits, Examples examples) {
-  const Picture picture = {bytes, dark};
+// Each work-group takes one strip, or a strip's worth of the hit buffer's margin. A seed is skipped
+// on the lines that already have a hit on its stripe. A CPU saves the work of measuring such a
+// seed. A GPU measures all accepted seeds in parallel beforehand, since it would otherwise wait for
+// the line that needs the most.
+__kernel void locate(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights, Seeds seeds,
+                     SeedDecisions decisions, __global float* restrict hits,
+                     TrainingInputsPtr training) {
+  const ShotPixels shot = {bytes, dark};
   const int item = get_local_id(0);
   const int line = (int)get_group_id(0) * STRIP_LINES - HIT_MARGIN + item % STRIP_LINES;
-  int turns = believed_turns(p, beliefs, line);
+  int slots = accepted_slots(p, decisions, line);
 #if !WIDE
-  __local Hit measured[3 * STRIP_SEEDS][STRIP_LINES];
-  // Each eight work-items take the nth believed turn.
-  for (int n = item / STRIP_LINES; n < popcount(turns); n += get_local_size(0) / STRIP_LINES) {
-    int left = turns;
-    for (int i = 0; i < n; ++i) left &= left - 1;
-    const int turn = lowest_bit(left);
-    measured[turn][item % STRIP_LINES] =
-        hit_in_turn(p, weights, picture, seeds, beliefs, line, turn, examples);
+  __local Hit slot_hits[SEED_SLOTS][STRIP_LINES];
+  // Each run of STRIP_LINES work-items measures the nth accepted slot, with a work-item for each
+  // line.
+  for (int n = item / STRIP_LINES; n < popcount(slots); n += get_local_size(0) / STRIP_LINES) {
+    int remaining = slots;
+    for (int i = 0; i < n; ++i) remaining &= remaining - 1;
+    const int slot = lowest_bit(remaining);
+    slot_hits[slot][item % STRIP_LINES] =
+        hit_for_slot(p, weights, shot, seeds, decisions, line, slot, training);
   }
-  meet();
+  local_barrier();
   if (item >= STRIP_LINES) return;
 #endif
-  const LineInts lines = line + LINE_PLACES;
+  const LineInts lines = line + LANE_INDICES;
   const Mask wanted = lines >= (p->by_rows ? p->roi.y0 : p->roi.x0) &&
                       lines <= (p->by_rows ? p->roi.y1 : p->roi.x1);
   Ranking ranking = {NO_HIT, NO_HIT};
-  for (; turns != 0; turns &= turns - 1) {
-    const int turn = lowest_bit(turns);
-    const int i = seed_in_turn(line, turn);
-    const Mask open =
-        wanted && !is_known(&ranking, expected_step(seeds, beliefs, i, lines), seeds[i].width);
-    if (!ANY_LANE(open)) continue;
+  for (; slots != 0; slots &= slots - 1) {
+    const int slot = lowest_bit(slots);
+    const int i = seed_in_slot(line, slot);
+    const Mask unmatched =
+        wanted &&
+        !matches_ranked_hit(&ranking, expected_step(seeds, decisions, i, lines), seeds[i].width);
+    if (!ANY_LANE(unmatched)) continue;
 #if WIDE
-    const Hit found = hit_in_turn(p, weights, picture, seeds, beliefs, line, turn, examples);
+    const Hit found = hit_for_slot(p, weights, shot, seeds, decisions, line, slot, training);
 #else
-    const Hit found = measured[turn][item];
+    const Hit found = slot_hits[slot][item];
 #endif
-    rank(p, &ranking, found,
-         open && found.step != NO_STEP && !is_known(&ranking, found.step, seeds[i].width));
+    insert_hit(p, &ranking, found,
+               unmatched && found.step != NO_STEP &&
+                   !matches_ranked_hit(&ranking, found.step, seeds[i].width));
   }
-  keep_ranking(p, line, ranking, hits);
+  store_ranking(p, line, ranking, hits);
 }

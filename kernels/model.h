@@ -1,39 +1,46 @@
-// The shape of the trained model, for the host and the kernels. train/network.py has the same.
+// The sizes of the trained networks, and where each layer lies in the array of weights. The host
+// and the kernels both include this file, and the two network.py under train/ repeat the sizes.
 //
-// Four small networks judge in turn, each seeing more: a peak's profile, a seed's pixels, the track
-// that it lies on, and the whole frame. A layer is stored as a row of weights for each input, and a
-// row of biases. A head, which gives a logit, is a weight for each input and then a bias.
+// Four small networks decide which ridges are the laser, and each sees more than the one before.
+// The screening network sees a peak's profile, the seed network a seed's pixels, the track network
+// the seeds that are linked to it, and the frame network the whole frame.
+//
+// A layer is stored as one row of weights for each input, followed by a row of biases. A head,
+// which gives a single logit, is one weight for each input followed by a bias.
 #ifndef RANGELINE_KERNELS_MODEL_H
 #define RANGELINE_KERNELS_MODEL_H
 
 enum {
-  ROW = 16,  // Inputs, units and sums come in rows of this many.
+  ROW = 16,  // Inputs and units are handled in blocks of this many, which fill a float16.
 
   SCREEN_INPUTS = 3 * ROW,
   SCREEN_UNITS = 24,
   SEED_INPUTS = 10 * ROW,
-  HIDDEN_UNITS = 4 * ROW,  // Of the first layer of the seed's, the track's and the frame's network.
-  CODE_UNITS = 2 * ROW,    // What a network makes of a seed. Other seeds see the first row.
+  HIDDEN_UNITS = 4 * ROW,  // In the first layer of the seed, track and frame networks.
+  // An embedding is the vector in which a network sums up a seed for the next network. A seed's
+  // neighbours see only its first block.
+  CODE_UNITS = 2 * ROW,
   TRACK_INPUTS = 9 * ROW,
   FRAME_INPUTS = 7 * ROW,
-  MOST_INPUTS = 10 * ROW,
-  STRIP_SUMS = 3 * ROW,  // What each strip tells the rest of the frame.
+  MAX_INPUTS = 10 * ROW,  // The most inputs that any of these networks has.
+  STRIP_SUMS = 3 * ROW,   // Values in the summary of a strip for the frame network (judge.cl).
 
-  TRACK_HOPS = 16,  // How many links are followed to each side.
-  NEAR_HOPS = 4,
+  TRACK_HOPS = 16,  // The links that are followed to each side of a seed.
+  NEAR_HOPS = 4,    // The first of those links, which count as its close neighbourhood.
 };
 
-// Two more networks give a stripe's centres: the line network from one line's pixels, and the
-// smoothing network from the lines beside it. mirrored.cl says what even and odd values are.
+// Two more networks find a stripe's centres: the line network from one line's pixels, and the
+// smoothing network from the hits on the lines beside it. Even values stay the same when a profile
+// is mirrored, and odd values change their sign (mirrored.cl).
 enum {
-  PROFILE_MOMENTS = 10,
+  PROFILE_MOMENTS = 10,  // Chebyshev moments of a profile, for each of two channels.
   LINE_EVEN_INPUTS = PROFILE_MOMENTS + 22,
   LINE_ODD_INPUTS = PROFILE_MOMENTS + 6,
   LINE_INPUTS = LINE_EVEN_INPUTS + LINE_ODD_INPUTS,
   LINE_FIRST_UNITS = 24,
   LINE_SECOND_UNITS = 24,
   LINE_EVEN_OUTPUTS = 4,
-  LINE_ODD_OUTPUTS = 2,  // Units come in pairs, so the last one is unused.
+  LINE_ODD_OUTPUTS = 2,  // Only the first is used, but units are computed in pairs.
 
   SMOOTHING_EVEN_INPUTS = ROW + 12,
   SMOOTHING_ODD_INPUTS = ROW,
@@ -41,22 +48,23 @@ enum {
   SMOOTHING_OUTPUTS = 4,
 };
 
-// The number of weights in a layer of those networks.
+// The number of weights in a layer with even and odd units. Only the even units have biases.
 #define LAYER_SIZE(evens, odds, even_units, odd_units) \
   (((evens) + 1) * (even_units) + (odds) * (odd_units))
 
-// Where each part starts among the weights.
+// The index of each layer's first weight. The heads of the first four networks are padded to whole
+// blocks, so that the layers after them stay aligned.
 enum {
   SCREEN_LAYER = 0,
   SCREEN_HEAD = SCREEN_LAYER + (SCREEN_INPUTS + 1) * SCREEN_UNITS,
   SEED_LAYER = (SCREEN_HEAD + SCREEN_UNITS + ROW) / ROW * ROW,
   SEED_CODE = SEED_LAYER + (SEED_INPUTS + 1) * HIDDEN_UNITS,
   TRACK_LAYER = SEED_CODE + (HIDDEN_UNITS + 1) * CODE_UNITS,
-  TRACK_CODE = TRACK_LAYER + (TRACK_INPUTS + 1) * HIDDEN_UNITS,
-  TRACK_HEAD = TRACK_CODE + (HIDDEN_UNITS + 1) * CODE_UNITS,
+  TRACK_EMBEDDING_LAYER = TRACK_LAYER + (TRACK_INPUTS + 1) * HIDDEN_UNITS,
+  TRACK_HEAD = TRACK_EMBEDDING_LAYER + (HIDDEN_UNITS + 1) * CODE_UNITS,
   FRAME_LAYER = TRACK_HEAD + CODE_UNITS + ROW,
-  FRAME_CODE = FRAME_LAYER + (FRAME_INPUTS + 1) * HIDDEN_UNITS,
-  FRAME_HEAD = FRAME_CODE + (HIDDEN_UNITS + 1) * ROW,
+  FRAME_EMBEDDING_LAYER = FRAME_LAYER + (FRAME_INPUTS + 1) * HIDDEN_UNITS,
+  FRAME_HEAD = FRAME_EMBEDDING_LAYER + (HIDDEN_UNITS + 1) * ROW,
   DETECTOR_WEIGHTS = FRAME_HEAD + 2 * ROW,
 
   LINE_FIRST_LAYER = DETECTOR_WEIGHTS,
@@ -71,7 +79,7 @@ enum {
   SMOOTHING_HEAD = SMOOTHING_GATES + (SMOOTHING_UNITS + 1) * ROW,
   MODEL_WEIGHTS = SMOOTHING_HEAD + (SMOOTHING_UNITS + 1) * SMOOTHING_OUTPUTS,
 
-  WEIGHT_STEPS = 1024,  // The generated file holds weights as multiples of one over this.
+  WEIGHT_STEPS = 1024,  // The files in weights/ hold each weight times this, as an integer.
 };
 
 #endif

@@ -1,13 +1,18 @@
-// The model's stages for a GPU: a work-group for each strip, and in it a team for each seed. They
-// run the same functions as the CPU's kernels.
+// The describe, track and judge kernels for a GPU, which turn cells into seeds and then into
+// decisions. This file only arranges the work, and wide.cl arranges the same functions for a CPU.
+// Each strip has a work-group of STRIP_GROUP_ITEMS work-items, which is divided into one team for
+// each seed.
 #if !WIDE
 
+// The samples that a work-group needs to search one band with each work-item.
 #define GROUP_SAMPLES (STRIP_GROUP_ITEMS * BAND_STEPS + 2 * HALO_STEPS)
 
-// Searches a band for each work-item of a group. They first make the pairs together, one scale
-// after the other, in 2 * GROUP_SAMPLES values of `light` and of `tint`.
-static void search_together(Setup p, int strip, int first_band, Cells cells, __local short* light,
-                            __local short* tint, __global short* bands, __global short* responses) {
+// Searches one band with each work-item, and stores the bands' peaks and statistics. The work-items
+// compute each scale's pair sums together. `light` and `tint` each have room for 2 * GROUP_SAMPLES
+// values, and hold the scales one after another.
+static void search_bands_in_group(ParamsPtr p, int strip, int first_band, Cells cells,
+                                  __local short* light, __local short* tint, __global short* bands,
+                                  __global short* responses) {
   const int item = get_local_id(0);
   const int band = first_band + item;
   const int samples =
@@ -16,24 +21,24 @@ static void search_together(Setup p, int strip, int first_band, Cells cells, __l
   Cells strip_cells = cells + cell_index(p, strip, 0);
 #pragma unroll 4
   for (int i = item; i < samples - 1; i += STRIP_GROUP_ITEMS) {
-    const Sample here = sample_at(p, strip_cells, origin + i);
-    const Sample next = sample_at(p, strip_cells, origin + i + 1);
+    const LightAndTint here = light_and_tint_at(p, strip_cells, origin + i);
+    const LightAndTint next = light_and_tint_at(p, strip_cells, origin + i + 1);
     light[i] = here.light + next.light;
     tint[i] = here.tint + next.tint;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (band < p->bands)
-    sum_up_band(p, light, tint, HALO_STEPS + item * BAND_STEPS, strip, band, bands);
+    store_band_statistics(p, light, tint, HALO_STEPS + item * BAND_STEPS, strip, band, bands);
   short finer = 0;
 #pragma unroll
   for (int scale = 0; scale < SCALES; ++scale) {
     const int first = (HALO_STEPS + item * BAND_STEPS) >> scale;
     if (band < p->bands) {
       const short peak = band_peak(light, tint, first, scale, white_shift_of(p));
-      if (scale % 2 == 1) bands[band_index(p, scale / 2, band, strip)] = greater(finer, peak);
+      if (scale % 2 == 1) bands[band_index(p, scale / 2, band, strip)] = max_shorts(finer, peak);
       finer = peak;
-      if (responses) keep_responses(p, light, tint, first, scale, strip, band, responses);
+      if (responses) store_responses(p, light, tint, first, scale, strip, band, responses);
     }
     const int coarser = GROUP_SAMPLES >> scale;
     for (int i = item; scale + 1 < SCALES && i < (samples >> (scale + 1)) - 1;
@@ -47,119 +52,130 @@ static void search_together(Setup p, int strip, int first_band, Cells cells, __l
   }
 }
 
+// The local memory of pick_peaks(): each band's key and packed peak, in each class of width.
 typedef struct {
   int keys[PEAK_CLASSES][MOST_STEPS / BAND_STEPS];
-  short peaks[PEAK_CLASSES][MOST_STEPS / BAND_STEPS + 2];  // From the band before the first.
-} Picking;
+  short peaks[PEAK_CLASSES][MOST_STEPS / BAND_STEPS + 2];  // With an empty band at each end.
+} PeakRanking;
 
-// What a work-group keeps, in one phase after the other.
+// The phases of describe() come one after another, so they share their local memory.
 typedef union {
   struct {
     short light[2 * GROUP_SAMPLES];
     short tint[2 * GROUP_SAMPLES];
   } search;
-  Picking picking;
+  PeakRanking ranking;
   Patch patches[STRIP_SEEDS];
-} Work;
+} GroupMemory;
 
-// A team for each class of peaks, and one for the ambience. A key's rank is the number of greater
-// ones in its class.
-static void pick_peaks(Setup p, BandValues bands, struct Stretch stretch, int strip,
-                       __local Picking* work, __local int* keys,
-                       __global struct Ambience* ambience) {
-  const int kind = get_local_id(0) / TEAM_ITEMS;
-  const int count = kind < PEAK_CLASSES ? p->bands : 0;
+// Writes the keys of a strip's strongest peaks to `keys`, by rank. One team takes each class of
+// width, and the fourth team computes the strip's statistics. A key's rank within its class is the
+// number of greater keys, so no sort is needed.
+static void pick_peaks(ParamsPtr p, BandValues bands, struct Stretch range, int strip,
+                       __local PeakRanking* memory, __local int* keys,
+                       __global struct Ambience* statistics) {
+  const int width_class = get_local_id(0) / TEAM_ITEMS;
+  const int count = width_class < PEAK_CLASSES ? p->bands : 0;
   if (get_local_id(0) < STRIP_PEAKS) keys[get_local_id(0)] = 0;
-  if (kind == PEAK_CLASSES && leads_team()) {
-    const Ambiences own = ambiences_of(p, bands, strip);
-    *ambience = (struct Ambience){own.light, own.brightest, own.tint, own.most_tint, own.roughness};
+  if (width_class == PEAK_CLASSES && is_team_leader()) {
+    const StripStatisticsLanes own = strip_statistics(p, bands, strip);
+    *statistics =
+        (struct Ambience){own.light, own.brightest, own.tint, own.max_tint, own.roughness};
   }
-  __local short* peaks = work->peaks[kind % PEAK_CLASSES] + 1;
-  for (int band = place_in_team() - 1; count > 0 && band <= count; band += TEAM_ITEMS)
-    peaks[band] = class_peak(p, bands, kind, band, strip);
-  meet();
+  __local short* peaks = memory->peaks[width_class % PEAK_CLASSES] + 1;
+  for (int band = index_in_team() - 1; count > 0 && band <= count; band += TEAM_ITEMS)
+    peaks[band] = class_peak(p, bands, width_class, band, strip);
+  local_barrier();
   FOR_LANES(band, count) {
     const Triple near = {peaks[band - 1], peaks[band], peaks[band + 1]};
-    work->keys[kind][band] = key_of(p, kind, band, near, stretch.first, stretch.last);
+    memory->keys[width_class][band] = peak_key(p, width_class, band, near, range.first, range.last);
   }
-  meet();
+  local_barrier();
   FOR_LANES(band, count) {
-    const int key = work->keys[kind][band];
+    const int key = memory->keys[width_class][band];
     if (key == 0) continue;
     int rank = 0;
 #pragma unroll 8
-    for (int other = 0; other < count; ++other) rank += work->keys[kind][other] > key;
-    if (rank < class_peaks(kind)) keys[first_class_peak(kind) + rank] = key;
+    for (int other = 0; other < count; ++other) rank += memory->keys[width_class][other] > key;
+    if (rank < class_peaks(width_class)) keys[first_class_peak(width_class) + rank] = key;
   }
 }
 
-__kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
-                       __global const struct Stretch* restrict stretches, Cells cells,
+// Searches a strip's cells, screens its peaks, and makes its seeds.
+__kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
+                       __global const struct Stretch* restrict ranges, Cells cells,
                        __global short* bands, __global short* responses,
-                       __global struct Ambience* ambiences, __global struct Seed* restrict seeds,
-                       Examples examples) {
+                       __global struct Ambience* statistics,
+                       __global struct Seed* restrict seeds, TrainingInputsPtr training) {
   __local int keys[STRIP_PEAKS];
   __local float logits[STRIP_GROUP_ITEMS];
-  __local Work work;
+  __local GroupMemory memory;
   __local Peak best[STRIP_SEEDS];
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
   const int strip = p->first_tile * TILE_STRIPS + get_group_id(0);
   const int item = get_local_id(0);
   for (int band = 0; band < p->bands; band += STRIP_GROUP_ITEMS)
-    search_together(p, strip, band, cells, work.search.light, work.search.tint, bands, responses);
+    search_bands_in_group(p, strip, band, cells, memory.search.light, memory.search.tint, bands,
+                          responses);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  pick_peaks(p, bands, stretches[strip], strip, &work.picking, keys, ambiences + strip);
+  pick_peaks(p, bands, ranges[strip], strip, &memory.ranking, keys, statistics + strip);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  Examples example = examples ? examples + strip : 0;
-  const int unit = item / STRIP_PEAKS * SCREEN_SHARE;
+  TrainingInputsPtr strip_training = training ? training + strip : 0;
+  // Several work-items share each peak's hidden units, and their parts of the logit are then added.
+  const int unit = item / STRIP_PEAKS * SCREEN_UNITS_AT_ONCE;
   const int key = keys[item % STRIP_PEAKS];
-  logits[item] = key == 0 && !example
-                     ? -INFINITY
-                     : screen(p, weights, cells + cell_index(p, strip, 0), key, item % STRIP_PEAKS,
-                              ambiences[strip].roughness, unit, unit + SCREEN_SHARE, example);
-  meet();
+  logits[item] =
+      key == 0 && !strip_training
+          ? -INFINITY
+          : screen(p, weights, cells + cell_index(p, strip, 0), key, item % STRIP_PEAKS,
+                   statistics[strip].roughness, unit, unit + SCREEN_UNITS_AT_ONCE, strip_training);
+  local_barrier();
   if (item < STRIP_PEAKS) {
     for (int other = item + STRIP_PEAKS; other < STRIP_GROUP_ITEMS; other += STRIP_PEAKS)
       logits[item] += logits[other];
   }
-  meet();
+  local_barrier();
   if (item == 0) {
-    float left[STRIP_PEAKS];
-    vstore16(vload16(0, logits), 0, left);
-    Peaks found[STRIP_SEEDS];
-    best_peaks(p, keys, left, found);
+    float remaining[STRIP_PEAKS];
+    vstore16(vload16(0, logits), 0, remaining);
+    PeakLanes found[STRIP_SEEDS];
+    best_peaks(p, keys, remaining, found);
     for (int n = 0; n < STRIP_SEEDS; ++n)
-      best[n] =
-          (Peak){found[n].step, found[n].scale, found[n].logit, found[n].lead, found[n].crowd};
+      best[n] = (Peak){found[n].step, found[n].scale, found[n].logit, found[n].logit_margin,
+                       found[n].passed_count};
   }
-  meet();
+  local_barrier();
   const int team = item / TEAM_ITEMS;
   const bool made =
-      make_seed(p, (Picture){bytes, dark}, cells, bands, strip, ambiences[strip], stretches[strip],
-                team, best[team], work.patches + team, scratch[team], seeds, example);
-  encode_seeds(weights, scratch[team], 1, !made);
-  if (made && leads_team())
-    copy_inputs(scratch[team], CODE_UNITS, seeds[strip * STRIP_SEEDS + team].code);
+      make_seed(p, (ShotPixels){bytes, dark}, cells, bands, strip, statistics[strip], ranges[strip],
+                team, best[team], memory.patches + team, scratch[team], seeds, strip_training);
+  embed_seeds(weights, scratch[team], 1, !made);
+  if (made && is_team_leader())
+    copy_blocks(scratch[team], CODE_UNITS, seeds[strip * STRIP_SEEDS + team].code);
 }
 
-__kernel void track(Setup p, Weights weights, __global const struct Stretch* restrict stretches,
-                    __global const struct Ambience* restrict ambiences, Seeds seeds, Links links,
-                    __global struct Track* tracks, __global float* restrict sums,
-                    Examples examples) {
+// Runs the track network on a strip's seeds, and writes the strip's summary.
+__kernel void track(ParamsPtr p, Weights weights, __global const struct Stretch* restrict ranges,
+                    __global const struct Ambience* restrict statistics, Seeds seeds,
+                    Links links, __global struct Track* tracks, __global float* restrict sums,
+                    TrainingInputsPtr training) {
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
-  __local Trail trails[STRIP_SEEDS][2];
+  __local TrackSide sides[STRIP_SEEDS][2];
   const int strip = get_group_id(0);
   const int team = get_local_id(0) / TEAM_ITEMS;
-  encode_track(p, weights, seeds, links, strip * STRIP_SEEDS + team, trails[team], scratch[team],
-               tracks, examples);
+  score_track(p, weights, seeds, links, strip * STRIP_SEEDS + team, sides[team], scratch[team],
+              tracks, training);
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0)
-    sum_up_strip(p, stretches[strip], ambiences[strip], seeds, tracks, strip, sums);
+    store_strip_sums(p, ranges[strip], statistics[strip], seeds, tracks, strip, sums);
 }
 
-__kernel void judge(Setup p, Weights weights, Seeds seeds, Links links, Tracks tracks,
-                    __global const float* restrict sums, __global struct Belief* restrict beliefs) {
+// Runs the frame network on a strip's seeds, and decides on them. Every work-group first adds up
+// all the strips' summaries for itself, with a work-item for each value.
+__kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
+                    __global const float* restrict sums,
+                    __global struct Belief* restrict decisions) {
   __local float frame[STRIP_SUMS];
   __local float probabilities[STRIP_SEEDS];
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
@@ -175,7 +191,7 @@ __kernel void judge(Setup p, Weights weights, Seeds seeds, Links links, Tracks t
   const int i = get_group_id(0) * STRIP_SEEDS + team;
   judge_seed(p, weights, seeds, links, tracks, sums, frame, i, scratch[team], probabilities);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (leads_team()) beliefs[i] = belief_in(p, seeds, links, tracks, i, probabilities);
+  if (is_team_leader()) decisions[i] = decide_seed(p, seeds, links, tracks, i, probabilities);
 }
 
 #endif

@@ -1,66 +1,76 @@
-// Runs the layers of the trained model. On a CPU one work-item takes a seed, and a row of units is
-// a vector. On a GPU a team of work-items shares a seed and its units.
+// Evaluates the fully connected layers of the seed, track and frame networks, from the inputs of
+// one seed and the weights of model.h. The work-items that share a seed are called its team. On a
+// CPU a team is one work-item, which computes 16 units at a time as a vector; on a GPU the team's
+// work-items divide the units among them.
 
 typedef __global const float* restrict Weights;
 typedef SHARED float* Values;
-// Null, except for the inspector and for training.
-typedef __global struct Example* Examples;
+// This pointer is null, except for the inspector and for training.
+typedef __global struct Example* TrainingInputsPtr;
 
+// local_barrier() waits for the whole work-group on a GPU, and does nothing on a CPU.
 #if WIDE
 enum { TEAM_ITEMS = 1 };
-#define meet()
+#define local_barrier()
 #else
 enum { TEAM_ITEMS = STRIP_GROUP_ITEMS / STRIP_SEEDS };
-#define meet() barrier(CLK_LOCAL_MEM_FENCE)
+#define local_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
-static int place_in_team(void) { return WIDE ? 0 : get_local_id(0) % TEAM_ITEMS; }
-static bool leads_team(void) { return place_in_team() == 0; }
+static int index_in_team(void) { return WIDE ? 0 : get_local_id(0) % TEAM_ITEMS; }
+static bool is_team_leader(void) { return index_in_team() == 0; }
 
-// Shares out `count` places among a team's lanes.
+// Loops over the indices below `count`, dividing them among a team's lanes. `i` is the index of the
+// work-item's first lane.
 #define FOR_LANES(i, count) \
-  for (int i = place_in_team() * LINE_LANES; i < (count); i += TEAM_ITEMS * LINE_LANES)
+  for (int i = index_in_team() * LINE_LANES; i < (count); i += TEAM_ITEMS * LINE_LANES)
 
-// What one seed's network works in: its inputs and later its code, and then its hidden units.
-enum { SCRATCH_VALUES = MOST_INPUTS + HIDDEN_UNITS };
-// On a CPU the weights of the largest layer overflow the nearest cache, so seeds share each load.
+// The scratch memory for one seed. The first MAX_INPUTS values hold the inputs, which the embedding
+// later overwrites, and the hidden units follow them.
+enum { SCRATCH_VALUES = MAX_INPUTS + HIDDEN_UNITS };
+// On a CPU the largest layer's weights do not fit into the L1 cache, so this many seeds share each
+// load of a weight.
 enum { SEEDS_AT_ONCE = 4 };
 
-// Rectified units, for a `batch` of seeds whose values lie SCRATCH_VALUES apart. On a GPU it is 1,
-// and all work-items must come here, so those of an empty seed are `idle`.
-INLINE void layer(Weights weights, Values in, int inputs, Values out, int units, int batch,
-                  bool idle) {
+// Computes a fully connected layer of rectified linear units for a `batch` of seeds, whose values
+// lie SCRATCH_VALUES apart. On a GPU `batch` is 1, and every work-item must make the call because
+// of the barriers; a team without a seed passes `idle`.
+INLINE void relu_layer(Weights weights, Values in, int inputs, Values out, int units, int batch,
+                       bool idle) {
 #if WIDE
-  const int rows = units / ROW;
+  const int blocks = units / ROW;
   __global const float16* w = (__global const float16*)weights;
-  // Four rows of sums let additions overlap, and fit into the registers: one for each seed of a
-  // batch, or a lone seed's rows, its inputs summed in turns.
-  const int rows_at_once = batch == 1 ? rows : 1;
-  const int turns = 4 / (batch * rows_at_once);
-  for (int first = 0; first < rows; first += rows_at_once) {
-    float16 sums[4];
-#define ROW_OF(n) (first + (n) % rows_at_once)
-#define SEED_OF(n) ((n) / rows_at_once % batch)
+  // Four independent vector sums let the additions overlap, and still fit into the registers. In a
+  // batch, each seed has one sum. A single seed has a sum for each block of units, and if there are
+  // fewer than four blocks, each block has `interleave` sums that take the inputs in turn.
+  enum { SUMS = 4 };
+  const int blocks_at_once = batch == 1 ? blocks : 1;
+  const int interleave = SUMS / (batch * blocks_at_once);
+  for (int first = 0; first < blocks; first += blocks_at_once) {
+    float16 sums[SUMS];
+#define BLOCK_OF(n) (first + (n) % blocks_at_once)
+#define SEED_OF(n) ((n) / blocks_at_once % batch)
 #pragma unroll
-    for (int n = 0; n < 4; ++n) sums[n] = n < 4 / turns ? w[inputs * rows + ROW_OF(n)] : 0;
+    for (int n = 0; n < SUMS; ++n)
+      sums[n] = n < SUMS / interleave ? w[inputs * blocks + BLOCK_OF(n)] : 0;
 #pragma unroll 2
-    for (int i = 0; i < inputs; i += turns) {
+    for (int i = 0; i < inputs; i += interleave) {
 #pragma unroll
-      for (int n = 0; n < 4; ++n) {
-        const int input = i + n / (4 / turns);
-        sums[n] += in[SEED_OF(n) * SCRATCH_VALUES + input] * w[input * rows + ROW_OF(n)];
+      for (int n = 0; n < SUMS; ++n) {
+        const int input = i + n / (SUMS / interleave);
+        sums[n] += in[SEED_OF(n) * SCRATCH_VALUES + input] * w[input * blocks + BLOCK_OF(n)];
       }
     }
 #pragma unroll
-    for (int n = 3; n >= 4 / turns; --n) sums[n % (4 / turns)] += sums[n];
+    for (int n = SUMS - 1; n >= SUMS / interleave; --n) sums[n % (SUMS / interleave)] += sums[n];
 #pragma unroll
-    for (int n = 0; n < 4 / turns; ++n)
-      vstore16(max(sums[n], 0.0f), ROW_OF(n), out + SEED_OF(n) * SCRATCH_VALUES);
-#undef ROW_OF
+    for (int n = 0; n < SUMS / interleave; ++n)
+      vstore16(max(sums[n], 0.0f), BLOCK_OF(n), out + SEED_OF(n) * SCRATCH_VALUES);
+#undef BLOCK_OF
 #undef SEED_OF
   }
 #else
-  meet();
-  for (int unit = place_in_team(); unit < units && !idle; unit += TEAM_ITEMS) {
+  local_barrier();
+  for (int unit = index_in_team(); unit < units && !idle; unit += TEAM_ITEMS) {
     float even = weights[inputs * units + unit];
     float odd = 0;
 #pragma unroll 24
@@ -70,23 +80,21 @@ INLINE void layer(Weights weights, Values in, int inputs, Values out, int units,
     }
     out[unit] = max(even + odd, 0.0f);
   }
-  meet();
+  local_barrier();
 #endif
 }
 
-INLINE float logit_of(Weights head, Values in, int inputs) {
+// Computes a network's head: a single linear unit.
+INLINE float head_logit(Weights head, Values in, int inputs) {
   float16 sum = 0;
-  for (int row = 0; row < inputs / ROW; ++row) sum += vload16(row, in) * vload16(row, head);
-  return total(sum) + head[inputs];
+  for (int block = 0; block < inputs / ROW; ++block)
+    sum += vload16(block, in) * vload16(block, head);
+  return sum16(sum) + head[inputs];
 }
 
-static float probability_of(float logit) { return 1 / (1 + exp(-logit)); }
+static float sigmoid(float logit) { return 1 / (1 + exp(-logit)); }
 
-// Inputs are kept within bounds. This is 0 for none, and a half at `knee`.
-#define SQUASH(value, knee) ((value) / (fabs(value) + (knee)))
-// A level as a multiple of a ridge's contrast, given as `gain`, levelling off at 3.
-#define RELATIVE(value, gain) (3 * SQUASH((value) * (gain), 2.0f))
-
-static void copy_inputs(Values inputs, int count, __global float* example) {
-  for (int row = 0; row < count / ROW; ++row) vstore16(vload16(row, inputs), row, example);
+// Copies `count` values, a multiple of BLOCK, to global memory.
+static void copy_blocks(Values from, int count, __global float* to) {
+  for (int block = 0; block < count / ROW; ++block) vstore16(vload16(block, from), block, to);
 }

@@ -1,126 +1,158 @@
-// Picks the peaks of a strip that go to the screen: so many of each class of width, that no kind of
-// clutter can crowd out another kind of stripe. Like the search, it works on lanes of strips.
+// Selects the peaks of a strip that go to the screening network. It takes the search's values for
+// each band, and gives a sortable key for each band's peak and the statistics of the whole strip.
+// Each of three classes of width has its own quota of peaks, so that clutter of one width cannot
+// displace a stripe of another. Like the search, it works on lanes of strips.
 
-// A class is two scales. The widest, for ridges of 32 to 128 steps, is made from the bands' means.
+// Each class covers two scales. The fine and the broad class come from the search. The widest
+// class, for ridges of 32 to 128 steps, is found here by running the same filter on the bands'
+// means.
 enum { PEAK_CLASSES = 3, WIDEST_CLASS = 2 };
-// A strip's peaks are ranked by class: the fine ones first, then the broad ones, then the widest.
-enum { MOST_CLASS_PEAKS = 8, FIRST_BROAD_PEAK = MOST_CLASS_PEAKS, FIRST_WIDEST_PEAK = 13 };
+// A peak's rank is its index among the strip's STRIP_PEAKS. The 8 fine peaks come first, then the 5
+// broad ones, then the 3 widest.
+enum { MAX_CLASS_PEAKS = 8, FIRST_BROAD_PEAK = MAX_CLASS_PEAKS, FIRST_WIDEST_PEAK = 13 };
 
-static int first_class_peak(int kind) {
-  return kind == 0 ? 0 : kind == 1 ? FIRST_BROAD_PEAK : kind == 2 ? FIRST_WIDEST_PEAK : STRIP_PEAKS;
+static int first_class_peak(int width_class) {
+  return width_class == 0   ? 0
+         : width_class == 1 ? FIRST_BROAD_PEAK
+         : width_class == 2 ? FIRST_WIDEST_PEAK
+                            : STRIP_PEAKS;
 }
-static int class_peaks(int kind) { return first_class_peak(kind + 1) - first_class_peak(kind); }
-
-INLINE Lanes band_value(Setup p, BandValues bands, int value, int band, int strip) {
-  return LOAD_LANES(bands + band_index(p, value, min(max(band, 0), p->bands - 1), strip));
+static int class_peaks(int width_class) {
+  return first_class_peak(width_class + 1) - first_class_peak(width_class);
 }
 
-// The widest class looks so many bands before and after its own.
+INLINE StripShorts band_value(ParamsPtr p, BandValues bands, int value, int band, int strip) {
+  return LOAD_STRIPS(bands + band_index(p, value, min(max(band, 0), p->bands - 1), strip));
+}
+
+// The filter for the widest class reads this many bands before and after the band that it tests.
 enum { WIDE_BEFORE = 2 * FLANK + 1, WIDE_AFTER = 2 * FLANK + 2 };
 
-// The pair about the end of a band, of samples that are 1 or 2 bands long.
-INLINE Lanes wide_pair(const Lanes* means, int length) {
-  const Lanes inner = means[0] + means[1];
-  return length == 1 ? inner : (Lanes)(inner + means[-1] + means[2]) >> 1;
+// Returns the pair sum that is centred on the end of the band means[0], for samples that are one or
+// two bands long.
+INLINE StripShorts wide_pair(const StripShorts* means, int bands_per_sample) {
+  const StripShorts inner = means[0] + means[1];
+  return bands_per_sample == 1 ? inner : (StripShorts)(inner + means[-1] + means[2]) >> 1;
 }
 
-INLINE Triple wide_triple(Setup p, BandValues bands, int value, int band, int strip, int length) {
-  Lanes means[WIDE_BEFORE + 1 + WIDE_AFTER];
-  // Away from the ends, a CPU is spared the clamping.
+INLINE Triple wide_triple(ParamsPtr p, BandValues bands, int value, int band, int strip,
+                          int bands_per_sample) {
+  StripShorts means[WIDE_BEFORE + 1 + WIDE_AFTER];
+  // Away from the strip's ends, a CPU can skip the clamping.
   if (WIDE && band >= WIDE_BEFORE && band + WIDE_AFTER < p->bands) {
     BandValues own = bands + band_index(p, value, band, strip);
 #pragma unroll
     for (int i = -WIDE_BEFORE; i <= WIDE_AFTER; ++i)
-      means[WIDE_BEFORE + i] = LOAD_LANES(own + i * BAND_VALUES * TILE_STRIPS);
+      means[WIDE_BEFORE + i] = LOAD_STRIPS(own + i * BAND_VALUES * TILE_STRIPS);
   } else {
 #pragma unroll
     for (int i = -WIDE_BEFORE; i <= WIDE_AFTER; ++i)
       means[WIDE_BEFORE + i] = band_value(p, bands, value, band + i, strip);
   }
-  const Lanes* own = means + WIDE_BEFORE;
-  return (Triple){wide_pair(own - FLANK * length, length), wide_pair(own, length),
-                  wide_pair(own + FLANK * length, length)};
+  const StripShorts* own = means + WIDE_BEFORE;
+  return (Triple){wide_pair(own - FLANK * bands_per_sample, bands_per_sample),
+                  wide_pair(own, bands_per_sample),
+                  wide_pair(own + FLANK * bands_per_sample, bands_per_sample)};
 }
 
-INLINE Lanes class_peak(Setup p, BandValues bands, int kind, int band, int strip) {
+// Returns a band's packed peak in one class of width, or 0 for a band outside the strip.
+INLINE StripShorts class_peak(ParamsPtr p, BandValues bands, int width_class, int band, int strip) {
   if (band < 0 || band >= p->bands) return 0;
-  if (kind != WIDEST_CLASS) return band_value(p, bands, kind, band, strip);
-  Lanes peak = 0;
+  if (width_class != WIDEST_CLASS) return band_value(p, bands, width_class, band, strip);
+  StripShorts peak = 0;
 #pragma unroll
-  for (int length = 1; length <= 2; ++length) {
-    const Lanes response =
-        ridge_response(wide_triple(p, bands, BAND_LIGHT, band, strip, length),
-                       wide_triple(p, bands, BAND_TINT, band, strip, length), white_shift_of(p));
-    peak = greater(peak, peak_of(response, length - 1, BAND_STEPS - 1));
+  for (int bands_per_sample = 1; bands_per_sample <= 2; ++bands_per_sample) {
+    const StripShorts response = ridge_response(
+        wide_triple(p, bands, BAND_LIGHT, band, strip, bands_per_sample),
+        wide_triple(p, bands, BAND_TINT, band, strip, bands_per_sample), white_shift_of(p));
+    peak = max_shorts(peak, pack_peak(response, bands_per_sample - 1, BAND_STEPS - 1));
   }
   return peak;
 }
 
-// A key is a peak << 16 | its band, or 0. Its ridge lies half a step past this one.
-#define KEY_STEP(p, key) \
-  ((p)->first_step + ((key)&0xffff) * BAND_STEPS + ((key) >> 16 & (BAND_STEPS - 1)))
+// A key holds a packed peak above the index of its band, so that keys sort by response. A key of 0
+// means no peak.
+enum { KEY_BAND_BITS = 16, KEY_BAND_MASK = (1 << KEY_BAND_BITS) - 1 };
+// The step of a key's peak. A pair is centred between two cells, so the ridge lies half a step
+// further on.
+#define KEY_STEP(p, key)                                  \
+  ((p)->first_step + ((key)&KEY_BAND_MASK) * BAND_STEPS + \
+   ((key) >> KEY_BAND_BITS & (BAND_STEPS - 1)))
 
-// The key of a band's peak: 0 if it lies outside the stretch from `first` to `last`, or the band
-// before or after holds a stronger sighting of the same ridge.
-INLINE CellLanes key_of(Setup p, int kind, int band, Triple peaks, Lanes first, Lanes last) {
-  const Lanes none = 0;
-  const Lanes mask = BAND_STEPS - 1;
-  const Lanes near = (3 << 2 * kind) - BAND_STEPS;
-  const Lanes place = peaks.here & mask;
-  const Lanes step = place + (Lanes)(p->first_step + band * BAND_STEPS);
-  const Lanes slack = 1 << 2 * kind;  // A broad peak is placed only roughly.
-  const Lanes faintest = (short)(faintest_peak * CELL_SCALE) << PEAK_BITS;
-  const Lanes peak =
-      ((peaks.before >= peaks.here) & ((Lanes)(place - (peaks.before & mask)) <= near)) |
-              ((peaks.after > peaks.here) & ((Lanes)((peaks.after & mask) - place) <= near)) |
-              (peaks.here < faintest) | (step < (Lanes)(first - slack)) |
-              (step >= (Lanes)(last + slack)) | (first > last)
-          ? none
-          : peaks.here;
-  return TO_CELL_LANES(peak) << 16 | TO_CELL_LANES(lesser(peak, (Lanes)1) * (Lanes)band);
+// Returns the key of the peak `peaks.here`. Returns 0 if the peak is too faint, if it lies outside
+// the steps from `first` to `last`, or if a neighbouring band has a stronger peak on the same
+// ridge.
+INLINE StripInts peak_key(ParamsPtr p, int width_class, int band, Triple peaks, StripShorts first,
+                          StripShorts last) {
+  const StripShorts none = 0;
+  const StripShorts mask = BAND_STEPS - 1;
+  // Fine peaks within this many steps are the same ridge. Each further class is four times as wide.
+  enum { SAME_RIDGE_STEPS = 3 };
+  // BAND_STEPS is taken off because the offsets that are compared count from adjacent bands.
+  const StripShorts merge_gap = (SAME_RIDGE_STEPS << 2 * width_class) - BAND_STEPS;
+  const StripShorts offset = peaks.here & mask;
+  const StripShorts step = offset + (StripShorts)(p->first_step + band * BAND_STEPS);
+  // A wide peak's position is rough, so it may lie this many steps outside the range.
+  const StripShorts slack = 1 << 2 * width_class;
+  const StripShorts min_peak = (short)(min_peak_levels * CELL_SCALE) << PEAK_BITS;
+  const StripShorts peak = ((peaks.before >= peaks.here) &
+                            ((StripShorts)(offset - (peaks.before & mask)) <= merge_gap)) |
+                                   ((peaks.after > peaks.here) &
+                                    ((StripShorts)((peaks.after & mask) - offset) <= merge_gap)) |
+                                   (peaks.here < min_peak) | (step < (StripShorts)(first - slack)) |
+                                   (step >= (StripShorts)(last + slack)) | (first > last)
+                               ? none
+                               : peaks.here;
+  return TO_STRIP_INTS(peak) << KEY_BAND_BITS |
+         TO_STRIP_INTS(min_shorts(peak, (StripShorts)1) * (StripShorts)band);
 }
 
-// Ambience in lanes of strips.
+// StripStatistics with a lane for each strip.
 typedef struct {
-  Floats light;
-  Floats brightest;
-  Floats tint;
-  Floats most_tint;
-  Floats roughness;
-} Ambiences;
+  StripFloats light;
+  StripFloats brightest;
+  StripFloats tint;
+  StripFloats max_tint;
+  StripFloats roughness;
+} StripStatisticsLanes;
 
-static Ambiences ambiences_of(Setup p, BandValues bands, int strip) {
-  CellLanes lights = 0;
-  CellLanes tints = 0;
-  CellLanes roughness = 0;
-  Lanes brightest = 0;
-  Lanes most_tint = 0;
+static StripStatisticsLanes strip_statistics(ParamsPtr p, BandValues bands, int strip) {
+  StripInts lights = 0;
+  StripInts tints = 0;
+  StripInts roughness = 0;
+  StripShorts brightest = 0;
+  StripShorts max_tint = 0;
 #pragma unroll 8
   for (int band = 0; band < p->bands; ++band) {
-    const Lanes tint = band_value(p, bands, BAND_TINT, band, strip);
-    lights += TO_CELL_LANES(band_value(p, bands, BAND_LIGHT, band, strip));
-    tints += TO_CELL_LANES(tint);
-    roughness += TO_CELL_LANES(band_value(p, bands, BAND_ROUGHNESS, band, strip));
-    brightest = greater(brightest, band_value(p, bands, BAND_BRIGHTEST, band, strip));
-    most_tint = greater(most_tint, tint);
+    const StripShorts tint = band_value(p, bands, BAND_TINT, band, strip);
+    lights += TO_STRIP_INTS(band_value(p, bands, BAND_LIGHT, band, strip));
+    tints += TO_STRIP_INTS(tint);
+    roughness += TO_STRIP_INTS(band_value(p, bands, BAND_ROUGHNESS, band, strip));
+    brightest = max_shorts(brightest, band_value(p, bands, BAND_BRIGHTEST, band, strip));
+    max_tint = max_shorts(max_tint, tint);
   }
   const float level = 1.0f / CELL_SCALE;
   const float mean = level / p->bands;
-  return (Ambiences){TO_FLOATS(lights) * mean, TO_FLOATS(brightest) * level,
-                     TO_FLOATS(tints) * mean, TO_FLOATS(most_tint) * level,
-                     TO_FLOATS(roughness) * (mean * 2 / BAND_STEPS)};
+  return (StripStatisticsLanes){TO_STRIP_FLOATS(lights) * mean, TO_STRIP_FLOATS(brightest) * level,
+                                TO_STRIP_FLOATS(tints) * mean, TO_STRIP_FLOATS(max_tint) * level,
+                                TO_STRIP_FLOATS(roughness) * (mean * 2 / BAND_STEPS)};
 }
 
-// The second smoothest of five bands around a step, in 8-bit levels: the stripe itself and the
-// edges of what it falls on roughen the others.
-static float roughness_near(Setup p, BandValues bands, int strip, float step) {
-  const int first = max(min(((int)step - p->first_step) / BAND_STEPS - 2, p->bands - 5), 0);
-  int least = SHRT_MAX;
+// Returns the roughness around a step, in levels. It takes the second smoothest of the nearby
+// bands, because the stripe itself and the edges of the object under it roughen some of them.
+static float roughness_near(ParamsPtr p, BandValues bands, int strip, float step) {
+  enum {
+    NEARBY_BANDS = 5,
+    MIN_BANDS_FOR_SECOND = 4,  // In a shorter strip, only the smoothest band may be undisturbed.
+  };
+  const int first = max(
+      min(((int)step - p->first_step) / BAND_STEPS - NEARBY_BANDS / 2, p->bands - NEARBY_BANDS), 0);
+  int lowest = SHRT_MAX;
   int second = SHRT_MAX;
-  for (int band = first; band < min(first + 5, p->bands); ++band) {
+  for (int band = first; band < min(first + NEARBY_BANDS, p->bands); ++band) {
     const int here = bands[band_index(p, BAND_ROUGHNESS, band, strip)];
-    second = min(second, max(least, here));
-    least = min(least, here);
+    second = min(second, max(lowest, here));
+    lowest = min(lowest, here);
   }
-  return (p->bands < 4 ? least : second) * (2.0f / (BAND_STEPS * CELL_SCALE));
+  return (p->bands < MIN_BANDS_FOR_SECOND ? lowest : second) * (2.0f / (BAND_STEPS * CELL_SCALE));
 }

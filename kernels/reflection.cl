@@ -1,26 +1,31 @@
-// In a shiny groove each flank mirrors the stripe onto the other. That second reflection is often
-// brighter than the stripe. It starts at the bottom of the groove, where it meets the stripe, and
-// ends in mid-air, while the stripe goes on over the rim.
+// Decides from the seeds' tracks whether a seed is a second reflection. In a shiny groove each wall
+// mirrors the stripe onto the other wall, and that reflection is often brighter than the stripe. It
+// is recognised by its shape: it meets the stripe at the bottom of the groove, and its other end
+// stops short, while the stripe continues over the rim.
 
-// No track is followed over more links than this.
-enum { MOST_REFLECTION_LINKS = 64 };
+// No track is followed over more links than this, which bounds the time.
+enum { MAX_REFLECTION_LINKS = 64 };
 
-// How many steps seed `b` lies beyond seed `a`, when it is carried on to that one's line.
+// Returns how many steps seed `b` lies beyond seed `a`, when `b` is extrapolated to the line of
+// `a`.
 static float gap_between(Seeds seeds, Links links, int a, int b) {
   return seeds[b].step + slope_at(seeds, links, b) * (seeds[a].line - seeds[b].line) -
          seeds[a].step;
 }
 
-// Whether the tracks of two seeds run into each other on this `side` of them.
-static bool tracks_meet(Seeds seeds, Links links, int a, int b, int side) {
+// Returns whether the tracks of two seeds run into each other on this `side`. It follows both
+// tracks, always advancing the one that lags.
+static bool tracks_converge(Seeds seeds, Links links, int a, int b, int side) {
   const float direction = side == 0 ? -1 : 1;
-  for (int hop = 0; hop < 2 * MOST_REFLECTION_LINKS && a >= 0 && b >= 0; ++hop) {
+  // Ridges that come within their widths of each other share one seed, so the tracks end before
+  // they touch. They are extrapolated over this many lines.
+  enum { EXTRAPOLATED_LINES = 2 * STRIP_LINES };
+  for (int hop = 0; hop < 2 * MAX_REFLECTION_LINKS && a >= 0 && b >= 0; ++hop) {
     const float gap = gap_between(seeds, links, a, b);
     const float closing =
         (slope_at(seeds, links, a) - slope_at(seeds, links, b)) * direction * sign(gap);
-    // Where they come within their widths of each other, there is only one seed for both.
-    const float reach = 2 * STRIP_LINES * closing + seeds[a].width + seeds[b].width;
-    if (closing >= least_reflection_slant && fabs(gap) < reach) return true;
+    const float reach = EXTRAPOLATED_LINES * closing + seeds[a].width + seeds[b].width;
+    if (closing >= min_reflection_slope && fabs(gap) < reach) return true;
     if ((seeds[a].line - seeds[b].line) * direction < 0) {
       a = links[a].seed[side];
     } else {
@@ -30,52 +35,60 @@ static bool tracks_meet(Seeds seeds, Links links, int a, int b, int side) {
   return false;
 }
 
-// A seed's track to one side, as far as the track network takes it for a laser.
+// How far a seed's track runs to one side, while the track network takes it for the laser.
 typedef struct {
-  float lines;        // From the seed that is being judged.
-  float probability;  // The highest along it.
-} Arm;
+  float lines;        // The distance from the seed that is being judged to the track's end.
+  float probability;  // The highest probability along the way.
+} TrackExtent;
 
-static Arm arm_from(Seeds seeds, Links links, Tracks tracks, int from, int side, int judged) {
+static TrackExtent track_extent(Seeds seeds, Links links, Tracks tracks, int from, int side,
+                                int judged) {
   int at = from;
   float probability = tracks[at].probability;
-  for (int hop = 0; hop < MOST_REFLECTION_LINKS; ++hop) {
+  for (int hop = 0; hop < MAX_REFLECTION_LINKS; ++hop) {
     const int to = links[at].seed[side];
-    if (linked_probability(tracks, to) <= least_track_probability) break;
+    if (track_probability(tracks, to) <= min_track_probability) break;
     at = to;
     probability = max(tracks[at].probability, probability);
   }
-  return (Arm){fabs(seeds[at].line - seeds[judged].line), probability};
+  return (TrackExtent){fabs(seeds[at].line - seeds[judged].line), probability};
 }
 
-// Whether seed `own` is a second reflection of `rival`, which it would meet on this `side`.
-static bool is_reflection_of(Setup p, Seeds seeds, Links links, Tracks tracks, int own, int rival,
-                             int side) {
+// Returns whether seed `own` is a second reflection of seed `rival`: their tracks meet on this
+// `side`, and on the other side the rival's track is the longer.
+static bool is_reflection_of(ParamsPtr p, Seeds seeds, Links links, Tracks tracks, int own,
+                             int rival, int side) {
   const float gap = gap_between(seeds, links, own, rival);
   const bool is_calibrated = p->geometry.model != MODEL_NONE;
-  // A reflection has come the longer way, and so seems to lie farther off. What a calibrated rig
-  // sees as nearer than the stripe may be an obstacle, and is never left out.
+  // A reflection has travelled further, and so seems to lie farther away. A ridge that a calibrated
+  // rig sees as nearer than the stripe may be an obstacle, and is never rejected.
   const bool is_nearer = is_calibrated && gap * p->nearer_step < 0;
-  if (is_nearer || fabs(gap) < seeds[own].width || !tracks_meet(seeds, links, own, rival, side))
+  if (is_nearer || fabs(gap) < seeds[own].width || !tracks_converge(seeds, links, own, rival, side))
     return false;
-  const Arm stripe = arm_from(seeds, links, tracks, rival, 1 - side, own);
-  const Arm reflection = arm_from(seeds, links, tracks, own, 1 - side, own);
-  // The stripe's track may break at the rim. Then both end alike, and only a calibrated rig can
-  // tell.
-  const float least_lead = (is_calibrated ? -3 : 2) * STRIP_LINES;
-  return stripe.probability > 0.5f && stripe.lines - reflection.lines > least_lead;
+  const TrackExtent stripe = track_extent(seeds, links, tracks, rival, 1 - side, own);
+  const TrackExtent reflection = track_extent(seeds, links, tracks, own, 1 - side, own);
+  // The stripe's track may break at the rim, and then both tracks end alike. A calibrated rig knows
+  // that `own` is the farther one, and rejects it even if it is somewhat longer. Without a
+  // calibration, the rival must be clearly longer.
+  enum { CALIBRATED_LEAD_STRIPS = -3, UNCALIBRATED_LEAD_STRIPS = 2 };
+  const float min_lead_lines =
+      (is_calibrated ? CALIBRATED_LEAD_STRIPS : UNCALIBRATED_LEAD_STRIPS) * STRIP_LINES;
+  const float min_stripe_probability = 0.5f;  // The rival must be the laser more likely than not.
+  return stripe.probability > min_stripe_probability &&
+         stripe.lines - reflection.lines > min_lead_lines;
 }
 
-// Near the bottom of the groove the reflection hides the stripe from the search. So the stripe's
-// seed may be in the strip before, as seen from the rim.
-static bool is_reflection(Setup p, Seeds seeds, Links links, Tracks tracks, int own) {
+// Returns whether seed `own` is a second reflection of any other seed. Near the bottom of the
+// groove the reflection hides the stripe from the search. So rivals are sought in the seed's own
+// strip, and also in the strip of its linked seed towards the rim.
+static bool is_reflection(ParamsPtr p, Seeds seeds, Links links, Tracks tracks, int own) {
   for (int side = 0; side < 2; ++side) {
     const int before = links[own].seed[1 - side];
     for (int n = 0; n < (before < 0 ? 1 : 2) * STRIP_SEEDS; ++n) {
       const int rival =
           (n < STRIP_SEEDS ? own : before) / STRIP_SEEDS * STRIP_SEEDS + n % STRIP_SEEDS;
       if (rival != own && rival != before &&
-          linked_probability(tracks, rival) > least_track_probability &&
+          track_probability(tracks, rival) > min_track_probability &&
           is_reflection_of(p, seeds, links, tracks, own, rival, side))
         return true;
     }

@@ -1,182 +1,201 @@
-// The first network: a glance at the profile of each of a strip's peaks, a tile's strips
-// at once on a CPU. Few get past it, so the costlier stages have little to do even in a cluttered
-// frame.
+// The screening network, the first of the four. It takes the keys of a strip's peaks, samples
+// twelve cells across each peak, and gives the STRIP_SEEDS likeliest peaks with their logits. It is
+// cheap, and few peaks pass it, so the costlier stages have little to do even in a cluttered frame.
+// On a CPU it screens a tile's strips at once.
 
 typedef __global const uint* Cells;
 
-// The model sees colour as the laser's channel, the other one, and the side to which the hue leans.
-#define LASER_OF(p, r, g, b) MIX_OF((p)->laser_weight, r, g, b, 1.0f / 16)
-#define OTHER_OF(p, r, g, b) MIX_OF((p)->other_weight, r, g, b, 1.0f / 16)
+// These mix RGB into the laser, other and side channels that Params in layout.h defines.
+#define LASER_OF(p, r, g, b) MIX_OF((p)->laser_weight, r, g, b, 1.0f / CHANNEL_WEIGHT_SUM)
+#define OTHER_OF(p, r, g, b) MIX_OF((p)->other_weight, r, g, b, 1.0f / CHANNEL_WEIGHT_SUM)
 #define SIDE_OF(p, r, g, b) MIX_OF((p)->side_weight, r, g, b, 1.0f)
 #define MIX_OF(weights, r, g, b, scale) \
   ((r) * (weights[0] * (scale)) + (g) * (weights[1] * (scale)) + (b) * (weights[2] * (scale)))
 
 typedef struct {
-  Floats laser;
-  Floats other;
-  Floats side;
-} Glance;
+  StripFloats laser;
+  StripFloats other;
+  StripFloats side;
+} CellColour;
 
-INLINE Glance glance_at(Setup p, Cells strip_cells, CellLanes steps) {
-  const CellLanes i =
-      min(max(steps, (CellLanes)p->first_step), (CellLanes)(p->end_step - 1)) * TILE_STRIPS;
+INLINE CellColour cell_colour_at(ParamsPtr p, Cells strip_cells, StripInts steps) {
+  const StripInts i =
+      min(max(steps, (StripInts)p->first_step), (StripInts)(p->end_step - 1)) * TILE_STRIPS;
 #if WIDE
-  const CellLanes own = i + ROW_PLACES;
-  const CellLanes cell = GATHER16(strip_cells, own);
+  const StripInts lane_indices = i + BLOCK_INDICES;
+  const StripInts cell = GATHER16(strip_cells, lane_indices);
 #else
-  const CellLanes cell = strip_cells[i];
+  const StripInts cell = strip_cells[i];
 #endif
-  const Floats r = TO_FLOATS(cell & 1023) * (1.0f / CELL_SCALE);
-  const Floats g = TO_FLOATS(cell >> 10 & 1023) * (1.0f / CELL_SCALE);
-  const Floats b = TO_FLOATS(cell >> 20) * (1.0f / CELL_SCALE);
-  return (Glance){LASER_OF(p, r, g, b), OTHER_OF(p, r, g, b), SIDE_OF(p, r, g, b)};
+  const StripFloats r = TO_STRIP_FLOATS(cell & CELL_MASK) * (1.0f / CELL_SCALE);
+  const StripFloats g = TO_STRIP_FLOATS(cell >> GREEN_SHIFT & CELL_MASK) * (1.0f / CELL_SCALE);
+  const StripFloats b = TO_STRIP_FLOATS(cell >> BLUE_SHIFT) * (1.0f / CELL_SCALE);
+  return (CellColour){LASER_OF(p, r, g, b), OTHER_OF(p, r, g, b), SIDE_OF(p, r, g, b)};
 }
 
-#define KEY_SCALE(key, rank)            \
-  (((rank) < FIRST_BROAD_PEAK    ? 0    \
-    : (rank) < FIRST_WIDEST_PEAK ? 2    \
-                                 : 4) + \
-   ((key) >> (16 + PLACE_BITS) & 1))
+// The scale of a key's peak, from 0 to 5. The rank gives the class, and a bit of the key says which
+// of the class's two scales it is. A ridge at scale s is about 2 << s steps wide.
+#define KEY_SCALE(key, rank)                 \
+  (((rank) < FIRST_BROAD_PEAK    ? 0         \
+    : (rank) < FIRST_WIDEST_PEAK ? 2         \
+                                 : SCALES) + \
+   ((key) >> (KEY_BAND_BITS + OFFSET_BITS) & 1))
 
-INLINE void describe_peaks(Setup p, Cells strip_cells, CellLanes steps, CellLanes scales,
-                           Floats roughness, Floats* inputs) {
+// Sets the SCREEN_INPUTS of the peaks at `steps`: three channels of each sample across the peak,
+// relative to its flanks and its height, and then absolute levels and the camera's mode.
+INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts steps, StripInts scales,
+                              StripFloats roughness, StripFloats* inputs) {
   enum { SIDE_SAMPLES = 6 };
+  // How far the samples lie to each side of the peak, in half samples of the peak's scale. The
+  // first is on the core, and the third and fourth are on the flanks.
   const int half_samples_away[SIDE_SAMPLES] = {1, 3, 5, 7, 11, 17};
-  Glance before[SIDE_SAMPLES];
-  Glance after[SIDE_SAMPLES];
+  CellColour before[SIDE_SAMPLES];
+  CellColour after[SIDE_SAMPLES];
   for (int i = 0; i < SIDE_SAMPLES; ++i) {
-    const CellLanes away = ((CellLanes)half_samples_away[i] << scales) >> 1;
-    before[i] = glance_at(p, strip_cells, steps - away);
-    after[i] = glance_at(p, strip_cells, steps + 1 + away);
+    const StripInts away = ((StripInts)half_samples_away[i] << scales) >> 1;
+    before[i] = cell_colour_at(p, strip_cells, steps - away);
+    after[i] = cell_colour_at(p, strip_cells, steps + 1 + away);
   }
 #define FLANKS(channel) \
   ((before[2].channel + before[3].channel + after[2].channel + after[3].channel) / 4)
-  const Glance ground = {FLANKS(laser), FLANKS(other), FLANKS(side)};
+  const CellColour base = {FLANKS(laser), FLANKS(other), FLANKS(side)};
 #undef FLANKS
-  const Floats core = (before[0].laser + after[0].laser) / 2;
-  const Floats contrast =
-      max(fabs(core - ground.laser), fabs((before[0].other + after[0].other) / 2 - ground.other));
-  const Floats gain = 1 / (contrast + 4);
-  // The darker flank comes first, which halves what there is to learn.
-  const CellLanes turned = before[3].laser > after[3].laser;
+  const StripFloats core = (before[0].laser + after[0].laser) / 2;
+  const StripFloats contrast =
+      max(fabs(core - base.laser), fabs((before[0].other + after[0].other) / 2 - base.other));
+  const StripFloats gain = 1 / (contrast + height_floor_levels);
+  // The profile is flipped so that its darker flank comes first, which halves what the network has
+  // to learn.
+  const StripInts flipped = before[3].laser > after[3].laser;
   for (int i = 0; i < 2 * SIDE_SAMPLES; ++i) {
-    const Glance a = i % 2 ? before[i / 2] : after[i / 2];
-    const Glance b = i % 2 ? after[i / 2] : before[i / 2];
-    const Floats laser = (turned ? a.laser : b.laser) - ground.laser;
-    const Floats other = (turned ? a.other : b.other) - ground.other;
-    inputs[3 * i] = RELATIVE(laser, gain);
-    inputs[3 * i + 1] = RELATIVE(laser - other, 2 * gain);
-    inputs[3 * i + 2] = RELATIVE((turned ? a.side : b.side) - ground.side, 2 * gain);
+    const CellColour a = i % 2 ? before[i / 2] : after[i / 2];
+    const CellColour b = i % 2 ? after[i / 2] : before[i / 2];
+    const StripFloats laser = (flipped ? a.laser : b.laser) - base.laser;
+    const StripFloats other = (flipped ? a.other : b.other) - base.other;
+    inputs[3 * i] = RELATIVE_INPUT(laser, gain);
+    inputs[3 * i + 1] = RELATIVE_INPUT(laser - other, 2 * gain);
+    inputs[3 * i + 2] = RELATIVE_INPUT((flipped ? a.side : b.side) - base.side, 2 * gain);
   }
-  Floats* rest = inputs + 6 * SIDE_SAMPLES;
-  rest[0] = ground.laser / 128;
-  rest[1] = ground.other / 128;
-  rest[2] = ground.side / 64;
-  rest[3] = core / 128;
-  rest[4] = 2 * SQUASH(contrast, 12.0f);
-  rest[5] = contrast / 128;
-  rest[6] = TO_FLOATS(scales) / 2;
-  rest[7] = RELATIVE(roughness, 4 * gain);
+  StripFloats* rest = inputs + 3 * 2 * SIDE_SAMPLES;
+  rest[0] = base.laser / brightness_unit_levels;
+  rest[1] = base.other / brightness_unit_levels;
+  rest[2] = base.side / colour_unit_levels;
+  rest[3] = core / brightness_unit_levels;
+  rest[4] = SOFT_LIMIT_2(contrast, height_knee_levels);
+  rest[5] = contrast / brightness_unit_levels;
+  rest[6] = TO_STRIP_FLOATS(scales) / 2;
+  rest[7] = RELATIVE_INPUT(roughness, screen_roughness_factor * gain);
   rest[8] = p->gate.mono;
   rest[9] = p->dark.subtracted;
-  rest[10] = p->laser_weight[1] / 16.0f;
-  rest[11] = p->laser_weight[2] / 16.0f;
+  rest[10] = p->laser_weight[1] / (float)CHANNEL_WEIGHT_SUM;
+  rest[11] = p->laser_weight[2] / (float)CHANNEL_WEIGHT_SUM;
 }
 
-static void keep_glances(Floats steps, Floats scales, const Floats* inputs, int rank,
-                         Examples example) {
+// Stores the position and the inputs of each lane's peak, for training.
+static void store_screen_inputs(StripFloats steps, StripFloats scales, const StripFloats* inputs,
+                                int rank, TrainingInputsPtr training) {
   for (int lane = 0; lane < (WIDE ? TILE_STRIPS : 1); ++lane) {
-    example[lane].peak_steps[rank] = ((const float*)&steps)[lane];
-    example[lane].peak_scales[rank] = ((const float*)&scales)[lane];
+    training[lane].peak_steps[rank] = ((const float*)&steps)[lane];
+    training[lane].peak_scales[rank] = ((const float*)&scales)[lane];
     for (int i = 0; i < SCREEN_INPUTS; ++i)
-      example[lane].screen[i][rank] = ((const float*)(inputs + i))[lane];
+      training[lane].screen[i][rank] = ((const float*)(inputs + i))[lane];
   }
 }
 
-// So many units at a time: on a CPU as many as there are registers for, and on a GPU a work-item's
-// share.
+// The hidden units that are computed together: on a CPU as many as fit into the registers, and on a
+// GPU one work-item's share of a peak's units.
 #if WIDE
-enum { SCREEN_SHARE = REGISTER_ROWS };
+enum { SCREEN_UNITS_AT_ONCE = REGISTER_BLOCKS };
 #else
-enum { SCREEN_SHARE = SCREEN_UNITS * STRIP_PEAKS / STRIP_GROUP_ITEMS };
+enum { SCREEN_UNITS_AT_ONCE = SCREEN_UNITS * STRIP_PEAKS / STRIP_GROUP_ITEMS };
 #endif
 
-// What the units from `first` to `end` add to the logits of the peaks of one rank.
-INLINE Floats screen(Setup p, Weights weights, Cells strip_cells, CellLanes keys, int rank,
-                     Floats roughness, int first, int end, Examples example) {
-  const CellLanes steps = KEY_STEP(p, keys);
-  const CellLanes scales = KEY_SCALE(keys, rank);
-  Floats inputs[SCREEN_INPUTS];
-  describe_peaks(p, strip_cells, steps, scales, roughness, inputs);
-  if (example && first == 0)
-    keep_glances(keys > 0 ? TO_FLOATS(steps) + 0.5f : -1.0f, TO_FLOATS(scales), inputs, rank,
-                 example);
+// Returns what the hidden units from `first` up to `end` add to the logit of the peak of one rank,
+// or -INFINITY where there is no peak. The part that starts at unit 0 includes the bias.
+INLINE StripFloats screen(ParamsPtr p, Weights weights, Cells strip_cells, StripInts keys, int rank,
+                          StripFloats roughness, int first, int end, TrainingInputsPtr training) {
+  const StripInts steps = KEY_STEP(p, keys);
+  const StripInts scales = KEY_SCALE(keys, rank);
+  StripFloats inputs[SCREEN_INPUTS];
+  set_screen_inputs(p, strip_cells, steps, scales, roughness, inputs);
+  if (training && first == 0)
+    store_screen_inputs(keys > 0 ? TO_STRIP_FLOATS(steps) + 0.5f : -1.0f, TO_STRIP_FLOATS(scales),
+                        inputs, rank, training);
 
-  Floats logits = first == 0 ? weights[SCREEN_HEAD + SCREEN_UNITS] : 0;
-  for (int unit = first; unit < end; unit += SCREEN_SHARE) {
+  StripFloats logits = first == 0 ? weights[SCREEN_HEAD + SCREEN_UNITS] : 0;
+  for (int unit = first; unit < end; unit += SCREEN_UNITS_AT_ONCE) {
     Weights w = weights + SCREEN_LAYER + unit;
-    Floats sums[SCREEN_SHARE];
+    StripFloats sums[SCREEN_UNITS_AT_ONCE];
 #pragma unroll
-    for (int n = 0; n < SCREEN_SHARE; ++n) sums[n] = w[SCREEN_INPUTS * SCREEN_UNITS + n];
+    for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n) sums[n] = w[SCREEN_INPUTS * SCREEN_UNITS + n];
 
 #if !WIDE
 #pragma unroll
 #endif
     for (int i = 0; i < SCREEN_INPUTS; ++i) {
 #pragma unroll
-      for (int n = 0; n < SCREEN_SHARE; ++n) sums[n] += inputs[i] * w[i * SCREEN_UNITS + n];
+      for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n) sums[n] += inputs[i] * w[i * SCREEN_UNITS + n];
     }
 #pragma unroll
-    for (int n = 0; n < SCREEN_SHARE; ++n)
+    for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n)
       logits += max(sums[n], 0.0f) * weights[SCREEN_HEAD + unit + n];
   }
   return keys > 0 ? logits : -INFINITY;
 }
 
+// A peak that has been through the screening network.
 typedef struct {
   float step;
   int scale;
-  float logit;  // Below 0 it has not passed, and at -INFINITY there is no peak.
-  float lead;   // Over the likeliest other ridge of the strip.
-  float crowd;  // How many of the strip's peaks have passed.
+  float logit;  // The peak has passed if this is 0 or more. -INFINITY means that there is no peak.
+  float logit_margin;  // Its lead over the strip's best other peak, with negative logits as 0.
+  float passed_count;  // How many of the strip's peaks have passed.
 } Peak;
 
-// The same in lanes.
+// A Peak with a lane for each strip.
 typedef struct {
-  Floats step;
-  CellLanes scale;
-  Floats logit;
-  Floats lead;
-  Floats crowd;
-} Peaks;
+  StripFloats step;
+  StripInts scale;
+  StripFloats logit;
+  StripFloats logit_margin;
+  StripFloats passed_count;
+} PeakLanes;
 
-// The likeliest peaks that are not one ridge seen twice, in order. It uses up the `logits`.
-INLINE void best_peaks(Setup p, SHARED const CellLanes* keys, Floats* logits, Peaks* best) {
-  Floats crowd = 0;
+// Writes the STRIP_SEEDS likeliest peaks to `best`, in order, by non-maximum suppression: each peak
+// that is taken removes the others on the same ridge. This overwrites `logits`.
+INLINE void best_peaks(ParamsPtr p, SHARED const StripInts* keys, StripFloats* logits,
+                       PeakLanes* best) {
+  // A peak that is broader by more scales than this is another structure, even at the same step.
+  enum { MAX_SCALE_GAP = 3 };
+  StripFloats passed_count = 0;
 #pragma unroll
-  for (int rank = 0; rank < STRIP_PEAKS; ++rank) crowd += logits[rank] >= 0 ? (Floats)1 : (Floats)0;
+  for (int rank = 0; rank < STRIP_PEAKS; ++rank)
+    passed_count += logits[rank] >= 0 ? (StripFloats)1 : (StripFloats)0;
   for (int n = 0; n < STRIP_SEEDS; ++n) {
-    Floats logit = -INFINITY;
-    CellLanes step = 0;
-    CellLanes scale = 0;
+    StripFloats logit = -INFINITY;
+    StripInts step = 0;
+    StripInts scale = 0;
 #pragma unroll
     for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
       step = logits[rank] > logit ? KEY_STEP(p, keys[rank]) : step;
       scale = logits[rank] > logit ? KEY_SCALE(keys[rank], rank) : scale;
       logit = max(logits[rank], logit);
     }
-    best[n] = (Peaks){TO_FLOATS(step) + 0.5f, scale, logit, (Floats)0, crowd};
+    best[n] = (PeakLanes){TO_STRIP_FLOATS(step) + 0.5f, scale, logit, (StripFloats)0, passed_count};
 #pragma unroll
     for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
-      const CellLanes own = KEY_SCALE(keys[rank], rank);
-      const CellLanes apart = KEY_STEP(p, keys[rank]) - step;
-      // A peak of the widest class may yet prove an echo, so it does not stand for finer ones.
-      const CellLanes alike = (own >= SCALES || scale < SCALES) && own <= scale + 3;
-      logits[rank] = alike && max(apart, -apart) <= 1 + ((CellLanes)1 << max(own, scale))
-                         ? -INFINITY
-                         : logits[rank];
+      const StripInts own_scale = KEY_SCALE(keys[rank], rank);
+      const StripInts apart = KEY_STEP(p, keys[rank]) - step;
+      // A peak of the widest class does not suppress those of finer classes, since it may turn out
+      // to be only a thin ridge's alias, which makes_a_seed() drops.
+      const StripInts similar_scale =
+          (own_scale >= SCALES || scale < SCALES) && own_scale <= scale + MAX_SCALE_GAP;
+      logits[rank] =
+          similar_scale && max(apart, -apart) <= 1 + ((StripInts)1 << max(own_scale, scale))
+              ? -INFINITY
+              : logits[rank];
     }
   }
   for (int n = 0; n < STRIP_SEEDS; ++n)
-    best[n].lead = max(best[n].logit, 0.0f) - max(best[n == 0].logit, 0.0f);
+    best[n].logit_margin = max(best[n].logit, 0.0f) - max(best[n == 0].logit, 0.0f);
 }

@@ -1,138 +1,182 @@
-// The coarse search: in each band of each strip, the places that look most like a stripe. It is all
-// 16-bit integers without branches, so a CPU takes a tile's strips at once. It only proposes, and
-// leaves the judging to the model.
+// The coarse search. It takes a strip's cells, and gives the strongest ridge in each band of 16
+// steps, along with the band's statistics. It runs a ridge filter over a pyramid of four scales, in
+// 16-bit integers and without branches, so that a CPU filters a tile's strips at once. It only
+// proposes peaks, which the networks then classify; docs/detector.md defines the terms.
 
-typedef SHARED const Lanes* Pairs;
+typedef SHARED const StripShorts* PairSums;
 
-// A ridge is a pair of samples against the pairs three before and three after it. Pair i is the sum
-// of samples i and i + 1, and a sample of the next scale is the mean of a pair.
+// The filter works on pair sums: pair i is the sum of samples i and i + 1. It compares a pair with
+// its two flanks, which lie FLANK pairs before and after it. At scale 0 a sample is a cell, and a
+// sample of each further scale is the mean of two samples of the scale before.
 #define FLANK 3
+// The steps that the coarsest scale reads beyond each end of the bands that it searches.
 #define HALO_STEPS ((FLANK + 1) << (SCALES - 1))
 
-// A peak is its response, a bit for the greater of two scales, and its place within the band.
-#define PLACE_BITS 4
-#define PEAK_BITS (PLACE_BITS + 1)
+// A peak is packed into a short, so that comparing two shorts compares their responses. From the
+// top it holds the response, one bit that marks the broader of two scales, and the peak's offset in
+// steps within its band.
+#define OFFSET_BITS 4
+#define PEAK_BITS (OFFSET_BITS + 1)
 
 typedef __global const short* BandValues;
 
-static int band_index(Setup p, int value, int band, int strip) {
+// Returns where one of a band's BAND_VALUES is stored. A tile's strips are adjacent, as for cells.
+static int band_index(ParamsPtr p, int value, int band, int strip) {
   return ((strip / TILE_STRIPS * p->bands + band) * BAND_VALUES + value) * TILE_STRIPS +
          strip % TILE_STRIPS;
 }
 
-static Lanes lesser(Lanes a, Lanes b) { return a < b ? a : b; }
-static Lanes greater(Lanes a, Lanes b) { return a > b ? a : b; }
-static Lanes magnitude(Lanes a) { return greater(a, -a); }
+static StripShorts min_shorts(StripShorts a, StripShorts b) { return a < b ? a : b; }
+static StripShorts max_shorts(StripShorts a, StripShorts b) { return a > b ? a : b; }
+static StripShorts abs_shorts(StripShorts a) { return max_shorts(a, -a); }
 
-// A pair with its flanks.
+// A value with its neighbours on both sides, such as a pair sum with its flanks.
 typedef struct {
-  Lanes before;
-  Lanes here;
-  Lanes after;
+  StripShorts before;
+  StripShorts here;
+  StripShorts after;
 } Triple;
 
-INLINE Triple triple_at(Pairs pairs, int i) {
+INLINE Triple triple_at(PairSums pairs, int i) {
   return (Triple){pairs[i - FLANK], pairs[i], pairs[i + FLANK]};
 }
 
-// How far a pair stands above the line between its flanks, twice over.
-INLINE Lanes bulge(Triple t) { return t.here + t.here - t.before - t.after; }
-INLINE Lanes above_both(Triple t) { return t.here - greater(t.before, t.after); }
+// Returns twice the height of the middle value above the mean of its flanks.
+INLINE StripShorts curvature(Triple t) { return t.here + t.here - t.before - t.after; }
+INLINE StripShorts rise_above_flanks(Triple t) { return t.here - max_shorts(t.before, t.after); }
 
-// In CELL_SCALE units. A stripe is brighter than its flanks, and more of the laser's colour than
-// either, unless it clips. Unequal flanks count against it, since that is how an edge looks. A
-// white ridge counts for a little, and a pointer's for more. Even a ridge of the wrong tint keeps a
-// small share, since a colour cast can do that to a white core. On a surface that is all but white
-// already, the laser shows only in what the camera takes from the other channels.
-INLINE Lanes ridge_response(Triple light, Triple tint, short white_shift) {
-  const Lanes raised = above_both(light);
-  const Lanes tinted = above_both(tint);
-  const Lanes brighter = (bulge(light) + (raised << 1)) >> 3;
-  const Lanes clipped = (light.here - (Lanes)(2 * CELL_SCALE * (GLARE_LEVEL - 24))) * (Lanes)2;
-  const Lanes coloured = greater(tinted + (raised >> white_shift), brighter >> PALE_SHIFT);
-  const Lanes lit = lesser(brighter, greater(coloured, clipped));
-  return greater(lit, lesser(tinted >> 2, light.here - (Lanes)(2 * CELL_SCALE * 150)));
+// The ridge filter. Its result is about the ridge's height in levels times CELL_SCALE.
+//
+// A stripe is brighter than its flanks, and also has more of the laser's colour, so the response is
+// the lesser of the two rises. There are exceptions for colour:
+// - A ridge that is nearly clipped needs no colour.
+// - A white ridge counts with its rise >> `white_shift`.
+// - A ridge of the wrong colour keeps a small share, since a colour cast can tint a white core.
+// - On a nearly white surface the laser cannot add brightness, and shows only in what the camera
+//   takes from the other channels. There half the rise in tint counts by itself.
+INLINE StripShorts ridge_response(Triple light, Triple tint, short white_shift) {
+  enum {
+    PAIR_SCALE = 2 * CELL_SCALE,          // A pair sum holds levels times this.
+    COLOURLESS_LEVEL = GLARE_LEVEL - 24,  // From here up, brightness makes up for missing colour.
+    WHITE_SURFACE_LEVEL = 150,            // From here up, tint makes up for missing brightness.
+  };
+  const StripShorts raised = rise_above_flanks(light);
+  const StripShorts tinted = rise_above_flanks(tint);
+  // This averages the heights above the flanks' mean and above the higher flank. Unequal flanks,
+  // which are the sign of an edge, therefore lower it. Each of the two terms is four times its
+  // height, hence the division by 8.
+  const StripShorts brighter = (curvature(light) + (raised << 1)) >> 3;
+  const StripShorts clipped =
+      (light.here - (StripShorts)(PAIR_SCALE * COLOURLESS_LEVEL)) * (StripShorts)2;
+  const StripShorts coloured = max_shorts(tinted + (raised >> white_shift), brighter >> PALE_SHIFT);
+  const StripShorts response = min_shorts(brighter, max_shorts(coloured, clipped));
+  return max_shorts(
+      response,
+      min_shorts(tinted >> 2, light.here - (StripShorts)(PAIR_SCALE * WHITE_SURFACE_LEVEL)));
 }
 
-static short white_shift_of(Setup p) { return p->dot ? 1 : 4; }
+// A white ridge counts for more with a pointer, whose spot is often white throughout.
+enum { SPOT_WHITE_SHIFT = 1, STRIPE_WHITE_SHIFT = 4 };
+static short white_shift_of(ParamsPtr p) { return p->dot ? SPOT_WHITE_SHIFT : STRIPE_WHITE_SHIFT; }
 
-// Clutter grows with scale, and a thin stripe must not lose its band to it.
-static Lanes peak_of(Lanes response, int scale, int place) {
-  const Lanes positive = greater(response, (Lanes)0);
-  const Lanes preferred = scale % 2 == 0 ? positive : positive - (positive >> 2);
-  return preferred << PEAK_BITS | (Lanes)((scale % 2) << PLACE_BITS | place);
+// Two scales compete for one peak in each band. Clutter grows with scale, so the broader scale
+// loses a quarter of its response, or clutter would displace a thin stripe.
+static StripShorts pack_peak(StripShorts response, int scale, int offset) {
+  enum { BROADER_PENALTY_SHIFT = 2 };
+  const StripShorts positive = max_shorts(response, (StripShorts)0);
+  const StripShorts preferred =
+      scale % 2 == 0 ? positive : positive - (positive >> BROADER_PENALTY_SHIFT);
+  return preferred << PEAK_BITS | (StripShorts)((scale % 2) << OFFSET_BITS | offset);
 }
 
-static Lanes mix_channels(Lanes r, Lanes g, Lanes b, int4 sixteenths) {
-  return (Lanes)(r * (short)sixteenths.x + g * (short)sixteenths.y + b * (short)sixteenths.z) >> 4;
+static StripShorts mix_channels(StripShorts r, StripShorts g, StripShorts b, int4 weights) {
+  return (StripShorts)(r * (short)weights.x + g * (short)weights.y + b * (short)weights.z) >>
+         CHANNEL_WEIGHT_BITS;
 }
 
-// What a cell shows of a stripe.
+// The two signals that the search filters, in levels times CELL_SCALE. Light is brightness, mostly
+// of the laser channel. Tint is how far the laser channel exceeds the other channel, or in mono
+// just the brightness.
 typedef struct {
-  Lanes light;
-  Lanes tint;
-} Sample;
+  StripShorts light;
+  StripShorts tint;
+} LightAndTint;
 
-INLINE Sample sample_at(Setup p, __global const uint* strip_cells, int step) {
-  const CellLanes cell =
+INLINE LightAndTint light_and_tint_at(ParamsPtr p, __global const uint* strip_cells, int step) {
+  const StripInts cell =
       LOAD_CELLS(strip_cells + min(max(step, p->first_step), p->end_step - 1) * TILE_STRIPS);
-  const Lanes low = TO_LANES(cell & 0x7fff);
-  const Lanes high = TO_LANES(cell >> 15);
-  const Lanes r = low & (Lanes)1023;
-  const Lanes g = low >> 10 | (high & (Lanes)31) << 5;
-  const Lanes b = high >> 5;
-  const Lanes laser = mix_channels(r, g, b, weights_of(p->laser_weight));
-  const Lanes other = mix_channels(r, g, b, weights_of(p->other_weight));
-  // Where the laser's channel clips, the other still shows the core.
-  return (Sample){laser + ((other - laser) >> 2),
-                  p->gate.mono ? laser : laser - other - (other >> WARMTH_SHIFT)};
+  // The cell is split into two halves of 15 bits, so that the rest can be done in shorts. The split
+  // runs through the middle of green.
+  enum { HALF_BITS = 15, HALF_GREEN_BITS = HALF_BITS - CELL_BITS };
+  const StripShorts low = TO_STRIP_SHORTS(cell & ((1 << HALF_BITS) - 1));
+  const StripShorts high = TO_STRIP_SHORTS(cell >> HALF_BITS);
+  const StripShorts r = low & (StripShorts)CELL_MASK;
+  const StripShorts g = low >> GREEN_SHIFT | (high & (StripShorts)((1 << HALF_GREEN_BITS) - 1))
+                                                 << HALF_GREEN_BITS;
+  const StripShorts b = high >> HALF_GREEN_BITS;
+  const StripShorts laser = mix_channels(r, g, b, integer_weights(p->laser_weight));
+  const StripShorts other = mix_channels(r, g, b, integer_weights(p->other_weight));
+  // Light takes a quarter from the other channel, which still shows the stripe's core where the
+  // laser channel clips.
+  enum { OTHER_SHARE_SHIFT = 2 };
+  return (LightAndTint){laser + ((other - laser) >> OTHER_SHARE_SHIFT),
+                        p->gate.mono ? laser : laser - other - (other >> WARMTH_SHIFT)};
 }
 
-static Lanes coarser_pair(Pairs pairs, int i) { return (pairs[2 * i] + pairs[2 * i + 2]) >> 1; }
+// Returns pair sum i of the next broader scale.
+static StripShorts coarser_pair(PairSums pairs, int i) {
+  return (pairs[2 * i] + pairs[2 * i + 2]) >> 1;
+}
 
-// Keeps all but the peaks of the band from pair `first`. Its roughness is the sum of the finest
-// bulges: noise and texture that a stripe must stand above.
-INLINE void sum_up_band(Setup p, Pairs light, Pairs tint, int first, int strip, int band,
-                        __global short* bands) {
-  Lanes roughness = 0;
-  Lanes lights = 0;
-  Lanes tints = 0;
-  Lanes brightest = 0;
+// Stores the statistics of the band that starts at pair `first`, at scale 0. The roughness is the
+// sum of the tint's absolute curvatures, shifted down to fit a short. It measures the noise and
+// texture that a stripe must stand above.
+INLINE void store_band_statistics(ParamsPtr p, PairSums light, PairSums tint, int first, int strip,
+                                  int band, __global short* bands) {
+  enum { ROUGHNESS_SHIFT = 3 };
+  StripShorts roughness = 0;
+  StripShorts lights = 0;
+  StripShorts tints = 0;
+  StripShorts brightest = 0;
 #pragma unroll
   for (int i = first; i < first + BAND_STEPS; i += 2) {
-    roughness += (magnitude(bulge(triple_at(tint, i))) >> 3) +
-                 (magnitude(bulge(triple_at(tint, i + 1))) >> 3);
+    roughness += (abs_shorts(curvature(triple_at(tint, i))) >> ROUGHNESS_SHIFT) +
+                 (abs_shorts(curvature(triple_at(tint, i + 1))) >> ROUGHNESS_SHIFT);
     lights += light[i];
     tints += tint[i];
-    brightest = greater(brightest, light[i]);
+    brightest = max_shorts(brightest, light[i]);
   }
-  STORE_LANES(roughness, bands + band_index(p, BAND_ROUGHNESS, band, strip));
-  STORE_LANES(lights >> 4, bands + band_index(p, BAND_LIGHT, band, strip));
-  STORE_LANES(tints >> 4, bands + band_index(p, BAND_TINT, band, strip));
-  STORE_LANES(brightest >> 1, bands + band_index(p, BAND_BRIGHTEST, band, strip));
+  STORE_STRIPS(roughness, bands + band_index(p, BAND_ROUGHNESS, band, strip));
+  // Shifting by OFFSET_BITS divides by BAND_STEPS, which gives the means.
+  STORE_STRIPS(lights >> OFFSET_BITS, bands + band_index(p, BAND_LIGHT, band, strip));
+  STORE_STRIPS(tints >> OFFSET_BITS, bands + band_index(p, BAND_TINT, band, strip));
+  STORE_STRIPS(brightest >> 1, bands + band_index(p, BAND_BRIGHTEST, band, strip));
 }
 
-// The peak, at one scale, of the band from pair `first`.
-INLINE Lanes band_peak(Pairs light, Pairs tint, int first, int scale, short white_shift) {
-  Lanes peak = 0;
+// Returns the packed peak with the highest response at one scale, in the band that starts at pair
+// `first`.
+INLINE StripShorts band_peak(PairSums light, PairSums tint, int first, int scale,
+                             short white_shift) {
+  StripShorts peak = 0;
 #pragma unroll
   for (int n = 0; n < BAND_STEPS >> scale; ++n) {
-    const Lanes response =
+    const StripShorts response =
         ridge_response(triple_at(light, first + n), triple_at(tint, first + n), white_shift);
-    peak = greater(peak, peak_of(response, scale, ((n + 1) << scale) - 1));
+    peak = max_shorts(peak, pack_peak(response, scale, ((n + 1) << scale) - 1));
   }
   return peak;
 }
 
-// For the inspector, which passes `responses`: every one, by band, scale, place and strip.
+// For the inspector, the search also stores every response. Each band has 2 * BAND_STEPS slots: 16
+// for scale 0, then 8 for scale 1, and so on. Returns the slot of a scale's nth response.
 static int response_slot(int band, int scale, int n) {
   return (2 * band + 2) * BAND_STEPS - (2 * BAND_STEPS >> scale) + n;
 }
 
-static void keep_responses(Setup p, Pairs light, Pairs tint, int first, int scale, int strip,
-                           int band, __global short* responses) {
+static void store_responses(ParamsPtr p, PairSums light, PairSums tint, int first, int scale,
+                            int strip, int band, __global short* responses) {
   for (int n = 0; n < BAND_STEPS >> scale; ++n) {
-    STORE_LANES(
+    STORE_STRIPS(
         ridge_response(triple_at(light, first + n), triple_at(tint, first + n), white_shift_of(p)),
         responses + response_slot(band, scale, n) * p->strips + strip);
   }

@@ -1,22 +1,25 @@
-// From a ray to a point in space, and how sure it is.
+// Triangulation: a stripe's centre in pixels goes in, and a point in metres comes out, with its
+// range, bearing, uncertainty and status. The depth comes from intersecting the pixel's ray with
+// the laser's plane, or from the angular model. The errors of the centre and of the calibration are
+// propagated to first order.
 
-// Points on the stripe, in the frame.
+// A stripe's centre in the frame for each lane. The fields are as in Hit.
 typedef struct {
-  Pair place;
+  Pair pixel;
   LineFloats sigma_px;
-  LineFloats score;  // 0 where there is none.
+  LineFloats score;  // 0 in a lane that has no centre.
   LineFloats height;
   LineFloats width;
   LineFloats clipped;
   LineFloats crowded;
-  LineFloats probability;  // 0 if the model did not judge it.
-} Sightings;
+  LineFloats probability;  // 0 if no network has judged the centre.
+} ImagePointLanes;
 
-// A Reading for each lane.
+// An OutputPoint for each lane, with every field as a float so that COPY_WHERE works on it.
 typedef struct {
   LineFloats status;
-  Pair place;
-  Pair across;  // x and y.
+  Pair pixel;
+  Pair xy_m;
   LineFloats z_m;
   LineFloats range_m;
   LineFloats bearing_rad;
@@ -26,189 +29,219 @@ typedef struct {
   LineFloats sigma_px;
   LineFloats probability;
   LineFloats clipped;
-} Readings;
+} OutputLanes;
 
-INLINE Readings no_readings(int status) {
+// Returns points that have only a status, and NaN for every measurement.
+INLINE OutputLanes empty_points(int status) {
   const LineFloats none = NAN;
-  return (Readings){(LineFloats)status,
-                    {none, none},
-                    {none, none},
-                    none,
-                    none,
-                    none,
-                    none,
-                    none,
-                    none,
-                    none,
-                    none,
-                    (LineFloats)0};
+  return (OutputLanes){(LineFloats)status,
+                       {none, none},
+                       {none, none},
+                       none,
+                       none,
+                       none,
+                       none,
+                       none,
+                       none,
+                       none,
+                       none,
+                       (LineFloats)0};
 }
 
-INLINE struct Reading reading_in(const Readings* readings, int lane) {
-#define OWN(name) ((const float*)&readings->name)[lane]
+INLINE struct Reading point_in_lane(const OutputLanes* points, int lane) {
+#define OWN(name) ((const float*)&points->name)[lane]
   return (struct Reading){(int)OWN(status) | (int)OWN(clipped) << 8,
-                          OWN(place.x),
-                          OWN(place.y),
-                          OWN(across.x),
-                          OWN(across.y),
-                          OWN(z_m),
-                          OWN(range_m),
-                          OWN(bearing_rad),
-                          OWN(sigma_m),
-                          OWN(intensity),
-                          OWN(width_px),
-                          OWN(sigma_px),
-                          OWN(probability)};
+                              OWN(pixel.x),
+                              OWN(pixel.y),
+                              OWN(xy_m.x),
+                              OWN(xy_m.y),
+                              OWN(z_m),
+                              OWN(range_m),
+                              OWN(bearing_rad),
+                              OWN(sigma_m),
+                              OWN(intensity),
+                              OWN(width_px),
+                              OWN(sigma_px),
+                              OWN(probability)};
 #undef OWN
 }
 
+// The distance of a point along the optical axis.
 typedef struct {
-  Mask in_sight;  // Not at infinity, nor within 2 px of it.
+  Mask is_finite;  // False for a point within 2 px of infinity, or beyond it.
   LineFloats z_m;
-  LineFloats per_px;
-  LineFloats variance;  // What calibration leaves.
+  LineFloats per_px;    // The change in z_m for each pixel that the centre moves.
+  LineFloats variance;  // The variance of z_m that is due to the calibration.
 } Depth;
 
-INLINE Depth depth_by_plane(Rig rig, Sight sight) {
-  const LineFloats ray[3] = {sight.ray.x, sight.ray.y, (LineFloats)1};
-  const LineFloats aside = rig->plane[1] * ray[0] - rig->plane[0] * ray[1];
-  const LineFloats inverse =
-      rig->plane[0] * ray[0] + rig->plane[1] * ray[1] + rig->plane[2] + rig->bow * aside * aside;
+// Intersects each ray with the laser's plane. The model is linear in 1 / z, and an error in 1 / z
+// is z² times as large in z.
+INLINE Depth depth_by_plane(GeometryPtr geometry, ViewRay view) {
+  const LineFloats ray[3] = {view.ray.x, view.ray.y, (LineFloats)1};
+  const LineFloats lateral = geometry->plane[1] * ray[0] - geometry->plane[0] * ray[1];
+  const LineFloats inverse = geometry->plane[0] * ray[0] + geometry->plane[1] * ray[1] +
+                             geometry->plane[2] + geometry->bow * lateral * lateral;
   const LineFloats z = 1 / inverse;
-  LineFloats spread = 0;
+  LineFloats variance = 0;
 #pragma unroll
-  for (int i = 0; i < 9; ++i) spread += ray[i / 3] * rig->plane_covariance[i] * ray[i % 3];
-  const LineFloats inverse_per_px = rig->plane[0] * sight.per_px.x + rig->plane[1] * sight.per_px.y;
-  return (Depth){inverse > rig->horizon, z, -z * z * inverse_per_px,
-                 z * z * z * z * max(spread, 0.0f)};
+  for (int i = 0; i < 9; ++i) variance += ray[i / 3] * geometry->plane_covariance[i] * ray[i % 3];
+  const LineFloats inverse_per_px =
+      geometry->plane[0] * view.per_px.x + geometry->plane[1] * view.per_px.y;
+  return (Depth){inverse > geometry->horizon, z, -z * z * inverse_per_px,
+                 z * z * z * z * max(variance, 0.0f)};
 }
 
-INLINE Depth depth_by_angle(Rig rig, Pair place, float2 direction) {
-  const LineFloats seen_px = rig->nearer[0] * place.x + rig->nearer[1] * place.y - rig->zero_px;
+// Applies the angular model, z = baseline / tan(angle) + offset, in which the angle is linear in
+// the stripe's displacement. AngularModel in rangeline/rig.hpp has the formulae.
+INLINE Depth depth_by_angle(GeometryPtr geometry, Pair pixel, float2 direction) {
+  const LineFloats raw_px =
+      geometry->nearer[0] * pixel.x + geometry->nearer[1] * pixel.y - geometry->zero_px;
+  // `side` runs from -1 to 1 along the stripe. A polynomial in it corrects for slant and bend.
+  enum { SIDE_TERMS = 4 };
   const LineFloats side =
-      (rig->nearer[0] == 0 ? place.x - rig->cx : place.y - rig->cy) / rig->half_side_px;
+      (geometry->nearer[0] == 0 ? pixel.x - geometry->cx : pixel.y - geometry->cy) /
+      geometry->half_side_px;
   LineFloats shift_px = 0;
-  for (int i = 3; i >= 0; --i)
-    shift_px =
-        side * (shift_px + rig->sides_px[i] + rig->sides_px[4 + i] * seen_px / rig->half_side_px);
-  const LineFloats px = seen_px + shift_px;
+  for (int i = SIDE_TERMS - 1; i >= 0; --i)
+    shift_px = side * (shift_px + geometry->sides_px[i] +
+                       geometry->sides_px[SIDE_TERMS + i] * raw_px / geometry->half_side_px);
+  const LineFloats px = raw_px + shift_px;
 #define FITTED(table, i) \
-  (px < rig->switch_px ? (LineFloats)rig->table[1][i] : (LineFloats)rig->table[0][i])
+  (px < geometry->switch_px ? (LineFloats)geometry->table[1][i] : (LineFloats)geometry->table[0][i])
   const LineFloats rad_per_px = FITTED(fit, 0);
   const LineFloats angle = rad_per_px * px + FITTED(fit, 1);
   const LineFloats sine = sin(angle);
-  const LineFloats per_rad = -rig->baseline_m / (sine * sine);
-  const LineFloats side_rad = side * rig->sides_error_px * rad_per_px;
-  const LineFloats spread = px * px * FITTED(fit_covariance, 0) +
-                            px * (FITTED(fit_covariance, 1) + FITTED(fit_covariance, 2)) +
-                            FITTED(fit_covariance, 3) + side_rad * side_rad;
+  const LineFloats per_rad = -geometry->baseline_m / (sine * sine);
+  const LineFloats side_rad = side * geometry->sides_error_px * rad_per_px;
+  const LineFloats variance = px * px * FITTED(fit_covariance, 0) +
+                              px * (FITTED(fit_covariance, 1) + FITTED(fit_covariance, 2)) +
+                              FITTED(fit_covariance, 3) + side_rad * side_rad;
 #undef FITTED
-  const LineFloats z = angle < M_PI_F ? rig->baseline_m * cos(angle) / sine + rig->offset_m : 0.0f;
-  const float px_moved = rig->nearer[0] * direction.x + rig->nearer[1] * direction.y;
-  return (Depth){angle > rig->horizon, z, per_rad * rad_per_px * px_moved,
-                 per_rad * per_rad * max(spread, 0.0f)};
+  const LineFloats z =
+      angle < M_PI_F ? geometry->baseline_m * cos(angle) / sine + geometry->offset_m : 0.0f;
+  const float px_moved = geometry->nearer[0] * direction.x + geometry->nearer[1] * direction.y;
+  return (Depth){angle > geometry->horizon, z, per_rad * rad_per_px * px_moved,
+                 per_rad * per_rad * max(variance, 0.0f)};
 }
 
-// The part of the direction (x, y, z) that lies along one of the robot's axes.
-INLINE LineFloats turned(Rig rig, int axis, Pair xy, float z) {
-  __constant float* row = rig->to_robot[axis];
+// Returns the component of the camera's direction (x, y, z) along one of the robot's axes: 0 is
+// forward, 1 is left, and 2 is up.
+INLINE LineFloats rotate_to_robot(GeometryPtr geometry, int axis, Pair xy, float z) {
+  __constant float* row = geometry->to_robot[axis];
   return row[0] * xy.x + row[1] * xy.y + row[2] * z;
 }
 
-INLINE LineFloats on_robot(Rig rig, int axis, Sight sight, Depth depth) {
-  return turned(rig, axis, sight.ray, 1) * depth.z_m + rig->to_robot[axis][3];
+INLINE LineFloats robot_coordinate(GeometryPtr geometry, int axis, ViewRay view, Depth depth) {
+  return rotate_to_robot(geometry, axis, view.ray, 1) * depth.z_m + geometry->to_robot[axis][3];
 }
 
+// A point in the coordinates that the user asked for, in metres and radians.
 typedef struct {
-  Pair across;
+  Pair xy_m;
   LineFloats z;
   LineFloats range;
   LineFloats bearing;
-  // What the range gains for each metre of depth, each pixel, and each share of the focal length.
+  // The derivatives of the range by the depth, by the centre's position in pixels, and by a
+  // relative error in the focal length.
   LineFloats per_depth;
   LineFloats per_px;
   LineFloats per_focal;
-} Polar;
+} RangedPoint;
 
-INLINE Polar from_camera(Setup p, Sight sight, Depth depth) {
-  Rig rig = &p->geometry;
-  const Pair ray = sight.ray;
-  const float2 counts = !rig->within_sheet ? (float2)1
-                        : p->dot           ? (float2)0
-                                           : fabs((float2)(rig->nearer[1], rig->nearer[0]));
-  const Pair aside = {ray.x * counts.x, ray.y * counts.y};
-  const LineFloats aside_squared = aside.x * aside.x + aside.y * aside.y;
-  const LineFloats stretch = sqrt(1 + aside_squared);
-  return (Polar){{ray.x * depth.z_m, ray.y * depth.z_m},
-                 depth.z_m,
-                 depth.z_m * stretch,
-                 arc_tangent(-ray.x),
-                 stretch,
-                 depth.per_px * stretch +
-                     depth.z_m * (aside.x * sight.per_px.x + aside.y * sight.per_px.y) / stretch,
-                 depth.z_m * aside_squared / stretch};
+// Returns the point in the camera's coordinates. Its range is the distance from the camera, except
+// that with `range_in_laser_plane` only the offset along the stripe counts beside the depth.
+INLINE RangedPoint in_camera_frame(ParamsPtr p, ViewRay view, Depth depth) {
+  GeometryPtr geometry = &p->geometry;
+  const Pair ray = view.ray;
+  const float2 axis_mask = !geometry->within_sheet ? (float2)1
+                           : p->dot                        ? (float2)0
+                                    : fabs((float2)(geometry->nearer[1], geometry->nearer[0]));
+  const Pair lateral = {ray.x * axis_mask.x, ray.y * axis_mask.y};
+  const LineFloats lateral_squared = lateral.x * lateral.x + lateral.y * lateral.y;
+  const LineFloats obliquity = sqrt(1 + lateral_squared);
+  return (RangedPoint){
+      {ray.x * depth.z_m, ray.y * depth.z_m},
+      depth.z_m,
+      depth.z_m * obliquity,
+      arc_tangent(-ray.x),
+      obliquity,
+      depth.per_px * obliquity +
+          depth.z_m * (lateral.x * view.per_px.x + lateral.y * view.per_px.y) / obliquity,
+      depth.z_m * lateral_squared / obliquity};
 }
 
-INLINE LineFloats outwards(Rig rig, Pair outward, Pair xy, float z) {
-  return outward.x * turned(rig, 0, xy, z) + outward.y * turned(rig, 1, xy, z);
+// Returns the component of the camera's direction (x, y, z) along the horizontal unit vector
+// `outward` of the robot's frame.
+INLINE LineFloats outward_component(GeometryPtr geometry, Pair outward, Pair xy, float z) {
+  return outward.x * rotate_to_robot(geometry, 0, xy, z) +
+         outward.y * rotate_to_robot(geometry, 1, xy, z);
 }
 
-INLINE Polar along_ground(Rig rig, Sight sight, Depth depth) {
-  const Pair place = {on_robot(rig, 0, sight, depth), on_robot(rig, 1, sight, depth)};
-  const LineFloats range = sqrt(place.x * place.x + place.y * place.y);
-  const Pair outward = {place.x / max(range, 1e-9f), place.y / max(range, 1e-9f)};
-  const LineFloats ahead = arc_tangent(outward.y / max(fabs(outward.x), 1e-9f));
-  const LineFloats per_depth = outwards(rig, outward, sight.ray, 1);
-  return (Polar){place,
-                 on_robot(rig, 2, sight, depth),
-                 range,
-                 outward.x >= 0  ? ahead
-                 : outward.y < 0 ? -M_PI_F - ahead
-                                 : M_PI_F - ahead,
-                 per_depth,
-                 depth.per_px * per_depth + depth.z_m * outwards(rig, outward, sight.per_px, 0),
-                 depth.z_m * outwards(rig, outward, sight.ray, 0)};
+// Returns the point in the robot's coordinates, with its range and bearing measured along the
+// ground.
+INLINE RangedPoint in_robot_frame(GeometryPtr geometry, ViewRay view, Depth depth) {
+  const float tiny = 1e-9f;  // This avoids a division by zero.
+  const Pair ground = {robot_coordinate(geometry, 0, view, depth),
+                       robot_coordinate(geometry, 1, view, depth)};
+  const LineFloats range = sqrt(ground.x * ground.x + ground.y * ground.y);
+  const Pair outward = {ground.x / max(range, tiny), ground.y / max(range, tiny)};
+  const LineFloats ahead = arc_tangent(outward.y / max(fabs(outward.x), tiny));
+  const LineFloats per_depth = outward_component(geometry, outward, view.ray, 1);
+  return (RangedPoint){
+      ground,
+      robot_coordinate(geometry, 2, view, depth),
+      range,
+      outward.x >= 0  ? ahead
+      : outward.y < 0 ? -M_PI_F - ahead
+                      : M_PI_F - ahead,
+      per_depth,
+      depth.per_px * per_depth + depth.z_m * outward_component(geometry, outward, view.per_px, 0),
+      depth.z_m * outward_component(geometry, outward, view.ray, 0)};
 }
 
-// `direction` is the unit vector along which the sightings' sigma holds.
-INLINE Readings triangulate(Setup p, Sightings sightings, float2 direction) {
-  Readings readings = no_readings(STATUS_OK);
-  readings.place = sightings.place;
-  readings.intensity = min(sightings.height * (1.0f / 255), 1.0f);
-  readings.width_px = sightings.width;
-  readings.sigma_px = sightings.sigma_px;
-  readings.probability = sightings.probability > 0 ? sightings.probability : readings.probability;
-  readings.clipped = sightings.clipped;
-  Rig rig = &p->geometry;
-  if (rig->model == MODEL_NONE) return readings;
+// Turns centres into output points. `direction` is the unit vector in the frame along which their
+// sigma_px was measured. Without a calibration the points have only their pixel values, and a point
+// that is too far gets no metres either.
+INLINE OutputLanes triangulate(ParamsPtr p, ImagePointLanes centres, float2 direction) {
+  OutputLanes points = empty_points(STATUS_OK);
+  points.pixel = centres.pixel;
+  points.intensity = min(centres.height * (1.0f / MAX_LEVEL), 1.0f);
+  points.width_px = centres.width;
+  points.sigma_px = centres.sigma_px;
+  points.probability = centres.probability > 0 ? centres.probability : points.probability;
+  points.clipped = centres.clipped;
+  GeometryPtr geometry = &p->geometry;
+  if (geometry->model == MODEL_NONE) return points;
 
-  const Sight sight = undistort(rig, sightings.place, direction, sightings.score > 0);
-  const Depth depth = rig->model == MODEL_PLANE ? depth_by_plane(rig, sight)
-                                                : depth_by_angle(rig, sightings.place, direction);
-  const Polar polar =
-      rig->robot_coordinates ? along_ground(rig, sight, depth) : from_camera(p, sight, depth);
-  const LineFloats from_focal = polar.per_focal * rig->focal_error;
-  const LineFloats from_centre = polar.per_px * sightings.sigma_px;
-  Readings ranged = readings;
-  ranged.across = polar.across;
-  ranged.z_m = polar.z;
-  ranged.range_m = polar.range;
-  ranged.bearing_rad = polar.bearing;
+  const ViewRay view = undistort(geometry, centres.pixel, direction, centres.score > 0);
+  const Depth depth = geometry->model == MODEL_PLANE
+                          ? depth_by_plane(geometry, view)
+                          : depth_by_angle(geometry, centres.pixel, direction);
+  const RangedPoint located = geometry->robot_coordinates ? in_robot_frame(geometry, view, depth)
+                                                          : in_camera_frame(p, view, depth);
+  const LineFloats from_focal = located.per_focal * geometry->focal_error;
+  const LineFloats from_centre = located.per_px * centres.sigma_px;
+  OutputLanes ranged = points;
+  ranged.xy_m = located.xy_m;
+  ranged.z_m = located.z;
+  ranged.range_m = located.range;
+  ranged.bearing_rad = located.bearing;
   ranged.sigma_m = sqrt(from_centre * from_centre + from_focal * from_focal +
-                        depth.variance * polar.per_depth * polar.per_depth);
+                        depth.variance * located.per_depth * located.per_depth);
 
-  const LineFloats height_m = on_robot(rig, 2, sight, depth);
-  // The floor below a stair may lie beyond the range, and the stair is near all the same.
-  const Mask drops = depth.in_sight && height_m <= rig->drop_below_m;
-  const Mask too_far = !depth.in_sight || polar.range > rig->far_m;
+  const LineFloats height_m = robot_coordinate(geometry, 2, view, depth);
+  // A drop is reported even beyond the range: the floor below a stair may be far away, although the
+  // stair's edge is near.
+  const Mask drops = depth.is_finite && height_m <= geometry->drop_below_m;
+  const Mask too_far = !depth.is_finite || located.range > geometry->far_m;
   ranged.status = drops ? (LineFloats)STATUS_DROP
-                  : height_m < rig->height_min_m || height_m > rig->height_max_m
+                  : height_m < geometry->height_min_m || height_m > geometry->height_max_m
                       ? (LineFloats)STATUS_OUT_OF_HEIGHT
-                  : polar.range <= rig->near_m ? (LineFloats)STATUS_TOO_NEAR
-                                               : (LineFloats)STATUS_OK;
-  readings.status = (LineFloats)STATUS_TOO_FAR;
-  TAKE_WHERE(drops || !too_far, &readings, &ranged);
-  const Readings none = no_readings(STATUS_NO_LASER);
-  TAKE_WHERE(isnan(sight.ray.x), &readings, &none);
-  return readings;
+                  : located.range <= geometry->near_m ? (LineFloats)STATUS_TOO_NEAR
+                                                      : (LineFloats)STATUS_OK;
+  points.status = (LineFloats)STATUS_TOO_FAR;
+  COPY_WHERE(drops || !too_far, &points, &ranged);
+  const OutputLanes none = empty_points(STATUS_NO_LASER);
+  COPY_WHERE(isnan(view.ray.x), &points, &none);
+  return points;
 }

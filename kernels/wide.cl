@@ -1,10 +1,15 @@
-// The model's stages for a CPU: few work-items, each with a tile's strips in the lanes of a vector,
-// or with one seed after the other.
+// The describe, track and judge kernels for a CPU, which turn cells into seeds and then into
+// decisions. This file only arranges the work, and narrow.cl arranges the same functions for a GPU.
+// There are few work-items: the search and the screening take a tile's 16 strips in the lanes of a
+// vector, and the later steps take one seed after another.
 #if WIDE
 
-enum { WIDE_SEARCH_BANDS = 24 };  // As many as the nearest cache holds the samples of.
+// The bands that are searched in one go: as many as keep their pair sums in the L1 cache.
+enum { WIDE_SEARCH_BANDS = 24 };
 
-static void search_bands(Setup p, int strip, int first_band, Cells cells, __global short* bands,
+// Searches up to WIDE_SEARCH_BANDS bands of the tile that starts at `strip`, and stores their peaks
+// and statistics. The pair sums of each scale overwrite those of the scale before.
+static void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __global short* bands,
                          __global short* responses) {
   const int count = min((int)WIDE_SEARCH_BANDS, p->bands - first_band);
   const int samples = count * BAND_STEPS + 2 * HALO_STEPS;
@@ -12,32 +17,33 @@ static void search_bands(Setup p, int strip, int first_band, Cells cells, __glob
   const short white_shift = white_shift_of(p);
   __global const uint* strip_cells = cells + cell_index(p, strip, 0);
 
-  Lanes light[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
-  Lanes tint[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
-  Sample last = sample_at(p, strip_cells, origin);
+  StripShorts light[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
+  StripShorts tint[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
+  LightAndTint last = light_and_tint_at(p, strip_cells, origin);
   for (int i = 0; i < samples - 1; ++i) {
-    const Sample next = sample_at(p, strip_cells, origin + i + 1);
+    const LightAndTint next = light_and_tint_at(p, strip_cells, origin + i + 1);
     light[i] = last.light + next.light;
     tint[i] = last.tint + next.tint;
     last = next;
   }
   for (int band = 0; band < count; ++band)
-    sum_up_band(p, light, tint, HALO_STEPS + band * BAND_STEPS, strip, first_band + band, bands);
+    store_band_statistics(p, light, tint, HALO_STEPS + band * BAND_STEPS, strip, first_band + band,
+                          bands);
 
-  Lanes finer[WIDE_SEARCH_BANDS];
+  StripShorts finer[WIDE_SEARCH_BANDS];
 #pragma unroll
   for (int scale = 0; scale < SCALES; ++scale) {
     for (int band = 0; band < count; ++band) {
       const int first = (HALO_STEPS + band * BAND_STEPS) >> scale;
-      const Lanes peak = band_peak(light, tint, first, scale, white_shift);
+      const StripShorts peak = band_peak(light, tint, first, scale, white_shift);
       if (scale % 2 == 0) {
         finer[band] = peak;
       } else {
-        STORE_LANES(greater(finer[band], peak),
-                    bands + band_index(p, scale / 2, first_band + band, strip));
+        STORE_STRIPS(max_shorts(finer[band], peak),
+                     bands + band_index(p, scale / 2, first_band + band, strip));
       }
       if (responses)
-        keep_responses(p, light, tint, first, scale, strip, first_band + band, responses);
+        store_responses(p, light, tint, first, scale, strip, first_band + band, responses);
     }
     for (int i = 0; scale + 1 < SCALES && i < (samples >> (scale + 1)) - 1; ++i) {
       light[i] = coarser_pair(light, i);
@@ -46,117 +52,129 @@ static void search_bands(Setup p, int strip, int first_band, Cells cells, __glob
   }
 }
 
-// By rank.
-static void pick_peaks(Setup p, BandValues bands, __global const struct Stretch* stretches,
-                       int strip, CellLanes* keys) {
-  const Lanes low = TO_LANES(vload16(0, (__global const int*)(stretches + strip)));
-  const Lanes high = TO_LANES(vload16(1, (__global const int*)(stretches + strip)));
+// Writes the keys of the strongest peaks of each class to `keys`, by rank, for the tile that starts
+// at `strip`. Each class keeps its best keys in order by an insertion sort without branches.
+static void pick_peaks(ParamsPtr p, BandValues bands, __global const struct Stretch* ranges,
+                       int strip, StripInts* keys) {
+  // The tile's ranges are loaded as ints, with `first` in the even lanes and `last` in the odd
+  // ones.
+  const StripShorts low = TO_STRIP_SHORTS(vload16(0, (__global const int*)(ranges + strip)));
+  const StripShorts high = TO_STRIP_SHORTS(vload16(1, (__global const int*)(ranges + strip)));
 #pragma unroll
-  for (int kind = 0; kind < PEAK_CLASSES; ++kind) {
-    CellLanes top[MOST_CLASS_PEAKS] = {0};
-    Triple peaks = {0, 0, class_peak(p, bands, kind, 0, strip)};
+  for (int width_class = 0; width_class < PEAK_CLASSES; ++width_class) {
+    StripInts top[MAX_CLASS_PEAKS] = {0};
+    Triple peaks = {0, 0, class_peak(p, bands, width_class, 0, strip)};
     for (int band = 0; band < p->bands; ++band) {
-      peaks = (Triple){peaks.here, peaks.after, class_peak(p, bands, kind, band + 1, strip)};
-      CellLanes key =
-          key_of(p, kind, band, peaks, (Lanes)(low.even, high.even), (Lanes)(low.odd, high.odd));
+      peaks = (Triple){peaks.here, peaks.after, class_peak(p, bands, width_class, band + 1, strip)};
+      StripInts key = peak_key(p, width_class, band, peaks, (StripShorts)(low.even, high.even),
+                               (StripShorts)(low.odd, high.odd));
 #pragma unroll
-      for (int rank = 0; rank < class_peaks(kind); ++rank) {
-        const CellLanes held = top[rank];
+      for (int rank = 0; rank < class_peaks(width_class); ++rank) {
+        const StripInts held = top[rank];
         top[rank] = max(held, key);
         key = min(held, key);
       }
     }
-    for (int rank = 0; rank < class_peaks(kind); ++rank)
-      keys[first_class_peak(kind) + rank] = top[rank];
+    for (int rank = 0; rank < class_peaks(width_class); ++rank)
+      keys[first_class_peak(width_class) + rank] = top[rank];
   }
 }
 
+// Seeds that are waiting to go through the seed network together.
 typedef struct {
   int count;
   int seeds[SEEDS_AT_ONCE];
-  float scratch[SEEDS_AT_ONCE][SCRATCH_VALUES] __attribute__((aligned(64)));
+  float scratch[SEEDS_AT_ONCE][SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES)));
 } Batch;
 
-static void encode_batch(Weights weights, Batch* batch, __global struct Seed* seeds) {
-  encode_seeds(weights, batch->scratch[0], SEEDS_AT_ONCE, false);
+// Runs the seed network on a batch, stores the embeddings, and empties the batch.
+static void embed_batch(Weights weights, Batch* batch, __global struct Seed* seeds) {
+  embed_seeds(weights, batch->scratch[0], SEEDS_AT_ONCE, false);
   for (int i = 0; i < batch->count; ++i)
-    copy_inputs(batch->scratch[i], CODE_UNITS, seeds[batch->seeds[i]].code);
+    copy_blocks(batch->scratch[i], CODE_UNITS, seeds[batch->seeds[i]].code);
   batch->count = 0;
 }
 
-// A work-item for each tile, whose cells stay in its core's cache from the search to the seeds.
-__kernel void describe(Setup p, Bytes bytes, Bytes dark, Weights weights,
-                       __global const struct Stretch* restrict stretches, Cells cells,
+// Searches the cells, screens the peaks, and makes the seeds. Each work-item takes one tile, whose
+// cells stay in its core's cache throughout.
+__kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
+                       __global const struct Stretch* restrict ranges, Cells cells,
                        __global short* bands, __global short* responses,
-                       __global struct Ambience* restrict ambiences,
-                       __global struct Seed* restrict seeds, Examples examples) {
+                       __global struct Ambience* restrict statistics,
+                       __global struct Seed* restrict seeds, TrainingInputsPtr training) {
   const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
   for (int band = 0; band < p->bands; band += WIDE_SEARCH_BANDS)
     search_bands(p, first_strip, band, cells, bands, responses);
-  CellLanes keys[STRIP_PEAKS];
-  pick_peaks(p, bands, stretches, first_strip, keys);
-  const Ambiences all = ambiences_of(p, bands, first_strip);
+  StripInts keys[STRIP_PEAKS];
+  pick_peaks(p, bands, ranges, first_strip, keys);
+  const StripStatisticsLanes all = strip_statistics(p, bands, first_strip);
 
-  Floats logits[STRIP_PEAKS];
+  StripFloats logits[STRIP_PEAKS];
   for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
     logits[rank] =
-        any(keys[rank] > 0) || examples
+        any(keys[rank] > 0) || training
             ? screen(p, weights, cells + cell_index(p, first_strip, 0), keys[rank], rank,
-                     all.roughness, 0, SCREEN_UNITS, examples ? examples + first_strip : 0)
+                     all.roughness, 0, SCREEN_UNITS, training ? training + first_strip : 0)
             : -INFINITY;
   }
-  Peaks best[STRIP_SEEDS];
+  PeakLanes best[STRIP_SEEDS];
   best_peaks(p, keys, logits, best);
 
   Patch patch;
   Batch batch = {0};
-#define OWN(Type, lanes) ((const Type*)&(lanes))[n]
+// Reads the value for the tile's nth strip out of a vector.
+#define LANE_N(Type, lanes) ((const Type*)&(lanes))[n]
   for (int n = 0; n < TILE_STRIPS; ++n) {
     const int strip = first_strip + n;
-    will_write(seeds + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *seeds);
+    prefetch_for_write(seeds + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *seeds);
 
-    ambiences[strip] =
-        (struct Ambience){OWN(float, all.light), OWN(float, all.brightest), OWN(float, all.tint),
-                          OWN(float, all.most_tint), OWN(float, all.roughness)};
+    statistics[strip] = (struct Ambience){
+        LANE_N(float, all.light), LANE_N(float, all.brightest), LANE_N(float, all.tint),
+        LANE_N(float, all.max_tint), LANE_N(float, all.roughness)};
     for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
-      const Peaks* peaks = best + rank;
-      const Peak peak = {OWN(float, peaks->step), OWN(int, peaks->scale), OWN(float, peaks->logit),
-                         OWN(float, peaks->lead), OWN(float, peaks->crowd)};
-      if (!make_seed(p, (Picture){bytes, dark}, cells, bands, strip, ambiences[strip],
-                     stretches[strip], rank, peak, &patch, batch.scratch[batch.count], seeds,
-                     examples ? examples + strip : 0))
+      const PeakLanes* peaks = best + rank;
+      const Peak peak = {LANE_N(float, peaks->step), LANE_N(int, peaks->scale),
+                         LANE_N(float, peaks->logit), LANE_N(float, peaks->logit_margin),
+                         LANE_N(float, peaks->passed_count)};
+      if (!make_seed(p, (ShotPixels){bytes, dark}, cells, bands, strip, statistics[strip],
+                     ranges[strip], rank, peak, &patch, batch.scratch[batch.count], seeds,
+                     training ? training + strip : 0))
         continue;
       batch.seeds[batch.count++] = strip * STRIP_SEEDS + rank;
-      if (batch.count == SEEDS_AT_ONCE) encode_batch(weights, &batch, seeds);
+      if (batch.count == SEEDS_AT_ONCE) embed_batch(weights, &batch, seeds);
     }
   }
-#undef OWN
-  if (batch.count > 0) encode_batch(weights, &batch, seeds);
+#undef LANE_N
+  if (batch.count > 0) embed_batch(weights, &batch, seeds);
 }
 
-// A work-item for each strip.
-__kernel void track(Setup p, Weights weights, __global const struct Stretch* restrict stretches,
-                    __global const struct Ambience* restrict ambiences, Seeds seeds, Links links,
-                    __global struct Track* tracks, __global float* restrict sums,
-                    Examples examples) {
+// Runs the track network. Each work-item takes one strip's seeds, and then writes the strip's
+// summary.
+__kernel void track(ParamsPtr p, Weights weights, __global const struct Stretch* restrict ranges,
+                    __global const struct Ambience* restrict statistics, Seeds seeds,
+                    Links links, __global struct Track* tracks, __global float* restrict sums,
+                    TrainingInputsPtr training) {
   const int strip = get_global_id(0);
-  will_write(tracks + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *tracks);
-  will_write(sums + (strip + 1) * STRIP_SUMS, STRIP_SUMS * sizeof *sums);
+  prefetch_for_write(tracks + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *tracks);
+  prefetch_for_write(sums + (strip + 1) * STRIP_SUMS, STRIP_SUMS * sizeof *sums);
   float scratch[SCRATCH_VALUES];
-  Trail trails[2];
+  TrackSide sides[2];
   for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i)
-    encode_track(p, weights, seeds, links, i, trails, scratch, tracks, examples);
-  sum_up_strip(p, stretches[strip], ambiences[strip], seeds, tracks, strip, sums);
+    score_track(p, weights, seeds, links, i, sides, scratch, tracks, training);
+  store_strip_sums(p, ranges[strip], statistics[strip], seeds, tracks, strip, sums);
 }
 
-// A work-item for each tile. Each adds up the frame for itself, which costs less than a launch.
-__kernel void judge(Setup p, Weights weights, Seeds seeds, Links links, Tracks tracks,
-                    __global const float* restrict sums, __global struct Belief* restrict beliefs) {
+// Runs the frame network and decides on the seeds. Each work-item takes one tile. Every work-item
+// adds up all the strips' summaries for itself, which costs less than launching another kernel.
+__kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
+                    __global const float* restrict sums,
+                    __global struct Belief* restrict decisions) {
   float frame[STRIP_SUMS];
-  for (int row = 0; row < STRIP_SUMS / ROW; ++row) {
+  for (int block = 0; block < STRIP_SUMS / ROW; ++block) {
     float16 sum = 0;
-    for (int strip = 0; strip < p->strips; ++strip) sum += vload16(row, sums + strip * STRIP_SUMS);
-    vstore16(sum, row, frame);
+    for (int strip = 0; strip < p->strips; ++strip)
+      sum += vload16(block, sums + strip * STRIP_SUMS);
+    vstore16(sum, block, frame);
   }
   float scratch[SCRATCH_VALUES];
   float probabilities[STRIP_SEEDS];
@@ -165,7 +183,7 @@ __kernel void judge(Setup p, Weights weights, Seeds seeds, Links links, Tracks t
     for (int i = first; i < first + STRIP_SEEDS; ++i)
       judge_seed(p, weights, seeds, links, tracks, sums, frame, i, scratch, probabilities);
     for (int i = first; i < first + STRIP_SEEDS; ++i)
-      beliefs[i] = belief_in(p, seeds, links, tracks, i, probabilities);
+      decisions[i] = decide_seed(p, seeds, links, tracks, i, probabilities);
   }
 }
 #endif

@@ -1,0 +1,41 @@
+// Prefetch hints for a CPU's caches. They change no result, so their addresses may be out of
+// bounds, and on a GPU they compile to nothing. OpenCL's own prefetch() does nothing in PoCL, and
+// cannot ask for write access.
+//
+// Prefetching for a write matters because a core that writes what another core has just read must
+// first take the cache line from that core, which can be slower than reading memory.
+
+enum { CACHE_LINE_BYTES = 64 };
+
+#if WIDE && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH_FOR_READ(address) __builtin_prefetch((const void*)(address))
+#if defined(__x86_64__) && __clang_major__ <= 16
+// Every x86-64 processor accepts prefetchw, but a compiler emits it only for the processors that it
+// knows, and an old compiler knows few. Newer compilers get the builtin, because PoCL 6, on LLVM
+// 18, aborts on inline assembly.
+#define PREFETCH_FOR_WRITE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
+#else
+#define PREFETCH_FOR_WRITE(address) __builtin_prefetch((const void*)(address), 1)
+#endif
+#else
+#define PREFETCH_FOR_READ(address)
+#define PREFETCH_FOR_WRITE(address)
+#endif
+
+INLINE void prefetch_for_write(__global const void* from, int bytes) {
+  for (int i = 0; i < bytes; i += CACHE_LINE_BYTES) PREFETCH_FOR_WRITE((size_t)from + i);
+}
+
+// Prefetches `pixels` pixels of the lit frame, from `at` rightwards. Interleaved channels share a
+// plane, which is fetched once.
+INLINE void prefetch_pixels(ParamsPtr p, Bytes bytes, int2 at, int pixels) {
+  const int planes = p->pixels.packing == PACKING_PLANAR       ? 3
+                     : p->pixels.packing == PACKING_SEMIPLANAR ? 2
+                                                               : 1;
+  for (int i = 0; i < planes; ++i) {
+    __constant struct Channel* c = &p->pixels.channel[i];
+    const size_t from = (size_t)bytes + address(p, i, at);
+    for (int n = 0; n < (pixels >> c->x_shift) * c->pitch; n += CACHE_LINE_BYTES)
+      PREFETCH_FOR_READ(from + n);
+  }
+}

@@ -1,0 +1,76 @@
+// Helpers with which slant.cl, rings.cl and describe.cl build the seed network's inputs. They read
+// cells a block of 16 at a time or one for each lane, and normalise colours so that a ridge gives
+// the same inputs on any background and at any brightness.
+
+// Sixteen colours, in 8-bit levels.
+typedef struct {
+  float16 r;
+  float16 g;
+  float16 b;
+} ColourBlock;
+
+INLINE ColourBlock cells_at(ParamsPtr p, Cells strip_cells, int16 steps) {
+  const int16 i = clamp16(steps, p->first_step, p->end_step - 1) * TILE_STRIPS;
+  const int16 cells = GATHER16(strip_cells, i);
+  return (ColourBlock){convert_float16(cells & CELL_MASK) * (1.0f / CELL_SCALE),
+                       convert_float16(cells >> GREEN_SHIFT & CELL_MASK) * (1.0f / CELL_SCALE),
+                       convert_float16(cells >> BLUE_SHIFT) * (1.0f / CELL_SCALE)};
+}
+
+INLINE float16 mix_rgb_block(ColourBlock block, float4 weights) {
+  return block.r * weights.x + block.g * weights.y + block.b * weights.z;
+}
+
+// How a seed's samples are normalised.
+typedef struct {
+  float4 base;    // The mean RGB of its flanks, which is subtracted.
+  float gain;     // About one over its height.
+  int direction;  // 1 or -1: the order of steps that puts the darker flank first.
+} Normalisation;
+
+// Returns the weights that give a colour's tint: its laser channel less its other channel.
+static float4 tint_weights(ParamsPtr p) {
+  return channel_weights(p->laser_weight) - channel_weights(p->other_weight);
+}
+static float4 side_weights(ParamsPtr p) {
+  return (float4)(p->side_weight[0], p->side_weight[1], p->side_weight[2], 0);
+}
+
+INLINE LineFloats above_base(Colours colours, Normalisation norm, float4 weights) {
+  return mix_rgb_lanes(colours, weights) - mix_rgb(norm.base, weights);
+}
+
+// Reads one cell for each lane. `strip_starts` holds the index in `cells` of each lane's strip at
+// step 0.
+INLINE Colours cells_in_lanes(ParamsPtr p, Cells cells, LineInts strip_starts, LineFloats steps) {
+  const LineInts at =
+      strip_starts +
+      clamp_lanes(nearest_lanes(steps), p->first_step, p->end_step - 1) * TILE_STRIPS;
+#define CELL(i) (int)cells[i]
+  const LineInts found = (LineInts)EACH_LANE(CELL, at);
+#undef CELL
+  const float level = 1.0f / CELL_SCALE;
+  return (Colours){TO_LINE_FLOATS(found & CELL_MASK) * level,
+                   TO_LINE_FLOATS(found >> GREEN_SHIFT & CELL_MASK) * level,
+                   TO_LINE_FLOATS(found >> BLUE_SHIFT) * level};
+}
+
+// Stores the lanes' normalised laser channel at `inputs`, and their tint one block later.
+INLINE void store_light_and_tint(ParamsPtr p, Colours colours, Normalisation norm, Values inputs) {
+  STORE_LINES(
+      RELATIVE_INPUT(above_base(colours, norm, channel_weights(p->laser_weight)), norm.gain),
+      inputs);
+  STORE_LINES(RELATIVE_INPUT(above_base(colours, norm, tint_weights(p)), 2 * norm.gain),
+              inputs + ROW);
+}
+
+// Returns how many samples from `top`, in `direction`, a profile of BLOCK samples falls to `level`.
+// The result is interpolated, and stops at the profile's end.
+static float samples_to_level(Values profile, int top, int direction, float level) {
+  int i = top;
+  while (i + direction >= 0 && i + direction < ROW && profile[i + direction] > level)
+    i += direction;
+  const bool falls = i + direction >= 0 && i + direction < ROW;
+  return direction * (i - top) +
+         (falls ? (profile[i] - level) / (profile[i] - profile[i + direction]) : 0);
+}
