@@ -26,17 +26,17 @@ constexpr double confirming_change_deg = 1;
 /// A larger change than this needs a robot that rolls, or a board.
 constexpr double largest_unproven_change_deg = 2;
 
-bool is_same_floor(const FloorSighting& a, const FloorSighting& b) {
+bool is_same_floor(const FloorObservation& a, const FloorObservation& b) {
   return tilt_between_deg(a.mounting, b.mounting) < 0.5 &&
          std::abs(b.mounting.height_m / a.mounting.height_m - 1) < 0.02;
 }
 
-FloorSighting mean_of(const std::vector<FloorSighting>& sightings, Mounting guess) {
+FloorObservation mean_of(const std::vector<FloorObservation>& sightings, Mounting guess) {
   const auto count = static_cast<double>(sightings.size());
-  FloorSighting mean;
+  FloorObservation mean;
   Eigen::Vector3d up = Eigen::Vector3d::Zero();
   guess.height_m = 0;
-  for (const FloorSighting& sighting : sightings) {
+  for (const FloorObservation& sighting : sightings) {
     up += robot_from_optical(sighting.mounting).linear().row(2);
     guess.height_m += sighting.mounting.height_m / count;
     mean.distance_m += sighting.distance_m / count;
@@ -91,7 +91,7 @@ std::optional<FloorCalibration::Consensus> FloorCalibration::consensus() const {
                            [](const Sighting* s) { return s->floor.distance_m; });
   const double least_share = examiner_ ? 2.0 / 3 : 0.25;
   for (const Sighting* const candidate : by_distance) {
-    std::vector<FloorSighting> alike;
+    std::vector<FloorObservation> alike;
     std::vector<const Thumbnail*> pictures;
     for (const Sighting& other : sightings_) {
       if (!is_same_floor(candidate->floor, other.floor)) continue;
@@ -109,7 +109,7 @@ std::optional<FloorCalibration::Consensus> FloorCalibration::consensus() const {
 }
 
 /// From the rig's earlier mounting. Nothing if that does not say where the ground is.
-std::optional<double> FloorCalibration::change_deg(const FloorSighting& floor) const {
+std::optional<double> FloorCalibration::change_deg(const FloorObservation& floor) const {
   const auto& before = job_.rig.mounting;
   return before && before->height_m > 0 ? std::optional(tilt_between_deg(*before, floor.mounting))
                                         : std::nullopt;
@@ -153,14 +153,14 @@ void FloorCalibration::rule_out_a_wall(const Consensus& steady, Report& report) 
       distance, way_out));
 }
 
-std::optional<FloorSighting> FloorCalibration::by_board(const Shot& shot) {
+std::optional<FloorObservation> FloorCalibration::by_board(const Shot& shot) {
   const BoardView view = examiner_->examine(shot, "");
   if (!view.board.found()) return std::nullopt;
   const Bundle placed =
       place_boards({{.marks = view.board.marks}}, job_.rig.lens.value(), view.size);
   if (mark_scatter_px(placed) > std::max(1.0, 0.001 * view.size.width)) return std::nullopt;
   const Eigen::Vector3d ground = placed.surfaces.front().pose.plane();
-  FloorSighting floor{levelled(guess_, -ground.normalized())};
+  FloorObservation floor{levelled(guess_, -ground.normalized())};
   floor.mounting.height_m = 1 / ground.norm();
   return floor;
 }
@@ -181,7 +181,7 @@ Report FloorCalibration::fit() const {
                               : "the stripe's place changes from frame to frame, so it lies on a "
                                 "wall or the rig shakes. Aim the laser at open floor.");
     }
-    const FloorSighting& floor = steady->floor;
+    const FloorObservation& floor = steady->floor;
     const Mounting& found = floor.mounting;
     report.rig = job_.rig;
     report.rig->mounting = found;
@@ -206,7 +206,7 @@ Report FloorCalibration::fit() const {
   });
 }
 
-void FloorCalibration::describe_stripe(const FloorSighting& floor, Report& report) const {
+void FloorCalibration::describe_stripe(const FloorObservation& floor, Report& report) const {
   constexpr double tape_error_m = 0.002;
   const double pitch_error_deg = tape_error_m / floor.distance_m * 180 / std::numbers::pi;
   if (floor.span < 0.1)

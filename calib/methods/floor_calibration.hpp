@@ -32,20 +32,20 @@ class FloorCalibration {
 
  private:
   struct Sighting {
-    FloorSighting floor;
+    FloorObservation floor;
     Thumbnail picture;
   };
   /// The sightings that agree on one floor. `rolled` says whether the robot moved among those.
   struct Consensus {
-    FloorSighting floor;
+    FloorObservation floor;
     std::size_t frames = 0;
     bool rolled = false;
   };
 
-  [[nodiscard]] std::optional<FloorSighting> by_board(const Shot& shot);
+  [[nodiscard]] std::optional<FloorObservation> by_board(const Shot& shot);
   [[nodiscard]] std::optional<Consensus> consensus() const;
-  [[nodiscard]] std::optional<double> change_deg(const FloorSighting& floor) const;
-  void describe_stripe(const FloorSighting& floor, Report& report) const;
+  [[nodiscard]] std::optional<double> change_deg(const FloorObservation& floor) const;
+  void describe_stripe(const FloorObservation& floor, Report& report) const;
   void rule_out_a_wall(const Consensus& steady, Report& report) const;
 
   Job job_;

@@ -11,11 +11,12 @@
 namespace rangeline {
 namespace {
 
-/// The sheet of light as an ideal camera shows it: x along the stripe and y towards the camera, in
-/// pixels. Straight lines stay straight there, and all points are equally noisy.
-class SheetPicture {
+/// Maps between points of the laser's plane and pixels of an ideal pinhole camera, whose x runs
+/// along the stripe and whose y grows as a point comes nearer. Lines are fitted in these pixels,
+/// because straight lines stay straight there and all points are equally noisy.
+class SheetProjection {
  public:
-  SheetPicture(const Rig& rig, Size frame_size)
+  SheetProjection(const Rig& rig, Size frame_size)
       : sheet_(sheet_of(rig)),
         nearer_(sheet_.head<2>().normalized()),
         along_(nearer_.y(), -nearer_.x()),
@@ -31,6 +32,7 @@ class SheetPicture {
         ((pixel.x() * along_ + pixel.y() * nearer_) / focal_px_).homogeneous();
     return ray / sheet_.dot(ray);
   }
+  /// The picture's extent along the stripe.
   [[nodiscard]] double side_px(Size size) const {
     return along_.cwiseAbs().dot(Eigen::Vector2d(size.width, size.height));
   }
@@ -42,30 +44,42 @@ class SheetPicture {
   double focal_px_;
 };
 
+/// The ground's upward normal, in the optical frame.
 Eigen::Vector3d up_of(const Mounting& mounting) {
   return robot_from_optical(mounting).linear().row(2);
 }
 
-/// Two planes through a line pass the lens at its height. The floor is the one nearer the guess.
-std::optional<FloorSighting> floor_through(const Eigen::ParametrizedLine<double, 3>& line,
-                                           const Mounting& guess) {
+/// Finds the ground plane that contains `line` and lies `guess.height_m` from the lens. Two planes
+/// do, and the one nearer to the guess is taken. Returns nothing if the line is nearer to the lens
+/// than that height.
+std::optional<FloorObservation> floor_through(const Eigen::ParametrizedLine<double, 3>& line,
+                                              const Mounting& guess) {
   const Eigen::Vector3d foot = line.projection(Eigen::Vector3d::Zero());
   const double sine = guess.height_m / foot.norm();
   if (!(sine < 1)) return std::nullopt;
   Eigen::Vector3d aside = line.direction().cross(foot.normalized()) * std::sqrt(1 - sine * sine);
   if (aside.dot(up_of(guess)) < 0) aside = -aside;
-  return FloorSighting{levelled(guess, aside - sine * foot.normalized()),
-                       foot.norm() * aside.norm()};
+  return FloorObservation{levelled(guess, aside - sine * foot.normalized()),
+                          foot.norm() * aside.norm()};
 }
 
-bool should_see_floor(const Rig& rig, Size size) {
+/// The angles to the ground at which the laser's light and the camera's view reach the line where
+/// the sheet of light meets the ground. Straight down is 90°.
+struct GrazingAngles {
+  double laser_deg = 0;
+  double camera_deg = 0;
+};
+
+/// Returns nothing unless the rig expects its stripe to lie on the floor within the picture.
+std::optional<GrazingAngles> expected_grazing_angles(const Rig& rig, Size size) {
   if (!rig.calibrated() || !rig.mounting || rig.mounting->height_m <= 0 ||
       rig.settings.shape == Shape::dot)
-    return false;
+    return std::nullopt;
   const Lens lens = effective_lens(rig, size).value();
+  // Both planes are held as normal / distance, so that plane · ray is the inverse depth on a ray.
   const Eigen::Vector3d ground = -up_of(*rig.mounting) / rig.mounting->height_m;
   const Eigen::Vector3d sheet = sheet_of(rig);
-  // On some rays the floor comes first, and on others the sheet.
+  // The planes meet in view if some corner's ray reaches the floor first, and another's the sheet.
   bool floor_first = false;
   bool sheet_first = false;
   for (const int u : {0, size.width - 1}) {
@@ -74,56 +88,110 @@ bool should_see_floor(const Rig& rig, Size size) {
       (ground.dot(ray) > sheet.dot(ray) ? floor_first : sheet_first) = true;
     }
   }
-  // A level sheet meets the floor at the horizon.
-  const Eigen::Vector3d meeting = ground.cross(sheet);
-  constexpr double farthest_heights = 30;
-  return floor_first && sheet_first &&
-         (ground - sheet).norm() < farthest_heights * rig.mounting->height_m * meeting.norm();
+  // A level sheet meets the floor at the horizon, which is in view but too far to be lit.
+  constexpr double farthest_in_lens_heights = 30;
+  const double crossing = ground.cross(sheet).norm();
+  const double distance_in_lens_heights =
+      (ground - sheet).norm() / crossing / rig.mounting->height_m;
+  if (!floor_first || !sheet_first || !(distance_in_lens_heights < farthest_in_lens_heights))
+    return std::nullopt;
+  const auto asin_deg = [](double sine) {
+    return std::asin(std::min(sine, 1.0)) * 180 / std::numbers::pi;
+  };
+  return GrazingAngles{asin_deg(crossing / (ground.norm() * sheet.norm())),
+                       asin_deg(1 / distance_in_lens_heights)};
 }
 
-struct FloorPart {
-  FloorSighting floor;
-  double score = 0;  ///< 0 if another part lies beyond it.
+/// Whether the rig measures parts on a bed. A part may hide the whole bed, and a fixture or the
+/// calibration board may have been taken off it, so there the stripe can rest at any height.
+bool is_measuring_bench(const Rig& rig, const GrazingAngles& angles) {
+  // Only `calibrate blocks` leaves a range error. Its mounting is chosen to give true heights, and
+  // need not be the camera's real pose.
+  if (rig.laser_plane && rig.laser_plane->range_error > 0) return true;
+  if (rig.settings.guard_m || rig.settings.drop_m) return false;  // Only a robot has these.
+  // A profiler's laser or camera is within about 30° of the vertical. A robot's both look ahead.
+  constexpr double least_bench_angle_deg = 55;
+  return !rig.measuring.tools.empty() ||
+         std::max(angles.laser_deg, angles.camera_deg) > least_bench_angle_deg;
+}
+
+/// Whether a stripe that is not where the rig expects the floor is evidence of a tilted camera.
+bool stripe_shows_tilt(const Rig& rig, Size frame_size) {
+  // A tilt changes the floor's height in proportion to the distance along the ground. Below the
+  // lens it changes nothing, and the least error in a height would be read as degrees of tilt.
+  constexpr double steepest_view_deg = 75;
+  const auto angles = expected_grazing_angles(rig, frame_size);
+  return angles && angles->camera_deg < steepest_view_deg && !is_measuring_bench(rig, *angles);
+}
+
+/// A straight segment of the stripe that may lie on the floor.
+struct FloorCandidate {
+  FloorObservation floor;
+  double score = 0;  ///< Higher for a likelier floor, and 0 if another segment lies beyond.
+  double height_error_m = 0;  ///< How far the segment's worse end is from the guess's ground.
 };
 
-/// Each straight part of the stripe, as if it lay on the floor.
-std::vector<FloorPart> candidates_in(const Scan& scan, const Rig& rig, Size frame_size,
-                                     const Mounting& guess) {
-  const SheetPicture picture(rig, frame_size);
+/// Splits the stripe into straight segments, and fits a floor through each segment.
+std::vector<FloorCandidate> floor_candidates(const Scan& scan, const Rig& rig, Size frame_size,
+                                             const Mounting& guess) {
+  constexpr std::size_t most_points = 400;  // More would only cost time.
+  // A point belongs to a segment within 1/800 of the picture's side, and at least within a pixel.
+  constexpr double tolerances_per_side = 800;
+  // A candidate's score is halved if it would roll the camera this far from the guess.
+  constexpr double half_score_roll_deg = 8;
+  const SheetProjection projection(rig, frame_size);
   const Locator locate(rig, frame_size);
-  const std::size_t stride = scan.points.size() / 400 + 1;
+  const std::size_t stride = scan.points.size() / most_points + 1;
   std::vector<Eigen::Vector2d> pixels;
   for (std::size_t i = 0; i < scan.points.size(); i += stride) {
-    if (const auto at = locate(scan.points[i])) pixels.push_back(picture.pixel_of(*at));
+    if (const auto at = locate(scan.points[i])) pixels.push_back(projection.pixel_of(*at));
   }
   const std::size_t lines = scan.points.size() / stride;
-  const double tolerance_px = std::max(1.0, picture.side_px(frame_size) / 800);
-  const auto parts = straight_parts(pixels, tolerance_px, std::max<std::size_t>(lines / 20, 5));
+  const double side_px = projection.side_px(frame_size);
+  const double tolerance_px = std::max(1.0, side_px / tolerances_per_side);
+  const std::size_t least_points = std::max<std::size_t>(lines / 20, 5);
+  const auto segments = straight_parts(pixels, tolerance_px, least_points);
+  const auto height_error_m = [&, up = up_of(guess)](const Eigen::Vector3d& at) {
+    return std::abs(up.dot(at) + guess.height_m);
+  };
 
-  std::vector<FloorPart> candidates;
-  for (const FittedLine& part : parts) {
-    const auto lies_beyond = [&](const FittedLine& other) {
-      return part.offset_of(other.centre) < -3 * tolerance_px;
-    };
-
-    const auto line = Eigen::ParametrizedLine<double, 3>::Through(
-        picture.position_at(part.foot_of(part.points.front())),
-        picture.position_at(part.foot_of(part.points.back())));
-    auto floor = floor_through(line, guess);
+  std::vector<FloorCandidate> candidates;
+  for (const FittedLine& segment : segments) {
+    const Eigen::Vector3d first = projection.position_at(segment.foot_of(segment.points.front()));
+    const Eigen::Vector3d last = projection.position_at(segment.foot_of(segment.points.back()));
+    auto floor = floor_through(Eigen::ParametrizedLine<double, 3>::Through(first, last), guess);
     if (!floor) continue;
-    floor->share = static_cast<double>(part.points.size()) / static_cast<double>(lines);
-    floor->span = (part.points.back() - part.points.front()).norm() / picture.side_px(frame_size);
-    // A side wall has nothing beyond it either, but would have the camera lean far over.
-    const double lean = std::remainder(floor->mounting.roll_deg - guess.roll_deg, 360) / 8;
-    candidates.push_back(
-        {*floor, std::ranges::any_of(parts, lies_beyond) ? 0 : floor->share / (1 + lean * lean)});
+    floor->share = static_cast<double>(segment.points.size()) / static_cast<double>(lines);
+    floor->span = (segment.points.back() - segment.points.front()).norm() / side_px;
+    const bool is_farthest = std::ranges::none_of(segments, [&](const FittedLine& other) {
+      return segment.offset_of(other.centre) < -3 * tolerance_px;
+    });
+    // A side wall has nothing beyond it either, but to be the floor it would need a large roll.
+    const double roll =
+        std::remainder(floor->mounting.roll_deg - guess.roll_deg, 360) / half_score_roll_deg;
+    candidates.push_back({*floor, is_farthest ? floor->share / (1 + roll * roll) : 0,
+                          std::max(height_error_m(first), height_error_m(last))});
   }
   return candidates;
 }
 
-std::optional<FloorSighting> likeliest(const std::vector<FloorPart>& candidates) {
-  const auto best = std::ranges::max_element(candidates, {}, &FloorPart::score);
-  return best != candidates.end() && best->score > 0 ? std::optional(best->floor) : std::nullopt;
+/// Returns null if every candidate has another segment beyond it.
+const FloorCandidate* likeliest_floor(const std::vector<FloorCandidate>& candidates) {
+  const auto best = std::ranges::max_element(candidates, {}, &FloorCandidate::score);
+  return best != candidates.end() && best->score > 0 ? &*best : nullptr;
+}
+
+/// The floor counts as in place within this tilt, which is 1 cm of height at a distance of 1 m.
+constexpr double floor_tolerance_deg = 0.6;
+
+/// Whether enough of the stripe lies on the mounting's ground to show that the mounting is right.
+bool confirms_mounting(const FloorCandidate& candidate, const Mounting& mounting) {
+  // Beside a drop the floor is not the farthest segment, so others count too if they are long.
+  constexpr double least_share_if_farthest = 0.1;
+  constexpr double least_share_otherwise = 0.3;
+  return candidate.floor.share >
+             (candidate.score > 0 ? least_share_if_farthest : least_share_otherwise) &&
+         tilt_between_deg(candidate.floor.mounting, mounting) < floor_tolerance_deg;
 }
 
 }  // namespace
@@ -132,51 +200,67 @@ double tilt_between_deg(const Mounting& a, const Mounting& b) {
   return std::acos(std::min(up_of(a).dot(up_of(b)), 1.0)) * 180 / std::numbers::pi;
 }
 
-std::optional<FloorSighting> find_floor(const Scan& scan, const Rig& rig, Size frame_size,
-                                        const Mounting& guess) {
-  return likeliest(candidates_in(scan, rig, frame_size, guess));
+std::optional<FloorObservation> find_floor(const Scan& scan, const Rig& rig, Size frame_size,
+                                           const Mounting& guess) {
+  const std::vector<FloorCandidate> candidates = floor_candidates(scan, rig, frame_size, guess);
+  const FloorCandidate* const best = likeliest_floor(candidates);
+  return best != nullptr ? std::optional(best->floor) : std::nullopt;
 }
 
 void FloorWatch::see(const Scan& scan, const Rig& rig, Size frame_size) {
   using namespace std::chrono_literals;
-  constexpr double allowed_deg = 0.6;
-  constexpr double surely_a_wall_deg = 5;
+  constexpr auto check_interval = 90ms;  // Every third frame of a camera at 30 frames/s.
+  constexpr double least_span = 0.3;     // A shorter segment gives too poor a roll.
+  // A floor's unevenness, or the thickness of the board that gave the mounting, is no tilt.
+  constexpr double least_height_error_m = 0.003;
+  constexpr double wall_tilt_deg = 5;  // A larger rise or roll is taken to be a wall.
+  constexpr int least_scans = 5;
+
   const std::chrono::microseconds now = scan.stamp.time;
-  if (rig.mounting != watched_) *this = {};
-  watched_ = rig.mounting;
-  if (looked_at_ && now < *looked_at_) doubt_.reset();
-  if (looked_at_ && std::chrono::abs(now - *looked_at_) < 90ms) return;
-  looked_at_ = now;
-  if (!should_see_floor(rig, frame_size)) return;
-  const std::vector<FloorPart> candidates = candidates_in(scan, rig, frame_size, *watched_);
-  // Beside a drop, the floor is not the farthest part.
-  if (std::ranges::any_of(candidates, [&](const FloorPart& part) {
-        return part.floor.share > (part.score > 0 ? 0.1 : 0.3) &&
-               tilt_between_deg(part.floor.mounting, *watched_) < allowed_deg;
-      })) {
-    confirmed_ = true;
-    doubt_.reset();
+  if (rig.mounting != mounting_) *this = {};
+  mounting_ = rig.mounting;
+  if (last_check_ && now < *last_check_) mismatch_.reset();  // The source was rewound.
+  if (last_check_ && std::chrono::abs(now - *last_check_) < check_interval) return;
+  last_check_ = now;
+  if (!stripe_shows_tilt(rig, frame_size)) {
+    mismatch_.reset();
     warning_.reset();
     return;
   }
-  const auto floor = likeliest(candidates);
-  if (!floor || floor->span < 0.3) return;
-  const Mounting& seen = floor->mounting;
-  const double off_deg = tilt_between_deg(seen, *watched_);
-  const bool too_high = seen.pitch_deg > watched_->pitch_deg;
-  if (off_deg > surely_a_wall_deg &&
-      (too_high || std::abs(seen.roll_deg - watched_->roll_deg) > surely_a_wall_deg))
-    return doubt_.reset();
-  if (!doubt_ || tilt_between_deg(seen, doubt_->seen) > allowed_deg) doubt_ = Doubt{seen, now};
-  // A wall just short of the stripe looks the same, and is likelier once the floor has been right.
-  if (++doubt_->sightings < 5 || now - doubt_->since < (too_high && confirmed_ ? 30s : 1s) ||
-      warning_)
+  const Mounting& mounting = *mounting_;
+  const std::vector<FloorCandidate> candidates = floor_candidates(scan, rig, frame_size, mounting);
+  if (std::ranges::any_of(candidates, [&](const FloorCandidate& candidate) {
+        return confirms_mounting(candidate, mounting);
+      })) {
+    floor_was_in_place_ = true;
+    mismatch_.reset();
+    warning_.reset();
     return;
+  }
+
+  const FloorCandidate* const best = likeliest_floor(candidates);
+  if (best == nullptr || best->floor.span < least_span) return;
+  const Mounting& fitted = best->floor.mounting;
+  const bool too_high = fitted.pitch_deg > mounting.pitch_deg;
+  const bool is_wall = tilt_between_deg(fitted, mounting) > wall_tilt_deg &&
+                       (too_high || std::abs(fitted.roll_deg - mounting.roll_deg) > wall_tilt_deg);
+  if (is_wall || best->height_error_m < least_height_error_m) {
+    mismatch_.reset();
+    return;
+  }
+  if (!mismatch_ || tilt_between_deg(fitted, mismatch_->fitted) > floor_tolerance_deg)
+    mismatch_ = Mismatch{fitted, now};
+  // A wall just short of where the laser meets the floor looks like a raised floor. Once the floor
+  // has been seen in its place the wall is likelier, so the robot gets time to drive away.
+  const auto least_duration = too_high && floor_was_in_place_ ? 30s : 1s;
+  if (++mismatch_->scans < least_scans || now - mismatch_->since < least_duration || warning_)
+    return;
+  // Adding 0.0 turns a rounded -0.0 into 0.0.
   warning_ = fmt::format(
       "the floor is not where the rig says: it fits a pitch of {:.1f}° and a roll of {:.1f}°, not "
       "{:.1f}° and {:.1f}°. Unless the stripe lies {}, use 'rangeline calibrate floor'.",
-      seen.pitch_deg, std::round(10 * seen.roll_deg) / 10 + 0.0, watched_->pitch_deg,
-      watched_->roll_deg, too_high ? "on a wall" : "beyond a drop");
+      fitted.pitch_deg, std::round(10 * fitted.roll_deg) / 10 + 0.0, mounting.pitch_deg,
+      mounting.roll_deg, too_high ? "on a wall" : "beyond a drop");
 }
 
 }  // namespace rangeline

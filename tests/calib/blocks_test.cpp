@@ -2,6 +2,7 @@
 
 #include "calib/methods/floor_calibration.hpp"
 #include "calib/methods/methods.hpp"
+#include "core/gauge/floor.hpp"
 #include "core/gauge/tools.hpp"
 #include "core/settings/tool_text.hpp"
 #include "core/sim/props.hpp"
@@ -56,6 +57,32 @@ TEST(Blocks, GiveTrueHeightsAndWithAWidthTrueWidths) {
       }
       if (job.camera) {
         EXPECT_NEAR(report.rig->mounting->pitch_deg, pitch_deg, 3);
+      }
+    }
+  }
+}
+
+TEST(Blocks, GiveARigThatDoesNotWarnAboutTheFloor) {
+  const CameraFile camera{"camera", sim::demo_rig({960, 540}).lens.value()};
+  for (const double pitch_deg : {90, 65, 40}) {
+    const auto views = views_of({0, 0.01, 0.03, 0.08}, pitch_deg);
+    // The bare bed, a block, and a thin plate that hides the whole bed.
+    std::vector<sim::Scene> scenes{bench_with(0, pitch_deg), bench_with(0.01, pitch_deg),
+                                   bench_with(0, pitch_deg)};
+    sim::add_box(scenes.back(), {0, 0, 0}, {4, 4, 0.005}, sim::plain({0.6F, 0.6F, 0.6F}));
+    for (const sim::Scene& scene : scenes) {
+      const Frame frame = sim::Simulator(scene).render(0);
+      for (const Job& job : {Job{}, Job{.camera = camera, .block_width_m = 0.05}}) {
+        const Report report = calibrate_blocks(views, job);
+        ASSERT_TRUE(report.rig) << report.verdict;
+        const Rig& rig = *report.rig;
+        Scan scan = Ranger(rig).measure(frame);
+        FloorWatch watch;
+        for (; scan.stamp.time < std::chrono::seconds(3);
+             scan.stamp.time += std::chrono::milliseconds(100))
+          watch.see(scan, rig, frame.size());
+        EXPECT_EQ(watch.warning().value_or(""), "")
+            << "pitch " << pitch_deg << ", scene " << &scene - scenes.data();
       }
     }
   }
