@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-/// A board to print, true to scale, with a ruler and the options that describe it.
+/// The description of a calibration board, and printable pages of it.
 namespace rangeline::calib {
 
 /// `acircles` is OpenCV's asymmetric grid, in which every other row is shifted by half a step.
@@ -19,7 +19,7 @@ struct Grid {
   int rows = 6;
 
   [[nodiscard]] int count() const { return columns * rows; }
-  /// The same board, lying on its long side.
+  /// The same grid with the larger count first.
   [[nodiscard]] Grid landscape() const { return columns >= rows ? *this : Grid{rows, columns}; }
   friend auto operator<=>(const Grid&, const Grid&) = default;
 };
@@ -27,19 +27,19 @@ struct Grid {
 struct Board {
   Pattern pattern = Pattern::chessboard;
   Grid grid;
-  double square_m = 0.025;  ///< A square's side, or from one row of circles to the next.
+  double square_m = 0.025;  ///< A square's side, or the step between rows of circles.
 
   /// Where a corner or a circle's centre is printed.
   [[nodiscard]] Eigen::Vector2d position_m(int column, int row) const;
 };
 
-/// "9x6". Throws Error.
+/// Parses a count such as "9x6". Throws an Error if the text is no such count.
 Grid parse_grid(std::string_view text);
-/// A length that a board's square can have. Throws Error.
+/// Parses a square's size, such as "25mm". Throws an Error if the size is not plausible.
 double parse_square_m(std::string_view text);
 
 std::string grid_text(Grid grid);
-/// "chessboard of 9x6 inner corners"
+/// Describes the board for a message, as in "chessboard of 9x6 inner corners".
 std::string describe(const Board& board);
 
 /// `automatic` is the smallest of ISO's sizes that the board fits.
@@ -47,14 +47,16 @@ enum class Paper : std::uint8_t { automatic, a4, letter, a3, tabloid, a2, a1, a0
 inline constexpr std::array<std::string_view, 8> paper_names{"auto",    "a4", "letter", "a3",
                                                              "tabloid", "a2", "a1",     "a0"};
 
-/// The paper that will be used. Throws an Error with a square that would fit, if the board does
-/// not.
+/// Returns the paper that will be used. If the board does not fit, it throws an Error that names a
+/// size of square that would.
 Paper paper_for(const Board& board, Paper asked);
 
+/// These return the contents of a file with one page: the board, true to scale, with a ruler to
+/// check the print by and the options that describe the board.
 std::string board_pdf(const Board& board, Paper paper);
 std::string board_svg(const Board& board, Paper paper);
 
-/// "--board 9x6 --square 25mm", as `calibrate board` takes them.
+/// The board as options of `calibrate board`, such as "--board 9x6 --square 25mm".
 std::string board_options_text(const Board& board);
 
 }  // namespace rangeline::calib

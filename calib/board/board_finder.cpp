@@ -1,3 +1,5 @@
+// Finds a calibration board in a frame. OpenCV's detectors locate the grid in a reduced copy of the
+// picture, and each mark is then refined at full resolution as a centre of symmetry.
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -8,24 +10,29 @@
 namespace rangeline::calib {
 namespace {
 
-/// Marks to a pixel or so, row by row.
+/// The sides of the reduced copies. The small one is quick, and the large one shows distant boards.
+constexpr int small_copy_px = 640;
+constexpr int large_copy_px = 1400;
+
+/// A board's marks to within about a pixel, row by row.
 struct RoughGrid {
   Grid grid{0, 0};
   std::vector<cv::Point2f> points;
-  bool by_squares = false;
+  bool may_be_charuco = false;
 };
 
-/// By how much, typically, two opposite squares at a corner are both lighter than the other two,
-/// judged so far from it, in squares, across and down.
-double corner_contrast(const cv::Mat1b& picture, const RoughGrid& rough, cv::Point2d reach) {
+/// The median contrast at the corners: by how much both squares on one diagonal are lighter than
+/// both on the other. The squares are sampled at `offset` from the corner, in squares across and
+/// down.
+double corner_contrast(const cv::Mat1b& picture, const RoughGrid& rough, cv::Point2d offset) {
   const int columns = rough.grid.columns;
   std::vector<double> contrasts;
   for (int i = 0; i + columns < rough.grid.count(); ++i) {
     if ((i + 1) % columns == 0) continue;
     const cv::Point2f& corner = rough.points[i];
     const auto level = [&](double across, double down) {
-      const cv::Point2f at = corner + (rough.points[i + 1] - corner) * across * reach.x +
-                             (rough.points[i + columns] - corner) * down * reach.y;
+      const cv::Point2f at = corner + (rough.points[i + 1] - corner) * across * offset.x +
+                             (rough.points[i + columns] - corner) * down * offset.y;
       cv::Mat1f sample;
       cv::getRectSubPix(picture, {1, 1}, at, sample, CV_32F);
       return double{sample(0)};
@@ -37,18 +44,23 @@ double corner_contrast(const cv::Mat1b& picture, const RoughGrid& rough, cv::Poi
   return median(contrasts);
 }
 
-/// The gaps between circles pass for corners too, at another pitch. Only squares are as dark all
-/// along their edges as in their middle.
+/// Whether the grid really is a chessboard. OpenCV also takes the gaps in a grid of circles for
+/// corners, but only squares have nearly as much contrast along their edges as in their middles.
 bool has_squares(const cv::Mat1b& picture, const RoughGrid& rough) {
-  const double least = std::max(0.35 * corner_contrast(picture, rough, {0.5, 0.5}), 5.0);
+  constexpr double least_edge_share = 0.35;
+  constexpr double least_levels = 5;
+  const double least =
+      std::max(least_edge_share * corner_contrast(picture, rough, {0.5, 0.5}), least_levels);
   for (const double along : {0.15, 0.5, 0.85}) {
-    for (const cv::Point2d& reach : {cv::Point2d(along, 0.15), cv::Point2d(0.15, along)}) {
-      if (corner_contrast(picture, rough, reach) < least) return false;
+    for (const cv::Point2d& offset : {cv::Point2d(along, 0.15), cv::Point2d(0.15, along)}) {
+      if (corner_contrast(picture, rough, offset) < least) return false;
     }
   }
   return true;
 }
 
+/// Finds the largest chessboard of 3x3 corners or more, so the count need not be known and the
+/// board may be partly out of view.
 RoughGrid rough_chessboard(const cv::Mat1b& picture) {
   RoughGrid rough;
   cv::Mat counts;
@@ -59,16 +71,18 @@ RoughGrid rough_chessboard(const cv::Mat1b& picture) {
   return has_squares(picture, rough) ? rough : RoughGrid{};
 }
 
-/// By its black squares alone, so that a ChArUco board's markers do not matter.
-RoughGrid whole_chessboard(const cv::Mat1b& picture, Grid grid) {
-  RoughGrid rough{.grid = grid, .by_squares = true};
-  constexpr int quickly = cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_FAST_CHECK;
-  // Enlarged, the margins around the markers outlast the finder's own erosion.
+/// Finds a whole chessboard by its black squares alone, so that the markers of a ChArUco board do
+/// not disturb it.
+RoughGrid rough_charuco(const cv::Mat1b& picture, Grid grid) {
+  RoughGrid rough{.grid = grid, .may_be_charuco = true};
+  constexpr int flags = cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_FAST_CHECK;
+  // OpenCV's detector erodes the picture. The thin white margins around the markers may survive
+  // that only if the picture is enlarged.
   for (const float zoom : {1.0F, 2.0F}) {
     cv::Mat1b zoomed;
     cv::resize(picture, zoomed, {}, zoom, zoom, cv::INTER_CUBIC);
-    if (zoomed.cols > 1400 ||
-        !cv::findChessboardCorners(zoomed, {grid.columns, grid.rows}, rough.points, quickly))
+    if (zoomed.cols > large_copy_px ||
+        !cv::findChessboardCorners(zoomed, {grid.columns, grid.rows}, rough.points, flags))
       continue;
     cv::cornerSubPix(zoomed, rough.points, {3, 3}, {-1, -1}, {cv::TermCriteria::COUNT, 10, 0});
     const cv::Point2f half(0.5F, 0.5F);
@@ -78,6 +92,7 @@ RoughGrid whole_chessboard(const cv::Mat1b& picture, Grid grid) {
   return {};
 }
 
+/// Finds a whole grid of circles, dark on light or light on dark.
 RoughGrid rough_circles(const cv::Mat1b& picture, const Board& board) {
   cv::SimpleBlobDetector::Params blobs;
   blobs.minArea = 12;
@@ -87,7 +102,8 @@ RoughGrid rough_circles(const cv::Mat1b& picture, const Board& board) {
   blobs.minConvexity = 0.85F;
   const int layout = board.pattern == Pattern::acircles ? cv::CALIB_CB_ASYMMETRIC_GRID
                                                         : cv::CALIB_CB_SYMMETRIC_GRID;
-  // Opening wipes out what is left of the stripe, which would cut dark circles in two.
+  // A morphological opening removes what is left of the stripe, which would cut dark circles in
+  // two.
   cv::Mat1b opened;
   cv::morphologyEx(picture, opened, cv::MORPH_OPEN,
                    cv::getStructuringElement(cv::MORPH_ELLIPSE, {5, 5}));
@@ -103,27 +119,28 @@ RoughGrid rough_circles(const cv::Mat1b& picture, const Board& board) {
   return {};
 }
 
-/// Tries a small copy first, which is quick and finds all but distant boards.
-RoughGrid rough_grid(const cv::Mat1b& picture, const LaserSighting& laser, const Board& board) {
+/// Tries ever slower ways to find the board until one finds all its marks. Returns the largest grid
+/// that was found, in the pixels of `picture`.
+RoughGrid rough_grid(const cv::Mat1b& picture, const LaserObservation& laser, const Board& board) {
   struct Attempt {
     int side_px;
-    bool bridged;
-    bool evened;
+    bool remove_stripe;
+    bool flatten;
     bool charuco = false;
   };
   RoughGrid best;
-  for (const auto [side_px, bridged, evened, charuco] :
-       {Attempt{640, false, false}, Attempt{640, true, true}, Attempt{1400, true, false},
-        Attempt{1400, false, false, true}}) {
-    cv::Mat1b small = reduced(bridged ? without_stripe(picture, laser) : picture, side_px);
+  for (const auto [side_px, remove_stripe, flatten, charuco] :
+       {Attempt{small_copy_px, false, false}, Attempt{small_copy_px, true, true},
+        Attempt{large_copy_px, true, false}, Attempt{large_copy_px, false, false, true}}) {
+    cv::Mat1b small = reduced(remove_stripe ? without_stripe(picture, laser) : picture, side_px);
     if (std::min(small.cols, small.rows) < 32) break;
-    if (evened) small = evenly_lit(small);
+    if (flatten) small = evenly_lit(small);
     if (charuco && board.pattern != Pattern::chessboard) break;
 
     RoughGrid rough;
     try {
       rough = board.pattern != Pattern::chessboard ? rough_circles(small, board)
-              : charuco                            ? whole_chessboard(small, board.grid)
+              : charuco                            ? rough_charuco(small, board.grid)
                                                    : rough_chessboard(small);
     } catch (const cv::Exception&) {
       continue;  // OpenCV's finders assert on some clutter, where they should find nothing.
@@ -137,6 +154,7 @@ RoughGrid rough_grid(const cv::Mat1b& picture, const LaserSighting& laser, const
   return best;
 }
 
+/// Refines each mark to a fraction of a pixel, and leaves out those that cannot be refined.
 std::vector<Mark> refined_marks(const cv::Mat1f& picture, const RoughGrid& rough,
                                 const Board& board) {
   std::vector<Mark> marks;
@@ -151,8 +169,8 @@ std::vector<Mark> refined_marks(const cv::Mat1f& picture, const RoughGrid& rough
                                  ? std::clamp(0.5 * spacing_px, 3.0, 20.0)
                                  : 0.55 * spacing_px;
     auto centre = centre_of_symmetry(picture, {point.x, point.y}, radius_px);
-    // On a ChArUco board, only what is short of the markers is symmetric.
-    if (!centre && rough.by_squares)
+    // On a ChArUco board, only the area between the markers is symmetric.
+    if (!centre && rough.may_be_charuco)
       centre = centre_of_symmetry(picture, {point.x, point.y}, std::max(radius_px / 2, 3.0));
     if (centre) {
       marks.push_back({board.position_m(i % rough.grid.columns, i / rough.grid.columns), *centre});
@@ -171,12 +189,12 @@ std::string why_no_board(const cv::Mat1b& picture, const Board& board) {
 
 }  // namespace
 
-BoardSighting find_board(const Frame& frame, const Board& board, const LaserSighting& laser) {
+BoardObservation find_board(const Frame& frame, const Board& board, const LaserObservation& laser) {
   constexpr std::size_t least_marks = 12;
   const cv::Mat1b picture = least_lit_channel(frame, laser.hue_deg);
   const RoughGrid rough = rough_grid(picture, laser, board);
   if (rough.grid.count() == 0) return {.why_not = why_no_board(picture, board)};
-  std::vector<Mark> marks = refined_marks(measurable(picture, laser), rough, board);
+  std::vector<Mark> marks = refined_marks(masked_for_refinement(picture, laser), rough, board);
   if (marks.size() < std::max(least_marks, rough.points.size() * 2 / 3)) {
     return {.why_not = "too little of the board is in view and sharp"};
   }
@@ -193,7 +211,7 @@ std::optional<Board> other_board_in(const Frame& frame, const Board& board,
                                      {Pattern::acircles, board.grid},
                                      {Pattern::acircles, {rows, columns}}}};
   for (const Board& other : others) {
-    const BoardSighting seen = find_board(frame, other, {.hue_deg = laser_hue_deg});
+    const BoardObservation seen = find_board(frame, other, {.hue_deg = laser_hue_deg});
     if (seen.found() && 2 * seen.grid.count() > board.grid.count()) {
       return Board{other.pattern, seen.grid, board.square_m};
     }
@@ -201,7 +219,7 @@ std::optional<Board> other_board_in(const Frame& frame, const Board& board,
   return std::nullopt;
 }
 
-double movement_px(const BoardSighting& a, const BoardSighting& b) {
+double movement_px(const BoardObservation& a, const BoardObservation& b) {
   constexpr double far_px = std::numeric_limits<double>::infinity();
   if (!a.found() || !b.found()) return far_px;
   std::vector<double> gaps_px;
@@ -210,8 +228,8 @@ double movement_px(const BoardSighting& a, const BoardSighting& b) {
     for (const Mark& other : b.marks) gap_px = std::min(gap_px, (mark.pixel - other.pixel).norm());
     gaps_px.push_back(gap_px);
   }
-  // A board that has moved by whole squares still covers most of its old corners, so the gap that
-  // counts is among the largest.
+  // A board that has moved by whole squares still covers most of its old corners, so a high
+  // percentile of the gaps is taken and not their median.
   std::ranges::sort(gaps_px);
   return gaps_px[gaps_px.size() * 15 / 16];
 }

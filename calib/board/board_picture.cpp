@@ -9,7 +9,7 @@ namespace rangeline::calib {
 namespace {
 
 /// The pixels of its scan line that one point of the stripe covers.
-cv::Rect stripe_crossing(const LaserSighting& laser, std::size_t index, cv::Size size) {
+cv::Rect stripe_crossing(const LaserObservation& laser, std::size_t index, cv::Size size) {
   const int reach = cvCeil(0.7 * laser.widths_px[index]) + 1;
   const cv::Point centre(cvRound(laser.points[index].x()), cvRound(laser.points[index].y()));
   const cv::Point half = laser.upright ? cv::Point(reach, 0) : cv::Point(0, reach);
@@ -45,20 +45,26 @@ cv::Mat1b reduced(const cv::Mat1b& picture, int side_px) {
   cv::Mat1b small;
   cv::resize(picture, small, {cvCeil(picture.cols * scale), cvCeil(picture.rows * scale)}, 0, 0,
              cv::INTER_AREA);
-  const double gain = 200 / std::clamp(level_below(small, 0.96), 10.0, 200.0);
+  // The 96th percentile stands for the board's white, since the stripe and lamps are brighter.
+  constexpr double white_level = 200;
+  constexpr double most_gain = 20;
+  const double gain =
+      white_level / std::clamp(level_below(small, 0.96), white_level / most_gain, white_level);
   small *= gain;
   return small;
 }
 
 cv::Mat1b evenly_lit(const cv::Mat1b& picture) {
   cv::Mat1b surroundings;
-  cv::medianBlur(picture, surroundings, 61);
+  // The window covers several squares in a picture that is 640 px wide.
+  constexpr int window_px = 61;
+  cv::medianBlur(picture, surroundings, window_px);
   cv::Mat1b even;
   cv::divide(picture, cv::max(surroundings, 1), even, 128);
   return even;
 }
 
-cv::Mat1b without_stripe(const cv::Mat1b& picture, const LaserSighting& laser) {
+cv::Mat1b without_stripe(const cv::Mat1b& picture, const LaserObservation& laser) {
   cv::Mat1b bridged = picture.clone();
   for (std::size_t i = 0; i < laser.widths_px.size(); ++i) {
     cv::Mat1b crossing = bridged(stripe_crossing(laser, i, picture.size()));
@@ -71,10 +77,12 @@ cv::Mat1b without_stripe(const cv::Mat1b& picture, const LaserSighting& laser) {
   return bridged;
 }
 
-cv::Mat1f measurable(const cv::Mat1b& picture, const LaserSighting& laser) {
+cv::Mat1f masked_for_refinement(const cv::Mat1b& picture, const LaserObservation& laser) {
   cv::Mat1f smooth;
   picture.convertTo(smooth, CV_32F);
-  cv::GaussianBlur(smooth, smooth, {}, 0.8);
+  // The blur makes bilinear interpolation accurate at sharp edges.
+  constexpr double blur_sigma_px = 0.8;
+  cv::GaussianBlur(smooth, smooth, {}, blur_sigma_px);
   for (std::size_t i = 0; i < laser.widths_px.size(); ++i) {
     smooth(stripe_crossing(laser, i, picture.size())) = std::numeric_limits<float>::quiet_NaN();
   }

@@ -6,26 +6,28 @@
 namespace rangeline::calib {
 namespace {
 
-bool outshines(const BoardView& on, const BoardView& off) {
-  return on.laser.strength > 3 * off.laser.strength;
+/// Whether the laser is so much stronger in `on` that it must have been switched off in `off`.
+bool is_lit_version_of(const BoardView& on, const BoardView& off) {
+  constexpr double least_strength_ratio = 3;
+  return on.laser.strength > least_strength_ratio * off.laser.strength;
 }
 
 double board_shift_px(const BoardView& a, const BoardView& b) {
-  // One of the two may have found fewer corners.
+  // One view may have fewer marks than the other, so the smaller of the two directions is taken.
   return std::min(movement_px(a.board, b.board), movement_px(b.board, a.board));
 }
 
-void hand_over_stripe(std::vector<BoardView>& views, std::size_t on, std::size_t off,
-                      Report& report) {
+void move_stripe(std::vector<BoardView>& views, std::size_t on, std::size_t off, Report& report) {
   views[off].laser = std::exchange(views[on].laser, {});
   views[on].board = {};
   report.views[on].used = true;
   report.views[on].note = "laser on: the stripe for " + views[off].name;
 }
 
-/// A laser-on picture may be exposed for the stripe alone, and then shows no board to match it by.
-/// Its place in the sequence has to do: off, on, off, on; the reverse; or all of one kind first.
-void join_dark_pairs(std::vector<BoardView>& views, Report& report) {
+/// Pairs pictures by their order. A laser-on picture may be exposed for the stripe alone, and then
+/// shows no board to match it by. The order may be off, on, off, on; the reverse; or all pictures
+/// of one kind first.
+void join_pairs_by_order(std::vector<BoardView>& views, Report& report) {
   std::vector<std::size_t> boards;
   std::vector<std::size_t> stripes;
   for (std::size_t i = 0; i < views.size(); ++i) {
@@ -40,29 +42,30 @@ void join_dark_pairs(std::vector<BoardView>& views, Report& report) {
     const std::size_t on = stripes[k];
     const std::size_t neighbour = stripes.front() == 0 ? on + 1 : on - 1;
     const std::size_t off = boards.size() == stripes.size() ? boards[k] : neighbour;
-    if (off < views.size() && views[off].board.found() && outshines(views[on], views[off])) {
-      hand_over_stripe(views, on, off, report);
+    if (off < views.size() && views[off].board.found() &&
+        is_lit_version_of(views[on], views[off])) {
+      move_stripe(views, on, off, report);
     }
   }
 }
 
 }  // namespace
 
-BoardExaminer::BoardExaminer(const Board& board, const Job& job)
-    : board_(board), finder_(job.rig.settings, job.device) {}
+BoardExaminer::BoardExaminer(const Board& board, const Job& options)
+    : board_(board), finder_(options.rig.settings, options.device) {}
 
 BoardView BoardExaminer::examine(const Shot& shot, std::string name) {
-  LaserSighting laser = finder_.find(shot);
-  BoardSighting board = find_board(shot.lit, board_, laser);
+  LaserObservation laser = finder_.find(shot);
+  BoardObservation board = find_board(shot.lit, board_, laser);
   return {std::move(name), shot.lit.size(), std::move(board), std::move(laser)};
 }
 
 void BoardExaminer::append(const Shot& shot, std::string name, std::vector<BoardView>& views) {
   BoardView view = examine(shot, std::move(name));
   if (!shot.dark && previous_ && !views.empty() && same_pose(view, views.back())) {
-    if (outshines(view, views.back())) {
+    if (is_lit_version_of(view, views.back())) {
       view.laser = finder_.find({shot.lit, previous_});
-    } else if (outshines(views.back(), view)) {
+    } else if (is_lit_version_of(views.back(), view)) {
       views.back().laser = finder_.find({*previous_, shot.lit});
     }
   }
@@ -71,26 +74,29 @@ void BoardExaminer::append(const Shot& shot, std::string name, std::vector<Board
 }
 
 bool same_pose(const BoardView& a, const BoardView& b) {
-  return a.size == b.size && board_shift_px(a, b) < 0.7 + 0.001 * a.size.width;
+  const double tremor_px = 0.7 + 0.001 * a.size.width;  // 2 px at a width of 1280.
+  return a.size == b.size && board_shift_px(a, b) < tremor_px;
 }
 
 bool is_new(const BoardView& view, const std::vector<BoardView>& others) {
+  constexpr double least_move_per_width = 0.025;
   return std::ranges::all_of(others, [&](const BoardView& other) {
     return std::max(movement_px(view.board, other.board), movement_px(other.board, view.board)) >
-           0.025 * view.size.width;
+           least_move_per_width * view.size.width;
   });
 }
 
 std::vector<BoardView> thinned_out(const std::vector<BoardView>& views) {
-  constexpr std::size_t few = 48;
+  constexpr std::size_t most_without_selection = 48;
   constexpr std::size_t most_kept = 30;
   constexpr std::size_t enough_still = 12;
-  if (views.size() <= few) return views;
+  if (views.size() <= most_without_selection) return views;
 
   const std::size_t last = views.size() - 1;
   const auto neighbours = [&](std::size_t i) {
     return std::pair(&views[i == 0 ? 1 : i - 1], &views[i == last ? i - 1 : i + 1]);
   };
+  // Sorting puts still views first, among those the views with a stripe, and then the stillest.
   struct Rank {
     bool moving;
     bool dark;
@@ -112,7 +118,7 @@ std::vector<BoardView> thinned_out(const std::vector<BoardView>& views) {
   std::vector<BoardView> kept;
   std::vector<std::size_t> chosen;
   for (const Rank& rank : ranks) {
-    // A rolling shutter bends a moving board, so those only make up a shortfall.
+    // A rolling shutter distorts a moving board, so such views are taken only if too few are still.
     if (kept.size() == most_kept ||
         (rank.moving && !ranks.front().moving && kept.size() >= enough_still)) {
       break;
@@ -130,10 +136,10 @@ void join_pairs(std::vector<BoardView>& views, Report& report) {
   for (std::size_t later = 0; later < views.size(); ++later) {
     for (std::size_t earlier = 0; earlier < later; ++earlier) {
       if (!same_pose(views[earlier], views[later])) continue;
-      if (outshines(views[later], views[earlier])) {
-        hand_over_stripe(views, later, earlier, report);
-      } else if (outshines(views[earlier], views[later])) {
-        hand_over_stripe(views, earlier, later, report);
+      if (is_lit_version_of(views[later], views[earlier])) {
+        move_stripe(views, later, earlier, report);
+      } else if (is_lit_version_of(views[earlier], views[later])) {
+        move_stripe(views, earlier, later, report);
       } else {
         views[later].board = {};
         views[later].laser = {};
@@ -141,7 +147,7 @@ void join_pairs(std::vector<BoardView>& views, Report& report) {
       }
     }
   }
-  join_dark_pairs(views, report);
+  join_pairs_by_order(views, report);
 }
 
 }  // namespace rangeline::calib

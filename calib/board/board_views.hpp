@@ -11,42 +11,46 @@
 
 namespace rangeline::calib {
 
-struct BoardSighting {
-  /// What was seen. A chessboard is found whatever its count, and also when a part is cut off.
+/// The board as it was found in one picture.
+struct BoardObservation {
+  /// The grid that was seen. A chessboard is found whatever its count, and even if a part is out of
+  /// view, so this may differ from the board that was sought.
   Grid grid;
-  std::vector<Mark> marks;  ///< None if no board was found.
-  std::string why_not;
+  std::vector<Mark> marks;  ///< Empty if no board was found.
+  std::string why_not;      ///< The likely reason, for the user, if no board was found.
 
   [[nodiscard]] bool found() const { return !marks.empty(); }
 };
 
-/// Looks for the board past the stripe that was seen in the same frame.
-BoardSighting find_board(const Frame& frame, const Board& board, const LaserSighting& laser);
+/// Finds the board, ignoring the pixels that are covered by `laser`, the stripe in the same frame.
+BoardObservation find_board(const Frame& frame, const Board& board, const LaserObservation& laser);
 
-/// Another pattern or count than `board`'s that the frame shows. It may take seconds.
+/// Tries other patterns and counts than those of `board`, to tell a user who has described it
+/// wrongly. Returns the first that the frame shows, or nothing. It may take seconds.
 std::optional<Board> other_board_in(const Frame& frame, const Board& board,
                                     std::optional<double> laser_hue_deg);
 
-/// How far the board has moved between two sightings, from whichever end each is numbered.
-double movement_px(const BoardSighting& a, const BoardSighting& b);
+/// How far the board has moved between two observations, from whichever end their marks are
+/// numbered. It is infinite if either has no board.
+double movement_px(const BoardObservation& a, const BoardObservation& b);
 
-/// What one picture shows.
+/// The board and the laser in one picture.
 struct BoardView {
   std::string name;
   Size size;
-  BoardSighting board;
-  LaserSighting laser;
+  BoardObservation board;
+  LaserObservation laser;
 };
 
-/// Looks for board and stripe in one picture after another.
+/// Finds the board and the stripe in a sequence of pictures.
 class BoardExaminer {
  public:
-  BoardExaminer(const Board& board, const Job& job);
+  BoardExaminer(const Board& board, const Job& options);
 
   [[nodiscard]] BoardView examine(const Shot& shot, std::string name);
 
-  /// Appends the frame's view. If it and the one before are a laser-off and a laser-on picture of
-  /// one pose, the stripe is found again in their difference.
+  /// Appends the shot's view to `views`. If this picture and the previous one show the same pose
+  /// with the laser on and off, the stripe is found again in their difference.
   void append(const Shot& shot, std::string name, std::vector<BoardView>& views);
 
  private:
@@ -55,16 +59,17 @@ class BoardExaminer {
   std::optional<Frame> previous_;
 };
 
-/// Whether the board has stayed where it was, as far as a hand can hold it.
+/// Whether the board is in the same place in both views, as nearly as a hand can hold it.
 bool same_pose(const BoardView& a, const BoardView& b);
-/// Whether the view adds something to the others.
+/// Whether the board's pose differs clearly from its pose in each of the other views.
 bool is_new(const BoardView& view, const std::vector<BoardView>& others);
 
-/// Of a video's many views, a few dozen that differ, the stillest first. Few are left as they are.
+/// Chooses up to 30 views with different poses from a video's many, preferring those in which the
+/// board is still. Up to 48 views are returned as they are.
 std::vector<BoardView> thinned_out(const std::vector<BoardView>& views);
 
-/// Moves the stripe of each laser-on picture to its laser-off partner, and empties views that only
-/// repeat another. The report, which has a row for each view, tells what became of them.
+/// Moves the stripe of each laser-on picture to the laser-off picture of the same pose, and clears
+/// views that only repeat a pose. It notes both in the report, which must have a row for each view.
 void join_pairs(std::vector<BoardView>& views, Report& report);
 
 }  // namespace rangeline::calib

@@ -7,11 +7,11 @@
 namespace rangeline::calib {
 namespace {
 
-int cell_of(double position_px, int side_px, int cells) {
+int tile_of(double position_px, int side_px, int cells) {
   return std::clamp(static_cast<int>(position_px * cells / side_px), 0, cells - 1);
 }
 
-std::string first_gap(const Coverage& coverage) {
+std::string hint_for_empty_tile(const Coverage& coverage) {
   constexpr std::array<std::string_view, Coverage::cells> places{
       "top left corner",    "top",    "top",    "top right corner",
       "left edge",          "middle", "middle", "right edge",
@@ -20,7 +20,7 @@ std::string first_gap(const Coverage& coverage) {
   return fmt::format("Show the board at the {} of the picture.", places[gap % places.size()]);
 }
 
-/// The farthest board with a stripe over the nearest.
+/// The ratio of the farthest to the nearest depth, among the boards that have a stripe.
 double depth_ratio(const std::vector<Surface>& boards) {
   std::vector<double> depths_m;
   for (const Surface& board : boards) {
@@ -49,10 +49,11 @@ Coverage coverage_of(const std::vector<Surface>& boards, Size size, bool lens_kn
   Coverage coverage;
   for (const Surface& board : boards) {
     for (const Mark& mark : board.marks) {
-      coverage.covered[cell_of(mark.pixel.y(), size.height, Coverage::rows) * Coverage::columns +
-                       cell_of(mark.pixel.x(), size.width, Coverage::columns)] = true;
+      coverage.covered[tile_of(mark.pixel.y(), size.height, Coverage::rows) * Coverage::columns +
+                       tile_of(mark.pixel.x(), size.width, Coverage::columns)] = true;
     }
   }
+  // Each requirement is an amount that the views have, and the amount at which it is fully met.
   const auto need = [&](std::string label, auto has, double wanted, std::string hint) {
     const double share = std::min(1.0, static_cast<double>(has) / wanted);
     coverage.needs.push_back({std::move(label), share, std::move(hint)});
@@ -64,7 +65,7 @@ Coverage coverage_of(const std::vector<Surface>& boards, Size size, bool lens_kn
   if (lens_known) return coverage;
   need("Tilt", tilt_spread_deg(boards), 40,
        "Tilt the board by about 30°, in different directions.");
-  need("Picture", std::ranges::count(coverage.covered, true), 10, first_gap(coverage));
+  need("Picture", std::ranges::count(coverage.covered, true), 10, hint_for_empty_tile(coverage));
   need("Views", boards.size(), 10, "Take ten views or more, each in a new pose.");
   return coverage;
 }

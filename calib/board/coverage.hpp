@@ -8,20 +8,21 @@
 
 namespace rangeline::calib {
 
-/// What a set of board views has, of what a good calibration needs.
+/// How well a set of board views covers what a good calibration needs: stripes, distances, tilts
+/// and the area of the picture.
 struct Coverage {
   static constexpr int columns = 4;
   static constexpr int rows = 3;
   static constexpr std::size_t cells = columns * rows;
 
-  /// One need, how far it is met from 0 to 1, and what would meet it.
+  /// One requirement, the share of it that is met from 0 to 1, and what the user can do to meet it.
   struct Need {
     std::string label;
     double share = 0;
     std::string hint;
   };
 
-  /// The parts of the picture that marks have been in, by rows.
+  /// For each tile of the picture, row by row, whether a mark has been seen there.
   std::array<bool, cells> covered{};
   std::vector<Need> needs;
 
@@ -29,7 +30,7 @@ struct Coverage {
   [[nodiscard]] std::vector<std::string> hints() const;
 };
 
-/// With a lens that is known, only the stripe matters.
+/// If the lens is known, only the requirements on the stripe and its distances apply.
 Coverage coverage_of(const std::vector<Surface>& boards, Size size, bool lens_known);
 
 }  // namespace rangeline::calib

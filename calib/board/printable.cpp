@@ -1,3 +1,4 @@
+// Lays a board out on a page, and writes that page as PDF or SVG.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -11,7 +12,7 @@ namespace {
 
 using Eigen::Vector2d;
 
-/// Millimetres from the page's top left corner.
+/// The shapes on a page. Positions are in millimetres from its top left corner.
 struct Drawing {
   struct Box {
     Vector2d corner;
@@ -19,7 +20,7 @@ struct Drawing {
   };
   struct Label {
     Vector2d start;
-    std::string text;  ///< Ours, and free of what either format would need escaped.
+    std::string text;  ///< Has no characters that PDF or SVG would need escaped.
   };
   Vector2d page;
   std::vector<Box> boxes;
@@ -44,7 +45,7 @@ Vector2d landscape_mm(Paper paper) {
   return Vector2d(sizes[static_cast<std::size_t>(paper)].data());
 }
 
-/// The pattern reaches one square beyond its outermost marks.
+/// The pattern's size. It reaches one square beyond its outermost marks.
 Vector2d pattern_mm(const Board& board) {
   const Vector2d last(board.position_m(board.grid.columns - 1, 1).x(),
                       board.position_m(0, board.grid.rows - 1).y());
@@ -56,8 +57,8 @@ Vector2d page_mm(const Board& board, Paper paper) {
   return pattern.x() >= pattern.y() ? landscape_mm(paper) : landscape_mm(paper).reverse().eval();
 }
 
-/// By how much the board could grow and still fit.
-double headroom(const Board& board, Paper paper) {
+/// The largest factor by which the board could be scaled and still fit on the paper.
+double largest_scale(const Board& board, Paper paper) {
   const Vector2d room = page_mm(board, paper) - Vector2d(2 * margin_mm, 2 * margin_mm + footer_mm);
   return room.cwiseQuotient(pattern_mm(board)).minCoeff();
 }
@@ -92,7 +93,8 @@ Drawing draw(const Board& board, Paper asked) {
   return drawing;
 }
 
-/// PDF has no circles, but a stroke of no length with round ends is one.
+/// The page's content stream. PDF has no circles, so each disc is a stroke of zero length with
+/// round ends.
 std::string pdf_content(const Drawing& drawing, double points_per_mm) {
   std::string content = fmt::format("{0:.8f} 0 0 -{0:.8f} 0 {1:.4f} cm\n", points_per_mm,
                                     drawing.page.y() * points_per_mm);
@@ -118,13 +120,13 @@ Paper paper_for(const Board& board, Paper asked) {
       asked == Paper::automatic ? std::vector{Paper::a4, Paper::a3, Paper::a2, Paper::a1, Paper::a0}
                                 : std::vector{asked};
   for (const Paper paper : choices) {
-    if (headroom(board, paper) >= 1) return paper;
+    if (largest_scale(board, paper) >= 1) return paper;
   }
   throw Error(fmt::format(
       "a {} with squares of {:g} mm does not fit on {} paper.\nUse --square {:g}mm, or fewer "
       "squares.",
       describe(board), 1000 * board.square_m, paper_names[static_cast<std::size_t>(choices.back())],
-      std::floor(1000 * board.square_m * headroom(board, choices.back()))));
+      std::floor(1000 * board.square_m * largest_scale(board, choices.back()))));
 }
 
 std::string board_pdf(const Board& board, Paper paper) {

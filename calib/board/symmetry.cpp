@@ -1,3 +1,5 @@
+// Sub-pixel refinement by point symmetry. Gauss-Newton iterations move the centre so as to minimise
+// the differences between the grey levels at opposite points, with robust weights.
 #include <Eigen/LU>
 
 #include "calib/board/board_picture.hpp"
@@ -6,6 +8,7 @@
 namespace rangeline::calib {
 namespace {
 
+/// Interpolates bilinearly.
 double level_at(const cv::Mat1f& picture, const Pixel& at) {
   const int x = static_cast<int>(at.x());
   const int y = static_cast<int>(at.y());
@@ -22,10 +25,10 @@ Eigen::Vector2d slope_at(const cv::Mat1f& picture, const Pixel& at) {
           level_at(picture, at + down) - level_at(picture, at - down)};
 }
 
-/// Two pixels on opposite sides of the centre.
+/// Two points on opposite sides of the centre.
 struct OppositePair {
-  double mismatch;
-  Eigen::Vector2d slope;  ///< Of the mismatch, as the centre moves.
+  double mismatch;        ///< The difference between their grey levels.
+  Eigen::Vector2d slope;  ///< The gradient of the mismatch by the centre's position.
 };
 
 std::vector<OppositePair> opposite_pairs(const cv::Mat1f& picture, const Pixel& centre,
@@ -62,22 +65,28 @@ std::optional<Pixel> centre_of_symmetry(const cv::Mat1f& picture, const Pixel& s
     for (const OppositePair& pair : pairs) mismatches.push_back(pair.mismatch);
     const double noise = std::max(robust_sigma(mismatches), 0.5);
 
-    // On an edge, a mismatch is excused as far as the centre may still be wrong.
-    const double leeway_px = std::max(std::pow(0.5, step), 0.05);
+    // While the centre is still off, a pair on an edge has a large mismatch without being an
+    // outlier. The error that is allowed for halves with each step.
+    const double centre_error_px = std::max(std::pow(0.5, step), 0.05);
     Eigen::Matrix2d information = Eigen::Matrix2d::Zero();
-    Eigen::Vector2d pull = Eigen::Vector2d::Zero();
+    Eigen::Vector2d gradient = Eigen::Vector2d::Zero();
     for (const auto& [mismatch, slope] : pairs) {
-      const double excused = 3 * noise + 2 * leeway_px * slope.norm();
-      const double weight = std::pow(1 + std::pow(mismatch / excused, 2), -2);
+      const double tolerance = 3 * noise + 2 * centre_error_px * slope.norm();
+      const double weight = std::pow(1 + std::pow(mismatch / tolerance, 2), -2);
       information += weight * slope * slope.transpose();
-      pull += weight * mismatch * slope;
+      gradient += weight * mismatch * slope;
     }
-    // With one of its two edges hidden, a corner could slide along the other.
-    if (information.determinant() < 0.1 * std::pow(information.trace(), 2)) return std::nullopt;
-    const Pixel move = information.inverse() * pull;
+    constexpr double least_isotropy = 0.1;
+    // The gradients must point in two directions: with one of its edges hidden, a corner could
+    // slide along the other. The determinant over the squared trace is 0.25 at best.
+    if (information.determinant() < least_isotropy * std::pow(information.trace(), 2))
+      return std::nullopt;
+    const Pixel move = information.inverse() * gradient;
     centre -= move;
     if (!((centre - start).norm() < radius_px / 2)) return std::nullopt;
-    if (step > 4 && move.norm() < 0.003) break;
+    // The allowance for the centre's error has its final value from step 5 on.
+    constexpr double converged_px = 0.003;
+    if (step > 4 && move.norm() < converged_px) break;
   }
   return centre;
 }

@@ -1,9 +1,11 @@
+#include "calib/files/cells.hpp"
+
 #include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
-#include "calib/files/files.hpp"
 #include "core/base/text.hpp"
 #include "rangeline/error.hpp"
 
@@ -21,8 +23,8 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   return text;
 }
 
-/// Spreadsheets write spaces that do not break, and a proper minus sign.
-std::string in_plain_signs(std::string_view text) {
+/// Replaces the no-break spaces and the Unicode minus sign that spreadsheets write.
+std::string with_ascii_signs(std::string_view text) {
   return replaced(replaced(replaced(std::string(text), "\u00A0", " "), "\u202F", " "), "\u2212",
                   "-");
 }
@@ -44,7 +46,8 @@ std::vector<std::string> split_at_blanks(std::string_view line) {
   return cells;
 }
 
-/// The digits without the blanks or apostrophes that group them by threes; else as they were.
+/// Removes those of the `marks` that separate groups of three digits. It stops at the first that
+/// does not.
 std::string ungrouped(std::string digits, std::string_view marks) {
   for (std::size_t at = 0; (at = digits.find_first_of(marks, at)) != std::string::npos;) {
     const std::size_t end = std::min(digits.find_first_not_of("0123456789", at + 1), digits.size());
@@ -57,7 +60,7 @@ std::string ungrouped(std::string digits, std::string_view marks) {
 }  // namespace
 
 std::vector<std::string> split_cells(std::string_view line, char separator) {
-  const std::string plain = in_plain_signs(line);
+  const std::string plain = with_ascii_signs(line);
   if (separator == ' ') return split_at_blanks(plain);
   std::vector<std::string> cells;
   const auto take = [](void* text, std::size_t size, void* into) {
@@ -107,25 +110,27 @@ std::optional<double> metres_per_word(std::string_view word) {
 
 std::optional<Quantity> parse_quantity(std::string_view cell) {
   if (cell.starts_with('\'')) cell.remove_prefix(1);  // A spreadsheet's mark for text.
+  // A fraction, perhaps after a whole number, as in "11 3/4".
   if (const std::size_t slash = cell.find('/'); slash != std::string_view::npos) {
     const std::size_t gap = cell.find_last_of(" -", slash);
     const bool mixed = gap != std::string_view::npos;
     const auto whole = parse_quantity(mixed ? cell.substr(0, gap) : "0");
-    const auto over = parse_quantity(cell.substr(gap + 1, slash - gap - 1));
-    auto under = cell.find('/', slash + 1) == std::string_view::npos
-                     ? parse_quantity(cell.substr(slash + 1))
-                     : std::nullopt;
-    if (!whole || !over || !under || !whole->unit.empty() || whole->value < 0 ||
-        over->value >= under->value || under->value <= 0)
+    const auto numerator = parse_quantity(cell.substr(gap + 1, slash - gap - 1));
+    auto denominator = cell.find('/', slash + 1) == std::string_view::npos
+                           ? parse_quantity(cell.substr(slash + 1))
+                           : std::nullopt;
+    if (!whole || !numerator || !denominator || !whole->unit.empty() || whole->value < 0 ||
+        numerator->value >= denominator->value || denominator->value <= 0)
       return std::nullopt;
-    return Quantity{whole->value + over->value / under->value, under->unit};
+    return Quantity{whole->value + numerator->value / denominator->value, denominator->unit};
   }
   const std::size_t end = cell.find_last_of("0123456789") + 1;
   std::string_view unit = cell.substr(end);
   if (unit.starts_with('.')) unit.remove_prefix(1);
   std::string digits = ungrouped(std::string(cell.substr(0, end)), " '");
 
-  // Of two kinds of mark, the later is the decimal one and the earlier groups thousands.
+  // If there are both points and commas, the last is the decimal mark and the other kind separates
+  // thousands.
   const std::size_t mark = digits.find_last_of(".,");
   bool maybe_thousands = false;
   const char decimal = mark == std::string::npos ? '\0' : digits[mark];

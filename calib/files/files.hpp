@@ -10,11 +10,11 @@
 #include "calib/model/job.hpp"
 #include "rangeline/error.hpp"
 
-/// The cells of a line of a spreadsheet, and what is written in them.
+/// Reads the files that a calibration can be given: camera files and tables.
 namespace rangeline::calib {
 
-/// Reads the files of ROS, OpenCV, Kalibr, MATLAB and Horus, and rigs, as decode_text() gives them.
-/// Errors name `origin` and the key.
+/// Reads a lens from a camera file of ROS, OpenCV, Kalibr, MATLAB or Horus, or from a rig file.
+/// `text` must have been through decode_text(). Errors name `origin` and the key.
 CameraFile parse_camera_file(const std::string& text, std::string_view origin, const Warn& warn);
 
 CameraFile load_camera_file(const std::filesystem::path& path, const Warn& warn);
@@ -27,55 +27,24 @@ struct TableRow {
   friend bool operator==(const TableRow&, const TableRow&) = default;
 };
 
-/// Pixels against distances, and what the header says of the pixels.
+/// A table of the laser's pixel position against the distance, and what its header says about the
+/// pixels.
 struct Table {
   std::vector<TableRow> rows;
-  bool from_centre = false;
-  std::optional<bool> sideways;  ///< Whether they are columns and not rows.
-  std::string columns;           ///< The two that were taken, by their names.
+  bool from_centre = false;      ///< Whether the pixels count from the picture's centre.
+  std::optional<bool> sideways;  ///< Whether the pixels are columns or rows, if the header says.
+  std::string columns;           ///< Names the table's two columns that were read, for the report.
 };
 
-/// Each is a column's name or its number from 1; or empty, to go by the header.
+/// The columns that the user chose, each by its name or by its number from 1. An empty string
+/// leaves the choice to the header's names.
 struct TableColumns {
   std::string pixels;
   std::string distances;
 };
 
-/// Reads a table as typed or saved from a spreadsheet, from text as decode_text() gives it.
-/// Errors name `origin` and the line.
+/// Reads a table that was typed by hand or saved from a spreadsheet. `text` must have been through
+/// decode_text(). Errors name `origin` and the line.
 Table parse_table(std::string_view text, std::string_view origin, const TableColumns& chosen = {});
-
-/// A key of a YAML, JSON, XML or oST file, with the words of its value in the order written. Lists
-/// are flattened, and a matrix of ROS or OpenCV has the words of its `data`.
-struct KeyValue {
-  std::string key;
-  std::vector<std::string> words;
-  std::string parent;  ///< The key that it stands under.
-};
-
-/// All keys at any depth, the outermost first. Errors name `origin`.
-std::vector<KeyValue> keys_of(const std::string& text, std::string_view origin);
-
-/// The trimmed cells, without their quotes. A `separator` of ' ' stands for any run of blanks, and
-/// keeps a unit with the word or number before it.
-std::vector<std::string> split_cells(std::string_view line, char separator);
-
-/// The runs of letters, in lower case: "Distance (cm)" and "distanceCm" give distance and cm.
-std::vector<std::string> words_of(std::string_view cell);
-
-/// Nothing if the word, in lower case, names no unit of length.
-std::optional<double> metres_per_word(std::string_view word);
-
-struct Quantity {
-  double value = 0;
-  std::string unit;  ///< In lower case; empty if there is none.
-  /// It may as well be a thousand times as much, as in "1,200".
-  bool maybe_thousands = false;
-  char mark = 0;  ///< The point or comma that was taken as the decimal one.
-};
-
-/// "12.5", "12,5 cm", "1 200", "1,200.5", "11 3/4". Nothing if the cell does not begin with a
-/// number.
-std::optional<Quantity> parse_quantity(std::string_view cell);
 
 }  // namespace rangeline::calib

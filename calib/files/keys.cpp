@@ -1,10 +1,11 @@
+#include "calib/files/keys.hpp"
+
 #include <fmt/format.h>
 #include <tinyxml2.h>
 
 #include <algorithm>
 #include <deque>
 
-#include "calib/files/files.hpp"
 #include "core/base/text.hpp"
 #include "core/rig_file/yaml.hpp"
 #include "rangeline/error.hpp"
@@ -12,9 +13,11 @@
 namespace rangeline::calib {
 namespace {
 
-/// No camera has more. Long lists, such as the corners that OpenCV's sample saves, are cut here.
+/// No value of a lens has more words. Longer lists, such as the corners that OpenCV's sample
+/// program saves, are cut off.
 constexpr std::size_t most_words = 64;
-/// Each key costs a copy of its words, and tinyxml2 compares each attribute with all before it.
+/// This bounds the time and memory that a hostile file can take: each key has a copy of its words,
+/// and tinyxml2 compares each attribute with all those before it.
 constexpr std::size_t most_keys = 10'000;
 
 [[noreturn]] void refuse_key_count(std::string_view origin) {
@@ -52,7 +55,8 @@ void add_words(const tinyxml2::XMLElement& element, std::vector<std::string>& wo
   }
 }
 
-/// JSON is read as YAML, but OpenCV and people put // comments into it.
+/// JSON is parsed as YAML, but OpenCV and people put // comments into it. This turns them into
+/// YAML's comments.
 std::string with_yaml_comments(std::string text) {
   for (std::size_t at = 0; (at = text.find("//", at)) != std::string::npos; at += 2) {
     if (at == 0 || trim(text.substr(at - 1, 1)).empty()) text[at] = '#';
@@ -102,8 +106,8 @@ std::vector<KeyValue> xml_keys(const std::string& text, std::string_view origin)
   return keys;
 }
 
-/// What ROS's calibrator writes as ost.txt: under "[section]", a key on one line and its numbers on
-/// the next.
+/// Reads the ost.txt of ROS's calibrator. Under a "[section]", it has a key on one line and the
+/// key's numbers on the following lines.
 std::vector<KeyValue> ost_keys(std::string_view text, std::string_view origin) {
   std::vector<KeyValue> keys;
   std::string section;

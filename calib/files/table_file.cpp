@@ -1,3 +1,4 @@
+// Reads the rows of a table of pixels and distances. table_header.cpp finds the header above them.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace {
 constexpr std::size_t longest_line = 4096;
 constexpr std::size_t most_lines = 10 * most_table_rows;
 
-/// The lines that hold more than separators.
+/// Returns the lines that hold more than separators and rules, with their line numbers.
 std::vector<TextLine> filled_lines(std::string_view text, std::string_view origin) {
   std::vector<TextLine> lines;
   for (std::size_t number = 1; !text.empty(); ++number) {
@@ -30,34 +31,38 @@ std::vector<TextLine> filled_lines(std::string_view text, std::string_view origi
   return lines;
 }
 
-struct Entry {
+struct TableCell {
   std::size_t line = 0;
   std::string text;
   Quantity quantity;
 };
 
-/// "1,200" among "800" and "950" is 1200; among "0,8" and "0,95" it is 1.2. The column's other
-/// numbers decide: by their decimal mark, or else by which reading lies much nearer to them.
-void settle_thousands(std::vector<Entry>& column, std::string_view origin) {
-  std::vector<double> plain;
+/// Decides whether the mark in a number such as "1,200" is a decimal mark or separates thousands.
+/// Among "800" and "950" the number is 1200, and among "0,8" and "0,95" it is 1.2. The decimal mark
+/// of the column's other numbers decides, or else which value lies much nearer to those numbers.
+/// Throws an Error if that leaves a doubt.
+void resolve_thousands_marks(std::vector<TableCell>& column, std::string_view origin) {
+  std::vector<double> unambiguous;
   char decimal_mark = 0;
-  for (const Entry& entry : column) {
+  for (const TableCell& entry : column) {
     if (entry.quantity.maybe_thousands) continue;
-    if (entry.quantity.value != 0) plain.push_back(std::abs(entry.quantity.value));
+    if (entry.quantity.value != 0) unambiguous.push_back(std::abs(entry.quantity.value));
     if (entry.quantity.mark != 0) decimal_mark = entry.quantity.mark;
   }
-  if (plain.empty()) return;
-  const Interval span{std::ranges::min(plain), std::ranges::max(plain)};
-  const auto apart = [&](double value) {
+  if (unambiguous.empty()) return;
+  const Interval span{std::ranges::min(unambiguous), std::ranges::max(unambiguous)};
+  const auto ratio_outside_span = [&](double value) {
     return std::max({value / span.max, span.min / value, 1.0});
   };
-  for (Entry& entry : column) {
+  for (TableCell& entry : column) {
     Quantity& quantity = entry.quantity;
     if (!quantity.maybe_thousands || quantity.mark == decimal_mark) continue;
-    const double odds = apart(std::abs(quantity.value)) / apart(1000 * std::abs(quantity.value));
-    if (decimal_mark != 0 || odds > 3) {
+    const double odds = ratio_outside_span(std::abs(quantity.value)) /
+                        ratio_outside_span(1000 * std::abs(quantity.value));
+    constexpr double decisive_odds = 3;
+    if (decimal_mark != 0 || odds > decisive_odds) {
       quantity.value = std::round(1000 * quantity.value);
-    } else if (odds > 1.0 / 3) {
+    } else if (odds > 1 / decisive_odds) {
       throw Error(fmt::format(
           "{}, line {}: '{}' may be {:g} or {:g}. Add a 0 to its decimals, or leave out the mark.",
           origin, entry.line, entry.text, quantity.value, 1000 * quantity.value));
@@ -65,9 +70,9 @@ void settle_thousands(std::vector<Entry>& column, std::string_view origin) {
   }
 }
 
-TableRow row_of(const Entry& pixel, const Entry& distance, const Header& header,
+TableRow row_of(const TableCell& pixel, const TableCell& distance, const TableHeader& header,
                 std::string_view origin) {
-  const auto fail = [&](const Entry& entry, std::string_view what) {
+  const auto fail = [&](const TableCell& entry, std::string_view what) {
     return Error(fmt::format("{}, line {}: '{}' {}", origin, entry.line, entry.text, what));
   };
   const std::string& unit = distance.quantity.unit;
@@ -82,20 +87,20 @@ TableRow row_of(const Entry& pixel, const Entry& distance, const Header& header,
   }
   if (!has_any({pixel.quantity.unit}, {"", "px", "pixel", "pixels"}) ||
       std::abs(pixel.quantity.value) > limits::side_px) {
-    throw fail(pixel, "is not a place in a picture");
+    throw fail(pixel, "is not a pixel position");
   }
   return {pixel.quantity.value, distance_m};
 }
 
-struct Columns {
-  std::vector<Entry> pixels;
-  std::vector<Entry> distances;
+struct TableCells {
+  std::vector<TableCell> pixels;
+  std::vector<TableCell> distances;
 };
 
-Columns columns_under(const Header& header, std::span<const TextLine> lines,
-                      std::string_view origin) {
-  std::vector<Entry> pixels;
-  std::vector<Entry> distances;
+TableCells columns_under(const TableHeader& header, std::span<const TextLine> lines,
+                         std::string_view origin) {
+  std::vector<TableCell> pixels;
+  std::vector<TableCell> distances;
   for (const TextLine& line : lines) {
     if (is_remark(line)) continue;
     const std::vector<std::string> cells = cells_under(header, line);
@@ -103,10 +108,10 @@ Columns columns_under(const Header& header, std::span<const TextLine> lines,
     const std::string& distance_text = cells[header.distance_at];
     const auto pixel = parse_quantity(pixel_text);
     const auto distance = parse_quantity(distance_text);
-    if (!pixel && !distance) continue;  // A note, or the header once more.
+    if (!pixel && !distance) continue;  // A note, or a repeated header.
     const std::string where = fmt::format("{}, line {}: ", origin, line.number);
     if (!pixel || !distance) {
-      throw Error(fmt::format("{}the {} '{}' is not a number. Mend the row, or put # before it.",
+      throw Error(fmt::format("{}the {} '{}' is not a number. Correct the row, or put # before it.",
                               where, pixel ? "distance" : "pixel",
                               pixel ? distance_text : pixel_text));
     }
@@ -122,13 +127,14 @@ Columns columns_under(const Header& header, std::span<const TextLine> lines,
     pixels.push_back({line.number, pixel_text, *pixel});
     distances.push_back({line.number, distance_text, *distance});
   }
-  settle_thousands(pixels, origin);
-  settle_thousands(distances, origin);
+  resolve_thousands_marks(pixels, origin);
+  resolve_thousands_marks(distances, origin);
   return {std::move(pixels), std::move(distances)};
 }
 
-/// A table without rows, and with what the name of the pixels' column says of them.
-Table table_named(const Words& name, std::string_view origin) {
+/// Returns a table without rows, which has what the name of the pixel column says about how the
+/// pixels count.
+Table table_for_pixel_name(const Words& name, std::string_view origin) {
   Table table;
   table.from_centre = has_any(name, {"centre", "center", "middle", "zero", "pfc"}) &&
                       has_any(name, {"from", "to", "off", "offset", "pfc"});
@@ -136,7 +142,7 @@ Table table_named(const Words& name, std::string_view origin) {
   if (has_any(name, {"column", "columns", "col", "x", "u"})) table.sideways = true;
   if (table.from_centre || table.sideways) return table;
 
-  // A slip in the name would have columns taken for rows, and they would fit just as well.
+  // A misspelt name would make columns count as rows, and the fit would not show the mistake.
   constexpr std::array<std::string_view, 4> known{"image_row", "image_column", "column",
                                                   "px_from_centre"};
   std::string joined;
@@ -155,7 +161,7 @@ Table parse_table(std::string_view text, std::string_view origin, const TableCol
   const std::vector<TextLine> lines = filled_lines(text, origin);
   const auto [header, rows] = split_at_header(lines, origin, chosen);
   const auto [pixels, distances] = columns_under(header, rows, origin);
-  Table table = table_named(words_of(header.names[header.pixel_at]), origin);
+  Table table = table_for_pixel_name(words_of(header.names[header.pixel_at]), origin);
   table.columns = fmt::format("pixels from '{}', distances from '{}'",
                               header.names[header.pixel_at], header.names[header.distance_at]);
   for (std::size_t i = 0; i < pixels.size(); ++i) {

@@ -14,27 +14,29 @@ namespace {
 
 constexpr std::size_t most_lines_above_rows = 50;
 
-bool is_an_error(const Words& words) {
+bool names_an_error_column(const Words& words) {
   return has_any(
       words, {"error", "err", "diff", "difference", "deviation", "residual", "sigma", "tolerance"});
 }
 
-/// How strongly a column's name speaks for pixels: 0 is not at all.
+/// How strongly a column's name suggests pixels, from 0 for not at all to 3.
 int pixel_score(const Words& words) {
-  if (is_an_error(words)) return 0;
+  if (names_an_error_column(words)) return 0;
   if (has_any(words, {"px", "pix", "pixel", "pixels", "pfc"})) return 3;
   if (has_any(words, {"image", "centre", "center"}) && !unit_among(words)) return 2;
   return has_any(words, {"row", "rows", "column", "columns", "col", "x", "y", "u", "v"}) &&
          !unit_among(words);
 }
 
+/// How strongly a column's name suggests distances, from 0 for not at all to 3.
 int distance_score(const Words& words) {
-  if (pixel_score(words) > 0 || is_an_error(words)) return 0;
+  if (pixel_score(words) > 0 || names_an_error_column(words)) return 0;
   return (unit_among(words) ? 2 : 0) +
          has_any(words, {"distance", "dist", "range", "depth", "z", "d"});
 }
 
-/// With the units from a line of their own, under the names.
+/// The column names in line `index`. If that line has only units, they are joined to the names in
+/// the line above.
 std::vector<std::string> names_in(const std::vector<TextLine>& lines, std::size_t index,
                                   char separator) {
   const auto cells_in = [&](std::size_t i) {
@@ -61,9 +63,10 @@ std::optional<std::size_t> column_called(const std::vector<std::string>& names,
   return std::nullopt;
 }
 
-/// The likeliest two columns, or those that were chosen.
-std::optional<Header> header_of(std::vector<std::string> cells, char separator,
-                                const TableColumns& chosen) {
+/// Takes the cells as a header, with the two columns that the user chose or else those with the
+/// best names. Returns nothing if two different columns cannot be found.
+std::optional<TableHeader> header_of(std::vector<std::string> cells, char separator,
+                                     const TableColumns& chosen) {
   std::vector<Words> names;
   std::ranges::transform(cells, std::back_inserter(names), words_of);
   const auto best = [&](int (*score)(const Words&),
@@ -78,19 +81,21 @@ std::optional<Header> header_of(std::vector<std::string> cells, char separator,
   if (!distance) return std::nullopt;
   const auto is_named = [](const Words& name) { return !name.empty(); };
   if (!pixel && chosen.pixels.empty() && std::ranges::count_if(names, is_named) == 2) {
-    // Of two columns, the other one holds the pixels, in whatever language it says so.
+    // If there are only two columns, the other column holds the pixels, whatever its language.
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (is_named(names[i]) && i != distance) pixel = i;
     }
   }
   if (!pixel || pixel == distance) return std::nullopt;
-  return Header{separator, std::move(cells), *pixel, *distance};
+  return TableHeader{separator, std::move(cells), *pixel, *distance};
 }
 
-/// The header is the line that names both columns and has numbers under those names. Of several
-/// such, as when a title speaks of pixels and distances too, it is the last before the numbers.
-std::pair<Header, std::size_t> find_header(const std::vector<TextLine>& lines,
-                                           std::string_view origin, const TableColumns& chosen) {
+/// Returns the header and the index of the line after it. The header is a line that names both
+/// columns, and has numbers in those columns at most three lines below. If several lines qualify,
+/// as when a title also speaks of pixels and distances, the last before the numbers is taken.
+std::pair<TableHeader, std::size_t> find_header(const std::vector<TextLine>& lines,
+                                                std::string_view origin,
+                                                const TableColumns& chosen) {
   const std::size_t end = std::min(lines.size(), most_lines_above_rows + 1);
   for (std::size_t first_row = 1; first_row < end; ++first_row) {
     for (std::size_t i = first_row; i-- > 0 && i + 4 > first_row;) {
@@ -117,7 +122,7 @@ std::pair<Header, std::size_t> find_header(const std::vector<TextLine>& lines,
 }
 
 /// The numbers in a column, in metres if it has a unit of length.
-std::vector<double> values_under(const Header& header, std::size_t column,
+std::vector<double> values_under(const TableHeader& header, std::size_t column,
                                  std::span<const TextLine> lines) {
   std::vector<double> values;
   const double scale = unit_among(words_of(header.names[column])).value_or(1);
@@ -129,12 +134,13 @@ std::vector<double> values_under(const Header& header, std::size_t column,
   return values;
 }
 
-/// The one column that can be meant, of those whose names would do. One that only counts the rows,
-/// hardly changes, or repeats another in other units is no rival.
-std::size_t only_column(const Header& header, std::size_t likeliest, int (*score)(const Words&),
-                        std::span<const TextLine> lines, std::string_view option,
-                        std::string_view origin) {
-  std::map<std::size_t, std::vector<double>> rivals;
+/// Returns the only plausible column among those whose names have a `score`, or `likeliest` if none
+/// is plausible. Throws an Error if there are several. A column is not plausible if it only numbers
+/// the rows, hardly changes, or repeats another column in other units.
+std::size_t unambiguous_column(const TableHeader& header, std::size_t likeliest,
+                               int (*score)(const Words&), std::span<const TextLine> lines,
+                               std::string_view option, std::string_view origin) {
+  std::map<std::size_t, std::vector<double>> candidates;
   const auto spread = [](const std::vector<double>& values) {
     return std::ranges::max(values) - std::ranges::min(values);
   };
@@ -142,24 +148,27 @@ std::size_t only_column(const Header& header, std::size_t likeliest, int (*score
   for (std::size_t i = 0; i < header.names.size(); ++i) {
     if (score(words_of(header.names[i])) == 0) continue;
     const std::vector<double> values = values_under(header, i, lines);
-    const bool counts =
+    const bool is_row_number =
         !values.empty() && values[0] <= 1 && !unit_among(words_of(header.names[i])) &&
         std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; }) ==
             values.end();
-    const bool repeats = std::ranges::any_of(rivals, [&](const auto& rival) {
-      return std::ranges::equal(values, rival.second, [](double a, double b) {
+    const bool repeats = std::ranges::any_of(candidates, [&](const auto& candidate) {
+      return std::ranges::equal(values, candidate.second, [](double a, double b) {
         return std::abs(a - b) <= 0.002 * std::abs(a);
       });
     });
-    if (values.empty() || counts || repeats) continue;
+    if (values.empty() || is_row_number || repeats) continue;
     widest = std::max(widest, spread(values));
-    rivals[i] = values;
+    candidates[i] = values;
   }
-  // Without units, distances do not compare.
+  // A pixel column must vary by a twentieth as much as the one that varies most. Distance columns
+  // may be in different, unstated units, so their spreads cannot be compared.
   const double least = score == pixel_score ? 0.05 * widest : 0;
-  std::erase_if(rivals, [&](const auto& rival) { return spread(rival.second) <= least; });
-  if (rivals.size() <= 1) return rivals.empty() ? likeliest : rivals.begin()->first;
-  const auto& [first, second] = std::pair(rivals.begin()->first, std::next(rivals.begin())->first);
+  std::erase_if(candidates,
+                [&](const auto& candidate) { return spread(candidate.second) <= least; });
+  if (candidates.size() <= 1) return candidates.empty() ? likeliest : candidates.begin()->first;
+  const auto& [first, second] =
+      std::pair(candidates.begin()->first, std::next(candidates.begin())->first);
   throw Error(
       fmt::format("{}: '{}' or '{}' could be meant. Choose one by its name or number, as in {} {}.",
                   origin, header.names[first], header.names[second], option, second + 1));
@@ -172,7 +181,7 @@ bool has_any(const Words& words, std::initializer_list<std::string_view> wanted)
 }
 
 std::optional<double> unit_among(const Words& words) {
-  // From the end, since "in" may be a mere word: "distance in cm".
+  // The search runs from the end, because "in" need not mean inches: "distance in cm".
   for (auto word = words.rbegin(); word != words.rend(); ++word) {
     if (const auto metres = metres_per_word(*word)) return metres;
   }
@@ -181,14 +190,15 @@ std::optional<double> unit_among(const Words& words) {
 
 bool is_remark(const TextLine& line) {
   const std::string_view text = trim(line.text);
-  // A spreadsheet's errors begin like a remark, but stand where a reading should be.
+  // A spreadsheet's error values begin with # too, but they stand for a missing number and must be
+  // reported.
   for (const std::string_view error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"}) {
     if (text.starts_with(error)) return false;
   }
   return text.starts_with('#') || text.starts_with("//");
 }
 
-std::vector<std::string> cells_under(const Header& header, const TextLine& line) {
+std::vector<std::string> cells_under(const TableHeader& header, const TextLine& line) {
   std::vector<std::string> cells =
       split_cells(line.text.substr(0, line.text.find(" #")), header.separator);
   while (cells.size() > header.names.size() && cells.back().empty()) cells.pop_back();
@@ -196,17 +206,16 @@ std::vector<std::string> cells_under(const Header& header, const TextLine& line)
   return cells;
 }
 
-std::pair<Header, std::span<const TextLine>> split_at_header(const std::vector<TextLine>& lines,
-                                                             std::string_view origin,
-                                                             const TableColumns& chosen) {
+std::pair<TableHeader, std::span<const TextLine>> split_at_header(
+    const std::vector<TextLine>& lines, std::string_view origin, const TableColumns& chosen) {
   auto [header, first_row] = find_header(lines, origin, chosen);
   const auto rows = std::span(lines).subspan(first_row);
   if (chosen.pixels.empty())
     header.pixel_at =
-        only_column(header, header.pixel_at, pixel_score, rows, "--pixel-column", origin);
+        unambiguous_column(header, header.pixel_at, pixel_score, rows, "--pixel-column", origin);
   if (chosen.distances.empty())
-    header.distance_at =
-        only_column(header, header.distance_at, distance_score, rows, "--distance-column", origin);
+    header.distance_at = unambiguous_column(header, header.distance_at, distance_score, rows,
+                                            "--distance-column", origin);
   return {std::move(header), rows};
 }
 

@@ -2,8 +2,10 @@
 
 #include <span>
 
+#include "calib/files/cells.hpp"
 #include "calib/files/files.hpp"
 
+/// Finds a table's header, its separator, and the columns that hold the pixels and the distances.
 namespace rangeline::calib {
 
 inline constexpr std::string_view header_example = "a header such as image_row,distance_cm";
@@ -16,24 +18,24 @@ struct TextLine {
 using Words = std::vector<std::string>;
 
 bool has_any(const Words& words, std::initializer_list<std::string_view> wanted);
-/// In metres.
+/// The length in metres of the unit that the words name. Returns nothing if they name no unit.
 std::optional<double> unit_among(const Words& words);
 
-struct Header {
+struct TableHeader {
   char separator = ',';
   std::vector<std::string> names;
-  std::size_t pixel_at = 0;
+  std::size_t pixel_at = 0;  ///< This and `distance_at` are indices into `names`.
   std::size_t distance_at = 0;
 };
 
+/// Whether the line is a comment, which begins with # or //.
 bool is_remark(const TextLine& line);
-/// A row's cells, as far as they come before a remark. There are at least the header's.
-std::vector<std::string> cells_under(const Header& header, const TextLine& line);
+/// The cells of a row, up to any comment. Empty cells are added to match the header's count.
+std::vector<std::string> cells_under(const TableHeader& header, const TextLine& line);
 
-/// A table's header, with the two columns that are meant, and the lines below it. Throws an Error
-/// if there is none, or if other columns could be meant as well.
-std::pair<Header, std::span<const TextLine>> split_at_header(const std::vector<TextLine>& lines,
-                                                             std::string_view origin,
-                                                             const TableColumns& chosen);
+/// Returns the table's header and the lines below it. Throws an Error if there is no header, or if
+/// it is ambiguous which columns are meant.
+std::pair<TableHeader, std::span<const TextLine>> split_at_header(
+    const std::vector<TextLine>& lines, std::string_view origin, const TableColumns& chosen);
 
 }  // namespace rangeline::calib

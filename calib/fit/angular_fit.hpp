@@ -6,16 +6,18 @@
 #include "calib/model/job.hpp"
 #include "calib/model/report.hpp"
 
+/// Fits the angular model, z = baseline / tan(rad_per_px · p + offset_rad) + offset, to readings of
+/// the laser's pixel position p at known distances.
 namespace rangeline::calib {
 
 /// Where the laser was seen, at a measured distance.
-struct Reading {
-  std::size_t view = 0;  ///< Its row in the report.
-  double p_px = 0;       ///< From the model's zero, growing as the target comes nearer.
+struct DistanceReading {
+  std::size_t view = 0;  ///< The index in Report::views.
+  double p_px = 0;       ///< Counts from the model's zero, and grows as the target comes nearer.
   double distance_m = 0;
 };
 
-/// What is known besides the readings.
+/// What is known about the rig before the fit.
 struct AngularPrior {
   double focal_px = 0;
   bool focal_is_guess = true;
@@ -26,27 +28,30 @@ struct AngularPrior {
   std::optional<double> tape_offset_m;
 };
 
-/// Gives the rig an empty angular model, and the job's lens or none. Returns what the job knows.
-AngularPrior prepare_angular(Rig& rig, std::optional<Size> size, const Job& job,
+/// Replaces the rig's geometry with an empty angular model. The rig gets the lens of the camera
+/// file, or keeps its own if that is for pictures of this size. Returns the prior for the fit.
+AngularPrior prepare_angular(Rig& rig, std::optional<Size> size, const Job& options,
                              double reading_sigma_px);
 
 /// Throws a Refusal unless there are two distances that differ enough to fit anything.
-void require_two_distances(const std::vector<Reading>& readings);
+void require_two_distances(const std::vector<DistanceReading>& readings);
 
-/// Takes readings that count along the picture's rows (`sideways`) or down its columns, and turns
-/// them so that they grow as the target comes nearer. Returns the direction in which they then do.
-Direction count_towards_nearer(std::vector<Reading>& readings, bool sideways);
+/// Takes readings whose pixels are columns (if `sideways`) or rows, and negates them if necessary
+/// so that they grow as the target comes nearer. Returns the direction in which the laser then
+/// moves in the picture.
+Direction count_towards_nearer(std::vector<DistanceReading>& readings, bool sideways);
 
-/// The readings without those that the rest contradict, which the report then names.
-std::vector<Reading> without_slips(std::vector<Reading> readings, const AngularPrior& prior,
-                                   Report& report);
+/// Returns the readings without those that the others contradict, such as a mistyped distance. The
+/// report says which were left out.
+std::vector<DistanceReading> without_outliers(std::vector<DistanceReading> readings,
+                                              const AngularPrior& prior, Report& report);
 
-/// Fits the model, and puts into the report the rig (`base`, whose `angular` has the zero and the
-/// direction), each reading's residual and held-out error, and what to expect.
-void report_angular(const std::vector<Reading>& readings, const AngularPrior& prior,
+/// Fits the model and fills in the report: the rig, each reading's residual and held-out error, and
+/// the expected errors. `base.angular` must already have its zero and its direction.
+void report_angular(const std::vector<DistanceReading>& readings, const AngularPrior& prior,
                     const Rig& base, Report& report);
 
-/// Says which further distances would help.
+/// Adds advice to the report if the distances are too few or too close together.
 void advise_on_distances(Report& report);
 
 }  // namespace rangeline::calib

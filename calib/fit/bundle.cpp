@@ -12,7 +12,8 @@ namespace {
 using Eigen::Vector3d;
 using Eigen::VectorXd;
 
-// Where each unknown lies among the values: fx, fy, cx and cy come first, and the poses last.
+// The layout of the parameter vector. It begins with fx, fy, cx and cy, and ends with six values
+// for each surface's pose.
 constexpr int distortion_at = 4;
 constexpr int laser_at = 12;
 constexpr int bow_at = 15;
@@ -44,7 +45,8 @@ Pose pose_in(const VectorXd& values, std::size_t surface) {
   return {values.segment<3>(pose_at(surface)), values.segment<3>(pose_at(surface) + 3)};
 }
 
-std::vector<int> with_run(std::vector<int> unknowns, int first, int count) {
+/// Appends `count` consecutive indices, from `first` on.
+std::vector<int> with_index_range(std::vector<int> unknowns, int first, int count) {
   for (int i = 0; i < count; ++i) unknowns.push_back(first + i);
   return unknowns;
 }
@@ -54,14 +56,19 @@ std::vector<double> in_sigmas(std::vector<double> residuals, double sigma) {
   return residuals;
 }
 
-/// What real lenses are like. It matters only where the views say next to nothing.
-std::vector<double> lens_oddness(const Lens& lens, Size size) {
+/// A weak prior that keeps the lens like a real one: square pixels, a principal point near the
+/// middle, and small distortion. It matters only where the views hardly determine a parameter.
+std::vector<double> lens_prior_residuals(const Lens& lens, Size size) {
   const auto& k = lens.distortion;
   const bool fisheye = lens.model == DistortionModel::equidistant;
+  constexpr double aspect_sigma = 0.05;
+  constexpr double centre_sigma = 0.1;  // As a share of the picture's side.
+  // k[2] and k[3] are radial terms of a fisheye, and otherwise the smaller tangential terms. The
+  // other coefficients have a sigma of 1.
   const double third_sigma = fisheye ? 0.1 : 0.02;
-  return {(lens.fx_px / lens.fy_px - 1) / 0.05,
-          (lens.cx_px / size.width - 0.5) / 0.1,
-          (lens.cy_px / size.height - 0.5) / 0.1,
+  return {(lens.fx_px / lens.fy_px - 1) / aspect_sigma,
+          (lens.cx_px / size.width - 0.5) / centre_sigma,
+          (lens.cy_px / size.height - 0.5) / centre_sigma,
           k[0],
           k[1],
           k[2] / third_sigma,
@@ -69,14 +76,16 @@ std::vector<double> lens_oddness(const Lens& lens, Size size) {
           k[4]};
 }
 
-/// A wall stands about where the tape says, and about square to the camera.
-std::vector<double> wall_oddness(const Pose& pose, double distance_m) {
+/// The prior on a wall's pose: it stands where the tape says, and square to the camera.
+std::vector<double> wall_prior_residuals(const Pose& pose, double distance_m) {
   constexpr double squareness_rad = 0.005;
   const Vector3d turn = pose.rotation / squareness_rad;
   const Vector3d shift = (pose.origin_m - Vector3d(0, 0, distance_m)) / tape_sigma_m(distance_m);
   return {turn.x(), turn.y(), turn.z(), shift.x(), shift.y(), shift.z()};
 }
 
+/// The standard deviations by which the residuals are weighted. They are estimated from the
+/// residuals themselves.
 struct Scatter {
   double marks_px = 0;
   double stripe_px = 0;
@@ -91,25 +100,26 @@ Scatter scatter_of(const Bundle& bundle) {
     std::ranges::copy(mark_residuals_px(surface, bundle.optics.lens), std::back_inserter(marks));
     const std::vector<double> own = stripe_residuals_px(surface, bundle.optics);
     std::ranges::copy(own, std::back_inserter(stripe));
-    // An error that a whole stripe shares, as on a warped sheet, does not average out over its
-    // points. Left to count as if it did, it would bend the lens to suit.
+    // An error that a whole stripe shares, as on a warped board, does not average out over its
+    // points. The stripes' sigma is raised to cover such errors, which would otherwise bias the
+    // lens.
     if (!own.empty()) shared.push_back(median(own) * std::sqrt(own.size()));
   }
   return {std::max(robust_sigma(marks), least_px),
           std::max({robust_sigma(stripe), robust_sigma(shared), least_px})};
 }
 
-std::vector<Term> terms_of(const Bundle& bundle, Scatter scatter) {
+std::vector<ResidualBlock> residual_blocks_of(const Bundle& bundle, Scatter scatter) {
   const auto optics = [model = bundle.optics.lens.model](const VectorXd& values) {
     return optics_in(values, model);
   };
-  std::vector<Term> terms;
+  std::vector<ResidualBlock> blocks;
   std::vector<int> lens;
-  if (const auto count = bundle.freedom.distortion_terms) {
-    lens = with_run({}, 0, distortion_at + *count);
-    terms.push_back({lens, [optics, size = bundle.image_size](const VectorXd& values) {
-                       return lens_oddness(optics(values).lens, size);
-                     }});
+  if (const auto count = bundle.free_parameters.distortion_terms) {
+    lens = with_index_range({}, 0, distortion_at + *count);
+    blocks.push_back({lens, [optics, size = bundle.image_size](const VectorXd& values) {
+                        return lens_prior_residuals(optics(values).lens, size);
+                      }});
   }
   for (std::size_t i = 0; i < bundle.surfaces.size(); ++i) {
     const Surface& surface = bundle.surfaces[i];
@@ -125,17 +135,20 @@ std::vector<Term> terms_of(const Bundle& bundle, Scatter scatter) {
       return in_sigmas(stripe_residuals_px(posed(values), optics(values)), scatter.stripe_px);
     };
     const auto tape = [i, tape_m = surface.tape_m.value_or(0)](const VectorXd& values) {
-      return wall_oddness(pose_in(values, i), tape_m + values[tape_offset_at]);
+      return wall_prior_residuals(pose_in(values, i), tape_m + values[tape_offset_at]);
     };
-    const std::vector<int> own = with_run(lens, pose_at(i), 6);
-    if (!surface.marks.empty()) terms.push_back({own, marks, true});
+    const std::vector<int> own = with_index_range(lens, pose_at(i), 6);
+    if (!surface.marks.empty()) blocks.push_back({own, marks, true});
     if (!surface.stripe.empty())
-      terms.push_back({with_run(own, laser_at, bundle.freedom.bow ? 4 : 3), stripe, true});
+      blocks.push_back(
+          {with_index_range(own, laser_at, bundle.free_parameters.bow ? 4 : 3), stripe, true});
     if (surface.tape_m) {
-      terms.push_back({with_run(own, tape_offset_at, bundle.freedom.tape_offset ? 1 : 0), tape});
+      blocks.push_back(
+          {with_index_range(own, tape_offset_at, bundle.free_parameters.tape_offset ? 1 : 0),
+           tape});
     }
   }
-  return terms;
+  return blocks;
 }
 
 }  // namespace
@@ -162,12 +175,13 @@ std::vector<Optics> adjust(Bundle& bundle) {
   Solution solution;
   Scatter scatter = scatter_of(bundle);
   for (int round = 0; round < most_rounds; ++round) {
-    solution = minimise(terms_of(bundle, scatter), values_of(bundle));
+    solution = minimise(residual_blocks_of(bundle, scatter), values_of(bundle));
     bundle.optics = optics_in(solution.values, model);
     for (std::size_t i = 0; i < bundle.surfaces.size(); ++i) {
       bundle.surfaces[i].pose = pose_in(solution.values, i);
     }
     const Scatter before = std::exchange(scatter, scatter_of(bundle));
+    // Stop when neither scatter has shrunk by a tenth.
     if (scatter.marks_px > 0.9 * before.marks_px && scatter.stripe_px > 0.9 * before.stripe_px) {
       break;
     }
@@ -175,14 +189,21 @@ std::vector<Optics> adjust(Bundle& bundle) {
 
   const Eigen::MatrixXd errors =
       principal_errors(solution.covariance.topLeftCorner(poses_at, poses_at));
-  std::vector<Optics> variants;
+  std::vector<Optics> perturbed;
   for (const auto& error : errors.colwise()) {
-    variants.push_back(optics_in(solution.values.head(poses_at) + error, model));
+    perturbed.push_back(optics_in(solution.values.head(poses_at) + error, model));
   }
-  return variants;
+  return perturbed;
 }
 
-Surface placed_alone(Surface surface, const Optics& optics) {
+double adjust_and_get_sigma(Bundle& bundle, double Optics::*parameter) {
+  double variance = 0;
+  for (const Optics& perturbed : adjust(bundle))
+    variance += std::pow(perturbed.*parameter - bundle.optics.*parameter, 2);
+  return std::sqrt(variance);
+}
+
+Surface posed_without_stripe(Surface surface, const Optics& optics) {
   if (surface.tape_m) {
     surface.pose.origin_m = {0, 0, *surface.tape_m + optics.tape_offset_m};
     return surface;
@@ -197,15 +218,16 @@ std::vector<double> mark_residuals_px(const Surface& surface, const Lens& lens) 
   const Eigen::Matrix<double, 3, 2> axes = surface.pose.axes().leftCols<2>();
   std::vector<double> residuals;
   for (const Mark& mark : surface.marks) {
-    const Pixel miss = mark.pixel - project(lens, axes * mark.on_board_m + surface.pose.origin_m);
-    residuals.insert(residuals.end(), {miss.x(), miss.y()});
+    const Pixel error = mark.pixel - project(lens, axes * mark.on_board_m + surface.pose.origin_m);
+    residuals.insert(residuals.end(), {error.x(), error.y()});
   }
   return residuals;
 }
 
 std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& optics) {
-  constexpr double unreachable_px = 100;
-  // The rays on which the laser and the surface give the same depth form a line, or nearly so.
+  constexpr double unreachable_px = 100;  // The penalty where distortion cannot be undone.
+  // The stripe is predicted where the laser and the surface have the same depth, which is a line in
+  // the undistorted picture, or nearly so with a bow. Each residual is the distance to that line.
   const Vector3d plane = surface.pose.plane();
   const Eigen::Vector2d gradient = (optics.laser - plane).head<2>();
   const Vector3d across(gradient.normalized().x(), gradient.normalized().y(), 0);

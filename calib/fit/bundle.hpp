@@ -7,42 +7,46 @@
 #include "calib/model/job.hpp"
 #include "rangeline/rig.hpp"
 
-/// One fit of lens, laser plane and the poses of flat surfaces, to residuals in pixels. A plane is
-/// held as normal / distance: then 1 / z = plane · ray for the ray (x, y, 1) through a pixel.
+/// Bundle adjustment: a joint least-squares fit of the lens, the laser's plane and the poses of
+/// flat surfaces, to residuals in pixels. A plane is held as its normal divided by its distance, so
+/// that 1 / z = plane · ray for the ray (x, y, 1) through a pixel.
 namespace rangeline::calib {
 
+/// Takes a surface's own coordinates to the camera's optical frame.
 struct Pose {
-  Eigen::Vector3d rotation = Eigen::Vector3d::Zero();  ///< Its axis times its angle.
+  Eigen::Vector3d rotation = Eigen::Vector3d::Zero();  ///< The axis times the angle in radians.
   Eigen::Vector3d origin_m = Eigen::Vector3d::Zero();
 
   [[nodiscard]] Eigen::Matrix3d axes() const;
-  /// The plane of its x and y axes.
+  /// The plane of the surface's x and y axes, as normal / distance.
   [[nodiscard]] Eigen::Vector3d plane() const;
 };
 
-/// A board, placed by its marks, or a wall, placed by a tape.
+/// The flat target of one view. A board's pose comes from its marks, and a wall's from `tape_m`.
 struct Surface {
-  std::size_t view = 0;  ///< Its row in the report.
+  std::size_t view = 0;  ///< The index in Report::views.
   std::vector<Mark> marks;
   std::optional<double> tape_m;
-  Pixels stripe;
+  Pixels stripe;  ///< Samples of the stripe on the surface. There may be none.
   Pose pose;
 };
 
-/// What all views share.
+/// The parameters that all views share.
 struct Optics {
   Lens lens;
-  Eigen::Vector3d laser = Eigen::Vector3d::Zero();
+  Eigen::Vector3d laser = Eigen::Vector3d::Zero();  ///< The plane, as normal / distance.
   double tape_offset_m = 0;  ///< How far the lens lies behind the tape's zero.
-  double bow_per_m = 0;      ///< As inverse_depth() takes it.
+  double bow_per_m = 0;      ///< The curvature of the laser's sheet; see inverse_depth().
 
   /// 1 / z where the ray (x, y, 1) meets the laser's light.
   [[nodiscard]] double inverse_depth_on(const Eigen::Vector3d& ray) const;
 };
 
-/// The laser and the poses are always fitted.
-struct Freedom {
-  std::optional<int> distortion_terms;  ///< Without a count the lens stays as it is.
+/// Which of the optional parameters are fitted. The poses always are, and so is the laser's plane
+/// if any surface has a stripe.
+struct FreeParameters {
+  /// How many distortion coefficients to fit. If unset, the whole lens stays fixed.
+  std::optional<int> distortion_terms;
   bool tape_offset = false;
   bool bow = false;
 };
@@ -50,38 +54,42 @@ struct Freedom {
 struct Bundle {
   Size image_size;
   Optics optics;
-  Freedom freedom;
+  FreeParameters free_parameters;
   std::vector<Surface> surfaces;
 };
 
-/// What a tape is good to, and the fit takes for granted.
+/// The standard deviation that is assumed for a distance measured with a tape.
 double tape_sigma_m(double distance_m);
 
-/// Refines the bundle from where it stands. Returns its optics, changed by each of the fit's
-/// independent errors of one standard deviation in turn.
+/// Refines the bundle from its present values. Returns the fit's uncertainty as perturbed copies of
+/// the optics: each copy is moved by one of the independent errors of one standard deviation.
 std::vector<Optics> adjust(Bundle& bundle);
 
-/// The surface as its marks or its tape place it, without the stripe's say.
-Surface placed_alone(Surface surface, const Optics& optics);
+/// Refines the bundle likewise, and returns the standard deviation of one fitted parameter.
+double adjust_and_get_sigma(Bundle& bundle, double Optics::*parameter);
 
-/// Seen less predicted: across and down for each mark.
+/// Returns the surface with the pose that its marks or its tape give, ignoring the stripe.
+Surface posed_without_stripe(Surface surface, const Optics& optics);
+
+/// The detected less the projected position of each mark, as x and then y.
 std::vector<double> mark_residuals_px(const Surface& surface, const Lens& lens);
 /// How far each of the stripe's points lies from where the laser meets the surface.
 std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& optics);
 
-/// A lens without distortion, of a webcam's field of view: a start, or a stand-in.
+/// A lens with a webcam's field of view and no distortion. It is the start of a fit, and stands in
+/// for a lens that is not known.
 Lens nominal_lens(Size size);
 
-/// The boards' poses through a lens that stays as it is.
+/// Fits the boards' poses with a fixed lens.
 Bundle place_boards(std::vector<Surface> boards, const Lens& lens, Size size);
 
-/// The lens and the boards' poses, by the simplest model of distortion that explains the marks.
+/// Fits the lens and the boards' poses, with the simplest distortion model that explains the marks.
 Bundle fit_lens(const std::vector<Surface>& boards, Size size);
 
 /// The widest angle between any two of the boards.
 double tilt_spread_deg(const std::vector<Surface>& boards);
 
-/// How far the marks of all surfaces typically lie from their prediction, along each axis.
+/// The standard deviation of the marks' reprojection error along each axis, over all surfaces.
 double mark_scatter_px(const Bundle& bundle);
 
 }  // namespace rangeline::calib

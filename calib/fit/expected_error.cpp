@@ -1,3 +1,4 @@
+// Propagates a rig's covariance, and the noise of one point, to errors in distance.
 #include <cmath>
 
 #include "calib/fit/fit_report.hpp"
@@ -10,6 +11,7 @@ ExpectedError error_at(double z_m, const LaserPlane& plane, const Lens& lens, do
   const Eigen::Vector3d laser = Eigen::Vector3d(plane.normal.data()) / plane.distance_m;
   const Eigen::Vector3d ray = middle_ray(laser, z_m);
   const double variance = ray.dot(Eigen::Matrix3d(plane.covariance.data()) * ray);
+  // The plane gives 1 / z, and an error in 1 / z is z² times as large in z.
   return {z_m, z_m * z_m * std::sqrt(variance),
           z_m * z_m * laser.head<2>().norm() * noise_px / lens.fx_px};
 }
@@ -23,12 +25,13 @@ ExpectedError error_at(double z_m, const AngularModel& model, double noise_px) {
   return {z_m, m_per_rad * std::sqrt(variance), m_per_rad * fit.rad_per_px * noise_px};
 }
 
+/// The row or column at which the angular model sees the laser at depth `z_m`.
 double pixel_at(double z_m, const AngularModel& model) {
   const double angle = std::atan2(model.baseline_m, z_m - model.offset_m);
   const auto p_of = [&](const AngularModel::Fit& fit) {
     return (angle - fit.offset_rad) / fit.rad_per_px;
   };
-  // The first fit holds beyond the p at which they agree.
+  // A model may have two fits, which meet at one p. The first holds beyond that p.
   const AngularModel::Fit& first = model.fits.front();
   const AngularModel::Fit& second = model.fits.back();
   const double p_px = first.rad_per_px > second.rad_per_px ? std::min(p_of(first), p_of(second))

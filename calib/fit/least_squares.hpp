@@ -6,12 +6,12 @@
 
 namespace rangeline::calib {
 
-/// Some residuals, each divided by its standard deviation, and the unknowns that may be changed to
-/// reduce them. An unknown that no term lists keeps its value.
-struct Term {
+/// A group of residuals, each divided by its standard deviation, and the indices of the unknowns
+/// that they depend on. An unknown that no block lists keeps its value.
+struct ResidualBlock {
   std::vector<int> unknowns;
   std::function<std::vector<double>(const Eigen::VectorXd& values)> residuals;
-  bool robust = false;  ///< Residuals beyond a few standard deviations lose their pull.
+  bool robust = false;  ///< Whether Cauchy's loss limits the influence of outliers.
 };
 
 struct Solution {
@@ -19,15 +19,18 @@ struct Solution {
   Eigen::MatrixXd covariance;  ///< Zero for the unknowns that kept their value.
 };
 
-/// Levenberg-Marquardt, with Cauchy's loss on the robust terms.
-Solution minimise(const std::vector<Term>& terms, const Eigen::VectorXd& start);
+/// Minimises the sum of the squared residuals by Levenberg-Marquardt, with a Jacobian from forward
+/// differences.
+Solution minimise(const std::vector<ResidualBlock>& blocks, const Eigen::VectorXd& start);
 
-/// Independent errors of one standard deviation, as columns, that add up to this covariance.
+/// Returns a square root S of the covariance, with S Sᵀ = covariance. Its columns are independent
+/// errors of one standard deviation.
 Eigen::MatrixXd principal_errors(const Eigen::MatrixXd& covariance);
 
-/// Restates errors in the terms of a linear model. Each column of `errors` is what one independent
-/// error does to some probes, and `slopes` is what the model's coefficients do to them. Gives the
-/// coefficients' covariance. What they cannot mimic goes to the last, which must be the constant.
+/// Expresses errors as a covariance of a linear model's coefficients. Each column of `errors` is
+/// the effect of one independent error on some probe values, and `slopes` is the Jacobian of those
+/// values by the coefficients. Any part of the errors that the model cannot reproduce is added to
+/// the variance of the last coefficient, which must be the constant term.
 Eigen::MatrixXd equivalent_covariance(const Eigen::MatrixXd& slopes, const Eigen::MatrixXd& errors);
 
 }  // namespace rangeline::calib

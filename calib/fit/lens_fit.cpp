@@ -1,3 +1,4 @@
+// Fits a lens to views of a board, and chooses its distortion model.
 #include <numbers>
 #include <opencv2/calib3d.hpp>
 
@@ -8,6 +9,7 @@
 namespace rangeline::calib {
 namespace {
 
+/// A board's approximate pose by perspective-n-point, as a start for bundle adjustment.
 Pose first_pose(const std::vector<Mark>& marks, const Lens& lens) {
   std::vector<cv::Point3d> printed;
   std::vector<cv::Point2d> seen;
@@ -25,19 +27,21 @@ Pose first_pose(const std::vector<Mark>& marks, const Lens& lens) {
 }
 
 Bundle with_free_lens(Bundle bundle, int distortion_terms) {
-  bundle.freedom.distortion_terms = distortion_terms;
+  bundle.free_parameters.distortion_terms = distortion_terms;
   adjust(bundle);
   return bundle;
 }
 
-/// Through a lens that is far off, a board may settle tilted the wrong way, and no refinement turns
-/// it over. So the boards are placed afresh until the focal length holds.
+/// Fits a lens with four distortion terms, starting from `lens`. If the start is far off, a board
+/// may get the mirrored tilt, a local minimum that refinement cannot leave. So the poses are found
+/// afresh until the focal length stops changing.
 Bundle fit_from(Lens lens, const std::vector<Surface>& boards, Size size) {
   constexpr int most_rounds = 4;
   Bundle bundle;
   for (int round = 0; round < most_rounds; ++round) {
     bundle = with_free_lens(place_boards(boards, lens, size), 4);
-    if (std::abs(bundle.optics.lens.fx_px / lens.fx_px - 1) < 0.15) break;
+    constexpr double settled_focal_share = 0.15;
+    if (std::abs(bundle.optics.lens.fx_px / lens.fx_px - 1) < settled_focal_share) break;
     lens = bundle.optics.lens;
   }
   return bundle;
@@ -53,7 +57,7 @@ Lens nominal_lens(Size size) {
 Bundle place_boards(std::vector<Surface> boards, const Lens& lens, Size size) {
   for (Surface& board : boards) {
     board.pose = first_pose(board.marks, lens);
-    board = placed_alone(board, {lens});
+    board = posed_without_stripe(board, {lens});
   }
   return {.image_size = size, .optics = {lens}, .surfaces = std::move(boards)};
 }
@@ -61,13 +65,16 @@ Bundle place_boards(std::vector<Surface> boards, const Lens& lens, Size size) {
 Bundle fit_lens(const std::vector<Surface>& boards, Size size) {
   Lens fisheye = nominal_lens(size);
   fisheye.model = DistortionModel::equidistant;
-  fisheye.fx_px = fisheye.fy_px = 0.65 * fisheye.fx_px;
+  // The fit of a fisheye starts from a wider view than a webcam's.
+  constexpr double fisheye_focal_ratio = 0.65;
+  fisheye.fx_px = fisheye.fy_px = fisheye_focal_ratio * fisheye.fx_px;
 
   Bundle best = fit_from(nominal_lens(size), boards, size);
-  // A richer model runs wild where no board has been, so it has to earn its place.
-  constexpr double worthwhile = 0.92;
+  // A model with more terms extrapolates badly where no board was seen, so it is taken only if it
+  // reduces the scatter clearly.
+  constexpr double most_scatter_ratio = 0.92;
   const auto consider = [&](const Bundle& richer) {
-    if (mark_scatter_px(richer) < worthwhile * mark_scatter_px(best)) best = richer;
+    if (mark_scatter_px(richer) < most_scatter_ratio * mark_scatter_px(best)) best = richer;
   };
   consider(with_free_lens(best, 5));
 
@@ -88,14 +95,15 @@ double tilt_spread_deg(const std::vector<Surface>& boards) {
 }
 
 double mark_scatter_px(const Bundle& bundle) {
-  std::vector<double> misses;
+  std::vector<double> errors;
   for (const Surface& surface : bundle.surfaces) {
-    for (const double miss : mark_residuals_px(surface, bundle.optics.lens)) {
-      misses.push_back(std::abs(miss));
+    for (const double error : mark_residuals_px(surface, bundle.optics.lens)) {
+      errors.push_back(std::abs(error));
     }
   }
-  // The mean, unlike the median, feels the few marks at the edge that tell two models apart.
-  return std::sqrt(std::numbers::pi / 2) * mean(misses);
+  // The mean is used because, unlike the median, it responds to the few marks at the picture's edge
+  // that tell two models apart. The factor turns it into a normal distribution's sigma.
+  return std::sqrt(std::numbers::pi / 2) * mean(errors);
 }
 
 }  // namespace rangeline::calib

@@ -1,3 +1,5 @@
+// Turns an adjusted bundle into a rig with a laser plane: decides whether the stripe is bowed,
+// cross-validates the fit, and estimates the plane's covariance.
 #include <fmt/core.h>
 
 #include <iterator>
@@ -20,19 +22,20 @@ struct StripeError {
   double mean_m = 0;
 };
 
-/// How far the laser's ranges lie from those that the marks or the tape give.
+/// Compares the ranges that the laser's plane gives for a surface's stripe with those that the
+/// surface's marks or tape give.
 StripeError stripe_error(const Surface& fitted, const Optics& optics) {
-  const Surface surface = placed_alone(fitted, optics);
+  const Surface surface = posed_without_stripe(fitted, optics);
   std::vector<double> depths_m;
-  std::vector<double> misses_m;
+  std::vector<double> errors_m;
   for (const Pixel& pixel : surface.stripe) {
     const auto ray = unproject(optics.lens, pixel);
     if (!ray) continue;
     depths_m.push_back(1 / surface.pose.plane().dot(*ray));
-    misses_m.push_back((1 / optics.inverse_depth_on(*ray) - depths_m.back()) * ray->norm());
+    errors_m.push_back((1 / optics.inverse_depth_on(*ray) - depths_m.back()) * ray->norm());
   }
   return {surface.tape_m ? surface.pose.origin_m.z() : mean(depths_m),
-          rms(stripe_residuals_px(surface, optics)), rms(misses_m), mean(misses_m)};
+          rms(stripe_residuals_px(surface, optics)), rms(errors_m), mean(errors_m)};
 }
 
 void report_residuals(const Bundle& bundle, Report& report) {
@@ -52,8 +55,9 @@ void report_residuals(const Bundle& bundle, Report& report) {
   }
 }
 
-/// Fits again without some views at a time, and tries each fit on the views that it has not seen.
-/// Returns those fits.
+/// K-fold cross-validation over the views that have a stripe. Puts each view's held-out error into
+/// the report, and returns the optics of each fold's fit. There are no folds with fewer than three
+/// such views.
 std::vector<Optics> cross_validate(const Bundle& bundle, Report& report) {
   constexpr std::size_t most_folds = 12;
   std::vector<std::size_t> lit;
@@ -79,16 +83,18 @@ std::vector<Optics> cross_validate(const Bundle& bundle, Report& report) {
   return refits;
 }
 
-/// A camera file does not say how good it is. These are the fits that would have come from a lens
-/// with the errors of an ordinary calibration.
+/// A camera file does not state its uncertainty. This fits the bundle again with the lens
+/// perturbed, one parameter at a time, by the errors of an ordinary calibration.
 std::vector<Optics> fits_with_other_lenses(const Bundle& bundle) {
+  // As a share of the focal length for that and the principal point, and absolute for k1.
+  constexpr double lens_error = 0.002;
   const Lens& given = bundle.optics.lens;
   std::vector<Lens> lenses(4, given);
-  lenses[0].fx_px *= 1.002;
-  lenses[0].fy_px *= 1.002;
-  lenses[1].cx_px += 0.002 * given.fx_px;
-  lenses[2].cy_px += 0.002 * given.fy_px;
-  lenses[3].distortion[0] += 0.002;
+  lenses[0].fx_px *= 1 + lens_error;
+  lenses[0].fy_px *= 1 + lens_error;
+  lenses[1].cx_px += lens_error * given.fx_px;
+  lenses[2].cy_px += lens_error * given.fy_px;
+  lenses[3].distortion[0] += lens_error;
   std::vector<Optics> fits;
   for (const Lens& lens : lenses) {
     Bundle other = bundle;
@@ -99,8 +105,8 @@ std::vector<Optics> fits_with_other_lenses(const Bundle& bundle) {
   return fits;
 }
 
-/// Pixels at which the stripe will be seen: those of the views, and the picture's whole width at
-/// depths from the nearest view to beyond the farthest.
+/// The pixels at which the uncertainty is evaluated: the middle of each view's stripe, and points
+/// across the picture at depths from the nearest view to three times the farthest.
 Pixels probe_pixels(const Bundle& bundle, Interval span_m) {
   const Lens& lens = bundle.optics.lens;
   const Vector3d& laser = bundle.optics.laser;
@@ -121,19 +127,20 @@ Pixels probe_pixels(const Bundle& bundle, Interval span_m) {
   return probes;
 }
 
-/// The rig stores the uncertainty of the plane alone. This is the one that would, with the lens
-/// taken as exact, spread the ranges as the variants of lens and plane together do.
-Eigen::Matrix3d plane_covariance(const Optics& optics, const std::vector<Optics>& variants,
+/// A rig stores a covariance for the plane, but none for the lens. This returns the covariance of
+/// the plane that would, with an exact lens, give the same range errors at the probes as the
+/// perturbed lenses and planes do together.
+Eigen::Matrix3d plane_covariance(const Optics& optics, const std::vector<Optics>& perturbed,
                                  const Pixels& probes) {
   Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(std::ssize(probes), 3);
-  Eigen::MatrixXd errors = Eigen::MatrixXd::Zero(std::ssize(probes), std::ssize(variants));
+  Eigen::MatrixXd errors = Eigen::MatrixXd::Zero(std::ssize(probes), std::ssize(perturbed));
   for (int i = 0; i < slopes.rows(); ++i) {
     const auto ray = unproject(optics.lens, probes[i]);
     if (!ray) continue;
     slopes.row(i) = *ray;
     for (int j = 0; j < errors.cols(); ++j) {
-      const Vector3d other = unproject(variants[j].lens, probes[i]).value_or(*ray);
-      errors(i, j) = variants[j].inverse_depth_on(other) * ray->norm() / other.norm() -
+      const Vector3d other = unproject(perturbed[j].lens, probes[i]).value_or(*ray);
+      errors(i, j) = perturbed[j].inverse_depth_on(other) * ray->norm() / other.norm() -
                      optics.inverse_depth_on(*ray);
     }
   }
@@ -161,53 +168,67 @@ void describe_optics(const Optics& optics, bool lens_fitted, Report& report) {
 double stripe_scatter_px(const Bundle& bundle) {
   std::vector<double> all;
   for (const Surface& surface : bundle.surfaces)
-    std::ranges::copy(stripe_residuals_px(placed_alone(surface, bundle.optics), bundle.optics),
-                      std::back_inserter(all));
+    std::ranges::copy(
+        stripe_residuals_px(posed_without_stripe(surface, bundle.optics), bundle.optics),
+        std::back_inserter(all));
   return robust_sigma(all);
 }
 
-/// A cheap line laser draws an arc. To fit one costs accuracy where no view was taken, so it is
-/// kept only if it stands out of its own uncertainty, and explains the stripes clearly better. Bent
-/// boards can bend single stripes, but not all of them alike.
+/// Returns the bundle with a fitted bow if the views clearly show one, and otherwise without. A
+/// cheap line laser draws an arc, but the further parameter costs accuracy where no view was taken.
+/// So the bow must be statistically significant and must also reduce the stripes' scatter clearly.
+/// Bent boards can bend single stripes, but not all stripes in the same way.
 Bundle with_bow_if_shown(Bundle flat, Report& report) {
   constexpr double least_sigmas = 4;
   constexpr double most_scatter_share = 0.75;
   adjust(flat);
   Bundle bowed = flat;
-  bowed.freedom.bow = true;
-  double variance = 0;
-  for (const Optics& variant : adjust(bowed))
-    variance += std::pow(variant.bow_per_m - bowed.optics.bow_per_m, 2);
+  bowed.free_parameters.bow = true;
+  const double sigma_per_m = adjust_and_get_sigma(bowed, &Optics::bow_per_m);
   const Optics& optics = bowed.optics;
-  const bool is_shown = std::abs(optics.bow_per_m) > least_sigmas * std::sqrt(variance) &&
-                        stripe_scatter_px(bowed) < most_scatter_share * stripe_scatter_px(flat);
-  if (!is_shown) return flat;
+  const bool is_significant =
+      std::abs(optics.bow_per_m) > least_sigmas * sigma_per_m &&
+      stripe_scatter_px(bowed) < most_scatter_share * stripe_scatter_px(flat);
+  if (!is_significant) return flat;
   const bool upright = std::abs(optics.laser.x()) > std::abs(optics.laser.y());
   const double half_side_px = (upright ? flat.image_size.height : flat.image_size.width) / 2.0;
   const double px_per_bow =
       half_side_px * half_side_px / optics.lens.fx_px / optics.laser.head<2>().norm();
-  report.facts.push_back({"Bow", fmt::format("the line is an arc: its ends lie {:.1f} ± {:.1f} px "
-                                             "off a straight one. Ranges allow for that.",
-                                             std::abs(optics.bow_per_m) * px_per_bow,
-                                             std::sqrt(variance) * px_per_bow)});
+  report.facts.push_back(
+      {"Bow", fmt::format("the line is an arc: its ends lie {:.1f} ± {:.1f} px "
+                          "off a straight one. Ranges allow for that.",
+                          std::abs(optics.bow_per_m) * px_per_bow, sigma_per_m * px_per_bow)});
   return bowed;
+}
+
+/// The plane in the form that a rig stores. It is the inverse of sheet_of() and bow_per_m_of().
+LaserPlane laser_plane_of(const Optics& optics, const Eigen::Matrix3d& covariance) {
+  LaserPlane plane{.distance_m = 1 / optics.laser.norm(),
+                   .bow = -optics.bow_per_m / optics.laser.norm()};
+  Vector3d::Map(plane.normal.data()) = optics.laser.normalized();
+  Eigen::Matrix3d::Map(plane.covariance.data()) = covariance;
+  return plane;
 }
 
 }  // namespace
 
 void report_plane(Bundle bundle, const Rig& base, double noise_px, Report& report) {
   bundle = with_bow_if_shown(std::move(bundle), report);
+  // This adjustment weights the residuals by their final scatter, which the covariance depends on.
   const std::vector<Optics> formal = adjust(bundle);
   const Optics& optics = bundle.optics;
-  const bool lens_fitted = bundle.freedom.distortion_terms.has_value();
+  const bool lens_fitted = bundle.free_parameters.distortion_terms.has_value();
   report_residuals(bundle, report);
   describe_optics(optics, lens_fitted, report);
 
   const Pixels probes = probe_pixels(bundle, calibrated_span_m(report));
   Eigen::Matrix3d covariance = plane_covariance(optics, formal, probes);
-  // The fit's own estimate assumes independent errors. The jackknife also sees those that a whole
-  // view shares, such as a bent board, but needs some views to go by. The larger of them counts.
-  if (const std::vector<Optics> refits = cross_validate(bundle, report); refits.size() >= 5) {
+  constexpr std::size_t least_jackknife_folds = 5;
+  // The formal covariance assumes independent errors. The jackknife also sees errors that a whole
+  // view shares, as from a bent board, but needs several folds. The covariance that gives the
+  // larger error at the farthest view is kept.
+  if (const std::vector<Optics> refits = cross_validate(bundle, report);
+      refits.size() >= least_jackknife_folds) {
     const Eigen::Matrix3d jackknife =
         plane_covariance(optics, refits, probes) * (1 - 1 / static_cast<double>(refits.size()));
     const Vector3d ray = middle_ray(optics.laser, calibrated_span_m(report).max);
@@ -215,14 +236,10 @@ void report_plane(Bundle bundle, const Rig& base, double noise_px, Report& repor
   }
   if (!lens_fitted) covariance += plane_covariance(optics, fits_with_other_lenses(bundle), probes);
 
-  LaserPlane plane{.distance_m = 1 / optics.laser.norm(),
-                   .bow = -optics.bow_per_m / optics.laser.norm()};
-  Vector3d::Map(plane.normal.data()) = optics.laser.normalized();
-  Eigen::Matrix3d::Map(plane.covariance.data()) = covariance;
   Rig& rig = report.rig.emplace(base);
   rig.image_size = bundle.image_size;
   rig.lens = optics.lens;
-  rig.laser_plane = plane;
+  rig.laser_plane = laser_plane_of(optics, covariance);
   rig.angular.reset();
   add_expected_errors(report, noise_px);
 }

@@ -8,12 +8,14 @@ namespace rangeline::calib {
 
 /// A stripe on a wall that is square to the camera.
 struct WallStripe {
-  Pixels points;         ///< In order along it.
-  double middle_px = 0;  ///< Its p in the middle of the picture.
+  Pixels points;         ///< In order along the stripe.
+  double middle_px = 0;  ///< The angular model's p in the middle of the picture.
 };
 
-/// On such a wall p should be the same all along the stripe. Sets the model's `sides_px` so that it
-/// is, whatever the lens's distortion and the stripe's slant, and `sides_error_px` to what is left.
+/// Fits the angular model's correction for lens distortion and a slanted stripe. On a wall that is
+/// square to the camera, p should be the same all along the stripe. This sets `sides_px` to the
+/// polynomial that makes it so, and `sides_error_px` to the error that remains at the stripe's
+/// ends.
 void fit_sides(const std::vector<WallStripe>& stripes, Size size, AngularModel& model);
 
 }  // namespace rangeline::calib

@@ -9,41 +9,44 @@
 namespace rangeline::calib {
 namespace {
 
-using Line = Eigen::Hyperplane<double, 2>;
+using RayLine = Eigen::Hyperplane<double, 2>;
 
 constexpr std::size_t least_stripe_points = 20;
 
 struct RayPoint {
   Pixel pixel;
-  Eigen::Vector2d at;  ///< Where its ray meets z = 1.
+  Eigen::Vector2d at;  ///< The undistorted position: where the pixel's ray meets z = 1.
   double weight = 0;
 };
 
-std::vector<RayPoint> points_near(const Line& line, std::vector<RayPoint> points, double reach) {
-  std::erase_if(points, [&](const RayPoint& point) { return line.absDistance(point.at) > reach; });
+std::vector<RayPoint> points_near(const RayLine& line, std::vector<RayPoint> points,
+                                  double tolerance) {
+  std::erase_if(points,
+                [&](const RayPoint& point) { return line.absDistance(point.at) > tolerance; });
   return points;
 }
 
-Line most_supported_line(const std::vector<RayPoint>& points, double reach) {
+RayLine ransac_line(const std::vector<RayPoint>& points, double tolerance) {
   constexpr int tries = 300;
-  std::minstd_rand random;  // The same pictures must give the same rig.
-  Line best(Eigen::Vector2d::UnitY(), 0);
+  std::minstd_rand random;  // The seed is fixed, so that the same pictures give the same rig.
+  RayLine best(Eigen::Vector2d::UnitY(), 0);
   double most = 0;
   for (int i = 0; i < tries; ++i) {
     const Eigen::Vector2d& a = points[random() % points.size()].at;
     const Eigen::Vector2d& b = points[random() % points.size()].at;
-    if ((a - b).norm() < 5 * reach) continue;
-    const Line line = Line::Through(a, b);
+    if ((a - b).norm() < 5 * tolerance) continue;
+    const RayLine line = RayLine::Through(a, b);
     double support = 0;
     for (const RayPoint& point : points) {
-      support += point.weight * std::max(0.0, 1 - std::pow(line.absDistance(point.at) / reach, 2));
+      support +=
+          point.weight * std::max(0.0, 1 - std::pow(line.absDistance(point.at) / tolerance, 2));
     }
     if (support > most) std::tie(best, most) = std::pair(line, support);
   }
   return best;
 }
 
-Line closest_line(const std::vector<RayPoint>& points) {
+RayLine least_squares_line(const std::vector<RayPoint>& points) {
   Eigen::Vector2d centre = Eigen::Vector2d::Zero();
   for (const RayPoint& point : points) centre += point.at / static_cast<double>(points.size());
   Eigen::Matrix2d spread = Eigen::Matrix2d::Zero();
@@ -54,8 +57,9 @@ Line closest_line(const std::vector<RayPoint>& points) {
   return {Eigen::Vector2d(-std::sin(angle), std::cos(angle)), centre};
 }
 
-/// Neighbouring points share their errors, so a thousand of them are not a thousand measurements.
-Pixels typical_points(std::span<RayPoint> in_order, const Line& line) {
+/// Reduces the points to between 3 and 24 samples, each the median of a stretch. Neighbouring
+/// points have correlated errors, so a fit that counted them all would be overconfident.
+Pixels median_samples(std::span<RayPoint> in_order, const RayLine& line) {
   const std::size_t count = std::clamp<std::size_t>(in_order.size() / 20, 3, 24);
   Pixels samples;
   for (std::size_t i = 0; i < count; ++i) {
@@ -71,8 +75,8 @@ Pixels typical_points(std::span<RayPoint> in_order, const Line& line) {
 
 }  // namespace
 
-std::optional<StripeLine> straightest_part(const Pixels& stripe, const Lens& lens,
-                                           const RayWeight& weight_of) {
+std::optional<StripeLine> fit_stripe_line(const Pixels& stripe, const Lens& lens,
+                                          const RayWeight& weight_of) {
   std::vector<RayPoint> points;
   for (const Pixel& pixel : stripe) {
     const auto ray = unproject(lens, pixel);
@@ -81,29 +85,32 @@ std::optional<StripeLine> straightest_part(const Pixels& stripe, const Lens& len
   }
   if (points.size() < least_stripe_points) return std::nullopt;
 
-  const double reach = std::max(1.2 / lens.fx_px, 0.001);
-  Line line = most_supported_line(points, reach);
+  // How far an inlier may lie from the line. The angle applies to pictures of high resolution.
+  constexpr double tolerance_px = 1.2;
+  constexpr double least_tolerance_rad = 0.001;
+  const double tolerance = std::max(tolerance_px / lens.fx_px, least_tolerance_rad);
+  RayLine line = ransac_line(points, tolerance);
   std::vector<RayPoint> kept;
   for (int round = 0; round < 3; ++round) {
-    kept = points_near(line, points, reach);
+    kept = points_near(line, points, tolerance);
     if (kept.size() < least_stripe_points) return std::nullopt;
-    line = closest_line(kept);
+    line = least_squares_line(kept);
   }
 
   const Eigen::Vector2d along = line.normal().unitOrthogonal();
   std::ranges::sort(kept, {}, [&](const RayPoint& point) { return along.dot(point.at); });
   StripeLine part{.first_ray = line.projection(kept.front().at).homogeneous(),
                   .last_ray = line.projection(kept.back().at).homogeneous()};
-  std::vector<double> misses_px;
+  std::vector<double> errors_px;
   for (const RayPoint& point : kept) {
     part.weight += point.weight;
-    misses_px.push_back(line.absDistance(point.at) * lens.fx_px);
+    errors_px.push_back(line.absDistance(point.at) * lens.fx_px);
   }
   double all_weight = 0;
   for (const RayPoint& point : points) all_weight += point.weight;
   part.share = part.weight / all_weight;
-  part.scatter_px = robust_sigma(misses_px);
-  part.samples = typical_points(kept, line);
+  part.scatter_px = robust_sigma(errors_px);
+  part.samples = median_samples(kept, line);
   return part;
 }
 

@@ -9,28 +9,30 @@
 #include "calib/model/job.hpp"
 #include "rangeline/rig.hpp"
 
-/// Tells the stripe on a board, or on the sheet beside it, from what falls on the background.
+/// Separates the stripe on a board or a wall from the stripe on the background, and finds the laser
+/// plane that such stripes agree on.
 namespace rangeline::calib {
 
 /// The part of a stripe that lies on one flat surface, and so is straight once undistorted.
 struct StripeLine {
-  Pixels samples;  ///< A few points along it, each the most typical of its stretch.
-  Eigen::Vector3d first_ray;
+  Pixels samples;             ///< A few points along the line, each the median of its stretch.
+  Eigen::Vector3d first_ray;  ///< This and `last_ray` are the rays (x, y, 1) to the line's ends.
   Eigen::Vector3d last_ray;
-  double weight = 0;      ///< Of all its points.
-  double share = 0;       ///< That weight, over the weight of all the points that were offered.
-  double scatter_px = 0;  ///< Of single points around it.
+  double weight = 0;      ///< The total weight of the line's inliers.
+  double share = 0;       ///< `weight` as a share of the weight of all the stripe's points.
+  double scatter_px = 0;  ///< The standard deviation of the inliers about the line.
 };
 
-/// How much a point seen along the ray (x, y, 1) speaks for the surface; 0 rules it out.
+/// How likely a point on the ray (x, y, 1) is to lie on the surface. A weight of 0 excludes it.
 using RayWeight = std::function<double(const Eigen::Vector3d& ray)>;
 
-/// The straight line through the greatest weight of points, if enough of them lie on one.
-std::optional<StripeLine> straightest_part(const Pixels& stripe, const Lens& lens,
-                                           const RayWeight& weight_of);
+/// Fits the line with the greatest weight of inliers to the undistorted points, by RANSAC and then
+/// least squares. Returns nothing if the line has too few inliers.
+std::optional<StripeLine> fit_stripe_line(const Pixels& stripe, const Lens& lens,
+                                          const RayWeight& weight_of);
 
-/// The straight part of a stripe that lies on or nearest to the board. With a `laser`, only points
-/// near the line in which it meets the board's plane count.
+/// Fits a line to the part of a stripe that lies on the board or near it. If a `laser` plane is
+/// given, only points near its intersection with the board's plane count.
 std::optional<StripeLine> stripe_on_board(const Pixels& stripe, const Surface& board,
                                           const Lens& lens,
                                           const std::optional<Eigen::Vector3d>& laser = {});
@@ -41,10 +43,11 @@ struct PlacedLine {
   Eigen::Vector3d surface;
 };
 
-/// The plane through both lines, as nearly as there is one.
+/// The least-squares plane through the ends of both lines, as normal / distance.
 Eigen::Vector3d plane_through(const PlacedLine& a, const PlacedLine& b);
 
-/// The laser plane that most lines agree on. Nothing if no two of them agree and lie apart.
-std::optional<Eigen::Vector3d> agreed_laser(const std::vector<PlacedLine>& lines);
+/// Tries the plane through every pair of lines, and returns the plane that most lines agree with.
+/// Returns nothing unless some two lines are coplanar and are distinct in the picture.
+std::optional<Eigen::Vector3d> consensus_laser_plane(const std::vector<PlacedLine>& lines);
 
 }  // namespace rangeline::calib

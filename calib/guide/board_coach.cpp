@@ -7,19 +7,19 @@
 
 namespace rangeline::calib {
 
-BoardCoach::BoardCoach(const Board& board, const Job& job) : examiner_(board, job) {
-  if (job.camera) known_lens_ = job.camera->lens;
-  take_stock();
+BoardCoach::BoardCoach(const Board& board, const Job& options) : board_detector_(board, options) {
+  if (options.camera) known_lens_ = options.camera->lens;
+  update_progress();
 }
 
 void BoardCoach::see(const Shot& shot) {
   const Frame& frame = shot.lit;
-  constexpr std::chrono::duration<double> hold{0.4};
+  constexpr std::chrono::duration<double> least_still_time{0.4};
   if (!views_.empty() && frame.size() != views_.front().size) {
-    views_.clear();  // Another camera, or another mode: the old views say nothing about it.
-    take_stock();
+    views_.clear();  // The camera or its mode has changed, so the old views are void.
+    update_progress();
   }
-  const BoardView view = examiner_.examine(shot, fmt::format("view {}", views_.size() + 1));
+  const BoardView view = board_detector_.examine(shot, fmt::format("view {}", views_.size() + 1));
   if (!same_pose(view, held_) || frame.stamp.time < held_since_) {
     held_ = view;
     held_since_ = frame.stamp.time;
@@ -31,29 +31,30 @@ void BoardCoach::see(const Shot& shot) {
         progress_.ready ? next_step() : fmt::format("Show the board ({}).", view.board.why_not);
   } else if (views_.size() == most_views || !is_new(view, views_)) {
     progress_.hint = next_step();
-  } else if (frame.stamp.time - held_since_ < hold) {
+  } else if (frame.stamp.time - held_since_ < least_still_time) {
     progress_.is_new = true;
     progress_.hint = "Hold still.";
   } else {
     views_.push_back(view);
-    take_stock();
+    update_progress();
   }
 }
 
 void BoardCoach::drop_last() {
   if (!views_.empty()) views_.pop_back();
   held_ = {};
-  take_stock();
+  update_progress();
 }
 
-void BoardCoach::take_stock() {
+void BoardCoach::update_progress() {
   const Size size = views_.empty() ? Size{1, 1} : views_.front().size;
   const Lens lens = known_lens_.value_or(nominal_lens(size));
   std::vector<Surface> boards;
   for (const BoardView& view : views_) boards.push_back({boards.size(), view.board.marks});
   boards = place_boards(std::move(boards), lens, size).surfaces;
   for (Surface& board : boards) {
-    // A stripe far beside the pattern may yet serve the fit, but is too doubtful to count on.
+    // A stripe far from the pattern may still serve the fit, but may as well lie on the background,
+    // so it does not count towards the coverage.
     constexpr double least_weight = 25;
     const auto line = stripe_on_board(views_[board.view].laser.points, board, lens);
     if (line && line->weight > least_weight) board.stripe = line->samples;

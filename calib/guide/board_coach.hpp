@@ -10,14 +10,14 @@
 
 namespace rangeline::calib {
 
-/// Where a live board calibration stands.
+/// The state of a live board calibration, for display.
 struct BoardProgress {
-  std::vector<Mark> marks;  ///< In the last frame.
-  bool is_new = false;      ///< That pose will be captured once it is held still.
+  std::vector<Mark> marks;  ///< The board's marks in the last frame.
+  bool is_new = false;      ///< Whether that frame's pose will be captured once it is held still.
   std::size_t captured = 0;
   Coverage coverage;
   std::string hint;    ///< What to do next.
-  bool ready = false;  ///< The views are all that a good fit needs.
+  bool ready = false;  ///< Whether there are enough views for a fit.
 };
 
 /// Watches live frames, and captures the board whenever it is held still in a new pose.
@@ -25,7 +25,7 @@ class BoardCoach {
  public:
   static constexpr std::size_t most_views = 30;
 
-  BoardCoach(const Board& board, const Job& job);
+  BoardCoach(const Board& board, const Job& options);
 
   void see(const Shot& shot);
   void drop_last();
@@ -34,14 +34,14 @@ class BoardCoach {
   [[nodiscard]] const std::vector<BoardView>& views() const { return views_; }
 
  private:
-  void take_stock();
+  void update_progress();
   [[nodiscard]] std::string next_step() const;
 
   std::optional<Lens> known_lens_;
-  BoardExaminer examiner_;
+  BoardExaminer board_detector_;
   std::vector<BoardView> views_;
-  BoardView held_;                           ///< As the board was when it came to rest...
-  std::chrono::microseconds held_since_{0};  ///< ...and when that was.
+  BoardView held_;                           ///< The view in which the board came to rest.
+  std::chrono::microseconds held_since_{0};  ///< The time of that view.
   BoardProgress progress_;
 };
 

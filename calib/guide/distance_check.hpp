@@ -16,26 +16,30 @@ namespace rangeline::calib {
 class DistanceCheck {
  public:
   struct Outcome {
-    double measured_m = 0;  ///< Along the optical axis, as a tape to a wall runs.
+    double measured_m = 0;  ///< Along the optical axis, as a tape to a wall would measure.
     double error_m = 0;
-    bool agrees = false;  ///< Within what the rig's uncertainty and a tape allow.
+    bool agrees = false;  ///< Whether the error is within three sigmas of the rig and the tape.
   };
 
-  /// Only frames that follow each other are taken together: after a jump, the scene is another.
+  /// Adds a scan to those whose median is compared. A jump in time or in distance means that the
+  /// scene has changed, and the earlier scans are then forgotten.
   void see(const Scan& scan, const Rig& rig) {
-    constexpr std::size_t remembered = 9;
+    constexpr std::size_t most_scans = 9;
+    constexpr std::chrono::milliseconds longest_gap{300};
+    constexpr double largest_jump_share = 0.02;
     const std::chrono::microseconds since =
         scan.stamp.time - std::exchange(last_time_, scan.stamp.time);
     std::optional<Point> centre = scan.centre();
-    if (!centre || since.count() <= 0 || since > std::chrono::milliseconds(300)) recent_.clear();
+    if (!centre || since.count() <= 0 || since > longest_gap) recent_.clear();
     if (!centre) return;
     centre->z_m = static_cast<float>((optical_from_scan(rig) * position_of(*centre)).z());
-    if (!recent_.empty() && std::abs(centre->z_m - recent_.back().z_m) > 0.02 * centre->z_m)
+    if (!recent_.empty() &&
+        std::abs(centre->z_m - recent_.back().z_m) > largest_jump_share * centre->z_m)
       recent_.clear();
     recent_.push_back(*centre);
-    if (recent_.size() > remembered) recent_.pop_front();
+    if (recent_.size() > most_scans) recent_.pop_front();
   }
-  /// Nothing while the middle of the picture has no range.
+  /// Returns nothing while the middle of the picture has no range.
   [[nodiscard]] std::optional<Outcome> against(double known_m) const {
     if (recent_.empty()) return std::nullopt;
     std::vector<double> depths_m;

@@ -15,43 +15,43 @@ Guide::Guide(std::function<void()> changed)
 void Guide::see(const Shot& shot) {
   const std::scoped_lock lock(mutex_);
   newest_ = shot;
-  unseen_ = true;
+  newest_is_pending_ = true;
   signal_.notify_all();
 }
 
-void Guide::begin_board(const Board& board, const Job& job) {
-  post([this, board, job] {
-    work_ = {.job = job, .board = board};
-    work_.coach.emplace(board, job);
+void Guide::begin_board(const Board& board, const Job& options) {
+  post([this, board, options] {
+    work_ = {.options = options, .board = board};
+    work_.coach.emplace(board, options);
   });
 }
 
-void Guide::begin_wall(const Job& job) {
-  post([this, job] {
-    work_ = {.job = job};
-    work_.finder.emplace(job.rig.settings, job.device);
+void Guide::begin_wall(const Job& options) {
+  post([this, options] {
+    work_ = {.options = options};
+    work_.finder.emplace(options.rig.settings, options.device);
   });
 }
 
-void Guide::begin_blocks(const Job& job) {
-  begin_wall(job);
+void Guide::begin_blocks(const Job& options) {
+  begin_wall(options);
   post([this] { work_.of_blocks = true; });
 }
 
-void Guide::begin_floor(const FloorCalibration::Reference& reference, const Job& job) {
-  post([this, reference, job] {
-    work_ = {.job = job};
-    work_.floor.emplace(job, reference);
-    // A still picture comes only once.
+void Guide::begin_floor(const FloorCalibration::Reference& reference, const Job& options) {
+  post([this, reference, options] {
+    work_ = {.options = options};
+    work_.floor.emplace(options, reference);
+    // A still picture is offered only once, so the newest frame is examined again.
     const std::scoped_lock lock(mutex_);
-    unseen_ = newest_.has_value();
+    newest_is_pending_ = newest_.has_value();
   });
 }
 
-void Guide::fit_table(const Table& table, const TableLayout& layout, const Job& job) {
-  post([this, table, layout, job] {
+void Guide::fit_table(const Table& table, const TableLayout& layout, const Job& options) {
+  post([this, table, layout, options] {
     work_ = {};
-    work_.state.report = calibrate_table(table, layout, job);
+    work_.state.report = calibrate_table(table, layout, options);
   });
 }
 
@@ -65,10 +65,10 @@ void Guide::capture(double length_m) {
   lock.unlock();
   post([this, shot, length_m] {
     if (!shot || !work_.finder) throw Error("There is no picture to capture.");
-    LaserSighting laser = work_.finder->find(*shot);
+    LaserObservation laser = work_.finder->find(*shot);
     if (!laser.found()) {
       throw Error(fmt::format("No laser {} is in view. Is it switched on, and of that shape?",
-                              work_.job.rig.settings.get("shape")));
+                              work_.options.rig.settings.get("shape")));
     }
     work_.walls.push_back(
         {fmt::format("{} {}", work_.of_blocks ? "block" : "wall", work_.walls.size() + 1),
@@ -98,7 +98,7 @@ GuideState Guide::state() const {
 
 void Guide::wait() {
   std::unique_lock lock(mutex_);
-  signal_.wait(lock, [this] { return tasks_.empty() && !unseen_ && !busy_; });
+  signal_.wait(lock, [this] { return tasks_.empty() && !newest_is_pending_ && !busy_; });
 }
 
 void Guide::post(std::function<void()> task) {
@@ -112,15 +112,15 @@ void Guide::post(std::function<void()> task) {
 
 void Guide::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (signal_.wait(lock, stop, [this] { return !tasks_.empty() || unseen_; }) &&
+  while (signal_.wait(lock, stop, [this] { return !tasks_.empty() || newest_is_pending_; }) &&
          !stop.stop_requested()) {
     std::function<void()> task;
     if (!tasks_.empty()) {
       task = std::move(tasks_.front());
       tasks_.pop_front();
-    } else if (std::exchange(unseen_, false) && (work_.coach || work_.floor) &&
+    } else if (std::exchange(newest_is_pending_, false) && (work_.coach || work_.floor) &&
                !work_.state.report) {
-      task = [this, shot = newest_.value()] { watch(shot); };
+      task = [this, shot = newest_.value()] { process_frame(shot); };
     }
     if (task) {
       busy_ = true;
@@ -139,11 +139,12 @@ void Guide::run(const std::stop_token& stop) {
   }
 }
 
-void Guide::watch(const Shot& shot) {
+void Guide::process_frame(const Shot& shot) {
   if (work_.floor) {
     work_.floor->see(shot);
     if (work_.floor->frames() % work_.floor->frames_wanted() != 0) return;
-    // The user gets some seconds to roll the robot.
+    // A fit is considered after each round of frames. Further rounds give the user some seconds to
+    // roll the robot.
     constexpr std::size_t most_rounds = 15;
     work_.state.floor_needs_rolling = work_.floor->needs_rolling();
     if (!work_.state.floor_needs_rolling ||
@@ -163,14 +164,14 @@ void Guide::fit_now() {
   if (work_.floor) {
     work_.state.report = work_.floor->fit();
   } else if (work_.coach) {
-    work_.state.report = calibrate_board(work_.coach->views(), work_.board, work_.job);
+    work_.state.report = calibrate_board(work_.coach->views(), work_.board, work_.options);
   } else if (work_.of_blocks) {
     std::vector<BlockView> blocks;
     for (const auto& [name, size, height_m, laser] : work_.walls)
       blocks.push_back({name, size, height_m, {laser}});
-    work_.state.report = calibrate_blocks(blocks, work_.job);
+    work_.state.report = calibrate_blocks(blocks, work_.options);
   } else {
-    work_.state.report = calibrate_wall(work_.walls, work_.job);
+    work_.state.report = calibrate_wall(work_.walls, work_.options);
   }
 }
 

@@ -15,57 +15,59 @@
 
 namespace rangeline::calib {
 
-/// What a Guide has to show.
+/// A snapshot of a Guide's progress, for display.
 struct GuideState {
-  std::optional<BoardProgress> board;  ///< While it watches for a board.
+  std::optional<BoardProgress> board;  ///< Set during a board calibration.
   std::vector<double>
-      captured_m;  ///< The distances of the walls so far, or the heights of the blocks.
+      captured_m;  ///< The distances of the walls captured so far, or the heights of the blocks.
   std::size_t floor_frames = 0;
   bool floor_needs_rolling = false;  ///< See FloorCalibration::needs_rolling().
   bool fitting = false;
   std::optional<Report> report;
-  std::string problem;  ///< Why the last step failed.
+  std::string problem;  ///< The error message if the last step failed, and otherwise empty.
 };
 
-/// Leads through a calibration on live frames, and draws nothing. The work is done on a thread of
-/// its own: every call but wait() returns at once, and takes effect in the order of the calls.
+/// Runs an interactive calibration on live frames. It holds the logic behind the window's Calibrate
+/// tab, and draws nothing itself. The work is done on the guide's own thread: every call but wait()
+/// returns at once, and the calls take effect in their order.
 class Guide {
  public:
-  /// `changed` is called, on the guide's thread, whenever state() may have.
+  /// `changed` is called on the guide's thread whenever state() may have changed.
   explicit Guide(std::function<void()> changed = [] {});
 
-  /// Offers a frame. If the guide is still busy with an earlier one, the newest wins.
+  /// Offers a frame. If frames come faster than the guide can examine them, it takes the newest.
   void see(const Shot& shot);
 
-  /// Each of these forgets all that went before.
-  void begin_board(const Board& board, const Job& job);
-  void begin_wall(const Job& job);
-  void begin_blocks(const Job& job);
-  /// It fits by itself after a few frames.
-  void begin_floor(const FloorCalibration::Reference& reference, const Job& job);
-  void fit_table(const Table& table, const TableLayout& layout, const Job& job);
+  /// Each of the next six calls discards the calibration that is under way, with its views.
+  void begin_board(const Board& board, const Job& options);
+  void begin_wall(const Job& options);
+  void begin_blocks(const Job& options);
+  /// The floor is fitted automatically after a few frames.
+  void begin_floor(const FloorCalibration::Reference& reference, const Job& options);
+  void fit_table(const Table& table, const TableLayout& layout, const Job& options);
   void reset();
 
   /// Takes the newest frame as the wall at this distance, or the block of this height.
   void capture(double length_m);
   void drop_last();
-  /// Fits what was captured. A board is fitted without asking, once, when there are views enough.
+  /// Fits what was captured. A board is also fitted automatically, once, when it has enough views.
   void fit();
-  /// Puts the report aside, to capture more.
+  /// Discards the report but keeps the views, so that more can be captured.
   void resume();
 
   [[nodiscard]] GuideState state() const;
-  /// Returns when all that was asked for is done.
+  /// Blocks until all earlier calls have taken effect.
   void wait();
 
  private:
-  /// Touched only by the guide's thread.
+  /// The calibration that is under way. Only the guide's thread touches it.
   struct Work {
-    Job job;
+    Job options;
     Board board;
     std::optional<BoardCoach> coach;
     std::optional<LaserFinder> finder;
-    std::vector<WallView> walls;
+    std::vector<WallView>
+        walls;  ///< With `of_blocks` these are blocks, and their distances heights.
     bool of_blocks = false;
     std::optional<FloorCalibration> floor;
     bool has_fitted = false;
@@ -74,23 +76,25 @@ class Guide {
 
   void post(std::function<void()> task);
   void run(const std::stop_token& stop);
-  void watch(const Shot& shot);
+  void process_frame(const Shot& shot);
   void fit_now();
   void publish();
 
   std::function<void()> changed_;
   Work work_;
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // Guards the members below.
   std::condition_variable_any signal_;
   std::deque<std::function<void()>> tasks_;
   std::optional<Shot> newest_;
-  bool unseen_ = false;
+  bool newest_is_pending_ = false;
   bool busy_ = false;
   GuideState published_;
-  std::jthread thread_;  // Last, so that it stops before the rest goes.
+  // It is declared last, so that it is joined before the other members are destroyed.
+  std::jthread thread_;
 };
 
-/// The rig as it is now, with what calibration found. Its settings may have changed meanwhile.
+/// Returns `rig` with the geometry, focus, laser shape and colour of `calibrated`. All its other
+/// settings are kept, since the user may have changed them during the calibration.
 Rig with_calibration(Rig rig, const Rig& calibrated);
 
 }  // namespace rangeline::calib

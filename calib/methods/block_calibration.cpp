@@ -1,7 +1,10 @@
+// Calibration of a measuring bench from blocks of known height. Each block shifts the stripe from
+// where it lies on the bed. A curve of height against shift is fitted to the blocks, and the rig
+// gets a laser plane and a mounting that reproduce the curve.
 #include <fmt/format.h>
 
 #include "calib/fit/bundle.hpp"
-#include "calib/fit/least_squares.hpp"
+#include "calib/fit/shift_curve.hpp"
 #include "calib/methods/methods.hpp"
 #include "core/base/averages.hpp"
 #include "core/base/text.hpp"
@@ -13,100 +16,41 @@ namespace {
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
-struct Block {
-  std::size_t view = 0;
-  double height_m = 0;
-  double shift_px = 0;
-  double bed_px = 0;  ///< How far its own bed is shifted, the same way, from the usual one.
-};
-
-/// In any camera a height h shifts the stripe by d = h / (a − b h).
-struct ShiftCurve {
-  double a_m_per_px = 0;
-  double b_per_px = 0;
-
-  [[nodiscard]] double shift_px(double height_m) const {
-    return height_m / (a_m_per_px - b_per_px * height_m);
-  }
-  [[nodiscard]] double height_m(double shift_px) const {
-    return a_m_per_px * shift_px / (1 + b_per_px * shift_px);
-  }
-  /// As the tool `step` will measure it: the top's height less that of the bed beside it.
-  [[nodiscard]] double step_m(const Block& block) const {
-    return height_m(block.bed_px + block.shift_px) - height_m(block.bed_px);
-  }
-};
-
-/// Low blocks say little of b, which then stays near that of a usual rig.
-ShiftCurve fit_shifts(const std::vector<Block>& blocks, Size size) {
-  const double usual_b = 1.5 / nominal_lens(size).fx_px;
-  const auto curve_of = [](const Eigen::VectorXd& values) {
-    return ShiftCurve{std::exp(values[0]), std::exp(values[1])};
-  };
-  const auto misses_px = [&](const ShiftCurve& curve) {
-    std::vector<double> misses;
-    for (const Block& block : blocks)
-      misses.push_back((curve.step_m(block) / block.height_m - 1) * block.shift_px);
-    return misses;
-  };
-  const Block& one = blocks.back();
-  Eigen::VectorXd values =
-      Vector2d(std::log(one.height_m * (1 / one.shift_px + usual_b)), std::log(usual_b));
-  double sigma_px = blocks.size() > 2 ? 0.05 : 0.3;
-  for (int round = 0; round < 3; ++round) {
-    const auto residuals = [&](const Eigen::VectorXd& tried) {
-      std::vector<double> misses = misses_px(curve_of(tried));
-      for (double& miss : misses) miss /= sigma_px;
-      misses.push_back((tried[1] - std::log(usual_b)) / 1.2);
-      return misses;
-    };
-    values = minimise({{{0, 1}, residuals}}, values).values;
-    const auto count = static_cast<double>(blocks.size());
-    if (count > 2)
-      sigma_px = std::max(0.05, rms(misses_px(curve_of(values))) * std::sqrt(count / (count - 2)));
-  }
-  return curve_of(values);
-}
-
-/// The bed's stripe in the picture: the rays r with towards · (r.x, r.y) = offset.
-struct BedLine {
-  Vector2d towards;  ///< The way that a block shifts it.
-  double offset = 0;
-  double drift_px = 0;  ///< From view to view.
-};
-
 /// The median of the views' beds.
-FittedLine usual_bed(const std::vector<BlockSighting>& seen) {
+FittedLine median_bed(const std::vector<BlockObservation>& seen) {
   std::vector<double> offsets_px;
   std::vector<double> slopes;
-  for (const BlockSighting& sighting : seen) {
-    if (!sighting.bed) continue;
-    offsets_px.push_back(sighting.bed->y_at(0));
-    slopes.push_back(sighting.bed->direction.y() / sighting.bed->direction.x());
+  for (const BlockObservation& observation : seen) {
+    if (!observation.bed) continue;
+    offsets_px.push_back(observation.bed->y_at(0));
+    slopes.push_back(observation.bed->direction.y() / observation.bed->direction.x());
   }
   return {{0, median(offsets_px)}, Vector2d(1, median(slopes)).normalized()};
 }
 
-BedLine bed_line_of(const std::vector<BlockSighting>& seen, double side, bool upright,
+BedLine bed_line_of(const std::vector<BlockObservation>& seen, double side, bool upright,
                     double focal_px) {
-  const FittedLine usual = usual_bed(seen);
-  const Vector2d normal = side * Vector2d(-usual.direction.y(), usual.direction.x());
+  const FittedLine typical = median_bed(seen);
+  const Vector2d normal = side * Vector2d(-typical.direction.y(), typical.direction.x());
   std::vector<double> drifts_px;
-  for (const BlockSighting& sighting : seen) {
-    if (sighting.bed) drifts_px.push_back(sighting.bed->y_at(0) - usual.centre.y());
+  for (const BlockObservation& observation : seen) {
+    if (observation.bed) drifts_px.push_back(observation.bed->y_at(0) - typical.centre.y());
   }
-  return {upright ? Vector2d(normal.reverse()) : normal, normal.dot(usual.centre) / focal_px,
+  return {upright ? Vector2d(normal.reverse()) : normal, normal.dot(typical.centre) / focal_px,
           rms(drifts_px)};
 }
 
-/// With their shifts made positive. `side` says which way that is.
+/// Returns the blocks that were found, sorted by height, and notes in the report why other views
+/// are left out. Sets `side` to the sign, +1 or -1, that most shifts have, and multiplies the
+/// shifts by it so that they are positive.
 std::vector<Block> usable_blocks(const std::vector<BlockView>& views,
-                                 const std::vector<BlockSighting>& seen, double& side,
+                                 const std::vector<BlockObservation>& seen, double& side,
                                  Report& report) {
   double votes = 0;
-  for (const BlockSighting& sighting : seen)
-    votes += sighting.shift_px ? std::copysign(1.0, *sighting.shift_px) : 0;
+  for (const BlockObservation& observation : seen)
+    votes += observation.shift_px ? std::copysign(1.0, *observation.shift_px) : 0;
   side = votes < 0 ? -1 : 1;
+  const FittedLine bed = median_bed(seen);
   std::vector<Block> blocks;
   for (std::size_t i = 0; i < views.size(); ++i) {
     ViewReport& row = report.views[i];
@@ -120,8 +64,8 @@ std::vector<Block> usable_blocks(const std::vector<BlockView>& views,
     } else {
       row.used = true;
       if (!seen[i].bed) row.note = "no bed in view: taken from the others";
-      blocks.push_back({i, views[i].height_m, side * *seen[i].shift_px,
-                        side * usual_bed(seen).offset_of(seen[i].foot)});
+      blocks.push_back(
+          {i, views[i].height_m, side * *seen[i].shift_px, side * bed.offset_of(seen[i].foot)});
     }
   }
   if (blocks.empty())
@@ -129,7 +73,9 @@ std::vector<Block> usable_blocks(const std::vector<BlockView>& views,
         "no block was found. The stripe must cross a block's flat top, and the bed beside it.");
   std::ranges::sort(blocks, {}, &Block::height_m);
   for (std::size_t i = 1; i < blocks.size(); ++i) {
-    if (blocks[i].height_m < 1.1 * blocks[i - 1].height_m ||
+    // Noise may swap the order of blocks that are nearly equally high.
+    constexpr double least_height_ratio = 1.1;
+    if (blocks[i].height_m < least_height_ratio * blocks[i - 1].height_m ||
         blocks[i].shift_px > blocks[i - 1].shift_px)
       continue;
     throw Refusal(fmt::format(
@@ -139,8 +85,8 @@ std::vector<Block> usable_blocks(const std::vector<BlockView>& views,
   return blocks;
 }
 
-/// Puts each block's errors into the report. Returns the held-out ones, where there are blocks
-/// enough.
+/// Puts each block's residual and held-out error, and the curve, into the report. Returns the
+/// held-out errors. There are none unless a fit without one height still has two blocks.
 std::vector<double> report_errors(const std::vector<Block>& blocks, const ShiftCurve& curve,
                                   Size size, Report& report) {
   std::vector<double> held_out_m;
@@ -152,8 +98,9 @@ std::vector<double> report_errors(const std::vector<Block>& blocks, const ShiftC
     std::vector<Block> others = blocks;
     std::erase_if(others, [&](const Block& other) { return other.height_m == block.height_m; });
     if (others.size() < 2) continue;
-    row.held_out_m = fit_shifts(others, size).step_m(block) - block.height_m;
-    // The others must reach far beyond themselves for the tallest, as the whole fit need not.
+    row.held_out_m = fit_shift_curve(others, size).step_m(block) - block.height_m;
+    // A fit without the tallest block has to extrapolate, which the full fit does not. That block's
+    // error is scaled down to make up for it.
     held_out_m.push_back(*row.held_out_m *
                          std::min(std::pow(others.back().height_m / block.height_m, 2), 1.0));
   }
@@ -165,35 +112,10 @@ std::vector<double> report_errors(const std::vector<Block>& blocks, const ShiftC
   return held_out_m;
 }
 
-/// The plane and the mounting that give the curve's heights, with the bed's stripe at `depth_m`.
-/// At a depth of a / b the camera looks straight down.
-void place_bed(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig) {
-  const double per_ray = curve.b_per_px * rig.lens.value().fx_px;
-  // Square to the stripe: how a point moves along the light for each metre of height.
-  Vector2d rise =
-      depth_m * curve.b_per_px / curve.a_m_per_px * Vector2d(1 / per_ray - bed.offset, -1);
-  if (rise.norm() < 0.9)
-    throw Refusal(
-        "the blocks' width does not fit their heights and the lens. Check it, and its unit.");
-  // It cannot move by less than the height, and the heights are surer than the width.
-  depth_m /= std::min(rise.norm(), 1.0);
-  rise /= std::min(rise.norm(), 1.0);
-
-  Vector3d sheet;
-  sheet << bed.towards * per_ray / depth_m, (1 - per_ray * bed.offset) / depth_m;
-  const Vector3d normal = sheet.normalized();
-  rig.laser_plane = LaserPlane{{normal.x(), normal.y(), normal.z()}, 1 / sheet.norm()};
-
-  const double along = std::min(1 / rise.norm(), 1.0);
-  const Vector2d aside = std::sqrt(1 - along * along) * Vector2d(rise.y(), -rise.x()).normalized();
-  const Vector2d up = along * rise.normalized() + (aside.y() < 0 ? aside : -aside);
-  rig.mounting = levelled({}, {up.x() * bed.towards.x(), up.x() * bed.towards.y(), up.y()});
-  rig.mounting->height_m = -depth_m * up.dot(Vector2d(bed.offset, 1));
-}
-
-/// Metres for each pixel along the stripe, on the bed, by each block whose edges are in view.
+/// Returns the metres per pixel along the stripe at the level of the bed, as measured by each block
+/// that has both edges in view.
 std::vector<double> bed_scales(const std::vector<Block>& blocks,
-                               const std::vector<BlockSighting>& seen, const ShiftCurve& curve,
+                               const std::vector<BlockObservation>& seen, const ShiftCurve& curve,
                                double width_m) {
   std::vector<double> scales;
   for (const Block& block : blocks) {
@@ -206,16 +128,21 @@ std::vector<double> bed_scales(const std::vector<Block>& blocks,
   return scales;
 }
 
-void conclude(const std::vector<Block>& blocks, const std::vector<double>& held_out_m,
-              double error_m, Report& report) {
+void give_verdict(const std::vector<Block>& blocks, const std::vector<double>& held_out_m,
+                  double error_m, Report& report) {
+  // The largest errors for the verdicts Good and Rough, as shares of the tallest block.
+  constexpr double good_height_share = 0.01;
+  constexpr double rough_height_share = 0.15;
   const double tallest_m = blocks.back().height_m;
-  if (error_m > 0.15 * tallest_m)
-    throw Refusal(fmt::format("heights would be off by {}. Check those with the largest errors.",
-                              length_text(error_m)));
+  if (error_m > rough_height_share * tallest_m)
+    throw Refusal(
+        fmt::format("heights would be off by {}. Check the blocks with the largest errors.",
+                    length_text(error_m)));
   if (held_out_m.empty())
     report.advice.emplace_back(
         "Take three heights or more, so that each can be checked against the others.");
-  report.grade = !held_out_m.empty() && error_m <= 0.01 * tallest_m ? Grade::good : Grade::rough;
+  report.grade =
+      !held_out_m.empty() && error_m <= good_height_share * tallest_m ? Grade::good : Grade::rough;
   report.verdict = fmt::format(
       "{}: expect errors of about {:.2f} mm in heights up to {}{}.",
       report.grade == Grade::good ? "Good" : "Rough", 1000 * error_m, length_text(tallest_m),
@@ -224,42 +151,44 @@ void conclude(const std::vector<Block>& blocks, const std::vector<double>& held_
 
 }  // namespace
 
-Report calibrate_blocks(std::vector<BlockView> views, Job job) {
-  return judge([&](Report& report) {
+Report calibrate_blocks(std::vector<BlockView> views, Job options) {
+  return run_and_grade([&](Report& report) {
     report.of_heights = true;
-    std::vector<LaserSighting*> frames;
+    std::vector<LaserObservation*> frames;
     for (BlockView& view : views) {
       if (view.size != views.front().size)
         throw Refusal(fmt::format("{} is {}, but {} is {}.", view.name, to_text(view.size),
                                   views.front().name, to_text(views.front().size)));
       report.views.push_back({.name = view.name, .distance_m = view.height_m});
-      for (LaserSighting& frame : view.frames) frames.push_back(&frame);
+      for (LaserObservation& frame : view.frames) frames.push_back(&frame);
     }
-    settle_colour(frames, job.rig.settings, report);
+    choose_laser_colour(frames, options.rig.settings, report);
     double upright_strength = 0;
-    for (const LaserSighting* frame : frames)
+    for (const LaserObservation* frame : frames)
       upright_strength += frame->upright ? frame->strength : -frame->strength;
     const bool upright = upright_strength > 0;
 
     const Size size = views.at(0).size;
-    Lens lens = job.camera ? job.camera->lens_for(size) : nominal_lens(size);
-    const std::vector<BlockSighting> seen = sight_blocks(views, lens, upright);
+    Lens lens = options.camera ? options.camera->lens_for(size) : nominal_lens(size);
+    const std::vector<BlockObservation> seen = find_blocks(views, lens, upright);
     double side = 0;
     const std::vector<Block> blocks = usable_blocks(views, seen, side, report);
-    const ShiftCurve curve = fit_shifts(blocks, size);
+    const ShiftCurve curve = fit_shift_curve(blocks, size);
     const std::vector<double> held_out_m = report_errors(blocks, curve, size, report);
 
-    constexpr double guess = 0.3;
+    // Heights fix neither the lens nor its distance from the bed. Lengths that depend on a guess at
+    // those get this relative uncertainty.
+    constexpr double guessed_error_share = 0.3;
     double depth_m = curve.a_m_per_px / curve.b_per_px;
-    double width_error = guess;
-    if (job.block_width_m) {
-      const std::vector<double> scales = bed_scales(blocks, seen, curve, *job.block_width_m);
+    double width_error = guessed_error_share;
+    if (options.block_width_m) {
+      const std::vector<double> scales = bed_scales(blocks, seen, curve, *options.block_width_m);
       const double scale = median(scales);
-      if (!job.camera) lens.fx_px = lens.fy_px = depth_m / scale;
+      if (!options.camera) lens.fx_px = lens.fy_px = depth_m / scale;
       depth_m = scale * lens.fx_px;
       std::vector<double> shares;
       for (const double other : scales) shares.push_back(other / scale - 1);
-      width_error = std::hypot(rms(shares), 0.5 * scale / *job.block_width_m);
+      width_error = std::hypot(rms(shares), 0.5 * scale / *options.block_width_m);
       report.facts.push_back(
           {"Scale", fmt::format("{:.4f} mm for each pixel along the stripe, to {:.1f}%",
                                 1000 * scale, 100 * width_error)});
@@ -269,30 +198,39 @@ Report calibrate_blocks(std::vector<BlockView> views, Job job) {
           "true.");
     }
 
-    Rig& rig = report.rig.emplace(job.rig);
+    Rig& rig = report.rig.emplace(options.rig);
     rig.image_size = size;
     rig.lens = lens;
     rig.angular.reset();
     const BedLine bed = bed_line_of(seen, side, upright, lens.fx_px);
-    place_bed(curve, bed, depth_m, rig);
+    set_bench_geometry(curve, bed, depth_m, rig);
+    // The heights' error is the held-out one, or is assumed if there are too few blocks to check
+    // it.
+    constexpr double unchecked_error_share = 0.02;
+    constexpr double least_error_px = 0.03;
     const double error_m = std::max(
-        held_out_m.empty() ? 0.02 * blocks.back().height_m : rms(held_out_m), curve.height_m(0.03));
-    // As an error of the heights' scale, which turns the sheet about the bed's stripe.
+        held_out_m.empty() ? unchecked_error_share * blocks.back().height_m : rms(held_out_m),
+        curve.height_m(least_error_px));
+    // The plane's covariance has two parts. An error in the heights' scale turns the sheet about
+    // the bed's stripe, and the bed's drift shifts the stripe in the picture.
     const Vector3d turn =
         (sheet_of(rig) - Vector3d::UnitZ() / depth_m) * error_m / blocks.back().height_m;
     const Vector3d drift = Vector3d::UnitZ() * bed.drift_px * curve.b_per_px / depth_m;
     Eigen::Matrix3d::Map(rig.laser_plane->covariance.data()) =
         turn * turn.transpose() + drift * drift.transpose();
-    if (bed.drift_px > 0.5)
+    constexpr double noticeable_drift_px = 0.5;
+    if (bed.drift_px > noticeable_drift_px)
       report.advice.push_back(fmt::format(
           "The bed moves by {} from view to view. Measure with 'step', which follows it.",
           length_text(curve.height_m(bed.drift_px))));
     rig.laser_plane->width_error = width_error;
-    rig.laser_plane->range_error = job.block_width_m && job.camera ? width_error : guess;
-    if (rig.laser_plane->range_error == guess)
+    rig.laser_plane->range_error =
+        options.block_width_m && options.camera ? width_error : guessed_error_share;
+    if (rig.laser_plane->range_error == guessed_error_share)
       report.corrections.emplace_back(
-          "The camera's distance from the bed is a guess. Ranges rest on it, and heights do not.");
-    conclude(blocks, held_out_m, error_m, report);
+          "The camera's distance from the bed is a guess. Ranges rest on it, and "
+          "heights do not.");
+    give_verdict(blocks, held_out_m, error_m, report);
   });
 }
 

@@ -13,37 +13,42 @@
 namespace rangeline::calib {
 namespace {
 
-Rig rig_that_sees_all(Rig rig) {
+/// Removes the limits on range and height, which could hide the floor while the mounting is wrong.
+Rig without_position_limits(Rig rig) {
   rig.settings = unmounted(rig.settings);
   rig.settings.range_m.reset();
   rig.settings.peak = Peak::best;
   return rig;
 }
 
-/// A change of the mounting up to this is believed from the stripe alone. It is the tilt at which
-/// ranging begins to warn, with room for the tape's error.
+/// The stripe alone confirms a mounting that is within this angle of the earlier one. This is the
+/// tilt at which ranging begins to warn, with room for the error of the tape measure.
 constexpr double confirming_change_deg = 1;
-/// A larger change than this needs a robot that rolls, or a board.
+/// A larger change than this is refused unless the robot has rolled or a board is used.
 constexpr double largest_unproven_change_deg = 2;
 
 bool is_same_floor(const FloorObservation& a, const FloorObservation& b) {
-  return tilt_between_deg(a.mounting, b.mounting) < 0.5 &&
-         std::abs(b.mounting.height_m / a.mounting.height_m - 1) < 0.02;
+  // These allow for the noise of single frames, and for a robot that rocks as it rolls.
+  constexpr double most_tilt_deg = 0.5;
+  constexpr double most_height_share = 0.02;
+  return tilt_between_deg(a.mounting, b.mounting) < most_tilt_deg &&
+         std::abs(b.mounting.height_m / a.mounting.height_m - 1) < most_height_share;
 }
 
-FloorObservation mean_of(const std::vector<FloorObservation>& sightings, Mounting guess) {
-  const auto count = static_cast<double>(sightings.size());
+FloorObservation mean_of(const std::vector<FloorObservation>& observations, Mounting guess) {
+  const auto count = static_cast<double>(observations.size());
   FloorObservation mean;
   Eigen::Vector3d up = Eigen::Vector3d::Zero();
   guess.height_m = 0;
-  for (const FloorObservation& sighting : sightings) {
-    up += robot_from_optical(sighting.mounting).linear().row(2);
-    guess.height_m += sighting.mounting.height_m / count;
-    mean.distance_m += sighting.distance_m / count;
-    mean.share += sighting.share / count;
-    mean.span += sighting.span / count;
+  for (const FloorObservation& observation : observations) {
+    up += robot_from_optical(observation.mounting).linear().row(2);
+    guess.height_m += observation.mounting.height_m / count;
+    mean.distance_m += observation.distance_m / count;
+    mean.share += observation.share / count;
+    mean.span += observation.span / count;
   }
   mean.mounting = levelled(guess, up.normalized());
+  // Rounding keeps the rig file readable, and adding 0.0 turns -0.0 into 0.0.
   for (double* value : {&mean.mounting.pitch_deg, &mean.mounting.roll_deg, &mean.mounting.yaw_deg})
     *value = std::round(*value * 1e3) / 1e3 + 0.0;
   mean.mounting.height_m = std::round(guess.height_m * 1e6) / 1e6;
@@ -52,20 +57,20 @@ FloorObservation mean_of(const std::vector<FloorObservation>& sightings, Mountin
 
 }  // namespace
 
-FloorCalibration::FloorCalibration(const Job& job, const Reference& reference)
-    : job_(job),
+FloorCalibration::FloorCalibration(const Job& options, const Reference& reference)
+    : options_(options),
       reference_(reference),
-      guess_(job.rig.mounting.value_or(Mounting{})),
-      ranger_(rig_that_sees_all(job.rig), job.device) {
-  if (!job.rig.calibrated())
+      guess_(options.rig.mounting.value_or(Mounting{})),
+      ranger_(without_position_limits(options.rig), options.device) {
+  if (!options.rig.calibrated())
     throw Error(
         "the floor is found with a rig that gives distances. Make one with 'rangeline calibrate "
         "board' or 'wall', and give it as --rig.");
   if (const auto* board = std::get_if<Board>(&reference)) {
-    if (!job.rig.lens)
+    if (!options.rig.lens)
       throw Error("a board needs a rig with a lens, and this one has none. Give --lens-height.");
-    examiner_.emplace(*board, job);
-  } else if (job.rig.settings.shape == Shape::dot) {
+    board_detector_.emplace(*board, options);
+  } else if (options.rig.settings.shape == Shape::dot) {
     throw Error(
         "a pointer's dot cannot show the floor's roll. Lay a board there, and give --board and "
         "--square.");
@@ -75,52 +80,57 @@ FloorCalibration::FloorCalibration(const Job& job, const Reference& reference)
 }
 
 void FloorCalibration::see(const Shot& shot) {
-  check_frame_size(job_.rig, shot.lit.size(), "the rig", "the source");
+  check_frame_size(options_.rig, shot.lit.size(), "the rig", "the source");
   ++frames_;
   const auto floor =
-      examiner_ ? by_board(shot)
-                : find_floor(ranger_.measure(shot), ranger_.rig(), shot.lit.size(), guess_);
-  if (floor) sightings_.push_back({*floor, thumbnail_of(shot.lit)});
+      board_detector_ ? floor_from_board(shot)
+                      : find_floor(ranger_.measure(shot), ranger_.rig(), shot.lit.size(), guess_);
+  if (floor) observations_.push_back({*floor, thumbnail_of(shot.lit)});
 }
 
-/// Something may stand before the floor in most frames, so the farthest line that holds still wins.
+/// Returns the farthest floor that enough frames agree on, or nothing if there is no such floor.
+/// The farthest is taken because an obstacle may hide the floor in most frames.
 std::optional<FloorCalibration::Consensus> FloorCalibration::consensus() const {
-  std::vector<const Sighting*> by_distance;
-  for (const Sighting& sighting : sightings_) by_distance.push_back(&sighting);
+  std::vector<const FrameObservation*> by_distance;
+  for (const FrameObservation& observation : observations_) by_distance.push_back(&observation);
   std::ranges::stable_sort(by_distance, std::greater(),
-                           [](const Sighting* s) { return s->floor.distance_m; });
-  const double least_share = examiner_ ? 2.0 / 3 : 0.25;
-  for (const Sighting* const candidate : by_distance) {
-    std::vector<FloorObservation> alike;
+                           [](const FrameObservation* s) { return s->floor.distance_m; });
+  const double least_share = board_detector_ ? 2.0 / 3 : 0.25;
+  for (const FrameObservation* const candidate : by_distance) {
+    std::vector<FloorObservation> agreeing;
     std::vector<const Thumbnail*> pictures;
-    for (const Sighting& other : sightings_) {
+    for (const FrameObservation& other : observations_) {
       if (!is_same_floor(candidate->floor, other.floor)) continue;
-      alike.push_back(other.floor);
+      agreeing.push_back(other.floor);
       pictures.push_back(&other.picture);
     }
-    if (static_cast<double>(alike.size()) < least_share * static_cast<double>(sightings_.size()))
+    if (static_cast<double>(agreeing.size()) <
+        least_share * static_cast<double>(observations_.size()))
       continue;
     const bool rolled = std::ranges::any_of(pictures, [&](const Thumbnail* picture) {
       return camera_has_moved(*pictures.front(), *picture);
     });
-    return Consensus{mean_of(alike, guess_), alike.size(), rolled};
+    return Consensus{mean_of(agreeing, guess_), agreeing.size(), rolled};
   }
   return std::nullopt;
 }
 
-/// From the rig's earlier mounting. Nothing if that does not say where the ground is.
+/// The tilt between this floor and that of the rig's earlier mounting. Returns nothing if the rig
+/// had no mounting with a height.
 std::optional<double> FloorCalibration::change_deg(const FloorObservation& floor) const {
-  const auto& before = job_.rig.mounting;
+  const auto& before = options_.rig.mounting;
   return before && before->height_m > 0 ? std::optional(tilt_between_deg(*before, floor.mounting))
                                         : std::nullopt;
 }
 
 bool FloorCalibration::needs_rolling() const {
-  const auto steady = examiner_ ? std::nullopt : consensus();
+  const auto steady = board_detector_ ? std::nullopt : consensus();
   return steady && !steady->rolled &&
          change_deg(steady->floor).value_or(HUGE_VAL) > confirming_change_deg;
 }
 
+/// Reports the evidence that the stripe lies on the floor. Without evidence, a first mounting or a
+/// small change gets advice, which makes the result Rough, and anything else is refused.
 void FloorCalibration::rule_out_a_wall(const Consensus& steady, Report& report) const {
   const std::string distance = length_text(steady.floor.distance_m);
   const std::optional<double> change = change_deg(steady.floor);
@@ -134,9 +144,10 @@ void FloorCalibration::rule_out_a_wall(const Consensus& steady, Report& report) 
   constexpr std::string_view way_out =
       "Roll the robot half a metre over open floor while it measures, or lay a board there and "
       "give --board and --square.";
-  const bool robot_moved = std::ranges::any_of(sightings_, [&](const Sighting& sighting) {
-    return camera_has_moved(sightings_.front().picture, sighting.picture);
-  });
+  const bool robot_moved =
+      std::ranges::any_of(observations_, [&](const FrameObservation& observation) {
+        return camera_has_moved(observations_.front().picture, observation.picture);
+      });
   if (robot_moved) {
     throw Refusal(fmt::format(
         "the stripe {} away moved when the robot did, so it lies on a wall or an obstacle. {}",
@@ -153,12 +164,16 @@ void FloorCalibration::rule_out_a_wall(const Consensus& steady, Report& report) 
       distance, way_out));
 }
 
-std::optional<FloorObservation> FloorCalibration::by_board(const Shot& shot) {
-  const BoardView view = examiner_->examine(shot, "");
+/// Takes the board's plane as the floor. Returns nothing unless a flat board is in view.
+std::optional<FloorObservation> FloorCalibration::floor_from_board(const Shot& shot) {
+  const BoardView view = board_detector_->examine(shot, "");
   if (!view.board.found()) return std::nullopt;
   const Bundle placed =
-      place_boards({{.marks = view.board.marks}}, job_.rig.lens.value(), view.size);
-  if (mark_scatter_px(placed) > std::max(1.0, 0.001 * view.size.width)) return std::nullopt;
+      place_boards({{.marks = view.board.marks}}, options_.rig.lens.value(), view.size);
+  // A larger reprojection error means that the board is bent or blurred.
+  constexpr double most_scatter_per_width = 0.001;
+  if (mark_scatter_px(placed) > std::max(1.0, most_scatter_per_width * view.size.width))
+    return std::nullopt;
   const Eigen::Vector3d ground = placed.surfaces.front().pose.plane();
   FloorObservation floor{levelled(guess_, -ground.normalized())};
   floor.mounting.height_m = 1 / ground.norm();
@@ -166,10 +181,10 @@ std::optional<FloorObservation> FloorCalibration::by_board(const Shot& shot) {
 }
 
 Report FloorCalibration::fit() const {
-  return judge([&](Report& report) {
-    if (sightings_.empty()) {
+  return run_and_grade([&](Report& report) {
+    if (observations_.empty()) {
       throw Refusal(
-          examiner_
+          board_detector_
               ? fmt::format("no frame shows a flat {}.", describe(std::get<Board>(reference_)))
               : fmt::format("no straight stripe is in view that could lie {} below the lens. Check "
                             "the height and its unit, and aim the laser at the floor.",
@@ -177,22 +192,23 @@ Report FloorCalibration::fit() const {
     }
     const std::optional<Consensus> steady = consensus();
     if (!steady) {
-      throw Refusal(examiner_ ? "the board moves. Lay it flat on the floor, and keep the rig still."
-                              : "the stripe's place changes from frame to frame, so it lies on a "
-                                "wall or the rig shakes. Aim the laser at open floor.");
+      throw Refusal(board_detector_
+                        ? "the board moves. Lay it flat on the floor, and keep the rig still."
+                        : "the stripe's place changes from frame to frame, so it lies on a "
+                          "wall or the rig shakes. Aim the laser at open floor.");
     }
     const FloorObservation& floor = steady->floor;
     const Mounting& found = floor.mounting;
-    report.rig = job_.rig;
+    report.rig = options_.rig;
     report.rig->mounting = found;
     report.grade = Grade::good;
     report.facts.push_back({"Frames", fmt::format("{} of {} agree", steady->frames, frames_)});
-    if (const auto& before = job_.rig.mounting) {
+    if (const auto& before = options_.rig.mounting) {
       report.facts.push_back(
           {"Before", fmt::format("pitch {:.2f}°, roll {:.2f}°, lens {} up", before->pitch_deg,
                                  before->roll_deg, length_text(before->height_m))});
     }
-    if (examiner_) {
+    if (board_detector_) {
       report.corrections.emplace_back("Heights count from the board's printed face.");
     } else {
       describe_stripe(floor, report);
@@ -206,12 +222,18 @@ Report FloorCalibration::fit() const {
   });
 }
 
+/// Reports how well the stripe determines the angles, and refuses a stripe that does so too poorly.
 void FloorCalibration::describe_stripe(const FloorObservation& floor, Report& report) const {
-  constexpr double tape_error_m = 0.002;
+  constexpr double tape_error_m = 0.002;  // Assumed for the lens's height.
+  // The roll depends on the stripe's span, as a share of the picture's side.
+  constexpr double least_span = 0.1;
+  constexpr double good_span = 0.3;
+  constexpr double most_pitch_error_deg = 2;
+  constexpr double good_pitch_error_deg = 0.3;
   const double pitch_error_deg = tape_error_m / floor.distance_m * 180 / std::numbers::pi;
-  if (floor.span < 0.1)
+  if (floor.span < least_span)
     throw Refusal("too little of the stripe lies on the floor. Clear more of it.");
-  if (pitch_error_deg > 2)
+  if (pitch_error_deg > most_pitch_error_deg)
     throw Refusal(
         "the stripe lies nearly below the lens, where its height says little of the pitch. Lay a "
         "board there, and give --board and --square.");
@@ -220,11 +242,11 @@ void FloorCalibration::describe_stripe(const FloorObservation& floor, Report& re
                             100 * floor.share, length_text(floor.distance_m))});
   report.facts.push_back(
       {"Pitch", fmt::format("moves by {:.2f}° if the height is 2 mm off", pitch_error_deg)});
-  if (floor.span < 0.3)
+  if (floor.span < good_span)
     report.advice.emplace_back("Let the stripe lie on the floor on both sides of the picture.");
-  if (pitch_error_deg > 0.3)
+  if (pitch_error_deg > good_pitch_error_deg)
     report.advice.emplace_back("So close to the rig, a board gives a better pitch.");
-  if (job_.rig.angular && !job_.rig.lens)
+  if (options_.rig.angular && !options_.rig.lens)
     report.advice.emplace_back(
         "The rig has no lens, so the angles rest on a guess. Use 'rangeline calibrate board'.");
 }

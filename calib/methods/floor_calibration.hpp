@@ -10,51 +10,56 @@ namespace rangeline::calib {
 
 /// Finds the mounting of a calibrated rig, from a board on the floor or from the stripe there.
 ///
-/// One straight stripe could as well lie on a wall. Two things tell the floor: the stripe is where
-/// the rig's earlier mounting expects it, or it stays put in the picture while the robot rolls.
+/// A single straight stripe could just as well lie on a wall. It is known to lie on the floor if it
+/// is where the rig's earlier mounting expects the floor, or if it keeps its place in the picture
+/// while the robot drives.
 class FloorCalibration {
  public:
-  /// The lens's height in metres, for the stripe on the floor; or a board that lies there.
+  /// Either the lens's height in metres, to calibrate by the stripe, or a board that lies on the
+  /// floor.
   using Reference = std::variant<double, Board>;
 
-  /// Throws an Error if the job's rig cannot do it.
-  FloorCalibration(const Job& job, const Reference& reference);
+  /// Throws an Error if the options' rig is not calibrated, or does not suit the reference.
+  FloorCalibration(const Job& options, const Reference& reference);
 
+  /// Looks for the floor in one more frame.
   void see(const Shot& shot);
   [[nodiscard]] std::size_t frames() const { return frames_; }
+  /// How many frames should be given to see() before a fit.
   [[nodiscard]] std::size_t frames_wanted() const {
     return std::holds_alternative<Board>(reference_) ? 5 : 24;
   }
-  /// Whether nothing so far shows that the stripe lies on the floor. The user should then roll the
-  /// robot, and see() should get further frames.
+  /// Whether there is no evidence yet that the stripe lies on the floor and not on a wall. The user
+  /// should then roll the robot, while see() gets further frames.
   [[nodiscard]] bool needs_rolling() const;
   [[nodiscard]] Report fit() const;
 
  private:
-  struct Sighting {
+  struct FrameObservation {
     FloorObservation floor;
     Thumbnail picture;
   };
-  /// The sightings that agree on one floor. `rolled` says whether the robot moved among those.
+  /// The mean of the observations that agree on one floor. `rolled` says whether the robot moved
+  /// between their frames.
   struct Consensus {
     FloorObservation floor;
     std::size_t frames = 0;
     bool rolled = false;
   };
 
-  [[nodiscard]] std::optional<FloorObservation> by_board(const Shot& shot);
+  [[nodiscard]] std::optional<FloorObservation> floor_from_board(const Shot& shot);
   [[nodiscard]] std::optional<Consensus> consensus() const;
   [[nodiscard]] std::optional<double> change_deg(const FloorObservation& floor) const;
   void describe_stripe(const FloorObservation& floor, Report& report) const;
   void rule_out_a_wall(const Consensus& steady, Report& report) const;
 
-  Job job_;
+  Job options_;
   Reference reference_;
   Mounting guess_;
   Ranger ranger_;
-  std::optional<BoardExaminer> examiner_;
+  std::optional<BoardExaminer> board_detector_;
   std::size_t frames_ = 0;
-  std::vector<Sighting> sightings_;
+  std::vector<FrameObservation> observations_;
 };
 
 }  // namespace rangeline::calib

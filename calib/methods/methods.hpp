@@ -6,38 +6,44 @@
 
 #include "calib/board/board_views.hpp"
 #include "calib/files/files.hpp"
-#include "calib/fit/block_sighting.hpp"
+#include "calib/fit/block_finder.hpp"
 #include "calib/model/job.hpp"
 #include "calib/model/laser_finder.hpp"
 #include "calib/model/report.hpp"
 
+/// The calibration methods. Each takes views in which the laser has already been found, and returns
+/// a report, which has the new rig unless the calibration was refused.
 namespace rangeline::calib {
 
-/// Lens and laser plane from views of a board. With the job's camera file, the plane alone.
-Report calibrate_board(std::vector<BoardView> views, const Board& board, Job job);
+/// Fits the lens and the laser's plane to views of a board. If the options have a camera file, its
+/// lens is kept and only the plane is fitted.
+Report calibrate_board(std::vector<BoardView> views, const Board& board, Job options);
 
 /// The laser on a wall that is square to the camera, at a distance read from a tape.
 struct WallView {
   std::string name;
   Size size;
   double distance_m = 0;
-  LaserSighting laser;
+  LaserObservation laser;
 };
 
-/// A stripe and the job's camera file give the laser's plane; all else gives the angular model.
-Report calibrate_wall(std::vector<WallView> views, Job job);
+/// Fits the laser's plane if the laser is a line and the options have a camera file. Otherwise fits
+/// the angular model.
+Report calibrate_wall(std::vector<WallView> views, Job options);
 
-/// What a table does not say about its pixels.
+/// What the user says about a table's pixel values, which the table itself does not say.
 struct TableLayout {
-  std::optional<Size> size;       ///< Of the pictures. Without one, the camera file's or the rig's.
-  std::optional<double> zero_px;  ///< Without one, the middle of the picture.
-  std::optional<Direction> nearer_is;
+  /// The pictures' size. The default is the camera file's, or else the rig's.
+  std::optional<Size> size;
+  std::optional<double> zero_px;       ///< The model's zero. The default is the picture's middle.
+  std::optional<Direction> nearer_is;  ///< How the laser moves as the target comes nearer.
 };
 
-/// The angular model from pixels against distances.
-Report calibrate_table(const Table& table, TableLayout layout, const Job& job);
+/// Fits the angular model to a table of pixels and distances.
+Report calibrate_table(const Table& table, TableLayout layout, const Job& options);
 
-/// A rig that knows its bed, and gives true heights above it.
-Report calibrate_blocks(std::vector<BlockView> views, Job job);
+/// Fits a laser plane and a mounting that give true heights above a bed, from blocks of known
+/// height.
+Report calibrate_blocks(std::vector<BlockView> views, Job options);
 
 }  // namespace rangeline::calib

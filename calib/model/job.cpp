@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "calib/model/report.hpp"
 #include "core/base/text.hpp"
+#include "core/rig/rig_check.hpp"
 #include "core/sources/camera/focus_lock.hpp"
 
 namespace rangeline::calib {
 namespace {
 
-double length_within(std::string_view text, std::string_view what, double least_m, double most_m) {
+double parse_length_within(std::string_view text, std::string_view what, double least_m,
+                           double most_m) {
   const double length_m = parse_length_m(text);
   if (length_m >= least_m && length_m <= most_m) return length_m;
   throw Error(fmt::format("'{}' is not a {} from {:g} to {:g} m. Give its unit, as in 60mm", text,
@@ -16,6 +19,22 @@ double length_within(std::string_view text, std::string_view what, double least_
 }
 
 }  // namespace
+
+const Lens& CameraFile::lens_for(Size picture) const {
+  if (size && *size != picture) {
+    throw Refusal(
+        fmt::format("{} is for pictures of {}, but these are {}. Take them at that size, or "
+                    "calibrate without it.",
+                    origin, to_text(*size), to_text(picture)));
+  }
+  if (!size && !is_centred_in(lens, picture)) {
+    throw Refusal(fmt::format(
+        "{} has its centre at ({:g}, {:g}), so it does not seem to be for pictures of {}. "
+        "If it is, add image_width and image_height to it.",
+        origin, lens.cx_px, lens.cy_px, to_text(picture)));
+  }
+  return lens;
+}
 
 void note_source(SourceHandle& source, Rig& rig, const Warn& warn) {
   rig.practice = source.info().kind == SourceKind::simulator;
@@ -25,18 +44,22 @@ void note_source(SourceHandle& source, Rig& rig, const Warn& warn) {
 }
 
 double parse_distance_m(std::string_view text) {
-  return length_within(text, "distance", 0.005, 1000);
+  return parse_length_within(text, "distance", 0.005, 1000);
 }
-double parse_baseline_m(std::string_view text) { return length_within(text, "baseline", 0.001, 2); }
-double parse_tape_offset_m(std::string_view text) { return length_within(text, "length", -2, 2); }
+double parse_baseline_m(std::string_view text) {
+  return parse_length_within(text, "baseline", 0.001, 2);
+}
+double parse_tape_offset_m(std::string_view text) {
+  return parse_length_within(text, "length", -2, 2);
+}
 double parse_lens_height_m(std::string_view text) {
-  return length_within(text, "height", 0.005, 10);
+  return parse_length_within(text, "height", 0.005, 10);
 }
 double parse_block_height_m(std::string_view text) {
-  return length_within(text, "height", 0, 0.99);
+  return parse_length_within(text, "height", 0, 0.99);
 }
 double parse_block_width_m(std::string_view text) {
-  return length_within(text, "width", 0.0001, 2);
+  return parse_length_within(text, "width", 0.0001, 2);
 }
 
 }  // namespace rangeline::calib

@@ -10,11 +10,12 @@
 
 namespace rangeline::calib {
 
-/// A place in a picture; (0, 0) is the centre of the top left pixel.
+/// A position in a picture. (0, 0) is the centre of the top left pixel.
 using Pixel = Eigen::Vector2d;
 using Pixels = std::vector<Pixel>;
 
-/// A corner or a circle's centre: where it is printed, and where it was seen.
+/// A feature point of a calibration board, which is a chessboard's corner or a circle's centre. It
+/// has the position at which it is printed, and the pixel at which it was detected.
 struct Mark {
   Eigen::Vector2d on_board_m;
   Pixel pixel;
@@ -22,31 +23,33 @@ struct Mark {
 
 /// A lens that another program, or an earlier calibration, has measured.
 struct CameraFile {
-  std::string origin;
+  std::string origin;  ///< The file's name, for messages.
   Lens lens;
-  std::optional<Size> size;
+  std::optional<Size> size;  ///< The size of the pictures that the lens was measured on.
 
-  /// The lens, or a Refusal if it was not measured on pictures of this size.
+  /// Returns the lens. Throws a Refusal if it was not measured on pictures of this size.
   [[nodiscard]] const Lens& lens_for(Size picture) const;
 };
 
-/// What a calibration starts from, whichever way it goes.
+/// What the user gives to any calibration method besides its pictures.
 struct Job {
-  /// Its settings say how to find the laser. Only its geometry is replaced.
+  /// The rig to start from. Its settings say how to find the laser, and the calibration replaces
+  /// only its geometry.
   Rig rig;
   std::optional<CameraFile> camera;
-  std::string device = "auto";
+  std::string device = "auto";          ///< The OpenCL device that finds the laser.
   std::optional<double> baseline_m;     ///< From the lens to the laser, if it was measured.
   std::optional<double> tape_offset_m;  ///< How far the lens lies behind the tape's zero, if known.
-  std::optional<double>
-      block_width_m;  ///< Along the stripe, if the blocks share one that is known.
+  std::optional<double> block_width_m;  ///< The width of every block along the stripe, if known.
 };
 
-/// Notes in a rig that is about to be calibrated on this source what its geometry will depend on:
-/// the camera's focus, which is held from now on, or that it is only the simulator.
+/// Prepares `rig` for a calibration on `source`. A camera's focus is locked and stored in the rig,
+/// because the geometry holds only at that focus. If the source is the simulator, the rig is marked
+/// as a practice rig.
 void note_source(SourceHandle& source, Rig& rig, const Warn& warn);
 
-/// Lengths that a calibration is told. Each throws an Error for one that cannot be meant.
+/// These parse the lengths that a user types, such as "60mm". Each throws an Error if the length is
+/// outside the plausible range for its purpose, which usually means that the unit is missing.
 double parse_distance_m(std::string_view text);
 double parse_baseline_m(std::string_view text);
 double parse_tape_offset_m(std::string_view text);

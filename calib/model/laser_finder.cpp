@@ -18,40 +18,40 @@ Settings with_hue(Settings settings, std::optional<double> hue_deg) {
   return settings;
 }
 
-Pixels LaserSighting::surest_points() const {
+Pixels LaserObservation::most_precise_points() const {
   if (sigmas_px.size() != points.size()) return points;
-  constexpr std::size_t reach = 60;
-  constexpr double most_ratio = 1.6;
-  Pixels surest;
+  constexpr std::size_t neighbours_each_side = 60;
+  constexpr double most_sigma_ratio = 1.6;  // To the smallest sigma among the neighbours.
+  Pixels precise;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const std::size_t first = i - std::min(i, reach);
-    const auto nearby =
-        std::span(sigmas_px).subspan(first, std::min(i + reach + 1, points.size()) - first);
-    if (sigmas_px[i] <= most_ratio * std::ranges::min(nearby)) surest.push_back(points[i]);
+    const std::size_t first = i - std::min(i, neighbours_each_side);
+    const auto nearby = std::span(sigmas_px).subspan(
+        first, std::min(i + neighbours_each_side + 1, points.size()) - first);
+    if (sigmas_px[i] <= most_sigma_ratio * std::ranges::min(nearby)) precise.push_back(points[i]);
   }
-  return surest;
+  return precise;
 }
 
 LaserFinder::LaserFinder(const Settings& settings, std::string_view device)
     : settings_(unmounted(settings)), ranger_({}, device) {
-  // These rest on the geometry that is about to be replaced.
+  // The limits on range and height depend on the geometry that is about to be replaced.
   settings_.range_m.reset();
 
   settings_.peak = Peak::best;
 }
 
-LaserSighting LaserFinder::find(const Shot& shot) {
-  LaserSighting best = look(shot, settings_);
+LaserObservation LaserFinder::find(const Shot& shot) {
+  LaserObservation best = find_with(shot, settings_);
   if (best.found() || !settings_.laser_hue_deg || is_mono(shot.lit.layout())) return best;
   for (const double hue_deg : {0.0, 120.0, 240.0}) {
     if (hue_deg == *settings_.laser_hue_deg) continue;
-    LaserSighting other = look(shot, with_hue(settings_, hue_deg));
+    LaserObservation other = find_with(shot, with_hue(settings_, hue_deg));
     if (other.strength > best.strength) best = std::move(other);
   }
   return best;
 }
 
-LaserSighting LaserFinder::look(const Shot& shot, const Settings& settings) {
+LaserObservation LaserFinder::find_with(const Shot& shot, const Settings& settings) {
   using Kind = ScanLines::Kind;
   const Kind asked = settings.lines.kind;
   CrossingSearch search{.least_points = 20};
@@ -63,12 +63,12 @@ LaserSighting LaserFinder::look(const Shot& shot, const Settings& settings) {
     return ranger_.measure(shot);
   };
   const Crossing crossing = best_crossing(measure, search).value_or(Crossing{});
-  // A colour that is only a guess needs more proof than the detector asks for.
+  // Some object may have a colour that is only being tried, so the points must also form a stripe.
   const bool is_guess = settings.laser_hue_deg != settings_.laser_hue_deg;
   if (is_guess && settings.shape == Shape::line && !runs_like_a_stripe(crossing.scan)) return {};
-  LaserSighting seen{.strength = crossing.strength,
-                     .upright = crossing.lines.kind == Kind::rows,
-                     .hue_deg = settings.laser_hue_deg};
+  LaserObservation seen{.strength = crossing.strength,
+                        .upright = crossing.lines.kind == Kind::rows,
+                        .hue_deg = settings.laser_hue_deg};
   for (const Point& point : crossing.scan.points) {
     if (point.status != Status::ok) continue;
     seen.points.emplace_back(point.u_px, point.v_px);
@@ -78,18 +78,18 @@ LaserSighting LaserFinder::look(const Shot& shot, const Settings& settings) {
   return seen;
 }
 
-void settle_colour(const std::vector<LaserSighting*>& sightings, Settings& settings,
-                   Report& report) {
+void choose_laser_colour(const std::vector<LaserObservation*>& observations, Settings& settings,
+                         Report& report) {
   std::map<std::optional<double>, double> strengths{{settings.laser_hue_deg, 0}};
-  for (const LaserSighting* sighting : sightings) {
-    if (sighting->found()) strengths[sighting->hue_deg] += sighting->strength;
+  for (const LaserObservation* observation : observations) {
+    if (observation->found()) strengths[observation->hue_deg] += observation->strength;
   }
   const std::optional<double> hue_deg =
       std::ranges::max_element(strengths, {}, [](const auto& entry) {
         return entry.second;
       })->first;
-  for (LaserSighting* sighting : sightings) {
-    if (sighting->hue_deg != hue_deg) *sighting = {};
+  for (LaserObservation* observation : observations) {
+    if (observation->hue_deg != hue_deg) *observation = {};
   }
   if (hue_deg == settings.laser_hue_deg) return;
   const std::string expected = settings.get("laser");

@@ -10,42 +10,46 @@
 
 namespace rangeline::calib {
 
-struct LaserSighting {
-  Pixels points;                  ///< None if no laser was seen; one for a pointer.
-  std::vector<double> widths_px;  ///< Of each point.
-  double strength = 0;            ///< The sum of their intensities.
-  bool upright = false;           ///< The stripe runs down the picture.
-  std::optional<double> hue_deg;
+/// The laser as the detector found it in one picture.
+struct LaserObservation {
+  Pixels points;                  ///< Empty if no laser was seen. A pointer gives a single point.
+  std::vector<double> widths_px;  ///< The stripe's width at each point.
+  double strength = 0;            ///< The sum of the points' intensities.
+  bool upright = false;           ///< Whether the stripe runs down the picture.
+  std::optional<double> hue_deg;  ///< The laser colour that was sought; unset for `mono`.
 
-  std::vector<double> sigmas_px;  ///< Of each point, or empty if they are all alike.
+  /// Each point's standard deviation. It is empty if all points are equally precise.
+  std::vector<double> sigmas_px;
 
   [[nodiscard]] bool found() const { return !points.empty(); }
-  /// The points that are about as sure as the surest near them. On a board, that leaves out those
-  /// that the edge of a square pulls aside.
-  [[nodiscard]] Pixels surest_points() const;
+  /// Returns the points whose sigma is close to the smallest in their neighbourhood. On a board
+  /// this leaves out the points that the edge of a square has biased.
+  [[nodiscard]] Pixels most_precise_points() const;
 };
 
-/// Asks a Ranger where the laser is, so that a rig is fitted to the centres that it will later
-/// range. Unless the settings fix them, the stripe may run either way and have any usual colour.
+/// Finds the laser with the same detector that will later range, so that the rig is fitted to the
+/// same stripe centres. Unless the settings fix its direction, the stripe may run across or down
+/// the picture. If the laser is not found in the colour that is set, red, green and blue are tried.
 class LaserFinder {
  public:
   LaserFinder(const Settings& settings, std::string_view device);
 
-  [[nodiscard]] LaserSighting find(const Shot& shot);
+  [[nodiscard]] LaserObservation find(const Shot& shot);
 
  private:
-  LaserSighting look(const Shot& shot, const Settings& settings);
+  LaserObservation find_with(const Shot& shot, const Settings& settings);
 
   Settings settings_;
   Ranger ranger_;
 };
 
-/// The settings for a laser of another colour: a hue window that was set for the old one goes.
+/// Returns the settings for a laser of another colour, without the hue gate of the old colour.
 Settings with_hue(Settings settings, std::optional<double> hue_deg);
 
-/// Settles on one colour for all sightings and empties those of another. If it is not the one in
-/// `settings`, they are changed and the report says so.
-void settle_colour(const std::vector<LaserSighting*>& sightings, Settings& settings,
-                   Report& report);
+/// Chooses the laser colour with the greatest total strength over all observations, and clears the
+/// observations of any other colour. If the colour is not that of `settings`, it changes the
+/// settings and adds a correction to the report.
+void choose_laser_colour(const std::vector<LaserObservation*>& observations, Settings& settings,
+                         Report& report);
 
 }  // namespace rangeline::calib

@@ -4,7 +4,6 @@
 
 #include <limits>
 
-#include "calib/model/job.hpp"
 #include "core/base/averages.hpp"
 #include "core/base/text.hpp"
 #include "core/rig/rig_check.hpp"
@@ -12,13 +11,15 @@
 namespace rangeline::calib {
 namespace {
 
+// The largest errors, as shares of the distance, for the verdicts Good and Rough.
 constexpr double good_share = 0.01;
-constexpr double tolerable_share = 0.05;
+constexpr double rough_share = 0.05;
 
 using ViewError = std::optional<double> ViewReport::*;
 
-/// Adds a fact on one kind of error. Returns its root mean square as a share of the distance.
-std::optional<double> sum_up(Report& report, const std::string& label, ViewError error) {
+/// Adds a line to the report that sums up one kind of error over all views. Returns the error's
+/// root mean square as a share of the distance, or nothing if no view has this kind of error.
+std::optional<double> summarise_error(Report& report, const std::string& label, ViewError error) {
   std::vector<double> lengths_m;
   std::vector<double> shares;
   for (const ViewReport& view : report.views) {
@@ -51,15 +52,17 @@ void check_plausible(const Rig& rig) {
   }
 }
 
+/// Gives the verdict by the larger of the held-out error and the expected calibration error within
+/// the views' span. Comparisons are negated so that a NaN leads to a refusal.
 void grade(Report& report) {
-  sum_up(report, "Residual", &ViewReport::residual_m);
-  const auto held_out = sum_up(report, "Held out", &ViewReport::held_out_m);
+  summarise_error(report, "Residual", &ViewReport::residual_m);
+  const auto held_out = summarise_error(report, "Held out", &ViewReport::held_out_m);
   double share = held_out.value_or(0);
   for (const ExpectedError& error : report.expected) {
     const double expected = error.calibration_m / error.distance_m;
     if (!error.extrapolated && !(expected <= share)) share = expected;
   }
-  if (!(share <= tolerable_share)) {
+  if (!(share <= rough_share)) {
     throw Refusal(fmt::format(
         "ranges would be off by {:.0f}%. Check the views with the largest errors, and add more, "
         "both nearer and farther.",
@@ -75,7 +78,7 @@ void grade(Report& report) {
                   held_out ? "" : ", but there were too few views to check that");
 }
 
-std::string figure(std::optional<double> value, double scale, int decimals) {
+std::string cell_text(std::optional<double> value, double scale, int decimals) {
   return value ? fmt::format("{:.{}f}", *value * scale, decimals) : "-";
 }
 
@@ -92,10 +95,11 @@ std::string views_text(const std::vector<ViewReport>& views, bool of_heights) {
   std::string text = row("View", {"used", of_heights ? "height" : "distance", "board px",
                                   "laser px", "laser mm", "held-out mm", ""});
   for (const ViewReport& view : views) {
-    text += row(view.name,
-                {view.used ? "yes" : "no", view.distance_m ? length_text(*view.distance_m) : "-",
-                 figure(view.marks_px, 1, 2), figure(view.laser_px, 1, 2),
-                 figure(view.residual_m, 1000, 2), figure(view.held_out_m, 1000, 2), view.note});
+    text +=
+        row(view.name,
+            {view.used ? "yes" : "no", view.distance_m ? length_text(*view.distance_m) : "-",
+             cell_text(view.marks_px, 1, 2), cell_text(view.laser_px, 1, 2),
+             cell_text(view.residual_m, 1000, 2), cell_text(view.held_out_m, 1000, 2), view.note});
   }
   return text + '\n';
 }
@@ -122,7 +126,7 @@ std::string list_text(std::string_view heading, const std::vector<std::string>& 
 
 }  // namespace
 
-Report judge(const std::function<void(Report&)>& fit) {
+Report run_and_grade(const std::function<void(Report&)>& fit) {
   Report report;
   try {
     fit(report);
@@ -164,22 +168,6 @@ std::string length_text(double length_m) {
                      size_m < 0.009995  ? 2
                      : size_m < 0.09995 ? 1
                                         : 0);
-}
-
-const Lens& CameraFile::lens_for(Size picture) const {
-  if (size && *size != picture) {
-    throw Refusal(
-        fmt::format("{} is for pictures of {}, but these are {}. Take them at that size, or "
-                    "calibrate without it.",
-                    origin, to_text(*size), to_text(picture)));
-  }
-  if (!size && !is_centred_in(lens, picture)) {
-    throw Refusal(
-        fmt::format("{} has its centre at ({:g}, {:g}), so it is hardly for pictures of {}. If it "
-                    "is, add image_width and image_height to it.",
-                    origin, lens.cx_px, lens.cy_px, to_text(picture)));
-  }
-  return lens;
 }
 
 }  // namespace rangeline::calib

@@ -11,7 +11,7 @@
 namespace rangeline::calib {
 namespace {
 
-/// A camera that looks at the bed from aside, and slightly askew.
+/// A bench with a block of this height, or a bare bed for 0. The camera is rolled by 2°.
 sim::Scene bench_with(double height_m, double pitch_deg) {
   sim::Scene scene = sim::empty_scene(sim::demo_rig({960, 540}));
   sim::mount_camera(scene, {.height_m = 0.3, .roll_deg = 2, .pitch_deg = pitch_deg});
@@ -42,9 +42,9 @@ TEST(Blocks, GiveTrueHeightsAndWithAWidthTrueWidths) {
   for (const double pitch_deg : {90, 65}) {
     const auto views = views_of({0, 0.0025, 0.01, 0.03, 0.08}, pitch_deg);
     const CameraFile camera{"camera", sim::demo_rig({960, 540}).lens.value()};
-    for (const Job& job :
+    for (const Job& options :
          {Job{}, Job{.block_width_m = 0.05}, Job{.camera = camera, .block_width_m = 0.05}}) {
-      const Report report = calibrate_blocks(views, job);
+      const Report report = calibrate_blocks(views, options);
       ASSERT_EQ(report.grade, Grade::good) << details_text(report) << report.verdict;
       for (const double height_m : {0.005, 0.05}) {
         EXPECT_NEAR(
@@ -53,9 +53,9 @@ TEST(Blocks, GiveTrueHeightsAndWithAWidthTrueWidths) {
             height_m, 2e-4);
         const Measurement width = measured(*report.rig, height_m, pitch_deg, "width:330px:630px");
         EXPECT_NEAR(width.value, 0.05, 2.5 * width.sigma);
-        EXPECT_EQ(width.sigma < 0.0006, job.block_width_m.has_value()) << width.sigma;
+        EXPECT_EQ(width.sigma < 0.0006, options.block_width_m.has_value()) << width.sigma;
       }
-      if (job.camera) {
+      if (options.camera) {
         EXPECT_NEAR(report.rig->mounting->pitch_deg, pitch_deg, 3);
       }
     }
@@ -72,8 +72,8 @@ TEST(Blocks, GiveARigThatDoesNotWarnAboutTheFloor) {
     sim::add_box(scenes.back(), {0, 0, 0}, {4, 4, 0.005}, sim::plain({0.6F, 0.6F, 0.6F}));
     for (const sim::Scene& scene : scenes) {
       const Frame frame = sim::Simulator(scene).render(0);
-      for (const Job& job : {Job{}, Job{.camera = camera, .block_width_m = 0.05}}) {
-        const Report report = calibrate_blocks(views, job);
+      for (const Job& options : {Job{}, Job{.camera = camera, .block_width_m = 0.05}}) {
+        const Report report = calibrate_blocks(views, options);
         ASSERT_TRUE(report.rig) << report.verdict;
         const Rig& rig = *report.rig;
         Scan scan = Ranger(rig).measure(frame);
@@ -114,7 +114,7 @@ TEST(FloorCalibration, ABoardOnTheBedGivesTheMounting) {
 }
 
 TEST(Blocks, AreMeasuredAsTheyWereCalibratedThoughTheBedMoves) {
-  // The stripes are drawn, and the whole picture moves by up to 6 px from one block to the next.
+  // These scans are computed. The whole stripe moves by up to 6 px from one block to another.
   const auto scan_of = [](double height_m, double drift_px) {
     Scan scan;
     for (int column = 0; column < 640; ++column) {
@@ -131,7 +131,7 @@ TEST(Blocks, AreMeasuredAsTheyWereCalibratedThoughTheBedMoves) {
       {0.005, -3}, {0.01, 0}, {0.015, 3}, {0.02, 2}};
   std::vector<BlockView> views;
   for (const auto& [height_m, drift_px] : blocks) {
-    LaserSighting laser{.strength = 1, .hue_deg = 0};
+    LaserObservation laser{.strength = 1, .hue_deg = 0};
     for (const Point& point : scan_of(height_m, drift_px).points)
       laser.points.emplace_back(point.u_px, point.v_px);
     views.push_back({length_text(height_m), {640, 480}, height_m, {laser}});

@@ -11,11 +11,13 @@ using Eigen::Vector3d;
 
 const Board fit_board{.square_m = 0.03};
 
-class Studio {
+/// Projects a board and its stripe through the rig `truth`, and adds 0.1 px of noise.
+class ViewGenerator {
  public:
-  explicit Studio(unsigned seed = 1) : random_(seed) {}
+  explicit ViewGenerator(unsigned seed = 1) : random_(seed) {}
 
-  /// The board, with the stripe on its sheet and, beyond that, on a wall 2 m away.
+  /// A view of the board in this pose. The stripe lies on the board's paper, and beyond the paper
+  /// on a wall 2 m away.
   BoardView view(const Eigen::Isometry3d& pose) {
     BoardView seen{"view " + std::to_string(++count_), truth.image_size.value(), {fit_board.grid}};
     for (int i = 0; i < fit_board.grid.count(); ++i) {
@@ -67,29 +69,29 @@ Job job_with_true_lens(const Rig& truth) {
 }
 
 TEST(BoardFit, RecoversTheRigAndIgnoresTheStripeOnTheBackground) {
-  Studio studio;
-  Job job;
-  job.rig.settings.sensitivity = 2;
-  job.rig.mounting = Mounting{.height_m = 0.3};
-  job.rig.angular = AngularModel{};
-  const Report report = calibrate_board(studio.good_views(), fit_board, job);
-  EXPECT_LT(worst_range_error(report, studio.truth, 2), 0.003);
+  ViewGenerator generator;
+  Job options;
+  options.rig.settings.sensitivity = 2;
+  options.rig.mounting = Mounting{.height_m = 0.3};
+  options.rig.angular = AngularModel{};
+  const Report report = calibrate_board(generator.good_views(), fit_board, options);
+  EXPECT_LT(worst_range_error(report, generator.truth, 2), 0.003);
   EXPECT_EQ(report.grade, Grade::good);
-  EXPECT_EQ(report.rig->settings, job.rig.settings);
-  EXPECT_EQ(report.rig->mounting, job.rig.mounting);
+  EXPECT_EQ(report.rig->settings, options.rig.settings);
+  EXPECT_EQ(report.rig->mounting, options.rig.mounting);
   EXPECT_FALSE(report.rig->angular);
   EXPECT_TRUE(mentions(details_text(report), {"Held out", "Expected error", "above the lens"}));
 }
 
-TEST(BoardFit, FitsTheBowOfALineThatIsAnArcAndOfNoOther) {
+TEST(BoardFit, FitsABowOnlyIfTheLineIsAnArc) {
   for (const double bow : {0.0, 0.006, -0.012}) {
     SCOPED_TRACE(bow);
-    Studio studio;
-    studio.truth.laser_plane->bow = bow;
-    const Report report = calibrate_board(studio.good_views(), fit_board, {});
-    EXPECT_LT(worst_range_error(report, studio.truth, 2), 0.004);
-    EXPECT_NEAR(bow_per_m_of(report.rig.value()), bow_per_m_of(studio.truth),
-                0.1 * std::abs(bow_per_m_of(studio.truth)));
+    ViewGenerator generator;
+    generator.truth.laser_plane->bow = bow;
+    const Report report = calibrate_board(generator.good_views(), fit_board, {});
+    EXPECT_LT(worst_range_error(report, generator.truth, 2), 0.004);
+    EXPECT_NEAR(bow_per_m_of(report.rig.value()), bow_per_m_of(generator.truth),
+                0.1 * std::abs(bow_per_m_of(generator.truth)));
     EXPECT_EQ(static_cast<bool>(mentions(details_text(report), {"the line is an arc"})), bow != 0);
   }
 }
@@ -98,13 +100,13 @@ TEST(BoardFit, TheStoredUncertaintyMatchesTheTrueErrors) {
   double sum_of_squares = 0;
   constexpr int runs = 8;
   for (unsigned seed = 1; seed <= runs; ++seed) {
-    Studio studio(seed);
-    const Rig rig = calibrate_board(studio.good_views(), fit_board, {}).rig.value();
+    ViewGenerator generator(seed);
+    const Rig rig = calibrate_board(generator.good_views(), fit_board, {}).rig.value();
     for (const Vector3d& point :
-         {on_laser(studio.truth, 0.1, 0.5), on_laser(studio.truth, -0.8, 3)}) {
+         {on_laser(generator.truth, 0.1, 0.5), on_laser(generator.truth, -0.8, 3)}) {
       const Eigen::Matrix3d covariance(rig.laser_plane->covariance.data());
       const double sigma_m = point.norm() * std::sqrt(point.dot(covariance * point));
-      sum_of_squares += std::pow(range_error_m(rig, studio.truth, point) / sigma_m, 2);
+      sum_of_squares += std::pow(range_error_m(rig, generator.truth, point) / sigma_m, 2);
     }
   }
   const double error_in_sigmas = std::sqrt(sum_of_squares / (2 * runs));
@@ -117,22 +119,23 @@ TEST(BoardFit, FollowsStrongDistortion) {
        {Lens{800, 800, 650, 350, DistortionModel::plumb_bob, {-0.42, 0.24, 0.001, 0, -0.07}},
         Lens{430, 430, 630, 365, DistortionModel::equidistant, {-0.04, 0.01}},
         Lens{1100, 1100, 640, 360, DistortionModel::plumb_bob, {0.2, -0.3}}}) {
-    Studio studio;
-    studio.truth.lens = lens;
-    EXPECT_LT(worst_range_error(calibrate_board(studio.good_views(), fit_board, {}), studio.truth),
-              0.004)
+    ViewGenerator generator;
+    generator.truth.lens = lens;
+    EXPECT_LT(
+        worst_range_error(calibrate_board(generator.good_views(), fit_board, {}), generator.truth),
+        0.004)
         << lens.fx_px;
   }
 }
 
-TEST(BoardFit, FindsALongLensFromAnOrdinaryGuess) {
-  Studio studio;
-  studio.truth.lens = Lens{3500, 3500, 640, 360};
+TEST(BoardFit, FindsALongFocalLengthFromAWideGuess) {
+  ViewGenerator generator;
+  generator.truth.lens = Lens{3500, 3500, 640, 360};
   std::vector<BoardView> views;
   for (int i = 0; i < 8; ++i) {
     const Vector3d origin_m(-0.12 + 0.15 * std::cos(2.0 * i), -0.13, 1.6 + 0.1 * i);
     views.push_back(
-        studio.view(pose_at(origin_m, 0.4 * std::sin(0.8 * i), 0.4 * std::cos(0.8 * i))));
+        generator.view(pose_at(origin_m, 0.4 * std::sin(0.8 * i), 0.4 * std::cos(0.8 * i))));
   }
   const Report report = calibrate_board(views, fit_board, {});
   EXPECT_NEAR(report.rig.value().lens.value().fx_px, 3500, 50);
@@ -140,13 +143,13 @@ TEST(BoardFit, FindsALongLensFromAnOrdinaryGuess) {
 }
 
 TEST(BoardFit, NamesABentBoardAndAWrongStripeAndFitsWithoutThem) {
-  Studio studio;
-  std::vector<BoardView> views = studio.good_views();
+  ViewGenerator generator;
+  std::vector<BoardView> views = generator.good_views();
   for (Mark& mark : views[1].board.marks) mark.pixel.y() += 3 * std::sin(30 * mark.on_board_m.x());
   views[2].board.marks[7].pixel.x() += 200;
   for (Pixel& pixel : views[0].laser.points) pixel.y() += 2.5;
   const Report report = calibrate_board(views, fit_board, {});
-  EXPECT_LT(worst_range_error(report, studio.truth), 0.002);
+  EXPECT_LT(worst_range_error(report, generator.truth), 0.002);
   EXPECT_FALSE(report.views[1].used);
   EXPECT_LT(report.views[2].marks_px.value(), 0.2);
   EXPECT_TRUE(mentions(report.views[1].note, {"bent"}));
@@ -156,9 +159,9 @@ TEST(BoardFit, NamesABentBoardAndAWrongStripeAndFitsWithoutThem) {
 TEST(BoardFit, JoinsLaserOffAndLaserOnPicturesInAnyOrder) {
   for (const bool on_shows_board : {true, false}) {
     for (const int order : {0, 1, 2}) {
-      Studio studio;
+      ViewGenerator generator;
       std::vector<BoardView> views;
-      for (BoardView on : studio.good_views()) {
+      for (BoardView on : generator.good_views()) {
         BoardView off = on;
         off.laser = {};
         if (!on_shows_board) on.board = {};
@@ -168,27 +171,27 @@ TEST(BoardFit, JoinsLaserOffAndLaserOnPicturesInAnyOrder) {
         if (order == 2) views.push_back(on);
       }
       const Report report = calibrate_board(views, fit_board, {});
-      EXPECT_LT(worst_range_error(report, studio.truth), 0.002);
+      EXPECT_LT(worst_range_error(report, generator.truth), 0.002);
       EXPECT_EQ(std::ranges::count(report.views, false, &ViewReport::used), 0);
     }
   }
 }
 
-TEST(BoardFit, CorrectsSquaresCountedForCornersAndTheLasersColour) {
-  Studio studio;
-  std::vector<BoardView> views = studio.good_views();
+TEST(BoardFit, CorrectsAWrongCornerCountAndAWrongLaserColour) {
+  ViewGenerator generator;
+  std::vector<BoardView> views = generator.good_views();
   for (BoardView& view : views) view.laser.hue_deg = 120;
   const Report report = calibrate_board(views, {Pattern::chessboard, {10, 7}, 0.03}, {});
-  EXPECT_LT(worst_range_error(report, studio.truth), 0.002);
+  EXPECT_LT(worst_range_error(report, generator.truth), 0.002);
   EXPECT_TRUE(mentions(details_text(report), {"9x6 inner corners, not 10x7", "squares", "green"}));
   EXPECT_EQ(report.rig->settings.laser_hue_deg, 120);
 }
 
-TEST(BoardFit, RefusesByName) {
-  Studio studio;
-  const std::vector<BoardView> good = studio.good_views();
-  const auto fit = [](const std::vector<BoardView>& views, const Job& job = {}) {
-    return calibrate_board(views, fit_board, job);
+TEST(BoardFit, RefusesBadViewsAndSaysWhy) {
+  ViewGenerator generator;
+  const std::vector<BoardView> good = generator.good_views();
+  const auto fit = [](const std::vector<BoardView>& views, const Job& options = {}) {
+    return calibrate_board(views, fit_board, options);
   };
   EXPECT_TRUE(is_refused(fit({}), "no picture shows a chessboard"));
   EXPECT_TRUE(is_refused(fit({good[0], good[1]}), "too few views"));
@@ -199,10 +202,10 @@ TEST(BoardFit, RefusesByName) {
   std::vector<BoardView> beneath_the_laser;
   std::vector<BoardView> dark = good;
   for (int i = 0; i < 6; ++i) {
-    parallel.push_back(studio.view(pose_at({-0.2 + 0.03 * i, -0.15, 0.5 + 0.08 * i})));
-    one_distance.push_back(studio.view(pose_at({-0.25 + 0.05 * i, -0.1, 0.6}, 0.15 * i - 0.4)));
+    parallel.push_back(generator.view(pose_at({-0.2 + 0.03 * i, -0.15, 0.5 + 0.08 * i})));
+    one_distance.push_back(generator.view(pose_at({-0.25 + 0.05 * i, -0.1, 0.6}, 0.15 * i - 0.4)));
     beneath_the_laser.push_back(
-        studio.view(pose_at({-0.1, 0.01, 0.6 + 0.06 * i}, 0.15 * i - 0.4, 0.3 - 0.1 * i)));
+        generator.view(pose_at({-0.1, 0.01, 0.6 + 0.06 * i}, 0.15 * i - 0.4, 0.3 - 0.1 * i)));
   }
   for (BoardView& view : dark) view.laser = {};
   EXPECT_TRUE(is_refused(fit(parallel), "all alike"));
@@ -211,31 +214,31 @@ TEST(BoardFit, RefusesByName) {
   EXPECT_TRUE(is_refused(fit(dark), "too few views with a stripe"));
 
   // A known lens needs no tilts, but must be for these pictures.
-  Job job = job_with_true_lens(studio.truth);
-  EXPECT_LT(worst_range_error(fit(parallel, job), studio.truth), 0.002);
-  job.camera->size = Size{640, 480};
-  EXPECT_TRUE(is_refused(fit(good, job), "640x480"));
+  Job options = job_with_true_lens(generator.truth);
+  EXPECT_LT(worst_range_error(fit(parallel, options), generator.truth), 0.002);
+  options.camera->size = Size{640, 480};
+  EXPECT_TRUE(is_refused(fit(good, options), "640x480"));
 }
 
 TEST(BoardFit, TakesOneViewOfEachPoseFromAVideo) {
-  Studio studio;
+  ViewGenerator generator;
   std::vector<BoardView> frames;
-  const auto poses = sim::good_board_poses({}, studio.truth);
+  const auto poses = sim::good_board_poses({}, generator.truth);
   for (const auto& pose : poses) {
-    for (int i = 0; i < 5; ++i) frames.push_back(studio.view(pose));
-    frames.push_back(studio.view(Eigen::Translation3d(0.05, 0, 0) * pose));
+    for (int i = 0; i < 5; ++i) frames.push_back(generator.view(pose));
+    frames.push_back(generator.view(Eigen::Translation3d(0.05, 0, 0) * pose));
   }
   EXPECT_EQ(thinned_out(frames).size(), poses.size());
 }
 
 TEST(BoardFit, ALineThatKeepsItsPlaceOnTheBoardIsNoLaser) {
-  Studio studio;
+  ViewGenerator generator;
   std::vector<BoardView> views;
-  for (const auto& pose : sim::good_board_poses({}, studio.truth)) {
-    Pixels& points = views.emplace_back(studio.view(pose)).laser.points;
+  for (const auto& pose : sim::good_board_poses({}, generator.truth)) {
+    Pixels& points = views.emplace_back(generator.view(pose)).laser.points;
     points.clear();
     for (int mm = 0; mm < 240; ++mm)
-      points.push_back(project(*studio.truth.lens, pose * Vector3d(mm / 1000.0, -0.04, 0)));
+      points.push_back(project(*generator.truth.lens, pose * Vector3d(mm / 1000.0, -0.04, 0)));
   }
   EXPECT_TRUE(is_refused(calibrate_board(views, fit_board, {}), "keeps its place on the board"));
 }

@@ -12,12 +12,12 @@ Frame picture_of(const sim::Board& board, std::size_t pose, PixelFormat format =
   return sim::Simulator(sim::board_scene(board, poses.at(pose), picture_rig)).render(0, format);
 }
 
-BoardSighting board_in(const Frame& frame, const Board& board) {
+BoardObservation board_in(const Frame& frame, const Board& board) {
   return BoardExaminer(board, {}).examine(frame, "").board;
 }
 
-/// How far the marks typically lie from the nearest true one.
-double mark_error_px(const BoardSighting& seen, const sim::Board& board, std::size_t pose) {
+/// The RMS distance from each detected mark to the nearest true mark.
+double mark_error_px(const BoardObservation& seen, const sim::Board& board, std::size_t pose) {
   const Eigen::Isometry3d placed = sim::good_board_poses(board, picture_rig).at(pose);
   double sum = 0;
   for (const Mark& mark : seen.marks) {
@@ -37,7 +37,7 @@ TEST(BoardFinder, FindsCornersAndCirclesUnderTheStripeToAFractionOfAPixel) {
        {std::pair(sim::Board::Pattern::chessboard, Pattern::chessboard),
         std::pair(sim::Board::Pattern::circles, Pattern::circles)}) {
     const sim::Board board{.pattern = printed};
-    const BoardSighting seen = board_in(picture_of(board, 1), {pattern});
+    const BoardObservation seen = board_in(picture_of(board, 1), {pattern});
     EXPECT_GE(seen.marks.size(), 44U);
     EXPECT_LT(mark_error_px(seen, board, 1), 0.15);
   }
@@ -45,19 +45,19 @@ TEST(BoardFinder, FindsCornersAndCirclesUnderTheStripeToAFractionOfAPixel) {
 
 TEST(BoardFinder, FindsAVeryDarkBoardBesideABrightStripeInGrey) {
   const sim::Board board{.white = 0.03F, .black = 0.004F};
-  const BoardSighting seen = board_in(picture_of(board, 0, PixelFormat::grey8), {});
+  const BoardObservation seen = board_in(picture_of(board, 0, PixelFormat::grey8), {});
   EXPECT_GE(seen.marks.size(), 45U);
   EXPECT_LT(mark_error_px(seen, board, 0), 0.4);
 }
 
-TEST(BoardFinder, TellsWhatTheBoardReallyIs) {
+TEST(BoardFinder, FindsTheTruePatternAndCount) {
   EXPECT_EQ(board_in(picture_of({}, 1), {.grid = {10, 7}}).grid.landscape(), (Grid{9, 6}));
   const Frame circles = picture_of({.pattern = sim::Board::Pattern::circles}, 1);
   EXPECT_FALSE(board_in(circles, {}).found());
   EXPECT_EQ(other_board_in(circles, {}, 0).value().pattern, Pattern::circles);
 }
 
-TEST(BoardFinder, SaysWhyNot) {
+TEST(BoardFinder, SaysWhyNoBoardWasFound) {
   const std::vector<std::uint8_t> black(64 * 48);
   for (const Size size : {Size{64, 48}, Size{1, 1}}) {
     const Frame frame(FrameLayout::packed(PixelFormat::grey8, size), black);

@@ -22,7 +22,7 @@ inline Eigen::Vector3d laser_of(const Rig& rig) {
   return Eigen::Vector3d(plane.normal.data()) / plane.distance_m;
 }
 
-/// The point of the true rig's plane at this depth, `x_m` to the side.
+/// The point on the true rig's sheet of light at depth `z_m` and `x_m` to the side.
 inline Eigen::Vector3d on_laser(const Rig& truth, double x_m, double z_m) {
   const Eigen::Vector3d laser = laser_of(truth);
   const double sag = bow_per_m_of(truth) * x_m * x_m / z_m;

@@ -5,7 +5,8 @@
 namespace rangeline::calib {
 namespace {
 
-const Lens filed_lens{500, 501, 320.5, 240, DistortionModel::plumb_bob, {-0.1, 0.02, 0.001, 0.002}};
+const Lens expected_lens{
+    500, 501, 320.5, 240, DistortionModel::plumb_bob, {-0.1, 0.02, 0.001, 0.002}};
 
 CameraFile camera_from(
     std::string_view bytes, const Warn& warn = [](const std::string&) {}) {
@@ -13,7 +14,7 @@ CameraFile camera_from(
 }
 
 TEST(CameraFile, ReadsTheUsualFormatsAndKeyNames) {
-  const std::string rig = rig_to_text({.image_size = Size{640, 480}, .lens = filed_lens});
+  const std::string rig = rig_to_text({.image_size = Size{640, 480}, .lens = expected_lens});
   for (const std::string_view text : std::initializer_list<std::string_view>{
            rig,
            "\xEF\xBB\xBF# ROS\r\nimage_width: 640\r\nimage_height: 480\r\ncamera_matrix:\r\n"
@@ -41,7 +42,7 @@ TEST(CameraFile, ReadsTheUsualFormatsAndKeyNames) {
            "0.001, 0.002]\n---\n",
        }) {
     const CameraFile file = camera_from(text);
-    EXPECT_EQ(file.lens, filed_lens) << text;
+    EXPECT_EQ(file.lens, expected_lens) << text;
     EXPECT_EQ(file.size, (Size{640, 480})) << text;
   }
 }
@@ -94,7 +95,7 @@ TEST(CameraFile, RefusesDeepNestingAndTooManyKeys) {
   EXPECT_TRUE(mentions(problem(aliased), {"cam", "10000 keys"}));
 }
 
-TEST(CameraFile, AppliesWhatChangesTheLensesMeaning) {
+TEST(CameraFile, AppliesCroppingBinningAndEachFormatsConventions) {
   const std::string terms = "D: [-0.1, 0.02, 0.001, 0.002]\n";
   for (
       const std::string& text :
@@ -113,7 +114,7 @@ TEST(CameraFile, AppliesWhatChangesTheLensesMeaning) {
            "camera matrix\n500 0 320.5\n0 501 240\n0 0 1\n\ndistortion\n-0.1 0.02 0.001 0.002 "
            "0\n")}) {
     const CameraFile file = camera_from(text);
-    EXPECT_EQ(file.lens, filed_lens) << text;
+    EXPECT_EQ(file.lens, expected_lens) << text;
     EXPECT_EQ(file.size, (Size{640, 480})) << text;
   }
   for (const char* key :
@@ -123,7 +124,7 @@ TEST(CameraFile, AppliesWhatChangesTheLensesMeaning) {
         << key;
 }
 
-TEST(CameraFile, RefusesWhatItCouldOnlyGuess) {
+TEST(CameraFile, RefusesAmbiguousAndUnsupportedFiles) {
   const std::string matrix = "K: [500, 501, 320, 240]\n";
   for (const auto& [text, cause] : std::map<std::string, std::string>{
            {matrix + "lens_radial_terms: [-0.1, 0.02]", "seems to hold a distortion"},

@@ -6,11 +6,11 @@
 namespace rangeline::calib {
 namespace {
 
-/// The rig is truly pitched by 20°. Its laser meets the floor about 1 m ahead, unless a wall stands
-/// before that.
+/// Calibrates a robot whose camera is truly pitched by 20°, while it rolls `rolled_m` forward. Its
+/// laser meets the floor about 1 m ahead, unless a wall stands before that.
 Report calibrate_floor(std::optional<double> earlier_pitch_deg, bool with_wall, double rolled_m) {
   sim::Scene scene = sim::make_scene("floor", small_size);
-  scene.bodies.resize(scene.bodies.size() - 3);  // The three things on the floor.
+  scene.bodies.resize(scene.bodies.size() - 3);  // Removes the three obstacles.
   if (with_wall)
     sim::add_box(scene, {0.85, 0, 0}, {0.1, 4, 2}, sim::mottled({0.6F, 0.6F, 0.6F}, 0.05F, 0.3F));
   constexpr int frames = 12;
@@ -32,7 +32,7 @@ TEST(FloorCalibration, DoesNotTakeAWallForTheFloor) {
   EXPECT_NE(calibrate_floor(std::nullopt, true, 0).grade, Grade::good);
 }
 
-TEST(FloorCalibration, BelievesTheEarlierMountingOrAStripeThatStaysPutOnTheMove) {
+TEST(FloorCalibration, IsConfirmedByTheEarlierMountingOrByRolling) {
   for (const Report& report : {calibrate_floor(20.4, false, 0), calibrate_floor(14, false, 0.5),
                                calibrate_floor(std::nullopt, false, 0.5)}) {
     ASSERT_EQ(report.grade, Grade::good) << report.verdict;

@@ -11,7 +11,7 @@ Table table_from(std::string_view bytes) {
   return parse_table(decode_text(bytes, "t.csv"), "t.csv");
 }
 
-TEST(TableFile, ReadsTablesAsPeopleHaveThem) {
+TEST(TableFile, ReadsTypedTablesAndSpreadsheetExports) {
   for (
       const std::string_view text : {
           "image_row,distance_cm\n42.5,20\n171,120\n",
@@ -70,7 +70,8 @@ TEST(TableFile, NeverGuessesBetweenTwoColumnsOrTwoReadingsOfANumber) {
   EXPECT_DOUBLE_EQ(table_from("row,inches\n5,11 3/4\n").rows.at(0).distance_m, 11.75 * 0.0254);
 }
 
-/// z = 0.06 / tan(0.0015 · p + 0.002) − 0.015, with `pixel_of` turning p into the table's value.
+/// A table that follows z = 0.06 / tan(0.0015 · p + 0.002) − 0.015 exactly. `pixel_of` turns p into
+/// the value in the table.
 Table exact_table(std::string_view header, const std::function<double(double)>& pixel_of) {
   std::string text(header);
   for (const double z_m : {0.25, 0.3, 0.4, 0.6, 0.9, 1.4, 2.0}) {
@@ -110,7 +111,7 @@ TEST(TableFit, FindsTheModelHoweverThePixelsAreCounted) {
   EXPECT_TRUE(is_refused(fit("image_row,m", 400, 1, vga), "outside a picture of 640x480"));
 }
 
-TEST(TableFit, StatesAnErrorLikeTheHeldOutOneWithinANarrowSpanAndALargeOneBeyond) {
+TEST(TableFit, ExpectsSmallErrorsWithinANarrowSpanAndLargeErrorsBeyond) {
   const Report report =
       calibrate_table(table_from("row,mm\n46.6,186\n50.6,190\n53.4,193\n57.2,197\n60.1,200\n"),
                       {.size = Size{640, 480}}, {});
@@ -124,11 +125,11 @@ TEST(TableFit, StatesAnErrorLikeTheHeldOutOneWithinANarrowSpanAndALargeOneBeyond
   }
 }
 
-TEST(TableFit, LeavesOutASlipAndRefusesNonsense) {
+TEST(TableFit, LeavesOutAMistypedRowAndRefusesNonsense) {
   Table table = exact_table("image_row,m", [](double p) { return std::round(240 - p); });
   table.rows[3].distance_m = 6;
   const Report report = calibrate_table(table, {}, {});
-  EXPECT_TRUE(mentions(report.views[3].note, {"a slip?"}));
+  EXPECT_TRUE(mentions(report.views[3].note, {"mistyped?"}));
   EXPECT_NEAR(z_at_pixel(report, table.rows[3].pixel), 0.6, 0.01);
 
   EXPECT_TRUE(

@@ -46,18 +46,18 @@ TEST_F(Walls, ShowHowFarTheLensLiesBehindTheTape) {
   EXPECT_LT(worst_range_error(report, truth, 2), 0.005);
   EXPECT_TRUE(mentions(details_text(report), {"behind its zero; ranges count from the lens"}));
 
-  Job told = with_camera;
-  told.tape_offset_m = 0.06;
-  EXPECT_LT(worst_range_error(calibrate_wall(from_the_bumper, told), truth, 2), 0.003);
+  Job with_known_offset = with_camera;
+  with_known_offset.tape_offset_m = 0.06;
+  EXPECT_LT(worst_range_error(calibrate_wall(from_the_bumper, with_known_offset), truth, 2), 0.003);
 }
 
-TEST_F(Walls, GiveAwayAMistypedDistance) {
-  for (std::size_t slip = 0; slip < views().size(); ++slip) {
+TEST_F(Walls, RevealAMistypedDistance) {
+  for (std::size_t mistyped = 0; mistyped < views().size(); ++mistyped) {
     std::vector<WallView> typed = views();
-    typed[slip].distance_m *= 1.25;
+    typed[mistyped].distance_m *= 1.25;
     const Report report = calibrate_wall(typed, with_camera);
     EXPECT_LT(worst_range_error(report, truth), 0.004);
-    EXPECT_TRUE(mentions(report.views[slip].note, {"a slip?"})) << slip;
+    EXPECT_TRUE(mentions(report.views[mistyped].note, {"mistyped?"})) << mistyped;
   }
 }
 
@@ -73,7 +73,7 @@ TEST_F(Walls, GiveTheAngularModelWithoutACamera) {
   EXPECT_FALSE(check.against(0.88).value().agrees);
 }
 
-TEST_F(Walls, WithoutACameraAgreeWithTheTapeAndOwnUpToTheirGuess) {
+TEST_F(Walls, WithoutACameraAgreeWithTheTapeAndHaveLargerSigmasAtTheSides) {
   Ranger ranger(calibrate_wall(views(), {}).rig.value());
   const Scan scan = ranger.measure(wall_picture(2, truth));
   EXPECT_NEAR(scan.nearest().value().range_m, 2, 0.03);
@@ -84,7 +84,7 @@ TEST_F(Walls, WithoutACameraAgreeWithTheTapeAndOwnUpToTheirGuess) {
   EXPECT_GT(side.sigma_m, 5 * scan.centre()->sigma_m);
 }
 
-TEST_F(Walls, AreRefusedByName) {
+TEST_F(Walls, AreRefusedWithTheReason) {
   std::vector<WallView> walls = views();
   EXPECT_TRUE(is_refused(calibrate_wall({}, {}), "0 of 0"));
   EXPECT_TRUE(is_refused(calibrate_wall({walls[0], walls[0]}, with_camera), "single distance"));

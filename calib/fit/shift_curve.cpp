@@ -1,0 +1,81 @@
+#include "calib/fit/shift_curve.hpp"
+
+#include "calib/fit/bundle.hpp"
+#include "calib/fit/least_squares.hpp"
+#include "calib/model/report.hpp"
+#include "core/base/averages.hpp"
+#include "core/rig/geometry.hpp"
+
+namespace rangeline::calib {
+
+using Eigen::Vector2d;
+using Eigen::Vector3d;
+
+ShiftCurve fit_shift_curve(const std::vector<Block>& blocks, Size size) {
+  // b is the camera's distance over its baseline, divided by the focal length.
+  constexpr double typical_distance_per_baseline = 1.5;
+  constexpr double log_b_sigma = 1.2;  // A factor of about 3.
+  constexpr double least_sigma_px = 0.05;
+  constexpr double assumed_sigma_px = 0.3;  // Two blocks are too few to show their scatter.
+  const double typical_b = typical_distance_per_baseline / nominal_lens(size).fx_px;
+  const auto curve_of = [](const Eigen::VectorXd& values) {
+    return ShiftCurve{std::exp(values[0]), std::exp(values[1])};
+  };
+  const auto residuals_px = [&](const ShiftCurve& curve) {
+    std::vector<double> errors;
+    for (const Block& block : blocks)
+      errors.push_back((curve.step_m(block) / block.height_m - 1) * block.shift_px);
+    return errors;
+  };
+  const Block& tallest = blocks.back();
+  Eigen::VectorXd values = Vector2d(std::log(tallest.height_m * (1 / tallest.shift_px + typical_b)),
+                                    std::log(typical_b));
+  double sigma_px = blocks.size() > 2 ? least_sigma_px : assumed_sigma_px;
+  // Each round estimates the scatter again, which sets the weight of the blocks against the prior.
+  for (int round = 0; round < 3; ++round) {
+    const auto residuals = [&](const Eigen::VectorXd& tried) {
+      std::vector<double> errors = residuals_px(curve_of(tried));
+      for (double& error : errors) error /= sigma_px;
+      errors.push_back((tried[1] - std::log(typical_b)) / log_b_sigma);
+      return errors;
+    };
+    values = minimise({{{0, 1}, residuals}}, values).values;
+    const auto count = static_cast<double>(blocks.size());
+    if (count > 2)
+      sigma_px = std::max(least_sigma_px,
+                          rms(residuals_px(curve_of(values))) * std::sqrt(count / (count - 2)));
+  }
+  return curve_of(values);
+}
+
+void set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig) {
+  const double per_ray = curve.b_per_px * rig.lens.value().fx_px;
+  // How a lit point moves within the sheet of light for each metre of height. The two components
+  // are the picture's direction `bed.towards`, and the optical axis.
+  Vector2d rise =
+      depth_m * curve.b_per_px / curve.a_m_per_px * Vector2d(1 / per_ray - bed.offset, -1);
+  // A true rise is at least 1. This leaves 10% for the error of the blocks' width.
+  constexpr double least_rise = 0.9;
+  if (rise.norm() < least_rise)
+    throw Refusal(
+        "the blocks' width does not fit their heights and the lens. Check it, and its unit.");
+  // A point cannot move by less than its height. The heights are known better than the width, so
+  // the depth is corrected.
+  depth_m /= std::min(rise.norm(), 1.0);
+  rise /= std::min(rise.norm(), 1.0);
+
+  Vector3d sheet;
+  sheet << bed.towards * per_ray / depth_m, (1 - per_ray * bed.offset) / depth_m;
+  const Vector3d normal = sheet.normalized();
+  rig.laser_plane = LaserPlane{{normal.x(), normal.y(), normal.z()}, 1 / sheet.norm()};
+
+  // The bed's normal `up` must satisfy up · rise = 1. Two unit vectors do, mirrored about the sheet
+  // of light, and both give the same heights. The one that faces the camera more is taken.
+  const double along = std::min(1 / rise.norm(), 1.0);
+  const Vector2d aside = std::sqrt(1 - along * along) * Vector2d(rise.y(), -rise.x()).normalized();
+  const Vector2d up = along * rise.normalized() + (aside.y() < 0 ? aside : -aside);
+  rig.mounting = levelled({}, {up.x() * bed.towards.x(), up.x() * bed.towards.y(), up.y()});
+  rig.mounting->height_m = -depth_m * up.dot(Vector2d(bed.offset, 1));
+}
+
+}  // namespace rangeline::calib

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+#include "rangeline/rig.hpp"
+
+/// The relation between a height above a bed and the shift of the stripe in the picture, and a rig
+/// that reproduces that relation.
+namespace rangeline::calib {
+
+/// A block of known height, and how far it shifts the stripe from the bed.
+struct Block {
+  std::size_t view = 0;
+  double height_m = 0;
+  double shift_px = 0;
+  /// How far this view's bed is from the median bed, in the direction of the shift.
+  double bed_px = 0;
+};
+
+/// In any pinhole camera, a height h shifts the stripe by d = h / (a − b h).
+struct ShiftCurve {
+  double a_m_per_px = 0;
+  double b_per_px = 0;
+
+  [[nodiscard]] double shift_px(double height_m) const {
+    return height_m / (a_m_per_px - b_per_px * height_m);
+  }
+  [[nodiscard]] double height_m(double shift_px) const {
+    return a_m_per_px * shift_px / (1 + b_per_px * shift_px);
+  }
+  /// The block's height as the tool `step` will measure it: the level of its top less the level of
+  /// the bed beside it.
+  [[nodiscard]] double step_m(const Block& block) const {
+    return height_m(block.bed_px + block.shift_px) - height_m(block.bed_px);
+  }
+};
+
+/// Fits the curve by least squares, in the logarithms of a and b so that both stay positive. Low
+/// blocks hardly determine b, so a weak prior keeps it near that of a typical rig. `blocks` must be
+/// sorted by height.
+ShiftCurve fit_shift_curve(const std::vector<Block>& blocks, Size size);
+
+/// The bed's stripe in the picture: the rays r with towards · (r.x, r.y) = offset.
+struct BedLine {
+  Eigen::Vector2d towards;  ///< The direction in which a block shifts the stripe.
+  double offset = 0;
+  double drift_px = 0;  ///< The RMS movement of the bed's stripe between views.
+};
+
+/// Sets the rig's laser plane and mounting so that they give the curve's heights, with the bed's
+/// stripe at `depth_m` from the camera. At a depth of a / b, a stripe in the middle of the picture
+/// gives a camera that looks straight down. The rig must already have its lens.
+void set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig);
+
+}  // namespace rangeline::calib

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "calib/board/board_views.hpp"
+#include "calib/fit/bundle.hpp"
+
+/// The laser's part of a board calibration. The bundle must already have its lens and its poses.
+namespace rangeline::calib {
+
+/// Returns the plane that most of the stripes on the boards agree on, as normal / distance. Throws
+/// a Refusal if the stripes are too few, lie at a single distance, or are not made by a laser.
+Eigen::Vector3d initial_laser_plane(const Bundle& bundle, const std::vector<BoardView>& views,
+                                    const Settings& settings);
+
+/// Gives each board the part of its view's stripe that agrees with the bundle's laser plane, and
+/// adjusts the bundle. Returns the typical scatter of one stripe point, in pixels.
+double add_stripes(Bundle& bundle, const std::vector<BoardView>& views);
+
+/// Removes the stripes that disagree with the fitted plane, and notes in the report why a board has
+/// no stripe.
+void drop_outlier_stripes(Bundle& bundle, const std::vector<BoardView>& views, Report& report);
+
+}  // namespace rangeline::calib
