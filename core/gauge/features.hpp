@@ -2,41 +2,43 @@
 
 #include "core/gauge/stretch.hpp"
 
+/// Finds features in a profile relative to a base line: the top of a step, the highest point of a
+/// part, and the lowest point of a groove. All lengths are in the profile's unit.
 namespace rangeline {
 
-/// What stands out of a surface, or is sunk into it.
-
-struct Landmark {
+/// A position on a profile, with its uncertainty.
+struct FeaturePoint {
   Eigen::Vector2d at;
-  double sigma = 0;
+  double sigma = 0;  ///< One standard deviation, in the direction that is being measured.
 };
 
-/// The line through two stretches, if each lies on it.
+/// Fits one line through two sections, such as the bed on both sides of a part. Returns nothing
+/// unless each section lies on that line.
 std::optional<Surface> surface_through(const Stretch& a, const Stretch& b);
 
+/// A flat top and the base surface that its height is measured from.
 struct Step {
   Surface base;
-  Landmark top;  ///< The middle of the flat top.
+  FeaturePoint top;  ///< The middle of the flat top.
 };
 
-/// A flat top, and the base on one side of it or on both. The tool `step` and `calibrate blocks`
-/// both read a step with this.
+/// Fits a step. `bases` holds one or two sections: the base on one side of the top, or on both.
+/// Returns nothing if the top or the base is not straight. The `step` tool and `calibrate blocks`
+/// share this function, so that they agree on a block's height.
 std::optional<Step> step_of(const Stretch& top, std::span<const Stretch> bases);
 
-/// The line through both ends of a stretch that has a part or a gap in its middle.
-std::optional<FittedLine> chord_of(const Stretch& stretch);
+/// Returns the line through both ends of a section that has a part or a gap in its middle. Each end
+/// is the median of its outermost few points. Returns nothing if there are too few points.
+std::optional<FittedLine> chord_of(const Stretch& section);
 
-/// The place that lies farthest from `base`, above it for a `side` of 1 and below for −1: on a
-/// flat, at the apex of an arc, or where two flanks meet.
-std::optional<Landmark> extreme_of(const Stretch& stretch, const FittedLine& base, int side);
+/// Finds the point that lies farthest from `base`: above it if `side` is 1, and below it if `side`
+/// is −1. To average out noise, the point is taken from a fitted flat, arc or V, whichever fits
+/// best. Returns nothing if the extreme may lie where points are missing.
+std::optional<FeaturePoint> extreme_of(const Stretch& section, const FittedLine& base, int side);
 
-/// Where the higher surface ends on each side, or a sloping one is half way down. A stretch without
-/// any points counts as a gap. Nothing unless the stretch holds both edges and the surface around
-/// them.
-std::optional<std::array<Landmark, 2>> edges_of(const Stretch& stretch, const FittedLine& base);
-
-/// Each point's distance from `base`, as the median of its neighbours'.
-std::vector<double> steady_offsets(const Stretch& stretch, const FittedLine& base,
-                                   std::size_t reach = 2);
+/// Returns each point's signed distance from `base`, after a running median over 2 ×
+/// `radius_points` + 1 points has removed outliers.
+std::vector<double> median_filtered_offsets(const Stretch& section, const FittedLine& base,
+                                            std::size_t radius_points = 2);
 
 }  // namespace rangeline

@@ -9,20 +9,23 @@
 namespace rangeline {
 namespace {
 
-/// A pointer's one line follows its spot about, and still counts as the same.
+/// Whether two scans have the same scan lines. A laser pointer's single line moves with the spot,
+/// so single lines always count as the same.
 bool same_lines(const Scan& a, const Scan& b) {
   return a.points.size() == b.points.size() && (a.points.size() == 1 || a.lines == b.lines ||
                                                 (a.lines && b.lines && *a.lines == *b.lines));
 }
 
-/// Averaging across an edge that moves would put a point where nothing is.
+/// Whether two points of one scan line are close enough to be averaged. Averaging across a moving
+/// edge would put a point in the air between two surfaces.
 bool same_surface(const Point& a, const Point& b) {
-  constexpr float most_jitter_px = 2;
-  return b.status == a.status && std::abs(a.u_px - b.u_px) <= most_jitter_px &&
-         std::abs(a.v_px - b.v_px) <= most_jitter_px;
+  constexpr float max_jitter_px = 2;
+  return b.status == a.status && std::abs(a.u_px - b.u_px) <= max_jitter_px &&
+         std::abs(a.v_px - b.v_px) <= max_jitter_px;
 }
 
-Point averaged(const std::deque<Scan>& scans, std::size_t line) {
+/// Returns the mean of one scan line's points, over the scans that agree with the newest.
+Point time_averaged_point(const std::deque<Scan>& scans, std::size_t line) {
   constexpr std::array members{&Point::u_px,        &Point::v_px,     &Point::x_m,
                                &Point::y_m,         &Point::z_m,      &Point::range_m,
                                &Point::bearing_rad, &Point::intensity};
@@ -48,15 +51,15 @@ void Gauge::add(const Scan& scan, const Rig& rig) {
       clear();
     } else if (scan.stamp.sequence == last) {
       recent_.pop_back();
-      past_.pop_back();
+      history_.pop_back();
     }
   }
   rig_ = rig;
   recent_.push_back(scan);
   while (std::ssize(recent_) > rig.measuring.average_frames) recent_.pop_front();
 
-  if (past_.size() == history_frames) past_.pop_front();
-  std::vector<float>& values = past_.emplace_back(Values{scan.stamp.time, {}}).by_line;
+  if (history_.size() == history_frames) history_.pop_front();
+  std::vector<float>& values = history_.emplace_back(FrameValues{scan.stamp.time, {}}).by_line;
   values.reserve(scan.points.size());
   const bool rows = scans_rows(scan);
   for (const Point& point : scan.points) {
@@ -66,26 +69,26 @@ void Gauge::add(const Scan& scan, const Rig& rig) {
 
 void Gauge::clear() {
   recent_.clear();
-  past_.clear();
+  history_.clear();
 }
 
 Scan Gauge::reading() const {
   if (recent_.empty()) return {};
   Scan scan = recent_.back();
   for (std::size_t line = 0; line < scan.points.size(); ++line) {
-    scan.points[line] = averaged(recent_, line);
+    scan.points[line] = time_averaged_point(recent_, line);
   }
   return scan;
 }
 
 LineHistory Gauge::history(int line) const {
   LineHistory history;
-  if (past_.empty() || line >= std::ssize(past_.back().by_line)) return history;
+  if (history_.empty() || line >= std::ssize(history_.back().by_line)) return history;
   const double origin = zero_of_line(rig_, recent_.back(), line);
 
-  for (const Values& values : past_) {
+  for (const FrameValues& values : history_) {
     const double value = values.by_line[line] - origin;
-    const std::chrono::duration<double> time = values.time - past_.back().time;
+    const std::chrono::duration<double> time = values.time - history_.back().time;
     history.samples.push_back({time.count(), value});
     if (!std::isnan(value)) history.spread.add(value);
   }

@@ -9,45 +9,49 @@
 
 namespace rangeline {
 
-/// One scan line over time. Values are as value_of() gives them, and NaN where nothing was seen.
+/// The recent values of one scan line, as value_of() gives them: ranges in metres, or positions in
+/// pixels without a calibration.
 struct LineHistory {
   struct Sample {
-    double time_s = 0;  ///< Up to 0, which is the newest.
-    double value = 0;
+    double time_s = 0;  ///< Relative to the newest sample, so never positive.
+    double value = 0;   ///< NaN if the line had no `ok` point.
   };
-  std::vector<Sample> samples;
-  Spread spread;  ///< Of the known values.
+  std::vector<Sample> samples;  ///< Oldest first.
+  Spread spread;                ///< The statistics of the values that are not NaN.
 };
 
-/// What the readouts and plots show: scans averaged over time.
+/// Averages scans over time for the window and for `rangeline measure`, and keeps each scan line's
+/// history. As on a dial gauge, the *reading* is the measurement that is displayed: here, the
+/// average of the last `rig.measuring.average_frames` scans.
 class Gauge {
  public:
   static constexpr std::size_t history_frames = 300;
 
-  /// A scan of the same frame as the last replaces it. After a jump back in time, or with other
-  /// scan lines or another geometry, the past is forgotten.
+  /// Adds the newest scan. A second scan of the same frame replaces the first. Earlier scans are
+  /// discarded after a jump back in time, or if the scan lines, geometry or coordinates change.
   void add(const Scan& scan, const Rig& rig);
   void clear();
 
-  /// That of the newest scan.
+  /// Returns the rig that the newest scan was made with.
   [[nodiscard]] const Rig& rig() const { return rig_; }
 
-  /// The newest scan, each point averaged with those before it on the same surface. A line that
-  /// sees nothing now shows nothing, whatever it saw before.
+  /// Returns the newest scan, with each point averaged over the recent scans in which its line saw
+  /// the same surface. A line without a point in the newest scan has none in the reading.
   [[nodiscard]] Scan reading() const;
 
-  /// Single frames, less the line's own zero.
+  /// Returns a scan line's values in the last `history_frames` frames. They are not averaged, and
+  /// the line's zero is subtracted from them.
   [[nodiscard]] LineHistory history(int line) const;
 
  private:
-  struct Values {
+  struct FrameValues {
     std::chrono::microseconds time;
     std::vector<float> by_line;
   };
 
   Rig rig_;
-  std::deque<Scan> recent_;
-  std::deque<Values> past_;
+  std::deque<Scan> recent_;  ///< The scans that the reading averages.
+  std::deque<FrameValues> history_;
 };
 
 }  // namespace rangeline

@@ -6,12 +6,17 @@
 namespace rangeline {
 namespace {
 
-/// The best line through any two of a few evenly spread points: nothing is left to chance.
-FittedLine likeliest_line(std::span<const Eigen::Vector2d> points, double tolerance) {
-  const std::size_t anchor_stride = points.size() / 24 + 1;
-  const std::size_t stride = points.size() / 160 + 1;
+/// Finds a first line in the manner of RANSAC, but tries every pair of a few evenly spaced anchor
+/// points, so that the result is repeatable. A line's cost is the sum of the points' distances from
+/// it, each truncated at `tolerance`.
+FittedLine consensus_line(std::span<const Eigen::Vector2d> points, double tolerance) {
+  // These two limits bound the time, however many points there are.
+  constexpr std::size_t max_anchors = 24;
+  constexpr std::size_t max_scored_points = 160;
+  const std::size_t anchor_stride = points.size() / max_anchors + 1;
+  const std::size_t stride = points.size() / max_scored_points + 1;
   FittedLine best{points.front(), Eigen::Vector2d::UnitX()};
-  double least_cost = HUGE_VAL;
+  double best_cost = HUGE_VAL;
   for (std::size_t a = anchor_stride / 2; a < points.size(); a += anchor_stride) {
     for (std::size_t b = a + anchor_stride; b < points.size(); b += anchor_stride) {
       if (points[a] == points[b]) continue;
@@ -19,8 +24,8 @@ FittedLine likeliest_line(std::span<const Eigen::Vector2d> points, double tolera
       double cost = 0;
       for (std::size_t i = 0; i < points.size(); i += stride)
         cost += std::min(std::abs(line.offset_of(points[i])), tolerance);
-      if (cost >= least_cost) continue;
-      least_cost = cost;
+      if (cost >= best_cost) continue;
+      best_cost = cost;
       best = line;
     }
   }
@@ -36,6 +41,7 @@ FittedLine line_through(std::vector<Eigen::Vector2d> points) {
   Eigen::Matrix2d spread = Eigen::Matrix2d::Zero();
   for (const Eigen::Vector2d& point : line.points)
     spread += (point - line.centre) * (point - line.centre).transpose();
+  // The line runs along the principal axis of the points' scatter matrix.
   const double angle_rad = std::atan2(2 * spread(0, 1), spread(0, 0) - spread(1, 1)) / 2;
   line.direction = {std::cos(angle_rad), std::sin(angle_rad)};
   for (const Eigen::Vector2d& point : line.points)
@@ -46,25 +52,29 @@ FittedLine line_through(std::vector<Eigen::Vector2d> points) {
 
 std::optional<FittedLine> robust_line(std::span<const Eigen::Vector2d> points, double tolerance) {
   if (points.size() < 3) return std::nullopt;
-  FittedLine line = likeliest_line(points, tolerance);
-  for (int round = 0; round < 3; ++round) {
-    std::vector<Eigen::Vector2d> close;
-    std::ranges::copy_if(points, std::back_inserter(close), [&](const Eigen::Vector2d& point) {
+  FittedLine line = consensus_line(points, tolerance);
+  // Each refit to the inliers may change which points are inliers.
+  constexpr int refits = 3;
+  for (int round = 0; round < refits; ++round) {
+    std::vector<Eigen::Vector2d> inliers;
+    std::ranges::copy_if(points, std::back_inserter(inliers), [&](const Eigen::Vector2d& point) {
       return std::abs(line.offset_of(point)) <= tolerance;
     });
-    if (close.size() < 3) return std::nullopt;
-    line = line_through(std::move(close));
+    if (inliers.size() < 3) return std::nullopt;
+    line = line_through(std::move(inliers));
   }
   return line;
 }
 
 std::vector<FittedLine> straight_parts(std::vector<Eigen::Vector2d> points, double tolerance,
-                                       std::size_t least_points) {
+                                       std::size_t min_points) {
   std::vector<FittedLine> parts;
   while (auto line = robust_line(points, tolerance)) {
-    if (line->points.size() < least_points) break;
+    if (line->points.size() < min_points) break;
+    // Points just outside the tolerance go too, or they would form a second, parallel line.
+    constexpr double removed_tolerances = 1.5;
     std::erase_if(points, [&](const Eigen::Vector2d& point) {
-      return std::abs(line->offset_of(point)) <= 1.5 * tolerance;
+      return std::abs(line->offset_of(point)) <= removed_tolerances * tolerance;
     });
     parts.push_back(std::move(*line));
   }

@@ -7,17 +7,18 @@
 
 namespace rangeline {
 
-/// A straight line through those of some points that lie on it.
+/// A straight line in the plane, with the points that it was fitted to.
 struct FittedLine {
-  Eigen::Vector2d centre;
-  Eigen::Vector2d direction;            ///< Of length 1, and not towards −x.
-  std::vector<Eigen::Vector2d> points;  ///< In their order.
-  double scatter = 0;                   ///< Their RMS distance from it.
+  Eigen::Vector2d centre;               ///< The centroid of the points.
+  Eigen::Vector2d direction;            ///< A unit vector whose x is not negative.
+  std::vector<Eigen::Vector2d> points;  ///< The inliers, in their original order.
+  double scatter = 0;                   ///< The inliers' RMS distance from the line.
 
-  /// Positive on the side of +y.
+  /// Returns a point's signed distance from the line, which is positive on the side of +y.
   [[nodiscard]] double offset_of(const Eigen::Vector2d& point) const {
     return direction.x() * (point.y() - centre.y()) - direction.y() * (point.x() - centre.x());
   }
+  /// Returns the foot of the perpendicular from `point` to the line.
   [[nodiscard]] Eigen::Vector2d foot_of(const Eigen::Vector2d& point) const {
     return centre + direction * direction.dot(point - centre);
   }
@@ -26,14 +27,16 @@ struct FittedLine {
   }
 };
 
-/// By least squares, through two points or more.
+/// Fits a line to two or more points by total least squares.
 FittedLine line_through(std::vector<Eigen::Vector2d> points);
 
-/// The line that most of a stripe's points lie within `tolerance` of. Nothing for fewer than three.
+/// Fits the line that has the most points within `tolerance` of it, and ignores the other points.
+/// Returns nothing if there are fewer than three inliers.
 std::optional<FittedLine> robust_line(std::span<const Eigen::Vector2d> points, double tolerance);
 
-/// One such line after another, each from the points that are left, while it has `least_points`.
+/// Splits points into straight parts: fits a robust line, removes the points near it, and repeats
+/// until the best line has fewer than `min_points` inliers.
 std::vector<FittedLine> straight_parts(std::vector<Eigen::Vector2d> points, double tolerance,
-                                       std::size_t least_points);
+                                       std::size_t min_points);
 
 }  // namespace rangeline

@@ -13,9 +13,10 @@ namespace {
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
-/// Takes the optical frame to (across, level).
-struct Section {
-  Section(const Rig& rig, bool rows) {
+/// Projects points from the camera's optical frame to the profile's (across, level). `rows` says
+/// that the scan lines are rows, so that the stripe is upright.
+struct ProfileProjection {
+  ProfileProjection(const Rig& rig, bool rows) {
     const Vector3d normal = sheet_of(rig).normalized();
     up = (normal.z() * normal - Vector3d::UnitZ()).normalized();
     if (basis_of(rig) == Basis::bed) {
@@ -29,22 +30,24 @@ struct Section {
     return {across.dot(at), lens_level_m + up.dot(at)};
   }
 
-  Vector3d across;
-  Vector3d up;
+  Vector3d across;  ///< The profile's x axis, in the optical frame.
+  Vector3d up;      ///< The profile's y axis, in the optical frame.
   double lens_level_m = 0;
 };
 
-/// Changes of sheet_of() by one sigma each.
-std::vector<Vector3d> sheet_errors(const Rig& rig) {
+/// Returns the independent errors of the laser plane's vector (normal / distance): the principal
+/// axes of its covariance, each one sigma long. An angular model's covariance is first propagated
+/// to that vector.
+std::vector<Vector3d> laser_plane_errors(const Rig& rig) {
   Eigen::Matrix3d covariance = Eigen::Matrix3d::Zero();
   if (rig.laser_plane) {
     covariance = Eigen::Matrix3d(rig.laser_plane->covariance.data());
   } else {
     const AngularModel::Fit& fit = rig.angular->fits.front();
-    Eigen::Matrix<double, 3, 2> slopes;
-    slopes << sheet_of(rig).head<2>() / fit.rad_per_px, Vector2d::Zero(), 0,
+    Eigen::Matrix<double, 3, 2> jacobian;
+    jacobian << sheet_of(rig).head<2>() / fit.rad_per_px, Vector2d::Zero(), 0,
         1 / rig.angular->baseline_m;
-    covariance = slopes * Eigen::Matrix2d(fit.covariance.data()) * slopes.transpose();
+    covariance = jacobian * Eigen::Matrix2d(fit.covariance.data()) * jacobian.transpose();
   }
   const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> axes(covariance);
   std::vector<Vector3d> errors;
@@ -55,25 +58,28 @@ std::vector<Vector3d> sheet_errors(const Rig& rig) {
   return errors;
 }
 
-void put_into_metres(Profile& profile, const Scan& scan, const Rig& rig, bool rows) {
-  const Section flatten(rig, rows);
+/// Replaces the profile's pixel coordinates with metres, and fills in its perturbed copies.
+void convert_to_metres(Profile& profile, const Scan& scan, const Rig& rig, bool rows) {
+  const ProfileProjection to_profile(rig, rows);
   const Eigen::Isometry3d to_optical = optical_from_scan(rig);
   const Vector3d sheet = sheet_of(rig);
   const double focal_px = effective_lens(rig, {}).value().fx_px;
-  const std::vector<Vector3d> errors = sheet_errors(rig);
-  profile.variants.assign(errors.size(), {});
+  const std::vector<Vector3d> errors = laser_plane_errors(rig);
+  profile.perturbed_points.assign(errors.size(), {});
   for (ProfilePoint& point : profile.points) {
     const Vector3d at = to_optical * position_of(scan.points[point.line]);
+    // Move the point by one pixel along its scan line, and then along its ray back onto the laser
+    // plane. That gives the scale and the slant of the view at this point.
     const Vector3d moved = at + Vector3d::Unit(rows ? 0 : 1) * at.z() / focal_px;
-    point.at = flatten(at);
-    const Vector2d shift = flatten(moved * sheet.dot(at) / sheet.dot(moved)) - point.at;
+    point.at = to_profile(at);
+    const Vector2d shift = to_profile(moved * sheet.dot(at) / sheet.dot(moved)) - point.at;
     point.per_px = std::abs(shift.y());
-    point.lean = shift.x() / shift.y();
+    point.across_per_level = shift.x() / shift.y();
     for (std::size_t i = 0; i < errors.size(); ++i)
-      profile.variants[i].emplace_back(point).at = flatten(at / (1 + errors[i].dot(at)));
+      profile.perturbed_points[i].emplace_back(point).at = to_profile(at / (1 + errors[i].dot(at)));
   }
   if (const double error = width_error_of(rig); error > 0) {
-    for (ProfilePoint& point : profile.variants.emplace_back(profile.points))
+    for (ProfilePoint& point : profile.perturbed_points.emplace_back(profile.points))
       point.at.x() *= 1 + error;
   }
 }
@@ -83,11 +89,12 @@ void put_into_metres(Profile& profile, const Scan& scan, const Rig& rig, bool ro
 Basis basis_of(const Rig& rig) {
   if (!rig.calibrated()) return Basis::pixels;
   if (!rig.mounting || rig.mounting->height_m <= 0) return Basis::light;
-  // A sheet that only grazes the ground shows the plan of a room, and not the heights of parts.
+  // A laser plane that descends by less than about 5° shows the plan of a room rather than the
+  // heights of parts.
   const Vector3d normal = sheet_of(rig).normalized();
   const Vector3d ahead = (Vector3d::UnitZ() - normal.z() * normal).normalized();
-  constexpr double least_descent = 0.09;
-  return robot_from_optical(*rig.mounting).linear().row(2).dot(ahead) < -least_descent
+  constexpr double min_descent_sine = 0.09;
+  return robot_from_optical(*rig.mounting).linear().row(2).dot(ahead) < -min_descent_sine
              ? Basis::bed
              : Basis::light;
 }
@@ -116,18 +123,20 @@ Profile profile_of(const Scan& scan, const Rig& rig) {
     profile.line_pitch_px =
         std::max((last.pixel - first.pixel) / std::abs(last.line - first.line), 1e-3);
   }
-  constexpr double grain_px = 4;
+  // Errors are taken to be correlated over a few pixels along the stripe, and further by smoothing.
+  constexpr double correlation_length_px = 4;
   profile.correlated_lines =
-      std::max((grain_px + rig.settings.smoothing_lines) / profile.line_pitch_px, 1.0);
-  if (rig.calibrated()) put_into_metres(profile, scan, rig, rows);
+      std::max((correlation_length_px + rig.settings.smoothing_lines) / profile.line_pitch_px, 1.0);
+  if (rig.calibrated()) convert_to_metres(profile, scan, rig, rows);
   if (const auto& zero = rig.measuring.zero) {
     const auto subtract = [&](std::vector<ProfilePoint>& points) {
-      // A turn, since a shear would bend arcs and angles.
-      const Eigen::Rotation2Dd turn(-std::atan(zero->slope));
-      for (ProfilePoint& point : points) point.at = turn * (point.at - Vector2d(0, zero->level));
+      // The zero's slope is removed by a rotation, since a shear would distort arcs and angles.
+      const Eigen::Rotation2Dd rotation(-std::atan(zero->slope));
+      for (ProfilePoint& point : points)
+        point.at = rotation * (point.at - Vector2d(0, zero->level));
     };
     subtract(profile.points);
-    std::ranges::for_each(profile.variants, subtract);
+    std::ranges::for_each(profile.perturbed_points, subtract);
   }
   return profile;
 }
@@ -136,15 +145,20 @@ std::optional<Zero> zero_at(const Scan& scan, Rig rig) {
   rig.measuring.zero.reset();
   const Profile profile = profile_of(scan, rig);
   if (profile.points.empty()) return std::nullopt;
-  std::vector<Vector2d> places;
-  for (const ProfilePoint& point : profile.points) places.push_back(point.at);
+  std::vector<Vector2d> positions;
+  for (const ProfilePoint& point : profile.points) positions.push_back(point.at);
   const ProfilePoint& middle = profile.points[profile.points.size() / 2];
   Zero zero{middle.at.y()};
-  if (const auto line = robust_line(places, middle.per_px); line && line->direction.x() > 0.5)
+  // Use the dominant straight part, with a tolerance of one pixel, unless it is steeper than 60°.
+  // Without such a part, the zero is the level of the middle point.
+  constexpr double min_slope_cosine = 0.5;
+  if (const auto line = robust_line(positions, middle.per_px);
+      line && line->direction.x() > min_slope_cosine)
     zero = {line->y_at(0), line->direction.y() / line->direction.x()};
   const bool rows = scans_rows(scan);
   for (const Point& point : scan.points) {
     const double value = value_of(point, rig.calibrated(), rows);
+    // Six decimals keep the rig file short. A value of 0 marks a line that saw nothing.
     zero.by_line.push_back(std::isnan(value) ? 0.0F
                                              : static_cast<float>(std::round(value * 1e6) / 1e6));
   }

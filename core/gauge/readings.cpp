@@ -8,7 +8,7 @@
 namespace rangeline {
 namespace {
 
-double distance_px(const Segment& line, double u, double v) {
+double distance_to_segment_px(const Segment& line, double u, double v) {
   const double dx = line.x1 - line.x0;
   const double dy = line.y1 - line.y0;
   const double along = ((u - line.x0) * dx + (v - line.y0) * dy) / std::max(1.0, dx * dx + dy * dy);
@@ -20,10 +20,11 @@ double count_found(const Scan& scan) {
   return static_cast<double>(std::ranges::count(scan.points, Status::ok, &Point::status));
 }
 
-using Flattening = Eigen::Matrix<double, 2, 3>;
+using MapProjection = Eigen::Matrix<double, 2, 3>;
 
-/// Takes the optical frame to (across, ahead).
-Flattening onto_sheet(const Rig& rig, bool rows) {
+/// Returns the matrix that takes the optical frame to (across, ahead) within the laser plane. For
+/// an angular model, which has no plane, the camera's own axes are used.
+MapProjection projection_onto_laser_plane(const Rig& rig, bool rows) {
   Eigen::Vector3d across = rows ? Eigen::Vector3d::UnitY() : Eigen::Vector3d::UnitX();
   Eigen::Vector3d ahead = Eigen::Vector3d::UnitZ();
   if (rig.laser_plane) {
@@ -32,9 +33,9 @@ Flattening onto_sheet(const Rig& rig, bool rows) {
     const Eigen::Vector3d sideways = normal.cross(ahead);
     across = sideways.dot(across) < 0 ? (-sideways).eval() : sideways;
   }
-  Flattening flattening;
-  flattening << across.transpose(), ahead.transpose();
-  return flattening;
+  MapProjection projection;
+  projection << across.transpose(), ahead.transpose();
+  return projection;
 }
 
 }  // namespace
@@ -59,7 +60,9 @@ std::optional<Point> centre_point(const Scan& scan) {
 
 int line_near(const Scan& scan, float u_px, float v_px) {
   if (!scan.lines) return 0;
-  const auto distance = [&](const Segment& line) { return distance_px(line, u_px, v_px); };
+  const auto distance = [&](const Segment& line) {
+    return distance_to_segment_px(line, u_px, v_px);
+  };
   return static_cast<int>(std::ranges::min_element(*scan.lines, {}, distance) -
                           scan.lines->begin());
 }
@@ -75,17 +78,17 @@ double share_clipped(const Scan& scan) {
 }
 
 std::vector<MapPoint> top_view_of(const Scan& scan, const Rig& rig) {
-  Flattening flattening = onto_sheet(rig, scans_rows(scan));
+  MapProjection projection = projection_onto_laser_plane(rig, scans_rows(scan));
   Eigen::Vector2d camera = Eigen::Vector2d::Zero();
   if (rig.mounting) {
     const Eigen::Isometry3d pose = robot_from_optical(*rig.mounting);
-    flattening << -pose.linear().row(1), pose.linear().row(0);
+    projection << -pose.linear().row(1), pose.linear().row(0);
     camera = {-rig.mounting->y_m, rig.mounting->x_m};
   }
   std::vector<MapPoint> map;
   for (int line = 0; line < std::ssize(scan.points); ++line) {
     const Eigen::Vector2d at =
-        camera + flattening * (optical_from_scan(rig) * position_of(scan.points[line]));
+        camera + projection * (optical_from_scan(rig) * position_of(scan.points[line]));
     if (at.allFinite()) map.push_back({line, at.x(), at.y()});
   }
   return map;
@@ -106,16 +109,17 @@ double zero_of_point(const Rig& rig, const Scan& scan, const Point& point) {
 }
 
 std::vector<Point> points_missing_from(const Scan& other, const Scan& scan) {
-  constexpr float close_px = 1.5;
+  constexpr float max_distance_px = 1.5;
   std::vector<Point> known;
   std::ranges::copy_if(other.points, std::back_inserter(known),
                        [](const Point& point) { return point.status == Status::ok; });
+  // Sorted along the stripe, the candidates within half a pixel can be found by binary search.
   const auto along = scans_rows(other) ? &Point::v_px : &Point::u_px;
   std::ranges::sort(known, {}, along);
   std::vector<Point> missing;
   std::ranges::copy_if(scan.points, std::back_inserter(missing), [&](const Point& point) {
     const auto is_close = [&](const Point& near) {
-      return std::hypot(near.u_px - point.u_px, near.v_px - point.v_px) <= close_px;
+      return std::hypot(near.u_px - point.u_px, near.v_px - point.v_px) <= max_distance_px;
     };
     return point.status == Status::ok &&
            std::none_of(std::ranges::lower_bound(known, point.*along - 0.5F, {}, along),

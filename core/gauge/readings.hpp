@@ -7,25 +7,27 @@
 #include "rangeline/rig.hpp"
 #include "rangeline/scan.hpp"
 
-/// Small questions about a scan. Without a calibrated rig a point's "value" is its position in
-/// pixels along the scan line; with one it is its range in metres.
+/// Small queries on a single scan, for the window's readouts and plots and for the measuring tools.
 namespace rangeline {
 
-/// Whether the scan lines run more across the picture than down it.
+/// Whether the scan lines are closer to rows than to columns, which means an upright stripe.
 bool scans_rows(const Scan& scan);
 
-/// NaN unless the point is `ok`.
+/// Returns the one number that is shown for a point: its range in metres if the rig is
+/// `calibrated`, and otherwise its position along the scan line in pixels. `rows` is the result of
+/// scans_rows(). Returns NaN unless the point is `ok`.
 double value_of(const Point& point, bool calibrated, bool rows);
 
-/// Scan::centre(), which needs ranges; without any, the `ok` point of the middle line.
+/// Returns the middle scan line's point if it is `ok`, and otherwise Scan::centre(). Unlike
+/// Scan::centre(), this also works without a calibration.
 std::optional<Point> centre_point(const Scan& scan);
 
-/// The scan line that passes closest to a pixel.
+/// Returns the index of the scan line that passes closest to a pixel.
 int line_near(const Scan& scan, float u_px, float v_px);
 
-/// Of all scan lines, those that are `ok`.
+/// Returns the share of the scan lines that have an `ok` point.
 double share_found(const Scan& scan);
-/// Of the `ok` points, those whose core saturates the sensor.
+/// Returns the share of the `ok` points at which the stripe saturates the sensor.
 double share_clipped(const Scan& scan);
 
 /// A scan's point on a flat map, in metres.
@@ -35,16 +37,17 @@ struct MapPoint {
   double ahead = 0;
 };
 
-/// Every ranged point as seen from above: on the robot's ground if the rig has a mounting, else
-/// within the sheet of light.
+/// Returns every ranged point as seen from above. The points are projected onto the ground if the
+/// rig has a mounting, and onto the laser plane if it has none.
 std::vector<MapPoint> top_view_of(const Scan& scan, const Rig& rig);
 
-/// What the rig's zero takes off a line's value: 0 without one, and NaN where it saw nothing.
+/// Returns what the rig's zero subtracts from a scan line's value. That is 0 if no zero is set, and
+/// NaN if the zero has no value for this line.
 double zero_of_line(const Rig& rig, const Scan& scan, std::size_t line);
-/// The same for the line of one of the scan's points.
+/// Returns zero_of_line() for the line of `point`, which must be one of the scan's points.
 double zero_of_point(const Rig& rig, const Scan& scan, const Point& point);
 
-/// The points of `scan` that `other` has nothing close to.
+/// Returns the `ok` points of `scan` for which `other` has no point at about the same pixel.
 std::vector<Point> points_missing_from(const Scan& other, const Scan& scan);
 
 }  // namespace rangeline

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "core/base/averages.hpp"
+#include "core/gauge/edges.hpp"
 #include "core/gauge/features.hpp"
 #include "core/settings/tool_text.hpp"
 
@@ -10,58 +11,63 @@ namespace rangeline {
 namespace {
 
 using Eigen::Vector2d;
-using Stretches = std::vector<Stretch>;
-using Outcome = std::optional<Measurement>;
 
 constexpr double deg_per_rad = 180 / std::numbers::pi;
 
-/// The indices of a window's points. None if they do not cover it: all over, or for a tool that
-/// looks into a gap, at both ends.
-std::vector<std::size_t> points_in(const Tool::Window& window, const Profile& profile,
-                                   bool only_ends) {
-  const auto place = [&](std::size_t i) {
+/// Returns the indices of the points in a window, or an empty list if they do not cover it. With
+/// `only_ends`, the middle of the window may be empty, as it is when a gap's width is measured.
+std::vector<std::size_t> points_in_window(const Tool::Window& window, const Profile& profile,
+                                          bool only_ends) {
+  const auto position = [&](std::size_t i) {
     return window.in_pixels ? profile.points[i].pixel : profile.points[i].at.x();
   };
   const auto [from, to] = window.span;
   std::vector<std::size_t> inside;
-  std::vector<double> steps;
+  std::vector<double> spacings;
   for (std::size_t i = 0; i < profile.points.size(); ++i) {
-    if (place(i) < from || place(i) > to) continue;
-    if (!inside.empty() &&
-        std::abs(profile.points[i].line - profile.points[inside.back()].line) == 1)
-      steps.push_back(std::abs(place(i) - place(inside.back())));
+    if (position(i) < from || position(i) > to) continue;
+    if (!inside.empty() && lines_between(profile.points[i], profile.points[inside.back()]) == 1)
+      spacings.push_back(std::abs(position(i) - position(inside.back())));
     inside.push_back(i);
   }
-  if (inside.size() < Stretch::least_points) return {};
-  const double pitch = median(steps);
-  const double margin = 0.2 * (to - from) + pitch;
+  if (inside.size() < Stretch::min_points) return {};
+  const double pitch = median(spacings);
+  // Each end needs a point within this share of the window.
+  constexpr double end_margin_share = 0.2;
+  constexpr double min_covered_share = 0.6;
+  const double margin = end_margin_share * (to - from) + pitch;
   const bool covered =
-      only_ends ? place(inside.front()) < from + margin && place(inside.back()) > to - margin
-                : static_cast<double>(inside.size()) * pitch >= 0.6 * (to - from);
+      only_ends ? position(inside.front()) < from + margin && position(inside.back()) > to - margin
+                : static_cast<double>(inside.size()) * pitch >= min_covered_share * (to - from);
   return covered ? inside : std::vector<std::size_t>();
 }
 
-Outcome above(const Surface& base, const Landmark& landmark, int side) {
-  return Measurement{side * base.line.offset_of(landmark.at),
-                     std::hypot(base.sigma_at(landmark.at), landmark.sigma),
-                     {base.line.centre, base.line.foot_of(landmark.at), landmark.at}};
+/// Measures how far a feature lies above `base` if `side` is 1, or below it if `side` is −1.
+std::optional<Measurement> distance_from_surface(const Surface& base, const FeaturePoint& feature,
+                                                 int side) {
+  return Measurement{side * base.line.offset_of(feature.at),
+                     std::hypot(base.sigma_at(feature.at), feature.sigma),
+                     {base.line.centre, base.line.foot_of(feature.at), feature.at}};
 }
 
-Outcome step(const Stretches& windows) {
-  Stretches bases = windows;
+/// The windows are the base, the top, and optionally the base on the other side.
+std::optional<Measurement> measure_step(const std::vector<Stretch>& windows) {
+  std::vector<Stretch> bases = windows;
   bases.erase(bases.begin() + 1);
   const auto found = step_of(windows[1], bases);
-  return found ? above(found->base, found->top, 1) : std::nullopt;
+  return found ? distance_from_surface(found->base, found->top, 1) : std::nullopt;
 }
 
-Outcome height(const Stretch& window) {
+/// Measures the highest point above level 0, which is the bed or the user's zero.
+std::optional<Measurement> measure_height(const Stretch& window) {
   const FittedLine bed{Vector2d::Zero(), Vector2d::UnitX()};
   const auto top = extreme_of(window, bed, 1);
   if (!top) return std::nullopt;
   return Measurement{top->at.y(), top->sigma, {bed.foot_of(top->at), top->at}};
 }
 
-Outcome width(const Stretch& window) {
+/// Measures the distance between two edges, parallel to the surface around them.
+std::optional<Measurement> measure_width(const Stretch& window) {
   const auto chord = chord_of(window);
   const auto edges = chord ? edges_of(window, *chord) : std::nullopt;
   if (!edges) return std::nullopt;
@@ -71,7 +77,8 @@ Outcome width(const Stretch& window) {
                      {left.at, right.at}};
 }
 
-Outcome angle(const Stretches& windows) {
+/// Measures the slope of one window's surface, or the angle that two surfaces enclose.
+std::optional<Measurement> measure_angle(const std::vector<Stretch>& windows) {
   const auto first = windows.front().surface();
   const auto second = windows.back().surface();
   if (!first || !second) return std::nullopt;
@@ -88,10 +95,11 @@ Outcome angle(const Stretches& windows) {
                       second->line.points.front(), second->line.points.back()}};
 }
 
-Outcome radius(const Stretch& window) {
+std::optional<Measurement> measure_radius(const Stretch& window) {
   const auto arc = window.arc();
-  // A flat surface fits any radius that is large enough.
-  if (!arc || !(arc->sigma_radius < 0.1 * arc->radius)) return std::nullopt;
+  // A flat surface fits any radius that is large enough, so a poorly determined radius is refused.
+  constexpr double max_relative_sigma = 0.1;
+  if (!arc || !(arc->sigma_radius < max_relative_sigma * arc->radius)) return std::nullopt;
   const auto on_arc = [&](const ProfilePoint& point) -> Vector2d {
     return arc->centre + arc->radius * (point.at - arc->centre).normalized();
   };
@@ -101,59 +109,65 @@ Outcome radius(const Stretch& window) {
       {on_arc(window.points().front()), arc->centre, on_arc(window.points().back())}};
 }
 
-Outcome groove(const Stretch& window) {
+/// Measures the depth of a groove's bottom below the line through its two shoulders.
+std::optional<Measurement> measure_groove(const Stretch& window) {
   const auto chord = chord_of(window);
   if (!chord) return std::nullopt;
-  const std::vector<double> offsets = steady_offsets(window, *chord);
+  const std::vector<double> offsets = median_filtered_offsets(window, *chord);
   const double depth = -std::ranges::min(offsets);
   if (depth < 2 * window.tolerance()) return std::nullopt;
+  // The groove begins where the profile has sunk by this share of its depth, and beyond the noise.
+  constexpr double rim_depth_share = 0.05;
   const auto is_sunk = [&](double offset) {
-    return offset < -std::max(0.05 * depth, window.tolerance());
+    return offset < -std::max(rim_depth_share * depth, window.tolerance());
   };
   const auto left =
       static_cast<std::size_t>(std::ranges::find_if(offsets, is_sunk) - offsets.begin());
   const auto right = static_cast<std::size_t>(
       std::find_if(offsets.rbegin(), offsets.rend(), is_sunk).base() - offsets.begin());
-  if (left < Stretch::least_points || right + Stretch::least_points > offsets.size())
+  if (left < Stretch::min_points || right + Stretch::min_points > offsets.size())
     return std::nullopt;
-  // The stripe rounds the corners.
+  // The stripe's width rounds the groove's corners, so each shoulder's inner quarter is left out.
   const auto shoulders =
       surface_through(window.part(0, left - left / 4),
                       window.part(right + (offsets.size() - right) / 4, offsets.size()));
   const auto bottom = shoulders ? extreme_of(window, shoulders->line, -1) : std::nullopt;
-  return bottom ? above(*shoulders, *bottom, -1) : std::nullopt;
+  return bottom ? distance_from_surface(*shoulders, *bottom, -1) : std::nullopt;
 }
 
-Outcome flatness(const Stretch& window) {
-  // Stray points are left out by a running median, since a robust fit would leave out the faults.
+/// Measures the peak-to-valley distance about the least-squares line.
+std::optional<Measurement> measure_flatness(const Stretch& window) {
+  // A running median removes the outliers. A robust fit would also remove the very bumps and dents
+  // that are to be measured.
   const auto& points = window.points();
   const FittedLine level{Vector2d::Zero(), Vector2d::UnitX()};
-  constexpr std::size_t reach = 4;
-  if (points.size() < 4 * reach) return std::nullopt;
-  const std::vector<double> levels = steady_offsets(window, level, reach);
-  std::vector<Vector2d> steady;
-  for (std::size_t i = reach; i + reach < points.size(); ++i)
-    steady.emplace_back(points[i].at.x(), levels[i]);
-  const FittedLine line = line_through(steady);
+  constexpr std::size_t median_radius_points = 4;
+  if (points.size() < 4 * median_radius_points) return std::nullopt;
+  const std::vector<double> levels = median_filtered_offsets(window, level, median_radius_points);
+  std::vector<Vector2d> filtered;
+  for (std::size_t i = median_radius_points; i + median_radius_points < points.size(); ++i)
+    filtered.emplace_back(points[i].at.x(), levels[i]);
+  const FittedLine line = line_through(filtered);
   const auto [lowest, highest] =
-      std::ranges::minmax(steady, {}, [&](const Vector2d& at) { return line.offset_of(at); });
-  // Noise can only add to it, and by about its own peaks.
+      std::ranges::minmax(filtered, {}, [&](const Vector2d& at) { return line.offset_of(at); });
+  // Noise can only increase the result, by about its own peak-to-valley size.
+  constexpr double noise_peak_to_valley_sigmas = 3.2;
   return Measurement{line.offset_of(highest) - line.offset_of(lowest),
-                     3.2 * window.sigma_of_mean(0, 1, 1),
+                     noise_peak_to_valley_sigmas * window.sigma_of_mean(0, 1, 1),
                      {highest, line.foot_of(highest), line.foot_of(lowest), lowest}};
 }
 
-Outcome apply_tool(Tool::Kind kind, const Stretches& windows) {
+std::optional<Measurement> apply_tool(Tool::Kind kind, const std::vector<Stretch>& windows) {
   switch (kind) {
-    case Tool::Kind::step: return step(windows);
-    case Tool::Kind::height: return height(windows.front());
-    case Tool::Kind::width: return width(windows.front());
-    case Tool::Kind::angle: return angle(windows);
-    case Tool::Kind::radius: return radius(windows.front());
-    case Tool::Kind::groove: return groove(windows.front());
+    case Tool::Kind::step: return measure_step(windows);
+    case Tool::Kind::height: return measure_height(windows.front());
+    case Tool::Kind::width: return measure_width(windows.front());
+    case Tool::Kind::angle: return measure_angle(windows);
+    case Tool::Kind::radius: return measure_radius(windows.front());
+    case Tool::Kind::groove: return measure_groove(windows.front());
     case Tool::Kind::flatness: break;
   }
-  return flatness(windows.front());
+  return measure_flatness(windows.front());
 }
 
 }  // namespace
@@ -161,11 +175,11 @@ Outcome apply_tool(Tool::Kind kind, const Stretches& windows) {
 std::optional<Measurement> measure(const Tool& tool, const Profile& profile) {
   std::vector<std::vector<std::size_t>> chosen;
   for (const Tool::Window& window : tool.windows) {
-    chosen.push_back(points_in(window, profile, tool.kind == Tool::Kind::width));
+    chosen.push_back(points_in_window(window, profile, tool.kind == Tool::Kind::width));
     if (chosen.back().empty()) return std::nullopt;
   }
   const auto apply_to = [&](const std::vector<ProfilePoint>& points) {
-    Stretches windows;
+    std::vector<Stretch> windows;
     for (const std::vector<std::size_t>& indices : chosen) {
       std::vector<ProfilePoint> inside;
       for (const std::size_t i : indices) inside.push_back(points[i]);
@@ -173,14 +187,16 @@ std::optional<Measurement> measure(const Tool& tool, const Profile& profile) {
     }
     return apply_tool(tool.kind, windows);
   };
-  Outcome outcome = apply_to(profile.points);
-  if (!outcome || !std::isfinite(outcome->value + outcome->sigma)) return std::nullopt;
-  for (const std::vector<ProfilePoint>& variant : profile.variants) {
-    const Outcome other = apply_to(variant);
-    outcome->sigma =
-        std::hypot(outcome->sigma, other ? other->value - outcome->value : outcome->value / 4);
+  std::optional<Measurement> measurement = apply_to(profile.points);
+  if (!measurement || !std::isfinite(measurement->value + measurement->sigma)) return std::nullopt;
+  // Propagate the calibration's errors: measure each perturbed profile, and add the changes in
+  // quadrature. If a perturbation makes the tool fail, a quarter of the value counts as the change.
+  for (const std::vector<ProfilePoint>& perturbed : profile.perturbed_points) {
+    const std::optional<Measurement> other = apply_to(perturbed);
+    measurement->sigma = std::hypot(
+        measurement->sigma, other ? other->value - measurement->value : measurement->value / 4);
   }
-  return outcome;
+  return measurement;
 }
 
 std::optional<bool> passes(const Tool& tool, const std::optional<Measurement>& measurement,

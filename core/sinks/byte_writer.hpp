@@ -8,7 +8,7 @@
 
 namespace rangeline {
 
-/// Binary data, little-endian and without padding.
+/// Builds binary data in memory. Numbers are stored little-endian, without padding.
 class ByteWriter {
  public:
   static_assert(std::endian::native == std::endian::little);
@@ -18,8 +18,8 @@ class ByteWriter {
     (bytes_.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...);
   }
   void add_bytes(std::string_view bytes) { bytes_.append(bytes); }
-  /// After their count in 32 bits.
-  void add_counted(std::string_view bytes) {
+  /// Appends the length of `bytes` as a 32-bit number, and then the bytes.
+  void add_with_length(std::string_view bytes) {
     add(static_cast<std::uint32_t>(bytes.size()));
     add_bytes(bytes);
   }

@@ -9,32 +9,36 @@
 
 namespace rangeline {
 
-/// Counts the frames that a live source never took because it had stalled or was disconnected. The
-/// frames' numbers leave no gap for those, but a belt moves on meanwhile, so the frames' times have
-/// to tell.
+/// Estimates how many frames a live source failed to capture while it was stalled or disconnected.
+/// Such an outage leaves no gap in the frame numbers, but a conveyor belt moves on meanwhile, so a
+/// sweep has to allow for it. The count comes from the timestamps and the usual frame interval.
 class OutageCounter {
  public:
-  /// `times_are_arrivals`: the source is a stream. If its frames usually arrive faster than any
-  /// camera's, it is a file being poured in, and its pauses are ignored.
+  /// Set `times_are_arrivals` for a stream, whose frames are stamped when they arrive. If they
+  /// usually arrive faster than a camera's, the stream is a piped file and its pauses are ignored.
   explicit OutageCounter(bool times_are_arrivals) : times_are_arrivals_(times_are_arrivals) {}
 
-  /// How many frames were missed before this one, in all. After a long pause there is no answer
-  /// until frames come at their usual pace again: if a burst follows, they were only held up.
+  /// Call this for each frame in order. Returns the total number of frames missed before this one.
+  /// After a pause it returns nothing until frames come at their usual pace again, because a burst
+  /// of frames may follow and show that they were only delayed.
   std::optional<std::int64_t> missed_before(const Stamp& stamp);
 
  private:
-  /// One of a frame's two times: by the source's own clock, or by this machine's.
+  /// The history of one of a frame's two timestamps, Stamp::time and Stamp::unix_time. An outage
+  /// may show in only one of them.
   struct Timeline {
-    std::deque<double> intervals_s;  ///< Between consecutive frames, of late.
-    double last_s = 0;
-    double before_pause_s = 0;
+    std::deque<double> intervals_s;  ///< The recent intervals between frames.
+    double last_s = 0;               ///< The time of the previous frame.
+    double before_pause_s = 0;       ///< The time of the last frame before the undecided pause.
   };
+  /// Returns nothing while there are too few intervals, and for a piped file.
   [[nodiscard]] std::optional<double> usual_interval_s(const Timeline& timeline) const;
 
   bool times_are_arrivals_;
   std::array<Timeline, 2> timelines_;
   std::optional<std::int64_t> last_frame_;
-  std::optional<std::int64_t> frame_before_pause_;  ///< While a pause is undecided.
+  /// Set while it is undecided whether a pause was an outage or a delay.
+  std::optional<std::int64_t> frame_before_pause_;
   std::int64_t missed_ = 0;
 };
 

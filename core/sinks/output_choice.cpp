@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// In the order of OutputKind.
+/// The file endings that select a format, in the order of OutputKind.
 constexpr std::array<std::string_view, 5> output_endings{".csv", ".jsonl", ".ply", ".mcap", ".png"};
 
 std::optional<OutputKind> kind_by_ending(const fs::path& path) {
@@ -27,8 +27,8 @@ OutputKind kind_of_format(std::string_view format) {
     return static_cast<OutputKind>(
         parse_choice(format, std::array<std::string_view, 2>{"csv", "jsonl"}));
   } catch (const Error& error) {
-    throw Error(
-        fmt::format("--format: {} The other formats go by the ending of --out.", error.what()));
+    throw Error(fmt::format("--format: {} Other formats are chosen by the ending of --out FILE.",
+                            error.what()));
   }
 }
 
@@ -43,56 +43,57 @@ bool same_place(const fs::path& a, const fs::path& b) {
 }
 
 std::vector<OutputChoice> chosen_outputs(const OutputOptions& options) {
-  parse_sweep(options.step, options.turntable);
+  parse_sweep(options.step, options.turntable);  // Only to report a malformed value early.
   const OutputKind fallback = kind_of_format(options.format.value_or("csv"));
-  std::vector<OutputChoice> plan;
+  std::vector<OutputChoice> choices;
   bool format_is_used = false;
   for (const fs::path& path : options.files) {
     const auto kind = kind_by_ending(path);
     if (!kind && !options.format && path != "-") {
       throw Error(
           fmt::format("--out {}: the name must end in .csv, .jsonl, .ply, .mcap or .png, unless "
-                      "--format says what it is to hold.{}",
+                      "--format gives the file's format.{}",
                       path.string(), did_you_mean(path.extension().string(), output_endings)));
     }
-    if (std::ranges::any_of(plan,
+    if (std::ranges::any_of(choices,
                             [&](const auto& other) { return same_place(other.path, path); })) {
-      throw Error(fmt::format("--out {} is given twice", path.string()));
+      throw Error(fmt::format("--out {} is given twice: give each file once", path.string()));
     }
     format_is_used |= !kind;
-    plan.push_back({path, kind.value_or(fallback)});
+    choices.push_back({path, kind.value_or(fallback)});
   }
-  if (options.summary) plan.push_back({"-", OutputKind::summary});
-  if (options.format && !format_is_used) plan.push_back({"-", fallback});
-  if (std::ranges::count(plan, fs::path("-"), &OutputChoice::path) > 1) {
+  if (options.summary) choices.push_back({"-", OutputKind::summary});
+  if (options.format && !format_is_used) choices.push_back({"-", fallback});
+  if (std::ranges::count(choices, fs::path("-"), &OutputChoice::path) > 1) {
     throw Error("standard output can carry --summary or one format, not both: use --out FILE");
   }
   if ((options.step || options.turntable) &&
-      std::ranges::count(plan, OutputKind::ply, &OutputChoice::kind) == 0) {
-    throw Error("--step and --turntable lay out a point cloud: add --out FILE.ply");
+      std::ranges::count(choices, OutputKind::ply, &OutputChoice::kind) == 0) {
+    throw Error("--step and --turntable apply only to a point cloud: add --out FILE.ply");
   }
   if (options.ros_picture && !options.ros)
     throw Error("--ros-picture adds a topic to --ros: give both");
-  if (options.ros) plan.push_back({"ROS 2", OutputKind::ros});
+  if (options.ros) choices.push_back({"ROS 2", OutputKind::ros});
   if (options.ros_names != ros::Names{} && !options.ros &&
-      std::ranges::count(plan, OutputKind::mcap, &OutputChoice::kind) == 0) {
+      std::ranges::count(choices, OutputKind::mcap, &OutputChoice::kind) == 0) {
     throw Error(
-        "--ros-namespace and --ros-base-frame name what goes to ROS: add --ros or --out FILE.mcap");
+        "--ros-namespace and --ros-base-frame apply only to ROS outputs: add --ros or --out "
+        "FILE.mcap");
   }
-  if (!options.recording) return plan;
+  if (!options.recording) return choices;
   const auto is_recording = [&](const OutputChoice& other) {
     return same_place(other.path == "-" ? "/dev/stdout" : other.path, *options.recording);
   };
-  if (std::ranges::any_of(plan, is_recording))
-    throw Error(
-        fmt::format("--record and another output both name {}", options.recording->string()));
-  plan.push_back({*options.recording, OutputKind::recording});
-  return plan;
+  if (std::ranges::any_of(choices, is_recording))
+    throw Error(fmt::format("--record and another output both name {}: give each its own file",
+                            options.recording->string()));
+  choices.push_back({*options.recording, OutputKind::recording});
+  return choices;
 }
 
 std::unique_ptr<Sink> open_sink(const OutputChoice& choice, const OutputOptions& options,
                                 const SourceInfo& source, const Warn& warn,
-                                const AskHealth& ask_health) {
+                                const HealthQuery& query_health) {
   switch (choice.kind) {
     // A live run cannot be repeated, so its files grow in place instead of appearing at the end.
     case OutputKind::csv: return open_csv_sink(choice.path, source.live);
@@ -100,7 +101,7 @@ std::unique_ptr<Sink> open_sink(const OutputChoice& choice, const OutputOptions&
     case OutputKind::summary: return open_summary_sink(choice.path);
     case OutputKind::mcap: return open_mcap_sink(choice.path, source.live, options.ros_names);
     case OutputKind::ros:
-      return open_ros_sink(options.ros_names, options.ros_picture, source, ask_health);
+      return open_ros_sink(options.ros_names, options.ros_picture, source, query_health);
     case OutputKind::png: return open_picture_sink(choice.path, warn);
     case OutputKind::recording: return open_recorder(choice.path, source, options.overwrite, warn);
     case OutputKind::ply: break;

@@ -12,34 +12,36 @@
 
 namespace rangeline {
 
+/// One sink, with its queue and the thread that writes to it.
 class Outputs::Output {
  public:
   Output(Outputs& owner, OutputChoice chosen, std::unique_ptr<Sink> sink, const SourceInfo& source)
       : choice(std::move(chosen)),
         owner_(owner),
         sink_(std::move(sink)),
-        // What waits here dies with the program, so it is less than a second's worth.
-        most_waiting_(source.live ? 0.75 * (source.frames_per_s > 0 ? source.frames_per_s : 30)
-                                  : 0),
+        max_queued_frames_(source.live ? max_live_delay_s * frames_per_s_of(source) : 0),
         thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
   void write(const Result& result) {
-    constexpr std::size_t most_bytes = 128 << 20;
+    constexpr std::size_t max_queued_bytes = 128 << 20;
     std::unique_lock lock(mutex_);
-    if (!is_news(result.scan.stamp)) return;
+    if (!accepts(result.scan.stamp)) return;
     last_sequence_ = result.scan.stamp.sequence;
+    // Two results may always be queued. A live source may queue more, up to a limit in time and a
+    // limit in memory.
     const bool has_room = changed_.wait_until(lock, result.deadline, [&] {
-      const std::size_t count = waiting_.size();
+      const std::size_t count = queue_.size();
       return closed_ || count < 2 ||
-             (static_cast<double>(count) < most_waiting_ &&
-              count * result.shot.lit.layout().size_bytes() < most_bytes);
+             (static_cast<double>(count) < max_queued_frames_ &&
+              count * result.shot.lit.layout().size_bytes() < max_queued_bytes);
     });
     if (closed_) return;
-    waiting_.push_back({result, std::max(result.deadline, Clock::now())});
+    queue_.push_back({result, std::max(result.deadline, Clock::now())});
     changed_.notify_all();
     if (!has_room) drop_oldest(lock);
   }
 
+  /// Blocks until the queue has been written and the sink is closed.
   void finish() {
     std::unique_lock lock(mutex_);
     finishing_ = true;
@@ -47,7 +49,7 @@ class Outputs::Output {
     changed_.wait(lock, [&] { return closed_; });
   }
 
-  /// Nothing once it is closed.
+  /// Returns nothing once the output is closed.
   [[nodiscard]] std::optional<OutputStatus> status() const {
     const std::scoped_lock lock(mutex_);
     return closed_ ? std::nullopt : std::optional(status_);
@@ -56,22 +58,32 @@ class Outputs::Output {
   const OutputChoice choice;
 
  private:
+  /// How long a live result may stay queued. The queue is lost if the program is killed, so it
+  /// holds less than a second.
+  static constexpr std::chrono::milliseconds max_live_delay{750};
+  static constexpr double max_live_delay_s = std::chrono::duration<double>(max_live_delay).count();
+  /// The same limit when the reader of a pipe is the cause, so that it soon gets a fresh result.
+  static constexpr std::chrono::milliseconds max_delay_for_slow_reader{200};
+
   [[nodiscard]] std::string name() const {
     return choice.path == "-" ? "standard output" : choice.path;
   }
 
-  [[nodiscard]] bool is_news(const Stamp& stamp) const {
-    // Subscribers follow a replay wherever it goes.
+  /// Whether this output takes the result with this stamp. Files take each frame number only once.
+  [[nodiscard]] bool accepts(const Stamp& stamp) const {
+    // ROS subscribers get every result, even after a seek back.
     if (choice.kind == OutputKind::ros) return true;
-    // A missing frame repeats the number of the one before. It brings a verdict and nothing else.
+    // The result for a missing frame repeats the previous number and holds only the guard's
+    // verdict, so it goes to the outputs that carry a verdict.
     if (stamp.fault == FrameFault::missing)
       return choice.kind != OutputKind::recording && choice.kind != OutputKind::ply &&
              choice.kind != OutputKind::png;
     return stamp.sequence > last_sequence_;
   }
 
+  /// Drops the oldest queued result, and warns the first time that this happens.
   void drop_oldest(std::unique_lock<std::mutex>& lock) {
-    waiting_.pop_front();
+    queue_.pop_front();
     if (++status_.frames_lost > 1) return;
     lock.unlock();
     owner_.warn_(name() + (choice.kind == OutputKind::recording
@@ -81,28 +93,33 @@ class Outputs::Output {
     lock.lock();
   }
 
-  /// A pipe would hold hundreds of short lines, and each would be as stale as that. So a live
-  /// result goes in only when the last has been read, and one that has waited too long gives way.
-  void catch_up(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+  /// Keeps a live source's results fresh. A pipe could buffer hundreds of short lines, and a slow
+  /// reader would then always be that far behind. So this waits until the reader has taken the last
+  /// result, and then drops the queued results that are too old, except for the newest.
+  void drop_stale_results(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
     using namespace std::chrono_literals;
-    if (waiting_.front().due == Clock::time_point::max()) return;
+    // A source that is not live sets no deadline, and loses nothing.
+    if (queue_.front().due == Clock::time_point::max()) return;
     bool reader_was_behind = false;
     while (!finishing_ && !stop.stop_requested() && sink_->reader_is_behind()) {
       changed_.wait_for(lock, 1ms);
       reader_was_behind = true;
     }
-    const Clock::time_point too_old = Clock::now() - (reader_was_behind ? 200ms : 750ms);
-    while (waiting_.size() > 1 && waiting_.front().due < too_old) drop_oldest(lock);
+    const Clock::time_point too_old =
+        Clock::now() - (reader_was_behind ? max_delay_for_slow_reader : max_live_delay);
+    while (queue_.size() > 1 && queue_.front().due < too_old) drop_oldest(lock);
   }
 
+  /// The body of the output's thread.
   void run(const std::stop_token& stop) {
-    // A write beyond `ulimit -f`, or into a closed pipe, is to fail rather than kill the program.
+    // With these signals blocked, a write beyond `ulimit -f` or into a closed pipe fails with an
+    // error instead of killing the program.
     sigset_t signals;
     sigemptyset(&signals);
     for (const int number : {SIGXFSZ, SIGPIPE}) sigaddset(&signals, number);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     try {
-      if (write_until_finished(stop)) conclude(status().value());
+      if (write_until_finished(stop)) finish_sink(status().value());
     } catch (const ClosedPipe&) {
       owner_.reader_left_ = true;
     } catch (const std::exception& error) {
@@ -112,17 +129,18 @@ class Outputs::Output {
     sink_.reset();
     const std::scoped_lock lock(mutex_);
     closed_ = true;
-    waiting_.clear();
+    queue_.clear();
     changed_.notify_all();
   }
 
+  /// Returns true if finish() was called, and false if the output is being destroyed without it.
   bool write_until_finished(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, stop, [&] { return finishing_ || !waiting_.empty(); }) &&
-           !waiting_.empty()) {
-      catch_up(lock, stop);
-      const Result result = std::move(waiting_.front().result);
-      waiting_.pop_front();
+    while (changed_.wait(lock, stop, [&] { return finishing_ || !queue_.empty(); }) &&
+           !queue_.empty()) {
+      drop_stale_results(lock, stop);
+      const Result result = std::move(queue_.front().result);
+      queue_.pop_front();
       changed_.notify_all();
       lock.unlock();
       sink_->write(result);
@@ -133,7 +151,7 @@ class Outputs::Output {
     return finishing_;
   }
 
-  void conclude(const OutputStatus& last) {
+  void finish_sink(const OutputStatus& last) {
     sink_->finish();
     if (last.frames_lost > 0)
       owner_.warn_(fmt::format("{} was too slow: {} of {} frames were lost.", name(),
@@ -144,14 +162,14 @@ class Outputs::Output {
 
   Outputs& owner_;
   std::unique_ptr<Sink> sink_;
-  const double most_waiting_;
+  const double max_queued_frames_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  struct Waiting {
+  struct QueuedResult {
     Result result;
-    Clock::time_point due;
+    Clock::time_point due;  ///< The result's deadline, or when it was queued if that was later.
   };
-  std::deque<Waiting> waiting_;
+  std::deque<QueuedResult> queue_;
   std::int64_t last_sequence_ = -1;
   OutputStatus status_;
   bool finishing_ = false;
@@ -160,14 +178,14 @@ class Outputs::Output {
 };
 
 void Outputs::open(const OutputOptions& options, const SourceInfo& source, const Rig& rig,
-                   const AskHealth& ask_health) {
+                   const HealthQuery& query_health) {
   std::vector<std::shared_ptr<Output>> outputs = open_outputs();
   for (const OutputChoice& choice : chosen_outputs(options)) {
     if (choice.kind == OutputKind::ply || choice.kind == OutputKind::mcap)
       require_calibrated(rig, choice.path);
     if (choice.kind == OutputKind::ros) require_calibrated(rig, "to ROS 2");
     outputs.push_back(std::make_shared<Output>(
-        *this, choice, open_sink(choice, options, source, warn_, ask_health), source));
+        *this, choice, open_sink(choice, options, source, warn_, query_health), source));
   }
   const std::scoped_lock lock(mutex_);
   outputs_ = outputs;

@@ -9,9 +9,10 @@
 namespace rangeline {
 namespace {
 
-/// The path with its file name's %d, %0Nd or %Nd replaced; nothing if it has none.
-std::optional<std::filesystem::path> numbered(const std::filesystem::path& path,
-                                              std::int64_t frame) {
+/// Replaces the %d, %Nd or %0Nd in a file's name with the frame number, padded with zeros to N
+/// digits. Returns nothing if the name has no such field.
+std::optional<std::filesystem::path> numbered_path(const std::filesystem::path& path,
+                                                   std::int64_t frame) {
   const std::string name = path.filename();
   const std::size_t start = name.rfind('%');
   if (start == std::string::npos) return std::nullopt;
@@ -27,11 +28,11 @@ std::optional<std::filesystem::path> numbered(const std::filesystem::path& path,
 class PictureSink : public Sink {
  public:
   PictureSink(std::filesystem::path path, Warn warn)
-      : path_(std::move(path)), warn_(std::move(warn)), claim_(path_) {}
+      : path_(std::move(path)), warn_(std::move(warn)), reservation_(path_) {}
 
   void write(const Result& result) override {
-    if (const auto own_path = numbered(path_, result.scan.stamp.sequence)) {
-      write_png(annotate(result), *own_path);
+    if (const auto frame_path = numbered_path(path_, result.scan.stamp.sequence)) {
+      write_png(annotate(result), *frame_path);
     } else {
       last_ = result;
     }
@@ -40,9 +41,9 @@ class PictureSink : public Sink {
   void finish() override {
     if (last_) {
       const Frame picture = annotate(*last_);
-      claim_.reset();
+      reservation_.reset();
       write_png(picture, path_);
-    } else if (!numbered(path_, 0)) {
+    } else if (!numbered_path(path_, 0)) {
       warn_(fmt::format("there was no frame to draw in {}", path_.string()));
     }
   }
@@ -50,8 +51,9 @@ class PictureSink : public Sink {
  private:
   std::filesystem::path path_;
   Warn warn_;
-  /// Shows at the start that the file can be written, and keeps other runs off it meanwhile.
-  std::optional<AtomicFile> claim_;
+  /// Never written. Opening it proves at the start that the path is writable, and holding it keeps
+  /// other runs from writing the same file.
+  std::optional<AtomicFile> reservation_;
   std::optional<Result> last_;
 };
 
@@ -61,12 +63,14 @@ bool is_numbered_by(const std::filesystem::path& pattern, const std::filesystem:
   const std::string name = file.filename();
   const std::size_t start = pattern.filename().string().rfind('%');
   // Digits may follow the number in the name, so each length is tried.
-  constexpr std::size_t most_digits = 18;
+  constexpr std::size_t max_digits = 18;
   std::int64_t frame = 0;
   for (std::size_t i = start;
-       i < name.size() && i < start + most_digits && name[i] >= '0' && name[i] <= '9'; ++i) {
+       i < name.size() && i < start + max_digits && name[i] >= '0' && name[i] <= '9'; ++i) {
     frame = 10 * frame + (name[i] - '0');
-    if (const auto own = numbered(pattern, frame); own && own->filename() == name) return true;
+    if (const auto candidate = numbered_path(pattern, frame);
+        candidate && candidate->filename() == name)
+      return true;
   }
   return false;
 }

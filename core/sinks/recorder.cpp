@@ -11,8 +11,9 @@
 namespace rangeline {
 namespace {
 
-/// It compares each set-up with the last one that it wrote, so a change is not lost with the frame
-/// at which it was made.
+/// Writes each frame with a note that holds its stamp and any change to the rig or the background.
+/// docs/recordings.md describes the format. Each set-up is compared with the last one written, so a
+/// change is recorded even if the frame at which it was made is dropped.
 class Recorder final : public Sink {
  public:
   Recorder(const std::filesystem::path& path, double frames_per_s, bool strobed, bool overwrite,
@@ -26,12 +27,13 @@ class Recorder final : public Sink {
   void write(const Result& result) override {
     const Frame& frame = result.shot.lit;
     if (frames_ == 0) start_ = frame.stamp.time;
-    // The container's times only order the frames and pace a player; the notes have the true ones.
+    // Matroska's timestamps only order the frames and pace a player. The notes hold the true times.
     time_ms_ =
         std::max(time_ms_ + 1,
                  std::chrono::round<std::chrono::milliseconds>(frame.stamp.time - start_).count());
-    naming_failure([&] {
+    with_error_context([&] {
       if (strobed_) {
+        // The format puts a dark frame at an even millisecond, and its lit frame at the next.
         const Frame& dark = result.shot.dark.value();
         time_ms_ += time_ms_ % 2;
         file_.write(time_ms_++, dark, {.stamp = dark.stamp, .layout = dark.layout()});
@@ -43,20 +45,24 @@ class Recorder final : public Sink {
   }
 
   void finish() override {
-    naming_failure([&] { file_.finish(); });
-    if (frames_ == 0) warn_(name_ + ": no frame came, so nothing was recorded.");
+    with_error_context([&] { file_.finish(); });
+    if (frames_ == 0) warn_(name_ + ": the source gave no frame, so nothing was recorded.");
   }
 
   [[nodiscard]] DiskUse disk_use() const override {
     const std::optional<std::int64_t> free_bytes = file_.free_bytes();
-    if (!free_bytes || time_ms_ < 200) return {file_.size_bytes()};
+    constexpr std::int64_t min_written_ms = 200;  // Less is too little to estimate the data rate.
+    if (!free_bytes || time_ms_ < min_written_ms) return {file_.size_bytes()};
     const double written_s = static_cast<double>(time_ms_) / 1000 + 1 / frames_per_s_;
-    const double room = static_cast<double>(*free_bytes) / static_cast<double>(file_.size_bytes());
-    return {file_.size_bytes(), std::chrono::seconds(static_cast<std::int64_t>(written_s * room))};
+    const double free_to_used_ratio =
+        static_cast<double>(*free_bytes) / static_cast<double>(file_.size_bytes());
+    return {file_.size_bytes(),
+            std::chrono::seconds(static_cast<std::int64_t>(written_s * free_to_used_ratio))};
   }
 
  private:
-  void naming_failure(const std::function<void()>& action) const {
+  /// Runs `action`, and adds the file's name and what the file still holds to any Error.
+  void with_error_context(const std::function<void()>& action) const {
     try {
       action();
     } catch (const Error& error) {
@@ -92,8 +98,9 @@ class Recorder final : public Sink {
   bool strobed_;
   std::int64_t frames_ = 0;
   std::chrono::microseconds start_{0};
-  std::int64_t time_ms_ = -1;
-  SharedSetup setup_;
+  std::int64_t time_ms_ = -1;  ///< The Matroska timestamp of the last frame.
+  SharedSetup setup_;          ///< The set-up of the last frame.
+  /// The timestamps of the notes that hold the current rig and the current background.
   std::int64_t rig_at_ms_ = 0;
   std::optional<std::int64_t> background_at_ms_;
 };
@@ -107,8 +114,8 @@ std::unique_ptr<Sink> open_recorder(const std::filesystem::path& path, const Sou
     if (to_lower(path.extension().string()) != ".mkv") throw Error("its name must end in .mkv");
     if (std::filesystem::equivalent(path, source.name, ignored))
       throw Error("it is the source. Choose another name");
-    return std::make_unique<Recorder>(path, source.frames_per_s > 0 ? source.frames_per_s : 30,
-                                      source.strobed, overwrite, warn);
+    return std::make_unique<Recorder>(path, frames_per_s_of(source), source.strobed, overwrite,
+                                      warn);
   } catch (const Error& error) {
     throw Error(fmt::format("cannot record to {}: {}.", path.string(), error.what()));
   }

@@ -9,19 +9,19 @@
 
 namespace rangeline {
 
-/// Text that is mostly numbers. They are written as scaled integers, several times faster than
-/// through floating-point formatting, and in no locale.
+/// Builds text that is mostly numbers. They are formatted as scaled integers, which is several
+/// times faster than floating-point formatting and does not depend on the locale.
 class TextBuffer {
  public:
-  void add(char letter) { *grow(1) = letter; }
+  void add(char character) { *grow(1) = character; }
   void add(std::string_view text) { std::ranges::copy(text, grow(text.size())); }
 
-  /// `scaled` / 10^`decimals`, with exactly so many decimals.
+  /// Appends `scaled` / 10^`decimals`, with exactly that many decimals.
   void add_scaled(std::int64_t scaled, int decimals = 0) {
     if (scaled < 0) add('-');
     std::uint64_t rest = scaled < 0 ? -static_cast<std::uint64_t>(scaled) : scaled;
     int digits = decimals + 1;
-    while (digits < most_digits && rest >= powers[digits]) ++digits;
+    while (digits < max_digits && rest >= powers_of_ten[digits]) ++digits;
     const int length = digits + (decimals > 0 ? 1 : 0);
     char* const start = grow(length);
     char* end = start + length;
@@ -33,9 +33,10 @@ class TextBuffer {
     put_digits(digits - decimals);
   }
 
-  /// Rounded to so many decimals, or `unknown` if it is not a number.
+  /// Appends `value` rounded to `decimals` places. Appends the text `unknown` instead if the value
+  /// is NaN, infinite, or too large to scale into 64 bits.
   void add_rounded(double value, int decimals, std::string_view unknown) {
-    const double scaled = value * static_cast<double>(powers[decimals]);
+    const double scaled = value * static_cast<double>(powers_of_ten[decimals]);
     if (std::abs(scaled) < 9e18) {
       add_scaled(static_cast<std::int64_t>(scaled + std::copysign(0.5, scaled)), decimals);
     } else {
@@ -43,24 +44,25 @@ class TextBuffer {
     }
   }
 
-  [[nodiscard]] std::string_view text() const { return {letters_.data(), size_}; }
+  [[nodiscard]] std::string_view text() const { return {characters_.data(), size_}; }
   void clear() { size_ = 0; }
 
  private:
-  static constexpr int most_digits = 19;
-  static constexpr auto powers = [] {
-    std::array<std::uint64_t, most_digits> of_ten{1};
-    for (int i = 1; i < most_digits; ++i) of_ten[i] = 10 * of_ten[i - 1];
-    return of_ten;
+  static constexpr int max_digits = 19;
+  static constexpr auto powers_of_ten = [] {
+    std::array<std::uint64_t, max_digits> table{1};
+    for (int i = 1; i < max_digits; ++i) table[i] = 10 * table[i - 1];
+    return table;
   }();
 
+  /// Extends the text by `count` characters, and returns where the caller is to write them.
   char* grow(std::size_t count) {
-    if (size_ + count > letters_.size()) letters_.resize(2 * (size_ + count));
+    if (size_ + count > characters_.size()) characters_.resize(2 * (size_ + count));
     size_ += count;
-    return letters_.data() + size_ - count;
+    return characters_.data() + size_ - count;
   }
 
-  std::vector<char> letters_;
+  std::vector<char> characters_;
   std::size_t size_ = 0;
 };
 

@@ -1,3 +1,4 @@
+// The three text outputs: CSV, JSON Lines and the summary. docs/outputs.md lists their fields.
 #include <numbers>
 
 #include "core/files/atomic_file.hpp"
@@ -7,13 +8,14 @@
 namespace rangeline {
 namespace {
 
+/// A member of Point that is written as a CSV column and as a JSON array.
 struct NumberColumn {
   std::string_view name;
   float Point::*value;
   int decimals;
 };
 
-/// Lengths go to the micrometre, for work on a bench.
+/// Lengths are written to the micrometre, which close-range rigs need.
 constexpr int metre_decimals = 6;
 constexpr int microsecond_decimals = 6;
 constexpr int probability_decimals = 3;
@@ -42,13 +44,13 @@ std::string csv_header(bool with_guard) {
 }
 
 void add_csv(TextBuffer& text, const Scan& scan, bool with_guard) {
-  TextBuffer start;
-  start.add_scaled(scan.stamp.sequence);
-  start.add(',');
-  start.add_scaled(scan.stamp.time.count(), microsecond_decimals);
-  start.add(',');
+  TextBuffer row_prefix;
+  row_prefix.add_scaled(scan.stamp.sequence);
+  row_prefix.add(',');
+  row_prefix.add_scaled(scan.stamp.time.count(), microsecond_decimals);
+  row_prefix.add(',');
   for (std::int64_t line = 0; const Point& point : scan.points) {
-    text.add(start.text());
+    text.add(row_prefix.text());
     text.add_scaled(line++);
     text.add(',');
     text.add(name_of(point.status));
@@ -132,7 +134,7 @@ void add_json(TextBuffer& text, const Result& result) {
   text.add("}\n");
 }
 
-/// The `ok` point on the scan line that is nearest to the middle one.
+/// Returns the `ok` point whose scan line is nearest to the middle line, however far away that is.
 std::optional<Point> middlemost_point(const Scan& scan) {
   const std::size_t middle = scan.points.size() / 2;
   for (std::size_t away = 0; away <= middle; ++away) {
@@ -180,12 +182,12 @@ void add_summary(TextBuffer& text, const Result& result) {
   text.add('\n');
 }
 
-/// One line for each scan, in a file that can be read while it grows.
-class LineSink : public Sink {
+/// Writes one line of text for each scan, to a file that grows in place.
+class LinePerScanSink : public Sink {
  public:
   using AddScan = void (*)(TextBuffer&, const Result&);
 
-  LineSink(const std::filesystem::path& path, AddScan add_scan)
+  LinePerScanSink(const std::filesystem::path& path, AddScan add_scan)
       : file_(path), add_scan_(add_scan) {}
 
   void write(const Result& result) override {
@@ -205,17 +207,18 @@ class LineSink : public Sink {
   TextBuffer text_;
 };
 
-/// The header waits for the first scan, which decides whether there is a column for the guard.
+/// Writes the header with the first scan, because that scan shows whether a guard column is needed.
 class CsvSink : public Sink {
  public:
-  CsvSink(const std::filesystem::path& path, bool grows) : file_(path), grows_(grows) {}
+  CsvSink(const std::filesystem::path& path, bool grows_in_place)
+      : file_(path), grows_in_place_(grows_in_place) {}
 
   void write(const Result& result) override {
     text_.clear();
     if (!with_guard_) text_.add(csv_header(with_guard_.emplace(result.scan.guard.has_value())));
     add_csv(text_, result.scan, *with_guard_);
     file_.append_whole(text_.text());
-    if (grows_) file_.publish();
+    if (grows_in_place_) file_.publish();
   }
 
   void finish() override {
@@ -227,23 +230,23 @@ class CsvSink : public Sink {
 
  private:
   AtomicFile file_;
-  bool grows_;
-  std::optional<bool> with_guard_;
+  bool grows_in_place_;
+  std::optional<bool> with_guard_;  ///< Empty until the header is written.
   TextBuffer text_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> open_csv_sink(const std::filesystem::path& path, bool grows) {
-  return std::make_unique<CsvSink>(path, grows);
+std::unique_ptr<Sink> open_csv_sink(const std::filesystem::path& path, bool grows_in_place) {
+  return std::make_unique<CsvSink>(path, grows_in_place);
 }
 
 std::unique_ptr<Sink> open_jsonl_sink(const std::filesystem::path& path) {
-  return std::make_unique<LineSink>(path, add_json);
+  return std::make_unique<LinePerScanSink>(path, add_json);
 }
 
 std::unique_ptr<Sink> open_summary_sink(const std::filesystem::path& path) {
-  return std::make_unique<LineSink>(path, add_summary);
+  return std::make_unique<LinePerScanSink>(path, add_summary);
 }
 
 }  // namespace rangeline

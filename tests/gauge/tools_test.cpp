@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include <map>
-
 #include <numbers>
+
 #include "core/gauge/spread.hpp"
 #include "core/gauge/tools.hpp"
 #include "core/rig_file/rig_file.hpp"
@@ -16,13 +16,15 @@
 namespace rangeline::testing {
 namespace {
 
-std::optional<double> value_of(std::string_view tool, const Profile& profile) {
-  const auto outcome = measure(parse_tool("a", tool), profile);
-  return outcome ? std::optional(outcome->value) : std::nullopt;
+/// Applies a tool, given in the syntax of --tool, and returns only its value.
+std::optional<double> measured_value(std::string_view tool, const Profile& profile) {
+  const auto measurement = measure(parse_tool("a", tool), profile);
+  return measurement ? std::optional(measurement->value) : std::nullopt;
 }
 
-/// An uncalibrated stripe of 400 columns, whose level is NaN where it was not seen.
-Profile drawn(const std::function<double(double)>& level) {
+/// Returns an uncalibrated profile of 400 columns. `level` gives each column's level in pixels, or
+/// NaN for a column without a point.
+Profile synthetic_profile(const std::function<double(double)>& level) {
   Scan scan;
   for (int column = 0; column < 400; ++column) {
     const auto row = static_cast<float>(-level(column));
@@ -37,13 +39,13 @@ Profile drawn(const std::function<double(double)>& level) {
   return profile_of(scan, {});
 }
 
-// docs/measurements.md has what this prints.
-TEST(Tools, MeetTheKnownPartsAndTheirSigmasHold) {
-  struct Known {
+// The table of the tools' errors in docs/measurements.md is what this test prints.
+TEST(Tools, MeasureKnownPartsWithinTheirSigmas) {
+  struct KnownPart {
     double value;
-    double within;
+    double max_error;
   };
-  const std::map<std::string, Known> parts{
+  const std::map<std::string, KnownPart> parts{
       {"block", {0.01, 5e-5}}, {"top", {0.01, 5e-5}},
       {"wide", {0.03, 3e-4}},  {"slot", {0.012, 2e-4}},
       {"vee", {120, 0.4}},     {"deep", {0.024 / std::numbers::sqrt3, 1.5e-4}},
@@ -56,11 +58,11 @@ TEST(Tools, MeetTheKnownPartsAndTheirSigmasHold) {
     ranger.configure(simulator.rig());
     const Profile profile = profile_of(ranger.measure(simulator.render(0)), simulator.rig());
     for (const Tool& tool : simulator.rig().measuring.tools) {
-      const Measurement outcome = measure(tool, profile).value();
-      const double error = std::abs(outcome.value - parts.at(tool.name).value);
-      EXPECT_LT(error, parts.at(tool.name).within) << tool.name << " of seed " << seed;
+      const Measurement measurement = measure(tool, profile).value();
+      const double error = std::abs(measurement.value - parts.at(tool.name).value);
+      EXPECT_LT(error, parts.at(tool.name).max_error) << tool.name << " of seed " << seed;
       errors[tool.name].add(error * (tool.kind == Tool::Kind::angle ? 1 : 1000));
-      within_two_sigmas.add(error <= 2 * outcome.sigma ? 1 : 0);
+      within_two_sigmas.add(error <= 2 * measurement.sigma ? 1 : 0);
     }
   }
   for (const auto& [name, error] : errors)
@@ -75,8 +77,8 @@ TEST(Tools, StepsAreSquareToTheBedInAnyCoordinatesAndAlongTheLightWithoutOne) {
   const Frame frame = simulator.render(0);
   Rig rig = simulator.rig();
   const auto step_m = [&] {
-    return value_of("step:98mm:120mm:63mm:88mm:44mm:56mm",
-                    profile_of(Ranger(rig).measure(frame), rig))
+    return measured_value("step:98mm:120mm:63mm:88mm:44mm:56mm",
+                          profile_of(Ranger(rig).measure(frame), rig))
         .value();
   };
   EXPECT_NEAR(step_m(), 0.02, 1e-4);
@@ -91,16 +93,17 @@ TEST(Tools, StepsAreSquareToTheBedInAnyCoordinatesAndAlongTheLightWithoutOne) {
 
 TEST(Tools, FollowATiltedBedAndIgnoreStrayPoints) {
   const double cosine = std::cos(std::atan(0.1));
-  const Profile profile = drawn([](double x) {
+  const Profile profile = synthetic_profile([](double x) {
     return 0.1 * x + (x > 200 && x < 300 ? 20 : 0) + (std::fmod(x, 17) == 0 ? 50 : 0);
   });
-  EXPECT_NEAR(value_of("step:20px:180px:210px:290px", profile).value(), 20 * cosine, 1e-3);
-  EXPECT_NEAR(value_of("angle:20px:180px", profile).value(), 5.7106, 1e-3);
-  EXPECT_NEAR(value_of("flatness:20px:180px", profile).value(), 0, 0.15);
-  EXPECT_NEAR(value_of("width:150px:350px", profile).value(), 99 / cosine, 0.3);
+  EXPECT_NEAR(measured_value("step:20px:180px:210px:290px", profile).value(), 20 * cosine, 1e-3);
+  EXPECT_NEAR(measured_value("angle:20px:180px", profile).value(), 5.7106, 1e-3);
+  EXPECT_NEAR(measured_value("flatness:20px:180px", profile).value(), 0, 0.15);
+  EXPECT_NEAR(measured_value("width:150px:350px", profile).value(), 99 / cosine, 0.3);
 }
 
 TEST(Tools, FindTheDepthOfEachKindOfGroove) {
+  // A V, a trapezium, a rectangle and an arc, each 30 px deep.
   for (const auto& groove : std::initializer_list<double (*)(double)>{
            [](double x) { return std::min(0.5 * std::abs(x) - 30, 0.0); },
            [](double x) { return std::clamp(std::abs(x) - 60, -30.0, 0.0); },
@@ -108,33 +111,35 @@ TEST(Tools, FindTheDepthOfEachKindOfGroove) {
            [](double x) {
              return std::abs(x) < 60 ? std::min(45 - std::sqrt(75 * 75 - x * x), 0.0) : 0;
            }}) {
-    const Profile profile = drawn([&](double x) { return groove(x - 200.5); });
-    EXPECT_NEAR(value_of("groove:100px:300px", profile).value(), 30, 0.05);
+    const Profile profile = synthetic_profile([&](double x) { return groove(x - 200.5); });
+    EXPECT_NEAR(measured_value("groove:100px:300px", profile).value(), 30, 0.05);
   }
 }
 
 TEST(Tools, GiveNoValueRatherThanAGuess) {
-  const Profile flat = drawn([](double x) { return x > 300 ? NAN : 0; });
+  const Profile flat = synthetic_profile([](double x) { return x > 300 ? NAN : 0; });
   for (const char* tool :
        {"step:0px:100px:280px:399px", "step:0px:100px:500px:600px", "radius:0px:200px",
         "groove:0px:200px", "width:0px:200px", "width:200px:399px"})
-    EXPECT_FALSE(value_of(tool, flat)) << tool;
-  EXPECT_FALSE(
-      value_of("step:0px:100px:150px:250px", drawn([](double x) { return x > 200 ? 9 : 0; })))
+    EXPECT_FALSE(measured_value(tool, flat)) << tool;
+  EXPECT_FALSE(measured_value("step:0px:100px:150px:250px",
+                              synthetic_profile([](double x) { return x > 200 ? 9 : 0; })))
       << "two levels in one window";
-  EXPECT_FALSE(value_of("groove:50px:350px", drawn([](double x) {
-                          return std::abs(x - 200) < 20 ? NAN
-                                                        : std::min(std::abs(x - 200) - 90, 0.0);
-                        })))
+  EXPECT_FALSE(measured_value("groove:50px:350px", synthetic_profile([](double x) {
+                                return std::abs(x - 200) < 20
+                                           ? NAN
+                                           : std::min(std::abs(x - 200) - 90, 0.0);
+                              })))
       << "a bottom that is not seen";
-  EXPECT_FALSE(value_of("width:50px:350px", drawn([](double x) {
-                          return x > 150 && x < 200 ? NAN : x >= 200 && x < 250 ? 10 : 0;
-                        })))
+  EXPECT_FALSE(measured_value("width:50px:350px", synthetic_profile([](double x) {
+                                return x > 150 && x < 200 ? NAN : x >= 200 && x < 250 ? 10 : 0;
+                              })))
       << "an edge that is not seen";
-  EXPECT_NEAR(
-      value_of("width:50px:350px", drawn([](double x) { return x >= 150 && x < 200 ? NAN : 0; }))
-          .value(),
-      50, 1);
+  EXPECT_NEAR(measured_value("width:50px:350px", synthetic_profile([](double x) {
+                               return x >= 150 && x < 200 ? NAN : 0;
+                             }))
+                  .value(),
+              50, 1);
   Tool limited = parse_tool("a", "height:0:1");
   EXPECT_EQ(passes(limited, std::nullopt, {}), std::nullopt);
   set_limit(limited, ":2px");
@@ -150,11 +155,11 @@ TEST(Tools, AWidthNeedsBothEdgesInItsWindow) {
     for (const int margin_mm : {5, 8, 12}) {
       for (const std::string& tool : {fmt::format("width:{}mm:{}mm", -150 - margin_mm, inner_mm),
                                       fmt::format("width:{}mm:{}mm", inner_mm, -120 + margin_mm)})
-        EXPECT_EQ(value_of(tool, profile), std::nullopt) << tool;
+        EXPECT_EQ(measured_value(tool, profile), std::nullopt) << tool;
     }
   }
   for (const char* tool : {"width:-158mm:-116mm", "width:-170mm:-115mm", "width:-158mm:-108mm"})
-    EXPECT_NEAR(value_of(tool, profile).value(), 0.03, 3e-4) << tool;
+    EXPECT_NEAR(measured_value(tool, profile).value(), 0.03, 3e-4) << tool;
 }
 
 TEST(Tools, ALimitInTheOtherUnitIsRefusedAndNeverPasses) {
@@ -176,20 +181,21 @@ TEST(Tools, AreKeptInTheRigWithTheirNamesAsText) {
   set_limit(rig.measuring.tools[1], "0.01mm:");
   rig.measuring.zero = Zero{1e-7, -0.5, {0, 1.25F, 1e-6F}};
   EXPECT_EQ(parse_rig(rig_to_text(rig), "it"), rig);
-  const std::string noted = update_rig_text(
+  const std::string with_extra_key = update_rig_text(
       "measuring:\n  tools:\n    - {name: 'no', tool: 'height:0:1', drawing: A17}\n", "it", rig);
-  EXPECT_EQ(parse_rig(noted, "it"), rig);
-  EXPECT_TRUE(mentions(noted, {"drawing: A17"}));
+  EXPECT_EQ(parse_rig(with_extra_key, "it"), rig);
+  EXPECT_TRUE(mentions(with_extra_key, {"drawing: A17"}));
   EXPECT_TRUE(fails_with([] { parse_tool("a", "step:300:500:650:700"); }, {"Give its unit"}));
   EXPECT_TRUE(fails_with([] { parse_tool("a", "stepp:1px:2px"); }, {"step"}));
   EXPECT_TRUE(fails_with([] { parse_tool("a", "width:1px"); }, {"2 positions"}));
 }
 
-TEST(Tools, KeepTheErrorThatTheirPointsShare) {
-  Profile profile = drawn([](double x) { return x > 150 && x < 250 ? 10 : 0; });
+TEST(Tools, IncludeTheErrorThatTheirPointsShareInTheSigma) {
+  Profile profile = synthetic_profile([](double x) { return x > 150 && x < 250 ? 10 : 0; });
   const Tool step = parse_tool("a", "step:20px:120px:160px:240px:280px:380px");
   EXPECT_LT(measure(step, profile).value().sigma, 0.1);
-  // Print under the stripe moves all of the top's points alike. Only their own sigmas show that.
+  // A printed line under the stripe shifts all of the top's points alike. That shows in their own
+  // sigmas, but not in their scatter.
   for (ProfilePoint& point : profile.points)
     point.sigma_px = point.at.y() > 5 ? 0.5 : point.sigma_px;
   EXPECT_NEAR(measure(step, profile).value().sigma, 0.5, 0.05);
@@ -198,7 +204,7 @@ TEST(Tools, KeepTheErrorThatTheirPointsShare) {
 TEST(Tools, FindTheEdgeOfADarkPartByTheBrightStripeBesideIt) {
   // The part covers columns 150 to 249. The bed's stripe outshines it on three lines at each edge.
   const auto is_lost = [](double x) { return (x >= 150 && x < 153) || (x >= 247 && x < 250); };
-  Profile profile = drawn([&](double x) {
+  Profile profile = synthetic_profile([&](double x) {
     return is_lost(x) ? NAN : x >= 150 && x < 250 ? 10 : 0;
   });
   for (ProfilePoint& point : profile.points)

@@ -1,4 +1,7 @@
-"""Independent readers get the CSV's numbers back from the other outputs: ./run test interop."""
+"""Reads the MCAP, PLY and JSON Lines outputs with other projects' readers.
+
+Each must give the same numbers as the CSV. Run this with `./run test interop`.
+"""
 
 import json
 import os
@@ -21,7 +24,7 @@ Array = NDArray[Any]
 
 
 class Run:
-    """One scan of a simulated scene, written in every format."""
+    """One run of `rangeline scan` on a simulated scene, written in every format."""
 
     def __init__(self, test: type[unittest.TestCase], *arguments: str) -> None:
         folder = Path(test.enterClassContext(tempfile.TemporaryDirectory()))
@@ -37,7 +40,7 @@ class Run:
         self.ok: Array = self.rows[self.rows["status"] == "ok"]
 
     def messages(self, topic: str) -> list[Any]:
-        """Decoded by ROS 2's own definitions, not by those in the file."""
+        """Returns a topic's messages, decoded by ROS 2's own definitions and not the file's."""
         store = get_typestore(Stores.ROS2_HUMBLE)
         with AnyReader([self.mcap]) as bag:
             wanted = [each for each in bag.connections if each.topic == topic]
@@ -46,7 +49,7 @@ class Run:
             ]
 
     def pose(self, parent: str, child: str) -> Array:
-        """The 4x4 matrix that takes points from the child's frame to the parent's."""
+        """Returns the 4x4 matrix that takes points from the child's frame to the parent's."""
         (message,) = self.messages("/tf_static")
         links = {link.child_frame_id: link for link in message.transforms}
         pose = np.eye(4)
@@ -57,15 +60,16 @@ class Run:
 
 
 def matrix_of(transform: Any) -> Array:  # noqa: ANN401 (the reader makes its types at run time)
-    turn, shift = transform.rotation, transform.translation
-    cross = np.cross(np.eye(3), [turn.x, turn.y, turn.z])
+    """Returns the 4x4 matrix of a geometry_msgs/Transform, whose rotation is a quaternion."""
+    rotation, translation = transform.rotation, transform.translation
+    cross = np.cross(np.eye(3), [rotation.x, rotation.y, rotation.z])
     matrix = np.eye(4)
-    matrix[:3, :3] += 2 * turn.w * cross + 2 * cross @ cross
-    matrix[:3, 3] = shift.x, shift.y, shift.z
+    matrix[:3, :3] += 2 * rotation.w * cross + 2 * cross @ cross
+    matrix[:3, 3] = translation.x, translation.y, translation.z
     return matrix
 
 
-def moved(pose: Array, points: Array) -> Array:
+def transformed(pose: Array, points: Array) -> Array:
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
 
 
@@ -78,7 +82,7 @@ def positions(rows: Array) -> Array:
 
 
 class Room(unittest.TestCase):
-    FRAMES = 135  # Enough for several chunks.
+    FRAMES = 135  # This is enough for several MCAP chunks.
     scan: Run
 
     @classmethod
@@ -135,7 +139,7 @@ class Room(unittest.TestCase):
             ranges, angles = scan.ranges[known], angles[known]
             ends = np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
             pose = self.scan.pose("rangeline_camera_optical_frame", scan.header.frame_id)
-            ends = moved(pose, ends)
+            ends = transformed(pose, ends)
             measured = positions(self.scan.ok[self.scan.ok["frame"] == frame])
             apart = np.linalg.norm(ends[:, None] - measured[None], axis=2).min(axis=1)
             self.assertGreater(len(ends), 0.9 * len(measured))
@@ -174,10 +178,10 @@ class OtherScenes(unittest.TestCase):
     def test_height_keeps_the_floor_out_and_the_transforms_agree(self) -> None:
         scan = Run(type(self), "sim:floor", "--frames=1", "--height=1cm:1m")
         pose = scan.pose("base_link", "rangeline_camera_optical_frame")
-        floor = moved(pose, positions(scan.rows[scan.rows["status"] == "out_of_height"]))
+        floor = transformed(pose, positions(scan.rows[scan.rows["status"] == "out_of_height"]))
         self.assertGreater(len(floor), 500)
         self.assertLess(abs(np.median(floor[:, 2])), 0.001)
-        self.assertGreater(moved(pose, positions(scan.ok))[:, 2].min(), 0.0099)
+        self.assertGreater(transformed(pose, positions(scan.ok))[:, 2].min(), 0.0099)
         self.assertEqual(scan.messages("/points")[0].width, len(scan.ok))
 
     def test_turntable_sweep_is_the_cube(self) -> None:

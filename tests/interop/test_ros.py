@@ -1,4 +1,7 @@
-"""ROS 2's own client sees the node and reads its topics. It must run within isolated.sh."""
+"""Checks that rclpy, ROS 2's own client, sees the node and can read its topics.
+
+It must run within tests/ros/isolated.sh.
+"""
 
 import contextlib
 import os
@@ -24,7 +27,10 @@ WaitFor = Callable[[Callable[[], object]], None]
 
 @contextlib.contextmanager
 def publishing(**variables: str) -> Iterator[tuple[Node, WaitFor]]:
-    """Runs the program on the floor's scene, and a node that may listen to it."""
+    """Runs `rangeline scan --ros` on the simulated floor, with these environment variables.
+
+    Yields a node to subscribe with, and a function that spins that node until a condition holds.
+    """
     scan = ["scan", "sim:floor", "--size", "640x360", "--frames", "1000000", "--height", "2cm:1m"]
     ros = ["--guard", "1m", "--ros", "--ros-picture"]
     context = rclpy.Context()
@@ -41,7 +47,7 @@ def publishing(**variables: str) -> Iterator[tuple[Node, WaitFor]]:
             def wait_for(condition: Callable[[], object]) -> None:
                 limit = time.monotonic() + 60
                 while not condition():
-                    assert time.monotonic() < limit, "nothing came"
+                    assert time.monotonic() < limit, "the expected messages did not arrive in time"
                     executor.spin_once(timeout_sec=0.1)
 
             yield node, wait_for
@@ -52,6 +58,7 @@ def publishing(**variables: str) -> Iterator[tuple[Node, WaitFor]]:
 
 
 def heights_in(cloud: PointCloud2) -> Any:  # noqa: ANN401
+    """Returns the z of each point, whose five floats are x, y, z, intensity and sigma."""
     return np.frombuffer(cloud.data, np.float32).reshape(-1, 5)[:, 2]
 
 

@@ -9,7 +9,8 @@
 #include "rangeline/ranger.hpp"
 #include "tests/ros/peer/subscriber.hpp"
 
-/// The time from a finished scan of 1,920 points to its subscriber on Fast DDS, over UDP.
+/// Measures the latency from a finished scan of 1,920 points to a Fast DDS subscriber, over UDP. It
+/// must run within isolated.sh.
 int main() {
   using namespace rangeline;
   using namespace std::chrono_literals;
@@ -29,6 +30,7 @@ int main() {
     const Warn print = [](const std::string& message) { fmt::print("{}\n", message); };
     Outputs outputs(print, print, print);
     outputs.open({.ros = true}, {.live = true}, scene.rig);
+    // Publish until the subscriber has been discovered.
     for (; peer.count(topic) == 0; std::this_thread::sleep_for(100ms)) outputs.write(result);
 
     const std::size_t earlier = peer.count(topic);

@@ -17,7 +17,7 @@ Result on_black(Size size, std::vector<Point> points) {
   return result;
 }
 
-TEST(RangeColours, GetDarkerAllTheWay) {
+TEST(RangeColours, GetSteadilyDarkerWithRange) {
   double before = 256;
   for (int step = 0; step <= 20; ++step) {
     const auto [red, green, blue] = range_colour(step / 20.0);
@@ -59,7 +59,7 @@ TEST(PictureSink, WritesTheLastFrameOrEveryFrame) {
   const TempFolder folder;
   write_all({.files = {folder / "50%.png", folder / "f%03d.png"}},
             {result_of(wall_points(1), 4), result_of(wall_points(2), 7)});
-  EXPECT_EQ(read_picture(folder / "f004.png").size(), hand_size);
+  EXPECT_EQ(read_picture(folder / "f004.png").size(), pinhole_size);
   EXPECT_TRUE(content_of(folder / "50%.png") == content_of(folder / "f007.png"));
   EXPECT_TRUE(content_of(folder / "50%.png") != content_of(folder / "f004.png"));
 }

@@ -1,3 +1,4 @@
+// Tests the outputs that transform a scan's geometry: the PLY point cloud and ROS's LaserScan.
 #include <gtest/gtest.h>
 
 #include <cstring>
@@ -10,7 +11,7 @@
 namespace rangeline::testing {
 namespace {
 
-constexpr std::size_t vertex_bytes = 15;
+constexpr std::size_t vertex_bytes = 15;  // Three floats and three bytes of colour.
 
 std::string ply_body(const std::string& file) {
   return file.substr(file.find("end_header\n") + 11);
@@ -22,7 +23,7 @@ Eigen::Vector3f ply_vertex(const std::string& file, std::size_t index) {
   return position;
 }
 
-TEST(Ply, HoldsTheObstaclesInTheSurfacesColour) {
+TEST(Ply, HoldsOnlyOkPointsInTheSurfacesColour) {
   const TempFolder folder;
   Point floor = point_at(10, 1);
   floor.status = Status::out_of_height;
@@ -34,21 +35,23 @@ TEST(Ply, HoldsTheObstaclesInTheSurfacesColour) {
   EXPECT_EQ(ply_body(file).substr(12), std::string({30, 60, 90}));
 }
 
-TEST(Ply, SweepGoesByFrameNumberSoThatDropsLeaveGaps) {
+TEST(Ply, SweepFollowsFrameNumbersSoThatDroppedFramesLeaveGaps) {
   const TempFolder folder;
   const std::vector<Result> results{result_of({point_at(50, 1)}), result_of({point_at(50, 1)}, 3)};
   write_all({.files = {folder / "step.ply"}, .step = "0,2mm,0"}, results);
   EXPECT_TRUE(
       ply_vertex(content_of(folder / "step.ply"), 1).isApprox(Eigen::Vector3f(0, -0.094F, 1)));
-  // Seen from above, the table has turned a quarter anticlockwise: what faces us was on the left.
+  // By frame 3 the table has made a quarter turn anticlockwise, seen from above. So the point that
+  // now faces the camera was on the left at frame 0.
   write_all({.files = {folder / "turn.ply"}, .turntable = "0,0,1.5:0,-1,0:30"}, results);
   EXPECT_TRUE(
       ply_vertex(content_of(folder / "turn.ply"), 1).isApprox(Eigen::Vector3f(-0.5F, -0.1F, 1.5F)));
   EXPECT_TRUE(mentions(write_all({.files = {folder / "heap.ply"}}, results), {"--step"}));
 }
 
-/// How far a belt has moved by the last of 20 live frames, which are 1/30 s apart. `delay_frames`
-/// says how much later than that a frame comes.
+/// Writes a sweep of 20 live frames, 1/30 s apart, on a belt that moves 1 mm a frame, and returns
+/// the position of the last frame's point. `delay_frames` says how late each frame comes, in
+/// intervals.
 float belt_travel_m(const std::function<double(int frame)>& delay_frames) {
   const TempFolder folder;
   std::vector<Result> results;
@@ -59,7 +62,7 @@ float belt_travel_m(const std::function<double(int frame)>& delay_frames) {
   }
   write_all({.files = {folder / "a.ply"}, .step = "1mm,0,0"}, results);
   const std::string file = content_of(folder / "a.ply");
-  return ply_vertex(file, ply_body(file).size() / 15 - 1).x();
+  return ply_vertex(file, ply_body(file).size() / vertex_bytes - 1).x();
 }
 
 TEST(Ply, AnOutageOfALiveSourceLeavesAGapButADelayDoesNot) {
@@ -68,7 +71,7 @@ TEST(Ply, AnOutageOfALiveSourceLeavesAGapButADelayDoesNot) {
   EXPECT_NEAR(
       belt_travel_m([](int frame) { return frame < 8 ? 0 : std::max(0.99 * (14 - frame), 0.0); }),
       0.019, 1e-5)
-      << "frames that were held up come in a burst";
+      << "delayed frames come in a burst, and none is missed";
 }
 
 TEST(MetricOutputs, NeedARigAndLeaveNoFileWithoutOne) {
@@ -83,20 +86,21 @@ TEST(MetricOutputs, NeedARigAndLeaveNoFileWithoutOne) {
 }
 
 LaserScan laser_scan_of(std::vector<Point> points) {
-  return LaserFan(hand_rig(), hand_size).resample(result_of(std::move(points)).scan);
+  return VirtualLidar(pinhole_rig(), pinhole_size).resample(result_of(std::move(points)).scan);
 }
 
 double angle_of_ray(const LaserScan& scan, std::size_t ray) {
   return scan.angle_min_rad + static_cast<double>(ray) * scan.angle_step_rad;
 }
 
+/// Returns the range of the ray that points towards a column of the picture.
 float range_towards(const LaserScan& scan, int column) {
   return scan.ranges_m.at(
       std::lround((std::atan((50 - column) / 100.0) - scan.angle_min_rad) / scan.angle_step_rad));
 }
 
 TEST(LaserScan, FrameLiesInTheSheetWithXAheadAndZUp) {
-  const Eigen::Isometry3d pose = LaserFan(hand_rig(), hand_size).optical_from_laser();
+  const Eigen::Isometry3d pose = VirtualLidar(pinhole_rig(), pinhole_size).optical_from_laser();
   EXPECT_TRUE((pose * Eigen::Vector3d(2, 1, 0.5)).isApprox(Eigen::Vector3d(-1, -0.6, 2)));
 }
 
@@ -110,7 +114,7 @@ TEST(LaserScan, WallHasNoHoles) {
   }
 }
 
-TEST(LaserScan, InventsNothingAcrossAStepOrAGap) {
+TEST(LaserScan, DoesNotInterpolateAcrossAStepOrAGap) {
   for (int edge = 35; edge < 65; ++edge) {
     std::vector<Point> points = wall_points(2);
     for (int column = 0; column < edge; ++column) points[column] = point_at(column, 1);
@@ -124,7 +128,7 @@ TEST(LaserScan, InventsNothingAcrossAStepOrAGap) {
   }
 }
 
-TEST(LaserScan, NoiseIsNoExcuseToBridgeAStep) {
+TEST(LaserScan, DoesNotInterpolateAcrossAStepBetweenNoisyPoints) {
   for (int edge = 35; edge < 65; ++edge) {
     std::vector<Point> points = wall_points(2);
     for (int column = 0; column < edge; ++column) points[column] = point_at(column, 1.9F);
@@ -159,7 +163,7 @@ TEST(LaserScan, PointerIsOneRayAtItsOwnAngle) {
 TEST(LaserScan, AngularModelPutsTheLaserOneBaselineAway) {
   const Rig rig{.angular = AngularModel{
                     .baseline_m = 0.03, .nearer_is = Direction::left, .fits = {{0.01, 0}}}};
-  const Eigen::Isometry3d pose = LaserFan(rig, hand_size).optical_from_laser();
+  const Eigen::Isometry3d pose = VirtualLidar(rig, pinhole_size).optical_from_laser();
   EXPECT_TRUE((pose * Eigen::Vector3d(1, 0, 0)).isApprox(Eigen::Vector3d(-0.03, 0, 1)));
 }
 

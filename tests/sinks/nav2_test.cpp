@@ -1,4 +1,5 @@
-// Applies the rule of Nav2's obstacle layer to our clouds, with the settings of docs/robots.md.
+// Feeds the costmap clouds of simulated drives to a model of Nav2's obstacle layer, which is set up
+// as docs/robots.md recommends.
 #include <gtest/gtest.h>
 
 #include <set>
@@ -13,8 +14,8 @@ namespace {
 
 constexpr Size nav2_size{640, 360};
 
-/// A flat grid. An update first clears every cell along each clearing ray, whatever the ray's
-/// height, and then marks.
+/// A model of Nav2's obstacle layer, which is a flat grid. An update first clears every cell along
+/// each clearing ray, whatever the ray's height, and then marks the obstacles.
 class ObstacleLayer {
  public:
   using Cell = std::pair<int, int>;
@@ -43,7 +44,8 @@ class ObstacleLayer {
   }
 };
 
-/// The robot's pose in the world at each step, and what it sees there.
+/// Moves the robot through `poses`, one for each frame, and calls `use` with each pose and the
+/// clouds that are seen from it.
 template <typename Use>
 void drive(sim::Scene scene, const std::vector<Eigen::Isometry3d>& poses, Use use) {
   scene.drive = [&](double time_s) { return poses.at(std::lround(time_s * 30)); };
@@ -92,7 +94,7 @@ TEST(Nav2, AnObstacleThatHasGoneIsClearedAndLeavesNoDrop) {
   };
   drive(scene, {Eigen::Isometry3d::Identity()}, update);
   EXPECT_GT(layer.marked.size(), 4U);
-  scene.bodies.resize(scene.bodies.size() - 3);  // The three things on the floor.
+  scene.bodies.resize(scene.bodies.size() - 3);  // Removes the three obstacles on the floor.
   drive(scene, {Eigen::Isometry3d::Identity()}, update);
   EXPECT_EQ(layer.marked.size(), 0U);
 }

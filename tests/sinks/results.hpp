@@ -10,17 +10,19 @@
 #include "rangeline/scan.hpp"
 #include "tests/support/live_support.hpp"
 
-/// Results made by hand, for a 101x61 pinhole of 100 px with a level laser 10 cm above it.
+/// Synthetic results for testing outputs. Their rig is a 101x61 pinhole camera with a focal length
+/// of 100 px, and a level laser plane 10 cm above it.
 namespace rangeline::testing {
 
-inline constexpr Size hand_size{101, 61};
+inline constexpr Size pinhole_size{101, 61};
 
-inline Rig hand_rig() {
-  return {.image_size = hand_size,
+inline Rig pinhole_rig() {
+  return {.image_size = pinhole_size,
           .lens = Lens{.fx_px = 100, .fy_px = 100, .cx_px = 50, .cy_px = 30},
           .laser_plane = LaserPlane{{0, -1, 0}, 0.1}};
 }
 
+/// Returns the `ok` point that a column shows on a surface at the depth `z_m`.
 inline Point point_at(int column, float z_m) {
   const float x_m = static_cast<float>(column - 50) / 100 * z_m;
   return {.status = Status::ok,
@@ -46,30 +48,34 @@ inline Point point_without_metres(int column, Status status) {
           .width_px = 4};
 }
 
+/// Returns a point for every column, on a wall that faces the camera.
 inline std::vector<Point> wall_points(float z_m) {
   std::vector<Point> points;
-  points.reserve(hand_size.width);
-  for (int column = 0; column < hand_size.width; ++column) points.push_back(point_at(column, z_m));
+  points.reserve(pinhole_size.width);
+  for (int column = 0; column < pinhole_size.width; ++column)
+    points.push_back(point_at(column, z_m));
   return points;
 }
 
-/// The picture is red 30, green 60 and blue 90 all over.
-inline Result result_of(std::vector<Point> points, std::int64_t frame = 0, Rig rig = hand_rig()) {
+/// Wraps points in a result at 30 frames/s. Every pixel of its picture is red 30, green 60, blue
+/// 90.
+inline Result result_of(std::vector<Point> points, std::int64_t frame = 0,
+                        Rig rig = pinhole_rig()) {
   const auto pixels = std::make_shared<std::vector<std::uint8_t>>();
-  for (int i = 0; i < hand_size.width * hand_size.height; ++i)
+  for (int i = 0; i < pinhole_size.width * pinhole_size.height; ++i)
     pixels->insert(pixels->end(), {30, 60, 90});
   const auto lines = std::make_shared<std::vector<Segment>>();
-  for (int x = 0; x < std::ssize(points); ++x) lines->push_back({x, 0, x, hand_size.height - 1});
+  for (int x = 0; x < std::ssize(points); ++x) lines->push_back({x, 0, x, pinhole_size.height - 1});
   const Stamp stamp{.sequence = frame, .time = std::chrono::microseconds(33'333 * frame)};
-  return {Frame(FrameLayout::packed(PixelFormat::rgb, hand_size), *pixels, pixels),
+  return {Frame(FrameLayout::packed(PixelFormat::rgb, pinhole_size), *pixels, pixels),
           {stamp, std::move(points), lines},
           std::make_shared<rangeline::Setup>(rangeline::Setup{std::move(rig)})};
 }
 
-/// Outputs whose messages of every kind are kept.
+/// Opens outputs, and collects their notices, warnings and failures in one log.
 struct LoggedOutputs {
   explicit LoggedOutputs(const OutputOptions& options, const SourceInfo& source = {},
-                         const Rig& rig = hand_rig()) {
+                         const Rig& rig = pinhole_rig()) {
     outputs.open(options, source, rig);
   }
 
@@ -77,7 +83,7 @@ struct LoggedOutputs {
   Outputs outputs{log.warn(), log.warn(), log.warn()};
 };
 
-/// Returns the messages.
+/// Writes the results to the outputs, finishes them, and returns the text of their messages.
 inline std::string write_all(const OutputOptions& options, const std::vector<Result>& results) {
   LoggedOutputs logged(options);
   for (const Result& result : results) logged.outputs.write(result);

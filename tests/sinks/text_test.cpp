@@ -1,3 +1,4 @@
+// Tests the text formats, the checks on the output options, and how outputs fail or stall.
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -20,6 +21,7 @@ const std::string csv_heading =
     "frame,time_s,line,status,u_px,v_px,x_m,y_m,z_m,range_m,bearing_rad,sigma_m,intensity,width_px,"
     "clipped,probability,sigma_px\n";
 
+/// Returns frame 31 with three scan lines: one without a point, one `ok`, and one `too_near`.
 Result mixed_result() {
   return result_of({Point{}, point_at(60, 2), point_without_metres(70, Status::too_near)}, 31);
 }
@@ -61,7 +63,7 @@ TEST(TextBuffer, HasNoNegativeZeroAndNoInfinity) {
     EXPECT_EQ(rounded(value, 6), "?");
 }
 
-TEST(Csv, LeavesWhatIsUnknownEmpty) {
+TEST(Csv, LeavesUnknownValuesEmpty) {
   const TempFolder folder;
   write_all({.files = {folder / "a.CSV"}}, {mixed_result()});
   EXPECT_EQ(content_of(folder / "a.CSV"),
@@ -112,7 +114,7 @@ TEST(Summary, IsOneShortLineAFrame) {
       "frame=0 time_s=0.000 centre_m=nan nearest_m=nan bearing_deg=nan ok=0 too_near=0\n");
 }
 
-TEST(Outputs, OneThatFailsCostsTheOthersNothing) {
+TEST(Outputs, AFailedOutputDoesNotAffectTheOthers) {
   const TempFolder folder;
   LoggedOutputs logged({.files = {"/dev/full", folder / "a.csv"}, .format = "jsonl"});
   logged.outputs.write(mixed_result());
@@ -123,7 +125,7 @@ TEST(Outputs, OneThatFailsCostsTheOthersNothing) {
   EXPECT_TRUE(mentions(content_of(folder / "a.csv"), {"too_near", "\n32,"}));
 }
 
-TEST(Outputs, AStalledOneHoldsUpNeitherALiveSourceNorTheOthers) {
+TEST(Outputs, AStalledOutputBlocksNeitherALiveSourceNorTheOthers) {
   const TempFolder folder;
   const std::string fifo = folder / "stalled.jsonl";
   ASSERT_EQ(::mkfifo(fifo.c_str(), 0600), 0);
@@ -131,7 +133,7 @@ TEST(Outputs, AStalledOneHoldsUpNeitherALiveSourceNorTheOthers) {
   LoggedOutputs logged({.files = {fifo, folder / "a.csv"}}, {.live = true});
   for (int frame = 0; frame < 100; ++frame) {
     Result result = result_of(wall_points(1), frame);
-    result.deadline = {};
+    result.deadline = {};  // The deadline has passed, so write() does not wait for room.
     logged.outputs.write(result);
     ASSERT_TRUE(eventually(
         [&] { return mentions(content_of(folder / "a.csv"), {fmt::format("\n{},", frame)}); }));
@@ -143,7 +145,7 @@ TEST(Outputs, AStalledOneHoldsUpNeitherALiveSourceNorTheOthers) {
   EXPECT_FALSE(logged.outputs.failed());
 }
 
-TEST(Sinks, RefuseOptionsThatMakeNoSense) {
+TEST(Sinks, RefuseMalformedOrContradictoryOptions) {
   const auto refused = [](const OutputOptions& options, std::string_view words) {
     return mentions(error_of([&] { chosen_outputs(options); }), {words});
   };

@@ -9,27 +9,32 @@
 namespace rangeline::ros {
 namespace {
 
-/// Without --height, a point within this of the ground is the floor.
+/// Without --height, a point that is this close to the ground counts as floor.
 constexpr double floor_band_m = 0.02;
 /// Without a guard, the laser counts as dead if it is seen on a smaller share of the scan lines.
-constexpr double least_share_seen = 0.05;
-/// A ray this close in bearing to a drop crosses the costmap's cells along the drop's side.
+constexpr double min_share_seen = 0.05;
+/// A ray whose bearing is this close to a drop's does not clear, since it would cross the costmap's
+/// cells along the side of the drop.
 constexpr double drop_margin_rad = 0.15;
 
 /// The light from the laser to one scan line's point, in the robot's frame.
-struct Ray {
+struct LaserRay {
   CloudPoint end;
-  /// Nothing is known to be free beyond the range, or beyond where the floor should have been.
+  /// How far the ray shows free space. It is cut short at the end of the rig's range, and where it
+  /// passes below the level of the floor.
   CloudPoint known_end;
   double bearing_rad = 0;
 };
 
-std::vector<std::optional<Ray>> rays_of(const Scan& scan, const Rig& rig, Size frame_size) {
+/// Returns each scan line's ray, or nothing for a line whose point cannot be located.
+std::vector<std::optional<LaserRay>> laser_rays_of(const Scan& scan, const Rig& rig,
+                                                   Size frame_size) {
   const Locator locate(rig, frame_size);
   const Eigen::Isometry3d pose = robot_from_optical(rig.mounting.value());
   const Eigen::Vector3d sheet = sheet_of(rig);
+  // The rays start at the point of the laser plane that is closest to the camera.
   const Eigen::Vector3d laser = pose * (sheet / sheet.squaredNorm());
-  std::vector<std::optional<Ray>> rays(scan.points.size());
+  std::vector<std::optional<LaserRay>> rays(scan.points.size());
   for (std::size_t line = 0; line < rays.size(); ++line) {
     const Point& point = scan.points[line];
     const auto seen = locate(point);
@@ -51,7 +56,7 @@ std::vector<std::optional<Ray>> rays_of(const Scan& scan, const Rig& rig, Size f
 }  // namespace
 
 CostmapClouds costmap_clouds(const Scan& scan, const Rig& rig, Size frame_size) {
-  const std::vector<std::optional<Ray>> rays = rays_of(scan, rig, frame_size);
+  const std::vector<std::optional<LaserRay>> rays = laser_rays_of(scan, rig, frame_size);
   const double drop_m = dangerous_drop_m(rig).value_or(HUGE_VAL);
   std::vector<bool> below_floor(rays.size());
   for (std::size_t line = 0; line < rays.size(); ++line) {
@@ -60,24 +65,24 @@ CostmapClouds costmap_clouds(const Scan& scan, const Rig& rig, Size frame_size) 
   }
   CostmapClouds clouds;
   std::vector<double> drop_bearings_rad;
-  // Nothing clears a drop, so a stray point must not mark one.
+  // A marked drop is never cleared, so an isolated false point must not mark one.
   for (const std::size_t line : without_strays(scan, below_floor)) {
     clouds.drops.push_back(rays[line].value().known_end);
     drop_bearings_rad.push_back(rays[line].value().bearing_rad);
   }
   std::ranges::sort(drop_bearings_rad);
-  const auto passes_a_drop = [&](const Ray& ray) {
+  const auto passes_a_drop = [&](const LaserRay& ray) {
     const auto next =
         std::ranges::lower_bound(drop_bearings_rad, ray.bearing_rad - drop_margin_rad);
     return next != drop_bearings_rad.end() && *next <= ray.bearing_rad + drop_margin_rad;
   };
 
-  clouds.blind = scan.guard ? scan.guard == Guard::blind : share_seen(scan) < least_share_seen;
+  clouds.blind = scan.guard ? scan.guard == Guard::blind : share_seen(scan) < min_share_seen;
   const Interval heights_m = rig.settings.height_m.value_or(
       Interval{rig.mounting.value().height_m > 0 ? floor_band_m : -HUGE_VAL, HUGE_VAL});
   clouds.obstacles = clouds.drops;
   for (std::size_t line = 0; line < rays.size(); ++line) {
-    const std::optional<Ray>& ray = rays[line];
+    const std::optional<LaserRay>& ray = rays[line];
     if (!ray || below_floor[line]) continue;
     if (!clouds.blind && !passes_a_drop(*ray)) clouds.clearing.push_back(ray->known_end);
     const double height_m = ray->end.position_m.z();

@@ -9,16 +9,18 @@
 namespace rangeline::ros {
 namespace {
 
-constexpr std::chrono::seconds memory(1);
+/// The frame rate is averaged over this time. A camera or a laser that has not been seen for this
+/// long is reported.
+constexpr std::chrono::seconds health_window(1);
 
 }  // namespace
 
 void Health::see(const Result& result, Clock::time_point now) {
   const Scan& scan = result.scan;
-  // Such a frame is no sign of life, so the camera soon counts as silent.
+  // A frozen or missing frame does not show that the camera works, so it is not counted.
   if (scan.stamp.fault == FrameFault::frozen || scan.stamp.fault == FrameFault::missing) return;
   recent_.push_back(last_scan_ = now);
-  while (recent_.size() > 2 && now - recent_.front() > memory) recent_.pop_front();
+  while (recent_.size() > 2 && now - recent_.front() > health_window) recent_.pop_front();
   share_seen_ = share_seen(scan);
   if (share_seen_ > 0) last_laser_ = now;
   age_ = scan.stamp.age.value_or(std::chrono::microseconds(0));
@@ -32,7 +34,8 @@ std::vector<Diagnosis> Health::diagnose(const SourceHealth& source, Clock::time_
   const double interval_s = recent_.size() < 2 ? 0
                                                : Seconds(recent_.back() - recent_.front()).count() /
                                                      static_cast<double>(recent_.size() - 1);
-  const bool silent = now - last_scan_ > std::max(Seconds(memory), Seconds(3 * interval_s));
+  // A slow camera counts as silent only after three of its own frame intervals.
+  const bool silent = now - last_scan_ > std::max(Seconds(health_window), Seconds(3 * interval_s));
 
   Diagnosis camera{
       Level::ok,
@@ -44,14 +47,14 @@ std::vector<Diagnosis> Health::diagnose(const SourceHealth& source, Clock::time_
        {"damaged", std::to_string(source.damaged)}}};
   if (source.lost || silent) {
     camera.level = Level::error;
-    camera.message = source.lost ? "camera lost: " + *source.lost : "no frames come";
+    camera.message = source.lost ? "camera lost: " + *source.lost : "no frames are arriving";
   }
 
   Diagnosis laser{Level::ok,
                   node_ + ": laser",
                   "laser seen",
                   {{"lines_seen_percent", fmt::format("{:.0f}", silent ? 0 : 100 * share_seen_)}}};
-  if (source.not_blinking || silent || last_scan_ - last_laser_ > memory) {
+  if (source.not_blinking || silent || last_scan_ - last_laser_ > health_window) {
     laser.level = source.not_blinking ? Level::error : Level::warning;
     laser.message = source.not_blinking ? "laser not blinking" : "laser not seen";
   }
@@ -59,7 +62,7 @@ std::vector<Diagnosis> Health::diagnose(const SourceHealth& source, Clock::time_
   return {camera,
           laser,
           {floor_warning_ ? Level::warning : Level::ok, node_ + ": floor",
-           floor_warning_.value_or("nothing contradicts the mounting")}};
+           floor_warning_.value_or("no mismatch seen between the floor and the rig's mounting")}};
 }
 
 }  // namespace rangeline::ros

@@ -7,21 +7,25 @@
 
 namespace rangeline::ros {
 
-/// What /diagnostics says, from the last second's results.
+/// Works out the statuses that /diagnostics reports for the camera, the laser and the floor, from
+/// the results of the last second.
 class Health {
  public:
   explicit Health(std::string node, Clock::time_point now = Clock::now())
       : node_(std::move(node)), last_scan_(now), last_laser_(now) {}
 
+  /// Takes note of a result. Call it for every result that is published.
   void see(const Result& result, Clock::time_point now = Clock::now());
+  /// Returns the statuses of the camera and the laser, and of the floor if the rig has a mounting.
   [[nodiscard]] std::vector<Diagnosis> diagnose(const SourceHealth& source,
                                                 Clock::time_point now = Clock::now()) const;
 
  private:
   std::string node_;
-  std::deque<Clock::time_point> recent_;
+  std::deque<Clock::time_point> recent_;  ///< When the recent scans came, for the frame rate.
   Clock::time_point last_scan_;
-  Clock::time_point last_laser_;
+  Clock::time_point last_laser_;  ///< When the stripe was last seen on any scan line.
+  // The remaining members describe the last scan.
   std::chrono::microseconds age_{0};
   double share_seen_ = 0;
   bool mounted_ = false;

@@ -8,7 +8,8 @@
 
 namespace rangeline {
 
-/// Ranges at equal angles. As in REP 117, −Inf is too near, +Inf is free, and NaN is unknown.
+/// The contents of a sensor_msgs/LaserScan: ranges at equally spaced angles. As REP 117 specifies,
+/// −Inf means too near, +Inf means that nothing is within range, and NaN means unknown.
 struct LaserScan {
   float angle_min_rad = 0;
   float angle_step_rad = 0;
@@ -18,20 +19,23 @@ struct LaserScan {
   std::vector<float> intensities;
 };
 
-/// The sheet of light as a lidar would see it: from the point of its plane that is closest to the
-/// camera, with x ahead and z up (or, for an upright sheet, to the left).
-class LaserFan {
+/// Converts scans to what a 2D lidar in the laser plane would measure. The lidar's frame, called
+/// "laser", has its origin at the point of that plane that is closest to the camera. Its x points
+/// ahead, and its z points up, or to the left if the plane is upright.
+class VirtualLidar {
  public:
   /// The rig must be calibrated.
-  LaserFan(const Rig& rig, Size frame_size);
+  VirtualLidar(const Rig& rig, Size frame_size);
 
   [[nodiscard]] const Eigen::Isometry3d& optical_from_laser() const { return optical_from_laser_; }
 
-  /// As many rays as the scan has lines. Each takes the nearest point that falls on it. A ray that
-  /// falls between two points is filled in only if they are neighbours on one surface.
+  /// Resamples a scan to equally spaced rays, as many as it has scan lines. Each ray takes the
+  /// nearest point that falls on it. A ray that falls between two points is interpolated only if
+  /// they come from adjacent scan lines and lie on one surface.
   [[nodiscard]] LaserScan resample(const Scan& scan) const;
 
  private:
+  /// A point in the lidar's polar coordinates.
   struct Return {
     double angle_rad;
     double range_m;
@@ -44,8 +48,8 @@ class LaserFan {
   Eigen::Isometry3d optical_from_laser_;
   Eigen::Isometry3d laser_from_optical_;
   Eigen::Isometry3d laser_from_scan_;
-  Interval angles_rad_;
-  Interval ranges_m_;
+  Interval angles_rad_;  ///< The field of view.
+  Interval ranges_m_;    ///< The lidar's nominal limits of range.
 };
 
 }  // namespace rangeline

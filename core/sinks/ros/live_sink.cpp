@@ -18,6 +18,7 @@ std::uint64_t unix_now_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
+/// Appends the topics that a bag does not have: the picture, if wanted, and then the diagnostics.
 std::vector<ros::Topic> with_live_topics(std::vector<ros::Topic> topics, const ros::Names& names,
                                          bool with_picture) {
   if (with_picture)
@@ -28,20 +29,22 @@ std::vector<ros::Topic> with_live_topics(std::vector<ros::Topic> topics, const r
   return topics;
 }
 
+/// Publishes each result's topics from write(). A second thread publishes the pictures and the
+/// diagnostics.
 class LiveRosSink final : public Sink {
  public:
   LiveRosSink(const ros::Names& names, bool with_picture, const SourceInfo& source,
-              AskHealth ask_health)
+              HealthQuery query_health)
       : names_(names),
         with_picture_(with_picture),
         source_name_(source.name),
-        ask_health_(std::move(ask_health)),
+        query_health_(std::move(query_health)),
         scan_topics_(names),
         topics_(with_live_topics(scan_topics_.list(), names, with_picture)),
         node_(names, topics_) {
-    // A short file would be over before any subscriber had heard of the node.
+    // Allow time for discovery, or a short file would end before any subscriber found the node.
     if (!source.live) std::this_thread::sleep_for(1s);
-    health_.emplace(names.in_space("rangeline"));
+    health_.emplace(names.qualified("rangeline"));
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
 
@@ -62,22 +65,26 @@ class LiveRosSink final : public Sink {
 
   void finish() override {
     thread_ = {};
-    node_.flush(500ms);
+    constexpr std::chrono::milliseconds acknowledgement_timeout(500);
+    node_.flush(acknowledgement_timeout);
   }
 
  private:
   [[nodiscard]] std::size_t picture_topic() const { return topics_.size() - 2; }
+  [[nodiscard]] std::size_t diagnostics_topic() const { return topics_.size() - 1; }
 
+  /// Returns a callback that builds and publishes a message only if some subscriber may get it.
   [[nodiscard]] ros::ScanTopics::Send publisher() const {
     return [this](std::size_t topic, const auto& message) {
       if (topics_[topic].latched || node_.has_subscriber(topic)) node_.publish(topic, message());
     };
   }
 
-  /// Pictures take long to compress, and a lost camera brings no result to speak of it with.
+  /// The body of the second thread. Compressing pictures in write() would delay the scans, and a
+  /// lost camera has to be reported although it causes no call of write().
   void run(const std::stop_token& stop) {
-    std::vector<ros::Diagnosis> told;
-    Clock::time_point due;
+    std::vector<ros::Diagnosis> last_published;
+    Clock::time_point next_due;
     for (bool last = false; !last;) {
       std::unique_lock lock(mutex_);
       changed_.wait_for(lock, stop, 100ms, [&] { return picture_.has_value(); });
@@ -87,13 +94,16 @@ class LiveRosSink final : public Sink {
         ros::ScanTopics::send_verdict(Guard::blind, publisher());
       const auto picture = std::exchange(picture_, std::nullopt);
       const std::vector<ros::Diagnosis> diagnoses =
-          health_->diagnose(ask_health_ ? ask_health_() : SourceHealth{});
+          health_->diagnose(query_health_ ? query_health_() : SourceHealth{});
       lock.unlock();
-      if (Clock::now() >= due || !std::ranges::equal(diagnoses, told, {}, &ros::Diagnosis::level,
-                                                     &ros::Diagnosis::level)) {
-        node_.publish(topics_.size() - 1, ros::diagnostics(unix_now_ns(), source_name_, diagnoses));
-        told = diagnoses;
-        due = Clock::now() + 1s;
+      // Diagnostics go out once a second, and at once when the level of any status changes.
+      if (Clock::now() >= next_due ||
+          !std::ranges::equal(diagnoses, last_published, {}, &ros::Diagnosis::level,
+                              &ros::Diagnosis::level)) {
+        node_.publish(diagnostics_topic(),
+                      ros::diagnostics(unix_now_ns(), source_name_, diagnoses));
+        last_published = diagnoses;
+        next_due = Clock::now() + 1s;
       }
       if (picture) publish_picture(picture->first, picture->second);
     }
@@ -117,7 +127,7 @@ class LiveRosSink final : public Sink {
   const ros::Names names_;
   const bool with_picture_;
   const std::string source_name_;
-  const AskHealth ask_health_;
+  const HealthQuery query_health_;
   ros::ScanTopics scan_topics_;
   const std::vector<ros::Topic> topics_;
   const ros::Node node_;
@@ -125,7 +135,8 @@ class LiveRosSink final : public Sink {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::optional<ros::Health> health_;
-  std::optional<Clock::time_point> last_verdict_;  ///< When it was sent, if there is a guard.
+  std::optional<Clock::time_point> last_verdict_;  ///< When the guard's last verdict was sent.
+  /// The newest picture that has yet to be published, with its time in nanoseconds.
   std::optional<std::pair<Frame, std::uint64_t>> picture_;
   std::jthread thread_;
 };
@@ -133,8 +144,8 @@ class LiveRosSink final : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> open_ros_sink(const ros::Names& names, bool with_picture,
-                                    const SourceInfo& source, AskHealth ask_health) {
-  return std::make_unique<LiveRosSink>(names, with_picture, source, std::move(ask_health));
+                                    const SourceInfo& source, HealthQuery query_health) {
+  return std::make_unique<LiveRosSink>(names, with_picture, source, std::move(query_health));
 }
 
 }  // namespace rangeline

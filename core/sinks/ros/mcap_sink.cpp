@@ -6,17 +6,19 @@
 namespace rangeline {
 namespace {
 
+/// Returns a result's time in the bag: its capture time since 1970 if that is known, and otherwise
+/// its time since the first frame.
 std::uint64_t bag_time_ns(const Stamp& stamp) {
   std::chrono::nanoseconds time = stamp.unix_time.count() != 0 ? stamp.unix_time : stamp.time;
-  // A missing frame has the time of the last one that came, and its verdict was given later.
+  // A missing frame carries the time of the last frame that came, but its verdict was given later.
   if (stamp.fault == FrameFault::missing && stamp.age) time += *stamp.age;
   return std::max<std::int64_t>(0, time.count());
 }
 
 class McapSink : public Sink {
  public:
-  McapSink(const std::filesystem::path& path, bool grows, const ros::Names& names)
-      : name_(path), topics_(names), writer_(path, topics_.list(), grows) {}
+  McapSink(const std::filesystem::path& path, bool grows_in_place, const ros::Names& names)
+      : name_(path), topics_(names), writer_(path, topics_.list(), grows_in_place) {}
 
   void write(const Result& result) override {
     require_calibrated(result.setup->rig, name_);
@@ -25,9 +27,11 @@ class McapSink : public Sink {
     topics_.send(result, time_ns, [&](std::size_t topic, const auto& message) {
       writer_.write(topic, time_ns, message());
     });
-    // A crash or a full disk costs the open chunk.
-    if (!written_until_ || stamp.time - *written_until_ >= std::chrono::milliseconds(250) ||
-        writer_.unwritten_bytes() > 1 << 20) {
+    // A crash or a full disk loses the open chunk, so chunks are kept short and small.
+    constexpr std::chrono::milliseconds max_chunk_duration(250);
+    constexpr std::uint64_t max_chunk_bytes = 1 << 20;
+    if (!written_until_ || stamp.time - *written_until_ >= max_chunk_duration ||
+        writer_.unwritten_bytes() > max_chunk_bytes) {
       writer_.close_chunk();
       written_until_ = stamp.time;
     }
@@ -46,9 +50,9 @@ class McapSink : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> open_mcap_sink(const std::filesystem::path& path, bool grows,
+std::unique_ptr<Sink> open_mcap_sink(const std::filesystem::path& path, bool grows_in_place,
                                      const ros::Names& names) {
-  return std::make_unique<McapSink>(path, grows, names);
+  return std::make_unique<McapSink>(path, grows_in_place, names);
 }
 
 }  // namespace rangeline

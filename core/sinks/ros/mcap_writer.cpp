@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::string_view mcap_magic = "\x89MCAP0\r\n";
 
+/// The types of record in the MCAP specification. A record is its opcode, the length of its body in
+/// 64 bits, and the body, whose fields are written below in the specification's order.
 enum class Opcode : std::uint8_t {
   header = 0x01,
   footer = 0x02,
@@ -36,7 +38,7 @@ void add_record(ByteWriter& out, Opcode opcode, const ByteWriter& body) {
   out.add_bytes(body.bytes());
 }
 
-/// Each topic has a schema and a channel of this number. Schema 0 is reserved.
+/// Returns the id of both the schema and the channel of a topic. MCAP reserves the schema id 0.
 std::uint16_t id_of(std::size_t topic) { return static_cast<std::uint16_t>(topic + 1); }
 
 std::uint32_t crc32_of(std::string_view bytes) {
@@ -44,7 +46,8 @@ std::uint32_t crc32_of(std::string_view bytes) {
       crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-/// As rosbag2 stores it: keep the last 10, reliable, and transient-local (1) or volatile (2).
+/// Returns a topic's quality of service in rosbag2's YAML: keep the last 10 messages, reliable, and
+/// with the durability transient-local (1) if the topic is latched, or else volatile (2).
 std::string qos_profile(bool latched) {
   constexpr std::string_view forever = ":\n    sec: 9223372036\n    nsec: 854775807\n";
   return fmt::format(
@@ -61,29 +64,29 @@ void McapWriter::TimeSpan::include(std::uint64_t time_ns) {
 }
 
 McapWriter::McapWriter(const std::filesystem::path& path, const std::vector<ros::Topic>& topics,
-                       bool grows)
-    : file_(path), grows_(grows), channels_(topics.size()) {
+                       bool grows_in_place)
+    : file_(path), grows_in_place_(grows_in_place), channels_(topics.size()) {
   for (std::size_t i = 0; i < topics.size(); ++i) {
     ByteWriter schema;
     schema.add(id_of(i));
-    schema.add_counted(topics[i].type);
-    schema.add_counted("ros2msg");
-    schema.add_counted(topics[i].definition);
+    schema.add_with_length(topics[i].type);
+    schema.add_with_length("ros2msg");
+    schema.add_with_length(topics[i].definition);
     add_record(schema_records_, Opcode::schema, schema);
 
     ByteWriter metadata;
-    metadata.add_counted("offered_qos_profiles");
-    metadata.add_counted(qos_profile(topics[i].latched));
+    metadata.add_with_length("offered_qos_profiles");
+    metadata.add_with_length(qos_profile(topics[i].latched));
     ByteWriter channel;
     channel.add(id_of(i), id_of(i));
-    channel.add_counted(topics[i].name);
-    channel.add_counted("cdr");
-    channel.add_counted(metadata.bytes());
+    channel.add_with_length(topics[i].name);
+    channel.add_with_length("cdr");
+    channel.add_with_length(metadata.bytes());
     add_record(channel_records_, Opcode::channel, channel);
   }
   ByteWriter header;
-  header.add_counted("ros2");
-  header.add_counted("rangeline " RANGELINE_VERSION);
+  header.add_with_length("ros2");
+  header.add_with_length("rangeline " RANGELINE_VERSION);
   records_.add_bytes(mcap_magic);
   add_record(records_, Opcode::header, header);
   records_.add_bytes(schema_records_.bytes());
@@ -107,13 +110,14 @@ void McapWriter::close_chunk() {
   const std::uint64_t chunk_start = offset_bytes_ + records_.size();
   ByteWriter fields;
   fields.add(chunk_times_.first_ns, chunk_times_.last_ns, chunk_.size(), crc32_of(chunk_.bytes()));
-  fields.add_counted("");  // No compression.
+  fields.add_with_length("");  // No compression.
   fields.add(chunk_.size());
   begin_record(records_, Opcode::chunk, fields.size() + chunk_.size());
   records_.add_bytes(fields.bytes());
   records_.add_bytes(chunk_.bytes());
   const std::uint64_t chunk_end = offset_bytes_ + records_.size();
 
+  // A Message Index record for each channel follows the chunk.
   ByteWriter indexes;
   ByteWriter index_offsets;
   for (std::size_t i = 0; i < channels_.size(); ++i) {
@@ -121,15 +125,16 @@ void McapWriter::close_chunk() {
     index_offsets.add(id_of(i), chunk_end + indexes.size());
     ByteWriter index;
     index.add(id_of(i));
-    index.add_counted(channels_[i].index.bytes());
+    index.add_with_length(channels_[i].index.bytes());
     add_record(indexes, Opcode::message_index, index);
     channels_[i].index.clear();
   }
+  // The chunk's own Chunk Index record is kept for the final summary.
   ByteWriter entry;
   entry.add(chunk_times_.first_ns, chunk_times_.last_ns, chunk_start, chunk_end - chunk_start);
-  entry.add_counted(index_offsets.bytes());
+  entry.add_with_length(index_offsets.bytes());
   entry.add(indexes.size());
-  entry.add_counted("");
+  entry.add_with_length("");
   entry.add(chunk_.size(), chunk_.size());
   add_record(chunk_index_records_, Opcode::chunk_index, entry);
   records_.add_bytes(indexes.bytes());
@@ -139,9 +144,9 @@ void McapWriter::close_chunk() {
   chunk_times_ = {};
 
   offset_bytes_ += records_.size();
-  file_.append_whole(records_.bytes(), ending({}).bytes());
+  file_.append_whole(records_.bytes(), trailer({}).bytes());
   records_.clear();
-  if (grows_) file_.publish();
+  if (grows_in_place_) file_.publish();
 }
 
 ByteWriter McapWriter::statistics() const {
@@ -157,13 +162,13 @@ ByteWriter McapWriter::statistics() const {
   body.add(messages, static_cast<std::uint16_t>(channels_.size()),
            static_cast<std::uint32_t>(channels_.size()), attachments, metadata_records,
            chunk_count_, std::min(all_times_.first_ns, all_times_.last_ns), all_times_.last_ns);
-  body.add_counted(counts.bytes());
+  body.add_with_length(counts.bytes());
   ByteWriter record;
   add_record(record, Opcode::statistics, body);
   return record;
 }
 
-ByteWriter McapWriter::ending(const ByteWriter& chunk_indexes) const {
+ByteWriter McapWriter::trailer(const ByteWriter& chunk_indexes) const {
   ByteWriter tail;
   begin_record(tail, Opcode::data_end, sizeof no_checksum);
   tail.add(no_checksum);
@@ -193,7 +198,7 @@ ByteWriter McapWriter::ending(const ByteWriter& chunk_indexes) const {
 void McapWriter::finish() {
   close_chunk();
   offset_bytes_ += records_.size();
-  records_.add_bytes(ending(chunk_index_records_).bytes());
+  records_.add_bytes(trailer(chunk_index_records_).bytes());
   file_.append_whole(records_.bytes());
   file_.commit();
 }

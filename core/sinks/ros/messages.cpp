@@ -10,7 +10,7 @@
 namespace rangeline::ros {
 namespace {
 
-/// A type that a definition refers to follows it in this form.
+/// Formats a nested type's definition, as ros2msg appends it to that of the type that uses it.
 std::string dependency(std::string_view type, std::string_view fields) {
   return fmt::format("{}\nMSG: {}\n{}", std::string(80, '='), type, fields);
 }
@@ -31,12 +31,12 @@ std::string laser_scan_definition() {
 
 std::string laser_scan(std::uint64_t time_ns, std::string_view frame, const LaserScan& scan,
                        float since_last_s) {
-  constexpr float between_rays_s = 0;  // One exposure takes them all.
+  constexpr float time_between_rays_s = 0;  // All rays come from one exposure.
   const float steps = static_cast<float>(scan.ranges_m.size()) - 1;
   Cdr cdr;
   cdr.add_header(time_ns, frame);
   cdr.add(scan.angle_min_rad, scan.angle_min_rad + steps * scan.angle_step_rad, scan.angle_step_rad,
-          between_rays_s, since_last_s, scan.range_min_m, scan.range_max_m);
+          time_between_rays_s, since_last_s, scan.range_min_m, scan.range_max_m);
   cdr.add_sequence<float>(scan.ranges_m);
   cdr.add_sequence<float>(scan.intensities);
   return cdr.message();
@@ -56,7 +56,8 @@ std::string point_cloud(std::uint64_t time_ns, std::string_view frame,
                         std::span<const CloudPoint> points) {
   constexpr std::array<std::string_view, 5> fields{"x", "y", "z", "intensity", "sigma"};
   constexpr std::uint8_t float32_type = 7;
-  constexpr std::uint32_t one = 1;
+  constexpr std::uint32_t rows = 1;  // An unorganised cloud is a single row.
+  constexpr std::uint32_t values_per_field = 1;
   constexpr std::uint32_t point_bytes = fields.size() * sizeof(float);
   constexpr bool big_endian = false;
   constexpr bool all_finite = true;
@@ -64,11 +65,11 @@ std::string point_cloud(std::uint64_t time_ns, std::string_view frame,
   const auto data_bytes = static_cast<std::uint32_t>(points.size_bytes());
   Cdr cdr;
   cdr.add_header(time_ns, frame);
-  cdr.add(one, data_bytes / point_bytes);
+  cdr.add(rows, data_bytes / point_bytes);
   cdr.add_count(fields.size());
   for (std::uint32_t offset = 0; const std::string_view field : fields) {
     cdr.add_text(field);
-    cdr.add(offset, float32_type, one);
+    cdr.add(offset, float32_type, values_per_field);
     offset += sizeof(float);
   }
   cdr.add(big_endian, point_bytes, data_bytes);
@@ -95,6 +96,7 @@ std::string camera_info(std::uint64_t time_ns, std::string_view frame, const Len
   cdr.add(size.height, size.width);
   cdr.add_text(distortion_model_words.at(model));
   cdr.add_sequence<double>(std::span(lens.distortion).first(distortion_counts.at(model)));
+  // The camera matrix K, the rectification R (the identity), and the projection P, by rows.
   cdr.add(lens.fx_px, 0.0, lens.cx_px, 0.0, lens.fy_px, lens.cy_px, 0.0, 0.0, 1.0);
   cdr.add(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
   cdr.add(lens.fx_px, 0.0, lens.cx_px, 0.0, 0.0, lens.fy_px, lens.cy_px, 0.0, 0.0, 0.0, 1.0, 0.0);
@@ -114,15 +116,16 @@ std::string transforms_definition() {
          dependency("geometry_msgs/Quaternion", "float64 x\nfloat64 y\nfloat64 z\nfloat64 w\n");
 }
 
-std::string transforms(std::uint64_t time_ns, std::span<const Link> links) {
+std::string transforms(std::uint64_t time_ns, std::span<const FrameTransform> frame_transforms) {
   Cdr cdr;
-  cdr.add_count(links.size());
-  for (const auto& [parent, child, parent_from_child] : links) {
-    const Eigen::Vector3d shift = parent_from_child.translation();
-    const Eigen::Quaterniond turn(parent_from_child.linear());
+  cdr.add_count(frame_transforms.size());
+  for (const auto& [parent, child, parent_from_child] : frame_transforms) {
+    const Eigen::Vector3d translation = parent_from_child.translation();
+    const Eigen::Quaterniond rotation(parent_from_child.linear());
     cdr.add_header(time_ns, parent);
     cdr.add_text(child);
-    cdr.add(shift.x(), shift.y(), shift.z(), turn.x(), turn.y(), turn.z(), turn.w());
+    cdr.add(translation.x(), translation.y(), translation.z(), rotation.x(), rotation.y(),
+            rotation.z(), rotation.w());
   }
   return cdr.message();
 }

@@ -5,14 +5,17 @@
 
 #include "core/sinks/ros/laser_scan.hpp"
 
+/// The standard ROS 2 messages that rangeline publishes, written without ROS's libraries. Each
+/// `..._definition` gives a type's definition in the ros2msg format, which a bag stores. The other
+/// functions return one message in CDR, and their `frame` is the name of a coordinate frame.
 namespace rangeline::ros {
 
-/// ROS 2 messages: their definitions in ros2msg, and their bytes in little-endian CDR.
-
+/// sensor_msgs/LaserScan. `since_last_s` is the time since the previous scan.
 std::string laser_scan_definition();
 std::string laser_scan(std::uint64_t time_ns, std::string_view frame, const LaserScan& scan,
                        float since_last_s);
 
+/// One point of a sensor_msgs/PointCloud2, in the same layout as in the message.
 struct CloudPoint {
   Eigen::Vector3f position_m;
   float intensity = 0;
@@ -22,23 +25,28 @@ std::string point_cloud_definition();
 std::string point_cloud(std::uint64_t time_ns, std::string_view frame,
                         std::span<const CloudPoint> points);
 
+/// sensor_msgs/CameraInfo.
 std::string camera_info_definition();
 std::string camera_info(std::uint64_t time_ns, std::string_view frame, const Lens& lens, Size size);
 
-struct Link {
+/// One transform of a tf2_msgs/TFMessage.
+struct FrameTransform {
   std::string_view parent;
   std::string_view child;
   Eigen::Isometry3d parent_from_child;
 };
 std::string transforms_definition();
-std::string transforms(std::uint64_t time_ns, std::span<const Link> links);
+std::string transforms(std::uint64_t time_ns, std::span<const FrameTransform> frame_transforms);
 
+/// std_msgs/String.
 inline constexpr std::string_view string_definition = "string data\n";
 std::string string_message(std::string_view text);
 
+/// sensor_msgs/CompressedImage.
 std::string compressed_image(std::uint64_t time_ns, std::string_view frame, std::string_view jpeg,
                              bool is_grey);
 
+/// One status of a diagnostic_msgs/DiagnosticArray.
 struct Diagnosis {
   enum class Level : std::uint8_t { ok, warning, error };
   Level level = Level::ok;

@@ -4,24 +4,28 @@
 
 namespace rangeline::ros {
 
-/// --ros-namespace and --ros-base-frame.
+/// Builds the names of topics and coordinate frames from --ros-namespace and --ros-base-frame.
 struct Names {
-  std::string space;  ///< Without a slash at either end.
+  std::string space;  ///< The ROS namespace, without a slash at either end. It may be empty.
   std::string base_frame = "base_link";
 
-  [[nodiscard]] std::string topic(std::string_view name) const { return "/" + in_space(name); }
-  /// All of a robot's frames share one tree. So ours must differ from those of a second rig, and
-  /// from the "laser" and "camera_link" that lidars and depth cameras use.
+  /// Returns a topic's absolute name, such as "/front/scan".
+  [[nodiscard]] std::string topic(std::string_view name) const { return "/" + qualified(name); }
+  /// Returns a coordinate frame's name, such as "front/rangeline_laser". All of a robot's frames
+  /// share one TF tree, so the name must differ from a second rig's, and from the "laser" and
+  /// "camera_link" that lidars and depth cameras use.
   [[nodiscard]] std::string frame(std::string_view name) const {
-    return in_space("rangeline_" + std::string(name));
+    return qualified("rangeline_" + std::string(name));
   }
-  [[nodiscard]] std::string in_space(std::string_view name) const {
+  /// Puts the namespace, if there is one, before a name.
+  [[nodiscard]] std::string qualified(std::string_view name) const {
     return space + (space.empty() ? "" : "/") + std::string(name);
   }
   friend bool operator==(const Names&, const Names&) = default;
 };
 
-/// These throw an Error for what ROS would refuse.
+/// Both functions check a name that the user gave, and remove a leading slash. They throw Error for
+/// a name that ROS would refuse.
 std::string parse_namespace(std::string_view text);
 std::string parse_frame_name(std::string_view text);
 

@@ -12,14 +12,17 @@ namespace {
 
 using Qos = std::unique_ptr<dds_qos_t, decltype(&dds_delete_qos)>;
 
+/// Returns the result of a call to Cyclone, or throws Error if it is an error code.
 dds_entity_t checked(dds_return_t outcome, std::string_view step) {
   if (outcome >= 0) return outcome;
-  throw Error(fmt::format(
-      "cannot publish to ROS 2: {} failed ({}). Is a network up, and CYCLONEDDS_URI right?", step,
-      dds_strretcode(outcome)));
+  throw Error(
+      fmt::format("cannot publish to ROS 2: {} failed ({}). Check that a network interface is up, "
+                  "and that CYCLONEDDS_URI is valid if it is set.",
+                  step, dds_strretcode(outcome)));
 }
 
-/// A ParticipantEntitiesInfo, which makes a participant and its writers a node.
+/// Returns the ParticipantEntitiesInfo message by which ROS's tools learn that a DDS participant
+/// and its writers form a node.
 std::string node_description(const Names& names, dds_entity_t participant,
                              std::span<const dds_entity_t> writers) {
   const bool has_short_ids = release_has_short_ids();
@@ -28,15 +31,15 @@ std::string node_description(const Names& names, dds_entity_t participant,
     dds_guid_t id;
     checked(dds_get_guid(entity, &id), "naming the node");
     for (const std::uint8_t byte : id.v) cdr.add(byte);
-    // Humble and micro-ROS read 24 bytes, and can crash on 16. Later releases read the padding as
-    // a list of no nodes, which does them no harm.
+    // Humble and micro-ROS expect ids of 24 bytes, and can crash on 16. A later release that gets
+    // padded ids reads the padding as an empty list of nodes, which is harmless.
     if (!has_short_ids) cdr.add(0U, 0U);
   };
   add_id(participant);
-  cdr.add_count(1);
+  cdr.add_count(1);  // One node, with its namespace and name.
   cdr.add_text("/" + names.space);
   cdr.add_text("rangeline");
-  cdr.add_count(0);
+  cdr.add_count(0);  // It has no readers.
   cdr.add_count(writers.size());
   for (const dds_entity_t writer : writers) add_id(writer);
   return cdr.message();
@@ -63,6 +66,7 @@ void Node::join(const Names& names, const std::vector<Topic>& topics) {
   dds_qset_userdata(qos.get(), enclave.data(), enclave.size());
   participant_ =
       checked(dds_create_participant(domain_id(), qos.get(), nullptr), "joining the domain");
+  // In DDS, the name of every ROS topic begins with "rt".
   for (const Topic& topic : topics) writers_.push_back(add_writer("rt" + topic.name, topic));
 
   const dds_entity_t graph =
@@ -74,8 +78,9 @@ void Node::join(const Names& names, const std::vector<Topic>& topics) {
   checked(dds_write(graph, &description), "naming the node");
 }
 
-/// A reliable writer serves best-effort subscribers too.
+/// Creates a reliable writer, which best-effort subscribers can match too.
 dds_entity_t Node::add_writer(const std::string& dds_name, const Topic& topic) const {
+  // ROS calls the type "package/msg/Name" "package::msg::dds_::Name_" in DDS.
   const std::vector<std::string_view> parts = split(topic.type, '/');
   ddsi_sertype* type = new_raw_type(fmt::format("{}::msg::dds_::{}_", parts.front(), parts.back()));
   const dds_entity_t dds_topic = checked(
@@ -86,7 +91,8 @@ dds_entity_t Node::add_writer(const std::string& dds_name, const Topic& topic) c
   const std::string hash = fmt::format("typehash=RIHS01_{};", topic.type_hash);
   dds_qset_userdata(qos.get(), hash.data(), hash.size());
   dds_qset_reliability(qos.get(), DDS_RELIABILITY_RELIABLE, 0);
-  dds_qset_history(qos.get(), DDS_HISTORY_KEEP_LAST, topic.latched ? 1 : 5);
+  constexpr int history_depth = 5;  // As in ROS's profile for sensor data.
+  dds_qset_history(qos.get(), DDS_HISTORY_KEEP_LAST, topic.latched ? 1 : history_depth);
   dds_qset_durability(qos.get(),
                       topic.latched ? DDS_DURABILITY_TRANSIENT_LOCAL : DDS_DURABILITY_VOLATILE);
   dds_qset_writer_data_lifecycle(qos.get(), false);
@@ -100,13 +106,14 @@ bool Node::has_subscriber(std::size_t topic) const {
   return status.current_count > 0;
 }
 
-// What cannot be sent is lost like any datagram, and the next scan is soon there.
 void Node::publish(std::size_t topic, const std::string& cdr) const {
+  // A failure is ignored: the message is lost as any datagram may be, and the next scan follows
+  // soon.
   dds_write(writers_.at(topic), &cdr);
 }
 
-void Node::flush(std::chrono::milliseconds patience) const {
-  const dds_time_t limit = dds_time() + std::chrono::nanoseconds(patience).count();
+void Node::flush(std::chrono::milliseconds timeout) const {
+  const dds_time_t limit = dds_time() + std::chrono::nanoseconds(timeout).count();
   for (const dds_entity_t writer : writers_)
     dds_wait_for_acks(writer, std::max<dds_duration_t>(limit - dds_time(), 0));
 }

@@ -7,26 +7,28 @@
 
 namespace rangeline::ros {
 
-/// A ROS 2 node that only publishes, on Cyclone DDS. It follows ROS_DOMAIN_ID and ROS's settings
-/// for discovery. Any thread may call it, and publishing never waits for a subscriber.
+/// A ROS 2 node that only publishes. It uses Cyclone DDS directly and follows ROS's conventions for
+/// names and discovery, so ROS need not be installed. Any thread may call it, and publishing never
+/// waits for a subscriber.
 class Node {
  public:
-  /// Throws Error.
+  /// Joins the DDS domain and creates a writer for each topic. Throws Error if that fails.
   Node(const Names& names, const std::vector<Topic>& topics);
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();
 
-  /// `topic` is an index into the constructor's list.
+  /// Here and in publish(), `topic` is an index into the constructor's list.
   [[nodiscard]] bool has_subscriber(std::size_t topic) const;
   void publish(std::size_t topic, const std::string& cdr) const;
-  /// Gives the reliable subscribers this long to take what is under way.
-  void flush(std::chrono::milliseconds patience) const;
+  /// Waits until the reliable subscribers have acknowledged all messages, or until the timeout.
+  void flush(std::chrono::milliseconds timeout) const;
 
  private:
   void join(const Names& names, const std::vector<Topic>& topics);
   [[nodiscard]] std::int32_t add_writer(const std::string& dds_name, const Topic& topic) const;
 
+  // These are Cyclone's handles, of the type dds_entity_t.
   std::int32_t domain_ = 0;
   std::int32_t participant_ = 0;
   std::vector<std::int32_t> writers_;

@@ -8,6 +8,7 @@
 namespace rangeline::ros {
 namespace {
 
+/// Cyclone's header for a serialised sample, followed by the message's bytes.
 struct RawSample : ddsi_serdata {
   std::string cdr;
 };
@@ -20,13 +21,13 @@ ddsi_serdata* new_sample(const ddsi_sertype* type, ddsi_serdata_kind kind, std::
   auto* const sample = new RawSample{};
   ddsi_serdata_init(sample, type, kind);
   sample->hash = type->serdata_basehash;
-  // Cyclone reads on to the next multiple of four.
+  // Cyclone reads up to the next multiple of four bytes, so pad the message.
   cdr.resize((std::max<std::size_t>(cdr.size(), 4) + 3) / 4 * 4);
   sample->cdr = std::move(cdr);
   return sample;
 }
 
-/// Only what a writer of a type without a key is asked for.
+/// Cyclone's callbacks for samples. Only those that a writer of a type without a key needs are set.
 const ddsi_serdata_ops sample_operations = [] {
   ddsi_serdata_ops ops{};
   ops.eqkey = [](const ddsi_serdata*, const ddsi_serdata*) { return true; };
@@ -66,7 +67,7 @@ const ddsi_sertype_ops type_operations = [] {
     ddsi_sertype_fini(type);
     delete type;
   };
-  // Cyclone has compared the names before it asks.
+  // Cyclone calls this only for types of the same name, and those are all alike.
   ops.equal = [](const ddsi_sertype*, const ddsi_sertype*) { return true; };
   ops.hash = [](const ddsi_sertype*) { return std::uint32_t{0}; };
   return ops;

@@ -6,8 +6,9 @@
 
 namespace rangeline::ros {
 
-/// A type for Cyclone DDS whose samples are std::strings that hold CDR already. It has no XTypes
-/// description, which would keep Fast DDS from matching it. A topic takes it over.
+/// Creates a Cyclone DDS type whose samples are std::strings that already hold CDR, so that no code
+/// has to be generated from IDL. The type has no XTypes description, because Fast DDS would then
+/// refuse to match it. The topic that is created with the type takes ownership of it.
 ddsi_sertype* new_raw_type(const std::string& name);
 
 }  // namespace rangeline::ros

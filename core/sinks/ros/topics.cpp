@@ -6,6 +6,7 @@
 namespace rangeline::ros {
 namespace {
 
+/// The topics in the order of ScanTopics::list().
 enum TopicIndex : std::size_t {
   scan_topic,
   points_topic,
@@ -15,7 +16,7 @@ enum TopicIndex : std::size_t {
   clearing_topic,
   drops_topic,
   guard_topic,
-  namespaced_transforms_topic  ///< Only under a namespace.
+  namespaced_transforms_topic  ///< Exists only if there is a namespace.
 };
 
 std::vector<CloudPoint> cloud_of(const Scan& scan) {
@@ -55,7 +56,8 @@ std::vector<Topic> ScanTopics::list() const {
       {names_.topic("guard"), "std_msgs/msg/String",
        "df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18",
        std::string(string_definition)}};
-  // Nav2's launch files for a namespace listen there, and tools such as RViz on the global topic.
+  // A Nav2 that is launched in a namespace reads the transforms there, while tools such as RViz
+  // read the global topic. So both are published.
   if (!names_.space.empty()) topics.push_back(static_transforms(names_.topic("tf_static")));
   return topics;
 }
@@ -68,10 +70,11 @@ void ScanTopics::send(const Result& result, std::uint64_t time_ns, const Send& s
   const Rig& rig = result.setup->rig;
   const Scan& scan = result.scan;
   if (scan.guard) send_verdict(*scan.guard, send);
-  // Silence is what tells a subscriber that a sensor has failed.
+  // Nothing else is sent for a faulty frame, since subscribers detect a failed sensor by its
+  // silence.
   if (scan.stamp.fault != FrameFault::none) return;
   if (result.setup != setup_ || result.shot.lit.size() != size_)
-    take_geometry(result, time_ns, send);
+    update_geometry(result, time_ns, send);
   const std::chrono::duration<float> since_last =
       scan.stamp.time - last_time_.value_or(scan.stamp.time);
   last_time_ = scan.stamp.time;
@@ -80,7 +83,7 @@ void ScanTopics::send(const Result& result, std::uint64_t time_ns, const Send& s
   send(camera_topic,
        [&] { return camera_info(time_ns, optical, effective_lens(rig, size_).value(), size_); });
   send(scan_topic, [&] {
-    return laser_scan(time_ns, names_.frame("laser"), fan_->resample(scan),
+    return laser_scan(time_ns, names_.frame("laser"), lidar_->resample(scan),
                       std::max(since_last.count(), 0.0F));
   });
   send(points_topic, [&] {
@@ -99,27 +102,28 @@ void ScanTopics::send(const Result& result, std::uint64_t time_ns, const Send& s
   send_cloud(drops_topic, clouds.drops);
 }
 
-void ScanTopics::take_geometry(const Result& result, std::uint64_t time_ns, const Send& send) {
+void ScanTopics::update_geometry(const Result& result, std::uint64_t time_ns, const Send& send) {
   const Rig& rig = result.setup->rig;
-  const LaserFan fan(rig, result.shot.lit.size());
-  if (!fan_ || rig.mounting != setup_->rig.mounting ||
-      fan.optical_from_laser().matrix() != fan_->optical_from_laser().matrix()) {
+  const VirtualLidar lidar(rig, result.shot.lit.size());
+  if (!lidar_ || rig.mounting != setup_->rig.mounting ||
+      lidar.optical_from_laser().matrix() != lidar_->optical_from_laser().matrix()) {
     const std::string camera = names_.frame("camera_link");
     const std::string optical = names_.frame("camera_optical_frame");
     const std::string laser = names_.frame("laser");
     const Eigen::Isometry3d camera_from_optical = robot_from_optical({});
-    const std::array<Link, 3> links{
+    const std::array<FrameTransform, 3> frame_transforms{
         {{names_.base_frame, camera,
           robot_from_optical(rig.mounting.value_or(Mounting{})) * camera_from_optical.inverse()},
          {camera, optical, camera_from_optical},
-         {optical, laser, fan.optical_from_laser()}}};
+         {optical, laser, lidar.optical_from_laser()}}};
     const auto message = [&] {
-      return transforms(time_ns, std::span(links).subspan(rig.mounting ? 0 : 1));
+      // Without a mounting, the transform from the robot's base is unknown and is left out.
+      return transforms(time_ns, std::span(frame_transforms).subspan(rig.mounting ? 0 : 1));
     };
     send(transforms_topic, message);
     if (!names_.space.empty()) send(namespaced_transforms_topic, message);
   }
-  fan_ = fan;
+  lidar_ = lidar;
   setup_ = result.setup;
   size_ = result.shot.lit.size();
 }

@@ -1,3 +1,4 @@
+// Tests live publishing against subscribers on Fast DDS. It must run within isolated.sh.
 #include <gtest/gtest.h>
 
 #include <cstring>
@@ -16,7 +17,8 @@ using Profile = Peer::Profile;
 const std::string picture_type = "sensor_msgs::msg::dds_::CompressedImage_";
 const std::string diagnostics_type = "diagnostic_msgs::msg::dds_::DiagnosticArray_";
 
-/// The floor's scene, for ever.
+/// Starts `rangeline scan --ros` on the simulated floor, with these environment variables and
+/// further options. It runs until it is stopped.
 Process start_publishing(std::vector<std::string> variables,
                          const std::vector<std::string>& options = {}) {
   variables.insert(variables.begin(), "env");
@@ -26,7 +28,8 @@ Process start_publishing(std::vector<std::string> variables,
   return Process(variables);
 }
 
-bool comes(const Peer& peer, const std::string& topic, std::string_view part = "") {
+/// Waits for a message on `topic` whose bytes contain `part`, and returns whether one came.
+bool receives(const Peer& peer, const std::string& topic, std::string_view part = "") {
   return eventually([&] {
     return std::ranges::any_of(peer.messages(topic), [&](const Peer::Message& message) {
       return message.cdr.find(part) != std::string::npos;
@@ -37,6 +40,7 @@ bool comes(const Peer& peer, const std::string& topic, std::string_view part = "
 constexpr std::array localhost_variables{"ROS_LOCALHOST_ONLY=1",
                                          "ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST"};
 
+/// Returns how many packets have been sent on "near", the namespace's stand-in for a network.
 std::int64_t packets_sent_beyond_this_host() {
   std::istringstream table(content_of("/proc/net/dev"));
   std::string word;
@@ -46,7 +50,8 @@ std::int64_t packets_sent_beyond_this_host() {
   return count;
 }
 
-// It comes first, since a participant that has left goes on saying so for a while.
+// This test must come first: other tests' participants go on sending packets for a while after they
+// have left, and those would be counted here.
 TEST(Ros, LocalhostOnlySendsNothingBeyondThisHost) {
   const auto packets_with = [](const char* variable) {
     const std::int64_t before = packets_sent_beyond_this_host();
@@ -57,7 +62,7 @@ TEST(Ros, LocalhostOnlySendsNothingBeyondThisHost) {
   EXPECT_GT(packets_with("ROS_LOCALHOST_ONLY=0"), 0);
 }
 
-TEST(Ros, SubscribersOfBothKindsGetWhatTheBagGets) {
+TEST(Ros, ReliableAndBestEffortSubscribersGetWhatTheBagGets) {
   Peer peer;
   peer.subscribe("rt/scan", laser_scan_type, Profile::sensor_data);
   peer.subscribe("rt/points", point_cloud_type, Profile::reliable);
@@ -65,7 +70,7 @@ TEST(Ros, SubscribersOfBothKindsGetWhatTheBagGets) {
   peer.subscribe("rt/clearing", point_cloud_type, Profile::reliable);
   peer.subscribe("rt/camera_info", "sensor_msgs::msg::dds_::CameraInfo_", Profile::reliable);
   const TempFolder folder;
-  Rig rig = hand_rig();
+  Rig rig = pinhole_rig();
   rig.mounting = Mounting{.height_m = 0.2};
   LoggedOutputs logged({.files = {folder / "a.mcap"}, .ros = true}, {.live = true}, rig);
   const std::array topics{"rt/scan", "rt/points", "rt/obstacles", "rt/clearing", "rt/camera_info"};
@@ -80,7 +85,7 @@ TEST(Ros, SubscribersOfBothKindsGetWhatTheBagGets) {
   const std::string bag = content_of(folder / "a.mcap");
   for (const char* topic : topics) {
     const std::string cdr = peer.messages(topic).back().cdr;
-    constexpr std::size_t padding = 3;
+    constexpr std::size_t padding = 3;  // DDS may append this many bytes, which the bag lacks.
     EXPECT_NE(bag.find(cdr.substr(0, cdr.size() - padding)), std::string::npos) << topic;
     std::int32_t stamp_s = 0;
     std::memcpy(&stamp_s, &cdr[4], sizeof stamp_s);
@@ -101,13 +106,13 @@ TEST(Ros, ALateSubscriberFindsTheNodeItsTransformsAndItsPicture) {
   peer.subscribe("ros_discovery_info", "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_",
                  Profile::latched);
   peer.subscribe("rt/front/image_raw/compressed", picture_type, Profile::reliable);
-  ASSERT_TRUE(comes(peer, "rt/tf_static"));
+  ASSERT_TRUE(receives(peer, "rt/tf_static"));
   EXPECT_TRUE(mentions(peer.messages("rt/tf_static")[0].cdr,
                        {"base_footprint", "front/rangeline_laser", "front/rangeline_camera_link"}));
   peer.subscribe("rt/front/tf_static", "tf2_msgs::msg::dds_::TFMessage_", Profile::latched);
-  EXPECT_TRUE(comes(peer, "rt/front/tf_static", "front/rangeline_laser"));
-  EXPECT_TRUE(comes(peer, "ros_discovery_info", "rangeline"));
-  ASSERT_TRUE(comes(peer, "rt/front/image_raw/compressed"));
+  EXPECT_TRUE(receives(peer, "rt/front/tf_static", "front/rangeline_laser"));
+  EXPECT_TRUE(receives(peer, "ros_discovery_info", "rangeline"));
+  ASSERT_TRUE(receives(peer, "rt/front/image_raw/compressed"));
   const std::string picture = peer.messages("rt/front/image_raw/compressed")[0].cdr;
   const std::vector<std::uint8_t> jpeg(picture.begin() + picture.find("\xFF\xD8\xFF"),
                                        picture.end());
@@ -126,13 +131,13 @@ TEST(Ros, ThePictureIsPublishedOnlyOnRequest) {
   EXPECT_EQ(peer.count("rt/image_raw/compressed"), 0U);
 }
 
-TEST(Ros, AGreyJpegIsLabelledAsSuch) {
+TEST(Ros, AGreyJpegIsLabelledMono8) {
   Peer peer;
   peer.subscribe("rt/image_raw/compressed", picture_type, Profile::reliable);
-  const std::vector<std::uint8_t> levels(static_cast<std::size_t>(hand_size.width) *
-                                         hand_size.height);
+  const std::vector<std::uint8_t> levels(static_cast<std::size_t>(pinhole_size.width) *
+                                         pinhole_size.height);
   Result result = result_of(wall_points(2));
-  result.shot.lit = Frame(FrameLayout::packed(PixelFormat::grey8, hand_size), levels);
+  result.shot.lit = Frame(FrameLayout::packed(PixelFormat::grey8, pinhole_size), levels);
   result.shot.lit.jpeg = std::make_shared<const Bytes>(Bytes{0xFF, 0xD8, 0xFF, 0xD9});
   LoggedOutputs logged({.ros = true, .ros_picture = true}, {.live = true});
   ASSERT_TRUE(eventually([&] {
@@ -167,8 +172,8 @@ TEST(Ros, IdsHave24BytesUnlessALaterReleaseIsKnown) {
     Peer peer;
     peer.subscribe("ros_discovery_info", "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_",
                    Profile::latched);
-    ASSERT_TRUE(comes(peer, "ros_discovery_info", "rangeline"));
-    // After the header and the id comes the count of nodes.
+    ASSERT_TRUE(receives(peer, "ros_discovery_info", "rangeline"));
+    // The count of nodes, which is 1, follows the four-byte CDR header and the participant's id.
     EXPECT_EQ(peer.messages("ros_discovery_info")[0].cdr.substr(4 + id_bytes, 4),
               std::string("\1\0\0\0", 4))
         << variable;
@@ -183,7 +188,7 @@ TEST(Ros, StartsThoughTheUserHasSelectedTheLoopbackToo) {
                           "name=\"lo\"/></Interfaces></General>"});
     Peer peer(0, Peer::Reach::localhost);
     peer.subscribe("rt/scan", laser_scan_type, Profile::reliable);
-    EXPECT_TRUE(comes(peer, "rt/scan")) << variable;
+    EXPECT_TRUE(receives(peer, "rt/scan")) << variable;
   }
 }
 
@@ -192,26 +197,26 @@ TEST(Ros, LocalhostOnlyReachesThisHost) {
     Process program = start_publishing({variable});
     Peer peer(0, Peer::Reach::localhost);
     peer.subscribe("rt/scan", laser_scan_type, Profile::reliable);
-    EXPECT_TRUE(comes(peer, "rt/scan")) << variable;
+    EXPECT_TRUE(receives(peer, "rt/scan")) << variable;
   }
 }
 
-TEST(Ros, DiagnosticsTellOfALostCameraThoughNoFrameComes) {
+TEST(Ros, DiagnosticsReportALostCameraWithoutAnyFrame) {
   Peer peer;
   peer.subscribe("rt/diagnostics", diagnostics_type, Profile::reliable);
   Outputs outputs({}, {}, {});
-  outputs.open({.ros = true}, {.live = true}, hand_rig(),
+  outputs.open({.ros = true}, {.live = true}, pinhole_rig(),
                [] { return SourceHealth{.lost = "it was unplugged"}; });
-  EXPECT_TRUE(comes(peer, "rt/diagnostics", "camera lost: it was unplugged"));
+  EXPECT_TRUE(receives(peer, "rt/diagnostics", "camera lost: it was unplugged"));
 }
 
-TEST(Ros, DiagnosticsTellOfAFloorThatIsElsewhere) {
+TEST(Ros, DiagnosticsReportAFloorThatContradictsTheMounting) {
   const TempFolder folder;
   Process program = start_publishing(
       {}, {"--rig", folder.write("rig.yaml", "mounting: {height_m: 0.4, pitch_deg: 22}")});
   Peer peer;
   peer.subscribe("rt/diagnostics", diagnostics_type, Profile::reliable);
-  EXPECT_TRUE(comes(peer, "rt/diagnostics", "the floor is not where the rig says"));
+  EXPECT_TRUE(receives(peer, "rt/diagnostics", "the floor is not where the rig says"));
 }
 
 TEST(Ros, WithoutTheOptionNoSocketIsOpened) {
@@ -224,7 +229,7 @@ TEST(Ros, WithoutTheOptionNoSocketIsOpened) {
   }
 }
 
-TEST(Ros, NamesWhatIsWrong) {
+TEST(Ros, ErrorsNameTheBadVariableOrOption) {
   EXPECT_TRUE(
       mentions(start_publishing({"ROS_DOMAIN_ID=abc"}).wait().err, {"ROS_DOMAIN_ID", "abc"}));
   EXPECT_TRUE(mentions(start_publishing({}, {"--ros-namespace", "2nd"}).wait().err,

@@ -21,15 +21,17 @@ namespace {
 
 namespace dds = eprosima::fastdds::dds;
 
+/// A type that only receives, and copies each message's CDR into a std::string. Fast DDS changed
+/// this interface in version 3.
 class RawType final : public dds::TopicDataType {
  public:
-  static constexpr std::uint32_t first_bytes = 1 << 16;
+  static constexpr std::uint32_t initial_buffer_bytes = 1 << 16;
 #if FASTDDS_VERSION_MAJOR >= 3
   using Payload = eprosima::fastdds::rtps::SerializedPayload_t;
   using Handle = eprosima::fastdds::rtps::InstanceHandle_t;
   explicit RawType(const std::string& name) {
     set_name(name);
-    max_serialized_type_size = first_bytes;
+    max_serialized_type_size = initial_buffer_bytes;
   }
   bool serialize(const void* const, Payload&, dds::DataRepresentationId_t) override {
     return false;
@@ -46,7 +48,7 @@ class RawType final : public dds::TopicDataType {
   using Payload = eprosima::fastrtps::rtps::SerializedPayload_t;
   explicit RawType(const std::string& name) {
     setName(name.c_str());
-    m_typeSize = first_bytes;
+    m_typeSize = initial_buffer_bytes;
     m_isGetKeyDefined = false;
   }
   bool serialize(void*, Payload*) override { return false; }
@@ -88,7 +90,7 @@ Peer::Peer(unsigned domain, Reach reach) : state_(std::make_unique<State>()) {
   if (std::getenv("RANGELINE_ISOLATED") == nullptr)
     throw std::runtime_error("run this through tests/ros/isolated.sh");
   dds::DomainParticipantQos qos;
-  // Shared memory would reach beyond the namespace.
+  // Use only UDP. The built-in shared-memory transport would reach outside the network namespace.
   qos.transport().use_builtin_transports = false;
   const auto udp = std::make_shared<eprosima::fastdds::rtps::UDPv4TransportDescriptor>();
   if (reach == Reach::localhost) udp->interfaceWhiteList = {"127.0.0.1"};

@@ -7,9 +7,11 @@
 
 namespace rangeline::testing {
 
-/// A participant on Fast DDS, which ROS 2 uses by default. It keeps each message as it came.
+/// A subscriber for tests, on Fast DDS, which is ROS 2's default middleware. It stores the raw
+/// bytes of every message that it receives.
 class Peer {
  public:
+  /// The quality of service: ROS's default, its best-effort one for sensors, or transient-local.
   enum class Profile { reliable, sensor_data, latched };
   enum class Reach { subnet, localhost };
   struct Message {
@@ -17,11 +19,11 @@ class Peer {
     std::chrono::steady_clock::time_point arrival;
   };
 
-  /// Throws unless it runs within isolated.sh.
+  /// Throws unless the process runs within isolated.sh.
   explicit Peer(unsigned domain = 0, Reach reach = Reach::subnet);
   ~Peer();
 
-  /// By the names that DDS has: "rt/scan", "sensor_msgs::msg::dds_::LaserScan_".
+  /// Takes the names that DDS uses, such as "rt/scan" and "sensor_msgs::msg::dds_::LaserScan_".
   void subscribe(const std::string& topic, const std::string& type, Profile profile);
   [[nodiscard]] std::vector<Message> messages(const std::string& topic) const;
   [[nodiscard]] std::size_t count(const std::string& topic) const;
