@@ -1,3 +1,4 @@
+// The window's event loop. It sleeps until there is input or a new result, and only then draws.
 
 #include "app/ui/model/actions.hpp"
 #include "app/ui/screen.hpp"
@@ -6,21 +7,23 @@
 namespace rangeline::ui {
 namespace {
 
-/// After input, Dear ImGui takes a few frames to come to rest.
+/// Dear ImGui needs a few more frames after an input event before its layout stops changing.
 constexpr int settling_frames = 4;
 
-/// How long to sleep if nothing wakes the window. A lost camera and the end of a notice do not.
-double patience_s(Session& session) {
+/// The longest time to sleep without being woken. Losing a camera and the expiry of a notice send
+/// no wake-up, so the loop polls while either could happen.
+double sleep_timeout_s(Session& session) {
   if (session.source().live && session.playback().playing) return 0.2;
   return session.notices.current().empty() ? 60 : 0.5;
 }
 
-void obey(Session& session, const Window::Input& input) {
+/// Handles the input that no widget takes: shortcut keys, dropped files and the close button.
+void handle_input(Session& session, const Window::Input& input) {
   const bool in_dialog = session.view.dialog != Dialog::none;
   const bool in_list = !in_dialog && ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   for (const std::string& key : input.keys) {
     if (in_list) {
-      if (key == "Esc") ImGui::SetWindowFocus(nullptr);  // Which closes it.
+      if (key == "Esc") ImGui::SetWindowFocus(nullptr);  // Losing the focus closes the list.
     } else if (!input.typing || (in_dialog && key == "Esc")) {
       press_key(session, key);
     }
@@ -37,18 +40,19 @@ bool run_window(const Launch& launch, const std::stop_token& stop) {
   Session session(launch, Window::wake);
   Screen screen(session);
 
-  int frames_owed = settling_frames;
+  int frames_to_draw = settling_frames;
   while (!session.quitting() && !stop.stop_requested()) {
-    if (window.wait(frames_owed > 0 ? 0 : patience_s(session))) frames_owed = settling_frames;
-    const bool news = session.update();
-    if (!window.visible()) frames_owed = 0;
-    if (!window.visible() || (!news && frames_owed == 0)) continue;
-    obey(session, window.begin_frame());
+    if (window.wait(frames_to_draw > 0 ? 0 : sleep_timeout_s(session)))
+      frames_to_draw = settling_frames;
+    const bool needs_redraw = session.update();
+    if (!window.visible()) frames_to_draw = 0;
+    if (!window.visible() || (!needs_redraw && frames_to_draw == 0)) continue;
+    handle_input(session, window.begin_frame());
     screen.draw();
     window.end_frame(window_title(session));
-    frames_owed = std::max(0, frames_owed - 1);
-    // Drawing may have asked for another view.
-    if (session.update()) frames_owed = std::max(1, frames_owed);
+    frames_to_draw = std::max(0, frames_to_draw - 1);
+    // A widget may have changed the view, which needs a new picture from the worker.
+    if (session.update()) frames_to_draw = std::max(1, frames_to_draw);
   }
   window.hide();
   if (!session.quitting() && session.document().unsaved()) {

@@ -6,23 +6,24 @@
 namespace rangeline::ui {
 
 Screen::Screen(Session& session) : session_(session) {
-  tabs_.push_back(make_ranges_tab(session, ink_));
+  tabs_.push_back(make_ranges_tab(session, range_colours_));
   tabs_.push_back(make_tune_tab(session));
   tabs_.push_back(make_source_tab(session));
   tabs_.push_back(make_rig_tab(session));
   tabs_.push_back(make_calibration_tab(session));
-  tabs_.push_back(make_measure_tab(session, ink_));
+  tabs_.push_back(make_measure_tab(session, range_colours_));
 }
 
 Tab& Screen::open_tab() { return *tabs_.at(static_cast<std::size_t>(session_.view.page)); }
 
+/// Gives the result on the screen to the colour scale and the open tab, unless that tab has had it.
 void Screen::pass_on_result() {
   if (session_.shown() == nullptr) return;
-  const auto& result = session_.shown()->question.result;
+  const auto& result = session_.shown()->request.result;
   if (result == passed_on_.lock() && passed_to_ == &open_tab()) return;
   passed_on_ = result;
   passed_to_ = &open_tab();
-  ink_.follow(result->scan);
+  range_colours_.follow(result->scan);
   open_tab().observe(*result);
 }
 
@@ -43,44 +44,46 @@ void Screen::draw() {
   const float split = body.right - px(336);
   draw_source_header(session_, {body.left, 0, split - gap, body.top});
   draw_command_header(session_, {split, 0, body.right, body.top});
-  draw_stage({body.left, body.top, split - gap, body.bottom});
-  draw_side({split, body.top, body.right, body.bottom});
+  draw_picture_side({body.left, body.top, split - gap, body.bottom});
+  draw_column_side({split, body.top, body.right, body.bottom});
   status_bar_.draw(session_, {body.left, body.bottom, body.right, size.y});
   dialogs_.draw(session_);
 
   ImGui::End();
-  if (!ImGui::IsAnyItemActive()) session_.settle();
+  if (!ImGui::IsAnyItemActive()) session_.end_edit();
 }
 
-/// The picture with its transport, and the open tab's strip below.
-void Screen::draw_stage(Box box) {
+/// Draws the left side: the picture, the playback controls and the open tab's lower panel.
+void Screen::draw_picture_side(Box box) {
   const bool measuring = session_.view.page == Page::measure;
   const bool without_picture = measuring && session_.view.large_profile;
-  if (Tab& tab = open_tab(); tab.has_strip) {
+  if (Tab& tab = open_tab(); tab.has_lower_panel) {
     const float height = without_picture ? box.height() - ImGui::GetFrameHeight() - px(20)
                          : measuring
                              ? std::round(0.45F * box.height())
                              : std::clamp(std::round(0.26F * box.height()), px(130), px(240));
     ImGui::SetCursorScreenPos({box.left, box.bottom - height});
-    ImGui::BeginChild("strip", {box.width(), height}, false, ImGuiWindowFlags_NoScrollbar);
-    tab.draw_strip();
+    ImGui::BeginChild("lower panel", {box.width(), height}, false, ImGuiWindowFlags_NoScrollbar);
+    tab.draw_lower_panel();
     ImGui::EndChild();
     box.bottom -= height + px(8);
   }
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(6), px(6)});
-  card("stage", box, [&] {
+  card("picture", box, [&] {
     ImGui::PopStyleVar();
     Box area = free_box();
     area.bottom -= ImGui::GetFrameHeight() + px(6);
-    if (!without_picture) picture_.draw(session_, area, ink_, open_tab());
+    if (!without_picture) picture_.draw(session_, area, range_colours_, open_tab());
     ImGui::SetCursorScreenPos({area.left, area.bottom + px(6)});
     draw_transport(session_);
   });
 }
 
-void Screen::draw_side(const Box& box) {
+/// Draws the right side: the readouts, the tab bar and the open tab's column.
+void Screen::draw_column_side(const Box& box) {
   const float readout_bottom = box.top + px(94);
-  card("readout", {box.left, box.top, box.right, readout_bottom}, [&] { draw_readout(session_); });
+  card("readout", {box.left, box.top, box.right, readout_bottom},
+       [&] { readouts_.draw(session_); });
   const Box tabs{box.left, readout_bottom + px(8), box.right, box.bottom};
   const float bar_bottom = tabs.top + px(34);
   paint_box(tabs, colour::card, px(7));

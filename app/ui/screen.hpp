@@ -8,12 +8,12 @@
 #include "app/ui/model/session.hpp"
 #include "app/ui/panels/dialogs.hpp"
 #include "app/ui/panels/panels.hpp"
-#include "app/ui/panels/range_ink.hpp"
+#include "app/ui/panels/range_colours.hpp"
 #include "app/ui/panels/tab.hpp"
 
 namespace rangeline::ui {
 
-/// Lays the panels out over the whole window. What is in them is their own business.
+/// Divides the window among the panels, and has each panel draw itself.
 class Screen {
  public:
   explicit Screen(Session& session);
@@ -23,22 +23,24 @@ class Screen {
  private:
   Tab& open_tab();
   void pass_on_result();
-  void draw_stage(Box box);
-  void draw_side(const Box& box);
+  void draw_picture_side(Box box);
+  void draw_column_side(const Box& box);
   void draw_tab_bar(const Box& box);
 
   Session& session_;
-  RangeInk ink_;
+  RangeColours range_colours_;
+  Readouts readouts_;
   PicturePanel picture_;
   StatusBar status_bar_;
   Dialogs dialogs_;
   std::vector<std::unique_ptr<Tab>> tabs_;  ///< In the order of Page.
+  // The result that pass_on_result() handled last, and the tab that received it.
   std::weak_ptr<const Result> passed_on_;
   const Tab* passed_to_ = nullptr;
 };
 
-/// Shows the window until the user quits or `stop` is requested. False if a file that it wrote
-/// failed. Throws Error if the window or the first source cannot be opened.
+/// Shows the window until the user quits or `stop` is requested. Returns false if writing an output
+/// file failed. Throws Error if the window or the first source cannot be opened.
 bool run_window(const Launch& launch, const std::stop_token& stop);
 
 }  // namespace rangeline::ui

@@ -21,13 +21,13 @@ Desktop::Desktop()
 }
 
 Desktop::~Desktop() {
-  server_.signal(SIGTERM);  // So that it gives its display back.
+  server_.signal(SIGTERM);  // Unlike SIGKILL, this lets Xvfb release its display number.
   server_.wait();
 }
 
 std::vector<std::string> Desktop::command(const std::string& folder,
                                           const std::vector<std::string>& words) const {
-  // Mesa leaks a few bytes and is unloaded before exit, so no suppression can name it.
+  // Mesa leaks a few bytes, and is unloaded before exit, so a leak suppression cannot match it.
   std::vector<std::string> all{"env",
                                "-C",
                                folder,
@@ -45,7 +45,8 @@ std::string Desktop::xdotool(const std::string& words) const {
   return Process(command(files_.path(), all)).wait().out;
 }
 
-/// Xvfb keeps its screen in an XWD file, which ends with the pixels: blue, green, red and a spare.
+/// Xvfb keeps its screen in an XWD file. The file ends with the pixels, at four bytes each: blue,
+/// green, red and padding.
 std::vector<std::vector<Desktop::Rgb>> Desktop::screenshot() const {
   const std::string file = content_of(files_ / "Xvfb_screen0");
   std::vector rows(720, std::vector<Rgb>(1280));

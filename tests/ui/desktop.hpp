@@ -8,7 +8,7 @@
 
 namespace rangeline::testing {
 
-/// An X server of the test's own, on a display that was free, with a screen of 1280×720.
+/// A private virtual X server (Xvfb) with a 1280×720 screen, on a display number that was free.
 class Desktop {
  public:
   using Rgb = std::array<int, 3>;
@@ -16,13 +16,13 @@ class Desktop {
   Desktop();
   ~Desktop();
 
-  /// The words that run a program on this display, in `folder`.
+  /// Returns the command line that runs `words` on this display, with `folder` as its directory.
   [[nodiscard]] std::vector<std::string> command(const std::string& folder,
                                                  const std::vector<std::string>& words) const;
-  /// Its standard output. The words are separated by spaces.
+  /// Runs xdotool with these space-separated arguments, and returns its standard output.
   std::string xdotool(const std::string& words) const;
 
-  /// The screen's pixels, by rows.
+  /// Returns the screen's pixels, row by row.
   [[nodiscard]] std::vector<std::vector<Rgb>> screenshot() const;
 
  private:

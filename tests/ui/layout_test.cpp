@@ -1,3 +1,5 @@
+// Tests the window's formatting and geometry, which need neither a display nor a source.
+
 #include <gtest/gtest.h>
 
 #include <random>
@@ -6,8 +8,10 @@
 #include "app/ui/model/axes.hpp"
 #include "app/ui/model/box.hpp"
 #include "app/ui/model/units.hpp"
+#include "app/ui/model/value_format.hpp"
 #include "app/ui/model/viewport.hpp"
 #include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "app/ui/toolkit/window.hpp"
 #include "core/sim/scenes.hpp"
@@ -30,8 +34,73 @@ TEST(Units, NeverShowAnUnknownAsANumberOrZeroAsNegative) {
 }
 
 TEST(Units, ShowASmallStepInMillimetres) {
-  EXPECT_EQ(difference_text(0.00148, Unit::m), "1.48 mm");
-  EXPECT_EQ(difference_text(1.109, Unit::m), "1.109 m");
+  const ValueFormat metres(true, Unit::m);
+  EXPECT_EQ(metres.for_size(0.00148).text(0.00148, 0.00003), "1.48 mm");
+  EXPECT_EQ(metres.for_size(1.109).text(1.109, 0.003), "1.109 m");
+}
+
+TEST(Rounding, EndsAtTheSigmasFirstDigitOrAtItsSecondAfterAOne) {
+  const ValueFormat metres(true, Unit::m);
+  EXPECT_EQ(metres.text(3.19842, 0.008), "3.198 m");
+  EXPECT_EQ(metres.text(3.19842, 0.0012), "3.1984 m");
+  EXPECT_EQ(metres.text(9.87654, 0.3), "9.9 m");
+  EXPECT_EQ(metres.parts(3.19842, 0.0342).sigma, "± 30 mm");
+  EXPECT_EQ(metres.parts(3.19842, 0.00123).sigma, "± 1.2 mm");
+  EXPECT_EQ(ValueFormat(true, Unit::mm).text(3.19842, 0.0342), "3200 mm");
+  EXPECT_EQ(ValueFormat(true, Unit::in).text(3.19842, 0.008), "125.9 in");
+  EXPECT_EQ(ValueFormat(false, Unit::m).text(241.337, 0.4), "241.3 px");
+}
+
+TEST(Rounding, FallsBackToMillimetresWithoutASigma) {
+  const ValueFormat metres(true, Unit::m);
+  for (const double sigma : {std::nan(""), 0.0}) {
+    EXPECT_EQ(metres.text(3.19842, sigma), "3.198 m");
+    EXPECT_EQ(metres.parts(3.19842, sigma).sigma, "");
+  }
+  EXPECT_EQ(metres.text(std::nan(""), 0.008), "—");
+}
+
+TEST(Rounding, HoldsItsPlaceWhileTheSigmaFluctuatesButNeverShowsAThirdDigit) {
+  SteadyRounding rounding;
+  for (const double sigma : {2.1, 1.9, 2.1, 1.1, 30.0}) EXPECT_EQ(rounding.place_for(sigma), 0);
+  EXPECT_EQ(rounding.place_for(300), 2);
+  EXPECT_EQ(rounding.place_for(0.5), -1);
+}
+
+TEST(Directions, ReplaceTheSignOfADistance) {
+  Rig rig = sim::demo_rig({320, 180});
+  const ValueFormat millimetres(true, Unit::mm);
+  EXPECT_EQ(millimetres.text(-1.2, 0.003, level_directions(rig, false)), "1200 mm away");
+  rig.measuring.zero = Zero{};
+  EXPECT_EQ(millimetres.text(-0.012, 0.003, range_directions(rig, false)), "12 mm nearer");
+  EXPECT_EQ(millimetres.text(0.012, 0.003, range_directions(rig, false)), "12 mm farther");
+  EXPECT_EQ(millimetres.text(-0.0002, 0.003, range_directions(rig, false)), "0 mm");
+  EXPECT_EQ(millimetres.text(-0.012, 0.003, level_directions(rig, false)), "12 mm farther");
+  EXPECT_EQ(height_text(-0.2, Unit::m, 0.01), "0.20 m below");
+}
+
+TEST(Directions, ReplaceTheSignOnAnAxisAndInAToolsResult) {
+  const Rig rig = sim::demo_rig({320, 180});
+  const Axis across{.unit = " m", .directions = across_directions(rig, false)};
+  EXPECT_EQ(across.label(-1, 0), "1 m left");
+  EXPECT_EQ(across.label(0, 0), "0 m");
+  EXPECT_EQ(across.label(0.5, 1), "0.5 m right");
+
+  const ValueText step = tool_value_text({"step", Tool::Kind::step}, Measurement{-0.02013, 0.0004},
+                                         rig, false, Unit::m);
+  EXPECT_EQ(step.joined(), "20.1 mm farther");
+  EXPECT_EQ(step.sigma, "± 0.4 mm");
+  EXPECT_EQ(
+      tool_value_text({"angle", Tool::Kind::angle}, Measurement{89.64, 3}, rig, false, Unit::m)
+          .joined(),
+      "90°");
+}
+
+TEST(Colours, SayWhetherTheyAreOfThePixelOrOfTheAddedLight) {
+  const Hls red{355, 0.52F, 0.9F};
+  EXPECT_EQ(hls_text(red, colour_judged_by(Detector::classic)), "pixel: H 355°  L 0.52  S 0.90");
+  EXPECT_EQ(hls_text(red, colour_judged_by(Detector::stripe)),
+            "added light: H 355°  L 0.52  S 0.90");
 }
 
 TEST(Units, GridStepsAreRound) {
@@ -48,7 +117,7 @@ TEST(Units, ABareNumberIsInTheWindowsUnit) {
 TEST(Text, WrapsAtSpacesAndNeverInsideANumber) {
   ImGui::CreateContext();
   ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
-  fonts.AddFontDefault();  // Its letters are all of one width.
+  fonts.AddFontDefault();  // This font is monospaced.
   fonts.Build();
   const float ten_letters = text_size("0123456789").x;
   EXPECT_EQ(wrapped("lens k1 -0.090\nand so on", ten_letters), "lens k1\n-0.090\nand so on");
@@ -102,7 +171,7 @@ TEST(Viewport, ZoomsAboutTheMouse) {
   EXPECT_NEAR(viewport.to_frame({400, 300}).y, before.y, 0.01);
 }
 
-TEST(Viewport, CannotBePannedOffTheFrameAndStartsAfreshForAnotherSize) {
+TEST(Viewport, CannotBePannedOffTheFrameAndResetsForAnotherSize) {
   Viewport viewport = viewport_on({1920, 1080});
   viewport.zoom_by(4);
   viewport.pan_by({1e6, 1e6});
@@ -122,16 +191,16 @@ TEST(LayoutScale, FollowsTheWindowAndTheMonitorButAlwaysFits) {
 
 TEST(HueBand, KeepsAWindowThroughRedInOnePiece) {
   const HueBand band = HueBand::around(0);
-  EXPECT_LT(band.share_of(300), band.share_of(25));
+  EXPECT_LT(band.fraction_of(300), band.fraction_of(25));
   EXPECT_DOUBLE_EQ(band.hue_at(0.25), 270);
   EXPECT_DOUBLE_EQ(span_deg({300, 25}), 85);
   EXPECT_DOUBLE_EQ(span_deg({0, 360}), 360);
 }
 
-TEST(Scale, GivesValuesThatAreShortInARigFile) {
-  EXPECT_EQ((Scale{{0, 1}, 0.01}.value_at(0.5712)), 0.57);
-  EXPECT_EQ((Scale{{0.25, 4}, 0}.value_at(0.51)), 1.0);
-  EXPECT_EQ((Scale{{0.25, 4}, 0}.value_at(7)), 4);
+TEST(SliderScale, GivesValuesThatAreShortInARigFile) {
+  EXPECT_EQ((SliderScale{{0, 1}, 0.01}.value_at(0.5712)), 0.57);
+  EXPECT_EQ((SliderScale{{0.25, 4}, 0}.value_at(0.51)), 1.0);
+  EXPECT_EQ((SliderScale{{0.25, 4}, 0}.value_at(7)), 4);
 }
 
 TEST(SteadyAxis, IgnoresJitterButFollowsAChange) {

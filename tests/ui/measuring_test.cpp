@@ -1,13 +1,19 @@
+// Tests what the window measures and reports: averaging, the zero, tools, banners and the focus
+// aid.
+
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <random>
 
-#include "app/ui/model/examiner.hpp"
+#include "app/ui/model/banners.hpp"
+#include "app/ui/model/inspection_worker.hpp"
 #include "core/gauge/gauge.hpp"
 #include "core/gauge/readings.hpp"
 #include "core/gauge/tools.hpp"
 #include "core/media/picture.hpp"
+#include "core/sim/simulator.hpp"
+#include "tests/support/errors.hpp"
 #include "tests/ui/open_session.hpp"
 
 namespace rangeline::ui {
@@ -16,7 +22,8 @@ namespace {
 constexpr float unseen = Point::unknown;
 const Rig ranging_rig{.angular = AngularModel{}, .measuring = {.average_frames = 4}};
 
-/// Columns 1 cm apart that see these depths, with a pixel of shift for each centimetre.
+/// Makes a scan whose columns are 1 cm apart and see these depths. The stripe moves by one pixel
+/// for each centimetre of depth.
 Scan scan_of(std::int64_t frame, const std::vector<float>& depths_m) {
   Scan scan{.stamp = {frame, std::chrono::milliseconds(100 * frame)}};
   std::vector<Segment> lines;
@@ -83,14 +90,14 @@ TEST(Gauge, KeepsABoundedHistory) {
   EXPECT_EQ(gauge.history(0).samples.size(), Gauge::history_frames);
 }
 
-TEST_F(OpenSession, WhatHasNotMovedReadsZeroAndToolsAndZeroGoAlongToAnotherFile) {
+TEST_F(OpenSession, AStillSceneReadsZeroAndToolsAndZeroCarryOverToAnotherFile) {
   start_still({.pipeline = {.sources = {"sim:steps"}}});
   begin_tool(*session, Tool::Kind::step);
   add_tool_window(*session, {{0.1, 0.12}});
   EXPECT_TRUE(session->rig().measuring.tools.empty());
   add_tool_window(*session, {{0.065, 0.088}});
   press_key(*session, "z");
-  ASSERT_TRUE(comes_to([&] { return session->gauge.rig().measuring.zero.has_value(); }));
+  ASSERT_TRUE(update_until([&] { return session->gauge.rig().measuring.zero.has_value(); }));
   const Scan scan = session->reading();
   const Point nearest = scan.nearest().value();
   EXPECT_NEAR(nearest.range_m - zero_of_point(session->gauge.rig(), scan, nearest), 0, 1e-6);
@@ -103,24 +110,63 @@ TEST_F(OpenSession, WhatHasNotMovedReadsZeroAndToolsAndZeroGoAlongToAnotherFile)
   write_png(session->shown()->result().shot.lit, folder / "part.png");
   session->load(folder / "rig.yaml");
   session->open({folder / "part.png"});
-  ASSERT_TRUE(comes_to([&] { return session->source().kind == SourceKind::images; }));
+  ASSERT_TRUE(update_until([&] { return session->source().kind == SourceKind::images; }));
   EXPECT_EQ(session->rig().measuring, measuring);
 }
 
-TEST_F(OpenSession, NamesTheBoundThatShutsOutTheStripeAndShowsWhatWasLost) {
+TEST_F(OpenSession, NamesTheBoundThatHidesTheStripeAndComparesWithTheReference) {
   start_still();
   const double found = share_found(session->shown()->result().scan);
   press_key(*session, "g");
   set_setting(*session, "saturation", "0:0.2");
-  ASSERT_TRUE(comes_to([&] { return session->shown()->hint.has_value(); }));
+  ASSERT_TRUE(update_until([&] { return session->shown()->hint.has_value(); }));
   EXPECT_EQ(session->shown()->hint, "the greatest saturation of 0.2 shuts out a clear stripe");
-  EXPECT_GT(static_cast<double>(session->shown()->ghost->lost.size()),
+  EXPECT_TRUE(has_banner("Compared with the reference"));
+  EXPECT_GT(static_cast<double>(session->shown()->comparison->lost.size()),
             0.5 * found * frame_size.width);
   session->undo();
   set_setting(*session, "lines", "fan:64:90:160,0,160,30");
-  EXPECT_TRUE(comes_to([&] {
+  EXPECT_TRUE(update_until([&] {
     return session->shown()->hint.value_or("").starts_with("a stripe lies outside the fan");
   }));
+}
+
+class FanBanner : public OpenSession {
+ protected:
+  /// A fan that crosses the whole stripe of the simulated room.
+  static constexpr const char* covering_fan = "fan:64:120:160,0,160,179";
+
+  /// Returns the hint on the paused room with these settings, or an empty text if there is none.
+  std::string hint_with(const std::map<std::string, std::string>& settings) {
+    Launch launch = launch_of("sim");
+    launch.pipeline.settings = settings;
+    launch.pipeline.frames = {0, 1};
+    start_still(launch);
+    return session->shown()->hint.value_or("");
+  }
+};
+
+TEST_F(FanBanner, IsNotShownWhenAnotherSettingHidesTheStripe) {
+  EXPECT_EQ(hint_with({{"lines", covering_fan}}), "");
+  EXPECT_TRUE(sees_stripe(session->shown()->result()));
+  EXPECT_EQ(hint_with({{"lines", covering_fan}, {"width", "60:128"}}), "");
+  EXPECT_LT(share_found(session->shown()->result().scan), 0.25);
+}
+
+TEST_F(FanBanner, GivesWayToTheRegionWhenThatHidesTheStripe) {
+  EXPECT_TRUE(testing::mentions(hint_with({{"lines", covering_fan}, {"roi", "0,120,320,60"}}),
+                                {"outside the region"}));
+}
+
+TEST_F(OpenSession, DoesNotClaimToSubtractABackgroundThatNoLongerFits) {
+  start_still();
+  press_key(*session, "b");
+  ASSERT_TRUE(shows(sees_nothing));
+  EXPECT_TRUE(has_banner("Background subtracted"));
+  session->set_background(sim::Simulator(sim::make_scene("board", frame_size)).render(0));
+  ASSERT_TRUE(shows([](const Result& result) { return !result.scan.background_fits; }));
+  EXPECT_FALSE(has_banner("Background subtracted"));
+  EXPECT_TRUE(has_banner("Background not subtracted"));
 }
 
 TEST(TopView, LiesOnTheRobotsGround) {
@@ -139,7 +185,7 @@ TEST(ScanReading, FindsTheLineUnderTheMouseInAFan) {
   EXPECT_EQ(line_near(scan, 120, 90), 1);
 }
 
-/// Random texture, each pixel the mean of a square of this side.
+/// Returns white noise, blurred by a box filter that is `side` pixels wide.
 Picture texture_blurred_by(int side) {
   constexpr int size = 64;
   std::mt19937 random(3);
@@ -159,7 +205,9 @@ TEST(Focus, FallsWithBlur) {
   const auto sharpness = [](int blur) {
     return measure_focus(texture_blurred_by(blur), {}).sharpness;
   };
-  EXPECT_NEAR(sharpness(1), 75, 3);  // White noise: the ring has three quarters of the disc's area.
+  // White noise has a flat spectrum, and the fine band is three quarters of the counted disc's
+  // area.
+  EXPECT_NEAR(sharpness(1), 75, 3);
   EXPECT_LT(sharpness(3), sharpness(1));
   EXPECT_LT(sharpness(6), sharpness(3));
 }

@@ -5,13 +5,15 @@
 #include <algorithm>
 
 #include "app/ui/model/actions.hpp"
+#include "app/ui/model/banners.hpp"
 #include "core/gauge/readings.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/ui/waiting.hpp"
 
 namespace rangeline::ui {
 
-/// A Session without a window, which the test updates as the window's loop would.
+/// A fixture with a Session but no window. Its waiting helpers update the session as the window's
+/// loop would.
 class OpenSession : public ::testing::Test {
  protected:
   static constexpr Size frame_size{320, 180};
@@ -26,7 +28,7 @@ class OpenSession : public ::testing::Test {
         launch, [] {}, open);
   }
 
-  /// The demo, paused at its first frame.
+  /// Starts a session, by default on the simulated room, and pauses it at its first frame.
   void start_still(const Launch& launch = launch_of("sim")) {
     start(launch);
     press_key(*session, "Space");
@@ -34,15 +36,17 @@ class OpenSession : public ::testing::Test {
     ASSERT_TRUE(shows_frame(0));
   }
 
-  [[nodiscard]] bool comes_to(const std::function<bool()>& condition) const {
+  /// Updates the session until the condition holds. Returns false on a timeout.
+  [[nodiscard]] bool update_until(const std::function<bool()>& condition) const {
     return testing::eventually([&] {
       session->update();
       return condition();
     });
   }
 
+  /// Waits until the result on the screen meets the condition.
   [[nodiscard]] bool shows(const std::function<bool(const Result&)>& condition) const {
-    return comes_to(
+    return update_until(
         [&] { return session->shown() != nullptr && condition(session->shown()->result()); });
   }
 
@@ -50,15 +54,21 @@ class OpenSession : public ::testing::Test {
     return shows([&](const Result& result) { return result.scan.stamp.sequence == frame; });
   }
 
-  [[nodiscard]] bool tells(Severity severity, const std::string& part) const {
-    return comes_to([&] {
+  [[nodiscard]] bool has_banner(std::string_view start) const {
+    return std::ranges::any_of(
+        banners_of(*session), [&](const Banner& banner) { return banner.text.starts_with(start); });
+  }
+
+  /// Waits for a notice of this severity that contains `part`.
+  [[nodiscard]] bool has_notice(Severity severity, const std::string& part) const {
+    return update_until([&] {
       return std::ranges::any_of(session->notices.current(), [&](const Notice& notice) {
         return notice.severity == severity && notice.text.find(part) != std::string::npos;
       });
     });
   }
 
-  /// The folder's files whose names end so.
+  /// Returns the paths of the files in the temporary folder whose names have this ending.
   [[nodiscard]] std::vector<std::string> files_ending(std::string_view ending) const {
     std::vector<std::string> names;
     for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {

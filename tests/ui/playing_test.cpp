@@ -1,5 +1,8 @@
+// Tests playback, on a fake live camera and on a replayed source.
+
 #include <atomic>
 
+#include "app/ui/model/status_line.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/error.hpp"
 #include "tests/support/errors.hpp"
@@ -8,21 +11,22 @@
 namespace rangeline::ui {
 namespace {
 
-/// What a test can do to a ScriptedCamera from outside.
+/// The state through which a test controls and observes a ScriptedCamera.
 struct Script {
   std::atomic<std::int64_t> frames = 0;
   std::atomic<bool> unplugged = false;
   std::atomic<bool> broken = false;
 };
 
-/// Repeats one picture, with the frame's number as the blue of its first pixel.
+/// A fake live camera. It repeats one picture, and writes the frame's number into the blue channel
+/// of the first pixel.
 class ScriptedCamera final : public FrameSource {
  public:
   ScriptedCamera(Script& script, Size size)
       : script_(script), picture_(sim::Simulator(sim::make_scene("room", size)).render(0)) {}
 
   std::optional<Frame> next() override {
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));  // Its frame rate: any will do.
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));  // An arbitrary frame period.
     testing::eventually([&] { return stopped_ || !script_.unplugged; });
     if (stopped_) return std::nullopt;
     if (script_.broken) throw Error("the sensor has melted");
@@ -75,22 +79,53 @@ TEST_F(Live, TheOverlayBelongsToThePictureUnderIt) {
 TEST_F(Live, ALostCameraShowsNoOldRangeAndComesBack) {
   ASSERT_TRUE(shows(sees_stripe));
   script.unplugged = true;
-  ASSERT_TRUE(comes_to([&] { return session->trouble() == "it was unplugged"; }));
+  ASSERT_TRUE(update_until([&] { return session->ranging_problem() == "it was unplugged"; }));
+  EXPECT_EQ(problem_title(*session), "Camera lost");
   EXPECT_TRUE(session->reading().points.empty());
   script.unplugged = false;
-  EXPECT_TRUE(comes_to([&] { return !session->reading().points.empty(); }));
+  EXPECT_TRUE(update_until([&] { return !session->reading().points.empty(); }));
 }
 
 TEST_F(Live, AFailureOnTheRangingThreadReachesTheWindow) {
   script.broken = true;
-  EXPECT_TRUE(comes_to([&] { return session->trouble() == "the sensor has melted"; }));
+  EXPECT_TRUE(update_until([&] { return session->ranging_problem() == "the sensor has melted"; }));
+  EXPECT_EQ(problem_title(*session), "Not ranging");
+}
+
+/// Returns the texts of the status bar's figures.
+std::vector<std::string> figure_texts(const StatusLine& status) {
+  std::vector<std::string> texts;
+  for (const StatusItem& item : status.figures) texts.push_back(item.text);
+  return texts;
+}
+
+TEST_F(Live, TheStatusBarShowsRateDelayAndDropsAndKeepsInternalsInATooltip) {
+  ASSERT_TRUE(shows(sees_stripe));
+  const StatusLine status = status_line_of(
+      *session, {.frames = 9, .frames_per_s = 29.97, .age_ms = 12.3, .source = {.dropped = 2}});
+  EXPECT_EQ(status.source.text, "Camera: scripted");
+  EXPECT_EQ(figure_texts(status),
+            (std::vector<std::string>{"30.0 frames/s", "delay 12 ms", "2 frames dropped",
+                                      session->ranges_on_gpu() ? "on the GPU" : "on the CPU"}));
+  EXPECT_TRUE(testing::mentions(status.figures.back().help,
+                                {session->player()->pipeline().device_name(), " ms"}));
+}
+
+TEST_F(OpenSession, TheStatusBarShowsTheModeButNoDelayForASourceThatIsNotLive) {
+  start(launch_of("sim"));
+  ASSERT_TRUE(shows(sees_stripe));
+  const StatusLine status =
+      status_line_of(*session, {.frames = 9, .frames_per_s = 30, .age_ms = 90});
+  EXPECT_TRUE(testing::mentions(status.source.text, {"Simulator", "320x180"}));
+  EXPECT_EQ(figure_texts(status).at(1), "0 frames dropped");
 }
 
 TEST_F(Live, RecordsWhatReplaysWithItsSettings) {
   set_setting(*session, "lines", "columns:8");
   ASSERT_TRUE(shows([](const Result& result) { return result.scan.points.size() == 8; }));
   toggle_recording(*session, folder.path());
-  ASSERT_TRUE(comes_to([&] { return session->outputs.recording().value().frames_written > 2; }));
+  ASSERT_TRUE(
+      update_until([&] { return session->outputs.recording().value().frames_written > 2; }));
   toggle_recording(*session, folder.path());
   EXPECT_FALSE(session->outputs.recording());
 
@@ -101,7 +136,7 @@ TEST_F(Live, RecordsWhatReplaysWithItsSettings) {
 
 class Replay : public OpenSession {
  protected:
-  /// Frames 2 to 5 of the demo, played to their end.
+  /// Plays frames 2 to 5 of the simulated room to their end.
   void SetUp() override {
     Launch launch = launch_of("sim");
     launch.pipeline.frames = {2, 6};
@@ -109,7 +144,7 @@ class Replay : public OpenSession {
     launch.outputs.files = {folder / "ranges.csv"};
     start(launch);
     ASSERT_TRUE(shows_frame(5));
-    ASSERT_TRUE(comes_to([&] { return !session->playback().playing; }));
+    ASSERT_TRUE(update_until([&] { return !session->playback().playing; }));
   }
 };
 
@@ -126,7 +161,7 @@ TEST_F(Replay, StepsBothWaysAndStopsAtTheEnds) {
 TEST_F(Replay, LoopsAndStillWritesEachFrameOnce) {
   session->player()->set_looping(true);
   press_key(*session, "Space");
-  ASSERT_TRUE(comes_to([&] { return session->player()->pipeline().statistics().frames > 12; }));
+  ASSERT_TRUE(update_until([&] { return session->player()->pipeline().statistics().frames > 12; }));
   EXPECT_TRUE(session->finish());
   EXPECT_EQ(std::ranges::count(testing::content_of(folder / "ranges.csv"), '\n'), 1 + 4);
 }
@@ -134,7 +169,7 @@ TEST_F(Replay, LoopsAndStillWritesEachFrameOnce) {
 TEST_F(Replay, DoesNotClaimARecordingThatGotNoFrame) {
   toggle_recording(*session, folder.path());
   toggle_recording(*session, folder.path());
-  ASSERT_TRUE(tells(Severity::warning, "nothing was recorded"));
+  ASSERT_TRUE(has_notice(Severity::warning, "nothing was recorded"));
   EXPECT_EQ(session->notices.current().size(), 1U);
 }
 

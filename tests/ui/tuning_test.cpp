@@ -1,3 +1,5 @@
+// Tests editing the settings, saving the rig, and changing the source.
+
 #include "core/media/picture.hpp"
 #include "core/sim/simulator.hpp"
 #include "tests/support/errors.hpp"
@@ -12,7 +14,7 @@ TEST_F(TuningByHand, TakesEffectAtOnceWhenPausedAndADragIsOneStepToUndo) {
   start_still();
   ASSERT_TRUE(shows(sees_stripe));
   for (const char* hues : {"20:60", "60:100", "100:140"}) set_setting(*session, "hue", hues);
-  session->settle();
+  session->end_edit();
   EXPECT_TRUE(shows(sees_nothing));
   EXPECT_EQ(session->shown()->result().scan.stamp.sequence, 0);
   EXPECT_EQ(window_title(*session).front(), '*');
@@ -29,11 +31,11 @@ TEST_F(TuningByHand, TakesEffectAtOnceWhenPausedAndADragIsOneStepToUndo) {
 TEST_F(TuningByHand, RefusesAnImpossibleValueAndKeepsTheRig) {
   start_still();
   set_setting(*session, "saturation", "2");
-  EXPECT_TRUE(tells(Severity::warning, "saturation"));
+  EXPECT_TRUE(has_notice(Severity::warning, "saturation"));
   Rig lensless = session->rig();
   lensless.lens.reset();
   session->apply(lensless);
-  EXPECT_TRUE(tells(Severity::warning, "camera_matrix"));
+  EXPECT_TRUE(has_notice(Severity::warning, "camera_matrix"));
   EXPECT_FALSE(session->document().can_undo());
 }
 
@@ -68,7 +70,7 @@ TEST_F(TuningByHand, ExplainsTheSelectedLine) {
   set_setting(*session, "lightness", "0.99:1");
   ASSERT_TRUE(shows([&](const Result& result) {
     return result.setup->rig.settings.gate() == session->rig().settings.gate() &&
-           session->shown()->question.line == line;
+           session->shown()->request.line == line;
   }));
   EXPECT_FALSE(session->shown()->cross_section.empty());
   EXPECT_TRUE(std::ranges::any_of(*session->shown()->candidates, [&](const Candidate& each) {
@@ -90,7 +92,7 @@ TEST_F(Saving, QuittingAsksAboutChangesAndAFailedSaveDoesNotQuit) {
   press_key(*session, "Enter");
   ASSERT_EQ(session->view.dialog, Dialog::save_rig);
   session->save_as(folder / "missing/rig.yaml");
-  EXPECT_TRUE(tells(Severity::error, "missing/rig.yaml"));
+  EXPECT_TRUE(has_notice(Severity::error, "missing/rig.yaml"));
   EXPECT_FALSE(session->quitting());
 
   press_key(*session, "q");
@@ -114,7 +116,7 @@ TEST_F(Saving, SnapshotsNeverReplaceEachOther) {
   start_still();
   for (std::size_t count = 1; count <= 2; ++count) {
     take_snapshot(*session, folder.path());
-    ASSERT_TRUE(comes_to([&] { return session->tasks.labels().empty(); }));
+    ASSERT_TRUE(update_until([&] { return session->tasks.labels().empty(); }));
     EXPECT_EQ(files_ending(".csv").size(), count);
     EXPECT_EQ(files_ending("-annotated.png").size(), count);
     EXPECT_EQ(files_ending(".png").size(), 2 * count);
@@ -123,6 +125,7 @@ TEST_F(Saving, SnapshotsNeverReplaceEachOther) {
 
 class ChangingSource : public OpenSession {
  protected:
+  /// Writes a picture of the simulated room, and returns its path.
   std::string photo(const std::string& name, Size size = frame_size) {
     write_png(sim::Simulator(sim::make_scene("room", size)).render(0), folder / name);
     return folder / name;
@@ -133,14 +136,14 @@ class ChangingSource : public OpenSession {
   }
 };
 
-TEST_F(ChangingSource, LeavesTheSimulatorsRigBehind) {
+TEST_F(ChangingSource, DropsTheSimulatorsRig) {
   start_still();
   ASSERT_TRUE(session->rig().calibrated());
   ASSERT_TRUE(opens(photo("real.png")));
   EXPECT_FALSE(session->shown()->result().setup->rig.calibrated());
 }
 
-TEST_F(ChangingSource, TakesTheUsersChangesAlongAndAsksBeforeDroppingThem) {
+TEST_F(ChangingSource, KeepsTheUsersChangesAndAsksBeforeDroppingThem) {
   start(launch_of(photo("a.png")));
   set_setting(*session, "lines", "columns:16");
   ASSERT_TRUE(opens(photo("b.png")));
@@ -153,7 +156,7 @@ TEST_F(ChangingSource, TakesTheUsersChangesAlongAndAsksBeforeDroppingThem) {
 TEST_F(ChangingSource, KeepsTheOldSourceIfTheNewOneIsBad) {
   start_still();
   open_files(*session, {folder.write("notes.jpg", "not a picture")});
-  EXPECT_TRUE(tells(Severity::error, "notes.jpg"));
+  EXPECT_TRUE(has_notice(Severity::error, "notes.jpg"));
   press_key(*session, "Right");
   EXPECT_TRUE(shows_frame(1));
 }
@@ -164,11 +167,11 @@ TEST_F(ChangingSource, ARigForAnotherSizeGivesNoRangesUntilTheRightOneIsDropped)
   start(launch_of(photo("a.png")));
   ASSERT_TRUE(shows(sees_stripe));
   open_files(*session, {folder / "large.yaml"});
-  ASSERT_TRUE(comes_to([&] { return session->trouble().has_value(); }));
-  EXPECT_TRUE(testing::mentions(*session->trouble(), {"640x360", "320x180"}));
+  ASSERT_TRUE(update_until([&] { return session->ranging_problem().has_value(); }));
+  EXPECT_TRUE(testing::mentions(*session->ranging_problem(), {"640x360", "320x180"}));
   EXPECT_TRUE(session->reading().points.empty());
   open_files(*session, {folder / "small.yaml"});
-  EXPECT_TRUE(comes_to([&] { return session->reading().nearest().has_value(); }));
+  EXPECT_TRUE(update_until([&] { return session->reading().nearest().has_value(); }));
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 
 namespace rangeline::testing {
 
-/// Asks until the condition holds. The limit only keeps a failing test from hanging.
+/// Polls until the condition holds. Returns false after two minutes, a limit that only keeps a
+/// failing test from hanging.
 inline bool eventually(const std::function<bool()>& condition) {
   const auto limit = std::chrono::steady_clock::now() + std::chrono::minutes(2);
   while (!condition()) {

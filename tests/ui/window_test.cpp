@@ -13,16 +13,17 @@
 namespace rangeline::testing {
 namespace {
 
-/// The bright part of the hue band.
+/// Where the selected, undimmed part of the hue slider is on the screen: its centre and its width.
 struct HueWindow {
   int x = 0;
   int y = 0;
   int width = 0;
 };
 
-/// Drives the built program with keys and mouse, and judges it by its screen, title and files.
+/// Drives the built program with keys and mouse, and checks its screen, its title and its files.
 class RealWindow : public ::testing::Test {
  protected:
+  /// Starts `rangeline view`, waits for its window and gives that the keyboard focus.
   void view(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), {rangeline_program, "view"});
     program.emplace(desktop.command(folder.path(), arguments));
@@ -33,12 +34,13 @@ class RealWindow : public ::testing::Test {
     desktop.xdotool("mousemove 5 5 windowfocus --sync " + window);
   }
 
-  [[nodiscard]] bool titled(const std::string& start) const {
+  /// Waits until the window's title starts with this text.
+  [[nodiscard]] bool has_title(const std::string& start) const {
     return eventually(
         [&] { return desktop.xdotool("getwindowname " + window).starts_with(start); });
   }
 
-  /// The longest run of strong, changing colour in the column at the right.
+  /// Finds the hue window as the longest run of saturated, varying colour in the right-hand column.
   [[nodiscard]] HueWindow hue_window() const {
     HueWindow best;
     EXPECT_TRUE(eventually([&] {
@@ -56,13 +58,14 @@ class RealWindow : public ::testing::Test {
     return best;
   }
 
-  /// A tab's first frame has no scroll bar yet, so its controls are wider than they will be. A step
-  /// away and back, seen in the title, shows that later frames have been drawn.
+  /// Opens the Tune tab and waits for its layout to settle. A tab's first frame has no scroll bar
+  /// yet, so its controls are too wide. Stepping back and forward, which shows in the title, proves
+  /// that later frames have been drawn.
   void open_tune_tab(int frame) const {
     desktop.xdotool("key F2 Left");
-    ASSERT_TRUE(titled(fmt::format("clip.mkv (frame {})", frame - 1)));
+    ASSERT_TRUE(has_title(fmt::format("clip.mkv (frame {})", frame - 1)));
     desktop.xdotool("key Right");
-    ASSERT_TRUE(titled(fmt::format("clip.mkv (frame {})", frame)));
+    ASSERT_TRUE(has_title(fmt::format("clip.mkv (frame {})", frame)));
   }
 
   void drag_hue_window(int by_px) const {
@@ -73,7 +76,7 @@ class RealWindow : public ::testing::Test {
     EXPECT_TRUE(eventually([&] { return std::abs(hue_window().x - from.x - by_px) < 4; }));
   }
 
-  /// The CSV of a new snapshot. It is the last of the three files to be written.
+  /// Takes a snapshot and returns its CSV, which is the last of the three files to be written.
   [[nodiscard]] std::string snapshot() const {
     std::string rows;
     EXPECT_TRUE(eventually([&] {
@@ -88,8 +91,7 @@ class RealWindow : public ::testing::Test {
     return rows;
   }
 
-  [[nodiscard]] bool snapshots_come_to(
-      const std::function<bool(const std::string&)>& wanted) const {
+  [[nodiscard]] bool snapshots_until(const std::function<bool(const std::string&)>& wanted) const {
     return eventually([&] { return wanted(snapshot()); });
   }
 
@@ -111,35 +113,35 @@ TEST_F(RealWindow, StepsTunesTakesSnapshotsSavesAndReopens) {
   const auto is_frame_1 = [&](const std::string& csv) { return csv == frame_1; };
 
   view({clip});
-  ASSERT_TRUE(titled("clip.mkv (frame 4)"));
+  ASSERT_TRUE(has_title("clip.mkv (frame 4)"));
   desktop.xdotool("key Home Right Right");
-  ASSERT_TRUE(titled("clip.mkv (frame 2)"));
+  ASSERT_TRUE(has_title("clip.mkv (frame 2)"));
   desktop.xdotool("key Left");
-  ASSERT_TRUE(titled("clip.mkv (frame 1)"));
+  ASSERT_TRUE(has_title("clip.mkv (frame 1)"));
   EXPECT_EQ(snapshot(), frame_1);
 
   open_tune_tab(1);
   drag_hue_window(120);
-  ASSERT_TRUE(snapshots_come_to(has_no_points));
+  ASSERT_TRUE(snapshots_until(has_no_points));
   drag_hue_window(-120);
-  ASSERT_TRUE(snapshots_come_to(is_frame_1));
+  ASSERT_TRUE(snapshots_until(is_frame_1));
 
   desktop.xdotool("key ctrl+z");
-  ASSERT_TRUE(snapshots_come_to(has_no_points));
-  ASSERT_TRUE(titled("*clip.mkv"));
+  ASSERT_TRUE(snapshots_until(has_no_points));
+  ASSERT_TRUE(has_title("*clip.mkv"));
   const int saved_x = hue_window().x;
   desktop.xdotool("key ctrl+s");
   ASSERT_TRUE(eventually([&] {
     desktop.xdotool("key Return");
     return std::filesystem::exists(folder / "rig.yaml");
   }));
-  ASSERT_TRUE(titled("clip.mkv"));
+  ASSERT_TRUE(has_title("clip.mkv"));
   desktop.xdotool("key q");
   EXPECT_EQ(program->wait().status, 0);
   EXPECT_TRUE(load_rig(folder / "rig.yaml").settings.stripe_gate.hue_deg);
 
   view({clip, "--rig", "rig.yaml"});
-  ASSERT_TRUE(titled("clip.mkv (frame 4)"));
+  ASSERT_TRUE(has_title("clip.mkv (frame 4)"));
   open_tune_tab(4);
   EXPECT_EQ(hue_window().x, saved_x);
   EXPECT_TRUE(has_no_points(snapshot()));
@@ -149,10 +151,10 @@ TEST_F(RealWindow, StepsTunesTakesSnapshotsSavesAndReopens) {
 
 TEST_F(RealWindow, DrawsEveryTabAndViewAndFinishesItsFilesOnSigterm) {
   view({"sim", "--size", "320x180", "--frames", "9", "--out", "ranges.jsonl"});
-  ASSERT_TRUE(titled("sim (frame 8)"));
+  ASSERT_TRUE(has_title("sim (frame 8)"));
   for (int i = 1; i <= 5; ++i) {
     desktop.xdotool(fmt::format("key F{} {} Left", i, i));
-    ASSERT_TRUE(titled(fmt::format("sim (frame {})", 8 - i)));
+    ASSERT_TRUE(has_title(fmt::format("sim (frame {})", 8 - i)));
   }
   program->signal(SIGTERM);
   EXPECT_EQ(program->wait().status, 0);

@@ -8,7 +8,7 @@
 namespace rangeline::ui {
 namespace {
 
-/// A row of choices for a value of an enumeration. Gives the one that was clicked.
+/// Draws a row of choices for an enumeration, and returns the value that was clicked.
 template <typename Choice>
 std::optional<Choice> choose(const char* label, std::string_view help,
                              std::span<const std::string_view> names,
@@ -20,6 +20,7 @@ std::optional<Choice> choose(const char* label, std::string_view help,
   return clicked ? std::optional(static_cast<Choice>(*clicked)) : std::nullopt;
 }
 
+/// Parses an optional field, and returns nothing if it is empty. An Error names the field's label.
 template <typename Value>
 std::optional<Value> if_typed(std::string_view label, const std::string& text,
                               Value (*parse)(std::string_view)) {
@@ -36,35 +37,40 @@ void text_row(const char* label, std::string_view help, std::string& text, const
 }  // namespace
 
 void CalibrationForm::draw(const Rig& rig) {
-  constexpr std::array<std::string_view, 5> ways{"Board", "Wall", "Table", "Floor", "Blocks"};
+  constexpr std::array<std::string_view, 5> methods{"Board", "Wall", "Table", "Floor", "Blocks"};
   constexpr std::array<std::string_view, 5> summaries{
-      "The best for a line laser: show a printed board in a dozen poses, with the laser left on.",
-      "No board: face a wall squarely from five distances, and measure each with a tape.",
-      "From pixels and distances that you have already noted down.",
-      "The mounting of a calibrated rig, from the stripe on the floor or a board that lies there.",
-      "For true heights on a bench: put blocks of known height under the stripe, one at a time."};
-  if (const auto clicked = segmented("way", ways, static_cast<std::size_t>(way_))) {
-    way_ = static_cast<Way>(*clicked);
+      "Best for a line laser. Show a printed board in a dozen poses, with the laser left on.",
+      "Needs no board. Face a wall squarely from five distances, and measure each with a tape.",
+      "Fits pixel positions and distances that you have already noted down.",
+      "Finds the mounting of a calibrated rig, from the stripe on the floor or a board lying "
+      "there.",
+      "Gives true heights on a bench. Put blocks of known height under the stripe, one at a time."};
+  if (const auto clicked = segmented("method", methods, static_cast<std::size_t>(method_))) {
+    method_ = static_cast<CalibrationMethod>(*clicked);
   }
-  paragraph(summaries[static_cast<std::size_t>(way_)], colour::muted, Font::small);
-  if (way_ == Way::floor) return draw_floor();
-  if (way_ == Way::board) {
+  paragraph(summaries[static_cast<std::size_t>(method_)], colour::muted, Font::small);
+  if (method_ == CalibrationMethod::floor) return draw_floor();
+  if (method_ == CalibrationMethod::board) {
     draw_board();
-  } else if (way_ == Way::blocks) {
-    text_row("Width", "The blocks' width along the stripe. Without it only heights are true.",
+  } else if (method_ == CalibrationMethod::blocks) {
+    text_row("Width",
+             "The blocks' width along the stripe. Without it, heights are calibrated but widths "
+             "are not.",
              block_width_, "such as 30mm, if known");
   } else {
     draw_shape(rig);
     text_row("Baseline",
-             "From the lens to the laser. It gives the angular model its scale across the picture.",
+             "The distance from the lens to the laser. It sets the angular model's scale across "
+             "the picture.",
              baseline_, "such as 60mm, if known");
     text_row("Tape offset",
-             "How far the lens lies behind the tape's zero; 0 if you measured from the lens.",
+             "How far the lens lies behind the tape's zero. Type 0 if you measured from the lens, "
+             "or leave it empty to have it fitted.",
              tape_offset_, "fitted");
   }
-  text_row("Camera", "A lens that is already known: a file of ROS or OpenCV, or another rig.",
+  text_row("Camera", "A file with the lens's calibration, from ROS, OpenCV or another rig.",
            camera_file_, "file, if you have one");
-  if (way_ == Way::table) draw_table();
+  if (method_ == CalibrationMethod::table) draw_table();
 }
 
 void CalibrationForm::draw_board() {
@@ -72,7 +78,9 @@ void CalibrationForm::draw_board() {
   pattern_ = choose<calib::Pattern>("Pattern", "Offset is OpenCV's asymmetric grid of circles.",
                                     patterns, pattern_)
                  .value_or(pattern_);
-  text_row("Count", "Inner corners, where four squares meet, or circles: across x down.", grid_);
+  text_row("Count",
+           "The number of inner corners, where four squares meet, or of circles, as ACROSSxDOWN.",
+           grid_);
   text_row("Square",
            "A square's side, or the step between rows of circles, as measured on the print. Every "
            "range scales with it.",
@@ -81,12 +89,15 @@ void CalibrationForm::draw_board() {
 
 void CalibrationForm::draw_floor() {
   constexpr std::array<std::string_view, 2> references{"Stripe", "Board"};
-  floor_by_board_ =
-      choose<bool>("From", "Close to the rig, a board is the better.", references, floor_by_board_)
-          .value_or(floor_by_board_);
+  floor_by_board_ = choose<bool>("From",
+                                 "What shows where the floor is. A board is more accurate if the "
+                                 "stripe lies close to the rig.",
+                                 references, floor_by_board_)
+                        .value_or(floor_by_board_);
   if (floor_by_board_) return draw_board();
-  text_row("Lens height", "From the floor to the middle of the lens, by tape.", lens_height_,
-           "such as 40cm");
+  text_row("Lens height",
+           "The distance from the floor to the middle of the lens, measured with a tape.",
+           lens_height_, "such as 40cm");
 }
 
 void CalibrationForm::draw_shape(const Rig& rig) {
@@ -99,20 +110,22 @@ void CalibrationForm::draw_shape(const Rig& rig) {
 
 void CalibrationForm::draw_table() {
   constexpr std::string_view help =
-      "Where the laser moves as the target comes nearer. It is needed only for px_from_centre. A "
-      "second click clears it.";
+      "The direction in which the laser moves in the picture as the target comes nearer. Only a "
+      "table with px_from_centre needs it. Click again to clear it.";
   if (const auto clicked = choose("Nearer is", help, direction_words, nearer_is_)) {
     nearer_is_ = clicked == nearer_is_ ? std::nullopt : clicked;
   }
-  text_row("Size", "Of the pictures that the pixels were read from.", table_size_,
-           "as the source's");
-  text_row("Zero px", "The row or column that the model counts from.", zero_px_, "the middle");
-  text_row("File", "A table saved from a spreadsheet. It goes before what is typed below.",
+  text_row("Size", "The size of the pictures that the pixel positions were read from.", table_size_,
+           "same as the source");
+  text_row("Zero px", "The row or column from which the model counts pixels.", zero_px_,
+           "the middle");
+  text_row("File",
+           "A table saved from a spreadsheet. If a file is given, the text below is ignored.",
            table_file_, "CSV, or type below");
-  text_row("Pixels", "The column that holds them, by its name or number.", columns_.pixels,
-           "column, if two could be");
-  text_row("Distances", "The column that holds the measured ones, by its name or number.",
-           columns_.distances, "column, if two could be");
+  text_row("Pixels", "The name or number of the column that holds the pixel positions.",
+           columns_.pixels, "column, if ambiguous");
+  text_row("Distances", "The name or number of the column that holds the measured distances.",
+           columns_.distances, "column, if ambiguous");
   constexpr std::size_t room = 8192;
   std::string buffer = typed_table_;
   buffer.resize(room);
@@ -123,8 +136,9 @@ void CalibrationForm::draw_table() {
 
 CalibrationForm CalibrationForm::for_practice(const Rig& rig) const {
   CalibrationForm form;
-  form.way_ = way_;
+  form.method_ = method_;
   form.shape_ = shape_.value_or(rig.settings.shape);
+  // These are the dimensions in the simulator's practice scenes.
   form.square_ = "30mm";
   form.lens_height_ = "40cm";
   form.block_width_ = "35mm";
@@ -133,9 +147,9 @@ CalibrationForm CalibrationForm::for_practice(const Rig& rig) const {
 }
 
 std::string CalibrationForm::practice_source() const {
-  if (way_ == Way::floor) return "sim:floor";
-  if (way_ == Way::blocks) return "sim:blocks";
-  if (way_ != Way::board) return shape_ == Shape::dot ? "sim:pointer" : "sim:wall";
+  if (method_ == CalibrationMethod::floor) return "sim:floor";
+  if (method_ == CalibrationMethod::blocks) return "sim:blocks";
+  if (method_ != CalibrationMethod::board) return shape_ == Shape::dot ? "sim:pointer" : "sim:wall";
   return pattern_ == calib::Pattern::chessboard ? "sim:board" : "sim:circles";
 }
 
@@ -150,14 +164,14 @@ calib::FloorCalibration::Reference CalibrationForm::floor_reference() const {
 
 calib::Job CalibrationForm::job(const Rig& rig, const std::string& device, const Warn& warn) const {
   calib::Job job{.rig = rig, .device = device};
-  if (way_ == Way::floor) return job;
-  const bool by_tape = way_ == Way::wall || way_ == Way::table;
+  if (method_ == CalibrationMethod::floor) return job;
+  const bool by_tape = method_ == CalibrationMethod::wall || method_ == CalibrationMethod::table;
   job.rig.settings.shape = by_tape ? shape_.value_or(rig.settings.shape) : Shape::line;
   if (by_tape) {
     job.baseline_m = if_typed("Baseline", baseline_, calib::parse_baseline_m);
     job.tape_offset_m = if_typed("Tape offset", tape_offset_, calib::parse_tape_offset_m);
   }
-  if (way_ == Way::blocks)
+  if (method_ == CalibrationMethod::blocks)
     job.block_width_m = if_typed("Width", block_width_, calib::parse_block_width_m);
   if (!trim(camera_file_).empty()) job.camera = calib::load_camera_file(trim(camera_file_), warn);
   return job;

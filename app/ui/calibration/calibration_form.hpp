@@ -6,30 +6,30 @@
 #include "app/ui/model/units.hpp"
 #include "app/ui/panels/tab.hpp"
 #include "calib/board/board.hpp"
-#include "calib/guide/board_coach.hpp"
 #include "calib/methods/floor_calibration.hpp"
 #include "calib/methods/methods.hpp"
 #include "calib/model/job.hpp"
 #include "calib/model/report.hpp"
 
-/// The parts of the calibration tab that only show.
 namespace rangeline::ui {
 
-enum class Way : std::uint8_t { board, wall, table, floor, blocks };
+/// The calibration methods, in the order in which the form offers them.
+enum class CalibrationMethod : std::uint8_t { board, wall, table, floor, blocks };
 
-/// What the user says before a calibration starts. It stays text until it is needed.
+/// The form that the user fills in before a calibration starts. Its fields are kept as text, and
+/// are parsed only when the calibration needs them.
 class CalibrationForm {
  public:
   void draw(const Rig& rig);
 
-  [[nodiscard]] Way way() const { return way_; }
-  /// A copy with the simulator's board. Left in this form, its square would spoil a real
-  /// calibration, and nothing would show it.
+  [[nodiscard]] CalibrationMethod method() const { return method_; }
+  /// Returns a copy that describes the simulator's board, blocks and mounting. The user's own form
+  /// is left alone, because the simulator's square size would silently spoil a real calibration.
   [[nodiscard]] CalibrationForm for_practice(const Rig& rig) const;
-  /// The simulated scene that such a copy describes.
+  /// Returns the name of the simulated scene on which to practise this form's method.
   [[nodiscard]] std::string practice_source() const;
 
-  /// These throw an Error that says which entry is wrong.
+  /// These parse the fields, and throw an Error that names a field that is wrong.
   [[nodiscard]] calib::Board board() const;
   [[nodiscard]] calib::FloorCalibration::Reference floor_reference() const;
   [[nodiscard]] calib::Job job(const Rig& rig, const std::string& device, const Warn& warn) const;
@@ -42,9 +42,9 @@ class CalibrationForm {
   void draw_table();
   void draw_floor();
 
-  Way way_ = Way::board;
+  CalibrationMethod method_ = CalibrationMethod::board;
   calib::Pattern pattern_ = calib::Pattern::chessboard;
-  std::optional<Shape> shape_;  ///< Until it is chosen, the rig's.
+  std::optional<Shape> shape_;  ///< If the user has not chosen one, the rig's shape is used.
   std::optional<Direction> nearer_is_;
   std::string grid_ = "9x6";
   std::string square_ = "25mm";
@@ -60,12 +60,5 @@ class CalibrationForm {
   calib::TableColumns columns_;
   std::string typed_table_ = "image_row, distance_cm\n";
 };
-
-void draw_needs(const calib::Coverage& coverage);
-/// The marks that are seen now, the parts of the picture that no board has been in, and the hint.
-void draw_board_overlay(const calib::BoardProgress& progress, const PictureCanvas& canvas);
-
-/// All but the verdict.
-void draw_report_details(const calib::Report& report, Unit unit);
 
 }  // namespace rangeline::ui

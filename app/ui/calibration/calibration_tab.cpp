@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include "app/ui/calibration/calibration_form.hpp"
+#include "app/ui/calibration/calibration_views.hpp"
+#include "app/ui/model/value_format.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "calib/guide/distance_check.hpp"
 #include "calib/guide/guide.hpp"
@@ -14,22 +16,25 @@ double typed_distance_m(std::string_view text, Unit unit) {
   return calib::parse_distance_m(with_unit(text, unit));
 }
 
-/// Shows a calib::Guide: the form, then the capture, then the result and a check of it.
+/// The Calibrate tab. It leads through three stages: the form, capturing, and the result with a
+/// check against a known distance. A calib::Guide does the capturing and fitting on its own thread.
 class CalibrationTab final : public Tab {
  public:
   explicit CalibrationTab(Session& session) : Tab(session, "Calibrate"), guide_(session.waker()) {}
 
   void observe(const Result& result) override {
-    // Views of two sources must not mix, and a result holds only for the source that gave it.
+    // Captures from two sources must not mix, and a fit holds only for the source that it came
+    // from.
     if (started_on_ && started_on_ != session_.source().name) start_over();
     frame_size_ = result.shot.lit.size();
     frame_time_s_ = std::chrono::duration<double>(result.shot.lit.stamp.time).count();
     guide_.see(result.shot);
     check_.see(result.scan, result.setup->rig);
-    // With default settings: the user's own, such as a region, are not meant for the simulator.
+    // Start a pending practice once its scene shows. It uses the default settings, because the
+    // user's own, such as a region, are not meant for the simulator.
     if (practice_ && session_.source().name == practice_->practice_source()) {
       const CalibrationForm form = *std::exchange(practice_, std::nullopt);
-      start(form, form.way() == Way::floor ? result.setup->rig : Rig{});
+      start(form, form.method() == CalibrationMethod::floor ? result.setup->rig : Rig{});
     }
   }
 
@@ -42,12 +47,14 @@ class CalibrationTab final : public Tab {
       paragraph("This takes a few seconds at most.", colour::muted);
     } else if (!capturing_) {
       draw_start();
-    } else if (form_.way() == Way::board) {
+    } else if (form_.method() == CalibrationMethod::board) {
       draw_board_capture();
-    } else if (form_.way() == Way::floor) {
+    } else if (form_.method() == CalibrationMethod::floor) {
       heading("Floor");
-      paragraph("Aim the laser at open floor. It fits by itself; on a still picture, press Fit.",
-                colour::muted, Font::small);
+      paragraph(
+          "Aim the laser at open floor. The fit starts by itself, but on a still picture you must "
+          "press Fit.",
+          colour::muted, Font::small);
       draw_capture_buttons(state_.floor_frames, true);
       if (state_.floor_needs_rolling)
         callout("Roll the robot half a metre, to show that the stripe is not on a wall.",
@@ -65,21 +72,21 @@ class CalibrationTab final : public Tab {
  private:
   void draw_start() {
     form_.draw(session_.rig());
-    callout(mistake_.empty() ? state_.problem : mistake_, colour::danger);
-    if (form_.way() == Way::table) {
+    callout(input_error_.empty() ? state_.problem : input_error_, colour::danger);
+    if (form_.method() == CalibrationMethod::table) {
       if (button("Fit", "Fits the angular model to the table.", -1, Look::primary)) {
         start(form_, session_.rig());
       }
     } else {
-      const float width = share_of_row(2);
+      const float width = equal_width(2);
       if (button("Start", "Calibrates on the present source.", width, Look::primary)) {
         start(form_, session_.rig());
       }
       ImGui::SameLine();
-      if (button("Practise", "Changes to a simulated scene, and starts on that.", width))
+      if (button("Practise", "Switches to a simulated scene, and calibrates on that scene.", width))
         practise();
     }
-    if (form_.way() == Way::board) {
+    if (form_.method() == CalibrationMethod::board) {
       paragraph("'rangeline board --out board.pdf' makes a board to print.", colour::muted,
                 Font::small);
     }
@@ -91,16 +98,18 @@ class CalibrationTab final : public Tab {
     heading(
         fmt::format("Board: {}{}", progress.captured, progress.captured == 1 ? " view" : " views"));
     paragraph(
-        "Hold the board still in one pose after another. Each new pose is captured by itself.",
+        "Hold the board still in one pose after another. Each new pose is captured automatically.",
         colour::muted, Font::small);
-    draw_needs(progress.coverage);
+    draw_coverage_bars(progress.coverage);
     draw_capture_buttons(progress.captured, progress.ready);
     callout(progress.hint, progress.ready ? colour::good : colour::accent);
   }
 
+  /// Draws the capture stage of the wall and blocks methods, in which each capture has a typed
+  /// length.
   void draw_length_capture() {
     constexpr std::size_t enough = 5;
-    const bool blocks = form_.way() == Way::blocks;
+    const bool blocks = form_.method() == CalibrationMethod::blocks;
     const Unit unit = blocks && session_.view.unit == Unit::m ? Unit::mm : session_.view.unit;
     const std::vector<double>& captured_m = state_.captured_m;
     heading(fmt::format("{}: {} captured", blocks ? "Blocks" : "Wall", captured_m.size()));
@@ -116,17 +125,18 @@ class CalibrationTab final : public Tab {
     const std::string hint = simulated_m ? "simulated: " + length_text(*simulated_m, unit)
                              : blocks    ? "such as 5mm"
                                          : "such as 40cm";
-    row(blocks ? "Height" : "Distance",
-        blocks ? "0 is the bare bed." : "From the tape's zero to the wall.");
+    row(blocks ? "Height" : "Distance", blocks ? "The block's height. Type 0 for the bare bed."
+                                               : "The distance from the tape's zero to the wall.");
     const bool entered = text_input("length", typed_length_, hint.c_str());
-    if (button("Capture", "Takes the present picture.", -1,
+    if (button("Capture", "Captures the present picture with this length.", -1,
                captured_m.size() < enough ? Look::primary : Look::plain) ||
         entered) {
       attempt([&] {
         const bool typed = !trim(typed_length_).empty();
         if (!typed && !simulated_m)
-          throw Error(blocks ? "Give the block's height."
-                             : "Hold the wall still, and give its distance.");
+          throw Error(
+              blocks ? "Give the block's height."
+                     : "Hold the rig still in front of the wall, and give the wall's distance.");
         guide_.capture(!typed   ? *simulated_m
                        : blocks ? calib::parse_block_height_m(with_unit(typed_length_, unit))
                                 : typed_distance_m(typed_length_, unit));
@@ -135,12 +145,12 @@ class CalibrationTab final : public Tab {
     }
     draw_capture_buttons(captured_m.size(), captured_m.size() >= enough);
     for (std::size_t i = 0; i < captured_m.size(); ++i)
-      fact(fmt::format("{} {}", blocks ? "block" : "wall", i + 1),
-           length_text(captured_m[i], unit, blocks ? 1e-5 : 1e-3));
+      value_row(fmt::format("{} {}", blocks ? "block" : "wall", i + 1),
+                length_text(captured_m[i], unit, blocks ? 1e-5 : 1e-3));
   }
 
   void draw_capture_buttons(std::size_t captured, bool enough) {
-    const float width = share_of_row(3);
+    const float width = equal_width(3);
     ImGui::BeginDisabled(captured == 0);
     if (button("Fit", "Fits what has been captured.", width,
                enough ? Look::primary : Look::plain)) {
@@ -151,7 +161,7 @@ class CalibrationTab final : public Tab {
     ImGui::EndDisabled();
     ImGui::SameLine();
     if (button("Cancel", "Forgets all captures. The rig stays as it is.", width)) start_over();
-    callout(mistake_.empty() ? state_.problem : mistake_, colour::danger);
+    callout(input_error_.empty() ? state_.problem : input_error_, colour::danger);
   }
 
   void draw_result(const calib::Report& report) {
@@ -159,35 +169,40 @@ class CalibrationTab final : public Tab {
     heading("Result");
     callout(report.verdict, tints[static_cast<std::size_t>(report.grade)]);
     if (report.rig && report.rig->practice)
-      paragraph("This was practice: it holds for the simulator, and for no camera.", colour::muted,
-                Font::small);
+      paragraph("This was practice. The calibration is valid only for the simulator.",
+                colour::muted, Font::small);
     const bool in_use =
         report.rig && calib::with_calibration(session_.rig(), *report.rig) == session_.rig();
     if (in_use) {
-      if (button("Save the rig", "Writes it to the rig file.", -1, Look::primary)) session_.save();
-    } else if (report.rig &&
-               button("Use this calibration", "Ranges with it from now on. That can be undone.", -1,
-                      Look::primary)) {
+      if (button("Save the rig", "Writes the calibration to the rig file.", -1, Look::primary))
+        session_.save();
+    } else if (report.rig && button("Use this calibration",
+                                    "Ranges with this calibration from now on. You can undo this.",
+                                    -1, Look::primary)) {
       session_.apply(calib::with_calibration(session_.rig(), *report.rig));
     }
-    const float width = share_of_row(2);
-    if (button(capturing_ ? "Capture more" : "Back", "Goes on from where you were.", width)) {
+    const float width = equal_width(2);
+    if (button(capturing_ ? "Capture more" : "Back",
+               "Returns to the step before the fit, and keeps what you entered.", width)) {
       guide_.resume();
     }
     ImGui::SameLine();
-    if (button("Start over", "Forgets this result. A rig that is in use stays.", width))
+    if (button("Start over",
+               "Discards this result. If you are already using the calibration, it stays in use.",
+               width))
       start_over();
-    if (in_use && form_.way() <= Way::table) draw_check();
+    if (in_use && form_.method() <= CalibrationMethod::table) draw_check();
     draw_report_details(report, session_.view.unit);
   }
 
+  /// Compares the range in the middle of the picture with a distance that the user measured.
   void draw_check() {
     const Unit unit = session_.view.unit;
     heading("Check");
     const std::optional<double> simulated_m = practice_wall_m();
     const std::string hint =
         simulated_m ? "simulated: " + length_text(*simulated_m, unit) : "such as 1m";
-    row("Known", "Face a wall or a box squarely, and give its distance by tape.");
+    row("Known", "Face a wall or a box squarely, and type its distance as measured with a tape.");
     text_input("known", known_distance_, hint.c_str());
     const bool typed = !trim(known_distance_).empty();
     if (!typed && !simulated_m) return callout("Give a distance to compare with.", colour::muted);
@@ -196,9 +211,13 @@ class CalibrationTab final : public Tab {
       const auto outcome = check_.against(known_m);
       if (!outcome)
         return callout("There is no range in the middle of the picture.", colour::muted);
-      callout(fmt::format("{}{}, off by {}%", outcome->agrees ? "Agrees: " : "Differs: ",
-                          length_text(outcome->measured_m, unit),
-                          number_text(100 * outcome->error_m / known_m, 2)),
+      const ValueFormat format(true, unit);
+      const double sigma_m = session_.reading().centre().value_or(Point{}).sigma_m;
+      const ValueText error = format.for_size(std::abs(outcome->error_m))
+                                  .parts(outcome->error_m, sigma_m, {"too short", "too long"});
+      callout(fmt::format("{}: {} is {}", outcome->agrees ? "Agrees" : "Differs",
+                          format.text(outcome->measured_m, sigma_m),
+                          error.direction.empty() ? "exact" : error.joined()),
               outcome->agrees ? colour::good : colour::warning);
     } catch (const Error& error) {
       callout(error.what(), colour::muted);
@@ -207,23 +226,26 @@ class CalibrationTab final : public Tab {
 
   void start(const CalibrationForm& form, const Rig& rig) {
     attempt([&] {
-      const Warn tell = [&](const std::string& message) { session_.tell(message); };
+      const Warn tell = [&](const std::string& message) { session_.notify(message); };
       calib::Job job = form.job(rig, session_.device(), tell);
-      if (form.way() == Way::table) {
+      if (form.method() == CalibrationMethod::table) {
         job.rig.practice = false;
       } else if (const Player* const player = session_.player()) {
         calib::note_source(player->pipeline().source(), job.rig, tell);
-        job.rig.practice |= form.way() == Way::floor && rig.practice;
+        // A floor calibration keeps the rig's geometry, so a practice rig remains one.
+        job.rig.practice |= form.method() == CalibrationMethod::floor && rig.practice;
         started_on_ = session_.source().name;
       }
-      switch (form.way()) {
-        case Way::board: guide_.begin_board(form.board(), job); break;
-        case Way::wall: guide_.begin_wall(job); break;
-        case Way::blocks: guide_.begin_blocks(job); break;
-        case Way::floor: guide_.begin_floor(form.floor_reference(), job); break;
-        case Way::table: guide_.fit_table(form.table(), form.table_layout(frame_size_), job); break;
+      switch (form.method()) {
+        case CalibrationMethod::board: guide_.begin_board(form.board(), job); break;
+        case CalibrationMethod::wall: guide_.begin_wall(job); break;
+        case CalibrationMethod::blocks: guide_.begin_blocks(job); break;
+        case CalibrationMethod::floor: guide_.begin_floor(form.floor_reference(), job); break;
+        case CalibrationMethod::table:
+          guide_.fit_table(form.table(), form.table_layout(frame_size_), job);
+          break;
       }
-      capturing_ = form.way() != Way::table;
+      capturing_ = form.method() != CalibrationMethod::table;
     });
   }
 
@@ -236,20 +258,20 @@ class CalibrationTab final : public Tab {
     guide_.reset();
     started_on_.reset();
     capturing_ = false;
-    mistake_.clear();
+    input_error_.clear();
   }
 
-  /// Keeps an Error from `action` to show it.
+  /// Runs `action`, and keeps the message of any Error to show in the tab.
   void attempt(const std::function<void()>& action) {
-    mistake_.clear();
+    input_error_.clear();
     try {
       action();
     } catch (const Error& error) {
-      mistake_ = error.what();
+      input_error_ = error.what();
     }
   }
 
-  /// Where the simulator's wall stands, if that is what the window shows.
+  /// Returns the true distance of the simulator's practice wall, if that scene is the source.
   [[nodiscard]] std::optional<double> practice_wall_m() const {
     const std::string& source = session_.source().name;
     if (source != "sim:wall" && source != "sim:pointer") return std::nullopt;
@@ -257,8 +279,8 @@ class CalibrationTab final : public Tab {
   }
 
   CalibrationForm form_;
-  std::optional<CalibrationForm> practice_;  ///< Until its scene shows.
-  std::optional<std::string> started_on_;    ///< The source of the captures.
+  std::optional<CalibrationForm> practice_;  ///< A practice that waits for its scene to open.
+  std::optional<std::string> started_on_;  ///< The name of the source that the captures came from.
   calib::Guide guide_;
   calib::GuideState state_;
   calib::DistanceCheck check_;
@@ -267,7 +289,7 @@ class CalibrationTab final : public Tab {
   double frame_time_s_ = 0;
   std::string typed_length_;
   std::string known_distance_;
-  std::string mistake_;
+  std::string input_error_;
 };
 
 }  // namespace

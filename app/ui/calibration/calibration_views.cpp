@@ -1,7 +1,9 @@
+#include "app/ui/calibration/calibration_views.hpp"
+
 #include <fmt/format.h>
 
-#include "app/ui/calibration/calibration_form.hpp"
 #include "app/ui/model/axes.hpp"
+#include "app/ui/model/value_format.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"
@@ -14,10 +16,13 @@ void draw_notes(std::string_view title, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) paragraph(note, colour::text, Font::small);
 }
 
+/// Formats the size of an error with one or two significant digits, in millimetres or inches.
 std::string error_text(double error_m, Unit unit) {
-  return length_text(error_m, unit == Unit::in ? unit : Unit::mm, 0.0001);
+  return ValueFormat(true, unit == Unit::in ? unit : Unit::mm)
+      .text(std::abs(error_m), std::abs(error_m));
 }
 
+/// Plots the fitted curve of pixel position against distance, with the measured views on it.
 void draw_fit(const calib::Report& report, Unit unit) {
   if (report.curve.empty()) return;
   std::optional<Interval> lengths;
@@ -28,13 +33,15 @@ void draw_fit(const calib::Report& report, Unit unit) {
   }
   if (unit == Unit::m && lengths.value().max < 0.5) unit = Unit::mm;
   Box box = plot_title(report.of_heights ? "Shift by height" : "Pixel by distance", "",
-                       "The rings were seen, and the line is the fit.");
+                       "The rings are the measurements, and the curve is the fit.");
   box.bottom = box.top + px(130);
   {
-    const Plot plot(
-        "fit", box,
-        {SteadyAxis().follow(lengths, 0), " " + std::string(name_of(unit)), in_unit(1, unit)},
-        {SteadyAxis().follow(pixels, 1), " px"}, 48);
+    const Plot plot("fit", box,
+                    {.shown = SteadyAxis().follow(lengths, 0),
+                     .unit = " " + std::string(name_of(unit)),
+                     .per_value = in_unit(1, unit),
+                     .directions = {report.of_heights ? "below" : "behind"}},
+                    {SteadyAxis().follow(pixels, 1), " px"}, 48);
     std::vector<ImVec2> curve;
     for (const auto& [length_m, pixel] : report.curve) curve.push_back(plot.at(length_m, pixel));
     Plot::curve(curve, colour::accent);
@@ -53,10 +60,13 @@ void draw_view_rows(const calib::Report& report, Unit unit) {
   for (const calib::ViewReport& view : report.views) {
     std::string value = view.used ? "used" : "left out";
     if (view.distance_m && view.laser_px && view.residual_m) {
-      value = fmt::format("{} · {} px · {}", length_text(*view.distance_m, unit),
-                          number_text(*view.laser_px, 2), error_text(*view.residual_m, unit));
+      value =
+          fmt::format("{} · off by {} px, {}", length_text(*view.distance_m, unit),
+                      number_text(std::abs(*view.laser_px), 2), error_text(*view.residual_m, unit));
     }
-    fact(view.name, value, "Its distance, and how far its laser lies from the fit.");
+    value_row(
+        view.name, value,
+        "The view's distance, and how far its laser lies from the fit, in pixels and as a length.");
     if (!view.note.empty()) {
       paragraph(view.note, view.used ? colour::muted : colour::warning, Font::small);
     }
@@ -65,7 +75,7 @@ void draw_view_rows(const calib::Report& report, Unit unit) {
 
 }  // namespace
 
-void draw_needs(const calib::Coverage& coverage) {
+void draw_coverage_bars(const calib::Coverage& coverage) {
   for (const calib::Coverage::Need& need : coverage.needs) {
     row(need.label, need.hint);
     ImGui::Dummy({ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()});
@@ -112,11 +122,15 @@ void draw_report_details(const calib::Report& report, Unit unit) {
   if (!report.expected.empty()) heading("Expected error");
   for (const calib::ExpectedError& error : report.expected) {
     const double total_m = std::hypot(error.calibration_m, error.noise_m);
-    fact(fmt::format("at {}{}", length_text(error.distance_m, unit, 0.01),
-                     error.extrapolated ? " (beyond)" : ""),
-         fmt::format("± {} · {}%", error_text(total_m, unit),
-                     number_text(100 * total_m / error.distance_m, 2)),
-         "One standard deviation in the middle of the picture: calibration and noise together.");
+    const double percent = 100 * total_m / error.distance_m;
+    value_row(fmt::format("at {}{}", length_text(error.distance_m, unit, 0.01),
+                          error.extrapolated ? " (extrapolated)" : ""),
+              fmt::format("± {} · {}%", error_text(total_m, unit),
+                          digits_to_place(percent, percent > 0 && std::isfinite(percent)
+                                                       ? last_digit_place(percent)
+                                                       : 0)),
+              "One standard deviation in the middle of the picture, from calibration and noise "
+              "together.");
   }
   if (!report.facts.empty()) heading("The fit");
   for (const calib::Fact& item : report.facts) {

@@ -17,8 +17,9 @@
 namespace rangeline::ui {
 namespace {
 
-/// "rangeline-2031-05-17-140322", with a number after it if files of that name exist.
-std::string free_name(const std::filesystem::path& folder, std::string_view ending) {
+/// Returns a path in `folder` that holds the local time, such as "rangeline-2031-05-17-140322". A
+/// number is appended if a file with that name and `ending` exists. `ending` is not appended.
+std::string unused_file_stem(const std::filesystem::path& folder, std::string_view ending) {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
   localtime_r(&now, &local);
@@ -61,11 +62,11 @@ void tune_automatically(Session& session) {
   session.tasks.start(label,
                       [&session, shot = session.shown()->result().shot,
                        setup = Setup{session.rig(), session.background()},
-                       device = session.device()]() -> Tasks::Finish {
+                       device = session.device()]() -> Tasks::Completion {
                         return [&session,
                                 tuning = tune({&shot, 1}, setup.rig, setup.background, device)] {
                           apply_settings(session, tuning.settings);
-                          session.tell(tuning.summary);
+                          session.notify(tuning.summary);
                         };
                       });
 }
@@ -75,14 +76,15 @@ void take_colour(Session& session, PixelAt pixel) {
   session.tasks.start(
       "Taking the colour",
       [&session, pixel, device = session.device(),
-       shot = session.shown()->result().shot]() -> Tasks::Finish {
+       shot = session.shown()->result().shot]() -> Tasks::Completion {
         return [&session, hue_deg = laser_hue_near(shot, pixel.x, pixel.y, device)] {
           if (!hue_deg) {
-            session.notices.post(Severity::warning, "There is no coloured stripe at that place.");
+            session.notices.post(Severity::warning,
+                                 "No coloured stripe was found there. Click on the stripe itself.");
             return;
           }
           apply_settings(session, calib::with_hue(session.rig().settings, std::round(*hue_deg)));
-          session.tell(fmt::format("The laser's hue is now {:.0f}°.", *hue_deg));
+          session.notify(fmt::format("The laser's hue is now {:.0f}°.", *hue_deg));
         };
       });
 }
@@ -90,7 +92,9 @@ void take_colour(Session& session, PixelAt pixel) {
 void take_background(Session& session) {
   if (session.shown() == nullptr) return;
   session.set_background(session.shown()->result().shot.lit);
-  session.tell("This frame is now subtracted from every other. It should have the laser off.");
+  session.notify(
+      "This frame is now the background, which is subtracted from every frame. The laser should be "
+      "off in it.");
 }
 
 bool is_mono(const Session& session) {
@@ -102,7 +106,7 @@ void toggle_pause(Session& session) {
   if (Player* player = session.player()) player->set_playing(!player->playback().playing);
 }
 
-void step(Session& session, int frames) {
+void step_frames(Session& session, int frames) {
   if (Player* player = session.player()) player->step(frames);
 }
 
@@ -116,9 +120,10 @@ void toggle_zero(Session& session) {
   session.apply(rig);
 }
 
-void toggle_ghost(Session& session) {
-  if (std::exchange(session.view.ghost, nullptr) || session.shown() == nullptr) return;
-  session.view.ghost = session.shown()->result().setup;
+void toggle_comparison(Session& session) {
+  SharedSetup& reference = session.view.reference_setup;
+  if (std::exchange(reference, nullptr) || session.shown() == nullptr) return;
+  reference = session.shown()->result().setup;
 }
 
 void toggle_large_profile(Session& session) {
@@ -138,6 +143,7 @@ void begin_tool(Session& session, Tool::Kind kind) {
 void add_tool_window(Session& session, const Tool::Window& window) {
   Tool& tool = session.view.new_tool.value();
   tool.windows.push_back(window);
+  // The optional third window of a step tool cannot be dragged out.
   if (tool.windows.size() < std::min<std::size_t>(spec_of(tool.kind).most_windows, 2)) return;
   Rig rig = session.rig();
   rig.measuring.tools.push_back(tool);
@@ -155,15 +161,15 @@ void take_snapshot(Session& session, const std::filesystem::path& folder) {
   const std::string label = "Writing the snapshot";
   if (session.shown() == nullptr || session.tasks.running(label)) return;
   session.tasks.start(
-      label, [&session, folder, result = session.shown()->result()]() -> Tasks::Finish {
-        const std::string name = free_name(folder, ".png");
+      label, [&session, folder, result = session.shown()->result()]() -> Tasks::Completion {
+        const std::string name = unused_file_stem(folder, ".png");
         write_png(result.shot.lit, name + ".png");
         write_png(annotate(result), name + "-annotated.png");
         const auto csv = open_csv_sink(name + ".csv", false);
         csv->write(result);
         csv->finish();
         return [&session, name] {
-          session.tell(fmt::format("Saved {}.png, with -annotated.png and .csv", name));
+          session.notify(fmt::format("Saved {}.png, with -annotated.png and .csv", name));
         };
       });
 }
@@ -173,8 +179,8 @@ void toggle_recording(Session& session, const std::filesystem::path& folder) {
     session.outputs.finish(OutputKind::recording);
   } else if (session.player() != nullptr) {
     session.attempt([&] {
-      session.outputs.open({.recording = free_name(folder, ".mkv") + ".mkv"}, session.source(),
-                           session.rig());
+      session.outputs.open({.recording = unused_file_stem(folder, ".mkv") + ".mkv"},
+                           session.source(), session.rig());
     });
   }
 }
@@ -210,6 +216,7 @@ void set_camera_control(Session& session, std::string_view name, std::string_vie
   if (controls == nullptr) return;
   session.attempt([&] {
     controls->set(name, value);
+    // The simulator's controls belong to no real camera, so they are not kept in the rig.
     if (session.source().kind == SourceKind::simulator) return;
     CameraSettings camera = session.rig().camera;
     camera.controls = controls->chosen();

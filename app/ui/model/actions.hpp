@@ -9,58 +9,67 @@
 #include "app/ui/model/session.hpp"
 #include "core/sources/camera/cameras.hpp"
 
-/// What the user can do, whether by key or by mouse. None of it throws: failures become notices.
+/// The actions that keys and widgets trigger. No action throws: a failure becomes a notice.
 namespace rangeline::ui {
 
-/// Sets a value as the command line does, as part of a drag (Session::adjust).
+/// Sets a detection setting from text, as its command-line option does. Calls made before the next
+/// Session::end_edit() form one undo step, so a slider can call this throughout a drag.
 void set_setting(Session& session, std::string_view name, std::string_view text);
-/// Back to the defaults, but for the laser's colour and shape, which are facts of the hardware.
+/// Restores the default settings, except the laser's colour and shape, which describe the hardware.
 void reset_settings(Session& session);
+/// Starts a background task that tunes the settings on the shown frame, as `rangeline tune` does.
 void tune_automatically(Session& session);
+/// Starts a background task that sets the laser's hue from the stripe near `pixel`.
 void take_colour(Session& session, PixelAt pixel);
-/// The frame on the screen becomes the background.
+/// Makes the shown frame the background, which is subtracted from all frames.
 void take_background(Session& session);
-/// Whether colour plays no part, because the source or the laser has none.
+/// Returns true if detection ignores colour, because the source is grey or the laser is `mono`.
 bool is_mono(const Session& session);
 
 void toggle_pause(Session& session);
-void step(Session& session, int frames);
+void step_frames(Session& session, int frames);
+/// Takes the present reading as the zero that the readouts count from, or clears the zero.
 void toggle_zero(Session& session);
-/// Holds the present settings, to see what a change gains and loses; or lets them go.
-void toggle_ghost(Session& session);
+/// Starts or ends a comparison. The present set-up is kept as a reference, and every frame is also
+/// ranged with the reference, to show which points later edits gain and lose.
+void toggle_comparison(Session& session);
+/// Opens the Measure tab, and switches between the large profile and the picture.
 void toggle_large_profile(Session& session);
-/// A new tool joins the rig when it has its windows.
+/// Starts a new measuring tool. It is added to the rig once add_tool_window() has given it enough
+/// windows, which are the intervals of the profile that the tool looks at.
 void begin_tool(Session& session, Tool::Kind kind);
 void add_tool_window(Session& session, const Tool::Window& window);
 void select_line(Session& session, int line);
 
-/// These write into `folder`, under names that hold the time and are not yet taken.
+/// These two write into `folder`, under new names that hold the date and time.
 void take_snapshot(Session& session, const std::filesystem::path& folder = {});
 void toggle_recording(Session& session, const std::filesystem::path& folder = {});
 
-/// Files that were dropped on the window or chosen: a rig is loaded, and the rest is the source.
+/// Opens files that were dropped on the window or chosen in a dialog. A YAML file is loaded as the
+/// rig, and the other files together become the source.
 void open_files(Session& session, const std::vector<std::string>& names);
 bool is_rig_file(const std::filesystem::path& path);
 
 void set_camera_mode(Session& session, const CameraMode& mode);
 void set_camera_control(Session& session, std::string_view name, std::string_view value);
 
-/// The source, the frame while paused, and a mark for unsaved changes.
+/// The title holds the source's name, the frame number while paused, and "*" if the rig is unsaved.
 std::string window_title(const Session& session);
 /// The source's name without its folder.
 std::string short_source_name(const Session& session);
 
-/// A key's one declaration: `?` lists these, and press_key() obeys them.
+/// A keyboard shortcut. Both press_key() and the dialog that lists the keys use this table entry.
 struct Shortcut {
   /// Characters, or names such as "Space", "Left" and "Ctrl+S", separated by spaces.
   std::string_view keys;
   std::string_view help;
+  /// `which_key` is the index in `keys` of the key that was pressed.
   void (*act)(Session& session, int which_key);
 };
 
 std::span<const Shortcut> shortcuts();
 
-/// A dialog keeps the keys to itself, and Esc closes it.
+/// Carries out a key's shortcut. While a dialog is open, only the dialog's own keys work.
 void press_key(Session& session, std::string_view key);
 
 }  // namespace rangeline::ui

@@ -6,7 +6,7 @@
 
 namespace rangeline::ui {
 
-/// A rectangle on the screen.
+/// A rectangle in screen pixels, with y pointing down.
 struct Box {
   float left = 0;
   float top = 0;
@@ -33,15 +33,17 @@ struct Box {
   }
 };
 
-/// Finds room for labels, first come first served, so that none overlaps another.
+/// Places labels so that they stay inside `bounds` and at least `gap` apart. It is greedy: a label
+/// that is placed earlier keeps its place.
 class LabelPlacer {
  public:
   LabelPlacer(const Box& bounds, float gap) : bounds_(bounds), gap_(gap) {}
 
-  /// Keeps labels off something else.
+  /// Marks a box as occupied, so that no later label covers it.
   void reserve(const Box& box) { taken_.push_back(box); }
 
-  /// A free place next to (x, y): above or below it, or `beside` it. Nothing if there is none.
+  /// Finds and reserves a free box near (x, y): above or below the point, or to its right or left
+  /// if `beside` is set. Returns nothing if all four places that it tries are taken.
   std::optional<Box> place(float x, float y, float width, float height, bool beside) {
     if (!bounds_.contains(x, y)) return std::nullopt;
     const auto centred = [](float at, float size, float min, float max) {

@@ -1,14 +1,22 @@
+#include "app/ui/model/focus.hpp"
+
 #include <bit>
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "app/ui/model/examiner.hpp"
-
 namespace rangeline::ui {
 namespace {
 
-/// Without the mean, and faded towards the edges, which would otherwise count as detail.
-cv::Mat1f tapered(const Picture& grey) {
+/// The patch is kept this small so that a DFT of every frame is affordable.
+constexpr int max_patch_side_px = 256;
+
+/// The band of spatial frequencies that counts as fine detail. Above it, sensor noise dominates.
+constexpr double fine_from_cycles_per_px = 0.125;
+constexpr double noise_from_cycles_per_px = 0.25;
+
+/// Subtracts the mean and applies a Hann window. Without the window, the patch's edges would leak
+/// into the high frequencies and count as detail.
+cv::Mat1f windowed(const Picture& grey) {
   cv::Mat1f levels(grey.size.height, grey.size.width);
   std::size_t at = 0;
   for (float& level : levels) level = grey.rgba[4 * at++];
@@ -23,7 +31,8 @@ cv::Mat1f tapered(const Picture& grey) {
 }  // namespace
 
 Region focus_patch(const Region& in_view) {
-  const auto room = static_cast<unsigned>(std::min({in_view.width, in_view.height, 256}));
+  const auto room =
+      static_cast<unsigned>(std::min({in_view.width, in_view.height, max_patch_side_px}));
   const auto side = static_cast<int>(std::bit_floor(room));
   return {in_view.x + (in_view.width - side) / 2, in_view.y + (in_view.height - side) / 2, side,
           side};
@@ -31,9 +40,9 @@ Region focus_patch(const Region& in_view) {
 
 Focus measure_focus(const Picture& grey, const Region& patch) {
   cv::Mat2f waves;
-  cv::dft(tapered(grey), waves, cv::DFT_COMPLEX_OUTPUT);
+  cv::dft(windowed(grey), waves, cv::DFT_COMPLEX_OUTPUT);
   const auto [width, height] = grey.size;
-  // A fixed scale, so that a brighter spectrum always means more detail.
+  // The spectrum is shown on a fixed scale, so that a brighter one always means more detail.
   const double unit = std::sqrt(width * height);
   const double full_scale = std::log1p(200);
 
@@ -45,9 +54,9 @@ Focus measure_focus(const Picture& grey, const Region& patch) {
     for (int fx = -width / 2; fx < width - width / 2; ++fx) {
       const double magnitude = cv::norm(waves((fy + height) % height, (fx + width) % width));
       const double cycles_per_px = std::hypot(1.0 * fx / width, 1.0 * fy / height);
-      if (cycles_per_px < 0.25) {
+      if (cycles_per_px < noise_from_cycles_per_px) {
         all += magnitude;
-        if (cycles_per_px > 0.125) fine += magnitude;
+        if (cycles_per_px > fine_from_cycles_per_px) fine += magnitude;
       }
       const auto level =
           cv::saturate_cast<std::uint8_t>(255 * std::log1p(magnitude / unit) / full_scale);

@@ -28,7 +28,7 @@ PipelineOptions options_for(const std::vector<std::string>& source, const Pipeli
 std::shared_ptr<Pipeline> open_first_source(PipelineOptions& options,
                                             const Pipeline::OpenSource& open) {
   if (!options.sources.empty()) return std::make_shared<Pipeline>(options, open);
-  // A bad rig must be reported, and not be taken for a camera that fails to open.
+  // Load the rig first. Otherwise an error in it would look like a camera that fails to open.
   if (options.rig_file) load_rig(*options.rig_file, [](const std::string&) {});
   for (const CameraInfo& camera : list_cameras()) {
     try {

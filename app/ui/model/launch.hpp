@@ -11,18 +11,20 @@ namespace rangeline::ui {
 
 /// What the command line asks of the window.
 struct Launch {
-  PipelineOptions pipeline;  ///< Without a source: the first camera that opens, else the demo.
+  PipelineOptions pipeline;  ///< With no source, the first camera that opens is used, or the demo.
   OutputOptions outputs;
 };
 
-/// Whether a source is the simulator or a recording.
+/// Returns true if the source is the simulator or a recording, each of which comes with a rig.
 bool brings_own_rig(const std::vector<std::string>& source);
 
-/// The options for a source that was not named on the command line: those that were meant for
-/// another source are left out.
+/// Adapts the command line's options to a source that is opened later. The frame range and the
+/// background are dropped. So are the rig, settings and camera options, if the source has its own
+/// rig.
 PipelineOptions options_for(const std::vector<std::string>& source, const PipelineOptions& given);
 
-/// Opens the source in `options`, or chooses one and puts it there. Throws Error.
+/// Opens the source named in `options`. If none is named, it opens the first camera that works, or
+/// else the simulator, and writes that choice into `options`. Throws Error.
 std::shared_ptr<Pipeline> open_first_source(PipelineOptions& options,
                                             const Pipeline::OpenSource& open);
 

@@ -12,8 +12,7 @@
 
 namespace rangeline::ui {
 
-/// Tells the window's thread, which sleeps while nothing happens, that there is news. Any thread
-/// may call it.
+/// Wakes the window's thread, which sleeps while nothing changes. Any thread may call it.
 using Wake = std::function<void()>;
 
 enum class Severity : std::uint8_t { info, warning, error };
@@ -25,25 +24,29 @@ struct Notice {
   friend bool operator==(const Notice&, const Notice&) = default;
 };
 
-/// The last few messages to the user, from any thread. Errors stay until they are dismissed.
+/// Holds the last few messages to the user. Any thread may post one. An error stays until it is
+/// dismissed, and the other messages expire after some seconds.
 class Notices {
  public:
-  /// Every message also goes to `echo`, so that the terminal keeps what the window has let go.
+  /// Every message also goes to `echo`, so that it can be read on the terminal after it expires.
   Notices(Warn echo, Wake wake) : echo_(std::move(echo)), wake_(std::move(wake)) {}
 
+  /// Adds a message, replacing an identical one. If the list is full, the oldest of the least
+  /// severe messages is removed.
   void post(Severity severity, const std::string& text) {
-    constexpr std::size_t most = 3;
+    constexpr std::size_t max_notices = 3;
     echo_(text);
     dismiss(text);
     {
       const std::scoped_lock lock(mutex_);
-      if (notices_.size() == most) {
+      if (notices_.size() == max_notices) {
         notices_.erase(std::ranges::min_element(notices_, {}, &Notice::severity));
       }
       notices_.push_back({severity, text, std::chrono::steady_clock::now()});
     }
     wake_();
   }
+  /// Returns a callback that posts its argument with this severity.
   [[nodiscard]] Warn poster(Severity severity) {
     return [this, severity](const std::string& text) { post(severity, text); };
   }
@@ -51,7 +54,7 @@ class Notices {
     const std::scoped_lock lock(mutex_);
     std::erase_if(notices_, [&](const Notice& notice) { return notice.text == text; });
   }
-  /// Oldest first.
+  /// Removes the expired messages and returns the rest, oldest first.
   [[nodiscard]] std::vector<Notice> current(
       std::chrono::steady_clock::time_point now = std::chrono::steady_clock::now()) {
     const std::scoped_lock lock(mutex_);

@@ -5,9 +5,11 @@
 namespace rangeline::ui {
 namespace {
 
+/// Bounds the memory used while the window is not collecting scans, as when it is minimised.
 constexpr std::size_t most_unread_scans = 64;
 
-/// How long to show a frame: as long as it took to come, but no long gap is sat through.
+/// Returns how long a replayed frame stays on the screen: the time since the frame before it,
+/// limited to ten frame periods so that a gap in a recording does not stall the replay.
 std::chrono::duration<double> time_to_show(const Stamp& stamp, const std::optional<Stamp>& before,
                                            double frames_per_s) {
   const std::chrono::duration<double> usual(frames_per_s > 0 ? 1 / frames_per_s : 1.0 / 30);
@@ -35,9 +37,9 @@ Player::~Player() {
   pipeline_->stop();
 }
 
-Player::News Player::take_news() {
+Player::NewResults Player::take_new_results() {
   const std::scoped_lock lock(mutex_);
-  return std::exchange(news_, {});
+  return std::exchange(new_results_, {});
 }
 
 Playback Player::playback() const {
@@ -82,24 +84,26 @@ void Player::step(std::int64_t frames) {
 void Player::replace_setup(SharedSetup setup) {
   pipeline_->replace_setup(std::move(setup));
   const std::scoped_lock lock(mutex_);
-  if (playback_.failure) {  // The new rig may be the cure.
+  if (playback_.failure) {  // Try the failed frame again, since the new rig may fix the failure.
     request_frame(target_);
     playback_.playing |= interrupted_;
   }
-  if (!order_) order_ = Order{};
+  if (!command_) command_ = Command{};
   changed_.notify_one();
 }
 
+/// Asks the thread for the frame at `position`, limited to the playable range. The caller holds the
+/// mutex.
 void Player::request_frame(std::int64_t position) {
   target_ = std::max(playback_.first, std::min(position, playback_.last.value_or(position)));
-  order_ = Order{.advance = true, .seek = target_};
+  command_ = Command{.advance = true, .seek = target_};
   changed_.notify_one();
 }
 
 void Player::run(const std::stop_token& stop) {
-  while (const auto order = await_order(stop)) {
+  while (const auto command = await_command(stop)) {
     try {
-      carry_out(*order);
+      execute(*command);
     } catch (const std::exception& error) {
       const std::scoped_lock lock(mutex_);
       playback_.failure = error.what();
@@ -109,49 +113,53 @@ void Player::run(const std::stop_token& stop) {
   }
 }
 
-std::optional<Player::Order> Player::await_order(const std::stop_token& stop) {
+/// Waits until a command arrives or the next frame is due. Returns nothing when asked to stop.
+std::optional<Player::Command> Player::await_command(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested()) {
     const bool frame_due = playback_.playing && Clock::now() >= due_;
-    if (order_ || frame_due) {
-      Order order = std::exchange(order_, {}).value_or(Order{});
-      order.advance |= frame_due;
-      return order;
+    if (command_ || frame_due) {
+      Command command = std::exchange(command_, {}).value_or(Command{});
+      command.advance |= frame_due;
+      return command;
     }
     if (playback_.playing) {
-      changed_.wait_until(lock, stop, due_, [&] { return order_ || !playback_.playing; });
+      changed_.wait_until(lock, stop, due_, [&] { return command_ || !playback_.playing; });
     } else {
-      changed_.wait(lock, stop, [&] { return order_ || playback_.playing; });
+      changed_.wait(lock, stop, [&] { return command_ || playback_.playing; });
     }
   }
   return std::nullopt;
 }
 
-void Player::carry_out(const Order& order) {
-  const bool comes_next = order.seek == pipeline_->position() + 1 && !playback().failure;
-  if (order.seek && !comes_next) pipeline_->seek(*order.seek);
-  std::optional<Result> result = order.advance ? pipeline_->next() : pipeline_->again();
+void Player::execute(const Command& command) {
+  // Seeking in a video is slow, and is not needed for the frame that comes next anyway.
+  const bool comes_next = command.seek == pipeline_->position() + 1 && !playback().failure;
+  if (command.seek && !comes_next) pipeline_->seek(*command.seek);
+  std::optional<Result> result = command.advance ? pipeline_->next() : pipeline_->again();
   if (result) {
-    if (order.advance) outputs_.write(*result);
-    publish(std::move(*result), order);
-  } else if (order.advance) {
-    reach_end(order);
+    if (command.advance) outputs_.write(*result);
+    publish(std::move(*result), command);
+  } else if (command.advance) {
+    reach_end(command);
   }
 }
 
-void Player::publish(Result result, const Order& order) {
+/// Hands a result to the window's thread, and schedules the next frame.
+void Player::publish(Result result, const Command& command) {
   const Stamp stamp = result.scan.stamp;
   const std::scoped_lock lock(mutex_);
-  if (news_.scans.size() == most_unread_scans) news_.scans.pop_front();
-  news_.scans.emplace_back(result.scan, result.setup);
-  news_.newest = std::make_shared<const Result>(std::move(result));
+  if (new_results_.scans.size() == most_unread_scans) new_results_.scans.pop_front();
+  new_results_.scans.emplace_back(result.scan, result.setup);
+  new_results_.newest = std::make_shared<const Result>(std::move(result));
   playback_.failure.reset();
-  if (!order.advance) return;
+  if (!command.advance) return;
 
-  // A step back onto a damaged frame lands where it began: the next step must go further.
-  const bool bounced = order.seek && *order.seek < playback_.position;
+  // Damaged frames are skipped forwards, so stepping back onto one returns the frame that the step
+  // started from. Keeping the target lets the next step back get past the damage.
+  const bool stepped_back = command.seek && *command.seek < playback_.position;
   playback_.position = pipeline_->position();
-  if (!bounced && !(order_ && order_->seek)) target_ = playback_.position;
+  if (!stepped_back && !(command_ && command_->seek)) target_ = playback_.position;
   if (dropped_at_pause_ && playback_.playing) {
     dropped_in_pauses_ += pipeline_->source().health().dropped - *dropped_at_pause_;
     dropped_at_pause_.reset();
@@ -160,21 +168,23 @@ void Player::publish(Result result, const Order& order) {
   const auto shown_for = std::chrono::duration_cast<Clock::duration>(
       time_to_show(stamp, std::exchange(last_stamp_, stamp), source_.frames_per_s) /
       playback_.speed);
-  // Time that was lost, to a pause or a slow frame, is not made up for.
+  // After a pause or a slow frame, carry on from now instead of hurrying to catch up.
   due_ = std::clamp(due_ + shown_for, Clock::now(), Clock::now() + shown_for);
 }
 
-void Player::reach_end(const Order& order) {
+/// Handles a source that has no next frame: loops, pauses or reports a failure.
+void Player::reach_end(const Command& command) {
   const std::scoped_lock lock(mutex_);
-  if (order_ && order_->seek) return;
+  if (command_ && command_->seek) return;
   target_ = std::max(playback_.position, playback_.first);
   if (source_.live || playback_.position < 0) {
     playback_.failure = source_.name + " gives no more frames.";
     playback_.playing = false;
     return;
   }
-  if (!order.seek) playback_.last = playback_.position;  // A video's own count may be wrong.
-  if (playback_.playing && playback_.looping && order.seek != playback_.first) {
+  // A video's header may give a wrong frame count, so record where the video really ended.
+  if (!command.seek) playback_.last = playback_.position;
+  if (playback_.playing && playback_.looping && command.seek != playback_.first) {
     request_frame(playback_.first);
   } else {
     playback_.playing = false;

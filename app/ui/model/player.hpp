@@ -15,60 +15,65 @@
 
 namespace rangeline::ui {
 
+/// The state of the playback. A position is a frame's index in the source.
 struct Playback {
   bool playing = false;
   bool looping = false;
   double speed = 1;
-  std::int64_t position = -1;          ///< Of the newest result.
-  std::int64_t first = 0;              ///< The positions that can be played,
-  std::optional<std::int64_t> last;    ///< where the end is known.
+  std::int64_t position = -1;          ///< The newest result's position, or -1 before the first.
+  std::int64_t first = 0;              ///< The first position that can be played.
+  std::optional<std::int64_t> last;    ///< The last position, if the source's end is known.
   std::optional<std::string> failure;  ///< Why the newest attempt gave no result.
   friend bool operator==(const Playback&, const Playback&) = default;
 };
 
-/// Runs a Pipeline on a thread of its own: a live source as fast as it comes, any other at the
-/// pace at which it was taken. No call waits for a frame, and ranging waits for no caller.
+/// Runs a Pipeline on its own thread, under the controls of a media player. A live source is ranged
+/// as fast as it delivers, and any other source at the pace at which it was captured. No method
+/// waits for a frame, and ranging never waits for the caller.
 class Player {
  public:
-  /// What has been ranged since the last call. Under a slow reader the oldest scans give way.
-  struct News {
+  /// What has been ranged since the last take_new_results(). If the caller falls far behind, the
+  /// oldest scans are dropped.
+  struct NewResults {
     std::shared_ptr<const Result> newest;
     std::deque<std::pair<Scan, SharedSetup>> scans;
   };
 
-  /// Pictures wait at the first one; everything else plays.
+  /// Starts playing at once, except that a set of still pictures is paused at the first picture.
   Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs, Wake wake);
   Player(const Player&) = delete;
   Player& operator=(const Player&) = delete;
   ~Player();
 
-  [[nodiscard]] News take_news();
+  [[nodiscard]] NewResults take_new_results();
   [[nodiscard]] Playback playback() const;
-  /// The frames that a live source has dropped, other than in pauses.
+  /// Counts the frames that a live source has dropped, leaving out those dropped while paused.
   [[nodiscard]] std::int64_t dropped() const;
   [[nodiscard]] const Pipeline& pipeline() const { return *pipeline_; }
 
-  /// At the end, playing starts over.
+  /// Playing from the last frame starts again at the first.
   void set_playing(bool playing);
   void set_looping(bool looping);
   void set_speed(double speed);
   void seek(std::int64_t position);
-  /// Pauses and moves by some frames. A live source can only give its next one.
+  /// Pauses, and moves by a signed number of frames. A live source can only move to its next frame.
   void step(std::int64_t frames);
-  /// Holds from the next frame; when paused, the last one is ranged again. Throws Error.
+  /// Uses this set-up from the next frame on. While paused, the present frame is ranged again with
+  /// it. Throws Error for an invalid set-up.
   void replace_setup(SharedSetup setup);
 
  private:
-  struct Order {
-    bool advance = false;  ///< Else the same frame again.
-    std::optional<std::int64_t> seek;
+  /// What the thread is to do next. A newer command replaces one that has not been started.
+  struct Command {
+    bool advance = false;  ///< Range a new frame. If false, the present frame is ranged again.
+    std::optional<std::int64_t> seek;  ///< The new frame's position, if it is not simply the next.
   };
 
   void run(const std::stop_token& stop);
-  std::optional<Order> await_order(const std::stop_token& stop);
-  void carry_out(const Order& order);
-  void publish(Result result, const Order& order);
-  void reach_end(const Order& order);
+  std::optional<Command> await_command(const std::stop_token& stop);
+  void execute(const Command& command);
+  void publish(Result result, const Command& command);
+  void reach_end(const Command& command);
   void request_frame(std::int64_t position);
 
   std::shared_ptr<Pipeline> pipeline_;
@@ -79,13 +84,13 @@ class Player {
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   Playback playback_;
-  News news_;
-  std::optional<Order> order_ = Order{.advance = true};
-  std::int64_t target_;       ///< The position once all orders are carried out.
-  bool interrupted_ = false;  ///< A failure stopped the playing, and the user did not.
-  Clock::time_point due_;
+  NewResults new_results_;
+  std::optional<Command> command_ = Command{.advance = true};
+  std::int64_t target_;       ///< The position that playback will be at after the pending command.
+  bool interrupted_ = false;  ///< Playback was stopped by a failure, and not by the user.
+  Clock::time_point due_;     ///< When to range the next frame of a source that is not live.
   std::optional<Stamp> last_stamp_;
-  std::optional<std::int64_t> dropped_at_pause_;
+  std::optional<std::int64_t> dropped_at_pause_;  ///< The source's count when this pause began.
   std::int64_t dropped_in_pauses_ = 0;
   std::jthread thread_;
 };

@@ -9,7 +9,7 @@
 
 namespace rangeline::ui {
 
-/// The rig being edited: its history, its file, and whether it differs from what was saved.
+/// The rig that is being edited, with its undo history, its file and the version last saved.
 class RigDocument {
  public:
   explicit RigDocument(const Rig& rig, std::optional<std::filesystem::path> file = {})
@@ -19,29 +19,31 @@ class RigDocument {
   [[nodiscard]] const std::optional<std::filesystem::path>& file() const { return file_; }
   [[nodiscard]] bool unsaved() const { return rig_ != saved_; }
 
-  /// All edits up to the next settle() are undone as one, so that a drag is a single step.
+  /// Replaces the rig. All edits up to the next end_edit() form one undo step, such as a whole
+  /// drag.
   void edit(const Rig& rig) {
     constexpr std::size_t most_steps = 200;
     if (rig == rig_) return;
     if (!editing_) {
-      if (past_.size() == most_steps) past_.erase(past_.begin());
-      past_.push_back(rig_);
-      future_.clear();
+      if (undo_stack_.size() == most_steps) undo_stack_.erase(undo_stack_.begin());
+      undo_stack_.push_back(rig_);
+      redo_stack_.clear();
     }
     editing_ = true;
     rig_ = rig;
   }
-  void settle() { editing_ = false; }
+  void end_edit() { editing_ = false; }
 
-  /// The camera's settings mirror a device, so undoing leaves them alone.
+  /// Changes the camera's settings outside the undo history. They mirror the state of a device,
+  /// which undoing would not restore.
   void set_camera(const CameraSettings& camera) { rig_.camera = camera; }
 
-  [[nodiscard]] bool can_undo() const { return !past_.empty(); }
-  [[nodiscard]] bool can_redo() const { return !future_.empty(); }
-  void undo() { travel(past_, future_); }
-  void redo() { travel(future_, past_); }
+  [[nodiscard]] bool can_undo() const { return !undo_stack_.empty(); }
+  [[nodiscard]] bool can_redo() const { return !redo_stack_.empty(); }
+  void undo() { move_through_history(undo_stack_, redo_stack_); }
+  void redo() { move_through_history(redo_stack_, undo_stack_); }
 
-  /// Throws Error, and then nothing has changed.
+  /// Throws Error if the file cannot be written, and then the document is unchanged.
   void save_as(const std::filesystem::path& file) {
     save_rig(rig_, file);
     saved_ = rig_;
@@ -49,19 +51,20 @@ class RigDocument {
   }
 
  private:
-  void travel(std::vector<Rig>& from, std::vector<Rig>& to) {
+  /// Makes the last rig in `from` the present one, and pushes the rig that it replaces onto `to`.
+  void move_through_history(std::vector<Rig>& from, std::vector<Rig>& to) {
     if (from.empty()) return;
     from.back().camera = rig_.camera;
     to.push_back(std::exchange(rig_, std::move(from.back())));
     from.pop_back();
-    settle();
+    end_edit();
   }
 
   Rig rig_;
   Rig saved_;
   std::optional<std::filesystem::path> file_;
-  std::vector<Rig> past_;
-  std::vector<Rig> future_;
+  std::vector<Rig> undo_stack_;
+  std::vector<Rig> redo_stack_;
   bool editing_ = false;
 };
 

@@ -1,10 +1,21 @@
 #include "app/ui/model/session.hpp"
 
+#include "core/base/text.hpp"
+#include "core/engine/devices.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline::ui {
+namespace {
+
+bool is_gpu_named(const std::string& device_name) {
+  return std::ranges::any_of(list_devices(), [&](const DeviceInfo& device) {
+    return device.is_gpu && trim(device.name) == device_name;
+  });
+}
+
+}  // namespace
 
 Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
     : notices(launch.pipeline.warn, wake),
@@ -14,7 +25,7 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
       launch_(std::move(launch)),
       wake_(std::move(wake)),
       open_source_(std::move(open_source)),
-      examiner_(launch_.pipeline.device, wake_) {
+      inspection_worker_(launch_.pipeline.device, wake_) {
   launch_.pipeline.warn = notices.poster(Severity::warning);
   launch_.pipeline.endless = true;
   PipelineOptions options = launch_.pipeline;
@@ -22,7 +33,7 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
   lacks_camera_ = launch_.pipeline.sources.empty() && is_sim_source(options.sources.at(0));
   outputs.open(launch_.outputs, pipeline->source().info(), pipeline->setup()->rig,
                [pipeline] { return pipeline->source().health(); });
-  adopt(std::move(pipeline), options, false);
+  start_playing(std::move(pipeline), options, false);
 }
 
 Session::~Session() { finish(); }
@@ -51,78 +62,82 @@ bool Session::attempt(const std::function<void()>& action, Severity severity) {
 
 bool Session::update() {
   const auto steps = tasks.collect();
-  for (const Tasks::Finish& step : steps) attempt(step);
-  bool news = redraw_asked_.exchange(false) || !steps.empty();
-  news |= take_results();
-  news |= watch_source();
-  news |= show_newest();
+  for (const Tasks::Completion& step : steps) attempt(step);
+  bool needs_redraw = redraw_asked_.exchange(false) || !steps.empty();
+  needs_redraw |= take_results();
+  needs_redraw |= poll_source();
+  needs_redraw |= update_inspection();
   const auto current_notices = notices.current();
-  news |= std::exchange(drawn_notices_, current_notices) != current_notices;
-  return news;
+  needs_redraw |= std::exchange(drawn_notices_, current_notices) != current_notices;
+  return needs_redraw;
 }
 
-/// A result by itself is no news: it is drawn when its picture is ready.
+/// Takes the player's new scans. Returns true only if the source changed the rig, as a recording
+/// can. A new result alone needs no redraw, because it is drawn once its picture has been rendered.
 bool Session::take_results() {
   if (!player_) return false;
-  const Player::News news = player_->take_news();
-  if (!news.newest) return false;
-  newest_ = news.newest;
-  for (const auto& [scan, setup] : news.scans) gauge.add(scan, setup->rig);
-  if (followed_ && followed_ != player_->pipeline().setup()) {
-    followed_ = player_->pipeline().setup();
-    document_ = RigDocument(followed_->rig, document_.file());
-    background_ = followed_->background;
+  const Player::NewResults results = player_->take_new_results();
+  if (!results.newest) return false;
+  newest_ = results.newest;
+  for (const auto& [scan, setup] : results.scans) gauge.add(scan, setup->rig);
+  if (followed_setup_ && followed_setup_ != player_->pipeline().setup()) {
+    followed_setup_ = player_->pipeline().setup();
+    document_ = RigDocument(followed_setup_->rig, document_.file());
+    background_ = followed_setup_->background;
     return true;
   }
   return false;
 }
 
-bool Session::watch_source() {
+/// Copies the source's and the player's state. Returns true if a change needs a redraw.
+bool Session::poll_source() {
   Playback playback;
-  std::optional<std::string> trouble = "No source is open.";
+  std::optional<std::string> ranging_problem = "No source is open.";
   if (player_) {
     const SourceHandle& source = player_->pipeline().source();
     source_ = source.info();
     playback = player_->playback();
-    trouble = playback.failure ? playback.failure : source.health().lost;
-    if (!trouble && newest_ && newest_->scan.stamp.fault == FrameFault::frozen)
-      trouble = source_.name + " is frozen: it repeats one picture.";
+    ranging_problem = playback.failure ? playback.failure : source.health().lost;
+    if (!ranging_problem && newest_ && newest_->scan.stamp.fault == FrameFault::frozen)
+      ranging_problem = source_.name + " is frozen: it repeats one picture.";
   }
-  if (!trouble && answered_) trouble = answered_->failure;
-  playback_.position = playback.position;
-  const bool changed = playback != playback_ || trouble != trouble_;
+  if (!ranging_problem && latest_inspection_) ranging_problem = latest_inspection_->failure;
+  playback_.position = playback.position;  // A new position alone needs no redraw.
+  const bool changed = playback != playback_ || ranging_problem != ranging_problem_;
   playback_ = playback;
-  trouble_ = trouble;
+  ranging_problem_ = ranging_problem;
   return changed;
 }
 
-bool Session::show_newest() {
+/// Requests the picture that `view` calls for, and takes the worker's latest inspection. Returns
+/// true if that inspection is new.
+bool Session::update_inspection() {
   if (!newest_) return false;
   const Size frame = newest_->shot.lit.size();
   Viewport viewport = view.viewport;
   viewport.set_frame(frame);
   const bool focus = view.mode == PictureMode::focus;
-  Question question{newest_,
-                    {focus ? View::colour : static_cast<View>(view.mode), focus,
-                     viewport.region_in_view(), viewport.render_size()}};
-  if (view.page == Page::tune && !newest_->scan.points.empty()) question.line = selected_line();
+  InspectionRequest request{newest_,
+                            {focus ? View::colour : static_cast<View>(view.mode), focus,
+                             viewport.region_in_view(), viewport.render_size()}};
+  if (view.page == Page::tune && !newest_->scan.points.empty()) request.line = selected_line();
   if (view.hovered && view.hovered->x < frame.width && view.hovered->y < frame.height) {
-    question.pixel = view.hovered;
+    request.pixel = view.hovered;
   }
-  question.ghost = view.ghost;
-  examiner_.ask(question);
+  request.reference_setup = view.reference_setup;
+  inspection_worker_.submit(request);
 
-  const auto answer = examiner_.answer();
-  if (!answer || answer == answered_) return false;
-  answered_ = answer;
-  if (!answer->failure) shown_ = answer;
-  watch_source();
+  const auto inspection = inspection_worker_.latest();
+  if (!inspection || inspection == latest_inspection_) return false;
+  latest_inspection_ = inspection;
+  if (!inspection->failure) shown_ = inspection;
+  poll_source();
   return true;
 }
 
 std::optional<Guard> Session::guard() const {
   if (!rig().settings.guard_m) return std::nullopt;
-  if (trouble_ || !newest_ || (source_.live && !playback_.playing)) return Guard::blind;
+  if (ranging_problem_ || !newest_ || (source_.live && !playback_.playing)) return Guard::blind;
   return newest_->scan.guard.value_or(Guard::blind);
 }
 
@@ -133,9 +148,9 @@ int Session::selected_line() const {
 
 void Session::open(const std::vector<std::string>& source) {
   attempt([&] {
-    // Changes to the demo's rig are not worth a question.
+    // Offer to save the rig if the new source will replace it, unless it is the simulator's rig.
     const bool leaves_rig =
-        rig_is_sources_ ? source_.kind != SourceKind::simulator : brings_own_rig(source);
+        rig_from_source_ ? source_.kind != SourceKind::simulator : brings_own_rig(source);
     if (leaves_rig) {
       after_saving([this, source] { start_opening(source); });
     } else {
@@ -153,30 +168,33 @@ void Session::reopen_with(const CameraSettings& camera) {
   reopen();
 }
 
+/// Opens the source in a background task, and switches to it once it is open.
 void Session::start_opening(const std::vector<std::string>& source) {
   const std::string label = "Opening the source";
   if (tasks.running(label)) {
-    notices.post(Severity::warning, "Another source is still being opened.");
+    notices.post(Severity::warning,
+                 "Another source is still being opened. Try again when it is open.");
     return;
   }
   PipelineOptions options = options_for(source, launch_.pipeline);
-  const bool keeps_rig = !rig_is_sources_ && !brings_own_rig(source);
+  const bool keeps_rig = !rig_from_source_ && !brings_own_rig(source);
   if (keeps_rig) {
     options = {.sources = source, .camera = rig().camera, .device = device(), .warn = options.warn};
   }
   if (is_sim_source(source.at(0))) options.camera = sim_camera_;
-  // A camera or a switch can be open only once. Any other source goes on until the new one has
-  // proved good.
+  // A camera or a laser's switch cannot be opened twice, so the old source must close first. Any
+  // other source keeps playing until the new one has opened without error.
   const bool needs_switch = !std::holds_alternative<std::monostate>(strobe_of(options.camera).wire);
   if ((source_.kind == SourceKind::camera && is_camera_name(source.at(0))) ||
       (source_.strobed && needs_switch))
     close_source();
-  tasks.start(label, [this, options, keeps_rig, open = open_source_]() -> Tasks::Finish {
+  tasks.start(label, [this, options, keeps_rig, open = open_source_]() -> Tasks::Completion {
     return [this, options, keeps_rig, pipeline = std::make_shared<Pipeline>(options, open)] {
       close_source();
       lacks_camera_ = false;
       if (keeps_rig) pipeline->replace_setup(std::make_shared<const Setup>(Setup{rig(), {}}));
-      // Files end with their source, but subscribers go on with the next.
+      // Output files are completed with their source, but ROS publishing continues with the new
+      // one.
       attempt([&] {
         if (launch_.outputs.ros)
           outputs.open({.ros = true,
@@ -185,28 +203,31 @@ void Session::start_opening(const std::vector<std::string>& source) {
                        pipeline->source().info(), pipeline->setup()->rig,
                        [pipeline] { return pipeline->source().health(); });
       });
-      adopt(pipeline, options, keeps_rig);
+      start_playing(pipeline, options, keeps_rig);
     };
   });
 }
 
-void Session::adopt(std::shared_ptr<Pipeline> pipeline, const PipelineOptions& options,
-                    bool keeps_rig) {
+/// Makes an opened pipeline the window's source. Unless `keeps_rig` is set, the pipeline's rig
+/// replaces the one being edited.
+void Session::start_playing(std::shared_ptr<Pipeline> pipeline, const PipelineOptions& options,
+                            bool keeps_rig) {
   source_ = pipeline->source().info();
-  rig_is_sources_ = source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording;
+  ranges_on_gpu_ = is_gpu_named(pipeline->device_name());
+  rig_from_source_ = source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording;
   const auto setup = pipeline->setup();
-  followed_ = rig_is_sources_ ? setup : nullptr;
+  followed_setup_ = rig_from_source_ ? setup : nullptr;
   background_ = setup->background;
   const Rig before = rig();
   if (!keeps_rig) document_ = RigDocument(setup->rig, options.rig_file);
-  opened_ = options.sources;
+  source_names_ = options.sources;
   if (source_.kind == SourceKind::simulator)
     sim_camera_ = {.strobe = options.camera.strobe, .exposure = options.camera.exposure};
   view.line.reset();
-  view.ghost = nullptr;
+  view.reference_setup = nullptr;
   view.viewport.fit();
   player_ = std::make_unique<Player>(std::move(pipeline), options.frames, outputs, wake_);
-  // Tools go along to a source that has none of its own, if it shows the same rig.
+  // Carry the tools, averaging and zero over, if the new rig has none and has the same geometry.
   if (Rig now = rig(); now.measuring == Measuring{} && same_geometry(now, before)) {
     now.measuring = before.measuring;
     apply(now);
@@ -217,13 +238,14 @@ void Session::close_source() {
   player_.reset();
   outputs.finish();
   gauge.clear();
-  examiner_.forget();
+  inspection_worker_.discard();
   newest_ = nullptr;
-  shown_ = answered_ = nullptr;
+  shown_ = latest_inspection_ = nullptr;
 }
 
 void Session::adjust(Rig rig) {
   if (rig == this->rig()) return;
+  // The zero holds ranges, which mean nothing in another geometry or other coordinates.
   if (!same_geometry(rig, this->rig()) ||
       rig.settings.coordinates != this->rig().settings.coordinates)
     rig.measuring.zero.reset();
@@ -231,41 +253,42 @@ void Session::adjust(Rig rig) {
       [&] {
         check_rig(rig);
         document_.edit(rig);
-        push_setup();
+        send_setup_to_player();
       },
       Severity::warning);
 }
 
 void Session::apply(const Rig& rig) {
-  settle();
+  end_edit();
   adjust(rig);
-  settle();
+  end_edit();
 }
 
 void Session::undo() {
   if (!document_.can_undo()) return;
   document_.undo();
-  push_setup();
+  send_setup_to_player();
 }
 
 void Session::redo() {
   if (!document_.can_redo()) return;
   document_.redo();
-  push_setup();
+  send_setup_to_player();
 }
 
 void Session::set_camera(const CameraSettings& camera) {
-  if (!rig_is_sources_) document_.set_camera(camera);
-  if (source_.kind == SourceKind::camera) push_setup();
+  if (!rig_from_source_) document_.set_camera(camera);
+  if (source_.kind == SourceKind::camera) send_setup_to_player();
 }
 
 void Session::set_background(const std::optional<Frame>& background) {
   background_ = background;
-  push_setup();
+  send_setup_to_player();
 }
 
-void Session::push_setup() {
-  followed_ = nullptr;
+/// Gives the player the edited rig and background. From then on, a recording's own rig is ignored.
+void Session::send_setup_to_player() {
+  followed_setup_ = nullptr;
   if (!player_) return;
   attempt([&] {
     player_->replace_setup(std::make_shared<const Setup>(Setup{rig(), background_}));
@@ -276,15 +299,17 @@ void Session::load(const std::optional<std::filesystem::path>& file) {
   after_saving([this, file] {
     const CameraSettings camera_before = rig().camera;
     document_ = RigDocument(file ? load_rig(*file, launch_.pipeline.warn) : Rig{}, file);
-    make_rig_the_users();
-    push_setup();
+    treat_rig_as_users_own();
+    send_setup_to_player();
     if (source_.kind == SourceKind::camera && rig().camera != camera_before) reopen();
   });
 }
 
-void Session::make_rig_the_users() {
-  rig_is_sources_ = false;
-  followed_ = nullptr;
+/// After a load or a save, the rig goes along to later sources, and its file replaces the command
+/// line's rig options.
+void Session::treat_rig_as_users_own() {
+  rig_from_source_ = false;
+  followed_setup_ = nullptr;
   launch_.pipeline.rig_file = document_.file();
   launch_.pipeline.settings.clear();
   launch_.pipeline.camera = {};
@@ -301,31 +326,31 @@ void Session::save() {
 
 void Session::save_as(const std::filesystem::path& file) {
   if (attempt([&] { document_.save_as(file); })) {
-    if (source_.kind != SourceKind::simulator) make_rig_the_users();
-    tell("Saved " + file.string());
-    go_ahead();
+    if (source_.kind != SourceKind::simulator) treat_rig_as_users_own();
+    notify("Saved " + file.string());
+    run_pending_action();
   } else {
     close_dialog();
   }
 }
 
 void Session::after_saving(std::function<void()> action) {
-  after_saving_ = std::move(action);
+  pending_action_ = std::move(action);
   if (document_.unsaved()) {
     view.dialog = Dialog::unsaved;
   } else {
-    go_ahead();
+    run_pending_action();
   }
 }
 
-void Session::go_ahead() {
-  const auto action = std::exchange(after_saving_, nullptr);
+void Session::run_pending_action() {
+  const auto action = std::exchange(pending_action_, nullptr);
   close_dialog();
   if (action) attempt(action);
 }
 
 void Session::close_dialog() {
-  after_saving_ = nullptr;
+  pending_action_ = nullptr;
   view.dialog = Dialog::none;
 }
 

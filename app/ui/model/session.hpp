@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "app/ui/model/examiner.hpp"
+#include "app/ui/model/inspection_worker.hpp"
 #include "app/ui/model/launch.hpp"
 #include "app/ui/model/notices.hpp"
 #include "app/ui/model/player.hpp"
@@ -18,11 +18,13 @@
 
 namespace rangeline::ui {
 
-/// The window's state, without any drawing: it joins a source, the rig being edited and what is
-/// shown of them. It belongs to the window's thread. actions.hpp has what the user can do with it.
+/// The window's state, without any drawing. It connects the source that is playing, the rig that is
+/// being edited and the inspection that is shown. Only the window's thread may use it. The user's
+/// actions on it are in actions.hpp.
 ///
-/// The user's rig goes along from one camera or file to the next. The simulator and recordings
-/// bring a rig of their own, which stays behind: it would give false ranges on any other source.
+/// The user's rig is kept from one camera or file to the next. The simulator and recordings come
+/// with their own rig, which is dropped when the source changes, because it would give false ranges
+/// on any other source.
 class Session {
  public:
   /// Opens the first source and the outputs, or throws Error. Later failures become notices.
@@ -31,27 +33,29 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  /// Takes in what the threads have done, and asks them for what `view` calls for. True if there
-  /// is anything new to draw.
+  /// Collects the output of the other threads, and requests the picture that `view` calls for.
+  /// Returns true if the window needs to be redrawn.
   bool update();
-  /// Stops ranging and completes every file. False if any failed.
+  /// Stops ranging and completes every output file. Returns false if writing any of them failed.
   bool finish();
 
   /// A function that any thread may call to have the window redrawn.
   [[nodiscard]] Wake waker();
 
   /// Shows a short message for a few seconds.
-  void tell(const std::string& message) { notices.post(Severity::info, message); }
-  /// Runs `action`. If it throws, the user is told and the result is false.
+  void notify(const std::string& message) { notices.post(Severity::info, message); }
+  /// Runs `action`. If it throws, the message is posted as a notice and false is returned.
   bool attempt(const std::function<void()>& action, Severity severity = Severity::error);
 
   [[nodiscard]] const RigDocument& document() const { return document_; }
   [[nodiscard]] const Rig& rig() const { return document_.rig(); }
-  /// Ranges with this rig from the next frame on. It can be undone, and counts as unsaved.
+  /// Ranges with this rig from the next frame on, as one undo step. An invalid rig is refused with
+  /// a notice.
   void apply(const Rig& rig);
-  /// apply(), as part of a drag that lasts until settle(). An impossible rig gets a notice.
+  /// Works like apply(), but all calls up to the next end_edit() form one undo step. It is for
+  /// drags.
   void adjust(Rig rig);
-  void settle() { document_.settle(); }
+  void end_edit() { document_.end_edit(); }
   void undo();
   void redo();
   /// Keeps a camera's mode and controls in the user's rig.
@@ -59,45 +63,51 @@ class Session {
   [[nodiscard]] const std::optional<Frame>& background() const { return background_; }
   void set_background(const std::optional<Frame>& background);
 
-  /// Starts over with the rig in a file, or with an empty one.
+  /// Replaces the rig with the one in `file`, or with the default rig if no file is given. The user
+  /// is first asked about unsaved changes.
   void load(const std::optional<std::filesystem::path>& file);
 
-  /// Does `action` once the user has saved or given up any unsaved changes.
+  /// Runs `action` at once if the rig has no unsaved changes. Otherwise it opens a dialog, and the
+  /// action is pending until the user saves, discards or cancels.
   void after_saving(std::function<void()> action);
-  /// Asks for a file if the rig has none yet.
+  /// Saves the rig, and opens a dialog for its name if it has no file yet.
   void save();
   void save_as(const std::filesystem::path& file);
-  /// Does what waited for the rig to be saved.
-  void go_ahead();
-  /// Gives up what waited for it.
+  /// Closes the dialog and runs the pending action, if there is one.
+  void run_pending_action();
+  /// Closes the dialog and cancels the pending action.
   void close_dialog();
   void request_quit();
   [[nodiscard]] bool quitting() const { return quitting_; }
 
-  /// Changes to what the command line takes as SOURCE. A failure becomes a notice.
+  /// Switches to another source, named as on the command line. A failure becomes a notice.
   void open(const std::vector<std::string>& source);
-  /// Opens the source anew, as a camera needs for another mode.
-  void reopen() { open(opened_); }
-  /// The rig's camera settings, or the simulator's, which are kept apart from any rig.
+  /// Opens the present source again, which a camera needs in order to change its mode.
+  void reopen() { open(source_names_); }
+  /// Returns the camera settings in use. The simulator's are kept outside the rig.
   [[nodiscard]] const CameraSettings& camera() const {
     return source_.kind == SourceKind::simulator ? sim_camera_ : rig().camera;
   }
   void reopen_with(const CameraSettings& camera);
-  /// Null only between two cameras, or if the second failed to open.
+  /// Returns null while switching from one camera to another, or if the new one failed to open.
   [[nodiscard]] Player* player() const { return player_.get(); }
   [[nodiscard]] const SourceInfo& source() const { return source_; }
-  /// The demo shows only because no camera could be opened.
+  /// Returns true if the simulator is shown only because no camera could be opened.
   [[nodiscard]] bool lacks_camera() const { return lacks_camera_; }
   [[nodiscard]] const std::string& device() const { return launch_.pipeline.device; }
+  [[nodiscard]] bool ranges_on_gpu() const { return ranges_on_gpu_; }
   [[nodiscard]] const Playback& playback() const { return playback_; }
-  /// Why no ranges can be given at present.
-  [[nodiscard]] const std::optional<std::string>& trouble() const { return trouble_; }
-  /// What is on the screen; null before a source's first picture.
-  [[nodiscard]] const Examination* shown() const { return shown_.get(); }
-  /// The gauge's reading, or no points at all while there is trouble.
-  [[nodiscard]] Scan reading() const { return trouble_ ? Scan{} : gauge.reading(); }
-  /// The guard's verdict on the newest scan, or `blind` if that no longer shows the present.
-  /// Nothing if the rig has no guard.
+  /// Says why there are no ranges at present, such as a lost camera. It is empty while all is well.
+  [[nodiscard]] const std::optional<std::string>& ranging_problem() const {
+    return ranging_problem_;
+  }
+  /// Returns the inspection that is on the screen, or null before the source's first picture.
+  [[nodiscard]] const Inspection* shown() const { return shown_.get(); }
+  /// Returns the newest scan, averaged over time. It has no points while there is a ranging
+  /// problem, so that an old range is never shown as a present one.
+  [[nodiscard]] Scan reading() const { return ranging_problem_ ? Scan{} : gauge.reading(); }
+  /// Returns the guard's verdict on the newest scan, or `blind` if that scan is out of date.
+  /// Returns nothing if the rig has no guard.
   [[nodiscard]] std::optional<Guard> guard() const;
   [[nodiscard]] int selected_line() const;
 
@@ -109,36 +119,40 @@ class Session {
 
  private:
   void start_opening(const std::vector<std::string>& source);
-  void adopt(std::shared_ptr<Pipeline> pipeline, const PipelineOptions& options, bool keeps_rig);
+  void start_playing(std::shared_ptr<Pipeline> pipeline, const PipelineOptions& options,
+                     bool keeps_rig);
   void close_source();
-  void make_rig_the_users();
-  void push_setup();
+  void treat_rig_as_users_own();
+  void send_setup_to_player();
   bool take_results();
-  bool watch_source();
-  bool show_newest();
+  bool poll_source();
+  bool update_inspection();
 
   Launch launch_;
   Wake wake_;
   Pipeline::OpenSource open_source_;
   RigDocument document_{Rig{}};
-  bool rig_is_sources_ = false;
-  SharedSetup followed_;  ///< The source's set-up, until the user changes it.
+  bool rig_from_source_ = false;  ///< The rig came with the simulator or a recording.
+  /// The source's own set-up, which the document follows. It is null once the user has edited it.
+  SharedSetup followed_setup_;
   std::optional<Frame> background_;
-  std::function<void()> after_saving_;
+  std::function<void()> pending_action_;
   bool quitting_ = false;
   bool lacks_camera_ = false;
+  bool ranges_on_gpu_ = false;
   std::atomic<bool> redraw_asked_ = false;
 
-  std::vector<std::string> opened_;
+  std::vector<std::string> source_names_;  ///< The present source's name, for reopen().
   CameraSettings sim_camera_;
   SourceInfo source_;
   Playback playback_;
-  std::optional<std::string> trouble_;
+  std::optional<std::string> ranging_problem_;
   std::shared_ptr<const Result> newest_;
-  std::shared_ptr<const Examination> shown_;
-  std::shared_ptr<const Examination> answered_;
+  std::shared_ptr<const Inspection> shown_;  ///< The latest inspection that succeeded.
+  std::shared_ptr<const Inspection>
+      latest_inspection_;  ///< The latest inspection, even if it failed.
   std::vector<Notice> drawn_notices_;
-  Examiner examiner_;
+  InspectionWorker inspection_worker_;
   std::unique_ptr<Player> player_;
 };
 

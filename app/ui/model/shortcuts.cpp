@@ -1,3 +1,4 @@
+// The table of keyboard shortcuts, and the dispatch of key presses.
 
 #include "app/ui/model/actions.hpp"
 #include "core/base/text.hpp"
@@ -26,23 +27,23 @@ void next_unit(Session& session, int /*which*/) {
 
 constexpr std::array all_shortcuts{
     Shortcut{"Space", "Pause or play", [](Session& s, int) { toggle_pause(s); }},
-    Shortcut{"Left Right", "One frame back or on",
-             [](Session& s, int which) { step(s, 2 * which - 1); }},
+    Shortcut{"Left Right", "Step one frame back or forward",
+             [](Session& s, int which) { step_frames(s, 2 * which - 1); }},
     Shortcut{"Home End", "First or last frame", jump_to_end},
-    Shortcut{"Up Down", "Select the next scan line",
+    Shortcut{"Up Down", "Select the previous or next scan line",
              [](Session& s, int which) { select_line(s, s.selected_line() + 2 * which - 1); }},
     Shortcut{"1 2 3 4 5", "Colour, grey, mask, response, focus",
              [](Session& s, int which) { s.view.mode = static_cast<PictureMode>(which); }},
     Shortcut{"+ - 0", "Zoom in, zoom out, fit", zoom_picture},
     Shortcut{"h", "Hide or show the overlay",
              [](Session& s, int) { s.view.overlay = !s.view.overlay; }},
-    Shortcut{"F1 F2 F3 F4 F5 F6", "The tabs, from left to right",
+    Shortcut{"F1 F2 F3 F4 F5 F6", "Open the tabs, from left to right",
              [](Session& s, int which) { s.view.page = static_cast<Page>(which); }},
     Shortcut{"z", "Set or clear the zero", [](Session& s, int) { toggle_zero(s); }},
     Shortcut{"p", "Large or small profile", [](Session& s, int) { toggle_large_profile(s); }},
-    Shortcut{"g", "Hold the settings as a ghost, or let go",
-             [](Session& s, int) { toggle_ghost(s); }},
-    Shortcut{"u", "Next unit", next_unit},
+    Shortcut{"g", "Start or stop comparing settings",
+             [](Session& s, int) { toggle_comparison(s); }},
+    Shortcut{"u", "Change the unit of length", next_unit},
     Shortcut{"a", "Tune automatically", [](Session& s, int) { tune_automatically(s); }},
     Shortcut{"b", "Take this frame as the background", [](Session& s, int) { take_background(s); }},
     Shortcut{"c", "Snapshot: raw PNG, annotated PNG and CSV",
@@ -66,15 +67,16 @@ void press_key(Session& session, std::string_view key) {
     if (key == "Esc" || (view.dialog == Dialog::keys && (key == "?" || key == "q"))) {
       session.close_dialog();
     } else if (view.dialog == Dialog::unsaved && key == "d") {
-      session.go_ahead();
+      session.run_pending_action();
     } else if (view.dialog == Dialog::unsaved && (key == "Enter" || key == "Ctrl+S")) {
       session.save();
     }
     return;
   }
-  if (key == "Esc" && (view.tool != MouseUse::select_line || view.new_tool)) {
+  // Esc cancels a pending mouse action, if there is one, instead of quitting.
+  if (key == "Esc" && (view.mouse_mode != MouseMode::select_line || view.new_tool)) {
     view.new_tool.reset();
-    view.tool = MouseUse::select_line;
+    view.mouse_mode = MouseMode::select_line;
     return;
   }
   for (const Shortcut& shortcut : all_shortcuts) {

@@ -13,28 +13,30 @@
 
 namespace rangeline::ui {
 
-/// Slow jobs, each on a thread of its own, so that the window stays alive. The destructor waits
-/// for them.
+/// Runs slow jobs, each on its own thread, so that the window stays responsive. The destructor
+/// waits for them.
 class Tasks {
  public:
-  /// What is left to do on the window's thread.
-  using Finish = std::function<void()>;
+  /// A job returns this function, which the window's thread then calls to apply the job's outcome.
+  using Completion = std::function<void()>;
 
   explicit Tasks(Wake wake) : wake_(std::move(wake)) {}
 
-  /// `label` is shown meanwhile. `work` must touch nothing that the window's thread does.
-  void start(std::string label, std::function<Finish()> work) {
-    std::packaged_task<Finish()> task(std::move(work));
-    std::shared_future<Finish> outcome = task.get_future();
+  /// Starts a job. A banner shows `label` while it runs. `work` must not use any state that belongs
+  /// to the window's thread.
+  void start(std::string label, std::function<Completion()> work) {
+    std::packaged_task<Completion()> task(std::move(work));
+    std::shared_future<Completion> outcome = task.get_future();
     std::jthread thread([task = std::move(task), wake = wake_]() mutable {
       task();
       wake();
     });
     tasks_.push_back({std::move(label), std::move(outcome), std::move(thread)});
   }
-  /// The finishing steps of the jobs that are done. That of a job that failed throws its exception.
-  [[nodiscard]] std::vector<Finish> collect() {
-    std::vector<Finish> steps;
+  /// Removes the finished jobs and returns their completions. If a job threw an exception, calling
+  /// its completion throws it again.
+  [[nodiscard]] std::vector<Completion> collect() {
+    std::vector<Completion> steps;
     tasks_.remove_if([&](const Task& task) {
       if (task.outcome.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
       steps.emplace_back([outcome = task.outcome] { outcome.get()(); });
@@ -56,7 +58,7 @@ class Tasks {
  private:
   struct Task {
     std::string label;
-    std::shared_future<Finish> outcome;
+    std::shared_future<Completion> outcome;
     std::jthread thread;
   };
   Wake wake_;

@@ -8,6 +8,15 @@
 #include "core/base/text.hpp"
 
 namespace rangeline::ui {
+namespace {
+
+/// Returns the power of ten of a positive number's first significant digit.
+int first_digit_place(double value) {
+  constexpr double slack = 1e-9;  // So that 0.001, however it was rounded, gives -3.
+  return static_cast<int>(std::floor(std::log10(value) + slack));
+}
+
+}  // namespace
 
 std::string_view name_of(Unit unit) { return unit_names.at(static_cast<std::size_t>(unit)); }
 
@@ -37,15 +46,45 @@ std::string length_text(double length_m, Unit unit, double resolution_m) {
   return fmt::format("{} {}", length_digits(length_m, unit, resolution_m), name_of(unit));
 }
 
-std::string difference_text(double length_m, Unit unit) {
-  const double size_m = std::abs(length_m);
-  return length_text(length_m, unit == Unit::m && size_m < 0.1 ? Unit::mm : unit,
-                     std::clamp(size_m / 100, 0.00001, 0.001));
+int last_digit_place(double sigma) {
+  const int first = first_digit_place(sigma);
+  return sigma < 2 * std::pow(10.0, first) ? first - 1 : first;
 }
 
-std::string hls_text(const Hls& hls) {
-  return fmt::format("H {}°  L {:.2f}  S {:.2f}", std::lround(hls.hue_deg) % 360, hls.lightness,
-                     hls.saturation);
+int SteadyRounding::place_for(double sigma) {
+  const int first = first_digit_place(sigma);
+  if (place_ != first && place_ != first - 1) place_ = last_digit_place(sigma);
+  return place_.value();
+}
+
+std::string digits_to_place(double value, int place) {
+  if (place <= 0) return number_text(value, -place);
+  const double step = std::pow(10.0, place);
+  return number_text(step * std::round(value / step), 0);
+}
+
+std::string_view Directions::word_for(double value, std::string_view digits) const {
+  if (digits.find_first_of("123456789") == std::string_view::npos) return "";
+  return value < 0 ? negative : positive;
+}
+
+std::string height_text(double height_m, Unit unit, double resolution_m) {
+  const std::string length = length_text(std::abs(height_m), unit, resolution_m);
+  const std::string_view word = Directions{"below", "above"}.word_for(height_m, length);
+  return word.empty() ? length : fmt::format("{} {}", length, word);
+}
+
+std::string_view name_of(ColourOf colour) {
+  return colour == ColourOf::pixel ? "pixel" : "added light";
+}
+
+ColourOf colour_judged_by(Detector detector) {
+  return detector == Detector::classic ? ColourOf::pixel : ColourOf::added_light;
+}
+
+std::string hls_text(const Hls& hls, ColourOf colour) {
+  return fmt::format("{}: H {}°  L {:.2f}  S {:.2f}", name_of(colour),
+                     std::lround(hls.hue_deg) % 360, hls.lightness, hls.saturation);
 }
 
 double round_step(double least) {

@@ -27,7 +27,7 @@ void Viewport::zoom_by(float factor, Position anchor) {
   const float most = std::max(1.0F, area_.height() / fewest_rows_in_view / fitting_zoom());
   const Position held = to_frame(anchor);
   magnification_ = std::min(magnification_ * factor, most);
-  if (magnification_ < 1.01F) magnification_ = 1;
+  if (magnification_ < 1.01F) magnification_ = 1;  // Snap to a fit despite rounding errors.
   const Position moved = to_screen(held);
   pan_by({anchor.x - moved.x, anchor.y - moved.y});
 }
@@ -37,11 +37,12 @@ void Viewport::pan_by(Position shift) {
   keep_in_view();
 }
 
+/// Limits the pan so that the frame fills the area, or is centred where it is too small to.
 void Viewport::keep_in_view() {
   const auto limited = [&](float centre, int frame_px, float area_px) {
     const float middle = static_cast<float>(frame_px - 1) / 2;
-    const float play = std::max(0.0F, static_cast<float>(frame_px) - area_px / zoom()) / 2;
-    return std::clamp(centre, middle - play, middle + play);
+    const float max_pan_px = std::max(0.0F, static_cast<float>(frame_px) - area_px / zoom()) / 2;
+    return std::clamp(centre, middle - max_pan_px, middle + max_pan_px);
   };
   centre_ = {limited(centre_.x, frame_.width, area_.width()),
              limited(centre_.y, frame_.height, area_.height())};

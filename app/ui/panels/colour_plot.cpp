@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "app/ui/model/actions.hpp"
 #include "app/ui/model/axes.hpp"
 #include "app/ui/panels/panels.hpp"
@@ -10,24 +12,27 @@ namespace rangeline::ui {
 
 void ColourPlot::draw(Session& session) {
   const Settings settings = session.rig().settings;
-  const Box box =
-      plot_title("Colour", "saturation by hue",
-                 "The candidates of all lines. Those that were taken are white, and "
-                 "the rest have their own colour. The box is the gate: drag it, or its sides.");
+  const ColourOf judged = colour_judged_by(settings.detector);
+  const Box box = plot_title(
+      judged == ColourOf::pixel ? "Pixel colour" : "Added light's colour", "S by H",
+      fmt::format("The saturation against the hue of the {}, for the candidates of all scan lines. "
+                  "Chosen candidates are white, and rejected ones have their own colour. The box "
+                  "is the colour gate. Drag it, or one of its sides.",
+                  name_of(judged)));
   const HueBand band = HueBand::around(settings.laser_hue_deg.value_or(0));
   const Plot plot("colours", box, {{band.start_deg, band.start_deg + 360}, "°", 1, 120, 360},
                   {{-0.04, 1.04}, "%", 100, 50}, 38);
   if (is_mono(session)) {
-    plot.excuse("Mono: no colour gate");
+    plot.show_empty_message("Mono: no colour gate");
     return;
   }
   const auto unwrapped = [&](double hue_deg) {
-    return band.start_deg + 360 * band.share_of(hue_deg);
+    return band.start_deg + 360 * band.fraction_of(hue_deg);
   };
 
   const Interval window = hue_window_deg(settings);
   const Interval& saturation = settings.gate().saturation;
-  // A gate that leaves at the right comes in at the left.
+  // Draw the gate twice, a full turn apart, so that a part beyond the right edge shows at the left.
   for (const double turn_deg : {0.0, -360.0}) {
     const double from_deg = unwrapped(window.min) + turn_deg;
     const ImVec2 min = plot.at(from_deg, saturation.max);
@@ -39,7 +44,8 @@ void ColourPlot::draw(Session& session) {
 
   if (session.shown() == nullptr || !session.shown()->candidates) return;
   const std::vector<Candidate>& candidates = *session.shown()->candidates;
-  const std::size_t stride = candidates.size() / 3000 + 1;
+  constexpr std::size_t max_dots = 3000;  // More would take time to draw and show nothing new.
+  const std::size_t stride = candidates.size() / max_dots + 1;
   for (const bool taken : {false, true}) {
     for (std::size_t i = 0; i < candidates.size(); i += stride) {
       const Hls& hls = candidates[i].colour;
@@ -51,6 +57,7 @@ void ColourPlot::draw(Session& session) {
   }
 }
 
+/// Pressing near a side of the gate drags that side, and pressing inside the gate drags all four.
 void ColourPlot::follow_mouse(Session& session, const Plot& plot, const Box& gate) {
   const ImVec2 mouse = ImGui::GetMousePos();
   const Settings& settings = session.rig().settings;
@@ -71,7 +78,7 @@ void ColourPlot::follow_mouse(Session& session, const Plot& plot, const Box& gat
   }
   const ImVec2 start = ImGui::GetIO().MouseClickedPos[ImGuiMouseButton_Left];
   const double by_deg = std::round(plot.x_at(mouse.x) - plot.x_at(start.x));
-  const double by_share = plot.y_at(mouse.y) - plot.y_at(start.y);
+  const double by_saturation = plot.y_at(mouse.y) - plot.y_at(start.y);
   if ((held_[0] || held_[1]) && by_deg != 0) {
     const double min_deg = held_[0] ? at_press_[0] + by_deg : at_press_[0];
     const double max_deg = held_[1] ? at_press_[1] + by_deg : at_press_[1];
@@ -79,10 +86,10 @@ void ColourPlot::follow_mouse(Session& session, const Plot& plot, const Box& gat
       set_setting(session, "hue",
                   to_text(wrapped_deg(min_deg)) + ":" + to_text(wrapped_deg(max_deg)));
   }
-  if ((held_[2] || held_[3]) && by_share != 0) {
+  if ((held_[2] || held_[3]) && by_saturation != 0) {
     const auto side = [&](std::size_t i) {
-      return std::clamp(std::round(100 * (at_press_.at(i) + (held_.at(i) ? by_share : 0))) / 100,
-                        0.0, 1.0);
+      return std::clamp(
+          std::round(100 * (at_press_.at(i) + (held_.at(i) ? by_saturation : 0))) / 100, 0.0, 1.0);
     };
     if (side(2) < side(3))
       set_setting(session, "saturation", to_text(side(2)) + ":" + to_text(side(3)));

@@ -31,8 +31,8 @@ void draw_keys(Session& session) {
   }
   ImGui::Dummy({0, px(2)});
   paragraph(
-      "On the picture, the wheel zooms, a drag pans, a double click fits, and a click selects "
-      "a scan line. A right click on a setting lets you type its value.",
+      "On the picture, the wheel zooms, a drag pans, a double click shows the whole frame, and a "
+      "click selects a scan line. A right click on a setting lets you type its value.",
       colour::muted);
   if (button("Close", "Esc", px(100))) session.close_dialog();
 }
@@ -45,7 +45,7 @@ void draw_unsaved(Session& session) {
   ImGui::Dummy({0, px(4)});
   if (button("Save", "Enter", px(100), Look::primary)) session.save();
   ImGui::SameLine();
-  if (button("Discard", "d", px(100))) session.go_ahead();
+  if (button("Discard", "d", px(100))) session.run_pending_action();
   draw_cancel(session);
 }
 

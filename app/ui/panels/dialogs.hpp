@@ -10,14 +10,14 @@
 
 namespace rangeline::ui {
 
-/// A list of a folder, and a field for a name.
+/// Chooses a file from a folder's listing, or by a typed name.
 class FileChooser {
  public:
   enum class Purpose : std::uint8_t { source, rig, new_rig };
 
   FileChooser(Purpose purpose, const std::filesystem::path& suggestion);
 
-  /// Gives the name once the user has confirmed it.
+  /// Draws the chooser, and returns the path or source name once the user has confirmed it.
   std::optional<std::string> draw();
 
  private:
@@ -35,7 +35,7 @@ class FileChooser {
   std::string typed_;
 };
 
-/// The dialog that ViewState::dialog names, in front of everything else.
+/// Draws the modal dialog that ViewState::dialog selects.
 class Dialogs {
  public:
   void draw(Session& session);

@@ -8,9 +8,13 @@
 namespace rangeline::ui {
 namespace {
 
+/// The apex is where the fan's lines start, the reach is the end of its middle line, and the spread
+/// handle lies on an outermost line and sets the fan's angle.
 enum Handle : std::size_t { apex, reach, spread };
 
-/// In the frame's pixels, kept within it so that none is out of reach. None without a fan.
+/// Returns the handles' positions in the frame's pixels, in the order of Handle. They are clamped
+/// to the frame so that the mouse can reach them. The list is empty if the scan lines are not a
+/// fan.
 std::vector<Eigen::Vector2d> handles_of(const Settings& settings, Size size) {
   if (settings.lines.kind != ScanLines::Kind::fan || settings.shape != Shape::line) return {};
   const Segment axis = fan_axis(settings.lines, size);
@@ -26,6 +30,7 @@ std::vector<Eigen::Vector2d> handles_of(const Settings& settings, Size size) {
   return handles;
 }
 
+/// Returns the fan that results from dragging a handle to `pixel`.
 ScanLines with_handle_at(ScanLines lines, std::size_t handle, const Eigen::Vector2d& pixel,
                          Size size) {
   Segment axis = fan_axis(lines, size);

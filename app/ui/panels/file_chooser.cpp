@@ -1,4 +1,3 @@
-
 #include "app/ui/model/actions.hpp"
 #include "app/ui/panels/dialogs.hpp"
 #include "app/ui/toolkit/paint.hpp"
@@ -13,6 +12,8 @@ FileChooser::FileChooser(Purpose purpose, const std::filesystem::path& suggestio
   enter(suggestion.has_parent_path() ? suggestion.parent_path() : ".");
 }
 
+/// Lists a folder: its subfolders first, then the files that suit the purpose. Hidden ones are left
+/// out.
 void FileChooser::enter(const std::filesystem::path& folder) {
   std::error_code error;
   folder_ = std::filesystem::weakly_canonical(std::filesystem::absolute(folder, error), error);
@@ -32,16 +33,18 @@ void FileChooser::enter(const std::filesystem::path& folder) {
   });
 }
 
+/// Returns the typed name as a path in the present folder, unless it names a stream, camera or
+/// scene.
 std::string FileChooser::chosen() const {
   if (typed_.empty()) return folder_;
   const bool no_file = is_stream_name(typed_) || is_sim_source(typed_) || is_camera_name(typed_);
   return purpose_ == Purpose::source && no_file ? typed_ : (folder_ / typed_).string();
 }
 
-/// True on a double click.
+/// Draws the listing. Returns true if a file was double-clicked.
 bool FileChooser::draw_entries() {
   std::optional<Entry> clicked;
-  ImGui::PushStyleColor(ImGuiCol_ChildBg, colour::well);
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, colour::inset);
   ImGui::BeginChild(folder_.c_str(), {0, px(260)}, false, ImGuiWindowFlags_AlwaysUseWindowPadding);
   ImGui::PopStyleColor();
   ImGuiListClipper clipper;
@@ -76,7 +79,7 @@ std::optional<std::string> FileChooser::draw() {
   bool confirmed = draw_entries();
   const bool source = purpose_ == Purpose::source;
   if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-  ImGui::SetNextItemWidth(share_of_row(1));
+  ImGui::SetNextItemWidth(equal_width(1));
   confirmed |= text_input("name", typed_, source ? "A file, or a stream's URL" : "The rig's file");
 
   std::error_code ignored;
@@ -86,7 +89,7 @@ std::optional<std::string> FileChooser::draw() {
   }
   const bool saving = purpose_ == Purpose::new_rig;
   const bool replaces = saving && std::filesystem::is_regular_file(chosen(), ignored);
-  // Replacing a calibration takes a click on a button that says so: Enter will not do.
+  // Enter must not overwrite a calibration. That takes a click on the button labelled Replace.
   if (replaces) confirmed = false;
   const std::string verb = saving ? (replaces ? "Replace" : "Save")
                                   : (source && typed_.empty() ? "Open this folder" : "Open");

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 
 #include "app/ui/model/actions.hpp"
 #include "app/ui/panels/panels.hpp"
@@ -7,7 +8,8 @@
 namespace rangeline::ui {
 namespace {
 
-/// A stripe across a step, and the name. Gives their right edge.
+/// Draws the logo, which is a stripe across a step, and the program's name. Returns their right
+/// edge.
 float paint_logo(ImVec2 left_middle) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const auto at = [&](float x, float y) {
@@ -29,31 +31,29 @@ void draw_source_header(Session& session, const Box& box) {
     session.view.mode = static_cast<PictureMode>(*mode);
   }
   tooltip(
-      "Mask: the pixels that pass the colour gate. Response: how much each stands out as a "
-      "stripe. Focus: the fine detail in the middle of the view. Keys 1 to 5.");
+      fmt::format("Mask shows the pixels where the colour of the {} passes the colour gate. "
+                  "Response shows how much each pixel stands out as a stripe. Focus measures the "
+                  "fine detail in the middle of the view. The keys are 1 to 5.",
+                  name_of(colour_judged_by(session.rig().settings.detector))));
 
   const float left = paint_logo({box.left + px(4), box.centre_y()}) + px(20);
   const float room = modes_left - px(12) - left;
-  const Box name =
-      paint_text({left, box.centre_y()}, {0, 0.5F},
-                 shortened(short_source_name(session), room * 0.55F), colour::text, Font::body);
-  paint_text({name.right + px(10), box.centre_y()}, {0, 0.5F},
-             shortened(session.source().mode, room - name.width() - px(10)), colour::muted,
-             Font::body);
+  paint_text({left, box.centre_y()}, {0, 0.5F}, shortened(short_source_name(session), room),
+             colour::text, Font::body);
 }
 
 void draw_command_header(Session& session, const Box& box) {
   ImGui::SetCursorScreenPos({box.left, box.centre_y() - ImGui::GetFrameHeight() / 2});
   const float help_width = px(28);
   const float width = (box.width() - help_width) / 3 - ImGui::GetStyle().ItemSpacing.x;
-  if (button("Snapshot", "Write the raw PNG, the annotated one and the CSV of this frame (c).",
+  if (button("Snapshot", "Save this frame as a plain PNG, an annotated PNG and a CSV file (c).",
              width)) {
     take_snapshot(session);
   }
   ImGui::SameLine();
   const bool recording = session.outputs.recording().has_value();
   if (button(recording ? "Stop" : "Record",
-             "Record the frames, the rig and the settings, to replay exactly (r).", width,
+             "Record the frames, the rig and the settings, so that they replay exactly (r).", width,
              recording ? Look::alarm : Look::plain)) {
     toggle_recording(session);
   }

@@ -2,31 +2,36 @@
 
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
+#include "core/gauge/readings.hpp"
 
 namespace rangeline::ui {
 
 void HistoryPlot::draw(const Session& session) {
-  const ValueScale scale(session);
+  const ValueFormat base_format = value_format_of(session);
   const LineHistory history = session.gauge.history(session.selected_line());
   const bool pointer = session.rig().settings.shape == Shape::dot;
   const Spread& spread = history.spread;
   std::optional<Interval> extent;
   for (const auto& sample : history.samples) include(extent, sample.value);
-  const Interval shown = values_.follow(extent, 20 * scale.grain());
+  const Interval shown = values_.follow(extent, 20 * base_format.resolution());
+  const ValueFormat format = base_format.for_size(largest_of(shown));
+  const Directions directions =
+      range_directions(session.gauge.rig(), scans_rows(session.reading()));
   const double mean = spread.count > 0 ? spread.mean : Point::unknown;
-  const auto figure = [&](double value) {
-    return scale.text(value, spread.deviation(), largest_of(shown));
-  };
+  const double sigma = spread.deviation();
   const Box box = plot_title(
       pointer ? "Pointer" : fmt::format("Line {}", session.selected_line()),
-      fmt::format("mean {}    σ {}", figure(mean), figure(spread.deviation())),
-      "One scan line, frame by frame, with a band of one standard deviation about its mean. Click "
-      "on the picture to choose the line.");
+      fmt::format("mean {}    σ {}", format.parts(mean, sigma, directions, &rounding_).joined(),
+                  format.parts(sigma, sigma, {}, &rounding_).joined()),
+      "The reading on one scan line, frame by frame. The band is one standard deviation to each "
+      "side of the mean. Click on the picture to choose the line.");
   const double span_s = history.samples.empty() ? 0 : -history.samples.front().time_s;
-  const Plot plot("history", box, {{-std::max(2.0, std::ceil(span_s)), 0}, " s"},
-                  scale.axis(shown, largest_of(shown)));
+  const Axis time{
+      .shown = {-std::max(2.0, std::ceil(span_s)), 0}, .unit = " s", .directions = {"ago"}};
+  const Plot plot("history", box, time, axis_of(format, shown, directions),
+                  session.rig().measuring.zero ? worded_gutter : 58);
   if (spread.count == 0) {
-    plot.excuse("No laser on this line");
+    plot.show_empty_message("No reading on this line");
     return;
   }
   if (spread.count > 1) {

@@ -1,3 +1,5 @@
+// The Tune tab's two panels on the selected scan line: its pixels, and its candidates.
+
 #include <fmt/core.h>
 
 #include <tuple>
@@ -16,12 +18,13 @@ ImU32 ink_of(const Candidate& candidate) {
   return candidate.verdict == Verdict::chosen ? colour::good : colour::warning;
 }
 
-/// The samples around the candidates, or all of them if there are none.
+/// Returns the interval of steps along the line that surrounds the candidates, or the whole line if
+/// it has none.
 Interval steps_to_show(const std::vector<Candidate>& candidates, std::size_t samples) {
   const auto last = std::max(1.0, static_cast<double>(samples) - 1);
   std::optional<Interval> steps;
   for (const Candidate& candidate : candidates) {
-    // In blocks, so that the plot holds still while the stripe trembles.
+    // Round to 20 steps, so that the plot holds still while the stripe jitters.
     const double block = 20 * std::round(candidate.step / 20);
     include(steps, std::max(0.0, block - 60));
     include(steps, std::min(last, block + 60));
@@ -32,11 +35,11 @@ Interval steps_to_show(const std::vector<Candidate>& candidates, std::size_t sam
 }  // namespace
 
 std::vector<Candidate> candidates_of_line(const Session& session) {
-  const Examination* shown = session.shown();
+  const Inspection* shown = session.shown();
   std::vector<Candidate> own;
-  if (shown == nullptr || !shown->candidates || !shown->question.line) return own;
+  if (shown == nullptr || !shown->candidates || !shown->request.line) return own;
   std::ranges::copy_if(*shown->candidates, std::back_inserter(own),
-                       [&](const Candidate& each) { return each.line == *shown->question.line; });
+                       [&](const Candidate& each) { return each.line == *shown->request.line; });
   std::ranges::sort(own, {}, [](const Candidate& each) {
     return std::tuple(each.verdict != Verdict::chosen, -each.probability, -each.intensity);
   });
@@ -45,11 +48,13 @@ std::vector<Candidate> candidates_of_line(const Session& session) {
 
 void draw_cross_section(const Session& session) {
   const bool pointer = session.rig().settings.shape == Shape::dot;
-  const Box box = plot_title(
-      pointer ? "Across the spot" : fmt::format("Along line {}", session.selected_line()), "",
-      "The red, green and blue of the pixels on the line. Click on the picture to choose the line. "
-      "A curve that is flat at 100% has clipped.");
-  const Examination* shown = session.shown();
+  const Box box =
+      plot_title(pointer ? "Pixels across the spot"
+                         : fmt::format("Pixels along line {}", session.selected_line()),
+                 "",
+                 "The red, green and blue levels of the pixels on the scan line. A curve that is "
+                 "flat at 100% has clipped. Click on the picture to choose the line.");
+  const Inspection* shown = session.shown();
   const auto candidates = candidates_of_line(session);
   const std::size_t samples = shown != nullptr ? shown->cross_section.size() : 0;
   const Interval steps = steps_to_show(candidates, samples);
@@ -82,10 +87,12 @@ void draw_cross_section(const Session& session) {
   }
 }
 
-void draw_verdicts(const Session& session) {
-  plot_title("Candidates", "",
-             "Each place on the line that might be the laser: its fate, the model's probability "
-             "for it, its width, its height over the background, and the colour that was judged.");
+void draw_candidate_list(const Session& session) {
+  plot_title(
+      "Candidates", "",
+      "The places on the scan line that might be the laser. Each has the model's probability and "
+      "why it was chosen or rejected, then its width and its height above the background, and then "
+      "the hue, lightness and saturation that the colour gate judged.");
   const auto candidates = candidates_of_line(session);
   if (candidates.empty()) paragraph("Nothing stands out on this line.", colour::muted, Font::small);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(1)});
@@ -95,8 +102,13 @@ void draw_verdicts(const Session& session) {
         std::isnan(each.probability) ? "" : fmt::format("{:.0f}%  ", 100 * each.probability);
     paragraph(fmt::format("{}  {}{}", i + 1, probability, describe(each.verdict)), ink_of(each),
               Font::small);
-    paragraph(fmt::format("     {:.1f} px  +{:.0f}%  {}", each.width_px, 100 * each.intensity,
-                          each.washed_out ? "white" : hls_text(each.colour)),
+    const ColourOf judged =
+        colour_judged_by(session.shown()->result().setup->rig.settings.detector);
+    paragraph(fmt::format("     {:.1f} px wide, {:.0f}% above background", each.width_px,
+                          100 * each.intensity),
+              colour::muted, Font::small);
+    paragraph("     " + (each.washed_out ? fmt::format("{}: too bright for a hue", name_of(judged))
+                                         : hls_text(each.colour, judged)),
               colour::muted, Font::small);
     ImGui::Dummy({0, px(2)});
   }

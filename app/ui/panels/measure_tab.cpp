@@ -3,50 +3,64 @@
 #include "app/ui/model/actions.hpp"
 #include "app/ui/panels/profile_plot.hpp"
 #include "core/base/text.hpp"
+#include "core/gauge/readings.hpp"
 #include "core/settings/tool_text.hpp"
 
 namespace rangeline::ui {
 namespace {
 
+/// The Measure tab. Its lower panel shows the profile with the measuring tools on it, and its
+/// column lists the tools' results and edits their names and limits.
 class MeasureTab final : public Tab {
  public:
-  MeasureTab(Session& session, const RangeInk& ink) : Tab(session, "Measure", true), ink_(ink) {}
+  MeasureTab(Session& session, const RangeColours& range_colours)
+      : Tab(session, "Measure", true), range_colours_(range_colours) {}
 
-  void draw_strip() override {
-    const Profile profile = profile_of(session_.reading(), session_.gauge.rig());
-    outcomes_.clear();
-    for (const Tool& tool : session_.rig().measuring.tools)
-      outcomes_.push_back(measure(tool, profile));
+  void draw_lower_panel() override {
+    const Scan scan = session_.reading();
+    const Profile profile = profile_of(scan, session_.gauge.rig());
+    const std::vector<Tool>& tools = session_.rig().measuring.tools;
+    outcomes_.resize(tools.size());
+    for (std::size_t i = 0; i < tools.size(); ++i) {
+      ToolOutcome& outcome = outcomes_[i];
+      outcome.measurement = measure(tools[i], profile);
+      outcome.text = tool_value_text(tools[i], outcome.measurement, session_.rig(),
+                                     scans_rows(scan), session_.view.unit, &outcome.rounding);
+    }
     card("profile", free_box(), [&] {
       const Box whole = free_box();
-      plot_.draw(session_, profile, ink_, true_scale_ ? "true to scale" : "stretched", true_scale_,
+      plot_.draw(session_, profile, range_colours_, true_scale_ ? "true to scale" : "stretched",
+                 true_scale_,
                  [&](const Plot& plot) { tools_.draw(session_, plot, profile, outcomes_); });
       if (!session_.view.large_profile) return;
+      // These messages normally lie over the picture, which the large profile has replaced.
       LabelPlacer placer(whole, 0);
-      draw_trouble(session_, whole);
+      draw_ranging_problem(session_, whole);
       draw_notices(session_, whole.grown(-px(24)), placer);
     });
   }
 
   void draw_column() override {
-    draw_gauge_rows(session_);
+    draw_reading_options(session_);
     row("Profile", "");
-    const float half = share_of_row(2);
-    if (button("Large", "It takes the picture's place (p).", half,
+    const float half = equal_width(2);
+    if (button("Large", "Show the profile in place of the picture (p).", half,
                session_.view.large_profile ? Look::active : Look::plain))
       toggle_large_profile(session_);
     ImGui::SameLine();
-    if (button("To scale", "Else heights are stretched to fill the plot.", half,
-               true_scale_ ? Look::active : Look::plain))
+    if (button("To scale",
+               "Use one scale for both axes, so that angles are true. Otherwise heights are "
+               "stretched to fill the plot.",
+               half, true_scale_ ? Look::active : Look::plain))
       true_scale_ = !true_scale_;
     if (basis_of(session_.rig()) == Basis::light)
+      callout(why_levels_are_not_heights(session_.rig()), colour::warning);
+    constexpr double max_trusted_width_error = 0.05;  // One sigma, as a fraction of the width.
+    if (width_error_of(session_.rig()) > max_trusted_width_error)
       callout(
-          "The bed is not known, so these are lengths along the light, and not heights. Calibrate "
-          "the floor, or with blocks.",
+          "The scale along the stripe was not calibrated, so widths, angles and radii are only "
+          "estimates.",
           colour::warning);
-    if (width_error_of(session_.rig()) > 0.05)
-      callout("The scale along the stripe is a guess, and so are widths, angles and radii.",
-              colour::warning);
 
     draw_kinds();
     for (std::size_t i = 0; i < std::min(outcomes_.size(), session_.rig().measuring.tools.size());
@@ -59,8 +73,9 @@ class MeasureTab final : public Tab {
   }
 
  private:
+  /// Draws a button for each kind of tool, which starts a new tool of that kind.
   void draw_kinds() {
-    const float quarter = share_of_row(4);
+    const float quarter = equal_width(4);
     for (std::size_t i = 0; i < tool_specs.size(); ++i) {
       if (i % 4 != 0) ImGui::SameLine();
       const auto kind = static_cast<Tool::Kind>(i);
@@ -74,33 +89,34 @@ class MeasureTab final : public Tab {
 
   void draw_result(std::size_t index) {
     const Tool& tool = session_.rig().measuring.tools[index];
-    const std::optional<Measurement>& outcome = outcomes_[index];
-    const std::optional<bool> passed = passes(tool, outcome, session_.gauge.rig());
+    const ToolOutcome& outcome = outcomes_[index];
+    const std::optional<bool> passed = passes(tool, outcome.measurement, session_.gauge.rig());
     const ImU32 ink = verdict_colour(passed);
-    if (ImGui::InvisibleButton("tool", {share_of_row(1), px(22)}))
+    if (ImGui::InvisibleButton("tool", {equal_width(1), px(22)}))
       tools_.selected = tools_.selected == index ? std::nullopt : std::optional(index);
     tooltip(to_text(tool) + "\nClick to edit it.");
     const Box box = item_box();
     paint_box(box, faded(ink, tools_.selected == index ? 0.3F : 0.12F), px(5));
-    paint_text({box.left + px(7), box.centre_y()}, {0, 0.5F}, shortened(tool.name, px(80)),
-               colour::text, Font::body);
-    paint_text({box.left + px(176), box.centre_y()}, {1, 0.5F},
-               outcome_text(session_, tool, outcome), ink, Font::strong);
-    if (outcome)
-      paint_text({box.left + px(182), box.centre_y()}, {0, 0.5F},
-                 "± " + outcome_text(session_, tool, Measurement{outcome->sigma}), colour::muted);
+    const Box value = paint_text({box.left + px(190), box.centre_y()}, {1, 0.5F},
+                                 outcome.text.joined(), ink, Font::strong);
+    paint_text({box.left + px(7), box.centre_y()}, {0, 0.5F},
+               shortened(tool.name, value.left - box.left - px(13)), colour::text, Font::body);
+    paint_text({value.right + px(6), box.centre_y()}, {0, 0.5F}, outcome.text.sigma, colour::muted);
     if (passed)
       paint_text({box.right - px(7), box.centre_y()}, {1, 0.5F}, *passed ? "pass" : "fail", ink,
                  Font::strong);
   }
 
+  /// Draws the editor of the selected tool.
   void draw_fields(std::size_t index) {
     Rig rig = session_.rig();
     Tool& tool = rig.measuring.tools[index];
     row("Name", "");
     if (const auto typed = text_field("name", tool.name)) tool.name = trim(*typed);
 
-    row("Limits", "The least and the greatest value that pass. Either may be left empty.");
+    row("Limits",
+        "The least and the greatest value that pass. Either may be left empty. Limits are signed, "
+        "so type a negative number for a value that is shown as down, below, farther or away.");
     const bool is_length = unit_of(tool, rig) == "m";
     const Unit unit = session_.view.unit == Unit::m ? Unit::mm : session_.view.unit;
     const auto text_of = [&](double end) {
@@ -111,7 +127,7 @@ class MeasureTab final : public Tab {
     const bool fits = limit_fits(tool, rig);
     const Interval limit = tool.limit && fits ? *tool.limit : Interval{-HUGE_VAL, HUGE_VAL};
     std::array<std::string, 2> ends{text_of(limit.min), text_of(limit.max)};
-    const float half = share_of_row(2);
+    const float half = equal_width(2);
     for (std::size_t i = 0; i < ends.size(); ++i) {
       if (i > 0) ImGui::SameLine();
       ImGui::SetNextItemWidth(half);
@@ -133,30 +149,30 @@ class MeasureTab final : public Tab {
     }
     if (!fits)
       callout(
-          "The limits are in another unit than this rig measures in, so the tool fails. Type them "
+          "The limits are not in the unit that this rig measures in, so the tool fails. Type them "
           "again.",
           colour::danger);
-    if (button("Remove", "That can be undone.", -1)) {
+    if (button("Remove", "Remove this tool. Ctrl+Z brings it back.", -1)) {
       rig.measuring.tools.erase(rig.measuring.tools.begin() + static_cast<std::ptrdiff_t>(index));
       tools_.selected.reset();
     }
     if (rig != session_.rig()) session_.apply(rig);
   }
 
-  const RangeInk& ink_;
+  const RangeColours& range_colours_;
   ProfilePlot plot_;
   ProfileTools tools_;
   bool true_scale_ = true;
-  std::vector<std::optional<Measurement>> outcomes_;
+  std::vector<ToolOutcome> outcomes_;  ///< One for each of the rig's tools.
 };
 
 }  // namespace
 
-std::unique_ptr<Tab> make_measure_tab(Session& session, const RangeInk& ink) {
-  return std::make_unique<MeasureTab>(session, ink);
+std::unique_ptr<Tab> make_measure_tab(Session& session, const RangeColours& range_colours) {
+  return std::make_unique<MeasureTab>(session, range_colours);
 }
 
-void draw_gauge_rows(Session& session) {
+void draw_reading_options(Session& session) {
   row("Unit", "The unit of the lengths in this window (u). Files are always in metres.");
   if (const auto unit = segmented("unit", unit_names, static_cast<std::size_t>(session.view.unit)))
     session.view.unit = static_cast<Unit>(*unit);
@@ -164,8 +180,8 @@ void draw_gauge_rows(Session& session) {
   constexpr std::array counts{1, 4, 16, Measuring::most_averaged};
   constexpr std::array<std::string_view, 4> count_names{"off", "4", "16", "64 frames"};
   row("Average",
-      "Steadies the readouts, plots and tools of a scene that holds still. What moves is not "
-      "averaged.");
+      "Average over several frames, to steady the readouts, plots and tools on a still scene. "
+      "Points that move are not averaged.");
   const auto current =
       std::ranges::find(counts, session.rig().measuring.average_frames) - counts.begin();
   if (const auto count = segmented("average", count_names, current)) {
@@ -175,11 +191,11 @@ void draw_gauge_rows(Session& session) {
   }
 
   constexpr std::string_view zero_help =
-      "Measure from what is there now (z): each line's range from its present one, and the profile "
-      "from its longest straight part.";
+      "Measure relative to the present scene (z). Each scan line then counts from its present "
+      "range, and the profile from its longest straight part.";
   const bool has_zero = session.rig().measuring.zero.has_value();
   row("Zero", zero_help);
-  if (button(has_zero ? "Clear zero" : "Set zero", zero_help, share_of_row(1),
+  if (button(has_zero ? "Clear zero" : "Set zero", zero_help, equal_width(1),
              has_zero ? Look::active : Look::plain))
     toggle_zero(session);
 }

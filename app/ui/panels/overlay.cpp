@@ -1,3 +1,6 @@
+// What is drawn over the picture: the scan lines, the search region, the points, their range labels
+// and the colour legend.
+
 #include <bit>
 
 #include "app/ui/panels/panels.hpp"
@@ -13,7 +16,9 @@ void draw_segment(const PictureCanvas& canvas, const Segment& line, ImU32 ink, f
   canvas.draw.AddLine(canvas.at(line.x0, line.y0), canvas.at(line.x1, line.y1), ink, px(width));
 }
 
-/// Every n-th line, with n a power of two, so that those shown stay put while zooming.
+/// Draws the scan lines. Where they are dense, only every n-th line is drawn. n is a power of two,
+/// so that zooming in adds lines without moving those already shown. A fan or a list of segments
+/// (`drawn_by_user`) is drawn more strongly than plain rows or columns.
 void draw_scan_lines(const PictureCanvas& canvas, const std::vector<Segment>& lines,
                      bool drawn_by_user) {
   float length = 0;
@@ -37,6 +42,7 @@ void draw_scan_lines(const PictureCanvas& canvas, const std::vector<Segment>& li
     draw_segment(canvas, outermost, colour::accent, 2);
 }
 
+/// Dims the frame outside the search region, and outlines the region.
 void draw_outside_region(const PictureCanvas& canvas, const Region& roi) {
   const int width = canvas.frame_size.width;
   const int height = canvas.frame_size.height;
@@ -76,51 +82,53 @@ void draw_ring(const PictureCanvas& canvas, const Point& point, float radius, Im
   canvas.draw.AddCircle(canvas.at(point.u_px, point.v_px), radius, ink, 0, px(2));
 }
 
-/// Like beads on the stripe, which shows between them. Zooming in reveals every point.
-void draw_points(const PictureCanvas& canvas, const Scan& scan, const RangeInk& ink,
+/// Draws the points as dots, thinned so that the stripe stays visible between them. Zooming in
+/// reveals every point.
+void draw_points(const PictureCanvas& canvas, const Scan& scan, const RangeColours& range_colours,
                  LabelPlacer& placer) {
   constexpr int corners = 10;
   const float radius = px(2);
   const ImVec2 min = canvas.draw.GetClipRectMin();
   const ImVec2 max = canvas.draw.GetClipRectMax();
   const float spacing = px(8);
-  // One bead for each cell of a fixed grid, so that they do not crawl along a moving stripe.
+  // Draw one dot per interval of a fixed screen grid, so that dots do not crawl along a moving
+  // stripe. A jump in depth within an interval gets another dot.
   const bool rows = scans_rows(scan);
   std::optional<ImVec2> last;
   for (const Point& point : scan.points) {
     const ImVec2 at = canvas.at(point.u_px, point.v_px);
     if (!Box{min.x, min.y, max.x, max.y}.contains(at.x, at.y)) continue;
-    const ImVec2 cell{std::floor((rows ? at.y : at.x) / spacing), rows ? at.x : at.y};
-    if (last && cell.x == last->x && std::abs(cell.y - last->y) < spacing / 2) continue;
-    last = cell;
+    const ImVec2 slot{std::floor((rows ? at.y : at.x) / spacing), rows ? at.x : at.y};
+    if (last && slot.x == last->x && std::abs(slot.y - last->y) < spacing / 2) continue;
+    last = slot;
     canvas.draw.AddCircleFilled(at, radius + px(8) / 10, outline, corners);
-    canvas.draw.AddCircleFilled(at, radius, ink.of(point), corners);
+    canvas.draw.AddCircleFilled(at, radius, range_colours.of(point), corners);
     placer.reserve({at.x, at.y, at.x, at.y});
   }
 }
 
 }  // namespace
 
-void draw_marks(const Session& session, const PictureCanvas& canvas, const RangeInk& ink,
-                LabelPlacer& placer) {
+void draw_marks(const Session& session, const PictureCanvas& canvas,
+                const RangeColours& range_colours, LabelPlacer& placer) {
   const Result& result = session.shown()->result();
   const Scan& scan = result.scan;
   const Settings& settings = result.setup->rig.settings;
   if (settings.roi) draw_outside_region(canvas, *settings.roi);
   const int selected = session.selected_line();
   if (settings.shape == Shape::dot) {
-    for (const Point& point : scan.points) draw_ring(canvas, point, px(9), ink.of(point));
+    for (const Point& point : scan.points) draw_ring(canvas, point, px(9), range_colours.of(point));
   } else if (scan.lines && selected < std::ssize(*scan.lines)) {
     draw_scan_lines(canvas, *scan.lines, settings.lines.kind >= ScanLines::Kind::fan);
     draw_segment(canvas, scan.lines->at(selected), faded(colour::accent, 0.8F));
   }
   draw_crosshair(canvas);
-  draw_points(canvas, scan, ink, placer);
-  if (const auto& ghost = session.shown()->ghost) {
-    for (const Point& point : ghost->gained)
+  draw_points(canvas, scan, range_colours, placer);
+  if (const auto& comparison = session.shown()->comparison) {
+    for (const Point& point : comparison->gained)
       paint_dot(canvas.at(point.u_px, point.v_px), px(2), colour::good);
-    // Larger, so that colour is not all that tells them apart.
-    for (const Point& point : ghost->lost) {
+    // Lost points are larger than gained ones, so that they differ in more than colour.
+    for (const Point& point : comparison->lost) {
       const ImVec2 at = canvas.at(point.u_px, point.v_px);
       paint_box(Box{at.x, at.y, at.x, at.y}.grown(px(4)), faded(colour::warning, 0.8F));
     }
@@ -130,10 +138,10 @@ void draw_marks(const Session& session, const PictureCanvas& canvas, const Range
   }
 }
 
-Box draw_legend(const Session& session, const Box& area, const RangeInk& ink) {
+Box draw_legend(const Session& session, const Box& area, const RangeColours& range_colours) {
   const Result& result = session.shown()->result();
-  if (!ink.scale_m() || !result.setup->rig.calibrated()) return {};
-  const auto [near_m, far_m] = *ink.scale_m();
+  if (!range_colours.scale_m() || !result.setup->rig.calibrated()) return {};
+  const auto [near_m, far_m] = *range_colours.scale_m();
   const double resolution_m = (far_m - near_m) / 10;
   const std::string near = length_text(near_m, session.view.unit, resolution_m);
   const std::string far = length_text(far_m, session.view.unit, resolution_m);
@@ -146,8 +154,8 @@ Box draw_legend(const Session& session, const Box& area, const RangeInk& ink) {
       paint_text({box.left + px(7), box.centre_y()}, {0, 0.5F}, near, colour::text).right + px(7);
   constexpr int steps = 10;
   for (int i = 0; i < steps; ++i) {
-    const ImU32 from = RangeInk::at_share(1.0 * i / steps);
-    const ImU32 to = RangeInk::at_share((i + 1.0) / steps);
+    const ImU32 from = RangeColours::at_fraction(1.0 * i / steps);
+    const ImU32 to = RangeColours::at_fraction((i + 1.0) / steps);
     const auto x = [&](int step) { return left + bar_width * static_cast<float>(step) / steps; };
     ImGui::GetWindowDrawList()->AddRectFilledMultiColor(
         {x(i), box.centre_y() - px(3)}, {x(i + 1), box.centre_y() + px(3)}, from, to, to, from);
@@ -155,27 +163,24 @@ Box draw_legend(const Session& session, const Box& area, const RangeInk& ink) {
   return box;
 }
 
-void draw_range_labels(const Session& session, const PictureCanvas& canvas, const RangeInk& ink,
-                       LabelPlacer& placer) {
+void draw_range_labels(const Session& session, const PictureCanvas& canvas,
+                       const RangeColours& range_colours, LabelPlacer& placer) {
   const Result& result = session.shown()->result();
   const Scan& scan = result.scan;
   const bool beside = scans_rows(scan);
   const auto label = [&](const Point& point, const std::string& prefix) {
     const Rig& rig = result.setup->rig;
     const double value_m = point.range_m - zero_of_point(rig, scan, point);
+    const ValueFormat format = ValueFormat(true, session.view.unit)
+                                   .for_size(rig.measuring.zero ? std::abs(value_m) : HUGE_VAL);
     const std::string text =
-        prefix +
-        (rig.measuring.zero
-             ? std::string(value_m > -0.00005 ? "+" : "") +
-                   length_text(value_m, session.view.unit == Unit::m ? Unit::mm : session.view.unit,
-                               0.0001)
-             : length_text(value_m, session.view.unit));
+        prefix + format.text(value_m, point.sigma_m, range_directions(rig, beside));
     const ImVec2 at = canvas.at(point.u_px, point.v_px);
     const ImVec2 size = chip_size(text);
     if (const auto box = placer.place(at.x, at.y, size.x, size.y, beside)) {
       const ImVec2 foot{std::clamp(at.x, box->left, box->right),
                         std::clamp(at.y, box->top, box->bottom)};
-      canvas.draw.AddLine(at, foot, ink.of(point), px(1));
+      canvas.draw.AddLine(at, foot, range_colours.of(point), px(1));
       paint_chip(top_left(*box), {0, 0}, text);
     }
   };
@@ -184,7 +189,8 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas, cons
   label(*nearest, scan.points.size() > 1 ? "nearest " : "");
   if (scan.points.size() <= 1) return;
 
-  // The first point in each of a row of fixed slots, so that labels do not wander.
+  // Divide the screen into fixed slots along the stripe, and label the first point of each slot if
+  // it lies near the slot's start. The labels then stay put from frame to frame.
   const float slot_size = px(beside ? 60 : 120);
   const Point& middle = scan.points[scan.points.size() / 2];
   const ImVec2 centre = canvas.at(canvas.frame_size.width / 2.0, canvas.frame_size.height / 2.0);

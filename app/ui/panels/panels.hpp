@@ -10,61 +10,46 @@
 #include "app/ui/model/axes.hpp"
 #include "app/ui/model/box.hpp"
 #include "app/ui/model/session.hpp"
-#include "app/ui/panels/range_ink.hpp"
+#include "app/ui/model/value_format.hpp"
+#include "app/ui/panels/range_colours.hpp"
 #include "app/ui/panels/tab.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
 #include "core/settings/setting_table.hpp"
 
+/// Declares the window's panels. Each group is defined in the file that its comment names.
 namespace rangeline::ui {
 
-/// Lengths in the chosen unit; without a calibrated rig, pixels.
-class ValueScale {
- public:
-  explicit ValueScale(const Session& session)
-      : calibrated_(session.rig().calibrated()), unit_(session.view.unit) {}
+inline ValueFormat value_format_of(const Session& session) {
+  return {session.rig().calibrated(), session.view.unit};
+}
 
-  /// A difference that is too small to matter.
-  [[nodiscard]] double grain() const { return calibrated_ ? 0.0001 : 0.01; }
+/// Returns a plot's axis for values in this format.
+inline Axis axis_of(const ValueFormat& format, const Interval& shown,
+                    const Directions& directions) {
+  return {.shown = shown,
+          .unit = " " + std::string(format.unit_name()),
+          .per_value = format.per_value(),
+          .directions = directions};
+}
 
-  [[nodiscard]] std::string text(double value) const {
-    if (calibrated_) return difference_text(value, unit_);
-    return number_text(value, 2) + (std::isnan(value) ? "" : " px");
-  }
+/// The width, in design pixels, of a vertical axis's labels when they include a direction.
+inline constexpr float worded_gutter = 92;
 
-  /// With the digits that a scatter of `sigma` justifies, in the unit of a plot that reaches
-  /// `largest`.
-  [[nodiscard]] std::string text(double value, double sigma, double largest) const {
-    const double resolution = std::isfinite(sigma) ? std::max(sigma / 2, grain() / 100) : grain();
-    if (calibrated_) return length_text(value, unit_for(largest), resolution);
-    return number_text(value, decimals_for(resolution)) + (std::isnan(value) ? "" : " px");
-  }
+// messages.cpp
 
-  /// Axes of one plot are given the same `largest` value, and so the same unit.
-  [[nodiscard]] Axis axis(const Interval& shown, double largest) const {
-    if (!calibrated_) return {shown, " px"};
-    return {shown, " " + std::string(name_of(unit_for(largest))), in_unit(1, unit_for(largest))};
-  }
-
- private:
-  [[nodiscard]] Unit unit_for(double largest) const {
-    return unit_ == Unit::m && largest < 0.5 ? Unit::mm : unit_;
-  }
-
-  bool calibrated_;
-  Unit unit_;
-};
-
-/// What the user must know before trusting the picture, along the top of `area`.
+/// Draws the banners along the top of `area`, and keeps the range labels off them.
 void draw_banners(Session& session, const Box& area, LabelPlacer& placer);
 
-/// Why nothing is being measured, in the middle of `area`.
-void draw_trouble(Session& session, const Box& area);
+/// If there is a ranging problem, dims `area` and explains the problem in its middle.
+void draw_ranging_problem(Session& session, const Box& area);
 
-/// Messages, upwards from the bottom of `area`. A click dismisses one.
+/// Draws the notices upwards from the bottom of `area`. A click dismisses a notice.
 void draw_notices(Session& session, const Box& area, LabelPlacer& placer);
 
-/// Every line's candidates by hue and saturation, with the colour gate, which can be dragged.
+// colour_plot.cpp
+
+/// Plots all scan lines' candidates by hue and saturation, with the colour gate as a draggable box.
 class ColourPlot {
  public:
   void draw(Session& session);
@@ -72,93 +57,128 @@ class ColourPlot {
  private:
   void follow_mouse(Session& session, const Plot& plot, const Box& gate);
 
-  /// The gate's left, right, lower and upper side: which are held, and where they were.
+  /// For the gate's left, right, lower and upper side: whether it is being dragged, and its value
+  /// when the drag began.
   std::array<bool, 4> held_{};
   std::array<double, 4> at_press_{};
 };
 
-/// The unit, the averaging and the zero.
-void draw_gauge_rows(Session& session);
+// measure_tab.cpp
 
-/// Above the picture: the source, and the choice of view.
+/// Draws the rows for the unit, the averaging and the zero, which the Ranges tab has too.
+void draw_reading_options(Session& session);
+
+// header_bar.cpp
+
+/// Draws the bar above the picture, with the source's name and the choice of view.
 void draw_source_header(Session& session, const Box& box);
 
-/// Above the column: snapshot, record, save and help.
+/// Draws the bar above the column, with the Snapshot, Record, Save and help buttons.
 void draw_command_header(Session& session, const Box& box);
 
-/// The selected line's candidates on the frame that is shown, the chosen and the strongest first.
+// line_panel.cpp
+
+/// Returns the selected scan line's candidates: the chosen one first, then by falling probability.
 std::vector<Candidate> candidates_of_line(const Session& session);
 
-/// The red, green and blue that the selected line passes, around its candidates.
+/// Plots the red, green and blue levels along the selected scan line, around its candidates.
 void draw_cross_section(const Session& session);
 
-/// Those candidates, and what became of each.
-void draw_verdicts(const Session& session);
+/// Lists the selected scan line's candidates, and why each was chosen or rejected.
+void draw_candidate_list(const Session& session);
 
-/// The large figures: the range at the centre and the nearest one, or what pixels can tell.
-void draw_readout(const Session& session);
+// readout.cpp
 
-/// A setting's label, tooltip and widget, all from its declaration.
+/// The two large readouts: the range at the centre and the nearest range. Without a calibration
+/// they show the stripe's position in pixels and the fraction of scan lines that find it.
+class Readouts {
+ public:
+  void draw(const Session& session);
+
+ private:
+  SteadyRounding centre_rounding_;
+  SteadyRounding nearest_rounding_;
+};
+
+// setting_row.cpp
+
+/// Draws a setting's label, tooltip and widget, which are all derived from its SettingSpec.
 void draw_setting(Session& session, const SettingSpec& spec);
 
-/// The row below the picture: play, step, timeline, speed and loop.
+// transport.cpp
+
+/// Draws the playback controls below the picture: play, step, timeline, speed and loop.
 void draw_transport(Session& session);
 
-/// The selected line over the last few seconds, with its mean and deviation.
+// history_plot.cpp
+
+/// Plots the selected scan line's reading over time, with its mean and standard deviation.
 class HistoryPlot {
  public:
   void draw(const Session& session);
 
  private:
   SteadyAxis values_;
+  SteadyRounding rounding_;
 };
 
-/// The points from above, to scale, with the camera among them.
+// top_view.cpp
+
+/// Plots the points and the camera as seen from above, to scale.
 class TopView {
  public:
-  void draw(const Session& session, const RangeInk& ink);
+  void draw(const Session& session, const RangeColours& range_colours);
 
  private:
   SteadyAxis across_{{-1, 1}};
   SteadyAxis ahead_{{-0.2, 2}};
 };
 
-/// The device and how well it keeps up.
+// status_bar.cpp
+
+/// The bar along the bottom of the window, which shows the source and how well ranging keeps up.
 class StatusBar {
  public:
   void draw(const Session& session, const Box& box);
 
  private:
-  Statistics statistics_;  ///< Held for long enough to be read.
+  Statistics statistics_;  ///< Refreshed slowly enough for the figures to be read.
   std::chrono::steady_clock::time_point next_reading_;
 };
 
-/// The scan lines, the region, the points and the crosshair of the frame on the screen.
-void draw_marks(const Session& session, const PictureCanvas& canvas, const RangeInk& ink,
-                LabelPlacer& placer);
+// overlay.cpp
 
-/// The colours of the points, in the bottom right corner of `area`. Gives the room that it took.
-Box draw_legend(const Session& session, const Box& area, const RangeInk& ink);
+/// Draws the scan lines, the search region, the points and the crosshair of the shown frame.
+void draw_marks(const Session& session, const PictureCanvas& canvas,
+                const RangeColours& range_colours, LabelPlacer& placer);
 
-/// The nearest range, the one at the centre, and as many others as there is room for.
-void draw_range_labels(const Session& session, const PictureCanvas& canvas, const RangeInk& ink,
-                       LabelPlacer& placer);
+/// Draws the points' colour scale in the bottom right corner of `area`, and returns its rectangle.
+Box draw_legend(const Session& session, const Box& area, const RangeColours& range_colours);
 
-/// The three places at which a fan is dragged: its apex, its reach and its spread.
+/// Labels the nearest point, the centre point and as many others as there is room for.
+void draw_range_labels(const Session& session, const PictureCanvas& canvas,
+                       const RangeColours& range_colours, LabelPlacer& placer);
+
+// fan_handles.cpp
+
+/// The three handles by which a fan of scan lines is dragged: its apex, its reach and its spread.
 class FanHandles {
  public:
   static void draw(const Session& session, const PictureCanvas& canvas);
-  /// For the picture's own widget. True if the mouse belongs to a handle.
+  /// Drags a handle. The picture must be the widget added last. Returns true while a handle is
+  /// held.
   bool follow_mouse(Session& session, const PictureCanvas& canvas);
 
  private:
   std::optional<std::size_t> held_;
 };
 
-/// The frame with all that is drawn over it, and what the mouse does there.
+// picture_panel.cpp
+
+/// Draws the frame with everything that lies over it, and handles the mouse there.
 class PicturePanel {
  public:
-  void draw(Session& session, const Box& whole, const RangeInk& ink, Tab& tab);
+  void draw(Session& session, const Box& whole, const RangeColours& range_colours, Tab& tab);
 
  private:
   void draw_focus(const Session& session, const Box& box);
@@ -166,8 +186,8 @@ class PicturePanel {
 
   Texture picture_;
   Texture spectrum_;
-  double best_sharpness_ = 0;  ///< Since the focus aid was opened or moved.
-  Region best_patch_;
+  double best_sharpness_ = 0;  ///< The highest since the Focus view was opened or its patch moved.
+  Region best_patch_;          ///< The patch that `best_sharpness_` was measured on.
   ImVec2 pressed_at_;
   FanHandles fan_;
 };

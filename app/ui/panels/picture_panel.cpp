@@ -8,23 +8,27 @@
 namespace rangeline::ui {
 namespace {
 
+/// Describes the pixel under the mouse, and the reading on the scan line nearest to it.
 std::string hover_text(const Session& session, const PixelReading& pixel) {
-  std::string text = fmt::format("{}, {} px    {}", pixel.x, pixel.y, hls_text(pixel.hls));
+  std::string text = fmt::format("column {}, row {}    {}", pixel.x, pixel.y,
+                                 hls_text(pixel.hls, ColourOf::pixel));
   const Scan& scan = session.shown()->result().scan;
   const int line = line_near(scan, static_cast<float>(pixel.x), static_cast<float>(pixel.y));
   if (line >= std::ssize(scan.points)) return text;
   const Point& point = scan.points[line];
   if (scan.points.size() > 1) text += fmt::format("    line {}:", line);
-  if (point.status != Status::ok) text += fmt::format(" {}", name_of(point.status));
+  if (point.status != Status::ok) text += " " + status_words(point.status);
   if (point.status != Status::ok && point.status != Status::too_near) return text;
-  if (std::isnan(point.range_m)) {
-    return fmt::format("{} {:.2f} px", text, value_of(point, false, scans_rows(scan)));
-  }
-  return fmt::format("{} {}", text, length_text(point.range_m, session.view.unit));
+  const bool ranged = !std::isnan(point.range_m);
+  const ValueFormat format(ranged, session.view.unit);
+  return text + " " +
+         (ranged ? format.text(point.range_m, point.sigma_m)
+                 : format.text(value_of(point, false, scans_rows(scan)), point.sigma_px));
 }
 
-/// Banners and legends keep to the picture's corners, unless a narrow one would crowd them.
-Box stage_of(const Box& picture, const Box& area) {
+/// Returns the rectangle for banners, labels and the legend. It is the visible part of the picture,
+/// or the whole panel if the picture is too small to hold them.
+Box annotation_area(const Box& picture, const Box& area) {
   const Box visible = picture.within(area);
   return visible.width() >= px(660) && visible.height() >= px(300) ? visible : area;
 }
@@ -38,9 +42,9 @@ PictureCanvas canvas_of(const Session& session) {
           viewport.zoom()};
 }
 
-/// The focus aid's patch, what is under the mouse, and the zoom.
+/// Outlines the focus patch, and shows the zoom and the description of the pixel under the mouse.
 void draw_readings(const Session& session, const Box& inner, LabelPlacer& placer) {
-  const Examination& shown = *session.shown();
+  const Inspection& shown = *session.shown();
   const Viewport& viewport = session.view.viewport;
   if (shown.focus) {
     const Box patch = viewport.to_screen(shown.focus->patch);
@@ -48,11 +52,12 @@ void draw_readings(const Session& session, const Box& inner, LabelPlacer& placer
                                         px(1));
   }
   if (shown.pixel) {
+    // The text can be as wide as the picture, so it goes above the legend.
     placer.reserve(
-        paint_chip({inner.left, inner.bottom - px(2)}, {0, 1}, hover_text(session, *shown.pixel)));
+        paint_chip({inner.left, inner.bottom - px(28)}, {0, 1}, hover_text(session, *shown.pixel)));
   }
   if (!viewport.fitted()) {
-    placer.reserve(paint_chip({inner.right, inner.bottom - px(28)}, {1, 1},
+    placer.reserve(paint_chip({inner.left, inner.bottom - px(2)}, {0, 1},
                               fmt::format("zoom {:.0f}%", 100 * viewport.zoom())));
   }
 }
@@ -71,7 +76,8 @@ void set_region(Session& session, PixelAt a, PixelAt b) {
 
 }  // namespace
 
-void PicturePanel::draw(Session& session, const Box& whole, const RangeInk& ink, Tab& tab) {
+void PicturePanel::draw(Session& session, const Box& whole, const RangeColours& range_colours,
+                        Tab& tab) {
   Box area = whole;
   if (session.view.mode == PictureMode::focus) {
     area.right -= std::min(whole.height() - px(84), whole.width() / 3) + px(24);
@@ -83,35 +89,36 @@ void PicturePanel::draw(Session& session, const Box& whole, const RangeInk& ink,
   viewport.set_area(area);
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.PushClipRect(top_left(area), bottom_right(area), true);
-  paint_box(area, colour::well, px(4));
+  paint_box(area, colour::inset, px(4));
 
-  const Examination* shown = session.shown();
+  const Inspection* shown = session.shown();
   if (shown != nullptr) viewport.set_frame(shown->result().shot.lit.size());
-  const Box stage = shown != nullptr ? stage_of(viewport.frame_on_screen(), area) : area;
-  const Box inner = stage.grown(-px(8));
-  LabelPlacer placer(stage, px(4));
+  const Box annotated = shown != nullptr ? annotation_area(viewport.frame_on_screen(), area) : area;
+  const Box inner = annotated.grown(-px(8));
+  LabelPlacer placer(annotated, px(4));
   if (shown != nullptr) {
-    picture_.paint(shown->picture, viewport.to_screen(shown->question.framing.region));
-  } else if (!session.trouble()) {
+    picture_.paint(shown->picture, viewport.to_screen(shown->request.framing.region));
+  } else if (!session.ranging_problem()) {
     paint_text({area.centre_x(), area.centre_y()}, {0.5F, 0.5F}, "Waiting for the first frame…",
                colour::muted, Font::body);
   }
-  const bool marked = shown != nullptr && session.view.overlay && !session.trouble();
+  const bool marked = shown != nullptr && session.view.overlay && !session.ranging_problem();
   if (marked) {
-    draw_marks(session, canvas_of(session), ink, placer);
+    draw_marks(session, canvas_of(session), range_colours, placer);
     FanHandles::draw(session, canvas_of(session));
     tab.draw_over_picture(canvas_of(session));
-    placer.reserve(draw_legend(session, inner, ink));
+    placer.reserve(draw_legend(session, inner, range_colours));
   }
-  if (shown != nullptr && !session.trouble()) draw_readings(session, inner, placer);
-  draw_trouble(session, area);
+  if (shown != nullptr && !session.ranging_problem()) draw_readings(session, inner, placer);
+  draw_ranging_problem(session, area);
   draw_banners(session, inner, placer);
-  draw_notices(session, {inner.left, inner.top, inner.right, inner.bottom - px(28)}, placer);
-  if (marked) draw_range_labels(session, canvas_of(session), ink, placer);
+  draw_notices(session, {inner.left, inner.top, inner.right, inner.bottom - px(52)}, placer);
+  if (marked) draw_range_labels(session, canvas_of(session), range_colours, placer);
   follow_mouse(session, area);  // Last, so that banners and notices get their clicks first.
   draw.PopClipRect();
 }
 
+/// Draws the focus aid: the patch's spectrum, and its sharpness relative to the best so far.
 void PicturePanel::draw_focus(const Session& session, const Box& box) {
   if (session.shown() == nullptr || !session.shown()->focus) return;
   const auto& focus = session.shown()->focus;
@@ -128,14 +135,15 @@ void PicturePanel::draw_focus(const Session& session, const Box& box) {
   paint_text({right, y}, {1, 0.5F}, fmt::format("{:.1f}%", focus->sharpness), colour::text,
              Font::medium);
   const Box bar{left, y + px(17), right, y + px(23)};
-  const auto share = static_cast<float>(focus->sharpness / std::max(best_sharpness_, 0.001));
+  const auto fraction = static_cast<float>(focus->sharpness / std::max(best_sharpness_, 0.001));
   paint_box(bar, colour::control, px(3));
-  paint_box({left, bar.top, left + share * bar.width(), bar.bottom}, colour::accent, px(3));
-  paint_text({left, bar.bottom + px(6)}, {0, 0}, "Focus for the highest", colour::muted);
+  paint_box({left, bar.top, left + fraction * bar.width(), bar.bottom}, colour::accent, px(3));
+  paint_text({left, bar.bottom + px(6)}, {0, 0}, "Turn the lens to raise it", colour::muted);
   paint_text({right, bar.bottom + px(6)}, {1, 0}, fmt::format("best {:.1f}%", best_sharpness_),
              colour::muted);
 }
 
+/// The wheel zooms and a drag pans. What a click does depends on the mouse mode.
 void PicturePanel::follow_mouse(Session& session, const Box& area) {
   ViewState& view = session.view;
   view.hovered.reset();
@@ -154,7 +162,7 @@ void PicturePanel::follow_mouse(Session& session, const Box& area) {
       view.viewport.zoom_by(std::pow(1.25F, io.MouseWheel), {mouse.x, mouse.y});
     }
     if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) view.viewport.fit();
-    if (view.tool != MouseUse::select_line) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    if (view.mouse_mode != MouseMode::select_line) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
   }
 
   if (view.overlay && fan_.follow_mouse(session, canvas_of(session))) return;
@@ -162,14 +170,14 @@ void PicturePanel::follow_mouse(Session& session, const Box& area) {
   const bool released = ImGui::IsItemDeactivated();
   if (ImGui::IsItemActivated() || (!ImGui::IsItemActive() && !released)) return;
   const bool dragged = std::hypot(mouse.x - pressed_at_.x, mouse.y - pressed_at_.y) > px(4);
-  if (view.tool == MouseUse::draw_region) {
+  if (view.mouse_mode == MouseMode::draw_region) {
     if (dragged) set_region(session, pixel_under(view.viewport, pressed_at_, frame), pixel);
-    if (dragged && released) view.tool = MouseUse::select_line;
+    if (dragged && released) view.mouse_mode = MouseMode::select_line;
   } else if (dragged) {
     view.viewport.pan_by({io.MouseDelta.x, io.MouseDelta.y});
-  } else if (released && view.tool == MouseUse::take_colour) {
+  } else if (released && view.mouse_mode == MouseMode::take_colour) {
     take_colour(session, pixel);
-    view.tool = MouseUse::select_line;
+    view.mouse_mode = MouseMode::select_line;
   } else if (released) {
     select_line(session,
                 line_near(result.scan, static_cast<float>(pixel.x), static_cast<float>(pixel.y)));

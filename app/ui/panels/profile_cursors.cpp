@@ -6,23 +6,36 @@
 namespace rangeline::ui {
 namespace {
 
-/// The median of the closest few points, or NaN if there are none near.
-double level_at(const Profile& profile, double across, const Interval& shown) {
+/// The profile's level at a cursor, and the standard deviation of a single point there.
+struct CursorLevel {
+  double value = Point::unknown;
+  double sigma = Point::unknown;
+};
+
+/// Takes the median over the points nearest to `across`. Both values are NaN if no point lies
+/// within 2% of the shown interval.
+CursorLevel level_at(const Profile& profile, double across, const Interval& shown) {
   constexpr std::size_t most_points = 15;
-  std::vector<std::pair<double, double>> close;
-  for (const ProfilePoint& point : profile.points) {
-    if (const double away = std::abs(point.at.x() - across); away <= length_of(shown) / 50)
-      close.emplace_back(away, point.at.y());
-  }
-  std::ranges::sort(close);
+  const auto distance = [&](const ProfilePoint& point) { return std::abs(point.at.x() - across); };
+  std::vector<ProfilePoint> close;
+  std::ranges::copy_if(profile.points, std::back_inserter(close), [&](const ProfilePoint& point) {
+    return distance(point) <= length_of(shown) / 50;
+  });
+  if (close.empty()) return {};
+  std::ranges::sort(close, {}, distance);
+  close.resize(std::min(close.size(), most_points));
   std::vector<double> levels;
-  for (std::size_t i = 0; i < std::min(close.size(), most_points); ++i)
-    levels.push_back(close[i].second);
-  return levels.empty() ? Point::unknown : median(levels);
+  std::vector<double> sigmas;
+  for (const ProfilePoint& point : close) {
+    levels.push_back(point.at.y());
+    sigmas.push_back(point.per_px * point.sigma_px);
+  }
+  return {median(levels), median(sigmas)};
 }
 
 }  // namespace
 
+/// Returns where the cursors were dragged to, or default places if neither of them is in view.
 std::array<double, 2> ProfileCursors::places(const Interval& shown) const {
   if (dragged_ && (lies_in(shown, (*dragged_)[0]) || lies_in(shown, (*dragged_)[1])))
     return *dragged_;
@@ -30,24 +43,25 @@ std::array<double, 2> ProfileCursors::places(const Interval& shown) const {
 }
 
 std::string ProfileCursors::figures(const Session& session, const Profile& profile,
-                                    const ProfilePlot& plot) const {
+                                    const ProfilePlot& plot) {
   if (profile.points.empty()) return "";
   const auto [a, b] = places(plot.across());
-  const double grain = profile.points[profile.points.size() / 2].per_px / 5;
-  const auto text = [&](double value, double sigma) {
-    return ValueScale(session).text(std::abs(value), sigma, plot.largest());
-  };
-  return fmt::format(
-      "step {}    width {}",
-      text(level_at(profile, b, plot.across()) - level_at(profile, a, plot.across()), grain / 3),
-      text(b - a, length_of(plot.across()) / 500));
+  const ValueFormat format = value_format_of(session).for_size(plot.largest());
+  const CursorLevel at_a = level_at(profile, a, plot.across());
+  const CursorLevel at_b = level_at(profile, b, plot.across());
+  const ValueText step = format.parts(std::abs(at_b.value - at_a.value),
+                                      std::hypot(at_a.sigma, at_b.sigma), {}, &step_rounding_);
+  // The width is only as precise as the mouse: about one screen pixel of the plot.
+  const double width_sigma = length_of(plot.across()) / 500;
+  return fmt::format("step {}    width {}", step.joined(),
+                     format.text(std::abs(b - a), width_sigma));
 }
 
 void ProfileCursors::draw(const Plot& plot, const Profile& profile, const Interval& shown) {
   if (profile.points.empty()) return;
   std::array<double, 2> cursors = places(shown);
   for (std::size_t i = 0; i < cursors.size(); ++i) {
-    const double level = level_at(profile, cursors.at(i), shown);
+    const double level = level_at(profile, cursors.at(i), shown).value;
     const ImVec2 at = plot.at(cursors.at(i), level);
     plot.vertical(cursors.at(i), faded(colour::text, 0.7F));
     if (std::isfinite(level)) {

@@ -1,31 +1,33 @@
 #include "app/ui/panels/profile_plot.hpp"
+#include "core/gauge/readings.hpp"
 
 namespace rangeline::ui {
 namespace {
 
-std::pair<std::string_view, std::string_view> title_and_help(Basis basis) {
-  if (basis == Basis::bed)
-    return {"Height", "Square to the bed, against the distance along the stripe."};
-  if (basis == Basis::pixels)
-    return {"Stripe in pixels", "Its place across the picture against that along it."};
-  return {"Along the light",
-          "The bed is not known, so levels run along the sheet of light. Where that slants, they "
-          "exceed heights: calibrate the floor, or with blocks."};
+std::pair<std::string_view, std::string> title_and_help(const Rig& rig) {
+  if (basis_of(rig) == Basis::bed)
+    return {"Height", "The height above the bed, against the position along the stripe."};
+  if (basis_of(rig) == Basis::pixels)
+    return {"Stripe in pixels",
+            "The stripe's position along the scan lines, against the position along the stripe."};
+  return {"Distance along the light", std::string(why_levels_are_not_heights(rig))};
 }
 
 }  // namespace
 
-void ProfilePlot::draw(const Session& session, const Profile& profile, const RangeInk& ink,
-                       const std::string& figures, bool true_scale, const Layer& layer) {
-  const ValueScale scale(session);
-  const auto [title, help] = title_and_help(basis_of(session.rig()));
+void ProfilePlot::draw(const Session& session, const Profile& profile,
+                       const RangeColours& range_colours, const std::string& figures,
+                       bool true_scale, const Layer& layer) {
+  const ValueFormat base_format = value_format_of(session);
+  const auto [title, help] = title_and_help(session.rig());
   const Box box = plot_title(
       std::string(title) + (session.rig().measuring.zero ? ", from zero" : ""), figures,
-      std::string(help) + " The wheel zooms, the right button pans, and a double click shows all.");
+      help +
+          " The wheel zooms, the right button pans, and a double click shows the whole profile.");
   std::optional<Interval> across;
   for (const ProfilePoint& point : profile.points) include(across, point.at.x());
-  const Interval whole = across_.follow(across, 100 * scale.grain());
-  // A zoom that is left over from another scene is of no use.
+  const Interval whole = across_.follow(across, 100 * base_format.resolution());
+  // Drop a zoom that lies outside the data, as one left over from another scene may.
   if (zoomed_ && !lies_in(whole, middle_of(*zoomed_))) zoomed_.reset();
   if (!zoomed_) middle_level_.reset();
   Interval x = zoomed_.value_or(whole);
@@ -34,10 +36,11 @@ void ProfilePlot::draw(const Session& session, const Profile& profile, const Ran
   for (const ProfilePoint& point : profile.points) {
     if (lies_in(x, point.at.x())) include(levels, point.at.y());
   }
-  Interval y = levels_.follow(levels, session.rig().calibrated() ? 0.002 : 2);
-  y = {y.min - 0.15 * length_of(y), y.max + 0.15 * length_of(y)};  // Room for names.
+  const double least_height = session.rig().calibrated() ? 0.002 : 2;  // Metres, or pixels.
+  Interval y = levels_.follow(levels, least_height);
+  y = {y.min - 0.15 * length_of(y), y.max + 0.15 * length_of(y)};  // Room for the tools' labels.
   if (true_scale) {
-    const Box area = Plot::area_within(box, 58);
+    const Box area = Plot::area_within(box, worded_gutter);
     const double per_px =
         std::max(length_of(x) / area.width(), zoomed_ ? 0 : length_of(y) / area.height());
     const auto around = [&](double middle, float pixels) {
@@ -49,16 +52,21 @@ void ProfilePlot::draw(const Session& session, const Profile& profile, const Ran
   shown_across_ = x;
   largest_ = std::max(largest_of(whole), largest_of(y));
 
-  const Plot plot("profile", box, scale.axis(x, largest_), scale.axis(y, largest_));
   const Scan scan = session.reading();
+  const bool rows = scans_rows(scan);
+  const ValueFormat format = base_format.for_size(largest_);
+  const Plot plot("profile", box, axis_of(format, x, across_directions(session.rig(), rows)),
+                  axis_of(format, y, level_directions(session.rig(), rows)), worded_gutter);
+  // Use larger dots if the points are more than 4 screen pixels apart.
   const float radius =
       px(plot.area().width() > 4 * px(1) * static_cast<float>(profile.points.size()) *
                                    length_of(x) / length_of(whole)
              ? 2
              : 1);
   for (const ProfilePoint& point : profile.points)
-    paint_dot(plot.at(point.at.x(), point.at.y()), radius, ink.of(scan.points.at(point.line)));
-  if (profile.points.empty()) plot.excuse("No points");
+    paint_dot(plot.at(point.at.x(), point.at.y()), radius,
+              range_colours.of(scan.points.at(point.line)));
+  if (profile.points.empty()) plot.show_empty_message("No points");
   layer(plot);
   follow_mouse(plot, whole, y);
 }

@@ -7,17 +7,19 @@
 
 namespace rangeline::ui {
 
-/// The shape under the stripe. The wheel zooms, and the right button pans.
+/// Plots the profile, which is the cross-section of the scene under the stripe. Its horizontal
+/// coordinate is called `across`, and its vertical one the level. The wheel zooms, and the right
+/// button pans.
 class ProfilePlot {
  public:
-  /// Draws on the plot, and takes the left button.
+  /// Draws cursors or tools over the plot, and handles the left mouse button.
   using Layer = std::function<void(const Plot&)>;
 
-  /// `figures` go beside the title.
-  void draw(const Session& session, const Profile& profile, const RangeInk& ink,
+  /// `figures` is shown beside the title. With `true_scale`, both axes have the same scale.
+  void draw(const Session& session, const Profile& profile, const RangeColours& range_colours,
             const std::string& figures, bool true_scale, const Layer& layer);
 
-  /// How far the axes reach, as of the last drawing.
+  /// The horizontal interval shown, and the largest magnitude on either axis, as last drawn.
   [[nodiscard]] const Interval& across() const { return shown_across_; }
   [[nodiscard]] double largest() const { return largest_; }
 
@@ -26,41 +28,52 @@ class ProfilePlot {
 
   SteadyAxis across_;
   SteadyAxis levels_;
-  std::optional<Interval> zoomed_;
-  std::optional<double> middle_level_;  ///< True to scale, once the user has chosen one.
+  std::optional<Interval> zoomed_;      ///< The horizontal interval that the user zoomed to.
+  std::optional<double> middle_level_;  ///< The level in the middle, if zoomed at true scale.
   Interval shown_across_{0, 1};
   double largest_ = 1;
 };
 
-/// Two cursors that read a step and a width.
+/// Two draggable cursors, A and B, that measure the step in level and the width between them.
 class ProfileCursors {
  public:
+  /// Returns the step and the width as text.
   [[nodiscard]] std::string figures(const Session& session, const Profile& profile,
-                                    const ProfilePlot& plot) const;
+                                    const ProfilePlot& plot);
   void draw(const Plot& plot, const Profile& profile, const Interval& shown);
 
  private:
   [[nodiscard]] std::array<double, 2> places(const Interval& shown) const;
 
-  std::optional<std::array<double, 2>> dragged_;  ///< Until then they follow the plot.
-  std::size_t held_ = 0;
+  std::optional<std::array<double, 2>> dragged_;  ///< Unset until the user drags a cursor.
+  std::size_t held_ = 0;  ///< The index of the cursor that is being dragged.
+  SteadyRounding step_rounding_;
 };
 
-/// The tools' windows and results. Windows are made, moved and resized by dragging.
+/// A measuring tool's result on the present profile.
+struct ToolOutcome {
+  std::optional<Measurement> measurement;
+  ValueText text;
+  SteadyRounding rounding;  ///< Kept from frame to frame.
+};
+
+/// Draws the measuring tools on the profile. A tool's windows are the intervals that it measures
+/// in. The user creates, moves and resizes them by dragging.
 class ProfileTools {
  public:
-  /// `outcomes` has one for each of the rig's tools.
+  /// `outcomes` has one entry for each of the rig's tools.
   void draw(Session& session, const Plot& plot, const Profile& profile,
-            std::span<const std::optional<Measurement>> outcomes);
+            std::span<const ToolOutcome> outcomes);
 
-  std::optional<std::size_t> selected;
+  std::optional<std::size_t> selected;  ///< The index of the tool that is being edited.
 
  private:
+  /// The window that the mouse holds.
   struct Grip {
     std::size_t tool = 0;
     std::size_t window = 0;
-    std::array<bool, 2> ends{};
-    Interval at_press;
+    std::array<bool, 2> ends{};  ///< Whether its left and right ends move.
+    Interval at_press;           ///< Where it was when the drag began.
   };
 
   void follow_mouse(Session& session, const Plot& plot, const Profile& profile);
@@ -70,10 +83,7 @@ class ProfileTools {
   std::optional<Grip> grip_;
 };
 
-/// A tool's value with its unit, or a dash.
-std::string outcome_text(const Session& session, const Tool& tool,
-                         const std::optional<Measurement>& outcome);
-/// Green for a pass, red for a failure, and blue without a limit.
+/// Returns green for a pass, red for a failure, and blue for a tool without limits.
 ImU32 verdict_colour(std::optional<bool> passed);
 
 }  // namespace rangeline::ui

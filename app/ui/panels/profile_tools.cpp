@@ -6,7 +6,8 @@
 namespace rangeline::ui {
 namespace {
 
-/// A window in pixels lies where the points nearest to its ends do.
+/// Returns a window's interval on the horizontal axis. A window that is stored in pixels is mapped
+/// through the profile's points nearest to its ends.
 Interval across_of(const Tool::Window& window, const Profile& profile) {
   if (!window.in_pixels || profile.points.empty()) return window.span;
   const auto at = [&](double pixel) {
@@ -18,6 +19,7 @@ Interval across_of(const Tool::Window& window, const Profile& profile) {
   return {at(window.span.min), at(window.span.max)};
 }
 
+/// Makes a window between two positions, rounded to a pixel or to 10 µm to keep the rig file tidy.
 Tool::Window window_between(double a, double b, const Session& session) {
   const bool in_pixels = !session.rig().calibrated();
   const auto rounded = [&](double place) {
@@ -36,40 +38,30 @@ void draw_band(const Plot& plot, const Interval& across, ImU32 ink, bool selecte
 
 }  // namespace
 
-std::string outcome_text(const Session& session, const Tool& tool,
-                         const std::optional<Measurement>& outcome) {
-  if (!outcome) return "—";
-  // Decimals that followed sigma from frame to frame would come and go.
-  if (tool.kind == Tool::Kind::angle) return number_text(outcome->value, 1) + "°";
-  return ValueScale(session).text(outcome->value,
-                                  std::abs(outcome->value) < 0.5 || !session.rig().calibrated()
-                                      ? ValueScale(session).grain() / 5
-                                      : 0.002,
-                                  std::abs(outcome->value));
-}
-
 ImU32 verdict_colour(std::optional<bool> passed) {
   return !passed ? colour::accent : *passed ? colour::good : colour::danger;
 }
 
 void ProfileTools::draw(Session& session, const Plot& plot, const Profile& profile,
-                        std::span<const std::optional<Measurement>> outcomes) {
+                        std::span<const ToolOutcome> outcomes) {
   const std::vector<Tool>& tools = session.rig().measuring.tools;
   LabelPlacer placer(plot.area(), px(3));
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    const ImU32 ink = verdict_colour(passes(tools[i], outcomes[i], session.gauge.rig()));
+    const ImU32 ink =
+        verdict_colour(passes(tools[i], outcomes[i].measurement, session.gauge.rig()));
     for (const Tool::Window& window : tools[i].windows)
       draw_band(plot, across_of(window, profile), ink, selected == i);
     std::vector<ImVec2> sketch;
-    for (const Eigen::Vector2d& place : outcomes[i].value_or(Measurement{}).sketch)
+    for (const Eigen::Vector2d& place : outcomes[i].measurement.value_or(Measurement{}).sketch)
       sketch.push_back(plot.at(place.x(), place.y()));
     Plot::curve(sketch, ink);
 
-    const std::string label = tools[i].name + "  " + outcome_text(session, tools[i], outcomes[i]);
+    const std::string label = tools[i].name + "  " + outcomes[i].text.joined();
     const ImVec2 size = chip_size(label);
     const float middle =
         plot.at(middle_of(across_of(tools[i].windows.at(tools[i].windows.size() / 2), profile)), 0)
             .x;
+    // Try up to three rows along the top of the plot for the label.
     for (int level = 0; level < 3; ++level) {
       const auto box =
           placer.place(middle, plot.area().top + static_cast<float>(level) * (size.y + px(4)),
@@ -94,7 +86,7 @@ std::optional<ProfileTools::Grip> ProfileTools::grip_under_mouse(const Session& 
       const float past_left = mouse_x - plot.at(across.min, 0).x;
       const float before_right = plot.at(across.max, 0).x - mouse_x;
       if (std::min(past_left, before_right) < -px(4)) continue;
-      // Where windows overlap, the selected tool's wins, and else the narrowest.
+      // Where windows overlap, prefer the selected tool's, and otherwise the narrowest.
       if (best && (selected == best->tool ||
                    (selected != tool && length_of(across) > length_of(best->at_press))))
         continue;
@@ -108,6 +100,7 @@ std::optional<ProfileTools::Grip> ProfileTools::grip_under_mouse(const Session& 
   return best;
 }
 
+/// A drag creates a window while a new tool is pending. Otherwise it moves a window or its end.
 void ProfileTools::follow_mouse(Session& session, const Plot& plot, const Profile& profile) {
   const bool dragging = ImGui::IsItemActive() || ImGui::IsItemDeactivated();
   const float start_x = ImGui::GetIO().MouseClickedPos[ImGuiMouseButton_Left].x;

@@ -7,24 +7,28 @@
 namespace rangeline::ui {
 namespace {
 
+/// The Ranges tab: the view from above in the column, and the profile and the selected scan line's
+/// history below the picture.
 class RangesTab final : public Tab {
  public:
-  RangesTab(Session& session, const RangeInk& ink) : Tab(session, "Ranges", true), ink_(ink) {}
+  RangesTab(Session& session, const RangeColours& range_colours)
+      : Tab(session, "Ranges", true), range_colours_(range_colours) {}
 
   void draw_column() override {
-    draw_gauge_rows(session_);
+    draw_reading_options(session_);
 
     ImGui::Dummy({0, px(2)});
-    top_view_.draw(session_, ink_);
+    top_view_.draw(session_, range_colours_);
   }
 
-  void draw_strip() override {
+  void draw_lower_panel() override {
     Box box = free_box();
     if (session_.rig().settings.shape == Shape::line) {
       const float split = std::round(box.left + 0.58F * box.width());
       card("profile", {box.left, box.top, split, box.bottom}, [&] {
         const Profile profile = profile_of(session_.reading(), session_.gauge.rig());
-        profile_.draw(session_, profile, ink_, cursors_.figures(session_, profile, profile_), false,
+        profile_.draw(session_, profile, range_colours_,
+                      cursors_.figures(session_, profile, profile_), false,
                       [&](const Plot& plot) { cursors_.draw(plot, profile, profile_.across()); });
       });
       box.left = split + px(8);
@@ -33,7 +37,7 @@ class RangesTab final : public Tab {
   }
 
  private:
-  const RangeInk& ink_;
+  const RangeColours& range_colours_;
   TopView top_view_;
   ProfilePlot profile_;
   ProfileCursors cursors_;
@@ -42,8 +46,8 @@ class RangesTab final : public Tab {
 
 }  // namespace
 
-std::unique_ptr<Tab> make_ranges_tab(Session& session, const RangeInk& ink) {
-  return std::make_unique<RangesTab>(session, ink);
+std::unique_ptr<Tab> make_ranges_tab(Session& session, const RangeColours& range_colours) {
+  return std::make_unique<RangesTab>(session, range_colours);
 }
 
 }  // namespace rangeline::ui

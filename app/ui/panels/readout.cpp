@@ -8,85 +8,94 @@
 namespace rangeline::ui {
 namespace {
 
-struct Figure {
+/// The texts of one large readout.
+struct Readout {
   std::string name;
   std::string digits = "—";
   std::string unit;
-  std::string note;
+  std::string note;  ///< The line below the digits.
   std::string_view help;
 };
 
-/// A digit more at short range. Going by sigma instead would make the digit come and go.
-double resolution_m(const Point& point) { return point.range_m < 0.5 ? 0.0001 : 0.001; }
-
-Figure range_figure(const Session& session, std::string name, const Scan& scan,
-                    const std::optional<Point>& point) {
-  Figure figure{.name = std::move(name), .unit = std::string(name_of(session.view.unit))};
-  figure.help = "± is one standard deviation of a single frame's range, calibration included.";
-  if (!point) return figure;
-  figure.digits = length_digits(point->range_m - zero_of_point(session.gauge.rig(), scan, *point),
-                                session.view.unit, resolution_m(*point));
-  const Unit fine = session.view.unit == Unit::in ? Unit::in : Unit::mm;
-  figure.note = "± " + length_text(point->sigma_m, fine, point->sigma_m / 5);
-  return figure;
+/// Says why the middle scan line has no reading. Without a scan there is nothing to say.
+std::string middle_line_status(const Scan& scan) {
+  return scan.points.empty() ? "" : status_words(scan.points[scan.points.size() / 2].status);
 }
 
-Figure position_figure(const Session& session, std::string name, const Scan& scan) {
-  Figure figure{.name = std::move(name), .unit = "px"};
-  figure.help = "Where the laser lies along the scan line. A calibrated rig makes this a distance.";
-  if (const auto point = centre_point(scan)) {
-    const double position_px = value_of(*point, false, scans_rows(scan));
-    figure.digits = number_text(position_px - zero_of_point(session.gauge.rig(), scan, *point), 1);
-    figure.note = fmt::format("± {} px", number_text(point->sigma_px, 2));
-  }
-  return figure;
+/// Shows a point's range, or without a calibration its position in pixels, less any zero. If there
+/// is no point, `why_missing` is the note.
+Readout point_readout(const Session& session, std::string name, const Scan& scan,
+                      const std::optional<Point>& point, std::string why_missing,
+                      SteadyRounding& rounding) {
+  const bool calibrated = session.rig().calibrated();
+  const ValueFormat format = value_format_of(session);
+  Readout readout{.name = std::move(name),
+                  .unit = std::string(format.unit_name()),
+                  .note = std::move(why_missing)};
+  readout.help =
+      calibrated
+          ? "± is one standard deviation of a single frame's range, including the calibration's "
+            "error. The range is rounded to match."
+          : "The laser's position along the scan line. With a calibrated rig, this is a distance.";
+  if (!point) return readout;
+
+  const Rig& rig = session.gauge.rig();
+  const bool rows = scans_rows(scan);
+  const double zero = zero_of_point(rig, scan, *point);
+  const double value = calibrated ? point->range_m : value_of(*point, false, rows);
+  const ValueText text = format.parts(value - zero, calibrated ? point->sigma_m : point->sigma_px,
+                                      range_directions(rig, rows), &rounding);
+  readout.digits = text.digits;
+  readout.note =
+      text.direction.empty() ? text.sigma : fmt::format("{}, {}", text.direction, text.sigma);
+  if (std::isnan(zero)) readout.note = "no zero on this line";
+  return readout;
 }
 
-Figure found_figure(const Scan& scan) {
-  Figure figure{.name = "Found", .unit = "%", .help = "The scan lines that see the laser."};
-  if (scan.points.empty()) return figure;
-  figure.digits = number_text(100 * share_found(scan), 0);
-  figure.note = fmt::format("of {} lines", scan.points.size());
-  return figure;
+Readout found_readout(const Scan& scan) {
+  Readout readout{
+      .name = "Found", .unit = "%", .help = "The fraction of the scan lines that find the laser."};
+  if (scan.points.empty()) return readout;
+  readout.digits = number_text(100 * share_found(scan), 0);
+  readout.note = fmt::format("of {} lines", scan.points.size());
+  return readout;
 }
 
-void paint_figure(Figure figure, const Box& box, const Session& session, const Scan& scan) {
-  const bool known = figure.digits != "—";
-  if (!known && !session.trouble() && !scan.points.empty()) {
-    figure.note = name_of(scan.points[scan.points.size() / 2].status);
-    std::ranges::replace(figure.note, '_', ' ');
-  }
-  paint_text(top_left(box), {0, 0}, figure.name, colour::muted);
-  const float room = box.width() - text_size(figure.unit).x - px(6);
-  const Font face = text_size(figure.digits, Font::large).x <= room ? Font::large : Font::medium;
+void paint_readout(const Readout& readout, const Box& box) {
+  const bool known = readout.digits != "—";
+  paint_text(top_left(box), {0, 0}, readout.name, colour::muted);
+  const float room = box.width() - text_size(readout.unit).x - px(6);
+  const Font face = text_size(readout.digits, Font::large).x <= room ? Font::large : Font::medium;
   const float baseline = box.top + px(51);
-  const Box digits = paint_text({box.left, baseline - font_ascent(face)}, {0, 0}, figure.digits,
+  const Box digits = paint_text({box.left, baseline - font_ascent(face)}, {0, 0}, readout.digits,
                                 known ? colour::text : colour::muted, face);
-  paint_text({digits.right + px(5), baseline - font_ascent(Font::body)}, {0, 0}, figure.unit,
+  paint_text({digits.right + px(5), baseline - font_ascent(Font::body)}, {0, 0}, readout.unit,
              colour::muted, Font::body);
-  paint_text({box.left, box.bottom}, {0, 1}, figure.note, colour::muted);
+  paint_text({box.left, box.bottom}, {0, 1}, readout.note, colour::muted);
   ImGui::SetCursorScreenPos(top_left(box));
   ImGui::Dummy({box.width(), box.height()});
-  tooltip(figure.help);
+  tooltip(readout.help);
 }
 
 }  // namespace
 
-void draw_readout(const Session& session) {
+void Readouts::draw(const Session& session) {
   const Scan scan = session.reading();
   const Box box = free_box();
   const bool pointer = session.rig().settings.shape == Shape::dot;
   const std::string from_zero = session.rig().measuring.zero ? ", from zero" : "";
-  const std::string first = (pointer ? "Pointer" : "Centre") + from_zero;
   const bool calibrated = session.rig().calibrated();
   const Box left{box.left, box.top, pointer ? box.right : box.centre_x(), box.bottom};
-  paint_figure(calibrated ? range_figure(session, first, scan, scan.centre())
-                          : position_figure(session, first, scan),
-               left, session, scan);
+  paint_readout(point_readout(session, (pointer ? "Pointer" : "Centre") + from_zero, scan,
+                              calibrated ? scan.centre() : centre_point(scan),
+                              middle_line_status(scan), centre_rounding_),
+                left);
   if (pointer) return;
-  paint_figure(calibrated ? range_figure(session, "Nearest" + from_zero, scan, scan.nearest())
-                          : found_figure(scan),
-               {left.right + px(4), box.top, box.right + px(6), box.bottom}, session, scan);
+  paint_readout(calibrated ? point_readout(session, "Nearest" + from_zero, scan, scan.nearest(),
+                                           scan.points.empty() ? "" : "no line has a range",
+                                           nearest_rounding_)
+                           : found_readout(scan),
+                {left.right + px(4), box.top, box.right + px(6), box.bottom});
 }
 
 }  // namespace rangeline::ui

@@ -8,6 +8,8 @@
 namespace rangeline::ui {
 namespace {
 
+/// One editable number of the camera's pose. The fields are laid out in pairs of a length and an
+/// angle.
 struct PoseField {
   const char* label;
   double Mounting::*member;
@@ -16,12 +18,18 @@ struct PoseField {
 };
 
 constexpr std::array<PoseField, 6> pose_fields{{
-    {"Up", &Mounting::height_m, true, "The lens's height above the ground."},
-    {"Pitch", &Mounting::pitch_deg, false, "Positive when the camera looks down."},
-    {"Ahead", &Mounting::x_m, true, "How far the lens is ahead of the robot's origin."},
-    {"Yaw", &Mounting::yaw_deg, false, "Positive when the camera looks to the left."},
-    {"Left", &Mounting::y_m, true, "How far the lens is to the left of the robot's origin."},
-    {"Roll", &Mounting::roll_deg, false, "Positive when the camera leans to the right."},
+    {"z (up)", &Mounting::height_m, true,
+     "The lens's z coordinate, which is its height above the ground."},
+    {"Pitch", &Mounting::pitch_deg, false, "The pitch is positive when the camera looks down."},
+    {"x (ahead)", &Mounting::x_m, true,
+     "The lens's x coordinate. It is positive ahead of the robot's origin, and negative behind "
+     "it."},
+    {"Yaw", &Mounting::yaw_deg, false, "The yaw is positive when the camera looks to the left."},
+    {"y (left)", &Mounting::y_m, true,
+     "The lens's y coordinate. It is positive to the left of the robot's origin, and negative to "
+     "the right."},
+    {"Roll", &Mounting::roll_deg, false,
+     "The roll is positive when the camera leans to the right."},
 }};
 
 double parse_pose_value(std::string_view text, const PoseField& field, Unit unit) {
@@ -29,7 +37,7 @@ double parse_pose_value(std::string_view text, const PoseField& field, Unit unit
                          : parse_number(text.substr(0, text.find("°")));
 }
 
-/// The rig's file, its geometry, and its mounting on a robot.
+/// The Rig tab: the rig's file, its calibrated geometry, and the camera's mounting on a robot.
 class RigTab final : public Tab {
  public:
   explicit RigTab(Session& session) : Tab(session, "Rig") {}
@@ -43,13 +51,14 @@ class RigTab final : public Tab {
  private:
   void draw_file() {
     const RigDocument& document = session_.document();
-    fact("File", document.file() ? document.file()->string() : "none yet");
-    const float third = share_of_row(3);
+    value_row("File", document.file() ? document.file()->string() : "none yet");
+    const float third = equal_width(3);
     if (button("New", "Start over with no calibration and the default settings.", third)) {
       session_.load(std::nullopt);
     }
     ImGui::SameLine();
-    if (button("Load…", "Use the rig in a file. One can also be dropped on the window.", third)) {
+    if (button("Load…", "Load a rig from a file. You can also drop the file on the window.",
+               third)) {
       session_.view.dialog = Dialog::load_rig;
     }
     ImGui::SameLine();
@@ -64,18 +73,19 @@ class RigTab final : public Tab {
     if (!rig.calibrated()) {
       callout("Not calibrated. Load a rig, or make one in the Calibrate tab.", colour::warning);
     } else {
-      fact("Model", rig.laser_plane ? "laser plane" : "angular");
+      value_row("Model", rig.laser_plane ? "laser plane" : "angular");
       const double baseline_m =
           rig.laser_plane ? rig.laser_plane->distance_m : rig.angular->baseline_m;
-      fact("Baseline", length_text(std::abs(baseline_m), session_.view.unit),
-           "From the lens to the laser's light. Twice the baseline halves the error.");
+      value_row(
+          "Baseline", length_text(std::abs(baseline_m), session_.view.unit),
+          "The distance from the lens to the laser's light. Doubling it halves the range error.");
     }
-    if (rig.image_size) fact("Frame size", to_text(*rig.image_size) + " px");
-    if (rig.lens) fact("Focal length", fmt::format("{:.1f} px", rig.lens->fx_px));
+    if (rig.image_size) value_row("Frame size", to_text(*rig.image_size) + " px");
+    if (rig.lens) value_row("Focal length", fmt::format("{:.1f} px", rig.lens->fx_px));
     if (!rig.image_size) return;
     row("Scale to",
-        "Makes it a rig for another frame size. That mode must show the same view, scaled and not "
-        "cropped.");
+        "Converts the rig to another frame size. The camera's mode must show the same view at that "
+        "size, scaled and not cropped.");
     if (const auto typed = text_field("scale", "", "such as 640x360")) {
       session_.attempt([&] { session_.apply(scaled_rig(rig, parse_size(*typed))); },
                        Severity::warning);
@@ -91,15 +101,18 @@ class RigTab final : public Tab {
       rig.settings = unmounted(rig.settings);
       session_.apply(rig);
     }
-    tooltip("Its pose gives the heights of points, so that a floor is not taken for an obstacle.");
+    tooltip(
+        "The camera's pose gives each point a height, so that the floor is not taken for an "
+        "obstacle.");
     if (!rig.mounting) return;
 
-    const float half = share_of_row(2);
+    paragraph("The lens's coordinates and angles on the robot:", colour::muted, Font::small);
+    const float half = equal_width(2);
     const float left = ImGui::GetCursorPosX();
     for (const PoseField& field : pose_fields) {
-      if (!field.is_length) ImGui::SameLine(left + half + px(14));
-      row(field.label, field.help, 46);
-      if (field.is_length) ImGui::SetNextItemWidth(half - px(46));
+      if (!field.is_length) ImGui::SameLine(left + half + px(24));
+      row(field.label, field.help, field.is_length ? 70 : 46);
+      if (field.is_length) ImGui::SetNextItemWidth(half - px(60));
       double& value = (*rig.mounting).*field.member;
       const std::string shown = field.is_length
                                     ? fmt::format("{:g} {}", in_unit(value, session_.view.unit),

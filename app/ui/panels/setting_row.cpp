@@ -1,3 +1,6 @@
+// Builds a row of the window for each detection setting. The widget is chosen from the setting's
+// name, syntax and unit, and every edit goes through the same text form as the command line.
+
 #include <fmt/core.h>
 
 #include <cctype>
@@ -12,7 +15,7 @@
 namespace rangeline::ui {
 namespace {
 
-/// The new value as Settings::set() takes it, if the user changed it.
+/// A setting's new value as text for Settings::set(), or nothing if the user did not change it.
 using Edit = std::optional<std::string>;
 
 Edit interval_edit(const std::optional<Interval>& moved) {
@@ -25,7 +28,8 @@ Interval read_interval(std::string_view text) {
   return {parse_number(ends.front()), parse_number(ends.back())};
 }
 
-/// The lower-case words of the syntax. Capitals there stand for a value.
+/// Offers the lower-case words of a syntax such as "red|green|HUE". A word in capitals stands for a
+/// number; if the setting holds one, it is shown as an extra choice, in degrees.
 Edit words_widget(const SettingSpec& spec, const std::string& value) {
   std::vector<std::string_view> words = split(spec.syntax, '|');
   std::erase_if(words, [](std::string_view word) { return std::isupper(word.front()) != 0; });
@@ -37,30 +41,35 @@ Edit words_widget(const SettingSpec& spec, const std::string& value) {
 }
 
 Edit number_widget(const SettingSpec& spec, const std::string& value) {
-  const bool whole = spec.syntax == "N";
+  const bool is_integer = spec.syntax == "N";
   const double number = parse_number(value);
-  const std::string caption =
-      whole ? fmt::format("{} {}", value, spec.unit) : fmt::format("{:.2f}× {}", number, spec.unit);
-  const auto moved = slider("number", number, {spec.bounds, whole ? 1.0 : 0.0}, trim(caption));
+  const std::string caption = is_integer ? fmt::format("{} {}", value, spec.unit)
+                                         : fmt::format("{:.2f}× {}", number, spec.unit);
+  const auto moved = slider("number", number, {spec.bounds, is_integer ? 1.0 : 0.0}, trim(caption));
   return moved ? Edit(to_text(*moved)) : std::nullopt;
 }
 
 Edit interval_widget(const SettingSpec& spec, const std::string& value) {
   const Interval interval = read_interval(value);
-  const bool share = spec.bounds.max <= 1;
+  const bool is_fraction = spec.bounds.max <= 1;
   const std::string caption =
-      share ? fmt::format("{:.2f} – {:.2f}", interval.min, interval.max)
-            : fmt::format("{:.3g} – {:.3g} {}", interval.min, interval.max, spec.unit);
+      is_fraction ? fmt::format("{:.2f} – {:.2f}", interval.min, interval.max)
+                  : fmt::format("{:.3g} – {:.3g} {}", interval.min, interval.max, spec.unit);
   return interval_edit(
-      interval_slider("interval", interval, {spec.bounds, share ? 0.01 : 0.5}, caption));
+      interval_slider("interval", interval, {spec.bounds, is_fraction ? 0.01 : 0.5}, caption));
 }
 
-/// The slider spans what rigs commonly do, and both its ends together mean "all".
+/// A slider for an interval of ranges or heights. It spans only what rigs commonly measure, and
+/// dragging both handles to the ends sets "all".
 Edit lengths_widget(const SettingSpec& spec, const std::string& value, Unit unit) {
-  const Scale scale = spec.bounds.min < 0 ? Scale{{-0.5, 2.5}, 0.01} : Scale{{0.01, 50}, 0};
+  const bool heights = spec.bounds.min < 0;
+  const SliderScale scale = heights ? SliderScale{{-0.5, 2.5}, 0.01} : SliderScale{{0.01, 50}, 0};
   const bool all = value == "all";
   const Interval lengths = all ? scale.bounds : read_interval(value);
   const std::string caption = all ? value
+                              : heights
+                                  ? fmt::format("{} to {}", height_text(lengths.min, unit, 0.01),
+                                                height_text(lengths.max, unit, 0.01))
                                   : fmt::format("{} – {}", length_digits(lengths.min, unit, 0.01),
                                                 length_text(lengths.max, unit, 0.01));
   const auto moved = interval_slider("lengths", lengths, scale, caption);
@@ -75,22 +84,23 @@ Edit hue_widget(const Settings& settings) {
              fmt::format("{:.0f}° – {:.0f}°", window.min, window.max),
              ImGui::GetColorU32(colour::text), Font::body);
   ImGui::SetCursorScreenPos({room.right - px(96), room.top});
-  const bool follow = button("Follow laser", "Use the usual window around the laser's colour.",
-                             px(96), automatic ? Look::active : Look::plain);
+  const bool follow =
+      button("Follow laser", "Use the default hue window around the laser's colour.", px(96),
+             automatic ? Look::active : Look::plain);
   const auto moved =
       hue_slider("band", window, HueBand::around(settings.laser_hue_deg.value_or(0)));
   return follow ? "auto" : interval_edit(moved);
 }
 
 Edit region_widget(Session& session, const std::string& value) {
-  MouseUse& tool = session.view.tool;
-  const bool drawing = tool == MouseUse::draw_region;
+  MouseMode& mouse_mode = session.view.mouse_mode;
+  const bool drawing = mouse_mode == MouseMode::draw_region;
   if (button("Draw", "Drag out the region on the picture.", px(50),
              drawing ? Look::active : Look::plain)) {
-    tool = drawing ? MouseUse::select_line : MouseUse::draw_region;
+    mouse_mode = drawing ? MouseMode::select_line : MouseMode::draw_region;
   }
   ImGui::SameLine();
-  ImGui::SetNextItemWidth(share_of_row(1));
+  ImGui::SetNextItemWidth(equal_width(1));
   const Edit typed = text_field("region", value == "all" ? "" : value, "all");
   return typed && trim(*typed).empty() ? "all" : typed;
 }
@@ -107,7 +117,7 @@ Edit lines_widget(const Session& session) {
   return fmt::format("fan:64:90:{0},0,{0},{1}", frame.width / 2, frame.height - 1);
 }
 
-/// The further rows that the kind of scan lines calls for.
+/// Draws the extra rows for the number of scan lines and, for a fan, its angle.
 void draw_line_details(Session& session) {
   using Kind = ScanLines::Kind;
   ScanLines lines = session.rig().settings.lines;
@@ -123,7 +133,7 @@ void draw_line_details(Session& session) {
     lines.count = *moved >= every && lines.kind != Kind::fan ? 0 : static_cast<int>(*moved);
     set_setting(session, "lines", to_text(lines));
   }
-  tooltip("How many scan lines there are.");
+  tooltip("The number of scan lines.");
   if (lines.kind != Kind::fan) return;
   row("", "");
   if (const auto moved =
@@ -150,11 +160,12 @@ Edit widget_for(Session& session, const SettingSpec& spec, const std::string& va
   return text_field("text", value);
 }
 
-/// Why a setting has no effect at present, if it has none.
-std::string_view why_idle(const Session& session, const SettingSpec& spec) {
+/// Says why a setting has no effect at present. The text is empty if the setting does have an
+/// effect.
+std::string_view why_disabled(const Session& session, const SettingSpec& spec) {
   const Rig& rig = session.rig();
   if ((spec.name == "hue" || spec.name == "saturation") && is_mono(session)) {
-    return "In mono there is no colour gate.";
+    return "This has no effect, because a grey source or a mono laser has no colour gate.";
   }
   if (spec.unit == "m" && !rig.calibrated()) return "This needs a calibrated rig.";
   if ((spec.name == "height" || spec.name == "drop" || spec.name == "coordinates") && !rig.mounting)
@@ -171,14 +182,20 @@ void draw_setting(Session& session, const SettingSpec& spec) {
   std::string label(spec.name == "roi" ? "region" : spec.name);
   label[0] = static_cast<char>(std::toupper(label[0]));
   const std::string value = session.rig().settings.get(spec.name);
-  const std::string_view idle = why_idle(session, spec);
+  const std::string_view reason = why_disabled(session, spec);
   const std::string help =
       fmt::format("{}\n\n{}", spec.help,
-                  idle.empty() ? fmt::format("--{} {}\nRight-click to type a value.", spec.name,
-                                             shortened(value, px(200), Font::small))
-                               : std::string(idle));
+                  reason.empty() ? fmt::format("--{} {}\nRight-click to type a value.", spec.name,
+                                               shortened(value, px(200), Font::small))
+                                 : std::string(reason));
+  // The hue comes first among the gate's three settings, so it carries their caption.
+  if (spec.name == "hue") {
+    paragraph(fmt::format("Colour gate: HLS of the {}",
+                          name_of(colour_judged_by(session.rig().settings.detector))),
+              colour::muted, Font::small);
+  }
   ImGui::PushID(label.c_str());
-  ImGui::BeginDisabled(!idle.empty());
+  ImGui::BeginDisabled(!reason.empty());
   row(label, help);
   Edit edit = widget_for(session, spec, value);
   tooltip(help);

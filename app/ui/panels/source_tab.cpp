@@ -20,6 +20,7 @@ std::vector<std::string> names_of(const Items& items, Name name) {
   return names;
 }
 
+/// Finds the source among the cameras, whether it was named by a path, a link or a number.
 const CameraInfo* camera_in_use(const std::vector<CameraInfo>& cameras, const SourceInfo& source) {
   if (source.kind != SourceKind::camera) return nullptr;
   const auto found = std::ranges::find_if(cameras, [&](const CameraInfo& camera) {
@@ -30,13 +31,14 @@ const CameraInfo* camera_in_use(const std::vector<CameraInfo>& cameras, const So
   return found == cameras.end() ? nullptr : &*found;
 }
 
+/// Returns the scene in a name such as "sim:wall". Plain "sim" means the first scene.
 std::string scene_of(const std::string& source_name) {
   const auto colon = source_name.find(':');
   return colon == std::string::npos ? std::string(sim::scene_names().front().name)
                                     : source_name.substr(colon + 1);
 }
 
-/// The value to set, if the user chose one.
+/// Draws the widget for a camera control. Returns the new value as text if the user changed it.
 std::optional<std::string> control_widget(const Control& control) {
   switch (control.kind) {
     case Control::Kind::boolean: {
@@ -50,13 +52,13 @@ std::optional<std::string> control_widget(const Control& control) {
       return chosen ? std::optional(names[*chosen]) : std::nullopt;
     }
     case Control::Kind::button:
-      return button("Do it", "", share_of_row(1)) ? std::optional("1") : std::nullopt;
+      return button("Trigger", "", equal_width(1)) ? std::optional("1") : std::nullopt;
     case Control::Kind::text: return text_field("text", control.text);
     case Control::Kind::integer: break;
   }
   const Interval bounds{static_cast<double>(control.min), static_cast<double>(control.max)};
   if (bounds.max - bounds.min > 1e9) return text_field("number", control.value_text());
-  // Exposure spans four decades, and a laser wants the short end.
+  // A wide control such as exposure gets a logarithmic slider, since a laser needs its low end.
   const bool logarithmic = control.min > 0 && control.max > 500 * control.min;
   const auto moved = slider("number", static_cast<double>(control.value),
                             {bounds, logarithmic ? 0.0 : 1.0}, control.value_text());
@@ -64,6 +66,8 @@ std::optional<std::string> control_widget(const Control& control) {
   return typed_value(control.value_text(), fmt::format("{} to {}", control.min, control.max));
 }
 
+/// The Source tab. It chooses the source, and sets the camera's mode and controls, the strobe, the
+/// exposure, and how files are read.
 class SourceTab final : public Tab {
  public:
   explicit SourceTab(Session& session) : Tab(session, "Source") {}
@@ -77,7 +81,7 @@ class SourceTab final : public Tab {
     if (player == nullptr) return;
     if (CameraControls* controls = player->pipeline().source().controls()) draw_controls(*controls);
     const SourceInfo& source = session_.source();
-    heading("Open now");
+    heading("Present source");
     paragraph(source.name);
     paragraph(source.mode, colour::muted);
     if (source.frame_count && source.kind != SourceKind::images) {
@@ -108,14 +112,14 @@ class SourceTab final : public Tab {
                                   names_of(*cameras_, describe_camera));
     ImGui::EndGroup();
     if (camera) session_.open({cameras_->at(*camera).path});
-    // A look at the list is the moment to ask for it anew.
+    // Look for newly plugged cameras whenever the list is opened.
     if (ImGui::IsItemClicked()) find_cameras();
 
     row("File",
         "A video, a recording, pictures or a stream. Files can also be dropped on the window.");
-    if (button("Open…", "Ctrl+O", share_of_row(1))) session_.view.dialog = Dialog::open_source;
+    if (button("Open…", "Ctrl+O", equal_width(1))) session_.view.dialog = Dialog::open_source;
 
-    row("Simulator", "Rendered scenes with a true rig, to try things out on.");
+    row("Simulator", "Rendered scenes with an exactly known rig, for trying things out.");
     const auto scenes = names_of(sim::scene_names(), &sim::SceneName::name);
     const bool simulated = source.kind == SourceKind::simulator;
     if (const auto scene =
@@ -128,6 +132,7 @@ class SourceTab final : public Tab {
     if (session_.source().kind == SourceKind::recording) return;
     CameraSettings camera = session_.camera();
     heading("Laser");
+    // Draws a setting that is either one of `words` or a typed text, which `check` validates.
     const auto choose = [&](const char* label, std::string_view help,
                             std::optional<std::string>& text,
                             std::span<const std::string_view> words, const char* hint, auto check) {
@@ -142,23 +147,26 @@ class SourceTab final : public Tab {
         session_.attempt([&] { text = check(*typed); }, Severity::warning);
       ImGui::PopID();
     };
-    choose("Strobe",
-           "Ranges only what is new in each lit frame. External: the laser blinks by itself, or a "
-           "file's frames alternate.\n--strobe",
-           camera.strobe, std::array<std::string_view, 2>{"off", "external"}, "or serial:…, gpio:…",
-           checked_by<parse_strobe>);
+    choose(
+        "Strobe",
+        "With a blinking laser, only the light that a lit frame adds to a dark one is ranged. "
+        "Choose external if the laser blinks by itself, or if a file's frames alternate.\n--strobe",
+        camera.strobe, std::array<std::string_view, 2>{"off", "external"}, "or serial:…, gpio:…",
+        checked_by<parse_strobe>);
     choose("Exposure", "Auto keeps the stripe bright but not clipped.\n--exposure", camera.exposure,
            std::array<std::string_view, 2>{"camera", "auto"}, "or milliseconds",
            checked_by<parse_exposure>);
     if (camera != session_.camera()) session_.reopen_with(camera);
   }
 
-  /// What a file leaves unsaid, or says to no purpose.
+  /// Draws the options for what a file does not state, or states wrongly, about its pictures.
   void draw_file_reading() {
     CameraSettings camera = session_.rig().camera;
     heading("Read as");
     constexpr std::array<std::string_view, 2> turns{"Tagged", "Stored"};
-    row("Turn", "Whether EXIF and rotation tags turn a picture.\n--orientation");
+    row("Rotation",
+        "Tagged rotates a picture as its EXIF or video tags say. Stored ignores the "
+        "tags.\n--orientation");
     if (const auto turn = segmented("turn", turns, camera.as_stored == true ? 1 : 0))
       camera.as_stored = turn == 1;
 
@@ -173,7 +181,7 @@ class SourceTab final : public Tab {
 
     const std::vector<std::string> mosaics(mosaic_names.begin(), mosaic_names.end());
     const auto named = std::ranges::find(mosaics, camera.pixel_format.value_or("").substr(0, 4));
-    row("Mosaic", "For grey files that hold a raw Bayer mosaic.\n--pixel-format");
+    row("Mosaic", "The colour pattern, if a grey file holds a raw Bayer mosaic.\n--pixel-format");
     if (const auto mosaic = drop_down("mosaic", named == mosaics.end() ? "none" : *named, mosaics))
       camera.pixel_format = mosaic == 0 ? std::nullopt : std::optional(mosaics[*mosaic]);
 
@@ -184,13 +192,15 @@ class SourceTab final : public Tab {
     const CameraInfo* camera = camera_in_use(*cameras_, session_.source());
     if (camera == nullptr) return;
     heading("Mode");
-    ImGui::SetNextItemWidth(share_of_row(1));
+    ImGui::SetNextItemWidth(equal_width(1));
     const auto modes =
         names_of(camera->modes, [](const CameraMode& mode) { return to_text(mode); });
     if (const auto mode = drop_down("mode", session_.source().mode, modes)) {
       set_camera_mode(session_, camera->modes[*mode]);
     }
-    tooltip("Size, format and frame rate. A calibration holds for one size only.");
+    tooltip(
+        "The camera's frame size, pixel format and frame rate. A calibration is valid for one "
+        "frame size only.");
   }
 
   void draw_controls(CameraControls& controls) {
@@ -202,7 +212,8 @@ class SourceTab final : public Tab {
     for (const Control& control : controls_) {
       std::string help =
           fmt::format("{}\n--control {}={}", control.label, control.name, control.value_text());
-      if (control.inactive) help += "\n\nAn automatic mode has taken it over.";
+      if (control.inactive)
+        help += "\n\nOne of the camera's automatic modes is setting this control.";
       ImGui::PushID(control.name.c_str());
       ImGui::BeginDisabled(control.inactive || control.read_only);
       row(control.label, help, 130);
@@ -216,7 +227,7 @@ class SourceTab final : public Tab {
     }
   }
 
-  // Asking drivers takes milliseconds, so their answers are kept for a while.
+  // Querying a driver takes milliseconds, so the answers are cached between frames.
   std::optional<std::vector<CameraInfo>> cameras_;
   std::vector<Control> controls_;
   std::chrono::steady_clock::time_point controls_expire_;

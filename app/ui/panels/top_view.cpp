@@ -1,4 +1,3 @@
-
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
@@ -8,12 +7,14 @@
 namespace rangeline::ui {
 namespace {
 
-/// Faint wedges show the space that the light has crossed, which is known to be free.
+/// Shades the space between the camera and neighbouring points, which the light has crossed and so
+/// is known to be free. Where lines have no point, a gap is left.
 void draw_free_space(const Plot& plot, std::span<const MapPoint> map, ImVec2 camera) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const ImDrawListFlags flags = draw.Flags;
-  draw.Flags &= ~ImDrawListFlags_AntiAliasedFill;  // Or the seams between wedges would show.
-  const std::size_t stride = map.size() / 320 + 1;
+  draw.Flags &= ~ImDrawListFlags_AntiAliasedFill;  // Anti-aliasing would show the wedges' seams.
+  constexpr std::size_t max_wedges = 320;  // About one for each screen pixel of the plot's width.
+  const std::size_t stride = map.size() / max_wedges + 1;
   for (std::size_t i = stride; i < map.size(); i += stride) {
     const MapPoint& a = map[i - stride];
     const MapPoint& b = map[i];
@@ -26,7 +27,7 @@ void draw_free_space(const Plot& plot, std::span<const MapPoint> map, ImVec2 cam
 
 }  // namespace
 
-void TopView::draw(const Session& session, const RangeInk& ink) {
+void TopView::draw(const Session& session, const RangeColours& range_colours) {
   const Rig& rig = session.gauge.rig();
   const Scan scan = session.reading();
   const std::vector<MapPoint> map = top_view_of(scan, rig);
@@ -41,10 +42,14 @@ void TopView::draw(const Session& session, const RangeInk& ink) {
     include(ahead, origin.ahead);
   }
 
-  const Box box = plot_title(rig.mounting || !scans_rows(scan) ? "From above" : "From the side",
-                             rig.mounting || !rig.calibrated() ? "" : "within the light",
-                             "To scale: on the ground if the rig has a mounting, else within the "
-                             "laser's sheet of light. Grey points are outside the chosen height.");
+  const bool from_above = rig.mounting || !scans_rows(scan);
+  const Box box = plot_title(from_above ? "From above" : "From the side",
+                             !rig.calibrated() ? ""
+                             : rig.mounting    ? "distance ahead"
+                                               : "distance ahead, along the light",
+                             "The points to scale, on the ground if the rig has a mounting, and "
+                             "otherwise in the laser's sheet of light. The white dot is the "
+                             "camera. Grey points lie outside the chosen range or height.");
   if (!rig.calibrated()) {
     callout("A view from above needs a calibrated rig. The profile shows the stripe in pixels.",
             colour::muted);
@@ -59,14 +64,16 @@ void TopView::draw(const Session& session, const RangeInk& ink) {
   const double half_height = per_px * area.height() / 2;
 
   const Unit unit = session.view.unit;
-  const auto axis = [&](double centre, double half) {
-    return Axis{{centre - half, centre + half},
-                " " + std::string(name_of(unit)),
-                in_unit(1, unit),
-                round_step(in_unit(per_px * px(48), unit))};
+  const auto axis = [&](double centre, double half, const Directions& directions) {
+    return Axis{.shown = {centre - half, centre + half},
+                .unit = " " + std::string(name_of(unit)),
+                .per_value = in_unit(1, unit),
+                .step = round_step(in_unit(per_px * px(48), unit)),
+                .directions = directions};
   };
-  const Plot plot("top view", box, axis(middle_of(x), half_width),
-                  axis(y.min + half_height, half_height), gutter);
+  const Plot plot("top view", box,
+                  axis(middle_of(x), half_width, across_directions(rig, !from_above)),
+                  axis(y.min + half_height, half_height, {"behind"}), gutter);
 
   const ImVec2 camera = plot.at(origin.across, origin.ahead);
   ImDrawList& draw = *ImGui::GetWindowDrawList();
@@ -76,7 +83,7 @@ void TopView::draw(const Session& session, const RangeInk& ink) {
     if (point.line == session.selected_line()) {
       draw.AddLine(camera, at, faded(colour::accent, 0.7F), px(1));
     }
-    paint_dot(at, px(scan.points.size() < 200 ? 2 : 1), ink.of(scan.points[point.line]));
+    paint_dot(at, px(scan.points.size() < 200 ? 2 : 1), range_colours.of(scan.points[point.line]));
   }
   draw.AddCircleFilled(camera, px(4), colour::text);
 }

@@ -1,3 +1,5 @@
+// The playback controls below the picture.
+
 #include <fmt/core.h>
 
 #include "app/ui/model/actions.hpp"
@@ -8,7 +10,7 @@
 namespace rangeline::ui {
 namespace {
 
-enum class Icon : std::uint8_t { back, play, pause, on };
+enum class Icon : std::uint8_t { back, play, pause, forward };
 
 bool icon_button(const char* id, Icon icon, std::string_view help) {
   const bool clicked = button(id, help, px(32));
@@ -29,7 +31,7 @@ bool icon_button(const char* id, Icon icon, std::string_view help) {
       bar(-5, -3);
       draw.AddTriangleFilled(at(5, -5), at(5, 5), at(-3, 0), ink);
       break;
-    case Icon::on:
+    case Icon::forward:
       bar(3, 5);
       draw.AddTriangleFilled(at(-5, -5), at(3, 0), at(-5, 5), ink);
       break;
@@ -38,6 +40,7 @@ bool icon_button(const char* id, Icon icon, std::string_view help) {
   return clicked;
 }
 
+/// Draws the position in the source. Clicking or dragging on it pauses and seeks.
 void draw_timeline(Player& player, const Playback& playback, float width) {
   ImGui::InvisibleButton("timeline", {std::max(width, 1.0F), ImGui::GetFrameHeight()});
   const Box box = item_box();
@@ -45,8 +48,8 @@ void draw_timeline(Player& player, const Playback& playback, float width) {
   if (frames <= 0) return;
   const Box rail{box.left + px(10), box.centre_y() - px(2), box.right - px(10),
                  box.centre_y() + px(2)};
-  const float share = static_cast<float>(playback.position - playback.first) / frames;
-  const float x = rail.left + rail.width() * std::clamp(share, 0.0F, 1.0F);
+  const float fraction = static_cast<float>(playback.position - playback.first) / frames;
+  const float x = rail.left + rail.width() * std::clamp(fraction, 0.0F, 1.0F);
   paint_box(rail, colour::control_hovered, px(2));
   paint_box({rail.left, rail.top, x, rail.bottom}, colour::accent, px(2));
   ImGui::GetWindowDrawList()->AddCircleFilled({x, rail.centre_y()}, px(6), colour::text);
@@ -89,13 +92,14 @@ void draw_transport(Session& session) {
 
   ImGui::BeginDisabled(still);
   ImGui::BeginDisabled(live);
-  if (icon_button("##back", Icon::back, "One frame back (Left).")) step(session, -1);
+  if (icon_button("##back", Icon::back, "One frame back (Left).")) step_frames(session, -1);
   ImGui::EndDisabled();
   if (icon_button("##play", playback.playing ? Icon::pause : Icon::play,
                   "Pause or play (Space).")) {
     toggle_pause(session);
   }
-  if (icon_button("##on", Icon::on, "One frame on (Right).")) step(session, 1);
+  if (icon_button("##forward", Icon::forward, "One frame forward (Right)."))
+    step_frames(session, 1);
   ImGui::EndDisabled();
 
   ImGui::Dummy({px(156), ImGui::GetFrameHeight()});

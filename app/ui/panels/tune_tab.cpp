@@ -6,6 +6,8 @@
 namespace rangeline::ui {
 namespace {
 
+/// The Tune tab. Its column holds the detection settings, and its lower panel shows why the
+/// detector chose or rejected each candidate.
 class TuneTab final : public Tab {
  public:
   explicit TuneTab(Session& session) : Tab(session, "Tune", true) {}
@@ -15,13 +17,14 @@ class TuneTab final : public Tab {
     draw_commands();
     ImGui::Dummy({0, px(2)});
     for (const SettingSpec& spec : setting_specs()) {
+      // These three depend on the mounting, and are in the Rig tab.
       if (spec.name != "drop" && spec.name != "coordinates" && spec.name != "guard")
         draw_setting(session_, spec);
     }
     ImGui::PopStyleVar();
   }
 
-  void draw_strip() override {
+  void draw_lower_panel() override {
     const Box box = free_box();
     const float first = std::round(box.left + 0.31F * box.width());
     const float second = std::round(box.left + 0.70F * box.width());
@@ -30,9 +33,10 @@ class TuneTab final : public Tab {
          [&] { draw_cross_section(session_); });
     card(
         "verdicts", {second + px(8), box.top, box.right, box.bottom},
-        [&] { draw_verdicts(session_); }, ImGuiWindowFlags_None);
+        [&] { draw_candidate_list(session_); }, ImGuiWindowFlags_None);
   }
 
+  /// Marks the selected line's rejected candidates, numbered as in the list of candidates.
   void draw_over_picture(const PictureCanvas& canvas) override {
     int number = 0;
     for (const Candidate& candidate : candidates_of_line(session_)) {
@@ -46,21 +50,24 @@ class TuneTab final : public Tab {
 
  private:
   void draw_commands() {
-    const float third = share_of_row(3);
+    const float third = equal_width(3);
     if (button("Auto", "Find the laser's colour, shape, direction and widths in this frame (a).",
                third, Look::primary)) {
       tune_automatically(session_);
     }
     ImGui::SameLine();
-    MouseUse& tool = session_.view.tool;
-    const bool taking = tool == MouseUse::take_colour;
-    if (button("Take colour", "Then click on the stripe to take its colour.", third,
+    MouseMode& mouse_mode = session_.view.mouse_mode;
+    const bool taking = mouse_mode == MouseMode::take_colour;
+    if (button("Take colour",
+               "Press this and then click on the stripe, to set the laser's hue from it.", third,
                taking ? Look::active : Look::plain)) {
-      tool = taking ? MouseUse::select_line : MouseUse::take_colour;
+      mouse_mode = taking ? MouseMode::select_line : MouseMode::take_colour;
     }
     ImGui::SameLine();
     if (!session_.background()) {
-      if (button("Background", "Switch the laser off, then take this frame to subtract (b).",
+      if (button("Background",
+                 "Switch the laser off, then press this to subtract the present frame from all "
+                 "others (b).",
                  third)) {
         take_background(session_);
       }
@@ -68,24 +75,26 @@ class TuneTab final : public Tab {
       session_.set_background(std::nullopt);
     }
 
-    const float quarter = share_of_row(4);
+    const float compare_width = equal_width(3);
+    const float narrow = (equal_width(1) - compare_width) / 3 - ImGui::GetStyle().ItemSpacing.x;
     ImGui::BeginDisabled(!session_.document().can_undo());
-    if (button("Undo", "Ctrl+Z", quarter)) session_.undo();
+    if (button("Undo", "Ctrl+Z", narrow)) session_.undo();
     ImGui::EndDisabled();
     ImGui::SameLine();
     ImGui::BeginDisabled(!session_.document().can_redo());
-    if (button("Redo", "Ctrl+Y", quarter)) session_.redo();
+    if (button("Redo", "Ctrl+Y", narrow)) session_.redo();
     ImGui::EndDisabled();
     ImGui::SameLine();
-    if (button("Reset", "Back to the defaults, but for the laser's colour and shape.", quarter)) {
+    if (button("Reset", "Restore the default settings, except the laser's colour and shape.",
+               narrow)) {
       reset_settings(session_);
     }
     ImGui::SameLine();
-    if (button(
-            "Ghost",
-            "Hold the present settings, and see on each frame what a change gains and loses (g).",
-            quarter, session_.view.ghost ? Look::active : Look::plain))
-      toggle_ghost(session_);
+    if (button("Compare",
+               "Keep the present settings as a reference, and mark the points that later changes "
+               "gain and lose (g).",
+               compare_width, session_.view.reference_setup ? Look::active : Look::plain))
+      toggle_comparison(session_);
   }
 
   ColourPlot colours_;

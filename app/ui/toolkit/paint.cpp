@@ -14,6 +14,7 @@ Box box_at(ImVec2 at, ImVec2 pivot, ImVec2 size) {
   return {left, top, left + size.x, top + size.y};
 }
 
+/// Returns true for a UTF-8 continuation byte, before which text must not be cut.
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
 
 }  // namespace
@@ -117,7 +118,7 @@ void Texture::paint(const std::shared_ptr<const Picture>& picture, const Box& bo
                  picture->rgba.data());
     uploaded_ = picture;
   }
-  // Far in, pixels show as the squares that they are; a slight enlargement looks better smooth.
+  // At a high zoom, show each pixel as a square. A slight enlargement looks better interpolated.
   const bool squares = box.width() > 4 * static_cast<float>(width);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, squares ? GL_NEAREST : GL_LINEAR);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);

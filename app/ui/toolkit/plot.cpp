@@ -6,6 +6,12 @@
 #include "app/ui/toolkit/widgets.hpp"
 
 namespace rangeline::ui {
+std::string Axis::label(double number, int decimals) const {
+  if (period > 0) number -= period * std::floor(number / period);
+  const std::string digits = number_text(directions.magnitude(number), decimals);
+  const std::string word(directions.word_for(number, digits));
+  return digits + unit + (word.empty() ? "" : " " + word);
+}
 
 Box Plot::area_within(const Box& box, float gutter) {
   return {box.left + px(gutter), box.top, box.right, box.bottom - px(17)};
@@ -13,7 +19,7 @@ Box Plot::area_within(const Box& box, float gutter) {
 
 Plot::Plot(const char* id, const Box& box, const Axis& x, const Axis& y, float gutter)
     : area_(area_within(box, gutter)), x_(x.shown), y_(y.shown) {
-  paint_box(area_, colour::well, px(3));
+  paint_box(area_, colour::inset, px(3));
   draw_grid(box, x, true);
   draw_grid(box, y, false);
   ImGui::SetCursorScreenPos(top_left(area_));
@@ -47,23 +53,27 @@ void Plot::horizontal(double y, ImU32 ink) const {
   paint_box({area_.left, top, area_.right, top + px(1)}, ink);
 }
 
+/// Draws one axis's grid lines at round numbers, and their labels where there is room.
 void Plot::draw_grid(const Box& box, const Axis& axis, bool is_x) const {
   const double low = std::min(axis.shown.min, axis.shown.max) * axis.per_value;
   const double high = std::max(axis.shown.min, axis.shown.max) * axis.per_value;
+  constexpr int max_grid_lines = 200;  // Bounds the loop if an axis is degenerate.
   const double most_lines = std::max(2.5F, is_x ? area_.width() / px(62) : area_.height() / px(24));
   const double step = axis.step > 0 ? axis.step : round_step((high - low) / most_lines);
   const double first = std::ceil(low / step);
-  for (int line = 0; line < 200 && (first + line) * step <= high; ++line) {
+  const auto label_at = [&](double number) { return axis.label(number, decimals_for(step)); };
+  // The outermost labels are the widest. If those would touch, every second label is left out.
+  const float widest = std::max(text_size(label_at(first * step), Font::small).x,
+                                text_size(label_at(std::floor(high / step) * step), Font::small).x);
+  const bool crowded = widest + px(10) > area_.width() * step / (high - low);
+  for (int line = 0; line < max_grid_lines && (first + line) * step <= high; ++line) {
     const double number = (first + line) * step;
     const double value = number / axis.per_value;
-    const double turns = axis.period > 0 ? std::floor(number / axis.period) : 0;
-    const std::string label =
-        number_text(number - turns * axis.period, decimals_for(step)) + axis.unit;
+    const std::string label = label_at(number);
     const ImVec2 size = text_size(label, Font::small);
     if (is_x) {
       vertical(value, colour::grid);
       const float x = at(value, 0).x;
-      const bool crowded = size.x + px(10) > area_.width() * step / (high - low);
       if (crowded && std::fmod(first + line, 2) != 0) continue;
       if (x + size.x / 2 > box.right + px(8)) continue;
       paint_text({x, box.bottom}, {0.5F, 1}, label, colour::muted);
@@ -88,8 +98,9 @@ void Plot::curve(std::span<const ImVec2> points, ImU32 ink) {
   }
 }
 
-void Plot::excuse(std::string_view text) const {
-  paint_chip({area_.centre_x(), area_.centre_y()}, {0.5F, 0.5F}, text, colour::muted, colour::well);
+void Plot::show_empty_message(std::string_view text) const {
+  paint_chip({area_.centre_x(), area_.centre_y()}, {0.5F, 0.5F}, text, colour::muted,
+             colour::inset);
 }
 
 Box plot_title(std::string_view title, std::string_view figures, std::string_view help) {

@@ -12,19 +12,20 @@ namespace {
 
 constexpr float body_height = 16;
 
+/// A font's height in design pixels. `digits_only` leaves letters out of the font atlas.
 struct Face {
   float height;
   bool bold;
   bool digits_only;
 };
-/// In the order of Font.
+/// One entry for each value of Font, in the same order.
 constexpr std::array<Face, 5> faces{{{body_height, false, false},
                                      {14, false, false},
                                      {body_height, true, false},
                                      {22, true, false},
                                      {44, true, true}}};
 
-/// Inter where Debian, Fedora and Arch put it, then the faces that most systems have.
+/// Looks for Inter where Debian, Fedora and Arch install it, and then for other common fonts.
 std::optional<std::string> find_font_file(bool bold) {
   constexpr std::array<std::pair<const char*, const char*>, 8> files{{
       {"opentype/inter/Inter-Regular.otf", "opentype/inter/Inter-SemiBold.otf"},
@@ -48,7 +49,7 @@ std::optional<std::string> find_font_file(bool bold) {
 void add_font(ImFontAtlas& atlas, const Face& face, float scale) {
   static constexpr ImWchar digits[] = {'0', '9', 0};
   static constexpr ImWchar signs[] = {' ', '/', 0x2014, 0x2014, 0x2212, 0x2212, 0};
-  // Latin, Greek and Cyrillic for the names of files; then punctuation, arrows and signs.
+  // Latin, Greek and Cyrillic letters for file names, then punctuation, arrows and signs.
   static constexpr ImWchar letters[] = {' ',    '/',    ':',    0x17F,  0x391,  0x3C9,
                                         0x400,  0x45F,  0x2013, 0x2026, 0x2190, 0x2193,
                                         0x2212, 0x2212, 0x2264, 0x2265, 0};
@@ -67,7 +68,7 @@ void add_font(ImFontAtlas& atlas, const Face& face, float scale) {
 #endif
   atlas.AddFontFromFileTTF(file->c_str(), config.SizePixels, &without_digits,
                            face.digits_only ? signs : letters);
-  // Digits of one width, so that a changing number stands still.
+  // The digits are added separately with a fixed width, so that a changing number does not jitter.
   config.MergeMode = true;
   config.GlyphMinAdvanceX = config.GlyphMaxAdvanceX = 0.51F * config.SizePixels;
   atlas.AddFontFromFileTTF(file->c_str(), config.SizePixels, &config, digits);
@@ -100,7 +101,7 @@ ImU32 faded(ImU32 solid, float opacity) {
 
 ImFont* font(Font which) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(which)]; }
 
-// From release 1.92 on, a font has any size, and makes its glyphs when they are first drawn.
+// From Dear ImGui 1.92 on, a font has no fixed size, and its glyphs are rasterised on first use.
 #if IMGUI_VERSION_NUM >= 19200
 float font_height(Font which) { return font(which)->LegacySize; }
 float font_ascent(Font which) { return font(which)->GetFontBaked(font_height(which))->Ascent; }

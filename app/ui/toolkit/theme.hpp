@@ -6,12 +6,12 @@
 
 namespace rangeline::ui {
 
-/// Blue, amber and vermilion differ in lightness too, and stay apart with every common kind of
-/// colour blindness. Even so, no state is told by colour alone.
+/// The window's palette. Its blue, amber and vermilion differ in lightness as well as hue, so they
+/// stay distinct with the common kinds of colour blindness. No state is shown by colour alone.
 namespace colour {
 inline constexpr ImU32 backdrop = IM_COL32(13, 15, 19, 255);
 inline constexpr ImU32 card = IM_COL32(23, 26, 32, 255);
-inline constexpr ImU32 well = IM_COL32(15, 17, 22, 255);
+inline constexpr ImU32 inset = IM_COL32(15, 17, 22, 255);  ///< Behind plots, lists and the picture.
 inline constexpr ImU32 control = IM_COL32(38, 43, 53, 255);
 inline constexpr ImU32 control_hovered = IM_COL32(52, 59, 72, 255);
 inline constexpr ImU32 selected = IM_COL32(43, 82, 112, 255);
@@ -25,6 +25,7 @@ inline constexpr ImU32 warning = IM_COL32(240, 184, 64, 255);
 inline constexpr ImU32 danger = IM_COL32(245, 112, 76, 255);
 }  // namespace colour
 
+/// Returns the colour with its opacity replaced by a value from 0 to 1.
 ImU32 faded(ImU32 solid, float opacity);
 
 enum class Font : std::uint8_t { body, small, strong, medium, large };
@@ -32,7 +33,7 @@ ImFont* font(Font which);
 float font_height(Font which);
 float font_ascent(Font which);
 
-/// Screen pixels for a length that was designed for a window of 1280×720.
+/// Converts design pixels, which are those of a 1280×720 window, to screen pixels.
 float px(float length);
 
 /// Sets the style and builds the fonts for a scale. Call it between frames.

@@ -14,6 +14,7 @@ void plain_text(std::string_view text, ImU32 ink, Font face) {
   ImGui::PopFont();
 }
 
+/// Dear ImGui calls this to resize the std::string that is being edited.
 int resize_text(ImGuiInputTextCallbackData* data) {
   auto& text = *static_cast<std::string*>(data->UserData);
   text.resize(static_cast<std::size_t>(data->BufTextLen));
@@ -72,7 +73,7 @@ void tooltip(std::string_view text) {
   }
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   if (const ImVec2 panel = ImGui::GetWindowPos(); screen.x - panel.x < px(350)) {
-    // Beside the column at the right, so as to hide none of its other controls.
+    // In the right-hand column, put the tooltip to the column's left so that it hides no controls.
     const float y = item_box().centre_y();
     ImGui::SetNextWindowPos({panel.x - px(4), y}, ImGuiCond_Always, {1, y / screen.y});
   }
@@ -94,7 +95,7 @@ void row(std::string_view label, std::string_view help, float label_width) {
   ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x);
 }
 
-void fact(std::string_view label, std::string_view value, std::string_view help) {
+void value_row(std::string_view label, std::string_view value, std::string_view help) {
   ImGui::Dummy({ImGui::GetContentRegionAvail().x, ImGui::GetTextLineHeight()});
   const Box box = item_box();
   const Box name = paint_text(top_left(box), {0, 0}, label, colour::muted, Font::body);
@@ -103,7 +104,7 @@ void fact(std::string_view label, std::string_view value, std::string_view help)
   tooltip(help);
 }
 
-float share_of_row(int count) {
+float equal_width(int count) {
   const float gaps = ImGui::GetStyle().ItemSpacing.x * static_cast<float>(count - 1);
   return (ImGui::GetContentRegionAvail().x - gaps) / static_cast<float>(count);
 }
@@ -174,7 +175,7 @@ std::optional<std::size_t> drop_down(const char* id, const std::string& current,
 }
 
 std::optional<std::string> text_field(const char* id, const std::string& value, const char* hint) {
-  // Only one field has the keyboard at a time, so one draft serves them all.
+  // Only one field has the keyboard focus at a time, so all fields can share one draft.
   static std::string draft;
   std::string text = value;
   if (edit_text(id, text, hint, ImGuiInputTextFlags_AutoSelectAll)) draft = text;

@@ -19,15 +19,17 @@ namespace {
 constexpr int design_width = 1280;
 constexpr int design_height = 720;
 
-[[noreturn]] void refuse_window(std::string_view what) {
+[[noreturn]] void throw_no_window(std::string_view what) {
   const char* cause = nullptr;
   glfwGetError(&cause);
-  throw Error(
-      fmt::format("cannot open a window: {} ({}).\nUse `rangeline scan SOURCE`, which needs none; "
-                  "`--out FILE.png` draws what it finds.",
-                  what, cause != nullptr ? cause : "no cause given"));
+  throw Error(fmt::format(
+      "cannot open a window: {} ({}).\nUse `rangeline scan SOURCE`, which needs no window. "
+      "Its option `--out FILE.png` draws what it finds.",
+      what, cause != nullptr ? cause : "no cause given"));
 }
 
+/// Creates a hidden 16:9 window of 5/6 of the monitor's height. It is at least the design size, if
+/// the monitor has room for that.
 GLFWwindow* create_window() {
   int width = design_width;
   int height = design_height;
@@ -47,12 +49,13 @@ GLFWwindow* create_window() {
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "rangeline");
   glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "rangeline");
   GLFWwindow* handle = glfwCreateWindow(width, height, "rangeline", nullptr, nullptr);
-  if (handle == nullptr) refuse_window("the display has no OpenGL 3");
+  if (handle == nullptr) throw_no_window("the display has no OpenGL 3");
   glfwSetWindowSizeLimits(handle, 800, 480, GLFW_DONT_CARE, GLFW_DONT_CARE);
   return handle;
 }
 
-/// Keys that type a character come as that character, so that they follow the keyboard's layout.
+/// Returns the name that Shortcut::keys uses for a special key or a Ctrl combination. Other keys
+/// have no name here: they arrive as typed characters, and so follow the keyboard's layout.
 std::optional<std::string> name_of_key(int key, int scancode, int modifiers) {
   constexpr std::array<std::pair<int, const char*>, 9> named{{{GLFW_KEY_ESCAPE, "Esc"},
                                                               {GLFW_KEY_ENTER, "Enter"},
@@ -79,13 +82,15 @@ std::optional<std::string> name_of_key(int key, int scancode, int modifiers) {
 float layout_scale(ImVec2 window_size, float monitor_scale) {
   const float fitting = std::min(window_size.x / design_width, window_size.y / design_height);
   const float wished = std::max(monitor_scale, (1 + 2 * fitting) / 3);
-  // In steps that give the type a whole number of pixels, and a resize few rebuilds of the fonts.
+  // Steps of 1/16 make the 16 px font a whole number of pixels high, and limit how often resizing
+  // the window rebuilds the fonts.
   return std::max(0.625F, std::floor(16 * std::min(fitting, wished)) / 16);
 }
 
+/// Initialises GLFW for its lifetime.
 struct Window::Library {
   Library() {
-    if (glfwInit() == GLFW_FALSE) refuse_window("there is no display");
+    if (glfwInit() == GLFW_FALSE) throw_no_window("there is no display");
   }
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
@@ -109,7 +114,8 @@ Window::~Window() {
   ImGui::DestroyContext();
 }
 
-Window& Window::touched(GLFWwindow* handle) {
+/// Returns the Window that a GLFW callback is for, and records that it has had input.
+Window& Window::note_input(GLFWwindow* handle) {
   auto& window = *static_cast<Window*>(glfwGetWindowUserPointer(handle));
   window.had_input_ = true;
   return window;
@@ -118,46 +124,47 @@ Window& Window::touched(GLFWwindow* handle) {
 void Window::install_callbacks() {
   glfwSetWindowUserPointer(handle_, this);
   glfwSetKeyCallback(handle_, [](GLFWwindow* from, int key, int code, int action, int modifiers) {
-    auto& events = touched(from).key_events_;
-    // A key that is held must not run ahead of a slow screen.
+    auto& events = note_input(from).key_events_;
+    // Drop auto-repeats while keys are queued, or a held key would run ahead of slow drawing.
     if (action != GLFW_REPEAT || events.empty()) events.push_back({key, code, action, modifiers});
   });
   glfwSetCharCallback(handle_, [](GLFWwindow* from, unsigned character) {
-    touched(from).key_events_.push_back({.character = character});
+    note_input(from).key_events_.push_back({.character = character});
   });
   glfwSetMouseButtonCallback(handle_, [](GLFWwindow* from, int button, int action, int) {
     if (button >= ImGuiMouseButton_COUNT) return;
-    Window& window = touched(from);
-    // A drag must be seen to arrive before it is let go.
+    Window& window = note_input(from);
+    // A release is queued after one more "down" event, so that widgets see the drag reach its end.
     window.button_events_.push_back({window.cursor_, button, true});
     if (action == GLFW_RELEASE) window.button_events_.push_back({window.cursor_, button, false});
   });
   glfwSetCursorPosCallback(handle_, [](GLFWwindow* from, double x, double y) {
-    touched(from).cursor_ = {static_cast<float>(x), static_cast<float>(y)};
+    note_input(from).cursor_ = {static_cast<float>(x), static_cast<float>(y)};
   });
   glfwSetScrollCallback(handle_, [](GLFWwindow* from, double x, double y) {
-    touched(from);
+    note_input(from);
     ImGui_ImplGlfw_ScrollCallback(from, x, y);
   });
   glfwSetCursorEnterCallback(handle_, [](GLFWwindow* from, int entered) {
-    touched(from);
+    note_input(from);
     ImGui_ImplGlfw_CursorEnterCallback(from, entered);
   });
   glfwSetWindowFocusCallback(handle_, [](GLFWwindow* from, int focused) {
-    touched(from);
+    note_input(from);
     ImGui_ImplGlfw_WindowFocusCallback(from, focused);
   });
   glfwSetDropCallback(handle_, [](GLFWwindow* from, int count, const char** paths) {
-    touched(from).input_.dropped.assign(paths, paths + count);
+    note_input(from).input_.dropped.assign(paths, paths + count);
   });
   glfwSetWindowCloseCallback(handle_, [](GLFWwindow* from) {
-    touched(from).input_.close = true;
-    glfwRestoreWindow(from);  // There may be a question to ask.
+    note_input(from).input_.close = true;
+    glfwRestoreWindow(from);  // The dialog about unsaved changes must be visible.
   });
-  glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* from) { touched(from); });
-  glfwSetWindowIconifyCallback(handle_, [](GLFWwindow* from, int) { touched(from); });
-  glfwSetFramebufferSizeCallback(handle_, [](GLFWwindow* from, int, int) { touched(from); });
-  glfwSetWindowContentScaleCallback(handle_, [](GLFWwindow* from, float, float) { touched(from); });
+  glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* from) { note_input(from); });
+  glfwSetWindowIconifyCallback(handle_, [](GLFWwindow* from, int) { note_input(from); });
+  glfwSetFramebufferSizeCallback(handle_, [](GLFWwindow* from, int, int) { note_input(from); });
+  glfwSetWindowContentScaleCallback(handle_,
+                                    [](GLFWwindow* from, float, float) { note_input(from); });
 }
 
 void Window::wake() { glfwPostEmptyEvent(); }
@@ -175,8 +182,8 @@ bool Window::visible() const { return glfwGetWindowAttrib(handle_, GLFW_ICONIFIE
 
 void Window::hide() { glfwHideWindow(handle_); }
 
-/// Dear ImGui looks at the keys once a frame, and would miss one that went down and up in between.
-/// So each key that does more than type a character gets a frame to itself.
+/// Passes queued key events to Dear ImGui. It samples the keys once per frame, and would miss a key
+/// that went down and up in between. So each event of a special key gets a frame of its own.
 void Window::deliver_keys() {
   input_.typing = ImGui::GetIO().WantTextInput;
   for (bool frame_taken = false; !frame_taken && !key_events_.empty(); key_events_.pop_front()) {
@@ -197,8 +204,8 @@ void Window::deliver_keys() {
   had_input_ |= !key_events_.empty();
 }
 
-/// The same holds for the mouse. So that a quick click or drag loses nothing, each change of a
-/// button gets a frame of its own, at the place where it happened.
+/// Passes at most one queued mouse-button event to Dear ImGui per frame, at the position where the
+/// event happened. Otherwise a click or drag that is quicker than a frame would be lost.
 void Window::deliver_buttons() {
   ImGuiIO& io = ImGui::GetIO();
   std::optional<ButtonEvent> event;
@@ -208,7 +215,7 @@ void Window::deliver_buttons() {
     had_input_ = true;
   }
 #if IMGUI_VERSION_NUM >= 18700
-  // These releases stop asking where the cursor is, once it has entered the window.
+  // From 1.87 on, the back end no longer polls the cursor once it has entered the window.
   io.ConfigInputTrickleEventQueue = false;
   if (event || glfwGetWindowAttrib(handle_, GLFW_HOVERED) == GLFW_TRUE || ImGui::IsAnyMouseDown()) {
     const ImVec2 at = event ? event->at : cursor_;
@@ -224,20 +231,22 @@ void Window::deliver_buttons() {
 #endif
 }
 
+/// Rebuilds the style and the fonts if the window's size or monitor calls for another scale.
 void Window::follow_scale() {
   int width = 0;
   int height = 0;
   glfwGetWindowSize(handle_, &width, &height);
   float monitor_scale = 1;
   glfwGetWindowContentScale(handle_, &monitor_scale, nullptr);
-  // Where the system scales the window itself, as Wayland does, that part is taken care of.
+  // Leave out any scaling that the window system does itself, as Wayland does.
   monitor_scale /= std::max(1.0F, ImGui::GetIO().DisplayFramebufferScale.x);
   const float scale =
       layout_scale({static_cast<float>(width), static_cast<float>(height)}, monitor_scale);
   if (std::exchange(scale_, scale) == scale) return;
   apply_theme(scale);
 #if IMGUI_VERSION_NUM < 19200
-  // The texture alone: release 1.86 loses track of its buffers' sizes if they are destroyed too.
+  // Recreate only the font texture. Dear ImGui 1.86 loses track of its buffers' sizes if all its
+  // OpenGL objects are recreated.
   ImGui_ImplOpenGL3_DestroyFontsTexture();
   ImGui_ImplOpenGL3_CreateFontsTexture();
 #endif

@@ -13,18 +13,20 @@ struct GLFWwindow;
 
 namespace rangeline::ui {
 
-/// The scale of the layout, which is 1 at 1280×720. A larger window gets larger type and more room
-/// in equal parts, a dense monitor the type that it asks for, and the layout always fits.
+/// Returns the scale of the layout, which is 1 at 1280×720. Part of a larger window goes to larger
+/// text, and the rest to more room. A high-density monitor gets at least `monitor_scale`, provided
+/// that the layout still fits the window.
 float layout_scale(ImVec2 window_size, float monitor_scale);
 
-/// The one window, with its OpenGL context and Dear ImGui's. It shows itself with its first frame.
+/// The program's only window, with its OpenGL and Dear ImGui contexts. It stays hidden until its
+/// first frame has been drawn.
 class Window {
  public:
-  /// What the user did since the last frame, other than to widgets.
+  /// The input since the last frame that is not handled by widgets.
   struct Input {
-    std::vector<std::string> keys;  ///< As Shortcut::keys names them.
-    std::vector<std::string> dropped;
-    bool typing = false;  ///< A text field had the keys.
+    std::vector<std::string> keys;     ///< Named as in Shortcut::keys.
+    std::vector<std::string> dropped;  ///< The paths of files dropped on the window.
+    bool typing = false;               ///< A text field had the keyboard focus.
     bool close = false;
   };
 
@@ -34,9 +36,10 @@ class Window {
   Window& operator=(const Window&) = delete;
   ~Window();
 
-  /// Ends wait(). Any thread may call it while the window lives.
+  /// Makes wait() return. Any thread may call it while the window exists.
   static void wake();
-  /// Sleeps until there is input, wake() is called or the time is up. True if there was input.
+  /// Sleeps until there is input, wake() is called or the time is up. Returns true if there was
+  /// input.
   bool wait(double timeout_s);
 
   [[nodiscard]] bool visible() const;
@@ -60,14 +63,14 @@ class Window {
     unsigned character = 0;
   };
 
-  static Window& touched(GLFWwindow* handle);
+  static Window& note_input(GLFWwindow* handle);
   void install_callbacks();
   void deliver_keys();
   void deliver_buttons();
   void follow_scale();
 
   std::unique_ptr<Library> library_;
-  GLFWwindow* handle_ = nullptr;  ///< Goes with the library.
+  GLFWwindow* handle_ = nullptr;  ///< Destroyed by glfwTerminate(), along with `library_`.
   float scale_ = 0;
   std::string title_;
   bool had_input_ = true;

@@ -11,12 +11,12 @@
 
 namespace rangeline::ui {
 
-/// The colours of points by their range. The scale holds still unless the ranges leave it or come
-/// to use little of it, so that a colour keeps its meaning from frame to frame.
-class RangeInk {
+/// Colours points by their range. The colour scale changes only if the ranges leave it or use less
+/// than half of it, so that a colour keeps its meaning from frame to frame.
+class RangeColours {
  public:
   void follow(const Scan& scan) {
-    if (scan.points.size() == 1) scale_m_.reset();  // A pointer has nothing to be compared with.
+    if (scan.points.size() == 1) scale_m_.reset();  // A pointer's single point needs no scale.
     const auto needed = legend_range(scan.points);
     if (!needed || scan.points.size() == 1) return;
     if (!scale_m_ || 2 * length_of(*needed) < length_of(*scale_m_)) scale_m_ = needed;
@@ -29,11 +29,11 @@ class RangeInk {
     if (point.status != Status::ok)
       return point.status == Status::drop ? colour::danger : colour::muted;
     if (!scale_m_ || std::isnan(point.range_m)) return colour::accent;
-    return at_share((point.range_m - scale_m_->min) / length_of(*scale_m_));
+    return at_fraction((point.range_m - scale_m_->min) / length_of(*scale_m_));
   }
-  /// From 0 (near) to 1 (far).
-  static ImU32 at_share(double share) {
-    const auto [red, green, blue] = range_colour(std::clamp(share, 0.0, 1.0));
+  /// Returns the colour at a fraction of the scale, from 0 (near) to 1 (far).
+  static ImU32 at_fraction(double fraction) {
+    const auto [red, green, blue] = range_colour(std::clamp(fraction, 0.0, 1.0));
     return IM_COL32(red, green, blue, 255);
   }
 
