@@ -39,13 +39,13 @@ TEST(Units, ShowASmallStepInMillimetres) {
   EXPECT_EQ(metres.for_size(1.109).text(1.109, 0.003), "1.109 m");
 }
 
-TEST(Rounding, EndsAtTheSigmasFirstDigitOrAtItsSecondAfterAOne) {
+TEST(Rounding, EndsAtTheSigmasFirstSignificantDigit) {
   const ValueFormat metres(true, Unit::m);
   EXPECT_EQ(metres.text(3.19842, 0.008), "3.198 m");
-  EXPECT_EQ(metres.text(3.19842, 0.0012), "3.1984 m");
+  EXPECT_EQ(metres.text(3.19842, 0.0004), "3.1984 m");
   EXPECT_EQ(metres.text(9.87654, 0.3), "9.9 m");
   EXPECT_EQ(metres.parts(3.19842, 0.0342).sigma, "± 30 mm");
-  EXPECT_EQ(metres.parts(3.19842, 0.00123).sigma, "± 1.2 mm");
+  EXPECT_EQ(metres.parts(3.19842, 0.00042).sigma, "± 0.4 mm");
   EXPECT_EQ(ValueFormat(true, Unit::mm).text(3.19842, 0.0342), "3200 mm");
   EXPECT_EQ(ValueFormat(true, Unit::in).text(3.19842, 0.008), "125.9 in");
   EXPECT_EQ(ValueFormat(false, Unit::m).text(241.337, 0.4), "241.3 px");
@@ -60,9 +60,10 @@ TEST(Rounding, FallsBackToMillimetresWithoutASigma) {
   EXPECT_EQ(metres.text(std::nan(""), 0.008), "—");
 }
 
-TEST(Rounding, HoldsItsPlaceWhileTheSigmaFluctuatesButNeverShowsAThirdDigit) {
+TEST(Rounding, HoldsItsPlaceWhileTheSigmaFluctuatesAroundAPowerOfTen) {
   SteadyRounding rounding;
-  for (const double sigma : {2.1, 1.9, 2.1, 1.1, 30.0}) EXPECT_EQ(rounding.place_for(sigma), 0);
+  for (const double sigma : {0.9, 1.1, 0.9, 1.9}) EXPECT_EQ(rounding.place_for(sigma), -1);
+  for (const double sigma : {2.1, 1.9, 1.1}) EXPECT_EQ(rounding.place_for(sigma), 0);
   EXPECT_EQ(rounding.place_for(300), 2);
   EXPECT_EQ(rounding.place_for(0.5), -1);
 }

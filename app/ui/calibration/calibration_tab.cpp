@@ -215,9 +215,9 @@ class CalibrationTab final : public Tab {
       const double sigma_m = session_.reading().centre().value_or(Point{}).sigma_m;
       const ValueText error = format.for_size(std::abs(outcome->error_m))
                                   .parts(outcome->error_m, sigma_m, {"too short", "too long"});
-      callout(fmt::format("{}: {} is {}", outcome->agrees ? "Agrees" : "Differs",
-                          format.text(outcome->measured_m, sigma_m),
-                          error.direction.empty() ? "exact" : error.joined()),
+      callout(fmt::format("{}: measured {}{}", outcome->agrees ? "Agrees" : "Differs",
+                          format.for_size(known_m).text(outcome->measured_m, sigma_m),
+                          error.direction.empty() ? "" : ", " + error.joined()),
               outcome->agrees ? colour::good : colour::warning);
     } catch (const Error& error) {
       callout(error.what(), colour::muted);

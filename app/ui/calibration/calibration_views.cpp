@@ -16,10 +16,11 @@ void draw_notes(std::string_view title, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) paragraph(note, colour::text, Font::small);
 }
 
-/// Formats the size of an error with one or two significant digits, in millimetres or inches.
+/// Formats the size of an error in millimetres or inches. It has two significant digits if the
+/// first is below 5, and otherwise one.
 std::string error_text(double error_m, Unit unit) {
   return ValueFormat(true, unit == Unit::in ? unit : Unit::mm)
-      .text(std::abs(error_m), std::abs(error_m));
+      .text(std::abs(error_m), std::abs(error_m) / 5);
 }
 
 /// Plots the fitted curve of pixel position against distance, with the measured views on it.
@@ -126,9 +127,7 @@ void draw_report_details(const calib::Report& report, Unit unit) {
     value_row(fmt::format("at {}{}", length_text(error.distance_m, unit, 0.01),
                           error.extrapolated ? " (extrapolated)" : ""),
               fmt::format("± {} · {}%", error_text(total_m, unit),
-                          digits_to_place(percent, percent > 0 && std::isfinite(percent)
-                                                       ? last_digit_place(percent)
-                                                       : 0)),
+                          number_text(percent, decimals_for(percent / 5))),
               "One standard deviation in the middle of the picture, from calibration and noise "
               "together.");
   }

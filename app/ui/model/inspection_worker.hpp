@@ -48,8 +48,8 @@ struct ScanComparison {
   std::vector<Point> lost;    ///< Found only with the reference set-up.
 };
 
-/// Everything that the window draws for one frame. The picture and the scan move_through_history
-/// together in this object, so the overlay always belongs to the picture under it.
+/// Everything that the window draws for one frame. The picture and the scan are kept together in
+/// this object, so the overlay always belongs to the picture under it.
 struct Inspection {
   InspectionRequest request;
   std::shared_ptr<const Picture> picture;

@@ -148,9 +148,8 @@ class Session {
   Playback playback_;
   std::optional<std::string> ranging_problem_;
   std::shared_ptr<const Result> newest_;
-  std::shared_ptr<const Inspection> shown_;  ///< The latest inspection that succeeded.
-  std::shared_ptr<const Inspection>
-      latest_inspection_;  ///< The latest inspection, even if it failed.
+  std::shared_ptr<const Inspection> shown_;              ///< The latest inspection that succeeded.
+  std::shared_ptr<const Inspection> latest_inspection_;  ///< The latest, even if it failed.
   std::vector<Notice> drawn_notices_;
   InspectionWorker inspection_worker_;
   std::unique_ptr<Player> player_;

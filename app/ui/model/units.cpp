@@ -8,15 +8,6 @@
 #include "core/base/text.hpp"
 
 namespace rangeline::ui {
-namespace {
-
-/// Returns the power of ten of a positive number's first significant digit.
-int first_digit_place(double value) {
-  constexpr double slack = 1e-9;  // So that 0.001, however it was rounded, gives -3.
-  return static_cast<int>(std::floor(std::log10(value) + slack));
-}
-
-}  // namespace
 
 std::string_view name_of(Unit unit) { return unit_names.at(static_cast<std::size_t>(unit)); }
 
@@ -47,13 +38,14 @@ std::string length_text(double length_m, Unit unit, double resolution_m) {
 }
 
 int last_digit_place(double sigma) {
-  const int first = first_digit_place(sigma);
-  return sigma < 2 * std::pow(10.0, first) ? first - 1 : first;
+  constexpr double slack = 1e-6;  // So that 0.001, however it was rounded, gives -3.
+  return static_cast<int>(std::floor(std::log10(sigma) + slack));
 }
 
 int SteadyRounding::place_for(double sigma) {
-  const int first = first_digit_place(sigma);
-  if (place_ != first && place_ != first - 1) place_ = last_digit_place(sigma);
+  const int first = last_digit_place(sigma);
+  const bool keeps_second_digit = place_ == first - 1 && sigma < 2 * std::pow(10.0, first);
+  if (!keeps_second_digit) place_ = first;
   return place_.value();
 }
 

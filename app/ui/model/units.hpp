@@ -31,13 +31,12 @@ std::string length_digits(double length_m, Unit unit, double resolution_m = 0.00
 std::string length_text(double length_m, Unit unit, double resolution_m = 0.001);
 
 /// Returns the power of ten to round a value to, given its standard deviation, which must be
-/// positive. That is the place of the sigma's first significant digit, or of its second if the
-/// first is 1.
+/// positive. That is the place of the sigma's first significant digit.
 int last_digit_place(double sigma);
 
 /// Adds hysteresis to last_digit_place(), so that a live readout does not gain and lose a digit as
-/// its sigma fluctuates. A place is kept for as long as it is that of the sigma's first or second
-/// significant digit.
+/// its sigma fluctuates. A digit that appears when the sigma falls below 1 mm, say, stays until the
+/// sigma reaches 2 mm.
 class SteadyRounding {
  public:
   int place_for(double sigma);

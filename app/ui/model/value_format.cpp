@@ -66,7 +66,7 @@ Directions range_directions(const Rig& rig, bool rows) {
 
 Directions across_directions(const Rig& rig, bool rows) {
   if (!rig.calibrated()) return {};  // The position is then a column or a row of the picture.
-  return rows ? Directions{"up", "down"} : Directions{"left", "right"};
+  return rows ? Directions{"to top", "to bottom"} : Directions{"left", "right"};
 }
 
 Directions level_directions(const Rig& rig, bool rows) {

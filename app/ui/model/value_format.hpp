@@ -32,6 +32,7 @@ class ValueFormat {
   /// place of metres.
   [[nodiscard]] ValueFormat for_size(double largest) const;
 
+  [[nodiscard]] Unit unit() const { return unit_; }
   [[nodiscard]] std::string_view unit_name() const { return calibrated_ ? name_of(unit_) : "px"; }
   /// Returns the factor that converts a value to the unit shown.
   [[nodiscard]] double per_value() const { return calibrated_ ? in_unit(1, unit_) : 1; }

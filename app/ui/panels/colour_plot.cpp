@@ -14,7 +14,7 @@ void ColourPlot::draw(Session& session) {
   const Settings settings = session.rig().settings;
   const ColourOf judged = colour_judged_by(settings.detector);
   const Box box = plot_title(
-      judged == ColourOf::pixel ? "Pixel colour" : "Added light's colour", "S by H",
+      judged == ColourOf::pixel ? "Pixels" : "Added light", "saturation by hue",
       fmt::format("The saturation against the hue of the {}, for the candidates of all scan lines. "
                   "Chosen candidates are white, and rejected ones have their own colour. The box "
                   "is the colour gate. Drag it, or one of its sides.",

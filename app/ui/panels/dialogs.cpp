@@ -26,7 +26,7 @@ void draw_keys(Session& session) {
               .right +
           px(4);
     }
-    paint_text({box.left + px(170), box.centre_y()}, {0, 0.5F}, shortcut.help, colour::text,
+    paint_text({box.left + px(184), box.centre_y()}, {0, 0.5F}, shortcut.help, colour::text,
                Font::body);
   }
   ImGui::Dummy({0, px(2)});

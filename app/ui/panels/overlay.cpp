@@ -143,8 +143,9 @@ Box draw_legend(const Session& session, const Box& area, const RangeColours& ran
   if (!range_colours.scale_m() || !result.setup->rig.calibrated()) return {};
   const auto [near_m, far_m] = *range_colours.scale_m();
   const double resolution_m = (far_m - near_m) / 10;
-  const std::string near = length_text(near_m, session.view.unit, resolution_m);
-  const std::string far = length_text(far_m, session.view.unit, resolution_m);
+  const Unit unit = ValueFormat(true, session.view.unit).for_size(far_m).unit();
+  const std::string near = length_text(near_m, unit, resolution_m);
+  const std::string far = length_text(far_m, unit, resolution_m);
   const float bar_width = px(110);
   const float width = text_size(near + far, Font::small).x + bar_width + px(28);
   const Box box{area.right - width, area.bottom - px(22), area.right, area.bottom};
@@ -171,8 +172,7 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas,
   const auto label = [&](const Point& point, const std::string& prefix) {
     const Rig& rig = result.setup->rig;
     const double value_m = point.range_m - zero_of_point(rig, scan, point);
-    const ValueFormat format = ValueFormat(true, session.view.unit)
-                                   .for_size(rig.measuring.zero ? std::abs(value_m) : HUGE_VAL);
+    const ValueFormat format = ValueFormat(true, session.view.unit).for_size(std::abs(value_m));
     const std::string text =
         prefix + format.text(value_m, point.sigma_m, range_directions(rig, beside));
     const ImVec2 at = canvas.at(point.u_px, point.v_px);
@@ -186,7 +186,7 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas,
   };
   const auto nearest = scan.nearest();
   if (!nearest) return;
-  label(*nearest, scan.points.size() > 1 ? "nearest " : "");
+  label(*nearest, scan.points.size() > 1 ? "nearest: " : "");
   if (scan.points.size() <= 1) return;
 
   // Divide the screen into fixed slots along the stripe, and label the first point of each slot if

@@ -20,7 +20,7 @@ std::string hover_text(const Session& session, const PixelReading& pixel) {
   if (point.status != Status::ok) text += " " + status_words(point.status);
   if (point.status != Status::ok && point.status != Status::too_near) return text;
   const bool ranged = !std::isnan(point.range_m);
-  const ValueFormat format(ranged, session.view.unit);
+  const ValueFormat format = ValueFormat(ranged, session.view.unit).for_size(point.range_m);
   return text + " " +
          (ranged ? format.text(point.range_m, point.sigma_m)
                  : format.text(value_of(point, false, scans_rows(scan)), point.sigma_px));

@@ -43,9 +43,11 @@ Readout point_readout(const Session& session, std::string name, const Scan& scan
   const bool rows = scans_rows(scan);
   const double zero = zero_of_point(rig, scan, *point);
   const double value = calibrated ? point->range_m : value_of(*point, false, rows);
-  const ValueText text = format.parts(value - zero, calibrated ? point->sigma_m : point->sigma_px,
-                                      range_directions(rig, rows), &rounding);
+  const ValueText text = format.for_size(std::abs(value - zero))
+                             .parts(value - zero, calibrated ? point->sigma_m : point->sigma_px,
+                                    range_directions(rig, rows), &rounding);
   readout.digits = text.digits;
+  if (!text.unit.empty()) readout.unit = text.unit;
   readout.note =
       text.direction.empty() ? text.sigma : fmt::format("{}, {}", text.direction, text.sigma);
   if (std::isnan(zero)) readout.note = "no zero on this line";

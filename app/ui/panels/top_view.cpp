@@ -72,7 +72,8 @@ void TopView::draw(const Session& session, const RangeColours& range_colours) {
                 .directions = directions};
   };
   const Plot plot("top view", box,
-                  axis(middle_of(x), half_width, across_directions(rig, !from_above)),
+                  axis(middle_of(x), half_width,
+                       from_above ? Directions{"left", "right"} : Directions{"up", "down"}),
                   axis(y.min + half_height, half_height, {"behind"}), gutter);
 
   const ImVec2 camera = plot.at(origin.across, origin.ahead);

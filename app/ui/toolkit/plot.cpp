@@ -62,10 +62,12 @@ void Plot::draw_grid(const Box& box, const Axis& axis, bool is_x) const {
   const double step = axis.step > 0 ? axis.step : round_step((high - low) / most_lines);
   const double first = std::ceil(low / step);
   const auto label_at = [&](double number) { return axis.label(number, decimals_for(step)); };
-  // The outermost labels are the widest. If those would touch, every second label is left out.
+  // The outermost labels are the widest. Only as many grid lines are labelled as they leave room
+  // for.
   const float widest = std::max(text_size(label_at(first * step), Font::small).x,
                                 text_size(label_at(std::floor(high / step) * step), Font::small).x);
-  const bool crowded = widest + px(10) > area_.width() * step / (high - low);
+  const double lines_per_label =
+      std::ceil((widest + px(10)) / (area_.width() * step / (high - low)));
   for (int line = 0; line < max_grid_lines && (first + line) * step <= high; ++line) {
     const double number = (first + line) * step;
     const double value = number / axis.per_value;
@@ -74,7 +76,7 @@ void Plot::draw_grid(const Box& box, const Axis& axis, bool is_x) const {
     if (is_x) {
       vertical(value, colour::grid);
       const float x = at(value, 0).x;
-      if (crowded && std::fmod(first + line, 2) != 0) continue;
+      if (std::fmod(first + line, lines_per_label) != 0) continue;
       if (x + size.x / 2 > box.right + px(8)) continue;
       paint_text({x, box.bottom}, {0.5F, 1}, label, colour::muted);
     } else {

@@ -16,7 +16,7 @@ struct Drag {
   Interval start;
 } drag;
 
-/// The invisible button that takes a slider's input, and the painting that all sliders fraction.
+/// The invisible button that takes a slider's input, and the painting that all sliders share.
 /// Positions along it are fractions from 0 at the left to 1 at the right.
 struct SliderRail {
   explicit SliderRail(const char* id) {
