@@ -37,15 +37,46 @@ std::string length_text(double length_m, Unit unit, double resolution_m) {
   return fmt::format("{} {}", length_digits(length_m, unit, resolution_m), name_of(unit));
 }
 
-std::string difference_text(double length_m, Unit unit) {
-  const double size_m = std::abs(length_m);
-  return length_text(length_m, unit == Unit::m && size_m < 0.1 ? Unit::mm : unit,
-                     std::clamp(size_m / 100, 0.00001, 0.001));
+int last_digit_place(double sigma) {
+  constexpr double slack = 1e-6;  // So that 0.001, however it was rounded, gives -3.
+  return static_cast<int>(std::floor(std::log10(sigma) + slack));
 }
 
-std::string hls_text(const Hls& hls) {
-  return fmt::format("H {}°  L {:.2f}  S {:.2f}", std::lround(hls.hue_deg) % 360, hls.lightness,
-                     hls.saturation);
+int SteadyRounding::place_for(double sigma) {
+  const int first = last_digit_place(sigma);
+  const bool keeps_second_digit = place_ == first - 1 && sigma < 2 * std::pow(10.0, first);
+  if (!keeps_second_digit) place_ = first;
+  return place_.value();
+}
+
+std::string digits_to_place(double value, int place) {
+  if (place <= 0) return number_text(value, -place);
+  const double step = std::pow(10.0, place);
+  return number_text(step * std::round(value / step), 0);
+}
+
+std::string_view Directions::word_for(double value, std::string_view digits) const {
+  if (digits.find_first_of("123456789") == std::string_view::npos) return "";
+  return value < 0 ? negative : positive;
+}
+
+std::string height_text(double height_m, Unit unit, double resolution_m) {
+  const std::string length = length_text(std::abs(height_m), unit, resolution_m);
+  const std::string_view word = Directions{"below", "above"}.word_for(height_m, length);
+  return word.empty() ? length : fmt::format("{} {}", length, word);
+}
+
+std::string_view name_of(ColourOf colour) {
+  return colour == ColourOf::pixel ? "pixel" : "added light";
+}
+
+ColourOf colour_judged_by(Detector detector) {
+  return detector == Detector::classic ? ColourOf::pixel : ColourOf::added_light;
+}
+
+std::string hls_text(const Hls& hls, ColourOf colour) {
+  return fmt::format("{}: H {}°  L {:.2f}  S {:.2f}", name_of(colour),
+                     std::lround(hls.hue_deg) % 360, hls.lightness, hls.saturation);
 }
 
 double round_step(double least) {
