@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/rig/rig_check.hpp"
 #include "core/scan/stripe_direction.hpp"
 #include "core/scan/stripe_evidence.hpp"
 
@@ -12,6 +13,10 @@ namespace rangeline {
 namespace {
 
 using MeasureWithRig = std::function<Scan(const Rig&)>;
+
+/// Above these shares of lines with a point, a scan is too complete for a setting to be blamed.
+constexpr double max_share_to_blame_gate = 0.8;
+constexpr double max_share_to_blame_lines = 0.25;
 
 /// One limit of the colour gate: its description for the user, and a function that removes it.
 struct GateLimit {
@@ -66,47 +71,87 @@ std::optional<std::string> blame_colour_gate(double share, const Rig& rig,
              : std::nullopt;
 }
 
-/// Blames a fan, segments or a region if a search of the whole frame finds a stripe, and says
-/// where.
-std::optional<std::string> blame_scan_lines(const Rig& rig, const MeasureWithRig& measure) {
-  const ScanLines::Kind kind = rig.settings.lines.kind;
-  const bool is_fan_or_segments = kind == ScanLines::Kind::fan || kind == ScanLines::Kind::segments;
-  if (!is_fan_or_segments && !rig.settings.roi) return std::nullopt;
-  const auto measure_whole_frame =
-      [&, other = Rig{.settings = {.laser_hue_deg = rig.settings.laser_hue_deg}}](
-          const ScanLines& lines) mutable {
-        other.settings.lines = lines;
-        return measure(other);
-      };
-  const CrossingSearch clear_stripe{.least_points = 24, .least_share = 0.1};
-  const auto crossing = best_crossing(measure_whole_frame, clear_stripe);
-  if (!crossing) return std::nullopt;
-  const bool rows = crossing->lines.kind == ScanLines::Kind::rows;
-  std::vector<float> positions_px;
-  for (const Point& point : crossing->scan.points) {
-    if (point.status == Status::ok) positions_px.push_back(rows ? point.u_px : point.v_px);
+/// Returns true if the point lies in the sector that a fan sweeps. `fan` holds its scan lines.
+bool lies_in_fan(const Point& point, const std::vector<Segment>& fan) {
+  for (std::size_t i = 1; i < fan.size(); ++i) {
+    // Neighbouring lines span a triangle, which holds the points on one side of all its edges.
+    const auto side = [&](double x0, double y0, double x1, double y1) {
+      return (x1 - x0) * (point.v_px - y0) > (y1 - y0) * (point.u_px - x0);
+    };
+    const Segment& a = fan[i - 1];
+    const Segment& b = fan[i];
+    const bool first = side(a.x0, a.y0, a.x1, a.y1);
+    if (first == side(a.x1, a.y1, b.x1, b.y1) && first == side(b.x1, b.y1, a.x0, a.y0)) return true;
   }
-  std::ranges::sort(positions_px);
-  return std::string("a stripe lies outside the ") +
-         (kind == ScanLines::Kind::fan ? "fan"
-          : is_fan_or_segments         ? "scan lines"
-                                       : "region") +
-         (rows ? ", around column " : ", around row ") +
-         std::to_string(std::lround(positions_px[positions_px.size() / 2]));
+  return false;
+}
+
+/// Blames the region, or a fan or list of segments, if ranging without it finds a stripe elsewhere.
+/// The trials keep all the user's other detection settings, since one of those may be the cause.
+std::optional<std::string> blame_scan_lines(const Scan& scan, const Rig& rig,
+                                            const MeasureWithRig& measure) {
+  constexpr std::size_t fewest_points = 24;
+  constexpr double smallest_share = 0.1;
+  const Settings& settings = rig.settings;
+  const bool fan = settings.lines.kind == ScanLines::Kind::fan;
+  const bool drawn = fan || settings.lines.kind == ScanLines::Kind::segments;
+  if (!drawn && !settings.roi) return std::nullopt;
+
+  const auto search_frame = [&](Rig trial) {
+    const auto with_lines = [&](const ScanLines& lines) {
+      trial.settings.lines = lines;
+      return measure(trial);
+    };
+    return best_crossing(with_lines,
+                         {.least_points = fewest_points, .least_share = smallest_share});
+  };
+  // With loose settings `classic` takes anything for a stripe, so the defaults must see one too.
+  if (!search_frame({.settings = {.laser_hue_deg = settings.laser_hue_deg}})) return std::nullopt;
+  Rig unrestricted{.settings = unmounted(settings)};
+  unrestricted.settings.roi.reset();
+  unrestricted.settings.range_m.reset();
+  const auto crossing = search_frame(unrestricted);
+  if (!crossing) return std::nullopt;
+
+  const bool rows = crossing->lines.kind == ScanLines::Kind::rows;
+  const auto outside_region = [&](const Point& point) {
+    const auto& roi = settings.roi;
+    const auto x = std::lround(point.u_px);
+    const auto y = std::lround(point.v_px);
+    return roi &&
+           (x < roi->x || x >= roi->x + roi->width || y < roi->y || y >= roi->y + roi->height);
+  };
+  // The lines are cleared of blame if they find the stripe once the region is gone.
+  const bool lines_miss = drawn && share_seen(measure(unrestricted)) < max_share_to_blame_lines;
+  const auto outside_lines = [&](const Point& point) {
+    return lines_miss && !(fan && scan.lines && lies_in_fan(point, *scan.lines));
+  };
+  // Only a limit that most of the stripe lies outside is named.
+  std::vector<Point> stripe;
+  std::ranges::copy_if(crossing->scan.points, std::back_inserter(stripe),
+                       [](const Point& point) { return point.status == Status::ok; });
+  std::string blamed;
+  if (2 * std::ranges::count_if(stripe, outside_lines) > std::ssize(stripe))
+    blamed = fan ? "the fan" : "the scan lines";
+  if (2 * std::ranges::count_if(stripe, outside_region) > std::ssize(stripe))
+    blamed += blamed.empty() ? "the region" : " and the region";
+  if (blamed.empty()) return std::nullopt;
+
+  const auto place_px = rows ? &Point::u_px : &Point::v_px;
+  std::ranges::sort(stripe, {}, place_px);
+  return "a stripe lies outside " + blamed + (rows ? ", around column " : ", around row ") +
+         std::to_string(std::lround(stripe[stripe.size() / 2].*place_px));
 }
 
 }  // namespace
 
 std::optional<std::string> what_shuts_out_the_stripe(const Scan& scan, const Rig& rig,
                                                      const MeasureWithRig& measure) {
-  // Above these shares of lines with a point, the scan is too complete for either to be blamed.
-  constexpr double max_share_to_blame_gate = 0.8;
-  constexpr double max_share_to_blame_lines = 0.25;
   const double share = share_seen(scan);
   if (share > max_share_to_blame_gate) return std::nullopt;
   if (auto cause = blame_colour_gate(share, rig, measure)) return cause;
   return share < max_share_to_blame_lines && rig.settings.shape == Shape::line
-             ? blame_scan_lines(rig, measure)
+             ? blame_scan_lines(scan, rig, measure)
              : std::nullopt;
 }
 
