@@ -1,7 +1,8 @@
-# Each check notes the Debian package that it lacks, so that one message can name them all.
+# Finds the libraries that the build needs. A check that fails adds its Debian package to
+# missing_packages, so that one message at the end can name them all.
 set(missing_packages "")
 
-# need_package(DEBIAN_PACKAGE ARGUMENTS OF find_package)
+# need_package(DEBIAN_PACKAGE NAME ARGUMENT...) calls find_package(NAME ARGUMENT...).
 macro(need_package debian name)
   find_package(${name} ${ARGN} QUIET)
   if(NOT ${name}_FOUND)
@@ -9,7 +10,7 @@ macro(need_package debian name)
   endif()
 endmacro()
 
-# need_modules(TARGET MODULE=DEBIAN_PACKAGE...) makes PkgConfig::TARGET.
+# need_modules(TARGET MODULE=DEBIAN_PACKAGE...) finds pkg-config modules, as PkgConfig::TARGET.
 macro(need_modules target)
   set(modules "")
   foreach(pair ${ARGN})
@@ -39,7 +40,7 @@ macro(find_opencv module required)
 endmacro()
 
 # Ubuntu 22.04's Cyclone DDS has no pkg-config file. So the library is found by itself, and its
-# header tells its version.
+# version is read from its header.
 macro(find_cyclone_dds)
   find_path(DDS_INCLUDE_DIR dds/version.h)
   find_library(DDS_LIBRARY ddsc)
@@ -58,7 +59,7 @@ endmacro()
 find_package(Threads REQUIRED)
 need_package(ocl-icd-opencl-dev OpenCL)
 need_package(libeigen3-dev Eigen3 NO_MODULE)
-# Asked for 3.4, Eigen 5 says that it does not fit.
+# The version is compared here, because find_package(Eigen3 3.4) would refuse Eigen 5.
 if(Eigen3_VERSION VERSION_LESS 3.4)
   list(APPEND missing_packages libeigen3-dev)
 endif()
@@ -80,7 +81,7 @@ else()
   need_package(libyaml-cpp-dev yaml-cpp)
   need_modules(libav libavformat=libavformat-dev libavcodec=libavcodec-dev libavutil=libavutil-dev
     libswscale=libswscale-dev)
-  need_modules(formats icu-i18n=libicu-dev icu-uc=libicu-dev exiv2=libexiv2-dev
+  need_modules(formats icu-uc=libicu-dev exiv2=libexiv2-dev
     libmagic=libmagic-dev zlib=zlib1g-dev)
 endif()
 
@@ -101,7 +102,7 @@ endif()
 
 if(SKBUILD OR (RANGELINE_TESTS AND program_wanted))
   if(NOT SKBUILD)
-    # The tests take the system's Python, which has the system's NumPy.
+    # The tests use the system's Python, because NumPy is installed for that one.
     find_program(Python_EXECUTABLE python3 PATHS /usr/bin NO_DEFAULT_PATH)
   endif()
   need_package(python3-dev Python 3.9 COMPONENTS Interpreter Development.Module)

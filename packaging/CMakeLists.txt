@@ -1,7 +1,8 @@
+# Builds the shared library and the manual page, and describes the installation and the .deb.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# The shared library holds the engine, and of the rest what library.cpp refers to.
+# The shared library holds all of the engine, and the parts of rangeline_input that library.cpp needs.
 add_library(rangeline_shared SHARED library.cpp $<TARGET_OBJECTS:rangeline_engine>)
 add_library(rangeline::rangeline ALIAS rangeline_shared)
 target_link_libraries(rangeline_shared PRIVATE rangeline_input)
@@ -15,7 +16,7 @@ set_target_properties(rangeline_shared PROPERTIES
   OUTPUT_NAME rangeline
   EXPORT_NAME rangeline
   VERSION ${PROJECT_VERSION}
-  # The public structs are plain data, which a minor release may add to.
+  # A minor release may add fields to the public structs, so the soname includes the minor version.
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -26,7 +27,7 @@ add_custom_command(OUTPUT ${manual}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake
   DEPENDS rangeline_app manual.cmake rangeline.1.in)
 
-# All that is installed.
+# This target builds everything that is installed.
 add_custom_target(rangeline_product ALL DEPENDS rangeline_app rangeline_shared ${manual})
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rangeline)
@@ -56,7 +57,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  # What is loaded at run time, which no look at the binaries can find.
+  # These are loaded at run time, so dpkg-shlibdeps cannot find them in the binaries.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, libgl1")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-inter)
   include(CPack)

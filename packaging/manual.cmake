@@ -1,7 +1,8 @@
 # Makes rangeline.1.gz from the program's own help, so that the two cannot disagree.
-# Needs -Dprogram=PATH -Dversion=TEXT.
+# Run it with: cmake -Dprogram=PATH -Dversion=TEXT -P manual.cmake
 
-# Appends to `commands` the help of the command that the arguments name, or of those under it.
+# Appends the help of the command that the arguments name to the variable `commands`, escaped for
+# roff. For a command that has subcommands, it appends the help of each of those instead.
 function(add_help)
   execute_process(COMMAND ${program} ${ARGN} --help
     OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)

@@ -1,4 +1,9 @@
-# rangeline_test(NAME FOLDERS ... LINKS ... [WITHIN SCRIPT]): one GoogleTest program, build/test-NAME.
+add_library(rangeline_test_main STATIC support/test_main.cpp)
+target_link_libraries(rangeline_test_main PUBLIC rangeline_startup GTest::gmock)
+
+# rangeline_test(NAME FOLDERS ... LINKS ... [WITHIN SCRIPT])
+# Builds the sources in the folders as the GoogleTest program build/test-NAME, and registers it with
+# ctest. With WITHIN, ctest starts the program through that script.
 function(rangeline_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINKS;WITHIN")
   rangeline_sources(sources ${arg_FOLDERS})
@@ -6,7 +11,7 @@ function(rangeline_test name)
     return()
   endif()
   add_executable(test-${name} ${sources})
-  target_link_libraries(test-${name} PRIVATE ${arg_LINKS} GTest::gmock GTest::gtest_main)
+  target_link_libraries(test-${name} PRIVATE ${arg_LINKS} rangeline_test_main)
   target_compile_definitions(test-${name} PRIVATE
     RANGELINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RANGELINE_BINARY_DIR="${PROJECT_BINARY_DIR}")
   # Optimising test bodies costs more build time than it saves in running them.
@@ -17,13 +22,13 @@ endfunction()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh)
 rangeline_test(engine FOLDERS base image engine LINKS rangeline_sim)
-# As on a small GPU.
+# Runs the GPU's kernels with work-groups of at most 64 items, as a small GPU would.
 add_test(NAME small-groups COMMAND test-engine --gtest_brief=1 --gtest_filter=Seeded/*Shapes*/1:LongLines/*Shapes*/0)
 set_tests_properties(small-groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT RANGELINE_SANITIZE)
-  # It finds the accesses out of bounds and the races that a real driver forgives. It is slow, so it
-  # takes each format in both directions, and a case or two of the rest.
+  # Oclgrind finds out-of-bounds accesses and data races that a real driver lets pass. It is slow, so
+  # it runs each pixel format along columns and along rows, and only a case or two of the other tests.
   set(cases Seeded/*Stripe*/? Seeded/*Stripe*/1? Seeded/*Stripe*/20 Seeded/*Stripe*/37
     Seeded/*Classic*/? Seeded/*Shapes*/3 Inspector.Renders*  *AnySize Triangulation.MeetsThePlane
     Detector.ClassicFindsAPointer Shapes.Agree*)
@@ -45,7 +50,7 @@ if(NOT RANGELINE_ENGINE_ONLY)
   rangeline_test(calib FOLDERS calib LINKS rangeline_calib)
   rangeline_library(rangeline_grading FOLDERS accuracy/grading LINKS rangeline_io)
   add_executable(rangeline-accuracy accuracy/main.cpp)
-  target_link_libraries(rangeline-accuracy PRIVATE rangeline_grading)
+  target_link_libraries(rangeline-accuracy PRIVATE rangeline_grading rangeline_startup)
   rangeline_test(accuracy FOLDERS accuracy/guard LINKS rangeline_grading)
   rangeline_test(ui FOLDERS ui LINKS rangeline_ui)
   add_dependencies(test-ui rangeline_app)
@@ -55,32 +60,46 @@ if(NOT RANGELINE_ENGINE_ONLY)
   endif()
   rangeline_test(cli FOLDERS cli LINKS rangeline_io)
   add_subdirectory(ros)
+  target_link_libraries(rangeline-ros-bench PRIVATE rangeline_startup)
   if(NOT RANGELINE_SANITIZE)
     add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/python)
     set_tests_properties(python PROPERTIES TIMEOUT 900
       ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RANGELINE=$<TARGET_FILE:rangeline_app>")
   endif()
-  add_executable(test-release-1.0.0 release-1.0.0/program.cpp)
-  target_link_libraries(test-release-1.0.0 PRIVATE rangeline::rangeline rangeline_options)
-  add_test(NAME release-1.0.0 COMMAND test-release-1.0.0
-    ${CMAKE_CURRENT_SOURCE_DIR}/release-1.0.0 ${CMAKE_CURRENT_BINARY_DIR})
+
+  # Programs and files from earlier releases must keep working with the shared library.
+  foreach(release 1.0.0 1.0.0-strobe)
+    add_executable(test-release-${release} release-${release}/program.cpp)
+    target_link_libraries(test-release-${release} PRIVATE rangeline::rangeline rangeline_options)
+    add_test(NAME release-${release} COMMAND test-release-${release}
+      ${CMAKE_CURRENT_SOURCE_DIR}/release-${release} ${CMAKE_CURRENT_BINARY_DIR})
+  endforeach()
+
+  # The library must work in a program that does not call set_pocl_environment().
+  add_executable(library-user package/library_user.cpp)
+  target_link_libraries(library-user PRIVATE rangeline::rangeline rangeline_options)
+  add_test(NAME environment COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_environment.sh
+    $<TARGET_FILE:library-user> $<TARGET_FILE:rangeline_shared> $<TARGET_FILE:rangeline_python>)
   if(NOT RANGELINE_SANITIZE) # A sanitized library does not load into an ordinary program.
     add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_install.sh
       ${PROJECT_BINARY_DIR})
   endif()
 
-  # It needs the virtual machine of `./run test camera`.
+  # These tests need the virtual machine that `./run test camera` starts, so ctest skips them.
   rangeline_test(vivid FOLDERS vivid LINKS rangeline_io)
   set_tests_properties(vivid PROPERTIES DISABLED ON)
   add_dependencies(test-vivid rangeline_app)
 
   add_subdirectory(bench/live)
+  target_link_libraries(rangeline-live-bench PRIVATE rangeline_startup)
+  target_link_libraries(rangeline-soak PRIVATE rangeline_startup)
 endif()
 
 if(TARGET opencv::imgproc AND TARGET rangeline_jpeg)
   rangeline_sources(bench_sources bench/engine)
   add_executable(rangeline-bench ${bench_sources})
-  target_link_libraries(rangeline-bench PRIVATE rangeline_sim rangeline_jpeg opencv::imgproc opencv::core)
-  # The baseline's loops get the compiler's best, as a user's would.
+  target_link_libraries(rangeline-bench PRIVATE
+    rangeline_sim rangeline_jpeg rangeline_startup opencv::imgproc opencv::core)
+  # For a fair comparison, the baseline is optimised as far as a user would optimise it.
   set_source_files_properties(bench/engine/baseline.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()

@@ -3,20 +3,22 @@
 #include <malloc.h>
 
 #include <bit>
-#include <cstdlib>
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/kernel_cache.hpp"
+#include "core/engine/kernel_source.hpp"
 #include "core/engine/plan.hpp"
 #include "core/image/free_list.hpp"
 
 namespace rangeline {
 namespace {
 
-/// The narrow shape has a work-item for each of a strip's sums.
-constexpr int least_group_items = 64;
-static_assert(kernel::STRIP_SUMS <= least_group_items && limits::side_px <= kernel::MOST_STEPS);
+/// Limits on how many work-items share a strip in the narrow shape. There must be one for each of
+/// the strip's sums. The largest number that the device allows is used.
+constexpr int min_strip_group_items = 64;
+constexpr int max_strip_group_items = 128;
+static_assert(kernel::STRIP_SUMS <= min_strip_group_items && limits::side_px <= kernel::MOST_STEPS);
 
 std::string build_options(std::string_view device_name, WorkShape shape, int strip_group_items) {
   // Without -w, PoCL prints its count of warnings on the user's terminal.
@@ -29,17 +31,21 @@ std::string build_options(std::string_view device_name, WorkShape shape, int str
   return options;
 }
 
-/// PoCL 6 has LLVM verify that one round of instruction combining was enough after it has made
-/// loops of the work-items, and aborts on valid code where it was not, as on `locate`. Its other
-/// method is spared.
-void avoid_pocl_6_abort(const cl::Device& device) {
+bool is_pocl_6(const cl::Device& device) {
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
-  if (platform.getInfo<CL_PLATFORM_VERSION>().find("PoCL 6.") != std::string::npos)
-    setenv("POCL_WORK_GROUP_METHOD", "cbs", 0);
+  return is_pocl_on_cpu(device) &&
+         platform.getInfo<CL_PLATFORM_VERSION>().find("PoCL 6.") != std::string::npos;
 }
 
-/// A driver uploads from the mapping of one of its own buffers several times faster than from
-/// ordinary memory.
+/// Returns whether a kernel's result depends on how its work-items are grouped. It does if they
+/// share local memory, and in `subtract`, which gives each band of steps to one group.
+bool relies_on_its_group(const cl::Kernel& kernel, const cl::Device& device) {
+  return kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device) > 0 ||
+         kernel.getInfo<CL_KERNEL_FUNCTION_NAME>() == "subtract";
+}
+
+/// Returns a pool of pinned memory, which it gets by mapping OpenCL buffers. A GPU's driver uploads
+/// from pinned memory several times faster than from ordinary memory.
 FramePool pinned_pool(const cl::Context& context, const cl::Device& device) {
   const auto allocate = [context,
                          queue = cl::CommandQueue(context, device)](std::size_t size_bytes) {
@@ -49,7 +55,7 @@ FramePool pinned_pool(const cl::Context& context, const cl::Device& device) {
           queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size_bytes);
       return FramePool::FreeList::Memory(
           static_cast<std::uint8_t*>(mapped), [queue, buffer](std::uint8_t* memory) {
-            // The C calls, since a deleter must not throw.
+            // A deleter must not throw, so this uses the C API.
             clEnqueueUnmapMemObject(queue(), buffer(), memory, 0, nullptr, nullptr);
             clFinish(queue());
           });
@@ -58,7 +64,7 @@ FramePool pinned_pool(const cl::Context& context, const cl::Device& device) {
   return FramePool(std::make_shared<FramePool::FreeList>(allocate));
 }
 
-cl::Device recent_enough(const cl::Device& device) {
+cl::Device require_opencl_1_2(const cl::Device& device) {
   const std::string version = device.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
   if (version.starts_with("OpenCL C 1.0") || version.starts_with("OpenCL C 1.1"))
     throw Error("OpenCL: " + device.getInfo<CL_DEVICE_NAME>() + " has only " +
@@ -66,8 +72,8 @@ cl::Device recent_enough(const cl::Device& device) {
   return device;
 }
 
-/// The largest work-group that each of the kernels with local memory allows.
-std::size_t shared_group_limit(const cl::Program& program, const cl::Device& device) {
+/// Returns the largest work-group that all of the kernels with local memory allow.
+std::size_t local_memory_group_limit(const cl::Program& program, const cl::Device& device) {
   std::size_t limit = SIZE_MAX;
   for (const char* name : {"describe", "track", "judge", "locate", "cross_lines"})
     limit = std::min(limit,
@@ -79,7 +85,7 @@ std::size_t shared_group_limit(const cl::Program& program, const cl::Device& dev
 
 cl::Program build_program(const cl::Context& context, const cl::Device& device,
                           const std::string& source, const std::string& options) {
-  avoid_pocl_6_abort(device);
+  require_kernel_cache(device);
   cl::Program program(context, source);
   try {
     program.build(device, options.c_str());
@@ -92,7 +98,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device,
 }
 
 Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape)
-    : device(recent_enough(chosen)),
+    : device(require_opencl_1_2(chosen)),
       context(device),
       name(trim(device.getInfo<CL_DEVICE_NAME>())),
       shape(forced_shape.value_or(device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU
@@ -101,20 +107,31 @@ Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape)
       shares_host_memory((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0 ||
                          device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE),
       strip_group_items(static_cast<int>(std::min<std::size_t>(
-          128, std::bit_floor(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())))),
+          max_strip_group_items, std::bit_floor(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())))),
       pool(shares_host_memory ? FramePool() : pinned_pool(context, device)) {
-  // Only a kernel that is built tells how many work-items its registers leave room for.
+  // The largest work-group depends on how many registers a kernel needs, which is only known after
+  // the build. So the program is rebuilt for smaller groups until they fit. A device on which even
+  // the smallest do not fit gets the wide shape.
   for (;; strip_group_items /= 2) {
-    if (strip_group_items < least_group_items) shape = WorkShape::wide;
-    program =
-        build_program(context, device, kernel_source(),
-                      build_options(name, shape, std::max(strip_group_items, least_group_items)));
+    if (strip_group_items < min_strip_group_items) shape = WorkShape::wide;
+    program = build_program(
+        context, device, kernel_source(),
+        build_options(name, shape, std::max(strip_group_items, min_strip_group_items)));
     if (shape == WorkShape::wide ||
-        shared_group_limit(program, device) >= static_cast<std::size_t>(strip_group_items))
+        local_memory_group_limit(program, device) >= static_cast<std::size_t>(strip_group_items))
       break;
   }
-  // A compiler leaves many megabytes of holes in the heap.
+  if (is_pocl_on_cpu(device)) mark_cached_program(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+  // The driver's compiler leaves many megabytes of freed memory in the heap.
   malloc_trim(0);
+}
+
+std::size_t Device::max_group_items(const cl::Kernel& kernel) const {
+  // To run a group on a CPU, PoCL wraps the kernel in a loop over the work-items. PoCL 6 with LLVM
+  // 18 can abort on valid code while it prepares that loop ("Instruction Combining did not reach a
+  // fixpoint"), as it does on `classic` and `render`. A group of one work-item needs no loop.
+  if (is_pocl_6(device) && !relies_on_its_group(kernel, device)) return 1;
+  return kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
 }
 
 }  // namespace rangeline

@@ -14,7 +14,7 @@
 
 namespace rangeline {
 
-/// "CL_OUT_OF_RESOURCES" for −5.
+/// Returns the name of an OpenCL error code, such as "CL_OUT_OF_RESOURCES" for −5.
 std::string opencl_error_name(cl_int code);
 
 /// Calls `work`, and turns a failed OpenCL call into an Error that names the call and the cause.
@@ -28,37 +28,50 @@ decltype(auto) with_opencl(Work&& work) {
   }
 }
 
-/// How the kernels divide their work. Both give the same results.
+/// How the kernels divide their work among work-items. Both shapes give the same results.
 enum class WorkShape {
-  wide,    ///< Few work-items on long vectors, for a CPU.
-  narrow,  ///< A work-item for each value, for a GPU.
+  wide,    ///< For a CPU: there are few work-items, and each one computes on SIMD vectors.
+  narrow,  ///< For a GPU: each work-item computes one value.
 };
 
-/// Those that "auto", "gpu", "cpu" or an index into list_devices() allows, the best first. Throws
-/// Error if there is none.
+/// Returns the devices that `choice` allows, with the preferred one first. `choice` is "auto",
+/// "gpu", "cpu" or an index into list_devices(). Throws Error if no device fits.
 std::vector<cl::Device> devices_for(std::string_view choice);
 
-/// Throws an Error with the build log if the source does not compile.
+/// Returns whether the device is a CPU that is driven by PoCL.
+bool is_pocl_on_cpu(const cl::Device& device);
+
+/// Throws an Error that names the way out if the device needs PoCL's kernel cache, and that cache
+/// cannot hold kernels. PoCL would otherwise abort the process.
+void require_kernel_cache(const cl::Device& device);
+
+/// Compiles an OpenCL program. Throws an Error with the build log if it does not compile.
 cl::Program build_program(const cl::Context& context, const cl::Device& device,
                           const std::string& source, const std::string& options);
 
-/// An OpenCL device with the kernels built for it. Copies share it.
+/// An OpenCL device with the kernels built for it. Copies share the context, program and pool.
 struct Device {
-  /// Throws an Error if it is too old, or cannot build them.
+  /// Throws an Error if the device is older than OpenCL 1.2, or cannot build the kernels. Tests use
+  /// `forced_shape` to run a GPU's kernels on a CPU.
   explicit Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape = std::nullopt);
+
+  /// Returns the largest work-group in which one of the program's kernels may be launched.
+  [[nodiscard]] std::size_t max_group_items(const cl::Kernel& kernel) const;
 
   cl::Device device;
   cl::Context context;
   std::string name;
   WorkShape shape;
-  bool shares_host_memory;  ///< It reads a frame where it lies.
+  bool shares_host_memory;  ///< The kernels read a frame in place, so it needs no upload.
   int strip_group_items;    ///< How many work-items share a strip, in the narrow shape.
   cl::Program program;
-  FramePool pool;                        ///< Pinned, if frames have to be uploaded.
-  std::vector<std::string> passed_over;  ///< Why each better one was of no use.
+  FramePool pool;  ///< Buffers for frames. They are pinned if frames have to be uploaded.
+  /// A warning for each device that was preferred to this one, but could not be used.
+  std::vector<std::string> passed_over;
 };
 
-/// The first of devices_for() that can range a frame. Throws Error.
+/// Opens the first of devices_for(choice) that builds the kernels and passes the self-test. Throws
+/// an Error with each device's fault if none does.
 Device open_device(std::string_view choice);
 
 }  // namespace rangeline

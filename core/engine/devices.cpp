@@ -1,10 +1,6 @@
 #include "core/engine/devices.hpp"
 
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <mutex>
 
 #include "core/base/owning_process.hpp"
@@ -23,29 +19,33 @@ bool has_type(const cl::Device& device, cl_device_type type) {
   return (device.getInfo<CL_DEVICE_TYPE>() & type) != 0;
 }
 
-/// PoCL starts a thread for each core of the machine, also for those that the process may not use.
-/// Kernels this short gain little from more than half of many cores, which leaves the rest to
-/// decode. Of two threads on two cores, Linux often wakes both on one, for longer than a kernel
-/// lasts. PoCL can tie thread i to core i, which is right only if those are the process's cores.
-void fit_pocl_to_the_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0) return;
-  if (std::getenv("POCL_MAX_PTHREAD_COUNT") != nullptr) return;
-  const int cores = CPU_COUNT(&allowed);
-  const int threads = std::min(cores, std::max(4, cores / 2));
-  setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(threads).c_str(), 0);
-  if (cores == 2 && CPU_ISSET(0, &allowed) != 0 && CPU_ISSET(1, &allowed) != 0)
-    setenv("POCL_AFFINITY", "1", 0);
+bool is_pocl(const cl::Platform& platform) {
+  return platform.getInfo<CL_PLATFORM_NAME>() == "Portable Computing Language";
 }
 
+std::string kernel_cache_advice() {
+  return "PoCL, the OpenCL driver for the CPU, needs a folder where it can write kernels and run "
+         "them, but '" +
+         pocl_cache_folder().string() +
+         "' cannot be made, or is read-only, full or mounted noexec. Set the environment variable "
+         "POCL_CACHE_DIR to another folder";
+}
+
+/// Says what to do about a missing CPU device. PoCL hides its device if it cannot create its cache.
+std::string cpu_device_advice() {
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  const bool cache_is_at_fault = std::ranges::any_of(platforms, is_pocl) && !check_kernel_cache();
+  return cache_is_at_fault ? kernel_cache_advice() + "." : std::string(driver_advice);
+}
+
+/// Returns the devices of all drivers. Throws an Error with advice if there are none.
 std::vector<cl::Device> all_devices() {
   static const OwningProcess first_user;
   first_user.require("OpenCL");
   // PoCL sets its devices up on first use, and not safely from two threads at once.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  prepare_kernel_cache();
-  fit_pocl_to_the_cores();
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);
@@ -55,24 +55,23 @@ std::vector<cl::Device> all_devices() {
   }
   std::vector<cl::Device> devices;
   for (const cl::Platform& platform : platforms) {
-    std::vector<cl::Device> own;
+    std::vector<cl::Device> of_platform;
     try {
-      platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &of_platform);
     } catch (const cl::Error&) {
       continue;  // A driver whose hardware is absent must not hide the others.
     }
-    devices.insert(devices.end(), own.begin(), own.end());
+    devices.insert(devices.end(), of_platform.begin(), of_platform.end());
   }
   if (devices.empty())
-    throw Error("no OpenCL driver has a device (CL_DEVICE_NOT_FOUND).\n" +
-                std::string(driver_advice));
+    throw Error("no OpenCL driver has a device (CL_DEVICE_NOT_FOUND).\n" + cpu_device_advice());
   return devices;
 }
 
 }  // namespace
 
 std::string opencl_error_name(cl_int code) {
-  // Those that a sound program can meet: the others are known by their numbers.
+  // Only the errors that can occur without a bug in rangeline are named.
   switch (code) {
     case CL_DEVICE_NOT_FOUND: return "CL_DEVICE_NOT_FOUND";
     case CL_DEVICE_NOT_AVAILABLE: return "CL_DEVICE_NOT_AVAILABLE";
@@ -91,6 +90,15 @@ std::string opencl_error_name(cl_int code) {
     case CL_PLATFORM_NOT_FOUND_KHR: return "CL_PLATFORM_NOT_FOUND_KHR";
     default: return "error " + std::to_string(code);
   }
+}
+
+bool is_pocl_on_cpu(const cl::Device& device) {
+  return is_pocl(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>())) &&
+         has_type(device, CL_DEVICE_TYPE_CPU);
+}
+
+void require_kernel_cache(const cl::Device& device) {
+  if (is_pocl_on_cpu(device) && !check_kernel_cache()) throw Error(kernel_cache_advice());
 }
 
 std::vector<DeviceInfo> list_devices() {
@@ -119,6 +127,7 @@ std::vector<cl::Device> devices_for(std::string_view choice) {
   }
   static constexpr std::array<std::string_view, 3> words{"auto", "gpu", "cpu"};
   const std::string_view word = words.at(parse_choice(choice, words));
+  // "auto" puts the GPUs first, and keeps the other devices to fall back on.
   const cl_device_type type = word == "cpu" ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
   const auto others =
       std::stable_partition(devices.begin(), devices.end(),
@@ -126,7 +135,8 @@ std::vector<cl::Device> devices_for(std::string_view choice) {
   if (word != "auto") devices.erase(others, devices.end());
   if (!devices.empty()) return devices;
   throw Error(std::string("there is no OpenCL ") + (word == "cpu" ? "CPU" : "GPU") +
-              " device (CL_DEVICE_NOT_FOUND).\n" + std::string(driver_advice));
+              " device (CL_DEVICE_NOT_FOUND).\n" +
+              (word == "cpu" ? cpu_device_advice() : std::string(driver_advice)));
 }
 
 }  // namespace rangeline

@@ -5,6 +5,7 @@
 
 namespace rangeline {
 
+/// What `rangeline devices` shows of an OpenCL device.
 struct DeviceInfo {
   std::string name;
   std::string platform;
@@ -13,8 +14,8 @@ struct DeviceInfo {
   unsigned compute_units = 0;
 };
 
-/// Every OpenCL device, in the order of `--device INDEX`. With none, it throws an Error that names
-/// the package to install.
+/// Lists every OpenCL device, in the order that `--device INDEX` counts them. If there is none, it
+/// throws an Error that names the package to install.
 std::vector<DeviceInfo> list_devices();
 
 }  // namespace rangeline

@@ -4,35 +4,197 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
+#include <chrono>
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <sstream>
 #include <vector>
 
 #include "core/base/owning_process.hpp"
+#include "core/base/text.hpp"
+#include "core/engine/kernel_source.hpp"
+
+// PoCL gives each program a folder two levels down in the cache, named after a hash:
+//
+//   CACHE/AB/CDEF.../program.bc                      the program, as LLVM bitcode
+//   CACHE/AB/CDEF.../KERNEL/GROUP_SIZE/KERNEL.so     a kernel, compiled at its first launch
+//
+// This file adds a checksum, FILE.sum, beside each of these files. In a cache that is not private,
+// it also adds an empty marker file, named private_cache_name(), to rangeline's program folders.
 
 namespace rangeline {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
+constexpr std::string_view bitcode_file_name = "program.bc";
+
+std::string bytes_of_file(const fs::path& file) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(file, std::ios::binary).rdbuf();
+  return bytes.str();
 }
 
-fs::path usual_cache_folder() {
-  if (!variable("POCL_CACHE_DIR").empty()) return variable("POCL_CACHE_DIR");
-  if (!variable("XDG_CACHE_HOME").empty()) return variable("XDG_CACHE_HOME") / "pocl/kcache";
-  return variable("HOME").empty() ? "/dev/null" : variable("HOME") / ".cache/pocl/kcache";
+std::string checksum_of(const std::string& bytes) {
+  return std::to_string(std::hash<std::string>()(bytes));
 }
 
-/// PoCL writes each kernel as a shared object and then loads it, and aborts if either fails. This
-/// tries both, since permissions say nothing of a disk that is read-only, full or mounted noexec.
+fs::path checksum_file_for(fs::path file) { return file += ".sum"; }
+
+/// Lists a folder with a plain or a recursive directory iterator. Another process may be changing
+/// the cache, so a failure only ends the list.
+template <typename Iterator>
+std::vector<fs::directory_entry> list_cache_folder(const fs::path& folder) {
+  std::vector<fs::directory_entry> entries;
+  std::error_code error;
+  for (Iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+    entries.push_back(*entry);
+  return entries;
+}
+
+/// This process's view of the cache. Every rangeline process holds a shared lock on the folder, so
+/// that a process which starts can tell whether another one may be compiling.
+class KernelCache {
+ public:
+  KernelCache() {
+    if (!usable_) return;
+    lock_.reset(std::fopen(folder_.c_str(), "re"));
+    const bool alone = !lock_ || flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) == 0;
+    delete_damaged_files(alone);
+    if (lock_) flock(fileno(lock_.get()), LOCK_SH);
+  }
+  KernelCache(const KernelCache&) = delete;
+  KernelCache& operator=(const KernelCache&) = delete;
+  ~KernelCache() {
+    if (owner_.is_this_one()) seal();
+  }
+
+  [[nodiscard]] bool usable() const { return usable_; }
+
+  /// OpenCL does not tell which folder PoCL has given a program. It is recognised by its bitcode,
+  /// which is new and holds the name of every kernel as plain text.
+  void mark_program(std::string_view kernel_names) const {
+    if (is_private() || kernel_names.empty()) return;
+    constexpr std::chrono::seconds coarsest_file_time{2};  // The resolution of FAT.
+    for (const fs::path& program : program_folders()) {
+      std::error_code error;
+      const auto written = fs::last_write_time(program / bitcode_file_name, error);
+      if (error || written < started_ - coarsest_file_time || is_marked(program)) continue;
+      const std::string bitcode = bytes_of_file(program / bitcode_file_name);
+      const auto is_in_bitcode = [&](std::string_view name) {
+        return bitcode.find(name) != std::string::npos;
+      };
+      if (std::ranges::all_of(split(kernel_names, ';'), is_in_bitcode))
+        std::ofstream(program / private_name_).close();
+    }
+  }
+
+  void seal() const {
+    std::error_code error;
+    for (const fs::path& file : own_files()) {
+      // PoCL writes to "tempfile..." and renames the file when it is complete. It also leaves one
+      // empty file of that name behind for each run.
+      if (file.filename().string().starts_with("tempfile")) {
+        if (!file.has_extension() && fs::is_empty(file, error)) fs::remove(file, error);
+        continue;
+      }
+      const bool is_code = file.extension() == ".so" || file.filename() == bitcode_file_name;
+      if (!is_code || fs::exists(checksum_file_for(file), error)) continue;
+      // The rename keeps other processes from reading half a checksum.
+      const fs::path draft = fs::path(file) += "." + std::to_string(gettid());
+      std::ofstream(draft) << checksum_of(bytes_of_file(file));
+      fs::rename(draft, checksum_file_for(file), error);
+    }
+  }
+
+ private:
+  /// A file without a checksum may be the unfinished work of another rangeline process, so it is
+  /// deleted only if this process is `alone`.
+  void delete_damaged_files(bool alone) const {
+    std::error_code error;
+    for (const fs::path& file : own_files()) {
+      if (file.extension() == ".sum") continue;
+      const fs::path checksum_file = checksum_file_for(file);
+      const bool damaged = fs::exists(checksum_file, error)
+                               ? bytes_of_file(checksum_file) != checksum_of(bytes_of_file(file))
+                               : alone;
+      if (damaged) fs::remove(file, error);
+    }
+    // A checksum must not outlive its file, since it need not fit the file that is compiled next.
+    for (const fs::path& file : own_files()) {
+      if (file.extension() == ".sum" && !fs::exists(fs::path(file).replace_extension(), error))
+        fs::remove(file, error);
+    }
+  }
+
+  [[nodiscard]] bool is_private() const { return folder_.filename() == private_name_; }
+
+  [[nodiscard]] bool is_marked(const fs::path& program) const {
+    std::error_code ignored;
+    return fs::exists(program / private_name_, ignored);
+  }
+
+  /// Returns the folders of all programs in the cache, whoever built them.
+  [[nodiscard]] std::vector<fs::path> program_folders() const {
+    std::vector<fs::path> programs;
+    for (const fs::path& hash_prefix : list_cache_folder<fs::directory_iterator>(folder_)) {
+      for (const fs::path& program : list_cache_folder<fs::directory_iterator>(hash_prefix))
+        programs.push_back(program);
+    }
+    return programs;
+  }
+
+  /// Returns all files of a private cache, or else the files in the marked program folders.
+  [[nodiscard]] std::vector<fs::path> own_files() const {
+    if (!usable_) return {};
+    std::vector<fs::path> files;
+    for (const fs::path& folder : is_private() ? std::vector{folder_} : program_folders()) {
+      if (!is_private() && !is_marked(folder)) continue;
+      for (const auto& entry : list_cache_folder<fs::recursive_directory_iterator>(folder)) {
+        std::error_code ignored;
+        if (entry.is_regular_file(ignored) && entry.path().filename() != private_name_)
+          files.push_back(entry.path());
+      }
+    }
+    return files;
+  }
+
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  fs::path folder_ = pocl_cache_folder();
+  std::string private_name_ = private_cache_name();
+  bool usable_ = can_hold_kernels(folder_);
+  fs::file_time_type started_ = fs::file_time_type::clock::now();
+  OwningProcess owner_;
+  std::unique_ptr<std::FILE, Close> lock_;
+};
+
+const KernelCache& kernel_cache() {
+  static const KernelCache cache;
+  return cache;
+}
+
+}  // namespace
+
+fs::path pocl_cache_folder() {
+  // These are the rules of pocl_cache_init_topdir() in PoCL.
+  if (const char* const folder = std::getenv("POCL_CACHE_DIR")) return folder;
+  const char* const caches = std::getenv("XDG_CACHE_HOME");
+  if (caches != nullptr && *caches != '\0') return std::string(caches) + "/pocl/kcache";
+  if (const char* const home = std::getenv("HOME"))
+    return std::string(home) + "/.cache/pocl/kcache";
+  return "/tmp/pocl/kcache";
+}
+
+std::string private_cache_name() { return "rangeline-" + checksum_of(kernel_source()); }
+
 bool can_hold_kernels(const fs::path& folder) {
+  // Permissions do not show that a disk is read-only, full or mounted noexec. So this does what
+  // PoCL will do: it writes a file, and maps the file as executable.
   std::error_code error;
   fs::create_directories(folder, error);
   std::string name = folder / "probe-XXXXXX";
@@ -46,123 +208,12 @@ bool can_hold_kernels(const fs::path& folder) {
   return code != MAP_FAILED && munmap(code, 1) == 0;
 }
 
-/// A new folder for this run alone, or an empty path if there is no place that can hold kernels.
-fs::path temporary_cache_folder() {
-  for (const fs::path& parent : {variable("TMPDIR"), fs::path("/tmp"), fs::path("/var/tmp"),
-                                 variable("XDG_RUNTIME_DIR"), fs::path("/dev/shm")}) {
-    std::string name = parent / "rangeline-kernels-XXXXXX";
-    if (parent.empty() || mkdtemp(name.data()) == nullptr) continue;
-    if (can_hold_kernels(name)) return name;
-    rmdir(name.c_str());
-  }
-  return {};
+bool check_kernel_cache() { return kernel_cache().usable(); }
+
+void mark_cached_program(std::string_view kernel_names) {
+  kernel_cache().mark_program(kernel_names);
 }
-
-std::string content_of(const fs::path& file) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(file, std::ios::binary).rdbuf();
-  return bytes.str();
-}
-
-std::string checksum_of(const std::string& bytes) {
-  return std::to_string(std::hash<std::string>()(bytes));
-}
-
-fs::path seal_of(fs::path file) { return file += ".sum"; }
-
-class KernelCache {
- public:
-  KernelCache() : folder_(usual_cache_folder() / ("rangeline-" + checksum_of(kernel_source()))) {
-    std::error_code error;
-    temporary_ = !can_hold_kernels(folder_);
-    if (temporary_) folder_ = temporary_cache_folder();
-    if (folder_.empty()) return;
-    setenv("POCL_CACHE_DIR", folder_.c_str(), 1);
-
-    // What has no checksum may be the work of another run, unless there is none.
-    lock_.reset(std::fopen(folder_.c_str(), "re"));
-    const bool alone = !lock_ || flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) == 0;
-    for (const fs::path& file : files()) {
-      if (file.extension() == ".sum") continue;
-      const bool sealed = fs::exists(seal_of(file), error);
-      if (sealed ? content_of(seal_of(file)) == checksum_of(content_of(file)) : !alone) continue;
-      fs::remove(file, error);
-    }
-    for (fs::path file : files()) {
-      if (file.extension() == ".sum" && !fs::exists(file.replace_extension(), error))
-        fs::remove(seal_of(file), error);
-    }
-    if (lock_) flock(fileno(lock_.get()), LOCK_SH);
-  }
-  KernelCache(const KernelCache&) = delete;
-  KernelCache& operator=(const KernelCache&) = delete;
-  ~KernelCache() {
-    if (!owner_.is_this_one()) return;
-    seal();
-    std::error_code ignored;
-    if (temporary_ && !folder_.empty()) fs::remove_all(folder_, ignored);
-  }
-
-  [[nodiscard]] bool has_folder() const { return !folder_.empty(); }
-
-  void seal() const {
-    std::error_code error;
-    for (const fs::path& file : files()) {
-      const bool scratch = file.filename().string().starts_with("tempfile");
-      // PoCL leaves one such empty file for each run. Its others get their names when they are
-      // whole.
-      if (scratch && !file.has_extension() && fs::is_empty(file, error)) fs::remove(file, error);
-      if (scratch || (file.extension() != ".so" && file.filename() != "program.bc") ||
-          fs::exists(seal_of(file), error))
-        continue;
-      const fs::path draft = fs::path(file) += "." + std::to_string(gettid());
-      std::ofstream(draft) << checksum_of(content_of(file));
-      fs::rename(draft, seal_of(file), error);
-    }
-  }
-
- private:
-  [[nodiscard]] std::vector<fs::path> files() const {
-    std::vector<fs::path> found;
-    std::error_code error;
-    for (fs::recursive_directory_iterator entry(folder_, error), end; !error && entry != end;
-         entry.increment(error)) {
-      std::error_code ignored;
-      if (entry->is_regular_file(ignored)) found.push_back(entry->path());
-    }
-    return found;
-  }
-
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  fs::path folder_;
-  bool temporary_ = false;
-  OwningProcess owner_;
-  std::unique_ptr<std::FILE, Close> lock_;
-};
-
-const KernelCache& kernel_cache() {
-  static const KernelCache cache;
-  return cache;
-}
-
-}  // namespace
-
-void prepare_kernel_cache() { kernel_cache(); }
-
-bool has_kernel_cache() { return kernel_cache().has_folder(); }
 
 void seal_kernel_cache() { kernel_cache().seal(); }
-
-std::string kernel_source() {
-  static constexpr std::array files{
-#include "kernel_source.inc"
-  };
-  std::string source;
-  for (const char* file : files) source += file;
-  return source;
-}
 
 }  // namespace rangeline

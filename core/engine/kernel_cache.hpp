@@ -1,22 +1,39 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
+#include <string_view>
 
-/// PoCL keeps compiled kernels in a folder, fails if it cannot write there, and crashes on a file
-/// that a power cut has damaged. So each file gets a checksum, and one that lacks or fails it is
-/// removed.
+/// Protects against faults in the kernel cache of PoCL, the OpenCL driver for CPUs.
+///
+/// PoCL stores each compiled kernel as a shared object in a cache folder. It aborts the process if
+/// it cannot write or load a file there, and it crashes on a file that a power cut has damaged. So
+/// the folder is tested before use, and each of rangeline's files in it is *sealed*: its checksum
+/// is stored beside it. At the next start, a file whose checksum is missing or wrong is deleted,
+/// and PoCL compiles that kernel again.
+///
+/// Other programs may use the same cache, and their files are never changed.
 namespace rangeline {
 
-/// Points PoCL at a sound folder. Call it before OpenCL; only the first call counts.
-void prepare_kernel_cache();
+/// Returns the cache folder that PoCL chooses, given the present environment.
+std::filesystem::path pocl_cache_folder();
 
-/// False if no folder can be both written and run from. PoCL then cannot run any kernel.
-bool has_kernel_cache();
+/// Returns a name that is unique to this version of the kernels. A cache folder with this name
+/// counts as private: every file in it is taken to be rangeline's.
+std::string private_cache_name();
 
-/// Vouches for what has been compiled since the last call.
+/// Creates the folder if necessary, and tests whether code can be written to it and run from it.
+bool can_hold_kernels(const std::filesystem::path& folder);
+
+/// Deletes rangeline's damaged files from the cache, and returns whether the cache can hold
+/// kernels. Call it before building a program. Later calls only repeat the first call's answer.
+bool check_kernel_cache();
+
+/// Marks the cache entry of a program that has just been built as rangeline's, so that its files
+/// get sealed. `kernel_names` is the program's CL_PROGRAM_KERNEL_NAMES.
+void mark_cached_program(std::string_view kernel_names);
+
+/// Stores the checksums of the files that PoCL has compiled for rangeline since the last call.
 void seal_kernel_cache();
-
-/// All kernels as one program.
-std::string kernel_source();
 
 }  // namespace rangeline

@@ -1,33 +1,19 @@
 #include "core/engine/device.hpp"
-#include "core/engine/kernel_cache.hpp"
 #include "core/engine/self_test.hpp"
 
 namespace rangeline {
 namespace {
 
-std::string platform_of(const cl::Device& device) {
-  return cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
-}
-
-bool is_pocl_on_cpu(const cl::Device& device) {
-  return platform_of(device) == "Portable Computing Language" &&
-         (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
-}
-
-/// PoCL takes up to seconds to compile each kernel for its first launch, and rangeline's own tests
-/// run on it. So it gets only the default path. Oclgrind is a debugger, and gets none.
+/// Returns how many of the self-test's cases a device must pass. PoCL takes up to seconds to
+/// compile each kernel, and rangeline's own tests cover it, so it only gets the first case.
+/// Oclgrind is a slow debugger, and gets none.
 int self_test_cases_for(const cl::Device& device) {
-  if (platform_of(device) == "Oclgrind") return 0;
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+  if (platform.getInfo<CL_PLATFORM_NAME>() == "Oclgrind") return 0;
   return is_pocl_on_cpu(device) ? 1 : self_test::case_count;
 }
 
 Device open_tested(const cl::Device& candidate) {
-  if (is_pocl_on_cpu(candidate) && !has_kernel_cache()) {
-    throw Error(
-        "PoCL needs a folder where it can write kernels and run them, but the cache and the "
-        "temporary folders are all read-only, full or mounted noexec. Name such a folder in "
-        "POCL_CACHE_DIR");
-  }
   Device device(candidate);
   for (int i = 0; i < self_test_cases_for(candidate); ++i) {
     const auto chosen = static_cast<self_test::Case>(i);
@@ -57,6 +43,7 @@ Device open_device(std::string_view choice) {
         for (const std::string& note : passed_over) cause.append("\n").append(note);
         throw Error(cause);
       }
+      // A build log follows ":\n", and is too long for a warning.
       passed_over.push_back("passing over " + candidate.getInfo<CL_DEVICE_NAME>() + " (" +
                             cause.substr(0, cause.find(":\n")) + ").");
     }

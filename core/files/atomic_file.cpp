@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/stat.h>
-
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+
 #include <atomic>
 #include <cerrno>
 #include <optional>
@@ -17,23 +17,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::atomic<bool> patient_with_pipes = true;
+/// After abandon_stalled_pipes(), a pipe that accepts no data for this long counts as closed.
+constexpr int pipe_stall_ms = 1000;
+std::atomic<bool> wait_for_stalled_pipes = true;
 
-/// A pipe opened anew, so that it can be non-blocking without disturbing whoever shares it.
+/// Makes a pipe non-blocking, so that a write can give up on a stalled reader. The pipe is
+/// reopened, because setting O_NONBLOCK would also affect other processes that share the open file.
 Descriptor non_blocking_if_pipe(Descriptor file) {
   struct stat status {};
   if (::fstat(file.get(), &status) != 0 || !S_ISFIFO(status.st_mode)) return file;
-  Descriptor own(::open(fmt::format("/proc/self/fd/{}", file.get()).c_str(),
-                        O_WRONLY | O_NONBLOCK | O_CLOEXEC));
-  return own ? std::move(own) : std::move(file);
+  Descriptor reopened(::open(fmt::format("/proc/self/fd/{}", file.get()).c_str(),
+                             O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+  return reopened ? std::move(reopened) : std::move(file);
 }
 
-/// Where a chain of symbolic links ends, whether or not anything is there yet. Nothing if it leads
-/// to an open descriptor, as /dev/stdout does: the file behind that must not be replaced.
+/// Returns the path at the end of a chain of symbolic links, whether or not a file exists there.
+/// Returns nothing if the chain leads to an open descriptor, as /dev/stdout does, because the file
+/// behind a descriptor must be written and not replaced.
 std::optional<fs::path> final_target(fs::path path) {
-  constexpr int most_links = 40;
+  constexpr int max_links = 40;  // Linux's own limit.
   std::error_code error;
-  for (int links = 0; links < most_links && fs::is_symlink(path, error); ++links) {
+  for (int links = 0; links < max_links && fs::is_symlink(path, error); ++links) {
     const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), error);
     if (folder.string().starts_with("/proc/")) return std::nullopt;
     path = folder / fs::read_symlink(path, error);
@@ -41,16 +45,18 @@ std::optional<fs::path> final_target(fs::path path) {
   return path;
 }
 
-/// A hidden name in the same folder, since a rename is atomic only within one file system. It is
-/// the same for every run, so that a second run finds the first one's claim on it.
+/// Returns the name of the temporary file. It is a hidden file in the target's folder, since a
+/// rename is atomic only within one file system. Every run uses the same name, so that a second run
+/// finds the lock that the first one holds.
 fs::path temporary_beside(const fs::path& target) {
-  constexpr std::size_t longest_stem = 200;
+  constexpr std::size_t max_stem_bytes = 200;  // The whole name may have 255 bytes.
   const std::string name = target.filename();
-  return target.parent_path() /
-         fmt::format(".{}.{:x}.tmp", name.substr(0, longest_stem), std::hash<std::string>()(name));
+  return target.parent_path() / fmt::format(".{}.{:x}.tmp", name.substr(0, max_stem_bytes),
+                                            std::hash<std::string>()(name));
 }
 
-/// Makes a rename outlast a power cut. Not every file system can, and the file is whole either way.
+/// Makes a rename survive a power cut. A failure is ignored: not every file system can do this, and
+/// the path holds a complete file either way.
 void sync_folder_of(const fs::path& file) {
   const Descriptor folder(::open(fs::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   if (folder) ::fsync(folder.get());
@@ -75,7 +81,7 @@ AtomicFile::AtomicFile(const fs::path& path) : name_(path == "-" ? "standard out
     descriptor_ = non_blocking_if_pipe(std::move(descriptor_));
     return;
   }
-  // A rename would get past the write protection.
+  // A rename ignores the write protection of the file that it replaces, so that is checked here.
   if (exists && ::access(path.c_str(), W_OK) != 0) fail(errno);
   target_ = *target;
   refuse_if_in_use();
@@ -90,21 +96,22 @@ AtomicFile::AtomicFile(const fs::path& path) : name_(path == "-" ? "standard out
 
 void AtomicFile::create_temporary(mode_t mode) {
   const fs::path temporary = temporary_beside(target_);
-  // Another run may have taken the name away between the opening and the claim.
-  const auto holds = [&](const Descriptor& file) {
+  // Another run may rename or delete the file between open() and the lock. So this also checks that
+  // the name still belongs to the locked file.
+  const auto lock_and_verify = [&](const Descriptor& file) {
     struct stat opened {};
     struct stat named {};
     return file.claim() && ::fstat(file.get(), &opened) == 0 &&
            ::stat(temporary.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
   };
   if (const Descriptor old(::open(temporary.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)); old) {
-    if (!holds(old)) fail(EBUSY);
+    if (!lock_and_verify(old)) fail(EBUSY);
     ::unlink(temporary.c_str());  // A run that was killed has left it behind.
   }
   descriptor_ =
       Descriptor(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!descriptor_) fail(errno == EEXIST ? EBUSY : errno);
-  if (!holds(descriptor_)) fail(EBUSY);
+  if (!lock_and_verify(descriptor_)) fail(EBUSY);
   temporary_ = temporary;
 }
 
@@ -119,7 +126,7 @@ void AtomicFile::write(std::string_view text) {
       text.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {
       pollfd output{.fd = descriptor_.get(), .events = POLLOUT};
-      if (::poll(&output, 1, 1000) == 0 && !patient_with_pipes) fail(EPIPE);
+      if (::poll(&output, 1, pipe_stall_ms) == 0 && !wait_for_stalled_pipes) fail(EPIPE);
     } else if (errno != EINTR) {
       fail(errno);
     }
@@ -133,17 +140,18 @@ void AtomicFile::write(std::span<const std::uint8_t> bytes) {
 void AtomicFile::append_whole(std::string_view records, std::string_view trailer) {
   if (!seekable()) return write(records);
   try {
-    seek(whole_bytes_);
+    seek(record_bytes_);
     trailer.empty() ? write(records) : write(std::string(records).append(trailer));
   } catch (const Error& error) {
-    if (whole_bytes_ == 0) throw;
-    overwrite(whole_bytes_, trailer_);
+    if (record_bytes_ == 0) throw;
+    // Restore the file to how the previous call left it, and keep that.
+    overwrite(record_bytes_, trailer_);
     std::ignore =
-        ::ftruncate(descriptor_.get(), static_cast<off_t>(whole_bytes_ + trailer_.size()));
+        ::ftruncate(descriptor_.get(), static_cast<off_t>(record_bytes_ + trailer_.size()));
     commit();
     throw Error(fmt::format("{}. It holds what was ranged until then.", error.what()));
   }
-  whole_bytes_ += records.size();
+  record_bytes_ += records.size();
   trailer_ = trailer;
 }
 
@@ -151,8 +159,9 @@ bool AtomicFile::has_unread_bytes() const {
   const int file = descriptor_.get();
   struct stat status {};
   pollfd reader{.fd = file};
+  // With no events requested, poll() only reports that the reader has gone.
   if (seekable() || ::fstat(file, &status) != 0 || ::poll(&reader, 1, 0) != 0) return false;
-  // Some launchers connect a child's output by a local socket.
+  // Some launchers connect a child's output through a local socket instead of a pipe.
   int domain = 0;
   socklen_t size = sizeof domain;
   const bool local =
@@ -203,7 +212,7 @@ void AtomicFile::fail(int error_number) const {
                   error_number == ENOENT ? "its folder does not exist" : errno_text(error_number)));
 }
 
-void abandon_stalled_pipes() { patient_with_pipes = false; }
+void abandon_stalled_pipes() { wait_for_stalled_pipes = false; }
 
 void write_file(const fs::path& path, std::string_view content) {
   AtomicFile file(path);

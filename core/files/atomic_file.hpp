@@ -11,45 +11,48 @@
 
 namespace rangeline {
 
-/// The reader of a pipe has gone. That ends a run, but is no failure.
+/// Thrown when the reader of a pipe has gone. That ends a run, but does not count as a failure.
 class ClosedPipe : public Error {
  public:
   using Error::Error;
 };
 
-/// A file that is written in pieces and appears whole, or not at all: until commit(), whatever was
-/// at the path stays as it is. A replaced file keeps its permissions, and a symbolic link keeps
-/// pointing at it. Pipes, devices and "-" (standard output) are written directly.
+/// An output file that appears either complete or not at all. The data goes to a temporary file in
+/// the same folder, and commit() renames that over the path. Until then, an older file at the path
+/// stays as it is. A replaced file keeps its permissions, and symbolic links keep pointing at it.
+///
+/// Pipes, devices and "-" (standard output) cannot be renamed, so they are written directly.
 /// Every failure is an Error that names the file.
 class AtomicFile {
  public:
-  /// Fails at once if the path cannot be written, or another AtomicFile in any process has it.
+  /// Throws if the path cannot be written, or if another AtomicFile in any process is writing it.
   explicit AtomicFile(const std::filesystem::path& path);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
-  /// Discards what was not committed.
+  /// Deletes the temporary file, unless it was published or committed.
   ~AtomicFile();
 
-  /// Appends, without buffering: hand it large pieces.
+  /// Appends to the file. There is no buffering, so pass large pieces.
   void write(std::string_view text);
   void write(std::span<const std::uint8_t> bytes);
 
-  /// Appends records that are of use without those to come. The `trailer` closes the file until the
-  /// next call replaces it; a pipe does not get it. If the records do not fit, the file is put in
-  /// place as the call before left it.
+  /// Appends complete records, such as CSV rows, so that the file is valid after every call. The
+  /// `trailer` is whatever the format needs at the end of a file. The next call overwrites it, and
+  /// a pipe does not get it. If the write fails, as on a full disk, the file is committed as the
+  /// previous call left it, and then the Error is thrown.
   void append_whole(std::string_view records, std::string_view trailer = {});
 
-  /// Whether this is a pipe whose reader has yet to take all that was written.
+  /// Returns whether this is a pipe or local socket whose reader has not yet read everything.
   [[nodiscard]] bool has_unread_bytes() const;
 
-  /// Whether overwrite() works: it does not on what is written directly.
+  /// Returns whether overwrite() works. It does not for pipes, devices and standard output.
   [[nodiscard]] bool seekable() const { return !target_.empty(); }
-  /// Replaces bytes that were written before, as for a count in a header.
+  /// Replaces bytes that were written before, such as a count in a header.
   void overwrite(std::uint64_t offset_bytes, std::string_view text);
 
-  /// Puts the file in place as it is so far. Later writes make it grow there, like a log.
+  /// Renames the unfinished file to its path now. Later writes make it grow there, like a log.
   void publish();
-  /// Brings the data to the disk and puts the file in place.
+  /// Flushes the data to the disk, renames the file to its path, and closes it.
   void commit();
 
  private:
@@ -58,15 +61,15 @@ class AtomicFile {
   void seek(std::uint64_t offset_bytes) const;
   void refuse_if_in_use() const;
 
-  std::string name_;
-  std::filesystem::path target_;
-  std::filesystem::path temporary_;
+  std::string name_;                 ///< The name to use in messages.
+  std::filesystem::path target_;     ///< Empty if the output is written directly.
+  std::filesystem::path temporary_;  ///< Empty once the file has been renamed.
   Descriptor descriptor_;
-  std::uint64_t whole_bytes_ = 0;  ///< Up to the trailer.
+  std::uint64_t record_bytes_ = 0;  ///< How much append_records() has written, without the trailer.
   std::string trailer_;
 };
 
-/// From now on, a pipe that takes nothing for a second counts as closed. Call it when the program
+/// From now on, a pipe that accepts no data for a second counts as closed. Call it when the program
 /// is asked to end, so that a stalled reader cannot keep it from finishing its other files.
 void abandon_stalled_pipes();
 

@@ -10,7 +10,8 @@
 
 namespace rangeline {
 
-/// Owns a file descriptor. A negative one, as a failed open() returns, is none.
+/// Owns a file descriptor and closes it. A negative number, as from a failed open(), means that
+/// there is no descriptor.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -27,7 +28,8 @@ class Descriptor {
   [[nodiscard]] int get() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }
 
-  /// Marks the file as being written, until it is closed. False if another has.
+  /// Takes an exclusive advisory lock on the file, which lasts until the descriptor is closed.
+  /// Returns false only if someone else holds the lock, so a file system without locks passes.
   [[nodiscard]] bool claim() const {
     return ::flock(number_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
   }
@@ -36,7 +38,7 @@ class Descriptor {
   int number_ = -1;
 };
 
-/// What a value of errno means. Unlike strerror(), any thread may call it.
+/// Returns the message for a value of errno. Unlike strerror(), it is thread-safe.
 inline std::string errno_text(int error_number) {
   return std::generic_category().message(error_number);
 }

@@ -5,15 +5,17 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/files/input_file.hpp"
 #include "core/rig_file/rig_file.hpp"
 #include "core/settings/setting_table.hpp"
 
 namespace rangeline {
 namespace {
 
-/// A misspelling, or within a section a key that lacks its unit.
-std::optional<std::string_view> meant_key(const std::string& key, bool in_section,
-                                          const std::vector<std::string_view>& known) {
+/// Returns the known key that `key` was probably meant to be. That is a key with nearly the same
+/// spelling or, inside a section, one that differs only in its unit: `pitch_deg` for `pitch`.
+std::optional<std::string_view> intended_key(const std::string& key, bool in_section,
+                                             const std::vector<std::string_view>& known) {
   for (const std::string_view choice : known) {
     if (in_section && choice.substr(0, choice.rfind('_')) == key.substr(0, key.rfind('_'))) {
       return choice;
@@ -22,15 +24,16 @@ std::optional<std::string_view> meant_key(const std::string& key, bool in_sectio
   return nearest_word(key, known);
 }
 
-bool holds(const std::vector<std::string_view>& keys, std::string_view key) {
+bool contains_key(const std::vector<std::string_view>& keys, std::string_view key) {
   return std::ranges::find(keys, key) != keys.end();
 }
 
-/// Where a key that strayed to the top of the file belongs. ROS has a `roi`, `width` and `height`.
-std::optional<std::string_view> home_of(std::string_view key) {
+/// Returns the section that a key belongs in, for a key that was found at the top level. `roi`,
+/// `width` and `height` are left alone, because ROS's files have keys of those names there.
+std::optional<std::string_view> section_of_key(std::string_view key) {
   if (key == "roi" || key == "width" || key == "height") return std::nullopt;
   for (const std::string_view section : rig_keys("")) {
-    if (holds(rig_keys(section), key)) return section;
+    if (contains_key(rig_keys(section), key)) return section;
   }
   return std::nullopt;
 }
@@ -95,22 +98,24 @@ RigField::RigField(const RigField& parent, const YAML::Node& key, const YAML::No
       line_(key.Mark().line + 1) {}
 
 void RigField::check_keys() const {
-  constexpr int most_warnings = 10;
+  constexpr int max_warnings = 10;
   const std::vector<std::string_view> known = rig_keys(key_);
   const bool in_section = !path_.empty();
   std::vector<std::string_view> absent = known;
   std::erase_if(absent, [this](std::string_view key) { return find(key).has_value(); });
   int warnings = 0;
   for (const auto& [key, field] : entries()) {
-    if (holds(known, key)) continue;
-    if (const auto meant = meant_key(key, in_section, absent)) {
+    if (contains_key(known, key)) continue;
+    if (const auto meant = intended_key(key, in_section, absent)) {
       field.fail(fmt::format("there is no such key. Did you mean '{}'?", *meant));
     }
-    // At the top, unknown keys are commonplace: ROS's, and the user's own notes.
-    const auto home = in_section ? std::nullopt : home_of(key);
-    const std::string hint =
-        home ? fmt::format(" It belongs under '{}:'.", *home) : did_you_mean(key, known);
-    if ((in_section || !hint.empty()) && ++warnings <= most_warnings) {
+    // The top level often has unknown keys, from ROS or the user. So they only get a warning if
+    // there is a hint to give.
+    const auto section = in_section ? std::nullopt : section_of_key(key);
+    std::string hint =
+        section ? fmt::format(" It belongs under '{}:'.", *section) : did_you_mean(key, known);
+    hint += encoding_hint(key);
+    if ((in_section || !hint.empty()) && ++warnings <= max_warnings) {
       warn_(fmt::format("{}this key is unknown here, and is ignored.{}", field.place(), hint));
     }
   }
@@ -187,16 +192,20 @@ std::string RigField::place() const {
                    : fmt::format("{}: ", origin_);
 }
 
-void RigField::fail(std::string_view cause) const { throw Error(place() + abridged(cause)); }
+void RigField::fail(std::string_view cause) const {
+  const std::string message = place() + abridged(cause);
+  throw Error(message + std::string(encoding_hint(message)));
+}
 
 void check_is_rig(const YAML::Node& root, std::string_view origin) {
   if (root.IsNull()) throw Error(fmt::format("{} is empty", origin));
   const RigField file(root, origin, {});
   const std::vector<std::string_view> known = rig_keys("");
-  const auto like_ours = [&](const auto& entry) {
+  const auto resembles_rig_key = [&](const auto& entry) {
     return nearest_word(entry.first, known).has_value();
   };
-  if (!root.IsMap() || (root.size() > 0 && std::ranges::none_of(file.entries(), like_ours))) {
+  if (!root.IsMap() ||
+      (root.size() > 0 && std::ranges::none_of(file.entries(), resembles_rig_key))) {
     throw Error(
         fmt::format("{} is not a rig file: it has none of the keys camera_matrix, laser_plane, "
                     "angular or detection",

@@ -12,50 +12,59 @@
 
 namespace rangeline {
 
-/// A value in a rig file that knows where it stands, so that each Error names file, line and key.
+/// A value in a rig file, together with its place in the file. Its accessors throw an Error that
+/// names the file, the line and the key if the value is not of the expected kind.
 class RigField {
  public:
-  /// The whole file.
+  /// Makes the field for the whole file. `origin` is the file's name in messages.
   RigField(const YAML::Node& root, std::string_view origin, Warn warn);
 
   [[nodiscard]] bool is_map() const { return node_.IsMap(); }
   [[nodiscard]] bool is_list() const { return node_.IsSequence(); }
 
-  /// Requires a map of this section's keys. A key that looks like a slip for one that is absent is
-  /// an Error; any other unknown key is the user's own, or a later release's, and is passed over.
+  /// Checks that this is a map, and compares its keys with the section's rig_keys(). An unknown key
+  /// that looks like a misspelling of an absent key is an Error. Any other unknown key may be the
+  /// user's own or a later release's, so it gets a warning at most.
   void check_keys() const;
-  /// Nothing if the key is absent.
+  /// Returns the value under a key, or nothing if the key is absent.
   [[nodiscard]] std::optional<RigField> find(std::string_view key) const;
+  /// Like find(), but an absent key is an Error.
   [[nodiscard]] RigField at(std::string_view key) const;
+  /// Returns the keys and values of a map.
   [[nodiscard]] std::vector<std::pair<std::string, RigField>> entries() const;
+  /// Returns the items of a list.
   [[nodiscard]] std::vector<RigField> items() const;
 
   [[nodiscard]] std::string text() const;
-  /// The text of a single value, or those of a list joined by `separator`.
+  /// Returns the text of a single value, or the texts of a list's items joined by `separator`.
   [[nodiscard]] std::string joined(char separator) const;
+  /// Under a key that ends in "_m", the number may have a unit of length, and is returned in
+  /// metres.
   [[nodiscard]] double number() const;
-  /// A list, a list of rows, or a matrix as ROS writes it: {rows, cols, data}.
+  /// Returns the numbers of a list, of a list of rows, or of a ROS matrix: {rows, cols, data}.
   [[nodiscard]] std::vector<double> numbers() const;
 
-  /// Runs `parse`, and gives any Error from it this field's place.
+  /// Returns `parse()`. If that throws an Error, this field's place is put before the message.
   template <typename Parse>
-  auto locate(const Parse& parse) const {
+  auto with_place(const Parse& parse) const {
     try {
       return parse();
     } catch (const Error& error) {
       fail(error.what());
     }
   }
-  /// `parse` of the field's text.
+  /// Returns `parse(text())`, with this field's place in any Error.
   template <typename Parse>
   auto as(Parse parse) const {
-    return locate([&, value = text()] { return parse(value); });
+    return with_place([&, value = text()] { return parse(value); });
   }
 
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
+  /// An item of a list has no key. It is passed as both `key` and `value`, and inherits its key.
   RigField(const RigField& parent, const YAML::Node& key, const YAML::Node& value);
+  /// Returns the start of a message, such as "rig.yaml, line 7: angular: fits: ".
   [[nodiscard]] std::string place() const;
 
   YAML::Node node_;
@@ -63,7 +72,7 @@ class RigField {
   Warn warn_;
   std::string key_;
   std::string path_;  ///< The keys that lead here: "angular: fits: ".
-  int line_ = 0;
+  int line_ = 0;      ///< Counted from 1. It is 0 for the whole file.
 };
 
 /// Throws an Error unless the document is a rig, in a format that this release reads.

@@ -1,3 +1,4 @@
+// Reads the YAML of a rig file into a Rig, with one function for each section.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -37,13 +38,14 @@ double number_or_zero(const RigField& section, std::string_view key) {
 }
 
 int read_count(const RigField& field, int max) {
-  const double value = field.number();  // A spreadsheet may have made 1280.0 of it.
+  const double value = field.number();  // A spreadsheet may have turned 1280 into 1280.0.
   if (value < 1 || value > max || value != std::floor(value)) {
     field.fail(fmt::format("'{}' is not a whole number from 1 to {}", field.text(), max));
   }
   return static_cast<int>(value);
 }
 
+/// Without `distortion_model`, the number of coefficients decides the model, as it does in OpenCV.
 void read_distortion(const RigField& file, Lens& lens) {
   const auto model = file.find("distortion_model");
   if (!model && !file.find("distortion_coefficients")) return;
@@ -56,7 +58,8 @@ void read_distortion(const RigField& file, Lens& lens) {
   }
   const auto index = static_cast<std::size_t>(lens.model);
   const std::size_t count = distortion_counts.at(index);
-  // OpenCV pads with zeros up to 14, and may leave out k3.
+  // OpenCV may pad the list with zeros to 14 numbers. For plumb_bob it may leave out the fifth
+  // coefficient, k3, and an empty list means no distortion.
   while (values.size() > count && values.back() == 0) values.pop_back();
   if (values.size() != count && !(count == 5 && (values.size() == 4 || values.empty()))) {
     field.fail(fmt::format("there are {} numbers, but {} takes {}", values.size(),
@@ -68,7 +71,9 @@ void read_distortion(const RigField& file, Lens& lens) {
 Lens read_lens(const RigField& file) {
   const RigField field = file.at("camera_matrix");
   const auto k = read_array<9>(field);
-  const bool skewed = std::abs(k[1]) > 1e-3 * std::abs(k[0]);
+  // The lens model has no skew, so a skew up to this share of fx is ignored, and more is refused.
+  constexpr double max_relative_skew = 1e-3;
+  const bool skewed = std::abs(k[1]) > max_relative_skew * std::abs(k[0]);
   if (skewed || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
     field.fail("this must be of the form [fx, 0, cx, 0, fy, cy, 0, 0, 1]");
   }
@@ -112,7 +117,8 @@ Mounting read_mounting(const RigField& section) {
           get("roll_deg"), get("pitch_deg"), get("yaw_deg")};
 }
 
-/// A setting as its option would spell it: the file may also use lists, and a map for a fan.
+/// Returns a setting in the syntax of its command-line option. The file may also give it as a list,
+/// or as a map for a fan of scan lines.
 std::string setting_text(const SettingSpec& spec, const RigField& field) {
   if (spec.name != "lines")
     return field.joined(spec.syntax.find(',') == std::string::npos ? ':' : ',');
@@ -128,22 +134,24 @@ std::string setting_text(const SettingSpec& spec, const RigField& field) {
                      axis ? ":" + axis->joined(',') : "");
 }
 
-void read_settings(const RigField& section, bool only_thresholds, Settings& settings) {
+void read_settings(const RigField& section, bool only_per_detector, Settings& settings) {
   section.check_keys();
   for (const SettingSpec& spec : setting_specs()) {
     const auto field = section.find(spec.name);
-    if (!field || (only_thresholds && !spec.per_detector)) continue;
+    if (!field || (only_per_detector && !spec.per_detector)) continue;
     const std::string text = setting_text(spec, *field);
-    field->locate([&] { set_explicitly(settings, spec, text); });
+    field->with_place([&] { set_explicitly(settings, spec, text); });
   }
 }
 
+/// Each detector has its own colour thresholds, and a setting always goes to the detector that is
+/// selected. So each detector is selected in turn to read the subsection with its name.
 void read_detection(const RigField& section, Settings& settings) {
   const Detector in_use = settings.detector;
   for (const Detector detector : {Detector::stripe, Detector::classic}) {
     settings.detector = detector;
-    if (const auto own = section.find(settings.get("detector")))
-      read_settings(*own, true, settings);
+    if (const auto subsection = section.find(settings.get("detector")))
+      read_settings(*subsection, true, settings);
   }
   settings.detector = in_use;
   read_settings(section, false, settings);
@@ -152,7 +160,7 @@ void read_detection(const RigField& section, Settings& settings) {
 void read_camera(const RigField& section, CameraSettings& camera) {
   section.check_keys();
   if (const auto field = section.find("size")) {
-    camera.size = field->locate([text = field->joined('x')] { return parse_size(text); });
+    camera.size = field->with_place([text = field->joined('x')] { return parse_size(text); });
   }
   if (const auto field = section.find("fps")) camera.frames_per_s = field->as(parse_frame_rate);
   if (const auto field = section.find("pixel_format")) camera.pixel_format = field->text();
@@ -172,7 +180,7 @@ Tool read_tool(const RigField& item) {
   const std::string name = item.at("name").text();
   Tool tool = item.at("tool").as([&](std::string_view text) { return parse_tool(name, text); });
   if (const auto field = item.find("limit"))
-    field->locate([&, text = field->joined(':')] { set_limit(tool, text); });
+    field->with_place([&, text = field->joined(':')] { set_limit(tool, text); });
   return tool;
 }
 
@@ -194,7 +202,7 @@ void read_measuring(const RigField& section, Measuring& measuring) {
   }
 }
 
-/// ROS's `roi` and `binning_x` or `binning_y`, along one axis of the picture.
+/// Reads ROS's region of interest (`roi`) and binning along one axis of the picture.
 SensorWindow read_sensor_window(const RigField& file, std::string_view offset_key,
                                 std::string_view extent_key, std::string_view binning_key) {
   const auto number = [](const std::optional<RigField>& section, std::string_view key) {
@@ -205,12 +213,13 @@ SensorWindow read_sensor_window(const RigField& file, std::string_view offset_ke
   return {number(roi, offset_key), number(roi, extent_key), number(file, binning_key)};
 }
 
-/// ROS states a lens and a size for the whole sensor, whatever part of it the frames show.
+/// ROS gives the lens and the size for the whole sensor, even if the frames are cropped or binned.
+/// This converts them to the frames' own pixels.
 void apply_sensor_window(const RigField& file, Rig& rig) {
   const SensorWindow across = read_sensor_window(file, "x_offset", "width", "binning_x");
   const SensorWindow down = read_sensor_window(file, "y_offset", "height", "binning_y");
-  // A region that does not fit into the file's size shows that the file describes the frames
-  // already, and only keeps the region as a note.
+  // If the region does not fit into the file's image size, that size must be of the cropped frames
+  // already, and there is nothing to convert.
   if (const auto& size = rig.image_size;
       size && (across.offset_px + across.extent_px > size->width ||
                down.offset_px + down.extent_px > size->height))
@@ -229,7 +238,7 @@ void read_geometry(const RigField& file, Rig& rig) {
   }
   const auto plane = file.find("laser_plane");
   const auto angular = file.find("angular");
-  if (plane || angular) {  // Either one takes the place of both beneath it.
+  if (plane || angular) {  // Either model replaces whichever model the base rig has.
     rig.laser_plane = plane ? std::optional(read_plane(*plane)) : std::nullopt;
     rig.angular = angular ? std::optional(read_angular(*angular)) : std::nullopt;
     rig.practice = false;
@@ -250,7 +259,8 @@ Rig lay_over_rig(const std::string& text, std::string_view origin, const Rig& ba
   read_geometry(file, rig);
   if (const auto section = file.find("detection")) read_detection(*section, rig.settings);
   if (const auto section = file.find("camera")) read_camera(*section, rig.camera);
-  // A zero holds only for the geometry that it was set with.
+  // The base rig's zero reference for measuring is only valid for the geometry that it was set
+  // with.
   if (!same_geometry(rig, base)) rig.measuring.zero.reset();
   if (const auto section = file.find("measuring")) read_measuring(*section, rig.measuring);
   return rig;

@@ -1,3 +1,6 @@
+// Saves a rig over an existing file. The rig is turned into a fresh YAML tree, the old file's
+// unknown keys are copied into that tree, and the old text is then edited until it matches the
+// tree.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,7 +16,8 @@
 namespace rangeline {
 namespace {
 
-/// Adds to `fresh` whatever `old` holds under keys that rangeline does not know.
+/// Copies the keys that rangeline does not know from `old` to `fresh`, at every level. The items of
+/// `fits` are matched by their position, and those of `tools` by their name.
 void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view section) {
   if (old.IsSequence() && fresh.IsSequence() && section == "fits") {
     for (std::size_t i = 0; i < std::min(old.size(), fresh.size()); ++i) {
@@ -21,10 +25,10 @@ void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view
     }
   }
   if (old.IsSequence() && fresh.IsSequence() && section == "tools") {
-    for (const YAML::Node& was : old) {
-      for (const YAML::Node& is : fresh) {
-        if (was.IsMap() && was["name"] && same_yaml(was["name"], is["name"]))
-          keep_unknown_keys(was, is, section);
+    for (const YAML::Node& old_tool : old) {
+      for (const YAML::Node& fresh_tool : fresh) {
+        if (old_tool.IsMap() && old_tool["name"] && same_yaml(old_tool["name"], fresh_tool["name"]))
+          keep_unknown_keys(old_tool, fresh_tool, section);
       }
     }
   }
@@ -38,15 +42,17 @@ void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view
       keep_unknown_keys(entry.second, fresh[key], key);
     } else if (key == "detection" || key == "camera" || key == "measuring" || key == "stripe" ||
                key == "classic") {
-      // These sections mean nothing by being there, so they can stay for the user's keys alone.
-      const YAML::Node rest(YAML::NodeType::Map);
-      keep_unknown_keys(entry.second, rest, key);
-      if (rest.size() > 0) fresh[key] = rest;
+      // The rig no longer needs this section. Unlike `mounting`, say, it has no effect merely by
+      // being present, so it can be kept for the sake of the user's own keys.
+      const YAML::Node unknown_keys(YAML::NodeType::Map);
+      keep_unknown_keys(entry.second, unknown_keys, key);
+      if (unknown_keys.size() > 0) fresh[key] = unknown_keys;
     }
   }
 }
 
-/// ROS's calibrator chose its own rectification and projection: they hold while the lens does.
+/// Keeps the camera's name. Also keeps the rectification and projection matrices that ROS's
+/// calibrator chose, unless the lens has changed.
 void keep_ros_keys(const YAML::Node& old, YAML::Node fresh) {
   const auto unchanged = [&](const char* key) {
     const YAML::Node now = std::as_const(fresh)[key];
@@ -59,11 +65,11 @@ void keep_ros_keys(const YAML::Node& old, YAML::Node fresh) {
   }
 }
 
-/// The lens that is written is that of the frames, so ROS's region and binning must not be applied
-/// to it again. Values of 0, which mean the whole sensor, do no harm.
+/// Removes ROS's region of interest and binning. The lens that is saved already includes them, so
+/// they must not be applied again. Values that mean the whole, unbinned sensor can stay.
 void drop_sensor_window(YAML::Node file) {
-  const auto exceeds = [](const YAML::Node& value, double harmless) {
-    return value && value.as<double>(0) > harmless;
+  const auto exceeds = [](const YAML::Node& value, double neutral) {
+    return value && value.as<double>(0) > neutral;
   };
   for (const char* key : {"binning_x", "binning_y"}) {
     if (exceeds(std::as_const(file)[key], 1)) file.remove(key);
@@ -84,6 +90,7 @@ std::string update_rig_text(const std::string& old_text, std::string_view origin
     const auto field = detection && section != "detection" ? detection->find(section) : detection;
     return field && field->find(name);
   });
+  // An old file without values may still hold comments.
   if (old.IsNull())
     return trim(old_text).empty() ? text : fmt::format("{}\n{}", trim(old_text), text);
   check_is_rig(old, origin);
@@ -92,7 +99,8 @@ std::string update_rig_text(const std::string& old_text, std::string_view origin
   keep_ros_keys(old, fresh);
   if (rig.lens) drop_sensor_window(fresh);
   std::string updated = rewrite_yaml(old_text, old, fresh);
-  // It must load again: a stray key becomes a slip, and an error, once the key like it is gone.
+  // Check that the text loads. An unknown key that was harmless counts as a misspelling, and so as
+  // an error, once the known key that it resembles is gone.
   (void)parse_rig(updated, "the new text");
   return updated;
 }
@@ -105,6 +113,11 @@ void save_rig(const Rig& rig, const std::filesystem::path& path) {
     const bool has_content =
         std::filesystem::is_regular_file(path, error) && !std::filesystem::is_empty(path, error);
     text = update_rig_text(has_content ? read_text_file(path) : "", path.string(), rig);
+    if (has_undecoded_bytes(text)) {
+      throw Error(
+          "it has characters in another encoding than UTF-8, which saving would destroy. Convert "
+          "the file to UTF-8, and remove any '\uFFFD'");
+    }
   } catch (const Error& error) {
     throw Error(
         fmt::format("the rig was not saved, and {} is as it was: {}", path.string(), error.what()));

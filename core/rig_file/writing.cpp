@@ -1,6 +1,7 @@
+// Writes a Rig as YAML text. Each function returns the lines of one section.
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -13,7 +14,7 @@
 namespace rangeline {
 namespace {
 
-/// YAML 1.1, which Python's readers follow, takes 1e-05 for a text but 1.0e-05 for a number.
+/// Writes 1e-05 as 1.0e-05. YAML 1.1, which Python's readers follow, takes the former for a string.
 std::string yaml_number(double value) {
   std::string text = to_text(value);
   const std::size_t exponent = text.find('e');
@@ -46,6 +47,7 @@ std::string lens_text(const Lens& lens) {
       ros_matrix("projection_matrix", 3, {fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0}));
 }
 
+/// A covariance of all zeros is unknown, and is left out.
 std::string covariance_line(std::span<const double> values, std::string_view indent) {
   if (std::ranges::all_of(values, std::logical_not())) return "";
   return fmt::format("{}covariance: {}\n", indent, yaml_list({values.begin(), values.end()}));
@@ -98,7 +100,8 @@ std::string segment_list(const Segment& segment) {
   return fmt::format("[{}, {}, {}, {}]", segment.x0, segment.y0, segment.x1, segment.y1);
 }
 
-/// What follows the setting's key. Pairs become lists, since YAML 1.1 takes 300:20 for a time.
+/// Returns the text that follows a setting's key and colon. Several numbers are written as a list,
+/// because YAML 1.1 takes the option's syntax, such as 300:20, for a time.
 std::string setting_value(const SettingSpec& spec, const Settings& settings) {
   const ScanLines& lines = settings.lines;
   if (spec.name == "lines" && lines.kind == ScanLines::Kind::segments) {
@@ -119,8 +122,9 @@ std::string setting_value(const SettingSpec& spec, const Settings& settings) {
   return " " + yaml_list(values);
 }
 
+/// `section` is "detection" for all settings, or a detector's name for only its colour thresholds.
 std::string settings_text(const Settings& settings, std::string_view section,
-                          const SpellOut& spell_out) {
+                          const WriteDefault& write_default) {
   const bool all = section == "detection";
   const Settings defaults{.detector = settings.detector};
   std::string text;
@@ -128,7 +132,7 @@ std::string settings_text(const Settings& settings, std::string_view section,
     const bool is_default =
         spec.get(settings) == spec.get(spec.per_detector ? defaults : Settings{});
     if ((all || spec.per_detector) &&
-        (!is_default || !spell_out || spell_out(section, spec.name))) {
+        (!is_default || !write_default || write_default(section, spec.name))) {
       text +=
           fmt::format("{}{}:{}\n", all ? "  " : "    ", spec.name, setting_value(spec, settings));
     }
@@ -136,17 +140,19 @@ std::string settings_text(const Settings& settings, std::string_view section,
   return text;
 }
 
-std::string under(std::string_view heading, const std::string& lines) {
+/// Puts a heading above the lines. A section without lines is left out.
+std::string section_text(std::string_view heading, const std::string& lines) {
   return lines.empty() ? "" : fmt::format("{}:\n{}", heading, lines);
 }
 
 /// The thresholds of the detector that is not in use go under its name.
-std::string detection_text(const Settings& settings, const SpellOut& spell_out) {
+std::string detection_text(const Settings& settings, const WriteDefault& write_default) {
   Settings other = settings;
   other.detector = settings.detector == Detector::stripe ? Detector::classic : Detector::stripe;
   const std::string name = other.get("detector");
-  return under("detection", settings_text(settings, "detection", spell_out) +
-                                under("  " + name, settings_text(other, name, spell_out)));
+  return section_text("detection",
+                      settings_text(settings, "detection", write_default) +
+                          section_text("  " + name, settings_text(other, name, write_default)));
 }
 
 std::string camera_text(const CameraSettings& camera) {
@@ -164,7 +170,7 @@ std::string camera_text(const CameraSettings& camera) {
   for (const auto& [name, value] : camera.controls) {
     controls += yaml_entry(YAML::Node(name), YAML::Node(value), 4);
   }
-  return under("camera", text + under("  controls", controls));
+  return section_text("camera", text + section_text("  controls", controls));
 }
 
 std::string measuring_text(const Measuring& measuring) {
@@ -174,7 +180,7 @@ std::string measuring_text(const Measuring& measuring) {
                          yaml_string(to_text(tool)));
     if (tool.limit) tools += fmt::format("      limit: \"{}\"\n", limit_text(tool));
   }
-  std::string text = under("  tools", tools);
+  std::string text = section_text("  tools", tools);
   if (measuring.average_frames > 1)
     text += fmt::format("  average: {}\n", measuring.average_frames);
   if (const auto& zero = measuring.zero) {
@@ -182,12 +188,12 @@ std::string measuring_text(const Measuring& measuring) {
                         yaml_number(zero->level), yaml_number(zero->slope),
                         fmt::join(zero->by_line, ", "));
   }
-  return under("measuring", text);
+  return section_text("measuring", text);
 }
 
 }  // namespace
 
-std::string rig_to_text(const Rig& rig, const SpellOut& spell_out) {
+std::string rig_to_text(const Rig& rig, const WriteDefault& write_default) {
   std::string text = fmt::format("rangeline_rig: {}\n", rig_format_version);
   if (const auto& size = rig.image_size) {
     text += fmt::format("image_width: {}\nimage_height: {}\n", size->width, size->height);
@@ -197,7 +203,7 @@ std::string rig_to_text(const Rig& rig, const SpellOut& spell_out) {
   if (rig.angular) text += angular_text(*rig.angular);
   if (rig.mounting) text += mounting_text(*rig.mounting);
   if (rig.practice) text += "practice: true\n";
-  return text + detection_text(rig.settings, spell_out) + camera_text(rig.camera) +
+  return text + detection_text(rig.settings, write_default) + camera_text(rig.camera) +
          measuring_text(rig.measuring);
 }
 

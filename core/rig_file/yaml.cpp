@@ -8,14 +8,19 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/files/input_file.hpp"
 #include "rangeline/error.hpp"
+
+// A small YAML file can cost gigabytes, through very many values or through aliases of aliases. So
+// the size is checked twice: it is estimated from the text before parsing, and counted in the tree
+// afterwards.
 
 namespace rangeline {
 namespace {
 
-/// Lines count from 0, as yaml-cpp's do.
+/// `line` counts from 0, as in yaml-cpp.
 [[noreturn]] void refuse_yaml(int line, std::string_view cause) {
-  throw Error(fmt::format("line {}: {}", line + 1, cause));
+  throw Error(fmt::format("line {}: {}{}", line + 1, cause, encoding_hint(cause)));
 }
 
 [[noreturn]] void refuse_depth(int line) {
@@ -27,8 +32,8 @@ namespace {
                                 limits::yaml_nodes));
 }
 
-/// How many values or tokens the first character of `rest` can bring about.
-std::size_t values_begun_by(std::string_view rest) {
+/// Estimates the parser's memory for the token that starts `rest`, in units of one value.
+std::size_t cost_of_token(std::string_view rest) {
   switch (rest[0]) {
     case ':':
     case '?': return 4;  // A key costs as much as several values.
@@ -47,44 +52,49 @@ std::size_t values_begun_by(std::string_view rest) {
   }
 }
 
-/// yaml-cpp takes half a kilobyte for a value and cannot be stopped midway, so a text is measured
-/// by its punctuation first. That of comments counts too: only a parser can tell what is one.
-void check_punctuation(std::string_view text) {
-  constexpr std::size_t most_open_brackets = 32 * limits::yaml_depth;
+/// Refuses a text that would take too much memory to parse. yaml-cpp needs half a kilobyte for each
+/// value and cannot be stopped midway, so the values are estimated from the punctuation.
+/// Punctuation in comments counts too, because only a parser can tell what is a comment.
+void check_estimated_size(std::string_view text) {
+  // This bound is loose, since strings may hold unmatched brackets. TreeCheck applies the exact
+  // one.
+  constexpr std::size_t max_open_brackets = 32 * limits::yaml_depth;
   int line = 0;
   std::size_t values = 0;
   std::size_t open_brackets = 0;
   for (; !text.empty(); text.remove_prefix(1)) {
     const char c = text[0];
     if (c == '\n') ++line;
-    if ((c == '[' || c == '{') && ++open_brackets > most_open_brackets) refuse_depth(line);
+    if ((c == '[' || c == '{') && ++open_brackets > max_open_brackets) refuse_depth(line);
     if ((c == ']' || c == '}') && open_brackets > 0) --open_brackets;
-    if (c != ',' || open_brackets > 0) values += values_begun_by(text);
+    if (c != ',' || open_brackets > 0) values += cost_of_token(text);
     if (values > limits::yaml_nodes) refuse_count(line);
   }
 }
 
-/// Walks a tree as its readers will, with the aliases written out.
+/// Walks a parsed tree with its aliases expanded, as later readers will. It refuses too many values
+/// or levels, cycles, repeated keys, and keys that are lists or maps.
 class TreeCheck {
  public:
   void visit(const YAML::Node& node, int parent_line) {
-    // An alias has the mark of its anchor, which stands earlier.
+    // An alias reports its anchor's line, which is earlier in the file than the alias itself.
     const int line = std::max(parent_line, node.Mark().line);
-    // A long text weighs as much as many short ones, once an alias repeats it.
-    values_ += 1 + node.Scalar().size() / 64;
+    // Aliases can repeat a long string, so it counts as several values.
+    constexpr std::size_t bytes_per_value = 64;
+    values_ += 1 + node.Scalar().size() / bytes_per_value;
     if (values_ > limits::yaml_nodes) refuse_count(line);
     if (!node.IsMap() && !node.IsSequence()) return;
-    if (std::ranges::any_of(open_, [&](const YAML::Node& outer) { return outer.is(node); })) {
+    if (std::ranges::any_of(ancestors_, [&](const YAML::Node& outer) { return outer.is(node); })) {
       refuse_yaml(line, "an alias contains itself");
     }
-    if (open_.size() == limits::yaml_depth) refuse_depth(line);
-    open_.push_back(node);
+    if (ancestors_.size() == limits::yaml_depth) refuse_depth(line);
+    ancestors_.push_back(node);
     if (node.IsMap()) {
       visit_entries(node, line);
     } else {
       for (const YAML::Node& item : node) visit(item, line);
     }
-    open_.pop_back();
+    ancestors_.pop_back();
   }
 
  private:
@@ -104,11 +114,12 @@ class TreeCheck {
     }
   }
 
-  std::vector<YAML::Node> open_;
+  std::vector<YAML::Node> ancestors_;
   std::size_t values_ = 0;
 };
 
-/// Without OpenCV's header, and without the no-break spaces that come with text from a web page.
+/// Comments out OpenCV's header line, which is not valid YAML. Also turns no-break spaces, which
+/// come with text that was pasted from a web page, into ordinary spaces.
 std::string standard_yaml(const std::string& text) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
   std::string standard;
@@ -122,10 +133,12 @@ std::string standard_yaml(const std::string& text) {
   return standard;
 }
 
-/// "- [1, 2, 3, 4]" as "- 1,2,3,4", which is the same segment and a fifth of the values. Only a rig
-/// with thousands of segments needs that, and nothing else has so many such lines.
-std::string with_brief_segments(const std::string& text) {
-  std::string brief;
+/// Lets a rig with many thousands of scan line segments fit within the limit on values. Each line
+/// "- [1, 2, 3, 4]" becomes "- 1,2,3,4", which gives the same segment as one value instead of five.
+/// A text with fewer such lines is returned unchanged, because they may be something else.
+std::string with_compact_segments(const std::string& text) {
+  constexpr int max_plain_segments = 5000;
+  std::string compact;
   int segments = 0;
   for (std::string_view rest = text; !rest.empty();) {
     std::string line(take_line(rest));
@@ -138,18 +151,19 @@ std::string with_brief_segments(const std::string& text) {
       line.replace(list + 2, line.size(), numbers);
       ++segments;
     }
-    brief.append(line) += '\n';
+    compact.append(line) += '\n';
   }
-  return segments > 5000 ? brief : text;
+  return segments > max_plain_segments ? compact : text;
 }
 
-/// Tabs are what editors put in, and what the parser's own message explains least.
+/// Editors often indent with tabs. YAML forbids that, but the parser's message does not say so.
 std::string_view tab_hint(std::string_view text) {
   const bool tabs = text.find("\n\t") != std::string_view::npos;
   return tabs ? ". Indent with spaces, not tabs" : "";
 }
 
-/// The parser's messages are terse, and the line itself often shows what is wrong.
+/// Quotes a line for a message. The parser's messages are terse, and the line often shows the
+/// fault.
 std::string quoted_line(std::string_view text, int number) {
   for (int line = 0; line < number; ++line) take_line(text);
   const std::string_view shown = trim(take_line(text));
@@ -171,9 +185,9 @@ YAML::Node load_yaml(const std::string& text) {
 
 YAML::Node parse_yaml(const std::string& text, std::string_view origin) {
   try {
-    const std::string brief = with_brief_segments(text);
-    check_punctuation(brief);
-    const YAML::Node root = load_yaml(brief);
+    const std::string compact = with_compact_segments(text);
+    check_estimated_size(compact);
+    const YAML::Node root = load_yaml(compact);
     TreeCheck().visit(root, 0);
     return root;
   } catch (const Error& error) {

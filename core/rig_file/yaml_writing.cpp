@@ -1,3 +1,5 @@
+// Writes YAML. yaml-cpp drops comments when it parses, so a file is updated by editing its lines:
+// each key's lines are found from the parser's marks, and are replaced only if its value changes.
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -18,37 +20,29 @@ std::optional<double> as_number(const std::string& text) {
   return value;
 }
 
-/// yaml-cpp finds a key by walking the whole map.
+/// Indexes a map by its keys. yaml-cpp itself searches the whole map for each key.
 std::map<std::string, YAML::Node> by_key(const YAML::Node& map) {
   std::map<std::string, YAML::Node> values;
   for (const auto& entry : map) values.emplace(YAML::Dump(entry.first), entry.second);
   return values;
 }
 
-/// A key may take 1,024 bytes unless "?" marks it. yaml-cpp counts them before it escapes any.
-bool is_long(const YAML::Node& key) {
-  constexpr std::size_t longest_escape_bytes = 6;
-  return key.Tag().size() + key.Scalar().size() > 1000 / longest_escape_bytes;
-}
-
-/// yaml-cpp cannot mark one between braces.
-bool holds_long_key(const YAML::Node& node) {
-  return std::any_of(node.begin(), node.end(), [&](const auto& child) {
-    return node.IsMap() ? is_long(child.first) || holds_long_key(child.second)
-                        : holds_long_key(child);
-  });
-}
+/// YAML allows a plain key 1,024 bytes, and escaping can turn each byte into six.
+constexpr std::size_t max_key_bytes = 160;
 
 void emit(YAML::Emitter& out, const YAML::Node& node);
 
 void emit_entry(YAML::Emitter& out, const YAML::Node& key, const YAML::Node& value) {
-  // Beyond 1,024 bytes yaml-cpp marks it too, and a second mark would stay for every later key.
-  if (is_long(key) && key.Scalar().size() <= 1024) out << YAML::LongKey;
+  if (key.Tag().size() + key.Scalar().size() > max_key_bytes) {
+    throw Error("the key '" + abridged(key.Scalar()) + "' is longer than the limit of " +
+                std::to_string(max_key_bytes) + " bytes. Shorten it");
+  }
   emit(out, key);
   emit(out, value);
 }
 
-/// Unlike yaml-cpp's own output, this keeps the quotes that make "007" a text.
+/// Writes a tree. Unlike yaml-cpp's own output, it keeps the quotes that make "007" a string.
+/// yaml-cpp gives a quoted scalar the tag "!" and a plain one "?". Longer tags are the file's own.
 void emit(YAML::Emitter& out, const YAML::Node& node) {
   const std::string& tag = node.Tag();
   if (tag.size() > 1) out << YAML::VerbatimTag(tag);
@@ -58,7 +52,7 @@ void emit(YAML::Emitter& out, const YAML::Node& node) {
   } else if (node.IsNull()) {
     out << YAML::Null;
   } else {
-    if (node.Style() == YAML::EmitterStyle::Flow && !holds_long_key(node)) out << YAML::Flow;
+    if (node.Style() == YAML::EmitterStyle::Flow) out << YAML::Flow;
     out << (node.IsMap() ? YAML::BeginMap : YAML::BeginSeq);
     for (const auto& child : node) {
       if (node.IsMap()) {
@@ -87,19 +81,21 @@ bool is_block_map(const YAML::Node& node) {
   return node.IsMap() && node.size() > 0 && node.Style() != YAML::EmitterStyle::Flow;
 }
 
-/// Blank lines, comments and the end of the document belong to no key.
+/// Returns whether a line belongs to no key: it is blank, a comment, or the end of the document.
 bool is_filler(std::string_view line) {
   return trim(line).empty() || trim(line).starts_with('#') || line == "...";
 }
 
-/// The comment at the end of a line, with the space before it.
+/// Returns the comment at the end of a line, with the spaces before it. A "#" after a quote may be
+/// part of a string, so it is not taken for a comment.
 std::string_view comment_of(std::string_view line) {
   const std::size_t hash = line.find(" #");
   if (hash == std::string_view::npos || line.find_first_of("\"'") < hash) return {};
   return line.substr(line.find_last_not_of(' ', hash) + 1);
 }
 
-/// The new text for lines `first` to `end` of the file, which hold the block map `old`.
+/// Returns the text that replaces the file's lines from `first` to just before `end`. Those lines
+/// hold the block map `old`, and the new text holds `wanted`. New keys go after the old ones.
 std::string rewrite_map(Lines file, std::size_t first, std::size_t end, const YAML::Node& old,
                         const YAML::Node& wanted) {
   std::vector<std::size_t> starts;
@@ -114,13 +110,14 @@ std::string rewrite_map(Lines file, std::size_t first, std::size_t end, const YA
 
   std::string text;
   std::size_t index = 0;
-  std::size_t done = first;
+  std::size_t done = first;  // The first line that has not yet been copied or replaced.
   for (const auto& entry : old) {
     const std::size_t start = starts[index];
     text += join_lines(file.subspan(done, start - done));
+    // The entry's lines reach up to the next key, without any blank lines and comments before that.
     for (done = starts[++index]; done > start + 1 && is_filler(file[done - 1]);) --done;
     const auto value = to_write.extract(YAML::Dump(entry.first));
-    if (value.empty()) continue;
+    if (value.empty()) continue;  // The key is no longer wanted.
     if (same_yaml(entry.second, value.mapped())) {
       text += join_lines(file.subspan(start, done - start));
     } else if (is_block_map(entry.second) && value.mapped().IsMap() && value.mapped().size() > 0) {

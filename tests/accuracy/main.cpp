@@ -1,9 +1,12 @@
+// rangeline-accuracy: grades the detector on simulated scenes or labelled pictures, and prints one
+// of the accuracy tables of docs/measurements.md.
 #include <array>
 #include <cstdio>
 #include <string>
 #include <vector>
 
 #include "core/base/text.hpp"
+#include "core/startup/pocl_environment.hpp"
 #include "rangeline/error.hpp"
 #include "tests/accuracy/grading/flats.hpp"
 #include "tests/accuracy/grading/guarded.hpp"
@@ -26,7 +29,11 @@ constexpr const char* usage =
     "       rangeline-accuracy photos LABELS.json|FOLDER [SETTING VALUE]...\n"
     "Prints a table of docs/measurements.md. Example: rangeline-accuracy clutter 501\n";
 
-Table graded(const std::vector<std::string>& words) {
+constexpr int plain_stripe_count = 600;
+constexpr double default_strobe_shift_px = 7;
+
+/// `words` holds the table's name and its input, and then pairs of an option's name and its value.
+Table table_for_arguments(const std::vector<std::string>& words) {
   if (words.size() < 2 || words.size() % 2 != 0) throw Error("an argument is missing");
   const auto seed = [&] { return parse_integer(words[1], 0, 999'990); };
   if (words[0] == "simulator") return grade_simulator(seed());
@@ -45,7 +52,7 @@ Table graded(const std::vector<std::string>& words) {
     }
     return grade_guard(trial);
   }
-  if (words[0] == "plain") return grade_plain_stripes(seed(), 600);
+  if (words[0] == "plain") return grade_plain_stripes(seed(), plain_stripe_count);
   if (words[0] == "bumps") return grade_bumps(seed());
   if (words[0] == "rooms") return grade_rooms(seed());
   if (words[0] == "flats") return grade_flats(words[1]);
@@ -54,7 +61,8 @@ Table graded(const std::vector<std::string>& words) {
   if (words[0] == "probability") return grade_probabilities(words[1]);
   if (words[0] == "scenes") return grade_scenes(words[1]);
   if (words[0] == "strobed")
-    return grade_strobed(words[1], words.size() > 2 ? parse_number(words[3]) : 7);
+    return grade_strobed(words[1],
+                         words.size() > 2 ? parse_number(words[3]) : default_strobe_shift_px);
   if (words[0] != "photos") throw Error("there is no table '" + words[0] + "'");
   Settings settings;
   for (std::size_t i = 2; i < words.size(); i += 2) settings.set(words[i], words[i + 1]);
@@ -65,8 +73,10 @@ Table graded(const std::vector<std::string>& words) {
 }  // namespace rangeline::accuracy
 
 int main(int argc, char** argv) {
+  rangeline::set_pocl_environment();
   try {
-    std::fputs(rangeline::accuracy::graded({argv + 1, argv + argc}).text().c_str(), stdout);
+    std::fputs(rangeline::accuracy::table_for_arguments({argv + 1, argv + argc}).text().c_str(),
+               stdout);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "rangeline-accuracy: %s\n%s", error.what(), rangeline::accuracy::usage);

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# check.sh PACKAGES [CHECK...]: see `./run test distros`. It needs root, and for `ffmpeg` and
-# `opencl` micromamba. What it makes stays in build-distros/, so a second run is quicker.
+# check.sh PACKAGES [CHECK...]: builds and tests rangeline on other systems, compilers and drivers.
+# `./run test distros` calls it with the Debian packages that the build needs. Each CHECK is a
+# function check_CHECK below. It needs root, and the checks `ffmpeg` and `opencl` need micromamba.
+# The systems and builds stay in build-distros/, so a second run is quicker.
 set -euo pipefail
 root=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 work=$root/build-distros
@@ -9,15 +11,16 @@ shift
 mkdir -p "$work"
 cpu_kernel_tests='Seeded/*Reference*/?:Seeded/*Reference*/1?'
 
-# within SUITE COMMAND: in a copy of the checkout on a bare Debian.
-within() {
+# run_on_debian SUITE COMMAND: runs the command in a copy of the checkout, on a minimal Debian.
+run_on_debian() {
   local system=$work/$1
   [[ -x $system/bin/sh ]] || debootstrap --variant=minbase "$1" "$system" > /dev/null
   cp /etc/resolv.conf /etc/hosts "$system/etc/"
   mkdir -p "$system/rangeline"
   git -C "$root" ls-files -z --cached --others --exclude-standard |
     tar -C "$root" --null -T - -c | tar -C "$system/rangeline" -x
-  # A chroot may make no namespaces, which the tests of DDS need. The mounts end with this one.
+  # The DDS tests create namespaces, which is forbidden in a chroot, so this uses pivot_root. The
+  # mounts disappear with the mount namespace.
   # shellcheck disable=SC2016
   unshare --mount bash -ec 'mount --bind "$1" "$1"
     for folder in proc dev sys; do mount --rbind "/$folder" "$1/$folder"; done
@@ -25,27 +28,28 @@ within() {
     exec env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin CI=true bash -ec "$2"' - "$system" "$2"
 }
 
-check_debian13() { within trixie './run; ./run test'; }
-check_unstable() { within sid './run; ./run test'; }
+check_debian13() { run_on_debian trixie './run; ./run test'; }
+check_unstable() { run_on_debian sid './run; ./run test'; }
 
-# After debian13. Only the kernels for a CPU, which are those that it is given: Mesa 25's llvmpipe
-# gets the screen of those for a GPU wrong.
+# Run this after debian13, whose build it uses. It tests only the CPU's kernels, which are all that
+# the program gives to llvmpipe. In the GPU's kernels, Mesa 25 gets the screening network wrong.
 check_rusticl() {
-  within trixie 'apt-get install -y -qq --no-install-recommends mesa-opencl-icd > /dev/null
+  run_on_debian trixie 'apt-get install -y -qq --no-install-recommends mesa-opencl-icd > /dev/null
     OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe build/test-engine --gtest_brief=1 \
       '"'--gtest_filter=Detector.*:Triangulation.*:Inspector.*:$cpu_kernel_tests'"
 }
 
-# conda FOLDER PACKAGE...
+# conda FOLDER PACKAGE...: installs packages from conda-forge, unless the folder exists.
 conda() { [[ -d $work/$1 ]] || micromamba create -q -y -p "$work/$1" -c conda-forge "${@:2}"; }
 
-# The oldest is Ubuntu 22.04's, as are the compiler and CMake.
+# Builds with an old and a new FFmpeg. FFmpeg 4.4, GCC 11 and CMake 3.22 are those of Ubuntu 22.04.
 check_ffmpeg() {
   local version prefix
   conda cmake cmake=3.22
   for version in 4.4 9; do
     conda "ffmpeg-$version" "ffmpeg=$version"
-    # Only libav comes from there, and it finds its own libraries by its own path.
+    # Make a prefix that holds only libav, so that all other libraries come from the system. libav
+    # finds its own dependencies through its run path.
     prefix=$work/ffmpeg-$version/only
     mkdir -p "$prefix/include" "$prefix/lib/pkgconfig"
     for library in avcodec avformat avutil swscale swresample; do
@@ -73,11 +77,13 @@ check_opencl() {
   tests=(env "OCL_ICD_VENDORS=$work/intel/etc/OpenCL/vendors"
     "LD_LIBRARY_PATH=$work/intel/lib:$work/intel/lib/intel-ocl-cpu" "${tests[@]}")
   "${tests[@]}" "--gtest_filter=$cpu_kernel_tests"
-  # Left to itself, Intel's vectoriser gets the GPU's `locate` wrong. Other tests each compile anew.
+  # Intel's vectoriser miscompiles the GPU's `locate` unless the vector width is fixed. The remaining
+  # tests are left out, because each would compile the kernels again.
   CL_CONFIG_CPU_VECTORIZER_MODE=8 "${tests[@]}" '--gtest_filter=*Kernels*:Shapes.*'
 }
 
-# PoCL links its kernels with the host's cross linker, so no binfmt handler is needed.
+# Cross-builds the program, and ranges one frame under QEMU. PoCL links its kernels with the host's
+# cross linker, so no binfmt handler is needed.
 check_arm64() {
   local system=$work/arm64 libraries=$work/arm64/usr/lib/aarch64-linux-gnu needed
   needed=$(tr ' ' '\n' <<< "$packages" | grep -vE '^(g\+\+|cmake|ninja-build|pkg-config)$' | paste -sd,)
@@ -87,7 +93,7 @@ check_arm64() {
       ln -sfn "$system$target" "$link"
     done
   fi
-  # These linker scripts name absolute paths. The cross compiler has its own.
+  # These linker scripts hold absolute paths, which are wrong here. The cross compiler has its own.
   rm -f "$libraries"/lib[cm].{so,a}
   PKG_CONFIG_SYSROOT_DIR=$system PKG_CONFIG_LIBDIR=$libraries/pkgconfig:$system/usr/share/pkgconfig \
     cmake -S "$root" -B "$work/arm64-build" -G Ninja -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \

@@ -55,7 +55,7 @@ TEST(AtomicFile, WritesThroughAFifo) {
   EXPECT_TRUE(fs::is_fifo(fifo));
 }
 
-TEST(AtomicFile, AppendsToWhatADescriptorsNameStandsFor) {
+TEST(AtomicFile, AppendsToTheFileBehindADevFdPath) {
   const TempFolder folder;
   const std::string log = folder.write("log", "before ");
   const Descriptor open_log(::open(log.c_str(), O_WRONLY | O_APPEND));
@@ -63,7 +63,7 @@ TEST(AtomicFile, AppendsToWhatADescriptorsNameStandsFor) {
   EXPECT_EQ(content_of(log), "before after");
 }
 
-TEST(AtomicFile, TellsAClosedPipeFromAFailure) {
+TEST(AtomicFile, ReportsAClosedPipeWithItsOwnException) {
   const auto old_handler = std::signal(SIGPIPE, SIG_IGN);
   int ends[2];
   ASSERT_EQ(::pipe(ends), 0);

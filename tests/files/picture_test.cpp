@@ -20,7 +20,7 @@ constexpr Size picture_size{66, 42};
 Rgb colour_ramp(int x, int y) { return {40 + 2 * x, 30 + 3 * y, 200 - x - y}; }
 Rgb grey_ramp(int x, int y) { return {2 * x + 3 * y, 2 * x + 3 * y, 2 * x + 3 * y}; }
 
-/// The two ramps in many formats, made once.
+/// Returns a folder that holds the colour ramp and the grey ramp in many formats. It is made once.
 const TempFolder& sample_pictures() {
   static const TempFolder folder;
   if (!std::filesystem::is_empty(folder.path())) return folder;
@@ -83,6 +83,7 @@ TEST(Picture, FindsHowManyOfSixteenBitsAreInUse) {
       EXPECT_EQ(worst_difference(read_picture(folder / "again.png"), paint), 0) << bits;
     }
   }
+  // These values are small, but each repeats its byte, so they are 8-bit values scaled to 16 bits.
   const cv::Mat1w dark_but_scaled{0x0101, 0x0303};
   EXPECT_EQ(bits_in_use(dark_but_scaled), 16);
 }
@@ -95,7 +96,8 @@ std::string little_endian(std::size_t number, int size_bytes) {
 
 using TiffTags = std::map<int, std::vector<int>>;
 
-/// A TIFF with these tags, whose `pixels` begin at byte 8.
+/// Returns a little-endian TIFF file with these tags, all as 16-bit values. `pixels` start at
+/// byte 8.
 std::string tiff_of(const TiffTags& tags, const std::string& pixels = "") {
   std::string data = pixels;
   std::string directory = little_endian(tags.size(), 2);
@@ -110,10 +112,13 @@ std::string tiff_of(const TiffTags& tags, const std::string& pixels = "") {
   return "II*\0"s + little_endian(8 + data.size(), 4) + data + directory + little_endian(0, 4);
 }
 
-/// The colour ramp as an uncompressed TIFF, with some tags changed or added.
+/// Returns the colour ramp as an uncompressed TIFF, in which `tags` override or add to the usual
+/// ones.
 std::string ramp_tiff(TiffTags tags) {
   const auto [w, h] = picture_size;
   const std::string ppm = ppm_of(picture_size, colour_ramp);
+  // Width, height, bits per sample, no compression, RGB, the offset of the pixels, samples per
+  // pixel, rows per strip and bytes per strip.
   tags.merge(TiffTags{{256, {w}},
                       {257, {h}},
                       {258, {8, 8, 8}},
@@ -126,13 +131,14 @@ std::string ramp_tiff(TiffTags tags) {
   return tiff_of(tags, ppm.substr(ppm.size() - 3 * w * h));
 }
 
-/// The lossless sample with a chunk added.
+/// Returns the colour ramp as a lossless WebP, with one more chunk at its end.
 std::string ramp_webp(const std::string& name, const std::string& body) {
   const std::string chunks = content_of(sample_pictures() / "lossless.webp").substr(8) + name +
                              little_endian(body.size(), 4) + body;
   return "RIFF" + little_endian(chunks.size(), 4) + chunks;
 }
 
+/// Returns the colour ramp as a PNG, with one more chunk after its header.
 std::string ramp_png(const std::string& name, const std::string& body) {
   const auto big_endian = [](std::size_t number) {
     const std::string bytes = little_endian(number, 4);
@@ -147,9 +153,9 @@ std::string ramp_png(const std::string& name, const std::string& body) {
       .insert(header_bytes, big_endian(body.size()) + chunk + big_endian(crc));
 }
 
-TEST(Picture, TurnsPngWebpAndTiffAsExifSays) {
+TEST(Picture, AppliesTheExifOrientationToPngWebpAndTiff) {
   const TempFolder folder;
-  const TiffTags quarter_turn{{274, {6}}};
+  const TiffTags quarter_turn{{274, {6}}};  // Tag 274 is the EXIF orientation.
   const Painter upright = [](int x, int y) { return colour_ramp(y, picture_size.height - 1 - x); };
   for (const std::string& file :
        {ramp_png("eXIf", tiff_of(quarter_turn)), ramp_webp("EXIF", tiff_of(quarter_turn)),
@@ -160,11 +166,11 @@ TEST(Picture, TurnsPngWebpAndTiffAsExifSays) {
   }
 }
 
-TEST(Picture, TurnsAsExifSays) {
+TEST(Picture, AppliesEveryExifOrientationToAJpeg) {
   const TempFolder folder;
   const auto [w, h] = picture_size;
-  // For each EXIF value, the stored pixel that ends up at the top left and the one at the top
-  // right.
+  // For each EXIF orientation, the stored corner (x, y) that ends up at the top left, and then the
+  // one that ends up at the top right.
   const int corners[8][4] = {{0, 0, 1, 0}, {1, 0, 0, 0}, {1, 1, 0, 1}, {0, 1, 1, 1},
                              {0, 0, 0, 1}, {0, 1, 0, 0}, {1, 1, 1, 0}, {1, 0, 1, 1}};
   for (int value = 1; value <= 8; ++value) {
@@ -187,7 +193,7 @@ TEST(Picture, TurnsAsExifSays) {
   }
 }
 
-TEST(Picture, GoesByContentNotByEnding) {
+TEST(Picture, DetectsTheFormatFromTheContentNotTheName) {
   const TempFolder folder;
   const std::string path =
       folder.write("vraiment un PNG é.JPG", content_of(sample_pictures() / "c.png"));
@@ -197,7 +203,7 @@ TEST(Picture, GoesByContentNotByEnding) {
                {"a.png is not a"}));
 }
 
-TEST(Picture, RefusesHalfOfAnyFormat) {
+TEST(Picture, RefusesATruncatedFileOfAnyFormat) {
   const TempFolder folder;
   for (const auto& entry : std::filesystem::directory_iterator(sample_pictures().path())) {
     const std::string whole = content_of(entry.path());
@@ -210,7 +216,7 @@ TEST(Picture, RefusesHalfOfAnyFormat) {
   }
 }
 
-TEST(Picture, NamesTheKindsThatItCannotRead) {
+TEST(Picture, NamesTheVariantsThatItCannotRead) {
   const TempFolder folder;
   const std::pair<std::string, std::string_view> cases[] = {
       {ramp_tiff({{259, {7}}}), "JPEG compression"},

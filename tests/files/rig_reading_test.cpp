@@ -41,7 +41,7 @@ TEST(RigReading, ReadsFormat1) {
   EXPECT_EQ(load_rig(RANGELINE_SOURCE_DIR "/tests/files/rig-format-1.yaml"), expected);
 }
 
-TEST(RigReading, TakesACameraFileAsARigWithoutRanges) {
+TEST(RigReading, ReadsACameraFileAsAnUncalibratedRig) {
   const Rig rig = parse_rig(
       "%YAML:1.0\n---\nbinning_x: 0\ncamera_matrix: !!opencv-matrix\n  rows: 3\n  cols: 3\n  dt: "
       "d\n"
@@ -70,7 +70,7 @@ TEST(RigReading, GivesThresholdsToTheDetectorInUseWhateverTheOrder) {
   EXPECT_EQ(settings.stripe_gate, Settings{}.stripe_gate);
 }
 
-TEST(RigReading, LaysKeysOverABase) {
+TEST(RigReading, OverridesOnlyTheGivenKeysOfABaseRig) {
   const Rig base = parse_rig(angular_keys + "detection: {laser: blue, peak: nearest}", "base");
   const Rig rig = parse_rig(lens_keys + plane_keys + "detection: {peak: best}", "r", base);
   EXPECT_TRUE(rig.laser_plane && !rig.angular);
@@ -132,7 +132,7 @@ TEST(RigReading, QuotesOnlyTheEndsOfALongValue) {
   EXPECT_LT(message.size(), 500);
 }
 
-TEST(RigReading, WarnsOfUnknownKeysOnlyWhereTheyWereMeantForIt) {
+TEST(RigReading, WarnsOfUnknownKeysExceptTheUsersOwnAtTheTopLevel) {
   std::string warnings;
   const Rig rig = lay_over_rig("owner: lab\nlaser: green\ndetection: {future_setting: 1}\n", "r",
                                {}, [&](const std::string& message) { warnings += message; });

@@ -15,6 +15,7 @@ namespace {
 
 const std::string format_1 = content_of(RANGELINE_SOURCE_DIR "/tests/files/rig-format-1.yaml");
 
+/// Returns a valid rig with random sections and values, including strings that YAML must quote.
 Rig random_rig(unsigned seed) {
   std::mt19937 random(seed);
   const auto real = [&](double min, double max) {
@@ -92,7 +93,7 @@ TEST(RigWriting, ChangesOnlyTheLinesWhoseValuesChange) {
   EXPECT_EQ(update_rig_text(format_1, "r", rig), expected);
 }
 
-TEST(RigWriting, WritesWhatRosRequiresAndRenewsItWithTheLens) {
+TEST(RigWriting, WritesRosKeysAndUpdatesThemWhenTheLensChanges) {
   Rig rig = parse_rig(format_1, "r");
   rig.lens->fx_px = 777;
   for (const std::string& old : {std::string(), format_1}) {
@@ -111,20 +112,21 @@ TEST(RigWriting, KeepsUnknownKeysOfAFileThatCannotBeEditedByLines) {
   EXPECT_TRUE(mentions(text, {R"("007")", "why", "[1, 2]", "peak: nearest"}));
 }
 
-TEST(RigWriting, KeepsKeysLongerThanYamlAllowsUnmarked) {
-  for (const std::string& key :
-       {std::string(400, '\f'), std::string(400, 'k'), std::string(2000, 'k')}) {
-    Rig rig{.settings = {.peak = Peak::nearest}};
-    rig.camera.controls[key] = "7";
+TEST(RigWriting, WritesKeysUpToTheLengthLimitAndRefusesLongerOnes) {
+  // A form feed is written as an escape sequence, which makes the key longer in the file.
+  for (const char letter : {'k', '\f'}) {
+    Rig rig;
+    rig.camera.controls[std::string(160, letter)] = "7";
     EXPECT_EQ(parse_rig(rig_to_text(rig), "r"), rig);
-    const std::string entry = "? " + (key[0] == 'k' ? key : '"' + key + '"') + " : {\"is\": kept}";
-    const std::string text = update_rig_text(
-        std::string("{detection: {}, notes: [{").append(entry).append("}], ").append(entry) + "}",
-        "r", rig);
-    EXPECT_EQ(parse_rig(text, "r"), rig);
-    EXPECT_EQ(parse_yaml(text, "r")[key]["is"].Scalar(), "kept");
-    EXPECT_EQ(parse_yaml(text, "r")["notes"][0][key]["is"].Scalar(), "kept");
+    rig.camera.controls[std::string(161, letter)] = "7";
+    EXPECT_TRUE(fails_with([&] { rig_to_text(rig); }, {"limit of 160 bytes"}));
   }
+}
+
+TEST(RigWriting, KeepsALongKeyWhoseLinesNeedNotChange) {
+  const std::string entry = "? " + std::string(2000, 'k') + "\n: kept\n";
+  const Rig rig{.settings = {.peak = Peak::nearest}};
+  EXPECT_TRUE(mentions(update_rig_text("rangeline_rig: 1\n" + entry, "r", rig), {entry}));
 }
 
 TEST(RigWriting, LeavesDefaultsOutOfAFileButNotOutOfARecording) {
@@ -132,7 +134,7 @@ TEST(RigWriting, LeavesDefaultsOutOfAFileButNotOutOfARecording) {
   EXPECT_TRUE(mentions(rig_to_text({}), {"laser: red", "sensitivity: ", "classic:"}));
 }
 
-TEST(RigWriting, NeverReplacesWhatIsNoRigNorSavesAnImpossibleOne) {
+TEST(RigWriting, RefusesToOverwriteOtherFilesOrToSaveAnInvalidRig) {
   const TempFolder folder;
   for (const std::string content :
        {"a,b\n1,2\n", "rangeline_rig: 2\n", "a: [", "\x01\x02\x03",
@@ -158,7 +160,8 @@ TEST(RigWriting, AKillDuringASaveLeavesTheOldRigOrTheNew) {
       for (unsigned i = 1;; ++i) save_rig(rigs[i % 2], path);
     }
     while (std::filesystem::last_write_time(path) == first_saved) std::this_thread::yield();
-    for (int look = 0; look < round; ++look) std::ignore = load_rig(path);
+    // Loading must work during the saves. It also varies the moment of the kill.
+    for (int load = 0; load < round; ++load) std::ignore = load_rig(path);
     ::kill(saver, SIGKILL);
     ::waitpid(saver, nullptr, 0);
     const Rig left = load_rig(path);

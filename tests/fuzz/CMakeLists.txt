@@ -1,4 +1,4 @@
-# RANGELINE_FUZZ has instrumented every library.
+# The option RANGELINE_FUZZ has already instrumented every library for libFuzzer.
 rangeline_sources(sources targets)
 add_executable(rangeline-fuzz ${sources} libfuzzer_main.cpp)
 target_link_libraries(rangeline-fuzz PRIVATE rangeline_calib)

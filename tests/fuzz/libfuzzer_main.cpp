@@ -24,6 +24,7 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
     if (name != nullptr && target.name == name) chosen_target = target;
   }
   if (chosen_target.name.empty()) std::exit(name == nullptr ? 0 : 2);
+  // Write the seed inputs into the corpus folder.
   if (*argc < 2 || !std::filesystem::is_directory((*argv)[1])) return 0;
   const std::filesystem::path corpus = (*argv)[1];
   for (int i = 0; const std::string& seed : chosen_target.seeds) {
@@ -36,7 +37,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     chosen_target.run(std::string(data, data + size));
   } catch (const rangeline::Error&) {
-    // A refusal is a right answer.
+    // Refusing the input with an Error is correct behaviour.
   }
   return 0;
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# check_prefix.sh PREFIX: the installed program ranges a scene, and a separate CMake project builds
-# the README's example against the installed library and gets the same distance.
+# check_prefix.sh PREFIX: checks an installation. The installed program must range a scene. The
+# README's example must build against the installed library, and give the same distance.
 set -euo pipefail
 
 prefix=$1
@@ -14,7 +14,7 @@ fail() {
   exit 1
 }
 
-# The first block of code in the given language under the README's heading "Library".
+# Prints the first block of code in the given language under the README's heading "Library".
 library_block() {
   awk -v fence="\`\`\`$1" '/^#+ Library/ { here = 1 }
     inside && /^```/ { exit } inside { print } here && $0 == fence { inside = 1 }' "$readme"

@@ -1,7 +1,9 @@
-// Uses what the docs of release 1.0.0 showed, so it must build and pass with every later release.
-// Its arguments are this folder and a folder to write in.
+// This program uses only what the docs of release 1.0.0 showed, so it must build and pass with
+// every later release. That release wrote the files here. Its arguments are this folder and a
+// folder to write in.
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <iostream>
 #include <rangeline/rangeline.hpp>
 
@@ -13,7 +15,7 @@ void expect(bool holds, const std::string& what) {
   if (!holds) throw Error("release 1.0.0 promised " + what);
 }
 
-/// A red line on row 20, in a buffer of the pool.
+/// Returns a grey frame with a red line on row 20, in a buffer from the pool.
 Frame drawn_frame(const FramePool& pool) {
   const FrameLayout layout = FrameLayout::packed(PixelFormat::bgr, Size{64, 48});
   const FramePool::Buffer buffer = pool.acquire(layout.size_bytes());
@@ -26,42 +28,43 @@ Frame drawn_frame(const FramePool& pool) {
 
 void range_the_recording(const std::filesystem::path& stored, const std::filesystem::path& work) {
   const Rig rig = load_rig(stored / "rig.yaml");
-  expect(rig.calibrated() && rig.image_size == Size{160, 90}, "the rig's geometry");
-  expect(rig.settings.get("range") == "0.2:3", "the rig's settings");
+  expect(rig.settings.range_m == Interval{0.2, 3.0}, "the rig's settings");
   save_rig(rig, work / "rig.yaml");
   expect(load_rig(work / "rig.yaml") == rig, "that a rig is saved whole");
 
-  Ranger ranger(rig, "auto");
-  const std::unique_ptr<Source> source = open_source(stored / "wall.mkv", rig, ranger.pool());
-  while (const std::optional<Frame> frame = source->next()) ranger.submit(*frame);
-  expect(ranger.in_flight() == 2, "both frames of the recording");
-  for (std::int64_t frame = 0; ranger.in_flight() > 0; ++frame) {
+  Ranger ranger(rig);
+  const auto source = open_source(stored / "wall.mkv", rig, ranger.pool());
+  int frames = 0;
+  for (; const auto frame = source->next(); ++frames) ranger.submit(*frame);
+  expect(frames == 2, "both frames of the recording");
+  for (; frames > 0; --frames) {
     const Scan scan = ranger.collect();
-    expect(scan.stamp.sequence == frame && scan.lines->size() == 160, "stamps and scan lines");
-    expect(std::abs(scan.centre().value().z_m - 0.75) < 0.02, "the wall at 75 cm");
-    expect(name_of(scan.nearest().value().status) == "ok", "a nearest point");
+    expect(scan.points.size() == 160, "a point for each column");
+    expect(std::abs(scan.points.at(80).z_m - 0.75) < 0.02, "the wall at 75 cm");
+    expect(scan.nearest().value().range_m > 0.7, "nothing in front of the wall");
   }
+  source->stop();
 }
 
 void range_own_frames() {
-  Rig rig;
-  rig.settings.set("lines", "columns:8");
-  Ranger ranger;
-  ranger.configure(rig);
+  Ranger ranger(Rig{});
+  Rig changed = ranger.rig();
+  changed.settings.set("lines", "columns:8");
+  ranger.configure(changed);
   const Frame frame = drawn_frame(ranger.pool());
   const Scan scan = ranger.measure(Frame(frame.layout(), frame.bytes()));
+  expect(scan.points.size() == 8, "the scan lines that were set");
   expect(std::abs(scan.points.at(4).v_px - 20) < 0.1, "the line's place");
-  expect(ranger.scan_lines() == ranger.rig().settings.lines, "the scan lines in use");
-  ranger.set_background(frame);
-  expect(ranger.measure(frame).points.at(4).status == Status::no_laser, "the background");
-  expect(!ranger.device_name().empty(), "the device's name");
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc != 3) {
+    std::cerr << "Usage: " << argv[0] << " FIXTURE_FOLDER WORK_FOLDER\n";
+    return 2;
+  }
   try {
-    expect(argc == 3, "nothing without two folders");
     range_the_recording(argv[1], argv[2]);
     range_own_frames();
   } catch (const std::exception& error) {

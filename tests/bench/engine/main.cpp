@@ -1,3 +1,5 @@
+// rangeline-bench: times the engine on simulated frames, and compares it with an OpenCV baseline
+// and with the time that merely reading each frame takes.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -6,6 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "core/engine/device.hpp"
+#include "core/startup/pocl_environment.hpp"
 #include "tests/bench/engine/race.hpp"
 
 namespace rangeline::bench {
@@ -13,7 +16,7 @@ namespace {
 
 constexpr const char* usage =
     "Usage: rangeline-bench [--device auto|gpu|cpu|INDEX] [--json] [--case NAME]... [--rounds N]\n"
-    "Times the engine beside OpenCV and beside one read of the frame.\n"
+    "Times the engine, an OpenCV baseline, and a kernel that only reads the frame (the floor).\n"
     "Example: rangeline-bench --case 1080p-bgr --json\n";
 
 struct Options {
@@ -68,7 +71,7 @@ void print_row(std::string_view name, const Figures& f) {
 
 void run(const Options& options) {
   const Device device = open_device(options.device);
-  // cv::UMat is to use the same kind of device; left alone, it takes only a GPU.
+  // The baseline's cv::UMat must use the same kind of device. By default it only takes a GPU.
   setenv("OPENCV_OPENCL_DEVICE", device.shape == WorkShape::wide ? ":CPU:" : ":GPU:", 0);
   if (options.json) {
     std::string name = device.name;
@@ -82,7 +85,7 @@ void run(const Options& options) {
   }
   for (const Case& which : options.cases) {
     Race race(which, options.device);
-    race.run_round();  // To warm up.
+    race.run_round();  // The first round only warms up.
     race.forget_times();
     for (int round = 0; round < options.rounds; ++round) race.run_round();
     const Figures figures = race.figures();
@@ -98,10 +101,11 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
   using namespace rangeline;
-  int failure = 2;
+  set_pocl_environment();
+  bool options_are_valid = false;
   try {
     const bench::Options options = bench::parse_options({argv + 1, argv + argc});
-    failure = 1;
+    options_are_valid = true;
     if (options.help) {
       std::fputs(bench::usage, stdout);
     } else {
@@ -109,7 +113,8 @@ int main(int argc, char** argv) {
     }
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "rangeline-bench: %s\n%s", error.what(), failure == 2 ? bench::usage : "");
-    return failure;
+    std::fprintf(stderr, "rangeline-bench: %s\n%s", error.what(),
+                 options_are_valid ? "" : bench::usage);
+    return options_are_valid ? 1 : 2;
   }
 }

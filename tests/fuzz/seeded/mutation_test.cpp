@@ -8,7 +8,7 @@
 namespace rangeline::fuzz {
 namespace {
 
-/// A few edits of the kinds that fingers and failing disks make.
+/// Makes one to three random edits, like typing mistakes or the damage from a failing disk.
 std::string mutate(std::string text, std::mt19937& random) {
   static const std::vector<std::string> words{":",  ",",  ";",     "\n",  " ",           "-",
                                               "#",  "\"", "[",     "]",   "{",           "&a ",

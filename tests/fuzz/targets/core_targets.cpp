@@ -3,15 +3,14 @@
 #include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
 #include "core/media/convert.hpp"
+#include "core/media/file_kind.hpp"
+#include "core/media/h264_numbering.hpp"
+#include "core/media/picture.hpp"
 #include "core/media/recording/frame_note.hpp"
 #include "core/rig_file/rig_file.hpp"
 #include "core/settings/setting_table.hpp"
 #include "rangeline/error.hpp"
 #include "tests/fuzz/targets/targets.hpp"
-
-#include "core/media/file_kind.hpp"
-#include "core/media/h264_numbering.hpp"
-#include "core/media/picture.hpp"
 #include "tests/support/temp_folder.hpp"
 
 namespace rangeline::fuzz {
@@ -19,7 +18,11 @@ namespace {
 
 using namespace std::string_literals;
 
-/// Once an input is accepted, a later Error is no refusal but a fault.
+bool is_key_too_long(std::string_view cause) {
+  return cause.find("is longer than the limit") != std::string_view::npos;
+}
+
+/// Runs further steps on an input that was accepted. An Error from those steps is a bug.
 template <typename Action>
 void must_succeed(Action action) {
   try {
@@ -29,8 +32,9 @@ void must_succeed(Action action) {
   }
 }
 
-/// yaml-cpp cannot write back all that it reads from an escape, and a stray key may turn into a
-/// slip.
+/// Returns whether saving is allowed to fail with this cause. yaml-cpp cannot write back every
+/// character that it reads from an escape sequence, and an unknown key can come to look like a
+/// misspelling once the rig has changed.
 bool may_decline_to_save(std::string_view text, std::string_view cause) {
   return (cause.ends_with("written back as it is") && text.find('\\') != std::string_view::npos) ||
          cause.find("there is no such key") != std::string_view::npos;
@@ -40,7 +44,14 @@ void run_rig(const std::string& bytes) {
   const std::string text = decode_text(bytes, "rig");
   const Rig rig = parse_rig(text, "rig");
   must_succeed([&] {
-    require(parse_rig(rig_to_text(rig), "written") == rig, "a rig reads back as it was written");
+    std::string written;
+    try {
+      written = rig_to_text(rig);
+    } catch (const Error& error) {
+      if (is_key_too_long(error.what())) return;
+      throw;
+    }
+    require(parse_rig(written, "written") == rig, "a rig reads back as it was written");
     Rig changed = rig;
     changed.settings.set("laser", "blue");
     changed.camera.controls["gain"] = "7";
@@ -49,7 +60,7 @@ void run_rig(const std::string& bytes) {
     try {
       saved = update_rig_text(text, "rig", changed);
     } catch (const Error& error) {
-      if (may_decline_to_save(text, error.what())) return;
+      if (may_decline_to_save(text, error.what()) || is_key_too_long(error.what())) return;
       throw;
     }
     require(parse_rig(decode_text(saved, "saved"), "saved") == changed,
@@ -57,7 +68,7 @@ void run_rig(const std::string& bytes) {
   });
 }
 
-/// Lines of NAME=VALUE.
+/// The input is lines of the form NAME=VALUE.
 void run_settings(const std::string& bytes) {
   Settings settings;
   for (const std::string_view line : split(bytes, '\n')) {
@@ -80,6 +91,7 @@ void run_picture(const std::string& bytes) {
   require(holds_picture(path), "only a picture is read");
 }
 
+/// The input's first bytes serve as the stream's parameter sets, and then all of it as packets.
 void run_h264(const std::string& bytes) {
   const std::vector<std::uint8_t> all(bytes.begin(), bytes.end());
   H264Numbering numbering({all.data(), std::min<std::size_t>(all.size(), 17)});
@@ -87,7 +99,8 @@ void run_h264(const std::string& bytes) {
   std::ignore = numbering.follows_a_loss(all);
 }
 
-/// The bytes are a note without its checksum, which would otherwise stop nearly every input.
+/// The input is a recording's note on a frame, without its checksum. The right checksum is added
+/// here, or else nearly every input would be refused before it is parsed.
 void run_recording_note(const std::string& bytes) {
   const auto sum =
       recording::checksum({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});

@@ -5,18 +5,19 @@
 #include <string_view>
 #include <vector>
 
-/// One target for each parser that the project wrote. libFuzzer drives them in `./run test fuzz`,
-/// and a seeded mutator does in the ordinary tests.
+/// There is a fuzz target for each of the project's own parsers. `./run test fuzz` drives them with
+/// libFuzzer, and the ordinary tests drive them with reproducible random mutations.
 namespace rangeline::fuzz {
 
 struct Target {
   std::string name;
-  /// Takes any bytes. It may refuse them with an Error; anything else that escapes is a fault.
+  /// Parses arbitrary bytes. It may refuse them with an Error, but any other exception is a bug.
   void (*run)(const std::string& bytes);
-  /// Inputs that it accepts, to start from.
+  /// Valid inputs, which the fuzzer mutates.
   std::vector<std::string> seeds;
 };
 
+/// Reports a bug if a property that must hold for every accepted input does not.
 inline void require(bool holds, std::string_view property) {
   if (!holds) throw std::logic_error("broken: " + std::string(property));
 }
