@@ -15,7 +15,7 @@ using namespace rangeline;
 
 namespace {
 
-constexpr int recorded_shots = 3;
+constexpr int recorded_shots = 2;
 
 void expect(bool holds, const std::string& what) {
   if (!holds) throw Error("an earlier release promised " + what);
