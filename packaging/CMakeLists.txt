@@ -2,7 +2,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# The shared library holds all of the engine, and the parts of rangeline_input that library.cpp needs.
+# The shared library holds all of the engine, and what library.cpp needs from rangeline_input.
 add_library(rangeline_shared SHARED library.cpp $<TARGET_OBJECTS:rangeline_engine>)
 add_library(rangeline::rangeline ALIAS rangeline_shared)
 target_link_libraries(rangeline_shared PRIVATE rangeline_input)

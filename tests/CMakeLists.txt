@@ -27,8 +27,8 @@ add_test(NAME small-groups COMMAND test-engine --gtest_brief=1 --gtest_filter=Se
 set_tests_properties(small-groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT RANGELINE_SANITIZE)
-  # Oclgrind finds out-of-bounds accesses and data races that a real driver lets pass. It is slow, so
-  # it runs each pixel format along columns and along rows, and only a case or two of the other tests.
+  # Oclgrind finds out-of-bounds accesses and data races that real drivers let pass. It is slow, so
+  # it runs each pixel format along columns and along rows, and only a few of the other tests.
   set(cases Seeded/*Stripe*/? Seeded/*Stripe*/1? Seeded/*Stripe*/20 Seeded/*Stripe*/37
     Seeded/*Classic*/? Seeded/*Shapes*/3 Inspector.Renders*  *AnySize Triangulation.MeetsThePlane
     Detector.ClassicFindsAPointer Shapes.Agree*)

@@ -12,10 +12,11 @@ namespace {
 
 using namespace rangeline;
 
-/// Returns the environment, without the variables that hwloc, a part of PoCL, sets for itself.
+/// Returns the environment, without a variable that PoCL itself sets when it starts.
 std::set<std::string> environment() {
   std::set<std::string> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) variables.insert(*variable);
+  variables.erase("HWLOC_PLUGINS_PATH=/dev/null");
   return variables;
 }
 
