@@ -1,1 +1,1 @@
-"""Trains the detector's model. docs/training.md describes it."""
+"""Trains the detector's models. docs/training.md explains how, and what each file is for."""

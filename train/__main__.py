@@ -1,176 +1,152 @@
-"""Trains the models for stripes, pointers and centres, and writes them to kernels/weights."""
+"""Trains the models for stripes, centres and pointers, and writes them to kernels/weights."""
 
 import argparse
-import textwrap
 import time
-from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from train import examples
 from train.centres.check import check_centres_against_kernels
-from train.centres.examples import centres_of
+from train.centres.examples import centre_examples
 from train.centres.fit import fit_centres
 from train.centres.network import CentreModel
-from train.examples import (
-    Batch,
-    Recipe,
-    charts_of,
-    collect,
-    false_alarms_of,
-    mistakes_of,
-    peaks_of,
-    plain_alarms_of,
-    seeds_of,
-)
-from train.fit import dealt, fit_judges, fit_screen, mend_mistakes
-from train.network import WEIGHT_STEPS, Model, joined
-from train.picture import Array
-from train.real import shows_dots
+from train.dataset import DataConfig, load_config
+from train.fit import fine_tune, fit_classifier, fit_screening_network, make_batches
+from train.network import DetectorModel, collate
+from train.picture import Array, Example
+from train.weights import read_weights, write_weights
+from train.workers import ExampleMaker, generate_examples
 
 ROOT = Path(__file__).resolve().parent.parent
-PICTURES = {"line": 54_000, "centre": 48_000, "dot": 26_000}
+# The models in the order of their training, since `centre` needs `line`. The number of pictures
+# also sets the length of every stage.
+DEFAULT_PICTURES = {"line": 54_000, "centre": 48_000, "dot": 26_000}
+# The kernels and PyTorch must agree on the probability within this, for this share of the seeds.
+MAX_PROBABILITY_DIFFERENCE = 0.02
+AGREEING_SHARE = 0.95
+FINE_TUNING_BATCH_PICTURES = 80
+# Few unaltered photos fool the model, so fine-tuning repeats each one that does.
+PHOTO_NEGATIVE_REPEATS = 4
 _START = time.monotonic()
 
 
-def say(text: str) -> None:
+def log(text: str) -> None:
     print(f"{time.monotonic() - _START:5.0f} s  {text}", flush=True)
-
-
-def check_against_kernels(model: Model, pictures: list[Batch]) -> None:
-    """network.py repeats how the kernels feed the networks, and must not drift from them."""
-    batch = joined(pictures, model.track_head.weight.device)
-    with torch.no_grad():
-        apart = (model(batch)[1].sigmoid() - batch["probability"])[batch["admitted"]].abs()
-    if float(apart.quantile(0.95)) > 0.02:
-        raise RuntimeError("the kernels and network.py give different probabilities")
 
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def train_detector(recipe: Recipe, count: int) -> Array:
-    torch.manual_seed(recipe.seed)
-    device = best_device()
-    model = Model().to(device)
-    steps = count // 6
+def check_against_kernels(model: DetectorModel, samples: list[Example]) -> None:
+    """Stops if network.py no longer computes what the kernels computed with the same weights."""
+    batch = collate(samples, model.device)
+    with torch.no_grad():
+        differences = (model(batch)[1].sigmoid() - batch["probability"])[batch["passed_gate"]].abs()
+    if float(differences.quantile(AGREEING_SHARE)) > MAX_PROBABILITY_DIFFERENCE:
+        raise RuntimeError(
+            "the kernels and train/network.py give different probabilities: "
+            "update network.py to match kernels/track.cl and kernels/judge.cl"
+        )
 
-    say("the screen")
-    numbers = range(count // 10)
-    fit_screen(model, collect(recipe, peaks_of, model.weights(), numbers), steps // 3, recipe.dot)
-    say(f"drawing {count} pictures")
-    numbers = range(numbers.stop, numbers.stop + count)
-    pictures = collect(recipe, seeds_of, model.weights(), numbers)
-    say("the seed, track and frame networks")
-    fit_judges(model, dealt(pictures, device), steps // 5, recipe.dot)
 
-    say("looking for false alarms")
-    numbers = range(numbers.stop, numbers.stop + count // 4)
-    alarms = collect(recipe, false_alarms_of, model.weights(), numbers)
-    check_against_kernels(model, alarms[:200])
-    say(f"training with {len(alarms) // 2} false alarms")
-    steps = steps * 7 // 10 if recipe.dot else steps
-    fit_judges(model, dealt(pictures + alarms, device), steps, recipe.dot)
-    if not recipe.dot:
-        polish(recipe, model, count, numbers.stop)
+class ExampleStream:
+    """Generates examples with the model's current weights, never using a picture number twice."""
+
+    def __init__(self, config: DataConfig, model: DetectorModel) -> None:
+        self._config, self._model, self._next_number = config, model, 0
+
+    def take(self, maker: ExampleMaker, pictures: int) -> list[Example]:
+        numbers = range(self._next_number, self._next_number + pictures)
+        self._next_number = numbers.stop
+        return generate_examples(self._config, maker, self._model.weights(), numbers)
+
+
+def train_detector(config: DataConfig, pictures: int) -> Array:
+    """Trains `line` or `dot` from random weights, and returns the result."""
+    torch.manual_seed(config.seed)
+    model = DetectorModel().to(best_device())
+    stream = ExampleStream(config, model)
+    steps = pictures // 6
+
+    # The screening network comes first, because it chooses the seeds that the others see.
+    log("training the screening network")
+    peaks = stream.take(examples.peak_examples, pictures // 10)
+    fit_screening_network(model, peaks, steps // 3, config.dot)
+    del peaks
+
+    log(f"drawing {pictures} pictures")
+    ordinary = stream.take(examples.seed_examples, pictures)
+    # A short first round makes the model good enough to mine hard negatives with.
+    log("training the seed, track and frame networks")
+    fit_classifier(model, make_batches(ordinary, model.device), steps // 5, config.dot)
+
+    log("mining hard negatives")
+    negatives = stream.take(examples.hard_negatives, pictures // 4)
+    check_against_kernels(model, negatives[:200])
+    log(f"training with {len(negatives) // 2} hard negatives")
+    steps = steps * 7 // 10 if config.dot else steps
+    fit_classifier(model, make_batches(ordinary + negatives, model.device), steps, config.dot)
+    if not config.dot:
+        fine_tune_on_mistakes(model, stream, pictures)
     return np.asarray(model.weights())
 
 
-def polish(recipe: Recipe, model: Model, count: int, first_number: int) -> None:
-    """Rare kinds of picture count for little in the whole, so mistakes get a last round."""
-    say("looking for other mistakes")
-    found = []
-    shares = {
-        seeds_of: 1 / 14,
-        false_alarms_of: 1 / 60,
-        mistakes_of: 2 / 5,
-        charts_of: 1 / 14,
-        plain_alarms_of: 1 / 5,
-    }
-    for maker, share in shares.items():
-        numbers = range(first_number, first_number + int(share * count))
-        found.append(collect(recipe, maker, model.weights(), numbers))
-        first_number = numbers.stop
-    pictures, alarms, mistakes, charts, plain_alarms = found
-    say(f"training with {len(mistakes) // 2} mistakes")
-    device = best_device()
-    mend_mistakes(
+def fine_tune_on_mistakes(model: DetectorModel, stream: ExampleStream, pictures: int) -> None:
+    """Gives `line` a last round on its mistakes, which are too rare to count in the main round."""
+    log("mining misclassified pictures")
+    ordinary = stream.take(examples.seed_examples, pictures // 14)
+    ordinary += stream.take(examples.hard_negatives, pictures // 60)
+    hard = stream.take(examples.misclassified_examples, pictures * 2 // 5)
+    misclassified = len(hard) // 2
+    hard += stream.take(examples.chart_examples, pictures // 14)
+    hard += PHOTO_NEGATIVE_REPEATS * stream.take(examples.photo_hard_negatives, pictures // 5)
+    log(f"fine-tuning with {misclassified} misclassified pictures")
+    fine_tune(
         model,
-        dealt(pictures + alarms, device, 80),
-        dealt(mistakes + charts + 4 * plain_alarms, device, 80),
-        count // 40,
+        make_batches(ordinary, model.device, FINE_TUNING_BATCH_PICTURES),
+        make_batches(hard, model.device, FINE_TUNING_BATCH_PICTURES),
+        steps=pictures // 40,
     )
 
 
-def train_centres(recipe: Recipe, count: int, detector: Array) -> Array:
-    """The `detector`'s weights decide which stripes the networks for centres get to see."""
-    torch.manual_seed(recipe.seed)
+def train_centres(config: DataConfig, pictures: int, line_weights: Array) -> Array:
+    """Trains `centre` from random weights, on the stripes that the model `line` accepts."""
+    torch.manual_seed(config.seed)
     model = CentreModel().to(best_device())
-    say(f"drawing {count} pictures")
-    pictures = collect(recipe, centres_of, detector, range(count))
-    say("the line and smoothing networks")
-    fit_centres(model, pictures, count // 2)
-    check_centres_against_kernels(recipe, model, detector)
+    log(f"drawing {pictures} pictures")
+    hits = generate_examples(config, centre_examples, line_weights, range(pictures))
+    log("training the line and smoothing networks")
+    fit_centres(model, hits, steps=pictures // 2)
+    check_centres_against_kernels(config, model, line_weights)
     return np.asarray(model.weights())
-
-
-def read_weights(path: Path) -> Array:
-    steps = path.read_text().partition("\n")[2].split(",")[:-1]
-    return np.array([int(each) / WEIGHT_STEPS for each in steps], np.float32)
-
-
-def write_weights(path: Path, weights: Array) -> None:
-    steps = np.round(weights * WEIGHT_STEPS).astype(int)
-    text = textwrap.fill(", ".join(map(str, steps)) + ",", 125).replace(", ", ",")
-    path.write_text(f"// Generated by ./run train, and laid out as kernels/model.h says.\n{text}\n")
-
-
-def evened_out(
-    paths: list[Path], source_of: Callable[[Path], object], power: float
-) -> tuple[Path, ...]:
-    """Repeats paths so that each source counts as a power of its size, and drowns no other."""
-    sizes = Counter(map(source_of, paths))
-    largest = max(sizes.values(), default=0)
-    return tuple(
-        path
-        for path in paths
-        for _ in range(round(3 * (largest / sizes[source_of(path)]) ** (1 - power)))
-    )
-
-
-def recipe_for(pictures: Path, tap: Path, seed: int, dot: bool) -> Recipe:
-    photos = sorted(pictures.glob("training/free/*/*.jpg"))
-    if not photos:
-        raise SystemExit(f"{pictures} holds no photos: run './run gather {pictures}' first")
-    frames = sorted(pictures.glob("training/lit/*/*.jpg"))
-    frames = [frame for frame in frames if shows_dots(frame.parent) == dot]
-    # A rig's folder is named OWNER+NAME+RIG, and the rigs of a repository mostly share a camera.
-    evened = evened_out(frames, lambda frame: frame.parent.name.rpartition("+")[0], 1 / 3)
-    return Recipe(tap, evened_out(photos, lambda photo: photo.parent, 1 / 2), evened, seed, dot)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run train", description=__doc__)
-    parser.add_argument("folder", type=Path, help="as './run gather' has filled it")
-    parser.add_argument("--model", choices=PICTURES, help="train only this model")
-    parser.add_argument("--pictures", type=int, help=f"how many to draw; default: {PICTURES}")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--out", type=Path, default=ROOT / "kernels/weights")
-    parser.add_argument("--tap", type=Path, default=ROOT / "build/librangeline_tap.so")
+    add = parser.add_argument
+    add("folder", type=Path, help="a folder that './run gather' has filled")
+    add("--model", choices=DEFAULT_PICTURES, help="train only this model")
+    add("--pictures", type=int, help=f"how many pictures to draw; default: {DEFAULT_PICTURES}")
+    add("--seed", type=int, default=1, help="the seed of the pictures and the initial weights")
+    add("--out", type=Path, default=ROOT / "kernels/weights", help="the folder for the weights")
+    tap = ROOT / "build/librangeline_tap.so"
+    add("--tap", type=Path, default=tap, help="the library that is built from train/tap.cpp")
     options = parser.parse_args()
-    for name in [options.model] if options.model else PICTURES:
-        recipe = recipe_for(options.folder, options.tap, options.seed, name == "dot")
-        say(f"{name}: from {len(set(recipe.photos))} photos and {len(set(recipe.frames))} frames")
-        count, path = options.pictures or PICTURES[name], options.out / f"{name}.inc"
+    for name in [options.model] if options.model else DEFAULT_PICTURES:
+        config = load_config(options.folder, options.tap, options.seed, dot=name == "dot")
+        photos, frames = len(set(config.photos)), len(set(config.real_frames))
+        log(f"training {name} from {photos} photos and {frames} real frames")
+        pictures = options.pictures or DEFAULT_PICTURES[name]
         if name == "centre":
-            weights = train_centres(recipe, count, read_weights(options.out / "line.inc"))
+            weights = train_centres(config, pictures, read_weights(options.out / "line.inc"))
         else:
-            weights = train_detector(recipe, count)
+            weights = train_detector(config, pictures)
+        path = options.out / f"{name}.inc"
         write_weights(path, weights)
-        say(f"wrote {path}")
+        log(f"wrote {path}")
 
 
 if __name__ == "__main__":

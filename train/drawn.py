@@ -1,4 +1,8 @@
-"""Draws a laser into a room, or leaves it out. Both kinds pass through the same camera."""
+"""Synthetic pictures: a photo or a plain scene, with distractors, and with or without a laser.
+
+Pictures with and without a laser go through the same camera model, so that the networks cannot tell
+them apart by its artefacts.
+"""
 
 import copy
 import math
@@ -8,150 +12,180 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from train import decoys, laser, rooms
-from train.camera import LUMA, Camera, colour_of, exposed, light_of
-from train.picture import Array, Dice, Picture, Spot, Stripe
+from train import distractors, laser, scenes
+from train.camera import LUMA, Camera, hue_to_bgr, relit, to_linear
+from train.picture import Array, Picture, Spot, Stripe, even
+from train.sampling import Random
+
+# The model is only asked to find laser light that changes some channel by more than this many
+# levels, and by more than this multiple of the camera's noise.
+MIN_VISIBLE_LEVELS = 9
+MIN_VISIBLE_SIGMAS = 1.5
+# A pointer's spot must be this many times as strong as that.
+SPOT_VISIBILITY_FACTOR = 4
 
 
-def _any_size(dice: Dice) -> tuple[int, int]:
-    width = dice.spread(64, 320) if dice.chance(0.08) else dice.spread(320, 900)
-    width = dice.spread(900, 2400) if dice.chance(0.06) else width
-    height = min(max(width * dice.between(0.35, 0.95), 64), 700)
-    return int(width) // 2 * 2, int(height) // 2 * 2
+def _random_size(rng: Random) -> tuple[int, int]:
+    width = rng.log_uniform(64, 320) if rng.bernoulli(0.08) else rng.log_uniform(320, 900)
+    width = rng.log_uniform(900, 2400) if rng.bernoulli(0.06) else width
+    height = min(max(width * rng.uniform(0.35, 0.95), 64), 700)
+    return even(width), even(height)
 
 
-def _albedo(dice: Dice, room: Array, hue_deg: float) -> Array:
-    """A guess, 1 on average: a bright part of a photo may be pale or only well lit."""
-    own = cv2.transform(room, colour_of(hue_deg)[None])
-    usual = float(own.mean()) + 1e-4
-    return np.asarray(cv2.pow(np.clip(own / usual, 0.02, 4), dice.between(0.2, 1)))
+def _random_zoom(rng: Random) -> float:
+    if rng.bernoulli(0.4):
+        return 1
+    return rng.log_uniform(0.55, 2) if rng.bernoulli(0.8) else rng.log_uniform(2, 5)
 
 
-def _draw_stripes(dice: Dice, light: Array, room: Array, width_px: float) -> list[Stripe]:
-    grey = cv2.transform(room, LUMA)
-    lines = [laser.lay_out(dice, grey, width_px, dice.chance(0.6))]
-    if dice.chance(0.07):  # A second laser.
-        lines.append(laser.lay_out(dice, grey, width_px, dice.chance(0.5)))
-    elif dice.chance(0.03):
-        lines = laser.grating(dice, lines[0], width_px)
-    squareness = dice.spread(1.5, 3 + width_px / 4) if dice.chance(0.7) else 2
-    return [laser.draw_stripe(light, pieces, squareness) for pieces in lines]
+def _estimate_albedo(rng: Random, scene: Array, hue_deg: float) -> Array:
+    """Estimates the scene's albedo in the laser's colour, scaled so that 1 is typical.
+
+    A bright part of a photo may be pale or only well lit, so the brightness is raised to a random
+    power of up to 1.
+    """
+    brightness = cv2.transform(scene, hue_to_bgr(hue_deg)[None])
+    mean_light = float(brightness.mean()) + 1e-4
+    return np.asarray(cv2.pow(np.clip(brightness / mean_light, 0.02, 4), rng.uniform(0.2, 1)))
 
 
-def _shine(
-    dice: Dice, room: Array, hue_deg: float, dot: bool, zoom: float
+def _draw_stripes(rng: Random, light: Array, scene: Array, width_px: float) -> list[Stripe]:
+    grey = cv2.transform(scene, LUMA)
+    lines = [laser.lay_out_stripe(rng, grey, width_px, rng.bernoulli(0.6))]
+    if rng.bernoulli(0.07):  # A second laser.
+        lines.append(laser.lay_out_stripe(rng, grey, width_px, rng.bernoulli(0.5)))
+    elif rng.bernoulli(0.03):
+        lines = laser.parallel_copies(rng, lines[0], width_px)
+    exponent = rng.log_uniform(1.5, 3 + width_px / 4) if rng.bernoulli(0.7) else 2
+    return [laser.draw_stripe(light, pieces, exponent) for pieces in lines]
+
+
+def _draw_laser(
+    rng: Random, scene: Array, hue_deg: float, dot: bool, zoom: float
 ) -> tuple[Array, Picture]:
-    height, width = room.shape[:2]
+    """Returns one plane of laser light as it reaches the camera, and its ground truth.
+
+    The ground truth is a Picture whose pixels are still to be set.
+    """
+    height, width = scene.shape[:2]
     light = np.zeros((height, width), np.float32)
     truth = Picture(light, hue_deg)
     if dot:
-        width_px = dice.spread(1.5, 7) if dice.chance(0.75) else dice.spread(7, 30)
-        truth.spots = [
-            Spot(dice.between(6, width - 6), dice.between(6, height - 6), width_px, True)
-        ]
-        laser.draw_spot(dice, light, truth.spots[0], 1)
+        width_px = rng.log_uniform(1.5, 7) if rng.bernoulli(0.75) else rng.log_uniform(7, 30)
+        truth.spots = [Spot(rng.uniform(6, width - 6), rng.uniform(6, height - 6), width_px, True)]
+        laser.draw_spot(rng, light, truth.spots[0], 1)
     else:
-        width_px = dice.spread(1.1, 7) if dice.chance(0.75) else dice.spread(7, 40)
-        width_px = min(width_px * max(zoom, 1) ** dice.between(0.3, 1), height / 10)
-        truth.stripes = _draw_stripes(dice, light, room, width_px)
-    albedo = _albedo(dice, room, hue_deg)
-    direct = laser.returned(dice, light, albedo, width_px)
-    # A stripe is wide where it is near, and then it is bright.
+        width_px = rng.log_uniform(1.1, 7) if rng.bernoulli(0.75) else rng.log_uniform(7, 40)
+        width_px = min(width_px * max(zoom, 1) ** rng.uniform(0.3, 1), height / 10)
+        truth.stripes = _draw_stripes(rng, light, scene, width_px)
+    albedo = _estimate_albedo(rng, scene, hue_deg)
+    direct = laser.with_albedo_and_speckle(rng, light, albedo, width_px)
+    # A wide stripe is usually near the camera, and so is also bright.
     direct *= max(width_px / 6, 1) ** 0.7
-    light = laser.scattered(dice, direct, albedo, width_px)
-    if not dot and dice.chance(0.3):
-        light += laser.reflected(dice, direct, width_px)
-    if not dot and dice.chance(0.3):
-        light += laser.spilt(dice, direct, truth.stripes[0].row, width_px)
-    if not dot and dice.chance(0.07) and not np.isnan(truth.stripes[0].row).all():
-        light += laser.hazy(dice, direct, truth.stripes[0].row)
+    light = laser.with_glow(rng, direct, albedo, width_px)
+    if not dot and rng.bernoulli(0.3):
+        light += laser.random_reflection(rng, direct, width_px)
+    if not dot and rng.bernoulli(0.3):
+        light += laser.reflection_past_end(rng, direct, truth.stripes[0].row, width_px)
+    if not dot and rng.bernoulli(0.07) and not np.isnan(truth.stripes[0].row).all():
+        light += laser.random_haze(rng, direct, truth.stripes[0].row)
     return light, truth
 
 
-def _mark_visible(truth: Picture, camera: Camera, room: Array, levels: Array) -> None:
-    def is_clear(rows: Array, columns: Array, times: float) -> Array:
+def _mark_visible(truth: Picture, camera: Camera, scene: Array, levels: Array) -> None:
+    """Sets the ground truth's `visible` flags, by comparing `levels` with the unlit scene."""
+
+    def is_visible(rows: Array, columns: Array, factor: float) -> Array:
         at = np.round(rows).astype(int)[None], np.round(columns).astype(int)[None]
-        change = np.minimum(levels[at], 255) - np.minimum(camera.levels(room[at]), 255)
-        return np.asarray(np.abs(change[0]).max(1) > times * max(9, 1.5 * camera.noise))
+        change = np.minimum(levels[at], 255) - np.minimum(camera.levels(scene[at]), 255)
+        threshold = max(MIN_VISIBLE_LEVELS, MIN_VISIBLE_SIGMAS * camera.noise)
+        return np.asarray(np.abs(change[0]).max(1) > factor * threshold)
 
     for spot in truth.spots:
-        spot.visible = bool(is_clear(np.array([spot.v_px]), np.array([spot.u_px]), 4)[0])
+        rows, columns = np.array([spot.v_px]), np.array([spot.u_px])
+        spot.visible = bool(is_visible(rows, columns, SPOT_VISIBILITY_FACTOR)[0])
     for stripe in truth.stripes:
         columns = np.flatnonzero(~np.isnan(stripe.row))
         if len(columns) > 0:
-            stripe.visible[columns] = is_clear(stripe.row[columns], columns, 1)
+            stripe.visible[columns] = is_visible(stripe.row[columns], columns, 1)
 
 
-def _laser_in(
-    dice: Dice, room: Array, camera: Camera, hue_deg: float, dot: bool, zoom: float
+def _expose_with_laser(
+    rng: Random, scene: Array, camera: Camera, hue_deg: float, dot: bool, zoom: float
 ) -> tuple[Array, Picture]:
-    """The levels with the laser on, and a picture that holds only the truth."""
-    light, truth = _shine(dice, room, hue_deg, dot, zoom)
-    usual = float(room[::8, ::8].mean()) + 0.012
-    power = usual * dice.spread(0.5, 15) if dice.chance(0.6) else dice.spread(0.3, 25)
-    leak = dice.spread(0.03, 0.55)
-    if not dot and dice.chance(0.1):  # A weak laser in a lit room.
-        power = usual * dice.spread(0.3, 1.3)
+    """Returns the noiseless levels of the scene with a laser in it, and the ground truth."""
+    light, truth = _draw_laser(rng, scene, hue_deg, dot, zoom)
+    mean_light = float(scene[::8, ::8].mean()) + 0.012
+    is_relative = rng.bernoulli(0.6)
+    power = mean_light * rng.log_uniform(0.5, 15) if is_relative else rng.log_uniform(0.3, 25)
+    leak = rng.log_uniform(0.03, 0.55)
+    if not dot and rng.bernoulli(0.1):  # A weak laser in a lit room.
+        power = mean_light * rng.log_uniform(0.3, 1.3)
     if dot:
-        power = dice.spread(0.4, 40)
-        leak = dice.between(0.3, 0.8) if dice.chance(0.4) else leak
-    response = np.ones(3) if camera.mono else laser.sensor_response(dice, hue_deg, leak)
-    levels = camera.levels(room, light, response * power)
-    _mark_visible(truth, camera, room, levels)
+        power = rng.log_uniform(0.4, 40)
+        leak = rng.uniform(0.3, 0.8) if rng.bernoulli(0.4) else leak
+    response = np.ones(3) if camera.mono else laser.sensor_response(rng, hue_deg, leak)
+    levels = camera.levels(scene, light, response * power)
+    _mark_visible(truth, camera, scene, levels)
     return levels, truth
 
 
 def drawn_picture(
-    dice: Dice, photos: Sequence[Path], hue_deg: float, dot: bool, lit: bool, any_laser: bool = True
+    rng: Random,
+    photos: Sequence[Path],
+    hue_deg: float,
+    dot: bool,
+    lit: bool,
+    laser_extras: bool = True,
 ) -> Picture:
+    """Draws a picture. If `lit`, it holds a stripe or, with `dot`, a pointer's spot.
+
+    A few unlit pictures hold a laser of the wrong kind, and a few of all pictures come with a
+    laser-off frame. `laser_extras=False` rules out both.
+    """
     mono = math.isnan(hue_deg)
-    own_hue = 0 if mono else hue_deg
-    width, height = _any_size(dice)
-    zoom = (
-        1 if dice.chance(0.4) else dice.spread(0.55, 2) if dice.chance(0.8) else dice.spread(2, 5)
-    )
-    plain = dice.chance(0.4 if width < 320 else 0.13)
+    draw_hue_deg = 0 if mono else hue_deg  # A mono picture is drawn with a red laser.
+    width, height = _random_size(rng)
+    zoom = _random_zoom(rng)
+    plain = rng.bernoulli(0.4 if width < 320 else 0.13)
     if plain:
-        bgr = rooms.plain_room(dice, width, height)
+        bgr = scenes.plain_scene(rng, width, height)
     else:
-        bgr = rooms.part_of_photo(dice, photos[dice.below(len(photos))], width, height, zoom)
-        bgr = rooms.recoloured(dice, bgr) if dice.chance(0.5) else bgr
-    room = light_of(bgr)
-    if dice.chance(0.55 if plain else 0.17):
-        room = decoys.with_lines(dice, room, own_hue)
-    if dice.chance(0.05):
-        room = decoys.with_clouds(dice, room, own_hue)
-    # Those who use a laser turn the exposure down, and those who take photos do not.
-    gentle = dice.chance((0.1 if mono else 0.3) if lit else 0.6)
+        bgr = scenes.photo_crop(rng, rng.choice(photos), width, height, zoom)
+        bgr = scenes.recoloured(rng, bgr) if rng.bernoulli(0.5) else bgr
+    scene = to_linear(bgr)
+    if rng.bernoulli(0.55 if plain else 0.17):
+        scene = distractors.with_lines(rng, scene, draw_hue_deg)
+    if rng.bernoulli(0.05):
+        scene = distractors.with_clouds(rng, scene, draw_hue_deg)
+    # Laser rigs are usually underexposed on purpose, while ordinary photos are well exposed.
+    gentle = rng.bernoulli((0.1 if mono else 0.3) if lit else 0.6)
     if not gentle:
-        dim = dice.chance(0.6 if mono else 0.25)
-        room = exposed(dice, room, dice.spread(0.002, 0.2) if dim else dice.spread(0.2, 1.4))
-    if not dot and dice.chance(0.2 if plain else 0.06):
-        decoys.add_lights(dice, room, own_hue)
-    if not mono and dice.chance(0.06):
-        decoys.add_lights(dice, room, None)
-    if not dot and dice.chance(0.3 if mono else 0.015):
-        decoys.add_sparks(dice, room, mono)
-    if not dot and not mono and dice.chance(0.04):
-        decoys.add_sign(dice, room, own_hue)
-    if not dot and dice.chance(0.02):
-        decoys.add_sunlight(dice, room)
-    camera = Camera.random(dice, mono, gentle)
+        dim = rng.bernoulli(0.6 if mono else 0.25)
+        scene = relit(rng, scene, rng.log_uniform(0.002, 0.2) if dim else rng.log_uniform(0.2, 1.4))
+    if not dot and rng.bernoulli(0.2 if plain else 0.06):
+        distractors.add_lights(rng, scene, draw_hue_deg)
+    if not mono and rng.bernoulli(0.06):
+        distractors.add_lights(rng, scene, None)
+    if not dot and rng.bernoulli(0.3 if mono else 0.015):
+        distractors.add_sparks(rng, scene, mono)
+    if not dot and not mono and rng.bernoulli(0.04):
+        distractors.add_sign(rng, scene, draw_hue_deg)
+    if not dot and rng.bernoulli(0.02):
+        distractors.add_sunlight(rng, scene)
+    camera = Camera.random(rng, mono, gentle)
 
     picture = Picture(bgr, hue_deg)
     if lit:
-        levels, picture = _laser_in(dice, room, camera, own_hue, dot, zoom)
-    elif any_laser and (dot or not mono) and dice.chance(0.06):
-        # A stripe is no pointer, and one of another colour is no more wanted than a cable.
-        foreign_hue = own_hue if dot else (own_hue + 120 * dice.sign()) % 360
-        levels, _ = _laser_in(dice, room, camera, foreign_hue, False, zoom)
+        levels, picture = _expose_with_laser(rng, scene, camera, draw_hue_deg, dot, zoom)
+    elif laser_extras and (dot or not mono) and rng.bernoulli(0.06):
+        # Add a stripe that must be rejected: any stripe for `dot`, one of another hue for `line`.
+        wrong_hue_deg = draw_hue_deg if dot else (draw_hue_deg + 120 * rng.sign()) % 360
+        levels, _ = _expose_with_laser(rng, scene, camera, wrong_hue_deg, False, zoom)
     else:
-        levels = camera.levels(room)
-    same_steps = copy.deepcopy(dice)
-    picture.bgr, picture.hue_deg = camera.develop(dice, levels), hue_deg
-    if any_laser and dice.chance(0.06):
-        dark = camera.levels(room * math.exp(dice.normal(0.06)))
-        picture.background = camera.develop(
-            same_steps, dark + camera.noise * dice.noise(height, width, 1)
-        )
+        levels = camera.levels(scene)
+    replay_rng = copy.deepcopy(rng)
+    picture.bgr, picture.hue_deg = camera.develop(rng, levels), hue_deg
+    if laser_extras and rng.bernoulli(0.06):
+        picture.background = camera.laser_off_frame(rng, replay_rng, scene, 0.06)
     return picture

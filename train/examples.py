@@ -1,193 +1,170 @@
-"""Makes pictures, shows them to the kernels, and keeps what the networks are to learn from."""
+"""Makes training examples for `line` and `dot`, by running the kernels on random pictures.
+
+Each public function is an ExampleMaker for workers.py. All but peak_examples() return their
+examples in pairs, which are two versions of one picture, because the consistency loss in fit.py
+compares the two. Those that mine hard examples return nothing for a picture that is easy.
+"""
 
 import itertools
-import math
-import multiprocessing
-import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from train import changes, charts, drawn, ideal, real, rooms, simulated
-from train.engine import CHOSEN, ROW, STRIP_LINES, STRIP_PEAKS, STRIP_SEEDS, Engine
-from train.labels import UNSURE, label
-from train.picture import Array, Dice, Picture
+from train import augment, charts, drawn, scenes
+from train.dataset import DataConfig, Kind, random_picture
+from train.engine import (
+    STRIP_LINES,
+    STRIP_PEAKS,
+    STRIP_SEEDS,
+    TRACK_SHAPE_INPUTS,
+    VERDICT_CHOSEN,
+    load_engine,
+)
+from train.labels import NEGATIVE, POSITIVE, UNLABELLED, label_ridges
+from train.picture import Array, Example, Picture, even, read_image
+from train.sampling import Random
 
-Batch = dict[str, Array]
+# The share of each kind of picture, in training each model and in mining for mistakes.
+LINE_SHARES = {
+    Kind.REAL: 0.25,
+    Kind.DRAWN: 0.56,
+    Kind.PLAIN: 0.04,
+    Kind.IDEAL: 0.08,
+    Kind.SIMULATED: 0.07,
+}
+DOT_SHARES = {Kind.REAL: 0.1, Kind.DRAWN: 0.78, Kind.IDEAL: 0.1, Kind.SIMULATED: 0.02}
+MINING_SHARES = {Kind.REAL: 0.25, Kind.IDEAL: 0.63, Kind.DRAWN_WITH_LASER: 0.12}
 
-
-@dataclass(frozen=True)
-class Recipe:
-    library: Path
-    photos: tuple[Path, ...]  # Without a laser.
-    frames: tuple[Path, ...]  # Of real rigs.
-    seed: int
-    dot: bool
-
-
-Maker = Callable[[Recipe, Array, Dice], list[Batch]]
-
-
-@cache
-def engine_of(library: Path) -> Engine:
-    return Engine(library)
-
-
-def any_hue_deg(dice: Dice) -> float:
-    hues_deg = [0.0] * 14 + [120.0] * 5 + [240.0] * 2 + [math.nan] * 4
-    return dice.between(0, 360) if dice.chance(0.03) else hues_deg[dice.below(len(hues_deg))]
-
-
-def any_picture(recipe: Recipe, dice: Dice) -> Picture:
-    hue_deg = any_hue_deg(dice)
-    kind = dice.between(0, 1)
-    if kind < (0.1 if recipe.dot else 0.25) and recipe.frames:
-        return real.real_picture(dice, recipe.frames[dice.below(len(recipe.frames))], hue_deg)
-    if kind > (0.98 if recipe.dot else 0.93):
-        return simulated.simulated_picture(dice, engine_of(recipe.library), hue_deg, recipe.dot)
-    if kind > (0.88 if recipe.dot else 0.85):
-        return ideal.ideal_picture(dice, hue_deg, recipe.dot)
-    if kind > 0.81 and not recipe.dot:
-        return ideal.plain_picture(dice, hue_deg)
-    return drawn.drawn_picture(dice, recipe.photos, hue_deg, recipe.dot, dice.chance(0.62))
+# A picture without a laser is a hard negative if some seed has a probability above this. The second
+# threshold is for photos in their own colours.
+HARD_NEGATIVE_PROBABILITY = 0.1
+PHOTO_HARD_NEGATIVE_PROBABILITY = 0.05
+# The detector accepts a seed above this probability, at its default sensitivity.
+ACCEPTED_PROBABILITY = 0.5
+# A picture is misclassified if this many false seeds are accepted,
+MIN_FALSE_SEEDS = 2
+# or if the true seeds that are missed exceed this number plus this share of all true seeds.
+MAX_MISSED_SEEDS, MAX_MISSED_SHARE = 2, 0.3
 
 
-def peaks_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
-    """For the screen: a picture's peaks, a row for each strip."""
-    picture = changes.two_versions(dice, any_picture(recipe, dice))[dice.below(2)]
-    look = engine_of(recipe.library).look(picture, recipe.dot, weights)
-    examples = look.examples[: -(-picture.bgr.shape[1] // STRIP_LINES)]
-    strip, rank = np.nonzero(examples["peak_steps"] >= 0)
+def _two_random_versions(config: DataConfig, rng: Random) -> tuple[Picture, Picture]:
+    picture, _ = random_picture(config, rng, DOT_SHARES if config.dot else LINE_SHARES)
+    return augment.two_versions(rng, picture)
+
+
+def peak_examples(config: DataConfig, weights: Array, rng: Random) -> list[Example]:
+    """Returns the screening network's inputs and labels for one picture, by strip and peak."""
+    picture = rng.choice(_two_random_versions(config, rng))
+    buffers = load_engine(config.tap_library).detect(picture, config.dot, weights)
+    strips = buffers.training_inputs[: -(-picture.bgr.shape[1] // STRIP_LINES)]
+    strip, rank = np.nonzero(strips["peak_steps"] >= 0)
     line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2
-    width = 2 * 2 ** examples["peak_scales"][strip, rank]
-    labels = np.full((len(examples), STRIP_PEAKS), UNSURE, np.int8)
-    labels[strip, rank] = label(picture, line, examples["peak_steps"][strip, rank], 0 * line, width)
-    # Neighbouring strips are much alike.
-    kept = (np.arange(len(examples)) % 2 == 0) | ((labels == 1).any(1) & recipe.dot)
-    inputs = examples["screen"][kept].transpose(0, 2, 1).astype(np.float16)
+    step = strips["peak_steps"][strip, rank]
+    width_px = 2 * 2 ** strips["peak_scales"][strip, rank]
+    labels = np.full((len(strips), STRIP_PEAKS), UNLABELLED, np.int8)
+    labels[strip, rank] = label_ridges(picture, line, step, np.zeros_like(line), width_px)
+    # Adjacent strips are much alike, so keep every other one, and the rare ones with a pointer.
+    kept = (np.arange(len(strips)) % 2 == 0) | ((labels == POSITIVE).any(1) & config.dot)
+    inputs = strips["screen"][kept].transpose(0, 2, 1).astype(np.float16)
     return [{"inputs": inputs, "label": labels[kept]}]
 
 
-def _seeds_in(picture: Picture, recipe: Recipe, weights: Array) -> Batch:
-    """The seeds that passed the screen. Indices count within the picture."""
-    look = engine_of(recipe.library).look(picture, recipe.dot, weights)
-    slots = np.flatnonzero(look.seeds["verdict"] == CHOSEN)
-    seeds = look.seeds[slots]
+def _seed_example(picture: Picture, config: DataConfig, weights: Array) -> Example:
+    """Returns what the seed, track and frame networks need, with a row for each seed."""
+    buffers = load_engine(config.tap_library).detect(picture, config.dot, weights)
+    slots = np.flatnonzero(buffers.seeds["verdict"] == VERDICT_CHOSEN)
+    seeds, inputs = buffers.seeds[slots], buffers.training_inputs
     strip, rank = np.divmod(slots, STRIP_SEEDS)
-    index = np.full(len(look.seeds) + 1, -1, np.int32)
-    index[slots] = np.arange(len(slots))
+    # The extra last entry maps the slot -1, which means no link, to -1.
+    row_of_slot = np.full(len(buffers.seeds) + 1, -1, np.int32)
+    row_of_slot[slots] = np.arange(len(slots))
+    labels = label_ridges(picture, seeds["line"], seeds["step"], seeds["slope"], seeds["width"])
     return {
-        "inputs": look.examples["seed"][strip, rank].astype(np.float16),
-        "course": look.examples["track"][strip, rank, -ROW:].astype(np.float16),
-        "links": index[look.links["seed"][slots]],
-        "shape": np.column_stack([seeds["step"], seeds["smear"], seeds["height"]]),
+        "inputs": inputs["seed"][strip, rank].astype(np.float16),
+        "track_shape": inputs["track"][strip, rank, -TRACK_SHAPE_INPUTS:].astype(np.float16),
+        # The rows of the linked seeds to the left and to the right, or -1.
+        "links": row_of_slot[buffers.links["seed"][slots]],
+        "ridge": np.column_stack([seeds["step"], seeds["smear"], seeds["height"]]),
         "traits": seeds["traits"].copy(),
-        "admitted": look.tracks["verdict"][slots] == CHOSEN,
+        # Whether the seed passed the colour gate and the fixed tests of width and length.
+        "passed_gate": buffers.tracks["verdict"][slots] == VERDICT_CHOSEN,
         "slot": slots.astype(np.int32),
-        "label": label(picture, seeds["line"], seeds["step"], seeds["slope"], seeds["width"]),
-        "probability": look.beliefs["probability"][slots],
-        "ambience": look.sums["ambience"][:, :7],
+        "label": labels,
+        # The kernels' result with `weights`. It serves mining and checking, not training.
+        "probability": buffers.decisions["probability"][slots],
+        # This array alone has a row for each strip.
+        "strip_statistics": buffers.sums["statistics"],
     }
 
 
-def seeds_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
-    """Two versions of one picture."""
-    versions = changes.two_versions(dice, any_picture(recipe, dice))
-    return [_seeds_in(version, recipe, weights) for version in versions]
+def _has_seed_above(example: Example, probability: float) -> bool:
+    return bool((example["probability"][example["passed_gate"]] > probability).any())
 
 
-def false_alarms_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
-    """Two versions of each of six views without a laser in which the model all but sees one."""
-    hue_deg = 0 if dice.chance(0.7) else 120
-    if dice.chance(0.5):
-        bgr = drawn.drawn_picture(dice, recipe.photos, hue_deg, recipe.dot, False, False).bgr
+def seed_examples(config: DataConfig, weights: Array, rng: Random) -> list[Example]:
+    """Returns the pair for an ordinary picture, however well the model does on it."""
+    return [_seed_example(each, config, weights) for each in _two_random_versions(config, rng)]
+
+
+def hard_negatives(config: DataConfig, weights: Array, rng: Random) -> list[Example]:
+    """Mines six views of a picture without a laser, for those in which the model suspects one.
+
+    The views are the picture and its transpose, each with three permutations of its channels.
+    """
+    hue_deg = 0 if rng.bernoulli(0.7) else 120
+    if rng.bernoulli(0.5):
+        bgr = drawn.drawn_picture(
+            rng, config.photos, hue_deg, config.dot, lit=False, laser_extras=False
+        ).bgr
     else:
-        bgr = rooms.whole_photo(dice, recipe.photos[dice.below(len(recipe.photos))])
-    alarms = []
-    for turned in bgr, cv2.transpose(bgr):
-        for order in dice.generator.permutation(list(itertools.permutations(range(3))))[:3]:
-            view = changes.mixed(Picture(turned, hue_deg), np.eye(3)[order])
-            first = changes.stored(dice, view, dice.between(75, 98))
-            seeds = _seeds_in(first, recipe, weights)
-            if (seeds["probability"][seeds["admitted"]] > 0.1).any():
-                alarms += [seeds, _seeds_in(changes.two_versions(dice, view)[1], recipe, weights)]
-    return alarms
+        bgr = scenes.whole_photo(rng, rng.choice(config.photos))
+    pairs = []
+    for oriented in bgr, cv2.transpose(bgr):
+        for order in rng.generator.permutation(list(itertools.permutations(range(3))))[:3]:
+            view = augment.with_colour_matrix(Picture(oriented, hue_deg), np.eye(3)[order])
+            compressed = augment.jpeg_compressed(rng, view, rng.uniform(75, 98))
+            first = _seed_example(compressed, config, weights)
+            if _has_seed_above(first, HARD_NEGATIVE_PROBABILITY):
+                pairs += [first, _seed_example(augment.two_versions(rng, view)[1], config, weights)]
+    return pairs
 
 
-def plain_alarms_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
-    """Two versions of a photo in its own colours, if the model all but sees a red laser in it."""
-    photo = rooms.read_photo(recipe.photos[dice.below(len(recipe.photos))])
-    first, second = changes.two_versions(
-        dice, Picture(photo[: len(photo) // 2 * 2, : photo.shape[1] // 2 * 2], 0)
-    )
-    seeds = _seeds_in(first, recipe, weights)
-    is_alarm = (seeds["probability"][seeds["admitted"]] > 0.05).any()
-    return [seeds, _seeds_in(second, recipe, weights)] if is_alarm else []
+def photo_hard_negatives(config: DataConfig, weights: Array, rng: Random) -> list[Example]:
+    """Mines photos in their own colours, for those in which the model suspects a red laser."""
+    photo = read_image(rng.choice(config.photos))
+    picture = Picture(photo[: even(photo.shape[0]), : even(photo.shape[1])], hue_deg=0)
+    versions = augment.two_versions(rng, picture)
+    first = _seed_example(versions[0], config, weights)
+    if not _has_seed_above(first, PHOTO_HARD_NEGATIVE_PROBABILITY):
+        return []
+    return [first, _seed_example(versions[1], config, weights)]
 
 
-def _is_mistaken(seeds: Batch, is_real: bool, is_drawn: bool) -> bool:
-    believed = seeds["admitted"] & (seeds["probability"] > 0.5)
-    on_stripe = seeds["admitted"] & (seeds["label"] == 1)
-    # A trace may leave out a part of a real stripe, and a drawn one may be too faint for anyone.
-    invents = not is_real and (believed & (seeds["label"] == 0)).sum() >= 2
-    misses = not is_drawn and (on_stripe & ~believed).sum() > 2 + 0.3 * on_stripe.sum()
-    return bool(invents or misses)
+def _is_misclassified(example: Example, kind: Kind) -> bool:
+    accepted = example["passed_gate"] & (example["probability"] > ACCEPTED_PROBABILITY)
+    on_stripe = example["passed_gate"] & (example["label"] == POSITIVE)
+    false_seeds = (accepted & (example["label"] == NEGATIVE)).sum()
+    missed_seeds = (on_stripe & ~accepted).sum()
+    # False seeds do not count in a real frame, whose labels may lack a part of the stripe.
+    if kind is not Kind.REAL and false_seeds >= MIN_FALSE_SEEDS:
+        return True
+    # Misses do not count in a drawn scene, whose stripe may be too faint for any detector.
+    allowed_misses = MAX_MISSED_SEEDS + MAX_MISSED_SHARE * on_stripe.sum()
+    return kind is not Kind.DRAWN_WITH_LASER and bool(missed_seeds > allowed_misses)
 
 
-def mistakes_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
-    """Two versions of a picture with a stripe or with decoys, if the model gets either wrong."""
-    hue_deg, kind = any_hue_deg(dice), dice.between(0, 1)
-    is_real, is_drawn = kind < 0.25 and len(recipe.frames) > 0, kind > 0.88
-    if is_real:
-        picture = real.real_picture(dice, recipe.frames[dice.below(len(recipe.frames))], hue_deg)
-    elif is_drawn:
-        picture = drawn.drawn_picture(dice, recipe.photos, hue_deg, False, True)
-    else:
-        picture = ideal.ideal_picture(dice, hue_deg, False)
-    pair = [_seeds_in(each, recipe, weights) for each in changes.two_versions(dice, picture)]
-    # Compression may wipe out what marks a decoy, so only a real stripe must survive any change.
-    judged = pair if is_real else pair[:1]
-    return pair if any(_is_mistaken(each, is_real, is_drawn) for each in judged) else []
+def misclassified_examples(config: DataConfig, weights: Array, rng: Random) -> list[Example]:
+    """Mines pictures in which the model misses much of a stripe, or accepts a distractor."""
+    picture, kind = random_picture(config, rng, MINING_SHARES)
+    pair = [_seed_example(each, config, weights) for each in augment.two_versions(rng, picture)]
+    # The second version's heavy compression may erase what tells a distractor from a stripe, so a
+    # mistake in that version counts only for a real frame.
+    tested = pair if kind is Kind.REAL else pair[:1]
+    return pair if any(_is_misclassified(each, kind) for each in tested) else []
 
 
-def charts_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
-    """A test chart as it is, and changed."""
-    picture = charts.chart_picture(dice)
-    return [
-        _seeds_in(each, recipe, weights)
-        for each in (picture, changes.two_versions(dice, picture)[1])
-    ]
-
-
-_job: list[Callable[[int], list[Batch]]] = []
-
-
-def _take_job(recipe: Recipe, maker: Maker, weights: Array) -> None:
-    os.nice(10)
-    _job.append(lambda number: maker(recipe, weights, Dice(recipe.seed, recipe.dot, number)))
-
-
-def _make(number: int) -> list[Batch]:
-    return _job[0](number)
-
-
-def collect(recipe: Recipe, maker: Maker, weights: Array, numbers: range) -> list[Batch]:
-    """On all cores. A picture depends only on the recipe and its number."""
-    one_thread = (
-        "POCL_MAX_PTHREAD_COUNT",
-        "POCL_CPU_MAX_CU_COUNT",
-        "OPENBLAS_NUM_THREADS",
-        "OPENCV_FOR_THREADS_NUM",
-    )
-    os.environ |= dict.fromkeys(one_thread, "1")
-    # Otherwise every picture's arrays come fresh from the kernel, page by page.
-    os.environ |= dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(1 << 30))
-    with multiprocessing.get_context("spawn").Pool(
-        None, _take_job, (recipe, maker, weights)
-    ) as pool:
-        examples = pool.imap(_make, numbers, chunksize=50)
-        return [batch for batches in examples for batch in batches]
+def chart_examples(config: DataConfig, weights: Array, rng: Random) -> list[Example]:
+    """Returns the pair for a test chart: the chart as it was drawn, and an augmented version."""
+    chart = charts.chart_picture(rng)
+    versions = chart, augment.two_versions(rng, chart)[1]
+    return [_seed_example(each, config, weights) for each in versions]

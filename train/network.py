@@ -1,4 +1,10 @@
-"""The networks of kernels/model.h, for many pictures at once, fed as the kernels feed them."""
+"""The detector's four networks (screening, seed, track and frame) in PyTorch.
+
+The kernels supply the inputs that come from pixels. Inputs that depend on an earlier network's
+output must be recomputed here, so that gradients can flow through them. That code repeats
+kernels/track.cl and kernels/judge.cl number for number, and must be changed together with them.
+The layer sizes repeat kernels/model.h.
+"""
 
 from collections.abc import Sequence
 
@@ -7,118 +13,146 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from train.engine import CODE_UNITS, ROW, SCREEN_INPUTS, SEED_INPUTS, STRIP_SEEDS, TRACK_INPUTS
-from train.examples import Batch
-from train.picture import Array
-
-Tensors = dict[str, Tensor]
+from train import engine
+from train.batches import Batch, concatenated, reindexed, start_indices, to_batch
+from train.engine import SCREEN_INPUTS, SEED_INPUTS, STRIP_SEEDS, TRACK_INPUTS
+from train.picture import Array, Example
+from train.weights import quantised
 
 SCREEN_UNITS = 24
-HIDDEN_UNITS = 4 * ROW
-FRAME_INPUTS = 7 * ROW
+HIDDEN_UNITS = 4 * engine.ROW
+FRAME_INPUTS = 7 * engine.ROW
+# Other seeds see only this many of the units of a seed's embedding.
+SHARED_UNITS = engine.ROW
+# The far and the near neighbourhood of a seed, in links or in strips to each side.
 TRACK_HOPS = 16
 NEAR_HOPS = 4
-WEIGHT_STEPS = 1024
+# The seed network's last four inputs describe the settings: mono or not, whether a dark frame was
+# subtracted, and two values for the laser's colour.
+SETTING_INPUTS = slice(-4, None)
+MONO_INPUT = -4
 
 
-def joined(pictures: Sequence[Batch], device: torch.device) -> Tensors:
-    """Lays pictures side by side, with enough empty strips between that none sees another."""
-    seeds = np.array([len(each["label"]) for each in pictures])
-    strips = np.array([len(each["ambience"]) for each in pictures]) + TRACK_HOPS
-    picture = np.repeat(np.arange(len(pictures)), seeds)
-    whole = {name: np.concatenate([each[name] for each in pictures]) for name in pictures[0]}
-    first_seed = (np.cumsum(seeds) - seeds)[picture, None]
-    # No link is one to a last, empty seed.
-    whole["links"] = np.where(whole["links"] < 0, len(picture), whole["links"] + first_seed)
-    whole["slot"] = whole["slot"] + (np.cumsum(strips) - strips)[picture] * STRIP_SEEDS
-    whole["picture"] = picture
-    whole["strip_picture"] = np.repeat(np.arange(len(pictures)), strips)
-    whole["ambience"] = np.stack([each["ambience"].sum(0) for each in pictures])
-    return {name: torch.from_numpy(values).to(device) for name, values in whole.items()}
+def collate(examples: Sequence[Example], device: torch.device) -> Batch:
+    """Joins the seeds of several pictures into one batch.
 
-
-def rounded(weights: Array) -> Array:
-    """As the generated files hold them."""
-    return np.asarray(np.round(weights * WEIGHT_STEPS) / WEIGHT_STEPS, np.float32)
+    The pictures are laid side by side, with enough empty strips between them that no seed has
+    another picture's seeds as neighbours. The batch gains `picture` and `strip_picture`, which give
+    the picture of each seed and of each strip. `picture_statistics` is the sum of each picture's
+    strip statistics, so its first column counts the strips that were searched.
+    """
+    seeds = np.array([len(each["label"]) for each in examples])
+    strips = np.array([len(each["strip_statistics"]) for each in examples]) + TRACK_HOPS
+    arrays = concatenated(examples)
+    arrays["picture"] = np.repeat(np.arange(len(examples)), seeds)
+    arrays["strip_picture"] = np.repeat(np.arange(len(examples)), strips)
+    arrays["links"] = reindexed(arrays["links"], seeds)
+    arrays["slot"] = arrays["slot"] + start_indices(strips)[arrays["picture"]] * STRIP_SEEDS
+    arrays["picture_statistics"] = np.stack([each["strip_statistics"].sum(0) for each in examples])
+    del arrays["strip_statistics"]
+    return to_batch(arrays, device)
 
 
 def squash(value: Tensor, knee: Tensor | float) -> Tensor:
+    """A softsign: it maps any value to between -1 and 1, and `knee` to 0.5."""
     return value / (value.abs() + knee)
 
 
 def _sorted_sides(sides: Tensor) -> Tensor:
-    """The lesser and then the greater of two sides, which lie along the first axis."""
+    """Returns the minimum and then the maximum of the left and right values in `sides`.
+
+    The result is the same for a mirrored picture.
+    """
     return torch.cat([torch.minimum(sides[0], sides[1]), torch.maximum(sides[0], sides[1])], 1)
 
 
-def _trails(codes: Tensor, links: Tensor) -> list[Tensor]:
-    """The mean code over 1, NEAR_HOPS and TRACK_HOPS links, by doubling the reach."""
-    count = len(codes) + 1
-    to = pad(links.T, (0, 1), value=count - 1) + torch.tensor([[0], [count]], device=links.device)
-    to = to.flatten()
-    sums = pad(codes, (0, 0, 0, 1)).repeat(2, 1).index_select(0, to)
-    trails, hops = [], 1
+def _embeddings_along_track(embeddings: Tensor, links: Tensor) -> list[Tensor]:
+    """Returns the mean embedding over the next 1, NEAR_HOPS and TRACK_HOPS links to each side.
+
+    Links beyond a track's end count as zeros. The sums are found by pointer jumping: each round
+    doubles the number of links that they cover.
+    """
+    # Both sides share one table, in which each side ends with a row of zeros that links to itself.
+    count = len(embeddings) + 1
+    side_starts = torch.tensor([[0], [count]], device=links.device)
+    target = (pad(links.T, (0, 1), value=count - 1) + side_starts).flatten()
+    sums = pad(embeddings, (0, 0, 0, 1)).repeat(2, 1).index_select(0, target)
+    means, hops = [], 1
     while hops <= TRACK_HOPS:
         if hops in (1, NEAR_HOPS, TRACK_HOPS):
-            trails.append(_sorted_sides(sums.view(2, count, ROW)[:, :-1] / hops))
-        sums, to, hops = sums + sums.index_select(0, to), to[to], 2 * hops
-    return trails
+            means.append(_sorted_sides(sums.view(2, count, SHARED_UNITS)[:, :-1] / hops))
+        sums, target, hops = sums + sums.index_select(0, target), target[target], 2 * hops
+    return means
 
 
-def _surroundings(batch: Tensors, chance: Tensor) -> tuple[Tensor, Tensor]:
-    """The frame network's last row of inputs, and each strip's best probability."""
-    step, smear, height = batch["shape"].T
+def _neighbour_inputs(batch: Batch, probability: Tensor) -> tuple[Tensor, Tensor]:
+    """Returns the frame network's last block of inputs, and each strip's highest probability."""
+    step, smear, height = batch["ridge"].T
     slot, strip = batch["slot"], batch["slot"] // STRIP_SEEDS
-    grid = chance.new_zeros(len(batch["strip_picture"]) * STRIP_SEEDS, 4)
-    grid[slot] = torch.stack([chance, step, smear, height], 1)
-    grid = grid.view(-1, STRIP_SEEDS, 4)
-    best = grid[torch.arange(len(grid), device=grid.device), grid[..., 0].argmax(1)]
+    # The table holds four values for each slot of each strip, and zeros for an empty slot.
+    table = probability.new_zeros(len(batch["strip_picture"]) * STRIP_SEEDS, 4)
+    table[slot] = torch.stack([probability, step, smear, height], 1)
+    table = table.view(-1, STRIP_SEEDS, 4)
+    best = table[torch.arange(len(table), device=table.device), table[..., 0].argmax(1)]
 
-    everyone = torch.arange(len(slot), device=slot.device)
-    others = grid[strip]
-    others[everyone, slot % STRIP_SEEDS, 0] = 0
-    rival = others[everyone, others[..., 0].argmax(1)]
-    higher = (rival[:, 3] - height) / (rival[:, 3] + height)
-    apart = squash((rival[:, 1] - step).abs(), 2 * rival[:, 2] + 1e-6)
-    rivalry = rival[:, :1] * torch.stack([torch.ones_like(step), higher, apart], 1)
+    # A seed's rival is the most probable other seed in its strip.
+    rows = torch.arange(len(slot), device=slot.device)
+    others = table[strip]
+    others[rows, slot % STRIP_SEEDS, 0] = 0
+    rival = others[rows, others[..., 0].argmax(1)]
+    rival_probability, rival_step, rival_width, rival_height = rival.T
+    higher = (rival_height - height) / (rival_height + height)
+    distance = squash((rival_step - step).abs(), 2 * rival_width + 1e-6)
+    rivalry = rival_probability[:, None] * torch.stack([torch.ones_like(step), higher, distance], 1)
 
-    away = torch.arange(1, TRACK_HOPS + 1, device=slot.device)
-    beside = best[strip[None, :, None] + torch.stack([-away, away])[:, None]]
-    near = beside[:, :, :NEAR_HOPS]
-    off = (near[..., 1] - step[:, None]) / (24 + 2 * smear[:, None])
-    company = [near[..., 0].mean(2), (near[..., 0] / (1 + off**2)).mean(2), beside[..., 0].mean(2)]
-    linked = pad(chance, (0, 1))[batch["links"].T][..., None]
-    own = [rivalry, _sorted_sides(torch.stack(company, 2)), _sorted_sides(linked), chance[:, None]]
-    return torch.cat([2 * torch.cat(own, 1), batch["inputs"][:, -4:].float()], 1), best[:, 0]
+    # The support from each side is the mean of the best probabilities in the near strips, the same
+    # weighted by nearness to this seed's step, and the mean in the far strips.
+    offsets = torch.arange(1, TRACK_HOPS + 1, device=slot.device)
+    far = best[strip[None, :, None] + torch.stack([-offsets, offsets])[:, None]]
+    near = far[:, :, :NEAR_HOPS]
+    miss = (near[..., 1] - step[:, None]) / (24 + 2 * smear[:, None])
+    support = [near[..., 0].mean(2), (near[..., 0] / (1 + miss**2)).mean(2), far[..., 0].mean(2)]
+    linked = pad(probability, (0, 1))[batch["links"].T][..., None]
+    sides = [_sorted_sides(torch.stack(support, 2)), _sorted_sides(linked)]
+    inputs = 2 * torch.cat([rivalry, *sides, probability[:, None]], 1)
+    return torch.cat([inputs, batch["inputs"][:, SETTING_INPUTS].float()], 1), best[:, 0]
 
 
-def _frame_inputs(batch: Tensors, codes: Tensor, chance: Tensor) -> Tensor:
+def _frame_inputs(batch: Batch, embeddings: Tensor, probability: Tensor) -> Tensor:
+    """Returns the frame network's inputs, which compare each seed with the rest of its picture.
+
+    `embeddings` and `probability` come from the track network.
+    """
     picture = batch["picture"]
 
-    def total(values: Tensor, of: Tensor = picture) -> Tensor:
-        sums = values.new_zeros(len(batch["ambience"]), values.shape[1])
-        return sums.index_add(0, of, values).index_select(0, picture)
+    def total(values: Tensor, picture_of_row: Tensor = picture) -> Tensor:
+        """Sums the values over each picture, and gives each seed its own picture's sum."""
+        sums = values.new_zeros(len(batch["picture_statistics"]), values.shape[1])
+        return sums.index_add(0, picture_of_row, values).index_select(0, picture)
 
-    surroundings, best = _surroundings(batch, chance)
-    own, admitted, sure = codes[:, :ROW], batch["admitted"].float()[:, None], chance[:, None] ** 2
-    weight, chances, seeds = total(torch.cat([sure, chance[:, None], admitted], 1)).split(1, 1)
-    strips, ambience = batch["ambience"][picture].split([1, 6], 1)
-    usual = total(sure * own) / (weight + 0.1)
+    neighbour_inputs, strip_best = _neighbour_inputs(batch, probability)
+    shared, passed = embeddings[:, :SHARED_UNITS], batch["passed_gate"].float()[:, None]
+    # Averages that are weighted by the squared probability describe the picture's real stripe.
+    weight = probability[:, None] ** 2
+    totals = total(torch.cat([weight, probability[:, None], passed], 1))
+    weight_sum, probability_sum, seed_count = totals.split(1, 1)
+    strip_count, statistics = batch["picture_statistics"][picture].split([1, 6], 1)
+    typical = total(weight * shared) / (weight_sum + 0.1)
     return torch.cat(
         [
-            codes,
-            usual,
-            (own - usual).abs(),
-            total(admitted * own) / (strips + seeds),
-            2 * (batch["traits"] - total(sure * batch["traits"]) / (weight + 0.1)),
-            3 * squash(weight, 2),
-            3 * squash(weight, 24),
-            2 * weight / (chances + 0.1),
-            3 * total(best[:, None], batch["strip_picture"]) / strips,
-            seeds / strips,
-            3 * squash(chances - chance[:, None], 1),
-            ambience / strips,
-            surroundings,
+            embeddings,
+            typical,
+            (shared - typical).abs(),
+            total(passed * shared) / (strip_count + seed_count),
+            2 * (batch["traits"] - total(weight * batch["traits"]) / (weight_sum + 0.1)),
+            3 * squash(weight_sum, 2),
+            3 * squash(weight_sum, 24),
+            2 * weight_sum / (probability_sum + 0.1),
+            3 * total(strip_best[:, None], batch["strip_picture"]) / strip_count,
+            seed_count / strip_count,
+            3 * squash(probability_sum - probability[:, None], 1),
+            statistics / strip_count,
+            neighbour_inputs,
         ],
         1,
     )
@@ -128,33 +162,45 @@ def _two_layers(inputs: int, units: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, units), nn.ReLU(), nn.Linear(units, outputs), nn.ReLU())
 
 
-class Model(nn.Module):
+class DetectorModel(nn.Module):
+    """The model `line` or `dot`. The layers are declared in the order of the kernels' weights."""
+
     def __init__(self) -> None:
         super().__init__()
+        # The screening network's output is a logit, so it has no final ReLU.
         self.screen = _two_layers(SCREEN_INPUTS, SCREEN_UNITS, 1)[:-1]
-        self.seed = _two_layers(SEED_INPUTS, HIDDEN_UNITS, CODE_UNITS)
-        self.track = _two_layers(TRACK_INPUTS, HIDDEN_UNITS, CODE_UNITS)
-        self.track_head = nn.Linear(CODE_UNITS, 1)
-        self.frame = _two_layers(FRAME_INPUTS, HIDDEN_UNITS, ROW)
-        self.frame_head = nn.Linear(ROW, 1)
+        self.seed = _two_layers(SEED_INPUTS, HIDDEN_UNITS, engine.CODE_UNITS)
+        self.track = _two_layers(TRACK_INPUTS, HIDDEN_UNITS, engine.CODE_UNITS)
+        self.track_head = nn.Linear(engine.CODE_UNITS, 1)
+        self.frame = _two_layers(FRAME_INPUTS, HIDDEN_UNITS, engine.ROW)
+        self.frame_head = nn.Linear(engine.ROW, 1)
 
-    def forward(self, batch: Tensors) -> tuple[Tensor, Tensor]:
-        """Each seed's logit by its track, and by the whole frame."""
-        codes = self.seed(batch["inputs"].float())
-        trails = _trails(codes[:, :ROW], batch["links"])
-        codes = self.track(torch.cat([codes, *trails, batch["course"].float()], 1))
-        by_track = self.track_head(codes)[:, 0]
-        chance = by_track.detach().sigmoid() * batch["admitted"]
-        by_frame = self.frame_head(self.frame(_frame_inputs(batch, codes, chance)))[:, 0]
-        return by_track, by_track + by_frame
+    @property
+    def device(self) -> torch.device:
+        return self.track_head.weight.device
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Returns each seed's logit from the track network, and its final logit.
+
+        The final logit includes the frame network's correction. The screening network is not run:
+        the kernels have already used it to choose the seeds.
+        """
+        embeddings = self.seed(batch["inputs"].float())
+        along_track = _embeddings_along_track(embeddings[:, :SHARED_UNITS], batch["links"])
+        track_inputs = torch.cat([embeddings, *along_track, batch["track_shape"].float()], 1)
+        embeddings = self.track(track_inputs)
+        track_logits = self.track_head(embeddings)[:, 0]
+        probability = track_logits.detach().sigmoid() * batch["passed_gate"]
+        hidden = self.frame(_frame_inputs(batch, embeddings, probability))
+        return track_logits, track_logits + self.frame_head(hidden)[:, 0]
 
     def weights(self) -> Array:
-        """As the kernels have them: in their order, and rounded as the generated file is."""
+        """Returns all the weights as one quantised array, laid out as kernels/model.h describes."""
         flat = np.zeros(0, np.float32)
         for layer in self.modules():
             if isinstance(layer, nn.Linear):
                 rows = torch.cat([layer.weight.T, layer.bias[None]]).detach().cpu()
                 flat = np.append(flat, rows.numpy())
-                if layer.out_features == 1:
-                    flat = np.pad(flat, (0, -len(flat) % ROW))
-        return rounded(flat)
+                if layer.out_features == 1:  # An output head is padded to a whole block.
+                    flat = np.pad(flat, (0, -len(flat) % engine.ROW))
+        return quantised(flat)

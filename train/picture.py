@@ -1,53 +1,30 @@
-"""A training picture, what is true of it, and the dice that make it."""
+"""A training picture and its ground truth."""
 
-import math
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-import numpy as np
+import cv2
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-
-
-class Dice:
-    def __init__(self, *seed: int) -> None:
-        self.generator = np.random.default_rng(seed)
-
-    def chance(self, share: float) -> bool:
-        return bool(self.generator.random() < share)
-
-    def between(self, least: float, most: float) -> float:
-        return float(self.generator.uniform(least, most))
-
-    def spread(self, least: float, most: float) -> float:
-        """Each doubling is as likely as any other."""
-        return math.exp(self.between(math.log(least), math.log(most)))
-
-    def normal(self, sigma: float) -> float:
-        return float(self.generator.normal(0, sigma))
-
-    def below(self, end: int) -> int:
-        return int(self.generator.integers(end))
-
-    def sign(self) -> int:
-        return 1 if self.chance(0.5) else -1
-
-    def noise(self, *shape: int) -> Array:
-        return self.generator.standard_normal(shape, dtype=np.float32)
+# What the networks learn from one picture: their inputs and the labels, as named arrays.
+Example = dict[str, Array]
 
 
 @dataclass
 class Stripe:
-    """A value for each column. Where there is no stripe, the row is NaN."""
+    """Where a stripe crosses the picture. Each array has one value for each column."""
 
-    row: Array
-    width_px: Array  # At half height, along the column.
-    visible: Array  # Elsewhere it is neither asked for nor held against the model.
+    row: Array  # The stripe's centre, or NaN where there is no stripe.
+    width_px: Array  # The full width at half height, measured along the column.
+    visible: Array  # Where this is False, the model may find the stripe or miss it at no cost.
 
 
 @dataclass
 class Spot:
+    """The spot of a laser pointer. `visible` means the same as in Stripe."""
+
     u_px: float
     v_px: float
     width_px: float
@@ -56,11 +33,23 @@ class Spot:
 
 @dataclass
 class Picture:
-    """The stripes run across the columns."""
+    """An 8-bit picture with its lasers. Stripes run from left to right, across the columns."""
 
     bgr: Array
-    hue_deg: float  # The laser's that is looked for. NaN is mono.
+    hue_deg: float  # The hue of the laser that the detector is to look for, or NaN for mono.
     stripes: list[Stripe] = field(default_factory=list)
     spots: list[Spot] = field(default_factory=list)
-    background: Array | None = None
-    jpeg: bytes | None = None  # If there is one, the kernels get it in place of `bgr`.
+    background: Array | None = None  # The same view with the laser off.
+    jpeg: bytes | None = None  # If this is set, the kernels get it in place of `bgr`.
+
+
+def read_image(path: Path) -> Array:
+    bgr = cv2.imread(str(path))
+    if bgr is None:
+        raise OSError(f"cannot read the picture {path}")
+    return bgr
+
+
+def even(length_px: float) -> int:
+    """Rounds a width or height down to an even number, which suits subsampled chroma."""
+    return int(length_px) // 2 * 2

@@ -1,5 +1,6 @@
-// What train/engine.py calls: the real kernels with any weights, and the simulator. So the model is
-// trained on the very inputs that it gets at work.
+// A C interface that lets train/engine.py tap into the detector: it runs the real kernels with any
+// weights, and reads their intermediate buffers. So the networks are trained on exactly the inputs
+// that they get in use. It also gives access to the simulator.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,10 +14,10 @@ namespace rangeline {
 namespace {
 
 Lane& lane() {
-  // Never destroyed: at exit, a driver may have gone first.
-  // It skips the self-test, which fails until changed kernels have been retrained.
-  static Lane& only = *new Lane(Device(devices_for("cpu").front()), Lane::Use::inspecting);
-  return only;
+  // The queue is never destroyed, because at exit the OpenCL driver may be unloaded first. The
+  // device's self-test is skipped, because changed kernels fail it until they have been retrained.
+  static Lane& queue = *new Lane(Device(devices_for("cpu").front()), Lane::Use::inspecting);
+  return queue;
 }
 
 Frame bgr_frame(const std::uint8_t* bgr, Size size) {
@@ -33,27 +34,30 @@ std::optional<double> hue_or_mono(double hue_deg) {
   return std::isnan(hue_deg) ? std::nullopt : std::optional(hue_deg);
 }
 
-/// Seeds below this are left to the tests and the measurements.
+/// The tests and the measurements use the simulator's seeds below this, so training avoids those.
 constexpr std::uint64_t first_training_seed = 1'000'000;
 
+/// Returns one of the simulator's scenes with random surfaces, laser, lighting and sensor. The
+/// laser is sometimes off.
 sim::Scene random_scene(std::mt19937& random, Size size, bool dot) {
+  // A name that is listed several times is chosen more often.
   static constexpr std::array names{"room",  "room",  "clutter",   "clutter",    "clutter",
                                     "poles", "floor", "laser-off", "full-frame", "board"};
-  const auto between = [&](double least, double most) {
-    return least + (most - least) * static_cast<double>(random()) / std::mt19937::max();
+  const auto uniform = [&](double low, double high) {
+    return low + (high - low) * static_cast<double>(random()) / std::mt19937::max();
   };
   sim::Scene scene =
       sim::make_scene(names.at(random() % names.size()), size, first_training_seed + random());
-  if (between(0, 1) < 0.45) sim::repaint(scene, static_cast<sim::Surfaces>(random() % 5));
+  if (uniform(0, 1) < 0.45) sim::repaint(scene, static_cast<sim::Surfaces>(random() % 5));
   if (dot) scene.rig.settings.shape = Shape::dot;
-  scene.laser.power *= between(0, 1) < 0.15 ? 0 : std::exp(between(-1, 1.5));
-  scene.laser.width_px *= between(0.7, 1.6);
-  scene.laser.speckle = between(0.05, 0.35);
-  scene.lighting.level *= between(0, 1) < 0.7 ? between(0.8, 1.2) : between(0.05, 0.8);
-  scene.lighting.warmth = std::clamp(scene.lighting.warmth + between(-0.4, 0.5), -1.0, 1.0);
-  scene.sensor.noise = between(0.3, 2.5);
-  scene.sensor.blur_px = between(0.4, 0.9);
-  scene.sensor.cross_talk = between(0.02, 0.15);
+  scene.laser.power *= uniform(0, 1) < 0.15 ? 0 : std::exp(uniform(-1, 1.5));
+  scene.laser.width_px *= uniform(0.7, 1.6);
+  scene.laser.speckle = uniform(0.05, 0.35);
+  scene.lighting.level *= uniform(0, 1) < 0.7 ? uniform(0.8, 1.2) : uniform(0.05, 0.8);
+  scene.lighting.warmth = std::clamp(scene.lighting.warmth + uniform(-0.4, 0.5), -1.0, 1.0);
+  scene.sensor.noise = uniform(0.3, 2.5);
+  scene.sensor.blur_px = uniform(0.4, 0.9);
+  scene.sensor.cross_talk = uniform(0.02, 0.15);
   return scene;
 }
 
@@ -61,10 +65,12 @@ sim::Scene random_scene(std::mt19937& random, Size size, bool dot) {
 
 extern "C" {
 
-/// Ranges the columns of a BGR picture, less `background` unless that is null. A NaN hue is mono.
-/// If `jpeg_bytes` is above 0, `picture` is a JPEG instead, and is decoded as a camera's would be.
-void tap_look(const std::uint8_t* picture, int jpeg_bytes, const std::uint8_t* background,
-              int width, int height, double hue_deg, int dot, const float* weights) {
+/// Runs the detector on the columns of a picture, and keeps its buffers for tap_read(). `picture`
+/// is packed BGR or, if `jpeg_bytes` is above 0, a JPEG that is decoded as a camera's would be.
+/// `background` is a BGR laser-off frame, or null. A `hue_deg` of NaN means mono. `weights` must
+/// hold tap_weight_count() values.
+void tap_detect(const std::uint8_t* picture, int jpeg_bytes, const std::uint8_t* background,
+                int width, int height, double hue_deg, int dot, const float* weights) {
   const Frame frame = jpeg_bytes > 0 ? jpeg_frame({picture, picture + jpeg_bytes})
                                      : bgr_frame(picture, {width, height});
   Rig rig;
@@ -79,12 +85,13 @@ void tap_look(const std::uint8_t* picture, int jpeg_bytes, const std::uint8_t* b
   lane().finish();
 }
 
-/// Copies one of the last picture's buffers. False if it is of another size.
-bool tap_read(int which, void* to, std::size_t size_bytes) {
+/// Copies one of the buffers from the last tap_detect(). `index` follows the order of KernelBuffers
+/// in engine.py. Returns false, and copies nothing, if the buffer's size is not `size_bytes`.
+bool tap_read(int index, void* to, std::size_t size_bytes) {
   const Search::Buffers& b = lane().searches().front().buffers();
   const cl::Buffer buffer = std::array{b.examples, b.seeds,   b.links, b.tracks,
                                        b.sums,     b.beliefs, b.hits,  lane().shared().readings}
-                                .at(which);
+                                .at(index);
   if (buffer.getInfo<CL_MEM_SIZE>() != size_bytes) return false;
   lane().queue().enqueueReadBuffer(buffer, CL_TRUE, 0, size_bytes, to);
   return true;
@@ -92,10 +99,11 @@ bool tap_read(int which, void* to, std::size_t size_bytes) {
 
 int tap_weight_count() { return kernel::MODEL_WEIGHTS; }
 
-/// Renders a random scene, and writes u, v, `graded` and `joined` of its true points. Gives their
-/// number.
+/// Renders a random scene into `bgr`. Writes four floats to `points` for each of its true points,
+/// up to `max_points`: u, v, and the flags `graded` and `joined` of sim::TruePoint. Returns the
+/// number of points written.
 int tap_simulate(unsigned seed, int width, int height, double hue_deg, int dot, std::uint8_t* bgr,
-                 float* points, int most_points) {
+                 float* points, int max_points) {
   std::mt19937 random(seed);
   sim::Scene scene = random_scene(random, {width, height}, dot != 0);
   sim::set_laser_hue(scene, hue_or_mono(hue_deg));
@@ -104,7 +112,7 @@ int tap_simulate(unsigned seed, int width, int height, double hue_deg, int dot, 
   std::ranges::copy(simulator.render(frame).bytes(), bgr);
   int count = 0;
   for (const sim::TruePoint& point : simulator.truth(frame).points) {
-    if (count == most_points) break;
+    if (count == max_points) break;
     const std::array<double, 4> row{point.pixel.x(), point.pixel.y(), point.graded ? 1.0 : 0.0,
                                     point.joined ? 1.0 : 0.0};
     std::ranges::copy(row, points + 4 * count++);

@@ -1,4 +1,10 @@
-"""Traces the stripe in a real frame, without any help from the detector that is to learn it."""
+"""Labels the stripe in a real frame by classical image processing, independently of the detector.
+
+Each pixel is scored for how much laser light it may hold, by a top-hat filter on its brightness and
+its tint. The strongest ridges of that score are found in each column. A column's best ridge is
+labelled as the stripe if it clearly beats the others and is part of a long, smooth run. Anything
+else that might be laser light is marked so that training ignores it.
+"""
 
 from typing import NamedTuple
 
@@ -8,97 +14,154 @@ import numpy as np
 from train.picture import Array, Stripe
 
 CHANNELS = {"blue": 0, "green": 1, "red": 2}
-WIDEST_PX = 81
-WIDEST_CORE_PX = 61
-CLIPPED = 220
+# Brightness and tint are filtered as integers, for speed, with this many units to a grey level.
+UNITS_PER_LEVEL = 16
+MAX_WIDTH_PX = 81
 RIDGES_PER_COLUMN = 6
-LEAST_SURE_COLUMNS = 30
+
+# A channel counts as clipped from this level.
+CLIPPED_LEVEL = 220
+MAX_CORE_WIDTH_PX = 61
+# Brightness counts as laser light only up to these multiples of the tint: of an unclipped pixel's,
+# of a clipped pixel's, and of the fringes around a clipped pixel.
+MAX_TINT_RATIO, MAX_CLIPPED_TINT_RATIO, MAX_FRINGE_TINT_RATIO = 2, 3, 4
+# This share of the tint is added to the score.
+TINT_WEIGHT = 0.2
+# A white core had more light than it shows. If its fringes have this tint, its score is multiplied
+# by this gain, which sets it apart from its glow.
+MIN_FRINGE_TINT_LEVELS, WHITE_CORE_GAIN = 40, 1.5
+
+# The noise is the median height of the columns' weakest ridges, but at least this.
+MIN_NOISE_LEVELS = 2.0
+# A stripe is faint if this percentile of the columns' best ridges is under this multiple of that
+# median.
+FAINT_PERCENTILE, FAINT_RATIO = 92, 3.5
+# The stripe's typical height is the one that a twelfth of the columns reach.
+STRONG_COLUMNS_DIVISOR = 12
+# A ridge is clear if it exceeds the column's second ridge by this factor,
+MIN_LEAD_RATIO = 1.35
+# and this multiple of the noise plus these levels,
+CLEAR_NOISE_RATIO, CLEAR_LEVELS = 1.5, 3
+# and this share of the typical height. The second share is for a mono frame without a laser-off
+# partner, in which only brightness marks the laser.
+MIN_HEIGHT_SHARE, MIN_MONO_HEIGHT_SHARE = 0.25, 0.45
+# From one column to the next, a run moves by less than this constant plus this share of its width.
+MAX_JUMP_PX, MAX_JUMP_WIDTHS = 2, 0.25
+# A run must be at least this many columns long, and this many times its width.
+MIN_RUN_COLUMNS, MIN_RUN_WIDTHS = 12, 2.5
+# A frame is used only if the stripe is sure in this many columns, and in this share of the columns
+# that have a ridge of half the typical height.
+MIN_SURE_COLUMNS, MIN_SURE_SHARE = 30, 0.3
+
+# Where a reflection or a glint merges with the stripe, its width or its centre is an outlier. The
+# width must stay under this multiple of its running median plus this constant,
+WIDTH_MEDIAN_COLUMNS, MAX_WIDTH_RATIO, WIDTH_SLACK_PX = 101, 1.6, 4
+# and well within the window in which it is measured.
+MAX_SURE_WIDTH_PX = 0.7 * MAX_WIDTH_PX
+# The centre must be within this constant plus this share of the width from its running median.
+ROW_MEDIAN_COLUMNS, MAX_OFFSET_PX, MAX_OFFSET_WIDTHS = 9, 1, 0.15
+
+# Training ignores any other ridge that exceeds this multiple of the noise plus these levels. The
+# first pair is for a column's best ridge, and the second for the rest.
+IGNORED_BEST_NOISE_RATIO, IGNORED_BEST_LEVELS = 1.15, 1
+IGNORED_NOISE_RATIO, IGNORED_LEVELS = 1.5, 2
+# Such a ridge is marked this many times as wide as it is, plus this constant.
+IGNORED_WIDTH_RATIO, IGNORED_MARGIN_PX = 1.5, 2
+# Training also ignores the stripe's continuation for this many columns, with this much more width.
+BRIDGE_COLUMNS, BRIDGE_MARGIN_PX = 60, 6
 
 
 class _Ridges(NamedTuple):
     """The strongest ridges of each column, by rank and then by column."""
 
     row: Array
-    width_px: Array
-    height: Array
+    width_px: Array  # At half height.
+    height: Array  # In grey levels.
 
 
-def _above_ground(plane: Array) -> Array:
+def _top_hat(plane: Array) -> Array:
+    """Keeps what is brighter than the pixels above and below it, and narrow enough for a stripe."""
     smooth = cv2.GaussianBlur(plane, (0, 0), sigmaX=1.6, sigmaY=1.0)
-    return cv2.morphologyEx(smooth, cv2.MORPH_TOPHAT, np.ones((WIDEST_PX, 1), np.uint8))
+    return cv2.morphologyEx(smooth, cv2.MORPH_TOPHAT, np.ones((MAX_WIDTH_PX, 1), np.uint8))
 
 
-def _light_and_tint(bgr: Array, laser: str) -> tuple[Array, Array]:
-    """Both are in sixteenths of a grey level, as whole numbers are quicker to filter."""
+def _brightness_and_tint(bgr: Array, laser: str) -> tuple[Array, Array]:
+    """Returns the mean of the laser's channel and the other two's average, and their difference."""
     planes = [plane.astype(np.int16) for plane in cv2.split(bgr)]
-    own = planes.pop(CHANNELS.get(laser, 1)) * 8
-    others = (planes[0] + planes[1]) * 4
-    return own + others, (own - others) * 2
+    half_laser = planes.pop(CHANNELS.get(laser, 1)) * (UNITS_PER_LEVEL // 2)
+    half_others = (planes[0] + planes[1]) * (UNITS_PER_LEVEL // 4)
+    return half_laser + half_others, (half_laser - half_others) * 2
 
 
-def _laser_light(bgr: Array, behind: Array | None, laser: str) -> Array:
-    """How much of each pixel may be the laser's, in grey levels."""
-    light, tint = _light_and_tint(bgr, laser)
-    if behind is not None:
-        old_light, old_tint = _light_and_tint(behind, laser)
-        # The two may differ in exposure.
-        gain = np.median((light[::8, ::8] + 80.0) / (old_light[::8, ::8] + 80.0))
-        light, tint = (
-            cv2.addWeighted(new, 1, old, -float(gain), 0)
-            for new, old in ((light, old_light), (tint, old_tint))
+def _laser_score(bgr: Array, laser_off: Array | None, laser: str) -> Array:
+    """Returns how much of each pixel may be laser light, in grey levels."""
+    brightness, tint = _brightness_and_tint(bgr, laser)
+    if laser_off is not None:
+        off_brightness, off_tint = _brightness_and_tint(laser_off, laser)
+        # The two frames may differ in exposure. The offset steadies the ratio of dark pixels.
+        offset = 5.0 * UNITS_PER_LEVEL
+        gain = np.median((brightness[::8, ::8] + offset) / (off_brightness[::8, ::8] + offset))
+        brightness, tint = (
+            cv2.addWeighted(on, 1, off, -float(gain), 0)
+            for on, off in ((brightness, off_brightness), (tint, off_tint))
         )
-    light = _above_ground(light)
+    brightness = _top_hat(brightness)
     if laser not in CHANNELS:
-        return np.asarray(light, np.float32) / 16
-    # A white core has no tint of its own, so it is given that of its two fringes.
-    clipped = bgr[..., CHANNELS[laser]] >= CLIPPED
-    filled = cv2.morphologyEx(
-        cv2.blur(tint, (3, 3)), cv2.MORPH_CLOSE, np.ones((WIDEST_CORE_PX, 1), np.uint8)
+        return np.asarray(brightness, np.float32) / UNITS_PER_LEVEL
+    # A white core has no tint of its own, so a morphological closing gives it that of its fringes.
+    clipped = bgr[..., CHANNELS[laser]] >= CLIPPED_LEVEL
+    fringe_tint = cv2.morphologyEx(
+        cv2.blur(tint, (3, 3)), cv2.MORPH_CLOSE, np.ones((MAX_CORE_WIDTH_PX, 1), np.uint8)
     )
-    tint = _above_ground(np.where(clipped, np.maximum(filled, tint), tint))
-    core = np.minimum(light, np.where(clipped, np.maximum(tint * 3, filled * 4), tint * 2))
-    score = np.asarray(cv2.addWeighted(core, 1, tint, 0.2, 0), np.float32) / 16
-    # A white core had more light than it shows, which sets it off from its glow.
-    score[(cv2.inRange(bgr, np.full(3, CLIPPED), np.full(3, 255)) > 0) & (filled > 16 * 40)] *= 1.5
+    tint = _top_hat(np.where(clipped, np.maximum(fringe_tint, tint), tint))
+    clipped_limit = np.maximum(tint * MAX_CLIPPED_TINT_RATIO, fringe_tint * MAX_FRINGE_TINT_RATIO)
+    light = np.minimum(brightness, np.where(clipped, clipped_limit, tint * MAX_TINT_RATIO))
+    score = np.asarray(cv2.addWeighted(light, 1, tint, TINT_WEIGHT, 0), np.float32)
+    score /= UNITS_PER_LEVEL
+    is_white = cv2.inRange(bgr, np.full(3, CLIPPED_LEVEL), np.full(3, 255)) > 0
+    score[is_white & (fringe_tint > UNITS_PER_LEVEL * MIN_FRINGE_TINT_LEVELS)] *= WHITE_CORE_GAIN
     return score
 
 
-def _ridges(score: Array) -> _Ridges:
-    reach = WIDEST_PX // 2
-    whole = np.pad(cv2.transpose(score), ((0, 0), (reach, reach)))
-    left = whole.copy()
-    columns = np.arange(len(whole))[:, None]
-    away = np.arange(-reach, reach + 1)
-    found = []
-    for _ in range(RIDGES_PER_COLUMN):
-        peak = np.clip(left.argmax(1), reach, whole.shape[1] - reach - 1)[:, None]
-        window = left[columns, peak + away]
-        height = window[:, reach]
-        body = _around_middle(window >= height[:, None] / 2)
-        weight = np.where(body, window - height[:, None] / 2, 0) + 1e-6
-        row = peak[:, 0] - reach + (weight * away).sum(1) / weight.sum(1)
-        found.append((row, body.sum(1), height))
-        # The flanks go with the ridge for as long as they fall.
-        outer = whole[columns, peak + away]
-        inner = whole[columns, peak + away - np.sign(away)]
-        left[columns, peak + away] = np.where(_around_middle(body | (outer <= inner)), 0, window)
-    return _Ridges(*(np.array(each, np.float64) for each in zip(*found, strict=True)))
-
-
-def _around_middle(flags: Array) -> Array:
-    """Keeps the unbroken run that includes the middle of each row."""
+def _central_run(flags: Array) -> Array:
+    """Keeps, in each row of flags, only the unbroken run that includes the middle one."""
     middle = flags.shape[1] // 2
     before = np.logical_and.accumulate(flags[:, middle::-1], 1)
     return np.hstack([before[:, :0:-1], np.logical_and.accumulate(flags[:, middle:], 1)])
 
 
+def _find_ridges(score: Array) -> _Ridges:
+    """Measures each column's highest ridge, erases it, and repeats that for the next ranks."""
+    reach = MAX_WIDTH_PX // 2
+    profiles = np.pad(cv2.transpose(score), ((0, 0), (reach, reach)))
+    remaining = profiles.copy()
+    columns = np.arange(len(profiles))[:, None]
+    offsets = np.arange(-reach, reach + 1)
+    found = []
+    for _ in range(RIDGES_PER_COLUMN):
+        peak = np.clip(remaining.argmax(1), reach, profiles.shape[1] - reach - 1)[:, None]
+        rows = peak + offsets
+        window = remaining[columns, rows]
+        height = window[:, reach]
+        # The centre is the centroid of the part above half height.
+        body = _central_run(window >= height[:, None] / 2)
+        weight = np.where(body, window - height[:, None] / 2, 0) + 1e-6
+        row = peak[:, 0] - reach + (weight * offsets).sum(1) / weight.sum(1)
+        found.append((row, body.sum(1), height))
+        # Erase the flanks too, for as long as they keep falling.
+        is_falling = profiles[columns, rows] <= profiles[columns, rows - np.sign(offsets)]
+        remaining[columns, rows] = np.where(_central_run(body | is_falling), 0, window)
+    return _Ridges(*(np.array(each, np.float64) for each in zip(*found, strict=True)))
+
+
 def _in_long_runs(row: Array, width_px: Array, usable: Array) -> Array:
-    """A stripe goes on smoothly for several times its width, which a glint or noise does not."""
-    joined = usable[1:] & usable[:-1] & (np.abs(np.diff(row)) < 2 + 0.25 * width_px[1:])
-    run = np.concatenate([[0], np.cumsum(~joined)])
+    """Returns which usable columns are in a long, smooth run, as a glint or noise would not be."""
+    is_smooth = np.abs(np.diff(row)) < MAX_JUMP_PX + MAX_JUMP_WIDTHS * width_px[1:]
+    run = np.concatenate([[0], np.cumsum(~(usable[1:] & usable[:-1] & is_smooth))])
     length = np.bincount(run)
     mean_width = np.bincount(run, width_px) / length
-    return np.asarray(usable & (length >= np.maximum(12, 2.5 * mean_width))[run])
+    is_long = length >= np.maximum(MIN_RUN_COLUMNS, MIN_RUN_WIDTHS * mean_width)
+    return np.asarray(usable & is_long[run])
 
 
 def _running_median(values: Array, count: int) -> Array:
@@ -106,49 +169,64 @@ def _running_median(values: Array, count: int) -> Array:
     return np.asarray(np.median(np.lib.stride_tricks.sliding_window_view(padded, count), axis=1))
 
 
-def trace(bgr: Array, behind: Array | None, laser: str) -> list[Stripe]:
-    """The stripe that runs across the columns, and after it whatever else may be the laser's.
+def _is_inlier(row: Array, width_px: Array) -> Array:
+    """Returns the columns whose width and centre agree with those of the columns around them."""
+    max_width_px = MAX_WIDTH_RATIO * _running_median(width_px, WIDTH_MEDIAN_COLUMNS)
+    width_fits = width_px < np.minimum(max_width_px + WIDTH_SLACK_PX, MAX_SURE_WIDTH_PX)
+    offset_px = np.abs(row - _running_median(row, ROW_MEDIAN_COLUMNS))
+    return np.asarray(width_fits & (offset_px < MAX_OFFSET_PX + MAX_OFFSET_WIDTHS * width_px))
 
-    `behind` is the same view without the stripe, if there is one. `laser` is red, green, blue or
-    mono. The list is empty if the picture is too doubtful to learn from.
-    """
-    if bgr.shape[1] < LEAST_SURE_COLUMNS:
-        return []
-    score = _laser_light(bgr, behind, laser)
-    row, width_px, height = _ridges(score)
-    if np.percentile(height[0], 92) < 3.5 * np.median(height[-1]):
-        # A stripe that hardly stands out of the noise is averaged over more columns.
-        row, width_px, height = _ridges(cv2.GaussianBlur(score, (0, 0), sigmaX=5, sigmaY=1.2))
-    # Few columns meet the laser so often that their last ridge is anything but noise or texture.
-    noise = max(float(np.median(height[-1])), 2.0)
-    strong = float(np.sort(height[0])[-max(LEAST_SURE_COLUMNS, len(height[0]) // 12)])
-    # Without a tint or a view of what is behind, only its brightness marks a ridge as the laser.
-    least_share = 0.45 if laser not in CHANNELS and behind is None else 0.25
-    clear = height[0] > np.maximum(1.35 * height[1], max(1.5 * noise + 3, least_share * strong))
-    clear &= (row[0] > width_px[0]) & (row[0] < len(score) - 1 - width_px[0])
-    sure = _in_long_runs(row[0], width_px[0], clear)
-    if sure.sum() < max(LEAST_SURE_COLUMNS, 0.3 * (height[0] > 0.5 * strong).sum()):
-        return []
-    # Where a reflection or a glint merges with the stripe, the centre is not the stripe's.
-    sure &= width_px[0] < np.minimum(1.6 * _running_median(width_px[0], 101) + 4, 0.7 * WIDEST_PX)
-    sure &= np.abs(row[0] - _running_median(row[0], 9)) < 1 + 0.15 * width_px[0]
 
-    stripes = [Stripe(np.where(sure, row[0], np.nan), np.maximum(width_px[0], 2), sure)]
-    never = np.zeros_like(sure)
+def _ignored_stripes(ridges: _Ridges, sure: Array, noise: float, min_share: float) -> list[Stripe]:
+    """Returns whatever may be laser light besides the `sure` columns, with nothing visible."""
+    row, width_px, height = ridges
+    stripes, invisible = [], np.zeros_like(sure)
+    floor = np.maximum(IGNORED_NOISE_RATIO * noise + IGNORED_LEVELS, min_share / 2 * height[0])
     for rank in range(RIDGES_PER_COLUMN):
         if rank == 0:
-            doubtful = ~sure & (height[0] > 1.15 * noise + 1)
+            doubtful = ~sure & (height[0] > IGNORED_BEST_NOISE_RATIO * noise + IGNORED_BEST_LEVELS)
         else:
-            doubtful = height[rank] > np.maximum(1.5 * noise + 2, least_share / 2 * height[0])
+            doubtful = height[rank] > floor
         if doubtful.any():
-            rows = np.where(doubtful, row[rank], np.nan)
-            stripes.append(Stripe(rows, 1.5 * width_px[rank] + 2, never))
-    # Across a short gap the stripe may go on too faintly to be traced.
-    known = np.flatnonzero(sure)
-    if len(known) < LEAST_SURE_COLUMNS:
+            marked_px = IGNORED_WIDTH_RATIO * width_px[rank] + IGNORED_MARGIN_PX
+            stripes.append(Stripe(np.where(doubtful, row[rank], np.nan), marked_px, invisible))
+    # The stripe may continue through a short gap, too faintly to be traced.
+    known, columns = np.flatnonzero(sure), np.arange(len(sure))
+    window = np.ones(2 * BRIDGE_COLUMNS + 1)
+    is_close = np.convolve(sure, window)[BRIDGE_COLUMNS:-BRIDGE_COLUMNS] > 0
+    bridge = np.where(is_close & ~sure, np.interp(columns, known, row[0][known]), np.nan)
+    bridge_px = np.interp(columns, known, width_px[0][known]) + BRIDGE_MARGIN_PX
+    return [*stripes, Stripe(bridge, bridge_px, invisible)]
+
+
+def trace(bgr: Array, laser_off: Array | None, laser: str) -> list[Stripe]:
+    """Returns the stripe that runs across the columns, followed by the regions to be ignored.
+
+    `laser_off` is the same view without the stripe, if there is one. `laser` is red, green, blue or
+    mono. Returns an empty list if the frame is too doubtful to learn from.
+    """
+    if bgr.shape[1] < MIN_SURE_COLUMNS:
         return []
-    columns = np.arange(len(sure))
-    close = np.convolve(sure, np.ones(121))[60:-60] > 0
-    bridge = np.where(close & ~sure, np.interp(columns, known, row[0][known]), np.nan)
-    stripes.append(Stripe(bridge, np.interp(columns, known, width_px[0][known]) + 6, never))
-    return stripes
+    score = _laser_score(bgr, laser_off, laser)
+    ridges = _find_ridges(score)
+    strong = np.percentile(ridges.height[0], FAINT_PERCENTILE)
+    if strong < FAINT_RATIO * np.median(ridges.height[-1]):
+        # The stripe hardly stands out of the noise, so average it over more columns.
+        ridges = _find_ridges(cv2.GaussianBlur(score, (0, 0), sigmaX=5, sigmaY=1.2))
+    row, width_px, height = (values[0] for values in ridges)
+    noise = max(float(np.median(ridges.height[-1])), MIN_NOISE_LEVELS)
+    typical = float(np.sort(height)[-max(MIN_SURE_COLUMNS, len(height) // STRONG_COLUMNS_DIVISOR)])
+    brightness_only = laser not in CHANNELS and laser_off is None
+    min_share = MIN_MONO_HEIGHT_SHARE if brightness_only else MIN_HEIGHT_SHARE
+
+    min_height = max(CLEAR_NOISE_RATIO * noise + CLEAR_LEVELS, min_share * typical)
+    is_clear = height > np.maximum(MIN_LEAD_RATIO * ridges.height[1], min_height)
+    is_clear &= (row > width_px) & (row < len(score) - 1 - width_px)
+    sure = _in_long_runs(row, width_px, is_clear)
+    if sure.sum() < MIN_SURE_SHARE * (height > typical / 2).sum():
+        return []
+    sure &= _is_inlier(row, width_px)
+    if sure.sum() < MIN_SURE_COLUMNS:
+        return []
+    stripe = Stripe(np.where(sure, row, np.nan), np.maximum(width_px, 2), sure)
+    return [stripe, *_ignored_stripes(ridges, sure, noise, min_share)]

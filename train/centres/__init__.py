@@ -1,1 +1,1 @@
-"""Trains the two networks that give a stripe's centres and their uncertainty."""
+"""Trains `centre`: the two networks that give a stripe's sub-pixel centres and their sigmas."""

@@ -1,30 +1,41 @@
-"""network.py repeats how the kernels feed these networks, and must not drift from them."""
+"""Checks that centres/network.py computes the same centres as the kernels do."""
 
 import numpy as np
 import torch
 
-from train.centres.close_up import close_up
-from train.centres.examples import NO_FLAT, hits_of
-from train.centres.network import CentreModel, joined
-from train.engine import READING_FIELDS
-from train.examples import Recipe, engine_of
-from train.picture import Array, Dice
+from train.centres.close_up import close_up_picture
+from train.centres.examples import NO_FLAT, extract_hits
+from train.centres.network import CentreModel, collate
+from train.dataset import DataConfig
+from train.engine import POINT_FIELDS, load_engine
+from train.picture import Array
+from train.sampling import Random
+
+CHECKED_PICTURES = 20
+# The two must agree within this many of the kernels' sigmas, for this share of the hits.
+MAX_DIFFERENCE_SIGMAS = 0.1
+AGREEING_SHARE = 0.8
 
 
-def check_centres_against_kernels(recipe: Recipe, model: CentreModel, detector: Array) -> None:
-    engine, sigmas_apart = engine_of(recipe.library), []
-    for number in range(20):
-        picture = close_up(Dice(recipe.seed, number), recipe.photos, 0)
-        hits = hits_of(engine.look(picture, False, detector), picture.bgr.shape[1])
+def check_centres_against_kernels(
+    config: DataConfig, model: CentreModel, line_weights: Array
+) -> None:
+    """Finds the centres of some close-ups both ways, and raises RuntimeError if they differ."""
+    engine, differences = load_engine(config.tap_library), []
+    all_weights = np.append(line_weights, model.weights())
+    for number in range(CHECKED_PICTURES):
+        picture = close_up_picture(Random(config.seed, number), config.photos, hue_deg=0)
+        hits = extract_hits(engine.detect(picture, False, line_weights), picture.bgr.shape[1])
         if len(hits["line"]) == 0:
             continue
         hits["flat"] = np.full(len(hits["line"]), NO_FLAT)
         with torch.no_grad():
-            smoothed = model(joined([hits], model.away.device))[1]
-        readings = engine.look(picture, False, np.append(detector, model.weights())).readings
-        step, sigma = (
-            readings[hits["line"], READING_FIELDS.index(n)] for n in ("v_px", "sigma_px")
+            smoothed = model(collate([hits], model.device))[1]
+        points = engine.detect(picture, False, all_weights).points[hits["line"]]
+        step, sigma = (points[:, POINT_FIELDS.index(name)] for name in ("v_px", "sigma_px"))
+        differences.append(np.abs(hits["step"] + smoothed.shift_px.cpu().numpy() - step) / sigma)
+    if np.nanquantile(np.concatenate(differences), AGREEING_SHARE) > MAX_DIFFERENCE_SIGMAS:
+        raise RuntimeError(
+            "the kernels and train/centres/network.py give different centres: "
+            "update network.py to match kernels/locate.cl and kernels/settle.cl"
         )
-        sigmas_apart += [np.abs(hits["step"] + smoothed.shift_px.cpu().numpy() - step) / sigma]
-    if np.nanquantile(np.concatenate(sigmas_apart), 0.8) > 0.1:
-        raise RuntimeError("the kernels and centres/network.py give different centres")

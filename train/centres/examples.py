@@ -1,116 +1,150 @@
-"""Shows pictures to the kernels, and keeps each hit with its inputs and the truth."""
+"""Makes training examples for `centre`: the hits in a picture, with their inputs and labels.
+
+A hit is a stripe's centre on one column. The kernels first find a rough centre, which the networks
+then correct. An example has a row for each hit, with the arrays of extract_hits() and these labels:
+
+    error               the true centre minus the rough one, in pixels; NaN if there is no stripe
+    has_centre_label    whether `error` is exact enough to learn from
+    has_presence_label  whether to learn from this hit that the stripe is, or is not, there
+    flat                in a real frame, the number of the flat stretch that it lies on, or NO_FLAT
+"""
 
 import numpy as np
 
-from train import changes, charts, drawn, ideal, real, simulated
-from train.centres.close_up import close_up
+from train import augment
 from train.centres.flats import flat_stretches
-from train.engine import HIT_FIELDS, HIT_MARGIN, LINE_INPUTS, NO_STEP, STRIP_LINES, Look
-from train.examples import Batch, Recipe, any_hue_deg, engine_of
-from train.picture import Array, Dice, Picture
+from train.dataset import DataConfig, Kind, random_picture
+from train.engine import (
+    HIT_FIELDS,
+    HIT_MARGIN,
+    LINE_INPUTS,
+    NO_STEP,
+    STRIP_LINES,
+    KernelBuffers,
+    load_engine,
+)
+from train.picture import Array, Example, Picture
+from train.sampling import Random
+
+CENTRE_SHARES = {
+    Kind.REAL: 0.18,
+    Kind.SIMULATED: 0.14,
+    Kind.IDEAL: 0.08,
+    Kind.PLAIN: 0.02,
+    Kind.CHART: 0.03,
+    Kind.DRAWN_WITH_LASER: 0.04,
+    Kind.CLOSE_UP: 0.51,
+}
 
 NO_FLAT = -1
+# The smoothing network sees this many lines to each side of a hit.
 NEIGHBOUR_LINES = 8
-LINES_AWAY = np.array([n for n in range(-NEIGHBOUR_LINES, NEIGHBOUR_LINES + 1) if n != 0])
+NEIGHBOUR_OFFSETS = np.array([n for n in range(-NEIGHBOUR_LINES, NEIGHBOUR_LINES + 1) if n != 0])
+
+# Each tolerance is a constant in pixels plus a multiple of the hit's width.
+#
+# In a synthetic picture, a hit gets a presence label if a stripe is this near on its own line,
+NEAR_STRIPE_PX, NEAR_STRIPE_WIDTHS = 6, 3
+# or if a stripe is this well in line with the hit, up to this many lines away.
+IN_LINE_PX, IN_LINE_WIDTHS, IN_LINE_LINES = 2, 1, 2 * STRIP_LINES
+# In a real frame, a hit must be this near to the traced stripe.
+TRACED_PX, TRACED_WIDTHS = 1, 0.5
 
 
-def any_picture(recipe: Recipe, dice: Dice) -> tuple[Picture, bool]:
-    """Also whether it is a real frame."""
-    hue_deg, kind = any_hue_deg(dice), dice.between(0, 1)
-    if kind < 0.18 and recipe.frames:
-        frame = recipe.frames[dice.below(len(recipe.frames))]
-        return real.real_picture(dice, frame, hue_deg), True
-    if kind < 0.32:
-        return simulated.simulated_picture(dice, engine_of(recipe.library), hue_deg, False), False
-    if kind < 0.4:
-        return ideal.ideal_picture(dice, hue_deg, False), False
-    if kind < 0.42:
-        return ideal.plain_picture(dice, hue_deg), False
-    if kind < 0.45:
-        return charts.chart_picture(dice), False
-    if kind < 0.49:
-        return drawn.drawn_picture(dice, recipe.photos, hue_deg, False, True), False
-    return close_up(dice, recipe.photos, hue_deg), False
+def extract_hits(buffers: KernelBuffers, lines: int) -> Example:
+    """Returns each hit's position and shape, its line network's inputs, and its neighbours' rows.
 
-
-def hits_of(look: Look, lines: int) -> Batch:
-    """The weights for centres must have been zero, so that each hit lies at its rough centre."""
-    fields = dict(zip(HIT_FIELDS, look.hits.transpose(1, 0, 2), strict=True))
+    The kernels must have run without the weights of `centre`, so that each hit is still at its
+    rough centre.
+    """
+    fields = dict(zip(HIT_FIELDS, buffers.hits.transpose(1, 0, 2), strict=True))
     steps = fields["step"]
-    rank, place = np.nonzero(steps[:, HIT_MARGIN : HIT_MARGIN + lines] != NO_STEP)
-    padded = place + HIT_MARGIN
-    hits = {name: fields[name][rank, padded] for name in ("step", "slope", "width", "height")}
-    # Of the seeds that were tried on a line, the hit's own is the one with its rough centre.
-    strip, lane = np.divmod(place, STRIP_LINES)
-    tried = look.examples["line"]
-    matches = tried[strip, :, LINE_INPUTS, lane] == hits["step"][:, None]
+    rank, line = np.nonzero(steps[:, HIT_MARGIN : HIT_MARGIN + lines] != NO_STEP)
+    padded_line = line + HIT_MARGIN
+    hits = {name: fields[name][rank, padded_line] for name in ("step", "slope", "width", "height")}
+    # The kernels keep inputs for every seed that they tried on a line. Find the hit's own seed by
+    # its rough centre, which is stored after the inputs.
+    strip, line_in_strip = np.divmod(line, STRIP_LINES)
+    tried = buffers.training_inputs["line"]
+    matches = tried[strip, :, LINE_INPUTS, line_in_strip] == hits["step"][:, None]
     assert matches.any(1).all()
-    turn = matches.argmax(1)
-    # Each neighbouring line offers the hit that is nearer to where the stripe is heading.
-    beside = padded[:, None] + LINES_AWAY
-    expected = hits["step"][:, None] + hits["slope"][:, None] * LINES_AWAY
-    index = np.full(steps.shape, -1, np.int32)
-    index[rank, padded] = np.arange(len(rank))
+    seed_slot = matches.argmax(1)
+    # Of a neighbouring line's two hits, take the one nearer to where the hit's slope points.
+    neighbour_lines = padded_line[:, None] + NEIGHBOUR_OFFSETS
+    expected = hits["step"][:, None] + hits["slope"][:, None] * NEIGHBOUR_OFFSETS
+    nearer_rank = np.abs(steps[:, neighbour_lines] - expected).argmin(0)
+    row_of_hit = np.full(steps.shape, -1, np.int32)
+    row_of_hit[rank, padded_line] = np.arange(len(rank))
     return hits | {
-        "line": place.astype(np.int32),
-        "inputs": tried[strip, turn, :LINE_INPUTS, lane].astype(np.float16),
-        "neighbours": index[np.abs(steps[:, beside] - expected).argmin(0), beside],
+        "line": line.astype(np.int32),
+        "inputs": tried[strip, seed_slot, :LINE_INPUTS, line_in_strip].astype(np.float16),
+        "neighbours": row_of_hit[nearer_rank, neighbour_lines],
     }
 
 
-def _errors_px(hits: Batch, picture: Picture) -> Array:
-    """How far the nearest true centre lies beyond each rough one. NaN if the line has no stripe."""
-    line = hits["line"]
+def _errors_px(picture: Picture, line: Array, step: Array) -> Array:
+    """Returns the nearest true centre on each line minus `step`, or NaN if the line has none."""
     none = np.full(len(line), np.nan)
-    errors = np.array([none] + [stripe.row[line] - hits["step"] for stripe in picture.stripes])
+    errors = np.array([none] + [stripe.row[line] - step for stripe in picture.stripes])
     nearest = np.nan_to_num(np.abs(errors), nan=np.inf).argmin(0)
     return np.asarray(errors[nearest, np.arange(len(line))], np.float32)
 
 
-def _drawn_truth(hits: Batch, picture: Picture) -> Batch:
-    """A hit far from any stripe is the detector's mistake, and gets no label.
+def _synthetic_labels(hits: Example, picture: Picture) -> Example:
+    """Labels the hits of a picture whose ground truth is exact.
 
-    Trained on those, the networks for centres would overrule the detector, which sees much more,
-    on every faint or pale stripe.
+    A hit far from any stripe is a mistake of the model `line`, and gets no presence label. If these
+    networks learnt to reject such hits, they would also reject every faint or pale stripe, although
+    `line` sees far more of the picture than they do.
     """
-    error = _errors_px(hits, picture)
-    judged = np.abs(error) < 6 + 3 * hits["width"]
-    for away in range(-2 * STRIP_LINES, 2 * STRIP_LINES + 1, 2):
-        line = np.clip(hits["line"] + away, 0, picture.bgr.shape[1] - 1)
-        beside = {"line": line, "step": hits["step"] + away * hits["slope"]}
-        judged |= np.abs(_errors_px(beside, picture)) < 2 + hits["width"]
-    every, none = np.ones(len(error), bool), np.full(len(error), NO_FLAT, np.int32)
-    return {"error": error, "has_centre_label": every, "has_presence_label": judged, "flat": none}
+    error = _errors_px(picture, hits["line"], hits["step"])
+    is_near = np.abs(error) < NEAR_STRIPE_PX + NEAR_STRIPE_WIDTHS * hits["width"]
+    for offset in range(-IN_LINE_LINES, IN_LINE_LINES + 1, 2):
+        line = np.clip(hits["line"] + offset, 0, picture.bgr.shape[1] - 1)
+        miss_px = _errors_px(picture, line, hits["step"] + offset * hits["slope"])
+        is_near |= np.abs(miss_px) < IN_LINE_PX + IN_LINE_WIDTHS * hits["width"]
+    return {
+        "error": error,
+        "has_centre_label": np.ones(len(error), bool),
+        "has_presence_label": is_near,
+        "flat": np.full(len(error), NO_FLAT, np.int32),
+    }
 
 
-def _real_truth(hits: Batch, picture: Picture) -> Batch:
-    """A trace says where the stripe is, but not where it is not. Only flats give exact centres."""
-    error = _errors_px(hits, picture)
-    traced = np.abs(error) < 1 + hits["width"] / 2
+def _real_labels(hits: Example, picture: Picture) -> Example:
+    """Labels the hits of a real frame.
+
+    The traced stripe may be incomplete, so only hits on it get a presence label. It is also
+    inexact, so only hits on flat surfaces get a centre label, from a curve fitted through them.
+    """
+    error = _errors_px(picture, hits["line"], hits["step"])
+    is_traced = np.abs(error) < TRACED_PX + TRACED_WIDTHS * hits["width"]
     flat = np.full(len(error), NO_FLAT, np.int32)
-    chosen = np.flatnonzero(traced)
-    chosen = chosen[np.unique(hits["line"][chosen], return_index=True)[1]]
-    stretches = flat_stretches(*(hits[name][chosen] for name in ("line", "step", "width")))
-    for number, (part, steps) in enumerate(stretches):
-        error[chosen[part]] = steps - hits["step"][chosen[part]]
-        flat[chosen[part]] = number
+    # Take one traced hit from each line, in the order of the lines.
+    rows = np.flatnonzero(is_traced)
+    rows = rows[np.unique(hits["line"][rows], return_index=True)[1]]
+    stretches = flat_stretches(*(hits[name][rows] for name in ("line", "step", "width")))
+    for number, (part, fitted_steps) in enumerate(stretches):
+        error[rows[part]] = fitted_steps - hits["step"][rows[part]]
+        flat[rows[part]] = number
     return {
         "error": error,
         "has_centre_label": flat != NO_FLAT,
-        "has_presence_label": traced,
+        "has_presence_label": is_traced,
         "flat": flat,
     }
 
 
-def centres_of(recipe: Recipe, weights: Array, dice: Dice) -> list[Batch]:
-    picture, is_real = any_picture(recipe, dice)
-    if dice.chance(0.3):
-        picture = changes.with_cast(dice, picture, 0.15)
-    if dice.chance(0.6):
-        quality = dice.between(50, 85) if dice.chance(0.4) else dice.between(85, 100)
-        picture = changes.stored(dice, picture, quality)
-    look = engine_of(recipe.library).look(picture, False, weights)
-    hits = hits_of(look, picture.bgr.shape[1])
+def centre_examples(config: DataConfig, line_weights: Array, rng: Random) -> list[Example]:
+    """Returns the example for one random picture, or nothing if the kernels find no hit in it."""
+    picture, kind = random_picture(config, rng, CENTRE_SHARES)
+    if rng.bernoulli(0.3):
+        picture = augment.with_colour_cast(rng, picture, 0.15)
+    if rng.bernoulli(0.6):
+        quality = rng.uniform(50, 85) if rng.bernoulli(0.4) else rng.uniform(85, 100)
+        picture = augment.jpeg_compressed(rng, picture, quality)
+    buffers = load_engine(config.tap_library).detect(picture, False, line_weights)
+    hits = extract_hits(buffers, picture.bgr.shape[1])
     if len(hits["step"]) == 0:
         return []
-    return [hits | (_real_truth if is_real else _drawn_truth)(hits, picture)]
+    return [hits | (_real_labels if kind is Kind.REAL else _synthetic_labels)(hits, picture)]
