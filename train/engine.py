@@ -70,7 +70,13 @@ LINK = np.dtype([("seed", "i4", 2), ("misfit", "f4", 2)])
 TRACK = np.dtype([("verdict", "i4"), ("unused", "f4", 5 + CODE_UNITS)])
 # See kernels/judge.cl. `statistics` starts with 1 if the strip was searched, and then has six
 # measures of its brightness, tint and roughness.
-STRIP_SUMS = np.dtype([("unused", "f4", 2 * ROW + 8), ("statistics", "f4", 7), ("best_step", "f4")])
+STRIP_SUMS = np.dtype(
+    [
+        ("unused", "f4", 2 * ROW + 8),
+        ("statistics", "f4", 7),
+        ("best_step", "f4"),
+    ]
+)
 SEED_DECISION = np.dtype([("verdict", "i4"), ("probability", "f4"), ("unused", "f4", 3)])
 
 
