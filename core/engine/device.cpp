@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 #include "core/base/limits.hpp"
@@ -19,6 +21,9 @@ namespace {
 constexpr int min_strip_group_items = 64;
 constexpr int max_strip_group_items = 128;
 static_assert(kernel::STRIP_SUMS <= min_strip_group_items && limits::side_px <= kernel::MOST_STEPS);
+
+/// The kernels whose work-items share local memory in the narrow shape.
+constexpr std::array local_memory_kernels{"describe", "track", "judge", "locate", "cross_lines"};
 
 std::string build_options(std::string_view device_name, WorkShape shape, int strip_group_items) {
   // Without -w, PoCL prints its count of warnings on the user's terminal.
@@ -38,10 +43,11 @@ bool is_pocl_6(const cl::Device& device) {
 }
 
 /// Returns whether a kernel's result depends on how its work-items are grouped. It does if they
-/// share local memory, and in `subtract`, which gives each band of steps to one group.
-bool relies_on_its_group(const cl::Kernel& kernel, const cl::Device& device) {
-  return kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device) > 0 ||
-         kernel.getInfo<CL_KERNEL_FUNCTION_NAME>() == "subtract";
+/// share local memory, and in `subtract`, which gives each band of steps to one group. This goes by
+/// name, because PoCL 6 reports a CL_KERNEL_LOCAL_MEM_SIZE of 0 for every kernel.
+bool relies_on_its_group(const cl::Kernel& kernel) {
+  const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+  return name == "subtract" || std::ranges::count(local_memory_kernels, name) > 0;
 }
 
 /// Returns a pool of pinned memory, which it gets by mapping OpenCL buffers. A GPU's driver uploads
@@ -75,7 +81,7 @@ cl::Device require_opencl_1_2(const cl::Device& device) {
 /// Returns the largest work-group that all of the kernels with local memory allow.
 std::size_t local_memory_group_limit(const cl::Program& program, const cl::Device& device) {
   std::size_t limit = SIZE_MAX;
-  for (const char* name : {"describe", "track", "judge", "locate", "cross_lines"})
+  for (const char* name : local_memory_kernels)
     limit = std::min(limit,
                      cl::Kernel(program, name).getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
   return limit;
@@ -130,7 +136,7 @@ std::size_t Device::max_group_items(const cl::Kernel& kernel) const {
   // To run a group on a CPU, PoCL wraps the kernel in a loop over the work-items. PoCL 6 with LLVM
   // 18 can abort on valid code while it prepares that loop ("Instruction Combining did not reach a
   // fixpoint"), as it does on `classic` and `render`. A group of one work-item needs no loop.
-  if (is_pocl_6(device) && !relies_on_its_group(kernel, device)) return 1;
+  if (is_pocl_6(device) && !relies_on_its_group(kernel)) return 1;
   return kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
 }
 
