@@ -1,5 +1,5 @@
 #include "app/cli/commands.hpp"
-#include "app/cli/console.hpp"
+#include "app/cli/signals.hpp"
 #include "core/media/picture.hpp"
 #include "core/sources/strobe/laser_switch.hpp"
 #include "core/startup/pocl_environment.hpp"

@@ -18,31 +18,10 @@ if(RANGELINE_SANITIZE)
   target_link_options(rangeline_options INTERFACE -fsanitize=${RANGELINE_SANITIZE})
 endif()
 
-# Sources are compiled in batches, which share one anonymous namespace. A file that has a name there
-# which an earlier file has too is compiled by itself.
-function(set_apart_namesakes)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
-  foreach(source ${ARGN})
-    file(READ ${source} text)
-    string(REGEX MATCH "\nnamespace {\n.*\n}  // namespace\n" text "${text}")
-    string(REGEX MATCHALL "\n[^ /#}\n][^(={;\n]* [A-Za-z_0-9]+" names "${text}")
-    list(FILTER names EXCLUDE REGEX "^\n(using|template)")
-    list(TRANSFORM names REPLACE " final.*| : .*" "")
-    list(TRANSFORM names REPLACE "^[^ ]*( .*)? " "")
-    foreach(name ${names})
-      if(name IN_LIST taken)
-        set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-      endif()
-    endforeach()
-    list(APPEND taken ${names})
-  endforeach()
-endfunction()
-
 # Sets OUT to the C++ sources in the given folders and below them.
 function(rangeline_sources out)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-  set_apart_namesakes(${sources})
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 

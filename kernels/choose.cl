@@ -64,7 +64,7 @@ INLINE OutputLanes chosen_points(Choice choice) {
 // Smooths each line's hits and chooses between them, with a lane for each line. This kernel runs
 // when the scan lines are all of the frame's columns, or all of its rows.
 __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
-                     __global struct Reading* restrict points) {
+                     __global struct OutputPoint* restrict points) {
   const int line = get_global_id(0) * LINE_LANES;
   if (line >= p->lines) return;
   const LineFloats lines = TO_LINE_FLOATS(line + LANE_INDICES);
@@ -111,16 +111,16 @@ static ImagePointLanes broadcast_point(ImagePoint point) {
 #undef ALL
 }
 
-static struct Reading first_chosen_point(Choice choice) {
+static struct OutputPoint first_chosen_point(Choice choice) {
   const OutputLanes points = chosen_points(choice);
   return point_in_lane(&points, 0);
 }
 
 // Gives metres and a status to points that the host has found, which have only their pixel values.
 // There are few such points, so a single work-item takes them all.
-__kernel void triangulate_points(ParamsPtr p, __global struct Reading* points, int count) {
+__kernel void triangulate_points(ParamsPtr p, __global struct OutputPoint* points, int count) {
   for (int i = 0; i < count; ++i) {
-    const struct Reading given = points[i];
+    const struct OutputPoint given = points[i];
     const ImagePoint centre = {.found = true,
                                .pixel = (float2)(given.u_px, given.v_px),
                                .sigma_px = given.sigma_px,

@@ -2,20 +2,20 @@
 // point for each scan line comes out. Each pixel is tested on its own colour, the unbroken run of
 // passing pixels that holds the lightest pixel wins, and the point is the middle of that run.
 
-typedef __global const struct Stretch* restrict StepRanges;
+typedef __global const struct StepRange* restrict StepRanges;
 
 // Returns whether a pixel is in the region of interest, and at a step where the laser can appear.
 static bool is_searched(ParamsPtr p, StepRanges ranges, int2 at) {
   if (!in_roi(p, at)) return false;
   const int2 position = line_and_step(p, at);
-  const struct Stretch range = ranges[position.x / STRIP_LINES];
+  const struct StepRange range = ranges[position.x / STRIP_LINES];
   return position.y >= range.first && position.y <= range.last;
 }
 
 static Hls pixel_hls(ParamsPtr p, ShotPixels shot, int2 at) {
   const float4 rgb = rgb_at(p, shot, at);
   return to_hls(p->dark.subtracted ? max(rgb - (float)PEDESTAL_LEVEL, 0.0f) : rgb,
-                least_pixel_chroma);
+                min_pixel_chroma);
 }
 
 // Consecutive pixels of a scan line that all pass the gate.
@@ -106,7 +106,7 @@ static ImagePoint measure_run(ParamsPtr p, ShotPixels shot, PixelRun run, float2
 
 // Each work-item writes the point of one scan line.
 __kernel void classic(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges ranges, Segments segments,
-                      __global struct Reading* restrict points) {
+                      __global struct OutputPoint* restrict points) {
   const int i = get_global_id(0);
   if (i >= p->scan_lines) return;
   const ShotPixels shot = {bytes, dark};

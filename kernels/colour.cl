@@ -42,7 +42,7 @@ static int lightness_verdict(ParamsPtr p, Hls hls) {
 static int gate_verdict(ParamsPtr p, Hls hls) {
   __constant struct Gate* gate = &p->gate;
   if (!gate->mono) {
-    if (hls.saturation >= gate->palest_hue &&
+    if (hls.saturation >= gate->hue_test_min_saturation &&
         into_hue_window(p, hls.hue_deg) > gate->hue_span_deg)
       return VERDICT_WRONG_HUE;
     if (hls.saturation < gate->saturation_min || hls.saturation > gate->saturation_max)

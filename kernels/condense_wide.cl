@@ -188,8 +188,8 @@ static uint16 condense_down_rows(ParamsPtr p, Bytes bytes, int2 at) {
   switch (p->pixels.packing) {
     case PACKING_TRIPLES: {
       const ushort16 x = sum_strip_rows(p, bytes, 1, at, -1);
-      const ushort16 y = sum_strip_rows(p, bytes, 1, at, ROW - 1);
-      const ushort16 z = sum_strip_rows(p, bytes, 1, at, 2 * ROW - 1);
+      const ushort16 y = sum_strip_rows(p, bytes, 1, at, BLOCK - 1);
+      const ushort16 z = sum_strip_rows(p, bytes, 1, at, 2 * BLOCK - 1);
       const ushort16 left = (ushort16)(x.s0369, x.scf, y.s258b, y.se, z.s147a, z.sd);
       const ushort16 right = (ushort16)(x.s258b, x.se, y.s147a, y.sd, z.s0369, z.scf);
       a = first_is_later ? right : left;
@@ -200,14 +200,14 @@ static uint16 condense_down_rows(ParamsPtr p, Bytes bytes, int2 at) {
     case PACKING_GREY8: a = sum_strip_rows(p, bytes, 0, at, 0); break;
     case PACKING_GREY16: {
       const ushort16 x = sum_strip_rows(p, bytes, 0, at, 0);
-      const ushort16 y = sum_strip_rows(p, bytes, 0, at, ROW);
+      const ushort16 y = sum_strip_rows(p, bytes, 0, at, BLOCK);
       a = (ushort16)(x.even, y.even);
       b = (ushort16)(x.odd, y.odd);
       break;
     }
     case PACKING_PAIRS: {
       const ushort16 x = sum_strip_rows(p, bytes, 0, at, -first_is_later);
-      const ushort16 y = sum_strip_rows(p, bytes, 0, at, ROW - first_is_later);
+      const ushort16 y = sum_strip_rows(p, bytes, 0, at, BLOCK - first_is_later);
       const ushort16 even = (ushort16)(x.even, y.even);
       const ushort16 odd = (ushort16)(x.odd, y.odd);
       const ushort16 chroma = first_is_later ? even : odd;
@@ -239,19 +239,19 @@ static uint16 condense_down_rows(ParamsPtr p, Bytes bytes, int2 at) {
 // Each work-item makes the cells of one tile. Those at the frame's edges are made one by one.
 __kernel void condense_rows_wide(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
   const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
-  const int overread = p->pixels.packing == PACKING_PLANAR ? ROW : 0;
+  const int overread = p->pixels.packing == PACKING_PLANAR ? BLOCK : 0;
   const int end_wide = min(p->end_step, p->steps - overread);
   for (int strip = first_strip; strip < first_strip + TILE_STRIPS && strip * STRIP_LINES < p->lines;
        ++strip) {
     int step = p->first_step;
-    for (; step + ROW <= end_wide; step += ROW) {
+    for (; step + BLOCK <= end_wide; step += BLOCK) {
       const int top = strip * STRIP_LINES + line_shift(p, strip, step);
       if (top < 0 || top + STRIP_LINES > p->lines) break;
-      uint run[ROW];
+      uint run[BLOCK];
       vstore16(condense_down_rows(p, bytes, (int2)(step, top)), 0, run);
       __global uint* first = cells + cell_index(p, strip, step);
 #pragma unroll
-      for (int i = 0; i < ROW; ++i) first[i * TILE_STRIPS] = run[i];
+      for (int i = 0; i < BLOCK; ++i) first[i * TILE_STRIPS] = run[i];
     }
     for (; step < p->end_step; ++step)
       cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);

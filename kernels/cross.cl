@@ -86,8 +86,8 @@ static uint crossings_from(ParamsPtr p, Hits hits, ScanSegment scan, int first) 
 // Each work-group is one team, and takes one scan line. Its work-items look for crossings together,
 // and its leader then chooses among them.
 __kernel void cross_lines(ParamsPtr p, Segments segments, Hits hits,
-                          __global struct Reading* restrict points) {
-  SHARED uint crossings[MOST_STEPS / ROW + 1];
+                          __global struct OutputPoint* restrict points) {
+  SHARED uint crossings[MAX_STEPS / BLOCK + 1];
   const int i = get_group_id(0);
   const struct Box segment = segments[i];
   const int2 from = line_and_step(p, (int2)(segment.x0, segment.y0));
@@ -97,17 +97,17 @@ __kernel void cross_lines(ParamsPtr p, Segments segments, Hits hits,
                             length(convert_float2(to - from))};
   const int first = max(min(from.x, to.x) - 1, 0);
   const int end = from.x == to.x ? first : min(max(from.x, to.x) + 1, p->lines);
-  for (int n = index_in_team(); first + n * ROW < end; n += TEAM_ITEMS)
-    crossings[n] = crossings_from(p, hits, scan, first + n * ROW);
+  for (int n = index_in_team(); first + n * BLOCK < end; n += TEAM_ITEMS)
+    crossings[n] = crossings_from(p, hits, scan, first + n * BLOCK);
   local_barrier();
   if (!is_team_leader()) return;
 
   Choice choice = no_choice();
-  for (int n = 0; first + n * ROW < end; ++n) {
+  for (int n = 0; first + n * BLOCK < end; ++n) {
     for (uint bits = crossings[n]; bits != 0; bits &= bits - 1) {
       const int bit = lowest_bit(bits);
       const ImagePoint crossing =
-          intersect(p, hits, scan, bit % LINE_HITS, first + n * ROW + bit / LINE_HITS);
+          intersect(p, hits, scan, bit % LINE_HITS, first + n * BLOCK + bit / LINE_HITS);
       if (crossing.found) consider_candidate(p, &choice, broadcast_point(crossing), direction);
     }
   }

@@ -39,11 +39,11 @@ static float16 clipping_slack(ParamsPtr p, ColourBlock block, float4 weights) {
 static float unexplained_height(ParamsPtr p, Cells lit, Cells dark, int strip,
                                 __global const struct Seed* seed, int dark_step, float4 weights) {
   enum {
-    REACH = ROW / 2 - 1,  // The largest shift that is tried, in samples and roughly in steps.
+    REACH = BLOCK / 2 - 1,  // The largest shift that is tried, in samples and roughly in steps.
     SAMPLES_PER_WIDTH = 3,  // This leaves both ends of a block on the flanks.
   };
-  const int stride = max((int)(seed->smear / SAMPLES_PER_WIDTH), 1);
-  const int16 away = (BLOCK_INDICES - ROW / 2) * stride;
+  const int stride = max((int)(seed->averaged_width / SAMPLES_PER_WIDTH), 1);
+  const int16 away = (BLOCK_INDICES - BLOCK / 2) * stride;
 
   const float16 lit_levels = mix_rgb_block(
       cells_at(p, lit + cell_index(p, strip, 0), nearest_int(seed->step) + away), weights);
@@ -51,10 +51,10 @@ static float unexplained_height(ParamsPtr p, Cells lit, Cells dark, int strip,
   // Anything brighter in a neighbouring strip of the dark frame may have moved into this strip. It
   // counts in full, unless the seed is a stripe's and the frames fitted well enough to subtract.
   const float strip_slack = p->dark.subtracted && !p->dot ? dark_strip_slack : 1;
-  float levels[2 * ROW];
-  float slacks[2 * ROW];
+  float levels[2 * BLOCK];
+  float slacks[2 * BLOCK];
   for (int part = 0; part < 2; ++part) {
-    const int16 steps = dark_step + away + (2 * part - 1) * stride * ROW / 2;
+    const int16 steps = dark_step + away + (2 * part - 1) * stride * BLOCK / 2;
     const ColourBlock block = block_in_strip(p, dark, strip, steps);
     const float16 own = dark_levels(p, block, weights);
     const float16 beside = max(dark_levels(p, block_in_strip(p, dark, strip - 1, steps), weights),
@@ -74,7 +74,7 @@ static float unexplained_height(ParamsPtr p, Cells lit, Cells dark, int strip,
   float best_misfit = INFINITY;
   float height = 0;
   for (int shift = -reach; shift <= reach; ++shift) {
-    const float* from = levels + ROW / 2 + shift;
+    const float* from = levels + BLOCK / 2 + shift;
     const float16 background = vload16(0, from);
     const float16 residual = lit_levels - background - sum16(flanks * (lit_levels - background));
     // The shift from the fit of the whole frame is the likeliest, so any other must fit clearly
@@ -85,7 +85,7 @@ static float unexplained_height(ParamsPtr p, Cells lit, Cells dark, int strip,
     best_misfit = misfit;
     const float16 contrast = background - sum16(flanks * background);
     const float16 excess =
-        residual - vload16(0, slacks + ROW / 2 + shift) -
+        residual - vload16(0, slacks + BLOCK / 2 + shift) -
         dark_step_slack * max(max(vload16(0, from - 1), vload16(0, from + 1)) - background, 0.0f) -
         dark_contrast_slack * fabs(contrast) - min(dimming * background, max(contrast, 0.0f));
     // The seed is at the block's middle, which is smoothed by (1, 2, 1) / 4.
@@ -98,7 +98,7 @@ static float unexplained_height(ParamsPtr p, Cells lit, Cells dark, int strip,
 // taken above the mean of two flanks that lie `flank` steps to each side.
 static float highest_ridge(ParamsPtr p, Cells cells, int strip, int step, int reach, int flank,
                            float4 weights) {
-  const int16 away = min(max(BLOCK_INDICES - ROW / 2, (int16)-reach), (int16)reach);
+  const int16 away = min(max(BLOCK_INDICES - BLOCK / 2, (int16)-reach), (int16)reach);
 #define LEVELS(offset) \
   mix_rgb_block(block_in_strip(p, cells, strip, step + away + (offset)), weights)
   const float16 ridges = LEVELS(0) - (LEVELS(-flank) + LEVELS(flank)) / 2;
@@ -116,8 +116,8 @@ static bool has_dark_counterpart(ParamsPtr p, Cells lit, Cells dark, int strip,
   const float flank_margin_steps = 3;  // The flanks lie a width plus this from the centre.
   // A scene has many ridges in brightness. So in a colour frame, where the tint is tested as well,
   // a ridge in brightness counts only if it is near.
-  enum { NEAR_STEPS = 2, FAR_STEPS = ROW / 2 - 1 };
-  const int flank = (int)(seed->smear + flank_margin_steps);
+  enum { NEAR_STEPS = 2, FAR_STEPS = BLOCK / 2 - 1 };
+  const int flank = (int)(seed->averaged_width + flank_margin_steps);
   const float4 grey = (float4)(1, 1, 1, 0) / 3;
   for (int channel = 0; channel < (p->gate.mono ? 1 : 2); ++channel) {
     const float4 weights = channel == 0 ? grey : tint_weights(p);
@@ -146,7 +146,7 @@ __kernel void compare(ParamsPtr p, Cells lit, Cells dark, Seeds seeds,
   if (p->dark.flickers && has_dark_counterpart(p, lit, dark, i / STRIP_SEEDS, seed, dark_step))
     return;
   // This is the seed's height in the cells, where its slant has spread it out.
-  const float height = seed->height * seed->width / seed->smear;
+  const float height = seed->height * seed->width / seed->averaged_width;
   const float4 light =
       whiteness_weights(p, matching_whiteness(p, (float4)(vload3(0, seed->added), 0)));
   // Under flicker, and with nothing subtracted, passing has_dark_counterpart() is enough. Otherwise
@@ -165,7 +165,7 @@ __kernel void compare(ParamsPtr p, Cells lit, Cells dark, Seeds seeds,
 // Each work-item decides on one seed, by a vote among the seeds near it on its track. A stripe that
 // blinks along most of its length is thus kept where it crosses a pattern, and a seed that alone
 // seems to blink is rejected as chance. A pointer's spot has no track, and only its own vote.
-__kernel void strike(ParamsPtr p, Links links,
+__kernel void reject_unblinking_seeds(ParamsPtr p, Links links,
                                       __global const float* restrict unexplained_shares,
                                       __global struct Seed* restrict seeds) {
   enum { OWN_VOTES = 3 };  // A seed that blinks has this many votes, and each neighbour has one.

@@ -4,15 +4,15 @@
 
 // Returns whether two seeds have about the same height, width and colour. The width counts half.
 static bool look_alike(__global const struct Seed* a, __global const struct Seed* b) {
-  const float4 apart = fabs(vload4(0, a->traits) - vload4(0, b->traits));
+  const float4 apart = fabs(vload4(0, a->appearance) - vload4(0, b->appearance));
   return max(max(apart.x, apart.y / 2), max(apart.z, apart.w)) < max_twin_difference;
 }
 
 // Decides on seed i. `probabilities` holds the frame network's results for the seeds of its strip.
-static struct Belief decide_seed(ParamsPtr p, Seeds seeds, Links links, Tracks tracks, int i,
+static struct SeedDecision decide_seed(ParamsPtr p, Seeds seeds, Links links, Tracks tracks, int i,
                                        Values probabilities) {
   const int strip = i / STRIP_SEEDS;
-  struct Belief decision = {tracks[i].verdict, probabilities[i % STRIP_SEEDS]};
+  struct SeedDecision decision = {tracks[i].verdict, probabilities[i % STRIP_SEEDS]};
   if (decision.verdict != VERDICT_CHOSEN) return decision;
   // Of two stripes that look alike, the network may favour one by chance, which would hide that the
   // line is ambiguous. So a seed takes on the probability of a likelier twin. A spark or a speck of
@@ -25,7 +25,7 @@ static struct Belief decide_seed(ParamsPtr p, Seeds seeds, Links links, Tracks t
       decision.probability = probabilities[rank];
   }
 
-  if (decision.probability < p->least_probability) {
+  if (decision.probability < p->min_probability) {
     decision.verdict = VERDICT_UNLIKELY;
   } else if (!p->dot && p->peak == PEAK_BEST && is_reflection(p, seeds, links, tracks, i)) {
     decision.verdict = VERDICT_REFLECTION;

@@ -7,15 +7,15 @@ static int reflect_index(int at, int extent) {
 }
 
 // Loads BLOCK samples from (x, y) rightwards.
-INLINE int16 load_mosaic(__constant struct Raw* raw, Bytes bytes, int x, int y) {
+INLINE int16 load_mosaic(__constant struct BayerLayout* raw, Bytes bytes, int x, int y) {
   Bytes row = bytes + raw->offset + reflect_index(y, raw->height) * raw->stride;
-  if (x >= 0 && x + ROW <= raw->width) {
+  if (x >= 0 && x + BLOCK <= raw->width) {
     if (raw->pitch == 1) return convert_int16(vload16(0, row + x));
     return convert_int16(
         (ushort16)(as_ushort8(vload16(0, row + 2 * x)), as_ushort8(vload16(1, row + 2 * x))));
   }
-  int run[ROW];
-  for (int i = 0; i < ROW; ++i) {
+  int run[BLOCK];
+  for (int i = 0; i < BLOCK; ++i) {
     Bytes sample = row + reflect_index(x + i, raw->width) * raw->pitch;
     run[i] = raw->pitch == 1 ? sample[0] : sample[0] | sample[1] << 8;
   }
@@ -24,9 +24,9 @@ INLINE int16 load_mosaic(__constant struct Raw* raw, Bytes bytes, int x, int y) 
 
 // Each work-item converts BLOCK pixels of a row. The output's rows are padded to a multiple of
 // that.
-__kernel void demosaic(__constant struct Raw* raw, Bytes bytes,
+__kernel void demosaic(__constant struct BayerLayout* raw, Bytes bytes,
                        __global uchar* restrict planes) {
-  const int x = ROW * get_global_id(0);
+  const int x = BLOCK * get_global_id(0);
   const int y = get_global_id(1);
   if (x >= raw->width) return;
   // Each of these four sums is four times the mean of its samples.
@@ -45,7 +45,7 @@ __kernel void demosaic(__constant struct Raw* raw, Bytes bytes,
   const int16 colours[3] = {green ? horizontal : centre,
                             green ? centre : (horizontal + vertical) >> 1,
                             green ? vertical : corners};
-  const int stride = (raw->width + (ROW - 1)) / ROW * ROW;
+  const int stride = (raw->width + (BLOCK - 1)) / BLOCK * BLOCK;
   // A sum has two bits more than a sample, and is rounded to 8 bits.
   enum { KEPT_BITS = 8 - 2 };
   for (int c = 0; c < 3; ++c) {

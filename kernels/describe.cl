@@ -22,9 +22,9 @@ static float4 mode_inputs(ParamsPtr p) {
 
 // The distances from a ridge's centre at which its profile is sampled, in widths, and the least
 // that each distance may be, in steps. The samples are closest together on the core.
-static __constant float profile_widths[ROW] = {
+static __constant float profile_widths[BLOCK] = {
     5, 3.3f, 2.2f, 1.5f, 1.05f, 0.7f, 0.42f, 0.15f, 0.15f, 0.42f, 0.7f, 1.05f, 1.5f, 2.2f, 3.3f, 5};
-static __constant float profile_steps[ROW] = {14,   9,    6, 4, 3, 2, 1.2f, 0.4f,
+static __constant float profile_steps[BLOCK] = {14,   9,    6, 4, 3, 2, 1.2f, 0.4f,
                                                 0.4f, 1.2f, 2, 3, 4, 6, 9,    14};
 
 // Writes two blocks of inputs: the laser channel and the tint of the cells across the ridge. The
@@ -34,10 +34,10 @@ INLINE void describe_profile(ParamsPtr p, Cells strip_cells, Ridge ridge, Normal
   // Each sample is the mean of two cells, which lie further apart the further out the sample is.
   const float spread_share = 0.1f;
   const float min_spread_steps = 0.2f;
-  FOR_LANES(i, ROW) {
+  FOR_LANES(i, BLOCK) {
     const LineFloats steps =
         max(LOAD_LINES(profile_widths + i) * ridge.width, LOAD_LINES(profile_steps + i));
-    const LineFloats at = ridge.step + (i < ROW / 2 ? -1.0f : 1.0f) * norm.direction * steps;
+    const LineFloats at = ridge.step + (i < BLOCK / 2 ? -1.0f : 1.0f) * norm.direction * steps;
     const LineFloats spread = spread_share * steps + min_spread_steps;
     const Colours a = cells_in_lanes(p, strip_cells, 0, at - spread);
     const Colours b = cells_in_lanes(p, strip_cells, 0, at + spread);
@@ -49,7 +49,7 @@ INLINE void describe_profile(ParamsPtr p, Cells strip_cells, Ridge ridge, Normal
 
 // Writes half a block of inputs, which compare the ridge with the rest of its strip.
 static void describe_against_strip(ParamsPtr p, Cells strip_cells,
-                                   struct Ambience statistics, Peak peak, Ridge ridge,
+                                   struct StripStatistics statistics, Peak peak, Ridge ridge,
                                    Normalisation norm, Values inputs) {
   const float search_whiteness = 0.25f;  // The mix that search.cl calls light.
   const float4 core = mean_around(p, strip_cells, ridge.step, ridge.width / WIDTHS_PER_CORE_REACH);
@@ -67,7 +67,7 @@ static void describe_against_strip(ParamsPtr p, Cells strip_cells,
 }
 
 // Where a neighbouring strip is sampled, in widths from where the ridge should be.
-static __constant float continuation_widths[ROW / 2] = {-2.6f, -1.5f, -0.8f, -0.25f,
+static __constant float continuation_widths[BLOCK / 2] = {-2.6f, -1.5f, -0.8f, -0.25f,
                                                           0.25f, 0.8f,  1.5f,  2.6f};
 
 // Writes two blocks of inputs: the laser channel and the tint where the ridge would continue in a
@@ -81,11 +81,11 @@ INLINE void describe_continuation(ParamsPtr p, Cells cells, int strip, const str
   const float min_width_steps = 2;  // With less, most samples would fall on the same cell.
   const int strips_apart = 1 + (int)(seed->width / width_per_strip_steps);
   const int last = min(p->end_tile * TILE_STRIPS - 1, (p->lines - 1) / STRIP_LINES);
-  FOR_LANES(i, ROW) {
-    const int other = i < ROW / 2 ? max(strip - strips_apart, p->first_tile * TILE_STRIPS)
+  FOR_LANES(i, BLOCK) {
+    const int other = i < BLOCK / 2 ? max(strip - strips_apart, p->first_tile * TILE_STRIPS)
                                     : min(strip + strips_apart, last);
-    const LineFloats away = norm.direction * max(seed->smear, min_width_steps) *
-                            LOAD_LINES(continuation_widths + i % (ROW / 2));
+    const LineFloats away = norm.direction * max(seed->averaged_width, min_width_steps) *
+                            LOAD_LINES(continuation_widths + i % (BLOCK / 2));
     const LineFloats steps = seed->step + seed->slope * (STRIP_LINES * (other - strip)) + away;
     store_light_and_tint(p, cells_in_lanes(p, cells, cell_index(p, other, 0), steps), norm,
                          inputs + i);
@@ -115,12 +115,12 @@ static float16 describe_colour(ParamsPtr p, const struct Seed* seed, float4 core
                    mix_rgb(core, tint_weights(p)) / colour_unit_levels,
                    mix_rgb(core, side_weights(p)) / colour_unit_levels,
                    max(core.x, max(core.y, core.z)) / brightness_unit_levels,
-                   min(core.x, min(core.y, core.z)) / brightness_unit_levels, seed->traits[2],
-                   seed->traits[3], seed->washed_out, seed->clipped);
+                   min(core.x, min(core.y, core.z)) / brightness_unit_levels, seed->appearance[2],
+                   seed->appearance[3], seed->washed_out, seed->clipped);
 }
 
 // Returns whether a measured peak is worth keeping as a seed.
-static bool makes_a_seed(Peak peak, Ridge ridge, struct Stretch range) {
+static bool makes_a_seed(Peak peak, Ridge ridge, struct StepRange range) {
   // A thin ridge also responds at the widest scales. Such an alias is recognised by a measured
   // width below this share of its scale's sample length.
   const float alias_width_share = 0.6f;
@@ -161,7 +161,7 @@ INLINE struct Seed complete_seed(ParamsPtr p, Cells strip_cells, struct Seed see
                                 mix_rgb(added, side_weights(p)));
   vstore4(SOFT_LIMIT_2(sizes, (float4)(appearance_height_knee_levels, appearance_width_knee_steps,
                                        seed.height, seed.height)),
-          0, seed.traits);
+          0, seed.appearance);
   seed.washed_out = glaring && tint_of(p, added) < washed_out_share * seed.height;
   vstore16(describe_colour(p, &seed, core, norm.base), COLOUR_BLOCK, inputs);
   vstore16(
@@ -171,7 +171,7 @@ INLINE struct Seed complete_seed(ParamsPtr p, Cells strip_cells, struct Seed see
                 brightest / brightness_unit_levels, SOFT_LIMIT_2(ridge.height, height_knee_levels),
                 seed.height / brightness_unit_levels,
                 SOFT_LIMIT_3(seed.width, seed_width_knee_steps),
-                SOFT_LIMIT_3(seed.smear, averaged_width_knee_steps),
+                SOFT_LIMIT_3(seed.averaged_width, averaged_width_knee_steps),
                 SOFT_LIMIT_2(fabs(seed.slope), slope_knee),
                 RELATIVE_INPUT(roughness, seed_roughness_factor * norm.gain),
                 SOFT_LIMIT_2(roughness, seed_roughness_knee_levels),
@@ -189,7 +189,7 @@ static bool is_described(Peak peak, TrainingInputsPtr training) {
 // `inputs`. Returns false if the peak makes no seed. On a GPU the whole team calls this, and an
 // idle team must still reach the barriers.
 INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands, int strip,
-                      struct Ambience statistics, struct Stretch range, int rank,
+                      struct StripStatistics statistics, struct StepRange range, int rank,
                       Peak peak, SHARED Patch* patch, Values inputs, __global struct Seed* seeds,
                       TrainingInputsPtr training) {
   __global struct Seed* seed = seeds + strip * STRIP_SEEDS + rank;
@@ -209,22 +209,22 @@ INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues band
                        .line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0f,
                        .step = ridge.step,
                        .width = ridge.width,
-                       .smear = ridge.width,
+                       .averaged_width = ridge.width,
                        .height = ridge.height,
                        .whiteness = ridge.whiteness};
   float brightest = 0;
   if (!idle) {
     if (!p->dot) brightest = describe_slant(patch, ridge, norm, &draft, inputs);
-    describe_profile(p, strip_cells, ridge, norm, inputs + PROFILE_BLOCK * ROW, patch->side);
-    describe_continuation(p, cells, strip, &draft, norm, inputs + CONTINUATION_BLOCK * ROW);
+    describe_profile(p, strip_cells, ridge, norm, inputs + PROFILE_BLOCK * BLOCK, patch->side);
+    describe_continuation(p, cells, strip, &draft, norm, inputs + CONTINUATION_BLOCK * BLOCK);
   }
   local_barrier();
   if (idle || !is_team_leader()) return !idle;
   if (p->dot) brightest = describe_rings(p, shot, ridge, norm, &draft, inputs);
-  Values halves = inputs + SIDE_AND_STRIP_BLOCK * ROW;
+  Values halves = inputs + SIDE_AND_STRIP_BLOCK * BLOCK;
   const float16 side = vload16(0, patch->side);
   vstore8(RELATIVE_INPUT(side.even + side.odd, norm.gain), 0, halves);
-  describe_against_strip(p, strip_cells, statistics, peak, ridge, norm, halves + ROW / 2);
+  describe_against_strip(p, strip_cells, statistics, peak, ridge, norm, halves + BLOCK / 2);
   *seed = complete_seed(p, strip_cells, draft, peak, ridge, norm,
                         roughness_near(p, bands, strip, peak.step), brightest, inputs);
   if (training) copy_blocks(inputs, SEED_INPUTS, training->seed[rank]);
@@ -236,6 +236,6 @@ INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues band
 INLINE void embed_seeds(Weights weights, Values scratch, int batch, bool idle) {
   relu_layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, batch,
              idle);
-  relu_layer(weights + SEED_CODE, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch,
-             CODE_UNITS, batch, idle);
+  relu_layer(weights + SEED_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch,
+             EMBEDDING_UNITS, batch, idle);
 }

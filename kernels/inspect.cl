@@ -106,7 +106,7 @@ __kernel void cross_section(ParamsPtr p, Bytes bytes, int4 ends,
     float8 sample = -1;
     if (at.x >= 0 && at.y >= 0 && at.x < p->pixels.width && at.y < p->pixels.height) {
       const float4 rgb = lit_rgb_at(p, bytes, at);
-      const Hls hls = to_hls(rgb, least_pixel_chroma);
+      const Hls hls = to_hls(rgb, min_pixel_chroma);
       sample = (float8)(convert_float2(at), rgb.xyz / MAX_LEVEL, hls.hue_deg, hls.lightness,
                         hls.saturation);
     }
@@ -117,16 +117,16 @@ __kernel void cross_section(ParamsPtr p, Bytes bytes, int4 ends,
 // Reports what became of a seed on one scan line, which meets it at the (line, step) `at`. For an
 // accepted seed it repeats the later stages' tests to find which one, if any, kept it from being
 // the line's `point`.
-static struct Note report_seed(ParamsPtr p, Weights weights, Hits hits,
-                                          struct Reading point,
+static struct CandidateReport report_seed(ParamsPtr p, Weights weights, Hits hits,
+                                          struct OutputPoint point,
                                           __global const struct Seed* seed,
                                           __global const struct Track* track,
-                                          struct Belief decision, int2 at) {
+                                          struct SeedDecision decision, int2 at) {
   // The line's point belongs to this seed if it lies within the seed's width plus this.
   const float match_margin_px = 2;
   const int line = p->dot ? nearest_int(seed->line) : at.x;
   const float2 position = position_of(p, line, at.y);
-  struct Note report = {
+  struct CandidateReport report = {
       decision.verdict,         position.x,           position.y,     seed->width,
       seed->height / MAX_LEVEL, decision.probability, track->hue_deg, track->lightness,
       track->saturation,        seed->washed_out};
@@ -159,8 +159,8 @@ static struct Note report_seed(ParamsPtr p, Weights weights, Hits hits,
 // entries that are left over get VERDICT_NONE.
 __kernel void explain(ParamsPtr p, Weights weights, Segments segments, Seeds seeds, Tracks tracks,
                       SeedDecisions decisions, Hits hits,
-                      __global const struct Reading* restrict points,
-                      __global struct Note* restrict reports) {
+                      __global const struct OutputPoint* restrict points,
+                      __global struct CandidateReport* restrict reports) {
   const float min_signal_to_noise = 4;  // A rejected seed is listed only if it is this clear.
   const int i = get_global_id(0);
   if (i >= p->scan_lines) return;
@@ -186,7 +186,7 @@ __kernel void explain(ParamsPtr p, Weights weights, Segments segments, Seeds see
           seeds[s].height < min_signal_to_noise * seeds[s].noise)
         continue;
       last_seed = s;
-      const struct Note report =
+      const struct CandidateReport report =
           report_seed(p, weights, hits, points[i], seeds + s, tracks + s, decisions[s], at);
       // Two seeds of one stripe lead to the same point, which is listed once.
       if (has_chosen && report.verdict == VERDICT_CHOSEN) continue;
@@ -201,7 +201,7 @@ __kernel void explain(ParamsPtr p, Weights weights, Segments segments, Seeds see
 // or else the lightest pixel with the reason why it failed.
 __kernel void explain_classic(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges ranges,
                               Segments segments,
-                              __global struct Note* restrict reports) {
+                              __global struct CandidateReport* restrict reports) {
   const int i = get_global_id(0);
   if (i >= p->scan_lines) return;
   const ShotPixels shot = {bytes, dark};
@@ -219,7 +219,7 @@ __kernel void explain_classic(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges r
   const ImagePoint centre = measure_run(p, shot, run, direction_of(segments[i]));
   const int verdict =
       won || gate_verdict(p, hls) != VERDICT_CHOSEN ? gate_verdict(p, hls) : VERDICT_WRONG_WIDTH;
-  reports[i * STRIP_SEEDS] = (struct Note){
+  reports[i * STRIP_SEEDS] = (struct CandidateReport){
       verdict, centre.pixel.x, centre.pixel.y, centre.width,  centre.height / MAX_LEVEL,
       NAN,     hls.hue_deg,    hls.lightness,  hls.saturation};
 }

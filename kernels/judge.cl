@@ -10,7 +10,7 @@ typedef __global const struct Track* Tracks;
 // the sum of its seeds' embeddings, each weighted by its squared probability, and block 1 is their
 // plain sum. Block 2 is laid out as follows, and the comments give each value's vector component.
 enum {
-  SUM_WEIGHT = 2 * ROW,                // s0: the sum of those weights.
+  SUM_WEIGHT = 2 * BLOCK,                // s0: the sum of those weights.
   SUM_APPEARANCE,                        // s1 to s4: the weighted sum of the seeds' appearance.
   SUM_PROBABILITY = SUM_APPEARANCE + 4,  // s5: the sum of their probabilities.
   SUM_BEST,                              // s6: the highest probability.
@@ -21,7 +21,7 @@ enum {
 };
 
 // Writes a strip's summary. Only the seeds that have passed every test so far count.
-static void store_strip_sums(ParamsPtr p, struct Stretch range, struct Ambience statistics,
+static void store_strip_sums(ParamsPtr p, struct StepRange range, struct StripStatistics statistics,
                              Seeds seeds, Tracks tracks, int strip, __global float* sums) {
   float16 weighted = 0;
   float16 all = 0;
@@ -30,11 +30,11 @@ static void store_strip_sums(ParamsPtr p, struct Stretch range, struct Ambience 
     if (tracks[i].verdict != VERDICT_CHOSEN) continue;
     const float probability = tracks[i].probability;
     const float weight = probability * probability;
-    const float16 code = vload16(0, tracks[i].code);
-    weighted += weight * code;
-    all += code;
+    const float16 embedding = vload16(0, tracks[i].embedding);
+    weighted += weight * embedding;
+    all += embedding;
     rest.s0 += weight;
-    rest.s1234 += weight * vload4(0, seeds[i].traits);
+    rest.s1234 += weight * vload4(0, seeds[i].appearance);
     rest.s5 += probability;
     rest.sf = probability > rest.s6 ? seeds[i].step : rest.sf;
     rest.s6 = max(probability, rest.s6);
@@ -69,7 +69,7 @@ static float3 neighbour_support(ParamsPtr p, __global const float* sums,
     support.z += best;
     if (away > NEAR_HOPS) continue;
     const float apart = (sums[other * STRIP_SUMS + BEST_STEP] - seed->step) /
-                        (half_support_steps + 2 * seed->smear);
+                        (half_support_steps + 2 * seed->averaged_width);
     support.xy += (float2)(best, best / (1 + apart * apart));
   }
   return 2 * support / (float3)(NEAR_HOPS, NEAR_HOPS, TRACK_HOPS);
@@ -90,15 +90,15 @@ static void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks trac
   const float16 totals = vload16(2, frame);
   const float per_weight = 1 / (totals.s0 + seed_weight_floor);
   const float per_strip = 1 / max(totals.s8, 1.0f);
-  const float16 own = vload16(0, tracks[i].code);
+  const float16 own = vload16(0, tracks[i].embedding);
   const float16 weighted = vload16(0, frame) * per_weight;
   vstore16(own, 0, inputs);
-  vstore16(vload16(1, tracks[i].code), 1, inputs);
+  vstore16(vload16(1, tracks[i].embedding), 1, inputs);
   vstore16(weighted, 2, inputs);
   vstore16(fabs(own - weighted), 3, inputs);
   vstore16(vload16(1, frame) / (totals.s8 + totals.s7), 4, inputs);
 
-  const float4 deviation = 2 * (vload4(0, seeds[i].traits) - totals.s1234 * per_weight);
+  const float4 deviation = 2 * (vload4(0, seeds[i].appearance) - totals.s1234 * per_weight);
   vstore16((float16)(deviation, SOFT_LIMIT_3(totals.s0, few_seeds_knee),
                      SOFT_LIMIT_3(totals.s0, many_seeds_knee),
                      2 * totals.s0 / (totals.s5 + seed_weight_floor),
@@ -116,7 +116,7 @@ static void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks trac
     const float apart = fabs(seeds[other].step - seeds[i].step);
     rival =
         tracks[other].probability * (float3)(1, higher / (seeds[other].height + seeds[i].height),
-                                             SOFTSIGN(apart, 2 * seeds[other].smear));
+                                             SOFTSIGN(apart, 2 * seeds[other].averaged_width));
   }
   const float3 before = neighbour_support(p, sums, seeds + i, strip, -1);
   const float3 after = neighbour_support(p, sums, seeds + i, strip, 1);
@@ -141,10 +141,10 @@ INLINE void judge_seed(ParamsPtr p, Weights weights, Seeds seeds, Links links, T
   if (WIDE && idle) return;
   relu_layer(weights + FRAME_LAYER, scratch, FRAME_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, 1,
              idle);
-  relu_layer(weights + FRAME_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch, ROW, 1,
+  relu_layer(weights + FRAME_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch, BLOCK, 1,
              idle);
   if (is_team_leader() && !idle) {
     probabilities[i % STRIP_SEEDS] =
-        sigmoid(tracks[i].logit + head_logit(weights + FRAME_HEAD, scratch, ROW));
+        sigmoid(tracks[i].logit + head_logit(weights + FRAME_HEAD, scratch, BLOCK));
   }
 }

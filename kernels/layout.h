@@ -10,7 +10,7 @@
 #define RANGELINE_KERNELS_LAYOUT_H
 
 enum {
-  MOST_STEPS = 16384,    // The longest side of a frame, in pixels.
+  MAX_STEPS = 16384,    // The longest side of a frame, in pixels.
   STRIP_LINES = 8,      // Adjacent lines that are averaged into one strip.
   TILE_STRIPS = 16,     // Adjacent strips in a tile, which fill the lanes of a CPU's vector.
   CELL_SCALE = 4,       // A cell has 10 bits for each channel, and so holds levels times this.
@@ -96,7 +96,7 @@ struct Channel {
 enum { COLOUR_FRACTION_BITS = 12 };
 
 // How to read a frame's three samples for each pixel, and how to convert them to RGB.
-struct Pixels {
+struct PixelLayout {
   int width;
   int height;
   int packing;
@@ -112,7 +112,7 @@ struct Pixels {
 };
 
 // Where the samples of a raw Bayer mosaic lie in its buffer. Offset, stride and pitch are in bytes.
-struct Raw {
+struct BayerLayout {
   int width;
   int height;
   int offset;
@@ -127,7 +127,7 @@ struct Gate {
   int mono;  // The frame or the laser has no colour, so only lightness is tested.
   float hue_start_deg;
   float hue_span_deg;
-  float palest_hue;  // Below this saturation, any hue passes.
+  float hue_test_min_saturation;  // Below this saturation, any hue passes.
   float saturation_min;
   float saturation_max;
   float lightness_min;
@@ -165,7 +165,7 @@ struct Geometry {
   float focal_error;  // The relative standard deviation of a focal length that was guessed.
   // Whether the range leaves out the ray's offset across the stripe. It then depends less on a
   // guessed focal length.
-  int within_sheet;
+  int range_in_laser_plane;
   float half_side_px;    // Half the frame's size along the stripe.
   float sides_px[8];     // The polynomial that corrects p for the stripe's slant and bend.
   float sides_error_px;  // The standard deviation of that correction at the frame's edges.
@@ -192,7 +192,7 @@ struct Box {
 };
 
 // How to match the dark (laser-off) frame to the lit one. The host fits this for every shot.
-struct DarkUse {
+struct DarkCorrection {
   // Whether the frames are alike enough for the dark one to be subtracted. If not, it is used only
   // to reject seeds.
   int subtracted;
@@ -205,9 +205,9 @@ struct DarkUse {
 
 // All the settings of one search. Most kernels take this as their first argument, `p`.
 struct Params {
-  struct DarkUse dark;
-  struct Pixels pixels;
-  struct Pixels dark_pixels;
+  struct DarkCorrection dark;
+  struct PixelLayout pixels;
+  struct PixelLayout dark_pixels;
   struct Gate gate;
   struct Geometry geometry;
   struct Box roi;  // The region of interest, with both corners included.
@@ -241,18 +241,18 @@ struct Params {
   float side_weight[3];
   float width_min_px;
   float width_max_px;
-  float least_probability;  // A seed is accepted from this probability upwards.
+  float min_probability;  // A seed is accepted from this probability upwards.
 };
 
 // The steps of a strip at which the stripe can lie, with both ends included. The range is empty if
 // `first` is greater than `last`.
-struct Stretch {
+struct StepRange {
   int first;
   int last;
 };
 
 // The light and the tint (search.cl) of a whole strip, in levels.
-struct Ambience {
+struct StripStatistics {
   float light;      // The mean.
   float brightest;  // The greatest light.
   float tint;       // The mean.
@@ -268,17 +268,17 @@ struct Seed {
   float step;
   float slope;           // In steps per line.
   float width;           // On a single line.
-  float smear;  // In the cells, where averaging has widened a slanted stripe.
+  float averaged_width;  // In the cells, where averaging has widened a slanted stripe.
   float height;          // Above the baseline between its flanks.
   float noise;           // An estimate of one pixel's noise nearby.
   float whiteness;       // The other channel's share in the mix in which the ridge stands out most.
   float added[3];        // The red, green and blue that the ridge adds to its flanks.
   // Its height, width, tint and side channel, each mapped to between -2 and 2, for comparing it
   // with other seeds.
-  float traits[4];
+  float appearance[4];
   int clipped;                       // Whether the laser channel reaches GLARE_LEVEL.
   int washed_out;                    // Whether it is too bright to show a colour.
-  float code[CODE_UNITS];  // The seed network's output.
+  float embedding[EMBEDDING_UNITS];  // The seed network's output.
 };
 
 // A seed's links to earlier strips (index 0) and to later strips (index 1).
@@ -295,11 +295,11 @@ struct Track {
   float saturation;
   float logit;
   float probability;
-  float code[CODE_UNITS];  // The last hidden layer of the track network.
+  float embedding[EMBEDDING_UNITS];  // The last hidden layer of the track network.
 };
 
 // The final verdict on a seed, and what locate.cl needs to find its stripe on single lines.
-struct Belief {
+struct SeedDecision {
   int verdict;  // VERDICT_CHOSEN if the seed is accepted as the laser.
   float probability;
   float slope;       // In steps per line, refined along the track.
@@ -307,7 +307,7 @@ struct Belief {
 };
 
 // The networks' inputs for one strip, which the kernels store for training.
-struct Example {
+struct TrainingInputs {
   float peak_steps[STRIP_PEAKS];  // Negative where there is no peak.
   float peak_scales[STRIP_PEAKS];
   float screen[SCREEN_INPUTS][STRIP_PEAKS];
@@ -319,7 +319,7 @@ struct Example {
 };
 
 // The result for one scan line. It has the layout of rangeline::Point, which defines the fields.
-struct Reading {
+struct OutputPoint {
   int status_and_clipped;  // The status is in the lowest byte, and `clipped` in the next.
   float u_px;
   float v_px;
@@ -336,7 +336,7 @@ struct Reading {
 };
 
 // A candidate on a scan line and the reason for its fate, as the inspector shows them.
-struct Note {
+struct CandidateReport {
   int verdict;
   float u_px;
   float v_px;

@@ -3,7 +3,7 @@
 // centre; the line network corrects it, and estimates its standard deviation and whether the stripe
 // is on the line at all. docs/detector.md defines the terms.
 
-typedef __global const struct Belief* restrict SeedDecisions;
+typedef __global const struct SeedDecision* restrict SeedDecisions;
 
 // What an accepted seed predicts for each lane's line.
 typedef struct {
@@ -120,7 +120,7 @@ INLINE void describe_line(ParamsPtr p, SeedPrior prior, const LineMeasurement* m
   even[8] = prior.continues;
   even[9] = SOFT_LIMIT_3(seed->width, line_width_knee_steps);
   even[10] = SOFT_LIMIT_2(fabs(prior.slope), slope_knee);
-  even[11] = seed->traits[2];  // The seed's tint, relative to its height.
+  even[11] = seed->appearance[2];  // The seed's tint, relative to its height.
   even[12] = seed->whiteness;
   even[13] = (float)prior.from_neighbour;
   even[14] = halved_steps;

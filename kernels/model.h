@@ -11,19 +11,19 @@
 #define RANGELINE_KERNELS_MODEL_H
 
 enum {
-  ROW = 16,  // Inputs and units are handled in blocks of this many, which fill a float16.
+  BLOCK = 16,  // Inputs and units are handled in blocks of this many, which fill a float16.
 
-  SCREEN_INPUTS = 3 * ROW,
+  SCREEN_INPUTS = 3 * BLOCK,
   SCREEN_UNITS = 24,
-  SEED_INPUTS = 10 * ROW,
-  HIDDEN_UNITS = 4 * ROW,  // In the first layer of the seed, track and frame networks.
+  SEED_INPUTS = 10 * BLOCK,
+  HIDDEN_UNITS = 4 * BLOCK,  // In the first layer of the seed, track and frame networks.
   // An embedding is the vector in which a network sums up a seed for the next network. A seed's
   // neighbours see only its first block.
-  CODE_UNITS = 2 * ROW,
-  TRACK_INPUTS = 9 * ROW,
-  FRAME_INPUTS = 7 * ROW,
-  MAX_INPUTS = 10 * ROW,  // The most inputs that any of these networks has.
-  STRIP_SUMS = 3 * ROW,   // Values in the summary of a strip for the frame network (judge.cl).
+  EMBEDDING_UNITS = 2 * BLOCK,
+  TRACK_INPUTS = 9 * BLOCK,
+  FRAME_INPUTS = 7 * BLOCK,
+  MAX_INPUTS = 10 * BLOCK,  // The most inputs that any of these networks has.
+  STRIP_SUMS = 3 * BLOCK,   // Values in the summary of a strip for the frame network (judge.cl).
 
   TRACK_HOPS = 16,  // The links that are followed to each side of a seed.
   NEAR_HOPS = 4,    // The first of those links, which count as its close neighbourhood.
@@ -42,8 +42,8 @@ enum {
   LINE_EVEN_OUTPUTS = 4,
   LINE_ODD_OUTPUTS = 2,  // Only the first is used, but units are computed in pairs.
 
-  SMOOTHING_EVEN_INPUTS = ROW + 12,
-  SMOOTHING_ODD_INPUTS = ROW,
+  SMOOTHING_EVEN_INPUTS = BLOCK + 12,
+  SMOOTHING_ODD_INPUTS = BLOCK,
   SMOOTHING_UNITS = 24,
   SMOOTHING_OUTPUTS = 4,
 };
@@ -57,15 +57,15 @@ enum {
 enum {
   SCREEN_LAYER = 0,
   SCREEN_HEAD = SCREEN_LAYER + (SCREEN_INPUTS + 1) * SCREEN_UNITS,
-  SEED_LAYER = (SCREEN_HEAD + SCREEN_UNITS + ROW) / ROW * ROW,
-  SEED_CODE = SEED_LAYER + (SEED_INPUTS + 1) * HIDDEN_UNITS,
-  TRACK_LAYER = SEED_CODE + (HIDDEN_UNITS + 1) * CODE_UNITS,
+  SEED_LAYER = (SCREEN_HEAD + SCREEN_UNITS + BLOCK) / BLOCK * BLOCK,
+  SEED_EMBEDDING_LAYER = SEED_LAYER + (SEED_INPUTS + 1) * HIDDEN_UNITS,
+  TRACK_LAYER = SEED_EMBEDDING_LAYER + (HIDDEN_UNITS + 1) * EMBEDDING_UNITS,
   TRACK_EMBEDDING_LAYER = TRACK_LAYER + (TRACK_INPUTS + 1) * HIDDEN_UNITS,
-  TRACK_HEAD = TRACK_EMBEDDING_LAYER + (HIDDEN_UNITS + 1) * CODE_UNITS,
-  FRAME_LAYER = TRACK_HEAD + CODE_UNITS + ROW,
+  TRACK_HEAD = TRACK_EMBEDDING_LAYER + (HIDDEN_UNITS + 1) * EMBEDDING_UNITS,
+  FRAME_LAYER = TRACK_HEAD + EMBEDDING_UNITS + BLOCK,
   FRAME_EMBEDDING_LAYER = FRAME_LAYER + (FRAME_INPUTS + 1) * HIDDEN_UNITS,
-  FRAME_HEAD = FRAME_EMBEDDING_LAYER + (HIDDEN_UNITS + 1) * ROW,
-  DETECTOR_WEIGHTS = FRAME_HEAD + 2 * ROW,
+  FRAME_HEAD = FRAME_EMBEDDING_LAYER + (HIDDEN_UNITS + 1) * BLOCK,
+  DETECTOR_WEIGHTS = FRAME_HEAD + 2 * BLOCK,
 
   LINE_FIRST_LAYER = DETECTOR_WEIGHTS,
   LINE_SECOND_LAYER = LINE_FIRST_LAYER + LAYER_SIZE(LINE_EVEN_INPUTS, LINE_ODD_INPUTS,
@@ -76,10 +76,10 @@ enum {
                                            LINE_ODD_OUTPUTS),
   SMOOTHING_GATES = SMOOTHING_LAYER + LAYER_SIZE(SMOOTHING_EVEN_INPUTS, SMOOTHING_ODD_INPUTS,
                                                  SMOOTHING_UNITS, SMOOTHING_UNITS),
-  SMOOTHING_HEAD = SMOOTHING_GATES + (SMOOTHING_UNITS + 1) * ROW,
+  SMOOTHING_HEAD = SMOOTHING_GATES + (SMOOTHING_UNITS + 1) * BLOCK,
   MODEL_WEIGHTS = SMOOTHING_HEAD + (SMOOTHING_UNITS + 1) * SMOOTHING_OUTPUTS,
 
-  WEIGHT_STEPS = 1024,  // The files in weights/ hold each weight times this, as an integer.
+  WEIGHT_SCALE = 1024,  // The files in weights/ hold each weight times this, as an integer.
 };
 
 #endif

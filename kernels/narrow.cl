@@ -54,8 +54,8 @@ static void search_bands_in_group(ParamsPtr p, int strip, int first_band, Cells 
 
 // The local memory of pick_peaks(): each band's key and packed peak, in each class of width.
 typedef struct {
-  int keys[PEAK_CLASSES][MOST_STEPS / BAND_STEPS];
-  short peaks[PEAK_CLASSES][MOST_STEPS / BAND_STEPS + 2];  // With an empty band at each end.
+  int keys[PEAK_CLASSES][MAX_STEPS / BAND_STEPS];
+  short peaks[PEAK_CLASSES][MAX_STEPS / BAND_STEPS + 2];  // With an empty band at each end.
 } PeakRanking;
 
 // The phases of describe() come one after another, so they share their local memory.
@@ -71,16 +71,16 @@ typedef union {
 // Writes the keys of a strip's strongest peaks to `keys`, by rank. One team takes each class of
 // width, and the fourth team computes the strip's statistics. A key's rank within its class is the
 // number of greater keys, so no sort is needed.
-static void pick_peaks(ParamsPtr p, BandValues bands, struct Stretch range, int strip,
+static void pick_peaks(ParamsPtr p, BandValues bands, struct StepRange range, int strip,
                        __local PeakRanking* memory, __local int* keys,
-                       __global struct Ambience* statistics) {
+                       __global struct StripStatistics* statistics) {
   const int width_class = get_local_id(0) / TEAM_ITEMS;
   const int count = width_class < PEAK_CLASSES ? p->bands : 0;
   if (get_local_id(0) < STRIP_PEAKS) keys[get_local_id(0)] = 0;
   if (width_class == PEAK_CLASSES && is_team_leader()) {
     const StripStatisticsLanes own = strip_statistics(p, bands, strip);
     *statistics =
-        (struct Ambience){own.light, own.brightest, own.tint, own.max_tint, own.roughness};
+        (struct StripStatistics){own.light, own.brightest, own.tint, own.max_tint, own.roughness};
   }
   __local short* peaks = memory->peaks[width_class % PEAK_CLASSES] + 1;
   for (int band = index_in_team() - 1; count > 0 && band <= count; band += TEAM_ITEMS)
@@ -103,9 +103,9 @@ static void pick_peaks(ParamsPtr p, BandValues bands, struct Stretch range, int 
 
 // Searches a strip's cells, screens its peaks, and makes its seeds.
 __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
-                       __global const struct Stretch* restrict ranges, Cells cells,
+                       __global const struct StepRange* restrict ranges, Cells cells,
                        __global short* bands, __global short* responses,
-                       __global struct Ambience* statistics,
+                       __global struct StripStatistics* statistics,
                        __global struct Seed* restrict seeds, TrainingInputsPtr training) {
   __local int keys[STRIP_PEAKS];
   __local float logits[STRIP_GROUP_ITEMS];
@@ -152,12 +152,12 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
                 team, best[team], memory.patches + team, scratch[team], seeds, strip_training);
   embed_seeds(weights, scratch[team], 1, !made);
   if (made && is_team_leader())
-    copy_blocks(scratch[team], CODE_UNITS, seeds[strip * STRIP_SEEDS + team].code);
+    copy_blocks(scratch[team], EMBEDDING_UNITS, seeds[strip * STRIP_SEEDS + team].embedding);
 }
 
 // Runs the track network on a strip's seeds, and writes the strip's summary.
-__kernel void track(ParamsPtr p, Weights weights, __global const struct Stretch* restrict ranges,
-                    __global const struct Ambience* restrict statistics, Seeds seeds,
+__kernel void track(ParamsPtr p, Weights weights, __global const struct StepRange* restrict ranges,
+                    __global const struct StripStatistics* restrict statistics, Seeds seeds,
                     Links links, __global struct Track* tracks, __global float* restrict sums,
                     TrainingInputsPtr training) {
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
@@ -175,7 +175,7 @@ __kernel void track(ParamsPtr p, Weights weights, __global const struct Stretch*
 // all the strips' summaries for itself, with a work-item for each value.
 __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                     __global const float* restrict sums,
-                    __global struct Belief* restrict decisions) {
+                    __global struct SeedDecision* restrict decisions) {
   __local float frame[STRIP_SUMS];
   __local float probabilities[STRIP_SEEDS];
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];

@@ -6,7 +6,7 @@
 typedef __global const float* restrict Weights;
 typedef SHARED float* Values;
 // This pointer is null, except for the inspector and for training.
-typedef __global struct Example* TrainingInputsPtr;
+typedef __global struct TrainingInputs* TrainingInputsPtr;
 
 // local_barrier() waits for the whole work-group on a GPU, and does nothing on a CPU.
 #if WIDE
@@ -37,7 +37,7 @@ enum { SEEDS_AT_ONCE = 4 };
 INLINE void relu_layer(Weights weights, Values in, int inputs, Values out, int units, int batch,
                        bool idle) {
 #if WIDE
-  const int blocks = units / ROW;
+  const int blocks = units / BLOCK;
   __global const float16* w = (__global const float16*)weights;
   // Four independent vector sums let the additions overlap, and still fit into the registers. In a
   // batch, each seed has one sum. A single seed has a sum for each block of units, and if there are
@@ -87,7 +87,7 @@ INLINE void relu_layer(Weights weights, Values in, int inputs, Values out, int u
 // Computes a network's head: a single linear unit.
 INLINE float head_logit(Weights head, Values in, int inputs) {
   float16 sum = 0;
-  for (int block = 0; block < inputs / ROW; ++block)
+  for (int block = 0; block < inputs / BLOCK; ++block)
     sum += vload16(block, in) * vload16(block, head);
   return sum16(sum) + head[inputs];
 }
@@ -96,5 +96,5 @@ static float sigmoid(float logit) { return 1 / (1 + exp(-logit)); }
 
 // Copies `count` values, a multiple of BLOCK, to global memory.
 static void copy_blocks(Values from, int count, __global float* to) {
-  for (int block = 0; block < count / ROW; ++block) vstore16(vload16(block, from), block, to);
+  for (int block = 0; block < count / BLOCK; ++block) vstore16(vload16(block, from), block, to);
 }

@@ -5,7 +5,7 @@
 typedef __constant struct Params* restrict ParamsPtr;
 typedef __global const uchar* restrict Bytes;
 
-typedef __constant struct Pixels* LayoutPtr;
+typedef __constant struct PixelLayout* LayoutPtr;
 
 // The bytes of the lit frame, and those of the dark (laser-off) frame if there is one.
 typedef struct {

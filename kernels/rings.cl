@@ -7,7 +7,7 @@
 static ColourBlock pixels_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, int16 lines,
                              int16 steps) {
   ColourBlock pixels;
-  for (int i = 0; i < ROW; i += LINE_LANES) {
+  for (int i = 0; i < BLOCK; i += LINE_LANES) {
     const Colours lanes =
         colours_at(p, shot, offset, LOAD_LINES((int*)&lines + i), LOAD_LINES((int*)&steps + i));
     STORE_LINES(lanes.r, (float*)&pixels.r + i);
@@ -29,7 +29,7 @@ static float run_middle(float16 heights, float16 inside, Values profile) {
 
   vstore16(heights, 0, profile);
   const int top = index_of_value(inside * heights, height);
-  return top - ROW / 2 +
+  return top - BLOCK / 2 +
          (samples_to_level(profile, top, 1, height / 2) -
           samples_to_level(profile, top, -1, height / 2)) /
              2;
@@ -42,7 +42,7 @@ static float describe_rings(ParamsPtr p, ShotPixels shot, Ridge ridge, Normalisa
                             struct Seed* seed, Values inputs) {
   enum { SAMPLES_PER_WIDTH = 5 };  // This leaves room in a block for a spot that is off centre.
   const int stride = max((int)(ridge.width / SAMPLES_PER_WIDTH + 0.5f), 1);
-  const int16 away = (BLOCK_INDICES - ROW / 2) * stride;
+  const int16 away = (BLOCK_INDICES - BLOCK / 2) * stride;
   const int middle = nearest_int(seed->line);
   // A line looks for seeds only in its own strip and the two beside it, so the seed must stay
   // within those.
@@ -67,7 +67,7 @@ static float describe_rings(ParamsPtr p, ShotPixels shot, Ridge ridge, Normalisa
   const float16 sines = cosines.scdef0123456789ab;
   // The rings' radii, in spot widths. A smaller spot is sampled as if it had the minimum width, so
   // that the rings fall on different pixels.
-  enum { RINGS = ROW / 2 };
+  enum { RINGS = BLOCK / 2 };
   const float widths_away[RINGS] = {0.15f, 0.35f, 0.55f, 0.8f, 1.15f, 1.7f, 2.8f, 5};
   const float min_width_px = 2.5f;
   const float gain = 1 / (seed->height + height_floor_levels);
@@ -83,14 +83,14 @@ static float describe_rings(ParamsPtr p, ShotPixels shot, Ridge ridge, Normalisa
                                               sum16(light * 2 * cosines * sines)));
     Values ring_inputs = inputs + ring;
     ring_inputs[0] = RELATIVE_INPUT(
-        sum16(block_above_base(ring_pixels, norm, channel_weights(p->laser_weight))), gain / ROW);
+        sum16(block_above_base(ring_pixels, norm, channel_weights(p->laser_weight))), gain / BLOCK);
     ring_inputs[RINGS] = RELATIVE_INPUT(sum16(block_above_base(ring_pixels, norm, tint_weights(p))),
-                                        ring_factor * gain / ROW);
+                                        ring_factor * gain / BLOCK);
     ring_inputs[2 * RINGS] = RELATIVE_INPUT(
-        sum16(block_above_base(ring_pixels, norm, side_weights(p))), ring_factor * gain / ROW);
+        sum16(block_above_base(ring_pixels, norm, side_weights(p))), ring_factor * gain / BLOCK);
     ring_inputs[3 * RINGS] = RELATIVE_INPUT(max16(light), gain);
     ring_inputs[4 * RINGS] = RELATIVE_INPUT(max16(-light), gain);
-    ring_inputs[5 * RINGS] = RELATIVE_INPUT(ellipticity, ring_factor * gain / ROW);
+    ring_inputs[5 * RINGS] = RELATIVE_INPUT(ellipticity, ring_factor * gain / BLOCK);
     if (ring == 0) brightest = max16(mix_rgb_block(ring_pixels, channel_weights(p->laser_weight)));
   }
   seed->line = min(max(seed->line, min_line), max_line);

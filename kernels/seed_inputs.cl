@@ -61,16 +61,16 @@ INLINE void store_light_and_tint(ParamsPtr p, Colours colours, Normalisation nor
       RELATIVE_INPUT(above_base(colours, norm, channel_weights(p->laser_weight)), norm.gain),
       inputs);
   STORE_LINES(RELATIVE_INPUT(above_base(colours, norm, tint_weights(p)), 2 * norm.gain),
-              inputs + ROW);
+              inputs + BLOCK);
 }
 
 // Returns how many samples from `top`, in `direction`, a profile of BLOCK samples falls to `level`.
 // The result is interpolated, and stops at the profile's end.
 static float samples_to_level(Values profile, int top, int direction, float level) {
   int i = top;
-  while (i + direction >= 0 && i + direction < ROW && profile[i + direction] > level)
+  while (i + direction >= 0 && i + direction < BLOCK && profile[i + direction] > level)
     i += direction;
-  const bool falls = i + direction >= 0 && i + direction < ROW;
+  const bool falls = i + direction >= 0 && i + direction < BLOCK;
   return direction * (i - top) +
          (falls ? (profile[i] - level) / (profile[i] - profile[i + direction]) : 0);
 }

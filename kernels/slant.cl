@@ -11,18 +11,18 @@ enum {
 // BLOCK samples across the ridge on each of a strip's lines. `light` and `tint` are padded by half
 // a block at each end, so that they can be read with a shift.
 typedef struct {
-  float light[STRIP_LINES][2 * ROW];      // The height above the ridge's baseline.
-  float tint[STRIP_LINES][2 * ROW];       // The tint above that of the flanks.
-  float laser[STRIP_LINES][ROW];          // The laser channel, with no baseline subtracted.
-  float sheared[2 * MAX_SHEAR + 1][ROW];  // For each shear, the mean of the lines' light.
-  float side[ROW];  // The side channel of the cells, which describe_profile() leaves here.
+  float light[STRIP_LINES][2 * BLOCK];      // The height above the ridge's baseline.
+  float tint[STRIP_LINES][2 * BLOCK];       // The tint above that of the flanks.
+  float laser[STRIP_LINES][BLOCK];          // The laser channel, with no baseline subtracted.
+  float sheared[2 * MAX_SHEAR + 1][BLOCK];  // For each shear, the mean of the lines' light.
+  float side[BLOCK];  // The side channel of the cells, which describe_profile() leaves here.
 } Patch;
 
 // Stores samples from index `first` of a padded line, and repeats the end samples into the padding.
 INLINE void store_padded(Values line, int first, LineFloats values) {
   if (first == 0) vstore8((float8)FIRST_LANE(values), 0, line);
-  STORE_LINES(values, line + ROW / 2 + first);
-  if (first + LINE_LANES == ROW) vstore8((float8)LAST_LANE(values), 3, line);
+  STORE_LINES(values, line + BLOCK / 2 + first);
+  if (first + LINE_LANES == BLOCK) vstore8((float8)LAST_LANE(values), 3, line);
 }
 
 // The shift of a line under a shear, in whole samples: shear * (line - 3.5) / SHEAR_PER_SAMPLE,
@@ -32,11 +32,11 @@ enum { SHEAR_BIAS_SAMPLES = 8, SHEAR_BIAS_EIGHTHS = 8 * SHEAR_BIAS_SAMPLES + 4 }
 #define SHEARED(shear, line) \
   ((((shear) * (2 * (line)-STRIP_LINES + 1) + SHEAR_BIAS_EIGHTHS) >> 3) - SHEAR_BIAS_SAMPLES)
 
-INLINE LineFloats mean_along_shear(SHARED float (*lines)[2 * ROW], int shear, int first) {
+INLINE LineFloats mean_along_shear(SHARED float (*lines)[2 * BLOCK], int shear, int first) {
   LineFloats sum = 0;
 #pragma unroll
   for (int line = 0; line < STRIP_LINES; ++line)
-    sum += LOAD_LINES(lines[line] + ROW / 2 + first + SHEARED(shear, line));
+    sum += LOAD_LINES(lines[line] + BLOCK / 2 + first + SHEARED(shear, line));
   return sum * (1.0f / STRIP_LINES);
 }
 
@@ -48,7 +48,7 @@ static int sample_stride(Ridge ridge, Normalisation norm) {
 
 // Returns 1 for the samples that lie within the ridge's width, and 0 for the others.
 INLINE float16 ridge_mask(Ridge ridge, int stride) {
-  const float16 away = convert_float16((BLOCK_INDICES - ROW / 2) * stride);
+  const float16 away = convert_float16((BLOCK_INDICES - BLOCK / 2) * stride);
   return fabs(away) <= ridge.width / 2 + 0.5f ? (float16)1 : (float16)0;
 }
 
@@ -66,10 +66,10 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
                        SHARED Patch* patch, bool idle) {
   const int stride = idle ? 1 : sample_stride(ridge, norm);
   const DarkPosition offset = dark_offset(p, (strip + 0.5f) * STRIP_LINES, idle ? 0 : ridge.step);
-  enum { RUNS = ROW / LINE_LANES };  // A run is the samples of a line that are read at once.
+  enum { RUNS = BLOCK / LINE_LANES };  // A run is the samples of a line that are read at once.
   for (int run = index_in_team() % RUNS; run < RUNS && !idle; run += TEAM_ITEMS) {
     const int first = run * LINE_LANES;
-    const LineInts steps = nearest_int(ridge.step) + (first - ROW / 2 + LANE_INDICES) * stride;
+    const LineInts steps = nearest_int(ridge.step) + (first - BLOCK / 2 + LANE_INDICES) * stride;
     const LineFloats base = ridge.baseline.level +
                             ridge.baseline.slope * (TO_LINE_FLOATS(steps) - ridge.baseline.centre);
     // All the loads come before the stores, so that their latencies overlap.
@@ -89,13 +89,13 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
   }
   local_barrier();
   const int limit = idle ? -1 : shear_limit(ridge, stride);
-  FOR_LANES(i, (2 * limit + 1) * ROW) {
-    const int shear = i / ROW - limit;
-    STORE_LINES(mean_along_shear(patch->light, shear, i % ROW),
-                patch->sheared[MAX_SHEAR + shear] + i % ROW);
+  FOR_LANES(i, (2 * limit + 1) * BLOCK) {
+    const int shear = i / BLOCK - limit;
+    STORE_LINES(mean_along_shear(patch->light, shear, i % BLOCK),
+                patch->sheared[MAX_SHEAR + shear] + i % BLOCK);
   }
   // laser[0] is overwritten with the maximum over all lines.
-  FOR_LANES(i, idle ? 0 : ROW) {
+  FOR_LANES(i, idle ? 0 : BLOCK) {
     LineFloats brightest = 0;
 #pragma unroll
     for (int line = 0; line < STRIP_LINES; ++line)
@@ -136,28 +136,28 @@ INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm
     const int top = index_of_value(inside * vload16(0, profile), height);
     const float before = samples_to_level(profile, top, -1, height / 2);
     const float after = samples_to_level(profile, top, 1, height / 2);
-    offset = min(max(nearest_int(top - ROW / 2 + (after - before) / 2), -MAX_RECENTRING),
+    offset = min(max(nearest_int(top - BLOCK / 2 + (after - before) / 2), -MAX_RECENTRING),
                  (int)MAX_RECENTRING);
-    seed->step = nearest_int(ridge.step) + stride * (top - ROW / 2 + (after - before) / 2);
+    seed->step = nearest_int(ridge.step) + stride * (top - BLOCK / 2 + (after - before) / 2);
     seed->width = min(max((before + after) * abs(stride), 1.0f), ridge.width);
     seed->height = max(height, ridge.height);
   }
   seed->slope = shear * stride / (float)SHEAR_PER_SAMPLE;
 
-  FOR_LANES(i, ROW) {
+  FOR_LANES(i, BLOCK) {
     STORE_LINES(RELATIVE_INPUT(mean_along_shear(patch->light, shear, offset + i), norm.gain),
                 inputs + i);
     STORE_LINES(RELATIVE_INPUT(mean_along_shear(patch->tint, shear, offset + i), 2 * norm.gain),
-                inputs + ROW + i);
+                inputs + BLOCK + i);
     // The third block holds each line's core, smoothed by (1, 2, 1) / 4: eight values of light, and
     // then eight of tint, which is doubled as in the second block.
     Values samples = i < STRIP_LINES ? patch->light[0] : patch->tint[0];
     const LineInts lines = i % STRIP_LINES + LANE_INDICES;
-    const LineInts at = lines * 2 * ROW + ROW + offset + SHEARED(shear, lines);
+    const LineInts at = lines * 2 * BLOCK + BLOCK + offset + SHEARED(shear, lines);
 #define CORE(n) samples[n - 1] + 2 * samples[n] + samples[n + 1]
     const LineFloats cores = (LineFloats)EACH_LANE(CORE, at) * (i < STRIP_LINES ? 0.25f : 0.5f);
 #undef CORE
-    STORE_LINES(RELATIVE_INPUT(cores, norm.gain), inputs + 2 * ROW + i);
+    STORE_LINES(RELATIVE_INPUT(cores, norm.gain), inputs + 2 * BLOCK + i);
   }
   return max16(inside * vload16(0, patch->laser[0]));
 }

@@ -136,7 +136,7 @@ __kernel void mark_spots(ParamsPtr p, Seeds seeds, SeedDecisions decisions,
 // A single work-item writes the frame's point. It measures the second-best spot too, which may tie
 // with the best one, or win if the best is out of range.
 __kernel void spot(ParamsPtr p, Bytes bytes, Bytes dark, Hits hits,
-                   __global struct Reading* restrict points) {
+                   __global struct OutputPoint* restrict points) {
   const ShotPixels shot = {bytes, dark};
   Choice choice = no_choice();
   ImagePoint hit = {false};

@@ -35,7 +35,7 @@ enum {
 };
 
 // Below this chroma, in levels, a pixel's hue is noise: (255, 254, 254) is not red.
-CONSTANT float least_pixel_chroma = 12;
+CONSTANT float min_pixel_chroma = 12;
 
 // A peak with a lower response is taken for noise, and is not screened.
 CONSTANT float min_peak_levels = 1.5F;

@@ -29,9 +29,9 @@ INLINE float link_misfit(__global const struct Seed* a, __global const struct Se
       min(fabs(moved - (a->slope + b->slope) / 2 * lines),
           corner_cost_steps + min(fabs(moved - a->slope * lines), fabs(moved - b->slope * lines)));
   const float tolerance = base_tolerance_steps + tolerance_steps_per_strip * abs(strips) +
-                          tolerance_per_width * min(a->smear, b->smear);
-  const float width_change = fabs(a->smear - b->smear) /
-                             (a->smear + b->smear + width_sum_floor_steps);
+                          tolerance_per_width * min(a->averaged_width, b->averaged_width);
+  const float width_change = fabs(a->averaged_width - b->averaged_width) /
+                             (a->averaged_width + b->averaged_width + width_sum_floor_steps);
   return miss / tolerance + width_change * width_change * width_change_cost;
 }
 
@@ -72,7 +72,7 @@ static float slope_at(Seeds seeds, Links links, int i) {
   // Slopes agree within this tolerance, which grows with the width, as the error of a centre does.
   const float base_tolerance = 0.15f;  // In steps per line.
   const float tolerance_baseline_lines = 24;
-  const float tolerance = base_tolerance + seeds[i].smear / tolerance_baseline_lines;
+  const float tolerance = base_tolerance + seeds[i].averaged_width / tolerance_baseline_lines;
   if (fabs(slopes.x - slopes.y) < tolerance) return (slopes.x + slopes.y) / 2;
   const float nearer = fabs(slopes.x - own) < fabs(slopes.y - own) ? slopes.x : slopes.y;
   return fabs(nearer - own) < tolerance ? nearer : own;
@@ -111,7 +111,7 @@ static TrackSide follow_links(ParamsPtr p, Seeds seeds, Links links, int from, i
     const int at = path[hop];
     const int to = path[hop + 1];
     __global const struct Seed* seed = seeds + to;
-    summary.far += vload16(0, seed->code);
+    summary.far += vload16(0, seed->embedding);
     if (hop == 0) summary.next = summary.far;
     if (hop < NEAR_HOPS) {
       summary.near = summary.far;
@@ -159,8 +159,8 @@ static bool is_blob(float width, TrackSide a, TrackSide b) {
 // network sees the minimum and the maximum of the two sides.
 static TrackGateInputs describe_track(ParamsPtr p, Seeds seeds, int i, TrackSide a, TrackSide b,
                                       Values inputs) {
-  vstore16(vload16(0, seeds[i].code), 0, inputs);
-  vstore16(vload16(1, seeds[i].code), 1, inputs);
+  vstore16(vload16(0, seeds[i].embedding), 0, inputs);
+  vstore16(vload16(1, seeds[i].embedding), 1, inputs);
   vstore16(min(a.next, b.next), 2, inputs);
   vstore16(max(a.next, b.next), 3, inputs);
   vstore16(min(a.near, b.near) * (1.0f / NEAR_HOPS), 4, inputs);
@@ -197,7 +197,7 @@ static void apply_gate(ParamsPtr p, __global const struct Seed* seed, TrackGateI
   // hit.
   const float min_width_margin = 0.75f;
   const float max_width_margin = 1.25f;
-  const bool fits = seed->smear >= p->width_min_px * min_width_margin &&
+  const bool fits = seed->averaged_width >= p->width_min_px * min_width_margin &&
                     seed->width <= max_width_margin * p->width_max_px + STRIP_LINES;
   const int verdict = !fits              ? VERDICT_WRONG_WIDTH
                       : seed->washed_out ? lightness_verdict(p, hls)
@@ -228,10 +228,10 @@ INLINE void score_track(ParamsPtr p, Weights weights, Seeds seeds, Links links, 
   relu_layer(weights + TRACK_LAYER, scratch, TRACK_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, 1,
              idle);
   relu_layer(weights + TRACK_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch,
-             CODE_UNITS, 1, idle);
+             EMBEDDING_UNITS, 1, idle);
   if (is_team_leader() && !idle) {
-    copy_blocks(scratch, CODE_UNITS, tracks[i].code);
-    tracks[i].logit = head_logit(weights + TRACK_HEAD, scratch, CODE_UNITS);
+    copy_blocks(scratch, EMBEDDING_UNITS, tracks[i].embedding);
+    tracks[i].logit = head_logit(weights + TRACK_HEAD, scratch, EMBEDDING_UNITS);
     tracks[i].probability = sigmoid(tracks[i].logit);
   }
 }

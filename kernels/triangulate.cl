@@ -48,9 +48,9 @@ INLINE OutputLanes empty_points(int status) {
                        (LineFloats)0};
 }
 
-INLINE struct Reading point_in_lane(const OutputLanes* points, int lane) {
+INLINE struct OutputPoint point_in_lane(const OutputLanes* points, int lane) {
 #define OWN(name) ((const float*)&points->name)[lane]
-  return (struct Reading){(int)OWN(status) | (int)OWN(clipped) << 8,
+  return (struct OutputPoint){(int)OWN(status) | (int)OWN(clipped) << 8,
                               OWN(pixel.x),
                               OWN(pixel.y),
                               OWN(xy_m.x),
@@ -153,7 +153,7 @@ typedef struct {
 INLINE RangedPoint in_camera_frame(ParamsPtr p, ViewRay view, Depth depth) {
   GeometryPtr geometry = &p->geometry;
   const Pair ray = view.ray;
-  const float2 axis_mask = !geometry->within_sheet ? (float2)1
+  const float2 axis_mask = !geometry->range_in_laser_plane ? (float2)1
                            : p->dot                        ? (float2)0
                                     : fabs((float2)(geometry->nearer[1], geometry->nearer[0]));
   const Pair lateral = {ray.x * axis_mask.x, ray.y * axis_mask.y};

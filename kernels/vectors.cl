@@ -31,5 +31,5 @@ INLINE float max16(float16 v) {
 // Returns the index of the first of `values` that equals `value`, or the last index if none does.
 INLINE int index_of_value(float16 values, float value) {
   const float16 indices = convert_float16(BLOCK_INDICES);
-  return (int)-max16(values == value ? -indices : -(ROW - 1));
+  return (int)-max16(values == value ? -indices : -(BLOCK - 1));
 }

@@ -54,7 +54,7 @@ static void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __
 
 // Writes the keys of the strongest peaks of each class to `keys`, by rank, for the tile that starts
 // at `strip`. Each class keeps its best keys in order by an insertion sort without branches.
-static void pick_peaks(ParamsPtr p, BandValues bands, __global const struct Stretch* ranges,
+static void pick_peaks(ParamsPtr p, BandValues bands, __global const struct StepRange* ranges,
                        int strip, StripInts* keys) {
   // The tile's ranges are loaded as ints, with `first` in the even lanes and `last` in the odd
   // ones.
@@ -91,16 +91,16 @@ typedef struct {
 static void embed_batch(Weights weights, Batch* batch, __global struct Seed* seeds) {
   embed_seeds(weights, batch->scratch[0], SEEDS_AT_ONCE, false);
   for (int i = 0; i < batch->count; ++i)
-    copy_blocks(batch->scratch[i], CODE_UNITS, seeds[batch->seeds[i]].code);
+    copy_blocks(batch->scratch[i], EMBEDDING_UNITS, seeds[batch->seeds[i]].embedding);
   batch->count = 0;
 }
 
 // Searches the cells, screens the peaks, and makes the seeds. Each work-item takes one tile, whose
 // cells stay in its core's cache throughout.
 __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
-                       __global const struct Stretch* restrict ranges, Cells cells,
+                       __global const struct StepRange* restrict ranges, Cells cells,
                        __global short* bands, __global short* responses,
-                       __global struct Ambience* restrict statistics,
+                       __global struct StripStatistics* restrict statistics,
                        __global struct Seed* restrict seeds, TrainingInputsPtr training) {
   const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
   for (int band = 0; band < p->bands; band += WIDE_SEARCH_BANDS)
@@ -128,7 +128,7 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
     const int strip = first_strip + n;
     prefetch_for_write(seeds + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *seeds);
 
-    statistics[strip] = (struct Ambience){
+    statistics[strip] = (struct StripStatistics){
         LANE_N(float, all.light), LANE_N(float, all.brightest), LANE_N(float, all.tint),
         LANE_N(float, all.max_tint), LANE_N(float, all.roughness)};
     for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
@@ -150,8 +150,8 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
 
 // Runs the track network. Each work-item takes one strip's seeds, and then writes the strip's
 // summary.
-__kernel void track(ParamsPtr p, Weights weights, __global const struct Stretch* restrict ranges,
-                    __global const struct Ambience* restrict statistics, Seeds seeds,
+__kernel void track(ParamsPtr p, Weights weights, __global const struct StepRange* restrict ranges,
+                    __global const struct StripStatistics* restrict statistics, Seeds seeds,
                     Links links, __global struct Track* tracks, __global float* restrict sums,
                     TrainingInputsPtr training) {
   const int strip = get_global_id(0);
@@ -168,9 +168,9 @@ __kernel void track(ParamsPtr p, Weights weights, __global const struct Stretch*
 // adds up all the strips' summaries for itself, which costs less than launching another kernel.
 __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                     __global const float* restrict sums,
-                    __global struct Belief* restrict decisions) {
+                    __global struct SeedDecision* restrict decisions) {
   float frame[STRIP_SUMS];
-  for (int block = 0; block < STRIP_SUMS / ROW; ++block) {
+  for (int block = 0; block < STRIP_SUMS / BLOCK; ++block) {
     float16 sum = 0;
     for (int strip = 0; strip < p->strips; ++strip)
       sum += vload16(block, sums + strip * STRIP_SUMS);

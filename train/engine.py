@@ -22,12 +22,12 @@ HIT_MARGIN = 3 * STRIP_LINES  # The buffer of hits has this many empty lines at 
 NO_STEP = -1e4  # The step of an empty slot in that buffer.
 VERDICT_CHOSEN = 0  # The verdict of a seed that has passed every test so far.
 
-ROW = 16  # The networks' inputs and units come in blocks of this many values.
-SCREEN_INPUTS = 3 * ROW
-SEED_INPUTS = 10 * ROW
-TRACK_INPUTS = 9 * ROW
-TRACK_SHAPE_INPUTS = ROW  # The track network's last inputs, which do not depend on its weights.
-CODE_UNITS = 2 * ROW
+BLOCK = 16  # The networks' inputs and units come in blocks of this many values.
+SCREEN_INPUTS = 3 * BLOCK
+SEED_INPUTS = 10 * BLOCK
+TRACK_INPUTS = 9 * BLOCK
+TRACK_SHAPE_INPUTS = BLOCK  # The track network's last inputs, which do not depend on its weights.
+EMBEDDING_UNITS = 2 * BLOCK
 LINE_EVEN_INPUTS = 32
 LINE_ODD_INPUTS = 16
 LINE_INPUTS = LINE_EVEN_INPUTS + LINE_ODD_INPUTS
@@ -56,23 +56,23 @@ SEED = np.dtype(
         ("step", "f4"),
         ("slope", "f4"),
         ("width", "f4"),
-        ("smear", "f4"),
+        ("averaged_width", "f4"),
         ("height", "f4"),
         ("noise", "f4"),
         ("whiteness", "f4"),
         ("added", "f4", 3),
-        ("traits", "f4", 4),
+        ("appearance", "f4", 4),
         ("flags", "i4", 2),
-        ("embedding", "f4", CODE_UNITS),
+        ("embedding", "f4", EMBEDDING_UNITS),
     ]
 )
 LINK = np.dtype([("seed", "i4", 2), ("misfit", "f4", 2)])
-TRACK = np.dtype([("verdict", "i4"), ("unused", "f4", 5 + CODE_UNITS)])
+TRACK = np.dtype([("verdict", "i4"), ("unused", "f4", 5 + EMBEDDING_UNITS)])
 # See kernels/judge.cl. `statistics` starts with 1 if the strip was searched, and then has six
 # measures of its brightness, tint and roughness.
 STRIP_SUMS = np.dtype(
     [
-        ("unused", "f4", 2 * ROW + 8),
+        ("unused", "f4", 2 * BLOCK + 8),
         ("statistics", "f4", 7),
         ("best_step", "f4"),
     ]

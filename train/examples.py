@@ -84,8 +84,8 @@ def _seed_example(picture: Picture, config: DataConfig, weights: Array) -> Examp
         "track_shape": inputs["track"][strip, rank, -TRACK_SHAPE_INPUTS:].astype(np.float16),
         # The rows of the linked seeds to the left and to the right, or -1.
         "links": row_of_slot[buffers.links["seed"][slots]],
-        "ridge": np.column_stack([seeds["step"], seeds["smear"], seeds["height"]]),
-        "traits": seeds["traits"].copy(),
+        "ridge": np.column_stack([seeds["step"], seeds["averaged_width"], seeds["height"]]),
+        "appearance": seeds["appearance"].copy(),
         # Whether the seed passed the colour gate and the fixed tests of width and length.
         "passed_gate": buffers.tracks["verdict"][slots] == VERDICT_CHOSEN,
         "slot": slots.astype(np.int32),

@@ -20,10 +20,10 @@ from train.picture import Array, Example
 from train.weights import quantised
 
 SCREEN_UNITS = 24
-HIDDEN_UNITS = 4 * engine.ROW
-FRAME_INPUTS = 7 * engine.ROW
+HIDDEN_UNITS = 4 * engine.BLOCK
+FRAME_INPUTS = 7 * engine.BLOCK
 # Other seeds see only this many of the units of a seed's embedding.
-SHARED_UNITS = engine.ROW
+SHARED_UNITS = engine.BLOCK
 # The far and the near neighbourhood of a seed, in links or in strips to each side.
 TRACK_HOPS = 16
 NEAR_HOPS = 4
@@ -87,11 +87,11 @@ def _embeddings_along_track(embeddings: Tensor, links: Tensor) -> list[Tensor]:
 
 def _neighbour_inputs(batch: Batch, probability: Tensor) -> tuple[Tensor, Tensor]:
     """Returns the frame network's last block of inputs, and each strip's highest probability."""
-    step, smear, height = batch["ridge"].T
+    step, averaged_width, height = batch["ridge"].T
     slot, strip = batch["slot"], batch["slot"] // STRIP_SEEDS
     # The table holds four values for each slot of each strip, and zeros for an empty slot.
     table = probability.new_zeros(len(batch["strip_picture"]) * STRIP_SEEDS, 4)
-    table[slot] = torch.stack([probability, step, smear, height], 1)
+    table[slot] = torch.stack([probability, step, averaged_width, height], 1)
     table = table.view(-1, STRIP_SEEDS, 4)
     best = table[torch.arange(len(table), device=table.device), table[..., 0].argmax(1)]
 
@@ -110,7 +110,7 @@ def _neighbour_inputs(batch: Batch, probability: Tensor) -> tuple[Tensor, Tensor
     offsets = torch.arange(1, TRACK_HOPS + 1, device=slot.device)
     far = best[strip[None, :, None] + torch.stack([-offsets, offsets])[:, None]]
     near = far[:, :, :NEAR_HOPS]
-    miss = (near[..., 1] - step[:, None]) / (24 + 2 * smear[:, None])
+    miss = (near[..., 1] - step[:, None]) / (24 + 2 * averaged_width[:, None])
     support = [near[..., 0].mean(2), (near[..., 0] / (1 + miss**2)).mean(2), far[..., 0].mean(2)]
     linked = pad(probability, (0, 1))[batch["links"].T][..., None]
     sides = [_sorted_sides(torch.stack(support, 2)), _sorted_sides(linked)]
@@ -144,7 +144,7 @@ def _frame_inputs(batch: Batch, embeddings: Tensor, probability: Tensor) -> Tens
             typical,
             (shared - typical).abs(),
             total(passed * shared) / (strip_count + seed_count),
-            2 * (batch["traits"] - total(weight * batch["traits"]) / (weight_sum + 0.1)),
+            2 * (batch["appearance"] - total(weight * batch["appearance"]) / (weight_sum + 0.1)),
             3 * squash(weight_sum, 2),
             3 * squash(weight_sum, 24),
             2 * weight_sum / (probability_sum + 0.1),
@@ -169,11 +169,11 @@ class DetectorModel(nn.Module):
         super().__init__()
         # The screening network's output is a logit, so it has no final ReLU.
         self.screen = _two_layers(SCREEN_INPUTS, SCREEN_UNITS, 1)[:-1]
-        self.seed = _two_layers(SEED_INPUTS, HIDDEN_UNITS, engine.CODE_UNITS)
-        self.track = _two_layers(TRACK_INPUTS, HIDDEN_UNITS, engine.CODE_UNITS)
-        self.track_head = nn.Linear(engine.CODE_UNITS, 1)
-        self.frame = _two_layers(FRAME_INPUTS, HIDDEN_UNITS, engine.ROW)
-        self.frame_head = nn.Linear(engine.ROW, 1)
+        self.seed = _two_layers(SEED_INPUTS, HIDDEN_UNITS, engine.EMBEDDING_UNITS)
+        self.track = _two_layers(TRACK_INPUTS, HIDDEN_UNITS, engine.EMBEDDING_UNITS)
+        self.track_head = nn.Linear(engine.EMBEDDING_UNITS, 1)
+        self.frame = _two_layers(FRAME_INPUTS, HIDDEN_UNITS, engine.BLOCK)
+        self.frame_head = nn.Linear(engine.BLOCK, 1)
 
     @property
     def device(self) -> torch.device:
@@ -202,5 +202,5 @@ class DetectorModel(nn.Module):
                 rows = torch.cat([layer.weight.T, layer.bias[None]]).detach().cpu()
                 flat = np.append(flat, rows.numpy())
                 if layer.out_features == 1:  # An output head is padded to a whole block.
-                    flat = np.pad(flat, (0, -len(flat) % engine.ROW))
+                    flat = np.pad(flat, (0, -len(flat) % engine.BLOCK))
         return quantised(flat)

@@ -6,17 +6,18 @@
 #include <cmath>
 #include <random>
 
-#include "core/engine/lane.hpp"
+#include "core/engine/shot_queue.hpp"
 #include "core/media/jpeg/jpeg.hpp"
 #include "core/sim/simulator.hpp"
 
 namespace rangeline {
 namespace {
 
-Lane& lane() {
+ShotQueue& shot_queue() {
   // The queue is never destroyed, because at exit the OpenCL driver may be unloaded first. The
   // device's self-test is skipped, because changed kernels fail it until they have been retrained.
-  static Lane& queue = *new Lane(Device(devices_for("cpu").front()), Lane::Use::inspecting);
+  static ShotQueue& queue =
+      *new ShotQueue(Device(devices_for("cpu").front()), ShotQueue::Use::inspecting);
   return queue;
 }
 
@@ -48,7 +49,8 @@ sim::Scene random_scene(std::mt19937& random, Size size, bool dot) {
   };
   sim::Scene scene =
       sim::make_scene(names.at(random() % names.size()), size, first_training_seed + random());
-  if (uniform(0, 1) < 0.45) sim::repaint(scene, static_cast<sim::Surfaces>(random() % 5));
+  if (uniform(0, 1) < 0.45)
+    sim::randomise_textures(scene, static_cast<sim::Surfaces>(random() % 5));
   if (dot) scene.rig.settings.shape = Shape::dot;
   scene.laser.power *= uniform(0, 1) < 0.15 ? 0 : std::exp(uniform(-1, 1.5));
   scene.laser.width_px *= uniform(0.7, 1.6);
@@ -81,19 +83,21 @@ void tap_detect(const std::uint8_t* picture, int jpeg_bytes, const std::uint8_t*
   Plan plan = make_plan(rig, {.kind = ScanLines::Kind::columns}, frame.layout(),
                         shot.dark ? std::optional(shot.dark->layout()) : std::nullopt);
   plan.weights = {weights, kernel::MODEL_WEIGHTS};
-  lane().start(shot, std::make_shared<Plan>(std::move(plan)));
-  lane().finish();
+  shot_queue().start(shot, std::make_shared<Plan>(std::move(plan)));
+  shot_queue().finish();
 }
 
 /// Copies one of the buffers from the last tap_detect(). `index` follows the order of KernelBuffers
 /// in engine.py. Returns false, and copies nothing, if the buffer's size is not `size_bytes`.
 bool tap_read(int index, void* to, std::size_t size_bytes) {
-  const Search::Buffers& b = lane().searches().front().buffers();
-  const cl::Buffer buffer = std::array{b.examples, b.seeds,   b.links, b.tracks,
-                                       b.sums,     b.beliefs, b.hits,  lane().shared().readings}
-                                .at(index);
+  const Search::Buffers& b = shot_queue().searches().front().buffers();
+  const cl::Buffer buffer =
+      std::array{
+          b.training_inputs,           b.seeds, b.links, b.tracks, b.sums, b.decisions, b.hits,
+          shot_queue().shared().points}
+          .at(index);
   if (buffer.getInfo<CL_MEM_SIZE>() != size_bytes) return false;
-  lane().queue().enqueueReadBuffer(buffer, CL_TRUE, 0, size_bytes, to);
+  shot_queue().queue().enqueueReadBuffer(buffer, CL_TRUE, 0, size_bytes, to);
   return true;
 }
 

@@ -17,8 +17,8 @@ SetupLayers CalibrateRequest::layers() const {
   return SetupLayers(with_starting_rig(out, *pipeline));
 }
 
-calib::Job CalibrateRequest::job_for(const Rig& rig) const {
-  calib::Job job{rig, std::nullopt, pipeline->device, baseline_m, tape_offset_m};
+calib::CalibrationOptions CalibrateRequest::job_for(const Rig& rig) const {
+  calib::CalibrationOptions job{rig, std::nullopt, pipeline->device, baseline_m, tape_offset_m};
   state_limit_units(job.rig);
   if (camera_file) job.camera = calib::load_camera_file(*camera_file, print_message);
   return job;

@@ -7,7 +7,7 @@
 
 #include "app/cli/command.hpp"
 #include "app/cli/shared_options.hpp"
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "calib/model/report.hpp"
 #include "core/pipeline/setup_layers.hpp"
 
@@ -27,7 +27,7 @@ struct CalibrateRequest {
   /// done.
   [[nodiscard]] SetupLayers layers() const;
   /// Returns the input for a calibration that starts from `rig`. It reads the --camera file.
-  [[nodiscard]] calib::Job job_for(const Rig& rig) const;
+  [[nodiscard]] calib::CalibrationOptions job_for(const Rig& rig) const;
   /// Prints the report. If the calibration succeeded, saves the rig and returns the exit status 0.
   /// If it did not, throws an Error with the reason.
   [[nodiscard]] int save_and_report(const calib::Report& report) const;

@@ -17,7 +17,7 @@ struct BlocksRequest {
 int run_calibrate_blocks(const CalibrateRequest& request, const BlocksRequest& given) {
   constexpr int shots_per_block = 16;
   SetupLayers layers = request.layers();
-  calib::Job job = request.job_for(layers.over(nullptr)->rig);
+  calib::CalibrationOptions job = request.job_for(layers.over(nullptr)->rig);
   job.rig.settings.shape = Shape::line;
   job.block_width_m = given.width_m;
   calib::LaserFinder finder(job.rig.settings, job.device);
@@ -28,9 +28,9 @@ int run_calibrate_blocks(const CalibrateRequest& request, const BlocksRequest& g
   for (const auto& [name, height_m] : given.heights_m) {
     calib::BlockView& view = views.emplace_back(
         calib::BlockView{.name = std::filesystem::path(name).filename(), .height_m = height_m});
-    const auto source =
-        open_frame_source({name}, {.camera = camera, .one_geometry = true, .warn = print_message});
-    calib::note_source(*source, job.rig, print_message);
+    const auto source = open_frame_source(
+        {name}, {.camera = camera, .fixed_geometry = true, .warn = print_message});
+    calib::prepare_source_for_calibration(*source, job.rig, print_message);
     // All blocks must be seen with the same focus.
     camera.controls = job.rig.camera.controls;
     for_each_sampled_shot(*source, shots_per_block, [&](const Shot& shot) {

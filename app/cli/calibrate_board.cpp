@@ -19,7 +19,7 @@ using calib::BoardView;
 /// Guides the user through the poses in front of a live source. It captures views until there are
 /// enough, the source ends, or the user presses Ctrl-C.
 std::vector<BoardView> capture_live_views(FrameSource& source, const calib::Board& board,
-                                          const calib::Job& job) {
+                                          const calib::CalibrationOptions& job) {
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { source.stop(); });
   calib::BoardCoach coach(board, job);
   const calib::BoardProgress& progress = coach.progress();
@@ -52,10 +52,10 @@ std::int64_t search_stride(const SourceInfo& info) {
 
 /// Searches a file or a folder for views of the board, and returns a varied selection of them.
 std::vector<BoardView> find_views_in_files(FrameSource& source, const calib::Board& board,
-                                           const calib::Job& job) {
+                                           const calib::CalibrationOptions& job) {
   const SourceInfo info = source.info();
   const std::int64_t stride = search_stride(info);
-  calib::BoardExaminer examiner(board, job);
+  calib::BoardDetector examiner(board, job);
   std::vector<BoardView> views;
   ProgressBar bar("frames", info.frame_count);
   // In a video, decoding the frames in between is quicker than seeking past them.
@@ -79,13 +79,13 @@ std::vector<BoardView> find_views_in_files(FrameSource& source, const calib::Boa
     if (info.kind == SourceKind::images && !bar.is_visible()) print_message(status);
     bar.update(position + 1, status);
   }
-  return calib::thinned_out(views);
+  return calib::select_distinct_views(views);
 }
 
 /// Looks in the middle and the first frame for a board of another size or pattern than `board`, so
 /// that the error message can suggest the right options.
 std::optional<calib::Board> find_other_board(FrameSource& source, const calib::Board& board,
-                                             const calib::Job& job) {
+                                             const calib::CalibrationOptions& job) {
   const std::int64_t count = source.info().frame_count.value_or(1);
   for (const std::int64_t position : {count / 2, std::int64_t{0}}) {
     source.seek(position);
@@ -109,10 +109,10 @@ int run_calibrate_board(const CalibrateRequest& request, const calib::Board& boa
       (std::filesystem::is_regular_file(first, ignored) && is_meant_as_picture(first)))
     camera.strobe = request.pipeline->camera.strobe;
   const auto source = open_frame_source(
-      request.pipeline->sources, {.camera = camera, .one_geometry = true, .warn = print_message});
-  calib::Job job = request.job_for(layers.over(source->setup())->rig);
+      request.pipeline->sources, {.camera = camera, .fixed_geometry = true, .warn = print_message});
+  calib::CalibrationOptions job = request.job_for(layers.over(source->setup())->rig);
   job.rig.settings.shape = Shape::line;
-  calib::note_source(*source, job.rig, print_message);
+  calib::prepare_source_for_calibration(*source, job.rig, print_message);
   if (source->info().live) {
     return request.save_and_report(
         calibrate_board(capture_live_views(*source, board, job), board, job));

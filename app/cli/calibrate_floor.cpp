@@ -41,9 +41,9 @@ int run_calibrate_floor(const CalibrateRequest& request, const FloorRequest& giv
   SetupLayers layers = request.layers();
   const auto source =
       open_frame_source(request.pipeline->sources,
-                        {.camera = layers.camera(), .one_geometry = true, .warn = print_message});
+                        {.camera = layers.camera(), .fixed_geometry = true, .warn = print_message});
   using Reference = calib::FloorCalibration::Reference;
-  calib::Job job = request.job_for(layers.over(source->setup())->rig);
+  calib::CalibrationOptions job = request.job_for(layers.over(source->setup())->rig);
   const SourceInfo info = source->info();
   if (info.live) refuse_practice_rig(job.rig, "the rig", info.name);
   job.rig.practice |= info.kind == SourceKind::simulator;

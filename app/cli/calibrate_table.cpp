@@ -14,7 +14,7 @@ struct TableRequest {
 };
 
 int run_calibrate_table(const CalibrateRequest& request, const TableRequest& given) {
-  calib::Job job = request.job_for(request.layers().over(nullptr)->rig);
+  calib::CalibrationOptions job = request.job_for(request.layers().over(nullptr)->rig);
   job.rig.practice = false;
   const calib::Table table =
       calib::parse_table(read_text_file(given.file), given.file.string(), given.columns);

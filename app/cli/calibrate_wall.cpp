@@ -50,13 +50,13 @@ void add_wall_pictures(const std::string& text, std::vector<WallPicture>& pictur
 }
 
 int run_calibrate_wall(const CalibrateRequest& request, const std::vector<WallPicture>& pictures) {
-  calib::Job job = request.job_for(request.layers().over(nullptr)->rig);
+  calib::CalibrationOptions job = request.job_for(request.layers().over(nullptr)->rig);
   job.rig.practice = false;
   calib::LaserFinder finder(job.rig.settings, job.device);
   std::vector<std::string> names;
   for (const WallPicture& picture : pictures) names.push_back(picture.path);
-  const auto source =
-      open_pictures(names, {.camera = job.rig.camera, .one_geometry = true, .warn = print_message});
+  const auto source = open_pictures(
+      names, {.camera = job.rig.camera, .fixed_geometry = true, .warn = print_message});
   std::vector<calib::WallView> views;
   {
     ProgressBar bar("pictures", std::ssize(pictures));

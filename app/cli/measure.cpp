@@ -71,7 +71,7 @@ Rig with_chosen_tools(const MeasureRequest& request, Rig rig) {
 }
 
 void warn_of_weak_calibration(const Rig& rig) {
-  if (basis_of(rig) == Basis::light)
+  if (level_reference_of(rig) == LevelReference::light)
     print_message(
         "the rig does not know its bed, so heights are measured along the sheet of light, and are "
         "too large if the sheet slants. Run 'rangeline calibrate floor' or 'rangeline calibrate "
@@ -84,7 +84,7 @@ void warn_of_weak_calibration(const Rig& rig) {
 
 /// The statistics of one tool over the whole run.
 struct ToolStatistics {
-  Spread values;
+  RunningStatistics values;
   std::int64_t missing = 0;  ///< How often the tool gave no value.
   std::int64_t failed = 0;   ///< How often it failed its limit.
 };
@@ -119,7 +119,7 @@ class MeasureSink final : public Sink {
 
   void finish() override {
     if (pending_scans_ > 0) write_rows();
-    file_.append_whole(std::exchange(text_, ""));
+    file_.append_records(std::exchange(text_, ""));
     file_.commit();
   }
 
@@ -148,7 +148,7 @@ class MeasureSink final : public Sink {
       tool_statistics.missing += outcome ? 0 : 1;
       tool_statistics.failed += passed == false ? 1 : 0;
     }
-    file_.append_whole(std::exchange(text_, ""));
+    file_.append_records(std::exchange(text_, ""));
     if (publish_as_written_) file_.publish();
     gauge_.clear();
     pending_scans_ = 0;

@@ -107,7 +107,7 @@ void check_csv_outputs(const PipelineOptions& options, const std::vector<fs::pat
           "--out {}: the measurements are CSV, so name a .csv file. To write a rig, give --save.",
           file.string()));
     }
-    if (saved_rig && same_place(file, *saved_rig))
+    if (saved_rig && is_same_file(file, *saved_rig))
       throw UsageError(fmt::format("--out and --save both name {}", file.string()));
   }
   check_outputs(options, {.files = files, .format = "csv"});

@@ -36,7 +36,7 @@ std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into) {
        set_flag(into->ros_picture)},
       {"--ros-namespace", "NAME",
        "A prefix for the names of the ROS topics and frames, both live and in an .mcap file.",
-       store(into->ros_names.space, ros::parse_namespace)},
+       store(into->ros_names.node_namespace, ros::parse_namespace)},
       {"--ros-base-frame", "NAME",
        "The ROS frame in which the rig's mounting is given. Default: base_link.",
        store(into->ros_names.base_frame, ros::parse_frame_name)},

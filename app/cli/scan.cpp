@@ -34,7 +34,7 @@ void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options) 
   // With a background, the stripe may have been subtracted, so the settings are not blamed.
   const auto cause = last->setup->background
                          ? std::nullopt
-                         : what_shuts_out_the_stripe(last->scan, last->setup->rig, measure);
+                         : explain_missing_stripe(last->scan, last->setup->rig, measure);
   if (cause) return print_message("in the last frame, " + *cause + ".");
   const auto laser = other_laser_in(last->shot, last->setup->rig, options.device);
   if (!laser) return;

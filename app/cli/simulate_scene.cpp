@@ -34,7 +34,7 @@ void add_laser_change(SceneChoice& choice, const std::string& text) {
 void add_surfaces_change(SceneChoice& choice, const std::string& text) {
   constexpr std::array<std::string_view, 5> names{"plain", "colourful", "patterned", "dark", "red"};
   const auto surfaces = static_cast<sim::Surfaces>(parse_choice(text, names));
-  choice.changes.emplace_back([=](sim::Scene& scene) { sim::repaint(scene, surfaces); });
+  choice.changes.emplace_back([=](sim::Scene& scene) { sim::randomise_textures(scene, surfaces); });
 }
 
 std::string scene_help() {

@@ -3,7 +3,7 @@
 #include <opencv2/core/mat.hpp>
 #include <optional>
 
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "calib/model/laser_finder.hpp"
 #include "rangeline/frame.hpp"
 

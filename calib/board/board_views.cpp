@@ -51,16 +51,16 @@ void join_pairs_by_order(std::vector<BoardView>& views, Report& report) {
 
 }  // namespace
 
-BoardExaminer::BoardExaminer(const Board& board, const Job& options)
+BoardDetector::BoardDetector(const Board& board, const CalibrationOptions& options)
     : board_(board), finder_(options.rig.settings, options.device) {}
 
-BoardView BoardExaminer::examine(const Shot& shot, std::string name) {
+BoardView BoardDetector::examine(const Shot& shot, std::string name) {
   LaserObservation laser = finder_.find(shot);
   BoardObservation board = find_board(shot.lit, board_, laser);
   return {std::move(name), shot.lit.size(), std::move(board), std::move(laser)};
 }
 
-void BoardExaminer::append(const Shot& shot, std::string name, std::vector<BoardView>& views) {
+void BoardDetector::append(const Shot& shot, std::string name, std::vector<BoardView>& views) {
   BoardView view = examine(shot, std::move(name));
   if (!shot.dark && previous_ && !views.empty() && same_pose(view, views.back())) {
     if (is_lit_version_of(view, views.back())) {
@@ -86,7 +86,7 @@ bool is_new(const BoardView& view, const std::vector<BoardView>& others) {
   });
 }
 
-std::vector<BoardView> thinned_out(const std::vector<BoardView>& views) {
+std::vector<BoardView> select_distinct_views(const std::vector<BoardView>& views) {
   constexpr std::size_t most_without_selection = 48;
   constexpr std::size_t most_kept = 30;
   constexpr std::size_t enough_still = 12;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "calib/board/board.hpp"
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "calib/model/laser_finder.hpp"
 #include "rangeline/frame.hpp"
 
@@ -43,9 +43,9 @@ struct BoardView {
 };
 
 /// Finds the board and the stripe in a sequence of pictures.
-class BoardExaminer {
+class BoardDetector {
  public:
-  BoardExaminer(const Board& board, const Job& options);
+  BoardDetector(const Board& board, const CalibrationOptions& options);
 
   [[nodiscard]] BoardView examine(const Shot& shot, std::string name);
 
@@ -66,7 +66,7 @@ bool is_new(const BoardView& view, const std::vector<BoardView>& others);
 
 /// Chooses up to 30 views with different poses from a video's many, preferring those in which the
 /// board is still. Up to 48 views are returned as they are.
-std::vector<BoardView> thinned_out(const std::vector<BoardView>& views);
+std::vector<BoardView> select_distinct_views(const std::vector<BoardView>& views);
 
 /// Moves the stripe of each laser-on picture to the laser-off picture of the same pose, and clears
 /// views that only repeat a pose. It notes both in the report, which must have a row for each view.

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "rangeline/error.hpp"
 
 /// Reads the files that a calibration can be given: camera files and tables.

@@ -166,7 +166,7 @@ Eigen::Matrix2d line_covariance(const Solution& solution, Interval span_m) {
 
 }  // namespace
 
-AngularPrior prepare_angular(Rig& rig, std::optional<Size> size, const Job& options,
+AngularPrior prepare_angular(Rig& rig, std::optional<Size> size, const CalibrationOptions& options,
                              double reading_sigma_px) {
   if (options.camera) {
     rig.lens = size ? options.camera->lens_for(*size) : options.camera->lens;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "calib/model/report.hpp"
 
 /// Fits the angular model, z = baseline / tan(rad_per_px · p + offset_rad) + offset, to readings of
@@ -30,7 +30,7 @@ struct AngularPrior {
 
 /// Replaces the rig's geometry with an empty angular model. The rig gets the lens of the camera
 /// file, or keeps its own if that is for pictures of this size. Returns the prior for the fit.
-AngularPrior prepare_angular(Rig& rig, std::optional<Size> size, const Job& options,
+AngularPrior prepare_angular(Rig& rig, std::optional<Size> size, const CalibrationOptions& options,
                              double reading_sigma_px);
 
 /// Throws a Refusal unless there are two distances that differ enough to fit anything.

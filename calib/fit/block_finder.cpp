@@ -110,7 +110,7 @@ class BlockFinder {
       if (away_px >= margin_px && away_px <= reach_px && std::abs(bed.offset_of(point)) <= near_px)
         sides.at(side).push_back(point);
     }
-    std::vector<Stretch> bases;
+    std::vector<ProfileSection> bases;
     for (const std::vector<Vector2d>& side : sides) {
       constexpr std::size_t least_base_points = 8;
       if (side.size() >= least_base_points) bases.push_back(stretch_of(side));
@@ -118,11 +118,11 @@ class BlockFinder {
     return bases.empty() ? std::nullopt : step_of(stretch_of(block.points), bases);
   }
 
-  [[nodiscard]] Stretch stretch_of(std::span<const Vector2d> points) const {
+  [[nodiscard]] ProfileSection stretch_of(std::span<const Vector2d> points) const {
     std::vector<ProfilePoint> profile;
     // The fit accepts points within four sigmas, so this sigma makes it accept `tolerance_px_`.
     for (const Vector2d& at : points)
-      profile.push_back({.at = at, .per_px = 1, .sigma_px = tolerance_px_ / 4});
+      profile.push_back({.at = at, .level_per_px = 1, .sigma_px = tolerance_px_ / 4});
     return {std::move(profile), 1};
   }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "rangeline/rig.hpp"
 
 /// Bundle adjustment: a joint least-squares fit of the lens, the laser's plane and the poses of

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 
 namespace rangeline::calib {
 

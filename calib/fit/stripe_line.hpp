@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "calib/fit/bundle.hpp"
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "rangeline/rig.hpp"
 
 /// Separates the stripe on a board or a wall from the stripe on the background, and finds the laser

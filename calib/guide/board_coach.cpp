@@ -7,7 +7,8 @@
 
 namespace rangeline::calib {
 
-BoardCoach::BoardCoach(const Board& board, const Job& options) : board_detector_(board, options) {
+BoardCoach::BoardCoach(const Board& board, const CalibrationOptions& options)
+    : board_detector_(board, options) {
   if (options.camera) known_lens_ = options.camera->lens;
   update_progress();
 }

@@ -25,7 +25,7 @@ class BoardCoach {
  public:
   static constexpr std::size_t most_views = 30;
 
-  BoardCoach(const Board& board, const Job& options);
+  BoardCoach(const Board& board, const CalibrationOptions& options);
 
   void see(const Shot& shot);
   void drop_last();
@@ -38,7 +38,7 @@ class BoardCoach {
   [[nodiscard]] std::string next_step() const;
 
   std::optional<Lens> known_lens_;
-  BoardExaminer board_detector_;
+  BoardDetector board_detector_;
   std::vector<BoardView> views_;
   BoardView held_;                           ///< The view in which the board came to rest.
   std::chrono::microseconds held_since_{0};  ///< The time of that view.

@@ -19,26 +19,27 @@ void Guide::see(const Shot& shot) {
   signal_.notify_all();
 }
 
-void Guide::begin_board(const Board& board, const Job& options) {
+void Guide::begin_board(const Board& board, const CalibrationOptions& options) {
   post([this, board, options] {
     work_ = {.options = options, .board = board};
     work_.coach.emplace(board, options);
   });
 }
 
-void Guide::begin_wall(const Job& options) {
+void Guide::begin_wall(const CalibrationOptions& options) {
   post([this, options] {
     work_ = {.options = options};
     work_.finder.emplace(options.rig.settings, options.device);
   });
 }
 
-void Guide::begin_blocks(const Job& options) {
+void Guide::begin_blocks(const CalibrationOptions& options) {
   begin_wall(options);
   post([this] { work_.of_blocks = true; });
 }
 
-void Guide::begin_floor(const FloorCalibration::Reference& reference, const Job& options) {
+void Guide::begin_floor(const FloorCalibration::Reference& reference,
+                        const CalibrationOptions& options) {
   post([this, reference, options] {
     work_ = {.options = options};
     work_.floor.emplace(options, reference);
@@ -48,7 +49,8 @@ void Guide::begin_floor(const FloorCalibration::Reference& reference, const Job&
   });
 }
 
-void Guide::fit_table(const Table& table, const TableLayout& layout, const Job& options) {
+void Guide::fit_table(const Table& table, const TableLayout& layout,
+                      const CalibrationOptions& options) {
   post([this, table, layout, options] {
     work_ = {};
     work_.state.report = calibrate_table(table, layout, options);

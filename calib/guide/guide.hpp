@@ -39,12 +39,12 @@ class Guide {
   void see(const Shot& shot);
 
   /// Each of the next six calls discards the calibration that is under way, with its views.
-  void begin_board(const Board& board, const Job& options);
-  void begin_wall(const Job& options);
-  void begin_blocks(const Job& options);
+  void begin_board(const Board& board, const CalibrationOptions& options);
+  void begin_wall(const CalibrationOptions& options);
+  void begin_blocks(const CalibrationOptions& options);
   /// The floor is fitted automatically after a few frames.
-  void begin_floor(const FloorCalibration::Reference& reference, const Job& options);
-  void fit_table(const Table& table, const TableLayout& layout, const Job& options);
+  void begin_floor(const FloorCalibration::Reference& reference, const CalibrationOptions& options);
+  void fit_table(const Table& table, const TableLayout& layout, const CalibrationOptions& options);
   void reset();
 
   /// Takes the newest frame as the wall at this distance, or the block of this height.
@@ -62,7 +62,7 @@ class Guide {
  private:
   /// The calibration that is under way. Only the guide's thread touches it.
   struct Work {
-    Job options;
+    CalibrationOptions options;
     Board board;
     std::optional<BoardCoach> coach;
     std::optional<LaserFinder> finder;

@@ -151,7 +151,7 @@ void give_verdict(const std::vector<Block>& blocks, const std::vector<double>& h
 
 }  // namespace
 
-Report calibrate_blocks(std::vector<BlockView> views, Job options) {
+Report calibrate_blocks(std::vector<BlockView> views, CalibrationOptions options) {
   return run_and_grade([&](Report& report) {
     report.of_heights = true;
     std::vector<LaserObservation*> frames;

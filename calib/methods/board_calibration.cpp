@@ -65,7 +65,8 @@ std::vector<Surface> usable_boards(const std::vector<BoardView>& views, Grid gri
 }
 
 /// Fits the boards' poses, and the lens too unless a camera file gives it.
-Bundle fit_lens_and_poses(const std::vector<Surface>& boards, Size size, const Job& options) {
+Bundle fit_lens_and_poses(const std::vector<Surface>& boards, Size size,
+                          const CalibrationOptions& options) {
   constexpr std::size_t least_views = 4;
   constexpr double least_tilt_deg = 8;  // Parallel boards cannot tell focal length from distance.
   if (options.camera) return place_boards(boards, options.camera->lens_for(size), size);
@@ -126,7 +127,7 @@ bool drop_mark_outliers(std::vector<Surface>& boards, const Lens& lens, Report& 
 
 /// Fits the lens and the poses without outliers, and refuses a fit whose reprojection error is
 /// large.
-Bundle fit_boards(const std::vector<Surface>& boards, Size size, const Job& options,
+Bundle fit_boards(const std::vector<Surface>& boards, Size size, const CalibrationOptions& options,
                   Report& report) {
   Bundle bundle = fit_lens_and_poses(boards, size, options);
   if (drop_mark_outliers(bundle.surfaces, bundle.optics.lens, report)) {
@@ -150,7 +151,8 @@ Bundle fit_boards(const std::vector<Surface>& boards, Size size, const Job& opti
 
 }  // namespace
 
-Report calibrate_board(std::vector<BoardView> views, const Board& board, Job options) {
+Report calibrate_board(std::vector<BoardView> views, const Board& board,
+                       CalibrationOptions options) {
   return run_and_grade([&](Report& report) {
     std::vector<LaserObservation*> observations;
     std::vector<Size> sizes;

@@ -15,7 +15,7 @@ namespace {
 
 /// Removes the limits on range and height, which could hide the floor while the mounting is wrong.
 Rig without_position_limits(Rig rig) {
-  rig.settings = unmounted(rig.settings);
+  rig.settings = without_metric_settings(rig.settings);
   rig.settings.range_m.reset();
   rig.settings.peak = Peak::best;
   return rig;
@@ -57,7 +57,7 @@ FloorObservation mean_of(const std::vector<FloorObservation>& observations, Moun
 
 }  // namespace
 
-FloorCalibration::FloorCalibration(const Job& options, const Reference& reference)
+FloorCalibration::FloorCalibration(const CalibrationOptions& options, const Reference& reference)
     : options_(options),
       reference_(reference),
       guess_(options.rig.mounting.value_or(Mounting{})),

@@ -20,7 +20,7 @@ class FloorCalibration {
   using Reference = std::variant<double, Board>;
 
   /// Throws an Error if the options' rig is not calibrated, or does not suit the reference.
-  FloorCalibration(const Job& options, const Reference& reference);
+  FloorCalibration(const CalibrationOptions& options, const Reference& reference);
 
   /// Looks for the floor in one more frame.
   void see(const Shot& shot);
@@ -53,11 +53,11 @@ class FloorCalibration {
   void describe_stripe(const FloorObservation& floor, Report& report) const;
   void rule_out_a_wall(const Consensus& steady, Report& report) const;
 
-  Job options_;
+  CalibrationOptions options_;
   Reference reference_;
   Mounting guess_;
   Ranger ranger_;
-  std::optional<BoardExaminer> board_detector_;
+  std::optional<BoardDetector> board_detector_;
   std::size_t frames_ = 0;
   std::vector<FrameObservation> observations_;
 };

@@ -7,7 +7,7 @@
 #include "calib/board/board_views.hpp"
 #include "calib/files/files.hpp"
 #include "calib/fit/block_finder.hpp"
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "calib/model/laser_finder.hpp"
 #include "calib/model/report.hpp"
 
@@ -17,7 +17,8 @@ namespace rangeline::calib {
 
 /// Fits the lens and the laser's plane to views of a board. If the options have a camera file, its
 /// lens is kept and only the plane is fitted.
-Report calibrate_board(std::vector<BoardView> views, const Board& board, Job options);
+Report calibrate_board(std::vector<BoardView> views, const Board& board,
+                       CalibrationOptions options);
 
 /// The laser on a wall that is square to the camera, at a distance read from a tape.
 struct WallView {
@@ -29,7 +30,7 @@ struct WallView {
 
 /// Fits the laser's plane if the laser is a line and the options have a camera file. Otherwise fits
 /// the angular model.
-Report calibrate_wall(std::vector<WallView> views, Job options);
+Report calibrate_wall(std::vector<WallView> views, CalibrationOptions options);
 
 /// What the user says about a table's pixel values, which the table itself does not say.
 struct TableLayout {
@@ -40,10 +41,10 @@ struct TableLayout {
 };
 
 /// Fits the angular model to a table of pixels and distances.
-Report calibrate_table(const Table& table, TableLayout layout, const Job& options);
+Report calibrate_table(const Table& table, TableLayout layout, const CalibrationOptions& options);
 
 /// Fits a laser plane and a mounting that give true heights above a bed, from blocks of known
 /// height.
-Report calibrate_blocks(std::vector<BlockView> views, Job options);
+Report calibrate_blocks(std::vector<BlockView> views, CalibrationOptions options);
 
 }  // namespace rangeline::calib

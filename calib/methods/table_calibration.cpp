@@ -104,7 +104,7 @@ std::vector<DistanceReading> table_readings(const Table& table, const TableLayou
 
 }  // namespace
 
-Report calibrate_table(const Table& table, TableLayout layout, const Job& options) {
+Report calibrate_table(const Table& table, TableLayout layout, const CalibrationOptions& options) {
   if (!layout.size && options.camera) layout.size = options.camera->size;
   if (!layout.size) layout.size = options.rig.image_size;
   return run_and_grade([&](Report& report) {

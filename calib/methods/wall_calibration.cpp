@@ -111,7 +111,7 @@ std::vector<DistanceReading> readings_of(const std::vector<MiddlePoint>& middles
 /// Fits the laser's plane to the stripes on all walls, starting from the plane through the nearest
 /// and the farthest stripe.
 Bundle bundle_of_walls(const std::vector<DistanceReading>& readings,
-                       const std::vector<WallView>& views, const Job& options) {
+                       const std::vector<WallView>& views, const CalibrationOptions& options) {
   const Size size = views.front().size;
   Bundle bundle{size,
                 {options.camera.value().lens_for(size), {}, options.tape_offset_m.value_or(0)}};
@@ -159,7 +159,7 @@ Bundle with_tape_offset_if_shown(const Bundle& bundle, Report& report) {
 
 }  // namespace
 
-Report calibrate_wall(std::vector<WallView> views, Job options) {
+Report calibrate_wall(std::vector<WallView> views, CalibrationOptions options) {
   return run_and_grade([&](Report& report) {
     std::vector<LaserObservation*> observations;
     for (WallView& view : views) {

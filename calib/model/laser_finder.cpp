@@ -7,8 +7,8 @@
 
 #include "core/image/pixel_format.hpp"
 #include "core/rig/rig_check.hpp"
+#include "core/scan/stripe_direction.hpp"
 #include "core/scan/stripe_evidence.hpp"
-#include "core/settings/scan_lines.hpp"
 
 namespace rangeline::calib {
 
@@ -33,7 +33,7 @@ Pixels LaserObservation::most_precise_points() const {
 }
 
 LaserFinder::LaserFinder(const Settings& settings, std::string_view device)
-    : settings_(unmounted(settings)), ranger_({}, device) {
+    : settings_(without_metric_settings(settings)), ranger_({}, device) {
   // The limits on range and height depend on the geometry that is about to be replaced.
   settings_.range_m.reset();
 
@@ -54,7 +54,7 @@ LaserObservation LaserFinder::find(const Shot& shot) {
 LaserObservation LaserFinder::find_with(const Shot& shot, const Settings& settings) {
   using Kind = ScanLines::Kind;
   const Kind asked = settings.lines.kind;
-  CrossingSearch search{.least_points = 20};
+  DirectionSearch search{.min_points = 20};
   if (asked == Kind::columns || asked == Kind::rows) search.directions = {asked};
   if (settings.shape == Shape::dot) search = {.directions = {Kind::columns}};
   auto measure = [&, rig = Rig{.settings = settings}](const ScanLines& lines) mutable {
@@ -62,7 +62,7 @@ LaserObservation LaserFinder::find_with(const Shot& shot, const Settings& settin
     ranger_.configure(rig);
     return ranger_.measure(shot);
   };
-  const Crossing crossing = best_crossing(measure, search).value_or(Crossing{});
+  const DirectionTrial crossing = best_scan_direction(measure, search).value_or(DirectionTrial{});
   // Some object may have a colour that is only being tried, so the points must also form a stripe.
   const bool is_guess = settings.laser_hue_deg != settings_.laser_hue_deg;
   if (is_guess && settings.shape == Shape::line && !runs_like_a_stripe(crossing.scan)) return {};

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "calib/model/report.hpp"
 #include "rangeline/ranger.hpp"
 

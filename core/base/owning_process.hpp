@@ -14,11 +14,11 @@ namespace rangeline {
 /// object's destructor.
 class OwningProcess {
  public:
-  [[nodiscard]] bool is_this_one() const { return ::getpid() == id_; }
+  [[nodiscard]] bool is_current_process() const { return ::getpid() == id_; }
 
   /// Throws an Error if called in a forked child. `what` names the object in the message.
   void require(std::string_view what) const {
-    if (is_this_one()) return;
+    if (is_current_process()) return;
     throw Error(
         std::string(what) +
         " was started before this process was forked, and its threads do not survive a fork. "

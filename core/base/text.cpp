@@ -94,7 +94,7 @@ std::string without_secrets(std::string_view text) {
   return safe.append(text);
 }
 
-bool is_milestone(std::int64_t count) {
+bool is_power_of_ten(std::int64_t count) {
   while (count >= 10 && count % 10 == 0) count /= 10;
   return count == 1;
 }

@@ -25,7 +25,7 @@ std::string without_secrets(std::string_view text);
 
 /// Whether `count` is 1, 10, 100 and so on. A fault that may repeat for hours is reported only at
 /// these counts.
-bool is_milestone(std::int64_t count);
+bool is_power_of_ten(std::int64_t count);
 
 /// Returns the trimmed pieces between separators, including empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);

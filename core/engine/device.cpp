@@ -20,7 +20,7 @@ namespace {
 /// the strip's sums. The largest number that the device allows is used.
 constexpr int min_strip_group_items = 64;
 constexpr int max_strip_group_items = 128;
-static_assert(kernel::STRIP_SUMS <= min_strip_group_items && limits::side_px <= kernel::MOST_STEPS);
+static_assert(kernel::STRIP_SUMS <= min_strip_group_items && limits::side_px <= kernel::MAX_STEPS);
 
 /// The kernels whose work-items share local memory in the narrow shape.
 constexpr std::array local_memory_kernels{"describe", "track", "judge", "locate", "cross_lines"};

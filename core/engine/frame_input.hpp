@@ -19,13 +19,13 @@ class FrameInput {
     if (layout.mosaic == Mosaic::none) return;
     const auto [width, height] = layout.size;
     const bool is_16_bit = layout.format == PixelFormat::grey16;
-    const kernel::Raw bayer{width,
-                            height,
-                            static_cast<int>(layout.planes[0].offset_bytes),
-                            static_cast<int>(layout.planes[0].stride_bytes),
-                            is_16_bit ? 2 : 1,
-                            is_16_bit ? layout.grey16_bits : 8,
-                            red_corner(layout.mosaic)};
+    const kernel::BayerLayout bayer{width,
+                                    height,
+                                    static_cast<int>(layout.planes[0].offset_bytes),
+                                    static_cast<int>(layout.planes[0].stride_bytes),
+                                    is_16_bit ? 2 : 1,
+                                    is_16_bit ? layout.grey16_bits : 8,
+                                    red_corner(layout.mosaic)};
     bayer_layout_ = constant_buffer(device, std::span(&bayer, 1));
     rgb_planes_ = scratch_buffer<cl_uchar>(device, demosaiced(layout).size_bytes() + 16);
     // Each work-item converts 16 pixels of a row.

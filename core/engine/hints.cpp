@@ -102,12 +102,12 @@ std::optional<std::string> blame_scan_lines(const Scan& scan, const Rig& rig,
       trial.settings.lines = lines;
       return measure(trial);
     };
-    return best_crossing(with_lines,
-                         {.least_points = fewest_points, .least_share = smallest_share});
+    return best_scan_direction(with_lines,
+                               {.min_points = fewest_points, .min_share = smallest_share});
   };
   // With loose settings `classic` takes anything for a stripe, so the defaults must see one too.
   if (!search_frame({.settings = {.laser_hue_deg = settings.laser_hue_deg}})) return std::nullopt;
-  Rig unrestricted{.settings = unmounted(settings)};
+  Rig unrestricted{.settings = without_metric_settings(settings)};
   unrestricted.settings.roi.reset();
   unrestricted.settings.range_m.reset();
   const auto crossing = search_frame(unrestricted);
@@ -145,8 +145,8 @@ std::optional<std::string> blame_scan_lines(const Scan& scan, const Rig& rig,
 
 }  // namespace
 
-std::optional<std::string> what_shuts_out_the_stripe(const Scan& scan, const Rig& rig,
-                                                     const MeasureWithRig& measure) {
+std::optional<std::string> explain_missing_stripe(const Scan& scan, const Rig& rig,
+                                                  const MeasureWithRig& measure) {
   const double share = share_seen(scan);
   if (share > max_share_to_blame_gate) return std::nullopt;
   if (auto cause = blame_colour_gate(share, rig, measure)) return cause;

@@ -13,7 +13,7 @@ namespace rangeline {
 /// that names the setting to blame (a limit of the colour gate, the region or the scan lines), or
 /// nothing if no setting is to blame. `measure` must range the frame of `scan` again, with the rig
 /// that it is given.
-std::optional<std::string> what_shuts_out_the_stripe(
-    const Scan& scan, const Rig& rig, const std::function<Scan(const Rig&)>& measure);
+std::optional<std::string> explain_missing_stripe(const Scan& scan, const Rig& rig,
+                                                  const std::function<Scan(const Rig&)>& measure);
 
 }  // namespace rangeline

@@ -31,7 +31,7 @@ std::string_view describe(Verdict verdict) {
 
 struct Inspector::State {
   explicit State(std::string_view choice)
-      : device(open_device(choice)), shot_queue(device, Lane::Use::inspecting) {}
+      : device(open_device(choice)), shot_queue(device, ShotQueue::Use::inspecting) {}
 
   /// Ranges the shot unless that has been done already, and returns the first search's buffers.
   const Search::Buffers& ensure_ranged() {
@@ -73,23 +73,23 @@ struct Inspector::State {
   }
 
   // Returns STRIP_SEEDS reports for each scan line. Unused reports have VERDICT_NONE.
-  std::vector<kernel::Note> candidate_reports(const Search::Buffers& buffers) {
+  std::vector<kernel::CandidateReport> candidate_reports(const Search::Buffers& buffers) {
     const auto lines = static_cast<int>(scan->lines->size());
     const std::size_t count = scan->lines->size() * kernel::STRIP_SEEDS;
     const Search::Shared& shared = shot_queue.shared();
     const cl::Buffer lines_buffer = constant_buffer(device, std::span(*scan->lines));
     if (planner.rig().settings.detector == Detector::classic) {
-      return run_and_read<kernel::Note>(count, "explain_classic", {lines, 1, 32}, buffers.params,
-                                        shot_queue.frame_buffer(), shot_queue.dark_buffer(),
-                                        buffers.stretches, lines_buffer);
+      return run_and_read<kernel::CandidateReport>(
+          count, "explain_classic", {lines, 1, 32}, buffers.params, shot_queue.frame_buffer(),
+          shot_queue.dark_buffer(), buffers.step_ranges, lines_buffer);
     }
-    return run_and_read<kernel::Note>(count, "explain", {lines, 1, 32}, buffers.params,
-                                      shared.weights, lines_buffer, buffers.seeds, buffers.tracks,
-                                      buffers.beliefs, buffers.hits, shared.readings);
+    return run_and_read<kernel::CandidateReport>(
+        count, "explain", {lines, 1, 32}, buffers.params, shared.weights, lines_buffer,
+        buffers.seeds, buffers.tracks, buffers.decisions, buffers.hits, shared.points);
   }
 
   Device device;
-  Lane shot_queue;
+  ShotQueue shot_queue;
   Planner planner;
   std::optional<Shot> shot;
   std::optional<Scan> scan;  ///< Once the shot has been ranged.
@@ -142,7 +142,7 @@ Picture Inspector::render(View view, const Region& region, Size size) {
         s.run_and_read<std::uint8_t>(
             std::size_t{4} * size.width * size.height, "render", {size.width, size.height, 64},
             buffers.params, s.shot_queue.frame_buffer(), s.shot_queue.dark_buffer(),
-            buffers.stretches, buffers.seeds, buffers.tracks, buffers.responses,
+            buffers.step_ranges, buffers.seeds, buffers.tracks, buffers.responses,
             static_cast<cl_int>(view), cl_int4{{region.x, region.y, region.width, region.height}},
             cl_int2{{size.width, size.height}})};
   });
@@ -153,9 +153,9 @@ std::vector<Candidate> Inspector::candidates() {
     s.ensure_ranged();
     std::vector<Candidate> found;
     for (const Search& search : s.shot_queue.searches()) {
-      const std::vector<kernel::Note> reports = s.candidate_reports(search.buffers());
+      const std::vector<kernel::CandidateReport> reports = s.candidate_reports(search.buffers());
       for (std::size_t i = 0; i < reports.size(); ++i) {
-        const kernel::Note& report = reports[i];
+        const kernel::CandidateReport& report = reports[i];
         if (report.verdict == kernel::VERDICT_NONE) continue;
         const std::size_t line = i / kernel::STRIP_SEEDS;
         found.push_back(

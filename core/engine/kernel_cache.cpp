@@ -68,7 +68,7 @@ class KernelCache {
   KernelCache(const KernelCache&) = delete;
   KernelCache& operator=(const KernelCache&) = delete;
   ~KernelCache() {
-    if (owner_.is_this_one()) seal();
+    if (owner_.is_current_process()) seal();
   }
 
   [[nodiscard]] bool usable() const { return usable_; }

@@ -63,7 +63,7 @@ void set_off_centre_terms(const Rig& rig, Size frame_size, kernel::Geometry& geo
   constexpr double default_slant_error_rad = 0.01;
   const AngularModel& model = *rig.angular;
   const bool fitted = model.fits.front().covariance[3] > 0;
-  geometry.within_sheet = model.focal_error > 0 && !rig.lens;
+  geometry.range_in_laser_plane = model.focal_error > 0 && !rig.lens;
   geometry.focal_error = to_float(rig.lens                              ? 0
                                   : model.focal_error > 0               ? model.focal_error
                                   : fitted && model.sides_error_px == 0 ? default_focal_error

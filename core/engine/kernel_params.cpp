@@ -34,7 +34,7 @@ kernel::Gate kernel_gate(const Settings& settings, bool mono) {
   return {.mono = mono,
           .hue_start_deg = static_cast<float>(std::fmod(hue.min, 360)),
           .hue_span_deg = static_cast<float>(span_deg),
-          .palest_hue = skips_hue_if_pale ? pale_saturation : 0,
+          .hue_test_min_saturation = skips_hue_if_pale ? pale_saturation : 0,
           .saturation_min = static_cast<float>(gate.saturation.min),
           .saturation_max = static_cast<float>(gate.saturation.max),
           .lightness_min = static_cast<float>(gate.lightness.min),
@@ -115,7 +115,7 @@ kernel::Params kernel_params(const Rig& rig, const FrameLayout& layout) {
       .width_min_px = static_cast<float>(settings.width_px.min),
       .width_max_px = static_cast<float>(max_width_px(settings)),
       // This is the same as multiplying each seed's odds by sensitivity² and requiring even odds.
-      .least_probability = static_cast<float>(1 / (1 + std::pow(settings.sensitivity, 2)))};
+      .min_probability = static_cast<float>(1 / (1 + std::pow(settings.sensitivity, 2)))};
   set_channel_weights(searched_hue_deg(settings.laser_hue_deg.value_or(0), params.gate), params);
   return params;
 }

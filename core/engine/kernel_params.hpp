@@ -12,7 +12,7 @@ FrameLayout demosaiced(const FrameLayout& layout);
 
 /// Tells the kernels where each pixel's samples lie and how to convert them to RGB. For a Bayer
 /// frame it describes the demosaiced() planes, since those are what the detector reads.
-kernel::Pixels kernel_pixels(const FrameLayout& stored);
+kernel::PixelLayout kernel_pixels(const FrameLayout& stored);
 
 /// Returns what triangulation needs: the lens, the laser's geometry, the mounting and the limits on
 /// range and height. For a rig without a calibration the model is MODEL_NONE.

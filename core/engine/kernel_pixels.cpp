@@ -34,10 +34,10 @@ FrameLayout demosaiced(const FrameLayout& layout) {
   return FrameLayout::packed(PixelFormat::yuv444, layout.size, (layout.size.width + 15) / 16 * 16);
 }
 
-kernel::Pixels kernel_pixels(const FrameLayout& stored) {
+kernel::PixelLayout kernel_pixels(const FrameLayout& stored) {
   const bool is_mosaic = stored.mosaic != Mosaic::none;
   const FrameLayout layout = is_mosaic ? demosaiced(stored) : stored;
-  kernel::Pixels pixels{
+  kernel::PixelLayout pixels{
       layout.size.width,
       layout.size.height,
       packing_of(layout.format),

@@ -23,8 +23,7 @@ class Launch {
   template <typename... Arguments>
   Launch(const Device& device, const char* name, Grid grid, const Arguments&... arguments)
       : name_(name), kernel_(device.program, name) {
-    const std::size_t group = std::min<std::size_t>(
-        grid.group, kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.device));
+    const std::size_t group = std::min<std::size_t>(grid.group, device.max_group_items(kernel_));
     global_ = {(grid.columns + group - 1) / group * group, static_cast<std::size_t>(grid.rows)};
     local_ = {group, 1};
     cl_uint index = 0;

@@ -16,7 +16,7 @@
 namespace rangeline {
 namespace {
 
-using kernel::Stretch;
+using kernel::StepRange;
 
 /// The search goes this far beyond the horizon, since no calibration is perfect. A stripe there is
 /// reported as `too_far`.
@@ -24,7 +24,7 @@ constexpr double past_infinity_px = 4;
 /// This many more steps are read on both sides of the searched steps, for a wide stripe's flanks.
 constexpr int flank_steps = 128;
 
-constexpr Stretch no_steps{0, -1};
+constexpr StepRange no_steps{0, -1};
 
 int divide_up(int value, int by) { return (value + by - 1) / by; }
 
@@ -59,15 +59,15 @@ bool laser_can_be_at(const Rig& rig, const kernel::Geometry& geometry,
 /// Returns the part of `range` in which `holds(step)` is true, by bisection. The predicate must
 /// change at most once within the range.
 template <typename Test>
-Stretch steps_where(Stretch range, const Test& holds) {
+StepRange steps_where(StepRange range, const Test& holds) {
   const bool at_first = holds(range.first);
   if (at_first == holds(range.last)) return at_first ? range : no_steps;
-  Stretch bracket = range;
+  StepRange bracket = range;
   while (bracket.last - bracket.first > 1) {
     const int middle = (bracket.first + bracket.last) / 2;
     (holds(middle) == at_first ? bracket.first : bracket.last) = middle;
   }
-  return at_first ? Stretch{range.first, bracket.first} : Stretch{bracket.last, range.last};
+  return at_first ? StepRange{range.first, bracket.first} : StepRange{bracket.last, range.last};
 }
 
 /// Converts two corners from (x, y) to (line, step). In the result, x is the line and y the step.
@@ -83,7 +83,7 @@ kernel::Box to_line_and_step(const Corners& box, bool by_rows) {
 kernel::Box searched_box(const kernel::Params& params, const std::vector<Segment>& segments) {
   kernel::Box box = to_line_and_step(params.roi, params.by_rows != 0);
   if (params.dot != 0) return box;
-  Stretch touched{params.steps, -1};
+  StepRange touched{params.steps, -1};
   for (const Segment& segment : segments) {
     const kernel::Box ends = to_line_and_step(segment, params.by_rows != 0);
     touched = {std::min({touched.first, ends.y0, ends.y1}),
@@ -111,16 +111,16 @@ SearchPlan plan_search(const Rig& rig, kernel::Params params, const std::vector<
   params.nearer_step = nearer[by_rows ? 0 : 1] > 0 ? 1 : -1;
 
   const Box box = searched_box(params, segments);
-  std::vector<Stretch> stretches(params.strips, no_steps);
-  Stretch searched_steps{params.steps - 1, 0};
+  std::vector<StepRange> step_ranges(params.strips, no_steps);
+  StepRange searched_steps{params.steps - 1, 0};
   for (int strip = box.x0 / STRIP_LINES; strip <= box.x1 / STRIP_LINES && box.y0 <= box.y1;
        ++strip) {
     const double line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0;
-    const Stretch range = steps_where({box.y0, box.y1}, [&](double step) {
+    const StepRange range = steps_where({box.y0, box.y1}, [&](double step) {
       return laser_can_be_at(rig, geometry,
                              by_rows ? Eigen::Vector2d(step, line) : Eigen::Vector2d(line, step));
     });
-    stretches[strip] = range;
+    step_ranges[strip] = range;
     if (range.first <= range.last)
       searched_steps = {std::min(searched_steps.first, range.first),
                         std::max(searched_steps.last, range.last)};
@@ -132,7 +132,7 @@ SearchPlan plan_search(const Rig& rig, kernel::Params params, const std::vector<
       BAND_STEPS;
   params.end_step = std::min(searched_steps.last + 1 + flank_steps, params.steps);
   params.bands = divide_up(params.end_step - params.first_step, BAND_STEPS);
-  return {params, std::move(stretches)};
+  return {params, std::move(step_ranges)};
 }
 
 /// Returns an entry for each search that the scan lines need: true for rows, and false for columns.

@@ -16,7 +16,7 @@ namespace rangeline {
 struct SearchPlan {
   kernel::Params params;
   /// For each strip, the steps at which the stripe can lie.
-  std::vector<kernel::Stretch> stretches;
+  std::vector<kernel::StepRange> step_ranges;
 };
 
 /// Everything that is needed to range frames of one layout with one rig. A plan holds only data for

@@ -28,7 +28,7 @@ void Planner::set_background(const std::optional<Frame>& background) {
   background_ = background ? std::make_shared<const Frame>(*background) : nullptr;
 }
 
-void Planner::start(Lane& shot_queue, const Shot& shot) {
+void Planner::start(ShotQueue& shot_queue, const Shot& shot) {
   const Frame* const dark = shot.dark ? &*shot.dark : background_.get();
   const auto dark_layout = dark != nullptr ? std::optional(dark->layout()) : std::nullopt;
   const auto plan_for = [&](const ScanLines& lines) {
@@ -40,8 +40,8 @@ void Planner::start(Lane& shot_queue, const Shot& shot) {
       return shot_queue.finish();
     };
     // The direction is kept from now on, so a few stray points must not decide it.
-    const CrossingSearch real_stripe{.least_points = 24, .least_share = 0.05};
-    if (const auto crossing = best_crossing(measure, real_stripe)) {
+    const DirectionSearch real_stripe{.min_points = 24, .min_share = 0.05};
+    if (const auto crossing = best_scan_direction(measure, real_stripe)) {
       lines_ = crossing->lines;
       plan_.reset();
     }

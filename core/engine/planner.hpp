@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/lane.hpp"
+#include "core/engine/shot_queue.hpp"
 
 namespace rangeline {
 
@@ -19,7 +19,7 @@ class Planner {
 
   /// Starts a shot on `shot_queue`, from which the caller then collects the scan. While the
   /// direction is undecided, this first ranges the shot in both directions and waits for that.
-  void start(Lane& shot_queue, const Shot& shot);
+  void start(ShotQueue& shot_queue, const Shot& shot);
 
   [[nodiscard]] const Rig& rig() const { return rig_; }
   [[nodiscard]] const ScanLines& lines() const { return lines_; }

@@ -18,7 +18,7 @@ namespace rangeline {
 struct Ranger::State {
   /// A submitted shot that has yet to be collected.
   struct InFlight {
-    std::unique_ptr<Lane> lane;
+    std::unique_ptr<ShotQueue> shot_queue;
     /// These two are kept only for a frame from open_source(), whose source reviews the scan.
     std::optional<Shot> shot;
     std::shared_ptr<const Rig> rig;
@@ -42,7 +42,7 @@ struct Ranger::State {
   SharedSetup followed;             ///< What the latest frame's source holds for it, or null.
   std::shared_ptr<const Rig> rig_in_use;
   bool has_told_of_devices = false;
-  std::vector<std::unique_ptr<Lane>> idle;
+  std::vector<std::unique_ptr<ShotQueue>> idle;
   std::deque<InFlight> busy;
   std::vector<Scan> earlier_scans;  ///< The guard compares each scan with these.
   FrameSizeLock size_lock;
@@ -59,7 +59,7 @@ Ranger::Ranger(Ranger&& other) noexcept = default;
 Ranger& Ranger::operator=(Ranger&& other) noexcept = default;
 
 Ranger::~Ranger() {
-  if (state_ && !state_->owner.is_this_one()) std::ignore = state_.release();
+  if (state_ && !state_->owner.is_current_process()) std::ignore = state_.release();
 }
 
 Scan Ranger::measure(const Shot& shot) {
@@ -85,13 +85,13 @@ void Ranger::submit(const Shot& shot) {
   if (origin && !paired.dark) paired.dark = origin->dark;
   state.size_lock.check(*state.rig_in_use, shot.lit.size(), "the rig", "the source");
   with_opencl([&] {
-    if (state.idle.empty()) state.idle.push_back(std::make_unique<Lane>(state.device));
-    // A lane that fails is dropped, with whatever it had under way.
-    std::unique_ptr<Lane> lane = std::move(state.idle.back());
+    if (state.idle.empty()) state.idle.push_back(std::make_unique<ShotQueue>(state.device));
+    // A ShotQueue that fails is dropped, with whatever it had under way.
+    std::unique_ptr<ShotQueue> shot_queue = std::move(state.idle.back());
     state.idle.pop_back();
-    state.planner.start(*lane, paired);
+    state.planner.start(*shot_queue, paired);
     state.busy.push_back(
-        {std::move(lane), origin ? std::optional(paired) : std::nullopt, state.rig_in_use});
+        {std::move(shot_queue), origin ? std::optional(paired) : std::nullopt, state.rig_in_use});
   });
 }
 
@@ -100,9 +100,9 @@ Scan Ranger::collect() {
   if (in_flight() == 0) throw Error("collect() was called with no frame submitted");
   State::InFlight oldest = std::move(state_->busy.front());
   state_->busy.pop_front();
-  Scan scan = with_opencl([&] { return oldest.lane->finish(state_->earlier_scans); });
+  Scan scan = with_opencl([&] { return oldest.shot_queue->finish(state_->earlier_scans); });
   if (scan.guard) remember_for_guard(scan, state_->earlier_scans);
-  state_->idle.push_back(std::move(oldest.lane));
+  state_->idle.push_back(std::move(oldest.shot_queue));
   if (oldest.shot)
     FrameInternals::origin(oldest.shot->lit)->review(*oldest.shot, scan, *oldest.rig);
   return scan;

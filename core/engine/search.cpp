@@ -31,7 +31,7 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool 
   dark_frame_params.is_dark = 1;
   return {
       .params = constant_buffer(device, std::span(&p, 1)),
-      .stretches = constant_buffer(device, std::span(plan.stretches)),
+      .step_ranges = constant_buffer(device, std::span(plan.step_ranges)),
       .cells = cells,
       .lit_cells = p.has_dark != 0 ? buffer_if_dark(strips * p.steps) : cells,
       .dark_params = p.has_dark != 0
@@ -43,14 +43,14 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool 
       .bands = scratch_buffer<cl_short>(device, strips * p.bands * BAND_VALUES),
       .responses = inspected ? scratch_buffer<cl_short>(device, strips * p.bands * 2 * BAND_STEPS)
                              : cl::Buffer(),
-      .examples = inspected ? scratch_buffer<Example>(device, strips) : cl::Buffer(),
+      .training_inputs = inspected ? scratch_buffer<TrainingInputs>(device, strips) : cl::Buffer(),
 
-      .strip_statistics = scratch_buffer<Ambience>(device, strips),
+      .strip_statistics = scratch_buffer<StripStatistics>(device, strips),
       .seeds = scratch_buffer<Seed>(device, strips * STRIP_SEEDS),
       .links = scratch_buffer<Link>(device, strips * STRIP_SEEDS),
       .tracks = scratch_buffer<Track>(device, strips * STRIP_SEEDS),
       .sums = scratch_buffer<cl_float>(device, strips * STRIP_SUMS),
-      .beliefs = scratch_buffer<Belief>(device, strips * STRIP_SEEDS),
+      .decisions = scratch_buffer<SeedDecision>(device, strips * STRIP_SEEDS),
       .hits = scratch_buffer<cl_float>(device, hits),
       .smoothed_hits = p.every_line != 0 ? cl::Buffer() : scratch_buffer<cl_float>(device, hits)};
 }
@@ -110,19 +110,19 @@ void Search::add_model_stages(const Device& device, const Params& p, const Share
   };
   add_with_both_frames(device, "describe",
                        wide ? Launch::Grid{tiles} : group_per_strip(tiles * TILE_STRIPS),
-                       shared.weights, b.stretches, b.cells, b.bands, b.responses,
-                       b.strip_statistics, b.seeds, b.examples);
+                       shared.weights, b.step_ranges, b.cells, b.bands, b.responses,
+                       b.strip_statistics, b.seeds, b.training_inputs);
 
   add(device, "link", {p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS}, b.seeds, b.links);
   if (p.has_dark != 0) {
     const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
     add(device, "compare", per_seed, b.lit_cells, b.dark_cells, b.seeds, b.unexplained_shares);
-    add(device, "strike", per_seed, b.links, b.unexplained_shares, b.seeds);
+    add(device, "reject_unblinking_seeds", per_seed, b.links, b.unexplained_shares, b.seeds);
   }
   add(device, "track", wide ? Launch::Grid{p.strips} : group_per_strip(p.strips), shared.weights,
-      b.stretches, b.strip_statistics, b.seeds, b.links, b.tracks, b.sums, b.examples);
+      b.step_ranges, b.strip_statistics, b.seeds, b.links, b.tracks, b.sums, b.training_inputs);
   add(device, "judge", wide ? Launch::Grid{p.strips / TILE_STRIPS} : group_per_strip(p.strips),
-      shared.weights, b.seeds, b.links, b.tracks, b.sums, b.beliefs);
+      shared.weights, b.seeds, b.links, b.tracks, b.sums, b.decisions);
 }
 
 /// Seeds to hits: finds the stripe's centre on each column or row.
@@ -133,14 +133,14 @@ void Search::add_hit_stages(const Device& device, const Params& p, const Shared&
     // For a stripe, `classic` goes straight from pixels to points. It needs hits only for a
     // pointer.
     if (p.dot == 0) return;
-    add_with_both_frames(device, "classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.stretches,
+    add_with_both_frames(device, "classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.step_ranges,
                          b.hits);
   } else if (p.dot != 0) {
-    add(device, "mark_spots", lane_per_line(device, padded_lines(p)), b.seeds, b.beliefs, b.hits);
+    add(device, "mark_spots", lane_per_line(device, padded_lines(p)), b.seeds, b.decisions, b.hits);
   } else {
     const int items = device.shape == WorkShape::wide ? 1 : LINE_GROUP_ITEMS;
     add_with_both_frames(device, "locate", {padded_lines(p) / STRIP_LINES * items, 1, items},
-                         shared.weights, b.seeds, b.beliefs, b.hits, b.examples);
+                         shared.weights, b.seeds, b.decisions, b.hits, b.training_inputs);
   }
 }
 
@@ -149,12 +149,12 @@ void Search::add_point_stages(const Device& device, const Params& p, const Share
   const Buffers& b = buffers_;
 
   if (p.dot != 0) {
-    add_with_both_frames(device, "spot", {}, b.hits, shared.readings);
+    add_with_both_frames(device, "spot", {}, b.hits, shared.points);
   } else if (p.classic != 0) {
-    add_with_both_frames(device, "classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.stretches,
-                         shared.segments, shared.readings);
+    add_with_both_frames(device, "classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.step_ranges,
+                         shared.segments, shared.points);
   } else if (p.every_line != 0) {
-    add(device, "choose", lane_per_line(device, p.lines), shared.weights, b.hits, shared.readings);
+    add(device, "choose", lane_per_line(device, p.lines), shared.weights, b.hits, shared.points);
   } else {
     // A fan, segments, or only some of the columns or rows: intersect them with the smoothed hits.
     const int items_per_line =
@@ -162,7 +162,7 @@ void Search::add_point_stages(const Device& device, const Params& p, const Share
     add(device, "settle", lane_per_line(device, padded_lines(p)), shared.weights, b.hits,
         b.smoothed_hits);
     add(device, "cross_lines", {p.scan_lines * items_per_line, 1, items_per_line}, shared.segments,
-        b.smoothed_hits, shared.readings);
+        b.smoothed_hits, shared.points);
   }
 }
 
@@ -191,7 +191,8 @@ void Search::triangulate(const Device& device, const cl::CommandQueue& queue,
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, points.size_bytes(), points.data());
 }
 
-void Search::set_dark_correction(const cl::CommandQueue& queue, const DarkUse& correction) const {
+void Search::set_dark_correction(const cl::CommandQueue& queue,
+                                 const DarkCorrection& correction) const {
   for (const cl::Buffer& params : {buffers_.params, buffers_.dark_params})
     queue.enqueueWriteBuffer(params, CL_FALSE, offsetof(Params, dark), sizeof correction,
                              &correction);

@@ -22,14 +22,14 @@ class Search {
   /// The buffers that both searches of a frame use.
   struct Shared {
     cl::Buffer segments;  ///< The scan lines.
-    cl::Buffer readings;  ///< The output: a Point for each scan line.
+    cl::Buffer points;    ///< The output: a Point for each scan line.
     cl::Buffer weights;   ///< The networks' weights.
   };
 
   /// The buffers of one search, in the order of the stages. kernels/layout.h defines their types.
   struct Buffers {
     cl::Buffer params;
-    cl::Buffer stretches;    ///< The steps to search in each strip.
+    cl::Buffer step_ranges;  ///< The steps to search in each strip.
     cl::Buffer cells;        ///< The cells to search, after any dark frame has been subtracted.
     cl::Buffer lit_cells;    ///< The lit frame's cells. Without a dark frame, this is `cells`.
     cl::Buffer dark_params;  ///< `params` with the dark frame's layout. Null without a dark frame.
@@ -38,14 +38,14 @@ class Search {
 
     cl::Buffer bands;      ///< The best peaks and the statistics of each band of steps.
     cl::Buffer responses;  ///< The ridge filter's response at each step. Null unless `inspected`.
-    cl::Buffer examples;   ///< The networks' inputs, for training. Null unless `inspected`.
+    cl::Buffer training_inputs;  ///< The networks' inputs, for training. Null unless `inspected`.
 
     cl::Buffer strip_statistics;
     cl::Buffer seeds;
     cl::Buffer links;
     cl::Buffer tracks;
     cl::Buffer sums;           ///< Each strip's contribution to the statistics of the whole frame.
-    cl::Buffer beliefs;        ///< The final decision on each seed.
+    cl::Buffer decisions;      ///< The final decision on each seed.
     cl::Buffer hits;           ///< The stripe centres on each column or row.
     cl::Buffer smoothed_hits;  ///< Null if the scan lines are simply all columns or all rows.
   };
@@ -61,7 +61,8 @@ class Search {
                             std::vector<StageEvent>* events);
   /// Sends the result of that registration to the device. `correction` must stay valid and
   /// unchanged until the queue has finished.
-  void set_dark_correction(const cl::CommandQueue& queue, const kernel::DarkUse& correction) const;
+  void set_dark_correction(const cl::CommandQueue& queue,
+                           const kernel::DarkCorrection& correction) const;
   /// Enqueues all the other stages. Without a dark frame, that is every stage.
   void enqueue_remaining_stages(const cl::CommandQueue& queue, const cl::Buffer& frame,
                                 const cl::Buffer& dark, std::vector<StageEvent>* events);

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <random>
 
-#include "core/engine/lane.hpp"
 #include "core/engine/plan.hpp"
+#include "core/engine/shot_queue.hpp"
 
 namespace rangeline::self_test {
 namespace {
@@ -105,7 +105,7 @@ std::vector<Sample> compute(const Device& device, Case chosen) {
   Shot shot(draw(chosen, true));
   if (chosen == Case::dark_frame) shot.dark = draw(chosen, false);
   const FrameLayout& layout = shot.lit.layout();
-  Lane shot_queue(device);
+  ShotQueue shot_queue(device);
   shot_queue.start(shot, std::make_shared<const Plan>(
                              make_plan(rig, rig.settings.lines, layout,
                                        shot.dark ? std::optional(layout) : std::nullopt)));

@@ -51,7 +51,7 @@ struct LineAndStep {
 /// area.
 std::vector<LineAndStep> ray_towards_laser(const Point& shadow, const SearchedFrame& frame,
                                            const Rig& rig, Size frame_size) {
-  const std::optional<Eigen::Vector3d> end = Locator(rig, frame_size)(shadow);
+  const std::optional<Eigen::Vector3d> end = PointLocator(rig, frame_size)(shadow);
   const Lens lens = effective_lens(rig, frame_size).value();
   const Eigen::Vector3d sheet = sheet_of(rig);
   // The laser is assumed to sit at the point of its sheet that is nearest to the lens.

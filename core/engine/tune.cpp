@@ -84,14 +84,14 @@ std::optional<ScanLines> trial_lines(Inspector& inspector, std::span<const Shot>
   if (lines.kind == Kind::fan || lines.kind == Kind::segments || rig.settings.shape == Shape::dot)
     return lines;
   if (rig.calibrated()) return ScanLines{};
-  std::optional<Crossing> best;
+  std::optional<DirectionTrial> best;
   for (const Shot& shot : shots) {
     const auto measure = [&](const ScanLines& direction) {
       lines = direction;
       inspector.look_at(shot, rig, background);
       return inspector.scan();
     };
-    auto crossing = best_crossing(measure, {});
+    auto crossing = best_scan_direction(measure, {});
     if (crossing && is_guess &&
         !confirms_guess(crossing->scan, shot.lit, rig.settings.laser_hue_deg))
       continue;

@@ -26,7 +26,7 @@ static_assert(std::size(centre_fixed_point) == kernel::MODEL_WEIGHTS - kernel::D
 constexpr auto dequantised_weights(
     const std::int16_t (&detector_fixed_point)[kernel::DETECTOR_WEIGHTS]) {
   const auto weight = [](float stored) {
-    return stored / static_cast<float>(kernel::WEIGHT_STEPS);
+    return stored / static_cast<float>(kernel::WEIGHT_SCALE);
   };
   std::array<float, kernel::MODEL_WEIGHTS> weights{};
   const auto rest = std::ranges::transform(detector_fixed_point, weights.begin(), weight).out;

@@ -101,7 +101,7 @@ void AtomicFile::create_temporary(mode_t mode) {
   const auto lock_and_verify = [&](const Descriptor& file) {
     struct stat opened {};
     struct stat named {};
-    return file.claim() && ::fstat(file.get(), &opened) == 0 &&
+    return file.try_lock() && ::fstat(file.get(), &opened) == 0 &&
            ::stat(temporary.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
   };
   if (const Descriptor old(::open(temporary.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)); old) {
@@ -137,7 +137,7 @@ void AtomicFile::write(std::span<const std::uint8_t> bytes) {
   write(std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
 }
 
-void AtomicFile::append_whole(std::string_view records, std::string_view trailer) {
+void AtomicFile::append_records(std::string_view records, std::string_view trailer) {
   if (!seekable()) return write(records);
   try {
     seek(record_bytes_);
@@ -184,7 +184,7 @@ void AtomicFile::overwrite(std::uint64_t offset_bytes, std::string_view text) {
 
 void AtomicFile::refuse_if_in_use() const {
   const Descriptor old(::open(target_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (old && !old.claim()) fail(EBUSY);
+  if (old && !old.try_lock()) fail(EBUSY);
 }
 
 void AtomicFile::publish() {

@@ -40,7 +40,7 @@ class AtomicFile {
   /// `trailer` is whatever the format needs at the end of a file. The next call overwrites it, and
   /// a pipe does not get it. If the write fails, as on a full disk, the file is committed as the
   /// previous call left it, and then the Error is thrown.
-  void append_whole(std::string_view records, std::string_view trailer = {});
+  void append_records(std::string_view records, std::string_view trailer = {});
 
   /// Returns whether this is a pipe or local socket whose reader has not yet read everything.
   [[nodiscard]] bool has_unread_bytes() const;

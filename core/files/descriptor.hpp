@@ -30,7 +30,7 @@ class Descriptor {
 
   /// Takes an exclusive advisory lock on the file, which lasts until the descriptor is closed.
   /// Returns false only if someone else holds the lock, so a file system without locks passes.
-  [[nodiscard]] bool claim() const {
+  [[nodiscard]] bool try_lock() const {
     return ::flock(number_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
   }
 

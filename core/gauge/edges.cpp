@@ -11,7 +11,7 @@ namespace {
 using Eigen::Vector2d;
 
 /// Returns the median distance between adjacent scan lines, measured across the profile.
-double line_spacing_of(const Stretch& section) {
+double line_spacing_of(const ProfileSection& section) {
   std::vector<double> spacings;
   const auto& points = section.points();
   for (std::size_t i = 1; i < points.size(); ++i)
@@ -66,7 +66,7 @@ StripeEnd end_of_stripe(std::span<const ProfilePoint> points, std::ptrdiff_t las
 /// Locates the edge between two consecutive points: `upper` indexes the last point of the high
 /// surface, and `lower` the first point beyond it. Returns nothing if too much is missing between
 /// them.
-std::optional<FeaturePoint> edge_between(const Stretch& section, const FittedLine& base,
+std::optional<FeaturePoint> edge_between(const ProfileSection& section, const FittedLine& base,
                                          std::ptrdiff_t upper, std::ptrdiff_t lower,
                                          EdgeLevels levels) {
   const auto& points = section.points();
@@ -87,7 +87,7 @@ std::optional<FeaturePoint> edge_between(const Stretch& section, const FittedLin
   constexpr double blending_stripe_widths = 1.5;
   constexpr double min_jump_share = 0.75;
   if (depth > 0 && lines_apart == 1 &&
-      (depth < blending_stripe_widths * last.width_px * last.per_px ||
+      (depth < blending_stripe_widths * last.width_px * last.level_per_px ||
        height_share(upper) - height_share(lower) < min_jump_share)) {
     // Interpolate to half height.
     const double share = std::clamp(
@@ -160,7 +160,7 @@ std::optional<FeaturePoint> edge_between(const Stretch& section, const FittedLin
 /// then slopes away from the chord steadily, and must not be taken for a second edge.
 bool has_shoulder(std::span<const double> offsets) {
   // The chord passes through the middle one of the first few points, so start there.
-  const auto approach = offsets.subspan(Stretch::min_points / 2);
+  const auto approach = offsets.subspan(ProfileSection::min_points / 2);
   // The mean offset, as a share of the last one, is 0.5 on a steady slope and 0 before a step.
   const double mean_share = mean({approach.begin() + 1, approach.end() - 1}) / approach.back();
   constexpr double max_mean_share = 0.4;
@@ -169,7 +169,7 @@ bool has_shoulder(std::span<const double> offsets) {
 
 }  // namespace
 
-std::optional<std::array<FeaturePoint, 2>> edges_of(const Stretch& section,
+std::optional<std::array<FeaturePoint, 2>> edges_of(const ProfileSection& section,
                                                     const FittedLine& base) {
   const auto& points = section.points();
   const std::vector<double> offsets = median_filtered_offsets(section, base, 1);
@@ -194,7 +194,7 @@ std::optional<std::array<FeaturePoint, 2>> edges_of(const Stretch& section,
   // With two parts or two gaps in the section, it is not clear which one to measure.
   if (features.size() != 1) return std::nullopt;
   const auto [before, after] = features.front();
-  if (before + 1 < Stretch::min_points || after + Stretch::min_points > points.size())
+  if (before + 1 < ProfileSection::min_points || after + ProfileSection::min_points > points.size())
     return std::nullopt;
   const std::vector<double> from_the_right(offsets.rbegin(), offsets.rend());
   if (depth > 0 && !(has_shoulder(std::span(offsets).first(before + 2)) &&

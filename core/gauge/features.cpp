@@ -14,7 +14,7 @@ struct ShapeFit {
 };
 
 /// Fits a line, and takes the middle of its inliers as the extreme.
-std::optional<ShapeFit> fit_flat_top(const Stretch& top) {
+std::optional<ShapeFit> fit_flat_top(const ProfileSection& top) {
   const auto flat = top.surface();
   if (!flat) return std::nullopt;
   const FittedLine& line = flat->line;
@@ -23,14 +23,14 @@ std::optional<ShapeFit> fit_flat_top(const Stretch& top) {
 }
 
 /// Fits an arc, and takes its apex in the direction of the unit vector `outward`.
-std::optional<ShapeFit> fit_round_top(const Stretch& top, const Vector2d& outward) {
+std::optional<ShapeFit> fit_round_top(const ProfileSection& top, const Vector2d& outward) {
   const auto arc = top.arc();
   if (!arc) return std::nullopt;
   return ShapeFit{{arc->centre + arc->radius * outward, arc->sigma_apex}, arc->misfit};
 }
 
 /// Fits a line to the flank on each side of the point with index `tip`, and intersects the lines.
-std::optional<ShapeFit> fit_pointed_top(const Stretch& top, std::size_t tip) {
+std::optional<ShapeFit> fit_pointed_top(const ProfileSection& top, std::size_t tip) {
   // The width of the stripe rounds off a sharp tip, so a twelfth of the points on each side of the
   // tip is left out of the fits.
   const std::size_t rounded_points = top.points().size() / 12 + 1;
@@ -50,7 +50,7 @@ std::optional<ShapeFit> fit_pointed_top(const Stretch& top, std::size_t tip) {
 
 }  // namespace
 
-std::vector<double> median_filtered_offsets(const Stretch& section, const FittedLine& base,
+std::vector<double> median_filtered_offsets(const ProfileSection& section, const FittedLine& base,
                                             std::size_t radius_points) {
   const auto& points = section.points();
   std::vector<double> offsets;
@@ -66,40 +66,41 @@ std::vector<double> median_filtered_offsets(const Stretch& section, const Fitted
   return offsets;
 }
 
-std::optional<Surface> surface_through(const Stretch& a, const Stretch& b) {
-  const Stretch both = a.joined(b);
+std::optional<Surface> surface_through(const ProfileSection& a, const ProfileSection& b) {
+  const ProfileSection both = a.joined(b);
   auto surface = both.surface();
   // The robust fit could have rejected one whole section as outliers.
   constexpr double max_misfit_tolerances = 1.5;
-  const auto lies_on_it = [&](const Stretch& part) {
+  const auto lies_on_it = [&](const ProfileSection& part) {
     return part.misfit([&](const Vector2d& at) { return surface->line.offset_of(at); }) <
            max_misfit_tolerances * part.tolerance();
   };
   return surface && lies_on_it(a) && lies_on_it(b) ? surface : std::nullopt;
 }
 
-std::optional<Step> step_of(const Stretch& top, std::span<const Stretch> bases) {
+std::optional<Step> step_of(const ProfileSection& top, std::span<const ProfileSection> bases) {
   const auto base = bases.size() == 2 ? surface_through(bases[0], bases[1]) : bases[0].surface();
   const auto flat = fit_flat_top(top);
   if (!base || !flat) return std::nullopt;
   return Step{*base, flat->extreme};
 }
 
-std::optional<FittedLine> chord_of(const Stretch& section) {
+std::optional<FittedLine> chord_of(const ProfileSection& section) {
   const std::size_t count = section.points().size();
-  if (count < 2 * Stretch::min_points) return std::nullopt;
+  if (count < 2 * ProfileSection::min_points) return std::nullopt;
   const auto middle_of = [&](std::size_t first) {
     std::array<std::vector<double>, 2> values;
     for (const ProfilePoint& point :
-         std::span(section.points()).subspan(first, Stretch::min_points)) {
+         std::span(section.points()).subspan(first, ProfileSection::min_points)) {
       for (const int axis : {0, 1}) values.at(axis).push_back(point.at[axis]);
     }
     return Vector2d(median(values[0]), median(values[1]));
   };
-  return line_through({middle_of(0), middle_of(count - Stretch::min_points)});
+  return line_through({middle_of(0), middle_of(count - ProfileSection::min_points)});
 }
 
-std::optional<FeaturePoint> extreme_of(const Stretch& section, const FittedLine& base, int side) {
+std::optional<FeaturePoint> extreme_of(const ProfileSection& section, const FittedLine& base,
+                                       int side) {
   std::vector<double> offsets = median_filtered_offsets(section, base);
   for (double& offset : offsets) offset *= side;
   const auto farthest = std::ranges::max_element(offsets);
@@ -117,7 +118,7 @@ std::optional<FeaturePoint> extreme_of(const Stretch& section, const FittedLine&
   const auto end = std::find_if(farthest, offsets.end(), is_below_threshold) - offsets.begin();
   const auto tip = static_cast<std::size_t>(farthest - offsets.begin());
   const auto& points = section.points();
-  const Stretch top = section.part(first, end);
+  const ProfileSection top = section.part(first, end);
   const auto flat = fit_flat_top(top);
   // A shape is credible only if its extreme agrees with the farthest measured point.
   const auto reaches_extreme = [&](const std::optional<ShapeFit>& shape) {

@@ -140,7 +140,7 @@ std::vector<FloorCandidate> floor_candidates(const Scan& scan, const Rig& rig, S
   // A candidate's score is halved if it would roll the camera this far from the guess.
   constexpr double half_score_roll_deg = 8;
   const SheetProjection projection(rig, frame_size);
-  const Locator locate(rig, frame_size);
+  const PointLocator locate(rig, frame_size);
   const std::size_t stride = scan.points.size() / most_points + 1;
   std::vector<Eigen::Vector2d> pixels;
   for (std::size_t i = 0; i < scan.points.size(); i += stride) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 #include "core/rig/rig_check.hpp"
 
 namespace rangeline {

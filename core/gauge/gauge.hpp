@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/gauge/spread.hpp"
+#include "core/gauge/running_statistics.hpp"
 #include "rangeline/scan.hpp"
 
 namespace rangeline {
@@ -17,7 +17,7 @@ struct LineHistory {
     double value = 0;   ///< NaN if the line had no `ok` point.
   };
   std::vector<Sample> samples;  ///< Oldest first.
-  Spread spread;                ///< The statistics of the values that are not NaN.
+  RunningStatistics spread;     ///< The statistics of the values that are not NaN.
 };
 
 /// Averages scans over time for the window and for `rangeline measure`, and keeps each scan line's

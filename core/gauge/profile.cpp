@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/gauge/line_fit.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 #include "core/rig/geometry.hpp"
 
 namespace rangeline {
@@ -19,7 +19,7 @@ struct ProfileProjection {
   ProfileProjection(const Rig& rig, bool rows) {
     const Vector3d normal = sheet_of(rig).normalized();
     up = (normal.z() * normal - Vector3d::UnitZ()).normalized();
-    if (basis_of(rig) == Basis::bed) {
+    if (level_reference_of(rig) == LevelReference::bed) {
       up = robot_from_optical(*rig.mounting).linear().row(2);
       lens_level_m = rig.mounting->height_m;
     }
@@ -73,7 +73,7 @@ void convert_to_metres(Profile& profile, const Scan& scan, const Rig& rig, bool 
     const Vector3d moved = at + Vector3d::Unit(rows ? 0 : 1) * at.z() / focal_px;
     point.at = to_profile(at);
     const Vector2d shift = to_profile(moved * sheet.dot(at) / sheet.dot(moved)) - point.at;
-    point.per_px = std::abs(shift.y());
+    point.level_per_px = std::abs(shift.y());
     point.across_per_level = shift.x() / shift.y();
     for (std::size_t i = 0; i < errors.size(); ++i)
       profile.perturbed_points[i].emplace_back(point).at = to_profile(at / (1 + errors[i].dot(at)));
@@ -86,17 +86,17 @@ void convert_to_metres(Profile& profile, const Scan& scan, const Rig& rig, bool 
 
 }  // namespace
 
-Basis basis_of(const Rig& rig) {
-  if (!rig.calibrated()) return Basis::pixels;
-  if (!rig.mounting || rig.mounting->height_m <= 0) return Basis::light;
+LevelReference level_reference_of(const Rig& rig) {
+  if (!rig.calibrated()) return LevelReference::pixels;
+  if (!rig.mounting || rig.mounting->height_m <= 0) return LevelReference::light;
   // A laser plane that descends by less than about 5° shows the plan of a room rather than the
   // heights of parts.
   const Vector3d normal = sheet_of(rig).normalized();
   const Vector3d ahead = (Vector3d::UnitZ() - normal.z() * normal).normalized();
   constexpr double min_descent_sine = 0.09;
   return robot_from_optical(*rig.mounting).linear().row(2).dot(ahead) < -min_descent_sine
-             ? Basis::bed
-             : Basis::light;
+             ? LevelReference::bed
+             : LevelReference::light;
 }
 
 double width_error_of(const Rig& rig) {
@@ -152,7 +152,7 @@ std::optional<Zero> zero_at(const Scan& scan, Rig rig) {
   // Use the dominant straight part, with a tolerance of one pixel, unless it is steeper than 60°.
   // Without such a part, the zero is the level of the middle point.
   constexpr double min_slope_cosine = 0.5;
-  if (const auto line = robust_line(positions, middle.per_px);
+  if (const auto line = robust_line(positions, middle.level_per_px);
       line && line->direction.x() > min_slope_cosine)
     zero = {line->y_at(0), line->direction.y() / line->direction.x()};
   const bool rows = scans_rows(scan);

@@ -13,14 +13,14 @@
 namespace rangeline {
 
 /// The direction in which a profile's levels are measured.
-enum class Basis {
+enum class LevelReference {
   bed,    ///< Perpendicular to the ground of the rig's mounting, so that levels are true heights.
   light,  ///< Within the laser plane, towards the rig.
   pixels  ///< Up the picture, or to its right if the stripe is upright.
 };
 
 /// Returns the best level reference that the rig's calibration and mounting allow.
-Basis basis_of(const Rig& rig);
+LevelReference level_reference_of(const Rig& rig);
 /// Returns the relative standard deviation of lengths along the stripe. It is 0 unless the
 /// calibration had to guess their scale.
 double width_error_of(const Rig& rig);
@@ -31,7 +31,7 @@ struct ProfilePoint {
   /// The position across, and the level. Across counts from the lens, and grows with `pixel`.
   Eigen::Vector2d at;
   /// The change in level when the stripe moves by one pixel along the scan line.
-  double per_px = 0;
+  double level_per_px = 0;
   /// The change across that comes with each unit of that change in level. It is the slant of the
   /// camera's view of this point.
   double across_per_level = 0;

@@ -30,7 +30,7 @@ std::vector<std::size_t> points_in_window(const Tool::Window& window, const Prof
       spacings.push_back(std::abs(position(i) - position(inside.back())));
     inside.push_back(i);
   }
-  if (inside.size() < Stretch::min_points) return {};
+  if (inside.size() < ProfileSection::min_points) return {};
   const double pitch = median(spacings);
   // Each end needs a point within this share of the window.
   constexpr double end_margin_share = 0.2;
@@ -51,15 +51,15 @@ std::optional<Measurement> distance_from_surface(const Surface& base, const Feat
 }
 
 /// The windows are the base, the top, and optionally the base on the other side.
-std::optional<Measurement> measure_step(const std::vector<Stretch>& windows) {
-  std::vector<Stretch> bases = windows;
+std::optional<Measurement> measure_step(const std::vector<ProfileSection>& windows) {
+  std::vector<ProfileSection> bases = windows;
   bases.erase(bases.begin() + 1);
   const auto found = step_of(windows[1], bases);
   return found ? distance_from_surface(found->base, found->top, 1) : std::nullopt;
 }
 
 /// Measures the highest point above level 0, which is the bed or the user's zero.
-std::optional<Measurement> measure_height(const Stretch& window) {
+std::optional<Measurement> measure_height(const ProfileSection& window) {
   const FittedLine bed{Vector2d::Zero(), Vector2d::UnitX()};
   const auto top = extreme_of(window, bed, 1);
   if (!top) return std::nullopt;
@@ -67,7 +67,7 @@ std::optional<Measurement> measure_height(const Stretch& window) {
 }
 
 /// Measures the distance between two edges, parallel to the surface around them.
-std::optional<Measurement> measure_width(const Stretch& window) {
+std::optional<Measurement> measure_width(const ProfileSection& window) {
   const auto chord = chord_of(window);
   const auto edges = chord ? edges_of(window, *chord) : std::nullopt;
   if (!edges) return std::nullopt;
@@ -78,7 +78,7 @@ std::optional<Measurement> measure_width(const Stretch& window) {
 }
 
 /// Measures the slope of one window's surface, or the angle that two surfaces enclose.
-std::optional<Measurement> measure_angle(const std::vector<Stretch>& windows) {
+std::optional<Measurement> measure_angle(const std::vector<ProfileSection>& windows) {
   const auto first = windows.front().surface();
   const auto second = windows.back().surface();
   if (!first || !second) return std::nullopt;
@@ -95,7 +95,7 @@ std::optional<Measurement> measure_angle(const std::vector<Stretch>& windows) {
                       second->line.points.front(), second->line.points.back()}};
 }
 
-std::optional<Measurement> measure_radius(const Stretch& window) {
+std::optional<Measurement> measure_radius(const ProfileSection& window) {
   const auto arc = window.arc();
   // A flat surface fits any radius that is large enough, so a poorly determined radius is refused.
   constexpr double max_relative_sigma = 0.1;
@@ -110,7 +110,7 @@ std::optional<Measurement> measure_radius(const Stretch& window) {
 }
 
 /// Measures the depth of a groove's bottom below the line through its two shoulders.
-std::optional<Measurement> measure_groove(const Stretch& window) {
+std::optional<Measurement> measure_groove(const ProfileSection& window) {
   const auto chord = chord_of(window);
   if (!chord) return std::nullopt;
   const std::vector<double> offsets = median_filtered_offsets(window, *chord);
@@ -125,7 +125,7 @@ std::optional<Measurement> measure_groove(const Stretch& window) {
       static_cast<std::size_t>(std::ranges::find_if(offsets, is_sunk) - offsets.begin());
   const auto right = static_cast<std::size_t>(
       std::find_if(offsets.rbegin(), offsets.rend(), is_sunk).base() - offsets.begin());
-  if (left < Stretch::min_points || right + Stretch::min_points > offsets.size())
+  if (left < ProfileSection::min_points || right + ProfileSection::min_points > offsets.size())
     return std::nullopt;
   // The stripe's width rounds the groove's corners, so each shoulder's inner quarter is left out.
   const auto shoulders =
@@ -136,7 +136,7 @@ std::optional<Measurement> measure_groove(const Stretch& window) {
 }
 
 /// Measures the peak-to-valley distance about the least-squares line.
-std::optional<Measurement> measure_flatness(const Stretch& window) {
+std::optional<Measurement> measure_flatness(const ProfileSection& window) {
   // A running median removes the outliers. A robust fit would also remove the very bumps and dents
   // that are to be measured.
   const auto& points = window.points();
@@ -157,7 +157,7 @@ std::optional<Measurement> measure_flatness(const Stretch& window) {
                      {highest, line.foot_of(highest), line.foot_of(lowest), lowest}};
 }
 
-std::optional<Measurement> apply_tool(Tool::Kind kind, const std::vector<Stretch>& windows) {
+std::optional<Measurement> apply_tool(Tool::Kind kind, const std::vector<ProfileSection>& windows) {
   switch (kind) {
     case Tool::Kind::step: return measure_step(windows);
     case Tool::Kind::height: return measure_height(windows.front());
@@ -179,7 +179,7 @@ std::optional<Measurement> measure(const Tool& tool, const Profile& profile) {
     if (chosen.back().empty()) return std::nullopt;
   }
   const auto apply_to = [&](const std::vector<ProfilePoint>& points) {
-    std::vector<Stretch> windows;
+    std::vector<ProfileSection> windows;
     for (const std::vector<std::size_t>& indices : chosen) {
       std::vector<ProfilePoint> inside;
       for (const std::size_t i : indices) inside.push_back(points[i]);

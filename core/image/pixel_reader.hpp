@@ -73,7 +73,7 @@ class PixelReader {
 /// Returns one of `count` sample positions that cover a frame evenly. `count` must be a power of
 /// two. The row grows with `index` while the column advances by the golden ratio, so the positions
 /// do not line up along horizontal or vertical edges. None is in the last row or column.
-inline Eigen::Vector2i spread_place(int index, int count, Size size) {
+inline Eigen::Vector2i sample_position(int index, int count, Size size) {
   const int golden_step = count * 618 / 1000 | 1;
   return {index * golden_step % count * (size.width - 1) / count,
           index * (size.height - 1) / count};

@@ -49,7 +49,7 @@ class FrameSource : public SourceHandle {
   [[nodiscard]] CameraControls* controls() override { return nullptr; }
 
   /// Switches the simulator's laser, which stands in for a strobe's. Other sources ignore it.
-  virtual void switch_own_laser(bool /*on*/) {}
+  virtual void switch_simulated_laser(bool /*on*/) {}
 };
 
 /// Returns the shot's lit frame. A source that implements next_shot() uses this for next().
@@ -58,7 +58,7 @@ inline std::optional<Frame> lit_frame_of(std::optional<Shot> shot) {
 }
 
 /// The outcome of reading one frame from a file.
-struct Reading {
+struct ReadResult {
   std::optional<Frame> frame;  ///< Empty if the frame was damaged and has been skipped.
   std::string warning;         ///< For the user. Empty if there is nothing new to report.
   SharedSetup setup;           ///< The set-up that a recording stores with the frame.
@@ -75,7 +75,7 @@ class FrameReader {
   [[nodiscard]] virtual std::string origin(const Frame& /*frame*/) const { return info().name; }
 
   /// Reads the next frame. Returns nothing at the end of the input. An Error ends the source.
-  virtual std::optional<Reading> read() = 0;
+  virtual std::optional<ReadResult> read() = 0;
   virtual void seek(std::int64_t position) = 0;
 };
 
@@ -88,7 +88,7 @@ struct SourceOptions {
   bool endless = false;  ///< Makes the simulator run for ever, instead of showing its scene once.
   /// All frames must fit one calibration. So pictures whose orientation tags differ are refused,
   /// and a camera's autofocus is switched off.
-  bool one_geometry = false;
+  bool fixed_geometry = false;
   /// The scans get a guard's verdict, so a live source must report when frames fail to arrive.
   bool guarded = false;
   /// Whether the stripe moves down the picture as a target comes nearer. A strobe takes this into

@@ -181,7 +181,7 @@ std::optional<Decoder::Decoded> Decoder::receive() {
 void Decoder::send_to_libav(const AVPacket* packet) {
   const av::PacketPtr numbered(packet == nullptr ? nullptr : av_packet_clone(packet));
   if (numbered) numbered->duration = ++packet_count_;  // See av::packet_number().
-  if (numbered && h264_ && h264_->follows_a_loss(std::span(packet->data, packet->size)))
+  if (numbered && h264_ && h264_->follows_lost_picture(std::span(packet->data, packet->size)))
     note_lost_reference(packet_count_);
   // This flag means that the demuxer has lost part of the stream. For H.264 and HEVC other checks
   // show whether a frame was affected. For other codecs, assume that it was.

@@ -77,11 +77,11 @@ H264Numbering::H264Numbering(std::span<const std::uint8_t> extradata) {
     length_bytes_ = extradata[4] % 4 + 1;
     read_unit(extradata.subspan(first_unit_at));
   } else {
-    std::ignore = follows_a_loss(extradata);
+    std::ignore = follows_lost_picture(extradata);
   }
 }
 
-bool H264Numbering::follows_a_loss(std::span<const std::uint8_t> packet) {
+bool H264Numbering::follows_lost_picture(std::span<const std::uint8_t> packet) {
   constexpr std::array<std::uint8_t, 3> start_code{0, 0, 1};
   bool lost = false;
   while (packet.size() > length_bytes_) {

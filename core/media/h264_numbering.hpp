@@ -17,7 +17,7 @@ class H264Numbering {
   explicit H264Numbering(std::span<const std::uint8_t> extradata);
 
   /// Returns whether a picture is missing before this packet. Pass every packet, in decoding order.
-  [[nodiscard]] bool follows_a_loss(std::span<const std::uint8_t> packet);
+  [[nodiscard]] bool follows_lost_picture(std::span<const std::uint8_t> packet);
   void restart() { next_number_.reset(); }
 
  private:

@@ -58,9 +58,9 @@ class VideoReader final : public FrameReader {
     if (std::filesystem::file_size(path, error) <= index_on_opening_bytes) index();
   }
 
-  std::optional<Reading> read() override {
+  std::optional<ReadResult> read() override {
     if (peeked_.empty()) return decode_next();
-    Reading reading = std::move(peeked_.front());
+    ReadResult reading = std::move(peeked_.front());
     peeked_.pop_front();
     return reading;
   }
@@ -104,7 +104,7 @@ class VideoReader final : public FrameReader {
     constexpr int most_dark_frames = 300;
     bool colour = false;
     for (int i = 0; i < most_dark_frames; ++i) {
-      const std::optional<Reading> reading = decode_next();
+      const std::optional<ReadResult> reading = decode_next();
       if (!reading) break;
       if (!reading->frame || is_dark_grey(*reading->frame)) continue;
       colour = !is_grey(reading->frame->layout().format);
@@ -119,7 +119,7 @@ class VideoReader final : public FrameReader {
   std::int64_t peek() {
     constexpr std::size_t most_damaged = 1000;
     while (peeked_.size() < most_damaged) {
-      std::optional<Reading> reading = decode_next();
+      std::optional<ReadResult> reading = decode_next();
       if (!reading) break;
       peeked_.push_back(std::move(*reading));
       if (const auto& frame = peeked_.back().frame) return frame->stamp.sequence;
@@ -146,7 +146,7 @@ class VideoReader final : public FrameReader {
     return true;
   }
 
-  std::optional<Reading> decode_next() {
+  std::optional<ReadResult> decode_next() {
     while (!ended_) {
       try {
         if (std::optional<Decoder::Decoded> decoded = decoder_.receive()) {
@@ -164,27 +164,27 @@ class VideoReader final : public FrameReader {
         if (position_unknown_) continue;
         const bool is_first_damage = !std::exchange(awaiting_key_frame_, true);
         if (position_++ < seek_target_) continue;
-        if (!is_first_damage) return Reading{};
-        return Reading{.warning =
-                           fmt::format("{}, frame {}: {}. Skipping to the next intact frame.",
-                                       path_.string(), position_ - 1, damage.what())};
+        if (!is_first_damage) return ReadResult{};
+        return ReadResult{.warning =
+                              fmt::format("{}, frame {}: {}. Skipping to the next intact frame.",
+                                          path_.string(), position_ - 1, damage.what())};
       }
     }
     return std::nullopt;
   }
 
   /// Ends the video. Returns a warning if the file is cut off, and otherwise nothing.
-  std::optional<Reading> finish() {
+  std::optional<ReadResult> finish() {
     ended_ = true;
     if (!position_unknown_) frame_count_ = position_;
     if (!file_.is_cut_off()) return std::nullopt;
-    return Reading{.warning =
-                       fmt::format("{} is cut off after {} frames.", path_.string(), position_)};
+    return ReadResult{.warning =
+                          fmt::format("{} is cut off after {} frames.", path_.string(), position_)};
   }
 
   /// Gives a decoded frame its position and time. Returns nothing if the frame lies before the
   /// target of the last seek.
-  std::optional<Reading> number_frame(const Decoder::Decoded& decoded) {
+  std::optional<ReadResult> number_frame(const Decoder::Decoded& decoded) {
     if (std::exchange(position_unknown_, false)) position_ = index().position_of(decoded.pts);
     const std::int64_t position = position_++;
     // Frames that are predicted from a damaged frame inherit the damage, but the codec does not
@@ -196,8 +196,8 @@ class VideoReader final : public FrameReader {
     }
     const bool went_back = !awaiting_key_frame_ && !advance_clock(decoded.pts, position);
     if (position < seek_target_) return std::nullopt;
-    if (awaiting_key_frame_) return Reading{};
-    Reading reading{
+    if (awaiting_key_frame_) return ReadResult{};
+    ReadResult reading{
         as_declared(in_colour_ ? decoded.frame : grey_if_colourless(decoded.frame, pool_),
                     orientation_, declared_, pool_)};
     reading.frame->stamp.sequence = position;
@@ -248,7 +248,7 @@ class VideoReader final : public FrameReader {
   SourceInfo info_;
   std::atomic<std::int64_t> frame_count_;  ///< -1 while it is not known.
   std::optional<VideoIndex> index_;
-  std::deque<Reading> peeked_;
+  std::deque<ReadResult> peeked_;
   std::string last_damage_;  ///< The cause of the last DamagedFrame.
   /// The timestamp and position of the first good frame.
   std::int64_t first_pts_ = AV_NOPTS_VALUE;

@@ -110,7 +110,7 @@ bool Feed::skips_as_misfit(const Item& item, const SharedSetup& setup) {
     // If none of the first three frames fits, the rig is the wrong one.
     if (!fits_.any_fits && (++fits_.misfits == 3 || item.position + 1 == info_.frame_count)) throw;
     fits_.last_error = std::current_exception();
-    if (is_milestone(++skipped_) || info_.kind == SourceKind::images)
+    if (is_power_of_ten(++skipped_) || info_.kind == SourceKind::images)
       options_.warn(fmt::format("{} It is skipped ({} so far).", split(error.what(), '\n')[0],
                                 skipped_.load()));
     return true;

@@ -24,7 +24,7 @@ void ScanChecks::check_frame_size_is_stated(const Rig& rig, Size frame_size) {
 
 void ScanChecks::check_background(const Scan& scan) {
   const bool fitted = std::exchange(background_fitted_, scan.background_fits);
-  if (scan.background_fits || !fitted || !is_milestone(++background_misfits_)) return;
+  if (scan.background_fits || !fitted || !is_power_of_ten(++background_misfits_)) return;
   warn_(fmt::format(
       "the background no longer fits at frame {}: the camera, the light or much of the scene has "
       "changed. Until it does, it only rules out lines that it shows too. Take it again.",

@@ -38,8 +38,8 @@ SharedSetup SetupLayers::over(const SharedSetup& own) {
 }
 
 Rig SetupLayers::rig_over(const Rig& base, const Warn& warn) const {
-  Rig rig =
-      options_.rig_file ? lay_over_rig(rig_text_, options_.rig_file->string(), base, warn) : base;
+  Rig rig = options_.rig_file ? overlay_rig_text(rig_text_, options_.rig_file->string(), base, warn)
+                              : base;
   if (options_.rig) rig = laid_over(*options_.rig, rig);
   // If the user gave no rig, there is nothing to scale until the source has brought its own.
   if (options_.scaled_to && (options_.rig_file || rig.image_size))

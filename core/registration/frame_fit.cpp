@@ -24,7 +24,7 @@ std::vector<Eigen::Array3f> sample_colours(const Frame& frame, const Motion& mot
   std::vector<Eigen::Array2i> corners(fit_samples / stride);
   for (int i = 0; Eigen::Array2i & corner : corners) {
     const Eigen::Vector2f position =
-        spread_place(i++ * stride, fit_samples, frame.size()).cast<float>();
+        sample_position(i++ * stride, fit_samples, frame.size()).cast<float>();
     corner = (moved_by(motion, position).array() + 0.5F).cast<int>().max(0).min(last);
     for (const int row : {0, 1}) pixels.prefetch(corner.x(), corner.y() + row);
   }

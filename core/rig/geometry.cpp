@@ -115,13 +115,13 @@ Eigen::Isometry3d optical_from_scan(const Rig& rig) {
              : Eigen::Isometry3d::Identity();
 }
 
-Locator::Locator(const Rig& rig, Size frame_size)
+PointLocator::PointLocator(const Rig& rig, Size frame_size)
     : lens_(effective_lens(rig, frame_size).value()),
       sheet_(sheet_of(rig)),
       bow_per_m_(bow_per_m_of(rig)),
       optical_from_scan_(optical_from_scan(rig)) {}
 
-std::optional<Eigen::Vector3d> Locator::operator()(const Point& point) const {
+std::optional<Eigen::Vector3d> PointLocator::operator()(const Point& point) const {
   if (!std::isnan(point.z_m)) return optical_from_scan_ * position_of(point);
   if (std::isnan(point.u_px)) return std::nullopt;
   const auto ray = unproject(lens_, {point.u_px, point.v_px});

@@ -48,9 +48,9 @@ inline double inverse_depth(const Eigen::Vector3d& plane, double bow_per_m,
 
 /// Gives the positions of a scan's points in the optical frame, whichever Coordinates the scan
 /// uses. The rig must be calibrated.
-class Locator {
+class PointLocator {
  public:
-  Locator(const Rig& rig, Size frame_size);
+  PointLocator(const Rig& rig, Size frame_size);
 
   /// A point that has only a pixel position, such as a `too_far` point, is triangulated here.
   /// Returns nothing if the point has no pixel position, or if its ray misses the sheet of light.

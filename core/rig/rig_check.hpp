@@ -39,7 +39,7 @@ class FrameSizeLock {
 void refuse_practice_rig(const Rig& rig, std::string_view rig_name, std::string_view source_name);
 
 /// Returns the settings with those that need a mounting or a calibration switched off.
-inline Settings unmounted(Settings settings) {
+inline Settings without_metric_settings(Settings settings) {
   settings.height_m.reset();
   settings.drop_m.reset();
   settings.guard_m.reset();

@@ -249,8 +249,8 @@ void read_geometry(const RigField& file, Rig& rig) {
 
 }  // namespace
 
-Rig lay_over_rig(const std::string& text, std::string_view origin, const Rig& base,
-                 const Warn& warn) {
+Rig overlay_rig_text(const std::string& text, std::string_view origin, const Rig& base,
+                     const Warn& warn) {
   const YAML::Node root = parse_yaml(text, origin);
   check_is_rig(root, origin);
   const RigField file(root, origin, warn);
@@ -267,13 +267,13 @@ Rig lay_over_rig(const std::string& text, std::string_view origin, const Rig& ba
 }
 
 Rig parse_rig(const std::string& text, std::string_view origin, const Rig& base) {
-  Rig rig = lay_over_rig(text, origin, base, [](const std::string&) {});
+  Rig rig = overlay_rig_text(text, origin, base, [](const std::string&) {});
   in_context(origin, [&] { check_rig(rig); });
   return rig;
 }
 
 Rig load_rig(const std::filesystem::path& path, const Warn& warn) {
-  Rig rig = lay_over_rig(read_text_file(path), path.string(), {}, warn);
+  Rig rig = overlay_rig_text(read_text_file(path), path.string(), {}, warn);
   in_context(path.string(), [&] { check_rig(rig); });
   return rig;
 }

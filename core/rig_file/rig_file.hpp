@@ -30,8 +30,8 @@ inline constexpr int rig_format_version = 1;
 /// Returns a copy of `base` in which the values that the text gives are replaced. Errors name
 /// `origin`, the line and the key. RigField::check_keys() says how unknown keys are treated.
 /// The rig is not checked as a whole, because the caller may still override more of it.
-Rig lay_over_rig(const std::string& text, std::string_view origin, const Rig& base,
-                 const Warn& warn);
+Rig overlay_rig_text(const std::string& text, std::string_view origin, const Rig& base,
+                     const Warn& warn);
 
 /// Calls overlay_rig_text() without warnings, and then check_rig() on the result.
 Rig parse_rig(const std::string& text, std::string_view origin, const Rig& base = {});

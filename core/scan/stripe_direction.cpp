@@ -4,20 +4,20 @@
 
 namespace rangeline {
 
-std::optional<Crossing> best_crossing(const std::function<Scan(const ScanLines&)>& measure,
-                                      const CrossingSearch& search) {
-  std::optional<Crossing> best;
+std::optional<DirectionTrial> best_scan_direction(
+    const std::function<Scan(const ScanLines&)>& measure, const DirectionSearch& search) {
+  std::optional<DirectionTrial> best;
   for (const ScanLines::Kind kind : search.directions) {
-    Crossing trial{{.kind = kind}, measure({.kind = kind})};
+    DirectionTrial trial{{.kind = kind}, measure({.kind = kind})};
     std::size_t points = 0;
     for (const Point& point : trial.scan.points) {
       if (point.status != Status::ok) continue;
       ++points;
       trial.strength += point.intensity;
     }
-    const auto points_for_share = static_cast<std::size_t>(
-        search.least_share * static_cast<double>(trial.scan.points.size()));
-    if (points >= std::max(search.least_points, points_for_share) &&
+    const auto points_for_share =
+        static_cast<std::size_t>(search.min_share * static_cast<double>(trial.scan.points.size()));
+    if (points >= std::max(search.min_points, points_for_share) &&
         (!best || trial.strength > best->strength))
       best = std::move(trial);
   }

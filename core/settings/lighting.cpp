@@ -108,7 +108,7 @@ Strobe parse_strobe(std::string_view text) {
   return {kind == "external"};
 }
 
-void refuse_texts_from_a_file(const CameraSettings& camera) {
+void refuse_untrusted_strobe_commands(const CameraSettings& camera) {
   if (!camera.strobe || camera.strobe != camera.strobe_from_file) return;
   const Strobe strobe = strobe_of(camera);
   const auto* const line = std::get_if<SerialLine>(&strobe.wire);

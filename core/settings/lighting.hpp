@@ -38,7 +38,7 @@ inline Strobe strobe_of(const CameraSettings& camera) {
 /// Throws an Error if the strobe would send commands that came from a rig file and are not those of
 /// a known controller. A rig file may come from anyone, and the device on the port could be a
 /// machine that obeys the commands.
-void refuse_texts_from_a_file(const CameraSettings& camera);
+void refuse_untrusted_strobe_commands(const CameraSettings& camera);
 
 /// Automatic exposure, a fixed time or, if neither is set, the camera's own setting.
 struct ExposureChoice {

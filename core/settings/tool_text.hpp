@@ -11,8 +11,8 @@ namespace rangeline {
 /// A kind of tool: its name, how many windows it takes, and its help text.
 struct ToolSpec {
   std::string_view name;
-  std::size_t least_windows;
-  std::size_t most_windows;
+  std::size_t min_windows;
+  std::size_t max_windows;
   std::string_view help;
 };
 

@@ -4,8 +4,8 @@
 
 #include "core/rig/geometry.hpp"
 #include "core/settings/tool_text.hpp"
-#include "core/sim/props.hpp"
 #include "core/sim/scene_builders.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::sim {
@@ -46,7 +46,7 @@ void build_full_frame_blocks(Scene& scene, Random& rng, const Eigen::Vector2d& t
   scene.lighting.lamp_m = {-0.3, 0.5, 1};
   scene.duration_s = 2;
 
-  add_block(scene, {0, 0, wall_m + 0.2}, {12, 12, 0.4}).paint =
+  add_block(scene, {0, 0, wall_m + 0.2}, {12, 12, 0.4}).texture =
       mottled({0.6F, 0.6F, 0.55F}, 0.05F, 0.15F);
   const Eigen::Vector2d along(std::abs(towards.y()), std::abs(towards.x()));
   const double reach_m = wall_m * corner.dot(along);
@@ -56,9 +56,9 @@ void build_full_frame_blocks(Scene& scene, Random& rng, const Eigen::Vector2d& t
     const Eigen::Vector2d sides_m = along * reach_m * 0.3 + towards.cwiseAbs() * 2.2 * edge;
     Body& block = add_block(scene, {middle_m.x(), middle_m.y(), wall_m - depth_m / 2},
                             {sides_m.x(), sides_m.y(), depth_m});
-    block.paint = mottled(0.35F + 0.35F * pure_hue(130 + 90 * i), 0.03F, 0.15F);
+    block.texture = mottled(0.35F + 0.35F * pure_hue(130 + 90 * i), 0.03F, 0.15F);
     if (i != 0) continue;
-    set_motion(block, [](double time_s) { return at({0, 0, 0.02 * sine_wave(time_s, 2)}); });
+    set_motion(block, [](double time_s) { return pose_at({0, 0, 0.02 * sine_wave(time_s, 2)}); });
   }
 }
 
@@ -78,7 +78,7 @@ void build_steps(Scene& scene, Random& /*rng*/) {
                          mottled({0.6F, 0.6F, 0.62F}, 0.002F, 0.05F));
     // The 10 mm step slides in and out of the stripe.
     if (height_m == 0.01)
-      set_motion(step, [](double time_s) { return at({0, 0.035 * sine_wave(time_s, 4), 0}); });
+      set_motion(step, [](double time_s) { return pose_at({0, 0.035 * sine_wave(time_s, 4), 0}); });
     x_m -= 0.05;
   }
 }
@@ -94,7 +94,7 @@ void build_blocks(Scene& scene, Random& /*rng*/) {
                           mottled({0.6F, 0.6F, 0.62F}, 0.002F, 0.05F));
     // A block waits inside the bench until it is its turn.
     set_motion(block, [=](double time_s) {
-      return at({0, 0, practice_height_m(time_s) == height_m ? 0 : -0.1});
+      return pose_at({0, 0, practice_height_m(time_s) == height_m ? 0 : -0.1});
     });
   }
 }
@@ -125,7 +125,7 @@ void build_parts(Scene& scene, Random& rng) {
   for (const double side : {-1, 1}) {
     add_bar(vee + 31 * side - 7, vee + 31 * side + 7, 16);
     add_bar(0, 24 / std::cos(flank_rad), 1).pose = fixed(
-        at({0, -(vee + 12 * side) / 1000, (16 - depth / 2) / 1000}) *
+        pose_at({0, -(vee + 12 * side) / 1000, (16 - depth / 2) / 1000}) *
         Eigen::AngleAxisd(-side * flank_rad, Vec3d::UnitX()) * Eigen::Translation3d(0, 0, -0.0005));
   }
 
@@ -156,7 +156,7 @@ void build_turntable(Scene& scene, Random& /*rng*/) {
            plain({0.3F, 0.32F, 0.35F}));
   const auto put_on_table = [](Body& body) {
     body.pose = [home = body.pose(0)](double time_s) {
-      return at({0.3, 0, 0}, 360 * time_s / revolution_s) * home;
+      return pose_at({0.3, 0, 0}, 360 * time_s / revolution_s) * home;
     };
   };
   add_cylinder(scene, {0.3, 0, 0}, 0.16, 0.015, plain(Rgb::Constant(0.2F)));

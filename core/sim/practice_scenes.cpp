@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/sim/props.hpp"
 #include "core/sim/scene_builders.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::sim {
@@ -55,13 +55,13 @@ Scene scene_with_board(const Board& board, const Rig& rig, double wall_m,
                        const Motion& optical_from_board) {
   constexpr double thick_m = 0.004;
   Scene scene = wall_scene(wall_m, rig);
-  scene.bodies.front().paint = mottled({0.42F, 0.5F, 0.52F}, 0.15F, 0.08F);
+  scene.bodies.front().texture = mottled({0.42F, 0.5F, 0.52F}, 0.15F, 0.08F);
   scene.laser.power = 2;
   scene.lighting.lamp_m = scene.world_from_optical * Vec3d(-0.5, -0.7, -0.9);
   const double border_m = 2 * (board.square_m + board.margin_m);
   const Vec3d middle_m = middle_of(board);
   const Motion pose = [=, world = scene.world_from_optical](double time_s) {
-    return world * optical_from_board(time_s) * at(middle_m + Vec3d(0, 0, thick_m / 2));
+    return world * optical_from_board(time_s) * pose_at(middle_m + Vec3d(0, 0, thick_m / 2));
   };
   scene.bodies.push_back({Primitive::box,
                           {2 * middle_m.x() + border_m, 2 * middle_m.y() + border_m, thick_m},
@@ -102,7 +102,7 @@ constexpr std::array<BoardPlacement, 14> board_placements{{{0, -0.6, 1.4, 5, 10,
 Scene wall_scene(double distance_m, const Rig& rig) {
   Scene scene = empty_scene(rig);
   const double side_m = 40 * distance_m;
-  add_block(scene, {0, 0, distance_m + 0.5}, {side_m, side_m, 1}).paint =
+  add_block(scene, {0, 0, distance_m + 0.5}, {side_m, side_m, 1}).texture =
       mottled({0.62F, 0.62F, 0.6F}, 0.04F, 0.04F);
   scene.lighting.lamp_m = {distance_m - 1.5, 0.5, 1};
   return scene;
@@ -125,7 +125,7 @@ void build_practice_wall(Scene& scene, Random& /*rng*/) {
     // and then the rest, instead of gliding, so that the demo keeps its frame rate.
     const double now_m = std::lerp(practice_distances_m.at(held), practice_distances_m.at(next),
                                    progress > 0 ? 0.5 : 0);
-    return at({0, 0, now_m - home_m});
+    return pose_at({0, 0, now_m - home_m});
   });
 }
 
@@ -145,7 +145,7 @@ std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& r
     const double z_m = placement.relative_distance * filling_m;
     const Eigen::Array2d max_offset_m = 0.9 * (half_view * z_m - 1.08 * half_board_m);
     const Eigen::Isometry3d turned =
-        at(Vec3d::Zero(), placement.roll_deg) *
+        pose_at(Vec3d::Zero(), placement.roll_deg) *
         Eigen::AngleAxisd(placement.pitch_deg * rad_per_deg, Vec3d::UnitX()) *
         Eigen::AngleAxisd(placement.yaw_deg * rad_per_deg, Vec3d::UnitY());
     Vec3d centre_m(placement.right * max_offset_m.x(), placement.down * max_offset_m.y(), z_m);
@@ -157,7 +157,7 @@ std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& r
     const std::array<Eigen::Array2d, 4> sides{{{-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};
     // Move a tilted board back until all its corners are in the picture.
     while (std::ranges::any_of(sides, sticks_out)) centre_m.z() *= 1.02;
-    poses.emplace_back(at(centre_m) * turned * at(-middle_of(board)));
+    poses.emplace_back(pose_at(centre_m) * turned * pose_at(-middle_of(board)));
   }
   return poses;
 }

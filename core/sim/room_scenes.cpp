@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/sim/props.hpp"
 #include "core/sim/scene_builders.hpp"
+#include "core/sim/scene_parts.hpp"
 
 namespace rangeline::sim {
 namespace {
@@ -65,7 +65,7 @@ void add_lamp(Scene& scene, const Vec3d& foot_m, double height_m) {
   const Texture shade = [](float, float v_m) -> Rgb {
     return Rgb(0.9F, 0.72F, 0.42F) * (1 - 30 * v_m * v_m);
   };
-  add_cylinder(scene, foot_m + Vec3d(0, 0, height_m), 0.28, 0.24, shade).glow = 1.7F;
+  add_cylinder(scene, foot_m + Vec3d(0, 0, height_m), 0.28, 0.24, shade).emission = 1.7F;
 }
 
 void add_sagging_cable(Scene& scene, const Vec3d& from_m, const Vec3d& to_m, double sag_m) {
@@ -103,14 +103,14 @@ void build_room(Scene& scene, Random& rng) {
   ball.specular = 0.2F;
   set_motion(ball, [](double time_s) {
     const double rolled_m = 0.5 * sine_wave(time_s, period_s);
-    return at({0, rolled_m, 0}) * Eigen::AngleAxisd(-rolled_m / 0.22, Vec3d::UnitX()) *
+    return pose_at({0, rolled_m, 0}) * Eigen::AngleAxisd(-rolled_m / 0.22, Vec3d::UnitX()) *
            Eigen::AngleAxisd(0.9, Vec3d::UnitY());
   });
   Body& drum = add_cylinder(scene, {1.4, -0.58, 0}, 0.13, 0.4,
                             checks({0.8F, 0.8F, 0.76F}, {0.78F, 0.55F, 0.1F}, 0, 0.0667F));
   drum.specular = 0.3F;
   set_motion(drum, [](double time_s) {
-    return at(
+    return pose_at(
         {0.3 * sine_wave(time_s, period_s, -0.9), -0.07 * sine_wave(time_s, period_s / 2), 0});
   });
 }
@@ -151,11 +151,11 @@ void build_clutter(Scene& scene, Random& rng) {
     }
     if (i != 3) continue;
     const Vec3d top_m = foot_m + Vec3d(-side_m / 3, 0, height_m);
-    add_ball(scene, top_m, 0.009, plain({1, 0.04F, 0.03F})).glow = 5;  // An LED.
+    add_ball(scene, top_m, 0.009, plain({1, 0.04F, 0.03F})).emission = 5;  // An LED.
   }
   Body& ball = add_ball(scene, {0.8, 0, 0}, 0.12, plain(red));
   ball.specular = 0.8F;
-  set_motion(ball, [](double time_s) { return at({0, 0.3 * sine_wave(time_s, 4), 0}); });
+  set_motion(ball, [](double time_s) { return pose_at({0, 0.3 * sine_wave(time_s, 4), 0}); });
 }
 
 void build_poles(Scene& scene, Random& rng) {
@@ -171,7 +171,7 @@ void build_poles(Scene& scene, Random& rng) {
     Body& pole = add_cylinder(scene, {ahead_m, ahead_m * bearing, 0},
                               ahead_m * rng.uniform(0.007, 0.024), 1.6, plain(colour));
     if (i == poles / 2) {
-      set_motion(pole, [](double time_s) { return at({0, 0.2 * sine_wave(time_s, 4), 0}); });
+      set_motion(pole, [](double time_s) { return pose_at({0, 0.2 * sine_wave(time_s, 4), 0}); });
     }
   }
 }
@@ -189,7 +189,9 @@ void build_floor(Scene& scene, Random& rng) {
   add_cylinder(scene, {0.8 + rng.plus_minus(0.05), -0.36, 0}, 0.09, 0.16,
                plain({0.3F, 0.5F, 0.7F}));
   Body& block = add_box(scene, {1.15, -0.02, 0}, {0.12, 0.16, 0.12}, plain({0.7F, 0.6F, 0.15F}));
-  set_motion(block, [](double time_s) { return at({0.35 * sine_wave(time_s, 6, -0.8), 0, 0}); });
+  set_motion(block, [](double time_s) {
+    return pose_at({0.35 * sine_wave(time_s, 6, -0.8), 0, 0});
+  });
 }
 
 void build_stairs(Scene& scene, Random& rng) {
@@ -206,8 +208,8 @@ void build_stairs(Scene& scene, Random& rng) {
   add_box(scene, {edge_m, -0.9, -0.4}, {0.56, 2, 0.24}, oak());
   add_box(scene, {2, -0.9, -0.72}, {4, 2, 0.4}, oak());
   add_box(scene, {2.4, 0, -0.4}, {0.4, 8, 4}, plaster({0.7F, 0.68F, 0.6F}));
-  scene.drive = [](double time_s) {
-    return at({-0.15 + 0.15 * sine_wave(time_s, 6, 1.5708), 0, 0});
+  scene.camera_motion = [](double time_s) {
+    return pose_at({-0.15 + 0.15 * sine_wave(time_s, 6, 1.5708), 0, 0});
   };
 }
 

@@ -31,9 +31,9 @@ struct Body {
   Primitive primitive = Primitive::box;
   Eigen::Vector3d size_m = Eigen::Vector3d::Ones();
   Motion pose;
-  Texture paint;
+  Texture texture;
   float specular = 0;  ///< The strength of the lamp's specular highlight.
-  float glow = 0;      ///< If above 0, the body emits its texture times this, and is not shaded.
+  float emission = 0;  ///< If above 0, the body emits its texture times this, and is not shaded.
 };
 
 /// The laser sits beside the camera, in the rig's laser plane. If the rig's `settings.shape` is
@@ -78,7 +78,7 @@ struct Scene {
   Eigen::Isometry3d world_from_optical = Eigen::Isometry3d::Identity();
   /// If set, it moves the camera and the laser together. It is applied to `world_from_optical` in
   /// the world's axes.
-  Motion drive;
+  Motion camera_motion;
   std::vector<Body> bodies;
   Laser laser;
   Lighting lighting;

@@ -1,4 +1,4 @@
-#include "core/sim/props.hpp"
+#include "core/sim/scene_parts.hpp"
 
 #include <cmath>
 
@@ -6,7 +6,7 @@
 
 namespace rangeline::sim {
 
-Eigen::Isometry3d at(const Vec3d& centre_m, double turn_deg) {
+Eigen::Isometry3d pose_at(const Vec3d& centre_m, double turn_deg) {
   return Eigen::Translation3d(centre_m) * Eigen::AngleAxisd(turn_deg * rad_per_deg, Vec3d::UnitZ());
 }
 
@@ -18,32 +18,33 @@ double sine_wave(double time_s, double period_s, double phase_rad) {
   return std::sin(2 * std::numbers::pi * time_s / period_s + phase_rad);
 }
 
-Body& add_box(Scene& scene, const Vec3d& foot_m, const Vec3d& size_m, Texture paint,
+Body& add_box(Scene& scene, const Vec3d& foot_m, const Vec3d& size_m, Texture texture,
               double turn_deg) {
   const Vec3d centre_m = foot_m + Vec3d(0, 0, size_m.z() / 2);
   return scene.bodies.emplace_back(
-      Body{Primitive::box, size_m, fixed(at(centre_m, turn_deg)), std::move(paint)});
+      Body{Primitive::box, size_m, fixed(pose_at(centre_m, turn_deg)), std::move(texture)});
 }
 
 Body& add_cylinder(Scene& scene, const Vec3d& foot_m, double diameter_m, double height_m,
-                   Texture paint) {
-  Body& body = add_box(scene, foot_m, {diameter_m, diameter_m, height_m}, std::move(paint));
+                   Texture texture) {
+  Body& body = add_box(scene, foot_m, {diameter_m, diameter_m, height_m}, std::move(texture));
   body.primitive = Primitive::cylinder;
   return body;
 }
 
-Body& add_ball(Scene& scene, const Vec3d& foot_m, double diameter_m, Texture paint) {
-  Body& body = add_box(scene, foot_m, Vec3d::Constant(diameter_m), std::move(paint));
+Body& add_ball(Scene& scene, const Vec3d& foot_m, double diameter_m, Texture texture) {
+  Body& body = add_box(scene, foot_m, Vec3d::Constant(diameter_m), std::move(texture));
   body.primitive = Primitive::ball;
   return body;
 }
 
 Body& add_rod(Scene& scene, const Vec3d& from_m, const Vec3d& to_m, double diameter_m,
-              Texture paint) {
+              Texture texture) {
   const Vec3d along = to_m - from_m;
-  Body& body = add_cylinder(scene, from_m, diameter_m, along.norm(), std::move(paint));
+  Body& body = add_cylinder(scene, from_m, diameter_m, along.norm(), std::move(texture));
   const Eigen::AngleAxisd lean(std::acos(along.normalized().z()), Vec3d::UnitY());
-  body.pose = fixed(at(from_m + along / 2, std::atan2(along.y(), along.x()) / rad_per_deg) * lean);
+  body.pose =
+      fixed(pose_at(from_m + along / 2, std::atan2(along.y(), along.x()) / rad_per_deg) * lean);
   return body;
 }
 

@@ -64,7 +64,8 @@ struct RoomLight {
 SceneSnapshot::SceneSnapshot(const Scene& scene, double time_s)
     : beam_(scene), light_(light_colour(scene.lighting)) {
   const Eigen::Isometry3d optical_from_world =
-      (scene.drive ? scene.drive(time_s) * scene.world_from_optical : scene.world_from_optical)
+      (scene.camera_motion ? scene.camera_motion(time_s) * scene.world_from_optical
+                           : scene.world_from_optical)
           .inverse();
   lamp_ = (optical_from_world * scene.lighting.lamp_m).cast<float>();
   up_ = optical_from_world.linear().col(2).cast<float>();
@@ -113,9 +114,9 @@ void SceneSnapshot::shade(const RayPacket& packet, SolidIndices occluders,
     LightSample& sample = samples[i] = {.solid = packet.solid[i]};
     if (sample.solid < 0) continue;
     const Body& body = solids_[sample.solid].body();
-    const Rgb albedo = body.paint(texture_coordinates_m[i].x(), texture_coordinates_m[i].y());
-    if (body.glow > 0) {
-      sample.room = albedo * body.glow;
+    const Rgb albedo = body.texture(texture_coordinates_m[i].x(), texture_coordinates_m[i].y());
+    if (body.emission > 0) {
+      sample.room = albedo * body.emission;
     } else {
       sample.room = (albedo * room.diffuse[i] + body.specular * room.specular[i]) *
                     ambient_visibility[i] * light_;

@@ -5,8 +5,8 @@
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/rig/geometry.hpp"
-#include "core/sim/props.hpp"
 #include "core/sim/scene_builders.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::sim {
@@ -20,8 +20,8 @@ void build_laser_off(Scene& scene, Random& rng) {
 void build_drive(Scene& scene, Random& rng) {
   build_clutter(scene, rng);
   scene.sensor.rows_before_switch = 0.38;
-  scene.drive = [](double time_s) {
-    return at({0.15 * sine_wave(time_s, 4), 0, 0}, 5 * sine_wave(time_s, 4, 1));
+  scene.camera_motion = [](double time_s) {
+    return pose_at({0.15 * sine_wave(time_s, 4), 0, 0}, 5 * sine_wave(time_s, 4, 1));
   };
 }
 
@@ -170,14 +170,14 @@ Scene empty_scene(const Rig& rig) {
 
 Body& add_block(Scene& scene, const Eigen::Vector3d& centre_m, const Eigen::Vector3d& size_m) {
   return scene.bodies.emplace_back(Body{Primitive::box, size_m,
-                                        fixed(scene.world_from_optical * at(centre_m)),
+                                        fixed(scene.world_from_optical * pose_at(centre_m)),
                                         plain(Rgb::Constant(0.6F))});
 }
 
-void repaint(Scene& scene, Surfaces surfaces) {
+void randomise_textures(Scene& scene, Surfaces surfaces) {
   Random rng(hash_pair(scene.seed, static_cast<std::uint64_t>(surfaces)));
   for (Body& body : scene.bodies) {
-    if (body.glow == 0) body.paint = random_texture(surfaces, rng);
+    if (body.emission == 0) body.texture = random_texture(surfaces, rng);
   }
 }
 

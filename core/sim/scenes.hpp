@@ -80,7 +80,7 @@ inline double practice_height_m(double time_s) {
 /// The kinds of texture that randomise_textures() can give.
 enum class Surfaces { plain, colourful, patterned, dark, red };
 /// Gives every body that emits no light a random texture of this kind, by the scene's seed.
-void repaint(Scene& scene, Surfaces surfaces);
+void randomise_textures(Scene& scene, Surfaces surfaces);
 
 /// Sets the laser's hue, both in the scene and in the rig's settings. Without a hue, the camera is
 /// monochrome.

@@ -74,7 +74,7 @@ Frame Simulator::render(std::int64_t frame, PixelFormat format, const FramePool&
 }
 
 Frame Simulator::render(std::int64_t frame, const FrameLayout& layout, const FramePool& pool,
-                        const Take& conditions) {
+                        const FrameConditions& conditions) {
   check_frame_size(rig(), layout.size, "the scene's rig", "the layout");
   const FramePool::Buffer buffer = pool.acquire(layout.size_bytes());
   Frame result(layout, buffer.bytes, buffer.owner);

@@ -10,7 +10,7 @@
 namespace rangeline::sim {
 
 /// The state of the camera and the laser, which may change from one frame to the next.
-struct Take {
+struct FrameConditions {
   double exposure = 1;  ///< The exposure time, as a multiple of the scene's normal one.
   bool laser_on = true;
   /// The laser switched during this frame. The first rows, up to `Sensor::rows_before_switch`, then
@@ -43,7 +43,7 @@ class Simulator {
   /// Renders a frame with any strides, YUV matrix, range or bit depth. The layout's size must be
   /// the rig's.
   [[nodiscard]] Frame render(std::int64_t frame, const FrameLayout& layout,
-                             const FramePool& pool = {}, const Take& conditions = {});
+                             const FramePool& pool = {}, const FrameConditions& conditions = {});
 
   [[nodiscard]] Truth truth(std::int64_t frame) const;
 

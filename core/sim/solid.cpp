@@ -78,8 +78,9 @@ Solid::Solid(const Body& body, const Eigen::Isometry3d& optical_from_body)
   // smallest of its half sizes. A light source occludes nothing.
   const float middle = half_size_m_.sum() - half_size_m_.maxCoeff() - half_size_m_.minCoeff();
   occlusion_range_m_ =
-      body.glow > 0 ? 0
-                    : std::min({max_occlusion_range_m, 0.7F * middle, 4 * half_size_m_.minCoeff()});
+      body.emission > 0
+          ? 0
+          : std::min({max_occlusion_range_m, 0.7F * middle, 4 * half_size_m_.minCoeff()});
 }
 
 inline Vec Solid::to_body(const Vec& direction) const {

@@ -10,7 +10,7 @@ TruePoint interpolate(const TruePoint& a, const TruePoint& b, double share) {
 
 }  // namespace
 
-std::optional<TruePoint> Truth::on(const Segment& line) const {
+std::optional<TruePoint> Truth::crossing_of(const Segment& line) const {
   const Eigen::Vector2d start(line.x0, line.y0);
   const Eigen::Vector2d along = Eigen::Vector2d(line.x1, line.y1) - start;
   const auto signed_distance = [&](const TruePoint& point) {

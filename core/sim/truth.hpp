@@ -28,7 +28,7 @@ struct Truth {
 
   /// Returns the point at which the stripe crosses a scan line, or nothing if it does not. Of
   /// several crossings, it returns the nearest to the camera.
-  [[nodiscard]] std::optional<TruePoint> on(const Segment& line) const;
+  [[nodiscard]] std::optional<TruePoint> crossing_of(const Segment& line) const;
   /// Returns the point of the stripe that is closest to a pixel, or nothing if there is no stripe.
   [[nodiscard]] std::optional<TruePoint> closest_to(const Eigen::Vector2d& pixel) const;
 };

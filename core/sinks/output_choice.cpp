@@ -34,7 +34,7 @@ OutputKind kind_of_format(std::string_view format) {
 
 }  // namespace
 
-bool same_place(const fs::path& a, const fs::path& b) {
+bool is_same_file(const fs::path& a, const fs::path& b) {
   if (a == "-" || b == "-") return false;
   std::error_code error;
   if (fs::is_regular_file(a, error) && fs::equivalent(a, b, error)) return true;
@@ -56,7 +56,7 @@ std::vector<OutputChoice> chosen_outputs(const OutputOptions& options) {
                       path.string(), did_you_mean(path.extension().string(), output_endings)));
     }
     if (std::ranges::any_of(choices,
-                            [&](const auto& other) { return same_place(other.path, path); })) {
+                            [&](const auto& other) { return is_same_file(other.path, path); })) {
       throw Error(fmt::format("--out {} is given twice: give each file once", path.string()));
     }
     format_is_used |= !kind;
@@ -82,7 +82,7 @@ std::vector<OutputChoice> chosen_outputs(const OutputOptions& options) {
   }
   if (!options.recording) return choices;
   const auto is_recording = [&](const OutputChoice& other) {
-    return same_place(other.path == "-" ? "/dev/stdout" : other.path, *options.recording);
+    return is_same_file(other.path == "-" ? "/dev/stdout" : other.path, *options.recording);
   };
   if (std::ranges::any_of(choices, is_recording))
     throw Error(fmt::format("--record and another output both name {}: give each its own file",

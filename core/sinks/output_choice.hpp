@@ -30,7 +30,7 @@ struct OutputChoice {
 };
 
 /// Whether two paths lead to one file, which need not exist yet.
-bool same_place(const std::filesystem::path& a, const std::filesystem::path& b);
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
 /// Returns the outputs that the options ask for, without creating any file. Throws Error if the
 /// options are malformed or contradict each other.

@@ -96,7 +96,7 @@ class PlySink : public Sink {
     // After a pause, the points are held back until it is known whether frames were missed.
     if (!missed) return;
     // The count is updated after the points are written, so that the file is always valid.
-    file_.append_whole(std::exchange(pending_vertices_, {}).bytes());
+    file_.append_records(std::exchange(pending_vertices_, {}).bytes());
     vertex_count_ += std::exchange(pending_count_, 0);
     file_.overwrite(0, ply_header(vertex_count_, coordinates_));
     if (grows_in_place_) file_.publish();

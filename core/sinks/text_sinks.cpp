@@ -192,7 +192,7 @@ class LinePerScanSink : public Sink {
 
   void write(const Result& result) override {
     add_scan_(text_, result);
-    file_.append_whole(text_.text());
+    file_.append_records(text_.text());
     text_.clear();
     file_.publish();
   }
@@ -217,12 +217,12 @@ class CsvSink : public Sink {
     text_.clear();
     if (!with_guard_) text_.add(csv_header(with_guard_.emplace(result.scan.guard.has_value())));
     add_csv(text_, result.scan, *with_guard_);
-    file_.append_whole(text_.text());
+    file_.append_records(text_.text());
     if (grows_in_place_) file_.publish();
   }
 
   void finish() override {
-    if (!with_guard_) file_.append_whole(csv_header(false));
+    if (!with_guard_) file_.append_records(csv_header(false));
     file_.commit();
   }
 

@@ -122,7 +122,7 @@ void LiveSource::post(Stamp stamp, RawPicture picture, bool repeats, Clock::time
   const bool keeps_up = drop_waiting(0) == 0;
   if (const Jpeg* const jpeg = std::get_if<Jpeg>(&picture)) {
     const bool has_worker = keeps_up && queue_.size() + 1 < jpeg_workers();
-    const Decoding how = !consumer_busy_ ? Decoding::hurried
+    const Decoding how = !consumer_busy_ ? Decoding::on_two_cores
                          : has_worker    ? Decoding::on_worker
                                          : Decoding::on_demand;
     queue_.push_back({stamp, jpeg_decoder_.start(*jpeg, how)});
@@ -198,7 +198,7 @@ std::size_t LiveSource::drop_waiting(std::size_t spared) {
 }
 
 void LiveSource::warn_of_damage(std::int64_t count, const std::string& cause) const {
-  if (!is_milestone(count)) return;
+  if (!is_power_of_ten(count)) return;
   warn_(fmt::format("{}: skipped a damaged frame ({} so far): {}", name_, count, cause));
 }
 

@@ -79,12 +79,12 @@ std::unique_ptr<FrameSource> open_frame_source(const std::vector<std::string>& n
                                                const SourceOptions& options) {
   const Strobe strobe = strobe_of(options.camera);
   std::unique_ptr<FrameSource> source = open_bare_source(names, options);
-  if (options.one_geometry && source->controls() != nullptr)
+  if (options.fixed_geometry && source->controls() != nullptr)
     hold_focus(*source->controls(), options.warn);
   if (strobe.blinks && !source->info().strobed) {
     std::unique_ptr<LaserWire> wire;
     if (may_switch_laser(*source, names[0])) {
-      refuse_texts_from_a_file(options.camera);
+      refuse_untrusted_strobe_commands(options.camera);
       if (const auto* line = std::get_if<SerialLine>(&strobe.wire)) wire = open_wire(*line);
       if (const auto* line = std::get_if<GpioLine>(&strobe.wire)) wire = open_wire(*line);
     }

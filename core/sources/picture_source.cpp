@@ -99,11 +99,11 @@ class PictureReader final : public FrameReader {
              .frame_count = count};
   }
 
-  std::optional<Reading> read() override {
+  std::optional<ReadResult> read() override {
     if (position_ >= std::ssize(paths_)) return std::nullopt;
     const std::int64_t position = position_++;
     const std::string name = paths_.at(position);
-    Reading reading;
+    ReadResult reading;
     Orientation tag;
     try {
       std::optional<PictureFile> own_file;
@@ -117,9 +117,9 @@ class PictureReader final : public FrameReader {
                           "To range them all, give this file as the only source.";
     } catch (const Error& error) {
       if (paths_.size() == 1) throw;
-      return Reading{.warning = fmt::format("{}. It is skipped.", error.what())};
+      return ReadResult{.warning = fmt::format("{}. It is skipped.", error.what())};
     }
-    if (options_.one_geometry && options_.camera.as_stored != true)
+    if (options_.fixed_geometry && options_.camera.as_stored != true)
       check_orientation(name, tag, reading);
     reading.frame->stamp.sequence = position;
     reading.frame->stamp.time = std::chrono::microseconds(
@@ -135,7 +135,7 @@ class PictureReader final : public FrameReader {
   /// Warns if the first picture is turned by its EXIF orientation, and throws Error if a later
   /// picture's orientation differs. The tag records how the camera was held, but the laser is fixed
   /// to the camera, so turning only some pictures would invalidate the calibration.
-  void check_orientation(const std::string& name, Orientation tag, Reading& reading) {
+  void check_orientation(const std::string& name, Orientation tag, ReadResult& reading) {
     if (!first_tag_ && tag != Orientation{} && !options_.camera.as_stored) {
       reading.warning = name +
                         " is turned by its EXIF orientation tag. That must be the same when "

@@ -24,7 +24,7 @@ class ReadAhead final : public FrameSource {
   std::optional<Frame> next() override { return lit_frame_of(next_shot()); }
 
   std::optional<Shot> next_shot() override {
-    while (std::optional<Reading> reading = take()) {
+    while (std::optional<ReadResult> reading = take()) {
       if (!reading->warning.empty()) warn_(reading->warning);
       if (reading->frame) {
         reading->frame->stamp.arrival = std::chrono::steady_clock::now();
@@ -61,7 +61,7 @@ class ReadAhead final : public FrameSource {
  private:
   static constexpr std::size_t frames_ahead = 2;
 
-  std::optional<Reading> take() {
+  std::optional<ReadResult> take() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return stopped_ || ended_ || !queue_.empty(); });
     if (stopped_) return std::nullopt;
@@ -69,7 +69,7 @@ class ReadAhead final : public FrameSource {
       if (failure_) std::rethrow_exception(failure_);
       return std::nullopt;
     }
-    Reading reading = std::move(queue_.front());
+    ReadResult reading = std::move(queue_.front());
     queue_.pop_front();
     ++(reading.frame ? health_.captured : health_.damaged);
     changed_.notify_all();
@@ -83,7 +83,7 @@ class ReadAhead final : public FrameSource {
       if (stopped_) return;
       const std::optional<std::int64_t> position = std::exchange(seek_to_, std::nullopt);
       lock.unlock();
-      std::optional<Reading> reading;
+      std::optional<ReadResult> reading;
       std::exception_ptr failure;
       try {
         if (position) reader_->seek(*position);
@@ -105,7 +105,7 @@ class ReadAhead final : public FrameSource {
   SharedSetup setup_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Reading> queue_;
+  std::deque<ReadResult> queue_;
   std::optional<std::int64_t> seek_to_;
   std::exception_ptr failure_;
   SourceHealth health_;

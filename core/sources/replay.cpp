@@ -38,12 +38,12 @@ class Replay final : public FrameReader {
     }
   }
 
-  std::optional<Reading> read() override {
+  std::optional<ReadResult> read() override {
     while (position_ < *info_.frame_count &&
            started_.size() < (file_.holds_jpegs() && !info_.strobed ? jpeg_workers() : 1))
       started_.push_back(start(position_++));
     if (started_.empty()) return std::nullopt;
-    std::future<Reading> reading = std::move(started_.front());
+    std::future<ReadResult> reading = std::move(started_.front());
     started_.pop_front();
     return reading.get();
   }
@@ -58,9 +58,9 @@ class Replay final : public FrameReader {
 
  private:
   /// Reads the shot at `position` from the file, and starts to decode it.
-  std::future<Reading> start(std::int64_t position) {
+  std::future<ReadResult> start(std::int64_t position) {
     const auto skipped = [this, position](const Error& error) {
-      return Reading{
+      return ReadResult{
           .warning = fmt::format("{}: skipped frame {}: {}", info_.name, position, error.what())};
     };
     try {
@@ -73,9 +73,9 @@ class Replay final : public FrameReader {
       return std::async(std::launch::deferred, [skipped, setup = setup_, lit = std::move(lit),
                                                 dark = std::move(dark)]() mutable {
         try {
-          return Reading{.frame = lit.get(),
-                         .setup = setup,
-                         .dark = dark.valid() ? std::optional(dark.get()) : std::nullopt};
+          return ReadResult{.frame = lit.get(),
+                            .setup = setup,
+                            .dark = dark.valid() ? std::optional(dark.get()) : std::nullopt};
         } catch (const Error& error) {
           return skipped(error);
         }
@@ -116,7 +116,7 @@ class Replay final : public FrameReader {
   std::optional<std::int64_t> rig_at_ms_;
   std::optional<std::int64_t> background_at_ms_;
   std::int64_t position_ = 0;  ///< The position of the next frame to start decoding.
-  std::deque<std::future<Reading>> started_;
+  std::deque<std::future<ReadResult>> started_;
 };
 
 }  // namespace

@@ -79,12 +79,12 @@ class SimSource : public FrameSource {
   std::optional<Frame> next() override {
     if (stopped_ || (info_.frame_count && position_ >= *info_.frame_count)) return std::nullopt;
     ++rendered_;
-    const sim::Take take = next_take();
+    const sim::FrameConditions take = next_take();
     return simulator_.render(
         position_++, FrameLayout::packed(format_, *simulator_.rig().image_size), pool_, take);
   }
 
-  void switch_own_laser(bool on) override { switched_on_ = on; }
+  void switch_simulated_laser(bool on) override { switched_on_ = on; }
   CameraControls* controls() override { return &exposure_; }
 
   void stop() override { stopped_ = true; }
@@ -95,15 +95,16 @@ class SimSource : public FrameSource {
 
  private:
   /// Returns the exposure and the laser's state for the next frame.
-  sim::Take next_take() {
+  sim::FrameConditions next_take() {
     const sim::Sensor& sensor = simulator_.scene().sensor;
     const bool switched = !std::holds_alternative<std::monostate>(strobe_.wire);
     const bool on = !switched || switched_on_;
-    const sim::Take requested{static_cast<double>(exposure_.steps) / SimExposure::default_steps, on,
-                              !delay_line_.empty() && delay_line_.back().laser_on != on};
+    const sim::FrameConditions requested{
+        static_cast<double>(exposure_.steps) / SimExposure::default_steps, on,
+        !delay_line_.empty() && delay_line_.back().laser_on != on};
     // Pass the requested state through a delay line as long as the sensor's lag.
     delay_line_.resize(sensor.lag_frames + 1, requested);
-    sim::Take take = delay_line_.front();
+    sim::FrameConditions take = delay_line_.front();
     delay_line_.pop_front();
     if (strobe_.blinks && !switched) {
       // The laser blinks by itself. For a rolling shutter, it stays on and off for two frames each.
@@ -121,7 +122,7 @@ class SimSource : public FrameSource {
   Strobe strobe_;
   SimExposure exposure_;
   bool switched_on_ = false;
-  std::deque<sim::Take> delay_line_;  ///< The states that the next frames will show.
+  std::deque<sim::FrameConditions> delay_line_;  ///< The states that the next frames will show.
   SourceInfo info_;
   std::int64_t position_ = 0;
   std::atomic<std::int64_t> rendered_ = 0;

@@ -55,7 +55,7 @@ class TemporaryCache {
   TemporaryCache& operator=(const TemporaryCache&) = delete;
   ~TemporaryCache() {
     std::error_code ignored;
-    if (owner_.is_this_one() && !folder_.empty()) fs::remove_all(folder_, ignored);
+    if (owner_.is_current_process() && !folder_.empty()) fs::remove_all(folder_, ignored);
   }
 
   /// The path is empty if none of the usual places for temporary files can hold kernels.

@@ -145,9 +145,9 @@ class SharedRanger {
     use([&](Ranger& ranger) {
       // Some settings need a calibration or a mounting, which a source may be about to bring.
       const bool awaits_source =
-          !followed_ && !rig.calibrated() && unmounted(rig.settings) != rig.settings;
+          !followed_ && !rig.calibrated() && without_metric_settings(rig.settings) != rig.settings;
       Rig usable = combined(rig, followed_);
-      if (awaits_source) usable.settings = unmounted(rig.settings);
+      if (awaits_source) usable.settings = without_metric_settings(rig.settings);
       ranger.configure(usable);
       given_ = rig;
       awaits_source_ = awaits_source;
@@ -155,7 +155,7 @@ class SharedRanger {
   }
 
   void close() {
-    if (!owner_.is_this_one()) return;
+    if (!owner_.is_current_process()) return;
     const WithoutGil others_may_run;
     const std::scoped_lock lock(mutex_);
     ranger_.reset();

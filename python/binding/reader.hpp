@@ -120,7 +120,7 @@ class Reader {
   /// Returns false if the laser could not be switched off.
   bool release() {
     if (!opened_) return true;
-    if (!owner_.is_this_one()) {
+    if (!owner_.is_current_process()) {
       // In a forked child, the camera and the laser still belong to the parent. So this copy is
       // leaked instead of destroyed.
       std::ignore = std::make_unique<std::shared_ptr<Opened>>(std::move(opened_)).release();

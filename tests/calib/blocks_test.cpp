@@ -5,7 +5,7 @@
 #include "core/gauge/floor.hpp"
 #include "core/gauge/tools.hpp"
 #include "core/settings/tool_text.hpp"
-#include "core/sim/props.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "tests/calib/calib_support.hpp"
 
 namespace rangeline::calib {
@@ -42,8 +42,9 @@ TEST(Blocks, GiveTrueHeightsAndWithAWidthTrueWidths) {
   for (const double pitch_deg : {90, 65}) {
     const auto views = views_of({0, 0.0025, 0.01, 0.03, 0.08}, pitch_deg);
     const CameraFile camera{"camera", sim::demo_rig({960, 540}).lens.value()};
-    for (const Job& options :
-         {Job{}, Job{.block_width_m = 0.05}, Job{.camera = camera, .block_width_m = 0.05}}) {
+    for (const CalibrationOptions& options :
+         {CalibrationOptions{}, CalibrationOptions{.block_width_m = 0.05},
+          CalibrationOptions{.camera = camera, .block_width_m = 0.05}}) {
       const Report report = calibrate_blocks(views, options);
       ASSERT_EQ(report.grade, Grade::good) << details_text(report) << report.verdict;
       for (const double height_m : {0.005, 0.05}) {
@@ -72,7 +73,8 @@ TEST(Blocks, GiveARigThatDoesNotWarnAboutTheFloor) {
     sim::add_box(scenes.back(), {0, 0, 0}, {4, 4, 0.005}, sim::plain({0.6F, 0.6F, 0.6F}));
     for (const sim::Scene& scene : scenes) {
       const Frame frame = sim::Simulator(scene).render(0);
-      for (const Job& options : {Job{}, Job{.camera = camera, .block_width_m = 0.05}}) {
+      for (const CalibrationOptions& options :
+           {CalibrationOptions{}, CalibrationOptions{.camera = camera, .block_width_m = 0.05}}) {
         const Report report = calibrate_blocks(views, options);
         ASSERT_TRUE(report.rig) << report.verdict;
         const Rig& rig = *report.rig;
@@ -99,8 +101,8 @@ TEST(Blocks, SwappedHeightsAndABareBedAreRefused) {
 
 TEST(FloorCalibration, ABoardOnTheBedGivesTheMounting) {
   const Mounting truth{.height_m = 0.45, .roll_deg = 3, .pitch_deg = 60};
-  const Eigen::Isometry3d lying =
-      sim::at({0.34, 0.12, 0}, -90) * Eigen::AngleAxisd(std::numbers::pi, Eigen::Vector3d::UnitX());
+  const Eigen::Isometry3d lying = sim::pose_at({0.34, 0.12, 0}, -90) *
+                                  Eigen::AngleAxisd(std::numbers::pi, Eigen::Vector3d::UnitX());
   sim::Simulator simulator(sim::board_scene({}, robot_from_optical(truth).inverse() * lying));
   Rig rig = simulator.rig();
   rig.mounting = Mounting{.x_m = 0.2, .yaw_deg = 90};
@@ -138,7 +140,7 @@ TEST(Blocks, AreMeasuredAsTheyWereCalibratedThoughTheBedMoves) {
   }
   const Report report = calibrate_blocks(views, {});
   const Rig& rig = report.rig.value();
-  const Locator locate(rig, {640, 480});
+  const PointLocator locate(rig, {640, 480});
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     Scan scan = scan_of(blocks[i].first, blocks[i].second);
     for (Point& point : scan.points) {

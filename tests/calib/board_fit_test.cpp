@@ -64,13 +64,13 @@ Eigen::Isometry3d pose_at(const Vector3d& origin_m, double pitch_rad = 0, double
          Eigen::AngleAxisd(yaw_rad, Vector3d::UnitY());
 }
 
-Job job_with_true_lens(const Rig& truth) {
+CalibrationOptions job_with_true_lens(const Rig& truth) {
   return {.camera = CameraFile{"camera.yaml", truth.lens.value(), truth.image_size}};
 }
 
 TEST(BoardFit, RecoversTheRigAndIgnoresTheStripeOnTheBackground) {
   ViewGenerator generator;
-  Job options;
+  CalibrationOptions options;
   options.rig.settings.sensitivity = 2;
   options.rig.mounting = Mounting{.height_m = 0.3};
   options.rig.angular = AngularModel{};
@@ -190,7 +190,7 @@ TEST(BoardFit, CorrectsAWrongCornerCountAndAWrongLaserColour) {
 TEST(BoardFit, RefusesBadViewsAndSaysWhy) {
   ViewGenerator generator;
   const std::vector<BoardView> good = generator.good_views();
-  const auto fit = [](const std::vector<BoardView>& views, const Job& options = {}) {
+  const auto fit = [](const std::vector<BoardView>& views, const CalibrationOptions& options = {}) {
     return calibrate_board(views, fit_board, options);
   };
   EXPECT_TRUE(is_refused(fit({}), "no picture shows a chessboard"));
@@ -214,7 +214,7 @@ TEST(BoardFit, RefusesBadViewsAndSaysWhy) {
   EXPECT_TRUE(is_refused(fit(dark), "too few views with a stripe"));
 
   // A known lens needs no tilts, but must be for these pictures.
-  Job options = job_with_true_lens(generator.truth);
+  CalibrationOptions options = job_with_true_lens(generator.truth);
   EXPECT_LT(worst_range_error(fit(parallel, options), generator.truth), 0.002);
   options.camera->size = Size{640, 480};
   EXPECT_TRUE(is_refused(fit(good, options), "640x480"));
@@ -228,7 +228,7 @@ TEST(BoardFit, TakesOneViewOfEachPoseFromAVideo) {
     for (int i = 0; i < 5; ++i) frames.push_back(generator.view(pose));
     frames.push_back(generator.view(Eigen::Translation3d(0.05, 0, 0) * pose));
   }
-  EXPECT_EQ(thinned_out(frames).size(), poses.size());
+  EXPECT_EQ(select_distinct_views(frames).size(), poses.size());
 }
 
 TEST(BoardFit, ALineThatKeepsItsPlaceOnTheBoardIsNoLaser) {

@@ -13,7 +13,7 @@ Frame picture_of(const sim::Board& board, std::size_t pose, PixelFormat format =
 }
 
 BoardObservation board_in(const Frame& frame, const Board& board) {
-  return BoardExaminer(board, {}).examine(frame, "").board;
+  return BoardDetector(board, {}).examine(frame, "").board;
 }
 
 /// The RMS distance from each detected mark to the nearest true mark.

@@ -1,6 +1,6 @@
 #include "calib/methods/floor_calibration.hpp"
 
-#include "core/sim/props.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "tests/calib/calib_support.hpp"
 
 namespace rangeline::calib {
@@ -14,8 +14,8 @@ Report calibrate_floor(std::optional<double> earlier_pitch_deg, bool with_wall, 
   if (with_wall)
     sim::add_box(scene, {0.85, 0, 0}, {0.1, 4, 2}, sim::mottled({0.6F, 0.6F, 0.6F}, 0.05F, 0.3F));
   constexpr int frames = 12;
-  scene.drive = [=](double time_s) {
-    return sim::at({rolled_m * (time_s * 30 / frames - 1), 0, 0});
+  scene.camera_motion = [=](double time_s) {
+    return sim::pose_at({rolled_m * (time_s * 30 / frames - 1), 0, 0});
   };
   Rig rig = scene.rig;
   rig.mounting.reset();

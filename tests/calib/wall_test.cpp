@@ -29,7 +29,8 @@ class Walls : public ::testing::Test {
   }
 
   const Rig truth = sim::demo_rig(small_size);
-  const Job with_camera{.camera = CameraFile{"camera.yaml", truth.lens.value(), small_size}};
+  const CalibrationOptions with_camera{
+      .camera = CameraFile{"camera.yaml", truth.lens.value(), small_size}};
 };
 
 TEST_F(Walls, GiveThePlaneWithACamera) {
@@ -46,7 +47,7 @@ TEST_F(Walls, ShowHowFarTheLensLiesBehindTheTape) {
   EXPECT_LT(worst_range_error(report, truth, 2), 0.005);
   EXPECT_TRUE(mentions(details_text(report), {"behind its zero; ranges count from the lens"}));
 
-  Job with_known_offset = with_camera;
+  CalibrationOptions with_known_offset = with_camera;
   with_known_offset.tape_offset_m = 0.06;
   EXPECT_LT(worst_range_error(calibrate_wall(from_the_bumper, with_known_offset), truth, 2), 0.003);
 }

@@ -49,13 +49,13 @@ Bytes webcam_jpeg(unsigned seed) {
   return jpeg_of(random_frame(FrameLayout::packed(PixelFormat::yuyv, {64, 32}), seed));
 }
 
-const FakeHardware mjpeg_hardware{.modes = {{"mjpeg", {64, 32}, leisurely_frames_per_s}}};
+const FakeHardware mjpeg_hardware{.modes = {{"mjpeg", {64, 32}, never_stalling_frames_per_s}}};
 
 TEST(Capture, GivesEachRawFormatWithTheDriversStride) {
   for (const v4l2::Format& format : v4l2::formats()) {
     if (!format.pixels) continue;
     SCOPED_TRACE(format.name);
-    Webcam webcam({.modes = {{std::string(format.name), {30, 6}, leisurely_frames_per_s}},
+    Webcam webcam({.modes = {{std::string(format.name), {30, 6}, never_stalling_frames_per_s}},
                    .padding_bytes = 12});
     const std::size_t stride =
         FrameLayout::packed(*format.pixels, {30, 6}).planes[0].stride_bytes + 12;
@@ -70,7 +70,7 @@ TEST(Capture, GivesEachRawFormatWithTheDriversStride) {
 }
 
 TEST(Capture, FindsHowManyOfSixteenBitsAreInUse) {
-  const FakeHardware hardware{.modes = {{"grey16", {32, 8}, leisurely_frames_per_s}}};
+  const FakeHardware hardware{.modes = {{"grey16", {32, 8}, never_stalling_frames_per_s}}};
   const auto bits_of = [](Webcam& webcam, std::uint8_t high_byte) {
     Bytes bytes(512, 0x5a);
     for (std::size_t i = 1; i < bytes.size(); i += 2) bytes[i] = high_byte;
@@ -170,7 +170,7 @@ TEST(Capture, DecodesMjpegAndKeepsTheOriginalBytes) {
 
 TEST(Capture, GivesJpegsInOrderAndEndsWithTheNewestWhileWorkersDecode) {
   const Size size{1280, 720};
-  Webcam webcam({.modes = {{"mjpeg", size, leisurely_frames_per_s}}});
+  Webcam webcam({.modes = {{"mjpeg", size, never_stalling_frames_per_s}}});
   std::vector<Bytes> jpegs;
   for (int i = 0; i < 3; ++i) {
     const Frame tile = random_frame(FrameLayout::packed(PixelFormat::yuyv, {80, 45}), i);

@@ -78,7 +78,7 @@ TEST_F(StrobedProgram, TheLaserGoesOffWhicheverSignalEndsTheProgram) {
     EXPECT_TRUE(outcome.status == 0 || outcome.status == 128 + signal) << signal << outcome.err;
     // The port is free once the watchdog has ended.
     ASSERT_TRUE(
-        eventually([&] { return Descriptor(::open(port.c_str(), O_RDWR | O_NOCTTY)).claim(); }));
+        eventually([&] { return Descriptor(::open(port.c_str(), O_RDWR | O_NOCTTY)).try_lock(); }));
     EXPECT_TRUE(eventually([&] { return heard().ends_with("M70 T1\n"); })) << signal;
   }
 }

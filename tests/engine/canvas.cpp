@@ -86,7 +86,7 @@ Canvas Canvas::transposed() const {
 
 Frame Canvas::frame(const FrameLayout& layout) const {
   const auto bytes = std::make_shared<std::vector<std::uint8_t>>(layout.size_bytes(), 0xa5);
-  const kernel::Pixels pixels = kernel_pixels(layout);
+  const kernel::PixelLayout pixels = kernel_pixels(layout);
   for (int y = 0; y < size_.height; ++y) {
     for (int x = 0; x < size_.width; ++x) {
       const auto samples = samples_of(layout, reference::clamped(pixels_[y * size_.width + x]));

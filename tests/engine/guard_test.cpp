@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/sim/props.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/ranger.hpp"
 
@@ -97,10 +97,10 @@ TEST(Guard, StopsForAPoleThatIsNoWiderThanTheStripe) {
 TEST(Guard, ADiodeBesideABlackMarkOnTheWallIsNoPole) {
   sim::Scene scene = sim::wall_scene(2.5, sim::demo_rig({640, 360}));
   scene.rig.settings.guard_m = 1;
-  sim::add_block(scene, {0.3, 0, 2.49}, {0.02, 1, 0.01}).paint = sim::plain({0, 0, 0});
+  sim::add_block(scene, {0.3, 0, 2.49}, {0.02, 1, 0.01}).texture = sim::plain({0, 0, 0});
   sim::Body& diode = sim::add_block(scene, {0.2, -0.4, 2.49}, {0.02, 0.02, 0.01});
-  diode.paint = sim::plain({1, 0.02F, 0.02F});
-  diode.glow = 3;
+  diode.texture = sim::plain({1, 0.02F, 0.02F});
+  diode.emission = 3;
   EXPECT_EQ(Ranger(scene.rig).measure(sim::Simulator(scene).render(0)).guard, Guard::clear);
 }
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "core/engine/lane.hpp"
+#include "core/engine/shot_queue.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/settings/scan_lines.hpp"
 #include "tests/engine/canvas.hpp"
@@ -67,7 +67,7 @@ class Kernels : public ::testing::TestWithParam<int> {
     return (by_rows ? canvas.transposed() : canvas).frame(layout);
   }
 
-  Scan range(Lane& shot_queue, const Frame& frame, const Rig& rig,
+  Scan range(ShotQueue& shot_queue, const Frame& frame, const Rig& rig,
              const std::optional<Frame>& dark_frame = {}) {
     plan_ = std::make_shared<Plan>(
         make_plan(rig, rig.settings.lines, frame.layout(),
@@ -79,14 +79,14 @@ class Kernels : public ::testing::TestWithParam<int> {
   [[nodiscard]] static bool by_rows() { return GetParam() / 10 % 2 == 1; }
 
   std::mt19937 random_{static_cast<unsigned>(GetParam())};
-  Lane shot_queue_{device_with_shape(static_cast<WorkShape>(GetParam() / 20 % 2)),
-                   Lane::Use::inspecting};
+  ShotQueue shot_queue_{device_with_shape(static_cast<WorkShape>(GetParam() / 20 % 2)),
+                        ShotQueue::Use::inspecting};
   std::shared_ptr<const Plan> plan_;
 };
 
 /// Copies one of the search's buffers from the device.
 template <typename Element>
-std::vector<Element> read(const Lane& shot_queue, cl::Buffer Search::Buffers::*which) {
+std::vector<Element> read(const ShotQueue& shot_queue, cl::Buffer Search::Buffers::*which) {
   const cl::Buffer& buffer = shot_queue.searches().front().buffers().*which;
   std::vector<Element> values(buffer.getInfo<CL_MEM_SIZE>() / sizeof(Element));
   shot_queue.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(Element),
@@ -95,7 +95,7 @@ std::vector<Element> read(const Lane& shot_queue, cl::Buffer Search::Buffers::*w
 }
 
 /// Compares the device's cells and bands with those of the reference.
-void check_search(const Lane& shot_queue, const Params& p, const Frame& frame) {
+void check_search(const ShotQueue& shot_queue, const Params& p, const Frame& frame) {
   const auto cells = read<cl_uint>(shot_queue, &Search::Buffers::cells);
   const auto bands = read<cl_short>(shot_queue, &Search::Buffers::bands);
   for (int strip = 0; strip * STRIP_LINES < p.lines; ++strip) {
@@ -131,17 +131,17 @@ Eigen::VectorXf through_layer(std::span<const float> weights, const Eigen::Vecto
 }
 
 /// Recomputes each seed's embedding from the inputs that the device recorded, and compares the two.
-void check_embeddings(const Lane& shot_queue, std::span<const float> weights) {
-  const auto examples = read<Example>(shot_queue, &Search::Buffers::examples);
+void check_embeddings(const ShotQueue& shot_queue, std::span<const float> weights) {
+  const auto training_inputs = read<TrainingInputs>(shot_queue, &Search::Buffers::training_inputs);
   const auto seeds = read<Seed>(shot_queue, &Search::Buffers::seeds);
   for (std::size_t i = 0; i < seeds.size(); ++i) {
     if (seeds[i].verdict == VERDICT_NONE) continue;
     const auto inputs =
-        Eigen::VectorXf::Map(examples[i / STRIP_SEEDS].seed[i % STRIP_SEEDS], SEED_INPUTS);
-    const Eigen::VectorXf embedding =
-        through_layer(weights.subspan(SEED_CODE),
-                      through_layer(weights.subspan(SEED_LAYER), inputs, HIDDEN_UNITS), CODE_UNITS);
-    ASSERT_LT((embedding - Eigen::VectorXf::Map(seeds[i].code, CODE_UNITS)).norm(), 1e-3)
+        Eigen::VectorXf::Map(training_inputs[i / STRIP_SEEDS].seed[i % STRIP_SEEDS], SEED_INPUTS);
+    const Eigen::VectorXf embedding = through_layer(
+        weights.subspan(SEED_EMBEDDING_LAYER),
+        through_layer(weights.subspan(SEED_LAYER), inputs, HIDDEN_UNITS), EMBEDDING_UNITS);
+    ASSERT_LT((embedding - Eigen::VectorXf::Map(seeds[i].embedding, EMBEDDING_UNITS)).norm(), 1e-3)
         << "seed " << i;
   }
 }
@@ -168,16 +168,16 @@ TEST_P(Kernels, BothShapesAgree) {
   rig.settings.set("lines", by_rows() ? "rows" : "columns");
   rig.settings.laser_hue_deg = 120 * colour;
   rig.settings.shape = dot ? Shape::dot : Shape::line;
-  Lane wide(device_with_shape(WorkShape::wide));
-  Lane narrow(device_with_shape(WorkShape::narrow));
+  ShotQueue wide(device_with_shape(WorkShape::wide));
+  ShotQueue narrow(device_with_shape(WorkShape::narrow));
   const Scan want = range(wide, frame, rig, dark_frame);
   const Scan got = range(narrow, frame, rig, dark_frame);
 
-  const auto expected_decisions = read<Belief>(wide, &Search::Buffers::beliefs);
-  const auto beliefs = read<Belief>(narrow, &Search::Buffers::beliefs);
-  for (std::size_t i = 0; i < beliefs.size(); ++i) {
-    ASSERT_EQ(beliefs[i].verdict, expected_decisions[i].verdict) << "seed " << i;
-    ASSERT_NEAR(beliefs[i].probability, expected_decisions[i].probability, 1e-3) << "seed " << i;
+  const auto expected_decisions = read<SeedDecision>(wide, &Search::Buffers::decisions);
+  const auto decisions = read<SeedDecision>(narrow, &Search::Buffers::decisions);
+  for (std::size_t i = 0; i < decisions.size(); ++i) {
+    ASSERT_EQ(decisions[i].verdict, expected_decisions[i].verdict) << "seed " << i;
+    ASSERT_NEAR(decisions[i].probability, expected_decisions[i].probability, 1e-3) << "seed " << i;
   }
   EXPECT_LT(count_status(want, Status::no_laser), std::ssize(want.points))
       << "the frame shows no laser";
@@ -207,7 +207,7 @@ TEST(Shapes, AgreeOnAMovedDarkFrameAndOnAMosaic) {
   for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
     for (const Frame& frame : {lit, Frame(raw, samples)}) {
       const Frame dark = room(frame.layout() == raw ? 0 : 3).noise(1, 2).frame();
-      Lane shot_queue(device_with_shape(shape));
+      ShotQueue shot_queue(device_with_shape(shape));
       shot_queue.start({frame, dark}, std::make_shared<const Plan>(
                                           make_plan({}, {}, frame.layout(), dark.layout())));
       for (const Point& point : shot_queue.finish().points) ASSERT_NEAR(point.v_px, 55.3, 0.35);
@@ -230,7 +230,7 @@ TEST(Shapes, ReadOnlyTheRowsThatThePlanNames) {
   std::ranges::copy(kept, &spoilt[plan->rows.first * stride_bytes]);
   ASSERT_LT(kept.size(), spoilt.size() / 2);
   for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
-    Lane shot_queue(device_with_shape(shape));
+    ShotQueue shot_queue(device_with_shape(shape));
     shot_queue.start(frame, plan);
     const Scan want = shot_queue.finish();
     EXPECT_EQ(count_status(want, Status::ok), 40);
@@ -243,7 +243,7 @@ TEST(Shapes, AgreeOnAFan) {
   const Frame frame =
       Canvas({96, 80}).stripe([](int x) { return 30.3 + 0.2 * x; }).noise(1).frame();
   for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
-    Lane shot_queue(device_with_shape(shape));
+    ShotQueue shot_queue(device_with_shape(shape));
     shot_queue.start(frame, std::make_shared<const Plan>(make_plan(
                                 {}, parse_scan_lines("fan:9:70:48,0,48,79"), frame.layout())));
     for (const Point& point : shot_queue.finish().points)

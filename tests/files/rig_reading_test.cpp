@@ -134,8 +134,9 @@ TEST(RigReading, QuotesOnlyTheEndsOfALongValue) {
 
 TEST(RigReading, WarnsOfUnknownKeysExceptTheUsersOwnAtTheTopLevel) {
   std::string warnings;
-  const Rig rig = lay_over_rig("owner: lab\nlaser: green\ndetection: {future_setting: 1}\n", "r",
-                               {}, [&](const std::string& message) { warnings += message; });
+  const Rig rig =
+      overlay_rig_text("owner: lab\nlaser: green\ndetection: {future_setting: 1}\n", "r", {},
+                       [&](const std::string& message) { warnings += message; });
   EXPECT_EQ(rig, Rig{});
   EXPECT_TRUE(mentions(warnings, {"future_setting", "laser: ", "belongs under 'detection:'"}));
   EXPECT_FALSE(mentions(warnings, {"owner"}));

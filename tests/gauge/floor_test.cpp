@@ -3,7 +3,7 @@
 #include "core/gauge/floor.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/settings/tool_text.hpp"
-#include "core/sim/props.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "core/sim/scenes.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sinks/ros/costmap_clouds.hpp"
@@ -53,7 +53,7 @@ TEST(RobotCoordinates, RangeAndBearingRunAlongTheGroundFromTheRobotsOrigin) {
     EXPECT_NEAR(point.y_m, (camera.z_m + 0.5) * std::sin(yaw_rad), 0.005);
     EXPECT_NEAR(point.z_m, 0.4, 1e-4);
     EXPECT_NEAR(point.sigma_m / camera.sigma_m, 1, 0.01);
-    EXPECT_NEAR(Locator(view.rig, floor_size)(point).value().z(), camera.z_m, 1e-4);
+    EXPECT_NEAR(PointLocator(view.rig, floor_size)(point).value().z(), camera.z_m, 1e-4);
   }
   view.rig.settings.set("range", "0:2.3");
   EXPECT_EQ(view.scan().points[320].status, Status::too_far);
@@ -164,8 +164,8 @@ TEST(Diagnostics, ReportAnUnseenLaserAndALackOfFrames) {
   const Clock::time_point start;
   ros::Health health("rangeline", start);
   for (int frame = 0; frame <= 30; ++frame)
-    health.see(result_of(frame < 5 ? wall_points(1) : std::vector<Point>(101)),
-               start + frame * 50ms);
+    health.observe(result_of(frame < 5 ? wall_points(1) : std::vector<Point>(101)),
+                   start + frame * 50ms);
   const auto dark = health.diagnose({}, start + 1500ms);
   EXPECT_EQ(dark.at(0).level, ros::Diagnosis::Level::ok);
   EXPECT_EQ(dark.at(0).values.at(0).second, "20.0");

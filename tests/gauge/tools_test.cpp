@@ -4,7 +4,7 @@
 #include <map>
 #include <numbers>
 
-#include "core/gauge/spread.hpp"
+#include "core/gauge/running_statistics.hpp"
 #include "core/gauge/tools.hpp"
 #include "core/rig_file/rig_file.hpp"
 #include "core/settings/tool_text.hpp"
@@ -50,8 +50,8 @@ TEST(Tools, MeasureKnownPartsWithinTheirSigmas) {
       {"wide", {0.03, 3e-4}},  {"slot", {0.012, 2e-4}},
       {"vee", {120, 0.4}},     {"deep", {0.024 / std::numbers::sqrt3, 1.5e-4}},
       {"rod", {0.015, 3e-4}},  {"bed", {0, 2e-4}}};
-  std::map<std::string, Spread> errors;
-  Spread within_two_sigmas;
+  std::map<std::string, RunningStatistics> errors;
+  RunningStatistics within_two_sigmas;
   Ranger ranger;
   for (std::uint64_t seed = 501; seed <= 530; ++seed) {
     sim::Simulator simulator(sim::make_scene("parts", sim::default_size, seed));
@@ -87,7 +87,7 @@ TEST(Tools, StepsAreSquareToTheBedInAnyCoordinatesAndAlongTheLightWithoutOne) {
   EXPECT_NEAR(step_m(), 0.02, 1e-4);
   rig.settings.coordinates = Coordinates::camera;
   rig.mounting.reset();
-  EXPECT_EQ(basis_of(rig), Basis::light);
+  EXPECT_EQ(level_reference_of(rig), LevelReference::light);
   EXPECT_NEAR(step_m(), 0.02 * std::hypot(1, 1.0 / 3), 1e-4);
 }
 

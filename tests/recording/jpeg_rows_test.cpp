@@ -22,7 +22,7 @@ constexpr Size webcam_size{480, 640};
 
 /// Decodes `jpeg` with a decoder that has learnt from `earlier` that only `rows` are read.
 Frame decode_expecting(RowRange rows, const Bytes& earlier, const Bytes& jpeg,
-                       Decoding how = Decoding::hurried) {
+                       Decoding how = Decoding::on_two_cores) {
   Decoder decoder({});
   valid_in_rows(decoder.decode(earlier), rows);
   return decoder.decode(decoder.start(std::make_shared<const Bytes>(jpeg), how));
@@ -64,7 +64,7 @@ class JpegRows : public ::testing::Test {
 TEST_F(JpegRows, TheExpectedRowsAreDecodedAtOnceAndTheRestWhenTheyAreRead) {
   const Frame all = Decoder({}).decode(jpegs[0]);
   std::vector<Frame> kept;  // So that no buffer is used again, with the right pixels in it.
-  for (const Decoding how : {Decoding::hurried, Decoding::on_worker}) {
+  for (const Decoding how : {Decoding::on_two_cores, Decoding::on_worker}) {
     for (const RowRange rows : {RowRange{0, 90}, {0, 640}, {101, 403}, {333, 640}, {630, 640}}) {
       SCOPED_TRACE(rows.first);
       const Frame& some = kept.emplace_back(decode_expecting(rows, jpegs[20], jpegs[0], how));
@@ -123,7 +123,7 @@ TEST_F(JpegRows, DamageIsCaughtAsWellInRowsThatAreNotWanted) {
 }
 
 TEST_F(JpegRows, LiveAndReplayGiveTheScansOfWholeFrames) {
-  FakeCamera camera({.modes = {{"mjpeg", webcam_size, leisurely_frames_per_s}}});
+  FakeCamera camera({.modes = {{"mjpeg", webcam_size, never_stalling_frames_per_s}}});
   Pipeline live({.sources = {"0"}}, [&](const auto& names, const SourceOptions& options) {
     return open_camera(names[0], options, camera);
   });

@@ -32,7 +32,7 @@ double linear(int value) {
 /// A plain wall in the dark, with a laser that does not clip, and without noise or speckle.
 Scene clean_wall(double distance_m, const Rig& rig) {
   Scene scene = wall_scene(distance_m, rig);
-  scene.bodies[0].paint = [](float, float) { return Rgb::Constant(0.6F); };
+  scene.bodies[0].texture = [](float, float) { return Rgb::Constant(0.6F); };
   scene.lighting.level = 0;
   scene.sensor.noise = 0;
   scene.laser = {.power = 1.2, .speckle = 0};
@@ -60,11 +60,11 @@ TEST(Simulator, TruthIsWhereGeometryPutsIt) {
   rig.lens = Lens{.fx_px = 500, .fy_px = 500, .cx_px = 320, .cy_px = 180};
   const Truth truth = Simulator(wall_scene(2, rig)).truth(0);
   // At 2 m, the laser's 10 cm above the axis are 25 px, and 100 px to the right are 40 cm.
-  const TruePoint point = truth.on({420, 0, 420, 360}).value();
+  const TruePoint point = truth.crossing_of({420, 0, 420, 360}).value();
   EXPECT_NEAR(point.pixel.y(), 155, 1e-3);
   EXPECT_TRUE(point.position_m.isApprox(Eigen::Vector3d(0.4, -0.1, 2), 1e-5));
   EXPECT_TRUE(point.graded);
-  EXPECT_FALSE(truth.on({420, 160, 420, 360}));
+  EXPECT_FALSE(truth.crossing_of({420, 160, 420, 360}));
   EXPECT_TRUE(truth.closest_to({100.3, 150})->pixel.isApprox(Eigen::Vector2d(100.3, 155), 1e-5));
 }
 
@@ -78,7 +78,9 @@ TEST(Simulator, RenderedStripeLiesOnTheTruthThroughEveryLens) {
     const Frame frame = simulator.render(0, PixelFormat::rgb);
     const Truth truth = simulator.truth(0);
     for (int x = 5; x < 315; x += 7) {
-      EXPECT_NEAR(red_profile(frame, x).centre_px, truth.on({x, 0, x, 179})->pixel.y(), 0.03) << x;
+      EXPECT_NEAR(red_profile(frame, x).centre_px, truth.crossing_of({x, 0, x, 179})->pixel.y(),
+                  0.03)
+          << x;
     }
   }
 }
@@ -97,7 +99,7 @@ TEST(Simulator, StrongCoreClipsToWhiteBetweenRedFlanks) {
   Simulator simulator(scene);
   const Frame frame = simulator.render(0, PixelFormat::rgb);
   const int core =
-      static_cast<int>(std::lround(simulator.truth(0).on({160, 0, 160, 179})->pixel.y()));
+      static_cast<int>(std::lround(simulator.truth(0).crossing_of({160, 0, 160, 179})->pixel.y()));
   EXPECT_EQ(value_at(frame, 160, core, 1), 255);
   EXPECT_GT(value_at(frame, 160, core + 7, 0), 2 * value_at(frame, 160, core + 7, 1));
 }
@@ -113,10 +115,10 @@ TEST(Simulator, BodiesShadowTheLaserAndHideTheStripe) {
   const Truth truth = simulator.truth(0);
   const int wall_row = 67;
   EXPECT_GT(value_at(frame, 160, wall_row, 0), 100);
-  EXPECT_NEAR(truth.on({86, 0, 86, 179})->position_m.z(), 0.295, 1e-4);
+  EXPECT_NEAR(truth.crossing_of({86, 0, 86, 179})->position_m.z(), 0.295, 1e-4);
   for (const int column : {86, 227}) {
     EXPECT_EQ(value_at(frame, column, wall_row, 0), 0);
-    EXPECT_FALSE(truth.on({column, 50, column, 179}));
+    EXPECT_FALSE(truth.crossing_of({column, 50, column, 179}));
   }
 }
 
@@ -154,8 +156,8 @@ TEST(Simulator, EveryFormatHoldsTheSameColourAtAnOddPaddedSize) {
   constexpr Size odd{7, 5};
   Scene scene = clean_wall(1, demo_rig(odd));
   scene.laser.power = 0;
-  scene.bodies[0].paint = [](float, float) { return Rgb(1, 0, 0); };
-  scene.bodies[0].glow = 1;
+  scene.bodies[0].texture = [](float, float) { return Rgb(1, 0, 0); };
+  scene.bodies[0].emission = 1;
   Simulator simulator(scene);
   // Pure red in BT.601 is Y 81, U 90, V 240. Grey takes a third of the light: 156 after gamma.
   const std::vector<std::pair<PixelFormat, std::vector<std::vector<int>>>> patterns{

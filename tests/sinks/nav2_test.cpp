@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "core/sim/props.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sinks/ros/costmap_clouds.hpp"
 #include "rangeline/ranger.hpp"
@@ -48,7 +48,7 @@ class ObstacleLayer {
 /// clouds that are seen from it.
 template <typename Use>
 void drive(sim::Scene scene, const std::vector<Eigen::Isometry3d>& poses, Use use) {
-  scene.drive = [&](double time_s) { return poses.at(std::lround(time_s * 30)); };
+  scene.camera_motion = [&](double time_s) { return poses.at(std::lround(time_s * 30)); };
   sim::Simulator simulator(scene);
   Ranger ranger(scene.rig);
   for (int frame = 0; frame < std::ssize(poses); ++frame) {
@@ -59,8 +59,8 @@ void drive(sim::Scene scene, const std::vector<Eigen::Isometry3d>& poses, Use us
 
 TEST(Nav2, AStairsEdgeStaysMarkedWhileTheRobotComesNearAndTurns) {
   std::vector<Eigen::Isometry3d> poses;
-  for (int step = 0; step < 25; ++step) poses.push_back(sim::at({-0.5 + 0.03 * step, 0, 0}));
-  for (int step = 1; step < 12; ++step) poses.push_back(sim::at({0.22, 0, 0}, 4 * step));
+  for (int step = 0; step < 25; ++step) poses.push_back(sim::pose_at({-0.5 + 0.03 * step, 0, 0}));
+  for (int step = 1; step < 12; ++step) poses.push_back(sim::pose_at({0.22, 0, 0}, 4 * step));
   ObstacleLayer obstacles;
   ObstacleLayer drops;
   std::set<ObstacleLayer::Cell> first_marks;

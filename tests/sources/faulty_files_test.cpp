@@ -206,7 +206,7 @@ TEST_F(FaultyFiles, PicturesWithMixedTagsAreRefusedUnlessTheTagsAreIgnored) {
       folder / "plain.jpg",
       folder.write("tagged.jpg", content_of(folder / "plain.jpg").insert(2, half_turn))};
   const auto second = [&](const CameraSettings& camera) {
-    const auto source = open_frame_source(names, {.camera = camera, .one_geometry = true});
+    const auto source = open_frame_source(names, {.camera = camera, .fixed_geometry = true});
     source->next();
     return source->next().value();
   };

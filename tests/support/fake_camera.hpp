@@ -16,11 +16,11 @@
 namespace rangeline::testing {
 
 /// This rate is so low that a pause on a busy test machine is never mistaken for a stalled camera.
-inline constexpr double leisurely_frames_per_s = 0.02;
+inline constexpr double never_stalling_frames_per_s = 0.02;
 
 /// The properties and quirks of a FakeCamera.
 struct FakeHardware {
-  std::vector<CameraMode> modes{{"yuyv", {32, 8}, leisurely_frames_per_s}};
+  std::vector<CameraMode> modes{{"yuyv", {32, 8}, never_stalling_frames_per_s}};
   std::uint32_t padding_bytes = 0;  ///< Added to the end of each row.
   std::uint32_t colorspace = V4L2_COLORSPACE_SRGB;
   std::uint32_t quantization = V4L2_QUANTIZATION_DEFAULT;

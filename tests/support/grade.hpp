@@ -37,7 +37,7 @@ struct Grade {
     for (std::size_t line = first; line < scan.points.size(); line += stride, ++lines) {
       const Point& point = scan.points[line];
       const Eigen::Vector2d pixel(point.u_px, point.v_px);
-      const auto crossing = truth.on(scan.lines->at(line));
+      const auto crossing = truth.crossing_of(scan.lines->at(line));
       const auto closest = point.status == Status::ok ? truth.closest_to(pixel) : std::nullopt;
       const double miss_px = closest ? (closest->pixel - pixel).norm() : INFINITY;
       const bool is_required = crossing && crossing->graded;
@@ -74,7 +74,7 @@ struct Grade {
   static bool crosses_again(sim::Truth truth, const Segment& line, const Eigen::Vector2d& pixel) {
     for (sim::TruePoint& point : truth.points)
       point.joined &= (point.pixel - pixel).norm() > right_within_px;
-    return truth.on(line).has_value();
+    return truth.crossing_of(line).has_value();
   }
 
   /// Returns whether a pixel is within about one strip of an end of a piece of the true stripe.

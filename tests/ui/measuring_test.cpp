@@ -9,7 +9,7 @@
 #include "app/ui/model/banners.hpp"
 #include "app/ui/model/inspection_worker.hpp"
 #include "core/gauge/gauge.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 #include "core/gauge/tools.hpp"
 #include "core/media/picture.hpp"
 #include "core/sim/simulator.hpp"

@@ -117,7 +117,8 @@ TEST_F(OnePipeline, TheWindowGivesTheProgramsScansAndWarnings) {
   testing::WarningLog log;
   start({.pipeline = {.sources = {recording}, .warn = log.warn()},
          .outputs = {.files = {folder / "window.csv"}}});
-  ASSERT_TRUE(comes_to([&] { return session->playback().position == session->playback().last; }));
+  ASSERT_TRUE(
+      update_until([&] { return session->playback().position == session->playback().last; }));
   const std::string warnings = log.text();
   ASSERT_TRUE(session->finish());
   session.reset();

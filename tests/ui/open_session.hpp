@@ -6,7 +6,7 @@
 
 #include "app/ui/model/actions.hpp"
 #include "app/ui/model/banners.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/ui/waiting.hpp"
 

@@ -162,8 +162,9 @@ calib::FloorCalibration::Reference CalibrationForm::floor_reference() const {
   return in_context("Lens height", [&] { return calib::parse_lens_height_m(lens_height_); });
 }
 
-calib::Job CalibrationForm::job(const Rig& rig, const std::string& device, const Warn& warn) const {
-  calib::Job job{.rig = rig, .device = device};
+calib::CalibrationOptions CalibrationForm::job(const Rig& rig, const std::string& device,
+                                               const Warn& warn) const {
+  calib::CalibrationOptions job{.rig = rig, .device = device};
   if (method_ == CalibrationMethod::floor) return job;
   const bool by_tape = method_ == CalibrationMethod::wall || method_ == CalibrationMethod::table;
   job.rig.settings.shape = by_tape ? shape_.value_or(rig.settings.shape) : Shape::line;

@@ -8,7 +8,7 @@
 #include "calib/board/board.hpp"
 #include "calib/methods/floor_calibration.hpp"
 #include "calib/methods/methods.hpp"
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 #include "calib/model/report.hpp"
 
 namespace rangeline::ui {
@@ -32,7 +32,8 @@ class CalibrationForm {
   /// These parse the fields, and throw an Error that names a field that is wrong.
   [[nodiscard]] calib::Board board() const;
   [[nodiscard]] calib::FloorCalibration::Reference floor_reference() const;
-  [[nodiscard]] calib::Job job(const Rig& rig, const std::string& device, const Warn& warn) const;
+  [[nodiscard]] calib::CalibrationOptions job(const Rig& rig, const std::string& device,
+                                              const Warn& warn) const;
   [[nodiscard]] calib::Table table() const;
   [[nodiscard]] calib::TableLayout table_layout(std::optional<Size> frame_size) const;
 

@@ -227,11 +227,11 @@ class CalibrationTab final : public Tab {
   void start(const CalibrationForm& form, const Rig& rig) {
     attempt([&] {
       const Warn tell = [&](const std::string& message) { session_.notify(message); };
-      calib::Job job = form.job(rig, session_.device(), tell);
+      calib::CalibrationOptions job = form.job(rig, session_.device(), tell);
       if (form.method() == CalibrationMethod::table) {
         job.rig.practice = false;
       } else if (const Player* const player = session_.player()) {
-        calib::note_source(player->pipeline().source(), job.rig, tell);
+        calib::prepare_source_for_calibration(player->pipeline().source(), job.rig, tell);
         // A floor calibration keeps the rig's geometry, so a practice rig remains one.
         job.rig.practice |= form.method() == CalibrationMethod::floor && rig.practice;
         started_on_ = session_.source().name;

@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/engine/tune.hpp"
 #include "core/gauge/profile.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/media/picture.hpp"
 #include "core/settings/tool_text.hpp"
@@ -144,7 +144,7 @@ void add_tool_window(Session& session, const Tool::Window& window) {
   Tool& tool = session.view.new_tool.value();
   tool.windows.push_back(window);
   // The optional third window of a step tool cannot be dragged out.
-  if (tool.windows.size() < std::min<std::size_t>(spec_of(tool.kind).most_windows, 2)) return;
+  if (tool.windows.size() < std::min<std::size_t>(spec_of(tool.kind).max_windows, 2)) return;
   Rig rig = session.rig();
   rig.measuring.tools.push_back(tool);
   session.apply(rig);

@@ -5,7 +5,7 @@
 #include <cctype>
 
 #include "app/ui/model/actions.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "core/engine/hints.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -76,9 +76,9 @@ void InspectionWorker::inspect(Inspection& inspection, const InspectionRequest& 
   if (diagnostics_due ||
       (new_result && (!before.result || result.setup != before.result->setup ||
                       result.scan.stamp.sequence < before.result->scan.stamp.sequence))) {
-    inspection.hint = what_shuts_out_the_stripe(
-        result.scan, result.setup->rig,
-        [&](const Rig& rig) { return scan_with(result, rig, result.setup->background); });
+    inspection.hint = explain_missing_stripe(result.scan, result.setup->rig, [&](const Rig& rig) {
+      return scan_with(result, rig, result.setup->background);
+    });
   } else if (inspection.hint && share_found(result.scan) > well_found_fraction) {
     inspection.hint.reset();
   }

@@ -70,8 +70,8 @@ Directions across_directions(const Rig& rig, bool rows) {
 }
 
 Directions level_directions(const Rig& rig, bool rows) {
-  if (basis_of(rig) == Basis::bed) return {"below", "above"};
-  if (basis_of(rig) == Basis::pixels)
+  if (level_reference_of(rig) == LevelReference::bed) return {"below", "above"};
+  if (level_reference_of(rig) == LevelReference::pixels)
     return rows ? Directions{"left", "right"} : Directions{"down", "up"};
   // These levels rise towards the rig, and without a zero they count from the lens.
   return rig.measuring.zero ? Directions{"farther", "nearer"} : Directions{"away", "behind"};
@@ -83,7 +83,8 @@ ValueText tool_value_text(const Tool& tool, const std::optional<Measurement>& me
   if (tool.kind == Tool::Kind::angle) return angle_text(*measurement, rounding);
   // A positive result is what the tool's name says, so only a negative one needs a word.
   std::string_view negative = level_directions(rig, rows).negative;
-  if (tool.kind == Tool::Kind::step && basis_of(rig) == Basis::light) negative = "farther";
+  if (tool.kind == Tool::Kind::step && level_reference_of(rig) == LevelReference::light)
+    negative = "farther";
   if (tool.kind == Tool::Kind::groove) negative = "raised";
   return ValueFormat(rig.calibrated(), unit)
       .for_size(std::abs(measurement->value))

@@ -70,7 +70,7 @@ ValueText tool_value_text(const Tool& tool, const std::optional<Measurement>& me
 /// Returns a point's status as words, such as "no laser".
 std::string status_words(Status status);
 
-/// Explains why the profile of a rig with Basis::light shows no heights.
+/// Explains why the profile of a rig with LevelReference::light shows no heights.
 std::string_view why_levels_are_not_heights(const Rig& rig);
 
 }  // namespace rangeline::ui

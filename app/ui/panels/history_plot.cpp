@@ -2,7 +2,7 @@
 
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 
@@ -10,7 +10,7 @@ void HistoryPlot::draw(const Session& session) {
   const ValueFormat base_format = value_format_of(session);
   const LineHistory history = session.gauge.history(session.selected_line());
   const bool pointer = session.rig().settings.shape == Shape::dot;
-  const Spread& spread = history.spread;
+  const RunningStatistics& spread = history.spread;
   std::optional<Interval> extent;
   for (const auto& sample : history.samples) include(extent, sample.value);
   const Interval shown = values_.follow(extent, 20 * base_format.resolution());

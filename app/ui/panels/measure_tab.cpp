@@ -3,7 +3,7 @@
 #include "app/ui/model/actions.hpp"
 #include "app/ui/panels/profile_plot.hpp"
 #include "core/base/text.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 #include "core/settings/tool_text.hpp"
 
 namespace rangeline::ui {
@@ -53,7 +53,7 @@ class MeasureTab final : public Tab {
                "stretched to fill the plot.",
                half, true_scale_ ? Look::active : Look::plain))
       true_scale_ = !true_scale_;
-    if (basis_of(session_.rig()) == Basis::light)
+    if (level_reference_of(session_.rig()) == LevelReference::light)
       callout(why_levels_are_not_heights(session_.rig()), colour::warning);
     constexpr double max_trusted_width_error = 0.05;  // One sigma, as a fraction of the width.
     if (width_error_of(session_.rig()) > max_trusted_width_error)

@@ -3,7 +3,7 @@
 #include "app/ui/model/actions.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 namespace {

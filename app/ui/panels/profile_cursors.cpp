@@ -28,7 +28,7 @@ CursorLevel level_at(const Profile& profile, double across, const Interval& show
   std::vector<double> sigmas;
   for (const ProfilePoint& point : close) {
     levels.push_back(point.at.y());
-    sigmas.push_back(point.per_px * point.sigma_px);
+    sigmas.push_back(point.level_per_px * point.sigma_px);
   }
   return {median(levels), median(sigmas)};
 }

@@ -1,13 +1,13 @@
 #include "app/ui/panels/profile_plot.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 namespace {
 
 std::pair<std::string_view, std::string> title_and_help(const Rig& rig) {
-  if (basis_of(rig) == Basis::bed)
+  if (level_reference_of(rig) == LevelReference::bed)
     return {"Height", "The height above the bed, against the position along the stripe."};
-  if (basis_of(rig) == Basis::pixels)
+  if (level_reference_of(rig) == LevelReference::pixels)
     return {"Stripe in pixels",
             "The stripe's position along the scan lines, against the position along the stripe."};
   return {"Distance along the light", std::string(why_levels_are_not_heights(rig))};

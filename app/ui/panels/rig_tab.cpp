@@ -98,7 +98,7 @@ class RigTab final : public Tab {
     bool mounted = rig.mounting.has_value();
     if (ImGui::Checkbox("The camera is above a floor or a bed", &mounted)) {
       rig.mounting = mounted ? std::optional(Mounting{}) : std::nullopt;
-      rig.settings = unmounted(rig.settings);
+      rig.settings = without_metric_settings(rig.settings);
       session_.apply(rig);
     }
     tooltip(

@@ -2,7 +2,7 @@
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -287,7 +287,7 @@ JpegDecoder::JpegDecoder(FramePool pool)
 
 PendingJpeg JpegDecoder::start(Jpeg jpeg, Decoding how) const {
   const auto decode = [jpeg, pool = pool_, demand = demand_, how]() -> std::optional<DecodedJpeg> {
-    const auto pixels = JpegReader().read(jpeg, pool, *demand, how == Decoding::hurried);
+    const auto pixels = JpegReader().read(jpeg, pool, *demand, how == Decoding::on_two_cores);
     if (!pixels) return std::nullopt;
     return DecodedJpeg{deferred_frame(pixels->layout, pixels->buffer.bytes,
                                       std::make_shared<DeferredJpegRows>(jpeg, *pixels, demand)),

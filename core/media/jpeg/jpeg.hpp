@@ -22,7 +22,7 @@ enum class Decoding : std::uint8_t {
   on_demand,  ///< The thread that asks for the result decodes it.
   /// As `on_demand`, but a second core decodes the upper rows. The result comes a third sooner, for
   /// a quarter more work in total.
-  hurried,
+  on_two_cores,
   on_worker,  ///< A new thread starts to decode it at once.
 };
 

@@ -66,7 +66,7 @@ MatroskaWriter::MatroskaWriter(std::filesystem::path path, bool overwrite, doubl
     file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   }
   if (!file_) throw Error(errno_text(errno));
-  if (!file_.claim()) throw Error("another run is writing it");
+  if (!file_.try_lock()) throw Error("another run is writing it");
 }
 
 MatroskaWriter::~MatroskaWriter() {

@@ -29,7 +29,7 @@ struct LaserRay {
 /// Returns each scan line's ray, or nothing for a line whose point cannot be located.
 std::vector<std::optional<LaserRay>> laser_rays_of(const Scan& scan, const Rig& rig,
                                                    Size frame_size) {
-  const Locator locate(rig, frame_size);
+  const PointLocator locate(rig, frame_size);
   const Eigen::Isometry3d pose = robot_from_optical(rig.mounting.value());
   const Eigen::Vector3d sheet = sheet_of(rig);
   // The rays start at the point of the laser plane that is closest to the camera.

@@ -15,7 +15,7 @@ constexpr std::chrono::seconds health_window(1);
 
 }  // namespace
 
-void Health::see(const Result& result, Clock::time_point now) {
+void Health::observe(const Result& result, Clock::time_point now) {
   const Scan& scan = result.scan;
   // A frozen or missing frame does not show that the camera works, so it is not counted.
   if (scan.stamp.fault == FrameFault::frozen || scan.stamp.fault == FrameFault::missing) return;

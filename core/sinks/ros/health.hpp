@@ -15,7 +15,7 @@ class Health {
       : node_(std::move(node)), last_scan_(now), last_laser_(now) {}
 
   /// Takes note of a result. Call it for every result that is published.
-  void see(const Result& result, Clock::time_point now = Clock::now());
+  void observe(const Result& result, Clock::time_point now = Clock::now());
   /// Returns the statuses of the camera and the laser, and of the floor if the rig has a mounting.
   [[nodiscard]] std::vector<Diagnosis> diagnose(const SourceHealth& source,
                                                 Clock::time_point now = Clock::now()) const;

@@ -55,7 +55,7 @@ class LiveRosSink final : public Sink {
     const std::scoped_lock lock(mutex_);
     scan_topics_.send(result, time_ns, publisher());
     last_verdict_ = result.scan.guard ? std::optional(Clock::now()) : std::nullopt;
-    health_->see(result);
+    health_->observe(result);
     if (!with_picture_ || result.scan.stamp.fault == FrameFault::missing ||
         !node_.has_subscriber(picture_topic()))
       return;

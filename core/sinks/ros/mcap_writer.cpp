@@ -144,7 +144,7 @@ void McapWriter::close_chunk() {
   chunk_times_ = {};
 
   offset_bytes_ += records_.size();
-  file_.append_whole(records_.bytes(), trailer({}).bytes());
+  file_.append_records(records_.bytes(), trailer({}).bytes());
   records_.clear();
   if (grows_in_place_) file_.publish();
 }
@@ -199,7 +199,7 @@ void McapWriter::finish() {
   close_chunk();
   offset_bytes_ += records_.size();
   records_.add_bytes(trailer(chunk_index_records_).bytes());
-  file_.append_whole(records_.bytes());
+  file_.append_records(records_.bytes());
   file_.commit();
 }
 

@@ -6,7 +6,8 @@ namespace rangeline::ros {
 
 /// Builds the names of topics and coordinate frames from --ros-namespace and --ros-base-frame.
 struct Names {
-  std::string space;  ///< The ROS namespace, without a slash at either end. It may be empty.
+  std::string
+      node_namespace;  ///< The ROS namespace, without a slash at either end. It may be empty.
   std::string base_frame = "base_link";
 
   /// Returns a topic's absolute name, such as "/front/scan".
@@ -19,7 +20,7 @@ struct Names {
   }
   /// Puts the namespace, if there is one, before a name.
   [[nodiscard]] std::string qualified(std::string_view name) const {
-    return space + (space.empty() ? "" : "/") + std::string(name);
+    return node_namespace + (node_namespace.empty() ? "" : "/") + std::string(name);
   }
   friend bool operator==(const Names&, const Names&) = default;
 };

@@ -37,7 +37,7 @@ std::string node_description(const Names& names, dds_entity_t participant,
   };
   add_id(participant);
   cdr.add_count(1);  // One node, with its namespace and name.
-  cdr.add_text("/" + names.space);
+  cdr.add_text("/" + names.node_namespace);
   cdr.add_text("rangeline");
   cdr.add_count(0);  // It has no readers.
   cdr.add_count(writers.size());

@@ -58,7 +58,8 @@ std::vector<Topic> ScanTopics::list() const {
        std::string(string_definition)}};
   // A Nav2 that is launched in a namespace reads the transforms there, while tools such as RViz
   // read the global topic. So both are published.
-  if (!names_.space.empty()) topics.push_back(static_transforms(names_.topic("tf_static")));
+  if (!names_.node_namespace.empty())
+    topics.push_back(static_transforms(names_.topic("tf_static")));
   return topics;
 }
 
@@ -121,7 +122,7 @@ void ScanTopics::update_geometry(const Result& result, std::uint64_t time_ns, co
       return transforms(time_ns, std::span(frame_transforms).subspan(rig.mounting ? 0 : 1));
     };
     send(transforms_topic, message);
-    if (!names_.space.empty()) send(namespaced_transforms_topic, message);
+    if (!names_.node_namespace.empty()) send(namespaced_transforms_topic, message);
   }
   lidar_ = lidar;
   setup_ = result.setup;

@@ -43,7 +43,7 @@ Metering measure_exposure(const Frame& lit, const Scan& scan) {
   Metering metering;
   constexpr int sample_count = 256;
   for (int i = 0; i < sample_count; ++i) {
-    const Eigen::Vector2i place = spread_place(i, sample_count, lit.size());
+    const Eigen::Vector2i place = sample_position(i, sample_count, lit.size());
     metering.mean_level += pixels.level(place.x(), place.y()) / sample_count;
   }
   // For a sample of the stripe's points, take the brightest of the four pixels around the centre.

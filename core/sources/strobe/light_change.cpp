@@ -238,7 +238,7 @@ LightChange light_change(const Frame& before, const Frame& now) {
     vote_lead += rises - falls;
     if (std::max(rises, falls) < majority_ratio * std::min(rises, falls) + majority_margin)
       continue;
-    change.sign = change.leaning = rises > falls ? 1 : -1;
+    change.sign = change.likely_sign = rises > falls ? 1 : -1;
     return change;
   }
 
@@ -253,9 +253,9 @@ LightChange light_change(const Frame& before, const Frame& now) {
   // If there is no clear dot, a lead of this many votes is the better basis for a guess.
   constexpr int least_vote_lead = 3;
   if (change.sign == 0 && std::abs(vote_lead) >= least_vote_lead) {
-    change.leaning = vote_lead > 0 ? 1 : -1;
+    change.likely_sign = vote_lead > 0 ? 1 : -1;
   } else {
-    change.leaning = highest.sign(weak_dot_threshold);
+    change.likely_sign = highest.sign(weak_dot_threshold);
   }
   return change;
 }

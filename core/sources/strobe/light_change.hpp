@@ -7,7 +7,7 @@ namespace rangeline {
 /// The evidence that a laser came on or went off between two frames.
 struct LightChange {
   int sign = 0;             ///< 1 if it came on, -1 if it went off, and 0 if that is not clear.
-  int leaning = 0;          ///< As `sign`, but with lower thresholds, for when a guess is needed.
+  int likely_sign = 0;      ///< As `sign`, but with lower thresholds, for when a guess is needed.
   bool same_scene = false;  ///< Most of the picture matches once the frames are registered.
 };
 

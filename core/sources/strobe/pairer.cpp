@@ -89,8 +89,9 @@ std::optional<Shot> Pairer::pair_alternating(const LightChange& change,
     return Shot(previous, dark_);
   }
   const bool lit_now =
-      sign_ != 0 ? sign_ > 0
-                 : likely_lit.value_or(change.leaning == 0 ? !lit_first_ : change.leaning > 0);
+      sign_ != 0
+          ? sign_ > 0
+          : likely_lit.value_or(change.likely_sign == 0 ? !lit_first_ : change.likely_sign > 0);
   return lit_now ? Shot(frame, previous) : Shot(previous, frame);
 }
 

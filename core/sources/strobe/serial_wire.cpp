@@ -42,7 +42,7 @@ Descriptor open_port(const std::string& device) {
                 ": permission denied. Join the group 'dialout' with 'sudo usermod -aG dialout "
                 "$USER', then log in again.");
   }
-  if (port ? !port.claim() : errno == EBUSY)
+  if (port ? !port.try_lock() : errno == EBUSY)
     throw Error(fmt::format("{0} is busy. Close the program that uses it; 'fuser -v {0}' names it.",
                             device));
   if (!port) throw Error(fmt::format("cannot open {}: {}.", device, errno_text(errno)));

@@ -112,7 +112,7 @@ class StrobedSource final : public SourceWrapper {
     const bool on = blinker_.next(pairer_);
     if (was_measuring || blinker_.holds()) pairer_.expect_held_laser(blinker_.holds());
     switch_->set(on);
-    inner().switch_own_laser(on);
+    inner().switch_simulated_laser(on);
   }
 
   /// Warns when the laser stops or resumes blinking.

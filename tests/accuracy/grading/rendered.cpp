@@ -101,12 +101,12 @@ Table grade_simulator(std::uint64_t first_seed) {
       {"room, green, colourful", "room", 0,
        [](Scene& scene) {
          sim::set_laser_hue(scene, 120);
-         sim::repaint(scene, sim::Surfaces::colourful);
+         sim::randomise_textures(scene, sim::Surfaces::colourful);
        }},
       {"room, blue", "room", 0, laser(240)},
       {"room, mono", "room", 0, laser(std::nullopt)},
       {"room, patterned", "room", 0,
-       [](Scene& scene) { sim::repaint(scene, sim::Surfaces::patterned); }},
+       [](Scene& scene) { sim::randomise_textures(scene, sim::Surfaces::patterned); }},
       {"poles, JPEG 70", "poles", 70},
       {"floor", "floor"},
       {"steps", "steps"},

@@ -84,7 +84,7 @@ Figures grade_pairs(Ranger& ranger, const Frame& photo, double most_shift_px, cv
         static_cast<double>(std::ranges::count(phantoms.points, Status::ok, &Point::status)) /
         view.width;
     // The stripe counts as found only if the pictures also show which of the two is lit.
-    const bool in_order = light_change(off, on).leaning > 0;
+    const bool in_order = light_change(off, on).likely_sign > 0;
     figures[laser + " found"] = in_order ? percent_found(ranger.measure({on, off})) : 0;
     figures[laser + " blink seen"] = light_change(on, off).sign < 0 ? 100 : 0;
     figures[laser + " false blink"] = light_change(unlit, off).sign != 0 ? 100 : 0;

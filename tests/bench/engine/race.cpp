@@ -45,7 +45,7 @@ Race::Race(const Case& which, const std::string& device_choice)
       simulator_(sim::make_scene(which.scene, which.size)),
       ranger_(rig_of(simulator_, which), device_choice),
       device_(open_device(device_choice)),
-      timed_queue_(device_, Lane::Use::timing) {
+      timed_queue_(device_, ShotQueue::Use::timing) {
   const FrameLayout rendered = FrameLayout::packed(which.format, which.size);
   for (int i = 0; i < frame_count; ++i) {
     Shot& shot = shots_.emplace_back(simulator_.render(i * frames_apart, rendered, ranger_.pool()));
@@ -101,7 +101,7 @@ PendingJpeg Race::start_decoding(int frame, Decoding how) const {
 }
 
 Frame Race::decode(int frame) const {
-  PendingJpeg jpeg = start_decoding(frame, Decoding::hurried);
+  PendingJpeg jpeg = start_decoding(frame, Decoding::on_two_cores);
   return frame_of(jpeg);
 }
 

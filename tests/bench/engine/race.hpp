@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/lane.hpp"
+#include "core/engine/shot_queue.hpp"
 #include "core/media/jpeg/jpeg.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/ranger.hpp"
@@ -52,7 +52,7 @@ class Race {
   std::vector<Shot> device_shots_;
   std::shared_ptr<const Plan> plan_;
   JpegDecoder jpeg_decoder_{ranger_.pool()};
-  Lane timed_queue_;
+  ShotQueue timed_queue_;
   std::optional<ReadOnce> read_once_;
   std::vector<Baseline> baselines_;  ///< One for each core.
 

@@ -61,7 +61,7 @@ void change_setup(Pipeline& pipeline, std::int64_t turn, const Frame& last_frame
 }
 
 bool soak(std::int64_t frames) {
-  SimulatedCamera camera({"mjpeg", {160, 96}, leisurely_frames_per_s}, 16);
+  SimulatedCamera camera({"mjpeg", {160, 96}, never_stalling_frames_per_s}, 16);
   const TempFolder folder;
   std::filesystem::create_symlink("/dev/null", folder / "scan.jsonl");
   const Warn ignore = [](const std::string&) {};

@@ -26,7 +26,7 @@ std::optional<std::array<double, 2>> classic(const kernel::Params& p, const Fram
   std::vector<double> passing;
   for (const auto [x, y] : pixels) {
     const bool inside = x >= p.roi.x0 && x <= p.roi.x1 && y >= p.roi.y0 && y <= p.roi.y1;
-    const Hls colour = inside ? hls_of(clamped(decode(frame, x, y)), least_pixel_chroma) : Hls{};
+    const Hls colour = inside ? hls_of(clamped(decode(frame, x, y)), min_pixel_chroma) : Hls{};
     passing.push_back(
         inside && gate_verdict(p.gate, colour) == kernel::VERDICT_CHOSEN ? colour.lightness : -1);
   }

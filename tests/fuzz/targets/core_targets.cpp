@@ -95,8 +95,8 @@ void run_picture(const std::string& bytes) {
 void run_h264(const std::string& bytes) {
   const std::vector<std::uint8_t> all(bytes.begin(), bytes.end());
   H264Numbering numbering({all.data(), std::min<std::size_t>(all.size(), 17)});
-  std::ignore = numbering.follows_a_loss(std::span(all).subspan(all.size() / 2));
-  std::ignore = numbering.follows_a_loss(all);
+  std::ignore = numbering.follows_lost_picture(std::span(all).subspan(all.size() / 2));
+  std::ignore = numbering.follows_lost_picture(all);
 }
 
 /// The input is a recording's note on a frame, without its checksum. The right checksum is added

@@ -1,4 +1,4 @@
-#include "calib/model/job.hpp"
+#include "calib/model/calibration_options.hpp"
 
 #include <fmt/format.h>
 
@@ -36,7 +36,7 @@ const Lens& CameraFile::lens_for(Size picture) const {
   return lens;
 }
 
-void note_source(SourceHandle& source, Rig& rig, const Warn& warn) {
+void prepare_source_for_calibration(SourceHandle& source, Rig& rig, const Warn& warn) {
   rig.practice = source.info().kind == SourceKind::simulator;
   if (source.controls() == nullptr) return;
   hold_focus(*source.controls(), warn);

@@ -1,4 +1,4 @@
-#include "core/gauge/readings.hpp"
+#include "core/gauge/scan_queries.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -32,7 +32,7 @@ struct CameraFile {
 };
 
 /// What the user gives to any calibration method besides its pictures.
-struct Job {
+struct CalibrationOptions {
   /// The rig to start from. Its settings say how to find the laser, and the calibration replaces
   /// only its geometry.
   Rig rig;
@@ -46,7 +46,7 @@ struct Job {
 /// Prepares `rig` for a calibration on `source`. A camera's focus is locked and stored in the rig,
 /// because the geometry holds only at that focus. If the source is the simulator, the rig is marked
 /// as a practice rig.
-void note_source(SourceHandle& source, Rig& rig, const Warn& warn);
+void prepare_source_for_calibration(SourceHandle& source, Rig& rig, const Warn& warn);
 
 /// These parse the lengths that a user types, such as "60mm". Each throws an Error if the length is
 /// outside the plausible range for its purpose, which usually means that the unit is missing.

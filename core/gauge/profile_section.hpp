@@ -31,19 +31,19 @@ struct Arc {
 
 /// A run of a profile's points, such as those in a tool's window. It fits lines and arcs to them
 /// robustly, and estimates the uncertainty of those fits. Lengths are in the profile's unit.
-class Stretch {
+class ProfileSection {
  public:
   /// No line is fitted to fewer points than this.
   static constexpr std::size_t min_points = 5;
 
   /// `correlated_lines` is Profile::correlated_lines.
-  Stretch(std::vector<ProfilePoint> points, double correlated_lines);
+  ProfileSection(std::vector<ProfilePoint> points, double correlated_lines);
 
   [[nodiscard]] const std::vector<ProfilePoint>& points() const { return points_; }
   /// Returns the points from index `first` up to, but not including, `end`.
-  [[nodiscard]] Stretch part(std::size_t first, std::size_t end) const;
+  [[nodiscard]] ProfileSection part(std::size_t first, std::size_t end) const;
   /// Returns these points followed by those of `other`.
-  [[nodiscard]] Stretch joined(const Stretch& other) const;
+  [[nodiscard]] ProfileSection joined(const ProfileSection& other) const;
 
   /// Fits a line. Returns nothing unless most of the points lie on it.
   [[nodiscard]] std::optional<Surface> surface() const;

@@ -1,4 +1,4 @@
-#include "core/engine/lane.hpp"
+#include "core/engine/shot_queue.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,19 +23,19 @@ Segment line_through_spot(const Segment& line, const Point& spot) {
 
 }  // namespace
 
-Lane::Lane(Device device, Use use)
+ShotQueue::ShotQueue(Device device, Use use)
     : device_(std::move(device)),
       use_(use),
       queue_(device_.context, device_.device, use == Use::ranging ? 0 : CL_QUEUE_PROFILING_ENABLE) {
 }
 
 // The device must be done with the frame and the points before they are freed.
-Lane::~Lane() { clFinish(queue_()); }
+ShotQueue::~ShotQueue() { clFinish(queue_()); }
 
-void Lane::rebuild(const Plan& plan) {
+void ShotQueue::rebuild(const Plan& plan) {
   const std::size_t count = plan.segments->size();
   shared_ = {.segments = constant_buffer(device_, std::span(*plan.segments)),
-             .readings = scratch_buffer<Point>(device_, count),
+             .points = scratch_buffer<Point>(device_, count),
              .weights = constant_buffer(device_, plan.weights)};
   points_ = device_.pool.acquire(count * sizeof(Point));
   lit_ = FrameInput(device_, plan.layout);
@@ -51,7 +51,8 @@ void Lane::rebuild(const Plan& plan) {
 
 /// Uploads the dark frame or the background, registers it to the lit frame on the host, and tells
 /// the kernels how to apply it.
-void Lane::prepare_dark_frame(const Shot& shot, const std::shared_ptr<const Frame>& background) {
+void ShotQueue::prepare_dark_frame(const Shot& shot,
+                                   const std::shared_ptr<const Frame>& background) {
   const Frame& dark = shot.dark ? *shot.dark : *background;
   const bool needs_upload = shot.dark || background != background_;
   background_ = shot.dark ? nullptr : background;
@@ -78,8 +79,8 @@ void Lane::prepare_dark_frame(const Shot& shot, const std::shared_ptr<const Fram
   for (const Search& search : searches_) search.set_dark_correction(queue_, dark_correction_);
 }
 
-void Lane::start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
-                 const std::shared_ptr<const Frame>& background) {
+void ShotQueue::start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
+                      const std::shared_ptr<const Frame>& background) {
   if (plan != plan_) {
     plan_.reset();  // If rebuilding fails, no plan is in place.
     rebuild(*plan);
@@ -97,13 +98,12 @@ void Lane::start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
   if (plan->dark_layout) prepare_dark_frame(shot, background);
   for (Search& search : searches_)
     search.enqueue_remaining_stages(queue_, lit_.pixels(), dark_.pixels(), events);
-  queue_.enqueueReadBuffer(shared_.readings, CL_FALSE, 0, points_.bytes.size(),
-                           points_.bytes.data());
+  queue_.enqueueReadBuffer(shared_.points, CL_FALSE, 0, points_.bytes.size(), points_.bytes.data());
   queue_.flush();
 }
 
 /// Rejects thin obstacles that cast no shadow, and adds those that are found from their shadows.
-void Lane::run_shadow_checks(Scan& scan) const {
+void ShotQueue::run_shadow_checks(Scan& scan) const {
   const kernel::Params& search = plan_->searches.front().params;
   const SearchedFrame lit(shot_->lit, search);
   reject_runs_without_shadow(scan, lit, plan_->rig.settings.laser_hue_deg);
@@ -119,7 +119,7 @@ void Lane::run_shadow_checks(Scan& scan) const {
   }
 }
 
-Scan Lane::finish(std::span<const Scan> earlier) {
+Scan ShotQueue::finish(std::span<const Scan> earlier) {
   queue_.finish();
   const auto* const points = reinterpret_cast<const Point*>(points_.bytes.data());
   Scan scan{shot_->lit.stamp,
@@ -150,7 +150,7 @@ Scan Lane::finish(std::span<const Scan> earlier) {
   return scan;
 }
 
-std::vector<std::pair<std::string_view, double>> Lane::kernel_times() const {
+std::vector<std::pair<std::string_view, double>> ShotQueue::kernel_times() const {
   std::vector<std::pair<std::string_view, double>> times;
   for (const auto& [name, done] : events_) {
     const cl_ulong ns = done.getProfilingInfo<CL_PROFILING_COMMAND_END>() -

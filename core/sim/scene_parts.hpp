@@ -13,21 +13,21 @@ using Vec3d = Eigen::Vector3d;
 inline constexpr double rad_per_deg = std::numbers::pi / 180;
 
 /// The pose at `centre_m`, turned by `turn_deg` about the z axis.
-Eigen::Isometry3d at(const Vec3d& centre_m, double turn_deg = 0);
+Eigen::Isometry3d pose_at(const Vec3d& centre_m, double turn_deg = 0);
 Motion fixed(const Eigen::Isometry3d& pose);
 /// A sine wave between −1 and 1, for moving things to and fro.
 double sine_wave(double time_s, double period_s, double phase_rad = 0);
 
 /// add_box(), add_cylinder() and add_ball() add an upright body whose underside is centred on
 /// `foot_m`. The reference that they return is valid until the next body is added.
-Body& add_box(Scene& scene, const Vec3d& foot_m, const Vec3d& size_m, Texture paint,
+Body& add_box(Scene& scene, const Vec3d& foot_m, const Vec3d& size_m, Texture texture,
               double turn_deg = 0);
 Body& add_cylinder(Scene& scene, const Vec3d& foot_m, double diameter_m, double height_m,
-                   Texture paint);
-Body& add_ball(Scene& scene, const Vec3d& foot_m, double diameter_m, Texture paint);
+                   Texture texture);
+Body& add_ball(Scene& scene, const Vec3d& foot_m, double diameter_m, Texture texture);
 /// Adds a cylinder whose axis runs from `from_m` to `to_m`.
 Body& add_rod(Scene& scene, const Vec3d& from_m, const Vec3d& to_m, double diameter_m,
-              Texture paint);
+              Texture texture);
 
 /// Makes a body move. `offset` gives its pose at each time, relative to its present pose and in the
 /// body's own axes.

@@ -9,7 +9,7 @@ namespace rangeline {
 
 /// The mean, standard deviation and extremes of a series of values, kept in constant memory by
 /// Welford's algorithm.
-struct Spread {
+struct RunningStatistics {
   std::int64_t count = 0;
   double mean = 0;
   double squares = 0;  ///< The sum of the squared differences from the mean.

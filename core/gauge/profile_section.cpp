@@ -1,4 +1,4 @@
-#include "core/gauge/stretch.hpp"
+#include "core/gauge/profile_section.hpp"
 
 #include <Eigen/Dense>
 
@@ -34,36 +34,36 @@ double distance_from_arc(const Arc& arc, const Vector2d& point) {
 
 }  // namespace
 
-Stretch::Stretch(std::vector<ProfilePoint> points, double correlated_lines)
+ProfileSection::ProfileSection(std::vector<ProfilePoint> points, double correlated_lines)
     : points_(std::move(points)), correlated_lines_(correlated_lines) {
   std::vector<double> scales;
   std::vector<double> sigmas_px;
   for (const ProfilePoint& point : points_) {
-    scales.push_back(point.per_px);
+    scales.push_back(point.level_per_px);
     sigmas_px.push_back(point.sigma_px);
   }
   level_per_px_ = median(scales);
   sigma_px_ = median(sigmas_px);
 }
 
-Stretch Stretch::part(std::size_t first, std::size_t end) const {
+ProfileSection ProfileSection::part(std::size_t first, std::size_t end) const {
   const std::span some = std::span(points_).subspan(first, end - first);
   return {{some.begin(), some.end()}, correlated_lines_};
 }
 
-Stretch Stretch::joined(const Stretch& other) const {
+ProfileSection ProfileSection::joined(const ProfileSection& other) const {
   std::vector<ProfilePoint> both = points_;
   both.insert(both.end(), other.points_.begin(), other.points_.end());
   return {both, correlated_lines_};
 }
 
-std::vector<Vector2d> Stretch::positions() const {
+std::vector<Vector2d> ProfileSection::positions() const {
   std::vector<Vector2d> positions(points_.size());
   std::ranges::transform(points_, positions.begin(), &ProfilePoint::at);
   return positions;
 }
 
-double Stretch::sigma_of_mean(double scatter, std::size_t count, int unknowns) const {
+double ProfileSection::sigma_of_mean(double scatter, std::size_t count, int unknowns) const {
   // A fit to few independent points underestimates their scatter. So a share of the detector's own
   // sigma is pooled in as a prior, with the weight of one more point.
   constexpr double prior_sigma_share = 0.3;
@@ -74,7 +74,7 @@ double Stretch::sigma_of_mean(double scatter, std::size_t count, int unknowns) c
   return std::sqrt(variance / independent);
 }
 
-double Stretch::shared_sigma(double scatter) const {
+double ProfileSection::shared_sigma(double scatter) const {
   // Even where scatter explains all of the detector's sigma, this share is taken to be common.
   constexpr double min_shared_share = 0.25;
   const double stated = sigma_px_ * level_per_px_;
@@ -82,7 +82,7 @@ double Stretch::shared_sigma(double scatter) const {
                   min_shared_share * stated);
 }
 
-std::optional<Surface> Stretch::surface() const {
+std::optional<Surface> ProfileSection::surface() const {
   if (points_.size() < min_points) return std::nullopt;
   const std::vector<Vector2d> all = positions();
   // A rough surface needs a wider tolerance, so widen it until enough points are inliers.
@@ -109,7 +109,7 @@ std::optional<Surface> Stretch::surface() const {
   return std::nullopt;
 }
 
-std::optional<Arc> Stretch::arc() const {
+std::optional<Arc> ProfileSection::arc() const {
   constexpr std::size_t anchors = 10;
   if (points_.size() < anchors) return std::nullopt;
   const std::vector<Vector2d> all = positions();

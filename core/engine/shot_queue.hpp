@@ -13,16 +13,16 @@ namespace rangeline {
 /// An OpenCL command queue with all the buffers that ranging one shot needs. It uploads the shot,
 /// runs the plan's searches, reads the points back, and applies the host's checks to them. It holds
 /// one shot at a time, so a Ranger uses several ShotQueues to keep several shots in flight.
-class Lane {
+class ShotQueue {
  public:
   /// `timing` also records how long each kernel takes. `inspecting` does that too, and keeps the
   /// frame and the intermediate results on the device after finish().
   enum class Use { ranging, timing, inspecting };
 
-  explicit Lane(Device device, Use use = Use::ranging);
-  Lane(const Lane&) = delete;
-  Lane& operator=(const Lane&) = delete;
-  ~Lane();
+  explicit ShotQueue(Device device, Use use = Use::ranging);
+  ShotQueue(const ShotQueue&) = delete;
+  ShotQueue& operator=(const ShotQueue&) = delete;
+  ~ShotQueue();
 
   /// Enqueues the work for a shot, and returns without waiting for the device. The buffers are
   /// reallocated only if `plan` is a different object from last time. `background` is used if the
@@ -60,7 +60,7 @@ class Lane {
   std::shared_ptr<const Frame> background_;  ///< The background that dark_ holds, or null.
   FrameInput lit_;
   FrameInput dark_;
-  kernel::DarkUse dark_correction_{};
+  kernel::DarkCorrection dark_correction_{};
   bool background_fits_ = true;
   bool first_run_ = false;    ///< No shot has finished since the plan changed.
   FramePool::Buffer points_;  ///< The host's copy of the device's output.
