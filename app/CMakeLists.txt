@@ -6,4 +6,4 @@ rangeline_library(rangeline_cli FOLDERS cli LINKS rangeline_ui CLI11::CLI11)
 
 add_executable(rangeline_app main.cpp)
 set_target_properties(rangeline_app PROPERTIES OUTPUT_NAME rangeline)
-target_link_libraries(rangeline_app PRIVATE rangeline_cli)
+target_link_libraries(rangeline_app PRIVATE rangeline_cli rangeline_startup)

@@ -5,6 +5,9 @@ rangeline_library(rangeline_engine
 target_include_directories(rangeline_engine PRIVATE ${PROJECT_BINARY_DIR}/kernels)
 add_dependencies(rangeline_engine rangeline_kernels)
 
+# This changes the environment, so only rangeline's own programs link it, and never the libraries.
+rangeline_library(rangeline_startup FOLDERS startup LINKS rangeline_engine)
+
 rangeline_library(rangeline_sim FOLDERS sim LINKS rangeline_engine)
 # The live demo needs its pixel loops vectorised.
 target_compile_options(rangeline_sim PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)

@@ -62,6 +62,9 @@ if(NOT RANGELINE_ENGINE_ONLY)
   add_subdirectory(ros)
   target_link_libraries(rangeline-ros-bench PRIVATE rangeline_startup)
   if(NOT RANGELINE_SANITIZE)
+    # The window's tests also compare its scans with those of the Python module.
+    target_compile_definitions(test-ui PRIVATE RANGELINE_PYTHON="${Python_EXECUTABLE}")
+    add_dependencies(test-ui rangeline_python)
     add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/python)
     set_tests_properties(python PROPERTIES TIMEOUT 900
       ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RANGELINE=$<TARGET_FILE:rangeline_app>")

@@ -19,6 +19,7 @@ declare -A uses=(
   [core/scan]="$base core/image"
   [core/rig]="$base core/image core/settings"
   [core/engine]="$common kernels"
+  [core/startup]="$base core/engine"
   [core/sim]="$common"
   [core/gauge]="$common"
   [core/files]="$base"

@@ -9,11 +9,14 @@
 #include "core/engine/shot_queue.hpp"
 #include "core/media/jpeg/jpeg.hpp"
 #include "core/sim/simulator.hpp"
+#include "core/startup/pocl_environment.hpp"
 
 namespace rangeline {
 namespace {
 
 ShotQueue& shot_queue() {
+  // The training code loads this module into processes of its own, so it may set their environment.
+  [[maybe_unused]] static const bool environment_is_set = (set_pocl_environment(), true);
   // The queue is never destroyed, because at exit the OpenCL driver may be unloaded first. The
   // device's self-test is skipped, because changed kernels fail it until they have been retrained.
   static ShotQueue& queue =

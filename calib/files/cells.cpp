@@ -77,9 +77,16 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
 }
 
 std::vector<std::string> words_of(std::string_view cell) {
+  // Only ASCII letters make words, so "µm" would be read as metres. The third spelling is what a
+  // micro sign in another encoding has been decoded to.
+  std::string text(cell);
+  for (const std::string_view micrometres : {"\u00B5m", "\u03BCm", "\uFFFDm"}) {
+    if (const std::size_t at = text.find(micrometres); at != std::string::npos)
+      text.replace(at, micrometres.size(), "um");
+  }
   std::vector<std::string> words;
   char before = ' ';
-  for (const char c : cell) {
+  for (const char c : text) {
     if (is_letter(c)) {
       if (!is_letter(before) || (is_capital(c) && !is_capital(before))) words.emplace_back();
       words.back() += to_lower({&c, 1});
@@ -90,7 +97,7 @@ std::vector<std::string> words_of(std::string_view cell) {
 }
 
 std::optional<double> metres_per_word(std::string_view word) {
-  constexpr std::array<std::pair<std::string_view, double>, 11> spelt_out{{{"millimetre", 0.001},
+  constexpr std::array<std::pair<std::string_view, double>, 15> spelt_out{{{"um", 1e-6}, {"micron", 1e-6}, {"micrometre", 1e-6}, {"micrometer", 1e-6}, {"millimetre", 0.001},
                                                                            {"millimeter", 0.001},
                                                                            {"centimetre", 0.01},
                                                                            {"centimeter", 0.01},

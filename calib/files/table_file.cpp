@@ -7,6 +7,7 @@
 #include "calib/files/table_header.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/files/input_file.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::calib {
@@ -158,16 +159,20 @@ Table table_for_pixel_name(const Words& name, std::string_view origin) {
 }  // namespace
 
 Table parse_table(std::string_view text, std::string_view origin, const TableColumns& chosen) {
-  const std::vector<TextLine> lines = filled_lines(text, origin);
-  const auto [header, rows] = split_at_header(lines, origin, chosen);
-  const auto [pixels, distances] = columns_under(header, rows, origin);
-  Table table = table_for_pixel_name(words_of(header.names[header.pixel_at]), origin);
-  table.columns = fmt::format("pixels from '{}', distances from '{}'",
-                              header.names[header.pixel_at], header.names[header.distance_at]);
-  for (std::size_t i = 0; i < pixels.size(); ++i) {
-    table.rows.push_back(row_of(pixels[i], distances[i], header, origin));
+  try {
+    const std::vector<TextLine> lines = filled_lines(text, origin);
+    const auto [header, rows] = split_at_header(lines, origin, chosen);
+    const auto [pixels, distances] = columns_under(header, rows, origin);
+    Table table = table_for_pixel_name(words_of(header.names[header.pixel_at]), origin);
+    table.columns = fmt::format("pixels from '{}', distances from '{}'",
+                                header.names[header.pixel_at], header.names[header.distance_at]);
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+      table.rows.push_back(row_of(pixels[i], distances[i], header, origin));
+    }
+    return table;
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}{}", error.what(), encoding_hint(error.what())));
   }
-  return table;
 }
 
 }  // namespace rangeline::calib

@@ -6,12 +6,14 @@
 #include "core/sim/scenes.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sinks/outputs.hpp"
+#include "core/startup/pocl_environment.hpp"
 #include "rangeline/ranger.hpp"
 #include "tests/ros/peer/subscriber.hpp"
 
 /// Measures the latency from a finished scan of 1,920 points to a Fast DDS subscriber, over UDP. It
 /// must run within isolated.sh.
 int main() {
+  rangeline::set_pocl_environment();
   using namespace rangeline;
   using namespace std::chrono_literals;
   constexpr std::size_t frames = 300;

@@ -8,6 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "core/sinks/outputs.hpp"
+#include "core/startup/pocl_environment.hpp"
 #include "tests/bench/live/simulated_camera.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -68,6 +69,7 @@ bool run_case(const CameraMode& mode, bool record, double seconds) {
 }  // namespace rangeline::testing
 
 int main(int argc, char** argv) {
+  rangeline::set_pocl_environment();
   using rangeline::testing::run_case;
   try {
     const double seconds =

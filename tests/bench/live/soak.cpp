@@ -11,6 +11,7 @@
 
 #include "core/base/text.hpp"
 #include "core/sinks/outputs.hpp"
+#include "core/startup/pocl_environment.hpp"
 #include "tests/bench/live/simulated_camera.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -104,6 +105,7 @@ bool soak(std::int64_t frames) {
 }  // namespace rangeline::testing
 
 int main(int argc, char** argv) {
+  rangeline::set_pocl_environment();
   try {
     // The run is a multiple of this many frames, so that no recording is open when the footprint is
     // measured.
