@@ -1,6 +1,6 @@
 // Prefetch hints for a CPU's caches. They change no result, so their addresses may be out of
 // bounds, and on a GPU they compile to nothing. OpenCL's own prefetch() does nothing in PoCL, and
-// cannot ask for write access.
+// cannot ask for write access. WIDE is 1 when the kernels are built for a CPU (see lanes.cl).
 //
 // Prefetching for a write matters because a core that writes what another core has just read must
 // first take the cache line from that core, which can be slower than reading memory.
@@ -26,8 +26,8 @@ INLINE void prefetch_for_write(__global const void* from, int bytes) {
   for (int i = 0; i < bytes; i += CACHE_LINE_BYTES) PREFETCH_FOR_WRITE((size_t)from + i);
 }
 
-// Prefetches `pixels` pixels of the lit frame, from `at` rightwards. Interleaved channels share a
-// plane, which is fetched once.
+// Prefetches `pixels` pixels of the laser-on frame, from `at` rightwards. Interleaved channels
+// share a plane, which is fetched once.
 INLINE void prefetch_pixels(ParamsPtr p, Bytes bytes, int2 at, int pixels) {
   const int planes = p->pixels.packing == PACKING_PLANAR       ? 3
                      : p->pixels.packing == PACKING_SEMIPLANAR ? 2

@@ -2,6 +2,12 @@
 
 There is no speckle, glow or camera model. The light is added directly to the 8-bit levels, except
 in plain_picture().
+
+`levels` is the BGR picture in floating point, on a scale of 0 to 255. `light` is a single channel
+that holds the relative intensity of what is drawn. `hue_deg` is the laser's hue, or NaN for a mono
+camera. `dot` means that the detector is to find a laser pointer's spot instead of a stripe. A
+distractor is something that resembles the laser but must not be detected. The leak is the laser's
+cross-talk into the other colour channels.
 """
 
 import math
@@ -94,8 +100,9 @@ def _with_distractor(
     # Choose what the line adds to the levels: darkness, paint, white, or light of another hue.
     colours = [-np.ones(3)]
     if not math.isnan(hue_deg):
-        # Paint lowers the other channels. A camera's colour matrix does that to a green laser too,
-        # more than to a red one, so paint of other hues than red must lower them more to differ.
+        # Paint of the laser's hue darkens the other two channels. After a camera's colour matrix a
+        # laser does so too, a green one more than a red one. So for hues other than red, the paint
+        # must darken them more, relative to what it adds, to be distinguishable from the laser.
         painted = laser_colour * rng.uniform(0.1, 1.9 if hue_deg == 0 else 0.7) - (1 - laser_colour)
         colours += [painted / max(painted.max(), 1), np.ones(3), np.ones(3)]
         colours += [0.1 + hue_to_bgr(hue_deg + rng.uniform(50, 260))]

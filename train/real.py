@@ -1,4 +1,7 @@
-"""Loads the real laser frames that gather.py has written, and varies their size and colour."""
+"""Loads the real laser frames that gather.py has written, and varies their size and colour.
+
+Here `rig` is a folder with the frames of one camera and laser. A hue of NaN means a mono camera.
+"""
 
 import math
 from functools import cache
@@ -12,7 +15,7 @@ from train.picture import Array, Picture, Spot, Stripe, even, read_image
 from train.sampling import Random
 
 HUES_DEG = {"red": 0.0, "green": 120.0, "blue": 240.0, "mono": math.nan}
-# A pointer's label gives only its position, so its spot is assumed to be this wide.
+# The label of a laser pointer's spot gives only its position, so this width is assumed.
 SPOT_WIDTH_PX = 5
 
 

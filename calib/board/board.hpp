@@ -9,7 +9,8 @@
 /// The description of a calibration board, and printable pages of it.
 namespace rangeline::calib {
 
-/// `acircles` is OpenCV's asymmetric grid, in which every other row is shifted by half a step.
+/// `acircles` is OpenCV's asymmetric grid. The circles of a row are twice Board::square_m apart,
+/// and the odd rows are shifted by half of that distance.
 enum class Pattern : std::uint8_t { chessboard, circles, acircles };
 inline constexpr std::array<std::string_view, 3> pattern_names{"chessboard", "circles", "acircles"};
 
@@ -29,7 +30,7 @@ struct Board {
   Grid grid;
   double square_m = 0.025;  ///< A square's side, or the step between rows of circles.
 
-  /// Where a corner or a circle's centre is printed.
+  /// The position of an inner corner or a circle's centre, relative to that in column 0 and row 0.
   [[nodiscard]] Eigen::Vector2d position_m(int column, int row) const;
 };
 
@@ -42,7 +43,7 @@ std::string grid_text(Grid grid);
 /// Describes the board for a message, as in "chessboard of 9x6 inner corners".
 std::string describe(const Board& board);
 
-/// `automatic` is the smallest of ISO's sizes that the board fits.
+/// `automatic` is the smallest size from A4 to A0 that the board fits on.
 enum class Paper : std::uint8_t { automatic, a4, letter, a3, tabloid, a2, a1, a0 };
 inline constexpr std::array<std::string_view, 8> paper_names{"auto",    "a4", "letter", "a3",
                                                              "tabloid", "a2", "a1",     "a0"};

@@ -36,8 +36,9 @@ Feed::Feed(PipelineOptions options, SetupLayers layers, const FramePool& pool,
 }
 
 std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
-  // In a video or a folder, a frame's sequence number is its position, and damaged or dark frames
-  // leave gaps. In a live source or a recording, gaps are dropped frames, which have no position.
+  // In a video or a folder, a frame's sequence number is its position, and damaged frames and a
+  // strobe's laser-off frames leave gaps in the numbers. In a live source or a recording, gaps are
+  // dropped frames, which have no position, so the positions are counted here.
   const bool positions_are_sequences = !live() && info_.kind != SourceKind::recording;
   while (next_position_ < options_.frames.end) {
     const std::int64_t damaged = source_->health().damaged;
@@ -56,7 +57,7 @@ std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
     Item item{std::move(*shot), setup(), position};
     const SharedSetup& in_force = replacement ? replacement : item.setup;
     if (skips_as_misfit(item, in_force)) {
-      // For a guard, a frame that cannot be ranged is the same as one that never came.
+      // The obstacle guard treats a frame that cannot be ranged like one that never arrived.
       if (last_guarded_) return repeat_as_missing();
       continue;
     }
@@ -99,7 +100,8 @@ SourceHealth Feed::health() const {
 }
 
 bool Feed::skips_as_misfit(const Item& item, const SharedSetup& setup) {
-  // These two never have an odd frame, so a misfit is left to fail when the frame is ranged.
+  // A recording or the simulator never has a stray frame of another size. A mismatch there means a
+  // wrong set-up, so the frame is kept, and ranging it throws the error.
   if (info_.kind == SourceKind::recording || info_.kind == SourceKind::simulator) return false;
   if (fits_.setup != setup) fits_ = {.setup = setup};
   try {

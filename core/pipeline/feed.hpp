@@ -56,12 +56,13 @@ class Feed final : public SourceHandle {
     std::exception_ptr last_error;
   };
 
-  /// Returns true, with a warning, for an odd frame among others that fit. If no frame fits, the
-  /// rig is the wrong one, and this throws.
+  /// Returns true if the frame fails check_fit() and is to be skipped, and may warn of that. If the
+  /// first three frames all fail, or all frames of a shorter source, it throws that Error instead.
   bool skips_as_misfit(const Item& item, const SharedSetup& setup);
   /// Warns once if the guessed bit depth changes between 16-bit frames.
   void check_depth(const Frame& frame);
-  /// The latest frame again, marked as missing, which makes the guard's verdict `blind`.
+  /// Returns the latest frame again, marked with FrameFault::missing. The obstacle guard
+  /// (Settings::guard_m) gives such a frame the verdict `blind`.
   [[nodiscard]] Item repeat_as_missing() const;
 
   PipelineOptions options_;

@@ -14,8 +14,9 @@
 namespace rangeline {
 namespace {
 
-/// Takes the scans of a source's frames. The user's Ranger may run on another thread than the one
-/// that reads the source, so any thread may call this.
+/// Receives the scans that the user's Ranger makes of a source's frames. It checks them, and keeps
+/// the latest for the automatic exposure. The Ranger may run on another thread than the one that
+/// reads the source, so any thread may call these functions.
 class ScanReturn {
  public:
   explicit ScanReturn(const Warn& warn) : warn_(warn), checks_(warn) {}

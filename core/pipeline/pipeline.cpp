@@ -61,7 +61,8 @@ struct Pipeline::State {
     return replacement ? replacement : setup;
   }
 
-  /// Reads until `count` frames wait. A failure is kept until the frames before it have been given.
+  /// Reads until `waiting` holds `count` frames. An Error is stored in `failure`, and next() throws
+  /// it only after it has returned the frames that were read before it.
   void read_up_to(std::size_t count) {
     try {
       while (!ended && waiting.size() < count) {
@@ -75,8 +76,9 @@ struct Pipeline::State {
     }
   }
 
-  /// Submits the waiting frames that have the set-up and the size of the first. Any other frame
-  /// might throw, which it must not do before the frames ahead of it have been given.
+  /// Submits waiting frames to the ranger, for as long as they have the set-up and the size of the
+  /// first. Submitting any other frame might throw, and that must not happen before next() has
+  /// returned the frames ahead of it.
   void submit_waiting() {
     const Feed::Item& first = waiting.front();
     const SharedSetup setup = replacement_or(first.setup);
@@ -116,8 +118,10 @@ struct Pipeline::State {
     while (ranger.in_flight() > 0) std::ignore = ranger.collect();
   }
 
-  /// How many frames to have in flight. A live frame goes alone for the least delay, and so does
-  /// the first after a seek. Decoding sets the pace of a file, so a third would only cost memory.
+  /// How many frames to submit to the ranger before collecting a scan. One frame gives the least
+  /// latency, which suits a live source and the first frame after a seek. Automatic exposure needs
+  /// each scan before the next frame is read. Otherwise two frames overlap. Decoding limits the
+  /// rate of a file, so a third frame would only cost memory.
   [[nodiscard]] std::size_t wanted_in_flight() const {
     return feed.live() || feed.steers_exposure() || is_first_after_seek ? 1 : 2;
   }
@@ -126,7 +130,7 @@ struct Pipeline::State {
   Ranger ranger;
   Feed feed;
   ScanChecks checks;
-  std::deque<Feed::Item> waiting;      ///< Frames that have been read but not yet given.
+  std::deque<Feed::Item> waiting;      ///< Frames that have been read but not yet returned.
   std::deque<AppliedSetup> in_flight;  ///< One for each of the first frames of `waiting`.
   AppliedSetup applied;                ///< What the ranger is configured with.
   std::optional<Feed::Item> latest;    ///< The frame that next() gave last.

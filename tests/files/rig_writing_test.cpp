@@ -13,6 +13,7 @@
 namespace rangeline::testing {
 namespace {
 
+/// The text of a rig file that has every key of version 1 of the file format.
 const std::string format_1 = content_of(RANGELINE_SOURCE_DIR "/tests/files/rig-format-1.yaml");
 
 /// Returns a valid rig with random sections and values, including strings that YAML must quote.

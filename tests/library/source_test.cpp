@@ -47,7 +47,8 @@ TEST(PublicSource, ARangerSteersTheExposureAsAPipelineDoes) {
   for (int frame = 0; frame < 12; ++frame) {
     const Shot shot = source->next_shot().value();
     const Scan scan = ranger.measure(shot);
-    // Programs that also call this themselves must not steer twice.
+    // measure() has already handed the scan back to the source. A program that also calls
+    // steer_exposure() must not cause a second adjustment.
     if (frame % 2 == 0) source->steer_exposure(shot, scan);
     EXPECT_EQ(shot.exposure, pipeline.next().value().shot.exposure) << "frame " << frame;
     exposures.insert(shot.exposure);
@@ -61,6 +62,7 @@ TEST(PublicSource, AFrameOutlivesItsSourceAndLeavesNoRigBehind) {
   Ranger ranger;
   EXPECT_NEAR(ranger.measure(frame).centre().value().z_m, 0.75, 0.02);
   EXPECT_EQ(ranger.rig(), Rig{});
+  // A frame made from the bare pixels does not carry the recording's rig, so it gets no range.
   const Point own = ranger.measure(Frame(frame.layout(), frame.bytes())).points.at(80);
   EXPECT_EQ(own.status, Status::ok);
   EXPECT_TRUE(std::isnan(own.z_m));

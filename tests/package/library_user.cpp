@@ -1,5 +1,6 @@
-// A user's program that ranges with a Ranger and with a Pipeline, and prepares nothing for PoCL. It
-// fails if a range is wrong, or if the library has changed the environment.
+// A program that uses the library as a user would, through both Ranger and Pipeline. Unlike the
+// rangeline program, it sets no environment variables for PoCL, the OpenCL runtime for CPUs. It
+// fails if a range is wrong, or if the library has changed any environment variable.
 #include <unistd.h>
 
 #include <cmath>

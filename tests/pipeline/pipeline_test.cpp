@@ -14,7 +14,8 @@ using namespace std::chrono_literals;
 
 constexpr Size pipeline_frame_size{96, 80};
 
-/// A folder of pictures; in number i the stripe lies at 20 + 2 i.
+/// The source is a folder of pictures. In picture i, the stripe's centre is at row 20 + 2 i, or at
+/// that column if it is `upright`.
 class PipelineTest : public ::testing::Test {
  protected:
   void make_pictures(int count, bool upright = false) {
@@ -36,8 +37,8 @@ class PipelineTest : public ::testing::Test {
                           .warn = [this](const std::string& text) { warnings += text; }};
 };
 
-/// Shows one frame over and over, each time with the next of its set-ups; then it fails, or if
-/// live waits to be stopped.
+/// Delivers the same frame once for each of `setups`, with the sequence numbers 0, 3, 6 and so on.
+/// After that, next() throws an Error, or blocks until stop() if the source is `live`.
 class ScriptedSource final : public FrameSource {
  public:
   ScriptedSource(Frame frame, std::vector<SharedSetup> setups, bool live)
@@ -150,7 +151,7 @@ TEST_F(PipelineTest, OptionsBeatTheRigFileWhichBeatsEachOfTheSourcesSetups) {
     EXPECT_EQ(result.setup->rig.settings.peak, Peak::farthest);
     EXPECT_EQ(result.setup->rig.settings.smoothing_lines, 3);
   }
-  // The failure was met while reading ahead, but comes after the frames before it.
+  // The source threw while the pipeline was reading ahead, but all earlier frames came first.
   EXPECT_EQ(error_of([&] { pipeline.next(); }), "the disk broke");
 }
 

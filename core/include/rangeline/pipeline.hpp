@@ -26,11 +26,11 @@ struct FrameRange {
   std::int64_t end = std::numeric_limits<std::int64_t>::max();
 };
 
-/// What to range, and how. These are the options of `rangeline scan`.
+/// Says which frames to measure, and how. These are the options of `rangeline scan`.
 ///
 /// The rig in use is built in layers, and each layer overrides the ones before it: the defaults,
-/// the rig that a recording or the simulator brings, `rig_file`, `rig`, and last `settings` and
-/// `camera`. A layer overrides only the values that it gives.
+/// the rig that is stored in a recording or made by the simulator, `rig_file`, `rig`, and last
+/// `settings` and `camera`. A layer overrides only the values that it gives.
 struct PipelineOptions {
   std::vector<std::string> sources;  ///< One source of any kind, or several pictures.
   std::optional<std::filesystem::path> rig_file;
@@ -39,15 +39,16 @@ struct PipelineOptions {
   std::optional<std::filesystem::path> background;  ///< A picture of the scene with the laser off.
   CameraSettings camera;
   FrameRange frames;
-  /// The size of the frames, if they show the rig's view scaled to another size.
+  /// Rescales the rig's calibration to frames of this size. They must show the same field of view
+  /// as the frames that it was calibrated on.
   std::optional<Size> scaled_to;
   /// Makes the simulator loop instead of ending with its scene. `frames.end` implies this.
   bool endless = false;
-  std::string device = "auto";  ///< As Ranger takes it.
+  std::string device = "auto";  ///< The OpenCL device, named as for Ranger's constructor.
   Warn warn = print_warning;
 };
 
-/// Everything besides the shot that decides a scan.
+/// Everything that a scan depends on besides its Shot (the laser-on frame and any laser-off frame).
 struct Setup {
   Rig rig;
   std::optional<Frame> background;
@@ -64,7 +65,8 @@ struct Result {
   SharedSetup setup;
   /// A live source starts to drop frames if next() is called later than this.
   std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
-  /// Set for as long as the floor is seen somewhere else than the rig's mounting says.
+  /// A message for the user. It is set for as long as the measured floor disagrees with the rig's
+  /// mounting.
   std::optional<std::string> floor_warning;
 };
 
@@ -84,9 +86,10 @@ struct Statistics {
 class FrameSource;
 struct SourceOptions;
 
-/// Goes from a source's name and a rig to scans. The program, the window and the Python module all
-/// use this class. It pairs a strobe's frames, follows a recording's rig, refuses frames of the
-/// wrong size, steers the exposure and gives the warnings.
+/// Opens a source and turns its frames into scans. The program, the window and the Python module
+/// all use this class. It pairs the laser-on and laser-off frames of a strobed laser, applies the
+/// rig changes stored in a recording, refuses frames of the wrong size, controls the automatic
+/// exposure, and warns if the ranges cannot be trusted.
 ///
 /// One thread at a time may call next(), again() and seek(). Any thread may call the rest.
 class Pipeline {
@@ -110,8 +113,9 @@ class Pipeline {
   /// Waits for the next frame and ranges it. It returns nothing at the end of the source or of the
   /// chosen frames, and after stop(). A lost camera is waited for. Throws Error.
   ///
-  /// With a guard, a live source that has been silent for half a second gives a result ten times a
-  /// second whose verdict is `blind`, so the caller's loop keeps running.
+  /// If the obstacle guard is on (Settings::guard_m) and a live source has delivered no frame for
+  /// half a second, this returns ten results a second with the verdict Guard::blind. So the
+  /// caller's loop keeps running.
   std::optional<Result> next();
 
   /// Ranges the latest frame again with the present set-up. It returns nothing before the first.
@@ -125,7 +129,8 @@ class Pipeline {
   /// The set-up to show, edit and save. Unlike Result::setup, it keeps `automatic` scan lines.
   [[nodiscard]] SharedSetup setup() const;
   /// Replaces the whole set-up from the next result on, whatever the options and a recording say.
-  /// Null returns to those. It throws Error for an impossible rig, and then the old set-up stays.
+  /// Passing null undoes the replacement. It throws Error for an invalid rig, and then the old
+  /// set-up stays.
   void replace_setup(SharedSetup setup);
 
   /// Ends the run for good, and wakes a waiting next().

@@ -1,3 +1,7 @@
+// A *sign* is 1 if the laser's light came on since the previous frame, -1 if it went off, and
+// otherwise 0. A *transition* is the first frame of such a change. A *held* laser stays on and off
+// for two frames or more at a time, instead of alternating with every frame.
+
 #include "core/sources/strobe/pairer.hpp"
 
 #include <algorithm>
@@ -111,7 +115,7 @@ std::optional<Shot> Pairer::pair_held(int previous_sign) {
   const bool had_unpaired = std::exchange(unpaired_, true);
   const bool light_comes_now = transition_sign_ > 0 && frames_since_transition_ == 0;
   if (light_comes_now) return std::nullopt;
-  // If the light is already going off again, the frames since it came on are in
+  // If the light is already going off again, the number of frames since it came on is
   // `transition_gaps_[0]`.
   const bool light_came_in_previous_frame =
       previous_sign > 0 &&

@@ -1,4 +1,11 @@
-// Holds the detector to the figures in docs/measurements.md, with little to spare.
+// Regression tests of accuracy. Their limits lie just beyond the figures in docs/measurements.md.
+// Only the last test is about the obstacle guard.
+//
+// "found" is the percentage of the stripe's scan lines that have a correct point, and "wrong" the
+// percentage of all lines that have a point off the stripe. "centre" is the RMS error of the
+// stripe's centre in pixels. "in 2σ" is the percentage of range errors that are within twice the
+// point's reported sigma. A "phantom" is a detection in a photo without a laser. The number that is
+// passed to a grading function is its first random seed.
 
 #include <gtest/gtest.h>
 
@@ -9,7 +16,7 @@
 namespace rangeline::accuracy {
 namespace {
 
-/// Test data that the project does not hold.
+/// Test data that is kept outside the repository. Tests that need it are skipped if it is absent.
 const std::filesystem::path outside_data = RANGELINE_SOURCE_DIR "/../shared/data";
 
 TEST(Accuracy, OnTheSimulatorsScenes) {
@@ -40,12 +47,14 @@ TEST(Accuracy, OnTheSimulatorsScenes) {
     const Bounds& bounds = all_bounds.at(name);
     EXPECT_GE(figures.at("found"), bounds.found);
     EXPECT_LE(figures.at("wrong"), bounds.wrong);
-    // On patterns, the lines that are hardest to find at all would make up most of the error.
+    // On patterned surfaces, the few lines on which the stripe is barely found would dominate the
+    // RMS error, so they are left out.
     EXPECT_LE(figures.at(name == "room, patterned" ? "centre of the best 90%" : "centre"),
               bounds.centre_px);
     EXPECT_GE(figures.at("in 2σ"), bounds.within_two_sigmas);
   }
-  // The sigmas allow for real cameras, so a clean rendering may lie wholly within two of them.
+  // The reported sigmas must not be too large either. They allow for the errors of real cameras, so
+  // one clean scene may reach 100%, and only the mean is limited.
   EXPECT_LE(table.mean("in 2σ"), 99);
 }
 
@@ -90,6 +99,7 @@ TEST(Accuracy, TheGuardMissesNothingAndSeldomStopsInVain) {
   const Table table =
       grade_guard({.first_seed = 501, .seeds = 3, .size = {640, 360}, .frames = 60});
   EXPECT_GT(table.least("verdicts on obstacles"), 100);
+  // This is the longest run of `clear` verdicts while an obstacle was within the guard's range.
   EXPECT_LT(table.most("clear in a row"), 3);
   EXPECT_LT(table.most("needless stop"), 0.3);
   EXPECT_EQ(table.most("needless blind"), 0);

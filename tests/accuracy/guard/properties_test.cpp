@@ -1,4 +1,5 @@
-// What must hold for any picture of a kind. The pictures are drawn from fixed seeds.
+// Property tests of the detector. Each test checks one property on many random pictures, which are
+// generated from fixed seeds. All figures are percentages.
 
 #include <gtest/gtest.h>
 
@@ -27,6 +28,8 @@ TEST(Property, SmallChangesToAPictureChangeLittle) {
       rig.settings.set("lines", name == std::string_view("steps") ? "rows" : "columns");
       ranger.configure(rig);
       Figures shares = grade_changes(ranger, simulator.render(0));
+      // "loses half" is a summary flag, which is absent if the original shows no stripe. Each other
+      // figure is the share of lines with a point after one change, relative to the original.
       ASSERT_EQ(shares.erase("loses half"), 1) << name << " has no stripe, seed " << seed;
       for (const auto& [change, percent] : shares)
         EXPECT_GE(percent, 80) << change << " of " << name << ", seed " << seed;
@@ -34,12 +37,14 @@ TEST(Property, SmallChangesToAPictureChangeLittle) {
   }
 }
 
+// "kept" is the measured height of 1 px bumps in the stripe, relative to their true height.
 TEST(Property, SmoothingKeepsASmallBump) {
   const Table table = grade_bumps(77);
   EXPECT_GE(table.mean("kept"), 80);
   EXPECT_LE(table.mean("kept"), 105);
 }
 
+// A flying point is one whose range is more than 5% from every true range on its scan line.
 TEST(Property, HardlyAnyPointOfARoomFlies) { EXPECT_LE(grade_rooms(701).mean("flying"), 0.15); }
 
 }  // namespace
