@@ -1,5 +1,8 @@
 // Turns a raw Bayer mosaic of 8 to 16 bits into three 8-bit planes of red, green and blue. It
 // interpolates bilinearly, which is symmetric and so does not move a stripe's centre.
+//
+// BLOCK is 16, the number of pixels in one vector. In the BayerLayout, `pitch` is the bytes per
+// sample, and `red_corner` is red's place in each 2 by 2 cell, with x in bit 0 and y in bit 1.
 
 // Maps an index beyond the frame's edge to the nearest index inside that has the same colour.
 static int reflect_index(int at, int extent) {
@@ -23,7 +26,7 @@ INLINE int16 load_mosaic(__constant struct BayerLayout* raw, Bytes bytes, int x,
 }
 
 // Each work-item converts BLOCK pixels of a row. The output's rows are padded to a multiple of
-// that.
+// BLOCK pixels.
 __kernel void demosaic(__constant struct BayerLayout* raw, Bytes bytes,
                        __global uchar* restrict planes) {
   const int x = BLOCK * get_global_id(0);
@@ -38,15 +41,15 @@ __kernel void demosaic(__constant struct BayerLayout* raw, Bytes bytes,
   const int16 corners =
       load_mosaic(raw, bytes, x - 1, y - 1) + load_mosaic(raw, bytes, x + 1, y - 1) +
       load_mosaic(raw, bytes, x - 1, y + 1) + load_mosaic(raw, bytes, x + 1, y + 1);
-  // A row holds green and either red or blue. `colours` has the row's own colour, then green, then
-  // the colour of the rows above and below.
+  // A row holds green and either red or blue. `colours` is red, green, blue in a row with red, and
+  // blue, green, red in a row with blue.
   const int blue_row = (y ^ raw->red_corner >> 1) & 1;
   const int16 green = ((BLOCK_INDICES ^ raw->red_corner ^ blue_row) & 1) == 1;
   const int16 colours[3] = {green ? horizontal : centre,
                             green ? centre : (horizontal + vertical) >> 1,
                             green ? vertical : corners};
   const int stride = (raw->width + (BLOCK - 1)) / BLOCK * BLOCK;
-  // A sum has two bits more than a sample, and is rounded to 8 bits.
+  // A sum has `raw->bits` + 2 bits, so a rounding shift by `raw->bits` - KEPT_BITS leaves 8 bits.
   enum { KEPT_BITS = 8 - 2 };
   for (int c = 0; c < 3; ++c) {
     const int16 levels =

@@ -1,7 +1,8 @@
 """Synthetic pictures: a photo or a plain scene, with distractors, and with or without a laser.
 
 Pictures with and without a laser go through the same camera model, so that the networks cannot tell
-them apart by its artefacts.
+them apart by its artefacts. A `scene` holds linear light. `levels` are pixel values on the 8-bit
+scale, after the camera's gamma and before its noise.
 """
 
 import copy
@@ -63,7 +64,7 @@ def _draw_stripes(rng: Random, light: Array, scene: Array, width_px: float) -> l
 def _draw_laser(
     rng: Random, scene: Array, hue_deg: float, dot: bool, zoom: float
 ) -> tuple[Array, Picture]:
-    """Returns one plane of laser light as it reaches the camera, and its ground truth.
+    """Returns a one-channel image of the laser light that reaches the camera, and its ground truth.
 
     The ground truth is a Picture whose pixels are still to be set.
     """
@@ -118,6 +119,7 @@ def _expose_with_laser(
     mean_light = float(scene[::8, ::8].mean()) + 0.012
     is_relative = rng.bernoulli(0.6)
     power = mean_light * rng.log_uniform(0.5, 15) if is_relative else rng.log_uniform(0.3, 25)
+    # This is the fraction of the laser's light that the other colours' filters let through.
     leak = rng.log_uniform(0.03, 0.55)
     if not dot and rng.bernoulli(0.1):  # A weak laser in a lit room.
         power = mean_light * rng.log_uniform(0.3, 1.3)
@@ -140,6 +142,8 @@ def drawn_picture(
 ) -> Picture:
     """Draws a picture. If `lit`, it holds a stripe or, with `dot`, a pointer's spot.
 
+    `hue_deg` is the laser's hue, or NaN for a monochrome camera.
+
     A few unlit pictures hold a laser of the wrong kind, and a few of all pictures come with a
     laser-off frame. `laser_extras=False` rules out both.
     """
@@ -159,6 +163,7 @@ def drawn_picture(
     if rng.bernoulli(0.05):
         scene = distractors.with_clouds(rng, scene, draw_hue_deg)
     # Laser rigs are usually underexposed on purpose, while ordinary photos are well exposed.
+    # A `gentle` picture keeps the scene's own exposure, and gets only mild camera processing.
     gentle = rng.bernoulli((0.1 if mono else 0.3) if lit else 0.6)
     if not gentle:
         dim = rng.bernoulli(0.6 if mono else 0.25)
@@ -179,11 +184,13 @@ def drawn_picture(
     if lit:
         levels, picture = _expose_with_laser(rng, scene, camera, draw_hue_deg, dot, zoom)
     elif laser_extras and (dot or not mono) and rng.bernoulli(0.06):
-        # Add a stripe that must be rejected: any stripe for `dot`, one of another hue for `line`.
+        # Add a stripe that must be rejected. When a pointer's spot is sought, that is any stripe.
+        # When a stripe is sought, it is one of another hue.
         wrong_hue_deg = draw_hue_deg if dot else (draw_hue_deg + 120 * rng.sign()) % 360
         levels, _ = _expose_with_laser(rng, scene, camera, wrong_hue_deg, False, zoom)
     else:
         levels = camera.levels(scene)
+    # This copy of the generator lets the laser-off frame repeat the same random processing.
     replay_rng = copy.deepcopy(rng)
     picture.bgr, picture.hue_deg = camera.develop(rng, levels), hue_deg
     if laser_extras and rng.bernoulli(0.06):

@@ -31,7 +31,8 @@ void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options) 
     ranger.configure(rig);
     return ranger.measure(last->shot);
   };
-  // With a background, the stripe may have been subtracted, so the settings are not blamed.
+  // If a background frame is subtracted, it may have contained the stripe and so cancelled it. The
+  // settings are then not blamed.
   const auto cause = last->setup->background
                          ? std::nullopt
                          : explain_missing_stripe(last->scan, last->setup->rig, measure);

@@ -60,8 +60,8 @@ struct FrameSelection {
   std::int64_t stride;
 };
 
-/// A scene that holds a series of poses gives one frame of each pose, and --frames then counts
-/// poses.
+/// Some scenes, such as the calibration board, hold still in each of a series of poses. Such a
+/// scene gives one frame of each pose, and --frames then counts poses.
 FrameSelection select_frames(const sim::Scene& scene, const std::optional<FrameRange>& asked) {
   constexpr std::int64_t default_count = 10;
   const bool has_poses = scene.pose_period_s > 0;
@@ -86,6 +86,8 @@ void write_frame(sim::Simulator& simulator, std::int64_t frame, const fs::path& 
   write_file(stem.string() + ".jpg", encode_jpeg(simulator.render(frame, layout), *jpeg_quality));
 }
 
+/// Formats one frame's rows of truth.csv. The column `graded` is 1 for the points that a detector
+/// is expected to find.
 std::string truth_rows(const sim::Truth& truth, std::int64_t number) {
   std::string rows;
   for (const sim::TruePoint& point : truth.points) {

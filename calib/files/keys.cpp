@@ -13,8 +13,9 @@
 namespace rangeline::calib {
 namespace {
 
-/// No value of a lens has more words. Longer lists, such as the corners that OpenCV's sample
-/// program saves, are cut off.
+/// The most words that are kept of one key's value. A word is a token between blanks, usually a
+/// number. No camera matrix or list of distortion coefficients is longer. Longer lists, such as the
+/// chessboard corners that OpenCV's sample program saves, are cut off.
 constexpr std::size_t most_words = 64;
 /// This bounds the time and memory that a hostile file can take: each key has a copy of its words,
 /// and tinyxml2 compares each attribute with all those before it.
@@ -34,6 +35,8 @@ void add_words(std::string_view text, std::vector<std::string>& words) {
   }
 }
 
+/// Appends the words of a YAML value, flattening nested lists. Of a map, such as a matrix of ROS or
+/// OpenCV, only the entries `data` and `value` are used.
 void add_words(const YAML::Node& node, std::vector<std::string>& words) {
   if (node.IsScalar()) add_words(node.Scalar(), words);
   for (const char* holder : {"data", "value"}) {

@@ -1,3 +1,6 @@
+// Finds blocks of known height in pictures of the laser stripe. The bed is the flat surface that
+// the blocks lie on, and a view is the set of frames of one block. A block's top shifts a segment
+// of the stripe away from the bed's line, and the calibration is fitted to those shifts.
 #include "calib/fit/block_finder.hpp"
 
 #include "core/base/averages.hpp"
@@ -9,7 +12,8 @@ namespace {
 
 using Eigen::Vector2d;
 
-/// One frame's stripe, in the coordinates of BlockObservation, and its straight segments.
+/// One frame's stripe and its straight segments. Coordinates are undistorted pixels from the
+/// optical axis, with x along the stripe and y across it.
 struct SegmentedStripe {
   std::vector<Vector2d> points;
   std::vector<FittedLine> segments;
@@ -20,7 +24,8 @@ double span_of(const FittedLine& segment) {
 }
 
 /// Finds the bed and the block in single frames. `tolerance_px_` is how far a point may lie from
-/// its segment, and is the unit of the other thresholds.
+/// its segment, and the constants named `..._tolerances` are multiples of it. `upright` says that
+/// the stripe runs down the picture, and `side_px_` is the picture's extent along the stripe.
 class BlockFinder {
  public:
   BlockFinder(const Lens& lens, Size size, bool upright)
@@ -43,8 +48,8 @@ class BlockFinder {
     return stripe;
   }
 
-  /// Returns the longest segment that lies close to `line`, or null. Close allows for a rig that
-  /// has flexed a little between two views.
+  /// Returns the longest segment that lies close to `line`, or null. The limits allow for a rig
+  /// that has flexed a little between two views.
   [[nodiscard]] const FittedLine* segment_near(const SegmentedStripe& stripe,
                                                const FittedLine& line) const {
     constexpr double most_drift_tolerances = 5;
@@ -59,8 +64,9 @@ class BlockFinder {
     return widest;
   }
 
-  /// Finds this frame's own bed near the bed that all views share, and the block beside it. The
-  /// block is the parallel segment with the most points and a clear shift.
+  /// Finds the bed and the block in one frame. The bed is the segment near `shared_bed`, which is
+  /// the bed's line in all views. The block is the parallel segment with the highest score: its
+  /// number of points times its shift from the bed, where the shift counts only up to a limit.
   [[nodiscard]] BlockObservation observe(const SegmentedStripe& stripe,
                                          const FittedLine& shared_bed) const {
     const FittedLine* own_bed = segment_near(stripe, shared_bed);
@@ -94,8 +100,9 @@ class BlockFinder {
     return a.direction.dot(b.direction) > std::cos(within_deg * EIGEN_PI / 180);
   }
 
-  /// Measures the block as the tool `step` does. Uncorrected lens distortion bends the bed, so only
-  /// the bed next to the block is used. Returns nothing if no straight bed is seen there.
+  /// Measures the block's shift with the same fit as the measuring tool `step`. Uncorrected lens
+  /// distortion bends the bed, so only the bed next to the block is used. Returns nothing if no
+  /// straight bed is seen there.
   [[nodiscard]] std::optional<Step> step_beside(const FittedLine& block,
                                                 const SegmentedStripe& stripe,
                                                 const FittedLine& bed) const {
@@ -118,6 +125,7 @@ class BlockFinder {
     return bases.empty() ? std::nullopt : step_of(stretch_of(block.points), bases);
   }
 
+  /// Converts stripe points to the form that step_of() takes, keeping the pixel as the unit.
   [[nodiscard]] ProfileSection stretch_of(std::span<const Vector2d> points) const {
     std::vector<ProfilePoint> profile;
     // The fit accepts points within four sigmas, so this sigma makes it accept `tolerance_px_`.
@@ -126,8 +134,9 @@ class BlockFinder {
     return {std::move(profile), 1};
   }
 
-  /// Follows the block's top outwards to both edges. Returns nothing if it runs to the stripe's
-  /// end.
+  /// Returns the block's width in pixels, found by following its top outwards to both edges.
+  /// Returns nothing if the top reaches an end of the stripe, because that edge is then out of
+  /// view.
   [[nodiscard]] static std::optional<double> width_of(const FittedLine& block,
                                                       const SegmentedStripe& stripe,
                                                       const FittedLine& bed) {
@@ -171,8 +180,9 @@ std::vector<BlockObservation> find_blocks(std::span<const BlockView> views, cons
       stripes[i].push_back(finder.stripe_of(frame));
   }
 
-  // The shared bed is the segment that the greatest length of segments in all views lies close to.
-  // Up to three frames of each view offer candidates, and a candidate's own length breaks ties.
+  // The bed's line is chosen by a vote. The candidates are the segments of up to three frames of
+  // each view. In every frame, the longest segment close to a candidate supports it with its
+  // length, and each view's frames are averaged. A candidate's own length breaks ties.
   const FittedLine* bed = nullptr;
   constexpr int bare_bed_weight = 10;  // A view without a block can show nothing but the bed.
   double most_support = 0;

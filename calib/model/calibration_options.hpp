@@ -21,7 +21,8 @@ struct Mark {
   Pixel pixel;
 };
 
-/// A lens that another program, or an earlier calibration, has measured.
+/// A camera's intrinsics and distortion, as read from the file of another program or of an earlier
+/// calibration.
 struct CameraFile {
   std::string origin;  ///< The file's name, for messages.
   Lens lens;
@@ -37,10 +38,12 @@ struct CalibrationOptions {
   /// only its geometry.
   Rig rig;
   std::optional<CameraFile> camera;
-  std::string device = "auto";          ///< The OpenCL device that finds the laser.
-  std::optional<double> baseline_m;     ///< From the lens to the laser, if it was measured.
-  std::optional<double> tape_offset_m;  ///< How far the lens lies behind the tape's zero, if known.
-  std::optional<double> block_width_m;  ///< The width of every block along the stripe, if known.
+  std::string device = "auto";       ///< The OpenCL device that finds the laser.
+  std::optional<double> baseline_m;  ///< From the lens to the laser, if it was measured.
+  /// How far the lens lies behind the zero of the tape measure that gave the distances, if known.
+  std::optional<double> tape_offset_m;
+  /// For a calibration on blocks of known height: their common width along the stripe, if known.
+  std::optional<double> block_width_m;
 };
 
 /// Prepares `rig` for a calibration on `source`. A camera's focus is locked and stored in the rig,

@@ -134,7 +134,8 @@ class PictureReader final : public FrameReader {
  private:
   /// Warns if the first picture is turned by its EXIF orientation, and throws Error if a later
   /// picture's orientation differs. The tag records how the camera was held, but the laser is fixed
-  /// to the camera, so turning only some pictures would invalidate the calibration.
+  /// to the camera, so turning only some pictures would invalidate the calibration. The warning is
+  /// left out if the user has chosen an orientation, in which case `as_stored` has a value.
   void check_orientation(const std::string& name, Orientation tag, ReadResult& reading) {
     if (!first_tag_ && tag != Orientation{} && !options_.camera.as_stored) {
       reading.warning = name +
@@ -154,7 +155,8 @@ class PictureReader final : public FrameReader {
   std::optional<PictureFile> only_file_;  ///< Kept open if the source is a single file.
   SourceInfo info_;
   std::int64_t position_ = 0;
-  std::optional<std::pair<std::string, Orientation>> first_tag_;  ///< With the file's name.
+  /// The file name and the EXIF orientation of the first picture that was read.
+  std::optional<std::pair<std::string, Orientation>> first_tag_;
 };
 
 }  // namespace

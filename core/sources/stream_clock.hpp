@@ -21,15 +21,16 @@ class StreamClock {
     /// The time since the first frame. It follows the stream's timestamps while they advance
     /// steadily.
     Seconds time{0};
-    Clock::time_point taken;
+    Clock::time_point taken;  ///< The estimated time of capture.
   };
 
   /// `frames_per_s` gives the interval between frames that have no timestamps. It is 0 if unknown.
   explicit StreamClock(double frames_per_s)
       : stated_step_(frames_per_s > 0 ? 1 / frames_per_s : 0) {}
 
-  /// Dates a frame that was read at `now`. `reader_was_away` says that the reading thread has been
-  /// away for a while, so the frame may have been waiting for long.
+  /// Estimates the times of a frame that was read at `now`. `stream_time_s` is the frame's own
+  /// timestamp, if it has one. `reader_was_away` says that the reading thread was blocked or
+  /// suspended since the previous frame, so this frame may have waited in a buffer.
   Times next(Clock::time_point now, std::optional<double> stream_time_s, bool reader_was_away) {
     // `step` is the expected time since the previous frame, and `interval` is the measured time.
     Seconds step = stream_time_s ? Seconds(*stream_time_s - last_time_s_.value_or(*stream_time_s))
@@ -40,10 +41,11 @@ class StreamClock {
     if (!steady) step = usual_interval_;
 
     const Seconds interval = now - last_arrival_;
-    // A single long wait is a delay on the way. A second one in a row means that the source is
-    // really slower than its timestamps say.
+    // A single long interval is taken as a delay in transmission. A second one in a row means that
+    // the source is really slower than its timestamps say.
     const bool gap = interval > step + longest_jitter;
     const bool delayed = reader_was_away || (stream_time_s && steady && gap && !after_gap_);
+    // A fresh frame is one that is assumed not to have waited, so it is dated at its arrival.
     const bool fresh = step == Seconds(0) || (!delayed && interval > burst_share * step);
     const Clock::time_point taken =
         fresh ? now : std::min(now, last_->taken + std::chrono::round<Clock::duration>(step));

@@ -25,7 +25,8 @@ struct RenderedScene {
       : RenderedScene(sim::make_scene(name, floor_size)) {}
   [[nodiscard]] Scan scan() const { return Ranger(rig).measure(frame); }
 
-  /// The warning after this frame has been shown for so many seconds, or "" if there is none.
+  /// Feeds this frame's scan to `watch` at 20 frames/s for `seconds`. Returns its warning that the
+  /// floor does not fit the rig's mounting, or "" if there is none.
   [[nodiscard]] std::string warning_after(double seconds, FloorWatch watch = {}) const {
     Scan same = scan();
     for (; std::chrono::duration<double>(same.stamp.time).count() < seconds;
@@ -63,7 +64,7 @@ TEST(Floor, IsFoundAmongObstaclesAtAnyPitchAndRoll) {
   for (const auto& [pitch_deg, roll_deg] : {std::pair(20.0, 0.0), {24.0, 3.0}, {17.0, -5.0}}) {
     sim::Scene scene = sim::make_scene("floor", floor_size);
     sim::mount_camera(scene, {.height_m = 0.4, .roll_deg = roll_deg, .pitch_deg = pitch_deg});
-    // This box takes more of the stripe than the floor does.
+    // More of the stripe falls on this box than on the floor.
     sim::add_box(scene, {0.65, 0, 0}, {0.1, 0.5, 0.3}, sim::plain({0.6F, 0.6F, 0.6F}));
     const RenderedScene view(scene);
     const Mounting found =
@@ -87,9 +88,9 @@ TEST(Floor, AWrongMountingIsReportedAndARightOneIsNot) {
   EXPECT_EQ(RenderedScene("stairs").warning_after(3), "");
 }
 
-/// A camera 0.3 m above a bare surface that lies `level_m` above where the rig expects it. The
-/// laser is `laser_below_m` below the lens in the picture, and meets the ground on the optical
-/// axis.
+/// Renders a bare surface that lies `level_m` above the ground that the rig's mounting expects. The
+/// camera is 0.3 m above that ground. The laser is offset from the lens by `laser_below_m` along
+/// the camera's y axis (down the picture), and its plane meets the ground on the optical axis.
 RenderedScene surface_at(double level_m, double pitch_deg, double laser_below_m) {
   sim::Scene scene = sim::empty_scene(sim::demo_rig(floor_size));
   sim::mount_camera(scene, {.height_m = 0.3, .pitch_deg = pitch_deg});
@@ -102,6 +103,8 @@ RenderedScene surface_at(double level_m, double pitch_deg, double laser_below_m)
   return view;
 }
 
+// On a measuring bench, a flat part can cover the whole bed, which is the surface that parts lie
+// on. The stripe then shifts as it would if the camera had tilted, but no warning must be given.
 TEST(Floor, APartThatHidesTheBedOfABenchIsNoTilt) {
   for (const double level_m : {0.008, -0.008}) {
     SCOPED_TRACE(level_m);
@@ -163,6 +166,8 @@ TEST(Diagnostics, ReportAnUnseenLaserAndALackOfFrames) {
   using namespace std::chrono_literals;
   const Clock::time_point start;
   ros::Health health("rangeline", start);
+  // The laser is seen in the first five frames only. Diagnosis 0 is the camera's, and its first
+  // value is the frame rate. Diagnosis 1 is the laser's.
   for (int frame = 0; frame <= 30; ++frame)
     health.observe(result_of(frame < 5 ? wall_points(1) : std::vector<Point>(101)),
                    start + frame * 50ms);

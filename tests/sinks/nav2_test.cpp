@@ -69,13 +69,14 @@ TEST(Nav2, AStairsEdgeStaysMarkedWhileTheRobotComesNearAndTurns) {
           obstacles.update(pose, clouds.obstacles, clouds.clearing);
           drops.update(pose, clouds.drops, {});
           if (first_marks.empty()) first_marks = drops.marked;
-          // While the drop is in view, even the layer that is cleared keeps its edge.
+          // Until the robot turns, the drop is in view. Its edge then stays marked even in
+          // `obstacles`, the layer that the clearing rays act on.
           if (pose.linear().isIdentity()) {
             EXPECT_TRUE(std::ranges::includes(obstacles.marked, first_marks))
                 << pose.translation().x();
           }
         });
-  // The landing ends 80 cm ahead, on the right.
+  // On the right (y < 0), the floor ends at the stairs 80 cm ahead, which is cell x = 16.
   for (int y = -8; y < 0; ++y)
     EXPECT_TRUE(drops.marked.contains({15, y}) || drops.marked.contains({16, y}) ||
                 drops.marked.contains({17, y}))
@@ -99,6 +100,7 @@ TEST(Nav2, AnObstacleThatHasGoneIsClearedAndLeavesNoDrop) {
   EXPECT_EQ(layer.marked.size(), 0U);
 }
 
+// `blind` means that too little of the stripe is seen to say that the way is free.
 TEST(Nav2, ADeadLaserIsBlind) {
   sim::Scene scene = sim::make_scene("floor", nav2_size);
   scene.laser.power = 0;

@@ -23,8 +23,9 @@ class CalibrationForm {
   void draw(const Rig& rig);
 
   [[nodiscard]] CalibrationMethod method() const { return method_; }
-  /// Returns a copy that describes the simulator's board, blocks and mounting. The user's own form
-  /// is left alone, because the simulator's square size would silently spoil a real calibration.
+  /// Returns a form for practising the same method on a simulated scene, filled in with that
+  /// scene's dimensions. The user's own form is left alone, because the simulator's square size
+  /// would silently spoil a real calibration.
   [[nodiscard]] CalibrationForm for_practice(const Rig& rig) const;
   /// Returns the name of the simulated scene on which to practise this form's method.
   [[nodiscard]] std::string practice_source() const;
@@ -46,18 +47,19 @@ class CalibrationForm {
   CalibrationMethod method_ = CalibrationMethod::board;
   calib::Pattern pattern_ = calib::Pattern::chessboard;
   std::optional<Shape> shape_;  ///< If the user has not chosen one, the rig's shape is used.
+  /// The direction in which the laser moves in the picture as the target comes nearer.
   std::optional<Direction> nearer_is_;
-  std::string grid_ = "9x6";
+  std::string grid_ = "9x6";  ///< The number of the board's inner corners or circles.
   std::string square_ = "25mm";
   std::string camera_file_;
   std::string table_file_;
   std::string baseline_;
-  std::string tape_offset_;
-  std::string table_size_;
-  std::string zero_px_;
+  std::string tape_offset_;  ///< How far the lens lies behind the tape measure's zero.
+  std::string table_size_;   ///< The size of the pictures that the table's pixels refer to.
+  std::string zero_px_;      ///< The row or column from which the model counts pixels.
   std::string lens_height_;
   std::string block_width_;
-  bool floor_by_board_ = false;
+  bool floor_by_board_ = false;  ///< The floor is found from a board, not from the stripe.
   calib::TableColumns columns_;
   std::string typed_table_ = "image_row, distance_cm\n";
 };

@@ -10,11 +10,12 @@ namespace {
 
 bool is_usable_sigma(double sigma) { return sigma > 0 && std::isfinite(sigma); }
 
+/// Returns the power of ten to which a value with the standard deviation `sigma` is rounded.
 int rounding_place(double sigma, SteadyRounding* rounding) {
   return rounding != nullptr ? rounding->place_for(sigma) : last_digit_place(sigma);
 }
 
-/// An angle is no distance, so a slope keeps its sign.
+/// Formats an angle in degrees. It keeps its minus sign, whereas a distance gets a direction word.
 ValueText angle_text(const Measurement& angle, SteadyRounding* rounding) {
   if (!is_usable_sigma(angle.sigma)) return {.digits = number_text(angle.value, 1) + "°"};
   constexpr double finest_sigma_deg = 0.002;
@@ -73,7 +74,9 @@ Directions level_directions(const Rig& rig, bool rows) {
   if (level_reference_of(rig) == LevelReference::bed) return {"below", "above"};
   if (level_reference_of(rig) == LevelReference::pixels)
     return rows ? Directions{"left", "right"} : Directions{"down", "up"};
-  // These levels rise towards the rig, and without a zero they count from the lens.
+  // Here a level is a distance within the laser plane, and it increases towards the rig. It counts
+  // from the zero that the user has set, or else from the lens, so that a level in front of the
+  // lens is negative.
   return rig.measuring.zero ? Directions{"farther", "nearer"} : Directions{"away", "behind"};
 }
 
@@ -81,7 +84,8 @@ ValueText tool_value_text(const Tool& tool, const std::optional<Measurement>& me
                           const Rig& rig, bool rows, Unit unit, SteadyRounding* rounding) {
   if (!measurement) return {};
   if (tool.kind == Tool::Kind::angle) return angle_text(*measurement, rounding);
-  // A positive result is what the tool's name says, so only a negative one needs a word.
+  // The tool's name describes a positive result, such as a height or a groove's depth. So only a
+  // negative result needs a direction word.
   std::string_view negative = level_directions(rig, rows).negative;
   if (tool.kind == Tool::Kind::step && level_reference_of(rig) == LevelReference::light)
     negative = "farther";

@@ -7,8 +7,8 @@
 namespace rangeline::ui {
 namespace {
 
-/// Shades the space between the camera and neighbouring points, which the light has crossed and so
-/// is known to be free. Where lines have no point, a gap is left.
+/// Shades the wedge between the camera and each pair of neighbouring points. The light has crossed
+/// that space, so it is known to be free. A gap is left where scan lines have no point.
 void draw_free_space(const Plot& plot, std::span<const MapPoint> map, ImVec2 camera) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const ImDrawListFlags flags = draw.Flags;
@@ -31,6 +31,7 @@ void TopView::draw(const Session& session, const RangeColours& range_colours) {
   const Rig& rig = session.gauge.rig();
   const Scan scan = session.reading();
   const std::vector<MapPoint> map = top_view_of(scan, rig);
+  // This is the camera's place on the map. A mounting's x points ahead, and its y to the left.
   const MapPoint origin =
       rig.mounting ? MapPoint{0, -rig.mounting->y_m, rig.mounting->x_m} : MapPoint{};
   std::optional<Interval> across;
@@ -42,6 +43,7 @@ void TopView::draw(const Session& session, const RangeColours& range_colours) {
     include(ahead, origin.ahead);
   }
 
+  // Without a mounting the map is the laser plane, which is vertical if the scan lines are rows.
   const bool from_above = rig.mounting || !scans_rows(scan);
   const Box box = plot_title(from_above ? "From above" : "From the side",
                              !rig.calibrated() ? ""
@@ -59,6 +61,7 @@ void TopView::draw(const Session& session, const RangeColours& range_colours) {
   const Box area = Plot::area_within(box, gutter);
   const Interval x = across_.follow(across, 0.05);
   const Interval y = ahead_.follow(ahead, 0.05);
+  // Both axes get the same scale, in metres per screen pixel, so that shapes are not distorted.
   const double per_px = std::max(length_of(x) / area.width(), length_of(y) / area.height());
   const double half_width = per_px * area.width() / 2;
   const double half_height = per_px * area.height() / 2;

@@ -18,8 +18,8 @@ struct Format {
   std::string_view name;  ///< The name that `--pixel-format` accepts.
   std::uint32_t fourcc = 0;
   std::optional<PixelFormat> pixels;  ///< Empty for JPEG.
-  int grey16_bits = 16;
-  Mosaic mosaic = Mosaic::none;
+  int grey16_bits = 16;               ///< How many of the low bits of a 16-bit sample are in use.
+  Mosaic mosaic = Mosaic::none;       ///< The Bayer pattern of a raw format.
 };
 
 /// Returns all readable formats, in order of preference for ranging.
