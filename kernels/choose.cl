@@ -2,6 +2,9 @@
 // triangulated, and one OutputPoint comes out: the best by score, the nearest or the farthest, or
 // `ambiguous` for a tie. The `choose` kernel serves the usual case, in which every column or row is
 // a scan line; cross.cl, spot.cl and classic.cl use the same rules.
+//
+// A lane is one element of an OpenCL vector, and holds one scan line. A step is a position along a
+// scan line, in pixels. A hit is a candidate centre of the stripe on one line (see hits.cl).
 
 // The best candidate so far in each lane.
 typedef struct {
@@ -12,14 +15,15 @@ typedef struct {
 
 INLINE Choice no_choice(void) { return (Choice){empty_points(STATUS_NO_LASER)}; }
 
-// Returns where a point lies within the user's range. Without a calibration every stripe does.
+// Returns a mask of the lanes whose point lies between the user's near and far limits. Without a
+// calibration the range is NaN, and every point that was found counts as within the limits.
 INLINE Mask is_in_range(ParamsPtr p, OutputLanes points) {
   return points.status != (float)STATUS_NO_LASER && points.status != (float)STATUS_TOO_FAR &&
          !(points.range_m <= p->geometry.near_m);
 }
 
-// Returns a value that is smaller for a nearer point. Points without metres come after all those
-// with metres, and are ordered by their steps.
+// Returns a value that is smaller for a nearer point. Points without a range come after all those
+// with one, and are ordered by their position along the scan line.
 INLINE LineFloats distance_order(ParamsPtr p, OutputLanes points) {
   const float beyond_any_range_m = 1e5f;
   const LineFloats step = p->by_rows ? points.pixel.x : points.pixel.y;
@@ -28,7 +32,8 @@ INLINE LineFloats distance_order(ParamsPtr p, OutputLanes points) {
 
 // Triangulates a candidate in each lane, and makes it the choice where it wins. A candidate outside
 // the region of interest is ignored. When the user asks for the nearest or the farthest, a
-// candidate within the range always beats one outside it.
+// candidate within the range always beats one outside it. `direction` is the unit vector in the
+// frame along which the centres were measured.
 static void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes centres,
                                float2 direction) {
   const LineInts x = nearest_lanes(centres.pixel.x);
@@ -116,8 +121,8 @@ static struct OutputPoint first_chosen_point(Choice choice) {
   return point_in_lane(&points, 0);
 }
 
-// Gives metres and a status to points that the host has found, which have only their pixel values.
-// There are few such points, so a single work-item takes them all.
+// Triangulates, in place, points that the host has found in the frame, which gives each a position
+// in metres and a status. There are few such points, so a single work-item takes them all.
 __kernel void triangulate_points(ParamsPtr p, __global struct OutputPoint* points, int count) {
   for (int i = 0; i < count; ++i) {
     const struct OutputPoint given = points[i];

@@ -1,3 +1,6 @@
+// The simulator's ray tracer for one moment of a scene. It finds the solid that a ray hits, and
+// computes the room's light and the laser's light there, in the camera's optical frame.
+
 #include "core/sim/scene_snapshot.hpp"
 
 #include <algorithm>
@@ -16,7 +19,8 @@ constexpr float lamp_falloff_per_m2 = 0.1F;
 constexpr float lamp_weight = 0.85F;
 constexpr float ambient_weight = 0.24F;
 constexpr float overhead_weight = 0.05F;
-/// A shadow ray ends at t = 1. A hit after this t is a touching surface, and casts no shadow.
+/// A shadow ray runs from the laser, at t = 0, to the lit point, at t = 1. A hit beyond this limit
+/// is on a solid that merely touches the point, and casts no shadow.
 constexpr float shadow_ray_end = 0.9999F;
 
 Rgb light_colour(const Lighting& lighting) {
@@ -38,7 +42,7 @@ float highlight(const Vec& normal, const Vec& halfway) {
 /// The room's light at the points that a packet's rays hit, before ambient occlusion.
 struct RoomLight {
   PacketVectors normals;
-  PacketVectors probes;
+  PacketVectors probes;  ///< Points just off the surface, where ambient occlusion is evaluated.
   RayPacket::PerRay<float> diffuse;
   RayPacket::PerRay<float> specular;
 
@@ -130,6 +134,8 @@ void SceneSnapshot::shade(const RayPacket& packet, SolidIndices occluders,
 }
 
 bool SceneSnapshot::laser_reaches(const Vec& point, int own) const {
+  // The slope is the tangent of the point's angle within the laser's fan. A solid can shadow the
+  // point only if it spans that angle.
   const double slope = beam_.slope(point);
   for (std::size_t i = 0; i < touched_by_beam_.size(); ++i) {
     const int index = touched_by_beam_[i];

@@ -11,9 +11,10 @@
 namespace rangeline {
 namespace {
 
-/// Writes each frame with a note that holds its stamp and any change to the rig or the background.
-/// docs/recordings.md describes the format. Each set-up is compared with the last one written, so a
-/// change is recorded even if the frame at which it was made is dropped.
+/// Writes frames to a Matroska file, in the format that docs/recordings.md describes. Each frame
+/// has a note of metadata: its sequence number, its times, and any change to the set-up, which is
+/// the rig and the background. Each set-up is compared with the last one written, so a change is
+/// recorded even if the frame at which it was made is dropped.
 class Recorder final : public Sink {
  public:
   Recorder(const std::filesystem::path& path, double frames_per_s, bool strobed, bool overwrite,

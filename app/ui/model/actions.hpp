@@ -30,8 +30,8 @@ void toggle_pause(Session& session);
 void step_frames(Session& session, int frames);
 /// Takes the present reading as the zero that the readouts count from, or clears the zero.
 void toggle_zero(Session& session);
-/// Starts or ends a comparison. The present set-up is kept as a reference, and every frame is also
-/// ranged with the reference, to show which points later edits gain and lose.
+/// Starts or ends a comparison. The shown frame's rig and background are kept as a reference, and
+/// each frame shown is also ranged with them, to show which points later edits gain and lose.
 void toggle_comparison(Session& session);
 /// Opens the Measure tab, and switches between the large profile and the picture.
 void toggle_large_profile(Session& session);

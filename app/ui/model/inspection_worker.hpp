@@ -23,7 +23,7 @@ struct PixelAt {
   friend bool operator==(const PixelAt&, const PixelAt&) = default;
 };
 
-/// Says which views of a result the window needs for drawing.
+/// Says what the window needs in order to draw one result: its picture, and optional details.
 struct InspectionRequest {
   /// How the picture is to be rendered.
   struct Framing {
@@ -38,7 +38,8 @@ struct InspectionRequest {
   Framing framing;
   std::optional<int> line;  ///< Asks for this scan line's pixels, and for all lines' candidates.
   std::optional<PixelAt> pixel;  ///< Asks for this pixel's colour.
-  SharedSetup reference_setup;   ///< Asks for a comparison with the scan that this set-up gives.
+  /// Asks for a comparison with the scan that this set-up (a rig and a background) gives.
+  SharedSetup reference_setup;
   friend bool operator==(const InspectionRequest&, const InspectionRequest&) = default;
 };
 
@@ -55,7 +56,7 @@ struct Inspection {
   std::shared_ptr<const Picture> picture;
   std::shared_ptr<const Focus> focus;
   std::shared_ptr<const std::vector<Candidate>> candidates;
-  std::vector<PixelReading> cross_section;
+  std::vector<PixelReading> cross_section;  ///< The pixels along the requested scan line.
   std::optional<PixelReading> pixel;
   std::shared_ptr<const ScanComparison> comparison;
   std::optional<std::string> failure;  ///< The error message, if the inspection failed.
@@ -88,6 +89,7 @@ class InspectionWorker {
   std::string device_;
   Wake wake_;
   std::optional<Inspector> inspector_;  ///< Created and used only on the worker's thread.
+  /// When the stage times and the hint are next to be refreshed.
   std::chrono::steady_clock::time_point next_diagnostics_;
 
   mutable std::mutex mutex_;

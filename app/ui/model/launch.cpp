@@ -42,6 +42,7 @@ std::shared_ptr<Pipeline> open_first_source(PipelineOptions& options,
   options.warn(
       "no camera could be opened, so this is the simulated demo. 'rangeline devices' lists the "
       "cameras.");
+  // The demo has its own rig and camera, but the command line's detection settings still apply.
   const auto settings = options.settings;
   options = options_for({"sim"}, options);
   options.settings = settings;

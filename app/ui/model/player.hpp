@@ -58,8 +58,8 @@ class Player {
   void seek(std::int64_t position);
   /// Pauses, and moves by a signed number of frames. A live source can only move to its next frame.
   void step(std::int64_t frames);
-  /// Uses this set-up from the next frame on. While paused, the present frame is ranged again with
-  /// it. Throws Error for an invalid set-up.
+  /// Uses this set-up (a rig and a background) from the next frame on. While paused, the present
+  /// frame is ranged again with it. Throws Error for an invalid set-up.
   void replace_setup(SharedSetup setup);
 
  private:

@@ -182,8 +182,8 @@ void Session::start_opening(const std::vector<std::string>& source) {
     options = {.sources = source, .camera = rig().camera, .device = device(), .warn = options.warn};
   }
   if (is_sim_source(source.at(0))) options.camera = sim_camera_;
-  // A camera or a laser's switch cannot be opened twice, so the old source must close first. Any
-  // other source keeps playing until the new one has opened without error.
+  // A camera, or the serial or GPIO line that switches a strobed laser, cannot be opened twice, so
+  // the old source must close first. Any other source keeps playing until the new one has opened.
   const bool needs_switch = !std::holds_alternative<std::monostate>(strobe_of(options.camera).wire);
   if ((source_.kind == SourceKind::camera && is_camera_name(source.at(0))) ||
       (source_.strobed && needs_switch))
@@ -193,8 +193,7 @@ void Session::start_opening(const std::vector<std::string>& source) {
       close_source();
       lacks_camera_ = false;
       if (keeps_rig) pipeline->replace_setup(std::make_shared<const Setup>(Setup{rig(), {}}));
-      // Output files are completed with their source, but ROS publishing continues with the new
-      // one.
+      // Closing the old source closed its output files too. Only ROS publishing is started again.
       attempt([&] {
         if (launch_.outputs.ros)
           outputs.open({.ros = true,
@@ -245,7 +244,8 @@ void Session::close_source() {
 
 void Session::adjust(Rig rig) {
   if (rig == this->rig()) return;
-  // The zero holds ranges, which mean nothing in another geometry or other coordinates.
+  // The zero is a stored reading that the readouts count from. It is not valid after a change to
+  // the rig's geometry or coordinate system.
   if (!same_geometry(rig, this->rig()) ||
       rig.settings.coordinates != this->rig().settings.coordinates)
     rig.measuring.zero.reset();
@@ -305,8 +305,8 @@ void Session::load(const std::optional<std::filesystem::path>& file) {
   });
 }
 
-/// After a load or a save, the rig goes along to later sources, and its file replaces the command
-/// line's rig options.
+/// After a load or a save, the rig is kept when the source changes, and its file replaces the
+/// command line's rig options.
 void Session::treat_rig_as_users_own() {
   rig_from_source_ = false;
   followed_setup_ = nullptr;

@@ -19,8 +19,8 @@
 namespace rangeline::ui {
 
 /// The window's state, without any drawing. It connects the source that is playing, the rig that is
-/// being edited and the inspection that is shown. Only the window's thread may use it. The user's
-/// actions on it are in actions.hpp.
+/// being edited and the inspection (a frame's picture and scan) that is shown. Only the window's
+/// thread may use it. The user's actions on it are in actions.hpp.
 ///
 /// The user's rig is kept from one camera or file to the next. The simulator and recordings come
 /// with their own rig, which is dropped when the source changes, because it would give false ranges
@@ -112,7 +112,7 @@ class Session {
   [[nodiscard]] int selected_line() const;
 
   ViewState view;
-  Gauge gauge;
+  Gauge gauge;  ///< Averages the scans over time, and keeps each scan line's history.
   Notices notices;
   Outputs outputs;
   Tasks tasks;
@@ -133,7 +133,8 @@ class Session {
   Pipeline::OpenSource open_source_;
   RigDocument document_{Rig{}};
   bool rig_from_source_ = false;  ///< The rig came with the simulator or a recording.
-  /// The source's own set-up, which the document follows. It is null once the user has edited it.
+  /// The rig and background that the simulator or a recording last supplied. While this is set, any
+  /// change that the source makes to them replaces `document_`. It is null after the user's edit.
   SharedSetup followed_setup_;
   std::optional<Frame> background_;
   std::function<void()> pending_action_;
