@@ -67,7 +67,8 @@ FrameSelection select_frames(const sim::Scene& scene, const std::optional<FrameR
   const bool has_poses = scene.pose_period_s > 0;
   const std::int64_t first = asked ? asked->first : 0;
   std::int64_t count =
-      has_poses ? std::llround(scene.duration_s / scene.pose_period_s) : default_count;
+      has_poses ? std::max(std::llround(scene.duration_s / scene.pose_period_s) - first, 1LL)
+                : default_count;
   if (asked && asked->end != FrameRange{}.end) count = asked->end - first;
   return {first, count, has_poses ? std::llround(scene.pose_period_s * scene.frames_per_s) : 1};
 }

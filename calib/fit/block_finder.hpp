@@ -15,8 +15,9 @@ struct BlockView {
   std::vector<LaserObservation> frames;
 };
 
-/// The bed and the block in one view, as medians over its frames. Coordinates are undistorted
-/// pixels from the optical axis, with x along the stripe and y across it.
+/// The bed and the block in one view. The bed is that of the last frame that shows it, and the
+/// other values are medians over the view's frames. Coordinates are undistorted pixels from the
+/// optical axis, with x along the stripe and y across it.
 struct BlockObservation {
   std::optional<FittedLine> bed;
   std::optional<double> shift_px;  ///< How far the block's stripe lies from the bed's.

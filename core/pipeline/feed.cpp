@@ -125,9 +125,8 @@ void Feed::check_depth(const Frame& frame) {
   depth_varies_ = bit_depth_.value_or(bits) != bits;
   if (depth_varies_) {
     options_.warn(
-        fmt::format("the frames of {} hold first {} bits and then {}, judged by their brightness, "
-                    "so their intensities do "
-                    "not compare. Declare it with --bit-depth.",
+        fmt::format("judged by their brightness, the frames of {} hold first {} bits and then {}, "
+                    "so their intensities cannot be compared. Give the depth with --bit-depth.",
                     info_.name, *bit_depth_, bits));
   }
   bit_depth_ = bits;

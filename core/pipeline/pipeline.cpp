@@ -20,7 +20,7 @@ struct Pipeline::State {
   /// The set-up of a frame that is being ranged.
   struct AppliedSetup {
     SharedSetup asked;
-    SharedSetup exact;  ///< `asked`, with the direction of `automatic` scan lines filled in.
+    SharedSetup resolved;  ///< `asked`, with the direction of `automatic` scan lines filled in.
   };
 
   State(const PipelineOptions& options, const SetupLayers& layers, const OpenSource& open)
@@ -98,19 +98,20 @@ struct Pipeline::State {
       applied = {setup, setup};
     }
     ranger.submit(shot);
-    if (applied.exact->rig.settings.lines.kind == ScanLines::Kind::automatic && has_direction()) {
-      Setup resolved = *applied.exact;
+    if (applied.resolved->rig.settings.lines.kind == ScanLines::Kind::automatic &&
+        has_direction()) {
+      Setup resolved = *applied.resolved;
       resolved.rig.settings.lines = ranger.scan_lines();
-      applied.exact = std::make_shared<const Setup>(std::move(resolved));
+      applied.resolved = std::make_shared<const Setup>(std::move(resolved));
     }
     in_flight.push_back(applied);
   }
 
   /// `shot` must be the oldest that is in flight.
   Result collect(const Shot& shot) {
-    const SharedSetup setup = in_flight.front().exact;
+    const SharedSetup setup = in_flight.front().resolved;
     in_flight.pop_front();
-    return {shot, ranger.collect(), setup, feed.source().deadline()};
+    return {shot, ranger.collect(), setup, feed.source().deadline(), checks.floor_warning()};
   }
 
   void discard_in_flight() {

@@ -120,7 +120,7 @@ void save_rig(const Rig& rig, const std::filesystem::path& path) {
     }
   } catch (const Error& error) {
     throw Error(
-        fmt::format("the rig was not saved, and {} is as it was: {}", path.string(), error.what()));
+        fmt::format("the rig was not saved, and {} is unchanged: {}", path.string(), error.what()));
   }
   write_file(path, text);
 }

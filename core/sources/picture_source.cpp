@@ -138,9 +138,9 @@ class PictureReader final : public FrameReader {
   /// left out if the user has chosen an orientation, in which case `as_stored` has a value.
   void check_orientation(const std::string& name, Orientation tag, ReadResult& reading) {
     if (!first_tag_ && tag != Orientation{} && !options_.camera.as_stored) {
-      reading.warning = name +
-                        " is turned by its EXIF orientation tag. That must be the same when "
-                        "calibrating and when ranging; --orientation stored ignores it.";
+      reading.warning += (reading.warning.empty() ? "" : "\n") + name +
+                         " is turned by its EXIF orientation tag. That must be the same when "
+                         "calibrating and when ranging; --orientation stored ignores it.";
     }
     if (!first_tag_) first_tag_.emplace(name, tag);
     if (tag == first_tag_->second) return;

@@ -141,7 +141,7 @@ TEST(RigWriting, RefusesToOverwriteOtherFilesOrToSaveAnInvalidRig) {
        {"a,b\n1,2\n", "rangeline_rig: 2\n", "a: [", "\x01\x02\x03",
         R"({"detection": {}, "mine": "\N"})", "mounting: {height_m: 1}\nmountin: 2\n"}) {
     const std::string path = folder.write("precious", content);
-    EXPECT_TRUE(mentions(error_of([&] { save_rig({}, path); }), {"precious is as it was"}));
+    EXPECT_TRUE(mentions(error_of([&] { save_rig({}, path); }), {"precious is unchanged"}));
     EXPECT_EQ(content_of(path), content);
   }
   EXPECT_THROW(save_rig({.laser_plane = LaserPlane{}}, folder / "new.yaml"), Error);

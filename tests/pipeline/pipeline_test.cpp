@@ -94,7 +94,7 @@ TEST_F(PipelineTest, GivesEachFrameItsOwnScanInOrder) {
   EXPECT_EQ(sequences(pipeline), (std::vector<std::int64_t>{9, 10, 11}));
 }
 
-TEST_F(PipelineTest, KeepsToTheChosenFramesAndMindsNoDamageOutsideThem) {
+TEST_F(PipelineTest, KeepsToTheChosenFramesAndIgnoresDamageOutsideThem) {
   make_pictures(9);
   for (const char* name : {"1.ppm", "4.ppm", "6.ppm"}) folder.write(name, "P6 broken");
   options.frames = {2, 6};

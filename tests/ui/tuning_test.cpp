@@ -153,6 +153,17 @@ TEST_F(ChangingSource, KeepsTheUsersChangesAndAsksBeforeDroppingThem) {
   EXPECT_EQ(session->view.dialog, Dialog::unsaved);
 }
 
+TEST_F(ChangingSource, OpensBothARigAndASourceThatAreDroppedOnUnsavedChanges) {
+  save_rig(sim::demo_rig(frame_size), folder / "rig.yaml");
+  start(launch_of(photo("a.png")));
+  set_setting(*session, "lines", "columns:16");
+  open_files(*session, {folder / "rig.yaml", "sim"});
+  ASSERT_EQ(session->view.dialog, Dialog::unsaved);
+  session->run_pending_action();
+  EXPECT_EQ(session->rig().settings.get("lines"), "auto");
+  EXPECT_TRUE(update_until([&] { return session->source().kind == SourceKind::simulator; }));
+}
+
 TEST_F(ChangingSource, KeepsTheOldSourceIfTheNewOneIsBad) {
   start_still();
   open_files(*session, {folder.write("notes.jpg", "not a picture")});

@@ -191,15 +191,23 @@ bool is_rig_file(const std::filesystem::path& path) {
 }
 
 void open_files(Session& session, const std::vector<std::string>& names) {
+  std::optional<std::string> rig_file;
   std::vector<std::string> source;
   for (const std::string& name : names) {
     if (is_rig_file(name)) {
-      session.load(name);
+      rig_file = name;
     } else {
       source.push_back(name);
     }
   }
-  if (!source.empty()) session.open(source);
+  const auto open_source = [&session, source] {
+    if (!source.empty()) session.open(source);
+  };
+  if (rig_file) {
+    session.load(*rig_file, open_source);
+  } else {
+    open_source();
+  }
 }
 
 void set_camera_mode(Session& session, const CameraMode& mode) {

@@ -295,13 +295,15 @@ void Session::send_setup_to_player() {
   });
 }
 
-void Session::load(const std::optional<std::filesystem::path>& file) {
-  after_saving([this, file] {
+void Session::load(const std::optional<std::filesystem::path>& file,
+                   const std::function<void()>& afterwards) {
+  after_saving([this, file, afterwards] {
     const CameraSettings camera_before = rig().camera;
     document_ = RigDocument(file ? load_rig(*file, launch_.pipeline.warn) : Rig{}, file);
     treat_rig_as_users_own();
     send_setup_to_player();
     if (source_.kind == SourceKind::camera && rig().camera != camera_before) reopen();
+    afterwards();
   });
 }
 

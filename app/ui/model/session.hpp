@@ -64,8 +64,10 @@ class Session {
   void set_background(const std::optional<Frame>& background);
 
   /// Replaces the rig with the one in `file`, or with the default rig if no file is given. The user
-  /// is first asked about unsaved changes.
-  void load(const std::optional<std::filesystem::path>& file);
+  /// is first asked about unsaved changes. `afterwards` runs once the rig has been loaded.
+  void load(
+      const std::optional<std::filesystem::path>& file,
+      const std::function<void()>& afterwards = [] {});
 
   /// Runs `action` at once if the rig has no unsaved changes. Otherwise it opens a dialog, and the
   /// action is pending until the user saves, discards or cancels.

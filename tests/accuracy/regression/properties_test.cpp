@@ -45,7 +45,7 @@ TEST(Property, SmoothingKeepsASmallBump) {
 }
 
 // A flying point is one whose range is more than 5% from every true range on its scan line.
-TEST(Property, HardlyAnyPointOfARoomFlies) { EXPECT_LE(grade_rooms(701).mean("flying"), 0.15); }
+TEST(Property, ARoomHasFewFlyingPoints) { EXPECT_LE(grade_rooms(701).mean("flying"), 0.15); }
 
 }  // namespace
 }  // namespace rangeline::accuracy

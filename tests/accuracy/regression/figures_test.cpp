@@ -1,5 +1,4 @@
 // Regression tests of accuracy. Their limits lie just beyond the figures in docs/measurements.md.
-// Only the last test is about the obstacle guard.
 //
 // "found" is the percentage of the stripe's scan lines that have a correct point, and "wrong" the
 // percentage of all lines that have a point off the stripe. "centre" is the RMS error of the
@@ -95,7 +94,7 @@ TEST(Accuracy, OnRealPhotos) {
   EXPECT_LE(table.mean("phantom green lines"), 0.1);
 }
 
-TEST(Accuracy, TheGuardMissesNothingAndSeldomStopsInVain) {
+TEST(Accuracy, TheGuardStopsWithinThreeFramesAndSeldomWithoutCause) {
   const Table table =
       grade_guard({.first_seed = 501, .seeds = 3, .size = {640, 360}, .frames = 60});
   EXPECT_GT(table.least("verdicts on obstacles"), 100);
