@@ -6,14 +6,22 @@
 // A lane is one element of an OpenCL vector, and holds one scan line. A step is a position along a
 // scan line, in pixels. A hit is a candidate centre of the stripe on one line (see hits.cl).
 
-// The best candidate so far in each lane.
+// A triangulated candidate in each lane.
 typedef struct {
   OutputLanes points;
-  LineFloats score;  // 0 if there is no candidate yet.
-  LineFloats tied;   // 1 if another candidate scores about as much.
+  LineFloats score;  // 0 if there is no candidate.
+  LineFloats tied;   // 1 if another candidate scores about as much, and the line is ambiguous.
+} ScoredPoints;
+
+// The best two candidates so far. The second is kept only with `reports_runner_up`.
+typedef struct {
+  ScoredPoints best;
+  ScoredPoints runner_up;
 } Choice;
 
-INLINE Choice no_choice(void) { return (Choice){empty_points(STATUS_NO_LASER)}; }
+INLINE Choice no_choice(void) {
+  return (Choice){{empty_points(STATUS_NO_LASER)}, {empty_points(STATUS_NO_LASER)}};
+}
 
 // Returns a mask of the lanes whose point lies between the user's near and far limits. Without a
 // calibration the range is NaN, and every point that was found counts as within the limits.
@@ -43,27 +51,46 @@ static void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes cent
   if (!ANY_LANE(eligible)) return;
   const OutputLanes points = triangulate(p, centres, direction);
   const Mask in_range = is_in_range(p, points);
-  const Choice rival = {points, in_range ? centres.score : centres.score * out_of_range_share,
-                        centres.crowded};
+  const ScoredPoints rival = {points, in_range ? centres.score : centres.score * out_of_range_share,
+                              centres.crowded};
   eligible = eligible && points.status != (float)STATUS_NO_LASER;
-  Mask wins = rival.score > choice->score;
-  Mask tied = min(rival.score, choice->score) > tie_share * max(rival.score, choice->score);
+  ScoredPoints* best = &choice->best;
+  Mask wins = rival.score > best->score;
+  Mask tied = min(rival.score, best->score) > tie_share * max(rival.score, best->score);
   if (p->peak != PEAK_BEST) {
-    const Mask nearer = distance_order(p, points) < distance_order(p, choice->points);
-    wins = in_range != is_in_range(p, choice->points) ? in_range
-           : p->peak == PEAK_NEAREST                  ? nearer
-                                                      : !nearer;
+    const Mask nearer = distance_order(p, points) < distance_order(p, best->points);
+    wins = in_range != is_in_range(p, best->points) ? in_range
+           : p->peak == PEAK_NEAREST                ? nearer
+                                                    : !nearer;
     tied = 0;
   }
-  COPY_WHERE(eligible && (wins || choice->score == 0), choice, &rival);
-  choice->tied = eligible && tied ? 1.0f : choice->tied;
+  wins = eligible && (wins || best->score == 0);
+  if (p->reports_runner_up) {
+    ScoredPoints* second = &choice->runner_up;
+    COPY_WHERE(eligible && rival.score > second->score, second, &rival);
+    COPY_WHERE(wins, second, best);
+    // Two equal stripes may be those of two lasers, so the host decides on ties.
+    tied = 0;
+  }
+  COPY_WHERE(wins, best, &rival);
+  best->tied = eligible && tied ? 1.0f : best->tied;
 }
 
-// Returns the final points, which are `ambiguous` where there was a tie.
-INLINE OutputLanes chosen_points(Choice choice) {
+// Writes the points of `count` scan lines from `first` on, one from each lane. They are `ambiguous`
+// where there was a tie. Any runners-up go after the points of all the scan lines.
+INLINE void store_choice(ParamsPtr p, Choice* choice, int first, int count,
+                         __global struct OutputPoint* restrict points) {
   const OutputLanes ambiguous = empty_points(STATUS_AMBIGUOUS);
-  COPY_WHERE(choice.tied != 0, &choice.points, &ambiguous);
-  return choice.points;
+  COPY_WHERE(choice->best.tied != 0, &choice->best.points, &ambiguous);
+  for (int lane = 0; lane < count; ++lane)
+    points[first + lane] = point_in_lane(&choice->best.points, lane);
+  if (!p->reports_runner_up) return;
+  const LineFloats ties = one_where(choice->runner_up.score > tie_share * choice->best.score);
+  for (int lane = 0; lane < count; ++lane) {
+    struct OutputPoint second = point_in_lane(&choice->runner_up.points, lane);
+    if (p->peak == PEAK_BEST) second.status_and_clipped |= (int)((const float*)&ties)[lane] << 16;
+    points[p->scan_lines + first + lane] = second;
+  }
 }
 
 // Smooths each line's hits and chooses between them, with a lane for each line. This kernel runs
@@ -84,9 +111,7 @@ __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
                           hit.clipped, hit.crowded, hit.probability},
         position_of(p, 0, 1));
   }
-  const OutputLanes chosen = chosen_points(choice);
-  for (int lane = 0; lane < min((int)LINE_LANES, p->lines - line); ++lane)
-    points[line + lane] = point_in_lane(&chosen, lane);
+  store_choice(p, &choice, line, min((int)LINE_LANES, p->lines - line), points);
 }
 
 // A single centre in the frame, for the stages that do not work in lanes.
@@ -114,11 +139,6 @@ static ImagePointLanes broadcast_point(ImagePoint point) {
                            ALL(point.crowded),
                            ALL(point.probability)};
 #undef ALL
-}
-
-static struct OutputPoint first_chosen_point(Choice choice) {
-  const OutputLanes points = chosen_points(choice);
-  return point_in_lane(&points, 0);
 }
 
 // Triangulates, in place, points that the host has found in the frame, which gives each a position

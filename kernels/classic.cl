@@ -114,7 +114,7 @@ __kernel void classic(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges ranges, S
   const ImagePoint centre = measure_run(p, shot, best_run(p, shot, ranges, segments[i]), direction);
   Choice choice = no_choice();
   consider_candidate(p, &choice, broadcast_point(centre), direction);
-  points[i] = first_chosen_point(choice);
+  store_choice(p, &choice, i, 1, points);
 }
 
 // Runs in place of locate(), so that spot() can find a pointer by the classic rule. Each work-item

@@ -121,8 +121,8 @@ __kernel void cross_lines(ParamsPtr p, Segments segments, Hits hits,
   }
   // Where both columns and rows are searched, the second search replaces the first one's point only
   // if it sees the stripe narrower, and so measures it better.
-  if (p->second_pass &&
-      (FIRST_LANE(choice.score) == 0 || points[i].width_px <= FIRST_LANE(choice.points.width_px)))
+  if (p->second_pass && (FIRST_LANE(choice.best.score) == 0 ||
+                         points[i].width_px <= FIRST_LANE(choice.best.points.width_px)))
     return;
-  points[i] = first_chosen_point(choice);
+  store_choice(p, &choice, i, 1, points);
 }

@@ -27,7 +27,8 @@ static struct SeedDecision decide_seed(ParamsPtr p, Seeds seeds, Links links, Tr
 
   if (decision.probability < p->min_probability) {
     decision.verdict = VERDICT_UNLIKELY;
-  } else if (!p->dot && p->peak == PEAK_BEST && is_reflection(p, seeds, links, tracks, i)) {
+  } else if (!p->dot && p->peak == PEAK_BEST && !p->stripes_may_cross &&
+             is_reflection(p, seeds, links, tracks, i)) {
     decision.verdict = VERDICT_REFLECTION;
   } else if (!p->dot) {
     decision.slope = slope_at(seeds, links, i);

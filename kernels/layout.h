@@ -228,6 +228,10 @@ struct Params {
   int dot;          // Whether the laser is a pointer, which makes a spot and not a stripe.
   int peak;         // PEAK_BEST, PEAK_NEAREST or PEAK_FARTHEST.
   int nearer_step;  // +1 if a nearer target appears at a greater step, and otherwise -1.
+  // Whether other lasers are on in the frame. Each scan line then gives its two best candidates,
+  // and the host decides whose they are.
+  int reports_runner_up;
+  int stripes_may_cross;  // Whether one of those lasers has a stripe that may cross this one.
   int has_dark;
   int is_dark;  // Set in the copy of the parameters with which the dark frame is condensed.
 
@@ -321,6 +325,7 @@ struct TrainingInputs {
 // The result for one scan line. It has the layout of rangeline::Point, which defines the fields.
 struct OutputPoint {
   int status_and_clipped;  // The status is in the lowest byte, and `clipped` in the next.
+                           // In a runner-up, the third byte is 1 if it ties with the best.
   float u_px;
   float v_px;
   float x_m;

@@ -145,5 +145,5 @@ __kernel void spot(ParamsPtr p, Bytes bytes, Bytes dark, Hits hits,
     consider_candidate(p, &choice, broadcast_point(measure_spot(p, shot, hit)),
                        position_of(p, 0, 1));
   }
-  points[0] = first_chosen_point(choice);
+  store_choice(p, &choice, 0, 1, points);
 }

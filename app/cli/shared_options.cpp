@@ -4,6 +4,7 @@
 
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig_file/rig_file.hpp"
 #include "core/settings/lighting.hpp"
 #include "core/settings/setting_table.hpp"
@@ -25,6 +26,20 @@ void parse_control(const std::string& text, CameraSettings& camera) {
     throw Error(fmt::format("'{}' is not of the form NAME=VALUE", text));
   }
   camera.controls[text.substr(0, equals)] = text.substr(equals + 1);
+}
+
+void parse_own_setting(const std::string& text, PipelineOptions& options) {
+  const std::size_t equals = text.find('=');
+  const auto [laser, name] = split_setting_name(std::string_view(text).substr(0, equals));
+  if (equals == std::string::npos || laser.empty())
+    throw Error(fmt::format("'{}' is not of the form LASER.SETTING=VALUE", text));
+  Settings().set(name, text.substr(equals + 1));
+  options.settings[text.substr(0, equals)] = text.substr(equals + 1);
+}
+
+std::vector<std::string> parse_laser_names(const std::string& text) {
+  const std::vector<std::string_view> names = split(text, ',');
+  return {names.begin(), names.end()};
 }
 
 }  // namespace
@@ -136,10 +151,18 @@ std::vector<Option> pipeline_options(const SharedOptions& into) {
        "Uses only the first N frames, or the frames from FIRST up to but not including END. Frames "
        "count from 0.",
        store(into->frames, parse_frame_range)},
+      {"--only", "LASER[,LASER]",
+       "Says that only these of the rig's lasers are on, and the others are off.",
+       store(into->only_lasers, parse_laser_names)},
       device_option(into)};
   for (const SettingSpec& spec : setting_specs()) {
     options.push_back(setting_option(into, spec.name));
   }
+  options.push_back({"--set", "LASER.SETTING=VALUE",
+                     "Changes one of these settings for one laser of a rig that has several, as in "
+                     "left.range=20cm:40cm. Repeatable.",
+                     [into](const std::string& text) { parse_own_setting(text, *into); },
+                     Arity::any, "Detection"});
   for (Option& option : camera_options(into)) options.push_back(std::move(option));
   return options;
 }

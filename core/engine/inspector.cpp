@@ -37,7 +37,7 @@ struct Inspector::State {
   const Search::Buffers& ensure_ranged() {
     if (!shot) throw Error("the inspector has been given no frame");
     if (!scan) {
-      planner.start(shot_queue, *shot);
+      shot_queue.start(*shot, planner.plan_for(shot_queue, *shot, background), background);
       scan = shot_queue.finish();
     }
     return shot_queue.searches().front().buffers();
@@ -91,6 +91,7 @@ struct Inspector::State {
   Device device;
   ShotQueue shot_queue;
   Planner planner;
+  std::shared_ptr<const Frame> background;
   std::optional<Shot> shot;
   std::optional<Scan> scan;  ///< Once the shot has been ranged.
 };
@@ -122,7 +123,7 @@ Inspector::~Inspector() = default;
 
 void Inspector::look_at(const Shot& shot, const Rig& rig, const std::optional<Frame>& background) {
   state_->planner.configure(rig);
-  state_->planner.set_background(background);
+  update_background(state_->background, background);
   state_->shot = shot;
   state_->scan.reset();
 }

@@ -104,7 +104,7 @@ kernel::Geometry kernel_geometry(const Rig& rig, Size frame_size) {
   const Eigen::Isometry3d pose = robot_from_optical(rig.mounting.value_or(Mounting{}));
   Eigen::Matrix<float, 3, 4, Eigen::RowMajor>::Map(geometry.to_robot[0]) =
       pose.affine().cast<float>();
-  geometry.robot_coordinates = rig.settings.coordinates == Coordinates::robot;
+  geometry.robot_coordinates = moving_coordinates(rig) == Coordinates::robot;
   const auto drop_m = rig.settings.guard_m ? dangerous_drop_m(rig) : rig.settings.drop_m;
   geometry.drop_below_m = -to_float(drop_m.value_or(HUGE_VAL));
   return geometry;

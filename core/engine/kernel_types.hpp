@@ -13,7 +13,8 @@ namespace rangeline::kernel {
 
 // The host reads the device's output as an array of Point, and passes its own enumerations and
 // Segments to the device unconverted, so the two sides' definitions must agree.
-static_assert(sizeof(OutputPoint) == sizeof(Point) && offsetof(Point, clipped) == 1);
+static_assert(sizeof(OutputPoint) == sizeof(Point) && offsetof(Point, clipped) == 1 &&
+              offsetof(Point, laser) == 2);
 static_assert(offsetof(OutputPoint, u_px) == offsetof(Point, u_px));
 static_assert(offsetof(OutputPoint, probability) == offsetof(Point, probability));
 static_assert(STATUS_OUT_OF_HEIGHT == static_cast<int>(Status::out_of_height));

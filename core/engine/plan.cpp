@@ -18,9 +18,6 @@ namespace {
 
 using kernel::StepRange;
 
-/// The search goes this far beyond the horizon, since no calibration is perfect. A stripe there is
-/// reported as `too_far`.
-constexpr double past_infinity_px = 4;
 /// This many more steps are read on both sides of the searched steps, for a wide stripe's flanks.
 constexpr int flank_steps = 128;
 
@@ -169,7 +166,8 @@ std::optional<ScanLines::Kind> direction_by_geometry(const Rig& rig) {
 }
 
 Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout,
-               const std::optional<FrameLayout>& dark_layout) {
+               const std::optional<FrameLayout>& dark_layout, OtherLasers others) {
+  if (!rig.lasers.empty()) throw Error("this works on one laser at a time, but the rig has a list");
   check_frame_size(rig, layout.size, "the rig", "the source");
   if (dark_layout && dark_layout->size != layout.size) {
     throw Error("the background is " + to_text(dark_layout->size) + ", but the frames are " +
@@ -185,12 +183,15 @@ Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout
       params.dot != 0 ? std::vector{pointer_scan_line(params.roi, directions.front())}
                       : segments_of(lines, layout.size);
   params.scan_lines = static_cast<int>(segments.size());
+  params.reports_runner_up = others != OtherLasers::none;
+  params.stripes_may_cross = others == OtherLasers::crossing;
   params.has_dark = dark_layout.has_value();
   if (dark_layout) params.dark_pixels = kernel_pixels(*dark_layout);
 
   Plan plan{.layout = layout,
             .dark_layout = dark_layout,
             .weights = trained_weights(rig.settings.shape),
+            .others = others,
             .rig = rig};
   for (const bool by_rows : directions) {
     plan.searches.push_back(plan_search(rig, params, segments, by_rows));

@@ -12,6 +12,10 @@
 
 namespace rangeline {
 
+/// The search goes this far beyond the horizon, since no calibration is perfect. A stripe there is
+/// reported as `too_far`.
+inline constexpr double past_infinity_px = 4;
+
 /// The parameters for one search of the frame, either down its columns or along its rows.
 struct SearchPlan {
   kernel::Params params;
@@ -19,8 +23,15 @@ struct SearchPlan {
   std::vector<kernel::StepRange> step_ranges;
 };
 
-/// Everything that is needed to range frames of one layout with one rig. A plan holds only data for
-/// the kernels' arguments, so a change of settings needs a new plan but no recompilation.
+/// Which other lasers are on in the frames in which a laser is sought.
+enum class OtherLasers : std::uint8_t {
+  none,
+  some,
+  crossing  ///< At least one has the same colour, and a stripe that may cross this laser's.
+};
+
+/// Everything that is needed to range frames of one layout with one laser. A plan holds only data
+/// for the kernels' arguments, so a change of settings needs a new plan but no recompilation.
 struct Plan {
   FrameLayout layout;
   /// The layout of the dark frame or the background, if there is one.
@@ -33,7 +44,8 @@ struct Plan {
   RowRange rows;                   ///< The only rows of the lit frame that are read.
   /// Whether the host runs the checks of shadow_check.hpp and thin_obstacles.hpp.
   bool checks_shadows = false;
-  Rig rig;  ///< For the host's work after the kernels.
+  OtherLasers others = OtherLasers::none;
+  Rig rig;  ///< For the host's work after the kernels. It has no list of lasers.
 };
 
 /// Returns `columns` if the stripe moves up or down as the range changes, and `rows` if it moves
@@ -43,6 +55,7 @@ std::optional<ScanLines::Kind> direction_by_geometry(const Rig& rig);
 /// Makes a plan that uses `lines` instead of the rig's own scan lines. Throws Error if the rig, its
 /// region or the dark frame does not fit frames of this size.
 Plan make_plan(const Rig& rig, const ScanLines& lines, const FrameLayout& layout,
-               const std::optional<FrameLayout>& dark_layout = std::nullopt);
+               const std::optional<FrameLayout>& dark_layout = std::nullopt,
+               OtherLasers others = OtherLasers::none);
 
 }  // namespace rangeline

@@ -23,20 +23,23 @@ void Planner::configure(const Rig& rig) {
   plan_.reset();
 }
 
-void Planner::set_background(const std::optional<Frame>& background) {
-  if (background && background_ && same_pixels(*background, *background_)) return;
-  background_ = background ? std::make_shared<const Frame>(*background) : nullptr;
+void update_background(std::shared_ptr<const Frame>& held, const std::optional<Frame>& background) {
+  if (background && held && same_pixels(*background, *held)) return;
+  held = background ? std::make_shared<const Frame>(*background) : nullptr;
 }
 
-void Planner::start(ShotQueue& shot_queue, const Shot& shot) {
-  const Frame* const dark = shot.dark ? &*shot.dark : background_.get();
+std::shared_ptr<const Plan> Planner::plan_for(ShotQueue& shot_queue, const Shot& shot,
+                                              const std::shared_ptr<const Frame>& background,
+                                              OtherLasers others) {
+  const Frame* const dark = shot.dark ? &*shot.dark : background.get();
   const auto dark_layout = dark != nullptr ? std::optional(dark->layout()) : std::nullopt;
-  const auto plan_for = [&](const ScanLines& lines) {
-    return std::make_shared<const Plan>(make_plan(rig_, lines, shot.lit.layout(), dark_layout));
+  const auto new_plan = [&](const ScanLines& lines, OtherLasers with) {
+    return std::make_shared<const Plan>(
+        make_plan(rig_, lines, shot.lit.layout(), dark_layout, with));
   };
   if (lines_.kind == ScanLines::Kind::automatic) {
     const auto measure = [&](const ScanLines& lines) {
-      shot_queue.start(shot, plan_for(lines), background_);
+      shot_queue.start(shot, new_plan(lines, OtherLasers::none), background);
       return shot_queue.finish();
     };
     // The direction is kept from now on, so a few stray points must not decide it.
@@ -46,9 +49,10 @@ void Planner::start(ShotQueue& shot_queue, const Shot& shot) {
       plan_.reset();
     }
   }
-  if (!plan_ || plan_->layout != shot.lit.layout() || plan_->dark_layout != dark_layout)
-    plan_ = plan_for(lines_);
-  shot_queue.start(shot, plan_, background_);
+  if (!plan_ || plan_->layout != shot.lit.layout() || plan_->dark_layout != dark_layout ||
+      plan_->others != others)
+    plan_ = new_plan(lines_, others);
+  return plan_;
 }
 
 }  // namespace rangeline

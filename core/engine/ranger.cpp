@@ -1,27 +1,33 @@
 #include "rangeline/ranger.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <tuple>
 #include <utility>
 
 #include "core/base/owning_process.hpp"
+#include "core/engine/laser_evidence.hpp"
 #include "core/engine/planner.hpp"
+#include "core/engine/scan_assembler.hpp"
 #include "core/image/frame_internals.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/interfaces/frame_origin.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/rig/rig_layers.hpp"
-#include "core/scan/guard.hpp"
+#include "core/rig/turns.hpp"
 
 namespace rangeline {
 
 struct Ranger::State {
+  using ShotQueues = std::vector<std::unique_ptr<ShotQueue>>;
+
   /// A submitted shot that has yet to be collected.
   struct InFlight {
-    std::unique_ptr<ShotQueue> shot_queue;
-    /// These two are kept only for a frame from open_source(), whose source reviews the scan.
+    ShotQueues queues;  ///< One, or one for each laser if they take turns.
+    Stamp stamp;
+    std::shared_ptr<const RigAndLasers> rig;
+    /// This is kept only for a frame from open_source(), whose source reviews the scan.
     std::optional<Shot> shot;
-    std::shared_ptr<const Rig> rig;
   };
 
   explicit State(Device opened) : device(std::move(opened)) {}
@@ -29,22 +35,67 @@ struct Ranger::State {
   /// Lays the caller's rig and background over those that the source holds, which may be null. On
   /// an Error nothing changes.
   void apply(const Rig& callers_rig, const SharedSetup& sources_setup) {
-    planner.configure(sources_setup ? laid_over(callers_rig, sources_setup->rig) : callers_rig);
-    planner.set_background(background || !sources_setup ? background : sources_setup->background);
-    rig_in_use = std::make_shared<const Rig>(planner.rig());
+    Rig layered = sources_setup ? laid_over(callers_rig, sources_setup->rig) : callers_rig;
+    if (!rig_in_use || layered != rig_in_use->whole) {
+      check_rig(layered);
+      rig_in_use = std::make_shared<const RigAndLasers>(std::move(layered));
+      planners.resize(rig_in_use->lasers.size());
+      for (std::size_t i = 0; i < planners.size(); ++i)
+        planners[i].configure(rig_in_use->lasers[i]);
+    }
+    update_background(background_in_use,
+                      background || !sources_setup ? background : sources_setup->background);
     followed = sources_setup;
   }
 
+  /// Starts a shot on idle queues, and returns those. A ShotQueue that fails is dropped, with
+  /// whatever it had under way.
+  ShotQueues start(const Shot& shot) {
+    ShotQueues queues;
+    if (!idle.empty()) {
+      queues = std::move(idle.back());
+      idle.pop_back();
+    }
+    queues.resize(shot.turns.empty() ? 1 : planners.size());
+    for (auto& queue : queues) {
+      if (!queue) queue = std::make_unique<ShotQueue>(device);
+    }
+    if (shot.turns.empty()) {
+      start_together(*queues.front(), shot);
+    } else {
+      start_in_turn(queues, shot);
+    }
+    return queues;
+  }
+
+  void start_together(ShotQueue& queue, const Shot& shot) {
+    std::vector<std::shared_ptr<const Plan>> plans;
+    for (std::size_t i = 0; i < planners.size(); ++i) {
+      plans.push_back(planners[i].plan_for(queue, shot, background_in_use,
+                                           others_of(rig_in_use->lasers, i, shot.lit.layout())));
+    }
+    queue.start(shot, plans, background_in_use);
+  }
+
+  void start_in_turn(const ShotQueues& queues, const Shot& shot) {
+    for (std::size_t i = 0; i < planners.size(); ++i) {
+      const Shot own = shot_of_laser(shot, rig_in_use->whole, i);
+      queues[i]->start(own, planners[i].plan_for(*queues[i], own, background_in_use),
+                       background_in_use);
+    }
+  }
+
   Device device;
-  Planner planner;
+  std::vector<Planner> planners;    ///< One for each laser.
   Rig rig;                          ///< As the caller gave it.
   std::optional<Frame> background;  ///< As the caller gave it.
   SharedSetup followed;             ///< What the latest frame's source holds for it, or null.
-  std::shared_ptr<const Rig> rig_in_use;
+  std::shared_ptr<const RigAndLasers> rig_in_use;
+  std::shared_ptr<const Frame> background_in_use;
   bool has_told_of_devices = false;
-  std::vector<std::unique_ptr<ShotQueue>> idle;
+  std::vector<ShotQueues> idle;
   std::deque<InFlight> busy;
-  std::vector<Scan> earlier_scans;  ///< The guard compares each scan with these.
+  ScanAssembler assembler;
   FrameSizeLock size_lock;
   OwningProcess owner;
 };
@@ -83,16 +134,10 @@ void Ranger::submit(const Shot& shot) {
   }
   Shot paired = shot;
   if (origin && !paired.dark) paired.dark = origin->dark;
-  state.size_lock.check(*state.rig_in_use, shot.lit.size(), "the rig", "the source");
-  with_opencl([&] {
-    if (state.idle.empty()) state.idle.push_back(std::make_unique<ShotQueue>(state.device));
-    // A ShotQueue that fails is dropped, with whatever it had under way.
-    std::unique_ptr<ShotQueue> shot_queue = std::move(state.idle.back());
-    state.idle.pop_back();
-    state.planner.start(*shot_queue, paired);
-    state.busy.push_back(
-        {std::move(shot_queue), origin ? std::optional(paired) : std::nullopt, state.rig_in_use});
-  });
+  if (origin && paired.turns.empty()) paired.turns = origin->turns;
+  state.size_lock.check(state.rig_in_use->whole, shot.lit.size(), "the rig", "the source");
+  state.busy.push_back({with_opencl([&] { return state.start(paired); }), shot.lit.stamp,
+                        state.rig_in_use, origin ? std::optional(paired) : std::nullopt});
 }
 
 Scan Ranger::collect() {
@@ -100,11 +145,14 @@ Scan Ranger::collect() {
   if (in_flight() == 0) throw Error("collect() was called with no frame submitted");
   State::InFlight oldest = std::move(state_->busy.front());
   state_->busy.pop_front();
-  Scan scan = with_opencl([&] { return oldest.shot_queue->finish(state_->earlier_scans); });
-  if (scan.guard) remember_for_guard(scan, state_->earlier_scans);
-  state_->idle.push_back(std::move(oldest.shot_queue));
+  std::vector<LaserOutcome> outcomes;
+  for (const auto& queue : oldest.queues)
+    std::ranges::move(with_opencl([&] { return queue->finish_lasers(); }),
+                      std::back_inserter(outcomes));
+  Scan scan = state_->assembler.assemble(std::move(outcomes), oldest.stamp, *oldest.rig);
+  state_->idle.push_back(std::move(oldest.queues));
   if (oldest.shot)
-    FrameInternals::origin(oldest.shot->lit)->review(*oldest.shot, scan, *oldest.rig);
+    FrameInternals::origin(oldest.shot->lit)->review(*oldest.shot, scan, oldest.rig->whole);
   return scan;
 }
 
@@ -122,7 +170,11 @@ void Ranger::set_background(const std::optional<Frame>& background) {
 
 std::size_t Ranger::in_flight() const { return state_->busy.size(); }
 const Rig& Ranger::rig() const { return state_->rig; }
-ScanLines Ranger::scan_lines() const { return state_->planner.lines(); }
+ScanLines Ranger::scan_lines(std::size_t laser) const {
+  if (laser >= state_->planners.size())
+    throw Error("the rig has no laser " + std::to_string(laser));
+  return state_->planners[laser].lines();
+}
 FramePool Ranger::pool() const { return state_->device.pool; }
 std::string Ranger::device_name() const { return state_->device.name; }
 std::vector<std::string> Ranger::devices_passed_over() const { return state_->device.passed_over; }

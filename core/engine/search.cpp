@@ -5,9 +5,6 @@ namespace {
 
 using namespace kernel;
 
-/// The work-group size of the condense kernel on a GPU.
-constexpr int cell_group_items = 128;
-
 /// The number of lines in the hit buffers, which have a margin on each side.
 int padded_lines(const Params& p) { return p.strips * STRIP_LINES + 2 * HIT_MARGIN; }
 
@@ -18,27 +15,19 @@ Launch::Grid lane_per_line(const Device& device, int lines) {
   return {lines, 1, LINE_GROUP_ITEMS};
 }
 
-Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool inspected) {
+Search::Buffers make_buffers(const Device& device, const SearchPlan& plan,
+                             const Condenser::Cells& cells, bool inspected) {
   const Params& p = plan.params;
   const auto strips = static_cast<std::size_t>(p.strips);
   const std::size_t hits = static_cast<std::size_t>(padded_lines(p)) * LINE_HITS * HIT_FIELDS;
-  const cl::Buffer cells = scratch_buffer<cl_uint>(device, strips * p.steps);
-  const auto buffer_if_dark = [&](std::size_t words) {
-    return p.has_dark != 0 ? scratch_buffer<cl_uint>(device, words) : cl::Buffer();
-  };
-  Params dark_frame_params = p;
-  dark_frame_params.pixels = p.dark_pixels;
-  dark_frame_params.is_dark = 1;
   return {
       .params = constant_buffer(device, std::span(&p, 1)),
       .step_ranges = constant_buffer(device, std::span(plan.step_ranges)),
-      .cells = cells,
-      .lit_cells = p.has_dark != 0 ? buffer_if_dark(strips * p.steps) : cells,
-      .dark_params = p.has_dark != 0
-                         ? constant_buffer(device, std::span<const Params>(&dark_frame_params, 1))
-                         : cl::Buffer(),
-      .dark_cells = buffer_if_dark(strips * p.steps),
-      .unexplained_shares = buffer_if_dark(strips * STRIP_SEEDS),
+      .cells = cells.searched,
+      .lit_cells = cells.lit,
+      .dark_cells = cells.dark,
+      .unexplained_shares =
+          p.has_dark != 0 ? scratch_buffer<cl_float>(device, strips * STRIP_SEEDS) : cl::Buffer(),
 
       .bands = scratch_buffer<cl_short>(device, strips * p.bands * BAND_VALUES),
       .responses = inspected ? scratch_buffer<cl_short>(device, strips * p.bands * 2 * BAND_STEPS)
@@ -58,46 +47,16 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan, bool 
 }  // namespace
 
 Search::Search(const Device& device, const cl::CommandQueue& queue, const SearchPlan& plan,
-               const Shared& shared, bool inspected)
-    : buffers_(make_buffers(device, plan, inspected)) {
+               const Shared& shared, const Condenser::Cells& cells, bool inspected)
+    : buffers_(make_buffers(device, plan, cells, inspected)) {
   const Params& p = plan.params;
-  // Strips that only pad the last tile are read but never written, so they start as zero.
-  for (const cl::Buffer& cells : {buffers_.lit_cells, buffers_.dark_cells}) {
-    if (cells() != nullptr)
-      queue.enqueueFillBuffer(cells, cl_uint{0}, 0, sizeof(cl_uint) * p.strips * p.steps);
-  }
-  // The seeds of tiles that are not searched are also read but never written.
+  // The seeds of tiles that are not searched are read but never written.
   queue.enqueueFillBuffer(buffers_.seeds, cl_int{VERDICT_NONE}, 0,
                           sizeof(Seed) * p.strips * STRIP_SEEDS);
 
-  if (p.classic == 0 || inspected) {
-    add_cell_stages(device, p);
-    add_model_stages(device, p, shared);
-  }
+  if (needs_cells(p, inspected)) add_model_stages(device, p, shared);
   add_hit_stages(device, p, shared);
   add_point_stages(device, p, shared);
-}
-
-/// Pixels to cells: averages each strip across its lines, and subtracts any dark frame.
-void Search::add_cell_stages(const Device& device, const Params& p) {
-  const Buffers& b = buffers_;
-  const int tiles = p.end_tile - p.first_tile;
-  const int strips = tiles * TILE_STRIPS;
-  const int steps = p.end_step - p.first_step;
-  const char* name = "condense";
-  Launch::Grid grid{p.by_rows != 0 ? steps : strips, p.by_rows != 0 ? strips : steps,
-                    cell_group_items};
-  if (device.shape == WorkShape::wide) {
-    name = p.by_rows != 0 ? "condense_rows_wide" : "condense_columns_wide";
-    grid = {p.by_rows != 0 ? tiles : p.bands};
-  }
-  add_with_frame(device, name, grid, b.lit_cells);
-  if (p.has_dark == 0) return;
-  stages_before_fit_ = stages_.size();
-  stages_.push_back({Launch(device, name, grid, b.dark_params, cl::Buffer(), b.dark_cells),
-                     FrameArguments::dark});
-  const int items = device.shape == WorkShape::wide ? 1 : BAND_STEPS;
-  add(device, "subtract", {p.bands * items, tiles, items}, b.lit_cells, b.dark_cells, b.cells);
 }
 
 /// Cells to seeds: finds ridges, links them into tracks, and decides which of them are the laser.
@@ -166,21 +125,6 @@ void Search::add_point_stages(const Device& device, const Params& p, const Share
   }
 }
 
-void Search::Stage::enqueue(const cl::CommandQueue& queue, const cl::Buffer& lit,
-                            const cl::Buffer& dark, std::vector<StageEvent>* events) {
-  if (frames != FrameArguments::none)
-    launch.set_argument(1, frames == FrameArguments::dark ? dark : lit);
-  if (frames == FrameArguments::both) launch.set_argument(2, dark);
-  launch.enqueue(
-      queue, events == nullptr ? nullptr : &events->emplace_back(StageEvent{launch.name()}).done);
-}
-
-void Search::enqueue_first_stages(const cl::CommandQueue& queue, const cl::Buffer& frame,
-                                  std::vector<StageEvent>* events) {
-  for (Stage& stage : std::span(stages_).first(stages_before_fit_))
-    stage.enqueue(queue, frame, {}, events);
-}
-
 void Search::triangulate(const Device& device, const cl::CommandQueue& queue,
                          std::span<Point> points) const {
   const cl::Buffer buffer = scratch_buffer<Point>(device, points.size());
@@ -189,19 +133,6 @@ void Search::triangulate(const Device& device, const cl::CommandQueue& queue,
          static_cast<cl_int>(points.size()))
       .enqueue(queue, nullptr);
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, points.size_bytes(), points.data());
-}
-
-void Search::set_dark_correction(const cl::CommandQueue& queue,
-                                 const DarkCorrection& correction) const {
-  for (const cl::Buffer& params : {buffers_.params, buffers_.dark_params})
-    queue.enqueueWriteBuffer(params, CL_FALSE, offsetof(Params, dark), sizeof correction,
-                             &correction);
-}
-
-void Search::enqueue_remaining_stages(const cl::CommandQueue& queue, const cl::Buffer& frame,
-                                      const cl::Buffer& dark, std::vector<StageEvent>* events) {
-  for (Stage& stage : std::span(stages_).subspan(stages_before_fit_))
-    stage.enqueue(queue, frame, dark, events);
 }
 
 }  // namespace rangeline

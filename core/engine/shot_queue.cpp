@@ -8,7 +8,6 @@
 #include "core/engine/shadow_check.hpp"
 #include "core/engine/thin_obstacles.hpp"
 #include "core/registration/frame_fit.hpp"
-#include "core/scan/guard.hpp"
 
 namespace rangeline {
 namespace {
@@ -19,6 +18,14 @@ Segment line_through_spot(const Segment& line, const Point& spot) {
   const auto x = static_cast<int>(std::lround(spot.u_px));
   const auto y = static_cast<int>(std::lround(spot.v_px));
   return line.x0 == line.x1 ? Segment{x, line.y0, x, line.y1} : Segment{line.x0, y, line.x1, y};
+}
+
+/// Returns the rows that any of the plans reads.
+RowRange rows_read(std::span<const std::shared_ptr<const Plan>> plans) {
+  RowRange all = plans.front()->rows;
+  for (const auto& plan : plans)
+    all = {std::min(all.first, plan->rows.first), std::max(all.end, plan->rows.end)};
+  return all;
 }
 
 }  // namespace
@@ -32,27 +39,51 @@ ShotQueue::ShotQueue(Device device, Use use)
 // The device must be done with the frame and the points before they are freed.
 ShotQueue::~ShotQueue() { clFinish(queue_()); }
 
-void ShotQueue::rebuild(const Plan& plan) {
-  const std::size_t count = plan.segments->size();
-  shared_ = {.segments = constant_buffer(device_, std::span(*plan.segments)),
-             .points = scratch_buffer<Point>(device_, count),
-             .weights = constant_buffer(device_, plan.weights)};
-  points_ = device_.pool.acquire(count * sizeof(Point));
-  lit_ = FrameInput(device_, plan.layout);
-  dark_ = plan.dark_layout ? FrameInput(device_, *plan.dark_layout) : FrameInput();
+void ShotQueue::rebuild(std::span<const std::shared_ptr<const Plan>> plans) {
+  lasers_.clear();  // If rebuilding fails, no plan is in place.
+  const bool inspected = use_ == Use::inspecting;
+  const Plan& first = *plans.front();
+  lit_ = FrameInput(device_, first.layout);
+  dark_ = first.dark_layout ? FrameInput(device_, *first.dark_layout) : FrameInput();
   background_.reset();
   background_fits_ = true;
   first_run_ = true;
-  searches_.clear();
-  for (const SearchPlan& search : plan.searches) {
-    searches_.emplace_back(device_, queue_, search, shared_, use_ == Use::inspecting);
+
+  std::array<std::vector<const kernel::Params*>, 2> by_direction;
+  for (const auto& plan : plans) {
+    for (const SearchPlan& search : plan->searches) {
+      if (Search::needs_cells(search.params, inspected))
+        by_direction.at(search.params.by_rows).push_back(&search.params);
+    }
   }
+  for (const std::size_t by_rows : {0, 1}) {
+    condensers_.at(by_rows).reset();
+    if (!by_direction.at(by_rows).empty())
+      condensers_.at(by_rows).emplace(device_, queue_, by_direction.at(by_rows));
+  }
+
+  std::vector<LaserWork> lasers;
+  for (const auto& plan : plans) {
+    const std::size_t count = plan->segments->size() * (plan->others == OtherLasers::none ? 1 : 2);
+    LaserWork& laser = lasers.emplace_back(
+        LaserWork{.plan = plan,
+                  .shared = {.segments = constant_buffer(device_, std::span(*plan->segments)),
+                             .points = scratch_buffer<Point>(device_, count),
+                             .weights = constant_buffer(device_, plan->weights)},
+                  .points = device_.pool.acquire(count * sizeof(Point))});
+    for (const SearchPlan& search : plan->searches) {
+      const auto& condenser = condensers_.at(search.params.by_rows);
+      laser.searches.emplace_back(device_, queue_, search, laser.shared,
+                                  condenser ? condenser->cells() : Condenser::Cells{}, inspected);
+    }
+  }
+  lasers_ = std::move(lasers);
 }
 
-/// Uploads the dark frame or the background, registers it to the lit frame on the host, and tells
-/// the kernels how to apply it.
-void ShotQueue::prepare_dark_frame(const Shot& shot,
-                                   const std::shared_ptr<const Frame>& background) {
+/// Uploads the dark frame or the background, registers it to the lit frame on the host, tells the
+/// kernels how to apply it, and subtracts its cells.
+void ShotQueue::enqueue_dark_frame(const Shot& shot, const std::shared_ptr<const Frame>& background,
+                                   std::vector<StageEvent>* events) {
   const Frame& dark = shot.dark ? *shot.dark : *background;
   const bool needs_upload = shot.dark || background != background_;
   background_ = shot.dark ? nullptr : background;
@@ -70,84 +101,97 @@ void ShotQueue::prepare_dark_frame(const Shot& shot,
       shot.dark ? max_share_changed_for_strobe : max_share_changed_for_background;
   const bool fits = fit.flicker < max_flicker && fit.share_changed <= max_share_changed;
   background_fits_ = shot.dark || fits;
-  Eigen::Array3f::Map(dark_correction_.gain) = fit.gain;
-  Motion::Map(dark_correction_.motion[0]) = fit.motion;
-  dark_correction_.flickers = fit.flicker > 0 ? 1 : 0;
+  kernel::DarkCorrection correction{.flickers = fit.flicker > 0 ? 1 : 0};
+  Eigen::Array3f::Map(correction.gain) = fit.gain;
+  Motion::Map(correction.motion[0]) = fit.motion;
 
-  // `stripe` can still use a poorly matching frame to reject seeds. `classic` can only subtract it.
-  dark_correction_.subtracted = fits || plan_->searches.front().params.classic != 0 ? 1 : 0;
-  for (const Search& search : searches_) search.set_dark_correction(queue_, dark_correction_);
+  // The cells are for `stripe`, so they follow a laser that uses it, if there is one.
+  const kernel::DarkCorrection* for_cells = &lasers_.front().dark_correction;
+  for (LaserWork& laser : lasers_) {
+    const bool is_classic = laser.plan->rig.settings.detector == Detector::classic;
+    // `stripe` can still use a poorly matching frame to reject seeds. `classic` can only subtract.
+    correction.subtracted = fits || is_classic ? 1 : 0;
+    laser.dark_correction = correction;
+    if (!is_classic) for_cells = &laser.dark_correction;
+    for (const Search& search : laser.searches)
+      write_dark_correction(queue_, search.buffers().params, laser.dark_correction);
+  }
+  for (auto& condenser : condensers_) {
+    if (condenser) condenser->enqueue_dark(queue_, dark_.pixels(), *for_cells, events);
+  }
 }
 
-void ShotQueue::start(const Shot& shot, const std::shared_ptr<const Plan>& plan,
+void ShotQueue::start(const Shot& shot, std::span<const std::shared_ptr<const Plan>> plans,
                       const std::shared_ptr<const Frame>& background) {
-  if (plan != plan_) {
-    plan_.reset();  // If rebuilding fails, no plan is in place.
-    rebuild(*plan);
-    plan_ = plan;
-  }
+  if (!std::ranges::equal(plans, lasers_, {}, {}, &LaserWork::plan)) rebuild(plans);
+  const bool has_dark = plans.front()->dark_layout.has_value();
   shot_ = shot;
-  // A JPEG is decoded only in the rows that the plan reads. The inspector needs the whole picture,
+  // A JPEG is decoded only in the rows that the plans read. The inspector needs the whole picture,
   // however, and so does registering a dark frame.
-  if (use_ != Use::inspecting && !plan->dark_layout)
-    shot_->lit = valid_in_rows(shot.lit, plan->rows);
+  if (use_ != Use::inspecting && !has_dark) shot_->lit = valid_in_rows(shot.lit, rows_read(plans));
   lit_.upload(device_, queue_, shot_->lit);
   events_.clear();
   auto* const events = use_ == Use::ranging ? nullptr : &events_;
-  for (Search& search : searches_) search.enqueue_first_stages(queue_, lit_.pixels(), events);
-  if (plan->dark_layout) prepare_dark_frame(shot, background);
-  for (Search& search : searches_)
-    search.enqueue_remaining_stages(queue_, lit_.pixels(), dark_.pixels(), events);
-  queue_.enqueueReadBuffer(shared_.points, CL_FALSE, 0, points_.bytes.size(), points_.bytes.data());
+  for (auto& condenser : condensers_) {
+    if (condenser) condenser->enqueue_lit(queue_, lit_.pixels(), events);
+  }
+  if (has_dark) enqueue_dark_frame(shot, background, events);
+  for (LaserWork& laser : lasers_) {
+    for (Search& search : laser.searches)
+      search.enqueue(queue_, lit_.pixels(), dark_.pixels(), events);
+    const std::span<std::uint8_t> points = laser.points.bytes;
+    queue_.enqueueReadBuffer(laser.shared.points, CL_FALSE, 0, points.size(), points.data());
+  }
   queue_.flush();
 }
 
 /// Rejects thin obstacles that cast no shadow, and adds those that are found from their shadows.
-void ShotQueue::run_shadow_checks(Scan& scan) const {
-  const kernel::Params& search = plan_->searches.front().params;
+void ShotQueue::run_shadow_checks(const LaserWork& laser, Scan& scan) const {
+  const Plan& plan = *laser.plan;
+  const kernel::Params& search = plan.searches.front().params;
   const SearchedFrame lit(shot_->lit, search);
-  reject_runs_without_shadow(scan, lit, plan_->rig.settings.laser_hue_deg);
+  reject_runs_without_shadow(scan, lit, plan.rig.settings.laser_hue_deg);
   if (search.every_line == 0) return;
 
   std::optional<SearchedFrame> dark;
-  if (plan_->dark_layout) dark.emplace(shot_->dark ? *shot_->dark : *background_, search);
-  std::vector<Point> spots = find_thin_obstacles(scan, lit, dark, plan_->rig, shot_->lit.size());
+  if (plan.dark_layout) dark.emplace(shot_->dark ? *shot_->dark : *background_, search);
+  std::vector<Point> spots = find_thin_obstacles(scan, lit, dark, plan.rig, shot_->lit.size());
   if (spots.empty()) return;
-  searches_.front().triangulate(device_, queue_, spots);
+  laser.searches.front().triangulate(device_, queue_, spots);
   for (const Point& spot : spots) {
     if (!std::isnan(spot.range_m)) scan.points[static_cast<std::size_t>(lit.line_of(spot))] = spot;
   }
 }
 
-Scan ShotQueue::finish(std::span<const Scan> earlier) {
+std::vector<LaserOutcome> ShotQueue::finish_lasers() {
   queue_.finish();
-  const auto* const points = reinterpret_cast<const Point*>(points_.bytes.data());
-  Scan scan{shot_->lit.stamp,
-            {points, points + plan_->segments->size()},
-            plan_->segments,
-            background_fits_};
-  Stamp& stamp = scan.stamp;
-  if (stamp.fault != FrameFault::none) std::ranges::fill(scan.points, Point{});
-  if (plan_->checks_shadows) run_shadow_checks(scan);
+  std::vector<LaserCandidates> found;
+  for (const LaserWork& laser : lasers_) {
+    const std::span points(reinterpret_cast<const Point*>(laser.points.bytes.data()),
+                           laser.points.bytes.size() / sizeof(Point));
+    const std::size_t lines = laser.plan->segments->size();
+    found.push_back({laser.plan.get(), points.first(lines), points.subspan(lines)});
+  }
+  std::vector<LaserOutcome> outcomes = assign_to_lasers(found, shot_->lit);
+  for (std::size_t i = 0; i < lasers_.size(); ++i) {
+    const Plan& plan = *lasers_[i].plan;
+    Scan& scan = outcomes[i].scan;
+    scan.background_fits = background_fits_;
+    if (plan.checks_shadows) run_shadow_checks(lasers_[i], scan);
+    if (const Point& spot = scan.points.front();
+        plan.rig.settings.shape == Shape::dot && !std::isnan(spot.u_px)) {
+      scan.lines =
+          std::make_shared<std::vector<Segment>>(1, line_through_spot(scan.lines->front(), spot));
+    }
+  }
   // The driver may compile kernels when they first run, so only now is its cache complete.
   if (std::exchange(first_run_, false)) seal_kernel_cache();
-  if (stamp.live) {
-    stamp.age = std::chrono::round<std::chrono::microseconds>(std::chrono::steady_clock::now() -
-                                                              stamp.arrival);
-  }
-  if (const Point& spot = scan.points.front();
-      plan_->searches.front().params.dot != 0 && !std::isnan(spot.u_px)) {
-    scan.lines =
-        std::make_shared<std::vector<Segment>>(1, line_through_spot(scan.lines->front(), spot));
-  }
-  if (const auto reach_m = plan_->rig.settings.guard_m)
-    scan.guard = guard_verdict(scan, *reach_m, plan_->rig.settings.roi, earlier);
   if (use_ != Use::inspecting) {
     lit_.release(device_);
     if (!background_) dark_.release(device_);
     shot_.reset();
   }
-  return scan;
+  return outcomes;
 }
 
 std::vector<std::pair<std::string_view, double>> ShotQueue::kernel_times() const {

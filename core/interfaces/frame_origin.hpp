@@ -14,6 +14,7 @@ struct FrameOrigin {
   /// Hands the frame's scan back to its source, which warns of problems in the scan and adjusts the
   /// exposure. Any thread may call this function, even after the source is gone.
   std::function<void(const Shot& shot, const Scan& scan, const Rig& rig)> review;
+  std::vector<Turn> turns;  ///< Each laser's frame, if the lasers are switched in turn.
   /// Reports a warning through the source. After the source is gone, it does nothing.
   Warn warn;
 };

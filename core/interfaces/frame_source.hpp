@@ -95,6 +95,7 @@ struct SourceOptions {
   /// account when it chooses which frames to pair.
   bool nearer_is_down = false;
   Warn warn = [](const std::string&) {};
+  bool with_true_poses = false;  ///< Makes the simulator give each frame its pose.
 };
 
 /// Returns the rig's camera settings. If they give no size, the calibrated size is filled in.

@@ -6,6 +6,7 @@
 
 #include <utility>
 #include "core/base/text.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/settings/lighting.hpp"
 #include "rangeline/error.hpp"
 
@@ -62,7 +63,7 @@ std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
       continue;
     }
     check_depth(item.shot.lit);
-    last_guarded_ = live() && in_force->rig.settings.guard_m ? std::optional(item) : std::nullopt;
+    last_guarded_ = live() && has_guard(in_force->rig) ? std::optional(item) : std::nullopt;
     return item;
   }
   if (fits_.last_error && !fits_.any_fits)

@@ -86,7 +86,7 @@ class FeedSource final : public Source {
   /// A frame may outlive its source, so it refers to `returns_` only weakly.
   [[nodiscard]] std::shared_ptr<const FrameOrigin> origin_of(const Shot& shot) const {
     const std::weak_ptr<ScanReturn> weak = returns_;
-    FrameOrigin origin{.dark = shot.dark, .own_setup = feed_.source().setup()};
+    FrameOrigin origin{.dark = shot.dark, .own_setup = feed_.source().setup(), .turns = shot.turns};
     origin.review = [weak, steers = feed_.steers_exposure()](const Shot& ranged, const Scan& scan,
                                                              const Rig& rig) {
       const auto returns = weak.lock();

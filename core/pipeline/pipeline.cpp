@@ -9,7 +9,9 @@
 #include "core/pipeline/feed.hpp"
 #include "core/pipeline/scan_checks.hpp"
 #include "core/pipeline/statistics.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
+#include "core/settings/scan_lines.hpp"
 #include "core/sources/camera/focus_lock.hpp"
 #include "core/sources/sources.hpp"
 #include "rangeline/ranger.hpp"
@@ -51,9 +53,26 @@ struct Pipeline::State {
     }
   }
 
-  /// False while `automatic` scan lines have not yet chosen between rows and columns.
+  /// False while some laser's `automatic` scan lines have not yet chosen between rows and columns.
   [[nodiscard]] bool has_direction() const {
-    return ranger.scan_lines().kind != ScanLines::Kind::automatic;
+    for (std::size_t laser = 0; laser < ranger.rig().laser_count(); ++laser) {
+      if (ranger.scan_lines(laser).kind == ScanLines::Kind::automatic) return false;
+    }
+    return true;
+  }
+
+  /// Writes the directions that the ranger has chosen into the resolved set-up.
+  void resolve_directions() {
+    Setup resolved = *applied.asked;
+    Rig& rig = resolved.rig;
+    if (rig.lasers.empty()) rig.settings.lines = ranger.scan_lines();
+    for (std::size_t i = 0; i < rig.lasers.size(); ++i) {
+      if (settings_of_laser(rig, rig.lasers[i]).lines != ranger.scan_lines(i))
+        rig.lasers[i].settings["lines"] = to_text(ranger.scan_lines(i));
+    }
+    if (rig != applied.resolved->rig)
+      applied.resolved = std::make_shared<const Setup>(std::move(resolved));
+    are_directions_resolved = has_direction();
   }
 
   [[nodiscard]] SharedSetup replacement_or(const SharedSetup& setup) const {
@@ -96,14 +115,10 @@ struct Pipeline::State {
       ranger.configure(setup->rig);
       ranger.set_background(setup->background);
       applied = {setup, setup};
+      are_directions_resolved = false;
     }
     ranger.submit(shot);
-    if (applied.resolved->rig.settings.lines.kind == ScanLines::Kind::automatic &&
-        has_direction()) {
-      Setup resolved = *applied.resolved;
-      resolved.rig.settings.lines = ranger.scan_lines();
-      applied.resolved = std::make_shared<const Setup>(std::move(resolved));
-    }
+    if (!are_directions_resolved) resolve_directions();
     in_flight.push_back(applied);
   }
 
@@ -136,6 +151,7 @@ struct Pipeline::State {
   AppliedSetup applied;                ///< What the ranger is configured with.
   std::optional<Feed::Item> latest;    ///< The frame that next() gave last.
   std::exception_ptr failure;
+  bool are_directions_resolved = false;  ///< In `applied`.
   bool is_first_after_seek = true;
   bool ended = false;
   std::atomic<std::int64_t> position = -1;

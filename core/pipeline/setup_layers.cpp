@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
 #include "core/media/picture.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/rig/rig_layers.hpp"
 #include "core/rig_file/rig_file.hpp"
@@ -14,7 +15,7 @@ namespace rangeline {
 
 SetupLayers::SetupLayers(const PipelineOptions& options) : options_(options) {
   for (const auto& [name, text] : options.settings)
-    setting_spec(name);  // It throws for a misspelt name.
+    setting_spec(split_setting_name(name).second);  // It throws for a misspelt name.
   if (options.rig_file) rig_text_ = read_text_file(*options.rig_file);
   over_defaults_ = rig_over({}, options.warn);
   if (options.background) background_ = read_picture(*options.background, {}, camera());
@@ -25,6 +26,9 @@ SharedSetup SetupLayers::over(const SharedSetup& own) {
   Setup setup = own ? *own : Setup{};
   // The constructor has given the rig file's warnings already.
   setup.rig = own ? rig_over(own->rig, [](const std::string&) {}) : over_defaults_;
+  set_own_settings_of_lasers(setup.rig);
+  setup.rig =
+      in_context("--only", [&] { return with_only_lasers(setup.rig, options_.only_lasers); });
   if (background_) setup.background = background_;
   try {
     check_rig(setup.rig);
@@ -37,6 +41,15 @@ SharedSetup SetupLayers::over(const SharedSetup& own) {
   return layered_;
 }
 
+void SetupLayers::set_own_settings_of_lasers(Rig& rig) const {
+  for (const SettingSpec& spec : setting_specs()) {
+    for (const auto& [name, text] : options_.settings) {
+      const auto [laser, setting] = split_setting_name(name);
+      if (!laser.empty() && setting == spec.name) rig.set(name, text);
+    }
+  }
+}
+
 Rig SetupLayers::rig_over(const Rig& base, const Warn& warn) const {
   Rig rig = options_.rig_file ? overlay_rig_text(rig_text_, options_.rig_file->string(), base, warn)
                               : base;
@@ -47,7 +60,7 @@ Rig SetupLayers::rig_over(const Rig& base, const Warn& warn) const {
   // The table's order puts `detector` before the thresholds that belong to a detector.
   for (const SettingSpec& spec : setting_specs()) {
     const auto given = options_.settings.find(std::string(spec.name));
-    if (given != options_.settings.end()) rig.settings.set(spec.name, given->second);
+    if (given != options_.settings.end()) rig.set(spec.name, given->second);
   }
   rig.camera = laid_over(options_.camera, rig.camera);
   return rig;

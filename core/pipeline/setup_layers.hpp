@@ -25,6 +25,9 @@ class SetupLayers {
 
  private:
   [[nodiscard]] Rig rig_over(const Rig& base, const Warn& warn) const;
+  /// Applies settings such as "left.range". That has to wait until the source has brought its
+  /// lasers.
+  void set_own_settings_of_lasers(Rig& rig) const;
 
   PipelineOptions options_;
   std::string rig_text_;

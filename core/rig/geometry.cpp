@@ -109,8 +109,38 @@ double bow_per_m_of(const Rig& rig) {
   return rig.laser_plane ? -rig.laser_plane->bow / rig.laser_plane->distance_m : 0;
 }
 
+Coordinates moving_coordinates(const Rig& rig) {
+  if (rig.settings.coordinates != Coordinates::fixed) return rig.settings.coordinates;
+  return rig.mounting ? Coordinates::robot : Coordinates::camera;
+}
+
+void move_points(std::span<Point> points, const Eigen::Isometry3d& transform) {
+  for (Point& point : points) {
+    const Eigen::Vector3f moved = (transform * position_of(point)).cast<float>();
+    point.x_m = moved.x();
+    point.y_m = moved.y();
+    point.z_m = moved.z();
+  }
+}
+
+Eigen::Isometry3d to_isometry(const Pose& pose) {
+  return Eigen::Translation3d(Eigen::Vector3d(pose.position_m.data())) *
+         Eigen::Quaterniond(pose.quaternion.data()).normalized();
+}
+
+Pose to_pose(const Eigen::Isometry3d& transform) {
+  Pose pose;
+  Eigen::Vector3d::Map(pose.position_m.data()) = transform.translation();
+  Eigen::Vector4d::Map(pose.quaternion.data()) = Eigen::Quaterniond(transform.linear()).coeffs();
+  return pose;
+}
+
+Eigen::Isometry3d posed_from_optical(const Rig& rig) {
+  return rig.mounting ? robot_from_optical(*rig.mounting) : Eigen::Isometry3d::Identity();
+}
+
 Eigen::Isometry3d optical_from_scan(const Rig& rig) {
-  return rig.settings.coordinates == Coordinates::robot
+  return moving_coordinates(rig) == Coordinates::robot
              ? robot_from_optical(rig.mounting.value()).inverse()
              : Eigen::Isometry3d::Identity();
 }

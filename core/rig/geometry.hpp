@@ -3,13 +3,15 @@
 #include <Eigen/Core>
 #include <Eigen/Geometry>
 #include <optional>
+#include <span>
 
 #include "rangeline/rig.hpp"
 #include "rangeline/scan.hpp"
 
 /// A rig's geometry on the host, for rendering, calibration and changes of coordinates. Scans are
 /// triangulated on the device, by kernels/triangulate.cl. The optical frame is the camera's: x is
-/// right, y is down and z is forward.
+/// right, y is down and z is forward. Functions that use a sheet of light take a rig without a list
+/// of lasers, as from Rig::of_laser().
 namespace rangeline {
 
 /// Returns the pixel at which a point in the optical frame is seen. The point's z must be positive.
@@ -63,9 +65,23 @@ class PointLocator {
   Eigen::Isometry3d optical_from_scan_;
 };
 
-/// Returns the transform from the coordinates of the rig's scans to the optical frame.
+/// Returns the rig's coordinates, or for Coordinates::fixed those of the frame that a Pose
+/// describes: `robot` if the rig has a mounting, and otherwise `camera`.
+Coordinates moving_coordinates(const Rig& rig);
+
+/// Returns the transform from moving_coordinates() to the optical frame.
 Eigen::Isometry3d optical_from_scan(const Rig& rig);
 
 inline Eigen::Vector3d position_of(const Point& point) { return {point.x_m, point.y_m, point.z_m}; }
+
+/// Applies a transform to each point's x, y and z.
+void move_points(std::span<Point> points, const Eigen::Isometry3d& transform);
+
+/// Converts between a pose and the transform from the frame that it describes to the fixed frame.
+Eigen::Isometry3d to_isometry(const Pose& pose);
+Pose to_pose(const Eigen::Isometry3d& transform);
+
+/// Returns the transform from the optical frame to the frame that a Pose describes.
+Eigen::Isometry3d posed_from_optical(const Rig& rig);
 
 }  // namespace rangeline

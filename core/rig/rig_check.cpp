@@ -7,6 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/settings/lighting.hpp"
 #include "core/settings/setting_table.hpp"
 #include "core/settings/tool_text.hpp"
@@ -45,21 +46,20 @@ void check_plane(const LaserPlane& plane) {
   constexpr double rounding_tolerance = 0.02;
   // The normal is not simply normalised, since it is unknown whether distance_m needs scaling too.
   if (!(std::abs(length - 1) <= rounding_tolerance)) {
-    throw Error("laser_plane: normal has length " + to_text(std::round(length * 1e4) / 1e4) +
+    throw Error("normal has length " + to_text(std::round(length * 1e4) / 1e4) +
                 ", but must have length 1");
   }
   if (!(std::abs(plane.distance_m) >= 1e-5 && std::abs(plane.distance_m) <= 100)) {
-    throw Error("laser_plane: distance_m is " + to_text(plane.distance_m) +
+    throw Error("distance_m is " + to_text(plane.distance_m) +
                 ", but the plane must pass the lens at 0.00001 to 100 m");
   }
   if (std::hypot(x, y) < 1e-3) {
-    throw Error(
-        "laser_plane: normal points along the optical axis, so range cannot move the stripe");
+    throw Error("normal points along the optical axis, so range cannot move the stripe");
   }
-  require_within("laser_plane: bow", plane.bow, -1, 1);
-  require_covariance("laser_plane: covariance", plane.covariance, 3);
-  require_within("laser_plane: range_error", plane.range_error, 0, 10);
-  require_within("laser_plane: width_error", plane.width_error, 0, 10);
+  require_within("bow", plane.bow, -1, 1);
+  require_covariance("covariance", plane.covariance, 3);
+  require_within("range_error", plane.range_error, 0, 10);
+  require_within("width_error", plane.width_error, 0, 10);
 }
 
 void check_angular(const AngularModel& model) {
@@ -96,6 +96,67 @@ void check_settings(const Settings& settings) {
   for (const SettingSpec& spec : setting_specs()) scratch.set(spec.name, spec.get(settings));
 }
 
+void check_motion(const RigMotion& motion) {
+  if (motion.turntable && motion.step_m)
+    throw Error("motion: turntable and step_m are both given: keep one");
+  require_within("motion: pose_offset_s", motion.pose_offset_s, -1e10, 1e10);
+  for (const double length_m : motion.step_m.value_or(std::array<double, 3>{}))
+    require_within("motion: step_m", length_m, -1000, 1000);
+  if (!motion.turntable) return;
+  for (const double length_m : motion.turntable->point_m)
+    require_within("motion: turntable: point_m", length_m, -1000, 1000);
+  const auto [x, y, z] = motion.turntable->axis;
+  require_within("motion: turntable: the length of axis", std::hypot(x, y, z), 1e-9, 1e9);
+  require_within("motion: turntable: step_deg", motion.turntable->step_deg, -360, 360);
+}
+
+/// A name becomes part of ROS topics, CSV cells and options, so it has only what all of them allow.
+void check_laser_name(const std::string& name) {
+  constexpr std::size_t max_length = 32;
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto is_allowed = [&](char c) {
+    return is_letter(c) || (c >= '0' && c <= '9') || c == '_';
+  };
+  if (name.empty() || name.size() > max_length || !is_letter(name.front()) ||
+      !std::ranges::all_of(name, is_allowed)) {
+    throw Error(
+        "a name must begin with a letter from a to z, and have up to 32 such letters, digits and "
+        "underscores");
+  }
+  if (to_lower(name) == "off")
+    throw Error("this name stands for a frame in which no laser is on. Choose another");
+}
+
+void check_laser(const Rig& rig, std::size_t index) {
+  const Laser& laser = rig.lasers[index];
+  check_laser_name(laser.name);
+  if (laser_index(rig, laser.name) != index) throw Error("another laser has the same name");
+  if (laser.plane.has_value() != rig.calibrated())
+    throw Error("give a plane for every laser, or for none");
+  if (laser.plane && !rig.lens) throw Error("plane needs a camera_matrix, which is missing");
+  if (laser.plane) in_context("plane", [&] { check_plane(*laser.plane); });
+  if (laser.strobe) in_context("strobe", [&] { parse_strobe(*laser.strobe); });
+  check_rig(rig.of_laser(index));
+}
+
+void check_lasers(const Rig& rig) {
+  for (const Tool& tool : rig.measuring.tools) {
+    if (!tool.laser.empty())
+      in_context("the tool " + in_quotes(tool.name), [&] { laser_index(rig, tool.laser); });
+  }
+  if (rig.lasers.empty()) return;
+  if (rig.laser_plane || rig.angular) {
+    throw Error(std::string(rig.angular ? "angular" : "laser_plane") +
+                " and lasers are both given: keep one");
+  }
+  if (rig.lasers.size() > Laser::most) {
+    throw Error("lasers has " + std::to_string(rig.lasers.size()) +
+                " entries, but a rig may have at most " + std::to_string(Laser::most));
+  }
+  for (std::size_t i = 0; i < rig.lasers.size(); ++i)
+    in_context("lasers: " + in_quotes(rig.lasers[i].name), [&] { check_laser(rig, i); });
+}
+
 }  // namespace
 
 void check_rig(const Rig& rig) {
@@ -105,7 +166,7 @@ void check_rig(const Rig& rig) {
     throw Error("laser_plane and angular are both given: keep one");
   if (rig.laser_plane && !rig.lens)
     throw Error("laser_plane needs a camera_matrix, which is missing");
-  if (rig.laser_plane) check_plane(*rig.laser_plane);
+  if (rig.laser_plane) in_context("laser_plane", [&] { check_plane(*rig.laser_plane); });
   if (rig.angular) check_angular(*rig.angular);
   if (rig.mounting) check_mounting(*rig.mounting);
   check_settings(rig.settings);
@@ -115,13 +176,18 @@ void check_rig(const Rig& rig) {
   if (rig.settings.guard_m && !rig.calibrated())
     throw Error(
         "guard needs distances: give a calibrated rig, or make one with 'rangeline calibrate'");
-  if (rig.mounting) return;
-  for (const char* name : {"height", "drop", "coordinates"}) {
-    if (rig.settings.get(name) == Settings{}.get(name)) continue;
-    throw Error(std::string(name) +
+  const char* const needs_mounting = rig.settings.height_m ? "height"
+                                     : rig.settings.drop_m ? "drop"
+                                     : rig.settings.coordinates == Coordinates::robot
+                                         ? "coordinates"
+                                         : nullptr;
+  if (needs_mounting != nullptr && !rig.mounting) {
+    throw Error(std::string(needs_mounting) +
                 " needs the camera's pose: add `mounting: {height_m: ..., pitch_deg: ...}` to the "
                 "rig, or use 'rangeline calibrate floor'");
   }
+  check_motion(rig.motion);
+  check_lasers(rig);
 }
 
 }  // namespace rangeline

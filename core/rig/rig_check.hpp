@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include "rangeline/rig.hpp"
@@ -50,7 +51,8 @@ inline Settings without_metric_settings(Settings settings) {
 /// Whether two rigs have the same calibration and mounting.
 inline bool same_geometry(const Rig& a, const Rig& b) {
   return a.lens == b.lens && a.laser_plane == b.laser_plane && a.angular == b.angular &&
-         a.mounting == b.mounting;
+         a.mounting == b.mounting &&
+         std::ranges::equal(a.lasers, b.lasers, {}, &Laser::plane, &Laser::plane);
 }
 
 }  // namespace rangeline

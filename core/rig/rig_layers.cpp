@@ -24,12 +24,23 @@ Rig laid_over(const Rig& top, const Rig& base) {
   Rig rig = base;
   if (top.image_size) rig.image_size = top.image_size;
   if (top.lens) rig.lens = top.lens;
-  if (top.calibrated()) {
+  for (const SettingSpec& spec : setting_specs()) {
+    if (!is_given(top.settings, spec)) continue;
+    for (Laser& laser : rig.lasers) laser.settings.erase(std::string(spec.name));
+  }
+  const bool replaces_lasers = top.calibrated() || !top.lasers.empty();
+  if (replaces_lasers) {
+    rig.lasers = top.lasers;
     rig.laser_plane = top.laser_plane;
     rig.angular = top.angular;
   }
   if (top.calibrated() || top.practice) rig.practice = top.practice;
   if (top.mounting) rig.mounting = top.mounting;
+  if (top.motion.turntable || top.motion.step_m) {
+    rig.motion.turntable = top.motion.turntable;
+    rig.motion.step_m = top.motion.step_m;
+  }
+  if (top.motion.pose_offset_s != 0) rig.motion.pose_offset_s = top.motion.pose_offset_s;
   rig.settings = laid_over(top.settings, base.settings);
   rig.camera = laid_over(top.camera, base.camera);
 
@@ -39,6 +50,9 @@ Rig laid_over(const Rig& top, const Rig& base) {
     rig.measuring.average_frames = measuring.average_frames;
   // A zero is valid only for the calibration and mounting with which it was set.
   if (measuring.zero || !same_geometry(rig, base)) rig.measuring.zero = measuring.zero;
+  if (!replaces_lasers && !same_geometry(rig, base)) {
+    for (Laser& laser : rig.lasers) laser.zero.reset();
+  }
   return rig;
 }
 

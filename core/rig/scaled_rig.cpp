@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/rig/lasers.hpp"
 #include "rangeline/rig.hpp"
 
 namespace rangeline {
@@ -61,6 +62,12 @@ Rig scaled_rig(Rig rig, Size size) {
     scale.coordinate(lens->cy_px);
   }
   if (rig.angular) scale_model(*rig.angular, scale);
+  for (Laser& laser : rig.lasers) {
+    Settings own = settings_of_laser(rig, laser);
+    scale_settings(own, scale);
+    for (auto& [name, text] : laser.settings) text = own.get(name);
+    if (laser.zero) laser.zero->by_line.clear();
+  }
   scale_settings(rig.settings, scale);
   for (Tool& tool : rig.measuring.tools) {
     for (Tool::Window& window : tool.windows) {

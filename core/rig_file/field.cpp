@@ -33,6 +33,7 @@ bool contains_key(const std::vector<std::string_view>& keys, std::string_view ke
 std::optional<std::string_view> section_of_key(std::string_view key) {
   if (key == "roi" || key == "width" || key == "height") return std::nullopt;
   for (const std::string_view section : rig_keys("")) {
+    if (section == "lasers") continue;  // Its keys are also those of the sections that follow it.
     if (contains_key(rig_keys(section), key)) return section;
   }
   return std::nullopt;
@@ -53,6 +54,8 @@ std::vector<std::string_view> rig_keys(std::string_view section) {
             "projection_matrix",
             "laser_plane",
             "angular",
+            "lasers",
+            "motion",
             "mounting",
             "practice",
             "detection",
@@ -62,10 +65,13 @@ std::vector<std::string_view> rig_keys(std::string_view section) {
   if (section.ends_with("_matrix") || section == "distortion_coefficients") {
     return {"rows", "cols", "data"};
   }
-  if (section == "laser_plane")
+  if (section == "lasers") return {"name", "plane", "detection", "strobe", "zero"};
+  if (section == "motion") return {"turntable", "step_m", "pose_offset_s"};
+  if (section == "turntable") return {"point_m", "axis", "step_deg"};
+  if (section == "laser_plane" || section == "plane")
     return {"normal", "distance_m", "bow", "covariance", "range_error", "width_error"};
   if (section == "measuring") return {"tools", "average", "zero"};
-  if (section == "tools") return {"name", "tool", "limit"};
+  if (section == "tools") return {"name", "tool", "limit", "laser"};
   if (section == "zero") return {"level", "slope", "by_line"};
   if (section == "angular")
     return {"baseline_m", "offset_m",    "zero_px",  "nearer_is",
@@ -212,9 +218,9 @@ void check_is_rig(const YAML::Node& root, std::string_view origin) {
                     origin));
   }
   const auto version = file.find("rangeline_rig");
-  if (version && version->number() != rig_format_version) {
-    version->fail(fmt::format("this release reads format {}, not {}. Install a newer rangeline",
-                              rig_format_version, version->text()));
+  if (version && version->number() != 1 && version->number() != 2) {
+    version->fail(fmt::format(
+        "this release reads formats 1 and 2, not {}. Install a newer rangeline", version->text()));
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -74,6 +76,25 @@ class RigField {
   std::string path_;  ///< The keys that lead here: "angular: fits: ".
   int line_ = 0;      ///< Counted from 1. It is 0 for the whole file.
 };
+
+/// Returns the number under a key, or 0 if the key is absent.
+inline double number_or_zero(const RigField& section, std::string_view key) {
+  const auto field = section.find(key);
+  return field ? field->number() : 0;
+}
+
+/// Returns a field's numbers, of which there must be exactly `count`.
+template <std::size_t count>
+std::array<double, count> read_array(const RigField& field) {
+  const std::vector<double> values = field.numbers();
+  if (values.size() != count) {
+    field.fail("there are " + std::to_string(values.size()) + " numbers, but it needs " +
+               std::to_string(count));
+  }
+  std::array<double, count> array{};
+  std::ranges::copy(values, array.begin());
+  return array;
+}
 
 /// Throws an Error unless the document is a rig, in a format that this release reads.
 void check_is_rig(const YAML::Node& root, std::string_view origin);

@@ -10,6 +10,7 @@
 #include "core/rig/rig_check.hpp"
 #include "core/rig/sensor_window.hpp"
 #include "core/rig_file/field.hpp"
+#include "core/rig_file/laser_sections.hpp"
 #include "core/rig_file/rig_file.hpp"
 #include "core/rig_file/yaml.hpp"
 #include "core/settings/lighting.hpp"
@@ -20,22 +21,6 @@ namespace rangeline {
 namespace {
 
 constexpr std::array<std::string_view, 2> truth_words{"false", "true"};
-
-template <std::size_t count>
-std::array<double, count> read_array(const RigField& field) {
-  const std::vector<double> values = field.numbers();
-  if (values.size() != count) {
-    field.fail(fmt::format("there are {} numbers, but it needs {}", values.size(), count));
-  }
-  std::array<double, count> array{};
-  std::ranges::copy(values, array.begin());
-  return array;
-}
-
-double number_or_zero(const RigField& section, std::string_view key) {
-  const auto field = section.find(key);
-  return field ? field->number() : 0;
-}
 
 int read_count(const RigField& field, int max) {
   const double value = field.number();  // A spreadsheet may have turned 1280 into 1280.0.
@@ -82,16 +67,6 @@ Lens read_lens(const RigField& file) {
   return lens;
 }
 
-LaserPlane read_plane(const RigField& section) {
-  section.check_keys();
-  LaserPlane plane{read_array<3>(section.at("normal")), section.at("distance_m").number()};
-  if (const auto field = section.find("covariance")) plane.covariance = read_array<9>(*field);
-  plane.bow = number_or_zero(section, "bow");
-  plane.range_error = number_or_zero(section, "range_error");
-  plane.width_error = number_or_zero(section, "width_error");
-  return plane;
-}
-
 AngularModel read_angular(const RigField& section) {
   section.check_keys();
   AngularModel model{.baseline_m = section.at("baseline_m").number(),
@@ -115,23 +90,6 @@ Mounting read_mounting(const RigField& section) {
   const auto get = [&](std::string_view key) { return number_or_zero(section, key); };
   return {get("x_m"),      get("y_m"),       get("height_m"),
           get("roll_deg"), get("pitch_deg"), get("yaw_deg")};
-}
-
-/// Returns a setting in the syntax of its command-line option. The file may also give it as a list,
-/// or as a map for a fan of scan lines.
-std::string setting_text(const SettingSpec& spec, const RigField& field) {
-  if (spec.name != "lines")
-    return field.joined(spec.syntax.find(',') == std::string::npos ? ':' : ',');
-  if (field.is_list()) {
-    std::string text = "segments";
-    for (const RigField& segment : field.items()) text += ":" + segment.joined(',');
-    return text;
-  }
-  if (!field.is_map()) return field.text();
-  field.check_keys();
-  const auto axis = field.find("axis");
-  return fmt::format("fan:{}:{}{}", field.at("fan").text(), field.at("degrees").text(),
-                     axis ? ":" + axis->joined(',') : "");
 }
 
 void read_settings(const RigField& section, bool only_per_detector, Settings& settings) {
@@ -179,6 +137,7 @@ Tool read_tool(const RigField& item) {
   item.check_keys();
   const std::string name = item.at("name").text();
   Tool tool = item.at("tool").as([&](std::string_view text) { return parse_tool(name, text); });
+  if (const auto field = item.find("laser")) tool.laser = field->text();
   if (const auto field = item.find("limit"))
     field->with_place([&, text = field->joined(':')] { set_limit(tool, text); });
   return tool;
@@ -192,14 +151,7 @@ void read_measuring(const RigField& section, Measuring& measuring) {
   }
   if (const auto field = section.find("average"))
     measuring.average_frames = read_count(*field, Measuring::most_averaged);
-  if (const auto zero = section.find("zero")) {
-    zero->check_keys();
-    measuring.zero = {number_or_zero(*zero, "level"), number_or_zero(*zero, "slope")};
-    if (const auto field = zero->find("by_line")) {
-      for (const double value : field->numbers())
-        measuring.zero->by_line.push_back(static_cast<float>(value));
-    }
-  }
+  if (const auto zero = section.find("zero")) measuring.zero = read_zero(*zero);
 }
 
 /// Reads ROS's region of interest (`roi`) and binning along one axis of the picture.
@@ -238,7 +190,8 @@ void read_geometry(const RigField& file, Rig& rig) {
   }
   const auto plane = file.find("laser_plane");
   const auto angular = file.find("angular");
-  if (plane || angular) {  // Either model replaces whichever model the base rig has.
+  if (plane || angular || file.find("lasers")) {  // Each replaces whichever the base rig has.
+    rig.lasers.clear();
     rig.laser_plane = plane ? std::optional(read_plane(*plane)) : std::nullopt;
     rig.angular = angular ? std::optional(read_angular(*angular)) : std::nullopt;
     rig.practice = false;
@@ -258,10 +211,17 @@ Rig overlay_rig_text(const std::string& text, std::string_view origin, const Rig
   Rig rig = base;
   read_geometry(file, rig);
   if (const auto section = file.find("detection")) read_detection(*section, rig.settings);
+  read_lasers(file, rig);
+  if (const auto section = file.find("motion")) read_motion(*section, rig.motion);
   if (const auto section = file.find("camera")) read_camera(*section, rig.camera);
   // The base rig's zero reference for measuring is only valid for the geometry that it was set
   // with.
-  if (!same_geometry(rig, base)) rig.measuring.zero.reset();
+  if (!same_geometry(rig, base)) {
+    rig.measuring.zero.reset();
+    if (!file.find("lasers")) {
+      for (Laser& laser : rig.lasers) laser.zero.reset();
+    }
+  }
   if (const auto section = file.find("measuring")) read_measuring(*section, rig.measuring);
   return rig;
 }

@@ -24,9 +24,6 @@ inline constexpr std::array<std::size_t, 3> distortion_counts{5, 8, 4};
 /// The file's word for each Direction.
 inline constexpr std::array<std::string_view, 4> direction_words{"up", "down", "left", "right"};
 
-/// The format that this release writes, and the newest that it reads.
-inline constexpr int rig_format_version = 1;
-
 /// Returns a copy of `base` in which the values that the text gives are replaced. Errors name
 /// `origin`, the line and the key. RigField::check_keys() says how unknown keys are treated.
 /// The rig is not checked as a whole, because the caller may still override more of it.

@@ -17,18 +17,18 @@ namespace rangeline {
 namespace {
 
 /// Copies the keys that rangeline does not know from `old` to `fresh`, at every level. The items of
-/// `fits` are matched by their position, and those of `tools` by their name.
+/// `fits` are matched by their position, and those of `tools` and `lasers` by their name.
 void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view section) {
   if (old.IsSequence() && fresh.IsSequence() && section == "fits") {
     for (std::size_t i = 0; i < std::min(old.size(), fresh.size()); ++i) {
       keep_unknown_keys(old[i], fresh[i], section);
     }
   }
-  if (old.IsSequence() && fresh.IsSequence() && section == "tools") {
-    for (const YAML::Node& old_tool : old) {
-      for (const YAML::Node& fresh_tool : fresh) {
-        if (old_tool.IsMap() && old_tool["name"] && same_yaml(old_tool["name"], fresh_tool["name"]))
-          keep_unknown_keys(old_tool, fresh_tool, section);
+  if (old.IsSequence() && fresh.IsSequence() && (section == "tools" || section == "lasers")) {
+    for (const YAML::Node& old_item : old) {
+      for (const YAML::Node& fresh_item : fresh) {
+        if (old_item.IsMap() && old_item["name"] && same_yaml(old_item["name"], fresh_item["name"]))
+          keep_unknown_keys(old_item, fresh_item, section);
       }
     }
   }
@@ -41,7 +41,7 @@ void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view
     } else if (std::as_const(fresh)[key]) {
       keep_unknown_keys(entry.second, fresh[key], key);
     } else if (key == "detection" || key == "camera" || key == "measuring" || key == "stripe" ||
-               key == "classic") {
+               key == "classic" || key == "motion") {
       // The rig no longer needs this section. Unlike `mounting`, say, it has no effect merely by
       // being present, so it can be kept for the sake of the user's own keys.
       const YAML::Node unknown_keys(YAML::NodeType::Map);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig_file/rig_file.hpp"
 #include "core/rig_file/yaml.hpp"
 #include "core/settings/setting_table.hpp"
@@ -53,10 +54,19 @@ std::string covariance_line(std::span<const double> values, std::string_view ind
   return fmt::format("{}covariance: {}\n", indent, yaml_list({values.begin(), values.end()}));
 }
 
-std::string plane_text(const LaserPlane& plane) {
+std::string yaml_triple(const std::array<double, 3>& values) {
+  return yaml_list({values.begin(), values.end()});
+}
+
+std::string indented(std::string_view lines, std::string_view indent) {
+  std::string text;
+  while (!lines.empty()) text += fmt::format("{}{}\n", indent, take_line(lines));
+  return text;
+}
+
+std::string plane_text(std::string_view key, const LaserPlane& plane) {
   std::string text =
-      fmt::format("laser_plane:\n  normal: {}\n  distance_m: {}\n{}",
-                  yaml_list({plane.normal.begin(), plane.normal.end()}),
+      fmt::format("{}:\n  normal: {}\n  distance_m: {}\n{}", key, yaml_triple(plane.normal),
                   yaml_number(plane.distance_m), covariance_line(plane.covariance, "  "));
   if (plane.bow != 0) text += fmt::format("  bow: {}\n", yaml_number(plane.bow));
   if (plane.range_error > 0)
@@ -173,35 +183,72 @@ std::string camera_text(const CameraSettings& camera) {
   return section_text("camera", text + section_text("  controls", controls));
 }
 
+std::string zero_text(const Zero& zero) {
+  return fmt::format("zero:\n  level: {}\n  slope: {}\n  by_line: [{}]\n", yaml_number(zero.level),
+                     yaml_number(zero.slope), fmt::join(zero.by_line, ", "));
+}
+
+std::string lasers_text(const Rig& rig) {
+  std::string text;
+  for (const Laser& laser : rig.lasers) {
+    const Settings settings = settings_of_laser(rig, laser);
+    std::string own;
+    for (const SettingSpec& spec : setting_specs()) {
+      if (laser.settings.contains(std::string(spec.name)))
+        own += fmt::format("  {}:{}\n", spec.name, setting_value(spec, settings));
+    }
+    std::string entry = laser.plane ? plane_text("plane", *laser.plane) : "";
+    entry += section_text("detection", own);
+    if (laser.strobe) entry += fmt::format("strobe: {}\n", yaml_string(*laser.strobe));
+    if (laser.zero) entry += zero_text(*laser.zero);
+    text += fmt::format("  - name: {}\n{}", yaml_string(laser.name), indented(entry, "    "));
+  }
+  return section_text("lasers", text);
+}
+
+std::string motion_text(const RigMotion& motion) {
+  std::string text;
+  if (const auto& table = motion.turntable) {
+    text += fmt::format("  turntable:\n    point_m: {}\n    axis: {}\n    step_deg: {}\n",
+                        yaml_triple(table->point_m), yaml_triple(table->axis),
+                        yaml_number(table->step_deg));
+  }
+  if (motion.step_m) text += fmt::format("  step_m: {}\n", yaml_triple(*motion.step_m));
+  if (motion.pose_offset_s != 0)
+    text += fmt::format("  pose_offset_s: {}\n", yaml_number(motion.pose_offset_s));
+  return section_text("motion", text);
+}
+
 std::string measuring_text(const Measuring& measuring) {
   std::string tools;
   for (const Tool& tool : measuring.tools) {
     tools += fmt::format("    - name: {}\n      tool: {}\n", yaml_string(tool.name),
                          yaml_string(to_text(tool)));
+    if (!tool.laser.empty()) tools += fmt::format("      laser: {}\n", yaml_string(tool.laser));
     if (tool.limit) tools += fmt::format("      limit: \"{}\"\n", limit_text(tool));
   }
   std::string text = section_text("  tools", tools);
   if (measuring.average_frames > 1)
     text += fmt::format("  average: {}\n", measuring.average_frames);
-  if (const auto& zero = measuring.zero) {
-    text += fmt::format("  zero:\n    level: {}\n    slope: {}\n    by_line: [{}]\n",
-                        yaml_number(zero->level), yaml_number(zero->slope),
-                        fmt::join(zero->by_line, ", "));
-  }
+  if (measuring.zero) text += indented(zero_text(*measuring.zero), "  ");
   return section_text("measuring", text);
 }
 
 }  // namespace
 
 std::string rig_to_text(const Rig& rig, const WriteDefault& write_default) {
-  std::string text = fmt::format("rangeline_rig: {}\n", rig_format_version);
+  // A rig that needs nothing of format 2 is marked as format 1, which earlier releases read too.
+  const int format = rig.lasers.empty() && rig.motion == RigMotion{} ? 1 : 2;
+  std::string text = fmt::format("rangeline_rig: {}\n", format);
   if (const auto& size = rig.image_size) {
     text += fmt::format("image_width: {}\nimage_height: {}\n", size->width, size->height);
   }
   if (rig.lens) text += lens_text(*rig.lens);
-  if (rig.laser_plane) text += plane_text(*rig.laser_plane);
+  if (rig.laser_plane) text += plane_text("laser_plane", *rig.laser_plane);
+  text += lasers_text(rig);
   if (rig.angular) text += angular_text(*rig.angular);
   if (rig.mounting) text += mounting_text(*rig.mounting);
+  text += motion_text(rig.motion);
   if (rig.practice) text += "practice: true\n";
   return text + detection_text(rig.settings, write_default) + camera_text(rig.camera) +
          measuring_text(rig.measuring);

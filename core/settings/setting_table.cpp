@@ -113,7 +113,7 @@ constexpr SettingSpec choice_setting(Text name, Text help) {
 constexpr Text detector_words = "stripe|classic";
 constexpr Text shape_words = "line|dot";
 constexpr Text peak_words = "best|nearest|farthest";
-constexpr Text coordinates_words = "camera|robot";
+constexpr Text coordinates_words = "camera|robot|fixed";
 
 /// Each entry gives the name, syntax, unit, help, bounds, `per_detector`, parser and formatter.
 constexpr std::array all_settings{
@@ -244,8 +244,9 @@ constexpr std::array all_settings{
                 [](const Settings& s) { return s.drop_m ? to_text(*s.drop_m) : "off"; }},
     choice_setting<&Settings::coordinates, coordinates_words>(
         "coordinates",
-        "With robot, x is forward, y left and z up, and ranges are along the ground. Needs the "
-        "mounting."),
+        "With robot, x is forward, y left and z up, and ranges are along the ground; that needs "
+        "the "
+        "mounting. With fixed, each scan's points are moved by its pose."),
     SettingSpec{
         "guard",
         "LENGTH",
@@ -258,6 +259,15 @@ constexpr std::array all_settings{
           s.guard_m = parse_unless("off", parse_bounded, spec, text);
         },
         [](const Settings& s) { return s.guard_m ? to_text(*s.guard_m) : "off"; }},
+    SettingSpec{"memory",
+                "SECONDS",
+                "s",
+                "With poses, how long the guard and the view from above remember points; 0 for not "
+                "at all.",
+                {0, 600},
+                false,
+                [](Settings& s, Spec spec, Text text) { s.memory_s = parse_bounded(spec, text); },
+                [](const Settings& s) { return to_text(s.memory_s); }},
 };
 
 /// Returns the setting's bit in ExplicitSettings. A `per_detector` setting has a bit for each of
@@ -292,11 +302,16 @@ void set_explicitly(Settings& settings, const SettingSpec& spec, std::string_vie
   settings.explicit_settings.bits |= explicit_bit(spec, settings.detector);
 }
 
+bool is_given(const Settings& settings, const SettingSpec& spec) {
+  const Settings defaults =
+      spec.per_detector ? Settings{.detector = settings.detector} : Settings{};
+  return (settings.explicit_settings.bits & explicit_bit(spec, settings.detector)) != 0 ||
+         spec.get(settings) != spec.get(defaults);
+}
+
 Settings laid_over(const Settings& top, Settings base) {
-  const auto copy_if_given = [&](Spec spec, const Settings& from, const Settings& defaults) {
-    const bool is_explicit = (from.explicit_settings.bits & explicit_bit(spec, from.detector)) != 0;
-    const std::string value = spec.get(from);
-    if (is_explicit || value != spec.get(defaults)) base.set(spec.name, value);
+  const auto copy_if_given = [&](Spec spec, const Settings& from) {
+    if (is_given(from, spec)) base.set(spec.name, spec.get(from));
   };
   // A `per_detector` setting is reached only through the selected detector, so select each in turn.
   const Detector base_detector = base.detector;
@@ -304,12 +319,12 @@ Settings laid_over(const Settings& top, Settings base) {
   for (const Detector detector : {Detector::stripe, Detector::classic}) {
     selected.detector = base.detector = detector;
     for (Spec spec : all_settings) {
-      if (spec.per_detector) copy_if_given(spec, selected, {.detector = detector});
+      if (spec.per_detector) copy_if_given(spec, selected);
     }
   }
   base.detector = base_detector;
   for (Spec spec : all_settings) {
-    if (!spec.per_detector) copy_if_given(spec, top, {});
+    if (!spec.per_detector) copy_if_given(spec, top);
   }
   return base;
 }

@@ -33,8 +33,15 @@ const SettingSpec& setting_spec(std::string_view name);
 /// Parses `text` into the setting, and marks it as explicitly given. Throws Error.
 void set_explicitly(Settings& settings, const SettingSpec& spec, std::string_view text);
 
-/// Returns `base`, overridden by those settings of `top` that were explicitly given or that differ
-/// from their defaults.
+/// Whether a setting was explicitly given, or differs from its default.
+bool is_given(const Settings& settings, const SettingSpec& spec);
+
+/// Whether a setting holds for a whole scan, so that one laser cannot have its own value.
+inline bool is_shared_by_lasers(const SettingSpec& spec) {
+  return spec.name == "coordinates" || spec.name == "memory";
+}
+
+/// Returns `base`, overridden by those settings of `top` that are given.
 Settings laid_over(const Settings& top, Settings base);
 
 /// Returns the hues that pass the colour gate: the user's window if there is one, or else the

@@ -66,7 +66,7 @@ TEST(CommandLine, AMistakeExitsWith2AndSuggestsAFix) {
 
 TEST(Devices, ADeviceThatFailsIsNamedAndTheNextIsTried) {
   const Outcome outcome =
-      Process({"env", "POCL_DEVICES=pthread pthread", "POCL_EXTRA_BUILD_FLAGS=-DFloats=!",
+      Process({"env", "POCL_DEVICES=pthread pthread", "POCL_EXTRA_BUILD_FLAGS=-DParams=!",
                rangeline_program, "scan", "sim", "--frames", "1", "--device", "cpu"})
           .wait();
   EXPECT_EQ(outcome.status, 1);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace rangeline {
@@ -66,7 +67,16 @@ enum class FrameFault : std::uint8_t {
   not_blinking,  ///< A strobed laser has stopped blinking, so any new light is not the laser's.
 };
 
-/// Which frame this is, and when it was taken.
+/// Where a rig was in a fixed frame of reference, such as a robot's odometry frame. It is the pose
+/// of the frame that Rig::mounting counts from: a robot's base, or an arm's flange. If the rig has
+/// no mounting, it is the pose of the camera's optical frame.
+struct Pose {
+  std::array<double, 3> position_m{};
+  std::array<double, 4> quaternion{0, 0, 0, 1};  ///< x, y, z and w, of unit length.
+  friend bool operator==(const Pose&, const Pose&) = default;
+};
+
+/// Which frame this is, and when and where it was taken.
 struct Stamp {
   std::int64_t sequence = 0;          ///< Counts from 0. Dropped frames leave gaps.
   std::chrono::microseconds time{0};  ///< The time since the source's first frame.
@@ -78,6 +88,8 @@ struct Stamp {
   std::optional<std::chrono::microseconds> age;
   bool live = false;  ///< The frame is from a camera or a stream, so its scan gets an `age`.
   FrameFault fault = FrameFault::none;
+  /// A Pipeline sets this from its poses, or you may set it yourself before ranging the frame.
+  std::optional<Pose> pose;
 };
 
 struct FrameOrigin;
@@ -112,6 +124,12 @@ class Frame {
   std::shared_ptr<const FrameOrigin> origin_;
 };
 
+/// A frame in which only one of a rig's lasers is on.
+struct Turn {
+  std::string laser;  ///< That laser's name.
+  Frame frame;
+};
+
 /// The input for one scan: a frame with the laser on and, optionally, one with the laser off.
 struct Shot {
   Shot(Frame lit_frame, std::optional<Frame> dark_frame = std::nullopt)
@@ -121,6 +139,9 @@ struct Shot {
   std::optional<Frame> dark;  ///< The frame with the laser off: the same size, in any format.
   /// The exposure time, if the source knows it.
   std::optional<std::chrono::microseconds> exposure;
+  /// If a rig's lasers are switched in turn, this has a frame for each, and `lit` is a copy of one
+  /// of those frames. It is empty if all the lasers are on in `lit`.
+  std::vector<Turn> turns;
 };
 
 /// Recycles page-aligned frame buffers. Copies share one pool; all calls are thread-safe.

@@ -29,6 +29,7 @@ struct Tool {
   /// rig and pixels without one, and a limit in the other unit is refused.
   enum class LimitUnit { unstated, metres, pixels };
   LimitUnit limit_unit = LimitUnit::unstated;
+  std::string laser;  ///< The name of the laser whose stripe is measured. Empty means the first.
   friend bool operator==(const Tool&, const Tool&) = default;
 };
 
@@ -49,8 +50,8 @@ struct Measuring {
   static constexpr int most_averaged = 64;  ///< The greatest value of `average_frames`.
 
   std::vector<Tool> tools;
-  int average_frames = 1;  ///< How many consecutive scans are averaged before the tools measure.
-  std::optional<Zero> zero;
+  int average_frames = 1;    ///< How many consecutive scans are averaged before the tools measure.
+  std::optional<Zero> zero;  ///< In a rig with a list of lasers, each has its own Laser::zero.
   friend bool operator==(const Measuring&, const Measuring&) = default;
 };
 

@@ -35,7 +35,7 @@ struct PipelineOptions {
   std::vector<std::string> sources;  ///< One source of any kind, or several pictures.
   std::optional<std::filesystem::path> rig_file;
   std::optional<Rig> rig;
-  std::map<std::string, std::string> settings;      ///< By name, as Settings::set() takes them.
+  std::map<std::string, std::string> settings;      ///< By name, as Rig::set() takes them.
   std::optional<std::filesystem::path> background;  ///< A picture of the scene with the laser off.
   CameraSettings camera;
   FrameRange frames;
@@ -46,6 +46,19 @@ struct PipelineOptions {
   bool endless = false;
   std::string device = "auto";  ///< The OpenCL device, named as for Ranger's constructor.
   Warn warn = print_warning;
+  /// The names of the rig's lasers that are on, if the others are off. Empty means all.
+  std::vector<std::string> only_lasers;
+
+  /// A file or a pipe with a pose for each scan, or "sim" for the simulator's true poses.
+  std::optional<std::string> poses;
+  /// In place of `poses`, a function that gives a frame's pose, or nothing if that is not known.
+  std::function<std::optional<Pose>(const Stamp&)> pose_of;
+  /// These three are as their options on the command line, and override Rig::motion.
+  std::optional<double> pose_offset_s;
+  std::optional<std::string> step;
+  std::optional<std::string> turntable;
+  /// With poses, a scan that has none is left out. This makes next() give it all the same.
+  bool keeps_scans_without_pose = false;
 };
 
 /// Everything that a scan depends on besides its Shot (the laser-on frame and any laser-off frame).
@@ -68,6 +81,8 @@ struct Result {
   /// A message for the user. It is set for as long as the measured floor disagrees with the rig's
   /// mounting.
   std::optional<std::string> floor_warning;
+  /// The run has poses, but this scan has none. See PipelineOptions::keeps_scans_without_pose.
+  bool lacks_pose = false;
 };
 
 /// Figures on a run so far. A result's age is the time from its frame's arrival to its scan.
@@ -81,6 +96,7 @@ struct Statistics {
   double median_age_ms = 0;
   double p99_age_ms = 0;
   SourceHealth source;
+  std::int64_t without_pose = 0;  ///< Scans for which the run's poses had none.
 };
 
 class FrameSource;

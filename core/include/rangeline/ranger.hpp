@@ -32,7 +32,8 @@ class Ranger {
   /// Finds the laser in one frame and triangulates it. On one device, the same frame and rig always
   /// give the same scan, bit for bit.
   [[nodiscard]] Scan measure(const Frame& frame) { return measure(Shot(frame)); }
-  /// As above. If the shot has a dark frame, that frame is used instead of the background.
+  /// As above. If the shot has a dark frame, that frame is used instead of the background. If it
+  /// has turns, each laser is sought in its own frame.
   [[nodiscard]] Scan measure(const Shot& shot);
 
   /// submit() and collect() are the two halves of measure(). With several frames in flight, a GPU
@@ -52,9 +53,9 @@ class Ranger {
   /// must have the frames' size, but may have any format. Its pixels are copied.
   void set_background(const std::optional<Frame>& background);
 
-  /// Returns the rig's scan lines, with `automatic` replaced by `columns` or `rows` once the
+  /// Returns a laser's scan lines, with `automatic` replaced by `columns` or `rows` once the
   /// stripe's direction is known.
-  [[nodiscard]] ScanLines scan_lines() const;
+  [[nodiscard]] ScanLines scan_lines(std::size_t laser = 0) const;
 
   /// Returns a pool of pinned buffers, from which a GPU uploads frames fastest. A CPU device reads
   /// any frame in place, so the pool makes no difference there.

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -124,7 +125,47 @@ struct CameraSettings {
   }
 };
 
-/// A camera and a laser: their calibration and their settings. Every part is optional. With an
+/// One of a rig's lasers.
+struct Laser {
+  static constexpr std::size_t most = 4;  ///< How many lasers a rig may have.
+
+  std::string name;  ///< A letter, followed by up to 31 letters, digits and underscores.
+  std::optional<LaserPlane> plane;  ///< Either all of a rig's lasers have one, or none does.
+  /// The settings in which this laser differs from Rig::settings, by name, as Settings::set() takes
+  /// them.
+  std::map<std::string, std::string> settings;
+  /// How this laser is switched. The two members are as in CameraSettings.
+  std::optional<std::string> strobe;
+  std::optional<std::string> strobe_from_file;
+  std::optional<Zero> zero;  ///< The reference surface for measurements on this laser's stripe.
+
+  /// Compares every member except `strobe_from_file`.
+  friend bool operator==(const Laser& a, const Laser& b) {
+    return std::tie(a.name, a.plane, a.settings, a.strobe, a.zero) ==
+           std::tie(b.name, b.plane, b.settings, b.strobe, b.zero);
+  }
+};
+
+/// A turntable, in the camera's optical frame.
+struct Turntable {
+  std::array<double, 3> point_m{};  ///< Where the axis meets the table.
+  std::array<double, 3> axis{};     ///< The axis's direction.
+  double step_deg =
+      0;  ///< The table's rotation from one frame to the next, by the right-hand rule.
+  friend bool operator==(const Turntable&, const Turntable&) = default;
+};
+
+/// How the rig moves relative to the scene. It may have a turntable or a step, but not both.
+struct RigMotion {
+  std::optional<Turntable> turntable;
+  /// The rig's move from one frame to the next, as over a belt, in the camera's optical frame.
+  std::optional<std::array<double, 3>> step_m;
+  /// This is added to a frame's time to give the time on the clock of the poses.
+  double pose_offset_s = 0;
+  friend bool operator==(const RigMotion&, const RigMotion&) = default;
+};
+
+/// A camera and its lasers: their calibration and their settings. Every part is optional. With an
 /// empty rig, scans hold pixel positions but no distances.
 struct Rig {
   std::optional<Size> image_size;  ///< The frame size at which the rig was calibrated.
@@ -138,8 +179,23 @@ struct Rig {
   /// The rig was calibrated on the simulator, so it is refused for a camera or a stream.
   bool practice = false;
 
+  /// Named lasers, in place of `laser_plane` or `angular`, which are the short way to give one.
+  std::vector<Laser> lasers;
+  RigMotion motion;
+
   /// Whether the rig gives distances.
-  [[nodiscard]] bool calibrated() const { return laser_plane || angular; }
+  [[nodiscard]] bool calibrated() const {
+    return laser_plane || angular || (!lasers.empty() && lasers.front().plane);
+  }
+
+  /// A rig without a list of lasers has one.
+  [[nodiscard]] std::size_t laser_count() const { return lasers.empty() ? 1 : lasers.size(); }
+  /// Returns the rig that has only this laser, with the laser's plane as `laser_plane`, and with
+  /// its own settings, switch, tools and zero. Throws Error if there is no such laser.
+  [[nodiscard]] Rig of_laser(std::size_t index) const;
+  /// Sets a setting as the command line does. "range" sets the range of every laser, and
+  /// "left.range" that of the laser named "left". Throws Error.
+  void set(std::string_view name, std::string_view text);
 
   friend bool operator==(const Rig&, const Rig&) = default;
 };

@@ -67,7 +67,7 @@ enum class Peak { best, nearest, farthest };
 /// Whether the laser projects a line, or a single spot as a pointer does.
 enum class Shape { line, dot };
 /// The frame of reference of the points. See Point.
-enum class Coordinates { camera, robot };
+enum class Coordinates { camera, robot, fixed };
 
 /// Records which settings were given by name, through Settings::set() or in a rig file. Such a
 /// setting overrides a recording's even if its value is the default. This record is ignored when
@@ -99,9 +99,12 @@ struct Settings {
   std::optional<Interval> height_m;
   /// A point this far below the ground is a `drop`. Needs Rig::mounting.
   std::optional<double> drop_m;
-  Coordinates coordinates = Coordinates::camera;  ///< `robot` needs Rig::mounting.
+  Coordinates coordinates = Coordinates::camera;  ///< See Point.
   /// Gives each scan a Guard verdict, which is `stop` for an obstacle within this range.
   std::optional<double> guard_m;
+  /// If scans have poses, the guard and the window's view from above remember their points for this
+  /// long. 0 switches that off.
+  double memory_s = 5;
   ExplicitSettings explicit_settings;
 
   /// Returns the gate of the selected detector.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+
+#include "core/engine/kernel_types.hpp"
+#include "core/engine/stages.hpp"
+
+namespace rangeline {
+
+/// Sends the host's registration of the dark frame into a device buffer that holds kernel::Params.
+/// `correction` must stay valid and unchanged until the queue has finished.
+void write_dark_correction(const cl::CommandQueue& queue, const cl::Buffer& params,
+                           const kernel::DarkCorrection& correction);
+
+/// The stages that read the whole frame. They average each strip across its lines into cells, and
+/// subtract any dark frame. Cells do not depend on the laser, so all the lasers that are sought in
+/// one direction share them.
+class Condenser {
+ public:
+  struct Cells {
+    cl::Buffer searched;  ///< After any dark frame has been subtracted.
+    cl::Buffer lit;       ///< The lit frame's. Without a dark frame, this is `searched`.
+    cl::Buffer dark;      ///< The dark frame's, or null.
+  };
+
+  /// Covers every tile and step of the `searches`, which must all have the same direction.
+  Condenser(const Device& device, const cl::CommandQueue& queue,
+            std::span<const kernel::Params* const> searches);
+
+  /// Enqueues the stage that can run while the host registers the dark frame to the lit frame.
+  void enqueue_lit(const cl::CommandQueue& queue, const cl::Buffer& lit,
+                   std::vector<StageEvent>* events) {
+    lit_stages_.enqueue(queue, lit, {}, events);
+  }
+  /// Enqueues the stages that need that registration. `correction` is as for
+  /// write_dark_correction().
+  void enqueue_dark(const cl::CommandQueue& queue, const cl::Buffer& dark,
+                    const kernel::DarkCorrection& correction, std::vector<StageEvent>* events);
+
+  [[nodiscard]] const Cells& cells() const { return cells_; }
+
+ private:
+  cl::Buffer params_;
+  cl::Buffer dark_params_;  ///< `params_` with the dark frame's layout, or null.
+  Cells cells_;
+  Stages lit_stages_;
+  Stages dark_stages_;
+};
+
+}  // namespace rangeline

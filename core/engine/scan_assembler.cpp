@@ -1,0 +1,84 @@
+#include "core/engine/scan_assembler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/rig/geometry.hpp"
+#include "core/scan/guard.hpp"
+
+namespace rangeline {
+namespace {
+
+/// Gives a live frame's stamp its age as of now.
+void set_age(Stamp& stamp) {
+  if (!stamp.live) return;
+  stamp.age = std::chrono::round<std::chrono::microseconds>(std::chrono::steady_clock::now() -
+                                                            stamp.arrival);
+}
+
+Guard verdict_on(const LaserOutcome& outcome, const Settings& settings,
+                 std::span<const Scan> earlier) {
+  const Guard verdict =
+      guard_verdict(outcome.scan, settings.guard_m.value(), settings.roi, earlier);
+  if (verdict != Guard::clear || outcome.contested.empty()) return verdict;
+  // A stripe that would be an obstacle if it were this laser's forbids `clear`.
+  Scan worst_case = outcome.scan;
+  for (const auto& [line, point] : outcome.contested) worst_case.points[line] = point;
+  return guard_verdict(worst_case, *settings.guard_m, settings.roi) == Guard::stop ? Guard::blind
+                                                                                   : Guard::clear;
+}
+
+/// Returns `stop` if either verdict is that, or else `blind` if either is that.
+Guard graver_of(Guard a, Guard b) { return a == Guard::stop || b == Guard::clear ? a : b; }
+
+void move_to_fixed_frame(Scan& scan) {
+  if (scan.stamp.pose) return move_points(scan.points, to_isometry(*scan.stamp.pose));
+  for (Point& point : scan.points) point.x_m = point.y_m = point.z_m = Point::unknown;
+}
+
+Scan joined(const std::vector<LaserOutcome>& outcomes, const Stamp& stamp, const Rig& rig) {
+  Scan all{stamp};
+  set_age(all.stamp);
+  std::vector<Segment> lines;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    const Scan& own = outcomes[i].scan;
+    all.parts.push_back({rig.lasers[i].name, all.points.size(), own.lines, own.stamp, own.guard,
+                         static_cast<int>(outcomes[i].contested.size())});
+    all.points.insert(all.points.end(), own.points.begin(), own.points.end());
+    for (Point& point : std::span(all.points).last(own.points.size()))
+      point.laser = static_cast<std::uint8_t>(i);
+    lines.insert(lines.end(), own.lines->begin(), own.lines->end());
+    all.background_fits = all.background_fits && own.background_fits;
+    if (own.guard) all.guard = graver_of(all.guard.value_or(Guard::clear), *own.guard);
+  }
+  all.lines = std::make_shared<const std::vector<Segment>>(std::move(lines));
+  return all;
+}
+
+}  // namespace
+
+RigAndLasers::RigAndLasers(Rig rig) : whole(std::move(rig)) {
+  for (std::size_t i = 0; i < whole.laser_count(); ++i) lasers.push_back(whole.of_laser(i));
+}
+
+Scan ScanAssembler::assemble(std::vector<LaserOutcome> outcomes, const Stamp& stamp,
+                             const RigAndLasers& rig) {
+  earlier_scans_.resize(outcomes.size());
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    Scan& scan = outcomes[i].scan;
+    const Settings& settings = rig.lasers[i].settings;
+    set_age(scan.stamp);
+    if (settings.guard_m) {
+      scan.guard = verdict_on(outcomes[i], settings, earlier_scans_[i]);
+      remember_for_guard(scan, earlier_scans_[i]);
+    }
+    if (settings.coordinates == Coordinates::fixed) move_to_fixed_frame(scan);
+  }
+  if (rig.whole.lasers.empty()) return std::move(outcomes.front().scan);
+  Scan all = joined(outcomes, stamp, rig.whole);
+  if (joined_lines_ && *joined_lines_ == *all.lines) all.lines = joined_lines_;
+  joined_lines_ = all.lines;
+  return all;
+}
+
+}  // namespace rangeline

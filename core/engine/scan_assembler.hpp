@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "core/engine/laser_assignment.hpp"
+
+namespace rangeline {
+
+/// A rig, and the rig of each of its lasers alone.
+struct RigAndLasers {
+  explicit RigAndLasers(Rig rig);
+
+  Rig whole;
+  std::vector<Rig> lasers;
+};
+
+/// Makes one scan of the outcomes of a rig's lasers. It adds the scan's age and the guard's
+/// verdict, and moves the points to the fixed frame if the rig asks for that.
+class ScanAssembler {
+ public:
+  /// `stamp` is the shot's. Shots must come in the order in which they were taken, because the
+  /// guard compares each with those before it.
+  Scan assemble(std::vector<LaserOutcome> outcomes, const Stamp& stamp, const RigAndLasers& rig);
+
+ private:
+  std::vector<std::vector<Scan>> earlier_scans_;  ///< By laser.
+  /// The previous scan's lines, which the next scan shares if they are the same.
+  std::shared_ptr<const std::vector<Segment>> joined_lines_;
+};
+
+}  // namespace rangeline
