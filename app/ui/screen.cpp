@@ -81,9 +81,13 @@ void Screen::draw_picture_side(Box box) {
 
 /// Draws the right side: the readouts, the tab bar and the open tab's column.
 void Screen::draw_column_side(const Box& box) {
-  const float readout_bottom = box.top + px(94);
-  card("readout", {box.left, box.top, box.right, readout_bottom},
-       [&] { readouts_.draw(session_); });
+  const float selector_height = laser_selector_height(session_);
+  const float readout_bottom = box.top + selector_height + px(94);
+  card("readout", {box.left, box.top, box.right, readout_bottom}, [&] {
+    const Box inner = free_box();
+    draw_laser_selector(session_, inner);
+    readouts_.draw(session_, {inner.left, inner.top + selector_height, inner.right, inner.bottom});
+  });
   const Box tabs{box.left, readout_bottom + px(8), box.right, box.bottom};
   const float bar_bottom = tabs.top + px(34);
   paint_box(tabs, colour::card, px(7));

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/engine/laser_evidence.hpp"
 #include "core/engine/planner.hpp"
 #include "core/image/pixel_format.hpp"
+#include "core/rig/turns.hpp"
 
 namespace rangeline {
 
@@ -25,6 +27,8 @@ std::string_view describe(Verdict verdict) {
     case Verdict::tied: return "tied with another candidate";
     case Verdict::in_dark: return "there with the laser off too";
     case Verdict::reflection: return "a reflection of the stripe";
+    case Verdict::other_laser: return "another laser's stripe";
+    case Verdict::contested: return "may be another laser's stripe";
   }
   return {};
 }
@@ -36,12 +40,20 @@ struct Inspector::State {
   /// Ranges the shot unless that has been done already, and returns the first search's buffers.
   const Search::Buffers& ensure_ranged() {
     if (!shot) throw Error("the inspector has been given no frame");
-    if (!scan) {
-      shot_queue.start(*shot, planner.plan_for(shot_queue, *shot, background), background);
-      scan = shot_queue.finish();
+    if (outcomes.empty()) {
+      std::vector<std::shared_ptr<const Plan>> plans;
+      for (std::size_t i = 0; i < lasers.size(); ++i) {
+        plans.push_back(planners.at(i).plan_for(shot_queue, *shot, background,
+                                                others_of(lasers, i, shot->lit.layout())));
+      }
+      shot_queue.start(*shot, plans, background);
+      outcomes = shot_queue.finish_lasers();
     }
-    return shot_queue.searches().front().buffers();
+    return shot_queue.searches(selected).front().buffers();
   }
+
+  /// The selected laser's scan, once the shot has been ranged.
+  [[nodiscard]] const Scan& scan() const { return outcomes.at(selected).scan; }
 
   /// Runs a kernel of kernels/inspect.cl with an output buffer of `count` elements as its last
   /// argument, and returns that output.
@@ -74,11 +86,11 @@ struct Inspector::State {
 
   // Returns STRIP_SEEDS reports for each scan line. Unused reports have VERDICT_NONE.
   std::vector<kernel::CandidateReport> candidate_reports(const Search::Buffers& buffers) {
-    const auto lines = static_cast<int>(scan->lines->size());
-    const std::size_t count = scan->lines->size() * kernel::STRIP_SEEDS;
-    const Search::Shared& shared = shot_queue.shared();
-    const cl::Buffer lines_buffer = constant_buffer(device, std::span(*scan->lines));
-    if (planner.rig().settings.detector == Detector::classic) {
+    const auto lines = static_cast<int>(scan().lines->size());
+    const std::size_t count = scan().lines->size() * kernel::STRIP_SEEDS;
+    const Search::Shared& shared = shot_queue.shared(selected);
+    const cl::Buffer lines_buffer = constant_buffer(device, std::span(*scan().lines));
+    if (lasers[selected].settings.detector == Detector::classic) {
       return run_and_read<kernel::CandidateReport>(
           count, "explain_classic", {lines, 1, 32}, buffers.params, shot_queue.frame_buffer(),
           shot_queue.dark_buffer(), buffers.step_ranges, lines_buffer);
@@ -90,10 +102,12 @@ struct Inspector::State {
 
   Device device;
   ShotQueue shot_queue;
-  Planner planner;
+  std::vector<Rig> lasers;   ///< A rig for each laser that is on in the shot's lit frame.
+  std::size_t selected = 0;  ///< An index into `lasers`.
+  std::array<Planner, Laser::most> planners;
   std::shared_ptr<const Frame> background;
   std::optional<Shot> shot;
-  std::optional<Scan> scan;  ///< Once the shot has been ranged.
+  std::vector<LaserOutcome> outcomes;  ///< One for each of `lasers`, once the shot has been ranged.
 };
 
 namespace {
@@ -114,6 +128,36 @@ float step_along(const Segment& s, Size size, float u_px, float v_px) {
   return static_cast<float>(walked - skipped);
 }
 
+bool lies_on_point(const Candidate& candidate, const Point& point) {
+  constexpr float tolerance_px = 1.5F;
+  return std::hypot(candidate.u_px - point.u_px, candidate.v_px - point.v_px) <=
+         tolerance_px + point.width_px / 2;
+}
+
+/// The kernels judge a candidate as if its laser were the only one. This returns the verdict that
+/// holds after the host has assigned the stripes to the lasers.
+Verdict verdict_among_lasers(const Candidate& candidate, std::span<const LaserOutcome> outcomes,
+                             std::size_t laser) {
+  const Verdict alone = candidate.verdict;
+  if (alone != Verdict::chosen && alone != Verdict::outranked && alone != Verdict::tied)
+    return alone;
+  const auto line = static_cast<std::size_t>(candidate.line);
+  const LaserOutcome& own = outcomes[laser];
+  if (lies_on_point(candidate, own.scan.points[line])) return Verdict::chosen;
+  for (const LaserOutcome& outcome : outcomes) {
+    if (line < outcome.scan.points.size() && lies_on_point(candidate, outcome.scan.points[line]))
+      return Verdict::other_laser;
+  }
+  const auto contested =
+      std::ranges::find(own.contested, line, &std::pair<std::size_t, Point>::first);
+  if (contested != own.contested.end()) {
+    if (lies_on_point(candidate, contested->second)) return Verdict::contested;
+  } else if (own.scan.points[line].status == Status::ambiguous && alone == Verdict::chosen) {
+    return Verdict::tied;
+  }
+  return alone == Verdict::chosen ? Verdict::other_laser : alone;
+}
+
 }  // namespace
 
 Inspector::Inspector(std::string_view device)
@@ -121,16 +165,26 @@ Inspector::Inspector(std::string_view device)
 
 Inspector::~Inspector() = default;
 
-void Inspector::look_at(const Shot& shot, const Rig& rig, const std::optional<Frame>& background) {
-  state_->planner.configure(rig);
-  update_background(state_->background, background);
-  state_->shot = shot;
-  state_->scan.reset();
+void Inspector::look_at(const Shot& shot, const Rig& rig, const std::optional<Frame>& background,
+                        std::size_t laser) {
+  State& state = *state_;
+  state.shot.reset();  // If the rig is refused, there is nothing to describe.
+  state.outcomes.clear();
+  state.lasers.clear();
+  for (std::size_t i = 0; i < rig.laser_count(); ++i) {
+    if (i == laser) state.selected = state.lasers.size();
+    if (i == laser || shot.turns.empty()) state.lasers.push_back(rig.of_laser(i));
+  }
+  if (laser >= rig.laser_count()) throw Error("the rig has no laser " + std::to_string(laser));
+  for (std::size_t i = 0; i < state.lasers.size(); ++i)
+    state.planners.at(i).configure(state.lasers[i]);
+  update_background(state.background, background);
+  state.shot = shot_of_laser(shot, rig, laser);
 }
 
 Scan Inspector::scan() {
   with_opencl([&] { state_->ensure_ranged(); });
-  return *state_->scan;
+  return state_->scan();
 }
 
 Picture Inspector::render(View view, const Region& region, Size size) {
@@ -153,7 +207,7 @@ std::vector<Candidate> Inspector::candidates() {
   return with_opencl([&, &s = *state_] {
     s.ensure_ranged();
     std::vector<Candidate> found;
-    for (const Search& search : s.shot_queue.searches()) {
+    for (const Search& search : s.shot_queue.searches(s.selected)) {
       const std::vector<kernel::CandidateReport> reports = s.candidate_reports(search.buffers());
       for (std::size_t i = 0; i < reports.size(); ++i) {
         const kernel::CandidateReport& report = reports[i];
@@ -163,13 +217,15 @@ std::vector<Candidate> Inspector::candidates() {
             {static_cast<int>(line),
              report.u_px,
              report.v_px,
-             step_along(s.scan->lines->at(line), s.shot->lit.size(), report.u_px, report.v_px),
+             step_along(s.scan().lines->at(line), s.shot->lit.size(), report.u_px, report.v_px),
              report.width_px,
              report.intensity,
              report.probability,
              {report.hue_deg, report.lightness, report.saturation},
              report.washed_out != 0,
              static_cast<Verdict>(report.verdict)});
+        if (s.outcomes.size() > 1)
+          found.back().verdict = verdict_among_lasers(found.back(), s.outcomes, s.selected);
       }
     }
     std::ranges::stable_sort(found, {}, &Candidate::line);
@@ -180,7 +236,7 @@ std::vector<Candidate> Inspector::candidates() {
 std::vector<PixelReading> Inspector::cross_section(int line) {
   return with_opencl([&, &s = *state_] {
     s.ensure_ranged();
-    const std::vector<Segment>& segments = *s.scan->lines;
+    const std::vector<Segment>& segments = *s.scan().lines;
     return line >= 0 && line < std::ssize(segments) ? s.read_pixels_along(segments[line])
                                                     : std::vector<PixelReading>();
   });

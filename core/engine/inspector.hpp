@@ -20,7 +20,8 @@ struct Hls {
   float saturation = 0;
 };
 
-/// Why the detector chose or rejected a candidate. The order matches VERDICT_* in kernels/layout.h.
+/// Why the detector chose or rejected a candidate. Up to `reflection`, the order matches VERDICT_*
+/// in kernels/layout.h. The host gives the verdicts after that.
 enum class Verdict : std::uint8_t {
   chosen,
   unlikely,   ///< The model's probability is below the threshold.
@@ -34,6 +35,8 @@ enum class Verdict : std::uint8_t {
   tied,         ///< Another candidate is as good, so the line is `ambiguous`.
   in_dark,      ///< The dark frame or the background shows the candidate too.
   reflection,   ///< It is a second reflection of another candidate, as in a shiny groove.
+  other_laser,  ///< It lies on the stripe of another of the rig's lasers.
+  contested,    ///< It may be this laser's or another's, so the line is `ambiguous`.
 };
 
 /// Returns a short phrase that explains the verdict to the user.
@@ -90,10 +93,13 @@ class Inspector {
   explicit Inspector(std::string_view device = "auto");
   ~Inspector();
 
-  /// Selects the shot that the other functions describe. This is cheap, because the shot is ranged
-  /// only when a result is first asked for.
-  void look_at(const Shot& shot, const Rig& rig, const std::optional<Frame>& background = {});
+  /// Selects the shot and the laser that the other functions describe. This is cheap, because the
+  /// shot is ranged only when a result is first asked for. Lasers that are on together are all
+  /// ranged, so that their stripes are told apart as a Ranger tells them apart.
+  void look_at(const Shot& shot, const Rig& rig, const std::optional<Frame>& background = {},
+               std::size_t laser = 0);
 
+  /// Returns the selected laser's scan. Its points are never moved into the fixed frame.
   [[nodiscard]] Scan scan();
 
   /// Draws `region` of the frame, scaled to `size` on the device.

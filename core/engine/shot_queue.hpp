@@ -47,13 +47,17 @@ class ShotQueue {
   /// for Use::ranging.
   [[nodiscard]] std::vector<std::pair<std::string_view, double>> kernel_times() const;
 
-  /// With Use::inspecting, these let further kernels examine the finished shot's first laser.
+  /// With Use::inspecting, these let further kernels examine the finished shot.
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
   [[nodiscard]] const cl::Buffer& frame_buffer() const { return lit_.pixels(); }
   [[nodiscard]] const cl::Buffer& dark_buffer() const { return dark_.pixels(); }
-  [[nodiscard]] const Search::Shared& shared() const { return lasers_.front().shared; }
-  [[nodiscard]] const std::vector<Search>& searches() const { return lasers_.front().searches; }
+  [[nodiscard]] const Search::Shared& shared(std::size_t laser = 0) const {
+    return lasers_.at(laser).shared;
+  }
+  [[nodiscard]] const std::vector<Search>& searches(std::size_t laser = 0) const {
+    return lasers_.at(laser).searches;
+  }
 
  private:
   /// The buffers and kernels for one plan.

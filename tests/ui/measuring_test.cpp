@@ -97,13 +97,14 @@ TEST_F(OpenSession, AStillSceneReadsZeroAndToolsAndZeroCarryOverToAnotherFile) {
   EXPECT_TRUE(session->rig().measuring.tools.empty());
   add_tool_window(*session, {{0.065, 0.088}});
   press_key(*session, "z");
-  ASSERT_TRUE(update_until([&] { return session->gauge.rig().measuring.zero.has_value(); }));
+  ASSERT_TRUE(update_until([&] { return session->gauge().rig().measuring.zero.has_value(); }));
   const Scan scan = session->reading();
   const Point nearest = scan.nearest().value();
-  EXPECT_NEAR(nearest.range_m - zero_of_point(session->gauge.rig(), scan, nearest), 0, 1e-6);
+  EXPECT_NEAR(nearest.range_m - zero_of_point(session->gauge().rig(), scan, nearest), 0, 1e-6);
   const Measuring measuring = session->rig().measuring;
-  EXPECT_NEAR(measure(measuring.tools.at(0), profile_of(scan, session->gauge.rig())).value().value,
-              0.02, 0.0005);
+  EXPECT_NEAR(
+      measure(measuring.tools.at(0), profile_of(scan, session->gauge().rig())).value().value, 0.02,
+      0.0005);
 
   session->save_as(folder / "rig.yaml");
   EXPECT_EQ(load_rig(folder / "rig.yaml").measuring, measuring);

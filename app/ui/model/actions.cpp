@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <ctime>
+#include <numeric>
 
 #include "calib/model/laser_finder.hpp"
 #include "core/base/text.hpp"
@@ -11,6 +12,8 @@
 #include "core/gauge/scan_queries.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/media/picture.hpp"
+#include "core/rig/turns.hpp"
+#include "core/settings/setting_table.hpp"
 #include "core/settings/tool_text.hpp"
 #include "core/sinks/sinks.hpp"
 
@@ -33,72 +36,131 @@ std::string unused_file_stem(const std::filesystem::path& folder, std::string_vi
   }
 }
 
-void apply_settings(Session& session, const Settings& settings) {
-  Rig rig = session.rig();
-  rig.settings = settings;
-  session.apply(rig);
+bool edits_one_laser(Session& session) {
+  return session.has_several_lasers() && !edits_all_lasers(session.view);
+}
+
+/// Returns the lasers that the Tune tab's commands apply to.
+std::vector<std::size_t> lasers_to_tune(const Session& session) {
+  if (!session.view.tunes_all_lasers) return {session.laser()};
+  std::vector<std::size_t> all(session.rig().laser_count());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+/// Throws an Error if lasers were added, removed or renamed while a background task ran.
+void require_same_lasers(const Rig& now, const Rig& before) {
+  if (laser_names_of(now) != laser_names_of(before))
+    throw Error("The rig's lasers changed meanwhile, so nothing was set. Try again.");
+}
+
+Settings default_settings_for(const Settings& settings) {
+  return {.laser_hue_deg = settings.laser_hue_deg, .shape = settings.shape};
 }
 
 }  // namespace
+
+void select_laser(Session& session, std::size_t laser) {
+  if (std::exchange(session.view.laser, laser) != laser) session.view.new_tool.reset();
+}
+
+std::string selected_laser_name(const Session& session) {
+  return session.has_several_lasers() ? session.rig().lasers.at(session.laser()).name : "";
+}
+
+bool& edits_all_lasers(ViewState& view) {
+  return view.page == Page::rig ? view.guards_all_lasers : view.tunes_all_lasers;
+}
 
 void set_setting(Session& session, std::string_view name, std::string_view text) {
   session.attempt(
       [&] {
         Rig rig = session.rig();
-        rig.settings.set(name, text);
+        const bool is_own = edits_one_laser(session) && !is_shared_by_lasers(setting_spec(name));
+        rig.set(
+            is_own ? fmt::format("{}.{}", selected_laser_name(session), name) : std::string(name),
+            text);
         session.adjust(rig);
       },
       Severity::warning);
 }
 
+void use_shared_setting(Session& session, std::string_view name) {
+  Rig rig = session.rig();
+  if (!rig.lasers.empty()) rig.lasers.at(session.laser()).settings.erase(std::string(name));
+  session.apply(rig);
+}
+
 void reset_settings(Session& session) {
-  const Settings& settings = session.rig().settings;
-  apply_settings(session, {.laser_hue_deg = settings.laser_hue_deg, .shape = settings.shape});
+  Rig rig = session.rig();
+  if (!edits_one_laser(session)) rig.settings = default_settings_for(rig.settings);
+  for (const std::size_t laser : lasers_to_tune(session))
+    set_laser_settings(rig, laser, default_settings_for(session.rig().of_laser(laser).settings));
+  session.apply(rig);
 }
 
 void tune_automatically(Session& session) {
   const std::string label = "Tuning";
   if (session.shown() == nullptr || session.tasks.running(label)) return;
-  session.tasks.start(label,
-                      [&session, shot = session.shown()->result().shot,
-                       setup = Setup{session.rig(), session.background()},
-                       device = session.device()]() -> Tasks::Completion {
-                        return [&session,
-                                tuning = tune({&shot, 1}, setup.rig, setup.background, device)] {
-                          apply_settings(session, tuning.settings);
-                          session.notify(tuning.summary);
-                        };
-                      });
+  session.tasks.start(
+      label,
+      [&session, shot = session.shown()->result().shot, lasers = lasers_to_tune(session),
+       setup = Setup{session.rig(), session.background()},
+       device = session.device()]() -> Tasks::Completion {
+        std::vector<Tuning> tunings;
+        for (const std::size_t laser : lasers) {
+          const Shot own = shot_of_laser(shot, setup.rig, laser);
+          tunings.push_back(tune({&own, 1}, setup.rig.of_laser(laser), setup.background, device));
+        }
+        return [&session, lasers, tunings, before = setup.rig] {
+          Rig rig = session.rig();
+          require_same_lasers(rig, before);
+          for (std::size_t i = 0; i < lasers.size(); ++i) {
+            set_laser_settings(rig, lasers[i], tunings[i].settings);
+            session.notify((session.has_several_lasers() ? rig.lasers[lasers[i]].name + ": " : "") +
+                           tunings[i].summary);
+          }
+          session.apply(rig);
+        };
+      });
 }
 
 void take_colour(Session& session, PixelAt pixel) {
   if (session.shown() == nullptr) return;
   session.tasks.start(
       "Taking the colour",
-      [&session, pixel, device = session.device(),
-       shot = session.shown()->result().shot]() -> Tasks::Completion {
-        return [&session, hue_deg = laser_hue_near(shot, pixel.x, pixel.y, device)] {
+      [&session, pixel, device = session.device(), lasers = lasers_to_tune(session),
+       before = session.rig(), shot = session.shown()->laser_result().shot]() -> Tasks::Completion {
+        return [&session, lasers, before,
+                hue_deg = laser_hue_near(shot, pixel.x, pixel.y, device)] {
           if (!hue_deg) {
             session.notices.post(Severity::warning,
                                  "No coloured stripe was found there. Click on the stripe itself.");
             return;
           }
-          apply_settings(session, calib::with_hue(session.rig().settings, std::round(*hue_deg)));
-          session.notify(fmt::format("The laser's hue is now {:.0f}°.", *hue_deg));
+          Rig rig = session.rig();
+          require_same_lasers(rig, before);
+          for (const std::size_t laser : lasers)
+            set_laser_settings(rig, laser,
+                               calib::with_hue(rig.of_laser(laser).settings, std::round(*hue_deg)));
+          session.apply(rig);
+          session.notify(fmt::format("The {} now {:.0f}°.",
+                                     lasers.size() > 1 ? "lasers' hue is" : "laser's hue is",
+                                     *hue_deg));
         };
       });
 }
 
 void take_background(Session& session) {
   if (session.shown() == nullptr) return;
-  session.set_background(session.shown()->result().shot.lit);
+  session.set_background(session.shown()->laser_result().shot.lit);
   session.notify(
       "This frame is now the background, which is subtracted from every frame. The laser should be "
       "off in it.");
 }
 
 bool is_mono(const Session& session) {
-  return !session.rig().settings.laser_hue_deg ||
+  return !session.laser_rig().settings.laser_hue_deg ||
          (session.shown() != nullptr && is_mono(session.shown()->result().shot.lit.layout()));
 }
 
@@ -112,9 +174,10 @@ void step_frames(Session& session, int frames) {
 
 void toggle_zero(Session& session) {
   Rig rig = session.rig();
-  if (!std::exchange(rig.measuring.zero, std::nullopt)) {
-    rig.measuring.zero = zero_at(session.reading(), session.gauge.rig());
-    if (!rig.measuring.zero)
+  std::optional<Zero>& zero = zero_of_laser(rig, session.laser());
+  if (!std::exchange(zero, std::nullopt)) {
+    zero = zero_at(session.reading(), session.gauge().rig());
+    if (!zero)
       return session.notices.post(Severity::warning, "There is no reading to take as zero.");
   }
   session.apply(rig);
@@ -133,11 +196,11 @@ void toggle_large_profile(Session& session) {
 }
 
 void begin_tool(Session& session, Tool::Kind kind) {
-  const std::vector<Tool>& tools = session.rig().measuring.tools;
+  const std::vector<Tool> tools = session.document().whole_rig().measuring.tools;
   std::string name(spec_of(kind).name);
   for (int number = 2; std::ranges::count(tools, name, &Tool::name) > 0; ++number)
     name = fmt::format("{} {}", spec_of(kind).name, number);
-  session.view.new_tool = Tool{name, kind};
+  session.view.new_tool = Tool{.name = name, .kind = kind, .laser = selected_laser_name(session)};
 }
 
 void add_tool_window(Session& session, const Tool::Window& window) {
@@ -153,17 +216,35 @@ void add_tool_window(Session& session, const Tool::Window& window) {
 
 void select_line(Session& session, int line) {
   if (session.shown() == nullptr) return;
-  const auto count = static_cast<int>(session.shown()->result().scan.points.size());
+  const auto count = static_cast<int>(session.shown()->laser_result().scan.points.size());
   session.view.line = std::max(0, std::min(line, count - 1));
+}
+
+void select_at(Session& session, PixelAt pixel, float reach_px) {
+  if (session.shown() == nullptr) return;
+  const auto u_px = static_cast<float>(pixel.x);
+  const auto v_px = static_cast<float>(pixel.y);
+  std::size_t laser = session.shown()->request.laser;
+  for (const Point& point : session.shown()->result().scan.points) {
+    if (const float away_px = std::hypot(point.u_px - u_px, point.v_px - v_px);
+        away_px < reach_px) {
+      reach_px = away_px;
+      laser = point.laser;
+    }
+  }
+  select_laser(session, laser);
+  session.view.line = line_near(session.shown()->by_laser->at(laser).scan, u_px, v_px);
 }
 
 void take_snapshot(Session& session, const std::filesystem::path& folder) {
   const std::string label = "Writing the snapshot";
   if (session.shown() == nullptr || session.tasks.running(label)) return;
   session.tasks.start(
-      label, [&session, folder, result = session.shown()->result()]() -> Tasks::Completion {
+      label,
+      [&session, folder, result = session.shown()->result(),
+       frame = session.shown()->laser_result().shot.lit]() -> Tasks::Completion {
         const std::string name = unused_file_stem(folder, ".png");
-        write_png(result.shot.lit, name + ".png");
+        write_png(frame, name + ".png");
         write_png(annotate(result), name + "-annotated.png");
         const auto csv = open_csv_sink(name + ".csv", false);
         csv->write(result);

@@ -12,9 +12,19 @@
 /// The actions that keys and widgets trigger. No action throws: a failure becomes a notice.
 namespace rangeline::ui {
 
-/// Sets a detection setting from text, as its command-line option does. Calls made before the next
-/// Session::end_edit() form one undo step, so a slider can call this throughout a drag.
+/// Selects the laser that the readouts, the plots and the edits apply to.
+void select_laser(Session& session, std::size_t laser);
+/// Returns the selected laser's name, or an empty text if the rig has only one laser.
+std::string selected_laser_name(const Session& session);
+/// The choice, for the open tab, between editing all lasers and editing only the selected one.
+bool& edits_all_lasers(ViewState& view);
+
+/// Sets a detection setting from text, as its command-line option does: for the selected laser, or
+/// for all of them. Calls made before the next Session::end_edit() form one undo step, so a slider
+/// can call this throughout a drag.
 void set_setting(Session& session, std::string_view name, std::string_view text);
+/// Removes the selected laser's own value of a setting, so that the shared value applies to it.
+void use_shared_setting(Session& session, std::string_view name);
 /// Restores the default settings, except the laser's colour and shape, which describe the hardware.
 void reset_settings(Session& session);
 /// Starts a background task that tunes the settings on the shown frame, as `rangeline tune` does.
@@ -40,6 +50,9 @@ void toggle_large_profile(Session& session);
 void begin_tool(Session& session, Tool::Kind kind);
 void add_tool_window(Session& session, const Tool::Window& window);
 void select_line(Session& session, int line);
+/// Selects the scan line nearest to a pixel, and the laser whose point is nearest if one lies
+/// within `reach_px` of it.
+void select_at(Session& session, PixelAt pixel, float reach_px);
 
 /// These two write into `folder`, under new names that hold the date and time.
 void take_snapshot(Session& session, const std::filesystem::path& folder = {});

@@ -1,6 +1,7 @@
 #include "app/ui/model/inspection_worker.hpp"
 #include <utility>
 
+#include "app/ui/model/laser_edits.hpp"
 #include "core/engine/hints.hpp"
 #include "core/gauge/scan_queries.hpp"
 
@@ -67,30 +68,34 @@ void InspectionWorker::inspect(Inspection& inspection, const InspectionRequest& 
   if (!inspector_) inspector_.emplace(device_);
   const InspectionRequest before = std::exchange(inspection.request, request);
   const Result& result = *request.result;
-  const bool new_result =
-      request.result != before.result || request.reference_setup != before.reference_setup;
+  if (request.result != before.result)
+    inspection.by_laser = std::make_shared<const std::vector<Result>>(splitter_.split(result));
+  const bool new_result = request.result != before.result || request.laser != before.laser ||
+                          request.reference_setup != before.reference_setup;
   const auto now = std::chrono::steady_clock::now();
   const bool diagnostics_due = new_result && now >= next_diagnostics_;
   if (diagnostics_due) next_diagnostics_ = now + diagnostics_period;
   // An edit or a jump backwards makes the old hint meaningless, so it cannot wait for the period.
   if (diagnostics_due ||
-      (new_result && (!before.result || result.setup != before.result->setup ||
-                      result.scan.stamp.sequence < before.result->scan.stamp.sequence))) {
-    inspection.hint = explain_missing_stripe(result.scan, result.setup->rig, [&](const Rig& rig) {
-      return scan_with(result, rig, result.setup->background);
-    });
-  } else if (inspection.hint && share_found(result.scan) > well_found_fraction) {
+      (new_result &&
+       (!before.result || result.setup != before.result->setup || request.laser != before.laser ||
+        result.scan.stamp.sequence < before.result->scan.stamp.sequence))) {
+    find_hint(inspection);
+  } else if (inspection.hint && share_found(inspection.by_laser->at(inspection.hint_laser).scan) >
+                                    well_found_fraction) {
     inspection.hint.reset();
   }
   if (new_result) {
     inspection.comparison = nullptr;
-    if (const SharedSetup& setup = request.reference_setup) {
-      const Scan reference = scan_with(result, setup->rig, setup->background);
-      inspection.comparison = std::make_shared<const ScanComparison>(
-          ScanComparison{points_missing_from(reference, result.scan),
-                         points_missing_from(result.scan, reference)});
+    if (const SharedSetup& setup = request.reference_setup;
+        setup && laser_names_of(setup->rig) == laser_names_of(result.setup->rig)) {
+      inspector_->look_at(result.shot, setup->rig, setup->background, request.laser);
+      const Scan reference = inspector_->scan();
+      const Scan& present = inspection.laser_result().scan;
+      inspection.comparison = std::make_shared<const ScanComparison>(ScanComparison{
+          points_missing_from(reference, present), points_missing_from(present, reference)});
     }
-    inspector_->look_at(result.shot, result.setup->rig, result.setup->background);
+    inspector_->look_at(result.shot, result.setup->rig, result.setup->background, request.laser);
     inspection.candidates = nullptr;
   }
 
@@ -120,11 +125,51 @@ void InspectionWorker::inspect(Inspection& inspection, const InspectionRequest& 
   if (diagnostics_due) inspection.stage_times = inspector_->stage_times();
 }
 
-/// Ranges the result's frame again with another rig.
-Scan InspectionWorker::scan_with(const Result& result, const Rig& rig,
-                                 const std::optional<Frame>& background) {
-  inspector_->look_at(result.shot, rig, background);
-  return inspector_->scan();
+/// Looks for a setting that hides a stripe. The requested laser is tried first.
+void InspectionWorker::find_hint(Inspection& inspection) {
+  const std::vector<Result>& lasers = *inspection.by_laser;
+  inspection.hint.reset();
+  for (std::size_t i = 0; i < lasers.size() && !inspection.hint; ++i) {
+    const std::size_t laser = (inspection.request.laser + i) % lasers.size();
+    inspection.hint_laser = laser;
+    inspection.hint = explain_missing_stripe(
+        lasers[laser].scan, lasers[laser].setup->rig,
+        [&](const Rig& trial) { return scan_with_trial_rig(inspection, laser, trial); });
+  }
+}
+
+/// Ranges one laser's frame again with `trial`, which is a rig of one laser. The other lasers'
+/// stripes are left out, because finding one of those does not show that a setting hides this one.
+Scan InspectionWorker::scan_with_trial_rig(const Inspection& inspection, std::size_t laser,
+                                           const Rig& trial) {
+  const Result& result = inspection.result();
+  const Result& own = inspection.by_laser->at(laser);
+  const bool is_alone = inspection.by_laser->size() == 1 || !result.shot.turns.empty();
+  if (!is_alone && trial.laser_plane == own.setup->rig.laser_plane) {
+    Rig whole = result.setup->rig;
+    set_laser_settings(whole, laser, trial.settings);
+    inspector_->look_at(result.shot, whole, result.setup->background, laser);
+    return inspector_->scan();
+  }
+  inspector_->look_at(own.shot, trial, result.setup->background);
+  Scan scan = inspector_->scan();
+  if (is_alone) return scan;
+  // This trial has no plane to tell the stripes apart by, so the others' points are removed.
+  Scan others{.lines = scan.lines};
+  for (Point point : result.scan.points) {
+    point.status = Status::ok;
+    if (point.laser != laser && !std::isnan(point.u_px)) others.points.push_back(point);
+  }
+  const std::vector<Point> remaining = points_missing_from(others, scan);
+  auto next = remaining.begin();
+  for (Point& point : scan.points) {
+    if (next != remaining.end() && point.u_px == next->u_px && point.v_px == next->v_px) {
+      ++next;
+    } else {
+      point = {};
+    }
+  }
+  return scan;
 }
 
 }  // namespace rangeline::ui

@@ -13,6 +13,7 @@
 #include "app/ui/model/notices.hpp"
 #include "core/engine/inspector.hpp"
 #include "core/interfaces/sink.hpp"
+#include "core/rig/laser_splitter.hpp"
 
 namespace rangeline::ui {
 
@@ -40,6 +41,8 @@ struct InspectionRequest {
   std::optional<PixelAt> pixel;  ///< Asks for this pixel's colour.
   /// Asks for a comparison with the scan that this set-up (a rig and a background) gives.
   SharedSetup reference_setup;
+  std::size_t laser = 0;    ///< The laser whose frame, scan line and candidates are asked for.
+  std::int64_t number = 0;  ///< The result's RangedScan::number.
   friend bool operator==(const InspectionRequest&, const InspectionRequest&) = default;
 };
 
@@ -53,6 +56,8 @@ struct ScanComparison {
 /// this object, so the overlay always belongs to the picture under it.
 struct Inspection {
   InspectionRequest request;
+  /// The result of each laser, as LaserSplitter gives them.
+  std::shared_ptr<const std::vector<Result>> by_laser;
   std::shared_ptr<const Picture> picture;
   std::shared_ptr<const Focus> focus;
   std::shared_ptr<const std::vector<Candidate>> candidates;
@@ -61,11 +66,15 @@ struct Inspection {
   std::shared_ptr<const ScanComparison> comparison;
   std::optional<std::string> failure;  ///< The error message, if the inspection failed.
 
-  // These two may come from a frame up to a second older than the rest.
+  // These may come from a frame up to a second older than the rest.
   std::vector<StageTime> stage_times;
   std::optional<std::string> hint;  ///< Names the setting that hides a clear stripe, if one does.
+  std::size_t hint_laser = 0;       ///< The laser whose stripe that is.
 
+  /// The result of all lasers together.
   [[nodiscard]] const Result& result() const { return *request.result; }
+  /// The result of the requested laser alone.
+  [[nodiscard]] const Result& laser_result() const { return by_laser->at(request.laser); }
 };
 
 /// Runs an Inspector on its own thread, so that rendering delays neither ranging nor drawing.
@@ -84,11 +93,13 @@ class InspectionWorker {
  private:
   void run(const std::stop_token& stop);
   void inspect(Inspection& inspection, const InspectionRequest& request);
-  Scan scan_with(const Result& result, const Rig& rig, const std::optional<Frame>& background);
+  void find_hint(Inspection& inspection);
+  Scan scan_with_trial_rig(const Inspection& inspection, std::size_t laser, const Rig& trial);
 
   std::string device_;
   Wake wake_;
   std::optional<Inspector> inspector_;  ///< Created and used only on the worker's thread.
+  LaserSplitter splitter_;              ///< Used only on the worker's thread.
   /// When the stage times and the hint are next to be refreshed.
   std::chrono::steady_clock::time_point next_diagnostics_;
 

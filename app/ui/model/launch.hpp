@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "app/ui/model/laser_edits.hpp"
 #include "core/sinks/output_choice.hpp"
 #include "rangeline/pipeline.hpp"
 
@@ -15,8 +16,23 @@ struct Launch {
   OutputOptions outputs;
 };
 
+/// A source that has been opened, and is not playing yet.
+struct OpenedSource {
+  std::shared_ptr<Pipeline> pipeline;
+  PipelineOptions options;
+  UnusedLasers unused_lasers;  ///< Those that PipelineOptions::only_lasers leaves out.
+};
+
+/// Throws Error.
+OpenedSource open_pipeline(PipelineOptions options, const Pipeline::OpenSource& open);
+
 /// Returns true if the source is the simulator or a recording, each of which comes with a rig.
 bool brings_own_rig(const std::vector<std::string>& source);
+
+/// Returns the scene in a name such as "sim:wall". Plain "sim" means the first scene.
+std::string scene_of(const std::string& source_name);
+/// Returns true if the simulated source of this name shows a robot that moves.
+bool is_driving_scene(const std::string& source_name);
 
 /// Adapts the command line's options to a source that is opened later. The frame range and the
 /// background are dropped. So are the rig, settings and camera options, if the source has its own
@@ -24,8 +40,7 @@ bool brings_own_rig(const std::vector<std::string>& source);
 PipelineOptions options_for(const std::vector<std::string>& source, const PipelineOptions& given);
 
 /// Opens the source named in `options`. If none is named, it opens the first camera that works, or
-/// else the simulator, and writes that choice into `options`. Throws Error.
-std::shared_ptr<Pipeline> open_first_source(PipelineOptions& options,
-                                            const Pipeline::OpenSource& open);
+/// else the simulator. Throws Error.
+OpenedSource open_first_source(PipelineOptions options, const Pipeline::OpenSource& open);
 
 }  // namespace rangeline::ui

@@ -135,7 +135,10 @@ std::optional<Player::Command> Player::await_command(const std::stop_token& stop
 void Player::execute(const Command& command) {
   // Seeking in a video is slow, and is not needed for the frame that comes next anyway.
   const bool comes_next = command.seek == pipeline_->position() + 1 && !playback().failure;
-  if (command.seek && !comes_next) pipeline_->seek(*command.seek);
+  if (command.seek && !comes_next) {
+    pipeline_->seek(*command.seek);
+    ++seeks_;
+  }
   std::optional<Result> result = command.advance ? pipeline_->next() : pipeline_->again();
   if (result) {
     if (command.advance) outputs_.write(*result);
@@ -150,7 +153,8 @@ void Player::publish(Result result, const Command& command) {
   const Stamp stamp = result.scan.stamp;
   const std::scoped_lock lock(mutex_);
   if (new_results_.scans.size() == most_unread_scans) new_results_.scans.pop_front();
-  new_results_.scans.emplace_back(result.scan, result.setup);
+  new_results_.scans.push_back(
+      {result.scan, result.setup, result.shot.lit.size(), ++results_, seeks_});
   new_results_.newest = std::make_shared<const Result>(std::move(result));
   playback_.failure.reset();
   if (!command.advance) return;

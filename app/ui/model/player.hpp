@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "app/ui/model/notices.hpp"
+#include "app/ui/model/readings.hpp"
 #include "core/sinks/outputs.hpp"
 #include "rangeline/pipeline.hpp"
 
@@ -36,7 +37,7 @@ class Player {
   /// oldest scans are dropped.
   struct NewResults {
     std::shared_ptr<const Result> newest;
-    std::deque<std::pair<Scan, SharedSetup>> scans;
+    std::deque<RangedScan> scans;  ///< The last one is that of `newest`.
   };
 
   /// Starts playing at once, except that a set of still pictures is paused at the first picture.
@@ -90,6 +91,8 @@ class Player {
   bool interrupted_ = false;  ///< Playback was stopped by a failure, and not by the user.
   Clock::time_point due_;     ///< When to range the next frame of a source that is not live.
   std::optional<Stamp> last_stamp_;
+  std::int64_t results_ = 0;  ///< Only the player's thread uses these two counts.
+  std::int64_t seeks_ = 0;
   std::optional<std::int64_t> dropped_at_pause_;  ///< The source's count when this pause began.
   std::int64_t dropped_in_pauses_ = 0;
   std::jthread thread_;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/ui/model/laser_edits.hpp"
 #include "rangeline/rig.hpp"
 
 namespace rangeline::ui {
@@ -12,10 +13,15 @@ namespace rangeline::ui {
 /// The rig that is being edited, with its undo history, its file and the version last saved.
 class RigDocument {
  public:
-  explicit RigDocument(const Rig& rig, std::optional<std::filesystem::path> file = {})
-      : rig_(rig), saved_(rig), file_(std::move(file)) {}
+  explicit RigDocument(const Rig& rig, std::optional<std::filesystem::path> file = {},
+                       UnusedLasers unused = {})
+      : rig_(rig), saved_(rig), file_(std::move(file)), unused_(std::move(unused)) {}
 
+  /// The rig without its unused lasers.
   [[nodiscard]] const Rig& rig() const { return rig_; }
+  [[nodiscard]] const UnusedLasers& unused_lasers() const { return unused_; }
+  /// The rig as it is saved, with its unused lasers.
+  [[nodiscard]] Rig whole_rig() const { return unused_.restored_to(rig_); }
   [[nodiscard]] const std::optional<std::filesystem::path>& file() const { return file_; }
   [[nodiscard]] bool unsaved() const { return rig_ != saved_; }
 
@@ -45,7 +51,7 @@ class RigDocument {
 
   /// Throws Error if the file cannot be written, and then the document is unchanged.
   void save_as(const std::filesystem::path& file) {
-    save_rig(rig_, file);
+    save_rig(whole_rig(), file);
     saved_ = rig_;
     file_ = file;
   }
@@ -63,6 +69,7 @@ class RigDocument {
   Rig rig_;
   Rig saved_;
   std::optional<std::filesystem::path> file_;
+  UnusedLasers unused_;
   std::vector<Rig> undo_stack_;
   std::vector<Rig> redo_stack_;
   bool editing_ = false;

@@ -1,18 +1,15 @@
 #include "app/ui/model/session.hpp"
 
-#include "core/base/text.hpp"
-#include "core/engine/devices.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
-#include "core/sources/camera/cameras.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline::ui {
 namespace {
 
-bool is_gpu_named(const std::string& device_name) {
-  return std::ranges::any_of(list_devices(), [&](const DeviceInfo& device) {
-    return device.is_gpu && trim(device.name) == device_name;
-  });
+int line_count_of(const Scan& scan, std::size_t laser) {
+  return static_cast<int>(laser < scan.parts.size() ? scan.parts[laser].lines->size()
+                                                    : scan.points.size());
 }
 
 }  // namespace
@@ -28,12 +25,12 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
       inspection_worker_(launch_.pipeline.device, wake_) {
   launch_.pipeline.warn = notices.poster(Severity::warning);
   launch_.pipeline.endless = true;
-  PipelineOptions options = launch_.pipeline;
-  auto pipeline = open_first_source(options, open_source_);
-  lacks_camera_ = launch_.pipeline.sources.empty() && is_sim_source(options.sources.at(0));
+  OpenedSource opened = open_first_source(launch_.pipeline, open_source_);
+  const std::shared_ptr<Pipeline> pipeline = opened.pipeline;
+  lacks_camera_ = launch_.pipeline.sources.empty() && is_sim_source(opened.options.sources.at(0));
   outputs.open(launch_.outputs, pipeline->source().info(), pipeline->setup()->rig,
                [pipeline] { return pipeline->source().health(); });
-  start_playing(std::move(pipeline), options, false);
+  start_playing(std::move(opened), false);
 }
 
 Session::~Session() { finish(); }
@@ -63,6 +60,7 @@ bool Session::attempt(const std::function<void()>& action, Severity severity) {
 bool Session::update() {
   const auto steps = tasks.collect();
   for (const Tasks::Completion& step : steps) attempt(step);
+  reopen_if_switches_changed();
   bool needs_redraw = redraw_asked_.exchange(false) || !steps.empty();
   needs_redraw |= take_results();
   needs_redraw |= poll_source();
@@ -76,13 +74,14 @@ bool Session::update() {
 /// can. A new result alone needs no redraw, because it is drawn once its picture has been rendered.
 bool Session::take_results() {
   if (!player_) return false;
-  const Player::NewResults results = player_->take_new_results();
+  Player::NewResults results = player_->take_new_results();
   if (!results.newest) return false;
   newest_ = results.newest;
-  for (const auto& [scan, setup] : results.scans) gauge.add(scan, setup->rig);
+  newest_number_ = results.scans.back().number;
+  for (RangedScan& ranged : results.scans) readings_.add(std::move(ranged));
   if (followed_setup_ && followed_setup_ != player_->pipeline().setup()) {
     followed_setup_ = player_->pipeline().setup();
-    document_ = RigDocument(followed_setup_->rig, document_.file());
+    document_ = RigDocument(followed_setup_->rig, document_.file(), document_.unused_lasers());
     background_ = followed_setup_->background;
     return true;
   }
@@ -125,133 +124,53 @@ bool Session::update_inspection() {
     request.pixel = view.hovered;
   }
   request.reference_setup = view.reference_setup;
+  request.laser = std::min(laser(), newest_->setup->rig.laser_count() - 1);
+  request.number = newest_number_;
   inspection_worker_.submit(request);
 
   const auto inspection = inspection_worker_.latest();
   if (!inspection || inspection == latest_inspection_) return false;
   latest_inspection_ = inspection;
-  if (!inspection->failure) shown_ = inspection;
+  if (!inspection->failure) {
+    shown_ = inspection;
+    const Result& result = shown_->result();
+    readings_.advance_to(
+        {result.scan, result.setup, result.shot.lit.size(), shown_->request.number});
+  }
   poll_source();
   return true;
 }
 
+bool Session::is_newest_current() const {
+  return !ranging_problem_ && newest_ && (!source_.live || playback_.playing);
+}
+
 std::optional<Guard> Session::guard() const {
-  if (!rig().settings.guard_m) return std::nullopt;
-  if (ranging_problem_ || !newest_ || (source_.live && !playback_.playing)) return Guard::blind;
-  return newest_->scan.guard.value_or(Guard::blind);
+  if (!has_guard(rig())) return std::nullopt;
+  return is_newest_current() ? newest_->scan.guard.value_or(Guard::blind) : Guard::blind;
+}
+
+std::vector<std::string> Session::lasers_with_verdict(Guard verdict) const {
+  std::vector<std::string> names;
+  if (!is_newest_current()) return names;
+  for (const ScanPart& part : newest_->scan.parts) {
+    if (part.guard == verdict) names.push_back(part.laser);
+  }
+  return names;
 }
 
 int Session::selected_line() const {
-  const int count = newest_ ? static_cast<int>(newest_->scan.points.size()) : 0;
+  const int count = newest_ ? line_count_of(newest_->scan, laser()) : 0;
   return view.line && *view.line < count ? *view.line : count / 2;
-}
-
-void Session::open(const std::vector<std::string>& source) {
-  attempt([&] {
-    // Offer to save the rig if the new source will replace it, unless it is the simulator's rig.
-    const bool leaves_rig =
-        rig_from_source_ ? source_.kind != SourceKind::simulator : brings_own_rig(source);
-    if (leaves_rig) {
-      after_saving([this, source] { start_opening(source); });
-    } else {
-      start_opening(source);
-    }
-  });
-}
-
-void Session::reopen_with(const CameraSettings& camera) {
-  if (source_.kind == SourceKind::simulator) {
-    sim_camera_ = camera;
-  } else {
-    set_camera(camera);
-  }
-  reopen();
-}
-
-/// Opens the source in a background task, and switches to it once it is open.
-void Session::start_opening(const std::vector<std::string>& source) {
-  const std::string label = "Opening the source";
-  if (tasks.running(label)) {
-    notices.post(Severity::warning,
-                 "Another source is still being opened. Try again when it is open.");
-    return;
-  }
-  PipelineOptions options = options_for(source, launch_.pipeline);
-  const bool keeps_rig = !rig_from_source_ && !brings_own_rig(source);
-  if (keeps_rig) {
-    options = {.sources = source, .camera = rig().camera, .device = device(), .warn = options.warn};
-  }
-  if (is_sim_source(source.at(0))) options.camera = sim_camera_;
-  // A camera, or the serial or GPIO line that switches a strobed laser, cannot be opened twice, so
-  // the old source must close first. Any other source keeps playing until the new one has opened.
-  const bool needs_switch = !std::holds_alternative<std::monostate>(strobe_of(options.camera).wire);
-  if ((source_.kind == SourceKind::camera && is_camera_name(source.at(0))) ||
-      (source_.strobed && needs_switch))
-    close_source();
-  tasks.start(label, [this, options, keeps_rig, open = open_source_]() -> Tasks::Completion {
-    return [this, options, keeps_rig, pipeline = std::make_shared<Pipeline>(options, open)] {
-      close_source();
-      lacks_camera_ = false;
-      if (keeps_rig) pipeline->replace_setup(std::make_shared<const Setup>(Setup{rig(), {}}));
-      // Closing the old source closed its output files too. Only ROS publishing is started again.
-      attempt([&] {
-        if (launch_.outputs.ros)
-          outputs.open({.ros = true,
-                        .ros_picture = launch_.outputs.ros_picture,
-                        .ros_names = launch_.outputs.ros_names},
-                       pipeline->source().info(), pipeline->setup()->rig,
-                       [pipeline] { return pipeline->source().health(); });
-      });
-      start_playing(pipeline, options, keeps_rig);
-    };
-  });
-}
-
-/// Makes an opened pipeline the window's source. Unless `keeps_rig` is set, the pipeline's rig
-/// replaces the one being edited.
-void Session::start_playing(std::shared_ptr<Pipeline> pipeline, const PipelineOptions& options,
-                            bool keeps_rig) {
-  source_ = pipeline->source().info();
-  ranges_on_gpu_ = is_gpu_named(pipeline->device_name());
-  rig_from_source_ = source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording;
-  const auto setup = pipeline->setup();
-  followed_setup_ = rig_from_source_ ? setup : nullptr;
-  background_ = setup->background;
-  const Rig before = rig();
-  if (!keeps_rig) document_ = RigDocument(setup->rig, options.rig_file);
-  source_names_ = options.sources;
-  if (source_.kind == SourceKind::simulator)
-    sim_camera_ = {.strobe = options.camera.strobe, .exposure = options.camera.exposure};
-  view.line.reset();
-  view.reference_setup = nullptr;
-  view.viewport.fit();
-  player_ = std::make_unique<Player>(std::move(pipeline), options.frames, outputs, wake_);
-  // Carry the tools, averaging and zero over, if the new rig has none and has the same geometry.
-  if (Rig now = rig(); now.measuring == Measuring{} && same_geometry(now, before)) {
-    now.measuring = before.measuring;
-    apply(now);
-  }
-}
-
-void Session::close_source() {
-  player_.reset();
-  outputs.finish();
-  gauge.clear();
-  inspection_worker_.discard();
-  newest_ = nullptr;
-  shown_ = latest_inspection_ = nullptr;
 }
 
 void Session::adjust(Rig rig) {
   if (rig == this->rig()) return;
-  // The zero is a stored reading that the readouts count from. It is not valid after a change to
-  // the rig's geometry or coordinate system.
-  if (!same_geometry(rig, this->rig()) ||
-      rig.settings.coordinates != this->rig().settings.coordinates)
-    rig.measuring.zero.reset();
+  clear_invalid_zeros(rig, this->rig());
   attempt(
       [&] {
         check_rig(rig);
+        check_rig(document_.unused_lasers().restored_to(rig));
         document_.edit(rig);
         send_setup_to_player();
       },
@@ -289,9 +208,10 @@ void Session::set_background(const std::optional<Frame>& background) {
 /// Gives the player the edited rig and background. From then on, a recording's own rig is ignored.
 void Session::send_setup_to_player() {
   followed_setup_ = nullptr;
-  if (!player_) return;
+  if (view.reference_setup && laser_names_of(view.reference_setup->rig) != laser_names_of(rig()))
+    view.reference_setup = nullptr;
   attempt([&] {
-    player_->replace_setup(std::make_shared<const Setup>(Setup{rig(), background_}));
+    if (player_) player_->replace_setup(std::make_shared<const Setup>(Setup{rig(), background_}));
   });
 }
 

@@ -9,10 +9,10 @@
 #include "app/ui/model/launch.hpp"
 #include "app/ui/model/notices.hpp"
 #include "app/ui/model/player.hpp"
+#include "app/ui/model/readings.hpp"
 #include "app/ui/model/rig_document.hpp"
 #include "app/ui/model/tasks.hpp"
 #include "app/ui/model/view_state.hpp"
-#include "core/gauge/gauge.hpp"
 #include "core/sinks/outputs.hpp"
 #include "core/sources/sources.hpp"
 
@@ -49,6 +49,15 @@ class Session {
 
   [[nodiscard]] const RigDocument& document() const { return document_; }
   [[nodiscard]] const Rig& rig() const { return document_.rig(); }
+  /// The index of the selected laser, which the readouts, the plots and the edits apply to.
+  [[nodiscard]] std::size_t laser() const { return std::min(view.laser, rig().laser_count() - 1); }
+  /// The rig of the selected laser alone, with that laser's plane, settings and zero.
+  [[nodiscard]] Rig laser_rig() const { return rig().of_laser(laser()); }
+  /// Whether the rig has more than one laser, counting those that --only leaves out.
+  [[nodiscard]] bool has_several_lasers() const {
+    return !rig().lasers.empty() &&
+           rig().lasers.size() + document_.unused_lasers().names().size() > 1;
+  }
   /// Ranges with this rig from the next frame on, as one undo step. An invalid rig is refused with
   /// a notice.
   void apply(const Rig& rig);
@@ -85,17 +94,27 @@ class Session {
   /// Switches to another source, named as on the command line. A failure becomes a notice.
   void open(const std::vector<std::string>& source);
   /// Opens the present source again, which a camera needs in order to change its mode.
-  void reopen() { open(source_names_); }
+  void reopen() { open(source_options_.sources); }
   /// Returns the camera settings in use. The simulator's are kept outside the rig.
   [[nodiscard]] const CameraSettings& camera() const {
     return source_.kind == SourceKind::simulator ? sim_camera_ : rig().camera;
   }
   void reopen_with(const CameraSettings& camera);
+  /// Starts the present source again with other poses, given as for --poses. The rig is kept.
+  void use_poses(const std::optional<std::string>& poses);
+  /// The value of --poses that the present source was opened with.
+  [[nodiscard]] const std::optional<std::string>& poses() const { return source_options_.poses; }
+  /// Whether the present run has poses from any origin, even if the shown frame lacks its own.
+  [[nodiscard]] bool has_poses() const {
+    return shown_ && (shown_->result().scan.stamp.pose || shown_->result().lacks_pose);
+  }
   /// Returns null while switching from one camera to another, or if the new one failed to open.
   [[nodiscard]] Player* player() const { return player_.get(); }
   [[nodiscard]] const SourceInfo& source() const { return source_; }
   /// Returns true if the simulator is shown only because no camera could be opened.
   [[nodiscard]] bool lacks_camera() const { return lacks_camera_; }
+  /// Returns true if the source is a simulated scene in which a robot drives.
+  [[nodiscard]] bool simulates_driving() const { return simulates_driving_; }
   [[nodiscard]] const std::string& device() const { return launch_.pipeline.device; }
   [[nodiscard]] bool ranges_on_gpu() const { return ranges_on_gpu_; }
   [[nodiscard]] const Playback& playback() const { return playback_; }
@@ -105,24 +124,39 @@ class Session {
   }
   /// Returns the inspection that is on the screen, or null before the source's first picture.
   [[nodiscard]] const Inspection* shown() const { return shown_.get(); }
-  /// Returns the newest scan, averaged over time. It has no points while there is a ranging
-  /// problem, so that an old range is never shown as a present one.
-  [[nodiscard]] Scan reading() const { return ranging_problem_ ? Scan{} : gauge.reading(); }
+  /// Returns a laser's scan of the shown frame, averaged over time. It has no points while there is
+  /// a ranging problem, so that an old range is never shown as a present one.
+  [[nodiscard]] Scan reading(std::size_t laser) const {
+    return ranging_problem_ ? Scan{} : gauge(laser).reading();
+  }
+  [[nodiscard]] Scan reading() const { return reading(laser()); }
+  /// A laser's gauge averages its scans over time, and keeps each scan line's history.
+  [[nodiscard]] const Gauge& gauge(std::size_t laser) const { return readings_.gauge(laser); }
+  [[nodiscard]] const Gauge& gauge() const { return gauge(laser()); }
+  [[nodiscard]] const Trail& trail() const { return readings_.trail(); }
   /// Returns the guard's verdict on the newest scan, or `blind` if that scan is out of date.
   /// Returns nothing if the rig has no guard.
   [[nodiscard]] std::optional<Guard> guard() const;
+  /// Names the lasers whose own verdict on the newest scan is this one. It names none if that scan
+  /// is out of date.
+  [[nodiscard]] std::vector<std::string> lasers_with_verdict(Guard verdict) const;
+  /// The selected scan line, counted among those of the selected laser.
   [[nodiscard]] int selected_line() const;
 
   ViewState view;
-  Gauge gauge;  ///< Averages the scans over time, and keeps each scan line's history.
   Notices notices;
   Outputs outputs;
   Tasks tasks;
 
  private:
   void start_opening(const std::vector<std::string>& source);
-  void start_playing(std::shared_ptr<Pipeline> pipeline, const PipelineOptions& options,
-                     bool keeps_rig);
+  [[nodiscard]] PipelineOptions options_with_present_rig(
+      const std::vector<std::string>& source) const;
+  void open_in_background(const PipelineOptions& options, bool keeps_rig);
+  void start_playing(OpenedSource opened, bool keeps_rig);
+  void carry_measuring_over(const Rig& before);
+  void reopen_if_switches_changed();
+  [[nodiscard]] bool is_newest_current() const;
   void close_source();
   void treat_rig_as_users_own();
   void send_setup_to_player();
@@ -142,15 +176,19 @@ class Session {
   std::function<void()> pending_action_;
   bool quitting_ = false;
   bool lacks_camera_ = false;
+  bool simulates_driving_ = false;
   bool ranges_on_gpu_ = false;
   std::atomic<bool> redraw_asked_ = false;
 
-  std::vector<std::string> source_names_;  ///< The present source's name, for reopen().
+  PipelineOptions source_options_;  ///< What the present source was opened with.
+  Rig rig_at_opening_;  ///< The rig when a source was last opened, or that was last attempted.
   CameraSettings sim_camera_;
   SourceInfo source_;
   Playback playback_;
   std::optional<std::string> ranging_problem_;
   std::shared_ptr<const Result> newest_;
+  std::int64_t newest_number_ = 0;  ///< Its RangedScan::number.
+  Readings readings_;
   std::shared_ptr<const Inspection> shown_;              ///< The latest inspection that succeeded.
   std::shared_ptr<const Inspection> latest_inspection_;  ///< The latest, even if it failed.
   std::vector<Notice> drawn_notices_;

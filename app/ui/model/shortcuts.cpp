@@ -32,6 +32,8 @@ constexpr std::array all_shortcuts{
     Shortcut{"Home End", "First or last frame", jump_to_end},
     Shortcut{"Up Down", "Select the previous or next scan line",
              [](Session& s, int which) { select_line(s, s.selected_line() + 2 * which - 1); }},
+    Shortcut{"l", "Select the next laser",
+             [](Session& s, int) { select_laser(s, (s.laser() + 1) % s.rig().laser_count()); }},
     Shortcut{"1 2 3 4 5", "Colour, grey, mask, response, focus",
              [](Session& s, int which) { s.view.mode = static_cast<PictureMode>(which); }},
     Shortcut{"+ - 0", "Zoom in, zoom out, fit", zoom_picture},

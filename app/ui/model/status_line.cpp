@@ -62,6 +62,11 @@ StatusLine status_line_of(const Session& session, const Statistics& statistics) 
     figures.push_back(frame_count_item(statistics.source.damaged, "damaged",
                                        "These frames could not be read, and were skipped."));
   }
+  if (statistics.without_pose > 0) {
+    figures.push_back(frame_count_item(
+        statistics.without_pose, "without a pose",
+        "The poses have none for these frames, so their points have no place in the fixed frame."));
+  }
   figures.push_back(device_item(session));
   return status;
 }

@@ -13,7 +13,15 @@ namespace rangeline::ui {
 enum class PictureMode : std::uint8_t { colour, grey, mask, response, focus };
 /// What the mouse does on the picture.
 enum class MouseMode : std::uint8_t { select_line, take_colour, draw_region };
-enum class Dialog : std::uint8_t { none, keys, open_source, load_rig, save_rig, unsaved };
+enum class Dialog : std::uint8_t {
+  none,
+  keys,
+  open_source,
+  load_rig,
+  save_rig,
+  unsaved,
+  open_poses
+};
 /// The tabs, from left to right.
 enum class Page : std::uint8_t { ranges, tune, source, rig, calibrate, measure };
 
@@ -26,6 +34,10 @@ struct ViewState {
   MouseMode mouse_mode = MouseMode::select_line;
   Dialog dialog = Dialog::none;
   Viewport viewport;
+  std::size_t laser = 0;  ///< The selected laser. Session::laser() limits it to the rig's lasers.
+  bool tunes_all_lasers = false;  ///< Edits in the Tune tab go to all lasers.
+  /// The same for the Rig tab. It is on at first, so that a guard covers every laser.
+  bool guards_all_lasers = true;
   std::optional<int> line;         ///< The selected scan line. If unset, it is the middle one.
   std::optional<PixelAt> hovered;  ///< The frame's pixel under the mouse.
   bool large_profile = false;      ///< The profile takes the picture's place in the Measure tab.

@@ -11,7 +11,7 @@
 namespace rangeline::ui {
 
 void ColourPlot::draw(Session& session) {
-  const Settings settings = session.rig().settings;
+  const Settings settings = session.laser_rig().settings;
   const ColourOf judged = colour_judged_by(settings.detector);
   const Box box = plot_title(
       judged == ColourOf::pixel ? "Pixels" : "Added light", "saturation by hue",
@@ -60,7 +60,7 @@ void ColourPlot::draw(Session& session) {
 /// Pressing near a side of the gate drags that side, and pressing inside the gate drags all four.
 void ColourPlot::follow_mouse(Session& session, const Plot& plot, const Box& gate) {
   const ImVec2 mouse = ImGui::GetMousePos();
-  const Settings& settings = session.rig().settings;
+  const Settings settings = session.laser_rig().settings;
   const float reach = px(6);
   if (!ImGui::IsItemActive() && !ImGui::IsItemDeactivated()) {
     if (ImGui::IsItemHovered() && gate.grown(reach).contains(mouse.x, mouse.y))

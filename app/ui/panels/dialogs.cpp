@@ -52,8 +52,13 @@ void draw_unsaved(Session& session) {
 }  // namespace
 
 void Dialogs::draw(Session& session) {
-  constexpr std::array<const char*, 6> titles{
-      "", "Keys", "Open a source", "Load a rig", "Save the rig", "The rig has unsaved changes"};
+  constexpr std::array<const char*, 7> titles{"",
+                                              "Keys",
+                                              "Open a source",
+                                              "Load a rig",
+                                              "Save the rig",
+                                              "The rig has unsaved changes",
+                                              "Open a file of poses"};
   const Dialog dialog = session.view.dialog;
   const char* title = titles.at(static_cast<std::size_t>(dialog));
   if (std::exchange(open_, dialog) != dialog) {
@@ -77,6 +82,7 @@ void Dialogs::draw(Session& session) {
     case Dialog::open_source: draw_chooser(session, FileChooser::Purpose::source); break;
     case Dialog::load_rig: draw_chooser(session, FileChooser::Purpose::rig); break;
     case Dialog::save_rig: draw_chooser(session, FileChooser::Purpose::new_rig); break;
+    case Dialog::open_poses: draw_chooser(session, FileChooser::Purpose::poses); break;
     case Dialog::none: break;
   }
   ImGui::EndPopup();
@@ -97,6 +103,8 @@ void Dialogs::draw_chooser(Session& session, FileChooser::Purpose purpose) {
   session.close_dialog();
   if (purpose == FileChooser::Purpose::rig) {
     session.load(*name);
+  } else if (purpose == FileChooser::Purpose::poses) {
+    session.use_poses(*name);
   } else {
     open_files(session, {*name});
   }

@@ -13,7 +13,7 @@ namespace rangeline::ui {
 /// Chooses a file from a folder's listing, or by a typed name.
 class FileChooser {
  public:
-  enum class Purpose : std::uint8_t { source, rig, new_rig };
+  enum class Purpose : std::uint8_t { source, rig, new_rig, poses };
 
   FileChooser(Purpose purpose, const std::filesystem::path& suggestion);
 

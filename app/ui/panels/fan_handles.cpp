@@ -53,8 +53,8 @@ ScanLines with_handle_at(ScanLines lines, std::size_t handle, const Eigen::Vecto
 
 void FanHandles::draw(const Session& session, const PictureCanvas& canvas) {
   constexpr std::array<std::string_view, 3> names{"apex", "reach", "spread"};
-  for (std::size_t i = 0;
-       const Eigen::Vector2d& handle : handles_of(session.rig().settings, canvas.frame_size)) {
+  for (std::size_t i = 0; const Eigen::Vector2d& handle :
+                          handles_of(session.laser_rig().settings, canvas.frame_size)) {
     const ImVec2 at = canvas.at(handle.x(), handle.y());
     canvas.draw.AddCircleFilled(at, px(9), colour::backdrop);
     canvas.draw.AddCircleFilled(at, px(7), colour::accent);
@@ -68,7 +68,7 @@ bool FanHandles::follow_mouse(Session& session, const PictureCanvas& canvas) {
   const Eigen::Vector2d pixel((mouse.x - canvas.origin.x) / canvas.zoom,
                               (mouse.y - canvas.origin.y) / canvas.zoom);
   const std::vector<Eigen::Vector2d> handles =
-      handles_of(session.rig().settings, canvas.frame_size);
+      handles_of(session.laser_rig().settings, canvas.frame_size);
   const auto close = std::ranges::find_if(handles, [&](const Eigen::Vector2d& handle) {
     return (handle - pixel).norm() * canvas.zoom < px(12);
   });
@@ -77,9 +77,9 @@ bool FanHandles::follow_mouse(Session& session, const PictureCanvas& canvas) {
   if (ImGui::IsItemActivated() && close != handles.end()) held_ = close - handles.begin();
   if (!held_) return false;
   if (!ImGui::IsItemActivated() && !handles.empty())
-    set_setting(
-        session, "lines",
-        to_text(with_handle_at(session.rig().settings.lines, *held_, pixel, canvas.frame_size)));
+    set_setting(session, "lines",
+                to_text(with_handle_at(session.laser_rig().settings.lines, *held_, pixel,
+                                       canvas.frame_size)));
   if (!ImGui::IsItemActive()) held_.reset();
   return true;
 }

@@ -24,7 +24,8 @@ void FileChooser::enter(const std::filesystem::path& folder) {
     const std::string name = entry->path().filename().string();
     const bool is_folder = entry->is_directory(ignored);
     if (!name.starts_with('.') &&
-        (is_folder || is_rig_file(name) != (purpose_ == Purpose::source))) {
+        (is_folder ||
+         is_rig_file(name) == (purpose_ == Purpose::rig || purpose_ == Purpose::new_rig))) {
       entries_.push_back({name, is_folder});
     }
   }
@@ -80,7 +81,10 @@ std::optional<std::string> FileChooser::draw() {
   const bool source = purpose_ == Purpose::source;
   if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(equal_width(1));
-  confirmed |= text_input("name", typed_, source ? "A file, or a stream's URL" : "The rig's file");
+  confirmed |= text_input("name", typed_,
+                          source                       ? "A file, or a stream's URL"
+                          : purpose_ == Purpose::poses ? "A CSV file or a TUM trajectory"
+                                                       : "The rig's file");
 
   std::error_code ignored;
   if (confirmed && !source && std::filesystem::is_directory(chosen(), ignored)) {

@@ -34,7 +34,7 @@ void draw_source_header(Session& session, const Box& box) {
       fmt::format("Mask shows the pixels where the colour of the {} passes the colour gate. "
                   "Response shows how much each pixel stands out as a stripe. Focus measures the "
                   "fine detail in the middle of the view. The keys are 1 to 5.",
-                  name_of(colour_judged_by(session.rig().settings.detector))));
+                  name_of(colour_judged_by(session.laser_rig().settings.detector))));
 
   const float left = paint_logo({box.left + px(4), box.centre_y()}) + px(20);
   const float room = modes_left - px(12) - left;

@@ -8,19 +8,20 @@ namespace rangeline::ui {
 
 void HistoryPlot::draw(const Session& session) {
   const ValueFormat base_format = value_format_of(session);
-  const LineHistory history = session.gauge.history(session.selected_line());
-  const bool pointer = session.rig().settings.shape == Shape::dot;
+  const LineHistory history = session.gauge().history(session.selected_line());
+  const bool pointer = session.laser_rig().settings.shape == Shape::dot;
   const RunningStatistics& spread = history.spread;
   std::optional<Interval> extent;
   for (const auto& sample : history.samples) include(extent, sample.value);
   const Interval shown = values_.follow(extent, 20 * base_format.resolution());
   const ValueFormat format = base_format.for_size(largest_of(shown));
   const Directions directions =
-      range_directions(session.gauge.rig(), scans_rows(session.reading()));
+      range_directions(session.gauge().rig(), scans_rows(session.reading()));
   const double mean = spread.count > 0 ? spread.mean : Point::unknown;
   const double sigma = spread.deviation();
   const Box box = plot_title(
-      pointer ? "Pointer" : fmt::format("Line {}", session.selected_line()),
+      with_laser_name(session,
+                      pointer ? "Pointer" : fmt::format("Line {}", session.selected_line())),
       fmt::format("mean {}    σ {}", format.parts(mean, sigma, directions, &rounding_).joined(),
                   format.parts(sigma, sigma, {}, &rounding_).joined()),
       "The reading on one scan line, frame by frame. The band is one standard deviation to each "
@@ -29,7 +30,7 @@ void HistoryPlot::draw(const Session& session) {
   const Axis time{
       .shown = {-std::max(2.0, std::ceil(span_s)), 0}, .unit = " s", .directions = {"ago"}};
   const Plot plot("history", box, time, axis_of(format, shown, directions),
-                  session.rig().measuring.zero ? worded_gutter : 58);
+                  session.laser_rig().measuring.zero ? worded_gutter : 58);
   if (spread.count == 0) {
     plot.show_empty_message("No reading on this line");
     return;
@@ -43,7 +44,7 @@ void HistoryPlot::draw(const Session& session) {
   std::vector<ImVec2> points;
   points.reserve(history.samples.size());
   for (const auto& sample : history.samples) points.push_back(plot.at(sample.time_s, sample.value));
-  Plot::curve(points, colour::accent);
+  Plot::curve(points, laser_ink_or(session, colour::accent));
 }
 
 }  // namespace rangeline::ui

@@ -47,13 +47,14 @@ std::vector<Candidate> candidates_of_line(const Session& session) {
 }
 
 void draw_cross_section(const Session& session) {
-  const bool pointer = session.rig().settings.shape == Shape::dot;
-  const Box box =
-      plot_title(pointer ? "Pixels across the spot"
-                         : fmt::format("Pixels along line {}", session.selected_line()),
-                 "",
-                 "The red, green and blue levels of the pixels on the scan line. A curve that is "
-                 "flat at 100% has clipped. Click on the picture to choose the line.");
+  const bool pointer = session.laser_rig().settings.shape == Shape::dot;
+  const Box box = plot_title(
+      with_laser_name(session, pointer
+                                   ? "Pixels across the spot"
+                                   : fmt::format("Pixels along line {}", session.selected_line())),
+      "",
+      "The red, green and blue levels of the pixels on the scan line. A curve that is "
+      "flat at 100% has clipped. Click on the picture to choose the line.");
   const Inspection* shown = session.shown();
   const auto candidates = candidates_of_line(session);
   const std::size_t samples = shown != nullptr ? shown->cross_section.size() : 0;
@@ -103,7 +104,7 @@ void draw_candidate_list(const Session& session) {
     paragraph(fmt::format("{}  {}{}", i + 1, probability, describe(each.verdict)), ink_of(each),
               Font::small);
     const ColourOf judged =
-        colour_judged_by(session.shown()->result().setup->rig.settings.detector);
+        colour_judged_by(session.shown()->laser_result().setup->rig.settings.detector);
     paragraph(fmt::format("     {:.1f} px wide, {:.0f}% above background", each.width_px,
                           100 * each.intensity),
               colour::muted, Font::small);

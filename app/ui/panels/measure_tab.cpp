@@ -17,15 +17,12 @@ class MeasureTab final : public Tab {
       : Tab(session, "Measure", true), range_colours_(range_colours) {}
 
   void draw_lower_panel() override {
-    const Scan scan = session_.reading();
-    const Profile profile = profile_of(scan, session_.gauge.rig());
     const std::vector<Tool>& tools = session_.rig().measuring.tools;
     outcomes_.resize(tools.size());
-    for (std::size_t i = 0; i < tools.size(); ++i) {
-      ToolOutcome& outcome = outcomes_[i];
-      outcome.measurement = measure(tools[i], profile);
-      outcome.text = tool_value_text(tools[i], outcome.measurement, session_.rig(),
-                                     scans_rows(scan), session_.view.unit, &outcome.rounding);
+    Profile profile;
+    for (std::size_t laser = 0; laser < session_.rig().laser_count(); ++laser) {
+      Profile own = measure_on(laser);
+      if (laser == session_.laser()) profile = std::move(own);
     }
     card("profile", free_box(), [&] {
       const Box whole = free_box();
@@ -53,10 +50,11 @@ class MeasureTab final : public Tab {
                "stretched to fill the plot.",
                half, true_scale_ ? Look::active : Look::plain))
       true_scale_ = !true_scale_;
-    if (level_reference_of(session_.rig()) == LevelReference::light)
-      callout(why_levels_are_not_heights(session_.rig()), colour::warning);
+    const Rig rig = session_.laser_rig();
+    if (level_reference_of(rig) == LevelReference::light)
+      callout(why_levels_are_not_heights(rig), colour::warning);
     constexpr double max_trusted_width_error = 0.05;  // One sigma, as a fraction of the width.
-    if (width_error_of(session_.rig()) > max_trusted_width_error)
+    if (width_error_of(rig) > max_trusted_width_error)
       callout(
           "The scale along the stripe was not calibrated, so widths, angles and radii are only "
           "estimates.",
@@ -73,6 +71,22 @@ class MeasureTab final : public Tab {
   }
 
  private:
+  /// Updates the outcomes of one laser's tools, and returns that laser's profile.
+  Profile measure_on(std::size_t laser) {
+    const Scan scan = session_.reading(laser);
+    const Rig rig = session_.rig().of_laser(laser);
+    Profile profile = profile_of(scan, session_.gauge(laser).rig());
+    const std::vector<Tool>& tools = session_.rig().measuring.tools;
+    for (std::size_t i = 0; i < tools.size(); ++i) {
+      if (laser_of_tool(session_.rig(), tools[i]) != laser) continue;
+      ToolOutcome& outcome = outcomes_[i];
+      outcome.measurement = measure(tools[i], profile);
+      outcome.text = tool_value_text(tools[i], outcome.measurement, rig, scans_rows(scan),
+                                     session_.view.unit, &outcome.rounding);
+    }
+    return profile;
+  }
+
   /// Draws a button for each kind of tool, which starts a new tool of that kind.
   void draw_kinds() {
     const float quarter = equal_width(4);
@@ -90,13 +104,20 @@ class MeasureTab final : public Tab {
   void draw_result(std::size_t index) {
     const Tool& tool = session_.rig().measuring.tools[index];
     const ToolOutcome& outcome = outcomes_[index];
-    const std::optional<bool> passed = passes(tool, outcome.measurement, session_.gauge.rig());
+    const std::size_t laser = laser_of_tool(session_.rig(), tool).value_or(0);
+    const std::optional<bool> passed =
+        passes(tool, outcome.measurement, session_.gauge(laser).rig());
     const ImU32 ink = verdict_colour(passed);
-    if (ImGui::InvisibleButton("tool", {equal_width(1), px(22)}))
+    if (ImGui::InvisibleButton("tool", {equal_width(1), px(22)})) {
       tools_.selected = tools_.selected == index ? std::nullopt : std::optional(index);
+      select_laser(session_, laser);
+    }
     tooltip(to_text(tool) + "\nClick to edit it.");
     const Box box = item_box();
     paint_box(box, faded(ink, tools_.selected == index ? 0.3F : 0.12F), px(5));
+    if (session_.has_several_lasers())
+      paint_box({box.left - px(6), box.top, box.left - px(3), box.bottom},
+                colour::lasers.at(laser));
     const Box value = paint_text({box.left + px(190), box.centre_y()}, {1, 0.5F},
                                  outcome.text.joined(), ink, Font::strong);
     paint_text({box.left + px(7), box.centre_y()}, {0, 0.5F},
@@ -117,14 +138,15 @@ class MeasureTab final : public Tab {
     row("Limits",
         "The least and the greatest value that pass. Either may be left empty. Limits are signed, "
         "so type a negative number for a value that is shown as down, below, farther or away.");
-    const bool is_length = unit_of(tool, rig) == "m";
+    const Rig laser_rig = rig.of_laser(laser_of_tool(rig, tool).value_or(0));
+    const bool is_length = unit_of(tool, laser_rig) == "m";
     const Unit unit = session_.view.unit == Unit::m ? Unit::mm : session_.view.unit;
     const auto text_of = [&](double end) {
       return std::isinf(end) ? ""
              : is_length     ? fmt::format("{:.9g} {}", in_unit(end, unit), name_of(unit))
                              : to_text(end);
     };
-    const bool fits = limit_fits(tool, rig);
+    const bool fits = limit_fits(tool, laser_rig);
     const Interval limit = tool.limit && fits ? *tool.limit : Interval{-HUGE_VAL, HUGE_VAL};
     std::array<std::string, 2> ends{text_of(limit.min), text_of(limit.max)};
     const float half = equal_width(2);
@@ -193,7 +215,7 @@ void draw_reading_options(Session& session) {
   constexpr std::string_view zero_help =
       "Measure relative to the present scene (z). Each scan line then counts from its present "
       "range, and the profile from its longest straight part.";
-  const bool has_zero = session.rig().measuring.zero.has_value();
+  const bool has_zero = session.laser_rig().measuring.zero.has_value();
   row("Zero", zero_help);
   if (button(has_zero ? "Clear zero" : "Set zero", zero_help, equal_width(1),
              has_zero ? Look::active : Look::plain))

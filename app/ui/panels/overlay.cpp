@@ -83,11 +83,11 @@ void draw_ring(const PictureCanvas& canvas, const Point& point, float radius, Im
 }
 
 /// Draws the points as dots, thinned so that the stripe stays visible between them. Zooming in
-/// reveals every point.
-void draw_points(const PictureCanvas& canvas, const Scan& scan, const RangeColours& range_colours,
-                 LabelPlacer& placer) {
+/// reveals every point. The dots of a laser that is not selected are smaller.
+void draw_points(const PictureCanvas& canvas, const Scan& scan, std::size_t laser, bool selected,
+                 const RangeColours& range_colours, LabelPlacer& placer) {
   constexpr int corners = 10;
-  const float radius = px(2);
+  const float radius = selected ? px(2) : px(3) / 2;
   const ImVec2 min = canvas.draw.GetClipRectMin();
   const ImVec2 max = canvas.draw.GetClipRectMax();
   const float spacing = px(8);
@@ -102,7 +102,7 @@ void draw_points(const PictureCanvas& canvas, const Scan& scan, const RangeColou
     if (last && slot.x == last->x && std::abs(slot.y - last->y) < spacing / 2) continue;
     last = slot;
     canvas.draw.AddCircleFilled(at, radius + px(8) / 10, outline, corners);
-    canvas.draw.AddCircleFilled(at, radius, range_colours.of(point), corners);
+    canvas.draw.AddCircleFilled(at, radius, range_colours.of(point, laser), corners);
     placer.reserve({at.x, at.y, at.x, at.y});
   }
 }
@@ -111,19 +111,26 @@ void draw_points(const PictureCanvas& canvas, const Scan& scan, const RangeColou
 
 void draw_marks(const Session& session, const PictureCanvas& canvas,
                 const RangeColours& range_colours, LabelPlacer& placer) {
-  const Result& result = session.shown()->result();
+  const Result& result = session.shown()->laser_result();
+  const std::size_t laser = session.shown()->request.laser;
   const Scan& scan = result.scan;
   const Settings& settings = result.setup->rig.settings;
   if (settings.roi) draw_outside_region(canvas, *settings.roi);
   const int selected = session.selected_line();
   if (settings.shape == Shape::dot) {
-    for (const Point& point : scan.points) draw_ring(canvas, point, px(9), range_colours.of(point));
+    for (const Point& point : scan.points)
+      draw_ring(canvas, point, px(9), range_colours.of(point, laser));
   } else if (scan.lines && selected < std::ssize(*scan.lines)) {
     draw_scan_lines(canvas, *scan.lines, settings.lines.kind >= ScanLines::Kind::fan);
     draw_segment(canvas, scan.lines->at(selected), faded(colour::accent, 0.8F));
   }
   draw_crosshair(canvas);
-  draw_points(canvas, scan, range_colours, placer);
+  const std::vector<Result>& by_laser = *session.shown()->by_laser;
+  for (std::size_t other = 0; other < by_laser.size(); ++other) {
+    if (other != laser)
+      draw_points(canvas, by_laser[other].scan, other, false, range_colours, placer);
+  }
+  draw_points(canvas, scan, laser, true, range_colours, placer);
   if (const auto& comparison = session.shown()->comparison) {
     for (const Point& point : comparison->gained)
       paint_dot(canvas.at(point.u_px, point.v_px), px(2), colour::good);
@@ -140,6 +147,7 @@ void draw_marks(const Session& session, const PictureCanvas& canvas,
 
 Box draw_legend(const Session& session, const Box& area, const RangeColours& range_colours) {
   const Result& result = session.shown()->result();
+  if (range_colours.by_laser()) return draw_laser_legend(result.scan, area);
   if (!range_colours.scale_m() || !result.setup->rig.calibrated()) return {};
   const auto [near_m, far_m] = *range_colours.scale_m();
   const double resolution_m = (far_m - near_m) / 10;
@@ -166,7 +174,8 @@ Box draw_legend(const Session& session, const Box& area, const RangeColours& ran
 
 void draw_range_labels(const Session& session, const PictureCanvas& canvas,
                        const RangeColours& range_colours, LabelPlacer& placer) {
-  const Result& result = session.shown()->result();
+  const Result& result = session.shown()->laser_result();
+  const std::size_t laser = session.shown()->request.laser;
   const Scan& scan = result.scan;
   const bool beside = scans_rows(scan);
   const auto label = [&](const Point& point, const std::string& prefix) {
@@ -180,7 +189,7 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas,
     if (const auto box = placer.place(at.x, at.y, size.x, size.y, beside)) {
       const ImVec2 foot{std::clamp(at.x, box->left, box->right),
                         std::clamp(at.y, box->top, box->bottom)};
-      canvas.draw.AddLine(at, foot, range_colours.of(point), px(1));
+      canvas.draw.AddLine(at, foot, range_colours.of(point, laser), px(1));
       paint_chip(top_left(*box), {0, 0}, text);
     }
   };

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "app/ui/model/actions.hpp"
 #include "app/ui/model/axes.hpp"
 #include "app/ui/model/box.hpp"
 #include "app/ui/model/session.hpp"
@@ -22,6 +23,16 @@ namespace rangeline::ui {
 
 inline ValueFormat value_format_of(const Session& session) {
   return {session.rig().calibrated(), session.view.unit};
+}
+
+/// Appends the selected laser's name to a panel's title, if the rig has several lasers.
+inline std::string with_laser_name(const Session& session, const std::string& title) {
+  return session.has_several_lasers() ? title + ": " + selected_laser_name(session) : title;
+}
+
+/// The selected laser's colour, or `otherwise` if the rig has only one laser in use.
+inline ImU32 laser_ink_or(const Session& session, ImU32 otherwise) {
+  return session.rig().laser_count() > 1 ? colour::lasers.at(session.laser()) : otherwise;
 }
 
 /// Returns a plot's axis for values in this format.
@@ -76,6 +87,35 @@ void draw_source_header(Session& session, const Box& box);
 /// Draws the bar above the column, with the Snapshot, Record, Save and help buttons.
 void draw_command_header(Session& session, const Box& box);
 
+// laser_selector.cpp
+
+/// The height of draw_laser_selector()'s rows. It is 0 for a rig of one laser.
+float laser_selector_height(const Session& session);
+
+/// Draws a button for each laser, with its colour, its name and its nearest range. A click selects
+/// it.
+void draw_laser_selector(Session& session, const Box& box);
+
+/// Draws the choice between editing the selected laser and all lasers, if the rig has several.
+void draw_edit_scope(Session& session);
+
+/// Draws the lasers' colours and names in the bottom right corner of `area`, and returns their
+/// rectangle.
+Box draw_laser_legend(const Scan& scan, const Box& area);
+
+// rig_lasers.cpp
+
+/// Draws the Rig tab's list of lasers.
+void draw_laser_list(Session& session);
+
+// rig_motion.cpp
+
+/// Draws the Rig tab's editor of the turntable or the step.
+void draw_motion(Session& session);
+
+/// Draws the Source tab's choice of poses, and their clock offset.
+void draw_poses(Session& session);
+
 // line_panel.cpp
 
 /// Returns the selected scan line's candidates: the chosen one first, then by falling probability.
@@ -93,7 +133,7 @@ void draw_candidate_list(const Session& session);
 /// they show the stripe's position in pixels and the fraction of scan lines that find it.
 class Readouts {
  public:
-  void draw(const Session& session);
+  void draw(const Session& session, const Box& box);
 
  private:
   SteadyRounding centre_rounding_;
@@ -124,7 +164,8 @@ class HistoryPlot {
 
 // top_view.cpp
 
-/// Plots the points and the camera as seen from above, to scale.
+/// Plots the points and the camera as seen from above, to scale. With poses it also plots the
+/// trail.
 class TopView {
  public:
   void draw(const Session& session, const RangeColours& range_colours);
@@ -132,6 +173,7 @@ class TopView {
  private:
   SteadyAxis across_{{-1, 1}};
   SteadyAxis ahead_{{-0.2, 2}};
+  Texture trail_;
 };
 
 // status_bar.cpp

@@ -12,10 +12,11 @@ namespace {
 std::string hover_text(const Session& session, const PixelReading& pixel) {
   std::string text = fmt::format("column {}, row {}    {}", pixel.x, pixel.y,
                                  hls_text(pixel.hls, ColourOf::pixel));
-  const Scan& scan = session.shown()->result().scan;
+  const Scan& scan = session.shown()->laser_result().scan;
   const int line = line_near(scan, static_cast<float>(pixel.x), static_cast<float>(pixel.y));
   if (line >= std::ssize(scan.points)) return text;
   const Point& point = scan.points[line];
+  if (session.has_several_lasers()) text += "    " + selected_laser_name(session);
   if (scan.points.size() > 1) text += fmt::format("    line {}:", line);
   if (point.status != Status::ok) text += " " + status_words(point.status);
   if (point.status != Status::ok && point.status != Status::too_near) return text;
@@ -150,8 +151,7 @@ void PicturePanel::follow_mouse(Session& session, const Box& area) {
   ImGui::SetCursorScreenPos(top_left(area));
   ImGui::InvisibleButton("picture", {std::max(1.0F, area.width()), std::max(1.0F, area.height())});
   if (session.shown() == nullptr || !ImGui::IsMousePosValid()) return;
-  const Result& result = session.shown()->result();
-  const Size frame = result.shot.lit.size();
+  const Size frame = session.shown()->result().shot.lit.size();
   const ImGuiIO& io = ImGui::GetIO();
   const ImVec2 mouse = io.MousePos;
   const PixelAt pixel = pixel_under(view.viewport, mouse, frame);
@@ -179,8 +179,7 @@ void PicturePanel::follow_mouse(Session& session, const Box& area) {
     take_colour(session, pixel);
     view.mouse_mode = MouseMode::select_line;
   } else if (released) {
-    select_line(session,
-                line_near(result.scan, static_cast<float>(pixel.x), static_cast<float>(pixel.y)));
+    select_at(session, pixel, px(10) / view.viewport.zoom());
   }
 }
 

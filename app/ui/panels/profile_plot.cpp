@@ -19,9 +19,11 @@ void ProfilePlot::draw(const Session& session, const Profile& profile,
                        const RangeColours& range_colours, const std::string& figures,
                        bool true_scale, const Layer& layer) {
   const ValueFormat base_format = value_format_of(session);
-  const auto [title, help] = title_and_help(session.rig());
+  const Rig rig = session.laser_rig();
+  const auto [title, help] = title_and_help(rig);
   const Box box = plot_title(
-      std::string(title) + (session.rig().measuring.zero ? ", from zero" : ""), figures,
+      with_laser_name(session, std::string(title)) + (rig.measuring.zero ? ", from zero" : ""),
+      figures,
       help +
           " The wheel zooms, the right button pans, and a double click shows the whole profile.");
   std::optional<Interval> across;
@@ -36,7 +38,7 @@ void ProfilePlot::draw(const Session& session, const Profile& profile,
   for (const ProfilePoint& point : profile.points) {
     if (lies_in(x, point.at.x())) include(levels, point.at.y());
   }
-  const double least_height = session.rig().calibrated() ? 0.002 : 2;  // Metres, or pixels.
+  const double least_height = rig.calibrated() ? 0.002 : 2;  // Metres, or pixels.
   Interval y = levels_.follow(levels, least_height);
   y = {y.min - 0.15 * length_of(y), y.max + 0.15 * length_of(y)};  // Room for the tools' labels.
   if (true_scale) {
@@ -55,8 +57,8 @@ void ProfilePlot::draw(const Session& session, const Profile& profile,
   const Scan scan = session.reading();
   const bool rows = scans_rows(scan);
   const ValueFormat format = base_format.for_size(largest_);
-  const Plot plot("profile", box, axis_of(format, x, across_directions(session.rig(), rows)),
-                  axis_of(format, y, level_directions(session.rig(), rows)), worded_gutter);
+  const Plot plot("profile", box, axis_of(format, x, across_directions(rig, rows)),
+                  axis_of(format, y, level_directions(rig, rows)), worded_gutter);
   // Use larger dots if the points are more than 4 screen pixels apart.
   const float radius =
       px(plot.area().width() > 4 * px(1) * static_cast<float>(profile.points.size()) *
@@ -65,7 +67,7 @@ void ProfilePlot::draw(const Session& session, const Profile& profile,
              : 1);
   for (const ProfilePoint& point : profile.points)
     paint_dot(plot.at(point.at.x(), point.at.y()), radius,
-              range_colours.of(scan.points.at(point.line)));
+              range_colours.of(scan.points.at(point.line), session.laser()));
   if (profile.points.empty()) plot.show_empty_message("No points");
   layer(plot);
   follow_mouse(plot, whole, y);

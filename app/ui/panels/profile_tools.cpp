@@ -47,8 +47,9 @@ void ProfileTools::draw(Session& session, const Plot& plot, const Profile& profi
   const std::vector<Tool>& tools = session.rig().measuring.tools;
   LabelPlacer placer(plot.area(), px(3));
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    if (laser_of_tool(session.rig(), tools[i]) != session.laser()) continue;
     const ImU32 ink =
-        verdict_colour(passes(tools[i], outcomes[i].measurement, session.gauge.rig()));
+        verdict_colour(passes(tools[i], outcomes[i].measurement, session.gauge().rig()));
     for (const Tool::Window& window : tools[i].windows)
       draw_band(plot, across_of(window, profile), ink, selected == i);
     std::vector<ImVec2> sketch;
@@ -81,6 +82,7 @@ std::optional<ProfileTools::Grip> ProfileTools::grip_under_mouse(const Session& 
   const float mouse_x = ImGui::GetMousePos().x;
   std::optional<Grip> best;
   for (std::size_t tool = 0; tool < tools.size(); ++tool) {
+    if (laser_of_tool(session.rig(), tools[tool]) != session.laser()) continue;
     for (std::size_t window = 0; window < tools[tool].windows.size(); ++window) {
       const Interval across = across_of(tools[tool].windows[window], profile);
       const float past_left = mouse_x - plot.at(across.min, 0).x;

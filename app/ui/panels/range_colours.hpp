@@ -12,10 +12,12 @@
 namespace rangeline::ui {
 
 /// Colours points by their range. The colour scale changes only if the ranges leave it or use less
-/// than half of it, so that a colour keeps its meaning from frame to frame.
+/// than half of it, so that a colour keeps its meaning from frame to frame. If a scan has
+/// several lasers, a point has its laser's colour instead.
 class RangeColours {
  public:
   void follow(const Scan& scan) {
+    by_laser_ = scan.parts.size() > 1;
     if (scan.points.size() == 1) scale_m_.reset();  // A pointer's single point needs no scale.
     const auto needed = legend_range(scan.points);
     if (!needed || scan.points.size() == 1) return;
@@ -25,7 +27,11 @@ class RangeColours {
   }
 
   [[nodiscard]] const std::optional<Interval>& scale_m() const { return scale_m_; }
-  [[nodiscard]] ImU32 of(const Point& point) const {
+  [[nodiscard]] bool by_laser() const { return by_laser_; }
+  [[nodiscard]] ImU32 of(const Point& point, std::size_t laser) const {
+    if (by_laser_ && point.status != Status::drop)
+      return faded(colour::lasers.at(laser),
+                   point.status == Status::ok || point.status == Status::too_near ? 1 : 0.55F);
     if (point.status != Status::ok)
       return point.status == Status::drop ? colour::danger : colour::muted;
     if (!scale_m_ || std::isnan(point.range_m)) return colour::accent;
@@ -39,6 +45,7 @@ class RangeColours {
 
  private:
   std::optional<Interval> scale_m_;
+  bool by_laser_ = false;
 };
 
 }  // namespace rangeline::ui

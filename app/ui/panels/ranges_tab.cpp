@@ -16,6 +16,7 @@ class RangesTab final : public Tab {
 
   void draw_column() override {
     draw_reading_options(session_);
+    if (session_.has_poses()) draw_setting(session_, setting_spec("memory"));
 
     ImGui::Dummy({0, px(2)});
     top_view_.draw(session_, range_colours_);
@@ -23,10 +24,10 @@ class RangesTab final : public Tab {
 
   void draw_lower_panel() override {
     Box box = free_box();
-    if (session_.rig().settings.shape == Shape::line) {
+    if (session_.laser_rig().settings.shape == Shape::line) {
       const float split = std::round(box.left + 0.58F * box.width());
       card("profile", {box.left, box.top, split, box.bottom}, [&] {
-        const Profile profile = profile_of(session_.reading(), session_.gauge.rig());
+        const Profile profile = profile_of(session_.reading(), session_.gauge().rig());
         profile_.draw(session_, profile, range_colours_,
                       cursors_.figures(session_, profile, profile_), false,
                       [&](const Plot& plot) { cursors_.draw(plot, profile, profile_.across()); });

@@ -39,7 +39,7 @@ Readout point_readout(const Session& session, std::string name, const Scan& scan
           : "The laser's position along the scan line. With a calibrated rig, this is a distance.";
   if (!point) return readout;
 
-  const Rig& rig = session.gauge.rig();
+  const Rig& rig = session.gauge().rig();
   const bool rows = scans_rows(scan);
   const double zero = zero_of_point(rig, scan, *point);
   const double value = calibrated ? point->range_m : value_of(*point, false, rows);
@@ -63,14 +63,14 @@ Readout found_readout(const Scan& scan) {
   return readout;
 }
 
-void paint_readout(const Readout& readout, const Box& box) {
+void paint_readout(const Readout& readout, const Box& box, ImU32 ink) {
   const bool known = readout.digits != "—";
   paint_text(top_left(box), {0, 0}, readout.name, colour::muted);
   const float room = box.width() - text_size(readout.unit).x - px(6);
   const Font face = text_size(readout.digits, Font::large).x <= room ? Font::large : Font::medium;
   const float baseline = box.top + px(51);
   const Box digits = paint_text({box.left, baseline - font_ascent(face)}, {0, 0}, readout.digits,
-                                known ? colour::text : colour::muted, face);
+                                known ? ink : colour::muted, face);
   paint_text({digits.right + px(5), baseline - font_ascent(Font::body)}, {0, 0}, readout.unit,
              colour::muted, Font::body);
   paint_text({box.left, box.bottom}, {0, 1}, readout.note, colour::muted);
@@ -81,23 +81,23 @@ void paint_readout(const Readout& readout, const Box& box) {
 
 }  // namespace
 
-void Readouts::draw(const Session& session) {
+void Readouts::draw(const Session& session, const Box& box) {
   const Scan scan = session.reading();
-  const Box box = free_box();
-  const bool pointer = session.rig().settings.shape == Shape::dot;
-  const std::string from_zero = session.rig().measuring.zero ? ", from zero" : "";
+  const ImU32 ink = laser_ink_or(session, colour::text);
+  const bool pointer = session.laser_rig().settings.shape == Shape::dot;
+  const std::string from_zero = session.laser_rig().measuring.zero ? ", from zero" : "";
   const bool calibrated = session.rig().calibrated();
   const Box left{box.left, box.top, pointer ? box.right : box.centre_x(), box.bottom};
   paint_readout(point_readout(session, (pointer ? "Pointer" : "Centre") + from_zero, scan,
                               calibrated ? scan.centre() : centre_point(scan),
                               middle_line_status(scan), centre_rounding_),
-                left);
+                left, ink);
   if (pointer) return;
   paint_readout(calibrated ? point_readout(session, "Nearest" + from_zero, scan, scan.nearest(),
                                            scan.points.empty() ? "" : "no line has a range",
                                            nearest_rounding_)
                            : found_readout(scan),
-                {left.right + px(4), box.top, box.right + px(6), box.bottom});
+                {left.right + px(4), box.top, box.right + px(6), box.bottom}, ink);
 }
 
 }  // namespace rangeline::ui

@@ -3,7 +3,6 @@
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"
-#include "core/rig/rig_check.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -37,7 +36,8 @@ double parse_pose_value(std::string_view text, const PoseField& field, Unit unit
                          : parse_number(text.substr(0, text.find("°")));
 }
 
-/// The Rig tab: the rig's file, its calibrated geometry, and the camera's mounting on a robot.
+/// The Rig tab: the rig's file, its calibrated geometry, the camera's mounting on a robot, the
+/// lasers and the motion.
 class RigTab final : public Tab {
  public:
   explicit RigTab(Session& session) : Tab(session, "Rig") {}
@@ -46,6 +46,8 @@ class RigTab final : public Tab {
     draw_file();
     draw_geometry();
     draw_mounting();
+    draw_laser_list(session_);
+    draw_motion(session_);
   }
 
  private:
@@ -72,7 +74,7 @@ class RigTab final : public Tab {
     heading("Geometry");
     if (!rig.calibrated()) {
       callout("Not calibrated. Load a rig, or make one in the Calibrate tab.", colour::warning);
-    } else {
+    } else if (rig.lasers.empty()) {
       value_row("Model", rig.laser_plane ? "laser plane" : "angular");
       const double baseline_m =
           rig.laser_plane ? rig.laser_plane->distance_m : rig.angular->baseline_m;
@@ -98,7 +100,7 @@ class RigTab final : public Tab {
     bool mounted = rig.mounting.has_value();
     if (ImGui::Checkbox("The camera is above a floor or a bed", &mounted)) {
       rig.mounting = mounted ? std::optional(Mounting{}) : std::nullopt;
-      rig.settings = without_metric_settings(rig.settings);
+      clear_metric_settings(rig);
       session_.apply(rig);
     }
     tooltip(
@@ -126,6 +128,7 @@ class RigTab final : public Tab {
         session_.apply(rig);
       }
     }
+    draw_edit_scope(session_);
     for (const char* name : {"guard", "height", "drop", "coordinates"})
       draw_setting(session_, setting_spec(name));
   }

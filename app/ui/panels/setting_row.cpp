@@ -108,7 +108,7 @@ Edit region_widget(Session& session, const std::string& value) {
 Edit lines_widget(const Session& session) {
   using Kind = ScanLines::Kind;
   constexpr std::array<std::string_view, 4> kinds{"auto", "columns", "rows", "fan"};
-  const auto current = static_cast<std::size_t>(session.rig().settings.lines.kind);
+  const auto current = static_cast<std::size_t>(session.laser_rig().settings.lines.kind);
   const auto kind = segmented("kind", kinds, current);
   if (!kind || kind == current) return std::nullopt;
   if (static_cast<Kind>(*kind) != Kind::fan) return std::string(kinds.at(*kind));
@@ -120,7 +120,7 @@ Edit lines_widget(const Session& session) {
 /// Draws the extra rows for the number of scan lines and, for a fan, its angle.
 void draw_line_details(Session& session) {
   using Kind = ScanLines::Kind;
-  ScanLines lines = session.rig().settings.lines;
+  ScanLines lines = session.laser_rig().settings.lines;
   if (lines.kind == Kind::automatic || lines.kind == Kind::segments || session.shown() == nullptr) {
     return;
   }
@@ -145,13 +145,17 @@ void draw_line_details(Session& session) {
 }
 
 Edit widget_for(Session& session, const SettingSpec& spec, const std::string& value) {
-  if (spec.name == "hue") return hue_widget(session.rig().settings);
+  if (spec.name == "hue") return hue_widget(session.laser_rig().settings);
   if (spec.name == "lines") return lines_widget(session);
   if (spec.name == "roi") return region_widget(session, value);
   if (spec.syntax == "LENGTH") {
     const Edit typed = text_field(
         "length", value == "off" ? "" : length_text(parse_number(value), session.view.unit), "off");
     return !typed ? typed : trim(*typed).empty() ? "off" : with_unit(*typed, session.view.unit);
+  }
+  if (spec.unit == "s") {
+    const Edit typed = text_field("time", value + " s");
+    return typed ? Edit(trim(std::string_view(*typed).substr(0, typed->find('s')))) : typed;
   }
   if (spec.unit == "m") return lengths_widget(spec, value, session.view.unit);
   if (spec.syntax.starts_with("MIN")) return interval_widget(spec, value);
@@ -163,12 +167,12 @@ Edit widget_for(Session& session, const SettingSpec& spec, const std::string& va
 /// Says why a setting has no effect at present. The text is empty if the setting does have an
 /// effect.
 std::string_view why_disabled(const Session& session, const SettingSpec& spec) {
-  const Rig& rig = session.rig();
+  const Rig rig = session.laser_rig();
   if ((spec.name == "hue" || spec.name == "saturation") && is_mono(session)) {
     return "This has no effect, because a grey source or a mono laser has no colour gate.";
   }
   if (spec.unit == "m" && !rig.calibrated()) return "This needs a calibrated rig.";
-  if ((spec.name == "height" || spec.name == "drop" || spec.name == "coordinates") && !rig.mounting)
+  if ((spec.name == "height" || spec.name == "drop") && !rig.mounting)
     return "Give the mounting first, in the Rig tab.";
   if ((spec.name == "lines" || spec.name == "smoothing") && rig.settings.shape == Shape::dot) {
     return "A pointer has one spot, and no scan lines.";
@@ -176,27 +180,69 @@ std::string_view why_disabled(const Session& session, const SettingSpec& spec) {
   return {};
 }
 
+/// Returns the lasers, among those that an edit would change, that have their own value of a
+/// setting.
+std::vector<std::size_t> lasers_with_own(Session& session, const SettingSpec& spec) {
+  std::vector<std::size_t> owners;
+  const std::vector<Laser>& lasers = session.rig().lasers;
+  for (std::size_t i = 0; session.has_several_lasers() && i < lasers.size(); ++i) {
+    if ((i == session.laser() || edits_all_lasers(session.view)) &&
+        lasers[i].settings.contains(std::string(spec.name)))
+      owners.push_back(i);
+  }
+  return owners;
+}
+
+/// Starts a setting's row. A bar beside the label marks the lasers that have their own value, and a
+/// click on the label gives the selected laser the shared value again.
+void draw_setting_label(Session& session, const SettingSpec& spec, const std::string& label,
+                        std::string help) {
+  const std::vector<std::size_t> owners = lasers_with_own(session, spec);
+  const Box place = free_box();
+  float top = place.top;
+  for (const std::size_t index : owners) {
+    const float height = ImGui::GetFrameHeight() / static_cast<float>(owners.size());
+    paint_box({place.left - px(6), top, place.left - px(3), top + height},
+              colour::lasers.at(index));
+    top += height;
+    const Laser& laser = session.rig().lasers[index];
+    help += fmt::format("\n\n{} has its own value, {}.", laser.name,
+                        shortened(laser.settings.at(std::string(spec.name)), px(200), Font::small));
+  }
+  const bool reverts = !owners.empty() && !edits_all_lasers(session.view);
+  if (reverts)
+    help += fmt::format(" Click this label to use the shared value, {}.",
+                        shortened(session.rig().settings.get(spec.name), px(200), Font::small));
+  row(label, help);
+  if (reverts && ImGui::IsItemClicked()) use_shared_setting(session, spec.name);
+}
+
 }  // namespace
 
 void draw_setting(Session& session, const SettingSpec& spec) {
   std::string label(spec.name == "roi" ? "region" : spec.name);
   label[0] = static_cast<char>(std::toupper(label[0]));
-  const std::string value = session.rig().settings.get(spec.name);
+  const std::string value = session.laser_rig().settings.get(spec.name);
   const std::string_view reason = why_disabled(session, spec);
+  const bool is_own =
+      session.has_several_lasers() && !edits_all_lasers(session.view) && !is_shared_by_lasers(spec);
+  const std::string option =
+      is_own ? fmt::format("--set {}.{}=", selected_laser_name(session), spec.name)
+             : fmt::format("--{} ", spec.name);
   const std::string help =
       fmt::format("{}\n\n{}", spec.help,
-                  reason.empty() ? fmt::format("--{} {}\nRight-click to type a value.", spec.name,
+                  reason.empty() ? fmt::format("{}{}\nRight-click to type a value.", option,
                                                shortened(value, px(200), Font::small))
                                  : std::string(reason));
   // The hue comes first among the gate's three settings, so it carries their caption.
   if (spec.name == "hue") {
     paragraph(fmt::format("Colour gate: HLS of the {}",
-                          name_of(colour_judged_by(session.rig().settings.detector))),
+                          name_of(colour_judged_by(session.laser_rig().settings.detector))),
               colour::muted, Font::small);
   }
   ImGui::PushID(label.c_str());
   ImGui::BeginDisabled(!reason.empty());
-  row(label, help);
+  draw_setting_label(session, spec, label, help);
   Edit edit = widget_for(session, spec, value);
   tooltip(help);
   if (const Edit typed = typed_value(value, spec.syntax)) edit = typed;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/ui/model/actions.hpp"
-#include "app/ui/panels/tab.hpp"
+#include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
@@ -29,13 +29,6 @@ const CameraInfo* camera_in_use(const std::vector<CameraInfo>& cameras, const So
            "/dev/video" + source.name == camera.node;
   });
   return found == cameras.end() ? nullptr : &*found;
-}
-
-/// Returns the scene in a name such as "sim:wall". Plain "sim" means the first scene.
-std::string scene_of(const std::string& source_name) {
-  const auto colon = source_name.find(':');
-  return colon == std::string::npos ? std::string(sim::scene_names().front().name)
-                                    : source_name.substr(colon + 1);
 }
 
 /// Draws the widget for a camera control. Returns the new value as text if the user changed it.
@@ -77,6 +70,7 @@ class SourceTab final : public Tab {
     draw_choices();
     draw_mode();
     draw_laser();
+    draw_poses(session_);
     Player* player = session_.player();
     if (player == nullptr) return;
     if (CameraControls* controls = player->pipeline().source().controls()) draw_controls(*controls);

@@ -1,3 +1,5 @@
+#include <Eigen/Geometry>
+
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
@@ -25,33 +27,141 @@ void draw_free_space(const Plot& plot, std::span<const MapPoint> map, ImVec2 cam
   draw.Flags = flags;
 }
 
+/// Takes a position in a scan's coordinates to (across, ahead) on the map.
+using MapTransform = Eigen::Transform<float, 3, Eigen::AffineCompact>;
+
+/// Returns the transform that top_view_of() applies to this scan, so that the other lasers' points
+/// and the trail can be put on the same map. It is affine, so four points determine it.
+MapTransform map_transform_of(const Scan& scan, const Rig& rig) {
+  Scan corners{.points = std::vector(4, Point{.x_m = 0, .y_m = 0, .z_m = 0}), .lines = scan.lines};
+  corners.points[0].x_m = corners.points[1].y_m = corners.points[2].z_m = 1;
+  MapTransform transform;
+  for (const MapPoint& corner : top_view_of(corners, rig))
+    transform.matrix().col(corner.line) =
+        Eigen::Vector3d(corner.across, corner.ahead, 0).cast<float>();
+  transform.linear().colwise() -= Eigen::Vector3f(transform.translation());
+  return transform;
+}
+
+/// One laser's present points.
+struct LaserMap {
+  Scan scan;
+  std::vector<MapPoint> points;
+};
+
+/// Returns each laser's points on the selected laser's map.
+std::vector<LaserMap> laser_maps_of(const Session& session, const Scan& selected) {
+  std::vector<LaserMap> maps;
+  for (std::size_t laser = 0; laser < session.rig().laser_count(); ++laser) {
+    Scan scan = session.reading(laser);
+    scan.lines = selected.lines;  // The scan lines decide the map's direction.
+    std::vector<MapPoint> points = top_view_of(scan, session.gauge().rig());
+    maps.push_back({std::move(scan), std::move(points)});
+  }
+  return maps;
+}
+
+/// Returns the remembered points, with their positions on the map.
+std::vector<Trail::Dot> trail_on_map(const Session& session, const Scan& selected) {
+  const Rig& rig = session.gauge().rig();
+  std::vector<Trail::Dot> dots = session.trail().seen_from(selected.stamp, rig);
+  const MapTransform to_map = map_transform_of(selected, rig);
+  for (Trail::Dot& dot : dots) dot.position_m = to_map * dot.position_m;
+  return dots;
+}
+
+/// Renders the trail into a transparent picture that covers the plot. Drawing one picture costs the
+/// same however many points it holds. The floor is small and grey, and obstacles are larger and in
+/// colour.
+std::shared_ptr<const Picture> render_trail(std::span<const Trail::Dot> dots, const Plot& plot,
+                                            bool by_laser) {
+  const Box& area = plot.area();
+  const Size size{std::max(1, static_cast<int>(area.width())),
+                  std::max(1, static_cast<int>(area.height()))};
+  auto picture = std::make_shared<Picture>(
+      Picture{size, std::vector<std::uint8_t>(std::size_t{4} * size.width * size.height)});
+  for (const Trail::Dot& dot : dots) {
+    const ImVec2 at = plot.at(dot.position_m.x(), dot.position_m.y());
+    if (!area.contains(at.x, at.y)) continue;
+    const bool is_floor = dot.kind == Trail::Kind::floor;
+    const ImU32 solid = is_floor                        ? colour::muted
+                        : dot.kind == Trail::Kind::drop ? colour::danger
+                        : by_laser                      ? colour::lasers.at(dot.laser)
+                                                        : colour::warning;
+    const ImU32 ink =
+        faded(solid, is_floor ? std::lerp(0.3F, 0.05F, dot.age) : std::lerp(1.0F, 0.35F, dot.age));
+    const auto side = static_cast<int>(px(is_floor ? 2 : 3));
+    const int left = static_cast<int>(at.x - area.left) - side / 2;
+    const int top = static_cast<int>(at.y - area.top) - side / 2;
+    for (int y = std::max(top, 0); y < std::min(top + side, size.height); ++y) {
+      for (int x = std::max(left, 0); x < std::min(left + side, size.width); ++x) {
+        // The most opaque dot wins: an obstacle over the floor, and a new point over an old one.
+        std::uint8_t* const pixel =
+            &picture->rgba[4 * (static_cast<std::size_t>(y) * size.width + x)];
+        if (ink >> IM_COL32_A_SHIFT <= pixel[3]) continue;
+        for (int channel = 0; channel < 4; ++channel)
+          pixel[channel] = static_cast<std::uint8_t>(ink >> (8 * channel));
+      }
+    }
+  }
+  return picture;
+}
+
+/// The part of the map that is worth showing.
+struct MapExtent {
+  std::optional<Interval> across;
+  std::optional<Interval> ahead;
+};
+
+/// Encloses the camera and the present points. The trail counts only as far from the camera as
+/// those reach, so that a long drive does not shrink the robot's surroundings to a dot.
+MapExtent map_extent_of(std::span<const LaserMap> maps, std::span<const Trail::Dot> trail,
+                        const MapPoint& camera) {
+  MapExtent extent;
+  double reach_m = 0;
+  for (const LaserMap& map : maps) {
+    for (const MapPoint& point : map.points) {
+      include(extent.across, point.across);
+      include(extent.ahead, point.ahead);
+      reach_m =
+          std::max(reach_m, std::hypot(point.across - camera.across, point.ahead - camera.ahead));
+    }
+  }
+  if (!extent.across) return extent;
+  include(extent.across, camera.across);
+  include(extent.ahead, camera.ahead);
+  for (const Trail::Dot& dot : trail) {
+    if (std::hypot(dot.position_m.x() - camera.across, dot.position_m.y() - camera.ahead) > reach_m)
+      continue;
+    include(extent.across, dot.position_m.x());
+    include(extent.ahead, dot.position_m.y());
+  }
+  return extent;
+}
+
 }  // namespace
 
 void TopView::draw(const Session& session, const RangeColours& range_colours) {
-  const Rig& rig = session.gauge.rig();
+  const Rig& rig = session.gauge().rig();
   const Scan scan = session.reading();
-  const std::vector<MapPoint> map = top_view_of(scan, rig);
+  const std::vector<LaserMap> maps = laser_maps_of(session, scan);
+  const std::vector<Trail::Dot> trail = trail_on_map(session, scan);
   // This is the camera's place on the map. A mounting's x points ahead, and its y to the left.
   const MapPoint origin =
       rig.mounting ? MapPoint{0, -rig.mounting->y_m, rig.mounting->x_m} : MapPoint{};
-  std::optional<Interval> across;
-  std::optional<Interval> ahead;
-  for (const MapPoint& point : map) {
-    include(across, point.across);
-    include(across, origin.across);
-    include(ahead, point.ahead);
-    include(ahead, origin.ahead);
-  }
+  const auto [across, ahead] = map_extent_of(maps, trail, origin);
 
   // Without a mounting the map is the laser plane, which is vertical if the scan lines are rows.
   const bool from_above = rig.mounting || !scans_rows(scan);
-  const Box box = plot_title(from_above ? "From above" : "From the side",
-                             !rig.calibrated() ? ""
-                             : rig.mounting    ? "distance ahead"
-                                               : "distance ahead, along the light",
-                             "The points to scale, on the ground if the rig has a mounting, and "
-                             "otherwise in the laser's sheet of light. The white dot is the "
-                             "camera. Grey points lie outside the chosen range or height.");
+  const Box box =
+      plot_title(from_above ? "From above" : "From the side",
+                 !rig.calibrated() ? ""
+                 : rig.mounting    ? "distance ahead"
+                                   : "distance ahead, along the light",
+                 "The points to scale, on the ground if the rig has a mounting, and "
+                 "otherwise in the selected laser's sheet of light. The white dot is the "
+                 "camera. Grey or faint points lie outside the chosen range or height. With poses, "
+                 "earlier points stay and fade: the floor in grey, and obstacles in colour.");
   if (!rig.calibrated()) {
     callout("A view from above needs a calibrated rig. The profile shows the stripe in pixels.",
             colour::muted);
@@ -81,13 +191,17 @@ void TopView::draw(const Session& session, const RangeColours& range_colours) {
 
   const ImVec2 camera = plot.at(origin.across, origin.ahead);
   ImDrawList& draw = *ImGui::GetWindowDrawList();
-  draw_free_space(plot, map, camera);
-  for (const MapPoint& point : map) {
-    const ImVec2 at = plot.at(point.across, point.ahead);
-    if (point.line == session.selected_line()) {
-      draw.AddLine(camera, at, faded(colour::accent, 0.7F), px(1));
+  draw_free_space(plot, maps[session.laser()].points, camera);
+  if (!trail.empty())
+    trail_.paint(render_trail(trail, plot, range_colours.by_laser()), plot.area());
+  for (std::size_t laser = 0; laser < maps.size(); ++laser) {
+    const std::vector<Point>& points = maps[laser].scan.points;
+    for (const MapPoint& point : maps[laser].points) {
+      const ImVec2 at = plot.at(point.across, point.ahead);
+      if (laser == session.laser() && point.line == session.selected_line())
+        draw.AddLine(camera, at, faded(colour::accent, 0.7F), px(1));
+      paint_dot(at, px(points.size() < 200 ? 2 : 1), range_colours.of(points[point.line], laser));
     }
-    paint_dot(at, px(scan.points.size() < 200 ? 2 : 1), range_colours.of(scan.points[point.line]));
   }
   draw.AddCircleFilled(camera, px(4), colour::text);
 }

@@ -14,11 +14,12 @@ class TuneTab final : public Tab {
 
   void draw_column() override {
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {ImGui::GetStyle().ItemSpacing.x, px(4)});
+    draw_edit_scope(session_);
     draw_commands();
     ImGui::Dummy({0, px(2)});
     for (const SettingSpec& spec : setting_specs()) {
-      // These three depend on the mounting, and are in the Rig tab.
-      if (spec.name != "drop" && spec.name != "coordinates" && spec.name != "guard")
+      // The others are in the Rig tab and the Ranges tab.
+      if (spec.name != "drop" && spec.name != "guard" && !is_shared_by_lasers(spec))
         draw_setting(session_, spec);
     }
     ImGui::PopStyleVar();

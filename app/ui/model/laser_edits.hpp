@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rangeline/rig.hpp"
+
+/// Edits of one laser of a rig. They work on a rig with a list of lasers and on one without, whose
+/// only laser has the index 0. None of them checks the resulting rig.
+namespace rangeline::ui {
+
+std::vector<std::string> laser_names_of(const Rig& rig);
+
+/// Returns the index of the laser whose stripe a tool measures, or nothing if the rig lacks it.
+std::optional<std::size_t> laser_of_tool(const Rig& rig, const Tool& tool);
+
+/// Gives one laser these settings, and leaves the other lasers as they are.
+void set_laser_settings(Rig& rig, std::size_t laser, const Settings& settings);
+
+/// Returns the member in which the rig keeps a laser's zero.
+std::optional<Zero>& zero_of_laser(Rig& rig, std::size_t laser);
+
+/// Clears each zero of `rig` that was set with another geometry or other coordinates than `rig`
+/// has.
+void clear_invalid_zeros(Rig& rig, const Rig& before);
+
+/// Switches off the settings that need a mounting or a calibration, for every laser.
+void clear_metric_settings(Rig& rig);
+
+/// Appends a laser that has the shared settings, no plane, and a name that is not in `taken`.
+void add_laser(Rig& rig, std::vector<std::string> taken);
+/// Renames a laser of the list, in its tools too.
+void rename_laser(Rig& rig, std::size_t laser, const std::string& name);
+/// Removes a laser of the list, and its tools. The last laser cannot be removed.
+void remove_laser(Rig& rig, std::size_t laser);
+
+/// The lasers that --only leaves out. The window neither ranges nor edits them, but it saves them.
+class UnusedLasers {
+ public:
+  UnusedLasers() = default;
+  /// `only` names the lasers of `whole` that are in use. No names mean all of them.
+  UnusedLasers(Rig whole, const std::vector<std::string>& only);
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// Returns the rig with these lasers and their tools back in their places.
+  [[nodiscard]] Rig restored_to(Rig rig) const;
+
+ private:
+  Rig whole_;
+  std::vector<std::string> names_;
+  std::string first_in_use_;
+};
+
+}  // namespace rangeline::ui

@@ -1,0 +1,202 @@
+// The part of Session that opens, changes and closes the source.
+
+#include "app/ui/model/session.hpp"
+#include "core/base/text.hpp"
+#include "core/engine/devices.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/settings/lighting.hpp"
+#include "core/sources/camera/cameras.hpp"
+#include "core/sources/sources.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+constexpr const char* opening_label = "Opening the source";
+
+bool is_gpu_named(const std::string& device_name) {
+  return std::ranges::any_of(list_devices(), [&](const DeviceInfo& device) {
+    return device.is_gpu && trim(device.name) == device_name;
+  });
+}
+
+bool has_switched_laser(const Rig& rig) {
+  return std::ranges::any_of(rig.lasers,
+                             [](const Laser& laser) { return laser.strobe.has_value(); });
+}
+
+/// Whether a source that was opened for one rig switches and names the lasers as the other needs.
+bool same_switching(const Rig& a, const Rig& b, bool strobed) {
+  if (!strobed && !has_switched_laser(a) && !has_switched_laser(b)) return true;
+  return std::ranges::equal(a.lasers, b.lasers, [](const Laser& one, const Laser& other) {
+    return one.name == other.name && one.strobe == other.strobe;
+  });
+}
+
+}  // namespace
+
+void Session::open(const std::vector<std::string>& source) {
+  attempt([&] {
+    // Offer to save the rig if the new source will replace it, unless it is the simulator's rig.
+    const bool leaves_rig =
+        rig_from_source_ ? source_.kind != SourceKind::simulator : brings_own_rig(source);
+    if (leaves_rig) {
+      after_saving([this, source] { start_opening(source); });
+    } else {
+      start_opening(source);
+    }
+  });
+}
+
+void Session::reopen_with(const CameraSettings& camera) {
+  if (source_.kind == SourceKind::simulator) {
+    sim_camera_ = camera;
+  } else {
+    set_camera(camera);
+  }
+  reopen();
+}
+
+void Session::use_poses(const std::optional<std::string>& poses) {
+  // A source's own rig that has not been edited is read from the source again.
+  const bool keeps_rig = !followed_setup_;
+  PipelineOptions options =
+      keeps_rig ? options_with_present_rig(source_options_.sources) : source_options_;
+  options.poses = poses;
+  options.pose_of = poses ? nullptr : launch_.pipeline.pose_of;
+  options.frames = source_options_.frames;
+  options.endless = source_options_.endless;
+  if (source_.kind == SourceKind::simulator) options.camera = source_options_.camera;
+  attempt([&] { open_in_background(options, keeps_rig); });
+}
+
+/// A source learns the lasers' names and switches when it opens, so a change to them needs a
+/// restart.
+void Session::reopen_if_switches_changed() {
+  if (source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording) return;
+  if (!tasks.running(opening_label) && !same_switching(rig(), rig_at_opening_, source_.strobed))
+    use_poses(poses());
+}
+
+PipelineOptions Session::options_with_present_rig(const std::vector<std::string>& source) const {
+  PipelineOptions options{.sources = source,
+                          .rig = document_.whole_rig(),
+                          .camera = rig().camera,
+                          .device = device(),
+                          .warn = launch_.pipeline.warn};
+  if (!document_.unused_lasers().names().empty()) options.only_lasers = laser_names_of(rig());
+  return options;
+}
+
+void Session::start_opening(const std::vector<std::string>& source) {
+  const bool keeps_rig = !rig_from_source_ && !brings_own_rig(source);
+  PipelineOptions options =
+      keeps_rig ? options_with_present_rig(source) : options_for(source, launch_.pipeline);
+  // The kept rig is applied once the source is open. Only lasers and motion are needed before that.
+  if (rig().lasers.empty() && rig().motion == RigMotion{}) options.rig.reset();
+  if (is_sim_source(source.at(0))) options.camera = sim_camera_;
+  // A file of poses belongs to one source, while a robot's odometry holds for any of its cameras.
+  if (source == source_options_.sources) {
+    options.poses = source_options_.poses;
+    options.pose_of = source_options_.pose_of;
+  } else if (is_camera_name(source.at(0)) || is_stream_name(source.at(0))) {
+    options.pose_of = launch_.pipeline.pose_of;
+  }
+  open_in_background(options, keeps_rig);
+}
+
+/// Opens a source in a background task, and switches to it once it is open.
+void Session::open_in_background(const PipelineOptions& options, bool keeps_rig) {
+  if (tasks.running(opening_label)) {
+    notices.post(Severity::warning,
+                 "Another source is still being opened. Try again when it is open.");
+    return;
+  }
+  rig_at_opening_ = rig();
+  // A camera, or the serial or GPIO line that switches a strobed laser, cannot be opened twice, so
+  // the old source must close first. Any other source keeps playing until the new one has opened.
+  const bool needs_switch =
+      !std::holds_alternative<std::monostate>(strobe_of(options.camera).wire) ||
+      (keeps_rig && has_switched_laser(rig()));
+  if ((source_.kind == SourceKind::camera && is_camera_name(options.sources.at(0))) ||
+      (source_.strobed && needs_switch))
+    close_source();
+  // The background belongs to a scene, so it is kept only if nothing but the poses changes.
+  const bool keeps_background =
+      options.sources == source_options_.sources && options.camera == source_options_.camera;
+  tasks.start(
+      opening_label,
+      [this, options, keeps_rig, keeps_background, open = open_source_]() -> Tasks::Completion {
+        return [this, keeps_rig, keeps_background, opened = open_pipeline(options, open)] {
+          const std::shared_ptr<Pipeline>& pipeline = opened.pipeline;
+          close_source();
+          lacks_camera_ = false;
+          if (keeps_rig)
+            pipeline->replace_setup(std::make_shared<const Setup>(
+                Setup{rig(), keeps_background ? background_ : std::nullopt}));
+          // Closing the old source closed its output files too. Only ROS publishing is started
+          // again.
+          attempt([&] {
+            if (launch_.outputs.ros)
+              outputs.open({.ros = true,
+                            .ros_picture = launch_.outputs.ros_picture,
+                            .ros_names = launch_.outputs.ros_names},
+                           pipeline->source().info(), pipeline->setup()->rig,
+                           [pipeline] { return pipeline->source().health(); });
+          });
+          start_playing(opened, keeps_rig);
+        };
+      });
+}
+
+/// Makes an opened pipeline the window's source. Unless `keeps_rig` is set, the pipeline's rig
+/// replaces the one being edited.
+void Session::start_playing(OpenedSource opened, bool keeps_rig) {
+  source_options_ = std::move(opened.options);
+  const PipelineOptions& options = source_options_;
+  source_ = opened.pipeline->source().info();
+  simulates_driving_ =
+      source_.kind == SourceKind::simulator && is_driving_scene(options.sources.at(0));
+  ranges_on_gpu_ = is_gpu_named(opened.pipeline->device_name());
+  const auto setup = opened.pipeline->setup();
+  background_ = setup->background;
+  const Rig before = rig();
+  if (!keeps_rig) {
+    rig_from_source_ =
+        source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording;
+    document_ = RigDocument(setup->rig, options.rig_file, std::move(opened.unused_lasers));
+    rig_at_opening_ = rig();
+  }
+  followed_setup_ = rig_from_source_ && !keeps_rig ? setup : nullptr;
+  if (source_.kind == SourceKind::simulator)
+    sim_camera_ = {.strobe = options.camera.strobe, .exposure = options.camera.exposure};
+  view.line.reset();
+  view.reference_setup = nullptr;
+  view.viewport.fit();
+  player_ = std::make_unique<Player>(std::move(opened.pipeline), options.frames, outputs, wake_);
+  carry_measuring_over(before);
+}
+
+/// Keeps the previous rig's tools, averaging and zeros, if the new rig has none and has the same
+/// geometry and lasers.
+void Session::carry_measuring_over(const Rig& before) {
+  Rig now = rig();
+  if (now.measuring != Measuring{} || !same_geometry(now, before) ||
+      laser_names_of(now) != laser_names_of(before))
+    return;
+  now.measuring = before.measuring;
+  for (std::size_t i = 0; i < now.lasers.size(); ++i) {
+    if (!now.lasers[i].zero) now.lasers[i].zero = before.lasers[i].zero;
+  }
+  apply(now);
+}
+
+void Session::close_source() {
+  player_.reset();
+  outputs.finish();
+  readings_.clear();
+  inspection_worker_.discard();
+  newest_ = nullptr;
+  shown_ = latest_inspection_ = nullptr;
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,115 @@
+// The rows that say where each scan was taken: the Rig tab's motion, and the Source tab's poses.
+
+#include <fmt/format.h>
+
+#include "app/ui/panels/panels.hpp"
+#include "app/ui/toolkit/widgets.hpp"
+#include "core/base/text.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+/// Draws a row for one number, which is shown with `suffix` and may be typed with or without it.
+void edit_number(Session& session, const char* label, std::string_view help, double& value,
+                 std::string_view suffix) {
+  row(label, help);
+  if (const auto typed = text_field(label, to_text(value) + std::string(suffix))) {
+    session.attempt(
+        [&] {
+          value = parse_number(trim(std::string_view(*typed).substr(0, typed->find(trim(suffix)))));
+        },
+        Severity::warning);
+  }
+}
+
+/// Draws a row with a field for each of x, y and z. Lengths are in the window's unit.
+void edit_vector(Session& session, const std::string& label, std::string_view help,
+                 std::array<double, 3>& vector, bool is_length) {
+  const Unit unit = session.view.unit;
+  row(is_length ? fmt::format("{}, {}", label, name_of(unit)) : label,
+      std::string(help) + " The fields are the camera's x (right), y (down) and z (forward).");
+  const float third = equal_width(3);
+  for (std::size_t i = 0; i < vector.size(); ++i) {
+    if (i > 0) ImGui::SameLine();
+    ImGui::SetNextItemWidth(third);
+    double& value = vector.at(i);
+    const auto typed = text_field((label + std::to_string(i)).c_str(),
+                                  fmt::format("{:.4g}", is_length ? in_unit(value, unit) : value));
+    if (!typed) continue;
+    session.attempt(
+        [&] { value = is_length ? parse_length_m(with_unit(*typed, unit)) : parse_number(*typed); },
+        Severity::warning);
+  }
+}
+
+void edit_clock_offset(Session& session, RigMotion& motion) {
+  edit_number(session, "Clock offset",
+              "This is added to a frame's time to give the time on the clock of the poses. It is "
+              "saved in the rig.",
+              motion.pose_offset_s, " s");
+}
+
+}  // namespace
+
+void draw_motion(Session& session) {
+  Rig rig = session.rig();
+  RigMotion& motion = rig.motion;
+  if (!rig.calibrated() && motion == RigMotion{}) return;
+  heading("Motion");
+  enum Kind : std::size_t { none, step, turntable };
+  constexpr std::array<std::string_view, 3> kinds{"none", "step", "turntable"};
+  const std::size_t present = motion.turntable ? turntable : motion.step_m ? step : none;
+  row("Kind",
+      "An even motion from each frame to the next, which gives each scan a pose. For measured "
+      "poses, see the Source tab.");
+  if (const auto kind = segmented("motion", kinds, present); kind && kind != present) {
+    motion = {.pose_offset_s = motion.pose_offset_s};
+    if (kind == step) motion.step_m = {0, 0.001, 0};
+    if (kind == turntable)
+      motion.turntable = {.point_m = {0, 0, 0.3}, .axis = {0, -1, 0}, .step_deg = 1};
+  }
+  if (motion.step_m)
+    edit_vector(session, "Step", "The rig's move from one frame to the next, as over a belt.",
+                *motion.step_m, true);
+  if (motion.turntable) {
+    edit_vector(session, "Point", "Where the axis meets the table.", motion.turntable->point_m,
+                true);
+    edit_vector(session, "Axis", "The direction of the table's axis.", motion.turntable->axis,
+                false);
+    edit_number(session, "Turn",
+                "The table's rotation from one frame to the next, by the right-hand rule.",
+                motion.turntable->step_deg, "°");
+  }
+  if (motion.pose_offset_s != 0) edit_clock_offset(session, motion);
+  if (rig != session.rig()) session.apply(rig);
+  // With a mounting, this row is among the mounting's.
+  if (!rig.mounting && (session.has_poses() || rig.settings.coordinates == Coordinates::fixed))
+    draw_setting(session, setting_spec("coordinates"));
+}
+
+void draw_poses(Session& session) {
+  heading("Poses");
+  enum Origin : std::size_t { standard, file, simulator };
+  const std::optional<std::string> poses = session.poses();
+  const std::size_t present = !poses ? standard : poses == "sim" ? simulator : file;
+  std::vector<std::string_view> origins{!poses && session.has_poses() ? "default" : "none",
+                                        "file…"};
+  if (session.source().kind == SourceKind::simulator) origins.emplace_back("simulator");
+  row("From",
+      "With a pose for each frame, the view from above and the guard remember earlier points. A "
+      "file is CSV or a TUM trajectory. By default, poses come from a recording, from odometry or "
+      "from the rig's motion, if there are any. A change starts the source again.\n--poses");
+  const auto chosen = segmented("poses", origins, present);
+  if (chosen == file) {
+    session.view.dialog = Dialog::open_poses;
+  } else if (chosen && chosen != present) {
+    session.use_poses(chosen == simulator ? std::optional<std::string>("sim") : std::nullopt);
+  }
+  if (present == file) value_row("File", *poses, *poses);
+  if (present == simulator) return;
+  Rig rig = session.rig();
+  edit_clock_offset(session, rig.motion);
+  if (rig != session.rig()) session.apply(rig);
+}
+
+}  // namespace rangeline::ui
