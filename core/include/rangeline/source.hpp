@@ -23,7 +23,11 @@ struct SourceInfo {
   bool live = false;
   double frames_per_s = 0;  ///< 0 if the rate is not known.
   std::optional<std::int64_t> frame_count;
-  bool strobed = false;  ///< Whether each shot has a dark frame.
+  /// Whether the lasers blink, so that each shot has a dark frame, or turns, or both.
+  bool strobed = false;
+  /// Whether the source gives its frames a Stamp::pose, as a recording that was made with poses
+  /// does. Some frames may still lack one.
+  bool has_poses = false;
 };
 
 /// Counts a source's frames since it was opened, and says what is wrong with it now.
