@@ -55,9 +55,9 @@ sim::Scene random_scene(std::mt19937& random, Size size, bool dot) {
   if (uniform(0, 1) < 0.45)
     sim::randomise_textures(scene, static_cast<sim::Surfaces>(random() % 5));
   if (dot) scene.rig.settings.shape = Shape::dot;
-  scene.laser.power *= uniform(0, 1) < 0.15 ? 0 : std::exp(uniform(-1, 1.5));
-  scene.laser.width_px *= uniform(0.7, 1.6);
-  scene.laser.speckle = uniform(0.05, 0.35);
+  scene.lasers[0].power *= uniform(0, 1) < 0.15 ? 0 : std::exp(uniform(-1, 1.5));
+  scene.lasers[0].width_px *= uniform(0.7, 1.6);
+  scene.lasers[0].speckle = uniform(0.05, 0.35);
   scene.lighting.level *= uniform(0, 1) < 0.7 ? uniform(0.8, 1.2) : uniform(0.05, 0.8);
   scene.lighting.warmth = std::clamp(scene.lighting.warmth + uniform(-0.4, 0.5), -1.0, 1.0);
   scene.sensor.noise = uniform(0.3, 2.5);

@@ -62,10 +62,14 @@ std::vector<Option> scene_options(const SharedChoice& into) {
        "colour.",
        [into](const std::string& text) { add_laser_change(*into, text); }},
       scene_number_option(into, "--power", "Multiplies the laser's power. 0 switches it off.",
-                          {0, 100}, [](Scene& scene, double value) { scene.laser.power *= value; }),
-      scene_number_option(
-          into, "--width", "The stripe's width in pixels on a distant surface. Default: 2.4.",
-          {0.5, 100}, [](Scene& scene, double value) { scene.laser.width_px = value; }),
+                          {0, 100},
+                          [](Scene& scene, double value) { sim::scale_power(scene, value); }),
+      scene_number_option(into, "--width",
+                          "The stripe's width in pixels on a distant surface. Default: 2.4.",
+                          {0.5, 100},
+                          [](Scene& scene, double value) {
+                            for (sim::LaserLight& light : scene.lasers) light.width_px = value;
+                          }),
       scene_number_option(into, "--light",
                           "The room's light: 0 is dark, 1 well exposed, 2 glaring.", {0, 10},
                           [](Scene& scene, double value) { scene.lighting.level = value; }),

@@ -13,15 +13,15 @@ constexpr float halo_relative_width = 2.5F;
 
 }  // namespace
 
-Beam::Beam(const Scene& scene)
-    : is_pointer_(scene.rig.settings.shape == Shape::dot),
-      bow_(static_cast<float>(scene.rig.laser_plane->bow)),
-      power_(static_cast<float>(scene.laser.power)),
-      pixel_rad_(static_cast<float>(1 / scene.rig.lens->fy_px)),
-      waist_m_(static_cast<float>(scene.laser.width_m) / fwhm_sigmas),
-      divergence_rad_(static_cast<float>(scene.laser.width_px) * pixel_rad_ / fwhm_sigmas),
+Beam::Beam(const Rig& rig, const LaserLight& light)
+    : is_pointer_(rig.settings.shape == Shape::dot),
+      bow_(static_cast<float>(rig.laser_plane->bow)),
+      power_(static_cast<float>(light.power)),
+      pixel_rad_(static_cast<float>(1 / rig.lens->fy_px)),
+      waist_m_(static_cast<float>(light.width_m) / fwhm_sigmas),
+      divergence_rad_(static_cast<float>(light.width_px) * pixel_rad_ / fwhm_sigmas),
       sigma_at_1m_(sigma_m(1)) {
-  const LaserPlane& plane = *scene.rig.laser_plane;
+  const LaserPlane& plane = *rig.laser_plane;
   const Vec rig_normal = Eigen::Vector3d(plane.normal.data()).cast<float>();
   normal_ = rig_normal.normalized();
   ahead_ = (Vec::UnitZ() - normal_.z() * normal_).normalized();

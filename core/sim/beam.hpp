@@ -4,11 +4,12 @@
 
 namespace rangeline::sim {
 
-/// The laser's light in the optical frame. A line laser is a sheet, and a pointer a ray, with a
+/// One laser's light in the optical frame. A line laser is a sheet, and a pointer a ray, with a
 /// Gaussian profile that widens with distance and has a faint, wider halo.
 class Beam {
  public:
-  explicit Beam(const Scene& scene);
+  /// `rig` has only this laser, as from Rig::of_laser().
+  Beam(const Rig& rig, const LaserLight& light);
 
   /// Whether a point is close enough to the sheet to get any light, including that of the halo.
   [[nodiscard]] bool covers(const Vec& point) const {

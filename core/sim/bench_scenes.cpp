@@ -16,7 +16,7 @@ namespace {
 void use_bench_rig(Scene& scene) {
   scene.rig.laser_plane = converging_plane({0.1, 0}, 0.3);
   scene.lighting.lamp_m = {-0.6, 0.6, 1.3};
-  scene.laser = {.power = 0.9, .width_m = 0.0008};
+  scene.lasers[0] = {.power = 0.9, .width_m = 0.0008};
 }
 
 /// The x and y of the ray (x, y, 1) through the picture's bottom right corner.
@@ -42,7 +42,7 @@ void build_full_frame_blocks(Scene& scene, Random& rng, const Eigen::Vector2d& t
   const Eigen::Vector2d corner = corner_ray(scene.rig);
   const double edge = std::abs(corner.dot(towards));
   give_every_pixel_a_range(scene, towards, wall_m);
-  scene.laser.power = 9;
+  scene.lasers[0].power = 9;
   scene.lighting.lamp_m = {-0.3, 0.5, 1};
   scene.duration_s = 2;
 
@@ -164,6 +164,22 @@ void build_turntable(Scene& scene, Random& /*rng*/) {
                        checks({0.75F, 0.72F, 0.65F}, {0.3F, 0.45F, 0.7F}, 0.0175F, 0.015F)));
   // The ball is plain and on the axis, so it need not turn.
   add_ball(scene, {0.3, 0, 0.07}, 0.07, plain({0.75F, 0.55F, 0.15F}));
+}
+
+void build_crossed(Scene& scene, Random& /*rng*/) {
+  constexpr double crossing_m = 0.3;
+  use_bench_rig(scene);
+  scene.lasers[0].power = 1.2;
+  use_lasers(scene, {laser_at("left", {-0.125, 0}, crossing_m),
+                     laser_at("right", {0.125, 0}, crossing_m)});
+  scene.duration_s = 2;
+  scene.world_from_optical = robot_from_optical({.height_m = 0.12});
+  add_room(scene, 0.6, 1.6, planks({0.46F, 0.3F, 0.16F}, 0.11F),
+           mottled({0.5F, 0.52F, 0.55F}, 0.05F, 0.08F), plain({0.3F, 0.32F, 0.35F}));
+  // The front of the ball is nearer than the line where the sheets cross, and its top and its
+  // pedestal are farther. The stripes therefore change sides twice.
+  add_cylinder(scene, {0.35, 0, 0}, 0.07, 0.08, plain({0.5F, 0.55F, 0.65F}));
+  add_ball(scene, {0.34, 0, 0.06}, 0.12, mottled({0.7F, 0.66F, 0.55F}, 0.01F, 0.08F));
 }
 
 void build_full_frame(Scene& scene, Random& rng) { build_full_frame_blocks(scene, rng, {0, -1}); }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/rig/geometry.hpp"
 #include "core/sim/scene_builders.hpp"
 #include "core/sim/scene_parts.hpp"
 #include "core/sim/scenes.hpp"
@@ -56,7 +57,7 @@ Scene scene_with_board(const Board& board, const Rig& rig, double wall_m,
   constexpr double thick_m = 0.004;
   Scene scene = wall_scene(wall_m, rig);
   scene.bodies.front().texture = mottled({0.42F, 0.5F, 0.52F}, 0.15F, 0.08F);
-  scene.laser.power = 2;
+  for (LaserLight& light : scene.lasers) light.power = 2;
   scene.lighting.lamp_m = scene.world_from_optical * Vec3d(-0.5, -0.7, -0.9);
   const double border_m = 2 * (board.square_m + board.margin_m);
   const Vec3d middle_m = middle_of(board);
@@ -97,6 +98,68 @@ constexpr std::array<BoardPlacement, 14> board_placements{{{0, -0.6, 1.4, 5, 10,
                                                            {0, 0.9, 1.45, -28, 5, -6},
                                                            {0.3, -0.9, 1.3, -8, -34, 3}}};
 
+/// Turns placements into poses, for one board and one lens.
+class BoardPlacer {
+ public:
+  BoardPlacer(const Board& board, const Rig& rig)
+      : middle_m_(middle_of(board)),
+        half_view_(rig.image_size.value().width / (2 * rig.lens.value().fx_px),
+                   rig.image_size.value().height / (2 * rig.lens.value().fy_px)),
+        half_board_m_(middle_m_.head<2>().array() + 1.3 * board.square_m) {}
+
+  [[nodiscard]] Eigen::Isometry3d pose(const BoardPlacement& placement) const {
+    const Eigen::Isometry3d turned =
+        pose_at(Vec3d::Zero(), placement.roll_deg) *
+        Eigen::AngleAxisd(placement.pitch_deg * rad_per_deg, Vec3d::UnitX()) *
+        Eigen::AngleAxisd(placement.yaw_deg * rad_per_deg, Vec3d::UnitY());
+    Vec3d centre_m = centre_of(placement);
+    const auto sticks_out = [&](const Eigen::Array2d& side) {
+      const Vec3d corner_m =
+          centre_m + turned * Vec3d(side.x() * half_board_m_.x(), side.y() * half_board_m_.y(), 0);
+      return (corner_m.head<2>().array().abs() > half_view_ * corner_m.z()).any();
+    };
+    const std::array<Eigen::Array2d, 4> sides{{{-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};
+    // Move a tilted board back until all its corners are in the picture.
+    while (std::ranges::any_of(sides, sticks_out)) centre_m.z() *= 1.02;
+    return pose_at(centre_m) * turned * pose_at(-middle_m_);
+  }
+
+  /// Moves a placement across the picture until the board's centre is on the sheet of light, or
+  /// until the board is at the picture's edge. `sheet` is as from sheet_of().
+  [[nodiscard]] BoardPlacement moved_towards(const Vec3d& sheet, BoardPlacement placement) const {
+    const Vec3d centre_m = centre_of(placement);
+    const Eigen::Vector2d across = sheet.head<2>();
+    const Eigen::Array2d on_sheet_m =
+        centre_m.head<2>() + across * (1 - sheet.dot(centre_m)) / across.squaredNorm();
+    const Eigen::Array2d relative = on_sheet_m / max_offset_m(centre_m.z());
+    placement.right = std::clamp(relative.x(), -1.0, 1.0);
+    placement.down = std::clamp(relative.y(), -1.0, 1.0);
+    return placement;
+  }
+
+ private:
+  [[nodiscard]] Eigen::Array2d max_offset_m(double z_m) const {
+    return 0.9 * (half_view_ * z_m - 1.08 * half_board_m_);
+  }
+
+  [[nodiscard]] Vec3d centre_of(const BoardPlacement& placement) const {
+    const double z_m = placement.relative_distance * (half_board_m_ / half_view_).maxCoeff();
+    const Eigen::Array2d limit_m = max_offset_m(z_m);
+    return {placement.right * limit_m.x(), placement.down * limit_m.y(), z_m};
+  }
+
+  Vec3d middle_m_;
+  Eigen::Array2d half_view_;  ///< The tangents of half the field of view, across and down.
+  Eigen::Array2d half_board_m_;
+};
+
+/// Whether the sheet of light has some of the board's inner corners on each side.
+bool sheet_crosses_pattern(const Vec3d& sheet, const Board& board, const Eigen::Isometry3d& pose) {
+  const Vec3d middle_m = middle_of(board);
+  return std::abs(1 - sheet.dot(pose * middle_m)) <
+         (pose.linear().transpose() * sheet).cwiseAbs().dot(middle_m);
+}
+
 }  // namespace
 
 Scene wall_scene(double distance_m, const Rig& rig) {
@@ -135,29 +198,23 @@ Scene board_scene(const Board& board, const Eigen::Isometry3d& optical_from_boar
 }
 
 std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& rig) {
-  const Lens& lens = rig.lens.value();
-  const Size size = rig.image_size.value();
-  const Eigen::Array2d half_view(size.width / (2 * lens.fx_px), size.height / (2 * lens.fy_px));
-  const Eigen::Array2d half_board_m = middle_of(board).head<2>().array() + 1.3 * board.square_m;
-  const double filling_m = (half_board_m / half_view).maxCoeff();
-  std::vector<Eigen::Isometry3d> poses;
-  for (const BoardPlacement& placement : board_placements) {
-    const double z_m = placement.relative_distance * filling_m;
-    const Eigen::Array2d max_offset_m = 0.9 * (half_view * z_m - 1.08 * half_board_m);
-    const Eigen::Isometry3d turned =
-        pose_at(Vec3d::Zero(), placement.roll_deg) *
-        Eigen::AngleAxisd(placement.pitch_deg * rad_per_deg, Vec3d::UnitX()) *
-        Eigen::AngleAxisd(placement.yaw_deg * rad_per_deg, Vec3d::UnitY());
-    Vec3d centre_m(placement.right * max_offset_m.x(), placement.down * max_offset_m.y(), z_m);
-    const auto sticks_out = [&](const Eigen::Array2d& side) {
-      const Vec3d corner_m =
-          centre_m + turned * Vec3d(side.x() * half_board_m.x(), side.y() * half_board_m.y(), 0);
-      return (corner_m.head<2>().array().abs() > half_view * corner_m.z()).any();
+  constexpr int crossings_wanted = 10;
+  const BoardPlacer placer(board, rig);
+  std::vector<Eigen::Isometry3d> poses(board_placements.size());
+  std::ranges::transform(board_placements, poses.begin(),
+                         [&](const BoardPlacement& placement) { return placer.pose(placement); });
+  for (std::size_t laser = 0; rig.calibrated() && laser < rig.lasers.size(); ++laser) {
+    const Vec3d sheet = sheet_of(rig.of_laser(laser));
+    const auto is_crossed = [&](const Eigen::Isometry3d& pose) {
+      return sheet_crosses_pattern(sheet, board, pose);
     };
-    const std::array<Eigen::Array2d, 4> sides{{{-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};
-    // Move a tilted board back until all its corners are in the picture.
-    while (std::ranges::any_of(sides, sticks_out)) centre_m.z() *= 1.02;
-    poses.emplace_back(pose_at(centre_m) * turned * pose_at(-middle_of(board)));
+    for (std::size_t i = 0; i < board_placements.size(); ++i) {
+      if (is_crossed(poses[i]) || std::ranges::count_if(poses, is_crossed) >= crossings_wanted)
+        continue;
+      const Eigen::Isometry3d moved =
+          placer.pose(placer.moved_towards(sheet, board_placements.at(i)));
+      if (is_crossed(moved)) poses.push_back(moved);
+    }
   }
   return poses;
 }

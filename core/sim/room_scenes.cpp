@@ -4,6 +4,7 @@
 
 #include "core/sim/scene_builders.hpp"
 #include "core/sim/scene_parts.hpp"
+#include "core/sim/scenes.hpp"
 
 namespace rangeline::sim {
 namespace {
@@ -79,12 +80,23 @@ void add_sagging_cable(Scene& scene, const Vec3d& from_m, const Vec3d& to_m, dou
   }
 }
 
+/// The plane of a laser that is `height_m` above the robot's origin, and whose sheet meets the
+/// floor `floor_m` ahead. The camera must have been mounted.
+LaserPlane plane_on_robot(const Scene& scene, double height_m, double floor_m) {
+  const Vec3d up = Vec3d(height_m / floor_m, 0, 1).normalized();
+  const double above_lens_m =
+      up.dot(Vec3d(0, 0, height_m) - scene.world_from_optical.translation());
+  const Vec3d normal =
+      std::copysign(1.0, above_lens_m) * (scene.world_from_optical.linear().transpose() * up);
+  return {{normal.x(), normal.y(), normal.z()}, std::abs(above_lens_m)};
+}
+
 }  // namespace
 
 void build_room(Scene& scene, Random& rng) {
   constexpr double period_s = 10;
   scene.duration_s = period_s;
-  scene.laser.power = 10;
+  scene.lasers[0].power = 10;
   mount_camera(scene, robot_mounting);
   add_room(scene, 3.2, 4, oak(), plaster({0.42F, 0.55F, 0.56F}), plaster({0.76F, 0.74F, 0.68F}));
   add_bookcase(scene, {3.03, 1.3, 0}, rng);
@@ -181,7 +193,7 @@ void build_floor(Scene& scene, Random& rng) {
   mount_camera(scene, {.height_m = 0.4, .pitch_deg = 20});
   scene.rig.laser_plane = converging_plane({0, 0.2}, 1.35);
   // The laser is strong because it meets the floor at a glancing angle.
-  scene.laser.power = 14;
+  scene.lasers[0].power = 14;
   add_room(scene, 2.9, 4, tiles({0.5F, 0.5F, 0.47F}, 0.3F), plaster({0.7F, 0.68F, 0.6F}),
            plaster({0.6F, 0.66F, 0.7F}));
   add_box(scene, {0.8 + rng.plus_minus(0.05), 0.34, 0}, {0.16, 0.2, 0.14}, cardboard(),
@@ -199,7 +211,7 @@ void build_stairs(Scene& scene, Random& rng) {
   mount_camera(scene, {.height_m = 0.4, .pitch_deg = 20});
   scene.rig.laser_plane = converging_plane({0, 0.2}, 1.35);
   // The laser is strong enough to show at the foot of the stairs.
-  scene.laser.power = 30;
+  scene.lasers[0].power = 30;
   const Texture floor = tiles({0.5F, 0.5F, 0.47F}, 0.3F);
   // On the left the landing continues. On the right it ends, and two steps lead down.
   add_box(scene, {1, 1.1, -0.4}, {4, 2, 0.4}, floor);
@@ -210,6 +222,40 @@ void build_stairs(Scene& scene, Random& rng) {
   add_box(scene, {2.4, 0, -0.4}, {0.4, 8, 4}, plaster({0.7F, 0.68F, 0.6F}));
   scene.camera_motion = [](double time_s) {
     return pose_at({-0.15 + 0.15 * sine_wave(time_s, 6, 1.5708), 0, 0});
+  };
+}
+
+void build_two_lasers(Scene& scene, Random& rng) {
+  build_room(scene, rng);
+  use_lasers(scene, {laser_at("upper", {0, -0.1}), laser_at("lower", {0, 0.1})});
+}
+
+void build_two_colours(Scene& scene, Random& rng) {
+  constexpr double crossing_m = 2;
+  build_room(scene, rng);
+  use_lasers(scene, {laser_at("upper", {0, -0.1}, crossing_m, "red"),
+                     laser_at("lower", {0, 0.1}, crossing_m, "green")});
+}
+
+void build_floor_and_level(Scene& scene, Random& rng) {
+  constexpr double period_s = 6;
+  constexpr double travel_m = 0.8;
+  scene.duration_s = period_s;
+  scene.lasers[0].power = 9;
+  mount_camera(scene, {.height_m = 0.3, .pitch_deg = 15});
+  use_lasers(scene, {{"floor", plane_on_robot(scene, 0.45, 0.9), {{"laser", "red"}}},
+                     {"level", plane_on_robot(scene, 0.15, parallel_sheet), {{"laser", "green"}}}});
+  add_room(scene, 2.9, 4, tiles({0.5F, 0.5F, 0.47F}, 0.3F), plaster({0.7F, 0.68F, 0.6F}),
+           plaster({0.6F, 0.66F, 0.7F}));
+  // The low obstacle lies in the robot's path, from x = 1.15 m to 1.25 m. The level sheet passes
+  // over it, and the other sheet meets it only while it is between 0.9 m and 0.68 m ahead.
+  add_box(scene, {1.2, 0, 0}, {0.1, 0.24, 0.06}, plain({0.65F, 0.6F, 0.45F}));
+  add_box(scene, {2.1 + rng.plus_minus(0.05), 0.6, 0}, {0.3, 0.34, 0.4}, cardboard(),
+          rng.plus_minus(20));
+  add_cylinder(scene, {2 + rng.plus_minus(0.05), -0.5, 0}, 0.2, 0.45, plain({0.3F, 0.5F, 0.7F}));
+  // The robot drives straight ahead from the world's origin, and then backs up to it.
+  scene.camera_motion = [](double time_s) {
+    return pose_at({travel_m / 2 * (1 + sine_wave(time_s, period_s, -std::numbers::pi / 2)), 0, 0});
   };
 }
 

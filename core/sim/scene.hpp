@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <Eigen/Geometry>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -36,9 +37,9 @@ struct Body {
   float emission = 0;  ///< If above 0, the body emits its texture times this, and is not shaded.
 };
 
-/// The laser sits beside the camera, in the rig's laser plane. If the rig's `settings.shape` is
-/// `dot`, it is a pointer that is aimed forward within that plane.
-struct Laser {
+/// The light of one laser. The laser sits beside the camera, in its plane from the rig. If its
+/// setting `shape` is `dot`, it is a pointer that is aimed forward within that plane.
+struct LaserLight {
   /// The peak of the linear light that the laser adds to a white surface 1 m away. 0 is off. Above
   /// about 15, the stripe's core clips to white.
   double power = 7;
@@ -71,16 +72,17 @@ struct Sensor {
 };
 
 struct Scene {
-  /// The true geometry, through which the scene is rendered. It must have `image_size`, `lens` and
-  /// `laser_plane`.
+  /// The true geometry, through which the scene is rendered. It must have `image_size`, `lens`, and
+  /// either `laser_plane` or a list of lasers with planes.
   Rig rig;
   /// The camera's pose in the world, whose x axis points forward, y left and z up.
   Eigen::Isometry3d world_from_optical = Eigen::Isometry3d::Identity();
-  /// If set, it moves the camera and the laser together. It is applied to `world_from_optical` in
+  /// If set, it moves the camera and the lasers together. It is applied to `world_from_optical` in
   /// the world's axes.
   Motion camera_motion;
   std::vector<Body> bodies;
-  Laser laser;
+  /// The light of each of the rig's lasers, in the rig's order. Any further entries are not used.
+  std::array<LaserLight, Laser::most> lasers;
   Lighting lighting;
   Sensor sensor;
   std::uint64_t seed = 1;  ///< Seeds the noise and the speckle.
@@ -89,6 +91,11 @@ struct Scene {
   double duration_s = 1;
   /// If above 0, the scene shows a series of still poses, and a new one begins this often.
   double pose_period_s = 0;
+
+  /// Returns `world_from_optical` with `camera_motion` applied.
+  [[nodiscard]] Eigen::Isometry3d world_from_optical_at(double time_s) const {
+    return camera_motion ? camera_motion(time_s) * world_from_optical : world_from_optical;
+  }
 };
 
 }  // namespace rangeline::sim

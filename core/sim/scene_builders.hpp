@@ -4,7 +4,7 @@
 #include "core/sim/scene.hpp"
 
 /// The functions behind make_scene(), which scenes.cpp lists with their names and summaries. Each
-/// fills an empty scene that has the demo rig, and may change that rig. A scene depends on the
+/// fills an empty scene that has the demo camera, and may change that rig. A scene depends on the
 /// order in which its builder draws from `rng`.
 namespace rangeline::sim {
 
@@ -14,12 +14,16 @@ void build_clutter(Scene& scene, Random& rng);
 void build_poles(Scene& scene, Random& rng);
 void build_floor(Scene& scene, Random& rng);
 void build_stairs(Scene& scene, Random& rng);
+void build_two_lasers(Scene& scene, Random& rng);
+void build_two_colours(Scene& scene, Random& rng);
+void build_floor_and_level(Scene& scene, Random& rng);
 
 // In bench_scenes.cpp.
 void build_steps(Scene& scene, Random& rng);
 void build_blocks(Scene& scene, Random& rng);
 void build_parts(Scene& scene, Random& rng);
 void build_turntable(Scene& scene, Random& rng);
+void build_crossed(Scene& scene, Random& rng);
 void build_full_frame(Scene& scene, Random& rng);
 void build_full_frame_rows(Scene& scene, Random& rng);
 void build_full_frame_clutter(Scene& scene, Random& rng);

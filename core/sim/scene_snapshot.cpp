@@ -1,5 +1,5 @@
 // The simulator's ray tracer for one moment of a scene. It finds the solid that a ray hits, and
-// computes the room's light and the laser's light there, in the camera's optical frame.
+// computes the room's light and the lasers' light there, in the camera's optical frame.
 
 #include "core/sim/scene_snapshot.hpp"
 
@@ -63,26 +63,31 @@ struct RoomLight {
   }
 };
 
+PlacedLaser place_laser(const Scene& scene, std::size_t index, std::span<const Solid> solids) {
+  const LaserLight& light = scene.lasers.at(index);
+  const Rgb pure = pure_hue(light.hue_deg);
+  PlacedLaser laser{.beam = Beam(scene.rig.of_laser(index), light),
+                    .response = pure + static_cast<float>(scene.sensor.cross_talk) * (1 - pure),
+                    .albedo_weights = pure / pure.sum()};
+  for (int i = 0; i < std::ssize(solids); ++i) {
+    if (!laser.beam.may_touch(solids[i])) continue;
+    laser.touched_solids.push_back(i);
+    laser.shadow_slopes.push_back(laser.beam.slopes(solids[i]));
+  }
+  return laser;
+}
+
 }  // namespace
 
 SceneSnapshot::SceneSnapshot(const Scene& scene, double time_s)
-    : beam_(scene), light_(light_colour(scene.lighting)) {
-  const Eigen::Isometry3d optical_from_world =
-      (scene.camera_motion ? scene.camera_motion(time_s) * scene.world_from_optical
-                           : scene.world_from_optical)
-          .inverse();
+    : light_(light_colour(scene.lighting)) {
+  const Eigen::Isometry3d optical_from_world = scene.world_from_optical_at(time_s).inverse();
   lamp_ = (optical_from_world * scene.lighting.lamp_m).cast<float>();
   up_ = optical_from_world.linear().col(2).cast<float>();
-  const Rgb pure = pure_hue(scene.laser.hue_deg);
-  laser_colour_ = pure / pure.sum();
-  laser_response_ = pure + static_cast<float>(scene.sensor.cross_talk) * (1 - pure);
-  for (const Body& body : scene.bodies) {
+  for (const Body& body : scene.bodies)
     solids_.emplace_back(body, optical_from_world * body.pose(time_s));
-    if (beam_.may_touch(solids_.back())) {
-      touched_by_beam_.push_back(static_cast<int>(solids_.size()) - 1);
-      shadow_slopes_.push_back(beam_.slopes(solids_.back()));
-    }
-  }
+  for (std::size_t i = 0; i < scene.rig.laser_count(); ++i)
+    lasers_.push_back(place_laser(scene, i, solids_));
 }
 
 RayHit SceneSnapshot::first_hit(const Vec& origin, const Vec& direction,
@@ -126,22 +131,28 @@ void SceneSnapshot::shade(const RayPacket& packet, SolidIndices occluders,
                     ambient_visibility[i] * light_;
     }
     const Vec point = packet.point(i);
-    sample.in_beam = beam_.covers(point);
-    if (sample.in_beam && laser_reaches(point, sample.solid)) {
-      sample.laser = beam_.irradiance(point, room.normals[i]) * (albedo * laser_colour_).sum();
+    for (int index = 0; index < std::ssize(lasers_); ++index) {
+      const PlacedLaser& laser = lasers_[index];
+      if (!laser.beam.covers(point)) continue;
+      sample.in_beam[index] = true;
+      if (!reaches(laser, point, sample.solid)) continue;
+      sample.lasers[index] =
+          laser.beam.irradiance(point, room.normals[i]) * (albedo * laser.albedo_weights).sum();
+      sample.lit_by[index] = sample.lasers[index] > 0;
     }
   }
 }
 
-bool SceneSnapshot::laser_reaches(const Vec& point, int own) const {
+bool SceneSnapshot::reaches(const PlacedLaser& laser, const Vec& point, int own) const {
   // The slope is the tangent of the point's angle within the laser's fan. A solid can shadow the
   // point only if it spans that angle.
-  const double slope = beam_.slope(point);
-  for (std::size_t i = 0; i < touched_by_beam_.size(); ++i) {
-    const int index = touched_by_beam_[i];
-    if (index == own || slope < shadow_slopes_[i].min || slope > shadow_slopes_[i].max) continue;
-    if (solids_[index].intersect(beam_.origin(), point - beam_.origin()) < shadow_ray_end)
-      return false;
+  const double slope = laser.beam.slope(point);
+  const Vec& origin = laser.beam.origin();
+  for (std::size_t i = 0; i < laser.touched_solids.size(); ++i) {
+    const int index = laser.touched_solids[i];
+    const Interval& shadow = laser.shadow_slopes[i];
+    if (index == own || slope < shadow.min || slope > shadow.max) continue;
+    if (solids_[index].intersect(origin, point - origin) < shadow_ray_end) return false;
   }
   return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <span>
 #include <vector>
 
@@ -16,15 +17,31 @@ struct RayHit {
   float t = infinity;
 };
 
+/// An amount of light for each of the rig's lasers.
+using LaserAmounts = Eigen::Array<float, Laser::most, 1>;
+
 /// The light that reaches the camera along one ray.
 struct LightSample {
   Rgb room = Rgb::Zero();  ///< The room's light, reflected or emitted.
-  float laser = 0;         ///< The reflected laser light. laser_response() gives its colour.
   int solid = -1;          ///< The index of the solid that the ray hit, or −1.
-  bool in_beam = false;    ///< The point is in the beam, even if a shadow keeps the laser from it.
+  /// The reflected light of each laser. PlacedLaser::response gives its colour.
+  LaserAmounts lasers = LaserAmounts::Zero();
+  std::bitset<Laser::most> lit_by;  ///< The lasers whose entry in `lasers` is above 0.
+  /// The lasers in whose beam the point lies, even if a shadow keeps their light from it.
+  std::bitset<Laser::most> in_beam;
 };
 
-/// A scene at one moment, in the optical frame: its solids, its lamp and the laser's beam. It
+/// One laser among the solids of a SceneSnapshot.
+struct PlacedLaser {
+  Beam beam;
+  /// The response of the sensor's red, green and blue to the laser's light, including cross-talk.
+  Rgb response;
+  Rgb albedo_weights;  ///< Weights, which sum to 1, that turn an RGB albedo into the laser's.
+  std::vector<int> touched_solids;      ///< The solids on which the beam may fall.
+  std::vector<Interval> shadow_slopes;  ///< Beam::slopes() of each solid in `touched_solids`.
+};
+
+/// A scene at one moment, in the optical frame: its solids, its lamp and its lasers. It
 /// intersects and shades rays. The scene must outlive the snapshot.
 class SceneSnapshot {
  public:
@@ -38,26 +55,19 @@ class SceneSnapshot {
   /// Ambient occlusion is evaluated at probe points, which lie up to this far off the surface.
   static constexpr float probe_offset_m = 0.03F;
 
-  /// The response of the sensor's red, green and blue to the laser's light, including cross-talk.
-  [[nodiscard]] const Rgb& laser_response() const { return laser_response_; }
   [[nodiscard]] const std::vector<Solid>& solids() const { return solids_; }
-  [[nodiscard]] SolidIndices touched_by_beam() const { return touched_by_beam_; }
-  [[nodiscard]] const Beam& beam() const { return beam_; }
+  [[nodiscard]] const std::vector<PlacedLaser>& lasers() const { return lasers_; }
 
  private:
   /// Casts a shadow ray from the laser to a point on the solid `own`, and returns whether it
   /// arrives.
-  [[nodiscard]] bool laser_reaches(const Vec& point, int own) const;
+  [[nodiscard]] bool reaches(const PlacedLaser& laser, const Vec& point, int own) const;
 
-  Beam beam_;
   std::vector<Solid> solids_;
-  std::vector<int> touched_by_beam_;
-  std::vector<Interval> shadow_slopes_;  ///< Beam::slopes() of each solid in `touched_by_beam_`.
-  Vec lamp_;                             ///< The lamp's position.
+  std::vector<PlacedLaser> lasers_;
+  Vec lamp_;  ///< The lamp's position.
   Vec up_;
-  Rgb light_;         ///< The colour and the level of the room's light.
-  Rgb laser_colour_;  ///< Weights, which sum to 1, that turn an RGB albedo into the laser's.
-  Rgb laser_response_;
+  Rgb light_;  ///< The colour and the level of the room's light.
 };
 
 }  // namespace rangeline::sim

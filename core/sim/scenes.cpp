@@ -14,7 +14,7 @@ namespace {
 
 void build_laser_off(Scene& scene, Random& rng) {
   build_clutter(scene, rng);
-  scene.laser.power = 0;
+  scale_power(scene, 0);
 }
 
 void build_drive(Scene& scene, Random& rng) {
@@ -27,13 +27,20 @@ void build_drive(Scene& scene, Random& rng) {
 
 void build_glare(Scene& scene, Random& rng) {
   build_room(scene, rng);
-  scene.laser.power *= 10;
+  scale_power(scene, 10);
   scene.lighting.level *= 10;
 }
 
+constexpr LaserLight pointer_light{.power = 14, .width_m = 0.003, .width_px = 4};
+
 void use_pointer(Scene& scene) {
   scene.rig.settings.shape = Shape::dot;
-  scene.laser = {.power = 14, .width_m = 0.003, .width_px = 4};
+  scene.lasers.fill(pointer_light);
+}
+
+void take_hues_from_rig(Scene& scene) {
+  for (std::size_t i = 0; i < std::min(scene.rig.laser_count(), Laser::most); ++i)
+    scene.lasers.at(i).hue_deg = scene.rig.of_laser(i).settings.laser_hue_deg.value_or(0);
 }
 
 void build_pointer(Scene& scene, Random& rng) {
@@ -52,7 +59,7 @@ struct SceneEntry {
   void (*build)(Scene&, Random&);
 };
 
-constexpr std::array<SceneEntry, 19> scene_table{{
+constexpr std::array<SceneEntry, 23> scene_table{{
     {{"room", "a lit room with moving things"}, build_room},
     {{"clutter", "red things, a red cable, a lamp, an LED and patterns"}, build_clutter},
     {{"laser-off", "the clutter with the laser off"}, build_laser_off},
@@ -61,6 +68,13 @@ constexpr std::array<SceneEntry, 19> scene_table{{
     {{"poles", "thin poles in front of a wall"}, build_poles},
     {{"floor", "a laser that hits the floor, and low obstacles"}, build_floor},
     {{"stairs", "the same robot, nearing stairs that lead down"}, build_stairs},
+    {{"two-lasers", "the room, with red lasers above and below the lens"}, build_two_lasers},
+    {{"two-colours", "the room, with a red and a green laser whose sheets cross"},
+     build_two_colours},
+    {{"floor-and-level", "a driving robot with a red laser on the floor and a level green one"},
+     build_floor_and_level},
+    {{"crossed", "a scanner whose two red sheets cross, so that they must take turns"},
+     build_crossed},
     {{"steps", "steps of 2, 5, 10 and 20 mm under a vertical stripe"}, build_steps},
     {{"blocks", "blocks 35 mm wide and 3, 8, 15, 25 and 40 mm high, in turn"}, build_blocks},
     {{"parts", "a block, a slot, a V and a rod of known sizes, with their tools"}, build_parts},
@@ -134,16 +148,20 @@ std::span<const SceneName> scene_names() {
   return names;
 }
 
-Scene make_scene(std::string_view name, Size size, std::uint64_t seed) {
+Scene make_scene(std::string_view name, Size size, std::uint64_t seed,
+                 const std::vector<Laser>& lasers) {
   const std::size_t colon = name.find(':');
   const SceneEntry& entry = find_scene(name.substr(0, colon));
-  Scene scene = empty_scene(demo_rig(size));
+  // A builder may adapt the scene to the lasers, as that of the board does. It may also set up
+  // lasers of its own, which are replaced afterwards.
+  Scene scene = empty_scene(lasers.empty() ? demo_rig(size) : with_lasers(demo_rig(size), lasers));
   if (colon == std::string_view::npos) {
     Random rng(seed);
     entry.build(scene, rng);
   } else {
     scene = static_wall_scene(entry.label.name, name.substr(colon + 1), scene.rig);
   }
+  if (!lasers.empty()) use_lasers(scene, lasers);
   scene.seed = seed;
   return scene;
 }
@@ -160,11 +178,34 @@ Rig demo_rig(Size size) {
           .laser_plane = LaserPlane{.normal = {0, -1, 0}, .distance_m = 0.1}};
 }
 
+Laser laser_at(std::string name, const Eigen::Vector2d& offset_m, double crossing_m,
+               std::string_view colour) {
+  Laser laser{.name = std::move(name), .plane = converging_plane(offset_m, crossing_m)};
+  if (!colour.empty()) laser.settings["laser"] = colour;
+  return laser;
+}
+
+Rig with_lasers(Rig rig, std::vector<Laser> lasers) {
+  rig.laser_plane.reset();
+  rig.lasers = std::move(lasers);
+  return rig;
+}
+
+void use_lasers(Scene& scene, std::vector<Laser> lasers) {
+  scene.rig = with_lasers(std::move(scene.rig), std::move(lasers));
+  scene.lasers.fill(LaserLight(scene.lasers.front()));
+  take_hues_from_rig(scene);
+}
+
+void scale_power(Scene& scene, double factor) {
+  for (LaserLight& light : scene.lasers) light.power *= factor;
+}
+
 Scene empty_scene(const Rig& rig) {
   Scene scene{.rig = rig,
               .world_from_optical = robot_from_optical(rig.mounting.value_or(Mounting{}))};
   if (rig.settings.shape == Shape::dot) use_pointer(scene);
-  scene.laser.hue_deg = rig.settings.laser_hue_deg.value_or(0);
+  take_hues_from_rig(scene);
   return scene;
 }
 
@@ -182,9 +223,10 @@ void randomise_textures(Scene& scene, Surfaces surfaces) {
 }
 
 void set_laser_hue(Scene& scene, std::optional<double> hue_deg) {
-  scene.laser.hue_deg = hue_deg.value_or(0);
   scene.sensor.mono = !hue_deg;
   scene.rig.settings.laser_hue_deg = hue_deg;
+  for (Laser& laser : scene.rig.lasers) laser.settings.erase("laser");
+  take_hues_from_rig(scene);
 }
 
 }  // namespace rangeline::sim

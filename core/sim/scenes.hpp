@@ -1,7 +1,9 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,13 +24,32 @@ std::span<const SceneName> scene_names();
 
 /// Builds the scene `name`, which is one of scene_names(), "wall:DISTANCE" or "pointer:DISTANCE".
 /// The seed varies the noise and where things stand. The field of view is the same at every width.
-/// Throws an Error for an unknown name.
-Scene make_scene(std::string_view name = "room", Size size = default_size, std::uint64_t seed = 1);
+/// Any `lasers` replace the scene's own, as with use_lasers(). Throws an Error for an unknown name.
+Scene make_scene(std::string_view name = "room", Size size = default_size, std::uint64_t seed = 1,
+                 const std::vector<Laser>& lasers = {});
 
 /// The rig of a webcam with mild barrel distortion, and a level laser 10 cm above it.
 Rig demo_rig(Size size = default_size);
 
-/// A scene without bodies, whose camera and laser are set up as the rig says.
+inline constexpr double parallel_sheet = std::numeric_limits<double>::infinity();
+
+/// A laser that sits at `offset_m` from the lens (x is right and y is down), and whose sheet
+/// crosses the optical axis `crossing_m` ahead. `colour` is a value of the setting `laser`. Without
+/// it, the laser has the colour in the rig's shared settings.
+Laser laser_at(std::string name, const Eigen::Vector2d& offset_m,
+               double crossing_m = parallel_sheet, std::string_view colour = {});
+
+/// Returns the rig with these lasers in place of its own, for wall_scene() and the board's scenes.
+Rig with_lasers(Rig rig, std::vector<Laser> lasers);
+
+/// Replaces the scene's lasers. Each gets the power, width and speckle of the scene's first laser,
+/// and the colour that its settings give.
+void use_lasers(Scene& scene, std::vector<Laser> lasers);
+
+/// Multiplies the power of every laser.
+void scale_power(Scene& scene, double factor);
+
+/// A scene without bodies, whose camera and lasers are set up as the rig says.
 Scene empty_scene(const Rig& rig);
 
 /// A light grey wall, square to the camera, at z = `distance_m`.
@@ -59,7 +80,8 @@ Scene board_scene(const Board& board, const Eigen::Isometry3d& optical_from_boar
                   const Rig& rig = demo_rig());
 
 /// Poses of the board, in the optical frame, that calibrate this rig well. They are near and far,
-/// tilted, and spread over the picture, and the stripe crosses most of them.
+/// tilted, and spread over the picture, and the stripe crosses most of them. For a rig with a
+/// list of lasers, further poses follow for each laser whose stripe crosses too few.
 std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& rig = demo_rig());
 
 /// The board holds still at each of good_board_poses() in turn, and glides on to the next.
@@ -82,8 +104,8 @@ enum class Surfaces { plain, colourful, patterned, dark, red };
 /// Gives every body that emits no light a random texture of this kind, by the scene's seed.
 void randomise_textures(Scene& scene, Surfaces surfaces);
 
-/// Sets the laser's hue, both in the scene and in the rig's settings. Without a hue, the camera is
-/// monochrome.
+/// Sets the hue of every laser, both in the scene and in the rig's settings. Without a hue, the
+/// camera is monochrome.
 void set_laser_hue(Scene& scene, std::optional<double> hue_deg);
 
 }  // namespace rangeline::sim

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/image/pixel_format.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/sim/sensor_image.hpp"
 #include "core/sim/tiled_renderer.hpp"
@@ -12,10 +13,15 @@ namespace rangeline::sim {
 namespace {
 
 Scene with_checked_rig(Scene scene) {
-  if (!scene.rig.image_size || !scene.rig.lens || !scene.rig.laser_plane) {
-    throw Error("the simulator needs a rig with an image size, a camera_matrix and a laser_plane");
+  const Rig& rig = scene.rig;
+  if (!rig.image_size || !rig.lens || (rig.lasers.empty() && !rig.laser_plane) ||
+      (!rig.lasers.empty() && !rig.calibrated())) {
+    throw Error(
+        "the simulator needs a rig with an image size, a camera_matrix, and a laser_plane or a "
+        "plane for each of its lasers");
   }
-  check_size(*scene.rig.image_size);
+  check_size(*rig.image_size);
+  if (!rig.lasers.empty()) check_rig(rig);
   return scene;
 }
 
@@ -47,15 +53,18 @@ class SceneView {
 struct Simulator::State {
   Scene scene;
   CameraRays rays{*scene.rig.lens, *scene.rig.image_size};
-  std::array<std::optional<SceneView>, 2> views;  ///< Without the laser, and with it.
+  /// A view for each combination of lasers, indexed by the bits of LasersOn.
+  std::array<std::optional<SceneView>, 1U << Laser::most> views;
 
-  /// Each view is made when it is first needed, since only a strobe needs the one without the
-  /// laser.
-  SceneView& view(bool laser_on) {
-    std::optional<SceneView>& wanted = views.at(laser_on ? 1 : 0);
+  /// Each view is made when it is first needed, since only switched lasers need more than one.
+  SceneView& view(LasersOn lasers_on) {
+    lasers_on &= all_lasers >> (Laser::most - scene.rig.laser_count());
+    std::optional<SceneView>& wanted = views.at(lasers_on.to_ulong());
     if (wanted) return *wanted;
     Scene copy = scene;
-    if (!laser_on) copy.laser.power = 0;
+    for (std::size_t i = 0; i < Laser::most; ++i) {
+      if (!lasers_on[i]) copy.lasers.at(i).power = 0;
+    }
     return wanted.emplace(std::move(copy), rays);
   }
 
@@ -79,16 +88,16 @@ Frame Simulator::render(std::int64_t frame, const FrameLayout& layout, const Fra
   const FramePool::Buffer buffer = pool.acquire(layout.size_bytes());
   Frame result(layout, buffer.bytes, buffer.owner);
 
-  const auto expose = [&](bool laser_on) -> const SensorImage& {
-    return state_->view(laser_on).expose(state_->time_s(frame),
-                                         scene().sensor.mono || is_grey(layout.format),
-                                         static_cast<float>(conditions.exposure));
+  const auto expose = [&](LasersOn lasers_on) -> const SensorImage& {
+    return state_->view(lasers_on).expose(state_->time_s(frame),
+                                          scene().sensor.mono || is_grey(layout.format),
+                                          static_cast<float>(conditions.exposure));
   };
-  // With a rolling shutter, the early rows were read before the laser switched.
+  // With a rolling shutter, the early rows were read before the lasers switched.
   const double early_rows =
-      conditions.just_switched ? scene().sensor.rows_before_switch * layout.size.height : 0;
-  const SensorImage& late = expose(conditions.laser_on);
-  const SensorImage& early = early_rows > 0 ? expose(!conditions.laser_on) : late;
+      conditions.lasers_on_before ? scene().sensor.rows_before_switch * layout.size.height : 0;
+  const SensorImage& late = expose(conditions.lasers_on);
+  const SensorImage& early = early_rows > 0 ? expose(*conditions.lasers_on_before) : late;
   // A recycled buffer's old bytes would make the padding differ from run to run.
   std::ranges::fill(buffer.bytes, 0);
   read_out([&](int row) -> const SensorImage& { return row < early_rows ? early : late; }, frame,
@@ -100,8 +109,13 @@ Frame Simulator::render(std::int64_t frame, const FrameLayout& layout, const Fra
   return result;
 }
 
-Truth Simulator::truth(std::int64_t frame) const {
-  return trace_truth(scene(), state_->rays, state_->time_s(frame));
+Truth Simulator::truth(std::int64_t frame, std::size_t laser) const {
+  return trace_truth(scene(), state_->rays, state_->time_s(frame), laser);
+}
+
+Pose Simulator::pose(std::int64_t frame) const {
+  return to_pose(scene().world_from_optical_at(state_->time_s(frame)) *
+                 posed_from_optical(rig()).inverse());
 }
 
 const Scene& Simulator::scene() const { return state_->scene; }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "core/sim/scenes.hpp"
 #include "core/sim/truth.hpp"
@@ -9,16 +11,21 @@
 
 namespace rangeline::sim {
 
-/// The state of the camera and the laser, which may change from one frame to the next.
+/// Which lasers are on. Bit i stands for the rig's laser i.
+using LasersOn = std::bitset<Laser::most>;
+inline constexpr LasersOn all_lasers{(1U << Laser::most) - 1};
+inline constexpr LasersOn no_lasers;
+
+/// The state of the camera and the lasers, which may change from one frame to the next.
 struct FrameConditions {
   double exposure = 1;  ///< The exposure time, as a multiple of the scene's normal one.
-  bool laser_on = true;
-  /// The laser switched during this frame. The first rows, up to `Sensor::rows_before_switch`, then
-  /// show it in the state opposite to `laser_on`.
-  bool just_switched = false;
+  LasersOn lasers_on = all_lasers;
+  /// If the lasers switched during this frame, these were on before. The first rows, up to
+  /// `Sensor::rows_before_switch`, then show these instead of `lasers_on`.
+  std::optional<LasersOn> lasers_on_before;
 };
 
-/// Renders a scene as its camera would see it, and gives the ground truth of the stripe.
+/// Renders a scene as its camera would see it, and gives the ground truth of each stripe.
 ///
 ///     Simulator simulator(make_scene("room", {640, 360}));
 ///     Ranger ranger(simulator.rig());
@@ -30,7 +37,7 @@ struct FrameConditions {
 /// a time.
 class Simulator {
  public:
-  /// Throws Error if the rig lacks a size, a lens or a laser plane.
+  /// Throws Error if the rig lacks a size, a lens or a plane for each laser.
   explicit Simulator(Scene scene);
   Simulator(Simulator&& other) noexcept;
   Simulator& operator=(Simulator&& other) noexcept;
@@ -45,7 +52,12 @@ class Simulator {
   [[nodiscard]] Frame render(std::int64_t frame, const FrameLayout& layout,
                              const FramePool& pool = {}, const FrameConditions& conditions = {});
 
-  [[nodiscard]] Truth truth(std::int64_t frame) const;
+  /// Returns one laser's stripe, as it is when that laser is on. Throws Error if the rig has no
+  /// such laser.
+  [[nodiscard]] Truth truth(std::int64_t frame, std::size_t laser = 0) const;
+  /// Returns the true pose in the scene's world: that of the robot's base if the rig has a
+  /// mounting, and otherwise that of the optical frame. Rendered frames do not carry it.
+  [[nodiscard]] Pose pose(std::int64_t frame) const;
 
   [[nodiscard]] const Scene& scene() const;
   [[nodiscard]] const Rig& rig() const { return scene().rig; }

@@ -12,6 +12,8 @@ namespace {
 constexpr int tile_px = 16;
 static_assert(RayPacket::capacity >= (tile_px + 1) * (tile_px + 1));
 
+constexpr Interval no_slopes{infinity, -infinity};
+
 /// The number of rays through a pixel that lies on an edge.
 constexpr int edge_samples = 13;
 
@@ -28,7 +30,7 @@ inline bool are_similar(const LightSample& a, const LightSample& b) {
   // The room's light may differ by this share of the two samples' sum, plus this much linear light.
   constexpr float relative_tolerance = 0.13F;
   constexpr float absolute_tolerance = 0.004F;
-  return a.solid == b.solid && (a.laser > 0) == (b.laser > 0) &&
+  return a.solid == b.solid && a.lit_by == b.lit_by &&
          ((a.room - b.room).abs() - relative_tolerance * (a.room + b.room)).maxCoeff() <=
              absolute_tolerance;
 }
@@ -47,6 +49,15 @@ bool TiledRenderer::Tile::may_be_occluded_by(const Solid& solid) const {
   const float reach_m = solid.occlusion_range_m() + SceneSnapshot::probe_offset_m;
   return solid.occlusion_range_m() > 0 && !surface_bounds.isEmpty() && may_show(solid, reach_m) &&
          solid.distance_m(surface_bounds.center()) < reach_m + surface_bounds.diagonal().norm() / 2;
+}
+
+bool TiledRenderer::Tile::may_be_shadowed(const FanSlopes& shadows) const {
+  for (std::size_t i = 0; i < shadows.size(); ++i) {
+    if (std::max(shadows[i].min, beam_slopes[i].min) <=
+        std::min(shadows[i].max, beam_slopes[i].max))
+      return true;
+  }
+  return false;
 }
 
 TiledRenderer::TiledRenderer(const Scene& scene, const CameraRays& rays)
@@ -78,23 +89,25 @@ std::vector<Region> TiledRenderer::update(double time_s) {
   const std::optional<SceneSnapshot> before =
       std::exchange(snapshot_, SceneSnapshot(scene_, time_s));
   // Each solid that has moved is listed at its old and at its new pose, with the fan slopes that
-  // its laser shadow covers there. The interval is empty if the solid is outside the beam.
-  std::vector<std::pair<Solid, Interval>> moved;
+  // its laser shadows cover there. An interval is empty if the solid is outside that beam.
+  std::vector<std::pair<Solid, FanSlopes>> moved;
   for (std::size_t i = 0; before && i < scene_.bodies.size(); ++i) {
     if (before->solids()[i] == snapshot_->solids()[i]) continue;
     for (const Solid& solid : {before->solids()[i], snapshot_->solids()[i]}) {
-      const Beam& beam = snapshot_->beam();
-      moved.emplace_back(
-          solid, beam.may_touch(solid) ? beam.slopes(solid) : Interval{infinity, -infinity});
+      FanSlopes shadows;
+      shadows.fill(no_slopes);
+      std::ranges::transform(snapshot_->lasers(), shadows.begin(), [&](const PlacedLaser& laser) {
+        return laser.beam.may_touch(solid) ? laser.beam.slopes(solid) : no_slopes;
+      });
+      moved.emplace_back(solid, shadows);
     }
   }
   std::vector<Region> retraced;
   for (Tile& tile : tiles_) {
     const auto affects_tile = [&](const auto& entry) {
-      const auto& [solid, shadow] = entry;
+      const auto& [solid, shadows] = entry;
       return tile.may_show(solid) || tile.may_be_occluded_by(solid) ||
-             std::max(shadow.min, tile.beam_slopes.min) <=
-                 std::min(shadow.max, tile.beam_slopes.max);
+             tile.may_be_shadowed(shadows);
     };
     if (before && std::ranges::none_of(moved, affects_tile)) continue;
     trace(tile);
@@ -112,7 +125,7 @@ void TiledRenderer::trace(Tile& tile) {
     }
   }
   const TileSolids tile_solids = find_solids(tile, corners);
-  tile.beam_slopes = {infinity, -infinity};
+  tile.beam_slopes.fill(no_slopes);
   shade(tile, tile_solids, corners);
 
   std::vector<Pixel> on_edges;
@@ -125,7 +138,7 @@ void TiledRenderer::trace(Tile& tile) {
           are_similar(above[0], above[1])) {
         store({left + x, top + y},
               (above[0].room + above[1].room + below[0].room + below[1].room) / 4,
-              (above[0].laser + above[1].laser + below[0].laser + below[1].laser) / 4,
+              (above[0].lasers + above[1].lasers + below[0].lasers + below[1].lasers) / 4,
               corners.t[first]);
       } else {
         on_edges.push_back({left + x, top + y});
@@ -174,9 +187,9 @@ void TiledRenderer::supersample(Tile& tile, const TileSolids& tile_solids,
     LightSample sum;
     for (const LightSample& sample : std::span(samples_).subspan(first, edge_samples)) {
       sum.room += sample.room;
-      sum.laser += sample.laser;
+      sum.lasers += sample.lasers;
     }
-    store(pixel, sum.room / edge_samples, sum.laser / edge_samples, inside.t[first]);
+    store(pixel, sum.room / edge_samples, sum.lasers / edge_samples, inside.t[first]);
     first += edge_samples;
   }
 }
@@ -184,25 +197,33 @@ void TiledRenderer::supersample(Tile& tile, const TileSolids& tile_solids,
 void TiledRenderer::shade(Tile& tile, const TileSolids& tile_solids, const RayPacket& packet) {
   snapshot_->shade(packet, tile_solids.occluders, samples_);
   for (int i = 0; i < packet.count; ++i) {
-    if (!samples_[i].in_beam) continue;
-    const double slope = snapshot_->beam().slope(packet.point(i));
-    tile.beam_slopes = {std::min(tile.beam_slopes.min, slope),
-                        std::max(tile.beam_slopes.max, slope)};
+    if (samples_[i].in_beam.none()) continue;
+    for (std::size_t laser = 0; laser < Laser::most; ++laser) {
+      if (!samples_[i].in_beam[laser]) continue;
+      const double slope = snapshot_->lasers()[laser].beam.slope(packet.point(i));
+      Interval& slopes = tile.beam_slopes[laser];
+      slopes = {std::min(slopes.min, slope), std::max(slopes.max, slope)};
+    }
   }
 }
 
-void TiledRenderer::store(Pixel pixel, const Rgb& room, float laser, float depth_m) {
+void TiledRenderer::store(Pixel pixel, const Rgb& room, const LaserAmounts& lasers, float depth_m) {
   const std::size_t index =
       static_cast<std::size_t>(pixel.y) * scene_.rig.image_size->width + pixel.x;
-  if (laser > 0) {
-    // The speckle is a hash of the pixel and its depth, so it stands still until the surface moves,
-    // as real speckle does. The difference of two uniform numbers has a variance of 1/6.
-    const std::uint64_t bits =
-        hash_pair(hash_pair(scene_.seed, index), std::bit_cast<std::uint32_t>(depth_m));
+  Eigen::Map<Rgb> stored(pixels_.data() + 3 * index);
+  stored = room;
+  for (int laser = 0; laser < std::ssize(snapshot_->lasers()); ++laser) {
+    if (lasers[laser] <= 0) continue;
+    // The speckle is a hash of the laser, the pixel and its depth, so it stands still until the
+    // surface moves, as real speckle does. The difference of two uniform numbers has a variance of
+    // 1/6.
+    const std::uint64_t bits = hash_pair(hash_pair(scene_.seed, laser * pixels_.size() + index),
+                                         std::bit_cast<std::uint32_t>(depth_m));
     const float speckle = (unit_float(bits) - unit_float(bits << 24U)) * std::sqrt(6.0F);
-    laser *= std::max(0.0F, 1 + static_cast<float>(scene_.laser.speckle) * speckle);
+    const float gain =
+        std::max(0.0F, 1 + static_cast<float>(scene_.lasers[laser].speckle) * speckle);
+    stored += lasers[laser] * gain * snapshot_->lasers()[laser].response;
   }
-  Eigen::Map<Rgb>(pixels_.data() + 3 * index) = room + laser * snapshot_->laser_response();
 }
 
 }  // namespace rangeline::sim

@@ -23,19 +23,23 @@ class TiledRenderer {
   [[nodiscard]] const std::vector<float>& pixels() const { return pixels_; }
 
  private:
+  /// An interval of Beam::slope() for each laser.
+  using FanSlopes = std::array<Interval, Laser::most>;
   struct Tile {
     Region region;
     /// The inward normals of the four planes that bound the tile's viewing frustum.
     std::array<Vec, 4> frustum_normals;
     /// The bounding box of the surface points that the tile shows.
     Eigen::AlignedBox3f surface_bounds;
-    /// The range of Beam::slope() over the tile's surface points that are in the beam.
-    Interval beam_slopes;
+    /// The range of Beam::slope() over the tile's surface points that are in each laser's beam.
+    FanSlopes beam_slopes;
 
     /// Frustum culling: whether the solid may come within `margin_m` of the tile's frustum.
     [[nodiscard]] bool may_show(const Solid& solid, float margin_m = 0) const;
     /// Whether the solid may be near enough to the tile's surfaces for ambient occlusion.
     [[nodiscard]] bool may_be_occluded_by(const Solid& solid) const;
+    /// Whether a solid whose laser shadows cover these slopes may cast one into the tile.
+    [[nodiscard]] bool may_be_shadowed(const FanSlopes& shadows) const;
   };
   /// The solids that are left for a tile after culling, as indices into the snapshot's solids.
   struct TileSolids {
@@ -57,8 +61,8 @@ class TiledRenderer {
   void supersample(Tile& tile, const TileSolids& tile_solids, std::span<const Pixel> pixels);
   /// Shades the packet's rays into `samples_`, and extends the tile's `beam_slopes`.
   void shade(Tile& tile, const TileSolids& tile_solids, const RayPacket& packet);
-  /// Applies speckle to the laser's light, adds the room's light, and stores the pixel.
-  void store(Pixel pixel, const Rgb& room, float laser, float depth_m);
+  /// Applies speckle to each laser's light, adds the room's light, and stores the pixel.
+  void store(Pixel pixel, const Rgb& room, const LaserAmounts& lasers, float depth_m);
 
   const Scene& scene_;
   const CameraRays& rays_;

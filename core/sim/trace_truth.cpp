@@ -29,19 +29,23 @@ constexpr float view_ray_end = 0.9995F;
 
 class StripeTracer {
  public:
-  StripeTracer(const Scene& scene, const CameraRays& rays, double time_s)
-      : scene_(scene), rays_(rays), snapshot_(scene, time_s), all_solids_(scene.bodies.size()) {
+  StripeTracer(const Scene& scene, const CameraRays& rays, double time_s, std::size_t laser_index)
+      : scene_(scene),
+        rays_(rays),
+        snapshot_(scene, time_s),
+        laser_index_(static_cast<int>(laser_index)),
+        all_solids_(scene.bodies.size()) {
     std::iota(all_solids_.begin(), all_solids_.end(), 0);
-    const Vec& normal = snapshot_.beam().normal();
+    const Vec& normal = laser().beam.normal();
     across_ = std::abs(normal.y()) >= std::abs(normal.x()) ? 1 : 0;
   }
 
   /// Returns the point at which the laser's ray at this fan angle lands, or nothing if the camera
   /// does not see that point.
   [[nodiscard]] std::optional<TruePoint> trace_ray(double angle_rad) const {
-    const Beam& beam = snapshot_.beam();
+    const Beam& beam = laser().beam;
     const Vec direction = beam.direction(static_cast<float>(angle_rad));
-    const RayHit hit = snapshot_.first_hit(beam.origin(), direction, snapshot_.touched_by_beam());
+    const RayHit hit = snapshot_.first_hit(beam.origin(), direction, laser().touched_solids);
     if (hit.solid < 0) return std::nullopt;
     const Vec point = beam.origin() + hit.t * direction;
     if (point.z() <= 0) return std::nullopt;
@@ -84,6 +88,8 @@ class StripeTracer {
   }
 
  private:
+  [[nodiscard]] const PlacedLaser& laser() const { return snapshot_.lasers()[laser_index_]; }
+
   [[nodiscard]] Vec ray_at(const Eigen::Vector2d& pixel) const {
     return rays_.through(static_cast<float>(pixel.x()), static_cast<float>(pixel.y()));
   }
@@ -92,8 +98,7 @@ class StripeTracer {
   /// and on the same solid as its centre, and its contrast is well above the noise.
   [[nodiscard]] bool is_detectable(const Eigen::Vector2d& pixel, const Vec& point,
                                    int solid) const {
-    const double sigma_px =
-        snapshot_.beam().sigma_m(point.norm()) * scene_.rig.lens->fy_px / point.z();
+    const double sigma_px = laser().beam.sigma_m(point.norm()) * scene_.rig.lens->fy_px / point.z();
     const Size size = *scene_.rig.image_size;
     for (const double side : {-1, 1}) {
       const Eigen::Vector2d flank =
@@ -111,7 +116,7 @@ class StripeTracer {
     // The lens's blur and the pixel's own size lower the stripe's peak by this factor.
     const auto peak_factor =
         static_cast<float>(sigma_px / std::hypot(sigma_px, scene_.sensor.blur_px, 0.5));
-    Rgb lit = sample.room + peak_factor * sample.laser * snapshot_.laser_response();
+    Rgb lit = sample.room + peak_factor * sample.lasers[laser_index_] * laser().response;
     if (scene_.sensor.mono) {
       sample.room.fill(sample.room.mean());
       lit.fill(lit.mean());
@@ -149,16 +154,18 @@ class StripeTracer {
   const Scene& scene_;
   const CameraRays& rays_;
   SceneSnapshot snapshot_;
+  int laser_index_;
   std::vector<int> all_solids_;
   int across_;  ///< The axis that runs across the stripe: 0 for u, 1 for v.
 };
 
 }  // namespace
 
-Truth trace_truth(const Scene& scene, const CameraRays& rays, double time_s) {
-  if (scene.laser.power <= 0) return {};
-  const StripeTracer tracer(scene, rays, time_s);
-  if (scene.rig.settings.shape == Shape::line) return {tracer.sweep()};
+Truth trace_truth(const Scene& scene, const CameraRays& rays, double time_s, std::size_t laser) {
+  const Shape shape = scene.rig.of_laser(laser).settings.shape;
+  if (scene.lasers.at(laser).power <= 0) return {};
+  const StripeTracer tracer(scene, rays, time_s, laser);
+  if (shape == Shape::line) return {tracer.sweep()};
   const auto dot = tracer.trace_ray(0);
   return dot ? Truth{{*dot}} : Truth{};
 }

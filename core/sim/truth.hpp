@@ -21,8 +21,8 @@ struct TruePoint {
   [[nodiscard]] double range_m() const { return position_m.norm(); }
 };
 
-/// The ground truth of one frame. A stripe has about four points to a pixel, in order along the
-/// stripe, and a pointer has a single point.
+/// The ground truth of one laser in one frame. A stripe has about four points to a pixel, in order
+/// along the stripe, and a pointer has a single point.
 struct Truth {
   std::vector<TruePoint> points;
 
@@ -33,7 +33,8 @@ struct Truth {
   [[nodiscard]] std::optional<TruePoint> closest_to(const Eigen::Vector2d& pixel) const;
 };
 
-/// Traces the laser's own rays, so the truth is independent of the rendered picture.
-Truth trace_truth(const Scene& scene, const CameraRays& rays, double time_s);
+/// Traces the laser's own rays, so the truth is independent of the rendered picture and of the
+/// other lasers.
+Truth trace_truth(const Scene& scene, const CameraRays& rays, double time_s, std::size_t laser);
 
 }  // namespace rangeline::sim

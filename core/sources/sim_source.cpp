@@ -100,8 +100,9 @@ class SimSource : public FrameSource {
     const bool switched = !std::holds_alternative<std::monostate>(strobe_.wire);
     const bool on = !switched || switched_on_;
     const sim::FrameConditions requested{
-        static_cast<double>(exposure_.steps) / SimExposure::default_steps, on,
-        !delay_line_.empty() && delay_line_.back().laser_on != on};
+        static_cast<double>(exposure_.steps) / SimExposure::default_steps,
+        on ? sim::all_lasers : sim::no_lasers,
+        delay_line_.empty() ? std::nullopt : std::optional(delay_line_.back().lasers_on)};
     // Pass the requested state through a delay line as long as the sensor's lag.
     delay_line_.resize(sensor.lag_frames + 1, requested);
     sim::FrameConditions take = delay_line_.front();
@@ -109,8 +110,8 @@ class SimSource : public FrameSource {
     if (strobe_.blinks && !switched) {
       // The laser blinks by itself. For a rolling shutter, it stays on and off for two frames each.
       const int hold_frames = sensor.rows_before_switch > 0 ? 2 : 1;
-      take.laser_on = position_ / hold_frames % 2 == 0;
-      take.just_switched = position_ % hold_frames == 0;
+      take.lasers_on = position_ / hold_frames % 2 == 0 ? sim::all_lasers : sim::no_lasers;
+      take.lasers_on_before = position_ % hold_frames == 0 ? ~take.lasers_on : take.lasers_on;
     }
     return take;
   }

@@ -16,7 +16,7 @@ sim::Scene bench_with(double height_m, double pitch_deg) {
   sim::Scene scene = sim::empty_scene(sim::demo_rig({960, 540}));
   sim::mount_camera(scene, {.height_m = 0.3, .roll_deg = 2, .pitch_deg = pitch_deg});
   scene.rig.laser_plane = sim::converging_plane({0, -0.15}, 0.33);
-  scene.laser = {.power = 0.9, .width_m = 0.0008};
+  scene.lasers[0] = {.power = 0.9, .width_m = 0.0008};
   sim::add_box(scene, {0, 0, -0.2}, {4, 4, 0.2}, sim::plain({0.3F, 0.36F, 0.34F}));
   if (height_m > 0)
     sim::add_box(scene, {0.1, 0, 0}, {0.6, 0.05, height_m}, sim::plain({0.6F, 0.6F, 0.6F}));

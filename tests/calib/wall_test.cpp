@@ -137,7 +137,7 @@ TEST(Guide, SaysWhenThereIsNothingToCapture) {
   guide.wait();
   EXPECT_TRUE(mentions(guide.state().problem, {"no picture"}));
   sim::Scene dark = sim::wall_scene(1, sim::demo_rig(small_size));
-  dark.laser.power = 0;
+  dark.lasers[0].power = 0;
   guide.see(sim::Simulator(dark).render(0));
   guide.capture(1);
   guide.wait();

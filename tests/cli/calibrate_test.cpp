@@ -44,7 +44,7 @@ TEST_F(CalibrateCommand, WallPicturesAndAKnownLensGiveThePlaneAndTheColour) {
   for (const auto& [name, distance_m] :
        {std::pair("a=b.png", 0.4), {"80cm.png", 0.8}, {"1.6m.png", 1.6}}) {
     sim::Scene scene = sim::wall_scene(distance_m, truth);
-    scene.laser.hue_deg = 120;
+    scene.lasers[0].hue_deg = 120;
     write_png(sim::Simulator(scene).render(0), folder / name);
   }
   const Outcome outcome =
@@ -75,7 +75,7 @@ TEST_F(CalibrateCommand, ColourFringesAreNotTakenForALaser) {
   const auto poses = sim::good_board_poses({}, truth);
   for (std::size_t i = 0; i < 7; ++i) {
     sim::Scene scene = sim::board_scene({}, poses.at(i), truth);
-    scene.laser.power = 0;
+    scene.lasers[0].power = 0;
     scene.lighting.level = 3;
     const Frame plain = sim::Simulator(scene).render(0);
     // Imitate chromatic aberration: blue spills from the white squares into the black ones.

@@ -53,7 +53,7 @@ TEST(Background, ToleratesAChangeOfLightAndReportsAChangeOfScene) {
   const auto clutter = [](std::uint64_t seed, double light, double power) {
     sim::Scene scene = sim::make_scene("clutter", {640, 360}, seed);
     scene.lighting.level = light;
-    scene.laser.power *= power;
+    scene.lasers[0].power *= power;
     return sim::Simulator(scene).render(0);
   };
   const auto points = [](const Scan& scan) {

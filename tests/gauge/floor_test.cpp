@@ -96,7 +96,7 @@ RenderedScene surface_at(double level_m, double pitch_deg, double laser_below_m)
   sim::mount_camera(scene, {.height_m = 0.3, .pitch_deg = pitch_deg});
   scene.rig.laser_plane =
       sim::converging_plane({0, laser_below_m}, 0.3 / std::sin(pitch_deg * sim::rad_per_deg));
-  scene.laser = {.power = 2, .width_m = 0.0015};
+  scene.lasers[0] = {.power = 2, .width_m = 0.0015};
   sim::add_box(scene, {0, 0, level_m - 0.2}, {4, 4, 0.2}, sim::plain({0.4F, 0.4F, 0.4F}));
   RenderedScene view(scene);
   EXPECT_GT(std::ranges::count(view.scan().points, Status::ok, &Point::status), 500);

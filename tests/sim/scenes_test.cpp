@@ -14,22 +14,24 @@ TEST(Scenes, EachHasAValidRigAndAStripeOnItsPlane) {
   for (const auto& [name, summary] : scene_names()) {
     const Simulator simulator(make_scene(name, {640, 360}));
     EXPECT_NO_THROW(check_rig(simulator.rig())) << name;
-    const Truth truth = simulator.truth(0);
-    const auto graded = std::ranges::count(truth.points, true, &TruePoint::graded);
-    if (name == "laser-off" || name == "pointer") {
-      EXPECT_EQ(graded, name == "pointer" ? 1 : 0);
-    } else if (name == "glare") {
-      EXPECT_LT(graded, 1000) << "the glare is meant to drown the stripe";
-      EXPECT_GT(truth.points.size(), 2000U);
-    } else {
-      EXPECT_GT(graded, 700) << name;
+    for (std::size_t laser = 0; laser < simulator.rig().laser_count(); ++laser) {
+      const Truth truth = simulator.truth(0, laser);
+      const auto graded = std::ranges::count(truth.points, true, &TruePoint::graded);
+      if (name == "laser-off" || name == "pointer") {
+        EXPECT_EQ(graded, name == "pointer" ? 1 : 0);
+      } else if (name == "glare") {
+        EXPECT_LT(graded, 1000) << "the glare is meant to drown the stripe";
+        EXPECT_GT(truth.points.size(), 2000U);
+      } else {
+        EXPECT_GT(graded, 700) << name;
+      }
+      const LaserPlane plane = *simulator.rig().of_laser(laser).laser_plane;
+      const auto is_off_plane = [&](const TruePoint& point) {
+        return std::abs(Eigen::Vector3d(plane.normal.data()).dot(point.position_m) -
+                        plane.distance_m) > 1e-5;
+      };
+      EXPECT_TRUE(std::ranges::none_of(truth.points, is_off_plane)) << name;
     }
-    const LaserPlane& plane = *simulator.rig().laser_plane;
-    const auto is_off_plane = [&](const TruePoint& point) {
-      return std::abs(Eigen::Vector3d(plane.normal.data()).dot(point.position_m) -
-                      plane.distance_m) > 1e-5;
-    };
-    EXPECT_TRUE(std::ranges::none_of(truth.points, is_off_plane)) << name;
   }
 }
 

@@ -35,7 +35,7 @@ Scene clean_wall(double distance_m, const Rig& rig) {
   scene.bodies[0].texture = [](float, float) { return Rgb::Constant(0.6F); };
   scene.lighting.level = 0;
   scene.sensor.noise = 0;
-  scene.laser = {.power = 1.2, .speckle = 0};
+  scene.lasers[0] = {.power = 1.2, .speckle = 0};
   return scene;
 }
 
@@ -95,7 +95,7 @@ TEST(Simulator, LaserFallsOffWithTheSquareOfTheRange) {
 
 TEST(Simulator, StrongCoreClipsToWhiteBetweenRedFlanks) {
   Scene scene = clean_wall(1, demo_rig({320, 180}));
-  scene.laser = {.power = 60, .width_px = 6};
+  scene.lasers[0] = {.power = 60, .width_px = 6};
   Simulator simulator(scene);
   const Frame frame = simulator.render(0, PixelFormat::rgb);
   const int core =
@@ -155,7 +155,7 @@ TEST(Simulator, SeedChangesTheScene) {
 TEST(Simulator, EveryFormatHoldsTheSameColourAtAnOddPaddedSize) {
   constexpr Size odd{7, 5};
   Scene scene = clean_wall(1, demo_rig(odd));
-  scene.laser.power = 0;
+  scene.lasers[0].power = 0;
   scene.bodies[0].texture = [](float, float) { return Rgb(1, 0, 0); };
   scene.bodies[0].emission = 1;
   Simulator simulator(scene);

@@ -103,7 +103,7 @@ TEST(Nav2, AnObstacleThatHasGoneIsClearedAndLeavesNoDrop) {
 // `blind` means that too little of the stripe is seen to say that the way is free.
 TEST(Nav2, ADeadLaserIsBlind) {
   sim::Scene scene = sim::make_scene("floor", nav2_size);
-  scene.laser.power = 0;
+  scene.lasers[0].power = 0;
   drive(scene, {Eigen::Isometry3d::Identity()},
         [](const Eigen::Isometry3d&, const ros::CostmapClouds& clouds) {
           EXPECT_TRUE(clouds.blind);

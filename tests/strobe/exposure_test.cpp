@@ -65,7 +65,7 @@ TEST(Exposure, CentresAreNearlyAsAccurateAsAtTheBestFixedExposure) {
 TEST(Exposure, FollowsATenfoldChangeEitherWayAndSearchesForALostStripe) {
   const auto wall = [](double distance_m, double light) {
     sim::Scene scene = sim::wall_scene(distance_m, sim::demo_rig(exposure_size));
-    scene.laser.power *= light;
+    scene.lasers[0].power *= light;
     scene.lighting.level *= light;
     return sim::Simulator(scene);
   };
@@ -95,7 +95,7 @@ TEST(Exposure, FollowsATenfoldChangeEitherWayAndSearchesForALostStripe) {
 TEST(Exposure, OnACameraKeepsTheFrameRateRaisesGainLastAndRestoresTheControls) {
   FakeCamera kernel({.modes = {{"yuyv", exposure_size, 60}}});
   sim::Scene dim = sim::wall_scene(1, sim::demo_rig(exposure_size));
-  dim.laser.power *= 0.02;
+  dim.lasers[0].power *= 0.02;
   dim.lighting.level = 0.02;
   sim::Simulator simulator(dim);
   Ranger ranger(simulator.rig());

@@ -31,7 +31,8 @@ class StrobeFrames {
   Frame frame(char kind, std::int64_t number) {
     return simulator_.render(
         number, FrameLayout::packed(PixelFormat::yuyv, strobe_size), {},
-        {.laser_on = kind == 'L' || kind == 'B', .just_switched = kind == 'U' || kind == 'B'});
+        {.lasers_on = kind == 'L' || kind == 'B' ? sim::all_lasers : sim::no_lasers,
+         .lasers_on_before = kind == 'L' || kind == 'U' ? sim::all_lasers : sim::no_lasers});
   }
 
   /// Feeds a Pairer one frame for each letter, where '-' is a dropped frame. Returns the shots as
@@ -125,9 +126,10 @@ TEST(Strobe, RangesWhileMovingWithoutFalsePointsEvenInMono) {
     sim::Simulator simulator(sim::make_scene("drive", {640, 360}, 7));
     const FrameLayout layout = FrameLayout::packed(format, {640, 360});
     Ranger ranger(simulator.rig());
-    const Frame dark = simulator.render(21, layout, {}, {.exposure = 1.07, .laser_on = false});
+    const Frame dark =
+        simulator.render(21, layout, {}, {.exposure = 1.07, .lasers_on = sim::no_lasers});
     const Scan unlit =
-        ranger.measure({simulator.render(20, layout, {}, {.laser_on = false}), dark});
+        ranger.measure({simulator.render(20, layout, {}, {.lasers_on = sim::no_lasers}), dark});
     EXPECT_EQ(std::ranges::count(unlit.points, Status::no_laser, &Point::status), 640);
     Grade grade;
     grade.add(ranger.measure({simulator.render(20, layout), dark}), simulator.truth(20));

@@ -50,8 +50,8 @@ Race::Race(const Case& which, const std::string& device_choice)
   for (int i = 0; i < frame_count; ++i) {
     Shot& shot = shots_.emplace_back(simulator_.render(i * frames_apart, rendered, ranger_.pool()));
     if (which.kind == Case::Kind::strobed)
-      shot.dark =
-          simulator_.render(i * frames_apart + 1, rendered, ranger_.pool(), {.laser_on = false});
+      shot.dark = simulator_.render(i * frames_apart + 1, rendered, ranger_.pool(),
+                                    {.lasers_on = sim::no_lasers});
     if (which.kind == Case::Kind::jpeg) {
       jpegs_.push_back(webcam_jpeg(as_mat(shot.lit)));
       shot.lit = decode(i);
