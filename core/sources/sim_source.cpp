@@ -70,7 +70,8 @@ class SimSource : public FrameSource {
     info_ = {.kind = SourceKind::simulator,
              .name = std::string(name),
              .mode = mode_text(*scene.rig.image_size, name_of(format_), scene.frames_per_s),
-             .frames_per_s = scene.frames_per_s};
+             .frames_per_s = scene.frames_per_s,
+             .has_poses = options.with_true_poses};
     if (!options.endless) {
       info_.frame_count = std::max(1LL, std::llround(scene.duration_s * scene.frames_per_s));
     }
@@ -80,8 +81,11 @@ class SimSource : public FrameSource {
     if (stopped_ || (info_.frame_count && position_ >= *info_.frame_count)) return std::nullopt;
     ++rendered_;
     const sim::FrameConditions take = next_take();
-    return simulator_.render(
-        position_++, FrameLayout::packed(format_, *simulator_.rig().image_size), pool_, take);
+    Frame frame = simulator_.render(
+        position_, FrameLayout::packed(format_, *simulator_.rig().image_size), pool_, take);
+    if (info_.has_poses) frame.stamp.pose = simulator_.pose(position_);
+    ++position_;
+    return frame;
   }
 
   void switch_simulated_laser(bool on) override { switched_on_ = on; }
