@@ -70,7 +70,8 @@ class SimSource : public FrameSource {
     info_ = {.kind = SourceKind::simulator,
              .name = std::string(name),
              .mode = mode_text(*scene.rig.image_size, name_of(format_), scene.frames_per_s),
-             .frames_per_s = scene.frames_per_s};
+             .frames_per_s = scene.frames_per_s,
+             .has_poses = options.with_true_poses};
     if (!options.endless) {
       info_.frame_count = std::max(1LL, std::llround(scene.duration_s * scene.frames_per_s));
     }
@@ -80,8 +81,11 @@ class SimSource : public FrameSource {
     if (stopped_ || (info_.frame_count && position_ >= *info_.frame_count)) return std::nullopt;
     ++rendered_;
     const sim::FrameConditions take = next_take();
-    return simulator_.render(
-        position_++, FrameLayout::packed(format_, *simulator_.rig().image_size), pool_, take);
+    Frame frame = simulator_.render(
+        position_, FrameLayout::packed(format_, *simulator_.rig().image_size), pool_, take);
+    if (info_.has_poses) frame.stamp.pose = simulator_.pose(position_);
+    ++position_;
+    return frame;
   }
 
   void switch_simulated_laser(bool on) override { switched_on_ = on; }
@@ -100,8 +104,9 @@ class SimSource : public FrameSource {
     const bool switched = !std::holds_alternative<std::monostate>(strobe_.wire);
     const bool on = !switched || switched_on_;
     const sim::FrameConditions requested{
-        static_cast<double>(exposure_.steps) / SimExposure::default_steps, on,
-        !delay_line_.empty() && delay_line_.back().laser_on != on};
+        static_cast<double>(exposure_.steps) / SimExposure::default_steps,
+        on ? sim::all_lasers : sim::no_lasers,
+        delay_line_.empty() ? std::nullopt : std::optional(delay_line_.back().lasers_on)};
     // Pass the requested state through a delay line as long as the sensor's lag.
     delay_line_.resize(sensor.lag_frames + 1, requested);
     sim::FrameConditions take = delay_line_.front();
@@ -109,8 +114,8 @@ class SimSource : public FrameSource {
     if (strobe_.blinks && !switched) {
       // The laser blinks by itself. For a rolling shutter, it stays on and off for two frames each.
       const int hold_frames = sensor.rows_before_switch > 0 ? 2 : 1;
-      take.laser_on = position_ / hold_frames % 2 == 0;
-      take.just_switched = position_ % hold_frames == 0;
+      take.lasers_on = position_ / hold_frames % 2 == 0 ? sim::all_lasers : sim::no_lasers;
+      take.lasers_on_before = position_ % hold_frames == 0 ? ~take.lasers_on : take.lasers_on;
     }
     return take;
   }
