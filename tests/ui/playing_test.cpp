@@ -76,6 +76,14 @@ TEST_F(Live, TheOverlayBelongsToThePictureUnderIt) {
   }
 }
 
+TEST_F(Live, TheReadoutsShowTheFrameThatIsOnTheScreen) {
+  EXPECT_TRUE(shows([&](const Result& result) {
+    const std::int64_t last = result.scan.stamp.sequence;
+    EXPECT_EQ(session->reading().stamp.sequence, last);
+    return last > 50;
+  }));
+}
+
 TEST_F(Live, ALostCameraShowsNoOldRangeAndComesBack) {
   ASSERT_TRUE(shows(sees_stripe));
   script.unplugged = true;

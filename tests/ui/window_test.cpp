@@ -161,6 +161,32 @@ TEST_F(RealWindow, DrawsEveryTabAndViewAndFinishesItsFilesOnSigterm) {
   EXPECT_EQ(std::ranges::count(content_of(folder / "ranges.jsonl"), '\n'), 9);
 }
 
+TEST_F(RealWindow, DrawsEveryTabWithTwoLasersAndPosesAndSelectsALaserByAClick) {
+  view({"sim:floor-and-level", "--size", "320x180", "--frames", "9", "--poses", "sim",
+        "--coordinates", "fixed", "--guard", "0.5"});
+  ASSERT_TRUE(has_title("sim:floor-and-level (frame 8)"));
+  for (int i = 1; i <= 6; ++i) {
+    desktop.xdotool(fmt::format("key F{} Left", i));
+    ASSERT_TRUE(has_title(fmt::format("sim:floor-and-level (frame {})", 8 - i)));
+  }
+  // The large readouts have the selected laser's colour. The second laser's is this yellow.
+  const auto readouts_are_yellow = [&] {
+    const auto rows = desktop.screenshot();
+    return std::ranges::count(std::span(rows[115]).subspan(940), Desktop::Rgb{255, 214, 40}) > 0;
+  };
+  EXPECT_FALSE(readouts_are_yellow());
+  desktop.xdotool("mousemove 1180 62 click 1");
+  EXPECT_TRUE(eventually(readouts_are_yellow));
+  desktop.xdotool("key z ctrl+s");
+  ASSERT_TRUE(eventually([&] {
+    desktop.xdotool("key Return");
+    return std::filesystem::exists(folder / "rig.yaml");
+  }));
+  const Rig saved = load_rig(folder / "rig.yaml");
+  EXPECT_FALSE(saved.lasers.at(0).zero);
+  EXPECT_TRUE(saved.lasers.at(1).zero);
+}
+
 TEST_F(RealWindow, ABadSourceIsAnErrorNotAnEmptyWindow) {
   const Outcome outcome =
       Process(desktop.command(folder.path(), {rangeline_program, "view", "missing.mp4"})).wait();

@@ -12,7 +12,6 @@
 #include "core/gauge/scan_queries.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/media/picture.hpp"
-#include "core/rig/turns.hpp"
 #include "core/settings/setting_table.hpp"
 #include "core/settings/tool_text.hpp"
 #include "core/sinks/sinks.hpp"
@@ -107,18 +106,19 @@ void tune_automatically(Session& session) {
       [&session, shot = session.shown()->result().shot, lasers = lasers_to_tune(session),
        setup = Setup{session.rig(), session.background()},
        device = session.device()]() -> Tasks::Completion {
-        std::vector<Tuning> tunings;
-        for (const std::size_t laser : lasers) {
-          const Shot own = shot_of_laser(shot, setup.rig, laser);
-          tunings.push_back(tune({&own, 1}, setup.rig.of_laser(laser), setup.background, device));
-        }
-        return [&session, lasers, tunings, before = setup.rig] {
+        return [&session, lasers, before = setup.rig,
+                outcomes = tune_lasers({&shot, 1}, setup.rig, setup.background, device)] {
           Rig rig = session.rig();
           require_same_lasers(rig, before);
-          for (std::size_t i = 0; i < lasers.size(); ++i) {
-            set_laser_settings(rig, lasers[i], tunings[i].settings);
-            session.notify((session.has_several_lasers() ? rig.lasers[lasers[i]].name + ": " : "") +
-                           tunings[i].summary);
+          for (const std::size_t laser : lasers) {
+            const std::string name =
+                session.has_several_lasers() ? rig.lasers[laser].name + ": " : "";
+            if (const auto& tuning = outcomes.at(laser).tuning) {
+              set_laser_settings(rig, laser, tuning->settings);
+              session.notify(name + tuning->summary);
+            } else {
+              session.notices.post(Severity::error, name + outcomes.at(laser).failure);
+            }
           }
           session.apply(rig);
         };

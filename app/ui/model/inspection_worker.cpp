@@ -132,44 +132,27 @@ void InspectionWorker::find_hint(Inspection& inspection) {
   for (std::size_t i = 0; i < lasers.size() && !inspection.hint; ++i) {
     const std::size_t laser = (inspection.request.laser + i) % lasers.size();
     inspection.hint_laser = laser;
-    inspection.hint = explain_missing_stripe(
-        lasers[laser].scan, lasers[laser].setup->rig,
-        [&](const Rig& trial) { return scan_with_trial_rig(inspection, laser, trial); });
+    inspection.hint = explain_missing_stripe(lasers[laser].scan, lasers[laser].setup->rig,
+                                             trial_measure_of(inspection, laser));
   }
 }
 
-/// Ranges one laser's frame again with `trial`, which is a rig of one laser. The other lasers'
-/// stripes are left out, because finding one of those does not show that a setting hides this one.
-Scan InspectionWorker::scan_with_trial_rig(const Inspection& inspection, std::size_t laser,
-                                           const Rig& trial) {
+/// Returns a function that ranges the inspected shot again, with other settings for one laser.
+MeasureWithRig InspectionWorker::trial_measure_of(const Inspection& inspection, std::size_t laser) {
   const Result& result = inspection.result();
-  const Result& own = inspection.by_laser->at(laser);
-  const bool is_alone = inspection.by_laser->size() == 1 || !result.shot.turns.empty();
-  if (!is_alone && trial.laser_plane == own.setup->rig.laser_plane) {
-    Rig whole = result.setup->rig;
-    set_laser_settings(whole, laser, trial.settings);
-    inspector_->look_at(result.shot, whole, result.setup->background, laser);
-    return inspector_->scan();
+  if (inspection.by_laser->size() == 1 || !result.shot.turns.empty()) {
+    return [this, &own = inspection.by_laser->at(laser)](const Rig& rig) {
+      inspector_->look_at(own.shot, rig, own.setup->background);
+      return inspector_->scan();
+    };
   }
-  inspector_->look_at(own.shot, trial, result.setup->background);
-  Scan scan = inspector_->scan();
-  if (is_alone) return scan;
-  // This trial has no plane to tell the stripes apart by, so the others' points are removed.
-  Scan others{.lines = scan.lines};
-  for (Point point : result.scan.points) {
-    point.status = Status::ok;
-    if (point.laser != laser && !std::isnan(point.u_px)) others.points.push_back(point);
-  }
-  const std::vector<Point> remaining = points_missing_from(others, scan);
-  auto next = remaining.begin();
-  for (Point& point : scan.points) {
-    if (next != remaining.end() && point.u_px == next->u_px && point.v_px == next->v_px) {
-      ++next;
-    } else {
-      point = {};
-    }
-  }
-  return scan;
+  return measure_among_lasers(result.scan, result.setup->rig, laser,
+                              [this, &result](const Rig& rig) {
+                                if (!ranger_) ranger_.emplace(rig, device_);
+                                ranger_->configure(rig);
+                                ranger_->set_background(result.setup->background);
+                                return ranger_->measure(result.shot);
+                              });
 }
 
 }  // namespace rangeline::ui

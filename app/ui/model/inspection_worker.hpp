@@ -11,9 +11,11 @@
 
 #include "app/ui/model/focus.hpp"
 #include "app/ui/model/notices.hpp"
+#include "core/engine/hints.hpp"
 #include "core/engine/inspector.hpp"
 #include "core/interfaces/sink.hpp"
 #include "core/rig/laser_splitter.hpp"
+#include "rangeline/ranger.hpp"
 
 namespace rangeline::ui {
 
@@ -94,12 +96,14 @@ class InspectionWorker {
   void run(const std::stop_token& stop);
   void inspect(Inspection& inspection, const InspectionRequest& request);
   void find_hint(Inspection& inspection);
-  Scan scan_with_trial_rig(const Inspection& inspection, std::size_t laser, const Rig& trial);
+  MeasureWithRig trial_measure_of(const Inspection& inspection, std::size_t laser);
 
   std::string device_;
   Wake wake_;
-  std::optional<Inspector> inspector_;  ///< Created and used only on the worker's thread.
-  LaserSplitter splitter_;              ///< Used only on the worker's thread.
+  // These three are created and used only on the worker's thread.
+  std::optional<Inspector> inspector_;
+  std::optional<Ranger> ranger_;  ///< For the hint's trials, if several lasers are on together.
+  LaserSplitter splitter_;
   /// When the stage times and the hint are next to be refreshed.
   std::chrono::steady_clock::time_point next_diagnostics_;
 

@@ -75,6 +75,11 @@ void Player::seek(std::int64_t position) {
   if (!source_.live) request_frame(position);
 }
 
+void Player::read_again() {
+  const std::scoped_lock lock(mutex_);
+  if (!source_.live) request_frame(target_);
+}
+
 void Player::step(std::int64_t frames) {
   set_playing(false);
   const std::scoped_lock lock(mutex_);

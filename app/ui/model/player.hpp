@@ -57,6 +57,8 @@ class Player {
   void set_looping(bool looping);
   void set_speed(double speed);
   void seek(std::int64_t position);
+  /// Reads the present frame from the source again. A live source ignores it.
+  void read_again();
   /// Pauses, and moves by a signed number of frames. A live source can only move to its next frame.
   void step(std::int64_t frames);
   /// Uses this set-up (a rig and a background) from the next frame on. While paused, the present

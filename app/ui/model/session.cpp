@@ -171,8 +171,8 @@ void Session::adjust(Rig rig) {
       [&] {
         check_rig(rig);
         check_rig(document_.unused_lasers().restored_to(rig));
+        send_rig_to_player(rig);
         document_.edit(rig);
-        send_setup_to_player();
       },
       Severity::warning);
 }
@@ -205,14 +205,23 @@ void Session::set_background(const std::optional<Frame>& background) {
   send_setup_to_player();
 }
 
-/// Gives the player the edited rig and background. From then on, a recording's own rig is ignored.
+/// Gives the player a rig and the background. From then on, a recording's own rig is ignored.
+/// Throws Error if the pipeline refuses the rig.
+void Session::send_rig_to_player(const Rig& rig) {
+  if (player_) {
+    const bool moves_differently = rig.motion != player_->pipeline().setup()->rig.motion;
+    player_->replace_setup(std::make_shared<const Setup>(Setup{rig, background_}));
+    // A frame gets its pose when it is read, so the present frame has to be read again.
+    if (moves_differently) player_->read_again();
+  }
+  followed_setup_ = nullptr;
+  if (view.reference_setup && laser_names_of(view.reference_setup->rig) != laser_names_of(rig))
+    view.reference_setup = nullptr;
+}
+
 void Session::send_setup_to_player() {
   followed_setup_ = nullptr;
-  if (view.reference_setup && laser_names_of(view.reference_setup->rig) != laser_names_of(rig()))
-    view.reference_setup = nullptr;
-  attempt([&] {
-    if (player_) player_->replace_setup(std::make_shared<const Setup>(Setup{rig(), background_}));
-  });
+  attempt([&] { send_rig_to_player(rig()); });
 }
 
 void Session::load(const std::optional<std::filesystem::path>& file,

@@ -159,6 +159,7 @@ class Session {
   [[nodiscard]] bool is_newest_current() const;
   void close_source();
   void treat_rig_as_users_own();
+  void send_rig_to_player(const Rig& rig);
   void send_setup_to_player();
   bool take_results();
   bool poll_source();

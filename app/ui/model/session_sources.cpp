@@ -116,7 +116,7 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig)
   // the old source must close first. Any other source keeps playing until the new one has opened.
   const bool needs_switch =
       !std::holds_alternative<std::monostate>(strobe_of(options.camera).wire) ||
-      (keeps_rig && has_switched_laser(rig()));
+      (keeps_rig && !rig().lasers.empty());
   if ((source_.kind == SourceKind::camera && is_camera_name(options.sources.at(0))) ||
       (source_.strobed && needs_switch))
     close_source();
@@ -133,6 +133,8 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig)
           if (keeps_rig)
             pipeline->replace_setup(std::make_shared<const Setup>(
                 Setup{rig(), keeps_background ? background_ : std::nullopt}));
+          close_source();
+          lacks_camera_ = false;
           // Closing the old source closed its output files too. Only ROS publishing is started
           // again.
           attempt([&] {

@@ -7,17 +7,20 @@
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"
+#include "core/settings/lighting.hpp"
 
 namespace rangeline::ui {
 namespace {
 
 /// Says why lasers cannot be added, renamed or removed. The text is empty if they can.
 std::string_view why_lasers_are_fixed(const Session& session) {
+  if (session.shown() == nullptr || session.shown()->result().shot.turns.empty()) return {};
   const SourceKind kind = session.source().kind;
-  const bool in_turn = session.shown() != nullptr && !session.shown()->result().shot.turns.empty();
-  return in_turn && (kind == SourceKind::simulator || kind == SourceKind::recording)
-             ? "This source shows the lasers in turn, and names each frame's laser itself."
-             : "";
+  if (kind == SourceKind::simulator || kind == SourceKind::recording)
+    return "This source shows the lasers in turn, and names each frame's laser itself.";
+  if (!strobe_of(session.camera()).order.empty())
+    return "The strobe's order names these lasers. Remove the order in the Source tab first.";
+  return {};
 }
 
 void draw_plane_row(const std::optional<LaserPlane>& plane, Unit unit) {

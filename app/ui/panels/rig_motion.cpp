@@ -89,24 +89,27 @@ void draw_motion(Session& session) {
 
 void draw_poses(Session& session) {
   heading("Poses");
-  enum Origin : std::size_t { standard, file, simulator };
+  enum Origin : std::size_t { automatic, off, file, simulator };
   const std::optional<std::string> poses = session.poses();
-  const std::size_t present = !poses ? standard : poses == "sim" ? simulator : file;
-  std::vector<std::string_view> origins{!poses && session.has_poses() ? "default" : "none",
-                                        "file…"};
+  const std::size_t present = !poses           ? automatic
+                              : poses == "off" ? off
+                              : poses == "sim" ? simulator
+                                               : file;
+  std::vector<std::string_view> origins{"auto", "off", "file…"};
   if (session.source().kind == SourceKind::simulator) origins.emplace_back("simulator");
   row("From",
-      "With a pose for each frame, the view from above and the guard remember earlier points. A "
-      "file is CSV or a TUM trajectory. By default, poses come from a recording, from odometry or "
-      "from the rig's motion, if there are any. A change starts the source again.\n--poses");
-  const auto chosen = segmented("poses", origins, present);
-  if (chosen == file) {
+      "With a pose for each frame, the view from above and the guard remember earlier points. Auto "
+      "takes the poses of a recording, of odometry or of the rig's motion, if there are any. A "
+      "file is CSV or a TUM trajectory. A change starts the source again.\n--poses");
+  if (const auto chosen = segmented("poses", origins, present); chosen == file) {
     session.view.dialog = Dialog::open_poses;
   } else if (chosen && chosen != present) {
-    session.use_poses(chosen == simulator ? std::optional<std::string>("sim") : std::nullopt);
+    session.use_poses(chosen == automatic
+                          ? std::nullopt
+                          : std::optional<std::string>(chosen == off ? "off" : "sim"));
   }
   if (present == file) value_row("File", *poses, *poses);
-  if (present == simulator) return;
+  if (present == off || present == simulator) return;
   Rig rig = session.rig();
   edit_clock_offset(session, rig.motion);
   if (rig != session.rig()) session.apply(rig);

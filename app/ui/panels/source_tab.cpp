@@ -141,16 +141,24 @@ class SourceTab final : public Tab {
         session_.attempt([&] { text = check(*typed); }, Severity::warning);
       ImGui::PopID();
     };
-    choose(
-        "Strobe",
-        "With a blinking laser, only the light that a lit frame adds to a dark one is ranged. "
-        "Choose external if the laser blinks by itself, or if a file's frames alternate.\n--strobe",
-        camera.strobe, std::array<std::string_view, 2>{"off", "external"}, "or serial:…, gpio:…",
-        checked_by<parse_strobe>);
+    std::vector<std::string_view> strobes{"off", "external"};
+    if (session_.has_several_lasers()) strobes.emplace_back("turns");
+    // If the camera has no strobe, lasers that have their own switches take turns.
+    const bool has_own_switches =
+        !camera.strobe && session_.source().strobed && session_.has_several_lasers();
+    if (has_own_switches) camera.strobe = "turns";
+    const CameraSettings shown = camera;
+    choose("Strobe",
+           "With a blinking laser, only the light that a lit frame adds to a dark one is ranged. "
+           "Choose external if the laser blinks by itself, or if a file's frames alternate. With "
+           "turns, several lasers are switched one after the other.\n--strobe",
+           camera.strobe, strobes, "or serial:…, gpio:…", checked_by<parse_strobe>);
     choose("Exposure", "Auto keeps the stripe bright but not clipped.\n--exposure", camera.exposure,
            std::array<std::string_view, 2>{"camera", "auto"}, "or milliseconds",
            checked_by<parse_exposure>);
-    if (camera != session_.camera()) session_.reopen_with(camera);
+    if (camera == shown) return;
+    if (camera.strobe == shown.strobe) camera.strobe = session_.camera().strobe;
+    session_.reopen_with(camera);
   }
 
   /// Draws the options for what a file does not state, or states wrongly, about its pictures.
