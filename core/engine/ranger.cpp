@@ -18,6 +18,19 @@
 
 namespace rangeline {
 
+namespace {
+
+void check_pose(const Stamp& stamp) {
+  constexpr double rounding_tolerance = 0.01;
+  if (!stamp.pose) return;
+  const double length = Eigen::Vector4d(stamp.pose->quaternion.data()).norm();
+  if (!(std::abs(length - 1) <= rounding_tolerance) ||
+      !Eigen::Vector3d(stamp.pose->position_m.data()).allFinite())
+    throw Error("a pose needs a finite position, and a quaternion of unit length");
+}
+
+}  // namespace
+
 struct Ranger::State {
   using ShotQueues = std::vector<std::unique_ptr<ShotQueue>>;
 
@@ -135,6 +148,8 @@ void Ranger::submit(const Shot& shot) {
   Shot paired = shot;
   if (origin && !paired.dark) paired.dark = origin->dark;
   if (origin && paired.turns.empty()) paired.turns = origin->turns;
+  check_pose(paired.lit.stamp);
+  for (const Turn& turn : paired.turns) check_pose(turn.frame.stamp);
   state.size_lock.check(state.rig_in_use->whole, shot.lit.size(), "the rig", "the source");
   state.busy.push_back({with_opencl([&] { return state.start(paired); }), shot.lit.stamp,
                         state.rig_in_use, origin ? std::optional(paired) : std::nullopt});

@@ -103,14 +103,41 @@ RigField::RigField(const RigField& parent, const YAML::Node& key, const YAML::No
       path_(key.is(value) ? parent.path_ : parent.path_ + key_ + ": "),
       line_(key.Mark().line + 1) {}
 
+bool RigField::is_format_2() const {
+  const auto version = find("rangeline_rig");
+  return version && version->number() == 2;
+}
+
+std::optional<RigField> RigField::find_format_2_section(std::string_view key) const {
+  auto section = find(key);
+  if (!section || is_format_2()) return section;
+  if (key == "lasers" && (find("laser_plane") || find("angular"))) return std::nullopt;
+  const auto has_known_key = [&](const RigField& map) {
+    return std::ranges::any_of(rig_keys(key),
+                               [&](auto known) { return map.find(known).has_value(); });
+  };
+  const bool is_ours = section->is_list() ? std::ranges::any_of(section->items(), has_known_key)
+                                          : has_known_key(*section);
+  return is_ours ? section : std::nullopt;
+}
+
 void RigField::check_keys() const {
   constexpr int max_warnings = 10;
   const std::vector<std::string_view> known = rig_keys(key_);
   const bool in_section = !path_.empty();
   std::vector<std::string_view> absent = known;
   std::erase_if(absent, [this](std::string_view key) { return find(key).has_value(); });
+  // `laser` is a setting, and a file of format 1 may have keys of its own that resemble format 2's.
+  std::erase_if(absent, [&](std::string_view key) {
+    return key == "lasers" || (key == "motion" && !is_format_2());
+  });
   int warnings = 0;
   for (const auto& [key, field] : entries()) {
+    if (!in_section && key == "lasers" && field.is_list() && !find_format_2_section(key)) {
+      warn_(field.place() +
+            "this is ignored. A list of lasers takes the place of laser_plane, and "
+            "needs 'rangeline_rig: 2'.");
+    }
     if (contains_key(known, key)) continue;
     if (const auto meant = intended_key(key, in_section, absent)) {
       field.fail(fmt::format("there is no such key. Did you mean '{}'?", *meant));

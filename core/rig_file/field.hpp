@@ -30,6 +30,9 @@ class RigField {
   void check_keys() const;
   /// Returns the value under a key, or nothing if the key is absent.
   [[nodiscard]] std::optional<RigField> find(std::string_view key) const;
+  /// Like find(), for the file's `lasers` and `motion`. In format 1 a user was free to keep notes
+  /// under those keys, so there they count only if they look like format 2's.
+  [[nodiscard]] std::optional<RigField> find_format_2_section(std::string_view key) const;
   /// Like find(), but an absent key is an Error.
   [[nodiscard]] RigField at(std::string_view key) const;
   /// Returns the keys and values of a map.
@@ -66,6 +69,7 @@ class RigField {
  private:
   /// An item of a list has no key. It is passed as both `key` and `value`, and inherits its key.
   RigField(const RigField& parent, const YAML::Node& key, const YAML::Node& value);
+  [[nodiscard]] bool is_format_2() const;
   /// Returns the start of a message, such as "rig.yaml, line 7: angular: fits: ".
   [[nodiscard]] std::string place() const;
 

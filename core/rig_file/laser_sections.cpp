@@ -63,7 +63,7 @@ std::string setting_text(const SettingSpec& spec, const RigField& field) {
 }
 
 void read_lasers(const RigField& file, Rig& rig) {
-  const auto list = file.find("lasers");
+  const auto list = file.find_format_2_section("lasers");
   if (!list) {
     const auto shared = file.find("detection");
     for (Laser& laser : rig.lasers)

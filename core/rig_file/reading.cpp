@@ -190,7 +190,8 @@ void read_geometry(const RigField& file, Rig& rig) {
   }
   const auto plane = file.find("laser_plane");
   const auto angular = file.find("angular");
-  if (plane || angular || file.find("lasers")) {  // Each replaces whichever the base rig has.
+  if (plane || angular ||
+      file.find_format_2_section("lasers")) {  // Each replaces whichever the base rig has.
     rig.lasers.clear();
     rig.laser_plane = plane ? std::optional(read_plane(*plane)) : std::nullopt;
     rig.angular = angular ? std::optional(read_angular(*angular)) : std::nullopt;
@@ -212,13 +213,13 @@ Rig overlay_rig_text(const std::string& text, std::string_view origin, const Rig
   read_geometry(file, rig);
   if (const auto section = file.find("detection")) read_detection(*section, rig.settings);
   read_lasers(file, rig);
-  if (const auto section = file.find("motion")) read_motion(*section, rig.motion);
+  if (const auto section = file.find_format_2_section("motion")) read_motion(*section, rig.motion);
   if (const auto section = file.find("camera")) read_camera(*section, rig.camera);
   // The base rig's zero reference for measuring is only valid for the geometry that it was set
   // with.
   if (!same_geometry(rig, base)) {
     rig.measuring.zero.reset();
-    if (!file.find("lasers")) {
+    if (!file.find_format_2_section("lasers")) {
       for (Laser& laser : rig.lasers) laser.zero.reset();
     }
   }

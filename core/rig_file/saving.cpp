@@ -51,6 +51,17 @@ void keep_unknown_keys(const YAML::Node& old, YAML::Node fresh, std::string_view
   }
 }
 
+/// Keeps what a user has written under `lasers` or `motion` in a file of format 1.
+void keep_notes_under_format_2_keys(const YAML::Node& old, YAML::Node fresh) {
+  const RigField file(old, "", {});
+  for (const char* key : {"lasers", "motion"}) {
+    if (!old[key] || file.find_format_2_section(key)) continue;
+    if (fresh["rangeline_rig"].as<int>() != 1)
+      throw Error(fmt::format("its key '{}' has another meaning in format 2. Rename it", key));
+    fresh[key] = old[key];
+  }
+}
+
 /// Keeps the camera's name. Also keeps the rectification and projection matrices that ROS's
 /// calibrator chose, unless the lens has changed.
 void keep_ros_keys(const YAML::Node& old, YAML::Node fresh) {
@@ -96,6 +107,7 @@ std::string update_rig_text(const std::string& old_text, std::string_view origin
   check_is_rig(old, origin);
   const YAML::Node fresh = parse_yaml(text, origin);
   keep_unknown_keys(old, fresh, "");
+  keep_notes_under_format_2_keys(old, fresh);
   keep_ros_keys(old, fresh);
   if (rig.lens) drop_sensor_window(fresh);
   std::string updated = rewrite_yaml(old_text, old, fresh);

@@ -94,6 +94,21 @@ std::string_view comment_of(std::string_view line) {
   return line.substr(line.find_last_not_of(' ', hash) + 1);
 }
 
+std::size_t first_line_of(const YAML::Node& map) { return map.begin()->first.Mark().line; }
+
+/// Whether a list can be edited item by item, as that of the lasers usually can. Each item must be
+/// a block map whose first entry, which shares its line with the dash, stays as it is.
+bool has_same_items(Lines file, const YAML::Node& old, const YAML::Node& wanted) {
+  const auto begins_alike = [&](const YAML::Node& item, const YAML::Node& wanted_item) {
+    if (!is_block_map(item) || !wanted_item.IsMap()) return false;
+    const YAML::Node value = wanted_item[item.begin()->first.Scalar()];
+    return trim(file[first_line_of(item)]).starts_with('-') && value &&
+           same_yaml(item.begin()->second, value);
+  };
+  return old.IsSequence() && wanted.IsSequence() &&
+         std::equal(old.begin(), old.end(), wanted.begin(), wanted.end(), begins_alike);
+}
+
 /// Returns the text that replaces the file's lines from `first` to just before `end`. Those lines
 /// hold the block map `old`, and the new text holds `wanted`. New keys go after the old ones.
 std::string rewrite_map(Lines file, std::size_t first, std::size_t end, const YAML::Node& old,
@@ -122,6 +137,14 @@ std::string rewrite_map(Lines file, std::size_t first, std::size_t end, const YA
       text += join_lines(file.subspan(start, done - start));
     } else if (is_block_map(entry.second) && value.mapped().IsMap() && value.mapped().size() > 0) {
       text += rewrite_map(file, start, done, entry.second, value.mapped());
+    } else if (has_same_items(file, entry.second, value.mapped())) {
+      const YAML::Node items = entry.second;
+      for (std::size_t i = 0, from = start; i < items.size(); ++i) {
+        const std::size_t to = i + 1 < items.size() ? first_line_of(items[i + 1]) : done;
+        if (to <= from || to > done) throw Error("the items are not in the order of their lines");
+        text += rewrite_map(file, from, to, items[i], value.mapped()[i]);
+        from = to;
+      }
     } else {
       std::string fresh = yaml_entry(entry.first, value.mapped(), indent);
       text += fresh.insert(fresh.find('\n'), comment_of(file[start]));

@@ -5,6 +5,8 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include <variant>
+
 #include "core/interfaces/frame_source.hpp"
 
 namespace rangeline::python {
@@ -32,6 +34,28 @@ void bind_pipeline(py::module_& module);
 /// those.
 std::string setting_text(const std::string& name, py::handle value);
 
+/// Converts keyword arguments to names and values as Rig::set() takes them, with those for all
+/// lasers first. A dictionary holds one laser's own settings: left={"laser": "green"} gives
+/// "left.laser".
+std::vector<std::pair<std::string, std::string>> named_settings(const py::kwargs& settings);
+
+/// A laser is given by its name or by its index.
+using LaserChoice = std::variant<std::size_t, std::string>;
+
+/// A pose as Python has it: x, y and z in metres, and then the quaternion's x, y, z and w.
+using PoseValues = std::array<double, 7>;
+inline std::optional<Pose> pose_from(const std::optional<PoseValues>& values) {
+  if (!values) return std::nullopt;
+  const auto [x, y, z, qx, qy, qz, qw] = *values;
+  return Pose{{x, y, z}, {qx, qy, qz, qw}};
+}
+inline std::optional<PoseValues> values_of(const std::optional<Pose>& pose) {
+  if (!pose) return std::nullopt;
+  const auto [x, y, z] = pose->position_m;
+  const auto [qx, qy, qz, qw] = pose->quaternion;
+  return PoseValues{x, y, z, qx, qy, qz, qw};
+}
+
 /// A source's name is a text, a path, or the number of a camera.
 std::string source_name(const py::object& name);
 
@@ -44,6 +68,9 @@ void add_stamp(Class& type, StampOf stamp_of) {
           "The capture's number. Dropped frames leave gaps.")
       .def_property_readonly("time_s",
                              [=](const Self& self) { return Seconds(stamp_of(self).time).count(); })
+      .def_property_readonly(
+          "pose", [=](const Self& self) { return values_of(stamp_of(self).pose); },
+          "x, y and z in metres and the quaternion's x, y, z and w, or None.")
       .def_property_readonly("unix_time_s", [=](const Self& self) {
         const double time_s = Seconds(stamp_of(self).unix_time).count();
         return time_s == 0 ? std::nullopt : std::optional(time_s);

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "core/image/pixel_format.hpp"
+#include "core/rig/lasers.hpp"
+#include "core/rig/turns.hpp"
 #include "core/scan/stripe_evidence.hpp"
 
 namespace rangeline::python {
@@ -19,31 +21,47 @@ Frame swapped(const Frame& frame) {
   return reinterpreted(frame, layout);
 }
 
-}  // namespace
-
-Shot with_red_and_blue_swapped(const Shot& shot) {
-  return {swapped(shot.lit), shot.dark ? std::optional(swapped(*shot.dark)) : std::nullopt};
-}
-
-bool ChannelOrderCheck::looks_swapped(const Shot& shot, const Scan& scan, Ranger& ranger) {
+/// Returns the first laser whose colour tells red from blue.
+std::optional<std::size_t> telling_laser(const Rig& rig) {
   // Green is the middle channel in either order.
   constexpr double green_deg = 120;
   constexpr double green_reach_deg = 30;
-  const std::optional<double> hue_deg = ranger.rig().settings.laser_hue_deg;
-  if (!has_channel_order(shot.lit) || !hue_deg || std::abs(*hue_deg - green_deg) < green_reach_deg)
-    return false;
+  for (std::size_t i = 0; i < rig.laser_count(); ++i) {
+    const std::optional<double> hue_deg = rig.lasers.empty()
+                                              ? rig.settings.laser_hue_deg
+                                              : settings_of_laser(rig, rig.lasers[i]).laser_hue_deg;
+    if (hue_deg && std::abs(*hue_deg - green_deg) >= green_reach_deg) return i;
+  }
+  return std::nullopt;
+}
 
-  const double lit_as_given = share_of_added_light(scan, shot.lit);
+}  // namespace
+
+Shot with_red_and_blue_swapped(const Shot& shot) {
+  Shot other(swapped(shot.lit), shot.dark ? std::optional(swapped(*shot.dark)) : std::nullopt);
+  for (const Turn& turn : shot.turns) other.turns.push_back({turn.laser, swapped(turn.frame)});
+  return other;
+}
+
+bool ChannelOrderCheck::looks_swapped(const Shot& shot, const Scan& scan, Ranger& ranger) {
+  const std::optional<std::size_t> laser = telling_laser(ranger.rig());
+  if (!has_channel_order(shot.lit) || !laser) return false;
+  const auto share_lit = [&](const Scan& found, const Shot& in) {
+    return share_of_added_light(found.of_laser(*laser),
+                                shot_of_laser(in, ranger.rig(), *laser).lit);
+  };
+
+  const double lit_as_given = share_lit(scan, shot);
   constexpr double convincing_share = 0.5;
   if (lit_as_given >= convincing_share) return was_swapped_ = false;
   // Without this limit, every frame would be ranged twice while the laser is off or mostly hidden.
   constexpr int shots_between_checks = 16;
   if (doubtful_shots_++ % shots_between_checks != 0 && !was_swapped_ &&
-      2 * lit_as_given >= share_seen(scan))
+      2 * lit_as_given >= share_seen(scan.of_laser(*laser)))
     return false;
 
   const Shot other = with_red_and_blue_swapped(shot);
-  const double lit_if_swapped = share_of_added_light(ranger.measure(other), other.lit);
+  const double lit_if_swapped = share_lit(ranger.measure(other), other);
   constexpr double least_share = 0.15;
   return was_swapped_ = lit_if_swapped > least_share + 2 * lit_as_given;
 }

@@ -8,13 +8,16 @@ std::optional<Result> read_result(Pipeline& pipeline) { return pipeline.next(); 
 std::unique_ptr<PipelineReader> open_pipeline(
     const py::object& source, const std::optional<Rig>& rig,
     const std::optional<std::filesystem::path>& background, const std::string& device,
-    const py::kwargs& settings) {
-  PipelineOptions options{
-      .sources = {source_name(source)}, .rig = rig, .background = background, .device = device};
-  for (const auto& [key, value] : settings) {
-    const std::string name = py::str(key);
-    options.settings[name] = setting_text(name, value);
-  }
+    const std::vector<std::string>& only, const std::optional<std::filesystem::path>& poses,
+    std::optional<double> pose_offset_s, const py::kwargs& settings) {
+  PipelineOptions options{.sources = {source_name(source)},
+                          .rig = rig,
+                          .background = background,
+                          .device = device,
+                          .only_lasers = only,
+                          .poses = poses,
+                          .pose_offset_s = pose_offset_s};
+  for (const auto& [name, text] : named_settings(settings)) options.settings[name] = text;
   const auto open = [options](const Warn& warn) mutable {
     options.warn = warn;
     return std::make_shared<Pipeline>(options);
@@ -25,10 +28,7 @@ std::unique_ptr<PipelineReader> open_pipeline(
 /// Changes settings from the next result on. A recording's later changes are then not followed.
 void change_settings(PipelineReader& reader, const py::kwargs& settings) {
   Setup setup = *reader.opened().setup();
-  for (const auto& [key, value] : settings) {
-    const std::string name = py::str(key);
-    setup.rig.settings.set(name, setting_text(name, value));
-  }
+  for (const auto& [name, text] : named_settings(settings)) setup.rig.set(name, text);
   reader.opened().replace_setup(std::make_shared<const Setup>(std::move(setup)));
 }
 
@@ -47,12 +47,18 @@ void bind_pipeline(py::module_& module) {
   pipeline
       .def(py::init(&open_pipeline), py::arg("source"), py::arg("rig") = py::none(), py::kw_only(),
            py::arg("background") = py::none(), py::arg("device") = "auto",
+           py::arg("only") = std::vector<std::string>(), py::arg("poses") = py::none(),
+           py::arg("pose_offset_s") = py::none(),
            "Any other keyword is a setting, as in Pipeline('drive.mkv', laser='green').")
       .def("__next__", &PipelineReader::next)
       .def("set", &change_settings, "Changes settings from the next result on.")
       .def_property_readonly(
           "rig", [](const PipelineReader& self) { return self.opened().setup()->rig; },
           "A copy of the rig in use.")
+      .def_property_readonly(
+          "scans_without_pose",
+          [](const PipelineReader& self) { return self.opened().statistics().without_pose; },
+          "How many scans were left out because the poses had none for them.")
       .def_property_readonly(
           "device_name", [](const PipelineReader& self) { return self.opened().device_name(); });
 }

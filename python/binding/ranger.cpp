@@ -88,17 +88,34 @@ class SharedRanger {
     return scan;
   }
 
-  Scan measure_arrays(py::array image, std::optional<py::array> dark,
-                      const std::optional<std::string>& order) {
+  Scan measure_array(const py::array& image, const std::optional<py::array>& dark,
+                     const std::optional<std::string>& order, const std::optional<PoseValues>& pose,
+                     double time_s) {
+    return measure_arrays({{"", image}}, dark, order, pose, time_s);
+  }
+
+  /// `images` has an array for each laser by its name, or a single one under an empty name.
+  Scan measure_arrays(std::map<std::string, py::array> images, std::optional<py::array> dark,
+                      const std::optional<std::string>& order,
+                      const std::optional<PoseValues>& pose, double time_s) {
     constexpr std::array<std::string_view, 2> orders{"bgr", "rgb"};
     const bool is_rgb =
         order && in_context("order", [&] { return parse_choice(*order, orders); }) == 1;
-    const Frame lit = frame_in(image);
+    if (images.empty()) throw Error("there is no image to range");
+    const Stamp stamp{.time = std::chrono::microseconds(std::llround(time_s * 1e6)),
+                      .pose = pose_from(pose)};
+    std::vector<Turn> turns;
+    for (auto& [laser, image] : images) turns.push_back({laser, frame_in(image)});
     const auto unlit = dark ? std::optional(frame_in(*dark)) : std::nullopt;
     bool looks_like_rgb = false;
     Scan scan = use([&](Ranger& ranger) {
       if (awaits_source_) check_rig(given_);
-      Shot shot(as_from_file(lit), unlit ? std::optional(as_from_file(*unlit)) : std::nullopt);
+      for (Turn& turn : turns) {
+        turn.frame = as_from_file(turn.frame);
+        turn.frame.stamp = stamp;
+      }
+      Shot shot(turns.front().frame, unlit ? std::optional(as_from_file(*unlit)) : std::nullopt);
+      if (!turns.front().laser.empty()) shot.turns = turns;
       if (is_rgb) shot = with_red_and_blue_swapped(shot);
       Scan as_given = checked_measure(shot, ranger);
       looks_like_rgb = !order && order_check_.looks_swapped(shot, as_given, ranger);
@@ -107,8 +124,9 @@ class SharedRanger {
     if (!looks_like_rgb) return scan;
     // With red and blue swapped, any points are on things of the wrong colour, such as a blue
     // cable.
-    std::ranges::fill(scan.points, Point{});
+    for (Point& point : scan.points) point = {.laser = point.laser};
     if (scan.guard) scan.guard = Guard::blind;
+    for (ScanPart& part : scan.parts) part.guard = scan.guard;
     issue_warning(
         "this array looks like RGB, not BGR: the laser shows only with red and blue swapped, so "
         "the scan has no points. Give order='rgb', or order='bgr' if it is BGR.");
@@ -138,10 +156,7 @@ class SharedRanger {
 
   void set(const py::kwargs& settings) {
     Rig rig = use([&](Ranger&) { return given_; });
-    for (const auto& [key, value] : settings) {
-      const std::string name = py::str(key);
-      rig.settings.set(name, setting_text(name, value));
-    }
+    for (const auto& [name, text] : named_settings(settings)) rig.set(name, text);
     use([&](Ranger& ranger) {
       // Some settings need a calibration or a mounting, which a source may be about to bring.
       const bool awaits_source =
@@ -195,10 +210,17 @@ void bind_ranger(py::module_& module) {
       .def(py::init<const std::optional<Rig>&, const std::string&>(), "rig"_a = py::none(),
            "device"_a = "auto")
       .def("measure", &SharedRanger::measure_frame, "image"_a)
+      .def(
+          "measure", &SharedRanger::measure_array, "image"_a.noconvert(),
+          "dark"_a.noconvert() = py::none(), py::kw_only(), "order"_a = py::none(),
+          "pose"_a = py::none(), "time_s"_a = 0.0,
+          "Ranges an array. `dark` is the same scene with the laser off. `order` is 'bgr' or "
+          "'rgb'; without it the array is taken for BGR, as OpenCV has it. `pose` and `time_s` say "
+          "where and when it was taken.")
       .def("measure", &SharedRanger::measure_arrays, "image"_a.noconvert(),
            "dark"_a.noconvert() = py::none(), py::kw_only(), "order"_a = py::none(),
-           "Ranges an array. `dark` is the same scene with the laser off. `order` is 'bgr' or "
-           "'rgb'; without it the array is taken for BGR, as OpenCV has it.")
+           "pose"_a = py::none(), "time_s"_a = 0.0,
+           "Ranges lasers that were on in turn, from a dictionary with an array for each name.")
       .def("set", &SharedRanger::set, "Changes settings, as in set(laser='green', range=(0.2, 3)).")
       .def("set_background", &SharedRanger::set_background, "image"_a)
       .def_property(

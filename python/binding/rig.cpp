@@ -1,6 +1,5 @@
-
-
 #include "core/base/text.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig_file/rig_file.hpp"
 #include "core/settings/setting_table.hpp"
 #include "python/binding/binding.hpp"
@@ -94,7 +93,53 @@ void bind_settings(py::module_& module) {
           "name"_a, "value"_a);
 }
 
+Laser make_laser(const std::string& name, const std::optional<LaserPlane>& plane,
+                 const std::optional<std::string>& strobe, const py::kwargs& settings) {
+  Laser laser{.name = name, .plane = plane, .strobe = strobe};
+  for (const auto& [setting, text] : named_settings(settings)) laser.settings[setting] = text;
+  settings_of_laser({}, laser);  // It throws for a malformed value.
+  return laser;
+}
+
+void bind_lasers_and_motion(py::module_& module) {
+  py::class_<Laser>(module, "Laser", "One of a rig's lasers.")
+      .def(py::init(&make_laser), "name"_a, "plane"_a = py::none(), py::kw_only(),
+           "strobe"_a = py::none(), "Any other keyword is a setting of this laser's own.")
+      .def_readonly("name", &Laser::name)
+      .def_readonly("plane", &Laser::plane)
+      .def_readonly("strobe", &Laser::strobe)
+      .def_readonly("settings", &Laser::settings, "A copy: use Rig.set().");
+  py::class_<Turntable>(module, "Turntable", "A turntable, in the optical frame.")
+      .def(py::init<std::array<double, 3>, std::array<double, 3>, double>(), "point_m"_a, "axis"_a,
+           "step_deg"_a = 0)
+      .def_readonly("point_m", &Turntable::point_m)
+      .def_readonly("axis", &Turntable::axis)
+      .def_readwrite("step_deg", &Turntable::step_deg);
+  py::class_<RigMotion>(module, "Motion", "How the rig moves relative to the scene.")
+      .def_readwrite("turntable", &RigMotion::turntable)
+      .def_readwrite("step_m", &RigMotion::step_m)
+      .def_readwrite("pose_offset_s", &RigMotion::pose_offset_s);
+}
+
 }  // namespace
+
+std::vector<std::pair<std::string, std::string>> named_settings(const py::kwargs& settings) {
+  std::vector<std::pair<std::string, std::string>> named;
+  for (const auto& [key, value] : settings) {
+    const std::string name = py::str(key);
+    if (!py::isinstance<py::dict>(value)) {
+      named.emplace_back(name, setting_text(name, value));
+      continue;
+    }
+    for (const auto& [own_key, own_value] : value.cast<py::dict>()) {
+      const std::string own_name = py::str(own_key);
+      named.emplace_back(name + "." + own_name, setting_text(own_name, own_value));
+    }
+  }
+  std::ranges::stable_partition(
+      named, [](const auto& setting) { return split_setting_name(setting.first).first.empty(); });
+  return named;
+}
 
 std::string setting_text(const std::string& name, py::handle value) {
   const bool several = py::isinstance<py::tuple>(value) || py::isinstance<py::list>(value);
@@ -111,9 +156,10 @@ std::string setting_text(const std::string& name, py::handle value) {
 void bind_rig(py::module_& module) {
   bind_geometry(module);
   bind_settings(module);
+  bind_lasers_and_motion(module);
   const auto from_text = [](const std::string& yaml) { return parse_rig(yaml, "the rig"); };
   const auto as_text = [](const Rig& self) { return rig_to_text(self); };
-  py::class_<Rig> rig(module, "Rig", "One set-up of camera and laser. str() gives its YAML.");
+  py::class_<Rig> rig(module, "Rig", "A camera and its lasers. str() gives its YAML.");
   add_size(rig, "image_size", &Rig::image_size);
   rig.def(py::init([=](const std::optional<std::string>& yaml) {
             return yaml ? from_text(*yaml) : Rig{};
@@ -124,6 +170,24 @@ void bind_rig(py::module_& module) {
       .def_readwrite("mounting", &Rig::mounting)
       .def_readwrite("settings", &Rig::settings)
       .def_readwrite("camera", &Rig::camera)
+      .def_readwrite("motion", &Rig::motion)
+      .def_property(
+          "lasers", [](const Rig& self) { return py::tuple(py::cast(std::vector(self.lasers))); },
+          [](Rig& self, const std::vector<Laser>& lasers) { self.lasers = lasers; },
+          "The named lasers, in place of laser_plane. Assign a new sequence to change them.")
+      .def(
+          "of_laser",
+          [](const Rig& self, const LaserChoice& laser) {
+            const auto* const name = std::get_if<std::string>(&laser);
+            return self.of_laser(name != nullptr ? laser_index(self, *name) : std::get<0>(laser));
+          },
+          "laser"_a, "Returns the rig that has only this laser, given by its name or index.")
+      .def(
+          "set",
+          [](Rig& self, const py::kwargs& settings) {
+            for (const auto& [name, text] : named_settings(settings)) self.set(name, text);
+          },
+          "Changes settings, as in set(range=(0.2, 3), left={'laser': 'green'}).")
       .def_property_readonly("calibrated", &Rig::calibrated)
       .def(
           "scaled",

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <fstream>
 
+#include <algorithm>
 #include "rangeline/scan.hpp"
 
 namespace rangeline::testing {

@@ -84,7 +84,7 @@ TEST(RigReading, NamesWhatIsWrongAndWhere) {
       {"# nothing\n", "is empty"},
       {"just words", "is not a rig file"},
       {"name: some other file\n", "is not a rig file"},
-      {"rangeline_rig: 2\n", "newer rangeline"},
+      {"rangeline_rig: 3\n", "newer rangeline"},
       {lens_keys + "laser_plain: {}\n",
        "line 2: laser_plain: there is no such key. Did you mean 'laser_plane'?"},
       {"detection:\n  saturaton: 0.5\n",

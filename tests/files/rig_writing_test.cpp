@@ -138,7 +138,7 @@ TEST(RigWriting, LeavesDefaultsOutOfAFileButNotOutOfARecording) {
 TEST(RigWriting, RefusesToOverwriteOtherFilesOrToSaveAnInvalidRig) {
   const TempFolder folder;
   for (const std::string content :
-       {"a,b\n1,2\n", "rangeline_rig: 2\n", "a: [", "\x01\x02\x03",
+       {"a,b\n1,2\n", "rangeline_rig: 3\n", "a: [", "\x01\x02\x03",
         R"({"detection": {}, "mine": "\N"})", "mounting: {height_m: 1}\nmountin: 2\n"}) {
     const std::string path = folder.write("precious", content);
     EXPECT_TRUE(mentions(error_of([&] { save_rig({}, path); }), {"precious is unchanged"}));

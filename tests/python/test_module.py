@@ -53,7 +53,7 @@ class Module(unittest.TestCase):
     def assert_same(self, points: NDArray[Any], rows: NDArray[Any]) -> None:
         self.assertGreater(np.count_nonzero(points["status"] == "ok"), 20)
         assert_array_equal(points["status"], rows["status"])
-        for name in set(rows.dtype.names) - {"status", "clipped"}:
+        for name in set(rows.dtype.names) - {"status", "clipped", "laser"}:
             rounding = 1e-6 if name.endswith(("_m", "_rad", "_s")) else 0.0051
             assert_allclose(points[name], rows[name], atol=rounding, rtol=0, err_msg=name)
 
