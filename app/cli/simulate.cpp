@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
@@ -27,7 +28,8 @@ bool is_simulated_file(const fs::path& path) {
   const bool is_frame = stem.starts_with("frame") &&
                         stem.find_first_not_of("0123456789", 5) == std::string::npos &&
                         (path.extension() == ".png" || path.extension() == ".jpg");
-  return is_frame || path.filename() == "rig.yaml" || path.filename() == "truth.csv";
+  return is_frame || path.filename() == "rig.yaml" || path.filename() == "truth.csv" ||
+         path.filename() == "poses.csv";
 }
 
 /// Creates the folder, and removes an earlier run's files, whose frames would not match the new
@@ -44,8 +46,8 @@ void prepare_folder(const SimulateOutput& output) {
     if (!is_simulated_file(path)) continue;
     if (!output.force) {
       throw Error(path.string() +
-                  " exists. Choose another folder, or replace the frames, rig.yaml "
-                  "and truth.csv in this one with --force.");
+                  " exists. Choose another folder, or replace the frames, rig.yaml, "
+                  "truth.csv and poses.csv in this one with --force.");
     }
     if (!fs::remove(path, error)) {
       throw Error(fmt::format("cannot replace {}: {}", path.string(), error.message()));
@@ -53,11 +55,14 @@ void prepare_folder(const SimulateOutput& output) {
   }
 }
 
-/// The frames to write. The ith of `count` is the scene's frame (`first` + i) · `stride`.
+/// The frames to write.
 struct FrameSelection {
   std::int64_t first;
   std::int64_t count;
   std::int64_t stride;
+
+  /// Returns the scene's frame for the ith of the `count` pictures.
+  [[nodiscard]] std::int64_t frame(std::int64_t i) const { return (first + i) * stride; }
 };
 
 /// Some scenes, such as the calibration board, hold still in each of a series of poses. Such a
@@ -88,15 +93,30 @@ void write_frame(sim::Simulator& simulator, std::int64_t frame, const fs::path& 
 }
 
 /// Formats one frame's rows of truth.csv. The column `graded` is 1 for the points that a detector
-/// is expected to find.
-std::string truth_rows(const sim::Truth& truth, std::int64_t number) {
+/// is expected to find. If the rig has a list of lasers, a last column has the laser's name.
+std::string truth_rows(const sim::Simulator& simulator, std::int64_t frame, std::int64_t number) {
+  const Rig& rig = simulator.rig();
   std::string rows;
-  for (const sim::TruePoint& point : truth.points) {
-    rows += fmt::format("{},{:.3f},{:.3f},{:.6f},{:.6f},{:.6f},{:d}\n", number, point.pixel.x(),
-                        point.pixel.y(), point.position_m.x(), point.position_m.y(),
-                        point.position_m.z(), point.graded);
+  for (std::size_t laser = 0; laser < rig.laser_count(); ++laser) {
+    const std::string laser_cell = rig.lasers.empty() ? "" : "," + rig.lasers[laser].name;
+    for (const sim::TruePoint& point : simulator.truth(frame, laser).points) {
+      rows += fmt::format("{},{:.3f},{:.3f},{:.6f},{:.6f},{:.6f},{:d}{}\n", number, point.pixel.x(),
+                          point.pixel.y(), point.position_m.x(), point.position_m.y(),
+                          point.position_m.z(), point.graded, laser_cell);
+    }
   }
   return rows;
+}
+
+/// Formats poses.csv, as --poses reads it.
+std::string poses_table(const sim::Simulator& simulator, const FrameSelection& selection) {
+  std::string table = "frame,x_m,y_m,z_m,qx,qy,qz,qw\n";
+  for (std::int64_t i = 0; i < selection.count; ++i) {
+    const Pose pose = simulator.pose(selection.frame(i));
+    table += fmt::format("{},{:.6f},{:.9f}\n", i, fmt::join(pose.position_m, ","),
+                         fmt::join(pose.quaternion, ","));
+  }
+  return table;
 }
 
 int run_simulate(const SceneChoice& choice, const SimulateOutput& output) {
@@ -105,20 +125,24 @@ int run_simulate(const SceneChoice& choice, const SimulateOutput& output) {
   prepare_folder(output);
   save_rig(simulator.rig(), output.folder / "rig.yaml");
   AtomicFile truth(output.folder / "truth.csv");
-  truth.write("frame,u_px,v_px,x_m,y_m,z_m,graded\n");
+  truth.write("frame,u_px,v_px,x_m,y_m,z_m,graded");
+  truth.write(simulator.rig().lasers.empty() ? "\n" : ",laser\n");
   {
     ProgressBar progress("frames", selection.count);
     for (std::int64_t i = 0; i < selection.count; ++i) {
-      const std::int64_t frame = (selection.first + i) * selection.stride;
+      const std::int64_t frame = selection.frame(i);
       const std::string stem = selection.count == 1 ? "frame" : fmt::format("frame{:04}", i);
       write_frame(simulator, frame, output.folder / stem, output.jpeg_quality);
-      truth.write(truth_rows(simulator.truth(frame), i));
+      truth.write(truth_rows(simulator, frame, i));
       progress.update(i + 1);
     }
   }
   truth.commit();
-  print_message(fmt::format("wrote {} frame{}, rig.yaml and truth.csv to {}", selection.count,
-                            selection.count == 1 ? "" : "s", output.folder.string()));
+  const bool camera_moves = static_cast<bool>(simulator.scene().camera_motion);
+  if (camera_moves) write_file(output.folder / "poses.csv", poses_table(simulator, selection));
+  print_message(fmt::format(
+      "wrote {} frame{}, rig.yaml{} to {}", selection.count, selection.count == 1 ? "" : "s",
+      camera_moves ? ", truth.csv and poses.csv" : " and truth.csv", output.folder.string()));
   return 0;
 }
 
@@ -132,8 +156,11 @@ Command simulate_command() {
       .summary = "Renders a scene, and writes its frames, its rig and the stripe's true position.",
       .examples = {"rangeline simulate --out demo && rangeline scan demo --rig demo/rig.yaml",
                    "rangeline simulate clutter --frames 1 --seed 7 --noise 2 --jpeg 75 --out hard",
+                   "rangeline simulate two-lasers --laser lower=green --power lower=0.5 --out two",
                    "rangeline simulate board --out views"},
-      .options = {{"--out", "DIR", "The folder for the frames, rig.yaml and truth.csv.",
+      .options = {{"--out", "DIR",
+                   "The folder for the frames, rig.yaml and truth.csv, and for poses.csv if the "
+                   "camera moves.",
                    [output](const std::string& text) {
                      if (text.empty()) throw Error("the name is empty");
                      output->folder = text;

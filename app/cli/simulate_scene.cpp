@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 
 namespace rangeline {
@@ -10,25 +11,73 @@ namespace {
 
 using SharedChoice = std::shared_ptr<SceneChoice>;
 
+double parse_number_within(std::string_view text, Interval allowed) {
+  const double value = parse_number(text);
+  if (value < allowed.min || value > allowed.max)
+    throw Error(fmt::format("'{}' is not from {:g} to {:g}", text, allowed.min, allowed.max));
+  return value;
+}
+
 /// An option that takes a number within `allowed`, which `apply` later puts into the scene.
 Option scene_number_option(const SharedChoice& into, std::string name, std::string help,
                            Interval allowed, void (*apply)(sim::Scene&, double)) {
   const auto handler = [=](const std::string& text) {
-    const double value = parse_number(text);
-    if (value < allowed.min || value > allowed.max) {
-      throw Error(fmt::format("'{}' is not from {:g} to {:g}", text, allowed.min, allowed.max));
-    }
+    const double value = parse_number_within(text, allowed);
     into->changes.emplace_back([=](sim::Scene& scene) { apply(scene, value); });
   };
   return {std::move(name), "N", std::move(help), handler};
 }
 
-void add_laser_change(SceneChoice& choice, const std::string& text) {
-  Settings settings;
-  settings.set("laser", text);
-  choice.changes.emplace_back([hue_deg = settings.laser_hue_deg](sim::Scene& scene) {
-    sim::set_laser_hue(scene, hue_deg);
-  });
+/// A value for one laser, or for all lasers if `laser` is empty.
+struct LaserValue {
+  std::string laser;
+  std::string value;
+};
+
+/// Splits "VALUE" or "LASER=VALUE,LASER=VALUE".
+std::vector<LaserValue> split_laser_values(const std::string& text) {
+  if (text.find('=') == std::string::npos) return {{"", text}};
+  std::vector<LaserValue> values;
+  for (const std::string_view item : split(text, ',')) {
+    const std::size_t equals = item.find('=');
+    if (equals == 0 || equals == std::string_view::npos)
+      throw Error(in_quotes(item) + " names no laser. Write LASER=VALUE, as in upper=red");
+    values.push_back({std::string(item.substr(0, equals)), std::string(item.substr(equals + 1))});
+  }
+  return values;
+}
+
+/// An option that takes a number within `allowed` for all lasers, or for each of some named ones.
+Option laser_number_option(const SharedChoice& into, std::string name, std::string help,
+                           Interval allowed, void (*apply)(sim::LaserLight&, double)) {
+  const auto handler = [=](const std::string& text) {
+    for (const LaserValue& given : split_laser_values(text)) {
+      const double value = parse_number_within(given.value, allowed);
+      into->changes.emplace_back([=](sim::Scene& scene) {
+        if (given.laser.empty()) {
+          for (sim::LaserLight& light : scene.lasers) apply(light, value);
+        } else {
+          apply(scene.lasers.at(laser_index(scene.rig, given.laser)), value);
+        }
+      });
+    }
+  };
+  return {std::move(name), "[LASER=]N", std::move(help), handler};
+}
+
+void add_colour_changes(SceneChoice& choice, const std::string& text) {
+  for (const LaserValue& given : split_laser_values(text)) {
+    Settings settings;
+    settings.set("laser", given.value);
+    const std::optional<double> hue_deg = settings.laser_hue_deg;
+    if (!hue_deg && !given.laser.empty())
+      throw Error("mono describes the camera, so it holds for all lasers. Write --laser mono");
+    choice.changes.emplace_back([=](sim::Scene& scene) {
+      if (given.laser.empty()) return sim::set_laser_hue(scene, hue_deg);
+      scene.lasers.at(laser_index(scene.rig, given.laser)).hue_deg = *hue_deg;
+      scene.rig.set(given.laser + ".laser", given.value);
+    });
+  }
 }
 
 void add_surfaces_change(SceneChoice& choice, const std::string& text) {
@@ -44,32 +93,54 @@ std::string scene_help() {
   return help;
 }
 
+/// Reads the rig that --rig names. Throws Error if it cannot be simulated.
+Rig load_simulated_rig(const std::filesystem::path& path, std::optional<Size> size) {
+  Rig rig = load_rig(path);
+  if (!rig.calibrated() || rig.angular || !rig.image_size) {
+    throw Error(path.string() +
+                " cannot be simulated: the rig must have an image size, and a laser_plane or a "
+                "plane for each of its lasers");
+  }
+  if (size) check_frame_size(rig, *size, path.string(), "--size");
+  return rig;
+}
+
+/// Returns a rig's list of lasers with their names, their planes and the two settings that tell
+/// their stripes apart. Their switches and other settings belong to the real rig and its scene.
+std::vector<Laser> simulated_lasers(const Rig& rig) {
+  std::vector<Laser> lasers;
+  for (const Laser& real : rig.lasers) {
+    const Settings settings = settings_of_laser(rig, real);
+    lasers.push_back(
+        {real.name, real.plane,
+         own_settings({.laser_hue_deg = settings.laser_hue_deg, .range_m = settings.range_m}, {})});
+  }
+  return lasers;
+}
+
 }  // namespace
 
 std::vector<Option> scene_options(const SharedChoice& into) {
   using sim::Scene;
   std::vector<Option> options{
       {"--size", "WxH", "The frame size. Default: 1280x720.", store(into->size, parse_size)},
-      {"--rig", "FILE", "Renders with the frame size, lens and laser plane of this rig.",
+      {"--rig", "FILE", "Renders with the frame size, lens and lasers of this rig.",
        store(into->rig_file)},
       {"--seed", "N", "Varies the noise, the surfaces and where things stand. Default: 1.",
        [into](const std::string& text) { into->seed = parse_integer(text, 0, INT64_MAX); }},
       {"--surfaces", "KIND",
        "Gives all objects random surfaces of one kind: plain, colourful, patterned, dark or red.",
        [into](const std::string& text) { add_surfaces_change(*into, text); }},
-      {"--laser", "COLOUR",
-       "The laser's colour: red, green, blue, a hue in degrees, or mono for a camera without "
-       "colour.",
-       [into](const std::string& text) { add_laser_change(*into, text); }},
-      scene_number_option(into, "--power", "Multiplies the laser's power. 0 switches it off.",
+      {"--laser", "[LASER=]COLOUR",
+       "The lasers' colour: red, green, blue, a hue in degrees, or mono for a camera without "
+       "colour. Name lasers to change only those: upper=red,lower=green.",
+       [into](const std::string& text) { add_colour_changes(*into, text); }},
+      laser_number_option(into, "--power", "Multiplies the lasers' power. 0 switches them off.",
                           {0, 100},
-                          [](Scene& scene, double value) { sim::scale_power(scene, value); }),
-      scene_number_option(into, "--width",
-                          "The stripe's width in pixels on a distant surface. Default: 2.4.",
-                          {0.5, 100},
-                          [](Scene& scene, double value) {
-                            for (sim::LaserLight& light : scene.lasers) light.width_px = value;
-                          }),
+                          [](sim::LaserLight& light, double value) { light.power *= value; }),
+      laser_number_option(
+          into, "--width", "The stripes' width in pixels on a distant surface. Default: 2.4.",
+          {0.5, 100}, [](sim::LaserLight& light, double value) { light.width_px = value; }),
       scene_number_option(into, "--light",
                           "The room's light: 0 is dark, 1 well exposed, 2 glaring.", {0, 10},
                           [](Scene& scene, double value) { scene.lighting.level = value; }),
@@ -94,15 +165,11 @@ std::vector<Option> scene_options(const SharedChoice& into) {
 }
 
 sim::Scene chosen_scene(const SceneChoice& choice) {
-  sim::Scene scene =
-      sim::make_scene(choice.name, choice.size.value_or(sim::default_size), choice.seed);
+  const Rig rig = choice.rig_file ? load_simulated_rig(*choice.rig_file, choice.size) : Rig{};
+  sim::Scene scene = sim::make_scene(choice.name, choice.size.value_or(sim::default_size),
+                                     choice.seed, simulated_lasers(rig));
   if (choice.rig_file) {
-    const std::string name = choice.rig_file->string();
-    const Rig rig = load_rig(*choice.rig_file);
-    if (!rig.laser_plane || !rig.image_size) {
-      throw Error(name + " cannot be simulated: the rig must have an image size and a laser_plane");
-    }
-    if (choice.size) check_frame_size(rig, *choice.size, name, "--size");
+    if (rig.lasers.empty()) sim::use_lasers(scene, {});
     scene.rig.image_size = rig.image_size;
     scene.rig.lens = rig.lens;
     scene.rig.laser_plane = rig.laser_plane;

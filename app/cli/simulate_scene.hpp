@@ -25,7 +25,8 @@ struct SceneChoice {
 /// The argument SCENE, and the options that vary the scene.
 std::vector<Option> scene_options(const std::shared_ptr<SceneChoice>& into);
 
-/// Builds the scene. Throws Error if the rig file cannot be read or cannot be simulated.
+/// Builds the scene. Throws Error if the rig file cannot be read or cannot be simulated, or if an
+/// option names a laser that the scene lacks.
 sim::Scene chosen_scene(const SceneChoice& choice);
 
 }  // namespace rangeline

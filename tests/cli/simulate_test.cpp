@@ -1,9 +1,12 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <sstream>
 
+#include "core/base/text.hpp"
 #include "core/media/picture.hpp"
 #include "core/sim/scenes.hpp"
+#include "rangeline/ranger.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/program.hpp"
 
@@ -64,6 +67,106 @@ TEST(Simulate, WrongOptionsMakeNoFolder) {
   EXPECT_EQ(simulate_small(folder, {"polls"}).status, 2);
   EXPECT_EQ(simulate_small(folder, {"--noise", "99"}).status, 2);
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+}
+
+/// Returns the rows of a CSV file that follow its header.
+std::vector<std::string> data_rows_of(const std::filesystem::path& path) {
+  std::istringstream text(content_of(path));
+  std::vector<std::string> rows;
+  for (std::string row; std::getline(text, row);) rows.push_back(row);
+  rows.erase(rows.begin());
+  return rows;
+}
+
+TEST(Simulate, NamesTheLaserOfEachTruePoint) {
+  const TempFolder folder;
+  ASSERT_EQ(simulate_small(folder, {"two-lasers", "--frames", "1"}).status, 0);
+  EXPECT_TRUE(content_of(folder / "out/rig.yaml").find("rangeline_rig: 2") != std::string::npos);
+  EXPECT_TRUE(load_rig(folder / "out/rig.yaml") == sim::make_scene("two-lasers", {320, 180}).rig);
+  EXPECT_TRUE(content_of(folder / "out/truth.csv")
+                  .starts_with("frame,u_px,v_px,x_m,y_m,z_m,graded,laser\n"));
+  std::map<std::string, int> counts;
+  for (const std::string& row : data_rows_of(folder / "out/truth.csv")) {
+    const auto cells = split(row, ',');
+    ++counts[std::string(cells.at(7)) + " at " + std::string(cells.at(4))];
+  }
+  EXPECT_EQ(counts.size(), 2U);
+  EXPECT_GT(counts["upper at -0.100000"], 1000);
+  EXPECT_GT(counts["lower at 0.100000"], 1000);
+  EXPECT_FALSE(std::filesystem::exists(folder / "out/poses.csv"));
+}
+
+TEST(Simulate, AnOptionChangesAllLasersOrThoseThatItNames) {
+  const TempFolder folder;
+  const auto hues_after = [&](const std::string& colours, const std::string& powers) {
+    const Outcome outcome = simulate_small(
+        folder, {"two-colours", "--frames", "1", "--force", "--laser", colours, "--power", powers});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    const Rig rig = load_rig(folder / "out/rig.yaml");
+    return rig.of_laser(0).settings.get("laser") + " " + rig.of_laser(1).settings.get("laser");
+  };
+  EXPECT_EQ(hues_after("blue", "0"), "blue blue");
+  EXPECT_TRUE(data_rows_of(folder / "out/truth.csv").empty());
+  EXPECT_EQ(hues_after("lower=blue", "upper=0,lower=1.5"), "red blue");
+  EXPECT_EQ(content_of(folder / "out/truth.csv").find("upper"), std::string::npos);
+  const Scan scan =
+      Ranger(load_rig(folder / "out/rig.yaml")).measure(read_picture(folder / "out/frame.png"));
+  EXPECT_EQ(std::ranges::count(scan.of_laser(0).points, Status::ok, &Point::status), 0);
+  EXPECT_GT(std::ranges::count(scan.of_laser(1).points, Status::ok, &Point::status), 200);
+}
+
+TEST(Simulate, AWrongLaserInAnOptionIsExplained) {
+  const TempFolder folder;
+  const auto error_for = [&](const std::string& option, const std::string& value) {
+    return simulate_small(folder, {"two-lasers", option, value}).err;
+  };
+  EXPECT_TRUE(mentions(error_for("--width", "left=3"), {"'left'", "upper, lower"}));
+  EXPECT_TRUE(mentions(error_for("--power", "upper=2,3"), {"LASER=VALUE"}));
+  EXPECT_TRUE(mentions(error_for("--laser", "upper=mono"), {"--laser mono"}));
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+}
+
+TEST(Simulate, TakesTheLasersOfARigButNotTheirSwitches) {
+  const TempFolder folder;
+  Rig rig = sim::with_lasers(sim::demo_rig({320, 180}),
+                             {sim::laser_at("a", {0, -0.08}), sim::laser_at("b", {0, 0.05}, 3)});
+  rig.set("laser", "green");
+  rig.set("b.laser", "blue");
+  rig.set("b.range", "20cm:2m");
+  rig.lasers[0].strobe = "gpio:0:17";
+  rig.lasers[1].strobe = "gpio:0:18";
+  save_rig(rig, folder / "two.yaml");
+  ASSERT_EQ(
+      simulate_small(folder, {"wall:1m", "--frames", "1", "--rig", folder / "two.yaml"}).status, 0);
+  const Rig written = load_rig(folder / "out/rig.yaml");
+  ASSERT_EQ(written.lasers.size(), 2U);
+  for (std::size_t i = 0; i < 2; ++i) {
+    EXPECT_TRUE(written.of_laser(i).settings == rig.of_laser(i).settings);
+    EXPECT_FALSE(written.lasers[i].strobe);
+  }
+  EXPECT_TRUE(mentions(content_of(folder / "out/truth.csv"),
+                       {",-0.080000,1.000000,1,a\n", ",0.033333,1.000000,1,b\n"}));
+
+  save_rig(sim::demo_rig({320, 180}), folder / "one.yaml");
+  ASSERT_EQ(simulate_small(
+                folder, {"two-colours", "--frames", "1", "--force", "--rig", folder / "one.yaml"})
+                .status,
+            0);
+  EXPECT_TRUE(load_rig(folder / "out/rig.yaml") == sim::make_scene("room", {320, 180}).rig);
+}
+
+TEST(Simulate, WritesAMovingCamerasPosesUnderTheNumbersOfItsPictures) {
+  const TempFolder folder;
+  ASSERT_EQ(simulate_small(folder, {"floor-and-level", "--frames", "45:47"}).status, 0);
+  // At frame 45 the robot has driven half of its 0.8 m, and moves at 0.4π/3 m/s.
+  EXPECT_EQ(content_of(folder / "out/poses.csv").find("frame,x_m,y_m,z_m,qx,qy,qz,qw\n"), 0U);
+  const std::vector<std::string> rows = data_rows_of(folder / "out/poses.csv");
+  ASSERT_EQ(rows.size(), 2U);
+  const std::array<double, 8> expected{1, 0.41396, 0, 0, 0, 0, 0, 1};
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    EXPECT_NEAR(parse_number(split(rows[1], ',').at(i)), expected.at(i), 1e-5) << i;
+  ASSERT_EQ(simulate_small(folder, {"room", "--frames", "1", "--force"}).status, 0);
+  EXPECT_FALSE(std::filesystem::exists(folder / "out/poses.csv"));
 }
 
 TEST(SimSource, EndsByItselfRepeatsExactlyAndGoesOnIfAsked) {
