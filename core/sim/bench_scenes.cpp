@@ -193,4 +193,19 @@ void build_full_frame_clutter(Scene& scene, Random& rng) {
   give_every_pixel_a_range(scene, {0, -1}, 0.9);
 }
 
+void build_full_frame_two_lasers(Scene& scene, Random& rng) {
+  build_full_frame(scene, rng);
+  // The sheets are parallel to the optical axis, so each laser can appear anywhere in its half of
+  // the picture.
+  use_lasers(scene, {laser_at("upper", {0, -0.2}), laser_at("lower", {0, 0.2})});
+}
+
+void build_full_frame_two_colours(Scene& scene, Random& rng) {
+  build_full_frame(scene, rng);
+  const LaserPlane upper = *scene.rig.laser_plane;
+  LaserPlane lower = upper;
+  lower.normal[1] = -lower.normal[1];
+  use_lasers(scene, {{"upper", upper, {{"laser", "red"}}}, {"lower", lower, {{"laser", "green"}}}});
+}
+
 }  // namespace rangeline::sim

@@ -27,6 +27,8 @@ void build_crossed(Scene& scene, Random& rng);
 void build_full_frame(Scene& scene, Random& rng);
 void build_full_frame_rows(Scene& scene, Random& rng);
 void build_full_frame_clutter(Scene& scene, Random& rng);
+void build_full_frame_two_lasers(Scene& scene, Random& rng);
+void build_full_frame_two_colours(Scene& scene, Random& rng);
 
 // In practice_scenes.cpp.
 void build_practice_wall(Scene& scene, Random& rng);

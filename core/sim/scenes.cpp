@@ -59,7 +59,7 @@ struct SceneEntry {
   void (*build)(Scene&, Random&);
 };
 
-constexpr std::array<SceneEntry, 23> scene_table{{
+constexpr std::array<SceneEntry, 25> scene_table{{
     {{"room", "a lit room with moving things"}, build_room},
     {{"clutter", "red things, a red cable, a lamp, an LED and patterns"}, build_clutter},
     {{"laser-off", "the clutter with the laser off"}, build_laser_off},
@@ -88,6 +88,11 @@ constexpr std::array<SceneEntry, 23> scene_table{{
     {{"full-frame-rows", "the same with a vertical stripe"}, build_full_frame_rows},
     {{"full-frame-clutter", "the clutter, with a rig on which every pixel has a range"},
      build_full_frame_clutter},
+    {{"full-frame-two-lasers", "full-frame, with a red laser for each half of the picture"},
+     build_full_frame_two_lasers},
+    {{"full-frame-two-colours",
+      "full-frame, with a red and a green laser that both reach every pixel"},
+     build_full_frame_two_colours},
 }};
 
 const SceneEntry& find_scene(std::string_view name) {

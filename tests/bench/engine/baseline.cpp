@@ -1,5 +1,6 @@
 #include "tests/bench/engine/baseline.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <opencv2/imgproc.hpp>
 
@@ -57,36 +58,50 @@ cv::Mat as_mat(const Frame& frame) {
 }
 
 template <typename Image>
-void Baseline::Thresholds<Image>::apply(const Image& input, Image& mask) {
-  if (input.channels() == 1) return cv::inRange(input, cv::Scalar(200), cv::Scalar(255), mask);
+void Baseline::Thresholds<Image>::apply(const Image& input, bool with_green) {
+  if (input.channels() == 1) return cv::inRange(input, cv::Scalar(200), cv::Scalar(255), red);
   if (input.channels() == 2) cv::cvtColor(input, bgr, cv::COLOR_YUV2BGR_YUYV);
   cv::cvtColor(input.channels() == 2 ? bgr : input, hls, cv::COLOR_BGR2HLS);
   // Red wraps through hue 0, so it takes two ranges.
   cv::inRange(hls, cv::Scalar(0, 0, 170), cv::Scalar(21, 255, 255), below);
   cv::inRange(hls, cv::Scalar(120, 0, 170), cv::Scalar(180, 255, 255), above);
-  cv::bitwise_or(below, above, mask);
+  cv::bitwise_or(below, above, red);
+  if (with_green) cv::inRange(hls, cv::Scalar(40, 0, 170), cv::Scalar(80, 255, 255), green);
 }
 
-Baseline::Baseline(ScanLines::Kind kind, std::vector<Segment> segments)
+Baseline::Baseline(ScanLines::Kind kind, std::vector<Segment> segments, std::vector<Stripe> stripes)
     : kind_(kind),
       segments_(std::move(segments)),
+      stripes_(std::move(stripes)),
+      has_green_(std::ranges::any_of(stripes_, &Stripe::is_green)),
       thread_states_(cv::getNumThreads()),
-      centroids_(segments_.size()) {}
+      centroids_(segments_.size() * stripes_.size()) {}
 
-template <typename MaskOf>
-const Baseline::Centroids& Baseline::centroids(cv::Size size, const MaskOf& mask_of) {
+void Baseline::add_to_stripes(const Masks& masks, const cv::Range& band, ThreadState& state) const {
+  for (std::size_t first = 0; const Stripe& stripe : stripes_) {
+    if (const cv::Range rows = band & stripe.rows; !rows.empty()) {
+      add_to_columns(masks.of(stripe).rowRange(rows - band.start), rows.start, &state.counts[first],
+                     &state.moments[first]);
+    }
+    first += segments_.size();
+  }
+}
+
+template <typename MasksOf>
+const Baseline::Centroids& Baseline::centroids(cv::Size size, const MasksOf& masks_of) {
   const bool columns = kind_ == ScanLines::Kind::columns;
   const bool rows = kind_ == ScanLines::Kind::rows;
   const int band_rows = band_px / size.width;
   if (!columns && !rows) mask_.create(size, CV_8U);
   std::atomic<int> next_top = 0;
   const auto take_bands = [&](ThreadState& state) {
-    state.counts.assign(size.width, 0);
-    state.moments.assign(size.width, 0);
+    state.counts.assign(centroids_.size(), 0);
+    state.moments.assign(centroids_.size(), 0);
     for (int top = 0; (top = next_top.fetch_add(band_rows)) < size.height;) {
       const cv::Range band(top, std::min(top + band_rows, size.height));
-      const cv::Mat mask = mask_of(state, band);
-      if (columns) add_to_columns(mask, top, state.counts.data(), state.moments.data());
+      const Masks masks = masks_of(state, band);
+      const cv::Mat& mask = masks.red;
+      if (columns) add_to_stripes(masks, band, state);
       for (int y = 0; rows && y < mask.rows; ++y) centroids_[top + y] = row_centroid(mask, y);
       if (!columns && !rows) mask.copyTo(mask_.rowRange(band));
     }
@@ -94,7 +109,7 @@ const Baseline::Centroids& Baseline::centroids(cv::Size size, const MaskOf& mask
   cv::parallel_for_({0, static_cast<int>(thread_states_.size())}, [&](const cv::Range& some) {
     for (int i = some.start; i < some.end; ++i) take_bands(thread_states_[i]);
   });
-  for (int x = 0; columns && x < size.width; ++x) {
+  for (std::size_t x = 0; columns && x < centroids_.size(); ++x) {
     int count = 0;
     int moment = 0;
     for (const ThreadState& state : thread_states_) {
@@ -113,24 +128,31 @@ const Baseline::Centroids& Baseline::centroids(cv::Size size, const MaskOf& mask
 
 const Baseline::Centroids& Baseline::in_bands(const cv::Mat& image) {
   return centroids(image.size(), [&](ThreadState& state, const cv::Range& band) {
-    state.thresholds.apply(image.rowRange(band), state.mask);
-    return state.mask;
+    state.thresholds.apply(image.rowRange(band), has_green_);
+    return Masks{state.thresholds.red, state.thresholds.green};
   });
 }
 
 const Baseline::Centroids& Baseline::on_umat(const cv::Mat& image) {
   image.copyTo(device_input_);
-  on_device_.apply(device_input_, device_mask_);
-  const cv::Mat mask = device_mask_.getMat(cv::ACCESS_READ);
-  return centroids(image.size(),
-                   [&](ThreadState&, const cv::Range& band) { return mask.rowRange(band); });
+  on_device_.apply(device_input_, has_green_);
+  const Masks whole{on_device_.red.getMat(cv::ACCESS_READ),
+                    on_device_.green.getMat(cv::ACCESS_READ)};
+  return centroids(image.size(), [&](ThreadState&, const cv::Range& band) {
+    return Masks{whole.red.rowRange(band), has_green_ ? whole.green.rowRange(band) : cv::Mat()};
+  });
 }
 
 Baseline::Centroids Baseline::unoptimised(const cv::Mat& image) const {
-  cv::Mat mask;
-  Thresholds<cv::Mat>().apply(image, mask);
+  Thresholds<cv::Mat> thresholds;
+  thresholds.apply(image, has_green_);
+  const Masks masks{thresholds.red, thresholds.green};
   Centroids all;
-  for (const Segment& segment : segments_) all.push_back(segment_centroid(mask, segment));
+  for (const Stripe& stripe : stripes_) {
+    cv::Mat mask = cv::Mat::zeros(image.size(), CV_8U);
+    masks.of(stripe).rowRange(stripe.rows).copyTo(mask.rowRange(stripe.rows));
+    for (const Segment& segment : segments_) all.push_back(segment_centroid(mask, segment));
+  }
   return all;
 }
 

@@ -15,10 +15,17 @@ cv::Mat as_mat(const Frame& frame);
 /// cvtColor to HLS, inRange, and the mask's centroid on each scan line. Its buffers are reused.
 class Baseline {
  public:
-  /// Each scan line's centroid, in steps along the line, or -1 if no pixel passed.
+  /// Each scan line's centroid, in steps along the line, or -1 if no pixel passed. With several
+  /// stripes, it has all those of the first, then all those of the second, and so on.
   using Centroids = std::vector<float>;
+  /// The rows in which one laser's stripe is sought, and its colour.
+  struct Stripe {
+    cv::Range rows;
+    bool is_green = false;  ///< Otherwise it is red.
+  };
 
-  Baseline(ScanLines::Kind kind, std::vector<Segment> segments);
+  /// Only columns can have several stripes, or a green one. The frame is converted once for all.
+  Baseline(ScanLines::Kind kind, std::vector<Segment> segments, std::vector<Stripe> stripes);
 
   /// The fastest form. Each thread takes a band of rows, small enough to stay in the cache, through
   /// all the steps.
@@ -30,31 +37,41 @@ class Baseline {
   [[nodiscard]] Centroids unoptimised(const cv::Mat& image) const;
 
  private:
-  /// Makes the mask of laser pixels, and keeps the intermediate images for reuse.
+  /// Makes the masks of laser pixels, and keeps the intermediate images for reuse.
   template <typename Image>
   struct Thresholds {
     Image bgr, hls, below, above;
-    void apply(const Image& input, Image& mask);
+    Image red, green;
+    void apply(const Image& input, bool with_green);
   };
-  /// One thread's buffers, and its sums for each column.
+  struct Masks {
+    cv::Mat red;
+    cv::Mat green;  ///< Empty unless a stripe is green.
+    [[nodiscard]] const cv::Mat& of(const Stripe& stripe) const {
+      return stripe.is_green ? green : red;
+    }
+  };
+  /// One thread's buffers, and its sums for each column of each stripe.
   struct ThreadState {
     Thresholds<cv::Mat> thresholds;
-    cv::Mat mask;
     std::vector<int> counts;
     std::vector<int> moments;
   };
 
-  /// Computes the centroids band by band. `mask_of(state, rows)` must return the mask of a band.
-  template <typename MaskOf>
-  const Centroids& centroids(cv::Size size, const MaskOf& mask_of);
+  /// Computes the centroids band by band. `masks_of(state, rows)` must return a band's Masks.
+  template <typename MasksOf>
+  const Centroids& centroids(cv::Size size, const MasksOf& masks_of);
+
+  void add_to_stripes(const Masks& masks, const cv::Range& band, ThreadState& state) const;
 
   ScanLines::Kind kind_;
   std::vector<Segment> segments_;
+  std::vector<Stripe> stripes_;
+  bool has_green_;
   std::vector<ThreadState> thread_states_;
   cv::Mat mask_;  ///< The whole frame's mask, which only fans and segments need.
   Thresholds<cv::UMat> on_device_;
   cv::UMat device_input_;
-  cv::UMat device_mask_;
   Centroids centroids_;
 };
 

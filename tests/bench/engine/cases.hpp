@@ -27,7 +27,7 @@ struct Case {
   bool expects_no_errors = true;  ///< False allows a few wrong or missing points.
 };
 
-inline constexpr std::array<Case, 11> cases{{
+inline constexpr std::array<Case, 13> cases{{
     {.name = "vga-bgr", .size = {640, 480}},
     {.name = "1080p-bgr"},
     {.name = "1080p-yuyv", .format = PixelFormat::yuyv},
@@ -39,9 +39,12 @@ inline constexpr std::array<Case, 11> cases{{
     {.name = "1080p-bgr-strobe", .kind = Case::Kind::strobed},
     {.name = "1080p-yuyv-strobe", .format = PixelFormat::yuyv, .kind = Case::Kind::strobed},
     {.name = "4k-bgr", .size = {3840, 2160}},
+    {.name = "1080p-bgr-two-lasers", .scene = "full-frame-two-lasers"},
+    {.name = "1080p-bgr-two-colours", .scene = "full-frame-two-colours"},
 }};
 
-/// The results of a case. Times are medians, for one frame.
+/// The results of a case. Times are medians, for one frame. With several lasers, each
+/// percentage is that of the worst laser.
 struct Figures {
   double latency_ms = 0;      ///< From a frame to its scan, with one frame at a time.
   double frames_per_s = 0;    ///< With several frames in flight.

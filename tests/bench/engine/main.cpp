@@ -61,7 +61,7 @@ void print_json(std::string_view name, const Figures& f) {
 }
 
 void print_row(std::string_view name, const Figures& f) {
-  std::printf("%-17s %8.3f %9.0f %9.3f %9.3f %9.3f %8.3f %8.1f %8.2f\n   ", name.data(),
+  std::printf("%-21s %8.3f %9.0f %9.3f %9.3f %9.3f %8.3f %8.1f %8.2f\n   ", name.data(),
               f.latency_ms, f.frames_per_s, f.kernel_ms, f.opencv_ms, f.opencv_umat_ms, f.floor_ms,
               f.found_percent, f.wrong_percent);
   for (const auto& [stage, ms] : f.stage_ms) std::printf(" %s %.3f", stage.c_str(), ms);
@@ -79,7 +79,8 @@ void run(const Options& options) {
     std::printf(R"({"device": "%s", "cases": [)", name.c_str());
   } else {
     std::printf(
-        "%s\ncase            latency ms  frames/s kernel ms opencv ms   umat ms floor ms  found %% "
+        "%s\ncase                latency ms  frames/s kernel ms opencv ms   umat ms floor ms  "
+        "found %% "
         " wrong %%\n",
         device.name.c_str());
   }

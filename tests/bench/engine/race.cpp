@@ -5,6 +5,7 @@
 #include <chrono>
 #include <deque>
 
+#include "core/engine/laser_evidence.hpp"
 #include "core/image/pixel_format.hpp"
 #include "tests/bench/engine/webcam_jpeg.hpp"
 #include "tests/support/grade.hpp"
@@ -38,6 +39,38 @@ Rig rig_of(const sim::Simulator& simulator, const Case& which) {
 
 Frame frame_of(PendingJpeg& jpeg) { return jpeg.decoded.get().value().frame; }
 
+/// Makes the plans that a Ranger would make for this shot, one for each laser.
+std::vector<std::shared_ptr<const Plan>> plans_for(const Rig& rig, const Shot& shot) {
+  const FrameLayout& layout = shot.lit.layout();
+  std::vector<Rig> lasers;
+  for (std::size_t i = 0; i < rig.laser_count(); ++i) lasers.push_back(rig.of_laser(i));
+  std::vector<std::shared_ptr<const Plan>> plans;
+  for (std::size_t i = 0; i < lasers.size(); ++i) {
+    plans.push_back(std::make_shared<const Plan>(
+        make_plan(lasers[i], rig.settings.lines, layout,
+                  shot.dark ? std::optional(layout) : std::nullopt, others_of(lasers, i, layout))));
+  }
+  return plans;
+}
+
+/// The baseline seeks a single laser in the whole frame, and each of several in its own rows.
+std::vector<Baseline::Stripe> baseline_stripes(std::span<const std::shared_ptr<const Plan>> plans) {
+  const cv::Range all_rows(0, plans.front()->layout.size.height);
+  if (plans.size() == 1) return {{all_rows}};
+  std::vector<Baseline::Stripe> stripes;
+  for (const auto& plan : plans) {
+    stripes.push_back({all_rows & cv::Range(plan->rows.first, plan->rows.end),
+                       plan->rig.settings.get("laser") == "green"});
+  }
+  return stripes;
+}
+
+void check_same_points(const Scan& scan, const Scan& expected) {
+  if (!std::ranges::equal(std::as_bytes(std::span(scan.points)),
+                          std::as_bytes(std::span(expected.points))))
+    throw Error("the same frame gave two different scans");
+}
+
 }  // namespace
 
 Race::Race(const Case& which, const std::string& device_choice)
@@ -61,15 +94,14 @@ Race::Race(const Case& which, const std::string& device_choice)
     if (shot.dark) own.dark = pooled_frame(rendered, device_.pool, shot.dark->bytes());
     expected_scans_.push_back(ranger_.measure(shot));
   }
-  check_against_truth();
-
-  const FrameLayout& layout = shots_[0].lit.layout();
   const Rig& rig = ranger_.rig();
-  plan_ = std::make_shared<const Plan>(make_plan(
-      rig, rig.settings.lines, layout, shots_[0].dark ? std::optional(layout) : std::nullopt));
-  read_once_.emplace(device_, layout.size_bytes());
+  for (std::size_t laser = 0; laser < rig.laser_count(); ++laser) check_against_truth(laser);
+
+  plans_ = plans_for(rig, shots_[0]);
+  read_once_.emplace(device_, shots_[0].lit.layout().size_bytes());
   for (int i = 0; i < cv::getNumThreads(); ++i)
-    baselines_.emplace_back(rig.settings.lines.kind, *plan_->segments);
+    baselines_.emplace_back(rig.settings.lines.kind, *plans_[0]->segments,
+                            baseline_stripes(plans_));
   cv::Mat bgr;
   for (int i = 0; i < frame_count; ++i) {
     const auto& centroids =
@@ -78,19 +110,21 @@ Race::Race(const Case& which, const std::string& device_choice)
   }
 }
 
-void Race::check_against_truth() {
+void Race::check_against_truth(std::size_t laser) {
   testing::Grade grade;
   // Only every fifth line is graded, since looking up the truth costs more than all the timed work.
   for (int i = 0; i < frame_count; ++i)
-    grade.add(expected_scans_[i], simulator_.truth(i * frames_apart), i * frames_apart % 5, 5);
-  accuracy_.found_percent = 100 * grade.found() / grade.graded;
-  accuracy_.wrong_percent = 100 * grade.wrong / grade.lines;
-  const bool is_right = case_.expects_no_errors
-                            ? grade.unexplained == 0 && grade.found() > 0 &&
-                                  std::ranges::max(grade.range_errors) < 0.02
-                            : accuracy_.found_percent >= 90 && accuracy_.wrong_percent <= 2;
+    grade.add(expected_scans_[i].of_laser(laser), simulator_.truth(i * frames_apart, laser),
+              i * frames_apart % 5, 5);
+  const double found_percent = 100 * grade.found() / grade.graded;
+  const double wrong_percent = 100 * grade.wrong / grade.lines;
+  accuracy_.found_percent = std::min(accuracy_.found_percent, found_percent);
+  accuracy_.wrong_percent = std::max(accuracy_.wrong_percent, wrong_percent);
+  const bool is_right = case_.expects_no_errors ? grade.unexplained == 0 && grade.found() > 0 &&
+                                                      std::ranges::max(grade.range_errors) < 0.02
+                                                : found_percent >= 90 && wrong_percent <= 2;
   if (!is_right) {
-    throw Error("the scans do not match the truth: " + std::to_string(accuracy_.found_percent) +
+    throw Error("the scans do not match the truth: " + std::to_string(found_percent) +
                 "% are found, and " + std::to_string(grade.unexplained) +
                 " points are wrong or missing without a cause");
   }
@@ -111,12 +145,6 @@ cv::Mat Race::image(int frame, cv::Mat& bgr) const {
   return bgr;
 }
 
-void Race::check(const Scan& scan, int frame) const {
-  if (!std::ranges::equal(std::as_bytes(std::span(scan.points)),
-                          std::as_bytes(std::span(expected_scans_[frame].points))))
-    throw Error("the same frame gave two different scans");
-}
-
 void Race::check(const Baseline::Centroids& centroids, int frame) const {
   if (centroids != expected_centroids_[frame])
     throw Error("the OpenCV baseline's centroids differ between bands and whole frames");
@@ -127,14 +155,14 @@ void Race::time_latency() {
     Scan scan;
     samples_["latency"].push_back(milliseconds(
         [&] { scan = jpegs_.empty() ? ranger_.measure(shots_[i]) : ranger_.measure(decode(i)); }));
-    check(scan, i);
+    check_same_points(scan, expected_scans_[i]);
   }
 }
 
 void Race::time_frames_in_flight() {
   // The points are copied into one buffer that is allocated beforehand, so that page faults are not
   // timed.
-  const std::size_t count = plan_->segments->size();
+  const std::size_t count = expected_scans_[0].points.size();
   std::vector<Point> points(burst_frames * count);
   auto next = points.begin();
   const auto collect = [&] { next = std::ranges::copy(ranger_.collect().points, next).out; };
@@ -152,17 +180,20 @@ void Race::time_frames_in_flight() {
   samples_["rate"].push_back(1000 * burst_frames / ms);
   for (int i = 0; i < burst_frames; ++i) {
     const auto own = std::span(points).subspan(i * count, count);
-    check(Scan{.points = {own.begin(), own.end()}}, i % frame_count);
+    check_same_points({.points = {own.begin(), own.end()}}, expected_scans_[i % frame_count]);
   }
 }
 
 void Race::time_stages() {
   for (int i = 0; i < frame_count; ++i) {
-    timed_queue_.start(device_shots_[i], plan_);
-    check(timed_queue_.finish(), i);
+    timed_queue_.start(device_shots_[i], plans_);
+    for (std::size_t laser = 0; const LaserOutcome& outcome : timed_queue_.finish_lasers())
+      check_same_points(outcome.scan, expected_scans_[i].of_laser(laser++));
+    // A kernel may run once for each laser.
+    std::map<std::string, double> frame_ms;
+    for (const auto& [name, ms] : timed_queue_.kernel_times()) frame_ms[std::string(name)] += ms;
     double& total_ms = samples_["kernel"].emplace_back(0);
-    for (const auto& [name, ms] : timed_queue_.kernel_times())
-      total_ms += stages_[std::string(name)].emplace_back(ms);
+    for (const auto& [name, ms] : frame_ms) total_ms += stages_[name].emplace_back(ms);
   }
 }
 

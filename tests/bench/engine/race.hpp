@@ -26,7 +26,7 @@ class Race {
   [[nodiscard]] Figures figures() const;
 
  private:
-  void check_against_truth();
+  void check_against_truth(std::size_t laser);
   void time_latency();
   void time_frames_in_flight();
   void time_stages();
@@ -38,7 +38,6 @@ class Race {
   [[nodiscard]] Frame decode(int frame) const;
   /// Returns a frame as OpenCV needs it. A JPEG is decoded into `bgr`.
   [[nodiscard]] cv::Mat image(int frame, cv::Mat& bgr) const;
-  void check(const Scan& scan, int frame) const;
   void check(const Baseline::Centroids& centroids, int frame) const;
 
   Case case_;
@@ -50,7 +49,7 @@ class Race {
   /// Copies of the shots in device_'s pool, since pinned memory is fast only for the context that
   /// allocated it.
   std::vector<Shot> device_shots_;
-  std::shared_ptr<const Plan> plan_;
+  std::vector<std::shared_ptr<const Plan>> plans_;  ///< One for each laser.
   JpegDecoder jpeg_decoder_{ranger_.pool()};
   ShotQueue timed_queue_;
   std::optional<ReadOnce> read_once_;
@@ -58,7 +57,7 @@ class Race {
 
   std::vector<Scan> expected_scans_;
   std::vector<Baseline::Centroids> expected_centroids_;
-  Figures accuracy_;
+  Figures accuracy_{.found_percent = 100};  ///< The worst of the lasers that have been checked.
   std::map<std::string, std::vector<double>> samples_;  ///< The measurements so far, by method.
   std::map<std::string, std::vector<double>> stages_;   ///< The times so far, by kernel.
 };
