@@ -2,6 +2,7 @@
 // of the accuracy tables of docs/measurements.md.
 #include <array>
 #include <cstdio>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "rangeline/error.hpp"
 #include "tests/accuracy/grading/flats.hpp"
 #include "tests/accuracy/grading/guarded.hpp"
+#include "tests/accuracy/grading/lasers.hpp"
 #include "tests/accuracy/grading/photos.hpp"
 #include "tests/accuracy/grading/plain.hpp"
 #include "tests/accuracy/grading/rendered.hpp"
@@ -25,12 +27,27 @@ constexpr const char* usage =
     "       rangeline-accuracy scenes FOLDER\n"
     "       rangeline-accuracy steady|sequences|probability|flats LABELS.json\n"
     "       rangeline-accuracy guard SEED [size WxH] [seeds N] [frames N]\n"
+    "       rangeline-accuracy lasers SEED [seeds N] [scene NAME] [rig PART_OF_NAME]\n"
     "       rangeline-accuracy strobed FOLDER [shift PX]\n"
     "       rangeline-accuracy photos LABELS.json|FOLDER [SETTING VALUE]...\n"
     "Prints a table of docs/measurements.md. Example: rangeline-accuracy clutter 501\n";
 
 constexpr int plain_stripe_count = 600;
 constexpr double default_strobe_shift_px = 7;
+
+/// `options` holds pairs of an option's name and its value.
+LasersTrial lasers_trial(std::uint64_t first_seed, std::span<const std::string> options) {
+  LasersTrial trial{.first_seed = first_seed};
+  for (std::size_t i = 0; i < options.size(); i += 2) {
+    const std::string& value = options[i + 1];
+    switch (parse_choice(options[i], std::array<std::string_view, 3>{"seeds", "scene", "rig"})) {
+      case 0: trial.seeds = static_cast<int>(parse_integer(value, 1, 10'000)); break;
+      case 1: trial.scenes = {value}; break;
+      default: trial.rig_filter = value;
+    }
+  }
+  return trial;
+}
 
 /// `words` holds the table's name and its input, and then pairs of an option's name and its value.
 Table table_for_arguments(const std::vector<std::string>& words) {
@@ -52,6 +69,7 @@ Table table_for_arguments(const std::vector<std::string>& words) {
     }
     return grade_guard(trial);
   }
+  if (words[0] == "lasers") return grade_lasers(lasers_trial(seed(), std::span(words).subspan(2)));
   if (words[0] == "plain") return grade_plain_stripes(seed(), plain_stripe_count);
   if (words[0] == "bumps") return grade_bumps(seed());
   if (words[0] == "rooms") return grade_rooms(seed());

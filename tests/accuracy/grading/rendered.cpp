@@ -11,7 +11,6 @@
 #include "core/base/averages.hpp"
 #include "core/base/text.hpp"
 #include "core/media/picture.hpp"
-#include "core/sim/simulator.hpp"
 #include "rangeline/ranger.hpp"
 #include "tests/support/grade.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -54,13 +53,7 @@ Figures grade_variant(Ranger& ranger, const SceneVariant& variant, std::uint64_t
   sim::Scene scene = sim::make_scene(variant.scene, sim::default_size, seed);
   variant.change(scene);
   sim::Simulator simulator(std::move(scene));
-  if (variant.jpeg_quality == 0)
-    return grade_frame(ranger, simulator.rig(), simulator.render(0), simulator.truth(0));
-  FrameLayout layout = FrameLayout::packed(PixelFormat::yuv422, sim::default_size);
-  layout.yuv_range = YuvRange::full;
-  const testing::TempFolder folder;
-  folder.write("frame.jpg", encode_jpeg(simulator.render(0, layout), variant.jpeg_quality));
-  return grade_frame(ranger, simulator.rig(), read_picture(folder / "frame.jpg"),
+  return grade_frame(ranger, simulator.rig(), webcam_frame(simulator, 0, variant.jpeg_quality),
                      simulator.truth(0));
 }
 
@@ -84,6 +77,19 @@ sim::Truth read_truth(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+Frame webcam_frame(sim::Simulator& simulator, std::int64_t frame, int jpeg_quality,
+                   const sim::FrameConditions& conditions) {
+  const Size size = *simulator.rig().image_size;
+  if (jpeg_quality == 0)
+    return simulator.render(frame, FrameLayout::packed(PixelFormat::bgr, size), {}, conditions);
+  FrameLayout layout = FrameLayout::packed(PixelFormat::yuv422, size);
+  layout.yuv_range = YuvRange::full;
+  const testing::TempFolder folder;
+  folder.write("frame.jpg",
+               encode_jpeg(simulator.render(frame, layout, {}, conditions), jpeg_quality));
+  return read_picture(folder / "frame.jpg");
+}
 
 Table grade_simulator(std::uint64_t first_seed) {
   using sim::Scene;

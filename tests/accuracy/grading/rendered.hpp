@@ -3,9 +3,15 @@
 #include <cstdint>
 #include <filesystem>
 
+#include "core/sim/simulator.hpp"
 #include "tests/accuracy/grading/table.hpp"
 
 namespace rangeline::accuracy {
+
+/// Renders a frame and passes it through a 4:2:2 JPEG of this quality. With a quality of 0, the
+/// frame stays uncompressed BGR.
+Frame webcam_frame(sim::Simulator& simulator, std::int64_t frame, int jpeg_quality,
+                   const sim::FrameConditions& conditions = {});
 
 /// Grades the detector on several variants of the simulator's scenes. Each row is one variant's
 /// mean over three seeds, from `first_seed` on.
