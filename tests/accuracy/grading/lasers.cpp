@@ -40,8 +40,11 @@ std::vector<TrialRig> trial_rigs() {
   return {{"one colour, above and below", parallel},
           {"one colour, left and right", left_and_right("red")},
           {"one colour, toed in, no range", above_and_below(toed_in_m, "red")},
-          // The range holds the whole scene, and ends before the sheets cross.
-          {"one colour, toed in, with a range", above_and_below(5, "red"),
+          // The range holds the whole scene, and ends before the sheets cross. From 10 cm above the
+          // lens, the middle of the upper sheet would enter a gap in the room's sofa. Its flanks
+          // would then draw a stripe that the ground truth lacks.
+          {"one colour, toed in, with a range",
+           {laser_at("upper", {0, -0.15}, 5), laser_at("lower", {0, 0.15}, 5)},
            [](sim::Scene& scene) { scene.rig.set("range", "30cm:4m"); }},
           {"one colour, one a third as bright", parallel,
            [](sim::Scene& scene) { scene.lasers[1].power /= 3; }},
@@ -85,19 +88,21 @@ struct LaserTally {
   /// A laser without a line that should have a point has no figures for those lines.
   [[nodiscard]] Figures figures() const {
     Figures figures{{"wrong", 100 * together.wrong / together.lines},
-                    {"wrong alone", 100 * alone.wrong / alone.lines},
                     {"wrong laser", 100 * on_another_stripe / together.lines}};
     if (together.graded > 0) {
       figures["found"] = 100 * together.found() / together.graded;
-      figures["found alone"] = 100 * alone.found() / alone.graded;
       figures["ambiguous"] = 100 * ambiguous / together.graded;
     }
+    if (alone.lines > 0) figures["wrong alone"] = 100 * alone.wrong / alone.lines;
+    if (alone.graded > 0) figures["found alone"] = 100 * alone.found() / alone.graded;
     return figures;
   }
 };
 
-/// Ranges one frame with all lasers on, and one with each alone, and adds them to the tallies.
-void tally_scene(Ranger& ranger, sim::Scene scene, std::span<LaserTally> tallies) {
+/// Ranges one frame with all lasers on, and optionally one with each alone, and adds them to the
+/// tallies.
+void tally_scene(Ranger& ranger, sim::Scene scene, bool grades_alone,
+                 std::span<LaserTally> tallies) {
   const int jpeg_quality = scene.seed % 2 == 0 ? 80 : 0;
   // Each seed takes another moment of the scene, so that the moving things stand elsewhere.
   constexpr std::uint64_t frames_between_seeds = 47;
@@ -110,6 +115,7 @@ void tally_scene(Ranger& ranger, sim::Scene scene, std::span<LaserTally> tallies
   const Scan scan = ranger.measure(webcam_frame(simulator, frame, jpeg_quality));
   for (std::size_t i = 0; i < tallies.size(); ++i) {
     tallies[i].add_together(scan.of_laser(i), truths, i);
+    if (!grades_alone) continue;
     ranger.configure(simulator.rig().of_laser(i));
     const Frame alone =
         webcam_frame(simulator, frame, jpeg_quality, {.lasers_on = sim::LasersOn().set(i)});
@@ -141,7 +147,7 @@ Table grade_lasers(const LasersTrial& trial) {
         sim::Scene scene =
             sim::make_scene(scene_name, sim::default_size, trial.first_seed + i, rig.lasers);
         rig.change(scene);
-        tally_scene(ranger, std::move(scene), tallies);
+        tally_scene(ranger, std::move(scene), trial.grades_alone, tallies);
       }
       table.rows.emplace_back(rig.name + ": " + scene_name, worst_of_lasers(tallies));
     }

@@ -14,7 +14,8 @@ struct LasersTrial {
   std::uint64_t first_seed = 1;
   int seeds = 6;
   std::vector<std::string> scenes{"room", "clutter"};
-  std::string rig_filter;  ///< Only the rigs whose name contains this text are graded.
+  std::string rig_filter;    ///< Only the rigs whose name contains this text are graded.
+  bool grades_alone = true;  ///< False leaves out the two figures for each laser alone.
 };
 
 /// Grades rigs whose lasers are all on at once, with a row named "RIG: SCENE" for each rig and

@@ -5,9 +5,11 @@
 namespace rangeline::accuracy {
 namespace {
 
-// One of the two frames of each rig is a JPEG. grade_lasers() defines the figures.
+// grade_lasers() defines the figures. One half-hidden piece of a stripe can give 2% of a frame's
+// lines a wrong point, so the limit of 0.3% needs about ten frames of each rig.
 TEST(Accuracy, OfSeveralLasersThatAreOnTogether) {
-  const Table table = grade_lasers({.first_seed = 501, .seeds = 2, .scenes = {"room"}});
+  const Table table =
+      grade_lasers({.first_seed = 501, .seeds = 10, .scenes = {"room"}, .grades_alone = false});
   ASSERT_EQ(table.rows.size(), 11U);
   for (const auto& [name, figures] : table.rows) {
     SCOPED_TRACE(name);
