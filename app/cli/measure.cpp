@@ -7,11 +7,15 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/range_all.hpp"
+#include "app/cli/run_report.hpp"
+#include "app/cli/saved_rig.hpp"
 #include "app/cli/shared_options.hpp"
 #include "app/cli/signals.hpp"
 #include "core/files/atomic_file.hpp"
-#include "core/gauge/gauge.hpp"
+#include "core/gauge/rig_gauge.hpp"
+#include "core/gauge/running_statistics.hpp"
 #include "core/gauge/tools.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/settings/tool_text.hpp"
 
 namespace rangeline {
@@ -39,6 +43,17 @@ std::pair<std::string, std::string> name_and_value(const std::string& text, std:
   return {std::string(trim(text.substr(0, equals))), text.substr(equals + 1)};
 }
 
+/// Parses the value of --tool.
+Tool parse_tool_option(const std::string& text) {
+  const auto [name, definition] = name_and_value(text, "NAME=KIND:WINDOWS");
+  const std::size_t at = definition.find('@');
+  Tool tool = parse_tool(name, definition.substr(0, at));
+  if (at == std::string::npos) return tool;
+  tool.laser = trim(std::string_view(definition).substr(at + 1));
+  if (tool.laser.empty()) throw Error("a laser's name must follow the @");
+  return tool;
+}
+
 /// Returns the rig with --tool, --limit and --average applied. Any --tool replaces all the rig's
 /// own tools. Throws a UsageError if the result cannot be measured.
 Rig with_chosen_tools(const MeasureRequest& request, Rig rig) {
@@ -59,6 +74,8 @@ Rig with_chosen_tools(const MeasureRequest& request, Rig rig) {
     check_measuring(measuring);
     check_limit_units(rig);
     for (const Tool& tool : measuring.tools) {
+      if (!tool.laser.empty())
+        in_context("the tool " + in_quotes(tool.name), [&] { laser_index(rig, tool.laser); });
       if (!rig.calibrated() && !std::ranges::all_of(tool.windows, &Tool::Window::in_pixels))
         throw Error("without a calibrated rig, the windows of " + in_quotes(tool.name) +
                     " must be in px");
@@ -70,16 +87,25 @@ Rig with_chosen_tools(const MeasureRequest& request, Rig rig) {
   return rig;
 }
 
+/// Checks each laser that has a tool.
 void warn_of_weak_calibration(const Rig& rig) {
-  if (level_reference_of(rig) == LevelReference::light)
-    print_message(
-        "the rig does not know its bed, so heights are measured along the sheet of light, and are "
-        "too large if the sheet slants. Run 'rangeline calibrate floor' or 'rangeline calibrate "
-        "blocks'.");
-  if (width_error_of(rig) > max_trusted_width_error)
-    print_message(
-        "the rig's scale along the stripe is a guess, and so are widths, angles and radii. Give "
-        "'rangeline calibrate blocks' a --block-width.");
+  for (std::size_t i = 0; i < rig.laser_count(); ++i) {
+    const Rig single = rig.of_laser(i);
+    if (single.measuring.tools.empty()) continue;
+    const std::string subject = message_prefix_of_laser(rig, i);
+    if (level_reference_of(single) == LevelReference::light)
+      print_message(
+          subject +
+          "the rig does not know its bed, so heights are measured along the sheet of light, and "
+          "are "
+          "too large if the sheet slants. Run 'rangeline calibrate floor' or 'rangeline calibrate "
+          "blocks'.");
+    if (width_error_of(single) > max_trusted_width_error)
+      print_message(
+          subject +
+          "the rig's scale along the stripe is a guess, and so are widths, angles and radii. Give "
+          "'rangeline calibrate blocks' a --block-width.");
+  }
 }
 
 /// The statistics of one tool over the whole run.
@@ -106,14 +132,14 @@ class MeasureSink final : public Sink {
       : file_(path),
         publish_as_written_(publish_as_written),
         measuring_(measuring),
-        statistics_(statistics) {}
+        statistics_(statistics),
+        gauge_(measuring) {}
 
   void write(const Result& result) override {
     // Such a result stands in for a frame that did not come, and only a guard has a use for it.
     if (result.scan.stamp.fault == FrameFault::missing) return;
-    Rig rig = result.setup->rig;
-    rig.measuring.average_frames = measuring_.average_frames;
-    gauge_.add(result.scan, rig);
+    gauge_.add(result);
+    frame_ = result.scan.stamp.sequence;
     if (++pending_scans_ == measuring_.average_frames) write_rows();
   }
 
@@ -127,23 +153,22 @@ class MeasureSink final : public Sink {
 
  private:
   void write_rows() {
-    const Scan scan = gauge_.reading();
-    const Profile profile = profile_of(scan, gauge_.rig());
-    for (std::size_t i = 0; const Tool& tool : measuring_.tools) {
-      const std::optional<Measurement> outcome = measure(tool, profile);
-      const std::optional<bool> passed = passes(tool, outcome, gauge_.rig());
-      const std::string_view unit = unit_of(tool, gauge_.rig());
-      text_ +=
-          fmt::format("{},{:.6f},{},{},{},{}\n", scan.stamp.sequence,
-                      std::chrono::duration<double>(scan.stamp.time).count(), csv_cell(tool.name),
-                      outcome ? fmt::format("{0:.{2}f},{1:.{2}f}", outcome->value, outcome->sigma,
-                                            unit == "m" ? 7 : 4)
-                              : ",",
-                      unit,
-                      !passed   ? ""
-                      : *passed ? "pass"
-                                : "fail");
-      ToolStatistics& tool_statistics = statistics_.at(i++);
+    const std::vector<ToolReading> readings = gauge_.readings();
+    for (std::size_t i = 0; i < readings.size(); ++i) {
+      const std::optional<Measurement>& outcome = readings[i].measurement;
+      const std::optional<bool> passed = readings[i].passed;
+      const std::string_view unit = readings[i].unit;
+      text_ += fmt::format("{},{:.6f},{},{},{},{}\n", frame_,
+                           std::chrono::duration<double>(readings[i].time).count(),
+                           csv_cell(measuring_.tools[i].name),
+                           outcome ? fmt::format("{0:.{2}f},{1:.{2}f}", outcome->value,
+                                                 outcome->sigma, unit == "m" ? 7 : 4)
+                                   : ",",
+                           unit,
+                           !passed   ? ""
+                           : *passed ? "pass"
+                                     : "fail");
+      ToolStatistics& tool_statistics = statistics_.at(i);
       if (outcome) tool_statistics.values.add(outcome->value);
       tool_statistics.missing += outcome ? 0 : 1;
       tool_statistics.failed += passed == false ? 1 : 0;
@@ -158,8 +183,9 @@ class MeasureSink final : public Sink {
   bool publish_as_written_;
   const Measuring& measuring_;
   std::vector<ToolStatistics>& statistics_;
-  Gauge gauge_;
-  int pending_scans_ = 0;  ///< The number of scans in `gauge_`.
+  RigGauge gauge_;
+  std::int64_t frame_ = 0;  ///< Of the newest scan.
+  int pending_scans_ = 0;   ///< The number of scans in `gauge_`.
   std::string text_ = "frame,time_s,name,value,sigma,unit,verdict\n";
 };
 
@@ -190,7 +216,7 @@ int run_measure(PipelineOptions options, const MeasureRequest& request) {
   Pipeline pipeline(options);
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   const Rig rig = with_chosen_tools(request, pipeline.setup()->rig);
-  if (request.save) save_rig(rig, *request.save);
+  if (request.save) save_rig(with_all_lasers(rig, pipeline, options), *request.save);
   warn_of_weak_calibration(rig);
 
   const std::vector<Tool>& tools = rig.measuring.tools;
@@ -207,11 +233,14 @@ int run_measure(PipelineOptions options, const MeasureRequest& request) {
         source);
   }
   const bool rows_on_terminal = std::ranges::count(files, "-") > 0 && ::isatty(STDOUT_FILENO) == 1;
-  const bool complete = range_all(pipeline, options, outputs, !rows_on_terminal);
+  const RunOutcome run = range_all(pipeline, options, outputs, !rows_on_terminal);
   outputs.finish();
   for (std::size_t i = 0; i < tools.size() && !outputs.reader_left(); ++i)
     print_message(summary_of(tools[i], statistics[i], unit_of(tools[i], rig)));
-  if (!complete || outputs.failed()) return 1;
+  if (const auto note = note_on_missing_poses(pipeline.statistics());
+      note && !outputs.reader_left())
+    print_message(*note);
+  if (!run.complete || outputs.failed()) return 1;
   return std::ranges::all_of(statistics, std::logical_not(), &ToolStatistics::failed)
              ? 0
              : limit_failed_status;
@@ -224,7 +253,8 @@ Command measure_command() {
   const auto request = std::make_shared<MeasureRequest>();
   std::string tool_help =
       "Adds a measuring tool. Each window is a stretch of the stripe, given as FROM:TO in px or as "
-      "lengths from the lens. Repeatable. Default: the rig's tools. The kinds are:";
+      "lengths from the lens. Add @LASER to measure on another laser than the first. Repeatable. "
+      "Default: the rig's tools. The kinds are:";
   for (const ToolSpec& spec : tool_specs)
     tool_help += fmt::format("\n{}: {}", spec.name, spec.help);
   Command command{
@@ -236,8 +266,7 @@ Command measure_command() {
       .options = {source_argument(options, true),
                   {"--tool", "NAME=KIND:WINDOWS", tool_help,
                    [request](const std::string& text) {
-                     const auto [name, tool] = name_and_value(text, "NAME=KIND:WINDOWS");
-                     request->tools.push_back(parse_tool(name, tool));
+                     request->tools.push_back(parse_tool_option(text));
                    },
                    Arity::any},
                   {"--limit", "NAME=MIN:MAX",

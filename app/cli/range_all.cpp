@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <condition_variable>
 
 #include "app/cli/console.hpp"
@@ -13,13 +15,28 @@ namespace {
 
 void warn_if_uncalibrated(const Result& first, const PipelineOptions& options) {
   if (first.setup->rig.calibrated()) return;
+  const char* const lack = first.setup->rig.lasers.empty() ? " has no laser_plane or angular model"
+                                                           : " gives its lasers no planes";
   const std::string cause =
-      options.rig_file ? options.rig_file->string() + " has no laser_plane or angular model"
-                       : "there is no rig";
+      options.rig_file ? options.rig_file->string() + lack : "there is no rig";
   print_message(
       cause +
       ", so these are pixel positions only. For distances, make one with 'rangeline calibrate' "
       "and pass it as --rig.");
+}
+
+void count_lines(const Scan& scan, std::vector<LaserCounts>& lasers) {
+  if (scan.stamp.fault == FrameFault::missing) return;
+  for (const ScanPart& part : scan.parts) {
+    const auto known = std::ranges::find(lasers, part.laser, &LaserCounts::name);
+    LaserCounts& counts =
+        known != lasers.end() ? *known : lasers.emplace_back(LaserCounts{part.laser});
+    counts.lines += std::ssize(*part.lines);
+    counts.points +=
+        std::ranges::count_if(std::span(scan.points).subspan(part.first, part.lines->size()),
+                              [](const Point& point) { return !std::isnan(point.u_px); });
+    counts.contested_lines += part.contested_lines;
+  }
 }
 
 /// The number of frames that will be ranged, or nothing if the source has no known end.
@@ -62,35 +79,43 @@ class PlaybackTimer {
 
 }  // namespace
 
-bool range_all(Pipeline& pipeline, const PipelineOptions& options, Outputs& outputs,
-               bool show_progress, bool real_time) {
+RunOutcome range_all(Pipeline& pipeline, const PipelineOptions& options, Outputs& outputs,
+                     bool show_progress, bool real_time) {
   PlaybackTimer playback;
   const SourceInfo source = pipeline.source().info();
   ProgressBar progress("frames", expected_frame_count(source, options.frames));
   std::int64_t frames = 0;
+  RunOutcome run;
   try {
     while (const std::optional<Result> result = pipeline.next()) {
       if (++frames == 1) warn_if_uncalibrated(*result, options);
       if (real_time) playback.wait_for(result->scan.stamp);
       outputs.write(*result);
-      if (outputs.reader_left() || !outputs.any_open()) return true;
+      count_lines(result->scan, run.lasers);
+      if (outputs.reader_left() || !outputs.any_open()) return run;
       if (show_progress && progress.due())
         progress.update(frames, progress_note(pipeline.statistics(), source.live, outputs));
     }
   } catch (const Error& error) {
     if (frames == 0) throw;
     print_message(error.what());
-    return false;
+    run.complete = false;
+    return run;
   }
   // It is normal for a live source to lose a frame, but a damaged frame in a file makes the result
   // incomplete.
   const bool skipped = !source.live && pipeline.statistics().source.damaged > 0;
   if (frames == 0 && !source.live && !catch_interrupts().stop_requested()) {
+    if (pipeline.statistics().without_pose > 0) {
+      throw Error("no frame of " + source.name +
+                  " has a pose. Check that the poses cover its frames or times.");
+    }
     throw Error(skipped
                     ? "no frame of " + source.name + " could be ranged"
                     : fmt::format("{} ends before frame {}", source.name, options.frames.first));
   }
-  return !skipped;
+  run.complete = !skipped;
+  return run;
 }
 
 }  // namespace rangeline

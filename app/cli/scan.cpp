@@ -6,43 +6,14 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/range_all.hpp"
+#include "app/cli/run_report.hpp"
 #include "app/cli/shared_options.hpp"
 #include "app/cli/signals.hpp"
-#include "core/engine/hints.hpp"
-#include "core/engine/tune.hpp"
-#include "core/pipeline/statistics.hpp"
 #include "core/sinks/outputs.hpp"
 #include "rangeline/pipeline.hpp"
-#include "rangeline/ranger.hpp"
 
 namespace rangeline {
 namespace {
-
-/// A run found almost nothing if there are more than this many scan lines for each point.
-constexpr int max_lines_per_point = 20;
-
-/// Looks in the last frame for the reason why a run found almost nothing: a setting that excludes
-/// the stripe, or a laser of another colour. Prints what it finds.
-void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options) {
-  const std::optional<Result> last = pipeline.again();
-  if (!last) return;
-  Ranger ranger({}, options.device);
-  const auto measure = [&](const Rig& rig) {
-    ranger.configure(rig);
-    return ranger.measure(last->shot);
-  };
-  // If a background frame is subtracted, it may have contained the stripe and so cancelled it. The
-  // settings are then not blamed.
-  const auto cause = last->setup->background
-                         ? std::nullopt
-                         : explain_missing_stripe(last->scan, last->setup->rig, measure);
-  if (cause) return print_message("in the last frame, " + *cause + ".");
-  const auto laser = other_laser_in(last->shot, last->setup->rig, options.device);
-  if (!laser) return;
-  print_message(fmt::format(
-      "there is {} in the last frame. If that is the laser, give --laser {}.",
-      laser == "mono" ? "a stripe without colour" : fmt::format("a {} stripe", *laser), *laser));
-}
 
 int run_scan(const PipelineOptions& options, OutputOptions chosen) {
   if (chosen.files.empty() && !chosen.summary && !chosen.format && !chosen.ros)
@@ -56,14 +27,12 @@ int run_scan(const PipelineOptions& options, OutputOptions chosen) {
   outputs.open(chosen, source, pipeline.setup()->rig, [&] { return pipeline.source().health(); });
   // No progress bar is needed while rows scroll by on the terminal.
   const bool rows_on_terminal = (chosen.format || chosen.summary) && ::isatty(STDOUT_FILENO) == 1;
-  const bool complete =
+  const RunOutcome run =
       range_all(pipeline, options, outputs, !rows_on_terminal, chosen.ros && !source.live);
   const Statistics statistics = pipeline.statistics();
   outputs.finish();
-  if (!outputs.reader_left()) print_message(summarise(statistics, source, pipeline.device_name()));
-  if (!outputs.reader_left() && max_lines_per_point * statistics.points < statistics.lines)
-    suggest_other_settings(pipeline, options);
-  return complete && !outputs.failed() ? 0 : 1;
+  if (!outputs.reader_left()) report_run(pipeline, options, statistics, run);
+  return run.complete && !outputs.failed() ? 0 : 1;
 }
 
 }  // namespace

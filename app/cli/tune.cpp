@@ -4,8 +4,12 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/run_report.hpp"
+#include "app/cli/saved_rig.hpp"
 #include "app/cli/shared_options.hpp"
+#include "core/base/text.hpp"
 #include "core/engine/tune.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/settings/setting_table.hpp"
 #include "rangeline/pipeline.hpp"
 
@@ -39,30 +43,58 @@ std::vector<Shot> shots_for_tuning(Pipeline& pipeline, const FrameRange& range) 
 }
 
 /// The settings that changed, as the options that would set them.
-std::string changes_as_options(const Settings& before, const Settings& after) {
+std::string changes_as_options(const Rig& before, const Rig& after) {
   std::string text;
-  for (const SettingSpec& spec : setting_specs()) {
-    if (spec.get(before) != spec.get(after))
-      text += fmt::format(" --{} {}", spec.name, spec.get(after));
+  for (std::size_t i = 0; i < after.laser_count(); ++i) {
+    const Settings old = before.of_laser(i).settings;
+    const Settings tuned = after.of_laser(i).settings;
+    for (const SettingSpec& spec : setting_specs()) {
+      if (spec.get(old) == spec.get(tuned)) continue;
+      text += after.lasers.empty() ? fmt::format(" --{} {}", spec.name, spec.get(tuned))
+                                   : fmt::format(" --set {}.{}={}", after.lasers[i].name, spec.name,
+                                                 spec.get(tuned));
+    }
   }
   return text;
 }
 
+/// Returns the rig with each laser's tuned settings, and prints what was found. Throws Error unless
+/// every laser was found.
+Rig tuned_rig(std::span<const Shot> shots, const Setup& setup, std::string_view device) {
+  Rig rig = setup.rig;
+  const std::vector<LaserTuning> outcomes = tune_lasers(shots, rig, setup.background, device);
+  std::vector<std::string> summaries;
+  std::vector<std::string> failures;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    const auto& [tuning, failure] = outcomes[i];
+    const std::string subject = message_prefix_of_laser(rig, i);
+    if (!tuning) {
+      failures.push_back(subject + failure);
+      continue;
+    }
+    summaries.push_back(subject + tuning->summary);
+    if (rig.lasers.empty()) {
+      rig.settings = tuning->settings;
+    } else {
+      rig.lasers[i].settings = own_settings(tuning->settings, rig.settings);
+    }
+  }
+  if (!failures.empty()) throw Error(fmt::to_string(fmt::join(failures, "\n")));
+  std::ranges::for_each(summaries, print_message);
+  return rig;
+}
+
 int run_tune(const PipelineOptions& options, const std::filesystem::path& out) {
-  Pipeline pipeline(options);
+  // Tuning needs no poses, and must not lose the frames that have none.
+  PipelineOptions reading = options;
+  reading.keeps_scans_without_pose = true;
+  Pipeline pipeline(reading);
   const std::vector<Shot> shots = shots_for_tuning(pipeline, options.frames);
   const SharedSetup setup = pipeline.setup();
-  Rig rig = setup->rig;
-  try {
-    const Tuning tuning = tune(shots, rig, setup->background, options.device);
-    rig.settings = tuning.settings;
-    print_message(tuning.summary);
-  } catch (const Error& failure) {
-    throw Error(
-        fmt::format("cannot tune on {}: {}", pipeline.source().info().name, failure.what()));
-  }
-  save_rig(rig, out);
-  const std::string changes = changes_as_options(setup->rig.settings, rig.settings);
+  const Rig rig = in_context("cannot tune on " + pipeline.source().info().name,
+                             [&] { return tuned_rig(shots, *setup, options.device); });
+  save_rig(with_all_lasers(rig, pipeline, options), out);
+  const std::string changes = changes_as_options(setup->rig, rig);
   print_message(fmt::format("saved {}{}{}", out.string(),
                             changes.empty() ? ". Its settings needed no change." : " with",
                             changes));
@@ -79,7 +111,8 @@ Command tune_command() {
       .summary =
           "Finds the laser's colour, shape, direction, widths and thresholds, and saves them.",
       .examples = {"rangeline tune /dev/video0 --out rig.yaml",
-                   "rangeline tune clip.mp4 --rig calibrated.yaml --out tuned.yaml"},
+                   "rangeline tune clip.mp4 --rig calibrated.yaml --out tuned.yaml",
+                   "rangeline tune left-on.png --only left --out rig.yaml"},
       .options = {source_argument(options, true),
                   {"--out", "RIG",
                    "The rig file to write. Without --rig, an existing file is the starting point, "

@@ -5,14 +5,13 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/scan/stripe_direction.hpp"
 #include "core/scan/stripe_evidence.hpp"
 
 namespace rangeline {
 namespace {
-
-using MeasureWithRig = std::function<Scan(const Rig&)>;
 
 /// Above these shares of lines with a point, a scan is too complete for a setting to be blamed.
 constexpr double max_share_to_blame_gate = 0.8;
@@ -153,6 +152,26 @@ std::optional<std::string> explain_missing_stripe(const Scan& scan, const Rig& r
   return share < max_share_to_blame_lines && rig.settings.shape == Shape::line
              ? blame_scan_lines(scan, rig, measure)
              : std::nullopt;
+}
+
+MeasureWithRig measure_among_lasers(const Scan& scan, const Rig& rig, std::size_t index,
+                                    const MeasureWithRig& measure_all) {
+  if (rig.lasers.empty()) return measure_all;
+  const auto points_of_others = [index](const Scan& whole) {
+    return std::ranges::count_if(whole.points, [&](const Point& point) {
+      return point.laser != index && !std::isnan(point.u_px);
+    });
+  };
+  return [=, others_before = points_of_others(scan)](const Rig& single) {
+    Rig trial = rig;
+    trial.lasers.at(index).settings = own_settings(single.settings, rig.settings);
+    const Scan whole = measure_all(trial);
+    Scan own = whole.of_laser(index);
+    const auto taken = static_cast<double>(others_before - points_of_others(whole));
+    if (2 * taken > share_seen(own) * static_cast<double>(own.points.size()))
+      std::ranges::fill(own.points, Point{});
+    return own;
+  };
 }
 
 }  // namespace rangeline

@@ -4,7 +4,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "core/engine/hints.hpp"
 #include "rangeline/frame.hpp"
 #include "rangeline/rig.hpp"
 
@@ -19,14 +21,28 @@ struct Tuning {
 
 /// Finds the laser's colour and shape, the stripe's direction and range of widths, and a colour
 /// gate that fits it, from a few shots that show the laser. The sensitivity is reset, and the rig's
-/// other settings are kept. Throws Error if no shot shows a laser.
+/// other settings are kept. Throws Error if no shot shows a laser. The rig must not have a list of
+/// lasers, and no other laser may be on.
 Tuning tune(std::span<const Shot> shots, const Rig& rig,
             const std::optional<Frame>& background = {}, std::string_view device = "auto");
 
-/// Returns a value for --laser, other than the rig's, with which the shot shows a clear stripe.
-/// Returns nothing if there is none.
-std::optional<std::string> other_laser_in(const Shot& shot, const Rig& rig,
-                                          std::string_view device = "auto");
+/// The outcome of tune_lasers() for one laser.
+struct LaserTuning {
+  std::optional<Tuning> tuning;  ///< Its settings are whole, as in Rig::of_laser().
+  std::string failure;           ///< If there is no tuning, this says why, and what to do.
+};
+
+/// Tunes each of a rig's lasers on its own stripe, whether they are on together or in turn. Lasers
+/// that are on together keep their shapes, and change colour only if the shots show beyond doubt
+/// which stripe is whose.
+std::vector<LaserTuning> tune_lasers(std::span<const Shot> shots, const Rig& rig,
+                                     const std::optional<Frame>& background = {},
+                                     std::string_view device = "auto");
+
+/// Returns a value for --laser, other than the rig's, with which the frame shows a clear stripe.
+/// Returns nothing if there is none. The rig is that of one laser.
+std::optional<std::string> other_laser_in(const Frame& frame, const Rig& rig,
+                                          const MeasureWithRig& measure);
 
 /// Returns the hue in degrees of the laser near pixel (x, y), or nothing if no coloured laser is
 /// there.

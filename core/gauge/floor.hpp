@@ -7,7 +7,8 @@
 #include "rangeline/rig.hpp"
 #include "rangeline/scan.hpp"
 
-/// Finds the floor in a scan, and from the floor the camera's pitch and roll.
+/// Finds the floor in a scan, and from the floor the camera's pitch and roll. Scans and rigs are
+/// those of one laser, as from LaserSplitter.
 namespace rangeline {
 
 /// A straight segment of the stripe, and what follows if that segment lies on the floor.

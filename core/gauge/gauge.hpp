@@ -22,7 +22,8 @@ struct LineHistory {
 
 /// Averages scans over time for the window and for `rangeline measure`, and keeps each scan line's
 /// history. As on a dial gauge, the *reading* is the measurement that is displayed: here, the
-/// average of the last `rig.measuring.average_frames` scans.
+/// average of the last `rig.measuring.average_frames` scans. A Gauge is for one laser, and takes
+/// its scans and rigs as from LaserSplitter.
 class Gauge {
  public:
   static constexpr std::size_t history_frames = 300;

@@ -10,6 +10,7 @@
 /// A profile is the cross-section of the scene under the stripe, drawn to scale in two dimensions.
 /// Its x is the position *across*, which runs along the stripe, and its y is the *level*, which is
 /// a height if the rig knows its bed. The unit is the metre, or the pixel without a calibration.
+/// Scans and rigs are those of one laser, as from LaserSplitter.
 namespace rangeline {
 
 /// The direction in which a profile's levels are measured.

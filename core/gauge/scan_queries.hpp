@@ -8,6 +8,7 @@
 #include "rangeline/scan.hpp"
 
 /// Small queries on a single scan, for the window's readouts and plots and for the measuring tools.
+/// Scans and rigs are those of one laser, as from LaserSplitter.
 namespace rangeline {
 
 /// Whether the scan lines are closer to rows than to columns, which means an upright stripe.

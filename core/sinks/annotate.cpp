@@ -37,6 +37,27 @@ cv::Scalar colour_of(Status status) {
   }
 }
 
+/// Returns the colour of a laser's `ok` points, in a scan of several lasers. None of them is like a
+/// status's colour, or like a red laser's light.
+cv::Scalar colour_of_laser(std::size_t index) {
+  static const std::array<cv::Scalar, Laser::most> colours{cv::Scalar(60, 230, 255),    // Yellow.
+                                                           cv::Scalar(255, 210, 60),    // Sky blue.
+                                                           cv::Scalar(120, 240, 120),   // Green.
+                                                           cv::Scalar(255, 130, 150)};  // Violet.
+  return colours.at(index);
+}
+
+/// Returns a BGR copy of the shot's frame. If lasers take turns, each pixel is the brightest of
+/// their frames', so that the picture shows every stripe.
+cv::Mat picture_of(const Shot& shot) {
+  cv::Mat picture = as_mat(to_bgr(shot.lit)).clone();
+  for (const Turn& turn : shot.turns) {
+    const Frame bgr = to_bgr(turn.frame);
+    if (bgr.size() == shot.lit.size()) cv::max(picture, as_mat(bgr), picture);
+  }
+  return picture;
+}
+
 /// Green for clear, red for stop and amber for blind.
 cv::Scalar colour_of(Guard verdict) {
   return verdict == Guard::clear  ? cv::Scalar(110, 230, 110)
@@ -50,20 +71,13 @@ class Annotation {
   Annotation(cv::Mat& picture, const Scan& scan)
       : picture_(picture),
         scan_(scan),
-        legend_m_(legend_range(scan.points)),
+        legend_m_(scan.parts.size() > 1 ? std::nullopt : legend_range(scan.points)),
         scale_(std::max(min_scale, std::max(picture.cols, picture.rows) / 1280.0)) {}
 
   void draw_scan_lines() {
-    if (!scan_.lines || scan_.lines->size() < 2) return;
     cv::Mat with_lines = picture_.clone();
-    const std::size_t max_lines =
-        std::max(picture_.cols, picture_.rows) / px(drawn_line_spacing_px) + 1;
-    const std::size_t stride = (scan_.lines->size() - 1) / max_lines + 1;
-    for (std::size_t i = stride / 2; i < scan_.lines->size(); i += stride) {
-      const Segment& line = scan_.lines->at(i);
-      cv::line(with_lines, {line.x0, line.y0}, {line.x1, line.y1}, cv::Scalar::all(255), px(1),
-               cv::LINE_AA);
-    }
+    if (scan_.parts.empty() && scan_.lines) draw_some_of(*scan_.lines, with_lines);
+    for (const ScanPart& part : scan_.parts) draw_some_of(*part.lines, with_lines);
     constexpr double line_opacity = 0.14;
     cv::addWeighted(with_lines, line_opacity, picture_, 1 - line_opacity, 0, picture_);
   }
@@ -98,6 +112,35 @@ class Annotation {
       corner.y += draw_text_box(fmt::format("{} {}", count(status), name_of(status)), corner,
                                 colour_of(status))
                       .height;
+    }
+  }
+
+  /// With several lasers, lists each in its colour in the top right corner, and writes its name
+  /// beside its stripe.
+  void draw_laser_names() {
+    if (scan_.parts.size() < 2) return;
+    int top = px(8);
+    for (std::size_t i = 0; i < scan_.parts.size(); ++i) {
+      const Scan own = scan_.of_laser(i);
+      std::string text = fmt::format("{}: {} of {} lines", scan_.parts[i].laser,
+                                     std::ranges::count(own.points, Status::ok, &Point::status),
+                                     own.points.size());
+      if (scan_.parts[i].contested_lines > 0)
+        text += fmt::format(", {} may be another's", scan_.parts[i].contested_lines);
+      if (own.guard) text += fmt::format(", {}", name_of(*own.guard));
+      const int left = picture_.cols - px(8) - text_box_size(text).width;
+      // On a narrow picture the list goes below the caption.
+      for (const cv::Rect& other : occupied_) {
+        if (!(other & cv::Rect({left, top}, text_box_size(text))).empty()) top = other.br().y;
+      }
+      top += draw_text_box(text, {left, top}, colour_of_laser(i)).height;
+    }
+    for (std::size_t i = 0; i < scan_.parts.size(); ++i) {
+      std::vector<Point> seen = scan_.of_laser(i).points;
+      std::erase_if(seen, [](const Point& point) { return std::isnan(point.u_px); });
+      // Stripes often cross in their middles, so the name goes a third of the way along.
+      if (!seen.empty())
+        draw_label(seen[seen.size() / 3], scan_.parts[i].laser, colour_of_laser(i));
     }
   }
 
@@ -141,11 +184,24 @@ class Annotation {
   [[nodiscard]] int px(double at_720p) const { return std::max(1, cvRound(at_720p * scale_)); }
   [[nodiscard]] cv::Rect picture_area() const { return {{}, picture_.size()}; }
 
+  void draw_some_of(const std::vector<Segment>& lines, cv::Mat& picture) const {
+    if (lines.size() < 2) return;
+    const std::size_t max_lines =
+        std::max(picture.cols, picture.rows) / px(drawn_line_spacing_px) + 1;
+    const std::size_t stride = (lines.size() - 1) / max_lines + 1;
+    for (std::size_t i = stride / 2; i < lines.size(); i += stride) {
+      const Segment& line = lines[i];
+      cv::line(picture, {line.x0, line.y0}, {line.x1, line.y1}, cv::Scalar::all(255), px(1),
+               cv::LINE_AA);
+    }
+  }
+
   static bool is_ranged(const Point& point) {
     return point.status == Status::ok && !std::isnan(point.range_m);
   }
 
   [[nodiscard]] cv::Scalar point_colour(const Point& point) const {
+    if (scan_.parts.size() > 1 && point.status == Status::ok) return colour_of_laser(point.laser);
     if (!legend_m_ || !is_ranged(point)) return colour_of(point.status);
     return range_colour_bgr((point.range_m - legend_m_->min) / (legend_m_->max - legend_m_->min));
   }
@@ -182,7 +238,8 @@ class Annotation {
   /// Draws a label with a leader line above, below, right or left of the point: at the first of
   /// those places where it covers no other text and no point. Draws nothing if there is no such
   /// place.
-  void draw_label(const Point& point, const std::string& text) {
+  void draw_label(const Point& point, const std::string& text,
+                  const cv::Scalar& text_colour = cv::Scalar::all(255)) {
     const cv::Point at(cvRound(point.u_px), cvRound(point.v_px));
     const cv::Size size = text_box_size(text);
     const int gap = px(20);
@@ -201,14 +258,15 @@ class Annotation {
       const cv::Point edge(std::clamp(at.x, area.x, area.br().x),
                            std::clamp(at.y, area.y, area.br().y));
       cv::line(picture_, at, edge, cv::Scalar::all(235), px(1), cv::LINE_AA);
-      draw_text_box(text, area.tl(), cv::Scalar::all(255));
+      draw_text_box(text, area.tl(), text_colour);
       return;
     }
   }
 
   cv::Mat& picture_;
   const Scan& scan_;
-  std::optional<Interval> legend_m_;  ///< The ranges at both ends of the colour map.
+  /// The ranges at both ends of the colour map. Several lasers are coloured by laser instead.
+  std::optional<Interval> legend_m_;
   double scale_;
   std::vector<cv::Rect> occupied_;
 };
@@ -216,15 +274,15 @@ class Annotation {
 }  // namespace
 
 Frame annotate(const Result& result) {
-  const Frame bgr = to_bgr(result.shot.lit);
-  const auto picture = std::make_shared<cv::Mat>(as_mat(bgr).clone());
+  const auto picture = std::make_shared<cv::Mat>(picture_of(result.shot));
   Annotation annotation(*picture, result.scan);
   annotation.draw_scan_lines();
   annotation.draw_caption();
   annotation.draw_legend(result.setup->rig.calibrated());
+  annotation.draw_laser_names();
   annotation.draw_labels();
   annotation.draw_points();
-  return {FrameLayout::packed(PixelFormat::bgr, bgr.size()),
+  return {FrameLayout::packed(PixelFormat::bgr, result.shot.lit.size()),
           {picture->datastart, picture->dataend},
           picture};
 }

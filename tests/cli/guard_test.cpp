@@ -13,7 +13,7 @@ TEST_F(GuardOption, StopsForWhatIsNearerThanTheRangeInEveryOutput) {
           "--summary --out a.jsonl --out a.csv --out a.mcap");
   EXPECT_TRUE(mentions(outcome.out, {"nearest_m=0.36", "ok=0", "guard=stop"}));
   EXPECT_TRUE(mentions(content_of(folder / "a.jsonl"), {R"("guard":"stop")"}));
-  EXPECT_TRUE(mentions(content_of(folder / "a.csv"), {"sigma_px,guard\n", ",stop\n"}));
+  EXPECT_TRUE(mentions(content_of(folder / "a.csv"), {"sigma_px,laser,guard\n", ",stop\n"}));
   EXPECT_TRUE(mentions(content_of(folder / "a.mcap"), {"/guard", "std_msgs/msg/String", "stop"}));
 }
 

@@ -19,7 +19,7 @@ namespace {
 
 const std::string csv_heading =
     "frame,time_s,line,status,u_px,v_px,x_m,y_m,z_m,range_m,bearing_rad,sigma_m,intensity,width_px,"
-    "clipped,probability,sigma_px\n";
+    "clipped,probability,sigma_px,laser\n";
 
 /// Returns frame 31 with three scan lines: one without a point, one `ok`, and one `too_near`.
 Result mixed_result() {
@@ -68,10 +68,10 @@ TEST(Csv, LeavesUnknownValuesEmpty) {
   write_all({.files = {folder / "a.CSV"}}, {mixed_result()});
   EXPECT_EQ(content_of(folder / "a.CSV"),
             csv_heading +
-                "31,1.033323,0,no_laser,,,,,,,,,,,,,\n"
+                "31,1.033323,0,no_laser,,,,,,,,,,,,,,\n"
                 "31,1.033323,1,ok,60.000,25.000,0.200000,-0.100000,2.000000,2.012461,-0.099669,"
-                "0.0010000,0.500,2.00,0,0.875,0.062\n"
-                "31,1.033323,2,too_near,70.000,2.000,,,,,,,1.000,4.00,0,,\n");
+                "0.0010000,0.500,2.00,0,0.875,0.062,\n"
+                "31,1.033323,2,too_near,70.000,2.000,,,,,,,1.000,4.00,0,,,\n");
 }
 
 TEST(Csv, ReplacesAFileOnlyAtTheEndUnlessLive) {

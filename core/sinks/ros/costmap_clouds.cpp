@@ -11,7 +11,8 @@ namespace {
 
 /// Without --height, a point that is this close to the ground counts as floor.
 constexpr double floor_band_m = 0.02;
-/// Without a guard, the laser counts as dead if it is seen on a smaller share of the scan lines.
+/// Unless a guard says `clear`, the laser counts as dead if it is seen on a smaller share of the
+/// scan lines.
 constexpr double min_share_seen = 0.05;
 /// A ray whose bearing is this close to a drop's does not clear, since it would cross the costmap's
 /// cells along the side of the drop.
@@ -77,7 +78,8 @@ CostmapClouds costmap_clouds(const Scan& scan, const Rig& rig, Size frame_size) 
     return next != drop_bearings_rad.end() && *next <= ray.bearing_rad + drop_margin_rad;
   };
 
-  clouds.blind = scan.guard ? scan.guard == Guard::blind : share_seen(scan) < min_share_seen;
+  clouds.blind = scan.guard == Guard::blind ||
+                 (scan.guard != Guard::clear && share_seen(scan) < min_share_seen);
   const Interval heights_m = rig.settings.height_m.value_or(
       Interval{rig.mounting.value().height_m > 0 ? floor_band_m : -HUGE_VAL, HUGE_VAL});
   clouds.obstacles = clouds.drops;

@@ -21,7 +21,8 @@ struct CostmapClouds {
   bool blind = false;
 };
 
-/// Sorts a scan's points into those clouds. The rig must be calibrated and have a mounting.
+/// Sorts one laser's points into those clouds. The scan and the rig are as from LaserSplitter, and
+/// the rig must be calibrated and have a mounting.
 CostmapClouds costmap_clouds(const Scan& scan, const Rig& rig, Size frame_size);
 
 }  // namespace rangeline::ros

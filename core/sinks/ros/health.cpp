@@ -21,8 +21,14 @@ void Health::observe(const Result& result, Clock::time_point now) {
   if (scan.stamp.fault == FrameFault::frozen || scan.stamp.fault == FrameFault::missing) return;
   recent_.push_back(last_scan_ = now);
   while (recent_.size() > 2 && now - recent_.front() > health_window) recent_.pop_front();
-  share_seen_ = share_seen(scan);
-  if (share_seen_ > 0) last_laser_ = now;
+  lasers_.resize(std::max<std::size_t>(scan.parts.size(), 1), {"", now});
+  for (std::size_t i = 0; i < lasers_.size(); ++i) {
+    LaserHealth& laser = lasers_[i];
+    const std::string name = scan.parts.empty() ? "" : scan.parts[i].laser;
+    if (name != laser.name) laser = {name, now};
+    laser.share_seen = share_seen(scan.of_laser(i));
+    if (laser.share_seen > 0) laser.last_seen = now;
+  }
   age_ = scan.stamp.age.value_or(std::chrono::microseconds(0));
   mounted_ = result.setup->rig.mounting.has_value();
   floor_warning_ = result.floor_warning;
@@ -50,19 +56,24 @@ std::vector<Diagnosis> Health::diagnose(const SourceHealth& source, Clock::time_
     camera.message = source.lost ? "camera lost: " + *source.lost : "no frames are arriving";
   }
 
-  Diagnosis laser{Level::ok,
-                  node_ + ": laser",
-                  "laser seen",
-                  {{"lines_seen_percent", fmt::format("{:.0f}", silent ? 0 : 100 * share_seen_)}}};
-  if (source.not_blinking || silent || last_scan_ - last_laser_ > health_window) {
-    laser.level = source.not_blinking ? Level::error : Level::warning;
-    laser.message = source.not_blinking ? "laser not blinking" : "laser not seen";
+  std::vector<Diagnosis> diagnoses{camera};
+  for (const auto& [name, last_seen, share] : lasers_) {
+    const std::string subject = name.empty() ? "laser" : "laser " + name;
+    Diagnosis laser{Level::ok,
+                    node_ + ": " + subject,
+                    subject + " seen",
+                    {{"lines_seen_percent", fmt::format("{:.0f}", silent ? 0 : 100 * share)}}};
+    if (source.not_blinking || silent || last_scan_ - last_seen > health_window) {
+      laser.level = source.not_blinking ? Level::error : Level::warning;
+      laser.message = source.not_blinking ? "laser not blinking" : subject + " not seen";
+    }
+    diagnoses.push_back(std::move(laser));
   }
-  if (!mounted_) return {camera, laser};
-  return {camera,
-          laser,
-          {floor_warning_ ? Level::warning : Level::ok, node_ + ": floor",
-           floor_warning_.value_or("no mismatch seen between the floor and the rig's mounting")}};
+  if (!mounted_) return diagnoses;
+  diagnoses.push_back(
+      {floor_warning_ ? Level::warning : Level::ok, node_ + ": floor",
+       floor_warning_.value_or("no mismatch seen between the floor and the rig's mounting")});
+  return diagnoses;
 }
 
 }  // namespace rangeline::ros

@@ -24,7 +24,7 @@ struct LaserScan {
 /// ahead, and its z points up, or to the left if the plane is upright.
 class VirtualLidar {
  public:
-  /// The rig must be calibrated.
+  /// The rig must be calibrated, and be that of one laser, as from LaserSplitter.
   VirtualLidar(const Rig& rig, Size frame_size);
 
   [[nodiscard]] const Eigen::Isometry3d& optical_from_laser() const { return optical_from_laser_; }

@@ -18,15 +18,14 @@ std::uint64_t unix_now_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-/// Appends the topics that a bag does not have: the picture, if wanted, and then the diagnostics.
-std::vector<ros::Topic> with_live_topics(std::vector<ros::Topic> topics, const ros::Names& names,
-                                         bool with_picture) {
-  if (with_picture)
-    topics.push_back({names.topic("image_raw/compressed"), "sensor_msgs/msg/CompressedImage",
-                      "15640771531571185e2efc8a100baf923961a4d15d5569652e6cb6691e8e371a"});
-  topics.push_back({"/diagnostics", "diagnostic_msgs/msg/DiagnosticArray",
-                    "5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e"});
-  return topics;
+ros::Topic live_picture_topic(const ros::Names& names) {
+  return {names.topic("image_raw/compressed"), "sensor_msgs/msg/CompressedImage",
+          "15640771531571185e2efc8a100baf923961a4d15d5569652e6cb6691e8e371a"};
+}
+
+ros::Topic live_diagnostics_topic() {
+  return {"/diagnostics", "diagnostic_msgs/msg/DiagnosticArray",
+          "5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e"};
 }
 
 /// Publishes each result's topics from write(). A second thread publishes the pictures and the
@@ -36,12 +35,14 @@ class LiveRosSink final : public Sink {
   LiveRosSink(const ros::Names& names, bool with_picture, const SourceInfo& source,
               HealthQuery query_health)
       : names_(names),
-        with_picture_(with_picture),
+        is_live_(source.live),
         source_name_(source.name),
         query_health_(std::move(query_health)),
-        scan_topics_(names),
-        topics_(with_live_topics(scan_topics_.list(), names, with_picture)),
-        node_(names, topics_) {
+        topics_(names),
+        picture_topic_(with_picture ? std::optional(topics_.add(live_picture_topic(names)))
+                                    : std::nullopt),
+        diagnostics_topic_(topics_.add(live_diagnostics_topic())),
+        node_(names, topics_.list()) {
     // Allow time for discovery, or a short file would end before any subscriber found the node.
     if (!source.live) std::this_thread::sleep_for(1s);
     health_.emplace(names.qualified("rangeline"));
@@ -50,14 +51,15 @@ class LiveRosSink final : public Sink {
 
   void write(const Result& result) override {
     require_calibrated(result.setup->rig, "to ROS 2");
+    add_topics_of_lasers(result.setup->rig);
     const std::chrono::nanoseconds captured = result.scan.stamp.unix_time;
     const std::uint64_t time_ns = captured > 0ns ? captured.count() : unix_now_ns();
     const std::scoped_lock lock(mutex_);
-    scan_topics_.send(result, time_ns, publisher());
+    topics_.send(result, time_ns, publisher());
     last_verdict_ = result.scan.guard ? std::optional(Clock::now()) : std::nullopt;
     health_->observe(result);
-    if (!with_picture_ || result.scan.stamp.fault == FrameFault::missing ||
-        !node_.has_subscriber(picture_topic()))
+    if (!picture_topic_ || result.scan.stamp.fault == FrameFault::missing ||
+        !node_.has_subscriber(*picture_topic_))
       return;
     picture_.emplace(result.shot.lit, time_ns);
     changed_.notify_one();
@@ -70,13 +72,24 @@ class LiveRosSink final : public Sink {
   }
 
  private:
-  [[nodiscard]] std::size_t picture_topic() const { return topics_.size() - 2; }
-  [[nodiscard]] std::size_t diagnostics_topic() const { return topics_.size() - 1; }
+  /// The rig may get new lasers at any frame, from the window or from a recording.
+  void add_topics_of_lasers(const Rig& rig) {
+    std::unique_lock lock(mutex_);
+    const std::size_t known = topics_.list().size();
+    topics_.add_topics_of_lasers(rig);
+    if (topics_.list().size() == known) return;
+    node_.add_topics(std::span(topics_.list()).subspan(known));
+    lock.unlock();
+    // Subscribers know the node by now, and need only a moment to match its new topics.
+    constexpr std::chrono::milliseconds matching_time(250);
+    if (!is_live_) std::this_thread::sleep_for(matching_time);
+  }
 
   /// Returns a callback that builds and publishes a message only if some subscriber may get it.
   [[nodiscard]] ros::ScanTopics::Send publisher() const {
     return [this](std::size_t topic, const auto& message) {
-      if (topics_[topic].latched || node_.has_subscriber(topic)) node_.publish(topic, message());
+      if (topics_.list()[topic].latched || node_.has_subscriber(topic))
+        node_.publish(topic, message());
     };
   }
 
@@ -91,7 +104,7 @@ class LiveRosSink final : public Sink {
       last = stop.stop_requested();
       // A subscriber must not be left with `clear` when ranging pauses or ends.
       if (last_verdict_ && (last || Clock::now() - *last_verdict_ > guard_timeout))
-        ros::ScanTopics::send_verdict(Guard::blind, publisher());
+        topics_.send_verdict(Guard::blind, publisher());
       const auto picture = std::exchange(picture_, std::nullopt);
       const std::vector<ros::Diagnosis> diagnoses =
           health_->diagnose(query_health_ ? query_health_() : SourceHealth{});
@@ -100,8 +113,7 @@ class LiveRosSink final : public Sink {
       if (Clock::now() >= next_due ||
           !std::ranges::equal(diagnoses, last_published, {}, &ros::Diagnosis::level,
                               &ros::Diagnosis::level)) {
-        node_.publish(diagnostics_topic(),
-                      ros::diagnostics(unix_now_ns(), source_name_, diagnoses));
+        node_.publish(diagnostics_topic_, ros::diagnostics(unix_now_ns(), source_name_, diagnoses));
         last_published = diagnoses;
         next_due = Clock::now() + 1s;
       }
@@ -117,7 +129,7 @@ class LiveRosSink final : public Sink {
       // A camera's own JPEG may have one component, while encode_jpeg() always gives three.
       const bool is_grey_jpeg = frame.jpeg && is_grey(frame.layout().format);
       node_.publish(
-          picture_topic(),
+          picture_topic_.value(),
           ros::compressed_image(time_ns, names_.frame("camera_optical_frame"), jpeg, is_grey_jpeg));
     } catch (const Error&) {
       // A picture that cannot be compressed is no reason to stop the scans.
@@ -125,12 +137,13 @@ class LiveRosSink final : public Sink {
   }
 
   const ros::Names names_;
-  const bool with_picture_;
+  const bool is_live_;
   const std::string source_name_;
   const HealthQuery query_health_;
-  ros::ScanTopics scan_topics_;
-  const std::vector<ros::Topic> topics_;
-  const ros::Node node_;
+  ros::ScanTopics topics_;
+  const std::optional<std::size_t> picture_topic_;
+  const std::size_t diagnostics_topic_;
+  ros::Node node_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

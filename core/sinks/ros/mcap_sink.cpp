@@ -24,9 +24,15 @@ class McapSink : public Sink {
     require_calibrated(result.setup->rig, name_);
     const Stamp& stamp = result.scan.stamp;
     const std::uint64_t time_ns = bag_time_ns(stamp);
-    topics_.send(result, time_ns, [&](std::size_t topic, const auto& message) {
+    topics_.add_topics_of_lasers(result.setup->rig);
+    // A bag is played without the robot's odometry, so it holds the poses itself.
+    if (stamp.pose) topics_.add_pose_topics();
+    writer_.extend_topics(topics_.list());
+    const auto to_bag = [&](std::size_t topic, const auto& message) {
       writer_.write(topic, time_ns, message());
-    });
+    };
+    if (stamp.pose) topics_.send_poses(result, time_ns, to_bag);
+    topics_.send(result, time_ns, to_bag);
     // A crash or a full disk loses the open chunk, so chunks are kept short and small.
     constexpr std::chrono::milliseconds max_chunk_duration(250);
     constexpr std::uint64_t max_chunk_bytes = 1 << 20;

@@ -65,13 +65,25 @@ void McapWriter::TimeSpan::include(std::uint64_t time_ns) {
 
 McapWriter::McapWriter(const std::filesystem::path& path, const std::vector<ros::Topic>& topics,
                        bool grows_in_place)
-    : file_(path), grows_in_place_(grows_in_place), channels_(topics.size()) {
-  for (std::size_t i = 0; i < topics.size(); ++i) {
+    : file_(path), grows_in_place_(grows_in_place) {
+  ByteWriter header;
+  header.add_with_length("ros2");
+  header.add_with_length("rangeline " RANGELINE_VERSION);
+  records_.add_bytes(mcap_magic);
+  add_record(records_, Opcode::header, header);
+  extend_topics(topics);
+}
+
+void McapWriter::extend_topics(const std::vector<ros::Topic>& topics) {
+  // The open chunk is written after `records_`, so a channel comes before its first message.
+  for (std::size_t i = channels_.size(); i < topics.size(); ++i) {
+    channels_.emplace_back();
     ByteWriter schema;
     schema.add(id_of(i));
     schema.add_with_length(topics[i].type);
     schema.add_with_length("ros2msg");
     schema.add_with_length(topics[i].definition);
+    add_record(records_, Opcode::schema, schema);
     add_record(schema_records_, Opcode::schema, schema);
 
     ByteWriter metadata;
@@ -82,15 +94,9 @@ McapWriter::McapWriter(const std::filesystem::path& path, const std::vector<ros:
     channel.add_with_length(topics[i].name);
     channel.add_with_length("cdr");
     channel.add_with_length(metadata.bytes());
+    add_record(records_, Opcode::channel, channel);
     add_record(channel_records_, Opcode::channel, channel);
   }
-  ByteWriter header;
-  header.add_with_length("ros2");
-  header.add_with_length("rangeline " RANGELINE_VERSION);
-  records_.add_bytes(mcap_magic);
-  add_record(records_, Opcode::header, header);
-  records_.add_bytes(schema_records_.bytes());
-  records_.add_bytes(channel_records_.bytes());
 }
 
 void McapWriter::write(std::size_t topic, std::uint64_t time_ns, std::string_view cdr) {

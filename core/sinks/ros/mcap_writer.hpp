@@ -22,7 +22,9 @@ class McapWriter {
   McapWriter(const std::filesystem::path& path, const std::vector<ros::Topic>& topics,
              bool grows_in_place);
 
-  /// Adds a serialised message to the open chunk. `topic` is an index into the constructor's list.
+  /// Takes the list of topics again, which may have grown at its end.
+  void extend_topics(const std::vector<ros::Topic>& topics);
+  /// Adds a serialised message to the open chunk. `topic` is an index into the list of topics.
   void write(std::size_t topic, std::uint64_t time_ns, std::string_view cdr);
   /// Writes the open chunk to the file, and starts a new one.
   void close_chunk();

@@ -53,27 +53,33 @@ std::string point_cloud_definition() {
 }
 
 std::string point_cloud(std::uint64_t time_ns, std::string_view frame,
-                        std::span<const CloudPoint> points) {
-  constexpr std::array<std::string_view, 5> fields{"x", "y", "z", "intensity", "sigma"};
+                        std::span<const CloudPoint> points, bool with_laser) {
+  constexpr std::array<std::string_view, 6> names{"x", "y", "z", "intensity", "sigma", "laser"};
+  constexpr std::uint8_t uint32_type = 6;
   constexpr std::uint8_t float32_type = 7;
+  constexpr std::uint32_t field_bytes = 4;
   constexpr std::uint32_t rows = 1;  // An unorganised cloud is a single row.
   constexpr std::uint32_t values_per_field = 1;
-  constexpr std::uint32_t point_bytes = fields.size() * sizeof(float);
   constexpr bool big_endian = false;
   constexpr bool all_finite = true;
-  static_assert(sizeof(CloudPoint) == point_bytes);
-  const auto data_bytes = static_cast<std::uint32_t>(points.size_bytes());
+  static_assert(sizeof(CloudPoint) == names.size() * field_bytes);
+  const std::span fields(names.data(), names.size() - (with_laser ? 0 : 1));
+  const auto point_bytes = static_cast<std::uint32_t>(fields.size() * field_bytes);
+  std::string data;
+  data.reserve(points.size() * point_bytes);
+  for (const CloudPoint& point : points)
+    data.append(reinterpret_cast<const char*>(&point), point_bytes);
   Cdr cdr;
   cdr.add_header(time_ns, frame);
-  cdr.add(rows, data_bytes / point_bytes);
+  cdr.add(rows, static_cast<std::uint32_t>(points.size()));
   cdr.add_count(fields.size());
   for (std::uint32_t offset = 0; const std::string_view field : fields) {
     cdr.add_text(field);
-    cdr.add(offset, float32_type, values_per_field);
-    offset += sizeof(float);
+    cdr.add(offset, field == names.back() ? uint32_type : float32_type, values_per_field);
+    offset += field_bytes;
   }
-  cdr.add(big_endian, point_bytes, data_bytes);
-  cdr.add_blob({reinterpret_cast<const char*>(points.data()), data_bytes});
+  cdr.add(big_endian, point_bytes, static_cast<std::uint32_t>(data.size()));
+  cdr.add_blob(data);
   cdr.add(all_finite);
   return cdr.message();
 }

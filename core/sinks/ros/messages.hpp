@@ -20,10 +20,11 @@ struct CloudPoint {
   Eigen::Vector3f position_m;
   float intensity = 0;
   float sigma_m = 0;
+  std::uint32_t laser = 0;  ///< As Point::laser. A message has this field only `with_laser`.
 };
 std::string point_cloud_definition();
 std::string point_cloud(std::uint64_t time_ns, std::string_view frame,
-                        std::span<const CloudPoint> points);
+                        std::span<const CloudPoint> points, bool with_laser = false);
 
 /// sensor_msgs/CameraInfo.
 std::string camera_info_definition();
@@ -31,8 +32,8 @@ std::string camera_info(std::uint64_t time_ns, std::string_view frame, const Len
 
 /// One transform of a tf2_msgs/TFMessage.
 struct FrameTransform {
-  std::string_view parent;
-  std::string_view child;
+  std::string parent;
+  std::string child;
   Eigen::Isometry3d parent_from_child;
 };
 std::string transforms_definition();

@@ -66,16 +66,21 @@ void Node::join(const Names& names, const std::vector<Topic>& topics) {
   dds_qset_userdata(qos.get(), enclave.data(), enclave.size());
   participant_ =
       checked(dds_create_participant(domain_id(), qos.get(), nullptr), "joining the domain");
-  // In DDS, the name of every ROS topic begins with "rt".
-  for (const Topic& topic : topics) writers_.push_back(add_writer("rt" + topic.name, topic));
-
-  const dds_entity_t graph =
+  names_ = names;
+  graph_writer_ =
       add_writer("ros_discovery_info",
                  {.type = "rmw_dds_common/msg/ParticipantEntitiesInfo",
                   .type_hash = "91a0593bacdcc50ea9bdcf849a938b128412cc1ea821245c663bcd26f83c295e",
                   .latched = true});
-  const std::string description = node_description(names, participant_, writers_);
-  checked(dds_write(graph, &description), "naming the node");
+  add_topics(topics);
+}
+
+void Node::add_topics(std::span<const Topic> topics) {
+  const std::scoped_lock lock(writers_mutex_);
+  // In DDS, the name of every ROS topic begins with "rt".
+  for (const Topic& topic : topics) writers_.push_back(add_writer("rt" + topic.name, topic));
+  const std::string description = node_description(names_, participant_, writers_);
+  checked(dds_write(graph_writer_, &description), "naming the node");
 }
 
 /// Creates a reliable writer, which best-effort subscribers can match too.
@@ -101,19 +106,24 @@ dds_entity_t Node::add_writer(const std::string& dds_name, const Topic& topic) c
 }
 
 bool Node::has_subscriber(std::size_t topic) const {
+  const std::scoped_lock lock(writers_mutex_);
   dds_publication_matched_status_t status{};
   dds_get_publication_matched_status(writers_.at(topic), &status);
   return status.current_count > 0;
 }
 
 void Node::publish(std::size_t topic, const std::string& cdr) const {
+  std::unique_lock lock(writers_mutex_);
+  const dds_entity_t writer = writers_.at(topic);
+  lock.unlock();
   // A failure is ignored: the message is lost as any datagram may be, and the next scan follows
   // soon.
-  dds_write(writers_.at(topic), &cdr);
+  dds_write(writer, &cdr);
 }
 
 void Node::flush(std::chrono::milliseconds timeout) const {
   const dds_time_t limit = dds_time() + std::chrono::nanoseconds(timeout).count();
+  const std::scoped_lock lock(writers_mutex_);
   for (const dds_entity_t writer : writers_)
     dds_wait_for_acks(writer, std::max<dds_duration_t>(limit - dds_time(), 0));
 }

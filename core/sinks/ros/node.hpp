@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <mutex>
+#include <span>
 #include <vector>
 
 #include "core/sinks/ros/topics.hpp"
@@ -18,7 +20,10 @@ class Node {
   Node& operator=(const Node&) = delete;
   ~Node();
 
-  /// Here and in publish(), `topic` is an index into the constructor's list.
+  /// Appends topics to the constructor's list, and creates their writers. Throws Error.
+  void add_topics(std::span<const Topic> topics);
+
+  /// Here and in publish(), `topic` is an index into that list.
   [[nodiscard]] bool has_subscriber(std::size_t topic) const;
   void publish(std::size_t topic, const std::string& cdr) const;
   /// Waits until the reliable subscribers have acknowledged all messages, or until the timeout.
@@ -31,6 +36,9 @@ class Node {
   // These are Cyclone's handles, of the type dds_entity_t.
   std::int32_t domain_ = 0;
   std::int32_t participant_ = 0;
+  std::int32_t graph_writer_ = 0;
+  Names names_;
+  mutable std::mutex writers_mutex_;
   std::vector<std::int32_t> writers_;
 };
 

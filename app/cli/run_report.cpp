@@ -1,0 +1,102 @@
+#include "app/cli/run_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/console.hpp"
+#include "core/engine/hints.hpp"
+#include "core/engine/tune.hpp"
+#include "core/pipeline/statistics.hpp"
+#include "core/rig/laser_splitter.hpp"
+#include "rangeline/ranger.hpp"
+
+namespace rangeline {
+namespace {
+
+/// Whether the detector found almost nothing. It did find a stripe on a contested line, and there
+/// has been a warning of those.
+bool is_hardly_found(const LaserCounts& counts) {
+  constexpr int max_lines_per_point = 20;
+  return max_lines_per_point * (counts.points + counts.contested_lines) < counts.lines;
+}
+
+std::string shares_by_laser(const std::vector<LaserCounts>& lasers) {
+  std::vector<std::string> shares;
+  for (const LaserCounts& counts : lasers) {
+    const double percent_per_line = 100 / std::max(1.0, static_cast<double>(counts.lines));
+    const double contested_percent = percent_per_line * static_cast<double>(counts.contested_lines);
+    shares.push_back(fmt::format("'{}' on {:.1f}%", counts.name,
+                                 percent_per_line * static_cast<double>(counts.points)));
+    constexpr double least_shown_percent = 0.05;
+    if (contested_percent >= least_shown_percent)
+      shares.back() += fmt::format(" ({:.1f}% more may be another laser's)", contested_percent);
+  }
+  return fmt::format("Found by laser: {}.", fmt::join(shares, ", "));
+}
+
+/// Returns the reason why one of a result's lasers was not found, if there is one to be seen.
+std::optional<std::string> missing_stripe_hint(const Result& result, std::size_t index,
+                                               const MeasureWithRig& measure_all) {
+  const Rig& rig = result.setup->rig;
+  const Result own = LaserSplitter().split(result).at(index);
+  const MeasureWithRig measure = measure_among_lasers(result.scan, rig, index, measure_all);
+  // If a background frame is subtracted, it may have contained the stripe and so cancelled it. The
+  // settings are then not blamed.
+  const auto cause = result.setup->background
+                         ? std::nullopt
+                         : explain_missing_stripe(own.scan, own.setup->rig, measure);
+  if (cause) return "in the last frame, " + *cause + ".";
+  const auto colour = other_laser_in(own.shot.lit, own.setup->rig, measure);
+  if (!colour) return std::nullopt;
+  return fmt::format(
+      "there is {} in the last frame. If that is the laser, give {}{}.",
+      colour == "mono" ? "a stripe without colour" : "a " + *colour + " stripe",
+      rig.lasers.empty() ? "--laser " : "--set " + rig.lasers[index].name + ".laser=", *colour);
+}
+
+/// Prints a hint for each of these lasers, where there is one.
+void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options,
+                            const std::vector<LaserCounts>& lasers) {
+  const std::optional<Result> last = pipeline.again();
+  if (!last) return;
+  Ranger ranger({}, options.device);
+  const auto measure = [&](const Rig& rig) {
+    ranger.configure(rig);
+    return ranger.measure(last->shot);
+  };
+  const Rig& rig = last->setup->rig;
+  for (std::size_t i = 0; i < rig.laser_count(); ++i) {
+    const std::string name = rig.lasers.empty() ? "" : rig.lasers[i].name;
+    if (std::ranges::count(lasers, name, &LaserCounts::name) == 0) continue;
+    if (const auto hint = missing_stripe_hint(*last, i, measure))
+      print_message(message_prefix_of_laser(rig, i) + *hint);
+  }
+}
+
+}  // namespace
+
+void report_run(Pipeline& pipeline, const PipelineOptions& options, const Statistics& statistics,
+                const RunOutcome& run) {
+  std::string text = summarise(statistics, pipeline.source().info(), pipeline.device_name());
+  if (run.lasers.size() > 1) text += " " + shares_by_laser(run.lasers);
+  if (const auto note = note_on_missing_poses(statistics)) text += " " + *note;
+  print_message(text);
+
+  std::vector<LaserCounts> missing = run.lasers;
+  if (missing.empty()) missing.push_back({"", statistics.lines, statistics.points});
+  std::erase_if(missing, std::not_fn(is_hardly_found));
+  if (!missing.empty()) suggest_other_settings(pipeline, options, missing);
+}
+
+std::optional<std::string> note_on_missing_poses(const Statistics& statistics) {
+  if (statistics.without_pose == 0) return std::nullopt;
+  return fmt::format("{} scan{} had no pose.", statistics.without_pose,
+                     statistics.without_pose == 1 ? "" : "s");
+}
+
+std::string message_prefix_of_laser(const Rig& rig, std::size_t index) {
+  return rig.lasers.empty() ? "" : "laser '" + rig.lasers.at(index).name + "': ";
+}
+
+}  // namespace rangeline
