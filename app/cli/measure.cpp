@@ -136,8 +136,8 @@ class MeasureSink final : public Sink {
         gauge_(measuring) {}
 
   void write(const Result& result) override {
-    // Such a result stands in for a frame that did not come, and only a guard has a use for it.
-    if (result.scan.stamp.fault == FrameFault::missing) return;
+    // A result for a frame that did not come, or that has no pose, holds only a guard's verdict.
+    if (result.scan.stamp.fault == FrameFault::missing || result.lacks_pose) return;
     gauge_.add(result);
     frame_ = result.scan.stamp.sequence;
     if (++pending_scans_ == measuring_.average_frames) write_rows();
@@ -237,9 +237,9 @@ int run_measure(PipelineOptions options, const MeasureRequest& request) {
   outputs.finish();
   for (std::size_t i = 0; i < tools.size() && !outputs.reader_left(); ++i)
     print_message(summary_of(tools[i], statistics[i], unit_of(tools[i], rig)));
-  if (const auto note = note_on_missing_poses(pipeline.statistics());
-      note && !outputs.reader_left())
-    print_message(*note);
+  if (const std::int64_t count = pipeline.statistics().without_pose;
+      count > 0 && !outputs.reader_left())
+    print_message(fmt::format("scans that had no pose were left out: {}.", count));
   if (!run.complete || outputs.failed()) return 1;
   return std::ranges::all_of(statistics, std::logical_not(), &ToolStatistics::failed)
              ? 0

@@ -32,13 +32,15 @@ std::string shares_by_laser(const std::vector<LaserCounts>& lasers) {
     if (contested_percent >= least_shown_percent)
       shares.back() += fmt::format(" ({:.1f}% more may be another laser's)", contested_percent);
   }
-  return fmt::format("Found by laser: {}.", fmt::join(shares, ", "));
+  return fmt::format("By laser: {}.", fmt::join(shares, ", "));
 }
 
-/// Returns the reason why one of a result's lasers was not found, if there is one to be seen.
-std::optional<std::string> missing_stripe_hint(const Result& result, std::size_t index,
-                                               const MeasureWithRig& measure_all) {
-  const Rig& rig = result.setup->rig;
+/// Prints the reason why one of a result's lasers was not found, if there is one to be seen. If it
+/// suggests a colour, the result is ranged again with that colour, so that the next laser's hint
+/// cannot name the same stripe.
+void hint_at_missing_stripe(Result& result, std::size_t index, const MeasureWithRig& measure_all) {
+  Rig rig = result.setup->rig;
+  const std::string prefix = message_prefix_of_laser(rig, index);
   const Result own = LaserSplitter().split(result).at(index);
   const MeasureWithRig measure = measure_among_lasers(result.scan, rig, index, measure_all);
   // If a background frame is subtracted, it may have contained the stripe and so cancelled it. The
@@ -46,31 +48,35 @@ std::optional<std::string> missing_stripe_hint(const Result& result, std::size_t
   const auto cause = result.setup->background
                          ? std::nullopt
                          : explain_missing_stripe(own.scan, own.setup->rig, measure);
-  if (cause) return "in the last frame, " + *cause + ".";
+  if (cause) return print_message(prefix + "in the last frame, " + *cause + ".");
   const auto colour = other_laser_in(own.shot.lit, own.setup->rig, measure);
-  if (!colour) return std::nullopt;
-  return fmt::format(
-      "there is {} in the last frame. If that is the laser, give {}{}.",
-      colour == "mono" ? "a stripe without colour" : "a " + *colour + " stripe",
-      rig.lasers.empty() ? "--laser " : "--set " + rig.lasers[index].name + ".laser=", *colour);
+  if (!colour) return;
+  const std::string setting = rig.lasers.empty() ? "" : rig.lasers[index].name + ".laser";
+  print_message(
+      fmt::format("{}there is {} in the last frame. If that is the laser, give {}{}.", prefix,
+                  colour == "mono" ? "a stripe without colour" : "a " + *colour + " stripe",
+                  setting.empty() ? "--laser " : "--set " + setting + "=", *colour));
+  if (setting.empty()) return;
+  rig.set(setting, *colour);
+  result.scan = measure_all(rig);
+  result.setup = std::make_shared<const Setup>(Setup{rig, result.setup->background});
 }
 
 /// Prints a hint for each of these lasers, where there is one.
 void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options,
                             const std::vector<LaserCounts>& lasers) {
-  const std::optional<Result> last = pipeline.again();
+  std::optional<Result> last = pipeline.again();
   if (!last) return;
   Ranger ranger({}, options.device);
   const auto measure = [&](const Rig& rig) {
     ranger.configure(rig);
     return ranger.measure(last->shot);
   };
-  const Rig& rig = last->setup->rig;
+  const Rig rig = last->setup->rig;
   for (std::size_t i = 0; i < rig.laser_count(); ++i) {
     const std::string name = rig.lasers.empty() ? "" : rig.lasers[i].name;
-    if (std::ranges::count(lasers, name, &LaserCounts::name) == 0) continue;
-    if (const auto hint = missing_stripe_hint(*last, i, measure))
-      print_message(message_prefix_of_laser(rig, i) + *hint);
+    if (std::ranges::count(lasers, name, &LaserCounts::name) > 0)
+      hint_at_missing_stripe(*last, i, measure);
   }
 }
 
@@ -79,20 +85,13 @@ void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options,
 void report_run(Pipeline& pipeline, const PipelineOptions& options, const Statistics& statistics,
                 const RunOutcome& run) {
   std::string text = summarise(statistics, pipeline.source().info(), pipeline.device_name());
-  if (run.lasers.size() > 1) text += " " + shares_by_laser(run.lasers);
-  if (const auto note = note_on_missing_poses(statistics)) text += " " + *note;
+  if (run.lasers.size() > 1) text += "\n" + shares_by_laser(run.lasers);
   print_message(text);
 
   std::vector<LaserCounts> missing = run.lasers;
   if (missing.empty()) missing.push_back({"", statistics.lines, statistics.points});
   std::erase_if(missing, std::not_fn(is_hardly_found));
   if (!missing.empty()) suggest_other_settings(pipeline, options, missing);
-}
-
-std::optional<std::string> note_on_missing_poses(const Statistics& statistics) {
-  if (statistics.without_pose == 0) return std::nullopt;
-  return fmt::format("{} scan{} had no pose.", statistics.without_pose,
-                     statistics.without_pose == 1 ? "" : "s");
 }
 
 std::string message_prefix_of_laser(const Rig& rig, std::size_t index) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "app/cli/range_all.hpp"
@@ -12,9 +11,6 @@ namespace rangeline {
 /// for the reason: a setting that excludes the stripe, or a stripe of another colour.
 void report_run(Pipeline& pipeline, const PipelineOptions& options, const Statistics& statistics,
                 const RunOutcome& run);
-
-/// Returns a sentence on the scans that had no pose, or nothing if there were none.
-std::optional<std::string> note_on_missing_poses(const Statistics& statistics);
 
 /// Returns the start of a message about one laser, such as "laser 'left': ". It is empty if the rig
 /// has no list of lasers.

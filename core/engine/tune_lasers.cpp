@@ -54,7 +54,7 @@ class JointTuner {
         outcomes[i].failure =
             "the stripes have other colours than the rig says, and nothing shows which is whose. "
             "Give its colour, as with --set " +
-            rig_.lasers[i].name + ".laser=green.";
+            rig_.lasers[i].name + ".laser=COLOUR.";
       }
       return outcomes;
     }

@@ -124,7 +124,12 @@ std::optional<std::string> contest_warning(const Scan& scan, std::span<const Rig
                     "{}.laser={}.",
                     later_name, is_green ? "red" : "green"));
   }
-  add_way("Switch the lasers on in turn, with --strobe or with a strobe for each in the rig file.");
+  std::string order;
+  for (const ScanPart& part : scan.parts) order += part.laser + ",";
+  add_way(
+      fmt::format("Switch them on in turn: with --strobe turns if each has a switch in the rig "
+                  "file, or with --strobe external:{}off if the frames come in that order.",
+                  order));
   add_way("If only one of them is on, name it with --only.");
   return text;
 }

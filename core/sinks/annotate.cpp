@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/media/convert.hpp"
+#include "core/scan/stripe_evidence.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {
@@ -122,11 +123,10 @@ class Annotation {
     int top = px(8);
     for (std::size_t i = 0; i < scan_.parts.size(); ++i) {
       const Scan own = scan_.of_laser(i);
-      std::string text = fmt::format("{}: {} of {} lines", scan_.parts[i].laser,
-                                     std::ranges::count(own.points, Status::ok, &Point::status),
-                                     own.points.size());
+      std::string text =
+          fmt::format("{}: seen on {:.0f}%", scan_.parts[i].laser, 100 * share_seen(own));
       if (scan_.parts[i].contested_lines > 0)
-        text += fmt::format(", {} may be another's", scan_.parts[i].contested_lines);
+        text += fmt::format(", {} lines may be another's", scan_.parts[i].contested_lines);
       if (own.guard) text += fmt::format(", {}", name_of(*own.guard));
       const int left = picture_.cols - px(8) - text_box_size(text).width;
       // On a narrow picture the list goes below the caption.
@@ -136,11 +136,11 @@ class Annotation {
       top += draw_text_box(text, {left, top}, colour_of_laser(i)).height;
     }
     for (std::size_t i = 0; i < scan_.parts.size(); ++i) {
-      std::vector<Point> seen = scan_.of_laser(i).points;
-      std::erase_if(seen, [](const Point& point) { return std::isnan(point.u_px); });
+      std::vector<Point> seen = scan_.points;
+      std::erase_if(seen,
+                    [&](const Point& point) { return point.laser != i || std::isnan(point.u_px); });
       // Stripes often cross in their middles, so the name goes a third of the way along.
-      if (!seen.empty())
-        draw_label(seen[seen.size() / 3], scan_.parts[i].laser, colour_of_laser(i));
+      if (!seen.empty()) draw_label(seen[seen.size() / 3], scan_.parts[i].laser);
     }
   }
 
@@ -238,8 +238,7 @@ class Annotation {
   /// Draws a label with a leader line above, below, right or left of the point: at the first of
   /// those places where it covers no other text and no point. Draws nothing if there is no such
   /// place.
-  void draw_label(const Point& point, const std::string& text,
-                  const cv::Scalar& text_colour = cv::Scalar::all(255)) {
+  void draw_label(const Point& point, const std::string& text) {
     const cv::Point at(cvRound(point.u_px), cvRound(point.v_px));
     const cv::Size size = text_box_size(text);
     const int gap = px(20);
@@ -258,7 +257,8 @@ class Annotation {
       const cv::Point edge(std::clamp(at.x, area.x, area.br().x),
                            std::clamp(at.y, area.y, area.br().y));
       cv::line(picture_, at, edge, cv::Scalar::all(235), px(1), cv::LINE_AA);
-      draw_text_box(text, area.tl(), text_colour);
+      draw_text_box(text, area.tl(),
+                    scan_.parts.size() > 1 ? colour_of_laser(point.laser) : cv::Scalar::all(255));
       return;
     }
   }

@@ -69,6 +69,27 @@ def matrix_of(transform: Any) -> Array:  # noqa: ANN401 (the reader makes its ty
     return matrix
 
 
+def points_of(cloud: Any) -> Array:  # noqa: ANN401
+    """Returns the points of a sensor_msgs/PointCloud2, with the fields that it declares."""
+    layout = np.dtype(
+        {
+            "names": [field.name for field in cloud.fields],
+            "offsets": [field.offset for field in cloud.fields],
+            "formats": [{6: "<u4", 7: "<f4"}[field.datatype] for field in cloud.fields],
+            "itemsize": cloud.point_step,
+        }
+    )
+    return np.frombuffer(cloud.data.tobytes(), layout, cloud.width * cloud.height)
+
+
+def ray_ends(scan: Any) -> Array:  # noqa: ANN401
+    """Returns where the rays of a sensor_msgs/LaserScan end, in its own frame."""
+    angles = np.linspace(scan.angle_min, scan.angle_max, len(scan.ranges))
+    known = np.isfinite(scan.ranges)
+    ranges, angles = scan.ranges[known], angles[known]
+    return np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
+
+
 def transformed(pose: Array, points: Array) -> Array:
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
 
@@ -113,15 +134,7 @@ class Room(unittest.TestCase):
         self.assertEqual(len(clouds), self.FRAMES)
         for frame, cloud in enumerate(clouds):
             rows = self.scan.ok[self.scan.ok["frame"] == frame]
-            layout = np.dtype(
-                {
-                    "names": [field.name for field in cloud.fields],
-                    "offsets": [field.offset for field in cloud.fields],
-                    "formats": [{7: "<f4"}[field.datatype] for field in cloud.fields],
-                    "itemsize": cloud.point_step,
-                }
-            )
-            points = np.frombuffer(cloud.data.tobytes(), layout, cloud.width * cloud.height)
+            points = points_of(cloud)
             assert_allclose(
                 columns(points, "x", "y", "z", "sigma"),
                 columns(rows, "x_m", "y_m", "z_m", "sigma_m"),
@@ -135,11 +148,9 @@ class Room(unittest.TestCase):
         for frame, scan in list(enumerate(self.scan.messages("/scan")))[::30]:
             angles = np.linspace(scan.angle_min, scan.angle_max, len(scan.ranges))
             self.assertAlmostEqual(angles[1] - angles[0], scan.angle_increment, places=7)
-            known = np.isfinite(scan.ranges)
-            ranges, angles = scan.ranges[known], angles[known]
-            ends = np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
+            ranges = scan.ranges[np.isfinite(scan.ranges)]
             pose = self.scan.pose("rangeline_camera_optical_frame", scan.header.frame_id)
-            ends = transformed(pose, ends)
+            ends = transformed(pose, ray_ends(scan))
             measured = positions(self.scan.ok[self.scan.ok["frame"] == frame])
             apart = np.linalg.norm(ends[:, None] - measured[None], axis=2).min(axis=1)
             self.assertGreater(len(ends), 0.9 * len(measured))
@@ -172,6 +183,57 @@ class Room(unittest.TestCase):
             self.assertEqual(summary.statistics.message_count, 6 * self.FRAMES + 1)
             self.assertEqual(len(list(reader.iter_messages())), 6 * self.FRAMES + 1)
             self.assertEqual(len(list(reader.iter_messages(["/scan"], starting_at=4 * 10**9))), 15)
+
+
+class TwoLasersOnAMovingRobot(unittest.TestCase):
+    """The CSV is in the fixed frame, so the bag's messages must reach it through /tf."""
+
+    FRAMES = 40
+    LASERS = ("floor", "level")
+    scan: Run
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        scene = ["sim:floor-and-level", "--size=640x360", f"--frames={cls.FRAMES}"]
+        cls.scan = Run(cls, *scene, "--poses=sim", "--coordinates=fixed")
+
+    def last_pose(self, child: str) -> Array:
+        (link,) = self.scan.messages("/tf")[-1].transforms
+        self.assertEqual((link.header.frame_id, link.child_frame_id), ("odom", "base_link"))
+        self.assertGreater(link.transform.translation.x, 0.2)
+        return np.asarray(matrix_of(link.transform) @ self.scan.pose("base_link", child))
+
+    def last_rows(self) -> Array:
+        return np.asarray(self.scan.ok[self.scan.ok["frame"] == self.FRAMES - 1])
+
+    def test_json_lines_hold_the_lasers_and_the_pose(self) -> None:
+        frames = [json.loads(line) for line in self.scan.jsonl.read_text().splitlines()]
+        for name in ("laser", "line"):
+            assert_array_equal(np.concatenate([each[name] for each in frames]), self.scan.rows[name])
+        self.assertEqual(tuple(laser["name"] for laser in frames[0]["lasers"]), self.LASERS)
+        self.assertAlmostEqual(frames[-1]["pose"]["x_m"], self.last_pose("base_link")[0, 3], 5)
+
+    def test_the_point_cloud_is_the_points_of_both_lasers(self) -> None:
+        cloud = self.scan.messages("/points")[-1]
+        points = points_of(cloud)
+        moved = transformed(self.last_pose(cloud.header.frame_id), columns(points, "x", "y", "z"))
+        assert_allclose(moved, positions(self.last_rows()), atol=2 * CSV_ROUNDING_M, rtol=0)
+        assert_array_equal(np.take(self.LASERS, points["laser"]), self.last_rows()["laser"])
+
+    def test_each_laser_scan_ends_at_its_own_lasers_points(self) -> None:
+        for laser in self.LASERS:
+            scan = self.scan.messages(f"/scan_{laser}")[-1]
+            ends = transformed(self.last_pose(scan.header.frame_id), ray_ends(scan))
+            measured = positions(self.last_rows()[self.last_rows()["laser"] == laser])
+            apart = np.linalg.norm(ends[:, None] - measured[None], axis=2).min(axis=1)
+            self.assertGreater(len(ends), 0.6 * len(measured))
+            self.assertLess((apart / np.linalg.norm(ray_ends(scan), axis=1)).max(), 0.005)
+
+    def test_topics_that_were_added_with_the_first_scan_are_indexed(self) -> None:
+        with self.scan.mcap.open("rb") as file:
+            reader = make_reader(file, validate_crcs=True)
+            for topic in ("/tf", "/clearing_floor", "/obstacles_level"):
+                self.assertEqual(len(list(reader.iter_messages([topic]))), self.FRAMES)
 
 
 class OtherScenes(unittest.TestCase):

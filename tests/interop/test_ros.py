@@ -26,12 +26,12 @@ WaitFor = Callable[[Callable[[], object]], None]
 
 
 @contextlib.contextmanager
-def publishing(**variables: str) -> Iterator[tuple[Node, WaitFor]]:
-    """Runs `rangeline scan --ros` on the simulated floor, with these environment variables.
+def publishing(scene: str = "floor", /, **variables: str) -> Iterator[tuple[Node, WaitFor]]:
+    """Runs `rangeline scan --ros` on a simulated scene, with these environment variables.
 
     Yields a node to subscribe with, and a function that spins that node until a condition holds.
     """
-    scan = ["scan", "sim:floor", "--size", "640x360", "--frames", "1000000", "--height", "2cm:1m"]
+    scan = ["scan", f"sim:{scene}", "--size=640x360", "--frames=1000000", "--height=2cm:1m"]
     ros = ["--guard", "1m", "--ros", "--ros-picture"]
     context = rclpy.Context()
     with (
@@ -92,6 +92,21 @@ class Live(unittest.TestCase):
         self.assertAlmostEqual(np.median(heights_in(got["/clearing"])), 0, delta=0.005)
         self.assertEqual(bytes(got["/image_raw/compressed"].data[:2]), b"\xff\xd8")
         self.assertEqual(got["/diagnostics"].status[0].name, "rangeline: camera")
+
+    def test_each_laser_has_a_scan_that_belongs_to_the_node(self) -> None:
+        scans: dict[str, LaserScan] = {}
+        topics = {"/scan_floor", "/scan_level"}
+        with publishing("floor-and-level", ROS_DISTRO="kilted") as (node, wait_for):
+            for topic in topics:
+                node.create_subscription(
+                    LaserScan, topic, lambda m, t=topic: scans.update({t: m}), 10
+                )
+            wait_for(lambda: set(scans) == topics)
+            wait_for(lambda: ("rangeline", "/") in node.get_node_names_and_namespaces())
+            published = node.get_publisher_names_and_types_by_node
+            wait_for(lambda: topics <= set(dict(published("rangeline", "/"))))
+        self.assertEqual(scans["/scan_level"].header.frame_id, "rangeline_laser_level")
+        self.assertGreater(np.isfinite(scans["/scan_level"].ranges).sum(), 400)
 
     def test_a_sensor_data_subscriber_on_localhost_is_served(self) -> None:
         scans: list[LaserScan] = []

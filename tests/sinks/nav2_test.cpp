@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/rig/laser_splitter.hpp"
 #include "core/sim/scene_parts.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sinks/ros/costmap_clouds.hpp"
@@ -98,6 +99,25 @@ TEST(Nav2, AnObstacleThatHasGoneIsClearedAndLeavesNoDrop) {
   scene.bodies.resize(scene.bodies.size() - 3);  // Removes the three obstacles on the floor.
   drive(scene, {Eigen::Isometry3d::Identity()}, update);
   EXPECT_EQ(layer.marked.size(), 0U);
+}
+
+TEST(Nav2, ALevelLaserWouldClearALowObstacleFromASharedLayerButNotFromTheFloorLasers) {
+  sim::Scene scene = sim::make_scene("floor-and-level", nav2_size);
+  // The low obstacle's front is at x = 1.15 m, and the floor laser lights it from here.
+  const Eigen::Isometry3d pose = sim::pose_at({0.35, 0, 0});
+  scene.camera_motion = [&](double) { return Eigen::Isometry3d(pose); };
+  const Scan scan = Ranger(scene.rig).measure(sim::Simulator(scene).render(0));
+  const auto clouds_of = [&](std::size_t laser) {
+    return ros::costmap_clouds(scan.of_laser(laser), rig_of_one_laser(scene.rig, laser), nav2_size);
+  };
+  ObstacleLayer layer;
+  const auto holds_the_obstacle = [&] {
+    return layer.marked.contains({22, 0}) || layer.marked.contains({23, 0});
+  };
+  layer.update(pose, clouds_of(0).obstacles, clouds_of(0).clearing);
+  EXPECT_TRUE(holds_the_obstacle());
+  layer.update(pose, clouds_of(1).obstacles, clouds_of(1).clearing);
+  EXPECT_FALSE(holds_the_obstacle());
 }
 
 // `blind` means that too little of the stripe is seen to say that the way is free.

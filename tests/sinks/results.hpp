@@ -72,6 +72,24 @@ inline Result result_of(std::vector<Point> points, std::int64_t frame = 0,
           std::make_shared<rangeline::Setup>(rangeline::Setup{std::move(rig)})};
 }
 
+/// Returns a result of the lasers "upper" and "lower" on a robot. They take turns 10 ms apart. Both
+/// have the plane of pinhole_rig(), so that the same points suit both.
+inline Result result_of_two(const std::vector<Point>& upper, const std::vector<Point>& lower,
+                            std::int64_t frame = 0) {
+  Rig rig = pinhole_rig();
+  rig.mounting = Mounting{.height_m = 0.2};
+  rig.lasers = {{"upper", rig.laser_plane}, {"lower", rig.laser_plane}};
+  rig.laser_plane.reset();
+  std::vector<Point> points = upper;
+  for (const Point& point : lower) points.emplace_back(point).laser = 1;
+  Result result = result_of(std::move(points), frame, rig);
+  result.scan.parts = {{"upper", 0, result_of(upper).scan.lines, result.scan.stamp},
+                       {"lower", upper.size(), result_of(lower).scan.lines, result.scan.stamp}};
+  result.scan.parts[1].stamp.time += std::chrono::milliseconds(10);
+  ++result.scan.parts[1].stamp.sequence;
+  return result;
+}
+
 /// Opens outputs, and collects their notices, warnings and failures in one log.
 struct LoggedOutputs {
   explicit LoggedOutputs(const OutputOptions& options, const SourceInfo& source = {},

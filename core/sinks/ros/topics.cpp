@@ -37,21 +37,6 @@ std::uint64_t laser_time_ns(const Stamp& laser, const Stamp& scan, std::uint64_t
   return std::max<std::int64_t>(0, static_cast<std::int64_t>(scan_time_ns) + later.count());
 }
 
-/// With Coordinates::fixed, a scan without a pose has ranges but no positions. This finds the
-/// positions relative to the rig from the pixels.
-void restore_positions(Result& laser) {
-  const PointLocator locate(laser.setup->rig, laser.shot.lit.size());
-  const Eigen::Isometry3d scan_from_optical = optical_from_scan(laser.setup->rig).inverse();
-  for (Point& point : laser.scan.points) {
-    const auto at = std::isnan(point.range_m) ? std::nullopt : locate(point);
-    if (!at) continue;
-    const Eigen::Vector3f position = (scan_from_optical * *at).cast<float>();
-    point.x_m = position.x();
-    point.y_m = position.y();
-    point.z_m = position.z();
-  }
-}
-
 void append_moved(std::vector<CloudPoint>& cloud, std::span<const CloudPoint> points,
                   const Eigen::Isometry3d& transform) {
   for (CloudPoint point : points) {
@@ -146,11 +131,7 @@ void ScanTopics::send(const Result& result, std::uint64_t time_ns, const Send& s
   // Nothing else is sent for a faulty frame, since subscribers detect a failed sensor by its
   // silence.
   if (result.scan.stamp.fault != FrameFault::none) return;
-  SplitResult split{result, time_ns, splitter_.split(result)};
-  for (Result& laser : split.lasers) {
-    if (rig.settings.coordinates == Coordinates::fixed && !laser.scan.stamp.pose)
-      restore_positions(laser);
-  }
+  const SplitResult split{result, time_ns, splitter_.split(result)};
   if (result.setup != setup_ || result.shot.lit.size() != size_) update_geometry(split, send);
 
   send(index_of(names_.topic("camera_info")), [&] {
@@ -188,7 +169,7 @@ void ScanTopics::send_points(const SplitResult& split, const Send& send) const {
     for (std::uint32_t i = 0; i < split.lasers.size(); ++i) {
       std::vector<CloudPoint> own;
       for (const Point& point : split.lasers[i].scan.points) {
-        if (point.status == Status::ok && !std::isnan(point.z_m))
+        if (point.status == Status::ok)
           own.push_back({{point.x_m, point.y_m, point.z_m}, point.intensity, point.sigma_m, i});
       }
       append_moved(cloud, own,

@@ -122,6 +122,42 @@ TEST(Ros, ALateSubscriberFindsTheNodeItsTransformsAndItsPicture) {
   EXPECT_EQ(program.wait().status, 0);
 }
 
+TEST(Ros, LasersThatAreAddedDuringARunGetTopicsAndFramesButPosesAreNotPublished) {
+  const std::string transforms_type = "tf2_msgs::msg::dds_::TFMessage_";
+  Peer peer;
+  peer.subscribe("rt/scan", laser_scan_type, Profile::reliable);
+  peer.subscribe("rt/scan_lower", laser_scan_type, Profile::sensor_data);
+  peer.subscribe("rt/clearing_upper", point_cloud_type, Profile::reliable);
+  peer.subscribe("rt/tf", transforms_type, Profile::reliable);
+  peer.subscribe("rt/tf_static", transforms_type, Profile::latched);
+  peer.subscribe("rt/diagnostics", diagnostics_type, Profile::reliable);
+  LoggedOutputs logged({.ros = true}, {.live = true});
+  const auto is_published_with = [&](const Result& result, const char* topic) {
+    return eventually([&] {
+      logged.outputs.write(result);
+      return peer.count(topic) > 0;
+    });
+  };
+  ASSERT_TRUE(is_published_with(result_of(wall_points(2)), "rt/scan"));
+  Result two = result_of_two(wall_points(1), std::vector<Point>(101));
+  two.scan.stamp.pose = Pose{};
+  EXPECT_TRUE(is_published_with(two, "rt/scan_lower"));
+  EXPECT_TRUE(is_published_with(two, "rt/clearing_upper"));
+  EXPECT_TRUE(receives(peer, "rt/tf_static", "rangeline_laser_lower"));
+  EXPECT_TRUE(receives(peer, "rt/diagnostics", "laser lower not seen"));
+  EXPECT_EQ(peer.count("rt/tf"), 0U);
+}
+
+TEST(Ros, ASingleFrameOfAFileReachesEachLasersTopic) {
+  Peer peer;
+  peer.subscribe("rt/scan_level", laser_scan_type, Profile::reliable);
+  EXPECT_EQ(
+      run_rangeline({"scan", "sim:floor-and-level", "--size", "320x180", "--frames", "1", "--ros"})
+          .status,
+      0);
+  EXPECT_TRUE(receives(peer, "rt/scan_level", "rangeline_laser_level"));
+}
+
 TEST(Ros, ThePictureIsPublishedOnlyOnRequest) {
   const Process program = start_publishing({});
   Peer peer;
