@@ -1,10 +1,12 @@
 #pragma once
 
+#include <bitset>
 #include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/text.hpp"
 #include "rangeline/error.hpp"
@@ -14,6 +16,9 @@
 namespace rangeline {
 
 using Clock = std::chrono::steady_clock;
+
+/// A set of lasers. Bit i stands for the rig's laser i.
+using LaserSet = std::bitset<Laser::most>;
 
 /// Delivers frames to a Feed. Each kind of source implements this interface, and so does each stage
 /// that wraps another source, such as the strobe. Only one thread at a time may read frames.
@@ -48,8 +53,8 @@ class FrameSource : public SourceHandle {
   [[nodiscard]] SourceHealth health() const override { return {}; }
   [[nodiscard]] CameraControls* controls() override { return nullptr; }
 
-  /// Switches the simulator's laser, which stands in for a strobe's. Other sources ignore it.
-  virtual void switch_simulated_laser(bool /*on*/) {}
+  /// Switches the simulator's lasers, which stand in for a strobe's. Other sources ignore it.
+  virtual void switch_simulated_lasers(LaserSet /*on*/) {}
 };
 
 /// Returns the shot's lit frame. A source that implements next_shot() uses this for next().
@@ -63,6 +68,7 @@ struct ReadResult {
   std::string warning;         ///< For the user. Empty if there is nothing new to report.
   SharedSetup setup;           ///< The set-up that a recording stores with the frame.
   std::optional<Frame> dark;   ///< The frame's laser-off partner in a strobed recording.
+  std::vector<Turn> turns;     ///< Each laser's frame, in a recording of lasers that take turns.
 };
 
 /// Decodes the frames of one or more files, on demand. Only one thread may call read() and seek().
@@ -96,6 +102,10 @@ struct SourceOptions {
   bool nearer_is_down = false;
   Warn warn = [](const std::string&) {};
   bool with_true_poses = false;  ///< Makes the simulator give each frame its pose.
+  /// The user's rig, for its lasers: their names, switches, colours and planes. Its `camera` is not
+  /// used.
+  Rig rig;
+  std::vector<std::string> only_lasers;  ///< As in PipelineOptions.
 };
 
 /// Returns the rig's camera settings. If they give no size, the calibrated size is filled in.

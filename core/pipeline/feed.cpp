@@ -20,6 +20,7 @@ SourceOptions source_options(const PipelineOptions& options, const SetupLayers& 
   source.pool = pool;
   source.endless = options.endless || options.frames.end != FrameRange{}.end;
   source.warn = options.warn;
+  source.only_lasers = options.only_lasers;
   return source;
 }
 

@@ -95,23 +95,71 @@ GpioLine parse_gpio_line(std::string_view text) {
           line};
 }
 
+/// Parses "serial:..." or "gpio:...". Any other text gives an empty wire.
+Wire parse_wire(std::string_view text) {
+  const std::size_t colon = std::min(text.find(':'), text.size());
+  const std::string kind = to_lower(trim(text.substr(0, colon)));
+  const std::string_view rest = text.substr(std::min(colon + 1, text.size()));
+  if (kind == "serial") return parse_serial_line(rest);
+  if (kind == "gpio") return parse_gpio_line(rest);
+  return {};
+}
+
+/// Parses an entry of an order: "off", "NAME" or, if `may_have_switch` is set, "NAME=SWITCH".
+StrobeStep parse_step(std::string_view text, bool may_have_switch) {
+  const std::size_t equals = text.find('=');
+  StrobeStep step{std::string(trim(text.substr(0, equals)))};
+  if (step.laser.empty()) throw Error("the order has an empty entry. Write it as left,right,off");
+  if (to_lower(step.laser) == dark_step_name) step.laser = dark_step_name;
+  if (equals == std::string_view::npos) return step;
+  const std::string_view how = text.substr(equals + 1);
+  if (may_have_switch && step.laser != dark_step_name) step.wire = parse_wire(how);
+  if (!is_connected(step.wire)) {
+    throw Error(in_quotes(text) +
+                " is not a laser with a switch, as in turns:left=gpio:0:17,right=gpio:0:27,off");
+  }
+  return step;
+}
+
+/// Parses an order of lasers, such as "left,right,off".
+std::vector<StrobeStep> parse_order(std::string_view text, bool may_have_switches) {
+  std::vector<StrobeStep> order;
+  for (const std::string_view entry : split(text, ','))
+    order.push_back(parse_step(entry, may_have_switches));
+  if (order.size() < 2) throw Error("an order needs two entries or more, as in left,right,off");
+  std::size_t lasers = 0;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const std::string& name = order[i].laser;
+    if (name == dark_step_name) {
+      if (order[(i + 1) % order.size()].laser == name)
+        throw Error("the order has two dark frames in a row, counting round from its end");
+    } else if (++lasers > Laser::most) {
+      throw Error("the order has more than " + std::to_string(Laser::most) + " lasers");
+    } else if (std::ranges::count(order, name, &StrobeStep::laser) > 1) {
+      throw Error("the order names " + in_quotes(name) + " more than once");
+    }
+  }
+  return order;
+}
+
 }  // namespace
 
 Strobe parse_strobe(std::string_view text) {
-  constexpr std::array<std::string_view, 4> kinds{"off", "external", "serial", "gpio"};
+  constexpr std::array<std::string_view, 5> kinds{"off", "external", "serial", "gpio", "turns"};
   const std::size_t colon = std::min(text.find(':'), text.size());
   const std::string_view kind = kinds.at(parse_choice(text.substr(0, colon), kinds));
   const std::string_view rest = text.substr(std::min(colon + 1, text.size()));
-  if (kind == "serial") return {true, parse_serial_line(rest)};
-  if (kind == "gpio") return {true, parse_gpio_line(rest)};
-  if (!rest.empty()) throw Error("nothing may follow " + in_quotes(kind));
-  return {kind == "external"};
+  if (kind == "serial" || kind == "gpio") return {true, parse_wire(text)};
+  if (kind == "off" && !rest.empty()) throw Error("nothing may follow " + in_quotes(kind));
+  Strobe strobe{.blinks = kind != "off",
+                .switches_turns = kind == "turns",
+                .together = kind == "external" && to_lower(rest) == "together"};
+  if (!rest.empty() && !strobe.together) strobe.order = parse_order(rest, strobe.switches_turns);
+  return strobe;
 }
 
-void refuse_untrusted_strobe_commands(const CameraSettings& camera) {
-  if (!camera.strobe || camera.strobe != camera.strobe_from_file) return;
-  const Strobe strobe = strobe_of(camera);
-  const auto* const line = std::get_if<SerialLine>(&strobe.wire);
+void refuse_untrusted_commands(const Wire& wire, std::string_view option) {
+  const auto* const line = std::get_if<SerialLine>(&wire);
   const auto has_same_commands = [&](const LaserController& controller) {
     return controller.on_text == line->on_text && controller.off_text == line->off_text;
   };
@@ -120,7 +168,8 @@ void refuse_untrusted_strobe_commands(const CameraSettings& camera) {
     return;
   throw Error("the rig's strobe has texts of its own for " + line->device +
               ", and a rig file may name only a known controller, as in serial:DEVICE:ciclop.\n"
-              "If you trust those texts, give them yourself with --strobe.");
+              "If you trust those texts, give them yourself with " +
+              std::string(option) + ".");
 }
 
 ExposureChoice parse_exposure(std::string_view text) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
@@ -11,36 +12,65 @@
 namespace rangeline {
 namespace {
 
+recording::Version version_for(const Shot& shot) {
+  if (!shot.turns.empty()) return recording::Version::turns;
+  return shot.dark ? recording::Version::pairs : recording::Version::single_frames;
+}
+
+/// The pictures of a shot, in the order in which they are stored.
+struct ShotPictures {
+  std::vector<Frame> frames;
+  recording::ShotNote note;
+};
+
+/// The frames get the ages that the scan gave them, since a replay cannot measure those.
+ShotPictures pictures_of(const Result& result) {
+  const Shot& shot = result.shot;
+  ShotPictures pictures{.note = {.stamp = shot.lit.stamp}};
+  pictures.note.stamp.age = result.scan.stamp.age;
+  const auto add = [&](std::string_view name, const Frame& frame) -> Frame& {
+    pictures.note.pictures.emplace_back(name);
+    return pictures.frames.emplace_back(frame);
+  };
+  if (shot.dark) add(recording::ShotNote::dark, *shot.dark);
+  pictures.note.lit = pictures.frames.size();
+  if (shot.turns.empty())
+    add(recording::ShotNote::all_lasers, shot.lit).stamp = pictures.note.stamp;
+  for (const Turn& turn : shot.turns) {
+    if (turn.frame.stamp.sequence == shot.lit.stamp.sequence)
+      pictures.note.lit = pictures.frames.size();
+    Frame& frame = add(turn.laser, turn.frame);
+    const auto part = std::ranges::find(result.scan.parts, turn.laser, &ScanPart::laser);
+    if (part != result.scan.parts.end()) frame.stamp.age = part->stamp.age;
+  }
+  return pictures;
+}
+
 /// Writes frames to a Matroska file, in the format that docs/recordings.md describes. Each frame
-/// has a note of metadata: its sequence number, its times, and any change to the set-up, which is
-/// the rig and the background. Each set-up is compared with the last one written, so a change is
-/// recorded even if the frame at which it was made is dropped.
+/// has a note of metadata: its sequence number, its times, its pose, and any change to the set-up,
+/// which is the rig and the background. Each set-up is compared with the last one written, so a
+/// change is recorded even if the frame at which it was made is dropped.
 class Recorder final : public Sink {
  public:
-  Recorder(const std::filesystem::path& path, double frames_per_s, bool strobed, bool overwrite,
+  Recorder(const std::filesystem::path& path, double frames_per_s, bool has_poses, bool overwrite,
            Warn warn)
       : name_(path),
         frames_per_s_(frames_per_s),
         warn_(std::move(warn)),
-        file_(path, overwrite, frames_per_s, strobed),
-        strobed_(strobed) {}
+        file_(path, overwrite, frames_per_s),
+        has_poses_(has_poses) {}
 
   void write(const Result& result) override {
-    const Frame& frame = result.shot.lit;
-    if (frames_ == 0) start_ = frame.stamp.time;
+    const Stamp& stamp = result.shot.lit.stamp;
+    if (frames_ == 0) {
+      start_ = stamp.time;
+      version_ = version_for(result.shot);
+      file_.declare(version_, has_poses_ || stamp.pose || result.lacks_pose);
+    }
     // Matroska's timestamps only order the frames and pace a player. The notes hold the true times.
-    time_ms_ =
-        std::max(time_ms_ + 1,
-                 std::chrono::round<std::chrono::milliseconds>(frame.stamp.time - start_).count());
-    with_error_context([&] {
-      if (strobed_) {
-        // The format puts a dark frame at an even millisecond, and its lit frame at the next.
-        const Frame& dark = result.shot.dark.value();
-        time_ms_ += time_ms_ % 2;
-        file_.write(time_ms_++, dark, {.stamp = dark.stamp, .layout = dark.layout()});
-      }
-      file_.write(time_ms_, frame, note_for(result));
-    });
+    time_ms_ = std::max(time_ms_ + 1,
+                        std::chrono::round<std::chrono::milliseconds>(stamp.time - start_).count());
+    with_error_context([&] { write_pictures(result); });
     setup_ = result.setup;
     ++frames_;
   }
@@ -73,10 +103,24 @@ class Recorder final : public Sink {
     }
   }
 
-  recording::FrameNote note_for(const Result& result) {
-    const Setup& setup = *result.setup;
-    recording::FrameNote note{.stamp = result.shot.lit.stamp, .layout = result.shot.lit.layout()};
-    note.stamp.age = result.scan.stamp.age;
+  /// Writes a shot at the first timestamps from `time_ms_` on that the format allows.
+  void write_pictures(const Result& result) {
+    const ShotPictures pictures = pictures_of(result);
+    const std::int64_t most = recording::most_pictures_per_shot(version_);
+    if (std::ssize(pictures.frames) > most ||
+        (version_ != recording::Version::turns && version_for(result.shot) != version_))
+      throw Error("the strobe changed, but a recording has one kind of shot");
+    time_ms_ = (time_ms_ + most - 1) / most * most + most - std::ssize(pictures.frames);
+    for (const Frame& frame : std::span(pictures.frames).first(pictures.frames.size() - 1))
+      file_.write(time_ms_++, frame, {.stamp = frame.stamp, .layout = frame.layout()});
+    recording::FrameNote note = note_for(pictures.frames.back(), *result.setup);
+    if (version_ == recording::Version::turns) note.shot = pictures.note;
+    file_.write(time_ms_, pictures.frames.back(), note);
+  }
+
+  /// Returns the note of a shot's last picture, which refers to the set-up.
+  recording::FrameNote note_for(const Frame& frame, const Setup& setup) {
+    recording::FrameNote note{.stamp = frame.stamp, .layout = frame.layout()};
     if (!setup_ || setup.rig != setup_->rig) {
       note.rig_text = rig_to_text(setup.rig);
       rig_at_ms_ = time_ms_;
@@ -96,7 +140,8 @@ class Recorder final : public Sink {
   double frames_per_s_;
   Warn warn_;
   recording::MatroskaWriter file_;
-  bool strobed_;
+  bool has_poses_;  ///< The source has poses. The first result may show that the run has others.
+  recording::Version version_ = recording::Version::single_frames;
   std::int64_t frames_ = 0;
   std::chrono::microseconds start_{0};
   std::int64_t time_ms_ = -1;  ///< The Matroska timestamp of the last frame.
@@ -115,7 +160,7 @@ std::unique_ptr<Sink> open_recorder(const std::filesystem::path& path, const Sou
     if (to_lower(path.extension().string()) != ".mkv") throw Error("its name must end in .mkv");
     if (std::filesystem::equivalent(path, source.name, ignored))
       throw Error("it is the source. Choose another name");
-    return std::make_unique<Recorder>(path, frames_per_s_of(source), source.strobed, overwrite,
+    return std::make_unique<Recorder>(path, frames_per_s_of(source), source.has_poses, overwrite,
                                       warn);
   } catch (const Error& error) {
     throw Error(fmt::format("cannot record to {}: {}.", path.string(), error.what()));

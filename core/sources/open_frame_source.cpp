@@ -60,12 +60,31 @@ std::unique_ptr<FrameSource> open_bare_source(const std::vector<std::string>& na
   return open_pictures(names, options);
 }
 
-/// Returns whether the source's frames are being taken now. Only such a source may switch a laser:
-/// playing back a file must never do so.
-bool may_switch_laser(const FrameSource& source, const std::string& name) {
+/// Only a source whose frames are being taken now may switch a laser: playing back a file must
+/// never do so.
+StrobeTarget strobe_target_of(const SourceInfo& source, const std::string& name) {
+  if (source.kind == SourceKind::simulator) return StrobeTarget::simulator;
   std::error_code ignored;
-  return source.info().kind == SourceKind::simulator ||
-         (source.info().live && !std::filesystem::is_regular_file(file_behind(name), ignored));
+  return source.live && !std::filesystem::is_regular_file(file_behind(name), ignored)
+             ? StrobeTarget::live
+             : StrobeTarget::file;
+}
+
+/// Adds the stage that groups the frames of blinking lasers into shots, if the options need one.
+std::unique_ptr<FrameSource> with_strobe(std::unique_ptr<FrameSource> source,
+                                         const std::vector<std::string>& names,
+                                         const SourceOptions& options) {
+  const SourceInfo info = source->info();
+  if (info.strobed) return source;
+  const StrobePlan plan = plan_strobe(options, source->setup(), strobe_target_of(info, names[0]));
+  if (plan.kind == StrobePlan::Kind::steady) return source;
+  if (plan.kind == StrobePlan::Kind::together || info.kind != SourceKind::images)
+    return strobed(std::move(source), plan, options);
+  // The source has given the warnings about its folders already.
+  const auto listed = list_pictures(names, [](const std::string&) {});
+  const auto sorted = in_order_of_cycles(listed, plan.lasers);
+  if (sorted != listed) source = open_pictures({sorted.begin(), sorted.end()}, options);
+  return strobed(std::move(source), plan, options, steps_named_by(sorted, plan.lasers));
 }
 
 }  // namespace
@@ -77,19 +96,10 @@ std::filesystem::path file_behind(const std::string& name) {
 
 std::unique_ptr<FrameSource> open_frame_source(const std::vector<std::string>& names,
                                                const SourceOptions& options) {
-  const Strobe strobe = strobe_of(options.camera);
   std::unique_ptr<FrameSource> source = open_bare_source(names, options);
   if (options.fixed_geometry && source->controls() != nullptr)
     hold_focus(*source->controls(), options.warn);
-  if (strobe.blinks && !source->info().strobed) {
-    std::unique_ptr<LaserWire> wire;
-    if (may_switch_laser(*source, names[0])) {
-      refuse_untrusted_strobe_commands(options.camera);
-      if (const auto* line = std::get_if<SerialLine>(&strobe.wire)) wire = open_wire(*line);
-      if (const auto* line = std::get_if<GpioLine>(&strobe.wire)) wire = open_wire(*line);
-    }
-    source = strobed(std::move(source), std::move(wire), options);
-  }
+  source = with_strobe(std::move(source), names, options);
   source = with_exposure_control(std::move(source), exposure_of(options.camera), options.warn);
   return reporting_missing_frames(std::move(source), options.guarded);
 }

@@ -29,7 +29,10 @@ class ReadAhead final : public FrameSource {
       if (reading->frame) {
         reading->frame->stamp.arrival = std::chrono::steady_clock::now();
         setup_ = std::move(reading->setup);
-        return Shot(std::move(*reading->frame), std::move(reading->dark));
+        Shot shot(std::move(*reading->frame), std::move(reading->dark));
+        shot.turns = std::move(reading->turns);
+        for (Turn& turn : shot.turns) turn.frame.stamp.arrival = shot.lit.stamp.arrival;
+        return shot;
       }
     }
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <utility>
 
 #include "core/image/pixel_format.hpp"
 #include "core/media/recording/frame_note.hpp"
@@ -11,6 +12,43 @@
 namespace rangeline {
 namespace {
 
+/// Returns what a shot consists of, given the note of its last picture.
+recording::ShotNote shot_note_of(const recording::FrameNote& last, recording::Version version) {
+  if (version == recording::Version::turns) {
+    if (!last.shot) throw Error("its metadata lacks 'shot'");
+    return *last.shot;
+  }
+  recording::ShotNote shot{.stamp = last.stamp};
+  if (version == recording::Version::pairs) shot.pictures.emplace_back(recording::ShotNote::dark);
+  shot.lit = shot.pictures.size();
+  shot.pictures.emplace_back(recording::ShotNote::all_lasers);
+  return shot;
+}
+
+/// Waits for a shot's pictures to be decoded, and gives each its place. Throws Error.
+ReadResult assemble_shot(const recording::ShotNote& shot, std::span<std::future<Frame>> pictures) {
+  ReadResult reading;
+  for (std::size_t i = 0; i < pictures.size(); ++i) {
+    const Frame frame = pictures[i].get();
+    if (i == shot.lit) reading.frame.emplace(frame).stamp = shot.stamp;
+    if (shot.pictures[i] == recording::ShotNote::dark) {
+      reading.dark = frame;
+    } else if (shot.pictures[i] != recording::ShotNote::all_lasers) {
+      reading.turns.push_back({shot.pictures[i], frame});
+    }
+  }
+  return reading;
+}
+
+/// Removes the recording machine's serial ports and GPIO lines. If this rig were saved and used, it
+/// could otherwise switch an unrelated device here.
+void remove_switches(Rig& rig, bool strobed) {
+  bool had_switch = has_switch(rig);
+  for (Laser& laser : rig.lasers) had_switch = std::exchange(laser.strobe, std::nullopt) || had_switch;
+  if (had_switch || (rig.camera.strobe && strobe_of(rig.camera).blinks != strobed))
+    rig.camera.strobe = strobed ? "external" : "off";
+}
+
 /// Reads a recording, and gives each shot with the stamp and the set-up that it had when it was
 /// recorded. Several JPEGs are decoded at once. A damaged frame is skipped with a warning.
 class Replay final : public FrameReader {
@@ -20,10 +58,11 @@ class Replay final : public FrameReader {
         info_{.kind = SourceKind::recording,
               .name = path,
               .frames_per_s = file_.frames_per_s(),
-              .frame_count = std::ssize(file_.times_ms()),
-              .strobed = file_.strobed()} {
+              .frame_count = std::ssize(file_.shot_times_ms()),
+              .strobed = file_.version() != recording::Version::single_frames,
+              .has_poses = file_.has_poses()} {
     try {
-      const recording::FrameNote first = file_.note_at(file_.times_ms().front());
+      const recording::FrameNote first = file_.note_at(file_.shot_times_ms().front());
       follow_setup(first);
       info_.mode =
           mode_text(first.layout.size, file_.holds_jpegs() ? "mjpeg" : name_of(first.layout.format),
@@ -64,22 +103,26 @@ class Replay final : public FrameReader {
           .warning = fmt::format("{}: skipped frame {}: {}", info_.name, position, error.what())};
     };
     try {
-      const std::int64_t time_ms = file_.times_ms().at(position);
-      std::future<Frame> dark;
-      if (info_.strobed) dark = file_.frame(file_.note_at(time_ms - 1));
-      const recording::FrameNote note = file_.note_at(time_ms);
-      std::future<Frame> lit = file_.frame(note);
+      std::vector<std::future<Frame>> pictures;
+      recording::FrameNote note;
+      for (const std::int64_t time_ms :
+           file_.picture_times_ms(file_.shot_times_ms().at(position))) {
+        note = file_.note_at(time_ms);
+        pictures.push_back(file_.frame(note));
+      }
+      const recording::ShotNote shot = shot_note_of(note, file_.version());
+      if (shot.pictures.size() != pictures.size()) throw Error("one of its pictures is missing");
       follow_setup(note);
-      return std::async(std::launch::deferred, [skipped, setup = setup_, lit = std::move(lit),
-                                                dark = std::move(dark)]() mutable {
-        try {
-          return ReadResult{.frame = lit.get(),
-                            .setup = setup,
-                            .dark = dark.valid() ? std::optional(dark.get()) : std::nullopt};
-        } catch (const Error& error) {
-          return skipped(error);
-        }
-      });
+      return std::async(std::launch::deferred,
+                        [skipped, setup = setup_, shot, pictures = std::move(pictures)]() mutable {
+                          try {
+                            ReadResult reading = assemble_shot(shot, pictures);
+                            reading.setup = setup;
+                            return reading;
+                          } catch (const Error& error) {
+                            return skipped(error);
+                          }
+                        });
     } catch (const Error& error) {
       return std::async(std::launch::deferred, skipped, error);
     }
@@ -94,9 +137,7 @@ class Replay final : public FrameReader {
       const auto text = note.rig_text ? note.rig_text : file_.note_at(note.rig_at_ms).rig_text;
       if (!text) throw Error("its rig is missing");
       setup.rig = parse_rig(*text, "its rig");
-      // Remove the recording machine's serial port or GPIO line. If this rig were saved and used,
-      // it could otherwise switch an unrelated device here.
-      if (setup.rig.camera.strobe) setup.rig.camera.strobe = info_.strobed ? "external" : "off";
+      remove_switches(setup.rig, info_.strobed);
     }
     if (!note.background_at_ms) {
       setup.background.reset();

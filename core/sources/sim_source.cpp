@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <deque>
 
@@ -57,7 +58,7 @@ class SimExposure final : public CameraControls {
 };
 
 /// Renders a simulated scene frame by frame. Like a real camera, it shows a change of the exposure
-/// or of the laser only some frames later.
+/// or of the lasers only some frames later.
 class SimSource : public FrameSource {
  public:
   SimSource(std::string_view name, const SourceOptions& options)
@@ -65,7 +66,7 @@ class SimSource : public FrameSource {
         format_(simulated_format(options.camera)),
         pool_(options.pool),
         setup_(std::make_shared<Setup>(Setup{simulator_.rig()})),
-        strobe_(strobe_of(options.camera)) {
+        plan_(plan_strobe(options, setup_, StrobeTarget::simulator)) {
     const sim::Scene& scene = simulator_.scene();
     info_ = {.kind = SourceKind::simulator,
              .name = std::string(name),
@@ -88,7 +89,7 @@ class SimSource : public FrameSource {
     return frame;
   }
 
-  void switch_simulated_laser(bool on) override { switched_on_ = on; }
+  void switch_simulated_lasers(LaserSet on) override { switched_on_ = on; }
   CameraControls* controls() override { return &exposure_; }
 
   void stop() override { stopped_ = true; }
@@ -98,24 +99,47 @@ class SimSource : public FrameSource {
   [[nodiscard]] SharedSetup setup() const override { return setup_; }
 
  private:
-  /// Returns the exposure and the laser's state for the next frame.
+  /// Converts from the plan's lasers to the scene's. A user's rig may list them in another order or
+  /// name them otherwise. They are matched by name if the scene has all the names, and else by
+  /// place.
+  [[nodiscard]] sim::LasersOn in_scene(LaserSet lasers) const {
+    lasers &= plan_.wanted;
+    const std::vector<Laser>& own = simulator_.rig().lasers;
+    if (plan_.lasers.empty()) return lasers.any() ? sim::all_lasers : sim::no_lasers;
+    sim::LasersOn by_name;
+    for (std::size_t i = 0; i < plan_.lasers.size(); ++i) {
+      const auto same = std::ranges::find(own, plan_.lasers[i], &Laser::name);
+      if (same == own.end()) return lasers;
+      by_name[same - own.begin()] = lasers[i];
+    }
+    return by_name;
+  }
+
+  /// Returns the exposure and the lasers' state for the next frame.
   sim::FrameConditions next_take() {
     const sim::Sensor& sensor = simulator_.scene().sensor;
-    const bool switched = !std::holds_alternative<std::monostate>(strobe_.wire);
-    const bool on = !switched || switched_on_;
+    const bool switched = !plan_.wires.empty();
     const sim::FrameConditions requested{
         static_cast<double>(exposure_.steps) / SimExposure::default_steps,
-        on ? sim::all_lasers : sim::no_lasers,
+        in_scene(switched ? switched_on_ : plan_.wanted),
         delay_line_.empty() ? std::nullopt : std::optional(delay_line_.back().lasers_on)};
     // Pass the requested state through a delay line as long as the sensor's lag.
     delay_line_.resize(sensor.lag_frames + 1, requested);
     sim::FrameConditions take = delay_line_.front();
     delay_line_.pop_front();
-    if (strobe_.blinks && !switched) {
-      // The laser blinks by itself. For a rolling shutter, it stays on and off for two frames each.
+    if (switched || plan_.kind == StrobePlan::Kind::steady) return take;
+    if (plan_.kind == StrobePlan::Kind::in_turn) {
+      // Lasers that take turns by themselves are synchronised, so they change between two frames.
+      take.lasers_on = in_scene(lasers_at(plan_.cycle[position_ % std::ssize(plan_.cycle)]));
+      take.lasers_on_before.reset();
+    } else {
+      // The lasers blink by themselves. For a rolling shutter, they stay on and off for two frames.
       const int hold_frames = sensor.rows_before_switch > 0 ? 2 : 1;
-      take.lasers_on = position_ / hold_frames % 2 == 0 ? sim::all_lasers : sim::no_lasers;
-      take.lasers_on_before = position_ % hold_frames == 0 ? ~take.lasers_on : take.lasers_on;
+      const auto lasers_in = [&](std::int64_t frame) {
+        return frame >= 0 && frame / hold_frames % 2 == 0 ? requested.lasers_on : sim::no_lasers;
+      };
+      take.lasers_on = lasers_in(position_);
+      take.lasers_on_before = lasers_in(position_ - 1);
     }
     return take;
   }
@@ -124,9 +148,9 @@ class SimSource : public FrameSource {
   PixelFormat format_;
   FramePool pool_;
   SharedSetup setup_;
-  Strobe strobe_;
+  StrobePlan plan_;
   SimExposure exposure_;
-  bool switched_on_ = false;
+  LaserSet switched_on_;
   std::deque<sim::FrameConditions> delay_line_;  ///< The states that the next frames will show.
   SourceInfo info_;
   std::int64_t position_ = 0;

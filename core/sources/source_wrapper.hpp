@@ -8,7 +8,7 @@ namespace rangeline {
 
 /// The base class of stages that wrap another source. It forwards reading, seeking, stopping and
 /// all queries to that source, so a stage overrides only what it changes. steer_exposure() and
-/// switch_simulated_laser() are not forwarded.
+/// switch_simulated_lasers() are not forwarded.
 class SourceWrapper : public FrameSource {
  public:
   explicit SourceWrapper(std::unique_ptr<FrameSource> inner) : inner_(std::move(inner)) {}

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/interfaces/frame_source.hpp"
-#include "core/sources/strobe/laser_wire.hpp"
+#include "core/sources/strobe/picture_names.hpp"
+#include "core/sources/strobe/strobe_plan.hpp"
 
 namespace rangeline {
 
@@ -50,10 +51,11 @@ bool is_stream_name(std::string_view name);
 /// is lost is opened again, unless it was a file of known length.
 std::unique_ptr<FrameSource> open_stream(const std::string& name, const SourceOptions& options);
 
-/// Pairs the lit and dark frames of a source into shots. If a `wire` is given, it also switches the
-/// laser on and off through that wire.
-std::unique_ptr<FrameSource> strobed(std::unique_ptr<FrameSource> frames,
-                                     std::unique_ptr<LaserWire> wire, const SourceOptions& options);
+/// Groups the frames of blinking lasers into shots. If the plan has wires, it also switches the
+/// lasers. `names` is what the name of each frame's file says, if the frames are such pictures.
+std::unique_ptr<FrameSource> strobed(std::unique_ptr<FrameSource> frames, const StrobePlan& plan,
+                                     const SourceOptions& options,
+                                     std::vector<NamedStep> names = {});
 
 /// Applies `--exposure` to a source that has controls: sets a fixed time, or for "auto" wraps the
 /// source in a stage that adjusts the exposure from the scans.

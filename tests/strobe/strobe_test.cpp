@@ -164,8 +164,8 @@ TEST(Strobe, ALaserThatDiesOrSticksIsReportedWithinASecond) {
   for (const char stuck : {'D', 'L'}) {
     WarningLog log;
     const auto source = strobed(
-        std::make_unique<ScriptedSource>("LDLDLD" + std::string(40, stuck) + "LDLDLD", false),
-        nullptr, {.warn = log.warn()});
+        std::make_unique<ScriptedSource>("LDLDLD" + std::string(40, stuck) + "LDLDLD", false), {},
+        {.warn = log.warn()});
     Ranger ranger;
     int shots = 0;
     while (const auto shot = source->next_shot()) {
@@ -259,7 +259,7 @@ TEST(Strobe, RegistersTheLargerMotionAcrossADroppedFrame) {
 
 TEST(Strobe, ASlowConsumerGetsTheNewestWholePair) {
   auto frames = std::make_unique<ScriptedSource>("DLDLDLDLDL", true);
-  const auto source = strobed(std::move(frames), nullptr, {});
+  const auto source = strobed(std::move(frames), {}, {});
   ASSERT_TRUE(eventually([&] { return source->health().dropped == 8; }));
   const Shot shot = source->next_shot().value();
   EXPECT_EQ(shot.lit.stamp.sequence, 9);
@@ -270,15 +270,12 @@ TEST(Strobe, ASlowConsumerGetsTheNewestWholePair) {
 TEST(Strobe, TheWatchdogSwitchesOffWhenCommandsStop) {
   MockController controller;
   WarningLog log;
-  std::optional<LaserSwitch> laser(std::in_place,
-                                   open_wire(SerialLine{.device = controller.port(),
-                                                        .signal = SerialLine::Signal::text,
-                                                        .on_text = "1",
-                                                        .off_text = "0"}),
-                                   log.warn());
-  laser->set(true);
+  const std::vector<Wire> wires{
+      SerialLine{.device = controller.port(), .on_text = "1", .off_text = "0"}};
+  std::optional<LaserSwitch> laser(std::in_place, wires, LaserSet(1), log.warn());
+  laser->set(LaserSet(1));
   EXPECT_TRUE(eventually([&] { return controller.heard() == "010"; }));
-  laser->set(true);
+  laser->set(LaserSet(1));
   laser.reset();
   EXPECT_TRUE(eventually([&] { return controller.heard().starts_with("01010"); }));
   EXPECT_EQ(log.text(), "");

@@ -42,7 +42,8 @@ TEST(SerialPort, DtrAndRtsFollowTheSwitchAndFallWithIt) {
        {std::pair(SerialLine::Signal::dtr, "DTR"), {SerialLine::Signal::rts, "RTS"}}) {
     ASSERT_FALSE(is_raised(name));
     {
-      const auto wire = open_wire(SerialLine{.device = "/dev/ttyS1", .signal = signal});
+      const auto wire =
+          SerialPorts().open_wire(SerialLine{.device = "/dev/ttyS1", .signal = signal});
       EXPECT_FALSE(is_raised(name));
       for (const bool on : {true, false, true}) {
         EXPECT_EQ(wire->set(on), 0);
@@ -74,8 +75,8 @@ TEST(SerialPort, TextsArriveWholeAndTheLastIsOff) {
   ASSERT_FALSE(is_raised("DTR"));
   Process scan(scan_with("M71 T1:M70 T1"));
   ASSERT_TRUE(scan.await_output("is not blinking", "err"));
-  EXPECT_TRUE(
-      mentions(error_of([] { open_wire(SerialLine{.device = "/dev/ttyS1"}); }), {"is busy"}));
+  EXPECT_TRUE(mentions(
+      error_of([] { SerialPorts().open_wire(SerialLine{.device = "/dev/ttyS1"}); }), {"is busy"}));
   scan.signal(SIGTERM);
   EXPECT_EQ(scan.wait().status, 0);
   const std::string received = content_of("/results/serial-port");

@@ -5,7 +5,7 @@ extern "C" {
 #include <libavutil/base64.h>
 }
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -24,6 +24,7 @@ constexpr std::array<std::string_view, 2> matrix_words{"bt601", "bt709"};
 constexpr std::array<std::string_view, 2> range_words{"limited", "full"};
 constexpr std::array<std::string_view, 4> fault_words{"none", "frozen", "missing", "not_blinking"};
 constexpr std::string_view background_mark = "background ";
+constexpr std::string_view shot_mark = "shot ";
 constexpr std::string_view rig_mark = "rig\n";
 
 /// Returns a note's first field, such as "check=123456 ", given the text that follows the field.
@@ -66,9 +67,50 @@ class NoteFields {
     return layout;
   }
 
+  [[nodiscard]] Stamp stamp() const {
+    Stamp stamp{.sequence = number("frame"),
+                .time = std::chrono::microseconds(number("time_us")),
+                .unix_time = std::chrono::microseconds(number("unix_time_us"))};
+    if (has("age_us")) stamp.age = std::chrono::microseconds(number("age_us"));
+    if (has("fault")) stamp.fault = one_of<FrameFault>(fault_words)(text("fault"));
+    if (has("position_m")) stamp.pose = {numbers<3>("position_m"), numbers<4>("quaternion")};
+    return stamp;
+  }
+
  private:
+  template <std::size_t count>
+  [[nodiscard]] std::array<double, count> numbers(std::string_view key) const {
+    const std::vector<std::string_view> words = split(text(key), ',');
+    if (words.size() != count) throw Error(fmt::format("its '{}' needs {} numbers", key, count));
+    std::array<double, count> values{};
+    std::ranges::transform(words, values.begin(), parse_number);
+    return values;
+  }
+
   std::map<std::string_view, std::string_view> values_;
 };
+
+std::string stamp_fields(const Stamp& stamp) {
+  std::string text = fmt::format("frame={} time_us={} unix_time_us={}", stamp.sequence,
+                                 stamp.time.count(), stamp.unix_time.count());
+  if (stamp.age) text += fmt::format(" age_us={}", stamp.age->count());
+  if (stamp.fault != FrameFault::none)
+    text += fmt::format(" fault={}", fault_words.at(static_cast<std::size_t>(stamp.fault)));
+  // fmt writes the shortest number that reads back as the same value.
+  if (stamp.pose) {
+    text += fmt::format(" position_m={} quaternion={}", fmt::join(stamp.pose->position_m, ","),
+                        fmt::join(stamp.pose->quaternion, ","));
+  }
+  return text;
+}
+
+ShotNote read_shot(const NoteFields& fields) {
+  const std::vector<std::string_view> pictures = split(fields.text("pictures"), ',');
+  return {.pictures = {pictures.begin(), pictures.end()},
+          .lit = static_cast<std::size_t>(
+              parse_integer(fields.text("lit"), 0, std::ssize(pictures) - 1)),
+          .stamp = fields.stamp()};
+}
 
 std::string layout_fields(const FrameLayout& layout) {
   return fmt::format(
@@ -108,15 +150,14 @@ std::uint32_t checksum(std::span<const std::uint8_t> bytes) {
 }
 
 std::string write_note(const FrameNote& note) {
-  std::string text =
-      fmt::format("frame={} time_us={} unix_time_us={} {} picture_check={} rig_at_ms={}",
-                  note.stamp.sequence, note.stamp.time.count(), note.stamp.unix_time.count(),
-                  layout_fields(note.layout), note.picture_checksum, note.rig_at_ms);
+  std::string text = fmt::format("{} {} picture_check={} rig_at_ms={}", stamp_fields(note.stamp),
+                                 layout_fields(note.layout), note.picture_checksum, note.rig_at_ms);
   if (note.background_at_ms) text += fmt::format(" background_at_ms={}", *note.background_at_ms);
-  if (note.stamp.age) text += fmt::format(" age_us={}", note.stamp.age->count());
-  if (note.stamp.fault != FrameFault::none)
-    text += fmt::format(" fault={}", fault_words.at(static_cast<std::size_t>(note.stamp.fault)));
   text += '\n';
+  if (note.shot) {
+    text += fmt::format("{}pictures={} lit={} {}\n", shot_mark, fmt::join(note.shot->pictures, ","),
+                        note.shot->lit, stamp_fields(note.shot->stamp));
+  }
   if (note.background) text += write_background(*note.background);
   if (note.rig_text) text += fmt::format("{}{}", rig_mark, *note.rig_text);
   return check_field(text) + text;
@@ -128,18 +169,15 @@ FrameNote read_note(std::string_view text) {
   if (check != check_field(text)) throw Error("its metadata is damaged");
 
   const NoteFields fields(take_line(text));
-  FrameNote note{.stamp = {.sequence = fields.number("frame"),
-                           .time = std::chrono::microseconds(fields.number("time_us")),
-                           .unix_time = std::chrono::microseconds(fields.number("unix_time_us"))},
+  FrameNote note{.stamp = fields.stamp(),
                  .layout = fields.layout(),
                  .picture_checksum = static_cast<std::uint32_t>(fields.number("picture_check")),
                  .rig_at_ms = fields.number("rig_at_ms")};
-  if (fields.has("age_us")) note.stamp.age = std::chrono::microseconds(fields.number("age_us"));
-  if (fields.has("fault")) note.stamp.fault = one_of<FrameFault>(fault_words)(fields.text("fault"));
   if (fields.has("background_at_ms")) note.background_at_ms = fields.number("background_at_ms");
   while (!text.empty() && !text.starts_with(rig_mark)) {
     const std::string_view line = take_line(text);
     if (line.starts_with(background_mark)) note.background = read_background(NoteFields(line));
+    if (line.starts_with(shot_mark)) note.shot = read_shot(NoteFields(line));
   }
   if (!text.empty()) note.rig_text = text.substr(rig_mark.size());
   return note;

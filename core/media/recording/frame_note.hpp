@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "rangeline/frame.hpp"
 
@@ -15,10 +16,33 @@ namespace rangeline::recording {
 
 /// The global tag that marks a recording. Its value is the version.
 inline constexpr const char* version_tag = "RANGELINE_RECORDING";
-/// Version 2 is written only for a strobe. In it, each lit picture has an odd timestamp in
-/// milliseconds, and its dark picture comes one millisecond earlier.
-inline constexpr std::string_view plain_version = "1";
-inline constexpr std::string_view strobed_version = "2";
+/// A global tag that is present if the run had poses, even if no frame has got one.
+inline constexpr const char* poses_tag = "RANGELINE_POSES";
+
+/// The lowest version that can hold the shots is written.
+enum class Version {
+  single_frames = 1,
+  pairs = 2,  ///< Each shot is a dark picture and then a lit one.
+  turns = 3   ///< Each shot is a dark picture if it has one, and then a picture for each laser.
+};
+
+/// Returns how many pictures a shot can have. Its pictures have successive timestamps, and the last
+/// of them is one less than a multiple of this number. So the index alone shows where shots end.
+constexpr std::int64_t most_pictures_per_shot(Version version) {
+  constexpr std::int64_t four_lasers_and_dark = 5;
+  return version == Version::turns ? four_lasers_and_dark : static_cast<std::int64_t>(version);
+}
+
+/// In version 3, the note of a shot's last picture says what the shot consists of.
+struct ShotNote {
+  /// These two stand in `pictures` where a picture is not that of one laser.
+  static constexpr std::string_view dark = "off";
+  static constexpr std::string_view all_lasers = "*";
+
+  std::vector<std::string> pictures;  ///< The laser that is on in each picture.
+  std::size_t lit = 0;                ///< Which of them is Shot::lit.
+  Stamp stamp;                        ///< That of Shot::lit, which may differ from its picture's.
+};
 
 /// Everything besides the pixels that is needed to range a frame again.
 struct FrameNote {
@@ -31,6 +55,7 @@ struct FrameNote {
   /// The rig and the background are stored only with the frames at which they changed.
   std::optional<std::string> rig_text;
   std::optional<Frame> background;
+  std::optional<ShotNote> shot;
 };
 
 /// Returns the Adler-32 checksum. It is needed because the lossless codecs decode damaged data into

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -16,12 +17,19 @@ av::InputPtr open_container(const std::filesystem::path& path) {
                         {.libav_options = "format_whitelist=matroska"});
 }
 
+std::optional<Version> known_version(std::string_view tag) {
+  for (const Version version : {Version::single_frames, Version::pairs, Version::turns}) {
+    if (tag == std::to_string(static_cast<int>(version))) return version;
+  }
+  return std::nullopt;
+}
+
 /// Returns the value of the version tag, or nothing if the file is not a recording.
 std::optional<std::string> version_of(const AVFormatContext& input) {
   const AVDictionaryEntry* const tag = av_dict_get(input.metadata, version_tag, nullptr, 0);
   if (tag == nullptr) return std::nullopt;
   // The tracks of an unknown version cannot be checked.
-  if (tag->value != plain_version && tag->value != strobed_version) return tag->value;
+  if (!known_version(tag->value)) return tag->value;
   if (input.nb_streams < 2 || input.streams[1]->codecpar->codec_id != AV_CODEC_ID_SUBRIP) {
     return std::nullopt;
   }
@@ -47,13 +55,14 @@ MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool
     : input_(open_container(path)), pool_(std::move(pool)) {
   const std::optional<std::string> version = version_of(*input_);
   if (!version) throw Error(fmt::format("{} is not a rangeline recording.", path.string()));
-  strobed_ = version == strobed_version;
-  if (version != plain_version && !strobed_) {
+  const std::optional<Version> known = known_version(*version);
+  if (!known) {
     throw Error(fmt::format(
         "{} is a recording of version {}, and this release reads up to version {}. Install a "
         "newer rangeline.",
-        path.string(), *version, strobed_version));
+        path.string(), *version, static_cast<int>(Version::turns)));
   }
+  version_ = *known;
   if (holds_jpegs()) {
     // The track's parameters are left out, so that each JPEG decodes exactly as it did live.
     decoder_.emplace(pool_, AV_CODEC_ID_MJPEG, DecoderOptions{.checksum_verified = true});
@@ -61,9 +70,20 @@ MatroskaReader::MatroskaReader(const std::filesystem::path& path, FramePool pool
     decoder_.emplace(*picture_stream().codecpar, pool_);
   }
   make_index();
-  if (strobed_) std::erase_if(times_ms_, [](std::int64_t time_ms) { return time_ms % 2 == 0; });
-  if (times_ms_.empty())
+  std::ranges::copy_if(times_ms_, std::back_inserter(shot_times_ms_), [&](std::int64_t time_ms) {
+    return (time_ms + 1) % most_pictures_per_shot(version_) == 0;
+  });
+  if (shot_times_ms_.empty())
     throw Error(fmt::format("{} is cut off before its first frame.", path.string()));
+}
+
+bool MatroskaReader::has_poses() const {
+  return av_dict_get(input_->metadata, poses_tag, nullptr, 0) != nullptr;
+}
+
+std::span<const std::int64_t> MatroskaReader::picture_times_ms(std::int64_t shot_time_ms) const {
+  return {std::ranges::upper_bound(times_ms_, shot_time_ms - most_pictures_per_shot(version_)),
+          std::ranges::upper_bound(times_ms_, shot_time_ms)};
 }
 
 void MatroskaReader::make_index() {
@@ -96,8 +116,7 @@ FrameNote MatroskaReader::note_at(std::int64_t time_ms) {
   if (!found) throw Error("it cannot be read");
 
   const auto after = std::ranges::upper_bound(times_ms_, time_ms);
-  // With a strobe, a lit picture is followed by the dark picture of the next shot.
-  if (after != times_ms_.end()) expected_next_ms_ = *after - (strobed_ ? time_ms % 2 : 0);
+  if (after != times_ms_.end()) expected_next_ms_ = *after;
   return read_note(
       {reinterpret_cast<const char*>(note_->data), static_cast<std::size_t>(note_->size)});
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/media/decoder.hpp"
@@ -22,10 +23,12 @@ class MatroskaReader {
   /// read through once to make one. Throws an Error that names the file.
   MatroskaReader(const std::filesystem::path& path, FramePool pool);
 
-  [[nodiscard]] bool strobed() const { return strobed_; }
-  /// Returns the pictures' timestamps in ascending order, without those of a strobe's dark
-  /// pictures.
-  [[nodiscard]] const std::vector<std::int64_t>& times_ms() const { return times_ms_; }
+  [[nodiscard]] Version version() const { return version_; }
+  [[nodiscard]] bool has_poses() const;
+  /// Returns the timestamp of each shot's last picture, in ascending order.
+  [[nodiscard]] const std::vector<std::int64_t>& shot_times_ms() const { return shot_times_ms_; }
+  /// Returns the timestamps of all the pictures of the shot that ends at this time.
+  [[nodiscard]] std::span<const std::int64_t> picture_times_ms(std::int64_t shot_time_ms) const;
   /// Returns false if the file is cut off, or if its writer never finished it.
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] double frames_per_s() const;
@@ -55,11 +58,12 @@ class MatroskaReader {
   std::optional<Decoder> decoder_;
   av::PacketPtr picture_ = av::make_packet();
   av::PacketPtr note_ = av::make_packet();
-  std::vector<std::int64_t> times_ms_;
-  /// The timestamp of the picture that advance() is expected to read next.
+  std::vector<std::int64_t> times_ms_;  ///< Of all the pictures.
+  std::vector<std::int64_t> shot_times_ms_;
+  /// The timestamp of the picture that note_at() is expected to read next.
   std::optional<std::int64_t> expected_next_ms_;
   bool finished_ = false;
-  bool strobed_ = false;
+  Version version_ = Version::single_frames;
 };
 
 }  // namespace rangeline::recording

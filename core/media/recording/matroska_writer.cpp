@@ -54,13 +54,11 @@ AVStream& add_track(AVFormatContext& muxer) {
 
 }  // namespace
 
-MatroskaWriter::MatroskaWriter(std::filesystem::path path, bool overwrite, double frames_per_s,
-                               bool strobed)
+MatroskaWriter::MatroskaWriter(std::filesystem::path path, bool overwrite, double frames_per_s)
     : path_(std::move(path)),
       file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)),
       created_file_(file_),
-      frames_per_s_(frames_per_s),
-      strobed_(strobed) {
+      frames_per_s_(frames_per_s) {
   if (!file_ && errno == EEXIST) {
     if (!overwrite) throw Error("it exists. Choose another name, or overwrite it with --force");
     file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
@@ -85,8 +83,8 @@ void MatroskaWriter::start(const Frame& first) {
             "libav cannot write Matroska");
   muxer_.reset(muxer);
   muxer->pb = io_.get();
-  av_dict_set(&muxer->metadata, version_tag, (strobed_ ? strobed_version : plain_version).data(),
-              0);
+  av_dict_set_int(&muxer->metadata, version_tag, static_cast<int>(version_), 0);
+  if (has_poses_) av_dict_set(&muxer->metadata, poses_tag, "1", 0);
   // libav does not verify Matroska's CRCs when it reads. The notes have checksums of their own.
   av_opt_set(muxer->priv_data, "write_crc32", "0", 0);
 

@@ -21,11 +21,17 @@ class MatroskaWriter {
  public:
   /// Throws Error if the file exists, unless `overwrite` is set. Even then the old content is kept
   /// until the first frame is written.
-  MatroskaWriter(std::filesystem::path path, bool overwrite, double frames_per_s, bool strobed);
+  MatroskaWriter(std::filesystem::path path, bool overwrite, double frames_per_s);
   MatroskaWriter(const MatroskaWriter&) = delete;
   MatroskaWriter& operator=(const MatroskaWriter&) = delete;
   /// Removes the file if this writer created it and wrote no frame.
   ~MatroskaWriter();
+
+  /// Says what the file's header is to declare. Call it before the first write().
+  void declare(Version version, bool has_poses) {
+    version_ = version;
+    has_poses_ = has_poses;
+  }
 
   /// Appends a frame and its note. A JPEG is stored unchanged, and other frames are compressed
   /// losslessly. Times must increase, and all frames must have the same size and format. If writing
@@ -56,7 +62,8 @@ class MatroskaWriter {
   bool created_file_ = false;
   std::int64_t complete_bytes_ = 0;  ///< The file's size up to the end of its last complete frame.
   double frames_per_s_;
-  bool strobed_;
+  Version version_ = Version::single_frames;
+  bool has_poses_ = false;
   FrameLayout stored_;  ///< The layout in which the encoder takes frames.
   FramePool pool_;
   av::CodecPtr encoder_;  ///< Null when JPEGs are stored.

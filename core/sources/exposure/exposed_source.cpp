@@ -70,8 +70,11 @@ class AutoExposureSource final : public SourceWrapper {
     if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
       return;
     if (!loop_) return start_loop();
+    const std::int64_t first = shot.lit.stamp.sequence;
+    std::int64_t last = first;
+    for (const Turn& turn : shot.turns) last = std::max(last, turn.frame.stamp.sequence);
     const std::optional<double> total_exposure =
-        loop_->next(shot.lit.stamp.sequence, measure_exposure(shot.lit, scan));
+        loop_->next(first, measure_exposure(shot, scan), last - first);
     if (total_exposure) write(*total_exposure);
   }
 

@@ -35,9 +35,8 @@ double correction_factor(double stripe_level, double share_clipped) {
                   largest_increase_factor);
 }
 
-}  // namespace
-
-Metering measure_exposure(const Frame& lit, const Scan& scan) {
+/// Measures a frame and the stripe of one laser in it.
+Metering measure_stripe(const Frame& lit, const Scan& scan) {
   const PixelReader pixels(lit);
   const auto [width, height] = lit.size();
   Metering metering;
@@ -70,7 +69,23 @@ Metering measure_exposure(const Frame& lit, const Scan& scan) {
   return metering;
 }
 
-std::optional<double> ExposureLoop::next(std::int64_t frame, const Metering& metering) {
+}  // namespace
+
+Metering measure_exposure(const Shot& shot, const Scan& scan) {
+  if (scan.parts.empty()) return measure_stripe(shot.lit, scan);
+  Metering all = measure_stripe(shot.lit, {});
+  for (std::size_t i = 0; i < scan.parts.size(); ++i) {
+    const auto turn = std::ranges::find(shot.turns, scan.parts[i].laser, &Turn::laser);
+    const Metering own =
+        measure_stripe(turn == shot.turns.end() ? shot.lit : turn->frame, scan.of_laser(i));
+    all.stripe_level = std::max(all.stripe_level, own.stripe_level);
+    all.share_clipped = std::max(all.share_clipped, own.share_clipped);
+  }
+  return all;
+}
+
+std::optional<double> ExposureLoop::next(std::int64_t frame, const Metering& metering,
+                                         std::int64_t later_frames) {
   if (is_change_pending(frame, metering)) return std::nullopt;
   change_.reset();
   scans_without_stripe_ = metering.stripe_level ? 0 : scans_without_stripe_ + 1;
@@ -79,7 +94,7 @@ std::optional<double> ExposureLoop::next(std::int64_t frame, const Metering& met
                             : search_factor(metering);
   const double total_exposure = std::clamp(total_exposure_ * factor, allowed_.min, allowed_.max);
   if (total_exposure == total_exposure_) return std::nullopt;
-  change_ = {frame, metering, total_exposure / total_exposure_};
+  change_ = {frame + later_frames, metering, total_exposure / total_exposure_};
   return total_exposure_ = total_exposure;
 }
 

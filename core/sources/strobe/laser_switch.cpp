@@ -18,7 +18,9 @@
 namespace rangeline {
 namespace {
 
-enum class WatchdogCommand : char { off, on, quit };
+/// A command is the bits of the LaserSet that is to be on, or else `quit_command`.
+using WatchdogCommand = std::uint8_t;
+constexpr WatchdogCommand quit_command = 0xFF;
 
 /// The watchdog switches the laser off if it gets no command for this long.
 constexpr int command_timeout_ms = 1000;
@@ -45,7 +47,7 @@ std::span<char> command_line_memory() {
 
 /// Gives the forked watchdog its own session and name, and closes all files except `kept_files`. It
 /// would otherwise keep the parent's pipes, locks and cameras open.
-void detach_from_parent(std::array<int, 2> kept_files, int file_limit,
+void detach_from_parent(std::span<const int> kept_files, int file_limit,
                         std::span<char> command_line) {
   ::setsid();
   ::prctl(PR_SET_NAME, watchdog_name.data());
@@ -55,30 +57,64 @@ void detach_from_parent(std::array<int, 2> kept_files, int file_limit,
   const int last_kept = std::ranges::max(kept_files);
   const int end = ::close_range(last_kept + 1, ~0U, 0) == 0 ? last_kept : file_limit;
   for (int file = 0; file < end; ++file) {
-    if (file != kept_files[0] && file != kept_files[1]) ::close(file);
+    if (std::ranges::count(kept_files, file) == 0) ::close(file);
   }
 }
 
+/// Opens each distinct wire once.
+std::vector<WiredLasers> open_wires(const std::vector<Wire>& wires) {
+  SerialPorts ports;
+  std::vector<WiredLasers> opened;
+  LaserSet done;
+  for (std::size_t i = 0; i < wires.size(); ++i) {
+    if (done[i] || !is_connected(wires[i])) continue;
+    const auto* const serial = std::get_if<SerialLine>(&wires[i]);
+    opened.push_back(
+        {serial != nullptr ? ports.open_wire(*serial) : open_wire(std::get<GpioLine>(wires[i]))});
+    for (std::size_t other = i; other < wires.size(); ++other)
+      opened.back().lasers[other] = wires[other] == wires[i];
+    done |= opened.back().lasers;
+  }
+  return opened;
+}
+
+/// Changes from the lasers `before`, which are not known after a failure, to those in `on`. It
+/// switches off first, so that two lasers in turn are never on at once. If one wire fails, the
+/// others are still switched off, and none is switched on. Returns 0 or the first errno.
+int change_lasers(std::span<const WiredLasers> wires, std::optional<LaserSet> before, LaserSet on) {
+  int first_error = 0;
+  for (const bool state : {false, true}) {
+    for (const auto& [wire, lasers] : wires) {
+      const bool has_state_already = before && (*before & lasers).any() == state;
+      if ((on & lasers).any() != state || has_state_already || (state && first_error != 0))
+        continue;
+      const int error = wire->set(state);
+      if (first_error == 0) first_error = error;
+    }
+  }
+  return first_error;
+}
+
 /// The watchdog's main loop. It answers each command with 0 or an errno.
-[[noreturn]] void run_watchdog(int socket, LaserWire& wire) {
+[[noreturn]] void run_watchdog(int socket, std::span<const WiredLasers> wires) {
   const auto answer = [&](int error) { ::send(socket, &error, sizeof error, MSG_NOSIGNAL); };
-  bool is_on = false;
-  bool has_failed = false;  // After a failure, the laser's state is unknown.
+  std::optional<LaserSet> on = LaserSet();  // After a failure, the lasers' state is unknown.
   while (true) {
     pollfd commands{.fd = socket, .events = POLLIN};
-    const bool has_command =
-        ::poll(&commands, 1, is_on || has_failed ? command_timeout_ms : -1) > 0;
-    WatchdogCommand command = WatchdogCommand::off;
+    const bool has_command = ::poll(&commands, 1, on && on->none() ? -1 : command_timeout_ms) > 0;
+    WatchdogCommand command = 0;
     if (has_command && ::recv(socket, &command, sizeof command, 0) <= 0) break;
-    if (command == WatchdogCommand::quit) break;
-    const bool on = command == WatchdogCommand::on;
-    const int error = on == is_on && !has_failed ? 0 : wire.set(on);
-    is_on = on;
-    has_failed = error != 0;
+    if (command == quit_command) break;
+    const int error = change_lasers(wires, on, command);
+    on = error == 0 ? std::optional<LaserSet>(command) : std::nullopt;
     if (has_command) answer(error);
   }
-  const int error = wire.set(false);
-  answer(error != 0 ? error : wire.flush());
+  int error = change_lasers(wires, std::nullopt, {});
+  for (const WiredLasers& wired : wires) {
+    const int flush_error = wired.wire->flush();
+    if (error == 0) error = flush_error;
+  }
+  answer(error);
   ::_exit(0);
 }
 
@@ -93,8 +129,8 @@ std::optional<int> send_command(const Descriptor& socket, WatchdogCommand comman
 
 }  // namespace
 
-LaserSwitch::LaserSwitch(std::unique_ptr<LaserWire> wire, Warn warn)
-    : wire_(std::move(wire)), warn_(std::move(warn)) {
+LaserSwitch::LaserSwitch(const std::vector<Wire>& wires, LaserSet allowed, Warn warn)
+    : wires_(open_wires(wires)), allowed_(allowed), warn_(std::move(warn)) {
   const auto failure = [](int error) {
     return Error("cannot start the process that switches the laser: " + errno_text(error));
   };
@@ -103,6 +139,8 @@ LaserSwitch::LaserSwitch(std::unique_ptr<LaserWire> wire, Warn warn)
     throw failure(errno);
   socket_ = Descriptor(ends[0]);
   const Descriptor watchdog_end(ends[1]);
+  std::vector<int> kept_files{watchdog_end.get()};
+  for (const WiredLasers& wired : wires_) kept_files.push_back(wired.wire->descriptor());
   const std::span<char> command_line = command_line_memory();
   const auto file_limit = static_cast<int>(::sysconf(_SC_OPEN_MAX));
 
@@ -113,8 +151,8 @@ LaserSwitch::LaserSwitch(std::unique_ptr<LaserWire> wire, Warn warn)
   pthread_sigmask(SIG_SETMASK, &all, &usual);
   watchdog_ = ::fork();
   if (watchdog_ == 0) {
-    detach_from_parent({watchdog_end.get(), wire_->descriptor()}, file_limit, command_line);
-    run_watchdog(watchdog_end.get(), *wire_);
+    detach_from_parent(kept_files, file_limit, command_line);
+    run_watchdog(watchdog_end.get(), wires_);
   }
   const int fork_error = errno;
   pthread_sigmask(SIG_SETMASK, &usual, nullptr);
@@ -122,8 +160,8 @@ LaserSwitch::LaserSwitch(std::unique_ptr<LaserWire> wire, Warn warn)
 }
 
 LaserSwitch::~LaserSwitch() {
-  const std::optional<int> answer = send_command(socket_, WatchdogCommand::quit);
-  const int error = answer ? *answer : wire_->set(false);
+  const std::optional<int> answer = send_command(socket_, quit_command);
+  const int error = answer ? *answer : change_lasers(wires_, std::nullopt, {});
   while (::waitpid(watchdog_, nullptr, 0) < 0 && errno == EINTR) continue;
   if (error == 0) return;
   ++failed_switch_offs;
@@ -131,11 +169,11 @@ LaserSwitch::~LaserSwitch() {
         "), so it may still be on. Cut its power.");
 }
 
-void LaserSwitch::set(bool on) {
+void LaserSwitch::set(LaserSet on) {
   const std::optional<int> error =
-      send_command(socket_, on ? WatchdogCommand::on : WatchdogCommand::off);
+      send_command(socket_, static_cast<WatchdogCommand>((on & allowed_).to_ulong()));
   if (!error) {
-    wire_->set(false);
+    change_lasers(wires_, std::nullopt, {});
     throw Error("the process that switches the laser has been killed.");
   }
   if (*error != 0)

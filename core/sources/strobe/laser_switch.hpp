@@ -3,34 +3,46 @@
 #include <sys/types.h>
 
 #include <memory>
+#include <vector>
 
 #include "core/files/descriptor.hpp"
+#include "core/interfaces/frame_source.hpp"
 #include "core/sources/strobe/laser_wire.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {
 
-/// A fail-safe switch: the laser goes off unless set() is called at least once a second.
+/// An open wire, and the lasers that it switches.
+struct WiredLasers {
+  std::unique_ptr<LaserWire> wire;
+  LaserSet lasers;
+};
+
+/// A fail-safe switch for a rig's lasers: they all go off unless set() is called at least once a
+/// second.
 ///
 /// A forked process, the watchdog, does all the switching on commands from this process. It
-/// switches the laser off when no command has come for a second, and when its socket closes. So it
+/// switches the lasers off when no command has come for a second, and when its socket closes. So it
 /// does not matter how this process ends or stops: no signal handler is needed, and kill -9 is
-/// covered too. The laser can stay on only if both processes are killed at once.
+/// covered too. A laser can stay on only if both processes are killed at once.
 class LaserSwitch {
  public:
-  /// Starts the watchdog, or throws Error. `warn` is called if the laser cannot be switched off at
-  /// the end.
-  LaserSwitch(std::unique_ptr<LaserWire> wire, Warn warn);
+  /// Opens `wires`, of which there is one for each laser, and starts the watchdog. Throws Error.
+  /// Lasers that are not `allowed` are switched off and stay so. `warn` is called if a laser cannot
+  /// be switched off at the end.
+  LaserSwitch(const std::vector<Wire>& wires, LaserSet allowed, Warn warn);
   LaserSwitch(const LaserSwitch&) = delete;
   LaserSwitch& operator=(const LaserSwitch&) = delete;
-  /// Switches the laser off, and waits for the watchdog to exit.
+  /// Switches the lasers off, and waits for the watchdog to exit.
   ~LaserSwitch();
 
-  /// Call it for every frame, even if the state does not change. Throws Error if switching fails.
-  void set(bool on);
+  /// Switches the other lasers off, and then these on. Call it for every frame, even if nothing
+  /// changes. Throws Error if switching fails.
+  void set(LaserSet on);
 
  private:
-  std::unique_ptr<LaserWire> wire_;
+  std::vector<WiredLasers> wires_;
+  LaserSet allowed_;
   Warn warn_;
   Descriptor socket_;
   pid_t watchdog_ = 0;

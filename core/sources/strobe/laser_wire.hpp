@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
+#include "core/files/descriptor.hpp"
 #include "core/settings/lighting.hpp"
 
 namespace rangeline {
@@ -19,8 +21,22 @@ class LaserWire {
   [[nodiscard]] virtual int descriptor() const = 0;
 };
 
-/// These open a port or a line with the laser off, or throw an Error that says what to do.
-std::unique_ptr<LaserWire> open_wire(const SerialLine& line);
+/// Opens a line with the laser off, or throws an Error that says what to do.
 std::unique_ptr<LaserWire> open_wire(const GpioLine& line);
+
+/// Opens wires on serial ports. A port can be opened only once, so wires on one port share it. It
+/// stays open for as long as any of them exists.
+class SerialPorts {
+ public:
+  /// Opens a wire with the laser off, or throws an Error that says what to do.
+  std::unique_ptr<LaserWire> open_wire(const SerialLine& line);
+
+ private:
+  struct Port {
+    SerialLine first_line;
+    std::shared_ptr<const Descriptor> descriptor;
+  };
+  std::vector<Port> ports_;
+};
 
 }  // namespace rangeline

@@ -6,6 +6,7 @@
 #include <sys/sysmacros.h>
 #include <termios.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/files/descriptor.hpp"
@@ -51,22 +52,43 @@ Descriptor open_port(const std::string& device) {
   return port;
 }
 
+/// Opens a port, and sets it to the line's rate and to pass bytes unchanged.
+Descriptor open_raw_port(const SerialLine& line) {
+  Descriptor port = open_port(line.device);
+  termios mode{};
+  ::tcgetattr(port.get(), &mode);
+  ::cfmakeraw(&mode);
+  // With HUPCL, the kernel lowers DTR and RTS when the port closes, however the program ends.
+  mode.c_cflag = (mode.c_cflag | CLOCAL | HUPCL) & ~CRTSCTS;
+  if (::cfsetspeed(&mode, line.baud) != 0 || ::tcsetattr(port.get(), TCSANOW, &mode) != 0)
+    throw Error(fmt::format("{} does not take {} baud.", line.device, line.baud));
+  return port;
+}
+
+/// Waits until the controller is ready. Opening the port resets an Arduino, which then ignores its
+/// input for up to two seconds. It is ready once it sends a greeting or answers the first OFF. Some
+/// controllers never send anything, hence the timeout.
+void await_controller(const Descriptor& port) {
+  constexpr int longest_reset_ms = 2500;
+  pollfd answer{.fd = port.get(), .events = POLLIN};
+  ::poll(&answer, 1, longest_reset_ms);
+}
+
+/// Whether two paths lead to the same device, as a link in /dev/serial/by-id and its target do.
+bool is_same_device(const std::string& a, const std::string& b) {
+  struct stat node_a {};
+  struct stat node_b {};
+  return ::stat(a.c_str(), &node_a) == 0 && ::stat(b.c_str(), &node_b) == 0 &&
+         node_a.st_dev == node_b.st_dev && node_a.st_ino == node_b.st_ino;
+}
+
 /// Switches a laser with a serial port's DTR or RTS line, or by sending texts to a controller.
 class SerialWire final : public LaserWire {
  public:
-  explicit SerialWire(SerialLine line) : line_(std::move(line)), port_(open_port(line_.device)) {
-    termios mode{};
-    ::tcgetattr(port_.get(), &mode);
-    ::cfmakeraw(&mode);
-    // With HUPCL, the kernel lowers DTR and RTS when the port closes, however the program ends.
-    mode.c_cflag = (mode.c_cflag | CLOCAL | HUPCL) & ~CRTSCTS;
-    if (::cfsetspeed(&mode, line_.baud) != 0 || ::tcsetattr(port_.get(), TCSANOW, &mode) != 0)
-      throw Error(fmt::format("{} does not take {} baud.", line_.device, line_.baud));
+  SerialWire(SerialLine line, std::shared_ptr<const Descriptor> port)
+      : line_(std::move(line)), port_(std::move(port)) {
     const int error = set(false);
-    if (error == 0) {
-      if (line_.signal == SerialLine::Signal::text) await_controller();
-      return;
-    }
+    if (error == 0) return;
     throw Error(line_.signal == SerialLine::Signal::text
                     ? fmt::format("cannot write to {}: {}.", line_.device, errno_text(error))
                     : line_.device +
@@ -77,40 +99,31 @@ class SerialWire final : public LaserWire {
   int set(bool on) noexcept override {
     if (line_.signal == SerialLine::Signal::text) return send(on ? line_.on_text : line_.off_text);
     const int bit = line_.signal == SerialLine::Signal::dtr ? TIOCM_DTR : TIOCM_RTS;
-    return ::ioctl(port_.get(), on ? TIOCMBIS : TIOCMBIC, &bit) == 0 ? 0 : errno;
+    return ::ioctl(port_->get(), on ? TIOCMBIS : TIOCMBIC, &bit) == 0 ? 0 : errno;
   }
 
   int flush() noexcept override {
     constexpr int step_ms = 2;
     for (int waited_ms = 0; waited_ms < write_timeout_ms; waited_ms += step_ms) {
       int unsent_bytes = 0;
-      if (::ioctl(port_.get(), TIOCOUTQ, &unsent_bytes) != 0) return errno;
+      if (::ioctl(port_->get(), TIOCOUTQ, &unsent_bytes) != 0) return errno;
       if (unsent_bytes == 0) return 0;
       ::poll(nullptr, 0, step_ms);
     }
     return ETIMEDOUT;
   }
 
-  [[nodiscard]] int descriptor() const override { return port_.get(); }
+  [[nodiscard]] int descriptor() const override { return port_->get(); }
 
  private:
   static constexpr int write_timeout_ms = 1000;
 
-  /// Waits until the controller is ready. Opening the port resets an Arduino, which then ignores
-  /// its input for up to two seconds. It is ready once it sends a greeting or answers the first
-  /// OFF. Some controllers never send anything, hence the timeout.
-  void await_controller() const {
-    constexpr int longest_reset_ms = 2500;
-    pollfd answer{.fd = port_.get(), .events = POLLIN};
-    ::poll(&answer, 1, longest_reset_ms);
-  }
-
   [[nodiscard]] int send(std::string_view text) const {
-    ::tcflush(port_.get(), TCIFLUSH);  // Discard the controller's unread answers.
+    ::tcflush(port_->get(), TCIFLUSH);  // Discard the controller's unread answers.
     while (!text.empty()) {
-      pollfd writable{.fd = port_.get(), .events = POLLOUT};
+      pollfd writable{.fd = port_->get(), .events = POLLOUT};
       if (::poll(&writable, 1, write_timeout_ms) == 0) return ETIMEDOUT;
-      const ssize_t count = ::write(port_.get(), text.data(), text.size());
+      const ssize_t count = ::write(port_->get(), text.data(), text.size());
       if (count < 0 && errno != EINTR && errno != EAGAIN) return errno;
       text.remove_prefix(std::max<ssize_t>(count, 0));
     }
@@ -118,13 +131,27 @@ class SerialWire final : public LaserWire {
   }
 
   SerialLine line_;
-  Descriptor port_;
+  std::shared_ptr<const Descriptor> port_;
 };
 
 }  // namespace
 
-std::unique_ptr<LaserWire> open_wire(const SerialLine& line) {
-  return std::make_unique<SerialWire>(line);
+std::unique_ptr<LaserWire> SerialPorts::open_wire(const SerialLine& line) {
+  const auto shared = std::ranges::find_if(ports_, [&](const Port& port) {
+    return is_same_device(port.first_line.device, line.device);
+  });
+  if (shared != ports_.end()) {
+    if (shared->first_line.baud != line.baud) {
+      throw Error(fmt::format("two lasers share {}, at {} and at {} baud. Give both the same rate.",
+                              line.device, shared->first_line.baud, line.baud));
+    }
+    return std::make_unique<SerialWire>(line, shared->descriptor);
+  }
+  const auto port = std::make_shared<const Descriptor>(open_raw_port(line));
+  ports_.push_back({line, port});
+  auto wire = std::make_unique<SerialWire>(line, port);
+  if (line.signal == SerialLine::Signal::text) await_controller(*port);
+  return wire;
 }
 
 }  // namespace rangeline

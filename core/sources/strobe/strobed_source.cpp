@@ -1,26 +1,21 @@
 #include <fmt/format.h>
 
 #include <atomic>
-#include <condition_variable>
 #include <deque>
-#include <mutex>
-#include <thread>
 
 #include "core/sources/source_wrapper.hpp"
-#include "core/sources/sources.hpp"
 #include "core/sources/strobe/blinker.hpp"
-#include "core/sources/strobe/laser_switch.hpp"
+#include "core/sources/strobe/stages.hpp"
 
 namespace rangeline {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// Turns a source's frames into lit and dark pairs with a Pairer, and warns if the laser stops
-/// blinking. If it has a wire, it also switches the laser after every frame, as a Blinker decides.
+/// blinking. If it has a switch, it also switches the laser after every frame, as a Blinker
+/// decides.
 class StrobedSource final : public SourceWrapper {
  public:
-  StrobedSource(std::unique_ptr<FrameSource> frames, std::unique_ptr<LaserWire> wire,
+  StrobedSource(std::unique_ptr<FrameSource> frames, std::unique_ptr<LaserSwitch> lasers,
                 const SourceOptions& options)
       : SourceWrapper(std::move(frames)),
         name_(inner().info().name),
@@ -29,9 +24,8 @@ class StrobedSource final : public SourceWrapper {
                  .nearer_is_down = options.nearer_is_down ||
                                    (setup() && source_options_for(setup()->rig).nearer_is_down)},
         pairer_(pairing_),
-        blinker_(options.guarded) {
-    if (wire) switch_.emplace(std::move(wire), warn_);
-  }
+        blinker_(options.guarded),
+        switch_(std::move(lasers)) {}
 
   std::optional<Shot> next_shot() override {
     if (!switch_ && !std::exchange(has_previewed_, true)) preview();
@@ -79,9 +73,7 @@ class StrobedSource final : public SourceWrapper {
   }
 
  private:
-  // A laser that has stopped blinking must be reported within a second, so this is a little less.
-  static constexpr auto blinking_timeout = 800ms;
-  // The timeout must also have been exceeded on more frames than this, so that a slow or stalled
+  // `blinking_timeout` must have been exceeded on more frames than this, so that a slow or stalled
   // camera does not raise the warning by itself.
   static constexpr int most_quiet_frames = 2;
 
@@ -109,10 +101,10 @@ class StrobedSource final : public SourceWrapper {
   void switch_laser() {
     const bool was_measuring = blinker_.measuring();
     if (was_measuring && (pairer_.last_sign() > 0 || has_given_shot_)) pairer_.count_as_blinking();
-    const bool on = blinker_.next(pairer_);
+    const LaserSet on = blinker_.next(pairer_) ? LaserSet().set() : LaserSet();
     if (was_measuring || blinker_.holds()) pairer_.expect_held_laser(blinker_.holds());
     switch_->set(on);
-    inner().switch_simulated_laser(on);
+    inner().switch_simulated_lasers(on);
   }
 
   /// Warns when the laser stops or resumes blinking.
@@ -130,7 +122,7 @@ class StrobedSource final : public SourceWrapper {
 
   /// Switches the laser off at the end of the frames, and returns a last shot if there is one.
   std::optional<Shot> finish() {
-    if (switch_) switch_->set(false);
+    if (switch_) switch_->set({});
     if (stopped_) return std::nullopt;
     if (std::optional<Shot> shot = pairer_.finish()) return shot;
     if (!has_given_shot_ && pairer_.has_unpaired_frame() && !switch_)
@@ -151,81 +143,19 @@ class StrobedSource final : public SourceWrapper {
   bool has_previewed_ = false;
   std::int64_t first_wanted_ = 0;  ///< Shots before this target of a seek are skipped.
   Blinker blinker_;
-  std::optional<LaserSwitch> switch_;
+  std::unique_ptr<LaserSwitch> switch_;  ///< Null if the laser blinks by itself.
   int quiet_frames_ = 0;
   bool has_given_shot_ = false;
   std::atomic<bool> not_blinking_ = false;
   std::atomic<bool> stopped_ = false;
 };
 
-/// Runs a live StrobedSource on its own thread, and keeps only its newest shot. So a slow consumer
-/// loses whole pairs, and the laser keeps blinking at the camera's rate.
-class NewestShot final : public SourceWrapper {
- public:
-  explicit NewestShot(std::unique_ptr<FrameSource> shots)
-      : SourceWrapper(std::move(shots)), thread_([this] { run(); }) {}
-  ~NewestShot() override { stop(); }
-
-  std::optional<Shot> next_shot() override {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return stopped_ || ended_ || newest_; });
-    if (stopped_) return std::nullopt;
-    if (!newest_ && failure_) std::rethrow_exception(failure_);
-    changed_.notify_all();
-    return std::exchange(newest_, std::nullopt);
-  }
-
-  void stop() override {
-    inner().stop();
-    const std::scoped_lock lock(mutex_);
-    stopped_ = true;
-    changed_.notify_all();
-  }
-
-  SourceHealth health() const override {
-    SourceHealth health = inner().health();
-    health.dropped += dropped_frames_;
-    return health;
-  }
-
- private:
-  void run() {
-    std::exception_ptr failure;
-    try {
-      while (std::optional<Shot> shot = inner().next_shot()) {
-        std::unique_lock lock(mutex_);
-        if (std::exchange(newest_, std::move(shot))) dropped_frames_ += 2;
-        changed_.notify_all();
-        changed_.wait_until(lock, deadline(), [&] { return stopped_ || !newest_; });
-      }
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    const std::scoped_lock lock(mutex_);
-    ended_ = true;
-    failure_ = failure;
-    changed_.notify_all();
-  }
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::optional<Shot> newest_;
-  std::exception_ptr failure_;
-  bool ended_ = false;
-  bool stopped_ = false;
-  std::atomic<std::int64_t> dropped_frames_ = 0;
-  std::jthread thread_;
-};
-
 }  // namespace
 
-std::unique_ptr<FrameSource> strobed(std::unique_ptr<FrameSource> frames,
-                                     std::unique_ptr<LaserWire> wire,
-                                     const SourceOptions& options) {
-  const bool live = frames->info().live;
-  auto shots = std::make_unique<StrobedSource>(std::move(frames), std::move(wire), options);
-  if (live) return std::make_unique<NewestShot>(std::move(shots));
-  return shots;
+std::unique_ptr<FrameSource> in_pairs(std::unique_ptr<FrameSource> frames,
+                                      std::unique_ptr<LaserSwitch> lasers,
+                                      const SourceOptions& options) {
+  return std::make_unique<StrobedSource>(std::move(frames), std::move(lasers), options);
 }
 
 }  // namespace rangeline

@@ -1,0 +1,160 @@
+#include "core/sources/strobe/frame_evidence.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/image/pixel_format.hpp"
+#include "core/image/pixel_reader.hpp"
+#include "core/rig/geometry.hpp"
+
+namespace rangeline {
+namespace {
+
+/// Whether the light that was added at a point has the laser's tint. A frame without colour, or a
+/// laser without one, always passes.
+bool has_tint_of(const Rig& laser, const SketchPoint& point, const Frame& frame) {
+  if (is_grey(frame.layout().format) || !laser.settings.laser_hue_deg) return true;
+  // A pure colour gives 1, and white gives 0.
+  constexpr double least_tint = 0.1;
+  constexpr double rad_per_deg = std::numbers::pi / 180;
+  const Eigen::Array3d hues_of_channels_deg(0, 120, 240);
+  const Eigen::Vector3d weights =
+      ((hues_of_channels_deg - *laser.settings.laser_hue_deg) * rad_per_deg).cos();
+  return weights.dot(point.added_rgb.cast<double>()) > least_tint * point.added_rgb.norm();
+}
+
+enum class Placement { beyond_horizon, out_of_range, in_range };
+
+/// Returns where a point would lie if it were on this laser's sheet of light. A point outside the
+/// laser's `roi` counts as out of range.
+Placement placement_on(const Rig& laser, const SketchPoint& point, Size size) {
+  const Region roi = laser.settings.roi.value_or(Region{0, 0, size.width, size.height});
+  const Eigen::Array2i in_roi = point.pixel.cast<int>() - Eigen::Vector2i(roi.x, roi.y);
+  const bool is_searched = (in_roi >= 0).all() && (in_roi < Eigen::Array2i(roi.width, roi.height)).all();
+  const Placement at_best = is_searched ? Placement::in_range : Placement::out_of_range;
+  if (!laser.laser_plane || !laser.lens || laser.image_size.value_or(size) != size)
+    return at_best;
+  const std::optional<Eigen::Vector3d> ray = unproject(*laser.lens, point.pixel.cast<double>());
+  if (!ray) return Placement::out_of_range;
+  // No calibration is perfect, and a sketch is coarse.
+  constexpr double horizon_slack_px = 8;
+  const Eigen::Vector3d sheet = sheet_of(laser);
+  const double inverse = inverse_depth(sheet, bow_per_m_of(laser), *ray);
+  if (inverse < -horizon_slack_px * sheet.head<2>().norm() / laser.lens->fx_px)
+    return Placement::beyond_horizon;
+  const std::optional<Interval>& range_m = laser.settings.range_m;
+  if (!range_m) return at_best;
+  if (inverse <= 0) return Placement::out_of_range;
+  const Eigen::Vector3d position = *ray / inverse;
+  const double distance_m = laser.mounting && moving_coordinates(laser) == Coordinates::robot
+                                ? (robot_from_optical(*laser.mounting) * position).head<2>().norm()
+                                : position.norm();
+  return distance_m >= range_m->min && distance_m <= range_m->max ? at_best
+                                                                  : Placement::out_of_range;
+}
+
+/// Returns `lasers` without those whose share of a stripe's points is `margin` below the best
+/// one's. If even the best explains too little of the stripe, nothing can be ruled out.
+LaserSet without_outscored(LaserSet lasers, const std::vector<double>& shares, double margin) {
+  constexpr double least_best_share = 0.7;
+  double best = 0;
+  for (std::size_t i = 0; i < shares.size(); ++i) best = std::max(best, lasers[i] ? shares[i] : 0);
+  for (std::size_t i = 0; i < shares.size() && best >= least_best_share; ++i) {
+    if (shares[i] <= best - margin) lasers.reset(i);
+  }
+  return lasers;
+}
+
+/// Returns the fraction of the picture whose level differs between two frames of the same size.
+float share_of_scene_changed(const Frame& a, const Frame& b) {
+  constexpr int sample_count = 2048;
+  constexpr float least_change_levels = 12;
+  const PixelReader pixels_a(a);
+  const PixelReader pixels_b(b);
+  int changed = 0;
+  for (int i = 0; i < sample_count; ++i) {
+    const Eigen::Vector2i at = sample_position(i, sample_count, a.size());
+    if (std::abs(pixels_a.level(at.x(), at.y()) - pixels_b.level(at.x(), at.y())) >
+        least_change_levels)
+      ++changed;
+  }
+  return static_cast<float>(changed) / sample_count;
+}
+
+}  // namespace
+
+FrameExaminer::FrameExaminer(const StrobePlan& plan, std::vector<NamedStep> names)
+    : all_((1U << plan.lasers.size()) - 1), names_(std::move(names)) {
+  for (std::size_t i = 0; i < std::min(plan.rig.lasers.size(), Laser::most); ++i)
+    lasers_.push_back(plan.rig.of_laser(i));
+}
+
+FrameEvidence FrameExaminer::examine(const Frame& frame, const Frame* before,
+                                     const Frame* after) const {
+  FrameEvidence evidence{
+      .sequence = frame.stamp.sequence, .size = frame.size(), .possible = all_, .likely = all_};
+  std::vector<StripeSketch> sketches;
+  for (const Frame* const other : {before, after == before ? nullptr : after}) {
+    if (other == nullptr || other->size() != frame.size()) continue;
+    sketches.push_back(in_laser_colours(sketch_new_light(frame, *other), frame));
+    if (other == before) evidence.scene_change = share_of_scene_changed(frame, *before);
+  }
+  if (!sketches.empty()) {
+    evidence.stripe =
+        without_stray_points(common_points(sketches.front(), sketches.back()), frame.size());
+    evidence.lit = !evidence.stripe.empty();
+  }
+  if (evidence.lit) {
+    weigh_by_rig(evidence, frame);
+  } else {
+    for (const StripeSketch& sketch : sketches) {
+      StripeSketch stripe = without_stray_points(sketch, frame.size());
+      if (stripe.size() > evidence.stripe.size()) evidence.stripe = std::move(stripe);
+    }
+  }
+  weigh_by_name(evidence);
+  return evidence;
+}
+
+StripeSketch FrameExaminer::in_laser_colours(StripeSketch sketch, const Frame& frame) const {
+  if (lasers_.empty()) return sketch;
+  std::erase_if(sketch, [&](const SketchPoint& point) {
+    return std::ranges::none_of(lasers_,
+                                [&](const Rig& laser) { return has_tint_of(laser, point, frame); });
+  });
+  return sketch;
+}
+
+void FrameExaminer::weigh_by_rig(FrameEvidence& evidence, const Frame& frame) const {
+  // A stripe that runs across a laser's horizon has only half its points on the wrong side.
+  constexpr double impossible_margin = 0.3;
+  constexpr double out_of_range_margin = 0.6;
+  std::vector<double> shares_possible(lasers_.size());
+  std::vector<double> shares_in_range(lasers_.size());
+  const double share_of_point = 1 / static_cast<double>(evidence.stripe.size());
+  for (std::size_t i = 0; i < lasers_.size(); ++i) {
+    for (const SketchPoint& point : evidence.stripe) {
+      if (!has_tint_of(lasers_[i], point, frame)) continue;
+      const Placement placement = placement_on(lasers_[i], point, frame.size());
+      if (placement != Placement::beyond_horizon) shares_possible[i] += share_of_point;
+      if (placement == Placement::in_range) shares_in_range[i] += share_of_point;
+    }
+  }
+  evidence.possible = without_outscored(all_, shares_possible, impossible_margin);
+  evidence.likely = without_outscored(evidence.possible, shares_in_range, out_of_range_margin);
+}
+
+void FrameExaminer::weigh_by_name(FrameEvidence& evidence) const {
+  if (evidence.sequence >= std::ssize(names_)) return;
+  const NamedStep& name = names_[evidence.sequence];
+  if (!name.step) return;
+  evidence.is_named = true;
+  evidence.scene_change =
+      evidence.sequence > 0 && names_[evidence.sequence - 1].rest == name.rest ? 0 : 1;
+  if (!evidence.lit || name.step == dark_step) evidence.stripe.clear();
+  evidence.lit = name.step != dark_step;
+  evidence.likely = evidence.possible &= lasers_at(*name.step);
+}
+
+}  // namespace rangeline
