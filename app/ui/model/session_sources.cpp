@@ -4,9 +4,9 @@
 #include "core/base/text.hpp"
 #include "core/engine/devices.hpp"
 #include "core/rig/rig_check.hpp"
-#include "core/settings/lighting.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/sources.hpp"
+#include "core/sources/strobe/strobe_plan.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -114,9 +114,8 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig)
   rig_at_opening_ = rig();
   // A camera, or the serial or GPIO line that switches a strobed laser, cannot be opened twice, so
   // the old source must close first. Any other source keeps playing until the new one has opened.
-  const bool needs_switch =
-      !std::holds_alternative<std::monostate>(strobe_of(options.camera).wire) ||
-      (keeps_rig && !rig().lasers.empty());
+  const bool needs_switch = has_switch(
+      {.camera = options.camera, .lasers = keeps_rig ? rig().lasers : std::vector<Laser>()});
   if ((source_.kind == SourceKind::camera && is_camera_name(options.sources.at(0))) ||
       (source_.strobed && needs_switch))
     close_source();
@@ -128,8 +127,6 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig)
       [this, options, keeps_rig, keeps_background, open = open_source_]() -> Tasks::Completion {
         return [this, keeps_rig, keeps_background, opened = open_pipeline(options, open)] {
           const std::shared_ptr<Pipeline>& pipeline = opened.pipeline;
-          close_source();
-          lacks_camera_ = false;
           if (keeps_rig)
             pipeline->replace_setup(std::make_shared<const Setup>(
                 Setup{rig(), keeps_background ? background_ : std::nullopt}));

@@ -45,8 +45,8 @@ class RigTab final : public Tab {
   void draw_column() override {
     draw_file();
     draw_geometry();
-    draw_mounting();
     draw_laser_list(session_);
+    draw_mounting();
     draw_motion(session_);
   }
 
