@@ -129,9 +129,8 @@ float step_along(const Segment& s, Size size, float u_px, float v_px) {
 }
 
 bool lies_on_point(const Candidate& candidate, const Point& point) {
-  constexpr float tolerance_px = 1.5F;
-  return std::hypot(candidate.u_px - point.u_px, candidate.v_px - point.v_px) <=
-         tolerance_px + point.width_px / 2;
+  constexpr float tolerance_px = 3;
+  return std::hypot(candidate.u_px - point.u_px, candidate.v_px - point.v_px) <= tolerance_px;
 }
 
 /// The kernels judge a candidate as if its laser were the only one. This returns the verdict that
@@ -148,13 +147,10 @@ Verdict verdict_among_lasers(const Candidate& candidate, std::span<const LaserOu
     if (line < outcome.scan.points.size() && lies_on_point(candidate, outcome.scan.points[line]))
       return Verdict::other_laser;
   }
-  const auto contested =
-      std::ranges::find(own.contested, line, &std::pair<std::size_t, Point>::first);
-  if (contested != own.contested.end()) {
-    if (lies_on_point(candidate, contested->second)) return Verdict::contested;
-  } else if (own.scan.points[line].status == Status::ambiguous && alone == Verdict::chosen) {
+  if (std::ranges::count(own.contested, line, &std::pair<std::size_t, Point>::first) > 0)
+    return Verdict::contested;
+  if (own.scan.points[line].status == Status::ambiguous && alone == Verdict::chosen)
     return Verdict::tied;
-  }
   return alone == Verdict::chosen ? Verdict::other_laser : alone;
 }
 

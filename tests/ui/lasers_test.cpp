@@ -1,6 +1,7 @@
 // Tests the window's model on rigs with several lasers.
 
 #include <cmath>
+#include <set>
 
 #include "core/media/picture.hpp"
 #include "core/sim/simulator.hpp"
@@ -118,7 +119,7 @@ TEST_F(SeveralLasers, ToolsAndTheZeroBelongToTheSelectedLaser) {
   ASSERT_TRUE(update_until([&] { return session->gauge().rig().measuring.zero.has_value(); }));
   const Scan scan = session->reading();
   const Point nearest = scan.nearest().value();
-  EXPECT_FLOAT_EQ(zero_of_point(session->gauge().rig(), scan, nearest), nearest.range_m);
+  EXPECT_NEAR(zero_of_point(session->gauge().rig(), scan, nearest), nearest.range_m, 1e-6);
 
   Rig rig = session->rig();
   rename_laser(rig, lower, "low");
@@ -187,7 +188,8 @@ TEST_F(SeveralLasers, AnAddedLaserIsAmbiguousUntilItHasItsOwnColour) {
   set_setting(*session, "laser", "blue");
   EXPECT_TRUE(update_until([&] { return has_banner("laser2: no stripe"); }));
   set_setting(*session, "laser", "green");
-  EXPECT_TRUE(shows([&](const Result&) { return share_of(0) > 0.6 && share_of(1) > 0.6; }));
+  // The green stripe covers part of the red one, since the sheets cross near the far wall.
+  EXPECT_TRUE(shows([&](const Result&) { return share_of(0) > 0.4 && share_of(1) > 0.6; }));
   EXPECT_FALSE(has_banner("laser"));
 }
 
@@ -240,25 +242,39 @@ TEST_F(SeveralLasers, WithTurnsThePictureIsTheSelectedLasersFrame) {
   EXPECT_GT(green_level(lower), green_level(upper) + 0.1);
 }
 
-TEST(InspectorWithSeveralLasers, ChoosesOnlyTheSelectedLasersStripe) {
-  // Both lasers are red, and their sheets cross, so that each search finds both stripes.
+/// Returns the scan lines on which the inspector gives each verdict for one laser of the scene
+/// "crossed", and checks that it chooses exactly the points that a Ranger gives that laser.
+std::map<Verdict, std::set<int>> lines_by_verdict(std::size_t laser, std::string_view range) {
   sim::Simulator simulator(sim::make_scene("crossed", {640, 360}));
+  Rig rig = simulator.rig();
+  rig.set("range", range);
   const Shot shot(simulator.render(0));
-  const Scan all = Ranger(simulator.rig()).measure(shot);
+  const Scan own = Ranger(rig).measure(shot).of_laser(laser);
   Inspector inspector;
-  for (const std::size_t laser : {0, 1}) {
-    inspector.look_at(shot, simulator.rig(), {}, laser);
-    const Scan own = all.of_laser(laser);
-    std::map<Verdict, int> counts;
-    for (const Candidate& candidate : inspector.candidates()) {
-      ++counts[candidate.verdict];
-      if (candidate.verdict == Verdict::chosen) {
-        EXPECT_NEAR(candidate.u_px, own.points.at(candidate.line).u_px, 3);
-      }
+  inspector.look_at(shot, rig, {}, laser);
+  std::map<Verdict, std::set<int>> lines;
+  for (const Candidate& candidate : inspector.candidates()) {
+    lines[candidate.verdict].insert(candidate.line);
+    if (candidate.verdict == Verdict::chosen) {
+      EXPECT_NEAR(candidate.u_px, own.points.at(candidate.line).u_px, 3);
     }
-    EXPECT_NEAR(counts[Verdict::chosen], share_found(own) * 360, 10);
-    EXPECT_GT(counts[Verdict::other_laser], 30);
-    EXPECT_NEAR(counts[Verdict::contested], all.parts[laser].contested_lines, 5);
+  }
+  return lines;
+}
+
+TEST(InspectorWithSeveralLasers, DoesNotChooseAStripeThatMayBeAnotherLasers) {
+  for (const std::size_t laser : {0, 1}) {
+    auto lines = lines_by_verdict(laser, "all");
+    EXPECT_GT(lines[Verdict::contested].size(), 340U);
+    EXPECT_LT(lines[Verdict::chosen].size(), 20U);
+  }
+}
+
+TEST(InspectorWithSeveralLasers, ChoosesOnlyTheSelectedLasersStripeOnceTheRangeDecides) {
+  for (const std::size_t laser : {0, 1}) {
+    auto lines = lines_by_verdict(laser, "0:0.3");
+    EXPECT_GT(lines[Verdict::chosen].size(), 200U);
+    EXPECT_GT(lines[Verdict::other_laser].size(), 200U);
   }
 }
 

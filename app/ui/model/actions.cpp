@@ -224,7 +224,7 @@ void select_at(Session& session, PixelAt pixel, float reach_px) {
   if (session.shown() == nullptr) return;
   const auto u_px = static_cast<float>(pixel.x);
   const auto v_px = static_cast<float>(pixel.y);
-  std::size_t laser = session.shown()->request.laser;
+  std::size_t laser = std::min(session.laser(), session.shown()->by_laser->size() - 1);
   for (const Point& point : session.shown()->result().scan.points) {
     if (const float away_px = std::hypot(point.u_px - u_px, point.v_px - v_px);
         away_px < reach_px) {

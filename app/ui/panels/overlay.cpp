@@ -87,7 +87,7 @@ void draw_ring(const PictureCanvas& canvas, const Point& point, float radius, Im
 void draw_points(const PictureCanvas& canvas, const Scan& scan, std::size_t laser, bool selected,
                  const RangeColours& range_colours, LabelPlacer& placer) {
   constexpr int corners = 10;
-  const float radius = selected ? px(2) : px(3) / 2;
+  const float radius = selected && range_colours.by_laser() ? px(5) / 2 : px(2);
   const ImVec2 min = canvas.draw.GetClipRectMin();
   const ImVec2 max = canvas.draw.GetClipRectMax();
   const float spacing = px(8);

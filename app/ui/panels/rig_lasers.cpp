@@ -69,7 +69,7 @@ void draw_laser_rows(const Session& session, std::size_t index, Rig& rig) {
   if (current == colours.size()) colours.push_back(hue);
   row("Colour", "The colour of the laser's light.");
   if (const auto chosen = segmented("colour", colours, current); chosen && chosen != current)
-    rig.set(laser.name + ".laser", colours[*chosen]);
+    rig.lasers.at(index).settings["laser"] = colours[*chosen];
 
   row("Switch",
       "The serial or GPIO line that switches this laser, written as for --strobe. Lasers that have "
