@@ -11,6 +11,7 @@
 #include "core/engine/hints.hpp"
 #include "core/engine/tune.hpp"
 #include "core/pipeline/statistics.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/sinks/outputs.hpp"
 #include "rangeline/pipeline.hpp"
 #include "rangeline/ranger.hpp"
@@ -48,7 +49,7 @@ int run_scan(const PipelineOptions& options, OutputOptions chosen) {
   if (chosen.files.empty() && !chosen.summary && !chosen.format && !chosen.ros)
     chosen.format = "csv";
   check_outputs(options, chosen);
-  Pipeline pipeline(options);
+  Pipeline pipeline(with_outputs(options, chosen));
   const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
   const SourceInfo source = pipeline.source().info();
   if (source.live) print_message(source.name + " delivers " + source.mode + ".");
@@ -59,6 +60,17 @@ int run_scan(const PipelineOptions& options, OutputOptions chosen) {
   const bool complete =
       range_all(pipeline, options, outputs, !rows_on_terminal, chosen.ros && !source.live);
   const Statistics statistics = pipeline.statistics();
+  if (statistics.frames > 0 && statistics.without_pose == statistics.frames) {
+    // A file without points must not replace an earlier one, so only the outputs that hold
+    // something are finished: the frames, and a guard's verdicts.
+    for (const OutputChoice& output : chosen_outputs(chosen)) {
+      const bool has_verdicts = has_guard(pipeline.setup()->rig) &&
+                                output.kind != OutputKind::ply && output.kind != OutputKind::png;
+      if (has_verdicts || output.kind == OutputKind::recording) outputs.finish(output.kind);
+    }
+    if (complete) print_message("no scan of " + source.name + " has a pose.");
+    return 1;
+  }
   outputs.finish();
   if (!outputs.reader_left()) print_message(summarise(statistics, source, pipeline.device_name()));
   if (!outputs.reader_left() && max_lines_per_point * statistics.points < statistics.lines)
@@ -77,6 +89,7 @@ Command scan_command() {
       .examples = {"rangeline scan photo.jpg --rig rig.yaml --out ranges.csv --out annotated.png",
                    "rangeline scan /dev/video0 --rig rig.yaml --summary --record drive.mkv",
                    "rangeline scan 0 --rig rig.yaml --ros",
+                   "rangeline scan drive.mkv --poses odometry.csv --out cloud.ply",
                    "rangeline scan sim --frames 10 --format jsonl"},
       .options = {source_argument(options, true)},
       .run = [options, outputs] { return run_scan(*options, *outputs); }};

@@ -31,6 +31,7 @@ class StatisticsCounter {
   explicit StatisticsCounter(Clock::time_point start = Clock::now())
       : start_(start), last_(start) {}
   void add(const Scan& scan, Clock::time_point now = Clock::now());
+  void add_lack_of_pose() { ++sums_.without_pose; }
   [[nodiscard]] Statistics statistics(Clock::time_point now = Clock::now()) const;
 
  private:

@@ -103,15 +103,15 @@ std::optional<double> dangerous_drop_m(const Rig& rig) {
   return rig.mounting && rig.mounting->height_m > 0 ? std::optional(default_drop_m) : std::nullopt;
 }
 
-std::vector<std::size_t> without_strays(const Scan& scan, const std::vector<bool>& flagged) {
+std::vector<LineCluster> clusters_of(const Scan& scan, const std::vector<bool>& flagged) {
   const std::vector<Point>& points = scan.points;
   // A pointer's single point has no neighbours to confirm it.
-  if (points.size() == 1) return std::vector<std::size_t>(flagged[0] ? 1 : 0, 0);
-  std::vector<std::size_t> kept;
+  if (points.size() == 1) return std::vector<LineCluster>(flagged[0] ? 1 : 0, {.lines = {0}});
+  std::vector<LineCluster> kept;
   std::vector<std::size_t> cluster;
   double width_px = 0;
   const auto close_cluster = [&] {
-    if (width_px >= min_obstacle_width_px) kept.insert(kept.end(), cluster.begin(), cluster.end());
+    if (width_px >= min_obstacle_width_px) kept.push_back({cluster, width_px >= wide_obstacle_px});
     cluster.clear();
     width_px = 0;
   };
@@ -131,6 +131,13 @@ std::vector<std::size_t> without_strays(const Scan& scan, const std::vector<bool
     width_px += pitch_px;
   }
   close_cluster();
+  return kept;
+}
+
+std::vector<std::size_t> without_strays(const Scan& scan, const std::vector<bool>& flagged) {
+  std::vector<std::size_t> kept;
+  for (const LineCluster& cluster : clusters_of(scan, flagged))
+    kept.insert(kept.end(), cluster.lines.begin(), cluster.lines.end());
   return kept;
 }
 

@@ -43,7 +43,6 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 }
 
 std::vector<OutputChoice> chosen_outputs(const OutputOptions& options) {
-  parse_sweep(options.step, options.turntable);  // Only to report a malformed value early.
   const OutputKind fallback = kind_of_format(options.format.value_or("csv"));
   std::vector<OutputChoice> choices;
   bool format_is_used = false;
@@ -67,10 +66,8 @@ std::vector<OutputChoice> chosen_outputs(const OutputOptions& options) {
   if (std::ranges::count(choices, fs::path("-"), &OutputChoice::path) > 1) {
     throw Error("standard output can carry --summary or one format, not both: use --out FILE");
   }
-  if ((options.step || options.turntable) &&
-      std::ranges::count(choices, OutputKind::ply, &OutputChoice::kind) == 0) {
-    throw Error("--step and --turntable apply only to a point cloud: add --out FILE.ply");
-  }
+  if (options.ros_odometry && !options.ros)
+    throw Error("--ros-odometry adds a subscription to --ros: give both");
   if (options.ros_picture && !options.ros)
     throw Error("--ros-picture adds a topic to --ros: give both");
   if (options.ros) choices.push_back({"ROS 2", OutputKind::ros});
@@ -106,7 +103,7 @@ std::unique_ptr<Sink> open_sink(const OutputChoice& choice, const OutputOptions&
     case OutputKind::recording: return open_recorder(choice.path, source, options.overwrite, warn);
     case OutputKind::ply: break;
   }
-  return open_ply_sink(choice.path, parse_sweep(options.step, options.turntable), source, warn);
+  return open_ply_sink(choice.path, source, warn);
 }
 
 }  // namespace rangeline

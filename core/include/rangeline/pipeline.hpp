@@ -49,15 +49,18 @@ struct PipelineOptions {
   /// The names of the rig's lasers that are on, if the others are off. Empty means all.
   std::vector<std::string> only_lasers;
 
-  /// A file or a pipe with a pose for each scan, or "sim" for the simulator's true poses.
+  /// A file or a pipe with a pose for each scan, "-" for standard input, "sim" for the simulator's
+  /// true poses, or "off" to ignore a recording's poses and Rig::motion.
   std::optional<std::string> poses;
   /// In place of `poses`, a function that gives a frame's pose, or nothing if that is not known.
+  /// next() calls it for each lit frame, with the pose offset added to the stamp's times.
   std::function<std::optional<Pose>(const Stamp&)> pose_of;
   /// These three are as their options on the command line, and override Rig::motion.
   std::optional<double> pose_offset_s;
   std::optional<std::string> step;
   std::optional<std::string> turntable;
-  /// With poses, a scan that has none is left out. This makes next() give it all the same.
+  /// With poses, a scan that has none is left out. This makes next() give it all the same. Without
+  /// this, a rig with a guard still gives a result, which has a verdict but no points.
   bool keeps_scans_without_pose = false;
 };
 
@@ -81,13 +84,14 @@ struct Result {
   /// A message for the user. It is set for as long as the measured floor disagrees with the rig's
   /// mounting.
   std::optional<std::string> floor_warning;
-  /// The run has poses, but this scan has none. See PipelineOptions::keeps_scans_without_pose.
+  /// The run has poses, but this scan has none, so its verdict is not Guard::clear. See
+  /// PipelineOptions::keeps_scans_without_pose.
   bool lacks_pose = false;
 };
 
 /// Figures on a run so far. A result's age is the time from its frame's arrival to its scan.
 struct Statistics {
-  std::int64_t frames = 0;  ///< How many have been ranged.
+  std::int64_t frames = 0;  ///< How many have been ranged, including any without a pose.
   std::int64_t lines = 0;   ///< Scan lines, summed over all frames.
   std::int64_t points = 0;  ///< Those scan lines on which the laser was found.
   double elapsed_s = 0;
@@ -148,6 +152,9 @@ class Pipeline {
   /// Passing null undoes the replacement. It throws Error for an invalid rig, and then the old
   /// set-up stays.
   void replace_setup(SharedSetup setup);
+
+  /// Whether the scans get poses, with the present set-up. Single scans may still lack one.
+  [[nodiscard]] bool has_poses() const;
 
   /// Ends the run for good, and wakes a waiting next().
   void stop();

@@ -1,4 +1,4 @@
-#include "core/sinks/outage_counter.hpp"
+#include "core/poses/outage_counter.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <deque>
+#include <map>
+
+#include "core/scan/sheet_view.hpp"
+
+namespace rangeline {
+
+/// The guard's memory for one laser. It keeps the obstacles and drops of earlier scans in the fixed
+/// frame, so that one which has left the sheet of light still stops the robot. docs/poses.md gives
+/// the rules.
+class ObstacleMemory {
+ public:
+  /// Beyond this many cells, the farthest are forgotten.
+  static constexpr std::size_t max_cells = 20'000;
+
+  /// Takes the next scan, as SheetView does. Returns `stop` if something that is remembered lies
+  /// within the guard's length ahead. Returns `blind` if the scan lacks the pose that it would take
+  /// to tell. Scans that have never had poses get `clear`.
+  Guard verdict_after(const Scan& scan, const Rig& rig);
+
+  [[nodiscard]] std::size_t cell_count() const { return cells_.size(); }
+
+ private:
+  using Time = std::chrono::microseconds;
+  /// A cube of space by its three indices, and whether it holds a drop.
+  using CellKey = std::array<std::int64_t, 4>;
+
+  struct Cell {
+    /// Of the hazards in this cell, the one that the sheet would return to last if the robot
+    /// reversed. It is in the memory's frame.
+    SheetView::Hazard hazard;
+    Time first_seen{0};
+    Time last_seen{0};
+    Time last_relevant{0};      ///< Settings::memory_s counts from this time.
+    double range_m = 0;         ///< The range when it last changed noticeably.
+    bool is_approached = true;  ///< That change was a decrease.
+    /// When it was first seen since the robot came to stand, and the latest hazard since then.
+    std::optional<Time> seen_standing_since;
+    SheetView::Hazard latest;
+    std::optional<Time> gone_since;  ///< Since when the scans have shown it to be gone.
+  };
+
+  /// Where the rig was at some time, in the memory's frame.
+  struct Place {
+    Time time{0};
+    Eigen::Isometry3d pose;
+  };
+  struct EarlierScan {
+    Stamp stamp;
+    std::vector<Eigen::Vector3d> hazards_m;  ///< In the memory's frame, confirmed or not.
+  };
+
+  static CellKey key_of(const SheetView::Hazard& hazard);
+  void rewind_to(Time time);
+  void move_to(const Pose& pose, Time time);
+  void add_hazards(const SheetView& view, const Stamp& stamp);
+  void add_hazard(const SheetView& view, SheetView::Hazard hazard);
+  [[nodiscard]] bool was_seen_earlier(const SheetView::Cluster& cluster) const;
+  void forget_what_is_gone(const SheetView& view);
+  void forget_departed_object(const CellKey& start);
+  /// Ages the cells, and returns whether any is within the guard's length ahead.
+  bool age_cells(const SheetView& view, const Settings& settings);
+
+  std::optional<Rig> rig_;  ///< That of the remembered scans.
+  std::map<CellKey, Cell> cells_;
+  std::deque<EarlierScan> earlier_;
+  /// The memory's frame is the fixed frame until the poses jump.
+  Eigen::Isometry3d memory_from_fixed_ = Eigen::Isometry3d::Identity();
+  std::optional<Time> last_jump_;
+  std::optional<Place> now_;
+  Eigen::Isometry3d standing_pose_ = Eigen::Isometry3d::Identity();  ///< Where it last came to be.
+};
+
+}  // namespace rangeline

@@ -1,0 +1,211 @@
+// Tests how a pipeline gives its scans their poses.
+#include <fmt/format.h>
+
+#include <Eigen/Eigenvalues>
+
+#include "core/interfaces/frame_source.hpp"
+#include "core/pipeline/shot_poser.hpp"
+#include "core/rig/geometry.hpp"
+#include "rangeline/ranger.hpp"
+#include "tests/sinks/results.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/temp_folder.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+Frame blank_frame(std::int64_t number) {
+  Frame frame = result_of({}).shot.lit;
+  frame.stamp = {.sequence = number, .time = std::chrono::milliseconds(100 * number)};
+  return frame;
+}
+
+/// Gives the frames once, as a recording without poses does.
+class ListedFrames final : public FrameSource {
+ public:
+  explicit ListedFrames(std::vector<Frame> frames) : frames_(std::move(frames)) {}
+  std::optional<Frame> next() override {
+    return given_ < frames_.size() ? std::optional(frames_[given_++]) : std::nullopt;
+  }
+  void stop() override {}
+  [[nodiscard]] SourceInfo info() const override { return {.kind = SourceKind::recording}; }
+
+ private:
+  std::vector<Frame> frames_;
+  std::size_t given_ = 0;
+};
+
+class PipelinePoses : public ::testing::Test {
+ protected:
+  static std::vector<Result> results_of(Pipeline&& pipeline) {
+    std::vector<Result> results;
+    while (std::optional<Result> result = pipeline.next()) results.push_back(std::move(*result));
+    return results;
+  }
+
+  /// Returns the x of the poses of a shot whose two lasers are on in these frames, or -1 for none.
+  std::vector<double> xs_of_turns(std::int64_t left, std::int64_t right) {
+    Shot shot(blank_frame(left));
+    shot.turns = {{"left", blank_frame(left)}, {"right", blank_frame(right)}};
+    ShotPoser(options, {})
+        .set_poses(shot, options.rig.value_or(Rig{.mounting = Mounting{}}), nullptr);
+    std::vector<double> xs;
+    for (const Frame& frame : {shot.lit, shot.turns[0].frame, shot.turns[1].frame})
+      xs.push_back(frame.stamp.pose ? frame.stamp.pose->position_m[0] : -1);
+    return xs;
+  }
+
+  /// Ranges 20 frames, 1/30 s apart, on a belt that moves 1 mm a frame. `delay_frames` says how
+  /// late each frame comes, in intervals.
+  std::vector<Result> results_on_belt(const std::function<double(int frame)>& delay_frames) {
+    std::vector<Frame> frames;
+    for (int frame = 0; frame < 20; ++frame) {
+      Stamp& stamp = frames.emplace_back(blank_frame(frame)).stamp;
+      stamp.time = std::chrono::microseconds(std::llround(33'333 * (frame + delay_frames(frame))));
+      stamp.unix_time = std::chrono::seconds(1'700'000'000) + stamp.time;
+    }
+    return results_of(
+        Pipeline({.warn = log.warn(), .step = "1mm,0,0"},
+                 [&](const auto&, const auto&) { return std::make_unique<ListedFrames>(frames); }));
+  }
+
+  TempFolder folder;
+  WarningLog log;
+  PipelineOptions options{.sources = {"sim:wall:1m"},
+                          .camera = {.size = Size{160, 120}},
+                          .frames = {0, 4},
+                          .warn = log.warn()};
+  std::string odd_frames =
+      folder.write("odd.csv", "frame,x_m,y_m,z_m,qx,qy,qz,qw\n1,1,0,0,0,0,0,1\n3,3,0,0,0,0,0,1\n");
+};
+
+TEST_F(PipelinePoses, AScanWithoutAPoseIsLeftOutAndCounted) {
+  options.poses = odd_frames;
+  Pipeline pipeline(options);
+  EXPECT_TRUE(pipeline.has_poses());
+  EXPECT_EQ(pipeline.next()->scan.stamp.pose, (Pose{{1, 0, 0}}));
+  EXPECT_EQ(pipeline.next()->scan.stamp.sequence, 3);
+  EXPECT_FALSE(pipeline.next());
+  EXPECT_EQ(pipeline.statistics().without_pose, 2);
+  EXPECT_TRUE(mentions(log.text(), {"frame 0 has no pose", "odd.csv"}));
+
+  options.keeps_scans_without_pose = true;
+  const std::vector<Result> all = results_of(Pipeline(options));
+  ASSERT_EQ(all.size(), 4);
+  EXPECT_TRUE(all[2].lacks_pose && all[2].scan.nearest());
+  EXPECT_FALSE(all[3].lacks_pose);
+}
+
+TEST_F(PipelinePoses, AGuardWithoutAPoseIsNeitherSilentNorClear) {
+  options.poses = odd_frames;
+  for (const auto& [length, with_pose, without] :
+       {std::tuple("0.5", Guard::clear, Guard::blind), std::tuple("2", Guard::stop, Guard::stop)}) {
+    options.settings["guard"] = length;
+    const std::vector<Result> all = results_of(Pipeline(options));
+    ASSERT_EQ(all.size(), 4);
+    EXPECT_EQ(all[0].scan.guard, without);
+    EXPECT_FALSE(all[0].scan.nearest());
+    EXPECT_EQ(all[1].scan.guard, with_pose);
+  }
+}
+
+TEST_F(PipelinePoses, ARunInWhichNoScanHasAPoseFails) {
+  for (const char* rows : {"-9,0\n-8,1\n", "50,0\n51,1\n", "1700000000,0\n1700000001,1\n"}) {
+    options.step = "1,0,0";
+    options.poses = folder.write("late.csv", std::string("time_s,travel_m\n") + rows);
+    EXPECT_TRUE(
+        fails_with([&] { Pipeline(options).next(); }, {"late.csv", "overlap", "--pose-offset"}));
+  }
+}
+
+TEST_F(PipelinePoses, FixedCoordinatesNeedPoses) {
+  options.settings["coordinates"] = "fixed";
+  EXPECT_TRUE(fails_with([&] { const Pipeline refused(options); }, {"fixed needs poses"}));
+  options.pose_offset_s = 2;
+  options.pose_of = [](const Stamp& stamp) {
+    return Pose{{std::chrono::duration<double>(stamp.time).count(), 0, 0}};
+  };
+  const Result result = Pipeline(options).next().value();
+  EXPECT_EQ(result.scan.stamp.pose, (Pose{{2, 0, 0}}));
+  options.pose_of = [](const Stamp&) { return Pose{.quaternion = {0, 0, 0, 2}}; };
+  EXPECT_TRUE(fails_with([&] { Pipeline(options).next(); }, {"frame 0", "unit length"}));
+}
+
+TEST_F(PipelinePoses, TurnsShareAPoseOnlyWhereTheRigStandsStillForThem) {
+  using Xs = std::vector<double>;
+  options.poses = folder.write("a.csv", "time_s,travel_m\n0,0\n1,10\n");
+  EXPECT_EQ(xs_of_turns(0, 5), (Xs{0, 0, 5}));
+  options.poses = folder.write("a.csv", "time_s,travel_m\n0,0\n0.1,1\n0.2,2\n9,3\n");
+  EXPECT_EQ(xs_of_turns(2, 3), (Xs{-1, -1, -1}));
+  options.poses = folder.write("a.csv", "frame,travel_m\n0,0\n1,1\n3,3\n6,6\n7,7\n");
+  EXPECT_EQ(xs_of_turns(0, 1), (Xs{0, 0, 1}));
+  EXPECT_EQ(xs_of_turns(3, 4), (Xs{-1, -1, -1}));
+  options.poses = folder.write("a.csv", "frame,travel_m\n1,1\n4,4\n");
+  EXPECT_EQ(xs_of_turns(1, 2), (Xs{1, 1, 1}));
+  EXPECT_EQ(xs_of_turns(3, 4), (Xs{4, 4, 4}));
+  options.poses.reset();
+  options.rig = Rig{.motion = {.step_m = {{2, 0, 0}}}};
+  EXPECT_EQ(xs_of_turns(3, 4), (Xs{6, 6, 6}));
+}
+
+TEST_F(PipelinePoses, AnOutageOfALiveSourceLeavesAGapButADelayDoesNot) {
+  const auto travel_m = [](const std::vector<Result>& results) {
+    return results.back().scan.stamp.pose.value().position_m[0];
+  };
+  const auto delayed =
+      results_on_belt([](int frame) { return frame < 8 ? 0 : std::max(0.99 * (14 - frame), 0.0); });
+  EXPECT_NEAR(travel_m(delayed), 0.019, 1e-9);
+  EXPECT_EQ(delayed.size(), 20) << "delayed frames come in a burst, and none is missed";
+  EXPECT_NEAR(travel_m(results_on_belt([](int frame) { return 0.3 * (frame % 2); })), 0.019, 1e-9);
+  EXPECT_EQ(log.text(), "");
+  const auto interrupted = results_on_belt([](int frame) { return frame < 10 ? 0 : 60; });
+  EXPECT_NEAR(travel_m(interrupted), 0.079, 1e-9);
+  EXPECT_EQ(interrupted.size(), 19);
+  EXPECT_TRUE(mentions(log.text(), {"missed 60 frames"}));
+}
+
+TEST_F(PipelinePoses, OpenSourceGivesFramesThePosesOfTheRigsMotion) {
+  const Rig rig{.camera = options.camera, .motion = {.step_m = {{0.5, 0, 0}}}};
+  const auto source = open_source("sim:wall:1m", rig);
+  source->next();
+  EXPECT_NEAR(Ranger(rig).measure(*source->next()).stamp.pose.value().position_m[0], 0.5, 1e-9);
+}
+
+/// Returns the root mean square of the points' distances from the plane that fits them best.
+double rms_from_fitted_plane_m(const std::vector<Eigen::Vector3d>& points) {
+  const Eigen::Matrix3Xd all = Eigen::Matrix3Xd::Map(points[0].data(), 3, std::ssize(points));
+  const Eigen::Matrix3Xd centred = all.colwise() - all.rowwise().mean();
+  const Eigen::Matrix3d scatter =
+      centred * centred.transpose() / static_cast<double>(points.size());
+  return std::sqrt(
+      Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(scatter).eigenvalues()[0]);
+}
+
+TEST_F(PipelinePoses, TheWallsOfADriveAreFlatToWithinThePointsSigma) {
+  // The back wall stands at x = 2.3 m. Things stand in front of it, but none within 5 cm.
+  constexpr double wall_m = 2.3;
+  Pipeline pipeline({.sources = {"sim:drive"},
+                     .settings = {{"coordinates", "fixed"}},
+                     .camera = {.size = Size{640, 360}, .frames_per_s = 5},
+                     .poses = "sim"});
+  std::vector<Eigen::Vector3d> wall;
+  double variance_m2 = 0;
+  while (const std::optional<Result> result = pipeline.next()) {
+    for (const Point& point : result->scan.points) {
+      if (point.status != Status::ok || point.x_m < wall_m - 0.1 || std::abs(point.y_m) > 0.55)
+        continue;
+      // A level sheet lights the wall at one height, so only lines can be fitted, as seen from
+      // above.
+      wall.emplace_back(point.x_m, point.y_m, static_cast<double>(wall.size() % 2));
+      variance_m2 += point.sigma_m * point.sigma_m;
+    }
+  }
+  ASSERT_GT(wall.size(), 500);
+  const double sigma_m = std::sqrt(variance_m2 / static_cast<double>(wall.size()));
+  fmt::print("{} points: {:.2f} mm from the plane, sigma {:.2f} mm\n", wall.size(),
+             1000 * rms_from_fitted_plane_m(wall), 1000 * sigma_m);
+  EXPECT_LT(rms_from_fitted_plane_m(wall), sigma_m);
+}
+
+}  // namespace
+}  // namespace rangeline::testing
