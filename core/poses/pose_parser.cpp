@@ -23,6 +23,14 @@ bool holds_only_numbers(std::string_view line) {
 
 bool starts_with_number(std::string_view line) { return holds_only_numbers(line.substr(0, 1)); }
 
+/// A spreadsheet's errors, such as #DIV/0! and #N/A, are not comments.
+bool is_comment(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find_first_of("\",;|\t "));
+  const bool is_error =
+      word == "#N/A" || word == "#NAME?" || (word.size() > 2 && word.ends_with('!'));
+  return line.starts_with('#') && !is_error;
+}
+
 }  // namespace
 
 std::string PoseParser::place() const { return fmt::format("{}, line {}", name_, line_number_); }
@@ -31,7 +39,7 @@ std::optional<PoseRow> PoseParser::parse(std::string_view line) {
   ++line_number_;
   const std::size_t start = line.find_first_not_of("\",;|\t ");
   if (start == std::string_view::npos) return std::nullopt;
-  if (line[start] == '#') {
+  if (is_comment(line.substr(start))) {
     if (!header_) read_comment(line.substr(start + 1));
     return std::nullopt;
   }

@@ -132,6 +132,7 @@ TEST_F(PoseFileTest, NamesTheLineAndTheCauseOfAFault) {
   EXPECT_TRUE(refused("0 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 0.99\n", "line 2", "unit length"));
   EXPECT_TRUE(refused("time_s,travel_m\n1,0\n\n0.5,0\n", "line 4", "backwards"));
   EXPECT_TRUE(refused("time_s,travel_m\n1,nan\n", "line 2", "travel_m: 'nan' is not a number"));
+  EXPECT_TRUE(refused("time_s,travel_m\n#REF!,0\n", "line 2", "not a number"));
   EXPECT_TRUE(refused("time_s,travel_m\n1\n", "line 2", "missing"));
   EXPECT_TRUE(refused("time_s,travel_m\n1,5,0,25\n", "line 2", "decimal commas"));
   EXPECT_TRUE(refused("time_s;travel_m\n0,5;1.200\n", "line 2", "decimal mark"));

@@ -171,40 +171,59 @@ TEST_F(PipelinePoses, OpenSourceGivesFramesThePosesOfTheRigsMotion) {
   EXPECT_NEAR(Ranger(rig).measure(*source->next()).stamp.pose.value().position_m[0], 0.5, 1e-9);
 }
 
-/// Returns the root mean square of the points' distances from the plane that fits them best.
-double rms_from_fitted_plane_m(const std::vector<Eigen::Vector3d>& points) {
-  const Eigen::Matrix3Xd all = Eigen::Matrix3Xd::Map(points[0].data(), 3, std::ssize(points));
-  const Eigen::Matrix3Xd centred = all.colwise() - all.rowwise().mean();
-  const Eigen::Matrix3d scatter =
+TEST_F(PipelinePoses, OpenSourceGivesARecordingsPosesAndNoClearWithoutOne) {
+  options.poses = odd_frames;
+  options.keeps_scans_without_pose = true;
+  EXPECT_TRUE(mentions(write_all({.recording = folder / "a.mkv"}, results_of(Pipeline(options))),
+                       {"4 frames"}));
+  const auto source = open_source(folder / "a.mkv", {}, {}, log.warn());
+  Rig guarded = source->own_rig().value();
+  guarded.settings.guard_m = 0.5;
+  Ranger ranger(guarded);
+  const Scan without = ranger.measure(*source->next());
+  EXPECT_FALSE(without.stamp.pose);
+  EXPECT_EQ(without.guard, Guard::blind);
+  const Scan with_pose = ranger.measure(*source->next());
+  EXPECT_EQ(with_pose.stamp.pose, (Pose{{1, 0, 0}}));
+  EXPECT_EQ(with_pose.guard, Guard::clear);
+}
+
+/// Returns the root mean square of the points' distances from the upright plane that fits them
+/// best. A level sheet lights a wall at one height, so the points could not fix a plane's tilt.
+double rms_from_upright_plane_m(const std::vector<Point>& points) {
+  Eigen::Matrix2Xd places(2, std::ssize(points));
+  for (int i = 0; i < places.cols(); ++i) places.col(i) = position_of(points[i]).head<2>();
+  const Eigen::Matrix2Xd centred = places.colwise() - places.rowwise().mean();
+  const Eigen::Matrix2d scatter =
       centred * centred.transpose() / static_cast<double>(points.size());
   return std::sqrt(
-      Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(scatter).eigenvalues()[0]);
+      Eigen::SelfAdjointEigenSolver<Eigen::Matrix2d>().computeDirect(scatter).eigenvalues()[0]);
 }
 
 TEST_F(PipelinePoses, TheWallsOfADriveAreFlatToWithinThePointsSigma) {
-  // The back wall stands at x = 2.3 m. Things stand in front of it, but none within 5 cm.
-  constexpr double wall_m = 2.3;
   Pipeline pipeline({.sources = {"sim:drive"},
                      .settings = {{"coordinates", "fixed"}},
                      .camera = {.size = Size{640, 360}, .frames_per_s = 5},
                      .poses = "sim"});
-  std::vector<Eigen::Vector3d> wall;
-  double variance_m2 = 0;
+  // The back wall stands at x = 2.3 m, with a bookcase on its left. The right wall is at y = -1.7
+  // m.
+  std::map<std::string, std::vector<Point>> walls{{"back", {}}, {"right", {}}};
   while (const std::optional<Result> result = pipeline.next()) {
     for (const Point& point : result->scan.points) {
-      if (point.status != Status::ok || point.x_m < wall_m - 0.1 || std::abs(point.y_m) > 0.55)
-        continue;
-      // A level sheet lights the wall at one height, so only lines can be fitted, as seen from
-      // above.
-      wall.emplace_back(point.x_m, point.y_m, static_cast<double>(wall.size() % 2));
-      variance_m2 += point.sigma_m * point.sigma_m;
+      if (point.status != Status::ok) continue;
+      if (point.x_m > 2.2 && point.y_m > -1.6 && point.y_m < 0.55) walls["back"].push_back(point);
+      if (point.x_m < 2.2 && point.y_m < -1.6) walls["right"].push_back(point);
     }
   }
-  ASSERT_GT(wall.size(), 500);
-  const double sigma_m = std::sqrt(variance_m2 / static_cast<double>(wall.size()));
-  fmt::print("{} points: {:.2f} mm from the plane, sigma {:.2f} mm\n", wall.size(),
-             1000 * rms_from_fitted_plane_m(wall), 1000 * sigma_m);
-  EXPECT_LT(rms_from_fitted_plane_m(wall), sigma_m);
+  for (const auto& [name, points] : walls) {
+    ASSERT_GT(points.size(), 100) << name;
+    double variance_m2 = 0;
+    for (const Point& point : points) variance_m2 += point.sigma_m * point.sigma_m;
+    const double sigma_m = std::sqrt(variance_m2 / static_cast<double>(points.size()));
+    fmt::print("{} wall, {} points: {:.1f} mm from the plane, sigma {:.1f} mm\n", name,
+               points.size(), 1000 * rms_from_upright_plane_m(points), 1000 * sigma_m);
+    EXPECT_LT(rms_from_upright_plane_m(points), sigma_m) << name;
+  }
 }
 
 }  // namespace
