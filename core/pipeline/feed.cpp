@@ -21,6 +21,7 @@ SourceOptions source_options(const PipelineOptions& options, const SetupLayers& 
   source.endless = options.endless || options.frames.end != FrameRange{}.end;
   source.warn = options.warn;
   source.with_true_poses = options.poses == "sim";
+  source.only_lasers = options.only_lasers;
   return source;
 }
 
