@@ -51,13 +51,20 @@ void hint_at_missing_stripe(Result& result, std::size_t index, const MeasureWith
   if (cause) return print_message(prefix + "in the last frame, " + *cause + ".");
   const auto colour = other_laser_in(own.shot.lit, own.setup->rig, measure);
   if (!colour) return;
-  const std::string setting = rig.lasers.empty() ? "" : rig.lasers[index].name + ".laser";
-  print_message(
-      fmt::format("{}there is {} in the last frame. If that is the laser, give {}{}.", prefix,
-                  colour == "mono" ? "a stripe without colour" : "a " + *colour + " stripe",
-                  setting.empty() ? "--laser " : "--set " + setting + "=", *colour));
-  if (setting.empty()) return;
-  rig.set(setting, *colour);
+  std::vector<std::pair<std::string, std::string>> changes{{"laser", *colour}};
+  // A hue window that was set for the old colour would shut out the new one.
+  if (own.setup->rig.settings.gate().hue_deg) changes.emplace_back("hue", "auto");
+  std::string options;
+  for (const auto& [setting, value] : changes) {
+    const std::string name = rig.lasers.empty() ? setting : rig.lasers[index].name + "." + setting;
+    options += rig.lasers.empty() ? fmt::format(" --{} {}", name, value)
+                                  : fmt::format(" --set {}={}", name, value);
+    rig.set(name, value);
+  }
+  print_message(fmt::format(
+      "{}there is {} in the last frame. If that is the laser, give{}.", prefix,
+      colour == "mono" ? "a stripe without colour" : "a " + *colour + " stripe", options));
+  if (index + 1 == rig.laser_count()) return;
   result.scan = measure_all(rig);
   result.setup = std::make_shared<const Setup>(Setup{rig, result.setup->background});
 }

@@ -86,7 +86,7 @@ bool shows_infrared_stripe(Inspector& inspector, const Shot& shot, const Rig& ri
 /// Mono would find any bright line, so it is tried only if no colour succeeds, and only for a grey
 /// frame, a mono rig or an infrared stripe.
 std::optional<Trial> best_trial(Inspector& inspector, std::span<const Shot> shots, const Rig& rig,
-                                const std::optional<Frame>& background) {
+                                const std::optional<Frame>& background, ColourChoice choice) {
   const std::size_t min_points =
       rig.settings.shape == Shape::dot ? 1 : min_stripe_points_per_shot * shots.size();
   const bool grey = is_mono(shots.front().lit.layout());
@@ -104,6 +104,10 @@ std::optional<Trial> best_trial(Inspector& inspector, std::span<const Shot> shot
     if ((is_secondary_colour ? trial.coloured : trial.points).size() < min_points) return;
     if (!best || (!trial.coloured.empty() && trial.score > best->score)) best = std::move(trial);
   };
+  if (choice == ColourChoice::rigs_own && !grey && rig.settings.laser_hue_deg) {
+    attempt(rig.settings.laser_hue_deg);
+    if (best && best->coloured.size() >= min_points) return best;
+  }
   auto hues_deg = trial_hues_deg;
   std::stable_partition(hues_deg.begin(), hues_deg.end(),
                         [&](auto hue) { return hue == rig.settings.laser_hue_deg; });
@@ -117,11 +121,12 @@ std::optional<Trial> best_trial(Inspector& inspector, std::span<const Shot> shot
 /// Tries the rig's shape of laser, line or dot, and then the other shape if that fails. A
 /// calibrated rig keeps its shape, because a calibration is valid for only one.
 std::optional<Trial> best_of_either_shape(Inspector& inspector, std::span<const Shot> shots,
-                                          Rig rig, const std::optional<Frame>& background) {
-  std::optional<Trial> best = best_trial(inspector, shots, rig, background);
+                                          Rig rig, const std::optional<Frame>& background,
+                                          ColourChoice choice) {
+  std::optional<Trial> best = best_trial(inspector, shots, rig, background, choice);
   if (best || rig.calibrated()) return best;
   rig.settings.shape = rig.settings.shape == Shape::dot ? Shape::line : Shape::dot;
-  best = best_trial(inspector, shots, rig, background);
+  best = best_trial(inspector, shots, rig, background, choice);
   // The other shape needs points in about half of the shots, since a rare glint could pass for it.
   return best && 2 * best->points.size() >= shots.size() ? best : std::nullopt;
 }
@@ -129,10 +134,10 @@ std::optional<Trial> best_of_either_shape(Inspector& inspector, std::span<const 
 }  // namespace
 
 Tuning tune(std::span<const Shot> shots, const Rig& rig, const std::optional<Frame>& background,
-            std::string_view device) {
+            std::string_view device, ColourChoice choice) {
   if (shots.empty()) throw Error("there is no frame to tune on");
   Inspector inspector(device);
-  std::optional<Trial> best = best_of_either_shape(inspector, shots, rig, background);
+  std::optional<Trial> best = best_of_either_shape(inspector, shots, rig, background, choice);
   if (!best) {
     throw Error(
         "no laser was found. Check that it is on and in view, lower the exposure, or give a "
@@ -174,7 +179,8 @@ std::optional<double> laser_hue_near(const Shot& shot, int x, int y, std::string
   rig.settings.roi =
       Region{std::max(x - reach_px, 0), std::max(y - reach_px, 0), 2 * reach_px, 2 * reach_px};
   Inspector inspector(device);
-  const auto best = best_of_either_shape(inspector, {&shot, 1}, rig, std::nullopt);
+  const auto best =
+      best_of_either_shape(inspector, {&shot, 1}, rig, std::nullopt, ColourChoice::strongest);
   return best && !best->coloured.empty() ? fitted_settings(*best).laser_hue_deg : std::nullopt;
 }
 

@@ -12,6 +12,9 @@
 
 namespace rangeline {
 
+/// Which colour tune() takes if the shots show stripes of several.
+enum class ColourChoice { strongest, rigs_own };
+
 /// The outcome of tune().
 struct Tuning {
   Settings settings;
@@ -24,7 +27,8 @@ struct Tuning {
 /// other settings are kept. Throws Error if no shot shows a laser. The rig must not have a list of
 /// lasers, and no other laser may be on.
 Tuning tune(std::span<const Shot> shots, const Rig& rig,
-            const std::optional<Frame>& background = {}, std::string_view device = "auto");
+            const std::optional<Frame>& background = {}, std::string_view device = "auto",
+            ColourChoice choice = ColourChoice::strongest);
 
 /// The outcome of tune_lasers() for one laser.
 struct LaserTuning {

@@ -220,12 +220,14 @@ std::vector<LaserTuning> tune_lasers(std::span<const Shot> shots, const Rig& rig
   if (shots.empty()) throw Error("there is no frame to tune on");
   if (rig.laser_count() > 1 && shots.front().turns.empty())
     return JointTuner(shots, rig, background, device).tune_all();
+  // A laser that is said to be off may be on after all, and its stripe may be the stronger.
+  const ColourChoice choice = rig.lasers.empty() ? ColourChoice::strongest : ColourChoice::rigs_own;
   std::vector<LaserTuning> outcomes(rig.laser_count());
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     std::vector<Shot> own;
     for (const Shot& shot : shots) own.push_back(shot_of_laser(shot, rig, i));
     try {
-      outcomes[i].tuning = tune(own, rig.of_laser(i), background, device);
+      outcomes[i].tuning = tune(own, rig.of_laser(i), background, device, choice);
     } catch (const Error& error) {
       outcomes[i].failure = error.what();
     }

@@ -43,7 +43,8 @@ TEST_F(SeveralLasers, AHintNamesTheMissingLaserAndAnOptionThatFindsIt) {
       messages_of_scan("two-colours --set lower.laser=blue"),
       {"'lower' on 0.0%", "laser 'lower': there is a green stripe", "--set lower.laser=green"}));
   EXPECT_TRUE(
-      mentions(messages_of_scan("two-lasers --set lower.laser=blue"), {"--set lower.laser=red"}));
+      mentions(messages_of_scan("two-lasers --set lower.laser=blue --set lower.hue=220:260"),
+               {"--set lower.laser=red --set lower.hue=auto."}));
   EXPECT_TRUE(mentions(messages_of_scan("two-colours --set upper.hue=200:220"),
                        {"laser 'upper': in the last frame, the hue window"}));
 }
@@ -92,6 +93,17 @@ TEST_F(SeveralLasers, TuningOneLaserLeavesTheOthersAsTheyWere) {
   EXPECT_EQ(saved_rig().of_laser(0).settings, Settings{});
   EXPECT_EQ(saved_setting(1, "laser"), "green");
   EXPECT_NE(saved_setting(1, "width"), Settings{}.get("width"));
+}
+
+TEST_F(SeveralLasers, TuningOneLaserKeepsItsColourThoughTheOtherWasLeftOn) {
+  ASSERT_EQ(run("rangeline simulate two-colours --size 640x360 --frames 1 --out both").status, 0);
+  for (const std::string laser : {"upper", "lower"}) {
+    const Outcome outcome =
+        run("rangeline tune both/*.png --rig both/rig.yaml --out saved.yaml --only " + laser);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(saved_setting(0, "laser"), "red");
+    EXPECT_EQ(saved_setting(1, "laser"), "green");
+  }
 }
 
 TEST_F(SeveralLasers, ToolsNameTheirLaserAndSavingKeepsThoseThatAreOff) {

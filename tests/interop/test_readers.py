@@ -209,7 +209,9 @@ class TwoLasersOnAMovingRobot(unittest.TestCase):
     def test_json_lines_hold_the_lasers_and_the_pose(self) -> None:
         frames = [json.loads(line) for line in self.scan.jsonl.read_text().splitlines()]
         for name in ("laser", "line"):
-            assert_array_equal(np.concatenate([each[name] for each in frames]), self.scan.rows[name])
+            assert_array_equal(
+                np.concatenate([each[name] for each in frames]), self.scan.rows[name]
+            )
         self.assertEqual(tuple(laser["name"] for laser in frames[0]["lasers"]), self.LASERS)
         self.assertAlmostEqual(frames[-1]["pose"]["x_m"], self.last_pose("base_link")[0, 3], 5)
 
