@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/engine/laser_assignment.hpp"
+#include "core/scan/obstacle_memory.hpp"
 
 namespace rangeline {
 
@@ -24,6 +25,7 @@ class ScanAssembler {
 
  private:
   std::vector<std::vector<Scan>> earlier_scans_;  ///< By laser.
+  std::vector<ObstacleMemory> memories_;          ///< By laser.
   /// The previous scan's lines, which the next scan shares if they are the same.
   std::shared_ptr<const std::vector<Segment>> joined_lines_;
 };

@@ -17,6 +17,7 @@ struct FrameOrigin {
   std::vector<Turn> turns;  ///< Each laser's frame, if the lasers are switched in turn.
   /// Reports a warning through the source. After the source is gone, it does nothing.
   Warn warn;
+  bool lacks_pose = false;  ///< The source has poses, but none for this frame.
 };
 
 }  // namespace rangeline

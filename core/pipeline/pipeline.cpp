@@ -11,6 +11,7 @@
 #include "core/pipeline/statistics.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
+#include "core/scan/without_pose.hpp"
 #include "core/settings/scan_lines.hpp"
 #include "core/sources/camera/focus_lock.hpp"
 #include "core/sources/sources.hpp"
@@ -27,12 +28,21 @@ struct Pipeline::State {
 
   State(const PipelineOptions& options, const SetupLayers& layers, const OpenSource& open)
       : warn(options.warn),
+        keeps_scans_without_pose(options.keeps_scans_without_pose),
         ranger({}, options.device),
         feed(options, layers, ranger.pool(), open),
         checks(options.warn),
         layered(feed.setup()) {
+    check_has_poses_for(layered->rig);
     for (const std::string& note : ranger.devices_passed_over()) warn(note);
     if (options.frames.first > 0) choose_direction_from_skipped_frames(options, layers, open);
+  }
+
+  void check_has_poses_for(const Rig& rig) const {
+    if (rig.settings.coordinates != Coordinates::fixed || feed.poser().has_poses(rig)) return;
+    throw Error(
+        "--coordinates fixed needs poses. Give --poses, --step, --turntable or --ros-odometry, or "
+        "choose --coordinates camera or robot.");
   }
 
   /// With `--frames A:B`, chooses between rows and columns from the frames before A, so that the
@@ -49,7 +59,7 @@ struct Pipeline::State {
       if (!shot || shot->lit.stamp.sequence >= options.frames.first) break;
       if (layered->background && layered->background->size() != shot->lit.size()) continue;
       submit(*shot, layered);
-      collect(*shot);
+      collect({*shot});
     }
   }
 
@@ -122,11 +132,41 @@ struct Pipeline::State {
     in_flight.push_back(applied);
   }
 
-  /// `shot` must be the oldest that is in flight.
-  Result collect(const Shot& shot) {
+  /// `item` must be the oldest that is in flight.
+  Result collect(const Feed::Item& item) {
     const SharedSetup setup = in_flight.front().resolved;
     in_flight.pop_front();
-    return {shot, ranger.collect(), setup, feed.source().deadline(), checks.floor_warning()};
+    Result result{
+        item.shot,      ranger.collect(), setup, feed.source().deadline(), checks.floor_warning(),
+        item.lacks_pose};
+    if (item.lacks_pose) withhold_clear(result.scan);
+    return result;
+  }
+
+  /// Ranges the next frame, whether it has a pose or not.
+  std::optional<Result> range_next() {
+    read_up_to(wanted_in_flight());
+    is_first_after_seek = false;
+    if (stopped) return std::nullopt;
+    if (waiting.empty()) {
+      if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+      return std::nullopt;
+    }
+    submit_waiting();
+    const Feed::Item& item = latest.emplace(std::move(waiting.front()));
+    waiting.pop_front();
+    Result result = collect(item);
+
+    feed.source().steer_exposure(result.shot, result.scan);
+    checks.check(result.scan, result.setup->rig, result.shot.lit.size());
+    result.floor_warning = checks.floor_warning();
+    position = item.position;
+    const std::scoped_lock lock(mutex);
+    layered = item.setup;
+    if (result.scan.stamp.fault == FrameFault::missing) return result;
+    counter.add(result.scan);
+    if (result.lacks_pose) counter.add_lack_of_pose();
+    return result;
   }
 
   void discard_in_flight() {
@@ -136,13 +176,17 @@ struct Pipeline::State {
 
   /// How many frames to submit to the ranger before collecting a scan. One frame gives the least
   /// latency, which suits a live source and the first frame after a seek. Automatic exposure needs
-  /// each scan before the next frame is read. Otherwise two frames overlap. Decoding limits the
-  /// rate of a file, so a third frame would only cost memory.
+  /// each scan before the next frame is read, and a scan must not wait for the next frame's pose.
+  /// Otherwise two frames overlap. Decoding limits the rate of a file, so a third frame would only
+  /// cost memory.
   [[nodiscard]] std::size_t wanted_in_flight() const {
-    return feed.live() || feed.steers_exposure() || is_first_after_seek ? 1 : 2;
+    return feed.live() || feed.steers_exposure() || feed.poser().may_wait() || is_first_after_seek
+               ? 1
+               : 2;
   }
 
   Warn warn;
+  bool keeps_scans_without_pose;
   Ranger ranger;
   Feed feed;
   ScanChecks checks;
@@ -173,27 +217,13 @@ Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
 Pipeline::~Pipeline() = default;
 
 std::optional<Result> Pipeline::next() {
-  State& state = *state_;
-  state.read_up_to(state.wanted_in_flight());
-  state.is_first_after_seek = false;
-  if (state.stopped) return std::nullopt;
-  if (state.waiting.empty()) {
-    if (state.failure) std::rethrow_exception(std::exchange(state.failure, nullptr));
-    return std::nullopt;
+  while (std::optional<Result> result = state_->range_next()) {
+    if (!result->lacks_pose || state_->keeps_scans_without_pose) return result;
+    if (!result->scan.guard) continue;
+    erase_points(result->scan);
+    return result;
   }
-  state.submit_waiting();
-  const Feed::Item& item = state.latest.emplace(std::move(state.waiting.front()));
-  state.waiting.pop_front();
-  Result result = state.collect(item.shot);
-
-  state.feed.source().steer_exposure(result.shot, result.scan);
-  state.checks.check(result.scan, result.setup->rig, result.shot.lit.size());
-  result.floor_warning = state.checks.floor_warning();
-  state.position = item.position;
-  const std::scoped_lock lock(state.mutex);
-  state.layered = item.setup;
-  if (result.scan.stamp.fault != FrameFault::missing) state.counter.add(result.scan);
-  return result;
+  return std::nullopt;
 }
 
 std::optional<Result> Pipeline::again() {
@@ -201,7 +231,7 @@ std::optional<Result> Pipeline::again() {
   if (!state.latest) return std::nullopt;
   state.discard_in_flight();
   state.submit(state.latest->shot, state.replacement_or(state.latest->setup));
-  return state.collect(state.latest->shot);
+  return state.collect(*state.latest);
 }
 
 void Pipeline::seek(std::int64_t position) {
@@ -221,7 +251,10 @@ SharedSetup Pipeline::setup() const {
 }
 
 void Pipeline::replace_setup(SharedSetup setup) {
-  if (setup) check_rig(setup->rig);
+  if (setup) {
+    check_rig(setup->rig);
+    state_->check_has_poses_for(setup->rig);
+  }
   const bool becomes_calibrated =
       setup && setup->rig.calibrated() && !this->setup()->rig.calibrated();
   if (becomes_calibrated && source().controls() != nullptr)
@@ -232,7 +265,7 @@ void Pipeline::replace_setup(SharedSetup setup) {
 
 void Pipeline::stop() {
   state_->stopped = true;
-  state_->feed.source().stop();
+  state_->feed.stop();
 }
 
 Statistics Pipeline::statistics() const {
@@ -243,6 +276,7 @@ Statistics Pipeline::statistics() const {
   return statistics;
 }
 
+bool Pipeline::has_poses() const { return state_->feed.poser().has_poses(setup()->rig); }
 std::int64_t Pipeline::position() const { return state_->position; }
 SourceHandle& Pipeline::source() const { return state_->feed; }
 std::string Pipeline::device_name() const { return state_->ranger.device_name(); }

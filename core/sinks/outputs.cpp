@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/files/atomic_file.hpp"
+#include "core/scan/without_pose.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {
@@ -25,7 +26,7 @@ class Outputs::Output {
   void write(const Result& result) {
     constexpr std::size_t max_queued_bytes = 128 << 20;
     std::unique_lock lock(mutex_);
-    if (!accepts(result.scan.stamp)) return;
+    if (!accepts(result)) return;
     last_sequence_ = result.scan.stamp.sequence;
     // Two results may always be queued. A live source may queue more, up to a limit in time and a
     // limit in memory.
@@ -37,6 +38,7 @@ class Outputs::Output {
     });
     if (closed_) return;
     queue_.push_back({result, std::max(result.deadline, Clock::now())});
+    if (result.lacks_pose) keep_only_verdict(queue_.back().result.scan);
     changed_.notify_all();
     if (!has_room) drop_oldest(lock);
   }
@@ -69,16 +71,30 @@ class Outputs::Output {
     return choice.path == "-" ? "standard output" : choice.path;
   }
 
-  /// Whether this output takes the result with this stamp. Files take each frame number only once.
-  [[nodiscard]] bool accepts(const Stamp& stamp) const {
+  /// Whether this output takes the result. Files take each frame number only once.
+  [[nodiscard]] bool accepts(const Result& result) const {
+    const bool carries_verdict = choice.kind != OutputKind::recording &&
+                                 choice.kind != OutputKind::ply && choice.kind != OutputKind::png;
+    // A scan without a pose is left out, except for its verdict. Its frame is still recorded.
+    if (result.lacks_pose && choice.kind != OutputKind::recording &&
+        !(carries_verdict && result.scan.guard))
+      return false;
     // ROS subscribers get every result, even after a seek back.
     if (choice.kind == OutputKind::ros) return true;
     // The result for a missing frame repeats the previous number and holds only the guard's
-    // verdict, so it goes to the outputs that carry a verdict.
-    if (stamp.fault == FrameFault::missing)
-      return choice.kind != OutputKind::recording && choice.kind != OutputKind::ply &&
-             choice.kind != OutputKind::png;
-    return stamp.sequence > last_sequence_;
+    // verdict.
+    if (result.scan.stamp.fault == FrameFault::missing) return carries_verdict;
+    return result.scan.stamp.sequence > last_sequence_;
+  }
+
+  /// Takes the points out of a scan without a pose.
+  void keep_only_verdict(Scan& scan) const {
+    if (choice.kind == OutputKind::recording) return;
+    erase_points(scan);
+    if (choice.kind != OutputKind::ros && choice.kind != OutputKind::mcap) return;
+    // In ROS an empty cloud would mean free space. None is sent for a missing frame.
+    scan.stamp.fault = FrameFault::missing;
+    for (ScanPart& part : scan.parts) part.stamp.fault = FrameFault::missing;
   }
 
   /// Drops the oldest queued result, and warns the first time that this happens.

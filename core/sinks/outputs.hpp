@@ -21,7 +21,8 @@ std::string to_text(const OutputStatus& status);
 /// A file gets each frame at most once and in order, even if the user seeks back in the window. If
 /// an output is slow, write() waits for it when the source is a file. When the source is live, that
 /// output loses frames instead. An output that fails is reported and closed, and the others go on.
-/// Any thread may call any method.
+/// A scan that lacks its pose goes only to the recorder, and its guard's verdict to the outputs
+/// that carry one. Any thread may call any method.
 class Outputs {
  public:
   /// The three callbacks get the messages for the user, and may be called from any thread. If this

@@ -7,7 +7,6 @@
 
 #include "core/interfaces/sink.hpp"
 #include "core/sinks/ros/names.hpp"
-#include "core/sinks/sweep.hpp"
 #include "rangeline/scan.hpp"
 
 /// The functions that open a Sink for each output format. docs/outputs.md describes the formats.
@@ -57,10 +56,9 @@ std::unique_ptr<Sink> open_recorder(const std::filesystem::path& path, const Sou
                                     bool overwrite, const Warn& warn);
 
 /// Writes the `ok` points as a binary PLY point cloud, in the colour of the surface beside the
-/// stripe. With a `sweep`, each point is moved to where it was at frame 0. The file grows in place
-/// if the source is live.
-std::unique_ptr<Sink> open_ply_sink(const std::filesystem::path& path,
-                                    const std::optional<Sweep>& sweep, const SourceInfo& source,
+/// stripe. If the scans have poses, the points are in the fixed frame. The file grows in place if
+/// the source is live.
+std::unique_ptr<Sink> open_ply_sink(const std::filesystem::path& path, const SourceInfo& source,
                                     const Warn& warn);
 
 /// Throws Error unless the rig is calibrated. It guards the outputs that can hold only metres.

@@ -153,9 +153,6 @@ TEST(Sinks, RefuseMalformedOrContradictoryOptions) {
   EXPECT_TRUE(refused({.files = {"a.csv", "./a.csv"}}, "twice"));
   EXPECT_TRUE(refused({.format = "ply"}, "ending of --out"));
   EXPECT_TRUE(refused({.format = "csv", .summary = true}, "not both"));
-  EXPECT_TRUE(refused({.step = "1mm,0,0"}, "FILE.ply"));
-  EXPECT_TRUE(refused({.files = {"a.ply"}, .step = "1mm"}, "--step 0.5mm,0,0"));
-  EXPECT_TRUE(refused({.files = {"a.ply"}, .turntable = "0,0,1:0,0,0:2"}, "no direction"));
 }
 
 TEST(Sinks, FailAtOnceWhereTheyCannotWrite) {

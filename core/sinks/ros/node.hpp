@@ -5,13 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "core/sinks/ros/topics.hpp"
+#include "core/sinks/ros/participant.hpp"
 
 namespace rangeline::ros {
 
-/// A ROS 2 node that only publishes. It uses Cyclone DDS directly and follows ROS's conventions for
-/// names and discovery, so ROS need not be installed. Any thread may call it, and publishing never
-/// waits for a subscriber.
+/// The publishers of a ROS 2 node. It uses Cyclone DDS directly, so ROS need not be installed. Any
+/// thread may call it, and publishing never waits for a subscriber.
 class Node {
  public:
   /// Joins the DDS domain and creates a writer for each topic. Throws Error if that fails.
@@ -30,16 +29,11 @@ class Node {
   void flush(std::chrono::milliseconds timeout) const;
 
  private:
-  void join(const Names& names, const std::vector<Topic>& topics);
-  [[nodiscard]] std::int32_t add_writer(const std::string& dds_name, const Topic& topic) const;
+  [[nodiscard]] std::int32_t writer_of(std::size_t topic) const;
 
-  // These are Cyclone's handles, of the type dds_entity_t.
-  std::int32_t domain_ = 0;
-  std::int32_t participant_ = 0;
-  std::int32_t graph_writer_ = 0;
-  Names names_;
+  std::shared_ptr<Participant> participant_;
   mutable std::mutex writers_mutex_;
-  std::vector<std::int32_t> writers_;
+  std::vector<std::int32_t> writers_;  ///< Cyclone's handles.
 };
 
 }  // namespace rangeline::ros

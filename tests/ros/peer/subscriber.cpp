@@ -2,6 +2,8 @@
 
 #include <fastdds/dds/domain/DomainParticipant.hpp>
 #include <fastdds/dds/domain/DomainParticipantFactory.hpp>
+#include <fastdds/dds/publisher/DataWriter.hpp>
+#include <fastdds/dds/publisher/Publisher.hpp>
 #include <fastdds/dds/subscriber/DataReader.hpp>
 #include <fastdds/dds/subscriber/DataReaderListener.hpp>
 #include <fastdds/dds/subscriber/SampleInfo.hpp>
@@ -13,6 +15,7 @@
 #include <fastdds/rtps/transport/UDPv4TransportDescriptor.h>
 #endif
 
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -21,7 +24,7 @@ namespace {
 
 namespace dds = eprosima::fastdds::dds;
 
-/// A type that only receives, and copies each message's CDR into a std::string. Fast DDS changed
+/// A type whose samples are std::strings that hold a message's CDR. Fast DDS changed
 /// this interface in version 3.
 class RawType final : public dds::TopicDataType {
  public:
@@ -33,12 +36,12 @@ class RawType final : public dds::TopicDataType {
     set_name(name);
     max_serialized_type_size = initial_buffer_bytes;
   }
-  bool serialize(const void* const, Payload&, dds::DataRepresentationId_t) override {
-    return false;
+  bool serialize(const void* const text, Payload& payload, dds::DataRepresentationId_t) override {
+    return fill(payload, text);
   }
   bool deserialize(Payload& payload, void* text) override { return copy(payload, text); }
   std::uint32_t calculate_serialized_size(const void* const, dds::DataRepresentationId_t) override {
-    return 0;
+    return initial_buffer_bytes;
   }
   void* create_data() override { return new std::string; }
   void delete_data(void* text) override { delete static_cast<std::string*>(text); }
@@ -51,15 +54,24 @@ class RawType final : public dds::TopicDataType {
     m_typeSize = initial_buffer_bytes;
     m_isGetKeyDefined = false;
   }
-  bool serialize(void*, Payload*) override { return false; }
+  bool serialize(void* text, Payload* payload) override { return fill(*payload, text); }
   bool deserialize(Payload* payload, void* text) override { return copy(*payload, text); }
-  std::function<std::uint32_t()> getSerializedSizeProvider(void*) override { return {}; }
+  std::function<std::uint32_t()> getSerializedSizeProvider(void*) override {
+    return [] { return initial_buffer_bytes; };
+  }
   void* createData() override { return new std::string; }
   void deleteData(void* text) override { delete static_cast<std::string*>(text); }
   bool getKey(void*, eprosima::fastrtps::rtps::InstanceHandle_t*, bool) override { return false; }
 #endif
 
  private:
+  static bool fill(Payload& payload, const void* text) {
+    const auto& cdr = *static_cast<const std::string*>(text);
+    if (cdr.size() > payload.max_size) return false;
+    std::memcpy(payload.data, cdr.data(), cdr.size());
+    payload.length = static_cast<std::uint32_t>(cdr.size());
+    return true;
+  }
   static bool copy(const Payload& payload, void* text) {
     static_cast<std::string*>(text)->assign(reinterpret_cast<const char*>(payload.data),
                                             payload.length);
@@ -120,6 +132,23 @@ void Peer::subscribe(const std::string& topic, const std::string& type, Profile 
   participant.create_subscriber(dds::SUBSCRIBER_QOS_DEFAULT)
       ->create_datareader(participant.create_topic(topic, type, dds::TOPIC_QOS_DEFAULT), qos,
                           state_.get());
+}
+
+Peer::Publish Peer::advertise(const std::string& topic, const std::string& type, Profile profile) {
+  dds::DomainParticipant& participant = *state_->participant;
+  if (participant.find_type(type).empty())
+    participant.register_type(dds::TypeSupport(new RawType(type)));
+  dds::DataWriterQos qos;
+  qos.reliability().kind = profile == Profile::sensor_data ? dds::BEST_EFFORT_RELIABILITY_QOS
+                                                           : dds::RELIABLE_RELIABILITY_QOS;
+  qos.durability().kind = dds::VOLATILE_DURABILITY_QOS;
+  qos.history().depth = 10;
+  qos.data_sharing().off();
+  dds::DataWriter* const writer =
+      participant.create_publisher(dds::PUBLISHER_QOS_DEFAULT)
+          ->create_datawriter(participant.create_topic(topic, type, dds::TOPIC_QOS_DEFAULT), qos);
+  if (writer == nullptr) throw std::runtime_error("Fast DDS made no writer for " + topic);
+  return [writer](std::string cdr) { writer->write(&cdr); };
 }
 
 std::vector<Peer::Message> Peer::messages(const std::string& topic) const {
