@@ -1,12 +1,12 @@
 #include "calib/files/cells.hpp"
 
-#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "core/base/text.hpp"
+#include "core/files/csv_line.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline::calib {
@@ -21,12 +21,6 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
     text.replace(at, from.size(), to);
   }
   return text;
-}
-
-/// Replaces the no-break spaces and the Unicode minus sign that spreadsheets write.
-std::string with_ascii_signs(std::string_view text) {
-  return replaced(replaced(replaced(std::string(text), "\u00A0", " "), "\u202F", " "), "\u2212",
-                  "-");
 }
 
 std::vector<std::string> split_at_blanks(std::string_view line) {
@@ -61,19 +55,7 @@ std::string ungrouped(std::string digits, std::string_view marks) {
 
 std::vector<std::string> split_cells(std::string_view line, char separator) {
   const std::string plain = with_ascii_signs(line);
-  if (separator == ' ') return split_at_blanks(plain);
-  std::vector<std::string> cells;
-  const auto take = [](void* text, std::size_t size, void* into) {
-    static_cast<std::vector<std::string>*>(into)->emplace_back(
-        trim({static_cast<char*>(text), size}));
-  };
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  csv_set_delim(&parser, separator);
-  csv_parse(&parser, plain.data(), plain.size(), take, nullptr, &cells);
-  csv_fini(&parser, take, nullptr, &cells);
-  csv_free(&parser);
-  return cells;
+  return separator == ' ' ? split_at_blanks(plain) : split_csv_line(plain, separator);
 }
 
 std::vector<std::string> words_of(std::string_view cell) {
@@ -97,7 +79,11 @@ std::vector<std::string> words_of(std::string_view cell) {
 }
 
 std::optional<double> metres_per_word(std::string_view word) {
-  constexpr std::array<std::pair<std::string_view, double>, 15> spelt_out{{{"um", 1e-6}, {"micron", 1e-6}, {"micrometre", 1e-6}, {"micrometer", 1e-6}, {"millimetre", 0.001},
+  constexpr std::array<std::pair<std::string_view, double>, 15> spelt_out{{{"um", 1e-6},
+                                                                           {"micron", 1e-6},
+                                                                           {"micrometre", 1e-6},
+                                                                           {"micrometer", 1e-6},
+                                                                           {"millimetre", 0.001},
                                                                            {"millimeter", 0.001},
                                                                            {"centimetre", 0.01},
                                                                            {"centimeter", 0.01},

@@ -5,6 +5,8 @@
 #include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
 #include "core/media/picture.hpp"
+#include "core/pipeline/shot_poser.hpp"
+#include "core/poses/rig_motion.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/rig/rig_layers.hpp"
@@ -16,6 +18,7 @@ namespace rangeline {
 SetupLayers::SetupLayers(const PipelineOptions& options) : options_(options) {
   for (const auto& [name, text] : options.settings)
     setting_spec(split_setting_name(name).second);  // It throws for a misspelt name.
+  check_pose_options(options);
   if (options.rig_file) rig_text_ = read_text_file(*options.rig_file);
   over_defaults_ = rig_over({}, options.warn);
   if (options.background) background_ = read_picture(*options.background, {}, camera());
@@ -29,6 +32,7 @@ SharedSetup SetupLayers::over(const SharedSetup& own) {
   set_own_settings_of_lasers(setup.rig);
   setup.rig =
       in_context("--only", [&] { return with_only_lasers(setup.rig, options_.only_lasers); });
+  setup.rig.motion = motion_with_options(setup.rig, options_);
   if (background_) setup.background = background_;
   try {
     check_rig(setup.rig);

@@ -19,8 +19,17 @@ inline constexpr std::chrono::milliseconds guard_timeout(500);
 /// not say where the ground is.
 std::optional<double> dangerous_drop_m(const Rig& rig);
 
-/// Returns the indices of the flagged scan lines, without stray points. A line is kept if it
-/// belongs to a cluster of flagged lines on one surface that is at least as wide as a thin pole.
+/// Neighbouring scan lines whose points lie on one surface.
+struct LineCluster {
+  std::vector<std::size_t> lines;
+  /// It is so wide that one scan suffices to believe it.
+  bool is_wide = false;
+};
+
+/// Returns the clusters of flagged scan lines that are at least as wide as a thin pole.
+std::vector<LineCluster> clusters_of(const Scan& scan, const std::vector<bool>& flagged);
+
+/// Returns the indices of the flagged scan lines without stray points: those in clusters_of().
 std::vector<std::size_t> without_strays(const Scan& scan, const std::vector<bool>& flagged);
 
 /// Returns the verdict on a scan from a calibrated rig. Obstacles count if they are within

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures `rangeline scan` as a whole: its speed against ffmpeg's, start-up and memory.
 
-    tests/bench/whole_program.py build/rangeline [speed] [memory]
+    tests/bench/whole_program.py build/rangeline [speed] [memory] [cloud]
 
 It makes its own 1080p clips from the simulator, and needs ffmpeg and 2 GB in the temporary folder.
 """
@@ -97,8 +97,22 @@ def measure_memory() -> None:
     )
 
 
+def measure_cloud() -> None:
+    """Accumulates a minute of 1080p at 30 frames/s, with poses at 1 kHz, into one PLY."""
+    run("ffmpeg -stream_loop -1 -i short-mjpeg.avi -frames:v 1800 -c copy minute.avi")
+    rows = (f"{ms / 1000} {ms / 10_000} 0 0 0 0 0 1\n" for ms in range(60_001))
+    Path("poses.txt").write_text("".join(rows))
+    scan = "./rangeline scan minute.avi --rig sim/rig.yaml --poses poses.txt --out cloud.ply"
+    run(f"{scan} --frames 1")
+    few, all_frames = (run(f"{scan} --frames {n}").peak_mb for n in (100, 1800))
+    print(
+        f"peak memory of a cloud: {few:.0f} MB for 100 frames, {all_frames:.0f} MB for 1,800;"
+        f" the file has {Path('cloud.ply').stat().st_size / 1e6:.0f} MB"
+    )
+
+
 def main() -> None:
-    parts = {"speed": measure_speed, "memory": measure_memory}
+    parts = {"speed": measure_speed, "memory": measure_memory, "cloud": measure_cloud}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
     program = Path(sys.argv[1]).resolve()

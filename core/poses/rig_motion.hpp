@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "rangeline/pipeline.hpp"
+
+/// Turns a turntable's angle or a belt's travel into a pose. The fixed frame is the camera's
+/// optical frame at the angle or travel 0, or with Coordinates::robot the robot's frame.
+namespace rangeline {
+
+/// Parses the value of --step. Throws Error.
+std::array<double, 3> parse_step(std::string_view text);
+/// Parses the value of --turntable. If the degrees are left out, the step is 0. Throws Error.
+Turntable parse_turntable(std::string_view text);
+
+/// Returns the rig's motion, overridden by --step, --turntable and --pose-offset. Throws Error.
+RigMotion motion_with_options(const Rig& rig, const PipelineOptions& options);
+
+/// Returns the pose after this many steps of the rig's belt or turntable, which it must have.
+Pose pose_after_steps(const Rig& rig, double steps);
+/// These two throw Error if the rig does not give the axis or the direction.
+Pose pose_at_angle(const Rig& rig, double angle_deg);
+Pose pose_at_travel(const Rig& rig, double travel_m);
+
+/// Returns the pose with its quaternion scaled to exactly unit length. Throws Error if a value is
+/// not finite, or if the length is further from 1 than rounding to three decimals explains.
+Pose checked_pose(Pose pose);
+
+}  // namespace rangeline
