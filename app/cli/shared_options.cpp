@@ -116,7 +116,9 @@ std::vector<Option> camera_options(const SharedOptions& into) {
        "Uses a blinking laser, and ranges only the light that a lit frame adds to a dark one. Give "
        "'external' if the laser blinks by itself, or for a file. To have rangeline switch the "
        "laser, give serial:DEVICE:dtr, serial:DEVICE:rts, serial:DEVICE:ciclop, "
-       "serial:DEVICE:ON_TEXT:OFF_TEXT or gpio:CHIP:LINE. Default: off.",
+       "serial:DEVICE:ON_TEXT:OFF_TEXT or gpio:CHIP:LINE. For several lasers in turn, state their "
+       "order as in external:left,right,off, or as in turns:left,right if rangeline switches them. "
+       "Default: the lasers' own switches, or else off.",
        store(into->camera.strobe, checked_by<parse_strobe>)},
       {"--exposure", "camera|auto|MS",
        "'auto' keeps adjusting the exposure to suit the stripe, and a number fixes it in "

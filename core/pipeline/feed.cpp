@@ -17,10 +17,10 @@ namespace {
 SourceOptions source_options(const PipelineOptions& options, const SetupLayers& layers,
                              const FramePool& pool) {
   SourceOptions source = layers.source_options();
+  source.only_lasers = options.only_lasers;
   source.pool = pool;
   source.endless = options.endless || options.frames.end != FrameRange{}.end;
   source.warn = options.warn;
-  source.only_lasers = options.only_lasers;
   return source;
 }
 

@@ -43,7 +43,10 @@ struct Pipeline::State {
     if (kind != SourceKind::images && kind != SourceKind::video) return;
     ranger.configure(layered->rig);
     if (has_direction()) return;
-    const auto skipped = open(options.sources, {.camera = layers.camera(), .pool = ranger.pool()});
+    const auto skipped = open(options.sources, {.camera = layers.camera(),
+                                                .pool = ranger.pool(),
+                                                .rig = layers.source_options().rig,
+                                                .only_lasers = options.only_lasers});
     while (!has_direction()) {
       const std::optional<Shot> shot = skipped->next_shot();
       if (!shot || shot->lit.stamp.sequence >= options.frames.first) break;

@@ -21,6 +21,12 @@ SetupLayers::SetupLayers(const PipelineOptions& options) : options_(options) {
   if (options.background) background_ = read_picture(*options.background, {}, camera());
 }
 
+SourceOptions SetupLayers::source_options() const {
+  Rig rig = over_defaults_;
+  if (!rig.lasers.empty()) set_own_settings_of_lasers(rig);
+  return source_options_for(rig);
+}
+
 SharedSetup SetupLayers::over(const SharedSetup& own) {
   if (layered_ && own == own_) return layered_;
   Setup setup = own ? *own : Setup{};

@@ -17,7 +17,7 @@ class SetupLayers {
 
   /// These two say how to open the source. It is not open yet, so its own set-up plays no part.
   [[nodiscard]] CameraSettings camera() const { return camera_request(over_defaults_); }
-  [[nodiscard]] SourceOptions source_options() const { return source_options_for(over_defaults_); }
+  [[nodiscard]] SourceOptions source_options() const;
 
   /// Lays the options over the source's `own` set-up, which may be null. It returns the same
   /// pointer for as long as `own` stays the same. Throws Error if the result is an impossible rig.

@@ -106,7 +106,7 @@ Wire parse_wire(std::string_view text) {
 }
 
 /// Parses an entry of an order: "off", "NAME" or, if `may_have_switch` is set, "NAME=SWITCH".
-StrobeStep parse_step(std::string_view text, bool may_have_switch) {
+StrobeStep parse_strobe_step(std::string_view text, bool may_have_switch) {
   const std::size_t equals = text.find('=');
   StrobeStep step{std::string(trim(text.substr(0, equals)))};
   if (step.laser.empty()) throw Error("the order has an empty entry. Write it as left,right,off");
@@ -125,7 +125,7 @@ StrobeStep parse_step(std::string_view text, bool may_have_switch) {
 std::vector<StrobeStep> parse_order(std::string_view text, bool may_have_switches) {
   std::vector<StrobeStep> order;
   for (const std::string_view entry : split(text, ','))
-    order.push_back(parse_step(entry, may_have_switches));
+    order.push_back(parse_strobe_step(entry, may_have_switches));
   if (order.size() < 2) throw Error("an order needs two entries or more, as in left,right,off");
   std::size_t lasers = 0;
   for (std::size_t i = 0; i < order.size(); ++i) {

@@ -1,5 +1,6 @@
 #include <sys/resource.h>
 
+#include "core/sim/scenes.hpp"
 #include "rangeline/rig.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/live_support.hpp"
@@ -21,6 +22,15 @@ class StrobedProgram : public ::testing::Test {
                                                    std::vector<std::string> more) {
     more.insert(more.begin(), {rangeline_program, "scan", "sim:" + scene, "--size", "320x180"});
     return more;
+  }
+
+  /// Returns the rig of sim:crossed, with its two lasers on the controller.
+  std::string rig_with_two_switches() {
+    Rig rig = sim::make_scene("crossed", {320, 180}).rig;
+    rig.lasers[0].strobe = "serial:" + port + ":ciclop";
+    rig.lasers[1].strobe = "serial:" + port + ":ciclop2";
+    save_rig(rig, folder / "two.yaml");
+    return folder / "two.yaml";
   }
 
   TempFolder folder;
@@ -81,6 +91,47 @@ TEST_F(StrobedProgram, TheLaserGoesOffWhicheverSignalEndsTheProgram) {
         eventually([&] { return Descriptor(::open(port.c_str(), O_RDWR | O_NOCTTY)).try_lock(); }));
     EXPECT_TRUE(eventually([&] { return heard().ends_with("M70 T1\n"); })) << signal;
   }
+}
+
+TEST_F(StrobedProgram, LasersInTurnReplayExactlyAndOnlyALiveRunSwitchesThem) {
+  const std::string rig = rig_with_two_switches();
+  const auto scan = [&](std::vector<std::string> more) {
+    more.insert(more.end(), {"--rig", rig, "--frames", "36"});
+    return Process(scan_sim_command("crossed", more)).wait();
+  };
+  const Outcome live = scan({"--record", folder / "a.mkv"});
+  ASSERT_EQ(live.status, 0) << live.err;
+  EXPECT_TRUE(mentions(live.out, {",ok,"}));
+  const std::string sent = heard();
+  EXPECT_TRUE(mentions(sent, {"M71 T1\nM70 T1\nM71 T2\nM70 T2\n"}));
+  EXPECT_TRUE(run_rangeline({"scan", folder / "a.mkv"}).out == live.out);
+  EXPECT_TRUE(run_rangeline({"scan", folder / "a.mkv", "--rig", rig}).out == live.out);
+  ffmpeg(folder, "-i a.mkv -map 0:v" + keep_times + "-c:v ffv1 all.avi");
+  EXPECT_TRUE(mentions(run_rangeline({"scan", folder / "all.avi", "--rig", rig}).out, {",ok,"}));
+  for (const char* strobe_option : {"off", "external"})
+    EXPECT_EQ(scan({"--strobe", strobe_option}).status, 0);
+  EXPECT_EQ(heard(), sent);
+
+  EXPECT_TRUE(mentions(scan({"--only", "right"}).out, {",ok,"}));
+  EXPECT_EQ(heard().find("M71 T1", sent.size()), std::string::npos);
+  EXPECT_NE(heard().find("M71 T2", sent.size()), std::string::npos);
+}
+
+TEST_F(StrobedProgram, AllLasersGoOffWhenTheProgramIsKilled) {
+  Process scan(scan_sim_command(
+      "crossed", {"--rig", rig_with_two_switches(), "--frames", "99999999", "--summary"}));
+  ASSERT_TRUE(scan.await_output("ok="));
+  ASSERT_TRUE(eventually([&] {
+    scan.pause();
+    if (heard().ends_with("M71 T2\n")) return true;
+    scan.signal(SIGCONT);
+    return false;
+  }));
+  scan.signal(SIGKILL);
+  scan.wait();
+  ASSERT_TRUE(
+      eventually([&] { return Descriptor(::open(port.c_str(), O_RDWR | O_NOCTTY)).try_lock(); }));
+  EXPECT_TRUE(eventually([&] { return heard().ends_with("M70 T1\nM70 T2\n"); }));
 }
 
 TEST_F(StrobedProgram, ALaserThatCannotBeSwitchedOffIsAFailure) {

@@ -238,9 +238,9 @@ TEST_F(Recording, SkipsADamagedPictureAndKeepsTheRigThatCameWithIt) {
 TEST_F(Recording, OfALaterVersionIsRefused) {
   ASSERT_EQ(record(random_results(small_yuyv, 1)), "");
   std::string bytes = content_of(path);
-  bytes.at(bytes.find('1', bytes.find("RANGELINE_RECORDING"))) = '3';
+  bytes.at(bytes.find('1', bytes.find("RANGELINE_RECORDING"))) = '4';
   folder.write("take.mkv", bytes);
-  EXPECT_TRUE(mentions(error_of([&] { replay(); }), {path, "version 3", "newer"}));
+  EXPECT_TRUE(mentions(error_of([&] { replay(); }), {path, "version 4", "newer"}));
 }
 
 TEST_F(Recording, OverwritesAFileOnlyWithForce) {

@@ -169,7 +169,7 @@ std::vector<std::ptrdiff_t> places_in_expected_order(const Cycle& candidate,
 std::ptrdiff_t starting_step(Evidence frames, std::size_t steps) {
   // The change from one laser to another can be twice that from a laser to darkness.
   constexpr float clear_ratio = 2.5F;
-  constexpr float least_change = 0.004F;
+  constexpr float least_change = 0.002F;
   std::vector<float> changes(steps);
   std::vector<float> counts(steps);
   for (const FrameEvidence& frame : frames.subspan(1)) {

@@ -31,10 +31,10 @@ enum class Placement { beyond_horizon, out_of_range, in_range };
 Placement placement_on(const Rig& laser, const SketchPoint& point, Size size) {
   const Region roi = laser.settings.roi.value_or(Region{0, 0, size.width, size.height});
   const Eigen::Array2i in_roi = point.pixel.cast<int>() - Eigen::Vector2i(roi.x, roi.y);
-  const bool is_searched = (in_roi >= 0).all() && (in_roi < Eigen::Array2i(roi.width, roi.height)).all();
+  const bool is_searched =
+      (in_roi >= 0).all() && (in_roi < Eigen::Array2i(roi.width, roi.height)).all();
   const Placement at_best = is_searched ? Placement::in_range : Placement::out_of_range;
-  if (!laser.laser_plane || !laser.lens || laser.image_size.value_or(size) != size)
-    return at_best;
+  if (!laser.laser_plane || !laser.lens || laser.image_size.value_or(size) != size) return at_best;
   const std::optional<Eigen::Vector3d> ray = unproject(*laser.lens, point.pixel.cast<double>());
   if (!ray) return Placement::out_of_range;
   // No calibration is perfect, and a sketch is coarse.
@@ -66,20 +66,25 @@ LaserSet without_outscored(LaserSet lasers, const std::vector<double>& shares, d
   return lasers;
 }
 
-/// Returns the fraction of the picture whose level differs between two frames of the same size.
+/// Returns the fraction of the picture that differs between two frames of the same size. A change
+/// of exposure does not count. Nor does one in a single colour channel, such as a laser's.
 float share_of_scene_changed(const Frame& a, const Frame& b) {
   constexpr int sample_count = 2048;
-  constexpr float least_change_levels = 12;
+  constexpr float least_change_levels = 20;
   const PixelReader pixels_a(a);
   const PixelReader pixels_b(b);
-  int changed = 0;
+  Eigen::ArrayX3f changes(sample_count, 3);
   for (int i = 0; i < sample_count; ++i) {
     const Eigen::Vector2i at = sample_position(i, sample_count, a.size());
-    if (std::abs(pixels_a.level(at.x(), at.y()) - pixels_b.level(at.x(), at.y())) >
-        least_change_levels)
-      ++changed;
+    changes.row(i) = pixels_a.rgb(at.x(), at.y()) - pixels_b.rgb(at.x(), at.y());
   }
-  return static_cast<float>(changed) / sample_count;
+  for (int channel = 0; channel < 3; ++channel) {
+    std::vector<float> sorted(changes.col(channel).begin(), changes.col(channel).end());
+    std::ranges::nth_element(sorted, sorted.begin() + sample_count / 2);
+    changes.col(channel) -= sorted[sample_count / 2];
+  }
+  return static_cast<float>((changes.abs().rowwise().minCoeff() > least_change_levels).count()) /
+         sample_count;
 }
 
 }  // namespace

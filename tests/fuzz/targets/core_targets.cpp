@@ -122,6 +122,7 @@ Target rig_target() {
        "  zero_px: 240\r\n  nearer_is: up\r\n  fits:\r\n  - {rad_per_px: 1e-3, offset_rad: 0, n: "
        "9}\r\n",
        R"(camera: {strobe: 'serial:/dev/ttyS1@9600:M71\r\n:\xA0', exposure: 2.5ms, bit_depth: 12})",
+       "camera: {strobe: 'turns:left=gpio:0:17,right=serial:/dev/ttyS1:ciclop2,off'}",
        "camera:\n  strobe: gpio:0:17\n  exposure: auto\n  orientation: stored\n",
        R"({"detection": {"lines": [[1, 2, 3, 4]], "hue": "300:20", "stripe": {"lightness": 0.1}}})"}};
 }
@@ -157,7 +158,15 @@ Target recording_note_target() {
                                                   .background_at_ms = 0,
                                                   .rig_text = "rangeline_rig: 1\n",
                                                   .background = Frame(layout, pixels)});
-  return {"recording-note", run_recording_note, {note.substr(note.find(' ') + 1)}};
+  const Stamp posed{.fault = FrameFault::not_blinking,
+                    .pose = Pose{{0.1, -2, 3e-9}, {0, 0.6, 0, 0.8}}};
+  const std::string turns =
+      recording::write_note({.stamp = posed,
+                             .layout = layout,
+                             .shot = recording::ShotNote{{"off", "left", "right"}, 1, posed}});
+  return {"recording-note",
+          run_recording_note,
+          {note.substr(note.find(' ') + 1), turns.substr(turns.find(' ') + 1)}};
 }
 
 Target h264_target() {
