@@ -17,6 +17,7 @@ struct CameraFaults {
   /// From a command to the first frame that shows it, by the number of that frame.
   std::function<std::size_t(std::int64_t)> lag_frames = [](std::int64_t) { return 2; };
   bool rolling = false;  ///< That frame shows the command only in its lower half.
+  bool is_late_once = false;
   bool left_is_dead = false;
   bool right_is_dead = false;
   std::set<std::int64_t> dropped;
@@ -74,7 +75,9 @@ class SwitchedLasers : public ::testing::Test {
     const auto source =
         strobed(std::make_unique<LaggingCamera>(faults, shown), plan(), {.warn = log.warn()});
     const auto expect_only = [&](const Frame& frame, char on) {
-      const RowsLit rows = shown.at(frame.stamp.sequence);
+      RowsLit rows = shown.at(frame.stamp.sequence);
+      // Rows that a late laser leaves dark give no points, and so no wrong ones.
+      if (faults.is_late_once && rows.top == 'o') rows.top = on;
       EXPECT_EQ((std::string{rows.top, rows.bottom}), std::string(2, on)) << frame.stamp.sequence;
     };
     std::vector<Shot> shots;
@@ -140,6 +143,17 @@ TEST_F(SwitchedLasers, DroppedFramesAndAChangeOfLagNeverShiftTheLasers) {
   EXPECT_TRUE(mentions(log.text(), {"was dropped", "lag has changed"}));
 }
 
+TEST_F(SwitchedLasers, AFrameThatALateCommandLeavesHalfLitIsNotUsed) {
+  for (const char* strobe : {"turns", "turns:left,right"}) {
+    rig.camera.strobe = strobe;
+    for (std::int64_t late = 40; late < 46; ++late) {
+      const auto lag_frames = [=](std::int64_t frame) { return frame == late ? 3U : 2U; };
+      EXPECT_GE(run({.lag_frames = lag_frames, .rolling = true, .is_late_once = true}).size(), 16U);
+    }
+  }
+  EXPECT_TRUE(mentions(log.text(), {"shows two steps"}));
+}
+
 TEST_F(SwitchedLasers, ADeadLaserIsNamedAndTheOtherGoesOn) {
   const Shot last = run({.left_is_dead = true}).back();
   EXPECT_EQ(last.turns.at(0).frame.stamp.fault, FrameFault::not_blinking);
@@ -200,7 +214,7 @@ TEST_F(SwitchedLasers, NoCycleIsLostOnADrivingRobot) {
   options.warn = log.warn();
   const auto source = open_frame_source({"sim:floor-and-level"}, options);
   source->seek(30);
-  for (int cycle = 0; cycle < 4; ++cycle) {
+  for (int cycle = 0; cycle < 6; ++cycle) {
     const Shot shot = source->next_shot().value();
     EXPECT_EQ(shot.lit.stamp.fault, FrameFault::none);
     EXPECT_EQ(shot.turns.at(1).frame.stamp.sequence - shot.lit.stamp.sequence, 3)

@@ -1,6 +1,7 @@
 #include "core/sources/strobe/stripe_sketch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <tuple>
@@ -37,6 +38,19 @@ float least_ridge_height(const LevelProfile& own, const LevelProfile& other) {
   return std::max(least_levels, noise_multiple * median_of_floats(std::move(noise)));
 }
 
+/// Whether a profile falls away on both sides of a place. An edge that has moved between two frames
+/// also adds a narrow band of light, but falls away on one side only.
+bool is_crest(const LevelProfile& profile, int index, float height) {
+  constexpr float least_height_share = 0.5F;
+  const auto level = [&](int at) {
+    return profile.levels[std::clamp<Eigen::Index>(at, 0, profile.levels.size() - 1)];
+  };
+  return std::ranges::any_of(std::array{4, 8, 16, 32}, [&](int flank_px) {
+    return level(index) - std::max(level(index - flank_px), level(index + flank_px)) >=
+           least_height_share * height;
+  });
+}
+
 /// Sums the light that `pair.now` adds across a ridge. The sum includes the flanks, which keep
 /// their colour even if the core is saturated.
 Eigen::Vector3f light_added_at(const RegisteredFrames& pair, const Eigen::Vector2f& pixel,
@@ -68,6 +82,7 @@ StripeSketch sketch_line(const RegisteredFrames& pair, int line) {
   StripeSketch ridges;
   float last_px = -INFINITY;
   pair.visit_new_ridges(own, other, least, [&](int index, float height) {
+    if (!is_crest(own, index, height)) return least;
     Eigen::Vector2f pixel;
     pixel[axis] = static_cast<float>(index + uncompared_border_px);
     pixel[1 - axis] = static_cast<float>(across);
@@ -128,6 +143,12 @@ StripeSketch without_stray_points(const StripeSketch& sketch, Size frame_size) {
   const float least_height = faint_ridge_share * kept[least_points - 1].height;
   std::erase_if(kept, [&](const SketchPoint& point) { return point.height < least_height; });
   return kept;
+}
+
+float strength_of(const StripeSketch& stripe) {
+  float sum = 0;
+  for (const SketchPoint& point : stripe) sum += point.height;
+  return sum;
 }
 
 float stripe_distance_px(const StripeSketch& a, const StripeSketch& b) {

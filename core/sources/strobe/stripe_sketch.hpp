@@ -30,6 +30,9 @@ StripeSketch common_points(const StripeSketch& a, const StripeSketch& b);
 /// fainter than the rest. If too few are left to make a stripe, the result is empty.
 StripeSketch without_stray_points(const StripeSketch& sketch, Size frame_size);
 
+/// Returns the sum of a stripe's heights.
+float strength_of(const StripeSketch& stripe);
+
 /// Returns the median distance from the points of the shorter stripe to the other stripe. It is
 /// infinite if either is empty.
 float stripe_distance_px(const StripeSketch& a, const StripeSketch& b);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -6,6 +8,7 @@
 
 #include "core/sources/source_wrapper.hpp"
 #include "core/sources/strobe/cycle_judge.hpp"
+#include "core/sources/strobe/half_lit.hpp"
 #include "core/sources/strobe/lag_meter.hpp"
 #include "core/sources/strobe/stages.hpp"
 #include "core/sources/strobe/turn_shots.hpp"
@@ -17,6 +20,30 @@ namespace {
 Cycle with_dark_step_first(Cycle cycle) {
   if (cycle.back() == dark_step) std::ranges::rotate(cycle, cycle.end() - 1);
   return cycle;
+}
+
+/// Examines a cycle's frames against each other. They lie several frames apart, so a moving camera
+/// leaves faint ridges that no registration removes. Beside a laser's stripe, those do not count.
+std::vector<FrameEvidence> evidence_of_cycle(const FrameExaminer& examiner, const Cycle& cycle,
+                                             const std::vector<Frame>& frames) {
+  constexpr float least_strength_share = 0.25F;
+  const std::size_t steps = frames.size();
+  std::vector<FrameEvidence> evidence;
+  float strongest = 0;
+  for (std::size_t i = 0; i < steps; ++i) {
+    FrameEvidence& own = evidence.emplace_back(
+        examiner.examine(frames[i], &frames[(i + steps - 1) % steps], &frames[(i + 1) % steps]));
+    own.likely = own.possible;  // The commands are better evidence than the range.
+    if (own.lit) strongest = std::max(strongest, strength_of(own.stripe));
+  }
+  for (std::size_t i = 0; i < steps; ++i) {
+    const bool is_unexpected = !evidence[i].lit || evidence[i].contradicts(cycle[i]);
+    if (!is_unexpected || strength_of(evidence[i].stripe) >= least_strength_share * strongest)
+      continue;
+    evidence[i].lit = false;
+    evidence[i].stripe.clear();
+  }
+  return evidence;
 }
 
 /// Switches lasers in turn, and makes a shot from each cycle. It first measures the camera's lag.
@@ -45,7 +72,8 @@ class SwitchedTurns final : public SourceWrapper {
         if (const std::optional<SwitchingLag> lag = meter_->take(*frame)) {
           lag_ = *lag;
           meter_.reset();
-          // The first measurement takes long if a laser is dead, which must not count against the rest.
+          // The first measurement takes long if a laser is dead, which must not count against the
+          // rest.
           if (extra_frames_ == 0) shots_.restart();
         }
       } else {
@@ -67,9 +95,7 @@ class SwitchedTurns final : public SourceWrapper {
   void seek(std::int64_t position) override {
     inner().seek(position);
     if (meter_) measure_lag(LagMeter::longest_lag_frames);
-    commands_.clear();
-    frames_.clear();
-    judge_ = CycleJudge(cycle_, plan_.lasers);
+    forget_cycles();
     shots_.restart();
   }
 
@@ -108,8 +134,13 @@ class SwitchedTurns final : public SourceWrapper {
                           // A wrong lag would make a single dark frame lit, and so be noticed.
                           .confirms = !has_single_dark_step(cycle_),
                           .has_exact_timing = !live_});
+    forget_cycles();
+  }
+
+  void forget_cycles() {
     commands_.clear();
     frames_.clear();
+    last_good_cycle_.clear();
     judge_ = CycleJudge(cycle_, plan_.lasers);
   }
 
@@ -177,37 +208,57 @@ class SwitchedTurns final : public SourceWrapper {
   }
 
   void hold_longer() {
+    good_cycles_ = 0;
     failed_cycles_ = 0;
     extra_frames_ = std::min(extra_frames_ + 1, most_extra_frames);
   }
 
   std::optional<Shot> checked_shot(const std::vector<Frame>& frames) {
-    const std::size_t steps = frames.size();
+    const std::vector<FrameEvidence> evidence = evidence_of_cycle(examiner_, cycle_, frames);
     std::vector<ExaminedFrame> examined;
-    std::vector<FrameEvidence> evidence;
     bool follows_dark_frame = has_single_dark_step(cycle_);
-    for (std::size_t i = 0; i < steps; ++i) {
-      evidence.push_back(
-          examiner_.examine(frames[i], &frames[(i + steps - 1) % steps], &frames[(i + 1) % steps]));
-      // The commands are better evidence than the range.
-      evidence.back().likely = evidence.back().possible;
-      examined.push_back({frames[i], evidence.back()});
-      follows_dark_frame = follows_dark_frame && (cycle_[i] == dark_step || evidence.back().lit);
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+      examined.push_back({frames[i], evidence[i]});
+      follows_dark_frame = follows_dark_frame && (cycle_[i] == dark_step || evidence[i].lit);
     }
-    const Judgement judgement = judge_.judge(evidence, follows_dark_frame);
-    if (judgement.kind != Judgement::Kind::doubtful) {
-      failed_cycles_ = 0;
-      judge_.accept(evidence);
-      return shots_.shot_of(cycle_, examined);
+    std::string doubt = judge_.judge(evidence, follows_dark_frame).doubt;
+    if (!doubt.empty()) {
+      doubt += ". The camera's lag has changed, or the switches are swapped";
+    } else if (const auto half_lit = find_half_lit_frame(cycle_, examined, last_good_cycle_)) {
+      doubt =
+          fmt::format("frame {} shows two steps, since the camera's lag has changed", *half_lit);
     }
-    shots_.report_skip(
-        frames.front().stamp.sequence, frames.back().stamp.sequence,
-        judgement.doubt + ". The camera's lag has changed, or the switches are swapped");
+    if (!doubt.empty()) {
+      shots_.report_skip(frames.front().stamp.sequence, frames.back().stamp.sequence, doubt);
+      count_doubtful_cycle();
+      return std::nullopt;
+    }
+    count_good_cycle();
+    judge_.accept(evidence);
+    last_good_cycle_ = std::move(examined);
+    return shots_.shot_of(cycle_, last_good_cycle_);
+  }
+
+  /// Doubts in a row mean that the lag has changed, and frequent ones that it varies.
+  void count_doubtful_cycle() {
+    constexpr int frequent_within_cycles = 20;
+    const bool is_frequent = good_cycles_ && *good_cycles_ < frequent_within_cycles;
+    good_cycles_ = 0;
     if (++failed_cycles_ >= most_failed_cycles) {
       hold_longer();
       measure_lag(LagMeter::longest_lag_frames);
+    } else if (is_frequent) {
+      extra_frames_ = std::min(extra_frames_ + 1, most_extra_frames);
     }
-    return std::nullopt;
+  }
+
+  /// A longer hold is given up again, a frame at a time, while all goes well.
+  void count_good_cycle() {
+    constexpr int cycles_to_shorten_hold = 300;
+    failed_cycles_ = 0;
+    if (!good_cycles_ || ++*good_cycles_ < cycles_to_shorten_hold) return;
+    extra_frames_ = std::max(extra_frames_ - 1, 0);
+    good_cycles_ = extra_frames_ > 0 ? std::optional(0) : std::nullopt;
   }
 
   const std::unique_ptr<LaserSwitch> switch_;
@@ -223,6 +274,9 @@ class SwitchedTurns final : public SourceWrapper {
   int failed_cycles_ = 0;  ///< In a row.
   std::deque<Command> commands_;  ///< Those that may still show in the frames, oldest first.
   std::vector<Frame> frames_;     ///< A frame for each step of the present cycle so far.
+  std::vector<ExaminedFrame> last_good_cycle_;
+  /// How many cycles have been good since the last trouble. It is empty if there has been none.
+  std::optional<int> good_cycles_;
   /// The least by which the count of captured frames has exceeded a frame's number. That is when no
   /// newer frame was waiting.
   std::int64_t least_surplus_ = std::numeric_limits<std::int64_t>::max();
