@@ -20,10 +20,10 @@ endif()
 if(NOT RANGELINE_ENGINE_ONLY)
   # All that the C++ library and the Python module hold besides.
   rangeline_library(rangeline_input
-    FOLDERS files media rig_file sources gauge pipeline
+    FOLDERS files media rig_file sources gauge poses pipeline
     EXCEPT media/jpeg
     LINKS rangeline_sim rangeline_jpeg fmt::fmt yaml-cpp PkgConfig::libav PkgConfig::formats
-      opencv::imgproc opencv::core)
+      opencv::imgproc opencv::core ${CSV_LIBRARY})
 endif()
 
 if(program_wanted)

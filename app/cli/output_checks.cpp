@@ -9,6 +9,7 @@
 #include "app/cli/shared_options.hpp"
 #include "core/base/text.hpp"
 #include "core/files/input_file.hpp"
+#include "core/pipeline/shot_poser.hpp"
 #include "core/sinks/sinks.hpp"
 #include "core/sources/sources.hpp"
 
@@ -32,8 +33,8 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   return {fs::directory_iterator(folder, ignored), fs::directory_iterator()};
 }
 
-/// The files that the run reads: the sources, the pictures in source folders, the rig and the
-/// background.
+/// The files that the run reads: the sources, the pictures in source folders, the rig, the
+/// background and the poses.
 std::set<FileId> input_files(const PipelineOptions& options) {
   std::vector<fs::path> inputs;
   for (const std::string& source : options.sources) {
@@ -43,6 +44,7 @@ std::set<FileId> input_files(const PipelineOptions& options) {
   for (const auto& path : {options.rig_file, options.background}) {
     if (path) inputs.push_back(*path);
   }
+  if (options.poses) inputs.push_back(file_behind(*options.poses));
   std::set<FileId> ids;
   for (const fs::path& input : inputs) {
     if (const auto id = id_of(input)) ids.insert(*id);
@@ -84,6 +86,7 @@ void refuse_to_replace_another_kind(const OutputChoice& output) {
 
 void check_outputs(const PipelineOptions& options, const OutputOptions& outputs) {
   try {
+    check_pose_options(options);
     std::optional<std::set<FileId>> inputs;
     for (const OutputChoice& output : chosen_outputs(outputs)) {
       for (const fs::path& file : replaced_files(output)) {

@@ -1,4 +1,5 @@
 #include "app/cli/shared_options.hpp"
+#include "core/sinks/ros/odometry.hpp"
 
 namespace rangeline {
 
@@ -15,14 +16,6 @@ std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into) {
       {"--summary", "",
        "Prints one short line for each frame, with the range at the centre and the nearest range.",
        set_flag(into->summary)},
-      {"--step", "X,Y,Z",
-       "Joins all frames into one .ply cloud, for a rig that moves this far against the scene from "
-       "one frame to the next.",
-       store(into->step)},
-      {"--turntable", "X,Y,Z:AX,AY,AZ:DEGREES",
-       "Joins all frames into one .ply cloud, for an object on a turntable. Give a point on the "
-       "table's axis, the axis's direction, and the turn per frame.",
-       store(into->turntable)},
       {"--record", "FILE.mkv",
        "Records the frames that were ranged, with the rig and settings, for exact replay.",
        store(into->recording)},
@@ -34,6 +27,9 @@ std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into) {
        "Also publishes the camera's picture to ROS 2, which anyone on the network can then "
        "subscribe to.",
        set_flag(into->ros_picture)},
+      {"--ros-odometry", "TOPIC",
+       "With --ros, takes each scan's pose from this topic of the type nav_msgs/Odometry.",
+       store(into->ros_odometry, ros::parse_topic_name)},
       {"--ros-namespace", "NAME",
        "A prefix for the names of the ROS topics and frames, both live and in an .mcap file.",
        store(into->ros_names.node_namespace, ros::parse_namespace)},
@@ -42,6 +38,17 @@ std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into) {
        store(into->ros_names.base_frame, ros::parse_frame_name)},
   };
   return grouped("Output", options);
+}
+
+PipelineOptions with_outputs(PipelineOptions options, const OutputOptions& outputs) {
+  options.keeps_scans_without_pose = outputs.recording.has_value();
+  if (!outputs.ros_odometry) return options;
+  if (options.poses || options.step || options.turntable)
+    throw UsageError(
+        "--ros-odometry gives the poses, so leave out --poses, --step and --turntable");
+  options.pose_of =
+      ros::subscribe_to_odometry(*outputs.ros_odometry, outputs.ros_names, options.warn);
+  return options;
 }
 
 }  // namespace rangeline

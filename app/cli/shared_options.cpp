@@ -4,6 +4,7 @@
 
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
+#include "core/poses/rig_motion.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig_file/rig_file.hpp"
 #include "core/settings/lighting.hpp"
@@ -40,6 +41,28 @@ void parse_own_setting(const std::string& text, PipelineOptions& options) {
 std::vector<std::string> parse_laser_names(const std::string& text) {
   const std::vector<std::string_view> names = split(text, ',');
   return {names.begin(), names.end()};
+}
+
+std::vector<Option> pose_options(const SharedOptions& into) {
+  return grouped(
+      "Poses",
+      {{"--poses", "FILE|-|sim|off",
+        "Says where the rig was at each scan, so that a .ply cloud joins them. Give a CSV file or "
+        "a pipe with the columns frame or time_s, and then x_m,y_m,z_m,qx,qy,qz,qw or angle_deg or "
+        "travel_m. The TUM format is read too. 'sim' takes the simulator's true poses, and 'off' "
+        "ignores those of a recording or a rig.",
+        store(into->poses)},
+       {"--pose-offset", "SECONDS",
+        "Is added to each frame's time, to give the time on the clock of the poses. Default: 0.",
+        store(into->pose_offset_s, parse_number)},
+       {"--step", "X,Y,Z",
+        "Gives poses to a rig that moves this far against the scene from one frame to the next. "
+        "With travel_m in --poses, it gives only the direction.",
+        store(into->step, checked_by<parse_step>)},
+       {"--turntable", "X,Y,Z:AX,AY,AZ[:DEGREES]",
+        "Gives poses for an object on a turntable. Give a point on the table's axis, the axis's "
+        "direction, and the turn per frame unless --poses has angle_deg.",
+        store(into->turntable, checked_by<parse_turntable>)}});
 }
 
 }  // namespace
@@ -157,6 +180,7 @@ std::vector<Option> pipeline_options(const SharedOptions& into) {
        "Says that only these of the rig's lasers are on, and the others are off.",
        store(into->only_lasers, parse_laser_names)},
       device_option(into)};
+  std::ranges::move(pose_options(into), std::back_inserter(options));
   for (const SettingSpec& spec : setting_specs()) {
     options.push_back(setting_option(into, spec.name));
   }

@@ -36,7 +36,7 @@ std::vector<Option> camera_options(const std::shared_ptr<PipelineOptions>& into)
 Option device_option(const std::shared_ptr<PipelineOptions>& into);
 
 /// The options that `scan`, `view`, `measure` and `tune` share: --rig, --scaled, --background,
-/// --frames, --device, every setting, and camera_options().
+/// --frames, --device, the options on poses, every setting, and camera_options().
 std::vector<Option> pipeline_options(const std::shared_ptr<PipelineOptions>& into);
 
 /// Whether `path` is a regular file that is not empty.
@@ -48,6 +48,10 @@ PipelineOptions with_starting_rig(const std::filesystem::path& out, PipelineOpti
 
 /// The options that choose what `scan` and `view` write.
 std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into);
+
+/// Adapts the options to the outputs. A recording gets the frames without a pose too, and
+/// --ros-odometry subscribes to the poses. Throws Error.
+PipelineOptions with_outputs(PipelineOptions options, const OutputOptions& outputs);
 
 /// Throws a UsageError if the output options make no sense, or if an output would replace an input
 /// or a file of another kind.

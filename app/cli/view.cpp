@@ -16,7 +16,10 @@ Command view_command() {
       .options = {source_argument(options, false)},
       .run = [options, outputs] {
         check_outputs(*options, *outputs);
-        return ui::run_window({*options, *outputs}, catch_interrupts()) ? 0 : 1;
+        PipelineOptions shown = with_outputs(*options, *outputs);
+        // The window shows every frame, and may start a recording at any time.
+        shown.keeps_scans_without_pose = true;
+        return ui::run_window({shown, *outputs}, catch_interrupts()) ? 0 : 1;
       }};
   command.add(output_options(outputs));
   command.add(pipeline_options(options));

@@ -15,8 +15,22 @@
 #include "core/rig/rig_check.hpp"
 #include "core/rig/rig_layers.hpp"
 #include "core/rig/turns.hpp"
+#include "core/scan/without_pose.hpp"
 
 namespace rangeline {
+
+namespace {
+
+void check_pose(const Stamp& stamp) {
+  constexpr double rounding_tolerance = 0.01;
+  if (!stamp.pose) return;
+  const double length = Eigen::Vector4d(stamp.pose->quaternion.data()).norm();
+  if (!(std::abs(length - 1) <= rounding_tolerance) ||
+      !Eigen::Vector3d(stamp.pose->position_m.data()).allFinite())
+    throw Error("a pose needs a finite position, and a quaternion of unit length");
+}
+
+}  // namespace
 
 struct Ranger::State {
   using ShotQueues = std::vector<std::unique_ptr<ShotQueue>>;
@@ -135,6 +149,8 @@ void Ranger::submit(const Shot& shot) {
   Shot paired = shot;
   if (origin && !paired.dark) paired.dark = origin->dark;
   if (origin && paired.turns.empty()) paired.turns = origin->turns;
+  check_pose(paired.lit.stamp);
+  for (const Turn& turn : paired.turns) check_pose(turn.frame.stamp);
   state.size_lock.check(state.rig_in_use->whole, shot.lit.size(), "the rig", "the source");
   state.busy.push_back({with_opencl([&] { return state.start(paired); }), shot.lit.stamp,
                         state.rig_in_use, origin ? std::optional(paired) : std::nullopt});
@@ -151,8 +167,10 @@ Scan Ranger::collect() {
                       std::back_inserter(outcomes));
   Scan scan = state_->assembler.assemble(std::move(outcomes), oldest.stamp, *oldest.rig);
   state_->idle.push_back(std::move(oldest.queues));
-  if (oldest.shot)
-    FrameInternals::origin(oldest.shot->lit)->review(*oldest.shot, scan, oldest.rig->whole);
+  if (!oldest.shot) return scan;
+  const FrameOrigin& origin = *FrameInternals::origin(oldest.shot->lit);
+  if (origin.lacks_pose && !scan.stamp.pose) withhold_clear(scan);
+  origin.review(*oldest.shot, scan, oldest.rig->whole);
   return scan;
 }
 

@@ -2,23 +2,28 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 
 #include "core/interfaces/frame_source.hpp"
 #include "core/pipeline/setup_layers.hpp"
+#include "core/pipeline/shot_poser.hpp"
 #include "core/rig/rig_check.hpp"
 
 namespace rangeline {
 
 /// The half of a pipeline that comes before ranging. It opens a source, keeps to the chosen range
-/// of frames, finds each frame's set-up, and skips frames whose size does not fit that set-up.
+/// of frames, finds each frame's set-up and pose, and skips frames whose size does not fit that
+/// set-up.
 class Feed final : public SourceHandle {
  public:
   struct Item {
     Shot shot;
     SharedSetup setup;  ///< The options laid over the source's own set-up for this frame.
     std::int64_t position = 0;
+    SharedSetup own_setup;    ///< The source's own set-up for this frame, or null.
+    bool lacks_pose = false;  ///< The run has poses, but this shot has none.
   };
 
   /// Opens the source, which decodes into `pool`. Throws Error.
@@ -37,7 +42,9 @@ class Feed final : public SourceHandle {
   /// calibrated on the simulator and the source is live.
   void check_fit(const Frame& frame, const Setup& setup);
 
-  /// Any thread may call these.
+  /// Any thread may call these. stop() ends the source, and wakes a read() that waits.
+  void stop();
+  [[nodiscard]] const ShotPoser& poser() const { return poser_; }
   [[nodiscard]] FrameSource& source() const { return *source_; }
   [[nodiscard]] bool live() const { return info_.live; }
   /// Whether the exposure of each frame is set from the scan of the one before.
@@ -56,6 +63,10 @@ class Feed final : public SourceHandle {
     std::exception_ptr last_error;
   };
 
+  /// As read(), but the item has no pose yet.
+  std::optional<Item> read_from_source(const SharedSetup& replacement);
+  /// Fills `ahead_` with the next item, and with as many more as it takes to settle its pose.
+  void read_ahead_for_pose(const SharedSetup& replacement);
   /// Returns true if the frame fails check_fit() and is to be skipped, and may warn of that. If the
   /// first three frames all fail, or all frames of a shorter source, it throws that Error instead.
   bool skips_as_misfit(const Item& item, const SharedSetup& setup);
@@ -70,6 +81,9 @@ class Feed final : public SourceHandle {
   std::unique_ptr<FrameSource> source_;
   SourceInfo info_;
   bool steers_exposure_;
+  ShotPoser poser_;
+  std::deque<Item> ahead_;  ///< Items that have been read from the source, but not yet returned.
+  bool awaits_later_frames_ = false;  ///< The poses of the last items of `ahead_` are unsettled.
   std::int64_t next_position_ = 0;
   std::atomic<std::int64_t> skipped_ = 0;  ///< Frames that did not fit their set-up.
   FitHistory fits_;

@@ -59,7 +59,7 @@ class FeedSource final : public Source {
       feed_.source().steer_exposure(latest->first, latest->second);
     std::optional<Feed::Item> item = feed_.read(nullptr);
     if (!item) return std::nullopt;
-    FrameInternals::set_origin(item->shot.lit, origin_of(item->shot));
+    FrameInternals::set_origin(item->shot.lit, origin_of(*item));
     return std::move(item->shot);
   }
 
@@ -77,16 +77,19 @@ class FeedSource final : public Source {
     return own ? own->background : std::nullopt;
   }
 
-  void stop() override { feed_.source().stop(); }
+  void stop() override { feed_.stop(); }
   [[nodiscard]] SourceInfo info() const override { return feed_.info(); }
   [[nodiscard]] SourceHealth health() const override { return feed_.health(); }
   [[nodiscard]] CameraControls* controls() override { return feed_.controls(); }
 
  private:
   /// A frame may outlive its source, so it refers to `returns_` only weakly.
-  [[nodiscard]] std::shared_ptr<const FrameOrigin> origin_of(const Shot& shot) const {
+  [[nodiscard]] std::shared_ptr<const FrameOrigin> origin_of(const Feed::Item& item) const {
     const std::weak_ptr<ScanReturn> weak = returns_;
-    FrameOrigin origin{.dark = shot.dark, .own_setup = feed_.source().setup(), .turns = shot.turns};
+    FrameOrigin origin{.dark = item.shot.dark,
+                       .own_setup = item.own_setup,
+                       .turns = item.shot.turns,
+                       .lacks_pose = item.lacks_pose};
     origin.review = [weak, steers = feed_.steers_exposure()](const Shot& ranged, const Scan& scan,
                                                              const Rig& rig) {
       const auto returns = weak.lock();

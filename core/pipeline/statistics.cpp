@@ -84,6 +84,10 @@ std::string summarise(const Statistics& statistics, const SourceInfo& source,
   } else if (damaged > 0) {
     text += fmt::format("; {} skipped", damaged);
   }
+  if (statistics.without_pose > 0) {
+    text += fmt::format(".\n{} of {} scans had no pose, and {} left out", statistics.without_pose,
+                        frames, statistics.without_pose == 1 ? "was" : "were");
+  }
   return text + ".";
 }
 

@@ -11,14 +11,13 @@ struct OutputOptions {
   /// --format: csv or jsonl. It applies to the files that have no known ending, or to standard
   /// output if there are no such files.
   std::optional<std::string> format;
-  bool summary = false;                  ///< --summary: one line a frame on standard output.
-  std::optional<std::string> step;       ///< --step X,Y,Z: the move per frame of a PLY sweep.
-  std::optional<std::string> turntable;  ///< --turntable X,Y,Z:AX,AY,AZ:DEGREES
+  bool summary = false;  ///< --summary: one line a frame on standard output.
   std::optional<std::filesystem::path> recording;  ///< --record
   bool overwrite = false;                          ///< --force
   bool ros = false;                                ///< --ros
   bool ros_picture = false;                        ///< --ros-picture
   ros::Names ros_names;                            ///< --ros-namespace and --ros-base-frame
+  std::optional<std::string> ros_odometry;         ///< --ros-odometry TOPIC
 };
 
 enum class OutputKind { csv, jsonl, ply, mcap, png, summary, recording, ros };

@@ -35,43 +35,46 @@ TEST(Ply, HoldsOnlyOkPointsInTheSurfacesColour) {
   EXPECT_EQ(ply_body(file).substr(12), std::string({30, 60, 90}));
 }
 
-TEST(Ply, SweepFollowsFrameNumbersSoThatDroppedFramesLeaveGaps) {
+TEST(Ply, MovesEachScanByItsPoseAndLeavesOutThoseThatLackOne) {
   const TempFolder folder;
-  const std::vector<Result> results{result_of({point_at(50, 1)}), result_of({point_at(50, 1)}, 3)};
-  write_all({.files = {folder / "step.ply"}, .step = "0,2mm,0"}, results);
-  EXPECT_TRUE(
-      ply_vertex(content_of(folder / "step.ply"), 1).isApprox(Eigen::Vector3f(0, -0.094F, 1)));
-  // By frame 3 the table has made a quarter turn anticlockwise, seen from above. So the point that
-  // now faces the camera was on the left at frame 0.
-  write_all({.files = {folder / "turn.ply"}, .turntable = "0,0,1.5:0,-1,0:30"}, results);
-  EXPECT_TRUE(
-      ply_vertex(content_of(folder / "turn.ply"), 1).isApprox(Eigen::Vector3f(-0.5F, -0.1F, 1.5F)));
-  EXPECT_TRUE(mentions(write_all({.files = {folder / "heap.ply"}}, results), {"--step"}));
-}
-
-/// Writes a sweep of 20 live frames, 1/30 s apart, on a belt that moves 1 mm a frame, and returns
-/// the position of the last frame's point. `delay_frames` says how late each frame comes, in
-/// intervals.
-float belt_travel_m(const std::function<double(int frame)>& delay_frames) {
-  const TempFolder folder;
+  Rig rig = pinhole_rig();
+  rig.mounting = Mounting{.height_m = 0.2};
   std::vector<Result> results;
-  for (int frame = 0; frame < 20; ++frame) {
-    Stamp& stamp = results.emplace_back(result_of({point_at(50, 1)}, frame)).scan.stamp;
-    stamp.time = std::chrono::microseconds(std::llround(33'333 * (frame + delay_frames(frame))));
-    stamp.unix_time = std::chrono::seconds(1'700'000'000) + stamp.time;
-  }
-  write_all({.files = {folder / "a.ply"}, .step = "1mm,0,0"}, results);
+  for (int frame = 0; frame < 3; ++frame)
+    results.push_back(result_of({point_at(50, 1)}, frame, rig));
+  EXPECT_TRUE(mentions(write_all({.files = {folder / "heap.ply"}}, results), {"--step"}));
+  results[0].scan.stamp.pose = Pose{};
+  results[1].lacks_pose = true;
+  // The robot stands at x = 5 and has turned left by a quarter.
+  results[2].scan.stamp.pose = Pose{{5, 0, 0}, {0, 0, std::sqrt(0.5), std::sqrt(0.5)}};
+  EXPECT_EQ(write_all({.files = {folder / "a.ply", folder / "a.csv"}}, results), "");
   const std::string file = content_of(folder / "a.ply");
-  return ply_vertex(file, ply_body(file).size() / vertex_bytes - 1).x();
+  EXPECT_TRUE(mentions(file, {"x forward, y left, z up", "\nelement vertex 2\n"}));
+  EXPECT_TRUE(ply_vertex(file, 0).isApprox(Eigen::Vector3f(1, 0, 0.3F)));
+  EXPECT_TRUE(ply_vertex(file, 1).isApprox(Eigen::Vector3f(5, 1, 0.3F)));
+  EXPECT_EQ(content_of(folder / "a.csv").find("\n1,"), std::string::npos);
 }
 
-TEST(Ply, AnOutageOfALiveSourceLeavesAGapButADelayDoesNot) {
-  EXPECT_NEAR(belt_travel_m([](int frame) { return frame < 10 ? 0 : 60; }), 0.079, 1e-5);
-  EXPECT_NEAR(belt_travel_m([](int frame) { return 0.3 * (frame % 2); }), 0.019, 1e-5);
-  EXPECT_NEAR(
-      belt_travel_m([](int frame) { return frame < 8 ? 0 : std::max(0.99 * (14 - frame), 0.0); }),
-      0.019, 1e-5)
-      << "delayed frames come in a burst, and none is missed";
+TEST(Ply, GivesEachLaserItsOwnPoseColourAndNumber) {
+  Rig rig = pinhole_rig();
+  rig.lasers = {{"left", rig.laser_plane}, {"right", rig.laser_plane}};
+  rig.laser_plane.reset();
+  Result result = result_of({point_at(50, 1), point_at(50, 1)}, 0, rig);
+  const auto line = result_of({Point{}}).scan.lines;
+  result.scan.stamp.pose = Pose{};
+  result.scan.parts = {{"left", 0, line, result.scan.stamp},
+                       {"right", 1, line, {.pose = Pose{{2, 0, 0}}}}};
+  const std::vector<std::uint8_t> grey(result.shot.lit.bytes().size(), 7);
+  result.shot.turns = {{"left", result.shot.lit}, {"right", Frame(result.shot.lit.layout(), grey)}};
+  const TempFolder folder;
+  EXPECT_EQ(write_all({.files = {folder / "a.ply"}}, {result}), "");
+  const std::string file = content_of(folder / "a.ply");
+  EXPECT_TRUE(mentions(file, {"comment laser 1 is right\n", "property uchar laser\nend_header"}));
+  EXPECT_EQ(ply_body(file).substr(12, 4), std::string({30, 60, 90, 0}));
+  EXPECT_EQ(ply_body(file).substr(28), std::string({7, 7, 7, 1}));
+  float x_m = 0;
+  std::memcpy(&x_m, &ply_body(file).at(16), sizeof x_m);
+  EXPECT_EQ(x_m, 2);
 }
 
 TEST(MetricOutputs, NeedARigAndLeaveNoFileWithoutOne) {

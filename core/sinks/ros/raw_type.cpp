@@ -2,8 +2,10 @@
 
 #include <dds/ddsi/ddsi_serdata.h>
 #include <dds/ddsi/ddsi_sertype.h>
+#include <dds/ddsi/q_radmin.h>
 
 #include <cstring>
+#include <span>
 
 namespace rangeline::ros {
 namespace {
@@ -27,7 +29,7 @@ ddsi_serdata* new_sample(const ddsi_sertype* type, ddsi_serdata_kind kind, std::
   return sample;
 }
 
-/// Cyclone's callbacks for samples. Only those that a writer of a type without a key needs are set.
+/// Cyclone's callbacks for samples. Only those that a type without a key needs are set.
 const ddsi_serdata_ops sample_operations = [] {
   ddsi_serdata_ops ops{};
   ops.eqkey = [](const ddsi_serdata*, const ddsi_serdata*) { return true; };
@@ -36,6 +38,30 @@ const ddsi_serdata_ops sample_operations = [] {
   };
   ops.from_sample = [](const ddsi_sertype* type, ddsi_serdata_kind kind, const void* cdr) {
     return new_sample(type, kind, kind == SDK_DATA ? *static_cast<const std::string*>(cdr) : "");
+  };
+  ops.from_ser = [](const ddsi_sertype* type, ddsi_serdata_kind kind, const nn_rdata* fragment,
+                    std::size_t size) {
+    std::string cdr;
+    // The fragments come in order, and may overlap.
+    for (; fragment != nullptr; fragment = fragment->nextfrag) {
+      const auto* const bytes = reinterpret_cast<const char*>(
+          NN_RMSG_PAYLOADOFF(fragment->rmsg, NN_RDATA_PAYLOAD_OFF(fragment)));
+      if (fragment->maxp1 <= cdr.size()) continue;
+      cdr.resize(fragment->min);
+      cdr.append(bytes, fragment->maxp1 - fragment->min);
+    }
+    cdr.resize(size);
+    return new_sample(type, kind, std::move(cdr));
+  };
+  ops.from_ser_iov = [](const ddsi_sertype* type, ddsi_serdata_kind kind, ddsrt_msg_iovlen_t count,
+                        const ddsrt_iovec_t* parts, std::size_t) {
+    std::string cdr;
+    for (const ddsrt_iovec_t& part : std::span(parts, count))
+      cdr.append(static_cast<const char*>(part.iov_base), part.iov_len);
+    return new_sample(type, kind, std::move(cdr));
+  };
+  ops.from_keyhash = [](const ddsi_sertype* type, const ddsi_keyhash*) {
+    return new_sample(type, SDK_KEY, "");
   };
   ops.to_ser = [](const ddsi_serdata* sample, std::size_t offset, std::size_t size, void* to) {
     std::memcpy(to, &cdr_of(sample)[offset], size);
@@ -80,6 +106,18 @@ ddsi_sertype* new_raw_type(const std::string& name) {
   ddsi_sertype_init_flags(type, name.c_str(), &type_operations, &sample_operations,
                           DDSI_SERTYPE_FLAG_TOPICKIND_NO_KEY);
   return type;
+}
+
+std::vector<std::string> take_raw_messages(dds_entity_t reader) {
+  std::vector<std::string> messages;
+  ddsi_serdata* sample = nullptr;
+  dds_sample_info_t info{};
+  while (dds_takecdr(reader, &sample, 1, &info, DDS_ANY_STATE) == 1) {
+    // A sample without data only tells that a writer has left.
+    if (info.valid_data) messages.push_back(cdr_of(sample));
+    ddsi_serdata_unref(sample);
+  }
+  return messages;
 }
 
 }  // namespace rangeline::ros
