@@ -44,7 +44,8 @@ ReadResult assemble_shot(const recording::ShotNote& shot, std::span<std::future<
 /// could otherwise switch an unrelated device here.
 void remove_switches(Rig& rig, bool strobed) {
   bool had_switch = has_switch(rig);
-  for (Laser& laser : rig.lasers) had_switch = std::exchange(laser.strobe, std::nullopt) || had_switch;
+  for (Laser& laser : rig.lasers)
+    had_switch = std::exchange(laser.strobe, std::nullopt) || had_switch;
   if (had_switch || (rig.camera.strobe && strobe_of(rig.camera).blinks != strobed))
     rig.camera.strobe = strobed ? "external" : "off";
 }
