@@ -21,6 +21,24 @@ constexpr std::size_t min_sloped_sightings = 6;
 bool is_seen(const Point& point) { return !std::isnan(point.u_px); }
 bool searches_rows(const Plan& plan) { return plan.searches.front().params.by_rows != 0; }
 
+bool on_same_stripe(const Point& a, const Point& b) {
+  const float tolerance_px = same_stripe_px + std::max(a.width_px, b.width_px) / 2;
+  return std::abs(a.u_px - b.u_px) < tolerance_px && std::abs(a.v_px - b.v_px) < tolerance_px;
+}
+
+/// A quick test of whether a point lies in or near the part of the picture that a plan searches.
+bool is_searched_by(const Plan& plan, const Point& point) {
+  const SearchPlan& search = plan.searches.front();
+  const bool rows = search.params.by_rows != 0;
+  const int strip =
+      std::clamp(static_cast<int>(rows ? point.v_px : point.u_px) / kernel::STRIP_LINES, 0,
+                 search.params.strips - 1);
+  const auto step = static_cast<int>(rows ? point.u_px : point.v_px);
+  // A range holds for the middle of its strip, and the horizon may be slanted.
+  const kernel::StepRange range = search.step_ranges[strip];
+  return step >= range.first - kernel::STRIP_LINES && step <= range.last + kernel::STRIP_LINES;
+}
+
 const Point& any_candidate(const Sighting& sighting) {
   return **std::ranges::find_if(sighting.candidates,
                                 [](const Point* found) { return found != nullptr; });
@@ -39,11 +57,15 @@ class GroupAssigner {
         alike_.at(a)[b] =
             !differ_in_colour(lasers[a].plan->rig, lasers[b].plan->rig, frame.layout());
     }
-    sightings_.all.reserve(plan_.segments->size() * group.count());
   }
 
   void assign(std::span<LaserOutcome> outcomes) {
-    for (std::size_t line = 0; line < plan_.segments->size(); ++line) add_line(line);
+    // Most rigs keep their stripes apart, and then few lines or none need sightings.
+    const bool needs_all_lines = any_stripe_has_rival();
+    for (std::size_t line = 0; line < plan_.segments->size(); ++line) {
+      if (needs_all_lines || searches_coincide(line)) add_line(line);
+      sightings_.line_starts.push_back(sightings_.all.size());
+    }
     rule_out_by_slope();
     decide_owners(sightings_, group_);
     for (std::size_t laser = 0; laser < lasers_.size(); ++laser) {
@@ -53,6 +75,40 @@ class GroupAssigner {
   }
 
  private:
+  /// Whether some candidate lies where another laser that it may be taken for is sought too.
+  [[nodiscard]] bool any_stripe_has_rival() const {
+    for (std::size_t laser = 0; laser < lasers_.size(); ++laser) {
+      for (std::size_t rival = 0; group_[laser] && rival < lasers_.size(); ++rival) {
+        if (rival == laser || (group_[rival] && !alike_.at(laser)[rival])) continue;
+        const auto is_rivals_too = [&](const Point& point) {
+          return is_seen(point) && is_searched_by(*lasers_[rival].plan, point);
+        };
+        if (std::ranges::any_of(lasers_[laser].best, is_rivals_too) ||
+            std::ranges::any_of(lasers_[laser].runners_up, is_rivals_too))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  /// Whether the searches of two lasers have found the same stripe on a line.
+  [[nodiscard]] bool searches_coincide(std::size_t line) const {
+    std::array<const Point*, 2 * Laser::most> found{};
+    std::size_t count = 0;
+    for (std::size_t laser = 0; laser < lasers_.size(); ++laser) {
+      if (!group_[laser]) continue;
+      const std::span of_others(found.data(), count);
+      for (const Point* point : {&lasers_[laser].best[line], &lasers_[laser].runners_up[line]}) {
+        if (!is_seen(*point)) continue;
+        if (std::ranges::any_of(of_others,
+                                [&](const Point* other) { return on_same_stripe(*point, *other); }))
+          return true;
+        found.at(count++) = point;
+      }
+    }
+    return false;
+  }
+
   void add_line(std::size_t line) {
     const std::size_t first = sightings_.all.size();
     for (std::size_t laser = 0; laser < lasers_.size(); ++laser) {
@@ -62,17 +118,13 @@ class GroupAssigner {
       }
     }
     for (std::size_t i = first; i < sightings_.all.size(); ++i) set_fits(i);
-    sightings_.line_starts.push_back(sightings_.all.size());
   }
 
   /// Adds a candidate to the sighting of the same stripe, from index `first` on, or to a new one.
   void add_candidate(const Point& point, std::size_t laser, std::size_t first) {
     for (Sighting& sighting : std::span(sightings_.all).subspan(first)) {
-      const Point& known = any_candidate(sighting);
-      const float tolerance_px = same_stripe_px + std::max(point.width_px, known.width_px) / 2;
       if (sighting.candidates.at(laser) == nullptr &&
-          std::abs(point.u_px - known.u_px) < tolerance_px &&
-          std::abs(point.v_px - known.v_px) < tolerance_px) {
+          on_same_stripe(point, any_candidate(sighting))) {
         sighting.candidates.at(laser) = &point;
         return;
       }
@@ -149,6 +201,11 @@ class GroupAssigner {
     const Point& best = lasers_[laser].best[line];
     const Point& runner_up = lasers_[laser].runners_up[line];
     if (!is_seen(best)) return;
+    Point& point = outcome.scan.points[line];
+    if (sightings_.on_line(line).empty()) {
+      if (runner_up.laser != 0) point = {.status = Status::ambiguous};
+      return;
+    }
     const auto owners_of = [&](const Point& candidate) {
       for (const Sighting& sighting : sightings_.on_line(line)) {
         if (sighting.candidates.at(laser) == &candidate) return sighting.owners;
@@ -158,7 +215,6 @@ class GroupAssigner {
     const bool may_own_best = owners_of(best)[laser];
     const Point& candidate = may_own_best ? best : runner_up;
     const LaserSet owners = owners_of(candidate);
-    Point& point = outcome.scan.points[line];
     if (!owners[laser]) {
       point = {};
     } else if (owners.count() > 1) {

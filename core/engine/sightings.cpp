@@ -164,6 +164,7 @@ std::vector<StripeRun> link_into_runs(Sightings& sightings) {
 }
 
 void decide_owners(Sightings& sightings, LaserSet lasers) {
+  if (sightings.all.empty()) return;
   const auto decide_lines = [&] {
     for (std::size_t line = 0; line < sightings.lines(); ++line)
       decide_line(sightings.on_line(line), lasers);
