@@ -15,6 +15,7 @@
 #include "core/rig/rig_check.hpp"
 #include "core/rig/rig_layers.hpp"
 #include "core/rig/turns.hpp"
+#include "core/scan/without_pose.hpp"
 
 namespace rangeline {
 
@@ -166,8 +167,10 @@ Scan Ranger::collect() {
                       std::back_inserter(outcomes));
   Scan scan = state_->assembler.assemble(std::move(outcomes), oldest.stamp, *oldest.rig);
   state_->idle.push_back(std::move(oldest.queues));
-  if (oldest.shot)
-    FrameInternals::origin(oldest.shot->lit)->review(*oldest.shot, scan, oldest.rig->whole);
+  if (!oldest.shot) return scan;
+  const FrameOrigin& origin = *FrameInternals::origin(oldest.shot->lit);
+  if (origin.lacks_pose && !scan.stamp.pose) withhold_clear(scan);
+  origin.review(*oldest.shot, scan, oldest.rig->whole);
   return scan;
 }
 

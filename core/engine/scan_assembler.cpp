@@ -64,6 +64,7 @@ RigAndLasers::RigAndLasers(Rig rig) : whole(std::move(rig)) {
 Scan ScanAssembler::assemble(std::vector<LaserOutcome> outcomes, const Stamp& stamp,
                              const RigAndLasers& rig) {
   earlier_scans_.resize(outcomes.size());
+  memories_.resize(outcomes.size());
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     Scan& scan = outcomes[i].scan;
     const Settings& settings = rig.lasers[i].settings;
@@ -71,6 +72,11 @@ Scan ScanAssembler::assemble(std::vector<LaserOutcome> outcomes, const Stamp& st
     if (settings.guard_m) {
       scan.guard = verdict_on(outcomes[i], settings, earlier_scans_[i]);
       remember_for_guard(scan, earlier_scans_[i]);
+    }
+    if (settings.guard_m && settings.memory_s > 0) {
+      scan.guard = graver_of(*scan.guard, memories_[i].verdict_after(scan, rig.lasers[i]));
+    } else {
+      memories_[i] = {};
     }
     if (settings.coordinates == Coordinates::fixed) move_to_fixed_frame(scan);
   }

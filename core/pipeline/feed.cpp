@@ -20,6 +20,8 @@ SourceOptions source_options(const PipelineOptions& options, const SetupLayers& 
   source.pool = pool;
   source.endless = options.endless || options.frames.end != FrameRange{}.end;
   source.warn = options.warn;
+  source.with_true_poses = options.poses == "sim";
+  source.only_lasers = options.only_lasers;
   return source;
 }
 
@@ -31,12 +33,47 @@ Feed::Feed(PipelineOptions options, SetupLayers layers, const FramePool& pool,
       layers_(std::move(layers)),
       source_(open(options_.sources, source_options(options_, layers_, pool))),
       info_(source_->info()),
-      steers_exposure_(exposure_of(layers_.camera()).automatic && source_->controls() != nullptr) {
+      steers_exposure_(exposure_of(layers_.camera()).automatic && source_->controls() != nullptr),
+      poser_(options_, info_) {
   if (live() && options_.rig) refuse_practice_rig(*options_.rig, "the rig", info_.name);
   if (options_.frames.first > 0 && !live()) seek(options_.frames.first);
 }
 
 std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
+  read_ahead_for_pose(replacement);
+  if (ahead_.empty()) {
+    poser_.finish();
+    return std::nullopt;
+  }
+  Item item = std::move(ahead_.front());
+  ahead_.pop_front();
+  if (item.shot.lit.stamp.fault == FrameFault::missing) return item;
+  const Rig& rig = (replacement ? replacement : item.setup)->rig;
+  item.lacks_pose = !poser_.set_poses(item.shot, rig, item.own_setup);
+  last_guarded_ = live() && has_guard(rig) ? std::optional(item) : std::nullopt;
+  return item;
+}
+
+void Feed::read_ahead_for_pose(const SharedSetup& replacement) {
+  constexpr std::size_t max_held_bytes = 256 << 20;
+  // A live guard's verdict must not wait for later frames.
+  const auto may_hold_more = [&] {
+    const Shot& shot = ahead_.back().shot;
+    return !last_guarded_ &&
+           ahead_.size() * (1 + shot.turns.size()) * shot.lit.layout().size_bytes() <
+               max_held_bytes;
+  };
+  while (ahead_.empty() || (awaits_later_frames_ && may_hold_more())) {
+    std::optional<Item> item = read_from_source(replacement);
+    awaits_later_frames_ =
+        item &&
+        poser_.observe(item->shot, (replacement ? replacement : item->setup)->rig, item->own_setup);
+    if (!item) return;
+    ahead_.push_back(std::move(*item));
+  }
+}
+
+std::optional<Feed::Item> Feed::read_from_source(const SharedSetup& replacement) {
   // In a video or a folder, a frame's sequence number is its position, and damaged frames and a
   // strobe's laser-off frames leave gaps in the numbers. In a live source or a recording, gaps are
   // dropped frames, which have no position, so the positions are counted here.
@@ -55,7 +92,7 @@ std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
         positions_are_sequences ? shot->lit.stamp.sequence : next_position_;
     next_position_ = position + 1;
     if (position >= options_.frames.end || position < options_.frames.first) continue;
-    Item item{std::move(*shot), setup(), position};
+    Item item{std::move(*shot), setup(), position, source_->setup()};
     const SharedSetup& in_force = replacement ? replacement : item.setup;
     if (skips_as_misfit(item, in_force)) {
       // The obstacle guard treats a frame that cannot be ranged like one that never arrived.
@@ -63,7 +100,6 @@ std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
       continue;
     }
     check_depth(item.shot.lit);
-    last_guarded_ = live() && has_guard(in_force->rig) ? std::optional(item) : std::nullopt;
     return item;
   }
   if (fits_.last_error && !fits_.any_fits)
@@ -77,7 +113,13 @@ Feed::Item Feed::repeat_as_missing() const {
   return item;
 }
 
+void Feed::stop() {
+  poser_.stop();
+  source_->stop();
+}
+
 void Feed::seek(std::int64_t position) {
+  ahead_.clear();
   next_position_ = std::max<std::int64_t>(position, 0);
   source_->seek(next_position_);
 }
