@@ -167,7 +167,7 @@ class Room(unittest.TestCase):
     def test_definitions_in_the_file_are_those_of_ros(self) -> None:
         store = get_typestore(Stores.ROS2_HUMBLE)
         with AnyReader([self.scan.mcap]) as bag:
-            self.assertEqual(len(bag.connections), 8)
+            self.assertEqual(len(bag.connections), 9)  # The step gives poses, and so /tf.
             for each in bag.connections:
                 self.assertEqual(
                     bag.typestore.hash_rihs01(each.msgtype), store.hash_rihs01(each.msgtype)
@@ -180,8 +180,8 @@ class Room(unittest.TestCase):
             assert summary is not None and summary.statistics is not None
             self.assertEqual(reader.get_header().profile, "ros2")
             self.assertGreater(len(summary.chunk_indexes), 1)
-            self.assertEqual(summary.statistics.message_count, 6 * self.FRAMES + 1)
-            self.assertEqual(len(list(reader.iter_messages())), 6 * self.FRAMES + 1)
+            self.assertEqual(summary.statistics.message_count, 7 * self.FRAMES + 1)
+            self.assertEqual(len(list(reader.iter_messages())), 7 * self.FRAMES + 1)
             self.assertEqual(len(list(reader.iter_messages(["/scan"], starting_at=4 * 10**9))), 15)
 
 
