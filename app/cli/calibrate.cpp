@@ -7,6 +7,7 @@
 #include "calib/files/files.hpp"
 #include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/settings/tool_text.hpp"
 
 namespace rangeline {
@@ -19,6 +20,8 @@ SetupLayers CalibrateRequest::layers() const {
 
 calib::CalibrationOptions CalibrateRequest::job_for(const Rig& rig) const {
   calib::CalibrationOptions job{rig, std::nullopt, pipeline->device, baseline_m, tape_offset_m};
+  job.only = only_lasers;
+  in_context("--only", [&] { with_only_lasers(rig, only_lasers); });
   state_limit_units(job.rig);
   if (camera_file) job.camera = calib::load_camera_file(*camera_file, print_message);
   return job;
@@ -65,7 +68,14 @@ std::vector<Option> tape_options(const SharedRequest& into) {
 }
 
 std::vector<Option> laser_options(const SharedRequest& into) {
-  std::vector<Option> options{device_option(into->pipeline)};
+  std::vector<Option> options{
+      {"--only", "LASER[,LASER]",
+       "Says that only these of the rig's lasers are on. The others keep their calibration.",
+       [into](const std::string& text) {
+         for (const std::string_view name : split(text, ','))
+           into->only_lasers.emplace_back(trim(name));
+       }},
+      device_option(into->pipeline)};
   for (const std::string_view name : {"laser", "lines", "detector", "hue", "saturation",
                                       "lightness", "width", "sensitivity", "roi"}) {
     options.push_back(setting_option(into->pipeline, name));

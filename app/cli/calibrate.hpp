@@ -21,6 +21,7 @@ struct CalibrateRequest {
   std::optional<std::filesystem::path> camera_file;
   std::optional<double> baseline_m;
   std::optional<double> tape_offset_m;
+  std::vector<std::string> only_lasers;
 
   /// Returns the options laid over the starting rig, which is --rig or else the rig at --out.
   /// Throws an Error if --out cannot be written, so that the user learns it before the work is
@@ -39,7 +40,7 @@ using SharedRequest = std::shared_ptr<CalibrateRequest>;
 std::vector<Option> calibrate_options(const SharedRequest& into);
 /// --baseline and --tape-offset, for the methods whose distances are measured with a tape.
 std::vector<Option> tape_options(const SharedRequest& into);
-/// The settings that affect how the laser is detected, and --device.
+/// The settings that affect how the laser is detected, --device and --only.
 std::vector<Option> laser_options(const SharedRequest& into);
 
 /// Calls `visit` with up to `count` shots. Those of a file are spread evenly over its first few

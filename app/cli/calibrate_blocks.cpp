@@ -3,6 +3,7 @@
 #include "app/cli/calibrate.hpp"
 #include "app/cli/console.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/model/laser_list.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {
@@ -20,7 +21,8 @@ int run_calibrate_blocks(const CalibrateRequest& request, const BlocksRequest& g
   calib::CalibrationOptions job = request.job_for(layers.over(nullptr)->rig);
   job.rig.settings.shape = Shape::line;
   job.block_width_m = given.width_m;
-  calib::LaserFinder finder(job.rig.settings, job.device);
+  calib::LaserFinder finder(options_for_one_laser(job, calib::OneLaserMethod::blocks).rig.settings,
+                            job.device);
   // The files are ordinary pictures even if the rig has a strobe, so only --strobe counts.
   CameraSettings camera = job.rig.camera;
   camera.strobe = request.pipeline->camera.strobe;
@@ -35,7 +37,7 @@ int run_calibrate_blocks(const CalibrateRequest& request, const BlocksRequest& g
     camera.controls = job.rig.camera.controls;
     for_each_sampled_shot(*source, shots_per_block, [&](const Shot& shot) {
       if (view.frames.empty()) view.size = shot.lit.size();
-      if (shot.lit.size() == view.size) view.frames.push_back(finder.find(shot));
+      if (shot.lit.size() == view.size) view.frames.push_back(finder.find({shot.lit, shot.dark}));
     });
     if (view.frames.empty()) throw Error("no frame of " + name + " could be read");
   }

@@ -9,6 +9,8 @@
 #include "calib/board/board.hpp"
 #include "calib/guide/board_coach.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/model/laser_list.hpp"
+#include "core/base/text.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {
@@ -55,17 +57,24 @@ std::vector<BoardView> find_views_in_files(FrameSource& source, const calib::Boa
                                            const calib::CalibrationOptions& job) {
   const SourceInfo info = source.info();
   const std::int64_t stride = search_stride(info);
+  // Frames may show the lasers in turn without the source knowing it. So consecutive frames are
+  // searched, enough for each laser and a dark one.
+  const std::size_t lasers = lasers_to_fit(job);
+  const bool may_take_turns = lasers > 1 && !info.strobed && info.kind != SourceKind::simulator;
+  const std::int64_t run = may_take_turns ? static_cast<std::int64_t>(lasers) + 1 : 1;
   calib::BoardDetector examiner(board, job);
   std::vector<BoardView> views;
   ProgressBar bar("frames", info.frame_count);
   // In a video, decoding the frames in between is quicker than seeking past them.
   const bool seeks =
       stride > 1 && (info.kind == SourceKind::images || info.kind == SourceKind::simulator);
-  for (std::int64_t position = 0;; position += seeks ? stride : 1) {
+  for (std::int64_t position = 0;; ++position) {
+    const bool is_searched = position / run % stride == 0;
+    if (seeks && !is_searched) continue;
     if (seeks) source.seek(position);
     const std::optional<Shot> shot = source.next_shot();
     if (!shot) break;
-    if (position % stride != 0) continue;
+    if (!is_searched) continue;
     examiner.append(*shot,
                     info.kind == SourceKind::images
                         ? std::filesystem::path(source.origin(shot->lit)).filename().string()
@@ -79,7 +88,7 @@ std::vector<BoardView> find_views_in_files(FrameSource& source, const calib::Boa
     if (info.kind == SourceKind::images && !bar.is_visible()) print_message(status);
     bar.update(position + 1, status);
   }
-  return calib::select_distinct_views(views);
+  return calib::select_distinct_views(views, static_cast<std::size_t>(run - 1));
 }
 
 /// Looks in the middle and the first frame for a board of another size or pattern than `board`, so
@@ -98,7 +107,8 @@ std::optional<calib::Board> find_other_board(FrameSource& source, const calib::B
   return std::nullopt;
 }
 
-int run_calibrate_board(const CalibrateRequest& request, const calib::Board& board) {
+int run_calibrate_board(const CalibrateRequest& request, const calib::Board& board,
+                        std::optional<std::size_t> lasers) {
   SetupLayers layers = request.layers();
   CameraSettings camera = layers.camera();
   // Pictures of a board are not pairs of lit and dark frames even if the rig has a strobe, so only
@@ -112,6 +122,8 @@ int run_calibrate_board(const CalibrateRequest& request, const calib::Board& boa
       request.pipeline->sources, {.camera = camera, .fixed_geometry = true, .warn = print_message});
   calib::CalibrationOptions job = request.job_for(layers.over(source->setup())->rig);
   job.rig.settings.shape = Shape::line;
+  job.lasers = lasers;
+  options_for_lasers_on(job);  // It throws before the work is done if lasers would be lost.
   calib::prepare_source_for_calibration(*source, job.rig, print_message);
   if (source->info().live) {
     return request.save_and_report(
@@ -135,15 +147,22 @@ int run_calibrate_board(const CalibrateRequest& request, const calib::Board& boa
 Command calibrate_board_command() {
   const auto request = std::make_shared<CalibrateRequest>();
   const auto board = std::make_shared<calib::Board>();
+  const auto lasers = std::make_shared<std::optional<std::size_t>>();
   Command command{
       .name = "board",
-      .summary =
-          "Calibrates the lens and the laser plane from views of a board, with the laser on.",
+      .summary = "Calibrates the lens and each laser's plane from views of a board.",
       .examples = {"rangeline calibrate board pictures/ --board 9x6 --square 25mm --out rig.yaml",
                    "rangeline calibrate board /dev/video0 --square 25mm --out rig.yaml",
+                   "rangeline calibrate board pictures/ --square 25mm --lasers 2 --out rig.yaml",
                    "rangeline calibrate board sim:board --square 30mm --out practice.yaml"},
-      .options = {source_argument(request->pipeline, true)},
-      .run = [request, board] { return run_calibrate_board(*request, *board); }};
+      .options = {source_argument(request->pipeline, true),
+                  {"--lasers", "N",
+                   "How many lasers to calibrate, up to 4. They may be on together or in turn. "
+                   "Default: as many as the rig has, or 1.",
+                   [lasers](const std::string& text) {
+                     *lasers = parse_integer(text, 1, Laser::most);
+                   }}},
+      .run = [request, board, lasers] { return run_calibrate_board(*request, *board, *lasers); }};
   command.add(board_options(board, "Measure it on the print.", Arity::one));
   command.add(calibrate_options(request));
   command.add(laser_options(request));

@@ -3,6 +3,7 @@
 #include "app/cli/calibrate.hpp"
 #include "app/cli/console.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/model/laser_list.hpp"
 #include "core/base/text.hpp"
 #include "core/sources/sources.hpp"
 
@@ -52,7 +53,8 @@ void add_wall_pictures(const std::string& text, std::vector<WallPicture>& pictur
 int run_calibrate_wall(const CalibrateRequest& request, const std::vector<WallPicture>& pictures) {
   calib::CalibrationOptions job = request.job_for(request.layers().over(nullptr)->rig);
   job.rig.practice = false;
-  calib::LaserFinder finder(job.rig.settings, job.device);
+  calib::LaserFinder finder(options_for_one_laser(job, calib::OneLaserMethod::wall).rig.settings,
+                            job.device);
   std::vector<std::string> names;
   for (const WallPicture& picture : pictures) names.push_back(picture.path);
   const auto source = open_pictures(

@@ -121,7 +121,8 @@ RoughGrid rough_circles(const cv::Mat1b& picture, const Board& board) {
 
 /// Tries ever slower ways to find the board until one finds all its marks. Returns the largest grid
 /// that was found, in the pixels of `picture`.
-RoughGrid rough_grid(const cv::Mat1b& picture, const LaserObservation& laser, const Board& board) {
+RoughGrid rough_grid(const cv::Mat1b& picture, std::span<const LaserObservation> stripes,
+                     const Board& board) {
   struct Attempt {
     int side_px;
     bool remove_stripe;
@@ -132,7 +133,7 @@ RoughGrid rough_grid(const cv::Mat1b& picture, const LaserObservation& laser, co
   for (const auto [side_px, remove_stripe, flatten, charuco] :
        {Attempt{small_copy_px, false, false}, Attempt{small_copy_px, true, true},
         Attempt{large_copy_px, true, false}, Attempt{large_copy_px, false, false, true}}) {
-    cv::Mat1b small = reduced(remove_stripe ? without_stripe(picture, laser) : picture, side_px);
+    cv::Mat1b small = reduced(remove_stripe ? without_stripe(picture, stripes) : picture, side_px);
     if (std::min(small.cols, small.rows) < 32) break;
     if (flatten) small = evenly_lit(small);
     if (charuco && board.pattern != Pattern::chessboard) break;
@@ -189,12 +190,14 @@ std::string why_no_board(const cv::Mat1b& picture, const Board& board) {
 
 }  // namespace
 
-BoardObservation find_board(const Frame& frame, const Board& board, const LaserObservation& laser) {
+BoardObservation find_board(const Frame& frame, const Board& board,
+                            std::span<const LaserObservation> stripes) {
   constexpr std::size_t least_marks = 12;
-  const cv::Mat1b picture = least_lit_channel(frame, laser.hue_deg);
-  const RoughGrid rough = rough_grid(picture, laser, board);
+  const cv::Mat1b picture =
+      least_lit_channel(frame, stripes.empty() ? std::nullopt : stripes.front().hue_deg);
+  const RoughGrid rough = rough_grid(picture, stripes, board);
   if (rough.grid.count() == 0) return {.why_not = why_no_board(picture, board)};
-  std::vector<Mark> marks = refined_marks(masked_for_refinement(picture, laser), rough, board);
+  std::vector<Mark> marks = refined_marks(masked_for_refinement(picture, stripes), rough, board);
   if (marks.size() < std::max(least_marks, rough.points.size() * 2 / 3)) {
     return {.why_not = "too little of the board is in view and sharp"};
   }
@@ -211,7 +214,8 @@ std::optional<Board> other_board_in(const Frame& frame, const Board& board,
                                      {Pattern::acircles, board.grid},
                                      {Pattern::acircles, {rows, columns}}}};
   for (const Board& other : others) {
-    const BoardObservation seen = find_board(frame, other, {.hue_deg = laser_hue_deg});
+    const BoardObservation seen =
+        find_board(frame, other, std::array{LaserObservation{.hue_deg = laser_hue_deg}});
     if (seen.found() && 2 * seen.grid.count() > board.grid.count()) {
       return Board{other.pattern, seen.grid, board.square_m};
     }

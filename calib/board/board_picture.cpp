@@ -8,12 +8,19 @@
 namespace rangeline::calib {
 namespace {
 
-/// The pixels of its scan line that one point of the stripe covers.
-cv::Rect stripe_crossing(const LaserObservation& laser, std::size_t index, cv::Size size) {
-  const int reach = cvCeil(0.7 * laser.widths_px[index]) + 1;
-  const cv::Point centre(cvRound(laser.points[index].x()), cvRound(laser.points[index].y()));
-  const cv::Point half = laser.upright ? cv::Point(reach, 0) : cv::Point(0, reach);
-  return cv::Rect(centre - half, centre + half + cv::Point(1, 1)) & cv::Rect({}, size);
+/// For each point of the stripes, the pixels of its scan line that it covers.
+std::vector<cv::Rect> stripe_crossings(std::span<const LaserObservation> stripes, cv::Size size) {
+  std::vector<cv::Rect> crossings;
+  for (const LaserObservation& laser : stripes) {
+    for (std::size_t i = 0; i < laser.widths_px.size(); ++i) {
+      const int reach = cvCeil(0.7 * laser.widths_px[i]) + 1;
+      const cv::Point centre(cvRound(laser.points[i].x()), cvRound(laser.points[i].y()));
+      const cv::Point half = laser.upright ? cv::Point(reach, 0) : cv::Point(0, reach);
+      crossings.push_back(cv::Rect(centre - half, centre + half + cv::Point(1, 1)) &
+                          cv::Rect({}, size));
+    }
+  }
+  return crossings;
 }
 
 }  // namespace
@@ -64,10 +71,10 @@ cv::Mat1b evenly_lit(const cv::Mat1b& picture) {
   return even;
 }
 
-cv::Mat1b without_stripe(const cv::Mat1b& picture, const LaserObservation& laser) {
+cv::Mat1b without_stripe(const cv::Mat1b& picture, std::span<const LaserObservation> stripes) {
   cv::Mat1b bridged = picture.clone();
-  for (std::size_t i = 0; i < laser.widths_px.size(); ++i) {
-    cv::Mat1b crossing = bridged(stripe_crossing(laser, i, picture.size()));
+  for (const cv::Rect& covered : stripe_crossings(stripes, picture.size())) {
+    cv::Mat1b crossing = bridged(covered);
     const int last = static_cast<int>(crossing.total()) - 1;
     for (int k = 1; k < last; ++k) {
       crossing(k) =
@@ -77,14 +84,15 @@ cv::Mat1b without_stripe(const cv::Mat1b& picture, const LaserObservation& laser
   return bridged;
 }
 
-cv::Mat1f masked_for_refinement(const cv::Mat1b& picture, const LaserObservation& laser) {
+cv::Mat1f masked_for_refinement(const cv::Mat1b& picture,
+                                std::span<const LaserObservation> stripes) {
   cv::Mat1f smooth;
   picture.convertTo(smooth, CV_32F);
   // The blur makes bilinear interpolation accurate at sharp edges.
   constexpr double blur_sigma_px = 0.8;
   cv::GaussianBlur(smooth, smooth, {}, blur_sigma_px);
-  for (std::size_t i = 0; i < laser.widths_px.size(); ++i) {
-    smooth(stripe_crossing(laser, i, picture.size())) = std::numeric_limits<float>::quiet_NaN();
+  for (const cv::Rect& covered : stripe_crossings(stripes, picture.size())) {
+    smooth(covered) = std::numeric_limits<float>::quiet_NaN();
   }
   return smooth;
 }

@@ -2,6 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 #include <optional>
+#include <span>
 
 #include "calib/model/calibration_options.hpp"
 #include "calib/model/laser_finder.hpp"
@@ -23,12 +24,13 @@ cv::Mat1b reduced(const cv::Mat1b& picture, int side_px);
 /// room.
 cv::Mat1b evenly_lit(const cv::Mat1b& picture);
 
-/// Paints over the stripe by interpolating between its two sides, because a bright stripe cuts the
+/// Paints over each stripe by interpolating between its two sides, because a bright stripe cuts the
 /// board in two.
-cv::Mat1b without_stripe(const cv::Mat1b& picture, const LaserObservation& laser);
+cv::Mat1b without_stripe(const cv::Mat1b& picture, std::span<const LaserObservation> stripes);
 
-/// A slightly blurred copy for sub-pixel measurement, with NaN where the stripe hides the board.
-cv::Mat1f masked_for_refinement(const cv::Mat1b& picture, const LaserObservation& laser);
+/// A slightly blurred copy for sub-pixel measurement, with NaN where a stripe hides the board.
+cv::Mat1f masked_for_refinement(const cv::Mat1b& picture,
+                                std::span<const LaserObservation> stripes);
 
 /// Finds the point near `start` about which the picture has 180° rotational symmetry within
 /// `radius_px`. A chessboard's corner and a circle have that symmetry however they are tilted,

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "calib/board/pose_groups.hpp"
+#include "calib/model/laser_list.hpp"
+#include "core/rig/lasers.hpp"
+
 namespace rangeline::calib {
 namespace {
-
-/// Whether the laser is so much stronger in `on` that it must have been switched off in `off`.
-bool is_lit_version_of(const BoardView& on, const BoardView& off) {
-  constexpr double least_strength_ratio = 3;
-  return on.laser.strength > least_strength_ratio * off.laser.strength;
-}
 
 double board_shift_px(const BoardView& a, const BoardView& b) {
   // One view may have fewer marks than the other, so the smaller of the two directions is taken.
@@ -19,6 +17,7 @@ double board_shift_px(const BoardView& a, const BoardView& b) {
 
 void move_stripe(std::vector<BoardView>& views, std::size_t on, std::size_t off, Report& report) {
   views[off].laser = std::exchange(views[on].laser, {});
+  views[off].stripes = std::exchange(views[on].stripes, {});
   views[on].board = {};
   report.views[on].used = true;
   report.views[on].note = "laser on: the stripe for " + views[off].name;
@@ -52,25 +51,69 @@ void join_pairs_by_order(std::vector<BoardView>& views, Report& report) {
 }  // namespace
 
 BoardDetector::BoardDetector(const Board& board, const CalibrationOptions& options)
-    : board_(board), finder_(options.rig.settings, options.device) {}
+    : board_(board),
+      rig_(with_only_lasers(options.rig, options.only)),
+      fits_list_(fits_list_of_lasers(options)),
+      finder_(rig_.of_laser(0).settings, options.device) {}
+
+void BoardDetector::find_stripes(const Shot& shot, BoardView& view) {
+  std::vector<Settings> lasers;
+  for (std::size_t i = 0; i < rig_.laser_count(); ++i) lasers.push_back(rig_.of_laser(i).settings);
+  view.stripes.clear();
+  if (shot.turns.empty()) view.stripes = finder_.find_all(shot, lasers);
+  for (const Turn& turn : shot.turns) {
+    const auto known = std::ranges::find(rig_.lasers, turn.laser, &Laser::name);
+    const Settings own =
+        known == rig_.lasers.end() ? rig_.settings : settings_of_laser(rig_, *known);
+    for (LaserObservation& seen : finder_.find_all({turn.frame, shot.dark}, {own})) {
+      seen.turn = turn.laser;
+      view.stripes.push_back(std::move(seen));
+    }
+  }
+  std::ranges::stable_sort(view.stripes, std::greater(), &LaserObservation::strength);
+  if (!fits_list_) {
+    view.laser = finder_.find({shot.lit, shot.dark});
+  } else {
+    view.laser = view.stripes.empty() ? LaserObservation{} : view.stripes.front();
+  }
+}
+
+BoardObservation BoardDetector::board_in(const Shot& shot, const BoardView& view) const {
+  if (!fits_list_) return find_board(shot.lit, board_, std::span(&view.laser, 1));
+  // Several stripes hide many corners, and none lies on the dark frame.
+  if (shot.dark) {
+    if (BoardObservation seen = find_board(*shot.dark, board_, {}); seen.found()) return seen;
+  }
+  return find_board(shot.lit, board_, view.stripes);
+}
 
 BoardView BoardDetector::examine(const Shot& shot, std::string name) {
-  LaserObservation laser = finder_.find(shot);
-  BoardObservation board = find_board(shot.lit, board_, laser);
-  return {std::move(name), shot.lit.size(), std::move(board), std::move(laser)};
+  BoardView view{std::move(name), shot.lit.size()};
+  find_stripes(shot, view);
+  view.board = board_in(shot, view);
+  return view;
 }
 
 void BoardDetector::append(const Shot& shot, std::string name, std::vector<BoardView>& views) {
   BoardView view = examine(shot, std::move(name));
-  if (!shot.dark && previous_ && !views.empty() && same_pose(view, views.back())) {
-    if (is_lit_version_of(view, views.back())) {
-      view.laser = finder_.find({shot.lit, previous_});
-    } else if (is_lit_version_of(views.back(), view)) {
-      views.back().laser = finder_.find({*previous_, shot.lit});
+  if (shot.dark || !shot.turns.empty() || views.empty() || !same_pose(view, views.back()))
+    same_pose_frames_.clear();
+  for (const auto& [index, frame] : same_pose_frames_) {
+    if (is_lit_version_of(view, views[index])) {
+      find_stripes({shot.lit, frame}, view);
+    } else if (is_lit_version_of(views[index], view)) {
+      find_stripes({frame, shot.lit}, views[index]);
     }
   }
+  if (same_pose_frames_.size() == (fits_list_ ? Laser::most : 1))
+    same_pose_frames_.erase(same_pose_frames_.begin());
+  same_pose_frames_.emplace_back(views.size(), shot.lit);
   views.push_back(std::move(view));
-  previous_ = shot.lit;
+}
+
+bool is_lit_version_of(const BoardView& on, const BoardView& off) {
+  constexpr double least_strength_ratio = 3;
+  return on.laser.strength > least_strength_ratio * off.laser.strength;
 }
 
 bool same_pose(const BoardView& a, const BoardView& b) {
@@ -86,7 +129,8 @@ bool is_new(const BoardView& view, const std::vector<BoardView>& others) {
   });
 }
 
-std::vector<BoardView> select_distinct_views(const std::vector<BoardView>& views) {
+std::vector<BoardView> select_distinct_views(const std::vector<BoardView>& views,
+                                             std::size_t companions) {
   constexpr std::size_t most_without_selection = 48;
   constexpr std::size_t most_kept = 30;
   constexpr std::size_t enough_still = 12;
@@ -104,12 +148,14 @@ std::vector<BoardView> select_distinct_views(const std::vector<BoardView>& views
     std::size_t index;
     auto operator<=>(const Rank&) const = default;
   };
+  const std::vector<std::optional<std::size_t>> owners = boards_by_order(views);
   std::vector<Rank> ranks;
   for (std::size_t i = 0; i <= last; ++i) {
     const BoardView& view = views[i];
     if (!view.board.found()) continue;
     const auto [before, after] = neighbours(i);
-    ranks.push_back({!same_pose(view, *before) && !same_pose(view, *after), !view.laser.found(),
+    const bool has_stripe = view.laser.found() || std::ranges::count(owners, std::optional(i)) > 0;
+    ranks.push_back({!same_pose(view, *before) && !same_pose(view, *after), !has_stripe,
                      board_shift_px(view, *before) + board_shift_px(view, *after), i});
   }
   if (ranks.empty()) return {views.front(), views[last / 2], views.back()};
@@ -127,8 +173,14 @@ std::vector<BoardView> select_distinct_views(const std::vector<BoardView>& views
     kept.push_back(views[rank.index]);
     chosen.push_back(rank.index);
   }
-  std::ranges::sort(chosen);
-  std::ranges::transform(chosen, kept.begin(), [&](std::size_t i) { return views[i]; });
+  kept.clear();
+  for (std::size_t i = 0; i <= last; ++i) {
+    const auto brings_along = [&](std::size_t board) {
+      const bool is_near = std::max(i, board) - std::min(i, board) <= companions;
+      return i == board || owners[i] == board || (is_near && same_pose(views[i], views[board]));
+    };
+    if (std::ranges::any_of(chosen, brings_along)) kept.push_back(views[i]);
+  }
   return kept;
 }
 

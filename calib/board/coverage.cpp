@@ -24,7 +24,7 @@ std::string hint_for_empty_tile(const Coverage& coverage) {
 double depth_ratio(const std::vector<Surface>& boards) {
   std::vector<double> depths_m;
   for (const Surface& board : boards) {
-    if (board.stripe.empty()) continue;
+    if (!board.has_any_stripe()) continue;
     Eigen::Vector3d middle_m = Eigen::Vector3d::Zero();
     for (const Mark& mark : board.marks) middle_m.head<2>() += mark.on_board_m;
     middle_m /= static_cast<double>(board.marks.size());
@@ -58,8 +58,8 @@ Coverage coverage_of(const std::vector<Surface>& boards, Size size, bool lens_kn
     const double share = std::min(1.0, static_cast<double>(has) / wanted);
     coverage.needs.push_back({std::move(label), share, std::move(hint)});
   };
-  need("Stripe", std::ranges::count_if(boards, [](const Surface& b) { return !b.stripe.empty(); }),
-       6, "Take more views in which the stripe runs across the board.");
+  need("Stripe", std::ranges::count_if(boards, &Surface::has_any_stripe), 6,
+       "Take more views in which the stripe runs across the board.");
   need("Distance", depth_ratio(boards) - 1, 0.6,
        "Hold the board in the stripe both nearer and farther.");
   if (lens_known) return coverage;

@@ -1,5 +1,6 @@
 #include "calib/fit/bundle.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "calib/fit/least_squares.hpp"
@@ -15,19 +16,24 @@ using Eigen::VectorXd;
 // The layout of the parameter vector. It begins with fx, fy, cx and cy, and ends with six values
 // for each surface's pose.
 constexpr int distortion_at = 4;
-constexpr int laser_at = 12;
-constexpr int bow_at = 15;
-constexpr int tape_offset_at = 16;
-constexpr int poses_at = 17;
+constexpr int lasers_at = 12;
+constexpr int values_per_laser = 4;  // The plane, and then the bow.
+constexpr int tape_offset_at = lasers_at + values_per_laser * Laser::most;
+constexpr int poses_at = tape_offset_at + 1;
 
+int laser_at(std::size_t laser) { return lasers_at + values_per_laser * static_cast<int>(laser); }
 int pose_at(std::size_t surface) { return poses_at + 6 * static_cast<int>(surface); }
 
 VectorXd values_of(const Bundle& bundle) {
   const Lens& lens = bundle.optics.lens;
   VectorXd values(pose_at(bundle.surfaces.size()));
-  values.head<poses_at>() << lens.fx_px, lens.fy_px, lens.cx_px, lens.cy_px,
-      Eigen::Vector<double, 8>(lens.distortion.data()), bundle.optics.laser,
-      bundle.optics.bow_per_m, bundle.optics.tape_offset_m;
+  values.head<lasers_at>() << lens.fx_px, lens.fy_px, lens.cx_px, lens.cy_px,
+      Eigen::Vector<double, 8>(lens.distortion.data());
+  for (std::size_t i = 0; i < Laser::most; ++i) {
+    const Sheet& sheet = bundle.optics.lasers.at(i);
+    values.segment<values_per_laser>(laser_at(i)) << sheet.plane, sheet.bow_per_m;
+  }
+  values[tape_offset_at] = bundle.optics.tape_offset_m;
   for (std::size_t i = 0; i < bundle.surfaces.size(); ++i) {
     const Pose& pose = bundle.surfaces[i].pose;
     values.segment<6>(pose_at(i)) << pose.rotation, pose.origin_m;
@@ -38,7 +44,10 @@ VectorXd values_of(const Bundle& bundle) {
 Optics optics_in(const VectorXd& values, DistortionModel model) {
   Lens lens{values[0], values[1], values[2], values[3], model};
   std::copy_n(&values[distortion_at], lens.distortion.size(), lens.distortion.begin());
-  return {lens, values.segment<3>(laser_at), values[tape_offset_at], values[bow_at]};
+  Optics optics{.lens = lens, .tape_offset_m = values[tape_offset_at]};
+  for (std::size_t i = 0; i < Laser::most; ++i)
+    optics.lasers.at(i) = {values.segment<3>(laser_at(i)), values[laser_at(i) + 3]};
+  return optics;
 }
 
 Pose pose_in(const VectorXd& values, std::size_t surface) {
@@ -88,25 +97,36 @@ std::vector<double> wall_prior_residuals(const Pose& pose, double distance_m) {
 /// residuals themselves.
 struct Scatter {
   double marks_px = 0;
-  double stripe_px = 0;
+  std::array<double, Laser::most> stripes_px{};
+
+  /// Whether any of the values is smaller by a tenth than it was `before`.
+  [[nodiscard]] bool has_shrunk_from(const Scatter& before) const {
+    const auto is_steady = [](double now_px, double before_px) { return now_px > 0.9 * before_px; };
+    return !is_steady(marks_px, before.marks_px) ||
+           !std::ranges::equal(stripes_px, before.stripes_px, is_steady);
+  }
 };
 
 Scatter scatter_of(const Bundle& bundle) {
   constexpr double least_px = 0.02;
   std::vector<double> marks;
-  std::vector<double> stripe;
-  std::vector<double> shared;
-  for (const Surface& surface : bundle.surfaces) {
+  for (const Surface& surface : bundle.surfaces)
     std::ranges::copy(mark_residuals_px(surface, bundle.optics.lens), std::back_inserter(marks));
-    const std::vector<double> own = stripe_residuals_px(surface, bundle.optics);
-    std::ranges::copy(own, std::back_inserter(stripe));
-    // An error that a whole stripe shares, as on a warped board, does not average out over its
-    // points. The stripes' sigma is raised to cover such errors, which would otherwise bias the
-    // lens.
-    if (!own.empty()) shared.push_back(median(own) * std::sqrt(own.size()));
+  Scatter scatter{std::max(robust_sigma(marks), least_px)};
+  for (std::size_t laser = 0; laser < Laser::most; ++laser) {
+    std::vector<double> stripe;
+    std::vector<double> shared;
+    for (const Surface& surface : bundle.surfaces) {
+      const std::vector<double> own = stripe_residuals_px(surface, bundle.optics, laser);
+      std::ranges::copy(own, std::back_inserter(stripe));
+      // An error that a whole stripe shares, as on a warped board, does not average out over its
+      // points. The stripes' sigma is raised to cover such errors, which would otherwise bias the
+      // lens.
+      if (!own.empty()) shared.push_back(median(own) * std::sqrt(own.size()));
+    }
+    scatter.stripes_px.at(laser) = std::max({robust_sigma(stripe), robust_sigma(shared), least_px});
   }
-  return {std::max(robust_sigma(marks), least_px),
-          std::max({robust_sigma(stripe), robust_sigma(shared), least_px})};
+  return scatter;
 }
 
 std::vector<ResidualBlock> residual_blocks_of(const Bundle& bundle, Scatter scatter) {
@@ -131,17 +151,20 @@ std::vector<ResidualBlock> residual_blocks_of(const Bundle& bundle, Scatter scat
     const auto marks = [=](const VectorXd& values) {
       return in_sigmas(mark_residuals_px(posed(values), optics(values).lens), scatter.marks_px);
     };
-    const auto stripe = [=](const VectorXd& values) {
-      return in_sigmas(stripe_residuals_px(posed(values), optics(values)), scatter.stripe_px);
-    };
     const auto tape = [i, tape_m = surface.tape_m.value_or(0)](const VectorXd& values) {
       return wall_prior_residuals(pose_in(values, i), tape_m + values[tape_offset_at]);
     };
     const std::vector<int> own = with_index_range(lens, pose_at(i), 6);
     if (!surface.marks.empty()) blocks.push_back({own, marks, true});
-    if (!surface.stripe.empty())
-      blocks.push_back(
-          {with_index_range(own, laser_at, bundle.free_parameters.bow ? 4 : 3), stripe, true});
+    for (std::size_t laser = 0; laser < Laser::most; ++laser) {
+      if (!surface.has_stripe(laser)) continue;
+      const auto stripe = [=](const VectorXd& values) {
+        return in_sigmas(stripe_residuals_px(posed(values), optics(values), laser),
+                         scatter.stripes_px.at(laser));
+      };
+      const int count = bundle.free_parameters.bows.at(laser) ? 4 : 3;
+      blocks.push_back({with_index_range(own, laser_at(laser), count), stripe, true});
+    }
     if (surface.tape_m) {
       blocks.push_back(
           {with_index_range(own, tape_offset_at, bundle.free_parameters.tape_offset ? 1 : 0),
@@ -153,8 +176,10 @@ std::vector<ResidualBlock> residual_blocks_of(const Bundle& bundle, Scatter scat
 
 }  // namespace
 
-double Optics::inverse_depth_on(const Vector3d& ray) const {
-  return inverse_depth(laser, bow_per_m, ray);
+bool Surface::has_any_stripe() const { return !std::ranges::all_of(stripes, &Pixels::empty); }
+
+double Sheet::inverse_depth_on(const Vector3d& ray) const {
+  return inverse_depth(plane, bow_per_m, ray);
 }
 
 Eigen::Matrix3d Pose::axes() const {
@@ -181,10 +206,7 @@ std::vector<Optics> adjust(Bundle& bundle) {
       bundle.surfaces[i].pose = pose_in(solution.values, i);
     }
     const Scatter before = std::exchange(scatter, scatter_of(bundle));
-    // Stop when neither scatter has shrunk by a tenth.
-    if (scatter.marks_px > 0.9 * before.marks_px && scatter.stripe_px > 0.9 * before.stripe_px) {
-      break;
-    }
+    if (!scatter.has_shrunk_from(before)) break;
   }
 
   const Eigen::MatrixXd errors =
@@ -196,10 +218,10 @@ std::vector<Optics> adjust(Bundle& bundle) {
   return perturbed;
 }
 
-double adjust_and_get_sigma(Bundle& bundle, double Optics::*parameter) {
+double adjust_and_get_sigma(Bundle& bundle, const std::function<double(const Optics&)>& parameter) {
   double variance = 0;
   for (const Optics& perturbed : adjust(bundle))
-    variance += std::pow(perturbed.*parameter - bundle.optics.*parameter, 2);
+    variance += std::pow(parameter(perturbed) - parameter(bundle.optics), 2);
   return std::sqrt(variance);
 }
 
@@ -224,21 +246,23 @@ std::vector<double> mark_residuals_px(const Surface& surface, const Lens& lens) 
   return residuals;
 }
 
-std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& optics) {
+std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& optics,
+                                        std::size_t laser) {
   constexpr double unreachable_px = 100;  // The penalty where distortion cannot be undone.
   // The stripe is predicted where the laser and the surface have the same depth, which is a line in
   // the undistorted picture, or nearly so with a bow. Each residual is the distance to that line.
   const Vector3d plane = surface.pose.plane();
-  const Eigen::Vector2d gradient = (optics.laser - plane).head<2>();
+  const Sheet& sheet = optics.lasers.at(laser);
+  const Eigen::Vector2d gradient = (sheet.plane - plane).head<2>();
   const Vector3d across(gradient.normalized().x(), gradient.normalized().y(), 0);
   std::vector<double> residuals;
-  for (const Pixel& pixel : surface.stripe) {
+  for (const Pixel& pixel : surface.stripes.at(laser)) {
     const auto ray = unproject(optics.lens, pixel);
     if (!ray) {
       residuals.push_back(unreachable_px);
       continue;
     }
-    const double beside = (optics.inverse_depth_on(*ray) - plane.dot(*ray)) / gradient.norm();
+    const double beside = (sheet.inverse_depth_on(*ray) - plane.dot(*ray)) / gradient.norm();
     const Pixel foot = project(optics.lens, *ray - beside * across);
     residuals.push_back(std::copysign((pixel - foot).norm(), beside));
   }

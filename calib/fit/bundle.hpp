@@ -1,13 +1,15 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "calib/model/calibration_options.hpp"
 #include "rangeline/rig.hpp"
 
-/// Bundle adjustment: a joint least-squares fit of the lens, the laser's plane and the poses of
+/// Bundle adjustment: a joint least-squares fit of the lens, the lasers' planes and the poses of
 /// flat surfaces, to residuals in pixels. A plane is held as its normal divided by its distance, so
 /// that 1 / z = plane · ray for the ray (x, y, 1) through a pixel.
 namespace rangeline::calib {
@@ -27,28 +29,42 @@ struct Surface {
   std::size_t view = 0;  ///< The index in Report::views.
   std::vector<Mark> marks;
   std::optional<double> tape_m;
-  Pixels stripe;  ///< Samples of the stripe on the surface. There may be none.
+  /// For each laser, samples of its stripe on the surface. There may be none.
+  std::array<Pixels, Laser::most> stripes;
   Pose pose;
+
+  [[nodiscard]] bool has_stripe(std::size_t laser) const { return !stripes.at(laser).empty(); }
+  [[nodiscard]] bool has_any_stripe() const;
 };
 
-/// The parameters that all views share.
-struct Optics {
-  Lens lens;
-  Eigen::Vector3d laser = Eigen::Vector3d::Zero();  ///< The plane, as normal / distance.
-  double tape_offset_m = 0;  ///< How far the lens lies behind the tape's zero.
-  double bow_per_m = 0;      ///< The curvature of the laser's sheet; see inverse_depth().
+/// One laser's sheet of light.
+struct Sheet {
+  Eigen::Vector3d plane = Eigen::Vector3d::Zero();  ///< As normal / distance.
+  double bow_per_m = 0;                             ///< The sheet's curvature; see inverse_depth().
 
   /// 1 / z where the ray (x, y, 1) meets the laser's light.
   [[nodiscard]] double inverse_depth_on(const Eigen::Vector3d& ray) const;
 };
 
-/// Which of the optional parameters are fitted. The poses always are, and so is the laser's plane
-/// if any surface has a stripe.
+/// Whether a laser's stripe runs down the picture, and so moves sideways with the distance.
+inline bool is_upright(const Eigen::Vector3d& plane) {
+  return std::abs(plane.x()) > std::abs(plane.y());
+}
+
+/// The parameters that all views share.
+struct Optics {
+  Lens lens;
+  std::array<Sheet, Laser::most> lasers;
+  double tape_offset_m = 0;  ///< How far the lens lies behind the tape's zero.
+};
+
+/// Which of the optional parameters are fitted. The poses always are, and so is a laser's plane
+/// if any surface has its stripe.
 struct FreeParameters {
   /// How many distortion coefficients to fit. If unset, the whole lens stays fixed.
   std::optional<int> distortion_terms;
   bool tape_offset = false;
-  bool bow = false;
+  std::array<bool, Laser::most> bows{};
 };
 
 struct Bundle {
@@ -66,15 +82,16 @@ double tape_sigma_m(double distance_m);
 std::vector<Optics> adjust(Bundle& bundle);
 
 /// Refines the bundle likewise, and returns the standard deviation of one fitted parameter.
-double adjust_and_get_sigma(Bundle& bundle, double Optics::*parameter);
+double adjust_and_get_sigma(Bundle& bundle, const std::function<double(const Optics&)>& parameter);
 
 /// Returns the surface with the pose that its marks or its tape give, ignoring the stripe.
 Surface posed_without_stripe(Surface surface, const Optics& optics);
 
 /// The detected less the projected position of each mark, as x and then y.
 std::vector<double> mark_residuals_px(const Surface& surface, const Lens& lens);
-/// How far each of the stripe's points lies from where the laser meets the surface.
-std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& optics);
+/// How far each point of a laser's stripe lies from where that laser meets the surface.
+std::vector<double> stripe_residuals_px(const Surface& surface, const Optics& optics,
+                                        std::size_t laser);
 
 /// A lens with a webcam's field of view and no distortion. It is the start of a fit, and stands in
 /// for a lens that is not known.

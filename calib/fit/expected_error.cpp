@@ -48,7 +48,7 @@ Eigen::Vector3d middle_ray(const Eigen::Vector3d& laser, double z_m) {
 }
 
 double middle_pixel(const Eigen::Vector3d& laser, const Lens& lens, double z_m) {
-  return project(lens, middle_ray(laser, z_m))[std::abs(laser.x()) > std::abs(laser.y()) ? 0 : 1];
+  return project(lens, middle_ray(laser, z_m))[is_upright(laser) ? 0 : 1];
 }
 
 void add_expected_errors(Report& report, double noise_px) {

@@ -31,6 +31,25 @@ using RayWeight = std::function<double(const Eigen::Vector3d& ray)>;
 std::optional<StripeLine> fit_stripe_line(const Pixels& stripe, const Lens& lens,
                                           const RayWeight& weight_of);
 
+/// A stripe agrees with a laser plane if it is within this angle, a few pixels, of where the plane
+/// predicts it.
+inline constexpr double agreement_rad = 0.004;
+
+/// The distance at z = 1, which is about the angle, from a line of the picture in homogeneous
+/// coordinates to a ray, or to the farther end of a stripe.
+double angle_from_line(const Eigen::Vector3d& line, const Eigen::Vector3d& ray);
+double angle_from_line(const Eigen::Vector3d& line, const StripeLine& stripe);
+
+/// The angle by which the shorter of two stripes strays from the line of the longer.
+double angle_between(const StripeLine& a, const StripeLine& b);
+
+/// Whether two stripes are different lines in the picture. The stripe on the background is the same
+/// line in every picture, and projected on to any two boards it gives a perfect but false plane
+/// through the lens.
+inline bool are_distinct_lines(const StripeLine& a, const StripeLine& b) {
+  return angle_between(a, b) > 3 * agreement_rad;
+}
+
 /// Fits a line to the part of a stripe that lies on the board or near it. If a `laser` plane is
 /// given, only points near its intersection with the board's plane count.
 std::optional<StripeLine> stripe_on_board(const Pixels& stripe, const Surface& board,
@@ -43,8 +62,20 @@ struct PlacedLine {
   Eigen::Vector3d surface;
 };
 
-/// The least-squares plane through the ends of both lines, as normal / distance.
-Eigen::Vector3d plane_through(const PlacedLine& a, const PlacedLine& b);
+/// The least-squares plane through the ends of the lines, as normal / distance.
+Eigen::Vector3d plane_through(const std::vector<const PlacedLine*>& lines);
+
+/// How much a line speaks for a laser plane. It is 0 unless they agree.
+double agreement(const Eigen::Vector3d& laser, const PlacedLine& placed);
+
+/// Where a ray (x, y, 1) meets a board, in the board's own coordinates.
+Eigen::Vector2d position_on_board_m(const Eigen::Vector3d& ray, const Pose& pose);
+
+/// Counts the boards on which the line has the same place, if it has in two thirds of them although
+/// they are tilted. Otherwise returns 0. A laser's line would move, so such a line is printed, or
+/// shown on a screen. `boards` has the board of each line.
+std::size_t views_of_a_printed_line(const std::vector<Surface>& boards,
+                                    const std::vector<PlacedLine>& lines);
 
 /// Tries the plane through every pair of lines, and returns the plane that most lines agree with.
 /// Returns nothing unless some two lines are coplanar and are distinct in the picture.

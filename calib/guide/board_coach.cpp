@@ -2,14 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "calib/board/pose_groups.hpp"
 #include "calib/fit/bundle.hpp"
+#include "calib/fit/fit_report.hpp"
 #include "calib/fit/stripe_line.hpp"
+#include "calib/model/laser_list.hpp"
 
 namespace rangeline::calib {
 
 BoardCoach::BoardCoach(const Board& board, const CalibrationOptions& options)
-    : board_detector_(board, options) {
-  if (options.camera) known_lens_ = options.camera->lens;
+    : square_m_(board.square_m), lasers_(lasers_to_fit(options)), board_detector_(board, options) {
+  if (const auto camera = options_for_lasers_on(options).camera) known_lens_ = camera->lens;
   update_progress();
 }
 
@@ -57,13 +60,44 @@ void BoardCoach::update_progress() {
     // A stripe far from the pattern may still serve the fit, but may as well lie on the background,
     // so it does not count towards the coverage.
     constexpr double least_weight = 25;
-    const auto line = stripe_on_board(views_[board.view].laser.points, board, lens);
-    if (line && line->weight > least_weight) board.stripe = line->samples;
+    for (const LaserObservation& seen : views_[board.view].stripes) {
+      const auto line = stripe_on_board(seen.points, board, lens);
+      if (line && line->weight > least_weight) board.stripes.front() = line->samples;
+    }
   }
   progress_.captured = views_.size();
   progress_.coverage = coverage_of(boards, size, known_lens_.has_value());
+  if (lasers_ > 1) add_need_for_lasers(boards, size);
   progress_.ready = progress_.coverage.hints().empty() || views_.size() == most_views;
   progress_.hint = next_step();
+}
+
+/// Adds the need that each laser's stripe has been on enough boards. The lasers are told apart by
+/// their planes, so this waits until the views give a lens.
+void BoardCoach::add_need_for_lasers(const std::vector<Surface>& boards, Size size) {
+  constexpr std::size_t least_views = 4;
+  constexpr double least_tilt_deg = 15;
+  constexpr std::size_t wanted_boards = 6;
+  Coverage::Need need{"Lasers", 0, "Hold the board in the light of each laser, both near and far."};
+  if (boards.size() >= least_views && (known_lens_ || tilt_spread_deg(boards) >= least_tilt_deg)) {
+    const Bundle bundle =
+        known_lens_ ? place_boards(boards, *known_lens_, size) : fit_lens(boards, size);
+    const std::vector<BoardLine> lines = lines_on_boards(bundle, views_, group_by_pose(views_));
+    const std::vector<FoundLaser> found = find_lasers(lines, bundle, square_m_);
+    std::size_t stripes = 0;
+    for (std::size_t i = 0; i < std::min(found.size(), lasers_); ++i) {
+      const std::size_t own = lines_of(found[i], lines).size();
+      stripes += std::min(own, wanted_boards);
+      if (own < wanted_boards && found.size() >= lasers_)
+        need.hint =
+            fmt::format("Hold the board in the light of the laser {}.", place_text(found[i].plane));
+    }
+    if (!found.empty() && found.size() < lasers_)
+      need.hint = fmt::format("The views show {} of {} lasers so far. {}", found.size(), lasers_,
+                              need.hint);
+    need.share = static_cast<double>(stripes) / static_cast<double>(wanted_boards * lasers_);
+  }
+  progress_.coverage.needs.push_back(need);
 }
 
 std::string BoardCoach::next_step() const {

@@ -25,6 +25,7 @@ class BoardCoach {
  public:
   static constexpr std::size_t most_views = 30;
 
+  /// Throws an Error if the options do not suit the rig's list of lasers.
   BoardCoach(const Board& board, const CalibrationOptions& options);
 
   void see(const Shot& shot);
@@ -36,7 +37,10 @@ class BoardCoach {
  private:
   void update_progress();
   [[nodiscard]] std::string next_step() const;
+  void add_need_for_lasers(const std::vector<Surface>& boards, Size size);
 
+  double square_m_;
+  std::size_t lasers_;  ///< How many lasers are to be fitted.
   std::optional<Lens> known_lens_;
   BoardDetector board_detector_;
   std::vector<BoardView> views_;

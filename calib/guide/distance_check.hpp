@@ -18,11 +18,13 @@ class DistanceCheck {
   struct Outcome {
     double measured_m = 0;  ///< Along the optical axis, as a tape to a wall would measure.
     double error_m = 0;
+    double sigma_m = 0;
     bool agrees = false;  ///< Whether the error is within three sigmas of the rig and the tape.
   };
 
   /// Adds a scan to those whose median is compared. A jump in time or in distance means that the
   /// scene has changed, and the earlier scans are then forgotten.
+  /// The rig must have no list of lasers, as from LaserSplitter.
   void see(const Scan& scan, const Rig& rig) {
     constexpr std::size_t most_scans = 9;
     constexpr std::chrono::milliseconds longest_gap{300};
@@ -46,7 +48,8 @@ class DistanceCheck {
     for (const Point& point : recent_) depths_m.push_back(point.z_m);
     const double measured_m = median(depths_m);
     const double allowed_m = 3 * std::hypot(double{recent_.back().sigma_m}, tape_sigma_m(known_m));
-    return Outcome{measured_m, measured_m - known_m, std::abs(measured_m - known_m) <= allowed_m};
+    return Outcome{measured_m, measured_m - known_m, recent_.back().sigma_m,
+                   std::abs(measured_m - known_m) <= allowed_m};
   }
 
  private:

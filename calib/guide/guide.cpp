@@ -4,6 +4,9 @@
 
 #include <utility>
 
+#include "core/rig/lasers.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/rig/turns.hpp"
 #include "core/settings/tool_text.hpp"
 #include "core/sources/camera/focus_lock.hpp"
 
@@ -20,6 +23,7 @@ void Guide::see(const Shot& shot) {
 }
 
 void Guide::begin_board(const Board& board, const CalibrationOptions& options) {
+  options_for_lasers_on(options);  // It throws if lasers would be lost.
   post([this, board, options] {
     work_ = {.options = options, .board = board};
     work_.coach.emplace(board, options);
@@ -27,15 +31,18 @@ void Guide::begin_board(const Board& board, const CalibrationOptions& options) {
 }
 
 void Guide::begin_wall(const CalibrationOptions& options) {
-  post([this, options] {
-    work_ = {.options = options};
-    work_.finder.emplace(options.rig.settings, options.device);
-  });
+  begin_captures(options, OneLaserMethod::wall);
 }
 
 void Guide::begin_blocks(const CalibrationOptions& options) {
-  begin_wall(options);
-  post([this] { work_.of_blocks = true; });
+  begin_captures(options, OneLaserMethod::blocks);
+}
+
+void Guide::begin_captures(const CalibrationOptions& options, OneLaserMethod method) {
+  post([this, options, method, settings = options_for_one_laser(options, method).rig.settings] {
+    work_ = {.options = options, .of_blocks = method == OneLaserMethod::blocks};
+    work_.finder.emplace(settings, options.device);
+  });
 }
 
 void Guide::begin_floor(const FloorCalibration::Reference& reference,
@@ -67,7 +74,8 @@ void Guide::capture(double length_m) {
   lock.unlock();
   post([this, shot, length_m] {
     if (!shot || !work_.finder) throw Error("There is no picture to capture.");
-    LaserObservation laser = work_.finder->find(*shot);
+    const Rig on = with_only_lasers(work_.options.rig, work_.options.only);
+    LaserObservation laser = work_.finder->find(shot_of_laser(*shot, on, 0));
     if (!laser.found()) {
       throw Error(fmt::format("No laser {} is in view. Is it switched on, and of that shape?",
                               work_.options.rig.settings.get("shape")));
@@ -190,6 +198,7 @@ void Guide::publish() {
 }
 
 Rig with_calibration(Rig rig, const Rig& calibrated) {
+  const Rig before = rig;
   state_limit_units(rig);
   rig.practice = calibrated.practice;
   for (const auto& [name, value] : calibrated.camera.controls) {
@@ -204,6 +213,21 @@ Rig with_calibration(Rig rig, const Rig& calibrated) {
   if (rig.settings.laser_hue_deg != calibrated.settings.laser_hue_deg) {
     rig.settings = with_hue(rig.settings, calibrated.settings.laser_hue_deg);
   }
+  if (!same_geometry(rig, before)) rig.measuring.zero.reset();
+
+  std::vector<Laser> lasers = calibrated.lasers;
+  for (Laser& laser : lasers) {
+    const auto known = std::ranges::find(before.lasers, laser.name, &Laser::name);
+    if (known == before.lasers.end()) continue;
+    const std::optional<double> hue_deg = settings_of_laser(calibrated, laser).laser_hue_deg;
+    const std::optional<LaserPlane> plane = laser.plane;
+    laser = *known;
+    laser.plane = plane;
+    if (settings_of_laser(rig, laser).laser_hue_deg != hue_deg) set_colour(laser, rig, hue_deg);
+    if (plane != known->plane || rig.lens != before.lens || rig.mounting != before.mounting)
+      laser.zero.reset();
+  }
+  replace_lasers(rig, std::move(lasers));
   return rig;
 }
 

@@ -12,6 +12,7 @@
 #include "calib/guide/board_coach.hpp"
 #include "calib/methods/floor_calibration.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/model/laser_list.hpp"
 
 namespace rangeline::calib {
 
@@ -38,7 +39,8 @@ class Guide {
   /// Offers a frame. If frames come faster than the guide can examine them, it takes the newest.
   void see(const Shot& shot);
 
-  /// Each of the next six calls discards the calibration that is under way, with its views.
+  /// Each of the next six calls discards the calibration that is under way, with its views. The
+  /// first three throw an Error at once if the method does not suit the rig's list of lasers.
   void begin_board(const Board& board, const CalibrationOptions& options);
   void begin_wall(const CalibrationOptions& options);
   void begin_blocks(const CalibrationOptions& options);
@@ -74,6 +76,7 @@ class Guide {
     GuideState state;
   };
 
+  void begin_captures(const CalibrationOptions& options, OneLaserMethod method);
   void post(std::function<void()> task);
   void run(const std::stop_token& stop);
   void process_frame(const Shot& shot);
@@ -93,8 +96,9 @@ class Guide {
   std::jthread thread_;
 };
 
-/// Returns `rig` with the geometry, focus, laser shape and colour of `calibrated`. All its other
-/// settings are kept, since the user may have changed them during the calibration.
+/// Returns `rig` with the geometry, focus, lasers, and their shape and colours, of `calibrated`.
+/// All its other settings are kept, since the user may have changed them during the calibration. A
+/// zero is cleared if its laser's geometry has changed.
 Rig with_calibration(Rig rig, const Rig& calibrated);
 
 }  // namespace rangeline::calib

@@ -6,6 +6,7 @@
 #include "calib/fit/bundle.hpp"
 #include "calib/fit/shift_curve.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/model/laser_list.hpp"
 #include "core/base/averages.hpp"
 #include "core/base/text.hpp"
 #include "core/rig/geometry.hpp"
@@ -149,9 +150,8 @@ void give_verdict(const std::vector<Block>& blocks, const std::vector<double>& h
       held_out_m.empty() ? ", but there were too few blocks to check that" : "");
 }
 
-}  // namespace
-
-Report calibrate_blocks(std::vector<BlockView> views, CalibrationOptions options) {
+/// The options' rig has no list of lasers.
+Report fit_blocks(std::vector<BlockView>& views, CalibrationOptions options) {
   return run_and_grade([&](Report& report) {
     report.of_heights = true;
     std::vector<LaserObservation*> frames;
@@ -232,6 +232,14 @@ Report calibrate_blocks(std::vector<BlockView> views, CalibrationOptions options
           "heights do not.");
     give_verdict(blocks, held_out_m, error_m, report);
   });
+}
+
+}  // namespace
+
+Report calibrate_blocks(std::vector<BlockView> views, const CalibrationOptions& options) {
+  Report report = fit_blocks(views, options_for_one_laser(options, OneLaserMethod::blocks));
+  put_into_list(report, options);
+  return report;
 }
 
 }  // namespace rangeline::calib

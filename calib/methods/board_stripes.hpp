@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "calib/board/board_views.hpp"
@@ -13,12 +15,13 @@ namespace rangeline::calib {
 Eigen::Vector3d initial_laser_plane(const Bundle& bundle, const std::vector<BoardView>& views,
                                     const Settings& settings);
 
-/// Gives each board the part of its view's stripe that agrees with the bundle's laser plane, and
+/// Gives each board the part of its view's stripe that agrees with the bundle's first plane, and
 /// adjusts the bundle. Returns the typical scatter of one stripe point, in pixels.
-double add_stripes(Bundle& bundle, const std::vector<BoardView>& views);
+double add_stripes(Bundle& bundle, const std::vector<BoardView>& views,
+                   std::optional<double> hue_deg);
 
-/// Removes the stripes that disagree with the fitted plane, and notes in the report why a board has
-/// no stripe.
-void drop_outlier_stripes(Bundle& bundle, const std::vector<BoardView>& views, Report& report);
+/// Removes those of a laser's stripes that disagree with its fitted plane. Returns how far off each
+/// was, in pixels, by the index of its view.
+std::map<std::size_t, double> drop_outlier_stripes(Bundle& bundle, std::size_t laser);
 
 }  // namespace rangeline::calib

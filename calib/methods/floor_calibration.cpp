@@ -1,23 +1,36 @@
 #include "calib/methods/floor_calibration.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 
 #include "calib/fit/bundle.hpp"
+#include "calib/methods/floor_stripes.hpp"
 #include "core/base/averages.hpp"
 #include "core/base/text.hpp"
 #include "core/rig/geometry.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 
 namespace rangeline::calib {
 namespace {
 
 /// Removes the limits on range and height, which could hide the floor while the mounting is wrong.
+/// Several lasers keep their ranges, since those may be what tells their stripes apart.
 Rig without_position_limits(Rig rig) {
+  const Rig given = rig;
   rig.settings = without_metric_settings(rig.settings);
   rig.settings.range_m.reset();
   rig.settings.peak = Peak::best;
+  if (rig.lasers.size() > 1) {
+    rig.settings.range_m = given.settings.range_m;
+    rig.settings.coordinates = moving_coordinates(given);
+  }
+  for (Laser& laser : rig.lasers) {
+    for (const char* name : {"height", "drop", "guard", "peak"}) laser.settings.erase(name);
+    if (rig.lasers.size() == 1) laser.settings.erase("range");
+  }
   return rig;
 }
 
@@ -61,7 +74,8 @@ FloorCalibration::FloorCalibration(const CalibrationOptions& options, const Refe
     : options_(options),
       reference_(reference),
       guess_(options.rig.mounting.value_or(Mounting{})),
-      ranger_(without_position_limits(options.rig), options.device) {
+      ranger_(without_position_limits(with_only_lasers(options.rig, options.only)),
+              options.device) {
   if (!options.rig.calibrated())
     throw Error(
         "the floor is found with a rig that gives distances. Make one with 'rangeline calibrate "
@@ -70,7 +84,8 @@ FloorCalibration::FloorCalibration(const CalibrationOptions& options, const Refe
     if (!options.rig.lens)
       throw Error("a board needs a rig with a lens, and this one has none. Give --lens-height.");
     board_detector_.emplace(*board, options);
-  } else if (options.rig.settings.shape == Shape::dot) {
+  } else if (ranger_.rig().of_laser(0).settings.shape == Shape::dot &&
+             ranger_.rig().laser_count() == 1) {
     throw Error(
         "a pointer's dot cannot show the floor's roll. Lay a board there, and give --board and "
         "--square.");
@@ -82,10 +97,24 @@ FloorCalibration::FloorCalibration(const CalibrationOptions& options, const Refe
 void FloorCalibration::see(const Shot& shot) {
   check_frame_size(options_.rig, shot.lit.size(), "the rig", "the source");
   ++frames_;
-  const auto floor =
-      board_detector_ ? floor_from_board(shot)
-                      : find_floor(ranger_.measure(shot), ranger_.rig(), shot.lit.size(), guess_);
-  if (floor) observations_.push_back({*floor, thumbnail_of(shot.lit)});
+  if (board_detector_) {
+    if (const auto floor = floor_from_board(shot))
+      observations_.push_back({*floor, thumbnail_of(shot.lit)});
+    return;
+  }
+  const Rig& rig = ranger_.rig();
+  const std::vector<LaserFloor> found =
+      floors_of_lasers(ranger_.measure(shot), rig, shot.lit.size(), guess_);
+  if (found.empty()) return;
+  std::vector<FloorObservation> agreeing;
+  std::vector<std::string> names;
+  for (const auto& [laser, floor] : found) {
+    if (!is_same_floor(found.front().floor, floor)) continue;
+    agreeing.push_back(floor);
+    if (!rig.lasers.empty()) names.push_back(rig.lasers[laser].name);
+  }
+  observations_.push_back({agreeing.size() == 1 ? agreeing.front() : mean_of(agreeing, guess_),
+                           thumbnail_of(shot.lit), names});
 }
 
 /// Returns the farthest floor that enough frames agree on, or nothing if there is no such floor.
@@ -110,7 +139,7 @@ std::optional<FloorCalibration::Consensus> FloorCalibration::consensus() const {
     const bool rolled = std::ranges::any_of(pictures, [&](const Thumbnail* picture) {
       return camera_has_moved(*pictures.front(), *picture);
     });
-    return Consensus{mean_of(agreeing, guess_), agreeing.size(), rolled};
+    return Consensus{mean_of(agreeing, guess_), agreeing.size(), rolled, candidate->lasers};
   }
   return std::nullopt;
 }
@@ -211,6 +240,9 @@ Report FloorCalibration::fit() const {
     if (board_detector_) {
       report.corrections.emplace_back("Heights count from the board's printed face.");
     } else {
+      if (!steady->lasers.empty())
+        report.facts.push_back(
+            {"Lasers", fmt::format("the floor is lit by {}", fmt::join(steady->lasers, " and "))});
       describe_stripe(floor, report);
       rule_out_a_wall(*steady, report);
       if (!report.advice.empty()) report.grade = Grade::rough;

@@ -10,6 +10,8 @@ namespace rangeline::calib {
 
 /// Finds the mounting of a calibrated rig, from a board on the floor or from the stripe there.
 ///
+/// Of several lasers, those whose stripes lie on the floor are used.
+///
 /// A single straight stripe could just as well lie on a wall. It is known to lie on the floor if it
 /// is where the rig's earlier mounting expects the floor, or if it keeps its place in the picture
 /// while the robot drives.
@@ -38,6 +40,7 @@ class FloorCalibration {
   struct FrameObservation {
     FloorObservation floor;
     Thumbnail picture;
+    std::vector<std::string> lasers;  ///< Those of the rig's list whose stripes lie on this floor.
   };
   /// The mean of the observations that agree on one floor. `rolled` says whether the robot moved
   /// between their frames.
@@ -45,6 +48,7 @@ class FloorCalibration {
     FloorObservation floor;
     std::size_t frames = 0;
     bool rolled = false;
+    std::vector<std::string> lasers;
   };
 
   [[nodiscard]] std::optional<FloorObservation> floor_from_board(const Shot& shot);

@@ -12,13 +12,14 @@
 #include "calib/model/report.hpp"
 
 /// The calibration methods. Each takes views in which the laser has already been found, and returns
-/// a report, which has the new rig unless the calibration was refused.
+/// a report, which has the new rig unless the calibration was refused. A method throws an Error
+/// if it does not suit the rig's list of lasers; see calib/model/laser_list.hpp.
 namespace rangeline::calib {
 
-/// Fits the lens and the laser's plane to views of a board. If the options have a camera file, its
-/// lens is kept and only the plane is fitted.
-Report calibrate_board(std::vector<BoardView> views, const Board& board,
-                       CalibrationOptions options);
+/// Fits the lens and each laser's plane to views of a board. If the options have a camera file, its
+/// lens is kept and only the planes are fitted.
+Report calibrate_board(const std::vector<BoardView>& views, const Board& board,
+                       const CalibrationOptions& options);
 
 /// The laser on a wall that is square to the camera, at a distance read from a tape.
 struct WallView {
@@ -30,7 +31,7 @@ struct WallView {
 
 /// Fits the laser's plane if the laser is a line and the options have a camera file. Otherwise fits
 /// the angular model.
-Report calibrate_wall(std::vector<WallView> views, CalibrationOptions options);
+Report calibrate_wall(std::vector<WallView> views, const CalibrationOptions& options);
 
 /// What the user says about a table's pixel values, which the table itself does not say.
 struct TableLayout {
@@ -45,6 +46,6 @@ Report calibrate_table(const Table& table, TableLayout layout, const Calibration
 
 /// Fits a laser plane and a mounting that give true heights above a bed, from blocks of known
 /// height.
-Report calibrate_blocks(std::vector<BlockView> views, CalibrationOptions options);
+Report calibrate_blocks(std::vector<BlockView> views, const CalibrationOptions& options);
 
 }  // namespace rangeline::calib

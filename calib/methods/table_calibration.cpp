@@ -7,6 +7,7 @@
 
 #include "calib/fit/angular_fit.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/model/laser_list.hpp"
 #include "core/base/text.hpp"
 #include "core/rig_file/rig_file.hpp"
 
@@ -105,6 +106,7 @@ std::vector<DistanceReading> table_readings(const Table& table, const TableLayou
 }  // namespace
 
 Report calibrate_table(const Table& table, TableLayout layout, const CalibrationOptions& options) {
+  refuse_angular_model_in_list(options.rig);
   if (!layout.size && options.camera) layout.size = options.camera->size;
   if (!layout.size) layout.size = options.rig.image_size;
   return run_and_grade([&](Report& report) {

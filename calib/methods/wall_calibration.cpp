@@ -10,6 +10,7 @@
 #include "calib/fit/sides_fit.hpp"
 #include "calib/fit/stripe_line.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/model/laser_list.hpp"
 #include "core/base/averages.hpp"
 #include "core/base/text.hpp"
 #include "core/rig/geometry.hpp"
@@ -126,13 +127,13 @@ Bundle bundle_of_walls(const std::vector<DistanceReading>& readings,
       throw Refusal(fmt::format("the stripe in {} is not straight.", views[reading.view].name));
     }
     bundle.surfaces.push_back(posed_without_stripe(
-        {.view = reading.view, .tape_m = reading.distance_m, .stripe = line->samples},
+        {.view = reading.view, .tape_m = reading.distance_m, .stripes = {line->samples}},
         bundle.optics));
     lines.push_back({*line, bundle.surfaces.back().pose.plane()});
   }
   const auto [farthest, nearest] =
       std::ranges::minmax(lines, {}, [](const PlacedLine& line) { return line.surface.z(); });
-  bundle.optics.laser = plane_through(nearest, farthest);
+  bundle.optics.lasers.front().plane = plane_through({&nearest, &farthest});
   adjust(bundle);
   return bundle;
 }
@@ -157,9 +158,8 @@ Bundle with_tape_offset_if_shown(const Bundle& bundle, Report& report) {
   return significant ? with_offset : bundle;
 }
 
-}  // namespace
-
-Report calibrate_wall(std::vector<WallView> views, CalibrationOptions options) {
+/// The options' rig has no list of lasers.
+Report fit_walls(std::vector<WallView>& views, CalibrationOptions options) {
   return run_and_grade([&](Report& report) {
     std::vector<LaserObservation*> observations;
     for (WallView& view : views) {
@@ -199,6 +199,14 @@ Report calibrate_wall(std::vector<WallView> views, CalibrationOptions options) {
     }
     advise_on_distances(report);
   });
+}
+
+}  // namespace
+
+Report calibrate_wall(std::vector<WallView> views, const CalibrationOptions& options) {
+  Report report = fit_walls(views, options_for_one_laser(options, OneLaserMethod::wall));
+  put_into_list(report, options);
+  return report;
 }
 
 }  // namespace rangeline::calib

@@ -44,6 +44,10 @@ struct CalibrationOptions {
   std::optional<double> tape_offset_m;
   /// For a calibration on blocks of known height: their common width along the stripe, if known.
   std::optional<double> block_width_m;
+  /// For a board: how many lasers to fit. The default is the number that are on.
+  std::optional<std::size_t> lasers;
+  /// The lasers of the rig's list that are on. The others keep their calibration. Empty means all.
+  std::vector<std::string> only;
 };
 
 /// Prepares `rig` for a calibration on `source`. A camera's focus is locked and stored in the rig,

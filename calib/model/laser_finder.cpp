@@ -32,13 +32,21 @@ Pixels LaserObservation::most_precise_points() const {
   return precise;
 }
 
-LaserFinder::LaserFinder(const Settings& settings, std::string_view device)
-    : settings_(without_metric_settings(settings)), ranger_({}, device) {
-  // The limits on range and height depend on the geometry that is about to be replaced.
-  settings_.range_m.reset();
-
-  settings_.peak = Peak::best;
+void LaserObservation::add_point_of(const LaserObservation& other, std::size_t index) {
+  points.push_back(other.points[index]);
+  if (!other.widths_px.empty()) widths_px.push_back(other.widths_px[index]);
+  if (!other.sigmas_px.empty()) sigmas_px.push_back(other.sigmas_px[index]);
 }
+
+Settings for_calibration(const Settings& settings) {
+  Settings plain = without_metric_settings(settings);
+  plain.range_m.reset();
+  plain.peak = Peak::best;
+  return plain;
+}
+
+LaserFinder::LaserFinder(const Settings& settings, std::string_view device)
+    : settings_(for_calibration(settings)), ranger_({}, device) {}
 
 LaserObservation LaserFinder::find(const Shot& shot) {
   LaserObservation best = find_with(shot, settings_);
@@ -66,14 +74,17 @@ LaserObservation LaserFinder::find_with(const Shot& shot, const Settings& settin
   // Some object may have a colour that is only being tried, so the points must also form a stripe.
   const bool is_guess = settings.laser_hue_deg != settings_.laser_hue_deg;
   if (is_guess && settings.shape == Shape::line && !runs_like_a_stripe(crossing.scan)) return {};
-  LaserObservation seen{.strength = crossing.strength,
-                        .upright = crossing.lines.kind == Kind::rows,
-                        .hue_deg = settings.laser_hue_deg};
-  for (const Point& point : crossing.scan.points) {
+  return observation_of(crossing.scan, crossing.lines.kind == Kind::rows, settings.laser_hue_deg);
+}
+
+LaserObservation observation_of(const Scan& scan, bool upright, std::optional<double> hue_deg) {
+  LaserObservation seen{.upright = upright, .hue_deg = hue_deg};
+  for (const Point& point : scan.points) {
     if (point.status != Status::ok) continue;
     seen.points.emplace_back(point.u_px, point.v_px);
     seen.widths_px.push_back(point.width_px);
     seen.sigmas_px.push_back(point.sigma_px);
+    seen.strength += point.intensity;
   }
   return seen;
 }

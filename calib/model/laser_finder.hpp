@@ -21,11 +21,18 @@ struct LaserObservation {
   /// Each point's standard deviation. It is empty if all points are equally precise.
   std::vector<double> sigmas_px;
 
+  std::string turn;  ///< The name of the only laser that was on, if the source says so.
+
+  /// Appends point `index` of another observation.
+  void add_point_of(const LaserObservation& other, std::size_t index);
   [[nodiscard]] bool found() const { return !points.empty(); }
   /// Returns the points whose sigma is close to the smallest in their neighbourhood. On a board
   /// this leaves out the points that the edge of a square has biased.
   [[nodiscard]] Pixels most_precise_points() const;
 };
+
+/// Returns a scan's `ok` points.
+LaserObservation observation_of(const Scan& scan, bool upright, std::optional<double> hue_deg);
 
 /// Finds the laser with the same detector that will later range, so that the rig is fitted to the
 /// same stripe centres. Unless the settings fix its direction, the stripe may run across or down
@@ -36,12 +43,21 @@ class LaserFinder {
 
   [[nodiscard]] LaserObservation find(const Shot& shot);
 
+  /// Finds all the stripes in a shot without turns, also where a scan line crosses several. Returns
+  /// an observation for each colour and direction in which there are any. `lasers` are the settings
+  /// of the lasers that may be on, and red, green and blue are tried as well.
+  [[nodiscard]] std::vector<LaserObservation> find_all(const Shot& shot,
+                                                       std::vector<Settings> lasers);
+
  private:
   LaserObservation find_with(const Shot& shot, const Settings& settings);
 
   Settings settings_;
   Ranger ranger_;
 };
+
+/// Returns the settings without the limits that depend on the geometry which is being calibrated.
+Settings for_calibration(const Settings& settings);
 
 /// Returns the settings for a laser of another colour, without the hue gate of the old colour.
 Settings with_hue(Settings settings, std::optional<double> hue_deg);

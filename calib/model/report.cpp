@@ -53,8 +53,9 @@ void check_plausible(const Rig& rig) {
 }
 
 /// Gives the verdict by the larger of the held-out error and the expected calibration error within
-/// the views' span. Comparisons are negated so that a NaN leads to a refusal.
-void grade(Report& report) {
+/// the views' span. Comparisons are negated so that a NaN leads to a refusal. Returns that error,
+/// as a share of the distance.
+double grade(Report& report) {
   summarise_error(report, "Residual", &ViewReport::residual_m);
   const auto held_out = summarise_error(report, "Held out", &ViewReport::held_out_m);
   double share = held_out.value_or(0);
@@ -76,6 +77,29 @@ void grade(Report& report) {
                   report.grade == Grade::good ? "Good" : "Rough", 100 * share, length_text(near_m),
                   length_text(far_m), only_ahead ? " straight ahead, and more to the sides" : "",
                   held_out ? "" : ", but there were too few views to check that");
+  return share;
+}
+
+/// Grades each laser's report. The worst of them gives the whole report its verdict.
+void grade_lasers(Report& report) {
+  std::pair<bool, double> worst{false, -1};  // Whether it is only Rough, and its error.
+  for (Report& laser : report.lasers) {
+    try {
+      check_plausible(laser.rig.value());
+      const double share = grade(laser);
+      const std::pair badness(laser.grade != Grade::good, share);
+      if (badness < worst) continue;
+      worst = badness;
+    } catch (const Refusal& refusal) {
+      throw Refusal(
+          fmt::format("with the laser {}, {}", in_quotes(laser.laser_name), refusal.what()));
+    }
+    report.grade = laser.grade;
+    report.verdict = laser.verdict;
+    if (report.lasers.size() > 1)
+      report.verdict +=
+          fmt::format(" That is for {}, the least accurate laser.", in_quotes(laser.laser_name));
+  }
 }
 
 std::string cell_text(std::optional<double> value, double scale, int decimals) {
@@ -100,6 +124,18 @@ std::string views_text(const std::vector<ViewReport>& views, bool of_heights) {
             {view.used ? "yes" : "no", view.distance_m ? length_text(*view.distance_m) : "-",
              cell_text(view.marks_px, 1, 2), cell_text(view.laser_px, 1, 2),
              cell_text(view.residual_m, 1000, 2), cell_text(view.held_out_m, 1000, 2), view.note});
+  }
+  return text + '\n';
+}
+
+/// Lists the views without figures for a laser, for a report that gives those laser by laser.
+std::string boards_text(const std::vector<ViewReport>& views) {
+  std::size_t width = 4;
+  for (const ViewReport& view : views) width = std::max(width, view.name.size());
+  std::string text = fmt::format("{:<{}}  used board px\n", "View", width);
+  for (const ViewReport& view : views) {
+    text += fmt::format("{:<{}}  {:<4} {:>8}{}{}\n", view.name, width, view.used ? "yes" : "no",
+                        cell_text(view.marks_px, 1, 2), view.note.empty() ? "" : "  ", view.note);
   }
   return text + '\n';
 }
@@ -132,15 +168,25 @@ Report run_and_grade(const std::function<void(Report&)>& fit) {
     fit(report);
     check_plausible(report.rig.value());
     report.rig->measuring.zero.reset();
-    if (report.verdict.empty()) grade(report);
+    for (Laser& laser : report.rig->lasers) laser.zero.reset();
+    if (!report.lasers.empty()) {
+      grade_lasers(report);
+    } else if (report.verdict.empty()) {
+      grade(report);
+    }
   } catch (const Refusal& refusal) {
-    report.grade = Grade::refused;
-    report.rig.reset();
-    report.expected.clear();
-    report.curve.clear();
-    report.verdict = fmt::format("Not calibrated: {}", refusal.what());
+    report.refuse(refusal.what());
   }
   return report;
+}
+
+void Report::refuse(std::string_view why) {
+  grade = Grade::refused;
+  rig.reset();
+  expected.clear();
+  curve.clear();
+  verdict = fmt::format("Not calibrated: {}", why);
+  for (Report& laser : lasers) laser.refuse(why);
 }
 
 Interval calibrated_span_m(const Report& report) {
@@ -153,7 +199,14 @@ Interval calibrated_span_m(const Report& report) {
 }
 
 std::string details_text(const Report& report) {
-  std::string text = report.views.empty() ? "" : views_text(report.views, report.of_heights);
+  std::string text;
+  if (!report.views.empty())
+    text = report.lasers.empty() ? views_text(report.views, report.of_heights)
+                                 : boards_text(report.views);
+  for (const Report& laser : report.lasers) {
+    text += fmt::format("Laser {}\n{}", in_quotes(laser.laser_name), details_text(laser));
+    if (laser.rig) text += laser.verdict + "\n\n";
+  }
   text += list_text("Corrected or assumed", report.corrections);
   for (const Fact& fact : report.facts) text += fmt::format("{:<11} {}\n", fact.label, fact.text);
   if (!report.facts.empty()) text += '\n';

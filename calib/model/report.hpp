@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rangeline/error.hpp"
@@ -26,6 +27,7 @@ struct ViewReport {
   std::optional<double> held_out_m;
 
   void leave_out(std::string why) { *this = {.name = name, .note = std::move(why)}; }
+  void add_note(std::string_view text) { note.append(note.empty() ? "" : "; ").append(text); }
 };
 
 /// One standard deviation of a range in the middle of the picture.
@@ -57,6 +59,13 @@ struct Report {
   std::vector<std::array<double, 2>> curve;
   bool of_heights = false;  ///< Whether the distances are heights above a bed.
   std::vector<std::string> advice;
+  /// If several lasers were fitted together, each has a report of its own, with the views that show
+  /// its stripe and with a rig that has only that laser.
+  std::vector<Report> lasers;
+  std::string laser_name;  ///< Set in those reports.
+
+  /// Takes away the rig and what was predicted for it, and makes `why` the verdict.
+  void refuse(std::string_view why);
 };
 
 /// Thrown when the input cannot give a trustworthy rig. The message says what to do instead.
@@ -66,8 +75,8 @@ class Refusal : public Error {
 };
 
 /// Runs a calibration method. `fit` fills in the report and its rig. The rig is then checked for
-/// plausibility, and graded unless `fit` has given a verdict itself. If `fit` throws a Refusal, the
-/// report has no rig, and its verdict is the refusal's message.
+/// plausibility, loses its zeros, and is graded unless `fit` has given a verdict itself. If `fit`
+/// throws a Refusal, the report has no rig, and its verdict is the refusal's message.
 Report run_and_grade(const std::function<void(Report&)>& fit);
 
 /// The least and the greatest distance of the views that showed the laser and were used.

@@ -52,13 +52,18 @@ void CalibrationForm::draw(const Rig& rig) {
   if (method_ == CalibrationMethod::floor) return draw_floor();
   if (method_ == CalibrationMethod::board) {
     draw_board();
+    draw_laser_count(rig);
   } else if (method_ == CalibrationMethod::blocks) {
     text_row("Width",
              "The blocks' width along the stripe. Without it, heights are calibrated but widths "
              "are not.",
              block_width_, "such as 30mm, if known");
   } else {
-    draw_shape(rig);
+    if (method_ == CalibrationMethod::wall && rig.lasers.size() > 1) {
+      draw_laser_choice(rig);
+    } else {
+      draw_shape(rig);
+    }
     text_row("Baseline",
              "The distance from the lens to the laser. It sets the angular model's scale across "
              "the picture.",
@@ -85,6 +90,29 @@ void CalibrationForm::draw_board() {
            "A square's side, or the step between rows of circles, as measured on the print. Every "
            "range scales with it.",
            square_);
+}
+
+void CalibrationForm::draw_laser_count(const Rig& rig) {
+  constexpr std::array<std::string_view, Laser::most> counts{"1", "2", "3", "4"};
+  // A calibration never takes a laser away from the rig.
+  const std::size_t least = rig.laser_count();
+  if (const auto clicked = choose<std::size_t>(
+          "Lasers", "How many lasers to calibrate. They may be on together or in turn.",
+          std::span(counts).subspan(least - 1), std::max(laser_count_, least) - least)) {
+    laser_count_ = least + *clicked;
+  }
+}
+
+void CalibrationForm::draw_laser_choice(const Rig& rig) {
+  std::vector<std::string_view> names;
+  for (const Laser& laser : rig.lasers) names.emplace_back(laser.name);
+  wall_laser_ = std::min(wall_laser_, names.size() - 1);
+  wall_laser_ =
+      choose<std::size_t>("Laser",
+                          "The laser to calibrate. Switch the others off, unless they take "
+                          "turns. They keep their calibration.",
+                          names, wall_laser_)
+          .value_or(wall_laser_);
 }
 
 void CalibrationForm::draw_floor() {
@@ -168,6 +196,11 @@ calib::CalibrationOptions CalibrationForm::job(const Rig& rig, const std::string
   if (method_ == CalibrationMethod::floor) return job;
   const bool by_tape = method_ == CalibrationMethod::wall || method_ == CalibrationMethod::table;
   job.rig.settings.shape = by_tape ? shape_.value_or(rig.settings.shape) : Shape::line;
+  if (method_ == CalibrationMethod::board) job.lasers = std::max(laser_count_, rig.laser_count());
+  if (method_ == CalibrationMethod::wall && rig.lasers.size() > 1) {
+    job.only = {rig.lasers[std::min(wall_laser_, rig.lasers.size() - 1)].name};
+    job.rig.settings.shape = rig.settings.shape;
+  }
   if (by_tape) {
     job.baseline_m = if_typed("Baseline", baseline_, calib::parse_baseline_m);
     job.tape_offset_m = if_typed("Tape offset", tape_offset_, calib::parse_tape_offset_m);

@@ -40,13 +40,17 @@ class CalibrationForm {
 
  private:
   void draw_board();
+  void draw_laser_count(const Rig& rig);
+  void draw_laser_choice(const Rig& rig);
   void draw_shape(const Rig& rig);
   void draw_table();
   void draw_floor();
 
   CalibrationMethod method_ = CalibrationMethod::board;
   calib::Pattern pattern_ = calib::Pattern::chessboard;
-  std::optional<Shape> shape_;  ///< If the user has not chosen one, the rig's shape is used.
+  std::optional<Shape> shape_;   ///< If the user has not chosen one, the rig's shape is used.
+  std::size_t laser_count_ = 1;  ///< For a board. It is never taken as less than the rig's count.
+  std::size_t wall_laser_ = 0;   ///< Which of the rig's lasers a wall calibrates.
   /// The direction in which the laser moves in the picture as the target comes nearer.
   std::optional<Direction> nearer_is_;
   std::string grid_ = "9x6";  ///< The number of the board's inner corners or circles.

@@ -7,6 +7,7 @@
 #include "calib/guide/distance_check.hpp"
 #include "calib/guide/guide.hpp"
 #include "core/base/text.hpp"
+#include "core/rig/laser_splitter.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::ui {
@@ -29,12 +30,16 @@ class CalibrationTab final : public Tab {
     frame_size_ = result.shot.lit.size();
     frame_time_s_ = std::chrono::duration<double>(result.shot.lit.stamp.time).count();
     guide_.see(result.shot);
-    check_.see(result.scan, result.setup->rig);
+    const Rig& rig = result.setup->rig;
+    checks_.resize(rig.laser_count());
+    const std::vector<Result> by_laser = splitter_.split(result);
+    for (std::size_t i = 0; i < by_laser.size(); ++i)
+      checks_[i].see(by_laser[i].scan, by_laser[i].setup->rig);
     // Start a pending practice once its scene shows. It uses the default settings, because the
     // user's own, such as a region, are not meant for the simulator.
     if (practice_ && session_.source().name == practice_->practice_source()) {
       const CalibrationForm form = *std::exchange(practice_, std::nullopt);
-      start(form, form.method() == CalibrationMethod::floor ? result.setup->rig : Rig{});
+      start(form, form.method() == CalibrationMethod::floor ? rig : Rig{});
     }
   }
 
@@ -208,20 +213,27 @@ class CalibrationTab final : public Tab {
     if (!typed && !simulated_m) return callout("Give a distance to compare with.", colour::muted);
     try {
       const double known_m = typed ? typed_distance_m(known_distance_, unit) : *simulated_m;
-      const auto outcome = check_.against(known_m);
-      if (!outcome)
-        return callout("There is no range in the middle of the picture.", colour::muted);
-      const ValueFormat format(true, unit);
-      const double sigma_m = session_.reading().centre().value_or(Point{}).sigma_m;
-      const ValueText error = format.for_size(std::abs(outcome->error_m))
-                                  .parts(outcome->error_m, sigma_m, {"too short", "too long"});
-      callout(fmt::format("{}: measured {}{}", outcome->agrees ? "Agrees" : "Differs",
-                          format.for_size(known_m).text(outcome->measured_m, sigma_m),
-                          error.direction.empty() ? "" : ", " + error.joined()),
-              outcome->agrees ? colour::good : colour::warning);
+      const std::vector<Laser>& lasers = session_.rig().lasers;
+      for (std::size_t i = 0; i < checks_.size(); ++i)
+        draw_outcome(checks_[i].against(known_m), known_m,
+                     i < lasers.size() ? lasers[i].name + ": " : "");
     } catch (const Error& error) {
       callout(error.what(), colour::muted);
     }
+  }
+
+  void draw_outcome(const std::optional<calib::DistanceCheck::Outcome>& outcome, double known_m,
+                    const std::string& prefix) {
+    if (!outcome)
+      return callout(prefix + "There is no range in the middle of the picture.", colour::muted);
+    const ValueFormat format(true, session_.view.unit);
+    const ValueText error =
+        format.for_size(std::abs(outcome->error_m))
+            .parts(outcome->error_m, outcome->sigma_m, {"too short", "too long"});
+    callout(fmt::format("{}{}: measured {}{}", prefix, outcome->agrees ? "Agrees" : "Differs",
+                        format.for_size(known_m).text(outcome->measured_m, outcome->sigma_m),
+                        error.direction.empty() ? "" : ", " + error.joined()),
+            outcome->agrees ? colour::good : colour::warning);
   }
 
   void start(const CalibrationForm& form, const Rig& rig) {
@@ -283,7 +295,8 @@ class CalibrationTab final : public Tab {
   std::optional<std::string> started_on_;  ///< The name of the source that the captures came from.
   calib::Guide guide_;
   calib::GuideState state_;
-  calib::DistanceCheck check_;
+  LaserSplitter splitter_;
+  std::vector<calib::DistanceCheck> checks_{1};  ///< One for each laser.
   bool capturing_ = false;
   std::optional<Size> frame_size_;
   double frame_time_s_ = 0;

@@ -135,6 +135,14 @@ void draw_report_details(const calib::Report& report, Unit unit) {
   for (const calib::Fact& item : report.facts) {
     paragraph(fmt::format("{}: {}", item.label, item.text), colour::muted, Font::small);
   }
+  for (const calib::Report& laser : report.lasers) {
+    ImGui::PushID(laser.laser_name.c_str());
+    heading("Laser " + laser.laser_name);
+    if (laser.rig) paragraph(laser.verdict, colour::text, Font::small);
+    draw_report_details(laser, unit);
+    ImGui::PopID();
+  }
+  if (!report.lasers.empty()) heading("All lasers");
   draw_view_rows(report, unit);
 }
 

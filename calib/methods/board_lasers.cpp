@@ -1,0 +1,223 @@
+#include "calib/methods/board_lasers.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "calib/fit/fit_report.hpp"
+#include "calib/methods/board_stripes.hpp"
+#include "calib/methods/laser_names.hpp"
+#include "calib/model/laser_list.hpp"
+#include "core/base/averages.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/rig/lasers.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+using Eigen::Vector3d;
+
+std::string steady_line_text(const SteadyLine& line) {
+  return fmt::format(
+      "{} line keeps its place in the picture in {} views, so {}",
+      line.upright ? "An upright" : "A level", line.boards,
+      line.through_lens
+          ? "its sheet of light passes through the lens and can give no ranges. To range with it, "
+            "move that laser sideways from its line, or turn a cross-hair by 45°"
+          : "the board met it at a single distance. Hold the board in its light both near and far");
+}
+
+[[noreturn]] void refuse_too_few_lasers(const Bundle& bundle, const std::vector<BoardLine>& lines,
+                                        const std::vector<FoundLaser>& found, std::size_t count) {
+  std::vector<std::string> places;
+  for (const FoundLaser& laser : found) places.push_back(place_text(laser.plane));
+  const std::string seen =
+      found.empty() ? fmt::format("the views give no laser's plane, of the {} to be fitted", count)
+                    : fmt::format("the views give the plane of only {} of {} lasers ({})",
+                                  found.size(), count, fmt::join(places, "; "));
+  if (const auto steady = find_steady_line(lines, found, bundle)) {
+    throw Refusal(fmt::format(
+        "{}. {}{}.", seen, steady_line_text(*steady),
+        found.empty() ? "" : fmt::format(". Or do without it, with --lasers {}", found.size())));
+  }
+  throw Refusal(
+      fmt::format("{}. Each laser's stripe must cross the board in {} views, better 6, both near "
+                  "and far. Check "
+                  "that all are on, and their number (--lasers).",
+                  seen, least_boards_of_laser));
+}
+
+/// Gives each board the stripe of one laser, and returns the typical scatter of a point in pixels.
+/// Points are left out where another laser's stripe crosses or runs beside it in the same picture,
+/// because two stripes that touch pull at each other's centres.
+double add_stripes_of(std::size_t index, const std::vector<NamedLaser>& lasers, Bundle& bundle) {
+  const Lens& lens = bundle.optics.lens;
+  std::vector<double> scatters_px;
+  for (const BoardLine* own : lasers[index].found.lines) {
+    Surface& board = bundle.surfaces[own->board];
+    const double clearance_rad =
+        std::max(agreement_rad, 1.5 * median(own->seen.widths_px) / lens.fx_px);
+    Pixels points = own->seen.most_precise_points();
+    for (const NamedLaser& other : lasers) {
+      const auto there = std::ranges::find(other.found.lines, own->board, &BoardLine::board);
+      const bool was_off = there != other.found.lines.end() && (*there)->picture != own->picture;
+      if (&other == &lasers[index] || other.found.turn != own->seen.turn || was_off) continue;
+      std::erase_if(points, [&](const Pixel& pixel) {
+        const auto ray = unproject(lens, pixel);
+        return !ray ||
+               angle_from_line(other.found.plane - board.pose.plane(), *ray) < clearance_rad;
+      });
+    }
+    if (const auto line = stripe_on_board(points, board, lens, lasers[index].found.plane)) {
+      board.stripes.at(index) = line->samples;
+      scatters_px.push_back(line->scatter_px);
+    }
+  }
+  if (scatters_px.size() < least_boards_of_laser) {
+    throw Refusal(fmt::format(
+        "the stripe of the laser {} is clear of the others in only {} views. Hold the board nearer "
+        "or farther, where the stripes lie apart.",
+        in_quotes(lasers[index].laser.name), scatters_px.size()));
+  }
+  return median(scatters_px);
+}
+
+/// The share of one laser's samples that another laser could have drawn within `range_m`.
+double share_within_reach(const Bundle& bundle, std::size_t own, std::size_t other,
+                          Interval range_m) {
+  std::vector<double> within;
+  for (const Surface& board : bundle.surfaces) {
+    for (const Pixel& pixel : board.stripes.at(own)) {
+      const auto ray = unproject(bundle.optics.lens, pixel);
+      if (!ray) continue;
+      const double at_m = ray->norm() / bundle.optics.lasers.at(other).inverse_depth_on(*ray);
+      within.push_back(at_m > range_m.min && at_m < range_m.max ? 1 : 0);
+    }
+  }
+  return mean(within);
+}
+
+/// Adds advice for each pair of lasers that neither colour nor geometry tells apart.
+void advise_on_lookalikes(const Bundle& bundle, const std::vector<NamedLaser>& lasers,
+                          Report& report) {
+  constexpr double noticeable_share = 0.05;
+  const Rig& rig = report.rig.value();
+  for (std::size_t a = 0; a < lasers.size(); ++a) {
+    for (std::size_t b = a + 1; b < lasers.size(); ++b) {
+      const Settings first = rig.of_laser(a).settings;
+      const Settings second = rig.of_laser(b).settings;
+      const Eigen::Vector2d across_a = bundle.optics.lasers.at(a).plane.head<2>().normalized();
+      const Eigen::Vector2d across_b = bundle.optics.lasers.at(b).plane.head<2>().normalized();
+      const bool are_crosswise =
+          is_upright(lasers[a].found.plane) != is_upright(lasers[b].found.plane) &&
+          std::abs(across_a.dot(across_b)) < 0.5;
+      const bool are_switched =
+          !lasers[a].found.turn.empty() || (rig.lasers[a].strobe && rig.lasers[b].strobe);
+      if (have_distinct_colours(first, second) || are_crosswise || are_switched) continue;
+      const Interval any{0, HUGE_VAL};
+      const double share = (share_within_reach(bundle, a, b, second.range_m.value_or(any)) +
+                            share_within_reach(bundle, b, a, first.range_m.value_or(any))) /
+                           2;
+      if (share < noticeable_share) continue;
+      report.advice.push_back(fmt::format(
+          "If {} and {} are on together, they cannot always be told apart: on these boards, "
+          "{:.0f}% of "
+          "their points could be either's, and such lines may be 'ambiguous'. Limit --range to "
+          "where "
+          "only one stripe can appear, use lasers of two colours, or switch them in turn.",
+          in_quotes(rig.lasers[a].name), in_quotes(rig.lasers[b].name), 100 * share));
+    }
+  }
+}
+
+/// Says in each view's row whose stripes its board has.
+void note_lasers(const Bundle& bundle, const std::vector<NamedLaser>& lasers, Report& report) {
+  for (const Surface& board : bundle.surfaces) {
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < lasers.size(); ++i) {
+      if (board.has_stripe(i)) names.push_back(lasers[i].laser.name);
+    }
+    report.views[board.view].add_note(names.empty() ? "lens only: no usable stripe on the board"
+                                                    : fmt::format("{}", fmt::join(names, ", ")));
+  }
+}
+
+}  // namespace
+
+void fit_lasers(Bundle& bundle, const std::vector<BoardLine>& lines,
+                const std::vector<FoundLaser>& found, std::size_t count, const Rig& rig,
+                Report& report) {
+  if (found.size() < count) refuse_too_few_lasers(bundle, lines, found, count);
+  std::vector<NamedLaser> lasers = name_lasers(found, count, rig, report);
+  std::vector<Vector3d> planes;
+  for (const NamedLaser& laser : lasers) planes.push_back(laser.found.plane);
+  if (const auto text = further_line_text(bundle, lines, found, planes))
+    report.advice.push_back(*text);
+
+  std::vector<double> noises_px(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    bundle.optics.lasers.at(i).plane = planes[i];
+    // Where two sheets cross, the laser that was found first has taken the line of both.
+    lasers[i].found.lines = lines_of(lasers[i].found, lines);
+  }
+  for (std::size_t i = 0; i < count; ++i) noises_px[i] = add_stripes_of(i, lasers, bundle);
+  adjust(bundle);
+  for (std::size_t i = 0; i < count; ++i) {
+    for (const auto& [view, error_px] : drop_outlier_stripes(bundle, i))
+      report.views[view].add_note(
+          fmt::format("the stripe of {} lies {:.1f} px off", lasers[i].laser.name, error_px));
+  }
+  note_lasers(bundle, lasers, report);
+
+  const JointFit fit = fit_jointly(bundle);
+  report_lens(fit.bundle, report);
+  std::vector<Laser> list;
+  for (std::size_t i = 0; i < count; ++i) {
+    Report& own = report.lasers.emplace_back(Report{.laser_name = lasers[i].laser.name});
+    for (const ViewReport& view : report.views) own.views.push_back({.name = view.name});
+    report_laser(fit, i, {.settings = for_calibration(settings_of_laser(rig, lasers[i].laser))},
+                 noises_px[i], own);
+    constexpr std::ptrdiff_t wanted_views = 6;
+    if (std::ranges::count(own.views, true, &ViewReport::used) < wanted_views)
+      report.advice.push_back(
+          fmt::format("Take more views in which the stripe of {} runs across the board.",
+                      in_quotes(own.laser_name)));
+    std::erase_if(own.views, [](const ViewReport& view) { return !view.used; });
+    own.facts.push_back({"Colour", lasers[i].laser.settings.at("laser")});
+    list.emplace_back(lasers[i].laser).plane = own.rig.value().laser_plane;
+  }
+  Rig& fitted = report.rig.emplace(rig);
+  fitted.image_size = fit.bundle.image_size;
+  fitted.lens = fit.bundle.optics.lens;
+  fitted.laser_plane.reset();
+  fitted.angular.reset();
+  replace_lasers(fitted, std::move(list));
+  if (const auto fact = disagreement_of_lasers(fit)) report.facts.push_back(*fact);
+  advise_on_lookalikes(fit.bundle, lasers, report);
+}
+
+std::optional<std::string> further_line_text(const Bundle& bundle,
+                                             const std::vector<BoardLine>& lines,
+                                             const std::vector<FoundLaser>& found,
+                                             const std::vector<Vector3d>& fitted) {
+  const std::string_view which = fitted.size() > 1 ? "a further" : "a second";
+  if (found.size() > std::max<std::size_t>(fitted.size(), 1)) {
+    const auto gap_to_fitted = [&](const FoundLaser& laser) {
+      double gap = HUGE_VAL;
+      for (const Vector3d& plane : fitted) gap = std::min(gap, (plane - laser.plane).norm());
+      return gap;
+    };
+    return fmt::format("The views show {} line, from a laser {}. Give --lasers {} to calibrate {}.",
+                       which, place_text(std::ranges::max(found, {}, gap_to_fitted).plane),
+                       std::min(found.size(), Laser::most),
+                       found.size() == 2 ? "both" : "them all");
+  }
+  const auto steady = found.empty() ? std::nullopt : find_steady_line(lines, found, bundle);
+  if (!steady) return std::nullopt;
+  return fmt::format("The views show {} line, which is not used. {}, and then give --lasers {}.",
+                     which, steady_line_text(*steady), std::min(found.size() + 1, Laser::most));
+}
+
+}  // namespace rangeline::calib

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "core/gauge/floor.hpp"
+
+namespace rangeline::calib {
+
+/// The floor as one laser's stripe would have it.
+struct LaserFloor {
+  std::size_t laser = 0;
+  FloorObservation floor;
+};
+
+/// Calls find_floor() for each laser that may meet the floor, and returns the likeliest floor
+/// first. A laser that points ahead lights a wall, and a floor through that stripe would have the
+/// true floor's stripe beneath it. So the likeliest is that with the fewest points of other lasers
+/// beneath it.
+std::vector<LaserFloor> floors_of_lasers(const Scan& scan, const Rig& rig, Size frame_size,
+                                         const Mounting& guess);
+
+}  // namespace rangeline::calib
