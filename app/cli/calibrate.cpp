@@ -18,6 +18,15 @@ SetupLayers CalibrateRequest::layers() const {
   return SetupLayers(with_starting_rig(out, *pipeline));
 }
 
+SourceOptions CalibrateRequest::source_options(const SetupLayers& layers, bool plain_pictures) const {
+  SourceOptions options = layers.source_options();
+  options.fixed_geometry = true;
+  options.guarded = false;
+  options.warn = print_message;
+  if (plain_pictures) options.camera.strobe = pipeline->camera.strobe.value_or("off");
+  return options;
+}
+
 calib::CalibrationOptions CalibrateRequest::job_for(const Rig& rig) const {
   calib::CalibrationOptions job{rig, std::nullopt, pipeline->device, baseline_m, tape_offset_m};
   job.only = only_lasers;

@@ -110,16 +110,19 @@ std::optional<calib::Board> find_other_board(FrameSource& source, const calib::B
 int run_calibrate_board(const CalibrateRequest& request, const calib::Board& board,
                         std::optional<std::size_t> lasers) {
   SetupLayers layers = request.layers();
-  CameraSettings camera = layers.camera();
   // Pictures of a board are not pairs of lit and dark frames even if the rig has a strobe, so only
   // --strobe counts for them.
   const std::string& first = request.pipeline->sources.front();
   std::error_code ignored;
-  if (std::filesystem::is_directory(first, ignored) ||
-      (std::filesystem::is_regular_file(first, ignored) && is_meant_as_picture(first)))
-    camera.strobe = request.pipeline->camera.strobe;
-  const auto source = open_frame_source(
-      request.pipeline->sources, {.camera = camera, .fixed_geometry = true, .warn = print_message});
+  const bool are_pictures =
+      std::filesystem::is_directory(first, ignored) ||
+      (std::filesystem::is_regular_file(first, ignored) && is_meant_as_picture(first));
+  SourceOptions source_options = request.source_options(layers, are_pictures);
+  // A source cannot group the frames of lasers that the rig does not have yet, and would pair them
+  // wrongly. The calibration groups them itself, by the board's pose.
+  if (source_options.camera.strobe == "external" && lasers > layers.over(nullptr)->rig.laser_count())
+    source_options.camera.strobe = "off";
+  const auto source = open_frame_source(request.pipeline->sources, source_options);
   calib::CalibrationOptions job = request.job_for(layers.over(source->setup())->rig);
   job.rig.settings.shape = Shape::line;
   job.lasers = lasers;

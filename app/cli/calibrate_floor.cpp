@@ -39,9 +39,7 @@ int run_calibrate_floor(const CalibrateRequest& request, const FloorRequest& giv
     throw UsageError(
         "give either --lens-height, or --board and --square for a board that lies on the floor");
   SetupLayers layers = request.layers();
-  const auto source =
-      open_frame_source(request.pipeline->sources,
-                        {.camera = layers.camera(), .fixed_geometry = true, .warn = print_message});
+  const auto source = open_frame_source(request.pipeline->sources, request.source_options(layers));
   using Reference = calib::FloorCalibration::Reference;
   calib::CalibrationOptions job = request.job_for(layers.over(source->setup())->rig);
   const SourceInfo info = source->info();

@@ -84,7 +84,10 @@ BoardObservation BoardDetector::board_in(const Shot& shot, const BoardView& view
   if (shot.dark) {
     if (BoardObservation seen = find_board(*shot.dark, board_, {}); seen.found()) return seen;
   }
-  return find_board(shot.lit, board_, view.stripes);
+  BoardObservation seen = find_board(shot.lit, board_, view.stripes);
+  if (seen.found() || view.stripes.size() < 2) return seen;
+  // On a small board, the masks of all the stripes together may leave too few corners.
+  return find_board(shot.lit, board_, std::span(&view.laser, 1));
 }
 
 BoardView BoardDetector::examine(const Shot& shot, std::string name) {
@@ -134,7 +137,10 @@ std::vector<BoardView> select_distinct_views(const std::vector<BoardView>& views
   constexpr std::size_t most_without_selection = 48;
   constexpr std::size_t most_kept = 30;
   constexpr std::size_t enough_still = 12;
-  if (views.size() <= most_without_selection) return views;
+  const std::vector<std::optional<std::size_t>> owners = boards_by_order(views);
+  if (std::cmp_less_equal(std::ranges::count(owners, std::optional<std::size_t>()),
+                          most_without_selection))
+    return views;
 
   const std::size_t last = views.size() - 1;
   const auto neighbours = [&](std::size_t i) {
@@ -148,7 +154,6 @@ std::vector<BoardView> select_distinct_views(const std::vector<BoardView>& views
     std::size_t index;
     auto operator<=>(const Rank&) const = default;
   };
-  const std::vector<std::optional<std::size_t>> owners = boards_by_order(views);
   std::vector<Rank> ranks;
   for (std::size_t i = 0; i <= last; ++i) {
     const BoardView& view = views[i];

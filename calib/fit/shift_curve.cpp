@@ -48,7 +48,7 @@ ShiftCurve fit_shift_curve(const std::vector<Block>& blocks, Size size) {
   return curve_of(values);
 }
 
-void set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig) {
+Mounting set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig) {
   const double per_ray = curve.b_per_px * rig.lens.value().fx_px;
   // How a lit point moves within the sheet of light for each metre of height. The two components
   // are the picture's direction `bed.towards`, and the optical axis.
@@ -73,9 +73,14 @@ void set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double dept
   // of light, and both give the same heights. The one that faces the camera more is taken.
   const double along = std::min(1 / rise.norm(), 1.0);
   const Vector2d aside = std::sqrt(1 - along * along) * Vector2d(rise.y(), -rise.x()).normalized();
-  const Vector2d up = along * rise.normalized() + (aside.y() < 0 ? aside : -aside);
-  rig.mounting = levelled({}, {up.x() * bed.towards.x(), up.x() * bed.towards.y(), up.y()});
-  rig.mounting->height_m = -depth_m * up.dot(Vector2d(bed.offset, 1));
+  const auto mounting_for = [&](const Vector2d& up) {
+    Mounting mounting = levelled({}, {up.x() * bed.towards.x(), up.x() * bed.towards.y(), up.y()});
+    mounting.height_m = -depth_m * up.dot(Vector2d(bed.offset, 1));
+    return mounting;
+  };
+  const Vector2d to_camera = aside.y() < 0 ? aside : -aside;
+  rig.mounting = mounting_for(along * rise.normalized() + to_camera);
+  return mounting_for(along * rise.normalized() - to_camera);
 }
 
 }  // namespace rangeline::calib

@@ -51,6 +51,9 @@ struct BedLine {
 /// Sets the rig's laser plane and mounting so that they give the curve's heights, with the bed's
 /// stripe at `depth_m` from the camera. At a depth of a / b, a stripe in the middle of the picture
 /// gives a camera that looks straight down. The rig must already have its lens.
-void set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig);
+///
+/// Two mountings, mirrored about the sheet of light, give the same heights. The rig gets the one in
+/// which the camera faces the bed more squarely, and the other is returned.
+Mounting set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig);
 
 }  // namespace rangeline::calib

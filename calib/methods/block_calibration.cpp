@@ -9,6 +9,7 @@
 #include "calib/model/laser_list.hpp"
 #include "core/base/averages.hpp"
 #include "core/base/text.hpp"
+#include "core/gauge/floor.hpp"
 #include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {
@@ -129,6 +130,28 @@ std::vector<double> bed_scales(const std::vector<Block>& blocks,
   return scales;
 }
 
+/// Blocks cannot tell a mounting from its mirror image in the sheet of light. This takes the
+/// mirrored one if the rig's earlier mounting is close to it. If that is close to neither, the
+/// report names both.
+void choose_mounting(const Mounting& mirrored, const std::optional<Mounting>& earlier,
+                     Mounting& mounting, Report& report) {
+  constexpr double close_deg = 12;
+  if (mirrored.height_m <= 0) return;
+  const auto gap_deg = [&](const Mounting& other) {
+    return earlier ? tilt_between_deg(*earlier, other) : HUGE_VAL;
+  };
+  if (gap_deg(mirrored) < std::min(gap_deg(mounting), close_deg)) {
+    mounting = mirrored;
+  } else if (gap_deg(mounting) > close_deg && tilt_between_deg(mounting, mirrored) > close_deg) {
+    report.corrections.push_back(fmt::format(
+        "The camera's pitch is taken to be {:.0f}°, but {:.0f}° fits the blocks as well, and gives "
+        "the same heights. If that is the true one, type it into the rig's `mounting:` and "
+        "calibrate "
+        "again.",
+        mounting.pitch_deg, mirrored.pitch_deg));
+  }
+}
+
 void give_verdict(const std::vector<Block>& blocks, const std::vector<double>& held_out_m,
                   double error_m, Report& report) {
   // The largest errors for the verdicts Good and Rough, as shares of the tallest block.
@@ -203,7 +226,9 @@ Report fit_blocks(std::vector<BlockView>& views, CalibrationOptions options) {
     rig.lens = lens;
     rig.angular.reset();
     const BedLine bed = bed_line_of(seen, side, upright, lens.fx_px);
-    set_bench_geometry(curve, bed, depth_m, rig);
+    const Mounting mirrored = set_bench_geometry(curve, bed, depth_m, rig);
+    if (options.camera && options.block_width_m)
+      choose_mounting(mirrored, options.rig.mounting, rig.mounting.value(), report);
     // The heights' error is the held-out one, or is assumed if there are too few blocks to check
     // it.
     constexpr double unchecked_error_share = 0.02;

@@ -90,6 +90,29 @@ TEST(Blocks, GiveARigThatDoesNotWarnAboutTheFloor) {
   }
 }
 
+TEST(Blocks, NameTheMirroredPitchAndTakeTheOneThatTheRigHad) {
+  const auto views = views_of({0, 0.01, 0.03, 0.08}, 50);
+  CalibrationOptions options{.camera = CameraFile{"camera", sim::demo_rig({960, 540}).lens.value()},
+                             .block_width_m = 0.05};
+  EXPECT_TRUE(
+      mentions(details_text(calibrate_blocks(views, options)), {"fits the blocks as well"}));
+  options.rig.mounting = Mounting{.pitch_deg = 45};
+  const Rig rig = calibrate_blocks(views, options).rig.value();
+  EXPECT_NEAR(rig.mounting.value().pitch_deg, 50, 4);
+  EXPECT_NEAR(measured(rig, 0.02, 50, "step:280px:380px:450px:510px:580px:680px").value, 0.02,
+              2e-4);
+}
+
+TEST(Blocks, LowBlocksSufficeAtAShallowPitch) {
+  const CalibrationOptions options{
+      .camera = CameraFile{"camera", sim::demo_rig({960, 540}).lens.value()},
+      .block_width_m = 0.05};
+  const Report report = calibrate_blocks(views_of({0, 0.0025, 0.01, 0.03}, 40), options);
+  ASSERT_TRUE(report.rig) << details_text(report) << report.verdict;
+  EXPECT_NEAR(measured(*report.rig, 0.02, 40, "step:280px:380px:450px:510px:580px:680px").value,
+              0.02, 3e-4);
+}
+
 TEST(Blocks, SwappedHeightsAndABareBedAreRefused) {
   auto views = views_of({0.005, 0.02}, 90);
   std::swap(views[0].height_m, views[1].height_m);
