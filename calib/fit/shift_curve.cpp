@@ -11,6 +11,17 @@ namespace rangeline::calib {
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
+namespace {
+
+std::vector<double> shift_residuals_px(const ShiftCurve& curve, const std::vector<Block>& blocks) {
+  std::vector<double> errors;
+  for (const Block& block : blocks)
+    errors.push_back((curve.step_m(block) / block.height_m - 1) * block.shift_px);
+  return errors;
+}
+
+}  // namespace
+
 ShiftCurve fit_shift_curve(const std::vector<Block>& blocks, Size size) {
   // b is the camera's distance over its baseline, divided by the focal length.
   constexpr double typical_distance_per_baseline = 1.5;
@@ -21,12 +32,6 @@ ShiftCurve fit_shift_curve(const std::vector<Block>& blocks, Size size) {
   const auto curve_of = [](const Eigen::VectorXd& values) {
     return ShiftCurve{std::exp(values[0]), std::exp(values[1])};
   };
-  const auto residuals_px = [&](const ShiftCurve& curve) {
-    std::vector<double> errors;
-    for (const Block& block : blocks)
-      errors.push_back((curve.step_m(block) / block.height_m - 1) * block.shift_px);
-    return errors;
-  };
   const Block& tallest = blocks.back();
   Eigen::VectorXd values = Vector2d(std::log(tallest.height_m * (1 / tallest.shift_px + typical_b)),
                                     std::log(typical_b));
@@ -34,7 +39,7 @@ ShiftCurve fit_shift_curve(const std::vector<Block>& blocks, Size size) {
   // Each round estimates the scatter again, which sets the weight of the blocks against the prior.
   for (int round = 0; round < 3; ++round) {
     const auto residuals = [&](const Eigen::VectorXd& tried) {
-      std::vector<double> errors = residuals_px(curve_of(tried));
+      std::vector<double> errors = shift_residuals_px(curve_of(tried), blocks);
       for (double& error : errors) error /= sigma_px;
       errors.push_back((tried[1] - std::log(typical_b)) / log_b_sigma);
       return errors;
@@ -43,19 +48,33 @@ ShiftCurve fit_shift_curve(const std::vector<Block>& blocks, Size size) {
     const auto count = static_cast<double>(blocks.size());
     if (count > 2)
       sigma_px = std::max(least_sigma_px,
-                          rms(residuals_px(curve_of(values))) * std::sqrt(count / (count - 2)));
+                          rms(shift_residuals_px(curve_of(values), blocks)) * std::sqrt(count / (count - 2)));
   }
   return curve_of(values);
 }
 
+Vector2d rise_of(const ShiftCurve& curve, const BedLine& bed, double depth_m, double focal_px) {
+  return depth_m * curve.b_per_px / curve.a_m_per_px *
+         Vector2d(1 / (curve.b_per_px * focal_px) - bed.offset, -1);
+}
+
+ShiftCurve with_possible_rise(const ShiftCurve& curve, const std::vector<Block>& blocks,
+                              const std::function<double(const ShiftCurve&)>& rise) {
+  constexpr double step_ratio = 1.02;
+  constexpr int most_steps = 70;  // A factor of 4.
+  constexpr double most_residual_px = 0.3;
+  if (blocks.size() < 2 || rise(curve) >= least_rise) return curve;
+  ShiftCurve bent = curve;
+  for (int step = 0; step < most_steps && rise(bent) < 1; ++step) {
+    bent.b_per_px *= step_ratio;
+    bent.a_m_per_px *= blocks.back().height_m / bent.step_m(blocks.back());
+  }
+  return rise(bent) >= least_rise && rms(shift_residuals_px(bent, blocks)) < most_residual_px ? bent : curve;
+}
+
 Mounting set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig) {
   const double per_ray = curve.b_per_px * rig.lens.value().fx_px;
-  // How a lit point moves within the sheet of light for each metre of height. The two components
-  // are the picture's direction `bed.towards`, and the optical axis.
-  Vector2d rise =
-      depth_m * curve.b_per_px / curve.a_m_per_px * Vector2d(1 / per_ray - bed.offset, -1);
-  // A true rise is at least 1. This leaves 10% for the error of the blocks' width.
-  constexpr double least_rise = 0.9;
+  Vector2d rise = rise_of(curve, bed, depth_m, rig.lens->fx_px);
   if (rise.norm() < least_rise)
     throw Refusal(
         "the blocks' width does not fit their heights and the lens. Check it, and its unit.");

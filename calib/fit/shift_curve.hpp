@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <functional>
 #include <vector>
 
 #include "rangeline/rig.hpp"
@@ -47,6 +48,20 @@ struct BedLine {
   double offset = 0;
   double drift_px = 0;  ///< The RMS movement of the bed's stripe between views.
 };
+
+/// How a lit point moves within the sheet of light for each metre of height, if the bed's stripe is
+/// at `depth_m`. The components are the picture's direction `bed.towards`, and the optical axis. No
+/// point can move by less than its height, so a true rise has a length of at least 1.
+Eigen::Vector2d rise_of(const ShiftCurve& curve, const BedLine& bed, double depth_m, double focal_px);
+
+/// A rise shorter than this is impossible. It leaves 10% for the error of the blocks' width.
+inline constexpr double least_rise = 0.9;
+
+/// Low blocks hardly determine b, and a b that is too small gives an impossible rise. If so, this
+/// returns the curve with the least b that gives a true rise, provided that the blocks fit it.
+/// Otherwise it returns `curve`. `rise` gives the length of a curve's rise.
+ShiftCurve with_possible_rise(const ShiftCurve& curve, const std::vector<Block>& blocks,
+                              const std::function<double(const ShiftCurve&)>& rise);
 
 /// Sets the rig's laser plane and mounting so that they give the curve's heights, with the bed's
 /// stripe at `depth_m` from the camera. At a depth of a / b, a stripe in the middle of the picture

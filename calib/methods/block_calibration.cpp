@@ -196,7 +196,14 @@ Report fit_blocks(std::vector<BlockView>& views, CalibrationOptions options) {
     const std::vector<BlockObservation> seen = find_blocks(views, lens, upright);
     double side = 0;
     const std::vector<Block> blocks = usable_blocks(views, seen, side, report);
-    const ShiftCurve curve = fit_shift_curve(blocks, size);
+    ShiftCurve curve = fit_shift_curve(blocks, size);
+    if (options.camera && options.block_width_m) {
+      const BedLine bed = bed_line_of(seen, side, upright, lens.fx_px);
+      curve = with_possible_rise(curve, blocks, [&](const ShiftCurve& tried) {
+        const double scale = median(bed_scales(blocks, seen, tried, options.block_width_m.value()));
+        return rise_of(tried, bed, scale * lens.fx_px, lens.fx_px).norm();
+      });
+    }
     const std::vector<double> held_out_m = report_errors(blocks, curve, size, report);
 
     // Heights fix neither the lens nor its distance from the bed. Lengths that depend on a guess at

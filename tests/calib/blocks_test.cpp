@@ -113,6 +113,12 @@ TEST(Blocks, LowBlocksSufficeAtAShallowPitch) {
               0.02, 3e-4);
 }
 
+TEST(Blocks, AWidthThatIsFarTooSmallIsRefused) {
+  const CalibrationOptions options{
+      .camera = CameraFile{"camera", sim::demo_rig({960, 540}).lens.value()}, .block_width_m = 0.02};
+  EXPECT_TRUE(is_refused(calibrate_blocks(views_of({0, 0.01, 0.03}, 40), options), "width does not fit"));
+}
+
 TEST(Blocks, SwappedHeightsAndABareBedAreRefused) {
   auto views = views_of({0.005, 0.02}, 90);
   std::swap(views[0].height_m, views[1].height_m);
