@@ -18,11 +18,13 @@ SetupLayers CalibrateRequest::layers() const {
   return SetupLayers(with_starting_rig(out, *pipeline));
 }
 
-SourceOptions CalibrateRequest::source_options(const SetupLayers& layers, bool plain_pictures) const {
+SourceOptions CalibrateRequest::source_options(const SetupLayers& layers,
+                                               bool plain_pictures) const {
   SourceOptions options = layers.source_options();
   options.fixed_geometry = true;
   options.guarded = false;
   options.warn = print_message;
+  options.only_lasers = only_lasers;
   if (plain_pictures) options.camera.strobe = pipeline->camera.strobe.value_or("off");
   return options;
 }

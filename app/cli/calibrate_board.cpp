@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/cli/calibrate.hpp"
 #include "app/cli/console.hpp"
@@ -11,6 +12,7 @@
 #include "calib/methods/methods.hpp"
 #include "calib/model/laser_list.hpp"
 #include "core/base/text.hpp"
+#include "core/settings/lighting.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {
@@ -107,6 +109,18 @@ std::optional<calib::Board> find_other_board(FrameSource& source, const calib::B
   return std::nullopt;
 }
 
+/// Returns how many lasers an order such as "external:left,right,off" names, if the rig has no
+/// list.
+std::optional<std::size_t> lasers_named_by_strobe(const SourceOptions& options) {
+  std::set<std::string> names;
+  const Strobe strobe = strobe_of(options.camera);
+  for (const StrobeStep& step : strobe.order) {
+    if (step.laser != dark_step_name) names.insert(step.laser);
+  }
+  return names.size() > 1 && options.rig.lasers.empty() ? std::optional(names.size())
+                                                        : std::nullopt;
+}
+
 int run_calibrate_board(const CalibrateRequest& request, const calib::Board& board,
                         std::optional<std::size_t> lasers) {
   SetupLayers layers = request.layers();
@@ -120,12 +134,12 @@ int run_calibrate_board(const CalibrateRequest& request, const calib::Board& boa
   SourceOptions source_options = request.source_options(layers, are_pictures);
   // A source cannot group the frames of lasers that the rig does not have yet, and would pair them
   // wrongly. The calibration groups them itself, by the board's pose.
-  if (source_options.camera.strobe == "external" && lasers > layers.over(nullptr)->rig.laser_count())
+  if (source_options.camera.strobe == "external" && lasers > source_options.rig.laser_count())
     source_options.camera.strobe = "off";
   const auto source = open_frame_source(request.pipeline->sources, source_options);
   calib::CalibrationOptions job = request.job_for(layers.over(source->setup())->rig);
   job.rig.settings.shape = Shape::line;
-  job.lasers = lasers;
+  job.lasers = lasers ? lasers : lasers_named_by_strobe(source_options);
   options_for_lasers_on(job);  // It throws before the work is done if lasers would be lost.
   calib::prepare_source_for_calibration(*source, job.rig, print_message);
   if (source->info().live) {

@@ -171,7 +171,11 @@ std::vector<FoundLaser> find_lasers(const std::vector<BoardLine>& lines, const B
                                     double square_m) {
   std::vector<FoundLaser> lasers;
   LinePointers rest = pointers_to(lines);
-  while (const std::optional<FoundLaser> laser = best_laser(rest)) {
+  // Some of the planes may turn out to be a part of the print, or to be chance.
+  constexpr std::size_t most_planes = 3 * Laser::most;
+  for (std::size_t count = 0; count < most_planes; ++count) {
+    const std::optional<FoundLaser> laser = best_laser(rest);
+    if (!laser) break;
     std::erase_if(rest, [&](const BoardLine* line) { return is_explained_by(*laser, *line); });
     if (!is_part_of_the_print(*laser, bundle, square_m)) lasers.push_back(*laser);
   }

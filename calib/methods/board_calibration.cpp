@@ -188,7 +188,10 @@ void fit_one_laser(const std::vector<BoardView>& all_views, const Board& board,
   const std::optional<double> hue_deg = options.rig.settings.laser_hue_deg;
   Eigen::Vector3d& plane = bundle.optics.lasers.front().plane;
   if (further_line_text(bundle, lines, found, {})) {
-    // The strongest stripe of each view may belong to either line.
+    // The strongest stripe of each view may belong to either line, and the one that is fitted may
+    // be in another picture of the same pose.
+    for (const BoardLine& line : lines)
+      views[bundle.surfaces[line.board].view].stripes.push_back(line.seen);
     const auto own = std::ranges::find(found, hue_deg, &FoundLaser::hue_deg);
     plane =
         own != found.end() ? own->plane : initial_laser_plane(bundle, views, options.rig.settings);

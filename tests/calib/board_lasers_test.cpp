@@ -133,6 +133,20 @@ TEST(BoardLasers, PicturesInTurnGiveTheListItsOrder) {
   }
 }
 
+TEST(BoardLasers, OneLaserIsFittedEvenIfItsPicturesRepeatAPose) {
+  // The second laser has the better views, and its pictures repeat the poses of the first.
+  const auto in_turn = [](std::size_t pose, const auto& render) {
+    return pose % 3 == 0 ? std::vector<Shot>{render(0b10)}
+                         : std::vector<Shot>{render(0b01), render(0b10)};
+  };
+  const Report report = calibrated(shots_of(toed_in_rig(), in_turn), {});
+  EXPECT_EQ(report.grade, Grade::good) << report.verdict;
+  EXPECT_GE(
+      std::ranges::count_if(report.views, [](const ViewReport& view) { return !!view.laser_px; }),
+      7);
+  EXPECT_TRUE(mentions(details_text(report), {"a second line", "--lasers 2"}));
+}
+
 TEST(BoardLasers, NoViewNeedsToShowBothLasers) {
   const Rig truth =
       rig_with({sim::laser_at("left", {-0.07, 0}), sim::laser_at("right", {0.07, 0})});
