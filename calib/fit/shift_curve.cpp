@@ -47,8 +47,8 @@ ShiftCurve fit_shift_curve(const std::vector<Block>& blocks, Size size) {
     values = minimise({{{0, 1}, residuals}}, values).values;
     const auto count = static_cast<double>(blocks.size());
     if (count > 2)
-      sigma_px = std::max(least_sigma_px,
-                          rms(shift_residuals_px(curve_of(values), blocks)) * std::sqrt(count / (count - 2)));
+      sigma_px = std::max(least_sigma_px, rms(shift_residuals_px(curve_of(values), blocks)) *
+                                              std::sqrt(count / (count - 2)));
   }
   return curve_of(values);
 }
@@ -62,14 +62,16 @@ ShiftCurve with_possible_rise(const ShiftCurve& curve, const std::vector<Block>&
                               const std::function<double(const ShiftCurve&)>& rise) {
   constexpr double step_ratio = 1.02;
   constexpr int most_steps = 70;  // A factor of 4.
-  constexpr double most_residual_px = 0.3;
+  constexpr double most_residual_px = 0.15;
   if (blocks.size() < 2 || rise(curve) >= least_rise) return curve;
   ShiftCurve bent = curve;
   for (int step = 0; step < most_steps && rise(bent) < 1; ++step) {
     bent.b_per_px *= step_ratio;
     bent.a_m_per_px *= blocks.back().height_m / bent.step_m(blocks.back());
   }
-  return rise(bent) >= least_rise && rms(shift_residuals_px(bent, blocks)) < most_residual_px ? bent : curve;
+  return rise(bent) >= least_rise && rms(shift_residuals_px(bent, blocks)) < most_residual_px
+             ? bent
+             : curve;
 }
 
 Mounting set_bench_geometry(const ShiftCurve& curve, const BedLine& bed, double depth_m, Rig& rig) {

@@ -8,6 +8,7 @@
 #include "calib/fit/fit_report.hpp"
 #include "calib/methods/board_stripes.hpp"
 #include "calib/methods/laser_names.hpp"
+#include "calib/methods/lookalike_lasers.hpp"
 #include "calib/model/laser_list.hpp"
 #include "core/base/averages.hpp"
 #include "core/base/text.hpp"
@@ -49,6 +50,24 @@ std::string steady_line_text(const SteadyLine& line) {
                   seen, least_boards_of_laser));
 }
 
+/// Gives a laser the line beside its predicted stripe on each board where it has none, unless that
+/// is another laser's. The ends of an arc stray from a flat plane, but its middle can still be
+/// used.
+void add_nearby_lines(FoundLaser& laser, const std::vector<NamedLaser>& all,
+                      const std::vector<BoardLine>& lines) {
+  constexpr double nearby_rad = 3 * agreement_rad;
+  for (const BoardLine& line : lines) {
+    const auto has_line = [&](const NamedLaser& other) {
+      return std::ranges::count(other.found.lines, &line) > 0;
+    };
+    if (laser.may_have_drawn(line) &&
+        std::ranges::count(laser.lines, line.board, &BoardLine::board) == 0 &&
+        angle_from_line(laser.plane - line.placed.surface, line.placed.line) < nearby_rad &&
+        std::ranges::none_of(all, has_line))
+      laser.lines.push_back(&line);
+  }
+}
+
 /// Gives each board the stripe of one laser, and returns the typical scatter of a point in pixels.
 /// Points are left out where another laser's stripe crosses or runs beside it in the same picture,
 /// because two stripes that touch pull at each other's centres.
@@ -84,54 +103,6 @@ double add_stripes_of(std::size_t index, const std::vector<NamedLaser>& lasers, 
   return median(scatters_px);
 }
 
-/// The share of one laser's samples that another laser could have drawn within `range_m`.
-double share_within_reach(const Bundle& bundle, std::size_t own, std::size_t other,
-                          Interval range_m) {
-  std::vector<double> within;
-  for (const Surface& board : bundle.surfaces) {
-    for (const Pixel& pixel : board.stripes.at(own)) {
-      const auto ray = unproject(bundle.optics.lens, pixel);
-      if (!ray) continue;
-      const double at_m = ray->norm() / bundle.optics.lasers.at(other).inverse_depth_on(*ray);
-      within.push_back(at_m > range_m.min && at_m < range_m.max ? 1 : 0);
-    }
-  }
-  return mean(within);
-}
-
-/// Adds advice for each pair of lasers that neither colour nor geometry tells apart.
-void advise_on_lookalikes(const Bundle& bundle, const std::vector<NamedLaser>& lasers,
-                          Report& report) {
-  constexpr double noticeable_share = 0.05;
-  const Rig& rig = report.rig.value();
-  for (std::size_t a = 0; a < lasers.size(); ++a) {
-    for (std::size_t b = a + 1; b < lasers.size(); ++b) {
-      const Settings first = rig.of_laser(a).settings;
-      const Settings second = rig.of_laser(b).settings;
-      const Eigen::Vector2d across_a = bundle.optics.lasers.at(a).plane.head<2>().normalized();
-      const Eigen::Vector2d across_b = bundle.optics.lasers.at(b).plane.head<2>().normalized();
-      const bool are_crosswise =
-          is_upright(lasers[a].found.plane) != is_upright(lasers[b].found.plane) &&
-          std::abs(across_a.dot(across_b)) < 0.5;
-      const bool are_switched =
-          !lasers[a].found.turn.empty() || (rig.lasers[a].strobe && rig.lasers[b].strobe);
-      if (have_distinct_colours(first, second) || are_crosswise || are_switched) continue;
-      const Interval any{0, HUGE_VAL};
-      const double share = (share_within_reach(bundle, a, b, second.range_m.value_or(any)) +
-                            share_within_reach(bundle, b, a, first.range_m.value_or(any))) /
-                           2;
-      if (share < noticeable_share) continue;
-      report.advice.push_back(fmt::format(
-          "If {} and {} are on together, they cannot always be told apart: on these boards, "
-          "{:.0f}% of "
-          "their points could be either's, and such lines may be 'ambiguous'. Limit --range to "
-          "where "
-          "only one stripe can appear, use lasers of two colours, or switch them in turn.",
-          in_quotes(rig.lasers[a].name), in_quotes(rig.lasers[b].name), 100 * share));
-    }
-  }
-}
-
 /// Says in each view's row whose stripes its board has.
 void note_lasers(const Bundle& bundle, const std::vector<NamedLaser>& lasers, Report& report) {
   for (const Surface& board : bundle.surfaces) {
@@ -162,6 +133,7 @@ void fit_lasers(Bundle& bundle, const std::vector<BoardLine>& lines,
     // Where two sheets cross, the laser that was found first has taken the line of both.
     lasers[i].found.lines = lines_of(lasers[i].found, lines);
   }
+  for (NamedLaser& laser : lasers) add_nearby_lines(laser.found, lasers, lines);
   for (std::size_t i = 0; i < count; ++i) noises_px[i] = add_stripes_of(i, lasers, bundle);
   adjust(bundle);
   for (std::size_t i = 0; i < count; ++i) {
