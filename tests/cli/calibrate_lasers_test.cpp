@@ -20,7 +20,8 @@ TEST(CalibrateLasersCommand, TwoLasersAreSavedAndNoMethodLosesThem) {
     write_png(sim::Simulator(sim::board_scene({}, poses[i], truth)).render(0),
               folder / (std::to_string(i) + ".png"));
   }
-  const std::string rig = folder.write("rig.yaml", "robot_name: ada\n");
+  const std::string rig =
+      folder.write("rig.yaml", "robot_name: ada\ndetection: {sensitivity: 1.5}\n");
   const auto calibrate = [&](const char* lasers) {
     return run_rangeline({"calibrate", "board", folder.path(), "--square", "30mm", "--lasers",
                           lasers, "--out", rig});
