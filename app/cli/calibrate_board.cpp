@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/cli/calibrate.hpp"
 #include "app/cli/console.hpp"
@@ -9,6 +10,9 @@
 #include "calib/board/board.hpp"
 #include "calib/guide/board_coach.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/model/laser_list.hpp"
+#include "core/base/text.hpp"
+#include "core/settings/lighting.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {
@@ -55,17 +59,24 @@ std::vector<BoardView> find_views_in_files(FrameSource& source, const calib::Boa
                                            const calib::CalibrationOptions& job) {
   const SourceInfo info = source.info();
   const std::int64_t stride = search_stride(info);
+  // Frames may show the lasers in turn without the source knowing it. So consecutive frames are
+  // searched, enough for each laser and a dark one.
+  const std::size_t lasers = lasers_to_fit(job);
+  const bool may_take_turns = lasers > 1 && !info.strobed && info.kind != SourceKind::simulator;
+  const std::int64_t run = may_take_turns ? static_cast<std::int64_t>(lasers) + 1 : 1;
   calib::BoardDetector examiner(board, job);
   std::vector<BoardView> views;
   ProgressBar bar("frames", info.frame_count);
   // In a video, decoding the frames in between is quicker than seeking past them.
   const bool seeks =
       stride > 1 && (info.kind == SourceKind::images || info.kind == SourceKind::simulator);
-  for (std::int64_t position = 0;; position += seeks ? stride : 1) {
+  for (std::int64_t position = 0;; ++position) {
+    const bool is_searched = position / run % stride == 0;
+    if (seeks && !is_searched) continue;
     if (seeks) source.seek(position);
     const std::optional<Shot> shot = source.next_shot();
     if (!shot) break;
-    if (position % stride != 0) continue;
+    if (!is_searched) continue;
     examiner.append(*shot,
                     info.kind == SourceKind::images
                         ? std::filesystem::path(source.origin(shot->lit)).filename().string()
@@ -79,7 +90,7 @@ std::vector<BoardView> find_views_in_files(FrameSource& source, const calib::Boa
     if (info.kind == SourceKind::images && !bar.is_visible()) print_message(status);
     bar.update(position + 1, status);
   }
-  return calib::select_distinct_views(views);
+  return calib::select_distinct_views(views, static_cast<std::size_t>(run - 1));
 }
 
 /// Looks in the middle and the first frame for a board of another size or pattern than `board`, so
@@ -98,20 +109,38 @@ std::optional<calib::Board> find_other_board(FrameSource& source, const calib::B
   return std::nullopt;
 }
 
-int run_calibrate_board(const CalibrateRequest& request, const calib::Board& board) {
+/// Returns how many lasers an order such as "external:left,right,off" names, if the rig has no
+/// list.
+std::optional<std::size_t> lasers_named_by_strobe(const SourceOptions& options) {
+  std::set<std::string> names;
+  const Strobe strobe = strobe_of(options.camera);
+  for (const StrobeStep& step : strobe.order) {
+    if (step.laser != dark_step_name) names.insert(step.laser);
+  }
+  return names.size() > 1 && options.rig.lasers.empty() ? std::optional(names.size())
+                                                        : std::nullopt;
+}
+
+int run_calibrate_board(const CalibrateRequest& request, const calib::Board& board,
+                        std::optional<std::size_t> lasers) {
   SetupLayers layers = request.layers();
-  CameraSettings camera = layers.camera();
   // Pictures of a board are not pairs of lit and dark frames even if the rig has a strobe, so only
   // --strobe counts for them.
   const std::string& first = request.pipeline->sources.front();
   std::error_code ignored;
-  if (std::filesystem::is_directory(first, ignored) ||
-      (std::filesystem::is_regular_file(first, ignored) && is_meant_as_picture(first)))
-    camera.strobe = request.pipeline->camera.strobe;
-  const auto source = open_frame_source(
-      request.pipeline->sources, {.camera = camera, .fixed_geometry = true, .warn = print_message});
+  const bool are_pictures =
+      std::filesystem::is_directory(first, ignored) ||
+      (std::filesystem::is_regular_file(first, ignored) && is_meant_as_picture(first));
+  SourceOptions source_options = request.source_options(layers, are_pictures);
+  // A source cannot group the frames of lasers that the rig does not have yet, and would pair them
+  // wrongly. The calibration groups them itself, by the board's pose.
+  if (source_options.camera.strobe == "external" && lasers > source_options.rig.laser_count())
+    source_options.camera.strobe = "off";
+  const auto source = open_frame_source(request.pipeline->sources, source_options);
   calib::CalibrationOptions job = request.job_for(layers.over(source->setup())->rig);
   job.rig.settings.shape = Shape::line;
+  job.lasers = lasers ? lasers : lasers_named_by_strobe(source_options);
+  options_for_lasers_on(job);  // It throws before the work is done if lasers would be lost.
   calib::prepare_source_for_calibration(*source, job.rig, print_message);
   if (source->info().live) {
     return request.save_and_report(
@@ -135,15 +164,22 @@ int run_calibrate_board(const CalibrateRequest& request, const calib::Board& boa
 Command calibrate_board_command() {
   const auto request = std::make_shared<CalibrateRequest>();
   const auto board = std::make_shared<calib::Board>();
+  const auto lasers = std::make_shared<std::optional<std::size_t>>();
   Command command{
       .name = "board",
-      .summary =
-          "Calibrates the lens and the laser plane from views of a board, with the laser on.",
+      .summary = "Calibrates the lens and each laser's plane from views of a board.",
       .examples = {"rangeline calibrate board pictures/ --board 9x6 --square 25mm --out rig.yaml",
                    "rangeline calibrate board /dev/video0 --square 25mm --out rig.yaml",
+                   "rangeline calibrate board pictures/ --square 25mm --lasers 2 --out rig.yaml",
                    "rangeline calibrate board sim:board --square 30mm --out practice.yaml"},
-      .options = {source_argument(request->pipeline, true)},
-      .run = [request, board] { return run_calibrate_board(*request, *board); }};
+      .options = {source_argument(request->pipeline, true),
+                  {"--lasers", "N",
+                   "How many lasers to calibrate, up to 4. They may be on together or in turn. "
+                   "Default: as many as the rig has, or 1.",
+                   [lasers](const std::string& text) {
+                     *lasers = parse_integer(text, 1, Laser::most);
+                   }}},
+      .run = [request, board, lasers] { return run_calibrate_board(*request, *board, *lasers); }};
   command.add(board_options(board, "Measure it on the print.", Arity::one));
   command.add(calibrate_options(request));
   command.add(laser_options(request));
