@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "app/ui/model/notices.hpp"
+#include "app/ui/model/readings.hpp"
 #include "core/sinks/outputs.hpp"
 #include "rangeline/pipeline.hpp"
 
@@ -36,7 +37,7 @@ class Player {
   /// oldest scans are dropped.
   struct NewResults {
     std::shared_ptr<const Result> newest;
-    std::deque<std::pair<Scan, SharedSetup>> scans;
+    std::deque<RangedScan> scans;  ///< The last one is that of `newest`.
   };
 
   /// Starts playing at once, except that a set of still pictures is paused at the first picture.
@@ -56,6 +57,8 @@ class Player {
   void set_looping(bool looping);
   void set_speed(double speed);
   void seek(std::int64_t position);
+  /// Reads the present frame from the source again. A live source ignores it.
+  void read_again();
   /// Pauses, and moves by a signed number of frames. A live source can only move to its next frame.
   void step(std::int64_t frames);
   /// Uses this set-up (a rig and a background) from the next frame on. While paused, the present
@@ -90,6 +93,8 @@ class Player {
   bool interrupted_ = false;  ///< Playback was stopped by a failure, and not by the user.
   Clock::time_point due_;     ///< When to range the next frame of a source that is not live.
   std::optional<Stamp> last_stamp_;
+  std::int64_t results_ = 0;  ///< Only the player's thread uses these two counts.
+  std::int64_t seeks_ = 0;
   std::optional<std::int64_t> dropped_at_pause_;  ///< The source's count when this pause began.
   std::int64_t dropped_in_pauses_ = 0;
   std::jthread thread_;
