@@ -27,6 +27,14 @@ void draw_free_space(const Plot& plot, std::span<const MapPoint> map, ImVec2 cam
   draw.Flags = flags;
 }
 
+/// Returns the rig to pass to top_view_of(). Several lasers have no plane in common, so theirs has
+/// none, and the map then has the camera's axes.
+Rig map_rig_of(const Session& session) {
+  Rig rig = session.gauge().rig();
+  if (session.rig().laser_count() > 1) rig.laser_plane.reset();
+  return rig;
+}
+
 /// Takes a position in a scan's coordinates to (across, ahead) on the map.
 using MapTransform = Eigen::Transform<float, 3, Eigen::AffineCompact>;
 
@@ -49,13 +57,13 @@ struct LaserMap {
   std::vector<MapPoint> points;
 };
 
-/// Returns each laser's points on the selected laser's map.
+/// Returns each laser's points on one map.
 std::vector<LaserMap> laser_maps_of(const Session& session, const Scan& selected) {
   std::vector<LaserMap> maps;
   for (std::size_t laser = 0; laser < session.rig().laser_count(); ++laser) {
     Scan scan = session.reading(laser);
     scan.lines = selected.lines;  // The scan lines decide the map's direction.
-    std::vector<MapPoint> points = top_view_of(scan, session.gauge().rig());
+    std::vector<MapPoint> points = top_view_of(scan, map_rig_of(session));
     maps.push_back({std::move(scan), std::move(points)});
   }
   return maps;
@@ -63,7 +71,7 @@ std::vector<LaserMap> laser_maps_of(const Session& session, const Scan& selected
 
 /// Returns the remembered points, with their positions on the map.
 std::vector<Trail::Dot> trail_on_map(const Session& session, const Scan& selected) {
-  const Rig& rig = session.gauge().rig();
+  const Rig rig = map_rig_of(session);
   std::vector<Trail::Dot> dots = session.trail().seen_from(selected.stamp, rig);
   const MapTransform to_map = map_transform_of(selected, rig);
   for (Trail::Dot& dot : dots) dot.position_m = to_map * dot.position_m;
@@ -153,15 +161,15 @@ void TopView::draw(const Session& session, const RangeColours& range_colours) {
 
   // Without a mounting the map is the laser plane, which is vertical if the scan lines are rows.
   const bool from_above = rig.mounting || !scans_rows(scan);
-  const Box box =
-      plot_title(from_above ? "From above" : "From the side",
-                 !rig.calibrated() ? ""
-                 : rig.mounting    ? "distance ahead"
-                                   : "distance ahead, along the light",
-                 "The points to scale, on the ground if the rig has a mounting, and "
-                 "otherwise in the selected laser's sheet of light. The white dot is the "
-                 "camera. Grey or faint points lie outside the chosen range or height. With poses, "
-                 "earlier points stay and fade: the floor in grey, and obstacles in colour.");
+  const Box box = plot_title(
+      from_above ? "From above" : "From the side",
+      !rig.calibrated()                 ? ""
+      : rig.mounting || maps.size() > 1 ? "distance ahead"
+                                        : "distance ahead, along the light",
+      "The points to scale, on the ground if the rig has a mounting. Otherwise they are in the "
+      "laser's sheet of light or, with several lasers, in the camera's axes. The white dot is the "
+      "camera. Grey or faint points lie outside the chosen range or height. With poses, earlier "
+      "points stay and fade: the floor in grey, and obstacles in colour.");
   if (!rig.calibrated()) {
     callout("A view from above needs a calibrated rig. The profile shows the stripe in pixels.",
             colour::muted);
