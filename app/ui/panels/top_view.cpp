@@ -202,7 +202,8 @@ void TopView::draw(const Session& session, const RangeColours& range_colours) {
   draw_free_space(plot, maps[session.laser()].points, camera);
   if (!trail.empty())
     trail_.paint(render_trail(trail, plot, range_colours.by_laser()), plot.area());
-  for (std::size_t laser = 0; laser < maps.size(); ++laser) {
+  for (std::size_t i = 1; i <= maps.size(); ++i) {
+    const std::size_t laser = (session.laser() + i) % maps.size();  // The selected one is on top.
     const std::vector<Point>& points = maps[laser].scan.points;
     for (const MapPoint& point : maps[laser].points) {
       const ImVec2 at = plot.at(point.across, point.ahead);
