@@ -12,9 +12,10 @@ namespace rangeline {
 void write_dark_correction(const cl::CommandQueue& queue, const cl::Buffer& params,
                            const kernel::DarkCorrection& correction);
 
-/// The stages that read the whole frame. They average each strip across its lines into cells, and
-/// subtract any dark frame. Cells do not depend on the laser, so all the lasers that are sought in
-/// one direction share them.
+/// The stages that read the whole frame. They average each strip of adjacent rows or columns into
+/// one line of values, called cells, and subtract any dark frame. Cells do not depend on the laser,
+/// so all the lasers that are sought in one direction share them. kernels/layout.h defines strips,
+/// tiles and steps.
 class Condenser {
  public:
   struct Cells {

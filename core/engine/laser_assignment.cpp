@@ -75,7 +75,8 @@ class GroupAssigner {
   }
 
  private:
-  /// Whether some candidate lies where another laser that it may be taken for is sought too.
+  /// Whether any candidate lies in the search area of another laser that could have made it: one of
+  /// a similar colour, or one outside this group.
   [[nodiscard]] bool any_stripe_has_rival() const {
     for (std::size_t laser = 0; laser < lasers_.size(); ++laser) {
       for (std::size_t rival = 0; group_[laser] && rival < lasers_.size(); ++rival) {
@@ -134,9 +135,10 @@ class GroupAssigner {
     added.step = searches_rows(plan_) ? point.u_px : point.v_px;
   }
 
-  /// Returns the lasers whose colour a sighting may have. Each search finds only stripes of about
-  /// its laser's colour, so the pixels are read only where that leaves doubt: if searches for two
-  /// colours found it, or if its core is white and a search on other scan lines may have.
+  /// Returns the lasers whose colour a sighting may have. `finder` is a laser whose search found
+  /// it. Each search finds only stripes of about its laser's colour, so the pixels are read in only
+  /// two cases: searches for two colours found the sighting, or its core is clipped to white, so
+  /// that the search of a laser outside this group may have found it too.
   LaserSet lasers_by_colour(const Sighting& sighting, std::size_t finder) const {
     const Point& point = *sighting.candidates.at(finder);
     LaserSet in_question = alike_.at(finder);
@@ -173,8 +175,9 @@ class GroupAssigner {
     }
   }
 
-  /// Rules out the lasers that are sought in the other direction, for runs that lie well across
-  /// this group's scan lines. That tells the two arms of a cross-hair apart.
+  /// Rules out the lasers that are sought in the other direction, for runs that are within
+  /// 35° of perpendicular to this group's scan lines. That tells the two arms of a cross-hair
+  /// apart.
   void rule_out_by_slope() {
     const bool rows = searches_rows(plan_);
     const auto is_crosswise = [&](const LaserCandidates& laser) {

@@ -16,8 +16,8 @@ namespace rangeline {
 struct LaserCandidates {
   const Plan* plan = nullptr;
   std::span<const Point> best;  ///< One for each scan line.
-  /// The second best on each scan line, if other lasers are on. Here Point::laser is 1 if the two
-  /// candidates score about the same.
+  /// The second best on each scan line, if other lasers are on. In these points, Point::laser is
+  /// not an index but a flag: it is 1 if the two candidates score about the same.
   std::span<const Point> runners_up;
 };
 

@@ -13,7 +13,8 @@ namespace rangeline {
 /// Whether the colours of two lasers tell their stripes apart in frames of this layout.
 bool differ_in_colour(const Rig& a, const Rig& b, const FrameLayout& layout);
 
-/// Returns how the other `lasers` bear on laser `own`, when all are on in frames of this layout.
+/// Returns whether laser `own` is alone, has other lasers beside it, or has one of a similar colour
+/// whose stripe can cross its own. All the `lasers` are on in frames of this layout.
 OtherLasers others_of(std::span<const Rig> lasers, std::size_t own, const FrameLayout& layout);
 
 /// Whether the light that a stripe and its glow add at a point has the laser's colour. White light
@@ -39,7 +40,7 @@ class LaserReach {
   [[nodiscard]] Fit fit(const Point& point, const std::optional<Eigen::Vector3d>& ray) const;
 
   /// Whether this laser's stripe and the other's would be under `px` apart on a surface that either
-  /// lights at this ray. That is so near the line in which the two sheets of light meet.
+  /// lights at this ray. This happens near the line where the two sheets of light intersect.
   [[nodiscard]] bool meets(const LaserReach& other, const Eigen::Vector3d& ray, double px) const;
 
  private:

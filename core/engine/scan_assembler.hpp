@@ -7,7 +7,7 @@
 
 namespace rangeline {
 
-/// A rig, and the rig of each of its lasers alone.
+/// A rig, together with the single-laser rig that Rig::of_laser() gives for each of its lasers.
 struct RigAndLasers {
   explicit RigAndLasers(Rig rig);
 

@@ -26,18 +26,20 @@ constexpr int min_votes = 8;
 constexpr int min_vote_ratio = 4;
 
 /// Tries every way to give each laser at most one of a line's sightings, and each sighting to at
-/// most one laser. The best ways explain the most sightings, and of those the most within range.
+/// most one laser. The best matchings assign the most sightings. Among those, the best put the
+/// most sightings within their laser's range.
 class LineMatcher {
  public:
   LineMatcher(std::span<Sighting> sightings, LaserSet lasers)
       : sightings_(sightings), lasers_(lasers) {}
 
-  /// Sets each sighting's owners to the lasers that get it in any of the best ways.
+  /// Sets each sighting's owners to the lasers that get it in any of the best matchings.
   void set_owners() { extend(0, 0); }
 
  private:
   void extend(std::size_t laser, int score) {
-    constexpr int score_of_explaining = Laser::most + 1;  // More than all lasers' being in range.
+    // One more assigned sighting outweighs the bonus of 1 that each laser can get for its range.
+    constexpr int score_of_explaining = Laser::most + 1;
     while (laser < Laser::most && !lasers_[laser]) ++laser;
     if (laser == Laser::most) return record(score);
     for (Sighting& sighting : sightings_) {

@@ -42,7 +42,8 @@ using StripeRun = std::vector<Sighting*>;
 std::vector<StripeRun> link_into_runs(Sightings& sightings);
 
 /// Sets the `owners` of all sightings, from their `fits` and from each other. `lasers` are those
-/// whose scan lines these are. Any other laser may own a sighting too, if it fits as well.
+/// whose scan lines these are. A laser with other scan lines is added to a sighting's owners if
+/// no laser fits the sighting better.
 void decide_owners(Sightings& sightings, LaserSet lasers);
 
 }  // namespace rangeline

@@ -121,8 +121,8 @@ class JointTuner {
     return combinations;
   }
 
-  /// Ranges a few shots with these hues. Returns nothing if they are not the rig's, unless every
-  /// laser then has a stripe and each changed laser's stripe has its new colour.
+  /// Ranges a few shots with these hues. The rig's own hues always give a trial. Other hues give
+  /// one only if every laser then has a stripe, and each changed laser's stripe has its new colour.
   std::optional<ColourTrial> try_hues(const LaserHues& hues_deg, std::span<const Shot> shots) {
     const std::vector<Scan> scans = range_shots(with_hues(hues_deg), shots);
     ColourTrial trial{hues_deg};
@@ -167,7 +167,7 @@ class JointTuner {
   }
 
   /// Collects the candidates that lie where the whole rig found this laser's stripe. `scans` must
-  /// be the ranger's latest, since it holds their directions.
+  /// be the ranger's latest, because the ranger is asked whether it scanned rows or columns.
   Trial trial_on_own_stripe(const Rig& rig, std::size_t laser, const std::vector<Scan>& scans) {
     constexpr float same_point_px = 1.5F;
     Rig single = rig.of_laser(laser);
@@ -220,7 +220,8 @@ std::vector<LaserTuning> tune_lasers(std::span<const Shot> shots, const Rig& rig
   if (shots.empty()) throw Error("there is no frame to tune on");
   if (rig.laser_count() > 1 && shots.front().turns.empty())
     return JointTuner(shots, rig, background, device).tune_all();
-  // A laser that is said to be off may be on after all, and its stripe may be the stronger.
+  // With a list of lasers, the rig's colour is preferred to the strongest one. A laser that is said
+  // to be off may be on after all, and its stripe may be the stronger.
   const ColourChoice choice = rig.lasers.empty() ? ColourChoice::strongest : ColourChoice::rigs_own;
   std::vector<LaserTuning> outcomes(rig.laser_count());
   for (std::size_t i = 0; i < outcomes.size(); ++i) {

@@ -33,8 +33,8 @@ bool confirms_guess(const Scan& scan, const Frame& frame, std::optional<double> 
 Settings fitted_settings(const Trial& trial);
 
 /// Describes what a trial found. `tuned` has the fitted settings, and finds the stripe on
-/// `share_found` of the lines. The choices of `original` that only the trials overrode are
-/// restored.
+/// `share_found` of the lines. The trials override the user's detector, peak and scan lines, so
+/// these are restored from `original`. The scan lines are restored only if their kind is the same.
 Tuning finished_tuning(const Trial& trial, const Rig& tuned, const Settings& original,
                        double share_found);
 

@@ -20,8 +20,8 @@ double contested_share(const ScanPart& part) {
 
 /// Returns the shortest range at which the camera sees the line where two sheets of light cross.
 /// Returns nothing if it does not see that line, or if the lasers are not on opposite sides of the
-/// lens. If they are, a point of one that is nearer than the crossing would lie beyond it as the
-/// other's, so a range that ends there tells them apart.
+/// lens. With lasers on opposite sides, a point that is nearer than the crossing appears to lie
+/// beyond it if it is given to the wrong laser. So a range that ends there tells them apart.
 std::optional<double> crossing_range_m(const Rig& a, const Rig& b, Size size) {
   constexpr double max_cosine_of_opposite_sides = -0.5;
   constexpr int samples = 32;

@@ -144,7 +144,7 @@ bool ShotPoser::set_poses(Shot& shot, const Rig& rig, const SharedSetup& own) {
 }
 
 void ShotPoser::note_pose(const Pose& pose) {
-  // From here on, the step between 32-bit floats is about a millimetre.
+  // Beyond this distance, the step between 32-bit floats is a millimetre or more.
   constexpr double farthest_precise_m = 8192;
   has_given_pose_ = true;
   const auto [x, y, z] = pose.position_m;

@@ -20,7 +20,8 @@ class ShotPoser {
   ShotPoser(const PipelineOptions& options, const SourceInfo& source);
 
   /// Call this for each shot as it is read. It returns true if more shots should be read before
-  /// this one is passed to set_poses(). `own` is the source's own set-up, or null.
+  /// this one is passed to set_poses(). `own` is the set-up that the source supplies, such as a
+  /// recording's rig, or null.
   bool observe(const Shot& shot, const Rig& rig, const SharedSetup& own);
 
   /// Sets the pose of the lit frame and of each turn. If the run has poses but one of these frames

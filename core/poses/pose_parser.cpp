@@ -13,8 +13,8 @@ namespace rangeline {
 namespace {
 
 constexpr int max_title_lines = 50;
-/// No frame number, time in seconds, position or angle is larger. A time in milliseconds since 1970
-/// is.
+/// No plausible frame number, time in seconds, position or angle is larger than this. The limit
+/// catches times that are given in milliseconds since 1970.
 constexpr double largest_pose_value = 1e11;
 
 bool holds_only_numbers(std::string_view line) {
@@ -105,7 +105,7 @@ double PoseParser::number_in(std::string& cell) {
   if (cell.empty()) throw Error("the value is missing");
   const std::string::size_type mark = cell.find_first_of(".,");
   if (mark != std::string::npos) {
-    // Of a point and a comma in one file, one would separate thousands.
+    // If a file's numbers have both points and commas, one of the two must separate thousands.
     if (decimal_mark_ != 0 && cell[mark] != decimal_mark_) {
       throw Error(fmt::format(
           "'{}' has a '{}', but earlier numbers have '{}' as their decimal mark. Use one of the "

@@ -35,6 +35,7 @@ class PoseParser {
   std::string header_line_;
   /// A header that stood in a comment, where NumPy and the TUM format put it.
   std::optional<PoseHeader> commented_header_;
+  /// The number of lines of free text before the header, not counting comments.
   int title_lines_ = 0;
   std::optional<std::string> header_fault_;  ///< Why the last title was not a header.
   char decimal_mark_ = 0;                    ///< The one that the numbers so far have used.

@@ -14,16 +14,16 @@ namespace rangeline {
 /// thread may call it.
 class PoseTable final : public PoseSource {
  public:
-  /// How long a frame that cannot wait indefinitely waits for its pose. It is well under the age at
-  /// which the guard calls a frame stale.
+  /// The longest wait for a pose with Options::waits_briefly, which is meant for live sources. It
+  /// is well under the age at which the guard calls a frame stale.
   static constexpr std::chrono::milliseconds brief_wait{250};
-  /// How many rows are kept of poses that have no end: four minutes' worth at 1 kHz.
+  /// How many rows are kept from a pipe or from odometry: four minutes' worth at 1 kHz.
   static constexpr std::size_t max_streamed_rows = 1 << 18;
 
   /// What add() does once there are `max_streamed_rows`.
   enum class WhenFull {
     grow,
-    wait,  ///< It waits until the frames have passed the oldest row, and drops that row.
+    wait,  ///< It waits until the frames are well past the oldest row, and drops that row.
     drop_oldest,
   };
 

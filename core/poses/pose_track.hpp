@@ -47,8 +47,9 @@ class PoseTrack {
  private:
   /// The index of the first row whose key is not less than this.
   [[nodiscard]] std::size_t index_from(std::int64_t key) const;
-  /// These two describe the interval that ends at the row with this index.
+  /// Whether the interval that ends at the row with this index is too long to interpolate across.
   [[nodiscard]] bool is_gap(std::size_t end) const;
+  /// The change of angle over that interval, corrected for an encoder's wrap-around.
   [[nodiscard]] double turn_deg(std::size_t end) const;
 
   PoseKind kind_;

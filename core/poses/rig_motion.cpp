@@ -23,7 +23,8 @@ Triple parse_triple(std::string_view text, double (*parse)(std::string_view)) {
   return {parse(parts[0]), parse(parts[1]), parse(parts[2])};
 }
 
-/// The options are given in the fixed frame's axes.
+/// Returns the transform from the optical frame at the start of the motion to the fixed frame.
+/// --step and --turntable are given in the fixed frame.
 Eigen::Isometry3d fixed_from_start(const Rig& rig) {
   return rig.settings.coordinates == Coordinates::robot ? posed_from_optical(rig)
                                                         : Eigen::Isometry3d::Identity();

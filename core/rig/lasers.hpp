@@ -7,7 +7,7 @@
 
 #include "rangeline/rig.hpp"
 
-/// Functions on a rig's list of lasers. Rig::of_laser() and Rig::set() are defined with them.
+/// Functions on a rig's list of lasers. lasers.cpp also defines Rig::of_laser() and Rig::set().
 namespace rangeline {
 
 /// Returns the index of the laser with this name. Throws an Error that lists the rig's lasers.

@@ -6,8 +6,9 @@
 
 namespace rangeline {
 
-/// Returns the shot without its turns, and with the frame in which this laser is on as its lit
-/// frame. Throws Error if the lasers take turns and this one has none.
+/// Returns the shot of one laser. If the lasers are switched on in turn, Shot::turns holds a frame
+/// for each, and this laser's becomes the lit frame. The result has no turns. Throws Error if there
+/// are turns, but none for this laser.
 inline Shot shot_of_laser(const Shot& shot, const Rig& rig, std::size_t index) {
   Shot single(shot.lit, shot.dark);
   single.exposure = shot.exposure;

@@ -74,7 +74,8 @@ void read_lasers(const RigField& file, Rig& rig) {
   if (!list->is_list() || list->items().empty())
     list->fail("this must be a list with an entry for each laser, which begins with '- name:'");
   for (const RigField& item : list->items()) {
-    // The short form's key is an easy mistake here, and ignoring it would lose the calibration.
+    // A rig with one laser calls its plane `laser_plane`. That key is an easy mistake here, and
+    // ignoring it would lose the calibration.
     if (const auto field = item.find("laser_plane"))
       field->fail("in a list of lasers, write 'plane'");
     item.check_keys();

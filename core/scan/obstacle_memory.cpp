@@ -21,12 +21,14 @@ constexpr std::chrono::milliseconds min_gone_time(60);
 /// The robot stands while its pose stays within these limits.
 constexpr double max_standing_shift_m = 0.002;
 constexpr double max_standing_turn_deg = 0.15;
-/// An object has departed if a standing robot saw it for the first time, and then saw past it for
-/// the second. A sheet that creeps or rocks over the top of a low obstacle does not do that.
+/// An object has departed if a standing robot saw it for `steadily_seen_time`, and then saw past it
+/// for `steadily_gone_time`. These times keep a low obstacle from counting as departed when the
+/// sheet of light creeps or rocks over its top.
 constexpr std::chrono::milliseconds steadily_seen_time(500);
 constexpr std::chrono::milliseconds steadily_gone_time(1000);
-/// A departed object takes with it the cells that connect to it by gaps of up to the first distance
-/// and lie within the second, such as the shins and shoes below where the stripe lit a person.
+/// When an object departs, the cells within `max_object_extent_m` that connect to it by gaps of up
+/// to `max_object_gap_m` are forgotten too, such as the shins and shoes below where the stripe lit
+/// a person.
 constexpr double max_object_gap_m = 0.05;
 constexpr double max_object_extent_m = 0.4;
 

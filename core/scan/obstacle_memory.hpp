@@ -17,9 +17,10 @@ class ObstacleMemory {
   /// Beyond this many cells, the farthest are forgotten.
   static constexpr std::size_t max_cells = 20'000;
 
-  /// Takes the next scan, as SheetView does. Returns `stop` if something that is remembered lies
-  /// within the guard's length ahead. Returns `blind` if the scan lacks the pose that it would take
-  /// to tell. Scans that have never had poses get `clear`.
+  /// Adds the next scan. It and the rig must meet the conditions of SheetView's constructor.
+  /// Returns `stop` if something that is remembered lies ahead and within Settings::guard_m. A scan
+  /// without a pose gets `blind` if anything is remembered, or if there was a pose within the last
+  /// Settings::memory_s. Otherwise the verdict is `clear`.
   Guard verdict_after(const Scan& scan, const Rig& rig);
 
   [[nodiscard]] std::size_t cell_count() const { return cells_.size(); }
@@ -38,9 +39,9 @@ class ObstacleMemory {
     Time last_relevant{0};      ///< Settings::memory_s counts from this time.
     double range_m = 0;         ///< The range when it last changed noticeably.
     bool is_approached = true;  ///< That change was a decrease.
-    /// When it was first seen since the robot came to stand, and the latest hazard since then.
+    /// When the cell was first seen since the robot last moved. Any movement empties this.
     std::optional<Time> seen_standing_since;
-    SheetView::Hazard latest;
+    SheetView::Hazard latest;        ///< The hazard that was seen in this cell most recently.
     std::optional<Time> gone_since;  ///< Since when the scans have shown it to be gone.
   };
 
@@ -68,11 +69,13 @@ class ObstacleMemory {
   std::optional<Rig> rig_;  ///< That of the remembered scans.
   std::map<CellKey, Cell> cells_;
   std::deque<EarlierScan> earlier_;
-  /// The memory's frame is the fixed frame until the poses jump.
+  /// The memory's frame starts as the fixed frame. When the poses jump, as on an odometry reset,
+  /// this transform absorbs the jump.
   Eigen::Isometry3d memory_from_fixed_ = Eigen::Isometry3d::Identity();
   std::optional<Time> last_jump_;
   std::optional<Place> now_;
-  Eigen::Isometry3d standing_pose_ = Eigen::Isometry3d::Identity();  ///< Where it last came to be.
+  /// The rig's pose after its last movement. The robot stands for as long as it stays near this.
+  Eigen::Isometry3d standing_pose_ = Eigen::Isometry3d::Identity();
 };
 
 }  // namespace rangeline

@@ -18,12 +18,13 @@ constexpr double max_remembered_sigma_m = 0.05;
 
 /// The light passes through a place that is up to this far from the sheet.
 constexpr double sheet_thickness_m = 0.015;
-/// On the side that the sheet has swept already, it must be much nearer. Light that passes just
-/// over a low obstacle says nothing about that obstacle.
+/// On the side that the sheet has swept already, the place must be much nearer to the sheet. Light
+/// that passes just over a low obstacle says nothing about that obstacle.
 constexpr double swept_thickness_m = 0.002;
 /// A sheet whose slope along the robot's path is less than this sweeps nothing.
 constexpr double min_sweeping_slope = 0.02;
-/// Some ray must pass a place this closely, and all rays within twice this must end beyond it.
+/// For an obstacle to count as gone, some ray must pass its place this closely, and all rays within
+/// twice this distance must end beyond it.
 constexpr double max_ray_miss_m = 0.01;
 /// A ray ends beyond a place if it is longer by this much, and by three of its sigmas.
 constexpr double min_beyond_m = 0.02;

@@ -10,7 +10,9 @@
 namespace rangeline {
 
 /// What one laser's scan shows of the space around the rig: the hazards on which the light ends,
-/// and the places through which it passes. Positions are in the frame that a Pose describes.
+/// and the places through which it passes. A hazard is an obstacle or a drop in the floor.
+/// Positions are in the robot's frame, or without a mounting in the camera's optical frame. The
+/// guard's length is Settings::guard_m.
 class SheetView {
  public:
   struct Hazard {
@@ -24,7 +26,7 @@ class SheetView {
     std::vector<Hazard> hazards;
     bool is_wide = false;
   };
-  /// Where a place lies for the guard.
+  /// A place's distance from the robot, and whether it is in the robot's way.
   struct Bearing {
     double range_m = 0;  ///< Along the ground, if the rig has a mounting.
     bool is_ahead = false;
