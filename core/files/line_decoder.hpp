@@ -8,8 +8,8 @@ struct UConverter;
 
 namespace rangeline {
 
-/// Does what decode_text() does, for text that comes in pieces: a pipe, or a file that is too large
-/// to hold in memory.
+/// Converts text to UTF-8 with "\n" line endings, as decode_text() does, but takes it in pieces:
+/// from a pipe, or from a file that is too large to hold in memory.
 class LineDecoder {
  public:
   /// `origin` names the text in messages.

@@ -17,11 +17,12 @@ struct ToolReading {
   std::string_view unit;       ///< As from unit_of().
 };
 
-/// Applies each tool to the stripe of its own laser. Every laser is averaged by itself, and has its
-/// own zero.
+/// Applies each measuring tool to the stripe of the laser that the tool names. Each laser has its
+/// own average over time, and its own zero reference.
 class RigGauge {
  public:
-  /// These tools and this number of averaged frames are used in place of the results' own.
+  /// The tools and the number of frames to average come from `measuring`, and not from the rig of
+  /// each result.
   explicit RigGauge(Measuring measuring) : measuring_(std::move(measuring)) {}
 
   void add(const Result& result);

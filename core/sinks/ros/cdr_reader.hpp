@@ -10,8 +10,9 @@
 
 namespace rangeline::ros {
 
-/// Reads the fields of one message in CDR, in order. It is the counterpart of Cdr, and also takes
-/// big-endian messages and plain XCDR2. Throws Error for a malformed message.
+/// Reads the fields of one message in order. The message is in CDR (Common Data Representation),
+/// the binary format of ROS 2, which the class Cdr writes. Big-endian messages and plain XCDR2 are
+/// read too. Throws Error for a malformed message.
 class CdrReader {
  public:
   explicit CdrReader(std::string_view message) {

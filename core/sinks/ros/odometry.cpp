@@ -60,8 +60,9 @@ class OdometrySubscription {
   ~OdometrySubscription() { participant_->remove({reader_}); }
 
   std::optional<Pose> pose_at(Stamp stamp) {
-    // A file has no capture time. It plays at its own pace, and its messages are stamped with the
-    // present time, so that is its time here too.
+    // A frame from a file has no capture time. The file plays in real time, and rangeline stamps
+    // the ROS messages that it publishes for it with the present time. So the pose is looked up at
+    // the present time too.
     if (stamp.unix_time.count() == 0) {
       stamp.unix_time = std::chrono::duration_cast<std::chrono::microseconds>(
           std::chrono::system_clock::now().time_since_epoch());
@@ -138,7 +139,8 @@ class OdometrySubscription {
   std::mutex mutex_;  ///< Protects the members below.
   std::optional<std::chrono::steady_clock::time_point> lacking_since_;
   bool has_explained_ = false;
-  bool explained_silence_ = false;  ///< That explanation was that no message had come.
+  /// Whether the last warning said that no message has come at all.
+  bool explained_silence_ = false;
 };
 
 }  // namespace

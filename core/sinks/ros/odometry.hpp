@@ -15,8 +15,9 @@ namespace rangeline::ros {
 std::string parse_topic_name(std::string_view text);
 
 /// Subscribes to a topic of nav_msgs/Odometry, and returns a function for PipelineOptions::pose_of.
-/// It interpolates between the messages by their stamps, and waits briefly for one that is due. The
-/// subscription lasts as long as any copy of the function. Throws Error.
+/// That function interpolates between the messages by their stamps. If the frame is newer than the
+/// last message, it waits briefly for the next one. The subscription lasts as long as any copy of
+/// the function. Throws Error.
 std::function<std::optional<Pose>(const Stamp&)> subscribe_to_odometry(const std::string& topic,
                                                                        const Names& names,
                                                                        const Warn& warn);

@@ -10,14 +10,15 @@ struct dds_listener;
 
 namespace rangeline::ros {
 
-/// The process's place in the DDS domain, which ROS's tools see as the node `rangeline`. Cyclone
-/// lets a process join a domain only once, so all writers and readers share one participant. It
-/// follows ROS's conventions for names and discovery. Any thread may call it.
+/// The process's DDS participant, which ROS's tools see as the node `rangeline`. Cyclone DDS lets a
+/// process join a domain only once, so all writers and readers share one participant. It follows
+/// ROS's conventions for names and discovery. Any thread may call it.
 ///
 /// Writers and readers are Cyclone's handles, of the type dds_entity_t.
 class Participant {
  public:
-  /// Returns the participant, and joins the domain unless someone holds it already. Throws Error.
+  /// Returns the existing participant, in which case `names` is ignored. If there is none, it
+  /// creates one, which joins the domain. Throws Error.
   static std::shared_ptr<Participant> shared(const Names& names);
 
   explicit Participant(const Names& names);

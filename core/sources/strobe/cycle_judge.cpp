@@ -55,7 +55,8 @@ void CycleJudge::accept(std::span<const FrameEvidence> frames) {
 }
 
 std::optional<int> CycleJudge::laser_resembled_by(const FrameEvidence& frame) const {
-  // A stripe is where it was if it has moved by this much at most, plus twice its last move.
+  // A stripe matches a laser's last stripe if it is at most this far from it, plus twice the
+  // distance by which that stripe last moved.
   constexpr float still_px = 4;
   // The other lasers' stripes must be this many times as far away. Otherwise two stripes that pass
   // each other would be taken for each other.

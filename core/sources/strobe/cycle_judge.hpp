@@ -8,7 +8,8 @@
 
 namespace rangeline {
 
-/// Whether some frames are one whole cycle of the lasers.
+/// Says whether a run of frames is one whole cycle of the lasers, with each frame at the right
+/// step.
 struct Judgement {
   enum class Kind {
     proven,     ///< The frames themselves show it.
@@ -16,7 +17,8 @@ struct Judgement {
     doubtful
   };
   Kind kind = Kind::plausible;
-  std::string doubt;  ///< For the user: what speaks against it.
+  /// Why the frames are `doubtful`, in words for the user. It is empty for the other kinds.
+  std::string doubt;
 };
 
 /// Checks frames against a cycle. Besides each frame's own evidence, it uses where each laser's
@@ -29,8 +31,8 @@ class CycleJudge {
   [[nodiscard]] const Cycle& cycle() const { return cycle_; }
 
   /// `frames` has a frame for each step. `follows_dark_frame` says that the cycle has a single dark
-  /// step, and that all the frames between it and the neighbouring dark frames are lit. Their order
-  /// then shows which laser is which.
+  /// step, and that the frames of all its other steps show a stripe. A frame's position after the
+  /// dark frame then shows which laser it belongs to.
   [[nodiscard]] Judgement judge(std::span<const FrameEvidence> frames,
                                 bool follows_dark_frame) const;
 

@@ -10,10 +10,10 @@ namespace rangeline {
 
 /// Picks whole cycles out of the frames of lasers that rangeline does not switch.
 ///
-/// It counts frames for as long as they show nothing against the count, so a hidden stripe costs
-/// nothing. A frame may be lost without leaving a gap in the numbers, as when a file is deleted
-/// from a folder. So at the first doubt the count is given up, until frames prove to be a cycle
-/// again.
+/// Once it knows a frame at which a cycle starts, it predicts each frame's step from the frame's
+/// number. This is called counting, and it goes on working while a stripe is hidden. But a frame
+/// may be lost without leaving a gap in the numbers, as when a file is deleted from a folder. So
+/// counting stops as soon as a cycle is judged `doubtful`, and resumes when one is `proven`.
 class CycleTracker {
  public:
   /// `start` is the number of any frame at which a cycle is known to start.
@@ -44,7 +44,8 @@ class CycleTracker {
   [[nodiscard]] bool is_in_step(std::ptrdiff_t first, std::ptrdiff_t index) const;
 
   CycleJudge judge_;
-  std::optional<std::int64_t> start_;  ///< It is empty while the count is given up.
+  /// The number of a frame at which a cycle starts. It is empty while counting has stopped.
+  std::optional<std::int64_t> start_;
   std::vector<FrameEvidence> recent_;  ///< Oldest first.
   std::ptrdiff_t next_ = 0;            ///< The first of `recent_` that may still start a cycle.
   std::string doubt_;

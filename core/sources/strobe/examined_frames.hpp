@@ -23,7 +23,8 @@ class ExaminedFrames final : public SourceWrapper {
     if (!frame) return std::nullopt;
     const std::optional<Frame> following = next();
     if (following) read_ahead_.push_front(*following);
-    // Beyond a dropped frame, the same laser may be on again. Such a neighbour is a last resort.
+    // If frames were dropped between this frame and a neighbour, both may show the same laser. Such
+    // a neighbour is used only if neither neighbour is adjacent.
     const std::int64_t sequence = frame->stamp.sequence;
     const bool has_before = previous_ && previous_->stamp.sequence == sequence - 1;
     const bool has_after = following && following->stamp.sequence == sequence + 1;

@@ -121,9 +121,9 @@ class ExternalTurns final : public SourceWrapper {
           "Check the lasers' names in the rig.",
           origin(unread_[misnamed - evidence.begin()].frame)));
     }
-    // Pairs are the right choice also for lasers that stay on for several frames, or that are too
-    // faint for a sketch: no single frame then stands out. A Ranger that is given pairs tells the
-    // lasers apart by itself, so this choice cannot give a stripe to the wrong one.
+    // Lit and dark pairs also suit lasers that stay on for several frames, or that are too faint
+    // for a StripeSketch. In both cases no frame counts as `lit`. A Ranger that is given pairs
+    // tells the lasers apart by itself, so this choice cannot give a stripe to the wrong one.
     const auto lit = std::ranges::count(evidence, true, &FrameEvidence::lit);
     const bool is_one_pair = evidence.size() <= 3 && lit < std::ssize(evidence);
     const bool blinks =
@@ -163,7 +163,8 @@ class ExternalTurns final : public SourceWrapper {
     checkpoints_.emplace(0, *tracker_);
   }
 
-  /// Counting is trusted from the start only where there is nothing better to go by.
+  /// The tracker is told where a cycle starts only for the simulator, or if nothing but the count
+  /// from the first frame tells the lasers apart. Otherwise it waits for a `proven` cycle.
   [[nodiscard]] CycleTracker new_tracker() const {
     const FoundCycle& found = found_.value();
     const bool counts =
@@ -178,8 +179,8 @@ class ExternalTurns final : public SourceWrapper {
     const auto steps = std::ssize(found_.value().cycle);
     first_wanted_ = position - steps + 1;
     if (found_.value().basis == FoundCycle::Basis::first_frame) {
-      // A frame that was lost anywhere before `position` changes the count, so none may be left
-      // out.
+      // A frame that was lost anywhere before `position` shifts the cycle. So tracking resumes from
+      // the last saved state before it, and every frame from there on is examined.
       const auto checkpoint =
           std::prev(checkpoints_.upper_bound(std::max<std::int64_t>(first_wanted_, 0)));
       first_unused_ = checkpoint->first;
@@ -267,6 +268,7 @@ class ExternalTurns final : public SourceWrapper {
 
   // These members serve to find the cycle.
   std::deque<ExaminedFrame> unread_;  ///< Frames that were read for that, and are yet to be used.
+  /// Detects where the light comes on or goes off. Its shots are not used.
   Pairer trial_pairer_{{}};
   std::deque<bool> transitions_;  ///< Whether the light came on or went off in each of `unread_`.
   std::optional<std::int64_t> pending_seek_;
@@ -275,9 +277,10 @@ class ExternalTurns final : public SourceWrapper {
 
   // These members serve to follow it.
   std::optional<CycleTracker> tracker_;
-  std::map<std::int64_t, CycleTracker> checkpoints_;  ///< By the frame from which each goes on.
-  std::vector<ExaminedFrame> recent_;                 ///< Oldest first.
-  std::int64_t first_unused_ = 0;                     ///< The frame after the last cycle.
+  /// Saved states of the tracker for seeking, by the number of the next frame that each expects.
+  std::map<std::int64_t, CycleTracker> checkpoints_;
+  std::vector<ExaminedFrame> recent_;  ///< Oldest first.
+  std::int64_t first_unused_ = 0;      ///< The frame after the last cycle.
   std::int64_t first_wanted_ = 0;  ///< After a seek, cycles that start before this are passed over.
   bool has_given_shot_ = false;
 };

@@ -59,7 +59,9 @@ bool is_identified(const FrameEvidence& frame) { return frame.lit && frame.likel
 /// Matches candidates against the frames.
 class CycleMatcher {
  public:
-  /// With `allows_hidden`, a laser's frame need not be lit, but the lit ones must be identified.
+  /// `is_stated` says that the user gave the cycle, so the frames need not show that the lasers
+  /// differ. With `allows_hidden`, a laser's frame may lack a stripe, but each stripe that does
+  /// show must have that laser as its only `likely` one.
   CycleMatcher(Evidence frames, bool is_stated, bool allows_hidden)
       : frames_(frames), is_stated_(is_stated), allows_hidden_(allows_hidden) {}
 
@@ -146,8 +148,9 @@ std::size_t frames_in_pairs(Evidence frames) {
       .frames_covered_by({{0, dark_step, 0, dark_step}, {dark_step, 0, dark_step, 0}});
 }
 
-/// Returns the candidate's lasers in the order in which they come after its dark frame, or else
-/// after the source's first frame. Each is given as its place in the order that is expected.
+/// Lists the candidate's lasers in the order in which they come after its single dark frame, or
+/// else from frame 0 on. Each is given as its index in the order that the user stated, or else in
+/// the rig's order. So the list that sorts first is the one nearest to that order.
 std::vector<std::ptrdiff_t> places_in_expected_order(const Cycle& candidate,
                                                      const StrobePlan& plan) {
   const auto from_anchor = [](const Cycle& cycle) {
@@ -167,7 +170,8 @@ std::vector<std::ptrdiff_t> places_in_expected_order(const Cycle& candidate,
 /// Returns the step at which a scan should start. On a turntable, that is where the scene changes.
 /// Otherwise it is the step of the source's first frame.
 std::ptrdiff_t starting_step(Evidence frames, std::size_t steps) {
-  // The change from one laser to another can be twice that from a laser to darkness.
+  // One step must change the scene by this many times as much as any other. A switch from one laser
+  // to another alone can change twice as much as a switch from a laser to darkness.
   constexpr float clear_ratio = 2.5F;
   constexpr float least_change = 0.002F;
   std::vector<float> changes(steps);
@@ -203,7 +207,8 @@ FoundCycle best_of(const std::vector<Cycle>& candidates, const CycleMatcher& mat
     ranking.push_back({windows.front(), misfits, frames.size() - windows.size(),
                        places_in_expected_order(candidate, plan), candidate});
   }
-  // The first window comes first, because a frame may have been lost after it.
+  // The candidate that matches earliest wins. One that only matches later may describe the frames
+  // after a lost one, which are shifted against the cycle.
   const auto by_pictures = [](const Ranked& r) {
     return std::tie(r.first_window, r.misfits, r.windows_missed);
   };
@@ -225,7 +230,8 @@ FoundCycle best_of(const std::vector<Cycle>& candidates, const CycleMatcher& mat
         "the lasers take turns, but the first frames do not keep to the cycle, and nothing else "
         "shows which laser is which");
   }
-  // The cycle is at frame 0 as it is in the first window, unless a frame was lost before that.
+  // `start` is a frame of the source's very first cycle, extrapolated back from the first matching
+  // window. It is wrong if a frame was lost before that window without a gap in the numbers.
   found.start = starting_step(from_window, best.cycle.size());
   found.cycle = rotated(best.cycle, found.start);
   return found;
@@ -251,7 +257,8 @@ std::optional<FoundCycle> find_cycle(Evidence frames, const StrobePlan& plan) {
     std::size_t most_covered = 0;
     for (const std::vector<Cycle>& candidates : candidates_by_pattern(plan)) {
       const std::size_t covered = matcher.frames_covered_by(candidates);
-      // A dark frame after each laser also looks like pairs, but has had to pass more tests.
+      // A cycle with a dark frame after each laser also matches lit and dark pairs. It is kept even
+      // if pairs cover more frames, because it has passed stricter tests.
       const bool alternates = candidates.front().size() == 2 * plan.lasers.size();
       if (covered <= most_covered || (covered < in_pairs && !alternates)) continue;
       best = candidates;

@@ -54,8 +54,9 @@ Placement placement_on(const Rig& laser, const SketchPoint& point, Size size) {
                                                                   : Placement::out_of_range;
 }
 
-/// Returns `lasers` without those whose share of a stripe's points is `margin` below the best
-/// one's. If even the best explains too little of the stripe, nothing can be ruled out.
+/// `shares` has, for each laser, the fraction of a stripe's points that fit it. Returns `lasers`
+/// without those whose fraction is at least `margin` below the best one. If even the best laser
+/// fits too few of the points, none is removed.
 LaserSet without_outscored(LaserSet lasers, const std::vector<double>& shares, double margin) {
   constexpr double least_best_share = 0.7;
   double best = 0;

@@ -9,7 +9,7 @@
 
 namespace rangeline {
 
-/// What one frame of lasers in turn shows about the laser that was on.
+/// What a frame shows about which laser was on, when the lasers are switched on one at a time.
 struct FrameEvidence {
   std::int64_t sequence = 0;
   Size size;
@@ -18,11 +18,13 @@ struct FrameEvidence {
   /// That stripe. If the frame is not `lit`, this is a stripe that only one neighbour lacks, as
   /// when one laser is on in two frames in a row. It is empty if there is none.
   StripeSketch stripe;
-  /// The lasers that the stripe can belong to: by its colour, by its side of each laser's horizon,
-  /// and by the file's name.
+  /// The lasers that the stripe can belong to: by its colour, by the file's name, and by its side
+  /// of each laser's horizon. The horizon is the vanishing line of the laser's plane in the
+  /// picture.
   LaserSet possible;
-  /// Those of `possible` that put the stripe within their range. This is weaker evidence, since a
-  /// wall beyond one laser's range may seem to be within another's.
+  /// Those of `possible` for which the stripe triangulates to a distance within their `range`
+  /// setting, and lies in their `roi`. This is weaker evidence, since a wall beyond one laser's
+  /// range may seem to be within another's.
   LaserSet likely;
   bool is_named = false;  ///< The file's name says which step of the cycle this is.
   /// How much of the scene has changed since the previous frame, from 0 to 1. For a named file it

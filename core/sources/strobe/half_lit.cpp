@@ -15,7 +15,8 @@ bool lies_on(const SketchPoint& point, const StripeSketch& stripe, float within_
 bool has_gained_another_stripe(std::size_t step, const Frame& frame,
                                std::span<const ExaminedFrame> earlier) {
   constexpr float same_place_px = 2;
-  // Near a crossing, the step's own stripe may have moved onto the other.
+  // Points this near to the step's own earlier stripe are ignored. Where two stripes cross, its own
+  // stripe may have moved to where the other one was.
   constexpr float own_stripe_px = 12;
   // Faint ridges are what a moving camera leaves of the scene's edges.
   constexpr float least_height_share = 0.5F;
@@ -56,7 +57,7 @@ std::optional<std::int64_t> find_half_lit_frame(const Cycle& cycle,
     const Frame& frame = frames[step].frame;
     const Frame& before = frames[(step + steps - 1) % steps].frame;
     const Frame& after = frames[(step + 1) % steps].frame;
-    // Without an earlier cycle to compare with, only a dark frame can show it.
+    // Without an earlier cycle to compare with, only the dark frames can be checked.
     const bool is_half_lit =
         earlier.empty() ? cycle[step] == dark_step && (shares_stripe(frame, before, after) ||
                                                        shares_stripe(frame, after, before))

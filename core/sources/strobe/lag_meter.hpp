@@ -6,8 +6,9 @@
 
 namespace rangeline {
 
-/// A command to switch lasers is *given at* the newest frame that the camera had delivered by then.
-/// These are counted in frames from that one.
+/// The delay between a command to switch lasers and the frames that show it. A command is *given
+/// at* the newest frame that the camera had delivered by then. Both delays are counted in frames
+/// from that one.
 struct SwitchingLag {
   std::int64_t first_affected = 1;  ///< Earlier frames are sure to show nothing of the command.
   std::int64_t first_settled = 1;   ///< From this frame on, every row is sure to show it.
@@ -16,10 +17,11 @@ struct SwitchingLag {
 /// Measures how late a camera shows that lasers have been switched. It flashes one laser after the
 /// other, until it sees a flash.
 ///
-/// A rolling shutter catches a laser half on. With lasers in turn, such a frame has one laser's
-/// stripe above some row, and the next laser's below it. If the flash shows in two steps, the first
-/// frame is the half-lit one. If it shows in one step, the rows that were half lit may just have
-/// had no stripe, so a frame is left out on either side.
+/// A rolling shutter can catch a laser half on. With lasers in turn, such a frame has one laser's
+/// stripe above some row, and the next laser's below it. If the light of a flash rises over two
+/// frames, the first of them is the half-lit one. If it rises within one frame, a neighbouring
+/// frame may still have been half lit, in rows that the stripe does not cross. So the lag is then
+/// widened by a frame on either side.
 class LagMeter {
  public:
   struct Options {

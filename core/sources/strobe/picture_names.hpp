@@ -11,7 +11,8 @@ namespace rangeline {
 struct NamedStep {
   /// The index of the laser that the name mentions, or `dark_step` for "off" or "dark".
   std::optional<int> step;
-  /// The path without that word. Pictures of one cycle often have the same.
+  /// The path without that word and without its extension. The pictures of one cycle often share
+  /// it. If the name has no such word, this is the whole path.
   std::string rest;
 };
 

@@ -7,7 +7,8 @@
 #include "core/sources/strobe/picture_names.hpp"
 #include "core/sources/strobe/strobe_plan.hpp"
 
-/// The stages that turn a source's frames into shots. strobed() chooses one of them.
+/// The stages that group a source's frames into Shots, each of which is the input for one scan.
+/// strobed() chooses one of the stages.
 namespace rangeline {
 
 /// A laser that has stopped blinking must be reported within a second, so this is a little less.

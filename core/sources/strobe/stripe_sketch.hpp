@@ -11,7 +11,8 @@ namespace rangeline {
 struct SketchPoint {
   int line = 0;  ///< Which of those rows and columns.
   Eigen::Vector2f pixel;
-  float height = 0;           ///< In levels, above what the other frame shows there.
+  /// How many grey levels brighter the point is than the same place in the other frame.
+  float height = 0;
   Eigen::Vector3f added_rgb;  ///< The light that was added around the point.
 };
 

@@ -8,7 +8,8 @@
 
 namespace rangeline {
 
-/// The sequence that lasers in turn repeat. Each step is a laser's index, or `dark_step`.
+/// The sequence that is repeated when lasers take turns, which means that only one is on at a time.
+/// Each step is a laser's index, or `dark_step` if all are off.
 using Cycle = std::vector<int>;
 inline constexpr int dark_step = -1;
 
@@ -25,7 +26,8 @@ bool has_single_dark_step(const Cycle& cycle);
 struct StrobePlan {
   enum class Kind { steady, together, in_turn };
   Kind kind = Kind::steady;
-  Rig rig;  ///< The user's rig, laid over the source's own.
+  /// The source's own rig, such as the simulator's, with the user's values overriding it.
+  Rig rig;
   /// The names of the rig's lasers or, if it has no list, of those in a stated order.
   std::vector<std::string> lasers;
   LaserSet wanted;  ///< The lasers that are ranged. rangeline keeps the others off.
@@ -47,7 +49,7 @@ enum class StrobeTarget {
 };
 
 /// `own` is the source's own set-up, or null. Throws an Error if the switches do not fit together,
-/// or if one that would be used has untrusted commands.
+/// or if a rig file asks for serial commands other than those of a known controller.
 StrobePlan plan_strobe(const SourceOptions& options, const SharedSetup& own, StrobeTarget target);
 
 /// Whether a live source that is opened with this rig takes a serial port or a GPIO line.

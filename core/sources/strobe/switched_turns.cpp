@@ -22,8 +22,9 @@ Cycle with_dark_step_first(Cycle cycle) {
   return cycle;
 }
 
-/// Examines a cycle's frames against each other. They lie several frames apart, so a moving camera
-/// leaves faint ridges that no registration removes. Beside a laser's stripe, those do not count.
+/// Examines a cycle's frames against each other. They were taken several frames apart, so a moving
+/// camera leaves faint ridges that no registration removes. An unexpected stripe is therefore
+/// ignored if it is much weaker than the cycle's strongest one.
 std::vector<FrameEvidence> evidence_of_cycle(const FrameExaminer& examiner, const Cycle& cycle,
                                              const std::vector<Frame>& frames) {
   constexpr float least_strength_share = 0.25F;
@@ -72,8 +73,8 @@ class SwitchedTurns final : public SourceWrapper {
         if (const std::optional<SwitchingLag> lag = meter_->take(*frame)) {
           lag_ = *lag;
           meter_.reset();
-          // The first measurement takes long if a laser is dead, which must not count against the
-          // rest.
+          // The first measurement takes long if a laser is dead. The timeout restarts here, so that
+          // the other lasers are not reported as not blinking.
           if (extra_frames_ == 0) shots_.restart();
         }
       } else {
@@ -128,12 +129,12 @@ class SwitchedTurns final : public SourceWrapper {
   static constexpr int most_extra_frames = 4;
 
   void measure_lag(int dark_frames) {
-    meter_.emplace(
-        LagMeter::Options{.lasers = plan_.wanted,
-                          .dark_frames = dark_frames,
-                          // A wrong lag would make a single dark frame lit, and so be noticed.
-                          .confirms = !has_single_dark_step(cycle_),
-                          .has_exact_timing = !live_});
+    meter_.emplace(LagMeter::Options{.lasers = plan_.wanted,
+                                     .dark_frames = dark_frames,
+                                     // With a single dark step, one flash is enough: a wrong lag
+                                     // would put a stripe in the dark frame, and so be noticed.
+                                     .confirms = !has_single_dark_step(cycle_),
+                                     .has_exact_timing = !live_});
     forget_cycles();
   }
 
@@ -239,7 +240,8 @@ class SwitchedTurns final : public SourceWrapper {
     return shots_.shot_of(cycle_, last_good_cycle_);
   }
 
-  /// Doubts in a row mean that the lag has changed, and frequent ones that it varies.
+  /// Doubtful cycles in a row mean that the lag has changed, so it is measured again. Frequent ones
+  /// mean that it varies, so each step is held for longer.
   void count_doubtful_cycle() {
     constexpr int frequent_within_cycles = 20;
     const bool is_frequent = good_cycles_ && *good_cycles_ < frequent_within_cycles;
@@ -252,7 +254,7 @@ class SwitchedTurns final : public SourceWrapper {
     }
   }
 
-  /// A longer hold is given up again, a frame at a time, while all goes well.
+  /// After a long run of good cycles, this takes one frame off `extra_frames_`.
   void count_good_cycle() {
     constexpr int cycles_to_shorten_hold = 300;
     failed_cycles_ = 0;
@@ -277,8 +279,9 @@ class SwitchedTurns final : public SourceWrapper {
   std::vector<ExaminedFrame> last_good_cycle_;
   /// How many cycles have been good since the last trouble. It is empty if there has been none.
   std::optional<int> good_cycles_;
-  /// The least by which the count of captured frames has exceeded a frame's number. That is when no
-  /// newer frame was waiting.
+  /// The smallest difference so far between the source's count of captured frames and the number of
+  /// the frame just taken. It occurs when no newer frame is waiting, so it is the offset that
+  /// converts that count to the newest frame's number.
   std::int64_t least_surplus_ = std::numeric_limits<std::int64_t>::max();
   std::atomic<bool> stopped_ = false;
 };

@@ -15,7 +15,8 @@ void mark_not_blinking(Frame& frame) {
   if (frame.stamp.fault == FrameFault::none) frame.stamp.fault = FrameFault::not_blinking;
 }
 
-/// Of several dark frames, returns the first that follows a lit one, since it lies between two.
+/// Returns the cycle's dark frame, if it has one. Of several, it takes the first that follows a lit
+/// frame, since that one lies between two lit frames and is near to both in time.
 std::optional<Frame> dark_frame_of(const Cycle& cycle, std::span<const ExaminedFrame> frames) {
   for (std::size_t i = 1; i <= cycle.size(); ++i) {
     if (cycle[i % cycle.size()] == dark_step) return frames[i % cycle.size()].frame;
@@ -47,7 +48,7 @@ Shot TurnShots::shot_of(const Cycle& cycle, std::span<const ExaminedFrame> frame
     blinking[laser] = follow_laser(laser, lit, shot.dark);
     if (!blinking[laser]) mark_not_blinking(shot.turns.back().frame);
   }
-  // A fault of `lit` holds for every laser.
+  // A fault on `shot.lit` applies to every laser, so it is set only if none is blinking.
   if (blinking.none()) mark_not_blinking(shot.lit);
   not_blinking_ = blinking != wanted_;
   return shot;
@@ -55,9 +56,11 @@ Shot TurnShots::shot_of(const Cycle& cycle, std::span<const ExaminedFrame> frame
 
 bool TurnShots::follow_laser(std::size_t laser, const ExaminedFrame& lit,
                              const std::optional<Frame>& dark) {
-  // So that a slow camera does not raise the warning by itself.
+  // A laser must be unseen for more cycles than this. Otherwise a single missed stripe would exceed
+  // the time limit on a slow camera.
   constexpr int most_unseen_cycles = 2;
-  // This leaves time for a slow cycle before and after, within the second that a report may take.
+  // A dead laser must be reported within a second. This leaves the other half of that second for
+  // the cycles in which the wait begins and ends.
   constexpr std::chrono::milliseconds longest_unseen(500);
   LaserState& state = lasers_.at(laser);
   // light_change() also finds a dot, or a stripe that coincides with the other laser's.
@@ -89,7 +92,7 @@ std::optional<Shot> TurnShots::shot_if_overdue(const Frame& frame, std::size_t u
     frames_waited_ = 0;
   }
   ++frames_waited_;
-  // Once the lasers are overdue, shots come as often as pairs would.
+  // After the first timeout, every second frame gives a shot, as with lit and dark pairs.
   if (is_overdue_ ? frames_waited_ < 2
                   : frames_waited_ <= usual_frames ||
                         frame.stamp.time - *waiting_since_ <= blinking_timeout)
