@@ -14,8 +14,8 @@
 namespace rangeline {
 namespace {
 
-/// Whether the detector found almost nothing. It did find a stripe on a contested line, and there
-/// has been a warning of those.
+/// Whether the detector found almost nothing. A contested line, whose stripe may be another
+/// laser's, counts as found. Such lines have a warning of their own.
 bool is_hardly_found(const LaserCounts& counts) {
   constexpr int max_lines_per_point = 20;
   return max_lines_per_point * (counts.points + counts.contested_lines) < counts.lines;
@@ -69,7 +69,7 @@ void hint_at_missing_stripe(Result& result, std::size_t index, const MeasureWith
   result.setup = std::make_shared<const Setup>(Setup{rig, result.setup->background});
 }
 
-/// Prints a hint for each of these lasers, where there is one.
+/// Prints a hint for each of `lasers` whose absence the last frame explains.
 void suggest_other_settings(Pipeline& pipeline, const PipelineOptions& options,
                             const std::vector<LaserCounts>& lasers) {
   std::optional<Result> last = pipeline.again();

@@ -23,6 +23,7 @@ std::vector<std::optional<std::size_t>> boards_by_order(const std::vector<BoardV
       owners[picture] = board;
   };
 
+  // A period is the number of pictures from one board to the next, where stripes lie between them.
   std::vector<double> periods;
   for (std::size_t k = 1; k < boards.size(); ++k) {
     if (has_stripe(boards[k - 1] + 1, boards[k]))
@@ -38,7 +39,8 @@ std::vector<std::optional<std::size_t>> boards_by_order(const std::vector<BoardV
         attach(i, board);
     }
   }
-  // A few pictures in which the board was missed are no such series.
+  // If only a few pictures were attached, they are probably ordinary views in which the board was
+  // missed, so their order says nothing about their pose.
   const auto attached =
       std::ranges::count_if(owners, [](const auto& owner) { return owner.has_value(); });
   if (attached < 2 || 3 * attached < std::ssize(periods)) std::ranges::fill(owners, std::nullopt);

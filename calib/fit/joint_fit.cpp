@@ -67,7 +67,8 @@ std::vector<Fold> cross_validate(const Bundle& bundle) {
 /// A camera file does not state its uncertainty. This fits the bundle again with the lens
 /// perturbed, one parameter at a time, by the errors of an ordinary calibration.
 std::vector<Optics> fits_with_other_lenses(const Bundle& bundle) {
-  // As a share of the focal length for that and the principal point, and absolute for k1.
+  // For the focal length and the principal point, the error is this fraction of the focal length.
+  // For k1 it is an absolute value.
   constexpr double lens_error = 0.002;
   const Lens& given = bundle.optics.lens;
   std::vector<Lens> lenses(4, given);

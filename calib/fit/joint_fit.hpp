@@ -18,15 +18,17 @@ struct Fold {
 /// The final fit of the lens and all the lasers, and the refits that show its uncertainty.
 struct JointFit {
   Bundle bundle;
-  std::vector<Optics> perturbed;  ///< As from adjust().
-  std::vector<Fold> folds;        ///< None if fewer than three surfaces have a stripe.
-  /// If the lens was given, the fits with the errors that such a lens is assumed to have.
+  /// Copies of the optics, each moved by one standard deviation of one independent error.
+  std::vector<Optics> perturbed;
+  std::vector<Fold> folds;  ///< None if fewer than three surfaces have a stripe.
+  /// If the lens was given and not fitted, these are refits with one lens parameter changed by its
+  /// assumed error.
   std::vector<Optics> with_other_lenses;
   std::array<double, Laser::most> bow_sigmas_per_m{};
 };
 
-/// Adjusts a bundle whose surfaces have their stripes, with a bow for each laser that clearly has
-/// one, and cross-validates the result.
+/// Adjusts a bundle whose surfaces have their stripes, and cross-validates the result. A bow, which
+/// is the curvature of a sheet of light, is fitted for each laser that clearly has one.
 JointFit fit_jointly(Bundle bundle);
 
 }  // namespace rangeline::calib

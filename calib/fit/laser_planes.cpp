@@ -18,8 +18,8 @@ LinePointers pointers_to(const std::vector<BoardLine>& lines) {
   return pointers;
 }
 
-/// Of two finds of one line, the better is that whose scan lines cross it more squarely, and then
-/// that with more points.
+/// Ranks two detections of the same line. The better one is that whose scan lines cross it closer
+/// to a right angle. In a tie, it is the one with more points.
 std::pair<bool, double> quality_of(const BoardLine& found) {
   const StripeLine& line = found.placed.line;
   const Vector3d run = (line.last_ray - line.first_ray).cwiseAbs();
@@ -47,6 +47,7 @@ bool follows_the_grid(const BoardLine& found, const Bundle& bundle, double squar
       .any();
 }
 
+/// Whether a supposed laser's lines are really features of the board's printed pattern.
 bool is_part_of_the_print(const FoundLaser& laser, const Bundle& bundle, double square_m) {
   std::vector<Surface> boards;
   std::vector<PlacedLine> lines;
@@ -171,7 +172,7 @@ std::vector<FoundLaser> find_lasers(const std::vector<BoardLine>& lines, const B
                                     double square_m) {
   std::vector<FoundLaser> lasers;
   LinePointers rest = pointers_to(lines);
-  // Some of the planes may turn out to be a part of the print, or to be chance.
+  // Some of the planes may turn out to come from the board's printed pattern, or to fit by chance.
   constexpr std::size_t most_planes = 3 * Laser::most;
   for (std::size_t count = 0; count < most_planes; ++count) {
     const std::optional<FoundLaser> laser = best_laser(rest);
@@ -180,8 +181,8 @@ std::vector<FoundLaser> find_lasers(const std::vector<BoardLine>& lines, const B
     if (!is_part_of_the_print(*laser, bundle, square_m)) lasers.push_back(*laser);
   }
   // The more lines there are to choose from, the more of them fit some plane by chance. A plane
-  // that rests on few boards must therefore have its lines on the pattern, and leave few others
-  // there.
+  // that rests on few boards must therefore have enough lines on the pattern. The number needed
+  // grows with the number of lines on the pattern that no plane explains.
   constexpr std::size_t boards_beyond_chance = 6;
   constexpr std::size_t strays_per_board = 6;
   const auto on_pattern = [&](const LinePointers& some) {

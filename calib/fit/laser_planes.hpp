@@ -14,7 +14,7 @@ namespace rangeline::calib {
 /// A straight stripe on a board, whose laser is not known yet.
 struct BoardLine {
   PlacedLine placed;
-  LaserObservation seen;    ///< The points near this line, with their colour and their turn.
+  LaserObservation seen;    ///< The points near this line, with their hue and `turn` name.
   std::size_t board = 0;    ///< The index in Bundle::surfaces.
   std::size_t picture = 0;  ///< The index of the first view that shows it.
 };
@@ -28,7 +28,7 @@ void add_lines_on_board(const LaserObservation& seen, const Bundle& bundle, std:
 struct FoundLaser {
   Eigen::Vector3d plane;  ///< As normal / distance.
   std::optional<double> hue_deg;
-  std::string turn;                     ///< As in LaserObservation.
+  std::string turn;                     ///< The name of the only laser that was on, if known.
   std::vector<const BoardLine*> lines;  ///< At most one on each board.
 
   /// Whether a line has this laser's colour, and was seen while this laser was on.
@@ -40,8 +40,8 @@ struct FoundLaser {
 /// Two lines of different lasers may be coplanar by chance, so a laser needs this many boards.
 inline constexpr std::size_t least_boards_of_laser = 3;
 
-/// Returns the lasers that the lines show, the best supported first. They point into `lines`.
-/// `square_m` is the step of the boards' pattern.
+/// Returns the lasers that the lines show, the best supported first. They point into `lines`, which
+/// must be in the order of their boards. `square_m` is the step of the boards' pattern.
 std::vector<FoundLaser> find_lasers(const std::vector<BoardLine>& lines, const Bundle& bundle,
                                     double square_m);
 
@@ -52,12 +52,12 @@ std::vector<const BoardLine*> lines_of(const FoundLaser& laser,
 /// A stripe that lies on several boards but is the same line in each picture, so it gives no plane.
 struct SteadyLine {
   std::size_t boards = 0;
-  bool upright = false;
+  bool upright = false;  ///< Whether it is nearer to vertical than to horizontal in the picture.
   /// Whether the boards' distances differ along it. If so, its plane passes through the lens.
   bool through_lens = false;
 };
 
-/// Looks for such a stripe among the lines that belong to none of the lasers.
+/// Looks for a SteadyLine among the lines that belong to none of the lasers.
 std::optional<SteadyLine> find_steady_line(const std::vector<BoardLine>& lines,
                                            const std::vector<FoundLaser>& lasers,
                                            const Bundle& bundle);

@@ -50,9 +50,9 @@ std::string steady_line_text(const SteadyLine& line) {
                   seen, least_boards_of_laser));
 }
 
-/// Gives a laser the line beside its predicted stripe on each board where it has none, unless that
-/// is another laser's. The ends of an arc stray from a flat plane, but its middle can still be
-/// used.
+/// On each board where a laser has no line, gives it a line near its predicted stripe, unless that
+/// line is another laser's. This recovers bowed stripes, whose ends stray from a flat plane but
+/// whose middle can still be used.
 void add_nearby_lines(FoundLaser& laser, const std::vector<NamedLaser>& all,
                       const std::vector<BoardLine>& lines) {
   constexpr double nearby_rad = 3 * agreement_rad;
@@ -130,7 +130,8 @@ void fit_lasers(Bundle& bundle, const std::vector<BoardLine>& lines,
   std::vector<double> noises_px(count);
   for (std::size_t i = 0; i < count; ++i) {
     bundle.optics.lasers.at(i).plane = planes[i];
-    // Where two sheets cross, the laser that was found first has taken the line of both.
+    // Where two sheets cross on a board, both lasers draw the same line, and find_lasers() gave it
+    // only to the first. So each laser chooses again from all the lines.
     lasers[i].found.lines = lines_of(lasers[i].found, lines);
   }
   for (NamedLaser& laser : lasers) add_nearby_lines(laser.found, lasers, lines);

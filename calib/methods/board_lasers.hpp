@@ -12,7 +12,7 @@ namespace rangeline::calib {
 
 /// Gives the boards the stripes of `count` lasers, fits their planes together with the lens, and
 /// fills in the report: `rig` with its new list of lasers, and a report for each of them. Throws a
-/// Refusal if the lines show fewer.
+/// Refusal if the lines show fewer than `count` lasers.
 void fit_lasers(Bundle& bundle, const std::vector<BoardLine>& lines,
                 const std::vector<FoundLaser>& found, std::size_t count, const Rig& rig,
                 Report& report);

@@ -23,8 +23,8 @@ bool meets_the_ground(const Rig& laser, const Mounting& mounting) {
          (runs_ahead || nearest.z() > 0);
 }
 
-/// Returns the lasers that meet the floor by the rig's earlier mounting. If it has none, or if none
-/// does, any line laser may.
+/// Returns the lasers that meet the floor by the rig's earlier mounting. If the rig has no
+/// mounting, or if no laser meets that floor, it returns all the line lasers.
 std::vector<std::size_t> lasers_for_the_floor(const Rig& rig) {
   std::vector<std::size_t> lines;
   std::vector<std::size_t> meeting;
@@ -61,8 +61,8 @@ std::vector<LaserFloor> floors_of_lasers(const Scan& scan, const Rig& rig, Size 
                                          const Mounting& guess) {
   constexpr double stray_share = 0.05;
   std::vector<LaserFloor> floors;
-  // The share beneath each laser's floor. Among floors with only strays there, the farthest is
-  // first.
+  // Floors are ranked by the share of points beneath them. Shares up to `stray_share` are outliers
+  // and count as equal. In a tie, the floor whose stripe is farthest from the camera comes first.
   std::array<std::pair<double, double>, Laser::most> ranks{};
   for (const std::size_t i : lasers_for_the_floor(rig)) {
     const auto floor =

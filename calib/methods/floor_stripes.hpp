@@ -6,7 +6,7 @@
 
 namespace rangeline::calib {
 
-/// The floor as one laser's stripe would have it.
+/// The floor that results from assuming that one laser's stripe lies on it.
 struct LaserFloor {
   std::size_t laser = 0;
   FloorObservation floor;

@@ -29,8 +29,8 @@ double position_of_laser(const FoundLaser& laser) {
 }
 
 /// If the lasers were on in separate pictures, returns a number for each that gives their order.
-/// Where a board has the stripes of all, the order of its pictures counts, since a stripe may have
-/// missed the first boards.
+/// The number is the index of a picture that shows the laser. It is taken from a board that has
+/// every laser's stripe, if there is one, since a stripe may have missed the first boards.
 std::optional<std::vector<std::size_t>> order_of_pictures(const std::vector<FoundLaser>& lasers) {
   std::map<std::size_t, std::size_t> lasers_in_picture;
   std::map<std::size_t, std::size_t> lasers_on_board;
@@ -56,7 +56,8 @@ std::optional<std::vector<std::size_t>> order_of_pictures(const std::vector<Foun
   return order;
 }
 
-/// Sorts the lasers by their pictures and returns true, or else sorts them by where they sit.
+/// If the lasers were on in separate pictures, sorts them in the order of those and returns true.
+/// Otherwise sorts them by where they sit and returns false.
 bool sort_lasers(std::vector<FoundLaser>& lasers) {
   const auto order = order_of_pictures(lasers);
   std::vector<std::size_t> indices(lasers.size());
@@ -109,7 +110,7 @@ double mismatch(const FoundLaser& found, const std::string& place, const Rig& ri
 }
 
 /// Returns a permutation of the found lasers that begins with the best match for each of the rig's
-/// first `known` lasers. Of equally good ones it returns that which keeps the order most.
+/// first `known` lasers. In a tie, it returns the lexicographically first permutation.
 std::vector<std::size_t> match_to_rig(const std::vector<FoundLaser>& found, const Rig& rig,
                                       std::size_t known) {
   Eigen::MatrixXd costs(known, found.size());
@@ -134,7 +135,8 @@ std::vector<std::size_t> match_to_rig(const std::vector<FoundLaser>& found, cons
 
 std::vector<NamedLaser> name_lasers(std::vector<FoundLaser> found, std::size_t count,
                                     const Rig& rig, Report& report) {
-  // Lasers beyond the count are of use only if the rig can say which ones it means.
+  // If more than `count` lasers were found, the rig's earlier planes can choose among them. Without
+  // those planes, the best supported lasers are kept.
   const bool can_choose = rig.calibrated() && rig.lasers.size() == count;
   found.resize(can_choose ? std::min(found.size(), Laser::most) : count);
   const bool in_turn = sort_lasers(found);
@@ -171,7 +173,8 @@ std::vector<NamedLaser> name_lasers(std::vector<FoundLaser> found, std::size_t c
     named.push_back({own, std::move(laser)});
   }
   if (in_turn) {
-    // Frames that take turns are read in the order of the list.
+    // When lasers are on in turn, frames are assigned to them in the order of the rig's list. So
+    // the list must have the order of the pictures.
     std::vector<NamedLaser> in_order;
     for (std::size_t place = 0; place < found.size(); ++place) {
       const auto i = static_cast<std::size_t>(std::ranges::find(order, place) - order.begin());

@@ -23,14 +23,15 @@ class StripeCollector {
     rig_.settings.lines = {.kind = upright ? ScanLines::Kind::rows : ScanLines::Kind::columns};
   }
 
-  /// Returns the points as a scan with an entry for each, stripe after stripe as far as the
-  /// searches tell them apart.
+  /// Returns all the points in one scan, in which a scan line may occur several times. The points
+  /// are in the order of the searches that found them, so a stripe's points mostly lie together.
   Scan collect() {
     search(rig_.settings.roi, 0);
     return {.points = points_, .lines = std::make_shared<const std::vector<Segment>>(lines_)};
   }
 
  private:
+  /// A point's position along its scan line, in pixels.
   [[nodiscard]] float step_of(const Point& point) const {
     return upright_ ? point.u_px : point.v_px;
   }
@@ -99,7 +100,8 @@ class StripeCollector {
   std::map<int, std::vector<float>> steps_by_line_;
 };
 
-/// Appends red, green and blue, unless a laser has about that colour or may have any.
+/// Appends settings for each of red, green and blue that no laser is close to in hue. Appends
+/// nothing if a laser is `mono`, since its search finds stripes of any colour.
 void add_other_colours(std::vector<Settings>& lasers) {
   if (!std::ranges::all_of(lasers, [](const Settings& s) { return s.laser_hue_deg.has_value(); }))
     return;
@@ -112,8 +114,8 @@ void add_other_colours(std::vector<Settings>& lasers) {
 }
 
 /// Removes the points whose light is nearer to the colour of another of the `sought` lasers. A
-/// stripe that is bright enough to have a white core is found by the search for any colour. White
-/// points are kept unless the colour `is_guess`.
+/// stripe that is bright enough to have a white core is found whichever colour is sought. White
+/// points are kept unless `is_guess` says that no laser is known to have the colour of `own`.
 void keep_own_colour(Scan& scan, const Frame& frame, const Settings& own, bool is_guess,
                      const std::vector<Settings>& sought) {
   if (is_mono(frame.layout()) || !own.laser_hue_deg) return;

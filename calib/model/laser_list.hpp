@@ -22,9 +22,9 @@ CalibrationOptions options_for_lasers_on(CalibrationOptions options);
 
 enum class OneLaserMethod : std::uint8_t { board, wall, blocks };
 
-/// As above, but the rig has no list: it is that of the one laser which the method is to fit.
-/// Throws an Error if the options do not say which that is, or if the method's result does not suit
-/// a list.
+/// Like options_for_lasers_on(), but the returned rig has no list and describes only the laser to
+/// fit. Throws an Error if the options do not say which that is, or if the method's result does not
+/// suit a list.
 CalibrationOptions options_for_one_laser(const CalibrationOptions& options, OneLaserMethod method);
 
 /// Throws an Error if the rig has a list of lasers.
@@ -34,7 +34,8 @@ void refuse_angular_model_in_list(const Rig& rig);
 /// it the whole rig of the original `options`, with the new calibration.
 void put_into_list(Report& report, const CalibrationOptions& options);
 
-/// Gives a laser its own colour. If that is another than it had, its hue gate is taken away.
+/// Stores a colour in a laser's own settings. If the colour changes, the laser's `hue` window is
+/// reset to automatic.
 void set_colour(Laser& laser, const Rig& rig, std::optional<double> hue_deg);
 
 /// Replaces the rig's list. A tool that names no laser stays with the laser that was the first.

@@ -14,7 +14,7 @@ bool is_listed(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-/// Whether two rigs agree in everything but the plane that a zero depends on.
+/// Whether two rigs agree in all that a zero depends on, apart from the laser's plane.
 bool same_camera_geometry(const Rig& a, const Rig& b) {
   return a.lens == b.lens && a.mounting == b.mounting &&
          moving_coordinates(a) == moving_coordinates(b);
@@ -113,7 +113,8 @@ UnusedLasers::UnusedLasers(Rig whole, const std::vector<std::string>& only)
 Rig UnusedLasers::restored_to(Rig rig) const {
   if (names_.empty()) return rig;
   if (rig.lasers.empty()) start_laser_list(rig, first_in_use_);
-  // A tool that names no laser measures on the first, which is about to be another one.
+  // A tool that names no laser measures on the rig's first laser. If a restored laser is about to
+  // become the first, the tool must name its laser.
   for (Tool& tool : rig.measuring.tools) {
     if (tool.laser.empty() && is_listed(names_, whole_.lasers.front().name))
       tool.laser = rig.lasers.front().name;

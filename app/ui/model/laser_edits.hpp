@@ -21,8 +21,8 @@ void set_laser_settings(Rig& rig, std::size_t laser, const Settings& settings);
 /// Returns the member in which the rig keeps a laser's zero.
 std::optional<Zero>& zero_of_laser(Rig& rig, std::size_t laser);
 
-/// Clears each zero of `rig` that was set with another geometry or other coordinates than `rig`
-/// has.
+/// Clears each zero of `rig` whose lens, mounting, coordinates or laser plane differ from those of
+/// `before`, which is the rig as it was before an edit.
 void clear_invalid_zeros(Rig& rig, const Rig& before);
 
 /// Switches off the settings that need a mounting or a calibration, for every laser.
@@ -32,7 +32,7 @@ void clear_metric_settings(Rig& rig);
 void add_laser(Rig& rig, std::vector<std::string> taken);
 /// Renames a laser of the list, in its tools too.
 void rename_laser(Rig& rig, std::size_t laser, const std::string& name);
-/// Removes a laser of the list, and its tools. The last laser cannot be removed.
+/// Removes a laser of the list, and its tools. If it is the only laser, nothing changes.
 void remove_laser(Rig& rig, std::size_t laser);
 
 /// The lasers that --only leaves out. The window neither ranges nor edits them, but it saves them.

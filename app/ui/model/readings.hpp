@@ -21,7 +21,7 @@ struct RangedScan {
 };
 
 /// What the window derives from the sequence of scans: a Gauge for each laser, and the Trail. Both
-/// get the scans that are never drawn too.
+/// get every scan, including those that are never drawn.
 ///
 /// A picture reaches the screen some time after its scan has been ranged. The gauges are held back
 /// until then, so that the readouts and plots show the same frame as the picture.
@@ -44,11 +44,12 @@ class Readings {
 
   std::array<Gauge, Laser::most> gauges_;
   std::size_t gauges_in_use_ = 0;
-  std::int64_t gauged_number_ = 0;  ///< Of the scan that the gauges got last.
+  std::int64_t gauged_number_ = 0;  ///< The number of the gauges' latest scan.
   std::deque<RangedScan> queued_;
 
   Trail trail_;
-  SharedSetup trail_setup_;  ///< Of the scan that the trail got last. So are the next two members.
+  // The setup, the seek count and the time of the trail's latest scan.
+  SharedSetup trail_setup_;
   std::int64_t trail_seeks_ = 0;
   std::chrono::microseconds trail_time_{0};
 

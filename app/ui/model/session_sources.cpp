@@ -91,7 +91,8 @@ void Session::start_opening(const std::vector<std::string>& source) {
   const bool keeps_rig = !rig_from_source_ && !brings_own_rig(source);
   PipelineOptions options =
       keeps_rig ? options_with_present_rig(source) : options_for(source, launch_.pipeline);
-  // The kept rig is applied once the source is open. Only lasers and motion are needed before that.
+  // The kept rig is applied once the source is open. Opening needs it only if it has a list of
+  // lasers or a motion.
   if (rig().lasers.empty() && rig().motion == RigMotion{}) options.rig.reset();
   if (is_sim_source(source.at(0))) options.camera = sim_camera_;
   // A file of poses belongs to one source, while a robot's odometry holds for any of its cameras.
@@ -119,7 +120,8 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig)
   if ((source_.kind == SourceKind::camera && is_camera_name(options.sources.at(0))) ||
       (source_.strobed && needs_switch))
     close_source();
-  // The background belongs to a scene, so it is kept only if nothing but the poses changes.
+  // The background belongs to a scene, so it is kept only if the source and the camera settings
+  // stay the same.
   const bool keeps_background =
       options.sources == source_options_.sources && options.camera == source_options_.camera;
   tasks.start(

@@ -9,7 +9,8 @@
 namespace rangeline::ui {
 namespace {
 
-/// The smallest voxel as a fraction of the range: about a pixel of the view from above.
+/// The smallest voxel as a fraction of the range of a grid's first point. That is about a pixel of
+/// the view from above.
 constexpr double smallest_voxel_per_range = 1.0 / 400;
 
 std::chrono::microseconds memory_of(const Rig& rig) {

@@ -29,7 +29,7 @@ class Trail {
 
   /// A remembered point, as seen from the rig's present pose.
   struct Dot {
-    Eigen::Vector3f position_m;  ///< In the coordinates of a scan that is not in the fixed frame.
+    Eigen::Vector3f position_m;  ///< In the scan coordinates that move with the rig.
     float age = 0;               ///< From 0 for a new point to 1 for one that is about to expire.
     Kind kind = Kind::floor;
     std::uint8_t laser = 0;

@@ -82,7 +82,7 @@ void draw_motion(Session& session) {
   }
   if (motion.pose_offset_s != 0) edit_clock_offset(session, motion);
   if (rig != session.rig()) session.apply(rig);
-  // With a mounting, this row is among the mounting's.
+  // With a mounting, the `coordinates` row is drawn in the mounting's section instead.
   if (!rig.mounting && (session.has_poses() || rig.settings.coordinates == Coordinates::fixed))
     draw_setting(session, setting_spec("coordinates"));
 }
