@@ -62,8 +62,12 @@ class GroupAssigner {
   void assign(std::span<LaserOutcome> outcomes) {
     // Most rigs keep their stripes apart, and then few lines or none need sightings.
     const bool needs_all_lines = any_stripe_has_rival();
+    const bool has_several_colours =
+        std::ranges::any_of(std::span(alike_).first(lasers_.size()),
+                            [&](LaserSet alike) { return alike.count() < lasers_.size(); });
+    sightings_.line_starts.reserve(plan_.segments->size() + 1);
     for (std::size_t line = 0; line < plan_.segments->size(); ++line) {
-      if (needs_all_lines || searches_coincide(line)) add_line(line);
+      if (needs_all_lines || (has_several_colours && searches_coincide(line))) add_line(line);
       sightings_.line_starts.push_back(sightings_.all.size());
     }
     rule_out_by_slope();
@@ -223,6 +227,8 @@ class GroupAssigner {
     } else if (owners.count() > 1) {
       point = {.status = Status::ambiguous};
       outcome.contested.emplace_back(line, candidate);
+      if (may_own_best && owners_of(runner_up)[laser])
+        outcome.contested.emplace_back(line, runner_up);
     } else if (may_own_best && runner_up.laser != 0 && owners_of(runner_up)[laser]) {
       point = {.status = Status::ambiguous};
     } else {

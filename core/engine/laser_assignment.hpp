@@ -24,7 +24,8 @@ struct LaserCandidates {
 struct LaserOutcome {
   Scan scan;
   /// The lines that are `ambiguous` because their stripe may be another laser's, each with the
-  /// point that it would have if the stripe were this laser's.
+  /// point that it would have if the stripe were this laser's. A line with two such stripes has
+  /// two adjacent entries.
   std::vector<std::pair<std::size_t, Point>> contested;
 };
 

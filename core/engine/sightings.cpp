@@ -25,6 +25,10 @@ constexpr int min_votes = 8;
 /// and if those are this many times as many as can only be another's.
 constexpr int min_vote_ratio = 4;
 
+/// A sighting that fits two lasers equally is decided by the line's other stripes, one of which may
+/// be a glint or a reflection. So such decisions count only if they cover this share of the run.
+constexpr double min_inferred_share = 0.25;
+
 /// Tries every way to give each laser at most one of a line's sightings, and each sighting to at
 /// most one laser. The best matchings assign the most sightings. Among those, the best put the
 /// most sightings within their laser's range.
@@ -81,6 +85,29 @@ bool fits_several(const Sighting& sighting) {
   return fitting(sighting, Fit::out_of_range).count() > 1;
 }
 
+/// Returns the lasers that a sighting fits best, judged by itself.
+LaserSet fitting_best(const Sighting& sighting) {
+  return fitting(sighting, std::max(std::ranges::max(sighting.fits), Fit::out_of_range));
+}
+
+/// Whether a sighting has a single owner only because of the other stripes on its line.
+bool is_inferred(const Sighting* sighting) {
+  return sighting->owners.count() == 1 && sighting->owners != fitting_best(*sighting);
+}
+
+/// Makes a run's inferred sightings undecided again, if they are too few to trust.
+void withdraw_rare_inferences(const StripeRun& run) {
+  const auto undecided =
+      std::ranges::count_if(run, [](const Sighting* each) { return each->owners.count() > 1; });
+  const auto inferred = std::ranges::count_if(run, is_inferred);
+  if (static_cast<double>(inferred) >=
+      min_inferred_share * static_cast<double>(inferred + undecided))
+    return;
+  for (Sighting* sighting : run) {
+    if (is_inferred(sighting)) sighting->owners |= fitting_best(*sighting);
+  }
+}
+
 void decide_line(std::span<Sighting> sightings, LaserSet lasers) {
   if (std::ranges::none_of(sightings, fits_several)) {
     for (Sighting& sighting : sightings) sighting.owners = fitting(sighting, Fit::out_of_range);
@@ -88,8 +115,7 @@ void decide_line(std::span<Sighting> sightings, LaserSet lasers) {
   }
   LineMatcher(sightings, lasers).set_owners();
   for (Sighting& sighting : sightings) {
-    const Fit best = std::max(std::ranges::max(sighting.fits), Fit::out_of_range);
-    const LaserSet fit_best = fitting(sighting, best);
+    const LaserSet fit_best = fitting_best(sighting);
     // A stripe that is left over, such as a reflection, may be that of any laser that it fits best.
     if (sighting.owners.none() || (fit_best & lasers).none()) sighting.owners = fit_best;
     sighting.owners |= fit_best & ~lasers;
@@ -167,21 +193,21 @@ std::vector<StripeRun> link_into_runs(Sightings& sightings) {
 
 void decide_owners(Sightings& sightings, LaserSet lasers) {
   if (sightings.all.empty()) return;
-  const auto decide_lines = [&] {
-    for (std::size_t line = 0; line < sightings.lines(); ++line)
-      decide_line(sightings.on_line(line), lasers);
-  };
-  decide_lines();
-  if (std::ranges::none_of(sightings.all, fits_several)) return;
+  const std::vector<StripeRun> runs = std::ranges::any_of(sightings.all, fits_several)
+                                          ? link_into_runs(sightings)
+                                          : std::vector<StripeRun>();
   // A run that has been decided helps to decide the other stripes on its lines, and those then
   // decide their own runs.
-  constexpr int max_rounds = 4;
-  const std::vector<StripeRun> runs = link_into_runs(sightings);
-  for (int round = 0; round < max_rounds; ++round) {
-    bool changed = false;
-    for (const StripeRun& run : runs) changed = give_to_majority(run) || changed;
-    if (!changed) break;
-    decide_lines();
+  constexpr int max_rounds = 5;
+  bool changed = true;
+  for (int round = 0; round < max_rounds && changed; ++round) {
+    for (std::size_t line = 0; line < sightings.lines(); ++line)
+      decide_line(sightings.on_line(line), lasers);
+    changed = false;
+    for (const StripeRun& run : runs) {
+      withdraw_rare_inferences(run);
+      changed = give_to_majority(run) || changed;
+    }
   }
 }
 

@@ -141,6 +141,17 @@ TEST(Lasers, AStripeThatIsOnlyOneLasersLeavesTheOtherStripeToTheOther) {
   expect_on_surface(Ranger(rig).measure(lit_by_all(rig, flat_at(0.5))), flat_at(0.5));
 }
 
+TEST(Lasers, AShortReflectionDoesNotGiveALongStripeToAHiddenLaser) {
+  const Rig rig = rig_with({laser_at("upper", -0.06, 0.5), laser_at("lower", 0.06, 0.5)});
+  Canvas canvas(lasers_size);
+  draw_laser(canvas, rig.lasers[0], flat_at(0.38));
+  // This piece lies where only the upper laser can appear.
+  draw_laser(canvas, rig.lasers[0], [](int x) { return x > 100 && x < 140 ? 0.18 : NAN; });
+  const Scan scan = Ranger(rig).measure(canvas.noise(1.5).frame());
+  EXPECT_EQ(count_status(scan.of_laser(1), Status::ok), 0);
+  EXPECT_EQ(count_status(scan.of_laser(1), Status::ambiguous), lasers_size.width);
+}
+
 TEST(Lasers, TheArmsOfACrossHairAreToldApartByTheirDirections) {
   Rig rig = rig_with({laser_at("level", -0.06), {"upright", LaserPlane{{1, 0, 0}, 0.06}}});
   Canvas canvas({lasers_size.height, lasers_size.width});
