@@ -23,9 +23,22 @@ Guard verdict_on(const LaserOutcome& outcome, const Settings& settings,
   if (verdict != Guard::clear || outcome.contested.empty()) return verdict;
   // A stripe that would be an obstacle if it were this laser's forbids `clear`.
   Scan worst_case = outcome.scan;
-  for (const auto& [line, point] : outcome.contested) worst_case.points[line] = point;
+  for (const auto& [line, point] : outcome.contested) {
+    Point& worst = worst_case.points[line];
+    if (is_dangerous(point, *settings.guard_m) &&
+        (!is_dangerous(worst, *settings.guard_m) || point.range_m < worst.range_m))
+      worst = point;
+  }
   return guard_verdict(worst_case, *settings.guard_m, settings.roi) == Guard::stop ? Guard::blind
                                                                                    : Guard::clear;
+}
+
+/// The entries of one line are adjacent.
+int count_contested_lines(ContestedPoints contested) {
+  int lines = 0;
+  for (std::size_t i = 0; i < contested.size(); ++i)
+    lines += i == 0 || contested[i].first != contested[i - 1].first ? 1 : 0;
+  return lines;
 }
 
 /// Returns `stop` if either verdict is that, or else `blind` if either is that.
@@ -43,7 +56,7 @@ Scan joined(const std::vector<LaserOutcome>& outcomes, const Stamp& stamp, const
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const Scan& own = outcomes[i].scan;
     all.parts.push_back({rig.lasers[i].name, all.points.size(), own.lines, own.stamp, own.guard,
-                         static_cast<int>(outcomes[i].contested.size())});
+                         count_contested_lines(outcomes[i].contested)});
     all.points.insert(all.points.end(), own.points.begin(), own.points.end());
     for (Point& point : std::span(all.points).last(own.points.size()))
       point.laser = static_cast<std::uint8_t>(i);
@@ -61,22 +74,47 @@ RigAndLasers::RigAndLasers(Rig rig) : whole(std::move(rig)) {
   for (std::size_t i = 0; i < whole.laser_count(); ++i) lasers.push_back(whole.of_laser(i));
 }
 
+void ScanAssembler::match_histories(const RigAndLasers& rig) {
+  std::vector<LaserHistory> unclaimed = std::exchange(histories_, {});
+  const auto name_of_laser = [&](std::size_t i) {
+    return rig.whole.lasers.empty() ? std::string() : rig.whole.lasers[i].name;
+  };
+  std::vector<std::optional<LaserHistory>> claimed(rig.lasers.size());
+  for (const bool by_name : {true, false}) {
+    for (std::size_t i = 0; i < claimed.size(); ++i) {
+      const auto found = std::ranges::find_if(unclaimed, [&](const LaserHistory& history) {
+        return by_name ? history.name == name_of_laser(i)
+                       : history.plane == rig.lasers[i].laser_plane;
+      });
+      if (claimed[i] || found == unclaimed.end()) continue;
+      claimed[i] = std::move(*found);
+      unclaimed.erase(found);
+    }
+  }
+  for (std::size_t i = 0; i < claimed.size(); ++i) {
+    LaserHistory& history = histories_.emplace_back(std::move(claimed[i]).value_or(LaserHistory{}));
+    history.name = name_of_laser(i);
+    history.plane = rig.lasers[i].laser_plane;
+  }
+}
+
 Scan ScanAssembler::assemble(std::vector<LaserOutcome> outcomes, const Stamp& stamp,
                              const RigAndLasers& rig) {
-  earlier_scans_.resize(outcomes.size());
-  memories_.resize(outcomes.size());
+  match_histories(rig);
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     Scan& scan = outcomes[i].scan;
     const Settings& settings = rig.lasers[i].settings;
+    LaserHistory& history = histories_[i];
     set_age(scan.stamp);
     if (settings.guard_m) {
-      scan.guard = verdict_on(outcomes[i], settings, earlier_scans_[i]);
-      remember_for_guard(scan, earlier_scans_[i]);
+      scan.guard = verdict_on(outcomes[i], settings, history.earlier_scans);
+      remember_for_guard(scan, history.earlier_scans);
     }
     if (settings.guard_m && settings.memory_s > 0) {
-      scan.guard = graver_of(*scan.guard, memories_[i].verdict_after(scan, rig.lasers[i]));
+      scan.guard = graver_of(
+          *scan.guard, history.memory.verdict_after(scan, rig.lasers[i], outcomes[i].contested));
     } else {
-      memories_[i] = {};
+      history.memory = {};
     }
     if (settings.coordinates == Coordinates::fixed) move_to_fixed_frame(scan);
   }

@@ -24,8 +24,19 @@ class ScanAssembler {
   Scan assemble(std::vector<LaserOutcome> outcomes, const Stamp& stamp, const RigAndLasers& rig);
 
  private:
-  std::vector<std::vector<Scan>> earlier_scans_;  ///< By laser.
-  std::vector<ObstacleMemory> memories_;          ///< By laser.
+  /// What the guard keeps of one laser's earlier scans.
+  struct LaserHistory {
+    std::string name;  ///< It is empty if the rig has no list of lasers.
+    std::optional<LaserPlane> plane;
+    std::vector<Scan> earlier_scans;
+    ObstacleMemory memory;
+  };
+
+  /// Puts the histories in the order of the rig's lasers, which may have changed. A laser is
+  /// recognised by its name, or else by its plane.
+  void match_histories(const RigAndLasers& rig);
+
+  std::vector<LaserHistory> histories_;
   /// The previous scan's lines, which the next scan shares if they are the same.
   std::shared_ptr<const std::vector<Segment>> joined_lines_;
 };

@@ -62,17 +62,28 @@ void set_all_poses(Shot& shot, const std::optional<Pose>& pose) {
 PoseAnswer set_poses_from(PoseSource& poses, Shot& shot, const Rig& rig) {
   const Stamp& lit = shot.lit.stamp;
   PoseAnswer of_shot = poses.pose_at(lit, rig);
-  const bool shares_pose =
-      shot.turns.size() > 1 && poses.has_one_pose_per_cycle(lit, shot.turns.size());
+  const auto has_one_pose = [&] {
+    if (shot.turns.size() < 2) return false;
+    const auto [first, last] = std::ranges::minmax_element(
+        shot.turns, {}, [](const Turn& turn) { return turn.frame.stamp.sequence; });
+    return poses.has_one_pose_per_cycle(lit,
+                                        last->frame.stamp.sequence - first->frame.stamp.sequence);
+  };
+  std::optional<Pose> first_pose = of_shot.pose;
   for (Turn& turn : shot.turns) {
-    if (shares_pose && of_shot.pose) break;
     Stamp& stamp = turn.frame.stamp;
     const bool is_lit_frame = stamp.sequence == lit.sequence && stamp.time == lit.time;
     PoseAnswer of_turn = is_lit_frame ? of_shot : poses.pose_at(stamp, rig);
     stamp.pose = of_turn.pose;
-    if (shares_pose ? of_turn.pose.has_value() : !of_turn.pose) of_shot = std::move(of_turn);
+    if (!first_pose) first_pose = of_turn.pose;
+    // This is asked after each turn, since a wait for a pipe may have brought the rows that tell.
+    if (first_pose && has_one_pose()) {
+      set_all_poses(shot, first_pose);
+      return {first_pose};
+    }
+    if (!of_turn.pose) of_shot = std::move(of_turn);
   }
-  if (shares_pose || !of_shot.pose) set_all_poses(shot, of_shot.pose);
+  if (!of_shot.pose) set_all_poses(shot, std::nullopt);
   shot.lit.stamp.pose = of_shot.pose;
   return of_shot;
 }

@@ -21,7 +21,7 @@ class EvenMotion final : public PoseSource {
   bool observe(const Stamp& stamp);
 
   PoseAnswer pose_at(const Stamp& stamp, const Rig& rig) override;
-  [[nodiscard]] bool has_one_pose_per_cycle(const Stamp&, std::size_t) const override {
+  [[nodiscard]] bool has_one_pose_per_cycle(const Stamp&, std::int64_t) const override {
     return true;
   }
 

@@ -46,8 +46,9 @@ class PoseFile final : public PoseSource {
   PoseAnswer pose_at(const Stamp& stamp, const Rig& rig) override {
     return table_.pose_at(stamp, rig);
   }
-  [[nodiscard]] bool has_one_pose_per_cycle(const Stamp& stamp, std::size_t lasers) const override {
-    return table_.has_one_pose_per_cycle(stamp, lasers);
+  [[nodiscard]] bool has_one_pose_per_cycle(const Stamp& stamp,
+                                            std::int64_t lit_span_frames) const override {
+    return table_.has_one_pose_per_cycle(stamp, lit_span_frames);
   }
   [[nodiscard]] bool may_wait() const override { return is_pipe(); }
   void stop() override { table_.stop(); }

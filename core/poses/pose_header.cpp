@@ -92,7 +92,38 @@ PoseHeader header_of(ColumnNames names, char separator) {
   return header;
 }
 
+/// Gives "w" for "qw", "quatw" and "q0", "xyz" for "xyz", and nothing for a word that names no
+/// axis.
+std::string_view axes_named_by(std::string_view word) {
+  constexpr std::string_view axes = "wxyz";
+  if (word.size() == 2 && word[0] == 'q' && word[1] >= '0' && word[1] <= '3')
+    return axes.substr(word[1] - '0', 1);
+  const std::size_t start = word.find_last_not_of(axes) + 1;
+  const std::string_view prefix = word.substr(0, start);
+  for (const std::string_view name :
+       {"quaternion", "rotation", "orientation", "position", "translation"}) {
+    if (name.starts_with(prefix)) return word.substr(start);
+  }
+  return {};
+}
+
 }  // namespace
+
+bool contradicts_tum_order(std::string_view text) {
+  std::string axes;
+  std::string word;
+  for (const char c : to_lower(text) + ' ') {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
+      word += c;
+    } else {
+      axes += axes_named_by(word);
+      word.clear();
+    }
+  }
+  const bool names_all = std::ranges::all_of(
+      std::string_view("wxyz"), [&](char axis) { return axes.find(axis) != std::string::npos; });
+  return names_all && !axes.ends_with("xyzw") && axes.find("xyzxyzw") == std::string::npos;
+}
 
 std::vector<std::string> split_pose_cells(std::string_view line, char separator) {
   std::string plain = with_ascii_signs(line);

@@ -27,6 +27,10 @@ PoseHeader tum_header();
 /// Error if it names some, but not all that a pose needs.
 std::optional<PoseHeader> parse_pose_header(std::string_view line);
 
+/// Whether free text names the four parts of a quaternion, and not in the place and the order that
+/// they have in the TUM format. It knows spellings such as "qw", "orientation.w", "q0" and "wxyz".
+bool contradicts_tum_order(std::string_view text);
+
 /// Splits a line into trimmed cells, without any empty ones at its end.
 std::vector<std::string> split_pose_cells(std::string_view line, char separator);
 

@@ -41,6 +41,8 @@ std::optional<PoseRow> PoseParser::parse(std::string_view line) {
   if (start == std::string_view::npos) return std::nullopt;
   if (is_comment(line.substr(start))) {
     if (!header_) read_comment(line.substr(start + 1));
+    if (contradicts_tum_order(line)) contradicting_comment_ = place();
+    check_assumed_order();
     return std::nullopt;
   }
   // Files that were joined repeat their header.
@@ -78,10 +80,14 @@ bool PoseParser::seek_header(std::string_view line) {
     const auto fits = [&](const PoseHeader& header) {
       return split_pose_cells(line, header.separator).size() == header.names.size();
     };
+    // A comment may have commas between its names although the rows have none.
+    if (commented_header_ && !fits(*commented_header_)) commented_header_->separator = ' ';
     if (commented_header_ && fits(*commented_header_)) {
       header_ = commented_header_;
     } else if (fits(tum_header()) && line.find(", ") == std::string_view::npos) {
       header_ = tum_header();
+      assumes_tum_ = true;
+      check_assumed_order();
     }
     if (header_) return true;
   }
@@ -94,6 +100,15 @@ void PoseParser::fail_without_header() const {
       "{}: there is no header, and this is not the TUM format's 'timestamp tx ty tz qx qy qz qw'. "
       "{}",
       place(), pose_columns_hint)));
+}
+
+void PoseParser::check_assumed_order() const {
+  if (!assumes_tum_ || !contradicting_comment_) return;
+  throw Error(
+      *contradicting_comment_ +
+      ": this comment does not give the TUM format's order, 'timestamp tx ty tz qx qy qz qw', and "
+      "cannot be read as a header. Begin the file with a line of only the columns' names, such as "
+      "'time_s x_m y_m z_m qw qx qy qz'.");
 }
 
 void PoseParser::finish() const {

@@ -26,6 +26,8 @@ class PoseParser {
   /// Takes a line that comes before the header is known, and returns whether it is the first row.
   bool seek_header(std::string_view line);
   [[noreturn]] void fail_without_header() const;
+  /// Throws Error if the TUM format is assumed although a comment rules it out.
+  void check_assumed_order() const;
   [[nodiscard]] PoseRow row_of(std::vector<std::string>& cells);
   double number_in(std::string& cell);
 
@@ -35,6 +37,9 @@ class PoseParser {
   std::string header_line_;
   /// A header that stood in a comment, where NumPy and the TUM format put it.
   std::optional<PoseHeader> commented_header_;
+  /// The place of a comment that rules out the TUM format's order of columns.
+  std::optional<std::string> contradicting_comment_;
+  bool assumes_tum_ = false;  ///< The file has no header, so its columns are taken to be TUM's.
   /// The number of lines of free text before the header, not counting comments.
   int title_lines_ = 0;
   std::optional<std::string> header_fault_;  ///< Why the last title was not a header.

@@ -27,10 +27,11 @@ class PoseSource {
   /// still to come. Throws Error if the poses are malformed.
   virtual PoseAnswer pose_at(const Stamp& stamp, const Rig& rig) = 0;
 
-  /// With `lasers` lasers that are switched in turn, whether there is only one pose for each cycle
-  /// around this frame. All the frames of a cycle then share that pose.
+  /// With lasers that are switched in turn, whether there is known to be only one pose for each
+  /// cycle around this frame. All the frames of a cycle then share that pose. `lit_span_frames` is
+  /// the difference between the numbers of the cycle's last and first lit frames.
   [[nodiscard]] virtual bool has_one_pose_per_cycle(const Stamp& /*stamp*/,
-                                                    std::size_t /*lasers*/) const {
+                                                    std::int64_t /*lit_span_frames*/) const {
     return false;
   }
 

@@ -70,6 +70,11 @@ bool PoseTable::is_empty() const {
   return !track_;
 }
 
+std::optional<std::int64_t> PoseTable::newest_key() const {
+  const std::scoped_lock lock(mutex_);
+  return track_ ? std::optional(track_->rows().back().key) : std::nullopt;
+}
+
 std::int64_t PoseTable::key_of(const Stamp& stamp, const Rig& rig) const {
   if (track_->kind().is_by_frame) return stamp.sequence;
   const std::int64_t offset_us = std::llround(rig.motion.pose_offset_s * 1e6);
@@ -140,12 +145,13 @@ PoseAnswer PoseTable::explain_absence(std::int64_t key) const {
           .is_final = is_after_end || seconds_of_key(first - key) > options_.longest_source_s};
 }
 
-bool PoseTable::has_one_pose_per_cycle(const Stamp& stamp, std::size_t lasers) const {
+bool PoseTable::has_one_pose_per_cycle(const Stamp& stamp, std::int64_t lit_span_frames) const {
   const std::scoped_lock lock(mutex_);
-  return track_ && track_->kind().is_by_frame &&
-         std::ranges::all_of(track_->spacings_near(stamp.sequence), [&](std::int64_t frames) {
-           return std::cmp_greater_equal(frames, lasers);
-         });
+  if (!track_ || !track_->kind().is_by_frame) return false;
+  const std::vector<std::int64_t> spacings = track_->spacings_near(stamp.sequence);
+  // A pipe's first row may yet be followed by one for the next laser.
+  if (spacings.empty()) return has_ended_;
+  return std::ranges::min(spacings) > lit_span_frames;
 }
 
 }  // namespace rangeline

@@ -46,9 +46,11 @@ class PoseTable final : public PoseSource {
   void end(std::exception_ptr failure = nullptr);
 
   [[nodiscard]] bool is_empty() const;
+  [[nodiscard]] std::optional<std::int64_t> newest_key() const;
 
   PoseAnswer pose_at(const Stamp& stamp, const Rig& rig) override;
-  [[nodiscard]] bool has_one_pose_per_cycle(const Stamp& stamp, std::size_t lasers) const override;
+  [[nodiscard]] bool has_one_pose_per_cycle(const Stamp& stamp,
+                                            std::int64_t lit_span_frames) const override;
   [[nodiscard]] bool may_wait() const override { return options_.when_full != WhenFull::grow; }
   void stop() override;
 

@@ -103,6 +103,11 @@ std::optional<double> dangerous_drop_m(const Rig& rig) {
   return rig.mounting && rig.mounting->height_m > 0 ? std::optional(default_drop_m) : std::nullopt;
 }
 
+bool is_dangerous(const Point& point, double reach_m) {
+  const bool is_obstacle = point.status == Status::ok || point.status == Status::too_near;
+  return point.status == Status::drop || (is_obstacle && point.range_m <= reach_m);
+}
+
 std::vector<LineCluster> clusters_of(const Scan& scan, const std::vector<bool>& flagged) {
   const std::vector<Point>& points = scan.points;
   // A pointer's single point has no neighbours to confirm it.
@@ -144,11 +149,8 @@ std::vector<std::size_t> without_strays(const Scan& scan, const std::vector<bool
 Guard guard_verdict(const Scan& scan, double reach_m, const std::optional<Region>& roi,
                     std::span<const Scan> earlier) {
   std::vector<bool> dangerous(scan.points.size());
-  std::transform(
-      scan.points.begin(), scan.points.end(), dangerous.begin(), [&](const Point& point) {
-        const bool is_obstacle = point.status == Status::ok || point.status == Status::too_near;
-        return point.status == Status::drop || (is_obstacle && point.range_m <= reach_m);
-      });
+  std::transform(scan.points.begin(), scan.points.end(), dangerous.begin(),
+                 [&](const Point& point) { return is_dangerous(point, reach_m); });
   const std::vector<std::size_t> lines = without_strays(scan, dangerous);
   if (!lines.empty() && is_confirmed(scan, lines, earlier)) return Guard::stop;
   const bool is_stale = scan.stamp.age && *scan.stamp.age > guard_timeout;

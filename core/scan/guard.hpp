@@ -19,6 +19,9 @@ inline constexpr std::chrono::milliseconds guard_timeout(500);
 /// not say where the ground is.
 std::optional<double> dangerous_drop_m(const Rig& rig);
 
+/// Whether the point is a drop, or an obstacle within `reach_m`.
+bool is_dangerous(const Point& point, double reach_m);
+
 /// Neighbouring scan lines whose points lie on one surface.
 struct LineCluster {
   std::vector<std::size_t> lines;

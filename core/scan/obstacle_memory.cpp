@@ -37,18 +37,18 @@ constexpr double jump_margin_m = 0.5;
 constexpr double jump_speed_m_per_s = 5;
 constexpr double jump_margin_deg = 45;
 constexpr double jump_speed_deg_per_s = 360;
+/// Poses were interrupted if none came for this long, and for this many of their usual intervals.
+constexpr std::chrono::milliseconds min_interruption(250);
+constexpr int min_interruption_intervals = 4;
+/// Across an interruption, a change of pose within these limits is too small to matter.
+constexpr double negligible_shift_m = 0.01;
+constexpr double negligible_turn_deg = 0.5;
 
 bool differ_by_more(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b, double shift_m,
                     double turn_deg) {
   return (a.translation() - b.translation()).norm() > shift_m ||
          Eigen::AngleAxisd(a.linear().transpose() * b.linear()).angle() >
              turn_deg * std::numbers::pi / 180;
-}
-
-/// Whether two rigs find the same hazards in the same places.
-bool find_same_hazards(const Rig& a, const Rig& b) {
-  return same_geometry(a, b) && a.settings.height_m == b.settings.height_m &&
-         a.settings.drop_m == b.settings.drop_m && a.motion == b.motion;
 }
 
 SheetView::Hazard moved_by(const Eigen::Isometry3d& transform, SheetView::Hazard hazard) {
@@ -58,24 +58,25 @@ SheetView::Hazard moved_by(const Eigen::Isometry3d& transform, SheetView::Hazard
 
 }  // namespace
 
-Guard ObstacleMemory::verdict_after(const Scan& scan, const Rig& rig) {
+Guard ObstacleMemory::verdict_after(const Scan& scan, const Rig& rig, ContestedPoints contested) {
   const Stamp& stamp = scan.stamp;
   if (!rig_ && !stamp.pose) return Guard::clear;
-  if (rig_ && !find_same_hazards(*rig_, rig)) *this = {};
   if (now_ && stamp.time < now_->time) rewind_to(stamp.time);
   if (!stamp.pose) {
+    pose_interval_ = {};
     const std::chrono::duration<double> memory(rig.settings.memory_s);
     return !cells_.empty() || (now_ && stamp.time - now_->time <= memory) ? Guard::blind
                                                                           : Guard::clear;
   }
-  if (!rig_) rig_ = rig;
+  if (rig_) adapt_to(rig, stamp);
+  if (!rig_ || !same_geometry(*rig_, rig) || rig_->motion != rig.motion) rig_ = rig;
   move_to(*stamp.pose, stamp.time);
-  const SheetView view(scan, rig);
+  const SheetView view(scan, rig, contested);
   if (stamp.fault == FrameFault::none) {
     forget_what_is_gone(view);
     add_hazards(view, stamp);
   }
-  return age_cells(view, rig.settings) ? Guard::stop : Guard::clear;
+  return age_cells(view, rig.settings);
 }
 
 ObstacleMemory::CellKey ObstacleMemory::key_of(const SheetView::Hazard& hazard) {
@@ -101,18 +102,60 @@ void ObstacleMemory::rewind_to(Time time) {
   now_.reset();
 }
 
+/// The obstacles are still there after a change of the rig, so the cells stay.
+void ObstacleMemory::adapt_to(const Rig& rig, const Stamp& stamp) {
+  if (!same_geometry(*rig_, rig)) {
+    // A frame that is ranged again replaces what it showed before.
+    std::erase_if(cells_, [&](const auto& entry) { return entry.second.first_seen == stamp.time; });
+    for (auto& [key, cell] : cells_) cell.seen_standing_since.reset();
+  }
+  // With a mounting the poses are the robot's, and without one they are the camera's.
+  const bool changes_frame = rig_->mounting.has_value() != rig.mounting.has_value();
+  if (changes_frame) {
+    for (auto& [key, cell] : cells_) cell.heights_m = {-HUGE_VAL, HUGE_VAL};
+    if (now_)
+      now_->pose = now_->pose * posed_from_optical(*rig_) * posed_from_optical(rig).inverse();
+  }
+  if (now_ && (changes_frame || rig_->motion != rig.motion))
+    absorb_jump(stamp.pose.value(), stamp.time);
+}
+
+void ObstacleMemory::absorb_jump(const Pose& pose, Time time) {
+  memory_from_fixed_ = now_->pose * to_isometry(pose).inverse();
+  last_jump_ = time;
+}
+
+void ObstacleMemory::add_moved_copies(const Eigen::Isometry3d& transform, Time time) {
+  std::map<CellKey, Cell> copies;
+  for (auto [key, cell] : cells_) {
+    cell.hazard = cell.latest = moved_by(transform, cell.hazard);
+    cell.first_seen = time;
+    cell.is_doubtful = true;
+    copies.emplace(key_of(cell.hazard), cell);
+  }
+  cells_.merge(copies);
+}
+
 void ObstacleMemory::move_to(const Pose& pose, Time time) {
   Eigen::Isometry3d place = memory_from_fixed_ * to_isometry(pose);
   if (now_) {
-    const double elapsed_s = std::chrono::duration<double>(time - now_->time).count();
+    const Time elapsed = time - now_->time;
+    const double elapsed_s = std::chrono::duration<double>(elapsed).count();
+    const bool was_interrupted =
+        elapsed > min_interruption && elapsed > min_interruption_intervals * pose_interval_;
     if (differ_by_more(place, now_->pose, jump_margin_m + jump_speed_m_per_s * elapsed_s,
                        jump_margin_deg + jump_speed_deg_per_s * elapsed_s)) {
       // The odometry was reset or corrected, and the obstacles are still where they were relative
       // to the robot.
+      absorb_jump(pose, time);
       place = now_->pose;
-      memory_from_fixed_ = place * to_isometry(pose).inverse();
-      last_jump_ = time;
+    } else if (was_interrupted &&
+               differ_by_more(place, now_->pose, negligible_shift_m, negligible_turn_deg)) {
+      // Either the robot has driven on, or it has stood while its odometry restarted. The poses
+      // cannot tell which, so each obstacle is kept in both places.
+      add_moved_copies(place * now_->pose.inverse(), time);
     }
+    if (elapsed.count() > 0) pose_interval_ = elapsed;
   }
   now_ = {time, place};
   if (!differ_by_more(place, standing_pose_, max_standing_shift_m, max_standing_turn_deg)) return;
@@ -141,24 +184,30 @@ void ObstacleMemory::add_hazards(const SheetView& view, const Stamp& stamp) {
     const bool is_confirmed = cluster.is_wide || was_seen_earlier(cluster);
     for (const SheetView::Hazard& hazard : cluster.hazards) {
       present.hazards_m.push_back(now_->pose * hazard.position_m);
-      if (is_confirmed) add_hazard(view, hazard);
+      if (is_confirmed) add_hazard(view, hazard, cluster.is_doubtful);
     }
   }
   earlier_.push_back(std::move(present));
   if (earlier_.size() > 2) earlier_.pop_front();
 }
 
-void ObstacleMemory::add_hazard(const SheetView& view, SheetView::Hazard hazard) {
+void ObstacleMemory::add_hazard(const SheetView& view, SheetView::Hazard hazard, bool is_doubtful) {
   const double range_m = view.bearing_of(hazard.position_m).range_m;
   hazard = moved_by(now_->pose, hazard);
-  Cell& cell = cells_
-                   .try_emplace(key_of(hazard), Cell{.hazard = hazard,
-                                                     .first_seen = now_->time,
-                                                     .range_m = range_m,
-                                                     .latest = hazard})
-                   .first->second;
+  Cell& cell =
+      cells_
+          .try_emplace(key_of(hazard), Cell{.hazard = hazard,
+                                            .first_seen = now_->time,
+                                            .range_m = range_m,
+                                            .latest = hazard,
+                                            .heights_m = {hazard.height_m, hazard.height_m},
+                                            .is_doubtful = is_doubtful})
+          .first->second;
   if (view.lead_on_sheet_m(now_->pose.inverse() * cell.hazard.position_m) > 0) cell.hazard = hazard;
   cell.latest = hazard;
+  cell.heights_m = {std::min(cell.heights_m.min, hazard.height_m),
+                    std::max(cell.heights_m.max, hazard.height_m)};
+  cell.is_doubtful = cell.is_doubtful && is_doubtful;
   cell.last_seen = cell.last_relevant = now_->time;
   cell.seen_standing_since = cell.seen_standing_since.value_or(now_->time);
   cell.gone_since.reset();
@@ -217,10 +266,10 @@ void ObstacleMemory::forget_departed_object(const CellKey& start) {
   for (auto member = nearby.begin(); member != connected; ++member) cells_.erase(member->first);
 }
 
-bool ObstacleMemory::age_cells(const SheetView& view, const Settings& settings) {
+Guard ObstacleMemory::age_cells(const SheetView& view, const Settings& settings) {
   const Eigen::Isometry3d to_rig = now_->pose.inverse();
   const std::chrono::duration<double> memory(settings.memory_s);
-  bool is_blocked = false;
+  Guard verdict = Guard::clear;
   std::vector<std::pair<double, CellKey>> by_range;
   for (auto entry = cells_.begin(); entry != cells_.end();) {
     Cell& cell = entry->second;
@@ -231,7 +280,11 @@ bool ObstacleMemory::age_cells(const SheetView& view, const Settings& settings) 
       cell.range_m = bearing.range_m;
     }
     const bool blocks = bearing.is_in_path && bearing.range_m <= settings.guard_m.value();
-    is_blocked = is_blocked || blocks;
+    // A cell that Settings::height_m has come to exclude is kept, since that setting may change
+    // back.
+    if (blocks && verdict != Guard::stop &&
+        (cell.hazard.is_drop || view.is_obstacle_at(cell.heights_m)))
+      verdict = cell.is_doubtful ? Guard::blind : Guard::stop;
     // A robot that pauses with the cell in its path is still approaching it.
     if (blocks || (cell.is_approached && (bearing.is_in_path || (bearing.is_ahead && has_changed))))
       cell.last_relevant = now_->time;
@@ -248,7 +301,7 @@ bool ObstacleMemory::age_cells(const SheetView& view, const Settings& settings) 
     std::ranges::nth_element(by_range, first_dropped);
     for (auto far = first_dropped; far != by_range.end(); ++far) cells_.erase(far->second);
   }
-  return is_blocked;
+  return verdict;
 }
 
 }  // namespace rangeline

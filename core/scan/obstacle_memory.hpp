@@ -18,10 +18,11 @@ class ObstacleMemory {
   static constexpr std::size_t max_cells = 20'000;
 
   /// Adds the next scan. It and the rig must meet the conditions of SheetView's constructor.
-  /// Returns `stop` if something that is remembered lies ahead and within Settings::guard_m. A scan
-  /// without a pose gets `blind` if anything is remembered, or if there was a pose within the last
-  /// Settings::memory_s. Otherwise the verdict is `clear`.
-  Guard verdict_after(const Scan& scan, const Rig& rig);
+  /// Returns `stop` if something that is remembered lies ahead and within Settings::guard_m, or
+  /// `blind` if all that lies there is doubtful. A scan without a pose gets `blind` if anything is
+  /// remembered, or if there was a pose within the last Settings::memory_s. Otherwise the verdict
+  /// is `clear`.
+  Guard verdict_after(const Scan& scan, const Rig& rig, ContestedPoints contested = {});
 
   [[nodiscard]] std::size_t cell_count() const { return cells_.size(); }
 
@@ -43,6 +44,9 @@ class ObstacleMemory {
     std::optional<Time> seen_standing_since;
     SheetView::Hazard latest;        ///< The hazard that was seen in this cell most recently.
     std::optional<Time> gone_since;  ///< Since when the scans have shown it to be gone.
+    Interval heights_m;              ///< The heights of the hazards that were seen in this cell.
+    /// Only contested points showed it, or it is here only if the odometry has restarted.
+    bool is_doubtful = false;
   };
 
   /// Where the rig was at some time, in the memory's frame.
@@ -57,16 +61,20 @@ class ObstacleMemory {
 
   static CellKey key_of(const SheetView::Hazard& hazard);
   void rewind_to(Time time);
+  void adapt_to(const Rig& rig, const Stamp& stamp);
   void move_to(const Pose& pose, Time time);
+  /// Takes a new pose to mean the place where the rig was last.
+  void absorb_jump(const Pose& pose, Time time);
+  void add_moved_copies(const Eigen::Isometry3d& transform, Time time);
   void add_hazards(const SheetView& view, const Stamp& stamp);
-  void add_hazard(const SheetView& view, SheetView::Hazard hazard);
+  void add_hazard(const SheetView& view, SheetView::Hazard hazard, bool is_doubtful);
   [[nodiscard]] bool was_seen_earlier(const SheetView::Cluster& cluster) const;
   void forget_what_is_gone(const SheetView& view);
   void forget_departed_object(const CellKey& start);
-  /// Ages the cells, and returns whether any is within the guard's length ahead.
-  bool age_cells(const SheetView& view, const Settings& settings);
+  /// Ages the cells, and returns the verdict on those within the guard's length ahead.
+  Guard age_cells(const SheetView& view, const Settings& settings);
 
-  std::optional<Rig> rig_;  ///< That of the remembered scans.
+  std::optional<Rig> rig_;  ///< It has the geometry and the motion of the latest posed scan.
   std::map<CellKey, Cell> cells_;
   std::deque<EarlierScan> earlier_;
   /// The memory's frame starts as the fixed frame. When the poses jump, as on an odometry reset,
@@ -74,6 +82,8 @@ class ObstacleMemory {
   Eigen::Isometry3d memory_from_fixed_ = Eigen::Isometry3d::Identity();
   std::optional<Time> last_jump_;
   std::optional<Place> now_;
+  /// The time between the last two poses, unless a scan has lacked one since.
+  Time pose_interval_{0};
   /// The rig's pose after its last movement. The robot stands for as long as it stays near this.
   Eigen::Isometry3d standing_pose_ = Eigen::Isometry3d::Identity();
 };

@@ -51,9 +51,10 @@ Interval obstacle_heights_m(const Rig& rig) {
 
 }  // namespace
 
-SheetView::SheetView(const Scan& scan, const Rig& rig)
+SheetView::SheetView(const Scan& scan, const Rig& rig, ContestedPoints contested)
     : reach_m_(rig.settings.guard_m.value()),
       has_ground_(rig.mounting.has_value()),
+      obstacle_heights_m_(obstacle_heights_m(rig)),
       rays_by_line_(scan.points.size()) {
   const Size size = frame_size_of(scan, rig);
   const Eigen::Isometry3d from_optical = posed_from_optical(rig);
@@ -73,37 +74,59 @@ SheetView::SheetView(const Scan& scan, const Rig& rig)
   half_path_width_m_ = reach_m_ * std::sin(half_view_rad);
 
   const PointLocator locate(rig, size);
-  const Interval heights_m = obstacle_heights_m(rig);
   std::vector<std::optional<Hazard>> hazards(scan.points.size());
   for (std::size_t line = 0; line < scan.points.size(); ++line) {
     const Point& point = scan.points[line];
     const std::optional<Eigen::Vector3d> seen = locate(point);
     if (!seen || point.status == Status::ambiguous) continue;
-    Hazard hazard{from_optical * *seen, line, point.status == Status::drop};
-    Eigen::Vector3d& at = hazard.position_m;
-    Ray ray = ray_to(at);
+    Ray ray = ray_to(from_optical * *seen);
     ray.margin_m = min_beyond_m + 3 * std::fmax(point.sigma_m, 0.0F);
-    ray.ends_in_drop = hazard.is_drop;
+    ray.ends_in_drop = point.status == Status::drop;
     rays_by_line_[line] = rays_by_angle_.emplace_back(ray);
-
-    if (hazard.is_drop && laser_m_.z() > 0)
-      at = laser_m_ + (at - laser_m_) * laser_m_.z() / (laser_m_.z() - at.z());
-    const bool is_obstacle = at.z() >= heights_m.min && at.z() <= heights_m.max &&
-                             !(point.sigma_m > max_remembered_sigma_m);
-    if ((hazard.is_drop || is_obstacle) &&
-        bearing_of(at).range_m <= reach_m_ + remembered_beyond_reach_m)
-      hazards[line] = hazard;
+    hazards[line] = hazard_at(from_optical * *seen, point, line);
   }
   std::ranges::sort(rays_by_angle_, {}, &Ray::angle_rad);
-  find_clusters(scan, hazards);
+  find_clusters(scan, hazards, false);
+  if (contested.empty()) return;
+
+  // In the worst case, each contested line has the nearest of the hazards that it may show.
+  Scan worst_case = scan;
+  const auto range_m = [&](const Hazard& hazard) { return bearing_of(hazard.position_m).range_m; };
+  for (const auto& [line, point] : contested) {
+    const std::optional<Eigen::Vector3d> seen = locate(point);
+    const auto hazard = seen ? hazard_at(from_optical * *seen, point, line) : std::nullopt;
+    if (!hazard || (hazards[line] && range_m(*hazards[line]) <= range_m(*hazard))) continue;
+    hazards[line] = hazard;
+    worst_case.points[line] = point;
+  }
+  find_clusters(worst_case, hazards, true);
 }
 
-void SheetView::find_clusters(const Scan& scan, const std::vector<std::optional<Hazard>>& hazards) {
+bool SheetView::is_obstacle_at(const Interval& heights_m) const {
+  return heights_m.max >= obstacle_heights_m_.min && heights_m.min <= obstacle_heights_m_.max;
+}
+
+std::optional<SheetView::Hazard> SheetView::hazard_at(Eigen::Vector3d place_m, const Point& point,
+                                                      std::size_t line) const {
+  const bool is_drop = point.status == Status::drop;
+  if (is_drop && laser_m_.z() > 0)
+    place_m = laser_m_ + (place_m - laser_m_) * laser_m_.z() / (laser_m_.z() - place_m.z());
+  const bool is_obstacle =
+      is_obstacle_at({place_m.z(), place_m.z()}) && !(point.sigma_m > max_remembered_sigma_m);
+  if ((is_drop || is_obstacle) &&
+      bearing_of(place_m).range_m <= reach_m_ + remembered_beyond_reach_m)
+    return Hazard{place_m, line, is_drop, place_m.z()};
+  return std::nullopt;
+}
+
+void SheetView::find_clusters(const Scan& scan, const std::vector<std::optional<Hazard>>& hazards,
+                              bool are_doubtful) {
   std::vector<bool> flagged(hazards.size());
   for (std::size_t line = 0; line < hazards.size(); ++line)
     flagged[line] = hazards[line].has_value();
   for (const LineCluster& found : clusters_of(scan, flagged)) {
-    Cluster& cluster = clusters_.emplace_back(Cluster{.is_wide = found.is_wide});
+    Cluster& cluster =
+        clusters_.emplace_back(Cluster{.is_wide = found.is_wide, .is_doubtful = are_doubtful});
     for (const std::size_t line : found.lines) cluster.hazards.push_back(*hazards[line]);
   }
 }

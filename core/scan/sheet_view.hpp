@@ -2,12 +2,18 @@
 
 #include <Eigen/Geometry>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "rangeline/rig.hpp"
 #include "rangeline/scan.hpp"
 
 namespace rangeline {
+
+/// The points that a laser would have on its `ambiguous` lines if the stripes there were its own,
+/// each with its line. A line may have several.
+using ContestedPoints = std::span<const std::pair<std::size_t, Point>>;
 
 /// What one laser's scan shows of the space around the rig: the hazards on which the light ends,
 /// and the places through which it passes. A hazard is an obstacle or a drop in the floor.
@@ -20,11 +26,13 @@ class SheetView {
     Eigen::Vector3d position_m;
     std::size_t line = 0;
     bool is_drop = false;
+    double height_m = 0;  ///< Above the ground. It stays the same when the position is transformed.
   };
   /// Neighbouring hazards on one surface, as in LineCluster.
   struct Cluster {
     std::vector<Hazard> hazards;
     bool is_wide = false;
+    bool is_doubtful = false;  ///< It exists only if contested points are this laser's.
   };
   /// A place's distance from the robot, and whether it is in the robot's way.
   struct Bearing {
@@ -37,10 +45,14 @@ class SheetView {
 
   /// The rig must be calibrated, have a guard, and have no list of lasers. The scan's points must
   /// not be in the fixed frame yet.
-  SheetView(const Scan& scan, const Rig& rig);
+  SheetView(const Scan& scan, const Rig& rig, ContestedPoints contested = {});
 
   /// The obstacles and drops at any range that is worth remembering, without stray points.
+  /// The doubtful clusters come last, and may repeat hazards of the others.
   [[nodiscard]] const std::vector<Cluster>& clusters() const { return clusters_; }
+
+  /// Whether the rig's settings make an obstacle of something that spans these heights.
+  [[nodiscard]] bool is_obstacle_at(const Interval& heights_m) const;
 
   [[nodiscard]] Bearing bearing_of(const Eigen::Vector3d& place_m) const;
 
@@ -64,10 +76,15 @@ class SheetView {
   };
 
   [[nodiscard]] Ray ray_to(const Eigen::Vector3d& place_m) const;
-  void find_clusters(const Scan& scan, const std::vector<std::optional<Hazard>>& hazards);
+  /// Returns the hazard that a point at this place is, if it is one.
+  [[nodiscard]] std::optional<Hazard> hazard_at(Eigen::Vector3d place_m, const Point& point,
+                                                std::size_t line) const;
+  void find_clusters(const Scan& scan, const std::vector<std::optional<Hazard>>& hazards,
+                     bool are_doubtful);
 
   double reach_m_;
   bool has_ground_;
+  Interval obstacle_heights_m_;
   Eigen::Vector3d laser_m_;   ///< The point of the sheet that is nearest to the camera.
   Eigen::Vector3d normal_;    ///< The sheet's, pointing to the side that it has yet to sweep.
   Eigen::Vector3d along_;     ///< The direction within the sheet from which angles count.

@@ -154,8 +154,9 @@ bool has_drop_setting(const Rig& rig) {
   });
 }
 
-/// Appends the summary's fields on a whole scan, or on one laser's. A laser's name goes after each
-/// key and not before it, so that a search for "guard=clear" finds only the whole scan's verdict.
+/// Appends the summary's fields on a whole scan, or on one laser's. A laser's keys have the form
+/// "guard_left_laser". Whatever the laser's name, such a key never ends in one of the whole scan's,
+/// so a search for "guard=clear" finds only the whole scan's verdict.
 class SummaryFields {
  public:
   SummaryFields(TextBuffer& text, const Scan& scan, std::string_view laser = {})
@@ -195,6 +196,7 @@ class SummaryFields {
     if (!laser_.empty()) {
       text_.add('_');
       text_.add(laser_);
+      text_.add("_laser");
     }
     text_.add('=');
   }

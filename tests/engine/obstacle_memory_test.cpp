@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/engine/scan_assembler.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/sim/scene_parts.hpp"
 #include "core/sim/simulator.hpp"
@@ -200,6 +201,93 @@ TEST_F(GuardMemory, IsBlindWithoutAPoseAndForgetsNothingMeanwhile) {
   EXPECT_EQ(look(x_m), Guard::blind);
   has_poses = true;
   EXPECT_EQ(look(x_m), Guard::stop);
+}
+
+TEST_F(GuardMemory, KeepsItsObstaclesWhenTheRigChanges) {
+  add_obstacle(0.06);
+  const double x_m = drive(0.02, 1.02) + 0.05;
+  EXPECT_EQ(look(x_m), Guard::stop);
+  scene.rig.settings.height_m = {0.1, 1};
+  EXPECT_EQ(look(x_m), Guard::clear) << "the obstacle is lower than that";
+  scene.rig.settings.height_m = {0.03, 1};
+  EXPECT_EQ(look(x_m), Guard::stop);
+  scene.rig.settings.drop_m = 0.1;
+  EXPECT_EQ(look(x_m), Guard::stop);
+  scene.rig.motion.pose_offset_s = 0.3;
+  odometry_error = sim::pose_at({-0.3, 0, 0}, 0);
+  EXPECT_EQ(look(x_m), Guard::stop);
+  scene.rig.laser_plane->distance_m += 0.0001;
+  EXPECT_EQ(look(x_m), Guard::stop);
+}
+
+TEST_F(GuardMemory, StaysWithItsLaserWhenOthersAreRemovedOrItIsRenamed) {
+  add_obstacle(0.06);
+  const Scan floor = scan_at(stopping_place_m);
+  const Scan box = scan_at(0);
+  Rig rig = scene.rig;
+  rig.lasers = {{"first", rig.laser_plane}, {"second", rig.laser_plane}};
+  rig.laser_plane.reset();
+  rig.lasers[0].plane->distance_m += 0.001;
+  ScanAssembler assembler;
+  const auto verdict_on = [&](std::vector<LaserOutcome> outcomes) {
+    for (LaserOutcome& outcome : outcomes)
+      outcome.scan.stamp.time = std::chrono::milliseconds(100 * frame_number);
+    ++frame_number;
+    return assembler.assemble(std::move(outcomes), {}, RigAndLasers(rig)).guard;
+  };
+  verdict_on({{floor}, {box}});
+  rig.lasers.erase(rig.lasers.begin());
+  EXPECT_EQ(verdict_on({{floor}}), Guard::stop);
+  rig.lasers[0].name = "renamed";
+  EXPECT_EQ(verdict_on({{floor}}), Guard::stop);
+}
+
+TEST_F(GuardMemory, IsNotClearIfTheOdometryMayHaveRestartedWhileThePosesWereInterrupted) {
+  add_obstacle(0.06);
+  for (const bool ranges_meanwhile : {true, false}) {
+    ranger = Ranger();
+    odometry_error.setIdentity();
+    const double x_m = drive(0.02, 1.02) + 0.05;
+    look(x_m);
+    frame_number += 20;
+    has_poses = false;
+    if (ranges_meanwhile) look(x_m);
+    has_poses = true;
+    odometry_error = sim::pose_at({x_m, 0, 0}, 0).inverse();
+    for (int frame = 0; frame < 15; ++frame) EXPECT_EQ(look(x_m), Guard::blind);
+  }
+}
+
+TEST_F(GuardMemory, IsBlindBeforeAnObstacleThatOnlyContestedLinesShowed) {
+  add_obstacle(0.06);
+  const Scan start = scan_at(0);
+  const Scan near = scan_at(stopping_place_m);
+  constexpr std::size_t first_line = 145;
+  constexpr int lines = 30;
+  Rig rig = scene.rig;
+  rig.lasers = {{"only", rig.laser_plane}};
+  rig.laser_plane.reset();
+  for (const bool is_box_first : {true, false}) {
+    // Each of the box's lines may show the box or the floor. Its other lines show nothing.
+    LaserOutcome outcome{start};
+    for (Point& point : outcome.scan.points) {
+      if (point.range_m < 1.2) point = {.status = Status::ambiguous};
+    }
+    for (std::size_t line = first_line; line < first_line + lines; ++line) {
+      outcome.contested.emplace_back(line, (is_box_first ? start : near).points[line]);
+      outcome.contested.emplace_back(line, (is_box_first ? near : start).points[line]);
+    }
+    ScanAssembler assembler;
+    const Scan contested = assembler.assemble({outcome}, {}, RigAndLasers(rig));
+    EXPECT_EQ(contested.parts[0].contested_lines, lines);
+    EXPECT_EQ(contested.guard, Guard::clear);
+    EXPECT_EQ(assembler.assemble({{near}}, {}, RigAndLasers(rig)).guard, Guard::blind);
+
+    Rig without_memory = rig;
+    without_memory.settings.guard_m = 1.2;
+    without_memory.settings.memory_s = 0;
+    EXPECT_EQ(assembler.assemble({outcome}, {}, RigAndLasers(without_memory)).guard, Guard::blind);
+  }
 }
 
 TEST_F(GuardMemory, KnowsOnlyThePastWhenTimeRunsBackwards) {

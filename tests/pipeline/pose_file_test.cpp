@@ -119,6 +119,8 @@ TEST_F(PoseFileTest, ReadsFilesAsUsersSaveThem) {
            "\"frame\",\"travel_m\"\n\"0\",\"1,5\"\n", ",frame,travel_m\n7,0,1.5\n",
            "# frame,travel_m\n0.000000e+00,1.500000e+00\n",
            "# ground truth of frame 0\n# timestamp tx ty tz qx qy qz qw\n0.0\t1.5  0 0 0 0 0 1\n",
+           "# timestamp, tx, ty, tz, qw, qx, qy, qz\n0 1.5 0 0 1 0 0 0\n",
+           "# stamp x y z qx qy qz qw (units: m)\n0 1.5 0 0 0 0 0 1\n",
            "# time x y z qw qx qy qz\n0 1.5 0 0 1 0 0 0\n"}) {
     open(text);
     EXPECT_EQ(poses->pose_at({}, rig).pose, (Pose{{1.5, 0, 0}})) << text;
@@ -146,6 +148,17 @@ TEST_F(PoseFileTest, NamesTheLineAndTheCauseOfAFault) {
   EXPECT_TRUE(refused(std::string("\1\2\3\4\n"), "", "not a text file"));
 }
 
+TEST_F(PoseFileTest, ACommentThatRulesOutTheTumOrderIsNeverIgnored) {
+  for (const std::string comment :
+       {"# stamp x y z qw qx qy qz\n", "# timestamp tx ty tz qw qx qy qz (units: m)\n",
+        "# The quaternion is WXYZ.\n", "# t px py pz q0 q1 q2 q3\n",
+        "# t, p.x, p.y, p.z, orientation.w, orientation.x, orientation.y, orientation.z\n"}) {
+    const std::string row = "0 0 0 0 1 0 0 0\n";
+    EXPECT_TRUE(fails_with([&] { open(comment + row); }, {"line 1", "order"})) << comment;
+    EXPECT_TRUE(fails_with([&] { open(row + comment); }, {"line 2", "order"})) << comment;
+  }
+}
+
 TEST(LineDecoder, GivesTheSameLinesHoweverTheBytesAreCut) {
   const std::string bytes(
       "\xFF\xFE"
@@ -169,6 +182,16 @@ TEST_F(PoseFileTest, AFileSourceWaitsForAPipeAndForWholeLines) {
   writer = {};
   EXPECT_EQ(x_at({.sequence = 2}), -1);
   EXPECT_TRUE(mentions(log.text(), {"may be cut off"}));
+}
+
+TEST_F(PoseFileTest, APipesFirstRowDoesNotShowThatThereIsOnePoseForEachCycle) {
+  open_pipe(false);
+  send("frame,travel_m\n0,1\n");
+  EXPECT_EQ(x_at({}), 1);
+  EXPECT_FALSE(poses->has_one_pose_per_cycle({}, 1));
+  send("3,2\n");
+  EXPECT_EQ(x_at({.sequence = 1}), -1);
+  EXPECT_TRUE(poses->has_one_pose_per_cycle({}, 1));
 }
 
 TEST_F(PoseFileTest, StopWakesTheWaitForAPipe) {

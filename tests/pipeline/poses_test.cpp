@@ -143,6 +143,11 @@ TEST_F(PipelinePoses, TurnsShareAPoseOnlyWhereTheRigStandsStillForThem) {
   options.poses = folder.write("a.csv", "frame,travel_m\n1,1\n4,4\n");
   EXPECT_EQ(xs_of_turns(1, 2), (Xs{1, 1, 1}));
   EXPECT_EQ(xs_of_turns(3, 4), (Xs{4, 4, 4}));
+  // The cycle is left, off, right, off.
+  options.poses = folder.write("a.csv", "frame,travel_m\n0,0\n2,2\n4,4\n6,6\n");
+  EXPECT_EQ(xs_of_turns(4, 6), (Xs{4, 4, 6}));
+  options.poses = folder.write("a.csv", "frame,travel_m\n0,0\n4,4\n");
+  EXPECT_EQ(xs_of_turns(4, 6), (Xs{4, 4, 4}));
   options.poses.reset();
   options.rig = Rig{.motion = {.step_m = {{2, 0, 0}}}};
   EXPECT_EQ(xs_of_turns(3, 4), (Xs{6, 6, 6}));

@@ -78,9 +78,14 @@ TEST(TwoLasers, OneLasersVerdictDoesNotReadAsTheSummarysOwn) {
   EXPECT_EQ(
       content_of(folder / "a"),
       "frame=0 time_s=0.000 centre_m=2.0125 nearest_m=2.0125 bearing_deg=-5.7 ok=1 too_near=0 "
-      "guard=blind nearest_m_upper=nan bearing_deg_upper=nan ok_upper=0 too_near_upper=0 "
-      "guard_upper=blind nearest_m_lower=2.0125 bearing_deg_lower=-5.7 ok_lower=1 "
-      "too_near_lower=0 guard_lower=clear\n");
+      "guard=blind nearest_m_upper_laser=nan bearing_deg_upper_laser=nan ok_upper_laser=0 "
+      "too_near_upper_laser=0 "
+      "guard_upper_laser=blind nearest_m_lower_laser=2.0125 bearing_deg_lower_laser=-5.7 "
+      "ok_lower_laser=1 "
+      "too_near_lower_laser=0 guard_lower_laser=clear\n");
+  result.scan.parts[1].laser = "mudguard";
+  open_summary_sink(folder / "b")->write(result);
+  EXPECT_FALSE(mentions(content_of(folder / "b"), {"guard=clear"}));
 }
 
 TEST(TwoLasers, ThePictureShowsEveryTurnAndAColourForEachLaser) {

@@ -14,6 +14,9 @@
 namespace rangeline::ros {
 namespace {
 
+/// A publisher's clock may be ahead by this much, which allows for the delay of a frame's arrival.
+constexpr double max_clock_lead_s = 1;
+
 /// The part of a nav_msgs/Odometry message that comes before its covariance.
 struct OdometryMessage {
   PoseRow row;
@@ -67,12 +70,30 @@ class OdometrySubscription {
       stamp.unix_time = std::chrono::duration_cast<std::chrono::microseconds>(
           std::chrono::system_clock::now().time_since_epoch());
     }
-    const PoseAnswer answer = table_.pose_at(stamp, {});
+    // A publisher's clock never counts from the source's first frame. If it counts from its own
+    // start, the time since that frame would sooner or later match poses that are long past.
+    stamp.time = stamp.unix_time;
+    PoseAnswer answer = table_.pose_at(stamp, {});
+    if (const double lead_s = clock_lead_s(stamp); lead_s > max_clock_lead_s) {
+      answer = {.why_not = fmt::format(
+                    "The stamps of {} are {:.3f} s ahead of the frames' clock. Synchronise the "
+                    "clocks, or add that time to --pose-offset.",
+                    topic_, lead_s)};
+    }
     explain_if_lasting(answer);
     return answer.pose;
   }
 
  private:
+  /// Returns how far the newest message is ahead of the present on a live frame's clock. Such a
+  /// frame would match a pose that is too old by that time.
+  [[nodiscard]] double clock_lead_s(const Stamp& stamp) const {
+    const std::optional<std::int64_t> newest_us = table_.newest_key();
+    if (!stamp.live || !newest_us) return 0;
+    const std::chrono::duration<double> age = std::chrono::steady_clock::now() - stamp.arrival;
+    return seconds_of_key(*newest_us - stamp.unix_time.count()) - age.count();
+  }
+
   /// Cyclone calls this from one of its threads, for one message at a time.
   void receive(const std::string& bytes) {
     // A stamp that is this much older than the last means that the publisher's clock has restarted.

@@ -57,6 +57,29 @@ TEST(RosOdometry, InterpolatesTheMessagesOfReliableAndBestEffortPublishers) {
   }
 }
 
+TEST(RosOdometry, StampsThatDoNotCountFrom1970NeedAnOffset) {
+  WarningLog log;
+  const auto pose_of = ros::subscribe_to_odometry("/odom", {}, log.warn());
+  Peer peer;
+  const Peer::Publish publish = peer.advertise("rt/odom", odometry_type, Peer::Profile::reliable);
+  const std::chrono::seconds uptime(40);
+  // The pipeline has added the offset to this capture time.
+  ASSERT_TRUE(eventually([&] {
+    publish(odometry_message(uptime, 1));
+    return pose_of({.unix_time = uptime}).has_value();
+  }));
+  const Stamp without_offset{.time = uptime, .unix_time = std::chrono::seconds(1'700'000'000)};
+  EXPECT_TRUE(eventually(
+      [&] { return !pose_of(without_offset) && mentions(log.text(), {"--pose-offset"}); }));
+
+  // A live frame must not get an old pose from a publisher whose clock is ahead.
+  EXPECT_TRUE(eventually([&] {
+    publish(odometry_message(uptime + std::chrono::seconds(30), 2));
+    return !pose_of(
+        {.unix_time = uptime, .arrival = std::chrono::steady_clock::now(), .live = true});
+  }));
+}
+
 TEST(RosOdometry, AGuardIsBlindUntilPosesComeAndAgainWhenTheyStop) {
   Peer peer;
   peer.subscribe("rt/guard", "std_msgs::msg::dds_::String_", Peer::Profile::reliable);
