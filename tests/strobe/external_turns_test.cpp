@@ -13,12 +13,13 @@ namespace {
 
 /// A script has a letter for each frame: 'L' or 'R' for a laser, 'l' or 'r' for a laser whose
 /// stripe is hidden, 'B' for both, 'o' for none, and '-' for a frame that is dropped and leaves a
-/// gap.
+/// gap. 'W' is the right laser on a far wall, where its stripe is in the left half of the picture.
 struct Film {
   std::string script;
   bool live = false;
   double px_per_frame = 0;  ///< How fast the stripes move.
   bool right_is_green = false;
+  bool has_frame_count = true;
 };
 
 class FilmSource final : public FrameSource {
@@ -29,12 +30,16 @@ class FilmSource final : public FrameSource {
     if (position_ >= std::ssize(film_.script)) return std::nullopt;
     const char on = film_.script[position_];
     const double shift_px = film_.px_per_frame * static_cast<double>(position_);
+    if (on == 'W') return turn_frame({'R', 'R'}, position_++, -45);
     return turn_frame({on, on}, position_++, shift_px, film_.right_is_green);
   }
   void seek(std::int64_t position) override { position_ = position; }
   void stop() override {}
   SourceInfo info() const override {
-    return {.name = "the film", .live = film_.live, .frame_count = std::ssize(film_.script)};
+    return {.name = "the film",
+            .live = film_.live,
+            .frame_count =
+                film_.has_frame_count ? std::optional(std::ssize(film_.script)) : std::nullopt};
   }
 
  private:
@@ -140,14 +145,20 @@ TEST_F(TurnsInFrames, GeometryAndColourOverruleTheRigsOrder) {
   EXPECT_EQ(log.text(), "");
 }
 
-TEST_F(TurnsInFrames, TheRangeTellsLasersApartWhoseSheetsCross) {
-  // The sheets cross at 1 m. Each stripe is at 0.6 m on its own sheet, and at 3 m on the other.
+TEST_F(TurnsInFrames, AWallBehindCrossedSheetsNeverSwapsTheLasers) {
+  // The sheets cross at 1 m. A stripe at 0.6 m looks like the other laser's at 3 m.
   use_parallel_sheets();
   rig.lasers[0].plane = LaserPlane{{0.9578, 0, -0.2873}, -0.2873};
   rig.lasers[1].plane = LaserPlane{{0.9578, 0, 0.2873}, 0.2873};
-  EXPECT_EQ(shots("RLoRLo"), "0,1:2 3,4:5") << "without a range, only the order is left";
   rig.set("range", "0.2:1");
-  EXPECT_EQ(shots("RLoRLo"), "1,0:2 4,3:5");
+  for (const char* order : {"external", "external:left,right,off"}) {
+    strobe = order;
+    EXPECT_EQ(shots("RLoRLo"), "0,1:2 3,4:5") << "both stripes are on the wall";
+    EXPECT_EQ(shots("LRoLRolWolWoLRo"), "0,1:2 3,4:5 6,7:8 9,10:11 12,13:14");
+  }
+  strobe = "external:left,right";
+  EXPECT_EQ(shots("RLRL"), "0,1 2,3");
+  EXPECT_EQ(shots("LRLRLRlWlWLR"), "0,1 2,3 4,5 6,7 8,9 10,11");
 }
 
 TEST_F(TurnsInFrames, TheOrderCanBeStated) {
@@ -240,6 +251,23 @@ TEST_F(TurnsInFrames, ALiveSourceNeedsSomethingThatTellsTheLasersApart) {
   EXPECT_EQ(right_shots(without_dark), 8);
 }
 
+TEST_F(TurnsInFrames, TurnsThatBeganLikePairsAreFoundOnceBothStripesShow) {
+  use_parallel_sheets();
+  EXPECT_TRUE(shots(repeated("lR", 9) + repeated("LR", 20)).ends_with("54,55 56,57"));
+  EXPECT_TRUE(mentions(log.text(), {"seemed to blink together"}));
+  rig = rig_of_twins();
+  const auto source = open({.script = repeated("lR", 9) + repeated("LR", 20), .live = true});
+  EXPECT_TRUE(fails_with([&] { shots_of(*source); }, {"nothing shows which is which"}));
+}
+
+TEST_F(TurnsInFrames, DeadLasersAreReportedBeforeASourceOfUnknownLengthEnds) {
+  const auto source = open({.script = repeated("o", 60), .has_frame_count = false});
+  const Stamp stamp = source->next_shot().value().lit.stamp;
+  EXPECT_LE(stamp.sequence, 30);
+  EXPECT_EQ(stamp.fault, FrameFault::not_blinking);
+  EXPECT_TRUE(mentions(log.text(), {"not blinking in turn"}));
+}
+
 TEST_F(TurnsInFrames, LasersThatStayOnGiveAnErrorWithTheWaysOut) {
   EXPECT_TRUE(fails_with([&] { shots(repeated("B", 20)); },
                          {"the film", "external:left,right,off", "--strobe off"}));
@@ -292,6 +320,22 @@ TEST_F(TurnsInFrames, TheCycleIsFoundWhileDrivingEvenInMono) {
       const auto source = strobed(std::make_unique<AsVideo>(std::move(frames)),
                                   plan_strobe(options(), nullptr, StrobeTarget::file), options());
       EXPECT_EQ(shots_of(*source, 4), expected) << format;
+    }
+  }
+}
+
+TEST_F(TurnsInFrames, NoRangeSwapsTheLasersOfARenderedScanner) {
+  constexpr Size size{320, 180};
+  rig = sim::make_scene("crossed", size).rig;
+  for (const char* range : {"0.2:0.3", "0.2:0.4", "0.1:0.25"}) {
+    rig.set("range", range);
+    for (const char* order : {"external", "external:left,right,off"}) {
+      strobe = order;
+      auto frames =
+          open_sim_source("sim:crossed", {.camera = {.size = size, .strobe = "external"}});
+      const auto source = strobed(std::make_unique<AsVideo>(std::move(frames)),
+                                  plan_strobe(options(), nullptr, StrobeTarget::file), options());
+      EXPECT_EQ(shots_of(*source, 2), "0,1:2 3,4:5") << range << ' ' << order;
     }
   }
 }

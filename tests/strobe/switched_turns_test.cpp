@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/sources/exposure/metering.hpp"
+#include "core/sources/strobe/lag_meter.hpp"
 #include "tests/strobe/turn_frames.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/mock_controller.hpp"
@@ -21,6 +22,7 @@ struct CameraFaults {
   bool left_is_dead = false;
   bool right_is_dead = false;
   std::set<std::int64_t> dropped;
+  double sway_px = 0;  ///< The stripes move to and fro by this much, at 0.6 px a frame.
 };
 
 /// A camera that sees the lasers as they are commanded. It notes what each frame shows.
@@ -39,7 +41,11 @@ class LaggingCamera final : public FrameSource {
         return ago > commands_.size() ? 'o' : commands_[commands_.size() - ago];
       };
       shown_.push_back({commanded(faults_.rolling ? lag + 1 : lag), commanded(lag)});
-      if (!faults_.dropped.contains(number)) return turn_frame(shown_.back(), number);
+      const double shift_px =
+          faults_.sway_px == 0
+              ? 0
+              : std::abs(std::remainder(0.6 * static_cast<double>(number), 2 * faults_.sway_px));
+      if (!faults_.dropped.contains(number)) return turn_frame(shown_.back(), number, shift_px);
     }
     return std::nullopt;
   }
@@ -148,10 +154,29 @@ TEST_F(SwitchedLasers, AFrameThatALateCommandLeavesHalfLitIsNotUsed) {
     rig.camera.strobe = strobe;
     for (std::int64_t late = 40; late < 46; ++late) {
       const auto lag_frames = [=](std::int64_t frame) { return frame == late ? 3U : 2U; };
-      EXPECT_GE(run({.lag_frames = lag_frames, .rolling = true, .is_late_once = true}).size(), 16U);
+      for (const double sway_px : {0.0, 36.0}) {
+        EXPECT_GE(run({.lag_frames = lag_frames,
+                       .rolling = true,
+                       .is_late_once = true,
+                       .sway_px = sway_px})
+                      .size(),
+                  16U);
+      }
     }
   }
   EXPECT_TRUE(mentions(log.text(), {"shows two steps"}));
+}
+
+TEST_F(SwitchedLasers, AFlashThatShowsTooLateIsNotTakenForTheNextOne) {
+  for (const std::size_t lag : {15U, 26U}) {
+    LagMeter meter({.lasers = 0b11});
+    std::string shown(lag, 'o');
+    for (std::int64_t number = 0; number < 100; ++number) {
+      const LaserSet on = meter.next_command(number);
+      shown += on[0] ? 'L' : on[1] ? 'R' : 'o';
+      ASSERT_FALSE(meter.take(turn_frame({shown[number], shown[number]}, number))) << lag;
+    }
+  }
 }
 
 TEST_F(SwitchedLasers, ADeadLaserIsNamedAndTheOtherGoesOn) {
@@ -189,6 +214,22 @@ TEST_F(SwitchedLasers, EveryLaserThatIsOnNeedsASwitch) {
   rig.lasers.pop_back();
   EXPECT_EQ(plan().kind, StrobePlan::Kind::together) << "a list of one laser";
   EXPECT_EQ(plan().wires.size(), 1U);
+}
+
+TEST_F(SwitchedLasers, ALaserThatIsLeftOutMustNotShareAWantedOnesSwitch) {
+  const auto is_refused = [&](std::vector<std::string> names) {
+    only = std::move(names);
+    return fails_with([&] { std::ignore = plan(); }, {"cannot be kept off", "'left'"});
+  };
+  rig.lasers.push_back(rig.lasers[0]);
+  rig.lasers[2].name = "third";
+  EXPECT_TRUE(is_refused({"left", "right"}));
+  EXPECT_TRUE(is_refused({"left"}));
+  only = {"right"};
+  EXPECT_EQ(plan().kind, StrobePlan::Kind::together);
+  rig.camera.strobe = "gpio:0:17";
+  EXPECT_TRUE(is_refused({"left"}));
+  EXPECT_TRUE(plan(StrobeTarget::file).wires.empty());
 }
 
 TEST_F(SwitchedLasers, CustomCommandsFromARigFileAreRefusedForAnyLaser) {

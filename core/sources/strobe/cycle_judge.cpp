@@ -20,7 +20,7 @@ Judgement CycleJudge::judge(std::span<const FrameEvidence> frames, bool follows_
                    : frame.lit ? "has a stripe whose colour or place rules that out"
                                : "is named as dark");
     }
-    if (step != dark_step && (!frame.lit || frame.possible.count() > 1)) are_all_identified = false;
+    if (step != dark_step && !frame.is_identified()) are_all_identified = false;
   }
   if (are_all_identified || follows_dark_frame) return {Judgement::Kind::proven};
 
@@ -29,17 +29,13 @@ Judgement CycleJudge::judge(std::span<const FrameEvidence> frames, bool follows_
     const FrameEvidence& frame = frames[i];
     const int step = cycle_[i];
     const std::optional<int> resembled = laser_resembled_by(frame);
-    const bool is_identified = frame.lit && frame.possible.count() == 1;
-    if (resembled && resembled != step && !is_identified)
+    if (resembled && resembled != step && !frame.is_identified())
       return doubt(frame, step,
                    fmt::format("has its stripe where {} had", in_quotes(lasers_[*resembled])));
     if (step == dark_step) continue;
     if (!frame.lit && !frame.stripe.empty() && last_.at(step).stripe.empty())
       return doubt(frame, step, "has the same stripe as its neighbour");
-    if (!frame.lit) continue;
-    if (!frame.likely[step] && !resembled)
-      return doubt(frame, step, "has a stripe that is within another laser's range only");
-    if (resembled == step || frame.likely == lasers_at(step))
+    if (frame.lit && (resembled == step || frame.is_identified()))
       judgement.kind = Judgement::Kind::proven;
   }
   return judgement;

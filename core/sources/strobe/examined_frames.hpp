@@ -35,6 +35,8 @@ class ExaminedFrames final : public SourceWrapper {
     return ExaminedFrame{std::move(*frame), std::move(evidence)};
   }
 
+  [[nodiscard]] const FrameExaminer& examiner() const { return examiner_; }
+
   /// Makes next_examined() go on from this frame.
   void seek_examined(std::int64_t position) {
     seek(std::max<std::int64_t>(position - 1, 0));

@@ -18,7 +18,7 @@ namespace {
 
 /// Makes shots from the frames of lasers that rangeline does not switch. It first finds the cycle,
 /// and then follows it with a CycleTracker. The source that it wraps is the stage for pairs, which
-/// takes over if the lasers turn out to blink together.
+/// takes over for as long as the lasers seem to blink together.
 class ExternalTurns final : public SourceWrapper {
  public:
   /// `pairs` must own `frames`.
@@ -38,13 +38,14 @@ class ExternalTurns final : public SourceWrapper {
     while (!found_) {
       const std::optional<Frame> frame = search_next_frame();
       if (stopped_) return std::nullopt;
-      if (found_ || !frame || !info_.live) continue;
+      if (found_ || !frame || !may_run_for_ever()) continue;
+      if (frame->stamp.sequence < pending_seek_.value_or(0)) continue;
       if (auto shot =
               shots_.shot_if_overdue(*frame, frames_to_find_cycle(plan_), no_cycle_advice()))
         return shot;
     }
     if (const auto position = std::exchange(pending_seek_, std::nullopt)) seek(*position);
-    return tracker_ ? next_cycle() : inner().next_shot();
+    return tracker_ ? next_cycle() : next_pair();
   }
 
   void seek(std::int64_t position) override {
@@ -65,11 +66,38 @@ class ExternalTurns final : public SourceWrapper {
 
   SourceHealth health() const override {
     SourceHealth health = inner().health();
-    health.not_blinking = health.not_blinking || (!blinks_together_ && shots_.not_blinking());
+    health.not_blinking = blinks_together_ ? health.not_blinking : shots_.not_blinking();
     return health;
   }
 
  private:
+  [[nodiscard]] bool may_run_for_ever() const { return info_.live || !info_.frame_count; }
+
+  /// Two lasers in turn look like lit and dark pairs while one's stripe is hidden. So the pairs are
+  /// watched, and the cycle is sought again if both frames of several in a row have a stripe.
+  std::optional<Shot> next_pair() {
+    constexpr int pairs_between_checks = 8;  // A check takes a few milliseconds.
+    constexpr int least_doubtful_pairs = 3;
+    std::optional<Shot> shot = inner().next_shot();
+    if (!shot || (++pairs_ % pairs_between_checks != 0 && doubtful_pairs_ == 0)) return shot;
+    doubtful_pairs_ = has_two_stripes(*shot) ? doubtful_pairs_ + 1 : 0;
+    if (doubtful_pairs_ == least_doubtful_pairs) {
+      doubtful_pairs_ = 0;
+      transitions_.clear();
+      shots_.restart();
+      found_.reset();
+    }
+    return shot;
+  }
+
+  /// Whether each frame of a pair has a stripe that the other lacks.
+  [[nodiscard]] bool has_two_stripes(const Shot& pair) const {
+    const auto is_lit = [&](const Frame& frame, const Frame& other) {
+      return frames_.examiner().examine(frame, nullptr, &other).lit;
+    };
+    return pair.dark && is_lit(*pair.dark, pair.lit) && is_lit(pair.lit, *pair.dark);
+  }
+
   [[nodiscard]] std::string no_cycle_advice() const {
     if (!plan_.cycle.empty())
       return fmt::format("The frames must go {}, with one step in each.",
@@ -97,6 +125,8 @@ class ExternalTurns final : public SourceWrapper {
     if (!next || unread_.size() == frames_to_find_cycle(plan_)) {
       if (const std::optional<FoundCycle> found = cycle_of_unread_frames()) {
         begin(*found);
+      } else if (blinks_together_) {
+        begin({});  // Nothing better than the pairs has been found.
       } else if (!next) {
         throw Error(fmt::format("{} does not show in which order the lasers are on.\n{}",
                                 info_.name, no_cycle_advice()));
@@ -106,6 +136,7 @@ class ExternalTurns final : public SourceWrapper {
   }
 
   [[nodiscard]] std::optional<FoundCycle> cycle_of_unread_frames() const {
+    if (unread_.empty() && blinks_together_) return std::nullopt;
     std::vector<FrameEvidence> evidence;
     for (const ExaminedFrame& frame : unread_) evidence.push_back(frame.evidence);
     const auto misnamed = std::ranges::find_if(
@@ -144,8 +175,14 @@ class ExternalTurns final : public SourceWrapper {
           "the lasers take turns in {}, but nothing shows which is which.\nLet them go {},off, "
           "with a "
           "single dark frame to count from; or give each its `strobe:`, so that rangeline switches "
-          "them; or set each one's colour or range in the rig.",
+          "them; or set each one's colour or plane in the rig.",
           info_.name, fmt::join(plan_.lasers, ",")));
+    }
+    if (blinks_together_.exchange(false)) {
+      first_unused_ = unread_.front().evidence.sequence;
+      warn_(fmt::format(
+          "the lasers take turns in {}. Before frame {}, they seemed to blink together.",
+          info_.name, first_unused_));
     }
     if (found.basis != FoundCycle::Basis::pictures && plan_.cycle.empty()) {
       warn_(
@@ -214,7 +251,7 @@ class ExternalTurns final : public SourceWrapper {
       } else if (!frame) {
         if (!stopped_) finish();
         break;
-      } else if (info_.live || !info_.frame_count) {
+      } else if (may_run_for_ever()) {
         constexpr std::size_t usual_cycles = 4;
         if (auto shot =
                 shots_.shot_if_overdue(frame->frame, usual_cycles * steps, no_cycle_advice()))
@@ -274,6 +311,8 @@ class ExternalTurns final : public SourceWrapper {
   std::optional<std::int64_t> pending_seek_;
   std::optional<FoundCycle> found_;
   std::atomic<bool> blinks_together_ = false;
+  std::int64_t pairs_ = 0;
+  int doubtful_pairs_ = 0;  ///< Pairs in a row that had a stripe in both frames.
 
   // These members serve to follow it.
   std::optional<CycleTracker> tracker_;

@@ -54,14 +54,12 @@ std::vector<std::vector<Cycle>> candidates_by_pattern(const StrobePlan& plan) {
   return {with_one_dark, with_dark_after_each, without_dark};
 }
 
-bool is_identified(const FrameEvidence& frame) { return frame.lit && frame.likely.count() == 1; }
-
 /// Matches candidates against the frames.
 class CycleMatcher {
  public:
   /// `is_stated` says that the user gave the cycle, so the frames need not show that the lasers
   /// differ. With `allows_hidden`, a laser's frame may lack a stripe, but each stripe that does
-  /// show must have that laser as its only `likely` one.
+  /// show must be identified as that laser's.
   CycleMatcher(Evidence frames, bool is_stated, bool allows_hidden)
       : frames_(frames), is_stated_(is_stated), allows_hidden_(allows_hidden) {}
 
@@ -97,7 +95,7 @@ class CycleMatcher {
       const int step = step_of(candidate, frame);
       if (frame.contradicts(step)) return false;
       if (step == dark_step) continue;
-      if (allows_hidden_ ? frame.lit && frame.likely != lasers_at(step) : !frame.lit) return false;
+      if (allows_hidden_ ? frame.lit && !frame.is_identified() : !frame.lit) return false;
     }
     if (std::ranges::none_of(window, &FrameEvidence::lit)) return false;
     return is_stated_ || allows_hidden_ || shows_different_lasers(window, candidate);
@@ -118,7 +116,8 @@ class CycleMatcher {
                                  ? stripe_distance_px(window[i].stripe, window[i + steps].stripe)
                                  : 0;
       for (std::size_t other = 0; other < steps; ++other) {
-        if (other == i || !window[other].lit || (window[i].likely & window[other].likely).none())
+        if (other == i || !window[other].lit ||
+            (window[i].possible & window[other].possible).none())
           continue;
         if (stripe_distance_px(window[i].stripe, window[other].stripe) <
             std::max(least_distance_px, least_distance_ratio * moved_px))
@@ -139,7 +138,7 @@ std::size_t frames_in_pairs(Evidence frames) {
   LaserSet identified;
   std::vector<FrameEvidence> anonymous(frames.begin(), frames.end());
   for (FrameEvidence& frame : anonymous) {
-    if (is_identified(frame)) identified |= frame.likely;
+    if (frame.is_identified()) identified |= frame.possible;
     frame.possible.set();
   }
   if (identified.count() > 1) return 0;
@@ -191,7 +190,6 @@ FoundCycle best_of(const std::vector<Cycle>& candidates, const CycleMatcher& mat
                    Evidence frames, const StrobePlan& plan) {
   struct Ranked {
     std::size_t first_window = 0;
-    std::ptrdiff_t misfits = 0;  ///< Frames whose stripe is within another laser's range only.
     std::size_t windows_missed = 0;
     std::vector<std::ptrdiff_t> places;
     Cycle cycle;
@@ -200,17 +198,13 @@ FoundCycle best_of(const std::vector<Cycle>& candidates, const CycleMatcher& mat
   for (const Cycle& candidate : candidates) {
     const std::vector<std::size_t> windows = matcher.windows_of(candidate);
     if (windows.empty()) continue;
-    const auto misfits = std::ranges::count_if(
-        frames.subspan(windows.front(), candidate.size()), [&](const FrameEvidence& frame) {
-          return frame.lit && !frame.likely[step_of(candidate, frame)];
-        });
-    ranking.push_back({windows.front(), misfits, frames.size() - windows.size(),
+    ranking.push_back({windows.front(), frames.size() - windows.size(),
                        places_in_expected_order(candidate, plan), candidate});
   }
   // The candidate that matches earliest wins. One that only matches later may describe the frames
   // after a lost one, which are shifted against the cycle.
   const auto by_pictures = [](const Ranked& r) {
-    return std::tie(r.first_window, r.misfits, r.windows_missed);
+    return std::tie(r.first_window, r.windows_missed);
   };
   std::ranges::sort(ranking, {}, [&](const Ranked& r) {
     return std::tuple_cat(by_pictures(r), std::tie(r.places));
@@ -220,7 +214,7 @@ FoundCycle best_of(const std::vector<Cycle>& candidates, const CycleMatcher& mat
   const Evidence from_window = frames.subspan(best.first_window);
 
   FoundCycle found;
-  if (!is_unique || std::ranges::none_of(from_window, is_identified)) {
+  if (!is_unique || std::ranges::none_of(from_window, &FrameEvidence::is_identified)) {
     found.basis = has_single_dark_step(best.cycle) ? FoundCycle::Basis::dark_frame
                                                    : FoundCycle::Basis::first_frame;
   }

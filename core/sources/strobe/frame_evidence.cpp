@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/base/averages.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/image/pixel_reader.hpp"
 #include "core/rig/geometry.hpp"
@@ -24,40 +25,24 @@ bool has_tint_of(const Rig& laser, const SketchPoint& point, const Frame& frame)
   return weights.dot(point.added_rgb.cast<double>()) > least_tint * point.added_rgb.norm();
 }
 
-enum class Placement { beyond_horizon, out_of_range, in_range };
-
-/// Returns where a point would lie if it were on this laser's sheet of light. A point outside the
-/// laser's `roi` counts as out of range.
-Placement placement_on(const Rig& laser, const SketchPoint& point, Size size) {
-  const Region roi = laser.settings.roi.value_or(Region{0, 0, size.width, size.height});
-  const Eigen::Array2i in_roi = point.pixel.cast<int>() - Eigen::Vector2i(roi.x, roi.y);
-  const bool is_searched =
-      (in_roi >= 0).all() && (in_roi < Eigen::Array2i(roi.width, roi.height)).all();
-  const Placement at_best = is_searched ? Placement::in_range : Placement::out_of_range;
-  if (!laser.laser_plane || !laser.lens || laser.image_size.value_or(size) != size) return at_best;
+/// Whether a point lies where this laser's sheet of light cannot appear, at any distance.
+bool is_beyond_horizon(const Rig& laser, const SketchPoint& point, Size size) {
+  if (!laser.laser_plane || !laser.lens || laser.image_size.value_or(size) != size) return false;
   const std::optional<Eigen::Vector3d> ray = unproject(*laser.lens, point.pixel.cast<double>());
-  if (!ray) return Placement::out_of_range;
+  if (!ray) return false;
   // No calibration is perfect, and a sketch is coarse.
   constexpr double horizon_slack_px = 8;
   const Eigen::Vector3d sheet = sheet_of(laser);
-  const double inverse = inverse_depth(sheet, bow_per_m_of(laser), *ray);
-  if (inverse < -horizon_slack_px * sheet.head<2>().norm() / laser.lens->fx_px)
-    return Placement::beyond_horizon;
-  const std::optional<Interval>& range_m = laser.settings.range_m;
-  if (!range_m) return at_best;
-  if (inverse <= 0) return Placement::out_of_range;
-  const Eigen::Vector3d position = *ray / inverse;
-  const double distance_m = laser.mounting && moving_coordinates(laser) == Coordinates::robot
-                                ? (robot_from_optical(*laser.mounting) * position).head<2>().norm()
-                                : position.norm();
-  return distance_m >= range_m->min && distance_m <= range_m->max ? at_best
-                                                                  : Placement::out_of_range;
+  return inverse_depth(sheet, bow_per_m_of(laser), *ray) <
+         -horizon_slack_px * sheet.head<2>().norm() / laser.lens->fx_px;
 }
 
 /// `shares` has, for each laser, the fraction of a stripe's points that fit it. Returns `lasers`
-/// without those whose fraction is at least `margin` below the best one. If even the best laser
+/// without those whose fraction is well below the best one. If even the best laser
 /// fits too few of the points, none is removed.
-LaserSet without_outscored(LaserSet lasers, const std::vector<double>& shares, double margin) {
+LaserSet without_outscored(LaserSet lasers, const std::vector<double>& shares) {
+  // A stripe that runs across a laser's horizon has only half its points on the wrong side.
+  constexpr double margin = 0.3;
   constexpr double least_best_share = 0.7;
   double best = 0;
   for (std::size_t i = 0; i < shares.size(); ++i) best = std::max(best, lasers[i] ? shares[i] : 0);
@@ -79,11 +64,8 @@ float share_of_scene_changed(const Frame& a, const Frame& b) {
     const Eigen::Vector2i at = sample_position(i, sample_count, a.size());
     changes.row(i) = pixels_a.rgb(at.x(), at.y()) - pixels_b.rgb(at.x(), at.y());
   }
-  for (int channel = 0; channel < 3; ++channel) {
-    std::vector<float> sorted(changes.col(channel).begin(), changes.col(channel).end());
-    std::ranges::nth_element(sorted, sorted.begin() + sample_count / 2);
-    changes.col(channel) -= sorted[sample_count / 2];
-  }
+  for (auto channel : changes.colwise())
+    channel -= static_cast<float>(median(std::vector<double>(channel.begin(), channel.end())));
   return static_cast<float>((changes.abs().rowwise().minCoeff() > least_change_levels).count()) /
          sample_count;
 }
@@ -98,8 +80,7 @@ FrameExaminer::FrameExaminer(const StrobePlan& plan, std::vector<NamedStep> name
 
 FrameEvidence FrameExaminer::examine(const Frame& frame, const Frame* before,
                                      const Frame* after) const {
-  FrameEvidence evidence{
-      .sequence = frame.stamp.sequence, .size = frame.size(), .possible = all_, .likely = all_};
+  FrameEvidence evidence{.sequence = frame.stamp.sequence, .size = frame.size(), .possible = all_};
   std::vector<StripeSketch> sketches;
   for (const Frame* const other : {before, after == before ? nullptr : after}) {
     if (other == nullptr || other->size() != frame.size()) continue;
@@ -133,22 +114,16 @@ StripeSketch FrameExaminer::in_laser_colours(StripeSketch sketch, const Frame& f
 }
 
 void FrameExaminer::weigh_by_rig(FrameEvidence& evidence, const Frame& frame) const {
-  // A stripe that runs across a laser's horizon has only half its points on the wrong side.
-  constexpr double impossible_margin = 0.3;
-  constexpr double out_of_range_margin = 0.6;
-  std::vector<double> shares_possible(lasers_.size());
-  std::vector<double> shares_in_range(lasers_.size());
+  std::vector<double> shares(lasers_.size());
   const double share_of_point = 1 / static_cast<double>(evidence.stripe.size());
   for (std::size_t i = 0; i < lasers_.size(); ++i) {
     for (const SketchPoint& point : evidence.stripe) {
-      if (!has_tint_of(lasers_[i], point, frame)) continue;
-      const Placement placement = placement_on(lasers_[i], point, frame.size());
-      if (placement != Placement::beyond_horizon) shares_possible[i] += share_of_point;
-      if (placement == Placement::in_range) shares_in_range[i] += share_of_point;
+      if (has_tint_of(lasers_[i], point, frame) &&
+          !is_beyond_horizon(lasers_[i], point, frame.size()))
+        shares[i] += share_of_point;
     }
   }
-  evidence.possible = without_outscored(all_, shares_possible, impossible_margin);
-  evidence.likely = without_outscored(evidence.possible, shares_in_range, out_of_range_margin);
+  evidence.possible = without_outscored(all_, shares);
 }
 
 void FrameExaminer::weigh_by_name(FrameEvidence& evidence) const {
@@ -160,7 +135,7 @@ void FrameExaminer::weigh_by_name(FrameEvidence& evidence) const {
       evidence.sequence > 0 && names_[evidence.sequence - 1].rest == name.rest ? 0 : 1;
   if (!evidence.lit || name.step == dark_step) evidence.stripe.clear();
   evidence.lit = name.step != dark_step;
-  evidence.likely = evidence.possible &= lasers_at(*name.step);
+  evidence.possible &= lasers_at(*name.step);
 }
 
 }  // namespace rangeline

@@ -21,15 +21,17 @@ struct FrameEvidence {
   /// The lasers that the stripe can belong to: by its colour, by the file's name, and by its side
   /// of each laser's horizon. The horizon is the vanishing line of the laser's plane in the
   /// picture.
+  ///
+  /// A laser's `range` and `roi` are no evidence. Where sheets cross, one laser's stripe on a wall
+  /// behind the crossing looks exactly like the other's on a surface within the range.
   LaserSet possible;
-  /// Those of `possible` for which the stripe triangulates to a distance within their `range`
-  /// setting, and lies in their `roi`. This is weaker evidence, since a wall beyond one laser's
-  /// range may seem to be within another's.
-  LaserSet likely;
   bool is_named = false;  ///< The file's name says which step of the cycle this is.
   /// How much of the scene has changed since the previous frame, from 0 to 1. For a named file it
   /// is 0 if the names differ only in the laser, and otherwise 1.
   float scene_change = 0;
+
+  /// Whether the frame is lit, and only one laser can have lit it.
+  [[nodiscard]] bool is_identified() const { return lit && possible.count() == 1; }
 
   /// Whether the frame rules out being this step of a cycle.
   [[nodiscard]] bool contradicts(int step) const {

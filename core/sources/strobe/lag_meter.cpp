@@ -52,7 +52,12 @@ std::optional<SwitchingLag> LagMeter::take(const Frame& frame) {
         {std::max<std::int64_t>(rise.first_affected - 1, 1), rise.first_settled + 1});
   }
   if (lag >= longest_lag_frames) {
+    // This flash may yet show, and must not be taken for the next one. So the lasers stay off for a
+    // while, and two flashes in a row must then agree.
     flashed_at_.reset();
+    dark_frames_left_ = longest_lag_frames;
+    options_.confirms = true;
+    unconfirmed_.reset();
     laser_ = (laser_ + 1) % Laser::most;
   }
   return std::nullopt;

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <tuple>
 
+#include "core/base/averages.hpp"
 #include "core/sources/strobe/level_profile.hpp"
 #include "rangeline/rig.hpp"
 
@@ -19,12 +20,6 @@ constexpr float same_ridge_px = 6;
 /// A ridge is left out if it is lower than this fraction of a comparable one.
 constexpr float faint_ridge_share = 0.25F;
 
-float median_of_floats(std::vector<float> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 /// Returns the height that a ridge needs to stand out from the noise of two profiles.
 float least_ridge_height(const LevelProfile& own, const LevelProfile& other) {
   constexpr float least_levels = 5;
@@ -32,10 +27,10 @@ float least_ridge_height(const LevelProfile& own, const LevelProfile& other) {
   constexpr int sample_step_px = 4;
   // Differences between neighbouring samples leave out a broad change of light.
   const Eigen::ArrayXf change = own.levels - other.levels;
-  std::vector<float> noise{0};
+  std::vector<double> noise{0};
   for (int i = sample_step_px; i < change.size(); i += sample_step_px)
     noise.push_back(std::abs(change[i] - change[i - sample_step_px]));
-  return std::max(least_levels, noise_multiple * median_of_floats(std::move(noise)));
+  return std::max(least_levels, noise_multiple * static_cast<float>(median(std::move(noise))));
 }
 
 /// Whether a profile falls away on both sides of a place. An edge that has moved between two frames
@@ -154,13 +149,14 @@ float strength_of(const StripeSketch& stripe) {
 float stripe_distance_px(const StripeSketch& a, const StripeSketch& b) {
   const auto& [shorter, longer] = a.size() <= b.size() ? std::tie(a, b) : std::tie(b, a);
   if (shorter.empty()) return INFINITY;
-  std::vector<float> distances_px;
+  std::vector<double> distances_px;
   for (const SketchPoint& point : shorter) {
-    float& nearest_px = distances_px.emplace_back(INFINITY);
+    float nearest_px = INFINITY;
     for (const SketchPoint& other : longer)
       nearest_px = std::min(nearest_px, (other.pixel - point.pixel).norm());
+    distances_px.push_back(nearest_px);
   }
-  return median_of_floats(std::move(distances_px));
+  return static_cast<float>(median(std::move(distances_px)));
 }
 
 }  // namespace rangeline

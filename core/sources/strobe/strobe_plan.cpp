@@ -126,6 +126,20 @@ std::vector<Wire> wires_for_turns(const StrobePlan& plan, const std::vector<Stro
   return wires;
 }
 
+/// Throws an Error if a laser that is not wanted would come on with a wanted one. Its stripe could
+/// then be ranged as the wanted laser's.
+void refuse_lighting_unwanted_lasers(const StrobePlan& plan) {
+  for (std::size_t on = 0; on < plan.lasers.size(); ++on) {
+    for (std::size_t off = 0; off < plan.lasers.size(); ++off) {
+      if (!plan.wanted[on] || plan.wanted[off] || plan.wires[on] != plan.wires[off]) continue;
+      throw Error(fmt::format(
+          "--only: the laser {} cannot be kept off, since it shares its switch with {}. Use both "
+          "lasers, or give each its own switch.",
+          in_quotes(plan.lasers[off]), in_quotes(plan.lasers[on])));
+    }
+  }
+}
+
 /// Returns true if all the wanted lasers have the same switch, and false if each has its own.
 /// Throws an Error otherwise.
 bool share_one_switch(const StrobePlan& plan) {
@@ -170,7 +184,10 @@ StrobePlan plan_strobe(const SourceOptions& options, const SharedSetup& own, Str
   if (!strobe.blinks) return plan;
   plan.kind = StrobePlan::Kind::together;
   const bool may_switch = target != StrobeTarget::file;
-  if (is_connected(strobe.wire) && may_switch) plan.wires = common_wires(plan, strobe.wire);
+  if (is_connected(strobe.wire) && may_switch) {
+    plan.wires = common_wires(plan, strobe.wire);
+    refuse_lighting_unwanted_lasers(plan);
+  }
   if (is_connected(strobe.wire) || strobe.together) return plan;
 
   plan.cycle = stated_cycle(plan, strobe.order);
@@ -178,6 +195,7 @@ StrobePlan plan_strobe(const SourceOptions& options, const SharedSetup& own, Str
     if (plan.lasers.empty())
       throw Error("--strobe turns needs a rig with a list of lasers, each with its `strobe:`.");
     plan.wires = wires_for_turns(plan, strobe.order);
+    refuse_lighting_unwanted_lasers(plan);
     if (share_one_switch(plan)) return plan;
   }
   if (!plan.wires.empty() || target == StrobeTarget::simulator)

@@ -34,7 +34,6 @@ std::vector<FrameEvidence> evidence_of_cycle(const FrameExaminer& examiner, cons
   for (std::size_t i = 0; i < steps; ++i) {
     FrameEvidence& own = evidence.emplace_back(
         examiner.examine(frames[i], &frames[(i + steps - 1) % steps], &frames[(i + 1) % steps]));
-    own.likely = own.possible;  // The commands are better evidence than the range.
     if (own.lit) strongest = std::max(strongest, strength_of(own.stripe));
   }
   for (std::size_t i = 0; i < steps; ++i) {
@@ -83,9 +82,9 @@ class SwitchedTurns final : public SourceWrapper {
       }
       if (auto shot = shots_.shot_if_overdue(
               *frame, usual_frames_per_shot(),
-              meter_
-                  ? "They are off, stuck on or out of view: check their power and their switches."
-                  : "The camera's lag varies, or too many frames are dropped."))
+              meter_ ? "They are off, stuck on or out of view, or the camera lags too much: check "
+                       "their power and their switches."
+                     : "The camera's lag varies, or too many frames are dropped."))
         return shot;
     }
     switch_to({});
