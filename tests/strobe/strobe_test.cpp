@@ -253,7 +253,9 @@ TEST(Strobe, RegistersTheLargerMotionAcrossADroppedFrame) {
   const FrameLayout part = FrameLayout::packed(PixelFormat::grey8, strobe_size, 340);
   const FrameFit fit =
       fit_frames(Frame(part, std::span(texture).subspan(14)), Frame(part, texture));
-  EXPECT_NEAR(moved_by(fit.motion, {160, 90}).x(), 174, 0.1);
+  // This avoids moved_by(). The linker would give its unoptimised copy from this file to the
+  // library too, which makes every test of lasers in turn several times slower.
+  EXPECT_NEAR(160 * fit.motion(0, 0) + 90 * fit.motion(0, 1) + fit.motion(0, 2), 14, 0.1);
   EXPECT_LT(fit.share_changed, 0.05);
 }
 
