@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
-
-#include "core/base/averages.hpp"
 
 namespace rangeline {
 namespace {
@@ -33,14 +30,12 @@ float distance_on_line_px(const SketchPoint& point, const FrameEvidence& frame,
 /// Whether a step's frame has gained light, since the earlier cycle, at another step's stripe.
 bool has_gained_another_stripe(std::size_t step, std::span<const ExaminedFrame> frames,
                                std::span<const ExaminedFrame> earlier) {
-  constexpr int least_still_points = 2;
   // A moving stripe may have gone on for a part of a cycle since its own frame was taken.
   constexpr float most_cycles_of_motion = 1.5F;
   // A point must be this many times as far from the step's own stripe as from the other one.
   constexpr float clear_ratio = 3;
   const Frame& frame = frames[step].frame;
   const StripeSketch gained = sketch_new_light(frame, earlier[step].frame);
-  int still_points = 0;
   for (std::size_t other = 0; other < frames.size(); ++other) {
     if (other == step) continue;
     const FrameEvidence& then = earlier[other].evidence;
@@ -49,12 +44,17 @@ bool has_gained_another_stripe(std::size_t step, std::span<const ExaminedFrame> 
     const float reach_px =
         same_place_px + (std::isfinite(moved_px) ? most_cycles_of_motion * moved_px : 0);
     StripeSketch within_reach;
+    std::optional<int> last_still_line;
     for (const SketchPoint& point : gained) {
       const float from_own_px = distance_on_line_px(point, earlier[step].evidence);
       if (from_own_px <= own_stripe_px) continue;
       const float greatest_height = point.height / least_stripe_height_share;
       const float from_then_px = distance_on_line_px(point, then, greatest_height);
-      if (from_then_px <= same_place_px) ++still_points;
+      if (from_then_px <= same_place_px) {
+        // At the very place of the other stripe, two neighbouring lines are enough.
+        if (last_still_line == point.line - 1) return true;
+        last_still_line = point.line;
+      }
       const float from_other_px =
           std::min(from_then_px, distance_on_line_px(point, now, greatest_height));
       if (from_other_px <= reach_px &&
@@ -64,26 +64,14 @@ bool has_gained_another_stripe(std::size_t step, std::span<const ExaminedFrame> 
     // The place of a moving stripe is less certain, so it takes a whole piece of stripe there.
     if (!without_stray_points(within_reach, frame.size()).empty()) return true;
   }
-  return still_points >= least_still_points;
-}
-
-/// Returns the median height of a cycle's stripes.
-float usual_stripe_height(std::span<const ExaminedFrame> frames) {
-  std::vector<double> heights;
-  for (const ExaminedFrame& frame : frames) {
-    if (frame.evidence.lit)
-      std::ranges::transform(frame.evidence.stripe, std::back_inserter(heights),
-                             &SketchPoint::height);
-  }
-  return static_cast<float>(median(std::move(heights)));
+  return false;
 }
 
 /// Whether a dark frame and one of its neighbours both have a stripe that the other neighbour
-/// lacks. Ridges below `least_height` are ignored.
-bool shares_stripe(const Frame& dark, const Frame& neighbour, const Frame& other_neighbour,
-                   float least_height) {
-  StripeSketch in_dark = without_stray_points(sketch_new_light(dark, other_neighbour), dark.size());
-  std::erase_if(in_dark, [&](const SketchPoint& point) { return point.height < least_height; });
+/// lacks.
+bool shares_stripe(const Frame& dark, const Frame& neighbour, const Frame& other_neighbour) {
+  const StripeSketch in_dark =
+      without_stray_points(sketch_new_light(dark, other_neighbour), dark.size());
   return !in_dark.empty() &&
          !without_stray_points(common_points(in_dark, sketch_new_light(neighbour, other_neighbour)),
                                dark.size())
@@ -96,15 +84,16 @@ std::optional<std::int64_t> find_half_lit_frame(const Cycle& cycle,
                                                 std::span<const ExaminedFrame> frames,
                                                 std::span<const ExaminedFrame> earlier) {
   const std::size_t steps = cycle.size();
-  const float least_height = least_stripe_height_share * usual_stripe_height(earlier);
   for (std::size_t step = 0; step < steps; ++step) {
     const Frame& frame = frames[step].frame;
     const Frame& before = frames[(step + steps - 1) % steps].frame;
     const Frame& after = frames[(step + 1) % steps].frame;
+    // Without an earlier cycle to compare with, only the dark frames can be checked. That check
+    // is not used otherwise, since thin objects near a moving camera often fail it.
     const bool is_half_lit =
-        (cycle[step] == dark_step && (shares_stripe(frame, before, after, least_height) ||
-                                      shares_stripe(frame, after, before, least_height))) ||
-        (!earlier.empty() && has_gained_another_stripe(step, frames, earlier));
+        earlier.empty() ? cycle[step] == dark_step && (shares_stripe(frame, before, after) ||
+                                                       shares_stripe(frame, after, before))
+                        : has_gained_another_stripe(step, frames, earlier);
     if (is_half_lit) return frame.stamp.sequence;
   }
   return std::nullopt;
