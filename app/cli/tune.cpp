@@ -9,6 +9,7 @@
 #include "app/cli/shared_options.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/tune.hpp"
+#include "core/rig/laser_changes.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/settings/setting_table.hpp"
 #include "rangeline/pipeline.hpp"
@@ -73,11 +74,7 @@ Rig tuned_rig(std::span<const Shot> shots, const Setup& setup, std::string_view 
       continue;
     }
     summaries.push_back(subject + tuning->summary);
-    if (rig.lasers.empty()) {
-      rig.settings = tuning->settings;
-    } else {
-      rig.lasers[i].settings = own_settings(tuning->settings, rig.settings);
-    }
+    set_laser_settings(rig, i, tuning->settings);
   }
   if (!failures.empty()) throw Error(fmt::to_string(fmt::join(failures, "\n")));
   std::ranges::for_each(summaries, print_message);

@@ -5,18 +5,73 @@
 #include "core/base/averages.hpp"
 
 namespace rangeline::calib {
+namespace {
+
+/// Whether the board hardly moves between most of its pictures, as between the frames of a video.
+bool moves_gradually(const std::vector<BoardView>& views, const std::vector<std::size_t>& boards) {
+  std::size_t jumps = 0;
+  for (std::size_t k = 1; k < boards.size(); ++k) {
+    if (is_new(views[boards[k]], {views[boards[k - 1]]})) ++jumps;
+  }
+  return 2 * jumps < boards.size();
+}
+
+bool shows_a_stripe(std::span<const BoardView> views) {
+  return std::ranges::any_of(views, [](const BoardView& view) { return view.laser.found(); });
+}
+
+/// If each pose has a run of `period` pictures, returns how many of them precede the board's. Only
+/// the ends of the series can tell, which are the pictures before the first board that was found
+/// and those after the last. Returns nothing if they allow several answers, or none.
+std::optional<std::size_t> place_in_run(std::span<const BoardView> head,
+                                        std::span<const BoardView> tail, std::size_t period) {
+  const std::size_t leading = head.size();
+  const std::size_t trailing = tail.size();
+  if (!shows_a_stripe(head) && shows_a_stripe(tail) && trailing >= period - 1) return 0;
+  if (!shows_a_stripe(tail) && shows_a_stripe(head) && leading >= period - 1) return period - 1;
+  // The series consists of whole runs, though the board may have been missed in some.
+  if ((leading + 1 + trailing) % period == 0) return leading % period;
+  // Otherwise there are stray pictures. The first and the last board must still have whole runs.
+  const std::size_t most = std::min(leading, period - 1);
+  const std::size_t least = period - 1 - std::min(trailing, period - 1);
+  return most == least ? std::optional(most) : std::nullopt;
+}
+
+/// If the boards' pictures come in one block, and the rest in blocks of the same length, returns
+/// that length. The boards' block includes the pictures in which the board was missed, so it may
+/// extend over neighbours without a stripe. Returns nothing if several lengths fit, or none.
+std::optional<std::size_t> length_of_blocks(const std::vector<BoardView>& views,
+                                            const std::vector<std::size_t>& boards) {
+  const auto may_be_missed_board = [&](std::size_t i) {
+    return std::ranges::any_of(
+        boards, [&](std::size_t board) { return !is_lit_version_of(views[i], views[board]); });
+  };
+  std::size_t earliest = boards.front();
+  while (earliest > 0 && may_be_missed_board(earliest - 1)) --earliest;
+  std::size_t latest = boards.back();
+  while (latest + 1 < views.size() && may_be_missed_board(latest + 1)) ++latest;
+
+  std::vector<std::size_t> lengths;
+  for (std::size_t length = boards.back() - boards.front() + 1;
+       length <= latest - earliest + 1 && length < 2 * boards.size(); ++length) {
+    const std::size_t first = boards.front() - boards.front() % length;
+    const std::size_t last = first + length - 1;
+    if (views.size() % length == 0 && first >= earliest && last >= boards.back() && last <= latest)
+      lengths.push_back(length);
+  }
+  return lengths.size() == 1 ? std::optional(lengths.front()) : std::nullopt;
+}
+
+}  // namespace
 
 std::vector<std::optional<std::size_t>> boards_by_order(const std::vector<BoardView>& views) {
   std::vector<std::optional<std::size_t>> owners(views.size());
   std::vector<std::size_t> boards;
-  std::vector<std::size_t> others;
-  for (std::size_t i = 0; i < views.size(); ++i)
-    (views[i].board.found() ? boards : others).push_back(i);
-  if (boards.empty() || others.empty()) return owners;
-  const auto has_stripe = [&](std::size_t first, std::size_t end) {
-    return std::ranges::any_of(std::span(views).subspan(first, end - first),
-                               [](const BoardView& view) { return view.laser.found(); });
-  };
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    if (views[i].board.found()) boards.push_back(i);
+  }
+  if (boards.empty() || boards.size() == views.size()) return owners;
+  const std::span all(views);
   const auto attach = [&](std::size_t picture, std::size_t board) {
     if (!views[picture].board.found() && views[picture].size == views[board].size &&
         is_lit_version_of(views[picture], views[board]))
@@ -26,14 +81,25 @@ std::vector<std::optional<std::size_t>> boards_by_order(const std::vector<BoardV
   // A period is the number of pictures from one board to the next, where stripes lie between them.
   std::vector<double> periods;
   for (std::size_t k = 1; k < boards.size(); ++k) {
-    if (has_stripe(boards[k - 1] + 1, boards[k]))
+    if (shows_a_stripe(all.first(boards[k]).subspan(boards[k - 1] + 1)))
       periods.push_back(static_cast<double>(boards[k] - boards[k - 1]));
   }
-  if (periods.empty() && others.size() % boards.size() == 0) {
-    for (std::size_t k = 0; k < others.size(); ++k) attach(others[k], boards[k % boards.size()]);
+  if (periods.empty()) {
+    const std::optional<std::size_t> length = length_of_blocks(views, boards);
+    if (!length) return owners;
+    for (const std::size_t board : boards) {
+      for (std::size_t i = board % *length; i < views.size(); i += *length) attach(i, board);
+    }
   } else if (const auto period = static_cast<std::size_t>(median(periods));
-             period > 0 && period <= Laser::most + 2) {
-    const std::size_t before = has_stripe(0, boards.front()) ? boards.front() % period : 0;
+             period <= Laser::most + 2) {
+    const auto head = all.first(boards.front());
+    // A video may begin and end anywhere in a run, but its neighbouring runs show the same pose.
+    const std::optional<std::size_t> place =
+        moves_gradually(views, boards)
+            ? std::optional(shows_a_stripe(head) ? boards.front() % period : 0)
+            : place_in_run(head, all.subspan(boards.back() + 1), period);
+    if (!place) return owners;
+    const std::size_t before = *place;
     for (const std::size_t board : boards) {
       for (std::size_t i = board - before; i < std::min(board - before + period, views.size()); ++i)
         attach(i, board);

@@ -13,7 +13,8 @@ namespace rangeline::calib {
 /// this returns the index of the view whose board it belongs to, going by the order of the
 /// pictures. Two orders are recognised. In one, each pose has a run of pictures, with the board's
 /// picture always at the same place in the run. In the other, all the boards' pictures come first
-/// or last, and each laser's pictures follow the same order of poses.
+/// or last, and each laser's pictures follow the same order of poses. If stray or missing
+/// pictures leave the pairing in doubt, no picture gets a board.
 std::vector<std::optional<std::size_t>> boards_by_order(const std::vector<BoardView>& views);
 
 /// For each view, returns the index of the view that represents its pose, or nothing if its pose is

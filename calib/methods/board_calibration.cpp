@@ -233,8 +233,20 @@ void fit_list(std::vector<BoardView> views, const Board& board, const Calibratio
   }
   Bundle bundle = fit_boards(usable_boards(views, grid, size, report), size, options, report);
   const std::vector<BoardLine> lines = lines_on_boards(bundle, views, groups);
-  fit_lasers(bundle, lines, find_lasers(lines, bundle, board.square_m), lasers_to_fit(options),
-             options.rig, report);
+  const std::vector<FoundLaser> found = find_lasers(lines, bundle, board.square_m);
+  std::size_t unpaired = 0;
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    if (!groups[i] && views[i].laser.found()) ++unpaired;
+  }
+  if (found.size() < lasers_to_fit(options) && unpaired >= bundle.surfaces.size()) {
+    throw Refusal(fmt::format(
+        "{} pictures show a stripe but no board, and their order does not tell which board each "
+        "belongs to. Give every pose the same pictures in the same order. Leave out stray "
+        "pictures, "
+        "and the poses whose board was not found.",
+        unpaired));
+  }
+  fit_lasers(bundle, lines, found, lasers_to_fit(options), options.rig, report);
   end_report(bundle, board, options.camera.has_value(), report);
 }
 

@@ -113,8 +113,13 @@ void FloorCalibration::see(const Shot& shot) {
     agreeing.push_back(floor);
     if (!rig.lasers.empty()) names.push_back(rig.lasers[laser].name);
   }
+  std::vector<std::string> unseen;
+  for (const std::size_t laser : lasers_for_the_floor(rig)) {
+    if (std::ranges::count(found, laser, &LaserFloor::laser) == 0)
+      unseen.push_back(rig.lasers.at(laser).name);
+  }
   observations_.push_back({agreeing.size() == 1 ? agreeing.front() : mean_of(agreeing, guess_),
-                           thumbnail_of(shot.lit), names});
+                           thumbnail_of(shot.lit), names, unseen});
 }
 
 /// Returns the farthest floor that enough frames agree on, or nothing if there is no such floor.
@@ -128,10 +133,14 @@ std::optional<FloorCalibration::Consensus> FloorCalibration::consensus() const {
   for (const FrameObservation* const candidate : by_distance) {
     std::vector<FloorObservation> agreeing;
     std::vector<const Thumbnail*> pictures;
+    std::vector<std::string> unseen = candidate->unseen;
     for (const FrameObservation& other : observations_) {
       if (!is_same_floor(candidate->floor, other.floor)) continue;
       agreeing.push_back(other.floor);
       pictures.push_back(&other.picture);
+      std::erase_if(unseen, [&](const std::string& name) {
+        return std::ranges::count(other.unseen, name) == 0;
+      });
     }
     if (static_cast<double>(agreeing.size()) <
         least_share * static_cast<double>(observations_.size()))
@@ -139,7 +148,7 @@ std::optional<FloorCalibration::Consensus> FloorCalibration::consensus() const {
     const bool rolled = std::ranges::any_of(pictures, [&](const Thumbnail* picture) {
       return camera_has_moved(*pictures.front(), *picture);
     });
-    return Consensus{mean_of(agreeing, guess_), agreeing.size(), rolled, candidate->lasers};
+    return Consensus{mean_of(agreeing, guess_), agreeing.size(), rolled, candidate->lasers, unseen};
   }
   return std::nullopt;
 }
@@ -187,6 +196,12 @@ void FloorCalibration::rule_out_a_wall(const Consensus& steady, Report& report) 
         fmt::format("the stripe {} away would change the mounting by {:.1f}°, but it may lie on a "
                     "wall, which looks the same. {}",
                     distance, change.value(), way_out));
+  }
+  if (!change && !steady.unseen.empty()) {
+    throw Refusal(fmt::format(
+        "the laser {} shows no stripe, and may be the one that points at the floor. The stripe of "
+        "{} would then lie on a wall. Check that laser, or name the floor's laser with --only. {}",
+        in_quotes(steady.unseen.front()), in_quotes(steady.lasers.at(0)), way_out));
   }
   report.advice.push_back(fmt::format(
       "The stripe {} away is taken to lie on the floor, but a wall there would look the same. {}",

@@ -41,6 +41,7 @@ class FloorCalibration {
     FloorObservation floor;
     Thumbnail picture;
     std::vector<std::string> lasers;  ///< Those of the rig's list whose stripes lie on this floor.
+    std::vector<std::string> unseen;  ///< Those that may meet the floor, but gave no stripe for it.
   };
   /// The mean of the observations that agree on one floor. `rolled` says whether the robot moved
   /// between their frames.
@@ -49,6 +50,7 @@ class FloorCalibration {
     std::size_t frames = 0;
     bool rolled = false;
     std::vector<std::string> lasers;
+    std::vector<std::string> unseen;  ///< The lasers that are unseen in all of these frames.
   };
 
   [[nodiscard]] std::optional<FloorObservation> floor_from_board(const Shot& shot);

@@ -23,21 +23,6 @@ bool meets_the_ground(const Rig& laser, const Mounting& mounting) {
          (runs_ahead || nearest.z() > 0);
 }
 
-/// Returns the lasers that meet the floor by the rig's earlier mounting. If the rig has no
-/// mounting, or if no laser meets that floor, it returns all the line lasers.
-std::vector<std::size_t> lasers_for_the_floor(const Rig& rig) {
-  std::vector<std::size_t> lines;
-  std::vector<std::size_t> meeting;
-  for (std::size_t i = 0; i < rig.laser_count(); ++i) {
-    const Rig laser = rig.of_laser(i);
-    if (laser.settings.shape == Shape::dot) continue;
-    lines.push_back(i);
-    if (rig.mounting && rig.mounting->height_m > 0 && meets_the_ground(laser, *rig.mounting))
-      meeting.push_back(i);
-  }
-  return meeting.empty() ? lines : meeting;
-}
-
 /// The share of the other lasers' points that lie clearly beneath a floor.
 double share_beneath(const LaserFloor& found, const Scan& scan, const Rig& rig, Size frame_size) {
   constexpr double tolerance_share = 0.01;  // Of a point's distance.
@@ -56,6 +41,19 @@ double share_beneath(const LaserFloor& found, const Scan& scan, const Rig& rig, 
 }
 
 }  // namespace
+
+std::vector<std::size_t> lasers_for_the_floor(const Rig& rig) {
+  std::vector<std::size_t> lines;
+  std::vector<std::size_t> meeting;
+  for (std::size_t i = 0; i < rig.laser_count(); ++i) {
+    const Rig laser = rig.of_laser(i);
+    if (laser.settings.shape == Shape::dot) continue;
+    lines.push_back(i);
+    if (rig.mounting && rig.mounting->height_m > 0 && meets_the_ground(laser, *rig.mounting))
+      meeting.push_back(i);
+  }
+  return meeting.empty() ? lines : meeting;
+}
 
 std::vector<LaserFloor> floors_of_lasers(const Scan& scan, const Rig& rig, Size frame_size,
                                          const Mounting& guess) {

@@ -12,6 +12,10 @@ struct LaserFloor {
   FloorObservation floor;
 };
 
+/// Returns the lasers that meet the floor by the rig's earlier mounting. If the rig has no
+/// mounting, or if no laser meets that floor, it returns all the line lasers.
+std::vector<std::size_t> lasers_for_the_floor(const Rig& rig);
+
 /// Calls find_floor() for each laser that may meet the floor, and returns the likeliest floor
 /// first. A laser that points ahead lights a wall, and a floor through that stripe would have the
 /// true floor's stripe beneath it. So the likeliest is that with the fewest points of other lasers

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <span>
 
 #include "calib/fit/fit_report.hpp"
 #include "calib/model/laser_list.hpp"
@@ -100,7 +101,7 @@ double mismatch(const FoundLaser& found, const std::string& place, const Rig& ri
   double cost = 0;
   if (!found.turn.empty() && found.turn != name) cost += wrong_turn;
   if (have_distinct_colours(known.settings, with_hue({}, found.hue_deg))) cost += wrong_colour;
-  if (known.laser_plane) {
+  if (known.calibrated()) {
     for (const double z_m : {0.0, 0.3})
       cost +=
           per_metre * (offset_at_m(found.plane, z_m) - offset_at_m(sheet_of(known), z_m)).norm();
@@ -141,8 +142,10 @@ std::vector<NamedLaser> name_lasers(std::vector<FoundLaser> found, std::size_t c
   found.resize(can_choose ? std::min(found.size(), Laser::most) : count);
   const bool in_turn = sort_lasers(found);
   // A single laser without a name is matched too, so that it comes first and keeps its tools.
+  const bool has_unnamed_laser =
+      rig.lasers.empty() && (rig.calibrated() || !rig.measuring.tools.empty());
   const std::vector<std::size_t> order =
-      match_to_rig(found, rig, rig.laser_plane ? 1 : rig.lasers.size());
+      match_to_rig(found, rig, has_unnamed_laser ? 1 : rig.lasers.size());
 
   std::vector<NamedLaser> named;
   std::vector<Laser> taken = rig.lasers;
@@ -172,15 +175,11 @@ std::vector<NamedLaser> name_lasers(std::vector<FoundLaser> found, std::size_t c
     }
     named.push_back({own, std::move(laser)});
   }
-  if (in_turn) {
-    // When lasers are on in turn, frames are assigned to them in the order of the rig's list. So
-    // the list must have the order of the pictures.
-    std::vector<NamedLaser> in_order;
-    for (std::size_t place = 0; place < found.size(); ++place) {
-      const auto i = static_cast<std::size_t>(std::ranges::find(order, place) - order.begin());
-      if (i < count) in_order.push_back(named[i]);
-    }
-    return in_order;
+  if (in_turn && !std::ranges::is_sorted(std::span(order).first(count))) {
+    report.corrections.push_back(fmt::format(
+        "The pictures show the lasers in another order than the rig's list, in which {} stays the "
+        "first. Frames that are taken in turn go to the lasers in the order of the list.",
+        in_quotes(named.front().laser.name)));
   }
   return named;
 }

@@ -7,6 +7,7 @@
 #include "calib/model/laser_finder.hpp"
 #include "core/base/text.hpp"
 #include "core/rig/geometry.hpp"
+#include "core/rig/laser_changes.hpp"
 #include "core/rig/lasers.hpp"
 
 namespace rangeline::calib {
@@ -149,11 +150,8 @@ void set_colour(Laser& laser, const Rig& rig, std::optional<double> hue_deg) {
 }
 
 void replace_lasers(Rig& rig, std::vector<Laser> lasers) {
-  if (!rig.lasers.empty() && !lasers.empty() && rig.lasers.front().name != lasers.front().name) {
-    for (Tool& tool : rig.measuring.tools) {
-      if (tool.laser.empty()) tool.laser = rig.lasers.front().name;
-    }
-  }
+  if (!rig.lasers.empty() && !lasers.empty() && rig.lasers.front().name != lasers.front().name)
+    pin_tools_to_first_laser(rig);
   for (Tool& tool : rig.measuring.tools) {
     if (std::ranges::count(lasers, tool.laser, &Laser::name) == 0) tool.laser.clear();
   }

@@ -133,6 +133,26 @@ TEST(BoardLasers, PicturesInTurnGiveTheListItsOrder) {
   }
 }
 
+TEST(BoardLasers, PicturesInTurnDoNotMoveTheLasersThatARigHas) {
+  const Rig truth = toed_in_rig();
+  const auto right_first = [](std::size_t, const auto& render) {
+    return std::vector<Shot>{render(0b10), render(0b01)};
+  };
+  const std::vector<BoardView> views = views_in(shots_of(truth, right_first), {.lasers = 2});
+  Rig single = truth.of_laser(0);
+  single.measuring.tools = {
+      {.name = "flat", .kind = Tool::Kind::flatness, .windows = {{{-0.1, 0.1}}}}};
+  for (const Rig& before : {truth, single}) {
+    const Report report = calibrate_board(views, rendered_board, {.rig = before, .lasers = 2});
+    expect_true_ranges(report, truth);
+    const Rig rig = report.rig.value();
+    EXPECT_EQ(names_in(rig), (Names{"left", "right"}));
+    EXPECT_EQ(rig.of_laser(laser_index(rig, "left")).measuring.tools.size(),
+              before.measuring.tools.size());
+    EXPECT_TRUE(mentions(details_text(report), {"another order"}));
+  }
+}
+
 TEST(BoardLasers, OneLaserIsFittedEvenIfItsPicturesRepeatAPose) {
   // The second laser has the better views, and its pictures repeat the poses of the first.
   const auto in_turn = [](std::size_t pose, const auto& render) {
@@ -211,27 +231,49 @@ TEST(BoardLasers, ARigKeepsItsLasersNamesAndSettings) {
                        {"would lose", "--only"}));
 }
 
-TEST(BoardLasers, PicturesOfTheStripeAloneFindTheirBoardInAnyOrder) {
-  // B is a board, and the digit of a stripe's picture is the number of its board.
-  for (const std::string_view order :
-       {"B00B11B22", "00B11B22B", "0B01B12B2", "BBB012012", "012012BBB"}) {
-    std::vector<BoardView> views(order.size());
-    std::vector<std::size_t> boards;
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      if (order[i] == 'B') {
-        views[i].board.marks.resize(1);
-        boards.push_back(i);
-      } else {
-        views[i].laser = {.points = {Pixel::Zero()}, .strength = 1};
-      }
-    }
-    const auto owners = boards_by_order(views);
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      EXPECT_EQ(owners[i],
-                order[i] == 'B' ? std::nullopt : std::optional(boards.at(order[i] - '0')))
-          << order;
+/// Makes a view for each character. B is a board, and x is a picture with no board and no stripe.
+/// Any other is a stripe alone, and a digit is the number of its board among those that were found.
+std::vector<BoardView> views_like(std::string_view order) {
+  std::vector<BoardView> views(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (order[i] == 'B') {
+      views[i].board.marks.emplace_back().pixel = Pixel(100 * static_cast<double>(i), 0);
+    } else if (order[i] != 'x') {
+      views[i].laser = {.points = {Pixel::Zero()}, .strength = 1};
     }
   }
+  return views;
+}
+
+/// Expects each digit's picture to get its board, and no other picture to get one.
+void expect_pairing(std::string_view order) {
+  std::vector<std::size_t> boards;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (order[i] == 'B') boards.push_back(i);
+  }
+  const auto owners = boards_by_order(views_like(order));
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const bool is_digit = order[i] >= '0' && order[i] <= '9';
+    EXPECT_EQ(owners[i], is_digit ? std::optional(boards.at(order[i] - '0')) : std::nullopt)
+        << order;
+  }
+}
+
+TEST(BoardLasers, PicturesOfTheStripeAloneFindTheirBoardInAnyOrder) {
+  for (const char* order : {"B00B11B22", "00B11B22B", "0B01B12B2", "BBB012012", "012012BBB"})
+    expect_pairing(order);
+}
+
+TEST(BoardLasers, AStrayPictureOrAMissedBoardDoesNotShiftThePairing) {
+  for (const char* order :
+       {"x00B11B22B", "s00B11B22B", "xB00B11B22", "B00B11B22s", "x00B11B22Bxx", "00B11B22Bssx",
+        "xssB00B11B22", "BxBB0s120s12", "xBBBs012s012", "012s012sBBBx"})
+    expect_pairing(order);
+}
+
+TEST(BoardLasers, PicturesStayUnpairedIfTheirOrderIsInDoubt) {
+  for (const char* order : {"sssBssBssBs", "BssBssB", "BBBxssssssss", "BBBsssssss"})
+    expect_pairing(order);
 }
 
 TEST(BoardLasers, TheCoachWaitsUntilEachLaserHasBeenSeen) {

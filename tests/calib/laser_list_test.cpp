@@ -76,5 +76,23 @@ TEST(LaserList, TheFloorIsFoundByTheLaserThatMeetsIt) {
   }
 }
 
+TEST(LaserList, AWallIsNotTakenForTheFloorWhileTheFloorsLaserIsUnseen) {
+  sim::Simulator simulator(sim::make_scene("floor-and-level", small_size));
+  Rig rig = simulator.rig();
+  const Mounting truth = std::exchange(rig.mounting, std::nullopt).value();
+  rig.settings = for_calibration(rig.settings);
+  for (Laser& laser : rig.lasers)
+    std::erase_if(laser.settings, [](const auto& own) { return own.first != "laser"; });
+  const auto calibrate = [&](unsigned on, const std::vector<std::string>& only) {
+    FloorCalibration floor({.rig = rig, .only = only}, truth.height_m);
+    floor.see(simulator.render(0, FrameLayout::packed(PixelFormat::bgr, small_size), {},
+                               {.lasers_on = on}));
+    return floor.fit();
+  };
+  EXPECT_TRUE(is_refused(calibrate(0b10, {}), "'floor' shows no stripe"));
+  EXPECT_NEAR(calibrate(0b01, {"floor"}).rig.value().mounting.value().pitch_deg, truth.pitch_deg,
+              0.1);
+}
+
 }  // namespace
 }  // namespace rangeline::calib

@@ -168,6 +168,34 @@ TEST_F(SeveralLasers, SavingWithOnlyKeepsTheOtherLasersAndTheirTools) {
   EXPECT_EQ(session->document().whole_rig(), rig);
 }
 
+TEST_F(SeveralLasers, ANewColourResetsOnlyThatLasersHueWindow) {
+  Rig rig = simulator.rig();
+  rig.set("hue", "340:20");
+  edit_setting(rig, "upper.laser", "red");
+  EXPECT_TRUE(rig.of_laser(upper).settings.gate().hue_deg);
+  edit_setting(rig, "upper.laser", "blue");
+  EXPECT_FALSE(rig.of_laser(upper).settings.gate().hue_deg);
+  EXPECT_TRUE(rig.of_laser(lower).settings.gate().hue_deg);
+}
+
+TEST_F(SeveralLasers, RemovingTheMountingReachesUnusedLasersAndKeepsTheGuards) {
+  Rig rig = simulator.rig();
+  rig.mounting = Mounting{.height_m = 0.3};
+  rig.set("upper.height", "0.02:1");
+  rig.set("guard", "0.5");
+  rig.set("lower.guard", "0.3");
+  start_on_picture(rig, {"lower"});
+  rig = session->rig();
+  remove_mounting(rig);
+  session->apply(rig);
+  const Rig whole = session->document().whole_rig();
+  EXPECT_FALSE(whole.mounting);
+  EXPECT_EQ(whole.of_laser(upper).settings.guard_m, 0.5);
+  EXPECT_EQ(whole.of_laser(lower).settings.guard_m, 0.3);
+  session->undo();
+  EXPECT_TRUE(session->document().whole_rig().of_laser(upper).settings.height_m);
+}
+
 TEST_F(SeveralLasers, SavingTheSimulatorsRigWithOnlyKeepsItsOtherLaser) {
   Launch launch = launch_of("sim:two-lasers");
   launch.pipeline.only_lasers = {"upper"};

@@ -162,6 +162,17 @@ TEST_F(Driving, FixedCoordinatesLeaveTheViewFromAboveOnTheRobot) {
   }
 }
 
+TEST_F(Driving, TheOdometryIsNotGivenToASourceThatWasOpenedLater) {
+  start_driving();
+  session->open({"sim:floor"});
+  ASSERT_TRUE(shows([&](const Result&) { return !session->has_poses(); }));
+  session->use_poses("off");
+  ASSERT_TRUE(update_until([&] { return session->poses().has_value(); }));
+  session->use_poses(std::nullopt);
+  ASSERT_TRUE(shows([&](const Result&) { return !session->poses(); }));
+  EXPECT_FALSE(session->has_poses());
+}
+
 TEST_F(Driving, ABadFileOfPosesIsReportedAndTheSourcePlaysOn) {
   start_still(launch_of("sim:drive"));
   session->use_poses(folder / "missing.csv");

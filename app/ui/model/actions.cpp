@@ -12,6 +12,7 @@
 #include "core/gauge/scan_queries.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/media/picture.hpp"
+#include "core/rig/laser_changes.hpp"
 #include "core/settings/setting_table.hpp"
 #include "core/settings/tool_text.hpp"
 #include "core/sinks/sinks.hpp"
@@ -76,7 +77,8 @@ void set_setting(Session& session, std::string_view name, std::string_view text)
       [&] {
         Rig rig = session.rig();
         const bool is_own = edits_one_laser(session) && !is_shared_by_lasers(setting_spec(name));
-        rig.set(
+        edit_setting(
+            rig,
             is_own ? fmt::format("{}.{}", selected_laser_name(session), name) : std::string(name),
             text);
         session.adjust(rig);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/rig/geometry.hpp"
+#include "core/rig/laser_changes.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 
@@ -27,11 +28,6 @@ void start_laser_list(Rig& rig, const std::string& name) {
                       .zero = std::exchange(rig.measuring.zero, std::nullopt)}};
 }
 
-template <typename Item>
-void insert_near(std::vector<Item>& items, std::size_t index, const Item& item) {
-  items.insert(items.begin() + static_cast<std::ptrdiff_t>(std::min(index, items.size())), item);
-}
-
 }  // namespace
 
 std::vector<std::string> laser_names_of(const Rig& rig) {
@@ -48,11 +44,14 @@ std::optional<std::size_t> laser_of_tool(const Rig& rig, const Tool& tool) {
   return found - rig.lasers.begin();
 }
 
-void set_laser_settings(Rig& rig, std::size_t laser, const Settings& settings) {
-  if (rig.lasers.empty()) {
-    rig.settings = settings;
-  } else {
-    rig.lasers.at(laser).settings = own_settings(settings, rig.settings);
+void edit_setting(Rig& rig, std::string_view name, std::string_view text) {
+  const Rig before = rig;
+  rig.set(name, text);
+  if (split_setting_name(name).second != "laser") return;
+  for (std::size_t i = 0; i < rig.laser_count(); ++i) {
+    const Settings now = rig.of_laser(i).settings;
+    if (now.gate().hue_deg && now.laser_hue_deg != before.of_laser(i).settings.laser_hue_deg)
+      rig.set(rig.lasers.empty() ? "hue" : rig.lasers[i].name + ".hue", "auto");
   }
 }
 
@@ -71,10 +70,14 @@ void clear_invalid_zeros(Rig& rig, const Rig& before) {
   }
 }
 
-void clear_metric_settings(Rig& rig) {
-  rig.settings = without_metric_settings(rig.settings);
+void remove_mounting(Rig& rig) {
+  rig.mounting.reset();
+  rig.settings.height_m.reset();
+  rig.settings.drop_m.reset();
+  if (rig.settings.coordinates == Coordinates::robot)
+    rig.settings.coordinates = Coordinates::camera;
   for (Laser& laser : rig.lasers) {
-    for (const char* name : {"height", "drop", "guard"}) laser.settings.erase(name);
+    for (const char* name : {"height", "drop"}) laser.settings.erase(name);
   }
 }
 
@@ -113,23 +116,12 @@ UnusedLasers::UnusedLasers(Rig whole, const std::vector<std::string>& only)
 Rig UnusedLasers::restored_to(Rig rig) const {
   if (names_.empty()) return rig;
   if (rig.lasers.empty()) start_laser_list(rig, first_in_use_);
-  // A tool that names no laser measures on the rig's first laser. If a restored laser is about to
-  // become the first, the tool must name its laser.
-  for (Tool& tool : rig.measuring.tools) {
-    if (tool.laser.empty() && is_listed(names_, whole_.lasers.front().name))
-      tool.laser = rig.lasers.front().name;
+  Rig whole = whole_;
+  if (!rig.mounting) remove_mounting(whole);
+  if (!same_camera_geometry(rig, whole_)) {
+    for (Laser& laser : whole.lasers) laser.zero.reset();
   }
-  for (std::size_t i = 0; i < whole_.lasers.size(); ++i) {
-    Laser laser = whole_.lasers[i];
-    if (!same_camera_geometry(rig, whole_)) laser.zero.reset();
-    if (is_listed(names_, laser.name)) insert_near(rig.lasers, i, laser);
-  }
-  for (std::size_t i = 0; i < whole_.measuring.tools.size(); ++i) {
-    const Tool& tool = whole_.measuring.tools[i];
-    if (is_listed(names_, whole_.lasers.at(laser_of_tool(whole_, tool).value()).name))
-      insert_near(rig.measuring.tools, i, tool);
-  }
-  return rig;
+  return with_lasers_restored(std::move(rig), std::move(whole), names_);
 }
 
 }  // namespace rangeline::ui

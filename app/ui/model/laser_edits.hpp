@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rangeline/rig.hpp"
@@ -15,8 +16,9 @@ std::vector<std::string> laser_names_of(const Rig& rig);
 /// Returns the index of the laser whose stripe a tool measures, or nothing if the rig lacks it.
 std::optional<std::size_t> laser_of_tool(const Rig& rig, const Tool& tool);
 
-/// Gives one laser these settings, and leaves the other lasers as they are.
-void set_laser_settings(Rig& rig, std::size_t laser, const Settings& settings);
+/// Calls Rig::set(). If that changes a laser's colour, its `hue` window is reset to automatic,
+/// since a window for the old colour would shut out the new one.
+void edit_setting(Rig& rig, std::string_view name, std::string_view text);
 
 /// Returns the member in which the rig keeps a laser's zero.
 std::optional<Zero>& zero_of_laser(Rig& rig, std::size_t laser);
@@ -25,8 +27,8 @@ std::optional<Zero>& zero_of_laser(Rig& rig, std::size_t laser);
 /// `before`, which is the rig as it was before an edit.
 void clear_invalid_zeros(Rig& rig, const Rig& before);
 
-/// Switches off the settings that need a mounting or a calibration, for every laser.
-void clear_metric_settings(Rig& rig);
+/// Removes the mounting, and switches off the settings that need one. The guards stay on.
+void remove_mounting(Rig& rig);
 
 /// Appends a laser that has the shared settings, no plane, and a name that is not in `taken`.
 void add_laser(Rig& rig, std::vector<std::string> taken);
@@ -43,7 +45,8 @@ class UnusedLasers {
   UnusedLasers(Rig whole, const std::vector<std::string>& only);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  /// Returns the rig with these lasers and their tools back in their places.
+  /// Returns the rig with these lasers and their tools back in their places. They lose a zero or
+  /// a setting that the rig's lens and mounting no longer support.
   [[nodiscard]] Rig restored_to(Rig rig) const;
 
  private:

@@ -32,6 +32,14 @@ bool same_switching(const Rig& a, const Rig& b, bool strobed) {
   });
 }
 
+/// Returns the launch's live poses if they hold for this source. A robot's odometry holds for any
+/// of its cameras, but not for a file or a scene that is opened later.
+decltype(PipelineOptions::pose_of) odometry_for(const std::vector<std::string>& source,
+                                                const PipelineOptions& launched) {
+  const bool is_live = is_camera_name(source.at(0)) || is_stream_name(source.at(0));
+  return is_live || source == launched.sources ? launched.pose_of : nullptr;
+}
+
 }  // namespace
 
 void Session::open(const std::vector<std::string>& source) {
@@ -62,7 +70,7 @@ void Session::use_poses(const std::optional<std::string>& poses) {
   PipelineOptions options =
       keeps_rig ? options_with_present_rig(source_options_.sources) : source_options_;
   options.poses = poses;
-  options.pose_of = poses ? nullptr : launch_.pipeline.pose_of;
+  options.pose_of = poses ? nullptr : odometry_for(options.sources, launch_.pipeline);
   options.frames = source_options_.frames;
   options.endless = source_options_.endless;
   if (source_.kind == SourceKind::simulator) options.camera = source_options_.camera;
@@ -95,12 +103,12 @@ void Session::start_opening(const std::vector<std::string>& source) {
   // lasers or a motion.
   if (rig().lasers.empty() && rig().motion == RigMotion{}) options.rig.reset();
   if (is_sim_source(source.at(0))) options.camera = sim_camera_;
-  // A file of poses belongs to one source, while a robot's odometry holds for any of its cameras.
+  // A file of poses belongs to one source.
   if (source == source_options_.sources) {
     options.poses = source_options_.poses;
     options.pose_of = source_options_.pose_of;
-  } else if (is_camera_name(source.at(0)) || is_stream_name(source.at(0))) {
-    options.pose_of = launch_.pipeline.pose_of;
+  } else {
+    options.pose_of = odometry_for(source, launch_.pipeline);
   }
   open_in_background(options, keeps_rig);
 }

@@ -68,8 +68,12 @@ void draw_laser_rows(const Session& session, std::size_t index, Rig& rig) {
       static_cast<std::size_t>(std::ranges::find(colours, present) - colours.begin());
   if (current == colours.size()) colours.push_back(hue);
   row("Colour", "The colour of the laser's light.");
-  if (const auto chosen = segmented("colour", colours, current); chosen && chosen != current)
-    rig.lasers.at(index).settings["laser"] = colours[*chosen];
+  if (const auto chosen = segmented("colour", colours, current); chosen && chosen != current) {
+    // `rig` may hold a name that was just typed and is not valid.
+    Rig recoloured = session.rig();
+    edit_setting(recoloured, laser.name + ".laser", colours[*chosen]);
+    rig.lasers.at(index).settings = recoloured.lasers[index].settings;
+  }
 
   row("Switch",
       "The serial or GPIO line that switches this laser, written as for --strobe. Lasers that have "

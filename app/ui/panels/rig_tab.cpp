@@ -99,8 +99,11 @@ class RigTab final : public Tab {
     heading("Mounting");
     bool mounted = rig.mounting.has_value();
     if (ImGui::Checkbox("The camera is above a floor or a bed", &mounted)) {
-      rig.mounting = mounted ? std::optional(Mounting{}) : std::nullopt;
-      clear_metric_settings(rig);
+      if (mounted) {
+        rig.mounting = Mounting{};
+      } else {
+        remove_mounting(rig);
+      }
       session_.apply(rig);
     }
     tooltip(
