@@ -29,7 +29,8 @@ struct CalibrateRequest {
   [[nodiscard]] SetupLayers layers() const;
   /// Says how to open a source for a calibration. If `plain_pictures`, the frames are not grouped
   /// by the rig's strobe or by its lasers' switches, and only --strobe counts.
-  [[nodiscard]] SourceOptions source_options(const SetupLayers& layers, bool plain_pictures = false) const;
+  [[nodiscard]] SourceOptions source_options(const SetupLayers& layers,
+                                             bool plain_pictures = false) const;
   /// Returns the input for a calibration that starts from `rig`. It reads the --camera file.
   [[nodiscard]] calib::CalibrationOptions job_for(const Rig& rig) const;
   /// Prints the report. If the calibration succeeded, saves the rig and returns the exit status 0.

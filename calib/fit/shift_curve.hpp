@@ -52,7 +52,8 @@ struct BedLine {
 /// How a lit point moves within the sheet of light for each metre of height, if the bed's stripe is
 /// at `depth_m`. The components are the picture's direction `bed.towards`, and the optical axis. No
 /// point can move by less than its height, so a true rise has a length of at least 1.
-Eigen::Vector2d rise_of(const ShiftCurve& curve, const BedLine& bed, double depth_m, double focal_px);
+Eigen::Vector2d rise_of(const ShiftCurve& curve, const BedLine& bed, double depth_m,
+                        double focal_px);
 
 /// A rise shorter than this is impossible. It leaves 10% for the error of the blocks' width.
 inline constexpr double least_rise = 0.9;

@@ -115,8 +115,10 @@ TEST(Blocks, LowBlocksSufficeAtAShallowPitch) {
 
 TEST(Blocks, AWidthThatIsFarTooSmallIsRefused) {
   const CalibrationOptions options{
-      .camera = CameraFile{"camera", sim::demo_rig({960, 540}).lens.value()}, .block_width_m = 0.02};
-  EXPECT_TRUE(is_refused(calibrate_blocks(views_of({0, 0.01, 0.03}, 40), options), "width does not fit"));
+      .camera = CameraFile{"camera", sim::demo_rig({960, 540}).lens.value()},
+      .block_width_m = 0.02};
+  EXPECT_TRUE(
+      is_refused(calibrate_blocks(views_of({0, 0.01, 0.03}, 40), options), "width does not fit"));
 }
 
 TEST(Blocks, SwappedHeightsAndABareBedAreRefused) {

@@ -16,7 +16,7 @@ WIDTH, HEIGHT, FOCAL_PX, BASELINE_M = 320, 240, 300.0, 0.06
 
 
 def rig_of_two() -> rangeline.Rig:
-    """Returns a rig whose lasers are both above the lens, so that geometry cannot tell them apart."""
+    """Returns a rig with both lasers above the lens, where geometry cannot tell them apart."""
     rig = rangeline.Rig()
     rig.image_size = (WIDTH, HEIGHT)
     rig.lens = rangeline.Lens(FOCAL_PX, FOCAL_PX, WIDTH / 2, HEIGHT / 2)
@@ -80,8 +80,8 @@ class Lasers(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             poses = Path(folder) / "poses.csv"
             poses.write_text("frame,x_m,y_m,z_m,qx,qy,qz,qw\n0,1,0,0,0,0,0,1\n2,3,0,0,0,0,0,1\n")
-            with self.assertWarns(rangeline.SourceWarning):
-                with rangeline.Pipeline("sim:drive", poses=poses) as pipeline:
-                    scans = [next(pipeline).scan for _ in range(2)]
-                    self.assertGreaterEqual(pipeline.scans_without_pose, 1)
+            warns = self.assertWarns(rangeline.SourceWarning)
+            with warns, rangeline.Pipeline("sim:drive", poses=poses) as pipeline:
+                scans = [next(pipeline).scan for _ in range(2)]
+                self.assertGreaterEqual(pipeline.scans_without_pose, 1)
         self.assertEqual([(s.frame, s.pose[0]) for s in scans], [(0, 1), (2, 3)])

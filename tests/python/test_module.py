@@ -70,7 +70,8 @@ class Module(unittest.TestCase):
             results = list(pipeline)
         self.assert_same(np.concatenate([each.scan.points for each in results]), self.rows)
         assert_array_equal(results[0].frame.image, self.image)
-        self.assertEqual((results[0].rig.lens.fx_px, pipeline.health.captured), (self.rig.lens.fx_px, 3))
+        self.assertEqual(results[0].rig.lens.fx_px, self.rig.lens.fx_px)
+        self.assertEqual(pipeline.health.captured, 3)
 
         pipeline = rangeline.Pipeline(self.recording, lines="columns:8", guard="5m")
         scan = next(pipeline).scan
