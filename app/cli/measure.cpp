@@ -209,7 +209,7 @@ std::string summary_of(const Tool& tool, const ToolStatistics& tool_statistics,
   return text + ".";
 }
 
-int run_measure(PipelineOptions options, const MeasureRequest& request) {
+int run_measure(const PipelineOptions& options, const MeasureRequest& request) {
   const auto files =
       request.files.empty() ? std::vector<std::filesystem::path>{"-"} : request.files;
   check_csv_outputs(options, files, request.save);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "core/base/text.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig_file/rig_file.hpp"
@@ -133,7 +135,7 @@ std::vector<std::pair<std::string, std::string>> named_settings(const py::kwargs
     }
     for (const auto& [own_key, own_value] : value.cast<py::dict>()) {
       const std::string own_name = py::str(own_key);
-      named.emplace_back(name + "." + own_name, setting_text(own_name, own_value));
+      named.emplace_back(fmt::format("{}.{}", name, own_name), setting_text(own_name, own_value));
     }
   }
   std::ranges::stable_partition(

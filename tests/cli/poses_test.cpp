@@ -41,8 +41,9 @@ TEST_F(Poses, AStepIsInTheScansCoordinatesAndGoesByFrameNumbers) {
   for (const std::string coordinates : {"camera", "robot"}) {
     const std::string last =
         "rangeline scan sim:floor --size 160x120 --frames 3:4 --coordinates " + coordinates;
-    ASSERT_EQ(run(last + " --out still.ply && " + last + " --step 0,2mm,0 --out step.ply").status,
-              0);
+    ASSERT_EQ(
+        run(fmt::format("{0} --out still.ply && {0} --step 0,2mm,0 --out step.ply", last)).status,
+        0);
     const std::vector<float> still = cloud("still.ply");
     const std::vector<float> stepped = cloud("step.ply");
     ASSERT_EQ(still.size(), stepped.size());

@@ -104,7 +104,7 @@ void Dialogs::draw_chooser(Session& session, FileChooser::Purpose purpose) {
   if (purpose == FileChooser::Purpose::rig) {
     session.load(*name);
   } else if (purpose == FileChooser::Purpose::poses) {
-    session.use_poses(*name);
+    session.use_poses(name);
   } else {
     open_files(session, {*name});
   }

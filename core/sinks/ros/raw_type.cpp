@@ -111,7 +111,7 @@ ddsi_sertype* new_raw_type(const std::string& name) {
 std::vector<std::string> take_raw_messages(dds_entity_t reader) {
   std::vector<std::string> messages;
   ddsi_serdata* sample = nullptr;
-  dds_sample_info_t info{};
+  dds_sample_info_t info;  // dds_takecdr() fills it.
   while (dds_takecdr(reader, &sample, 1, &info, DDS_ANY_STATE) == 1) {
     // A sample without data only tells that a writer has left.
     if (info.valid_data) messages.push_back(cdr_of(sample));
