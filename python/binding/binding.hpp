@@ -44,11 +44,6 @@ using LaserChoice = std::variant<std::size_t, std::string>;
 
 /// A pose as Python has it: x, y and z in metres, and then the quaternion's x, y, z and w.
 using PoseValues = std::array<double, 7>;
-inline std::optional<Pose> pose_from(const std::optional<PoseValues>& values) {
-  if (!values) return std::nullopt;
-  const auto [x, y, z, qx, qy, qz, qw] = *values;
-  return Pose{{x, y, z}, {qx, qy, qz, qw}};
-}
 inline std::optional<PoseValues> values_of(const std::optional<Pose>& pose) {
   if (!pose) return std::nullopt;
   const auto [x, y, z] = pose->position_m;

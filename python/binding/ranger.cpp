@@ -56,6 +56,20 @@ Frame frame_in(py::array& image) {
            stride * (size.height - 1) + row_bytes}};
 }
 
+/// These arguments are converted here, since pybind11 2.10 refuses integers for floats in the
+/// keyword-only arguments of an overloaded function.
+Stamp stamp_from(const py::object& pose, const py::object& time_s) {
+  try {
+    Stamp stamp{.time = std::chrono::microseconds(std::llround(time_s.cast<double>() * 1e6))};
+    if (pose.is_none()) return stamp;
+    const auto [x, y, z, qx, qy, qz, qw] = pose.cast<PoseValues>();
+    stamp.pose = Pose{{x, y, z}, {qx, qy, qz, qw}};
+    return stamp;
+  } catch (const py::cast_error&) {
+    throw Error("time_s must be a number, and pose the seven numbers x, y, z, qx, qy, qz and qw");
+  }
+}
+
 /// What Python knows as a Ranger. A mutex lets any of Python's threads use it.
 class SharedRanger {
  public:
@@ -89,21 +103,20 @@ class SharedRanger {
   }
 
   Scan measure_array(const py::array& image, const std::optional<py::array>& dark,
-                     const std::optional<std::string>& order, const std::optional<PoseValues>& pose,
-                     double time_s) {
+                     const std::optional<std::string>& order, const py::object& pose,
+                     const py::object& time_s) {
     return measure_arrays({{"", image}}, dark, order, pose, time_s);
   }
 
   /// `images` has an array for each laser by its name, or a single one under an empty name.
   Scan measure_arrays(std::map<std::string, py::array> images, std::optional<py::array> dark,
-                      const std::optional<std::string>& order,
-                      const std::optional<PoseValues>& pose, double time_s) {
+                      const std::optional<std::string>& order, const py::object& pose,
+                      const py::object& time_s) {
     constexpr std::array<std::string_view, 2> orders{"bgr", "rgb"};
     const bool is_rgb =
         order && in_context("order", [&] { return parse_choice(*order, orders); }) == 1;
     if (images.empty()) throw Error("there is no image to range");
-    const Stamp stamp{.time = std::chrono::microseconds(std::llround(time_s * 1e6)),
-                      .pose = pose_from(pose)};
+    const Stamp stamp = stamp_from(pose, time_s);
     std::vector<Turn> turns;
     for (auto& [laser, image] : images) turns.push_back({laser, frame_in(image)});
     const auto unlit = dark ? std::optional(frame_in(*dark)) : std::nullopt;

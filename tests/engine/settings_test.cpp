@@ -27,6 +27,7 @@ TEST(Settings, SetReadsBackWhatGetWrites) {
                                    {"height", "-5cm:0.4"},
                                    {"drop", "5cm"},
                                    {"guard", "1m"},
+                                   {"memory", "2.5"},
                                    {"coordinates", "robot"}}) {
     changed.set(name, text);
   }
