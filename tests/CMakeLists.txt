@@ -28,15 +28,20 @@ set_tests_properties(small-groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZ
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT RANGELINE_SANITIZE)
   # Oclgrind finds out-of-bounds accesses and data races that real drivers let pass. It is slow, so
-  # it runs each pixel format along columns and along rows, and only a few of the other tests.
-  set(cases Seeded/*Stripe*/? Seeded/*Stripe*/1? Seeded/*Stripe*/20 Seeded/*Stripe*/37
-    Seeded/*Classic*/? Seeded/*Shapes*/3 Inspector.Renders*  *AnySize Triangulation.MeetsThePlane
-    Detector.ClassicFindsAPointer Shapes.Agree*)
-  list(JOIN cases : filter)
-  add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api
-    $<TARGET_FILE:test-engine> --gtest_brief=1 --gtest_filter=${filter})
-  set_tests_properties(oclgrind PROPERTIES TIMEOUT 900
-    FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|Unaligned|divergence|error detected|FATAL")
+  # it runs only some tests: each pixel format along columns, and a few cases of each kernel.
+  # `./run test oclgrind` adds each format along rows, and more of the classic detector.
+  function(oclgrind_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "CASES;CONFIGURATIONS")
+    list(JOIN arg_CASES : filter)
+    add_test(NAME ${name} CONFIGURATIONS ${arg_CONFIGURATIONS} COMMAND ${OCLGRIND} --data-races
+      --check-api $<TARGET_FILE:test-engine> --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900
+      FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|Unaligned|divergence|error detected|FATAL")
+  endfunction()
+  oclgrind_test(oclgrind CASES Seeded/*Stripe*/? Seeded/*Stripe*/10 Seeded/*Stripe*/20
+    Seeded/*Stripe*/37 Seeded/*Classic*/0 Seeded/*Classic*/1 Seeded/*Shapes*/3 Inspector.Renders*
+    *AnySize Triangulation.MeetsThePlane Detector.ClassicFindsAPointer Shapes.Agree*)
+  oclgrind_test(oclgrind-slow CONFIGURATIONS slow CASES Seeded/*Stripe*/1? Seeded/*Classic*/?)
 endif()
 rangeline_test(sim FOLDERS sim LINKS rangeline_sim)
 
@@ -59,6 +64,8 @@ if(NOT RANGELINE_ENGINE_ONLY)
     add_subdirectory(fuzz)
   endif()
   rangeline_test(cli FOLDERS cli LINKS rangeline_io)
+  # This test takes long, so it starts early, and no core waits for it at the end.
+  set_tests_properties(cli PROPERTIES COST 100)
   add_subdirectory(ros)
   target_link_libraries(rangeline-ros-bench PRIVATE rangeline_startup)
   if(NOT RANGELINE_SANITIZE)

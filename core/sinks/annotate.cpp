@@ -7,6 +7,7 @@
 
 #include "core/media/convert.hpp"
 #include "core/scan/stripe_evidence.hpp"
+#include "core/sinks/laser_colours.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {
@@ -38,14 +39,10 @@ cv::Scalar colour_of(Status status) {
   }
 }
 
-/// Returns the colour of a laser's `ok` points, in a scan of several lasers. None of them is like a
-/// status's colour, or like a red laser's light.
+/// Returns the colour of a laser's `ok` points, in a scan of several lasers.
 cv::Scalar colour_of_laser(std::size_t index) {
-  static const std::array<cv::Scalar, Laser::most> colours{cv::Scalar(60, 230, 255),    // Yellow.
-                                                           cv::Scalar(255, 210, 60),    // Sky blue.
-                                                           cv::Scalar(120, 240, 120),   // Green.
-                                                           cv::Scalar(255, 130, 150)};  // Violet.
-  return colours.at(index);
+  const auto [red, green, blue] = laser_colours.at(index);
+  return {static_cast<double>(blue), static_cast<double>(green), static_cast<double>(red)};
 }
 
 /// Returns a BGR copy of the shot's frame. If lasers take turns, each pixel is the brightest of

@@ -251,6 +251,30 @@ TEST(Shapes, AgreeOnAFan) {
   }
 }
 
+TEST(Shapes, AgreeOnTwoLasersThatSeeEachOthersStripe) {
+  const Frame frame = Canvas({96, 80}).stripe(25.3).stripe(55.3).noise(1).frame();
+  const double tilt = 0.2;  // The sheets cross at 0.3 m, and the stripes lie at 0.2 m.
+  const double length = std::hypot(1, tilt);
+  for (const char* lines : {"columns", "columns:12"}) {
+    std::vector<std::shared_ptr<const Plan>> plans;
+    for (const double side : {-1, 1}) {
+      Rig rig{.image_size = frame.size(),
+              .lens = Lens{150, 150, 48, 40.3},
+              .laser_plane = LaserPlane{{0, side / length, tilt / length}, 0.06 / length}};
+      rig.settings.range_m = {0.1, 0.3};
+      plans.push_back(std::make_shared<const Plan>(
+          make_plan(rig, parse_scan_lines(lines), frame.layout(), {}, OtherLasers::crossing)));
+    }
+    for (const WorkShape shape : {WorkShape::wide, WorkShape::narrow}) {
+      ShotQueue shot_queue(device_with_shape(shape));
+      shot_queue.start(frame, plans);
+      const std::vector<LaserOutcome> lasers = shot_queue.finish_lasers();
+      for (const Point& point : lasers.at(0).scan.points) ASSERT_NEAR(point.v_px, 25.3, 0.1);
+      for (const Point& point : lasers.at(1).scan.points) ASSERT_NEAR(point.v_px, 55.3, 0.1);
+    }
+  }
+}
+
 TEST_P(Kernels, ClassicDetectorMatchesTheReferenceInAllOctants) {
   const Size size{between(5, 90), between(5, 90)};
   const PixelFormat format = GetParam() % 2 == 0 ? PixelFormat::bgr : PixelFormat::rgb;

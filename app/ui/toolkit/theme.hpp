@@ -5,6 +5,8 @@
 #include <array>
 #include <cstdint>
 
+#include "core/sinks/laser_colours.hpp"
+
 namespace rangeline::ui {
 
 /// The window's palette. Its blue, amber and vermilion differ in lightness as well as hue, so they
@@ -24,12 +26,13 @@ inline constexpr ImU32 accent = IM_COL32(86, 180, 233, 255);
 inline constexpr ImU32 good = IM_COL32(72, 205, 170, 255);
 inline constexpr ImU32 warning = IM_COL32(240, 184, 64, 255);
 inline constexpr ImU32 danger = IM_COL32(245, 112, 76, 255);
-/// One colour for each of a rig's lasers: sky blue, yellow, violet and white. They differ in
-/// lightness and along the blue-yellow axis, which red-green colour blindness leaves intact, and
-/// none is a stripe's red or green.
-inline constexpr std::array<ImU32, 4> lasers{
-    IM_COL32(96, 200, 255, 255), IM_COL32(255, 214, 40, 255), IM_COL32(160, 80, 255, 255),
-    IM_COL32(250, 250, 250, 255)};
+/// One colour for each of a rig's lasers.
+inline constexpr auto lasers = [] {
+  std::array<ImU32, laser_colours.size()> packed{};
+  for (std::size_t i = 0; const auto& rgb : laser_colours)
+    packed.at(i++) = IM_COL32(rgb[0], rgb[1], rgb[2], 255);
+  return packed;
+}();
 }  // namespace colour
 
 /// Returns the colour with its opacity replaced by a value from 0 to 1.
