@@ -79,6 +79,7 @@ else()
   need_package(pkg-config PkgConfig)
   need_package(libfmt-dev fmt)
   need_package(libyaml-cpp-dev yaml-cpp)
+  need_package(libnanoflann-dev nanoflann)
   need_modules(libav libavformat=libavformat-dev libavcodec=libavcodec-dev libavutil=libavutil-dev
     libswscale=libswscale-dev)
   need_modules(formats icu-uc=libicu-dev exiv2=libexiv2-dev

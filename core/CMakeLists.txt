@@ -18,11 +18,13 @@ if(JPEG_FOUND)
 endif()
 
 if(NOT RANGELINE_ENGINE_ONLY)
+  rangeline_library(rangeline_sweep FOLDERS sweep
+    LINKS rangeline_engine fmt::fmt opencv::core nanoflann::nanoflann)
   # All that the C++ library and the Python module hold besides.
   rangeline_library(rangeline_input
-    FOLDERS files media rig_file sources gauge poses pipeline
+    FOLDERS files media rig_file sources gauge poses pipeline sweep_files
     EXCEPT media/jpeg
-    LINKS rangeline_sim rangeline_jpeg fmt::fmt yaml-cpp PkgConfig::libav PkgConfig::formats
+    LINKS rangeline_sim rangeline_sweep rangeline_jpeg fmt::fmt yaml-cpp PkgConfig::libav PkgConfig::formats
       opencv::imgproc opencv::core ${CSV_LIBRARY})
 endif()
 

@@ -7,7 +7,7 @@ base="rangeline core/base"
 # What the engine and everything above it may use.
 common="$base core/image core/registration core/settings core/rig core/scan core/interfaces"
 io="$common core/files core/media core/rig_file core/sim"
-core="$io core/engine core/gauge core/poses core/sources core/sinks core/pipeline"
+core="$io core/engine core/gauge core/poses core/sweep core/sweep_files core/sources core/sinks core/pipeline"
 calib="calib/model calib/files calib/fit calib/board calib/methods calib/guide"
 declare -A uses=(
   [core/include]="rangeline"
@@ -22,6 +22,8 @@ declare -A uses=(
   [core/startup]="$base core/engine"
   [core/sim]="$common"
   [core/gauge]="$common"
+  [core/sweep]="$common"
+  [core/sweep_files]="$common core/files core/sweep"
   [core/files]="$base"
   [core/media]="$common core/files"
   [core/rig_file]="$common core/files"

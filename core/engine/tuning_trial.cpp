@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
-#include <numbers>
 
+#include "core/base/angles.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/planner.hpp"
 #include "core/scan/stripe_evidence.hpp"
@@ -12,8 +12,6 @@
 
 namespace rangeline {
 namespace {
-
-constexpr double rad_per_deg = std::numbers::pi / 180;
 
 /// Returns the circular mean of the points' hues, weighted by intensity, in whole degrees.
 double mean_hue_deg(const std::vector<Candidate>& points) {

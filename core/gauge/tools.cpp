@@ -1,7 +1,6 @@
 #include "core/gauge/tools.hpp"
 
-#include <numbers>
-
+#include "core/base/angles.hpp"
 #include "core/base/averages.hpp"
 #include "core/gauge/edges.hpp"
 #include "core/gauge/features.hpp"
@@ -11,8 +10,6 @@ namespace rangeline {
 namespace {
 
 using Eigen::Vector2d;
-
-constexpr double deg_per_rad = 180 / std::numbers::pi;
 
 /// Returns the indices of the points in a window, or an empty list if they do not cover it. With
 /// `only_ends`, the middle of the window may be empty, as it is when a gap's width is measured.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include "core/base/angles.hpp"
 
 namespace rangeline {
 namespace {
@@ -78,7 +79,6 @@ Eigen::Isometry3d robot_from_optical(const Mounting& mounting) {
 }
 
 Mounting levelled(Mounting mounting, const Eigen::Vector3d& up) {
-  constexpr double deg_per_rad = 180 / std::numbers::pi;
   const Eigen::Vector3d left_before = -robot_from_optical(mounting).linear().col(0);
   mounting.pitch_deg = deg_per_rad * std::atan2(-up.z(), up.head<2>().norm());
   mounting.roll_deg = up.head<2>().norm() < 1e-6 ? 0 : deg_per_rad * std::atan2(-up.x(), -up.y());

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <numbers>
-
+#include "core/base/angles.hpp"
 #include "core/sim/scene.hpp"
 #include "core/sim/textures.hpp"
 
@@ -9,8 +8,6 @@
 namespace rangeline::sim {
 
 using Vec3d = Eigen::Vector3d;
-
-inline constexpr double rad_per_deg = std::numbers::pi / 180;
 
 /// The pose at `centre_m`, turned by `turn_deg` about the z axis.
 Eigen::Isometry3d pose_at(const Vec3d& centre_m, double turn_deg = 0);

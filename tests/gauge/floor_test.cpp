@@ -45,7 +45,7 @@ TEST(RobotCoordinates, RangeAndBearingRunAlongTheGroundFromTheRobotsOrigin) {
   view.rig.settings.set("coordinates", "robot");
   EXPECT_TRUE(fails_with([&] { return view.scan(); }, {"coordinates needs the camera's pose"}));
   for (const double yaw_deg : {0, 90, 170, -135}) {
-    const double yaw_rad = yaw_deg * sim::rad_per_deg;
+    const double yaw_rad = yaw_deg * rad_per_deg;
     view.rig.mounting =
         Mounting{0.5 * std::cos(yaw_rad), 0.5 * std::sin(yaw_rad), 0.3, 0, 0, yaw_deg};
     const Point point = view.scan().centre().value();
@@ -95,7 +95,7 @@ RenderedScene surface_at(double level_m, double pitch_deg, double laser_below_m)
   sim::Scene scene = sim::empty_scene(sim::demo_rig(floor_size));
   sim::mount_camera(scene, {.height_m = 0.3, .pitch_deg = pitch_deg});
   scene.rig.laser_plane =
-      sim::converging_plane({0, laser_below_m}, 0.3 / std::sin(pitch_deg * sim::rad_per_deg));
+      sim::converging_plane({0, laser_below_m}, 0.3 / std::sin(pitch_deg * rad_per_deg));
   scene.lasers[0] = {.power = 2, .width_m = 0.0015};
   sim::add_box(scene, {0, 0, level_m - 0.2}, {4, 4, 0.2}, sim::plain({0.4F, 0.4F, 0.4F}));
   RenderedScene view(scene);

@@ -62,6 +62,9 @@ struct PipelineOptions {
   /// With poses, a scan that has none is left out. This makes next() give it all the same. Without
   /// this, a rig with a guard still gives a result, which has a verdict but no points.
   bool keeps_scans_without_pose = false;
+  /// If the source is live and the rig's lasers are switched by a Ciclop's controller, that
+  /// controller also turns the table by a step after each scan. The run ends after one revolution.
+  bool turns_table = false;
 };
 
 /// Everything that a scan depends on besides its Shot (the laser-on frame and any laser-off frame).

@@ -9,3 +9,4 @@
 #include "rangeline/scan.hpp"
 #include "rangeline/settings.hpp"
 #include "rangeline/source.hpp"
+#include "rangeline/sweep.hpp"

@@ -165,6 +165,17 @@ struct RigMotion {
   friend bool operator==(const RigMotion&, const RigMotion&) = default;
 };
 
+/// How the scans of a sweep are made into a cloud and a mesh.
+struct SweepSettings {
+  /// Whether to correct the turntable's axis, its step and each run's starting angle.
+  bool refine = true;
+  /// Whether to remove the table, the background and stray points.
+  bool clean = true;
+  /// The spacing of a mesh's vertices. Without a value, it is chosen from the points.
+  std::optional<double> resolution_m;
+  friend bool operator==(const SweepSettings&, const SweepSettings&) = default;
+};
+
 /// A camera and its lasers: their calibration and their settings. Every part is optional. With an
 /// empty rig, scans hold pixel positions but no distances.
 struct Rig {
@@ -182,6 +193,7 @@ struct Rig {
   /// Named lasers, in place of `laser_plane` or `angular`, which are the short way to give one.
   std::vector<Laser> lasers;
   RigMotion motion;
+  SweepSettings sweep;
 
   /// Whether the rig gives distances.
   [[nodiscard]] bool calibrated() const {

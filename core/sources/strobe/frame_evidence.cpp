@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "core/base/angles.hpp"
 #include "core/base/averages.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/image/pixel_reader.hpp"
@@ -18,7 +18,6 @@ bool has_tint_of(const Rig& laser, const SketchPoint& point, const Frame& frame)
   if (is_grey(frame.layout().format) || !laser.settings.laser_hue_deg) return true;
   // A pure colour gives 1, and white gives 0.
   constexpr double least_tint = 0.1;
-  constexpr double rad_per_deg = std::numbers::pi / 180;
   const Eigen::Array3d hues_of_channels_deg(0, 120, 240);
   const Eigen::Vector3d weights =
       ((hues_of_channels_deg - *laser.settings.laser_hue_deg) * rad_per_deg).cos();

@@ -34,7 +34,7 @@ std::vector<TrialRig> trial_rigs() {
   };
   // Sheets that are toed in by 3° cross at 1.9 m, so the scenes have surfaces on both sides of the
   // crossing.
-  const double toed_in_m = baseline_m / std::tan(3 * sim::rad_per_deg);
+  const double toed_in_m = baseline_m / std::tan(3 * rad_per_deg);
   const std::vector<Laser> parallel = above_and_below(parallel_sheet, "red");
   const std::vector<Laser> upright_green = left_and_right("green");
   return {{"one colour, above and below", parallel},
