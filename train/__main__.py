@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from train import examples
+from train.batches import Batch
 from train.centres.check import check_centres_against_kernels
 from train.centres.examples import centre_examples
 from train.centres.fit import fit_centres
@@ -26,8 +27,9 @@ DEFAULT_PICTURES = {"line": 54_000, "centre": 48_000, "dot": 26_000}
 # The kernels and PyTorch must agree on the probability within this, for this share of the seeds.
 MAX_PROBABILITY_DIFFERENCE = 0.02
 AGREEING_SHARE = 0.95
-FINE_TUNING_BATCH_PICTURES = 80
-# Few unaltered photos fool the model, so fine-tuning repeats each one that does.
+FINE_TUNING_ROUNDS = 2
+FINE_TUNING_BATCH_PICTURES = 200
+# Few unaltered photos fool the model, so each one that does is repeated.
 PHOTO_NEGATIVE_REPEATS = 4
 _START = time.monotonic()
 
@@ -86,30 +88,37 @@ def train_detector(config: DataConfig, pictures: int) -> Array:
     log("mining hard negatives")
     negatives = stream.take(examples.hard_negatives, pictures // 4)
     check_against_kernels(model, negatives[:200])
+    if config.dot:
+        steps = steps * 7 // 10
+        negatives += mine_photo_negatives(stream, pictures // 6)
     log(f"training with {len(negatives) // 2} hard negatives")
-    steps = steps * 7 // 10 if config.dot else steps
-    fit_classifier(model, make_batches(ordinary + negatives, model.device), steps, config.dot)
+    batches = make_batches(ordinary + negatives, model.device)
+    del ordinary, negatives
+    fit_classifier(model, batches, steps, config.dot)
     if not config.dot:
-        fine_tune_on_mistakes(model, stream, pictures)
+        fine_tune_on_mistakes(model, stream, batches, pictures)
     return np.asarray(model.weights())
 
 
-def fine_tune_on_mistakes(model: DetectorModel, stream: ExampleStream, pictures: int) -> None:
-    """Gives `line` a last round on its mistakes, which are too rare to count in the main round."""
-    log("mining misclassified pictures")
-    ordinary = stream.take(examples.seed_examples, pictures // 14)
-    ordinary += stream.take(examples.hard_negatives, pictures // 60)
-    hard = stream.take(examples.misclassified_examples, pictures * 2 // 5)
-    misclassified = len(hard) // 2
-    hard += stream.take(examples.chart_examples, pictures // 14)
-    hard += PHOTO_NEGATIVE_REPEATS * stream.take(examples.photo_hard_negatives, pictures // 5)
-    log(f"fine-tuning with {misclassified} misclassified pictures")
-    fine_tune(
-        model,
-        make_batches(ordinary, model.device, FINE_TUNING_BATCH_PICTURES),
-        make_batches(hard, model.device, FINE_TUNING_BATCH_PICTURES),
-        steps=pictures // 40,
-    )
+def mine_photo_negatives(stream: ExampleStream, pictures: int) -> list[Example]:
+    return PHOTO_NEGATIVE_REPEATS * stream.take(examples.photo_hard_negatives, pictures)
+
+
+def fine_tune_on_mistakes(
+    model: DetectorModel, stream: ExampleStream, ordinary: list[Batch], pictures: int
+) -> None:
+    """Fine-tunes `line` on its mistakes, which are too rare to count in the main round.
+
+    Each round adds the mistakes that the round before has left.
+    """
+    hard = stream.take(examples.chart_examples, pictures // 14)
+    for _ in range(FINE_TUNING_ROUNDS):
+        log("mining misclassified pictures")
+        hard += stream.take(examples.misclassified_examples, pictures // 4)
+        hard += mine_photo_negatives(stream, pictures // 10)
+        log(f"fine-tuning with {len(hard) // 2} hard pictures")
+        batches = make_batches(hard, model.device, FINE_TUNING_BATCH_PICTURES)
+        fine_tune(model, ordinary, batches, steps=pictures // 50)
 
 
 def train_centres(config: DataConfig, pictures: int, line_weights: Array) -> Array:

@@ -33,7 +33,12 @@ LINE_SHARES = {
     Kind.SIMULATED: 0.07,
 }
 DOT_SHARES = {Kind.REAL: 0.1, Kind.DRAWN: 0.78, Kind.IDEAL: 0.1, Kind.SIMULATED: 0.02}
-MINING_SHARES = {Kind.REAL: 0.25, Kind.IDEAL: 0.63, Kind.DRAWN_WITH_LASER: 0.12}
+MINING_SHARES = {
+    Kind.REAL: 0.22,
+    Kind.IDEAL: 0.45,
+    Kind.DRAWN_WITH_LASER: 0.13,
+    Kind.SIMULATED: 0.2,
+}
 
 # A picture without a laser is a hard negative if some seed has a probability above this. The second
 # threshold is for photos in their own colours.
