@@ -49,10 +49,10 @@ void move_to_fixed_frame(Scan& scan) {
   for (Point& point : scan.points) point.x_m = point.y_m = point.z_m = Point::unknown;
 }
 
+/// Returns the scan of all the lasers, except for Scan::lines.
 Scan joined(const std::vector<LaserOutcome>& outcomes, const Stamp& stamp, const Rig& rig) {
   Scan all{stamp};
   set_age(all.stamp);
-  std::vector<Segment> lines;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const Scan& own = outcomes[i].scan;
     all.parts.push_back({rig.lasers[i].name, all.points.size(), own.lines, own.stamp, own.guard,
@@ -60,11 +60,9 @@ Scan joined(const std::vector<LaserOutcome>& outcomes, const Stamp& stamp, const
     all.points.insert(all.points.end(), own.points.begin(), own.points.end());
     for (Point& point : std::span(all.points).last(own.points.size()))
       point.laser = static_cast<std::uint8_t>(i);
-    lines.insert(lines.end(), own.lines->begin(), own.lines->end());
     all.background_fits = all.background_fits && own.background_fits;
     if (own.guard) all.guard = graver_of(all.guard.value_or(Guard::clear), *own.guard);
   }
-  all.lines = std::make_shared<const std::vector<Segment>>(std::move(lines));
   return all;
 }
 
@@ -120,9 +118,21 @@ Scan ScanAssembler::assemble(std::vector<LaserOutcome> outcomes, const Stamp& st
   }
   if (rig.whole.lasers.empty()) return std::move(outcomes.front().scan);
   Scan all = joined(outcomes, stamp, rig.whole);
-  if (joined_lines_ && *joined_lines_ == *all.lines) all.lines = joined_lines_;
-  joined_lines_ = all.lines;
+  all.lines = joined_lines(all.parts);
   return all;
+}
+
+ScanAssembler::SharedLines ScanAssembler::joined_lines(const std::vector<ScanPart>& parts) {
+  if (std::ranges::equal(parts, lines_by_laser_, {}, &ScanPart::lines)) return joined_lines_;
+  lines_by_laser_.clear();
+  std::vector<Segment> lines;
+  for (const ScanPart& part : parts) {
+    lines_by_laser_.push_back(part.lines);
+    lines.insert(lines.end(), part.lines->begin(), part.lines->end());
+  }
+  if (!joined_lines_ || *joined_lines_ != lines)
+    joined_lines_ = std::make_shared<const std::vector<Segment>>(std::move(lines));
+  return joined_lines_;
 }
 
 }  // namespace rangeline

@@ -24,6 +24,8 @@ class ScanAssembler {
   Scan assemble(std::vector<LaserOutcome> outcomes, const Stamp& stamp, const RigAndLasers& rig);
 
  private:
+  using SharedLines = std::shared_ptr<const std::vector<Segment>>;
+
   /// What the guard keeps of one laser's earlier scans.
   struct LaserHistory {
     std::string name;  ///< It is empty if the rig has no list of lasers.
@@ -35,10 +37,12 @@ class ScanAssembler {
   /// Puts the histories in the order of the rig's lasers, which may have changed. A laser is
   /// recognised by its name, or else by its plane.
   void match_histories(const RigAndLasers& rig);
+  /// Returns the lines of all the parts. It is the previous scan's list, unless they have changed.
+  SharedLines joined_lines(const std::vector<ScanPart>& parts);
 
   std::vector<LaserHistory> histories_;
-  /// The previous scan's lines, which the next scan shares if they are the same.
-  std::shared_ptr<const std::vector<Segment>> joined_lines_;
+  std::vector<SharedLines> lines_by_laser_;
+  SharedLines joined_lines_;
 };
 
 }  // namespace rangeline
