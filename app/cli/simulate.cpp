@@ -8,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
 #include "core/media/picture.hpp"
+#include "core/sim/scanner_scenes.hpp"
 #include "core/sim/simulator.hpp"
 
 namespace rangeline {
@@ -66,30 +67,53 @@ struct FrameSelection {
 };
 
 /// Some scenes, such as the calibration board, hold still in each of a series of poses. Such a
-/// scene gives one frame of each pose, and --frames then counts poses.
+/// scene gives one frame of each pose, and --frames then counts poses. By default, the poses of
+/// such a scene, a turntable's revolution and an arm's passes are written whole.
 FrameSelection select_frames(const sim::Scene& scene, const std::optional<FrameRange>& asked) {
   constexpr std::int64_t default_count = 10;
   const bool has_poses = scene.pose_period_s > 0;
   const std::int64_t first = asked ? asked->first : 0;
+  const double period_s = has_poses ? scene.pose_period_s : 1 / scene.frames_per_s;
+  const bool needs_all = has_poses || scene.world_from_table || scene.reports_poses;
   std::int64_t count =
-      has_poses ? std::max(std::llround(scene.duration_s / scene.pose_period_s) - first, 1LL)
-                : default_count;
+      needs_all ? std::max(std::llround(scene.duration_s / period_s) - first, 1LL) : default_count;
   if (asked && asked->end != FrameRange{}.end) count = asked->end - first;
-  return {first, count, has_poses ? std::llround(scene.pose_period_s * scene.frames_per_s) : 1};
+  return {first, count, std::llround(period_s * scene.frames_per_s)};
+}
+
+/// Makes the lasers take turns if the scene needs that, and says so in its rig. The scene then
+/// stands still for each cycle, which has a frame for each laser and a dark one.
+sim::Scene with_turns(sim::Scene scene) {
+  if (!sim::needs_turns(scene)) return scene;
+  std::string order;
+  for (const Laser& laser : scene.rig.lasers) order += laser.name + ",";
+  scene.rig.camera.strobe = "external:" + order + "off";
+  sim::hold_each_step(scene, static_cast<int>(scene.rig.lasers.size()) + 1);
+  return scene;
+}
+
+sim::LasersOn lasers_on_in(const sim::Scene& scene, std::int64_t frame) {
+  if (!sim::needs_turns(scene)) return sim::all_lasers;
+  const std::size_t lasers = scene.rig.lasers.size();
+  const std::size_t step = static_cast<std::size_t>(frame) % (lasers + 1);
+  return step < lasers ? sim::LasersOn().set(step) : sim::no_lasers;
 }
 
 void write_frame(sim::Simulator& simulator, std::int64_t frame, const fs::path& stem,
                  std::optional<int> jpeg_quality) {
   const Rig& rig = simulator.rig();
-  const bool mono = simulator.scene().sensor.mono;
+  const auto render = [&](const FrameLayout& layout) {
+    return simulator.render(frame, layout, {},
+                            {.lasers_on = lasers_on_in(simulator.scene(), frame)});
+  };
   if (!jpeg_quality) {
-    write_png(simulator.render(frame, mono ? PixelFormat::grey8 : PixelFormat::rgb),
-              stem.string() + ".png");
+    const auto format = simulator.scene().sensor.mono ? PixelFormat::grey8 : PixelFormat::rgb;
+    write_png(render(FrameLayout::packed(format, *rig.image_size)), stem.string() + ".png");
     return;
   }
   FrameLayout layout = FrameLayout::packed(PixelFormat::yuv422, *rig.image_size);
   layout.yuv_range = YuvRange::full;
-  write_file(stem.string() + ".jpg", encode_jpeg(simulator.render(frame, layout), *jpeg_quality));
+  write_file(stem.string() + ".jpg", encode_jpeg(render(layout), *jpeg_quality));
 }
 
 /// Formats one frame's rows of truth.csv. The column `graded` is 1 for the points that a detector
@@ -98,6 +122,7 @@ std::string truth_rows(const sim::Simulator& simulator, std::int64_t frame, std:
   const Rig& rig = simulator.rig();
   std::string rows;
   for (std::size_t laser = 0; laser < rig.laser_count(); ++laser) {
+    if (!lasers_on_in(simulator.scene(), frame)[laser]) continue;
     const std::string laser_cell = rig.lasers.empty() ? "" : "," + rig.lasers[laser].name;
     for (const sim::TruePoint& point : simulator.truth(frame, laser).points) {
       rows += fmt::format("{},{:.3f},{:.3f},{:.6f},{:.6f},{:.6f},{:d}{}\n", number, point.pixel.x(),
@@ -120,7 +145,7 @@ std::string poses_table(const sim::Simulator& simulator, const FrameSelection& s
 }
 
 int run_simulate(const SceneChoice& choice, const SimulateOutput& output) {
-  sim::Simulator simulator(chosen_scene(choice));
+  sim::Simulator simulator(with_turns(chosen_scene(choice)));
   const FrameSelection selection = select_frames(simulator.scene(), output.frames);
   prepare_folder(output);
   save_rig(simulator.rig(), output.folder / "rig.yaml");
@@ -157,7 +182,8 @@ Command simulate_command() {
       .examples = {"rangeline simulate --out demo && rangeline scan demo --rig demo/rig.yaml",
                    "rangeline simulate clutter --frames 1 --seed 7 --noise 2 --jpeg 75 --out hard",
                    "rangeline simulate two-lasers --laser lower=green --power lower=0.5 --out two",
-                   "rangeline simulate board --out views"},
+                   "rangeline simulate board --out views",
+                   "rangeline simulate scanner --power left=0 --angle 40 --out right"},
       .options = {{"--out", "DIR",
                    "The folder for the frames, rig.yaml and truth.csv, and for poses.csv if the "
                    "camera moves.",
@@ -167,7 +193,8 @@ Command simulate_command() {
                    },
                    Arity::one},
                   {"--frames", "N|FIRST:END",
-                   "The frames to write. Default: the first 10. A scene that holds a series of "
+                   "The frames to write. Default: the first 10, or the whole scan of a turntable "
+                   "or an arm. A scene that holds a series of "
                    "poses gives one frame of each pose.",
                    store(output->frames, parse_frame_range)},
                   {"--jpeg", "QUALITY",

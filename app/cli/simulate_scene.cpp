@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
+#include "core/sim/scanner_scenes.hpp"
 
 namespace rangeline {
 namespace {
@@ -123,11 +124,19 @@ std::vector<Laser> simulated_lasers(const Rig& rig) {
 std::vector<Option> scene_options(const SharedChoice& into) {
   using sim::Scene;
   std::vector<Option> options{
-      {"--size", "WxH", "The frame size. Default: 1280x720.", store(into->size, parse_size)},
+      {"--size", "WxH", "The frame size. Default: 1280x720, or 640x480 for a scanner or an arm.",
+       store(into->size, parse_size)},
       {"--rig", "FILE", "Renders with the frame size, lens and lasers of this rig.",
        store(into->rig_file)},
       {"--seed", "N", "Varies the noise, the surfaces and where things stand. Default: 1.",
        [into](const std::string& text) { into->seed = parse_integer(text, 0, INT64_MAX); }},
+      {"--angle", "DEGREES", "The angle at which the scene's turntable starts. Default: 0.",
+       [into](const std::string& text) {
+         into->changes.emplace_back(
+             [angle_deg = parse_number_within(text, {-360, 360})](Scene& scene) {
+               in_context("--angle", [&] { sim::start_table_at(scene, angle_deg); });
+             });
+       }},
       {"--surfaces", "KIND",
        "Gives all objects random surfaces of one kind: plain, colourful, patterned, dark or red.",
        [into](const std::string& text) { add_surfaces_change(*into, text); }},
@@ -166,8 +175,9 @@ std::vector<Option> scene_options(const SharedChoice& into) {
 
 sim::Scene chosen_scene(const SceneChoice& choice) {
   const Rig rig = choice.rig_file ? load_simulated_rig(*choice.rig_file, choice.size) : Rig{};
-  sim::Scene scene = sim::make_scene(choice.name, choice.size.value_or(sim::default_size),
-                                     choice.seed, simulated_lasers(rig));
+  sim::Scene scene =
+      sim::make_scene(choice.name, choice.size.value_or(sim::usual_size(choice.name)), choice.seed,
+                      simulated_lasers(rig));
   if (choice.rig_file) {
     if (rig.lasers.empty()) sim::use_lasers(scene, {});
     scene.rig.image_size = rig.image_size;

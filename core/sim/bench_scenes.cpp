@@ -148,20 +148,16 @@ void build_parts(Scene& scene, Random& rng) {
 }
 
 void build_turntable(Scene& scene, Random& /*rng*/) {
-  constexpr double revolution_s = 6;
+  constexpr int steps = 180;
   use_bench_rig(scene);
-  scene.duration_s = revolution_s;
+  scene.rig.settings.range_m = Interval{0.2, 0.4};
   scene.world_from_optical = robot_from_optical({.height_m = 0.07});
+  use_turntable(scene, {0.3, 0, 0.015}, steps);
   add_room(scene, 1.2, 2.4, planks({0.46F, 0.3F, 0.16F}, 0.11F), plain({0.2F, 0.22F, 0.25F}),
            plain({0.3F, 0.32F, 0.35F}));
-  const auto put_on_table = [](Body& body) {
-    body.pose = [home = body.pose(0)](double time_s) {
-      return pose_at({0.3, 0, 0}, 360 * time_s / revolution_s) * home;
-    };
-  };
   add_cylinder(scene, {0.3, 0, 0}, 0.16, 0.015, plain(Rgb::Constant(0.2F)));
-  put_on_table(add_box(scene, {0, 0, 0.015}, {0.07, 0.07, 0.06},
-                       checks({0.75F, 0.72F, 0.65F}, {0.3F, 0.45F, 0.7F}, 0.0175F, 0.015F)));
+  put_on_table(scene, add_box(scene, Vec3d::Zero(), {0.07, 0.07, 0.06},
+                              checks({0.75F, 0.72F, 0.65F}, {0.3F, 0.45F, 0.7F}, 0.0175F, 0.015F)));
   // The ball is plain and on the axis, so it need not turn.
   add_ball(scene, {0.3, 0, 0.07}, 0.07, plain({0.75F, 0.55F, 0.15F}));
 }

@@ -52,23 +52,21 @@ Texture board_texture(const Board& board) {
   };
 }
 
-Scene scene_with_board(const Board& board, const Rig& rig, double wall_m,
-                       const Motion& optical_from_board) {
-  constexpr double thick_m = 0.004;
+/// A wall and the light for a board that is held in front of it.
+Scene board_backdrop(const Rig& rig, double wall_m) {
   Scene scene = wall_scene(wall_m, rig);
   scene.bodies.front().texture = mottled({0.42F, 0.5F, 0.52F}, 0.15F, 0.08F);
   for (LaserLight& light : scene.lasers) light.power = 2;
   scene.lighting.lamp_m = scene.world_from_optical * Vec3d(-0.5, -0.7, -0.9);
-  const double border_m = 2 * (board.square_m + board.margin_m);
-  const Vec3d middle_m = middle_of(board);
-  const Motion pose = [=, world = scene.world_from_optical](double time_s) {
-    return world * optical_from_board(time_s) * pose_at(middle_m + Vec3d(0, 0, thick_m / 2));
-  };
-  scene.bodies.push_back({Primitive::box,
-                          {2 * middle_m.x() + border_m, 2 * middle_m.y() + border_m, thick_m},
-                          pose,
-                          board_texture(board)});
   return scene;
+}
+
+void add_held_board(Scene& scene, const Board& board, const Motion& optical_from_board) {
+  constexpr double thick_m = 0.004;
+  const Motion world_from_board = [=, world = scene.world_from_optical](double time_s) {
+    return world * optical_from_board(time_s);
+  };
+  add_board(scene, board, world_from_board, thick_m);
 }
 
 /// One pose of the board, in terms that suit any lens and any size of board.
@@ -192,9 +190,20 @@ void build_practice_wall(Scene& scene, Random& /*rng*/) {
   });
 }
 
+Body& add_board(Scene& scene, const Board& board, const Motion& world_from_board, double thick_m) {
+  const double border_m = 2 * (board.square_m + board.margin_m);
+  const Vec3d middle_m = middle_of(board);
+  const Motion pose = [=](double time_s) {
+    return world_from_board(time_s) * pose_at(middle_m + Vec3d(0, 0, thick_m / 2));
+  };
+  const Vec3d size_m(2 * middle_m.x() + border_m, 2 * middle_m.y() + border_m, thick_m);
+  return scene.bodies.emplace_back(Body{Primitive::box, size_m, pose, board_texture(board)});
+}
+
 Scene board_scene(const Board& board, const Eigen::Isometry3d& optical_from_board, const Rig& rig) {
-  const double wall_m = 1 + 2 * optical_from_board.translation().z();
-  return scene_with_board(board, rig, wall_m, fixed(optical_from_board));
+  Scene scene = board_backdrop(rig, 1 + 2 * optical_from_board.translation().z());
+  add_held_board(scene, board, fixed(optical_from_board));
+  return scene;
 }
 
 std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& rig) {
@@ -219,9 +228,10 @@ std::vector<Eigen::Isometry3d> good_board_poses(const Board& board, const Rig& r
   return poses;
 }
 
-Scene board_practice_scene(const Board& board, const Rig& rig) {
-  const std::vector<Eigen::Isometry3d> poses = good_board_poses(board, rig);
-  const Motion glide = [poses](double time_s) -> Eigen::Isometry3d {
+Motion hold_in_turn(Scene& scene, std::vector<Eigen::Isometry3d> poses) {
+  scene.pose_period_s = practice_period_s;
+  scene.duration_s = practice_period_s * static_cast<double>(poses.size());
+  return [poses = std::move(poses)](double time_s) -> Eigen::Isometry3d {
     const auto [held, next, progress] = pose_phase_at(time_s, poses.size());
     if (progress == 0) return poses[held];
     const Vec3d shift = poses[next].translation() - poses[held].translation();
@@ -229,9 +239,12 @@ Scene board_practice_scene(const Board& board, const Rig& rig) {
            Eigen::Quaterniond(poses[held].linear())
                .slerp(progress, Eigen::Quaterniond(poses[next].linear()));
   };
-  Scene scene = scene_with_board(board, rig, 1 + 2 * poses.front().translation().z(), glide);
-  scene.pose_period_s = practice_period_s;
-  scene.duration_s = practice_period_s * static_cast<double>(poses.size());
+}
+
+Scene board_practice_scene(const Board& board, const Rig& rig) {
+  const std::vector<Eigen::Isometry3d> poses = good_board_poses(board, rig);
+  Scene scene = board_backdrop(rig, 1 + 2 * poses.front().translation().z());
+  add_held_board(scene, board, hold_in_turn(scene, poses));
   return scene;
 }
 

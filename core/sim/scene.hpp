@@ -80,6 +80,15 @@ struct Scene {
   /// If set, it moves the camera and the lasers together. It is applied to `world_from_optical` in
   /// the world's axes.
   Motion camera_motion;
+  /// The pose of the turntable, if there is one, which `rig.motion` describes too. Its origin is
+  /// the middle of its top, its z axis points up, and at time 0 its y axis points away from the
+  /// camera.
+  Motion world_from_table;
+  /// Whether the source gives each frame its true pose unasked, as an arm's controller does.
+  bool reports_poses = false;
+  /// Whether the lasers can only be told apart if they take turns. The source and `simulate` then
+  /// light them in turn, and hold the scene still for each cycle.
+  bool lasers_take_turns = false;
   std::vector<Body> bodies;
   /// The light of each of the rig's lasers, in the rig's order. Any further entries are not used.
   std::array<LaserLight, Laser::most> lasers;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/sim/random.hpp"
-#include "core/sim/scene.hpp"
+#include "core/sim/scenes.hpp"
 
 /// The functions behind make_scene(), which scenes.cpp lists with their names and summaries. Each
 /// fills an empty scene that has the demo camera, and may change that rig. A scene depends on the
@@ -30,7 +30,19 @@ void build_full_frame_clutter(Scene& scene, Random& rng);
 void build_full_frame_two_lasers(Scene& scene, Random& rng);
 void build_full_frame_two_colours(Scene& scene, Random& rng);
 
+// In scanner_scenes.cpp.
+void build_scanner(Scene& scene, Random& rng);
+void build_turntable_board(Scene& scene, Random& rng);
+void build_turntable_marks(Scene& scene, Random& rng);
+void build_arm(Scene& scene, Random& rng);
+void build_arm_board(Scene& scene, Random& rng);
+
 // In practice_scenes.cpp.
 void build_practice_wall(Scene& scene, Random& rng);
+/// Adds a printed board, and returns it.
+Body& add_board(Scene& scene, const Board& board, const Motion& world_from_board, double thick_m);
+/// Returns a motion that holds still at each pose in turn, and glides on to the next. It sets the
+/// scene's duration and period to match.
+Motion hold_in_turn(Scene& scene, std::vector<Eigen::Isometry3d> poses);
 
 }  // namespace rangeline::sim

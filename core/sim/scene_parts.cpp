@@ -74,6 +74,29 @@ void mount_camera(Scene& scene, const Mounting& mounting) {
   scene.world_from_optical = robot_from_optical(mounting);
 }
 
+void use_turntable(Scene& scene, const Vec3d& centre_m, int steps) {
+  scene.duration_s = steps / scene.frames_per_s;
+  scene.world_from_table = [centre_m, revolution_s = scene.duration_s](double time_s) {
+    return pose_at(centre_m, 360 * time_s / revolution_s - 90);
+  };
+  // Rounding errors would show in the rig's file and in the window.
+  const auto rounded = [](const Vec3d& vector) {
+    std::array<double, 3> values{};
+    for (int i = 0; i < 3; ++i) values.at(i) = std::round(vector[i] * 1e12) / 1e12 + 0.0;
+    return values;
+  };
+  const Eigen::Isometry3d to_optical = scene.world_from_optical.inverse();
+  scene.rig.motion.turntable = {.point_m = rounded(to_optical * centre_m),
+                                .axis = rounded(to_optical.linear().col(2)),
+                                .step_deg = 360.0 / steps};
+}
+
+void put_on_table(const Scene& scene, Body& body) {
+  body.pose = [table = scene.world_from_table, home = body.pose(0)](double time_s) {
+    return table(time_s) * home;
+  };
+}
+
 LaserPlane converging_plane(const Eigen::Vector2d& offset_m, double crossing_m) {
   // The plane is the set of points p for which p · normal / distance = 1. It contains the laser and
   // the crossing point.

@@ -37,6 +37,13 @@ void add_room(Scene& scene, double depth_m, double width_m, Texture floor, const
 /// Places the camera in the world, and records the same mounting in the scene's rig.
 void mount_camera(Scene& scene, const Mounting& mounting);
 
+/// Sets up a turntable that turns once in `steps` frames, and records it in the scene's rig.
+/// `centre_m` is the middle of its top. The camera must be in place, and look along the world's x
+/// axis. No body is added.
+void use_turntable(Scene& scene, const Vec3d& centre_m, int steps);
+/// Makes a body turn with the table. Its present pose is taken as being in the table's coordinates.
+void put_on_table(const Scene& scene, Body& body);
+
 /// The plane of a laser that sits at `offset_m` (x, y in the optical frame) from the camera and is
 /// turned inward, so that its sheet crosses the optical axis `crossing_m` ahead.
 LaserPlane converging_plane(const Eigen::Vector2d& offset_m, double crossing_m);

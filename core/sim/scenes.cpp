@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/rig/geometry.hpp"
+#include "core/sim/scanner_scenes.hpp"
 #include "core/sim/scene_builders.hpp"
 #include "core/sim/scene_parts.hpp"
 #include "rangeline/error.hpp"
@@ -57,9 +58,10 @@ void build_board(Scene& scene, Random& /*rng*/) {
 struct SceneEntry {
   SceneName label;
   void (*build)(Scene&, Random&);
+  Size size = default_size;
 };
 
-constexpr std::array<SceneEntry, 25> scene_table{{
+constexpr std::array<SceneEntry, 30> scene_table{{
     {{"room", "a lit room with moving things"}, build_room},
     {{"clutter", "red things, a red cable, a lamp, an LED and patterns"}, build_clutter},
     {{"laser-off", "the clutter with the laser off"}, build_laser_off},
@@ -79,6 +81,21 @@ constexpr std::array<SceneEntry, 25> scene_table{{
     {{"blocks", "blocks 35 mm wide and 3, 8, 15, 25 and 40 mm high, in turn"}, build_blocks},
     {{"parts", "a block, a slot, a V and a rod of known sizes, with their tools"}, build_parts},
     {{"turntable", "a cube and a ball that turn by 2 degrees a frame"}, build_turntable},
+    {{"scanner", "a part on a turntable, with two red lasers in turn"},
+     build_scanner,
+     scanner_size},
+    {{"turntable-board", "that scanner with a 9x6 chessboard of 13 mm on its table"},
+     build_turntable_board,
+     scanner_size},
+    {{"turntable-marks", "that scanner with irregular marks on its table"},
+     build_turntable_marks,
+     scanner_size},
+    {{"arm", "the scanner's part, scanned from five sides by a rig on an arm"},
+     build_arm,
+     scanner_size},
+    {{"arm-board", "a 9x6 chessboard of 5 mm, from 14 poses of that arm"},
+     build_arm_board,
+     scanner_size},
     {{"wall", "a wall at 0.3, 0.5, 0.8, 1.2 and 2 m in turn; wall:75cm keeps one distance"},
      build_practice_wall},
     {{"pointer", "the same with a laser pointer; pointer:75cm keeps one distance"}, build_pointer},
@@ -170,6 +187,8 @@ Scene make_scene(std::string_view name, Size size, std::uint64_t seed,
   scene.seed = seed;
   return scene;
 }
+
+Size usual_size(std::string_view name) { return find_scene(name.substr(0, name.find(':'))).size; }
 
 Rig demo_rig(Size size) {
   check_size(size);

@@ -28,6 +28,10 @@ std::span<const SceneName> scene_names();
 Scene make_scene(std::string_view name = "room", Size size = default_size, std::uint64_t seed = 1,
                  const std::vector<Laser>& lasers = {});
 
+/// The frame size that a scene has unless another is asked for. Throws an Error for an unknown
+/// name.
+Size usual_size(std::string_view name);
+
 /// The rig of a webcam with mild barrel distortion, and a level laser 10 cm above it.
 Rig demo_rig(Size size = default_size);
 

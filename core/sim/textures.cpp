@@ -93,6 +93,24 @@ Texture patchwork(float side_m, std::uint64_t seed) {
   };
 }
 
+Texture scattered_marks(const Rgb& paper, float spacing_m, std::uint64_t seed) {
+  return [=](float u, float v) -> Rgb {
+    // Three in four cells of a square grid have a mark, which stays within its cell.
+    const Eigen::Vector2f at(u / spacing_m, v / spacing_m);
+    Random cell(hash_pair(hash_pair(seed, floor_to_int(at.x())), floor_to_int(at.y())));
+    const std::uint64_t kind = cell.bits() % 4;
+    if (kind == 0) return paper;
+    const double x = fractional_part(at.x()) - cell.uniform(0.35, 0.65);
+    const double y = fractional_part(at.y()) - cell.uniform(0.35, 0.65);
+    const Eigen::Vector2d turned = Eigen::Rotation2Dd(cell.uniform(0, 3)) * Eigen::Vector2d(x, y);
+    const double along = turned.x() / cell.uniform(0.15, 0.3);
+    const double across = turned.y() / cell.uniform(0.08, 0.18);
+    const bool inked = kind == 1 ? along * along + across * across < 1
+                                 : std::max(std::abs(along), std::abs(across)) < 1;
+    return inked ? Rgb(0.05F + 0.12F * pure_hue(cell.uniform(90, 270))) : paper;
+  };
+}
+
 Texture books(float height_m, std::uint64_t seed) {
   const std::array<Rgb, 7> covers{Rgb(0.05F, 0.16F, 0.32F), Rgb(0.72F, 0.66F, 0.52F),
                                   Rgb(0.42F, 0.09F, 0.06F), Rgb(0.08F, 0.26F, 0.2F),

@@ -23,6 +23,8 @@ Texture checks(const Rgb& first, const Rgb& second, float along_u_m, float along
 Texture tiles(const Rgb& colour, float side_m);
 /// Square patches of random colours.
 Texture patchwork(float side_m, std::uint64_t seed);
+/// Dark bars and spots of random sizes and colours on `paper`, about `spacing_m` apart.
+Texture scattered_marks(const Rgb& paper, float spacing_m, std::uint64_t seed);
 /// The spines of a row of books on a shelf.
 Texture books(float height_m, std::uint64_t seed);
 /// A painting of hills under a sky.

@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
+#include "core/sim/scanner_scenes.hpp"
 #include "core/sim/simulator.hpp"
 #include "core/sources/sources.hpp"
 #include "rangeline/controls.hpp"
@@ -13,12 +14,28 @@ namespace {
 
 constexpr std::string_view sim_prefix = "sim:";
 
-sim::Scene scene_for(std::string_view name, const CameraSettings& camera) {
+/// Returns the number of frames after which lasers that blink by themselves repeat.
+int frames_in_cycle(const StrobePlan& plan) {
+  if (plan.kind == StrobePlan::Kind::steady || !plan.wires.empty()) return 1;
+  return plan.kind == StrobePlan::Kind::in_turn ? static_cast<int>(plan.cycle.size()) : 2;
+}
+
+sim::Scene scene_for(std::string_view name, const SourceOptions& options) {
   const std::string_view scene_name = name.starts_with(sim_prefix)
                                           ? name.substr(sim_prefix.size())
                                           : sim::scene_names().front().name;
-  sim::Scene scene = sim::make_scene(scene_name, camera.size.value_or(sim::default_size));
-  scene.frames_per_s = camera.frames_per_s.value_or(scene.frames_per_s);
+  const CameraSettings& camera = options.camera;
+  sim::Scene scene = sim::make_scene(scene_name, camera.size.value_or(sim::usual_size(scene_name)));
+  const double frames_per_s = camera.frames_per_s.value_or(scene.frames_per_s);
+  if (auto& table = scene.rig.motion.turntable)
+    table->step_deg *= scene.frames_per_s / frames_per_s;
+  scene.frames_per_s = frames_per_s;
+  if (sim::needs_turns(scene)) {
+    for (Laser& laser : scene.rig.lasers) laser.strobe = "external";
+    const auto setup = std::make_shared<Setup>(Setup{scene.rig});
+    sim::hold_each_step(scene,
+                        frames_in_cycle(plan_strobe(options, setup, StrobeTarget::simulator)));
+  }
   return scene;
 }
 
@@ -62,7 +79,7 @@ class SimExposure final : public CameraControls {
 class SimSource : public FrameSource {
  public:
   SimSource(std::string_view name, const SourceOptions& options)
-      : simulator_(scene_for(name, options.camera)),
+      : simulator_(scene_for(name, options)),
         format_(simulated_format(options.camera)),
         pool_(options.pool),
         setup_(std::make_shared<Setup>(Setup{simulator_.rig()})),
@@ -72,7 +89,7 @@ class SimSource : public FrameSource {
              .name = std::string(name),
              .mode = mode_text(*scene.rig.image_size, name_of(format_), scene.frames_per_s),
              .frames_per_s = scene.frames_per_s,
-             .has_poses = options.with_true_poses};
+             .has_poses = options.with_true_poses || scene.reports_poses};
     if (!options.endless) {
       info_.frame_count = std::max(1LL, std::llround(scene.duration_s * scene.frames_per_s));
     }
