@@ -1,11 +1,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "core/base/text.hpp"
 #include "core/media/picture.hpp"
 #include "core/sim/scenes.hpp"
+#include "rangeline/pipeline.hpp"
 #include "rangeline/ranger.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/program.hpp"
@@ -76,6 +78,50 @@ std::vector<std::string> data_rows_of(const std::filesystem::path& path) {
   for (std::string row; std::getline(text, row);) rows.push_back(row);
   rows.erase(rows.begin());
   return rows;
+}
+
+TEST(Simulate, ScannersLasersTakeTurnsUnlessOnlyOneIsOn) {
+  const TempFolder folder;
+  ASSERT_EQ(simulate_small(folder, {"scanner", "--frames", "4"}).status, 0);
+  const Rig in_turn = load_rig(folder / "out/rig.yaml");
+  EXPECT_EQ(in_turn.camera.strobe, "external:left,right,off");
+  EXPECT_EQ(in_turn.motion.turntable.value().step_deg, 1);
+  std::set<std::string> lit;
+  for (const std::string& row : data_rows_of(folder / "out/truth.csv"))
+    lit.insert(row.front() + row.substr(row.rfind(',')));
+  EXPECT_EQ(lit, (std::set<std::string>{"0,left", "1,right", "3,left"}));
+
+  ASSERT_EQ(simulate_small(folder, {"scanner", "--power=left=0", "--frames=1", "--force"}).status,
+            0);
+  const Rig steady = load_rig(folder / "out/rig.yaml");
+  EXPECT_FALSE(steady.camera.strobe);
+  EXPECT_EQ(steady.motion.turntable.value().step_deg, 3);
+}
+
+TEST(Simulate, AngleStartsTheTableFurtherOn) {
+  const TempFolder folder;
+  EXPECT_TRUE(mentions(simulate_small(folder, {"--angle=30"}).err, {"--angle", "no turntable"}));
+  const auto true_points = [&](const std::string& angle, const std::string& frames) {
+    EXPECT_EQ(simulate_small(folder, {"turntable", angle, frames, "--force"}).status, 0);
+    return data_rows_of(folder / "out/truth.csv");
+  };
+  const auto turned = true_points("--angle=30", "--frames=1");
+  EXPECT_EQ(turned, true_points("--angle=0", "--frames=15:16"));
+  EXPECT_NE(turned, true_points("--angle=0", "--frames=1"));
+}
+
+TEST(Simulate, ScannersRigMatchesItsTableHoweverItIsLit) {
+  const auto expect_step = [](const char* strobe, double frames_per_s, double step_deg) {
+    PipelineOptions options{.sources = {"sim:scanner"}};
+    options.camera = {.size = Size{160, 120}, .frames_per_s = frames_per_s};
+    if (strobe != nullptr) options.camera.strobe = strobe;
+    Pipeline pipeline(options);
+    EXPECT_EQ(pipeline.setup()->rig.motion.turntable.value().step_deg, step_deg);
+    EXPECT_EQ(pipeline.source().info().frame_count, std::llround(360 / step_deg));
+  };
+  expect_step(nullptr, 30, 1);
+  expect_step("external:left,off,right,off", 30, 0.75);
+  expect_step("external", 15, 2);
 }
 
 TEST(Simulate, NamesTheLaserOfEachTruePoint) {

@@ -17,7 +17,7 @@ TEST(Scenes, EachHasAValidRigAndAStripeOnItsPlane) {
     for (std::size_t laser = 0; laser < simulator.rig().laser_count(); ++laser) {
       const Truth truth = simulator.truth(0, laser);
       const auto graded = std::ranges::count(truth.points, true, &TruePoint::graded);
-      if (name == "laser-off" || name == "pointer") {
+      if (name == "laser-off" || name.ends_with("-board") || name == "pointer") {
         EXPECT_EQ(graded, name == "pointer" ? 1 : 0);
       } else if (name == "glare") {
         EXPECT_LT(graded, 1000) << "the glare is meant to drown the stripe";
