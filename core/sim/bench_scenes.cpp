@@ -158,18 +158,10 @@ void build_turntable(Scene& scene, Random& /*rng*/) {
   add_cylinder(scene, {0.3, 0, 0}, 0.16, 0.015, plain(Rgb::Constant(0.2F)));
   put_on_table(scene, add_box(scene, Vec3d::Zero(), {0.07, 0.07, 0.06},
                               checks({0.75F, 0.72F, 0.65F}, {0.3F, 0.45F, 0.7F}, 0.0175F, 0.015F)));
-  // A level camera cannot see a flat top, so two crossed gables cover the cube. Each is a square
-  // bar on its edge, a little shorter than the cube so that their faces do not coincide.
-  const double bar_m = 0.07 / std::numbers::sqrt2;
-  for (const double turn_deg : {0, 90}) {
-    Body& gable = add_box(scene, Vec3d::Zero(), {0.0699, bar_m, bar_m},
-                          mottled({0.3F, 0.5F, 0.42F}, 0.004F, 0.08F));
-    gable.pose = fixed(pose_at({0, 0, 0.06}, turn_deg) *
-                       Eigen::AngleAxisd(45 * rad_per_deg, Vec3d::UnitX()));
-    put_on_table(scene, gable);
-  }
-  // The ball is plain and on the axis, so it need not turn.
-  add_ball(scene, {0.3, 0, 0.1}, 0.04, plain({0.75F, 0.55F, 0.15F}));
+  // A level camera cannot see a flat top, so a dome covers the cube, and a ball the dome's crown.
+  // Both are plain and on the axis, so they need not turn.
+  add_ball(scene, {0.3, 0, 0.0405}, 0.069, plain({0.35F, 0.58F, 0.5F}));
+  add_ball(scene, {0.3, 0, 0.104}, 0.036, plain({0.75F, 0.55F, 0.15F}));
 }
 
 void build_crossed(Scene& scene, Random& /*rng*/) {

@@ -80,7 +80,7 @@ constexpr std::array<SceneEntry, 30> scene_table{{
     {{"steps", "steps of 2, 5, 10 and 20 mm under a vertical stripe"}, build_steps},
     {{"blocks", "blocks 35 mm wide and 3, 8, 15, 25 and 40 mm high, in turn"}, build_blocks},
     {{"parts", "a block, a slot, a V and a rod of known sizes, with their tools"}, build_parts},
-    {{"turntable", "a cube with a roof and a ball, which turns by 2 degrees a frame"},
+    {{"turntable", "a cube with a dome and a ball, which turns by 2 degrees a frame"},
      build_turntable},
     {{"scanner", "a part on a turntable, with two red lasers in turn"},
      build_scanner,
