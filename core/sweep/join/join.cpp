@@ -136,6 +136,7 @@ JoinedSweep join_profiles(const SweepProfiles& profiles, const SweepSettings& se
     apply_motion(refined.value_or(*given), object);
     report_motion(refined.value_or(*given), *profiles.turntable, report);
   } else {
+    number_strokes(object);
     table = isolate_on_plane(object, removed, isolating);
     if (profiles.turntable) {
       report.notes.emplace_back(

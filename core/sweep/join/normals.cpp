@@ -25,6 +25,7 @@ bool gather_neighbours(const Surface& surface, const Sample& sample, float voxel
                        std::vector<std::uint32_t>& neighbours) {
   constexpr double min_share_off_sheet = 0.25;
   const float off_sheet_m = 0.3F * voxel_m;
+  const float max_distance_m = 16 * voxel_m;
   std::array<std::uint32_t, max_neighbours> indices{};
   std::array<float, max_neighbours> distances{};
   for (std::size_t wanted = min_neighbours; wanted <= max_neighbours; wanted *= 2) {
@@ -37,6 +38,7 @@ bool gather_neighbours(const Surface& surface, const Sample& sample, float voxel
       const Sample& other = surface.samples[index];
       // What was seen from the opposite direction is the other side of a thin wall.
       if (other.towards_camera.dot(sample.towards_camera) < 0) continue;
+      if ((other.position_m - sample.position_m).norm() > max_distance_m) break;
       neighbours.push_back(index);
       if (std::abs(sample.sheet_normal.dot(other.position_m - sample.position_m)) > off_sheet_m)
         ++off_sheet;

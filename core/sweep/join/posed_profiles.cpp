@@ -41,6 +41,7 @@ PosedProfiles posed_as_given(const SweepProfiles& collected) {
                      .laser = profile->laser,
                      .frame = profile->frame,
                      .sheet_normal = profile->sheet.normalized().cast<float>(),
+                     .measured = profile->points,
                      .points = profile->points,
                      .cloud_from_optical = profile->fixed_from_optical});
     std::erase_if(posed.back().points,
@@ -78,6 +79,26 @@ std::vector<std::vector<std::size_t>> passes_of(const PosedProfiles& profiles) {
   std::vector<std::vector<std::size_t>> passes;
   for (auto& [key, pass] : groups) passes.push_back(std::move(pass));
   return passes;
+}
+
+void number_strokes(PosedProfiles& profiles) {
+  constexpr double jump_per_step = 15;
+  constexpr std::size_t min_stroke_profiles = 10;
+  const double jump_m = jump_per_step * measure_sampling(profiles).across_m;
+  for (const std::vector<std::size_t>& pass : passes_of(profiles)) {
+    std::size_t stroke = 0;
+    for (std::size_t first = 0, i = 1; i < pass.size(); ++i) {
+      const PosedProfile& before = profiles[pass[i - 1]];
+      PosedProfile& profile = profiles[pass[i]];
+      const Eigen::Vector3d at = before.points.front().position_m.cast<double>();
+      if (i - first >= min_stroke_profiles && pass.size() - i >= min_stroke_profiles &&
+          (profile.cloud_from_optical * at - before.cloud_from_optical * at).norm() > jump_m) {
+        first = i;
+        ++stroke;
+      }
+      profile.revolution = stroke;
+    }
+  }
 }
 
 float Sampling::voxel_m(double samples_per_pass) const {

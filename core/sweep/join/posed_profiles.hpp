@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "core/sweep/profiles.hpp"
@@ -12,12 +13,13 @@ struct PosedProfile {
   std::size_t run = 0;
   std::size_t laser = 0;
   std::int64_t frame = 0;
-  Eigen::Vector3f sheet_normal;  ///< In the optical frame.
+  Eigen::Vector3f sheet_normal;            ///< In the optical frame.
+  std::span<const ProfilePoint> measured;  ///< All its points, including those that were removed.
   std::vector<ProfilePoint> points;
   Eigen::Isometry3d cloud_from_optical = Eigen::Isometry3d::Identity();
   /// With a turntable, its turn since the start of the run, as the poses gave it.
   double turn_rad = 0;
-  std::size_t revolution = 0;
+  std::size_t revolution = 0;  ///< Within its run. Without a turntable, this counts the strokes.
 };
 
 using PosedProfiles = std::vector<PosedProfile>;
@@ -51,6 +53,9 @@ struct Sampling {
 };
 
 Sampling measure_sampling(const PosedProfiles& profiles);
+
+/// For a sweep without a turntable: starts a new stroke wherever the poses jump.
+void number_strokes(PosedProfiles& profiles);
 
 /// Returns the direction from a point to its laser, given the direction to the camera. A rig does
 /// not say where in its sheet a laser is, so it is taken to be at the point nearest to the camera.

@@ -40,8 +40,8 @@ void note_corrections(const TableMotion& calibrated, const TableMotion& motion,
   if (!changes.empty()) notes.push_back(fmt::format("Refining corrected {}.", listed(changes)));
 }
 
-void note_unsettled(const std::vector<Eigen::Index>& unsettled, bool seen_twice,
-                    std::vector<std::string>& notes) {
+void note_unsettled(const std::vector<Eigen::Index>& unsettled, bool direction_settled,
+                    bool seen_twice, std::vector<std::string>& notes) {
   std::vector<std::string> values;
   if (has(unsettled, shift_x) || has(unsettled, shift_y)) {
     values.emplace_back(has(unsettled, shift_x) ? "the axis's position"
@@ -53,9 +53,10 @@ void note_unsettled(const std::vector<Eigen::Index>& unsettled, bool seen_twice,
                             : "one direction of the axis's tilt");
   }
   if (has(unsettled, step_scale)) values.emplace_back("the step");
+  if (!direction_settled) values.emplace_back("the direction of turning");
   if (values.empty()) return;
   notes.push_back(fmt::format(
-      "{} settle {}, so the calibration was kept there.",
+      "{} settle {}, so the rig's values were kept for that.",
       seen_twice ? "The object's shape does not" : "One laser and one revolution cannot",
       listed(values)));
 }
@@ -84,7 +85,7 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
                           const Stage& stage) {
   constexpr std::size_t queries = 8000;
   constexpr int iterations = 8;
-  auto [calibrated, motion] =
+  const auto [calibrated, motion, direction_settled] =
       search_with_step_mistakes(profiles, table, given, notes, stage.part(0, 0.4));
   apply_motion(motion, profiles);
   const float voxel_m = measure_sampling(profiles).voxel_m(compared_samples_per_pass);
@@ -124,7 +125,7 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
   TableMotion refined =
       fit_motion(overlap, table, calibrated, fit.motion, last, stage.part(0.9, 1)).motion;
   note_corrections(calibrated, refined, notes);
-  note_unsettled(fit.unsettled, !overlap.pairs.empty(), notes);
+  note_unsettled(fit.unsettled, direction_settled, !overlap.pairs.empty(), notes);
   note_starts(fit.unsettled, ambiguous, notes);
   return refined;
 }

@@ -55,10 +55,20 @@ std::vector<std::uint32_t> patch_roots(const Surface& surface, float link_m) {
   return parents;
 }
 
-void mark_patches(const Surface& surface, float link_m, std::vector<Support>& support) {
+void mark_patches(const Surface& surface, float link_m, const TablePlane& table,
+                  std::vector<Support>& support) {
   const std::vector<std::uint32_t> roots = patch_roots(surface, link_m);
-  std::vector<std::uint32_t> sizes(roots.size());
-  for (const std::uint32_t root : roots) ++sizes[root];
+  const Eigen::Vector3d up(table.up.data());
+  std::vector<Support> patches(roots.size());
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    const Sample& sample = surface.samples[i];
+    Support& patch = patches[roots[i]];
+    ++patch.patch_size;
+    if (sample.interior) ++patch.patch_interior;
+    patch.patch_top_m =
+        std::max(patch.patch_top_m,
+                 static_cast<float>(up.dot(sample.position_m.cast<double>()) - table.height_m));
+  }
   std::vector<std::size_t> profile_counts(roots.size());
   std::vector<std::size_t> last_profile(roots.size(), surface.sample_of.size());
   for (std::size_t i = 0; i < surface.sample_of.size(); ++i) {
@@ -66,7 +76,7 @@ void mark_patches(const Surface& surface, float link_m, std::vector<Support>& su
       if (std::exchange(last_profile[roots[sample]], i) != i) ++profile_counts[roots[sample]];
   }
   for (std::size_t i = 0; i < roots.size(); ++i) {
-    support[i].patch_size = sizes[roots[i]];
+    support[i] = patches[roots[i]];
     support[i].patch_in_one_profile = profile_counts[roots[i]] == 1;
   }
 }
@@ -82,10 +92,14 @@ void mark_confirmed(const Surface& surface, const Surface& other,
     const Sample& witness = other.samples[index];
     if (!of_other[index].on_stripe && witness.roughness_m > limits.roughness_m) return;
     const Eigen::Vector3f apart = sample.position_m - witness.position_m;
+    const float height_m = std::abs(apart.dot(witness.normal));
+    const bool over = lies_over(sample.position_m, witness);
     support[i].confirmed =
-        apart.norm() < limits.margin_m || (lies_over(sample.position_m, witness) &&
-                                           std::abs(apart.dot(witness.normal)) < limits.margin_m &&
-                                           sample.normal.dot(witness.normal) > same_side_cos);
+        apart.norm() < limits.margin_m ||
+        (over && height_m < limits.margin_m && sample.normal.dot(witness.normal) > same_side_cos);
+    if (over && witness.interior && height_m > limits.margin_m && height_m < limits.link_m &&
+        witness.normal.dot(sample.towards_camera) > 0)
+      support[i].disputed = true;
   });
 }
 
@@ -97,21 +111,22 @@ SupportLimits support_limits(const Surfaces& surfaces, const Sampling& sampling)
     for (const Sample& sample : surface.samples) roughness_m.push_back(sample.roughness_m);
   const double voxel_m = surfaces.voxel_m;
   // The steps allow for surfaces that are seen at a slant, where the points lie further apart.
-  return {
-      .jump_m = static_cast<float>(5 * sampling.along_m + 4 * sampling.noise_m),
-      .link_m = static_cast<float>(std::max(3 * voxel_m, 2.5 * sampling.across_m)),
-      .margin_m = static_cast<float>(std::max(voxel_m, 2.5 * measure_gap(surfaces).value_or(0))),
-      .roughness_m = static_cast<float>(std::max(voxel_m / 2, 4 * median(roughness_m)))};
+  return {.jump_m = static_cast<float>(5 * sampling.along_m + 4 * sampling.noise_m),
+          .link_m = static_cast<float>(std::max(3 * voxel_m, 2.5 * sampling.across_m)),
+          .margin_m =
+              static_cast<float>(std::max(0.7 * voxel_m, 2 * measure_gap(surfaces).value_or(0))),
+          .roughness_m = static_cast<float>(std::max(voxel_m / 2, 4 * median(roughness_m)))};
 }
 
 std::vector<std::vector<Support>> measure_support(const PosedProfiles& profiles,
                                                   const Surfaces& surfaces,
-                                                  const SupportLimits& limits) {
+                                                  const SupportLimits& limits,
+                                                  const TablePlane& table) {
   std::vector<std::vector<Support>> support;
   for (const Surface& surface : surfaces.passes) {
     support.emplace_back(surface.samples.size());
+    mark_patches(surface, limits.link_m, table, support.back());
     mark_stripes(profiles, surface, limits.jump_m, support.back());
-    mark_patches(surface, limits.link_m, support.back());
   }
   for (const auto& [a, b] : pass_pairs(surfaces)) {
     mark_confirmed(surfaces.passes[a], surfaces.passes[b], support[b], limits, support[a]);

@@ -8,9 +8,12 @@ namespace rangeline::joining {
 struct Support {
   bool on_stripe = false;  ///< One of its points is part of an unbroken piece of stripe.
   bool confirmed = false;  ///< Another pass has seen the same surface.
-  /// These two describe its patch, which is all the samples of its pass that are connected to it.
+  bool disputed = false;   ///< Another pass has seen a smooth surface closely before or behind it.
+  /// Its patch is all the samples of its pass that are connected to it.
   std::uint32_t patch_size = 0;
   bool patch_in_one_profile = false;
+  std::uint32_t patch_interior = 0;  ///< How many of its samples are interior.
+  float patch_top_m = 0;             ///< Above the table.
 };
 
 /// The distances by which samples are judged.
@@ -26,6 +29,7 @@ SupportLimits support_limits(const Surfaces& surfaces, const Sampling& sampling)
 /// Returns the support of each sample of each pass.
 std::vector<std::vector<Support>> measure_support(const PosedProfiles& profiles,
                                                   const Surfaces& surfaces,
-                                                  const SupportLimits& limits);
+                                                  const SupportLimits& limits,
+                                                  const TablePlane& table);
 
 }  // namespace rangeline::joining

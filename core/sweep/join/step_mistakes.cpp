@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/averages.hpp"
+#include "core/sweep/join/free_space.hpp"
 
 namespace rangeline::joining {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 struct Hypothesis {
   double factor = 1;
   RoughMotion found;
+  bool direction_settled = true;
 };
 
 /// Returns the usual difference between the frame numbers of consecutive scans.
@@ -36,44 +38,54 @@ bool is_clearly_better(const Hypothesis& a, const Hypothesis& b) {
          b.found.agreement.misfit > std::max(min_ratio * misfit, misfit + min_difference);
 }
 
-/// Returns the share of the samples whose surface has the camera on one side and the laser on the
-/// other, which is impossible.
+/// Returns the share of the surface that the camera could not have seen as it did: it has looked
+/// through it, or it was on one side of it while the laser was on the other.
 double impossible_share(PosedProfiles& profiles, const TableMotion& motion, const Stage& stage) {
   constexpr double samples_per_pass = 8000;
-  constexpr float min_cos = 0.08F;
-  constexpr float max_roughness_per_voxel = 0.25F;
+  constexpr std::size_t max_tested = 3000;
+  constexpr float min_cos = 0.1F;
   apply_motion(motion, profiles);
-  const Surfaces surfaces =
-      sample_surfaces(profiles, measure_sampling(profiles).voxel_m(samples_per_pass), stage);
+  const Sampling sampling = measure_sampling(profiles);
+  const float voxel_m = sampling.voxel_m(samples_per_pass);
+  const Surfaces surfaces = sample_surfaces(profiles, voxel_m, stage);
+  const FreeSpace free_space(
+      profiles, {.clearance_m = voxel_m, .gap_m = 4 * voxel_m, .depth_m = 3 * voxel_m});
   std::size_t impossible = 0;
-  std::size_t all = 0;
+  std::size_t tested = 0;
   for (const Surface& surface : surfaces.passes) {
-    all += surface.samples.size();
-    for (const Sample& sample : surface.samples) {
+    const std::size_t stride =
+        stride_for(surface.samples.size() * surfaces.passes.size(), max_tested);
+    for (std::size_t i = 0; i < surface.samples.size(); i += stride) {
+      const Sample& sample = surface.samples[i];
+      if (!sample.interior) continue;
       const float camera = sample.normal.dot(sample.towards_camera);
       const float laser =
           sample.normal.dot(towards_laser(sample.towards_camera, sample.sheet_normal));
-      if (sample.planar && sample.roughness_m < max_roughness_per_voxel * surfaces.voxel_m &&
-          std::min(camera, laser) < -min_cos && std::max(camera, laser) > min_cos)
-        ++impossible;
+      const bool opposite = std::min(camera, laser) < -min_cos && std::max(camera, laser) > min_cos;
+      ++tested;
+
+      if (opposite || free_space.contains(sample.position_m)) ++impossible;
     }
   }
-  return share_of(impossible, all);
+  return share_of(impossible, tested);
 }
 
-/// The wrong direction gives a mirror image. Where the passes agree on that too, as with one laser
-/// or with runs that may start anywhere, the camera still ends up behind some steep faces.
-bool is_mirrored(PosedProfiles& profiles, const Hypothesis& forward, const Hypothesis& backward,
-                 const Stage& stage) {
-  constexpr double min_impossible_share = 0.003;
+/// The wrong direction gives a mirror image. The passes agree on that too if there is one laser, or
+/// if the runs may start anywhere. But the camera is not mirrored, so its lines of sight do not
+/// fit.
+Hypothesis in_likelier_direction(PosedProfiles& profiles, const Hypothesis& forward,
+                                 const Hypothesis& backward, const Stage& stage) {
+  constexpr double min_impossible_share = 0.008;
   constexpr double min_ratio = 4;
-  if (is_clearly_better(backward, forward)) return true;
-  if (is_clearly_better(forward, backward)) return false;
-  const double share = impossible_share(profiles, forward.found.motion, stage.part(0, 0.5));
-  if (getenv("JD"))
-    fmt::print("impossible {} {}\n", share, impossible_share(profiles, backward.found.motion, {}));
-  return share > min_impossible_share &&
-         share > min_ratio * impossible_share(profiles, backward.found.motion, stage.part(0.5, 1));
+  if (is_clearly_better(backward, forward)) return backward;
+  if (is_clearly_better(forward, backward)) return forward;
+  const double forward_share = impossible_share(profiles, forward.found.motion, stage.step(0, 2));
+  const double backward_share = impossible_share(profiles, backward.found.motion, stage.step(1, 2));
+  if (forward_share > std::max(min_impossible_share, min_ratio * backward_share)) return backward;
+  Hypothesis kept = forward;
+  kept.direction_settled =
+      backward_share > std::max(min_impossible_share, min_ratio * forward_share);
+  return kept;
 }
 
 /// Whether the step was meant for each scan. With one laser, that leaves a single revolution with
@@ -99,22 +111,17 @@ CheckedMotion search_with_step_mistakes(PosedProfiles& profiles, const TablePoin
     const TableMotion motion = given.with_angles_times(factor);
     apply_motion(motion, profiles);
     const Surfaces surfaces = sample_surfaces(profiles, voxel_m, part.part(0, 0.3));
-    Hypothesis h{factor, search_motion(surfaces, table, motion, part.part(0.3, 1))};
-    if (getenv("JD"))
-      fmt::print("factor {} voxel {} overlap {} misfit {} start {} scale {}\n", factor, voxel_m,
-                 h.found.agreement.overlap, h.found.agreement.misfit,
-                 h.found.motion.start_rad.back() * 57.3, h.found.motion.scale);
-    return h;
+    return Hypothesis{factor, search_motion(surfaces, table, motion, part.part(0.3, 1))};
   };
-  const auto in_better_direction = [&](double factor, const Stage& part) {
+  const auto test_both_ways = [&](double factor, const Stage& part) {
     const Hypothesis forward = test(factor, part.step(0, 3));
     const Hypothesis backward = test(-factor, part.step(1, 3));
-    return is_mirrored(profiles, forward, backward, part.step(2, 3)) ? backward : forward;
+    return in_likelier_direction(profiles, forward, backward, part.step(2, 3));
   };
 
-  Hypothesis best = in_better_direction(1, stage.step(0, frames > 1 ? 2 : 1));
+  Hypothesis best = test_both_ways(1, stage.step(0, frames > 1 ? 2 : 1));
   if (frames > 1) {
-    const Hypothesis per_scan = in_better_direction(1 / frames, stage.step(1, 2));
+    const Hypothesis per_scan = test_both_ways(1 / frames, stage.step(1, 2));
     if (is_step_per_scan(best, per_scan, widest_turn_rad(profiles))) {
       best = per_scan;
       notes.push_back(fmt::format(
@@ -128,7 +135,7 @@ CheckedMotion search_with_step_mistakes(PosedProfiles& profiles, const TablePoin
         "The table turns the other way than was given, which would have mirrored the object. The "
         "direction was reversed. Change the sign of the step or of the angles.");
   }
-  return {given.with_angles_times(best.factor), best.found.motion};
+  return {given.with_angles_times(best.factor), best.found.motion, best.direction_settled};
 }
 
 }  // namespace rangeline::joining

@@ -10,6 +10,7 @@ namespace rangeline::joining {
 struct CheckedMotion {
   TableMotion calibrated;
   TableMotion rough;
+  bool direction_settled = false;  ///< The data rule out the opposite direction of turning.
 };
 
 /// Searches for the motion with the step as it was given, with the opposite sign, and, if a scan

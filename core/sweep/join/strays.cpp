@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/sweep/join/overlap.hpp"
+#include "core/sweep/join/free_space.hpp"
 #include "core/sweep/join/sample_support.hpp"
 
 namespace rangeline::joining {
@@ -14,31 +14,39 @@ struct Scene {
   std::vector<Support> support;
   SupportLimits limits;
   std::uint32_t small_patch = 0;  ///< A patch of fewer samples is small beside the object.
+  bool any_confirmed = false;
 
   [[nodiscard]] bool is_in_small_patch(std::size_t i) const {
     return support[i].patch_size < small_patch;
   }
-  /// Whether the first sample is to be believed if the two contradict each other.
-  [[nodiscard]] bool outweighs(std::size_t a, std::size_t b) const {
-    return !support[b].confirmed && !is_in_small_patch(a) &&
-           (support[a].confirmed || is_in_small_patch(b));
-  }
 };
+
+/// Whether the camera or the laser faces a sample much less squarely than the other does.
+bool is_seen_obliquely(const Sample& sample) {
+  constexpr float min_ratio = 0.55F;
+  const float camera = sample.normal.dot(sample.towards_camera);
+  const float laser = sample.normal.dot(towards_laser(sample.towards_camera, sample.sheet_normal));
+  return std::min(camera, laser) < min_ratio * std::max(camera, laser);
+}
 
 /// The samples that form the object's surface beyond doubt.
 struct Body {
   std::vector<std::size_t> indices;
   NeighbourSearch search;
   Eigen::AlignedBox3f box;
+
+  [[nodiscard]] float distance_m(const Eigen::Vector3f& point_m) const {
+    return std::sqrt(search.nearest(point_m).squared_distance);
+  }
 };
 
-template <typename Predicate>
-Body body_of(const Scene& scene, const Predicate& belongs) {
+Body body_of(const Scene& scene) {
   std::vector<std::size_t> indices;
   std::vector<Eigen::Vector3f> positions;
   Eigen::AlignedBox3f box;
   for (std::size_t i = 0; i < scene.samples.size(); ++i) {
-    if (!belongs(i)) continue;
+    if (!scene.samples[i].interior || scene.is_in_small_patch(i)) continue;
+    if (!scene.support[i].confirmed && is_seen_obliquely(scene.samples[i])) continue;
     indices.push_back(i);
     positions.push_back(scene.samples[i].position_m);
     box.extend(positions.back());
@@ -52,12 +60,32 @@ bool is_speckle(const Scene& scene, std::size_t i) {
   constexpr std::uint32_t min_patch_size = 4;
   constexpr float grazing_cos = 0.1F;
   const Sample& sample = scene.samples[i];
+  if (scene.support[i].confirmed) return false;
   if (scene.support[i].patch_size < min_patch_size) return true;
   if (scene.support[i].on_stripe) return false;
   const float facing =
       std::min(sample.normal.dot(sample.towards_camera),
                sample.normal.dot(towards_laser(sample.towards_camera, sample.sheet_normal)));
   return sample.roughness_m > scene.limits.roughness_m || (sample.planar && facing < grazing_cos);
+}
+
+/// At the border of what a pass sees, a shadow cuts off one side of the stripe and shifts its
+/// centre.
+bool is_disputed(const Scene& scene, std::size_t i) {
+  return scene.support[i].disputed && !scene.support[i].confirmed &&
+         (!scene.samples[i].interior || scene.is_in_small_patch(i));
+}
+
+/// The sheet of light has a thickness, so it still lights an edge that its middle has passed. The
+/// points of those profiles form a fin, which curls away from the surface along the rays.
+bool is_edge_curl(const Scene& scene, const Body& body, std::size_t i) {
+  constexpr float max_fin_links = 1.5F;
+  const Sample& sample = scene.samples[i];
+  if (scene.support[i].confirmed || !sample.planar || !is_seen_obliquely(sample)) return false;
+  const Sample& nearest = scene.samples[body.indices[body.search.nearest(sample.position_m).index]];
+  const Eigen::Vector3f apart = sample.position_m - nearest.position_m;
+  return apart.norm() < max_fin_links * scene.limits.link_m &&
+         apart.dot(nearest.normal) > scene.limits.margin_m / 2;
 }
 
 /// Follows the ray from a sample to its camera, and returns a sample through whose surface it
@@ -76,7 +104,7 @@ std::optional<std::size_t> pierced_by_ray(const Scene& scene, const Body& obstac
     const Sample& obstacle = scene.samples[index];
     const float facing = obstacle.normal.dot(from.towards_camera);
     const float depth_m = obstacle.normal.dot(obstacle.position_m - from.position_m);
-    if (obstacle.interior && facing > min_facing_cos && depth_m > 2 * margin_m) {
+    if (facing > min_facing_cos && depth_m > 2 * margin_m) {
       const Eigen::Vector3f crossing = from.position_m + depth_m / facing * from.towards_camera;
       if ((crossing - obstacle.position_m).norm() < obstacle.reach_m * 0.7F) return index;
     }
@@ -85,88 +113,80 @@ std::optional<std::size_t> pierced_by_ray(const Scene& scene, const Body& obstac
   return std::nullopt;
 }
 
-/// A second reflection either lies behind a surface through which the camera could not have seen
-/// it, or it floats where the camera has looked through it.
-void mark_contradicted(const Scene& scene, const Body& body, std::vector<std::uint8_t>& stray) {
-  constexpr std::size_t max_rays = 20'000;
-  const bool any_confirmed = std::ranges::any_of(scene.support, &Support::confirmed);
-  const auto is_doubtful = [&](std::size_t i) {
-    return stray[i] == 0 && !scene.support[i].confirmed &&
-           (any_confirmed || scene.is_in_small_patch(i));
-  };
-  const Body doubtful = body_of(scene, is_doubtful);
-  if (doubtful.indices.empty()) return;
-  for_each_index(doubtful.indices.size(), [&](std::size_t k) {
-    const std::size_t i = doubtful.indices[k];
-    const auto pierced = pierced_by_ray(scene, body, scene.samples[i]);
-    if (pierced && scene.outweighs(*pierced, i)) stray[i] = 1;
-  });
-
-  const std::size_t stride = stride_for(body.indices.size(), max_rays);
-  std::vector<std::optional<std::size_t>> pierced(body.indices.size() / stride);
-  for_each_index(pierced.size(), [&](std::size_t k) {
-    const std::size_t i = body.indices[k * stride];
-    const auto hit = pierced_by_ray(scene, doubtful, scene.samples[i]);
-    if (hit && scene.outweighs(i, *hit)) pierced[k] = hit;
-  });
-  // The rays are sparse, and hit only the inside of a patch. So each condemns the samples around
-  // it.
-  constexpr std::size_t around = 48;
-  std::array<std::uint32_t, around> indices{};
-  std::array<float, around> squared{};
-  for (const std::optional<std::size_t>& hit : pierced) {
-    if (!hit) continue;
-    const Sample& centre = scene.samples[*hit];
-    const std::size_t found = doubtful.search.nearest(centre.position_m, indices, squared);
-    const float radius_m =
-        scene.is_in_small_patch(*hit) ? 2 * scene.limits.link_m : 2 * centre.reach_m;
-    for (std::size_t k = 0; k < found && squared[k] < radius_m * radius_m; ++k)
-      stray[doubtful.indices[indices[k]]] = 1;
-  }
+/// A second reflection often lies behind a surface, through which the camera cannot have seen it.
+bool is_hidden(const Scene& scene, const Body& body, std::size_t i) {
+  if (scene.support[i].confirmed || !(scene.any_confirmed || scene.is_in_small_patch(i)))
+    return false;
+  const std::optional<std::size_t> pierced = pierced_by_ray(scene, body, scene.samples[i]);
+  return pierced && (scene.support[*pierced].confirmed || scene.is_in_small_patch(i));
 }
 
-/// A piece of stripe that only one profile shows is a glint if it is far from the object. A thin
-/// pin looks the same, but it stands on something.
-void mark_glints(const Scene& scene, const Body& body, const std::optional<TablePlane>& table,
-                 std::vector<std::uint8_t>& stray) {
-  for_each_index(stray.size(), [&](std::size_t i) {
-    const Support& support = scene.support[i];
-    if (support.confirmed || !support.patch_in_one_profile || !scene.is_in_small_patch(i)) return;
-    const Eigen::Vector3f& at = scene.samples[i].position_m;
-    double distance_m = std::sqrt(body.search.nearest(at).squared_distance);
-    if (table) {
-      distance_m = std::min(
-          distance_m, Eigen::Vector3d(table->up.data()).dot(at.cast<double>()) - table->height_m);
-    }
-    const float length_m = static_cast<float>(support.patch_size) * scene.samples[i].reach_m;
-    if (distance_m > length_m + 2 * scene.limits.link_m) stray[i] = 1;
-  });
+/// Other reflections float in the air, and so do the points of a stripe that an edge has half
+/// hidden. A wire can slip between the rays too, so a line that is clear of the body is spared.
+bool is_seen_through(const Scene& scene, const Body& body, const FreeSpace& free_space,
+                     std::size_t i) {
+  const Sample& sample = scene.samples[i];
+  if (sample.interior && (scene.support[i].confirmed || !scene.is_in_small_patch(i))) return false;
+  return free_space.contains(sample.position_m) &&
+         (sample.planar || body.distance_m(sample.position_m) < scene.limits.link_m);
+}
+
+/// Judges a small patch that has no width. It is a remnant of the table if it lies there, and a
+/// glint if only one profile shows it. A thin pin looks like that too, but it stands on something.
+bool is_fragment(const Scene& scene, const Body& body, const std::optional<TablePlane>& table,
+                 std::size_t i) {
+  const Support& support = scene.support[i];
+  const Sample& sample = scene.samples[i];
+  constexpr double max_interior_share = 0.25;
+  constexpr std::uint32_t min_interior = 10;
+  const bool has_width = support.patch_interior >= min_interior && share_of(support.patch_interior, support.patch_size) > max_interior_share;
+  if (has_width || !scene.is_in_small_patch(i)) return false;
+  const float link_m = scene.limits.link_m;
+  double distance_m = body.distance_m(sample.position_m);
+  if (table) {
+    const Eigen::Vector3f up = Eigen::Vector3d(table->up.data()).cast<float>();
+    const double height_m = up.dot(sample.position_m) - table->height_m;
+    if (support.patch_top_m < link_m && distance_m > scene.limits.margin_m) return true;
+    distance_m = std::min(distance_m, height_m);
+  }
+  const float length_m = static_cast<float>(support.patch_size) * sample.reach_m;
+  return !support.confirmed && support.patch_in_one_profile && distance_m > length_m + 2 * link_m;
+}
+
+Scene scene_of(const PosedProfiles& profiles, const Surfaces& surfaces,
+               const std::optional<TablePlane>& table) {
+  constexpr std::uint32_t small_patches_per_largest = 20;
+  Scene scene{.limits = support_limits(surfaces, measure_sampling(profiles))};
+  for (const Surface& surface : surfaces.passes)
+    scene.samples.insert(scene.samples.end(), surface.samples.begin(), surface.samples.end());
+  for (const std::vector<Support>& pass :
+       measure_support(profiles, surfaces, scene.limits, table.value_or(TablePlane{})))
+    scene.support.insert(scene.support.end(), pass.begin(), pass.end());
+  scene.small_patch = std::ranges::max(scene.support, {}, &Support::patch_size).patch_size /
+                      small_patches_per_largest;
+  scene.any_confirmed = std::ranges::any_of(scene.support, &Support::confirmed);
+  return scene;
 }
 
 }  // namespace
 
 std::size_t remove_strays(PosedProfiles& profiles, const Surfaces& surfaces,
                           const std::optional<TablePlane>& table, const Stage& stage) {
-  constexpr std::uint32_t small_patches_per_largest = 20;
-  Scene scene{.limits = support_limits(surfaces, measure_sampling(profiles))};
-  for (const Surface& surface : surfaces.passes)
-    scene.samples.insert(scene.samples.end(), surface.samples.begin(), surface.samples.end());
-  for (const std::vector<Support>& pass : measure_support(profiles, surfaces, scene.limits))
-    scene.support.insert(scene.support.end(), pass.begin(), pass.end());
-  scene.small_patch = std::ranges::max(scene.support, {}, &Support::patch_size).patch_size /
-                      small_patches_per_largest;
+  const Scene scene = scene_of(profiles, surfaces, table);
   stage.report(0.5);
-
+  const Body body = body_of(scene);
+  if (body.indices.empty()) return 0;
+  const FreeSpace free_space(profiles, {.clearance_m = scene.limits.margin_m / 3,
+                                        .gap_m = scene.limits.link_m,
+                                        .depth_m = scene.limits.link_m});
+  stage.report(0.6);
   std::vector<std::uint8_t> stray(scene.samples.size());
-  for (std::size_t i = 0; i < stray.size(); ++i)
-    stray[i] = !scene.support[i].confirmed && is_speckle(scene, i) ? 1 : 0;
-  const Body body =
-      body_of(scene, [&](std::size_t i) { return stray[i] == 0 && !scene.is_in_small_patch(i); });
-  if (!body.indices.empty()) {
-    mark_glints(scene, body, table, stray);
-    stage.report(0.7);
-    mark_contradicted(scene, body, stray);
-  }
+  for_each_index(stray.size(), [&](std::size_t i) {
+    const bool is_stray = is_speckle(scene, i) || is_disputed(scene, i) ||
+                          is_edge_curl(scene, body, i) || is_fragment(scene, body, table, i) ||
+                          is_seen_through(scene, body, free_space, i) || is_hidden(scene, body, i);
+    stray[i] = is_stray ? 1 : 0;
+  });
 
   std::vector<std::vector<bool>> unwanted(profiles.size());
   std::size_t first = 0;

@@ -5,7 +5,7 @@
 namespace rangeline::joining {
 
 /// Removes speckles, flying points at depth edges and second reflections, and returns their number.
-/// What a second pass has confirmed always stays. The surfaces must be those of the profiles, and
+/// The surfaces must be those of the profiles, and
 /// no longer fit them afterwards.
 std::size_t remove_strays(PosedProfiles& profiles, const Surfaces& surfaces,
                           const std::optional<TablePlane>& table, const Stage& stage);

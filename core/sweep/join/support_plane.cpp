@@ -107,9 +107,13 @@ std::size_t remove_plane(PosedProfiles& profiles, FittedPlane& plane, double ban
     for (std::size_t j = i % stride; j < profiles[i].points.size(); j += stride)
       points_m.push_back(position(i, j));
   plane = fit_plane(points_m, plane, band_m);
-  const double limit_m = 1.5 * plane.thickness_m();
   return remove_points(profiles, [&](std::size_t i, std::size_t j) {
-    return plane.height_of(position(i, j)) < limit_m;
+    // The plane is noisier where it is far away, dark or half in a shadow.
+    const ProfilePoint& point = profiles[i].points[j];
+    const Eigen::Vector3d ray =
+        profiles[i].cloud_from_optical.linear() * point.position_m.normalized().cast<double>();
+    const double noise_m = std::min(band_m, 3 * point.sigma_m * std::abs(ray.dot(plane.normal)));
+    return plane.height_of(position(i, j)) < std::max(1.5 * plane.thickness_m(), noise_m);
   });
 }
 
