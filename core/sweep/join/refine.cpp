@@ -111,7 +111,7 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
     ambiguous[run] = choice.ambiguous;
     stage.part(0.7, 0.8).report(share_of(run + 1, ambiguous.size()));
   }
-  const std::vector<double> chosen_starts_rad = fit.motion.start_rad;
+  
   fit = fit_motion(overlap, table, calibrated, fit.motion, {iterations}, stage.part(0.8, 0.9));
 
   // A good calibration is better than a fit, so it stays wherever the data do not contradict it.
@@ -119,7 +119,8 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
   for (std::size_t run = 1; run < ambiguous.size(); ++run) {
     const Eigen::Index start = first_start + static_cast<Eigen::Index>(run);
     if (!has(fit.unsettled, start)) continue;
-    fit.motion.start_rad[run] = chosen_starts_rad[run];
+    if (std::abs(fit.motion.start_rad[run] - calibrated.start_rad[run]) < same_start_rad)
+ fit.motion.start_rad[run] = calibrated.start_rad[run];
     last.held.push_back(start);
   }
   TableMotion refined =

@@ -26,6 +26,13 @@ void mark_stripes(const PosedProfiles& profiles, const Surface& surface, float j
   }
 }
 
+/// Whether one of two samples lies roughly in the other's plane. Parallel layers do not.
+bool continues(const Sample& a, const Sample& b) {
+  constexpr float max_slope = 0.6F;
+  const Eigen::Vector3f apart = a.position_m - b.position_m;
+  return std::min(std::abs(apart.dot(a.normal)), std::abs(apart.dot(b.normal))) <= max_slope * apart.norm();
+}
+
 /// Returns for each sample the lowest index in its patch, by union-find.
 std::vector<std::uint32_t> patch_roots(const Surface& surface, float link_m) {
   constexpr std::size_t neighbours = 10;
@@ -36,7 +43,7 @@ std::vector<std::uint32_t> patch_roots(const Surface& surface, float link_m) {
     const std::size_t found =
         surface.search.nearest(surface.samples[i].position_m, links[i], squared);
     for (std::size_t k = 0; k < neighbours; ++k)
-      if (k >= found || squared[k] > link_m * link_m) links[i][k] = static_cast<std::uint32_t>(i);
+      if (k >= found || squared[k] > link_m * link_m || !continues(surface.samples[i], surface.samples[links[i][k]])) links[i][k] = static_cast<std::uint32_t>(i);
   });
   std::vector<std::uint32_t> parents(count);
   std::iota(parents.begin(), parents.end(), 0);

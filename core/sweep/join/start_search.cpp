@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/angles.hpp"
+
 
 namespace rangeline::joining {
 namespace {
@@ -107,7 +107,7 @@ StartChoice choose_start(const Surfaces& surfaces, const TableMotion& sampled_wi
   constexpr std::size_t fit_queries = 1000;
   constexpr std::size_t score_queries = 4000;
   constexpr double equal_scores = 0.025;
-  constexpr double distinct_rad = 5 * rad_per_deg;
+  
   const auto overlap = [&](std::size_t queries) {
     return Overlap{&surfaces, sampled_with, pairs_joining(surfaces, run), queries};
   };
@@ -133,7 +133,7 @@ StartChoice choose_start(const Surfaces& surfaces, const TableMotion& sampled_wi
   const double nearest =
       std::ranges::min(offsets_rad, {}, [](double rad) { return std::abs(rad); });
   return {expected_rad + nearest, std::ranges::any_of(offsets_rad, [&](double rad) {
-            return std::abs(wrapped_rad(rad - nearest)) > distinct_rad;
+            return std::abs(wrapped_rad(rad - nearest)) > same_start_rad;
           })};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/angles.hpp"
 #include "core/sweep/join/motion_fit.hpp"
 
 /// Global searches, which bring a motion near enough for fit_motion().
@@ -14,6 +15,9 @@ struct RoughMotion {
 /// the best result. The surfaces must have been sampled with `calibrated`, and should be coarse.
 RoughMotion search_motion(const Surfaces& surfaces, const TablePoints& table,
                           const TableMotion& calibrated, const Stage& stage);
+
+/// Starting angles that differ by less than this are the same solution.
+inline constexpr double same_start_rad = 5 * rad_per_deg;
 
 struct StartChoice {
   double start_rad = 0;
