@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "core/files/atomic_file.hpp"
+#include "core/files/byte_writer.hpp"
 #include "core/media/convert.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/rig/turns.hpp"
-#include "core/sinks/byte_writer.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "core/sinks/byte_writer.hpp"
+#include "core/files/byte_writer.hpp"
 
 namespace rangeline::ros {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/files/atomic_file.hpp"
-#include "core/sinks/byte_writer.hpp"
+#include "core/files/byte_writer.hpp"
 #include "core/sinks/ros/topics.hpp"
 
 namespace rangeline {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/files/byte_writer.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/rig_file/rig_file.hpp"
-#include "core/sinks/byte_writer.hpp"
 #include "core/sinks/ros/cdr.hpp"
 
 namespace rangeline::ros {
