@@ -102,6 +102,7 @@ if(NOT RANGELINE_ENGINE_ONLY)
   set_tests_properties(vivid PROPERTIES DISABLED ON)
   add_dependencies(test-vivid rangeline_app)
 
+  add_subdirectory(bench/sweep)
   add_subdirectory(bench/live)
   target_link_libraries(rangeline-live-bench PRIVATE rangeline_startup)
   target_link_libraries(rangeline-soak PRIVATE rangeline_startup)

@@ -39,8 +39,7 @@ auto along_each(const Eigen::ArrayX3f& normals, const Eigen::Vector3f& at) {
 
 }  // namespace
 
-Envelope::Envelope(const std::vector<Sample>& samples, float pitch_m, bool has_table)
-    : has_table_(has_table) {
+Envelope::Envelope(const std::vector<Sample>& samples, float pitch_m, bool has_table) {
   const std::vector<Eigen::Vector3f> normals = face_normals(samples, has_table);
   normals_.resize(std::ssize(normals), 3);
   for (Eigen::Index i = 0; i < normals_.rows(); ++i) normals_.row(i) = normals[i].transpose();
@@ -55,11 +54,14 @@ Envelope::Envelope(const std::vector<Sample>& samples, float pitch_m, bool has_t
   distances_m_ += clearance * pitch_m;
   bounds_m_.min().array() -= clearance * pitch_m;
   bounds_m_.max().array() += clearance * pitch_m;
-  if (has_table) bounds_m_.min().z() = 0;
+  if (!has_table) return;
+  bounds_m_.min().z() = 0;
+  footprint_.emplace(samples, bounds_m_, pitch_m);
 }
 
 float Envelope::depth_m(const Eigen::Vector3f& at_m) const {
-  return (distances_m_ - along_each(normals_, at_m)).minCoeff();
+  const float in_hull_m = (distances_m_ - along_each(normals_, at_m)).minCoeff();
+  return footprint_ ? std::min(in_hull_m, footprint_->depth_m(at_m)) : in_hull_m;
 }
 
 }  // namespace rangeline::meshing

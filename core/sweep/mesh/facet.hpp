@@ -3,6 +3,7 @@
 #include <Eigen/Geometry>
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "rangeline/sweep.hpp"
 
@@ -22,6 +23,9 @@ struct Facet {
   [[nodiscard]] Eigen::Vector3d area_m2() const {
     return (corners_m[1] - corners_m[0]).cross(corners_m[2] - corners_m[0]) / 2;
   }
+  [[nodiscard]] Eigen::Vector3d centre_m() const {
+    return (corners_m[0] + corners_m[1] + corners_m[2]) / 3;
+  }
   [[nodiscard]] double seen_m2() const { return area_m2().norm() * seen_corners / 3; }
   /// Over a closed surface, these add up to its volume.
   [[nodiscard]] double volume_m3() const { return area_m2().dot(corners_m[0]) / 3; }
@@ -33,5 +37,15 @@ struct Facet {
   std::array<Eigen::Vector3d, 3> corners_m;
   int seen_corners = 0;
 };
+
+inline std::vector<Eigen::Vector3f> vertex_normals(const Mesh& mesh) {
+  std::vector<Eigen::Vector3f> normals(mesh.vertices.size(), Eigen::Vector3f::Zero());
+  for (const auto& triangle : mesh.triangles) {
+    const Eigen::Vector3f area_m2 = Facet(mesh, triangle).area_m2().cast<float>();
+    for (const std::uint32_t vertex : triangle) normals[vertex] += area_m2;
+  }
+  for (Eigen::Vector3f& normal : normals) normal.normalize();
+  return normals;
+}
 
 }  // namespace rangeline::meshing

@@ -2,6 +2,7 @@
 #include "core/sweep/mesh/indicator.hpp"
 #include "core/sweep/mesh/marching_cubes.hpp"
 #include "core/sweep/mesh/paint.hpp"
+#include "core/sweep/mesh/patches.hpp"
 #include "core/sweep/mesh/shells.hpp"
 #include "core/sweep/mesh/table_frame.hpp"
 #include "rangeline/sweep.hpp"
@@ -46,35 +47,57 @@ void move_to_cloud(Mesh& mesh) {
   }
 }
 
+/// Fits the surface twice: first a draft at half the resolution, from which the unseen areas are
+/// patched, and then the mesh itself.
+Mesh closed_surface(std::vector<Sample> samples, const NeighbourSearch& search,
+                    const std::optional<TablePlane>& table, const Resolution& resolution,
+                    const Stage& stage) {
+  const Envelope envelope(samples, resolution.pitch_m, table.has_value());
+  const auto fit = [&](const std::vector<Sample>& to, const Resolution& at, const Stage& part) {
+    Mesh mesh = extract_surface(fit_indicator(to, envelope, at, part.part(0, 0.75)), envelope,
+                                part.part(0.75, 1));
+    mesh.table = table;
+    mesh.resolution_m = at.mesh_m;
+    return mesh;
+  };
+  const float draft_m = 2 * resolution.fit_m;
+  Mesh draft = fit(merge_by_cell(samples, draft_m), {.mesh_m = draft_m, .fit_m = draft_m},
+                   stage.part(0, 0.2));
+  const std::vector<Sample> patches = patch_unseen_areas(std::move(draft), samples, search,
+                                                         resolution.pitch_m, stage.part(0.2, 0.25));
+  samples.insert(samples.end(), patches.begin(), patches.end());
+  return fit(samples, resolution, stage.part(0.25, 1));
+}
+
+Mesh mesh_of(const Cloud& cloud, const SweepSettings& settings, const Progress& progress) {
+  const Stage weighing{&progress, "weighing the points", 0, 0.3};
+  const Stage fitting{&progress, "fitting the surface", weighing.to, 0.85};
+  const Stage painting{&progress, "colouring the mesh", fitting.to, 1};
+
+  weighing.report(0);
+  Samples points = samples_of(cloud);
+  const Resolution resolution = choose_resolution(points, settings.resolution_m);
+  weighing.report(0.1);
+  std::vector<Sample> samples = thin_out(std::move(points.all), resolution);
+  weighing.report(0.25);
+  weigh_by_area(samples, resolution.pitch_m, weighing.part(0.3, 0.95));
+  require_enclosure(!samples.empty());
+  const NeighbourSearch search = search_among(samples);
+
+  Mesh mesh = closed_surface(samples, search, cloud.table, resolution, fitting);
+  paint_vertices(mesh, samples, search, resolution.pitch_m, painting.part(0, 0.9));
+  remove_false_shells(mesh, resolution.pitch_m);
+  require_enclosure(!mesh.triangles.empty());
+  measure_upright(mesh);
+  move_to_cloud(mesh);
+  painting.report(1);
+  return mesh;
+}
+
 }  // namespace
 }  // namespace rangeline::meshing
 
 rangeline::Mesh rangeline::make_mesh(const Cloud& cloud, const SweepSettings& settings,
                                      const Progress& progress) {
-  const meshing::Stage weighing{&progress, "weighing the points", 0, 0.3};
-  const meshing::Stage fitting{&progress, "fitting the surface", weighing.to, 0.75};
-  const meshing::Stage extracting{&progress, "making triangles", fitting.to, 0.87};
-  const meshing::Stage painting{&progress, "colouring the mesh", extracting.to, 1};
-
-  weighing.report(0);
-  meshing::Samples points = meshing::samples_of(cloud);
-  const meshing::Resolution resolution = choose_resolution(points, settings.resolution_m);
-  weighing.report(0.1);
-  std::vector<meshing::Sample> samples = meshing::thin_out(std::move(points.all), resolution);
-  weighing.report(0.25);
-  weigh_by_area(samples, resolution.pitch_m, weighing.part(0.3, 1));
-  meshing::require_enclosure(!samples.empty());
-
-  const meshing::Envelope envelope(samples, resolution.pitch_m, cloud.table.has_value());
-  Mesh mesh =
-      extract_surface(fit_indicator(samples, envelope, resolution, fitting), envelope, extracting);
-  mesh.table = cloud.table;
-  mesh.resolution_m = resolution.mesh_m;
-  paint_vertices(mesh, samples, resolution.pitch_m, painting.part(0, 0.9));
-  meshing::remove_false_shells(mesh, resolution.pitch_m);
-  meshing::require_enclosure(!mesh.triangles.empty());
-  meshing::measure_upright(mesh);
-  meshing::move_to_cloud(mesh);
-  painting.report(1);
-  return mesh;
+  return meshing::mesh_of(cloud, settings, progress);
 }

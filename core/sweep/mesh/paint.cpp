@@ -12,29 +12,18 @@ constexpr std::size_t colour_neighbours = 6;
 /// pitches, that area reaches at least and at most this far, so wide gaps between scan lines count
 /// as filled in.
 constexpr float least_reach = 1;
-constexpr float greatest_reach = 3;
+constexpr float greatest_reach = 2;
 constexpr float same_side_cosine = 0.2F;
 /// Samples nearer than this many pitches count about equally for the colour.
 constexpr float colour_blur = 0.3F;
 
-std::vector<Eigen::Vector3f> vertex_normals(const Mesh& mesh) {
-  std::vector<Eigen::Vector3f> normals(mesh.vertices.size(), Eigen::Vector3f::Zero());
-  for (const auto& triangle : mesh.triangles) {
-    const Eigen::Vector3f area_m2 = Facet(mesh, triangle).area_m2().cast<float>();
-    for (const std::uint32_t vertex : triangle) normals[vertex] += area_m2;
-  }
-  for (Eigen::Vector3f& normal : normals) normal.normalize();
-  return normals;
-}
-
 }  // namespace
 
-void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, float pitch_m,
-                    const Stage& stage) {
+void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, const NeighbourSearch& search,
+                    float pitch_m, const Stage& stage) {
   stage.report(0);
-  const NeighbourSearch search = search_among(samples);
   const std::vector<Eigen::Vector3f> normals = vertex_normals(mesh);
-  in_parallel(mesh.vertices.size(), stage.part(0.2, 1), [&](std::size_t i) {
+  in_parallel(mesh.vertices.size(), stage.part(0.05, 1), [&](std::size_t i) {
     MeshVertex& vertex = mesh.vertices[i];
     std::array<std::uint32_t, colour_neighbours> indices{};
     std::array<float, colour_neighbours> squared_m2{};

@@ -16,6 +16,8 @@ constexpr std::size_t most_probes = 8000;
 constexpr std::size_t fewest_probes = 200;
 constexpr std::size_t points_per_probe = 8;
 constexpr std::size_t probe_neighbours = 12;
+/// Thin walls count if more than one in this many probes lies on one.
+constexpr std::size_t probes_per_wall = 30;
 
 /// The default cell is this many times the points' spacing, unless one of the following limits it.
 constexpr double cell_per_spacing = 0.8;
@@ -35,10 +37,10 @@ constexpr double finest_fit_per_spacing = 0.3;
 
 struct Survey {
   double area_m2 = 0;
-  double spacing_m = 0;    ///< The side of the square that each point has to itself on average.
-  double thin_wall_m = 0;  ///< Only a twentieth of the surface belongs to thinner walls.
-  Eigen::Array3d size_m;   ///< Of the bounding box, without outliers.
-  double farthest_m = 0;   ///< That box's greatest coordinate.
+  double spacing_m = 0;  ///< The side of the square that each point has to itself on average.
+  double thin_wall_m = INFINITY;  ///< The thickness of the thinner walls, if there are any.
+  Eigen::Array3d size_m;          ///< Of the bounding box, without outliers.
+  double farthest_m = 0;          ///< That box's greatest coordinate.
 };
 
 double quantile_of(std::vector<double> values, double share) {
@@ -58,15 +60,15 @@ std::vector<Sample> random_probes(const std::vector<Sample>& samples) {
   return probes;
 }
 
-/// Returns the thickness of the wall if the two samples lie on its two faces, or else infinity.
-double wall_between(const Sample& front, const Sample& back, double sigma_m) {
+/// Returns the thickness of the wall if the two samples lie on its two faces.
+std::optional<double> wall_between(const Sample& front, const Sample& back, double sigma_m) {
   constexpr float facing_away_cosine = -0.9F;
   constexpr double least_sigmas = 3;
   const double thickness_m =
       (front.position_m - back.position_m).dot(front.normal - back.normal) / 2;
-  return front.normal.dot(back.normal) < facing_away_cosine && thickness_m > least_sigmas * sigma_m
-             ? thickness_m
-             : INFINITY;
+  if (front.normal.dot(back.normal) > facing_away_cosine || thickness_m <= least_sigmas * sigma_m)
+    return std::nullopt;
+  return thickness_m;
 }
 
 Survey survey_of(const Samples& samples) {
@@ -79,13 +81,17 @@ Survey survey_of(const Samples& samples) {
     std::array<float, probe_neighbours + 1> squared_m2{};
     search.nearest(probe.position_m, indices, squared_m2);
     areas_m2.push_back(std::numbers::pi * squared_m2.back() / probe_neighbours);
-    double wall_m = INFINITY;
-    for (const std::uint32_t i : indices)
-      wall_m = std::min(wall_m, wall_between(probe, probes[i], samples.median_sigma_m));
-    walls_m.push_back(wall_m);
+    for (const std::uint32_t i : indices) {
+      const auto wall_m = wall_between(probe, probes[i], samples.median_sigma_m);
+      if (!wall_m) continue;
+      walls_m.push_back(*wall_m);
+      break;
+    }
   }
 
-  Survey survey{.thin_wall_m = quantile_of(walls_m, 0.05)};
+  Survey survey;
+  if (walls_m.size() > probes.size() / probes_per_wall)
+    survey.thin_wall_m = quantile_of(walls_m, 0.25);
   const double stray_m2 = 2 * quantile_of(areas_m2, 0.75);
   for (const double area_m2 : areas_m2) survey.area_m2 += std::min(area_m2, stray_m2);
   survey.spacing_m = std::sqrt(survey.area_m2 / static_cast<double>(samples.all.size()));
