@@ -1,3 +1,4 @@
+#include "core/sweep/mesh/bridges.hpp"
 #include "core/sweep/mesh/facet.hpp"
 #include "core/sweep/mesh/indicator.hpp"
 #include "core/sweep/mesh/marching_cubes.hpp"
@@ -49,9 +50,12 @@ void move_to_cloud(Mesh& mesh) {
 
 /// Fits the surface twice: first a draft at half the resolution, from which the unseen areas are
 /// patched, and then the mesh itself.
-Mesh closed_surface(std::vector<Sample> samples, const NeighbourSearch& search,
-                    const std::optional<TablePlane>& table, const Resolution& resolution,
-                    const Stage& stage) {
+Mesh closed_surface(std::vector<Sample> samples, const std::optional<TablePlane>& table,
+                    const Resolution& resolution, const Stage& stage) {
+  const auto add = [&](const std::vector<Sample>& more) {
+    samples.insert(samples.end(), more.begin(), more.end());
+  };
+  add(bridge_rounded_gaps(samples, resolution.pitch_m, table.has_value(), stage.part(0, 0.05)));
   const Envelope envelope(samples, resolution.pitch_m, table.has_value());
   const auto fit = [&](const std::vector<Sample>& to, const Resolution& at, const Stage& part) {
     Mesh mesh = extract_surface(fit_indicator(to, envelope, at, part.part(0, 0.75)), envelope,
@@ -62,11 +66,9 @@ Mesh closed_surface(std::vector<Sample> samples, const NeighbourSearch& search,
   };
   const float draft_m = 2 * resolution.fit_m;
   Mesh draft = fit(merge_by_cell(samples, draft_m), {.mesh_m = draft_m, .fit_m = draft_m},
-                   stage.part(0, 0.2));
-  const std::vector<Sample> patches = patch_unseen_areas(std::move(draft), samples, search,
-                                                         resolution.pitch_m, stage.part(0.2, 0.25));
-  samples.insert(samples.end(), patches.begin(), patches.end());
-  return fit(samples, resolution, stage.part(0.25, 1));
+                   stage.part(0.05, 0.2));
+  add(patch_unseen_areas(std::move(draft), samples, resolution.pitch_m, stage.part(0.2, 0.3)));
+  return fit(samples, resolution, stage.part(0.3, 1));
 }
 
 Mesh mesh_of(const Cloud& cloud, const SweepSettings& settings, const Progress& progress) {
@@ -82,10 +84,9 @@ Mesh mesh_of(const Cloud& cloud, const SweepSettings& settings, const Progress& 
   weighing.report(0.25);
   weigh_by_area(samples, resolution.pitch_m, weighing.part(0.3, 0.95));
   require_enclosure(!samples.empty());
-  const NeighbourSearch search = search_among(samples);
 
-  Mesh mesh = closed_surface(samples, search, cloud.table, resolution, fitting);
-  paint_vertices(mesh, samples, search, resolution.pitch_m, painting.part(0, 0.9));
+  Mesh mesh = closed_surface(samples, cloud.table, resolution, fitting);
+  paint_vertices(mesh, samples, resolution.pitch_m, painting.part(0, 0.9));
   remove_false_shells(mesh, resolution.pitch_m);
   require_enclosure(!mesh.triangles.empty());
   measure_upright(mesh);

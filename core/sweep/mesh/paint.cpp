@@ -19,9 +19,10 @@ constexpr float colour_blur = 0.3F;
 
 }  // namespace
 
-void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, const NeighbourSearch& search,
-                    float pitch_m, const Stage& stage) {
+void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, float pitch_m,
+                    const Stage& stage) {
   stage.report(0);
+  const NeighbourSearch search = search_among(samples);
   const std::vector<Eigen::Vector3f> normals = vertex_normals(mesh);
   in_parallel(mesh.vertices.size(), stage.part(0.05, 1), [&](std::size_t i) {
     MeshVertex& vertex = mesh.vertices[i];

@@ -5,7 +5,7 @@
 namespace rangeline::meshing {
 
 /// Gives each vertex the colour of the nearest samples, and says whether it was seen.
-void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, const NeighbourSearch& search,
-                    float pitch_m, const Stage& stage);
+void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, float pitch_m,
+                    const Stage& stage);
 
 }  // namespace rangeline::meshing

@@ -94,8 +94,8 @@ void pull_taut(Mesh& mesh, const std::vector<bool>& is_free, const Stage& stage)
 }  // namespace
 
 std::vector<Sample> patch_unseen_areas(Mesh draft, const std::vector<Sample>& samples,
-                                       const NeighbourSearch& search, float pitch_m,
-                                       const Stage& stage) {
+                                       float pitch_m, const Stage& stage) {
+  const NeighbourSearch search = search_among(samples);
   // Beyond the reach of the nearest sample, this is the distance to it in pitches. Within, it is 0.
   std::vector<float> gaps(draft.vertices.size());
   const auto measure_gap = [&](std::size_t i) {
@@ -121,7 +121,7 @@ std::vector<Sample> patch_unseen_areas(Mesh draft, const std::vector<Sample>& sa
       continue;
     patches.push_back({.position_m = facet.centre_m().cast<float>(),
                        .normal = area_m2.normalized(),
-                       .rgb = Eigen::Vector3f::Zero(),
+
                        .weight = area_m2.norm()});
   }
   return patches;

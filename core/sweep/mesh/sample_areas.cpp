@@ -76,6 +76,7 @@ class Polygon {
 struct VoronoiCell {
   float area_m2 = 0;  ///< It is 0 for an isolated sample.
   float radius_m = 0;
+  bool is_open = false;
   std::array<std::uint32_t, sharing_neighbours> sharers{};
   std::size_t sharer_count = 0;
 };
@@ -119,13 +120,16 @@ VoronoiCell voronoi_cell(const std::vector<Sample>& samples, const NeighbourSear
     // Samples beyond twice the cell's radius cannot cut it.
     if (cell.radius_m < std::min(widest_m, std::sqrt(squared_m2[found - 1]) / 2)) return cell;
   }
-  return cell_among(samples, sample, std::span(indices).first(found), border_cell * pitch_m,
-                    pitch_m);
+  VoronoiCell cell =
+      cell_among(samples, sample, std::span(indices).first(found), border_cell * pitch_m, pitch_m);
+  cell.is_open = true;
+  return cell;
 }
 
 }  // namespace
 
 void weigh_by_area(std::vector<Sample>& samples, float pitch_m, const Stage& stage) {
+  if (samples.empty()) return;
   for (Sample& sample : samples) sample.normal.normalize();
   const NeighbourSearch search = search_among(samples);
   std::vector<VoronoiCell> cells(samples.size());
@@ -143,6 +147,7 @@ void weigh_by_area(std::vector<Sample>& samples, float pitch_m, const Stage& sta
   for (std::size_t i = 0; i < samples.size(); ++i) {
     samples[i].weight = cells[i].area_m2 > 0 ? areas_m2[i] : 0;
     samples[i].reach_m = cells[i].radius_m;
+    samples[i].borders_gap = cells[i].is_open;
   }
   std::erase_if(samples, [](const Sample& sample) { return !(sample.weight > 0); });
 }

@@ -15,11 +15,12 @@ namespace rangeline::meshing {
 struct Sample {
   Eigen::Vector3f position_m;
   Eigen::Vector3f normal;
-  Eigen::Vector3f rgb;
+  Eigen::Vector3f rgb = Eigen::Vector3f::Zero();
   /// At first this is the inverse variance, relative to a typical point's. After weigh_by_area(),
   /// it is the area in square metres that the sample stands for.
   float weight = 0;
-  float reach_m = 0;  ///< How far from the sample that area extends.
+  float reach_m = 0;         ///< How far from the sample that area extends.
+  bool borders_gap = false;  ///< It ends at an unseen area.
 };
 
 struct Samples {
