@@ -6,6 +6,7 @@
 #include "core/base/angles.hpp"
 #include "core/base/averages.hpp"
 #include "core/rig/geometry.hpp"
+#include "core/sim/scene_parts.hpp"
 #include "tests/sweep/join_scenes.hpp"
 
 namespace rangeline::join_tests {
@@ -64,6 +65,30 @@ TEST(JoinCleaning, KeepsAFlangeOnABlackTable) {
     EXPECT_NEAR(report.turntable->point_m[1], flange.truth.point_m[1],
                 height_mm == 0 ? 1e-9 : 1 * mm);
   }
+}
+
+TEST(JoinCleaning, KeepsTheInsideOfACupOnTheAxis) {
+  constexpr int facets = 36;
+  sim::Scene object = bare_scanner();
+  put(object, Primitive::cylinder, {0, 0, 0}, {70, 70, 4});
+  for (int facet = 0; facet < facets; ++facet) {
+    const Eigen::Isometry3d pose =
+        sim::pose_at({0, 0, 0}, 360.0 * facet / facets) * sim::pose_at({35 * mm, 0, 15 * mm});
+    object.bodies.push_back({Primitive::box, Eigen::Vector3d(3, 6.4, 30) * mm, sim::fixed(pose),
+                             object.bodies.front().texture});
+    sim::put_on_table(object, object.bodies.back());
+  }
+  add_surroundings(object);
+  const Revolution cup(object);
+  const auto [cloud, report] = join(cup.sweep(shifted(cup.truth, {1.5, 0, 0})));
+  const auto inside = [](double x, double y, double z) {
+    return std::hypot(x, y) < 34.5 && z < 29;
+  };
+  EXPECT_GT(count_where(cloud, inside), 2 * steps * 15);
+  EXPECT_EQ(count_where(cloud, [](double x, double y, double) { return std::hypot(x, y) > 38; }),
+            0);
+  // Its mirror image fits as well, which is no reason to reverse the step.
+  EXPECT_NEAR(report.turntable->step_deg, step_deg, 0.01);
 }
 
 TEST(JoinCleaning, KeepsThinAndSeparateParts) {

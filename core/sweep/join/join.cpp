@@ -1,11 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "core/base/angles.hpp"
-#include "core/base/averages.hpp"
-#include "core/sweep/join/overlap.hpp"
 #include "core/sweep/join/refine.hpp"
+#include "core/sweep/join/report.hpp"
 #include "core/sweep/join/strays.hpp"
 #include "core/sweep/join/support_plane.hpp"
 
@@ -13,19 +9,8 @@ namespace rangeline {
 namespace joining {
 namespace {
 
-void require_points(const PosedProfiles& profiles, const SweepReport& report) {
-  if (count_points(profiles) > 0) return;
-  if (report.table_points + report.background_points + report.stray_points == 0) {
-    throw Error(
-        "the sweep has no points. Check with 'rangeline view' that the laser is found on the "
-        "object, and that the scans have poses.");
-  }
-  throw Error(fmt::format(
-      "no object is left in the sweep: {} points were the table, {} the background and {} strays. "
-      "Check that the object is in the laser's light and that the rig's motion is right, or switch "
-      "the cleaning off to see all the points.",
-      report.table_points, report.background_points, report.stray_points));
-}
+constexpr std::string_view other_poses_note =
+    "The poses are not turns about the axis of the rig's turntable, so they were used as they are.";
 
 /// Samples the surfaces as finely as the points allow. Very dense points share their normals.
 Surfaces detailed_surfaces(const PosedProfiles& profiles, const Stage& stage) {
@@ -60,46 +45,6 @@ Cloud cloud_of(const PosedProfiles& profiles, const Surfaces& surfaces) {
   return cloud;
 }
 
-/// Measures the gap with the given motion and with the refined one, on the same points and in the
-/// same way. It leaves the profiles with the refined motion.
-void report_gaps(PosedProfiles& profiles, const std::optional<TableMotion>& given,
-                 const std::optional<TableMotion>& refined, SweepReport& report,
-                 const Stage& stage) {
-  if (passes_of(profiles).size() < 2) return;
-  const float voxel_m = measure_sampling(profiles).voxel_m(compared_samples_per_pass);
-  report.gap_after_m = measure_gap(sample_surfaces(profiles, voxel_m, stage.part(0, 0.5)));
-  report.gap_before_m = report.gap_after_m;
-  if (!refined || !report.gap_after_m) return;
-  apply_motion(*given, profiles);
-  if (const auto gap_m = measure_gap(sample_surfaces(profiles, voxel_m, stage.part(0.5, 1))))
-    report.gap_before_m = gap_m;
-  apply_motion(*refined, profiles);
-}
-
-void note_large_gap(const Surfaces& surfaces, SweepReport& report) {
-  constexpr double far_worse = 3;
-  if (!report.gap_after_m) return;
-  std::vector<double> sigmas_m;
-  for (const Surface& surface : surfaces.passes)
-    for (const Sample& sample : surface.samples)
-      sigmas_m.push_back(std::hypot(sample.sigma_m, sample.roughness_m));
-  const double expected_m = std::numbers::sqrt2 * median(sigmas_m);
-  if (*report.gap_after_m <= far_worse * expected_m) return;
-  report.notes.push_back(fmt::format(
-      "The lasers, runs or revolutions are still {:.2f} mm apart, where the points' sigmas explain "
-      "{:.2f} mm. Check the lasers' calibration and the motion, and that the object has not "
-      "slipped.",
-      1000 * *report.gap_after_m, 1000 * expected_m));
-}
-
-void report_motion(const TableMotion& motion, const Turntable& given, SweepReport& report) {
-  report.turntable = turntable_of(motion, given);
-  const double sign = motion.up.dot(Eigen::Vector3d(report.turntable->axis.data())) < 0 ? -1 : 1;
-  // Adding 0 turns a negative zero into a plain one.
-  for (const double start_rad : motion.start_rad)
-    report.start_deg.push_back(sign * wrapped_rad(start_rad) * deg_per_rad + 0.0);
-}
-
 }  // namespace
 }  // namespace joining
 
@@ -116,42 +61,34 @@ JoinedSweep join_profiles(const SweepProfiles& profiles, const SweepSettings& se
   PosedProfiles posed = posed_as_given(profiles);
   require_points(posed, report);
 
-  // Without cleaning, the table and the background stay in the cloud. They would mislead the
-  // refinement, so the object is still isolated, in a copy.
-  PosedProfiles copy;
-  SweepReport uncounted;
   std::optional<TableMotion> given = read_table_motion(profiles, posed);
-  if (!settings.clean) copy = posed;
-  PosedProfiles& object = settings.clean ? posed : copy;
-  SweepReport& removed = settings.clean ? report : uncounted;
-
-  std::optional<TablePlane> table;
   std::optional<TableMotion> refined;
+  std::optional<TablePlane> table;
   if (given) {
-    const TablePoints table_points = isolate_on_turntable(object, *given, removed, isolating);
     table = TablePlane{};
-    if (settings.refine && count_points(object) > 0)
-      refined = refine_motion(object, table_points, *given, report.notes, refining);
+    const TablePoints table_points = isolate_on_turntable(posed, *given, report, isolating);
+    if (settings.refine && count_points(posed) > 0)
+      refined = refine_motion(posed, table_points, *given, report.notes, refining);
     apply_motion(refined.value_or(*given), posed);
-    apply_motion(refined.value_or(*given), object);
     report_motion(refined.value_or(*given), *profiles.turntable, report);
   } else {
-    number_strokes(object);
-    table = isolate_on_plane(object, removed, isolating);
-    if (profiles.turntable) {
-      report.notes.emplace_back(
-          "The poses are not turns about the axis of the rig's turntable, so they were used as "
-          "they are.");
-    }
+    if (profiles.turntable) report.notes.emplace_back(other_poses_note);
+    number_strokes(posed);
+    table = isolate_on_plane(posed, report, isolating);
   }
-  require_points(posed, report);
 
   if (settings.clean) {
+    require_points(posed, report);
     const Surfaces surfaces = detailed_surfaces(posed, cleaning.part(0, 0.5));
     report.stray_points = remove_strays(posed, surfaces, table, cleaning.part(0.5, 1));
     require_points(posed, report);
   }
-  report_gaps(object, given, refined, report, measuring);
+  report_gaps(posed, given, refined, report, measuring);
+  // The table and the background would have misled all of the above, so they come back only now.
+  if (!settings.clean) {
+    restore_points(posed);
+    report.table_points = report.background_points = 0;
+  }
 
   const Surfaces surfaces = detailed_surfaces(posed, finishing.part(0, 0.9));
   note_large_gap(surfaces, report);

@@ -52,7 +52,8 @@ void append_gaps(const Surface& from, const Surface& to, std::size_t stride,
   for (std::size_t i = 0; i < from.samples.size(); i += stride) {
     const Sample& sample = from.samples[i];
     const Sample& other = to.samples[to.search.nearest(sample.position_m).index];
-    if (!sample.planar || !lies_over(sample.position_m, other) ||
+    // At a border or an edge, the other surface is not known between its samples.
+    if (!sample.planar || !other.interior || !lies_over(sample.position_m, other) ||
         sample.normal.dot(other.normal) < same_side_cos)
       continue;
     // If this pass has seen the other sample's place too, then the two are different parts of the
@@ -116,6 +117,18 @@ std::optional<double> measure_gap(const Surfaces& surfaces) {
   }
   if (gaps_m.size() < min_matches) return std::nullopt;
   return rms(gaps_m);
+}
+
+std::optional<double> measure_separation(const Surfaces& surfaces) {
+  std::vector<double> distances_m;
+  for (const auto& [later, earlier] : pass_pairs(surfaces)) {
+    for (const Sample& sample : surfaces.passes[later].samples) {
+      const auto nearest = surfaces.passes[earlier].search.nearest(sample.position_m);
+      distances_m.push_back(std::sqrt(nearest.squared_distance));
+    }
+  }
+  if (distances_m.empty()) return std::nullopt;
+  return rms(distances_m);
 }
 
 std::vector<Match> Overlap::matches(const TableMotion& motion) const {

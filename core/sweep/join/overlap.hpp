@@ -24,6 +24,9 @@ bool lies_over(const Eigen::Vector3f& point_m, const Sample& sample);
 /// Returns nothing if they hardly overlap.
 std::optional<double> measure_gap(const Surfaces& surfaces);
 
+/// Returns the RMS distance between the passes' nearest samples, for surfaces that do not overlap.
+std::optional<double> measure_separation(const Surfaces& surfaces);
+
 /// A sample of one pass, and the sample of another over which it lies.
 struct Match {
   std::array<Sample, 2> samples;

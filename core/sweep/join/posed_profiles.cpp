@@ -42,12 +42,18 @@ PosedProfiles posed_as_given(const SweepProfiles& collected) {
                      .frame = profile->frame,
                      .sheet_normal = profile->sheet.normalized().cast<float>(),
                      .measured = profile->points,
-                     .points = profile->points,
                      .cloud_from_optical = profile->fixed_from_optical});
-    std::erase_if(posed.back().points,
+  }
+  restore_points(posed);
+  return posed;
+}
+
+void restore_points(PosedProfiles& profiles) {
+  for (PosedProfile& profile : profiles) {
+    profile.points.assign(profile.measured.begin(), profile.measured.end());
+    std::erase_if(profile.points,
                   [](const ProfilePoint& point) { return !point.position_m.allFinite(); });
   }
-  return posed;
 }
 
 std::size_t count_points(const PosedProfiles& profiles) {

@@ -27,6 +27,9 @@ using PosedProfiles = std::vector<PosedProfile>;
 /// Copies the profiles, and poses them in the fixed frame.
 PosedProfiles posed_as_given(const SweepProfiles& collected);
 
+/// Gives each profile all its measured points.
+void restore_points(PosedProfiles& profiles);
+
 std::size_t count_points(const PosedProfiles& profiles);
 
 /// Removes the points for which `unwanted(profile's index, point's index)` holds, and returns their

@@ -56,25 +56,22 @@ void note_unsettled(const std::vector<Eigen::Index>& unsettled, bool direction_s
   if (!direction_settled) values.emplace_back("the direction of turning");
   if (values.empty()) return;
   notes.push_back(fmt::format(
-      "{} settle {}, so the rig's values were kept for that.",
+      "{} settle {}, so the given values were kept.",
       seen_twice ? "The object's shape does not" : "One laser and one revolution cannot",
       listed(values)));
 }
 
-void note_starts(const std::vector<Eigen::Index>& unsettled, const std::vector<bool>& ambiguous,
-                 std::vector<std::string>& notes) {
-  for (std::size_t run = 1; run < ambiguous.size(); ++run) {
-    if (has(unsettled, first_start + static_cast<Eigen::Index>(run))) {
-      notes.push_back(fmt::format(
-          "The object's shape does not settle the starting angle of run {}, so it was kept.",
-          run + 1));
-    } else if (ambiguous[run]) {
-      notes.push_back(
-          fmt::format("The object is symmetric, so several starting angles fit run {}. The nearest "
-                      "to the given "
-                      "angle was taken.",
-                      run + 1));
-    }
+void note_start(std::size_t run, bool settled, bool kept, bool ambiguous,
+                std::vector<std::string>& notes) {
+  if (!settled) {
+    notes.push_back(
+        fmt::format("The object's shape does not settle the starting angle of run {}{}.", run + 1,
+                    kept ? ", so it was kept" : " exactly"));
+  } else if (ambiguous) {
+    notes.push_back(fmt::format(
+        "The object is symmetric, so several starting angles fit run {}. The nearest to the given "
+        "angle was taken.",
+        run + 1));
   }
 }
 
@@ -111,7 +108,7 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
     ambiguous[run] = choice.ambiguous;
     stage.part(0.7, 0.8).report(share_of(run + 1, ambiguous.size()));
   }
-  
+
   fit = fit_motion(overlap, table, calibrated, fit.motion, {iterations}, stage.part(0.8, 0.9));
 
   // A good calibration is better than a fit, so it stays wherever the data do not contradict it.
@@ -120,14 +117,17 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
     const Eigen::Index start = first_start + static_cast<Eigen::Index>(run);
     if (!has(fit.unsettled, start)) continue;
     if (std::abs(fit.motion.start_rad[run] - calibrated.start_rad[run]) < same_start_rad)
- fit.motion.start_rad[run] = calibrated.start_rad[run];
+      fit.motion.start_rad[run] = calibrated.start_rad[run];
     last.held.push_back(start);
   }
   TableMotion refined =
       fit_motion(overlap, table, calibrated, fit.motion, last, stage.part(0.9, 1)).motion;
   note_corrections(calibrated, refined, notes);
   note_unsettled(fit.unsettled, direction_settled, !overlap.pairs.empty(), notes);
-  note_starts(fit.unsettled, ambiguous, notes);
+  for (std::size_t run = 1; run < ambiguous.size(); ++run) {
+    note_start(run, !has(fit.unsettled, first_start + static_cast<Eigen::Index>(run)),
+               refined.start_rad[run] == calibrated.start_rad[run], ambiguous[run], notes);
+  }
   return refined;
 }
 

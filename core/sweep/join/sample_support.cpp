@@ -30,7 +30,8 @@ void mark_stripes(const PosedProfiles& profiles, const Surface& surface, float j
 bool continues(const Sample& a, const Sample& b) {
   constexpr float max_slope = 0.6F;
   const Eigen::Vector3f apart = a.position_m - b.position_m;
-  return std::min(std::abs(apart.dot(a.normal)), std::abs(apart.dot(b.normal))) <= max_slope * apart.norm();
+  return std::min(std::abs(apart.dot(a.normal)), std::abs(apart.dot(b.normal))) <=
+         max_slope * apart.norm();
 }
 
 /// Returns for each sample the lowest index in its patch, by union-find.
@@ -43,7 +44,9 @@ std::vector<std::uint32_t> patch_roots(const Surface& surface, float link_m) {
     const std::size_t found =
         surface.search.nearest(surface.samples[i].position_m, links[i], squared);
     for (std::size_t k = 0; k < neighbours; ++k)
-      if (k >= found || squared[k] > link_m * link_m || !continues(surface.samples[i], surface.samples[links[i][k]])) links[i][k] = static_cast<std::uint32_t>(i);
+      if (k >= found || squared[k] > link_m * link_m ||
+          !continues(surface.samples[i], surface.samples[links[i][k]]))
+        links[i][k] = static_cast<std::uint32_t>(i);
   });
   std::vector<std::uint32_t> parents(count);
   std::iota(parents.begin(), parents.end(), 0);
@@ -121,7 +124,7 @@ SupportLimits support_limits(const Surfaces& surfaces, const Sampling& sampling)
   return {.jump_m = static_cast<float>(5 * sampling.along_m + 4 * sampling.noise_m),
           .link_m = static_cast<float>(std::max(3 * voxel_m, 2.5 * sampling.across_m)),
           .margin_m =
-              static_cast<float>(std::max(0.7 * voxel_m, 2 * measure_gap(surfaces).value_or(0))),
+              static_cast<float>(std::max(0.7 * voxel_m, 2.5 * measure_gap(surfaces).value_or(0))),
           .roughness_m = static_cast<float>(std::max(voxel_m / 2, 4 * median(roughness_m)))};
 }
 

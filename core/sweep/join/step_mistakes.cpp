@@ -31,8 +31,9 @@ bool is_testable(const Hypothesis& hypothesis) {
 }
 
 bool is_clearly_better(const Hypothesis& a, const Hypothesis& b) {
-  constexpr double min_ratio = 2;
-  constexpr double min_difference = 0.015;
+  // On a round object with edges, the sampling alone makes the two misfits differ by up to this.
+  constexpr double min_ratio = 3;
+  constexpr double min_difference = 0.05;
   const double misfit = a.found.agreement.misfit;
   return is_testable(a) && is_testable(b) &&
          b.found.agreement.misfit > std::max(min_ratio * misfit, misfit + min_difference);

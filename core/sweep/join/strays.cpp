@@ -88,12 +88,12 @@ bool is_edge_curl(const Scene& scene, const Body& body, std::size_t i) {
          apart.dot(nearest.normal) > scene.limits.margin_m / 2;
 }
 
-/// Follows the ray from a sample to its camera, and returns a sample through whose surface it
-/// passes.
-std::optional<std::size_t> pierced_by_ray(const Scene& scene, const Body& obstacles,
+/// Whether the ray from a sample to its camera passes through the body's surface.
+bool is_ray_blocked(const Scene& scene, const Body& obstacles,
                                           const Sample& from) {
   constexpr float min_facing_cos = 0.3F;
-  constexpr int max_steps = 200;
+  constexpr float piercing_reach = 0.7F;
+ constexpr int max_steps = 200;
   const float margin_m = scene.limits.margin_m;
   const float end_m = (obstacles.box.center() - from.position_m).dot(from.towards_camera) +
                       obstacles.box.sizes().dot(from.towards_camera.cwiseAbs()) / 2;
@@ -106,19 +106,18 @@ std::optional<std::size_t> pierced_by_ray(const Scene& scene, const Body& obstac
     const float depth_m = obstacle.normal.dot(obstacle.position_m - from.position_m);
     if (facing > min_facing_cos && depth_m > 2 * margin_m) {
       const Eigen::Vector3f crossing = from.position_m + depth_m / facing * from.towards_camera;
-      if ((crossing - obstacle.position_m).norm() < obstacle.reach_m * 0.7F) return index;
+      if ((crossing - obstacle.position_m).norm() < obstacle.reach_m * piercing_reach) return true;
     }
     along_m += std::max(margin_m, std::sqrt(nearest.squared_distance));
   }
-  return std::nullopt;
+  return false;
 }
 
 /// A second reflection often lies behind a surface, through which the camera cannot have seen it.
 bool is_hidden(const Scene& scene, const Body& body, std::size_t i) {
   if (scene.support[i].confirmed || !(scene.any_confirmed || scene.is_in_small_patch(i)))
     return false;
-  const std::optional<std::size_t> pierced = pierced_by_ray(scene, body, scene.samples[i]);
-  return pierced && (scene.support[*pierced].confirmed || scene.is_in_small_patch(i));
+  return is_ray_blocked(scene, body, scene.samples[i]);
 }
 
 /// Other reflections float in the air, and so do the points of a stripe that an edge has half

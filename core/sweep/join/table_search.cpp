@@ -87,7 +87,8 @@ std::vector<TableTop> lit_levels(const std::vector<StationPoint>& points,
 struct Surroundings {
   std::vector<double> heights_over_m;
   std::vector<double> radii_over_m;
-  std::vector<double> radii_under_m;
+  std::size_t under = 0;
+  std::vector<double> steep_radii_under_m;
   std::size_t moving_under = 0;
 
   [[nodiscard]] bool is_negligible(std::size_t count) const {
@@ -111,7 +112,8 @@ Surroundings surroundings_of(const FittedPlane& plane, double depth_m,
       around.heights_over_m.push_back(height);
       around.radii_over_m.push_back(point.radius_m());
     } else if (height < -depth_m) {
-      around.radii_under_m.push_back(point.radius_m());
+      ++around.under;
+      if (!point.level) around.steep_radii_under_m.push_back(point.radius_m());
       if (!point.is_static()) ++around.moving_under;
     }
   }
@@ -125,14 +127,15 @@ bool could_be_table(const TableTop& level, const Surroundings& around, std::size
   constexpr double min_radius_per_distance = 0.12;
   constexpr double min_radius_per_object = 1.25;
   constexpr double min_object_share = 0.005;
+  constexpr double max_rim_share = 0.25;
   const bool large = level.radius_m > min_radius_per_distance * distance_m;
   if (share_of(around.heights_over_m.size(), points) < min_object_share) {
     // The table may be empty, or this is the object's top.
-    return large && level.at_given_point && share_of(around.radii_under_m.size(), points) < 0.25 &&
+    return large && level.at_given_point && share_of(around.under, points) < max_rim_share &&
            share_of(around.moving_under, points) < negligible_share;
   }
   const bool wide = level.radius_m > min_radius_per_object * quantile(around.radii_over_m, 0.98);
-  if (around.is_negligible(around.radii_under_m.size())) return true;
+  if (around.is_negligible(around.under)) return true;
   if (around.is_negligible(around.moving_under)) return large && (wide || level.at_given_point);
   return large && wide && level.at_given_point;
 }
@@ -145,8 +148,8 @@ std::optional<TableTop> unlit_table(const std::vector<StationPoint>& points,
   const FittedPlane plane{Eigen::Vector3d::UnitZ(), Eigen::Vector3d::Zero()};
   const Surroundings around = surroundings_of(plane, station.tolerance_m / 2, points, station);
   const double radius_m = quantile(around.radii_over_m, 0.98) + station.tolerance_m;
-  const auto under_object =
-      std::ranges::count_if(around.radii_under_m, [&](double radius) { return radius < radius_m; });
+  const auto under_object = std::ranges::count_if(around.steep_radii_under_m,
+                                                  [&](double radius) { return radius < radius_m; });
   if (!around.reaches_down(hidden_share, station.tolerance_m) ||
       !around.is_negligible(4 * under_object))
     return std::nullopt;

@@ -54,6 +54,9 @@ Envelope swept_envelope(const StationPoints& station, const Parts& parts, double
 
 void mark_background(const StationPoints& station, const std::optional<TableTop>& table,
                      bool whole_revolution, Parts& parts) {
+  constexpr double usual_share = 0.9;
+  constexpr double widest_share = 0.99;
+  constexpr double top_margin_per_radius = 0.2;
   constexpr double static_margin = 1.1;
   constexpr double moving_margin = 1.3;
   const double margin_m = 3 * station.tolerance_m;
@@ -62,18 +65,18 @@ void mark_background(const StationPoints& station, const std::optional<TableTop>
   // reaches the table's edge and may overhang it.
   double free_radius_m = distance_m;
   if (table && table->radius_m > 0) {
-    const Envelope on_table = swept_envelope(station, parts, 0.9, table->radius_m);
+    const Envelope on_table = swept_envelope(station, parts, usual_share, table->radius_m);
     if (on_table.radius_m > 0 && moving_margin * on_table.radius_m < table->radius_m)
       free_radius_m = std::min(distance_m, table->radius_m);
   }
-  const Envelope usual = swept_envelope(station, parts, 0.9, free_radius_m);
-  const Envelope widest = swept_envelope(station, parts, 0.99, distance_m);
+  const Envelope usual = swept_envelope(station, parts, usual_share, free_radius_m);
+  const Envelope widest = swept_envelope(station, parts, widest_share, distance_m);
   const auto is_background = [&](const StationPoint& point) {
     const double radius_m = point.radius_m();
     if (radius_m > distance_m || (radius_m > free_radius_m && point.is_static())) return true;
     if (point.may_be_static() && (point.behind || station.is_overhead(point))) {
       return radius_m > static_margin * usual.radius_m + margin_m ||
-             point.position_m.z() > usual.top_m + 0.2 * usual.radius_m + margin_m;
+             point.position_m.z() > usual.top_m + top_margin_per_radius * usual.radius_m + margin_m;
     }
     return whole_revolution && point.behind &&
            radius_m > moving_margin * widest.radius_m + margin_m;
