@@ -89,11 +89,11 @@ bool is_edge_curl(const Scene& scene, const Body& body, std::size_t i) {
 }
 
 /// Whether the ray from a sample to its camera passes through the body's surface.
-bool is_ray_blocked(const Scene& scene, const Body& obstacles,
-                                          const Sample& from) {
+bool is_ray_blocked(const Scene& scene, const Body& obstacles, const Sample& from) {
   constexpr float min_facing_cos = 0.3F;
-  constexpr float piercing_reach = 0.7F;
- constexpr int max_steps = 200;
+  // An interior sample has surface all around it, and the ray may pass between two profiles.
+  constexpr float piercing_reach = 1.25F;
+  constexpr int max_steps = 200;
   const float margin_m = scene.limits.margin_m;
   const float end_m = (obstacles.box.center() - from.position_m).dot(from.towards_camera) +
                       obstacles.box.sizes().dot(from.towards_camera.cwiseAbs()) / 2;
@@ -138,7 +138,8 @@ bool is_fragment(const Scene& scene, const Body& body, const std::optional<Table
   const Sample& sample = scene.samples[i];
   constexpr double max_interior_share = 0.25;
   constexpr std::uint32_t min_interior = 10;
-  const bool has_width = support.patch_interior >= min_interior && share_of(support.patch_interior, support.patch_size) > max_interior_share;
+  const bool has_width = support.patch_interior >= min_interior &&
+                         share_of(support.patch_interior, support.patch_size) > max_interior_share;
   if (has_width || !scene.is_in_small_patch(i)) return false;
   const float link_m = scene.limits.link_m;
   double distance_m = body.distance_m(sample.position_m);
