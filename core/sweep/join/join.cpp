@@ -1,35 +1,111 @@
-#include "core/sweep/profiles.hpp"
+#include <algorithm>
+
+#include "core/sweep/join/refine.hpp"
+#include "core/sweep/join/report.hpp"
+#include "core/sweep/join/strays.hpp"
+#include "core/sweep/join/support_plane.hpp"
 
 namespace rangeline {
+namespace joining {
+namespace {
 
-Eigen::Isometry3d cloud_from_fixed(const SweepProfiles& profiles) {
-  if (!profiles.turntable) return Eigen::Isometry3d::Identity();
-  const Eigen::Vector3d origin(profiles.turntable->point_m.data());
-  Eigen::Vector3d up = Eigen::Vector3d(profiles.turntable->axis.data()).normalized();
-  if (up.dot(origin) > 0) up = -up;
-  const Eigen::Vector3d right = origin.cross(up).normalized();
-  Eigen::Isometry3d optical_from_table(Eigen::Translation3d{origin});
-  optical_from_table.linear() << right, up.cross(right), up;
-  return (profiles.profiles.front()->fixed_from_optical * optical_from_table).inverse();
+constexpr std::string_view other_poses_note =
+    "The poses are not turns about the axis of the rig's turntable, so they were used as they are.";
+
+/// Samples the surfaces as finely as the points allow. Very dense points share their normals.
+Surfaces detailed_surfaces(const PosedProfiles& profiles, const Stage& stage) {
+  constexpr double min_samples = 50'000;
+  constexpr double points_per_sample = 12;
+  const Sampling sampling = measure_sampling(profiles);
+  const double samples = std::max(min_samples, sampling.points_per_pass / points_per_sample);
+  return sample_surfaces(profiles, sampling.voxel_m(samples), stage);
 }
 
-JoinedSweep join_profiles(const SweepProfiles& profiles, const SweepSettings& /*settings*/,
-                          const Progress& /*progress*/) {
-  JoinedSweep joined{.cloud = {.lasers = profiles.lasers}};
-  for (const auto& profile : profiles.profiles) {
-    const Eigen::Isometry3f to_cloud =
-        (cloud_from_fixed(profiles) * profile->fixed_from_optical).cast<float>();
-    for (const ProfilePoint& point : profile->points) {
-      const Eigen::Vector3f at = to_cloud * point.position_m;
-      const Eigen::Vector3f normal = to_cloud.linear() * -point.position_m.normalized();
-      joined.cloud.points.push_back({{at.x(), at.y(), at.z()},
-                                     {normal.x(), normal.y(), normal.z()},
-                                     point.sigma_m,
-                                     point.rgb,
-                                     static_cast<std::uint8_t>(profile->laser)});
-    }
+Cloud cloud_of(const PosedProfiles& profiles, const Surfaces& surfaces) {
+  std::vector<std::size_t> firsts{0};
+  for (const PosedProfile& profile : profiles)
+    firsts.push_back(firsts.back() + profile.points.size());
+  Cloud cloud{.points = std::vector<CloudPoint>(firsts.back())};
+  for (const Surface& surface : surfaces.passes) {
+    for_each_index(surface.profiles.size(), [&](std::size_t i) {
+      const PosedProfile& profile = profiles[surface.profiles[i]];
+      for (std::size_t j = 0; j < profile.points.size(); ++j) {
+        const ProfilePoint& point = profile.points[j];
+        const Eigen::Vector3f at =
+            (profile.cloud_from_optical * point.position_m.cast<double>()).cast<float>();
+        const Eigen::Vector3f& normal = surface.samples[surface.sample_of[i][j]].normal;
+        cloud.points[firsts[surface.profiles[i]] + j] = {{at.x(), at.y(), at.z()},
+                                                         {normal.x(), normal.y(), normal.z()},
+                                                         point.sigma_m,
+                                                         point.rgb,
+                                                         static_cast<std::uint8_t>(profile.laser)};
+      }
+    });
   }
+  return cloud;
+}
+
+}  // namespace
+}  // namespace joining
+
+JoinedSweep join_profiles(const SweepProfiles& profiles, const SweepSettings& settings,
+                          const Progress& progress) {
+  using namespace joining;
+  const Stage isolating{&progress, "finding the object", 0, 0.1};
+  const Stage refining{&progress, "refining the motion", 0.1, 0.5};
+  const Stage cleaning{&progress, "removing stray points", 0.5, 0.75};
+  const Stage measuring{&progress, "measuring the gap", 0.75, 0.85};
+  const Stage finishing{&progress, "estimating normals", 0.85, 1};
+  isolating.report(0);
+  SweepReport report;
+  PosedProfiles posed = posed_as_given(profiles);
+  require_points(posed, report);
+
+  std::optional<TableMotion> given = read_table_motion(profiles, posed);
+  std::optional<TableMotion> refined;
+  std::optional<TablePlane> table;
+  if (given) {
+    table = TablePlane{};
+    const TablePoints table_points = isolate_on_turntable(posed, *given, report, isolating);
+    if (settings.refine && count_points(posed) > 0)
+      refined = refine_motion(posed, table_points, *given, report.notes, refining);
+    apply_motion(refined.value_or(*given), posed);
+    report_motion(refined.value_or(*given), *profiles.turntable, report);
+  } else {
+    if (profiles.turntable) report.notes.emplace_back(other_poses_note);
+    number_strokes(posed);
+    table = isolate_on_plane(posed, report, isolating);
+  }
+
+  if (settings.clean) {
+    require_points(posed, report);
+    const Surfaces surfaces = detailed_surfaces(posed, cleaning.part(0, 0.5));
+    report.stray_points = remove_strays(posed, surfaces, table, cleaning.part(0.5, 1));
+    require_points(posed, report);
+  }
+  report_gaps(posed, given, refined, report, measuring);
+  // The table and the background would have misled all of the above, so they come back only now.
+  if (!settings.clean) {
+    restore_points(posed);
+    report.table_points = report.background_points = 0;
+  }
+
+  const Surfaces surfaces = detailed_surfaces(posed, finishing.part(0, 0.9));
+  note_large_gap(surfaces, report);
+  JoinedSweep joined{cloud_of(posed, surfaces), std::move(report)};
+  joined.cloud.lasers = profiles.lasers;
+  joined.cloud.table = table;
+  finishing.report(1);
   return joined;
+}
+
+Eigen::Isometry3d cloud_from_fixed(const SweepProfiles& profiles) {
+  const SweepProfile& first = *profiles.profiles.front();
+  if (!profiles.turntable ||
+      !joining::turn_between(*profiles.turntable, first, *profiles.profiles.back()))
+    return Eigen::Isometry3d::Identity();
+  return joining::motion_of(*profiles.turntable).table_from_optical() *
+         first.fixed_from_optical.inverse();
 }
 
 }  // namespace rangeline
