@@ -8,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/rig/lasers.hpp"
+#include "core/rig/sweep_settings.hpp"
 #include "core/settings/lighting.hpp"
 #include "core/settings/setting_table.hpp"
 #include "core/settings/tool_text.hpp"
@@ -187,6 +188,7 @@ void check_rig(const Rig& rig) {
                 "rig, or use 'rangeline calibrate floor'");
   }
   check_motion(rig.motion);
+  check_sweep_settings(rig.sweep);
   check_lasers(rig);
 }
 

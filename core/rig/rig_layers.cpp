@@ -41,6 +41,9 @@ Rig laid_over(const Rig& top, const Rig& base) {
     rig.motion.step_m = top.motion.step_m;
   }
   if (top.motion.pose_offset_s != 0) rig.motion.pose_offset_s = top.motion.pose_offset_s;
+  if (!top.sweep.refine) rig.sweep.refine = false;
+  if (!top.sweep.clean) rig.sweep.clean = false;
+  if (top.sweep.resolution_m) rig.sweep.resolution_m = top.sweep.resolution_m;
   rig.settings = laid_over(top.settings, base.settings);
   rig.camera = laid_over(top.camera, base.camera);
 

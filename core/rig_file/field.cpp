@@ -56,6 +56,7 @@ std::vector<std::string_view> rig_keys(std::string_view section) {
             "angular",
             "lasers",
             "motion",
+            "sweep",
             "mounting",
             "practice",
             "detection",
@@ -67,6 +68,7 @@ std::vector<std::string_view> rig_keys(std::string_view section) {
   }
   if (section == "lasers") return {"name", "plane", "detection", "strobe", "zero"};
   if (section == "motion") return {"turntable", "step_m", "pose_offset_s"};
+  if (section == "sweep") return {"refine", "clean", "resolution_m"};
   if (section == "turntable") return {"point_m", "axis", "step_deg"};
   if (section == "laser_plane" || section == "plane")
     return {"normal", "distance_m", "bow", "covariance", "range_error", "width_error"};
@@ -129,7 +131,7 @@ void RigField::check_keys() const {
   std::erase_if(absent, [this](std::string_view key) { return find(key).has_value(); });
   // `laser` is a setting, and a file of format 1 may have keys of its own that resemble format 2's.
   std::erase_if(absent, [&](std::string_view key) {
-    return key == "lasers" || (key == "motion" && !is_format_2());
+    return key == "lasers" || ((key == "motion" || key == "sweep") && !is_format_2());
   });
   int warnings = 0;
   for (const auto& [key, field] : entries()) {
@@ -137,6 +139,10 @@ void RigField::check_keys() const {
       warn_(field.place() +
             "this is ignored. A list of lasers takes the place of laser_plane, and "
             "needs 'rangeline_rig: 2'.");
+    }
+    if (!in_section && key == "sweep" && field.is_map() && !find_format_2_section(key)) {
+      warn_(field.place() +
+            "this is ignored, since it has none of the keys refine, clean and resolution_m.");
     }
     if (contains_key(known, key)) continue;
     if (const auto meant = intended_key(key, in_section, absent)) {

@@ -9,6 +9,7 @@
 #include "core/files/input_file.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/rig/sensor_window.hpp"
+#include "core/rig/sweep_settings.hpp"
 #include "core/rig_file/field.hpp"
 #include "core/rig_file/laser_sections.hpp"
 #include "core/rig_file/rig_file.hpp"
@@ -133,6 +134,14 @@ void read_camera(const RigField& section, CameraSettings& camera) {
   }
 }
 
+void read_sweep(const RigField& section, SweepSettings& sweep) {
+  section.check_keys();
+  if (const auto field = section.find("refine")) sweep.refine = field->as(parse_on_off);
+  if (const auto field = section.find("clean")) sweep.clean = field->as(parse_on_off);
+  if (const auto field = section.find("resolution_m"))
+    sweep.resolution_m = field->as(parse_resolution_m);
+}
+
 Tool read_tool(const RigField& item) {
   item.check_keys();
   const std::string name = item.at("name").text();
@@ -214,6 +223,7 @@ Rig overlay_rig_text(const std::string& text, std::string_view origin, const Rig
   if (const auto section = file.find("detection")) read_detection(*section, rig.settings);
   read_lasers(file, rig);
   if (const auto section = file.find_format_2_section("motion")) read_motion(*section, rig.motion);
+  if (const auto section = file.find_format_2_section("sweep")) read_sweep(*section, rig.sweep);
   if (const auto section = file.find("camera")) read_camera(*section, rig.camera);
   // The base rig's zero reference for measuring is only valid for the geometry that it was set
   // with.

@@ -33,11 +33,12 @@ Rig overlay_rig_text(const std::string& text, std::string_view origin, const Rig
 /// Calls overlay_rig_text() without warnings, and then check_rig() on the result.
 Rig parse_rig(const std::string& text, std::string_view origin, const Rig& base = {});
 
-/// Decides whether a detection setting is written even though it has its default value.
+/// Decides whether a setting under `detection` or `sweep` is written even though it has its default
+/// value.
 using WriteDefault = std::function<bool(std::string_view section, std::string_view name)>;
 
-/// Returns a rig file that parse_rig() reads back exactly. Without `write_default` every setting is
-/// written, so that the text keeps its meaning if a later release has other defaults.
+/// Returns a rig file that parse_rig() reads back exactly. Without `write_default` every detection
+/// setting is written, so that the text keeps its meaning if a later release has other defaults.
 std::string rig_to_text(const Rig& rig, const WriteDefault& write_default = {});
 
 /// Returns the text that save_rig() writes over a file that holds `old_text`, which may be empty.

@@ -219,6 +219,21 @@ std::string motion_text(const RigMotion& motion) {
   return section_text("motion", text);
 }
 
+/// Unlike the detector's settings, these are left out at their defaults even without a
+/// `write_default`, so that a rig which does not use them can stay in format 1.
+std::string sweep_text(const SweepSettings& sweep, const WriteDefault& write_default) {
+  std::string text;
+  const auto add = [&](std::string_view key, bool is_default, const auto& value) {
+    if (!is_default || (write_default && write_default("sweep", key)))
+      text += fmt::format("  {}: {}\n", key, value);
+  };
+  add("refine", sweep.refine, sweep.refine);
+  add("clean", sweep.clean, sweep.clean);
+  add("resolution_m", !sweep.resolution_m,
+      sweep.resolution_m ? yaml_number(*sweep.resolution_m) : "auto");
+  return section_text("sweep", text);
+}
+
 std::string measuring_text(const Measuring& measuring) {
   std::string tools;
   for (const Tool& tool : measuring.tools) {
@@ -237,8 +252,9 @@ std::string measuring_text(const Measuring& measuring) {
 }  // namespace
 
 std::string rig_to_text(const Rig& rig, const WriteDefault& write_default) {
+  const std::string sweep = sweep_text(rig.sweep, write_default);
   // A rig that needs nothing of format 2 is marked as format 1, which earlier releases read too.
-  const int format = rig.lasers.empty() && rig.motion == RigMotion{} ? 1 : 2;
+  const int format = rig.lasers.empty() && rig.motion == RigMotion{} && sweep.empty() ? 1 : 2;
   std::string text = fmt::format("rangeline_rig: {}\n", format);
   if (const auto& size = rig.image_size) {
     text += fmt::format("image_width: {}\nimage_height: {}\n", size->width, size->height);
@@ -248,7 +264,7 @@ std::string rig_to_text(const Rig& rig, const WriteDefault& write_default) {
   text += lasers_text(rig);
   if (rig.angular) text += angular_text(*rig.angular);
   if (rig.mounting) text += mounting_text(*rig.mounting);
-  text += motion_text(rig.motion);
+  text += motion_text(rig.motion) + sweep;
   if (rig.practice) text += "practice: true\n";
   return text + detection_text(rig.settings, write_default) + camera_text(rig.camera) +
          measuring_text(rig.measuring);
