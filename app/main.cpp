@@ -10,8 +10,8 @@ int main(int argc, char** argv) {
   watch_signals();
   silence_media_logs();
   const int status = run_command_line(
-      {view_command(), scan_command(), measure_command(), tune_command(), devices_command(),
-       calibrate_command(), board_command(), simulate_command()},
+      {view_command(), scan_command(), sweep_command(), measure_command(), tune_command(),
+       devices_command(), calibrate_command(), board_command(), simulate_command()},
       {argv + 1, argv + argc});
   // A laser that may still be on makes the run a failure, whatever the command returned.
   return lasers_not_switched_off() > 0 ? 1 : status;

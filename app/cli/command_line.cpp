@@ -59,8 +59,10 @@ void parse_options(const Command& command, Words words) {
   std::vector<const CLI::Option*> parsed;
   for (const Option& option : command.options) {
     const bool flag = option.value.empty() && !option.positional();
-    // CLI11 2.4 refuses '=' in a name, so the argument IMAGE=DISTANCE is registered as IMAGE.
-    const std::string name = option.name.substr(0, option.name.find('='));
+    // CLI11 2.4 refuses '=' in a name, so an argument such as IMAGE=DISTANCE is registered as
+    // IMAGE, and [NAME=]SOURCE as SOURCE.
+    std::string name = option.name.substr(option.name.find(']') + 1);
+    name = name.substr(0, name.find('='));
     CLI::Option* const entry =
         flag ? parser.add_flag(name)->disable_flag_override() : parser.add_option(name);
     entry->required(option.required())->take_all();

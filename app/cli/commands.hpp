@@ -7,6 +7,7 @@ namespace rangeline {
 
 Command view_command();
 Command scan_command();
+Command sweep_command();
 Command measure_command();
 Command tune_command();
 Command devices_command();

@@ -54,16 +54,25 @@ bool ProgressBar::due() const { return on_terminal_ && Clock::now() - drawn_ >= 
 
 void ProgressBar::update(std::int64_t done, const std::string& note) {
   if (!due()) return;
+  if (!total_ || done <= 0) return draw(fmt::format("{} {}", done, unit_), 0, note);
+  const std::int64_t total = std::max(*total_, done);
+  draw(fmt::format("{}/{} {}", done, total, unit_),
+       static_cast<double>(done) / static_cast<double>(total), note);
+}
+
+void ProgressBar::update(std::string_view stage, double share, const std::string& note) {
+  if (due()) draw(std::string(stage), std::min(share, 1.0), note);
+}
+
+void ProgressBar::draw(const std::string& what, double share, const std::string& note) {
   drawn_ = Clock::now();
-  std::string line = fmt::format("{} {}", done, unit_);
-  if (total_ && done > 0) {
+  std::string line = what;
+  if (share > 0) {
     constexpr std::int64_t bar_columns = 20;
-    const std::int64_t total = std::max(*total_, done);
-    const double share = static_cast<double>(done) / static_cast<double>(total);
     const double elapsed_s = std::chrono::duration<double>(drawn_ - start_).count();
-    line = fmt::format("[{:<{}}] {}/{} {}, {} left",
+    line = fmt::format("[{:<{}}] {}, {} left",
                        std::string(static_cast<std::size_t>(share * bar_columns), '#'), bar_columns,
-                       done, total, unit_, minutes_and_seconds(elapsed_s * (1 - share) / share));
+                       what, minutes_and_seconds(elapsed_s * (1 - share) / share));
   }
   if (!note.empty()) line += ", " + note;
   put_on_console(line.substr(0, terminal_columns() - 1), true);

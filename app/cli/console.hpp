@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 /// Output to standard error. Messages and the progress bar both go through here, so that neither
 /// garbles the other.
@@ -19,6 +20,8 @@ class ProgressBar {
  public:
   /// `unit` names what is counted, such as "frames". Without a total, only the count is shown.
   ProgressBar(std::string unit, std::optional<std::int64_t> total);
+  /// Makes a bar for a job that reports its stage and the share that is done.
+  ProgressBar() : ProgressBar("", std::nullopt) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -27,9 +30,14 @@ class ProgressBar {
   /// Whether update() would redraw now. Ask first if the note is costly to make.
   [[nodiscard]] bool due() const;
   void update(std::int64_t done, const std::string& note = "");
+  /// While `share` is 0, only the stage and the note are shown.
+  void update(std::string_view stage, double share, const std::string& note = "");
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  /// Draws the bar and the time left around `what`, or `what` alone if `share` is 0.
+  void draw(const std::string& what, double share, const std::string& note);
 
   std::string unit_;
   std::optional<std::int64_t> total_;

@@ -84,16 +84,22 @@ void refuse_to_replace_another_kind(const OutputChoice& output) {
 
 }  // namespace
 
+void check_inputs_survive(const PipelineOptions& options, const std::vector<fs::path>& written) {
+  std::optional<std::set<FileId>> inputs;
+  for (const fs::path& file : written) {
+    const std::optional<FileId> id = id_of(file);
+    if (!id) continue;
+    if (!inputs) inputs = input_files(options);
+    if (inputs->contains(*id))
+      throw UsageError(file.string() + " is one of the inputs: write the output somewhere else");
+  }
+}
+
 void check_outputs(const PipelineOptions& options, const OutputOptions& outputs) {
   try {
     check_pose_options(options);
-    std::optional<std::set<FileId>> inputs;
     for (const OutputChoice& output : chosen_outputs(outputs)) {
-      for (const fs::path& file : replaced_files(output)) {
-        if (!inputs) inputs = input_files(options);
-        if (const auto id = id_of(file); id && inputs->contains(*id))
-          throw Error(file.string() + " is one of the inputs: write the output somewhere else");
-      }
+      check_inputs_survive(options, replaced_files(output));
       refuse_to_replace_another_kind(output);
     }
   } catch (const Error& error) {

@@ -25,20 +25,6 @@ void warn_if_uncalibrated(const Result& first, const PipelineOptions& options) {
       "and pass it as --rig.");
 }
 
-void count_lines(const Scan& scan, std::vector<LaserCounts>& lasers) {
-  if (scan.stamp.fault == FrameFault::missing) return;
-  for (const ScanPart& part : scan.parts) {
-    const auto known = std::ranges::find(lasers, part.laser, &LaserCounts::name);
-    LaserCounts& counts =
-        known != lasers.end() ? *known : lasers.emplace_back(LaserCounts{part.laser});
-    counts.lines += std::ssize(*part.lines);
-    counts.points +=
-        std::ranges::count_if(std::span(scan.points).subspan(part.first, part.lines->size()),
-                              [](const Point& point) { return !std::isnan(point.u_px); });
-    counts.contested_lines += part.contested_lines;
-  }
-}
-
 /// The number of frames that will be ranged, or nothing if the source has no known end.
 std::optional<std::int64_t> expected_frame_count(const SourceInfo& source,
                                                  const FrameRange& range) {
@@ -78,6 +64,20 @@ class PlaybackTimer {
 };
 
 }  // namespace
+
+void count_lines(const Scan& scan, std::vector<LaserCounts>& lasers) {
+  if (scan.stamp.fault == FrameFault::missing) return;
+  for (const ScanPart& part : scan.parts) {
+    const auto known = std::ranges::find(lasers, part.laser, &LaserCounts::name);
+    LaserCounts& counts =
+        known != lasers.end() ? *known : lasers.emplace_back(LaserCounts{part.laser});
+    counts.lines += std::ssize(*part.lines);
+    counts.points +=
+        std::ranges::count_if(std::span(scan.points).subspan(part.first, part.lines->size()),
+                              [](const Point& point) { return !std::isnan(point.u_px); });
+    counts.contested_lines += part.contested_lines;
+  }
+}
 
 RunOutcome range_all(Pipeline& pipeline, const PipelineOptions& options, Outputs& outputs,
                      bool show_progress, bool real_time) {

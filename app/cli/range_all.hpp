@@ -13,6 +13,9 @@ struct LaserCounts {
   std::int64_t contested_lines = 0;
 };
 
+/// Adds a scan to the counts of its lasers.
+void count_lines(const Scan& scan, std::vector<LaserCounts>& lasers);
+
 struct RunOutcome {
   /// False if a frame of a file was skipped, or if an error ended the run early.
   bool complete = true;

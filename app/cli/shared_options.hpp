@@ -53,6 +53,9 @@ std::vector<Option> output_options(const std::shared_ptr<OutputOptions>& into);
 /// --ros-odometry subscribes to the poses. Throws Error.
 PipelineOptions with_outputs(PipelineOptions options, const OutputOptions& outputs);
 
+/// Throws a UsageError if one of the `written` files is an input of the run.
+void check_inputs_survive(const PipelineOptions& options,
+                          const std::vector<std::filesystem::path>& written);
 /// Throws a UsageError if the output options make no sense, or if an output would replace an input
 /// or a file of another kind.
 void check_outputs(const PipelineOptions& options, const OutputOptions& outputs);

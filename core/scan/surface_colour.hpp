@@ -20,8 +20,12 @@ class SurfaceColours {
   [[nodiscard]] std::array<std::uint8_t, 3> at(const Point& point, const Segment& line) const;
 
  private:
+  /// Returns the colour of the pixel in the frame that is nearest to (x, y).
+  [[nodiscard]] Eigen::Array3f pixel(int x, int y) const;
+
   PixelReader pixels_;
   Size size_;
+  Mosaic mosaic_;
   bool is_dark_;
 };
 

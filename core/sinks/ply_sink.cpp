@@ -1,37 +1,16 @@
 #include <fmt/format.h>
 
 #include <Eigen/Geometry>
-#include <algorithm>
 
 #include "core/files/atomic_file.hpp"
-#include "core/media/convert.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/rig/turns.hpp"
+#include "core/scan/surface_colour.hpp"
 #include "core/sinks/byte_writer.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {
 namespace {
-
-/// Returns the surface's colour at a point, as blue, green and red. The laser hides that colour, so
-/// this is the mean of two pixels on the scan line, one on each side of the stripe.
-Eigen::Array3i colour_beside(const Frame& bgr, const Point& point, const Segment& line) {
-  const Eigen::Vector2f along =
-      Eigen::Vector2i(line.x1 - line.x0, line.y1 - line.y0).cast<float>().normalized();
-  // Two widths of the stripe and a margin are clear of the laser's glow.
-  const float away_px = 3 + 2 * std::fmax(point.width_px, 1.0F);
-  const Plane& plane = bgr.layout().planes[0];
-  Eigen::Array3i sum = Eigen::Array3i::Zero();
-  for (const float offset_px : {-away_px, away_px}) {
-    const long x =
-        std::clamp(std::lround(point.u_px + offset_px * along.x()), 0L, bgr.size().width - 1L);
-    const long y =
-        std::clamp(std::lround(point.v_px + offset_px * along.y()), 0L, bgr.size().height - 1L);
-    const std::uint8_t* pixel = &bgr.bytes()[plane.offset_bytes + y * plane.stride_bytes + 3 * x];
-    sum += Eigen::Array3i(pixel[0], pixel[1], pixel[2]);
-  }
-  return sum / 2;
-}
 
 /// What must stay the same in all the scans of one cloud.
 struct CloudLayout {
@@ -113,11 +92,9 @@ class PlySink : public Sink {
                       "--turntable or --poses.",
                       name_));
     }
-    std::optional<Frame> bgr;
     for (std::size_t laser = 0; laser < rig.laser_count(); ++laser) {
-      if (!bgr || !result.shot.turns.empty())
-        bgr = to_bgr(shot_of_laser(result.shot, rig, laser).lit, pool_);
-      add_vertices(result.scan.of_laser(laser), laser, rig, *bgr, records);
+      add_vertices(result.scan.of_laser(laser), laser, rig, shot_of_laser(result.shot, rig, laser),
+                   records);
     }
     // The count is updated after the points are written, so that the file is always valid.
     file_.append_records(records.bytes());
@@ -146,16 +123,17 @@ class PlySink : public Sink {
     require(now.lasers == layout_.lasers, "the rig's list of lasers was changed");
   }
 
-  /// `scan` holds only the points of this laser, and `bgr` is the frame in which it was on.
-  void add_vertices(const Scan& scan, std::size_t laser, const Rig& rig, const Frame& bgr,
+  /// `scan` and `shot` are those of this laser alone.
+  void add_vertices(const Scan& scan, std::size_t laser, const Rig& rig, const Shot& shot,
                     ByteWriter& records) {
     const Eigen::Isometry3d to_cloud = cloud_from_scan(scan.stamp, rig);
+    const SurfaceColours colours(shot);
     for (std::size_t i = 0; i < scan.points.size(); ++i) {
       const Point& point = scan.points[i];
       if (point.status != Status::ok) continue;
       const Eigen::Vector3f at = (to_cloud * position_of(point)).cast<float>();
-      const auto colour = colour_beside(bgr, point, scan.lines->at(i)).cast<std::uint8_t>().eval();
-      records.add(at.x(), at.y(), at.z(), colour[2], colour[1], colour[0]);
+      const auto [red, green, blue] = colours.at(point, scan.lines->at(i));
+      records.add(at.x(), at.y(), at.z(), red, green, blue);
       if (!layout_.lasers.empty()) records.add(static_cast<std::uint8_t>(laser));
       ++vertex_count_;
     }
@@ -165,7 +143,6 @@ class PlySink : public Sink {
   AtomicFile file_;
   bool grows_in_place_;
   Warn warn_;
-  FramePool pool_;
   CloudLayout layout_;
   std::string_view axes_ = camera_axes_text;
   std::int64_t frames_ = 0;

@@ -55,7 +55,7 @@ Frame annotate(const Result& result);
 std::unique_ptr<Sink> open_recorder(const std::filesystem::path& path, const SourceInfo& source,
                                     bool overwrite, const Warn& warn);
 
-/// Writes the `ok` points as a binary PLY point cloud, in the colour of the surface beside the
+/// Writes the `ok` points as a binary PLY point cloud, in the colour of the surface under the
 /// stripe. If the scans have poses, the points are in the fixed frame. The file grows in place if
 /// the source is live.
 std::unique_ptr<Sink> open_ply_sink(const std::filesystem::path& path, const SourceInfo& source,

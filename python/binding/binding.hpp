@@ -29,6 +29,7 @@ void bind_scan(py::module_& module);
 void bind_source(py::module_& module);
 void bind_ranger(py::module_& module);
 void bind_pipeline(py::module_& module);
+void bind_sweep(py::module_& module);
 
 /// A setting's value as Settings::set() takes it. `value` is a text, a number, or a sequence of
 /// those.

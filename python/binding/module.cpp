@@ -13,6 +13,7 @@ PYBIND11_MODULE(_core, module) {
   bind_source(module);
   bind_ranger(module);
   bind_pipeline(module);
+  bind_sweep(module);
   Py_AtExit([] {
     WithoutGil::await_all();
     SourceReader::close_all_at_exit();

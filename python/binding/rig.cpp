@@ -121,6 +121,10 @@ void bind_lasers_and_motion(py::module_& module) {
       .def_readwrite("turntable", &RigMotion::turntable)
       .def_readwrite("step_m", &RigMotion::step_m)
       .def_readwrite("pose_offset_s", &RigMotion::pose_offset_s);
+  py::class_<SweepSettings>(module, "SweepSettings", "How scans are made into a cloud and a mesh.")
+      .def_readwrite("refine", &SweepSettings::refine)
+      .def_readwrite("clean", &SweepSettings::clean)
+      .def_readwrite("resolution_m", &SweepSettings::resolution_m);
 }
 
 }  // namespace
@@ -173,6 +177,7 @@ void bind_rig(py::module_& module) {
       .def_readwrite("settings", &Rig::settings)
       .def_readwrite("camera", &Rig::camera)
       .def_readwrite("motion", &Rig::motion)
+      .def_readwrite("sweep", &Rig::sweep)
       .def_property(
           "lasers", [](const Rig& self) { return py::tuple(py::cast(std::vector(self.lasers))); },
           [](Rig& self, const std::vector<Laser>& lasers) { self.lasers = lasers; },

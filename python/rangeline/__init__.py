@@ -1,12 +1,20 @@
 """A camera and a line laser as a rangefinder."""
 
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
 from rangeline._core import (
     CameraSettings,
+    Cloud,
     Error,
     Frame,
     Laser,
     LaserPlane,
     Lens,
+    Mesh,
     Motion,
     Mounting,
     Pipeline,
@@ -19,20 +27,26 @@ from rangeline._core import (
     Source,
     SourceHealth,
     SourceWarning,
+    Sweep,
+    SweepReport,
+    SweepSettings,
     Turntable,
     __version__,
     load_rig,
+    make_mesh,
     open_source,
     save_rig,
 )
 
 __all__ = [
     "CameraSettings",
+    "Cloud",
     "Error",
     "Frame",
     "Laser",
     "LaserPlane",
     "Lens",
+    "Mesh",
     "Motion",
     "Mounting",
     "Pipeline",
@@ -45,9 +59,32 @@ __all__ = [
     "Source",
     "SourceHealth",
     "SourceWarning",
+    "Sweep",
+    "SweepReport",
+    "SweepSettings",
     "Turntable",
     "__version__",
     "load_rig",
+    "make_mesh",
     "open_source",
     "save_rig",
+    "sweep",
 ]
+
+
+def sweep(
+    sources: str | os.PathLike[str] | int | Sequence[str | os.PathLike[str] | int],
+    rig: Rig | None = None,
+    *,
+    refine: bool | None = None,
+    clean: bool | None = None,
+    progress: Callable[[str, float], object] | None = None,
+    **options: Any,
+) -> Cloud:
+    """Ranges and joins a [NAME=]SOURCE or a list of them, as 'rangeline sweep' does.
+
+    The other keywords are those of Sweep.scan(). Pass the cloud to make_mesh() for a mesh.
+    """
+    collected = Sweep()
+    collected.scan(sources, rig, progress=progress, **options)
+    return collected.join(refine=refine, clean=clean, progress=progress)

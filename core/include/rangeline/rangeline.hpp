@@ -10,3 +10,4 @@
 #include "rangeline/settings.hpp"
 #include "rangeline/source.hpp"
 #include "rangeline/sweep.hpp"
+#include "rangeline/sweep_runs.hpp"

@@ -1,0 +1,98 @@
+#include "app/cli/sweep_scanning.hpp"
+
+#include <fmt/format.h>
+
+#include "app/cli/console.hpp"
+#include "app/cli/run_report.hpp"
+#include "app/cli/signals.hpp"
+#include "app/cli/sweep_report.hpp"
+#include "core/sinks/outputs.hpp"
+
+namespace rangeline {
+namespace {
+
+/// Connects scan_runs() with the console, Ctrl-C, the recorder and the backups.
+class ScanningSession {
+ public:
+  ScanningSession(const std::vector<SweepRun>& runs, const PipelineOptions& options,
+                  const SweepFiles& files)
+      : runs_(runs), options_(options), files_(files) {}
+
+  ScannedSweep scan() {
+    PipelineOptions options = options_;
+    options.keeps_scans_without_pose = files_.recording.has_value();
+    scanned_.outcome = scan_runs(
+        scanned_.sweep, runs_, options,
+        {.stop = stop_.get_token(),
+         .progress = [this](std::string_view stage, double share) { show(stage, share); },
+         .run_started = [this](std::size_t run, Pipeline& pipeline) { start(run, pipeline); },
+         .scanned = [this](const Result& result) { pass_on(result); },
+         .run_ended = [this](const RunSummary& run, Pipeline& pipeline) { end(run, pipeline); }});
+    if (scanned_.sweep.scans() == 0) throw Error("nothing was scanned, so no file is written.");
+    scanned_.has_faults = scanned_.has_faults || outputs_.failed();
+    return scanned_;
+  }
+
+ private:
+  void start(std::size_t run, Pipeline& pipeline) {
+    const Rig rig = pipeline.setup()->rig;
+    if (files_.saved_rig && !rig.motion.turntable)
+      throw UsageError("--save writes the refined turntable, but this sweep has no turntable");
+    // Until a source is open, Ctrl-C simply ends the program.
+    if (!on_interrupt_) on_interrupt_.emplace(catch_interrupts(), [this] { stop_.request_stop(); });
+    const SourceInfo source = pipeline.source().info();
+    OutputOptions chosen{.recording = recording_of_run(files_, run, runs_.size()),
+                         .overwrite = files_.overwrite_recording};
+    if (source.live) {
+      print_message(source.name + " delivers " + source.mode + ". Ctrl-C ends the scan.");
+      std::filesystem::path cloud = files_.out.front();
+      chosen.files = {backup_.emplace(unused_path_beside(cloud.replace_extension(".ply"), "raw"))};
+    }
+    outputs_.open(chosen, source, rig);
+    counts_ = {};
+    if (!bar_) bar_.emplace();
+  }
+
+  void pass_on(const Result& result) {
+    outputs_.write(result);
+    count_lines(result.scan, counts_.lasers);
+  }
+
+  void show(std::string_view stage, double share) {
+    if (!bar_ || !bar_->due()) return;
+    bar_->update(
+        stage, share,
+        fmt::format("{} scans, {} points", scanned_.sweep.scans(), scanned_.sweep.points()));
+  }
+
+  void end(const RunSummary& run, Pipeline& pipeline) {
+    scanned_.has_faults = scanned_.has_faults || run.skipped_frames > 0;
+    outputs_.finish();
+    if (backup_ && run.points > 0) scanned_.backups.push_back(*backup_);
+    std::error_code ignored;
+    if (backup_ && run.points == 0) std::filesystem::remove(*backup_, ignored);
+    backup_.reset();
+    print_message(describe_run(run));
+    report_run(pipeline, options_, pipeline.statistics(), counts_);
+  }
+
+  const std::vector<SweepRun>& runs_;
+  const PipelineOptions& options_;
+  const SweepFiles& files_;
+  ScannedSweep scanned_;
+  Outputs outputs_{print_message, print_message, print_message};
+  RunOutcome counts_;                            ///< Of the present run.
+  std::optional<std::filesystem::path> backup_;  ///< Of the present run.
+  std::optional<ProgressBar> bar_;
+  std::stop_source stop_;
+  std::optional<std::stop_callback<std::function<void()>>> on_interrupt_;
+};
+
+}  // namespace
+
+ScannedSweep scan_with_progress(const std::vector<SweepRun>& runs, const PipelineOptions& options,
+                                const SweepFiles& files) {
+  return ScanningSession(runs, options, files).scan();
+}
+
+}  // namespace rangeline

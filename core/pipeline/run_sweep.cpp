@@ -1,0 +1,205 @@
+// Ranges the runs of a sweep, one after the other.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "core/base/angles.hpp"
+#include "core/interfaces/frame_source.hpp"
+#include "core/media/stream_reader.hpp"
+#include "core/pipeline/run_sweep_checks.hpp"
+#include "core/rig/geometry.hpp"
+
+namespace rangeline {
+namespace {
+
+constexpr double revolution_deg = 360;
+
+/// Adds up how far a turntable has turned. It goes by the poses, so that it also follows an encoder
+/// and counts the frames that a camera has missed.
+class TurnMeter {
+ public:
+  void add(const Pose& pose, const Rig& rig) {
+    if (!rig.motion.turntable) return;
+    const Eigen::Quaterniond orientation(pose.quaternion.data());
+    const Eigen::AngleAxisd step(previous_.value_or(orientation).conjugate() * orientation);
+    const Eigen::Vector3d axis = posed_from_optical(rig).linear() *
+                                 Eigen::Vector3d(rig.motion.turntable->axis.data()).normalized();
+    turned_deg_ += deg_per_rad * step.angle() * step.axis().dot(axis);
+    previous_ = orientation;
+  }
+
+  /// Returns nothing if there is no turntable.
+  [[nodiscard]] std::optional<double> turned_deg() const {
+    return previous_ ? std::optional(std::abs(turned_deg_)) : std::nullopt;
+  }
+
+ private:
+  std::optional<Eigen::Quaterniond> previous_;
+  double turned_deg_ = 0;
+};
+
+/// Stops a pipeline whose camera stays lost. A pipeline would wait for it for ever.
+class LostCameraTimer {
+ public:
+  static constexpr std::chrono::seconds longest_wait{10};
+
+  explicit LostCameraTimer(Pipeline& pipeline)
+      : thread_([this, &pipeline](const std::stop_token& stop) { watch(pipeline, stop); }) {}
+
+  [[nodiscard]] bool has_expired() const { return has_expired_; }
+
+ private:
+  void watch(Pipeline& pipeline, const std::stop_token& stop) {
+    constexpr std::chrono::milliseconds interval{200};
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    for (Clock::time_point present = Clock::now(); Clock::now() - present < longest_wait;) {
+      std::condition_variable_any().wait_for(lock, stop, interval, [] { return false; });
+      if (stop.stop_requested()) return;
+      if (!pipeline.source().health().lost) present = Clock::now();
+    }
+    has_expired_ = true;
+    pipeline.stop();
+  }
+
+  std::atomic<bool> has_expired_ = false;
+  std::jthread thread_;
+};
+
+/// One run, from its opened source to its last scan.
+class RunScanner {
+ public:
+  RunScanner(const SweepRun& run, const PipelineOptions& shared)
+      : pipeline(options_of_run(run, shared)),
+        source_(pipeline.source().info()),
+        frames_(shared.frames),
+        is_pipe_(source_.kind == SourceKind::stream && !is_url(run.sources.front())),
+        ends_after_revolution_(source_.live && frames_.end == FrameRange{}.end &&
+                               pipeline.setup()->rig.motion.turntable),
+        summary_{.name = name_of_run(run), .live = source_.live} {
+    if (!pipeline.has_poses()) fail_without_motion(source_, pipeline.setup()->rig);
+  }
+
+  /// `report_share` is told after each scan how much of this run is done. Throws Error.
+  void scan(Sweep& sweep, const RunObserver& observer,
+            const std::function<void(double)>& report_share) {
+    const std::stop_callback on_stop(observer.stop, [this] { pipeline.stop(); });
+    std::optional<LostCameraTimer> timer;
+    // The writer of a pipe may pause for as long as it likes, and closes the pipe if it fails.
+    if (source_.live && !is_pipe_) timer.emplace(pipeline);
+    const std::size_t points_before = sweep.points();
+    sweep.start_run();
+    while (const std::optional<Result> result = pipeline.next()) {
+      const Stamp& stamp = result->scan.stamp;
+      if (stamp.fault == FrameFault::missing) continue;
+      if (stamp.pose) turn_.add(*stamp.pose, result->setup->rig);
+      if (has_finished_revolution()) return;
+      sweep.add(*result);
+      summary_.scans += stamp.pose ? 1 : 0;
+      summary_.points = sweep.points() - points_before;
+      summary_.turned_deg = turn_.turned_deg();
+      if (observer.scanned) observer.scanned(*result);
+      report_share(share_done());
+    }
+    if (timer && timer->has_expired()) {
+      throw Error(fmt::format("{} did not return within {} s.", source_.name,
+                              LostCameraTimer::longest_wait.count()));
+    }
+    if (!observer.stop.stop_requested()) refuse_early_end();
+  }
+
+  /// Whether the run ends without being stopped.
+  [[nodiscard]] bool has_own_end() const {
+    return ends_after_revolution_ || !source_.live || end();
+  }
+
+  [[nodiscard]] RunSummary summary() const {
+    RunSummary summary = summary_;
+    if (!source_.live) summary.skipped_frames = pipeline.statistics().source.damaged;
+    return summary;
+  }
+
+  Pipeline pipeline;
+
+ private:
+  /// The position after the last frame, if that is known.
+  [[nodiscard]] std::optional<std::int64_t> end() const {
+    const std::int64_t position = std::min(source_.frame_count.value_or(frames_.end), frames_.end);
+    return position == FrameRange{}.end ? std::nullopt : std::optional(position);
+  }
+
+  [[nodiscard]] bool has_finished_revolution() const {
+    constexpr double rounding_deg = 1e-6;
+    return ends_after_revolution_ && turn_.turned_deg() > revolution_deg - rounding_deg;
+  }
+
+  [[nodiscard]] double share_done() const {
+    if (ends_after_revolution_) return turn_.turned_deg().value_or(0) / revolution_deg;
+    const std::optional<std::int64_t> last = end();
+    if (!last) return 0;
+    return std::min(1.0, static_cast<double>(pipeline.position() + 1 - frames_.first) /
+                             static_cast<double>(*last - frames_.first));
+  }
+
+  /// Throws Error if the source has ended without a scan, or in the middle of a revolution.
+  void refuse_early_end() const {
+    if (summary_.scans == 0) {
+      throw Error(fmt::format("{} has no frame to range{}", source_.name,
+                              frames_.first > 0 ? fmt::format(" from {} on", frames_.first) : ""));
+    }
+    // The last scan is a step short of the revolution, and a few more may have been dropped.
+    constexpr double tolerance_deg = 10;
+    const double turned_deg = summary_.turned_deg.value_or(0);
+    const double step_deg = turned_deg / std::max(1.0, static_cast<double>(summary_.scans - 1));
+    if (ends_after_revolution_ && turned_deg + step_deg < revolution_deg - tolerance_deg)
+      throw Error(
+          fmt::format("{} ended after {:.0f}° of the revolution.", source_.name, turned_deg));
+  }
+
+  const SourceInfo source_;
+  const FrameRange frames_;
+  const bool is_pipe_;
+  const bool ends_after_revolution_;
+  RunSummary summary_;
+  TurnMeter turn_;
+};
+
+}  // namespace
+
+RunsOutcome scan_runs(Sweep& sweep, const std::vector<SweepRun>& runs,
+                      const PipelineOptions& options, const RunObserver& observer) {
+  RunsOutcome outcome{.rig = check_runs(runs, options)};
+  const std::size_t scans_before = sweep.scans();
+  for (std::size_t index = 0; index < runs.size() && !outcome.cut_short; ++index) {
+    const auto report_share = [&](double share) {
+      if (!observer.progress) return;
+      observer.progress("ranging",
+                        (static_cast<double>(index) + share) / static_cast<double>(runs.size()));
+    };
+    std::optional<RunScanner> scanner;
+    try {
+      scanner.emplace(runs[index], options);
+      if (observer.run_started) observer.run_started(index, scanner->pipeline);
+      scanner->scan(sweep, observer, report_share);
+      outcome.cut_short =
+          observer.stop.stop_requested() && (scanner->has_own_end() || index + 1 < runs.size());
+    } catch (const Error& error) {
+      if (sweep.scans() == scans_before) throw;
+      outcome.failure = error.what();
+      outcome.cut_short = true;
+    }
+    if (!scanner) break;
+    scanner->pipeline.stop();
+    outcome.runs.push_back(scanner->summary());
+    if (observer.run_ended) observer.run_ended(outcome.runs.back(), scanner->pipeline);
+  }
+  return outcome;
+}
+
+}  // namespace rangeline
