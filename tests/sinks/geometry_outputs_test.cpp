@@ -35,6 +35,24 @@ TEST(Ply, HoldsOnlyOkPointsInTheSurfacesColour) {
   EXPECT_EQ(ply_body(file).substr(12), std::string({30, 60, 90}));
 }
 
+TEST(Ply, KeepsTheColourOfABayerMosaic) {
+  FrameLayout layout = FrameLayout::packed(PixelFormat::grey8, pinhole_size);
+  layout.mosaic = Mosaic::gbrg;
+  constexpr std::array<std::uint8_t, 4> tile{60, 90, 30, 60};
+  std::vector<std::uint8_t> samples;
+  for (int y = 0; y < pinhole_size.height; ++y) {
+    for (int x = 0; x < pinhole_size.width; ++x) samples.push_back(tile.at(y % 2 * 2 + x % 2));
+  }
+  Result result = result_of({point_at(60, 2), point_at(61, 2)});
+  result.scan.points[1].v_px += 1;
+  result.shot.lit = Frame(layout, samples);
+  const TempFolder folder;
+  EXPECT_EQ(write_all({.files = {folder / "a.ply"}}, {result}), "");
+  const std::string body = ply_body(content_of(folder / "a.ply"));
+  EXPECT_EQ(body.substr(12, 3), std::string({30, 60, 90}));
+  EXPECT_EQ(body.substr(vertex_bytes + 12), std::string({30, 60, 90}));
+}
+
 TEST(Ply, MovesEachScanByItsPoseAndLeavesOutThoseThatLackOne) {
   const TempFolder folder;
   Rig rig = pinhole_rig();
