@@ -167,7 +167,8 @@ Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options
     if (runs.size() == 1 || (&run == &runs.front() && names_a_live_source(source))) continue;
     if (is_camera_name(source) && !std::filesystem::exists(camera_path(source)))
       throw Error(fmt::format("there is no camera {}. See 'rangeline devices'.", source));
-    if (names_a_live_source(source)) continue;
+    // The simulator switches real lasers too.
+    if (names_a_live_source(source) || (is_sim_source(source) && has_switch(rigs.back()))) continue;
     const SourceInfo info = check_first_frame(silent);
     if (!run.poses) sharing_files.push_back(info);
   }
