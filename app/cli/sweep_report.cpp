@@ -1,6 +1,7 @@
 #include "app/cli/sweep_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <Eigen/Geometry>
 
@@ -43,6 +44,8 @@ std::string describe_joining(const Sweep& sweep, const JoinedSweep& joined) {
       "strays.\n{}",
       scans_and_points(sweep.scans(), sweep.points()), joined.cloud.points.size(),
       report.table_points, report.background_points, report.stray_points, describe_gap(report));
+  if (report.start_deg.size() > 1)
+    text += fmt::format("\nThe runs start at {:.2f}°.", fmt::join(report.start_deg, "°, "));
   for (const std::string& note : report.notes) text += "\n" + note;
   return text;
 }

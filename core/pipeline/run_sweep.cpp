@@ -153,11 +153,12 @@ class RunScanner {
       throw Error(fmt::format("{} has no frame to range{}", source_.name,
                               frames_.first > 0 ? fmt::format(" from {} on", frames_.first) : ""));
     }
+    if (!ends_after_revolution_ || frames_.first > 0) return;
     // The last scan is a step short of the revolution, and a few more may have been dropped.
     constexpr double tolerance_deg = 10;
     const double turned_deg = summary_.turned_deg.value_or(0);
     const double step_deg = turned_deg / std::max(1.0, static_cast<double>(summary_.scans - 1));
-    if (ends_after_revolution_ && turned_deg + step_deg < revolution_deg - tolerance_deg)
+    if (turned_deg + step_deg < revolution_deg - tolerance_deg)
       throw Error(
           fmt::format("{} ended after {:.0f}° of the revolution.", source_.name, turned_deg));
   }
