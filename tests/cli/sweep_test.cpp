@@ -7,7 +7,9 @@ namespace {
 
 class SweepCommand : public InShell {
  protected:
-  [[nodiscard]] bool has(const std::string& name) const { return exists(folder / name); }
+  [[nodiscard]] bool has(const std::string& name) const {
+    return std::filesystem::exists(folder / name);
+  }
 
   /// Returns the number of vertices that a PLY's header gives, or -1.
   [[nodiscard]] int vertices_in(const std::string& name) const {
