@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 def small_rig() -> rangeline.Rig:
     rig = rangeline.Rig("sweep: {resolution_m: 2mm}")
     rig.camera.size = (160, 120)
+    rig.camera.frames_per_s = 15  # Half the usual rate makes half as many scans.
     return rig
 
 
