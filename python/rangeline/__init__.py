@@ -79,7 +79,7 @@ def sweep(
     refine: bool | None = None,
     clean: bool | None = None,
     progress: Callable[[str, float], object] | None = None,
-    **options: Any,
+    **options: Any,  # noqa: ANN401  (Sweep.scan() declares their types.)
 ) -> Cloud:
     """Ranges and joins a [NAME=]SOURCE or a list of them, as 'rangeline sweep' does.
 
