@@ -123,7 +123,7 @@ void scan_into(CollectedSweep& self, const py::object& sources, const std::optio
 
 /// Returns what `make` returns for a Progress that reports to Python, and cancels on Ctrl-C.
 template <typename Make>
-auto make_in_job(Make make, const py::object& progress) {
+auto make_in_job(const Make& make, const py::object& progress) {
   const auto job = std::make_shared<Job>();
   const auto product = std::make_shared<decltype(make(Progress()))>();
   const Progress report = [job](std::string_view stage, double share) {

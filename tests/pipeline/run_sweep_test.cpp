@@ -27,7 +27,7 @@ class SweepRuns : public ::testing::Test {
   ~SweepRuns() override { std::filesystem::current_path(first_folder); }
 
   /// Returns each run as "LASER:SOURCE SOURCE".
-  Names grouped(const Names& arguments) {
+  [[nodiscard]] Names grouped(const Names& arguments) const {
     Names runs;
     for (const SweepRun& run : parse_runs(arguments, options.warn))
       runs.push_back(fmt::format("{}:{}", fmt::join(run.lasers, ","), fmt::join(run.sources, " ")));
@@ -62,7 +62,7 @@ TEST_F(SweepRuns, EachSourceIsARunButPicturesStayTogether) {
             (Names{"left:a/1.ppm a/2.ppm", "right:b/1.ppm b/2.ppm"}));
   EXPECT_EQ(grouped({"c=d", "left=c=d", "rtsp://camera/live?mode=1"}),
             (Names{":c=d", "left:c=d", ":rtsp://camera/live?mode=1"}));
-  EXPECT_TRUE(fails_with([&] { grouped({"left=", "right=b"}); }, {"left=run1/"}));
+  EXPECT_TRUE(fails_with([&] { std::ignore = grouped({"left=", "right=b"}); }, {"left=run1/"}));
 }
 
 TEST_F(SweepRuns, PatternsAreExpandedAndAShellsOrderIsCorrected) {
@@ -72,7 +72,7 @@ TEST_F(SweepRuns, PatternsAreExpandedAndAShellsOrderIsCorrected) {
   EXPECT_TRUE(mentions(warnings, {"a/2.ppm comes before a/10.ppm"}));
   EXPECT_EQ(grouped({"left=a/*.ppm", "b/1.ppm", "right=[ab]"}),
             (Names{"left:a/1.ppm a/2.ppm a/10.ppm", ":b/1.ppm", "right:a", "right:b"}));
-  EXPECT_TRUE(fails_with([&] { grouped({"left=a/*.png"}); }, {"matches a/*.png"}));
+  EXPECT_TRUE(fails_with([&] { std::ignore = grouped({"left=a/*.png"}); }, {"matches a/*.png"}));
 }
 
 TEST_F(SweepRuns, AFaultInTheLastRunIsFoundBeforeTheFirstIsRanged) {
