@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/text.hpp"
+#include "core/interfaces/table_steps.hpp"
 #include "rangeline/error.hpp"
 #include "rangeline/pipeline.hpp"
 #include "rangeline/source.hpp"
@@ -53,8 +54,14 @@ class FrameSource : public SourceHandle {
   [[nodiscard]] SourceHealth health() const override { return {}; }
   [[nodiscard]] CameraControls* controls() override { return nullptr; }
 
+  /// If the source turns a table, this gives the angle for each shot's number.
+  [[nodiscard]] virtual std::optional<TableSteps> table_steps() const { return std::nullopt; }
+
   /// Switches the simulator's lasers, which stand in for a strobe's. Other sources ignore it.
   virtual void switch_simulated_lasers(LaserSet /*on*/) {}
+  /// Makes the simulator's table stand at this angle, anticlockwise as seen from above, and keeps
+  /// the simulator from ending. Other sources ignore it.
+  virtual void turn_simulated_table(double /*angle_deg*/) {}
 };
 
 /// Returns the shot's lit frame. A source that implements next_shot() uses this for next().
@@ -102,10 +109,12 @@ struct SourceOptions {
   bool nearer_is_down = false;
   Warn warn = [](const std::string&) {};
   bool with_true_poses = false;  ///< Makes the simulator give each frame its pose.
-  /// The user's rig, for its lasers: their names, switches, colours and planes. Its `camera` is not
+  /// The user's rig, for its turntable and its lasers: their names, switches, colours and planes. Its `camera` is not
   /// used.
   Rig rig;
-  std::vector<std::string> only_lasers;  ///< As in PipelineOptions.
+  std::vector<std::string> only_lasers;  ///< These three are as in PipelineOptions.
+  bool turns_table = false;
+  FrameRange frames;  ///< Only a source that turns a table heeds this.
 };
 
 /// Returns the rig's camera settings. If they give no size, the calibrated size is filled in.

@@ -6,6 +6,7 @@
 
 #include <utility>
 #include "core/base/text.hpp"
+#include "core/poses/rig_motion.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/settings/lighting.hpp"
 #include "rangeline/error.hpp"
@@ -22,6 +23,10 @@ SourceOptions source_options(const PipelineOptions& options, const SetupLayers& 
   source.warn = options.warn;
   source.with_true_poses = options.poses == "sim";
   source.only_lasers = options.only_lasers;
+  // Poses from elsewhere mean that something else moves the scene.
+  source.turns_table = options.turns_table && !options.poses && !options.pose_of;
+  source.frames = options.frames;
+  source.rig.motion = motion_with_options(source.rig, options);
   return source;
 }
 
@@ -34,7 +39,7 @@ Feed::Feed(PipelineOptions options, SetupLayers layers, const FramePool& pool,
       source_(open(options_.sources, source_options(options_, layers_, pool))),
       info_(source_->info()),
       steers_exposure_(exposure_of(layers_.camera()).automatic && source_->controls() != nullptr),
-      poser_(options_, info_) {
+      poser_(options_, info_, source_->table_steps()) {
   if (live() && options_.rig) refuse_practice_rig(*options_.rig, "the rig", info_.name);
   if (options_.frames.first > 0 && !live()) seek(options_.frames.first);
 }
@@ -76,8 +81,8 @@ void Feed::read_ahead_for_pose(const SharedSetup& replacement) {
 std::optional<Feed::Item> Feed::read_from_source(const SharedSetup& replacement) {
   // In a video or a folder, a frame's sequence number is its position, and damaged frames and a
   // strobe's laser-off frames leave gaps in the numbers. In a live source or a recording, gaps are
-  // dropped frames, which have no position, so the positions are counted here.
-  const bool positions_are_sequences = !live() && info_.kind != SourceKind::recording;
+  // dropped frames, which have no position, so the positions are counted here. A source that turns a table numbers its stops.
+  const bool positions_are_sequences = source_->table_steps() || (!live() && info_.kind != SourceKind::recording);
   while (next_position_ < options_.frames.end) {
     const std::int64_t damaged = source_->health().damaged;
     std::optional<Shot> shot = source_->next_shot();

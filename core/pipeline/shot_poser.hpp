@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 
+#include "core/interfaces/table_steps.hpp"
 #include "core/poses/even_motion.hpp"
 #include "rangeline/pipeline.hpp"
 
@@ -12,12 +13,12 @@ namespace rangeline {
 void check_pose_options(const PipelineOptions& options);
 
 /// Gives each shot of a run its poses. They come from the first of these that exists:
-/// PipelineOptions::pose_of, PipelineOptions::poses, a recording's own poses, and Rig::motion.
-/// A motion that differs from the recorded rig's replaces a recording's poses.
+/// PipelineOptions::pose_of, PipelineOptions::poses, the angles to which the source turns a table, a recording's own poses, and Rig::motion.
+/// A motion that differs from the recorded rig's replaces a recording's poses. If the recorded run turned its table, only the axis is replaced, unless an option gives another step.
 class ShotPoser {
  public:
   /// Opens the file of poses, if there is one. Throws Error.
-  ShotPoser(const PipelineOptions& options, const SourceInfo& source);
+  ShotPoser(const PipelineOptions& options, const SourceInfo& source, const std::optional<TableSteps>& table_steps);
 
   /// Call this for each shot as it is read. It returns true if more shots should be read before
   /// this one is passed to set_poses(). `own` is the set-up that the source supplies, such as a
@@ -40,11 +41,15 @@ class ShotPoser {
  private:
   [[nodiscard]] bool moves_evenly(const Rig& rig) const;
   [[nodiscard]] bool uses_even_motion(const Rig& rig, const SharedSetup& own) const;
+  /// Returns the pose of a shot that was taken at a table's stop, if that is to be found from the
+  /// table's angle.
+  [[nodiscard]] std::optional<Pose> pose_at_stop(const Shot& shot, const Rig& rig, const SharedSetup& own) const;
   void note_absence(const Shot& shot, const Rig& rig, const PoseAnswer& answer);
   void note_pose(const Pose& pose);
   [[noreturn]] void fail_without_poses();
 
   const SourceInfo source_;
+  const std::optional<TableSteps> table_steps_;
   const Warn warn_;
   const bool is_off_;
   const bool has_motion_option_;

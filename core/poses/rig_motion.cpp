@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
 
+#include "core/base/angles.hpp"
 #include "core/base/text.hpp"
 #include "core/rig/geometry.hpp"
 
@@ -105,10 +105,17 @@ Pose pose_at_angle(const Rig& rig, double angle_deg) {
   }
   const Eigen::Vector3d pivot_m = vector_of(rig.motion.turntable->point_m);
   // Seen from the table, the camera turns the other way.
-  const Eigen::AngleAxisd turn(-angle_deg * std::numbers::pi / 180,
+  const Eigen::AngleAxisd turn(-angle_deg * rad_per_deg,
                                vector_of(rig.motion.turntable->axis).normalized());
   return pose_of_moved_camera(
       rig, Eigen::Translation3d(pivot_m) * turn * Eigen::Translation3d(-pivot_m));
+}
+
+double angle_deg_of_pose(const Rig& rig, const Pose& pose) {
+  const Eigen::Quaterniond turn(
+      (fixed_from_start(rig).inverse() * to_isometry(pose) * posed_from_optical(rig)).linear());
+  const Eigen::Vector3d axis = vector_of(rig.motion.turntable.value().axis).normalized();
+  return -2 * std::atan2(turn.vec().dot(axis), turn.w()) * deg_per_rad;
 }
 
 Pose pose_at_travel(const Rig& rig, double travel_m) {

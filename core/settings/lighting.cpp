@@ -158,14 +158,16 @@ Strobe parse_strobe(std::string_view text) {
   return strobe;
 }
 
+bool is_ciclop(const Wire& wire) {
+  const auto* const line = std::get_if<SerialLine>(&wire);
+  return line != nullptr && std::ranges::any_of(known_controllers, [&](const LaserController& known) {
+    return known.on_text == line->on_text && known.off_text == line->off_text;
+  });
+}
+
 void refuse_untrusted_commands(const Wire& wire, std::string_view option) {
   const auto* const line = std::get_if<SerialLine>(&wire);
-  const auto has_same_commands = [&](const LaserController& controller) {
-    return controller.on_text == line->on_text && controller.off_text == line->off_text;
-  };
-  if (line == nullptr || line->signal != SerialLine::Signal::text ||
-      std::ranges::any_of(known_controllers, has_same_commands))
-    return;
+  if (line == nullptr || line->signal != SerialLine::Signal::text || is_ciclop(wire)) return;
   throw Error("the rig's strobe has texts of its own for " + line->device +
               ", and a rig file may name only a known controller, as in serial:DEVICE:ciclop.\n"
               "If you trust those texts, give them yourself with " +

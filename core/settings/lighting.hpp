@@ -60,6 +60,9 @@ inline Strobe strobe_of(const CameraSettings& camera) {
 /// instead.
 void refuse_untrusted_commands(const Wire& wire, std::string_view option);
 
+/// Whether the wire switches a laser through a Ciclop's controller.
+bool is_ciclop(const Wire& wire);
+
 /// Automatic exposure, a fixed time or, if neither is set, the camera's own setting.
 struct ExposureChoice {
   bool automatic = false;

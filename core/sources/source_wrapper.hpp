@@ -7,8 +7,8 @@
 namespace rangeline {
 
 /// The base class of stages that wrap another source. It forwards reading, seeking, stopping and
-/// all queries to that source, so a stage overrides only what it changes. steer_exposure() and
-/// switch_simulated_lasers() are not forwarded.
+/// all queries to that source, so a stage overrides only what it changes. steer_exposure() and the
+/// commands for the simulator are not forwarded.
 class SourceWrapper : public FrameSource {
  public:
   explicit SourceWrapper(std::unique_ptr<FrameSource> inner) : inner_(std::move(inner)) {}
@@ -22,6 +22,7 @@ class SourceWrapper : public FrameSource {
   std::string origin(const Frame& frame) const final { return inner_->origin(frame); }
   SharedSetup setup() const final { return inner_->setup(); }
   Clock::time_point deadline() const final { return inner_->deadline(); }
+  std::optional<TableSteps> table_steps() const override { return inner_->table_steps(); }
   CameraControls* controls() final { return inner_->controls(); }
 
  protected:

@@ -15,6 +15,10 @@ std::ptrdiff_t frames_to_next_dark(const Cycle& cycle) {
   return dark == cycle.end() || cycle.back() == dark_step ? 0 : dark - cycle.begin() + 1;
 }
 
+const FrameEvidence& most_changed_after_first(std::span<const FrameEvidence> frames) {
+  return *std::ranges::max_element(frames.subspan(1), {}, &FrameEvidence::scene_change);
+}
+
 }  // namespace
 
 std::optional<std::int64_t> CycleTracker::take(const FrameEvidence& frame) {
@@ -52,6 +56,7 @@ std::optional<std::int64_t> CycleTracker::try_next_cycle() {
   if (judgement.kind == Judgement::Kind::doubtful) return std::nullopt;
   if (judgement.kind == Judgement::Kind::plausible && !fits_count) return std::nullopt;
   judge_.accept(std::span(recent_).subspan(first, steps));
+  note_moves(std::span(recent_).subspan(first, steps));
   next_ = first + steps;
   start_ = sequence;
   return sequence;
@@ -83,7 +88,38 @@ Judgement CycleTracker::judge_at(std::ptrdiff_t first) const {
     }
     follows_dark_frame = follows_dark_frame && (should_be_dark || frame.lit);
   }
-  return judge_.judge(frames, follows_dark_frame);
+  const Judgement by_stripes = judge_.judge(frames, follows_dark_frame);
+  return by_stripes.kind == Judgement::Kind::plausible ? judge_moves(frames) : by_stripes;
+}
+
+Judgement CycleTracker::judge_moves(std::span<const FrameEvidence> frames) const {
+  constexpr int least_stepwise_cycles = 2;
+  // The moves of a turning object differ in how much of the picture they change.
+  constexpr float least_move_share = 0.3F;
+  if (moves_.stepwise_cycles < least_stepwise_cycles) return {};
+  const auto follows_move = [&](const FrameEvidence& frame) {
+    return is_clearly_greater_change(frame.scene_change, moves_.within_cycle) &&
+           frame.scene_change >= least_move_share * moves_.before_cycle;
+  };
+  const FrameEvidence& later = most_changed_after_first(frames);
+  if (follows_move(later)) {
+    return {Judgement::Kind::doubtful,
+            fmt::format("the scene moves before frame {}, in the middle of a cycle, so a frame is missing", later.sequence)};
+  }
+  const bool starts_after_move = follows_move(frames.front()) &&
+      is_clearly_greater_change(frames.front().scene_change, later.scene_change);
+  return {starts_after_move ? Judgement::Kind::proven : Judgement::Kind::plausible};
+}
+
+void CycleTracker::note_moves(std::span<const FrameEvidence> frames) {
+  const float before = frames.front().scene_change;
+  const float within = most_changed_after_first(frames).scene_change;
+  // The first frame of a source or after a gap has no measured change, and says nothing.
+  if (is_clearly_greater_change(before, within)) {
+    moves_ = {before, within, moves_.stepwise_cycles + 1};
+  } else if (before > 0) {
+    moves_ = {};
+  }
 }
 
 bool CycleTracker::is_in_step(std::ptrdiff_t first, std::ptrdiff_t index) const {

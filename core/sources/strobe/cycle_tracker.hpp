@@ -14,6 +14,9 @@ namespace rangeline {
 /// number. This is called counting, and it goes on working while a stripe is hidden. But a frame
 /// may be lost without leaving a gap in the numbers, as when a file is deleted from a folder. So
 /// counting stops as soon as a cycle is judged `doubtful`, and resumes when one is `proven`.
+///
+/// Stripes that jump far from cycle to cycle prove nothing. But if the scene moves once in each
+/// cycle, as on a turntable, a lost frame shows as a move in the middle of a cycle.
 class CycleTracker {
  public:
   /// `start` is the number of any frame at which a cycle is known to start.
@@ -33,12 +36,27 @@ class CycleTracker {
   std::string take_doubt();
 
   /// Returns a copy that can go on from the frame after the last cycle.
-  [[nodiscard]] CycleTracker checkpoint() const { return {judge_, start_}; }
+  [[nodiscard]] CycleTracker checkpoint() const {
+    CycleTracker copy(judge_, start_);
+    copy.moves_ = moves_;
+    return copy;
+  }
 
  private:
+  /// FrameEvidence::scene_change in the last cycles that were accepted.
+  struct SceneMoves {
+    float before_cycle = 0;
+    float within_cycle = 0;  ///< The greatest after the cycle's first frame.
+    /// For how many cycles in a row the scene has moved clearly before the cycle, and not within.
+    int stepwise_cycles = 0;
+  };
+
   /// Judges the cycle that would start at `recent_[next_]`, and moves `next_` on.
   std::optional<std::int64_t> try_next_cycle();
   [[nodiscard]] Judgement judge_at(std::ptrdiff_t first) const;
+  /// Judges a cycle by when the scene has moved.
+  [[nodiscard]] Judgement judge_moves(std::span<const FrameEvidence> frames) const;
+  void note_moves(std::span<const FrameEvidence> frames);
   /// Whether there is a frame at `index`, and no frame was dropped between it and the one at
   /// `first`.
   [[nodiscard]] bool is_in_step(std::ptrdiff_t first, std::ptrdiff_t index) const;
@@ -48,6 +66,7 @@ class CycleTracker {
   std::optional<std::int64_t> start_;
   std::vector<FrameEvidence> recent_;  ///< Oldest first.
   std::ptrdiff_t next_ = 0;            ///< The first of `recent_` that may still start a cycle.
+  SceneMoves moves_;
   std::string doubt_;
 };
 

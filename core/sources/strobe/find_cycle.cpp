@@ -169,10 +169,6 @@ std::vector<std::ptrdiff_t> places_in_expected_order(const Cycle& candidate,
 /// Returns the step at which a scan should start. On a turntable, that is where the scene changes.
 /// Otherwise it is the step of the source's first frame.
 std::ptrdiff_t starting_step(Evidence frames, std::size_t steps) {
-  // One step must change the scene by this many times as much as any other. A switch from one laser
-  // to another alone can change twice as much as a switch from a laser to darkness.
-  constexpr float clear_ratio = 2.5F;
-  constexpr float least_change = 0.002F;
   std::vector<float> changes(steps);
   std::vector<float> counts(steps);
   for (const FrameEvidence& frame : frames.subspan(1)) {
@@ -181,7 +177,7 @@ std::ptrdiff_t starting_step(Evidence frames, std::size_t steps) {
   }
   const auto greatest = std::ranges::max_element(changes);
   const auto comparable = std::ranges::count_if(
-      changes, [&](float change) { return *greatest < clear_ratio * change + least_change; });
+      changes, [&](float change) { return !is_clearly_greater_change(*greatest, change); });
   return comparable <= 1 && frames.size() > steps ? greatest - changes.begin() : 0;
 }
 

@@ -103,6 +103,27 @@ FrameEvidence FrameExaminer::examine(const Frame& frame, const Frame* before,
   return evidence;
 }
 
+std::vector<FrameEvidence> FrameExaminer::examine_cycle(const Cycle& cycle,
+                                             const std::vector<Frame>& frames) const {
+  constexpr float least_strength_share = 0.25F;
+  const std::size_t steps = frames.size();
+  std::vector<FrameEvidence> evidence;
+  float strongest = 0;
+  for (std::size_t i = 0; i < steps; ++i) {
+    FrameEvidence& own = evidence.emplace_back(
+        examine(frames[i], &frames[(i + steps - 1) % steps], &frames[(i + 1) % steps]));
+    if (own.lit) strongest = std::max(strongest, strength_of(own.stripe));
+  }
+  for (std::size_t i = 0; i < steps; ++i) {
+    const bool is_unexpected = !evidence[i].lit || evidence[i].contradicts(cycle[i]);
+    if (!is_unexpected || strength_of(evidence[i].stripe) >= least_strength_share * strongest)
+      continue;
+    evidence[i].lit = false;
+    evidence[i].stripe.clear();
+  }
+  return evidence;
+}
+
 StripeSketch FrameExaminer::in_laser_colours(StripeSketch sketch, const Frame& frame) const {
   if (lasers_.empty()) return sketch;
   std::erase_if(sketch, [&](const SketchPoint& point) {

@@ -22,6 +22,15 @@ bool has_new_stripe_in_all_rows(const Frame& frame, const Frame& before) {
 
 }  // namespace
 
+void NewestFrameNumber::take(const Frame& frame) {
+  last_taken_ = frame.stamp.sequence;
+  if (live_) least_surplus_ = std::min(least_surplus_, camera_.health().captured - last_taken_);
+}
+
+std::int64_t NewestFrameNumber::get() const {
+  return live_ ? std::max(camera_.health().captured - least_surplus_, last_taken_) : last_taken_;
+}
+
 LaserSet LagMeter::next_command(std::int64_t newest_frame) {
   if (!flashed_at_ && --dark_frames_left_ > 0) return {};
   while (!options_.lasers[laser_]) laser_ = (laser_ + 1) % Laser::most;

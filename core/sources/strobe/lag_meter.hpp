@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 
 #include "core/sources/strobe/strobe_plan.hpp"
@@ -12,6 +13,26 @@ namespace rangeline {
 struct SwitchingLag {
   std::int64_t first_affected = 1;  ///< Earlier frames are sure to show nothing of the command.
   std::int64_t first_settled = 1;   ///< From this frame on, every row is sure to show it.
+};
+
+/// Gives the number of the newest frame that a camera has delivered. If its reader is late, that is
+/// not the frame that was taken last.
+class NewestFrameNumber {
+ public:
+  explicit NewestFrameNumber(const FrameSource& camera) : camera_(camera), live_(camera.info().live) {}
+
+  /// Call this for each frame, as soon as it has been taken from the camera.
+  void take(const Frame& frame);
+  [[nodiscard]] std::int64_t get() const;
+
+ private:
+  const FrameSource& camera_;
+  bool live_;
+  std::int64_t last_taken_ = 0;
+  /// The smallest difference so far between the source's count of captured frames and the number of
+  /// the frame just taken. It occurs when no newer frame is waiting, so it is the offset that
+  /// converts that count to the newest frame's number.
+  std::int64_t least_surplus_ = std::numeric_limits<std::int64_t>::max();
 };
 
 /// Measures how late a camera shows that lasers have been switched. It flashes one laser after the

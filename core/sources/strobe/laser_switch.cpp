@@ -15,6 +15,8 @@
 #include <span>
 #include <sstream>
 
+#include "core/sources/strobe/gcode.hpp"
+
 namespace rangeline {
 namespace {
 
@@ -62,8 +64,7 @@ void detach_from_parent(std::span<const int> kept_files, int file_limit,
 }
 
 /// Opens each distinct wire once.
-std::vector<WiredLasers> open_wires(const std::vector<Wire>& wires) {
-  SerialPorts ports;
+std::vector<WiredLasers> open_wires(const std::vector<Wire>& wires, SerialPorts& ports) {
   std::vector<WiredLasers> opened;
   LaserSet done;
   for (std::size_t i = 0; i < wires.size(); ++i) {
@@ -99,6 +100,7 @@ int change_lasers(std::span<const WiredLasers> wires, std::optional<LaserSet> be
 [[noreturn]] void run_watchdog(int socket, std::span<const WiredLasers> wires) {
   const auto answer = [&](int error) { ::send(socket, &error, sizeof error, MSG_NOSIGNAL); };
   std::optional<LaserSet> on = LaserSet();  // After a failure, the lasers' state is unknown.
+  int unreported_error = 0;                 // From switching off after a timeout.
   while (true) {
     pollfd commands{.fd = socket, .events = POLLIN};
     const bool has_command = ::poll(&commands, 1, on && on->none() ? -1 : command_timeout_ms) > 0;
@@ -107,7 +109,8 @@ int change_lasers(std::span<const WiredLasers> wires, std::optional<LaserSet> be
     if (command == quit_command) break;
     const int error = change_lasers(wires, on, command);
     on = error == 0 ? std::optional<LaserSet>(command) : std::nullopt;
-    if (has_command) answer(error);
+    if (unreported_error == 0) unreported_error = error;
+    if (has_command) answer(std::exchange(unreported_error, 0));
   }
   int error = change_lasers(wires, std::nullopt, {});
   for (const WiredLasers& wired : wires) {
@@ -129,8 +132,11 @@ std::optional<int> send_command(const Descriptor& socket, WatchdogCommand comman
 
 }  // namespace
 
-LaserSwitch::LaserSwitch(const std::vector<Wire>& wires, LaserSet allowed, Warn warn)
-    : wires_(open_wires(wires)), allowed_(allowed), warn_(std::move(warn)) {
+LaserSwitch::LaserSwitch(const std::vector<Wire>& wires, LaserSet allowed, Warn warn,
+                         SerialPorts ports, std::unique_ptr<LaserWire> motor)
+    : wires_(open_wires(wires, ports)), allowed_(allowed), warn_(std::move(warn)) {
+  // A wire without lasers is always off already, unless the state of all wires is unknown.
+  if (motor) wires_.push_back({std::move(motor)});
   const auto failure = [](int error) {
     return Error("cannot start the process that switches the laser: " + errno_text(error));
   };
@@ -165,7 +171,7 @@ LaserSwitch::~LaserSwitch() {
   while (::waitpid(watchdog_, nullptr, 0) < 0 && errno == EINTR) continue;
   if (error == 0) return;
   ++failed_switch_offs;
-  warn_("the laser could not be switched off (" + errno_text(error) +
+  warn_("the laser could not be switched off (" + describe({error}) +
         "), so it may still be on. Cut its power.");
 }
 
@@ -177,7 +183,7 @@ void LaserSwitch::set(LaserSet on) {
     throw Error("the process that switches the laser has been killed.");
   }
   if (*error != 0)
-    throw Error("the laser's switch has failed: " + errno_text(*error) + ". Is it plugged in?");
+    throw Error("the laser's switch has failed: " + describe({*error}) + ". Is it plugged in?");
 }
 
 int lasers_not_switched_off() { return failed_switch_offs; }

@@ -30,7 +30,11 @@ class LaserSwitch {
   /// Opens `wires`, of which there is one for each laser, and starts the watchdog. Throws Error.
   /// Lasers that are not `allowed` are switched off and stay so. `warn` is called if a laser cannot
   /// be switched off at the end.
-  LaserSwitch(const std::vector<Wire>& wires, LaserSet allowed, Warn warn);
+  ///
+  /// `ports` has those that are open already. `motor`, if it is given, is never switched on here.
+  /// It is switched off after the lasers, at the end and after a failure, but not during a pause.
+  LaserSwitch(const std::vector<Wire>& wires, LaserSet allowed, Warn warn, SerialPorts ports = {},
+              std::unique_ptr<LaserWire> motor = nullptr);
   LaserSwitch(const LaserSwitch&) = delete;
   LaserSwitch& operator=(const LaserSwitch&) = delete;
   /// Switches the lasers off, and waits for the watchdog to exit.

@@ -30,13 +30,14 @@ class SerialPorts {
  public:
   /// Opens a wire with the laser off, or throws an Error that says what to do.
   std::unique_ptr<LaserWire> open_wire(const SerialLine& line);
+  /// Opens the port of a G-code controller, before any wire on it. Those wires then wait for the
+  /// answer to each text, and fail as GcodeAnswer::error says. Throws Error.
+  std::shared_ptr<const Descriptor> open_answering_port(const SerialLine& line);
+
+  struct Port;
 
  private:
-  struct Port {
-    SerialLine first_line;
-    std::shared_ptr<const Descriptor> descriptor;
-  };
-  std::vector<Port> ports_;
+  std::vector<std::shared_ptr<Port>> ports_;
 };
 
 }  // namespace rangeline

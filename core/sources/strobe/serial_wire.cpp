@@ -10,10 +10,19 @@
 #include <filesystem>
 
 #include "core/files/descriptor.hpp"
+#include "core/sources/strobe/gcode.hpp"
 #include "core/sources/strobe/laser_wire.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {
+
+struct SerialPorts::Port {
+  SerialLine first_line;
+  Descriptor descriptor;
+  bool answers = false;        ///< Each text must be answered with "ok".
+  bool missed_answer = false;  ///< The last one was not answered at all.
+};
+
 namespace {
 
 /// Returns whether a device may be a serial port, judging by sysfs where that lists it. The device
@@ -85,12 +94,12 @@ bool is_same_device(const std::string& a, const std::string& b) {
 /// Switches a laser with a serial port's DTR or RTS line, or by sending texts to a controller.
 class SerialWire final : public LaserWire {
  public:
-  SerialWire(SerialLine line, std::shared_ptr<const Descriptor> port)
+  SerialWire(SerialLine line, std::shared_ptr<SerialPorts::Port> port)
       : line_(std::move(line)), port_(std::move(port)) {
     const int error = set(false);
     if (error == 0) return;
     throw Error(line_.signal == SerialLine::Signal::text
-                    ? fmt::format("cannot write to {}: {}.", line_.device, errno_text(error))
+                    ? fmt::format("cannot write to {}: {}.", line_.device, describe({error}))
                     : line_.device +
                           " has no DTR or RTS line. Use a USB serial adapter, or switch by texts: "
                           "serial:DEVICE:ON_TEXT:OFF_TEXT.");
@@ -99,59 +108,66 @@ class SerialWire final : public LaserWire {
   int set(bool on) noexcept override {
     if (line_.signal == SerialLine::Signal::text) return send(on ? line_.on_text : line_.off_text);
     const int bit = line_.signal == SerialLine::Signal::dtr ? TIOCM_DTR : TIOCM_RTS;
-    return ::ioctl(port_->get(), on ? TIOCMBIS : TIOCMBIC, &bit) == 0 ? 0 : errno;
+    return ::ioctl(descriptor(), on ? TIOCMBIS : TIOCMBIC, &bit) == 0 ? 0 : errno;
   }
 
   int flush() noexcept override {
     constexpr int step_ms = 2;
-    for (int waited_ms = 0; waited_ms < write_timeout_ms; waited_ms += step_ms) {
+    constexpr int longest_ms = 1000;
+    for (int waited_ms = 0; waited_ms < longest_ms; waited_ms += step_ms) {
       int unsent_bytes = 0;
-      if (::ioctl(port_->get(), TIOCOUTQ, &unsent_bytes) != 0) return errno;
+      if (::ioctl(descriptor(), TIOCOUTQ, &unsent_bytes) != 0) return errno;
       if (unsent_bytes == 0) return 0;
       ::poll(nullptr, 0, step_ms);
     }
     return ETIMEDOUT;
   }
 
-  [[nodiscard]] int descriptor() const override { return port_->get(); }
+  [[nodiscard]] int descriptor() const override { return port_->descriptor.get(); }
 
  private:
-  static constexpr int write_timeout_ms = 1000;
-
   [[nodiscard]] int send(std::string_view text) const {
-    ::tcflush(port_->get(), TCIFLUSH);  // Discard the controller's unread answers.
-    while (!text.empty()) {
-      pollfd writable{.fd = port_->get(), .events = POLLOUT};
-      if (::poll(&writable, 1, write_timeout_ms) == 0) return ETIMEDOUT;
-      const ssize_t count = ::write(port_->get(), text.data(), text.size());
-      if (count < 0 && errno != EINTR && errno != EAGAIN) return errno;
-      text.remove_prefix(std::max<ssize_t>(count, 0));
+    if (!port_->answers) {
+      ::tcflush(descriptor(), TCIFLUSH);  // Discard the controller's unread answers.
+      return write_to_port(descriptor(), text);
     }
-    return 0;
+    // A controller that has fallen silent may still obey, so the next OFF is not held up for long.
+    constexpr std::chrono::milliseconds short_timeout(100);
+    const int earlier_error = read_unasked_lines(descriptor()).error;
+    if (const int error = write_to_port(descriptor(), text)) return error;
+    const int error =
+        await_answer(descriptor(), port_->missed_answer ? short_timeout : gcode_answer_timeout).error;
+    port_->missed_answer = error == ETIMEDOUT;
+    return earlier_error != 0 ? earlier_error : error;
   }
 
   SerialLine line_;
-  std::shared_ptr<const Descriptor> port_;
+  std::shared_ptr<SerialPorts::Port> port_;
 };
 
 }  // namespace
 
 std::unique_ptr<LaserWire> SerialPorts::open_wire(const SerialLine& line) {
-  const auto shared = std::ranges::find_if(ports_, [&](const Port& port) {
-    return is_same_device(port.first_line.device, line.device);
+  const auto shared = std::ranges::find_if(ports_, [&](const std::shared_ptr<Port>& port) {
+    return is_same_device(port->first_line.device, line.device);
   });
   if (shared != ports_.end()) {
-    if (shared->first_line.baud != line.baud) {
+    if ((*shared)->first_line.baud != line.baud) {
       throw Error(fmt::format("two lasers share {}, at {} and at {} baud. Give both the same rate.",
-                              line.device, shared->first_line.baud, line.baud));
+                              line.device, (*shared)->first_line.baud, line.baud));
     }
-    return std::make_unique<SerialWire>(line, shared->descriptor);
+    return std::make_unique<SerialWire>(line, *shared);
   }
-  const auto port = std::make_shared<const Descriptor>(open_raw_port(line));
-  ports_.push_back({line, port});
+  const auto& port = ports_.emplace_back(std::make_shared<Port>(Port{line, open_raw_port(line)}));
   auto wire = std::make_unique<SerialWire>(line, port);
-  if (line.signal == SerialLine::Signal::text) await_controller(*port);
+  if (line.signal == SerialLine::Signal::text) await_controller(port->descriptor);
   return wire;
+}
+
+std::shared_ptr<const Descriptor> SerialPorts::open_answering_port(const SerialLine& line) {
+  const auto& port = ports_.emplace_back(std::make_shared<Port>(
+      Port{.first_line = line, .descriptor = open_raw_port(line), .answers = true}));
+  return {port, &port->descriptor};
 }
 
 }  // namespace rangeline

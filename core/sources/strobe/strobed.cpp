@@ -10,6 +10,7 @@
 #include "core/sources/source_wrapper.hpp"
 #include "core/sources/sources.hpp"
 #include "core/sources/strobe/stages.hpp"
+#include "core/sources/turntable/stepped_table.hpp"
 
 namespace rangeline {
 namespace {
@@ -79,6 +80,7 @@ class NewestShot final : public SourceWrapper {
 
 std::unique_ptr<FrameSource> strobed(std::unique_ptr<FrameSource> frames, const StrobePlan& plan,
                                      const SourceOptions& options, std::vector<NamedStep> names) {
+  if (turns_table(plan, options)) return in_table_steps(std::move(frames), plan, options);
   const bool live = frames->info().live;
   auto lasers = plan.wires.empty()
                     ? nullptr

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
-#include <limits>
 #include <utility>
 
 #include "core/sources/source_wrapper.hpp"
@@ -22,30 +21,6 @@ Cycle with_dark_step_first(Cycle cycle) {
   return cycle;
 }
 
-/// Examines a cycle's frames against each other. They were taken several frames apart, so a moving
-/// camera leaves faint ridges that no registration removes. An unexpected stripe is therefore
-/// ignored if it is much weaker than the cycle's strongest one.
-std::vector<FrameEvidence> evidence_of_cycle(const FrameExaminer& examiner, const Cycle& cycle,
-                                             const std::vector<Frame>& frames) {
-  constexpr float least_strength_share = 0.25F;
-  const std::size_t steps = frames.size();
-  std::vector<FrameEvidence> evidence;
-  float strongest = 0;
-  for (std::size_t i = 0; i < steps; ++i) {
-    FrameEvidence& own = evidence.emplace_back(
-        examiner.examine(frames[i], &frames[(i + steps - 1) % steps], &frames[(i + 1) % steps]));
-    if (own.lit) strongest = std::max(strongest, strength_of(own.stripe));
-  }
-  for (std::size_t i = 0; i < steps; ++i) {
-    const bool is_unexpected = !evidence[i].lit || evidence[i].contradicts(cycle[i]);
-    if (!is_unexpected || strength_of(evidence[i].stripe) >= least_strength_share * strongest)
-      continue;
-    evidence[i].lit = false;
-    evidence[i].stripe.clear();
-  }
-  return evidence;
-}
-
 /// Switches lasers in turn, and makes a shot from each cycle. It first measures the camera's lag.
 /// Each step is then held until one frame is sure to show that step alone, and the other frames are
 /// left out. The pictures of each cycle are checked against the commands before they are used.
@@ -59,6 +34,7 @@ class SwitchedTurns final : public SourceWrapper {
         live_(inner().info().live),
         cycle_(with_dark_step_first(plan.cycle)),
         examiner_(plan),
+        newest_(inner()),
         judge_(cycle_, plan.lasers),
         shots_(plan, inner().info().name, warn) {
     measure_lag(LagMeter::Options{}.dark_frames);
@@ -66,7 +42,8 @@ class SwitchedTurns final : public SourceWrapper {
 
   std::optional<Shot> next_shot() override {
     while (const std::optional<Frame> frame = inner().next()) {
-      const std::int64_t newest = newest_frame_after(*frame);
+      newest_.take(*frame);
+      const std::int64_t newest = newest_.get();
       if (meter_) {
         switch_to(meter_->next_command(newest));
         if (const std::optional<SwitchingLag> lag = meter_->take(*frame)) {
@@ -155,15 +132,6 @@ class SwitchedTurns final : public SourceWrapper {
                                  2 * std::size_t{LagMeter::longest_lag_frames});
   }
 
-  /// Returns the number of the newest frame that the camera has delivered. If this thread is late,
-  /// that is not the frame that it has just taken.
-  std::int64_t newest_frame_after(const Frame& frame) {
-    if (!live_) return frame.stamp.sequence;
-    const std::int64_t captured = inner().health().captured;
-    least_surplus_ = std::min(least_surplus_, captured - frame.stamp.sequence);
-    return captured - least_surplus_;
-  }
-
   void switch_to(LaserSet on) {
     switch_->set(on);
     inner().switch_simulated_lasers(on);
@@ -214,7 +182,7 @@ class SwitchedTurns final : public SourceWrapper {
   }
 
   std::optional<Shot> checked_shot(const std::vector<Frame>& frames) {
-    const std::vector<FrameEvidence> evidence = evidence_of_cycle(examiner_, cycle_, frames);
+    const std::vector<FrameEvidence> evidence = examiner_.examine_cycle(cycle_, frames);
     std::vector<ExaminedFrame> examined;
     bool follows_dark_frame = has_single_dark_step(cycle_);
     for (std::size_t i = 0; i < frames.size(); ++i) {
@@ -267,6 +235,7 @@ class SwitchedTurns final : public SourceWrapper {
   const bool live_;
   const Cycle cycle_;
   const FrameExaminer examiner_;
+  NewestFrameNumber newest_;
   CycleJudge judge_;
   TurnShots shots_;
   std::optional<LagMeter> meter_;  ///< It is set while the lag is being measured.
@@ -278,10 +247,6 @@ class SwitchedTurns final : public SourceWrapper {
   std::vector<ExaminedFrame> last_good_cycle_;
   /// How many cycles have been good since the last trouble. It is empty if there has been none.
   std::optional<int> good_cycles_;
-  /// The smallest difference so far between the source's count of captured frames and the number of
-  /// the frame just taken. It occurs when no newer frame is waiting, so it is the offset that
-  /// converts that count to the newest frame's number.
-  std::int64_t least_surplus_ = std::numeric_limits<std::int64_t>::max();
   std::atomic<bool> stopped_ = false;
 };
 

@@ -24,6 +24,16 @@ std::optional<Frame> dark_frame_of(const Cycle& cycle, std::span<const ExaminedF
   return std::nullopt;
 }
 
+/// Whether a frame has any piece of stripe that a frame with a stripe of its own lacks.
+bool adds_light_to(const ExaminedFrame& lit, const Frame& frame) {
+  // Lower ridges than this share of the stripe's are noise, or what motion leaves of edges.
+  constexpr float least_height_share = 0.25F;
+  const StripeSketch& stripe = lit.evidence.stripe;
+  const float least_height = least_height_share * strength_of(stripe) / static_cast<float>(stripe.size());
+  return std::ranges::any_of(sketch_new_light(frame, lit.frame),
+                             [&](const SketchPoint& point) { return point.height >= least_height; });
+}
+
 }  // namespace
 
 TurnShots::TurnShots(const StrobePlan& plan, std::string source_name, Warn warn)
@@ -48,10 +58,23 @@ Shot TurnShots::shot_of(const Cycle& cycle, std::span<const ExaminedFrame> frame
     blinking[laser] = follow_laser(laser, lit, shot.dark);
     if (!blinking[laser]) mark_not_blinking(shot.turns.back().frame);
   }
+  if (!shot.dark) shot.dark = frame_of_steady_laser(cycle, frames);
   // A fault on `shot.lit` applies to every laser, so it is set only if none is blinking.
   if (blinking.none()) mark_not_blinking(shot.lit);
   not_blinking_ = blinking != wanted_;
   return shot;
+}
+
+std::optional<Frame> TurnShots::frame_of_steady_laser(const Cycle& cycle, std::span<const ExaminedFrame> frames) const {
+  const auto lit = std::ranges::find_if(frames, [](const ExaminedFrame& frame) {
+    return frame.evidence.lit && !frame.evidence.stripe.empty();
+  });
+  for (std::size_t i = 0; i < cycle.size() && lit != frames.end(); ++i) {
+    if (frames[i].evidence.stripe.empty() &&
+        (lasers_.at(cycle[i]).is_reported || !adds_light_to(*lit, frames[i].frame)))
+      return frames[i].frame;
+  }
+  return std::nullopt;
 }
 
 bool TurnShots::follow_laser(std::size_t laser, const ExaminedFrame& lit,
