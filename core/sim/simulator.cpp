@@ -89,7 +89,7 @@ Frame Simulator::render(std::int64_t frame, const FrameLayout& layout, const Fra
   Frame result(layout, buffer.bytes, buffer.owner);
 
   const auto expose = [&](LasersOn lasers_on) -> const SensorImage& {
-    return state_->view(lasers_on).expose(state_->time_s(frame),
+    return state_->view(lasers_on).expose(conditions.scene_time_s.value_or(state_->time_s(frame)),
                                           scene().sensor.mono || is_grey(layout.format),
                                           static_cast<float>(conditions.exposure));
   };

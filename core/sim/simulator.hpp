@@ -23,6 +23,8 @@ struct FrameConditions {
   /// If the lasers switched during this frame, these were on before. The first rows, up to
   /// `Sensor::rows_before_switch`, then show these instead of `lasers_on`.
   std::optional<LasersOn> lasers_on_before;
+  /// The frame shows the scene as it is at this time, instead of at the frame's own.
+  std::optional<double> scene_time_s;
 };
 
 /// Renders a scene as its camera would see it, and gives the ground truth of each stripe.

@@ -33,8 +33,8 @@ sim::Scene scene_for(std::string_view name, const SourceOptions& options) {
   if (sim::needs_turns(scene)) {
     for (Laser& laser : scene.rig.lasers) laser.strobe = "external";
     const auto setup = std::make_shared<Setup>(Setup{scene.rig});
-    sim::hold_each_step(scene,
-                        frames_in_cycle(plan_strobe(options, setup, StrobeTarget::simulator)));
+    const int frames = frames_in_cycle(plan_strobe(options, setup, StrobeTarget::simulator));
+    if (frames > 1) sim::hold_each_step(scene, frames);
   }
   return scene;
 }
@@ -96,7 +96,8 @@ class SimSource : public FrameSource {
   }
 
   std::optional<Frame> next() override {
-    if (stopped_ || (info_.frame_count && position_ >= *info_.frame_count)) return std::nullopt;
+    const bool has_ended = !scene_time_s_ && info_.frame_count && position_ >= *info_.frame_count;
+    if (stopped_ || has_ended) return std::nullopt;
     ++rendered_;
     const sim::FrameConditions take = next_take();
     Frame frame = simulator_.render(
@@ -107,6 +108,11 @@ class SimSource : public FrameSource {
   }
 
   void switch_simulated_lasers(LaserSet on) override { switched_on_ = on; }
+  /// The scene's own table turns evenly about an axis that points up, so an angle is a time.
+  void turn_simulated_table(double angle_deg) override {
+    const std::optional<Turntable>& table = simulator_.rig().motion.turntable;
+    scene_time_s_ = table ? angle_deg / table->step_deg / simulator_.scene().frames_per_s : 0;
+  }
   CameraControls* controls() override { return &exposure_; }
 
   void stop() override { stopped_ = true; }
@@ -139,7 +145,8 @@ class SimSource : public FrameSource {
     const sim::FrameConditions requested{
         static_cast<double>(exposure_.steps) / SimExposure::default_steps,
         in_scene(switched ? switched_on_ : plan_.wanted),
-        delay_line_.empty() ? std::nullopt : std::optional(delay_line_.back().lasers_on)};
+        delay_line_.empty() ? std::nullopt : std::optional(delay_line_.back().lasers_on),
+        scene_time_s_};
     // Pass the requested state through a delay line as long as the sensor's lag.
     delay_line_.resize(sensor.lag_frames + 1, requested);
     sim::FrameConditions take = delay_line_.front();
@@ -168,6 +175,7 @@ class SimSource : public FrameSource {
   StrobePlan plan_;
   SimExposure exposure_;
   LaserSet switched_on_;
+  std::optional<double> scene_time_s_;  ///< It is set while the table is turned from outside.
   std::deque<sim::FrameConditions> delay_line_;  ///< The states that the next frames will show.
   SourceInfo info_;
   std::int64_t position_ = 0;

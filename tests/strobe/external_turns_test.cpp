@@ -1,116 +1,12 @@
-// Tests lasers that take turns by themselves, or did so in a file.
+// Tests lasers that take turns by themselves, or did so in a file, on painted frames.
 
 #include <gtest/gtest.h>
 
-#include "core/sim/simulator.hpp"
-#include "tests/strobe/turn_frames.hpp"
+#include "tests/strobe/turns_in_frames.hpp"
 #include "tests/support/errors.hpp"
-#include "tests/support/grade.hpp"
-#include "tests/support/temp_folder.hpp"
 
 namespace rangeline::testing {
 namespace {
-
-/// A script has a letter for each frame: 'L' or 'R' for a laser, 'l' or 'r' for a laser whose
-/// stripe is hidden, 'B' for both, 'o' for none, and '-' for a frame that is dropped and leaves a
-/// gap. 'W' is the right laser on a far wall, where its stripe is in the left half of the picture.
-struct Film {
-  std::string script;
-  bool live = false;
-  double px_per_frame = 0;  ///< How fast the stripes move.
-  bool right_is_green = false;
-  bool has_frame_count = true;
-};
-
-class FilmSource final : public FrameSource {
- public:
-  explicit FilmSource(Film film) : film_(std::move(film)) {}
-  std::optional<Frame> next() override {
-    while (position_ < std::ssize(film_.script) && film_.script[position_] == '-') ++position_;
-    if (position_ >= std::ssize(film_.script)) return std::nullopt;
-    const char on = film_.script[position_];
-    const double shift_px = film_.px_per_frame * static_cast<double>(position_);
-    if (on == 'W') return turn_frame({'R', 'R'}, position_++, -45);
-    return turn_frame({on, on}, position_++, shift_px, film_.right_is_green);
-  }
-  void seek(std::int64_t position) override { position_ = position; }
-  void stop() override {}
-  SourceInfo info() const override {
-    return {.name = "the film",
-            .live = film_.live,
-            .frame_count =
-                film_.has_frame_count ? std::optional(std::ssize(film_.script)) : std::nullopt};
-  }
-
- private:
-  Film film_;
-  std::int64_t position_ = 0;
-};
-
-class TurnsInFrames : public ::testing::Test {
- protected:
-  [[nodiscard]] SourceOptions options() {
-    return {.camera = {.strobe = strobe}, .warn = log.warn(), .rig = rig, .only_lasers = only};
-  }
-
-  std::unique_ptr<FrameSource> open(const Film& film) {
-    return strobed(std::make_unique<FilmSource>(film),
-                   plan_strobe(options(), nullptr, StrobeTarget::file), options());
-  }
-
-  /// Returns the shots as "0,1:2", with the frames of the lasers and then the dark frame. A shot
-  /// without turns is "*0:1".
-  static std::string shots_of(FrameSource& source, int most = 100) {
-    std::string text;
-    for (std::optional<Shot> shot; most-- > 0 && (shot = source.next_shot());) {
-      std::vector<std::int64_t> frames;
-      for (const Turn& turn : shot->turns) frames.push_back(turn.frame.stamp.sequence);
-      text += frames.empty() ? fmt::format("*{}", shot->lit.stamp.sequence)
-                             : fmt::format("{}", fmt::join(frames, ","));
-      text += shot->dark ? fmt::format(":{} ", shot->dark->stamp.sequence) : " ";
-    }
-    return std::string(trim(text));
-  }
-  std::string shots(const std::string& script) { return shots_of(*open({script})); }
-
-  /// Checks that each frame is given to the laser that the script has, and counts the shots.
-  static int right_shots(FrameSource& source, const std::string& script) {
-    int count = 0;
-    for (; const std::optional<Shot> shot = source.next_shot(); ++count) {
-      EXPECT_EQ(shot->turns.size(), 2U) << script;
-      for (const Turn& turn : shot->turns) {
-        const std::int64_t frame = turn.frame.stamp.sequence;
-        // A frame without a stripe gives no range, whichever laser gets it.
-        EXPECT_NE(script.at(frame), turn.laser == "left" ? 'R' : 'L') << script << ' ' << frame;
-      }
-    }
-    return count;
-  }
-  int right_shots(const Film& film) { return right_shots(*open(film), film.script); }
-
-  /// Makes the geometry tell the lasers apart: each stripe is beyond the other laser's horizon.
-  void use_parallel_sheets() {
-    rig.lens = Lens{.fx_px = 150, .fy_px = 150, .cx_px = 80, .cy_px = 60};
-    rig.lasers[0].plane = LaserPlane{{1, 0, 0}, -0.1};
-    rig.lasers[1].plane = LaserPlane{{1, 0, 0}, 0.1};
-  }
-
-  /// Writes a picture for each entry, such as "00_left=L", and returns the folder's shots.
-  std::string shots_of_files(const std::vector<std::string>& entries) {
-    const TempFolder folder;
-    for (const std::string& entry : entries) {
-      const Bytes pixels = bytes_of(turn_frame({entry.back(), entry.back()}, 0));
-      folder.write(entry.substr(0, entry.size() - 2) + ".ppm",
-                   "P6\n160 120\n255\n" + std::string(pixels.begin(), pixels.end()));
-    }
-    return shots_of(*open_frame_source({folder.path()}, options()));
-  }
-
-  Rig rig = rig_of_twins();
-  std::string strobe = "external";
-  std::vector<std::string> only;
-  WarningLog log;
-};
 
 TEST_F(TurnsInFrames, FindsEachKindOfCycleWhereverTheFileStarts) {
   EXPECT_EQ(shots("LRoLRo"), "0,1:2 3,4:5");
@@ -158,7 +54,7 @@ TEST_F(TurnsInFrames, AWallBehindCrossedSheetsNeverSwapsTheLasers) {
   }
   strobe = "external:left,right";
   EXPECT_EQ(shots("RLRL"), "0,1 2,3");
-  EXPECT_EQ(shots("LRLRLRlWlWLR"), "0,1 2,3 4,5 6,7 8,9 10,11");
+  EXPECT_EQ(shots("LRLRLRlWlWLR"), "0,1 2,3 4,5 6,7:6 8,9:8 10,11");
 }
 
 TEST_F(TurnsInFrames, TheOrderCanBeStated) {
@@ -198,6 +94,23 @@ TEST_F(TurnsInFrames, LostFramesNeverShiftTheLasers) {
   }
   EXPECT_TRUE(
       mentions(log.text(), {"the film: skipped frame", "should be dark, but has a stripe"}));
+}
+
+TEST_F(TurnsInFrames, TheTablesMovesShowAMissingFrameWhileTheStripesJump) {
+  strobe = "external:left,right";
+  for (const std::ptrdiff_t missing : {8, 9, 12, 13}) {
+    Film film{repeated("LR", 12)};
+    for (int frame = 0; frame < 24; ++frame) film.table_moves.push_back(frame / 2);
+    film.script.erase(missing, 1);
+    film.table_moves.erase(film.table_moves.begin() + missing);
+    EXPECT_GE(right_shots(film), 10) << missing;
+  }
+  EXPECT_TRUE(mentions(log.text(), {"in the middle of a cycle"}));
+}
+
+TEST_F(TurnsInFrames, TheFrameOfALaserThatIsStuckOnIsTheOthersDarkFrame) {
+  EXPECT_EQ(shots(repeated("LR", 6) + "LBLBLRLR"),
+            "0,1 2,3 4,5 6,7 8,9 10,11 12,13:12 14,15:14 16,17 18,19");
 }
 
 TEST_F(TurnsInFrames, AHiddenStripeCostsTheOtherLaserNothing) {
@@ -291,55 +204,6 @@ TEST_F(TurnsInFrames, FileNamesSayWhichLaserIsOn) {
       {"0_left.ppm", "another's"}));
 }
 
-/// Passes a source off as a video without a rig, so that the cycle has to be found from the
-/// pictures.
-class AsVideo final : public FrameSource {
- public:
-  explicit AsVideo(std::unique_ptr<FrameSource> frames) : frames_(std::move(frames)) {}
-  std::optional<Frame> next() override { return frames_->next(); }
-  void stop() override {}
-  SourceInfo info() const override {
-    return {.kind = SourceKind::video, .name = "the drive", .frame_count = 60};
-  }
-
- private:
-  std::unique_ptr<FrameSource> frames_;
-};
-
-TEST_F(TurnsInFrames, TheCycleIsFoundWhileDrivingEvenInMono) {
-  for (const char* format : {"bgr", "grey"}) {
-    for (const auto& [order, expected] :
-         {std::pair{"floor,level,off", "30,31:32 33,34:35 36,37:38 39,40:41"},
-          {"floor,level", "30,31 32,33 34,35 36,37"}}) {
-      auto frames = open_sim_source("sim:floor-and-level",
-                                    {.camera = {.size = Size{480, 270},
-                                                .pixel_format = format,
-                                                .strobe = std::string("external:") + order}});
-      frames->seek(30);
-      rig = {.lasers = {{.name = "floor"}, {.name = "level", .settings = {{"laser", "green"}}}}};
-      const auto source = strobed(std::make_unique<AsVideo>(std::move(frames)),
-                                  plan_strobe(options(), nullptr, StrobeTarget::file), options());
-      EXPECT_EQ(shots_of(*source, 4), expected) << format;
-    }
-  }
-}
-
-TEST_F(TurnsInFrames, NoRangeSwapsTheLasersOfARenderedScanner) {
-  constexpr Size size{320, 180};
-  rig = sim::make_scene("crossed", size).rig;
-  for (const char* range : {"0.2:0.3", "0.2:0.4", "0.1:0.25"}) {
-    rig.set("range", range);
-    for (const char* order : {"external", "external:left,right,off"}) {
-      strobe = order;
-      auto frames =
-          open_sim_source("sim:crossed", {.camera = {.size = size, .strobe = "external"}});
-      const auto source = strobed(std::make_unique<AsVideo>(std::move(frames)),
-                                  plan_strobe(options(), nullptr, StrobeTarget::file), options());
-      EXPECT_EQ(shots_of(*source, 2), "0,1:2 3,4:5") << range << ' ' << order;
-    }
-  }
-}
-
 TEST_F(TurnsInFrames, AScanStartsAfterTheTurntableHasMoved) {
   const TempFolder folder;
   const std::string script = "RoLRoLRoLRo";
@@ -353,31 +217,6 @@ TEST_F(TurnsInFrames, AScanStartsAfterTheTurntableHasMoved) {
                  "P6\n160 120\n255\n" + std::string(pixels.begin(), pixels.end()));
   }
   EXPECT_EQ(shots_of(*open_frame_source({folder.path()}, options())), "2,3:4 5,6:7 8,9:10");
-}
-
-TEST(SimulatedTurns, EachLaserIsRangedInItsOwnFrameWithItsOwnPose) {
-  constexpr Size size{640, 360};
-  const sim::Simulator truth(sim::make_scene("crossed", size));
-  Pipeline pipeline({.sources = {"sim:crossed"},
-                     .camera = {.size = size, .strobe = "external"},
-                     .frames = {0, 6}},
-                    [](const auto& names, SourceOptions options) {
-                      options.with_true_poses = true;
-                      return open_frame_source(names, options);
-                    });
-  Grade grade;
-  for (const std::int64_t first : {0, 3}) {
-    const Scan scan = pipeline.next().value().scan;
-    for (const std::size_t laser : {0U, 1U}) {
-      const Stamp& stamp = scan.parts.at(laser).stamp;
-      EXPECT_EQ(stamp.sequence, first + static_cast<std::int64_t>(laser));
-      EXPECT_TRUE(stamp.pose == truth.pose(stamp.sequence));
-      grade.add(scan.of_laser(laser), truth.truth(stamp.sequence, laser));
-    }
-  }
-  EXPECT_FALSE(pipeline.next());
-  EXPECT_GT(grade.found(), 0.95 * grade.graded);
-  EXPECT_LT(grade.wrong, 0.003 * grade.lines);
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ struct CameraFaults {
   bool is_late_once = false;
   bool left_is_dead = false;
   bool right_is_dead = false;
+  bool left_is_stuck_on = false;
   std::set<std::int64_t> dropped;
   double sway_px = 0;  ///< The stripes move to and fro by this much, at 0.6 px a frame.
 };
@@ -51,6 +52,7 @@ class LaggingCamera final : public FrameSource {
   }
   void switch_simulated_lasers(LaserSet on) override {
     on_ = on[0] && !faults_.left_is_dead ? 'L' : on[1] && !faults_.right_is_dead ? 'R' : 'o';
+    if (faults_.left_is_stuck_on) on_ = on[1] ? 'B' : 'L';
   }
   void stop() override {}
   SourceInfo info() const override { return {.name = "the camera"}; }
@@ -188,6 +190,29 @@ TEST_F(SwitchedLasers, ADeadLaserIsNamedAndTheOtherGoesOn) {
   const std::vector<Shot> shots = run({.left_is_dead = true, .right_is_dead = true});
   EXPECT_LE(shots.at(0).lit.stamp.sequence, 30);
   for (const Shot& shot : shots) EXPECT_EQ(shot.lit.stamp.fault, FrameFault::not_blinking);
+}
+
+TEST_F(SwitchedLasers, WithoutADarkFrameALaserThatIsStuckOnIsNotRangedAsTheOther) {
+  rig.camera = {.strobe = "turns:left,right"};
+  rig.set("lines", "rows");
+  std::vector<RowsLit> shown;
+  Pipeline pipeline({.sources = {"the camera"}, .rig = rig, .warn = log.warn()},
+                    [&](const auto& /*names*/, const SourceOptions& options) {
+                      return strobed(std::make_unique<LaggingCamera>(
+                                         CameraFaults{.left_is_stuck_on = true}, shown),
+                                     plan(), options);
+                    });
+  int right_points = 0;
+  while (const std::optional<Result> result = pipeline.next()) {
+    const Scan right = result->scan.of_laser(1);
+    for (const Point& point : right.points) {
+      if (std::isnan(point.u_px)) continue;
+      ++right_points;
+      ASSERT_NEAR(point.u_px, 110, 1);
+    }
+  }
+  EXPECT_GT(right_points, 10 * turn_size.height);
+  EXPECT_TRUE(mentions(log.text(), {"'left' is not blinking", "stuck on"}));
 }
 
 TEST_F(SwitchedLasers, TheCamerasStrobeOverridesTheLasersOwn) {

@@ -9,7 +9,6 @@
 #include <thread>
 #include <utility>
 
-#include "core/rig/geometry.hpp"
 #include "core/sources/source_wrapper.hpp"
 #include "core/sources/turntable/ciclop.hpp"
 #include "core/sources/turntable/still_frames.hpp"
@@ -29,6 +28,15 @@ constexpr std::chrono::seconds longest_camera_loss(2);
 const SerialLine* ciclop_line_of(const StrobePlan& plan) {
   const auto wire = std::ranges::find_if(plan.wires, is_ciclop);
   return wire == plan.wires.end() ? nullptr : &std::get<SerialLine>(*wire);
+}
+
+/// Whether the axis points to the camera's side of the table. A camera that is level with the table
+/// is taken to be upright.
+bool points_up(const Turntable& table) {
+  constexpr double least_camera_height_m = 0.005;
+  const Eigen::Vector3d axis = Eigen::Vector3d(table.axis.data()).normalized();
+  const double camera_height_m = -axis.dot(Eigen::Vector3d(table.point_m.data()));
+  return std::abs(camera_height_m) >= least_camera_height_m ? camera_height_m > 0 : axis.y() < 0;
 }
 
 TableSteps steps_for(Turntable table, std::optional<double> microsteps_per_deg) {
@@ -70,7 +78,8 @@ class SteppedTable final : public SourceWrapper {
                                                     : options.frames.end),
         scan_(first_),
         motor_sign_(points_up(steps_.table) ? 1 : -1),
-        still_frames_(inner(), [this](LaserSet on) { switch_to(on); }, plan),
+        still_frames_(
+            inner(), [this](LaserSet on) { switch_to(on); }, plan),
         shots_(plan, name_, warn_),
         check_(plan, still_frames_.cycle(), steps_.table),
         camera_watch_([this](const std::stop_token& stop) { watch_camera(stop); }) {}
@@ -219,7 +228,8 @@ class SteppedTable final : public SourceWrapper {
   void skip_scan(const std::string& doubt) {
     constexpr int most_skips_in_a_row = 2;
     if (++skips_in_a_row_ > most_skips_in_a_row)
-      throw Error(fmt::format("{} does not show the lasers as they are switched: {}.", name_, doubt));
+      throw Error(
+          fmt::format("{} does not show the lasers as they are switched: {}.", name_, doubt));
     shots_.report_skip(scan_, scan_, doubt);
   }
 
@@ -242,10 +252,12 @@ class SteppedTable final : public SourceWrapper {
     // The angle 0 is the same in both directions, but any other scan so far has a wrong pose.
     if (scan_ != 1) {
       throw Error(fmt::format(
-          "the table turns the opposite way to a Ciclop's, so the scans so far are wrong. {}", remedy));
+          "the table turns the opposite way to a Ciclop's, so the scans so far are wrong. {}",
+          remedy));
     }
     warn_(fmt::format(
-        "the table turns the opposite way to a Ciclop's, so this run reverses the motor. {}", remedy));
+        "the table turns the opposite way to a Ciclop's, so this run reverses the motor. {}",
+        remedy));
     motor_sign_ = -motor_sign_;
     return false;
   }
