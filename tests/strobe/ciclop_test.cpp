@@ -17,6 +17,14 @@ namespace {
 using Commands = std::vector<std::string>;
 using Failure = CiclopQuirks::Failure;
 
+/// Runs a test for each of the cases at once, since a scanner spends most of its time waiting.
+template <typename Case, typename Test>
+void for_each_at_once(std::initializer_list<Case> cases, const Test& test) {
+  std::vector<std::future<void>> runs;
+  for (const Case& each : cases) runs.push_back(std::async(std::launch::async, test, each));
+  for (std::future<void>& run : runs) run.get();
+}
+
 /// A Ciclop with its camera, and the options to scan with it.
 struct FakeScanner {
   explicit FakeScanner(const CiclopQuirks& quirks = {}) : controller(quirks) {
@@ -97,17 +105,17 @@ TEST(Ciclop, ARevolutionEndsByItselfAndTheMotorMustShowInThePictures) {
 }
 
 TEST(Ciclop, PosesAreWholeMicrostepsWhateverTheCameraDropsOrLags) {
-  for (const std::size_t lag : {0U, 8U}) {
+  for_each_at_once({0U, 8U}, [](std::size_t lag) {
     FakeScanner scanner;
     scanner.camera.lag_frames = lag;
     scanner.camera.drops_frames = true;
     EXPECT_EQ(scanner.run(), (std::vector{0, 27, 53}));
     EXPECT_EQ(scanner.log.text(), "");
-  }
+  });
 }
 
 TEST(Ciclop, AGrowingLagOrAHiddenStripeGivesNoLaserAnothersFrame) {
-  for (const bool is_hidden : {false, true}) {
+  for_each_at_once({false, true}, [](bool is_hidden) {
     FakeScanner scanner;
     scanner.camera.lag_frames = 1;
     Pipeline pipeline = scanner.open();
@@ -115,7 +123,7 @@ TEST(Ciclop, AGrowingLagOrAHiddenStripeGivesNoLaserAnothersFrame) {
     scanner.camera.lag_frames = 10;
     scanner.camera.hides_left_stripe = is_hidden;
     EXPECT_EQ(scanner.run(pipeline), (std::vector{27, 53}));
-  }
+  });
 }
 
 TEST(Ciclop, TheStepIsByTheRightHandRuleAndZeroMeansTheDefault) {
@@ -155,21 +163,24 @@ TEST(Ciclop, AControllerThatSaysOkTooEarlyIsWaitedFor) {
 }
 
 TEST(Ciclop, AControllerThatWasNotResetStartsFromZeroEvenWithoutG50) {
-  for (const bool lacks_g50 : {false, true}) {
+  for_each_at_once({false, true}, [](bool lacks_g50) {
     FakeScanner scanner({.lacks_g50 = lacks_g50, .start_deg = 9});
     Pipeline pipeline = scanner.open();
     const int start = CiclopCamera::note_in(pipeline.next().value().shot.lit).top.microsteps;
     EXPECT_EQ(CiclopCamera::note_in(pipeline.next().value().shot.lit).top.microsteps - start, 27);
-  }
+  });
 }
 
 TEST(Ciclop, AFailingControllerEndsTheRunAfterTheGoodScans) {
-  for (const auto& [failure, command, scans, message] :
-       {std::tuple{Failure::error, "G1 X5", 2, "'G1 X5.9625': it has answered 'error: Bad number"},
-        {Failure::restart, "G1 X5", 2, "it has restarted"},
-        {Failure::silence, "G1 X5", 2, "it does not answer"},
-        {Failure::error, "M71 T2", 0, "it has answered with an error"},
-        {Failure::restart, "M71 T2", 0, "it has restarted"}}) {
+  using Case = std::tuple<Failure, const char*, int, const char*>;
+  const std::initializer_list<Case> cases{
+      {Failure::error, "G1 X5", 2, "'G1 X5.9625': it has answered 'error: Bad number"},
+      {Failure::restart, "G1 X5", 2, "it has restarted"},
+      {Failure::silence, "G1 X5", 2, "it does not answer"},
+      {Failure::error, "M71 T2", 0, "it has answered with an error"},
+      {Failure::restart, "M71 T2", 0, "it has restarted"}};
+  for_each_at_once(cases, [](const Case& each) {
+    const auto [failure, command, scans, message] = each;
     FakeScanner scanner({.failure = failure, .failing_command = command});
     Pipeline pipeline = scanner.open();
     for (int scan = 0; scan < scans; ++scan) scanner.checked(pipeline.next().value());
@@ -177,7 +188,7 @@ TEST(Ciclop, AFailingControllerEndsTheRunAfterTheGoodScans) {
     EXPECT_TRUE(eventually([&] { return scanner.controller.state().is_off(); }));
     EXPECT_FALSE(pipeline.next());
     EXPECT_EQ(mentions(scanner.log.text(), {"may still be on"}), failure == Failure::silence);
-  }
+  });
 }
 
 TEST(Ciclop, ADeviceThatNeverAnswersIsNotToldToTurn) {
@@ -187,7 +198,7 @@ TEST(Ciclop, ADeviceThatNeverAnswersIsNotToldToTurn) {
 }
 
 TEST(Ciclop, StoppingSwitchesEverythingOffWhetherOrNotAScanIsAwaited) {
-  for (const bool is_awaited : {false, true}) {
+  for_each_at_once({false, true}, [](bool is_awaited) {
     FakeScanner scanner;
     scanner.options.frames = {};
     Pipeline pipeline = scanner.open();
@@ -203,7 +214,7 @@ TEST(Ciclop, StoppingSwitchesEverythingOffWhetherOrNotAScanIsAwaited) {
     EXPECT_TRUE(eventually([&] { return scanner.controller.state().is_off(); }));
     EXPECT_FALSE(pipeline.next());
     EXPECT_EQ(scanner.log.text(), "");
-  }
+  });
 }
 
 TEST(Ciclop, ALostCameraEndsTheRun) {

@@ -42,22 +42,23 @@ TEST(Exposure, SettlesOnASceneThatIsTenTimesTooBrightAndStaysThere) {
 
 TEST(Exposure, CentresAreNearlyAsAccurateAsAtTheBestFixedExposure) {
   constexpr Size size{640, 360};
+  constexpr std::int64_t first_graded = 15;  // The automatic exposure has settled by then.
   sim::Simulator truth(sim::make_scene("glare", size));
-  const auto error_px = [&](const char* exposure) {
+  const auto error_px = [&](const char* exposure, std::int64_t first_frame) {
     Pipeline pipeline({.sources = {"sim:glare"},
                        .camera = {.size = size, .exposure = exposure},
-                       .frames = {0, 24}});
+                       .frames = {first_frame, 24}});
     Grade grade;
     while (const auto result = pipeline.next()) {
       const std::int64_t frame = result->scan.stamp.sequence;
-      if (frame >= 15) grade.add(result->scan, truth.truth(frame));
+      if (frame >= first_graded) grade.add(result->scan, truth.truth(frame));
     }
     return rms(grade.misses_px);
   };
   double best_px = INFINITY;
   for (const char* ms : {"0.2", "0.3", "0.5", "0.7", "1", "1.5", "2.5"})
-    best_px = std::min(best_px, error_px(ms));
-  const double auto_px = error_px("auto");
+    best_px = std::min(best_px, error_px(ms, first_graded));
+  const double auto_px = error_px("auto", 0);
   std::cout << "RMS: " << auto_px << " px, and " << best_px << " px at the best fixed exposure\n";
   EXPECT_LT(auto_px, 1.2 * best_px);
 }

@@ -191,21 +191,23 @@ TEST(Strobe, ALaserThatDiesOrSticksIsReportedWithinASecond) {
 /// every frame. The stripe is on row 110 of the even frames, except in the sign's columns.
 Frame flickering_frame(std::int64_t number, double period_px, double depth) {
   const FrameLayout layout = FrameLayout::packed(PixelFormat::rgb, {320, 240});
-  const auto bytes = std::make_shared<Bytes>();
+  const auto bytes = std::make_shared<Bytes>(layout.size_bytes());
+  std::uint8_t* next = bytes->data();
   std::minstd_rand noise(number + 1);
   for (int y = 0; y < 240; ++y) {
     const double wall =
         0.35 * (1 + depth * std::sin(6.283 * y / period_px + 2.1 * static_cast<double>(number)));
+    const auto rgb_with = [&](double line) {
+      const auto level = [&](double share) {
+        return static_cast<int>(255 * std::pow(wall + share * line, 1 / 2.2));
+      };
+      return std::array{level(1.2), level(0.1), level(0.1)};
+    };
+    const auto at_sign = rgb_with(std::exp(-std::pow(y - 50, 2) / 4));
+    const auto elsewhere = rgb_with(number % 2 == 0 ? std::exp(-std::pow(y - 110, 2) / 6) : 0);
     for (int x = 0; x < 320; ++x) {
-      const bool at_sign = x >= 100 && x < 200;
-      const double line = at_sign           ? std::exp(-std::pow(y - 50, 2) / 4)
-                          : number % 2 == 0 ? std::exp(-std::pow(y - 110, 2) / 6)
-                                            : 0;
-      for (const double share : {1.2, 0.1, 0.1}) {
-        const double level =
-            255 * std::pow(wall + share * line, 1 / 2.2) + static_cast<double>(noise() % 5);
-        bytes->push_back(static_cast<std::uint8_t>(std::min(level, 255.0)));
-      }
+      for (const int level : x >= 100 && x < 200 ? at_sign : elsewhere)
+        *next++ = static_cast<std::uint8_t>(std::min(level + static_cast<int>(noise() % 5), 255));
     }
   }
   Frame frame(layout, *bytes, bytes);

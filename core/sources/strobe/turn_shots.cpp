@@ -29,9 +29,11 @@ bool adds_light_to(const ExaminedFrame& lit, const Frame& frame) {
   // Lower ridges than this share of the stripe's are noise, or what motion leaves of edges.
   constexpr float least_height_share = 0.25F;
   const StripeSketch& stripe = lit.evidence.stripe;
-  const float least_height = least_height_share * strength_of(stripe) / static_cast<float>(stripe.size());
-  return std::ranges::any_of(sketch_new_light(frame, lit.frame),
-                             [&](const SketchPoint& point) { return point.height >= least_height; });
+  const float least_height =
+      least_height_share * strength_of(stripe) / static_cast<float>(stripe.size());
+  return std::ranges::any_of(sketch_new_light(frame, lit.frame), [&](const SketchPoint& point) {
+    return point.height >= least_height;
+  });
 }
 
 }  // namespace
@@ -65,12 +67,14 @@ Shot TurnShots::shot_of(const Cycle& cycle, std::span<const ExaminedFrame> frame
   return shot;
 }
 
-std::optional<Frame> TurnShots::frame_of_steady_laser(const Cycle& cycle, std::span<const ExaminedFrame> frames) const {
-  const auto lit = std::ranges::find_if(frames, [](const ExaminedFrame& frame) {
+std::optional<Frame> TurnShots::frame_of_steady_laser(const Cycle& cycle,
+                                                      std::span<const ExaminedFrame> frames) const {
+  const auto has_own_stripe = [](const ExaminedFrame& frame) {
     return frame.evidence.lit && !frame.evidence.stripe.empty();
-  });
+  };
+  const auto lit = std::ranges::find_if(frames, has_own_stripe);
   for (std::size_t i = 0; i < cycle.size() && lit != frames.end(); ++i) {
-    if (frames[i].evidence.stripe.empty() &&
+    if (!has_own_stripe(frames[i]) &&
         (lasers_.at(cycle[i]).is_reported || !adds_light_to(*lit, frames[i].frame)))
       return frames[i].frame;
   }
