@@ -18,7 +18,8 @@ Ciclop::Ciclop(const SerialLine& line, const StrobePlan& plan, const Warn& warn)
   motor.on_text = "M17\n";
   motor.off_text = "M18\n";
   std::unique_ptr<LaserWire> motor_wire = ports.open_wire(motor);
-  lasers_.emplace(plan.wires, plan.wanted, warn, std::move(ports), std::move(motor_wire));
+  lasers_ = std::make_unique<LaserSwitch>(plan.wires, plan.wanted, warn, std::move(ports),
+                                          std::move(motor_wire));
 }
 
 Ciclop::~Ciclop() {

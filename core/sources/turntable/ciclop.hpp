@@ -53,7 +53,7 @@ class Ciclop {
 
   std::string device_;
   std::shared_ptr<const Descriptor> port_;
-  std::optional<LaserSwitch> lasers_;
+  std::unique_ptr<LaserSwitch> lasers_;
   std::optional<double> microsteps_per_deg_;
   /// These two start as the firmware's defaults.
   double speed_deg_per_s_ = 180;

@@ -29,7 +29,8 @@ std::optional<LevelPatch> patch_around(const Eigen::Vector3d& point_m, const Len
   LevelPatch patch;
   for (int y = 0; y < patch_side_px; ++y) {
     for (int x = 0; x < patch_side_px; ++x)
-      patch(x, y) = pixels.level(static_cast<int>(corner.x()) + x, static_cast<int>(corner.y()) + y);
+      patch(x, y) =
+          pixels.level(static_cast<int>(corner.x()) + x, static_cast<int>(corner.y()) + y);
   }
   return LevelPatch(patch - patch.mean());
 }
@@ -52,7 +53,8 @@ void TurnCheck::take(std::span<const ExaminedFrame> frames, double angle_deg) {
       have_stripes_moved_ = true;
   }
   Stop stop{{frames.begin(), frames.end()}, angle_deg};
-  if (last_ && rig_.lens && direction() == Direction::unknown) count_votes(*last_, stop, *rig_.lens);
+  if (last_ && rig_.lens && direction() == Direction::unknown)
+    count_votes(*last_, stop, *rig_.lens);
   last_ = std::move(stop);
 }
 
@@ -60,7 +62,8 @@ TurnCheck::Direction TurnCheck::direction() const {
   constexpr int least_lead_votes = 12;
   constexpr int clear_ratio = 5;
   if (votes_as_told_ >= clear_ratio * votes_opposite_ + least_lead_votes) return Direction::as_told;
-  if (votes_opposite_ >= clear_ratio * votes_as_told_ + least_lead_votes) return Direction::opposite;
+  if (votes_opposite_ >= clear_ratio * votes_as_told_ + least_lead_votes)
+    return Direction::opposite;
   return Direction::unknown;
 }
 
@@ -82,12 +85,18 @@ std::vector<Eigen::Vector3d> TurnCheck::points_at(const Stop& stop, const Lens& 
     const Rig laser = rig_.of_laser(cycle_[i]);
     if (!laser.laser_plane) continue;
     for (const SketchPoint& point : stop.frames[i].evidence.stripe) {
-      if (const auto ray = unproject(lens, point.pixel.cast<double>()))
-        points.emplace_back(*ray / inverse_depth(sheet_of(laser), bow_per_m_of(laser), *ray));
+      const std::optional<Eigen::Vector3d> ray = unproject(lens, point.pixel.cast<double>());
+      if (!ray) continue;
+      // The surface on either side of the stripe is at about the same depth.
+      const double depth_m = 1 / inverse_depth(sheet_of(laser), bow_per_m_of(laser), *ray);
+      for (const int patches_aside : {-2, -1, 0, 1, 2})
+        points.emplace_back(depth_m *
+                            (*ray + patches_aside * patch_side_px / lens.fx_px * sideways));
     }
   }
-  std::erase_if(points,
-                [&](const Eigen::Vector3d& point) { return !((point - centre_m_).norm() < reach_m); });
+  std::erase_if(points, [&](const Eigen::Vector3d& point) {
+    return !((point - centre_m_).norm() < reach_m);
+  });
   return points;
 }
 
