@@ -9,6 +9,7 @@
 #include "core/files/atomic_file.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/settings/tool_text.hpp"
+#include "core/sources/sources.hpp"
 
 namespace rangeline {
 
@@ -27,6 +28,13 @@ SourceOptions CalibrateRequest::source_options(const SetupLayers& layers,
   options.only_lasers = only_lasers;
   if (plain_pictures) options.camera.strobe = pipeline->camera.strobe.value_or("off");
   return options;
+}
+
+bool CalibrateRequest::has_pictures() const {
+  const std::string& first = pipeline->sources.front();
+  std::error_code ignored;
+  return std::filesystem::is_directory(first, ignored) ||
+         (std::filesystem::is_regular_file(first, ignored) && is_meant_as_picture(first));
 }
 
 calib::CalibrationOptions CalibrateRequest::job_for(const Rig& rig) const {
@@ -110,16 +118,22 @@ void for_each_sampled_shot(FrameSource& source, std::int64_t count,
   }
 }
 
+std::string view_name(const FrameSource& source, const Frame& frame) {
+  return source.info().kind == SourceKind::images
+             ? std::filesystem::path(source.origin(frame)).filename().string()
+             : fmt::format("frame {}", frame.stamp.sequence);
+}
+
 Command calibrate_command() {
   return {
       .name = "calibrate",
-      .summary = "Calibrates a rig from a board, a wall, a table or blocks, or finds its mounting.",
+      .summary = "Calibrates a rig's lens and lasers, its mounting, or a turntable.",
       .examples = {"rangeline calibrate board 0 --board 9x6 --square 25mm --out rig.yaml",
                    "rangeline calibrate wall a.jpg=40cm b.jpg=80cm c.jpg=2m --out rig.yaml",
                    "rangeline calibrate table readings.csv --size 640x480 --out rig.yaml"},
       .subcommands = {calibrate_board_command(), calibrate_wall_command(),
                       calibrate_table_command(), calibrate_floor_command(),
-                      calibrate_blocks_command()}};
+                      calibrate_blocks_command(), calibrate_hand_eye_command()}};
 }
 
 }  // namespace rangeline

@@ -31,6 +31,9 @@ struct CalibrateRequest {
   /// by the rig's strobe or by its lasers' switches, and only --strobe counts.
   [[nodiscard]] SourceOptions source_options(const SetupLayers& layers,
                                              bool plain_pictures = false) const;
+  /// Whether the source is a folder or pictures. Those of a board are not pairs of lit and dark
+  /// frames even if the rig has a strobe.
+  [[nodiscard]] bool has_pictures() const;
   /// Returns the input for a calibration that starts from `rig`. It reads the --camera file.
   [[nodiscard]] calib::CalibrationOptions job_for(const Rig& rig) const;
   /// Prints the report. If the calibration succeeded, saves the rig and returns the exit status 0.
@@ -52,10 +55,14 @@ std::vector<Option> laser_options(const SharedRequest& into);
 void for_each_sampled_shot(FrameSource& source, std::int64_t count,
                            const std::function<void(const Shot&)>& visit);
 
+/// The name of a frame in a report: its picture's file name, or else its number.
+std::string view_name(const FrameSource& source, const Frame& frame);
+
 Command calibrate_board_command();
 Command calibrate_wall_command();
 Command calibrate_table_command();
 Command calibrate_floor_command();
 Command calibrate_blocks_command();
+Command calibrate_hand_eye_command();
 
 }  // namespace rangeline

@@ -77,11 +77,7 @@ std::vector<BoardView> find_views_in_files(FrameSource& source, const calib::Boa
     const std::optional<Shot> shot = source.next_shot();
     if (!shot) break;
     if (!is_searched) continue;
-    examiner.append(*shot,
-                    info.kind == SourceKind::images
-                        ? std::filesystem::path(source.origin(shot->lit)).filename().string()
-                        : fmt::format("frame {}", shot->lit.stamp.sequence),
-                    views);
+    examiner.append(*shot, view_name(source, shot->lit), views);
     const BoardView& view = views.back();
     const std::string status =
         fmt::format("{}: {}, {}", view.name, view.board.found() ? "board" : "no board",
@@ -124,14 +120,7 @@ std::optional<std::size_t> lasers_named_by_strobe(const SourceOptions& options) 
 int run_calibrate_board(const CalibrateRequest& request, const calib::Board& board,
                         std::optional<std::size_t> lasers) {
   SetupLayers layers = request.layers();
-  // Pictures of a board are not pairs of lit and dark frames even if the rig has a strobe, so only
-  // --strobe counts for them.
-  const std::string& first = request.pipeline->sources.front();
-  std::error_code ignored;
-  const bool are_pictures =
-      std::filesystem::is_directory(first, ignored) ||
-      (std::filesystem::is_regular_file(first, ignored) && is_meant_as_picture(first));
-  SourceOptions source_options = request.source_options(layers, are_pictures);
+  SourceOptions source_options = request.source_options(layers, request.has_pictures());
   // A source cannot group the frames of lasers that the rig does not have yet, and would pair them
   // wrongly. The calibration groups them itself, by the board's pose.
   if (source_options.camera.strobe == "external" && lasers > source_options.rig.laser_count())

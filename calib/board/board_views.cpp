@@ -24,27 +24,13 @@ void move_stripe(std::vector<BoardView>& views, std::size_t on, std::size_t off,
 }
 
 /// Pairs pictures by their order. A laser-on picture may be exposed for the stripe alone, and then
-/// shows no board to match it by. The order may be off, on, off, on; the reverse; or all pictures
-/// of one kind first.
+/// shows no board to match it by.
 void join_pairs_by_order(std::vector<BoardView>& views, Report& report) {
-  std::vector<std::size_t> boards;
-  std::vector<std::size_t> stripes;
-  for (std::size_t i = 0; i < views.size(); ++i) {
-    if (views[i].board.found()) {
-      boards.push_back(i);
-    } else if (views[i].laser.found()) {
-      stripes.push_back(i);
-    }
-  }
-  if (stripes.size() < 2 || boards.empty() || 3 * stripes.size() < boards.size()) return;
-  for (std::size_t k = 0; k < stripes.size(); ++k) {
-    const std::size_t on = stripes[k];
-    const std::size_t neighbour = stripes.front() == 0 ? on + 1 : on - 1;
-    const std::size_t off = boards.size() == stripes.size() ? boards[k] : neighbour;
-    if (off < views.size() && views[off].board.found() &&
-        is_lit_version_of(views[on], views[off])) {
-      move_stripe(views, on, off, report);
-    }
+  const std::vector<std::optional<std::size_t>> owners = boards_by_order(views);
+  for (std::size_t on = 0; on < views.size(); ++on) {
+    // A board that has been given a stripe keeps it.
+    if (const auto off = owners[on]; off && is_lit_version_of(views[on], views[*off]))
+      move_stripe(views, on, *off, report);
   }
 }
 

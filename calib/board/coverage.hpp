@@ -33,4 +33,9 @@ struct Coverage {
 /// If the lens is known, only the requirements on the stripe and its distances apply.
 Coverage coverage_of(const std::vector<Surface>& boards, Size size, bool lens_known);
 
+/// The requirements of a hand-eye calibration. `flanges` are the arm's poses in the boards' views.
+Coverage coverage_for_arm(const std::vector<Surface>& boards,
+                          const std::vector<Eigen::Isometry3d>& flanges, Size size,
+                          bool lens_known);
+
 }  // namespace rangeline::calib

@@ -65,26 +65,6 @@ std::vector<double> in_sigmas(std::vector<double> residuals, double sigma) {
   return residuals;
 }
 
-/// A weak prior that keeps the lens like a real one: square pixels, a principal point near the
-/// middle, and small distortion. It matters only where the views hardly determine a parameter.
-std::vector<double> lens_prior_residuals(const Lens& lens, Size size) {
-  const auto& k = lens.distortion;
-  const bool fisheye = lens.model == DistortionModel::equidistant;
-  constexpr double aspect_sigma = 0.05;
-  constexpr double centre_sigma = 0.1;  // As a share of the picture's side.
-  // k[2] and k[3] are radial terms of a fisheye, and otherwise the smaller tangential terms. The
-  // other coefficients have a sigma of 1.
-  const double third_sigma = fisheye ? 0.1 : 0.02;
-  return {(lens.fx_px / lens.fy_px - 1) / aspect_sigma,
-          (lens.cx_px / size.width - 0.5) / centre_sigma,
-          (lens.cy_px / size.height - 0.5) / centre_sigma,
-          k[0],
-          k[1],
-          k[2] / third_sigma,
-          k[3] / third_sigma,
-          k[4]};
-}
-
 /// The prior on a wall's pose: it stands where the tape says, and square to the camera.
 std::vector<double> wall_prior_residuals(const Pose& pose, double distance_m) {
   constexpr double squareness_rad = 0.005;
@@ -186,9 +166,36 @@ Eigen::Matrix3d Pose::axes() const {
   return Eigen::AngleAxisd(rotation.norm(), rotation.normalized()).toRotationMatrix();
 }
 
+Eigen::Isometry3d Pose::transform() const {
+  return Eigen::Translation3d(origin_m) * Eigen::Isometry3d(axes());
+}
+
+Pose Pose::of(const Eigen::Isometry3d& transform) {
+  const Eigen::AngleAxisd turn(transform.linear());
+  return {turn.angle() * turn.axis(), transform.translation()};
+}
+
 Vector3d Pose::plane() const {
   const Vector3d normal = axes().col(2);
   return normal / normal.dot(origin_m);
+}
+
+std::vector<double> lens_prior_residuals(const Lens& lens, Size size) {
+  const auto& k = lens.distortion;
+  const bool fisheye = lens.model == DistortionModel::equidistant;
+  constexpr double aspect_sigma = 0.05;
+  constexpr double centre_sigma = 0.1;  // As a share of the picture's side.
+  // k[2] and k[3] are radial terms of a fisheye, and otherwise the smaller tangential terms. The
+  // other coefficients have a sigma of 1.
+  const double third_sigma = fisheye ? 0.1 : 0.02;
+  return {(lens.fx_px / lens.fy_px - 1) / aspect_sigma,
+          (lens.cx_px / size.width - 0.5) / centre_sigma,
+          (lens.cy_px / size.height - 0.5) / centre_sigma,
+          k[0],
+          k[1],
+          k[2] / third_sigma,
+          k[3] / third_sigma,
+          k[4]};
 }
 
 double tape_sigma_m(double distance_m) { return std::hypot(0.0007, 0.0003 * distance_m); }

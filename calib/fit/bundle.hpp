@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
 #include <array>
 #include <functional>
 #include <optional>
@@ -19,6 +19,8 @@ struct Pose {
   Eigen::Vector3d rotation = Eigen::Vector3d::Zero();  ///< The axis times the angle in radians.
   Eigen::Vector3d origin_m = Eigen::Vector3d::Zero();
 
+  static Pose of(const Eigen::Isometry3d& transform);
+  [[nodiscard]] Eigen::Isometry3d transform() const;
   [[nodiscard]] Eigen::Matrix3d axes() const;
   /// The plane of the surface's x and y axes, as normal / distance.
   [[nodiscard]] Eigen::Vector3d plane() const;
@@ -73,6 +75,10 @@ struct Bundle {
   FreeParameters free_parameters;
   std::vector<Surface> surfaces;
 };
+
+/// A weak prior that keeps the lens like a real one: square pixels, a principal point near the
+/// middle, and small distortion. It matters only where the views hardly determine a parameter.
+std::vector<double> lens_prior_residuals(const Lens& lens, Size size);
 
 /// The standard deviation that is assumed for a distance measured with a tape.
 double tape_sigma_m(double distance_m);

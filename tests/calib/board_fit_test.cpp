@@ -177,6 +177,30 @@ TEST(BoardFit, JoinsLaserOffAndLaserOnPicturesInAnyOrder) {
   }
 }
 
+TEST(BoardFit, AStrayPictureDoesNotShiftThePairsOfDarkPictures) {
+  ViewGenerator generator;
+  std::vector<BoardView> pairs;
+  for (const BoardView& view : generator.good_views()) {
+    pairs.emplace_back(view).laser = {};
+    pairs.emplace_back(view).board = {};
+  }
+  const CalibrationOptions options = job_with_true_lens(generator.truth);
+  // One pose lacks its laser-on picture, and a stray one follows later, so the counts are equal.
+  std::vector<BoardView> views = pairs;
+  views.erase(views.begin() + 1);
+  views.push_back(pairs[5]);
+  views.back().name = "stray";
+  const Report report = calibrate_board(views, fit_board, options);
+  EXPECT_LT(worst_range_error(report, generator.truth), 0.002);
+  for (std::size_t on = 2; on + 1 < views.size(); on += 2)
+    EXPECT_EQ(report.views[on].note, "laser on: the stripe for " + views[on].name);
+  EXPECT_FALSE(report.views.back().used);
+
+  // With a stray picture first, each stripe could belong to the board before it or after it.
+  pairs.insert(pairs.begin(), views.back());
+  EXPECT_TRUE(is_refused(calibrate_board(pairs, fit_board, options), "Leave out stray pictures"));
+}
+
 TEST(BoardFit, CorrectsAWrongCornerCountAndAWrongLaserColour) {
   ViewGenerator generator;
   std::vector<BoardView> views = generator.good_views();

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/media/picture.hpp"
+#include "core/rig/geometry.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/rig.hpp"
 #include "tests/support/errors.hpp"
@@ -123,6 +124,25 @@ TEST_F(CalibrateCommand, TheFloorCorrectsTheTypedPitchAndRoll) {
   EXPECT_NEAR(found.roll_deg, 0, 0.05);
   EXPECT_EQ(std::pair(found.height_m, found.yaw_deg), std::pair(0.4, 90.0));
   EXPECT_EQ(run_rangeline({"calibrate", "floor", "sim:floor", "--out", rig}).status, 2);
+}
+
+TEST_F(CalibrateCommand, PicturesAndAnArmsPosesGiveTheMountingAndTheLens) {
+  const std::string shots = folder / "shots";
+  ASSERT_EQ(run_rangeline({"simulate", "arm-board", "--frames", "8", "--out", shots}).status, 0);
+  std::vector<std::string> command{"calibrate", "hand-eye", shots, "--square", "5mm", "--out", rig};
+  EXPECT_EQ(run_rangeline(command).status, 2);
+  command.insert(command.end(), {"--poses", shots + "/poses.csv", "--pose-offset", "3"});
+  const Outcome outcome = run_rangeline(command);
+  ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_TRUE(mentions(outcome.out, {"frame0007.png", "Held out", "on the flange", "Saved"}));
+  const Rig truth = load_rig(shots + "/rig.yaml");
+  const Rig found = load_rig(rig);
+  const Eigen::Isometry3d error = posed_from_optical(truth).inverse() * posed_from_optical(found);
+  EXPECT_LT(error.translation().norm(), 0.0002);
+  EXPECT_LT(Eigen::AngleAxisd(error.linear()).angle(), 0.002);
+  EXPECT_NEAR(found.lens.value().fx_px, truth.lens.value().fx_px, 2);
+  EXPECT_EQ(found.settings.sensitivity, 1.5);
+  EXPECT_EQ(found.motion, RigMotion{});
 }
 
 TEST(MeasureCommand, WritesVerdictsAndASummaryAndExitsWith3IfALimitFails) {
