@@ -63,6 +63,7 @@ Command calibrate_wall_command();
 Command calibrate_table_command();
 Command calibrate_floor_command();
 Command calibrate_blocks_command();
+Command calibrate_turntable_command();
 Command calibrate_hand_eye_command();
 
 }  // namespace rangeline

@@ -14,10 +14,7 @@
 #include "core/rig/rig_check.hpp"
 
 namespace rangeline::calib {
-namespace {
 
-/// Removes the limits on range and height, which could hide the floor while the mounting is wrong.
-/// Several lasers keep their ranges, since those may be what tells their stripes apart.
 Rig without_position_limits(Rig rig) {
   const Rig given = rig;
   rig.settings = without_metric_settings(rig.settings);
@@ -33,6 +30,8 @@ Rig without_position_limits(Rig rig) {
   }
   return rig;
 }
+
+namespace {
 
 /// The stripe alone confirms a mounting that is within this angle of the earlier one. This is the
 /// tilt at which ranging begins to warn, with room for the error of the tape measure.

@@ -1,0 +1,274 @@
+#include "calib/methods/turntable_calibration.hpp"
+
+#include <fmt/format.h>
+
+#include "calib/methods/floor_calibration.hpp"
+#include "calib/turntable/board_turn.hpp"
+#include "calib/turntable/mark_motion.hpp"
+#include "calib/turntable/mark_turn.hpp"
+#include "calib/turntable/turn_report.hpp"
+#include "core/base/angles.hpp"
+#include "core/base/text.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/rig/lasers.hpp"
+#include "core/rig/rig_check.hpp"
+
+namespace rangeline::calib {
+namespace {
+
+/// These bound the memory, at about 0.4 MB for a picture of 640x480.
+constexpr std::size_t most_turn_pictures = 400;
+constexpr std::size_t most_turn_stripes = 1600;
+
+/// The options' rig, with the camera file's lens if there is one.
+Rig rig_with_lens(const CalibrationOptions& options) {
+  Rig rig = options.rig;
+  if (options.camera) {
+    if (rig.calibrated() && rig.lens != options.camera->lens) {
+      throw Error(fmt::format(
+          "the rig's lasers were calibrated with another lens than that of {}. Leave out --camera.",
+          options.camera->origin));
+    }
+    rig.lens = options.camera->lens;
+    if (options.camera->size) rig.image_size = options.camera->size;
+  }
+  if (!rig.lens) {
+    throw Error(
+        "a turntable is calibrated with a rig that has a lens. Make one with 'rangeline calibrate "
+        "board' and give it as --rig, or give a camera file as --camera.");
+  }
+  return rig;
+}
+
+/// The stripes of one shot, both as pixels and as points.
+struct ShotStripes {
+  std::vector<LaserObservation> in_lit_frame;
+  std::vector<TurnStripe> in_space;
+};
+
+ShotStripes stripes_of_shot(Ranger& ranger, const Shot& shot, std::int64_t number_offset) {
+  const Scan scan = ranger.measure(shot);
+  ShotStripes stripes;
+  for (std::size_t laser = 0; laser < ranger.rig().laser_count(); ++laser) {
+    const Rig rig = ranger.rig().of_laser(laser);
+    const Scan own = scan.of_laser(laser);
+    const bool upright = ranger.scan_lines(laser).kind == ScanLines::Kind::rows;
+    if (shot.turns.empty() || shot.lit.stamp.sequence == own.stamp.sequence)
+      stripes.in_lit_frame.push_back(observation_of(own, upright, rig.settings.laser_hue_deg));
+    if (!rig.laser_plane) continue;
+    const PointLocator locate(rig, shot.lit.size());
+    TurnStripe stripe{own.stamp.sequence + number_offset, laser, upright ? 1 : 0};
+    for (const Point& point : own.points) {
+      const auto position_m = point.status == Status::ok ? locate(point) : std::nullopt;
+      if (position_m) stripe.points_m.emplace_back(position_m->cast<float>());
+    }
+    std::ranges::sort(stripe.points_m, {}, [&](const Eigen::Vector3f& point) {
+      return point[stripe.along] / point.z();
+    });
+    constexpr std::size_t least_points = 20;
+    if (stripe.points_m.size() >= least_points) stripes.in_space.push_back(std::move(stripe));
+  }
+  return stripes;
+}
+
+}  // namespace
+
+struct TurntableCalibration::State {
+  Rig rig;
+  TurntableOptions given;
+  Ranger ranger;
+
+  std::size_t shots = 0;
+  std::size_t dark_shots = 0;
+  std::int64_t last_number = -1;
+  std::int64_t number_offset = 0;  ///< It keeps the numbers rising if a source starts again.
+  FrameSizeLock size_lock;
+  TurnPictures pictures;
+  std::vector<TurnStripe> stripes;
+  std::vector<TurningBoard> boards;
+  double step_deg = 0;                ///< A rough estimate without a sign, or 0.
+  std::size_t next_estimate_at = 32;  ///< The number of pictures at which the marks are tried.
+  std::int64_t next_board_number = 0;
+  int missed_boards = 0;
+
+  [[nodiscard]] double turned_deg() const;
+  void look_for_board(const Frame& frame, std::span<const LaserObservation> lit, std::string name);
+  void estimate_step_from_marks();
+  void fit(Report& report) const;
+};
+
+double TurntableCalibration::State::turned_deg() const {
+  // A longer gap between two pictures is more likely a pause than a turn.
+  const double longest_gap_deg = std::max(20.0, 2 * step_deg);
+  double sum_deg = 0;
+  for (std::size_t i = 1; i < pictures.list.size(); ++i) {
+    const auto frames = static_cast<double>(pictures.list[i].number - pictures.list[i - 1].number);
+    sum_deg += std::min(frames * step_deg, longest_gap_deg);
+  }
+  return sum_deg;
+}
+
+/// The search for a board is slow, and slowest if it fails, so it is made only every few degrees.
+void TurntableCalibration::State::look_for_board(const Frame& frame,
+                                                 std::span<const LaserObservation> lit,
+                                                 std::string name) {
+  constexpr double least_spacing_deg = 1;
+  constexpr double most_spacing_deg = 7;
+  constexpr double least_views = 12;
+  constexpr int misses_per_skipped_frame = 3;
+  const std::int64_t number = pictures.list.back().number;
+  if (number < next_board_number) return;
+  const Lens& lens = rig.lens.value();
+  auto view = turning_board(find_board(frame, *given.board, lit), *given.board, lens, frame.size());
+  missed_boards = view ? 0 : missed_boards + 1;
+  if (view) {
+    view->number = number;
+    view->name = name.empty() ? fmt::format("frame {}", number) : std::move(name);
+    boards.push_back(std::move(*view));
+  }
+  if (boards.size() >= 3) step_deg = rough_board_step_deg(boards);
+  const double spacing_deg =
+      std::clamp(static_cast<double>(boards.size()) * most_spacing_deg / least_views,
+                 least_spacing_deg, most_spacing_deg);
+  constexpr double most_skipped = 100;
+  next_board_number =
+      number + (step_deg > 0
+                    ? static_cast<std::int64_t>(std::min(spacing_deg / step_deg, most_skipped))
+                    : missed_boards / misses_per_skipped_frame);
+}
+
+void TurntableCalibration::State::estimate_step_from_marks() {
+  if (step_deg > 0 || pictures.list.size() < next_estimate_at) return;
+  next_estimate_at *= 3;
+  if (const auto motion = find_mark_motion(pictures))
+    step_deg = std::abs(motion->tracker.step_rad()) * deg_per_rad;
+}
+
+void TurntableCalibration::State::fit(Report& report) const {
+  constexpr std::size_t least_pictures = 4;
+  if (pictures.list.empty() && dark_shots > 0) {
+    throw Refusal(
+        "the frames are dark but for the laser, so they show no marks and no board. Switch on a "
+        "light, or expose for longer.");
+  }
+  if (pictures.list.size() == 1 && shots > 1) {
+    throw Refusal(
+        "nothing turns in these frames. Start the table, and if it is plain, lay a printed sheet "
+        "on "
+        "it.");
+  }
+  if (pictures.list.size() < least_pictures) {
+    throw Refusal(fmt::format(
+        "the frames show the table at only {} angles. Take a dozen or more, over a turn of 90° or "
+        "more.",
+        pictures.list.size()));
+  }
+  if (const auto number = frame_with_shifted_background(pictures)) {
+    throw Refusal(fmt::format(
+        "the camera moves, since the background has shifted by frame {}. Fix the camera, so that "
+        "only the table turns.",
+        *number));
+  }
+  MeasuredTurn turn = given.board
+                          ? measure_board_turn(boards, *given.board, rig.lens.value(), report)
+                          : measure_mark_turn(pictures, stripes, rig, given, report);
+  point_axis_up(turn, stripes, rig);
+  std::optional<TableTop> top = measured_table_top(turn, stripes, given);
+  if (!top && given.board) {
+    // The grain of the table may show its height beside a standing board.
+    MeasuredTurn with_marks = turn;
+    std::ranges::copy(marks_around(pictures, turn), std::back_inserter(with_marks.points));
+    top = measured_table_top(with_marks, {}, {});
+  }
+  report_turntable(turn, top ? *top : assumed_table_top(turn, rig), rig, report);
+}
+
+double parse_board_height_m(std::string_view text) {
+  constexpr double most_m = 0.5;
+  const double height_m = parse_length_m(text);
+  if (height_m >= 0 && height_m <= most_m) return height_m;
+  throw Error(
+      fmt::format("'{}' is not a height from 0 to {:g} m. Give its unit, as in 3mm", text, most_m));
+}
+
+TurntableCalibration::TurntableCalibration(const CalibrationOptions& options,
+                                           const TurntableOptions& given) {
+  if (given.board_height_m && !given.board)
+    throw Error("--board-height is for a board. Give --board and --square too.");
+  if (given.distance_m && given.board)
+    throw Error("a board gives the distance by its squares. Leave out --distance.");
+  const Rig rig = rig_with_lens(options);
+  state_ = std::make_unique<State>(
+      State{rig, given,
+            Ranger(without_position_limits(with_only_lasers(rig, options.only)), options.device)});
+}
+
+TurntableCalibration::TurntableCalibration(TurntableCalibration&&) noexcept = default;
+TurntableCalibration& TurntableCalibration::operator=(TurntableCalibration&&) noexcept = default;
+TurntableCalibration::~TurntableCalibration() = default;
+
+void TurntableCalibration::see(const Shot& shot, std::string name) {
+  constexpr double picture_spacing_deg = 1.4;
+  State& state = *state_;
+  state.size_lock.check(state.rig, shot.lit.size(), "the rig", "the source");
+  if (state.shots++ == 0)
+    state.pictures.lens = turn_picture_lens(state.rig.lens.value(), shot.lit.size());
+  if (shot.lit.stamp.fault != FrameFault::none) return;
+  state.number_offset =
+      std::max(state.number_offset, state.last_number + 1 - shot.lit.stamp.sequence);
+  state.last_number = shot.lit.stamp.sequence + state.number_offset;
+  std::vector<TurnPicture>& list = state.pictures.list;
+  if (list.size() == most_turn_pictures) return;
+
+  // The frames just after a picture may show the lasers at the same angle, so they are not skipped.
+  const std::int64_t since = list.empty() ? 0 : state.last_number - list.back().number;
+  const bool is_due = list.empty() || state.step_deg == 0 ||
+                      static_cast<double>(since) * state.step_deg >= picture_spacing_deg;
+  const bool may_be_of_cycle = std::cmp_less_equal(since, Laser::most);
+  if (!is_due && (shot.dark || !may_be_of_cycle)) return;
+
+  ShotStripes stripes = stripes_of_shot(state.ranger, shot, state.number_offset);
+  const std::optional<double> hue_deg = state.ranger.rig().of_laser(0).settings.laser_hue_deg;
+  if (shot.dark) stripes.in_lit_frame.clear();
+  const Frame& frame = shot.dark ? *shot.dark : shot.lit;
+  TurnPicture picture = turn_picture(frame, hue_deg, stripes.in_lit_frame);
+  picture.number = frame.stamp.sequence + state.number_offset;
+  const bool is_dark = picture.is_dark();
+  state.dark_shots += is_dark ? 1 : 0;
+  const bool is_new =
+      !is_dark &&
+      (list.empty() || (picture.number > list.back().number && !is_still(list.back(), picture)));
+  if ((is_new ? is_due : may_be_of_cycle) && state.stripes.size() < most_turn_stripes)
+    std::ranges::move(stripes.in_space, std::back_inserter(state.stripes));
+  if (!is_new || !is_due) return;
+  list.push_back(std::move(picture));
+  if (state.given.board) {
+    state.look_for_board(frame, stripes.in_lit_frame, std::move(name));
+  } else {
+    state.estimate_step_from_marks();
+  }
+}
+
+std::size_t TurntableCalibration::frames() const { return state_->shots; }
+
+double TurntableCalibration::turned_deg() const { return state_->turned_deg(); }
+
+bool TurntableCalibration::has_enough() const {
+  // The estimate is rough, and the turn must surely close.
+  constexpr double enough_deg = 390;
+  return turned_deg() >= enough_deg || state_->pictures.list.size() == most_turn_pictures;
+}
+
+Report TurntableCalibration::fit() const {
+  // run_and_grade() would clear the rig's zeros, which this calibration leaves valid.
+  Report report;
+  try {
+    state_->fit(report);
+  } catch (const Refusal& refusal) {
+    report.advice.clear();
+    report.refuse(refusal.what());
+  }
+  return report;
+}
+
+}  // namespace rangeline::calib

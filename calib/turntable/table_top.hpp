@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "calib/methods/turntable_calibration.hpp"
+#include "calib/turntable/turn_stripes.hpp"
+
+/// Decides which way is up on a turntable's axis, and at which height the table's top lies.
+namespace rangeline::calib {
+
+/// Reverses the axis if it points down.
+void point_axis_up(MeasuredTurn& turn, const std::vector<TurnStripe>& stripes, const Rig& rig);
+
+/// The height of the lowest level surface that several of the points lie on, unless other points
+/// lie below it. The axis must point up.
+std::optional<double> height_of_level_marks(const MeasuredTurn& turn);
+
+struct TableTop {
+  double height_m = 0;
+  std::string origin;      ///< Where the height is from, for the report.
+  std::string assumption;  ///< What the user should check, if anything.
+  bool is_measured = true;
+};
+
+/// Finds the table's top from the stripes, a flat board, level marks or the board's stated height.
+/// Returns nothing if none of these gives it. The axis must point up.
+std::optional<TableTop> measured_table_top(const MeasuredTurn& turn,
+                                           const std::vector<TurnStripe>& stripes,
+                                           const TurntableOptions& given);
+
+/// Returns the height of the rig's earlier table if that fits the turn. Otherwise it returns a
+/// height well below everything that turns, since a table that is too high would cut off a part's
+/// foot.
+TableTop assumed_table_top(const MeasuredTurn& turn, const Rig& rig);
+
+}  // namespace rangeline::calib
