@@ -17,16 +17,21 @@ struct TurntableRequest {
   bool describes_board = false;
 };
 
+/// The turntable by which a Ciclop's controller is driven here. Its axis points up, and its middle
+/// is far out of view, so that the source does not judge the motor's direction by an axis that is
+/// still to be found. The step is a whole number of a motor's steps.
+constexpr Turntable unknown_table{.point_m = {0, 100, 1}, .axis = {0, -1, 0}, .step_deg = 3.6};
+
 /// Feeds shots to the calibration until it has a full turn or the source ends. Ctrl-C ends a live
 /// source.
 void watch_turn(FrameSource& source, calib::TurntableCalibration& calibration) {
   const SourceInfo info = source.info();
   std::optional<std::stop_callback<std::function<void()>>> on_interrupt;
-  if (info.live) {
+  if (info.live || source.table_steps()) {
     on_interrupt.emplace(catch_interrupts(), [&] { source.stop(); });
     print_message(fmt::format(
-        "let the table make a full turn. Press Ctrl-C to calibrate from what has been seen so "
-        "far.\n{}: {}",
+        "{} Press Ctrl-C to calibrate from what has been seen so far.\n{}: {}",
+        source.table_steps() ? "the table makes one turn." : "let the table make a full turn.",
         info.name, info.mode));
   }
   ProgressBar bar("frames", info.frame_count);
@@ -47,7 +52,11 @@ int run_calibrate_turntable(const CalibrateRequest& request, TurntableRequest gi
     throw UsageError("a board needs --square, the measured size of its squares");
   }
   SetupLayers layers = request.layers();
-  const auto source = open_frame_source(request.pipeline->sources, request.source_options(layers));
+  SourceOptions source_options = request.source_options(layers);
+  source_options.turns_table = true;
+  source_options.rig.motion = {.turntable = unknown_table};
+  auto source = open_frame_source(request.pipeline->sources, source_options);
+  if (source->table_steps()) given.options.commanded_step_deg = unknown_table.step_deg;
   calib::CalibrationOptions job = request.job_for(layers.over(source->setup())->rig);
   const SourceInfo info = source->info();
   if (info.live && info.kind != SourceKind::simulator)
@@ -55,6 +64,7 @@ int run_calibrate_turntable(const CalibrateRequest& request, TurntableRequest gi
   job.rig.practice |= info.kind == SourceKind::simulator;
   calib::TurntableCalibration calibration(job, given.options);
   watch_turn(*source, calibration);
+  source.reset();  // This switches the lasers and the motor off.
   return request.save_and_report(calibration.fit());
 }
 

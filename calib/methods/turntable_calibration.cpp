@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "calib/methods/floor_calibration.hpp"
 #include "calib/turntable/board_turn.hpp"
 #include "calib/turntable/mark_motion.hpp"
 #include "calib/turntable/mark_turn.hpp"
+#include "calib/turntable/still_camera.hpp"
+#include "calib/turntable/stripe_finder.hpp"
 #include "calib/turntable/turn_report.hpp"
 #include "core/base/angles.hpp"
 #include "core/base/text.hpp"
-#include "core/rig/geometry.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 
@@ -40,43 +40,13 @@ Rig rig_with_lens(const CalibrationOptions& options) {
   return rig;
 }
 
-/// The stripes of one shot, both as pixels and as points.
-struct ShotStripes {
-  std::vector<LaserObservation> in_lit_frame;
-  std::vector<TurnStripe> in_space;
-};
-
-ShotStripes stripes_of_shot(Ranger& ranger, const Shot& shot, std::int64_t number_offset) {
-  const Scan scan = ranger.measure(shot);
-  ShotStripes stripes;
-  for (std::size_t laser = 0; laser < ranger.rig().laser_count(); ++laser) {
-    const Rig rig = ranger.rig().of_laser(laser);
-    const Scan own = scan.of_laser(laser);
-    const bool upright = ranger.scan_lines(laser).kind == ScanLines::Kind::rows;
-    if (shot.turns.empty() || shot.lit.stamp.sequence == own.stamp.sequence)
-      stripes.in_lit_frame.push_back(observation_of(own, upright, rig.settings.laser_hue_deg));
-    if (!rig.laser_plane) continue;
-    const PointLocator locate(rig, shot.lit.size());
-    TurnStripe stripe{own.stamp.sequence + number_offset, laser, upright ? 1 : 0};
-    for (const Point& point : own.points) {
-      const auto position_m = point.status == Status::ok ? locate(point) : std::nullopt;
-      if (position_m) stripe.points_m.emplace_back(position_m->cast<float>());
-    }
-    std::ranges::sort(stripe.points_m, {}, [&](const Eigen::Vector3f& point) {
-      return point[stripe.along] / point.z();
-    });
-    constexpr std::size_t least_points = 20;
-    if (stripe.points_m.size() >= least_points) stripes.in_space.push_back(std::move(stripe));
-  }
-  return stripes;
-}
-
 }  // namespace
 
 struct TurntableCalibration::State {
   Rig rig;
   TurntableOptions given;
-  Ranger ranger;
+  TurnStripeFinder stripe_finder;
+  std::optional<double> laser_hue_deg;
 
   std::size_t shots = 0;
   std::size_t dark_shots = 0;
@@ -163,12 +133,7 @@ void TurntableCalibration::State::fit(Report& report) const {
         "more.",
         pictures.list.size()));
   }
-  if (const auto number = frame_with_shifted_background(pictures)) {
-    throw Refusal(fmt::format(
-        "the camera moves, since the background has shifted by frame {}. Fix the camera, so that "
-        "only the table turns.",
-        *number));
-  }
+  require_still_camera(pictures);
   MeasuredTurn turn = given.board
                           ? measure_board_turn(boards, *given.board, rig.lens.value(), report)
                           : measure_mark_turn(pictures, stripes, rig, given, report);
@@ -180,7 +145,8 @@ void TurntableCalibration::State::fit(Report& report) const {
     std::ranges::copy(marks_around(pictures, turn), std::back_inserter(with_marks.points));
     top = measured_table_top(with_marks, {}, {});
   }
-  report_turntable(turn, top ? *top : assumed_table_top(turn, rig), rig, report);
+  report_turntable(turn, top ? *top : assumed_table_top(turn, rig), rig, given.commanded_step_deg,
+                   report);
 }
 
 double parse_board_height_m(std::string_view text) {
@@ -198,9 +164,9 @@ TurntableCalibration::TurntableCalibration(const CalibrationOptions& options,
   if (given.distance_m && given.board)
     throw Error("a board gives the distance by its squares. Leave out --distance.");
   const Rig rig = rig_with_lens(options);
+  const Rig lit = with_only_lasers(rig, options.only);
   state_ = std::make_unique<State>(
-      State{rig, given,
-            Ranger(without_position_limits(with_only_lasers(rig, options.only)), options.device)});
+      State{rig, given, {lit, options.device}, lit.of_laser(0).settings.laser_hue_deg});
 }
 
 TurntableCalibration::TurntableCalibration(TurntableCalibration&&) noexcept = default;
@@ -227,13 +193,13 @@ void TurntableCalibration::see(const Shot& shot, std::string name) {
   const bool may_be_of_cycle = std::cmp_less_equal(since, Laser::most);
   if (!is_due && (shot.dark || !may_be_of_cycle)) return;
 
-  ShotStripes stripes = stripes_of_shot(state.ranger, shot, state.number_offset);
-  const std::optional<double> hue_deg = state.ranger.rig().of_laser(0).settings.laser_hue_deg;
-  if (shot.dark) stripes.in_lit_frame.clear();
   const Frame& frame = shot.dark ? *shot.dark : shot.lit;
-  TurnPicture picture = turn_picture(frame, hue_deg, stripes.in_lit_frame);
+  ShotStripes stripes = state.stripe_finder.find(shot);
+  for (TurnStripe& stripe : stripes.in_space) stripe.number += state.number_offset;
+  if (shot.dark) stripes.in_lit_frame.clear();
+  TurnPicture picture = turn_picture(frame, state.laser_hue_deg, stripes.in_lit_frame);
   picture.number = frame.stamp.sequence + state.number_offset;
-  const bool is_dark = picture.is_dark();
+  const bool is_dark = picture.is_dark(list.empty() ? nullptr : &list.back());
   state.dark_shots += is_dark ? 1 : 0;
   const bool is_new =
       !is_dark &&

@@ -22,6 +22,9 @@ struct TurntableOptions {
   /// The distance from the lens to the middle of the table. It gives the scale if there is neither
   /// a board nor a stripe.
   std::optional<double> distance_m;
+  /// The step by which rangeline itself turns the table for this calibration. The measured step is
+  /// then only checked against it, and the rig keeps the step that it has for scans.
+  std::optional<double> commanded_step_deg;
 };
 
 /// Parses TurntableOptions::board_height_m. Throws an Error if the length is not plausible.

@@ -47,31 +47,53 @@ FirstGuess even_guess(const TurnPictures& pictures, const UnitAxis& axis, std::s
   return guess;
 }
 
+/// The marks in a picture that fit this step.
+MarkBundle marks_for_step(const TurnPictures& pictures, const UnitAxis& axis, std::size_t middle,
+                          double step_rad) {
+  constexpr int most_corners = 200;
+  const FirstGuess guess = even_guess(pictures, axis, middle, step_rad);
+  MarkBundle bundle{axis};
+  for (std::size_t i = 0; i < 3; ++i)
+    bundle.angles_rad[guess.pictures.at(i)] = guess.angles_rad.at(i);
+  bundle.tracks =
+      new_tracks(pictures, bundle, middle, std::array{middle + 1, middle - 1}, most_corners);
+  return bundle;
+}
+
+/// Whether a mark that fits the step of `own` clearly does not fit that of `other`. It must be
+/// missing where the other step would take it, and must not fit that step at another depth either.
+bool contradicts_step(const TurnPictures& pictures, const MarkTrack& track, const MarkBundle& own,
+                      const MarkBundle& other) {
+  constexpr double fitting_correlation = 0.95;
+  constexpr double contradicting_correlation = 0.5;
+  for (const std::size_t picture : {track.own_picture - 1, track.own_picture + 1}) {
+    const auto correlation =
+        mark_correlation(own, track, pictures.list[picture], other.angles_rad.at(picture));
+    if (track.matches.at(picture).correlation < fitting_correlation ||
+        correlation.value_or(1) > contradicting_correlation)
+      return false;
+  }
+  const double same_mark = (Patch::radius << track.patch.level()) / pictures.lens.fx_px;
+  return std::ranges::none_of(other.tracks, [&](const MarkTrack& each) {
+    return (each.patch.ray() - track.patch.ray()).norm() < same_mark;
+  });
+}
+
 /// Returns a table whose entry (i, j) counts the marks that fit step i and contradict step j.
 Eigen::MatrixXi marks_against_steps(const TurnPictures& pictures, const UnitAxis& axis,
                                     const std::vector<double>& steps_rad) {
   constexpr std::size_t samples = 3;
-  constexpr int most_corners = 200;
-  constexpr double fitting_correlation = 0.9;
-  constexpr double contradicting_correlation = 0.5;
   const auto count = std::ssize(steps_rad);
   Eigen::MatrixXi against = Eigen::MatrixXi::Zero(count, count);
   for (std::size_t k = 0; k < samples; ++k) {
     const std::size_t middle = 1 + (2 * k + 1) * (pictures.list.size() - 2) / (2 * samples);
+    std::vector<MarkBundle> bundles;
+    for (const double step_rad : steps_rad)
+      bundles.push_back(marks_for_step(pictures, axis, middle, step_rad));
     for (Eigen::Index i = 0; i < count; ++i) {
-      const FirstGuess guess = even_guess(pictures, axis, middle, steps_rad[i]);
-      const MarkBundle bundle{
-          axis,
-          {{middle - 1, guess.angles_rad[0]}, {middle, 0}, {middle + 1, guess.angles_rad[2]}}};
-      for (const MarkTrack& track :
-           new_tracks(pictures, bundle, middle, std::array{middle + 1, middle - 1}, most_corners)) {
-        if (track.matches.at(middle + 1).correlation < fitting_correlation) continue;
-        for (Eigen::Index j = 0; j < count; ++j) {
-          const double angle_rad = guess.angles_rad[2] * steps_rad[j] / steps_rad[i];
-          const auto correlation =
-              mark_correlation(bundle, track, pictures.list[middle + 1], angle_rad);
-          if (correlation && *correlation < contradicting_correlation) ++against(i, j);
-        }
+      for (Eigen::Index j = 0; j < count; ++j) {
+        for (const MarkTrack& track : bundles[i].tracks)
+          against(i, j) += contradicts_step(pictures, track, bundles[i], bundles[j]) ? 1 : 0;
       }
     }
   }

@@ -35,11 +35,12 @@ StepFit fit_step(const std::vector<FrameAngle>& angles) {
   };
   std::size_t first = 0;
   for (std::size_t i = 1; i < moving.size(); ++i) {
-    const double expected_deg =
-        fit.step_deg * static_cast<double>(moving[i].number - moving[i - 1].number);
-    // Less than half a step is no missing frame, and over a long gap the step's own error adds up.
-    const double tolerance_deg =
-        std::max({0.45 * std::abs(fit.step_deg), 0.01 * std::abs(expected_deg), same_angle_deg});
+    const auto frames = static_cast<double>(moving[i].number - moving[i - 1].number);
+    const double expected_deg = fit.step_deg * frames;
+    // A missing frame shows as a whole step. Less than that is the drive's play, or over a long gap
+    // the error of the median step.
+    const double tolerance_steps = std::max(std::clamp(0.3 * frames, 0.45, 0.8), 0.01 * frames);
+    const double tolerance_deg = std::max(tolerance_steps * std::abs(fit.step_deg), same_angle_deg);
     if (std::abs(moving[i].angle_deg - moving[i - 1].angle_deg - expected_deg) <= tolerance_deg)
       continue;
     fit.breaks.push_back(moving[i].number);

@@ -11,6 +11,9 @@ namespace {
 /// The stripe at a place along it: its position across the picture as x / z or y / z, and 1 / z.
 using StripeSample = Eigen::Vector2d;
 
+/// A stripe that moves further than this between two frames has jumped to another surface.
+constexpr double most_stripe_move_px = 15;
+
 /// Fits a straight line to the stripe around a place. Returns nothing if the stripe has a gap, a
 /// kink or a jump there. A dark mark hides the stripe, so a longer stretch is tried too.
 std::optional<StripeSample> stripe_at(const TurnStripe& stripe, double place, double focal_px) {
@@ -71,8 +74,7 @@ std::vector<StripeAtAngle> stripes_at_angles(const MarkBundle& bundle, const Tur
     const double share = static_cast<double>(number - first) /
                          static_cast<double>(list[after->first].number - first);
     const double angle_rad = std::lerp(before->second, after->second, share);
-    if (placed.empty() || angle_rad != placed.back().angle_rad)
-      placed.push_back({&stripe, angle_rad});
+    placed.push_back({&stripe, angle_rad});
   }
   return placed;
 }
@@ -82,7 +84,7 @@ std::optional<double> crossing_between(const UnitAxis& axis, const Eigen::Vector
                                        const StripeAtAngle& first, const StripeAtAngle& second,
                                        double focal_px) {
   constexpr double substep_rad = 1.5 * rad_per_deg;
-  constexpr double most_stripe_move_px = 15;
+
   const int along = first.stripe->along;
   const int steps =
       1 + static_cast<int>(std::abs(second.angle_rad - first.angle_rad) / substep_rad);
@@ -114,39 +116,82 @@ bool is_in_view_near(const std::vector<double>& sorted_angles_rad, double angle_
   return next != sorted_angles_rad.end() && *next < angle_rad + reach_rad;
 }
 
-std::vector<double> crossing_logarithms(const MarkBundle& bundle,
-                                        const std::vector<StripeAtAngle>& placed, double focal_px) {
+/// Whether two stripes take the same course in some places.
+bool are_alike(const TurnStripe& a, const TurnStripe& b, double focal_px) {
+  constexpr std::size_t samples = 20;
+  std::size_t alike = 0;
+  for (std::size_t i = 0; i < samples; ++i) {
+    const Eigen::Vector3f& point = a.points_m[i * a.points_m.size() / samples];
+    const auto other = stripe_at(b, point[a.along] / point.z(), focal_px);
+    if (other &&
+        std::abs(other->x() - point[1 - a.along] / point.z()) * focal_px < most_stripe_move_px)
+      ++alike;
+  }
+  return alike >= samples / 4;
+}
+
+using StripePair = std::pair<StripeAtAngle, StripeAtAngle>;
+
+/// Pairs each stripe with the next of the same course. Doubtful stripes of other lasers may lie
+/// between.
+void add_stripe_pairs(const std::vector<StripeAtAngle>& placed, double focal_px,
+                      std::vector<StripePair>& pairs) {
   constexpr double most_gap_rad = 20 * rad_per_deg;
-  constexpr std::size_t most_tracks = 250;
-  std::vector<double> logarithms;
-  for (std::size_t k = 0; k < bundle.tracks.size(); k += 1 + bundle.tracks.size() / most_tracks) {
-    const MarkTrack& track = bundle.tracks[k];
-    std::vector<double> angles_rad;
-    for (const auto& entry : track.matches) angles_rad.push_back(bundle.angles_rad.at(entry.first));
-    std::ranges::sort(angles_rad);
-    for (std::size_t i = 1; i < placed.size(); ++i) {
-      if (std::abs(placed[i].angle_rad - placed[i - 1].angle_rad) > most_gap_rad ||
-          !is_in_view_near(angles_rad, placed[i].angle_rad))
+  for (std::size_t i = 0; i < placed.size(); ++i) {
+    for (std::size_t j = i + 1; j < std::min(placed.size(), i + 1 + Laser::most); ++j) {
+      if (placed[i].stripe->is_doubtful &&
+          !are_alike(*placed[i].stripe, *placed[j].stripe, focal_px))
         continue;
-      const auto found =
-          crossing_between(bundle.axis, track.point, placed[i - 1], placed[i], focal_px);
-      if (found && std::isfinite(*found)) logarithms.push_back(*found);
+      const double gap_rad = std::abs(placed[j].angle_rad - placed[i].angle_rad);
+      if (gap_rad > 0 && gap_rad < most_gap_rad) pairs.emplace_back(placed[i], placed[j]);
+      break;
+    }
+  }
+}
+
+/// A large patch on a curved surface lies a little beneath it, so the patches of the coarser
+/// pyramid levels are used only while there are few crossings.
+std::vector<double> crossing_logarithms(const MarkBundle& bundle,
+                                        const std::vector<StripePair>& pairs, double focal_px) {
+  constexpr std::size_t few_crossings = 20;
+  constexpr std::size_t most_tracks = 400;
+  std::vector<double> logarithms;
+  for (int level = 0; level < TurnPicture::level_count && logarithms.size() < few_crossings;
+       ++level) {
+    for (std::size_t k = 0; k < bundle.tracks.size(); k += 1 + bundle.tracks.size() / most_tracks) {
+      const MarkTrack& track = bundle.tracks[k];
+      if (track.patch.level() != level) continue;
+      std::vector<double> angles_rad;
+      for (const auto& entry : track.matches)
+        angles_rad.push_back(bundle.angles_rad.at(entry.first));
+      std::ranges::sort(angles_rad);
+      for (const auto& [first, second] : pairs) {
+        if (!is_in_view_near(angles_rad, second.angle_rad)) continue;
+        const auto found = crossing_between(bundle.axis, track.point, first, second, focal_px);
+        if (found && std::isfinite(*found)) logarithms.push_back(*found);
+      }
     }
   }
   return logarithms;
 }
 
 /// Averages the densest cluster. The rest are marks that were hidden, or that passed before a
-/// stripe on the background.
-std::optional<StripeScale> agreed_scale(std::vector<double> logarithms) {
+/// stripe on the background. A doubtful stripe also gives a false cluster under another laser's
+/// plane. That lies beyond the line in which the planes meet, so the nearer of two clusters is
+/// preferred.
+std::optional<StripeScale> agreed_scale(std::vector<double> logarithms, bool has_doubtful_stripes) {
   constexpr double cluster_width = 0.02;
   constexpr std::size_t least_crossings = 3;
-  constexpr double least_share = 0.4;
+  const double least_share = has_doubtful_stripes ? 0.25 : 0.4;
   std::ranges::sort(logarithms);
   std::span<const double> densest;
   for (auto first = logarithms.begin(); first != logarithms.end(); ++first) {
     const std::span<const double> cluster(
         first, std::upper_bound(first, logarithms.end(), *first + cluster_width));
+    const bool is_farther =
+        has_doubtful_stripes && !densest.empty() && *first > densest.back() + cluster_width &&
+        static_cast<double>(densest.size()) >= least_share * static_cast<double>(logarithms.size());
+    if (is_farther) break;
     if (cluster.size() > densest.size()) densest = cluster;
   }
   if (densest.size() < least_crossings ||
@@ -172,13 +217,13 @@ std::optional<StripeScale> scale_from_crossings(const MarkBundle& bundle,
   std::optional<StripeScale> best;
   for (const StripeTiming timing :
        {StripeTiming::turning, StripeTiming::as_before, StripeTiming::as_after}) {
-    std::vector<double> logarithms;
-    for (std::size_t laser = 0; laser < Laser::most; ++laser) {
-      const auto placed = stripes_at_angles(bundle, pictures, stripes, laser, timing);
-      std::ranges::copy(crossing_logarithms(bundle, placed, pictures.lens.fx_px),
-                        std::back_inserter(logarithms));
-    }
-    const std::optional<StripeScale> scale = agreed_scale(logarithms);
+    std::vector<StripePair> pairs;
+    for (std::size_t laser = 0; laser < Laser::most; ++laser)
+      add_stripe_pairs(stripes_at_angles(bundle, pictures, stripes, laser, timing),
+                       pictures.lens.fx_px, pairs);
+    const std::optional<StripeScale> scale =
+        agreed_scale(crossing_logarithms(bundle, pairs, pictures.lens.fx_px),
+                     std::ranges::any_of(stripes, &TurnStripe::is_doubtful));
     if (scale && (!best || scale->error < best->error)) best = scale;
     if (are_all_in_pictures) break;
   }

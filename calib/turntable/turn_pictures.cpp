@@ -4,7 +4,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "calib/board/board_picture.hpp"
-#include "core/base/averages.hpp"
 #include "core/media/convert.hpp"
 
 namespace rangeline::calib {
@@ -37,17 +36,6 @@ double vertex_offset(double before, double middle, double after) {
   return curvature < 0 ? (before - after) / (2 * curvature) : 0;
 }
 
-constexpr int anchor_radius_px = 6;
-
-std::optional<Pixel> shift_of_anchor(const cv::Mat1b& first, const cv::Mat1b& other,
-                                     cv::Point anchor, int reach_px) {
-  constexpr double least_correlation = 0.9;
-  const cv::Point half(anchor_radius_px, anchor_radius_px);
-  const auto matches = match_window(first(cv::Rect(anchor - half, anchor + half + cv::Point(1, 1))),
-                                    other, anchor, reach_px, least_correlation);
-  return matches.empty() ? std::nullopt : std::optional(matches.front().shift);
-}
-
 }  // namespace
 
 int TurnPicture::search_level() const {
@@ -61,12 +49,15 @@ double TurnPicture::distance_to_stripe_px(const Pixel& pixel) const {
                             std::clamp(cvRound(at.x()), 0, stripe_distance_px.cols - 1));
 }
 
-bool TurnPicture::is_dark() const {
+bool TurnPicture::is_dark(const TurnPicture* earlier) const {
+  constexpr double most_of_picture = 0.9;
   constexpr int black_level = 10;
   constexpr int mark_level = 40;
   constexpr int glow_px = 24;
-  return level_below(levels.back(), 0.9) < black_level &&
-         cv::countNonZero((levels.back() > mark_level) & (stripe_distance_px > glow_px)) == 0;
+  if (level_below(levels.back(), most_of_picture) >= black_level) return false;
+  if (earlier != nullptr && level_below(earlier->levels.back(), most_of_picture) > mark_level)
+    return true;
+  return cv::countNonZero((levels.back() > mark_level) & (stripe_distance_px > glow_px)) == 0;
 }
 
 TurnPicture turn_picture(const Frame& frame, std::optional<double> laser_hue_deg,
@@ -199,47 +190,6 @@ std::vector<WindowMatch> match_window(const cv::Mat1b& window, const cv::Mat1b& 
     return match.correlation - penalty_at_reach * match.shift.norm() / reach_px;
   });
   return matches;
-}
-
-std::optional<std::int64_t> frame_with_shifted_background(const TurnPictures& pictures) {
-  constexpr std::size_t least_anchors = 8;
-  constexpr std::size_t pictures_checked = 8;
-  constexpr double still_px = 0.25;
-  constexpr double shifted_px = 0.5;
-  const std::vector<TurnPicture>& list = pictures.list;
-  if (list.size() < 4) return std::nullopt;
-  const int level = list.front().search_level();
-  const cv::Mat1b& first = list.front().levels.at(level);
-
-  // The anchors are the corners that stay in place while the table begins to turn.
-  const std::size_t settled = std::max<std::size_t>(2, list.size() / 16);
-  std::vector<cv::Point> anchors =
-      corners_in(first, cv::Mat1b(~changed_texture(list.front(), list[settled])), 60);
-  std::erase_if(anchors, [&](cv::Point anchor) {
-    return std::ranges::any_of(std::array{settled / 2, settled}, [&](std::size_t i) {
-      const auto shift = shift_of_anchor(first, list[i].levels.at(level), anchor, 2);
-      return !shift || shift->norm() > still_px;
-    });
-  });
-
-  for (std::size_t k = 1; k <= pictures_checked; ++k) {
-    const TurnPicture& later = list[settled + (list.size() - 1 - settled) * k / pictures_checked];
-    std::vector<double> across;
-    std::vector<double> down;
-    for (const cv::Point anchor : anchors) {
-      const auto shift = shift_of_anchor(first, later.levels.at(level), anchor, first.cols / 20);
-      if (!shift) continue;
-      across.push_back(shift->x());
-      down.push_back(shift->y());
-    }
-    const Pixel usual(median(across), median(down));
-    std::size_t agreeing = 0;
-    for (std::size_t i = 0; i < across.size(); ++i)
-      agreeing += (Pixel(across[i], down[i]) - usual).norm() < usual.norm() / 2 ? 1 : 0;
-    if (usual.norm() > shifted_px && agreeing >= std::max(least_anchors, anchors.size() / 2))
-      return later.number;
-  }
-  return std::nullopt;
 }
 
 }  // namespace rangeline::calib

@@ -25,8 +25,9 @@ struct TurnPicture {
   [[nodiscard]] int search_level() const;
   /// `pixel` is a position in the first level.
   [[nodiscard]] double distance_to_stripe_px(const Pixel& pixel) const;
-  /// Whether the picture shows nothing but the laser's light.
-  [[nodiscard]] bool is_dark() const;
+  /// Whether the picture shows nothing but the laser's light. It may be compared with an earlier
+  /// picture that was not dark.
+  [[nodiscard]] bool is_dark(const TurnPicture* earlier) const;
 };
 
 /// The pictures of a turn in their order, and the lens of their first level.
@@ -62,9 +63,5 @@ struct WindowMatch {
 /// reach `least_correlation`. The best comes first, and of nearly equal ones the nearest.
 std::vector<WindowMatch> match_window(const cv::Mat1b& window, const cv::Mat1b& picture,
                                       cv::Point centre, int reach_px, double least_correlation);
-
-/// Returns the number of a frame in which the background has left the place that it had in the
-/// first few pictures. Returns nothing if it stays, or if there is no textured background.
-std::optional<std::int64_t> frame_with_shifted_background(const TurnPictures& pictures);
 
 }  // namespace rangeline::calib

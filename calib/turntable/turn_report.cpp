@@ -27,8 +27,12 @@ TurntableErrors turntable_errors(const MeasuredTurn& turn, const Eigen::Vector3d
     steps_deg.push_back(fold.step_deg - step.step_deg);
   }
   const double jackknife = std::sqrt(MeasuredTurn::fold_count - 1.0);
-  return {jackknife * rms(tilts_deg),
-          std::hypot(jackknife * rms(shifts_m), turn.scale_error * turn.axis.origin_m.norm()),
+  // All folds share the small biases of the marks' and the stripes' centres.
+  constexpr double shared_tilt_deg = 0.01;
+  constexpr double shared_position_share = 2e-4;
+  return {std::hypot(jackknife * rms(tilts_deg), shared_tilt_deg),
+          std::hypot(jackknife * rms(shifts_m), turn.scale_error * turn.axis.origin_m.norm(),
+                     shared_position_share * point_m.norm()),
           std::max(jackknife * rms(steps_deg), step.sigma_deg)};
 }
 
@@ -39,6 +43,25 @@ std::array<double, 3> to_six_decimals(const Eigen::Vector3d& vector) {
   return {to_six_decimals(vector.x()), to_six_decimals(vector.y()), to_six_decimals(vector.z())};
 }
 
+/// The rig's step about the new axis, or 0 if it has none.
+double earlier_step_deg(const MeasuredTurn& turn, const Rig& rig) {
+  const auto& earlier = rig.motion.turntable;
+  if (!earlier) return 0;
+  const bool is_reversed = Eigen::Vector3d(earlier->axis.data()).dot(turn.axis.direction) < 0;
+  return is_reversed ? -earlier->step_deg : earlier->step_deg;
+}
+
+void require_commanded_step(const StepFit& step, double commanded_deg) {
+  constexpr double most_error_share = 0.01;
+  if (step.is_even && std::abs(std::abs(step.step_deg / commanded_deg) - 1) <= most_error_share)
+    return;
+  throw Refusal(fmt::format(
+      "the table was told to turn by {:g}° at a time, but turned by {}. Check the controller's "
+      "steps per degree, and that the motor loses no steps.",
+      commanded_deg,
+      step.is_even ? fmt::format("{:.3f}°", std::abs(step.step_deg)) : "uneven steps"));
+}
+
 /// Reports on the step, and returns the one for the rig.
 double report_step(const MeasuredTurn& turn, const StepFit& step, double sigma_deg, const Rig& rig,
                    Report& report) {
@@ -46,12 +69,7 @@ double report_step(const MeasuredTurn& turn, const StepFit& step, double sigma_d
   constexpr double good_error_share = 0.003;
   constexpr std::size_t most_named = 5;
   if (!step.is_even) {
-    const auto& earlier = rig.motion.turntable;
-    const double kept_deg =
-        earlier
-            ? earlier->step_deg *
-                  std::copysign(1, Eigen::Vector3d(earlier->axis.data()).dot(turn.axis.direction))
-            : 0;
+    const double kept_deg = earlier_step_deg(turn, rig);
     report.advice.push_back(fmt::format(
         "The table did not turn by even steps, so {}. Calibrate from a turn as a scan makes it, or "
         "give each scan its angles with --poses.",
@@ -85,12 +103,12 @@ double report_step(const MeasuredTurn& turn, const StepFit& step, double sigma_d
 }  // namespace
 
 void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& rig,
-                      Report& report) {
+                      std::optional<double> commanded_step_deg, Report& report) {
   // The largest standard errors for the verdicts Good and Rough. Those of the position are shares
   // of the table's distance.
   constexpr double good_tilt_deg = 0.2;
   constexpr double good_position_share = 0.002;
-  constexpr double rough_tilt_deg = 1.5;
+  constexpr double rough_tilt_deg = 0.6;
   constexpr double rough_position_share = 0.015;
   const Eigen::Vector3d point_m = turn.axis.at_height(top.height_m);
   const StepFit step = fit_step(turn.angles);
@@ -108,7 +126,8 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
         "and spread the marks or the board over more of it.",
         accuracy));
   }
-  if (errors.tilt_deg > good_tilt_deg || position_share > good_position_share)
+  if (errors.tilt_deg > good_tilt_deg ||
+      (position_share > good_position_share && report.advice.empty()))
     report.advice.emplace_back(
         "Let the table make a full turn, with marks or a board over most of it.");
 
@@ -119,6 +138,10 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
   report.facts.push_back({"Table", fmt::format("its top is {} below the lens, from {}",
                                                length_text(-top.height_m), top.origin)});
   table.step_deg = to_six_decimals(report_step(turn, step, errors.step_deg, rig, report));
+  if (commanded_step_deg) {
+    require_commanded_step(step, *commanded_step_deg);
+    table.step_deg = to_six_decimals(earlier_step_deg(turn, rig));
+  }
   if (const auto& earlier = rig.motion.turntable) {
     const Eigen::Vector3d direction = Eigen::Vector3d(earlier->axis.data()).normalized();
     report.facts.push_back(
@@ -143,8 +166,9 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
   report.verdict = fmt::format(
       "{}: the axis is {} away, to about {}{}{}.", report.grade == Grade::good ? "Good" : "Rough",
       length_text(point_m.norm()), accuracy,
-      step.is_even ? fmt::format(", and the step is {:.3f}°", table.step_deg)
-                   : ", but the steps are uneven",
+      commanded_step_deg ? ", and the table turns as it is told"
+      : step.is_even     ? fmt::format(", and the step is {:.3f}°", table.step_deg)
+                         : ", but the steps are uneven",
       top.is_measured ? "" : ". The table's height was not measured");
 }
 

@@ -16,6 +16,8 @@ struct TurnStripe {
   /// The axis of the picture along which the stripe runs: 0 for x, and 1 for y.
   int along = 1;
   std::vector<Eigen::Vector3f> points_m;  ///< In the optical frame, and in order along the stripe.
+  /// Whether it may be another laser's. The same stripe is then listed for that laser too.
+  bool is_doubtful = false;
 };
 
 struct StripeScale {
