@@ -116,7 +116,8 @@ std::vector<ArmView> capture_arm_stops(ArmSource& source, const calib::Board& bo
     if (info.live && progress.captured > before)
       print_message(fmt::format("captured view {}. {}", progress.captured, progress.hint));
     if (info.live && progress.ready) break;
-    bar.update(position + 1, info.live ? progress.hint : fmt::format("{} views", progress.captured));
+    bar.update(position + 1,
+               info.live ? progress.hint : fmt::format("{} views", progress.captured));
   }
   return coach.views();
 }
@@ -173,17 +174,20 @@ Command calibrate_hand_eye_command() {
       .examples = {"rangeline calibrate hand-eye pictures/ --poses poses.csv --board 9x6 --square "
                    "5mm --out rig.yaml",
                    "rangeline calibrate hand-eye sim:arm-board --square 5mm --out practice.yaml"},
-      .options = {source_argument(request->pipeline, true),
-                  {"--poses", "FILE|-",
-                   "The flange's pose in the arm's base for each picture. Give a CSV file or a pipe "
-                   "with the columns frame or time_s, and then x_m,y_m,z_m,qx,qy,qz,qw. Frames "
-                   "count from 0. Default: the poses of a recording or the simulator.",
-                   store(posing->poses)},
-                  {"--pose-offset", "SECONDS",
-                   "Is added to each frame's time, to give the time on the clock of the poses. "
-                   "Default: the rig's, or 0.",
-                   store(posing->pose_offset_s, parse_number)}},
-      .run = [request, board, posing] { return run_calibrate_hand_eye(*request, *board, *posing); }};
+      .options =
+          {source_argument(request->pipeline, true),
+           {"--poses", "FILE|-",
+            "The flange's pose in the arm's base for each picture. Give a CSV file or a pipe "
+            "with the columns frame or time_s, and then x_m,y_m,z_m,qx,qy,qz,qw. Frames "
+            "count from 0. Default: the poses of a recording or the simulator.",
+            store(posing->poses)},
+           {"--pose-offset", "SECONDS",
+            "Is added to each frame's time, to give the time on the clock of the poses. "
+            "Default: the rig's, or 0.",
+            store(posing->pose_offset_s, parse_number)}},
+      .run = [request, board, posing] {
+        return run_calibrate_hand_eye(*request, *board, *posing);
+      }};
   command.add(board_options(board, "Measure it on the print.", Arity::one));
   command.add(calibrate_options(request));
   command.add(laser_options(request));

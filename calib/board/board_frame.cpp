@@ -16,7 +16,8 @@ bool appears_mirrored(const std::vector<Mark>& marks) {
   Eigen::Vector2d middle_m = Eigen::Vector2d::Zero();
   for (const Mark& mark : marks) middle_m += mark.on_board_m / static_cast<double>(marks.size());
   Eigen::Matrix2d covariance = Eigen::Matrix2d::Zero();
-  for (const Mark& mark : marks) covariance += mark.pixel * (mark.on_board_m - middle_m).transpose();
+  for (const Mark& mark : marks)
+    covariance += mark.pixel * (mark.on_board_m - middle_m).transpose();
   return covariance.determinant() < 0;
 }
 
@@ -44,7 +45,9 @@ std::vector<Mark> centred_marks(const BoardObservation& seen, Board board) {
 
 void renumber_towards(const Eigen::Isometry3d& expected, const Board& board, bool is_whole,
                       Surface& surface) {
-  const auto in_space = [](const Eigen::Vector2d& at) { return Eigen::Vector3d(at.x(), at.y(), 0); };
+  const auto in_space = [](const Eigen::Vector2d& at) {
+    return Eigen::Vector3d(at.x(), at.y(), 0);
+  };
   const Eigen::Isometry3d gap = expected.inverse() * surface.pose.transform();
   Eigen::Isometry3d new_from_old(nearest_symmetric_turn(
       gap.linear(), is_whole ? symmetry_of(board) : BoardSymmetry::quarter_turn));

@@ -72,11 +72,10 @@ std::vector<std::string> Coverage::hints() const {
 
 Coverage coverage_of(const std::vector<Surface>& boards, Size size, bool lens_known) {
   Coverage coverage = tiles_covered_by(boards, size);
-  coverage.needs = {
-      need_of("Stripe", std::ranges::count_if(boards, &Surface::has_any_stripe), 6,
-              "Take more views in which the stripe runs across the board."),
-      need_of("Distance", depth_ratio(boards, true) - 1, 0.6,
-              "Hold the board in the stripe both nearer and farther.")};
+  coverage.needs = {need_of("Stripe", std::ranges::count_if(boards, &Surface::has_any_stripe), 6,
+                            "Take more views in which the stripe runs across the board."),
+                    need_of("Distance", depth_ratio(boards, true) - 1, 0.6,
+                            "Hold the board in the stripe both nearer and farther.")};
   if (lens_known) return coverage;
   add_needs_of_lens(boards, coverage);
   coverage.needs.push_back(

@@ -47,8 +47,9 @@ HandEye hand_eye_in(const VectorXd& values, const ArmBundle& bundle) {
 /// The board's pose in one view, by the arm's corrected pose.
 Pose board_pose_in(const VectorXd& values, const ArmBundle& bundle, std::size_t surface) {
   const Isometry3d& flange = bundle.flanges[bundle.boards.surfaces[surface].view];
-  return Pose::of(hand_eye_in(values, bundle)
-                      .camera_from_board(flange * movement_in(values, ArmLayout::correction(surface))));
+  return Pose::of(
+      hand_eye_in(values, bundle)
+          .camera_from_board(flange * movement_in(values, ArmLayout::correction(surface))));
 }
 
 /// The corrections start at the values that reproduce the boards' present poses.

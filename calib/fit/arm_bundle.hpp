@@ -6,8 +6,8 @@
 #include "calib/fit/hand_eye.hpp"
 
 /// Bundle adjustment for a camera on an arm. It fits the camera's pose on the flange, the board's
-/// pose in the base and perhaps the lens to the marks' pixels. No arm is exact, so each of its poses
-/// gets a correction too, which is weighted by how much the poses turn out to scatter.
+/// pose in the base and perhaps the lens to the marks' pixels. No arm is exact, so each of its
+/// poses gets a correction too, which is weighted by how much the poses turn out to scatter.
 namespace rangeline::calib {
 
 /// One standard deviation of a pose.

@@ -10,7 +10,8 @@
 ///
 /// base_from_flange · flange_from_camera · camera_from_board = base_from_board.
 ///
-/// A board's frame has its origin in the middle of the pattern, and z pointing away from the camera.
+/// A board's frame has its origin in the middle of the pattern, and z pointing away from the
+/// camera.
 namespace rangeline::calib {
 
 /// The unknowns of a hand-eye calibration.
@@ -53,7 +54,8 @@ struct HandEyeConsensus {
   double inlier_limit = 0;
 };
 
-/// Solves for the hand-eye transform and the board's scale. Up to half of the stations may be wrong.
+/// Solves for the hand-eye transform and the board's scale. Up to half of the stations may be
+/// wrong.
 HandEyeConsensus find_hand_eye_consensus(const std::vector<Station>& stations,
                                          BoardSymmetry symmetry);
 

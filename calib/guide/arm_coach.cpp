@@ -7,9 +7,7 @@
 namespace rangeline::calib {
 
 ArmCoach::ArmCoach(const Board& board, const CalibrationOptions& options, Mode mode)
-    : mode_(mode),
-      camera_(options_for_hand_eye(options).camera),
-      board_detector_(board, options) {
+    : mode_(mode), camera_(options_for_hand_eye(options).camera), board_detector_(board, options) {
   update_progress();
 }
 
@@ -23,7 +21,8 @@ void ArmCoach::see(const Shot& shot, std::string name) {
     held_since_ = stamp.time;
   }
   progress_.is_new = flange && views_.size() < most_views && is_new_pose(*flange);
-  const bool is_due = progress_.is_new && (mode_.has_pictures || stamp.time - held_since_ >= least_still_time);
+  const bool is_due =
+      progress_.is_new && (mode_.has_pictures || stamp.time - held_since_ >= least_still_time);
   if (!is_due && !mode_.shows_marks) return;
 
   BoardView picture = board_detector_.examine(shot, std::move(name));

@@ -150,7 +150,8 @@ std::optional<std::string> shift_text(const ConventionTrial& trial,
     }
     if (names.size() < 2) continue;
     return fmt::format(
-        "the poses are shifted by one: from {} to {}, each picture fits the pose that is listed for "
+        "the poses are shifted by one: from {} to {}, each picture fits the pose that is listed "
+        "for "
         "the {} one. Frames count from 0. Check that, and look for a missing or a stray picture or "
         "row.",
         names.front(), names.back(), shift > 0 ? "next" : "previous");
@@ -160,13 +161,13 @@ std::optional<std::string> shift_text(const ConventionTrial& trial,
 
 std::vector<std::string> faults_of(const ConventionTrial& trial) {
   constexpr std::array<std::string_view, 4> quaternion_faults{
-      "",
-      "the quaternions are in the order w,x,y,z. Name their columns qw,qx,qy,qz in the header.",
+      "", "the quaternions are in the order w,x,y,z. Name their columns qw,qx,qy,qz in the header.",
       "the quaternions are in the order x,y,z,w. Name their columns qx,qy,qz,qw in the header.",
       "the rotations are inverted, but the positions are not. Change the signs of qx, qy and qz."};
   std::vector<std::string> faults;
   if (trial.convention.quaternion != QuaternionFault::none)
-    faults.emplace_back(quaternion_faults.at(static_cast<std::size_t>(trial.convention.quaternion)));
+    faults.emplace_back(
+        quaternion_faults.at(static_cast<std::size_t>(trial.convention.quaternion)));
   if (trial.convention.is_inverted) faults.push_back(inversion_text(trial));
   if (!trial.is_in_metres()) faults.push_back(unit_fault_text(trial.units_per_m()));
   return faults;
@@ -212,9 +213,10 @@ HandEyeConsensus consensus_on_poses(const std::vector<ArmView>& views,
   std::vector<std::string> faults = faults_of(best);
   if (const auto shift = shift_text(best, views, boards, symmetry)) faults.push_back(*shift);
   if (faults.empty()) return best.consensus;
-  throw Refusal(fmt::format("{} A sweep with such poses would be wrong too, so correct them where "
-                            "they are written.",
-                            fmt::join(faults, " Also, ")));
+  throw Refusal(
+      fmt::format("{} A sweep with such poses would be wrong too, so correct them where "
+                  "they are written.",
+                  fmt::join(faults, " Also, ")));
 }
 
 std::string position_mm_text(const Eigen::Vector3d& position_m) {

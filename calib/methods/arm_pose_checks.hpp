@@ -8,7 +8,8 @@
 #include "calib/methods/hand_eye_calibration.hpp"
 
 /// Checks an arm's poses against the pictures. A fault of the whole list is refused and not
-/// corrected, since the same program will write the poses for a sweep, where nothing could reveal it.
+/// corrected, since the same program will write the poses for a sweep, where nothing could reveal
+/// it.
 namespace rangeline::calib {
 
 /// Throws a Refusal unless the flange turns about two axes or more.

@@ -82,7 +82,8 @@ ArmBundle posed_arm_views(const std::vector<ArmView>& views, Board& board,
 
 /// Finds the first solution, and leaves the bundle with the boards that fit it. Returns all the
 /// boards, numbered alike.
-std::vector<Surface> start_from_consensus(const std::vector<ArmView>& views, const Board& board, ArmBundle& bundle) {
+std::vector<Surface> start_from_consensus(const std::vector<ArmView>& views, const Board& board,
+                                          ArmBundle& bundle) {
   std::vector<Surface> whole = bundle.boards.surfaces;
   std::erase_if(whole, [&](const Surface& s) { return !shows_whole_board(views[s.view], board); });
   if (whole.size() < least_arm_views) {
@@ -107,8 +108,8 @@ std::vector<Surface> start_from_consensus(const std::vector<ArmView>& views, con
 
 /// Notes each of the `boards` that the bundle no longer has, and returns their names. Throws a
 /// Refusal if the rest are not enough.
-std::vector<std::string> leave_out_wrong_poses(const std::vector<Surface>& boards, const ArmBundle& bundle,
-                           Report& report) {
+std::vector<std::string> leave_out_wrong_poses(const std::vector<Surface>& boards,
+                                               const ArmBundle& bundle, Report& report) {
   std::vector<std::string> names;
   for (const Surface& board : boards) {
     if (std::ranges::count(bundle.boards.surfaces, board.view, &Surface::view) > 0) continue;
@@ -153,8 +154,8 @@ bool drop_worst_pose(const std::vector<double>& held_out_m, ArmBundle& bundle) {
   constexpr double outlier_ratio = 4;
   constexpr double least_limit_share = 0.002;  // Of the board's distance.
   const auto worst = std::ranges::max_element(held_out_m);
-  if (*worst <= std::max(outlier_ratio * median(held_out_m),
-                         least_limit_share * board_distance_m(bundle)))
+  if (*worst <=
+      std::max(outlier_ratio * median(held_out_m), least_limit_share * board_distance_m(bundle)))
     return false;
   bundle.boards.surfaces.erase(bundle.boards.surfaces.begin() + (worst - held_out_m.begin()));
   return true;
@@ -167,14 +168,16 @@ void report_board_scale(const ArmBundle& bundle, const ArmFit& fit, const Board&
   constexpr double largest_print_error = 0.02;
   constexpr double largest_useful_sigma = 0.01;
   const double square_mm = 1000 * board.square_m * fit.measured_scale;
-  const std::string measured = fmt::format("by the arm's travel the squares measure {:.3f} mm, ± {:.2f}%",
-                                           square_mm, 100 * fit.scale_sigma / fit.measured_scale);
+  const std::string measured =
+      fmt::format("by the arm's travel the squares measure {:.3f} mm, ± {:.2f}%", square_mm,
+                  100 * fit.scale_sigma / fit.measured_scale);
   if (std::abs(bundle.hand_eye.board_scale - 1) > largest_print_error) {
-    throw Refusal(fmt::format(
-        "{}, and not {}. Measure them, and give --square {:.3g}mm if that is right. Otherwise check "
-        "the unit of the poses{}.",
-        measured, length_text(board.square_m), square_mm,
-        bundle.boards.free_parameters.distortion_terms ? "" : ", and the lens"));
+    throw Refusal(
+        fmt::format("{}, and not {}. Measure them, and give --square {:.3g}mm if that is right. "
+                    "Otherwise check "
+                    "the unit of the poses{}.",
+                    measured, length_text(board.square_m), square_mm,
+                    bundle.boards.free_parameters.distortion_terms ? "" : ", and the lens"));
   }
   if (bundle.fits_board_scale) {
     report.corrections.push_back(fmt::format(
@@ -212,10 +215,10 @@ void grade_hand_eye(const ArmBundle& bundle, const ArmFit& fit, Report& report) 
       report.facts.end(),
       {{"Position", fmt::format("{} on the flange, ± {}", position_mm_text(camera.translation()),
                                 length_text(sigma.position_m))},
-       {"Rotation", fmt::format("of the optical frame, as qx,qy,qz,qw: {:.5f}, {:.5f}, {:.5f}, "
-                                "{:.5f}, ± {:.3f}°",
-                                turn.x(), turn.y(), turn.z(), turn.w(),
-                                deg_per_rad * sigma.rotation_rad)},
+       {"Rotation",
+        fmt::format("of the optical frame, as qx,qy,qz,qw: {:.5f}, {:.5f}, {:.5f}, "
+                    "{:.5f}, ± {:.3f}°",
+                    turn.x(), turn.y(), turn.z(), turn.w(), deg_per_rad * sigma.rotation_rad)},
        {"Board", fmt::format("its middle is at {} in the base",
                              position_mm_text(bundle.hand_eye.base_from_board.translation()))},
        {"Arm", fmt::format("its poses scatter by {} and {:.3f}° on each axis",

@@ -112,13 +112,15 @@ std::string views_text(const std::vector<ViewReport>& views, bool of_heights) {
   const bool has_marks = std::ranges::any_of(views, [](auto& view) { return !!view.marks_px; });
   const bool has_laser = std::ranges::any_of(views, [](auto& view) { return !!view.laser_px; });
   const auto row = [&](std::string_view name, const std::array<std::string, 7>& cells) {
-    const std::string line = fmt::format("{:<{}}  {:<4} {:>9}{:>{}}{:>{}} {:>8} {:>11}  {}", name,
-                                         width, cells[0], cells[1], has_marks ? cells[2] : "",
-                                         has_marks ? 9 : 0, has_laser ? cells[3] : "", has_laser ? 9 : 0, cells[4], cells[5], cells[6]);
+    const std::string line =
+        fmt::format("{:<{}}  {:<4} {:>9}{:>{}}{:>{}} {:>8} {:>11}  {}", name, width, cells[0],
+                    cells[1], has_marks ? cells[2] : "", has_marks ? 9 : 0,
+                    has_laser ? cells[3] : "", has_laser ? 9 : 0, cells[4], cells[5], cells[6]);
     return line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   };
-  std::string text = row("View", {"used", of_heights ? "height" : "distance", "board px",
-                                  "laser px", has_laser ? "laser mm" : "fit mm", "held-out mm", ""});
+  std::string text =
+      row("View", {"used", of_heights ? "height" : "distance", "board px", "laser px",
+                   has_laser ? "laser mm" : "fit mm", "held-out mm", ""});
   for (const ViewReport& view : views) {
     text +=
         row(view.name,

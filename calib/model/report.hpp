@@ -20,8 +20,8 @@ struct ViewReport {
   std::optional<double> distance_m;
   std::optional<double>
       pixel;  ///< The laser's position in the view, in the same coordinate as Report::curve.
-  std::optional<double> marks_px;    ///< The RMS reprojection error of the board's marks.
-  std::optional<double> laser_px;    ///< The residual of the stripe or dot, in the picture.
+  std::optional<double> marks_px;  ///< The RMS reprojection error of the board's marks.
+  std::optional<double> laser_px;  ///< The residual of the stripe or dot, in the picture.
   /// The same residual as an error in distance. A method without a laser gives the board's error.
   std::optional<double> residual_m;
   /// The view's error under a fit that was made without the view.

@@ -188,8 +188,9 @@ TEST(HandEye, NamesAFaultOfTheWholeListAndRefusesIt) {
   EXPECT_TRUE(is_refused(
       cell.calibrate_with([](auto& pose) { return with_positions_times(39.37, pose); }), "inches"));
   EXPECT_TRUE(is_refused(cell.calibrate_with(scalar_first), "order w,x,y,z"));
-  EXPECT_TRUE(mentions(cell.calibrate_with([&](auto& pose) { return in_mm(pose.inverse()); }).verdict,
-                       {"are inverted", "are in millimetres"}));
+  EXPECT_TRUE(
+      mentions(cell.calibrate_with([&](auto& pose) { return in_mm(pose.inverse()); }).verdict,
+               {"are inverted", "are in millimetres"}));
 }
 
 TEST(HandEye, RecognisesAStillCameraAndFitsItWithInvertedPoses) {
