@@ -13,9 +13,11 @@ double level_at(const cv::Mat1f& picture, const Pixel& at) {
   const int x = static_cast<int>(at.x());
   const int y = static_cast<int>(at.y());
   const double right = at.x() - x;
-  return std::lerp(std::lerp(double{picture(y, x)}, double{picture(y, x + 1)}, right),
-                   std::lerp(double{picture(y + 1, x)}, double{picture(y + 1, x + 1)}, right),
-                   at.y() - y);
+  // std::lerp() guarantees exact ends, which is not needed here and takes much longer.
+  const auto mix = [](double a, double b, double share) { return a + share * (b - a); };
+  const float* const upper = &picture(y, x);
+  const float* const lower = &picture(y + 1, x);
+  return mix(mix(upper[0], upper[1], right), mix(lower[0], lower[1], right), at.y() - y);
 }
 
 Eigen::Vector2d slope_at(const cv::Mat1f& picture, const Pixel& at) {

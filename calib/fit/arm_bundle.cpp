@@ -137,6 +137,28 @@ double scatter_of_corrections(const Solution& solution, int offset, double sigma
   return std::sqrt(squares / std::max(redundancy, least_redundancy));
 }
 
+/// The transform from a board's marks to the flange's frame, by the picture alone.
+Eigen::Affine3d board_seen_from_flange(const ArmBundle& bundle, const Surface& board) {
+  return bundle.hand_eye.flange_from_camera * Eigen::Scaling(bundle.hand_eye.board_scale) *
+         posed_without_stripe(board, bundle.boards.optics).pose.transform();
+}
+
+/// The same transform by the arm's pose alone.
+Eigen::Affine3d board_expected_from_flange(const ArmBundle& bundle, const Surface& board) {
+  return bundle.flanges[board.view].inverse() * bundle.hand_eye.base_from_board *
+         Eigen::Scaling(bundle.hand_eye.board_scale);
+}
+
+double gap_between_m(const Eigen::Affine3d& a, const Eigen::Affine3d& b,
+                     const std::vector<Mark>& marks) {
+  std::vector<double> gaps_m;
+  for (const Mark& mark : marks) {
+    const Eigen::Vector3d at(mark.on_board_m.x(), mark.on_board_m.y(), 0);
+    gaps_m.push_back((a * at - b * at).norm());
+  }
+  return rms(gaps_m);
+}
+
 }  // namespace
 
 HandEyeSigmas adjust_arm(ArmBundle& bundle) {
@@ -162,14 +184,8 @@ HandEyeSigmas adjust_arm(ArmBundle& bundle) {
 }
 
 double board_error_m(const ArmBundle& bundle, const Surface& board) {
-  const Isometry3d seen = posed_without_stripe(board, bundle.boards.optics).pose.transform();
-  const Isometry3d expected = bundle.hand_eye.camera_from_board(bundle.flanges[board.view]);
-  std::vector<double> gaps_m;
-  for (const Mark& mark : board.marks) {
-    const Eigen::Vector3d at(mark.on_board_m.x(), mark.on_board_m.y(), 0);
-    gaps_m.push_back((seen * at - expected * at).norm());
-  }
-  return bundle.hand_eye.board_scale * rms(gaps_m);
+  return gap_between_m(board_seen_from_flange(bundle, board),
+                       board_expected_from_flange(bundle, board), board.marks);
 }
 
 ArmCrossCheck cross_check(const ArmBundle& bundle) {
@@ -179,6 +195,7 @@ ArmCrossCheck cross_check(const ArmBundle& bundle) {
   ArmCrossCheck check{std::vector<double>(boards.size())};
   std::vector<double> shifts_m;
   std::vector<double> turns_rad;
+  std::vector<double> point_shifts_m;
   for (std::size_t fold = 0; fold < folds; ++fold) {
     ArmBundle rest = bundle;
     rest.boards.surfaces.clear();
@@ -186,8 +203,14 @@ ArmCrossCheck cross_check(const ArmBundle& bundle) {
       if (i % folds != fold) rest.boards.surfaces.push_back(boards[i]);
     }
     refine_arm(rest);
-    for (std::size_t i = fold; i < boards.size(); i += folds)
-      check.held_out_m[i] = board_error_m(rest, boards[i]);
+    for (std::size_t i = fold; i < boards.size(); i += folds) {
+      const Surface& board = boards[i];
+      const Eigen::Affine3d seen = board_seen_from_flange(rest, board);
+      check.held_out_m[i] =
+          gap_between_m(seen, board_expected_from_flange(rest, board), board.marks);
+      point_shifts_m.push_back(
+          gap_between_m(seen, board_seen_from_flange(bundle, board), board.marks));
+    }
     const Pose change =
         Pose::of(bundle.hand_eye.flange_from_camera.inverse() * rest.hand_eye.flange_from_camera);
     shifts_m.push_back(change.origin_m.norm());
@@ -195,6 +218,7 @@ ArmCrossCheck cross_check(const ArmBundle& bundle) {
   }
   const double jackknife_factor = std::sqrt(static_cast<double>(folds - 1));
   check.camera = {jackknife_factor * rms(shifts_m), jackknife_factor * rms(turns_rad)};
+  check.point_sigma_m = jackknife_factor * rms(point_shifts_m);
   return check;
 }
 

@@ -42,6 +42,10 @@ double board_error_m(const ArmBundle& bundle, const Surface& board);
 struct ArmCrossCheck {
   std::vector<double> held_out_m;  ///< Each board's board_error_m() under a fit made without it.
   PoseSigma camera;                ///< The jackknife's estimate.
+  /// The jackknife's estimate for a point on the board, as the camera places it on the flange. With
+  /// a free lens this is less than `camera` suggests, since a shift of the principal point and a
+  /// turn of the camera nearly cancel.
+  double point_sigma_m = 0;
 };
 ArmCrossCheck cross_check(const ArmBundle& bundle);
 

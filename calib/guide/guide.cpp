@@ -50,10 +50,32 @@ void Guide::begin_floor(const FloorCalibration::Reference& reference,
   post([this, reference, options] {
     work_ = {.options = options};
     work_.floor.emplace(options, reference);
-    // A still picture is offered only once, so the newest frame is examined again.
-    const std::scoped_lock lock(mutex_);
-    newest_is_pending_ = newest_.has_value();
+    examine_newest_again();
   });
+}
+
+void Guide::begin_turntable(const TurntableOptions& given, const CalibrationOptions& options) {
+  post([this, given, options] {
+    work_ = {.options = options};
+    work_.turntable.emplace(options, given);
+  });
+}
+
+void Guide::begin_hand_eye(const Board& board, const CalibrationOptions& options,
+                           bool has_pictures) {
+  options_for_hand_eye(options);  // It throws if the lenses differ.
+  post([this, board, options, has_pictures] {
+    work_ = {.options = options, .board = board};
+    work_.arm.emplace(board, options,
+                      ArmCoach::Mode{.shows_marks = true, .has_pictures = has_pictures});
+    examine_newest_again();
+  });
+}
+
+/// A still picture is offered only once, and perhaps before the calibration began.
+void Guide::examine_newest_again() {
+  const std::scoped_lock lock(mutex_);
+  newest_is_pending_ = newest_.has_value();
 }
 
 void Guide::fit_table(const Table& table, const TableLayout& layout,
@@ -89,6 +111,7 @@ void Guide::capture(double length_m) {
 void Guide::drop_last() {
   post([this] {
     if (work_.coach) work_.coach->drop_last();
+    if (work_.arm) work_.arm->drop_last();
     if (!work_.walls.empty()) work_.walls.pop_back();
   });
 }
@@ -128,8 +151,7 @@ void Guide::run(const std::stop_token& stop) {
     if (!tasks_.empty()) {
       task = std::move(tasks_.front());
       tasks_.pop_front();
-    } else if (std::exchange(newest_is_pending_, false) && (work_.coach || work_.floor) &&
-               !work_.state.report) {
+    } else if (std::exchange(newest_is_pending_, false) && work_.watches_frames()) {
       task = [this, shot = newest_.value()] { process_frame(shot); };
     }
     if (task) {
@@ -150,21 +172,32 @@ void Guide::run(const std::stop_token& stop) {
 }
 
 void Guide::process_frame(const Shot& shot) {
-  if (work_.floor) {
-    work_.floor->see(shot);
-    if (work_.floor->frames() % work_.floor->frames_wanted() != 0) return;
-    // A fit is considered after each round of frames. Further rounds give the user some seconds to
-    // roll the robot.
-    constexpr std::size_t most_rounds = 15;
-    work_.state.floor_needs_rolling = work_.floor->needs_rolling();
-    if (!work_.state.floor_needs_rolling ||
-        work_.floor->frames() >= most_rounds * work_.floor->frames_wanted())
-      fit_now();
-    return;
+  if (work_.floor) return process_floor_frame(*work_.floor, shot);
+  bool is_ready = false;
+  if (work_.turntable) {
+    // A paused source offers its frame again after each change of a setting, which is no step.
+    const std::int64_t number = shot.lit.stamp.sequence;
+    if (std::exchange(work_.turntable_frame, number) != number) work_.turntable->see(shot);
+    is_ready = work_.turntable->has_enough();
+  } else if (work_.arm) {
+    work_.arm->see(shot, fmt::format("frame {}", shot.lit.stamp.sequence));
+    is_ready = work_.arm->progress().ready;
+  } else if (work_.coach) {
+    work_.coach->see(shot);
+    is_ready = work_.coach->progress().ready;
   }
-  BoardCoach& coach = work_.coach.value();
-  coach.see(shot);
-  if (coach.progress().ready && !work_.has_fitted) fit_now();
+  if (is_ready && !work_.has_fitted) fit_now();
+}
+
+void Guide::process_floor_frame(FloorCalibration& floor, const Shot& shot) {
+  floor.see(shot);
+  if (floor.frames() % floor.frames_wanted() != 0) return;
+  // A fit is considered after each round of frames. Further rounds give the user some seconds to
+  // roll the robot.
+  constexpr std::size_t most_rounds = 15;
+  work_.state.floor_needs_rolling = floor.needs_rolling();
+  if (!work_.state.floor_needs_rolling || floor.frames() >= most_rounds * floor.frames_wanted())
+    fit_now();
 }
 
 void Guide::fit_now() {
@@ -173,6 +206,10 @@ void Guide::fit_now() {
   publish();
   if (work_.floor) {
     work_.state.report = work_.floor->fit();
+  } else if (work_.turntable) {
+    work_.state.report = work_.turntable->fit();
+  } else if (work_.arm) {
+    work_.state.report = calibrate_hand_eye(work_.arm->views(), work_.board, work_.options);
   } else if (work_.coach) {
     work_.state.report = calibrate_board(work_.coach->views(), work_.board, work_.options);
   } else if (work_.of_blocks) {
@@ -189,7 +226,12 @@ void Guide::publish() {
   GuideState state = work_.state;
   if (work_.coach) state.board = work_.coach->progress();
   for (const WallView& wall : work_.walls) state.captured_m.push_back(wall.distance_m);
-  if (work_.floor) state.floor_frames = work_.floor->frames();
+  if (work_.arm) state.board = work_.arm->progress();
+  if (work_.floor) state.frames = work_.floor->frames();
+  if (work_.turntable) {
+    state.frames = work_.turntable->frames();
+    state.turned_deg = work_.turntable->turned_deg();
+  }
   {
     const std::scoped_lock lock(mutex_);
     published_ = std::move(state);
@@ -209,6 +251,10 @@ Rig with_calibration(Rig rig, const Rig& calibrated) {
   rig.laser_plane = calibrated.laser_plane;
   rig.angular = calibrated.angular;
   if (calibrated.mounting) rig.mounting = calibrated.mounting;
+  if (calibrated.motion.turntable) {
+    rig.motion.turntable = calibrated.motion.turntable;
+    rig.motion.step_m.reset();
+  }
   rig.settings.shape = calibrated.settings.shape;
   if (rig.settings.laser_hue_deg != calibrated.settings.laser_hue_deg) {
     rig.settings = with_hue(rig.settings, calibrated.settings.laser_hue_deg);

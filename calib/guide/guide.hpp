@@ -9,19 +9,22 @@
 #include <thread>
 #include <vector>
 
+#include "calib/guide/arm_coach.hpp"
 #include "calib/guide/board_coach.hpp"
 #include "calib/methods/floor_calibration.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/methods/turntable_calibration.hpp"
 #include "calib/model/laser_list.hpp"
 
 namespace rangeline::calib {
 
 /// A snapshot of a Guide's progress, for display.
 struct GuideState {
-  std::optional<BoardProgress> board;  ///< Set during a board calibration.
+  std::optional<BoardProgress> board;  ///< Set during a board or a hand-eye calibration.
   std::vector<double>
       captured_m;  ///< The distances of the walls captured so far, or the heights of the blocks.
-  std::size_t floor_frames = 0;
+  std::size_t frames = 0;  ///< How many a calibration of the floor or a turntable has seen.
+  double turned_deg = 0;   ///< See TurntableCalibration::turned_deg().
   bool floor_needs_rolling = false;  ///< See FloorCalibration::needs_rolling().
   bool fitting = false;
   std::optional<Report> report;
@@ -39,20 +42,27 @@ class Guide {
   /// Offers a frame. If frames come faster than the guide can examine them, it takes the newest.
   void see(const Shot& shot);
 
-  /// Each of the next six calls discards the calibration that is under way, with its views. The
-  /// first three throw an Error at once if the method does not suit the rig's list of lasers.
+  /// Each of the calls from here to reset() discards the calibration that is under way, with its
+  /// views. The first three throw an Error at once if the method does not suit the rig's list of
+  /// lasers.
   void begin_board(const Board& board, const CalibrationOptions& options);
   void begin_wall(const CalibrationOptions& options);
   void begin_blocks(const CalibrationOptions& options);
   /// The floor is fitted automatically after a few frames.
   void begin_floor(const FloorCalibration::Reference& reference, const CalibrationOptions& options);
+  /// The turntable is fitted automatically after a full turn.
+  void begin_turntable(const TurntableOptions& given, const CalibrationOptions& options);
+  /// The frames must have the arm's poses. `has_pictures` is as in ArmCoach::Mode. Throws an Error
+  /// at once as options_for_hand_eye() does.
+  void begin_hand_eye(const Board& board, const CalibrationOptions& options, bool has_pictures);
   void fit_table(const Table& table, const TableLayout& layout, const CalibrationOptions& options);
   void reset();
 
   /// Takes the newest frame as the wall at this distance, or the block of this height.
   void capture(double length_m);
   void drop_last();
-  /// Fits what was captured. A board is also fitted automatically, once, when it has enough views.
+  /// Fits what was captured. Views of a board are also fitted automatically, once, when there are
+  /// enough.
   void fit();
   /// Discards the report but keeps the views, so that more can be captured.
   void resume();
@@ -72,14 +82,23 @@ class Guide {
         walls;  ///< With `of_blocks` these are blocks, and their distances heights.
     bool of_blocks = false;
     std::optional<FloorCalibration> floor;
+    std::optional<TurntableCalibration> turntable;
+    std::optional<std::int64_t> turntable_frame;  ///< The number of the last frame that it saw.
+    std::optional<ArmCoach> arm;
     bool has_fitted = false;
     GuideState state;
+
+    [[nodiscard]] bool watches_frames() const {
+      return (coach || floor || turntable || arm) && !state.report;
+    }
   };
 
   void begin_captures(const CalibrationOptions& options, OneLaserMethod method);
+  void examine_newest_again();
   void post(std::function<void()> task);
   void run(const std::stop_token& stop);
   void process_frame(const Shot& shot);
+  void process_floor_frame(FloorCalibration& floor, const Shot& shot);
   void fit_now();
   void publish();
 
@@ -96,9 +115,9 @@ class Guide {
   std::jthread thread_;
 };
 
-/// Returns `rig` with the geometry, focus, lasers, and their shape and colours, of `calibrated`.
-/// All its other settings are kept, since the user may have changed them during the calibration. A
-/// zero is cleared if its laser's geometry has changed.
+/// Returns `rig` with the geometry, turntable, focus, lasers, and their shape and colours, of
+/// `calibrated`. All its other settings are kept, since the user may have changed them during the
+/// calibration. A zero is cleared if its laser's geometry has changed.
 Rig with_calibration(Rig rig, const Rig& calibrated);
 
 }  // namespace rangeline::calib

@@ -229,8 +229,7 @@ void grade_hand_eye(const ArmBundle& bundle, const ArmFit& fit, Report& report) 
                                 length_text(std::ranges::max(held_out_m)))}});
 
   const double distance_m = board_distance_m(bundle);
-  const double error_m =
-      std::max({rms(held_out_m), sigma.position_m, sigma.rotation_rad * distance_m});
+  const double error_m = std::max({rms(held_out_m), sigma.position_m, fit.check.point_sigma_m});
   if (!(error_m <= rough_error_share * distance_m)) {
     throw Refusal(fmt::format(
         "points would be off by {} at {}. Check the views with the largest errors, and add more, "
@@ -261,6 +260,9 @@ void fit_hand_eye(const std::vector<ArmView>& views, Board board, const Calibrat
   }
   const Bundle& fitted = bundle.boards;
   report_lens(fitted, report);
+  if (options.camera)
+    report.corrections.push_back(
+        fmt::format("The lens is kept as {} has it.", options.camera->origin));
   report_board_scale(bundle, fit, board, report);
   std::ranges::move(coverage_for_arm(fitted.surfaces, flanges_in(bundle), fitted.image_size,
                                      options.camera.has_value())

@@ -19,13 +19,21 @@ std::vector<Shot> all_on(std::size_t /*pose*/, const std::function<Frame(unsigne
 }
 
 std::vector<Shot> shots_of(const Rig& truth, const Photographer& take = all_on) {
+  // Several tests use the pictures of this rig, so each is rendered only once.
+  static std::map<std::pair<std::size_t, unsigned>, Frame> toed_in_pictures;
+  decltype(toed_in_pictures) other_pictures;
+  auto& pictures = truth == toed_in_rig() ? toed_in_pictures : other_pictures;
   std::vector<Shot> shots;
   const auto poses = sim::good_board_poses({}, truth);
   for (std::size_t i = 0; i < poses.size(); ++i) {
     sim::Simulator simulator(sim::board_scene({}, poses[i], truth));
     const auto render = [&](unsigned on) {
-      return simulator.render(0, FrameLayout::packed(PixelFormat::bgr, small_size), {},
-                              {.lasers_on = on});
+      if (!pictures.contains({i, on})) {
+        pictures.emplace(std::pair(i, on),
+                         simulator.render(0, FrameLayout::packed(PixelFormat::bgr, small_size), {},
+                                          {.lasers_on = on}));
+      }
+      return pictures.at({i, on});
     };
     std::ranges::move(take(i, render), std::back_inserter(shots));
   }

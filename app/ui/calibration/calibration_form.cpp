@@ -36,23 +36,42 @@ void text_row(const char* label, std::string_view help, std::string& text, const
 
 }  // namespace
 
-void CalibrationForm::draw(const Rig& rig) {
-  constexpr std::array<std::string_view, 5> methods{"Board", "Wall", "Table", "Floor", "Blocks"};
-  constexpr std::array<std::string_view, 5> summaries{
+void CalibrationForm::draw_method() {
+  constexpr std::array<std::string_view, 7> methods{"Board",  "Wall",      "Table",   "Floor",
+                                                    "Blocks", "Turntable", "Hand-eye"};
+  constexpr std::array<std::string_view, 7> summaries{
       "Best for a line laser. Show a printed board in a dozen poses, with the laser left on.",
       "Needs no board. Face a wall squarely from five distances, and measure each with a tape.",
       "Fits pixel positions and distances that you have already noted down.",
       "Finds the mounting of a calibrated rig, from the stripe on the floor or a board lying "
       "there.",
-      "Gives true heights on a bench. Put blocks of known height under the stripe, one at a time."};
-  if (const auto clicked = segmented("method", methods, static_cast<std::size_t>(method_))) {
-    method_ = static_cast<CalibrationMethod>(*clicked);
-  }
-  paragraph(summaries[static_cast<std::size_t>(method_)], colour::muted, Font::small);
+      "Gives true heights on a bench. Put blocks of known height under the stripe, one at a time.",
+      "Finds a turntable's axis, height and step, from a board or any marks that turn with it.",
+      "Finds the camera's pose on an arm's flange. Fix a board, and let the arm look at it from a "
+      "dozen poses."};
+  const auto present = static_cast<std::size_t>(method_);
+  const auto draw_row = [&](const char* id, std::size_t first, std::size_t end) {
+    const auto own =
+        present >= first && present < end ? std::optional(present - first) : std::nullopt;
+    if (const auto clicked = segmented(id, std::span(methods).subspan(first, end - first), own))
+      method_ = static_cast<CalibrationMethod>(first + *clicked);
+  };
+  constexpr auto first_for_motion = static_cast<std::size_t>(CalibrationMethod::turntable);
+  draw_row("method", 0, first_for_motion);
+  draw_row("motion method", first_for_motion, methods.size());
+  paragraph(summaries.at(static_cast<std::size_t>(method_)), colour::muted, Font::small);
+}
+
+void CalibrationForm::draw(const Rig& rig) {
+  draw_method();
   if (method_ == CalibrationMethod::floor) return draw_floor();
   if (method_ == CalibrationMethod::board) {
     draw_board();
     draw_laser_count(rig);
+  } else if (method_ == CalibrationMethod::turntable) {
+    draw_turntable();
+  } else if (method_ == CalibrationMethod::hand_eye) {
+    draw_board();
   } else if (method_ == CalibrationMethod::blocks) {
     text_row("Width",
              "The blocks' width along the stripe. Without it, heights are calibrated but widths "
@@ -128,6 +147,27 @@ void CalibrationForm::draw_floor() {
            lens_height_, "such as 40cm");
 }
 
+void CalibrationForm::draw_turntable() {
+  constexpr std::array<std::string_view, 2> references{"Marks", "Board"};
+  turntable_by_board_ =
+      choose<bool>(
+          "From",
+          "What turns with the table: any print or marks, or a board, which is more accurate.",
+          references, turntable_by_board_)
+          .value_or(turntable_by_board_);
+  if (!turntable_by_board_) {
+    return text_row(
+        "Distance",
+        "From the lens to the middle of the table. It gives the scale if no stripe is in view.",
+        table_distance_, "by the stripe");
+  }
+  draw_board();
+  text_row("Height",
+           "How far the board's lowest inner corners are above the table. For a board that lies "
+           "flat, this is its thickness.",
+           board_height_, "by the stripe");
+}
+
 void CalibrationForm::draw_shape(const Rig& rig) {
   constexpr std::array<std::string_view, 2> shapes{"Line", "Dot"};
   const Shape shown = shape_.value_or(rig.settings.shape);
@@ -163,20 +203,26 @@ void CalibrationForm::draw_table() {
 }
 
 CalibrationForm CalibrationForm::for_practice(const Rig& rig) const {
-  CalibrationForm form;
-  form.method_ = method_;
+  CalibrationForm form(method_);
+  form.turntable_by_board_ = turntable_by_board_;
   form.shape_ = shape_.value_or(rig.settings.shape);
   // These are the dimensions in the simulator's practice scenes.
-  form.square_ = "30mm";
+  form.square_ = method_ == CalibrationMethod::turntable  ? "13mm"
+                 : method_ == CalibrationMethod::hand_eye ? "5mm"
+                                                          : "30mm";
   form.lens_height_ = "40cm";
   form.block_width_ = "35mm";
-  if (pattern_ != calib::Pattern::chessboard) form.pattern_ = calib::Pattern::circles;
+  if (!keeps_geometry() && pattern_ != calib::Pattern::chessboard)
+    form.pattern_ = calib::Pattern::circles;
   return form;
 }
 
 std::string CalibrationForm::practice_source() const {
   if (method_ == CalibrationMethod::floor) return "sim:floor";
   if (method_ == CalibrationMethod::blocks) return "sim:blocks";
+  if (method_ == CalibrationMethod::hand_eye) return "sim:arm-board";
+  if (method_ == CalibrationMethod::turntable)
+    return turntable_by_board_ ? "sim:turntable-board" : "sim:turntable-marks";
   if (method_ != CalibrationMethod::board) return shape_ == Shape::dot ? "sim:pointer" : "sim:wall";
   return pattern_ == calib::Pattern::chessboard ? "sim:board" : "sim:circles";
 }
@@ -190,10 +236,18 @@ calib::FloorCalibration::Reference CalibrationForm::floor_reference() const {
   return in_context("Lens height", [&] { return calib::parse_lens_height_m(lens_height_); });
 }
 
+calib::TurntableOptions CalibrationForm::turntable() const {
+  if (!turntable_by_board_)
+    return {.distance_m = if_typed("Distance", table_distance_, calib::parse_distance_m)};
+  return {board(), if_typed("Height", board_height_, calib::parse_board_height_m)};
+}
+
 calib::CalibrationOptions CalibrationForm::job(const Rig& rig, const std::string& device,
                                                const Warn& warn) const {
   calib::CalibrationOptions job{.rig = rig, .device = device};
   if (method_ == CalibrationMethod::floor) return job;
+  if (!trim(camera_file_).empty()) job.camera = calib::load_camera_file(trim(camera_file_), warn);
+  if (keeps_geometry()) return job;
   const bool by_tape = method_ == CalibrationMethod::wall || method_ == CalibrationMethod::table;
   job.rig.settings.shape = by_tape ? shape_.value_or(rig.settings.shape) : Shape::line;
   if (method_ == CalibrationMethod::board) job.lasers = std::max(laser_count_, rig.laser_count());
@@ -207,7 +261,6 @@ calib::CalibrationOptions CalibrationForm::job(const Rig& rig, const std::string
   }
   if (method_ == CalibrationMethod::blocks)
     job.block_width_m = if_typed("Width", block_width_, calib::parse_block_width_m);
-  if (!trim(camera_file_).empty()) job.camera = calib::load_camera_file(trim(camera_file_), warn);
   return job;
 }
 

@@ -8,21 +8,36 @@
 #include "calib/board/board.hpp"
 #include "calib/methods/floor_calibration.hpp"
 #include "calib/methods/methods.hpp"
+#include "calib/methods/turntable_calibration.hpp"
 #include "calib/model/calibration_options.hpp"
 #include "calib/model/report.hpp"
 
 namespace rangeline::ui {
 
 /// The calibration methods, in the order in which the form offers them.
-enum class CalibrationMethod : std::uint8_t { board, wall, table, floor, blocks };
+enum class CalibrationMethod : std::uint8_t {
+  board,
+  wall,
+  table,
+  floor,
+  blocks,
+  turntable,
+  hand_eye
+};
 
 /// The form that the user fills in before a calibration starts. Its fields are kept as text, and
 /// are parsed only when the calibration needs them.
 class CalibrationForm {
  public:
+  explicit CalibrationForm(CalibrationMethod method = CalibrationMethod::board) : method_(method) {}
+
   void draw(const Rig& rig);
 
   [[nodiscard]] CalibrationMethod method() const { return method_; }
+  /// Whether the method finds where the rig is or how it moves, and so keeps its lens and lasers.
+  [[nodiscard]] bool keeps_geometry() const {
+    return method_ == CalibrationMethod::floor || method_ >= CalibrationMethod::turntable;
+  }
   /// Returns a form for practising the same method on a simulated scene, filled in with that
   /// scene's dimensions. The user's own form is left alone, because the simulator's square size
   /// would silently spoil a real calibration.
@@ -33,20 +48,23 @@ class CalibrationForm {
   /// These parse the fields, and throw an Error that names a field that is wrong.
   [[nodiscard]] calib::Board board() const;
   [[nodiscard]] calib::FloorCalibration::Reference floor_reference() const;
+  [[nodiscard]] calib::TurntableOptions turntable() const;
   [[nodiscard]] calib::CalibrationOptions job(const Rig& rig, const std::string& device,
                                               const Warn& warn) const;
   [[nodiscard]] calib::Table table() const;
   [[nodiscard]] calib::TableLayout table_layout(std::optional<Size> frame_size) const;
 
  private:
+  void draw_method();
   void draw_board();
   void draw_laser_count(const Rig& rig);
   void draw_laser_choice(const Rig& rig);
   void draw_shape(const Rig& rig);
   void draw_table();
   void draw_floor();
+  void draw_turntable();
 
-  CalibrationMethod method_ = CalibrationMethod::board;
+  CalibrationMethod method_;
   calib::Pattern pattern_ = calib::Pattern::chessboard;
   std::optional<Shape> shape_;   ///< If the user has not chosen one, the rig's shape is used.
   std::size_t laser_count_ = 1;  ///< For a board. It is never taken as less than the rig's count.
@@ -63,7 +81,10 @@ class CalibrationForm {
   std::string zero_px_;      ///< The row or column from which the model counts pixels.
   std::string lens_height_;
   std::string block_width_;
-  bool floor_by_board_ = false;  ///< The floor is found from a board, not from the stripe.
+  bool floor_by_board_ = false;      ///< The floor is found from a board, not from the stripe.
+  bool turntable_by_board_ = false;  ///< A board turns with the table, and not just any marks.
+  std::string board_height_;
+  std::string table_distance_;
   calib::TableColumns columns_;
   std::string typed_table_ = "image_row, distance_cm\n";
 };

@@ -3,6 +3,7 @@
 #include "app/ui/calibration/calibration_form.hpp"
 #include "app/ui/calibration/calibration_views.hpp"
 #include "app/ui/model/value_format.hpp"
+#include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "calib/guide/distance_check.hpp"
 #include "calib/guide/guide.hpp"
@@ -39,7 +40,7 @@ class CalibrationTab final : public Tab {
     // user's own, such as a region, are not meant for the simulator.
     if (practice_ && session_.source().name == practice_->practice_source()) {
       const CalibrationForm form = *std::exchange(practice_, std::nullopt);
-      start(form, form.method() == CalibrationMethod::floor ? rig : Rig{});
+      start(form, form.keeps_geometry() ? rig : Rig{});
     }
   }
 
@@ -53,14 +54,19 @@ class CalibrationTab final : public Tab {
     } else if (!capturing_) {
       draw_start();
     } else if (form_.method() == CalibrationMethod::board) {
-      draw_board_capture();
+      draw_board_capture("Board", "Hold the board still in one pose after another.");
+    } else if (form_.method() == CalibrationMethod::hand_eye) {
+      draw_board_capture("Hand-eye",
+                         "Stop the arm in one pose after another, with the board in view.");
+    } else if (form_.method() == CalibrationMethod::turntable) {
+      draw_turntable_capture();
     } else if (form_.method() == CalibrationMethod::floor) {
       heading("Floor");
       paragraph(
           "Aim the laser at open floor. The fit starts by itself, but on a still picture you must "
           "press Fit.",
           colour::muted, Font::small);
-      draw_capture_buttons(state_.floor_frames, true);
+      draw_capture_buttons(state_.frames, true);
       if (state_.floor_needs_rolling)
         callout("Roll the robot half a metre, to show that the stripe is not on a wall.",
                 colour::accent);
@@ -91,23 +97,45 @@ class CalibrationTab final : public Tab {
       if (button("Practise", "Switches to a simulated scene, and calibrates on that scene.", width))
         practise();
     }
-    if (form_.method() == CalibrationMethod::board) {
+    if (form_.method() == CalibrationMethod::board ||
+        form_.method() == CalibrationMethod::hand_eye) {
       paragraph("'rangeline board --out board.pdf' makes a board to print.", colour::muted,
                 Font::small);
     }
-    if (session_.rig().calibrated()) draw_check();
+    if (form_.method() == CalibrationMethod::hand_eye) {
+      draw_poses(session_);
+    } else if (session_.rig().calibrated()) {
+      draw_check();
+    }
   }
 
-  void draw_board_capture() {
+  void draw_board_capture(std::string_view title, std::string_view task) {
     const calib::BoardProgress progress = state_.board.value_or(calib::BoardProgress{});
-    heading(
-        fmt::format("Board: {}{}", progress.captured, progress.captured == 1 ? " view" : " views"));
-    paragraph(
-        "Hold the board still in one pose after another. Each new pose is captured automatically.",
-        colour::muted, Font::small);
+    heading(fmt::format("{}: {}{}", title, progress.captured,
+                        progress.captured == 1 ? " view" : " views"));
+    paragraph(fmt::format("{} Each new pose is captured automatically.", task), colour::muted,
+              Font::small);
     draw_coverage_bars(progress.coverage);
     draw_capture_buttons(progress.captured, progress.ready);
     callout(progress.hint, progress.ready ? colour::good : colour::accent);
+  }
+
+  void draw_turntable_capture() {
+    constexpr double full_turn_deg = 360;
+    constexpr double least_turn_deg = 90;
+    heading(fmt::format("Turntable: {} frames", state_.frames));
+    paragraph(
+        "Let the table turn evenly, and keep the camera still. The fit starts by itself after a "
+        "full turn. If the source ends sooner, press Fit.",
+        colour::muted, Font::small);
+    draw_coverage_bars({.needs = {{"Turn", std::min(state_.turned_deg / full_turn_deg, 1.0),
+                                   "How much of a full turn has been seen."}}});
+    draw_capture_buttons(state_.frames, state_.turned_deg >= least_turn_deg);
+    if (!state_.problem.empty()) return;
+    callout(state_.turned_deg > 0
+                ? fmt::format("The table has turned by about {:.0f}°.", state_.turned_deg)
+                : "Waiting for the table to turn. If it is plain, lay a printed sheet on it.",
+            colour::accent);
   }
 
   /// Draws the capture stage of the wall and blocks methods, in which each capture has a typed
@@ -155,14 +183,19 @@ class CalibrationTab final : public Tab {
   }
 
   void draw_capture_buttons(std::size_t captured, bool enough) {
-    const float width = equal_width(3);
+    // The floor and a turntable are watched over many frames, and have no single captures.
+    const bool can_drop = form_.method() != CalibrationMethod::floor &&
+                          form_.method() != CalibrationMethod::turntable;
+    const float width = equal_width(can_drop ? 3 : 2);
     ImGui::BeginDisabled(captured == 0);
     if (button("Fit", "Fits what has been captured.", width,
                enough ? Look::primary : Look::plain)) {
       guide_.fit();
     }
-    ImGui::SameLine();
-    if (button("Drop last", "Forgets the last capture.", width)) guide_.drop_last();
+    if (can_drop) {
+      ImGui::SameLine();
+      if (button("Drop last", "Forgets the last capture.", width)) guide_.drop_last();
+    }
     ImGui::EndDisabled();
     ImGui::SameLine();
     if (button("Cancel", "Forgets all captures. The rig stays as it is.", width)) start_over();
@@ -238,14 +271,16 @@ class CalibrationTab final : public Tab {
 
   void start(const CalibrationForm& form, const Rig& rig) {
     attempt([&] {
+      if (form.method() == CalibrationMethod::hand_eye && !session_.has_poses())
+        throw Error("The source has no poses of the arm. Choose a file or a pipe of them below.");
       const Warn tell = [&](const std::string& message) { session_.notify(message); };
       calib::CalibrationOptions job = form.job(rig, session_.device(), tell);
       if (form.method() == CalibrationMethod::table) {
         job.rig.practice = false;
       } else if (const Player* const player = session_.player()) {
         calib::prepare_source_for_calibration(player->pipeline().source(), job.rig, tell);
-        // A floor calibration keeps the rig's geometry, so a practice rig remains one.
-        job.rig.practice |= form.method() == CalibrationMethod::floor && rig.practice;
+        // A practice rig remains one if its geometry is kept.
+        job.rig.practice |= form.keeps_geometry() && rig.practice;
         started_on_ = session_.source().name;
       }
       switch (form.method()) {
@@ -253,6 +288,10 @@ class CalibrationTab final : public Tab {
         case CalibrationMethod::wall: guide_.begin_wall(job); break;
         case CalibrationMethod::blocks: guide_.begin_blocks(job); break;
         case CalibrationMethod::floor: guide_.begin_floor(form.floor_reference(), job); break;
+        case CalibrationMethod::turntable: guide_.begin_turntable(form.turntable(), job); break;
+        case CalibrationMethod::hand_eye:
+          guide_.begin_hand_eye(form.board(), job, session_.source().kind == SourceKind::images);
+          break;
         case CalibrationMethod::table:
           guide_.fit_table(form.table(), form.table_layout(frame_size_), job);
           break;

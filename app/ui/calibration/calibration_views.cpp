@@ -64,10 +64,15 @@ void draw_view_rows(const calib::Report& report, Unit unit) {
       value =
           fmt::format("{} · off by {} px, {}", length_text(*view.distance_m, unit),
                       number_text(std::abs(*view.laser_px), 2), error_text(*view.residual_m, unit));
+    } else if (view.distance_m && view.held_out_m) {
+      value = fmt::format("{} · off by {}", length_text(*view.distance_m, unit),
+                          error_text(*view.held_out_m, unit));
     }
-    value_row(
-        view.name, value,
-        "The view's distance, and how far its laser lies from the fit, in pixels and as a length.");
+    value_row(view.name, value,
+              view.laser_px ? "The view's distance, and how far its laser lies from the fit, in "
+                              "pixels and as a length."
+                            : "The view's distance, and how far its board lies from a fit that was "
+                              "made without it.");
     if (!view.note.empty()) {
       paragraph(view.note, view.used ? colour::muted : colour::warning, Font::small);
     }

@@ -1,0 +1,72 @@
+// The Calibrate tab's practice, without its drawing: the form's values and the guide's work.
+#include <gtest/gtest.h>
+
+#include "app/ui/calibration/calibration_form.hpp"
+#include "calib/guide/guide.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/sources/sources.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+/// Opens the scene on which a method is practised, and feeds its frames to a guide.
+struct Practice {
+  explicit Practice(CalibrationMethod method)
+      : form(CalibrationForm(method).for_practice({})),
+        source(open_frame_source({form.practice_source()}, {.camera = {.size = Size{400, 300}}})),
+        truth(source->setup()->rig) {}
+
+  void show(std::int64_t position) {
+    source->seek(position);
+    guide.see(source->next_shot().value());
+    guide.wait();
+  }
+
+  CalibrationForm form;
+  std::unique_ptr<FrameSource> source;
+  Rig truth;
+  calib::Guide guide;
+};
+
+TEST(CalibrationPractice, HandEyeCapturesTheArmsStopsAndFindsTheMounting) {
+  constexpr int frames_per_pose = 60;
+  Practice practice(CalibrationMethod::hand_eye);
+  Rig rig = practice.truth;
+  rig.mounting.reset();
+  practice.guide.begin_hand_eye(practice.form.board(), practice.form.job(rig, "auto", {}), false);
+  for (std::size_t pose = 0; pose < 6; ++pose) {
+    const auto first = static_cast<std::int64_t>(pose * frames_per_pose);
+    practice.show(first + 1);
+    EXPECT_EQ(practice.guide.state().board.value().captured, pose);
+    practice.show(first + 20);
+  }
+  EXPECT_FALSE(practice.guide.state().board.value().ready);
+  practice.guide.fit();
+  practice.guide.wait();
+  const calib::Report report = practice.guide.state().report.value();
+  ASSERT_EQ(report.grade, calib::Grade::good) << report.verdict;
+  EXPECT_TRUE(posed_from_optical(calib::with_calibration(rig, report.rig.value()))
+                  .isApprox(posed_from_optical(practice.truth), 0.001));
+}
+
+TEST(CalibrationPractice, TheTurntableIsFoundAlthoughFramesAreDroppedAndRepeated) {
+  Practice practice(CalibrationMethod::turntable);
+  Rig rig = practice.truth;
+  rig.motion = {.step_m = {{0.001, 0, 0}}};
+  practice.guide.begin_turntable(practice.form.turntable(), practice.form.job(rig, "auto", {}));
+  for (std::int64_t step = 0; step < 40; ++step) {
+    if (step % 5 != 4) practice.show(3 * step);
+    if (step == 10) practice.show(3 * step);
+  }
+  practice.guide.fit();
+  practice.guide.wait();
+  const calib::Report report = practice.guide.state().report.value();
+  ASSERT_TRUE(report.rig) << report.verdict;
+  const RigMotion found = calib::with_calibration(rig, report.rig.value()).motion;
+  EXPECT_FALSE(found.step_m);
+  EXPECT_NEAR(found.turntable.value().step_deg, practice.truth.motion.turntable.value().step_deg,
+              0.01);
+}
+
+}  // namespace
+}  // namespace rangeline::ui
