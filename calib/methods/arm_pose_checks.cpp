@@ -129,7 +129,7 @@ std::string inversion_text(const ConventionTrial& trial) {
   const HandEye& found = trial.consensus.hand_eye;
   const double camera_m = found.flange_from_camera.translation().norm();
   if (camera_m > longest_bracket_m && camera_m > found.base_from_board.translation().norm()) {
-    return "the camera seems to stand still while the board is on the arm, or else the poses are "
+    return "the camera seems to stand still while the board is on the arm (eye-to-hand), or else the poses are "
            "inverted. In either case, invert each pose. For a still camera, the mounting is then "
            "its pose in the arm's base, and a sweep shows what the arm holds.";
   }

@@ -106,10 +106,9 @@ std::vector<Surface> start_from_consensus(const std::vector<ArmView>& views, con
   return std::exchange(bundle.boards.surfaces, std::move(inliers));
 }
 
-/// Notes each of the `boards` that the bundle no longer has, and returns their names. Throws a
-/// Refusal if the rest are not enough.
-std::vector<std::string> leave_out_wrong_poses(const std::vector<Surface>& boards,
-                                               const ArmBundle& bundle, Report& report) {
+/// Notes each of the `boards` that the bundle no longer has, with its error under the bundle, and
+/// returns their names. Throws a Refusal if the rest are not enough.
+std::vector<std::string> leave_out_wrong_poses(const std::vector<Surface>& boards, const ArmBundle& bundle, Report& report) {
   std::vector<std::string> names;
   for (const Surface& board : boards) {
     if (std::ranges::count(bundle.boards.surfaces, board.view, &Surface::view) > 0) continue;
@@ -165,7 +164,7 @@ bool drop_worst_pose(const std::vector<double>& held_out_m, ArmBundle& bundle) {
 /// may as well be a fault of the poses, so the user has to settle it.
 void report_board_scale(const ArmBundle& bundle, const ArmFit& fit, const Board& board,
                         Report& report) {
-  constexpr double largest_print_error = 0.02;
+  constexpr double largest_print_error = 0.03;
   constexpr double largest_useful_sigma = 0.01;
   const double square_mm = 1000 * board.square_m * fit.measured_scale;
   const std::string measured =
@@ -247,14 +246,14 @@ void fit_hand_eye(const std::vector<ArmView>& views, Board board, const Calibrat
                   Report& report) {
   ArmBundle bundle = posed_arm_views(views, board, options, report);
   const std::vector<Surface> boards = start_from_consensus(views, board, bundle);
-  std::vector<std::string> wrong;
   ArmFit fit;
   for (bool is_settled = false; !is_settled;) {
-    wrong = leave_out_wrong_poses(boards, bundle, report);
+    leave_out_wrong_poses(boards, bundle, report);
     fit = fit_arm(bundle);
     is_settled = !drop_worst_pose(fit.check.held_out_m, bundle);
   }
-  if (!wrong.empty()) {
+  // Only the last fit was made without all the wrong poses, so it gives their true errors.
+  if (const auto wrong = leave_out_wrong_poses(boards, bundle, report); !wrong.empty()) {
     report.corrections.push_back(
         fmt::format("Left out for a wrong pose: {}.", fmt::join(wrong, ", ")));
   }
