@@ -132,7 +132,8 @@ Command calibrate_command() {
                        "rangeline calibrate table readings.csv --size 640x480 --out rig.yaml"},
           .subcommands = {calibrate_board_command(), calibrate_wall_command(),
                           calibrate_table_command(), calibrate_floor_command(),
-                          calibrate_blocks_command(), calibrate_hand_eye_command()}};
+                          calibrate_blocks_command(), calibrate_turntable_command(),
+                          calibrate_hand_eye_command()}};
 }
 
 }  // namespace rangeline

@@ -108,7 +108,8 @@ std::vector<Surface> start_from_consensus(const std::vector<ArmView>& views, con
 
 /// Notes each of the `boards` that the bundle no longer has, with its error under the bundle, and
 /// returns their names. Throws a Refusal if the rest are not enough.
-std::vector<std::string> leave_out_wrong_poses(const std::vector<Surface>& boards, const ArmBundle& bundle, Report& report) {
+std::vector<std::string> leave_out_wrong_poses(const std::vector<Surface>& boards,
+                                               const ArmBundle& bundle, Report& report) {
   std::vector<std::string> names;
   for (const Surface& board : boards) {
     if (std::ranges::count(bundle.boards.surfaces, board.view, &Surface::view) > 0) continue;
