@@ -6,8 +6,8 @@
 #include "calib/fit/hand_eye.hpp"
 
 /// Bundle adjustment for a camera on an arm. It fits the camera's pose on the flange, the board's
-/// pose in the base and perhaps the lens to the marks' pixels. No arm is exact, so each of its poses
-/// gets a correction too, which is weighted by how much the poses turn out to scatter.
+/// pose in the base and perhaps the lens to the marks' pixels. No arm is exact, so each of its
+/// poses gets a correction too, which is weighted by how much the poses turn out to scatter.
 namespace rangeline::calib {
 
 /// One standard deviation of a pose.
@@ -42,6 +42,10 @@ double board_error_m(const ArmBundle& bundle, const Surface& board);
 struct ArmCrossCheck {
   std::vector<double> held_out_m;  ///< Each board's board_error_m() under a fit made without it.
   PoseSigma camera;                ///< The jackknife's estimate.
+  /// The jackknife's estimate for a point on the board, as the camera places it on the flange. With
+  /// a free lens this is less than `camera` suggests, since a shift of the principal point and a
+  /// turn of the camera nearly cancel.
+  double point_sigma_m = 0;
 };
 ArmCrossCheck cross_check(const ArmBundle& bundle);
 

@@ -82,7 +82,8 @@ ArmBundle posed_arm_views(const std::vector<ArmView>& views, Board& board,
 
 /// Finds the first solution, and leaves the bundle with the boards that fit it. Returns all the
 /// boards, numbered alike.
-std::vector<Surface> start_from_consensus(const std::vector<ArmView>& views, const Board& board, ArmBundle& bundle) {
+std::vector<Surface> start_from_consensus(const std::vector<ArmView>& views, const Board& board,
+                                          ArmBundle& bundle) {
   std::vector<Surface> whole = bundle.boards.surfaces;
   std::erase_if(whole, [&](const Surface& s) { return !shows_whole_board(views[s.view], board); });
   if (whole.size() < least_arm_views) {
@@ -105,10 +106,10 @@ std::vector<Surface> start_from_consensus(const std::vector<ArmView>& views, con
   return std::exchange(bundle.boards.surfaces, std::move(inliers));
 }
 
-/// Notes each of the `boards` that the bundle no longer has, and returns their names. Throws a
-/// Refusal if the rest are not enough.
-std::vector<std::string> leave_out_wrong_poses(const std::vector<Surface>& boards, const ArmBundle& bundle,
-                           Report& report) {
+/// Notes each of the `boards` that the bundle no longer has, with its error under the bundle, and
+/// returns their names. Throws a Refusal if the rest are not enough.
+std::vector<std::string> leave_out_wrong_poses(const std::vector<Surface>& boards,
+                                               const ArmBundle& bundle, Report& report) {
   std::vector<std::string> names;
   for (const Surface& board : boards) {
     if (std::ranges::count(bundle.boards.surfaces, board.view, &Surface::view) > 0) continue;
@@ -153,8 +154,8 @@ bool drop_worst_pose(const std::vector<double>& held_out_m, ArmBundle& bundle) {
   constexpr double outlier_ratio = 4;
   constexpr double least_limit_share = 0.002;  // Of the board's distance.
   const auto worst = std::ranges::max_element(held_out_m);
-  if (*worst <= std::max(outlier_ratio * median(held_out_m),
-                         least_limit_share * board_distance_m(bundle)))
+  if (*worst <=
+      std::max(outlier_ratio * median(held_out_m), least_limit_share * board_distance_m(bundle)))
     return false;
   bundle.boards.surfaces.erase(bundle.boards.surfaces.begin() + (worst - held_out_m.begin()));
   return true;
@@ -164,17 +165,19 @@ bool drop_worst_pose(const std::vector<double>& held_out_m, ArmBundle& bundle) {
 /// may as well be a fault of the poses, so the user has to settle it.
 void report_board_scale(const ArmBundle& bundle, const ArmFit& fit, const Board& board,
                         Report& report) {
-  constexpr double largest_print_error = 0.02;
+  constexpr double largest_print_error = 0.03;
   constexpr double largest_useful_sigma = 0.01;
   const double square_mm = 1000 * board.square_m * fit.measured_scale;
-  const std::string measured = fmt::format("by the arm's travel the squares measure {:.3f} mm, ± {:.2f}%",
-                                           square_mm, 100 * fit.scale_sigma / fit.measured_scale);
+  const std::string measured =
+      fmt::format("by the arm's travel the squares measure {:.3f} mm, ± {:.2f}%", square_mm,
+                  100 * fit.scale_sigma / fit.measured_scale);
   if (std::abs(bundle.hand_eye.board_scale - 1) > largest_print_error) {
-    throw Refusal(fmt::format(
-        "{}, and not {}. Measure them, and give --square {:.3g}mm if that is right. Otherwise check "
-        "the unit of the poses{}.",
-        measured, length_text(board.square_m), square_mm,
-        bundle.boards.free_parameters.distortion_terms ? "" : ", and the lens"));
+    throw Refusal(
+        fmt::format("{}, and not {}. Measure them, and give --square {:.3g}mm if that is right. "
+                    "Otherwise check "
+                    "the unit of the poses{}.",
+                    measured, length_text(board.square_m), square_mm,
+                    bundle.boards.free_parameters.distortion_terms ? "" : ", and the lens"));
   }
   if (bundle.fits_board_scale) {
     report.corrections.push_back(fmt::format(
@@ -212,10 +215,10 @@ void grade_hand_eye(const ArmBundle& bundle, const ArmFit& fit, Report& report) 
       report.facts.end(),
       {{"Position", fmt::format("{} on the flange, ± {}", position_mm_text(camera.translation()),
                                 length_text(sigma.position_m))},
-       {"Rotation", fmt::format("of the optical frame, as qx,qy,qz,qw: {:.5f}, {:.5f}, {:.5f}, "
-                                "{:.5f}, ± {:.3f}°",
-                                turn.x(), turn.y(), turn.z(), turn.w(),
-                                deg_per_rad * sigma.rotation_rad)},
+       {"Rotation",
+        fmt::format("of the optical frame, as qx,qy,qz,qw: {:.5f}, {:.5f}, {:.5f}, "
+                    "{:.5f}, ± {:.3f}°",
+                    turn.x(), turn.y(), turn.z(), turn.w(), deg_per_rad * sigma.rotation_rad)},
        {"Board", fmt::format("its middle is at {} in the base",
                              position_mm_text(bundle.hand_eye.base_from_board.translation()))},
        {"Arm", fmt::format("its poses scatter by {} and {:.3f}° on each axis",
@@ -226,8 +229,7 @@ void grade_hand_eye(const ArmBundle& bundle, const ArmFit& fit, Report& report) 
                                 length_text(std::ranges::max(held_out_m)))}});
 
   const double distance_m = board_distance_m(bundle);
-  const double error_m =
-      std::max({rms(held_out_m), sigma.position_m, sigma.rotation_rad * distance_m});
+  const double error_m = std::max({rms(held_out_m), sigma.position_m, fit.check.point_sigma_m});
   if (!(error_m <= rough_error_share * distance_m)) {
     throw Refusal(fmt::format(
         "points would be off by {} at {}. Check the views with the largest errors, and add more, "
@@ -245,19 +247,22 @@ void fit_hand_eye(const std::vector<ArmView>& views, Board board, const Calibrat
                   Report& report) {
   ArmBundle bundle = posed_arm_views(views, board, options, report);
   const std::vector<Surface> boards = start_from_consensus(views, board, bundle);
-  std::vector<std::string> wrong;
   ArmFit fit;
   for (bool is_settled = false; !is_settled;) {
-    wrong = leave_out_wrong_poses(boards, bundle, report);
+    leave_out_wrong_poses(boards, bundle, report);
     fit = fit_arm(bundle);
     is_settled = !drop_worst_pose(fit.check.held_out_m, bundle);
   }
-  if (!wrong.empty()) {
+  // Only the last fit was made without all the wrong poses, so it gives their true errors.
+  if (const auto wrong = leave_out_wrong_poses(boards, bundle, report); !wrong.empty()) {
     report.corrections.push_back(
         fmt::format("Left out for a wrong pose: {}.", fmt::join(wrong, ", ")));
   }
   const Bundle& fitted = bundle.boards;
   report_lens(fitted, report);
+  if (options.camera)
+    report.corrections.push_back(
+        fmt::format("The lens is kept as {} has it.", options.camera->origin));
   report_board_scale(bundle, fit, board, report);
   std::ranges::move(coverage_for_arm(fitted.surfaces, flanges_in(bundle), fitted.image_size,
                                      options.camera.has_value())
