@@ -110,7 +110,9 @@ void TurntableCalibration::State::look_for_board(const Frame& frame,
 void TurntableCalibration::State::estimate_step_from_marks() {
   if (step_deg > 0 || pictures.list.size() < next_estimate_at) return;
   next_estimate_at *= 3;
-  if (const auto motion = find_mark_motion(pictures))
+  constexpr double least_arc_rad = 10 * rad_per_deg;
+  const std::optional<MarkMotion> motion = find_mark_motion(pictures);
+  if (motion && motion->tracker.bundle().span_rad() > least_arc_rad)
     step_deg = std::abs(motion->tracker.step_rad()) * deg_per_rad;
 }
 

@@ -7,13 +7,16 @@ namespace rangeline::calib {
 namespace {
 
 /// The searches in the order in which they are tried. The later ones are slower, or for rare cases.
+/// Strides of 2 and 3 also suit a scanner that takes that many pictures at each angle.
 std::vector<GuessSearch> guess_searches() {
   return {{.stride = 1},
           {.stride = 3},
+          {.stride = 2},
           {.stride = 9},
           {.stride = 27},
           {.stride = 1, .extra_levels = 1},
-          {.stride = 4, .extra_levels = 1},
+          {.stride = 2, .extra_levels = 1},
+          {.stride = 3, .extra_levels = 1},
           {.stride = 1, .sheared = true},
           {.stride = 1, .uneven = true},
           {.stride = 4, .uneven = true}};
@@ -23,14 +26,24 @@ std::optional<MarkTracker> best_tracker(const TurnPictures& pictures) {
   constexpr double least_support = 2.5;
   constexpr double convincing_support = 5;
   constexpr double convincing_share = 0.85;
+  // A background that hardly moves fits any axis, so a short arc counts for less.
+  const auto arc_share = [](const MarkTracker& tracker) {
+    constexpr double convincing_arc_rad = 12 * rad_per_deg;
+    return std::min(1.0, tracker.bundle().span_rad() / convincing_arc_rad);
+  };
   std::optional<MarkTracker> best;
+  double best_score = least_support;
   for (const GuessSearch& search : guess_searches()) {
     for (const FirstGuess& guess : first_guesses(pictures, search)) {
       MarkTracker tracker(pictures, guess);
       tracker.follow_briefly();
-      if (tracker.support() > (best ? best->support() : least_support)) best = std::move(tracker);
+      const double score = tracker.support() * std::pow(arc_share(tracker), 2);
+      if (score <= best_score) continue;
+      best = std::move(tracker);
+      best_score = score;
     }
-    if (best && best->support() >= convincing_support && best->found_share() >= convincing_share)
+    if (best && best_score >= convincing_support && arc_share(*best) == 1 &&
+        best->found_share() >= convincing_share)
       break;
   }
   return best;
