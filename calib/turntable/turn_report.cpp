@@ -106,7 +106,7 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
                       std::optional<double> commanded_step_deg, Report& report) {
   // The largest standard errors for the verdicts Good and Rough. Those of the position are shares
   // of the table's distance.
-  constexpr double good_tilt_deg = 0.2;
+  constexpr double good_tilt_deg = 0.1;
   constexpr double good_position_share = 0.002;
   constexpr double rough_tilt_deg = 0.6;
   constexpr double rough_position_share = 0.015;

@@ -71,6 +71,28 @@ TEST(TurntableMarks, RefuseAStillTableAndAMovingCamera) {
   EXPECT_TRUE(is_refused(calibrate_turn(scene, 6, 2), "the camera moves"));
 }
 
+TEST(TurntableMarks, ThatRepeatAroundTheAxisDoNotAliasTheStep) {
+  for (const bool has_odd_mark : {false, true}) {
+    sim::Scene scene = marked_table();
+    scene.bodies.back().texture = [=](float u_m, float v_m) {
+      // A ring has a dot every 15°, so a step of 9° also looks like one of -6°.
+      constexpr auto pitch_rad = static_cast<float>(15 * rad_per_deg);
+      const float along_m = 0.07F * std::remainder(std::atan2(v_m, u_m), pitch_rad);
+      const bool is_ink =
+          std::hypot(along_m, std::hypot(u_m, v_m) - 0.07F) < 0.004F ||
+          (has_odd_mark && std::hypot(std::abs(u_m) - 0.035F, v_m - 0.01F) < 0.004F);
+      return sim::Rgb(sim::Rgb::Constant(is_ink ? 0.05F : 0.6F));
+    };
+    const Report report = calibrate_turn(scene, 12, 3);
+    if (has_odd_mark) {
+      ASSERT_TRUE(report.rig) << report.verdict;
+      EXPECT_NEAR(report.rig->motion.turntable.value().step_deg, 9, 0.05);
+    } else {
+      EXPECT_TRUE(is_refused(report, "repeat around the axis"));
+    }
+  }
+}
+
 TEST(TurntableMarks, NeedALens) {
   EXPECT_TRUE(mentions(error_of([] { TurntableCalibration({}, {}); }), {"calibrate board"}));
 }
