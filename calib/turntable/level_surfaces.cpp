@@ -117,11 +117,11 @@ std::vector<LevelSurface> level_surfaces(const std::vector<TurnStripe>& stripes,
       centre = runs[i];
       most_length_m = length_m;
     }
-    const auto near =
-        std::ranges::partition(runs, [&](const LevelRun& run) { return !is_near(centre, run); });
-    if (const auto surface = surface_of_runs({near.begin(), near.end()}, stripes))
+    const auto near = std::partition(runs.begin(), runs.end(),
+                                     [&](const LevelRun& run) { return !is_near(centre, run); });
+    if (const auto surface = surface_of_runs({near, runs.end()}, stripes))
       surfaces.push_back(*surface);
-    runs.erase(near.begin(), near.end());
+    runs.erase(near, runs.end());
   }
   std::ranges::sort(surfaces, std::greater(), &LevelSurface::height_m);
   return surfaces;

@@ -135,7 +135,7 @@ std::optional<double> height_of_level_marks(const MeasuredTurn& turn) {
 std::optional<TableTop> measured_table_top(const MeasuredTurn& turn,
                                            const std::vector<TurnStripe>& stripes,
                                            const TurntableOptions& given) {
-  const std::optional<TableTop> lit = top_from_stripes(turn, stripes, given.board.has_value());
+  std::optional<TableTop> lit = top_from_stripes(turn, stripes, given.board.has_value());
   const std::optional<double> marks_m = height_of_level_marks(turn);
   if (given.board_height_m) {
     const double stated_m =
