@@ -109,9 +109,9 @@ class CalibrationTab final : public Tab {
     }
   }
 
-  void draw_board_capture(std::string_view title, std::string_view task) {
+  void draw_board_capture(std::string_view method, std::string_view task) {
     const calib::BoardProgress progress = state_.board.value_or(calib::BoardProgress{});
-    heading(fmt::format("{}: {}{}", title, progress.captured,
+    heading(fmt::format("{}: {}{}", method, progress.captured,
                         progress.captured == 1 ? " view" : " views"));
     paragraph(fmt::format("{} Each new pose is captured automatically.", task), colour::muted,
               Font::small);
