@@ -55,6 +55,10 @@ if(NOT RANGELINE_ENGINE_ONLY)
   rangeline_test(sinks FOLDERS sinks library gauge LINKS rangeline_io)
   rangeline_test(sweep FOLDERS sweep LINKS rangeline_input)
   rangeline_test(calib FOLDERS calib LINKS rangeline_calib)
+  # The linker keeps the first copy of a template's code. With the libraries first, the fits use
+  # their optimised copies of Eigen's functions, and not the tests' unoptimised ones.
+  target_link_options(test-calib PRIVATE
+    "LINKER:--whole-archive,$<TARGET_FILE:rangeline_calib>,$<TARGET_FILE:rangeline_sim>,--no-whole-archive")
   rangeline_library(rangeline_grading FOLDERS accuracy/grading LINKS rangeline_io)
   add_executable(rangeline-accuracy accuracy/main.cpp)
   target_link_libraries(rangeline-accuracy PRIVATE rangeline_grading rangeline_startup)
