@@ -11,15 +11,18 @@ namespace {
 
 /// Opens the scene on which a method is practised, and feeds its frames to a guide.
 struct Practice {
-  explicit Practice(CalibrationMethod method)
+  Practice(CalibrationMethod method, const CameraSettings& camera)
       : form(CalibrationForm(method).for_practice({})),
-        source(open_frame_source({form.practice_source()}, {.camera = {.size = Size{400, 300}}})),
+        source(open_frame_source({form.practice_source()}, {.camera = camera})),
         truth(source->setup()->rig) {}
 
+  void show(const Shot& shot) {
+    guide.see(shot);
+    guide.wait();
+  }
   void show(std::int64_t position) {
     source->seek(position);
-    guide.see(source->next_shot().value());
-    guide.wait();
+    show(source->next_shot().value());
   }
 
   CalibrationForm form;
@@ -30,7 +33,7 @@ struct Practice {
 
 TEST(CalibrationPractice, HandEyeCapturesTheArmsStopsAndFindsTheMounting) {
   constexpr int frames_per_pose = 60;
-  Practice practice(CalibrationMethod::hand_eye);
+  Practice practice(CalibrationMethod::hand_eye, {.size = Size{400, 300}});
   Rig rig = practice.truth;
   rig.mounting.reset();
   practice.guide.begin_hand_eye(practice.form.board(), practice.form.job(rig, "auto", {}), false);
@@ -50,13 +53,14 @@ TEST(CalibrationPractice, HandEyeCapturesTheArmsStopsAndFindsTheMounting) {
 }
 
 TEST(CalibrationPractice, TheTurntableIsFoundAlthoughFramesAreDroppedAndRepeated) {
-  Practice practice(CalibrationMethod::turntable);
+  Practice practice(CalibrationMethod::turntable, {.size = Size{320, 240}, .frames_per_s = 15});
   Rig rig = practice.truth;
   rig.motion = {.step_m = {{0.001, 0, 0}}};
   practice.guide.begin_turntable(practice.form.turntable(), practice.form.job(rig, "auto", {}));
-  for (std::int64_t step = 0; step < 40; ++step) {
-    if (step % 5 != 4) practice.show(3 * step);
-    if (step == 10) practice.show(3 * step);
+  for (int step = 0; step < 16; ++step) {
+    const Shot shot = practice.source->next_shot().value();
+    if (step != 11) practice.show(shot);
+    if (step == 6) practice.show(shot);
   }
   practice.guide.fit();
   practice.guide.wait();
