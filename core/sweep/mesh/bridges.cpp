@@ -61,24 +61,28 @@ class BridgeBuilder {
     Eigen::Vector3f away = Eigen::Vector3f::Zero();
     for (const OrientedPoint& point : face) away -= point.position;
     const std::optional<Quadric> near_side = fit_quadric(face);
-    const Path rough = near_side ? shortest_path(start, *near_side, away, rough_landing) : Path();
+    if (!near_side) return {};
+    const std::vector<Path> rough = fan_of_paths(start, *near_side, away, rough_landing);
     if (rough.empty()) return {};
-    const std::vector<OrientedPoint> far_face = face_around(start, rough.back());
+    const std::vector<OrientedPoint> far_face = face_around(start, rough.front().back());
     std::vector<OrientedPoint> both = face;
     both.insert(both.end(), far_face.begin(), far_face.end());
     const std::optional<Quadric> quadric = fit_quadric(both);
     if (!quadric || !lies_on(face, *quadric) || !lies_on(far_face, *quadric)) return {};
-    const Path middle = shortest_path(start, *quadric, away, smooth_landing);
-    if (middle.empty()) return {};
+    std::vector<Path> paths = fan_of_paths(start, *quadric, away, smooth_landing);
+    if (paths.empty()) return {};
 
-    // More paths run beside that one. They begin a little before the border, which may be ragged.
+    // More paths run beside the shortest. They begin a little before the border, which is ragged.
+    const Path middle = paths.front();
     const Eigen::Vector3f heading = (middle[1].position - middle[0].position).normalized();
     const Eigen::Vector3f aside = heading.cross(middle[0].normal);
-    std::vector<Sample> bridges;
     for (int lane = -lanes_each_side; lane <= lanes_each_side; ++lane) {
       const OrientedPoint first =
           quadric->project(static_cast<float>(lane) * aside - gap_distance * heading);
-      const Path path = follow(start, *quadric, first, heading, smooth_landing);
+      paths.push_back(follow(start, *quadric, first, heading, smooth_landing));
+    }
+    std::vector<Sample> bridges;
+    for (const Path& path : paths) {
       if (path.empty() || !spans_opening(start, path)) continue;
       for (std::size_t i = 0; i + 1 < path.size(); ++i)
         bridges.push_back(
@@ -131,18 +135,20 @@ class BridgeBuilder {
     });
   }
 
-  /// Returns the shortest of the quadric's geodesics from the start that lands, or nothing.
-  [[nodiscard]] Path shortest_path(const Sample& start, const Quadric& quadric,
-                                   const Eigen::Vector3f& away, const Landing& landing) const {
-    Path shortest;
+  /// Returns those of the quadric's geodesics from the start that land, the shortest first.
+  [[nodiscard]] std::vector<Path> fan_of_paths(const Sample& start, const Quadric& quadric,
+                                               const Eigen::Vector3f& away,
+                                               const Landing& landing) const {
+    std::vector<Path> paths;
     const OrientedPoint first = quadric.project(Eigen::Vector3f::Zero());
     for (const float heading_deg : headings_deg) {
       const Eigen::AngleAxisf turn(heading_deg * static_cast<float>(rad_per_deg), first.normal);
       Path path = follow(start, quadric, first, turn * away, landing);
-      if (!path.empty() && (shortest.empty() || path.size() < shortest.size()))
-        shortest = std::move(path);
+      if (path.empty()) continue;
+      paths.push_back(std::move(path));
+      if (paths.back().size() < paths.front().size()) paths.back().swap(paths.front());
     }
-    return shortest;
+    return paths;
   }
 
   /// Returns the geodesic's part in the gap if it lands, or else nothing.

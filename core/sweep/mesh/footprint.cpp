@@ -93,7 +93,8 @@ Footprint::Footprint(const std::vector<Sample>& samples, const Eigen::AlignedBox
     const Eigen::Array2i last = (at + radius_px).cast<int>().min(size - 1);
     for (int y = first.y(); y <= last.y(); ++y)
       for (int x = first.x(); x <= last.x(); ++x)
-        if ((Eigen::Array2f(x, y) - at).matrix().norm() <= radius_px) covered(x, y) = 1;
+        if ((Eigen::Array2i(x, y).cast<float>() - at).matrix().norm() <= radius_px)
+          covered(x, y) = 1;
   }
   const Raster inside = possible_ground(covered, wall_x, wall_y);
   // The outline runs half a pixel from the pixels on each side of it.
@@ -102,7 +103,8 @@ Footprint::Footprint(const std::vector<Sample>& samples, const Eigen::AlignedBox
 }
 
 float Footprint::depth_m(const Eigen::Vector3f& at_m) const {
-  const Eigen::Array2f last(depths_m_.rows() - 1, depths_m_.cols() - 1);
+  const Eigen::Array2f last(static_cast<float>(depths_m_.rows() - 1),
+                            static_cast<float>(depths_m_.cols() - 1));
   const Eigen::Array2f at = pixel_of(at_m).max(0).min(last);
   const Eigen::Array2f first = at.floor().min(last - 1);
   const Eigen::Array2f share = at - first;

@@ -16,7 +16,7 @@ constexpr float most_coarsest_cells = 56;  ///< Along the longest side.
 constexpr int band_cells = 3;
 constexpr std::size_t most_blocks = 200'000;  ///< Each needs 12 kB while it is being solved.
 
-constexpr float screening_strength = 4;
+constexpr float screening_strength = 2;
 /// This is for the coarsest cells. It is just enough to settle the function's level where the
 /// samples do not. A stronger pull would dent the unseen sides that lie near the lattice's faces.
 constexpr float face_pull = 0.01F;

@@ -48,8 +48,8 @@ void move_to_cloud(Mesh& mesh) {
   }
 }
 
-/// Fits the surface twice: first a draft at half the resolution, from which the unseen areas are
-/// patched, and then the mesh itself.
+/// Closes the gaps with made-up samples, and fits the surface to all. Rounded gaps are bridged, and
+/// the others are patched from a draft at half the resolution.
 Mesh closed_surface(std::vector<Sample> samples, const std::optional<TablePlane>& table,
                     const Resolution& resolution, const Stage& stage) {
   const auto add = [&](const std::vector<Sample>& more) {

@@ -13,6 +13,7 @@ constexpr std::size_t colour_neighbours = 6;
 /// as filled in.
 constexpr float least_reach = 1;
 constexpr float greatest_reach = 2;
+constexpr float border_reach = 0.75F;  ///< For a sample at the border of an unseen area.
 constexpr float same_side_cosine = 0.2F;
 /// Samples nearer than this many pitches count about equally for the colour.
 constexpr float colour_blur = 0.3F;
@@ -37,9 +38,10 @@ void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, float pitch_
       const Sample& sample = samples[indices[k]];
       const float distance = std::sqrt(squared_m2[k]) / pitch_m;
       const bool is_same_side = sample.normal.dot(normals[i]) > same_side_cosine;
-      if (is_same_side &&
-          distance <= std::clamp(sample.reach_m / pitch_m, least_reach, greatest_reach))
-        vertex.seen = true;
+      const float reach = sample.borders_gap
+                              ? border_reach
+                              : std::clamp(sample.reach_m / pitch_m, least_reach, greatest_reach);
+      if (is_same_side && distance <= reach) vertex.seen = true;
       const float weight = (is_same_side ? 1 : other_side_weight) /
                            (distance * distance + colour_blur * colour_blur);
       rgb += weight * sample.rgb;

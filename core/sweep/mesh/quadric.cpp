@@ -9,7 +9,7 @@ constexpr int quadric_rounds = 5;
 constexpr std::size_t fewest_quadric_points = 40;
 /// A point counts half at this misfit, which combines its distance and the error of its normal.
 constexpr float half_weight_misfit = 0.3F;
-constexpr float least_mean_weight = 0.6F;
+constexpr float least_mean_weight = 0.5F;
 /// Normals count less than positions, since they are smoothed, and so are biased at a border.
 constexpr float normal_weight = 0.2F;
 

@@ -20,7 +20,7 @@ constexpr std::size_t probe_neighbours = 12;
 constexpr std::size_t probes_per_wall = 30;
 
 /// The default cell is this many times the points' spacing, unless one of the following limits it.
-constexpr double cell_per_spacing = 0.8;
+constexpr double cell_per_spacing = 1.1;
 /// The noise that is left after averaging over a cell, as a share of the cell.
 constexpr double noise_per_cell = 0.2;
 constexpr double cells_per_wall = 2;

@@ -22,7 +22,7 @@ constexpr float border_cell = 0.8F;
 constexpr float isolation_distance = 8;
 constexpr std::size_t isolation_rank = 4;
 /// A neighbour this far off the tangent plane, and steeply so, lies on another surface.
-constexpr float surface_thickness = 2;
+constexpr float surface_thickness = 4;
 /// A neighbour lies on the far side of a wall if the cosine between the normals is below this.
 constexpr float opposite_cosine = -0.3F;
 

@@ -53,8 +53,8 @@ void print_grade(std::string_view name, const Mesh& mesh) {
   std::vector<Eigen::Vector3f> points_m;
   for (const auto& triangle : mesh.triangles) {
     const meshing::Facet facet(mesh, triangle);
-    const auto& [a, b, c] = facet.corners_m;
-    const Eigen::Vector3d centre_m = (a + b + c) / 3;
+
+    const Eigen::Vector3d centre_m = facet.centre_m();
     if (centre_m.z() < 1e-5) continue;
     const Eigen::Vector3d facet_m2 = facet.area_m2();
     area_m2 += facet_m2.norm();
