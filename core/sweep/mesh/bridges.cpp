@@ -22,6 +22,7 @@ constexpr float longest_bridge_per_object = 0.75F;
 constexpr float least_turn_deg = 30;
 constexpr float greatest_turn_deg = 200;
 constexpr float same_face_cosine = 0.4F;
+constexpr float same_face_slope = 0.15F;
 /// Bridges are tried in these directions from the one that leads straight into the gap.
 constexpr std::array headings_deg{0.0F, -15.0F, 15.0F, -30.0F, 30.0F, -50.0F, 50.0F};
 constexpr int lanes_each_side = 6;
@@ -108,7 +109,12 @@ class BridgeBuilder {
     std::vector<OrientedPoint> face;
     for (std::size_t i = 0; i < found; ++i) {
       const OrientedPoint point = seen_from(start, indices[i]);
-      if (point.normal.dot(centre.normal) > same_face_cosine) face.push_back(point);
+      // On a sphere or a cylinder, a chord is at right angles to the mean of its ends' normals.
+      const Eigen::Vector3f chord = point.position - centre.position;
+      const float off_face = std::abs(chord.dot(point.normal + centre.normal)) / 2;
+      if (point.normal.dot(centre.normal) > same_face_cosine &&
+          off_face < 1 + same_face_slope * chord.norm())
+        face.push_back(point);
     }
     return face;
   }

@@ -21,6 +21,11 @@ constexpr std::size_t probes_per_wall = 30;
 
 /// The default cell is this many times the points' spacing, unless one of the following limits it.
 constexpr double cell_per_spacing = 1.1;
+/// Where scan lines lie far apart, the cells between them are empty, and the surface would show the
+/// lines. So the cell grows, up to this factor, until the filled cells cover this share of the
+/// area.
+constexpr double most_growth_for_lines = 1.6;
+constexpr double least_coverage = 0.6;
 /// The noise that is left after averaging over a cell, as a share of the cell.
 constexpr double noise_per_cell = 0.2;
 constexpr double cells_per_wall = 2;
@@ -106,11 +111,26 @@ Survey survey_of(const Samples& samples) {
   return survey;
 }
 
-double default_cell_m(const Survey& survey, double sigma_m) {
+double cell_for_spacing_m(const std::vector<Sample>& samples, const Survey& survey) {
+  const double cell_m = cell_per_spacing * survey.spacing_m;
+  std::vector<std::uint64_t> keys;
+  keys.reserve(samples.size());
+  for (const Sample& sample : samples) {
+    const Eigen::Array3d cell = (sample.position_m.cast<double>() / cell_m).array().floor();
+    if (cell.abs().maxCoeff() < key_range) keys.push_back(key_of(cell.cast<int>()));
+  }
+  std::ranges::sort(keys);
+  const auto filled = static_cast<double>(std::unique(keys.begin(), keys.end()) - keys.begin());
+  const double coverage = filled * cell_m * cell_m / survey.area_m2;
+  return cell_m * std::clamp(least_coverage / coverage, 1.0, most_growth_for_lines);
+}
+
+double default_cell_m(const Samples& samples, const Survey& survey) {
+  const double sigma_m = samples.median_sigma_m;
   // A cell holds (cell / spacing)² points, so their mean has a noise of sigma × spacing / cell.
   const double for_noise_m =
       std::max(sigma_m, std::sqrt(sigma_m * survey.spacing_m / noise_per_cell));
-  const double for_points_m = std::max(cell_per_spacing * survey.spacing_m, for_noise_m);
+  const double for_points_m = std::max(cell_for_spacing_m(samples.all, survey), for_noise_m);
   const double for_walls_m =
       std::max(survey.thin_wall_m / cells_per_wall, finest_fit_per_spacing * survey.spacing_m);
   const Eigen::Array3d& size = survey.size_m;
@@ -154,8 +174,10 @@ Resolution choose_resolution(const Samples& samples, std::optional<double> wante
         *wanted_m * 1e3, *wanted_m > coarsest_m ? "coarse" : "fine", finest_m * 1e3,
         coarsest_m * 1e3));
   }
-  const double mesh_m = wanted_m.value_or(std::clamp(
-      two_digits(default_cell_m(survey, samples.median_sigma_m), std::ceil), finest_m, coarsest_m));
+  const double mesh_m = wanted_m
+                            ? *wanted_m
+                            : std::clamp(two_digits(default_cell_m(samples, survey), std::ceil),
+                                         finest_m, coarsest_m);
   double fit_m = mesh_m;
   while (fit_m < finest_fit_per_spacing * survey.spacing_m) fit_m *= 2;
   return {.mesh_m = mesh_m,

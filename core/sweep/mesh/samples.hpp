@@ -28,10 +28,13 @@ struct Samples {
   float median_sigma_m = 0;
 };
 
-/// Returns a key for three whole coordinates of less than 2^19 in size. Its top four bits are 0.
+inline constexpr int key_range = 1 << 19;
+
+/// Returns a key for three whole coordinates of less than `key_range` in size. Its top four bits
+/// are 0.
 inline std::uint64_t key_of(const Eigen::Array3i& cell) {
   const auto field = [&](int axis) {
-    return static_cast<std::uint64_t>(cell[axis] + (1 << 19)) << (20 * axis);
+    return static_cast<std::uint64_t>(cell[axis] + key_range) << (20 * axis);
   };
   return field(0) | field(1) | field(2);
 }
