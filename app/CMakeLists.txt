@@ -1,6 +1,8 @@
 rangeline_library(rangeline_ui
   FOLDERS ui
   LINKS rangeline_calib PkgConfig::imgui glfw OpenGL::GL)
+# This declares the functions of OpenGL 3, which the system's library exports.
+target_compile_definitions(rangeline_ui PRIVATE GL_GLEXT_PROTOTYPES)
 
 rangeline_library(rangeline_cli FOLDERS cli LINKS rangeline_ui CLI11::CLI11)
 

@@ -1,6 +1,7 @@
 // The window's event loop. It sleeps until there is input or a new result, and only then draws.
 
 #include "app/ui/model/actions.hpp"
+#include "app/ui/model/sweep_actions.hpp"
 #include "app/ui/screen.hpp"
 #include "app/ui/toolkit/window.hpp"
 
@@ -9,6 +10,8 @@ namespace {
 
 /// Dear ImGui needs a few more frames after an input event before its layout stops changing.
 constexpr int settling_frames = 4;
+/// How often to draw while the 3D view waits to replace a draft.
+constexpr double draft_poll_s = 0.15;
 
 /// The longest time to sleep without being woken. Losing a camera and the expiry of a notice send
 /// no wake-up, so the loop polls while either could happen.
@@ -42,9 +45,10 @@ bool run_window(const Launch& launch, const std::stop_token& stop) {
 
   int frames_to_draw = settling_frames;
   while (!session.quitting() && !stop.stop_requested()) {
-    if (window.wait(frames_to_draw > 0 ? 0 : sleep_timeout_s(session)))
-      frames_to_draw = settling_frames;
-    const bool needs_redraw = session.update();
+    const bool shows_draft = window.visible() && screen.shows_draft();
+    const double timeout_s = shows_draft ? draft_poll_s : sleep_timeout_s(session);
+    if (window.wait(frames_to_draw > 0 ? 0 : timeout_s)) frames_to_draw = settling_frames;
+    const bool needs_redraw = session.update() || shows_draft;
     if (!window.visible()) frames_to_draw = 0;
     if (!window.visible() || (!needs_redraw && frames_to_draw == 0)) continue;
     handle_input(session, window.begin_frame());
@@ -58,6 +62,7 @@ bool run_window(const Launch& launch, const std::stop_token& stop) {
   if (!session.quitting() && session.document().unsaved()) {
     launch.pipeline.warn("the changes to the rig were not saved");
   }
+  if (!session.quitting()) rescue_scan(session);
   return session.finish();
 }
 

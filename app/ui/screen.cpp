@@ -1,5 +1,6 @@
 #include "app/ui/screen.hpp"
 
+#include "app/ui/model/sweep_actions.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 
@@ -12,6 +13,7 @@ Screen::Screen(Session& session) : session_(session) {
   tabs_.push_back(make_rig_tab(session));
   tabs_.push_back(make_calibration_tab(session));
   tabs_.push_back(make_measure_tab(session, range_colours_));
+  tabs_.push_back(make_scan_tab(session));
 }
 
 Tab& Screen::open_tab() { return *tabs_.at(static_cast<std::size_t>(session_.view.page)); }
@@ -73,7 +75,11 @@ void Screen::draw_picture_side(Box box) {
     ImGui::PopStyleVar();
     Box area = free_box();
     area.bottom -= ImGui::GetFrameHeight() + px(6);
-    if (!without_picture) picture_.draw(session_, area, range_colours_, open_tab());
+    if (session_.view.page == Page::scan) {
+      scan_view_.draw(session_, area);
+    } else if (!without_picture) {
+      picture_.draw(session_, area, range_colours_, open_tab());
+    }
     ImGui::SetCursorScreenPos({area.left, area.bottom + px(6)});
     draw_transport(session_);
   });
@@ -100,19 +106,23 @@ void Screen::draw_column_side(const Box& box) {
 
 void Screen::draw_tab_bar(const Box& box) {
   paint_box({box.left, box.bottom - px(1), box.right, box.bottom}, colour::control);
+  // The 3D tab is the last one. With it, the titles need the smaller font.
+  const bool with_3d = has_scan_page(session_);
+  const std::size_t count = tabs_.size() - (with_3d ? 0 : 1);
+  const Font face = with_3d ? Font::small : Font::body;
   float spare = box.width() - px(8);
-  for (const auto& tab : tabs_) spare -= text_size(tab->title).x;
+  for (std::size_t i = 0; i < count; ++i) spare -= text_size(tabs_[i]->title, face).x;
   float left = box.left + px(4);
-  for (std::size_t i = 0; i < tabs_.size(); ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     const std::string title(tabs_[i]->title);
-    const float width = text_size(title).x + spare / static_cast<float>(tabs_.size());
+    const float width = text_size(title, face).x + spare / static_cast<float>(count);
     ImGui::SetCursorScreenPos({left, box.top});
     if (ImGui::InvisibleButton(title.c_str(), {width, box.height()})) {
       session_.view.page = static_cast<Page>(i);
     }
     const bool open = tabs_[i].get() == &open_tab();
     paint_text({left + width / 2, box.centre_y()}, {0.5F, 0.5F}, title,
-               open || ImGui::IsItemHovered() ? colour::text : colour::muted, Font::body);
+               open || ImGui::IsItemHovered() ? colour::text : colour::muted, face);
     if (open) {
       paint_box({left + px(8), box.bottom - px(2), left + width - px(8), box.bottom},
                 colour::accent);

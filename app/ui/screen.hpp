@@ -9,6 +9,7 @@
 #include "app/ui/panels/dialogs.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/panels/range_colours.hpp"
+#include "app/ui/panels/scan_view.hpp"
 #include "app/ui/panels/tab.hpp"
 
 namespace rangeline::ui {
@@ -19,6 +20,10 @@ class Screen {
   explicit Screen(Session& session);
 
   void draw();
+  /// Whether the 3D view shows a quick draft, which a later draw() will replace without any input.
+  [[nodiscard]] bool shows_draft() const {
+    return session_.view.page == Page::scan && scan_view_.awaits_full_picture();
+  }
 
  private:
   Tab& open_tab();
@@ -31,6 +36,7 @@ class Screen {
   RangeColours range_colours_;
   Readouts readouts_;
   PicturePanel picture_;
+  ScanView scan_view_;
   StatusBar status_bar_;
   Dialogs dialogs_;
   std::vector<std::unique_ptr<Tab>> tabs_;  ///< In the order of Page.

@@ -20,22 +20,6 @@
 namespace rangeline::ui {
 namespace {
 
-/// Returns a path in `folder` that holds the local time, such as "rangeline-2031-05-17-140322". A
-/// number is appended if a file with that name and `ending` exists. `ending` is not appended.
-std::string unused_file_stem(const std::filesystem::path& folder, std::string_view ending) {
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  localtime_r(&now, &local);
-  std::array<char, 64> stem{};
-  std::strftime(stem.data(), stem.size(), "rangeline-%Y-%m-%d-%H%M%S", &local);
-  for (int number = 1;; ++number) {
-    std::string name =
-        (folder / stem.data()).string() + (number > 1 ? fmt::format("-{}", number) : "");
-    std::error_code ignored;
-    if (!std::filesystem::exists(name + std::string(ending), ignored)) return name;
-  }
-}
-
 bool edits_one_laser(Session& session) {
   return session.has_several_lasers() && !edits_all_lasers(session.view);
 }
@@ -238,6 +222,20 @@ void select_at(Session& session, PixelAt pixel, float reach_px) {
   session.view.line = line_near(session.shown()->by_laser->at(laser).scan, u_px, v_px);
 }
 
+std::string unused_file_stem(const std::filesystem::path& folder, std::string_view ending) {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  std::array<char, 64> stem{};
+  std::strftime(stem.data(), stem.size(), "rangeline-%Y-%m-%d-%H%M%S", &local);
+  for (int number = 1;; ++number) {
+    std::string name =
+        (folder / stem.data()).string() + (number > 1 ? fmt::format("-{}", number) : "");
+    std::error_code ignored;
+    if (!std::filesystem::exists(name + std::string(ending), ignored)) return name;
+  }
+}
+
 void take_snapshot(Session& session, const std::filesystem::path& folder) {
   const std::string label = "Writing the snapshot";
   if (session.shown() == nullptr || session.tasks.running(label)) return;
@@ -257,14 +255,17 @@ void take_snapshot(Session& session, const std::filesystem::path& folder) {
       });
 }
 
+void start_recording(Session& session, const std::filesystem::path& folder) {
+  session.attempt([&] {
+    session.outputs.open({.recording = unused_file_stem(folder, ".mkv") + ".mkv"}, session.source(), session.rig());
+  });
+}
+
 void toggle_recording(Session& session, const std::filesystem::path& folder) {
   if (session.outputs.recording()) {
     session.outputs.finish(OutputKind::recording);
   } else if (session.player() != nullptr) {
-    session.attempt([&] {
-      session.outputs.open({.recording = unused_file_stem(folder, ".mkv") + ".mkv"},
-                           session.source(), session.rig());
-    });
+    start_recording(session, folder);
   }
 }
 

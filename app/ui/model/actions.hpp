@@ -54,8 +54,12 @@ void select_line(Session& session, int line);
 /// within `reach_px` of it.
 void select_at(Session& session, PixelAt pixel, float reach_px);
 
-/// These two write into `folder`, under new names that hold the date and time.
+/// Returns a path in `folder` that holds the local time, such as "rangeline-2031-05-17-140322". A
+/// number is appended if a file with that name and `ending` exists. `ending` is not appended.
+std::string unused_file_stem(const std::filesystem::path& folder, std::string_view ending);
+/// These three write into `folder`, under new names that hold the date and time.
 void take_snapshot(Session& session, const std::filesystem::path& folder = {});
+void start_recording(Session& session, const std::filesystem::path& folder = {});
 void toggle_recording(Session& session, const std::filesystem::path& folder = {});
 
 /// Opens files that were dropped on the window or chosen in a dialog. A YAML file is loaded as the

@@ -19,9 +19,9 @@ std::chrono::duration<double> time_to_show(const Stamp& stamp, const std::option
 
 }  // namespace
 
-Player::Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs, Wake wake)
+Player::Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs, SweepCollector& sweep, Wake wake)
     : pipeline_(std::move(pipeline)),
-      outputs_(outputs),
+      outputs_(outputs), sweep_(sweep),
       wake_(std::move(wake)),
       source_(pipeline_->source().info()),
       target_(frames.first) {
@@ -146,7 +146,12 @@ void Player::execute(const Command& command) {
   }
   std::optional<Result> result = command.advance ? pipeline_->next() : pipeline_->again();
   if (result) {
-    if (command.advance) outputs_.write(*result);
+    if (command.advance) {
+      outputs_.write(*result);
+      sweep_.add(*result);
+    } else {
+      sweep_.follow_rig(result->setup);
+    }
     publish(std::move(*result), command);
   } else if (command.advance) {
     reach_end(command);
@@ -185,6 +190,7 @@ void Player::publish(Result result, const Command& command) {
 void Player::reach_end(const Command& command) {
   const std::scoped_lock lock(mutex_);
   if (command_ && command_->seek) return;
+  sweep_.reach_end_of_source();
   target_ = std::max(playback_.position, playback_.first);
   if (source_.live || playback_.position < 0) {
     playback_.failure = source_.name + " gives no more frames.";

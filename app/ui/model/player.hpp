@@ -11,6 +11,7 @@
 
 #include "app/ui/model/notices.hpp"
 #include "app/ui/model/readings.hpp"
+#include "app/ui/model/sweep_collector.hpp"
 #include "core/sinks/outputs.hpp"
 #include "rangeline/pipeline.hpp"
 
@@ -41,7 +42,8 @@ class Player {
   };
 
   /// Starts playing at once, except that a set of still pictures is paused at the first picture.
-  Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs, Wake wake);
+  /// `outputs` and `sweep` get every result, however far the caller falls behind.
+  Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs, SweepCollector& sweep, Wake wake);
   Player(const Player&) = delete;
   Player& operator=(const Player&) = delete;
   ~Player();
@@ -81,6 +83,7 @@ class Player {
 
   std::shared_ptr<Pipeline> pipeline_;
   Outputs& outputs_;
+  SweepCollector& sweep_;
   Wake wake_;
   SourceInfo source_;
 

@@ -30,12 +30,11 @@ Scan scan_relative_to_rig(const RangedScan& ranged, std::size_t laser, const Rig
   return scan;
 }
 
-/// Whether points that were ranged with one rig lie in the same fixed frame as the other's.
+}  // namespace
+
 bool same_fixed_frame(const Rig& a, const Rig& b) {
   return same_geometry(a, b) && a.motion == b.motion;
 }
-
-}  // namespace
 
 const std::vector<Rig>& Readings::laser_rigs_of(const SharedSetup& setup) {
   if (std::exchange(split_setup_, setup) != setup) {

@@ -11,6 +11,9 @@
 
 namespace rangeline::ui {
 
+/// Whether points that were ranged with one rig lie in the same fixed frame as the other's.
+bool same_fixed_frame(const Rig& a, const Rig& b);
+
 /// A result without its pictures, which take too much memory to be queued.
 struct RangedScan {
   Scan scan;

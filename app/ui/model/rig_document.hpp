@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/ui/model/laser_edits.hpp"
+#include "core/rig/lasers.hpp"
 #include "rangeline/rig.hpp"
 
 namespace rangeline::ui {
@@ -44,6 +45,15 @@ class RigDocument {
   /// which undoing would not restore.
   void set_camera(const CameraSettings& camera) { rig_.camera = camera; }
 
+  /// Puts only these lasers in use, or all if none is named. A change drops the undo history.
+  void use_only(const std::vector<std::string>& lasers) {
+    const Rig whole = whole_rig();
+    RigDocument changed(with_only_lasers(whole, lasers), file_, {whole, lasers});
+    if (changed.unused_.names() == unused_.names()) return;
+    if (unsaved()) changed.saved_.reset();
+    *this = std::move(changed);
+  }
+
   [[nodiscard]] bool can_undo() const { return !undo_stack_.empty(); }
   [[nodiscard]] bool can_redo() const { return !redo_stack_.empty(); }
   void undo() { move_through_history(undo_stack_, redo_stack_); }
@@ -67,7 +77,7 @@ class RigDocument {
   }
 
   Rig rig_;
-  Rig saved_;
+  std::optional<Rig> saved_;  ///< Empty if it was saved while other lasers were in use.
   std::optional<std::filesystem::path> file_;
   UnusedLasers unused_;
   std::vector<Rig> undo_stack_;

@@ -18,6 +18,7 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
     : notices(launch.pipeline.warn, wake),
       outputs(notices.poster(Severity::info), notices.poster(Severity::warning),
               notices.poster(Severity::error)),
+      sweep(notices, wake),
       tasks(wake),
       launch_(std::move(launch)),
       wake_(std::move(wake)),
@@ -31,6 +32,7 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
   outputs.open(launch_.outputs, pipeline->source().info(), pipeline->setup()->rig,
                [pipeline] { return pipeline->source().health(); });
   start_playing(std::move(opened), false);
+  if (rig().motion.turntable && !why_no_run()) view.page = Page::scan;
 }
 
 Session::~Session() { finish(); }
@@ -63,6 +65,7 @@ bool Session::update() {
   reopen_if_switches_changed();
   bool needs_redraw = redraw_asked_.exchange(false) || !steps.empty();
   needs_redraw |= take_results();
+  needs_redraw |= update_sweep();
   needs_redraw |= poll_source();
   needs_redraw |= update_inspection();
   const auto current_notices = notices.current();
@@ -286,7 +289,7 @@ void Session::close_dialog() {
 }
 
 void Session::request_quit() {
-  after_saving([this] { quitting_ = true; });
+  after_saving_scan([this] { after_saving([this] { quitting_ = true; }); });
 }
 
 }  // namespace rangeline::ui

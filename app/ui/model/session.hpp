@@ -11,12 +11,19 @@
 #include "app/ui/model/player.hpp"
 #include "app/ui/model/readings.hpp"
 #include "app/ui/model/rig_document.hpp"
+#include "app/ui/model/sweep_document.hpp"
 #include "app/ui/model/tasks.hpp"
 #include "app/ui/model/view_state.hpp"
 #include "core/sinks/outputs.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline::ui {
+
+/// Describes the next run of the 3D scan.
+struct RunChoice {
+  bool adds_to_scan = false;         ///< Otherwise the run replaces the scan.
+  std::optional<std::string> laser;  ///< The only laser that is on. If unset, all are.
+};
 
 /// The window's state, without any drawing. It connects the source that is playing, the rig that is
 /// being edited and the inspection (a frame's picture and scan) that is shown. Only the window's
@@ -143,17 +150,38 @@ class Session {
   /// The selected scan line, counted among those of the selected laser.
   [[nodiscard]] int selected_line() const;
 
+  /// Says why the present source and rig cannot make a 3D scan, or returns nothing if they can.
+  [[nodiscard]] std::optional<std::string> why_no_run() const;
+  /// Whether the source is live and the rig has a Ciclop's controller, which turns its table.
+  [[nodiscard]] bool can_turn_table() const;
+  /// Starts a run of the 3D scan. A file or the simulator is opened again and played once. A camera
+  /// is opened again if its table is to turn or its lasers change. Throws Error. If opening fails,
+  /// the scan is kept.
+  void start_run(const RunChoice& choice);
+  /// Discards the 3D scan, and collects a preview from the frames that are played from now on.
+  void start_preview();
+  /// Works like after_saving(), for the 3D scan.
+  void after_saving_scan(std::function<void()> action);
+  /// Closes the dialog, and makes and saves the product in the background. Any pending action runs
+  /// once the file is written.
+  void save_scan_as(const std::filesystem::path& file, SweepProduct product);
+
   ViewState view;
   Notices notices;
   Outputs outputs;
+  SweepDocument sweep;
   Tasks tasks;
 
  private:
   void start_opening(const std::vector<std::string>& source);
   [[nodiscard]] PipelineOptions options_with_present_rig(
       const std::vector<std::string>& source) const;
-  void open_in_background(const PipelineOptions& options, bool keeps_rig);
-  void start_playing(OpenedSource opened, bool keeps_rig);
+  [[nodiscard]] PipelineOptions options_for_same_source() const;
+  [[nodiscard]] bool is_opening() const;
+  void open_in_background(const PipelineOptions& options, bool keeps_rig, const std::function<void()>& begin_run = nullptr);
+  void start_playing(OpenedSource opened, bool keeps_rig, const std::function<void()>& begin_run = nullptr);
+  [[nodiscard]] RunPlan run_plan() const;
+  bool update_sweep();
   void carry_measuring_over(const Rig& before);
   void reopen_if_switches_changed();
   [[nodiscard]] bool is_newest_current() const;

@@ -64,24 +64,32 @@ void Session::reopen_with(const CameraSettings& camera) {
   reopen();
 }
 
-void Session::use_poses(const std::optional<std::string>& poses) {
-  // A source's own rig that has not been edited is read from the source again.
-  const bool keeps_rig = !followed_setup_;
+/// A source's own rig that has not been edited is read from the source again.
+PipelineOptions Session::options_for_same_source() const {
   PipelineOptions options =
-      keeps_rig ? options_with_present_rig(source_options_.sources) : source_options_;
-  options.poses = poses;
-  options.pose_of = poses ? nullptr : odometry_for(options.sources, launch_.pipeline);
+      followed_setup_ ? source_options_ : options_with_present_rig(source_options_.sources);
+  options.poses = source_options_.poses;
+  options.pose_of = source_options_.pose_of;
   options.frames = source_options_.frames;
   options.endless = source_options_.endless;
   if (source_.kind == SourceKind::simulator) options.camera = source_options_.camera;
-  attempt([&] { open_in_background(options, keeps_rig); });
+  return options;
 }
+
+void Session::use_poses(const std::optional<std::string>& poses) {
+  PipelineOptions options = options_for_same_source();
+  options.poses = poses;
+  options.pose_of = poses ? nullptr : odometry_for(options.sources, launch_.pipeline);
+  attempt([&] { open_in_background(options, !followed_setup_); });
+}
+
+bool Session::is_opening() const { return tasks.running(opening_label); }
 
 /// A source learns the lasers' names and switches when it opens, so a change to them needs a
 /// restart.
 void Session::reopen_if_switches_changed() {
   if (source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording) return;
-  if (!tasks.running(opening_label) && !same_switching(rig(), rig_at_opening_, source_.strobed))
+  if (!is_opening() && !same_switching(rig(), rig_at_opening_, source_.strobed))
     use_poses(poses());
 }
 
@@ -113,9 +121,10 @@ void Session::start_opening(const std::vector<std::string>& source) {
   open_in_background(options, keeps_rig);
 }
 
-/// Opens a source in a background task, and switches to it once it is open.
-void Session::open_in_background(const PipelineOptions& options, bool keeps_rig) {
-  if (tasks.running(opening_label)) {
+/// Opens a source in a background task, and switches to it once it is open. If the source is for a
+/// run of the 3D scan, `begin_run` is called just before its first frame.
+void Session::open_in_background(const PipelineOptions& options, bool keeps_rig, const std::function<void()>& begin_run) {
+  if (is_opening()) {
     notices.post(Severity::warning,
                  "Another source is still being opened. Try again when it is open.");
     return;
@@ -134,9 +143,13 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig)
       options.sources == source_options_.sources && options.camera == source_options_.camera;
   tasks.start(
       opening_label,
-      [this, options, keeps_rig, keeps_background, open = open_source_]() -> Tasks::Completion {
-        return [this, keeps_rig, keeps_background, opened = open_pipeline(options, open)] {
+      [this, options, keeps_rig, keeps_background, begin_run, open = open_source_]() -> Tasks::Completion {
+        return [this, keeps_rig, keeps_background, begin_run, opened = open_pipeline(options, open)] {
           const std::shared_ptr<Pipeline>& pipeline = opened.pipeline;
+          if (keeps_rig && begin_run) {
+            document_.use_only(opened.options.only_lasers);
+            rig_at_opening_ = rig();
+          }
           if (keeps_rig)
             pipeline->replace_setup(std::make_shared<const Setup>(
                 Setup{rig(), keeps_background ? background_ : std::nullopt}));
@@ -152,14 +165,14 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig)
                            pipeline->source().info(), pipeline->setup()->rig,
                            [pipeline] { return pipeline->source().health(); });
           });
-          start_playing(opened, keeps_rig);
+          start_playing(opened, keeps_rig, begin_run);
         };
       });
 }
 
 /// Makes an opened pipeline the window's source. Unless `keeps_rig` is set, the pipeline's rig
 /// replaces the one being edited.
-void Session::start_playing(OpenedSource opened, bool keeps_rig) {
+void Session::start_playing(OpenedSource opened, bool keeps_rig, const std::function<void()>& begin_run) {
   source_options_ = std::move(opened.options);
   const PipelineOptions& options = source_options_;
   source_ = opened.pipeline->source().info();
@@ -181,7 +194,13 @@ void Session::start_playing(OpenedSource opened, bool keeps_rig) {
   view.line.reset();
   view.reference_setup = nullptr;
   view.viewport.fit();
-  player_ = std::make_unique<Player>(std::move(opened.pipeline), options.frames, outputs, wake_);
+  if (begin_run) {
+    begin_run();
+  } else if (const SweepStatus scan = sweep.collector.status(); scan.is_preview || scan.points == 0) {
+    start_preview();
+  }
+  player_ = std::make_unique<Player>(std::move(opened.pipeline), options.frames, outputs, sweep.collector, wake_);
+  if (begin_run && source_.kind == SourceKind::images) player_->set_playing(true);
   carry_measuring_over(before);
 }
 
@@ -201,6 +220,7 @@ void Session::carry_measuring_over(const Rig& before) {
 
 void Session::close_source() {
   player_.reset();
+  sweep.collector.end_run(RunState::source_closed);
   outputs.finish();
   readings_.clear();
   inspection_worker_.discard();

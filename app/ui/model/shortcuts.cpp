@@ -1,6 +1,7 @@
 // The table of keyboard shortcuts, and the dispatch of key presses.
 
 #include "app/ui/model/actions.hpp"
+#include "app/ui/model/sweep_actions.hpp"
 #include "core/base/text.hpp"
 
 namespace rangeline::ui {
@@ -13,11 +14,30 @@ void jump_to_end(Session& session, int which) {
 }
 
 void zoom_picture(Session& session, int which) {
+  ViewState& view = session.view;
+  const bool in_3d = view.page == Page::scan;
+  const float factor = which == 0 ? 1.5F : 1 / 1.5F;
   if (which == 2) {
-    session.view.viewport.fit();
+    in_3d ? view.orbit.reset() : view.viewport.fit();
   } else {
-    session.view.viewport.zoom_by(which == 0 ? 1.5F : 1 / 1.5F);
+    in_3d ? view.orbit.zoom_by(factor) : view.viewport.zoom_by(factor);
   }
+}
+
+void choose_view(Session& session, int which) {
+  if (session.view.page != Page::scan) {
+    session.view.mode = static_cast<PictureMode>(which);
+  } else if (which <= static_cast<int>(CloudColours::photo)) {
+    session.view.cloud_colours = static_cast<CloudColours>(which);
+  }
+}
+
+/// These keys work only in the 3D tab, where their effect can be seen.
+void command_scan(Session& session, int which) {
+  if (session.view.page != Page::scan) return;
+  if (which == 0) start_new_scan(session);
+  if (which == 1) start_meshing(session);
+  if (which == 2 && session.sweep.status().points > 0) session.view.dialog = Dialog::save_mesh;
 }
 
 void next_unit(Session& session, int /*which*/) {
@@ -34,12 +54,11 @@ constexpr std::array all_shortcuts{
              [](Session& s, int which) { select_line(s, s.selected_line() + 2 * which - 1); }},
     Shortcut{"l", "Select the next laser",
              [](Session& s, int) { select_laser(s, (s.laser() + 1) % s.rig().laser_count()); }},
-    Shortcut{"1 2 3 4 5", "Colour, grey, mask, response, focus",
-             [](Session& s, int which) { s.view.mode = static_cast<PictureMode>(which); }},
+    Shortcut{"1 2 3 4 5", "Colour, grey, mask, response, focus", choose_view},
     Shortcut{"+ - 0", "Zoom in, zoom out, fit", zoom_picture},
     Shortcut{"h", "Hide or show the overlay",
              [](Session& s, int) { s.view.overlay = !s.view.overlay; }},
-    Shortcut{"F1 F2 F3 F4 F5 F6", "Open the tabs, from left to right",
+    Shortcut{"F1 F2 F3 F4 F5 F6 F7", "Open the tabs, from left to right",
              [](Session& s, int which) { s.view.page = static_cast<Page>(which); }},
     Shortcut{"z", "Set or clear the zero", [](Session& s, int) { toggle_zero(s); }},
     Shortcut{"p", "Large or small profile", [](Session& s, int) { toggle_large_profile(s); }},
@@ -51,6 +70,7 @@ constexpr std::array all_shortcuts{
     Shortcut{"c", "Snapshot: raw PNG, annotated PNG and CSV",
              [](Session& s, int) { take_snapshot(s); }},
     Shortcut{"r", "Start or stop recording", [](Session& s, int) { toggle_recording(s); }},
+    Shortcut{"n m e", "In the 3D tab: new scan, make mesh, save mesh", command_scan},
     Shortcut{"Ctrl+Z Ctrl+Y", "Undo, redo",
              [](Session& s, int which) { which == 0 ? s.undo() : s.redo(); }},
     Shortcut{"Ctrl+O", "Open a file", [](Session& s, int) { s.view.dialog = Dialog::open_source; }},
@@ -68,8 +88,10 @@ void press_key(Session& session, std::string_view key) {
   if (view.dialog != Dialog::none) {
     if (key == "Esc" || (view.dialog == Dialog::keys && (key == "?" || key == "q"))) {
       session.close_dialog();
-    } else if (view.dialog == Dialog::unsaved && key == "d") {
+    } else if ((view.dialog == Dialog::unsaved || view.dialog == Dialog::unsaved_scan) && key == "d") {
       session.run_pending_action();
+    } else if (view.dialog == Dialog::unsaved_scan && key == "Enter") {
+      view.dialog = Dialog::save_mesh;
     } else if (view.dialog == Dialog::unsaved && (key == "Enter" || key == "Ctrl+S")) {
       session.save();
     }

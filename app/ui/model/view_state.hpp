@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "app/ui/model/inspection_worker.hpp"
+#include "app/ui/model/orbit_camera.hpp"
 #include "app/ui/model/units.hpp"
 #include "app/ui/model/viewport.hpp"
 
@@ -20,10 +22,15 @@ enum class Dialog : std::uint8_t {
   load_rig,
   save_rig,
   unsaved,
-  open_poses
+  open_poses,
+  unsaved_scan,
+  save_mesh,
+  save_cloud
 };
 /// The tabs, from left to right.
-enum class Page : std::uint8_t { ranges, tune, source, rig, calibrate, measure };
+enum class Page : std::uint8_t { ranges, tune, source, rig, calibrate, measure, scan };
+/// What the points' colours show in the 3D view. A mesh is plain unless this is `photo`.
+enum class CloudColours : std::uint8_t { laser, sigma, photo };
 
 /// The user's choices of what to look at, and how. None of them changes a measurement.
 struct ViewState {
@@ -43,6 +50,9 @@ struct ViewState {
   bool large_profile = false;      ///< The profile takes the picture's place in the Measure tab.
   std::optional<Tool> new_tool;    ///< A measuring tool whose windows are still being dragged out.
   SharedSetup reference_setup;  ///< What scans are compared with, or null. See toggle_comparison().
+  OrbitCamera orbit;
+  CloudColours cloud_colours = CloudColours::laser;
+  std::optional<std::string> run_laser;  ///< The only laser of the 3D scan's next run, or all.
 };
 
 }  // namespace rangeline::ui

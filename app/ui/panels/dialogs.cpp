@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/ui/model/actions.hpp"
+#include "app/ui/model/sweep_text.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"
@@ -17,7 +18,7 @@ void draw_cancel(Session& session) {
 
 void draw_keys(Session& session) {
   for (const Shortcut& shortcut : shortcuts()) {
-    ImGui::Dummy({ImGui::GetContentRegionAvail().x, px(20)});
+    ImGui::Dummy({ImGui::GetContentRegionAvail().x, px(19)});
     const Box box = item_box();
     float left = box.left;
     for (const std::string_view key : split(shortcut.keys, ' ')) {
@@ -26,7 +27,7 @@ void draw_keys(Session& session) {
               .right +
           px(4);
     }
-    paint_text({box.left + px(184), box.centre_y()}, {0, 0.5F}, shortcut.help, colour::text,
+    paint_text({box.left + px(196), box.centre_y()}, {0, 0.5F}, shortcut.help, colour::text,
                Font::body);
   }
   ImGui::Dummy({0, px(2)});
@@ -49,16 +50,34 @@ void draw_unsaved(Session& session) {
   draw_cancel(session);
 }
 
+void draw_unsaved_scan(Session& session) {
+  paragraph(fmt::format("Its {} will be lost unless you save them.", size_text(session.sweep.status())));
+  ImGui::Dummy({0, px(4)});
+  if (button("Save mesh…", "Enter", px(116), Look::primary)) session.view.dialog = Dialog::save_mesh;
+  ImGui::SameLine();
+  if (button("Save cloud…", "", px(116))) session.view.dialog = Dialog::save_cloud;
+  ImGui::SameLine();
+  if (button("Discard", "d", px(100))) session.run_pending_action();
+  draw_cancel(session);
+}
+
+std::filesystem::path suggested_file(const Session& session, FileChooser::Purpose purpose) {
+  if (purpose == FileChooser::Purpose::new_mesh) return "scan.stl";
+  if (purpose == FileChooser::Purpose::new_cloud) return "scan.ply";
+  if (purpose == FileChooser::Purpose::new_rig) return session.document().file().value_or("rig.yaml");
+  return {};
+}
+
 }  // namespace
 
 void Dialogs::draw(Session& session) {
-  constexpr std::array<const char*, 7> titles{"",
+  constexpr std::array<const char*, 10> titles{"",
                                               "Keys",
                                               "Open a source",
                                               "Load a rig",
                                               "Save the rig",
                                               "The rig has unsaved changes",
-                                              "Open a file of poses"};
+                                              "Open a file of poses", "The 3D scan has not been saved", "Save the mesh", "Save the cloud"};
   const Dialog dialog = session.view.dialog;
   const char* title = titles.at(static_cast<std::size_t>(dialog));
   if (std::exchange(open_, dialog) != dialog) {
@@ -68,7 +87,7 @@ void Dialogs::draw(Session& session) {
   if (dialog == Dialog::none) return;  // Dear ImGui closes a popup that is no longer drawn.
 
   ImGui::SetNextWindowPos(ImGui::GetMainViewport()->GetCenter(), ImGuiCond_Always, {0.5F, 0.5F});
-  ImGui::SetNextWindowSize({px(520), 0});
+  ImGui::SetNextWindowSize({px(dialog == Dialog::keys ? 580 : 520), 0});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(20), px(16)});
   const bool visible = ImGui::BeginPopupModal(
       title, nullptr,
@@ -83,23 +102,22 @@ void Dialogs::draw(Session& session) {
     case Dialog::load_rig: draw_chooser(session, FileChooser::Purpose::rig); break;
     case Dialog::save_rig: draw_chooser(session, FileChooser::Purpose::new_rig); break;
     case Dialog::open_poses: draw_chooser(session, FileChooser::Purpose::poses); break;
+    case Dialog::unsaved_scan: draw_unsaved_scan(session); break;
+    case Dialog::save_mesh: draw_chooser(session, FileChooser::Purpose::new_mesh); break;
+    case Dialog::save_cloud: draw_chooser(session, FileChooser::Purpose::new_cloud); break;
     case Dialog::none: break;
   }
   ImGui::EndPopup();
 }
 
 void Dialogs::draw_chooser(Session& session, FileChooser::Purpose purpose) {
-  const bool saving = purpose == FileChooser::Purpose::new_rig;
-  if (!chooser_) {
-    chooser_.emplace(purpose, saving ? session.document().file().value_or("rig.yaml") : "");
-  }
+  if (!chooser_) chooser_.emplace(purpose, suggested_file(session, purpose));
   const auto name = chooser_->draw();
   draw_cancel(session);
   if (!name) return;
-  if (saving) {
-    session.save_as(*name);
-    return;
-  }
+  if (purpose == FileChooser::Purpose::new_rig) return session.save_as(*name);
+  if (purpose == FileChooser::Purpose::new_mesh) return session.save_scan_as(*name, SweepProduct::mesh);
+  if (purpose == FileChooser::Purpose::new_cloud) return session.save_scan_as(*name, SweepProduct::cloud);
   session.close_dialog();
   if (purpose == FileChooser::Purpose::rig) {
     session.load(*name);

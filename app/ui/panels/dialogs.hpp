@@ -13,7 +13,7 @@ namespace rangeline::ui {
 /// Chooses a file from a folder's listing, or by a typed name.
 class FileChooser {
  public:
-  enum class Purpose : std::uint8_t { source, rig, new_rig, poses };
+  enum class Purpose : std::uint8_t { source, rig, new_rig, poses, new_mesh, new_cloud };
 
   FileChooser(Purpose purpose, const std::filesystem::path& suggestion);
 
@@ -26,6 +26,10 @@ class FileChooser {
     bool is_folder = false;
   };
   bool draw_entries();
+  [[nodiscard]] bool is_saving() const;
+  /// Returns what the file will hold, if it is for the 3D scan.
+  [[nodiscard]] std::optional<SweepProduct> product() const;
+  [[nodiscard]] bool lists(const std::string& name) const;
   [[nodiscard]] std::string chosen() const;
   void enter(const std::filesystem::path& folder);
 

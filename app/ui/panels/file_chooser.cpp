@@ -12,6 +12,19 @@ FileChooser::FileChooser(Purpose purpose, const std::filesystem::path& suggestio
   enter(suggestion.has_parent_path() ? suggestion.parent_path() : ".");
 }
 
+bool FileChooser::is_saving() const { return purpose_ == Purpose::new_rig || product(); }
+
+std::optional<SweepProduct> FileChooser::product() const {
+  if (purpose_ == Purpose::new_mesh) return SweepProduct::mesh;
+  if (purpose_ == Purpose::new_cloud) return SweepProduct::cloud;
+  return std::nullopt;
+}
+
+bool FileChooser::lists(const std::string& name) const {
+  if (product()) return !fault_of_file_name(name, *product());
+  return is_rig_file(name) == (purpose_ == Purpose::rig || purpose_ == Purpose::new_rig);
+}
+
 /// Lists a folder: its subfolders first, then the files that suit the purpose. Hidden ones are left
 /// out.
 void FileChooser::enter(const std::filesystem::path& folder) {
@@ -24,8 +37,7 @@ void FileChooser::enter(const std::filesystem::path& folder) {
     const std::string name = entry->path().filename().string();
     const bool is_folder = entry->is_directory(ignored);
     if (!name.starts_with('.') &&
-        (is_folder ||
-         is_rig_file(name) == (purpose_ == Purpose::rig || purpose_ == Purpose::new_rig))) {
+        (is_folder || lists(name))) {
       entries_.push_back({name, is_folder});
     }
   }
@@ -71,7 +83,7 @@ bool FileChooser::draw_entries() {
   const bool twice = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
   if (!clicked->is_folder) return std::exchange(typed_, clicked->name) == clicked->name && twice;
   if (!twice) enter(folder_ / clicked->name);
-  if (purpose_ != Purpose::new_rig) typed_.clear();
+  if (!is_saving()) typed_.clear();
   return false;
 }
 
@@ -84,20 +96,25 @@ std::optional<std::string> FileChooser::draw() {
   confirmed |= text_input("name", typed_,
                           source                       ? "A file, or a stream's URL"
                           : purpose_ == Purpose::poses ? "A CSV file or a TUM trajectory"
-                                                       : "The rig's file");
+                                                       : product() ? "The file's name" : "The rig's file");
 
   std::error_code ignored;
   if (confirmed && !source && std::filesystem::is_directory(chosen(), ignored)) {
     enter(chosen());
     typed_.clear();
   }
-  const bool saving = purpose_ == Purpose::new_rig;
+  const bool saving = is_saving();
+  const auto fault = product() ? fault_of_file_name(typed_, *product()) : std::nullopt;
+  if (product()) {
+    paragraph(fault.value_or("An STL file is in millimetres. A PLY file is in metres, and has colours."),
+              fault ? colour::warning : colour::muted, Font::small);
+  }
   const bool replaces = saving && std::filesystem::is_regular_file(chosen(), ignored);
-  // Enter must not overwrite a calibration. That takes a click on the button labelled Replace.
-  if (replaces) confirmed = false;
+  // Enter must not overwrite a file. That takes a click on the button labelled Replace.
+  if (replaces || fault) confirmed = false;
   const std::string verb = saving ? (replaces ? "Replace" : "Save")
                                   : (source && typed_.empty() ? "Open this folder" : "Open");
-  ImGui::BeginDisabled(!source && typed_.empty());
+  ImGui::BeginDisabled(fault || (!source && typed_.empty()));
   confirmed |= button(verb, replaces ? "A file of this name exists." : "", px(140),
                       replaces ? Look::alarm : Look::primary);
   ImGui::EndDisabled();

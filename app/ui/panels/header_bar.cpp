@@ -20,9 +20,8 @@ float paint_logo(ImVec2 left_middle) {
   return paint_text(at(28, 0), {0, 0.5F}, "rangeline", colour::text, Font::strong).right;
 }
 
-}  // namespace
-
-void draw_source_header(Session& session, const Box& box) {
+/// Draws the choice of the picture's view at the right end of `box`, and returns its left edge.
+float draw_picture_modes(Session& session, const Box& box) {
   constexpr std::array<std::string_view, 5> modes{"Colour", "Grey", "Mask", "Response", "Focus"};
   const float modes_left = box.right - px(310);
   ImGui::SetCursorScreenPos({modes_left, box.centre_y() - ImGui::GetFrameHeight() / 2});
@@ -35,7 +34,44 @@ void draw_source_header(Session& session, const Box& box) {
                   "Response shows how much each pixel stands out as a stripe. Focus measures the "
                   "fine detail in the middle of the view. The keys are 1 to 5.",
                   name_of(colour_judged_by(session.laser_rig().settings.detector))));
+  return modes_left;
+}
 
+/// Does the same for the 3D view's stage and colours.
+float draw_scan_modes(Session& session, const Box& box) {
+  constexpr std::array<std::string_view, 3> stages{"Scans", "Joined", "Mesh"};
+  constexpr std::array<std::string_view, 3> of_cloud{"Laser", "Sigma", "Photo"};
+  constexpr std::array<std::string_view, 2> of_mesh{"Plain", "Photo"};
+  const float width = px(190);
+  const float top = box.centre_y() - ImGui::GetFrameHeight() / 2;
+  CloudColours& colours = session.view.cloud_colours;
+  ImGui::SetCursorScreenPos({box.right - width, top});
+  if (session.sweep.stage() == SweepStage::mesh) {
+    if (const auto chosen = segmented("colours", of_mesh, colours == CloudColours::photo ? 1 : 0, width))
+      colours = chosen == 1 ? CloudColours::photo : CloudColours::laser;
+  } else if (const auto chosen = segmented("colours", of_cloud, static_cast<std::size_t>(colours), width)) {
+    colours = static_cast<CloudColours>(*chosen);
+  }
+  tooltip(
+      "Sigma is a point's standard deviation along the camera's ray. Photo is the surface's colour "
+      "in the camera's picture. The keys are 1 to 3.");
+  if (session.sweep.last_stage() == SweepStage::scans) return box.right - width;
+
+  const float left = box.right - 2 * width - px(12);
+  const auto made = std::span(stages).first(static_cast<std::size_t>(session.sweep.last_stage()) + 1);
+  ImGui::SetCursorScreenPos({left, top});
+  if (const auto chosen = segmented("stage", made, static_cast<std::size_t>(session.sweep.stage()), width))
+    session.sweep.show(static_cast<SweepStage>(*chosen));
+  tooltip(
+      "Scans shows every point as it was measured. Joined shows the cloud after refining and "
+      "cleaning.");
+  return left;
+}
+
+}  // namespace
+
+void draw_source_header(Session& session, const Box& box) {
+  const float modes_left = session.view.page == Page::scan ? draw_scan_modes(session, box) : draw_picture_modes(session, box);
   const float left = paint_logo({box.left + px(4), box.centre_y()}) + px(20);
   const float room = modes_left - px(12) - left;
   paint_text({left, box.centre_y()}, {0, 0.5F}, shortened(short_source_name(session), room),

@@ -147,20 +147,22 @@ void draw_marks(const Session& session, const PictureCanvas& canvas,
 
 Box draw_legend(const Session& session, const Box& area, const RangeColours& range_colours) {
   const Result& result = session.shown()->result();
-  if (range_colours.by_laser()) return draw_laser_legend(result.scan, area);
+  if (range_colours.by_laser()) return draw_laser_legend(laser_names_of(result.setup->rig), area);
   if (!range_colours.scale_m() || !result.setup->rig.calibrated()) return {};
   const auto [near_m, far_m] = *range_colours.scale_m();
   const double resolution_m = (far_m - near_m) / 10;
   const Unit unit = ValueFormat(true, session.view.unit).for_size(far_m).unit();
-  const std::string near = length_text(near_m, unit, resolution_m);
-  const std::string far = length_text(far_m, unit, resolution_m);
+  return draw_colour_scale(length_text(near_m, unit, resolution_m), length_text(far_m, unit, resolution_m), area);
+}
+
+Box draw_colour_scale(const std::string& low, const std::string& high, const Box& area) {
   const float bar_width = px(110);
-  const float width = text_size(near + far, Font::small).x + bar_width + px(28);
+  const float width = text_size(low + high, Font::small).x + bar_width + px(28);
   const Box box{area.right - width, area.bottom - px(22), area.right, area.bottom};
   paint_box(box, colour::shade, px(4));
-  paint_text({box.right - px(7), box.centre_y()}, {1, 0.5F}, far, colour::text);
+  paint_text({box.right - px(7), box.centre_y()}, {1, 0.5F}, high, colour::text);
   const float left =
-      paint_text({box.left + px(7), box.centre_y()}, {0, 0.5F}, near, colour::text).right + px(7);
+      paint_text({box.left + px(7), box.centre_y()}, {0, 0.5F}, low, colour::text).right + px(7);
   constexpr int steps = 10;
   for (int i = 0; i < steps; ++i) {
     const ImU32 from = RangeColours::at_fraction(1.0 * i / steps);

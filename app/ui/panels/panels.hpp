@@ -101,7 +101,7 @@ void draw_edit_scope(Session& session);
 
 /// Draws the lasers' colours and names in the bottom right corner of `area`, and returns their
 /// rectangle.
-Box draw_laser_legend(const Scan& scan, const Box& area);
+Box draw_laser_legend(const std::vector<std::string>& names, const Box& area);
 
 // rig_lasers.cpp
 
@@ -196,6 +196,9 @@ void draw_marks(const Session& session, const PictureCanvas& canvas,
 
 /// Draws the points' colour scale in the bottom right corner of `area`, and returns its rectangle.
 Box draw_legend(const Session& session, const Box& area, const RangeColours& range_colours);
+
+/// Draws the scale of RangeColours::at_fraction() there, with these texts at its ends.
+Box draw_colour_scale(const std::string& low, const std::string& high, const Box& area);
 
 /// Labels the nearest point, the centre point and as many others as there is room for.
 void draw_range_labels(const Session& session, const PictureCanvas& canvas,

@@ -26,6 +26,7 @@ inline constexpr ImU32 accent = IM_COL32(86, 180, 233, 255);
 inline constexpr ImU32 good = IM_COL32(72, 205, 170, 255);
 inline constexpr ImU32 warning = IM_COL32(240, 184, 64, 255);
 inline constexpr ImU32 danger = IM_COL32(245, 112, 76, 255);
+inline constexpr ImU32 surface = IM_COL32(196, 210, 228, 255);  ///< A mesh without its photo.
 /// One colour for each of a rig's lasers.
 inline constexpr auto lasers = [] {
   std::array<ImU32, laser_colours.size()> packed{};

@@ -40,6 +40,9 @@ void value_row(std::string_view label, std::string_view value, std::string_view 
 /// Returns the width of each of `count` widgets that divide the rest of the row equally.
 float equal_width(int count);
 
+/// Adds a bar that is filled to a share from 0 to 1, with a caption on it.
+void progress_bar(double share, std::string_view caption, float width);
+
 enum class Look : std::uint8_t { plain, primary, active, alarm };
 /// Returns true when clicked. A width of 0 fits the label, and -1 fills the row.
 bool button(const std::string& label, std::string_view help, float width = 0,
