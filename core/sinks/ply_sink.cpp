@@ -3,10 +3,10 @@
 #include <Eigen/Geometry>
 
 #include "core/files/atomic_file.hpp"
+#include "core/files/byte_writer.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/rig/turns.hpp"
 #include "core/scan/surface_colour.hpp"
-#include "core/sinks/byte_writer.hpp"
 #include "core/sinks/sinks.hpp"
 
 namespace rangeline {

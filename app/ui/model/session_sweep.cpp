@@ -2,13 +2,14 @@
 
 #include "app/ui/model/actions.hpp"
 #include "app/ui/model/sweep_text.hpp"
-#include "core/rig/lasers.hpp"
 #include "core/settings/lighting.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::ui {
 static bool names_ciclop(const Rig& rig) {
-  return std::ranges::any_of(rig.lasers, [](const Laser& l) { return l.strobe && l.strobe->find("ciclop") != std::string::npos; });
+  return std::ranges::any_of(rig.lasers, [](const Laser& l) {
+    return l.strobe && l.strobe->find("ciclop") != std::string::npos;
+  });
 }
 
 bool Session::can_turn_table() const {
@@ -57,8 +58,8 @@ void Session::start_run(const RunChoice& choice) {
   PipelineOptions options = options_for_same_source();
   const std::vector<std::string> lasers =
       choice.laser ? std::vector{*choice.laser} : std::vector<std::string>();
-  const bool keeps_lasers = choice.laser ? laser_names_of(rig()) == lasers
-                                         : document_.unused_lasers().names().empty();
+  const bool keeps_lasers =
+      choice.laser ? laser_names_of(rig()) == lasers : document_.unused_lasers().names().empty();
   if (source_.live && !can_turn_table() && keeps_lasers) {
     begin();
     player_->set_playing(true);

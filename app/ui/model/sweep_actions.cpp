@@ -1,7 +1,6 @@
 #include "app/ui/model/sweep_actions.hpp"
 
 #include "app/ui/model/actions.hpp"
-#include "core/rig/lasers.hpp"
 
 namespace rangeline::ui {
 namespace {

@@ -5,7 +5,6 @@
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"
-#include "core/rig/lasers.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -52,10 +51,10 @@ class ScanTab final : public Tab {
       if (button("Stop", "End the run, and keep its points.", third, Look::alarm))
         stop_run(session_);
     } else {
-      const std::string_view what = session_.can_turn_table()
-                                        ? "Turn the table through one revolution"
-                                    : session_.source().live ? "Collect the frames from now on"
-                                                             : "Play the source once from its start";
+      const std::string_view what =
+          session_.can_turn_table() ? "Turn the table through one revolution"
+          : session_.source().live  ? "Collect the frames from now on"
+                                    : "Play the source once from its start";
       ImGui::BeginDisabled(cannot_run);
       if (button("New scan", fmt::format("{}, in place of the present scan (n).", what), third,
                  has_points() ? Look::plain : Look::primary))
@@ -86,7 +85,8 @@ class ScanTab final : public Tab {
     row("Lasers",
         "The lasers that are on in the next run. Choose one for a file that shows only that "
         "laser.\nNAME=SOURCE");
-    if (const auto chosen = segmented("lasers", choices, found == names.end() ? 0 : found - names.begin() + 1))
+    if (const auto chosen =
+            segmented("lasers", choices, found == names.end() ? 0 : found - names.begin() + 1))
       laser = chosen == 0 ? std::nullopt : std::optional(names.at(*chosen - 1));
   }
 
@@ -152,7 +152,8 @@ class ScanTab final : public Tab {
     if (!outcome.joined) {
       ImGui::Dummy({0, px(2)});
       paragraph(
-          "In the view, a drag orbits, a drag with the right button or Shift pans, the wheel zooms, "
+          "In the view, a drag orbits, a drag with the right button or Shift pans, the wheel "
+          "zooms, "
           "and a double click resets.",
           colour::muted, Font::small);
       return;
