@@ -127,7 +127,7 @@ class BlockFinder {
 
   /// Converts stripe points to the form that step_of() takes, keeping the pixel as the unit.
   [[nodiscard]] ProfileSection stretch_of(std::span<const Vector2d> points) const {
-    std::vector<ProfilePoint> profile;
+    std::vector<SectionPoint> profile;
     // The fit accepts points within four sigmas, so this sigma makes it accept `tolerance_px_`.
     for (const Vector2d& at : points)
       profile.push_back({.at = at, .level_per_px = 1, .sigma_px = tolerance_px_ / 4});

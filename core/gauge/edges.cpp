@@ -37,7 +37,7 @@ struct StripeEnd {
 /// Estimates where the stripe ends beyond `points[last]`. `outward` is the index step, 1 or −1,
 /// that leads off the surface. A surface that covers only part of the last scan line reflects only
 /// part of the light, so that line's relative intensity locates the edge.
-StripeEnd end_of_stripe(std::span<const ProfilePoint> points, std::ptrdiff_t last,
+StripeEnd end_of_stripe(std::span<const SectionPoint> points, std::ptrdiff_t last,
                         std::ptrdiff_t outward) {
   // The reference intensity comes from eight points that are clear of the edge's blur.
   std::vector<double> intensities;
@@ -78,7 +78,7 @@ std::optional<FeaturePoint> edge_between(const ProfileSection& section, const Fi
   const auto height_share = [&](std::ptrdiff_t i) {
     return (base.offset_of(point(i).at) - levels.low) / depth;
   };
-  const ProfilePoint& last = points[upper];
+  const SectionPoint& last = points[upper];
   const double line_spacing = line_spacing_of(section);
   const int lines_apart = lines_between(last, points[lower]);
 

@@ -90,7 +90,7 @@ std::optional<FittedLine> chord_of(const ProfileSection& section) {
   if (count < 2 * ProfileSection::min_points) return std::nullopt;
   const auto middle_of = [&](std::size_t first) {
     std::array<std::vector<double>, 2> values;
-    for (const ProfilePoint& point :
+    for (const SectionPoint& point :
          std::span(section.points()).subspan(first, ProfileSection::min_points)) {
       for (const int axis : {0, 1}) values.at(axis).push_back(point.at[axis]);
     }

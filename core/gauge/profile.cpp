@@ -66,7 +66,7 @@ void convert_to_metres(Profile& profile, const Scan& scan, const Rig& rig, bool 
   const double focal_px = effective_lens(rig, {}).value().fx_px;
   const std::vector<Vector3d> errors = laser_plane_errors(rig);
   profile.perturbed_points.assign(errors.size(), {});
-  for (ProfilePoint& point : profile.points) {
+  for (SectionPoint& point : profile.points) {
     const Vector3d at = to_optical * position_of(scan.points[point.line]);
     // Move the point by one pixel along its scan line, and then along its ray back onto the laser
     // plane. That gives the scale and the slant of the view at this point.
@@ -79,7 +79,7 @@ void convert_to_metres(Profile& profile, const Scan& scan, const Rig& rig, bool 
       profile.perturbed_points[i].emplace_back(point).at = to_profile(at / (1 + errors[i].dot(at)));
   }
   if (const double error = width_error_of(rig); error > 0) {
-    for (ProfilePoint& point : profile.perturbed_points.emplace_back(profile.points))
+    for (SectionPoint& point : profile.perturbed_points.emplace_back(profile.points))
       point.at.x() *= 1 + error;
   }
 }
@@ -116,10 +116,10 @@ Profile profile_of(const Scan& scan, const Rig& rig) {
     profile.points.push_back(
         {line, at.x(), at, 1, 0, point.sigma_px, point.width_px, point.intensity});
   }
-  std::ranges::stable_sort(profile.points, {}, &ProfilePoint::pixel);
+  std::ranges::stable_sort(profile.points, {}, &SectionPoint::pixel);
   if (profile.points.size() > 1) {
-    const ProfilePoint& first = profile.points.front();
-    const ProfilePoint& last = profile.points.back();
+    const SectionPoint& first = profile.points.front();
+    const SectionPoint& last = profile.points.back();
     profile.line_pitch_px =
         std::max((last.pixel - first.pixel) / std::abs(last.line - first.line), 1e-3);
   }
@@ -129,10 +129,10 @@ Profile profile_of(const Scan& scan, const Rig& rig) {
       std::max((correlation_length_px + rig.settings.smoothing_lines) / profile.line_pitch_px, 1.0);
   if (rig.calibrated()) convert_to_metres(profile, scan, rig, rows);
   if (const auto& zero = rig.measuring.zero) {
-    const auto subtract = [&](std::vector<ProfilePoint>& points) {
+    const auto subtract = [&](std::vector<SectionPoint>& points) {
       // The zero's slope is removed by a rotation, since a shear would distort arcs and angles.
       const Eigen::Rotation2Dd rotation(-std::atan(zero->slope));
-      for (ProfilePoint& point : points)
+      for (SectionPoint& point : points)
         point.at = rotation * (point.at - Vector2d(0, zero->level));
     };
     subtract(profile.points);
@@ -146,8 +146,8 @@ std::optional<Zero> zero_at(const Scan& scan, Rig rig) {
   const Profile profile = profile_of(scan, rig);
   if (profile.points.empty()) return std::nullopt;
   std::vector<Vector2d> positions;
-  for (const ProfilePoint& point : profile.points) positions.push_back(point.at);
-  const ProfilePoint& middle = profile.points[profile.points.size() / 2];
+  for (const SectionPoint& point : profile.points) positions.push_back(point.at);
+  const SectionPoint& middle = profile.points[profile.points.size() / 2];
   Zero zero{middle.at.y()};
   // Use the dominant straight part, with a tolerance of one pixel, unless it is steeper than 60°.
   // Without such a part, the zero is the level of the middle point.

@@ -26,7 +26,7 @@ LevelReference level_reference_of(const Rig& rig);
 /// calibration had to guess their scale.
 double width_error_of(const Rig& rig);
 
-struct ProfilePoint {
+struct SectionPoint {
   int line = 0;      ///< The index of the point's scan line.
   double pixel = 0;  ///< The point's column, or its row if the stripe is upright.
   /// The position across, and the level. Across counts from the lens, and grows with `pixel`.
@@ -43,18 +43,18 @@ struct ProfilePoint {
 };
 
 /// Returns how many scan lines apart two points are: 1 for adjacent lines.
-inline int lines_between(const ProfilePoint& a, const ProfilePoint& b) {
+inline int lines_between(const SectionPoint& a, const SectionPoint& b) {
   return std::abs(a.line - b.line);
 }
 
 struct Profile {
-  std::vector<ProfilePoint> points;  ///< Sorted by `pixel`.
+  std::vector<SectionPoint> points;  ///< Sorted by `pixel`.
   double line_pitch_px = 1;          ///< The mean distance between adjacent scan lines.
   /// How many adjacent points have about the same error, and so count as one independent sample.
   double correlated_lines = 1;
   /// Copies of `points`, each recomputed with one independent error of the calibration set to one
   /// sigma. Measuring these too shows how much the calibration's uncertainty affects a result.
-  std::vector<std::vector<ProfilePoint>> perturbed_points;
+  std::vector<std::vector<SectionPoint>> perturbed_points;
 };
 
 /// Builds the profile from the points of a scan that lie within the rig's range. If the rig has a

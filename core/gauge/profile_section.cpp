@@ -34,11 +34,11 @@ double distance_from_arc(const Arc& arc, const Vector2d& point) {
 
 }  // namespace
 
-ProfileSection::ProfileSection(std::vector<ProfilePoint> points, double correlated_lines)
+ProfileSection::ProfileSection(std::vector<SectionPoint> points, double correlated_lines)
     : points_(std::move(points)), correlated_lines_(correlated_lines) {
   std::vector<double> scales;
   std::vector<double> sigmas_px;
-  for (const ProfilePoint& point : points_) {
+  for (const SectionPoint& point : points_) {
     scales.push_back(point.level_per_px);
     sigmas_px.push_back(point.sigma_px);
   }
@@ -52,14 +52,14 @@ ProfileSection ProfileSection::part(std::size_t first, std::size_t end) const {
 }
 
 ProfileSection ProfileSection::joined(const ProfileSection& other) const {
-  std::vector<ProfilePoint> both = points_;
+  std::vector<SectionPoint> both = points_;
   both.insert(both.end(), other.points_.begin(), other.points_.end());
   return {both, correlated_lines_};
 }
 
 std::vector<Vector2d> ProfileSection::positions() const {
   std::vector<Vector2d> positions(points_.size());
-  std::ranges::transform(points_, positions.begin(), &ProfilePoint::at);
+  std::ranges::transform(points_, positions.begin(), &SectionPoint::at);
   return positions;
 }
 

@@ -37,9 +37,9 @@ class ProfileSection {
   static constexpr std::size_t min_points = 5;
 
   /// `correlated_lines` is Profile::correlated_lines.
-  ProfileSection(std::vector<ProfilePoint> points, double correlated_lines);
+  ProfileSection(std::vector<SectionPoint> points, double correlated_lines);
 
-  [[nodiscard]] const std::vector<ProfilePoint>& points() const { return points_; }
+  [[nodiscard]] const std::vector<SectionPoint>& points() const { return points_; }
   /// Returns the points from index `first` up to, but not including, `end`.
   [[nodiscard]] ProfileSection part(std::size_t first, std::size_t end) const;
   /// Returns these points followed by those of `other`.
@@ -64,7 +64,7 @@ class ProfileSection {
   template <typename Distance>
   [[nodiscard]] double misfit(Distance distance) const {
     double sum = 0;
-    for (const ProfilePoint& point : points_)
+    for (const SectionPoint& point : points_)
       sum += std::min(std::abs(distance(point.at)), 2 * tolerance());
     return sum / static_cast<double>(points_.size());
   }
@@ -76,7 +76,7 @@ class ProfileSection {
   /// `scatter`, and no averaging reduces it.
   [[nodiscard]] double shared_sigma(double scatter) const;
 
-  std::vector<ProfilePoint> points_;
+  std::vector<SectionPoint> points_;
   double correlated_lines_;
   double level_per_px_ = 0;  ///< The median over the points.
   double sigma_px_ = 0;      ///< The median over the points.

@@ -97,7 +97,7 @@ std::optional<Measurement> measure_radius(const ProfileSection& window) {
   // A flat surface fits any radius that is large enough, so a poorly determined radius is refused.
   constexpr double max_relative_sigma = 0.1;
   if (!arc || !(arc->sigma_radius < max_relative_sigma * arc->radius)) return std::nullopt;
-  const auto on_arc = [&](const ProfilePoint& point) -> Vector2d {
+  const auto on_arc = [&](const SectionPoint& point) -> Vector2d {
     return arc->centre + arc->radius * (point.at - arc->centre).normalized();
   };
   return Measurement{
@@ -175,10 +175,10 @@ std::optional<Measurement> measure(const Tool& tool, const Profile& profile) {
     chosen.push_back(points_in_window(window, profile, tool.kind == Tool::Kind::width));
     if (chosen.back().empty()) return std::nullopt;
   }
-  const auto apply_to = [&](const std::vector<ProfilePoint>& points) {
+  const auto apply_to = [&](const std::vector<SectionPoint>& points) {
     std::vector<ProfileSection> windows;
     for (const std::vector<std::size_t>& indices : chosen) {
-      std::vector<ProfilePoint> inside;
+      std::vector<SectionPoint> inside;
       for (const std::size_t i : indices) inside.push_back(points[i]);
       windows.emplace_back(std::move(inside), profile.correlated_lines);
     }
@@ -188,7 +188,7 @@ std::optional<Measurement> measure(const Tool& tool, const Profile& profile) {
   if (!measurement || !std::isfinite(measurement->value + measurement->sigma)) return std::nullopt;
   // Propagate the calibration's errors: measure each perturbed profile, and add the changes in
   // quadrature. If a perturbation makes the tool fail, a quarter of the value counts as the change.
-  for (const std::vector<ProfilePoint>& perturbed : profile.perturbed_points) {
+  for (const std::vector<SectionPoint>& perturbed : profile.perturbed_points) {
     const std::optional<Measurement> other = apply_to(perturbed);
     measurement->sigma = std::hypot(
         measurement->sigma, other ? other->value - measurement->value : measurement->value / 4);

@@ -196,7 +196,7 @@ TEST(Tools, IncludeTheErrorThatTheirPointsShareInTheSigma) {
   EXPECT_LT(measure(step, profile).value().sigma, 0.1);
   // A printed line under the stripe shifts all of the top's points alike. That shows in their own
   // sigmas, but not in their scatter.
-  for (ProfilePoint& point : profile.points)
+  for (SectionPoint& point : profile.points)
     point.sigma_px = point.at.y() > 5 ? 0.5 : point.sigma_px;
   EXPECT_NEAR(measure(step, profile).value().sigma, 0.5, 0.05);
 }
@@ -207,7 +207,7 @@ TEST(Tools, FindTheEdgeOfADarkPartByTheBrightStripeBesideIt) {
   Profile profile = synthetic_profile([&](double x) {
     return is_lost(x) ? NAN : x >= 150 && x < 250 ? 10 : 0;
   });
-  for (ProfilePoint& point : profile.points)
+  for (SectionPoint& point : profile.points)
     std::tie(point.intensity, point.width_px) = std::pair(point.at.y() > 5 ? 0.1 : 0.7, 5);
   const Measurement width = measure(parse_tool("a", "width:50px:350px"), profile).value();
   EXPECT_NEAR(width.value, 100, 0.5);

@@ -16,9 +16,9 @@ struct CursorLevel {
 /// within 2% of the shown interval.
 CursorLevel level_at(const Profile& profile, double across, const Interval& shown) {
   constexpr std::size_t most_points = 15;
-  const auto distance = [&](const ProfilePoint& point) { return std::abs(point.at.x() - across); };
-  std::vector<ProfilePoint> close;
-  std::ranges::copy_if(profile.points, std::back_inserter(close), [&](const ProfilePoint& point) {
+  const auto distance = [&](const SectionPoint& point) { return std::abs(point.at.x() - across); };
+  std::vector<SectionPoint> close;
+  std::ranges::copy_if(profile.points, std::back_inserter(close), [&](const SectionPoint& point) {
     return distance(point) <= length_of(shown) / 50;
   });
   if (close.empty()) return {};
@@ -26,7 +26,7 @@ CursorLevel level_at(const Profile& profile, double across, const Interval& show
   close.resize(std::min(close.size(), most_points));
   std::vector<double> levels;
   std::vector<double> sigmas;
-  for (const ProfilePoint& point : close) {
+  for (const SectionPoint& point : close) {
     levels.push_back(point.at.y());
     sigmas.push_back(point.level_per_px * point.sigma_px);
   }

@@ -27,7 +27,7 @@ void ProfilePlot::draw(const Session& session, const Profile& profile,
       help +
           " The wheel zooms, the right button pans, and a double click shows the whole profile.");
   std::optional<Interval> across;
-  for (const ProfilePoint& point : profile.points) include(across, point.at.x());
+  for (const SectionPoint& point : profile.points) include(across, point.at.x());
   const Interval whole = across_.follow(across, 100 * base_format.resolution());
   // Drop a zoom that lies outside the data, as one left over from another scene may.
   if (zoomed_ && !lies_in(whole, middle_of(*zoomed_))) zoomed_.reset();
@@ -35,7 +35,7 @@ void ProfilePlot::draw(const Session& session, const Profile& profile,
   Interval x = zoomed_.value_or(whole);
 
   std::optional<Interval> levels;
-  for (const ProfilePoint& point : profile.points) {
+  for (const SectionPoint& point : profile.points) {
     if (lies_in(x, point.at.x())) include(levels, point.at.y());
   }
   const double least_height = rig.calibrated() ? 0.002 : 2;  // Metres, or pixels.
@@ -65,7 +65,7 @@ void ProfilePlot::draw(const Session& session, const Profile& profile,
                                    length_of(x) / length_of(whole)
              ? 2
              : 1);
-  for (const ProfilePoint& point : profile.points)
+  for (const SectionPoint& point : profile.points)
     paint_dot(plot.at(point.at.x(), point.at.y()), radius,
               range_colours.of(scan.points.at(point.line), session.laser()));
   if (profile.points.empty()) plot.show_empty_message("No points");

@@ -13,7 +13,7 @@ Interval across_of(const Tool::Window& window, const Profile& profile) {
   const auto at = [&](double pixel) {
     return std::ranges::min(
                profile.points, {},
-               [&](const ProfilePoint& point) { return std::abs(point.pixel - pixel); })
+               [&](const SectionPoint& point) { return std::abs(point.pixel - pixel); })
         .at.x();
   };
   return {at(window.span.min), at(window.span.max)};
