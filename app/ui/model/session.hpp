@@ -178,8 +178,10 @@ class Session {
       const std::vector<std::string>& source) const;
   [[nodiscard]] PipelineOptions options_for_same_source() const;
   [[nodiscard]] bool is_opening() const;
-  void open_in_background(const PipelineOptions& options, bool keeps_rig, const std::function<void()>& begin_run = nullptr);
-  void start_playing(OpenedSource opened, bool keeps_rig, const std::function<void()>& begin_run = nullptr);
+  void open_in_background(const PipelineOptions& options, bool keeps_rig,
+                          const std::function<void()>& begin_run = nullptr);
+  void start_playing(OpenedSource opened, bool keeps_rig,
+                     const std::function<void()>& begin_run = nullptr);
   [[nodiscard]] RunPlan run_plan() const;
   bool update_sweep();
   void carry_measuring_over(const Rig& before);
@@ -206,6 +208,7 @@ class Session {
   bool quitting_ = false;
   bool lacks_camera_ = false;
   bool simulates_driving_ = false;
+  bool has_ciclop_ = false;  ///< A Ciclop's controller switches the live source's lasers.
   bool ranges_on_gpu_ = false;
   std::atomic<bool> redraw_asked_ = false;
 

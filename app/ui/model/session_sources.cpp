@@ -32,6 +32,12 @@ bool same_switching(const Rig& a, const Rig& b, bool strobed) {
   });
 }
 
+bool is_switched_by_ciclop(const Rig& rig) {
+  const StrobePlan plan =
+      plan_strobe({.camera = rig.camera, .rig = rig}, nullptr, StrobeTarget::live);
+  return std::ranges::any_of(plan.wires, is_ciclop);
+}
+
 /// Returns the launch's live poses if they hold for this source. A robot's odometry holds for any
 /// of its cameras, but not for a file or a scene that is opened later.
 decltype(PipelineOptions::pose_of) odometry_for(const std::vector<std::string>& source,
@@ -89,8 +95,7 @@ bool Session::is_opening() const { return tasks.running(opening_label); }
 /// restart.
 void Session::reopen_if_switches_changed() {
   if (source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording) return;
-  if (!is_opening() && !same_switching(rig(), rig_at_opening_, source_.strobed))
-    use_poses(poses());
+  if (!is_opening() && !same_switching(rig(), rig_at_opening_, source_.strobed)) use_poses(poses());
 }
 
 PipelineOptions Session::options_with_present_rig(const std::vector<std::string>& source) const {
@@ -123,7 +128,8 @@ void Session::start_opening(const std::vector<std::string>& source) {
 
 /// Opens a source in a background task, and switches to it once it is open. If the source is for a
 /// run of the 3D scan, `begin_run` is called just before its first frame.
-void Session::open_in_background(const PipelineOptions& options, bool keeps_rig, const std::function<void()>& begin_run) {
+void Session::open_in_background(const PipelineOptions& options, bool keeps_rig,
+                                 const std::function<void()>& begin_run) {
   if (is_opening()) {
     notices.post(Severity::warning,
                  "Another source is still being opened. Try again when it is open.");
@@ -141,38 +147,40 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig,
   // stay the same.
   const bool keeps_background =
       options.sources == source_options_.sources && options.camera == source_options_.camera;
-  tasks.start(
-      opening_label,
-      [this, options, keeps_rig, keeps_background, begin_run, open = open_source_]() -> Tasks::Completion {
-        return [this, keeps_rig, keeps_background, begin_run, opened = open_pipeline(options, open)] {
-          const std::shared_ptr<Pipeline>& pipeline = opened.pipeline;
-          if (keeps_rig && begin_run) {
-            document_.use_only(opened.options.only_lasers);
-            rig_at_opening_ = rig();
-          }
-          if (keeps_rig)
-            pipeline->replace_setup(std::make_shared<const Setup>(
-                Setup{rig(), keeps_background ? background_ : std::nullopt}));
-          close_source();
-          lacks_camera_ = false;
-          // Closing the old source closed its output files too. Only ROS publishing is started
-          // again.
-          attempt([&] {
-            if (launch_.outputs.ros)
-              outputs.open({.ros = true,
-                            .ros_picture = launch_.outputs.ros_picture,
-                            .ros_names = launch_.outputs.ros_names},
-                           pipeline->source().info(), pipeline->setup()->rig,
-                           [pipeline] { return pipeline->source().health(); });
-          });
-          start_playing(opened, keeps_rig, begin_run);
-        };
-      });
+  tasks.start(opening_label,
+              [this, options, keeps_rig, keeps_background, begin_run,
+               open = open_source_]() -> Tasks::Completion {
+                return [this, keeps_rig, keeps_background, begin_run,
+                        opened = open_pipeline(options, open)] {
+                  const std::shared_ptr<Pipeline>& pipeline = opened.pipeline;
+                  if (keeps_rig && begin_run) {
+                    document_.use_only(opened.options.only_lasers);
+                    rig_at_opening_ = rig();
+                  }
+                  if (keeps_rig)
+                    pipeline->replace_setup(std::make_shared<const Setup>(
+                        Setup{rig(), keeps_background ? background_ : std::nullopt}));
+                  close_source();
+                  lacks_camera_ = false;
+                  // Closing the old source closed its output files too. Only ROS publishing is
+                  // started again.
+                  attempt([&] {
+                    if (launch_.outputs.ros)
+                      outputs.open({.ros = true,
+                                    .ros_picture = launch_.outputs.ros_picture,
+                                    .ros_names = launch_.outputs.ros_names},
+                                   pipeline->source().info(), pipeline->setup()->rig,
+                                   [pipeline] { return pipeline->source().health(); });
+                  });
+                  start_playing(opened, keeps_rig, begin_run);
+                };
+              });
 }
 
 /// Makes an opened pipeline the window's source. Unless `keeps_rig` is set, the pipeline's rig
 /// replaces the one being edited.
-void Session::start_playing(OpenedSource opened, bool keeps_rig, const std::function<void()>& begin_run) {
+void Session::start_playing(OpenedSource opened, bool keeps_rig,
+                            const std::function<void()>& begin_run) {
   source_options_ = std::move(opened.options);
   const PipelineOptions& options = source_options_;
   source_ = opened.pipeline->source().info();
@@ -181,6 +189,7 @@ void Session::start_playing(OpenedSource opened, bool keeps_rig, const std::func
   ranges_on_gpu_ = is_gpu_named(opened.pipeline->device_name());
   const auto setup = opened.pipeline->setup();
   background_ = setup->background;
+  has_ciclop_ = source_.live && source_.strobed && is_switched_by_ciclop(setup->rig);
   const Rig before = rig();
   if (!keeps_rig) {
     rig_from_source_ =
@@ -196,10 +205,12 @@ void Session::start_playing(OpenedSource opened, bool keeps_rig, const std::func
   view.viewport.fit();
   if (begin_run) {
     begin_run();
-  } else if (const SweepStatus scan = sweep.collector.status(); scan.is_preview || scan.points == 0) {
+  } else if (const SweepStatus scan = sweep.collector.status();
+             scan.is_preview || scan.points == 0) {
     start_preview();
   }
-  player_ = std::make_unique<Player>(std::move(opened.pipeline), options.frames, outputs, sweep.collector, wake_);
+  player_ = std::make_unique<Player>(std::move(opened.pipeline), options.frames, outputs,
+                                     sweep.collector, wake_);
   if (begin_run && source_.kind == SourceKind::images) player_->set_playing(true);
   carry_measuring_over(before);
 }

@@ -2,18 +2,14 @@
 
 #include "app/ui/model/actions.hpp"
 #include "app/ui/model/sweep_text.hpp"
-#include "core/settings/lighting.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::ui {
-static bool names_ciclop(const Rig& rig) {
-  return std::ranges::any_of(rig.lasers, [](const Laser& l) {
-    return l.strobe && l.strobe->find("ciclop") != std::string::npos;
-  });
-}
 
 bool Session::can_turn_table() const {
-  return source_.live && rig().motion.turntable && names_ciclop(document_.whole_rig());
+  // Poses from elsewhere mean that something else turns the table.
+  return has_ciclop_ && rig().motion.turntable && !source_options_.poses &&
+         !source_options_.pose_of;
 }
 
 std::optional<std::string> Session::why_no_run() const {
@@ -37,7 +33,7 @@ RunPlan Session::run_plan() const {
 void Session::start_preview() {
   sweep.collector.clear();
   // A Ciclop's table stands still until a run turns it, so the rig's motion gives false poses.
-  if (!can_turn_table() || source_options_.poses) sweep.collector.start_run(run_plan());
+  if (!can_turn_table()) sweep.collector.start_run(run_plan());
 }
 
 void Session::start_run(const RunChoice& choice) {
