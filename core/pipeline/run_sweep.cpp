@@ -9,40 +9,15 @@
 #include <mutex>
 #include <thread>
 
-#include "core/base/angles.hpp"
 #include "core/interfaces/frame_source.hpp"
 #include "core/media/stream_reader.hpp"
 #include "core/pipeline/run_sweep_checks.hpp"
-#include "core/rig/geometry.hpp"
+#include "core/poses/turn_meter.hpp"
 
 namespace rangeline {
 namespace {
 
 constexpr double revolution_deg = 360;
-
-/// Adds up how far a turntable has turned. It goes by the poses, so that it also follows an encoder
-/// and counts the frames that a camera has missed.
-class TurnMeter {
- public:
-  void add(const Pose& pose, const Rig& rig) {
-    if (!rig.motion.turntable) return;
-    const Eigen::Quaterniond orientation(pose.quaternion.data());
-    const Eigen::AngleAxisd step(previous_.value_or(orientation).conjugate() * orientation);
-    const Eigen::Vector3d axis = posed_from_optical(rig).linear() *
-                                 Eigen::Vector3d(rig.motion.turntable->axis.data()).normalized();
-    turned_deg_ += deg_per_rad * step.angle() * step.axis().dot(axis);
-    previous_ = orientation;
-  }
-
-  /// Returns nothing if there is no turntable.
-  [[nodiscard]] std::optional<double> turned_deg() const {
-    return previous_ ? std::optional(std::abs(turned_deg_)) : std::nullopt;
-  }
-
- private:
-  std::optional<Eigen::Quaterniond> previous_;
-  double turned_deg_ = 0;
-};
 
 /// Stops a pipeline whose camera stays lost. A pipeline would wait for it for ever.
 class LostCameraTimer {
@@ -135,8 +110,7 @@ class RunScanner {
   }
 
   [[nodiscard]] bool has_finished_revolution() const {
-    constexpr double rounding_deg = 1e-6;
-    return ends_after_revolution_ && turn_.turned_deg() > revolution_deg - rounding_deg;
+    return ends_after_revolution_ && turn_.has_made_revolution();
   }
 
   [[nodiscard]] double share_done() const {

@@ -187,6 +187,31 @@ TEST_F(RealWindow, DrawsEveryTabWithTwoLasersAndPosesAndSelectsALaserByAClick) {
   EXPECT_TRUE(saved.lasers.at(1).zero);
 }
 
+TEST_F(RealWindow, ShowsTheCloudIn3DPansItAndAsksBeforeLosingIt) {
+  view({"sim:turntable", "--size", "160x120", "--frames", "9"});
+  ASSERT_TRUE(has_title("sim:turntable (frame 8)"));
+  // Returns the mean column of the laser's sky blue in the 3D view, or 0 if there is none.
+  const auto cloud_x = [&] {
+    const auto rows = desktop.screenshot();
+    int sum = 0;
+    int count = 0;
+    for (int y = 220; y < 600; y += 2) {
+      for (int x = 20; x < 920; ++x) {
+        if (rows[y][x][2] - rows[y][x][0] < 60) continue;
+        sum += x;
+        ++count;
+      }
+    }
+    return count > 0 ? sum / count : 0;
+  };
+  ASSERT_TRUE(eventually([&] { return cloud_x() > 200; }));
+  const int before = cloud_x();
+  desktop.xdotool("mousemove 400 400 mousedown 3 mousemove 200 400 mouseup 3");
+  EXPECT_TRUE(eventually([&] { return std::abs(before - cloud_x() - 200) < 60; }));
+  desktop.xdotool("key q d");
+  EXPECT_EQ(program->wait().status, 0);
+}
+
 TEST_F(RealWindow, ABadSourceIsAnErrorNotAnEmptyWindow) {
   const Outcome outcome =
       Process(desktop.command(folder.path(), {rangeline_program, "view", "missing.mp4"})).wait();

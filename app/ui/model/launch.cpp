@@ -18,6 +18,7 @@ OpenedSource open_pipeline(PipelineOptions options, const Pipeline::OpenSource& 
     return source;
   };
   OpenedSource opened{std::make_shared<Pipeline>(options, open_and_note_setup), options};
+  opened.own_setup = *sources_setup;
   if (options.only_lasers.empty()) return opened;
   // The pipeline's rig lacks the other lasers, so the layers are put together again with them.
   options.only_lasers.clear();

@@ -21,6 +21,7 @@ struct OpenedSource {
   std::shared_ptr<Pipeline> pipeline;
   PipelineOptions options;
   UnusedLasers unused_lasers;  ///< Those that PipelineOptions::only_lasers leaves out.
+  SharedSetup own_setup;       ///< What the source itself supplies, or null.
 };
 
 /// Throws Error.

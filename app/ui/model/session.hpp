@@ -182,6 +182,7 @@ class Session {
                           const std::function<void()>& begin_run = nullptr);
   void start_playing(OpenedSource opened, bool keeps_rig,
                      const std::function<void()>& begin_run = nullptr);
+  void fit_rig_to_run(const OpenedSource& opened);
   [[nodiscard]] RunPlan run_plan() const;
   bool update_sweep();
   void carry_measuring_over(const Rig& before);
@@ -215,6 +216,8 @@ class Session {
   PipelineOptions source_options_;  ///< What the present source was opened with.
   Rig rig_at_opening_;  ///< The rig when a source was last opened, or that was last attempted.
   CameraSettings sim_camera_;
+  /// How far a simulated turntable really turns in a frame, or 0 for any other source.
+  double sim_step_deg_ = 0;
   SourceInfo source_;
   Playback playback_;
   std::optional<std::string> ranging_problem_;

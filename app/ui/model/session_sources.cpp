@@ -38,6 +38,11 @@ bool is_switched_by_ciclop(const Rig& rig) {
   return std::ranges::any_of(plan.wires, is_ciclop);
 }
 
+double simulated_step_deg(const OpenedSource& opened) {
+  if (!is_sim_source(opened.options.sources.at(0)) || !opened.own_setup) return 0;
+  return opened.own_setup->rig.motion.turntable.value_or(Turntable{}).step_deg;
+}
+
 /// Returns the launch's live poses if they hold for this source. A robot's odometry holds for any
 /// of its cameras, but not for a file or a scene that is opened later.
 decltype(PipelineOptions::pose_of) odometry_for(const std::vector<std::string>& source,
@@ -153,10 +158,7 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig,
                 return [this, keeps_rig, keeps_background, begin_run,
                         opened = open_pipeline(options, open)] {
                   const std::shared_ptr<Pipeline>& pipeline = opened.pipeline;
-                  if (keeps_rig && begin_run) {
-                    document_.use_only(opened.options.only_lasers);
-                    rig_at_opening_ = rig();
-                  }
+                  if (keeps_rig && begin_run) fit_rig_to_run(opened);
                   if (keeps_rig)
                     pipeline->replace_setup(std::make_shared<const Setup>(
                         Setup{rig(), keeps_background ? background_ : std::nullopt}));
@@ -177,10 +179,22 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig,
               });
 }
 
+/// Puts the lasers of a 3D scan's run in use, in a rig that is kept.
+void Session::fit_rig_to_run(const OpenedSource& opened) {
+  document_.use_only(opened.options.only_lasers);
+  rig_at_opening_ = rig();
+  // A simulated table turns once in each cycle of its lasers, and their number may have changed.
+  if (Rig fitted = rig(); fitted.motion.turntable && sim_step_deg_ != 0) {
+    fitted.motion.turntable->step_deg *= simulated_step_deg(opened) / sim_step_deg_;
+    document_.edit(fitted);
+  }
+}
+
 /// Makes an opened pipeline the window's source. Unless `keeps_rig` is set, the pipeline's rig
 /// replaces the one being edited.
 void Session::start_playing(OpenedSource opened, bool keeps_rig,
                             const std::function<void()>& begin_run) {
+  sim_step_deg_ = simulated_step_deg(opened);
   source_options_ = std::move(opened.options);
   const PipelineOptions& options = source_options_;
   source_ = opened.pipeline->source().info();

@@ -23,7 +23,9 @@ std::optional<std::string> Session::why_no_run() const {
 
 RunPlan Session::run_plan() const {
   RunPlan plan{.live = source_.live};
-  if (source_.kind == SourceKind::simulator) {
+  if (sim_step_deg_ != 0) {
+    plan.frames = std::llround(360 / std::abs(sim_step_deg_));
+  } else if (source_.kind == SourceKind::simulator) {
     const double duration_s = sim::make_scene(scene_of(source_options_.sources.at(0))).duration_s;
     plan.frames = std::max(1LL, std::llround(duration_s * source_.frames_per_s));
   }

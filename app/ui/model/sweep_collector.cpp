@@ -1,11 +1,8 @@
 #include "app/ui/model/sweep_collector.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "app/ui/model/readings.hpp"
-#include "core/base/angles.hpp"
-#include "core/rig/geometry.hpp"
 
 namespace rangeline::ui {
 
@@ -80,21 +77,6 @@ bool SweepCollector::is_new_frame(std::int64_t frame) const {
   return !run_.frames.contains(frame) && (!run_.plan.frames || last - first < *run_.plan.frames);
 }
 
-/// Adds up the turntable's rotation since the run's first scan, and completes the run once that is
-/// a whole revolution.
-void SweepCollector::follow_table(const Result& result) {
-  constexpr double rounding_deg = 1e-6;
-  const Rig& rig = result.setup->rig;
-  const Eigen::Quaterniond rotation(
-      (to_isometry(*result.scan.stamp.pose) * posed_from_optical(rig)).linear());
-  const Eigen::AngleAxisd turn(run_.rotation.value_or(rotation).inverse() * rotation);
-  const Eigen::Vector3d axis = Eigen::Vector3d(rig.motion.turntable->axis.data()).normalized();
-  run_.rotation = rotation;
-  run_.turned_deg += deg_per_rad * turn.angle() * turn.axis().dot(axis);
-  status_.run_share = std::min(1.0, std::abs(run_.turned_deg) / 360);
-  if (std::abs(run_.turned_deg) > 360 - rounding_deg) close_run(RunState::complete);
-}
-
 void SweepCollector::add(const Result& result) {
   const Stamp& stamp = result.scan.stamp;
   const Rig& rig = result.setup->rig;
@@ -107,7 +89,11 @@ void SweepCollector::add(const Result& result) {
     if (is_past_end && status_.state == RunState::collecting) status_.state = RunState::complete;
     return;
   }
-  if (run_.plan.live && rig.motion.turntable) follow_table(result);
+  if (run_.plan.live && rig.motion.turntable) {
+    run_.turn.add(*stamp.pose, rig);
+    status_.run_share = run_.turn.turned_deg().value_or(0) / 360;
+    if (run_.turn.has_made_revolution()) close_run(RunState::complete);
+  }
   if (sweep_.points() + result.scan.points.size() > limits_.points ||
       sweep_.scans() == limits_.scans)
     close_run(RunState::full);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <Eigen/Geometry>
 #include <cstdint>
 #include <mutex>
 #include <optional>
 #include <set>
 
+#include "core/poses/turn_meter.hpp"
 #include "core/sweep/profiles.hpp"
 #include "rangeline/sweep.hpp"
 
@@ -96,8 +96,7 @@ class SweepCollector {
     bool is_open = false;
     SharedSetup setup;  ///< That of the latest scan, or null before the first.
     std::set<std::int64_t> frames;
-    std::optional<Eigen::Quaterniond> rotation;  ///< That of the latest scan's pose.
-    double turned_deg = 0;
+    TurnMeter turn;
   };
 
   // The callers of these hold the mutex.
@@ -106,7 +105,6 @@ class SweepCollector {
   void empty_sweep();
   bool fits_run(const SharedSetup& setup);
   [[nodiscard]] bool is_new_frame(std::int64_t frame) const;
-  void follow_table(const Result& result);
 
   Limits limits_;
   mutable std::mutex mutex_;
