@@ -37,7 +37,7 @@ Result post_scan(const SharedSetup& setup, std::int64_t frame) {
                            .sigma_m = 0.0001F});
   }
   scan.lines = std::make_shared<const std::vector<Segment>>(post_points, Segment{0, 0, 3, 0});
-  return {{.lit = Frame(FrameLayout::packed(PixelFormat::grey, {4, 4}), pixels)}, scan, setup};
+  return {{.lit = Frame(FrameLayout::packed(PixelFormat::grey8, {4, 4}), pixels)}, scan, setup};
 }
 
 class Collecting : public ::testing::Test {
@@ -91,9 +91,9 @@ TEST_F(Collecting, AnEndlessRunStopsAtEitherLimit) {
 TEST_F(Collecting, ANewGeometryRestartsAPreviewButOnlyEndsTheUsersRun) {
   collector.start_run({});
   play(0, 4);
-  Setup tuned = *setup;
+  auto tuned = *setup;
   tuned.rig.set("smoothing", "2");
-  setup = std::make_shared<const Setup>(tuned);
+  setup = std::make_shared<const rangeline::Setup>(tuned);
   play(4, 6);
   EXPECT_EQ(scans(), 6U);
 
