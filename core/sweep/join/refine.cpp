@@ -40,8 +40,8 @@ void note_corrections(const TableMotion& calibrated, const TableMotion& motion,
   if (!changes.empty()) notes.push_back(fmt::format("Refining corrected {}.", listed(changes)));
 }
 
-void note_unsettled(const std::vector<Eigen::Index>& unsettled, bool seen_twice,
-                    std::vector<std::string>& notes) {
+void note_unsettled(const std::vector<Eigen::Index>& unsettled, bool direction_settled,
+                    bool seen_twice, std::vector<std::string>& notes) {
   std::vector<std::string> values;
   if (has(unsettled, shift_x) || has(unsettled, shift_y)) {
     values.emplace_back(has(unsettled, shift_x) ? "the axis's position"
@@ -53,9 +53,10 @@ void note_unsettled(const std::vector<Eigen::Index>& unsettled, bool seen_twice,
                             : "one direction of the axis's tilt");
   }
   if (has(unsettled, step_scale)) values.emplace_back("the step");
+  if (!direction_settled) values.emplace_back("the direction of turning");
   if (values.empty()) return;
   notes.push_back(fmt::format(
-      "{} settle {}, so the calibration was kept there.",
+      "{} settle {}, so the rig's values were kept for that.",
       seen_twice ? "The object's shape does not" : "One laser and one revolution cannot",
       listed(values)));
 }
@@ -84,7 +85,7 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
                           const Stage& stage) {
   constexpr std::size_t queries = 8000;
   constexpr int iterations = 8;
-  auto [calibrated, motion] =
+  const auto [calibrated, motion, direction_settled] =
       search_with_step_mistakes(profiles, table, given, notes, stage.part(0, 0.4));
   apply_motion(motion, profiles);
   const float voxel_m = measure_sampling(profiles).voxel_m(compared_samples_per_pass);
@@ -110,7 +111,7 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
     ambiguous[run] = choice.ambiguous;
     stage.part(0.7, 0.8).report(share_of(run + 1, ambiguous.size()));
   }
-  const std::vector<double> chosen_starts_rad = fit.motion.start_rad;
+  
   fit = fit_motion(overlap, table, calibrated, fit.motion, {iterations}, stage.part(0.8, 0.9));
 
   // A good calibration is better than a fit, so it stays wherever the data do not contradict it.
@@ -118,13 +119,14 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
   for (std::size_t run = 1; run < ambiguous.size(); ++run) {
     const Eigen::Index start = first_start + static_cast<Eigen::Index>(run);
     if (!has(fit.unsettled, start)) continue;
-    fit.motion.start_rad[run] = chosen_starts_rad[run];
+    if (std::abs(fit.motion.start_rad[run] - calibrated.start_rad[run]) < same_start_rad)
+ fit.motion.start_rad[run] = calibrated.start_rad[run];
     last.held.push_back(start);
   }
   TableMotion refined =
       fit_motion(overlap, table, calibrated, fit.motion, last, stage.part(0.9, 1)).motion;
   note_corrections(calibrated, refined, notes);
-  note_unsettled(fit.unsettled, !overlap.pairs.empty(), notes);
+  note_unsettled(fit.unsettled, direction_settled, !overlap.pairs.empty(), notes);
   note_starts(fit.unsettled, ambiguous, notes);
   return refined;
 }
