@@ -62,8 +62,9 @@ bool run_window(const Launch& launch, const std::stop_token& stop) {
   if (!session.quitting() && session.document().unsaved()) {
     launch.pipeline.warn("the changes to the rig were not saved");
   }
+  const bool has_written_all = session.finish();
   if (!session.quitting()) rescue_scan(session);
-  return session.finish();
+  return has_written_all;
 }
 
 }  // namespace rangeline::ui

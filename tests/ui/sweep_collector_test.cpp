@@ -25,8 +25,8 @@ SharedSetup turntable_setup(double step_deg) {
 /// A scan of a post on the turntable's axis, 20 mm in radius and 29 mm high.
 Result post_scan(const SharedSetup& setup, std::int64_t frame) {
   static const std::vector<std::uint8_t> pixels(16);
-  Scan scan{
-      .stamp = {.sequence = frame, .pose = pose_after_steps(setup->rig, static_cast<double>(frame))}};
+  Scan scan{.stamp = {.sequence = frame,
+                      .pose = pose_after_steps(setup->rig, static_cast<double>(frame))}};
   for (std::size_t i = 0; i < post_points; ++i) {
     scan.points.push_back({.status = Status::ok,
                            .u_px = 1,
@@ -37,7 +37,7 @@ Result post_scan(const SharedSetup& setup, std::int64_t frame) {
                            .sigma_m = 0.0001F});
   }
   scan.lines = std::make_shared<const std::vector<Segment>>(post_points, Segment{0, 0, 3, 0});
-  return {{.lit = Frame(FrameLayout::packed(PixelFormat::grey8, {4, 4}), pixels)}, scan, setup};
+  return {Shot(Frame(FrameLayout::packed(PixelFormat::grey8, {4, 4}), pixels)), scan, setup};
 }
 
 class Collecting : public ::testing::Test {
@@ -79,7 +79,8 @@ TEST_F(Collecting, ALiveTurntableIsScannedForOneRevolutionFromAnyFrame) {
 
 TEST_F(Collecting, AnEndlessRunStopsAtEitherLimit) {
   for (const SweepCollector::Limits& limits :
-       {SweepCollector::Limits{.points = 5 * post_points + 1}, SweepCollector::Limits{.scans = 5}}) {
+       {SweepCollector::Limits{.points = 5 * post_points + 1},
+        SweepCollector::Limits{.scans = 5}}) {
     SweepCollector bounded(limits);
     bounded.start_run({});
     for (int frame = 0; frame < 9; ++frame) bounded.add(post_scan(setup, frame));
@@ -163,8 +164,8 @@ TEST(OrbitCamera, FramesTheObjectFollowsTheMouseAndThenStaysWhereTheUserPutIt) {
   const float top = place_in_view(camera, {1, 2, 1}).y();
   EXPECT_TRUE(top < -0.25 && top > -0.5) << top;
 
-  const Eigen::Vector3f nearest_m = camera.eye_from_display().inverse() *
-                                    (0.9F * (camera.eye_from_display() * centre_m));
+  const Eigen::Vector3f nearest_m =
+      camera.eye_from_display().inverse() * (0.9F * (camera.eye_from_display() * centre_m));
   camera.orbit_by({0.05F, 0.05F});
   EXPECT_GT(place_in_view(camera, nearest_m).minCoeff(), 0.01);
 

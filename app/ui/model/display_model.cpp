@@ -11,8 +11,6 @@ namespace {
 using Eigen::Vector3d;
 using Eigen::Vector3f;
 
-/// The bounds and the colour scale leave out this share of the points at each end.
-constexpr double outlying_share = 0.01;
 /// Raw points that are lower than this are taken to be the table's.
 constexpr float table_margin_m = 0.002F;
 
@@ -51,8 +49,9 @@ DisplayFrame frame_for(const SweepProfiles& profiles, const std::optional<TableP
   return frame;
 }
 
-/// Returns the interval that holds all but the outlying values. There must be at least one.
-Interval bulk_of(std::vector<float>& values) {
+/// Returns the interval that holds all the values but a share at each end. There must be at least
+/// one.
+Interval bulk_of(std::vector<float>& values, double outlying_share = 0.01) {
   const auto outlying =
       static_cast<std::ptrdiff_t>(outlying_share * static_cast<double>(values.size()));
   const auto value_at = [&](std::ptrdiff_t rank) {
@@ -82,7 +81,9 @@ void measure_extent(DisplayModel& model) {
     if (model.vertices[i].sigma_m > 0) sigmas.push_back(model.vertices[i].sigma_m);
   }
   if (!sigmas.empty()) {
-    const Interval bulk = bulk_of(sigmas);
+    // Sigmas have a long tail, which would leave most points in one colour.
+    constexpr double tail_share = 0.08;
+    const Interval bulk = bulk_of(sigmas, tail_share);
     const double step = round_step(bulk.max / 10);
     model.sigma_m = {step * std::floor(bulk.min / step), step * (std::floor(bulk.max / step) + 1)};
   }

@@ -29,7 +29,7 @@ void OrbitCamera::follow(const DisplayModel& model) {
 }
 
 float OrbitCamera::whole_view_distance_m() const {
-  constexpr float margin = 1.3F;
+  constexpr float margin = 1.36F;
   return margin * bounds_.reach_m() / half_view_slope;
 }
 

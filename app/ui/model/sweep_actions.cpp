@@ -12,6 +12,17 @@ RunChoice run_choice(const Session& session, bool adds_to_scan) {
   return {adds_to_scan, exists ? laser : std::nullopt};
 }
 
+/// Whether two turntables differ by no more than the rounding of their conversions.
+bool is_same_turntable(const Turntable& a, const Turntable& b) {
+  constexpr double rounding = 1e-7;
+  using Vector = Eigen::Map<const Eigen::Vector3d>;
+  return Vector(a.point_m.data()).isApprox(Vector(b.point_m.data()), rounding) &&
+         Vector(a.axis.data())
+             .normalized()
+             .isApprox(Vector(b.axis.data()).normalized(), rounding) &&
+         std::abs(a.step_deg - b.step_deg) < rounding;
+}
+
 void after_giving_up_scan(Session& session, const std::function<void()>& action) {
   if (session.sweep.collector.status().is_preview) {
     session.attempt(action);
@@ -57,7 +68,7 @@ std::optional<Turntable> refined_turntable(const Session& session) {
   const std::optional<Turntable>& present = session.rig().motion.turntable;
   if (!outcome.joined || !outcome.settings.refine || !present ||
       !session.sweep.collector.can_join(session.rig()) ||
-      outcome.joined->report.turntable == present)
+      is_same_turntable(outcome.joined->report.turntable.value_or(*present), *present))
     return std::nullopt;
   return outcome.joined->report.turntable;
 }

@@ -27,7 +27,7 @@ void draw_keys(Session& session) {
               .right +
           px(4);
     }
-    paint_text({box.left + px(196), box.centre_y()}, {0, 0.5F}, shortcut.help, colour::text,
+    paint_text({box.left + px(220), box.centre_y()}, {0, 0.5F}, shortcut.help, colour::text,
                Font::body);
   }
   ImGui::Dummy({0, px(2)});
@@ -51,9 +51,11 @@ void draw_unsaved(Session& session) {
 }
 
 void draw_unsaved_scan(Session& session) {
-  paragraph(fmt::format("Its {} will be lost unless you save them.", size_text(session.sweep.status())));
+  paragraph(
+      fmt::format("Its {} will be lost unless you save them.", size_text(session.sweep.status())));
   ImGui::Dummy({0, px(4)});
-  if (button("Save mesh…", "Enter", px(116), Look::primary)) session.view.dialog = Dialog::save_mesh;
+  if (button("Save mesh…", "Enter", px(116), Look::primary))
+    session.view.dialog = Dialog::save_mesh;
   ImGui::SameLine();
   if (button("Save cloud…", "", px(116))) session.view.dialog = Dialog::save_cloud;
   ImGui::SameLine();
@@ -64,7 +66,8 @@ void draw_unsaved_scan(Session& session) {
 std::filesystem::path suggested_file(const Session& session, FileChooser::Purpose purpose) {
   if (purpose == FileChooser::Purpose::new_mesh) return "scan.stl";
   if (purpose == FileChooser::Purpose::new_cloud) return "scan.ply";
-  if (purpose == FileChooser::Purpose::new_rig) return session.document().file().value_or("rig.yaml");
+  if (purpose == FileChooser::Purpose::new_rig)
+    return session.document().file().value_or("rig.yaml");
   return {};
 }
 
@@ -72,12 +75,15 @@ std::filesystem::path suggested_file(const Session& session, FileChooser::Purpos
 
 void Dialogs::draw(Session& session) {
   constexpr std::array<const char*, 10> titles{"",
-                                              "Keys",
-                                              "Open a source",
-                                              "Load a rig",
-                                              "Save the rig",
-                                              "The rig has unsaved changes",
-                                              "Open a file of poses", "The 3D scan has not been saved", "Save the mesh", "Save the cloud"};
+                                               "Keys",
+                                               "Open a source",
+                                               "Load a rig",
+                                               "Save the rig",
+                                               "The rig has unsaved changes",
+                                               "Open a file of poses",
+                                               "The 3D scan has not been saved",
+                                               "Save the mesh",
+                                               "Save the cloud"};
   const Dialog dialog = session.view.dialog;
   const char* title = titles.at(static_cast<std::size_t>(dialog));
   if (std::exchange(open_, dialog) != dialog) {
@@ -116,8 +122,10 @@ void Dialogs::draw_chooser(Session& session, FileChooser::Purpose purpose) {
   draw_cancel(session);
   if (!name) return;
   if (purpose == FileChooser::Purpose::new_rig) return session.save_as(*name);
-  if (purpose == FileChooser::Purpose::new_mesh) return session.save_scan_as(*name, SweepProduct::mesh);
-  if (purpose == FileChooser::Purpose::new_cloud) return session.save_scan_as(*name, SweepProduct::cloud);
+  if (purpose == FileChooser::Purpose::new_mesh)
+    return session.save_scan_as(*name, SweepProduct::mesh);
+  if (purpose == FileChooser::Purpose::new_cloud)
+    return session.save_scan_as(*name, SweepProduct::cloud);
   session.close_dialog();
   if (purpose == FileChooser::Purpose::rig) {
     session.load(*name);

@@ -162,7 +162,8 @@ void ModelRenderer::draw_ground(const DisplayModel& model, const OrbitCamera& ca
                                 float pixel_px) const {
   const ObjectBounds& bounds = camera.bounds();
   const Eigen::Vector3f centre_m = bounds.centre_m - Eigen::Vector3f(0, 0, bounds.height_m / 2);
-  const bool is_seen_from_above = camera.eye_from_display().inverse().translation().z() > centre_m.z();
+  const bool is_seen_from_above =
+      camera.eye_from_display().inverse().translation().z() > centre_m.z();
   const GlProgram& program = ground_program_;
   program.use();
   program.set("eye_from_display", scene_->eye_from_display);
@@ -186,8 +187,8 @@ void ModelRenderer::draw_ground(const DisplayModel& model, const OrbitCamera& ca
   if (!model.frame.on_turntable) return;
   program.set("is_axis", 1);
   program.set("axis_height_m", bounds.height_m + 0.35F * bounds.reach_m());
-  program.set("axis_slope", px(1.5F) / (scene_->clip_from_eye(1, 1) *
-                                        static_cast<float>(scene_->size.height)));
+  program.set("axis_slope",
+              px(1.5F) / (scene_->clip_from_eye(1, 1) * static_cast<float>(scene_->size.height)));
   program.set_colour("axis_colour", colour::danger);
   glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
@@ -205,6 +206,7 @@ void ModelRenderer::draw_model(const DisplayModel& model, const OrbitCamera& cam
   program.set("clip_from_eye", scene_->clip_from_eye);
   program.set("colours", is_plain ? plain : static_cast<int>(scene_->colours));
   program.set("is_cloud", is_cloud ? 1 : 0);
+  program.set("has_table", model.frame.has_table ? 1 : 0);
   program.set("centre_m", bounds.centre_m);
   program.set("reach_m", bounds.reach_m());
   program.set("least_sigma_m", static_cast<float>(model.sigma_m.min));
@@ -236,10 +238,10 @@ void ModelRenderer::draw_model(const DisplayModel& model, const OrbitCamera& cam
   // The points are about as large as their spacing would be on a ball of the object's size. A
   // cloud's are kept small, so that its structure shows.
   const double count = primitives_drawn(model, stride);
-  const float reach_px = bounds.reach_m() / camera.view_height_m() *
-                         static_cast<float>(scene_->size.height) / px(1);
+  const float reach_px =
+      bounds.reach_m() / camera.view_height_m() * static_cast<float>(scene_->size.height) / px(1);
   const auto spacing_px = static_cast<float>(3 * reach_px / std::sqrt(count + 1));
-  glPointSize(pixel_px * (is_cloud ? std::clamp(0.6F * spacing_px, 1.5F, 2.5F)
+  glPointSize(pixel_px * (is_cloud ? std::clamp(0.6F * spacing_px, 2.0F, 2.5F)
                                    : std::clamp(1.6F * spacing_px, 2.0F, 12.0F)));
   glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(count));
 }

@@ -9,7 +9,7 @@ namespace rangeline::ui::shaders {
 inline constexpr std::string_view model_vertex = R"(
 uniform mat4 eye_from_display, clip_from_eye;
 uniform int colours;
-uniform bool is_cloud;
+uniform bool is_cloud, has_table;
 uniform vec3 laser_colours[4], scale_colours[5], plain_colour, backdrop, centre_m;
 uniform float least_sigma_m, most_sigma_m, reach_m;
 in vec3 position_m, normal, rgb;
@@ -31,18 +31,21 @@ void main() {
 
   // The lights move with the viewer: a main one at the upper left, and a weak one at the right.
   vec3 facing = mat3(eye_from_display) * normal;
-  brightness = 0.22 + 0.68 * max(dot(facing, normalize(vec3(-0.45, 0.55, 0.7))), 0.0)
+  brightness = 0.26 + 0.72 * max(dot(facing, normalize(vec3(-0.45, 0.55, 0.7))), 0.0)
                     + 0.22 * max(dot(facing, normalize(vec3(0.8, -0.1, 0.55))), 0.0);
   // A photo has its own shading, and a colour scale must stay readable.
   if (colours == 1 || colours == 2) brightness = mix(brightness, 1.15, 0.55);
   lit_colour = brightness * surface_colour();
   filled_share = filled;
 
-  // A cloud is transparent, so its far side and its surroundings fade into the backdrop.
+  // A cloud is transparent, so its far side, its table and its surroundings fade into the backdrop.
   if (is_cloud) {
     float front = smoothstep(-0.35, 0.1, dot(facing, -normalize(eye.xyz)));
     float near = 1.0 - smoothstep(1.1, 2.0, distance(position_m, centre_m) / reach_m);
-    lit_colour = mix(backdrop, lit_colour, mix(0.35, 1.0, front) * mix(0.3, 1.0, near));
+    float raised = has_table ? smoothstep(0.01, 0.025, abs(position_m.z) / reach_m) : 1.0;
+    float nearer = clamp((eye.z - (eye_from_display * vec4(centre_m, 1.0)).z) / reach_m, -1.0, 1.0);
+    lit_colour = mix(backdrop, (1.15 + 0.25 * nearer) * lit_colour,
+                     mix(0.35, 1.0, front) * mix(0.25, 1.0, near) * mix(0.3, 1.0, raised));
   }
 })";
 
@@ -60,8 +63,8 @@ void main() {
   result = vec4(mix(lit_colour, marked, smoothstep(0.4, 0.6, filled_share)), 1.0);
 })";
 
-/// Places a `corner` of a square, whose coordinates are -1 or 1. The square lies flat on the ground,
-/// or with `is_axis` it is a thin upright strip that faces the viewer.
+/// Places a `corner` of a square, whose coordinates are -1 or 1. The square lies flat on the
+/// ground, or with `is_axis` it is a thin upright strip that faces the viewer.
 inline constexpr std::string_view ground_vertex = R"(
 uniform mat4 eye_from_display, clip_from_eye;
 uniform bool is_axis;
