@@ -12,15 +12,15 @@ RunChoice run_choice(const Session& session, bool adds_to_scan) {
   return {adds_to_scan, exists ? laser : std::nullopt};
 }
 
-/// Whether two turntables differ by no more than the rounding of their conversions.
+/// Whether two turntables differ by too little to show in a scan.
 bool is_same_turntable(const Turntable& a, const Turntable& b) {
-  constexpr double rounding = 1e-7;
+  constexpr double negligible_share = 5e-5;
   using Vector = Eigen::Map<const Eigen::Vector3d>;
-  return Vector(a.point_m.data()).isApprox(Vector(b.point_m.data()), rounding) &&
+  return Vector(a.point_m.data()).isApprox(Vector(b.point_m.data()), negligible_share) &&
          Vector(a.axis.data())
              .normalized()
-             .isApprox(Vector(b.axis.data()).normalized(), rounding) &&
-         std::abs(a.step_deg - b.step_deg) < rounding;
+             .isApprox(Vector(b.axis.data()).normalized(), negligible_share) &&
+         std::abs(a.step_deg - b.step_deg) <= negligible_share * std::abs(b.step_deg);
 }
 
 void after_giving_up_scan(Session& session, const std::function<void()>& action) {

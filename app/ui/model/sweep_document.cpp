@@ -13,6 +13,12 @@ struct SweepDocument::Job {
   std::atomic<bool> is_cancelled = false;
   std::mutex mutex;  ///< Protects `progress`.
   JobProgress progress{"starting"};
+
+  /// Returns whether the progress has changed.
+  bool report(const JobProgress& now) {
+    const std::scoped_lock lock(mutex);
+    return std::exchange(progress, now) != now;
+  }
 };
 
 bool SweepDocument::update() {
@@ -59,8 +65,7 @@ void SweepDocument::launch_waiting_job() {
                  const auto report = [&](std::string_view stage, double share) {
                    if (job->is_cancelled) throw Error("cancelled");
                    const JobProgress now{std::string(stage), static_cast<int>(100 * share)};
-                   const std::scoped_lock lock(job->mutex);
-                   if (std::exchange(job->progress, now) != now) wake_();
+                   if (job->report(now)) wake_();
                  };
                  bool succeeded = false;
                  try {
@@ -88,7 +93,9 @@ void SweepDocument::finish_job(const Job& job, const SweepOutcome& outcome, bool
 }
 
 SweepStage SweepDocument::last_stage() const {
-  return outcome_.mesh ? SweepStage::mesh : outcome_.joined ? SweepStage::joined : SweepStage::scans;
+  return outcome_.mesh     ? SweepStage::mesh
+         : outcome_.joined ? SweepStage::joined
+                           : SweepStage::scans;
 }
 
 std::shared_ptr<const DisplayModel> SweepDocument::display() {
