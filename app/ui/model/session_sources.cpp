@@ -32,6 +32,17 @@ bool same_switching(const Rig& a, const Rig& b, bool strobed) {
   });
 }
 
+bool is_switched_by_ciclop(const Rig& rig) {
+  const StrobePlan plan =
+      plan_strobe({.camera = rig.camera, .rig = rig}, nullptr, StrobeTarget::live);
+  return std::ranges::any_of(plan.wires, is_ciclop);
+}
+
+double simulated_step_deg(const OpenedSource& opened) {
+  if (!is_sim_source(opened.options.sources.at(0)) || !opened.own_setup) return 0;
+  return opened.own_setup->rig.motion.turntable.value_or(Turntable{}).step_deg;
+}
+
 /// Returns the launch's live poses if they hold for this source. A robot's odometry holds for any
 /// of its cameras, but not for a file or a scene that is opened later.
 decltype(PipelineOptions::pose_of) odometry_for(const std::vector<std::string>& source,
@@ -64,25 +75,32 @@ void Session::reopen_with(const CameraSettings& camera) {
   reopen();
 }
 
-void Session::use_poses(const std::optional<std::string>& poses) {
-  // A source's own rig that has not been edited is read from the source again.
-  const bool keeps_rig = !followed_setup_;
+/// A source's own rig that has not been edited is read from the source again.
+PipelineOptions Session::options_for_same_source() const {
   PipelineOptions options =
-      keeps_rig ? options_with_present_rig(source_options_.sources) : source_options_;
-  options.poses = poses;
-  options.pose_of = poses ? nullptr : odometry_for(options.sources, launch_.pipeline);
+      followed_setup_ ? source_options_ : options_with_present_rig(source_options_.sources);
+  options.poses = source_options_.poses;
+  options.pose_of = source_options_.pose_of;
   options.frames = source_options_.frames;
   options.endless = source_options_.endless;
   if (source_.kind == SourceKind::simulator) options.camera = source_options_.camera;
-  attempt([&] { open_in_background(options, keeps_rig); });
+  return options;
 }
+
+void Session::use_poses(const std::optional<std::string>& poses) {
+  PipelineOptions options = options_for_same_source();
+  options.poses = poses;
+  options.pose_of = poses ? nullptr : odometry_for(options.sources, launch_.pipeline);
+  attempt([&] { open_in_background(options, !followed_setup_); });
+}
+
+bool Session::is_opening() const { return tasks.running(opening_label); }
 
 /// A source learns the lasers' names and switches when it opens, so a change to them needs a
 /// restart.
 void Session::reopen_if_switches_changed() {
   if (source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording) return;
-  if (!tasks.running(opening_label) && !same_switching(rig(), rig_at_opening_, source_.strobed))
-    use_poses(poses());
+  if (!is_opening() && !same_switching(rig(), rig_at_opening_, source_.strobed)) use_poses(poses());
 }
 
 PipelineOptions Session::options_with_present_rig(const std::vector<std::string>& source) const {
@@ -113,9 +131,11 @@ void Session::start_opening(const std::vector<std::string>& source) {
   open_in_background(options, keeps_rig);
 }
 
-/// Opens a source in a background task, and switches to it once it is open.
-void Session::open_in_background(const PipelineOptions& options, bool keeps_rig) {
-  if (tasks.running(opening_label)) {
+/// Opens a source in a background task, and switches to it once it is open. If the source is for a
+/// run of the 3D scan, `begin_run` is called just before its first frame.
+void Session::open_in_background(const PipelineOptions& options, bool keeps_rig,
+                                 const std::function<void()>& begin_run) {
+  if (is_opening()) {
     notices.post(Severity::warning,
                  "Another source is still being opened. Try again when it is open.");
     return;
@@ -132,34 +152,49 @@ void Session::open_in_background(const PipelineOptions& options, bool keeps_rig)
   // stay the same.
   const bool keeps_background =
       options.sources == source_options_.sources && options.camera == source_options_.camera;
-  tasks.start(
-      opening_label,
-      [this, options, keeps_rig, keeps_background, open = open_source_]() -> Tasks::Completion {
-        return [this, keeps_rig, keeps_background, opened = open_pipeline(options, open)] {
-          const std::shared_ptr<Pipeline>& pipeline = opened.pipeline;
-          if (keeps_rig)
-            pipeline->replace_setup(std::make_shared<const Setup>(
-                Setup{rig(), keeps_background ? background_ : std::nullopt}));
-          close_source();
-          lacks_camera_ = false;
-          // Closing the old source closed its output files too. Only ROS publishing is started
-          // again.
-          attempt([&] {
-            if (launch_.outputs.ros)
-              outputs.open({.ros = true,
-                            .ros_picture = launch_.outputs.ros_picture,
-                            .ros_names = launch_.outputs.ros_names},
-                           pipeline->source().info(), pipeline->setup()->rig,
-                           [pipeline] { return pipeline->source().health(); });
-          });
-          start_playing(opened, keeps_rig);
-        };
-      });
+  tasks.start(opening_label,
+              [this, options, keeps_rig, keeps_background, begin_run,
+               open = open_source_]() -> Tasks::Completion {
+                return [this, keeps_rig, keeps_background, begin_run,
+                        opened = open_pipeline(options, open)] {
+                  const std::shared_ptr<Pipeline>& pipeline = opened.pipeline;
+                  if (keeps_rig && begin_run) fit_rig_to_run(opened);
+                  if (keeps_rig)
+                    pipeline->replace_setup(std::make_shared<const Setup>(
+                        Setup{rig(), keeps_background ? background_ : std::nullopt}));
+                  close_source();
+                  lacks_camera_ = false;
+                  // Closing the old source closed its output files too. Only ROS publishing is
+                  // started again.
+                  attempt([&] {
+                    if (launch_.outputs.ros)
+                      outputs.open({.ros = true,
+                                    .ros_picture = launch_.outputs.ros_picture,
+                                    .ros_names = launch_.outputs.ros_names},
+                                   pipeline->source().info(), pipeline->setup()->rig,
+                                   [pipeline] { return pipeline->source().health(); });
+                  });
+                  start_playing(opened, keeps_rig, begin_run);
+                };
+              });
+}
+
+/// Puts the lasers of a 3D scan's run in use, in a rig that is kept.
+void Session::fit_rig_to_run(const OpenedSource& opened) {
+  document_.use_only(opened.options.only_lasers);
+  rig_at_opening_ = rig();
+  // A simulated table turns once in each cycle of its lasers, and their number may have changed.
+  if (Rig fitted = rig(); fitted.motion.turntable && sim_step_deg_ != 0) {
+    fitted.motion.turntable->step_deg *= simulated_step_deg(opened) / sim_step_deg_;
+    document_.edit(fitted);
+  }
 }
 
 /// Makes an opened pipeline the window's source. Unless `keeps_rig` is set, the pipeline's rig
 /// replaces the one being edited.
-void Session::start_playing(OpenedSource opened, bool keeps_rig) {
+void Session::start_playing(OpenedSource opened, bool keeps_rig,
+                            const std::function<void()>& begin_run) {
+  sim_step_deg_ = simulated_step_deg(opened);
   source_options_ = std::move(opened.options);
   const PipelineOptions& options = source_options_;
   source_ = opened.pipeline->source().info();
@@ -168,6 +203,7 @@ void Session::start_playing(OpenedSource opened, bool keeps_rig) {
   ranges_on_gpu_ = is_gpu_named(opened.pipeline->device_name());
   const auto setup = opened.pipeline->setup();
   background_ = setup->background;
+  has_ciclop_ = source_.live && source_.strobed && is_switched_by_ciclop(setup->rig);
   const Rig before = rig();
   if (!keeps_rig) {
     rig_from_source_ =
@@ -181,7 +217,15 @@ void Session::start_playing(OpenedSource opened, bool keeps_rig) {
   view.line.reset();
   view.reference_setup = nullptr;
   view.viewport.fit();
-  player_ = std::make_unique<Player>(std::move(opened.pipeline), options.frames, outputs, wake_);
+  if (begin_run) {
+    begin_run();
+  } else if (const SweepStatus scan = sweep.collector.status();
+             scan.is_preview || scan.points == 0) {
+    start_preview();
+  }
+  player_ = std::make_unique<Player>(std::move(opened.pipeline), options.frames, outputs,
+                                     sweep.collector, wake_);
+  if (begin_run && source_.kind == SourceKind::images) player_->set_playing(true);
   carry_measuring_over(before);
 }
 
@@ -201,6 +245,7 @@ void Session::carry_measuring_over(const Rig& before) {
 
 void Session::close_source() {
   player_.reset();
+  sweep.collector.end_run(RunState::source_closed);
   outputs.finish();
   readings_.clear();
   inspection_worker_.discard();
