@@ -16,6 +16,17 @@ function(rangeline_test name)
     RANGELINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RANGELINE_BINARY_DIR="${PROJECT_BINARY_DIR}")
   # Optimising test bodies costs more build time than it saves in running them.
   target_compile_options(test-${name} PRIVATE -O0)
+  # The linker keeps the first copy of a template's code. With the libraries first, they use their
+  # optimised copies of Eigen's functions, and not the test's.
+  set(first_libraries ${arg_LINKS} rangeline_sim rangeline_engine)
+  if(TARGET rangeline_sweep AND NOT arg_LINKS STREQUAL rangeline_sim)
+    list(APPEND first_libraries rangeline_sweep)
+  endif()
+  list(REMOVE_DUPLICATES first_libraries)
+  list(TRANSFORM first_libraries REPLACE ".+" "$<TARGET_FILE:\\0>")
+  list(JOIN first_libraries , first_libraries)
+  target_link_options(test-${name} PRIVATE
+    "LINKER:--whole-archive,${first_libraries},--no-whole-archive")
   add_test(NAME ${name} COMMAND ${arg_WITHIN} $<TARGET_FILE:test-${name}> --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
 endfunction()
@@ -55,10 +66,6 @@ if(NOT RANGELINE_ENGINE_ONLY)
   rangeline_test(sinks FOLDERS sinks library gauge LINKS rangeline_io)
   rangeline_test(sweep FOLDERS sweep LINKS rangeline_input)
   rangeline_test(calib FOLDERS calib LINKS rangeline_calib)
-  # The linker keeps the first copy of a template's code. With the libraries first, the fits use
-  # their optimised copies of Eigen's functions, and not the tests' unoptimised ones.
-  target_link_options(test-calib PRIVATE
-    "LINKER:--whole-archive,$<TARGET_FILE:rangeline_calib>,$<TARGET_FILE:rangeline_sim>,--no-whole-archive")
   rangeline_library(rangeline_grading FOLDERS accuracy/grading LINKS rangeline_io)
   add_executable(rangeline-accuracy accuracy/main.cpp)
   target_link_libraries(rangeline-accuracy PRIVATE rangeline_grading rangeline_startup)
