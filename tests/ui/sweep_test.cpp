@@ -45,7 +45,8 @@ TEST_F(Scanning, SeekingAndTuningAddNoFrameTwiceAndAnotherSourceReplacesOnlyAPre
   session->player()->seek(2);
   ASSERT_TRUE(shows_frame(2));
   set_setting(*session, "smoothing", "2");
-  ASSERT_TRUE(shows([](const Result& shown) { return shown.setup->rig.settings.smoothing_lines == 2; }));
+  ASSERT_TRUE(
+      shows([](const Result& shown) { return shown.setup->rig.settings.smoothing_lines == 2; }));
   EXPECT_EQ(status(), whole);
 
   press_key(*session, "n");

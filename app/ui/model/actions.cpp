@@ -257,7 +257,8 @@ void take_snapshot(Session& session, const std::filesystem::path& folder) {
 
 void start_recording(Session& session, const std::filesystem::path& folder) {
   session.attempt([&] {
-    session.outputs.open({.recording = unused_file_stem(folder, ".mkv") + ".mkv"}, session.source(), session.rig());
+    session.outputs.open({.recording = unused_file_stem(folder, ".mkv") + ".mkv"}, session.source(),
+                         session.rig());
   });
 }
 

@@ -81,7 +81,8 @@ void add_source_banners(const Session& session, std::vector<Banner>& banners) {
   }
   if (const auto& unused = session.document().unused_lasers().names(); !unused.empty()) {
     banners.push_back({fmt::format("Not in use: {}", fmt::join(unused, ", ")), Tone::neutral,
-                       "--only, or a 3D scan with one laser, leaves these lasers out. Saving the rig keeps them."});
+                       "--only, or a 3D scan with one laser, leaves these lasers out. Saving the "
+                       "rig keeps them."});
   }
   if (!session.rig().calibrated()) {
     banners.push_back({"Not calibrated: pixels only", Tone::warning,

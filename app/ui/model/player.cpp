@@ -19,9 +19,11 @@ std::chrono::duration<double> time_to_show(const Stamp& stamp, const std::option
 
 }  // namespace
 
-Player::Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs, SweepCollector& sweep, Wake wake)
+Player::Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs,
+               SweepCollector& sweep, Wake wake)
     : pipeline_(std::move(pipeline)),
-      outputs_(outputs), sweep_(sweep),
+      outputs_(outputs),
+      sweep_(sweep),
       wake_(std::move(wake)),
       source_(pipeline_->source().info()),
       target_(frames.first) {

@@ -43,7 +43,8 @@ class Player {
 
   /// Starts playing at once, except that a set of still pictures is paused at the first picture.
   /// `outputs` and `sweep` get every result, however far the caller falls behind.
-  Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs, SweepCollector& sweep, Wake wake);
+  Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs,
+         SweepCollector& sweep, Wake wake);
   Player(const Player&) = delete;
   Player& operator=(const Player&) = delete;
   ~Player();

@@ -88,7 +88,8 @@ void press_key(Session& session, std::string_view key) {
   if (view.dialog != Dialog::none) {
     if (key == "Esc" || (view.dialog == Dialog::keys && (key == "?" || key == "q"))) {
       session.close_dialog();
-    } else if ((view.dialog == Dialog::unsaved || view.dialog == Dialog::unsaved_scan) && key == "d") {
+    } else if ((view.dialog == Dialog::unsaved || view.dialog == Dialog::unsaved_scan) &&
+               key == "d") {
       session.run_pending_action();
     } else if (view.dialog == Dialog::unsaved_scan && key == "Enter") {
       view.dialog = Dialog::save_mesh;

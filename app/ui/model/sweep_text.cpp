@@ -80,12 +80,11 @@ std::vector<ReportRow> report_rows(const SweepOutcome& outcome, Unit unit) {
                       : "no surface was seen twice",
                   "The RMS distance between the surfaces that different lasers, runs or "
                   "revolutions saw, before and after refining the motion."});
-  rows.push_back(
-      {"Points kept", grouped_digits(outcome.joined->cloud.points.size()),
-       fmt::format("Removed: {} of the table, {} of the background, and {}.",
-                   count_with_noun(report.table_points, "point"),
-                   grouped_digits(report.background_points),
-                   count_with_noun(report.stray_points, "stray point"))});
+  rows.push_back({"Points kept", grouped_digits(outcome.joined->cloud.points.size()),
+                  fmt::format("Removed: {} of the table, {} of the background, and {}.",
+                              count_with_noun(report.table_points, "point"),
+                              grouped_digits(report.background_points),
+                              count_with_noun(report.stray_points, "stray point"))});
   if (!outcome.mesh) return rows;
   const Mesh& mesh = *outcome.mesh;
   rows.push_back({"Filled in",

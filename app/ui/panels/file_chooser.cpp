@@ -36,8 +36,7 @@ void FileChooser::enter(const std::filesystem::path& folder) {
     std::error_code ignored;
     const std::string name = entry->path().filename().string();
     const bool is_folder = entry->is_directory(ignored);
-    if (!name.starts_with('.') &&
-        (is_folder || lists(name))) {
+    if (!name.starts_with('.') && (is_folder || lists(name))) {
       entries_.push_back({name, is_folder});
     }
   }
@@ -96,7 +95,8 @@ std::optional<std::string> FileChooser::draw() {
   confirmed |= text_input("name", typed_,
                           source                       ? "A file, or a stream's URL"
                           : purpose_ == Purpose::poses ? "A CSV file or a TUM trajectory"
-                                                       : product() ? "The file's name" : "The rig's file");
+                          : product()                  ? "The file's name"
+                                                       : "The rig's file");
 
   std::error_code ignored;
   if (confirmed && !source && std::filesystem::is_directory(chosen(), ignored)) {
@@ -106,8 +106,9 @@ std::optional<std::string> FileChooser::draw() {
   const bool saving = is_saving();
   const auto fault = product() ? fault_of_file_name(typed_, *product()) : std::nullopt;
   if (product()) {
-    paragraph(fault.value_or("An STL file is in millimetres. A PLY file is in metres, and has colours."),
-              fault ? colour::warning : colour::muted, Font::small);
+    paragraph(
+        fault.value_or("An STL file is in millimetres. A PLY file is in metres, and has colours."),
+        fault ? colour::warning : colour::muted, Font::small);
   }
   const bool replaces = saving && std::filesystem::is_regular_file(chosen(), ignored);
   // Enter must not overwrite a file. That takes a click on the button labelled Replace.

@@ -47,9 +47,11 @@ float draw_scan_modes(Session& session, const Box& box) {
   CloudColours& colours = session.view.cloud_colours;
   ImGui::SetCursorScreenPos({box.right - width, top});
   if (session.sweep.stage() == SweepStage::mesh) {
-    if (const auto chosen = segmented("colours", of_mesh, colours == CloudColours::photo ? 1 : 0, width))
+    if (const auto chosen =
+            segmented("colours", of_mesh, colours == CloudColours::photo ? 1 : 0, width))
       colours = chosen == 1 ? CloudColours::photo : CloudColours::laser;
-  } else if (const auto chosen = segmented("colours", of_cloud, static_cast<std::size_t>(colours), width)) {
+  } else if (const auto chosen =
+                 segmented("colours", of_cloud, static_cast<std::size_t>(colours), width)) {
     colours = static_cast<CloudColours>(*chosen);
   }
   tooltip(
@@ -58,9 +60,11 @@ float draw_scan_modes(Session& session, const Box& box) {
   if (session.sweep.last_stage() == SweepStage::scans) return box.right - width;
 
   const float left = box.right - 2 * width - px(12);
-  const auto made = std::span(stages).first(static_cast<std::size_t>(session.sweep.last_stage()) + 1);
+  const auto made =
+      std::span(stages).first(static_cast<std::size_t>(session.sweep.last_stage()) + 1);
   ImGui::SetCursorScreenPos({left, top});
-  if (const auto chosen = segmented("stage", made, static_cast<std::size_t>(session.sweep.stage()), width))
+  if (const auto chosen =
+          segmented("stage", made, static_cast<std::size_t>(session.sweep.stage()), width))
     session.sweep.show(static_cast<SweepStage>(*chosen));
   tooltip(
       "Scans shows every point as it was measured. Joined shows the cloud after refining and "
@@ -71,7 +75,8 @@ float draw_scan_modes(Session& session, const Box& box) {
 }  // namespace
 
 void draw_source_header(Session& session, const Box& box) {
-  const float modes_left = session.view.page == Page::scan ? draw_scan_modes(session, box) : draw_picture_modes(session, box);
+  const float modes_left = session.view.page == Page::scan ? draw_scan_modes(session, box)
+                                                           : draw_picture_modes(session, box);
   const float left = paint_logo({box.left + px(4), box.centre_y()}) + px(20);
   const float room = modes_left - px(12) - left;
   paint_text({left, box.centre_y()}, {0, 0.5F}, shortened(short_source_name(session), room),

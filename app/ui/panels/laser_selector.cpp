@@ -56,7 +56,7 @@ void draw_laser_selector(Session& session, const Box& box) {
         name,
         session.rig().calibrated() ? "its nearest range" : "the share of the lines that find it"));
     ImGui::GetWindowDrawList()->AddCircleFilled({place.left + px(12), place.centre_y()}, px(5),
-colour::lasers.at(laser % colour::lasers.size()));
+                                                colour::lasers.at(laser % colour::lasers.size()));
     const Box figure = paint_text({place.right - px(7), place.centre_y()}, {1, 0.5F},
                                   laser_summary(session, laser), colour::text);
     const float left = place.left + px(23);
@@ -80,16 +80,14 @@ void draw_edit_scope(Session& session) {
 Box draw_laser_legend(const std::vector<std::string>& names, const Box& area) {
   const float swatch_width = px(22);
   float width = px(7);
-  for (const std::string& name : names)
-    width += swatch_width + text_size(name, Font::small).x;
+  for (const std::string& name : names) width += swatch_width + text_size(name, Font::small).x;
   const Box box{area.right - width, area.bottom - px(22), area.right, area.bottom};
   paint_box(box, colour::shade, px(4));
   float left = box.left;
   for (std::size_t laser = 0; laser < names.size(); ++laser) {
     ImGui::GetWindowDrawList()->AddCircleFilled({left + px(13), box.centre_y()}, px(4),
                                                 colour::lasers.at(laser));
-    left = paint_text({left + swatch_width, box.centre_y()}, {0, 0.5F}, names[laser],
-                      colour::text)
+    left = paint_text({left + swatch_width, box.centre_y()}, {0, 0.5F}, names[laser], colour::text)
                .right;
   }
   return box;

@@ -152,7 +152,8 @@ Box draw_legend(const Session& session, const Box& area, const RangeColours& ran
   const auto [near_m, far_m] = *range_colours.scale_m();
   const double resolution_m = (far_m - near_m) / 10;
   const Unit unit = ValueFormat(true, session.view.unit).for_size(far_m).unit();
-  return draw_colour_scale(length_text(near_m, unit, resolution_m), length_text(far_m, unit, resolution_m), area);
+  return draw_colour_scale(length_text(near_m, unit, resolution_m),
+                           length_text(far_m, unit, resolution_m), area);
 }
 
 Box draw_colour_scale(const std::string& low, const std::string& high, const Box& area) {

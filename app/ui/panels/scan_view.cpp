@@ -26,7 +26,8 @@ void draw_scale_bar(const Session& session, const Box& area, const Box& inner) {
   const double bar_m = round_step(in_unit(px(50) * m_per_px, unit)) / in_unit(1, unit);
   const auto bar_width = std::round(static_cast<float>(bar_m / m_per_px));
   const std::string label = length_text(bar_m, unit, bar_m);
-  const std::string grid = "grid " + length_text(grid_m, unit, unit == Unit::in ? grid_m / 10 : grid_m);
+  const std::string grid =
+      "grid " + length_text(grid_m, unit, unit == Unit::in ? grid_m / 10 : grid_m);
 
   const Box box{inner.left, inner.bottom - px(22),
                 inner.left + bar_width + text_size(label + grid, Font::small).x + px(38),
@@ -117,7 +118,8 @@ Box ScanView::draw_camera_picture(Session& session, const Box& inner) {
   viewport.set_area(box);
   viewport.set_frame(frame);
   viewport.fit();
-  if (shown != nullptr) picture_.paint(shown->picture, viewport.to_screen(shown->request.framing.region));
+  if (shown != nullptr)
+    picture_.paint(shown->picture, viewport.to_screen(shown->request.framing.region));
   const auto& problem = session.ranging_problem();
   const bool has_problem = problem && session.player() != nullptr;
   if (has_problem) {

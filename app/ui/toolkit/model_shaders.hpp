@@ -44,7 +44,8 @@ void main() {
     float near = 1.0 - smoothstep(1.1, 2.0, distance(position_m, centre_m) / reach_m);
     float raised = has_table ? smoothstep(0.01, 0.025, abs(position_m.z) / reach_m) : 1.0;
     float nearer = clamp((eye.z - (eye_from_display * vec4(centre_m, 1.0)).z) / reach_m, -1.0, 1.0);
-    lit_colour = mix(backdrop, (1.15 + 0.25 * nearer) * lit_colour,
+    // The limit keeps a channel from clipping, which would change the hue.
+    lit_colour = mix(backdrop, min(brightness * (1.0 + 0.2 * nearer), 1.0) * surface_colour(),
                      mix(0.35, 1.0, front) * mix(0.25, 1.0, near) * mix(0.3, 1.0, raised));
   }
 })";

@@ -114,8 +114,10 @@ void progress_bar(double share, std::string_view caption, float width) {
   const Box box = item_box();
   paint_box(box, colour::inset, px(5));
   const float filled = width * static_cast<float>(std::clamp(share, 0.0, 1.0));
-  if (filled >= 1) paint_box({box.left, box.top, box.left + filled, box.bottom}, colour::selected, px(5));
-  paint_text({box.left + px(8), box.centre_y()}, {0, 0.5F}, shortened(caption, width - px(16), Font::small), colour::text);
+  if (filled >= 1)
+    paint_box({box.left, box.top, box.left + filled, box.bottom}, colour::selected, px(5));
+  paint_text({box.left + px(8), box.centre_y()}, {0, 0.5F},
+             shortened(caption, width - px(16), Font::small), colour::text);
 }
 
 bool button(const std::string& label, std::string_view help, float width, Look look) {
