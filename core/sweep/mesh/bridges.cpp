@@ -198,6 +198,51 @@ class BridgeBuilder {
   NeighbourSearch search_;
 };
 
+/// On a surface that is only roughly round, the bridges over one gap lie at different heights. This
+/// moves each sample along its normal to the level of its neighbours, and keeps the curvature.
+std::vector<Sample> levelled(const std::vector<Sample>& bridges) {
+  constexpr std::size_t neighbours = 40;
+  const NeighbourSearch search = search_among(bridges);
+  std::vector<Sample> moved = bridges;
+  in_parallel(bridges.size(), [&](std::size_t i) {
+    std::array<std::uint32_t, neighbours> indices{};
+    std::array<float, neighbours> squared_m2{};
+    const std::size_t found = search.nearest(bridges[i].position_m, indices, squared_m2);
+    float sum_m = 0;
+    float total = 0;
+    for (const std::uint32_t index : std::span(indices).first(found)) {
+      const Sample& other = bridges[index];
+      if (other.normal.dot(bridges[i].normal) <= 0) continue;
+      sum_m += other.weight *
+               (other.position_m - bridges[i].position_m).dot(other.normal + bridges[i].normal) / 2;
+      total += other.weight;
+    }
+    if (total > 0) moved[i].position_m += sum_m / total * bridges[i].normal;
+  });
+  return moved;
+}
+
+/// Spreads each sample over a square of one step, so that a finer grid shows no bump at it.
+std::vector<Sample> subdivided(const std::vector<Sample>& bridges, float step_m, float pitch_m) {
+  constexpr float most_pieces_across = 6;
+  const float across = std::min(std::round(step_m / pitch_m), most_pieces_across);
+  const auto offset_m = [&](int i) {
+    return ((static_cast<float>(i) + 0.5F) / across - 0.5F) * step_m;
+  };
+  std::vector<Sample> pieces;
+  for (const Sample& sample : bridges) {
+    const Eigen::Vector3f u = sample.normal.unitOrthogonal();
+    for (int i = 0; i < static_cast<int>(across); ++i) {
+      for (int j = 0; j < static_cast<int>(across); ++j) {
+        Sample& piece = pieces.emplace_back(sample);
+        piece.position_m += offset_m(i) * u + offset_m(j) * sample.normal.cross(u);
+        piece.weight /= across * across;
+      }
+    }
+  }
+  return pieces;
+}
+
 }  // namespace
 
 std::vector<Sample> bridge_rounded_gaps(const std::vector<Sample>& samples, float pitch_m,
@@ -222,9 +267,10 @@ std::vector<Sample> bridge_rounded_gaps(const std::vector<Sample>& samples, floa
   // A ball gets a small foot, so that it stands.
   if (has_table)
     std::erase_if(bridges, [&](const Sample& sample) { return sample.position_m.z() < step_m; });
-  bridges = merge_by_cell(bridges, step_m);
+  if (bridges.empty()) return {};
+  bridges = levelled(levelled(merge_by_cell(bridges, step_m)));
   weigh_by_area(bridges, step_m, stage.part(0.9, 1));
-  return bridges;
+  return subdivided(bridges, step_m, pitch_m);
 }
 
 }  // namespace rangeline::meshing
