@@ -7,7 +7,7 @@ function(add_help)
   execute_process(COMMAND ${program} ${ARGN} --help
     OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
   if(help MATCHES "\nCommands:\n((  [^\n]*\n)+)")
-    string(REGEX MATCHALL "\n  [a-z]+" names "\n${CMAKE_MATCH_1}")
+    string(REGEX MATCHALL "\n  [a-z][a-z-]*" names "\n${CMAKE_MATCH_1}")
     foreach(name IN LISTS names)
       string(STRIP ${name} name)
       add_help(${ARGN} ${name})

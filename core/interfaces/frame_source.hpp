@@ -109,8 +109,8 @@ struct SourceOptions {
   bool nearer_is_down = false;
   Warn warn = [](const std::string&) {};
   bool with_true_poses = false;  ///< Makes the simulator give each frame its pose.
-  /// The user's rig, for its turntable and its lasers: their names, switches, colours and planes. Its `camera` is not
-  /// used.
+  /// The user's rig, for its turntable and its lasers: their names, switches, colours and planes.
+  /// Its `camera` is not used.
   Rig rig;
   std::vector<std::string> only_lasers;  ///< These three are as in PipelineOptions.
   bool turns_table = false;

@@ -81,8 +81,10 @@ void Feed::read_ahead_for_pose(const SharedSetup& replacement) {
 std::optional<Feed::Item> Feed::read_from_source(const SharedSetup& replacement) {
   // In a video or a folder, a frame's sequence number is its position, and damaged frames and a
   // strobe's laser-off frames leave gaps in the numbers. In a live source or a recording, gaps are
-  // dropped frames, which have no position, so the positions are counted here. A source that turns a table numbers its stops.
-  const bool positions_are_sequences = source_->table_steps() || (!live() && info_.kind != SourceKind::recording);
+  // dropped frames, which have no position, so the positions are counted here. A source that turns
+  // a table numbers its stops.
+  const bool positions_are_sequences =
+      source_->table_steps() || (!live() && info_.kind != SourceKind::recording);
   while (next_position_ < options_.frames.end) {
     const std::int64_t damaged = source_->health().damaged;
     std::optional<Shot> shot = source_->next_shot();

@@ -89,10 +89,11 @@ PoseAnswer set_poses_from(PoseSource& poses, Shot& shot, const Rig& rig) {
   return of_shot;
 }
 
-/// Returns the pose after a turn about the axis of `turned`. If the rig has a turntable, its axis is
-/// the better measurement of the same one, but may point the other way.
+/// Returns the pose after a turn about the axis of `turned`. If the rig has a turntable, its axis
+/// is the better measurement of the same one, but may point the other way.
 Pose pose_after_turn(Rig rig, const Turntable& turned, double angle_deg) {
-  const Turntable& table = rig.motion.turntable ? *rig.motion.turntable : rig.motion.turntable.emplace(turned);
+  const Turntable& table =
+      rig.motion.turntable ? *rig.motion.turntable : rig.motion.turntable.emplace(turned);
   const bool is_flipped =
       std::inner_product(table.axis.begin(), table.axis.end(), turned.axis.begin(), 0.0) < 0;
   return pose_at_angle(rig, is_flipped ? -angle_deg : angle_deg);
@@ -113,7 +114,8 @@ void check_pose_options(const PipelineOptions& options) {
     throw Error("standard input can carry the frames or the poses, not both: use a named pipe");
 }
 
-ShotPoser::ShotPoser(const PipelineOptions& options, const SourceInfo& source, const std::optional<TableSteps>& table_steps)
+ShotPoser::ShotPoser(const PipelineOptions& options, const SourceInfo& source,
+                     const std::optional<TableSteps>& table_steps)
     : source_(source),
       table_steps_(table_steps),
       warn_(options.warn),
@@ -140,13 +142,16 @@ bool ShotPoser::uses_even_motion(const Rig& rig, const SharedSetup& own) const {
          rig.motion.step_m != own->rig.motion.step_m;
 }
 
-std::optional<Pose> ShotPoser::pose_at_stop(const Shot& shot, const Rig& rig, const SharedSetup& own) const {
+std::optional<Pose> ShotPoser::pose_at_stop(const Shot& shot, const Rig& rig,
+                                            const SharedSetup& own) const {
   const Stamp& stamp = shot.lit.stamp;
-  if (table_steps_) return pose_after_turn(rig, table_steps_->table, table_steps_->angle_deg(stamp.sequence));
+  if (table_steps_)
+    return pose_after_turn(rig, table_steps_->table, table_steps_->angle_deg(stamp.sequence));
   if (given_ || !is_from_table_stop(shot) || !own || !stamp.pose) return std::nullopt;
   const std::optional<Turntable>& recorded = own->rig.motion.turntable;
   const std::optional<Turntable>& table = rig.motion.turntable;
-  if (!recorded || !table || (has_motion_option_ && table->step_deg != recorded->step_deg)) return std::nullopt;
+  if (!recorded || !table || (has_motion_option_ && table->step_deg != recorded->step_deg))
+    return std::nullopt;
   if (table == recorded) return stamp.pose;
   return pose_after_turn(rig, *recorded, angle_deg_of_pose(own->rig, *stamp.pose));
 }

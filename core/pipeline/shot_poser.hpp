@@ -13,12 +13,15 @@ namespace rangeline {
 void check_pose_options(const PipelineOptions& options);
 
 /// Gives each shot of a run its poses. They come from the first of these that exists:
-/// PipelineOptions::pose_of, PipelineOptions::poses, the angles to which the source turns a table, a recording's own poses, and Rig::motion.
-/// A motion that differs from the recorded rig's replaces a recording's poses. If the recorded run turned its table, only the axis is replaced, unless an option gives another step.
+/// PipelineOptions::pose_of, PipelineOptions::poses, the angles to which the source turns a table,
+/// a recording's own poses, and Rig::motion. A motion that differs from the recorded rig's replaces
+/// a recording's poses. If the recorded run turned its table, only the axis is replaced, unless an
+/// option gives another step.
 class ShotPoser {
  public:
   /// Opens the file of poses, if there is one. Throws Error.
-  ShotPoser(const PipelineOptions& options, const SourceInfo& source, const std::optional<TableSteps>& table_steps);
+  ShotPoser(const PipelineOptions& options, const SourceInfo& source,
+            const std::optional<TableSteps>& table_steps = std::nullopt);
 
   /// Call this for each shot as it is read. It returns true if more shots should be read before
   /// this one is passed to set_poses(). `own` is the set-up that the source supplies, such as a
@@ -43,7 +46,8 @@ class ShotPoser {
   [[nodiscard]] bool uses_even_motion(const Rig& rig, const SharedSetup& own) const;
   /// Returns the pose of a shot that was taken at a table's stop, if that is to be found from the
   /// table's angle.
-  [[nodiscard]] std::optional<Pose> pose_at_stop(const Shot& shot, const Rig& rig, const SharedSetup& own) const;
+  [[nodiscard]] std::optional<Pose> pose_at_stop(const Shot& shot, const Rig& rig,
+                                                 const SharedSetup& own) const;
   void note_absence(const Shot& shot, const Rig& rig, const PoseAnswer& answer);
   void note_pose(const Pose& pose);
   [[noreturn]] void fail_without_poses();

@@ -23,7 +23,8 @@ Pose pose_after_steps(const Rig& rig, double steps);
 Pose pose_at_angle(const Rig& rig, double angle_deg);
 Pose pose_at_travel(const Rig& rig, double travel_m);
 
-/// Reverses pose_at_angle(), for a rig with a turntable. The result may differ by whole revolutions.
+/// Reverses pose_at_angle(), for a rig with a turntable. The result may differ by whole
+/// revolutions.
 double angle_deg_of_pose(const Rig& rig, const Pose& pose);
 
 /// Returns the pose with its quaternion scaled to exactly unit length. Throws Error if a value is

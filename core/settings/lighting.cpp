@@ -160,9 +160,10 @@ Strobe parse_strobe(std::string_view text) {
 
 bool is_ciclop(const Wire& wire) {
   const auto* const line = std::get_if<SerialLine>(&wire);
-  return line != nullptr && std::ranges::any_of(known_controllers, [&](const LaserController& known) {
-    return known.on_text == line->on_text && known.off_text == line->off_text;
-  });
+  return line != nullptr &&
+         std::ranges::any_of(known_controllers, [&](const LaserController& known) {
+           return known.on_text == line->on_text && known.off_text == line->off_text;
+         });
 }
 
 void refuse_untrusted_commands(const Wire& wire, std::string_view option) {

@@ -37,7 +37,8 @@ ShotPictures pictures_of(const Result& result) {
   if (shot.turns.empty())
     add(recording::ShotNote::all_lasers, shot.lit).stamp = pictures.note.stamp;
   for (const Turn& turn : shot.turns) {
-    if (turn.frame.stamp.sequence == shot.lit.stamp.sequence && turn.frame.stamp.time == shot.lit.stamp.time)
+    if (turn.frame.stamp.sequence == shot.lit.stamp.sequence &&
+        turn.frame.stamp.time == shot.lit.stamp.time)
       pictures.note.lit = pictures.frames.size();
     Frame& frame = add(turn.laser, turn.frame);
     const auto part = std::ranges::find(result.scan.parts, turn.laser, &ScanPart::laser);

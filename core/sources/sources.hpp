@@ -52,7 +52,8 @@ bool is_stream_name(std::string_view name);
 std::unique_ptr<FrameSource> open_stream(const std::string& name, const SourceOptions& options);
 
 /// Groups the frames of blinking lasers into shots. If the plan has wires, it also switches the
-/// lasers, and may turn a table. `names` is what the name of each frame's file says, if the frames are such pictures.
+/// lasers, and may turn a table. `names` is what the name of each frame's file says, if the frames
+/// are such pictures.
 std::unique_ptr<FrameSource> strobed(std::unique_ptr<FrameSource> frames, const StrobePlan& plan,
                                      const SourceOptions& options,
                                      std::vector<NamedStep> names = {});

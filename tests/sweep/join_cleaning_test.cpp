@@ -163,8 +163,8 @@ TEST(JoinCleaning, AnEmptyTableAndAnEmptySweepAreErrors) {
   add_surroundings(scene);
   const Revolution empty(scene);
   EXPECT_THAT([&] { join(empty.sweep(empty.truth)); },
-              testing::ThrowsMessage<Error>(testing::HasSubstr("no object is left")));
-  EXPECT_THAT([] { join({}); }, testing::ThrowsMessage<Error>(testing::HasSubstr("no points")));
+              ::testing::ThrowsMessage<Error>(::testing::HasSubstr("no object is left")));
+  EXPECT_THAT([] { join({}); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("no points")));
 }
 
 TEST(Join, TakesTheFirstFewScansOfALiveSweep) {

@@ -7,8 +7,8 @@ namespace rangeline::join_tests {
 namespace {
 
 using sim::Primitive;
-using testing::Contains;
-using testing::HasSubstr;
+using ::testing::Contains;
+using ::testing::HasSubstr;
 
 double point_error_m(const Turntable& found, const Turntable& truth) {
   return (Eigen::Vector3d(found.point_m.data()) - Eigen::Vector3d(truth.point_m.data())).norm();
@@ -29,7 +29,8 @@ TEST(JoinMotion, CorrectsTheAxisTheStepAndAnUnknownStart) {
   EXPECT_LT(point_error_m(*report.turntable, part.truth), 0.1 * mm);
   EXPECT_LT(axis_error_deg(*report.turntable, part.truth), 0.1);
   EXPECT_NEAR(report.turntable->step_deg, step_deg, 0.01);
-  EXPECT_THAT(report.start_deg, testing::ElementsAre(0, testing::DoubleNear(23 * step_deg, 0.3)));
+  EXPECT_THAT(report.start_deg,
+              ::testing::ElementsAre(0, ::testing::DoubleNear(23 * step_deg, 0.3)));
   EXPECT_GT(*report.gap_before_m, 2 * mm);
   EXPECT_LT(*report.gap_after_m, 0.25 * mm);
   EXPECT_LT(errors_from_part_m(cloud).first, 0.12 * mm);
@@ -41,7 +42,7 @@ TEST(JoinMotion, KeepsAGoodCalibrationExactly) {
   EXPECT_LT(point_error_m(*report.turntable, part.truth), 0.02 * mm);
   EXPECT_LT(axis_error_deg(*report.turntable, part.truth), 1e-9);
   EXPECT_DOUBLE_EQ(report.turntable->step_deg, step_deg);
-  EXPECT_THAT(report.notes, testing::IsEmpty());
+  EXPECT_THAT(report.notes, ::testing::IsEmpty());
 }
 
 TEST(JoinMotion, WithoutRefiningReportsTheGapAndWarns) {

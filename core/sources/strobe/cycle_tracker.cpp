@@ -104,9 +104,12 @@ Judgement CycleTracker::judge_moves(std::span<const FrameEvidence> frames) const
   const FrameEvidence& later = most_changed_after_first(frames);
   if (follows_move(later)) {
     return {Judgement::Kind::doubtful,
-            fmt::format("the scene moves before frame {}, in the middle of a cycle, so a frame is missing", later.sequence)};
+            fmt::format(
+                "the scene moves before frame {}, in the middle of a cycle, so a frame is missing",
+                later.sequence)};
   }
-  const bool starts_after_move = follows_move(frames.front()) &&
+  const bool starts_after_move =
+      follows_move(frames.front()) &&
       is_clearly_greater_change(frames.front().scene_change, later.scene_change);
   return {starts_after_move ? Judgement::Kind::proven : Judgement::Kind::plausible};
 }

@@ -104,7 +104,7 @@ FrameEvidence FrameExaminer::examine(const Frame& frame, const Frame* before,
 }
 
 std::vector<FrameEvidence> FrameExaminer::examine_cycle(const Cycle& cycle,
-                                             const std::vector<Frame>& frames) const {
+                                                        const std::vector<Frame>& frames) const {
   constexpr float least_strength_share = 0.25F;
   const std::size_t steps = frames.size();
   std::vector<FrameEvidence> evidence;

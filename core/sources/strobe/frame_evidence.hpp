@@ -40,7 +40,8 @@ struct FrameEvidence {
   }
 };
 
-/// Whether one FrameEvidence::scene_change is so much greater than another that the scene has moved.
+/// Whether one FrameEvidence::scene_change is so much greater than another that the scene has
+/// moved.
 inline bool is_clearly_greater_change(float change, float other) {
   // A switch from one laser to another alone can change twice as much as a switch from a laser to
   // darkness.
@@ -59,10 +60,11 @@ class FrameExaminer {
   [[nodiscard]] FrameEvidence examine(const Frame& frame, const Frame* before,
                                       const Frame* after) const;
 
-  /// Examines a cycle's frames against each other. They were taken several frames apart, so a moving
-  /// camera leaves faint ridges that no registration removes. An unexpected stripe is therefore
-  /// ignored if it is much weaker than the cycle's strongest one.
-  [[nodiscard]] std::vector<FrameEvidence> examine_cycle(const Cycle& cycle, const std::vector<Frame>& frames) const;
+  /// Examines a cycle's frames against each other. They were taken several frames apart, so a
+  /// moving camera leaves faint ridges that no registration removes. An unexpected stripe is
+  /// therefore ignored if it is much weaker than the cycle's strongest one.
+  [[nodiscard]] std::vector<FrameEvidence> examine_cycle(const Cycle& cycle,
+                                                         const std::vector<Frame>& frames) const;
 
  private:
   [[nodiscard]] StripeSketch in_laser_colours(StripeSketch sketch, const Frame& frame) const;

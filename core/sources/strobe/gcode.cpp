@@ -14,7 +14,8 @@ namespace {
 /// Returns the value of GcodeAnswer::error that a line stands for, or nothing if it is no answer.
 std::optional<int> meaning_of_line(std::string_view line) {
   const auto starts_with_any = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](std::string_view word) { return line.starts_with(word); });
+    return std::ranges::any_of(words,
+                               [&](std::string_view word) { return line.starts_with(word); });
   };
   if (starts_with_any({"ok", "OK"})) return 0;
   if (starts_with_any({"error", "Error", "ERROR", "ALARM"})) return EPROTO;
@@ -44,12 +45,9 @@ std::string describe(const GcodeAnswer& answer) {
   switch (answer.error) {
     case EPROTO:
       return line.empty() ? "it has answered with an error" : "it has answered " + in_quotes(line);
-    case ECONNRESET:
-      return "it has restarted, as after a dip in its power";
-    case ETIMEDOUT:
-      return "it does not answer";
-    default:
-      return errno_text(answer.error);
+    case ECONNRESET: return "it has restarted, as after a dip in its power";
+    case ETIMEDOUT: return "it does not answer";
+    default: return errno_text(answer.error);
   }
 }
 

@@ -19,7 +19,8 @@ struct SwitchingLag {
 /// not the frame that was taken last.
 class NewestFrameNumber {
  public:
-  explicit NewestFrameNumber(const FrameSource& camera) : camera_(camera), live_(camera.info().live) {}
+  explicit NewestFrameNumber(const FrameSource& camera)
+      : camera_(camera), live_(camera.info().live) {}
 
   /// Call this for each frame, as soon as it has been taken from the camera.
   void take(const Frame& frame);

@@ -136,7 +136,8 @@ class SerialWire final : public LaserWire {
     const int earlier_error = read_unasked_lines(descriptor()).error;
     if (const int error = write_to_port(descriptor(), text)) return error;
     const int error =
-        await_answer(descriptor(), port_->missed_answer ? short_timeout : gcode_answer_timeout).error;
+        await_answer(descriptor(), port_->missed_answer ? short_timeout : gcode_answer_timeout)
+            .error;
     port_->missed_answer = error == ETIMEDOUT;
     return earlier_error != 0 ? earlier_error : error;
   }

@@ -53,7 +53,8 @@ class TurnShots {
   /// For a cycle without a dark step, returns the frame of a laser that adds no light, if there is
   /// one. That laser may be stuck on, and then shows in all the frames. Whether it is or not, its
   /// frame is a dark frame for the other lasers.
-  [[nodiscard]] std::optional<Frame> frame_of_steady_laser(const Cycle& cycle, std::span<const ExaminedFrame> frames) const;
+  [[nodiscard]] std::optional<Frame> frame_of_steady_laser(
+      const Cycle& cycle, std::span<const ExaminedFrame> frames) const;
   /// Notes whether a laser shows in its frame, and returns whether it counts as blinking.
   bool follow_laser(std::size_t laser, const ExaminedFrame& lit, const std::optional<Frame>& dark);
 

@@ -97,7 +97,8 @@ std::optional<StillFrames::Take> StillFrames::take_with_wait(std::int64_t wait_f
     if (take.doubt.empty()) take.doubt = doubt_about(evidence[i], cycle_[i]);
     if (frames[i].size() != frames.front().size()) take.doubt = "the frames have changed in size";
   }
-  if (std::ranges::all_of(frames, [](const Frame& f) { return f.stamp.fault == FrameFault::frozen; }))
+  if (std::ranges::all_of(frames,
+                          [](const Frame& f) { return f.stamp.fault == FrameFault::frozen; }))
     take.doubt = "the picture is frozen";
   return take;
 }

@@ -29,7 +29,9 @@ class TurnCheck {
 
   [[nodiscard]] Direction direction() const;
   /// Whether the pictures have shown any movement since the first stop.
-  [[nodiscard]] bool has_moved() const { return have_stripes_moved_ || direction() != Direction::unknown; }
+  [[nodiscard]] bool has_moved() const {
+    return have_stripes_moved_ || direction() != Direction::unknown;
+  }
 
  private:
   struct Stop {

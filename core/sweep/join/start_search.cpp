@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-
-
 namespace rangeline::joining {
 namespace {
 
@@ -107,7 +105,7 @@ StartChoice choose_start(const Surfaces& surfaces, const TableMotion& sampled_wi
   constexpr std::size_t fit_queries = 1000;
   constexpr std::size_t score_queries = 4000;
   constexpr double equal_scores = 0.025;
-  
+
   const auto overlap = [&](std::size_t queries) {
     return Overlap{&surfaces, sampled_with, pairs_joining(surfaces, run), queries};
   };
