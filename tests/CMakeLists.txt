@@ -39,8 +39,8 @@ set_tests_properties(small-groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZ
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT RANGELINE_SANITIZE)
   # Oclgrind finds out-of-bounds accesses and data races that real drivers let pass. It is slow, so
-  # it runs each pixel format along columns and along rows, and only a few of the other tests. The
-  # slowest of those run only in `./run test oclgrind`.
+  # the usual tests give it only a few cases in each shape of the kernels. `./run test oclgrind` adds
+  # each pixel format along columns and along rows, and some of the other tests.
   function(oclgrind_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "CASES;CONFIGURATIONS")
     list(JOIN arg_CASES : filter)
@@ -49,11 +49,11 @@ if(OCLGRIND AND NOT RANGELINE_SANITIZE)
     set_tests_properties(${name} PROPERTIES TIMEOUT 900
       FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|Unaligned|divergence|error detected|FATAL")
   endfunction()
-  oclgrind_test(oclgrind CASES Seeded/*Stripe*/? Seeded/*Stripe*/1? Seeded/*Stripe*/20
-    Seeded/*Stripe*/37 Seeded/*Classic*/? Seeded/*Shapes*/3 Inspector.Renders*
-    Detector.ClassicFindsAPointer Shapes.AgreeOnA*)
-  oclgrind_test(oclgrind-slow CONFIGURATIONS slow
-    CASES *AnySize Triangulation.MeetsThePlane Shapes.AgreeOnTwoLasers*)
+  oclgrind_test(oclgrind CASES Seeded/*Stripe*/0 Seeded/*Stripe*/11 Seeded/*Stripe*/37
+    Seeded/*Classic*/0 Seeded/*Shapes*/3)
+  oclgrind_test(oclgrind-slow CONFIGURATIONS slow CASES Seeded/*Stripe*/? Seeded/*Stripe*/1?
+    Seeded/*Stripe*/20 Seeded/*Classic*/? Inspector.Renders* Detector.ClassicFindsAPointer
+    Shapes.AgreeOnA* *AnySize Triangulation.MeetsThePlane Shapes.AgreeOnTwoLasers*)
 endif()
 rangeline_test(sim FOLDERS sim LINKS rangeline_sim)
 
