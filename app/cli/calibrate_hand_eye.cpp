@@ -156,7 +156,7 @@ int run_calibrate_hand_eye(const CalibrateRequest& request, const calib::Board& 
   const bool keeps_practice_lens = job.rig.practice && job.rig.lens;
   calib::prepare_source_for_calibration(*frames, job.rig, print_message);
   job.rig.practice |= keeps_practice_lens;
-  calib::options_for_hand_eye(job);  // It throws before the work is done if the lenses differ.
+  calib::with_known_lens(job);  // It throws before the work is done if the lenses differ.
   ArmSource source(*frames, posing, job.rig);
   return request.save_and_report(
       calibrate_hand_eye(collect_arm_views(source, board, job), board, job));

@@ -7,7 +7,7 @@
 namespace rangeline::calib {
 
 ArmCoach::ArmCoach(const Board& board, const CalibrationOptions& options, Mode mode)
-    : mode_(mode), camera_(options_for_hand_eye(options).camera), board_detector_(board, options) {
+    : mode_(mode), camera_(with_known_lens(options).camera), board_detector_(board, options) {
   update_progress();
 }
 

@@ -23,7 +23,7 @@ class ArmCoach {
     bool has_pictures = false;
   };
 
-  /// Throws an Error as options_for_hand_eye() does.
+  /// Throws an Error as with_known_lens() does.
   ArmCoach(const Board& board, const CalibrationOptions& options, Mode mode);
 
   void see(const Shot& shot, std::string name);

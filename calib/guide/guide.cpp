@@ -63,7 +63,7 @@ void Guide::begin_turntable(const TurntableOptions& given, const CalibrationOpti
 
 void Guide::begin_hand_eye(const Board& board, const CalibrationOptions& options,
                            bool has_pictures) {
-  options_for_hand_eye(options);  // It throws if the lenses differ.
+  with_known_lens(options);  // It throws if the lenses differ.
   post([this, board, options, has_pictures] {
     work_ = {.options = options, .board = board};
     work_.arm.emplace(board, options,

@@ -53,7 +53,7 @@ class Guide {
   /// The turntable is fitted automatically after a full turn.
   void begin_turntable(const TurntableOptions& given, const CalibrationOptions& options);
   /// The frames must have the arm's poses. `has_pictures` is as in ArmCoach::Mode. Throws an Error
-  /// at once as options_for_hand_eye() does.
+  /// at once as with_known_lens() does.
   void begin_hand_eye(const Board& board, const CalibrationOptions& options, bool has_pictures);
   void fit_table(const Table& table, const TableLayout& layout, const CalibrationOptions& options);
   void reset();

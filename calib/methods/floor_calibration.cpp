@@ -14,23 +14,6 @@
 #include "core/rig/rig_check.hpp"
 
 namespace rangeline::calib {
-
-Rig without_position_limits(Rig rig) {
-  const Rig given = rig;
-  rig.settings = without_metric_settings(rig.settings);
-  rig.settings.range_m.reset();
-  rig.settings.peak = Peak::best;
-  if (rig.lasers.size() > 1) {
-    rig.settings.range_m = given.settings.range_m;
-    rig.settings.coordinates = moving_coordinates(given);
-  }
-  for (Laser& laser : rig.lasers) {
-    for (const char* name : {"height", "drop", "guard", "peak"}) laser.settings.erase(name);
-    if (rig.lasers.size() == 1) laser.settings.erase("range");
-  }
-  return rig;
-}
-
 namespace {
 
 /// The stripe alone confirms a mounting that is within this angle of the earlier one. This is the

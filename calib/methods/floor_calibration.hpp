@@ -8,10 +8,6 @@
 
 namespace rangeline::calib {
 
-/// Removes the limits on range and height, which could hide the floor or a turntable. Several
-/// lasers keep their ranges, since those may be what tells their stripes apart.
-Rig without_position_limits(Rig rig);
-
 /// Finds the mounting of a calibrated rig, from a board on the floor or from the stripe there.
 ///
 /// Of several lasers, those whose stripes lie on the floor are used.

@@ -174,8 +174,7 @@ void report_board_scale(const ArmBundle& bundle, const ArmFit& fit, const Board&
   if (std::abs(bundle.hand_eye.board_scale - 1) > largest_print_error) {
     throw Refusal(
         fmt::format("{}, and not {}. Measure them, and give --square {:.3g}mm if that is right. "
-                    "Otherwise check "
-                    "the unit of the poses{}.",
+                    "Otherwise check the unit of the poses{}.",
                     measured, length_text(board.square_m), square_mm,
                     bundle.boards.free_parameters.distortion_terms ? "" : ", and the lens"));
   }
@@ -288,22 +287,9 @@ bool is_same_flange_pose(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b)
   return change.origin_m.norm() < tremor_m && change.rotation.norm() < tremor_rad;
 }
 
-CalibrationOptions options_for_hand_eye(CalibrationOptions options) {
-  const Rig& rig = options.rig;
-  if (!rig.lens) return options;
-  if (!options.camera) options.camera = CameraFile{"the rig", *rig.lens, rig.image_size};
-  if (rig.calibrated() && options.camera->lens != *rig.lens) {
-    throw Error(fmt::format(
-        "{} has another lens than the rig, whose lasers are calibrated only for its own. Leave "
-        "--camera out, or first run 'rangeline calibrate board' with it.",
-        options.camera->origin));
-  }
-  return options;
-}
-
 Report calibrate_hand_eye(const std::vector<ArmView>& views, const Board& board,
                           const CalibrationOptions& options) {
-  const CalibrationOptions with_lens = options_for_hand_eye(options);
+  const CalibrationOptions with_lens = with_known_lens(options);
   return run_and_grade([&](Report& report) { fit_hand_eye(views, board, with_lens, report); });
 }
 

@@ -20,13 +20,9 @@ std::optional<Eigen::Isometry3d> flange_pose_of(const Stamp& stamp);
 /// Whether two poses of the flange are the same, as nearly as an arm holds still.
 bool is_same_flange_pose(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b);
 
-/// Returns the options with the rig's lens as their camera file, unless they have one. Throws an
-/// Error if the camera file would replace the lens that the rig's lasers were calibrated with.
-CalibrationOptions options_for_hand_eye(CalibrationOptions options);
-
 /// Finds the camera's pose on an arm's flange from views of a fixed board, and the lens too if the
 /// options have none. The views must be in the source's order, including any without a board or a
-/// pose. Throws an Error as options_for_hand_eye() does.
+/// pose. Throws an Error as with_known_lens() does.
 Report calibrate_hand_eye(const std::vector<ArmView>& views, const Board& board,
                           const CalibrationOptions& options);
 

@@ -9,7 +9,6 @@
 #include "calib/turntable/stripe_finder.hpp"
 #include "calib/turntable/turn_report.hpp"
 #include "core/base/angles.hpp"
-#include "core/base/text.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 
@@ -22,21 +21,15 @@ constexpr std::size_t most_turn_stripes = 1600;
 
 /// The options' rig, with the camera file's lens if there is one.
 Rig rig_with_lens(const CalibrationOptions& options) {
-  Rig rig = options.rig;
-  if (options.camera) {
-    if (rig.calibrated() && rig.lens != options.camera->lens) {
-      throw Error(fmt::format(
-          "the rig's lasers were calibrated with another lens than that of {}. Leave out --camera.",
-          options.camera->origin));
-    }
-    rig.lens = options.camera->lens;
-    if (options.camera->size) rig.image_size = options.camera->size;
-  }
-  if (!rig.lens) {
+  const std::optional<CameraFile> camera = with_known_lens(options).camera;
+  if (!camera) {
     throw Error(
         "a turntable is calibrated with a rig that has a lens. Make one with 'rangeline calibrate "
         "board' and give it as --rig, or give a camera file as --camera.");
   }
+  Rig rig = options.rig;
+  rig.lens = camera->lens;
+  if (camera->size) rig.image_size = camera->size;
   return rig;
 }
 
@@ -125,9 +118,7 @@ void TurntableCalibration::State::fit(Report& report) const {
   }
   if (pictures.list.size() == 1 && shots > 1) {
     throw Refusal(
-        "nothing turns in these frames. Start the table, and if it is plain, lay a printed sheet "
-        "on "
-        "it.");
+        "nothing turns in these frames. Start the table, and if it is plain, lay a printed sheet on it.");
   }
   if (pictures.list.size() < least_pictures) {
     throw Refusal(fmt::format(
@@ -149,14 +140,6 @@ void TurntableCalibration::State::fit(Report& report) const {
   }
   report_turntable(turn, top ? *top : assumed_table_top(turn, rig), rig, given.commanded_step_deg,
                    report);
-}
-
-double parse_board_height_m(std::string_view text) {
-  constexpr double most_m = 0.5;
-  const double height_m = parse_length_m(text);
-  if (height_m >= 0 && height_m <= most_m) return height_m;
-  throw Error(
-      fmt::format("'{}' is not a height from 0 to {:g} m. Give its unit, as in 3mm", text, most_m));
 }
 
 TurntableCalibration::TurntableCalibration(const CalibrationOptions& options,

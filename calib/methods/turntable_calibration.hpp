@@ -2,33 +2,13 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
 
-#include "calib/board/board.hpp"
 #include "calib/model/calibration_options.hpp"
 #include "calib/model/report.hpp"
+#include "calib/turntable/turntable_options.hpp"
 
 namespace rangeline::calib {
-
-/// What the user says about the things on a turntable. Every part is optional.
-struct TurntableOptions {
-  /// A board that lies, leans or stands on the table. Without one, any marks are tracked.
-  std::optional<Board> board;
-  /// How far the board's lowest corners are above the table. For a board that lies flat, this is
-  /// its thickness.
-  std::optional<double> board_height_m;
-  /// The distance from the lens to the middle of the table. It gives the scale if there is neither
-  /// a board nor a stripe.
-  std::optional<double> distance_m;
-  /// The step by which rangeline itself turns the table for this calibration. The measured step is
-  /// then only checked against it, and the rig keeps the step that it has for scans.
-  std::optional<double> commanded_step_deg;
-};
-
-/// Parses TurntableOptions::board_height_m. Throws an Error if the length is not plausible.
-double parse_board_height_m(std::string_view text);
 
 /// Finds a turntable's axis, the height of its top and its angle for each frame, from the frames of
 /// a turn. The result is the options' rig with a new `motion.turntable`.

@@ -36,6 +36,19 @@ const Lens& CameraFile::lens_for(Size picture) const {
   return lens;
 }
 
+CalibrationOptions with_known_lens(CalibrationOptions options) {
+  const Rig& rig = options.rig;
+  if (!rig.lens) return options;
+  if (!options.camera) options.camera = CameraFile{"the rig", *rig.lens, rig.image_size};
+  if (rig.calibrated() && options.camera->lens != *rig.lens) {
+    throw Error(fmt::format(
+        "{} has another lens than the rig, whose lasers are calibrated only for its own. Leave "
+        "--camera out, or first run 'rangeline calibrate board' with it.",
+        options.camera->origin));
+  }
+  return options;
+}
+
 void prepare_source_for_calibration(SourceHandle& source, Rig& rig, const Warn& warn) {
   rig.practice = source.info().kind == SourceKind::simulator;
   if (source.controls() == nullptr) return;
@@ -54,6 +67,9 @@ double parse_tape_offset_m(std::string_view text) {
 }
 double parse_lens_height_m(std::string_view text) {
   return parse_length_within(text, "height", 0.005, 10);
+}
+double parse_board_height_m(std::string_view text) {
+  return parse_length_within(text, "height", 0, 0.5);
 }
 double parse_block_height_m(std::string_view text) {
   return parse_length_within(text, "height", 0, 0.99);

@@ -50,6 +50,10 @@ struct CalibrationOptions {
   std::vector<std::string> only;
 };
 
+/// Returns the options with the rig's lens as their camera file, unless they have one. Throws an
+/// Error if the camera file would replace the lens that the rig's lasers were calibrated with.
+CalibrationOptions with_known_lens(CalibrationOptions options);
+
 /// Prepares `rig` for a calibration on `source`. A camera's focus is locked and stored in the rig,
 /// because the geometry holds only at that focus. If the source is the simulator, the rig is marked
 /// as a practice rig.
@@ -61,6 +65,7 @@ double parse_distance_m(std::string_view text);
 double parse_baseline_m(std::string_view text);
 double parse_tape_offset_m(std::string_view text);
 double parse_lens_height_m(std::string_view text);
+double parse_board_height_m(std::string_view text);
 double parse_block_height_m(std::string_view text);
 double parse_block_width_m(std::string_view text);
 

@@ -6,6 +6,8 @@
 #include <span>
 
 #include "core/image/pixel_format.hpp"
+#include "core/rig/geometry.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/scan/stripe_direction.hpp"
 #include "core/scan/stripe_evidence.hpp"
@@ -43,6 +45,20 @@ Settings for_calibration(const Settings& settings) {
   plain.range_m.reset();
   plain.peak = Peak::best;
   return plain;
+}
+
+Rig without_position_limits(Rig rig) {
+  const Rig given = rig;
+  rig.settings = for_calibration(rig.settings);
+  if (rig.lasers.size() > 1) {
+    rig.settings.range_m = given.settings.range_m;
+    rig.settings.coordinates = moving_coordinates(given);
+  }
+  for (Laser& laser : rig.lasers) {
+    for (const char* name : {"height", "drop", "guard", "peak"}) laser.settings.erase(name);
+    if (rig.lasers.size() == 1) laser.settings.erase("range");
+  }
+  return rig;
 }
 
 LaserFinder::LaserFinder(const Settings& settings, std::string_view device)

@@ -59,6 +59,10 @@ class LaserFinder {
 /// Returns the settings without the limits that depend on the geometry which is being calibrated.
 Settings for_calibration(const Settings& settings);
 
+/// Removes the limits on range and height, which could hide the floor or a turntable. Several
+/// lasers keep their ranges, since those may be what tells their stripes apart.
+Rig without_position_limits(Rig rig);
+
 /// Returns the settings for a laser of another colour, without the hue gate of the old colour.
 Settings with_hue(Settings settings, std::optional<double> hue_deg);
 

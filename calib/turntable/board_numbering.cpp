@@ -20,14 +20,14 @@ int largest_grid_count(const std::vector<TurningBoard>& views) {
 Eigen::AngleAxisd quarter_turns(int count) { return {count * pi / 2, Eigen::Vector3d::UnitZ()}; }
 
 /// An angle of the table that a view may show.
-struct AngleReading {
+struct AngleCandidate {
   double angle_rad = 0;
   double misfit = 0;  ///< The pose's error, as a share of the largest that is accepted.
   bool is_whole = false;
 };
 
-/// Returns a reading for each numbering of the view that the motion explains.
-std::vector<AngleReading> angle_readings(const TurningBoard& view, const BoardMotion& motion,
+/// Returns a candidate for each numbering of the view that the motion explains.
+std::vector<AngleCandidate> angle_candidates(const TurningBoard& view, const BoardMotion& motion,
                                          int whole_count) {
   constexpr double most_tilt_rad = 4 * rad_per_deg;
   constexpr double most_shift_squares = 0.3;
@@ -35,7 +35,7 @@ std::vector<AngleReading> angle_readings(const TurningBoard& view, const BoardMo
   const bool is_whole = view.grid == motion.board.grid && view.grid.count() == whole_count;
   const Eigen::Isometry3d pose = view.surface.pose.transform();
   const Eigen::Vector3d sight = pose.translation().normalized();
-  std::vector<AngleReading> readings;
+  std::vector<AngleCandidate> candidates;
   for (int quarters = 0; quarters < 4; ++quarters) {
     const Eigen::Quaterniond turn(pose.linear() * quarter_turns(quarters) *
                                   motion.at_zero.linear().transpose());
@@ -53,9 +53,9 @@ std::vector<AngleReading> angle_readings(const TurningBoard& view, const BoardMo
         std::hypot(tilt_rad / most_tilt_rad,
                    gap_m.cross(sight).norm() / (most_shift_squares * motion.board.square_m),
                    gap_m.dot(sight) / (most_depth_share * pose.translation().norm()));
-    if (misfit < 1) readings.push_back({angle_rad, misfit, is_whole});
+    if (misfit < 1) candidates.push_back({angle_rad, misfit, is_whole});
   }
-  return readings;
+  return candidates;
 }
 
 /// The axis of a rigid motion, if the motion turns far enough to have a clear one.
@@ -87,9 +87,9 @@ std::optional<BoardMotion> consensus_board_motion(const std::vector<TurningBoard
         const BoardMotion motion{*axis, first, {board.pattern, views[i].grid, board.square_m}};
         double score = 0;
         for (const TurningBoard& view : views) {
-          const std::vector<AngleReading> readings = angle_readings(view, motion, whole_count);
-          if (!readings.empty())
-            score += 1 - std::ranges::min(readings, {}, &AngleReading::misfit).misfit;
+          const std::vector<AngleCandidate> candidates = angle_candidates(view, motion, whole_count);
+          if (!candidates.empty())
+            score += 1 - std::ranges::min(candidates, {}, &AngleCandidate::misfit).misfit;
         }
         if (score <= best_score) continue;
         best = motion;
@@ -107,23 +107,23 @@ std::vector<NumberedView> numbered_views(const std::vector<TurningBoard>& views,
   const auto number_with_step = [&](double step_rad) {
     std::vector<NumberedView> numbered;
     for (std::size_t i = 0; i < views.size(); ++i) {
-      std::vector<AngleReading> readings = angle_readings(views[i], motion, whole_count);
-      if (readings.empty()) continue;
-      const double least = std::ranges::min(readings, {}, &AngleReading::misfit).misfit;
-      std::erase_if(readings, [&](const auto& each) { return each.misfit > least + equal_misfit; });
+      std::vector<AngleCandidate> candidates = angle_candidates(views[i], motion, whole_count);
+      if (candidates.empty()) continue;
+      const double least = std::ranges::min(candidates, {}, &AngleCandidate::misfit).misfit;
+      std::erase_if(candidates, [&](const auto& each) { return each.misfit > least + equal_misfit; });
       double expected_rad = 0;
       if (!numbered.empty()) {
         const std::int64_t frames = views[i].number - views[numbered.back().index].number;
         expected_rad = numbered.back().angle_rad + step_rad * static_cast<double>(frames);
       }
-      const auto surprise_rad = [&](const AngleReading& each) {
+      const auto deviation_rad = [&](const AngleCandidate& each) {
         return std::remainder(each.angle_rad - expected_rad, 2 * pi);
       };
-      const AngleReading chosen = std::ranges::min(
-          readings, {}, [&](const AngleReading& each) { return std::abs(surprise_rad(each)); });
+      const AngleCandidate chosen = std::ranges::min(
+          candidates, {}, [&](const AngleCandidate& each) { return std::abs(deviation_rad(each)); });
       Surface surface = views[i].surface;
       renumber_towards(motion.pose_at(chosen.angle_rad), motion.board, chosen.is_whole, surface);
-      numbered.push_back({i, std::move(surface.marks), expected_rad + surprise_rad(chosen)});
+      numbered.push_back({i, std::move(surface.marks), expected_rad + deviation_rad(chosen)});
     }
     return numbered;
   };

@@ -43,7 +43,7 @@ double adjust_marks(MarkBundle& bundle, int most_steps);
 void remove_misfits(MarkBundle& bundle);
 
 /// A turn that is seen from afar looks nearly the same with its depths reversed and the table
-/// turning the other way. This fits that reading too, and keeps the better of the two.
+/// turning the other way. This fits that solution too, and keeps the better of the two.
 void resolve_depth_reversal(MarkBundle& bundle);
 
 }  // namespace rangeline::calib

@@ -1,3 +1,5 @@
+// Chooses among the first guesses of a turntable's motion by tracking the marks under each, and
+// resolves the aliasing of the step that comes from marks which repeat around the axis.
 #include "calib/turntable/mark_motion.hpp"
 
 #include "calib/turntable/mark_search.hpp"

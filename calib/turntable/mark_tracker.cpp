@@ -87,6 +87,7 @@ bool MarkTracker::add_picture(std::size_t picture, double angle_rad, std::size_t
         (velocity.head<2>() - point.hnormalized() * velocity.z()) / point.z();
     corrections_rad.push_back(flow.dot(match->position - point.hnormalized()) / flow.squaredNorm());
   }
+  // Each mark's offset along its path gives a correction of the angle.
   angle_rad += median(corrections_rad);
   std::erase_if(found, [&](const Found& mark) {
     const Eigen::Vector2d expected =
@@ -103,6 +104,7 @@ bool MarkTracker::add_picture(std::size_t picture, double angle_rad, std::size_t
   return true;
 }
 
+/// Starts new tracks in a picture, unless it has enough.
 void MarkTracker::add_tracks(std::size_t picture) {
   constexpr std::size_t enough_in_view = 120;
   constexpr std::size_t most_compared = 4;
@@ -125,7 +127,8 @@ void MarkTracker::refine(int most_steps) {
   if (step_deg != 0) step_rad_ = step_deg * rad_per_deg;
 }
 
-/// Tries the next picture at one end. Returns false if there is none.
+/// Extends the tracked range of pictures by one picture at its start or its end. Returns false if
+/// no picture is left there.
 bool MarkTracker::advance(End& end) {
   constexpr double spacing_rad = 2.4 * rad_per_deg;
   constexpr double least_pictures = 24;
@@ -163,13 +166,14 @@ bool MarkTracker::advance(End& end) {
   }
   end.found = picture;
 
-  // A young track that has left both ends behind will not come to anything.
+  // A short track that is in view at neither end of the range cannot grow, and is dropped.
   std::erase_if(bundle_.tracks, [&](const MarkTrack& track) {
     return track.matches.size() < lasting_matches &&
            std::ranges::none_of(ends_, [&](const End& each) {
              return track.matches.contains(each.found) || track.own_picture == each.seeded;
            });
   });
+  // The bundle is adjusted whenever the number of its pictures has grown by a quarter.
   if (4 * bundle_.angles_rad.size() >= 5 * refined_at_) refine(6);
   if (std::abs(bundle_.angles_rad.at(picture) - bundle_.angles_rad.at(end.seeded)) >=
           seed_spacing_rad ||
@@ -208,6 +212,7 @@ void MarkTracker::close_the_turn() {
   const std::vector<const MarkTrack*> seen = bundle_.tracks_in(first);
   const auto closed = std::ranges::count_if(
       seen, [&, again = again](const MarkTrack* track) { return track->matches.contains(again); });
+  // If a quarter of the first marks were already found again, no drift is left to correct.
   if (4 * closed > std::ssize(seen)) return;
   const auto peaks =
       angles_that_fit(bundle_, seen, pictures_->list[again], again_rad, most_drift_rad);
@@ -220,7 +225,8 @@ void MarkTracker::close_the_turn() {
   adjust_marks(bundle_, 10);
 }
 
-void MarkTracker::measure_again() {
+/// Searches for every mark in every picture under the present axis, and replaces its matches.
+void MarkTracker::rematch_all_marks() {
   for (MarkTrack& track : bundle_.tracks) {
     track.matches = {{track.own_picture, track.patch.own_match()}};
     // The slant is known best from the widest baselines, so it is not updated from near pictures.
@@ -245,7 +251,7 @@ void MarkTracker::follow_to_the_ends() {
   }
   refine(10);
   close_the_turn();
-  measure_again();
+  rematch_all_marks();
   refine(10);
   adjust_marks(bundle_, 20);
   std::erase_if(bundle_.angles_rad, [&](const auto& entry) {

@@ -27,7 +27,7 @@ class MarkTracker {
   [[nodiscard]] double found_share() const;
 
  private:
-  /// One end of the stretch of pictures that has been followed.
+  /// One end of the stretch of pictures that has been followed. Its members are indices of pictures.
   struct End {
     int direction = 1;
     std::size_t tried = 0;   ///< The outermost picture that was tried.
@@ -41,7 +41,7 @@ class MarkTracker {
   void add_tracks(std::size_t picture);
   void refine(int most_steps);
   void close_the_turn();
-  void measure_again();
+  void rematch_all_marks();
 
   const TurnPictures* pictures_;
   FirstGuess guess_;

@@ -68,6 +68,9 @@ MeasuredTurn unit_turn(MarkBundle bundle, const TurnPictures& pictures, double f
   return turn;
 }
 
+/// The relative error that is stated for a scale which is assumed and not measured.
+constexpr double assumed_scale_error = 0.01;
+
 struct TurnScale {
   double unit_m;
   double error;
@@ -75,7 +78,7 @@ struct TurnScale {
   std::string doubt;  ///< Why the result can only be Rough, if so.
 };
 
-/// Takes the longest level stretch of the stripes to lie on the same surface as the level marks.
+/// Takes the highest level stretch of the stripes to lie on the same surface as the level marks.
 std::optional<TurnScale> scale_from_levels(const MeasuredTurn& unit,
                                            const std::vector<TurnStripe>& stripes) {
   const std::optional<double> marks = height_of_level_marks(unit);
@@ -90,7 +93,7 @@ std::optional<TurnScale> scale_from_levels(const MeasuredTurn& unit,
 }
 
 /// Most scanners aim their lasers at the axis. Two or more planes must agree on where it then lies.
-std::optional<TurnScale> scale_from_sheets(const MeasuredTurn& unit, const Rig& rig) {
+std::optional<TurnScale> scale_from_laser_planes(const MeasuredTurn& unit, const Rig& rig) {
   constexpr double most_disagreement = 0.02;
   constexpr double most_tilt_rad = 3 * rad_per_deg;
   if (rig.laser_count() < 2 || !rig.calibrated()) return std::nullopt;
@@ -105,7 +108,7 @@ std::optional<TurnScale> scale_from_sheets(const MeasuredTurn& unit, const Rig& 
   const auto [least_m, most_m] = std::ranges::minmax(units_m);
   if (!(least_m > 0 && most_m < least_m * (1 + 2 * most_disagreement))) return std::nullopt;
   return TurnScale{
-      mean(units_m), 0.01, "the line in which the lasers' planes meet",
+      mean(units_m), assumed_scale_error, "the line in which the lasers' planes meet",
       "No stripe was seen on the marks, so the lasers are taken to be aimed at the axis. "
       "Switch them on to measure its distance."};
 }
@@ -119,7 +122,7 @@ std::optional<TurnScale> scale_from_rig(const MeasuredTurn& unit, const Rig& rig
   if (!(unit_m > 0) || std::abs(aside.dot(point_m.normalized())) > most_bearing_rad)
     return std::nullopt;
   return TurnScale{
-      unit_m, 0, "the rig's earlier turntable",
+      unit_m, assumed_scale_error, "the rig's earlier turntable",
       "No stripe was seen on the marks, so the axis keeps the distance that the rig gave "
       "it. Switch the laser on to measure it."};
 }
@@ -142,7 +145,7 @@ TurnScale turn_scale(const MeasuredTurn& unit, const MarkBundle& bundle,
   }
   std::optional<TurnScale> scale = scale_from_levels(unit, stripes);
   if (!scale) scale = scale_from_rig(unit, rig);
-  if (!scale) scale = scale_from_sheets(unit, rig);
+  if (!scale) scale = scale_from_laser_planes(unit, rig);
   if (scale) return *scale;
   throw Refusal(fmt::format(
       "the marks show the axis's direction, but one camera cannot tell how far away it is. {}, or "

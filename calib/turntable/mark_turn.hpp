@@ -1,7 +1,7 @@
 #pragma once
 
-#include "calib/methods/turntable_calibration.hpp"
 #include "calib/turntable/turn_stripes.hpp"
+#include "calib/turntable/turntable_options.hpp"
 
 /// Finds a turntable's axis from whatever marks turn with it.
 namespace rangeline::calib {

@@ -1,6 +1,5 @@
 #include "calib/turntable/stripe_finder.hpp"
 
-#include "calib/methods/floor_calibration.hpp"
 #include "core/rig/geometry.hpp"
 
 namespace rangeline::calib {

@@ -57,6 +57,8 @@ const LevelSurface& surface_beneath(const std::vector<LevelSurface>& surfaces,
   return upper;
 }
 
+/// Takes the highest level surface under the stripes that can be the table, or the surface that it
+/// lies on. Returns nothing if the stripes add nothing to what the marks say.
 std::optional<TableTop> top_from_stripes(const MeasuredTurn& turn,
                                          const std::vector<TurnStripe>& stripes, bool has_board) {
   constexpr double thickest_board_m = 0.012;
@@ -91,6 +93,7 @@ void point_axis_up(MeasuredTurn& turn, const std::vector<TurnStripe>& stripes, c
   const std::vector<double> heights_m = sorted_heights_m(turn);
   const double clear_m = clear_elevation * working_distance_m(turn);
   const Eigen::Vector3d direction = turn.axis.direction;
+  // The evidence is tried from the strongest to the weakest. A negative value means down.
   const auto upwardness = [&]() -> double {
     if (heights_m[heights_m.size() * 9 / 10] < -clear_m) return 1;
     if (heights_m[heights_m.size() / 10] > clear_m) return -1;

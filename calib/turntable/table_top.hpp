@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "calib/methods/turntable_calibration.hpp"
 #include "calib/turntable/turn_stripes.hpp"
+#include "calib/turntable/turntable_options.hpp"
 
 /// Decides which way is up on a turntable's axis, and at which height the table's top lies.
 namespace rangeline::calib {

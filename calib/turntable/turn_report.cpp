@@ -143,11 +143,12 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
     table.step_deg = to_six_decimals(earlier_step_deg(turn, rig));
   }
   if (const auto& earlier = rig.motion.turntable) {
-    const Eigen::Vector3d direction = Eigen::Vector3d(earlier->axis.data()).normalized();
+    const Eigen::Vector3d direction(earlier->axis.data());
+    const double tilt_rad = std::atan2(direction.cross(turn.axis.direction).norm(), std::abs(direction.dot(turn.axis.direction)));
     report.facts.push_back(
         {"Before",
          fmt::format("the rig's axis was {:.2f}° and {} from this one",
-                     deg_per_rad * std::asin(direction.cross(turn.axis.direction).norm()),
+                     deg_per_rad * tilt_rad,
                      length_text(turn.axis.radius_of(Eigen::Vector3d(earlier->point_m.data()))))});
   }
   if (!top.assumption.empty()) report.corrections.push_back(top.assumption);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numbers>
 
+#include "core/base/angles.hpp"
 #include "core/gauge/line_fit.hpp"
 #include "core/rig/geometry.hpp"
 
@@ -70,33 +70,42 @@ struct GrazingAngles {
   double camera_deg = 0;
 };
 
+/// Whether the line in which two planes meet passes through the picture, in front of the camera.
+/// The planes are given as normal / distance, so that plane · ray is the inverse depth on a ray.
+bool planes_meet_in_view(const Eigen::Vector3d& a, const Eigen::Vector3d& b, const Lens& lens,
+                         Size size) {
+  const auto corner_ray = [&](int corner) {
+    const int u = corner == 1 || corner == 2 ? size.width - 1 : 0;
+    const int v = corner >= 2 ? size.height - 1 : 0;
+    return Eigen::Vector3d((u - lens.cx_px) / lens.fx_px, (v - lens.cy_px) / lens.fy_px, 1);
+  };
+  // The line crosses a side of the picture where the difference of the inverse depths is 0.
+  for (int corner = 0; corner < 4; ++corner) {
+    const Eigen::Vector3d from = corner_ray(corner);
+    const Eigen::Vector3d to = corner_ray((corner + 1) % 4);
+    const double share = (a - b).dot(from) / (a - b).dot(from - to);
+    if (share >= 0 && share <= 1 && a.dot(from + share * (to - from)) > 0) return true;
+  }
+  return false;
+}
+
 /// Returns nothing unless the rig expects its stripe to lie on the floor within the picture.
 std::optional<GrazingAngles> expected_grazing_angles(const Rig& rig, Size size) {
   if (!rig.calibrated() || !rig.mounting || rig.mounting->height_m <= 0 ||
       rig.settings.shape == Shape::dot)
     return std::nullopt;
   const Lens lens = effective_lens(rig, size).value();
-  // Both planes are held as normal / distance, so that plane · ray is the inverse depth on a ray.
   const Eigen::Vector3d ground = -up_of(*rig.mounting) / rig.mounting->height_m;
   const Eigen::Vector3d sheet = sheet_of(rig);
-  // The planes meet in view if some corner's ray reaches the floor first, and another's the sheet.
-  bool floor_first = false;
-  bool sheet_first = false;
-  for (const int u : {0, size.width - 1}) {
-    for (const int v : {0, size.height - 1}) {
-      const Eigen::Vector3d ray((u - lens.cx_px) / lens.fx_px, (v - lens.cy_px) / lens.fy_px, 1);
-      (ground.dot(ray) > sheet.dot(ray) ? floor_first : sheet_first) = true;
-    }
-  }
   // A level sheet meets the floor at the horizon, which is in view but too far to be lit.
   constexpr double farthest_in_lens_heights = 30;
   const double crossing = ground.cross(sheet).norm();
   const double distance_in_lens_heights =
       (ground - sheet).norm() / crossing / rig.mounting->height_m;
-  if (!floor_first || !sheet_first || !(distance_in_lens_heights < farthest_in_lens_heights))
+  if (!planes_meet_in_view(ground, sheet, lens, size) || !(distance_in_lens_heights < farthest_in_lens_heights))
     return std::nullopt;
   const auto asin_deg = [](double sine) {
-    return std::asin(std::min(sine, 1.0)) * 180 / std::numbers::pi;
+    return std::asin(std::min(sine, 1.0)) * deg_per_rad;
   };
   return GrazingAngles{asin_deg(crossing / (ground.norm() * sheet.norm())),
                        asin_deg(1 / distance_in_lens_heights)};
@@ -108,6 +117,7 @@ bool is_measuring_bench(const Rig& rig, const GrazingAngles& angles) {
   // Only `calibrate blocks` leaves a range error. Its mounting is chosen to give true heights, and
   // need not be the camera's real pose.
   if (rig.laser_plane && rig.laser_plane->range_error > 0) return true;
+  if (rig.motion.turntable) return true;
   if (rig.settings.guard_m || rig.settings.drop_m) return false;  // Only a robot has these.
   // A profiler's laser or camera is within about 30° of the vertical. A robot's both look ahead.
   constexpr double least_bench_angle_deg = 55;
@@ -122,6 +132,13 @@ bool stripe_shows_tilt(const Rig& rig, Size frame_size) {
   constexpr double steepest_view_deg = 75;
   const auto angles = expected_grazing_angles(rig, frame_size);
   return angles && angles->camera_deg < steepest_view_deg && !is_measuring_bench(rig, *angles);
+}
+
+/// Whether a pose can be that of a robot's base on a floor. The z axis of an arm's flange points
+/// down or sideways while it works, and the plane through the flange is no floor.
+bool is_upright(const Pose& pose) {
+  constexpr double steepest_ramp_deg = 30;
+  return to_isometry(pose).linear()(2, 2) > std::cos(steepest_ramp_deg * rad_per_deg);
 }
 
 /// A straight segment of the stripe that may lie on the floor.
@@ -197,7 +214,7 @@ bool confirms_mounting(const FloorCandidate& candidate, const Mounting& mounting
 }  // namespace
 
 double tilt_between_deg(const Mounting& a, const Mounting& b) {
-  return std::acos(std::min(up_of(a).dot(up_of(b)), 1.0)) * 180 / std::numbers::pi;
+  return std::acos(std::min(up_of(a).dot(up_of(b)), 1.0)) * deg_per_rad;
 }
 
 std::optional<FloorObservation> find_floor(const Scan& scan, const Rig& rig, Size frame_size,
@@ -219,10 +236,11 @@ void FloorWatch::see(const Scan& scan, const Rig& rig, Size frame_size) {
   const std::chrono::microseconds now = scan.stamp.time;
   if (rig.mounting != mounting_) *this = {};
   mounting_ = rig.mounting;
+  is_on_arm_ |= scan.stamp.pose && !is_upright(*scan.stamp.pose);
   if (last_check_ && now < *last_check_) mismatch_.reset();  // The source was rewound.
   if (last_check_ && std::chrono::abs(now - *last_check_) < check_interval) return;
   last_check_ = now;
-  if (!stripe_shows_tilt(rig, frame_size)) {
+  if (is_on_arm_ || !stripe_shows_tilt(rig, frame_size)) {
     mismatch_.reset();
     warning_.reset();
     return;

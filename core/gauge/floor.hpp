@@ -32,7 +32,8 @@ std::optional<FloorObservation> find_floor(const Scan& scan, const Rig& rig, Siz
 /// the rig's mounting says.
 ///
 /// It stays silent where the stripe is no evidence of a tilt: if the laser does not meet the floor
-/// in view, if it meets the floor almost below the lens, and on a measuring bench.
+/// in view, if it meets the floor almost below the lens, on a measuring bench or a turntable, and
+/// once a scan's pose has shown that the mounting counts from an arm's flange.
 class FloorWatch {
  public:
   /// Takes the next scan, with the rig that gave it.
@@ -50,6 +51,7 @@ class FloorWatch {
 
   std::optional<Mounting> mounting_;  ///< The rig's mounting, to which the rest refers.
   std::optional<std::chrono::microseconds> last_check_;
+  bool is_on_arm_ = false;
   bool floor_was_in_place_ = false;
   std::optional<Mismatch> mismatch_;
   std::optional<std::string> warning_;
