@@ -118,7 +118,8 @@ void TurntableCalibration::State::fit(Report& report) const {
   }
   if (pictures.list.size() == 1 && shots > 1) {
     throw Refusal(
-        "nothing turns in these frames. Start the table, and if it is plain, lay a printed sheet on it.");
+        "nothing turns in these frames. Start the table, and if it is plain, lay a printed sheet "
+        "on it.");
   }
   if (pictures.list.size() < least_pictures) {
     throw Refusal(fmt::format(
@@ -137,6 +138,9 @@ void TurntableCalibration::State::fit(Report& report) const {
     MeasuredTurn with_marks = turn;
     std::ranges::copy(marks_around(pictures, turn), std::back_inserter(with_marks.points));
     top = measured_table_top(with_marks, {}, {});
+  } else if (top && top->is_board_face) {
+    // A thick board's face is higher than the table, and would cut off the foot of a part.
+    top = top_beside_board(turn, top->height_m, marks_around(pictures, turn)).value_or(*top);
   }
   report_turntable(turn, top ? *top : assumed_table_top(turn, rig), rig, given.commanded_step_deg,
                    report);

@@ -113,9 +113,14 @@ std::optional<TurnScale> scale_from_laser_planes(const MeasuredTurn& unit, const
       "Switch them on to measure its distance."};
 }
 
+/// Keeps the distance of the rig's earlier axis, provided that the marks confirm its direction and
+/// its bearing. If they do not, the camera or the table has moved, and the distance means nothing.
 std::optional<TurnScale> scale_from_rig(const MeasuredTurn& unit, const Rig& rig) {
   constexpr double most_bearing_rad = 3 * rad_per_deg;
+  constexpr double most_tilt_rad = 5 * rad_per_deg;
   if (!rig.motion.turntable) return std::nullopt;
+  const Eigen::Vector3d direction = Eigen::Vector3d(rig.motion.turntable->axis.data()).normalized();
+  if (direction.cross(unit.axis.direction).norm() > most_tilt_rad) return std::nullopt;
   const Eigen::Vector3d point_m(rig.motion.turntable->point_m.data());
   const Eigen::Vector3d aside = unit.axis.direction.cross(unit.axis.origin_m);
   const double unit_m = point_m.dot(unit.axis.origin_m);

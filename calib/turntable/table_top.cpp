@@ -156,10 +156,28 @@ std::optional<TableTop> measured_table_top(const MeasuredTurn& turn,
   if (given.board) {
     return TableTop{*marks_m, "the board's printed face",
                     "The board is taken to have no thickness. If it is more than a sheet of paper, "
-                    "give its thickness as --board-height."};
+                    "give its thickness as --board-height.",
+                    true, true};
   }
   return TableTop{*marks_m, "the level marks on it",
                   "The lowest level marks are taken to lie on the table itself."};
+}
+
+std::optional<TableTop> top_beside_board(const MeasuredTurn& board_turn, double face_height_m,
+                                         const std::vector<TurningPoint>& marks) {
+  constexpr std::size_t least_marks = 6;
+  const double tolerance_m = same_top_share * working_distance_m(board_turn);
+  std::vector<double> heights_m;
+  for (const TurningPoint& mark : marks) {
+    if (mark.is_on_level_surface && mark.height_m < face_height_m - tolerance_m)
+      heights_m.push_back(mark.height_m);
+  }
+  const double height_m = median(heights_m);
+  const std::size_t all = heights_m.size();
+  std::erase_if(heights_m,
+                [&](double each) { return std::abs(each - height_m) > tolerance_m / 3; });
+  if (heights_m.size() < std::max(least_marks, all / 2)) return std::nullopt;
+  return TableTop{median(heights_m), "the level marks beside the board"};
 }
 
 TableTop assumed_table_top(const MeasuredTurn& turn, const Rig& rig) {

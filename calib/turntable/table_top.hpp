@@ -21,6 +21,7 @@ struct TableTop {
   std::string origin;      ///< Where the height is from, for the report.
   std::string assumption;  ///< What the user should check, if anything.
   bool is_measured = true;
+  bool is_board_face = false;  ///< The height is that of a flat board of unknown thickness.
 };
 
 /// Finds the table's top from the stripes, a flat board, level marks or the board's stated height.
@@ -28,6 +29,11 @@ struct TableTop {
 std::optional<TableTop> measured_table_top(const MeasuredTurn& turn,
                                            const std::vector<TurnStripe>& stripes,
                                            const TurntableOptions& given);
+
+/// Returns the table's top if it shows beside a flat board, as level marks that turn clearly below
+/// the board's face. `marks` are all that were tracked, on the board and off it.
+std::optional<TableTop> top_beside_board(const MeasuredTurn& board_turn, double face_height_m,
+                                         const std::vector<TurningPoint>& marks);
 
 /// Returns the height of the rig's earlier table if that fits the turn. Otherwise it returns a
 /// height well below everything that turns, since a table that is too high would cut off a part's

@@ -144,11 +144,11 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
   }
   if (const auto& earlier = rig.motion.turntable) {
     const Eigen::Vector3d direction(earlier->axis.data());
-    const double tilt_rad = std::atan2(direction.cross(turn.axis.direction).norm(), std::abs(direction.dot(turn.axis.direction)));
+    const double tilt_rad = std::atan2(direction.cross(turn.axis.direction).norm(),
+                                       std::abs(direction.dot(turn.axis.direction)));
     report.facts.push_back(
         {"Before",
-         fmt::format("the rig's axis was {:.2f}° and {} from this one",
-                     deg_per_rad * tilt_rad,
+         fmt::format("the rig's axis was {:.2f}° and {} from this one", deg_per_rad * tilt_rad,
                      length_text(turn.axis.radius_of(Eigen::Vector3d(earlier->point_m.data()))))});
   }
   if (!top.assumption.empty()) report.corrections.push_back(top.assumption);
@@ -170,7 +170,9 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
       commanded_step_deg ? ", and the table turns as it is told"
       : step.is_even     ? fmt::format(", and the step is {:.3f}°", table.step_deg)
                          : ", but the steps are uneven",
-      top.is_measured ? "" : ". The table's height was not measured");
+      !top.is_measured    ? ". The table's height was not measured"
+      : top.is_board_face ? ". The table's top is taken to be the board's face"
+                          : "");
 }
 
 }  // namespace rangeline::calib

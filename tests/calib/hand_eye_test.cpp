@@ -5,6 +5,8 @@
 #include "calib/guide/guide.hpp"
 #include "calib/methods/hand_eye_calibration.hpp"
 #include "core/base/angles.hpp"
+#include "core/gauge/floor.hpp"
+#include "core/sim/scenes.hpp"
 #include "tests/calib/calib_support.hpp"
 #include "tests/support/program.hpp"
 
@@ -242,6 +244,37 @@ TEST(HandEye, ACameraThatCirclesTheBoardCannotMeasureTheSquaresButStillFits) {
   for (ArmView& view : views)
     view.base_from_flange = with_positions_times(1000, view.base_from_flange.value());
   EXPECT_TRUE(is_refused(cell.calibrate(views), "are in millimetres"));
+}
+
+TEST(HandEye, AnArmsMountingIsNotTakenForARobotsAboveAFloor) {
+  const sim::Scene scene = sim::make_scene("floor", small_size);
+  const Scan seen = Ranger(scene.rig).measure(sim::Simulator(scene).render(0));
+  const auto warns = [&](const Rig& rig, const std::optional<Isometry3d>& base) {
+    Scan scan = seen;
+    if (base) scan.stamp.pose = to_pose(*base);
+    FloorWatch watch;
+    for (int i = 0; i < 20; ++i, scan.stamp.time += std::chrono::milliseconds(100))
+      watch.see(scan, rig, small_size);
+    return watch.warning().has_value();
+  };
+  const auto tilted = [](double angle_deg) {
+    return Isometry3d(Eigen::AngleAxisd(angle_deg * rad_per_deg, Vector3d::UnitY()));
+  };
+  Rig rig = scene.rig;
+  rig.mounting.value().pitch_deg += 2;
+  EXPECT_TRUE(warns(rig, std::nullopt));
+  EXPECT_TRUE(warns(rig, tilted(10))) << "a robot on a ramp";
+  EXPECT_FALSE(warns(rig, tilted(90)));
+  EXPECT_FALSE(warns(rig, tilted(180)));
+  rig.motion.turntable = Turntable{.axis = {0, -1, 0}};
+  EXPECT_FALSE(warns(rig, std::nullopt));
+
+  // These cameras look away from the flange, whose plane meets the laser's only behind them.
+  rig = scene.rig;
+  for (int pitch_deg = -90; pitch_deg <= -30; pitch_deg += 15) {
+    rig.mounting = Mounting{.height_m = 0.2, .pitch_deg = static_cast<double>(pitch_deg)};
+    EXPECT_FALSE(warns(rig, std::nullopt)) << pitch_deg;
+  }
 }
 
 }  // namespace

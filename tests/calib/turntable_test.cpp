@@ -22,11 +22,11 @@ sim::Scene marked_table(bool laser_on = true) {
   return scene;
 }
 
-/// Calibrates from every `stride`th frame of a scene, with a rig that has no turntable.
+/// Calibrates from every `stride`th frame of a scene, with a rig that has the `earlier` motion.
 Report calibrate_turn(const sim::Scene& scene, int frames, int stride,
-                      const TurntableOptions& given = {}) {
+                      const TurntableOptions& given = {}, const RigMotion& earlier = {}) {
   Rig rig = scene.rig;
-  rig.motion = {};
+  rig.motion = earlier;
   TurntableCalibration calibration({rig}, given);
   sim::Simulator simulator(scene);
   for (int i = 0; i < frames; ++i) {
@@ -57,7 +57,10 @@ TEST(TurntableMarks, GiveTheAxisAndAClockwiseStepWithTheStripesScale) {
 
 TEST(TurntableMarks, NeedAScale) {
   const sim::Scene scene = marked_table(false);
+  // An earlier axis that the marks contradict gives no scale.
+  const Turntable wrong{.point_m = {0, 0.02, 0.36}, .axis = {0, -1, 0}};
   EXPECT_TRUE(is_refused(calibrate_turn(scene, 7, 3), "--distance"));
+  EXPECT_TRUE(is_refused(calibrate_turn(scene, 7, 3, {}, {.turntable = wrong}), "--distance"));
   const double distance_m = vector_from(scene.rig.motion.turntable->point_m).norm();
   expect_turntable(calibrate_turn(scene, 12, 3, {.distance_m = distance_m}), scene, 9);
 }
@@ -91,6 +94,22 @@ TEST(TurntableMarks, ThatRepeatAroundTheAxisDoNotAliasTheStep) {
       EXPECT_TRUE(is_refused(report, "repeat around the axis"));
     }
   }
+}
+
+TEST(TurntableBoard, AThickBoardIsNotTakenForATableThatShowsBesideIt) {
+  constexpr Board board{.grid = {5, 4}, .square_m = 0.016};
+  constexpr double thickness_m = 0.006;
+  sim::Scene scene = sim::turntable_board_scene(
+      {.columns = 5, .rows = 4, .square_m = board.square_m, .margin_m = 0}, 0, {480, 360});
+  sim::scale_power(scene, 0);
+  sim::Body& face = scene.bodies.back();
+  face.pose = [=, lying = face.pose](double time_s) {
+    return sim::pose_at({0, 0, thickness_m}) * lying(time_s);
+  };
+  scene.bodies.end()[-2] = marked_table().bodies.back();
+  const Report report = calibrate_turn(scene, 10, 3, {.board = board});
+  expect_turntable(report, scene, 9);
+  EXPECT_TRUE(mentions(details_text(report), {"marks beside the board"}));
 }
 
 TEST(TurntableMarks, NeedALens) {
