@@ -9,6 +9,7 @@
 #include "calib/turntable/stripe_finder.hpp"
 #include "calib/turntable/turn_report.hpp"
 #include "core/base/angles.hpp"
+#include "core/base/text.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 
@@ -45,7 +46,7 @@ struct TurntableCalibration::State {
   std::size_t dark_shots = 0;
   std::int64_t last_number = -1;
   std::int64_t number_offset = 0;  ///< It keeps the numbers rising if a source starts again.
-  FrameSizeLock size_lock;
+  std::optional<Size> lens_size = rig.image_size;  ///< The frame size for which the lens holds.
   TurnPictures pictures;
   std::vector<TurnStripe> stripes;
   std::vector<TurningBoard> boards;
@@ -55,6 +56,7 @@ struct TurntableCalibration::State {
   int missed_boards = 0;
 
   [[nodiscard]] double turned_deg() const;
+  void require_lens_size(Size size);
   void look_for_board(const Frame& frame, std::span<const LaserObservation> lit, std::string name);
   void estimate_step_from_marks();
   void fit(Report& report) const;
@@ -69,6 +71,18 @@ double TurntableCalibration::State::turned_deg() const {
     sum_deg += std::min(frames * step_deg, longest_gap_deg);
   }
   return sum_deg;
+}
+
+/// A lens that states no size takes that of the first frame, provided that it is centred in it.
+void TurntableCalibration::State::require_lens_size(Size size) {
+  // This has the better advice, but it passes any rig whose lasers are not calibrated.
+  check_frame_size(rig, size, "the rig", "the source");
+  if (!lens_size && is_centred_in(rig.lens.value(), size)) lens_size = size;
+  if (lens_size == size) return;
+  throw Error(
+      fmt::format("the lens is for frames of {}, but the source delivers {}. Use frames of the "
+                  "calibrated size, or calibrate the lens at this one.",
+                  lens_size ? to_text(*lens_size) : "another size", to_text(size)));
 }
 
 /// The search for a board is slow, and slowest if it fails, so it is made only every few degrees.
@@ -122,10 +136,11 @@ void TurntableCalibration::State::fit(Report& report) const {
         "on it.");
   }
   if (pictures.list.size() < least_pictures) {
-    throw Refusal(fmt::format(
-        "the frames show the table at only {} angles. Take a dozen or more, over a turn of 90° or "
-        "more.",
-        pictures.list.size()));
+    throw Refusal(
+        fmt::format("the frames show the table at too few angles ({}). Take a dozen or more, over "
+                    "a turn of 90° or "
+                    "more.",
+                    pictures.list.size()));
   }
   require_still_camera(pictures);
   MeasuredTurn turn = given.board
@@ -165,7 +180,7 @@ TurntableCalibration::~TurntableCalibration() = default;
 void TurntableCalibration::see(const Shot& shot, std::string name) {
   constexpr double picture_spacing_deg = 1.4;
   State& state = *state_;
-  state.size_lock.check(state.rig, shot.lit.size(), "the rig", "the source");
+  state.require_lens_size(shot.lit.size());
   if (state.shots++ == 0)
     state.pictures.lens = turn_picture_lens(state.rig.lens.value(), shot.lit.size());
   if (shot.lit.stamp.fault != FrameFault::none) return;

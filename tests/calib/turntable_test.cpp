@@ -116,6 +116,15 @@ TEST(TurntableMarks, NeedALens) {
   EXPECT_TRUE(mentions(error_of([] { TurntableCalibration({}, {}); }), {"calibrate board"}));
 }
 
+TEST(TurntableMarks, NeedFramesOfTheCalibratedSizeEvenIfNoLaserIsCalibrated) {
+  const Frame frame = sim::Simulator(marked_table()).render(0);
+  for (const auto size : {std::optional(Size{640, 480}), std::optional<Size>()}) {
+    TurntableCalibration calibration({Rig{.image_size = size, .lens = Lens{700, 700, 320, 240}}},
+                                     {});
+    EXPECT_TRUE(mentions(error_of([&] { calibration.see(frame); }), {"delivers 320x240"}));
+  }
+}
+
 const TableAxis true_axis = [] {
   const Eigen::Vector3d direction = Eigen::Vector3d(0.03, -0.9, -0.42).normalized();
   const Eigen::Vector3d point_m(0.004, 0.025, 0.3);
