@@ -127,9 +127,13 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
         accuracy));
   }
   if (errors.tilt_deg > good_tilt_deg ||
-      (position_share > good_position_share && report.advice.empty()))
+      (position_share > good_position_share && report.advice.empty())) {
+    constexpr double nearly_full_turn_deg = 330;
     report.advice.emplace_back(
-        "Let the table make a full turn, with marks or a board over most of it.");
+        span_deg(turn.angles) < nearly_full_turn_deg
+            ? "Let the table make a full turn, with marks or a board over most of it."
+            : "Lay a printed sheet or a board over most of the table.");
+  }
 
   Turntable table{to_six_decimals(point_m), to_six_decimals(turn.axis.direction)};
   report.facts.push_back(
