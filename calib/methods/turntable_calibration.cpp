@@ -22,21 +22,15 @@ constexpr std::size_t most_turn_stripes = 1600;
 
 /// The options' rig, with the camera file's lens if there is one.
 Rig rig_with_lens(const CalibrationOptions& options) {
-  Rig rig = options.rig;
-  if (options.camera) {
-    if (rig.calibrated() && rig.lens != options.camera->lens) {
-      throw Error(fmt::format(
-          "the rig's lasers were calibrated with another lens than that of {}. Leave out --camera.",
-          options.camera->origin));
-    }
-    rig.lens = options.camera->lens;
-    if (options.camera->size) rig.image_size = options.camera->size;
-  }
-  if (!rig.lens) {
+  const std::optional<CameraFile> camera = with_known_lens(options).camera;
+  if (!camera) {
     throw Error(
         "a turntable is calibrated with a rig that has a lens. Make one with 'rangeline calibrate "
         "board' and give it as --rig, or give a camera file as --camera.");
   }
+  Rig rig = options.rig;
+  rig.lens = camera->lens;
+  if (camera->size) rig.image_size = camera->size;
   return rig;
 }
 
@@ -52,7 +46,7 @@ struct TurntableCalibration::State {
   std::size_t dark_shots = 0;
   std::int64_t last_number = -1;
   std::int64_t number_offset = 0;  ///< It keeps the numbers rising if a source starts again.
-  FrameSizeLock size_lock;
+  std::optional<Size> lens_size = rig.image_size;  ///< The frame size for which the lens holds.
   TurnPictures pictures;
   std::vector<TurnStripe> stripes;
   std::vector<TurningBoard> boards;
@@ -62,6 +56,7 @@ struct TurntableCalibration::State {
   int missed_boards = 0;
 
   [[nodiscard]] double turned_deg() const;
+  void require_lens_size(Size size);
   void look_for_board(const Frame& frame, std::span<const LaserObservation> lit, std::string name);
   void estimate_step_from_marks();
   void fit(Report& report) const;
@@ -76,6 +71,18 @@ double TurntableCalibration::State::turned_deg() const {
     sum_deg += std::min(frames * step_deg, longest_gap_deg);
   }
   return sum_deg;
+}
+
+/// A lens that states no size takes that of the first frame, provided that it is centred in it.
+void TurntableCalibration::State::require_lens_size(Size size) {
+  // This has the better advice, but it passes any rig whose lasers are not calibrated.
+  check_frame_size(rig, size, "the rig", "the source");
+  if (!lens_size && is_centred_in(rig.lens.value(), size)) lens_size = size;
+  if (lens_size == size) return;
+  throw Error(
+      fmt::format("the lens is for frames of {}, but the source delivers {}. Use frames of the "
+                  "calibrated size, or calibrate the lens at this one.",
+                  lens_size ? to_text(*lens_size) : "another size", to_text(size)));
 }
 
 /// The search for a board is slow, and slowest if it fails, so it is made only every few degrees.
@@ -126,14 +133,14 @@ void TurntableCalibration::State::fit(Report& report) const {
   if (pictures.list.size() == 1 && shots > 1) {
     throw Refusal(
         "nothing turns in these frames. Start the table, and if it is plain, lay a printed sheet "
-        "on "
-        "it.");
+        "on it.");
   }
   if (pictures.list.size() < least_pictures) {
-    throw Refusal(fmt::format(
-        "the frames show the table at only {} angles. Take a dozen or more, over a turn of 90° or "
-        "more.",
-        pictures.list.size()));
+    throw Refusal(
+        fmt::format("the frames show the table at too few angles ({}). Take a dozen or more, over "
+                    "a turn of 90° or "
+                    "more.",
+                    pictures.list.size()));
   }
   require_still_camera(pictures);
   MeasuredTurn turn = given.board
@@ -146,17 +153,12 @@ void TurntableCalibration::State::fit(Report& report) const {
     MeasuredTurn with_marks = turn;
     std::ranges::copy(marks_around(pictures, turn), std::back_inserter(with_marks.points));
     top = measured_table_top(with_marks, {}, {});
+  } else if (top && top->is_board_face) {
+    // A thick board's face is higher than the table, and would cut off the foot of a part.
+    top = top_beside_board(turn, top->height_m, marks_around(pictures, turn)).value_or(*top);
   }
   report_turntable(turn, top ? *top : assumed_table_top(turn, rig), rig, given.commanded_step_deg,
                    report);
-}
-
-double parse_board_height_m(std::string_view text) {
-  constexpr double most_m = 0.5;
-  const double height_m = parse_length_m(text);
-  if (height_m >= 0 && height_m <= most_m) return height_m;
-  throw Error(
-      fmt::format("'{}' is not a height from 0 to {:g} m. Give its unit, as in 3mm", text, most_m));
 }
 
 TurntableCalibration::TurntableCalibration(const CalibrationOptions& options,
@@ -178,7 +180,7 @@ TurntableCalibration::~TurntableCalibration() = default;
 void TurntableCalibration::see(const Shot& shot, std::string name) {
   constexpr double picture_spacing_deg = 1.4;
   State& state = *state_;
-  state.size_lock.check(state.rig, shot.lit.size(), "the rig", "the source");
+  state.require_lens_size(shot.lit.size());
   if (state.shots++ == 0)
     state.pictures.lens = turn_picture_lens(state.rig.lens.value(), shot.lit.size());
   if (shot.lit.stamp.fault != FrameFault::none) return;

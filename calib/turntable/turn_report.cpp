@@ -127,9 +127,13 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
         accuracy));
   }
   if (errors.tilt_deg > good_tilt_deg ||
-      (position_share > good_position_share && report.advice.empty()))
+      (position_share > good_position_share && report.advice.empty())) {
+    constexpr double nearly_full_turn_deg = 330;
     report.advice.emplace_back(
-        "Let the table make a full turn, with marks or a board over most of it.");
+        span_deg(turn.angles) < nearly_full_turn_deg
+            ? "Let the table make a full turn, with marks or a board over most of it."
+            : "Lay a printed sheet or a board over most of the table.");
+  }
 
   Turntable table{to_six_decimals(point_m), to_six_decimals(turn.axis.direction)};
   report.facts.push_back(
@@ -143,11 +147,12 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
     table.step_deg = to_six_decimals(earlier_step_deg(turn, rig));
   }
   if (const auto& earlier = rig.motion.turntable) {
-    const Eigen::Vector3d direction = Eigen::Vector3d(earlier->axis.data()).normalized();
+    const Eigen::Vector3d direction(earlier->axis.data());
+    const double tilt_rad = std::atan2(direction.cross(turn.axis.direction).norm(),
+                                       std::abs(direction.dot(turn.axis.direction)));
     report.facts.push_back(
         {"Before",
-         fmt::format("the rig's axis was {:.2f}° and {} from this one",
-                     deg_per_rad * std::asin(direction.cross(turn.axis.direction).norm()),
+         fmt::format("the rig's axis was {:.2f}° and {} from this one", deg_per_rad * tilt_rad,
                      length_text(turn.axis.radius_of(Eigen::Vector3d(earlier->point_m.data()))))});
   }
   if (!top.assumption.empty()) report.corrections.push_back(top.assumption);
@@ -169,7 +174,9 @@ void report_turntable(const MeasuredTurn& turn, const TableTop& top, const Rig& 
       commanded_step_deg ? ", and the table turns as it is told"
       : step.is_even     ? fmt::format(", and the step is {:.3f}°", table.step_deg)
                          : ", but the steps are uneven",
-      top.is_measured ? "" : ". The table's height was not measured");
+      !top.is_measured    ? ". The table's height was not measured"
+      : top.is_board_face ? ". The table's top is taken to be the board's face"
+                          : "");
 }
 
 }  // namespace rangeline::calib
