@@ -1,3 +1,5 @@
+// The `sweep` command: it scans the runs, joins them, makes the mesh and writes the files.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -35,8 +37,8 @@ std::vector<SweepRun> runs_of(const SweepRequest& request, PipelineOptions& opti
   }
 }
 
-/// Runs a long job with a progress bar. Ctrl-C cancels it, unless Ctrl-C has ended the scan. The
-/// next one is then the second, which ends the program at once.
+/// Runs long jobs with a progress bar, and cancels them on Ctrl-C. If Ctrl-C has ended the scan
+/// already, the jobs go on, and only a second Ctrl-C stops them by ending the program.
 class CancellableJobs {
  public:
   template <typename Job>
@@ -55,7 +57,7 @@ class CancellableJobs {
   bool ended_scan_ = interrupts_.stop_requested();
 };
 
-/// What the second half of `sweep` has made.
+/// What joining and meshing have made.
 struct SweepProducts {
   std::optional<JoinedSweep> joined;
   std::optional<Mesh> mesh;
@@ -92,13 +94,14 @@ SweepProducts make_products(const Sweep& sweep, const SweepSettings& settings,
 class ProductWriter {
  public:
   /// The products of a job that is not `complete` replace no file.
-  explicit ProductWriter(bool complete) : complete_(complete) {}
+  ProductWriter(const SweepFiles& files, bool complete) : files_(files), complete_(complete) {}
 
   /// Calls `save` with the path, or with another if the file there must be kept.
   template <typename Save>
   void write(const std::filesystem::path& path, const Save& save) {
     const bool keeps_older = !complete_ && is_nonempty_file(path);
-    const std::filesystem::path used = keeps_older ? unused_path_beside(path, "partial") : path;
+    const std::filesystem::path used =
+        keeps_older ? unused_path_beside(path, "partial", files_) : path;
     try {
       save(used);
       print_message(keeps_older ? fmt::format("wrote {}, and left the older {} as it was.",
@@ -115,6 +118,7 @@ class ProductWriter {
   bool wrote_elsewhere = false;
 
  private:
+  const SweepFiles& files_;
   bool complete_;
 };
 
@@ -132,8 +136,7 @@ void write_products(const SweepProducts& products, const SweepFiles& files, bool
     }
   }
   if (products.mesh || has_cloud || !was_live) return;
-  std::filesystem::path cloud = files.out.front();
-  writer.write(unused_path_beside(cloud.replace_extension(".ply"), "cloud"), save_points);
+  writer.write(unused_cloud_path("cloud", files), save_points);
 }
 
 int run_sweep(PipelineOptions options, const SweepRequest& request) {
@@ -152,7 +155,7 @@ int run_sweep(PipelineOptions options, const SweepRequest& request) {
   const SweepProducts products = make_products(scanned.sweep, rig.sweep, files);
 
   const bool complete = !outcome.cut_short && !products.failed;
-  ProductWriter writer(complete);
+  ProductWriter writer(files, complete);
   write_products(products, files, !scanned.backups.empty(), writer);
   for (const std::filesystem::path& backup : scanned.backups) {
     std::error_code ignored;

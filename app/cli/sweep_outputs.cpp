@@ -81,14 +81,21 @@ void check_sweep_files(const SweepFiles& files, const std::vector<SweepRun>& run
   }
 }
 
-fs::path unused_path_beside(const fs::path& path, std::string_view label) {
+fs::path unused_path_beside(const fs::path& path, std::string_view label, const SweepFiles& files) {
   for (int number = 1;; ++number) {
     fs::path candidate = path;
     candidate.replace_extension(fmt::format(
         ".{}{}{}", label, number > 1 ? fmt::format("-{}", number) : "", path.extension().string()));
     std::error_code ignored;
-    if (!fs::exists(fs::symlink_status(candidate, ignored))) return candidate;
+    const auto is_candidate = [&](const fs::path& out) { return is_same_file(out, candidate); };
+    if (!fs::exists(fs::symlink_status(candidate, ignored)) &&
+        std::ranges::none_of(files.out, is_candidate))
+      return candidate;
   }
+}
+
+fs::path unused_cloud_path(std::string_view label, const SweepFiles& files) {
+  return unused_path_beside(fs::path(files.out.front()).replace_extension(".ply"), label, files);
 }
 
 }  // namespace rangeline

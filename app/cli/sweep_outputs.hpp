@@ -33,7 +33,11 @@ void check_sweep_files(const SweepFiles& files, const std::vector<SweepRun>& run
                        const PipelineOptions& options);
 
 /// Returns `path` with a label before its ending, as in part.partial.stl. A number is added to the
-/// label if that name is taken.
-std::filesystem::path unused_path_beside(const std::filesystem::path& path, std::string_view label);
+/// label if that name exists, or is one of the outputs.
+std::filesystem::path unused_path_beside(const std::filesystem::path& path, std::string_view label,
+                                         const SweepFiles& files);
+
+/// Does the same for a cloud that is named after the first output, as in part.raw.ply.
+std::filesystem::path unused_cloud_path(std::string_view label, const SweepFiles& files);
 
 }  // namespace rangeline

@@ -45,8 +45,7 @@ class ScanningSession {
                          .overwrite = files_.overwrite_recording};
     if (source.live) {
       print_message(source.name + " delivers " + source.mode + ". Ctrl-C ends the scan.");
-      std::filesystem::path cloud = files_.out.front();
-      chosen.files = {backup_.emplace(unused_path_beside(cloud.replace_extension(".ply"), "raw"))};
+      chosen.files = {backup_.emplace(unused_cloud_path("raw", files_))};
     }
     outputs_.open(chosen, source, rig);
     counts_ = {};
@@ -73,7 +72,11 @@ class ScanningSession {
     if (backup_ && run.points == 0) std::filesystem::remove(*backup_, ignored);
     backup_.reset();
     print_message(describe_run(run));
-    report_run(pipeline, options_, pipeline.statistics(), counts_);
+    try {
+      report_run(pipeline, options_, pipeline.statistics(), counts_);
+    } catch (const Error& error) {
+      print_message(error.what());  // A hint ranges a frame again, and must not cost the scan.
+    }
   }
 
   const std::vector<SweepRun>& runs_;

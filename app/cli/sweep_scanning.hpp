@@ -4,7 +4,7 @@
 
 namespace rangeline {
 
-/// What the first half of `sweep` has collected.
+/// What `sweep` has collected before it joins the runs.
 struct ScannedSweep {
   Sweep sweep;
   RunsOutcome outcome;

@@ -5,47 +5,19 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 
 #include "core/interfaces/frame_source.hpp"
 #include "core/media/stream_reader.hpp"
 #include "core/pipeline/run_sweep_checks.hpp"
 #include "core/poses/turn_meter.hpp"
+#include "core/sources/lost_source_timer.hpp"
 
 namespace rangeline {
 namespace {
 
 constexpr double revolution_deg = 360;
-
-/// Stops a pipeline whose camera stays lost. A pipeline would wait for it for ever.
-class LostCameraTimer {
- public:
-  static constexpr std::chrono::seconds longest_wait{10};
-
-  explicit LostCameraTimer(Pipeline& pipeline)
-      : thread_([this, &pipeline](const std::stop_token& stop) { watch(pipeline, stop); }) {}
-
-  [[nodiscard]] bool has_expired() const { return has_expired_; }
-
- private:
-  void watch(Pipeline& pipeline, const std::stop_token& stop) {
-    constexpr std::chrono::milliseconds interval{200};
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    for (Clock::time_point present = Clock::now(); Clock::now() - present < longest_wait;) {
-      std::condition_variable_any().wait_for(lock, stop, interval, [] { return false; });
-      if (stop.stop_requested()) return;
-      if (!pipeline.source().health().lost) present = Clock::now();
-    }
-    has_expired_ = true;
-    pipeline.stop();
-  }
-
-  std::atomic<bool> has_expired_ = false;
-  std::jthread thread_;
-};
+/// A run fails if its camera or stream stays lost for this long.
+constexpr std::chrono::seconds longest_source_loss(10);
 
 /// One run, from its opened source to its last scan.
 class RunScanner {
@@ -65,9 +37,15 @@ class RunScanner {
   void scan(Sweep& sweep, const RunObserver& observer,
             const std::function<void(double)>& report_share) {
     const std::stop_callback on_stop(observer.stop, [this] { pipeline.stop(); });
-    std::optional<LostCameraTimer> timer;
+    std::atomic<bool> is_source_lost = false;
+    std::optional<LostSourceTimer> timer;
     // The writer of a pipe may pause for as long as it likes, and closes the pipe if it fails.
-    if (source_.live && !is_pipe_) timer.emplace(pipeline);
+    if (source_.live && !is_pipe_) {
+      timer.emplace(pipeline.source(), longest_source_loss, [&](const std::string& /*loss*/) {
+        is_source_lost = true;
+        pipeline.stop();
+      });
+    }
     const std::size_t points_before = sweep.points();
     sweep.start_run();
     while (const std::optional<Result> result = pipeline.next()) {
@@ -82,9 +60,9 @@ class RunScanner {
       if (observer.scanned) observer.scanned(*result);
       report_share(share_done());
     }
-    if (timer && timer->has_expired()) {
-      throw Error(fmt::format("{} did not return within {} s.", source_.name,
-                              LostCameraTimer::longest_wait.count()));
+    if (is_source_lost) {
+      throw Error(
+          fmt::format("{} did not return within {} s.", source_.name, longest_source_loss.count()));
     }
     if (!observer.stop.stop_requested()) refuse_early_end();
   }
@@ -121,16 +99,16 @@ class RunScanner {
                              static_cast<double>(*last - frames_.first));
   }
 
-  /// Throws Error if the source has ended without a scan, or in the middle of a revolution.
+  /// Throws Error if the source has ended without a scan. A live source on a turntable must also
+  /// last for a revolution, or for the frames that were asked for.
   void refuse_early_end() const {
-    if (summary_.scans == 0) {
-      throw Error(fmt::format("{} has no frame to range{}", source_.name,
-                              frames_.first > 0 ? fmt::format(" from {} on", frames_.first) : ""));
-    }
-    if (!ends_after_revolution_ || frames_.first > 0) return;
+    if (summary_.scans == 0) fail_without_frames(source_, frames_);
+    // A live source has a frame count only if it turns the table, and then reports its own faults.
+    if (!source_.live || source_.frame_count || !summary_.turned_deg) return;
+    if (pipeline.position() + 1 >= frames_.end) return;
     // The last scan is a step short of the revolution, and a few more may have been dropped.
     constexpr double tolerance_deg = 10;
-    const double turned_deg = summary_.turned_deg.value_or(0);
+    const double turned_deg = *summary_.turned_deg;
     const double step_deg = turned_deg / std::max(1.0, static_cast<double>(summary_.scans - 1));
     if (turned_deg + step_deg < revolution_deg - tolerance_deg)
       throw Error(
@@ -149,7 +127,7 @@ class RunScanner {
 
 RunsOutcome scan_runs(Sweep& sweep, const std::vector<SweepRun>& runs,
                       const PipelineOptions& options, const RunObserver& observer) {
-  RunsOutcome outcome{.rig = check_runs(runs, options)};
+  RunsOutcome outcome{.rig = check_runs(runs, options, sweep)};
   const std::size_t scans_before = sweep.scans();
   for (std::size_t index = 0; index < runs.size() && !outcome.cut_short; ++index) {
     const auto report_share = [&](double share) {

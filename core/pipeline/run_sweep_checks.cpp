@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
 
@@ -12,6 +13,7 @@
 #include "core/rig/lasers.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/sources.hpp"
+#include "core/sweep/profiles.hpp"
 
 namespace rangeline {
 namespace {
@@ -88,11 +90,7 @@ SourceInfo check_first_frame(PipelineOptions options) {
   const SharedSetup setup = feed.setup();
   if (!feed.poser().has_poses(setup->rig)) fail_without_motion(feed.info(), setup->rig);
   const std::optional<Feed::Item> first = feed.read(nullptr);
-  if (!first) {
-    throw Error(fmt::format(
-        "{} has no frame to range{}", feed.info().name,
-        options.frames.first > 0 ? fmt::format(" from {} on", options.frames.first) : ""));
-  }
+  if (!first) fail_without_frames(feed.info(), options.frames);
   feed.check_fit(first->shot.lit, *first->setup);
   return feed.info();
 }
@@ -122,7 +120,32 @@ void refuse_poses_that_span_runs(const PipelineOptions& options, const Rig& rig,
   }
 }
 
+/// Each run's poses are turns about its own rig's axis, and joining can refine only one axis.
+void refuse_other_turntable(const SweepRun& run, const Rig& rig, const Rig& first,
+                            const Sweep& sweep) {
+  const std::optional<Turntable>& table =
+      sweep.scans() > 0 ? SweepInternals::profiles(sweep).turntable : first.motion.turntable;
+  if (have_same_axis(table, rig.motion.turntable) && (!table || rig.mounting == first.mounting))
+    return;
+  throw Error(fmt::format(
+      "the rig of {} has another turntable or mounting than the first run's, so the runs cannot be "
+      "joined. If they are from one scanner, give its rig as --rig.",
+      name_of_run(run)));
+}
+
 }  // namespace
+
+bool have_same_axis(const std::optional<Turntable>& a, const std::optional<Turntable>& b) {
+  if (!a || !b) return !a && !b;
+  // These allow for the rounding in a rig file.
+  constexpr double most_tilt_rad = 1e-4;
+  constexpr double most_shift_m = 1e-5;
+  const Eigen::Vector3d axis = Eigen::Vector3d(a->axis.data()).normalized();
+  const Eigen::Vector3d shift_m =
+      Eigen::Vector3d(b->point_m.data()) - Eigen::Vector3d(a->point_m.data());
+  return axis.cross(Eigen::Vector3d(b->axis.data()).normalized()).norm() < most_tilt_rad &&
+         axis.cross(shift_m).norm() < most_shift_m;
+}
 
 PipelineOptions options_of_run(const SweepRun& run, PipelineOptions options) {
   options.sources = run.sources;
@@ -150,7 +173,8 @@ std::string name_of_run(const SweepRun& run) {
   return run.lasers.empty() ? name : fmt::format("{}={}", fmt::join(run.lasers, ","), name);
 }
 
-Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options) {
+Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options,
+               const Sweep& sweep) {
   if (runs.empty()) throw Error("no source was given");
   const auto sharing_runs =
       std::ranges::count(runs, false, [](const SweepRun& run) { return run.poses.has_value(); });
@@ -162,6 +186,7 @@ Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options
   for (const SweepRun& run : runs) {
     const PipelineOptions silent = silent_options_of_run(run, options);
     rigs.push_back(checked_rig_of_run(run, silent));
+    refuse_other_turntable(run, rigs.back(), rigs.front(), sweep);
     const std::string& source = run.sources.front();
     // The first run is opened next, and shows its own faults at once.
     if (runs.size() == 1 || (&run == &runs.front() && names_a_live_source(source))) continue;
@@ -175,6 +200,11 @@ Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options
   if (sharing_files.size() > 1 && names_a_file_of_poses(options.poses))
     refuse_poses_that_span_runs(silent_options_of_run({}, options), rigs.front(), sharing_files);
   return rigs.front();
+}
+
+void fail_without_frames(const SourceInfo& source, const FrameRange& frames) {
+  throw Error(fmt::format("{} has no frame to range{}", source.name,
+                          frames.first > 0 ? fmt::format(" from {} on", frames.first) : ""));
 }
 
 void fail_without_motion(const SourceInfo& source, const Rig& rig) {

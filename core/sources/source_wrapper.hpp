@@ -21,7 +21,7 @@ class SourceWrapper : public FrameSource {
   SourceHealth health() const override { return inner_->health(); }
   std::string origin(const Frame& frame) const final { return inner_->origin(frame); }
   SharedSetup setup() const final { return inner_->setup(); }
-  Clock::time_point deadline() const final { return inner_->deadline(); }
+  Clock::time_point deadline() const override { return inner_->deadline(); }
   std::optional<TableSteps> table_steps() const override { return inner_->table_steps(); }
   CameraControls* controls() final { return inner_->controls(); }
 

@@ -46,6 +46,7 @@ void run_job(const std::shared_ptr<Job>& job, std::function<void()> work,
   } catch (const py::error_already_set&) {
     job->stop.request_stop();
     while (!job->may_be_left && !ends_soon(outcome)) raise_pending_signal();
+    job->warnings.issue();  // One of them may say that a laser could not be switched off.
     throw;
   }
   outcome.get();

@@ -4,7 +4,6 @@
 
 #include "core/pipeline/run_sweep_checks.hpp"
 #include "core/rig/sweep_settings.hpp"
-#include "core/sources/strobe/laser_switch.hpp"
 #include "python/binding/job.hpp"
 #include "python/binding/sweep_products.hpp"
 
@@ -105,14 +104,11 @@ void scan_into(CollectedSweep& self, const py::object& sources, const std::optio
 
   const auto state = std::make_shared<ScanningState>();
   state->sweep = self.sweep;
-  const int switch_failures = lasers_not_switched_off();
   try {
     scan_in_job(self, state, runs, options, progress);
   } catch (const py::error_already_set& raised) {
     if (!raised.matches(PyExc_KeyboardInterrupt) || !has_live_scans(*state)) throw;
   }
-  if (lasers_not_switched_off() != switch_failures)
-    issue_warning("the laser could not be switched off, so it may still be on. Cut its power.");
   const RunsOutcome& outcome = state->outcome.value();
   if (outcome.failure && !has_live_scans(*state)) throw Error(*outcome.failure);
   if (outcome.cut_short) {

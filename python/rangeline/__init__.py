@@ -84,7 +84,12 @@ def sweep(
     """Ranges and joins a [NAME=]SOURCE or a list of them, as 'rangeline sweep' does.
 
     The other keywords are those of Sweep.scan(). Pass the cloud to make_mesh() for a mesh.
+    An exception has the scans so far as its attribute `sweep`, since a live run cannot be repeated.
     """
     collected = Sweep()
-    collected.scan(sources, rig, progress=progress, **options)
-    return collected.join(refine=refine, clean=clean, progress=progress)
+    try:
+        collected.scan(sources, rig, progress=progress, **options)
+        return collected.join(refine=refine, clean=clean, progress=progress)
+    except BaseException as error:
+        error.sweep = collected  # type: ignore[attr-defined]
+        raise

@@ -89,6 +89,18 @@ TEST_F(SweepCommand, AnInterruptedRevolutionIsKeptBesideTheOlderFile) {
   EXPECT_GE(vertices_in("part.partial.ply"), 3 * size.width);
 }
 
+TEST_F(SweepCommand, AStreamThatEndsEarlyReplacesNoFileWhicheverFramesWereAskedFor) {
+  folder.write("part.ply", "earlier");
+  const Outcome outcome =
+      run("for i in $(seq 8); do cat stripe.ppm; sleep 0.02; done | rangeline sweep - --rig "
+          "rig.yaml --clean off --turntable 0,0,1.2:0,-1,0:1 --frames 100 --out part.ply --out "
+          "part.raw.ply");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.err, {"of the revolution", "wrote part.partial.ply"}));
+  EXPECT_EQ(content_of(folder / "part.ply"), "earlier");
+  EXPECT_GT(vertices_in("part.raw.ply"), 0) << "an output must not be taken for the backup";
+}
+
 TEST_F(SweepCommand, CtrlCIsTheEndOfARunOverABelt) {
   folder.write("part.ply", "earlier");
   const std::jthread camera = start_camera(pipe);

@@ -89,6 +89,22 @@ TEST_F(SweepRuns, AFaultInTheLastRunIsFoundBeforeTheFirstIsRanged) {
   EXPECT_TRUE(mentions(refusal({"a"}), {"calibrate board", "--rig"}));
 }
 
+TEST_F(SweepRuns, RunsAboutDifferentAxesAreNotJoined) {
+  EXPECT_TRUE(fails_with(
+      [&] {
+        scan_runs(sweep, parse_runs({"sim:scanner", "sim:arm"}), {});
+      },
+      {"sim:arm", "another turntable", "--rig"}));
+  EXPECT_EQ(sweep.scans(), 0);
+  scan({"left=a"});
+  Turntable& table = options.rig.value().motion.turntable.value();
+  table.point_m[0] += 0.001;
+  EXPECT_TRUE(fails_with([&] { scan({"right=b"}); }, {"right=b", "another turntable"}));
+  table = {{0, 0.1, 1}, {0, 2, 0}, 5};
+  scan({"right=b"});
+  EXPECT_EQ(sweep.scans(), 6);
+}
+
 TEST_F(SweepRuns, RunsShareAFileOfPosesUnlessItCountsThroughThemAll) {
   options.poses = folder.write("all.csv", "frame,angle_deg\n0,0\n1,1\n2,2\n3,3\n4,4\n5,5\n");
   EXPECT_TRUE(mentions(refusal({"left=a", "right=b"}), {"all.csv", "once for each run"}));

@@ -72,6 +72,14 @@ class Sweeps(unittest.TestCase):
             )
         self.assertGreater(sweep.scans, 0)
 
+    def test_the_scans_outlive_an_exception_in_a_single_call(self) -> None:
+        def cancel(_stage: str, _share: float) -> None:
+            raise InterruptedError
+
+        with self.assertRaises(InterruptedError) as raised:
+            rangeline.sweep("left=sim:scanner", small_rig(), frames=10**9, progress=cancel)
+        self.assertGreater(raised.exception.sweep.scans, 0)
+
     def test_a_sweep_takes_the_results_of_a_pipeline(self) -> None:
         sweep = rangeline.Sweep()
         with rangeline.Pipeline("sim:scanner", small_rig(), only=["left"]) as pipeline:

@@ -62,6 +62,7 @@ struct FakeScanner {
     if (result.shot.turns.empty()) expect_only(result.shot.lit, 1);
     for (const Turn& turn : result.shot.turns)
       expect_only(turn.frame, turn.laser == "left" ? 1 : 2);
+    EXPECT_EQ(result.deadline, Clock::time_point::max()) << "or the recorder may drop the scan";
     Rig upright = rig();
     upright.motion.turntable.value().axis = {0, -0.9063, -0.4226};
     const Pose truth = pose_at_angle(upright, microsteps / FakeCiclop::microsteps_per_deg);
@@ -91,7 +92,7 @@ struct FakeScanner {
                           .turns_table = true};
 };
 
-TEST(Ciclop, ARevolutionEndsByItselfAndTheMotorMustShowInThePictures) {
+void a_revolution_ends_by_itself_and_the_motor_must_show_in_the_pictures() {
   FakeScanner scanner;
   scanner.table().step_deg = 89.99;
   scanner.options.frames = {};
@@ -104,7 +105,7 @@ TEST(Ciclop, ARevolutionEndsByItselfAndTheMotorMustShowInThePictures) {
   EXPECT_TRUE(mentions(scanner.log.text(), {"pictures have not changed", "12 V"}));
 }
 
-TEST(Ciclop, PosesAreWholeMicrostepsWhateverTheCameraDropsOrLags) {
+void poses_are_whole_microsteps_whatever_the_camera_drops_or_lags() {
   for_each_at_once({0U, 8U}, [](std::size_t lag) {
     FakeScanner scanner;
     scanner.camera.lag_frames = lag;
@@ -114,7 +115,7 @@ TEST(Ciclop, PosesAreWholeMicrostepsWhateverTheCameraDropsOrLags) {
   });
 }
 
-TEST(Ciclop, AGrowingLagOrAHiddenStripeGivesNoLaserAnothersFrame) {
+void a_growing_lag_or_a_hidden_stripe_gives_no_laser_anothers_frame() {
   for_each_at_once({false, true}, [](bool is_hidden) {
     FakeScanner scanner;
     scanner.camera.lag_frames = 1;
@@ -126,7 +127,7 @@ TEST(Ciclop, AGrowingLagOrAHiddenStripeGivesNoLaserAnothersFrame) {
   });
 }
 
-TEST(Ciclop, TheStepIsByTheRightHandRuleAndZeroMeansTheDefault) {
+void the_step_is_by_the_right_hand_rule_and_zero_means_the_default() {
   FakeScanner scanner;
   scanner.options.frames = {1, 2};
   scanner.table().step_deg = 0;
@@ -143,7 +144,7 @@ TEST(Ciclop, TheStepIsByTheRightHandRuleAndZeroMeansTheDefault) {
   EXPECT_TRUE(fails_with([&] { scanner.open(); }, {"0.05", "at least 0.1125"}));
 }
 
-TEST(Ciclop, OneLaserGivesPairs) {
+void one_laser_gives_pairs() {
   FakeScanner scanner;
   scanner.options.only_lasers = {"left"};
   EXPECT_EQ(scanner.run(), (std::vector{0, 27, 53}));
@@ -156,13 +157,13 @@ TEST(Ciclop, OneLaserGivesPairs) {
   EXPECT_EQ(single.run(), (std::vector{0, 27}));
 }
 
-TEST(Ciclop, AControllerThatSaysOkTooEarlyIsWaitedFor) {
+void a_controller_that_says_ok_too_early_is_waited_for() {
   FakeScanner scanner({.only_says_ok = true});
   scanner.table().step_deg = 9;
   EXPECT_EQ(scanner.run(), (std::vector{0, 80, 160}));
 }
 
-TEST(Ciclop, AControllerThatWasNotResetStartsFromZeroEvenWithoutG50) {
+void a_controller_that_was_not_reset_starts_from_zero_even_without_g50() {
   for_each_at_once({false, true}, [](bool lacks_g50) {
     FakeScanner scanner({.lacks_g50 = lacks_g50, .start_deg = 9});
     Pipeline pipeline = scanner.open();
@@ -171,7 +172,7 @@ TEST(Ciclop, AControllerThatWasNotResetStartsFromZeroEvenWithoutG50) {
   });
 }
 
-TEST(Ciclop, AFailingControllerEndsTheRunAfterTheGoodScans) {
+void a_failing_controller_ends_the_run_after_the_good_scans() {
   using Case = std::tuple<Failure, const char*, int, const char*>;
   const std::initializer_list<Case> cases{
       {Failure::error, "G1 X5", 2, "'G1 X5.9625': it has answered 'error: Bad number"},
@@ -191,13 +192,13 @@ TEST(Ciclop, AFailingControllerEndsTheRunAfterTheGoodScans) {
   });
 }
 
-TEST(Ciclop, ADeviceThatNeverAnswersIsNotToldToTurn) {
+void a_device_that_never_answers_is_not_told_to_turn() {
   FakeScanner scanner({.failure = Failure::silence});
   EXPECT_TRUE(fails_with([&] { scanner.open(); }, {"nothing answers", "115200"}));
   EXPECT_EQ(scanner.controller.heard(), scanner.controller.heard("M70 T1"));
 }
 
-TEST(Ciclop, StoppingSwitchesEverythingOffWhetherOrNotAScanIsAwaited) {
+void stopping_switches_everything_off_whether_or_not_a_scan_is_awaited() {
   for_each_at_once({false, true}, [](bool is_awaited) {
     FakeScanner scanner;
     scanner.options.frames = {};
@@ -217,7 +218,7 @@ TEST(Ciclop, StoppingSwitchesEverythingOffWhetherOrNotAScanIsAwaited) {
   });
 }
 
-TEST(Ciclop, ALostCameraEndsTheRun) {
+void a_lost_camera_ends_the_run() {
   FakeScanner scanner;
   Pipeline pipeline = scanner.open();
   scanner.checked(pipeline.next().value());
@@ -226,7 +227,7 @@ TEST(Ciclop, ALostCameraEndsTheRun) {
   EXPECT_TRUE(eventually([&] { return scanner.controller.state().is_off(); }));
 }
 
-TEST(Ciclop, TheMotorIsLeftAloneUnlessTheRunIsToTurnATurntable) {
+void the_motor_is_left_alone_unless_the_run_is_to_turn_a_turntable() {
   const std::array<std::function<void(FakeScanner&)>, 3> changes{
       [](FakeScanner& scanner) { scanner.options.turns_table = false; },
       [](FakeScanner& scanner) { scanner.options.step = "1mm,0,0"; },
@@ -239,7 +240,7 @@ TEST(Ciclop, TheMotorIsLeftAloneUnlessTheRunIsToTurnATurntable) {
   }
 }
 
-TEST(Ciclop, AReplayKeepsTheAnglesEvenWithABetterAxis) {
+void a_replay_keeps_the_angles_even_with_a_better_axis() {
   const TempFolder folder;
   FakeScanner scanner;
   std::vector<Result> live;
@@ -264,6 +265,24 @@ TEST(Ciclop, AReplayKeepsTheAnglesEvenWithABetterAxis) {
   EXPECT_EQ(scanner.run(recalibrated), (std::vector{0, 27, 53}));
   EXPECT_EQ(scanner.controller.heard(), heard);
   EXPECT_EQ(scanner.log.text(), "");
+}
+
+// The cases wait for the real settling times and timeouts, which would add up to half a minute.
+// Each has its own controller and camera, so they can all wait at once.
+TEST(Ciclop, AllCasesAtOnce) {
+  for_each_at_once(
+      {&a_revolution_ends_by_itself_and_the_motor_must_show_in_the_pictures,
+       &poses_are_whole_microsteps_whatever_the_camera_drops_or_lags,
+       &a_growing_lag_or_a_hidden_stripe_gives_no_laser_anothers_frame,
+       &the_step_is_by_the_right_hand_rule_and_zero_means_the_default, &one_laser_gives_pairs,
+       &a_controller_that_says_ok_too_early_is_waited_for,
+       &a_controller_that_was_not_reset_starts_from_zero_even_without_g50,
+       &a_failing_controller_ends_the_run_after_the_good_scans,
+       &a_device_that_never_answers_is_not_told_to_turn,
+       &stopping_switches_everything_off_whether_or_not_a_scan_is_awaited,
+       &a_lost_camera_ends_the_run, &the_motor_is_left_alone_unless_the_run_is_to_turn_a_turntable,
+       &a_replay_keeps_the_angles_even_with_a_better_axis},
+      [](void (*test_case)()) { test_case(); });
 }
 
 }  // namespace

@@ -89,6 +89,12 @@ TEST_F(Scanning, ARunOfOneLaserLeavesTheRigWholeAndTheTablesStepTrue) {
   ASSERT_GE(rotations.size(), 2U);
   const Eigen::AngleAxisd step(Eigen::Matrix3d(rotations[0].transpose() * rotations[1]));
   EXPECT_NEAR(step.angle() * deg_per_rad, 3, 1e-6);
+
+  rig = session->rig();
+  rig.motion.turntable.value().point_m[0] += 0.001;
+  session->apply(rig);
+  add_run(*session);
+  EXPECT_TRUE(has_notice(Severity::error, "a run cannot be added"));
 }
 
 TEST_F(Scanning, QuittingAsksAndWaitsForTheMeshToBeSaved) {
@@ -135,7 +141,6 @@ TEST_F(Scanning, ACiclopTurnsOnlyDuringARunAndAForcedExitWritesItsPoints) {
                      {.name = "right",
                       .plane = LaserPlane{.normal = {-0.8, 0, 0.6}, .distance_m = 0.15},
                       .strobe = "serial:" + controller.port() + ":ciclop2"}}};
-  rig.motion.turntable = {{0, 0.025, 0.3}, {0, -0.9063, -0.4226}, 3};
   rig.set("lines", "rows");
   start({.pipeline = {.sources = {"0"}, .rig = rig}},
         [&](const auto& /*names*/, const SourceOptions& source) {
@@ -144,6 +149,11 @@ TEST_F(Scanning, ACiclopTurnsOnlyDuringARunAndAForcedExitWritesItsPoints) {
         });
   const auto shows_any = [&] { return shows([](const Result&) { return true; }); };
   EXPECT_TRUE(shows_any());
+  rig = session->rig();
+  rig.motion.turntable = {{0, 0.025, 0.3}, {0, -0.9063, -0.4226}, 3};
+  session->apply(rig);
+  EXPECT_TRUE(shows([](const Result& shown) { return shown.scan.stamp.pose.has_value(); }));
+  EXPECT_EQ(status().state, RunState::none) << "since the table stands still";
   EXPECT_EQ(status().revision.scans, 0U);
   EXPECT_TRUE(controller.heard("M17").empty());
 

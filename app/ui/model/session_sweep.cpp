@@ -42,10 +42,12 @@ void Session::start_run(const RunChoice& choice) {
   if (const auto why = why_no_run()) throw Error(*why);
   if (choice.adds_to_scan && !sweep.collector.can_join(rig())) {
     throw Error(
-        "This rig's camera or kind of motion differs from that of the scan, so a run cannot be "
-        "added. Start a new scan.");
+        "This rig's camera, turntable or kind of motion differs from that of the scan, so a run "
+        "cannot be "
+        "added. Undo the change to the rig, or start a new scan.");
   }
   if (choice.adds_to_scan) sweep.collector.keep();
+  // This is called once the source is ready, so a source that fails to open discards no scan.
   const auto begin = [this, choice] {
     if (!choice.adds_to_scan) sweep.collector.clear();
     sweep.collector.keep();
@@ -58,6 +60,8 @@ void Session::start_run(const RunChoice& choice) {
       choice.laser ? std::vector{*choice.laser} : std::vector<std::string>();
   const bool keeps_lasers =
       choice.laser ? laser_names_of(rig()) == lasers : document_.unused_lasers().names().empty();
+  // Any other run opens the source again: a file to play it from its start, and a live source to
+  // switch other lasers or to turn the table.
   if (source_.live && !can_turn_table() && keeps_lasers) {
     begin();
     player_->set_playing(true);
@@ -75,6 +79,15 @@ void Session::start_run(const RunChoice& choice) {
 
 /// Returns true if the window needs to be redrawn.
 bool Session::update_sweep() {
+  // If a Ciclop's rig has just got its turntable, the frames have poses although the table stands.
+  if (const SweepStatus run = sweep.collector.status();
+      can_turn_table() && !source_options_.turns_table && run.state == RunState::collecting) {
+    if (run.is_preview) {
+      start_preview();
+    } else {
+      sweep.collector.end_run(RunState::rig_changed);
+    }
+  }
   const SweepStatus before = sweep.status();
   const bool was_unsaved = sweep.unsaved();
   const bool changed = sweep.update();
@@ -98,6 +111,7 @@ bool Session::update_sweep() {
       notices.post(Severity::error, *failure);
       sweep.collector.end_run(RunState::source_closed);
     }
+    // After the run, the source is opened again without the motor, so that the picture goes on.
     if (sweep.collector.status().state != RunState::collecting && !is_opening()) {
       source_options_.turns_table = false;
       use_poses(poses());

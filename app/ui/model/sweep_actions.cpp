@@ -67,7 +67,7 @@ std::optional<Turntable> refined_turntable(const Session& session) {
   const SweepOutcome& outcome = session.sweep.outcome();
   const std::optional<Turntable>& present = session.rig().motion.turntable;
   if (!outcome.joined || !outcome.settings.refine || !present ||
-      !session.sweep.collector.can_join(session.rig()) ||
+      !session.sweep.collector.is_from_scanner(session.rig()) ||
       is_same_turntable(outcome.joined->report.turntable.value_or(*present), *present))
     return std::nullopt;
   return outcome.joined->report.turntable;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/ui/model/readings.hpp"
+#include "core/pipeline/run_sweep_checks.hpp"
 
 namespace rangeline::ui {
 
@@ -118,6 +119,12 @@ SweepStatus SweepCollector::status() const {
 }
 
 bool SweepCollector::can_join(const Rig& rig) const {
+  if (!is_from_scanner(rig)) return false;
+  const std::scoped_lock lock(mutex_);
+  return !first_setup_ || have_same_axis(first_setup_->rig.motion.turntable, rig.motion.turntable);
+}
+
+bool SweepCollector::is_from_scanner(const Rig& rig) const {
   const std::scoped_lock lock(mutex_);
   if (!first_setup_) return true;
   const Rig& first = first_setup_->rig;

@@ -80,6 +80,8 @@ class SweepCollector {
   [[nodiscard]] SweepStatus status() const;
   /// Whether scans made with this rig can be joined with those in the sweep.
   [[nodiscard]] bool can_join(const Rig& rig) const;
+  /// Whether the sweep was made with this rig's lens, mounting and kind of motion.
+  [[nodiscard]] bool is_from_scanner(const Rig& rig) const;
 
   struct Snapshot {
     SweepRevision revision;

@@ -1,3 +1,5 @@
+// Drives the controller of a Ciclop scanner with the G-code of its Horus firmware.
+
 #include "core/sources/turntable/ciclop.hpp"
 
 #include <fmt/format.h>
@@ -13,7 +15,8 @@ Ciclop::Ciclop(const SerialLine& line, const StrobePlan& plan, const Warn& warn)
     : device_(line.device) {
   SerialPorts ports;
   port_ = ports.open_answering_port(line);
-  greet();
+  await_startup();
+  // The watchdog gets the motor as one more wire, so that it switches that off too.
   SerialLine motor = line;
   motor.on_text = "M17\n";
   motor.off_text = "M18\n";
@@ -26,12 +29,12 @@ Ciclop::~Ciclop() {
   if (unconfirmed_turn_) await_answer(port_->get(), turn_timeout_);
 }
 
-void Ciclop::greet() {
+void Ciclop::await_startup() {
   // Opening the port resets an Arduino. It is then deaf for up to two seconds, and sends a banner.
   // A controller that is not reset answers the first command.
   constexpr std::chrono::milliseconds longest_reset(2500);
   // A command that was sent just before the banner may be answered within this time.
-  constexpr std::chrono::milliseconds longest_straggler(50);
+  constexpr std::chrono::milliseconds longest_late_answer(50);
   constexpr int most_attempts = 5;
   const int port = port_->get();
   const std::string laser_off = "M70 T1";
@@ -48,7 +51,7 @@ void Ciclop::greet() {
           device_));
     }
     if (answer.error != 0) continue;
-    if (attempt > 0) await_answer(port, longest_straggler);
+    if (attempt > 0) await_answer(port, longest_late_answer);
     read_unasked_lines(port);
     // A controller need not list its settings, but it must not restart meanwhile.
     send("$$");

@@ -42,7 +42,7 @@ class Ciclop {
 
  private:
   /// Waits for a controller that may be starting, and reads its settings.
-  void greet();
+  void await_startup();
   void take_setting(std::string_view line);
   /// Sends a command, and returns its answer. `timeout` is how long that may take.
   GcodeAnswer ask(const std::string& command, std::chrono::milliseconds timeout);

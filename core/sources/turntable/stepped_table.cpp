@@ -6,9 +6,9 @@
 #include <cmath>
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 #include <utility>
 
+#include "core/sources/lost_source_timer.hpp"
 #include "core/sources/source_wrapper.hpp"
 #include "core/sources/turntable/ciclop.hpp"
 #include "core/sources/turntable/still_frames.hpp"
@@ -21,7 +21,7 @@ namespace {
 constexpr double default_table_step_deg = 0.9;
 /// After the motor has stopped, the table and the object get this long to come to rest.
 constexpr std::chrono::milliseconds settling_time(150);
-/// A camera that is lost for less than this costs only time.
+/// The motor is switched off, and the run ends, if the camera stays lost for this long.
 constexpr std::chrono::seconds longest_camera_loss(2);
 
 /// Returns the line of the first laser that a Ciclop's controller switches, or null.
@@ -60,7 +60,7 @@ std::int64_t scans_per_revolution(const TableSteps& steps) {
   return std::llround(std::ceil(360 / std::abs(steps.table.step_deg) - least_last_step_share));
 }
 
-/// Gives a shot at each stop of a turntable. The table turns on while the caller ranges that shot,
+/// Gives a shot at each stop of a turntable. The table moves on while the caller ranges that shot,
 /// and then waits for the caller, so no scan is ever dropped.
 class SteppedTable final : public SourceWrapper {
  public:
@@ -82,13 +82,14 @@ class SteppedTable final : public SourceWrapper {
             inner(), [this](LaserSet on) { switch_to(on); }, plan),
         shots_(plan, name_, warn_),
         check_(plan, still_frames_.cycle(), steps_.table),
-        camera_watch_([this](const std::stop_token& stop) { watch_camera(stop); }) {}
+        camera_timer_(inner(), longest_camera_loss,
+                      [this](const std::string& loss) { end_early(loss); }) {}
 
   std::optional<Shot> next_shot() override {
     if (!begin_reading()) return end_of_run();
     std::optional<Shot> shot;
     try {
-      while (!shot && scan_ < end_ && await_rest()) shot = scan_and_turn_on();
+      while (!shot && scan_ < end_ && await_rest()) shot = scan_and_advance();
     } catch (...) {
       finish_reading(true);
       throw;
@@ -115,10 +116,13 @@ class SteppedTable final : public SourceWrapper {
     return health;
   }
 
+  /// The table waits, so a slow output such as the recorder need not drop a shot.
+  Clock::time_point deadline() const override { return Clock::time_point::max(); }
   std::optional<TableSteps> table_steps() const override { return steps_; }
 
  private:
-  /// Returns false if the run is over. Otherwise this thread has `ciclop_` until finish_reading().
+  /// Returns false if the run is over. Otherwise only this thread may use or destroy `ciclop_`,
+  /// until it calls finish_reading().
   bool begin_reading() {
     const std::scoped_lock lock(mutex_);
     return is_reading_ = ciclop_ != nullptr;
@@ -143,6 +147,7 @@ class SteppedTable final : public SourceWrapper {
     inner().stop();
   }
 
+  /// Returns nothing, or throws the cause of an early end the first time that it is called.
   std::optional<Shot> end_of_run() {
     std::unique_lock lock(mutex_);
     const std::string cause = std::exchange(cause_of_end_, {});
@@ -155,22 +160,10 @@ class SteppedTable final : public SourceWrapper {
     return std::nullopt;
   }
 
-  /// A camera waits for ever for its frames to come back, but a motor must not.
-  void watch_camera(const std::stop_token& stop) {
-    constexpr std::chrono::milliseconds interval(100);
-    std::chrono::milliseconds lost_for(0);
-    while (rest_until(Clock::now() + interval, stop)) {
-      const std::optional<std::string> lost = inner().health().lost;
-      lost_for = lost ? lost_for + interval : std::chrono::milliseconds(0);
-      if (lost && lost_for >= longest_camera_loss) end_early(*lost);
-    }
-  }
-
-  /// Returns false at once if the run is ended early, or `stop` is requested.
-  bool rest_until(Clock::time_point moment, const std::stop_token& stop = {}) {
+  /// Returns false at once if the run is ended early.
+  bool sleep_until(Clock::time_point moment) {
     std::unique_lock lock(mutex_);
-    return !ended_early_.wait_until(lock, stop, moment, [&] { return has_ended_early_; }) &&
-           !stop.stop_requested();
+    return !ended_early_.wait_until(lock, moment, [&] { return has_ended_early_; });
   }
 
   /// Waits until the table stands still at the present scan's angle. Returns false if the run is
@@ -181,7 +174,7 @@ class SteppedTable final : public SourceWrapper {
       start_turn();
     }
     const Clock::time_point stopped_at = ciclop_->finish_turn();
-    return rest_until(live_ ? stopped_at + settling_time : Clock::now());
+    return sleep_until(live_ ? stopped_at + settling_time : Clock::now());
   }
 
   void start_turn() {
@@ -195,28 +188,29 @@ class SteppedTable final : public SourceWrapper {
     inner().switch_simulated_lasers(on);
   }
 
-  /// Returns nothing if this stop gives no shot.
-  std::optional<Shot> scan_and_turn_on() {
-    std::optional<StillFrames::Take> take = still_frames_.take();
-    if (!take) {
+  /// Takes the frames of the present stop, and starts the turn to the next. Returns nothing if this
+  /// stop gives no shot.
+  std::optional<Shot> scan_and_advance() {
+    std::optional<StillFrames::Capture> capture = still_frames_.capture();
+    if (!capture) {
       end_early(name_ + " has ended.");
       return std::nullopt;
     }
     std::optional<Shot> shot;
-    if (!take->doubt.empty()) {
-      skip_scan(take->doubt);
-    } else if (follows_motor(take->frames)) {
-      shot = shot_of(take->frames);
+    if (!capture->fault.empty()) {
+      skip_scan(capture->fault);
+    } else if (follows_motor(capture->frames)) {
+      shot = shot_of(capture->frames);
     } else {
       start_turn();
       return std::nullopt;
     }
-    if (++scan_ < end_) turn_on_after(shot);
+    if (++scan_ < end_) advance_after(shot);
     return shot;
   }
 
   /// A failure is kept for the next call, so that it does not cost the shot that is ready.
-  void turn_on_after(const std::optional<Shot>& shot) {
+  void advance_after(const std::optional<Shot>& shot) {
     try {
       start_turn();
     } catch (const Error& error) {
@@ -225,12 +219,12 @@ class SteppedTable final : public SourceWrapper {
     }
   }
 
-  void skip_scan(const std::string& doubt) {
+  void skip_scan(const std::string& fault) {
     constexpr int most_skips_in_a_row = 2;
     if (++skips_in_a_row_ > most_skips_in_a_row)
       throw Error(
-          fmt::format("{} does not show the lasers as they are switched: {}.", name_, doubt));
-    shots_.report_skip(scan_, scan_, doubt);
+          fmt::format("{} does not show the lasers as they are switched: {}.", name_, fault));
+    shots_.report_skip(scan_, scan_, fault);
   }
 
   /// Returns false if the motor's direction has been corrected, so that the scan must be repeated.
@@ -275,7 +269,7 @@ class SteppedTable final : public SourceWrapper {
   const Warn warn_;
 
   std::mutex mutex_;  ///< Protects the members down to `cause_of_end_`.
-  std::condition_variable_any ended_early_;
+  std::condition_variable ended_early_;
   std::unique_ptr<Ciclop> ciclop_;  ///< Destroying it switches the lasers and the motor off.
   bool is_reading_ = false;
   bool has_ended_early_ = false;
@@ -294,7 +288,7 @@ class SteppedTable final : public SourceWrapper {
   bool is_motor_on_ = false;
   bool is_reversed_ = false;
   bool has_told_of_standstill_ = false;
-  std::jthread camera_watch_;
+  LostSourceTimer camera_timer_;
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+// Takes the frames at one stop of a turntable, switching the lasers in step with the camera.
+
 #include "core/sources/turntable/still_frames.hpp"
 
 #include <fmt/format.h>
@@ -15,9 +17,10 @@ Cycle cycle_with_dark_step_last(const StrobePlan& plan) {
   return cycle;
 }
 
-LaserSet steps_with_stripe(const StillFrames::Take& take) {
+LaserSet steps_with_stripe(const StillFrames::Capture& capture) {
   LaserSet steps;
-  for (std::size_t i = 0; i + 1 < take.frames.size(); ++i) steps[i] = take.frames[i].evidence.lit;
+  for (std::size_t i = 0; i + 1 < capture.frames.size(); ++i)
+    steps[i] = capture.frames[i].evidence.lit;
   return steps;
 }
 
@@ -43,25 +46,28 @@ StillFrames::StillFrames(FrameSource& camera, std::function<void(LaserSet)> swit
       cycle_(cycle_with_dark_step_last(plan)),
       examiner_(plan),
       newest_(camera),
-      seen_((1U << (cycle_.size() - 1)) - 1) {}
+      visible_steps_((1U << (cycle_.size() - 1)) - 1) {}
 
-std::optional<StillFrames::Take> StillFrames::take() {
+std::optional<StillFrames::Capture> StillFrames::capture() {
   if (!wait_frames_) measure_lag();
   std::int64_t& wait_frames = wait_frames_.value();
-  std::optional<Take> quick;
-  if (seen_.any()) {
-    quick = take_with_wait(wait_frames);
+  // The usual wait is trusted only if every stripe that was visible at the last stop shows again.
+  std::optional<Capture> quick;
+  if (visible_steps_.any()) {
+    quick = capture_with_wait(wait_frames);
     if (!quick) return std::nullopt;
-    if (quick->doubt.empty() && (seen_ & ~steps_with_stripe(*quick)).none()) {
-      seen_ = steps_with_stripe(*quick);
+    if (quick->fault.empty() && (visible_steps_ & ~steps_with_stripe(*quick)).none()) {
+      visible_steps_ = steps_with_stripe(*quick);
       return quick;
     }
   }
-  // A stripe is missing. Either the object hides it, or the camera lags more than it did.
-  std::optional<Take> slow = take_with_wait(wait_frames + LagMeter::longest_lag_frames);
-  if (!slow || !slow->doubt.empty()) return slow;
-  seen_ = steps_with_stripe(*slow);
-  const bool was_too_quick = quick && (!quick->doubt.empty() || steps_with_stripe(*quick) != seen_);
+  // A stripe is missing or in the wrong frame. Either the object hides it, or the camera lags more
+  // than it did. If a long wait gives another result, it was the lag, and the usual wait grows.
+  std::optional<Capture> slow = capture_with_wait(wait_frames + LagMeter::longest_lag_frames);
+  if (!slow || !slow->fault.empty()) return slow;
+  visible_steps_ = steps_with_stripe(*slow);
+  const bool was_too_quick =
+      quick && (!quick->fault.empty() || steps_with_stripe(*quick) != visible_steps_);
   if (was_too_quick && wait_frames < LagMeter::longest_lag_frames) ++wait_frames;
   return slow;
 }
@@ -81,7 +87,7 @@ void StillFrames::measure_lag() {
   wait_frames_ = lag ? lag->first_settled : LagMeter::longest_lag_frames;
 }
 
-std::optional<StillFrames::Take> StillFrames::take_with_wait(std::int64_t wait_frames) {
+std::optional<StillFrames::Capture> StillFrames::capture_with_wait(std::int64_t wait_frames) {
   const bool are_in_turn = plan_.kind == StrobePlan::Kind::in_turn;
   std::vector<Frame> frames;
   for (const int step : cycle_) {
@@ -91,18 +97,20 @@ std::optional<StillFrames::Take> StillFrames::take_with_wait(std::int64_t wait_f
     frames.push_back(std::move(*frame));
   }
   const std::vector<FrameEvidence> evidence = examiner_.examine_cycle(cycle_, frames);
-  Take take;
+  Capture capture;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    take.frames.push_back({frames[i], evidence[i]});
-    if (take.doubt.empty()) take.doubt = doubt_about(evidence[i], cycle_[i]);
-    if (frames[i].size() != frames.front().size()) take.doubt = "the frames have changed in size";
+    capture.frames.push_back({frames[i], evidence[i]});
+    if (capture.fault.empty()) capture.fault = fault_of(evidence[i], cycle_[i]);
+    if (frames[i].size() != frames.front().size())
+      capture.fault = "the frames have changed in size";
   }
-  if (std::ranges::all_of(frames, [](const Frame& f) { return f.stamp.fault == FrameFault::frozen; }))
-    take.doubt = "the picture is frozen";
-  return take;
+  if (std::ranges::all_of(frames,
+                          [](const Frame& f) { return f.stamp.fault == FrameFault::frozen; }))
+    capture.fault = "the picture is frozen";
+  return capture;
 }
 
-std::string StillFrames::doubt_about(const FrameEvidence& frame, int step) const {
+std::string StillFrames::fault_of(const FrameEvidence& frame, int step) const {
   if (!frame.contradicts(step)) return {};
   if (step == dark_step) return "the dark frame has a stripe, so the camera lags too much";
   if (plan_.kind != StrobePlan::Kind::in_turn) return {};
@@ -111,6 +119,7 @@ std::string StillFrames::doubt_about(const FrameEvidence& frame, int step) const
       in_quotes(plan_.lasers[step]));
 }
 
+/// Switches the lasers, and returns the first frame after the wait whose stripes are steady.
 std::optional<Frame> StillFrames::frame_showing(LaserSet on, std::int64_t wait_frames) {
   switch_to_(on);
   const std::int64_t due = newest_.get() + wait_frames;

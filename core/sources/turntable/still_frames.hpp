@@ -18,10 +18,10 @@ namespace rangeline {
 /// scene came to rest. If the pictures lack that proof, they are taken again with longer waits.
 class StillFrames {
  public:
-  struct Take {
+  struct Capture {
     std::vector<ExaminedFrame> frames;  ///< One for each step of cycle().
     /// Why the frames must not be used, in words for the user. It is empty if they are good.
-    std::string doubt;
+    std::string fault;
   };
 
   /// `switch_to` switches the lasers, and returns once that has been done.
@@ -31,14 +31,14 @@ class StillFrames {
   [[nodiscard]] const Cycle& cycle() const { return cycle_; }
 
   /// Returns the frames with the lasers off again, or nothing if the camera has ended.
-  std::optional<Take> take();
+  std::optional<Capture> capture();
 
  private:
   void measure_lag();
-  std::optional<Take> take_with_wait(std::int64_t wait_frames);
+  std::optional<Capture> capture_with_wait(std::int64_t wait_frames);
   std::optional<Frame> frame_showing(LaserSet on, std::int64_t wait_frames);
   std::optional<Frame> next_frame();
-  [[nodiscard]] std::string doubt_about(const FrameEvidence& frame, int step) const;
+  [[nodiscard]] std::string fault_of(const FrameEvidence& frame, int step) const;
 
   FrameSource& camera_;
   const std::function<void(LaserSet)> switch_to_;
@@ -49,7 +49,8 @@ class StillFrames {
   std::optional<Frame> last_frame_;
   /// From a command to the first frame that is used. It is empty until the lag has been measured.
   std::optional<std::int64_t> wait_frames_;
-  LaserSet seen_;  ///< The steps whose stripes showed in the last good take, by their index.
+  LaserSet
+      visible_steps_;  ///< The steps whose stripes showed in the last good capture, by their index.
 };
 
 }  // namespace rangeline
