@@ -127,7 +127,7 @@ class RunScanner {
 
 RunsOutcome scan_runs(Sweep& sweep, const std::vector<SweepRun>& runs,
                       const PipelineOptions& options, const RunObserver& observer) {
-  RunsOutcome outcome{.rig = check_runs(runs, options, sweep)};
+  RunsOutcome outcome{.rig = check_runs(runs, options)};
   const std::size_t scans_before = sweep.scans();
   for (std::size_t index = 0; index < runs.size() && !outcome.cut_short; ++index) {
     const auto report_share = [&](double share) {

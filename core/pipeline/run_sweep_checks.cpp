@@ -13,7 +13,6 @@
 #include "core/rig/lasers.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/sources.hpp"
-#include "core/sweep/profiles.hpp"
 
 namespace rangeline {
 namespace {
@@ -121,10 +120,8 @@ void refuse_poses_that_span_runs(const PipelineOptions& options, const Rig& rig,
 }
 
 /// Each run's poses are turns about its own rig's axis, and joining can refine only one axis.
-void refuse_other_turntable(const SweepRun& run, const Rig& rig, const Rig& first,
-                            const Sweep& sweep) {
-  const std::optional<Turntable>& table =
-      sweep.scans() > 0 ? SweepInternals::profiles(sweep).turntable : first.motion.turntable;
+void refuse_other_turntable(const SweepRun& run, const Rig& rig, const Rig& first) {
+  const std::optional<Turntable>& table = first.motion.turntable;
   if (have_same_axis(table, rig.motion.turntable) && (!table || rig.mounting == first.mounting))
     return;
   throw Error(fmt::format(
@@ -173,8 +170,7 @@ std::string name_of_run(const SweepRun& run) {
   return run.lasers.empty() ? name : fmt::format("{}={}", fmt::join(run.lasers, ","), name);
 }
 
-Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options,
-               const Sweep& sweep) {
+Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options) {
   if (runs.empty()) throw Error("no source was given");
   const auto sharing_runs =
       std::ranges::count(runs, false, [](const SweepRun& run) { return run.poses.has_value(); });
@@ -186,7 +182,7 @@ Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options
   for (const SweepRun& run : runs) {
     const PipelineOptions silent = silent_options_of_run(run, options);
     rigs.push_back(checked_rig_of_run(run, silent));
-    refuse_other_turntable(run, rigs.back(), rigs.front(), sweep);
+    refuse_other_turntable(run, rigs.back(), rigs.front());
     const std::string& source = run.sources.front();
     // The first run is opened next, and shows its own faults at once.
     if (runs.size() == 1 || (&run == &runs.front() && names_a_live_source(source))) continue;

@@ -19,11 +19,10 @@ std::string name_of_run(const SweepRun& run);
 /// Whether scans that were posed with these two can be joined. Both may also be absent.
 bool have_same_axis(const std::optional<Turntable>& a, const std::optional<Turntable>& b);
 
-/// Throws Error if a source cannot be read, or does not fit its rig, its poses, the other runs or
-/// the scans that `sweep` has. Live sources are not opened, since that would use up frames or
-/// switch lasers. Returns RunsOutcome::rig.
-Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options,
-               const Sweep& sweep);
+/// Throws Error if a source cannot be read, or does not fit its rig, its poses or the other runs.
+/// Live sources are not opened, since that would use up frames or switch lasers. Returns
+/// RunsOutcome::rig.
+Rig check_runs(const std::vector<SweepRun>& runs, const PipelineOptions& options);
 
 /// Throws the Error for a run that has no frame among `frames`.
 [[noreturn]] void fail_without_frames(const SourceInfo& source, const FrameRange& frames);

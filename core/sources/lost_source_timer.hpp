@@ -20,10 +20,10 @@ class LostSourceTimer {
 
   /// Calls `on_expiry` once, on another thread, when the source has been lost for `longest_loss`.
   LostSourceTimer(const SourceHandle& source, std::chrono::seconds longest_loss, OnExpiry on_expiry)
-      : thread_([&source, longest_loss,
-                 on_expiry = std::move(on_expiry)](const std::stop_token& stop) {
-          if (const auto loss = await_loss(source, longest_loss, stop)) on_expiry(*loss);
-        }) {}
+      : thread_(
+            [&source, longest_loss, on_expiry = std::move(on_expiry)](const std::stop_token& stop) {
+              if (const auto loss = await_loss(source, longest_loss, stop)) on_expiry(*loss);
+            }) {}
 
  private:
   static std::optional<std::string> await_loss(const SourceHandle& source,

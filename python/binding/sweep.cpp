@@ -4,6 +4,7 @@
 
 #include "core/pipeline/run_sweep_checks.hpp"
 #include "core/rig/sweep_settings.hpp"
+#include "core/sweep/profiles.hpp"
 #include "python/binding/job.hpp"
 #include "python/binding/sweep_products.hpp"
 
@@ -20,6 +21,14 @@ struct CollectedSweep {
     if (is_scanning) throw Error("this sweep is being scanned into, so it cannot be changed now");
   }
 };
+
+/// Joining can refine only one axis, and would take scans about another for any other motion.
+void require_same_axis(const Sweep& sweep, const Rig& rig) {
+  if (sweep.scans() > 0 &&
+      !have_same_axis(SweepInternals::profiles(sweep).turntable, rig.motion.turntable))
+    throw Error(
+        "this rig has another turntable than the sweep's scans. Use one rig for all the runs.");
+}
 
 /// A scanning job's own copy of a sweep. Its members may be read once `has_ended` is set.
 struct ScanningState {
@@ -65,7 +74,11 @@ void scan_in_job(CollectedSweep& self, const std::shared_ptr<ScanningState>& sta
         state->sweep, runs, options,
         {.stop = job->stop.get_token(),
          .progress = [&](std::string_view stage, double share) { job->report(stage, share); },
-         .run_started = [&](std::size_t, Pipeline&) { job->may_be_left = false; }});
+         .run_started =
+             [&](std::size_t, Pipeline& pipeline) {
+               require_same_axis(state->sweep, pipeline.setup()->rig);
+               job->may_be_left = false;
+             }});
   };
   const auto keep_scans = [&](CollectedSweep* collected) {
     collected->is_scanning = false;
@@ -172,6 +185,7 @@ void bind_sweep(py::module_& module) {
           "add",
           [](CollectedSweep& self, const Result& result) {
             self.require_idle();
+            require_same_axis(self.sweep, result.setup->rig);
             if (self.sweep.scans() == 0) self.settings = result.setup->rig.sweep;
             self.sweep.add(result);
           },

@@ -1,6 +1,7 @@
 // Grouping arguments into runs, and ranging the runs into a sweep.
 #include <fmt/ranges.h>
 
+#include "core/pipeline/run_sweep_checks.hpp"
 #include "rangeline/sweep_runs.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
@@ -96,13 +97,10 @@ TEST_F(SweepRuns, RunsAboutDifferentAxesAreNotJoined) {
       },
       {"sim:arm", "another turntable", "--rig"}));
   EXPECT_EQ(sweep.scans(), 0);
-  scan({"left=a"});
-  Turntable& table = options.rig.value().motion.turntable.value();
-  table.point_m[0] += 0.001;
-  EXPECT_TRUE(fails_with([&] { scan({"right=b"}); }, {"right=b", "another turntable"}));
-  table = {{0, 0.1, 1}, {0, 2, 0}, 5};
-  scan({"right=b"});
-  EXPECT_EQ(sweep.scans(), 6);
+  const Turntable table = options.rig.value().motion.turntable.value();
+  EXPECT_FALSE(have_same_axis(table, Turntable{{0.001, 0, 1}, table.axis, 10}));
+  EXPECT_FALSE(have_same_axis(table, Turntable{table.point_m, {0.01, -1, 0}, 10}));
+  EXPECT_TRUE(have_same_axis(table, Turntable{{0, 0.1, 1}, {0, 2, 0}, 5}));
 }
 
 TEST_F(SweepRuns, RunsShareAFileOfPosesUnlessItCountsThroughThemAll) {

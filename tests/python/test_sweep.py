@@ -88,4 +88,6 @@ class Sweeps(unittest.TestCase):
         self.assertEqual(sweep.points, (result.scan.points["status"] == "ok").sum())
         with self.assertRaisesRegex(rangeline.Error, "It has left, right"):
             sweep.scan("middle=sim:scanner", small_rig())
+        with self.assertRaisesRegex(rangeline.Error, "another turntable"):
+            sweep.scan("sim:turntable", small_rig())
         self.assertEqual(sweep.scans, 1)
