@@ -4,7 +4,7 @@
 
 #include "core/pipeline/run_sweep_checks.hpp"
 #include "core/rig/sweep_settings.hpp"
-#include "core/sources/strobe/laser_switch.hpp"
+#include "core/sweep/profiles.hpp"
 #include "python/binding/job.hpp"
 #include "python/binding/sweep_products.hpp"
 
@@ -21,6 +21,14 @@ struct CollectedSweep {
     if (is_scanning) throw Error("this sweep is being scanned into, so it cannot be changed now");
   }
 };
+
+/// Joining can refine only one axis, and would take scans about another for any other motion.
+void require_same_axis(const Sweep& sweep, const Rig& rig) {
+  if (sweep.scans() > 0 &&
+      !have_same_axis(SweepInternals::profiles(sweep).turntable, rig.motion.turntable))
+    throw Error(
+        "this rig has another turntable than the sweep's scans. Use one rig for all the runs.");
+}
 
 /// A scanning job's own copy of a sweep. Its members may be read once `has_ended` is set.
 struct ScanningState {
@@ -66,7 +74,11 @@ void scan_in_job(CollectedSweep& self, const std::shared_ptr<ScanningState>& sta
         state->sweep, runs, options,
         {.stop = job->stop.get_token(),
          .progress = [&](std::string_view stage, double share) { job->report(stage, share); },
-         .run_started = [&](std::size_t, Pipeline&) { job->may_be_left = false; }});
+         .run_started =
+             [&](std::size_t, Pipeline& pipeline) {
+               require_same_axis(state->sweep, pipeline.setup()->rig);
+               job->may_be_left = false;
+             }});
   };
   const auto keep_scans = [&](CollectedSweep* collected) {
     collected->is_scanning = false;
@@ -105,14 +117,11 @@ void scan_into(CollectedSweep& self, const py::object& sources, const std::optio
 
   const auto state = std::make_shared<ScanningState>();
   state->sweep = self.sweep;
-  const int switch_failures = lasers_not_switched_off();
   try {
     scan_in_job(self, state, runs, options, progress);
   } catch (const py::error_already_set& raised) {
     if (!raised.matches(PyExc_KeyboardInterrupt) || !has_live_scans(*state)) throw;
   }
-  if (lasers_not_switched_off() != switch_failures)
-    issue_warning("the laser could not be switched off, so it may still be on. Cut its power.");
   const RunsOutcome& outcome = state->outcome.value();
   if (outcome.failure && !has_live_scans(*state)) throw Error(*outcome.failure);
   if (outcome.cut_short) {
@@ -176,6 +185,7 @@ void bind_sweep(py::module_& module) {
           "add",
           [](CollectedSweep& self, const Result& result) {
             self.require_idle();
+            require_same_axis(self.sweep, result.setup->rig);
             if (self.sweep.scans() == 0) self.settings = result.setup->rig.sweep;
             self.sweep.add(result);
           },
