@@ -67,6 +67,25 @@ TEST(JoinCleaning, KeepsAFlangeOnABlackTable) {
   }
 }
 
+TEST(JoinCleaning, DoesNotTakeAWideRoundObjectForTheTable) {
+  const auto on_disc = [](double x, double y, double z) {
+    return std::abs(std::hypot(x, y) - 30) < 15 && std::abs(z - 16) < 1;
+  };
+  sim::Scene scene = bare_scanner();
+  put(scene, Primitive::cylinder, {0, 0, 0}, {100, 100, 16});
+  put(scene, Primitive::cylinder, {0, 0, 0}, {20, 20, 40});
+  const Revolution on_black(scene);
+  add_surroundings(scene);
+  const Revolution on_lit(scene);
+  for (const Revolution* disc : {&on_black, &on_lit}) {
+    const Cloud cloud = join(disc->sweep(raised(disc->truth, 5), {{{0}}}), only_clean).cloud;
+    EXPECT_GT(count_where(cloud, on_disc), 10 * steps);
+  }
+  // A point far above both says nothing about which is the table, so the report must tell.
+  EXPECT_THAT(join(on_lit.sweep(raised(on_lit.truth, 60), {{{0}}}), only_clean).report.notes,
+              ::testing::Contains(::testing::HasSubstr("44.0 mm below")));
+}
+
 TEST(JoinCleaning, KeepsTheInsideOfACupOnTheAxis) {
   constexpr int facets = 36;
   sim::Scene object = bare_scanner();

@@ -86,6 +86,51 @@ TEST(JoinMotion, OneLaserAndOneRevolutionKeepTheCalibration) {
   EXPECT_THAT(report.notes, Contains(HasSubstr("One laser")));
 }
 
+TEST(JoinMotion, NeverReportsACorrectedTiltAsKept) {
+  const Revolution& part = part_revolution();
+  Turntable given = part.truth;
+  given.axis[2] += 0.02;
+  const SweepReport report = join(part.sweep(given, {{.lasers = {1}}})).report;
+  EXPECT_THAT(report.notes, Contains(HasSubstr("corrected the axis's tilt")));
+  EXPECT_THAT(report.notes, Contains(HasSubstr("one direction of the axis's tilt")));
+}
+
+TEST(JoinMotion, UncertainPointsDoNotMoveTheAxisAlongTheView) {
+  // A stripe that is several millimetres wide biases its points, and their sigmas say so.
+  Revolution part = part_revolution();
+  for (auto& laser : part.points) {
+    for (std::vector<ProfilePoint>& points : laser) {
+      for (ProfilePoint& point : points) {
+        point.position_m *= 0.995F;
+        point.sigma_m = 0.003F;
+      }
+    }
+  }
+  const SweepReport report =
+      join(part.sweep(part.truth, {{.lasers = {0}}, {.lasers = {1}, .first_step = 7}})).report;
+  const Eigen::Vector3d moved_m = Eigen::Vector3d(report.turntable->point_m.data()) -
+                                  Eigen::Vector3d(part.truth.point_m.data());
+  EXPECT_LT(moved_m.cross(Eigen::Vector3d(part.truth.axis.data())).norm(), 0.01 * mm);
+  // The bias of 1.5 mm turns the two lasers' points apart by 2 · 1.5 mm · sin 22.5° / 22 mm = 3°.
+  EXPECT_NEAR(report.start_deg[1], 7 * step_deg - 3, 1);
+}
+
+TEST(JoinMotion, KeepsTheAxisDistanceWithinTheStripesBias) {
+  const Revolution& part = part_revolution();
+  const Turntable given = shifted(part.truth, {0, -0.085, 0.18});
+  EXPECT_LT(std::abs(join(part.sweep(given)).report.turntable->point_m[2] - given.point_m[2]),
+            0.03 * mm);
+}
+
+TEST(JoinMotion, TakesTheHeightOfABlackTableFromTheObjectsFoot) {
+  sim::Scene scene = bare_scanner();
+  put(scene, Primitive::box, {4, 0, 0}, {40, 25, 30});
+  const Revolution box(scene);
+  // This puts the given point 1.4 mm too far away, and 0.6 mm under the table.
+  const SweepReport report = join(box.sweep(shifted(box.truth, {0, 0, 1.5}))).report;
+  EXPECT_LT(point_error_m(*report.turntable, box.truth), 0.2 * mm);
+}
+
 TEST(JoinMotion, ACylinderKeepsItsSizeAndWhatItCannotSettle) {
   sim::Scene scene = bare_scanner();
   add_surroundings(scene);

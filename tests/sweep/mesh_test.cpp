@@ -62,6 +62,14 @@ TEST(Mesh, ContinuesABallOverItsUnseenTop) {
     ASSERT_FALSE(vertex.seen && vertex.position_m[2] > 0.0185);
 }
 
+TEST(Mesh, ContinuesABallOverAShallowGap) {
+  // Sheets that miss the axis leave such a gap. A flat lid would be 0.75 mm too low.
+  const Mesh mesh = make_mesh(turned_on_table(ball_outline(22, 0, 0, 75), {.step_deg = 3}));
+  EXPECT_LT(worst_distance(mesh, [](double x, double y,
+                                    double z) { return z < 20 ? 0 : std::hypot(x, y, z) - 22; }),
+            0.25);
+}
+
 TEST(Mesh, ContinuesAPostRoundItsHiddenSide) {
   const Mesh mesh = make_mesh(turned_on_table({{6, 0}, {6, 30}}, {.step_deg = 8, .end_deg = 220}));
   EXPECT_LT(

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "core/base/averages.hpp"
-#include "core/sweep/join/work.hpp"
+#include "core/sweep/statistics.hpp"
+#include "core/sweep/work.hpp"
 
 namespace rangeline::joining {
 namespace {
@@ -82,7 +83,7 @@ FreeSpace::FreeSpace(const PosedProfiles& profiles, const Limits& limits) : limi
   const std::size_t stride = stride_for(count, max_fans);
   for (const std::vector<std::size_t>& pass : passes) {
     std::vector<Fan>& fans = passes_.emplace_back(pass.size() / stride);
-    for_each_index(fans.size(),
+    in_parallel(fans.size(),
                    [&](std::size_t i) { fans[i] = fan_of(profiles[pass[i * stride]]); });
   }
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/sweep/join/foot_height.hpp"
 #include "core/sweep/join/refine.hpp"
 #include "core/sweep/join/report.hpp"
 #include "core/sweep/join/strays.hpp"
@@ -13,7 +14,7 @@ constexpr std::string_view other_poses_note =
     "The poses are not turns about the axis of the rig's turntable, so they were used as they are.";
 
 /// Samples the surfaces as finely as the points allow. Very dense points share their normals.
-Surfaces detailed_surfaces(const PosedProfiles& profiles, const Stage& stage) {
+Surfaces detailed_surfaces(const PosedProfiles& profiles, const SweepStage& stage) {
   constexpr double min_samples = 50'000;
   constexpr double points_per_sample = 12;
   const Sampling sampling = measure_sampling(profiles);
@@ -27,7 +28,7 @@ Cloud cloud_of(const PosedProfiles& profiles, const Surfaces& surfaces) {
     firsts.push_back(firsts.back() + profile.points.size());
   Cloud cloud{.points = std::vector<CloudPoint>(firsts.back())};
   for (const Surface& surface : surfaces.passes) {
-    for_each_index(surface.profiles.size(), [&](std::size_t i) {
+    in_parallel(surface.profiles.size(), [&](std::size_t i) {
       const PosedProfile& profile = profiles[surface.profiles[i]];
       for (std::size_t j = 0; j < profile.points.size(); ++j) {
         const ProfilePoint& point = profile.points[j];
@@ -51,11 +52,11 @@ Cloud cloud_of(const PosedProfiles& profiles, const Surfaces& surfaces) {
 JoinedSweep join_profiles(const SweepProfiles& profiles, const SweepSettings& settings,
                           const Progress& progress) {
   using namespace joining;
-  const Stage isolating{&progress, "finding the object", 0, 0.1};
-  const Stage refining{&progress, "refining the motion", 0.1, 0.5};
-  const Stage cleaning{&progress, "removing stray points", 0.5, 0.75};
-  const Stage measuring{&progress, "measuring the gap", 0.75, 0.85};
-  const Stage finishing{&progress, "estimating normals", 0.85, 1};
+  const SweepStage isolating{&progress, "finding the object", 0, 0.1};
+  const SweepStage refining{&progress, "refining the motion", 0.1, 0.5};
+  const SweepStage cleaning{&progress, "removing stray points", 0.5, 0.75};
+  const SweepStage measuring{&progress, "measuring the gap", 0.75, 0.85};
+  const SweepStage finishing{&progress, "estimating normals", 0.85, 1};
   isolating.report(0);
   SweepReport report;
   PosedProfiles posed = posed_as_given(profiles);
@@ -70,6 +71,10 @@ JoinedSweep join_profiles(const SweepProfiles& profiles, const SweepSettings& se
     if (settings.refine && count_points(posed) > 0)
       refined = refine_motion(posed, table_points, *given, report.notes, refining);
     apply_motion(refined.value_or(*given), posed);
+    if (refined && table_points.points_m.empty()) {
+      refined->origin_m += unlit_table_height_m(posed, *given, *refined) * refined->up;
+      apply_motion(*refined, posed);
+    }
     report_motion(refined.value_or(*given), *profiles.turntable, report);
   } else {
     if (profiles.turntable) report.notes.emplace_back(other_poses_note);

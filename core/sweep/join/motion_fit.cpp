@@ -14,6 +14,8 @@ namespace {
 /// the matches and the table's points count as only this many independent measurements.
 constexpr double independent_matches = 50;
 constexpr double independent_table_points = 10;
+/// An unknown is settled if the data reduce its standard deviation to this share of the prior's.
+constexpr double max_settled_sigma = 0.3;
 /// The weight of a prior that holds an unknown in place.
 constexpr double holding_weight = 1e12;
 
@@ -107,7 +109,7 @@ Equations match_equations(std::vector<Match> matches, const TableMotion& motion,
   const Eigen::Index rows = std::ssize(matches);
   Eigen::MatrixXd by_mean = Eigen::MatrixXd::Zero(rows, size);
   std::array<Eigen::MatrixXd, 2> by_pass{by_mean, by_mean};
-  std::vector<double> distances_m, variances_m2(matches.size());
+  std::vector<double> distances_m, point_sigmas_m, variances_m2(matches.size());
   for (Eigen::Index row = 0; row < rows; ++row) {
     const Match& match = matches[row];
     const auto& [a, b] = match.samples;
@@ -120,6 +122,7 @@ Equations match_equations(std::vector<Match> matches, const TableMotion& motion,
       const Sample& sample = match.samples[side];
       set_derivatives(by_pass[side], row, match, motion, sample.position_m.cast<double>(),
                       sample.normal.cast<double>());
+      point_sigmas_m.push_back(sample.sigma_m);
       variances_m2[row] += std::pow(sample.sigma_m, 2) + std::pow(sample.roughness_m, 2);
     }
   }
@@ -131,7 +134,9 @@ Equations match_equations(std::vector<Match> matches, const TableMotion& motion,
     weights[row] = 1 / ((variances_m2[row] + width_m * width_m) *
                         (1 + std::pow(distances_m[row] / width_m, 2)));
   }
-  weights *= independent_matches / (weights.sum() * sigma_m * sigma_m);
+  // Two passes can share a bias, so their agreement proves no more than the points' sigmas allow.
+  const double error_m = std::max(sigma_m, median(point_sigmas_m));
+  weights *= independent_matches / (weights.sum() * error_m * error_m);
   by_mean *= sigmas.asDiagonal();
   for (Eigen::MatrixXd& jacobian : by_pass) jacobian *= sigmas.asDiagonal();
   const Eigen::MatrixXd weighted = by_mean.transpose() * weights.asDiagonal();
@@ -174,22 +179,30 @@ Posterior solve(const Equations& equations, const Eigen::VectorXd& present,
   return {change, covariance.diagonal().cwiseSqrt()};
 }
 
-/// Holds one unknown after another, the least significant first, until all the rest are
-/// significant.
+/// Holds one unknown after another until all the rest are settled and significant. The unsettled
+/// ones go first: a bias in the points moves them far, and can make that look significant.
 std::vector<Eigen::Index> insignificant_unknowns(const Equations& equations,
                                                  const Eigen::VectorXd& present) {
   constexpr double significant_sigmas = 2;
+  // The stripe's width biases both lasers' points alike on curved and slanted faces, which looks
+  // like an error in the axis's distance. This allows for that, as a share of the prior's sigma.
+  constexpr double distance_bias = 0.05;
   std::vector<Eigen::Index> free{shift_x, shift_y, tilt_x, tilt_y, step_scale};
   std::vector<Eigen::Index> held;
   while (!free.empty()) {
     const Posterior posterior = solve(equations, present, held);
     const auto significance = [&](Eigen::Index unknown) {
-      return std::abs(posterior.change[unknown]) / posterior.sigmas[unknown];
+      const double bias = unknown == shift_y ? distance_bias : 0;
+      return std::abs(posterior.change[unknown]) / std::hypot(posterior.sigmas[unknown], bias);
     };
-    const auto least = std::ranges::min_element(free, {}, significance);
-    if (significance(*least) >= significant_sigmas) break;
-    held.push_back(*least);
-    free.erase(least);
+    auto weakest = std::ranges::max_element(
+        free, {}, [&](Eigen::Index unknown) { return posterior.sigmas[unknown]; });
+    if (posterior.sigmas[*weakest] <= max_settled_sigma) {
+      weakest = std::ranges::min_element(free, {}, significance);
+      if (significance(*weakest) >= significant_sigmas) break;
+    }
+    held.push_back(*weakest);
+    free.erase(weakest);
   }
   return held;
 }
@@ -198,11 +211,10 @@ std::vector<Eigen::Index> insignificant_unknowns(const Equations& equations,
 
 MotionFit fit_motion(const Overlap& overlap, const TablePoints& table,
                      const TableMotion& calibrated, const TableMotion& start,
-                     const FitOptions& options, const Stage& stage) {
+                     const FitOptions& options, const SweepStage& stage) {
   constexpr double capture_decay = 0.6;
   constexpr double min_sigma_per_voxel = 0.04;
-  constexpr double converged_change = 1e-3;  // Of the prior's standard deviation, as is the next.
-  constexpr double max_settled_sigma = 0.3;
+  constexpr double converged_change = 1e-3;  // Of the prior's standard deviation.
   const double min_sigma_m = min_sigma_per_voxel * overlap.surfaces->voxel_m;
   const Eigen::VectorXd sigmas = prior_sigmas(calibrated);
   TableMotion prior = calibrated;

@@ -19,9 +19,10 @@ struct FitOptions {
 
 struct MotionFit {
   TableMotion motion;
-  /// The unknowns that the data do not determine. They have stayed near their calibrated values.
+  /// The unknowns that the data do not determine, as long as all the others are free.
   std::vector<Eigen::Index> unsettled;
-  /// Those of the axis and the step that differ from the calibration by no more than their errors.
+  /// Those of the axis and the step that should keep their calibrated values, since they are not
+  /// settled or differ from them by no more than their errors.
   std::vector<Eigen::Index> insignificant;
 };
 
@@ -30,6 +31,6 @@ struct MotionFit {
 /// the step, and `start` is that for the runs' starting angles.
 MotionFit fit_motion(const Overlap& overlap, const TablePoints& table,
                      const TableMotion& calibrated, const TableMotion& start,
-                     const FitOptions& options, const Stage& stage = {});
+                     const FitOptions& options, const SweepStage& stage = {});
 
 }  // namespace rangeline::joining

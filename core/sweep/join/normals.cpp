@@ -122,7 +122,7 @@ void choose_normal(Sample& sample, const LocalPlane& own, const std::vector<Loca
 
 }  // namespace
 
-void estimate_normals(Surface& surface, float voxel_m, const Stage& stage) {
+void estimate_normals(Surface& surface, float voxel_m, const SweepStage& stage) {
   // These three are shares of the neighbourhood's radius.
   constexpr float reach = 0.5F;
   constexpr float max_interior_offset = 0.25F;
@@ -130,10 +130,10 @@ void estimate_normals(Surface& surface, float voxel_m, const Stage& stage) {
   std::vector<Sample>& samples = surface.samples;
   std::vector<LocalPlane> planes(samples.size());
   stage.report(0.2);
-  for_each_index(samples.size(),
+  in_parallel(samples.size(),
                  [&](std::size_t i) { planes[i] = fit_local_plane(surface, samples[i], voxel_m); });
   stage.report(0.8);
-  for_each_index(samples.size(), [&](std::size_t i) {
+  in_parallel(samples.size(), [&](std::size_t i) {
     Sample& sample = samples[i];
     const LocalPlane& own = planes[i];
     choose_normal(sample, own, planes, voxel_m);

@@ -38,11 +38,4 @@ FittedPlane fit_plane(const std::vector<Eigen::Vector3d>& points_m, FittedPlane 
   return plane;
 }
 
-double quantile(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
-  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, at);
-  return *at;
-}
-
 }  // namespace rangeline::joining

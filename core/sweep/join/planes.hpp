@@ -22,7 +22,4 @@ struct FittedPlane {
 FittedPlane fit_plane(const std::vector<Eigen::Vector3d>& points_m, FittedPlane guess,
                       double band_m);
 
-/// Returns the value below which this share of the values lies, or 0 if there are none.
-double quantile(std::vector<double> values, double share);
-
 }  // namespace rangeline::joining

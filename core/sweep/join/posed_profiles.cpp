@@ -4,7 +4,8 @@
 #include <map>
 
 #include "core/base/averages.hpp"
-#include "core/sweep/join/work.hpp"
+#include "core/sweep/statistics.hpp"
+#include "core/sweep/work.hpp"
 
 namespace rangeline::joining {
 namespace {

@@ -40,12 +40,15 @@ void note_corrections(const TableMotion& calibrated, const TableMotion& motion,
   if (!changes.empty()) notes.push_back(fmt::format("Refining corrected {}.", listed(changes)));
 }
 
+/// `unsettled` must list only unknowns that have kept their given values.
 void note_unsettled(const std::vector<Eigen::Index>& unsettled, bool direction_settled,
                     bool seen_twice, std::vector<std::string>& notes) {
   std::vector<std::string> values;
-  if (has(unsettled, shift_x) || has(unsettled, shift_y)) {
-    values.emplace_back(has(unsettled, shift_x) ? "the axis's position"
-                                                : "the axis's distance from the camera");
+  if (has(unsettled, shift_x)) {
+    values.emplace_back(has(unsettled, shift_y) ? "the axis's position"
+                                                : "the axis's position across the view");
+  } else if (has(unsettled, shift_y)) {
+    values.emplace_back("the axis's distance from the camera");
   }
   if (has(unsettled, tilt_x) || has(unsettled, tilt_y)) {
     values.emplace_back(has(unsettled, tilt_x) && has(unsettled, tilt_y)
@@ -79,7 +82,7 @@ void note_start(std::size_t run, bool settled, bool kept, bool ambiguous,
 
 TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
                           const TableMotion& given, std::vector<std::string>& notes,
-                          const Stage& stage) {
+                          const SweepStage& stage) {
   constexpr std::size_t queries = 8000;
   constexpr int iterations = 8;
   const auto [calibrated, motion, direction_settled] =
@@ -90,7 +93,7 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
   // Each stage samples the surfaces anew, since a change of the motion also changes their normals.
   Surfaces surfaces;
   Overlap overlap;
-  const auto resample = [&](const TableMotion& with, const Stage& part) {
+  const auto resample = [&](const TableMotion& with, const SweepStage& part) {
     apply_motion(with, profiles);
     surfaces = sample_surfaces(profiles, voxel_m, part);
     overlap = {&surfaces, with, pass_pairs(surfaces), queries};
@@ -123,7 +126,11 @@ TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
   TableMotion refined =
       fit_motion(overlap, table, calibrated, fit.motion, last, stage.part(0.9, 1)).motion;
   note_corrections(calibrated, refined, notes);
-  note_unsettled(fit.unsettled, direction_settled, !overlap.pairs.empty(), notes);
+  // The data may fix a combination of two unknowns, though neither alone. One of them is then held,
+  // and the other is corrected.
+  std::vector<Eigen::Index> kept = fit.unsettled;
+  std::erase_if(kept, [&](Eigen::Index unknown) { return !has(last.held, unknown); });
+  note_unsettled(kept, direction_settled, !overlap.pairs.empty(), notes);
   for (std::size_t run = 1; run < ambiguous.size(); ++run) {
     note_start(run, !has(fit.unsettled, first_start + static_cast<Eigen::Index>(run)),
                refined.start_rad[run] == calibrated.start_rad[run], ambiguous[run], notes);

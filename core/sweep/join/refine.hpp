@@ -14,6 +14,6 @@ inline constexpr double compared_samples_per_pass = 12'000;
 /// what was corrected and on what the object's shape left open. It changes the profiles' poses.
 TableMotion refine_motion(PosedProfiles& profiles, const TablePoints& table,
                           const TableMotion& given, std::vector<std::string>& notes,
-                          const Stage& stage);
+                          const SweepStage& stage);
 
 }  // namespace rangeline::joining

@@ -25,7 +25,7 @@ void require_points(const PosedProfiles& profiles, const SweepReport& report) {
 
 void report_gaps(PosedProfiles& profiles, const std::optional<TableMotion>& given,
                  const std::optional<TableMotion>& refined, SweepReport& report,
-                 const Stage& stage) {
+                 const SweepStage& stage) {
   if (passes_of(profiles).size() < 2) return;
   const float voxel_m = measure_sampling(profiles).voxel_m(compared_samples_per_pass);
   report.gap_after_m = measure_gap(sample_surfaces(profiles, voxel_m, stage.part(0, 0.5)));

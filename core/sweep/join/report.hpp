@@ -12,7 +12,7 @@ void require_points(const PosedProfiles& profiles, const SweepReport& report);
 /// same way. It leaves the profiles with the refined motion.
 void report_gaps(PosedProfiles& profiles, const std::optional<TableMotion>& given,
                  const std::optional<TableMotion>& refined, SweepReport& report,
-                 const Stage& stage);
+                 const SweepStage& stage);
 
 /// Adds a note if the gap is far wider than the points' sigmas explain.
 void note_large_gap(const Surfaces& surfaces, SweepReport& report);

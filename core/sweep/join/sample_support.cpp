@@ -39,7 +39,7 @@ std::vector<std::uint32_t> patch_roots(const Surface& surface, float link_m) {
   constexpr std::size_t neighbours = 10;
   const std::size_t count = surface.samples.size();
   std::vector<std::array<std::uint32_t, neighbours>> links(count);
-  for_each_index(count, [&](std::size_t i) {
+  in_parallel(count, [&](std::size_t i) {
     std::array<float, neighbours> squared{};
     const std::size_t found =
         surface.search.nearest(surface.samples[i].position_m, links[i], squared);
@@ -95,7 +95,7 @@ void mark_confirmed(const Surface& surface, const Surface& other,
                     const std::vector<Support>& of_other, const SupportLimits& limits,
                     std::vector<Support>& support) {
   constexpr float same_side_cos = 0.5F;
-  for_each_index(support.size(), [&](std::size_t i) {
+  in_parallel(support.size(), [&](std::size_t i) {
     if (support[i].confirmed) return;
     const Sample& sample = surface.samples[i];
     const std::uint32_t index = other.search.nearest(sample.position_m).index;

@@ -36,7 +36,7 @@ RoughMotion best_fit(const Overlap& overlap, const TablePoints& table,
   constexpr double clearly_better = 0.03;
   const FitOptions options{.iterations = 10, .capture_m = 2 * overlap.surfaces->voxel_m};
   std::vector<RoughMotion> fits(guesses.size());
-  for_each_index(guesses.size(), [&](std::size_t i) {
+  in_parallel(guesses.size(), [&](std::size_t i) {
     fits[i].motion = fit_motion(overlap, table, calibrated, guesses[i], options).motion;
     fits[i].agreement = overlap.agreement(fits[i].motion);
   });
@@ -54,7 +54,7 @@ std::vector<double> promising_starts(const Overlap& overlap, const TableMotion& 
     return motion.start_rad[run] + revolution_rad * share_of(i, angles);
   };
   std::vector<double> scores(angles);
-  for_each_index(angles, [&](std::size_t i) {
+  in_parallel(angles, [&](std::size_t i) {
     scores[i] = overlap.agreement(with_start(motion, run, angle_rad(i))).score();
   });
   std::vector<std::size_t> peaks;
@@ -72,7 +72,7 @@ std::vector<double> promising_starts(const Overlap& overlap, const TableMotion& 
 }  // namespace
 
 RoughMotion search_motion(const Surfaces& surfaces, const TablePoints& table,
-                          const TableMotion& calibrated, const Stage& stage) {
+                          const TableMotion& calibrated, const SweepStage& stage) {
   constexpr std::size_t queries = 400;
   constexpr std::size_t final_queries = 1500;
   constexpr std::size_t starts = 20;
@@ -116,7 +116,7 @@ StartChoice choose_start(const Surfaces& surfaces, const TableMotion& sampled_wi
   for (Eigen::Index unknown = 0; unknown < first_start + std::ssize(motion.start_rad); ++unknown)
     if (unknown != first_start + static_cast<Eigen::Index>(run)) options.held.push_back(unknown);
   std::vector<double> scores(starts_rad.size());
-  for_each_index(starts_rad.size(), [&](std::size_t i) {
+  in_parallel(starts_rad.size(), [&](std::size_t i) {
     const TableMotion guess = with_start(motion, run, starts_rad[i]);
     starts_rad[i] =
         fit_motion(overlap(fit_queries), {}, motion, guess, options).motion.start_rad[run];

@@ -14,7 +14,7 @@ struct RoughMotion {
 /// Fits the motion from starting angles all around the table, and from several steps, and returns
 /// the best result. The surfaces must have been sampled with `calibrated`, and should be coarse.
 RoughMotion search_motion(const Surfaces& surfaces, const TablePoints& table,
-                          const TableMotion& calibrated, const Stage& stage);
+                          const TableMotion& calibrated, const SweepStage& stage);
 
 /// Starting angles that differ by less than this are the same solution.
 inline constexpr double same_start_rad = 5 * rad_per_deg;

@@ -97,7 +97,7 @@ StationPoints station_points(const PosedProfiles& profiles, const TableMotion& m
   StationPoints station{.profiles = std::vector<std::vector<StationPoint>>(profiles.size()),
                         .camera_m = to_table.translation(),
                         .tolerance_m = tolerance_per_range * to_table.translation().norm()};
-  for_each_index(profiles.size(), [&](std::size_t i) {
+  in_parallel(profiles.size(), [&](std::size_t i) {
     station.profiles[i] = locate(profiles[i], to_table, station.tolerance_m);
   });
 
@@ -112,7 +112,7 @@ StationPoints station_points(const PosedProfiles& profiles, const TableMotion& m
     }
   }
   for (auto& entry : lines_by_laser) {
-    for_each_index(entry.second.size(), [&](std::size_t line) {
+    in_parallel(entry.second.size(), [&](std::size_t line) {
       set_constancy(entry.second[line], tolerance_per_range);
     });
   }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "core/sweep/join/table_motion.hpp"
-#include "core/sweep/join/work.hpp"
+#include "core/sweep/statistics.hpp"
+#include "core/sweep/work.hpp"
 
 namespace rangeline::joining {
 
-/// A point as the scanner sees it, without the table's turn.
+/// A point in the frame of the scanning station, which stands still: the table's turn is not undone.
+/// The table and the background therefore give the same points in every profile.
 struct StationPoint {
   Eigen::Vector3f position_m;  ///< As from TableMotion::table_from_optical().
   /// The share of the table's turning during which its scan line showed this same point. It is high

@@ -41,7 +41,7 @@ bool is_clearly_better(const Hypothesis& a, const Hypothesis& b) {
 
 /// Returns the share of the surface that the camera could not have seen as it did: it has looked
 /// through it, or it was on one side of it while the laser was on the other.
-double impossible_share(PosedProfiles& profiles, const TableMotion& motion, const Stage& stage) {
+double impossible_share(PosedProfiles& profiles, const TableMotion& motion, const SweepStage& stage) {
   constexpr double samples_per_pass = 8000;
   constexpr std::size_t max_tested = 3000;
   constexpr float min_cos = 0.1F;
@@ -75,7 +75,7 @@ double impossible_share(PosedProfiles& profiles, const TableMotion& motion, cons
 /// if the runs may start anywhere. But the camera is not mirrored, so its lines of sight do not
 /// fit.
 Hypothesis in_likelier_direction(PosedProfiles& profiles, const Hypothesis& forward,
-                                 const Hypothesis& backward, const Stage& stage) {
+                                 const Hypothesis& backward, const SweepStage& stage) {
   constexpr double min_impossible_share = 0.008;
   constexpr double min_ratio = 4;
   if (is_clearly_better(backward, forward)) return backward;
@@ -103,18 +103,18 @@ bool is_step_per_scan(const Hypothesis& per_frame, const Hypothesis& per_scan, d
 
 CheckedMotion search_with_step_mistakes(PosedProfiles& profiles, const TablePoints& table,
                                         const TableMotion& given, std::vector<std::string>& notes,
-                                        const Stage& stage) {
+                                        const SweepStage& stage) {
   constexpr double samples_per_pass = 1000;
   apply_motion(given, profiles);
   const float voxel_m = measure_sampling(profiles).voxel_m(samples_per_pass);
   const double frames = frames_per_scan(profiles);
-  const auto test = [&](double factor, const Stage& part) {
+  const auto test = [&](double factor, const SweepStage& part) {
     const TableMotion motion = given.with_angles_times(factor);
     apply_motion(motion, profiles);
     const Surfaces surfaces = sample_surfaces(profiles, voxel_m, part.part(0, 0.3));
     return Hypothesis{factor, search_motion(surfaces, table, motion, part.part(0.3, 1))};
   };
-  const auto test_both_ways = [&](double factor, const Stage& part) {
+  const auto test_both_ways = [&](double factor, const SweepStage& part) {
     const Hypothesis forward = test(factor, part.step(0, 3));
     const Hypothesis backward = test(-factor, part.step(1, 3));
     return in_likelier_direction(profiles, forward, backward, part.step(2, 3));

@@ -18,6 +18,6 @@ struct CheckedMotion {
 /// if the data clearly contradict that, and then adds a note. It changes the profiles' poses.
 CheckedMotion search_with_step_mistakes(PosedProfiles& profiles, const TablePoints& table,
                                         const TableMotion& given, std::vector<std::string>& notes,
-                                        const Stage& stage);
+                                        const SweepStage& stage);
 
 }  // namespace rangeline::joining

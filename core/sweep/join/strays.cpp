@@ -1,6 +1,7 @@
 #include "core/sweep/join/strays.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/sweep/join/free_space.hpp"
 #include "core/sweep/join/sample_support.hpp"
@@ -29,7 +30,7 @@ bool is_seen_obliquely(const Sample& sample) {
   return std::min(camera, laser) < min_ratio * std::max(camera, laser);
 }
 
-/// The samples that form the object's surface beyond doubt.
+/// Samples that belong to the object's surface beyond doubt.
 struct Body {
   std::vector<std::size_t> indices;
   NeighbourSearch search;
@@ -40,13 +41,12 @@ struct Body {
   }
 };
 
-Body body_of(const Scene& scene) {
+Body body_of(const Scene& scene, const std::function<bool(std::size_t)>& belongs) {
   std::vector<std::size_t> indices;
   std::vector<Eigen::Vector3f> positions;
   Eigen::AlignedBox3f box;
   for (std::size_t i = 0; i < scene.samples.size(); ++i) {
-    if (!scene.samples[i].interior || scene.is_in_small_patch(i)) continue;
-    if (!scene.support[i].confirmed && is_seen_obliquely(scene.samples[i])) continue;
+    if (scene.is_in_small_patch(i) || !belongs(i)) continue;
     indices.push_back(i);
     positions.push_back(scene.samples[i].position_m);
     box.extend(positions.back());
@@ -86,6 +86,38 @@ bool is_edge_curl(const Scene& scene, const Body& body, std::size_t i) {
   const Eigen::Vector3f apart = sample.position_m - nearest.position_m;
   return apart.norm() < max_fin_links * scene.limits.link_m &&
          apart.dot(nearest.normal) > scene.limits.margin_m / 2;
+}
+
+/// A wide sheet lights an edge from further away still. Those points lie on the ray to the edge,
+/// but at the wrong depth. So they float over what several passes have seen, and their rays touch
+/// it.
+bool is_ghost_of_edge(const Scene& scene, const Body& confirmed, std::size_t i) {
+  constexpr float max_depth_error_links = 3;
+  constexpr float min_height_margins = 1.5F;
+  constexpr float touching_margins = 3;
+  constexpr std::size_t neighbours = 8;
+  if (confirmed.indices.empty() || scene.support[i].confirmed) return false;
+  const Sample& sample = scene.samples[i];
+  const float margin_m = scene.limits.margin_m;
+  const float reach_m = max_depth_error_links * scene.limits.link_m;
+  std::array<std::uint32_t, neighbours> nearest{};
+  std::array<float, neighbours> squared_m2{};
+  const std::size_t found = confirmed.search.nearest(sample.position_m, nearest, squared_m2);
+  const auto is_under_sample = [&](std::uint32_t index) {
+    const Sample& other = scene.samples[confirmed.indices[index]];
+    return other.normal.dot(sample.position_m - other.position_m) > min_height_margins * margin_m;
+  };
+  if (squared_m2[0] > reach_m * reach_m ||
+      std::ranges::none_of(std::span(nearest).first(found), is_under_sample))
+    return false;
+  const float touching_m = std::min(touching_margins * margin_m, std::sqrt(squared_m2[0]) / 2);
+  const auto steps = static_cast<int>(2 * reach_m / margin_m);
+  for (int step = -steps; step <= steps; ++step) {
+    const float along_m = static_cast<float>(step) * margin_m / 2;
+    if (confirmed.distance_m(sample.position_m + along_m * sample.towards_camera) < touching_m)
+      return true;
+  }
+  return false;
 }
 
 /// Whether the ray from a sample to its camera passes through the body's surface.
@@ -171,19 +203,24 @@ Scene scene_of(const PosedProfiles& profiles, const Surfaces& surfaces,
 }  // namespace
 
 std::size_t remove_strays(PosedProfiles& profiles, const Surfaces& surfaces,
-                          const std::optional<TablePlane>& table, const Stage& stage) {
+                          const std::optional<TablePlane>& table, const SweepStage& stage) {
   const Scene scene = scene_of(profiles, surfaces, table);
   stage.report(0.5);
-  const Body body = body_of(scene);
+  const Body body = body_of(scene, [&](std::size_t i) {
+    return scene.samples[i].interior &&
+           (scene.support[i].confirmed || !is_seen_obliquely(scene.samples[i]));
+  });
   if (body.indices.empty()) return 0;
+  const Body confirmed = body_of(scene, [&](std::size_t i) { return scene.support[i].confirmed; });
   const FreeSpace free_space(profiles, {.clearance_m = scene.limits.margin_m / 3,
                                         .gap_m = scene.limits.link_m,
                                         .depth_m = scene.limits.link_m});
   stage.report(0.6);
   std::vector<std::uint8_t> stray(scene.samples.size());
-  for_each_index(stray.size(), [&](std::size_t i) {
+  in_parallel(stray.size(), [&](std::size_t i) {
     const bool is_stray = is_speckle(scene, i) || is_disputed(scene, i) ||
-                          is_edge_curl(scene, body, i) || is_fragment(scene, body, table, i) ||
+                          is_edge_curl(scene, body, i) || is_ghost_of_edge(scene, confirmed, i) ||
+                          is_fragment(scene, body, table, i) ||
                           is_seen_through(scene, body, free_space, i) || is_hidden(scene, body, i);
     stray[i] = is_stray ? 1 : 0;
   });

@@ -120,7 +120,7 @@ std::size_t remove_plane(PosedProfiles& profiles, FittedPlane& plane, double ban
 }  // namespace
 
 std::optional<TablePlane> isolate_on_plane(PosedProfiles& profiles, SweepReport& report,
-                                           const Stage& stage) {
+                                           const SweepStage& stage) {
   constexpr double samples_per_pass = 10'000;
   constexpr std::size_t max_samples = 20'000;
   constexpr std::size_t min_object_samples = 20;

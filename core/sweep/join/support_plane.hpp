@@ -8,6 +8,6 @@ namespace rangeline::joining {
 /// removes that plane, what is under it, and any wall behind the object, and counts them in the
 /// report.
 std::optional<TablePlane> isolate_on_plane(PosedProfiles& profiles, SweepReport& report,
-                                           const Stage& stage);
+                                           const SweepStage& stage);
 
 }  // namespace rangeline::joining

@@ -88,7 +88,7 @@ NeighbourSearch search_among(const std::vector<Sample>& samples) {
   return NeighbourSearch(std::move(positions));
 }
 
-Surfaces sample_surfaces(const PosedProfiles& profiles, float voxel_m, const Stage& stage) {
+Surfaces sample_surfaces(const PosedProfiles& profiles, float voxel_m, const SweepStage& stage) {
   Surfaces surfaces{.voxel_m = voxel_m};
   const auto passes = passes_of(profiles);
   for (std::size_t index = 0; index < passes.size(); ++index) {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/sweep/join/posed_profiles.hpp"
-#include "core/sweep/join/work.hpp"
+#include "core/sweep/statistics.hpp"
+#include "core/sweep/work.hpp"
 #include "core/sweep/neighbours.hpp"
 
 namespace rangeline::joining {
@@ -38,11 +39,11 @@ struct Surfaces {
   float voxel_m = 0;
 };
 
-Surfaces sample_surfaces(const PosedProfiles& profiles, float voxel_m, const Stage& stage);
+Surfaces sample_surfaces(const PosedProfiles& profiles, float voxel_m, const SweepStage& stage);
 
 NeighbourSearch search_among(const std::vector<Sample>& samples);
 
 /// Sets each sample's normal, and the members that follow `turn_rad`.
-void estimate_normals(Surface& surface, float voxel_m, const Stage& stage);
+void estimate_normals(Surface& surface, float voxel_m, const SweepStage& stage);
 
 }  // namespace rangeline::joining

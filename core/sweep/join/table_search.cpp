@@ -7,6 +7,8 @@
 namespace rangeline::joining {
 namespace {
 
+// "The given point" is the point on the axis that the rig gives. It is the origin here, and z is up.
+
 /// How far a calibrated table's height may be off, in units of StationPoints::tolerance_m.
 constexpr double height_error = 3;
 /// Fewer points than this share of the object's may be strays.
@@ -88,11 +90,18 @@ struct Surroundings {
   std::vector<double> heights_over_m;
   std::vector<double> radii_over_m;
   std::size_t under = 0;
-  std::vector<double> steep_radii_under_m;
+  std::vector<Eigen::Vector3f> steep_under_m;
   std::size_t moving_under = 0;
 
   [[nodiscard]] bool is_negligible(std::size_t count) const {
     return share_of(count, std::max<std::size_t>(heights_over_m.size(), 1)) < negligible_share;
+  }
+  /// Returns the heights above the given point of the steep points under the plane, out to a radius.
+  [[nodiscard]] std::vector<double> wall_heights_within(double radius_m) const {
+    std::vector<double> heights_m;
+    for (const Eigen::Vector3f& point : steep_under_m)
+      if (point.head<2>().norm() < radius_m) heights_m.push_back(point.z());
+    return heights_m;
   }
   /// Whether the lowest points over the plane are within this share of the object's height of it.
   [[nodiscard]] bool reaches_down(double share, double tolerance_m) const {
@@ -113,7 +122,7 @@ Surroundings surroundings_of(const FittedPlane& plane, double depth_m,
       around.radii_over_m.push_back(point.radius_m());
     } else if (height < -depth_m) {
       ++around.under;
-      if (!point.level) around.steep_radii_under_m.push_back(point.radius_m());
+      if (!point.level) around.steep_under_m.push_back(point.position_m);
       if (!point.is_static()) ++around.moving_under;
     }
   }
@@ -140,6 +149,18 @@ bool could_be_table(const TableTop& level, const Surroundings& around, std::size
   return large && wide && level.at_given_point;
 }
 
+/// A wide, round object with a flat top looks just like a table with its rim. It is an object if its
+/// side ends near the given point, and much nearer to that than its top is.
+bool stands_near_given_point(const TableTop& level, const Surroundings& around,
+                             double tolerance_m) {
+  constexpr std::size_t min_side_points = 20;
+  constexpr double max_foot_error = 10;  // In tolerances.
+  const std::vector<double> side_m = around.wall_heights_within(level.radius_m + 3 * tolerance_m);
+  const double top_m = -level.plane.height_of(Eigen::Vector3d::Zero());
+  return side_m.size() >= min_side_points &&
+         std::abs(quantile(side_m, 0.02)) < std::min(top_m / 2, max_foot_error * tolerance_m);
+}
+
 /// Returns a table at the given point, if the object ends there.
 std::optional<TableTop> unlit_table(const std::vector<StationPoint>& points,
                                     const StationPoints& station) {
@@ -148,8 +169,7 @@ std::optional<TableTop> unlit_table(const std::vector<StationPoint>& points,
   const FittedPlane plane{Eigen::Vector3d::UnitZ(), Eigen::Vector3d::Zero()};
   const Surroundings around = surroundings_of(plane, station.tolerance_m / 2, points, station);
   const double radius_m = quantile(around.radii_over_m, 0.98) + station.tolerance_m;
-  const auto under_object = std::ranges::count_if(around.steep_radii_under_m,
-                                                  [&](double radius) { return radius < radius_m; });
+  const std::size_t under_object = around.wall_heights_within(radius_m).size();
   if (!around.reaches_down(hidden_share, station.tolerance_m) ||
       !around.is_negligible(4 * under_object))
     return std::nullopt;
@@ -172,7 +192,7 @@ std::optional<TableTop> find_table_top(const StationPoints& station) {
     const double depth_m = std::max<double>(station.tolerance_m, level.plane.thickness_m());
     const Surroundings around = surroundings_of(level.plane, depth_m, points, station);
     level.touched = around.reaches_down(touching_share, station.tolerance_m);
-    if (could_be_table(level, around, points.size(), station.camera_m.norm()))
+    if (could_be_table(level, around, points.size(), station.camera_m.norm()) && !stands_near_given_point(level, around, station.tolerance_m))
       tables.push_back(std::move(level));
   }
   // Of several planes near the given point, the upper ones belong to a flat object.

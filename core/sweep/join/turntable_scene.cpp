@@ -1,5 +1,7 @@
 #include "core/sweep/join/turntable_scene.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -23,7 +25,7 @@ Part part_by_height(const StationPoint& point, const TableTop& table, float tole
 }
 
 /// A cylinder about the axis.
-struct Envelope {
+struct SweptCylinder {
   double radius_m = 0;
   double top_m = 0;
 };
@@ -31,7 +33,7 @@ struct Envelope {
 /// Whatever turns with the table comes round to the laser's side of the axis, and the background
 /// never does. So the points on that side give the space that the object sweeps. `share` is the
 /// share of the profiles that must fit into it, and points beyond `max_radius_m` do not count.
-Envelope swept_envelope(const StationPoints& station, const Parts& parts, double share,
+SweptCylinder swept_cylinder(const StationPoints& station, const Parts& parts, double share,
                         double max_radius_m) {
   constexpr double without_strays = 0.97;
   std::vector<double> radii_m, tops_m;
@@ -65,12 +67,12 @@ void mark_background(const StationPoints& station, const std::optional<TableTop>
   // reaches the table's edge and may overhang it.
   double free_radius_m = distance_m;
   if (table && table->radius_m > 0) {
-    const Envelope on_table = swept_envelope(station, parts, usual_share, table->radius_m);
+    const SweptCylinder on_table = swept_cylinder(station, parts, usual_share, table->radius_m);
     if (on_table.radius_m > 0 && moving_margin * on_table.radius_m < table->radius_m)
       free_radius_m = std::min(distance_m, table->radius_m);
   }
-  const Envelope usual = swept_envelope(station, parts, usual_share, free_radius_m);
-  const Envelope widest = swept_envelope(station, parts, widest_share, distance_m);
+  const SweptCylinder usual = swept_cylinder(station, parts, usual_share, free_radius_m);
+  const SweptCylinder widest = swept_cylinder(station, parts, widest_share, distance_m);
   const auto is_background = [&](const StationPoint& point) {
     const double radius_m = point.radius_m();
     if (radius_m > distance_m || (radius_m > free_radius_m && point.is_static())) return true;
@@ -81,7 +83,7 @@ void mark_background(const StationPoints& station, const std::optional<TableTop>
     return whole_revolution && point.behind &&
            radius_m > moving_margin * widest.radius_m + margin_m;
   };
-  for_each_index(parts.size(), [&](std::size_t i) {
+  in_parallel(parts.size(), [&](std::size_t i) {
     for (std::size_t j = 0; j < parts[i].size(); ++j)
       if (parts[i][j] == Part::object && is_background(station.profiles[i][j]))
         parts[i][j] = Part::background;
@@ -100,10 +102,18 @@ double lowest_object_m(const StationPoints& station, const Parts& parts) {
   return quantile(lowest_m, 0.1);
 }
 
+double median_sigma_m(const PosedProfiles& profiles) {
+  std::vector<double> sigmas_m;
+  for (const PosedProfile& profile : profiles)
+    for (const ProfilePoint& point : profile.points)
+      if (std::isfinite(point.sigma_m)) sigmas_m.push_back(point.sigma_m);
+  return quantile(std::move(sigmas_m), 0.5);
+}
+
 }  // namespace
 
 TablePoints isolate_on_turntable(PosedProfiles& profiles, TableMotion& motion, SweepReport& report,
-                                 const Stage& stage) {
+                                 const SweepStage& stage) {
   StationPoints station = station_points(profiles, motion);
   stage.report(0.4);
   std::optional<TableTop> table = find_table_top(station);
@@ -119,7 +129,7 @@ TablePoints isolate_on_turntable(PosedProfiles& profiles, TableMotion& motion, S
   stage.report(0.7);
 
   Parts parts(profiles.size());
-  for_each_index(parts.size(), [&](std::size_t i) {
+  in_parallel(parts.size(), [&](std::size_t i) {
     for (const StationPoint& point : station.profiles[i])
       parts[i].push_back(table ? part_by_height(point, *table, station.tolerance_m) : Part::object);
   });
@@ -141,9 +151,18 @@ TablePoints isolate_on_turntable(PosedProfiles& profiles, TableMotion& motion, S
   }
   const Eigen::Isometry3d to_optical = motion.table_from_optical().inverse();
   for (const Eigen::Vector3d& point : table->points_m) found.points_m.push_back(to_optical * point);
-  found.sigma_m = table->plane.sigma_m;
-  motion.origin_m -=
-      table->plane.height_of(Eigen::Vector3d::Zero()) / table->plane.normal.z() * motion.up;
+  // The sigmas include systematic errors, which the scatter does not show. They are along the rays.
+  found.sigma_m = std::max(table->plane.sigma_m,
+                           median_sigma_m(profiles) * std::abs(station.camera_m.normalized().z()));
+  const double height_m =
+      -table->plane.height_of(Eigen::Vector3d::Zero()) / table->plane.normal.z();
+  motion.origin_m += height_m * motion.up;
+  if (!table->at_given_point) {
+    report.notes.push_back(fmt::format(
+        "A level surface {:.0f} mm across and {:.1f} mm {} the turntable's given point was removed "
+        "as the table. If it belongs to the object, give the point where the axis meets the table.",
+        2000 * table->radius_m, 1000 * std::abs(height_m), height_m > 0 ? "above" : "below"));
+  }
   return found;
 }
 

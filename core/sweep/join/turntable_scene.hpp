@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/sweep/join/table_motion.hpp"
-#include "core/sweep/join/work.hpp"
+#include "core/sweep/statistics.hpp"
+#include "core/sweep/work.hpp"
 
 namespace rangeline::joining {
 
@@ -14,6 +15,6 @@ struct TablePoints {
 /// Separates the object from the table and from the background, and counts those in the report. It
 /// moves the motion's origin along the axis to the table, and turns the motion the right way up.
 TablePoints isolate_on_turntable(PosedProfiles& profiles, TableMotion& motion, SweepReport& report,
-                                 const Stage& stage);
+                                 const SweepStage& stage);
 
 }  // namespace rangeline::joining

@@ -19,7 +19,7 @@ constexpr std::size_t curvature_neighbours = 200;
 constexpr float gap_distance = 1.5F;
 constexpr float longest_bridge_per_object = 0.75F;
 /// Flatter gaps are left to patch_unseen_areas().
-constexpr float least_turn_deg = 30;
+constexpr float least_turn_deg = 8;
 constexpr float greatest_turn_deg = 200;
 constexpr float same_face_cosine = 0.4F;
 constexpr float same_face_slope = 0.15F;
@@ -31,6 +31,7 @@ constexpr int lanes_each_side = 6;
 /// from one part to another. Coarse samples are enough to tell.
 constexpr float least_winding = 0.1F;
 constexpr float greatest_winding = 0.65F;
+constexpr float winding_error = 0.15F;  ///< Other gaps nearby change it by up to this much.
 constexpr float winding_spacing = 4;
 
 /// How well a path must meet the far side.
@@ -135,9 +136,15 @@ class BridgeBuilder {
   }
 
   [[nodiscard]] bool spans_opening(const Sample& start, const Path& path) const {
+    // The flatter a bridge is, the nearer it lies to the opening, where the winding number is 1/2.
+    // This is the value at the top of a spherical cap.
+    const float turn_rad =
+        std::acos(std::clamp(path.front().normal.dot(path.back().normal), -1.0F, 1.0F));
+    const float expected = (1 - std::sin(turn_rad / 4)) / 2;
+    const float least = std::max(least_winding, expected - winding_error);
     return std::ranges::all_of(std::array{1, 2, 3}, [&](std::size_t quarters) {
       const float winding = winding_number(position_m(start, path[path.size() * quarters / 4]));
-      return winding > least_winding && winding < greatest_winding;
+      return winding > least && winding < greatest_winding;
     });
   }
 
@@ -246,7 +253,7 @@ std::vector<Sample> subdivided(const std::vector<Sample>& bridges, float step_m,
 }  // namespace
 
 std::vector<Sample> bridge_rounded_gaps(const std::vector<Sample>& samples, float pitch_m,
-                                        bool has_table, const Stage& stage) {
+                                        bool has_table, const SweepStage& stage) {
   Eigen::AlignedBox3f bounds_m;
   std::vector<Sample> border;
   for (const Sample& sample : samples) {

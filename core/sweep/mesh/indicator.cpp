@@ -82,7 +82,7 @@ std::vector<Eigen::Array3i> finer_blocks(const SparseGrid& coarse,
 }  // namespace
 
 SparseGrid fit_indicator(const std::vector<Sample>& samples, const Envelope& envelope,
-                         const Resolution& resolution, const Stage& stage) {
+                         const Resolution& resolution, const SweepStage& stage) {
   const Lattice coarsest = coarsest_lattice(envelope, resolution.fit_m);
   const auto halvings_to = [&](double cell_m) {
     return static_cast<int>(std::lround(std::log2(coarsest.cell_m / cell_m)));
@@ -93,7 +93,7 @@ SparseGrid fit_indicator(const std::vector<Sample>& samples, const Envelope& env
   SparseGrid grid(coarsest);
   for (int level = 0; level <= last; ++level) {
     // Each level takes about four times as long as the one before.
-    const Stage part =
+    const SweepStage part =
         stage.part(level == 0 ? 0 : std::pow(4, level - last - 1), std::pow(4, level - last));
     part.report(0);
     const float scale = std::ldexp(1.0F, -level);

@@ -10,6 +10,6 @@ namespace rangeline::meshing {
 /// grid over the whole envelope, and each finer grid covers only a band around the surface.
 /// Throws Error if that band needs too much memory.
 SparseGrid fit_indicator(const std::vector<Sample>& samples, const Envelope& envelope,
-                         const Resolution& resolution, const Stage& stage);
+                         const Resolution& resolution, const SweepStage& stage);
 
 }  // namespace rangeline::meshing

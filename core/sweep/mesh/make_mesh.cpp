@@ -51,13 +51,13 @@ void move_to_cloud(Mesh& mesh) {
 /// Closes the gaps with made-up samples, and fits the surface to all. Rounded gaps are bridged, and
 /// the others are patched from a draft at half the resolution.
 Mesh closed_surface(std::vector<Sample> samples, const std::optional<TablePlane>& table,
-                    const Resolution& resolution, const Stage& stage) {
+                    const Resolution& resolution, const SweepStage& stage) {
   const auto add = [&](const std::vector<Sample>& more) {
     samples.insert(samples.end(), more.begin(), more.end());
   };
   add(bridge_rounded_gaps(samples, resolution.pitch_m, table.has_value(), stage.part(0, 0.05)));
   const Envelope envelope(samples, resolution.pitch_m, table.has_value());
-  const auto fit = [&](const std::vector<Sample>& to, const Resolution& at, const Stage& part) {
+  const auto fit = [&](const std::vector<Sample>& to, const Resolution& at, const SweepStage& part) {
     Mesh mesh = extract_surface(fit_indicator(to, envelope, at, part.part(0, 0.75)), envelope,
                                 part.part(0.75, 1));
     mesh.table = table;
@@ -72,9 +72,9 @@ Mesh closed_surface(std::vector<Sample> samples, const std::optional<TablePlane>
 }
 
 Mesh mesh_of(const Cloud& cloud, const SweepSettings& settings, const Progress& progress) {
-  const Stage weighing{&progress, "weighing the points", 0, 0.3};
-  const Stage fitting{&progress, "fitting the surface", weighing.to, 0.85};
-  const Stage painting{&progress, "colouring the mesh", fitting.to, 1};
+  const SweepStage weighing{&progress, "weighing the points", 0, 0.3};
+  const SweepStage fitting{&progress, "fitting the surface", weighing.to, 0.85};
+  const SweepStage painting{&progress, "colouring the mesh", fitting.to, 1};
 
   weighing.report(0);
   Samples points = samples_of(cloud);

@@ -36,7 +36,7 @@ class SurfaceBuilder {
       : grid_(grid), envelope_(envelope) {}
 
   /// Starts at the stored blocks, and follows the surface wherever it leaves them.
-  Mesh build(const Stage& stage) && {
+  Mesh build(const SweepStage& stage) && {
     constexpr std::size_t blocks_per_report = 256;
     for (const Eigen::Array3i& block : grid_.blocks()) enqueue(block);
     const std::size_t stored = queue_.size();
@@ -142,7 +142,7 @@ class SurfaceBuilder {
 
 }  // namespace
 
-Mesh extract_surface(const SparseGrid& grid, const Envelope& envelope, const Stage& stage) {
+Mesh extract_surface(const SparseGrid& grid, const Envelope& envelope, const SweepStage& stage) {
   return SurfaceBuilder(grid, envelope).build(stage);
 }
 

@@ -12,6 +12,6 @@ inline constexpr float node_clearance = 0.04F;
 /// Returns the boundary of the region in which the function is positive, within the envelope and
 /// above any table. For any values at all, it is closed, manifold and free of self-intersections.
 /// Only the vertices' positions and the triangles are set. The underside has z = 0 exactly.
-Mesh extract_surface(const SparseGrid& grid, const Envelope& envelope, const Stage& stage);
+Mesh extract_surface(const SparseGrid& grid, const Envelope& envelope, const SweepStage& stage);
 
 }  // namespace rangeline::meshing

@@ -21,7 +21,7 @@ constexpr float colour_blur = 0.3F;
 }  // namespace
 
 void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, float pitch_m,
-                    const Stage& stage) {
+                    const SweepStage& stage) {
   stage.report(0);
   const NeighbourSearch search = search_among(samples);
   const std::vector<Eigen::Vector3f> normals = vertex_normals(mesh);

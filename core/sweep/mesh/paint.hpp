@@ -6,6 +6,6 @@ namespace rangeline::meshing {
 
 /// Gives each vertex the colour of the nearest samples, and says whether it was seen.
 void paint_vertices(Mesh& mesh, const std::vector<Sample>& samples, float pitch_m,
-                    const Stage& stage);
+                    const SweepStage& stage);
 
 }  // namespace rangeline::meshing

@@ -7,7 +7,7 @@
 namespace rangeline::meshing {
 namespace {
 
-/// In pitches: a vertex this near to a sample holds the membrane. Small gaps close well without a
+/// These two are in pitches, the usual distance between samples. A vertex this near to a sample holds the membrane. Small gaps close well without a
 /// patch, so a patch keeps the greater distance from the samples.
 constexpr float rim_distance = 1.2F;
 constexpr float patch_distance = 2;
@@ -53,7 +53,7 @@ void fix_standing_walls(const Mesh& mesh, std::vector<bool>& is_free) {
 }
 
 /// Moves each free vertex to the mean of its neighbours, by conjugate gradients.
-void pull_taut(Mesh& mesh, const std::vector<bool>& is_free, const Stage& stage) {
+void pull_taut(Mesh& mesh, const std::vector<bool>& is_free, const SweepStage& stage) {
   using Vectors = Eigen::Array4Xf;  // The fourth row is 0, and lets the compiler use vectors.
   // The unknowns are the free vertices' moves. All the fixed vertices share column 0, which is 0.
   std::vector<std::uint32_t> columns(is_free.size());
@@ -94,7 +94,7 @@ void pull_taut(Mesh& mesh, const std::vector<bool>& is_free, const Stage& stage)
 }  // namespace
 
 std::vector<Sample> patch_unseen_areas(Mesh draft, const std::vector<Sample>& samples,
-                                       float pitch_m, const Stage& stage) {
+                                       float pitch_m, const SweepStage& stage) {
   const NeighbourSearch search = search_among(samples);
   // Beyond the reach of the nearest sample, this is the distance to it in pitches. Within, it is 0.
   std::vector<float> gaps(draft.vertices.size());
@@ -121,7 +121,6 @@ std::vector<Sample> patch_unseen_areas(Mesh draft, const std::vector<Sample>& sa
       continue;
     patches.push_back({.position_m = facet.centre_m().cast<float>(),
                        .normal = area_m2.normalized(),
-
                        .weight = area_m2.norm()});
   }
   return patches;

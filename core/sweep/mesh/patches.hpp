@@ -10,6 +10,6 @@ namespace rangeline::meshing {
 /// the rest of the scene happens to push it. So those areas of a draft are pulled taut like a
 /// membrane, except for walls that stand on the table, and then sampled.
 std::vector<Sample> patch_unseen_areas(Mesh draft, const std::vector<Sample>& samples,
-                                       float pitch_m, const Stage& stage);
+                                       float pitch_m, const SweepStage& stage);
 
 }  // namespace rangeline::meshing

@@ -188,7 +188,7 @@ double sum_over(std::size_t blocks, const std::function<float(std::size_t)>& ter
 }
 
 void conjugate_gradients(const PoissonMatrix& matrix, Eigen::ArrayXf& values,
-                         Eigen::ArrayXf& residual, int iterations, const Stage& stage) {
+                         Eigen::ArrayXf& residual, int iterations, const SweepStage& stage) {
   const std::size_t blocks = matrix.neighbours.size();
   const Eigen::ArrayXf scale = matrix.preconditioner();
   const auto error_of = [&](std::size_t b) {
@@ -223,7 +223,7 @@ void conjugate_gradients(const PoissonMatrix& matrix, Eigen::ArrayXf& values,
 }  // namespace
 
 void solve_poisson(SparseGrid& grid, const std::vector<Sample>& samples,
-                   const PoissonOptions& options, const Stage& stage) {
+                   const PoissonOptions& options, const SweepStage& stage) {
   const Eigen::Index node_count = grid.values().size();
   PoissonMatrix matrix{.neighbours = std::vector<std::array<int, 6>>(grid.blocks().size()),
                        .diagonal = Eigen::ArrayXf::Zero(node_count),

@@ -26,6 +26,6 @@ struct PoissonOptions {
 /// Solves the screened Poisson equation (Kazhdan and Hoppe, 2013) at the grid's stored nodes, which
 /// must include those within two cells of any sample. The nodes around them stay as they are.
 void solve_poisson(SparseGrid& grid, const std::vector<Sample>& samples,
-                   const PoissonOptions& options, const Stage& stage);
+                   const PoissonOptions& options, const SweepStage& stage);
 
 }  // namespace rangeline::meshing

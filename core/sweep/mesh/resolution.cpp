@@ -7,6 +7,8 @@
 #include <numbers>
 #include <random>
 
+#include "core/sweep/statistics.hpp"
+
 namespace rangeline::meshing {
 namespace {
 
@@ -47,13 +49,6 @@ struct Survey {
   Eigen::Array3d size_m;          ///< Of the bounding box, without outliers.
   double farthest_m = 0;          ///< That box's greatest coordinate.
 };
-
-double quantile_of(std::vector<double> values, double share) {
-  const auto at =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, at);
-  return *at;
-}
 
 std::vector<Sample> random_probes(const std::vector<Sample>& samples) {
   const std::size_t count = std::clamp(samples.size() / points_per_probe,
@@ -96,15 +91,15 @@ Survey survey_of(const Samples& samples) {
 
   Survey survey;
   if (walls_m.size() > probes.size() / probes_per_wall)
-    survey.thin_wall_m = quantile_of(walls_m, 0.25);
-  const double stray_m2 = 2 * quantile_of(areas_m2, 0.75);
+    survey.thin_wall_m = quantile(walls_m, 0.25);
+  const double stray_m2 = 2 * quantile(areas_m2, 0.75);
   for (const double area_m2 : areas_m2) survey.area_m2 += std::min(area_m2, stray_m2);
   survey.spacing_m = std::sqrt(survey.area_m2 / static_cast<double>(samples.all.size()));
   for (int axis = 0; axis < 3; ++axis) {
     std::vector<double> along_m;
     for (const Sample& probe : probes) along_m.push_back(probe.position_m[axis]);
-    const double low_m = quantile_of(along_m, 0.01);
-    const double high_m = quantile_of(along_m, 0.99);
+    const double low_m = quantile(along_m, 0.01);
+    const double high_m = quantile(along_m, 0.99);
     survey.size_m[axis] = high_m - low_m;
     survey.farthest_m = std::max({survey.farthest_m, -low_m, high_m});
   }

@@ -128,7 +128,7 @@ VoronoiCell voronoi_cell(const std::vector<Sample>& samples, const NeighbourSear
 
 }  // namespace
 
-void weigh_by_area(std::vector<Sample>& samples, float pitch_m, const Stage& stage) {
+void weigh_by_area(std::vector<Sample>& samples, float pitch_m, const SweepStage& stage) {
   if (samples.empty()) return;
   for (Sample& sample : samples) sample.normal.normalize();
   const NeighbourSearch search = search_among(samples);

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/sweep/mesh/work.hpp"
+#include "core/sweep/work.hpp"
 #include "core/sweep/neighbours.hpp"
 #include "rangeline/sweep.hpp"
 
@@ -51,6 +51,6 @@ NeighbourSearch search_among(const std::vector<Sample>& samples);
 /// Gives each sample its share of the surface's area, so that dense scan lines count no more than
 /// sparse ones. Among neighbours, the more precise sample gets more. Isolated samples are removed.
 /// `pitch_m` is the usual distance between samples.
-void weigh_by_area(std::vector<Sample>& samples, float pitch_m, const Stage& stage);
+void weigh_by_area(std::vector<Sample>& samples, float pitch_m, const SweepStage& stage);
 
 }  // namespace rangeline::meshing

@@ -1,4 +1,4 @@
-// Measures a sweep's accuracy, time and memory. docs/meshing.md explains the figures.
+// Measures a sweep's accuracy, time and memory. docs/scanning-methods.md explains the figures.
 #include <fmt/format.h>
 #include <sys/resource.h>
 

@@ -1,21 +1,21 @@
-#include "core/sweep/mesh/work.hpp"
+#include "core/sweep/work.hpp"
 
 #include <algorithm>
 #include <opencv2/core/utility.hpp>
 
-namespace rangeline::meshing {
+namespace rangeline {
 
 void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
-  constexpr double indices_per_task = 64;
+  constexpr double max_tasks = 64;
   cv::parallel_for_(
       cv::Range(0, static_cast<int>(count)),
       [&](const cv::Range& range) {
         for (int index = range.start; index < range.end; ++index) work(index);
       },
-      1 + static_cast<double>(count) / indices_per_task);
+      max_tasks);
 }
 
-void in_parallel(std::size_t count, const Stage& stage,
+void in_parallel(std::size_t count, const SweepStage& stage,
                  const std::function<void(std::size_t)>& work) {
   constexpr std::size_t batch = 16'384;
   for (std::size_t first = 0; first < count; first += batch) {
@@ -24,4 +24,4 @@ void in_parallel(std::size_t count, const Stage& stage,
   }
 }
 
-}  // namespace rangeline::meshing
+}  // namespace rangeline
