@@ -30,7 +30,7 @@ declare -A uses=(
   [core/sources]="$io"
   [core/poses]="$common core/files"
   [core/sinks]="$io core/poses"
-  [core/pipeline]="$io core/gauge core/poses core/sources"
+  [core/pipeline]="$io core/gauge core/poses core/sweep core/sources"
   [app/ui]="$core $calib"
   [app/cli]="$core $calib app/ui"
 )

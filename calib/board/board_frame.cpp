@@ -1,5 +1,5 @@
-// A detector may number a board's marks from any corner. These functions give the marks of all views
-// the same coordinates on the board.
+// A detector may number a board's marks from any corner. These functions give the marks of all
+// views the same coordinates on the board.
 #include "calib/board/board_frame.hpp"
 
 #include <algorithm>

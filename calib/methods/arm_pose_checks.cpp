@@ -130,7 +130,8 @@ std::string inversion_text(const ConventionTrial& trial) {
   const double camera_m = found.flange_from_camera.translation().norm();
   if (camera_m > longest_bracket_m && camera_m > found.base_from_board.translation().norm()) {
     return "the camera seems to stand still while the board is on the arm (eye-to-hand), or else "
-           "the poses are inverted. In either case, invert each pose. For a still camera, the mounting is then its pose in the arm's base, and a sweep shows what the arm holds.";
+           "the poses are inverted. In either case, invert each pose. For a still camera, the "
+           "mounting is then its pose in the arm's base, and a sweep shows what the arm holds.";
   }
   return "the poses are inverted: they give the base in the flange's frame. Give the flange's pose "
          "in the base. A camera that stands still, with the board on the arm, looks the same and "
@@ -149,7 +150,9 @@ std::optional<std::string> shift_text(const ConventionTrial& trial,
     }
     if (names.size() < 2) continue;
     return fmt::format(
-        "the poses are shifted by one: from {} to {}, each picture fits the pose that is listed for the {} one. Frames count from 0. Check that, and look for a missing or a stray picture or row.",
+        "the poses are shifted by one: from {} to {}, each picture fits the pose that is listed "
+        "for the {} one. Frames count from 0. Check that, and look for a missing or a stray "
+        "picture or row.",
         names.front(), names.back(), shift > 0 ? "next" : "previous");
   }
   return std::nullopt;

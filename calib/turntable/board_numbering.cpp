@@ -28,7 +28,7 @@ struct AngleCandidate {
 
 /// Returns a candidate for each numbering of the view that the motion explains.
 std::vector<AngleCandidate> angle_candidates(const TurningBoard& view, const BoardMotion& motion,
-                                         int whole_count) {
+                                             int whole_count) {
   constexpr double most_tilt_rad = 4 * rad_per_deg;
   constexpr double most_shift_squares = 0.3;
   constexpr double most_depth_share = 0.015;
@@ -87,7 +87,8 @@ std::optional<BoardMotion> consensus_board_motion(const std::vector<TurningBoard
         const BoardMotion motion{*axis, first, {board.pattern, views[i].grid, board.square_m}};
         double score = 0;
         for (const TurningBoard& view : views) {
-          const std::vector<AngleCandidate> candidates = angle_candidates(view, motion, whole_count);
+          const std::vector<AngleCandidate> candidates =
+              angle_candidates(view, motion, whole_count);
           if (!candidates.empty())
             score += 1 - std::ranges::min(candidates, {}, &AngleCandidate::misfit).misfit;
         }
@@ -110,7 +111,8 @@ std::vector<NumberedView> numbered_views(const std::vector<TurningBoard>& views,
       std::vector<AngleCandidate> candidates = angle_candidates(views[i], motion, whole_count);
       if (candidates.empty()) continue;
       const double least = std::ranges::min(candidates, {}, &AngleCandidate::misfit).misfit;
-      std::erase_if(candidates, [&](const auto& each) { return each.misfit > least + equal_misfit; });
+      std::erase_if(candidates,
+                    [&](const auto& each) { return each.misfit > least + equal_misfit; });
       double expected_rad = 0;
       if (!numbered.empty()) {
         const std::int64_t frames = views[i].number - views[numbered.back().index].number;
@@ -120,7 +122,8 @@ std::vector<NumberedView> numbered_views(const std::vector<TurningBoard>& views,
         return std::remainder(each.angle_rad - expected_rad, 2 * pi);
       };
       const AngleCandidate chosen = std::ranges::min(
-          candidates, {}, [&](const AngleCandidate& each) { return std::abs(deviation_rad(each)); });
+          candidates, {},
+          [&](const AngleCandidate& each) { return std::abs(deviation_rad(each)); });
       Surface surface = views[i].surface;
       renumber_towards(motion.pose_at(chosen.angle_rad), motion.board, chosen.is_whole, surface);
       numbered.push_back({i, std::move(surface.marks), expected_rad + deviation_rad(chosen)});

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include <numbers>
 #include "calib/board/board_frame.hpp"
 #include "calib/fit/least_squares.hpp"
 #include "calib/turntable/board_numbering.hpp"
@@ -33,7 +34,7 @@ std::vector<double> turning_residuals_px(const BoardMotion& motion, const Number
 
 /// The RMS distance of a view's marks from the motion's.
 double turning_error_px(const BoardMotion& motion, const NumberedView& view, const Lens& lens) {
-  return std::sqrt(2.0) * rms(turning_residuals_px(motion, view, view.angle_rad, lens));
+  return std::numbers::sqrt2 * rms(turning_residuals_px(motion, view, view.angle_rad, lens));
 }
 
 /// Refines the views' angles, and the motion too if `motion_is_free`.
@@ -97,7 +98,8 @@ void remove_stray_views(std::vector<NumberedView>& views, const std::vector<Turn
   const double usual_px = std::clamp(most_ratio * median(errors_px), always_fine_rad * lens.fx_px,
                                      never_fine_rad * lens.fx_px);
   std::erase_if(views, [&](const NumberedView& view) {
-    const double own_px = std::sqrt(2.0) * rms(mark_residuals_px(all[view.index].surface, lens));
+    const double own_px =
+        std::numbers::sqrt2 * rms(mark_residuals_px(all[view.index].surface, lens));
     return turning_error_px(motion, view, lens) > std::max(usual_px, 2 * own_px);
   });
 }

@@ -27,7 +27,8 @@ class MarkTracker {
   [[nodiscard]] double found_share() const;
 
  private:
-  /// One end of the stretch of pictures that has been followed. Its members are indices of pictures.
+  /// One end of the stretch of pictures that has been followed. Its members are indices of
+  /// pictures.
   struct End {
     int direction = 1;
     std::size_t tried = 0;   ///< The outermost picture that was tried.

@@ -45,8 +45,8 @@ bool has_marks_below(const MeasuredTurn& turn, double height_m, double radius_m)
 /// Goes down from a surface for as long as it is the top of something that lies on a lower one.
 /// Such a top has corners, and the lower surface shows between them. A floor shows only beyond the
 /// table.
-const LevelSurface& surface_beneath(const std::vector<LevelSurface>& surfaces,
-                                    const LevelSurface& upper, double most_drop_m) {
+LevelSurface surface_beneath(const std::vector<LevelSurface>& surfaces, const LevelSurface& upper,
+                             double most_drop_m) {
   constexpr double overlap_share = 0.95;
   for (const LevelSurface& lower : surfaces) {
     const double drop_m = upper.height_m - lower.height_m;

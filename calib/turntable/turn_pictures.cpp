@@ -116,7 +116,8 @@ cv::Mat1b changed_texture(const TurnPicture& a, const TurnPicture& b) {
   // This is the variance that no gain and no offset can explain, in squared grey levels.
   cv::Mat1f unexplained(first.size());
   cv::Mat1f variance(first.size());
-  for (int i = 0; i < static_cast<int>(first.total()); ++i) {
+  const auto count = static_cast<int>(first.total());
+  for (int i = 0; i < count; ++i) {
     const float shared = std::max(covariance(i), 0.0F);
     const auto [less, more] = std::minmax({first_variance(i), second_variance(i)});
     variance(i) = more;

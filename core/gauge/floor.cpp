@@ -102,11 +102,10 @@ std::optional<GrazingAngles> expected_grazing_angles(const Rig& rig, Size size) 
   const double crossing = ground.cross(sheet).norm();
   const double distance_in_lens_heights =
       (ground - sheet).norm() / crossing / rig.mounting->height_m;
-  if (!planes_meet_in_view(ground, sheet, lens, size) || !(distance_in_lens_heights < farthest_in_lens_heights))
+  if (!planes_meet_in_view(ground, sheet, lens, size) ||
+      !(distance_in_lens_heights < farthest_in_lens_heights))
     return std::nullopt;
-  const auto asin_deg = [](double sine) {
-    return std::asin(std::min(sine, 1.0)) * deg_per_rad;
-  };
+  const auto asin_deg = [](double sine) { return std::asin(std::min(sine, 1.0)) * deg_per_rad; };
   return GrazingAngles{asin_deg(crossing / (ground.norm() * sheet.norm())),
                        asin_deg(1 / distance_in_lens_heights)};
 }

@@ -13,6 +13,7 @@
 #include "core/rig/lasers.hpp"
 #include "core/sources/camera/cameras.hpp"
 #include "core/sources/sources.hpp"
+#include "core/sweep/profiles.hpp"
 
 namespace rangeline {
 namespace {
@@ -131,18 +132,6 @@ void refuse_other_turntable(const SweepRun& run, const Rig& rig, const Rig& firs
 }
 
 }  // namespace
-
-bool have_same_axis(const std::optional<Turntable>& a, const std::optional<Turntable>& b) {
-  if (!a || !b) return !a && !b;
-  // These allow for the rounding in a rig file.
-  constexpr double most_tilt_rad = 1e-4;
-  constexpr double most_shift_m = 1e-5;
-  const Eigen::Vector3d axis = Eigen::Vector3d(a->axis.data()).normalized();
-  const Eigen::Vector3d shift_m =
-      Eigen::Vector3d(b->point_m.data()) - Eigen::Vector3d(a->point_m.data());
-  return axis.cross(Eigen::Vector3d(b->axis.data()).normalized()).norm() < most_tilt_rad &&
-         axis.cross(shift_m).norm() < most_shift_m;
-}
 
 PipelineOptions options_of_run(const SweepRun& run, PipelineOptions options) {
   options.sources = run.sources;

@@ -16,9 +16,6 @@ void assign_poses(const std::vector<std::string>& poses, std::vector<SweepRun>& 
 /// Returns the run as the user would write it, such as "left=run1/".
 std::string name_of_run(const SweepRun& run);
 
-/// Whether scans that were posed with these two can be joined. Both may also be absent.
-bool have_same_axis(const std::optional<Turntable>& a, const std::optional<Turntable>& b);
-
 /// Throws Error if a source cannot be read, or does not fit its rig, its poses or the other runs.
 /// Live sources are not opened, since that would use up frames or switch lasers. Returns
 /// RunsOutcome::rig.

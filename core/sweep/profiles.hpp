@@ -42,6 +42,13 @@ struct SweepInternals {
   static const SweepProfiles& profiles(const Sweep& sweep);
 };
 
+/// Whether scans that were posed with these two can be joined. Both may also be absent.
+bool have_same_axis(const std::optional<Turntable>& a, const std::optional<Turntable>& b);
+
+/// Throws Error if the sweep has scans about another axis than the rig's. Joining can refine only
+/// one axis, and would not recognise the other scans as turns of the table.
+void require_same_axis(const Sweep& sweep, const Rig& rig);
+
 /// Does the work of Sweep::join().
 JoinedSweep join_profiles(const SweepProfiles& profiles, const SweepSettings& settings,
                           const Progress& progress);

@@ -36,6 +36,25 @@ std::vector<ProfilePoint> profile_points(const Result& result) {
 
 }  // namespace
 
+bool have_same_axis(const std::optional<Turntable>& a, const std::optional<Turntable>& b) {
+  if (!a || !b) return !a && !b;
+  // These allow for the rounding in a rig file.
+  constexpr double most_tilt_rad = 1e-4;
+  constexpr double most_shift_m = 1e-5;
+  const Eigen::Vector3d axis = Eigen::Vector3d(a->axis.data()).normalized();
+  const Eigen::Vector3d shift_m =
+      Eigen::Vector3d(b->point_m.data()) - Eigen::Vector3d(a->point_m.data());
+  return axis.cross(Eigen::Vector3d(b->axis.data()).normalized()).norm() < most_tilt_rad &&
+         axis.cross(shift_m).norm() < most_shift_m;
+}
+
+void require_same_axis(const Sweep& sweep, const Rig& rig) {
+  if (sweep.scans() > 0 &&
+      !have_same_axis(SweepInternals::profiles(sweep).turntable, rig.motion.turntable))
+    throw Error(
+        "this rig has another turntable than the sweep's scans. Use one rig for all the runs.");
+}
+
 struct Sweep::State {
   SweepProfiles collected;
   LaserSplitter splitter;
@@ -60,6 +79,7 @@ void Sweep::add(const Result& result) {
         "calibrate', and give it as --rig.");
   }
   if (!result.scan.stamp.pose) return;
+  require_same_axis(*this, rig);
   SweepProfiles& collected = state_->collected;
   if (state_->scans++ == 0) collected.turntable = rig.motion.turntable;
   const std::vector<Result> by_laser = state_->splitter.split(result);

@@ -22,14 +22,6 @@ struct CollectedSweep {
   }
 };
 
-/// Joining can refine only one axis, and would take scans about another for any other motion.
-void require_same_axis(const Sweep& sweep, const Rig& rig) {
-  if (sweep.scans() > 0 &&
-      !have_same_axis(SweepInternals::profiles(sweep).turntable, rig.motion.turntable))
-    throw Error(
-        "this rig has another turntable than the sweep's scans. Use one rig for all the runs.");
-}
-
 /// A scanning job's own copy of a sweep. Its members may be read once `has_ended` is set.
 struct ScanningState {
   Sweep sweep;
@@ -185,7 +177,6 @@ void bind_sweep(py::module_& module) {
           "add",
           [](CollectedSweep& self, const Result& result) {
             self.require_idle();
-            require_same_axis(self.sweep, result.setup->rig);
             if (self.sweep.scans() == 0) self.settings = result.setup->rig.sweep;
             self.sweep.add(result);
           },

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/ui/model/readings.hpp"
-#include "core/pipeline/run_sweep_checks.hpp"
+#include "core/sweep/profiles.hpp"
 
 namespace rangeline::ui {
 

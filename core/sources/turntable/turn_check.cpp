@@ -81,7 +81,7 @@ std::vector<Eigen::Vector3d> TurnCheck::points_at(const Stop& stop, const Lens& 
   }
   // Stripes that are on together cannot be told apart here.
   for (std::size_t i = 0; i + 1 < cycle_.size() && (are_in_turn_ || rig_.laser_count() == 1); ++i) {
-    if (cycle_[i] >= static_cast<int>(rig_.laser_count())) continue;
+    if (std::cmp_greater_equal(cycle_[i], rig_.laser_count())) continue;
     const Rig laser = rig_.of_laser(cycle_[i]);
     if (!laser.laser_plane) continue;
     for (const SketchPoint& point : stop.frames[i].evidence.stripe) {

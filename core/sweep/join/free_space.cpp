@@ -83,8 +83,7 @@ FreeSpace::FreeSpace(const PosedProfiles& profiles, const Limits& limits) : limi
   const std::size_t stride = stride_for(count, max_fans);
   for (const std::vector<std::size_t>& pass : passes) {
     std::vector<Fan>& fans = passes_.emplace_back(pass.size() / stride);
-    in_parallel(fans.size(),
-                   [&](std::size_t i) { fans[i] = fan_of(profiles[pass[i * stride]]); });
+    in_parallel(fans.size(), [&](std::size_t i) { fans[i] = fan_of(profiles[pass[i * stride]]); });
   }
 }
 

@@ -131,7 +131,7 @@ void estimate_normals(Surface& surface, float voxel_m, const SweepStage& stage) 
   std::vector<LocalPlane> planes(samples.size());
   stage.report(0.2);
   in_parallel(samples.size(),
-                 [&](std::size_t i) { planes[i] = fit_local_plane(surface, samples[i], voxel_m); });
+              [&](std::size_t i) { planes[i] = fit_local_plane(surface, samples[i], voxel_m); });
   stage.report(0.8);
   in_parallel(samples.size(), [&](std::size_t i) {
     Sample& sample = samples[i];

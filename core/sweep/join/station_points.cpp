@@ -112,9 +112,8 @@ StationPoints station_points(const PosedProfiles& profiles, const TableMotion& m
     }
   }
   for (auto& entry : lines_by_laser) {
-    in_parallel(entry.second.size(), [&](std::size_t line) {
-      set_constancy(entry.second[line], tolerance_per_range);
-    });
+    in_parallel(entry.second.size(),
+                [&](std::size_t line) { set_constancy(entry.second[line], tolerance_per_range); });
   }
   return station;
 }

@@ -6,8 +6,8 @@
 
 namespace rangeline::joining {
 
-/// A point in the frame of the scanning station, which stands still: the table's turn is not undone.
-/// The table and the background therefore give the same points in every profile.
+/// A point in the frame of the scanning station, which stands still: the table's turn is not
+/// undone. The table and the background therefore give the same points in every profile.
 struct StationPoint {
   Eigen::Vector3f position_m;  ///< As from TableMotion::table_from_optical().
   /// The share of the table's turning during which its scan line showed this same point. It is high

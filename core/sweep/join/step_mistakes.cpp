@@ -41,7 +41,8 @@ bool is_clearly_better(const Hypothesis& a, const Hypothesis& b) {
 
 /// Returns the share of the surface that the camera could not have seen as it did: it has looked
 /// through it, or it was on one side of it while the laser was on the other.
-double impossible_share(PosedProfiles& profiles, const TableMotion& motion, const SweepStage& stage) {
+double impossible_share(PosedProfiles& profiles, const TableMotion& motion,
+                        const SweepStage& stage) {
   constexpr double samples_per_pass = 8000;
   constexpr std::size_t max_tested = 3000;
   constexpr float min_cos = 0.1F;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/sweep/join/posed_profiles.hpp"
+#include "core/sweep/neighbours.hpp"
 #include "core/sweep/statistics.hpp"
 #include "core/sweep/work.hpp"
-#include "core/sweep/neighbours.hpp"
 
 namespace rangeline::joining {
 

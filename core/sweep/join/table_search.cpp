@@ -7,7 +7,8 @@
 namespace rangeline::joining {
 namespace {
 
-// "The given point" is the point on the axis that the rig gives. It is the origin here, and z is up.
+// "The given point" is the point on the axis that the rig gives. It is the origin here, and z is
+// up.
 
 /// How far a calibrated table's height may be off, in units of StationPoints::tolerance_m.
 constexpr double height_error = 3;
@@ -96,7 +97,8 @@ struct Surroundings {
   [[nodiscard]] bool is_negligible(std::size_t count) const {
     return share_of(count, std::max<std::size_t>(heights_over_m.size(), 1)) < negligible_share;
   }
-  /// Returns the heights above the given point of the steep points under the plane, out to a radius.
+  /// Returns the heights above the given point of the steep points under the plane, out to a
+  /// radius.
   [[nodiscard]] std::vector<double> wall_heights_within(double radius_m) const {
     std::vector<double> heights_m;
     for (const Eigen::Vector3f& point : steep_under_m)
@@ -149,8 +151,8 @@ bool could_be_table(const TableTop& level, const Surroundings& around, std::size
   return large && wide && level.at_given_point;
 }
 
-/// A wide, round object with a flat top looks just like a table with its rim. It is an object if its
-/// side ends near the given point, and much nearer to that than its top is.
+/// A wide, round object with a flat top looks just like a table with its rim. It is an object if
+/// its side ends near the given point, and much nearer to that than its top is.
 bool stands_near_given_point(const TableTop& level, const Surroundings& around,
                              double tolerance_m) {
   constexpr std::size_t min_side_points = 20;
@@ -192,7 +194,8 @@ std::optional<TableTop> find_table_top(const StationPoints& station) {
     const double depth_m = std::max<double>(station.tolerance_m, level.plane.thickness_m());
     const Surroundings around = surroundings_of(level.plane, depth_m, points, station);
     level.touched = around.reaches_down(touching_share, station.tolerance_m);
-    if (could_be_table(level, around, points.size(), station.camera_m.norm()) && !stands_near_given_point(level, around, station.tolerance_m))
+    if (could_be_table(level, around, points.size(), station.camera_m.norm()) &&
+        !stands_near_given_point(level, around, station.tolerance_m))
       tables.push_back(std::move(level));
   }
   // Of several planes near the given point, the upper ones belong to a flat object.

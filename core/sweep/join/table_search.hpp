@@ -13,7 +13,7 @@ struct TableTop {
   std::vector<Eigen::Vector3d> points_m;  ///< Some of its points. There are none if it is not lit.
   double radius_m = 0;                    ///< How far from the axis it is lit.
   bool at_given_point = false;  ///< It passes near the point on the axis that the rig gives.
-  bool touched = false;  ///< The object reaches down to it, or nearly.
+  bool touched = false;         ///< The object reaches down to it, or nearly.
 };
 
 /// Finds the table among the level planes that the laser lights. If it is not lit, it is taken to

@@ -34,7 +34,7 @@ struct SweptCylinder {
 /// never does. So the points on that side give the space that the object sweeps. `share` is the
 /// share of the profiles that must fit into it, and points beyond `max_radius_m` do not count.
 SweptCylinder swept_cylinder(const StationPoints& station, const Parts& parts, double share,
-                        double max_radius_m) {
+                             double max_radius_m) {
   constexpr double without_strays = 0.97;
   std::vector<double> radii_m, tops_m;
   for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -8,8 +8,8 @@ namespace {
 /// The faces' normals lie on a grid of longitudes and latitudes that includes the three axes.
 constexpr int longitudes = 24;
 constexpr int latitudes_per_quadrant = 3;
-/// The hull lies this far outside the samples, and reaches this far behind them, so that a flat sheet
-/// becomes a plate. Both are in pitches, the usual distance between samples.
+/// The hull lies this far outside the samples, and reaches this far behind them, so that a flat
+/// sheet becomes a plate. Both are in pitches, the usual distance between samples.
 constexpr float clearance = 0.4F;
 constexpr float sheet_thickness = 3;
 

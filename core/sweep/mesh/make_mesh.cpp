@@ -57,7 +57,8 @@ Mesh closed_surface(std::vector<Sample> samples, const std::optional<TablePlane>
   };
   add(bridge_rounded_gaps(samples, resolution.pitch_m, table.has_value(), stage.part(0, 0.05)));
   const Envelope envelope(samples, resolution.pitch_m, table.has_value());
-  const auto fit = [&](const std::vector<Sample>& to, const Resolution& at, const SweepStage& part) {
+  const auto fit = [&](const std::vector<Sample>& to, const Resolution& at,
+                       const SweepStage& part) {
     Mesh mesh = extract_surface(fit_indicator(to, envelope, at, part.part(0, 0.75)), envelope,
                                 part.part(0.75, 1));
     mesh.table = table;

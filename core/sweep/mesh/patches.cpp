@@ -7,8 +7,9 @@
 namespace rangeline::meshing {
 namespace {
 
-/// These two are in pitches, the usual distance between samples. A vertex this near to a sample holds the membrane. Small gaps close well without a
-/// patch, so a patch keeps the greater distance from the samples.
+/// These two are in pitches, the usual distance between samples. A vertex this near to a sample
+/// holds the membrane. Small gaps close well without a patch, so a patch keeps the greater distance
+/// from the samples.
 constexpr float rim_distance = 1.2F;
 constexpr float patch_distance = 2;
 /// A surface is a wall if the upward part of its normal is smaller than this.

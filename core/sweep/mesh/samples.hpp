@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/sweep/work.hpp"
 #include "core/sweep/neighbours.hpp"
+#include "core/sweep/work.hpp"
 #include "rangeline/sweep.hpp"
 
 /// The steps of make_mesh(). They work in the coordinates of upright_from_cloud().
