@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "core/pipeline/run_sweep_checks.hpp"
+#include "core/sweep/profiles.hpp"
 #include "rangeline/sweep_runs.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
@@ -101,6 +102,15 @@ TEST_F(SweepRuns, RunsAboutDifferentAxesAreNotJoined) {
   EXPECT_FALSE(have_same_axis(table, Turntable{{0.001, 0, 1}, table.axis, 10}));
   EXPECT_FALSE(have_same_axis(table, Turntable{table.point_m, {0.01, -1, 0}, 10}));
   EXPECT_TRUE(have_same_axis(table, Turntable{{0, 0.1, 1}, {0, 2, 0}, 5}));
+}
+
+TEST_F(SweepRuns, ASweepRefusesAScanAboutAnotherAxis) {
+  PipelineOptions small{.sources = {"sim:turntable"}, .camera = {.size = Size{320, 180}}};
+  sweep.add(Pipeline(small).next().value());
+  small.turntable = "1cm,0,30cm:0,-1,0:2";
+  const Result shifted = Pipeline(small).next().value();
+  EXPECT_TRUE(fails_with([&] { sweep.add(shifted); }, {"another turntable"}));
+  EXPECT_EQ(sweep.scans(), 1);
 }
 
 TEST_F(SweepRuns, RunsShareAFileOfPosesUnlessItCountsThroughThemAll) {

@@ -131,6 +131,15 @@ TEST(JoinMotion, TakesTheHeightOfABlackTableFromTheObjectsFoot) {
   EXPECT_LT(point_error_m(*report.turntable, box.truth), 0.2 * mm);
 }
 
+TEST(JoinMotion, ABlackTableThatIsGivenTooHighCostsNoneOfTheObject) {
+  sim::Scene scene = bare_scanner();
+  put(scene, Primitive::box, {4, 0, 0}, {40, 25, 30});
+  const Revolution box(scene);
+  const Turntable too_high = shifted(box.truth, {0, -1.36, -0.63});
+  for (const SweepProfiles& sweep : {box.sweep(too_high), box.sweep(too_high, {{{0}}})})
+    EXPECT_LT(point_error_m(*join(sweep).report.turntable, box.truth), 0.3 * mm);
+}
+
 TEST(JoinMotion, ACylinderKeepsItsSizeAndWhatItCannotSettle) {
   sim::Scene scene = bare_scanner();
   add_surroundings(scene);
