@@ -7,6 +7,7 @@
 #include "core/image/pixel_format.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/rig/lasers.hpp"
+#include "core/rig/plane_crossing.hpp"
 #include "core/scan/stripe_evidence.hpp"
 
 namespace rangeline {
@@ -17,28 +18,14 @@ double inverse_depth_per_px(const Eigen::Vector3d& sheet, const Lens& lens) {
 }
 
 /// Whether two stripes can cross in the picture. They do so on the line in which the two sheets of
-/// light meet. If that line is in view, it leaves the picture through an edge.
+/// light meet.
 bool can_cross(const Rig& a, const Rig& b, Size size) {
   if (!a.calibrated()) return true;
   const Lens& lens = a.lens.value();
   const Eigen::Vector3d sheet = sheet_of(a);
-  const Eigen::Vector3d difference = sheet - sheet_of(b);
-  const auto ray_at = [&](int u, int v) {
-    return Eigen::Vector3d((u - lens.cx_px) / lens.fx_px, (v - lens.cy_px) / lens.fy_px, 1);
-  };
-  const std::array corners{ray_at(0, 0), ray_at(size.width, 0), ray_at(size.width, size.height),
-                           ray_at(0, size.height)};
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    const Eigen::Vector3d& from = corners.at(i);
-    const Eigen::Vector3d& to = corners.at((i + 1) % corners.size());
-    const double share = difference.dot(from) / difference.dot(from - to);
-    // Parallel sheets meet at the horizon, where nothing is ranged.
-    if (share >= 0 && share <= 1 &&
-        sheet.dot(from + share * (to - from)) >
-            past_infinity_px * inverse_depth_per_px(sheet, lens))
-      return true;
-  }
-  return false;
+  // Parallel sheets meet at the horizon, where nothing is ranged.
+  return planes_meet_in_view(sheet, sheet_of(b), lens, {size.width, size.height},
+                             past_infinity_px * inverse_depth_per_px(sheet, lens));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "core/base/angles.hpp"
 #include "core/gauge/line_fit.hpp"
 #include "core/rig/geometry.hpp"
+#include "core/rig/plane_crossing.hpp"
 
 namespace rangeline {
 namespace {
@@ -70,25 +71,6 @@ struct GrazingAngles {
   double camera_deg = 0;
 };
 
-/// Whether the line in which two planes meet passes through the picture, in front of the camera.
-/// The planes are given as normal / distance, so that plane · ray is the inverse depth on a ray.
-bool planes_meet_in_view(const Eigen::Vector3d& a, const Eigen::Vector3d& b, const Lens& lens,
-                         Size size) {
-  const auto corner_ray = [&](int corner) {
-    const int u = corner == 1 || corner == 2 ? size.width - 1 : 0;
-    const int v = corner >= 2 ? size.height - 1 : 0;
-    return Eigen::Vector3d((u - lens.cx_px) / lens.fx_px, (v - lens.cy_px) / lens.fy_px, 1);
-  };
-  // The line crosses a side of the picture where the difference of the inverse depths is 0.
-  for (int corner = 0; corner < 4; ++corner) {
-    const Eigen::Vector3d from = corner_ray(corner);
-    const Eigen::Vector3d to = corner_ray((corner + 1) % 4);
-    const double share = (a - b).dot(from) / (a - b).dot(from - to);
-    if (share >= 0 && share <= 1 && a.dot(from + share * (to - from)) > 0) return true;
-  }
-  return false;
-}
-
 /// Returns nothing unless the rig expects its stripe to lie on the floor within the picture.
 std::optional<GrazingAngles> expected_grazing_angles(const Rig& rig, Size size) {
   if (!rig.calibrated() || !rig.mounting || rig.mounting->height_m <= 0 ||
@@ -102,7 +84,7 @@ std::optional<GrazingAngles> expected_grazing_angles(const Rig& rig, Size size) 
   const double crossing = ground.cross(sheet).norm();
   const double distance_in_lens_heights =
       (ground - sheet).norm() / crossing / rig.mounting->height_m;
-  if (!planes_meet_in_view(ground, sheet, lens, size) ||
+  if (!planes_meet_in_view(ground, sheet, lens, {size.width - 1, size.height - 1}, 0) ||
       !(distance_in_lens_heights < farthest_in_lens_heights))
     return std::nullopt;
   const auto asin_deg = [](double sine) { return std::asin(std::min(sine, 1.0)) * deg_per_rad; };
