@@ -2,21 +2,16 @@
 
 #include "app/ui/calibration/calibration_form.hpp"
 #include "app/ui/calibration/calibration_views.hpp"
+#include "app/ui/calibration/distance_check_section.hpp"
 #include "app/ui/model/value_format.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "calib/guide/distance_check.hpp"
 #include "calib/guide/guide.hpp"
 #include "core/base/text.hpp"
-#include "core/rig/laser_splitter.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::ui {
 namespace {
-
-double typed_distance_m(std::string_view text, Unit unit) {
-  return calib::parse_distance_m(with_unit(text, unit));
-}
 
 /// The Calibrate tab. It leads through three stages: the form, capturing, and the result with a
 /// check against a known distance. A calib::Guide does the capturing and fitting on its own thread.
@@ -32,10 +27,7 @@ class CalibrationTab final : public Tab {
     frame_time_s_ = std::chrono::duration<double>(result.shot.lit.stamp.time).count();
     guide_.see(result.shot);
     const Rig& rig = result.setup->rig;
-    checks_.resize(rig.laser_count());
-    const std::vector<Result> by_laser = splitter_.split(result);
-    for (std::size_t i = 0; i < by_laser.size(); ++i)
-      checks_[i].see(by_laser[i].scan, by_laser[i].setup->rig);
+    check_.observe(result);
     // Start a pending practice once its scene shows. It uses the default settings, because the
     // user's own, such as a region, are not meant for the simulator.
     if (practice_ && session_.source().name == practice_->practice_source()) {
@@ -105,7 +97,7 @@ class CalibrationTab final : public Tab {
     if (form_.method() == CalibrationMethod::hand_eye) {
       draw_poses(session_);
     } else if (session_.rig().calibrated()) {
-      draw_check();
+      check_.draw(session_, practice_wall_m());
     }
   }
 
@@ -172,7 +164,7 @@ class CalibrationTab final : public Tab {
                      : "Hold the rig still in front of the wall, and give the wall's distance.");
         guide_.capture(!typed   ? *simulated_m
                        : blocks ? calib::parse_block_height_m(with_unit(typed_length_, unit))
-                                : typed_distance_m(typed_length_, unit));
+                                : calib::parse_distance_m(with_unit(typed_length_, unit)));
         typed_length_.clear();
       });
     }
@@ -229,44 +221,9 @@ class CalibrationTab final : public Tab {
                "Discards this result. If you are already using the calibration, it stays in use.",
                width))
       start_over();
-    if (in_use && form_.method() <= CalibrationMethod::table) draw_check();
+    if (in_use && form_.method() <= CalibrationMethod::table)
+      check_.draw(session_, practice_wall_m());
     draw_report_details(report, session_.view.unit);
-  }
-
-  /// Compares the range in the middle of the picture with a distance that the user measured.
-  void draw_check() {
-    const Unit unit = session_.view.unit;
-    heading("Check");
-    const std::optional<double> simulated_m = practice_wall_m();
-    const std::string hint =
-        simulated_m ? "simulated: " + length_text(*simulated_m, unit) : "such as 1m";
-    row("Known", "Face a wall or a box squarely, and type its distance as measured with a tape.");
-    text_input("known", known_distance_, hint.c_str());
-    const bool typed = !trim(known_distance_).empty();
-    if (!typed && !simulated_m) return callout("Give a distance to compare with.", colour::muted);
-    try {
-      const double known_m = typed ? typed_distance_m(known_distance_, unit) : *simulated_m;
-      const std::vector<Laser>& lasers = session_.rig().lasers;
-      for (std::size_t i = 0; i < checks_.size(); ++i)
-        draw_outcome(checks_[i].against(known_m), known_m,
-                     i < lasers.size() ? lasers[i].name + ": " : "");
-    } catch (const Error& error) {
-      callout(error.what(), colour::muted);
-    }
-  }
-
-  void draw_outcome(const std::optional<calib::DistanceCheck::Outcome>& outcome, double known_m,
-                    const std::string& prefix) {
-    if (!outcome)
-      return callout(prefix + "There is no range in the middle of the picture.", colour::muted);
-    const ValueFormat format(true, session_.view.unit);
-    const ValueText error =
-        format.for_size(std::abs(outcome->error_m))
-            .parts(outcome->error_m, outcome->sigma_m, {"too short", "too long"});
-    callout(fmt::format("{}{}: measured {}{}", prefix, outcome->agrees ? "Agrees" : "Differs",
-                        format.for_size(known_m).text(outcome->measured_m, outcome->sigma_m),
-                        error.direction.empty() ? "" : ", " + error.joined()),
-            outcome->agrees ? colour::good : colour::warning);
   }
 
   void start(const CalibrationForm& form, const Rig& rig) {
@@ -334,13 +291,11 @@ class CalibrationTab final : public Tab {
   std::optional<std::string> started_on_;  ///< The name of the source that the captures came from.
   calib::Guide guide_;
   calib::GuideState state_;
-  LaserSplitter splitter_;
-  std::vector<calib::DistanceCheck> checks_{1};  ///< One for each laser.
+  DistanceCheckSection check_;
   bool capturing_ = false;
   std::optional<Size> frame_size_;
   double frame_time_s_ = 0;
   std::string typed_length_;
-  std::string known_distance_;
   std::string input_error_;
 };
 
