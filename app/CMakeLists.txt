@@ -1,10 +1,14 @@
+rangeline_library(rangeline_model FOLDERS model LINKS rangeline_calib)
+
+add_subdirectory(web)
+
 rangeline_library(rangeline_ui
   FOLDERS ui
-  LINKS rangeline_calib PkgConfig::imgui glfw OpenGL::GL)
+  LINKS rangeline_model PkgConfig::imgui glfw OpenGL::GL)
 # This declares the functions of OpenGL 3, which the system's library exports.
 target_compile_definitions(rangeline_ui PRIVATE GL_GLEXT_PROTOTYPES)
 
-rangeline_library(rangeline_cli FOLDERS cli LINKS rangeline_ui CLI11::CLI11)
+rangeline_library(rangeline_cli FOLDERS cli LINKS rangeline_ui rangeline_web CLI11::CLI11)
 
 add_executable(rangeline_app main.cpp)
 set_target_properties(rangeline_app PROPERTIES OUTPUT_NAME rangeline)

@@ -99,6 +99,8 @@ if(program_wanted)
   need_package(libgl-dev OpenGL)
   need_modules(imgui imgui=libimgui-dev stb=libstb-dev)
   need_modules(modbus libmodbus=libmodbus-dev)
+  need_modules(httplib cpp-httplib=libcpp-httplib-dev)
+  need_package(nlohmann-json3-dev nlohmann_json)
   find_cyclone_dds()
 endif()
 

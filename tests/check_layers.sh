@@ -34,8 +34,10 @@ declare -A uses=(
   [core/poses]="$common core/files"
   [core/sinks]="$io core/poses"
   [core/pipeline]="$io core/gauge core/poses core/sweep core/sources"
-  [app/ui]="$core $calib"
-  [app/cli]="$core $calib app/ui"
+  [app/model]="$core $calib"
+  [app/web]="$core $calib app/model"
+  [app/ui]="$core $calib app/model"
+  [app/cli]="$core $calib app/model app/web app/ui"
 )
 below=$core
 for folder in $calib; do

@@ -1,7 +1,7 @@
 // The window's event loop. It sleeps until there is input or a new result, and only then draws.
 
-#include "app/ui/model/actions.hpp"
-#include "app/ui/model/sweep_actions.hpp"
+#include "app/model/actions.hpp"
+#include "app/model/sweep_actions.hpp"
 #include "app/ui/screen.hpp"
 #include "app/ui/toolkit/window.hpp"
 

@@ -1,6 +1,6 @@
 #include "app/ui/screen.hpp"
 
-#include "app/ui/model/sweep_actions.hpp"
+#include "app/model/sweep_actions.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 

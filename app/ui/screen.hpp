@@ -4,8 +4,8 @@
 #include <stop_token>
 #include <vector>
 
-#include "app/ui/model/launch.hpp"
-#include "app/ui/model/session.hpp"
+#include "app/model/launch.hpp"
+#include "app/model/session.hpp"
 #include "app/ui/panels/belt_panels.hpp"
 #include "app/ui/panels/dialogs.hpp"
 #include "app/ui/panels/panels.hpp"

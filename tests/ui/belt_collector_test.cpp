@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "app/ui/model/part_box.hpp"
-#include "app/ui/model/part_text.hpp"
+#include "app/model/part_box.hpp"
+#include "app/model/part_text.hpp"
 #include "core/poses/rig_motion.hpp"
 #include "core/settings/tool_text.hpp"
 

@@ -1,8 +1,8 @@
 // Tests the Belt tab's state and actions on the simulated belt.
 
-#include "app/ui/model/belt_actions.hpp"
-#include "app/ui/model/part_text.hpp"
-#include "app/ui/model/tool_edits.hpp"
+#include "app/model/belt_actions.hpp"
+#include "app/model/part_text.hpp"
+#include "app/model/tool_edits.hpp"
 #include "core/settings/tool_text.hpp"
 #include "tests/ui/open_session.hpp"
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <random>
 
-#include "app/ui/model/banners.hpp"
-#include "app/ui/model/inspection_worker.hpp"
+#include "app/model/banners.hpp"
+#include "app/model/inspection_worker.hpp"
 #include "core/gauge/gauge.hpp"
 #include "core/gauge/scan_queries.hpp"
 #include "core/gauge/tools.hpp"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "app/ui/model/actions.hpp"
-#include "app/ui/model/banners.hpp"
+#include "app/model/actions.hpp"
+#include "app/model/banners.hpp"
 #include "core/gauge/scan_queries.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/ui/waiting.hpp"

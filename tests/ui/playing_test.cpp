@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "app/ui/model/status_line.hpp"
+#include "app/model/status_line.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/error.hpp"
 #include "tests/support/errors.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "app/ui/model/status_line.hpp"
+#include "app/model/status_line.hpp"
 #include "core/sim/simulator.hpp"
 #include "tests/ui/open_session.hpp"
 

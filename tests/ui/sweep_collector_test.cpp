@@ -4,9 +4,9 @@
 
 #include <atomic>
 
-#include "app/ui/model/orbit_camera.hpp"
-#include "app/ui/model/sweep_document.hpp"
-#include "app/ui/model/sweep_text.hpp"
+#include "app/model/orbit_camera.hpp"
+#include "app/model/sweep_document.hpp"
+#include "app/model/sweep_text.hpp"
 #include "core/poses/rig_motion.hpp"
 #include "tests/ui/waiting.hpp"
 

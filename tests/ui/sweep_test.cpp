@@ -1,6 +1,6 @@
 // Tests a whole 3D scan in a session: its runs, its mesh, and that it is never lost unasked.
 
-#include "app/ui/model/sweep_actions.hpp"
+#include "app/model/sweep_actions.hpp"
 #include "tests/strobe/ciclop_camera.hpp"
 #include "tests/ui/open_session.hpp"
 

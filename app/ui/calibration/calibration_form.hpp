@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "app/ui/model/units.hpp"
+#include "app/model/units.hpp"
 #include "app/ui/panels/tab.hpp"
 #include "calib/board/board.hpp"
 #include "calib/methods/floor_calibration.hpp"

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "app/model/value_format.hpp"
 #include "app/ui/calibration/calibration_form.hpp"
 #include "app/ui/calibration/calibration_views.hpp"
 #include "app/ui/calibration/distance_check_section.hpp"
-#include "app/ui/model/value_format.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "calib/guide/guide.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "app/ui/model/axes.hpp"
-#include "app/ui/model/value_format.hpp"
+#include "app/model/axes.hpp"
+#include "app/model/value_format.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"

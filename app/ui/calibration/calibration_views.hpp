@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/ui/model/units.hpp"
+#include "app/model/units.hpp"
 #include "app/ui/panels/tab.hpp"
 #include "calib/guide/board_coach.hpp"
 #include "calib/model/report.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "app/ui/model/units.hpp"
-#include "app/ui/model/value_format.hpp"
+#include "app/model/units.hpp"
+#include "app/model/value_format.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "calib/model/calibration_options.hpp"
 #include "core/base/text.hpp"

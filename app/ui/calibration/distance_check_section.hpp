@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "app/ui/model/session.hpp"
+#include "app/model/session.hpp"
 #include "calib/guide/distance_check.hpp"
 #include "core/rig/laser_splitter.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "app/ui/model/belt_actions.hpp"
-#include "app/ui/model/part_text.hpp"
+#include "app/model/belt_actions.hpp"
+#include "app/model/part_text.hpp"
 #include "app/ui/panels/panels.hpp"
 
 /// Declares the panels of the Belt tab. Each group is defined in the file that its comment names.

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/ui/model/sweep_text.hpp"
+#include "app/model/sweep_text.hpp"
 #include "app/ui/panels/belt_panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/sweep_files/height_colours.hpp"

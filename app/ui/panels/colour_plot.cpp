@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "app/ui/model/actions.hpp"
-#include "app/ui/model/axes.hpp"
+#include "app/model/actions.hpp"
+#include "app/model/axes.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "app/ui/model/actions.hpp"
-#include "app/ui/model/belt_actions.hpp"
-#include "app/ui/model/sweep_text.hpp"
+#include "app/model/actions.hpp"
+#include "app/model/belt_actions.hpp"
+#include "app/model/sweep_text.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "app/ui/model/session.hpp"
+#include "app/model/session.hpp"
 
 namespace rangeline::ui {
 

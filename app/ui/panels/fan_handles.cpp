@@ -1,7 +1,7 @@
 #include <Eigen/Core>
 #include <numbers>
 
-#include "app/ui/model/actions.hpp"
+#include "app/model/actions.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "core/settings/scan_lines.hpp"
 

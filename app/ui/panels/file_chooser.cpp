@@ -1,5 +1,5 @@
-#include "app/ui/model/actions.hpp"
-#include "app/ui/model/belt_actions.hpp"
+#include "app/model/actions.hpp"
+#include "app/model/belt_actions.hpp"
 #include "app/ui/panels/dialogs.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"

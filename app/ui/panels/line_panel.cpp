@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "app/ui/model/axes.hpp"
+#include "app/model/axes.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"

@@ -1,7 +1,7 @@
 // Draws the three kinds of message that lie over the picture: banners, the ranging problem and
 // notices. model/banners.cpp decides which banners there are.
 
-#include "app/ui/model/banners.hpp"
+#include "app/model/banners.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "app/ui/model/actions.hpp"
-#include "app/ui/model/axes.hpp"
-#include "app/ui/model/box.hpp"
-#include "app/ui/model/session.hpp"
-#include "app/ui/model/value_format.hpp"
+#include "app/model/actions.hpp"
+#include "app/model/axes.hpp"
+#include "app/model/box.hpp"
+#include "app/model/session.hpp"
+#include "app/model/value_format.hpp"
 #include "app/ui/panels/range_colours.hpp"
 #include "app/ui/panels/tab.hpp"
 #include "app/ui/toolkit/paint.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "app/ui/model/part_box.hpp"
-#include "app/ui/model/tool_edits.hpp"
+#include "app/model/part_box.hpp"
+#include "app/model/tool_edits.hpp"
 #include "app/ui/panels/belt_panels.hpp"
 #include "app/ui/panels/profile_plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/ui/model/actions.hpp"
+#include "app/model/actions.hpp"
 #include "app/ui/panels/profile_plot.hpp"
 #include "core/settings/tool_text.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "app/ui/model/axes.hpp"
+#include "app/model/axes.hpp"
 #include "app/ui/toolkit/theme.hpp"
 #include "core/sinks/sinks.hpp"
 #include "rangeline/scan.hpp"

@@ -1,4 +1,4 @@
-#include "app/ui/model/actions.hpp"
+#include "app/model/actions.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/panels/profile_plot.hpp"
 #include "app/ui/toolkit/paint.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "app/ui/model/belt_actions.hpp"
-#include "app/ui/model/tool_edits.hpp"
+#include "app/model/belt_actions.hpp"
+#include "app/model/tool_edits.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "app/ui/model/sweep_actions.hpp"
-#include "app/ui/model/sweep_text.hpp"
+#include "app/model/sweep_actions.hpp"
+#include "app/model/sweep_text.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "app/ui/model/banners.hpp"
-#include "app/ui/model/sweep_text.hpp"
+#include "app/model/banners.hpp"
+#include "app/model/sweep_text.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/model_renderer.hpp"
 #include "app/ui/toolkit/widgets.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "app/ui/model/session.hpp"
+#include "app/model/session.hpp"
 #include "app/ui/toolkit/paint.hpp"
 
 namespace rangeline::ui {

@@ -5,7 +5,7 @@
 
 #include <cctype>
 
-#include "app/ui/model/actions.hpp"
+#include "app/model/actions.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"

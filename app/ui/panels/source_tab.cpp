@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/ui/model/actions.hpp"
+#include "app/model/actions.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"

@@ -1,4 +1,4 @@
-#include "app/ui/model/status_line.hpp"
+#include "app/model/status_line.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "app/ui/model/session.hpp"
+#include "app/model/session.hpp"
 #include "app/ui/panels/range_colours.hpp"
 
 namespace rangeline::ui {

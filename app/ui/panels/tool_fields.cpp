@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/ui/model/tool_edits.hpp"
+#include "app/model/tool_edits.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "app/ui/model/actions.hpp"
+#include "app/model/actions.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"

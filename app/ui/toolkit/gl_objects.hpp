@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "app/ui/model/box.hpp"
+#include "app/model/box.hpp"
 #include "rangeline/frame.hpp"
 
 /// Owners of OpenGL objects. None of them may outlive the Window.

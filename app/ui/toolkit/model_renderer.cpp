@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "app/ui/model/units.hpp"
+#include "app/model/units.hpp"
 #include "app/ui/toolkit/model_shaders.hpp"
 #include "app/ui/toolkit/theme.hpp"
 #include "core/sinks/sinks.hpp"

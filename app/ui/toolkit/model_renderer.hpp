@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "app/ui/model/display_model.hpp"
-#include "app/ui/model/view_state.hpp"
+#include "app/model/display_model.hpp"
+#include "app/model/view_state.hpp"
 #include "app/ui/toolkit/gl_objects.hpp"
 
 namespace rangeline::ui {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "app/ui/model/box.hpp"
+#include "app/model/box.hpp"
 #include "app/ui/toolkit/theme.hpp"
 #include "core/engine/inspector.hpp"
 

@@ -1,7 +1,7 @@
 #include "app/ui/toolkit/plot.hpp"
 
-#include "app/ui/model/axes.hpp"
-#include "app/ui/model/units.hpp"
+#include "app/model/axes.hpp"
+#include "app/model/units.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 

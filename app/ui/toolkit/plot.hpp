@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "app/ui/model/box.hpp"
-#include "app/ui/model/units.hpp"
+#include "app/model/box.hpp"
+#include "app/model/units.hpp"
 #include "rangeline/settings.hpp"
 
 namespace rangeline::ui {

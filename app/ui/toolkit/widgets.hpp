@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include "app/ui/model/axes.hpp"
-#include "app/ui/model/box.hpp"
+#include "app/model/axes.hpp"
+#include "app/model/box.hpp"
 #include "app/ui/toolkit/theme.hpp"
 #include "rangeline/settings.hpp"
 

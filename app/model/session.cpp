@@ -1,0 +1,312 @@
+#include "app/model/session.hpp"
+
+#include "core/rig/lasers.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/sources/sources.hpp"
+
+namespace rangeline::ui {
+namespace {
+
+int line_count_of(const Scan& scan, std::size_t laser) {
+  return static_cast<int>(laser < scan.parts.size() ? scan.parts[laser].lines->size()
+                                                    : scan.points.size());
+}
+
+}  // namespace
+
+Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
+    : notices(launch.pipeline.warn, wake),
+      outputs(notices.poster(Severity::info), notices.poster(Severity::warning),
+              notices.poster(Severity::error)),
+      sweep(notices, wake),
+      travel(wake),
+      tasks(wake),
+      launch_(std::move(launch)),
+      wake_(std::move(wake)),
+      open_source_(std::move(open_source)),
+      inspection_worker_(launch_.pipeline.device, wake_) {
+  launch_.pipeline.warn = notices.poster(Severity::warning);
+  launch_.pipeline.endless = true;
+  OpenedSource opened = open_first_source(launch_.pipeline, open_source_);
+  const std::shared_ptr<Pipeline> pipeline = opened.pipeline;
+  lacks_camera_ = launch_.pipeline.sources.empty() && is_sim_source(opened.options.sources.at(0));
+  outputs.open(launch_.outputs, pipeline->source().info(), pipeline->setup()->rig,
+               [pipeline] { return pipeline->source().health(); });
+  start_playing(std::move(opened), false);
+  if (rig().motion.turntable && !why_no_run()) view.page = Page::scan;
+}
+
+Session::~Session() { finish(); }
+
+bool Session::finish() {
+  close_source();
+  return !outputs.failed();
+}
+
+Wake Session::waker() {
+  return [this] {
+    redraw_asked_ = true;
+    wake_();
+  };
+}
+
+bool Session::attempt(const std::function<void()>& action, Severity severity) {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& error) {
+    notices.post(severity, error.what());
+    return false;
+  }
+}
+
+bool Session::update() {
+  const auto steps = tasks.collect();
+  for (const Tasks::Completion& step : steps) attempt(step);
+  reopen_if_switches_changed();
+  bool needs_redraw = redraw_asked_.exchange(false) || !steps.empty();
+  needs_redraw |= take_results();
+  needs_redraw |= update_sweep();
+  needs_redraw |= poll_source();
+  needs_redraw |= update_inspection();
+  needs_redraw |= update_belt();
+  needs_redraw |= travel.update();
+  const auto current_notices = notices.current();
+  needs_redraw |= std::exchange(drawn_notices_, current_notices) != current_notices;
+  return needs_redraw;
+}
+
+/// Takes the player's new scans. Returns true only if the source changed the rig, as a recording
+/// can. A new result alone needs no redraw, because it is drawn once its picture has been rendered.
+bool Session::take_results() {
+  if (!player_) return false;
+  Player::NewResults results = player_->take_new_results();
+  if (!results.newest) return false;
+  newest_ = results.newest;
+  newest_number_ = results.scans.back().number;
+  for (RangedScan& ranged : results.scans) {
+    attempt([&] { travel.add(ranged); });
+    readings_.add(std::move(ranged));
+  }
+  if (followed_setup_ && followed_setup_ != player_->pipeline().setup()) {
+    followed_setup_ = player_->pipeline().setup();
+    document_ = RigDocument(followed_setup_->rig, document_.file(), document_.unused_lasers());
+    background_ = followed_setup_->background;
+    return true;
+  }
+  return false;
+}
+
+/// Copies the source's and the player's state. Returns true if a change needs a redraw.
+bool Session::poll_source() {
+  Playback playback;
+  std::optional<std::string> ranging_problem = "No source is open.";
+  if (player_) {
+    const SourceHandle& source = player_->pipeline().source();
+    source_ = source.info();
+    playback = player_->playback();
+    ranging_problem = playback.failure ? playback.failure : source.health().lost;
+    if (!ranging_problem && newest_ && newest_->scan.stamp.fault == FrameFault::frozen)
+      ranging_problem = source_.name + " is frozen: it repeats one picture.";
+  }
+  if (!ranging_problem && latest_inspection_) ranging_problem = latest_inspection_->failure;
+  playback_.position = playback.position;  // A new position alone needs no redraw.
+  const bool changed = playback != playback_ || ranging_problem != ranging_problem_;
+  playback_ = playback;
+  ranging_problem_ = ranging_problem;
+  return changed;
+}
+
+/// Requests the picture that `view` calls for, and takes the worker's latest inspection. Returns
+/// true if that inspection is new.
+bool Session::update_inspection() {
+  if (!newest_) return false;
+  const Size frame = newest_->shot.lit.size();
+  Viewport viewport = view.viewport;
+  viewport.set_frame(frame);
+  const bool focus = view.mode == PictureMode::focus;
+  InspectionRequest request{newest_,
+                            {focus ? View::colour : static_cast<View>(view.mode), focus,
+                             viewport.region_in_view(), viewport.render_size()}};
+  if (view.page == Page::tune && !newest_->scan.points.empty()) request.line = selected_line();
+  if (view.hovered && view.hovered->x < frame.width && view.hovered->y < frame.height) {
+    request.pixel = view.hovered;
+  }
+  request.reference_setup = view.reference_setup;
+  request.laser = std::min(laser(), newest_->setup->rig.laser_count() - 1);
+  request.number = newest_number_;
+  inspection_worker_.submit(request);
+
+  const auto inspection = inspection_worker_.latest();
+  if (!inspection || inspection == latest_inspection_) return false;
+  latest_inspection_ = inspection;
+  if (!inspection->failure) {
+    shown_ = inspection;
+    const Result& result = shown_->result();
+    readings_.advance_to(
+        {result.scan, result.setup, result.shot.lit.size(), shown_->request.number});
+  }
+  poll_source();
+  return true;
+}
+
+/// Returns true if the Belt tab is open and has changed.
+bool Session::update_belt() {
+  // No result tells the collector that a camera is lost or paused.
+  if (ranging_problem_ || (source_.live && !playback_.playing)) belt.collector.lose_sight();
+  bool changed = belt.update_status();
+  if (view.dialog != Dialog::save_map) belt.map_to_save = nullptr;
+  if (view.page != Page::belt) return false;
+  attempt([&] { changed |= belt.update_map(view.belt.length_m, playback_.playing); });
+  return changed;
+}
+
+bool Session::is_newest_current() const {
+  return !ranging_problem_ && newest_ && (!source_.live || playback_.playing);
+}
+
+std::optional<Guard> Session::guard() const {
+  if (!has_guard(rig())) return std::nullopt;
+  return is_newest_current() ? newest_->scan.guard.value_or(Guard::blind) : Guard::blind;
+}
+
+std::vector<std::string> Session::lasers_with_verdict(Guard verdict) const {
+  std::vector<std::string> names;
+  if (!is_newest_current()) return names;
+  for (const ScanPart& part : newest_->scan.parts) {
+    if (part.guard == verdict) names.push_back(part.laser);
+  }
+  return names;
+}
+
+int Session::selected_line() const {
+  const int count = newest_ ? line_count_of(newest_->scan, laser()) : 0;
+  return view.line && *view.line < count ? *view.line : count / 2;
+}
+
+void Session::adjust(Rig rig) {
+  if (rig == this->rig()) return;
+  clear_invalid_zeros(rig, this->rig());
+  attempt(
+      [&] {
+        check_rig(rig);
+        check_rig(document_.unused_lasers().restored_to(rig));
+        send_rig_to_player(rig);
+        document_.edit(rig);
+      },
+      Severity::warning);
+}
+
+void Session::apply(const Rig& rig) {
+  end_edit();
+  adjust(rig);
+  end_edit();
+}
+
+void Session::undo() {
+  if (!document_.can_undo()) return;
+  document_.undo();
+  send_setup_to_player();
+}
+
+void Session::redo() {
+  if (!document_.can_redo()) return;
+  document_.redo();
+  send_setup_to_player();
+}
+
+void Session::set_camera(const CameraSettings& camera) {
+  if (!rig_from_source_) document_.set_camera(camera);
+  if (source_.kind == SourceKind::camera) send_setup_to_player();
+}
+
+void Session::set_background(const std::optional<Frame>& background) {
+  background_ = background;
+  send_setup_to_player();
+}
+
+/// Gives the player a rig and the background. From then on, a recording's own rig is ignored.
+/// Throws Error if the pipeline refuses the rig.
+void Session::send_rig_to_player(const Rig& rig) {
+  if (player_) {
+    const bool moves_differently = rig.motion != player_->pipeline().setup()->rig.motion;
+    player_->replace_setup(std::make_shared<const Setup>(Setup{rig, background_}));
+    // A frame gets its pose when it is read, so the present frame has to be read again.
+    if (moves_differently) player_->read_again();
+  }
+  followed_setup_ = nullptr;
+  if (view.reference_setup && laser_names_of(view.reference_setup->rig) != laser_names_of(rig))
+    view.reference_setup = nullptr;
+}
+
+void Session::send_setup_to_player() {
+  followed_setup_ = nullptr;
+  attempt([&] { send_rig_to_player(rig()); });
+}
+
+void Session::load(const std::optional<std::filesystem::path>& file,
+                   const std::function<void()>& afterwards) {
+  after_saving([this, file, afterwards] {
+    const CameraSettings camera_before = rig().camera;
+    document_ = RigDocument(file ? load_rig(*file, launch_.pipeline.warn) : Rig{}, file);
+    treat_rig_as_users_own();
+    send_setup_to_player();
+    if (source_.kind == SourceKind::camera && rig().camera != camera_before) reopen();
+    afterwards();
+  });
+}
+
+/// After a load or a save, the rig is kept when the source changes, and its file replaces the
+/// command line's rig options.
+void Session::treat_rig_as_users_own() {
+  rig_from_source_ = false;
+  followed_setup_ = nullptr;
+  launch_.pipeline.rig_file = document_.file();
+  launch_.pipeline.settings.clear();
+  launch_.pipeline.camera = {};
+  launch_.pipeline.scaled_to.reset();
+}
+
+void Session::save() {
+  if (const auto file = document_.file()) {
+    save_as(*file);
+  } else {
+    view.dialog = Dialog::save_rig;
+  }
+}
+
+void Session::save_as(const std::filesystem::path& file) {
+  if (attempt([&] { document_.save_as(file); })) {
+    if (source_.kind != SourceKind::simulator) treat_rig_as_users_own();
+    notify("Saved " + file.string());
+    run_pending_action();
+  } else {
+    close_dialog();
+  }
+}
+
+void Session::after_saving(std::function<void()> action) {
+  pending_action_ = std::move(action);
+  if (document_.unsaved()) {
+    view.dialog = Dialog::unsaved;
+  } else {
+    run_pending_action();
+  }
+}
+
+void Session::run_pending_action() {
+  const auto action = std::exchange(pending_action_, nullptr);
+  close_dialog();
+  if (action) attempt(action);
+}
+
+void Session::close_dialog() {
+  pending_action_ = nullptr;
+  view.dialog = Dialog::none;
+}
+
+void Session::request_quit() {
+  after_saving_scan([this] { after_saving([this] { quitting_ = true; }); });
+}
+
+}  // namespace rangeline::ui

@@ -1,0 +1,1 @@
+#include "app/web/page_server.hpp"
