@@ -2,9 +2,10 @@
 
 Such cases are too rare in drawn scenes for the networks to learn them, so fine-tuning gets many of
 these charts. They are painted directly in 8-bit levels, without a camera model, and for a red
-laser.
+laser or a mono camera.
 """
 
+import math
 from collections.abc import Callable
 
 import cv2
@@ -27,6 +28,7 @@ class Chart:
         self.levels = np.zeros((height, width, 3))
         self.lit = np.zeros(width, bool)
         self.reflection_row = np.full(width, np.nan)
+        self.is_mono = False
 
     def colour(self, blue: float, green: float, red: float, sigma: float = 8) -> Array:
         """Returns that colour with a random gain, and with noise of `sigma` levels on it."""
@@ -170,6 +172,24 @@ def _parts_on_dark_belt(chart: Chart) -> None:
     chart.lit = shows
 
 
+def _sparks_across_stripe(chart: Chart) -> None:
+    """A mono picture of a straight stripe, which the brighter trails of welding sparks cross."""
+    rng = chart.rng
+    chart.is_mono = True
+    chart.add(np.full(3, rng.uniform(15, 90)))
+    chart.line(np.full(3, rng.uniform(60, 170)), True, True)
+    trails = np.zeros(chart.levels.shape[:2], np.uint8)
+    for _ in range(1 + rng.integer(4)):
+        column = rng.integer(len(chart.x))
+        crossing = np.array([column, chart.row[column]])
+        angle_rad = rng.sign() * rng.uniform(0.5, math.pi / 2)
+        direction = np.array([math.cos(angle_rad), math.sin(angle_rad)])
+        ends = crossing - direction * rng.uniform(0, 70), crossing + direction * rng.uniform(15, 70)
+        first, last = ((int(x), int(y)) for x, y in ends)
+        cv2.line(trails, first, last, int(rng.uniform(70, 255)), 1 + rng.integer(3))
+    chart.levels += cv2.GaussianBlur(trails, (0, 0), rng.uniform(0.5, 1.1))[..., None]
+
+
 _KINDS: tuple[Callable[[Chart], None], ...] = (
     _wire_on_coloured_surface,
     _band_continuing_stripe,
@@ -180,6 +200,7 @@ _KINDS: tuple[Callable[[Chart], None], ...] = (
     _groove_with_reflection,
     _edge_of_lit_haze,
     _parts_on_dark_belt,
+    _sparks_across_stripe,
 )
 
 
@@ -189,10 +210,11 @@ def chart_picture(rng: Random) -> Picture:
     # Rotating the channels turns the red laser into a green or a blue one.
     rotations = 0 if rng.bernoulli(0.8) else 1 + rng.integer(2)
     levels = np.roll(chart.levels, -rotations, 2)
-    levels += rng.standard_normal(*levels.shape) * rng.uniform(0, 3)
+    levels += rng.standard_normal(*levels.shape[:2], 1 if chart.is_mono else 3) * rng.uniform(0, 3)
     stripes = []
     for row in np.where(chart.lit, chart.row, np.nan), chart.reflection_row:
         shows = (row >= 0) & (row < len(chart.y))
         widths_px = np.full(len(row), chart.width_px)
         stripes.append(Stripe(np.where(shows, row, np.nan), widths_px, shows))
-    return Picture(cv2.convertScaleAbs(np.maximum(levels, 0)), 120.0 * rotations, stripes)
+    hue_deg = math.nan if chart.is_mono else 120.0 * rotations
+    return Picture(cv2.convertScaleAbs(np.maximum(levels, 0)), hue_deg, stripes)

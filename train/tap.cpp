@@ -45,8 +45,9 @@ constexpr std::uint64_t first_training_seed = 1'000'000;
 /// laser is sometimes off.
 sim::Scene random_scene(std::mt19937& random, Size size, bool dot) {
   // A name that is listed several times is chosen more often.
-  static constexpr std::array names{"room",  "room",  "clutter",   "clutter",    "clutter",
-                                    "poles", "floor", "laser-off", "full-frame", "board"};
+  static constexpr std::array names{"room",       "room",  "clutter", "clutter",
+                                    "clutter",    "poles", "floor",   "laser-off",
+                                    "full-frame", "board", "parts"};
   const auto uniform = [&](double low, double high) {
     return low + (high - low) * static_cast<double>(random()) / std::mt19937::max();
   };

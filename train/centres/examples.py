@@ -27,13 +27,13 @@ from train.picture import Array, Example, Picture
 from train.sampling import Random
 
 CENTRE_SHARES = {
-    Kind.REAL: 0.18,
+    Kind.REAL: 0.2,
     Kind.SIMULATED: 0.14,
     Kind.IDEAL: 0.08,
     Kind.PLAIN: 0.02,
-    Kind.CHART: 0.03,
+    Kind.CHART: 0.08,
     Kind.DRAWN_WITH_LASER: 0.04,
-    Kind.CLOSE_UP: 0.51,
+    Kind.CLOSE_UP: 0.44,
 }
 
 NO_FLAT = -1
