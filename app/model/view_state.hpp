@@ -3,10 +3,13 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "app/model/belt_collector.hpp"
+#include "app/model/control_list.hpp"
 #include "app/model/inspection_worker.hpp"
 #include "app/model/orbit_camera.hpp"
+#include "app/model/range_scale.hpp"
 #include "app/model/units.hpp"
 #include "app/model/viewport.hpp"
 
@@ -43,6 +46,14 @@ struct BeltViewState {
   std::size_t window = 0;           ///< Which of its windows the next drag places.
 };
 
+/// How each live value was last rounded, so that it does not gain and lose a digit.
+struct Roundings {
+  SteadyRounding centre;
+  SteadyRounding nearest;
+  SteadyRounding line;
+  std::vector<SteadyRounding> tools;
+};
+
 /// The user's choices of what to look at, and how. None of them changes a measurement.
 struct ViewState {
   Page page = Page::ranges;
@@ -65,6 +76,12 @@ struct ViewState {
   CloudColours cloud_colours = CloudColours::laser;
   std::optional<std::string> run_laser;  ///< The only laser of the 3D scan's next run, or all.
   BeltViewState belt;
+
+  // These are kept from one frame to the next.
+  Roundings roundings;
+  RangeScale range_scale;  ///< The web page's.
+  ControlList controls;
+  std::string drag;  ///< What a browser calls the drag that made the last edit, if a drag did.
 };
 
 }  // namespace rangeline::ui

@@ -101,7 +101,7 @@ void Screen::draw_column_side(const Box& box) {
     if (session_.view.page == Page::belt) {
       draw_present_verdict(session_, readout);
     } else {
-      readouts_.draw(session_, readout);
+      draw_readouts(session_, readout);
     }
   });
   const Box tabs{box.left, readout_bottom + px(8), box.right, box.bottom};

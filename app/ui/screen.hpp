@@ -35,7 +35,6 @@ class Screen {
 
   Session& session_;
   RangeColours range_colours_;
-  Readouts readouts_;
   PicturePanel picture_;
   ScanView scan_view_;
   BeltView belt_view_;

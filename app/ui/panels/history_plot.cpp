@@ -1,15 +1,12 @@
-#include <fmt/core.h>
-
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 
-void HistoryPlot::draw(const Session& session) {
+void HistoryPlot::draw(Session& session) {
   const ValueFormat base_format = value_format_of(session);
   const LineHistory history = session.gauge().history(session.selected_line());
-  const bool pointer = session.laser_rig().settings.shape == Shape::dot;
   const RunningStatistics& spread = history.spread;
   std::optional<Interval> extent;
   for (const auto& sample : history.samples) include(extent, sample.value);
@@ -17,13 +14,8 @@ void HistoryPlot::draw(const Session& session) {
   const ValueFormat format = base_format.for_size(largest_of(shown));
   const Directions directions =
       range_directions(session.gauge().rig(), scans_rows(session.reading()));
-  const double mean = spread.count > 0 ? spread.mean : Point::unknown;
-  const double sigma = spread.deviation();
   const Box box = plot_title(
-      with_laser_name(session,
-                      pointer ? "Pointer" : fmt::format("Line {}", session.selected_line())),
-      fmt::format("mean {}    σ {}", format.parts(mean, sigma, directions, &rounding_).joined(),
-                  format.parts(sigma, sigma, {}, &rounding_).joined()),
+      line_title(session), spread_text(spread, format, directions, &session.view.roundings.line),
       "The reading on one scan line, frame by frame. The band is one standard deviation to each "
       "side of the mean. Click on the picture to choose the line.");
   const double span_s = history.samples.empty() ? 0 : -history.samples.front().time_s;
@@ -36,11 +28,11 @@ void HistoryPlot::draw(const Session& session) {
     return;
   }
   if (spread.count > 1) {
-    paint_box({plot.area().left, plot.at(0, mean + spread.deviation()).y, plot.area().right,
-               plot.at(0, mean - spread.deviation()).y},
+    paint_box({plot.area().left, plot.at(0, spread.mean + spread.deviation()).y, plot.area().right,
+               plot.at(0, spread.mean - spread.deviation()).y},
               faded(colour::accent, 0.09F));
   }
-  plot.horizontal(mean, faded(colour::text, 0.35F));
+  plot.horizontal(spread.mean, faded(colour::text, 0.35F));
   std::vector<ImVec2> points;
   points.reserve(history.samples.size());
   for (const auto& sample : history.samples) points.push_back(plot.at(sample.time_s, sample.value));

@@ -4,25 +4,12 @@
 
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 namespace {
 
 constexpr std::size_t lasers_per_row = 2;
 constexpr float laser_row_height = 30;  ///< In design pixels, with the gap below the row.
-
-/// Gives a laser's nearest range or, without a calibration, the share of its lines that find it.
-std::string laser_summary(const Session& session, std::size_t laser) {
-  const Scan scan = session.reading(laser);
-  if (scan.points.empty()) return "—";
-  if (!session.rig().calibrated()) return number_text(100 * share_found(scan), 0) + "%";
-  const auto nearest = scan.nearest();
-  if (!nearest) return "—";
-  return value_format_of(session)
-      .for_size(nearest->range_m)
-      .text(nearest->range_m, nearest->sigma_m);
-}
 
 }  // namespace
 

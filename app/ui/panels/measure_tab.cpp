@@ -2,7 +2,6 @@
 
 #include "app/model/actions.hpp"
 #include "app/ui/panels/profile_plot.hpp"
-#include "core/gauge/scan_queries.hpp"
 #include "core/settings/tool_text.hpp"
 
 namespace rangeline::ui {
@@ -16,13 +15,9 @@ class MeasureTab final : public Tab {
       : Tab(session, "Measure", true), range_colours_(range_colours) {}
 
   void draw_lower_panel() override {
-    const std::vector<Tool>& tools = session_.rig().measuring.tools;
-    outcomes_.resize(tools.size());
-    Profile profile;
-    for (std::size_t laser = 0; laser < session_.rig().laser_count(); ++laser) {
-      Profile own = measure_on(laser);
-      if (laser == session_.laser()) profile = std::move(own);
-    }
+    const ProfileReading reading = read_profile(session_);
+    const Profile& profile = reading.profile;
+    outcomes_ = reading.outcomes;
     card("profile", free_box(), [&] {
       const Box whole = free_box();
       plot_.draw(session_, profile, range_colours_, true_scale_ ? "true to scale" : "stretched",
@@ -72,22 +67,6 @@ class MeasureTab final : public Tab {
   }
 
  private:
-  /// Updates the outcomes of one laser's tools, and returns that laser's profile.
-  Profile measure_on(std::size_t laser) {
-    const Scan scan = session_.reading(laser);
-    const Rig rig = session_.rig().of_laser(laser);
-    Profile profile = profile_of(scan, session_.gauge(laser).rig());
-    const std::vector<Tool>& tools = session_.rig().measuring.tools;
-    for (std::size_t i = 0; i < tools.size(); ++i) {
-      if (laser_of_tool(session_.rig(), tools[i]) != laser) continue;
-      ToolOutcome& outcome = outcomes_[i];
-      outcome.measurement = measure(tools[i], profile);
-      outcome.text = tool_value_text(tools[i], outcome.measurement, rig, scans_rows(scan),
-                                     session_.view.unit, &outcome.rounding);
-    }
-    return profile;
-  }
-
   /// Draws a button for each kind of tool, which starts a new tool of that kind.
   void draw_kinds() {
     const float quarter = equal_width(4);
@@ -106,8 +85,7 @@ class MeasureTab final : public Tab {
     const Tool& tool = session_.rig().measuring.tools[index];
     const ToolOutcome& outcome = outcomes_[index];
     const std::size_t laser = laser_of_tool(session_.rig(), tool).value_or(0);
-    const std::optional<bool> passed =
-        passes(tool, outcome.measurement, session_.gauge(laser).rig());
+    const std::optional<bool> passed = outcome.passed;
     const ImU32 ink = verdict_colour(passed);
     if (ImGui::InvisibleButton("tool", {equal_width(1), px(22)})) {
       tools_.selected = tools_.selected == index ? std::nullopt : std::optional(index);

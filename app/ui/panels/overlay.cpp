@@ -149,11 +149,8 @@ Box draw_legend(const Session& session, const Box& area, const RangeColours& ran
   const Result& result = session.shown()->result();
   if (range_colours.by_laser()) return draw_laser_legend(laser_names_of(result.setup->rig), area);
   if (!range_colours.scale_m() || !result.setup->rig.calibrated()) return {};
-  const auto [near_m, far_m] = *range_colours.scale_m();
-  const double resolution_m = (far_m - near_m) / 10;
-  const Unit unit = ValueFormat(true, session.view.unit).for_size(far_m).unit();
-  return draw_colour_scale(length_text(near_m, unit, resolution_m),
-                           length_text(far_m, unit, resolution_m), area);
+  const auto [near, far] = scale_labels(*range_colours.scale_m(), session.view.unit);
+  return draw_colour_scale(near, far, area);
 }
 
 Box draw_colour_scale(const std::string& low, const std::string& high, const Box& area) {
@@ -182,11 +179,7 @@ void draw_range_labels(const Session& session, const PictureCanvas& canvas,
   const Scan& scan = result.scan;
   const bool beside = scans_rows(scan);
   const auto label = [&](const Point& point, const std::string& prefix) {
-    const Rig& rig = result.setup->rig;
-    const double value_m = point.range_m - zero_of_point(rig, scan, point);
-    const ValueFormat format = ValueFormat(true, session.view.unit).for_size(std::abs(value_m));
-    const std::string text =
-        prefix + format.text(value_m, point.sigma_m, range_directions(rig, beside));
+    const std::string text = prefix + range_label(result, point, session.view.unit);
     const ImVec2 at = canvas.at(point.u_px, point.v_px);
     const ImVec2 size = chip_size(text);
     if (const auto box = placer.place(at.x, at.y, size.x, size.y, beside)) {

@@ -10,6 +10,7 @@
 #include "app/model/actions.hpp"
 #include "app/model/axes.hpp"
 #include "app/model/box.hpp"
+#include "app/model/readouts.hpp"
 #include "app/model/session.hpp"
 #include "app/model/value_format.hpp"
 #include "app/ui/panels/range_colours.hpp"
@@ -20,15 +21,6 @@
 
 /// Declares the window's panels. Each group is defined in the file that its comment names.
 namespace rangeline::ui {
-
-inline ValueFormat value_format_of(const Session& session) {
-  return {session.rig().calibrated(), session.view.unit};
-}
-
-/// Appends the selected laser's name to a panel's title, if the rig has several lasers.
-inline std::string with_laser_name(const Session& session, const std::string& title) {
-  return session.has_several_lasers() ? title + ": " + selected_laser_name(session) : title;
-}
 
 /// The selected laser's colour, or `otherwise` if the rig has only one laser in use.
 inline ImU32 laser_ink_or(const Session& session, ImU32 otherwise) {
@@ -134,16 +126,8 @@ void draw_candidate_list(const Session& session);
 
 // readout.cpp
 
-/// The two large readouts: the range at the centre and the nearest range. Without a calibration
-/// they show the stripe's position in pixels and the fraction of scan lines that find it.
-class Readouts {
- public:
-  void draw(const Session& session, const Box& box);
-
- private:
-  SteadyRounding centre_rounding_;
-  SteadyRounding nearest_rounding_;
-};
+/// Draws the large readouts that readouts_of() gives.
+void draw_readouts(Session& session, const Box& box);
 
 // setting_row.cpp
 
@@ -160,11 +144,10 @@ void draw_transport(Session& session);
 /// Plots the selected scan line's reading over time, with its mean and standard deviation.
 class HistoryPlot {
  public:
-  void draw(const Session& session);
+  void draw(Session& session);
 
  private:
   SteadyAxis values_;
-  SteadyRounding rounding_;
 };
 
 // top_view.cpp

@@ -15,16 +15,9 @@ std::string hover_text(const Session& session, const PixelReading& pixel) {
   const Scan& scan = session.shown()->laser_result().scan;
   const int line = line_near(scan, static_cast<float>(pixel.x), static_cast<float>(pixel.y));
   if (line >= std::ssize(scan.points)) return text;
-  const Point& point = scan.points[line];
   if (session.has_several_lasers()) text += "    " + selected_laser_name(session);
   if (scan.points.size() > 1) text += fmt::format("    line {}:", line);
-  if (point.status != Status::ok) text += " " + status_words(point.status);
-  if (point.status != Status::ok && point.status != Status::too_near) return text;
-  const bool ranged = !std::isnan(point.range_m);
-  const ValueFormat format = ValueFormat(ranged, session.view.unit).for_size(point.range_m);
-  return text + " " +
-         (ranged ? format.text(point.range_m, point.sigma_m)
-                 : format.text(value_of(point, false, scans_rows(scan)), point.sigma_px));
+  return text + " " + point_text(scan, line, session.view.unit);
 }
 
 /// Returns the rectangle for banners, labels and the legend. It is the visible part of the picture,

@@ -4,13 +4,12 @@
 namespace rangeline::ui {
 namespace {
 
-std::pair<std::string_view, std::string> title_and_help(const Rig& rig) {
+std::string profile_help(const Rig& rig) {
   if (level_reference_of(rig) == LevelReference::bed)
-    return {"Height", "The height above the bed, against the position along the stripe."};
+    return "The height above the bed, against the position along the stripe.";
   if (level_reference_of(rig) == LevelReference::pixels)
-    return {"Stripe in pixels",
-            "The stripe's position along the scan lines, against the position along the stripe."};
-  return {"Distance along the light", std::string(why_levels_are_not_heights(rig))};
+    return "The stripe's position along the scan lines, against the position along the stripe.";
+  return std::string(why_levels_are_not_heights(rig));
 }
 
 }  // namespace
@@ -20,11 +19,9 @@ void ProfilePlot::draw(const Session& session, const Profile& profile,
                        bool true_scale, const Layer& layer) {
   const ValueFormat base_format = value_format_of(session);
   const Rig rig = session.laser_rig();
-  const auto [title, help] = title_and_help(rig);
   const Box box = plot_title(
-      with_laser_name(session, std::string(title)) + (rig.measuring.zero ? ", from zero" : ""),
-      figures,
-      help +
+      profile_title(session), figures,
+      profile_help(rig) +
           " The wheel zooms, the right button pans, and a double click shows the whole profile.");
   std::optional<Interval> across;
   for (const SectionPoint& point : profile.points) include(across, point.at.x());

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "app/model/profile_reading.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "core/gauge/tools.hpp"
 
@@ -48,13 +49,6 @@ class ProfileCursors {
   std::optional<std::array<double, 2>> dragged_;  ///< Unset until the user drags a cursor.
   std::size_t held_ = 0;  ///< The index of the cursor that is being dragged.
   SteadyRounding step_rounding_;
-};
-
-/// A measuring tool's result on the present profile.
-struct ToolOutcome {
-  std::optional<Measurement> measurement;
-  ValueText text;
-  SteadyRounding rounding;  ///< Kept from frame to frame.
 };
 
 /// Draws the measuring tools on the profile. A tool's windows are the intervals that it measures

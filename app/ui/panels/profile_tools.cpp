@@ -7,19 +7,6 @@
 namespace rangeline::ui {
 namespace {
 
-/// Returns a window's interval on the horizontal axis. A window that is stored in pixels is mapped
-/// through the profile's points nearest to its ends.
-Interval across_of(const Tool::Window& window, const Profile& profile) {
-  if (!window.in_pixels || profile.points.empty()) return window.span;
-  const auto at = [&](double pixel) {
-    return std::ranges::min(
-               profile.points, {},
-               [&](const SectionPoint& point) { return std::abs(point.pixel - pixel); })
-        .at.x();
-  };
-  return {at(window.span.min), at(window.span.max)};
-}
-
 /// Makes a window between two positions, rounded to a pixel or to 10 µm to keep the rig file tidy.
 Tool::Window window_between(double a, double b, const Session& session) {
   const bool in_pixels = !session.rig().calibrated();
@@ -27,11 +14,6 @@ Tool::Window window_between(double a, double b, const Session& session) {
     return in_pixels ? std::round(place) : std::round(place * 1e5) / 1e5;
   };
   return {{rounded(std::min(a, b)), rounded(std::max(a, b))}, in_pixels};
-}
-
-/// Whether a tool's windows lie on the profile that is shown, and not on a part or another laser's.
-bool is_on_profile(const Session& session, const Tool& tool) {
-  return !needs_parts(tool) && laser_of_tool(session.rig(), tool) == session.laser();
 }
 
 void draw_band(const Plot& plot, const Interval& across, ImU32 ink, bool selected) {
@@ -54,8 +36,7 @@ void ProfileTools::draw(Session& session, const Plot& plot, const Profile& profi
   LabelPlacer placer(plot.area(), px(3));
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (!is_on_profile(session, tools[i])) continue;
-    const ImU32 ink =
-        verdict_colour(passes(tools[i], outcomes[i].measurement, session.gauge().rig()));
+    const ImU32 ink = verdict_colour(outcomes[i].passed);
     for (const Tool::Window& window : tools[i].windows)
       draw_band(plot, across_of(window, profile), ink, selected == i);
     std::vector<ImVec2> sketch;

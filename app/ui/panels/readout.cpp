@@ -1,67 +1,9 @@
-#include <fmt/core.h>
-
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
-#include "core/gauge/scan_queries.hpp"
 
 namespace rangeline::ui {
 namespace {
-
-/// The texts of one large readout.
-struct Readout {
-  std::string name;
-  std::string digits = "—";
-  std::string unit;
-  std::string note;  ///< The line below the digits.
-  std::string_view help;
-};
-
-/// Says why the middle scan line has no reading. Without a scan there is nothing to say.
-std::string middle_line_status(const Scan& scan) {
-  return scan.points.empty() ? "" : status_words(scan.points[scan.points.size() / 2].status);
-}
-
-/// Shows a point's range, or without a calibration its position in pixels, less any zero. If there
-/// is no point, `why_missing` is the note.
-Readout point_readout(const Session& session, std::string name, const Scan& scan,
-                      const std::optional<Point>& point, std::string why_missing,
-                      SteadyRounding& rounding) {
-  const bool calibrated = session.rig().calibrated();
-  const ValueFormat format = value_format_of(session);
-  Readout readout{.name = std::move(name),
-                  .unit = std::string(format.unit_name()),
-                  .note = std::move(why_missing)};
-  readout.help =
-      calibrated
-          ? "± is one standard deviation of a single frame's range, including the calibration's "
-            "error. The range is rounded to match."
-          : "The laser's position along the scan line. With a calibrated rig, this is a distance.";
-  if (!point) return readout;
-
-  const Rig& rig = session.gauge().rig();
-  const bool rows = scans_rows(scan);
-  const double zero = zero_of_point(rig, scan, *point);
-  const double value = calibrated ? point->range_m : value_of(*point, false, rows);
-  const ValueText text = format.for_size(std::abs(value - zero))
-                             .parts(value - zero, calibrated ? point->sigma_m : point->sigma_px,
-                                    range_directions(rig, rows), &rounding);
-  readout.digits = text.digits;
-  if (!text.unit.empty()) readout.unit = text.unit;
-  readout.note =
-      text.direction.empty() ? text.sigma : fmt::format("{}, {}", text.direction, text.sigma);
-  if (std::isnan(zero)) readout.note = "no zero on this line";
-  return readout;
-}
-
-Readout found_readout(const Scan& scan) {
-  Readout readout{
-      .name = "Found", .unit = "%", .help = "The fraction of the scan lines that find the laser."};
-  if (scan.points.empty()) return readout;
-  readout.digits = number_text(100 * share_found(scan), 0);
-  readout.note = fmt::format("of {} lines", scan.points.size());
-  return readout;
-}
 
 void paint_readout(const Readout& readout, const Box& box, ImU32 ink) {
   const bool known = readout.digits != "—";
@@ -81,23 +23,12 @@ void paint_readout(const Readout& readout, const Box& box, ImU32 ink) {
 
 }  // namespace
 
-void Readouts::draw(const Session& session, const Box& box) {
-  const Scan scan = session.reading();
+void draw_readouts(Session& session, const Box& box) {
   const ImU32 ink = laser_ink_or(session, colour::text);
-  const bool pointer = session.laser_rig().settings.shape == Shape::dot;
-  const std::string from_zero = session.laser_rig().measuring.zero ? ", from zero" : "";
-  const bool calibrated = session.rig().calibrated();
-  const Box left{box.left, box.top, pointer ? box.right : box.centre_x(), box.bottom};
-  paint_readout(point_readout(session, (pointer ? "Pointer" : "Centre") + from_zero, scan,
-                              calibrated ? scan.centre() : centre_point(scan),
-                              middle_line_status(scan), centre_rounding_),
-                left, ink);
-  if (pointer) return;
-  paint_readout(calibrated ? point_readout(session, "Nearest" + from_zero, scan, scan.nearest(),
-                                           scan.points.empty() ? "" : "no line has a range",
-                                           nearest_rounding_)
-                           : found_readout(scan),
-                {left.right + px(4), box.top, box.right + px(6), box.bottom}, ink);
+  const std::vector<Readout> readouts = readouts_of(session, session.reading());
+  if (readouts.size() == 1) return paint_readout(readouts[0], box, ink);
+  paint_readout(readouts[0], {box.left, box.top, box.centre_x(), box.bottom}, ink);
+  paint_readout(readouts[1], {box.centre_x() + px(4), box.top, box.right + px(6), box.bottom}, ink);
 }
 
 }  // namespace rangeline::ui

@@ -1,11 +1,10 @@
-// Builds a row of the window for each detection setting. The widget is chosen from the setting's
-// name, syntax and unit, and every edit goes through the same text form as the command line.
+// Builds a row of the window for each detection setting. widget_of() chooses the widget, and
+// every edit goes through the same text form as the command line.
 
 #include <fmt/core.h>
 
-#include <cctype>
-
 #include "app/model/actions.hpp"
+#include "app/model/setting_widgets.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
@@ -23,16 +22,9 @@ Edit interval_edit(const std::optional<Interval>& moved) {
                : std::nullopt;
 }
 
-Interval read_interval(std::string_view text) {
-  const auto ends = split(text, ':');
-  return {parse_number(ends.front()), parse_number(ends.back())};
-}
-
-/// Offers the lower-case words of a syntax such as "red|green|HUE". A word in capitals stands for a
-/// number; if the setting holds one, it is shown as an extra choice, in degrees.
-Edit words_widget(const SettingSpec& spec, const std::string& value) {
-  std::vector<std::string_view> words = split(spec.syntax, '|');
-  std::erase_if(words, [](std::string_view word) { return std::isupper(word.front()) != 0; });
+/// Offers the setting's words. If the setting holds a number instead, that is shown as an extra
+/// choice, in degrees.
+Edit words_widget(std::vector<std::string_view> words, const std::string& value) {
   const std::string other = value + "°";
   auto current = static_cast<std::size_t>(std::ranges::find(words, value) - words.begin());
   if (current == words.size()) words.push_back(other);
@@ -40,30 +32,27 @@ Edit words_widget(const SettingSpec& spec, const std::string& value) {
   return chosen && chosen != current ? Edit(words[*chosen]) : std::nullopt;
 }
 
-Edit number_widget(const SettingSpec& spec, const std::string& value) {
-  const bool is_integer = spec.syntax == "N";
+Edit number_widget(const SettingSpec& spec, const SliderScale& scale, const std::string& value) {
+  const bool is_integer = scale.step == 1;
   const double number = parse_number(value);
   const std::string caption = is_integer ? fmt::format("{} {}", value, spec.unit)
                                          : fmt::format("{:.2f}× {}", number, spec.unit);
-  const auto moved = slider("number", number, {spec.bounds, is_integer ? 1.0 : 0.0}, trim(caption));
+  const auto moved = slider("number", number, scale, trim(caption));
   return moved ? Edit(to_text(*moved)) : std::nullopt;
 }
 
-Edit interval_widget(const SettingSpec& spec, const std::string& value) {
+Edit interval_widget(const SettingSpec& spec, const SliderScale& scale, const std::string& value) {
   const Interval interval = read_interval(value);
   const bool is_fraction = spec.bounds.max <= 1;
   const std::string caption =
       is_fraction ? fmt::format("{:.2f} – {:.2f}", interval.min, interval.max)
                   : fmt::format("{:.3g} – {:.3g} {}", interval.min, interval.max, spec.unit);
-  return interval_edit(
-      interval_slider("interval", interval, {spec.bounds, is_fraction ? 0.01 : 0.5}, caption));
+  return interval_edit(interval_slider("interval", interval, scale, caption));
 }
 
-/// A slider for an interval of ranges or heights. It spans only what rigs commonly measure, and
-/// dragging both handles to the ends sets "all".
-Edit lengths_widget(const SettingSpec& spec, const std::string& value, Unit unit) {
-  const bool heights = spec.bounds.min < 0;
-  const SliderScale scale = heights ? SliderScale{{-0.5, 2.5}, 0.01} : SliderScale{{0.01, 50}, 0};
+/// A slider for an interval of ranges or heights. Dragging both handles to the ends sets "all".
+Edit lengths_widget(const SliderScale& scale, const std::string& value, Unit unit) {
+  const bool heights = scale.bounds.min < 0;
   const bool all = value == "all";
   const Interval lengths = all ? scale.bounds : read_interval(value);
   const std::string caption = all ? value
@@ -105,16 +94,10 @@ Edit region_widget(Session& session, const std::string& value) {
   return typed && trim(*typed).empty() ? "all" : typed;
 }
 
-Edit lines_widget(const Session& session) {
-  using Kind = ScanLines::Kind;
-  constexpr std::array<std::string_view, 4> kinds{"auto", "columns", "rows", "fan"};
+Edit lines_widget(const Session& session, std::span<const std::string_view> kinds) {
   const auto current = static_cast<std::size_t>(session.laser_rig().settings.lines.kind);
   const auto kind = segmented("kind", kinds, current);
-  if (!kind || kind == current) return std::nullopt;
-  if (static_cast<Kind>(*kind) != Kind::fan) return std::string(kinds.at(*kind));
-  if (session.shown() == nullptr) return "fan:64:90";
-  const Size frame = session.shown()->result().shot.lit.size();
-  return fmt::format("fan:64:90:{0},0,{0},{1}", frame.width / 2, frame.height - 1);
+  return kind && kind != current ? Edit(starting_lines(session, kinds[*kind])) : std::nullopt;
 }
 
 /// Draws the extra rows for the number of scan lines and, for a fan, its angle.
@@ -144,40 +127,34 @@ void draw_line_details(Session& session) {
   tooltip("The angle between the fan's outermost lines.");
 }
 
-Edit widget_for(Session& session, const SettingSpec& spec, const std::string& value) {
-  if (spec.name == "hue") return hue_widget(session.laser_rig().settings);
-  if (spec.name == "lines") return lines_widget(session);
-  if (spec.name == "roi") return region_widget(session, value);
-  if (spec.syntax == "LENGTH") {
-    const Edit typed = text_field(
-        "length", value == "off" ? "" : length_text(parse_number(value), session.view.unit), "off");
-    return !typed ? typed : trim(*typed).empty() ? "off" : with_unit(*typed, session.view.unit);
-  }
-  if (spec.unit == "s") {
-    const Edit typed = text_field("time", value + " s");
-    return typed ? Edit(trim(std::string_view(*typed).substr(0, typed->find('s')))) : typed;
-  }
-  if (spec.unit == "m") return lengths_widget(spec, value, session.view.unit);
-  if (spec.syntax.starts_with("MIN")) return interval_widget(spec, value);
-  if (spec.syntax.find('|') != std::string_view::npos) return words_widget(spec, value);
-  if (spec.syntax == "N" || spec.syntax == "FACTOR") return number_widget(spec, value);
-  return text_field("text", value);
+Edit length_widget(const std::string& value, Unit unit) {
+  const Edit typed =
+      text_field("length", value == "off" ? "" : length_text(parse_number(value), unit), "off");
+  return !typed ? typed : trim(*typed).empty() ? "off" : with_unit(*typed, unit);
 }
 
-/// Says why a setting has no effect at present. The text is empty if the setting does have an
-/// effect.
-std::string_view why_disabled(const Session& session, const SettingSpec& spec) {
-  const Rig rig = session.laser_rig();
-  if ((spec.name == "hue" || spec.name == "saturation") && is_mono(session)) {
-    return "This has no effect, because a grey source or a mono laser has no colour gate.";
+Edit seconds_widget(const std::string& value) {
+  const Edit typed = text_field("time", value + " s");
+  return typed ? Edit(trim(std::string_view(*typed).substr(0, typed->find('s')))) : typed;
+}
+
+Edit widget_for(Session& session, const SettingSpec& spec, const std::string& value) {
+  using Kind = SettingWidget::Kind;
+  const SettingWidget widget = widget_of(spec);
+  const SliderScale scale{widget.bounds, widget.step};
+  switch (widget.kind) {
+    case Kind::hue: return hue_widget(session.laser_rig().settings);
+    case Kind::lines: return lines_widget(session, widget.words);
+    case Kind::region: return region_widget(session, value);
+    case Kind::length: return length_widget(value, session.view.unit);
+    case Kind::seconds: return seconds_widget(value);
+    case Kind::lengths: return lengths_widget(scale, value, session.view.unit);
+    case Kind::interval: return interval_widget(spec, scale, value);
+    case Kind::words: return words_widget(widget.words, value);
+    case Kind::number: return number_widget(spec, scale, value);
+    case Kind::text: break;
   }
-  if (spec.unit == "m" && !rig.calibrated()) return "This needs a calibrated rig.";
-  if ((spec.name == "height" || spec.name == "drop") && !rig.mounting)
-    return "Give the mounting first, in the Rig tab.";
-  if ((spec.name == "lines" || spec.name == "smoothing") && rig.settings.shape == Shape::dot) {
-    return "A pointer has one spot, and no scan lines.";
-  }
-  return {};
+  return text_field("text", value);
 }
 
 /// Returns the lasers, among those that an edit would change, that have their own value of a
@@ -220,8 +197,7 @@ void draw_setting_label(Session& session, const SettingSpec& spec, const std::st
 }  // namespace
 
 void draw_setting(Session& session, const SettingSpec& spec) {
-  std::string label(spec.name == "roi" ? "region" : spec.name);
-  label[0] = static_cast<char>(std::toupper(label[0]));
+  const std::string label = setting_label(spec);
   const std::string value = session.laser_rig().settings.get(spec.name);
   const std::string_view reason = why_disabled(session, spec);
   const bool is_own =

@@ -50,11 +50,10 @@ std::optional<std::string> control_widget(const Control& control) {
     case Control::Kind::integer: break;
   }
   const Interval bounds{static_cast<double>(control.min), static_cast<double>(control.max)};
-  if (bounds.max - bounds.min > 1e9) return text_field("number", control.value_text());
-  // A wide control such as exposure gets a logarithmic slider, since a laser needs its low end.
-  const bool logarithmic = control.min > 0 && control.max > 500 * control.min;
-  const auto moved = slider("number", static_cast<double>(control.value),
-                            {bounds, logarithmic ? 0.0 : 1.0}, control.value_text());
+  if (is_too_wide_for_slider(control)) return text_field("number", control.value_text());
+  const auto moved =
+      slider("number", static_cast<double>(control.value),
+             {bounds, has_logarithmic_slider(control) ? 0.0 : 1.0}, control.value_text());
   if (moved) return fmt::format("{}", std::llround(*moved));
   return typed_value(control.value_text(), fmt::format("{} to {}", control.min, control.max));
 }
@@ -206,12 +205,10 @@ class SourceTab final : public Tab {
   }
 
   void draw_controls(CameraControls& controls) {
-    if (const auto now = std::chrono::steady_clock::now(); now >= controls_expire_) {
-      session_.attempt([&] { controls_ = controls.list(); });
-      controls_expire_ = now + std::chrono::seconds(2);
-    }
+    ControlList& known = session_.view.controls;
+    session_.attempt([&] { known.refresh_if_due(controls); });
     heading("Controls");
-    for (const Control& control : controls_) {
+    for (const Control& control : known.list()) {
       std::string help =
           fmt::format("{}\n--control {}={}", control.label, control.name, control.value_text());
       if (control.inactive)
@@ -225,14 +222,12 @@ class SourceTab final : public Tab {
       ImGui::PopID();
       if (!value) continue;
       set_camera_control(session_, control.name, *value);
-      controls_expire_ = {};
+      known.expire();
     }
   }
 
-  // Querying a driver takes milliseconds, so the answers are cached between frames.
+  // Querying a driver takes milliseconds, so the list is kept between frames.
   std::optional<std::vector<CameraInfo>> cameras_;
-  std::vector<Control> controls_;
-  std::chrono::steady_clock::time_point controls_expire_;
 };
 
 }  // namespace
