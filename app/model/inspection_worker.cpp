@@ -41,12 +41,16 @@ std::shared_ptr<const Inspection> InspectionWorker::latest() const {
   return latest_;
 }
 
+bool InspectionWorker::is_busy() const {
+  const std::scoped_lock lock(mutex_);
+  return has_open_request();
+}
+
 void InspectionWorker::run(const std::stop_token& stop) {
   Inspection inspection;
   std::unique_lock lock(mutex_);
-  while (request_changed_.wait(lock, stop, [&] {
-    return request_.result && request_ != inspection.request;
-  }) && !stop.stop_requested()) {
+  while (request_changed_.wait(lock, stop, [&] { return has_open_request(); }) &&
+         !stop.stop_requested()) {
     const InspectionRequest request = request_;
     discarded_ = false;
     lock.unlock();

@@ -91,8 +91,14 @@ class InspectionWorker {
   void discard();
   /// Returns the latest finished inspection, or null if there is none yet.
   [[nodiscard]] std::shared_ptr<const Inspection> latest() const;
+  /// Whether latest() has yet to answer the last request.
+  [[nodiscard]] bool is_busy() const;
 
  private:
+  /// The caller must hold `mutex_`.
+  [[nodiscard]] bool has_open_request() const {
+    return request_.result && (!latest_ || latest_->request != request_);
+  }
   void run(const std::stop_token& stop);
   void inspect(Inspection& inspection, const InspectionRequest& request);
   void find_hint(Inspection& inspection);

@@ -60,7 +60,7 @@ bool Session::attempt(const std::function<void()>& action, Severity severity) {
   }
 }
 
-bool Session::update() {
+bool Session::update(bool requests_picture) {
   const auto steps = tasks.collect();
   for (const Tasks::Completion& step : steps) attempt(step);
   reopen_if_switches_changed();
@@ -68,7 +68,7 @@ bool Session::update() {
   needs_redraw |= take_results();
   needs_redraw |= update_sweep();
   needs_redraw |= poll_source();
-  needs_redraw |= update_inspection();
+  needs_redraw |= update_inspection(requests_picture);
   needs_redraw |= update_belt();
   needs_redraw |= travel.update();
   const auto current_notices = notices.current();
@@ -119,7 +119,7 @@ bool Session::poll_source() {
 
 /// Requests the picture that `view` calls for, and takes the worker's latest inspection. Returns
 /// true if that inspection is new.
-bool Session::update_inspection() {
+bool Session::update_inspection(bool requests_picture) {
   if (!newest_) return false;
   const Size frame = newest_->shot.lit.size();
   Viewport viewport = view.viewport;
@@ -135,7 +135,7 @@ bool Session::update_inspection() {
   request.reference_setup = view.reference_setup;
   request.laser = std::min(laser(), newest_->setup->rig.laser_count() - 1);
   request.number = newest_number_;
-  inspection_worker_.submit(request);
+  if (requests_picture) inspection_worker_.submit(request);
 
   const auto inspection = inspection_worker_.latest();
   if (!inspection || inspection == latest_inspection_) return false;

@@ -44,7 +44,10 @@ class Session {
 
   /// Collects the output of the other threads, and requests the picture that `view` calls for.
   /// Returns true if the window needs to be redrawn.
-  bool update();
+  /// Without `requests_picture`, no new picture is started, but a finished one is still collected.
+  bool update(bool requests_picture = true);
+  /// Whether a requested picture is still being made. The session wakes its user when it is done.
+  [[nodiscard]] bool is_inspecting() const { return inspection_worker_.is_busy(); }
   /// Stops ranging and completes every output file. Returns false if writing any of them failed.
   bool finish();
 
@@ -199,7 +202,7 @@ class Session {
   void send_setup_to_player();
   bool take_results();
   bool poll_source();
-  bool update_inspection();
+  bool update_inspection(bool requests_picture);
 
   Launch launch_;
   Wake wake_;
