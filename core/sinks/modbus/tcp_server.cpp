@@ -44,7 +44,7 @@ int word_at(std::span<const std::uint8_t> bytes, std::size_t offset) {
 TcpServer::TcpServer(const ListenAddress& address, Read read, std::chrono::seconds idle_time)
     : read_(std::move(read)),
       idle_time_(idle_time),
-      listener_(listen_on(address)),
+      listener_(listen_on(address, "Modbus")),
       // The context never connects or listens. It only replies on the socket that it is given.
       context_(modbus_new_tcp("127.0.0.1", 0), modbus_free),
       stop_event_(::eventfd(0, EFD_CLOEXEC)) {

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/sinks/modbus/listening_socket.hpp"
+#include "core/sinks/listening_socket.hpp"
 
 namespace rangeline::plc {
 

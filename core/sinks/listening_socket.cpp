@@ -1,6 +1,7 @@
-// libmodbus has a function to listen, but it does not tell why it failed, and its socket blocks.
+// libmodbus and cpp-httplib each have a function to listen, but neither tells why it failed. Their
+// sockets block, and cpp-httplib's lets a second process share the port.
 
-#include "core/sinks/modbus/listening_socket.hpp"
+#include "core/sinks/listening_socket.hpp"
 
 #include <fmt/format.h>
 #include <netdb.h>
@@ -11,7 +12,7 @@
 
 #include "rangeline/error.hpp"
 
-namespace rangeline::plc {
+namespace rangeline {
 namespace {
 
 std::string listen_failure_text(int error_number) {
@@ -19,10 +20,9 @@ std::string listen_failure_text(int error_number) {
     case EADDRINUSE:
       return "the port is in use. Stop the program that has it, or give another port.";
     case EACCES:
-      return "this port needs the capability CAP_NET_BIND_SERVICE. Give a port above 1023, such as "
-             "1502.";
+      return "this port needs the capability CAP_NET_BIND_SERVICE. Give a port above 1023.";
     case EADDRNOTAVAIL:
-      return "this machine has no such address. Give one of its own, and not the PLC's.";
+      return "this machine has no such address. Give one of its own, and not a client's.";
     default: return errno_text(error_number);
   }
 }
@@ -36,15 +36,15 @@ ListenAddress bound_address_of(const Descriptor& socket) {
   if (::getsockname(socket.get(), bound, &size) != 0 ||
       ::getnameinfo(bound, size, host.data(), host.size(), port.data(), port.size(),
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0)
-    throw Error("cannot find the Modbus server's own address: " + errno_text(errno));
+    throw Error("cannot find the server's own address: " + errno_text(errno));
   return {host.data(), static_cast<std::uint16_t>(std::stoi(port.data()))};
 }
 
 }  // namespace
 
-ListeningSocket listen_on(const ListenAddress& address) {
+ListeningSocket listen_on(const ListenAddress& address, std::string_view service) {
   const auto refusal = [&](std::string_view cause) {
-    return Error(fmt::format("cannot serve Modbus on {}: {}", to_text(address), cause));
+    return Error(fmt::format("cannot serve {} on {}: {}", service, to_text(address), cause));
   };
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
@@ -67,4 +67,4 @@ ListeningSocket listen_on(const ListenAddress& address) {
   return {std::move(socket), std::move(bound)};
 }
 
-}  // namespace rangeline::plc
+}  // namespace rangeline

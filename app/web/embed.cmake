@@ -1,0 +1,11 @@
+# Writes OUTPUT, a C++ source that holds the bytes of FILES and defines page_files.hpp's function.
+set(text "#include \"app/web/page_files.hpp\"\n\n")
+string(APPEND text "std::string_view rangeline::web::page_file([[maybe_unused]] std::string_view path) {\n")
+foreach(name IN LISTS FILES)
+  file(READ ${name} digits HEX)
+  file(SIZE ${name} size)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${digits}")
+  string(REGEX REPLACE "^page" "" path ${name})
+  string(APPEND text "  if (path == \"${path}\") return {\"${bytes}\", ${size}};  // NOLINT\n")
+endforeach()
+file(WRITE ${OUTPUT} "${text}  return {};\n}\n")

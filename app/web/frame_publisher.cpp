@@ -1,0 +1,143 @@
+#include "app/web/frame_publisher.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "app/web/api/api.hpp"
+#include "app/web/json_text.hpp"
+#include "core/media/jpeg/rgba_jpeg.hpp"
+
+namespace rangeline::web {
+namespace {
+
+using Duration = std::chrono::steady_clock::duration;
+
+/// The time from one frame to the next is this many times what the frame took to make.
+constexpr int period_per_cost = 8;
+constexpr Duration min_frame_period = std::chrono::milliseconds(30);
+constexpr Duration max_frame_period = std::chrono::milliseconds(500);
+/// Losing a camera and the expiry of a message send no wake-up, so the session is also polled.
+constexpr Duration session_poll_period = std::chrono::milliseconds(200);
+static_assert(session_poll_period < FrameBoard::max_age);
+/// How long to wait for a frame that was ranged with an edit.
+constexpr Duration max_action_delay = std::chrono::seconds(1);
+/// A camera's controls can change by themselves, but are slow to read.
+constexpr Duration setup_poll_period = std::chrono::seconds(1);
+
+constexpr int jpeg_quality = 80;
+/// The state comes from an inspection, which always has a picture. This one costs the least.
+constexpr PictureChoice unwanted_picture{.width_px = 1};
+
+std::string jpeg_of(const Picture& picture) {
+  return encode_rgba_jpeg(picture.rgba, picture.size, jpeg_quality);
+}
+
+}  // namespace
+
+FramePublisher::Time FramePublisher::step() {
+  const Time now = std::chrono::steady_clock::now();
+  const std::optional<FrameBoard::Demand> demand = board_.demand();
+  try {
+    if (demand && !is_making_frame_) begin_frame_if_due(*demand, now);
+    if (is_making_frame_) {
+      finish_frame_if_ready();
+    } else {
+      session_.update(false);
+    }
+  } catch (const std::exception& error) {
+    is_making_frame_ = false;
+    board_.report_failure(error.what());
+    return next_allowed_ = now + max_frame_period;
+  }
+  if (!demand || is_making_frame_) return now + session_poll_period;
+  if (has_news_ && demand->actions > actions_shown_) return now;
+  if (has_news_ || *demand != demand_ || next_allowed_ > now) return next_allowed_;
+  return begun_ + session_poll_period;
+}
+
+void FramePublisher::begin_frame_if_due(const FrameBoard::Demand& demand, Time now) {
+  const bool has_new_action = demand.actions > actions_shown_;
+  if (now < next_allowed_ && !has_new_action) return;
+  has_news_ |= alarm_.take_news();
+  if (!has_news_ && demand == demand_ && now < begun_ + session_poll_period) return;
+  if (has_new_action && !action_pending_since_) action_pending_since_ = now;
+  is_making_frame_ = true;
+  has_news_ = false;
+  demand_ = demand;
+  begun_ = now;
+  request_picture();
+}
+
+void FramePublisher::request_picture() {
+  show_choice(session_.view.viewport, demand_.picture.value_or(unwanted_picture),
+              viewport_frame_size_);
+  session_.update();
+}
+
+void FramePublisher::finish_frame_if_ready() {
+  has_news_ |= alarm_.take_news();
+  if (session_.is_inspecting()) return;
+  session_.update(false);
+  // The frames' size is known only from the first of them, and changes with the source.
+  if (const ui::Inspection* shown = session_.shown()) {
+    const Size size = shown->result().shot.lit.size();
+    if (std::exchange(viewport_frame_size_, size) != size) {
+      begun_ = std::chrono::steady_clock::now();
+      alarm_.ring();
+      return request_picture();
+    }
+  }
+  is_making_frame_ = false;
+  publish(std::chrono::steady_clock::now());
+}
+
+void FramePublisher::publish(Time now) {
+  check_setup(now);
+  if (action_pending_since_ &&
+      (shows_present_rig() || begun_ > *action_pending_since_ + max_action_delay)) {
+    actions_shown_ = demand_.actions;
+    action_pending_since_.reset();
+  }
+  PublishedFrame frame{latest_->number + 1, setup_number_, json_text(live_state(session_)),
+                       encoded_picture(), session_.ranging_problem()};
+  if (frame.picture != latest_->picture || frame.state_json != latest_->state_json ||
+      frame.setup_number != latest_->setup_number) {
+    latest_ = std::make_shared<const PublishedFrame>(std::move(frame));
+    const Duration cost = std::chrono::steady_clock::now() - begun_;
+    next_allowed_ = begun_ + std::clamp(period_per_cost * cost, min_frame_period, max_frame_period);
+  }
+  board_.publish(latest_, begun_, {demand_.picture, actions_shown_});
+}
+
+/// Raises the set-up's number if /api/setup would now answer differently.
+void FramePublisher::check_setup(Time now) {
+  if (!action_pending_since_ && now < setup_checked_ + setup_poll_period &&
+      session_.rig() == setup_rig_)
+    return;
+  setup_checked_ = now;
+  setup_rig_ = session_.rig();
+  const std::string json = json_text(setup_state(session_));
+  if (std::exchange(setup_json_, json) != json) ++setup_number_;
+}
+
+/// Returns false while a frame that was ranged with the latest edit is still to come.
+bool FramePublisher::shows_present_rig() const {
+  const ui::Inspection* shown = session_.shown();
+  return !shown || session_.ranging_problem() || shown->result().setup->rig == session_.rig();
+}
+
+std::shared_ptr<const EncodedPicture> FramePublisher::encoded_picture() {
+  const ui::Inspection* shown = session_.shown();
+  if (!shown || !demand_.picture) return nullptr;
+  if (latest_->picture && shown->picture == encoded_from_) return latest_->picture;
+  encoded_from_ = shown->picture;
+  return std::make_shared<const EncodedPicture>(
+      EncodedPicture{.first_number = latest_->number + 1,
+                     .frame_size = shown->result().shot.lit.size(),
+                     .region = shown->request.framing.region,
+                     .size = shown->picture->size,
+                     .jpeg = jpeg_of(*shown->picture),
+                     .spectrum_jpeg = shown->focus ? jpeg_of(shown->focus->spectrum) : ""});
+}
+
+}  // namespace rangeline::web

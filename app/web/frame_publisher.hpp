@@ -1,0 +1,57 @@
+#pragma once
+
+#include "app/model/session.hpp"
+#include "app/web/frame_board.hpp"
+
+namespace rangeline::web {
+
+/// Updates a session, and publishes its state and picture while a request waits for them. Only the
+/// session's thread uses it.
+///
+/// It makes frames at a rate that follows from their measured cost, so that the preview leaves most
+/// of the processor to the ranging. After an action it does not wait, until the effect is shown.
+class FramePublisher {
+ public:
+  using Time = FrameBoard::Time;
+
+  FramePublisher(ui::Session& session, FrameBoard& board, Alarm& alarm)
+      : session_(session), board_(board), alarm_(alarm) {}
+
+  /// Does the work that is due, without waiting for anything. Returns when to call it again, unless
+  /// the alarm rings before that.
+  Time step();
+
+ private:
+  void begin_frame_if_due(const FrameBoard::Demand& demand, Time now);
+  void request_picture();
+  void finish_frame_if_ready();
+  void publish(Time now);
+  void check_setup(Time now);
+  [[nodiscard]] bool shows_present_rig() const;
+  [[nodiscard]] std::shared_ptr<const EncodedPicture> encoded_picture();
+
+  ui::Session& session_;
+  FrameBoard& board_;
+  Alarm& alarm_;
+
+  bool is_making_frame_ = false;
+  bool has_news_ = false;      ///< The session has changed since the last frame was begun.
+  FrameBoard::Demand demand_;  ///< What the last frame was begun for.
+  Time begun_;
+  Time next_allowed_;
+  Size viewport_frame_size_{1, 1};  ///< The size of frame that the viewport is set for.
+
+  std::int64_t actions_shown_ = 0;
+  /// When a frame was first begun for an action whose effect has not been shown yet.
+  std::optional<Time> action_pending_since_;
+
+  std::shared_ptr<const PublishedFrame> latest_ = std::make_shared<PublishedFrame>();
+  std::shared_ptr<const Picture> encoded_from_;  ///< The source of the latest frame's JPEG.
+
+  std::int64_t setup_number_ = 0;
+  std::string setup_json_;
+  Rig setup_rig_;
+  Time setup_checked_;
+};
+
+}  // namespace rangeline::web

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "app/web/frame_publisher.hpp"
+
+namespace rangeline::web {
+
+/// The only thread that uses the session. It runs the requests' jobs, and publishes the frames.
+class SessionThread {
+ public:
+  SessionThread(ui::Session& session, FrameBoard& board, Alarm& alarm);
+
+  /// Runs `job` on the thread, waits for it, and throws whatever it throws. Throws a Refusal,
+  /// without running the job, once the thread has stopped.
+  void call(const std::function<void(ui::Session&)>& job);
+  /// Runs the jobs that are waiting, and ends the thread.
+  void stop() { thread_ = {}; }
+
+ private:
+  using Job = std::packaged_task<void(ui::Session&)>;
+
+  void run(const std::stop_token& stop);
+  void run_jobs(bool are_last);
+
+  ui::Session& session_;
+  Alarm& alarm_;
+  FramePublisher publisher_;
+  std::mutex mutex_;
+  std::vector<Job> jobs_;  ///< There is at most one for each connection.
+  bool has_stopped_ = false;
+  std::jthread thread_;  ///< It is last, because it uses the other members.
+};
+
+}  // namespace rangeline::web
