@@ -37,9 +37,11 @@ std::string minutes_and_seconds(double seconds) {
 
 }  // namespace
 
-void print_message(const std::string& message) {
+void print_message(const std::string& message) { print_with_secrets(without_secrets(message)); }
+
+void print_with_secrets(const std::string& message) {
   // A message may quote a file's name or content, whose control codes must not reach the terminal.
-  std::string text = without_secrets(message);
+  std::string text = message;
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
   put_on_console("rangeline: " + text + "\n", false);

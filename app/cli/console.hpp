@@ -13,6 +13,8 @@ namespace rangeline {
 /// Prints "rangeline: MESSAGE" on standard error, with the passwords and parameters of URLs
 /// removed. Any thread may call it, and it can be passed as a Warn.
 void print_message(const std::string& message);
+/// Like print_message(), but keeps the parameters of a URL. It is for the page's own address.
+void print_with_secrets(const std::string& message);
 
 /// A line on standard error that is redrawn at most five times a second, and erased by the
 /// destructor. It is drawn only if standard error is a terminal.

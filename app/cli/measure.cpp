@@ -27,23 +27,31 @@ std::chrono::milliseconds plc_scan_timeout(const CameraSettings& camera) {
                   std::chrono::round<std::chrono::milliseconds>(wait));
 }
 
-int run_measure(const PipelineOptions& options, const MeasureRequest& request) {
-  const auto files =
-      request.files.empty() ? std::vector<std::filesystem::path>{"-"} : request.files;
-  check_csv_outputs(options, files, request.save);
+int run_measure(const PipelineOptions& given, const MeasureRequest& request) {
+  std::vector<std::filesystem::path> files = request.files;
+  // The summary is made from the first file's rows, so there must be a file.
+  if (files.empty()) files = {rows_would_hide_address(request.serve) ? "/dev/null" : "-"};
+  check_csv_outputs(given, files, request.save);
   // Opening a source may take long, and a PLC is told meanwhile that there is no result.
   std::optional<ModbusServer> plc;
   if (request.modbus) {
-    plc.emplace(*request.modbus, plc_scan_timeout(options.camera));
+    plc.emplace(*request.modbus, plc_scan_timeout(given.camera));
     print_message("serving Modbus TCP on " + to_text(plc->address()) + ".");
   }
-  Pipeline pipeline(options);
-  const std::stop_callback on_interrupt(catch_interrupts(), [&] { pipeline.stop(); });
+  CommandPipeline command(given, request.serve, files);
+  const Pipeline& pipeline = command.pipeline();
+  const PipelineOptions& options = command.options();
   const Rig rig = rig_to_measure_with(request, pipeline, options);
   if (request.save) save_rig(with_all_lasers(rig, pipeline, options), *request.save);
   warn_of_weak_calibration(rig);
+  command.serve({.rig = rig,
+                 .rig_file = request.save,
+                 .keeps_tools_of_file = !request.save && !request.tools.empty(),
+                 .inspects_parts = rig.measuring.parts.enabled,
+                 .check_edit = std::bind_front(check_edit_during_measure, request)},
+                rig.measuring);
 
-  const MeasureRun run{pipeline, options, rig, files, plc ? &*plc : nullptr};
+  const MeasureRun run{command, rig, files, plc ? &*plc : nullptr};
   const MeasureOutcome outcome = rig.measuring.parts.enabled
                                      ? measure_parts(run, request.part_columns)
                                      : measure_profiles(run);
@@ -52,7 +60,8 @@ int run_measure(const PipelineOptions& options, const MeasureRequest& request) {
   if (const std::int64_t count = pipeline.statistics().without_pose;
       count > 0 && !outcome.summary.empty())
     print_message(fmt::format("scans that had no pose were left out: {}.", count));
-  if (!outcome.complete) return 1;
+  if (request.files.empty() && !plc && !outcome.summary.empty()) command.replay_until_interrupted();
+  if (!command.finish() || !outcome.complete) return 1;
   return outcome.within_limits ? 0 : limit_failed_status;
 }
 
@@ -61,8 +70,9 @@ int run_measure(const PipelineOptions& options, const MeasureRequest& request) {
 bool MeasureRun::range_into(Outputs& outputs) const {
   const bool rows_on_terminal = std::ranges::count(files, "-") > 0 && ::isatty(STDOUT_FILENO) == 1;
   // At full speed, a file's results would pass faster than a PLC can poll them.
-  const bool real_time = plc != nullptr && !pipeline.source().info().live;
-  const RunOutcome run = range_all(pipeline, options, outputs, !rows_on_terminal, real_time);
+  const bool real_time = plc != nullptr && !command.pipeline().source().info().live;
+  const RunOutcome run = range_all(command, outputs, !rows_on_terminal, real_time);
+  command.end_ranging();
   outputs.finish();
   return run.complete && !outputs.failed();
 }
@@ -77,6 +87,7 @@ Command measure_command() {
                    "rangeline measure part.png --rig rig.yaml --tool "
                    "h=step:300px:500px:650px:700px --limit h=4.9mm:5.1mm",
                    "rangeline measure sim:belt --modbus 1502",
+                   "rangeline measure 0 --rig rig.yaml --serve 8080",
                    "rangeline measure belt.mp4 --rig rig.yaml --parts --step 0,1mm,0 --tool h=top "
                    "--tool v=volume --limit h=9.8mm:10.2mm"},
       .options = {source_argument(options, true)},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/cli/command_pipeline.hpp"
 #include "app/cli/measure_request.hpp"
 #include "core/base/text.hpp"
 #include "core/settings/part_settings.hpp"
@@ -100,7 +101,8 @@ std::vector<Option> measure_options(const SharedMeasureRequest& into) {
       {"--modbus", "[HOST:]PORT",
        "Serves the latest results to a PLC over Modbus TCP, read-only. Without a host, only this "
        "computer can connect. A file or the simulator is then played in real time.",
-       store(into->modbus, parse_listen_address)}};
+       store(into->modbus, parse_listen_address)},
+      serve_option(into->serve)};
   std::ranges::move(part_options(into), std::back_inserter(options));
   return options;
 }

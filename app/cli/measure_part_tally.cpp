@@ -5,7 +5,6 @@
 
 #include "app/cli/console.hpp"
 #include "core/base/text.hpp"
-#include "core/gauge/tools.hpp"
 
 namespace rangeline {
 namespace {
@@ -29,10 +28,10 @@ void PartTally::add_scan(bool sees_belt) {
   scans_without_belt_ += sees_belt ? 0 : 1;
 }
 
-void PartTally::add_part(const Part& part) {
+void PartTally::add_part(const Part& part, const std::vector<Tool>& tools) {
   ++parts_;
   passed_parts_ += part.passed ? 1 : 0;
-  for (std::size_t i = 0; i < part.values.size(); ++i) tools_.at(i).add(part.values[i]);
+  for (std::size_t i = 0; i < part.values.size(); ++i) statistics_.add(tools.at(i), part.values[i]);
   if (part.cut_off == CutOff::none) {
     ++whole_parts_;
     return;
@@ -47,12 +46,9 @@ void PartTally::add_part(const Part& part) {
 }
 
 bool PartTally::has_limits() const {
-  return std::ranges::any_of(rig_.measuring.tools,
-                             [](const Tool& tool) { return tool.limit.has_value(); });
-}
-
-bool PartTally::any_limit_failed() const {
-  return !std::ranges::all_of(tools_, std::logical_not(), &ToolStatistics::failed);
+  return std::ranges::any_of(statistics_.tools(), [](const ToolStatistics& statistics) {
+    return statistics.tool.limit || statistics.failed > 0;
+  });
 }
 
 std::string PartTally::counts_text() const {
@@ -75,9 +71,8 @@ std::string PartTally::counts_text() const {
 
 std::vector<std::string> PartTally::summary() const {
   std::vector<std::string> lines{counts_text()};
-  for (std::size_t i = 0; i < tools_.size() && parts_ > 0; ++i) {
-    const Tool& tool = rig_.measuring.tools[i];
-    lines.push_back(tools_[i].summary(tool, unit_of(tool, rig_)));
+  for (const ToolStatistics& tool : statistics_.tools()) {
+    if (parts_ > 0) lines.push_back(tool.summary());
   }
   if (scans_without_belt_ > 0) {
     lines.push_back(fmt::format(

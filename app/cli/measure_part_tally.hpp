@@ -11,24 +11,23 @@ namespace rangeline {
 /// Counts the parts of a run, and says on standard error what kept any from being measured.
 class PartTally {
  public:
-  /// The rig must outlive the tally.
-  explicit PartTally(const Rig& rig) : rig_(rig), tools_(rig.measuring.tools.size()) {}
+  explicit PartTally(const Rig& rig) : statistics_(rig) {}
 
   void add_scan(bool sees_belt);
   /// Prints the cause if the part is cut off. A cause that repeats is printed ever more rarely.
-  void add_part(const Part& part);
+  /// `tools` are those that measured it.
+  void add_part(const Part& part, const std::vector<Tool>& tools);
 
   [[nodiscard]] std::int64_t parts() const { return parts_; }
   [[nodiscard]] bool has_limits() const;
-  [[nodiscard]] bool any_limit_failed() const;
+  [[nodiscard]] bool any_limit_failed() const { return statistics_.any_failed(); }
   /// Returns the counts, and then a line for each tool.
   [[nodiscard]] std::vector<std::string> summary() const;
 
  private:
   [[nodiscard]] std::string counts_text() const;
 
-  const Rig& rig_;
-  std::vector<ToolStatistics> tools_;
+  RunStatistics statistics_;
   std::int64_t scans_ = 0;
   std::int64_t scans_without_belt_ = 0;
   std::int64_t parts_ = 0;

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
-#include "app/cli/console.hpp"
 #include "app/cli/measure_rows.hpp"
 #include "app/cli/measure_run.hpp"
 #include "core/files/atomic_file.hpp"
@@ -24,34 +24,64 @@ PartValue value_of_reading(const Tool& tool, const ToolReading& reading) {
           .passed = reading.passed};
 }
 
-/// Applies the tools to the mean of every `measuring.average_frames` scans.
+/// Whether the scans that were ranged with two set-ups may be averaged. The tools are left aside.
+bool may_average_together(const Setup& a, const Setup& b) {
+  Rig rig = b.rig;
+  rig.measuring = a.rig.measuring;
+  rig.measuring.zero = b.rig.measuring.zero;
+  return rig == a.rig && a.background.has_value() == b.background.has_value();
+}
+
+/// Applies the tools to the mean of every `measuring.average_frames` scans, which is a batch. A
+/// change of the rig ends a batch early, so that no mean mixes two calibrations or settings.
 class BatchGauge {
  public:
-  explicit BatchGauge(const Measuring& measuring)
-      : batch_size_(measuring.average_frames), gauge_(measuring) {}
+  /// It gets the number of the batch's last frame, the tools, and a reading for each.
+  using OnBatch = std::function<void(std::int64_t frame, const std::vector<Tool>& tools,
+                                     const std::vector<ToolReading>& readings)>;
 
-  /// Returns a reading for each tool if the scan completes a batch, and otherwise none.
-  std::vector<ToolReading> add(const Result& result) {
+  BatchGauge(const MeasureRun& run, OnBatch on_batch)
+      : run_(run),
+        on_batch_(std::move(on_batch)),
+        measuring_(run.rig.measuring),
+        gauge_(measuring_) {}
+
+  /// Ends the batch if the result has another rig, and takes over its tools. add() calls it too.
+  void follow_rig(const Result& result) {
+    if (result.setup == setup_) return;
+    const bool has_new_tools = run_.measuring_of(result) != measuring_;
+    if (has_new_tools || (setup_ && !may_average_together(*setup_, *result.setup))) end_batch();
+    setup_ = result.setup;
+    if (!has_new_tools) return;
+    measuring_ = run_.measuring_of(result);
+    gauge_ = RigGauge(measuring_);
+  }
+
+  void add(const Result& result) {
     // A result for a frame that did not come, or that has no pose, holds only a guard's verdict.
-    if (result.scan.stamp.fault == FrameFault::missing || result.lacks_pose) return {};
+    if (result.scan.stamp.fault == FrameFault::missing || result.lacks_pose) return;
+    follow_rig(result);
     gauge_.add(result);
     frame_ = result.scan.stamp.sequence;
-    return ++scans_ == batch_size_ ? end_batch() : std::vector<ToolReading>();
+    if (++scans_ == measuring_.average_frames) end_batch();
   }
 
-  /// Returns the readings of the scans since the last batch, or none if there are no such scans.
-  std::vector<ToolReading> end_batch() {
-    if (std::exchange(scans_, 0) == 0) return {};
-    std::vector<ToolReading> readings = gauge_.readings();
+  /// Measures the scans since the last batch, if there are any.
+  void end_batch() {
+    if (scans_ > 0) on_batch_(frame_, measuring_.tools, gauge_.readings());
+    discard_batch();
+  }
+
+  void discard_batch() {
+    scans_ = 0;
     gauge_.clear();
-    return readings;
   }
-
-  /// The number of the newest scan's frame.
-  [[nodiscard]] std::int64_t frame() const { return frame_; }
 
  private:
-  int batch_size_;
+  const MeasureRun& run_;
+  OnBatch on_batch_;
+  SharedSetup setup_;  ///< Of the newest result.
+  Measuring measuring_;
   RigGauge gauge_;
   std::int64_t frame_ = 0;
   int scans_ = 0;  ///< The number of scans in `gauge_`.
@@ -59,20 +89,19 @@ class BatchGauge {
 
 class ProfileCsvSink final : public Sink {
  public:
-  /// With `publish_as_written`, the file appears under its name at once and grows, as suits a live
-  /// source. Otherwise it appears when it is complete.
-  ProfileCsvSink(const std::filesystem::path& path, bool publish_as_written,
-                 const Measuring& measuring, std::vector<ToolStatistics>& statistics)
+  /// The file of a live source appears under its name at once and grows. Any other appears when it
+  /// is complete. `statistics` is null for all files but the first.
+  ProfileCsvSink(const std::filesystem::path& path, const MeasureRun& run,
+                 RunStatistics* statistics)
       : file_(path),
-        publish_as_written_(publish_as_written),
-        tools_(measuring.tools),
+        publish_as_written_(run.command.pipeline().source().info().live),
         statistics_(statistics),
-        gauge_(measuring) {}
+        gauge_(run, std::bind_front(&ProfileCsvSink::write_rows, this)) {}
 
-  void write(const Result& result) override { write_rows(gauge_.add(result)); }
+  void write(const Result& result) override { gauge_.add(result); }
 
   void finish() override {
-    write_rows(gauge_.end_batch());
+    gauge_.end_batch();
     file_.append_records(std::exchange(text_, ""));
     file_.commit();
   }
@@ -80,12 +109,12 @@ class ProfileCsvSink final : public Sink {
   [[nodiscard]] bool reader_is_behind() const override { return file_.has_unread_bytes(); }
 
  private:
-  void write_rows(const std::vector<ToolReading>& readings) {
-    if (readings.empty()) return;
+  void write_rows(std::int64_t frame, const std::vector<Tool>& tools,
+                  const std::vector<ToolReading>& readings) {
     for (std::size_t i = 0; i < readings.size(); ++i) {
-      const PartValue value = value_of_reading(tools_[i], readings[i]);
-      text_ += measure_row(gauge_.frame(), readings[i].time, value) + '\n';
-      statistics_.at(i).add(value);
+      const PartValue value = value_of_reading(tools[i], readings[i]);
+      text_ += measure_row(frame, readings[i].time, value) + '\n';
+      if (statistics_ != nullptr) statistics_->add(tools[i], value);
     }
     file_.append_records(std::exchange(text_, ""));
     if (publish_as_written_) file_.publish();
@@ -93,70 +122,64 @@ class ProfileCsvSink final : public Sink {
 
   AtomicFile file_;
   bool publish_as_written_;
-  const std::vector<Tool>& tools_;
-  std::vector<ToolStatistics>& statistics_;
+  RunStatistics* statistics_;
   BatchGauge gauge_;
   std::string text_ = std::string(measure_columns) + '\n';
 };
 
 class ProfilePlcSink final : public Sink {
  public:
-  ProfilePlcSink(ModbusServer& plc, const Measuring& measuring)
-      : plc_(plc), tools_(measuring.tools), gauge_(measuring) {}
+  explicit ProfilePlcSink(const MeasureRun& run)
+      : plc_(*run.plc), gauge_(run, std::bind_front(&ProfilePlcSink::publish, this)) {}
 
   void write(const Result& result) override {
     const Scan& scan = result.scan;
     const bool shows_stripe = std::ranges::any_of(
         scan.points, [](const Point& point) { return !std::isnan(point.u_px); });
+    // A batch that ends early is served with the stamp of its own last scan.
+    gauge_.follow_rig(result);
     if (scan.stamp.fault != FrameFault::missing) plc_.observe(scan.stamp, shows_stripe);
     // No later result may rest on the scans from before the stripe was lost.
-    if (!shows_stripe) gauge_.end_batch();
-    publish(gauge_.add(result));
+    if (!shows_stripe) gauge_.discard_batch();
+    gauge_.add(result);
   }
 
-  void finish() override { publish(gauge_.end_batch()); }
+  void finish() override { gauge_.end_batch(); }
 
  private:
-  void publish(const std::vector<ToolReading>& readings) {
-    if (readings.empty()) return;
+  void publish(std::int64_t /*frame*/, const std::vector<Tool>& tools,
+               const std::vector<ToolReading>& readings) {
     std::vector<PartValue> values;
     for (std::size_t i = 0; i < readings.size(); ++i)
-      values.push_back(value_of_reading(tools_[i], readings[i]));
+      values.push_back(value_of_reading(tools[i], readings[i]));
     plc_.publish(values);
   }
 
   ModbusServer& plc_;
-  const std::vector<Tool>& tools_;
   BatchGauge gauge_;
 };
 
 }  // namespace
 
 MeasureOutcome measure_profiles(const MeasureRun& run) {
-  const Measuring& measuring = run.rig.measuring;
-  const std::vector<Tool>& tools = measuring.tools;
-  // The summary reports the statistics of the first file.
-  std::vector statistics_by_file(run.files.size(), std::vector<ToolStatistics>(tools.size()));
-  const std::vector<ToolStatistics>& statistics = statistics_by_file.front();
-  Outputs outputs(print_message, print_message, print_message);
-  const SourceInfo source = run.pipeline.source().info();
-  if (run.plc != nullptr)
-    outputs.add("--modbus", std::make_unique<ProfilePlcSink>(*run.plc, measuring), source);
+  RunStatistics statistics(run.rig);
+  Outputs outputs = run.command.make_outputs();
+  const SourceInfo source = run.command.pipeline().source().info();
+  if (run.plc != nullptr) outputs.add("--modbus", std::make_unique<ProfilePlcSink>(run), source);
   for (std::size_t i = 0; i < run.files.size(); ++i) {
     outputs.add(run.files[i],
-                std::make_unique<ProfileCsvSink>(run.files[i], source.live, measuring,
-                                                 statistics_by_file[i]),
+                std::make_unique<ProfileCsvSink>(run.files[i], run, i == 0 ? &statistics : nullptr),
                 source);
   }
 
   MeasureOutcome outcome{.complete = run.range_into(outputs)};
-  outcome.within_limits =
-      std::ranges::all_of(statistics, std::logical_not(), &ToolStatistics::failed);
-  for (std::size_t i = 0; i < tools.size() && !outputs.reader_left(); ++i) {
-    std::string line = statistics[i].summary(tools[i], unit_of(tools[i], run.rig));
-    if (statistics[i].values.count == 0)
+  outcome.within_limits = !statistics.any_failed();
+  if (outputs.reader_left()) return outcome;
+  for (const ToolStatistics& of_tool : statistics.tools()) {
+    std::string line = of_tool.summary();
+    if (of_tool.values.count == 0)
       line += " Either points are missing, or the tool's windows hold no " +
-              std::string(spec_of(tools[i].kind).name) + ".";
+              std::string(spec_of(of_tool.tool.kind).name) + ".";
     outcome.summary.push_back(line);
   }
   return outcome;

@@ -1,12 +1,16 @@
 #include "app/cli/measure_request.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "app/cli/console.hpp"
 #include "app/cli/run_report.hpp"
+#include "app/model/command_run.hpp"
 #include "core/base/text.hpp"
 #include "core/gauge/tools.hpp"
 #include "core/rig/lasers.hpp"
+#include "core/rig/rig_check.hpp"
 #include "core/settings/part_settings.hpp"
 #include "core/settings/tool_text.hpp"
 
@@ -76,7 +80,66 @@ void check_can_measure_parts(const MeasureRequest& request, const Rig& rig, bool
     fail("measuring parts needs the belt's motion, and the rig has none." + ways_to_give_travel);
 }
 
+void check_tools_fit(const Rig& rig) {
+  check_limit_units(rig);
+  for (const Tool& tool : rig.measuring.tools) {
+    if (!tool.laser.empty())
+      in_context("the tool " + in_quotes(tool.name), [&] { laser_index(rig, tool.laser); });
+  }
+}
+
+/// Whether a PLC finds the same tools in the same registers, and in the same units.
+bool same_plc_registers(const Rig& a, const Rig& b) {
+  return std::ranges::equal(a.measuring.tools, b.measuring.tools,
+                            [&](const Tool& of_a, const Tool& of_b) {
+                              return of_a.name == of_b.name && of_a.kind == of_b.kind &&
+                                     unit_of(of_a, a) == unit_of(of_b, b);
+                            });
+}
+
+/// Any of these changes would make the PartInspector start again. That would cut off a part, and
+/// shift the belt's coordinates, in which a PLC follows the earlier parts to its ejector.
+void check_edit_during_inspection(const Rig& before, const Rig& after, const FrameLayout& frames) {
+  const auto require_same = [](bool is_same, std::string_view what) {
+    if (is_same) return;
+    throw Error(
+        fmt::format("The {} cannot change while parts are being inspected, since their places on "
+                    "the belt would "
+                    "shift. Make the change with 'rangeline scan --serve', and save the rig.",
+                    what));
+  };
+  require_same(same_geometry(before, after), "calibration");
+  require_same(before.motion == after.motion, "motion");
+  require_same(before.settings.coordinates == after.settings.coordinates, "coordinates");
+  require_same(ui::planned_scan_lines(before, frames) == ui::planned_scan_lines(after, frames),
+               "scan lines");
+  for (std::size_t laser = 0; laser < after.laser_count(); ++laser) {
+    const Rig old_rig = before.of_laser(laser);
+    const Rig new_rig = after.of_laser(laser);
+    require_same(old_rig.measuring.zero == new_rig.measuring.zero, "zero");
+    require_same(old_rig.settings.shape == new_rig.settings.shape, "laser's shape");
+  }
+}
+
 }  // namespace
+
+void check_edit_during_measure(const MeasureRequest& request, const Rig& before, const Rig& after,
+                               const FrameLayout& frames) {
+  if (after.measuring.tools.empty()) throw Error("'rangeline measure' needs at least one tool.");
+  if (after.measuring.parts.enabled != before.measuring.parts.enabled)
+    throw Error("To change between parts and scans, start again with --parts or --no-parts.");
+  if (request.modbus && !same_plc_registers(before, after)) {
+    throw Error(
+        "The PLC finds each tool by its place in the list, so the tools' names, kinds, order and "
+        "units cannot change while --modbus serves them. Their windows and limits can.");
+  }
+  if (after.measuring.parts.enabled) {
+    check_edit_during_inspection(before, after, frames);
+  } else {
+    check_can_measure_scans(request, after);
+  }
+  check_tools_fit(after);
+}
 
 Rig rig_to_measure_with(const MeasureRequest& request, const Pipeline& pipeline,
                         const PipelineOptions& options) {
@@ -89,11 +152,7 @@ Rig rig_to_measure_with(const MeasureRequest& request, const Pipeline& pipeline,
     } else {
       check_can_measure_scans(request, rig);
     }
-    check_limit_units(rig);
-    for (const Tool& tool : rig.measuring.tools) {
-      if (!tool.laser.empty())
-        in_context("the tool " + in_quotes(tool.name), [&] { laser_index(rig, tool.laser); });
-    }
+    check_tools_fit(rig);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }

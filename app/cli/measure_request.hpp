@@ -28,6 +28,7 @@ struct MeasureRequest {
   std::vector<std::filesystem::path> files;
   std::optional<std::filesystem::path> save;
   std::optional<ListenAddress> modbus;
+  std::optional<ListenAddress> serve;
 };
 
 /// Returns the options that fill in a request.
@@ -37,6 +38,11 @@ std::vector<Option> measure_options(const std::shared_ptr<MeasureRequest>& into)
 /// tools. Throws a UsageError if the result cannot be measured.
 Rig rig_to_measure_with(const MeasureRequest& request, const Pipeline& pipeline,
                         const PipelineOptions& options);
+
+/// Throws an Error if a run that is being served could not follow this edit of its rig, or if a
+/// wrong result could come of it.
+void check_edit_during_measure(const MeasureRequest& request, const Rig& before, const Rig& after,
+                               const FrameLayout& frames);
 
 /// Checks each laser that has a tool.
 void warn_of_weak_calibration(const Rig& rig);

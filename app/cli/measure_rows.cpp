@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "core/gauge/tools.hpp"
 #include "core/settings/quantity_text.hpp"
 
 namespace rangeline {
@@ -43,7 +46,7 @@ void ToolStatistics::add(const PartValue& value) {
   failed += value.passed == false ? 1 : 0;
 }
 
-std::string ToolStatistics::summary(const Tool& tool, std::string_view unit) const {
+std::string ToolStatistics::summary() const {
   std::string text =
       fmt::format("{}: {} of {} measured", tool.name, values.count, values.count + missing);
   if (values.count > 0) text += "; mean " + summary_quantity(values.mean, unit);
@@ -52,8 +55,28 @@ std::string ToolStatistics::summary(const Tool& tool, std::string_view unit) con
                         summary_quantity(values.extremes.min, unit),
                         summary_quantity(values.extremes.max, unit));
   }
-  if (tool.limit) text += fmt::format("; {} failed", failed);
+  if (tool.limit || failed > 0) text += fmt::format("; {} failed", failed);
   return text + ".";
+}
+
+RunStatistics::RunStatistics(const Rig& rig) {
+  for (const Tool& tool : rig.measuring.tools)
+    tools_.push_back({tool, std::string(unit_of(tool, rig))});
+}
+
+void RunStatistics::add(const Tool& tool, const PartValue& value) {
+  const auto known = std::ranges::find_if(tools_, [&](const ToolStatistics& statistics) {
+    return statistics.tool.name == tool.name && statistics.tool.kind == tool.kind &&
+           statistics.unit == value.unit;
+  });
+  ToolStatistics& statistics =
+      known != tools_.end() ? *known : tools_.emplace_back(ToolStatistics{tool, value.unit});
+  statistics.tool = tool;
+  statistics.add(value);
+}
+
+bool RunStatistics::any_failed() const {
+  return !std::ranges::all_of(tools_, std::logical_not(), &ToolStatistics::failed);
 }
 
 }  // namespace rangeline

@@ -10,12 +10,16 @@
 namespace rangeline {
 
 struct MeasureRun {
-  Pipeline& pipeline;
-  const PipelineOptions& options;
+  CommandPipeline& command;
   const Rig& rig;  ///< With the tools and the settings of the command line.
   const std::vector<std::filesystem::path>& files;
   ModbusServer* plc = nullptr;  ///< Null without --modbus.
 
+  /// The tools and settings to measure a result with. With --serve they are in each result's rig,
+  /// so that an edit holds from the first frame that was ranged after it.
+  [[nodiscard]] const Measuring& measuring_of(const Result& result) const {
+    return command.is_served() ? result.setup->rig.measuring : rig.measuring;
+  }
   /// Passes all the pipeline's results to the outputs, and finishes those. Returns false if a frame
   /// was skipped or anything failed. Throws as range_all() does.
   bool range_into(Outputs& outputs) const;

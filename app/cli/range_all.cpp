@@ -79,20 +79,29 @@ void count_lines(const Scan& scan, std::vector<LaserCounts>& lasers) {
   }
 }
 
-RunOutcome range_all(Pipeline& pipeline, const PipelineOptions& options, Outputs& outputs,
-                     bool show_progress, bool real_time) {
+RunOutcome range_all(CommandPipeline& command, Outputs& outputs, bool show_progress,
+                     bool real_time) {
+  Pipeline& pipeline = command.pipeline();
+  const PipelineOptions& options = command.options();
+  const bool has_outputs = outputs.any_open();
+  // A run that only feeds the page is there to be watched.
+  real_time |= !pipeline.source().info().live && (command.simulates_camera() || !has_outputs);
   PlaybackTimer playback;
   const SourceInfo source = pipeline.source().info();
   ProgressBar progress("frames", expected_frame_count(source, options.frames));
   std::int64_t frames = 0;
   RunOutcome run;
   try {
-    while (const std::optional<Result> result = pipeline.next()) {
-      if (++frames == 1) warn_if_uncalibrated(*result, options);
+    while (std::optional<Result> result = pipeline.next()) {
       if (real_time) playback.wait_for(result->scan.stamp);
-      outputs.write(*result);
-      count_lines(result->scan, run.lasers);
-      if (outputs.reader_left() || !outputs.any_open()) return run;
+      // The page needs every picture, so its pipeline also gives scans that the outputs leave out.
+      if (!result->lacks_pose || result->scan.guard || options.keeps_scans_without_pose) {
+        if (++frames == 1) warn_if_uncalibrated(*result, options);
+        outputs.write(*result);
+        count_lines(result->scan, run.lasers);
+      }
+      command.show(std::move(*result));
+      if (outputs.reader_left() || (has_outputs && !outputs.any_open())) return run;
       if (show_progress && progress.due())
         progress.update(frames, progress_note(pipeline.statistics(), source.live, outputs));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/command_pipeline.hpp"
 #include "core/sinks/outputs.hpp"
 #include "rangeline/pipeline.hpp"
 
@@ -24,11 +25,11 @@ struct RunOutcome {
 
 /// The main loop of `scan` and `measure`. It passes the pipeline's results to the outputs until the
 /// source ends, a pipe's reader leaves, or no output is open any more. With `real_time`, a file
-/// takes as long as it took to record.
+/// takes as long as it took to record. With --serve, the results also go to the page.
 ///
 /// If no frame at all could be ranged it throws Error, so that the caller does not finish the
 /// outputs and older files are not replaced.
-RunOutcome range_all(Pipeline& pipeline, const PipelineOptions& options, Outputs& outputs,
-                     bool show_progress, bool real_time = false);
+RunOutcome range_all(CommandPipeline& command, Outputs& outputs, bool show_progress,
+                     bool real_time);
 
 }  // namespace rangeline

@@ -113,9 +113,10 @@ void tune_automatically(Session& session) {
 }
 
 void take_colour(Session& session, PixelAt pixel) {
-  if (session.shown() == nullptr) return;
+  const std::string label = "Taking the colour";
+  if (session.shown() == nullptr || session.tasks.running(label)) return;
   session.tasks.start(
-      "Taking the colour",
+      label,
       [&session, pixel, device = session.device(), lasers = lasers_to_tune(session),
        before = session.rig(), shot = session.shown()->laser_result().shot]() -> Tasks::Completion {
         return [&session, lasers, before,
@@ -219,7 +220,8 @@ void select_at(Session& session, PixelAt pixel, float reach_px) {
   session.view.line = line_near(session.shown()->by_laser->at(laser).scan, u_px, v_px);
 }
 
-std::string unused_file_stem(const std::filesystem::path& folder, std::string_view ending) {
+std::string unused_file_stem(const std::filesystem::path& folder,
+                             std::initializer_list<std::string_view> endings) {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
   localtime_r(&now, &local);
@@ -228,8 +230,11 @@ std::string unused_file_stem(const std::filesystem::path& folder, std::string_vi
   for (int number = 1;; ++number) {
     std::string name =
         (folder / stem.data()).string() + (number > 1 ? fmt::format("-{}", number) : "");
-    std::error_code ignored;
-    if (!std::filesystem::exists(name + std::string(ending), ignored)) return name;
+    const auto is_taken = [&](std::string_view ending) {
+      std::error_code ignored;
+      return exists(std::filesystem::symlink_status(name + std::string(ending), ignored));
+    };
+    if (std::ranges::none_of(endings, is_taken)) return name;
   }
 }
 
@@ -238,9 +243,9 @@ void take_snapshot(Session& session, const std::filesystem::path& folder) {
   if (session.shown() == nullptr || session.tasks.running(label)) return;
   session.tasks.start(
       label,
-      [&session, folder, result = session.shown()->result(),
+      [&session, folder = session.output_folder() / folder, result = session.shown()->result(),
        frame = session.shown()->laser_result().shot.lit]() -> Tasks::Completion {
-        const std::string name = unused_file_stem(folder, ".png");
+        const std::string name = unused_file_stem(folder, {".png", "-annotated.png", ".csv"});
         write_png(frame, name + ".png");
         write_png(annotate(result), name + "-annotated.png");
         const auto csv = open_csv_sink(name + ".csv", false);
@@ -253,9 +258,10 @@ void take_snapshot(Session& session, const std::filesystem::path& folder) {
 }
 
 void start_recording(Session& session, const std::filesystem::path& folder) {
+  if (session.outputs.recording()) return;
   session.attempt([&] {
-    session.outputs.open({.recording = unused_file_stem(folder, ".mkv") + ".mkv"}, session.source(),
-                         session.rig());
+    const std::string stem = unused_file_stem(session.output_folder() / folder, {".mkv"});
+    session.outputs.open({.recording = stem + ".mkv"}, session.source(), session.rig());
   });
 }
 
@@ -304,6 +310,13 @@ void set_camera_control(Session& session, std::string_view name, std::string_vie
   if (session.player() == nullptr) return;
   CameraControls* controls = session.player()->pipeline().source().controls();
   if (controls == nullptr) return;
+  // The rig's own choice of exposure would overrule the control.
+  if (CameraSettings camera = session.camera(); session.is_attached() &&
+                                                camera.exposure.value_or("camera") != "camera" &&
+                                                is_exposure_control(name)) {
+    camera.exposure = "camera";
+    session.reopen_with(camera);
+  }
   session.attempt([&] {
     controls->set(name, value);
     // The simulator's controls belong to no real camera, so they are not kept in the rig.

@@ -55,9 +55,11 @@ void select_line(Session& session, int line);
 void select_at(Session& session, PixelAt pixel, float reach_px);
 
 /// Returns a path in `folder` that holds the local time, such as "rangeline-2031-05-17-140322". A
-/// number is appended if a file with that name and `ending` exists. `ending` is not appended.
-std::string unused_file_stem(const std::filesystem::path& folder, std::string_view ending);
-/// These three write into `folder`, under new names that hold the date and time.
+/// number is appended if a file with that name and one of the `endings` exists.
+std::string unused_file_stem(const std::filesystem::path& folder,
+                             std::initializer_list<std::string_view> endings);
+/// These three write under new names that hold the date and time. `folder` counts from
+/// Session::output_folder(). Only one snapshot and one recording are under way at a time.
 void take_snapshot(Session& session, const std::filesystem::path& folder = {});
 void start_recording(Session& session, const std::filesystem::path& folder = {});
 void toggle_recording(Session& session, const std::filesystem::path& folder = {});

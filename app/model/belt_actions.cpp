@@ -36,6 +36,10 @@ std::optional<BeltObstacle> belt_obstacle(const Session& session) {
   const auto opens = [](Page page) {
     return [page](Session& clicked) { clicked.view.page = page; };
   };
+  if (!session.gets_parts()) {
+    return BeltObstacle{"This command does not inspect parts",
+                        "To inspect them, run 'rangeline measure --parts --serve'."};
+  }
   if (!rig.calibrated()) {
     return BeltObstacle{"The rig is not calibrated",
                         "Heights need a calibrated rig. Calibrate one with Blocks or Board, or "

@@ -49,6 +49,19 @@ void BeltCollector::add(const Result& result, bool playing) {
   }
 }
 
+void BeltCollector::add_inspected(const SharedSetup& setup, std::int64_t frame,
+                                  std::vector<Part> parts, bool sees_belt) {
+  const std::scoped_lock lock(mutex_);
+  adopt_setup(setup);
+  counted_to_frame_ = frame;
+  for (Part& part : parts) {
+    count(part);
+    make_latest(std::move(part));
+  }
+  status_.state = sees_belt ? BeltState::inspecting : BeltState::blind;
+  if (!sees_belt) status_.latest = nullptr;
+}
+
 void BeltCollector::add_new_frame(const Result& result) {
   repeat_.reset();
   if (!run_ || run_->final_map) run_ = std::make_unique<Run>(*measuring_);
@@ -83,21 +96,24 @@ void BeltCollector::add_repeated_frame(const Result& result, bool playing) {
 
 void BeltCollector::take_parts(std::vector<Part> parts) {
   for (Part& part : parts) {
-    part.number = 0;
     if (!repeat_) count(part);
-    status_.latest =
-        std::make_shared<const InspectedPart>(InspectedPart{std::move(part), measuring_});
-    if (!status_.latest->part.passed) status_.latest_reject = status_.latest;
+    part.number = repeat_ ? 0 : status_.counts.total();
+    make_latest(std::move(part));
     shown_run()->parts.push_back(status_.latest);
     forget_old_parts(shown_run()->parts);
   }
 }
 
-void BeltCollector::count(Part& part) {
+void BeltCollector::make_latest(Part part) {
+  status_.latest =
+      std::make_shared<const InspectedPart>(InspectedPart{std::move(part), measuring_});
+  if (!status_.latest->part.passed) status_.latest_reject = status_.latest;
+}
+
+void BeltCollector::count(const Part& part) {
   PartCounts& counts = status_.counts;
   const bool is_whole = part.cut_off == CutOff::none;
   ++(!is_whole ? counts.cut_off : part.passed ? counts.passed : counts.failed);
-  part.number = counts.total();
   for (const PartValue& value : part.values) {
     if (is_whole && value.passed == false) ++counts.failed_by_tool[value.name];
   }

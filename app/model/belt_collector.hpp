@@ -15,7 +15,7 @@ namespace rangeline::ui {
 
 /// A part, with the tools and limits that gave it its verdict. Later edits do not change it.
 struct InspectedPart {
-  Part part;  ///< Its number follows the window's counts, and is 0 if it was not counted.
+  Part part;  ///< Its number is 0 if it was not counted.
   std::shared_ptr<const Measuring> measuring;
 };
 using SharedPart = std::shared_ptr<const InspectedPart>;
@@ -68,6 +68,10 @@ class BeltCollector {
  public:
   /// Takes the result of a newly read frame. If `playing` is false, the user has stepped to it.
   void add(const Result& result, bool playing);
+  /// In place of add(), takes what a command's own PartInspector has made of a frame. The parts
+  /// keep their numbers, and there is no map of the belt.
+  void add_inspected(const SharedSetup& setup, std::int64_t frame, std::vector<Part> parts,
+                     bool sees_belt);
   /// Takes note of a rig that is in use without a new frame, as while editing in a pause.
   void follow_rig(const SharedSetup& setup);
   /// Gives a verdict to the parts that have none yet.
@@ -98,7 +102,8 @@ class BeltCollector {
   void add_new_frame(const Result& result);
   void add_repeated_frame(const Result& result, bool playing);
   void take_parts(std::vector<Part> parts);
-  void count(Part& part);
+  void make_latest(Part part);
+  void count(const Part& part);
   void drop_runs();
   void fail(const std::exception& error);
   [[nodiscard]] Run* shown_run() const { return repeat_ ? repeat_.get() : run_.get(); }

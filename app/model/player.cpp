@@ -5,8 +5,10 @@
 namespace rangeline::ui {
 namespace {
 
-/// Bounds the memory used while the window is not collecting scans, as when it is minimised.
+/// Bounds the memory used while the session is not collecting scans.
 constexpr std::size_t most_unread_scans = 64;
+/// If a command's results stay unread for this long, nobody is watching its page.
+constexpr std::chrono::seconds longest_unread_time(1);
 
 /// Returns how long a replayed frame stays on the screen: the time since the frame before it,
 /// limited to ten frame periods so that a gap in a recording does not stall the replay.
@@ -20,18 +22,24 @@ std::chrono::duration<double> time_to_show(const Stamp& stamp, const std::option
 }  // namespace
 
 Player::Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs,
-               SweepCollector& sweep, BeltCollector& belt, Wake wake)
+               SweepCollector& sweep, BeltCollector& belt, Wake wake, Driver driver)
     : pipeline_(std::move(pipeline)),
       outputs_(outputs),
       sweep_(sweep),
       belt_(belt),
       wake_(std::move(wake)),
       source_(pipeline_->source().info()),
+      first_driver_(driver),
+      follows_command_(driver == Driver::command),
       target_(frames.first) {
-  playback_.playing = source_.kind != SourceKind::images;
+  playback_.playing = follows_command_ || source_.kind != SourceKind::images;
   playback_.first = frames.first;
   const std::int64_t end = std::min(frames.end, source_.frame_count.value_or(frames.end));
   if (end != FrameRange{}.end) playback_.last = std::max(frames.first, end - 1);
+  if (!follows_command_) start_thread();
+}
+
+void Player::start_thread() {
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
@@ -40,9 +48,50 @@ Player::~Player() {
   pipeline_->stop();
 }
 
+void Player::hand_over(Result result) {
+  outputs_.write(result);
+  std::unique_lock lock(mutex_);
+  const bool was_all_read = !new_results_.newest;
+  offer(std::move(result));
+  playback_.position = pipeline_->position();
+  lock.unlock();
+  if (was_all_read) wake_();
+}
+
+void Player::end_with_command() {
+  {
+    const std::scoped_lock lock(mutex_);
+    playback_.failure = "The run has ended.";
+  }
+  wake_();
+}
+
+void Player::replay() {
+  const std::scoped_lock lock(mutex_);
+  follows_command_ = false;
+  playback_.failure.reset();
+  playback_.playing = playback_.looping = playback_.position > playback_.first;
+  request_frame(playback_.first);
+  start_thread();
+}
+
 Player::NewResults Player::take_new_results() {
   const std::scoped_lock lock(mutex_);
+  if (new_results_.follows_absence) {
+    new_results_.scans = {
+        {newest_->scan, newest_->setup, newest_->shot.lit.size(), results_, seeks_}};
+  }
   return std::exchange(new_results_, {});
+}
+
+std::shared_ptr<const Result> Player::newest() const {
+  const std::scoped_lock lock(mutex_);
+  return newest_;
+}
+
+Clock::duration Player::time_without_result() const {
+  const std::scoped_lock lock(mutex_);
+  return newest_ ? Clock::now() - newest_at_ : Clock::duration::zero();
 }
 
 Playback Player::playback() const {
@@ -56,6 +105,7 @@ std::int64_t Player::dropped() const {
 }
 
 void Player::set_playing(bool playing) {
+  if (follows_command_) return;
   const std::scoped_lock lock(mutex_);
   if (playing && !source_.live && target_ == playback_.last) request_frame(playback_.first);
   if (!playing && !dropped_at_pause_) dropped_at_pause_ = pipeline_->source().health().dropped;
@@ -103,6 +153,7 @@ void Player::replace_setup(SharedSetup setup) {
 /// Asks the thread for the frame at `position`, limited to the playable range. The caller holds the
 /// mutex.
 void Player::request_frame(std::int64_t position) {
+  if (follows_command_) return;
   target_ = std::max(playback_.first, std::min(position, playback_.last.value_or(position)));
   command_ = Command{.advance = true, .seek = target_};
   changed_.notify_one();
@@ -145,6 +196,7 @@ void Player::execute(const Command& command) {
   const bool comes_next = command.seek == pipeline_->position() + 1 && !playback().failure;
   if (command.seek && !comes_next) {
     pipeline_->seek(*command.seek);
+    const std::scoped_lock lock(mutex_);
     ++seeks_;
   }
   std::optional<Result> result = command.advance ? pipeline_->next() : pipeline_->again();
@@ -165,14 +217,29 @@ void Player::execute(const Command& command) {
   }
 }
 
-/// Hands a result to the window's thread, and schedules the next frame.
+/// Makes a result the newest, and queues its scan unless nobody is watching. The caller holds the
+/// mutex.
+void Player::offer(Result result) {
+  newest_at_ = Clock::now();
+  // Before any result has been taken, the time stays at its start, so that none is queued.
+  if (!new_results_.newest && newest_) unread_since_ = newest_at_;
+  ++results_;
+  if (first_driver_ == Driver::command && newest_at_ - unread_since_ > longest_unread_time) {
+    new_results_.follows_absence = true;
+    new_results_.scans.clear();
+  } else {
+    if (new_results_.scans.size() == most_unread_scans) new_results_.scans.pop_front();
+    new_results_.scans.push_back(
+        {result.scan, result.setup, result.shot.lit.size(), results_, seeks_});
+  }
+  new_results_.newest = newest_ = std::make_shared<const Result>(std::move(result));
+}
+
+/// Hands a result to the session's thread, and schedules the next frame.
 void Player::publish(Result result, const Command& command) {
   const Stamp stamp = result.scan.stamp;
   const std::scoped_lock lock(mutex_);
-  if (new_results_.scans.size() == most_unread_scans) new_results_.scans.pop_front();
-  new_results_.scans.push_back(
-      {result.scan, result.setup, result.shot.lit.size(), ++results_, seeks_});
-  new_results_.newest = std::make_shared<const Result>(std::move(result));
+  offer(std::move(result));
   playback_.failure.reset();
   if (!command.advance) return;
 

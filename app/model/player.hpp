@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -33,24 +34,46 @@ struct Playback {
 /// Runs a Pipeline on its own thread, under the controls of a media player. A live source is ranged
 /// as fast as it delivers, and any other source at the pace at which it was captured. No method
 /// waits for a frame, and ranging never waits for the caller.
+///
+/// A player can instead follow a command whose own loop runs the pipeline. It then has no thread,
+/// gets the results through hand_over(), and ignores every request to pause or to seek.
 class Player {
  public:
+  /// Whose thread calls Pipeline::next().
+  enum class Driver : std::uint8_t { player, command };
+
   /// What has been ranged since the last take_new_results(). If the caller falls far behind, the
   /// oldest scans are dropped.
   struct NewResults {
     std::shared_ptr<const Result> newest;
     std::deque<RangedScan> scans;  ///< The last one is that of `newest`.
+    /// Nobody took the results for a while, so whatever the caller has kept is out of date.
+    bool follows_absence = false;
   };
 
   /// Starts playing at once, except that a set of still pictures is paused at the first picture.
   /// `outputs`, `sweep` and `belt` get every result, however far the caller falls behind.
   Player(std::shared_ptr<Pipeline> pipeline, FrameRange frames, Outputs& outputs,
-         SweepCollector& sweep, BeltCollector& belt, Wake wake);
+         SweepCollector& sweep, BeltCollector& belt, Wake wake, Driver driver = Driver::player);
   Player(const Player&) = delete;
   Player& operator=(const Player&) = delete;
   ~Player();
 
+  /// Takes a result from the command's loop. It never waits for whoever takes the results, and
+  /// while nobody does, it only replaces the newest one.
+  void hand_over(Result result);
+  /// Notes that the command's loop has ended, so that its last result is no longer a present one.
+  void end_with_command();
+  /// Starts the player's own thread after the command's loop has ended. It plays the file in a
+  /// loop, or keeps a single picture.
+  void replay();
+  [[nodiscard]] bool follows_command() const { return follows_command_; }
+
   [[nodiscard]] NewResults take_new_results();
+  /// Returns the newest result, whether it has been taken or not. It is null before the first.
+  [[nodiscard]] std::shared_ptr<const Result> newest() const;
+  /// The time since the newest result. It is zero before the first.
+  [[nodiscard]] Clock::duration time_without_result() const;
   [[nodiscard]] Playback playback() const;
   /// Counts the frames that a live source has dropped, leaving out those dropped while paused.
   [[nodiscard]] std::int64_t dropped() const;
@@ -76,10 +99,12 @@ class Player {
     std::optional<std::int64_t> seek;  ///< The new frame's position, if it is not simply the next.
   };
 
+  void start_thread();
   void run(const std::stop_token& stop);
   std::optional<Command> await_command(const std::stop_token& stop);
   void execute(const Command& command);
   void publish(Result result, const Command& command);
+  void offer(Result result);
   void reach_end(const Command& command);
   void request_frame(std::int64_t position);
 
@@ -89,17 +114,22 @@ class Player {
   BeltCollector& belt_;
   Wake wake_;
   SourceInfo source_;
+  const Driver first_driver_;
+  std::atomic<bool> follows_command_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   Playback playback_;
   NewResults new_results_;
+  std::shared_ptr<const Result> newest_;
+  Clock::time_point newest_at_;
+  Clock::time_point unread_since_;  ///< When the oldest of `new_results_` came.
   std::optional<Command> command_ = Command{.advance = true};
   std::int64_t target_;       ///< The position that playback will be at after the pending command.
   bool interrupted_ = false;  ///< Playback was stopped by a failure, and not by the user.
   Clock::time_point due_;     ///< When to range the next frame of a source that is not live.
   std::optional<Stamp> last_stamp_;
-  std::int64_t results_ = 0;  ///< Only the player's thread uses these two counts.
+  std::int64_t results_ = 0;
   std::int64_t seeks_ = 0;
   std::optional<std::int64_t> dropped_at_pause_;  ///< The source's count when this pause began.
   std::int64_t dropped_in_pauses_ = 0;

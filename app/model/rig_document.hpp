@@ -24,6 +24,7 @@ class RigDocument {
   /// The rig as it is saved, with its unused lasers.
   [[nodiscard]] Rig whole_rig() const { return unused_.restored_to(rig_); }
   [[nodiscard]] const std::optional<std::filesystem::path>& file() const { return file_; }
+  [[nodiscard]] const std::optional<Rig>& saved() const { return saved_; }
   [[nodiscard]] bool unsaved() const { return rig_ != saved_; }
 
   /// Replaces the rig. All edits up to the next end_edit() form one undo step, such as a whole
@@ -65,6 +66,8 @@ class RigDocument {
     saved_ = rig_;
     file_ = file;
   }
+  /// Takes note that the caller has written the rig to its file.
+  void mark_as_saved() { saved_ = rig_; }
 
  private:
   /// Makes the last rig in `from` the present one, and pushes the rig that it replaces onto `to`.

@@ -14,7 +14,8 @@ int line_count_of(const Scan& scan, std::size_t laser) {
 
 }  // namespace
 
-Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
+Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source,
+                 std::nullopt_t /*no_source*/)
     : notices(launch.pipeline.warn, wake),
       outputs(notices.poster(Severity::info), notices.poster(Severity::warning),
               notices.poster(Severity::error)),
@@ -24,7 +25,10 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
       launch_(std::move(launch)),
       wake_(std::move(wake)),
       open_source_(std::move(open_source)),
-      inspection_worker_(launch_.pipeline.device, wake_) {
+      inspection_worker_(launch_.pipeline.device, wake_) {}
+
+Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
+    : Session(std::move(launch), std::move(wake), std::move(open_source), std::nullopt) {
   launch_.pipeline.warn = notices.poster(Severity::warning);
   launch_.pipeline.endless = true;
   OpenedSource opened = open_first_source(launch_.pipeline, open_source_);
@@ -82,6 +86,7 @@ bool Session::take_results() {
   if (!player_) return false;
   Player::NewResults results = player_->take_new_results();
   if (!results.newest) return false;
+  if (results.follows_absence) forget_results();
   newest_ = results.newest;
   newest_number_ = results.scans.back().number;
   for (RangedScan& ranged : results.scans) {
@@ -108,6 +113,15 @@ bool Session::poll_source() {
     ranging_problem = playback.failure ? playback.failure : source.health().lost;
     if (!ranging_problem && newest_ && newest_->scan.stamp.fault == FrameFault::frozen)
       ranging_problem = source_.name + " is frozen: it repeats one picture.";
+    if (!ranging_problem) ranging_problem = stall_of_run();
+    // When the frames come back, the shown one is still from before the interruption.
+    if (ranging_problem && !playback.failure) {
+      interruption_ = ranging_problem;
+      interrupted_at_number_ = newest_number_;
+    } else if (!ranging_problem && playback.playing && shown_ &&
+               shown_->request.number <= interrupted_at_number_) {
+      ranging_problem = interruption_;
+    }
   }
   if (!ranging_problem && latest_inspection_) ranging_problem = latest_inspection_->failure;
   playback_.position = playback.position;  // A new position alone needs no redraw.
@@ -206,13 +220,13 @@ void Session::apply(const Rig& rig) {
 void Session::undo() {
   if (!document_.can_undo()) return;
   document_.undo();
-  send_setup_to_player();
+  if (!send_setup_to_player() && run_) document_.redo();
 }
 
 void Session::redo() {
   if (!document_.can_redo()) return;
   document_.redo();
-  send_setup_to_player();
+  if (!send_setup_to_player() && run_) document_.undo();
 }
 
 void Session::set_camera(const CameraSettings& camera) {
@@ -228,6 +242,7 @@ void Session::set_background(const std::optional<Frame>& background) {
 /// Gives the player a rig and the background. From then on, a recording's own rig is ignored.
 /// Throws Error if the pipeline refuses the rig.
 void Session::send_rig_to_player(const Rig& rig) {
+  if (run_) check_run_can_use(rig);
   if (player_) {
     const bool moves_differently = rig.motion != player_->pipeline().setup()->rig.motion;
     player_->replace_setup(std::make_shared<const Setup>(Setup{rig, background_}));
@@ -239,13 +254,15 @@ void Session::send_rig_to_player(const Rig& rig) {
     view.reference_setup = nullptr;
 }
 
-void Session::send_setup_to_player() {
+/// Returns false, with a notice, if the rig was refused.
+bool Session::send_setup_to_player() {
   followed_setup_ = nullptr;
-  attempt([&] { send_rig_to_player(rig()); });
+  return attempt([&] { send_rig_to_player(rig()); });
 }
 
 void Session::load(const std::optional<std::filesystem::path>& file,
                    const std::function<void()>& afterwards) {
+  if (run_) return notices.post(Severity::error, "Only the command line can choose the rig file.");
   after_saving([this, file, afterwards] {
     const CameraSettings camera_before = rig().camera;
     document_ = RigDocument(file ? load_rig(*file, launch_.pipeline.warn) : Rig{}, file);
@@ -270,14 +287,16 @@ void Session::treat_rig_as_users_own() {
 void Session::save() {
   if (const auto file = document_.file()) {
     save_as(*file);
+  } else if (const auto why = why_no_saving()) {
+    notices.post(Severity::error, *why);
   } else {
     view.dialog = Dialog::save_rig;
   }
 }
 
 void Session::save_as(const std::filesystem::path& file) {
-  if (attempt([&] { document_.save_as(file); })) {
-    if (source_.kind != SourceKind::simulator) treat_rig_as_users_own();
+  if (attempt([&] { run_ ? save_to_file_of_run(file) : document_.save_as(file); })) {
+    if (!run_ && source_.kind != SourceKind::simulator) treat_rig_as_users_own();
     notify("Saved " + file.string());
     run_pending_action();
   } else {

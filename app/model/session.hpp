@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "app/model/belt_document.hpp"
+#include "app/model/command_run.hpp"
 #include "app/model/inspection_worker.hpp"
 #include "app/model/launch.hpp"
 #include "app/model/notices.hpp"
@@ -27,9 +28,13 @@ struct RunChoice {
   std::optional<std::string> laser;  ///< The only laser that is on. If unset, all are.
 };
 
-/// The window's state, without any drawing. It connects the source that is playing, the rig that is
-/// being edited and the inspection (a frame's picture and scan) that is shown. Only the window's
-/// thread may use it. The user's actions on it are in actions.hpp.
+/// The state of the window or the web page, without any drawing. It connects the source that is
+/// playing, the rig that is being edited and the inspection (a frame's picture and scan) that is
+/// shown. Only one thread may use it. The user's actions on it are in actions.hpp.
+///
+/// The window's session opens and plays its own sources. The page's session is attached to a
+/// command's run, and refuses whatever would interrupt that run. The command's threads may use
+/// `player()`, `notices` and `belt.collector`, which then stay the same objects.
 ///
 /// The user's rig is kept from one camera or file to the next. The simulator and recordings come
 /// with their own rig, which is dropped when the source changes, because it would give false ranges
@@ -38,6 +43,8 @@ class Session {
  public:
   /// Opens the first source and the outputs, or throws Error. Later failures become notices.
   Session(Launch launch, Wake wake, Pipeline::OpenSource open_source = open_frame_source);
+  /// Attaches to a command's run. The command passes each result to Player::hand_over().
+  Session(CommandRun run, Wake wake);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -48,7 +55,13 @@ class Session {
   /// Stops ranging and completes every output file. Returns false if writing any of them failed.
   bool finish();
 
-  /// A function that any thread may call to have the window redrawn.
+  [[nodiscard]] bool is_attached() const { return run_.has_value(); }
+  /// Where snapshots and recordings go. It is empty for the current folder.
+  [[nodiscard]] std::filesystem::path output_folder() const;
+  /// Whether parts reach `belt`. They do not while `scan` is ranging, since it inspects none.
+  [[nodiscard]] bool gets_parts() const;
+
+  /// A function that any thread may call to have the window or the page redrawn.
   [[nodiscard]] Wake waker();
 
   /// Shows a short message for a few seconds.
@@ -90,7 +103,9 @@ class Session {
   /// Runs `action` at once if the rig has no unsaved changes. Otherwise it opens a dialog, and the
   /// action is pending until the user saves, discards or cancels.
   void after_saving(std::function<void()> action);
-  /// Saves the rig, and opens a dialog for its name if it has no file yet.
+  /// Says why an attached session cannot save its rig, or returns nothing if it can.
+  [[nodiscard]] std::optional<std::string> why_no_saving() const;
+  /// Saves the rig. If it has no file yet, the window opens a dialog for its name.
   void save();
   void save_as(const std::filesystem::path& file);
   /// Closes the dialog and runs the pending action, if there is one.
@@ -108,6 +123,7 @@ class Session {
   [[nodiscard]] const CameraSettings& camera() const {
     return source_.kind == SourceKind::simulator ? sim_camera_ : rig().camera;
   }
+  /// An attached session changes the exposure in the open source, and refuses any other change.
   void reopen_with(const CameraSettings& camera);
   /// Starts the present source again with other poses, given as for --poses. The rig is kept.
   void use_poses(const std::optional<std::string>& poses);
@@ -170,13 +186,23 @@ class Session {
 
   ViewState view;
   Notices notices;
-  Outputs outputs;
+  Outputs outputs;  ///< In an attached session, these do not include the command's own.
   SweepDocument sweep;
   BeltDocument belt;
   TravelCapture travel;
   Tasks tasks;
 
  private:
+  /// Makes the members, and opens nothing.
+  Session(Launch launch, Wake wake, Pipeline::OpenSource open_source, std::nullopt_t no_source);
+
+  void require_own_source() const;
+  void check_run_can_use(const Rig& rig) const;
+  void change_open_camera(const CameraSettings& wanted);
+  void save_to_file_of_run(const std::filesystem::path& file);
+  [[nodiscard]] std::optional<std::string> stall_of_run() const;
+  [[nodiscard]] bool same_switching(const Rig& a, const Rig& b) const;
+  void forget_results();
   void start_opening(const std::vector<std::string>& source);
   [[nodiscard]] PipelineOptions options_with_present_rig(
       const std::vector<std::string>& source) const;
@@ -196,12 +222,13 @@ class Session {
   void close_source();
   void treat_rig_as_users_own();
   void send_rig_to_player(const Rig& rig);
-  void send_setup_to_player();
+  bool send_setup_to_player();
   bool take_results();
   bool poll_source();
   bool update_inspection();
 
   Launch launch_;
+  std::optional<CommandRun> run_;  ///< The run that the session is attached to, if any.
   Wake wake_;
   Pipeline::OpenSource open_source_;
   RigDocument document_{Rig{}};
@@ -226,6 +253,9 @@ class Session {
   SourceInfo source_;
   Playback playback_;
   std::optional<std::string> ranging_problem_;
+  /// Why a live source stopped, until a frame from after its return is shown.
+  std::optional<std::string> interruption_;
+  std::int64_t interrupted_at_number_ = 0;  ///< The newest result's number by then.
   std::shared_ptr<const Result> newest_;
   std::int64_t newest_number_ = 0;  ///< Its RangedScan::number.
   Readings readings_;

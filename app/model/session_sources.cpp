@@ -24,14 +24,6 @@ bool has_switched_laser(const Rig& rig) {
                              [](const Laser& laser) { return laser.strobe.has_value(); });
 }
 
-/// Whether a source that was opened for one rig switches and names the lasers as the other needs.
-bool same_switching(const Rig& a, const Rig& b, bool strobed) {
-  if (!strobed && !has_switched_laser(a) && !has_switched_laser(b)) return true;
-  return std::ranges::equal(a.lasers, b.lasers, [](const Laser& one, const Laser& other) {
-    return one.name == other.name && one.strobe == other.strobe;
-  });
-}
-
 bool is_switched_by_ciclop(const Rig& rig) {
   const StrobePlan plan =
       plan_strobe({.camera = rig.camera, .rig = rig}, nullptr, StrobeTarget::live);
@@ -53,8 +45,17 @@ decltype(PipelineOptions::pose_of) odometry_for(const std::vector<std::string>& 
 
 }  // namespace
 
+/// Whether the source, if opened for one rig, switches and names the lasers as the other needs.
+bool Session::same_switching(const Rig& a, const Rig& b) const {
+  if (!source_.strobed && !has_switched_laser(a) && !has_switched_laser(b)) return true;
+  return std::ranges::equal(a.lasers, b.lasers, [](const Laser& one, const Laser& other) {
+    return one.name == other.name && one.strobe == other.strobe;
+  });
+}
+
 void Session::open(const std::vector<std::string>& source) {
   attempt([&] {
+    require_own_source();
     // Offer to save the rig if the new source will replace it, unless it is the simulator's rig.
     const bool leaves_rig =
         rig_from_source_ ? source_.kind != SourceKind::simulator : brings_own_rig(source);
@@ -67,6 +68,10 @@ void Session::open(const std::vector<std::string>& source) {
 }
 
 void Session::reopen_with(const CameraSettings& camera) {
+  if (run_) {
+    attempt([&] { change_open_camera(camera); });
+    return;
+  }
   if (source_.kind == SourceKind::simulator) {
     sim_camera_ = camera;
   } else {
@@ -99,8 +104,9 @@ bool Session::is_opening() const { return tasks.running(opening_label); }
 /// A source learns the lasers' names and switches when it opens, so a change to them needs a
 /// restart.
 void Session::reopen_if_switches_changed() {
-  if (source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording) return;
-  if (!is_opening() && !same_switching(rig(), rig_at_opening_, source_.strobed)) use_poses(poses());
+  if (run_ || source_.kind == SourceKind::simulator || source_.kind == SourceKind::recording)
+    return;
+  if (!is_opening() && !same_switching(rig(), rig_at_opening_)) use_poses(poses());
 }
 
 PipelineOptions Session::options_with_present_rig(const std::vector<std::string>& source) const {
@@ -135,6 +141,7 @@ void Session::start_opening(const std::vector<std::string>& source) {
 /// run of the 3D scan, `begin_run` is called just before its first frame.
 void Session::open_in_background(const PipelineOptions& options, bool keeps_rig,
                                  const std::function<void()>& begin_run) {
+  require_own_source();
   if (is_opening()) {
     notices.post(Severity::warning,
                  "Another source is still being opened. Try again when it is open.");
@@ -190,7 +197,7 @@ void Session::fit_rig_to_run(const OpenedSource& opened) {
   }
 }
 
-/// Makes an opened pipeline the window's source. Unless `keeps_rig` is set, the pipeline's rig
+/// Makes an opened pipeline the session's source. Unless `keeps_rig` is set, the pipeline's rig
 /// replaces the one being edited.
 void Session::start_playing(OpenedSource opened, bool keeps_rig,
                             const std::function<void()>& begin_run) {
@@ -231,7 +238,9 @@ void Session::start_playing(OpenedSource opened, bool keeps_rig,
     start_preview();
   }
   player_ = std::make_unique<Player>(std::move(opened.pipeline), options.frames, outputs,
-                                     sweep.collector, belt.collector, wake_);
+                                     sweep.collector, belt.collector, wake_,
+                                     run_ ? Player::Driver::command : Player::Driver::player);
+  if (run_) return;
   if (begin_run && source_.kind == SourceKind::images) player_->set_playing(true);
   carry_measuring_over(before);
   if (!is_same_source && rig().measuring.parts.enabled && view.page != Page::calibrate)
@@ -257,6 +266,11 @@ void Session::close_source() {
   sweep.collector.end_run(RunState::source_closed);
   belt.collector.change_source();
   outputs.finish();
+  forget_results();
+}
+
+void Session::forget_results() {
+  interruption_.reset();
   readings_.clear();
   inspection_worker_.discard();
   newest_ = nullptr;

@@ -36,10 +36,13 @@ void Session::start_preview() {
   sweep.collector.clear();
   // A Ciclop's table stands still until a run turns it, so the rig's motion gives false poses.
   // A belt that is being inspected never ends, and a preview of it would only fill the memory.
-  if (!can_turn_table() && !rig().measuring.parts.enabled) sweep.collector.start_run(run_plan());
+  // The page has no 3D view.
+  if (!run_ && !can_turn_table() && !rig().measuring.parts.enabled)
+    sweep.collector.start_run(run_plan());
 }
 
 void Session::start_run(const RunChoice& choice) {
+  require_own_source();
   if (const auto why = why_no_run()) throw Error(*why);
   if (choice.adds_to_scan && !sweep.collector.can_join(rig())) {
     throw Error(

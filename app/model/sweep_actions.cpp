@@ -87,7 +87,7 @@ void rescue_scan(Session& session, const std::filesystem::path& folder) {
   session.sweep.update();
   if (!session.sweep.unsaved() || session.sweep.status().is_preview) return;
   session.attempt([&] {
-    const std::string file = unused_file_stem(folder, ".ply") + ".ply";
+    const std::string file = unused_file_stem(folder, {".ply"}) + ".ply";
     SweepOutcome outcome;
     carry_out({SweepProduct::cloud, {.refine = false, .clean = false}, file},
               session.sweep.collector.snapshot(), outcome, [](std::string_view, double) {});

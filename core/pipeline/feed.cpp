@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/poses/rig_motion.hpp"
 #include "core/rig/lasers.hpp"
-#include "core/settings/lighting.hpp"
+#include "core/sources/sources.hpp"
 #include "rangeline/error.hpp"
 
 namespace rangeline {
@@ -124,6 +124,11 @@ Feed::Item Feed::repeat_as_missing() const {
 void Feed::stop() {
   poser_.stop();
   source_->stop();
+}
+
+void Feed::set_exposure(const ExposureChoice& choice) {
+  change_exposure(*source_, choice);
+  steers_exposure_ = choice.automatic;
 }
 
 void Feed::seek(std::int64_t position) {

@@ -10,6 +10,7 @@
 #include "core/pipeline/setup_layers.hpp"
 #include "core/pipeline/shot_poser.hpp"
 #include "core/rig/rig_check.hpp"
+#include "core/settings/lighting.hpp"
 
 namespace rangeline {
 
@@ -37,6 +38,8 @@ class Feed final : public SourceHandle {
 
   /// The set-up of the latest frame, or of the first if none has been read yet.
   SharedSetup setup() { return layers_.over(source_->setup()); }
+  /// See SetupLayers::set_measuring(). Call it before the first read().
+  void set_measuring(const Measuring& measuring) { layers_.set_measuring(measuring); }
 
   /// Throws an Error if the rig or the background is for frames of another size, or if the rig was
   /// calibrated on the simulator and the source is live.
@@ -44,6 +47,8 @@ class Feed final : public SourceHandle {
 
   /// Any thread may call these. stop() ends the source, and wakes a read() that waits.
   void stop();
+  /// Does what --exposure does, while the source stays open. Throws Error.
+  void set_exposure(const ExposureChoice& choice);
   [[nodiscard]] const ShotPoser& poser() const { return poser_; }
   [[nodiscard]] FrameSource& source() const { return *source_; }
   [[nodiscard]] bool live() const { return info_.live; }
@@ -80,7 +85,7 @@ class Feed final : public SourceHandle {
   SetupLayers layers_;
   std::unique_ptr<FrameSource> source_;
   SourceInfo info_;
-  bool steers_exposure_;
+  std::atomic<bool> steers_exposure_;
   ShotPoser poser_;
   std::deque<Item> ahead_;  ///< Items that have been read from the source, but not yet returned.
   bool awaits_later_frames_ = false;  ///< The poses of the last items of `ahead_` are unsettled.

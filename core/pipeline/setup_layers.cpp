@@ -40,6 +40,10 @@ SharedSetup SetupLayers::over(const SharedSetup& own) {
       in_context("--only", [&] { return with_only_lasers(setup.rig, options_.only_lasers); });
   setup.rig.motion = motion_with_options(setup.rig, options_);
   if (background_) setup.background = background_;
+  if (measuring_) {
+    measuring_->zero = setup.rig.measuring.zero;
+    setup.rig.measuring = *measuring_;
+  }
   try {
     check_rig(setup.rig);
   } catch (const Error& error) {
@@ -49,6 +53,11 @@ SharedSetup SetupLayers::over(const SharedSetup& own) {
   own_ = own;
   layered_ = std::make_shared<const Setup>(std::move(setup));
   return layered_;
+}
+
+void SetupLayers::set_measuring(const Measuring& measuring) {
+  measuring_ = measuring;
+  layered_ = nullptr;
 }
 
 void SetupLayers::set_own_settings_of_lasers(Rig& rig) const {

@@ -22,6 +22,8 @@ class SetupLayers {
   /// Lays the options over the source's `own` set-up, which may be null. It returns the same
   /// pointer for as long as `own` stays the same. Throws Error if the result is an impossible rig.
   SharedSetup over(const SharedSetup& own);
+  /// Adds a top layer with these tools, average and part settings. The zero is not replaced.
+  void set_measuring(const Measuring& measuring);
 
  private:
   [[nodiscard]] Rig rig_over(const Rig& base, const Warn& warn) const;
@@ -32,6 +34,7 @@ class SetupLayers {
   PipelineOptions options_;
   std::string rig_text_;
   std::optional<Frame> background_;
+  std::optional<Measuring> measuring_;
   Rig over_defaults_;    ///< The options laid over an empty rig.
   SharedSetup own_;      ///< The latest argument of over().
   SharedSetup layered_;  ///< The latest result of over().

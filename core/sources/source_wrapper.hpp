@@ -25,7 +25,6 @@ class SourceWrapper : public FrameSource {
   std::optional<TableSteps> table_steps() const override { return inner_->table_steps(); }
   CameraControls* controls() final { return inner_->controls(); }
 
- protected:
   [[nodiscard]] FrameSource& inner() const { return *inner_; }
 
  private:

@@ -58,10 +58,15 @@ std::unique_ptr<FrameSource> strobed(std::unique_ptr<FrameSource> frames, const 
                                      const SourceOptions& options,
                                      std::vector<NamedStep> names = {});
 
-/// Applies `--exposure` to a source that has controls: sets a fixed time, or for "auto" wraps the
-/// source in a stage that adjusts the exposure from the scans.
+/// Applies `--exposure` to a source that has controls, by wrapping it in a stage that sets a fixed
+/// time or adjusts the exposure from the scans.
 std::unique_ptr<FrameSource> with_exposure_control(std::unique_ptr<FrameSource> source,
                                                    const ExposureChoice& choice, const Warn& warn);
+/// Gives that stage of an open source another choice. Any thread may call it. Throws an Error if
+/// the source has no such exposure control.
+void change_exposure(FrameSource& source, const ExposureChoice& choice);
+/// Whether this is one of the names that drivers give to the control of the exposure time.
+bool is_exposure_control(std::string_view name);
 
 /// Wraps a live source so that, while a guard is in use and no frames come, it repeats its last
 /// shot every tenth of a second with FrameFault::missing. Otherwise the caller would block, and the

@@ -56,6 +56,8 @@ class LiveRosSink final : public Sink {
     const std::uint64_t time_ns = captured > 0ns ? captured.count() : unix_now_ns();
     const std::scoped_lock lock(mutex_);
     topics_.send(result, time_ns, publisher());
+    // Nor may a subscriber be left with `clear` when the guard is switched off.
+    if (last_verdict_ && !result.scan.guard) topics_.send_verdict(Guard::blind, publisher());
     last_verdict_ = result.scan.guard ? std::optional(Clock::now()) : std::nullopt;
     health_->observe(result);
     if (!picture_topic_ || result.scan.stamp.fault == FrameFault::missing ||
@@ -72,7 +74,7 @@ class LiveRosSink final : public Sink {
   }
 
  private:
-  /// The rig may get new lasers at any frame, from the window or from a recording.
+  /// The rig may get new lasers at any frame, from an edit or from a recording.
   void add_topics_of_lasers(const Rig& rig) {
     std::unique_lock lock(mutex_);
     const std::size_t known = topics_.list().size();

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <mutex>
+#include <span>
 #include <utility>
 
 #include "core/sources/exposure/metering.hpp"
@@ -21,12 +23,20 @@ constexpr double ms_per_step = 0.1;
 /// factor.
 constexpr double most_gain = 8;
 
+constexpr std::array<std::string_view, 3> exposure_names{"exposure_time_absolute",
+                                                         "exposure_absolute", "exposure"};
+constexpr std::array<std::string_view, 2> gain_names{"gain", "analogue_gain"};
+
+std::string no_exposure_control(const SourceInfo& source) {
+  return source.name + " has no exposure control, so --exposure does nothing.";
+}
+
 /// Returns whether the control is in units of time. A bare sensor's "exposure" counts rows instead.
 bool is_in_time_units(const Control& exposure) { return exposure.name != "exposure"; }
 
 /// Returns the first of the named controls that exists and is a writable integer.
 std::optional<Control> control_named(const std::vector<Control>& controls,
-                                     std::initializer_list<std::string_view> names) {
+                                     std::span<const std::string_view> names) {
   for (const std::string_view name : names) {
     const auto found = std::ranges::find(controls, name, &Control::name);
     if (found != controls.end() && found->kind == Control::Kind::integer && !found->read_only)
@@ -46,26 +56,26 @@ double longest_exposure(const Control& exposure, const SourceInfo& source) {
                             (source.frames_per_s > 0 ? source.frames_per_s : 30));
 }
 
-/// Wraps a source, and adjusts its exposure and gain from each scan as an ExposureLoop decides.
-class AutoExposureSource final : public SourceWrapper {
+/// Adjusts a source's exposure and gain from each scan, as an ExposureLoop decides.
+class AutoExposure {
  public:
-  AutoExposureSource(std::unique_ptr<FrameSource> source, Control exposure,
-                     std::optional<Control> gain, Warn warn)
-      : SourceWrapper(std::move(source)),
+  AutoExposure(CameraControls& controls, const SourceInfo& source, Control exposure,
+               std::optional<Control> gain, Warn warn)
+      : controls_(controls),
+        is_live_(source.live),
         exposure_(std::move(exposure)),
         gain_(std::move(gain)),
         warn_(std::move(warn)),
         shortest_steps_(std::max(static_cast<double>(exposure_.min), 1.0)),
-        longest_steps_(std::max(longest_exposure(exposure_, info()), shortest_steps_)) {}
+        longest_steps_(std::max(longest_exposure(exposure_, source), shortest_steps_)) {}
 
-  std::optional<Shot> next_shot() override {
-    std::optional<Shot> shot = inner().next_shot();
-    if (shot && loop_ && is_in_time_units(exposure_))
-      shot->exposure = std::chrono::microseconds(100 * steps_);
-    return shot;
+  /// The exposure time that was set last, if that is known.
+  [[nodiscard]] std::optional<std::chrono::microseconds> time() const {
+    if (!loop_ || !is_in_time_units(exposure_)) return std::nullopt;
+    return std::chrono::microseconds(100 * steps_);
   }
 
-  void steer_exposure(const Shot& shot, const Scan& scan) override {
+  void steer(const Shot& shot, const Scan& scan) {
     // Skip this scan if the last change is still being written to the camera.
     if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
       return;
@@ -97,18 +107,20 @@ class AutoExposureSource final : public SourceWrapper {
         (std::max(total_exposure / longest_steps_, 1.0) - 1) / (most_gain - 1);
     writing_ = std::async(std::launch::async, [this, steps = steps_, gain_share] {
       try {
-        controls()->set(exposure_.name, std::to_string(steps));
+        controls_.set(exposure_.name, std::to_string(steps));
         if (!gain_) return;
         const auto range = static_cast<double>(gain_->max - gain_->min);
-        controls()->set(gain_->name, std::to_string(gain_->min + std::llround(gain_share * range)));
+        controls_.set(gain_->name, std::to_string(gain_->min + std::llround(gain_share * range)));
       } catch (const Error& error) {
         if (!std::exchange(has_failed_, true))
           warn_(fmt::format("--exposure auto: {}.", error.what()));
       }
     });
-    if (!info().live) writing_.wait();
+    if (!is_live_) writing_.wait();
   }
 
+  CameraControls& controls_;
+  const bool is_live_;
   const Control exposure_;
   const std::optional<Control> gain_;
   const Warn warn_;
@@ -121,33 +133,108 @@ class AutoExposureSource final : public SourceWrapper {
   std::future<void> writing_;
 };
 
+/// The stage that carries out a choice of exposure, which may change while frames are being read.
+class ExposedSource final : public SourceWrapper {
+ public:
+  ExposedSource(std::unique_ptr<FrameSource> source, Warn warn)
+      : SourceWrapper(std::move(source)), warn_(std::move(warn)) {}
+
+  std::optional<Shot> next_shot() override {
+    std::optional<Shot> shot = inner().next_shot();
+    const std::scoped_lock lock(mutex_);
+    if (shot && automatic_ && automatic_->time()) shot->exposure = automatic_->time();
+    return shot;
+  }
+
+  void steer_exposure(const Shot& shot, const Scan& scan) override {
+    const std::scoped_lock lock(mutex_);
+    if (automatic_) automatic_->steer(shot, scan);
+  }
+
+  /// Says why the source cannot follow a choice, or returns nothing if it can.
+  [[nodiscard]] std::optional<std::string> why_not(const ExposureChoice& choice) {
+    const auto exposure = control_named(controls()->list(), exposure_names);
+    if (!exposure) return no_exposure_control(info());
+    if (!choice.fixed_ms || is_in_time_units(*exposure)) return std::nullopt;
+    return info().name +
+           " sets its exposure in sensor rows, not in time: use --control exposure=N.";
+  }
+
+  /// Call why_not() first. Throws Error.
+  void choose(const ExposureChoice& choice) {
+    const std::vector<Control> all = controls()->list();
+    const std::optional<Control> exposure = control_named(all, exposure_names);
+    if (!exposure) throw Error(no_exposure_control(info()));
+    auto steering = choice.automatic
+                        ? std::make_unique<AutoExposure>(*controls(), info(), *exposure,
+                                                         control_named(all, gain_names), warn_)
+                        : nullptr;
+    {
+      const std::scoped_lock lock(mutex_);
+      automatic_.swap(steering);
+    }
+    steering.reset();  // This waits for the old loop's last write, so that it cannot come later.
+    if (choice.fixed_ms) set_time(*exposure, *choice.fixed_ms);
+    if (!choice.fixed_ms && !choice.automatic) leave_to_camera(*exposure, all);
+  }
+
+ private:
+  void set_time(const Control& exposure, double time_ms) {
+    const std::int64_t wanted = std::llround(time_ms / ms_per_step);
+    const std::int64_t steps = std::clamp<std::int64_t>(wanted, exposure.min, exposure.max);
+    controls()->set(exposure.name, std::to_string(steps));
+    if (steps != wanted)
+      warn_(fmt::format("{} cannot expose for {:g} ms; the closest is {:g} ms.", info().name,
+                        time_ms, static_cast<double>(steps) * ms_per_step));
+  }
+
+  /// Restores the default of the camera's own automatic mode or, if it has none, of the exposure.
+  void leave_to_camera(const Control& exposure, const std::vector<Control>& all) {
+    const auto mode = std::ranges::find_if(all, [](const Control& control) {
+      return control.name == "auto_exposure" || control.name == "exposure_auto";
+    });
+    const Control& control = mode != all.end() ? *mode : exposure;
+    controls()->set(control.name, std::to_string(control.default_value));
+  }
+
+  const Warn warn_;
+  std::mutex mutex_;
+  std::unique_ptr<AutoExposure> automatic_;  ///< It is null unless the choice is "auto".
+};
+
 }  // namespace
+
+bool is_exposure_control(std::string_view name) {
+  return std::ranges::count(exposure_names, name) > 0;
+}
 
 std::unique_ptr<FrameSource> with_exposure_control(std::unique_ptr<FrameSource> source,
                                                    const ExposureChoice& choice, const Warn& warn) {
-  const SourceInfo info = source->info();
-  CameraControls* const controls = source->controls();
-  // The exposure of a file cannot be changed, so the option is ignored there without a warning.
-  if ((!choice.automatic && !choice.fixed_ms) || (controls == nullptr && !info.live)) return source;
-  const std::vector<Control> all = controls == nullptr ? std::vector<Control>() : controls->list();
-  const auto exposure =
-      control_named(all, {"exposure_time_absolute", "exposure_absolute", "exposure"});
-  if (!exposure) {
-    warn(info.name + " has no exposure control, so --exposure does nothing.");
-  } else if (choice.automatic) {
-    return std::make_unique<AutoExposureSource>(
-        std::move(source), *exposure, control_named(all, {"gain", "analogue_gain"}), warn);
-  } else if (!is_in_time_units(*exposure)) {
-    warn(info.name + " sets its exposure in sensor rows, not in time: use --control exposure=N.");
-  } else {
-    const std::int64_t wanted = std::llround(*choice.fixed_ms / ms_per_step);
-    const std::int64_t steps = std::clamp<std::int64_t>(wanted, exposure->min, exposure->max);
-    controls->set(exposure->name, std::to_string(steps));
-    if (steps != wanted)
-      warn(fmt::format("{} cannot expose for {:g} ms; the closest is {:g} ms.", info.name,
-                       *choice.fixed_ms, static_cast<double>(steps) * ms_per_step));
+  const bool is_chosen = choice.automatic || choice.fixed_ms;
+  if (source->controls() == nullptr) {
+    // The exposure of a file cannot be changed, so the option is ignored there without a warning.
+    if (is_chosen && source->info().live) warn(no_exposure_control(source->info()));
+    return source;
   }
-  return source;
+  auto exposed = std::make_unique<ExposedSource>(std::move(source), warn);
+  if (!is_chosen) return exposed;
+  if (const auto why = exposed->why_not(choice)) {
+    warn(*why);
+  } else {
+    exposed->choose(choice);
+  }
+  return exposed;
+}
+
+void change_exposure(FrameSource& source, const ExposureChoice& choice) {
+  for (auto* stage = dynamic_cast<SourceWrapper*>(&source); stage != nullptr;
+       stage = dynamic_cast<SourceWrapper*>(&stage->inner())) {
+    auto* const exposed = dynamic_cast<ExposedSource*>(stage);
+    if (exposed == nullptr) continue;
+    if (const auto why = exposed->why_not(choice)) throw Error(*why);
+    return exposed->choose(choice);
+  }
+  throw Error(no_exposure_control(source.info()));
 }
 
 }  // namespace rangeline

@@ -1,0 +1,102 @@
+// The part of Session that differs when it is attached to a command's run. Nothing that is done to
+// such a session may pause that run, end it, or close one of its outputs.
+
+#include <fmt/format.h>
+
+#include "app/model/session.hpp"
+#include "core/pipeline/feed.hpp"
+#include "core/rig/rig_check.hpp"
+#include "core/settings/lighting.hpp"
+
+namespace rangeline::ui {
+
+Session::Session(CommandRun run, Wake wake)
+    : Session(Launch{.pipeline = run.source.options}, std::move(wake), nullptr, std::nullopt) {
+  run_ = std::move(run);
+  start_playing(run_->source, false);
+  document_ = RigDocument(run_->rig, run_->rig_file, run_->source.unused_lasers);
+}
+
+std::filesystem::path Session::output_folder() const {
+  return run_ ? run_->folder : std::filesystem::path();
+}
+
+bool Session::gets_parts() const {
+  return !run_ || run_->inspects_parts || !player_->follows_command();
+}
+
+void Session::require_own_source() const {
+  if (!run_) return;
+  throw Error(
+      "The source cannot be changed or opened again while the command runs, since that would close "
+      "its outputs. For another source, size, frame rate, strobe or poses, start the command again "
+      "with those options.");
+}
+
+/// Throws an Error unless the command can go on with this rig.
+void Session::check_run_can_use(const Rig& rig) const {
+  const std::shared_ptr<const Result> newest = player_->newest();
+  if (!newest) throw Error("No frame has been ranged yet. Try again when there is a picture.");
+  const SharedSetup in_use = player_->pipeline().setup();
+  const Rig& before = in_use->rig;
+  if (!same_switching(rig, before)) require_own_source();
+  if (source_.live) refuse_practice_rig(rig, "the rig", source_.name);
+  const FrameLayout& frames = newest->shot.lit.layout();
+  planned_scan_lines(rig, frames);
+  if (run_->check_edit && player_->follows_command()) run_->check_edit(before, rig, frames);
+}
+
+/// Changes what can be changed while the source stays open, which is the exposure. Throws Error.
+void Session::change_open_camera(const CameraSettings& wanted) {
+  CameraSettings settings = camera();
+  settings.exposure = wanted.exposure;
+  if (settings != wanted) require_own_source();
+  auto& feed = dynamic_cast<Feed&>(player_->pipeline().source());
+  feed.set_exposure(exposure_of(settings));
+  if (source_.kind == SourceKind::simulator) {
+    sim_camera_ = settings;
+  } else {
+    settings.controls = feed.controls()->chosen();
+    set_camera(settings);
+  }
+}
+
+std::optional<std::string> Session::why_no_saving() const {
+  if (!run_ || run_->rig_file) return std::nullopt;
+  return "The command line names no rig file to save to. Start the command again with --rig FILE. "
+         "The file need not exist yet.";
+}
+
+/// Throws Error.
+void Session::save_to_file_of_run(const std::filesystem::path& file) {
+  if (file != run_->rig_file)
+    throw Error(why_no_saving().value_or("Only the rig that the command line named can be saved."));
+  Rig whole = document_.whole_rig();
+  if (run_->keeps_tools_of_file) {
+    const std::vector<Tool> own = std::filesystem::exists(file)
+                                      ? load_rig(file, [](const std::string&) {}).measuring.tools
+                                      : std::vector<Tool>();
+    if (!own.empty()) {
+      whole.measuring.tools = own;
+      notices.post(Severity::warning,
+                   fmt::format("{} keeps its own tools. To save those of --tool, give --save.",
+                               file.string()));
+    }
+  }
+  save_rig(whole, file);
+  document_.mark_as_saved();
+}
+
+/// Says so if the command's loop has stopped handing over results, although its source is not lost.
+std::optional<std::string> Session::stall_of_run() const {
+  constexpr double awaited_frames = 5;
+  constexpr std::chrono::duration<double> least_wait(3);
+  const std::chrono::duration<double> wait(
+      source_.frames_per_s > 0 ? awaited_frames / source_.frames_per_s : 0);
+  if (!player_->follows_command() || player_->time_without_result() < std::max(wait, least_wait))
+    return std::nullopt;
+  return "No new frame has been ranged for some seconds. The source may have stalled, or the "
+         "program that reads the command's output may have stopped reading.";
+}
+
+}  // namespace rangeline::ui
