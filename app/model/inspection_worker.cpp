@@ -104,8 +104,7 @@ void InspectionWorker::inspect(Inspection& inspection, const InspectionRequest& 
   }
 
   if (const auto& framing = request.framing; new_result || framing != before.framing) {
-    inspection.picture = std::make_shared<const Picture>(
-        inspector_->render(framing.view, framing.region, framing.size));
+    inspection.picture = std::make_shared<const Picture>(render(inspection.laser_result().shot.lit, framing));
     inspection.focus = nullptr;
     if (framing.focus) {
       const Region patch = focus_patch(framing.region);
@@ -127,6 +126,17 @@ void InspectionWorker::inspect(Inspection& inspection, const InspectionRequest& 
   if (request.pixel) inspection.pixel = inspector_->pixel(request.pixel->x, request.pixel->y);
 
   if (diagnostics_due) inspection.stage_times = inspector_->stage_times();
+}
+
+/// The usual picture is the whole frame, shrunk and in colour. On a CPU, libswscale makes it several
+/// times faster than the kernel does, and the frame need not be ranged again.
+Picture InspectionWorker::render(const Frame& frame, const InspectionRequest::Framing& framing) {
+  const Size whole = frame.size();
+  if (framing.view == View::colour && framing.region == Region{0, 0, whole.width, whole.height} &&
+      framing.size.width < whole.width) {
+    if (auto rgba = shrinker_.shrink(frame, framing.size)) return {framing.size, std::move(*rgba)};
+  }
+  return inspector_->render(framing.view, framing.region, framing.size);
 }
 
 /// Looks for a setting that hides a stripe. The requested laser is tried first.

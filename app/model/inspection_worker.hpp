@@ -14,6 +14,7 @@
 #include "core/engine/hints.hpp"
 #include "core/engine/inspector.hpp"
 #include "core/interfaces/sink.hpp"
+#include "core/media/shrinker.hpp"
 #include "core/rig/laser_splitter.hpp"
 #include "rangeline/ranger.hpp"
 
@@ -26,7 +27,7 @@ struct PixelAt {
   friend bool operator==(const PixelAt&, const PixelAt&) = default;
 };
 
-/// Says what the window needs in order to draw one result: its picture, and optional details.
+/// Says what the window or the web page needs in order to draw one result: its picture, and optional details.
 struct InspectionRequest {
   /// How the picture is to be rendered.
   struct Framing {
@@ -54,7 +55,7 @@ struct ScanComparison {
   std::vector<Point> lost;    ///< Found only with the reference set-up.
 };
 
-/// Everything that the window draws for one frame. The picture and the scan are kept together in
+/// Everything that is drawn for one frame. The picture and the scan are kept together in
 /// this object, so the overlay always belongs to the picture under it.
 struct Inspection {
   InspectionRequest request;
@@ -101,15 +102,17 @@ class InspectionWorker {
   }
   void run(const std::stop_token& stop);
   void inspect(Inspection& inspection, const InspectionRequest& request);
+  Picture render(const Frame& frame, const InspectionRequest::Framing& framing);
   void find_hint(Inspection& inspection);
   MeasureWithRig trial_measure_of(const Inspection& inspection, std::size_t laser);
 
   std::string device_;
   Wake wake_;
-  // These three are created and used only on the worker's thread.
+  // These four are created and used only on the worker's thread.
   std::optional<Inspector> inspector_;
   std::optional<Ranger> ranger_;  ///< For the hint's trials, if several lasers are on together.
   LaserSplitter splitter_;
+  Shrinker shrinker_;
   /// When the stage times and the hint are next to be refreshed.
   std::chrono::steady_clock::time_point next_diagnostics_;
 

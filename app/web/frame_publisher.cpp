@@ -25,8 +25,8 @@ constexpr Duration max_action_delay = std::chrono::seconds(1);
 constexpr Duration setup_poll_period = std::chrono::seconds(1);
 
 constexpr int jpeg_quality = 80;
-/// The state comes from an inspection, which always has a picture. This one costs the least.
-constexpr PictureChoice unwanted_picture{.width_px = 1};
+/// The state comes from an inspection, which always has a picture. A small one costs little.
+constexpr PictureChoice unwanted_picture{.width_px = 160};
 
 std::string jpeg_of(const Picture& picture) {
   return encode_rgba_jpeg(picture.rgba, picture.size, jpeg_quality);

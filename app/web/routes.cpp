@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -53,8 +55,22 @@ Reply get_setup(SessionThread& thread) {
   return reply;
 }
 
+/// Returns false for the actions that a slider or a switch sends. They must not wait for a frame.
+bool may_use_shown_frame(const nlohmann::json& request) {
+  constexpr std::array immediate_actions{"set", "control", "undo", "redo", "view"};
+  const auto name = request.find("action");
+  return name != request.end() &&
+         std::ranges::none_of(immediate_actions, [&](const char* each) { return *name == each; });
+}
+
 Reply post_action(const Request& request, SessionThread& thread, FrameBoard& board) {
   const nlohmann::json action = parse_json_object(request.body);
+  try {
+    // While nobody watches, the session's frame is an old one, which a snapshot or Auto would use.
+    if (may_use_shown_frame(action)) board.await({.is_strict = true});
+  } catch (const Refusal&) {
+    // Saving, or stopping a recording, must work even then. The other actions refuse by themselves.
+  }
   thread.call([&](ui::Session& session) {
     perform_action(session, action);
     board.count_action();

@@ -146,6 +146,9 @@ std::optional<Frame> from_high_dynamic_range(const AVFrame& frame, const FramePo
 /// Copies one channel of a frame in any format of up to 16 bits. Subsampled chroma is not enlarged.
 cv::Mat1w samples_of(const AVFrame& frame, int channel);
 
+/// Gives a context that converts to RGB the YUV matrix and range of its source.
+void set_yuv_source(SwsContext& context, const FrameLayout& source);
+
 /// Converts between pixel formats with libswscale, keeping its tables from one frame to the next.
 class Scaler {
  public:

@@ -49,17 +49,19 @@ std::shared_ptr<SwsContext> make_scaler(int source_format, const FrameLayout& as
       width, height, source_format, int{to_libav(format)}, source_full, target_full);
   av_set_options_string(context.get(), options.c_str(), "=", ":");
   check(sws_init_context(context.get(), nullptr, nullptr), "cannot convert this pixel format");
-  if (!is_yuv(format) && !is_grey(format)) {
-    constexpr int unchanged = 1 << 16;  // A contrast and saturation of 1, in 16.16 fixed point.
-    const int* const matrix =
-        sws_getCoefficients(as_yuv.yuv_matrix == YuvMatrix::bt709 ? SWS_CS_ITU709 : SWS_CS_ITU601);
-    sws_setColorspaceDetails(context.get(), matrix, source_full, matrix, target_full, 0, unchanged,
-                             unchanged);
-  }
+  if (!is_yuv(format) && !is_grey(format)) set_yuv_source(*context, as_yuv);
   return context;
 }
 
 }  // namespace
+
+void set_yuv_source(SwsContext& context, const FrameLayout& source) {
+  constexpr int unchanged = 1 << 16;  // A contrast and saturation of 1, in 16.16 fixed point.
+  const int* const matrix =
+      sws_getCoefficients(source.yuv_matrix == YuvMatrix::bt709 ? SWS_CS_ITU709 : SWS_CS_ITU601);
+  const int source_full = source.yuv_range == YuvRange::full ? 1 : 0;
+  sws_setColorspaceDetails(&context, matrix, source_full, matrix, 1, 0, unchanged, unchanged);
+}
 
 AVPixelFormat to_libav(PixelFormat format) {
   return std::ranges::find(format_pairs, format, &FormatPair::own_format)->libav_format;
