@@ -8,37 +8,15 @@
 #include <mutex>
 
 #include "app/cli/console.hpp"
+#include "app/cli/message_relay.hpp"
 #include "app/cli/signals.hpp"
 #include "app/web/page_server.hpp"
-#include "core/base/text.hpp"
 #include "core/pipeline/feed.hpp"
 
 namespace rangeline {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Prints the run's messages, and also shows them on the page while there is one. The source's
-/// threads send messages before the page's session exists, and after it is gone.
-class MessageRelay {
- public:
-  void connect(ui::Notices* notices) {
-    const std::scoped_lock lock(mutex_);
-    notices_ = notices;
-  }
-
-  [[nodiscard]] Warn sender(ui::Severity severity) {
-    return [this, severity](const std::string& message) {
-      const std::scoped_lock lock(mutex_);
-      notices_ != nullptr ? notices_->post(severity, without_secrets(message))
-                          : print_message(message);
-    };
-  }
-
- private:
-  std::mutex mutex_;
-  ui::Notices* notices_ = nullptr;
-};
 
 /// Whether the path is a regular file, or could become one.
 bool is_or_will_be_file(const fs::path& path) {
