@@ -8,6 +8,7 @@
 
 #include "app/cli/measure_rows.hpp"
 #include "app/cli/measure_run.hpp"
+#include "app/model/session.hpp"
 #include "core/files/atomic_file.hpp"
 #include "core/gauge/rig_gauge.hpp"
 #include "core/settings/tool_text.hpp"
@@ -72,6 +73,8 @@ class BatchGauge {
     discard_batch();
   }
 
+  [[nodiscard]] bool averages() const { return measuring_.average_frames > 1; }
+
   void discard_batch() {
     scans_ = 0;
     gauge_.clear();
@@ -90,12 +93,14 @@ class BatchGauge {
 class ProfileCsvSink final : public Sink {
  public:
   /// The file of a live source appears under its name at once and grows. Any other appears when it
-  /// is complete. `statistics` is null for all files but the first.
+  /// is complete. `statistics` is null for all files but the first, whose rows the summary
+  /// and the page report.
   ProfileCsvSink(const std::filesystem::path& path, const MeasureRun& run,
                  RunStatistics* statistics)
       : file_(path),
         publish_as_written_(run.command.pipeline().source().info().live),
         statistics_(statistics),
+        page_(statistics != nullptr ? run.command.session() : nullptr),
         gauge_(run, std::bind_front(&ProfileCsvSink::write_rows, this)) {}
 
   void write(const Result& result) override { gauge_.add(result); }
@@ -111,6 +116,7 @@ class ProfileCsvSink final : public Sink {
  private:
   void write_rows(std::int64_t frame, const std::vector<Tool>& tools,
                   const std::vector<ToolReading>& readings) {
+    if (page_ != nullptr && gauge_.averages()) page_->reported.set(tools, readings);
     for (std::size_t i = 0; i < readings.size(); ++i) {
       const PartValue value = value_of_reading(tools[i], readings[i]);
       text_ += measure_row(frame, readings[i].time, value) + '\n';
@@ -123,6 +129,7 @@ class ProfileCsvSink final : public Sink {
   AtomicFile file_;
   bool publish_as_written_;
   RunStatistics* statistics_;
+  ui::Session* page_;
   BatchGauge gauge_;
   std::string text_ = std::string(measure_columns) + '\n';
 };

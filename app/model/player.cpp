@@ -7,8 +7,6 @@ namespace {
 
 /// Bounds the memory used while the session is not collecting scans.
 constexpr std::size_t most_unread_scans = 64;
-/// If a command's results stay unread for this long, nobody is watching its page.
-constexpr std::chrono::seconds longest_unread_time(1);
 
 /// Returns how long a replayed frame stays on the screen: the time since the frame before it,
 /// limited to ten frame periods so that a gap in a recording does not stall the replay.

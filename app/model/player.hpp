@@ -41,6 +41,8 @@ class Player {
  public:
   /// Whose thread calls Pipeline::next().
   enum class Driver : std::uint8_t { player, command };
+  /// If a command's results stay unread for this long, nobody is watching its page.
+  static constexpr std::chrono::seconds longest_unread_time{1};
 
   /// What has been ranged since the last take_new_results(). If the caller falls far behind, the
   /// oldest scans are dropped.

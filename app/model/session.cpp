@@ -69,7 +69,7 @@ bool Session::update(bool requests_picture) {
   for (const Tasks::Completion& step : steps) attempt(step);
   reopen_if_switches_changed();
   bool needs_redraw = redraw_asked_.exchange(false) || !steps.empty();
-  needs_redraw |= take_results();
+  if (is_watched(requests_picture)) needs_redraw |= take_results();
   needs_redraw |= update_sweep();
   needs_redraw |= poll_source();
   needs_redraw |= update_inspection(requests_picture);
@@ -124,6 +124,9 @@ bool Session::poll_source() {
     }
   }
   if (!ranging_problem && latest_inspection_) ranging_problem = latest_inspection_->failure;
+  if (run_ && (ranging_problem || !player_ || !player_->follows_command() ||
+               rig().measuring.average_frames == 1))
+    reported.clear();
   playback_.position = playback.position;  // A new position alone needs no redraw.
   const bool changed = playback != playback_ || ranging_problem != ranging_problem_;
   playback_ = playback;

@@ -12,6 +12,7 @@
 #include "app/model/notices.hpp"
 #include "app/model/player.hpp"
 #include "app/model/readings.hpp"
+#include "app/model/reported_readings.hpp"
 #include "app/model/rig_document.hpp"
 #include "app/model/sweep_document.hpp"
 #include "app/model/tasks.hpp"
@@ -34,7 +35,7 @@ struct RunChoice {
 ///
 /// The window's session opens and plays its own sources. The page's session is attached to a
 /// command's run, and refuses whatever would interrupt that run. The command's threads may use
-/// `player()`, `notices` and `belt.collector`, which then stay the same objects.
+/// `player()`, `notices`, `reported` and `belt.collector`, which then stay the same objects.
 ///
 /// The user's rig is kept from one camera or file to the next. The simulator and recordings come
 /// with their own rig, which is dropped when the source changes, because it would give false ranges
@@ -192,6 +193,7 @@ class Session {
   Outputs outputs;  ///< In an attached session, these do not include the command's own.
   SweepDocument sweep;
   BeltDocument belt;
+  ReportedReadings reported;
   TravelCapture travel;
   Tasks tasks;
 
@@ -205,6 +207,7 @@ class Session {
   void save_to_file_of_run(const std::filesystem::path& file);
   [[nodiscard]] std::optional<std::string> stall_of_run() const;
   [[nodiscard]] bool same_switching(const Rig& a, const Rig& b) const;
+  [[nodiscard]] bool is_watched(bool requests_picture);
   void forget_results();
   void start_opening(const std::vector<std::string>& source);
   [[nodiscard]] PipelineOptions options_with_present_rig(
@@ -232,6 +235,7 @@ class Session {
 
   Launch launch_;
   std::optional<CommandRun> run_;  ///< The run that the session is attached to, if any.
+  Clock::time_point picture_requested_at_;
   Wake wake_;
   Pipeline::OpenSource open_source_;
   RigDocument document_{Rig{}};

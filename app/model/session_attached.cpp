@@ -87,6 +87,13 @@ void Session::save_to_file_of_run(const std::filesystem::path& file) {
   document_.mark_as_saved();
 }
 
+/// While nobody asks for pictures, an attached session leaves the results with the player, which
+/// then stops copying their scans.
+bool Session::is_watched(bool requests_picture) {
+  if (requests_picture) picture_requested_at_ = Clock::now();
+  return !run_ || Clock::now() - picture_requested_at_ < Player::longest_unread_time;
+}
+
 /// Says so if the command's loop has stopped handing over results, although its source is not lost.
 std::optional<std::string> Session::stall_of_run() const {
   constexpr double awaited_frames = 5;
