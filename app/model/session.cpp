@@ -1,5 +1,6 @@
 #include "app/model/session.hpp"
 
+#include "app/model/calibration/calibration.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/sources/sources.hpp"
@@ -24,7 +25,8 @@ Session::Session(Launch launch, Wake wake, Pipeline::OpenSource open_source)
       launch_(std::move(launch)),
       wake_(std::move(wake)),
       open_source_(std::move(open_source)),
-      inspection_worker_(launch_.pipeline.device, wake_) {
+      inspection_worker_(launch_.pipeline.device, wake_),
+      calibration_(std::make_unique<Calibration>(*this)) {
   launch_.pipeline.warn = notices.poster(Severity::warning);
   launch_.pipeline.endless = true;
   OpenedSource opened = open_first_source(launch_.pipeline, open_source_);
@@ -71,6 +73,7 @@ bool Session::update() {
   needs_redraw |= update_inspection();
   needs_redraw |= update_belt();
   needs_redraw |= travel.update();
+  needs_redraw |= calibration_->update(newest_);
   const auto current_notices = notices.current();
   needs_redraw |= std::exchange(drawn_notices_, current_notices) != current_notices;
   return needs_redraw;

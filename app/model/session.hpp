@@ -21,6 +21,8 @@
 
 namespace rangeline::ui {
 
+class Calibration;
+
 /// Describes the next run of the 3D scan.
 struct RunChoice {
   bool adds_to_scan = false;         ///< Otherwise the run replaces the scan.
@@ -168,6 +170,9 @@ class Session {
   /// once the file is written.
   void save_scan_as(const std::filesystem::path& file, SweepProduct product);
 
+  /// The state and the actions of the Calibrate tab.
+  [[nodiscard]] Calibration& calibration() { return *calibration_; }
+
   ViewState view;
   Notices notices;
   Outputs outputs;
@@ -233,6 +238,7 @@ class Session {
   std::shared_ptr<const Inspection> latest_inspection_;  ///< The latest, even if it failed.
   std::vector<Notice> drawn_notices_;
   InspectionWorker inspection_worker_;
+  std::unique_ptr<Calibration> calibration_;
   std::unique_ptr<Player> player_;
 };
 

@@ -19,15 +19,13 @@ Screen::Screen(Session& session) : session_(session) {
 
 Tab& Screen::open_tab() { return *tabs_.at(static_cast<std::size_t>(session_.view.page)); }
 
-/// Gives the result on the screen to the colour scale and the open tab, unless that tab has had it.
+/// Gives the result on the screen to the colour scale, unless it has had that result.
 void Screen::pass_on_result() {
   if (session_.shown() == nullptr) return;
   const auto& result = session_.shown()->request.result;
-  if (result == passed_on_.lock() && passed_to_ == &open_tab()) return;
+  if (result == passed_on_.lock()) return;
   passed_on_ = result;
-  passed_to_ = &open_tab();
   range_colours_.follow(result->scan);
-  open_tab().observe(*result);
 }
 
 void Screen::draw() {

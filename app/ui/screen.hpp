@@ -42,9 +42,8 @@ class Screen {
   StatusBar status_bar_;
   Dialogs dialogs_;
   std::vector<std::unique_ptr<Tab>> tabs_;  ///< In the order of Page.
-  // The result that pass_on_result() handled last, and the tab that received it.
+  // The result that pass_on_result() handled last.
   std::weak_ptr<const Result> passed_on_;
-  const Tab* passed_to_ = nullptr;
 };
 
 /// Shows the window until the user quits or `stop` is requested. Returns false if writing an output

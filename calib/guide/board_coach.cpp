@@ -9,6 +9,20 @@
 #include "calib/model/laser_list.hpp"
 
 namespace rangeline::calib {
+namespace {
+
+Pixels outline_of_marks(const std::vector<Mark>& marks) {
+  constexpr std::array<std::array<double, 2>, 4> diagonals{{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}};
+  Pixels outline;
+  for (const auto& diagonal : diagonals) {
+    outline.push_back(std::ranges::max(marks, {}, [&](const Mark& mark) {
+                        return mark.on_board_m.dot(Eigen::Vector2d(diagonal[0], diagonal[1]));
+                      }).pixel);
+  }
+  return outline;
+}
+
+}  // namespace
 
 BoardCoach::BoardCoach(const Board& board, const CalibrationOptions& options)
     : square_m_(board.square_m), lasers_(lasers_to_fit(options)), board_detector_(board, options) {
@@ -23,7 +37,7 @@ void BoardCoach::see(const Shot& shot) {
     views_.clear();  // The camera or its mode has changed, so the old views are void.
     update_progress();
   }
-  const BoardView view = board_detector_.examine(shot, fmt::format("view {}", views_.size() + 1));
+  const BoardView view = board_detector_.examine(shot, fmt::format("view {}", views_taken_ + 1));
   if (!same_pose(view, held_) || frame.stamp.time < held_since_) {
     held_ = view;
     held_since_ = frame.stamp.time;
@@ -40,12 +54,17 @@ void BoardCoach::see(const Shot& shot) {
     progress_.hint = "Hold still.";
   } else {
     views_.push_back(view);
+    ++views_taken_;
     update_progress();
   }
 }
 
 void BoardCoach::drop_last() {
-  if (!views_.empty()) views_.pop_back();
+  if (!views_.empty()) drop(std::string(views_.back().name));
+}
+
+void BoardCoach::drop(const std::string& name) {
+  std::erase_if(views_, [&](const BoardView& view) { return view.name == name; });
   held_ = {};
   update_progress();
 }
@@ -54,7 +73,11 @@ void BoardCoach::update_progress() {
   const Size size = views_.empty() ? Size{1, 1} : views_.front().size;
   const Lens lens = known_lens_.value_or(nominal_lens(size));
   std::vector<Surface> boards;
-  for (const BoardView& view : views_) boards.push_back({boards.size(), view.board.marks});
+  captured_.clear();
+  for (const BoardView& view : views_) {
+    boards.push_back({boards.size(), view.board.marks});
+    captured_.push_back({view.name, outline_of_marks(view.board.marks)});
+  }
   boards = place_boards(std::move(boards), lens, size).surfaces;
   for (Surface& board : boards) {
     // A stripe far from the pattern may still serve the fit, but may as well lie on the background,
@@ -64,6 +87,7 @@ void BoardCoach::update_progress() {
       const auto line = stripe_on_board(seen.points, board, lens);
       if (line && line->weight > least_weight) board.stripes.front() = line->samples;
     }
+    captured_[board.view].has_stripe = board.has_any_stripe();
   }
   progress_.captured = views_.size();
   progress_.coverage = coverage_of(boards, size, known_lens_.has_value());

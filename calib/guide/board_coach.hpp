@@ -10,6 +10,14 @@
 
 namespace rangeline::calib {
 
+/// A view that has been captured, for display.
+struct CapturedView {
+  std::string name;  ///< No other view of the calibration has it, even after some are dropped.
+  Pixels outline;    ///< The four outermost marks of its board, in their order around the board.
+  bool has_stripe = false;
+  std::optional<double> length_m;  ///< The distance of a wall, or the height of a block.
+};
+
 /// The state of a live board calibration, for display.
 struct BoardProgress {
   std::vector<Mark> marks;  ///< The board's marks in the last frame.
@@ -30,9 +38,12 @@ class BoardCoach {
 
   void see(const Shot& shot);
   void drop_last();
+  /// Forgets the view of this name, if there is one.
+  void drop(const std::string& name);
 
   [[nodiscard]] const BoardProgress& progress() const { return progress_; }
   [[nodiscard]] const std::vector<BoardView>& views() const { return views_; }
+  [[nodiscard]] const std::vector<CapturedView>& captured() const { return captured_; }
 
  private:
   void update_progress();
@@ -44,6 +55,8 @@ class BoardCoach {
   std::optional<Lens> known_lens_;
   BoardDetector board_detector_;
   std::vector<BoardView> views_;
+  std::vector<CapturedView> captured_;       ///< One for each of `views_`.
+  std::size_t views_taken_ = 0;              ///< It includes those that were dropped.
   BoardView held_;                           ///< The view in which the board came to rest.
   std::chrono::microseconds held_since_{0};  ///< The time of that view.
   BoardProgress progress_;

@@ -24,7 +24,7 @@ void Guide::see(const Shot& shot) {
 
 void Guide::begin_board(const Board& board, const CalibrationOptions& options) {
   options_for_lasers_on(options);  // It throws if lasers would be lost.
-  post([this, board, options] {
+  begin([this, board, options] {
     work_ = {.options = options, .board = board};
     work_.coach.emplace(board, options);
   });
@@ -39,7 +39,7 @@ void Guide::begin_blocks(const CalibrationOptions& options) {
 }
 
 void Guide::begin_captures(const CalibrationOptions& options, OneLaserMethod method) {
-  post([this, options, method, settings = options_for_one_laser(options, method).rig.settings] {
+  begin([this, options, method, settings = options_for_one_laser(options, method).rig.settings] {
     work_ = {.options = options, .of_blocks = method == OneLaserMethod::blocks};
     work_.finder.emplace(settings, options.device);
   });
@@ -47,7 +47,7 @@ void Guide::begin_captures(const CalibrationOptions& options, OneLaserMethod met
 
 void Guide::begin_floor(const FloorCalibration::Reference& reference,
                         const CalibrationOptions& options) {
-  post([this, reference, options] {
+  begin([this, reference, options] {
     work_ = {.options = options};
     work_.floor.emplace(options, reference);
     examine_newest_again();
@@ -55,7 +55,7 @@ void Guide::begin_floor(const FloorCalibration::Reference& reference,
 }
 
 void Guide::begin_turntable(const TurntableOptions& given, const CalibrationOptions& options) {
-  post([this, given, options] {
+  begin([this, given, options] {
     work_ = {.options = options};
     work_.turntable.emplace(options, given);
   });
@@ -64,7 +64,7 @@ void Guide::begin_turntable(const TurntableOptions& given, const CalibrationOpti
 void Guide::begin_hand_eye(const Board& board, const CalibrationOptions& options,
                            bool has_pictures) {
   with_known_lens(options);  // It throws if the lenses differ.
-  post([this, board, options, has_pictures] {
+  begin([this, board, options, has_pictures] {
     work_ = {.options = options, .board = board};
     work_.arm.emplace(board, options,
                       ArmCoach::Mode{.shows_marks = true, .has_pictures = has_pictures});
@@ -80,14 +80,17 @@ void Guide::examine_newest_again() {
 
 void Guide::fit_table(const Table& table, const TableLayout& layout,
                       const CalibrationOptions& options) {
-  post([this, table, layout, options] {
+  begin([this, table, layout, options] {
     work_ = {};
     work_.state.report = calibrate_table(table, layout, options);
   });
 }
 
 void Guide::reset() {
-  post([this] { work_ = {}; });
+  begin([this] { work_ = {}; });
+  const std::scoped_lock lock(mutex_);
+  newest_.reset();
+  newest_is_pending_ = false;
 }
 
 void Guide::capture(double length_m) {
@@ -96,6 +99,10 @@ void Guide::capture(double length_m) {
   lock.unlock();
   post([this, shot, length_m] {
     if (!shot || !work_.finder) throw Error("There is no picture to capture.");
+    constexpr std::size_t most_captures = 100;
+    if (work_.walls.size() == most_captures)
+      throw Error(
+          fmt::format("{} captures are the most. Remove one, or fit these.", most_captures));
     const Rig on = with_only_lasers(work_.options.rig, work_.options.only);
     LaserObservation laser = work_.finder->find(shot_of_laser(*shot, on, 0));
     if (!laser.found()) {
@@ -103,7 +110,7 @@ void Guide::capture(double length_m) {
                               work_.options.rig.settings.get("shape")));
     }
     work_.walls.push_back(
-        {fmt::format("{} {}", work_.of_blocks ? "block" : "wall", work_.walls.size() + 1),
+        {fmt::format("{} {}", work_.of_blocks ? "block" : "wall", ++work_.walls_taken),
          shot->lit.size(), length_m, std::move(laser)});
   });
 }
@@ -116,8 +123,17 @@ void Guide::drop_last() {
   });
 }
 
+void Guide::drop(const std::string& name) {
+  post([this, name] {
+    if (work_.coach) work_.coach->drop(name);
+    std::erase_if(work_.walls, [&](const WallView& wall) { return wall.name == name; });
+  });
+}
+
 void Guide::fit() {
-  post([this] { fit_now(); });
+  post([this] {
+    if (!work_.state.report) fit_now();
+  });
 }
 
 void Guide::resume() {
@@ -134,8 +150,23 @@ void Guide::wait() {
   signal_.wait(lock, [this] { return tasks_.empty() && !newest_is_pending_ && !busy_; });
 }
 
-void Guide::post(std::function<void()> task) {
+/// From this call on, state() shows nothing of the earlier calibration, even if its fit still runs.
+void Guide::begin(std::function<void()> task) {
   const std::scoped_lock lock(mutex_);
+  published_ = {};
+  tasks_.clear();
+  tasks_.emplace_back([this, number = ++calibrations_, task = std::move(task)] {
+    work_number_ = number;
+    task();
+  });
+  signal_.notify_all();
+}
+
+void Guide::post(std::function<void()> task) {
+  constexpr std::size_t most_waiting_calls = 64;
+  const std::scoped_lock lock(mutex_);
+  if (tasks_.size() >= most_waiting_calls)
+    throw Error("The calibration is still busy with earlier steps. Try again in a moment.");
   tasks_.emplace_back([this, task = std::move(task)] {
     work_.state.problem.clear();
     task();
@@ -224,8 +255,12 @@ void Guide::fit_now() {
 
 void Guide::publish() {
   GuideState state = work_.state;
-  if (work_.coach) state.board = work_.coach->progress();
-  for (const WallView& wall : work_.walls) state.captured_m.push_back(wall.distance_m);
+  if (work_.coach) {
+    state.board = work_.coach->progress();
+    state.views = work_.coach->captured();
+  }
+  for (const WallView& wall : work_.walls)
+    state.views.push_back({.name = wall.name, .has_stripe = true, .length_m = wall.distance_m});
   if (work_.arm) state.board = work_.arm->progress();
   if (work_.floor) state.frames = work_.floor->frames();
   if (work_.turntable) {
@@ -234,7 +269,7 @@ void Guide::publish() {
   }
   {
     const std::scoped_lock lock(mutex_);
-    published_ = std::move(state);
+    if (work_number_ == calibrations_) published_ = std::move(state);
   }
   changed_();
 }

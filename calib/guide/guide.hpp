@@ -21,8 +21,7 @@ namespace rangeline::calib {
 /// A snapshot of a Guide's progress, for display.
 struct GuideState {
   std::optional<BoardProgress> board;  ///< Set during a board or a hand-eye calibration.
-  std::vector<double>
-      captured_m;  ///< The distances of the walls captured so far, or the heights of the blocks.
+  std::vector<CapturedView> views;     ///< The boards, walls or blocks that have been captured.
   std::size_t frames = 0;  ///< How many a calibration of the floor or a turntable has seen.
   double turned_deg = 0;   ///< See TurntableCalibration::turned_deg().
   bool floor_needs_rolling = false;  ///< See FloorCalibration::needs_rolling().
@@ -31,9 +30,10 @@ struct GuideState {
   std::string problem;  ///< The error message if the last step failed, and otherwise empty.
 };
 
-/// Runs an interactive calibration on live frames. It holds the logic behind the window's Calibrate
+/// Runs an interactive calibration on live frames. It holds the logic behind the Calibrate
 /// tab, and draws nothing itself. The work is done on the guide's own thread: every call but wait()
-/// returns at once, and the calls take effect in their order.
+/// returns at once, and the calls take effect in their order. A call throws an Error if too many
+/// are still waiting.
 class Guide {
  public:
   /// `changed` is called on the guide's thread whenever state() may have changed.
@@ -43,8 +43,8 @@ class Guide {
   void see(const Shot& shot);
 
   /// Each of the calls from here to reset() discards the calibration that is under way, with its
-  /// views. The first three throw an Error at once if the method does not suit the rig's list of
-  /// lasers.
+  /// views and with the calls that still wait. The first three throw an Error at once if the method
+  /// does not suit the rig's list of lasers.
   void begin_board(const Board& board, const CalibrationOptions& options);
   void begin_wall(const CalibrationOptions& options);
   void begin_blocks(const CalibrationOptions& options);
@@ -61,6 +61,8 @@ class Guide {
   /// Takes the newest frame as the wall at this distance, or the block of this height.
   void capture(double length_m);
   void drop_last();
+  /// Forgets the view of this name in GuideState::views.
+  void drop(const std::string& name);
   /// Fits what was captured. Views of a board are also fitted automatically, once, when there are
   /// enough.
   void fit();
@@ -81,6 +83,7 @@ class Guide {
     std::vector<WallView>
         walls;  ///< With `of_blocks` these are blocks, and their distances heights.
     bool of_blocks = false;
+    std::size_t walls_taken = 0;  ///< It includes those that were dropped.
     std::optional<FloorCalibration> floor;
     std::optional<TurntableCalibration> turntable;
     std::optional<std::int64_t> turntable_frame;  ///< The number of the last frame that it saw.
@@ -95,6 +98,7 @@ class Guide {
 
   void begin_captures(const CalibrationOptions& options, OneLaserMethod method);
   void examine_newest_again();
+  void begin(std::function<void()> task);
   void post(std::function<void()> task);
   void run(const std::stop_token& stop);
   void process_frame(const Shot& shot);
@@ -104,12 +108,14 @@ class Guide {
 
   std::function<void()> changed_;
   Work work_;
-  mutable std::mutex mutex_;  // Guards the members below.
+  std::uint64_t work_number_ = 0;  ///< The value of `calibrations_` when `work_` began.
+  mutable std::mutex mutex_;       // Guards the members below.
   std::condition_variable_any signal_;
   std::deque<std::function<void()>> tasks_;
   std::optional<Shot> newest_;
   bool newest_is_pending_ = false;
   bool busy_ = false;
+  std::uint64_t calibrations_ = 0;  ///< Counts the calls of begin().
   GuideState published_;
   // It is declared last, so that it is joined before the other members are destroyed.
   std::jthread thread_;

@@ -142,7 +142,7 @@ TEST(Guide, SaysWhenThereIsNothingToCapture) {
   guide.capture(1);
   guide.wait();
   EXPECT_TRUE(mentions(guide.state().problem, {"No laser"}));
-  EXPECT_TRUE(guide.state().captured_m.empty());
+  EXPECT_TRUE(guide.state().views.empty());
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The Calibrate tab's practice, without its drawing: the form's values and the guide's work.
 #include <gtest/gtest.h>
 
-#include "app/ui/calibration/calibration_form.hpp"
+#include "app/model/calibration/form.hpp"
 #include "calib/guide/guide.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/sources/sources.hpp"

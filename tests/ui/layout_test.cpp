@@ -6,10 +6,10 @@
 
 #include "app/model/axes.hpp"
 #include "app/model/box.hpp"
+#include "app/model/calibration/form.hpp"
 #include "app/model/units.hpp"
 #include "app/model/value_format.hpp"
 #include "app/model/viewport.hpp"
-#include "app/ui/calibration/calibration_form.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"

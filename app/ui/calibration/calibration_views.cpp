@@ -1,9 +1,7 @@
 #include "app/ui/calibration/calibration_views.hpp"
 
-#include <fmt/format.h>
-
 #include "app/model/axes.hpp"
-#include "app/model/value_format.hpp"
+#include "app/model/calibration/report_text.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"
@@ -11,28 +9,15 @@
 namespace rangeline::ui {
 namespace {
 
-void draw_notes(std::string_view title, const std::vector<std::string>& notes) {
-  if (!notes.empty()) heading(title);
-  for (const std::string& note : notes) paragraph(note, colour::text, Font::small);
-}
-
-/// Formats the size of an error in millimetres or inches. It has two significant digits if the
-/// first is below 5, and otherwise one.
-std::string error_text(double error_m, Unit unit) {
-  return ValueFormat(true, unit == Unit::in ? unit : Unit::mm)
-      .text(std::abs(error_m), std::abs(error_m) / 5);
-}
-
 /// Plots the fitted curve of pixel position against distance, with the measured views on it.
 void draw_fit(const calib::Report& report, Unit unit) {
-  if (report.curve.empty()) return;
   std::optional<Interval> lengths;
   std::optional<Interval> pixels;
   for (const auto& [length_m, pixel] : report.curve) {
     include(lengths, length_m);
     include(pixels, pixel);
   }
-  if (unit == Unit::m && lengths.value().max < 0.5) unit = Unit::mm;
+  if (unit == Unit::m && (report.of_heights || lengths.value().max < 0.5)) unit = Unit::mm;
   Box box = plot_title(report.of_heights ? "Shift by height" : "Pixel by distance", "",
                        "The rings are the measurements, and the curve is the fit.");
   box.bottom = box.top + px(130);
@@ -56,33 +41,49 @@ void draw_fit(const calib::Report& report, Unit unit) {
   ImGui::Dummy({0, px(2)});
 }
 
-void draw_view_rows(const calib::Report& report, Unit unit) {
-  if (!report.views.empty()) heading("Views");
-  for (const calib::ViewReport& view : report.views) {
-    std::string value = view.used ? "used" : "left out";
-    if (view.distance_m && view.laser_px && view.residual_m) {
-      value =
-          fmt::format("{} · off by {} px, {}", length_text(*view.distance_m, unit),
-                      number_text(std::abs(*view.laser_px), 2), error_text(*view.residual_m, unit));
-    } else if (view.distance_m && view.held_out_m) {
-      value = fmt::format("{} · off by {}", length_text(*view.distance_m, unit),
-                          error_text(*view.held_out_m, unit));
-    }
-    value_row(view.name, value,
-              view.laser_px ? "The view's distance, and how far its laser lies from the fit, in "
-                              "pixels and as a length."
-                            : "The view's distance, and how far its board lies from a fit that was "
-                              "made without it.");
-    if (!view.note.empty()) {
-      paragraph(view.note, view.used ? colour::muted : colour::warning, Font::small);
-    }
-  }
+void edit_lines(std::string& text) {
+  std::string buffer = text;
+  buffer.resize(most_table_bytes + 1);
+  if (ImGui::InputTextMultiline("##rows", buffer.data(), buffer.size(), {-1, px(150)}))
+    text = buffer.substr(0, buffer.find('\0'));
+}
+
+void edit_choice(const CalibrationField& field, std::string& value) {
+  const std::vector<std::string_view> names(field.choices.begin(), field.choices.end());
+  const auto index = static_cast<std::size_t>(std::ranges::find(names, value) - names.begin());
+  const auto clicked = segmented(field.key.c_str(), names,
+                                 index < names.size() ? std::optional(index) : std::nullopt);
+  if (!clicked) return;
+  const bool clears = *clicked == index && field.kind == CalibrationField::Kind::clearable_choice;
+  value = clears ? "" : field.choices[*clicked];
 }
 
 }  // namespace
 
-void draw_coverage_bars(const calib::Coverage& coverage) {
-  for (const calib::Coverage::Need& need : coverage.needs) {
+ImU32 colour_of(CalibrationTone tone) {
+  constexpr std::array inks{colour::text, colour::muted,   colour::accent,
+                            colour::good, colour::warning, colour::danger};
+  return inks.at(static_cast<std::size_t>(tone));
+}
+
+bool edit_calibration_field(const CalibrationField& field, std::string& value) {
+  if (field.kind == CalibrationField::Kind::lines) {
+    edit_lines(value);
+    return false;
+  }
+  row(field.label, field.help);
+  bool entered = false;
+  if (field.choices.empty()) {
+    entered = text_input(field.key.c_str(), value, field.placeholder.c_str());
+  } else {
+    edit_choice(field, value);
+  }
+  tooltip(field.help);
+  return entered;
+}
+
+void draw_coverage_bars(const std::vector<calib::Coverage::Need>& needs) {
+  for (const calib::Coverage::Need& need : needs) {
     row(need.label, need.hint);
     ImGui::Dummy({ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()});
     const Box line = item_box();
@@ -121,34 +122,21 @@ void draw_board_overlay(const calib::BoardProgress& progress, const PictureCanva
 }
 
 void draw_report_details(const calib::Report& report, Unit unit) {
-  if (report.of_heights && unit == Unit::m) unit = Unit::mm;
-  draw_fit(report, unit);
-  draw_notes("Corrected or assumed", report.corrections);
-  draw_notes("To improve", report.advice);
-  if (!report.expected.empty()) heading("Expected error");
-  for (const calib::ExpectedError& error : report.expected) {
-    const double total_m = std::hypot(error.calibration_m, error.noise_m);
-    const double percent = 100 * total_m / error.distance_m;
-    value_row(fmt::format("at {}{}", length_text(error.distance_m, unit, 0.01),
-                          error.extrapolated ? " (extrapolated)" : ""),
-              fmt::format("± {} · {}%", error_text(total_m, unit),
-                          number_text(percent, decimals_for(percent / 5))),
-              "One standard deviation in the middle of the picture, from calibration and noise "
-              "together.");
+  for (const ReportSection& section : report_sections(report, unit)) {
+    if (!section.title.empty()) heading(section.title);
+    for (const ReportSection::Line& line : section.lines) {
+      if (line.label.empty()) {
+        paragraph(line.text, colour_of(line.tone), Font::small);
+      } else {
+        value_row(line.label, line.text, line.help);
+      }
+    }
+    if (section.plotted != nullptr) {
+      ImGui::PushID(section.plotted->laser_name.c_str());
+      draw_fit(*section.plotted, unit);
+      ImGui::PopID();
+    }
   }
-  if (!report.facts.empty()) heading("The fit");
-  for (const calib::Fact& item : report.facts) {
-    paragraph(fmt::format("{}: {}", item.label, item.text), colour::muted, Font::small);
-  }
-  for (const calib::Report& laser : report.lasers) {
-    ImGui::PushID(laser.laser_name.c_str());
-    heading("Laser " + laser.laser_name);
-    if (laser.rig) paragraph(laser.verdict, colour::text, Font::small);
-    draw_report_details(laser, unit);
-    ImGui::PopID();
-  }
-  if (!report.lasers.empty()) heading("All lasers");
-  draw_view_rows(report, unit);
 }
 
 }  // namespace rangeline::ui

@@ -30,10 +30,6 @@ class Tab {
       : title(name), has_lower_panel(lower_panel), session_(session) {}
   virtual ~Tab() = default;
 
-  /// Is called once for each result that reaches the screen, before drawing. It must return
-  /// quickly.
-  virtual void observe(const Result& /*result*/) {}
-
   /// Fills a scrolling column about px(310) wide. It must not throw, as that would close the
   /// window.
   virtual void draw_column() = 0;

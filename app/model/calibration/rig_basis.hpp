@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/model/calibration/form.hpp"
+#include "rangeline/rig.hpp"
+
+namespace rangeline::ui {
+
+/// The rig from which a calibration started. The user may edit the rig while the calibration is
+/// under way, and this class makes sure that using the result never takes back such an edit.
+class RigBasis {
+ public:
+  RigBasis(CalibrationMethod method, const Rig& rig) : method_(method), start_(rig), used_(rig) {}
+
+  /// Says why the calibration does not suit this rig, or returns nothing if it does.
+  [[nodiscard]] std::optional<std::string> conflict_with(const Rig& rig) const;
+  /// Whether the rig has other settings than those with which the calibration finds the laser.
+  [[nodiscard]] bool has_other_settings(const Rig& rig) const;
+  /// Returns `rig` with what the calibration has found, which is in `fitted`.
+  [[nodiscard]] Rig merge(const Rig& rig, Rig fitted) const;
+  /// Notes the rig that using a result gave, since that change is not the user's edit.
+  void note_use(const Rig& rig) { used_ = rig; }
+
+ private:
+  CalibrationMethod method_;
+  Rig start_;
+  Rig used_;
+};
+
+}  // namespace rangeline::ui
