@@ -31,6 +31,18 @@ struct Practice {
   calib::Guide guide;
 };
 
+TEST(CalibrationPractice, TheSimulatorsSquareIsNeitherKeptNorPutOverTheUsers) {
+  CalibrationForm form;
+  form.follow_source("sim:board");
+  EXPECT_DOUBLE_EQ(form.board().square_m, 0.03);
+  form.follow_source("/dev/video0");
+  EXPECT_DOUBLE_EQ(form.board().square_m, 0.025);
+  form.set("square", "20mm", {});
+  form.follow_source("sim:board");
+  EXPECT_DOUBLE_EQ(form.board().square_m, 0.02);
+  EXPECT_DOUBLE_EQ(form.for_practice({}).board().square_m, 0.03);
+}
+
 TEST(CalibrationPractice, HandEyeCapturesTheArmsStopsAndFindsTheMounting) {
   constexpr int frames_per_pose = 60;
   Practice practice(CalibrationMethod::hand_eye, {.size = Size{400, 300}});

@@ -151,6 +151,7 @@ void Calibration::set_field(std::string_view key, const std::string& value) {
 }
 
 void Calibration::perform(CalibrationAction action) {
+  check_rig_edits();
   const std::vector<CalibrationButton> buttons = calibration_buttons(*this);
   const auto button = std::ranges::find(buttons, action, &CalibrationButton::action);
   if (button == buttons.end() || !button->is_enabled)
