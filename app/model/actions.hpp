@@ -70,7 +70,8 @@ void open_files(Session& session, const std::vector<std::string>& names);
 bool is_rig_file(const std::filesystem::path& path);
 
 void set_camera_mode(Session& session, const CameraMode& mode);
-void set_camera_control(Session& session, std::string_view name, std::string_view value);
+/// Returns false if the source has no controls, or the camera refuses the value.
+bool set_camera_control(Session& session, std::string_view name, std::string_view value);
 
 /// The title holds the source's name, the frame number while paused, and "*" if the rig is unsaved.
 std::string window_title(const Session& session);

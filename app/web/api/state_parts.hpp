@@ -38,6 +38,6 @@ Json setting_state(const ui::Session& session, const SettingSpec& spec, const st
 /// Returns the camera's controls that a request may set. Those that take a text are left out.
 std::vector<Control> offered_controls(ui::Session& session);
 /// Says why a control cannot be set at present. The text is empty if it can.
-std::string_view why_control_is_locked(const ui::Session& session, const Control& control);
+std::string_view why_control_is_locked(const Control& control);
 
 }  // namespace rangeline::web
