@@ -94,6 +94,15 @@ if(NOT RANGELINE_ENGINE_ONLY)
       ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RANGELINE=$<TARGET_FILE:rangeline_app>")
   endif()
 
+  # Selenium comes from the distribution, so this needs the distribution's Python.
+  find_program(CHROMEDRIVER chromedriver)
+  if(CHROMEDRIVER)
+    add_test(NAME browser
+      COMMAND /usr/bin/python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+    set_tests_properties(browser PROPERTIES TIMEOUT 900 COST 100
+      ENVIRONMENT RANGELINE=$<TARGET_FILE:rangeline_app>)
+  endif()
+
   # Programs and files from earlier releases must keep working with the shared library.
   foreach(release 1.0.0 1.0.0-strobe)
     add_executable(test-release-${release} release-${release}/program.cpp)
