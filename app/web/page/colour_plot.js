@@ -22,7 +22,8 @@ function movedGate(gate, sides, byDeg, bySaturation) {
     return [from + Math.round(byDeg), to + Math.round(byDeg), hundredths(low + rise), hundredths(high + rise)];
   }
   const [side] = sides;
-  const [min, max] = [[to - 360, to - 1], [from + 1, from + 360], [0, high - SATURATION_STEP], [low + SATURATION_STEP, 1]][side];
+  const limits = [[to - 360, to - 1], [from + 1, from + 360], [0, high - SATURATION_STEP], [low + SATURATION_STEP, 1]];
+  const [min, max] = limits[side];
   const moved = [...gate];
   moved[side] = isHueSide(side)
     ? Math.round(clamp(gate[side] + byDeg, min, max))
@@ -119,7 +120,8 @@ export function createColourPlot(page) {
       mono ? "" : `hue ${hueCaption(gate.slice(0, 2))}, saturation ${percents}%`);
     for (const handle of handles) handle.hidden = mono;
     if (mono) return plot.blank("Mono: no colour gate");
-    const hueAxis = { shown: [startDeg, startDeg + 360], per_value: 1, step: 60, label: (deg) => `${wrappedDeg(deg)}°` };
+    const band = [startDeg, startDeg + 360];
+    const hueAxis = { shown: band, per_value: 1, step: 60, label: (deg) => `${wrappedDeg(deg)}°` };
     const saturationAxis = { shown: SATURATIONS_SHOWN, per_value: 100, step: 50, label: (percent) => `${percent}%` };
     plot.draw(hueAxis, saturationAxis, (context, at) => {
       paintBand(context, plot.area, startDeg);

@@ -8,7 +8,8 @@ export function createFocus() {
   const sharpness = element("strong");
   const level = element("div");
   const advice = note();
-  byId("focus").append(canvas, element("div.figure", note("Sharpness"), sharpness), element("div.meter", level), advice);
+  const figure = element("div.figure", note("Sharpness"), sharpness);
+  byId("focus").append(canvas, figure, element("div.meter", level), advice);
   let best = 0;
   let bestPatch = "";
 

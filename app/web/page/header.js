@@ -3,13 +3,14 @@
 import { byId, setText } from "./dom.js";
 import { button, segmented } from "./widgets.js";
 
-export const MODES = ["Colour", "Grey", "Mask", "Response", "Focus"].map((name) => ({ name, value: name.toLowerCase() }));
+export const MODES = ["Colour", "Grey", "Mask", "Response", "Focus"]
+  .map((name) => ({ name, value: name.toLowerCase() }));
 
 export function createHeader(page) {
   const modes = segmented("View", (mode) => page.act({ action: "view", mode }));
   const snapshot = button("Snapshot", "Save this frame as PNG and CSV files, on the machine that runs rangeline.", () =>
     page.act({ action: "snapshot" }));
-  const record = button("Record", "Record the frames, the rig and the settings, on the machine that runs rangeline.", () =>
+  const record = button("Record", "Record the frames and the rig, on the machine that runs rangeline.", () =>
     page.act({ action: "record", on: !page.state.recording }));
   const save = button("Save rig", "", () => page.act({ action: "save" }));
   byId("modes").append(modes.root);

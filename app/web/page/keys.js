@@ -18,7 +18,8 @@ export function listenForKeys(page, picture) {
   document.addEventListener("keydown", (event) => {
     if (!page.setup || event.altKey || event.target.matches("input, select, textarea")) return;
     const key = event.key.toLowerCase();
-    const shortcut = event.ctrlKey || event.metaKey ? withControl[key === "z" && event.shiftKey ? "y" : key] : plain[key];
+    const isRedo = key === "z" && event.shiftKey;
+    const shortcut = event.ctrlKey || event.metaKey ? withControl[isRedo ? "y" : key] : plain[key];
     if (!shortcut) return;
     event.preventDefault();
     shortcut();

@@ -16,6 +16,7 @@ import { createTabs } from "./tabs.js";
 function blankState(problem, { view, recording, readouts, tools, belt, guard }) {
   const nulls = ["source", "frame", "overlay", "top_view", "profile", "line", "candidates", "focus", "calibration"];
   const noResult = { text: "—", sigma_text: "", verdict: "", passed: null, windows: [], sketch: [] };
+  const noParts = { counts: null, latest: null, last_reject: null };
   return {
     ...Object.fromEntries(nulls.map((key) => [key, null])),
     fresh: false,
@@ -28,7 +29,7 @@ function blankState(problem, { view, recording, readouts, tools, belt, guard }) 
     lasers: [],
     readouts: readouts.map(({ name, unit }) => ({ name, unit, digits: "—", note: "" })),
     tools: tools.map(({ name, limits }) => ({ name, limits, ...noResult })),
-    belt: belt && { title: "No verdict", note: `${problem.title}.`, fault: true, counts: null, latest: null, last_reject: null },
+    belt: belt && { title: "No verdict", note: `${problem.title}.`, fault: true, ...noParts },
   };
 }
 

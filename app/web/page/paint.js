@@ -81,7 +81,8 @@ export function pointColours(state, palette) {
   const scale = state.overlay.scale;
   return (laser, status, rangeM) => {
     if (status === "drop") return ink.danger;
-    if (state.lasers.length > 1) return faded(palette.lasers[laser], status === "ok" || status === "too_near" ? 1 : 0.55);
+    const isObstacle = status === "ok" || status === "too_near";
+    if (state.lasers.length > 1) return faded(palette.lasers[laser], isObstacle ? 1 : 0.55);
     if (status !== "ok") return ink.muted;
     if (!scale || rangeM === null) return ink.accent;
     const [nearM, farM] = scale.ends_m;

@@ -86,7 +86,8 @@ export function createPicture(page, paintForTab) {
     drop(start, place) {
       draggedRegion = null;
       if (page.pointerUse !== "region") return;
-      page.act({ action: "set", name: "roi", value: viewport.regionBetween(start, place).join(), ...page.editedLaser() });
+      const value = viewport.regionBetween(start, place).join();
+      page.act({ action: "set", name: "roi", value, ...page.editedLaser() });
       page.usePointerFor("select");
     },
     pinch: zoomBy,

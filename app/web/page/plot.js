@@ -92,7 +92,8 @@ export class Plot {
     const { x, y, width, height } = this.area;
     if (width <= 0 || height <= 0) return;
     const fractionOf = (value, [min, max]) => (value - min) / (max - min);
-    const at = (across, up) => [x + width * fractionOf(across, xAxis.shown), y + height * (1 - fractionOf(up, yAxis.shown))];
+    const at = (across, up) =>
+      [x + width * fractionOf(across, xAxis.shown), y + height * (1 - fractionOf(up, yAxis.shown))];
     context.fillStyle = ink.inset;
     context.fillRect(x, y, width, height);
     let labelsEnd = 0;

@@ -41,7 +41,8 @@ export function createProfilePlot() {
     const [low, high] = followLevel(extentOf(profile.level), (setup.calibrated ? 20 : 200) * profile.resolution);
     const labelRoom = state.tools.length > 0 ? 0.4 * (high - low) : 0;
     const colourOf = pointColours(state, setup.palette);
-    plot.draw({ ...profile.x_axis, shown: across }, { ...profile.y_axis, shown: [low, high + labelRoom] }, (context, at) => {
+    const yAxis = { ...profile.y_axis, shown: [low, high + labelRoom] };
+    plot.draw({ ...profile.x_axis, shown: across }, yAxis, (context, at) => {
       profile.across.forEach((place, i) =>
         paintDot(context, at(place, profile.level[i]), 1.2, colourOf(state.view.laser, "ok", profile.range_m[i])));
       paintTools(context, at, plot.area, state.tools);
@@ -61,7 +62,8 @@ export function createHistoryPlot() {
     plot.gutterPx = gutterFor(line.y_axis);
     const time = { unit: "s", per_value: 1, negative: "ago", shown: [Math.min(-2, Math.floor(line.time_s[0])), 0] };
     plot.draw(time, { ...line.y_axis, shown: followValue(extent, 20 * line.resolution) }, (context, at) => {
-      paintLine(context, line.value.map((value, i) => (value === null ? null : at(line.time_s[i], value))), ink.accent, 1.2);
+      const places = line.value.map((value, i) => (value === null ? null : at(line.time_s[i], value)));
+      paintLine(context, places, ink.accent, 1.2);
     });
   }
   return { root: plot.root, update };

@@ -1,8 +1,14 @@
 // What stays in view in every tab: the large readouts, the lasers, and a belt's present verdict.
 
 import { byId, element, keyedList, setText } from "./dom.js";
-import { TONE_OF_VERDICT } from "./results.js";
 import { button, note, setPressed } from "./widgets.js";
+
+const TONE_OF_VERDICT = { pass: "good", fail: "danger", "cut off": "warning" };
+
+function toneOfBelt({ latest, fault }) {
+  if (latest) return TONE_OF_VERDICT[latest.verdict];
+  return fault ? "warning" : "";
+}
 
 function createReadout() {
   const [name, remark, digits, unit] = ["name", "remark", "digits", "unit"].map((part) => element(`span.${part}`));
@@ -47,7 +53,7 @@ export function createReadings(page) {
       byId("lasers").hidden = setup.lasers.length === 0;
       document.body.style.setProperty("--laser", setup.lasers.length > 1 ? setup.palette.lasers[state.view.laser] : "");
       byId("belt-verdict").hidden = !belt;
-      byId("belt-verdict").className = !belt ? "" : belt.latest ? TONE_OF_VERDICT[belt.latest.verdict] : belt.fault ? "warning" : "";
+      byId("belt-verdict").className = belt ? toneOfBelt(belt) : "";
       setText(verdict, belt ? belt.title : "");
       setText(reason, belt ? belt.note : "");
     },

@@ -3,7 +3,12 @@
 import { element, keyedList, setText } from "./dom.js";
 import { note } from "./widgets.js";
 
-export const TONE_OF_VERDICT = { pass: "good", fail: "danger", "cut off": "warning" };
+const COUNTS = [
+  { key: "parts", label: "parts", selector: "div" },
+  { key: "passed", label: "pass", selector: "div.good" },
+  { key: "failed", label: "fail", selector: "div.danger" },
+  { key: "cut_off", label: "cut off", selector: "div.warning" },
+];
 
 function createResult() {
   const [name, value, limits, verdict] = [element("span"), element("strong"), element("small"), element("small")];
@@ -55,13 +60,13 @@ function createPart(title) {
 }
 
 export function createBeltResults() {
-  const counts = [["parts", "parts", ""], ["passed", "pass", ".good"], ["failed", "fail", ".danger"], ["cut_off", "cut off", ".warning"]]
-    .map(([key, label, tone]) => {
-      const digits = element("strong");
-      return { key, digits, root: element(`div${tone}`, digits, note(label)) };
-    });
+  const counts = COUNTS.map(({ key, label, selector }) => {
+    const digits = element("strong");
+    return { key, digits, root: element(selector, digits, note(label)) };
+  });
+  const tally = element("div.counts", ...counts.map((count) => count.root));
   const [latest, reject] = [createPart("Latest"), createPart("Last reject")];
-  const root = element("div.stack", element("div.counts", ...counts.map((count) => count.root)), latest.root, reject.root);
+  const root = element("div.stack", tally, latest.root, reject.root);
   return {
     root,
     update({ state: { belt } }) {

@@ -54,10 +54,12 @@ const WIDGETS = {
   lengths(setting, send) {
     const isAll = ([min, max]) => min === setting.min && max === setting.max;
     const bar = slider(endNames(setting), (ends, drag) => send(isAll(ends) ? "all" : ends.join(":"), drag));
+    const captionOf = (ends, length) =>
+      (isAll(ends) ? "all" : `${ends.map((end) => short(end * length.per_value)).join(" to ")} ${length.unit}`);
     return [[bar.root], ({ value }, { length }) => bar.set(
       value === "all" ? [setting.min, setting.max] : endsOf(value),
       scaleOfSetting(setting),
-      (ends) => (isAll(ends) ? "all" : `${ends.map((end) => short(end * length.per_value)).join(" to ")} ${length.unit}`))];
+      (ends) => captionOf(ends, length))];
   },
 
   hue(setting, send) {

@@ -33,23 +33,35 @@ function createCameraNote() {
   return { root, showSetup: ({ controls }) => (root.hidden = controls.length > 0) };
 }
 
-// These settings say what counts as an obstacle. They are edited for all lasers at once, so that a
-// guard covers every laser. The Tune tab has them too, for one laser alone.
-const isGuardSetting = ({ name }) => name === "guard";
-
 function tabsOf(page) {
+  // The Ranges tab sets the guard of all lasers at once, so that it covers every one of them.
   const allLasers = Object.create(page, { editedLaser: { value: () => ({}) } });
   const controls = createControlRows(page, () => true);
   controls.root.classList.add("wide-labels");
   return [
-    ["Ranges", "ranges", [createTopView(), plotsOf(createProfilePlot(), createHistoryPlot()),
-      createSettingRows(allLasers, isGuardSetting), createReadingOptions(page)]],
-    ["Tune", "tune", [createTuningCommands(page), createEditScope(page),
-      createControlRows(page, (control) => control.sets_exposure), createAutoExposure(page),
-      plotsOf(createColourPlot(page), createProfilePlot()), createSettingRows(page, () => true), createBackground(page)]],
+    ["Ranges", "ranges", [
+      createTopView(),
+      plotsOf(createProfilePlot(), createHistoryPlot()),
+      createSettingRows(allLasers, ({ name }) => name === "guard"),
+      createReadingOptions(page),
+    ]],
+    ["Tune", "tune", [
+      createTuningCommands(page),
+      createEditScope(page),
+      createControlRows(page, (control) => control.sets_exposure),
+      createAutoExposure(page),
+      plotsOf(createColourPlot(page), createProfilePlot()),
+      createSettingRows(page, () => true),
+      createBackground(page),
+    ]],
     ["Camera", "source", [controls, createCameraNote()]],
     ["Calibrate", "calibrate", [createCalibration(page)]],
-    ["Measure", "measure", [createBeltResults(), createToolResults(), plotsOf(createProfilePlot()), createReadingOptions(page)]],
+    ["Measure", "measure", [
+      createBeltResults(),
+      createToolResults(),
+      plotsOf(createProfilePlot()),
+      createReadingOptions(page),
+    ]],
   ];
 }
 

@@ -75,8 +75,9 @@ export function createTopView() {
           const selected = points.line.findIndex((line) => state.line && groupOf(line) === groupOf(state.line.index));
           if (places[selected]) paintLine(context, [camera, places[selected]], faded(ink.accent, 0.7));
         }
+        const radius = places.length < 200 ? 2 : 1.2;
         places.forEach((place, i) => place &&
-          paintDot(context, place, places.length < 200 ? 2 : 1.2, colourOf(index, points.status[i], points.range_m[i])));
+          paintDot(context, place, radius, colourOf(index, points.status[i], points.range_m[i])));
       });
       paintDot(context, camera, 4, ink.text);
     });

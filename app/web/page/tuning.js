@@ -5,12 +5,12 @@ import { button, row, segmented, setPressed } from "./widgets.js";
 
 export function createTuningCommands(page) {
   const forLasers = (action) => () => page.act({ action, ...page.editedLaser() });
-  const auto = button("Auto", "Find the laser's colour, shape, direction and widths in this frame (a).", forLasers("auto"));
+  const auto = button("Auto", "Find the laser's colour, shape, direction and widths (a).", forLasers("auto"));
   const colour = button("Take colour", "Press this and then the stripe, to set the laser's hue from it.", () =>
     page.usePointerFor("colour"));
   const undo = button("Undo", "Ctrl+Z", () => page.act({ action: "undo" }));
   const redo = button("Redo", "Ctrl+Y", () => page.act({ action: "redo" }));
-  const reset = button("Reset", "Restore the default settings, except the laser's colour and shape.", forLasers("reset"));
+  const reset = button("Reset", "Restore the defaults, except the laser's colour and shape.", forLasers("reset"));
   auto.classList.add("primary");
   return {
     root: element("div.buttons.pinned", auto, colour, undo, redo, reset),
