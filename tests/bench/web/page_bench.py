@@ -34,6 +34,8 @@ VIEWING_S = 60
 SCAN = ["./rangeline", "scan", "--rig", "sim/rig.yaml", "--summary"]
 SERVE = ["--serve", "0"]
 
+Json = dict[str, Any]
+
 
 class Client:
     """One connection to the page, as a browser or a script would keep it."""
@@ -55,13 +57,13 @@ class Client:
     def act(self, **action: str) -> None:
         self.request("/api/action", body=json.dumps(action))
 
-    def next_frame(self) -> Any:
+    def next_frame(self) -> Json:
         body = self.request("/api/frame", f"&width=960&after={self.number}")
-        frame = json.loads(body[4 : 4 + int.from_bytes(body[:4], "big")])
+        frame: Json = json.loads(body[4 : 4 + int.from_bytes(body[:4], "big")])
         self.number = frame["number"]
         return frame
 
-    def wait_for(self, condition: Callable[[Any], bool]) -> None:
+    def wait_for(self, condition: Callable[[Json], bool]) -> None:
         while not condition(self.next_frame()["state"]):
             pass
 
@@ -88,13 +90,13 @@ def printed_url(process: "subprocess.Popen[bytes]") -> str:
     sys.exit("rangeline printed no address")
 
 
-def sees_stripe(state: Any) -> bool:
+def sees_stripe(state: Json) -> bool:
     return state["nearest_m"] is not None
 
 
 @contextlib.contextmanager
 def live_run(pool: ThreadPoolExecutor) -> Iterator[tuple[str, int]]:
-    """Pipes JPEGs to `scan` at a camera's pace, and gives the page's address and the process's id."""
+    """Pipes JPEGs to `scan` at a camera's pace. Gives the page's address and the process id."""
     jpegs = [path.read_bytes() for path in sorted(Path().glob("*.jpg"))]
     stop = threading.Event()
     with start_scan(["-", *SERVE]) as process:
@@ -191,7 +193,7 @@ def measure_rate(pool: ThreadPoolExecutor) -> None:
 
 
 def stall(url: str, stops_midway: bool) -> None:
-    """Asks for frames and never reads, or never ends its request. It comes back when it is dropped."""
+    """Asks for frames and never reads, or never ends its request. Reconnects when it is dropped."""
     parts = urllib.parse.urlsplit(url)
     request = f"GET /api/frame?{parts.query} HTTP/1.1\r\nHost: {parts.netloc}\r\n"
     with contextlib.suppress(ConnectionRefusedError):
