@@ -90,7 +90,7 @@ void act_control(Session& session, Fields fields) {
   std::vector<std::string_view> names;
   for (const Control& control : controls) names.emplace_back(control.name);
   const Control& control = controls.at(fields.choice("name", names));
-  if (const std::string_view reason = why_control_is_locked(session, control); !reason.empty())
+  if (const std::string_view reason = why_control_is_locked(control); !reason.empty())
     throw Error(std::string(reason));
   const bool is_button = control.kind == Control::Kind::button;
   const std::int64_t value =
@@ -149,9 +149,6 @@ void act_auto(Session& session, Fields fields) {
 
 void act_take_colour(Session& session, Fields fields) {
   const ui::PixelAt pixel = pixel_in(session, fields);
-  // Each such request starts a thread, so they must not pile up.
-  if (!session.tasks.labels().empty())
-    throw Error(session.tasks.labels().front() + " has not finished. Try again in a moment.");
   choose_lasers_to_tune(session, fields);
   ui::take_colour(session, pixel);
 }

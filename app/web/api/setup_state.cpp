@@ -8,6 +8,7 @@
 #include "core/settings/lighting.hpp"
 #include "core/sinks/laser_colours.hpp"
 #include "core/sinks/sinks.hpp"
+#include "core/sources/sources.hpp"
 
 namespace rangeline::web {
 namespace {
@@ -18,14 +19,7 @@ constexpr std::array<std::string_view, 10> widget_names{"text",    "words",  "nu
 constexpr std::array<std::string_view, 4> control_kind_names{"integer", "boolean", "menu",
                                                              "button"};
 
-/// Whether automatic exposure writes this control.
-bool sets_exposure(const Control& control) {
-  constexpr std::array<std::string_view, 5> names{"exposure_time_absolute", "exposure_absolute",
-                                                  "exposure", "gain", "analogue_gain"};
-  return std::ranges::find(names, control.name) != names.end();
-}
-
-Json control_state(const ui::Session& session, const Control& control) {
+Json control_state(const Control& control) {
   Json choices = Json::array();
   for (const Control::Choice& choice : control.choices)
     choices.push_back({{"value", choice.value}, {"name", choice.name}});
@@ -42,9 +36,8 @@ Json control_state(const ui::Session& session, const Control& control) {
           {"typed", ui::is_too_wide_for_slider(control)},
           {"ms_per_step", counts_tenths_of_ms ? Json(0.1) : Json()},
           {"choices", choices},
-          {"sets_exposure", sets_exposure(control) || control.name == "auto_exposure" ||
-                                control.name == "exposure_auto"},
-          {"disabled", why_control_is_locked(session, control)}};
+          {"sets_exposure", is_exposure_control(control.name)},
+          {"disabled", why_control_is_locked(control)}};
 }
 
 Json gate_state(const ui::Session& session) {
@@ -109,12 +102,10 @@ std::vector<Control> offered_controls(ui::Session& session) {
   return offered;
 }
 
-std::string_view why_control_is_locked(const ui::Session& session, const Control& control) {
+std::string_view why_control_is_locked(const Control& control) {
   if (control.read_only) return "The camera does not let this control be set.";
-  if (sets_exposure(control) && exposure_of(session.camera()).automatic)
-    return "Automatic exposure is setting this control.";
   // Setting the exposure takes the camera out of its own automatic mode.
-  if (control.inactive && !sets_exposure(control))
+  if (control.inactive && !is_exposure_control(control.name))
     return "One of the camera's automatic modes is setting this control.";
   return {};
 }
@@ -126,7 +117,7 @@ Json setup_state(ui::Session& session) {
     settings.push_back(setting_state(session, spec, spec.get(rig.settings)));
   Json controls = Json::array();
   for (const Control& control : offered_controls(session))
-    controls.push_back(control_state(session, control));
+    controls.push_back(control_state(control));
   const ui::RigDocument& document = session.document();
   return {{"settings", settings},
           {"controls", controls},
