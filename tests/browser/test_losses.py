@@ -71,11 +71,11 @@ class StreamingCamera(http.server.ThreadingHTTPServer):
 
 class Losses(PageTest):
     server: Server
-    expected_errors = "willReadFrequently|401 .Unauthorized|net::ERR_"
+    expected_errors = "willReadFrequently|401 .Unauthorized|503 .Service|net::ERR_"
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.server = Server("measure", "sim:parts", *SMALL_AND_SLOW, "--guard", "1cm")
+        cls.server = Server("scan", "sim:parts", *SMALL_AND_SLOW, "--guard", "1cm")
         cls.addClassCleanup(cls.server.close)
 
     def assert_blank(self, title: str) -> None:

@@ -20,7 +20,7 @@ function problemOf(error) {
       text: "rangeline draws a new token at each start. Open the address that it printed last.",
     };
   }
-  return { title: "Connection refused", text: error.message };
+  return { title: "No frames", text: `rangeline answers: ${error.message}` };
 }
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -5,6 +5,7 @@ export const wrappedDeg = (deg) => deg - 360 * Math.floor(deg / 360);
 
 /** Returns the gate's hues as [from, to] along the band. `to` may lie beyond the band's end. */
 export function hueWindowOf({ hue_deg: [min, max], band_start_deg: start }) {
+  if (max - min >= 360) return [start, start + 360];
   const from = start + wrappedDeg(min - start);
   return [from, from + (max >= min ? max - min : max - min + 360)];
 }

@@ -92,7 +92,7 @@ export function createTabs(page) {
   }
 
   function choose(tab) {
-    if (open && tab !== open) page.act({ action: "view", tab: tab.name });
+    if (tab !== open) page.act({ action: "view", tab: tab.name });
     open = tab;
     byId("panel").scrollTop = 0;
     history.replaceState(null, "", `${location.pathname}#${tab.name}`);
