@@ -1,0 +1,214 @@
+// Tests of --serve as a script sees it: what the page's actions do to the command's own run.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <httplib.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/text.hpp"
+#include "core/sinks/modbus/modbus_server.hpp"
+#include "tests/cli/on_belt.hpp"
+#include "tests/sinks/modbus_client.hpp"
+
+namespace rangeline::testing {
+namespace {
+
+using nlohmann::json;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Serve : public OnBelt {
+ protected:
+  /// Starts the command with --serve, and waits for the page's address in the file `log`.
+  void start(const std::string& arguments) {
+    program.emplace(shell("exec rangeline " + arguments + " --serve 0 >out 2>log"));
+    client.emplace("127.0.0.1", std::stoi(await_rest_of_line("http://127.0.0.1:")));
+    client->set_bearer_token_auth(await_rest_of_line("token="));
+    client->set_read_timeout(std::chrono::minutes(1));
+  }
+
+  [[nodiscard]] std::string await_rest_of_line(const std::string& before) const {
+    std::string text;
+    if (!eventually([&] {
+          text = content_of(folder / "log");
+          return text.find('\n', text.find(before)) != std::string::npos;
+        }))
+      throw std::runtime_error("the program did not print '" + before + "': " + text);
+    const std::size_t first = text.find(before) + before.size();
+    return text.substr(first, text.find('\n', first) - first);
+  }
+
+  [[nodiscard]] bool file_gets(const std::string& name, const std::string& part) const {
+    return eventually([&] { return content_of(folder / name).find(part) != std::string::npos; });
+  }
+
+  /// Returns the first state that meets the condition.
+  json await_state(const std::function<bool(const json&)>& condition) {
+    json state;
+    EXPECT_TRUE(eventually([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(30));
+      const httplib::Result reply = client->Get("/api/state");
+      if (!reply || reply->status != 200) return false;
+      return condition(state = json::parse(reply->body));
+    })) << state["problem"];
+    return state;
+  }
+  json await_fresh() {
+    return await_state([](const json& state) { return state["fresh"] == true; });
+  }
+
+  /// Returns why the action was refused, or an empty text.
+  std::string act(const json& action) {
+    const httplib::Result reply = client->Post("/api/action", action.dump(), "application/json");
+    return reply ? json::parse(reply->body).value("error", "") : "there was no reply";
+  }
+  std::string set(const std::string& name, const std::string& value) {
+    return act({{"action", "set"}, {"name", name}, {"value", value}});
+  }
+
+  int interrupt(int signal = SIGINT) {
+    program->signal(signal);
+    return program->wait().status;
+  }
+
+  [[nodiscard]] int count_made_by_page(const std::string& ending) const {
+    int count = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(folder / "run")) {
+      const std::string name = entry.path().filename();
+      count += name.starts_with("rangeline-") && name.ends_with(ending) ? 1 : 0;
+    }
+    return count;
+  }
+
+  std::optional<Process> program;
+  std::optional<httplib::Client> client;
+};
+
+TEST_F(Serve, ABadOrTakenAddressIsReportedBeforeAnyFileIsTouched) {
+  const ModbusServer other(ListenAddress{});
+  const std::string address = to_text(other.address());
+  for (const std::string command : {"scan", "measure --tool f=flatness:1px:99px --save new.yaml"}) {
+    const std::string start = "rangeline " + command + " stripe.ppm --out rows.csv --serve ";
+    const Outcome taken = run(start + address);
+    EXPECT_EQ(taken.status, 1);
+    EXPECT_TRUE(mentions(taken.err, {address, "in use"}));
+    EXPECT_EQ(run(start + "70000").status, 2);
+  }
+  EXPECT_EQ(
+      run("rangeline scan stripe.ppm --rig new.yaml --format csv --out new.yaml --serve 0").status,
+      2);
+  EXPECT_FALSE(std::filesystem::exists(folder / "rows.csv"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "new.yaml"));
+}
+
+TEST_F(Serve, ARunWithAnOutputEndsWithItsFileAndWritesTheSameBytes) {
+  const std::string command = "rangeline measure" + two_blocks + options + "--limit h=7mm: --out -";
+  const Outcome plain = run(command);
+  const Outcome served = run(command + " --serve 0");
+  EXPECT_EQ(served.status, 3);
+  EXPECT_THAT(served.out, HasSubstr("pass"));
+  EXPECT_EQ(served.out, plain.out);
+}
+
+TEST_F(Serve, EditsReachALiveRunButNeverEndItOrItsOutputs) {
+  std::filesystem::create_directory(folder / "run");
+  const Descriptor pipe = make_pipe("camera");
+  std::jthread camera = start_camera(pipe);
+  start("scan camera --rig rig.yaml --summary --record run/all.mkv --out run/cloud.ply");
+  await_fresh();
+  EXPECT_THAT(set("roi", "500,500,10,10"), HasSubstr("outside the frame"));
+  EXPECT_EQ(set("guard", "2m"), "");
+  EXPECT_TRUE(file_gets("out", "guard=stop"));
+  EXPECT_EQ(act({{"action", "save"}}), "");
+  EXPECT_EQ(load_rig(rig).settings.guard_m, 2);
+  EXPECT_EQ(set("sensitivity", "1.5"), "");
+
+  EXPECT_EQ(act({{"action", "record"}, {"on", false}}), "");
+  EXPECT_EQ(act({{"action", "record"}, {"on", true}}), "");
+  const json first = await_fresh()["frame"]["number"];
+  await_state([&](const json& state) {
+    return state["fresh"] == true && state["frame"]["number"] > first.get<int>() + 5;
+  });
+  EXPECT_EQ(act({{"action", "snapshot"}}), "");
+  EXPECT_EQ(act({{"action", "record"}, {"on", false}}), "");
+  EXPECT_THAT(content_of(folder / "log"), Not(HasSubstr("recorded run/all.mkv")));
+
+  camera = {};
+  const json lost = await_state([](const json& state) { return state["fresh"] == false; });
+  EXPECT_EQ(lost["guard"], "blind");
+  EXPECT_TRUE(lost["nearest_m"].is_null());
+  camera = start_camera(pipe);
+  await_state([](const json& state) { return state["guard"] == "stop"; });
+
+  EXPECT_EQ(interrupt(SIGTERM), 0);
+  const std::string log = content_of(folder / "log");
+  EXPECT_TRUE(mentions(log, {"recorded run/all.mkv", "not saved: --sensitivity 1.5."}));
+  EXPECT_EQ(log.find("token="), log.rfind("token="));
+  EXPECT_EQ(count_made_by_page(".mkv"), 1);
+  EXPECT_EQ(count_made_by_page(".png"), 2);
+}
+
+TEST_F(Serve, APictureStaysForTuningAndSavingCreatesTheRig) {
+  start("scan stripe.ppm --rig new.yaml");
+  ASSERT_TRUE(file_gets("log", "until Ctrl-C"));
+  EXPECT_THAT(content_of(folder / "log"), HasSubstr("new.yaml does not exist yet"));
+  const std::string rows = content_of(folder / "out");
+  EXPECT_THAT(rows, HasSubstr(",ok,"));
+  await_fresh();
+  EXPECT_EQ(set("lines", "columns:9"), "");
+  await_state(
+      [](const json& state) { return state["line"].is_object() && state["line"]["index"] == 4; });
+  EXPECT_FALSE(std::filesystem::exists(folder / "new.yaml"));
+  EXPECT_EQ(act({{"action", "save"}}), "");
+  EXPECT_EQ(load_rig(folder / "new.yaml").settings.lines.count, 9);
+  EXPECT_EQ(interrupt(), 0);
+  EXPECT_EQ(content_of(folder / "out"), rows);
+  EXPECT_THAT(content_of(folder / "log"), Not(HasSubstr("not saved")));
+}
+
+TEST_F(Serve, MeasureShowsItsOwnReadingsAndEditsReachItsRowsAndThePlc) {
+  Rig with_tool = load_rig(rig);
+  with_tool.measuring.tools = {
+      {.name = "own", .kind = Tool::Kind::flatness, .windows = {{{1, 99}, true}}}};
+  save_rig(with_tool, rig);
+  const Descriptor pipe = make_pipe("camera");
+  const std::jthread camera = start_camera(pipe);
+  start(
+      "measure camera --rig rig.yaml --tool f=flatness:20px:140px --limit f=:50mm --average 5 "
+      "--modbus 0");
+  const ModbusClient plc(
+      static_cast<std::uint16_t>(std::stoi(await_rest_of_line("TCP on 127.0.0.1:"))));
+  const auto plc_gets = [&](int verdict) {
+    return eventually([&] { return std::cmp_equal(plc.read(966, 1).at(0), verdict); });
+  };
+  EXPECT_TRUE(plc_gets(1));
+  const json tool = await_state(
+      [](const json& state) { return state["tools"].at(0)["verdict"] == "pass"; })["tools"][0];
+  EXPECT_TRUE(file_gets("out", fmt::format(",f,{:.7f},", tool["value"].get<double>())));
+
+  EXPECT_EQ(set("roi", "0,0,10,120"), "");
+  EXPECT_TRUE(plc_gets(2));
+  EXPECT_TRUE(file_gets("out", ",f,,,m,fail"));
+  EXPECT_EQ(act({{"action", "save"}}), "");
+  EXPECT_EQ(load_rig(rig).measuring.tools, with_tool.measuring.tools);
+  EXPECT_EQ(interrupt(), 3);
+}
+
+TEST_F(Serve, ThePageCountsTheCommandsPartsAndMayNotShiftTheBelt) {
+  // A PLC makes the pictures play in real time, so the empty belt keeps the run going.
+  start("measure" + two_blocks + frames_of("bed", 3000) + options +
+        "--limit h=7mm: --modbus 0 --fps 60");
+  const json belt = await_state([](const json& state) {
+    return state["fresh"] == true && state["belt"]["counts"]["parts"] == 2;
+  })["belt"];
+  EXPECT_EQ(belt["counts"]["passed"], 1);
+  EXPECT_NEAR(belt["last_reject"]["tools"][0]["value"].get<double>(), 0.005, 1e-4);
+  EXPECT_THAT(set("lines", "columns:8"), HasSubstr("scan lines cannot change"));
+  EXPECT_EQ(set("sensitivity", "1.5"), "");
+  EXPECT_EQ(interrupt(), 3);
+  EXPECT_THAT(content_of(folder / "log"), HasSubstr("2 parts: 1 passed, 1 failed, 0 cut off."));
+}
+
+}  // namespace
+}  // namespace rangeline::testing
