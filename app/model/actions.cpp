@@ -306,10 +306,10 @@ void set_camera_mode(Session& session, const CameraMode& mode) {
   session.reopen_with(camera);
 }
 
-void set_camera_control(Session& session, std::string_view name, std::string_view value) {
-  if (session.player() == nullptr) return;
+bool set_camera_control(Session& session, std::string_view name, std::string_view value) {
+  if (session.player() == nullptr) return false;
   CameraControls* controls = session.player()->pipeline().source().controls();
-  if (controls == nullptr) return;
+  if (controls == nullptr) return false;
   // The rig's own choice of exposure would overrule the control.
   if (CameraSettings camera = session.camera(); session.is_attached() &&
                                                 camera.exposure.value_or("camera") != "camera" &&
@@ -317,7 +317,7 @@ void set_camera_control(Session& session, std::string_view name, std::string_vie
     camera.exposure = "camera";
     session.reopen_with(camera);
   }
-  session.attempt([&] {
+  return session.attempt([&] {
     controls->set(name, value);
     // The simulator's controls belong to no real camera, so they are not kept in the rig.
     if (session.source().kind == SourceKind::simulator) return;
