@@ -18,7 +18,8 @@ ProfileReading read_profile(Session& session) {
     for (std::size_t i = 0; i < tools.size(); ++i) {
       if (laser_of_tool(session.rig(), tools[i]) != laser) continue;
       ToolOutcome& outcome = reading.outcomes[i];
-      outcome.measurement = measure(tools[i], profile);
+      const std::optional<ToolReading> reported = session.reported.of(tools[i]);
+      outcome.measurement = reported ? reported->measurement : measure(tools[i], profile);
       outcome.passed = passes(tools[i], outcome.measurement, ranged_with);
       outcome.text = tool_value_text(tools[i], outcome.measurement, session.rig().of_laser(laser),
                                      scans_rows(scan), session.view.unit, &roundings[i]);
