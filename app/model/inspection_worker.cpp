@@ -104,7 +104,8 @@ void InspectionWorker::inspect(Inspection& inspection, const InspectionRequest& 
   }
 
   if (const auto& framing = request.framing; new_result || framing != before.framing) {
-    inspection.picture = std::make_shared<const Picture>(render(inspection.laser_result().shot.lit, framing));
+    inspection.picture =
+        std::make_shared<const Picture>(render(inspection.laser_result().shot.lit, framing));
     inspection.focus = nullptr;
     if (framing.focus) {
       const Region patch = focus_patch(framing.region);
@@ -128,8 +129,8 @@ void InspectionWorker::inspect(Inspection& inspection, const InspectionRequest& 
   if (diagnostics_due) inspection.stage_times = inspector_->stage_times();
 }
 
-/// The usual picture is the whole frame, shrunk and in colour. On a CPU, libswscale makes it several
-/// times faster than the kernel does, and the frame need not be ranged again.
+/// The usual picture is the whole frame, shrunk and in colour. On a CPU, libswscale makes it
+/// several times faster than the kernel does, and the frame need not be ranged again.
 Picture InspectionWorker::render(const Frame& frame, const InspectionRequest::Framing& framing) {
   const Size whole = frame.size();
   if (framing.view == View::colour && framing.region == Region{0, 0, whole.width, whole.height} &&

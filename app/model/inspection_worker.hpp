@@ -27,7 +27,8 @@ struct PixelAt {
   friend bool operator==(const PixelAt&, const PixelAt&) = default;
 };
 
-/// Says what the window or the web page needs in order to draw one result: its picture, and optional details.
+/// Says what the window or the web page needs in order to draw one result: its picture, and
+/// optional details.
 struct InspectionRequest {
   /// How the picture is to be rendered.
   struct Framing {

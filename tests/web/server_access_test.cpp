@@ -20,7 +20,9 @@ int access_status(const HeaderMap& headers, const std::string& token_in_address 
                   const std::string& local_host = "127.0.0.1") {
   try {
     AccessRules("secret", {"robot"})
-        .check({.parameters = {{"token", token_in_address}}, .headers = headers, .local_host = local_host});
+        .check({.parameters = {{"token", token_in_address}},
+                .headers = headers,
+                .local_host = local_host});
     return 200;
   } catch (const Refusal& refusal) {
     return static_cast<int>(refusal.status());
@@ -50,10 +52,11 @@ TEST(Access, TheCookieIsNamedAfterThePortThatTheBrowserUses) {
 }
 
 TEST(Access, TakesOnlyItsOwnNamesAsHost) {
-  for (const char* own : {"localhost", "LOCALHOST:9000", "127.0.0.1:1", "[::1]", "[::1]:80", "Robot:80"})
+  for (const char* own :
+       {"localhost", "LOCALHOST:9000", "127.0.0.1:1", "[::1]", "[::1]:80", "Robot:80"})
     EXPECT_EQ(access_status({{"host", own}}), 200) << own;
-  for (const char* foreign : {"other.example", "127.0.0.1.example:80", "localhost.example", "robot.example",
-                              "192.0.2.7", "[2001:db8::7]:80", "user@localhost"})
+  for (const char* foreign : {"other.example", "127.0.0.1.example:80", "localhost.example",
+                              "robot.example", "192.0.2.7", "[2001:db8::7]:80", "user@localhost"})
     EXPECT_EQ(access_status({{"host", foreign}}), 403) << foreign;
   for (const char* malformed : {"", "localhost:80@example", "localhost:99999", "::1"})
     EXPECT_EQ(access_status({{"host", malformed}}), 400) << malformed;
@@ -73,8 +76,9 @@ TEST(Access, TakesOnlyItsOwnPageAsOrigin) {
     return access_status({{"host", "localhost:9000"}, {"origin", origin}});
   };
   EXPECT_EQ(from("http://localhost:9000"), 200);
-  for (const char* foreign : {"null", "http://localhost:9001", "http://localhost", "http://other.example",
-                              "https://localhost:9000", "http://localhost:9000.example"})
+  for (const char* foreign :
+       {"null", "http://localhost:9001", "http://localhost", "http://other.example",
+        "https://localhost:9000", "http://localhost:9000.example"})
     EXPECT_EQ(from(foreign), 403) << foreign;
 }
 

@@ -38,7 +38,8 @@ class HttpLimits : public ::testing::Test {
     return post(fmt::format("{}Content-Length: {}", more_headers, body.size()), body);
   }
   static std::string chunked_post(const std::string& body) {
-    return post("Transfer-Encoding: chunked", fmt::format("{:x}\r\n{}\r\n0\r\n\r\n", body.size(), body));
+    return post("Transfer-Encoding: chunked",
+                fmt::format("{:x}\r\n{}\r\n0\r\n\r\n", body.size(), body));
   }
   [[nodiscard]] int status_of(std::string_view request) const {
     return RawClient(listener.address).ask(request).status;

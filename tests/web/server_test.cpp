@@ -60,7 +60,8 @@ class Served : public ::testing::Test {
 
   [[nodiscard]] std::string request(const std::string& start, const std::string& body = "") const {
     return fmt::format(
-        "{} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\nContent-Length: {}\r\n\r\n{}",
+        "{} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\nContent-Length: "
+        "{}\r\n\r\n{}",
         start, token, body.size(), body);
   }
   [[nodiscard]] HttpAnswer get(const std::string& target) const {
@@ -76,7 +77,9 @@ class Served : public ::testing::Test {
     EXPECT_EQ(answer.status, 200) << answer.body;
     return answer.body;
   }
-  [[nodiscard]] nlohmann::json state() const { return nlohmann::json::parse(body_of("/api/state")); }
+  [[nodiscard]] nlohmann::json state() const {
+    return nlohmann::json::parse(body_of("/api/state"));
+  }
   [[nodiscard]] ReceivedFrame frame(const std::string& query) const {
     return ReceivedFrame(body_of("/api/frame?" + query));
   }
@@ -90,29 +93,35 @@ class Served : public ::testing::Test {
                                                .endless = true,
                                                .warn = [](const std::string&) {}},
                                               open_frame_source);
-  ui::Session session{ui::CommandRun{.source = source,
-                                     .rig = source.pipeline->setup()->rig,
-                                     .folder = folder.path()},
-                      server.waker()};
+  ui::Session session{
+      ui::CommandRun{
+          .source = source, .rig = source.pipeline->setup()->rig, .folder = folder.path()},
+      server.waker()};
 };
 
 TEST_F(Served, ThePrintedAddressGivesThePageAndACookieForTheRest) {
   EXPECT_EQ(server.url(), fmt::format("http://127.0.0.1:{}/?token={}", address.port, token));
   RawClient browser(address);
-  const HttpAnswer page = browser.ask("GET /?token=" + token + " HTTP/1.1\r\nHost: localhost:9\r\n\r\n");
+  const HttpAnswer page =
+      browser.ask("GET /?token=" + token + " HTTP/1.1\r\nHost: localhost:9\r\n\r\n");
   EXPECT_EQ(page.status, 200);
   EXPECT_EQ(page.body, read_text_file(RANGELINE_SOURCE_DIR "/app/web/page/index.html"));
   EXPECT_EQ(page.header("Content-Type"), "text/html; charset=utf-8");
-  EXPECT_TRUE(testing::mentions(page.head, {"default-src 'none'", "frame-ancestors 'none'", "nosniff",
-                                            "no-store", "no-referrer"}));
+  EXPECT_TRUE(testing::mentions(page.head, {"default-src 'none'", "frame-ancestors 'none'",
+                                            "nosniff", "no-store", "no-referrer"}));
   const std::string cookie(split(page.header("Set-Cookie"), ';').front());
-  EXPECT_EQ(browser.ask("GET /api/setup HTTP/1.1\r\nHost: localhost:9\r\nCookie: " + cookie + "\r\n\r\n").status, 200);
+  EXPECT_EQ(
+      browser.ask("GET /api/setup HTTP/1.1\r\nHost: localhost:9\r\nCookie: " + cookie + "\r\n\r\n")
+          .status,
+      200);
 }
 
 TEST_F(Served, EveryAddressIsClosedWithoutTheToken) {
-  for (const char* start : {"GET /", "GET /index.html", "GET /nothing", "GET /api/state", "GET /api/setup",
-                            "GET /api/frame", "GET /api/picture.jpg", "POST /api/action", "OPTIONS *"}) {
-    const HttpAnswer answer = RawClient(address).ask(fmt::format("{} HTTP/1.1\r\nHost: localhost\r\n\r\n", start));
+  for (const char* start :
+       {"GET /", "GET /index.html", "GET /nothing", "GET /api/state", "GET /api/setup",
+        "GET /api/frame", "GET /api/picture.jpg", "POST /api/action", "OPTIONS *"}) {
+    const HttpAnswer answer =
+        RawClient(address).ask(fmt::format("{} HTTP/1.1\r\nHost: localhost\r\n\r\n", start));
     EXPECT_EQ(answer.status, 401) << start;
     EXPECT_EQ((answer.head + answer.body).find(token), std::string::npos);
   }
@@ -121,14 +130,16 @@ TEST_F(Served, EveryAddressIsClosedWithoutTheToken) {
 TEST_F(Served, ABadRequestIsToldWhatIsWrong) {
   EXPECT_EQ(get("/../CMakeLists.txt").status, 404);
   EXPECT_EQ(get("/api/action").header("Allow"), "POST");
-  EXPECT_TRUE(testing::mentions(get("/api/frame?region=1,2,3").body, {"region", "X,Y,WIDTH,HEIGHT"}));
+  EXPECT_TRUE(
+      testing::mentions(get("/api/frame?region=1,2,3").body, {"region", "X,Y,WIDTH,HEIGHT"}));
   EXPECT_TRUE(testing::mentions(get("/api/frame?width=%FF").body, {"width", "whole number"}));
   EXPECT_EQ(act("undo").status, 400);
   EXPECT_EQ(act(R"({"action": 1})").status, 400);
 }
 
 TEST_F(Served, ThePortCannotBeShared) {
-  EXPECT_TRUE(testing::fails_with([&] { const PageServer second(address); }, {"web page", "in use"}));
+  EXPECT_TRUE(
+      testing::fails_with([&] { const PageServer second(address); }, {"web page", "in use"}));
 }
 
 TEST_F(Served, NoPictureIsMadeWhileNobodyWatches) {

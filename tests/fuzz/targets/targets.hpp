@@ -33,9 +33,9 @@ Target web_request_target();
 Target web_action_target();
 
 inline std::vector<Target> all_targets() {
-  return {rig_target(),        settings_target(),       picture_target(),
-          h264_target(),       recording_note_target(), table_target(),
-          camera_file_target(), web_request_target(), web_action_target()};
+  return {rig_target(),         settings_target(),       picture_target(),
+          h264_target(),        recording_note_target(), table_target(),
+          camera_file_target(), web_request_target(),    web_action_target()};
 }
 
 }  // namespace rangeline::fuzz

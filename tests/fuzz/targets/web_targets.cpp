@@ -44,7 +44,8 @@ void run_web_request(const std::string& bytes) {
     ui::Viewport viewport;
     web::show_choice(viewport, web::parse_picture_choice(request), {1920, 1080});
     const auto [x, y, width, height] = viewport.region_in_view();
-    require(x >= 0 && y >= 0 && x + width <= 1920 && y + height <= 1080, "a region is in the frame");
+    require(x >= 0 && y >= 0 && x + width <= 1920 && y + height <= 1080,
+            "a region is in the frame");
     const std::string body = request.method == "POST" ? request.body : "{}";
     return web::Reply{.body = web::json_text(web::parse_json_object(body)),
                       .headers = {{"Set-Cookie", access.cookie_for(request).value_or("none")}}};
