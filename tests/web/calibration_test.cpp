@@ -188,7 +188,7 @@ TEST_F(PageCalibration, ABoardsResultKeepsTheEditsMadeMeanwhileAndCanBeUndone) {
   const Rig truth = board_camera_rig();
   EXPECT_NEAR(session->rig().lens.value().fx_px / truth.lens.value().fx_px, 1, 0.02);
   EXPECT_EQ(session->rig().mounting, edited.mounting);
-  EXPECT_TRUE(mentions(state()["in_use"].dump(), {"cannot be saved"}));
+  EXPECT_TRUE(mentions(state()["saving"].dump(), {"In use, but not saved"}));
   session->undo();
   EXPECT_FALSE(session->rig().calibrated());
   EXPECT_EQ(state()["buttons"][0]["action"], "calibration.use");

@@ -138,14 +138,21 @@ json calibration_report_json(const calib::Report& report, ui::Unit unit) {
   return {{"grade", grades.at(static_cast<std::size_t>(report.grade))}, {"sections", sections}};
 }
 
-/// Says whether the calibration that is in use has been saved, or why it cannot be.
-ui::CalibrationMessage calibration_saving_message(const ui::RigDocument& document) {
-  if (!document.file()) {
-    return {
-        "In use until rangeline ends. It cannot be saved, since the command line gave no --rig.",
-        ui::CalibrationTone::warning};
+/// Says whether the result is in use and saved. If it could not be saved, that is said before the
+/// user starts.
+ui::CalibrationMessage calibration_saving_message(const ui::Calibration& calibration) {
+  const ui::Session& session = calibration.session();
+  const bool in_use = calibration.is_in_use();
+  if (const auto why = session.why_no_saving();
+      why && (in_use || calibration.stage() == ui::CalibrationStage::form)) {
+    return {(in_use ? "In use, but it cannot be saved. "
+                    : "You will not be able to save the result. ") +
+                *why,
+            ui::CalibrationTone::warning};
   }
-  if (document.unsaved()) return {"In use, but not saved yet.", ui::CalibrationTone::prompt};
+  if (!in_use) return {};
+  if (session.document().unsaved())
+    return {"In use, but not saved yet.", ui::CalibrationTone::prompt};
   return {"In use and saved.", ui::CalibrationTone::good};
 }
 
@@ -211,6 +218,7 @@ json calibration_state(ui::Session& session) {
              {"needs", calibration_json(guidance.needs)},
              {"problem", guidance.problem},
              {"note", guidance.note},
+             {"saving", calibration_json(calibration_saving_message(calibration))},
              {"buttons", calibration_buttons_json(calibration)},
              {"fields", json::array()},
              {"views", json::array()}};
@@ -233,8 +241,6 @@ json calibration_state(ui::Session& session) {
   }
   if (const auto& report = calibration.progress().report)
     state["report"] = calibration_report_json(*report, session.view.unit);
-  if (calibration.is_in_use())
-    state["in_use"] = calibration_json(calibration_saving_message(session.document()));
   if (const auto known = calibration.check_field()) {
     state["check"] = {{"field", calibration_json(*known)},
                       {"outcomes", calibration_json(calibration.check_outcomes())}};

@@ -61,7 +61,7 @@ export function createCalibrateTab(container, act) {
   const title = element("h2.calibration-title");
   const hint = createMessage("p.calibration-hint");
   const problem = createMessage("p.callout");
-  const inUse = createMessage("p.callout");
+  const saving = createMessage("p.callout");
   const [task, remark] = [note(), note()];
   const needs = createNeeds();
   const views = createViews((view) => act({ action: "calibration.remove", view }));
@@ -70,7 +70,7 @@ export function createCalibrateTab(container, act) {
   const offline = note("Without a connection, the calibration cannot be shown. It is kept while rangeline runs.");
   withAttributes(hint.root, { role: "status" });
   withAttributes(problem.root, { role: "alert" });
-  const root = element("div.stack.calibration", title, hint.root, needs.root, fields.root, problem.root, inUse.root,
+  const root = element("div.stack.calibration", title, hint.root, needs.root, fields.root, problem.root, saving.root,
     buttons.root, task, remark, views.root, check.root, report.root);
   container.append(root, offline);
 
@@ -100,7 +100,7 @@ export function createCalibrateTab(container, act) {
     needs.show(calibration.needs);
     fields.show(calibration.fields);
     problem.update({ text: calibration.problem, tone: "danger" });
-    inUse.update(calibration.in_use || { text: "", tone: "plain" });
+    saving.update(calibration.saving);
     buttons.show(calibration.buttons);
     setText(task, calibration.task);
     setText(remark, calibration.note);
