@@ -126,7 +126,9 @@ class Losses(PageTest):
 
     def test_a_lost_camera(self) -> None:
         pictures: set[bytes] = set()
-        wait_for(lambda: pictures.add(self.server.read("picture.jpg")) or len(pictures) > 1, "noise")
+        wait_for(
+            lambda: pictures.add(self.server.read("picture.jpg")) or len(pictures) > 1, "noise"
+        )
         camera = StreamingCamera(list(pictures))
         self.addCleanup(camera.close)
         server = self.serve("scan", f"http://127.0.0.1:{camera.server_port}/video.mjpg")

@@ -54,11 +54,13 @@ class Tuning(PageTest):
 
         # Zooming in on the left part of the picture brings other scan lines under the middle.
         x, y = self.place_of("#picture-canvas", at=(0.2, 0.5))
-        self.devtools("Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, deltaX=0, deltaY=-900)
+        self.devtools(
+            "Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, deltaX=0, deltaY=-900
+        )
         self.wait_for_text("#fit", "×")
         self.drag((x, y), (900, 0))
         self.trace([self.place_of("#picture-canvas")])
-        self.wait_for_text("#line-reading", r"^Line [1-5]\d: ")
+        self.wait_for_text("#line-reading", r"^Line [1-5]\d · ")
         self.press("", "#fit")
 
         self.press("mm")
@@ -86,10 +88,14 @@ class Tuning(PageTest):
         self.press("Undo")
         self.wait_for_setting("hue", "auto")
         self.assertNotEqual(self.server.setting("saturation"), "0:1")
-        ActionChains(self.browser).key_down(Keys.CONTROL).send_keys("z").key_up(Keys.CONTROL).perform()
+        ActionChains(self.browser).key_down(Keys.CONTROL).send_keys("z").key_up(
+            Keys.CONTROL
+        ).perform()
         self.wait_for_text("[data-setting=saturation] .caption", "^0 – 1")
 
-        self.browser.find_element(By.CSS_SELECTOR, "[data-setting=smoothing] .handle").send_keys(Keys.LEFT)
+        self.browser.find_element(By.CSS_SELECTOR, "[data-setting=smoothing] .handle").send_keys(
+            Keys.LEFT
+        )
         self.wait_for_setting("smoothing", "7")
         guard = self.browser.find_element(By.CSS_SELECTOR, "#tune-panel [data-setting=guard] input")
         guard.send_keys(Keys.CONTROL, "a", Keys.NULL, "far", Keys.ENTER)
@@ -105,11 +111,18 @@ class Tuning(PageTest):
         self.press("", "#fit")
 
         self.press("Tune")
+        self.press("Draw")
+        self.wait_for_text("#banners button", "Drag out the region")
+        self.drag(self.place_of("#picture-canvas", at=(0.25, 0.25)), (189, 106))
+        self.wait_for_setting("roi", r"(79|80),4[45],16\d,9\d")
+        self.server.act("undo")
         self.drag(self.place_of("[aria-label='Lowest hue']"), (30, 0))
         self.wait_for_setting("hue", r"3\d\d:28")
         self.screenshot("phone-tune")
         self.drag(self.place_of("#tune-panel [data-control] .handle"), (-30, 0))
-        wait_for(lambda: self.server.get("setup")["controls"][0]["value"] < 60, "a shorter exposure")
+        wait_for(
+            lambda: self.server.get("setup")["controls"][0]["value"] < 60, "a shorter exposure"
+        )
         self.server.act("control", name="exposure_time_absolute", value=100)
         self.press("Undo")
         self.wait_for_setting("hue", "auto")
@@ -129,7 +142,9 @@ class Tuning(PageTest):
         wait_for(lambda: self.script("return panel.scrollTop") > scrolled, "scrolling")
         self.assertEqual(self.server.setting("sensitivity"), before)
         box = self.script("return document.getElementById('picture').getBoundingClientRect()")
-        self.assertTrue(box["top"] >= 0 and box["bottom"] < PHONE.height / 2 and box["height"] > 200)
+        self.assertTrue(
+            box["top"] >= 0 and box["bottom"] < PHONE.height / 2 and box["height"] > 200
+        )
         self.assertEqual(self.script("return document.documentElement.scrollWidth"), PHONE.width)
 
     def test_every_setting_gets_a_widget_and_so_does_a_new_one(self) -> None:

@@ -19,7 +19,6 @@ class StagedCamera final : public FrameSource, public CameraControls {
 
   std::optional<Frame> next() override {
     std::optional<Frame> frame = scene_->next();
-    frame->stamp.live = delay.has_value();
     frame->stamp.arrival = Clock::now() - delay.value_or(Clock::duration());
     return frame;
   }

@@ -15,13 +15,14 @@ constexpr std::array<std::string_view, 6> tone_names{"neutral", "info",   "good"
                                                      "warning", "danger", "prompt"};
 constexpr std::array<std::string_view, 3> severity_names{"info", "warning", "error"};
 
-/// Whether a live frame has been on show for too long, because no later one has been rendered.
+/// Whether a live frame is too old to show as the present one, or only stands in for a missing one.
 bool is_shown_frame_old(const ui::Session& session) {
   constexpr double most_age_s = 1;
   constexpr double most_age_frames = 3;
   const SourceInfo& source = session.source();
   const Stamp& stamp = session.shown()->result().scan.stamp;
-  if (!source.live || !stamp.live) return false;
+  if (!source.live) return false;
+  if (stamp.fault == FrameFault::missing) return true;
   const std::chrono::duration<double> age = std::chrono::steady_clock::now() - stamp.arrival;
   return age.count() >
          most_age_s + (source.frames_per_s > 0 ? most_age_frames / source.frames_per_s : 0);

@@ -18,7 +18,7 @@ Json profile_state(const ui::Session& session, const Profile& profile, const Sca
   std::vector<double> across;
   std::vector<double> levels;
   std::vector<double> ranges_m;
-  double largest = 0;
+  Eigen::Vector2d largest = Eigen::Vector2d::Zero();
   const std::size_t stride =
       (profile.points.size() + most_profile_points - 1) / most_profile_points;
   for (std::size_t i = 0; i < profile.points.size(); i += stride) {
@@ -26,15 +26,15 @@ Json profile_state(const ui::Session& session, const Profile& profile, const Sca
     across.push_back(to_millionths(point.at.x()));
     levels.push_back(to_millionths(point.at.y()));
     ranges_m.push_back(to_millionths(reading.points.at(point.line).range_m));
-    largest = std::max(largest, point.at.cwiseAbs().maxCoeff());
+    largest = largest.cwiseMax(point.at.cwiseAbs());
   }
   const Rig rig = session.laser_rig();
   const bool rows = scans_rows(reading);
-  const ui::ValueFormat format = ui::value_format_of(session).for_size(largest);
+  const ui::ValueFormat format = ui::value_format_of(session);
   return {{"title", ui::profile_title(session)},
           {"resolution", format.resolution()},
-          {"x_axis", axis_json(format, ui::across_directions(rig, rows))},
-          {"y_axis", axis_json(format, ui::level_directions(rig, rows))},
+          {"x_axis", axis_json(format.for_size(largest.x()), ui::across_directions(rig, rows))},
+          {"y_axis", axis_json(format.for_size(largest.y()), ui::level_directions(rig, rows))},
           {"across", across},
           {"level", levels},
           {"range_m", ranges_m}};

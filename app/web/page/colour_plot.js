@@ -51,7 +51,7 @@ function paintGate(context, at, [from, to, low, high]) {
 }
 
 export function createColourPlot(page) {
-  const plot = new Plot("colours", 40);
+  const plot = new Plot("colours");
   const handles = SIDE_NAMES.map((name, side) => withAttributes(element("div.gate-handle"), {
     role: "slider",
     tabindex: 0,

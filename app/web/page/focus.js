@@ -10,6 +10,7 @@ export function createFocus() {
   const advice = note();
   const figure = element("div.figure", note("Sharpness"), sharpness);
   byId("focus").append(canvas, figure, element("div.meter", level), advice);
+  byId("focus").title = "Turn the lens until the sharpness is highest.";
   let best = 0;
   let bestPatch = "";
 
@@ -28,7 +29,7 @@ export function createFocus() {
         bestPatch = String(focus.patch);
       }
       setText(sharpness, focus ? `${focus.sharpness.toFixed(1)}%` : "—");
-      setText(advice, `Turn the lens to raise it. Best: ${best.toFixed(1)}%`);
+      setText(advice, `best ${best.toFixed(1)}%`);
       level.style.width = `${focus && best > 0 ? (100 * focus.sharpness) / best : 0}%`;
     },
   };

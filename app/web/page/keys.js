@@ -9,6 +9,7 @@ export function listenForKeys(page, picture) {
     "=": picture.zoomIn,
     "-": picture.zoomOut,
     0: picture.fit,
+    h: picture.toggleMarks,
     a: () => page.act({ action: "auto", ...page.editedLaser() }),
     escape: () => page.usePointerFor("select"),
     ...Object.fromEntries(MODES.map(({ value }, index) => [index + 1, acts({ action: "view", mode: value })])),

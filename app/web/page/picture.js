@@ -5,6 +5,7 @@ import { onGestures } from "./gestures.js";
 import { paintOverlay, paintRegion } from "./overlay.js";
 import { clearedContext, pixelRatio } from "./paint.js";
 import { Viewport } from "./viewport.js";
+import { isPressed, setPressed } from "./widgets.js";
 
 const STRIPE_REACH_PX = 16;
 const KEY_ZOOM = 1.5;
@@ -41,7 +42,7 @@ export function createPicture(page, paintForTab) {
 
   function update({ state, setup }) {
     byId("line-reading").hidden = !state.line;
-    setText(byId("line-reading"), state.line ? `${state.line.title}: ${state.line.text}` : "");
+    setText(byId("line-reading"), state.line ? `${state.line.title} · ${state.line.text}` : "");
     showLegend(state.overlay && state.overlay.scale, setup.palette);
     const context = clearedContext(canvas);
     if (!bitmap) return;
@@ -52,7 +53,7 @@ export function createPicture(page, paintForTab) {
     context.imageSmoothingEnabled = viewport.zoom < 3 || bitmap.width < width;
     context.drawImage(bitmap, ...viewport.rectangleOf([x, y, width, height]));
     if (!state.fresh) return;
-    paintOverlay(context, viewport, state, setup.palette, boxesOverCanvas());
+    if (isPressed(byId("marks"))) paintOverlay(context, viewport, state, setup.palette, boxesOverCanvas());
     if (draggedRegion && page.pointerUse === "region") paintRegion(context, viewport, draggedRegion);
     context.save();
     paintForTab(context, (u, v) => viewport.toCanvas(u, v), state);
@@ -62,6 +63,11 @@ export function createPicture(page, paintForTab) {
   function zoomBy(factor, anchor, shift = [0, 0]) {
     viewport.zoomBy(factor, anchor);
     viewport.panBy(shift);
+    page.redraw();
+  }
+
+  function toggleMarks() {
+    setPressed(byId("marks"), !isPressed(byId("marks")));
     page.redraw();
   }
 
@@ -107,10 +113,12 @@ export function createPicture(page, paintForTab) {
     }
     event.preventDefault();
   });
+  byId("marks").addEventListener("click", toggleMarks);
   byId("fit").addEventListener("click", () => zoomBy(0));
 
   return {
     update,
+    toggleMarks,
     zoomIn: () => zoomBy(KEY_ZOOM),
     zoomOut: () => zoomBy(1 / KEY_ZOOM),
     fit: () => zoomBy(0),

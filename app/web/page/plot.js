@@ -4,6 +4,7 @@ import { element, setText, withAttributes } from "./dom.js";
 import { clearedContext, ink, paintLine, paintText } from "./paint.js";
 
 const LABEL_ROW_PX = 18;
+const GUTTER_SLACK_PX = 24; // The labels may get this much shorter before the plot moves.
 
 /** Returns the smallest of 1, 2 or 5 times a power of ten that is at least `least`. */
 export function roundStep(least) {
@@ -52,9 +53,8 @@ function ticksOf(axis, lengthPx, spacingPx) {
 }
 
 export class Plot {
-  /** `gutterPx` is the room for the upright axis's labels. */
-  constructor(name, gutterPx) {
-    this.gutterPx = gutterPx;
+  constructor(name) {
+    this.gutterPx = 0; // The room for the upright axis's labels.
     this.title = element("h2");
     this.caption = element("span.note");
     this.canvas = withAttributes(element("canvas"), { role: "img" });
@@ -89,6 +89,9 @@ export class Plot {
    */
   draw(xAxis, yAxis, paint) {
     const context = clearedContext(this.canvas);
+    const rows = ticksOf(yAxis, this.area.height, 30);
+    const neededPx = Math.ceil(Math.max(0, ...rows.map(({ text }) => context.measureText(text).width))) + 8;
+    if (neededPx > this.gutterPx || neededPx < this.gutterPx - GUTTER_SLACK_PX) this.gutterPx = neededPx;
     const { x, y, width, height } = this.area;
     if (width <= 0 || height <= 0) return;
     const fractionOf = (value, [min, max]) => (value - min) / (max - min);
@@ -106,7 +109,7 @@ export class Plot {
       paintText(context, text, [middle, y + height + 11], "center", ink.muted);
       labelsEnd = middle + half + 6;
     }
-    for (const { value, text } of ticksOf(yAxis, height, 30)) {
+    for (const { value, text } of rows) {
       const place = Math.round(at(0, value)[1]) + 0.5;
       paintLine(context, [[x, place], [x + width, place]], ink.grid);
       paintText(context, text, [x - 6, Math.max(place, 6)], "right", ink.muted);

@@ -5,7 +5,6 @@ import { Plot, extentOf, steadyAxis } from "./plot.js";
 
 const LABEL_ROWS = [0, 1, 2];
 
-const gutterFor = (axis) => (axis.negative ? 84 : 56);
 const toolInk = ({ passed }) => (passed === null ? ink.accent : passed ? ink.good : ink.danger);
 
 function paintTools(context, at, area, tools) {
@@ -27,7 +26,7 @@ function paintTools(context, at, area, tools) {
 }
 
 export function createProfilePlot() {
-  const plot = new Plot("profile", 0);
+  const plot = new Plot("profile");
   const [followAcross, followLevel] = [steadyAxis(), steadyAxis()];
   plot.setTitle("Profile");
 
@@ -36,7 +35,6 @@ export function createProfilePlot() {
     if (!profile) return plot.blank(state.fresh ? "A pointer has no profile." : "No ranges");
     plot.setTitle(profile.title);
     if (profile.across.length === 0) return plot.blank("No points");
-    plot.gutterPx = gutterFor(profile.y_axis);
     const across = followAcross(extentOf(profile.across), 100 * profile.resolution);
     const [low, high] = followLevel(extentOf(profile.level), (setup.calibrated ? 20 : 200) * profile.resolution);
     const labelRoom = state.tools.length > 0 ? 0.4 * (high - low) : 0;
@@ -52,14 +50,13 @@ export function createProfilePlot() {
 }
 
 export function createHistoryPlot() {
-  const plot = new Plot("history", 0);
+  const plot = new Plot("history");
   const followValue = steadyAxis();
 
   function update({ state: { line } }) {
     plot.setTitle(line ? line.title : "Line", line ? line.spread : "");
     const extent = line && extentOf(line.value);
     if (!extent) return plot.blank(line ? "No reading on this line" : "No ranges");
-    plot.gutterPx = gutterFor(line.y_axis);
     const time = { unit: "s", per_value: 1, negative: "ago", shown: [Math.min(-2, Math.floor(line.time_s[0])), 0] };
     plot.draw(time, { ...line.y_axis, shown: followValue(extent, 20 * line.resolution) }, (context, at) => {
       const places = line.value.map((value, i) => (value === null ? null : at(line.time_s[i], value)));

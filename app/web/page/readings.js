@@ -18,6 +18,7 @@ function createReadout() {
       setText(name, readout.name);
       setText(remark, readout.note);
       setText(digits, readout.digits);
+      digits.classList.toggle("unknown", readout.digits === "—");
       setText(unit, readout.unit);
     },
   };

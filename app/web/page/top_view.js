@@ -43,7 +43,7 @@ function paintTrail(context, at, trail) {
 }
 
 export function createTopView() {
-  const plot = new Plot("top-view", 46);
+  const plot = new Plot("top-view");
   const [followAcross, followAhead] = [steadyAxis(), steadyAxis()];
   plot.setTitle("From above");
 
@@ -51,7 +51,6 @@ export function createTopView() {
     const view = state.top_view;
     if (!view) return plot.blank(state.fresh ? "A view from above needs a calibrated rig." : "No ranges");
     plot.setTitle(view.title, view.caption);
-    plot.gutterPx = view.x_axis.unit === "m" ? 46 : 60;
     const [left, right] = followAcross(view.across_m, LEAST_EXTENT_M);
     const [near, far] = followAhead(view.ahead_m, LEAST_EXTENT_M);
     const { width, height } = plot.area;
