@@ -66,6 +66,8 @@ TEST_F(ApiState, ALostOrLateCameraLeavesNoResult) {
   EXPECT_EQ(next_state()["fresh"], true);
 
   camera->delay = std::chrono::minutes(10);
+  constexpr int frames_read_ahead = 4;
+  for (int frame = 0; frame < frames_read_ahead; ++frame) pipeline->next();
   expect_no_results(next_state());
   EXPECT_EQ(state()["problem"]["title"], "No recent frame");
 }
