@@ -18,20 +18,22 @@ if(RANGELINE_SANITIZE)
   target_link_options(rangeline_options INTERFACE -fsanitize=${RANGELINE_SANITIZE})
 endif()
 
-# Sets OUT to the C++ sources in the given folders and below them.
+# rangeline_sources(OUT FOLDER... [EXCEPT FOLDER]): sets OUT to the C++ sources in the folders and
+# below them.
 function(rangeline_sources out)
-  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX /${arg_EXCEPT}/)
+  endif()
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
 # rangeline_library(NAME FOLDERS ... [EXCEPT FOLDER] LINKS ...): a static library of their sources.
 function(rangeline_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "FOLDERS;LINKS")
-  rangeline_sources(sources ${arg_FOLDERS})
-  if(arg_EXCEPT)
-    list(FILTER sources EXCLUDE REGEX /${arg_EXCEPT}/)
-  endif()
+  rangeline_sources(sources ${arg_FOLDERS} EXCEPT ${arg_EXCEPT})
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC rangeline_options ${arg_LINKS})
 endfunction()

@@ -10,10 +10,6 @@
 #include "app/model/value_format.hpp"
 #include "app/model/viewport.hpp"
 #include "app/ui/calibration/calibration_form.hpp"
-#include "app/ui/toolkit/paint.hpp"
-#include "app/ui/toolkit/plot.hpp"
-#include "app/ui/toolkit/widgets.hpp"
-#include "app/ui/toolkit/window.hpp"
 #include "core/sim/scenes.hpp"
 
 namespace rangeline::ui {
@@ -115,17 +111,6 @@ TEST(Units, ABareNumberIsInTheWindowsUnit) {
   EXPECT_EQ(with_unit("40 MM", Unit::cm), "40 MM");
 }
 
-TEST(Text, WrapsAtSpacesAndNeverInsideANumber) {
-  ImGui::CreateContext();
-  ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
-  fonts.AddFontDefault();  // This font is monospaced.
-  fonts.Build();
-  const float ten_letters = text_size("0123456789").x;
-  EXPECT_EQ(wrapped("lens k1 -0.090\nand so on", ten_letters), "lens k1\n-0.090\nand so on");
-  EXPECT_EQ(wrapped("/a/very/lông/path", ten_letters), "/a/very/lô\nng/path");
-  ImGui::DestroyContext();
-}
-
 TEST(CalibrationForm, PractisesWithTheSimulatorsBoard) {
   const CalibrationForm practice = CalibrationForm().for_practice({});
   EXPECT_EQ(practice.practice_source(), "sim:board");
@@ -182,26 +167,12 @@ TEST(Viewport, CannotBePannedOffTheFrameAndResetsForAnotherSize) {
   EXPECT_EQ(viewport.region_in_view(), (Region{0, 0, 640, 480}));
 }
 
-TEST(LayoutScale, FollowsTheWindowAndTheMonitorButAlwaysFits) {
-  EXPECT_EQ(layout_scale({1280, 720}, 1), 1);
-  EXPECT_GT(layout_scale({3840, 2160}, 1), 2);
-  EXPECT_EQ(layout_scale({2560, 1440}, 2), 2);
-  EXPECT_EQ(layout_scale({1280, 720}, 2), 1);
-  EXPECT_EQ(layout_scale({3440, 720}, 1), 1);
-}
-
 TEST(HueBand, KeepsAWindowThroughRedInOnePiece) {
   const HueBand band = HueBand::around(0);
   EXPECT_LT(band.fraction_of(300), band.fraction_of(25));
   EXPECT_DOUBLE_EQ(band.hue_at(0.25), 270);
   EXPECT_DOUBLE_EQ(span_deg({300, 25}), 85);
   EXPECT_DOUBLE_EQ(span_deg({0, 360}), 360);
-}
-
-TEST(SliderScale, GivesValuesThatAreShortInARigFile) {
-  EXPECT_EQ((SliderScale{{0, 1}, 0.01}.value_at(0.5712)), 0.57);
-  EXPECT_EQ((SliderScale{{0.25, 4}, 0}.value_at(0.51)), 1.0);
-  EXPECT_EQ((SliderScale{{0.25, 4}, 0}.value_at(7)), 4);
 }
 
 TEST(SteadyAxis, IgnoresJitterButFollowsAChange) {

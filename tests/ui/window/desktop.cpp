@@ -1,4 +1,4 @@
-#include "tests/ui/desktop.hpp"
+#include "tests/ui/window/desktop.hpp"
 
 #include <fmt/format.h>
 

@@ -7,8 +7,8 @@
 #include "core/base/text.hpp"
 #include "rangeline/rig.hpp"
 #include "tests/support/errors.hpp"
-#include "tests/ui/desktop.hpp"
 #include "tests/ui/waiting.hpp"
+#include "tests/ui/window/desktop.hpp"
 
 namespace rangeline::testing {
 namespace {
