@@ -33,6 +33,9 @@ endfunction()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh)
 rangeline_test(engine FOLDERS base image engine LINKS rangeline_sim)
+# This test fills PoCL's kernel cache. It starts first, beside the test oclgrind, which does not use
+# PoCL, so that no other test compiles the same kernels at the same time.
+set_tests_properties(engine PROPERTIES COST 300)
 # Runs the GPU's kernels with work-groups of at most 64 items, as a small GPU would.
 add_test(NAME small-groups COMMAND test-engine --gtest_brief=1 --gtest_filter=Seeded/*Shapes*/1:LongLines/*Shapes*/0)
 set_tests_properties(small-groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
@@ -51,6 +54,7 @@ if(OCLGRIND AND NOT RANGELINE_SANITIZE)
   endfunction()
   oclgrind_test(oclgrind CASES Seeded/*Stripe*/0 Seeded/*Stripe*/11 Seeded/*Stripe*/37
     Seeded/*Classic*/0 Seeded/*Shapes*/3)
+  set_tests_properties(oclgrind PROPERTIES COST 200)
   oclgrind_test(oclgrind-slow CONFIGURATIONS slow CASES Seeded/*Stripe*/? Seeded/*Stripe*/1?
     Seeded/*Stripe*/20 Seeded/*Classic*/? Inspector.Renders* Detector.ClassicFindsAPointer
     Shapes.AgreeOnA* *AnySize Triangulation.MeetsThePlane Shapes.AgreeOnTwoLasers*)

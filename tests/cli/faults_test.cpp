@@ -103,7 +103,8 @@ TEST_F(Faults, ARecordingIsNeverWrittenOverWhileItIsInUse) {
 
 TEST_F(Faults, ADamagedKernelCacheIsRebuiltAndDoesNotGrow) {
   const std::string scan =
-      "POCL_CACHE_DIR=$PWD/cache rangeline scan stripe.ppm --detector classic --lines columns:3";
+      "env '" + unoptimised_kernels +
+      "' POCL_CACHE_DIR=$PWD/cache rangeline scan stripe.ppm --detector classic --lines columns:3";
   const auto cached = [&] {
     std::vector<fs::path> files;
     for (const auto& entry : fs::recursive_directory_iterator(folder / "cache")) {
@@ -194,7 +195,7 @@ TEST_F(Faults, TheProgramStartsWhereItsCacheIsMountedNoexec) {
   const std::string mount = "mkdir -p cache && mount -t tmpfs -o noexec none cache";
   if (run(isolated + "sh -c '" + mount + "'").status != 0)
     GTEST_SKIP() << "this system allows no mounts";
-  const Outcome outcome = run(isolated + "sh -c '" + mount +
+  const Outcome outcome = run("env '" + unoptimised_kernels + "' " + isolated + "sh -c '" + mount +
                               " && POCL_CACHE_DIR=$PWD/cache TMPDIR=$PWD/cache rangeline scan "
                               "stripe.ppm --rig rig.yaml --summary'");
   EXPECT_EQ(outcome.status, 0) << outcome.err;

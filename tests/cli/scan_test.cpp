@@ -107,8 +107,8 @@ TEST_F(ScanCommand, RangesWithoutAWritableCacheAndLeavesNothingBehind) {
   // HOME is set to a file, because not even root can make a cache folder inside a file.
   const Outcome outcome =
       Process({"env", "-u", "POCL_CACHE_DIR", "-u", "XDG_CACHE_HOME", "HOME=" + rig,
-               "TMPDIR=" + temporary.path().string(), rangeline_program, "scan",
-               stripe_at("a.ppm", 140), "--rig", rig})
+               unoptimised_kernels, "TMPDIR=" + temporary.path().string(), rangeline_program,
+               "scan", stripe_at("a.ppm", 140), "--rig", rig})
           .wait();
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(scan_cell(outcome.out, 320, "status"), "ok");

@@ -7,6 +7,8 @@ program=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 unset "${!POCL_@}"
+# The kernels are compiled twice from nothing, which takes a fifth of the time without optimising.
+export POCL_EXTRA_BUILD_FLAGS="-cl-opt-disable -Dalways_inline=noinline"
 
 fail() {
   echo "FAILED: $*" >&2

@@ -18,6 +18,11 @@ namespace rangeline::testing {
 
 inline const std::string rangeline_program = RANGELINE_BINARY_DIR "/rangeline";
 
+/// With this in its environment, PoCL compiles the kernels in a fifth of the time. It is for tests
+/// of the kernel cache, which start from an empty one and do not care how fast the kernels run.
+inline const std::string unoptimised_kernels =
+    "POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable -Dalways_inline=noinline";
+
 struct Outcome {
   int status = 0;  ///< The exit status, or 128 plus the signal that killed it.
   std::string out;
