@@ -12,7 +12,7 @@ option(RANGELINE_WINDOW "Build the window, which needs Dear ImGui, GLFW and Open
 option(RANGELINE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(RANGELINE_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 option(RANGELINE_WERROR "Treat warnings as errors" OFF)
-set(RANGELINE_BATCH_FILES 16 CACHE STRING "How many source files are compiled as one")
+set(RANGELINE_BATCH_FILES 16 CACHE STRING "How many source files are compiled as one; 0 for all")
 set(RANGELINE_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
