@@ -16,6 +16,9 @@ if(RANGELINE_SANITIZE)
   target_compile_options(rangeline_options INTERFACE
     -fsanitize=${RANGELINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
   target_link_options(rangeline_options INTERFACE -fsanitize=${RANGELINE_SANITIZE})
+else()
+  # Eigen's assertions make its code slow to compile. Sanitized and debug builds keep them.
+  target_compile_definitions(rangeline_options INTERFACE $<$<CONFIG:Release>:EIGEN_NO_DEBUG>)
 endif()
 
 # rangeline_sources(OUT FOLDER... [EXCEPT FOLDER]): sets OUT to the C++ sources in the folders and
