@@ -76,13 +76,8 @@ TEST(Directions, ReplaceTheSignOfADistance) {
   EXPECT_EQ(height_text(-0.2, Unit::m, 0.01), "0.20 m below");
 }
 
-TEST(Directions, ReplaceTheSignOnAnAxisAndInAToolsResult) {
+TEST(Directions, ReplaceTheSignInAToolsResult) {
   const Rig rig = sim::demo_rig({320, 180});
-  const Axis across{.unit = " m", .directions = across_directions(rig, false)};
-  EXPECT_EQ(across.label(-1, 0), "1 m left");
-  EXPECT_EQ(across.label(0, 0), "0 m");
-  EXPECT_EQ(across.label(0.5, 1), "0.5 m right");
-
   const ValueText step = tool_value_text({"step", Tool::Kind::step}, Measurement{-0.02013, 0.0004},
                                          rig, false, Unit::m);
   EXPECT_EQ(step.joined(), "20.1 mm farther");

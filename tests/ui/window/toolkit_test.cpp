@@ -2,9 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include "app/model/value_format.hpp"
 #include "app/ui/toolkit/paint.hpp"
+#include "app/ui/toolkit/plot.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "app/ui/toolkit/window.hpp"
+#include "core/sim/scenes.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -18,6 +21,14 @@ TEST(Text, WrapsAtSpacesAndNeverInsideANumber) {
   EXPECT_EQ(wrapped("lens k1 -0.090\nand so on", ten_letters), "lens k1\n-0.090\nand so on");
   EXPECT_EQ(wrapped("/a/very/lông/path", ten_letters), "/a/very/lô\nng/path");
   ImGui::DestroyContext();
+}
+
+TEST(Directions, ReplaceTheSignOnAnAxis) {
+  const Rig rig = sim::demo_rig({320, 180});
+  const Axis across{.unit = " m", .directions = across_directions(rig, false)};
+  EXPECT_EQ(across.label(-1, 0), "1 m left");
+  EXPECT_EQ(across.label(0, 0), "0 m");
+  EXPECT_EQ(across.label(0.5, 1), "0.5 m right");
 }
 
 TEST(LayoutScale, FollowsTheWindowAndTheMonitorButAlwaysFits) {
