@@ -1,4 +1,4 @@
-// Inspects the parts for the window. A "run" is one PartInspector with its frames. `run_` gets each
+// Inspects the parts for a session. A "run" is one PartInspector with its frames. `run_` gets each
 // frame once and counts its parts, and `repeat_` shows the frames that the user plays again.
 
 #include "app/model/belt_collector.hpp"

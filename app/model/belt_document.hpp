@@ -24,7 +24,7 @@ std::optional<MapReading> reading_at(const HeightMap& map, const BeltPlace& plac
 /// downwards. Pixels that were not seen are transparent. A large map is thinned.
 Picture picture_of_map(const HeightMap& map, const Interval& heights_m);
 
-/// What the window shows of the belt. Only the window's thread may use it, except for `collector`.
+/// What a session shows of the belt. Only the session's thread may use it, except for `collector`.
 class BeltDocument {
  public:
   /// Takes in the collector's status. Returns true if it has changed.

@@ -10,7 +10,7 @@
 
 namespace rangeline::ui {
 
-/// What the command line asks of the window.
+/// What the command line asks of a session that opens its own sources.
 struct Launch {
   PipelineOptions pipeline;  ///< With no source, the first camera that opens is used, or the demo.
   OutputOptions outputs;

@@ -23,7 +23,7 @@ struct RangedScan {
   std::int64_t seeks = 0;   ///< How often the player had jumped to another position by then.
 };
 
-/// What the window derives from the sequence of scans: a Gauge for each laser, and the Trail. Both
+/// What a session derives from the sequence of scans: a Gauge for each laser, and the Trail. Both
 /// get every scan, including those that are never drawn.
 ///
 /// A picture reaches the screen some time after its scan has been ranged. The gauges are held back

@@ -53,7 +53,7 @@ class Session {
   ~Session();
 
   /// Collects the output of the other threads, and requests the picture that `view` calls for.
-  /// Returns true if the window needs to be redrawn.
+  /// Returns true if what is shown has changed.
   /// Without `requests_picture`, no new picture is started, but a finished one is still collected.
   bool update(bool requests_picture = true);
   /// Whether a requested picture is still being made. The session wakes its user when it is done.

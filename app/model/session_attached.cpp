@@ -9,6 +9,16 @@
 #include "core/settings/lighting.hpp"
 
 namespace rangeline::ui {
+namespace {
+
+/// Removes the mounting, unless a setting depends on it.
+void drop_unneeded_mounting(Rig& rig) {
+  Rig without = rig;
+  remove_mounting(without);
+  if (without.settings == rig.settings && without.lasers == rig.lasers) rig = std::move(without);
+}
+
+}  // namespace
 
 Session::Session(CommandRun run, Wake wake)
     : Session(Launch{.pipeline = run.source.options}, std::move(wake), nullptr, std::nullopt) {
@@ -71,20 +81,28 @@ std::optional<std::string> Session::why_no_saving() const {
 void Session::save_to_file_of_run(const std::filesystem::path& file) {
   if (file != run_->rig_file)
     throw Error(why_no_saving().value_or("Only the rig that the command line named can be saved."));
+  const Rig old = std::filesystem::exists(file) ? load_rig(file, [](const std::string&) {}) : Rig{};
   Rig whole = document_.whole_rig();
-  if (run_->keeps_tools_of_file) {
-    const std::vector<Tool> own = std::filesystem::exists(file)
-                                      ? load_rig(file, [](const std::string&) {}).measuring.tools
-                                      : std::vector<Tool>();
-    if (!own.empty()) {
-      whole.measuring.tools = own;
-      notices.post(Severity::warning,
-                   fmt::format("{} keeps its own tools. To save those of --tool, give --save.",
-                               file.string()));
-    }
-  }
+  const bool keeps_tools = run_->keeps_tools_of_file && !old.measuring.tools.empty();
+  if (keeps_tools) whole.measuring.tools = old.measuring.tools;
+  // What the file leaves open is the simulator's, and would give wrong ranges on a real camera.
+  const bool is_simulated = source_.kind == SourceKind::simulator;
+  if (is_simulated && old.calibrated() && !old.mounting && whole.mounting == run_->rig.mounting)
+    drop_unneeded_mounting(whole);
+  const bool takes_simulated_geometry =
+      is_simulated &&
+      ((whole.calibrated() && !old.calibrated()) || (whole.mounting && !old.mounting));
+  whole.practice |= takes_simulated_geometry || (old.practice && same_geometry(whole, old));
   save_rig(whole, file);
   document_.mark_as_saved();
+  const auto warn = [&](std::string_view text) {
+    notices.post(Severity::warning, fmt::format("{} {}", file.string(), text));
+  };
+  if (keeps_tools) warn("keeps its own tools. To save those of --tool, give --save.");
+  if (takes_simulated_geometry)
+    warn(
+        "now holds the simulator's geometry, so it is marked 'practice: true', and a real camera "
+        "will refuse it.");
 }
 
 /// While nobody asks for pictures, an attached session leaves the results with the player, which

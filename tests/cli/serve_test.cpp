@@ -167,6 +167,17 @@ TEST_F(Serve, APictureStaysForTuningAndSavingCreatesTheRig) {
   EXPECT_THAT(content_of(folder / "log"), Not(HasSubstr("not saved")));
 }
 
+TEST_F(Serve, TheSimulatorsGeometryIsSavedOnlyForPractice) {
+  start("scan sim:wall --size 160x120 --rig new.yaml --summary");
+  await_fresh();
+  EXPECT_EQ(act({{"action", "auto_exposure"}, {"on", true}}), "");
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_EQ(act({{"action", "save"}}), "");
+    EXPECT_TRUE(load_rig(folder / "new.yaml").practice);
+  }
+  EXPECT_EQ(interrupt(), 0);
+}
+
 TEST_F(Serve, MeasureShowsItsOwnReadingsAndEditsReachItsRowsAndThePlc) {
   Rig with_tool = load_rig(rig);
   with_tool.measuring.tools = {
@@ -183,9 +194,13 @@ TEST_F(Serve, MeasureShowsItsOwnReadingsAndEditsReachItsRowsAndThePlc) {
     return eventually([&] { return std::cmp_equal(plc.read(966, 1).at(0), verdict); });
   };
   EXPECT_TRUE(plc_gets(1));
-  const json tool = await_state(
-      [](const json& state) { return state["tools"].at(0)["verdict"] == "pass"; })["tools"][0];
-  EXPECT_TRUE(file_gets("out", fmt::format(",f,{:.7f},", tool["value"].get<double>())));
+  await_state([&](const json& state) {
+    const json& tool = state["tools"].at(0);
+    return tool["verdict"] == "pass" &&
+           content_of(folder / "out")
+                   .find(fmt::format(",f,{:.7f},", tool["value"].get<double>())) !=
+               std::string::npos;
+  });
 
   EXPECT_EQ(set("roi", "0,0,10,120"), "");
   EXPECT_TRUE(plc_gets(2));
