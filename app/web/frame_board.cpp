@@ -1,5 +1,7 @@
 #include "app/web/frame_board.hpp"
 
+#include <algorithm>
+
 #include "app/web/http/limits.hpp"
 
 namespace rangeline::web {
@@ -25,9 +27,11 @@ std::shared_ptr<const PublishedFrame> FrameBoard::await(const Order& order) {
   if (!is_new()) alarm_.ring();
 
   std::erase_if(watchers_, [&](const Watcher& earlier) {
-    return earlier.left && (earlier.picture == order.picture || watchers_.size() > max_connections);
+    const bool is_repeated = !order.is_strict && earlier.order.picture == order.picture;
+    return earlier.left &&
+           (is_repeated || earlier.order.is_strict || watchers_.size() > max_connections);
   });
-  Watcher& watcher = watchers_.emplace_back(Watcher{order.picture});
+  Watcher& watcher = watchers_.emplace_back(Watcher{order});
   changed_.wait_until(lock, asked + long_poll_time, [&] { return is_closed_ || is_new(); });
   changed_.wait_until(lock, asked + max_frame_wait, [&] { return is_closed_ || is_fulfilled(); });
   watcher.left = std::chrono::steady_clock::now();
@@ -42,8 +46,10 @@ bool FrameBoard::fulfils(const Order& order, Time asked, std::int64_t actions) c
   if (!latest_ || latest_time_ < asked - max_age) return false;
   if (order.is_strict && met_.actions < actions) return false;
   if (!order.picture) return true;
-  if (order.is_strict && !latest_->picture && !latest_->ranging_problem) return false;
-  return met_.picture && join_choices(*met_.picture, *order.picture) == *met_.picture;
+  if (order.is_strict)
+    return latest_->ranging_problem || (latest_->picture && met_.picture == order.picture);
+  if (!met_.picture) return false;
+  return !latest_->picture || join_choices(*met_.picture, *order.picture) == *met_.picture;
 }
 
 void FrameBoard::close() {
@@ -63,13 +69,19 @@ std::optional<FrameBoard::Demand> FrameBoard::demand() {
   std::erase_if(watchers_, [&](const Watcher& watcher) {
     return watcher.left && *watcher.left + choice_lifetime < now;
   });
+  if (std::ranges::all_of(watchers_, [](const Watcher& each) { return each.left.has_value(); }))
+    return std::nullopt;
+  // A strict order has the picture to itself once it has waited longest, so that nobody starves.
+  const auto first = std::ranges::find_if(
+      watchers_, [](const Watcher& each) { return !each.left && each.order.picture; });
+  if (first != watchers_.end() && first->order.is_strict)
+    return Demand{first->order.picture, actions_};
   Demand all{.actions = actions_};
-  bool is_awaited = false;
-  for (const auto& [picture, left] : watchers_) {
-    is_awaited |= !left;
-    if (picture) all.picture = join_choices(all.picture.value_or(*picture), *picture);
+  for (const Watcher& each : watchers_) {
+    if (const auto& picture = each.order.picture; picture && !each.order.is_strict)
+      all.picture = join_choices(all.picture.value_or(*picture), *picture);
   }
-  return is_awaited ? std::optional(all) : std::nullopt;
+  return all;
 }
 
 void FrameBoard::publish(std::shared_ptr<const PublishedFrame> frame, Time time,

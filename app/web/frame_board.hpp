@@ -45,8 +45,8 @@ class FrameBoard {
   struct Order {
     std::optional<PictureChoice> picture;
     std::optional<std::int64_t> after;  ///< The client has this frame, and would prefer another.
-    /// The frame must show the effect of every action so far. It must also have its picture, if one
-    /// is asked for, unless there is a ranging problem.
+    /// The frame must show the effect of every action so far. A picture, if one is asked for, must
+    /// be exactly as chosen, whereas viewers share one that covers all their choices.
     bool is_strict = false;
   };
   /// What all requests together wait for.
@@ -75,7 +75,7 @@ class FrameBoard {
  private:
   /// A request that is waiting, or was until a moment ago.
   struct Watcher {
-    std::optional<PictureChoice> picture;
+    Order order;
     std::optional<Time> left;
   };
 

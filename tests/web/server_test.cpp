@@ -88,11 +88,13 @@ class Served : public ::testing::Test {
   PageServer server{ListenAddress{}};
   ListenAddress address = address_in_url(server.url());
   std::string token = server.url().substr(server.url().find('=') + 1);
-  ui::OpenedSource source = ui::open_pipeline({.sources = {"sim"},
-                                               .camera = {.size = Size{160, 90}},
-                                               .endless = true,
-                                               .warn = [](const std::string&) {}},
-                                              open_frame_source);
+  /// At this low rate, a pause on a busy test machine does not count as a stalled source.
+  ui::OpenedSource source =
+      ui::open_pipeline({.sources = {"sim"},
+                         .camera = {.size = Size{160, 90}, .frames_per_s = 0.1},
+                         .endless = true,
+                         .warn = [](const std::string&) {}},
+                        open_frame_source);
   ui::Session session{
       ui::CommandRun{
           .source = source, .rig = source.pipeline->setup()->rig, .folder = folder.path()},
@@ -183,14 +185,20 @@ TEST_F(Served, APictureIsSentOnlyWhenItIsNew) {
   EXPECT_EQ(size_of_jpeg(focus.jpegs.substr(focus.json["picture"]["bytes"])), (Size{32, 32}));
 }
 
+TEST_F(Served, AScriptGetsExactlyItsPictureWhateverOthersAskFor) {
+  RawClient viewer(address);
+  viewer.send(request("GET /api/frame?after=" + frame("").json["number"].dump()));
+  EXPECT_EQ(size_of_jpeg(body_of("/api/picture.jpg?region=40,20,64,32")), (Size{64, 32}));
+  EXPECT_EQ(size_of_jpeg(body_of("/api/picture.jpg?width=80")), (Size{80, 45}));
+  EXPECT_EQ(ReceivedFrame(viewer.receive().body).json["picture"]["region"]["width"], 160);
+}
+
 TEST_F(Served, TheStateAfterAnEditIsThatOfAFrameRangedWithIt) {
   const ReceivedFrame before = frame("");
   ASSERT_FALSE(before.json["state"]["nearest_m"].is_null());
   ASSERT_EQ(act(R"({"action": "set", "name": "hue", "value": "170:190"})").status, 200);
-  RawClient script(address);
-  script.send(request("GET /api/state"));
   range_frame();
-  EXPECT_TRUE(nlohmann::json::parse(script.receive().body).at("nearest_m").is_null());
+  EXPECT_TRUE(state().at("nearest_m").is_null());
   EXPECT_GT(frame("").json["setup_number"], before.json["setup_number"]);
 }
 

@@ -95,7 +95,8 @@ void Connection::begin_reply(bool is_success) {
 }
 
 ssize_t Connection::read(std::span<char> bytes) {
-  if (readable_bytes_ == 0 || (read_position_ == received_.size() && !receive())) return -1;
+  if (readable_bytes_ == 0) return 0;
+  if (read_position_ == received_.size() && !receive()) return -1;
   const std::size_t count =
       received_.copy(bytes.data(), std::min(bytes.size(), readable_bytes_), read_position_);
   read_position_ += count;

@@ -32,7 +32,8 @@ class Connection {
   void begin_work();
   void begin_reply(bool is_success);
 
-  /// These two return the number of bytes, or -1 at a limit or on a failure.
+  /// These two return the number of bytes, or -1 on a failure or when the time is up. At the
+  /// limit of bytes, read() returns 0.
   ssize_t read(std::span<char> bytes);
   ssize_t write(std::span<const char> bytes);
 
