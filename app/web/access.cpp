@@ -37,7 +37,7 @@ bool is_loopback(const std::string& host) {
 bool is_wildcard(const std::string& ip) { return ip == "0.0.0.0" || ip == "::"; }
 
 /// Returns the first address of this family that other machines can reach.
-std::optional<std::string> first_network_address(int family) {
+std::optional<std::string> first_network_address(sa_family_t family) {
   ifaddrs* first = nullptr;
   if (::getifaddrs(&first) != 0) return std::nullopt;
   const std::unique_ptr<ifaddrs, decltype(&::freeifaddrs)> owner(first, ::freeifaddrs);
