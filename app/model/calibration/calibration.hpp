@@ -56,6 +56,10 @@ class Calibration {
   [[nodiscard]] bool ignores_new_settings() const { return ignores_new_settings_; }
   /// Whether there is a result, and the rig has it.
   [[nodiscard]] bool is_in_use() const;
+  /// Whether the rig is as using the result left it, so that an undo takes back just that.
+  [[nodiscard]] bool can_undo_use() const {
+    return is_in_use() && run_.value().basis.came_from_use(session_.rig());
+  }
   /// The unit in which the lengths of walls or blocks are typed and shown.
   [[nodiscard]] Unit capture_unit() const;
   /// The field for the length of the next wall or block, while those are being captured.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/model/banners.hpp"
+#include "app/model/calibration/report_text.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -152,11 +153,12 @@ CalibrationGuidance capture_guidance(CalibrationMethod method, const calib::Guid
 CalibrationGuidance result_guidance(const calib::Report& report) {
   constexpr std::array tones{CalibrationTone::danger, CalibrationTone::warning,
                              CalibrationTone::good};
-  return {.heading = "Result",
-          .hint = {report.verdict, tones.at(static_cast<std::size_t>(report.grade))},
-          .note = report.rig && report.rig->practice
-                      ? "This was practice. The calibration is valid only for the simulator."
-                      : ""};
+  return {
+      .heading = "Result",
+      .hint = {in_words_of_form(report.verdict), tones.at(static_cast<std::size_t>(report.grade))},
+      .note = report.rig && report.rig->practice
+                  ? "This was practice. The calibration is valid only for the simulator."
+                  : ""};
 }
 
 }  // namespace
@@ -201,7 +203,7 @@ CalibrationGuidance calibration_guidance(const Calibration& calibration) {
       guidance.problem = calibration.conflict().value_or("");
       return guidance;
   }
-  guidance.problem = progress.problem;
+  guidance.problem = in_words_of_form(progress.problem);
   return guidance;
 }
 

@@ -17,7 +17,8 @@ std::string fit_error_text(double error_m, Unit unit) {
 ReportSection notes_section(std::string title, const std::vector<std::string>& notes,
                             CalibrationTone tone) {
   ReportSection section{std::move(title)};
-  for (const std::string& note : notes) section.lines.push_back({.text = note, .tone = tone});
+  for (const std::string& note : notes)
+    section.lines.push_back({.text = in_words_of_form(note), .tone = tone});
   return section;
 }
 
@@ -74,6 +75,17 @@ ReportSection views_section(const calib::Report& report, Unit unit) {
 }
 
 }  // namespace
+
+std::string in_words_of_form(std::string message) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 2> phrases{
+      {{"give --board and --square", "start again with From set to Board"},
+       {"Give --lens-height", "Start again with From set to Stripe"}}};
+  for (const auto& [options, fields] : phrases) {
+    if (const std::size_t at = message.find(options); at != std::string::npos)
+      message.replace(at, options.size(), fields);
+  }
+  return message;
+}
 
 std::vector<ReportSection> report_sections(const calib::Report& report, Unit unit) {
   if (report.of_heights && unit == Unit::m) unit = Unit::mm;

@@ -27,6 +27,9 @@ struct ReportSection {
   const calib::Report* plotted = nullptr;
 };
 
+/// Where a method's message names options of the command line, this names the form's fields.
+std::string in_words_of_form(std::string message);
+
 /// Words a calibration's report, except for its verdict.
 std::vector<ReportSection> report_sections(const calib::Report& report, Unit unit);
 

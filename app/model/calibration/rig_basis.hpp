@@ -22,6 +22,8 @@ class RigBasis {
   [[nodiscard]] Rig merge(const Rig& rig, Rig fitted) const;
   /// Notes the rig that using a result gave, since that change is not the user's edit.
   void note_use(const Rig& rig) { used_ = rig; }
+  /// Whether using a result gave just this rig.
+  [[nodiscard]] bool came_from_use(const Rig& rig) const { return rig == used_ && rig != start_; }
 
  private:
   CalibrationMethod method_;

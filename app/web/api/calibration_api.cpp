@@ -112,6 +112,15 @@ json calibration_buttons_json(const ui::Calibration& calibration) {
     if (button.action == CalibrationAction::save)
       add("save", document.file() && document.unsaved());
   }
+  // A phone has no Ctrl+Z.
+  if (calibration.can_undo_use()) {
+    buttons.push_back({{"action", "undo"},
+                       {"label", "Undo"},
+                       {"help", "Ranges with the earlier calibration again."},
+                       {"primary", false},
+                       {"enabled", true},
+                       {"fills_row", false}});
+  }
   return buttons;
 }
 

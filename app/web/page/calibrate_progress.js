@@ -45,7 +45,7 @@ function sketchOf({ outline_px: outline, has_stripe: hasStripe }, [width, height
   return canvas;
 }
 
-/** The captured views, the newest first. `remove(name)` is called to remove one. */
+/** The captured views. A new one goes last, so that no Remove button moves under a finger. */
 export function createViews(remove) {
   const root = element("div.calibration-views");
   let framePx = null;
@@ -64,7 +64,7 @@ export function createViews(remove) {
     show(views, size) {
       framePx = size;
       root.hidden = views.length === 0;
-      showRows([...views].reverse());
+      showRows(views);
     },
   };
 }
