@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { button, row, segmented, setPressed } from "./widgets.js";
 
-const AVERAGES = [1, 4, 16, 64].map((value) => ({ name: value === 1 ? "off" : String(value), value }));
+const FRAME_COUNTS = [1, 4, 16, 64].map((value) => ({ name: value === 1 ? "off" : String(value), value }));
 
 export function createReadingOptions(page) {
   const unit = segmented("Unit", (name) => page.act({ action: "view", unit: name }));
@@ -18,7 +18,7 @@ export function createReadingOptions(page) {
     root,
     showSetup(setup) {
       unit.set(setup.units.map((name) => ({ name, value: name })), setup.length.unit);
-      average.set(AVERAGES, setup.average_frames);
+      average.set(FRAME_COUNTS, setup.average_frames);
       zero.textContent = setup.zero ? "Clear zero" : "Set zero";
       setPressed(zero, setup.zero);
     },
