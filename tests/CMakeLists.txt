@@ -1,12 +1,12 @@
 add_library(rangeline_test_main STATIC support/test_main.cpp)
 target_link_libraries(rangeline_test_main PUBLIC rangeline_startup GTest::gmock)
 
-# rangeline_test(NAME FOLDERS ... LINKS ... [WITHIN SCRIPT])
+# rangeline_test(NAME FOLDERS ... [EXCEPT FOLDER] LINKS ... [WITHIN SCRIPT])
 # Builds the sources in the folders as the GoogleTest program build/test-NAME, and registers it with
 # ctest. With WITHIN, ctest starts the program through that script.
 function(rangeline_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINKS;WITHIN")
-  rangeline_sources(sources ${arg_FOLDERS})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "FOLDERS;LINKS;WITHIN")
+  rangeline_sources(sources ${arg_FOLDERS} EXCEPT ${arg_EXCEPT})
   if(NOT sources)
     return()
   endif()
@@ -33,6 +33,9 @@ endfunction()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh)
 rangeline_test(engine FOLDERS base image engine LINKS rangeline_sim)
+# This test fills PoCL's kernel cache. It starts first, beside the test oclgrind, which does not use
+# PoCL, so that no other test compiles the same kernels at the same time.
+set_tests_properties(engine PROPERTIES COST 300)
 # Runs the GPU's kernels with work-groups of at most 64 items, as a small GPU would.
 add_test(NAME small-groups COMMAND test-engine --gtest_brief=1 --gtest_filter=Seeded/*Shapes*/1:LongLines/*Shapes*/0)
 set_tests_properties(small-groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
@@ -51,6 +54,7 @@ if(OCLGRIND AND NOT RANGELINE_SANITIZE)
   endfunction()
   oclgrind_test(oclgrind CASES Seeded/*Stripe*/0 Seeded/*Stripe*/11 Seeded/*Stripe*/37
     Seeded/*Classic*/0 Seeded/*Shapes*/3)
+  set_tests_properties(oclgrind PROPERTIES COST 200)
   oclgrind_test(oclgrind-slow CONFIGURATIONS slow CASES Seeded/*Stripe*/? Seeded/*Stripe*/1?
     Seeded/*Stripe*/20 Seeded/*Classic*/? Inspector.Renders* Detector.ClassicFindsAPointer
     Shapes.AgreeOnA* *AnySize Triangulation.MeetsThePlane Shapes.AgreeOnTwoLasers*)
@@ -73,14 +77,21 @@ if(NOT RANGELINE_ENGINE_ONLY)
   add_executable(rangeline-accuracy accuracy/main.cpp)
   target_link_libraries(rangeline-accuracy PRIVATE rangeline_grading rangeline_startup)
   rangeline_test(accuracy FOLDERS accuracy/regression LINKS rangeline_grading)
-  rangeline_test(ui FOLDERS ui LINKS rangeline_ui rangeline_fake_camera)
+  if(RANGELINE_WINDOW)
+    rangeline_test(ui FOLDERS ui LINKS rangeline_ui rangeline_fake_camera)
+  else()
+    rangeline_test(ui FOLDERS ui EXCEPT ui/window LINKS rangeline_model rangeline_fake_camera)
+    add_test(NAME no-window COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_no_window.sh
+      $<TARGET_FILE:rangeline_app>)
+  endif()
   add_dependencies(test-ui rangeline_app)
   rangeline_test(web FOLDERS web LINKS rangeline_web rangeline_fake_camera)
-  rangeline_test(parsers FOLDERS fuzz/targets fuzz/seeded LINKS rangeline_calib)
+  rangeline_test(parsers FOLDERS fuzz/targets fuzz/seeded LINKS rangeline_web rangeline_calib)
   if(RANGELINE_FUZZ)
     add_subdirectory(fuzz)
   endif()
   rangeline_test(cli FOLDERS cli LINKS rangeline_io)
+  target_link_libraries(test-cli PRIVATE PkgConfig::httplib nlohmann_json::nlohmann_json)
   # This test takes long, so it starts early, and no core waits for it at the end.
   set_tests_properties(cli PROPERTIES COST 100)
   add_subdirectory(ros)
@@ -92,6 +103,15 @@ if(NOT RANGELINE_ENGINE_ONLY)
     add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/python)
     set_tests_properties(python PROPERTIES TIMEOUT 900
       ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RANGELINE=$<TARGET_FILE:rangeline_app>")
+  endif()
+
+  # Selenium comes from the distribution, so this needs the distribution's Python.
+  find_program(CHROMEDRIVER chromedriver)
+  if(CHROMEDRIVER)
+    add_test(NAME browser
+      COMMAND /usr/bin/python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+    set_tests_properties(browser PROPERTIES TIMEOUT 900 COST 100
+      ENVIRONMENT RANGELINE=$<TARGET_FILE:rangeline_app>)
   endif()
 
   # Programs and files from earlier releases must keep working with the shared library.

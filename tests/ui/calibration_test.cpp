@@ -1,7 +1,7 @@
 // The Calibrate tab's practice, without its drawing: the form's values and the guide's work.
 #include <gtest/gtest.h>
 
-#include "app/ui/calibration/calibration_form.hpp"
+#include "app/model/calibration/form.hpp"
 #include "calib/guide/guide.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/sources/sources.hpp"
@@ -30,6 +30,18 @@ struct Practice {
   Rig truth;
   calib::Guide guide;
 };
+
+TEST(CalibrationPractice, TheSimulatorsSquareIsNeitherKeptNorPutOverTheUsers) {
+  CalibrationForm form;
+  form.follow_source("sim:board");
+  EXPECT_DOUBLE_EQ(form.board().square_m, 0.03);
+  form.follow_source("/dev/video0");
+  EXPECT_DOUBLE_EQ(form.board().square_m, 0.025);
+  form.set("square", "20mm", {});
+  form.follow_source("sim:board");
+  EXPECT_DOUBLE_EQ(form.board().square_m, 0.02);
+  EXPECT_DOUBLE_EQ(form.for_practice({}).board().square_m, 0.03);
+}
 
 TEST(CalibrationPractice, HandEyeCapturesTheArmsStopsAndFindsTheMounting) {
   constexpr int frames_per_pose = 60;
