@@ -21,6 +21,10 @@ constexpr Duration session_poll_period = std::chrono::milliseconds(200);
 static_assert(session_poll_period < FrameBoard::max_age);
 /// How long to wait for a frame that was ranged with an edit.
 constexpr Duration max_action_delay = std::chrono::seconds(1);
+/// For this long after an edit, no picture is begun of a frame that was ranged without it. Such a
+/// picture would only delay the one that the user is waiting for.
+constexpr Duration max_edit_hold = std::chrono::milliseconds(100);
+constexpr Duration edit_poll_period = std::chrono::milliseconds(2);
 /// A camera's controls can change by themselves, but are slow to read.
 constexpr Duration setup_poll_period = std::chrono::seconds(1);
 
@@ -34,10 +38,28 @@ std::string jpeg_of(const Picture& picture) {
 
 }  // namespace
 
+bool was_ranged_with(const Result& result, const Rig& rig) {
+  Rig used = result.setup->rig;
+  Rig asked = rig;
+  if (asked.lasers.size() != used.lasers.size()) return false;
+  if (asked.settings.lines.kind == ScanLines::Kind::automatic)
+    used.settings.lines = asked.settings.lines;
+  for (std::size_t i = 0; i < asked.lasers.size(); ++i) {
+    if (rig.of_laser(i).settings.lines.kind != ScanLines::Kind::automatic) continue;
+    asked.lasers[i].settings.erase("lines");
+    used.lasers[i].settings.erase("lines");
+  }
+  return used == asked;
+}
+
 FramePublisher::Time FramePublisher::step() {
   const Time now = std::chrono::steady_clock::now();
   const std::optional<FrameBoard::Demand> demand = board_.demand();
   try {
+    if (demand && demand->actions > actions_shown_) {
+      if (!action_pending_since_) action_pending_since_ = now;
+      if (!is_making_frame_ && awaits_edited_frame(now)) return now + edit_poll_period;
+    }
     if (demand && !is_making_frame_) begin_frame_if_due(*demand, now);
     if (is_making_frame_) {
       finish_frame_if_ready();
@@ -60,7 +82,6 @@ void FramePublisher::begin_frame_if_due(const FrameBoard::Demand& demand, Time n
   if (now < next_allowed_ && !has_new_action) return;
   has_news_ |= alarm_.take_news();
   if (!has_news_ && demand == demand_ && now < begun_ + session_poll_period) return;
-  if (has_new_action && !action_pending_since_) action_pending_since_ = now;
   is_making_frame_ = true;
   has_news_ = false;
   demand_ = demand;
@@ -93,7 +114,7 @@ void FramePublisher::finish_frame_if_ready() {
 
 void FramePublisher::publish(Time now) {
   check_setup(now);
-  if (action_pending_since_ &&
+  if (demand_.actions > actions_shown_ &&
       (shows_present_rig() || begun_ > *action_pending_since_ + max_action_delay)) {
     actions_shown_ = demand_.actions;
     action_pending_since_.reset();
@@ -120,10 +141,16 @@ void FramePublisher::check_setup(Time now) {
   if (std::exchange(setup_json_, json) != json) ++setup_number_;
 }
 
+bool FramePublisher::awaits_edited_frame(Time now) const {
+  const auto newest = session_.player() ? session_.player()->newest() : nullptr;
+  return newest && now < *action_pending_since_ + max_edit_hold &&
+         !was_ranged_with(*newest, session_.rig());
+}
+
 /// Returns false while a frame that was ranged with the latest edit is still to come.
 bool FramePublisher::shows_present_rig() const {
   const ui::Inspection* shown = session_.shown();
-  return !shown || session_.ranging_problem() || shown->result().setup->rig == session_.rig();
+  return !shown || session_.ranging_problem() || was_ranged_with(shown->result(), session_.rig());
 }
 
 std::shared_ptr<const EncodedPicture> FramePublisher::encoded_picture() {

@@ -5,6 +5,10 @@
 
 namespace rangeline::web {
 
+/// Whether a result is from this rig. The result's own rig differs from it in that automatic scan
+/// lines have been resolved to rows or columns.
+bool was_ranged_with(const Result& result, const Rig& rig);
+
 /// Updates a session, and publishes its state and picture while a request waits for them. Only the
 /// session's thread uses it.
 ///
@@ -27,6 +31,7 @@ class FramePublisher {
   void finish_frame_if_ready();
   void publish(Time now);
   void check_setup(Time now);
+  [[nodiscard]] bool awaits_edited_frame(Time now) const;
   [[nodiscard]] bool shows_present_rig() const;
   [[nodiscard]] std::shared_ptr<const EncodedPicture> encoded_picture();
 
@@ -42,7 +47,7 @@ class FramePublisher {
   Size viewport_frame_size_{1, 1};  ///< The size of frame that the viewport is set for.
 
   std::int64_t actions_shown_ = 0;
-  /// When a frame was first begun for an action whose effect has not been shown yet.
+  /// Since when a request has been waiting after an action whose effect has not been shown yet.
   std::optional<Time> action_pending_since_;
 
   std::shared_ptr<const PublishedFrame> latest_ = std::make_shared<PublishedFrame>();

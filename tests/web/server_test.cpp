@@ -7,7 +7,7 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
-#include "app/web/frame_board.hpp"
+#include "app/web/frame_publisher.hpp"
 #include "app/web/page_server.hpp"
 #include "core/files/input_file.hpp"
 #include "core/media/jpeg/jpeg.hpp"
@@ -226,6 +226,18 @@ TEST_F(Served, StalledViewersHoldUpNeitherTheOthersNorTheEnd) {
   }
   server.stop();
   EXPECT_EQ(stalled.front().receive().status, 0);
+}
+
+TEST(FramePublisher, KnowsTheResultsOfARigWhoseScanLinesAreAutomatic) {
+  for (const char* scene : {"sim", "sim:two-colours"}) {
+    Pipeline pipeline(PipelineOptions{.sources = {scene}, .camera = {.size = Size{160, 90}}});
+    Rig rig = pipeline.setup()->rig;
+    const Result result = *pipeline.next();
+    ASSERT_TRUE(result.setup->rig != rig) << scene;
+    EXPECT_TRUE(was_ranged_with(result, rig)) << scene;
+    rig.set("hue", "170:190");
+    EXPECT_FALSE(was_ranged_with(result, rig)) << scene;
+  }
 }
 
 TEST(PageServer, PrintsAnIpv6AddressAndLeavesAWakerThatIsSafeToCall) {
