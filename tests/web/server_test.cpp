@@ -230,7 +230,8 @@ TEST_F(Served, StalledViewersHoldUpNeitherTheOthersNorTheEnd) {
 
 TEST(FramePublisher, KnowsTheResultsOfARigWhoseScanLinesAreAutomatic) {
   for (const char* scene : {"sim", "sim:two-colours"}) {
-    Pipeline pipeline(PipelineOptions{.sources = {scene}, .camera = {.size = Size{160, 90}}});
+    Pipeline pipeline(PipelineOptions{
+        .sources = {scene}, .camera = {.size = Size{160, 90}}, .warn = [](const std::string&) {}});
     Rig rig = pipeline.setup()->rig;
     const Result result = *pipeline.next();
     ASSERT_TRUE(result.setup->rig != rig) << scene;
