@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -91,6 +92,16 @@ class KernelCache {
     }
   }
 
+  /// Listing the cache takes milliseconds, and is asked for after every change of a setting. PoCL
+  /// compiles each kernel into a temporary file in the top folder, so that folder's time shows
+  /// whether there is anything new. What a coarse time hides is sealed by the destructor.
+  void seal_if_changed() const {
+    std::error_code error;
+    const fs::file_time_type changed = fs::last_write_time(folder_, error);
+    if (folder_time_at_seal_.exchange(changed) != changed) seal();
+  }
+
+ private:
   void seal() const {
     std::error_code error;
     for (const fs::path& file : own_files()) {
@@ -109,7 +120,6 @@ class KernelCache {
     }
   }
 
- private:
   /// A file without a checksum may be the unfinished work of another rangeline process, so it is
   /// deleted only if this process is `alone`.
   void delete_damaged_files(bool alone) const {
@@ -169,6 +179,7 @@ class KernelCache {
   std::string private_name_ = private_cache_name();
   bool usable_ = can_hold_kernels(folder_);
   fs::file_time_type started_ = fs::file_time_type::clock::now();
+  mutable std::atomic<fs::file_time_type> folder_time_at_seal_{fs::file_time_type::min()};
   OwningProcess owner_;
   std::unique_ptr<std::FILE, Close> lock_;
 };
@@ -214,6 +225,6 @@ void mark_cached_program(std::string_view kernel_names) {
   kernel_cache().mark_program(kernel_names);
 }
 
-void seal_kernel_cache() { kernel_cache().seal(); }
+void seal_kernel_cache() { kernel_cache().seal_if_changed(); }
 
 }  // namespace rangeline
