@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/engine/planner.hpp"
 #include "core/engine/tuning_trial.hpp"
@@ -131,6 +132,31 @@ std::optional<Trial> best_of_either_shape(Inspector& inspector, std::span<const 
   return best && 2 * best->points.size() >= shots.size() ? best : std::nullopt;
 }
 
+/// Returns the trial of the primary colour whose stripe passes nearest to a pixel, or nothing if no
+/// primary colour finds a stripe. A secondary colour, such as yellow, would find a red and a green
+/// stripe together, and so outscore the one that the pixel is on.
+std::optional<Trial> nearest_primary_trial(Inspector& inspector, const Shot& shot, Rig rig,
+                                           float u_px, float v_px) {
+  std::optional<Trial> nearest;
+  float nearest_px = std::numeric_limits<float>::infinity();
+  for (const auto hue_deg : std::span(trial_hues_deg).first<3>()) {
+    rig = with_default_thresholds(rig, hue_deg);
+    rig.settings.lines = {};
+    const auto lines = trial_lines(inspector, {&shot, 1}, rig, std::nullopt, true);
+    if (!lines) continue;
+    rig.settings.lines = *lines;
+    const Trial trial = run_trial(inspector, {&shot, 1}, rig, std::nullopt);
+    if (trial.coloured.size() < min_stripe_points_per_shot) continue;
+    const auto distance_px = [&](const Candidate& point) {
+      return std::hypot(point.u_px - u_px, point.v_px - v_px);
+    };
+    const float least_px = distance_px(std::ranges::min(trial.points, {}, distance_px));
+    if (least_px < nearest_px) nearest = trial;
+    nearest_px = std::min(nearest_px, least_px);
+  }
+  return nearest;
+}
+
 }  // namespace
 
 Tuning tune(std::span<const Shot> shots, const Rig& rig, const std::optional<Frame>& background,
@@ -179,8 +205,10 @@ std::optional<double> laser_hue_near(const Shot& shot, int x, int y, std::string
   rig.settings.roi =
       Region{std::max(x - reach_px, 0), std::max(y - reach_px, 0), 2 * reach_px, 2 * reach_px};
   Inspector inspector(device);
-  const auto best =
-      best_of_either_shape(inspector, {&shot, 1}, rig, std::nullopt, ColourChoice::strongest);
+  auto best =
+      nearest_primary_trial(inspector, shot, rig, static_cast<float>(x), static_cast<float>(y));
+  if (!best)
+    best = best_of_either_shape(inspector, {&shot, 1}, rig, std::nullopt, ColourChoice::strongest);
   return best && !best->coloured.empty() ? fitted_settings(*best).laser_hue_deg : std::nullopt;
 }
 

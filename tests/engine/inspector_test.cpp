@@ -89,6 +89,13 @@ TEST(Tune, FindsColourDirectionAndWidth) {
   EXPECT_EQ(laser_hue_near(frame, 150, 50), std::nullopt);
 }
 
+TEST(Tune, TakesTheColourOfTheClickedStripeBesideAStrongerOne) {
+  const Frame frame =
+      Canvas({160, 120}).stripe(50, 4, {10, 20, 190}).stripe(64, 4, {10, 90, 20}).noise(2).frame();
+  EXPECT_EQ(laser_hue_near(frame, 80, 51), 0);
+  EXPECT_EQ(laser_hue_near(frame, 80, 63), 120);
+}
+
 TEST(Tune, RecognisesAPointerAndThenAStripeAgain) {
   const Frame spot = Canvas({160, 120}).spot(70, 50, 6, {60, 600, 90}).noise(2).frame();
   const Tuning tuning = tune(std::array{Shot(spot)}, {});
