@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "app/model/actions.hpp"
+#include "core/engine/laser_evidence.hpp"
 #include "core/gauge/scan_queries.hpp"
 #include "core/scan/stripe_evidence.hpp"
 
@@ -18,6 +19,9 @@ constexpr double max_clipped_fraction = 0.25;
 
 /// Stripes that cross are ambiguous on a few lines, and no setting changes that.
 constexpr double max_contested_fraction = 0.03;
+/// Stripes of distinct colours are also ambiguous wherever they overlap. Only when that is so on
+/// many lines is the likelier cause a picture that does not show their colours.
+constexpr double max_contested_fraction_with_own_colour = 0.25;
 
 std::function<void(Session&)> tunes_laser(std::size_t laser) {
   return [laser](Session& session) {
@@ -105,16 +109,30 @@ void add_source_banners(const Session& session, std::vector<Banner>& banners) {
   }
 }
 
+/// Whether the shown frame is in colour, and no other laser has a colour like this one's.
+bool has_own_colour(const Inspection& shown, std::size_t laser) {
+  const Result& own = shown.by_laser->at(laser);
+  return std::ranges::all_of(*shown.by_laser, [&](const Result& other) {
+    return &other == &own ||
+           differ_in_colour(own.setup->rig, other.setup->rig, own.shot.lit.layout());
+  });
+}
+
 /// Adds the banners on stripes that are missing or cannot be told apart, for a list of lasers.
 void add_laser_banners(const Inspection& shown, std::vector<Banner>& banners) {
   const std::vector<ScanPart>& parts = shown.result().scan.parts;
   std::vector<std::string> contested;
   std::vector<std::string> counts;
+  bool all_are_distinct = true;
   for (std::size_t laser = 0; parts.size() > 1 && laser < parts.size(); ++laser) {
     const ScanPart& part = parts[laser];
     const double seen = share_seen(shown.by_laser->at(laser).scan);
     const auto lines = static_cast<double>(part.lines->size());
-    if (part.contested_lines > max_contested_fraction * seen * lines) {
+    const bool is_distinct = has_own_colour(shown, laser);
+    const double max_fraction =
+        is_distinct ? max_contested_fraction_with_own_colour : max_contested_fraction;
+    if (part.contested_lines > max_fraction * seen * lines) {
+      all_are_distinct = all_are_distinct && is_distinct;
       contested.push_back(part.laser);
       counts.push_back(fmt::format("{} lines of {}", part.contested_lines, part.laser));
     } else if (seen == 0 && !(shown.hint && shown.hint_laser == laser)) {
@@ -126,9 +144,9 @@ void add_laser_banners(const Inspection& shown, std::vector<Banner>& banners) {
   }
   if (contested.empty()) return;
   banners.push_back(
-      {fmt::format(
-           "{}: ambiguous. Narrow the range, use different colours or switch the lasers in turn",
-           fmt::join(contested, ", ")),
+      {fmt::format("{}: ambiguous. Narrow the range, {} or switch the lasers in turn",
+                   fmt::join(contested, ", "),
+                   all_are_distinct ? "shorten the exposure" : "use different colours"),
        Tone::warning,
        fmt::format("On {}, the stripe could be another laser's, so no range is given. Click to set "
                    "the range.",
