@@ -172,20 +172,6 @@ def _parts_on_dark_belt(chart: Chart) -> None:
     chart.lit = shows
 
 
-def _ghost_at_step(chart: Chart) -> None:
-    """A white-cored stripe over a step, with the weaker ghost that a window throws beside it."""
-    rng = chart.rng
-    chart.add(chart.colour(70, 70, 70))
-    offset_px = rng.sign() * rng.uniform(12, 26)
-    step_px = rng.sign() * (abs(offset_px) + rng.normal(5))
-    stripe_row = len(chart.y) / 2 + step_px * (chart.random_columns(30, 150) - 0.5)
-    light = np.array([*[rng.uniform(0.1, 0.3)] * 2, 1]) * rng.log_uniform(500, 1200)
-    chart.row = stripe_row + offset_px
-    chart.line(light * rng.uniform(0.08, 0.22))
-    chart.row = stripe_row
-    chart.line(light, True, True)
-
-
 def _sparks_across_stripe(chart: Chart) -> None:
     """A mono picture of a straight stripe, which the brighter trails of welding sparks cross."""
     rng = chart.rng
@@ -214,7 +200,6 @@ _KINDS: tuple[Callable[[Chart], None], ...] = (
     _groove_with_reflection,
     _edge_of_lit_haze,
     _parts_on_dark_belt,
-    _ghost_at_step,
     _sparks_across_stripe,
 )
 

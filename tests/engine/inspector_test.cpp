@@ -91,7 +91,7 @@ TEST(Tune, FindsColourDirectionAndWidth) {
 
 TEST(Tune, TakesTheColourOfTheClickedStripeBesideAStrongerOne) {
   const Frame frame =
-      Canvas({160, 120}).stripe(50, 4, {10, 20, 190}).stripe(64, 4, {10, 90, 20}).noise(2).frame();
+      Canvas({160, 120}).stripe(50, 4, {190, 20, 10}).stripe(64, 4, {10, 90, 20}).noise(2).frame();
   EXPECT_EQ(laser_hue_near(frame, 80, 51), 0);
   EXPECT_EQ(laser_hue_near(frame, 80, 63), 120);
 }
