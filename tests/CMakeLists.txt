@@ -91,7 +91,8 @@ if(NOT RANGELINE_ENGINE_ONLY)
     add_subdirectory(fuzz)
   endif()
   rangeline_test(cli FOLDERS cli LINKS rangeline_io)
-  target_link_libraries(test-cli PRIVATE PkgConfig::httplib nlohmann_json::nlohmann_json)
+  target_link_libraries(test-cli PRIVATE
+    PkgConfig::httplib nlohmann_json::nlohmann_json $<LINK_ONLY:rangeline_cli>)
   # This test takes long, so it starts early, and no core waits for it at the end.
   set_tests_properties(cli PROPERTIES COST 100)
   add_subdirectory(ros)

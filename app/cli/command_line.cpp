@@ -11,6 +11,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/help.hpp"
+#include "app/cli/window_support.hpp"
 #include "core/base/text.hpp"
 #include "core/files/atomic_file.hpp"
 
@@ -136,7 +137,7 @@ int run_command_line(const std::vector<Command>& commands,
                      const std::vector<std::string>& arguments) {
   const Command program{
       .summary = "Measures distances with a camera and a line laser.",
-      .examples = {"rangeline view sim", "rangeline scan /dev/video0 --rig rig.yaml --summary",
+      .examples = {demo_command, "rangeline scan /dev/video0 --rig rig.yaml --summary",
                    "rangeline scan --help", "rangeline --version"},
       .subcommands = commands};
   try {

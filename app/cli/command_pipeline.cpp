@@ -67,11 +67,13 @@ struct CommandPipeline::Page {
 };
 
 CommandPipeline::CommandPipeline(PipelineOptions options, const std::optional<ListenAddress>& serve,
-                                 const std::vector<fs::path>& written)
+                                 const std::vector<fs::path>& written,
+                                 const std::optional<fs::path>& saved_rig)
     : options_(std::move(options)), page_(serve ? std::make_unique<Page>(*serve) : nullptr) {
   if (page_) {
     page_->folder = folder_beside(written);
-    if (const auto file = options_.rig_file; file && is_or_will_be_file(*file)) {
+    page_->rig_file = saved_rig;
+    if (const auto file = options_.rig_file; !saved_rig && file && is_or_will_be_file(*file)) {
       page_->rig_file = file;
       if (std::ranges::any_of(written, std::bind_front(is_same_file, *file)))
         throw UsageError(file->string() + " is the rig: write the output somewhere else");
@@ -116,7 +118,7 @@ void CommandPipeline::serve(ui::CommandRun run, const std::optional<Measuring>& 
   if (measuring) dynamic_cast<Feed&>(pipeline().source()).set_measuring(*measuring);
   run.source = source_;
   run.folder = page_->folder;
-  if (!run.rig_file) run.rig_file = page_->rig_file;
+  run.rig_file = page_->rig_file;
   if (!run.rig_file) print_message("the page cannot save its edits, since --rig names no file.");
   ui::Session& session = page_->session.emplace(std::move(run), page_->server.waker());
   page_->messages.connect(&session.notices);

@@ -31,9 +31,11 @@ bool rows_would_hide_address(const std::optional<ListenAddress>& serve);
 class CommandPipeline {
  public:
   /// Takes the page's port, and then opens the source. `written` are the command's output files.
-  /// Snapshots and recordings from the page go beside the first of them. Throws Error.
+  /// Snapshots and recordings from the page go beside the first of them. The page saves to
+  /// `saved_rig`, or else to the file of --rig. Throws Error.
   CommandPipeline(PipelineOptions options, const std::optional<ListenAddress>& serve,
-                  const std::vector<std::filesystem::path>& written);
+                  const std::vector<std::filesystem::path>& written,
+                  const std::optional<std::filesystem::path>& saved_rig = std::nullopt);
   CommandPipeline(const CommandPipeline&) = delete;
   CommandPipeline& operator=(const CommandPipeline&) = delete;
   ~CommandPipeline();
@@ -49,8 +51,8 @@ class CommandPipeline {
   /// Returns empty outputs whose messages go to standard error and to the page.
   [[nodiscard]] Outputs make_outputs() const;
 
-  /// Starts to answer requests, and prints the address. It fills in the run's source and folder,
-  /// and takes --rig as its rig file if it has none. `measuring` goes into every result's rig.
+  /// Starts to answer requests, and prints the address. It fills in the run's source, folder and
+  /// rig file. `measuring` goes into every result's rig.
   void serve(ui::CommandRun run, const std::optional<Measuring>& measuring = std::nullopt);
   void show(Result result) const;
   /// Makes the page blank its ranges.

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/window_support.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/devices.hpp"
 #include "core/sources/camera/cameras.hpp"
@@ -60,7 +61,8 @@ void print_cameras() {
   if (cameras.empty()) {
     fmt::print(
         "  None. Plug one in (a container needs --device /dev/video0), or try the simulator:\n"
-        "  rangeline view sim\n");
+        "  {}\n",
+        demo_command);
   }
   for (const CameraInfo& camera : cameras) {
     fmt::print("  {}{}\n", camera.node,
@@ -93,13 +95,19 @@ void print_opencl_devices() {
 
 void print_display() {
   fmt::print("\nDisplay\n");
+  if (!build_has_window) {
+    fmt::print("  This build has no window. 'rangeline scan --serve' needs no display.\n");
+    return;
+  }
   for (const char* variable : {"DISPLAY", "WAYLAND_DISPLAY"}) {
     const char* const value = std::getenv(variable);
     if (value == nullptr || *value == '\0') continue;
     fmt::print("  {}={}\n", variable, value);
     return;
   }
-  fmt::print("  None, so the window cannot open. 'rangeline scan' works without a display.\n");
+  fmt::print(
+      "  None, so the window cannot open. 'rangeline scan' works without a display,\n"
+      "  and with --serve it shows the picture in a browser.\n");
 }
 
 }  // namespace

@@ -38,16 +38,17 @@ int run_measure(const PipelineOptions& given, const MeasureRequest& request) {
     plc.emplace(*request.modbus, plc_scan_timeout(given.camera));
     print_message("serving Modbus TCP on " + to_text(plc->address()) + ".");
   }
-  CommandPipeline command(given, request.serve, files);
+  CommandPipeline command(given, request.serve, files, request.save);
   const Pipeline& pipeline = command.pipeline();
   const PipelineOptions& options = command.options();
   const Rig rig = rig_to_measure_with(request, pipeline, options);
   if (request.save) save_rig(with_all_lasers(rig, pipeline, options), *request.save);
   warn_of_weak_calibration(rig);
   command.serve({.rig = rig,
-                 .rig_file = request.save,
                  .keeps_tools_of_file = !request.save && !request.tools.empty(),
                  .inspects_parts = rig.measuring.parts.enabled,
+                 .why_no_new_guard = "The guard cannot be switched on, since 'rangeline measure' "
+                                     "writes no verdict of a guard. Use 'rangeline scan --guard'.",
                  .check_edit = std::bind_front(check_edit_during_measure, request)},
                 rig.measuring);
 

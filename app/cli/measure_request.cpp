@@ -6,6 +6,7 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/run_report.hpp"
+#include "app/cli/window_support.hpp"
 #include "app/model/command_run.hpp"
 #include "core/base/text.hpp"
 #include "core/gauge/tools.hpp"
@@ -31,7 +32,7 @@ void apply_measure_request(const MeasureRequest& request, Measuring& measuring) 
   if (measuring.tools.empty()) {
     throw Error(std::string("there is no tool. Give one, as in --tool ") +
                 (measuring.parts.enabled ? "h=top" : "h=step:300px:500px:650px:700px") +
-                ", or make some in the window.");
+                (build_has_window ? ", or make some in the window." : "."));
   }
   for (const auto& [name, text] : request.limits) {
     const auto tool = std::ranges::find(measuring.tools, name, &Tool::name);
@@ -102,11 +103,10 @@ bool same_plc_registers(const Rig& a, const Rig& b) {
 void check_edit_during_inspection(const Rig& before, const Rig& after, const FrameLayout& frames) {
   const auto require_same = [](bool is_same, std::string_view what) {
     if (is_same) return;
-    throw Error(
-        fmt::format("The {} cannot change while parts are being inspected, since their places on "
-                    "the belt would "
-                    "shift. Make the change with 'rangeline scan --serve', and save the rig.",
-                    what));
+    throw Error(fmt::format(
+        "The {} cannot change while parts are being inspected, since their places on the belt "
+        "would shift. Make the change with 'rangeline scan --serve', and save the rig.",
+        what));
   };
   require_same(same_geometry(before, after), "calibration");
   require_same(before.motion == after.motion, "motion");
@@ -130,8 +130,9 @@ void check_edit_during_measure(const MeasureRequest& request, const Rig& before,
     throw Error("To change between parts and scans, start again with --parts or --no-parts.");
   if (request.modbus && !same_plc_registers(before, after)) {
     throw Error(
-        "The PLC finds each tool by its place in the list, so the tools' names, kinds, order and "
-        "units cannot change while --modbus serves them. Their windows and limits can.");
+        "The tools' names, kinds, order and units cannot change while --modbus serves them, since "
+        "the PLC would misread its registers. A first calibration changes the units from pixels, "
+        "so make it without --modbus, and save the rig.");
   }
   if (after.measuring.parts.enabled) {
     check_edit_during_inspection(before, after, frames);

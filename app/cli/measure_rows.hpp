@@ -29,8 +29,8 @@ struct ToolStatistics {
   [[nodiscard]] std::string summary() const;
 };
 
-/// The statistics of every tool that a run has used. The page can change the tools during a run. A
-/// tool that gets another kind or unit counts as a new one, so that no mean mixes the two.
+/// The statistics of every tool that a run has used. A first calibration from the page changes
+/// the units during a run. Such a tool counts as a new one, so that no mean mixes two units.
 class RunStatistics {
  public:
   /// Starts with the rig's tools.

@@ -32,6 +32,23 @@ void check_edit_during_scan(const OutputOptions& chosen, const Rig& before, cons
   }
 }
 
+/// A CSV's columns are fixed by its first scan. Rows that go to /dev/null have no reader to
+/// mislead.
+std::optional<std::string> why_outputs_take_no_new_guard(const OutputOptions& chosen) {
+  for (const OutputChoice& output : chosen_outputs(chosen)) {
+    const bool is_stdout = output.path == "-";
+    if (output.kind != OutputKind::csv ||
+        is_same_file(is_stdout ? "/dev/stdout" : output.path, "/dev/null"))
+      continue;
+    return fmt::format(
+        "The guard cannot be switched on, since the CSV in {} has begun without a column for its "
+        "verdict. Start the command again with --guard, or with --summary or --format jsonl "
+        "instead of CSV.",
+        is_stdout ? "standard output" : output.path.string());
+  }
+  return std::nullopt;
+}
+
 int run_scan(const PipelineOptions& given, OutputOptions chosen,
              const std::optional<ListenAddress>& serve) {
   const bool has_results = !chosen.files.empty() || chosen.summary || chosen.format || chosen.ros;
@@ -45,6 +62,7 @@ int run_scan(const PipelineOptions& given, OutputOptions chosen,
   const SourceInfo source = pipeline.source().info();
   if (source.live) print_message(source.name + " delivers " + source.mode + ".");
   command.serve({.rig = pipeline.setup()->rig,
+                 .why_no_new_guard = why_outputs_take_no_new_guard(chosen),
                  .check_edit = [chosen](const Rig& before, const Rig& after, const FrameLayout&) {
                    check_edit_during_scan(chosen, before, after);
                  }});

@@ -1,6 +1,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/shared_options.hpp"
 #include "app/cli/signals.hpp"
+#include "app/cli/window_support.hpp"
 #include "rangeline/error.hpp"
 #if RANGELINE_WINDOW
 #include "app/ui/screen.hpp"
@@ -28,9 +29,10 @@ constexpr const char* view_summary =
     "This build has no window. 'rangeline scan --serve' shows a source in a browser.";
 
 int run_view(const PipelineOptions& /*options*/, const OutputOptions& /*outputs*/) {
-  throw Error(
-      "this build has no window. To see a source in a browser, use 'rangeline scan --serve', as "
-      "in:\n  rangeline scan sim --serve 8080");
+  throw Error(std::string("this build has no window. To see a source in a browser, use 'rangeline "
+                          "scan --serve', as "
+                          "in:\n  ") +
+              demo_command);
 }
 
 #endif
@@ -46,6 +48,7 @@ Command view_command() {
                                "rangeline view drive.mkv"},
                   .options = {source_argument(options, false)},
                   .run = [options, outputs] { return run_view(*options, *outputs); }};
+  if (!build_has_window) command.examples = {demo_command};
   command.add(output_options(outputs));
   command.add(pipeline_options(options));
   return command;

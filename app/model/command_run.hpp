@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "app/model/launch.hpp"
@@ -21,6 +22,9 @@ struct CommandRun {
   bool keeps_tools_of_file = false;
   std::filesystem::path folder;  ///< Where snapshots and recordings go.
   bool inspects_parts = false;   ///< The command reports its parts to the session's BeltCollector.
+  /// If the run starts without a guard and an output could not carry its verdicts later, this is
+  /// the message with which switching it on is refused.
+  std::optional<std::string> why_no_new_guard;
   /// Throws an Error if the command's outputs could not follow a change from one rig to the other.
   /// It must also accept the way back, which is an undo.
   std::function<void(const Rig& before, const Rig& after, const FrameLayout& frames)> check_edit;

@@ -1,8 +1,9 @@
+// The part of Session that collects the results of the other threads, and says what is to be shown.
+
 #include "app/model/session.hpp"
 
 #include "app/model/calibration/calibration.hpp"
 #include "core/rig/lasers.hpp"
-#include "core/rig/rig_check.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline::ui {
@@ -71,7 +72,8 @@ bool Session::update(bool requests_picture) {
   for (const Tasks::Completion& step : steps) attempt(step);
   reopen_if_switches_changed();
   bool needs_redraw = redraw_asked_.exchange(false) || !steps.empty();
-  if (is_watched(requests_picture)) needs_redraw |= take_results();
+  if (is_watched(requests_picture)) take_results();
+  needs_redraw |= follow_setup_of_source();
   needs_redraw |= update_sweep();
   needs_redraw |= poll_source();
   needs_redraw |= update_inspection(requests_picture);
@@ -83,12 +85,11 @@ bool Session::update(bool requests_picture) {
   return needs_redraw;
 }
 
-/// Takes the player's new scans. Returns true only if the source changed the rig, as a recording
-/// can. A new result alone needs no redraw, because it is drawn once its picture has been rendered.
-bool Session::take_results() {
-  if (!player_) return false;
+/// Takes the player's new scans. They need no redraw until their picture has been rendered.
+void Session::take_results() {
+  if (!player_) return;
   Player::NewResults results = player_->take_new_results();
-  if (!results.newest) return false;
+  if (!results.newest) return;
   if (results.follows_absence) forget_results();
   newest_ = results.newest;
   newest_number_ = results.scans.back().number;
@@ -96,13 +97,17 @@ bool Session::take_results() {
     attempt([&] { travel.add(ranged); });
     readings_.add(std::move(ranged));
   }
-  if (followed_setup_ && followed_setup_ != player_->pipeline().setup()) {
-    followed_setup_ = player_->pipeline().setup();
-    document_ = RigDocument(followed_setup_->rig, document_.file(), document_.unused_lasers());
-    background_ = followed_setup_->background;
-    return true;
-  }
-  return false;
+}
+
+/// Takes over a rig that the source has changed, as a recording can, and returns true if it has.
+/// This is needed even while nobody watches, or a script's edit would bring the old rig back.
+bool Session::follow_setup_of_source() {
+  if (!player_ || !followed_setup_) return false;
+  const SharedSetup setup = player_->pipeline().setup();
+  if (std::exchange(followed_setup_, setup) == setup) return false;
+  document_ = RigDocument(setup->rig, document_.file(), document_.unused_lasers());
+  background_ = setup->background;
+  return true;
 }
 
 /// Copies the source's and the player's state. Returns true if a change needs a redraw.
@@ -202,136 +207,6 @@ std::vector<std::string> Session::lasers_with_verdict(Guard verdict) const {
 int Session::selected_line() const {
   const int count = newest_ ? line_count_of(newest_->scan, laser()) : 0;
   return view.line && *view.line < count ? *view.line : count / 2;
-}
-
-void Session::adjust(Rig rig) {
-  if (rig == this->rig()) return;
-  clear_invalid_zeros(rig, this->rig());
-  attempt(
-      [&] {
-        check_rig(rig);
-        check_rig(document_.unused_lasers().restored_to(rig));
-        send_rig_to_player(rig);
-        document_.edit(rig);
-      },
-      Severity::warning);
-}
-
-void Session::apply(const Rig& rig) {
-  end_edit();
-  adjust(rig);
-  end_edit();
-}
-
-void Session::undo() {
-  if (!document_.can_undo()) return;
-  document_.undo();
-  if (!send_setup_to_player() && run_) document_.redo();
-}
-
-void Session::redo() {
-  if (!document_.can_redo()) return;
-  document_.redo();
-  if (!send_setup_to_player() && run_) document_.undo();
-}
-
-void Session::set_camera(const CameraSettings& camera) {
-  if (!rig_from_source_) document_.set_camera(camera);
-  if (source_.kind == SourceKind::camera) send_setup_to_player();
-}
-
-void Session::set_background(const std::optional<Frame>& background) {
-  background_ = background;
-  send_setup_to_player();
-}
-
-/// Gives the player a rig and the background. From then on, a recording's own rig is ignored.
-/// Throws Error if the pipeline refuses the rig.
-void Session::send_rig_to_player(const Rig& rig) {
-  if (run_) check_run_can_use(rig);
-  if (player_) {
-    const bool moves_differently = rig.motion != player_->pipeline().setup()->rig.motion;
-    player_->replace_setup(std::make_shared<const Setup>(Setup{rig, background_}));
-    // A frame gets its pose when it is read, so the present frame has to be read again.
-    if (moves_differently) player_->read_again();
-  }
-  followed_setup_ = nullptr;
-  if (view.reference_setup && laser_names_of(view.reference_setup->rig) != laser_names_of(rig))
-    view.reference_setup = nullptr;
-}
-
-/// Returns false, with a notice, if the rig was refused.
-bool Session::send_setup_to_player() {
-  followed_setup_ = nullptr;
-  return attempt([&] { send_rig_to_player(rig()); });
-}
-
-void Session::load(const std::optional<std::filesystem::path>& file,
-                   const std::function<void()>& afterwards) {
-  if (run_) return notices.post(Severity::error, "Only the command line can choose the rig file.");
-  after_saving([this, file, afterwards] {
-    const CameraSettings camera_before = rig().camera;
-    document_ = RigDocument(file ? load_rig(*file, launch_.pipeline.warn) : Rig{}, file);
-    treat_rig_as_users_own();
-    send_setup_to_player();
-    if (source_.kind == SourceKind::camera && rig().camera != camera_before) reopen();
-    afterwards();
-  });
-}
-
-/// After a load or a save, the rig is kept when the source changes, and its file replaces the
-/// command line's rig options.
-void Session::treat_rig_as_users_own() {
-  rig_from_source_ = false;
-  followed_setup_ = nullptr;
-  launch_.pipeline.rig_file = document_.file();
-  launch_.pipeline.settings.clear();
-  launch_.pipeline.camera = {};
-  launch_.pipeline.scaled_to.reset();
-}
-
-void Session::save() {
-  if (const auto file = document_.file()) {
-    save_as(*file);
-  } else if (const auto why = why_no_saving()) {
-    notices.post(Severity::error, *why);
-  } else {
-    view.dialog = Dialog::save_rig;
-  }
-}
-
-void Session::save_as(const std::filesystem::path& file) {
-  if (attempt([&] { run_ ? save_to_file_of_run(file) : document_.save_as(file); })) {
-    if (!run_ && source_.kind != SourceKind::simulator) treat_rig_as_users_own();
-    notify("Saved " + file.string());
-    run_pending_action();
-  } else {
-    close_dialog();
-  }
-}
-
-void Session::after_saving(std::function<void()> action) {
-  pending_action_ = std::move(action);
-  if (document_.unsaved()) {
-    view.dialog = Dialog::unsaved;
-  } else {
-    run_pending_action();
-  }
-}
-
-void Session::run_pending_action() {
-  const auto action = std::exchange(pending_action_, nullptr);
-  close_dialog();
-  if (action) attempt(action);
-}
-
-void Session::close_dialog() {
-  pending_action_ = nullptr;
-  view.dialog = Dialog::none;
-}
-
-void Session::request_quit() {
-  after_saving_scan([this] { after_saving([this] { quitting_ = true; }); });
 }
 
 }  // namespace rangeline::ui

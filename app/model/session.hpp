@@ -208,6 +208,7 @@ class Session {
 
   void require_own_source() const;
   void check_run_can_use(const Rig& rig) const;
+  void warn_if_guard_ends(const Rig& before, const Rig& after);
   void change_open_camera(const CameraSettings& wanted);
   void save_to_file_of_run(const std::filesystem::path& file);
   [[nodiscard]] std::optional<std::string> stall_of_run() const;
@@ -234,7 +235,8 @@ class Session {
   void treat_rig_as_users_own();
   void send_rig_to_player(const Rig& rig);
   bool send_setup_to_player();
-  bool take_results();
+  void take_results();
+  bool follow_setup_of_source();
   bool poll_source();
   bool update_inspection(bool requests_picture);
 

@@ -5,6 +5,7 @@
 
 #include "app/model/session.hpp"
 #include "core/pipeline/feed.hpp"
+#include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/settings/lighting.hpp"
 
@@ -35,6 +36,7 @@ bool Session::gets_parts() const {
   return !run_ || run_->inspects_parts || !player_->follows_command();
 }
 
+/// Throws an Error if the session is attached, since the source then belongs to the command.
 void Session::require_own_source() const {
   if (!run_) return;
   throw Error(
@@ -53,7 +55,28 @@ void Session::check_run_can_use(const Rig& rig) const {
   if (source_.live) refuse_practice_rig(rig, "the rig", source_.name);
   const FrameLayout& frames = newest->shot.lit.layout();
   planned_scan_lines(rig, frames);
-  if (run_->check_edit && player_->follows_command()) run_->check_edit(before, rig, frames);
+  if (!player_->follows_command()) return;
+  if (run_->why_no_new_guard && has_guard(rig) && !has_guard(before) && !has_guard(run_->rig))
+    throw Error(*run_->why_no_new_guard);
+  if (run_->check_edit) run_->check_edit(before, rig, frames);
+}
+
+/// A robot may depend on the guard, and an undo or a reset switches it off without naming it.
+void Session::warn_if_guard_ends(const Rig& before, const Rig& after) {
+  if (has_guard(before) && !has_guard(after)) {
+    return notices.post(Severity::warning,
+                        "The guard has been switched off from the page. The outputs carry no "
+                        "verdict until it is switched on again.");
+  }
+  for (const Laser& laser : before.lasers) {
+    const auto now = std::ranges::find(after.lasers, laser.name, &Laser::name);
+    if (now == after.lasers.end() || !settings_of_laser(before, laser).guard_m ||
+        settings_of_laser(after, *now).guard_m)
+      continue;
+    notices.post(Severity::warning,
+                 fmt::format("The guard of the laser '{}' has been switched off from the page.",
+                             laser.name));
+  }
 }
 
 /// Changes what can be changed while the source stays open, which is the exposure. Throws Error.
@@ -77,15 +100,21 @@ std::optional<std::string> Session::why_no_saving() const {
          "The file need not exist yet.";
 }
 
-/// Throws Error.
+/// Saves to the file that the command line named. It takes care that what holds only for this run,
+/// such as --tool or the simulator's geometry, does not spoil the file. Throws Error.
 void Session::save_to_file_of_run(const std::filesystem::path& file) {
   if (file != run_->rig_file)
     throw Error(why_no_saving().value_or("Only the rig that the command line named can be saved."));
   const Rig old = std::filesystem::exists(file) ? load_rig(file, [](const std::string&) {}) : Rig{};
   Rig whole = document_.whole_rig();
   const bool keeps_tools = run_->keeps_tools_of_file && !old.measuring.tools.empty();
-  if (keeps_tools) whole.measuring.tools = old.measuring.tools;
-  // What the file leaves open is the simulator's, and would give wrong ranges on a real camera.
+  if (keeps_tools) {
+    whole.measuring.tools = old.measuring.tools;
+    // Tools are made either for parts or for single scans, so that choice stays with them.
+    whole.measuring.parts.enabled = old.measuring.parts.enabled;
+  }
+  // The simulator supplies any calibration or mounting that the file lacks. Those would give wrong
+  // ranges on a real camera.
   const bool is_simulated = source_.kind == SourceKind::simulator;
   if (is_simulated && old.calibrated() && !old.mounting && whole.mounting == run_->rig.mounting)
     drop_unneeded_mounting(whole);

@@ -42,9 +42,9 @@ std::optional<std::string> first_network_address(sa_family_t family) {
   if (::getifaddrs(&first) != 0) return std::nullopt;
   const std::unique_ptr<ifaddrs, decltype(&::freeifaddrs)> owner(first, ::freeifaddrs);
   for (const ifaddrs* entry = first; entry; entry = entry->ifa_next) {
-    if (!entry->ifa_addr || entry->ifa_addr->sa_family != family ||
-        (entry->ifa_flags & (IFF_RUNNING | IFF_LOOPBACK)) != IFF_RUNNING)
-      continue;
+    if (entry->ifa_addr == nullptr || entry->ifa_addr->sa_family != family) continue;
+    if ((entry->ifa_flags & IFF_RUNNING) == 0) continue;
+    if ((entry->ifa_flags & IFF_LOOPBACK) != 0) continue;
     const void* bytes = &reinterpret_cast<const sockaddr_in*>(entry->ifa_addr)->sin_addr;
     if (family == AF_INET6) {
       bytes = &reinterpret_cast<const sockaddr_in6*>(entry->ifa_addr)->sin6_addr;

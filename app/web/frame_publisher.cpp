@@ -18,7 +18,7 @@ constexpr Duration min_frame_period = std::chrono::milliseconds(30);
 constexpr Duration max_frame_period = std::chrono::milliseconds(500);
 /// Losing a camera and the expiry of a message send no wake-up, so the session is also polled.
 constexpr Duration session_poll_period = std::chrono::milliseconds(200);
-static_assert(session_poll_period < FrameBoard::max_age);
+static_assert(session_poll_period < FrameMailbox::max_age);
 /// How long to wait for a frame that was ranged with an edit.
 constexpr Duration max_action_delay = std::chrono::seconds(1);
 /// For this long after an edit, no picture is begun of a frame that was ranged without it. Such a
@@ -54,7 +54,7 @@ bool was_ranged_with(const Result& result, const Rig& rig) {
 
 FramePublisher::Time FramePublisher::step() {
   const Time now = std::chrono::steady_clock::now();
-  const std::optional<FrameBoard::Demand> demand = board_.demand();
+  const std::optional<FrameMailbox::Demand> demand = mailbox_.demand();
   try {
     if (demand && demand->actions > actions_shown_) {
       if (!action_pending_since_) action_pending_since_ = now;
@@ -68,22 +68,22 @@ FramePublisher::Time FramePublisher::step() {
     }
   } catch (const std::exception& error) {
     is_making_frame_ = false;
-    board_.report_failure(error.what());
+    mailbox_.report_failure(error.what());
     return next_allowed_ = now + max_frame_period;
   }
   if (!demand || is_making_frame_) return now + session_poll_period;
-  if (has_news_ && demand->actions > actions_shown_) return now;
-  if (has_news_ || *demand != demand_ || next_allowed_ > now) return next_allowed_;
+  if (has_change_ && demand->actions > actions_shown_) return now;
+  if (has_change_ || *demand != demand_ || next_allowed_ > now) return next_allowed_;
   return begun_ + session_poll_period;
 }
 
-void FramePublisher::begin_frame_if_due(const FrameBoard::Demand& demand, Time now) {
+void FramePublisher::begin_frame_if_due(const FrameMailbox::Demand& demand, Time now) {
   const bool has_new_action = demand.actions > actions_shown_;
   if (now < next_allowed_ && !has_new_action) return;
-  has_news_ |= alarm_.take_news();
-  if (!has_news_ && demand == demand_ && now < begun_ + session_poll_period) return;
+  has_change_ |= wakeup_.take_change();
+  if (!has_change_ && demand == demand_ && now < begun_ + session_poll_period) return;
   is_making_frame_ = true;
-  has_news_ = false;
+  has_change_ = false;
   demand_ = demand;
   begun_ = now;
   request_picture();
@@ -96,7 +96,7 @@ void FramePublisher::request_picture() {
 }
 
 void FramePublisher::finish_frame_if_ready() {
-  has_news_ |= alarm_.take_news();
+  has_change_ |= wakeup_.take_change();
   if (session_.is_inspecting()) return;
   session_.update(false);
   // The frames' size is known only from the first of them, and changes with the source.
@@ -104,7 +104,7 @@ void FramePublisher::finish_frame_if_ready() {
     const Size size = shown->result().shot.lit.size();
     if (std::exchange(viewport_frame_size_, size) != size) {
       begun_ = std::chrono::steady_clock::now();
-      alarm_.ring();
+      wakeup_.signal();
       return request_picture();
     }
   }
@@ -127,7 +127,7 @@ void FramePublisher::publish(Time now) {
     const Duration cost = std::chrono::steady_clock::now() - begun_;
     next_allowed_ = begun_ + std::clamp(period_per_cost * cost, min_frame_period, max_frame_period);
   }
-  board_.publish(latest_, begun_, {demand_.picture, actions_shown_});
+  mailbox_.publish(latest_, begun_, {demand_.picture, actions_shown_});
 }
 
 /// Raises the set-up's number if /api/setup would now answer differently.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/model/session.hpp"
-#include "app/web/frame_board.hpp"
+#include "app/web/frame_mailbox.hpp"
 
 namespace rangeline::web {
 
@@ -16,17 +16,17 @@ bool was_ranged_with(const Result& result, const Rig& rig);
 /// of the processor to the ranging. After an action it does not wait, until the effect is shown.
 class FramePublisher {
  public:
-  using Time = FrameBoard::Time;
+  using Time = FrameMailbox::Time;
 
-  FramePublisher(ui::Session& session, FrameBoard& board, Alarm& alarm)
-      : session_(session), board_(board), alarm_(alarm) {}
+  FramePublisher(ui::Session& session, FrameMailbox& mailbox, Wakeup& wakeup)
+      : session_(session), mailbox_(mailbox), wakeup_(wakeup) {}
 
   /// Does the work that is due, without waiting for anything. Returns when to call it again, unless
-  /// the alarm rings before that.
+  /// the wake-up is signalled before that.
   Time step();
 
  private:
-  void begin_frame_if_due(const FrameBoard::Demand& demand, Time now);
+  void begin_frame_if_due(const FrameMailbox::Demand& demand, Time now);
   void request_picture();
   void finish_frame_if_ready();
   void publish(Time now);
@@ -36,12 +36,12 @@ class FramePublisher {
   [[nodiscard]] std::shared_ptr<const EncodedPicture> encoded_picture();
 
   ui::Session& session_;
-  FrameBoard& board_;
-  Alarm& alarm_;
+  FrameMailbox& mailbox_;
+  Wakeup& wakeup_;
 
   bool is_making_frame_ = false;
-  bool has_news_ = false;      ///< The session has changed since the last frame was begun.
-  FrameBoard::Demand demand_;  ///< What the last frame was begun for.
+  bool has_change_ = false;      ///< The session has changed since the last frame was begun.
+  FrameMailbox::Demand demand_;  ///< What the last frame was begun for.
   Time begun_;
   Time next_allowed_;
   Size viewport_frame_size_{1, 1};  ///< The size of frame that the viewport is set for.

@@ -20,8 +20,8 @@ struct PageServer::State {
   ListeningSocket listener;
   std::string url;
   AccessRules access;
-  std::shared_ptr<Alarm> alarm = std::make_shared<Alarm>();
-  FrameBoard board{*alarm};
+  std::shared_ptr<Wakeup> wakeup = std::make_shared<Wakeup>();
+  FrameMailbox mailbox{*wakeup};
   std::optional<SessionThread> session_thread;
   std::optional<HttpServer> http;
 };
@@ -34,20 +34,20 @@ PageServer::~PageServer() { stop(); }
 std::string PageServer::url() const { return state_->url; }
 
 ui::Wake PageServer::waker() const {
-  return [alarm = state_->alarm] { alarm->report_news(); };
+  return [wakeup = state_->wakeup] { wakeup->report_change(); };
 }
 
 void PageServer::start(ui::Session& session) {
   State& state = *state_;
   if (!state.listener.socket) throw Error("the web page's server can be started only once");
-  SessionThread& thread = state.session_thread.emplace(session, state.board, *state.alarm);
+  SessionThread& thread = state.session_thread.emplace(session, state.mailbox, *state.wakeup);
   state.http.emplace(std::move(state.listener.socket),
-                     page_service(state.access, thread, state.board));
+                     page_service(state.access, thread, state.mailbox));
 }
 
 void PageServer::stop() {
   // The requests that wait for a frame or a job are released first, so that their threads can end.
-  state_->board.close();
+  state_->mailbox.close();
   if (state_->session_thread) state_->session_thread->stop();
   state_->http.reset();
   state_->session_thread.reset();

@@ -45,8 +45,8 @@ Reply get_page_file(const Request& request) {
           .body = std::string(bytes)};
 }
 
-Reply get_state(FrameBoard& board) {
-  return {.body = board.await({.is_strict = true})->state_json};
+Reply get_state(FrameMailbox& mailbox) {
+  return {.body = mailbox.await({.is_strict = true})->state_json};
 }
 
 Reply get_setup(SessionThread& thread) {
@@ -63,23 +63,23 @@ bool may_use_shown_frame(const nlohmann::json& request) {
          std::ranges::none_of(immediate_actions, [&](const char* each) { return *name == each; });
 }
 
-Reply post_action(const Request& request, SessionThread& thread, FrameBoard& board) {
+Reply post_action(const Request& request, SessionThread& thread, FrameMailbox& mailbox) {
   const nlohmann::json action = parse_json_object(request.body);
   try {
     // While nobody watches, the session's frame is an old one, which a snapshot or Auto would use.
-    if (may_use_shown_frame(action)) board.await({.is_strict = true});
+    if (may_use_shown_frame(action)) mailbox.await({.is_strict = true});
   } catch (const Refusal&) {
     // Saving, or stopping a recording, must work even then. The other actions refuse by themselves.
   }
   thread.call([&](ui::Session& session) {
     perform_action(session, action);
-    board.count_action();
+    mailbox.count_action();
   });
   return {.body = R"({"ok":true})"};
 }
 
-Reply get_picture(const Request& request, FrameBoard& board) {
-  const auto frame = board.await({.picture = parse_picture_choice(request), .is_strict = true});
+Reply get_picture(const Request& request, FrameMailbox& mailbox) {
+  const auto frame = mailbox.await({.picture = parse_picture_choice(request), .is_strict = true});
   // A bare picture cannot say that it is old, so a lost camera's last one is not given.
   if (frame->ranging_problem) throw Refusal(HttpStatus::unavailable, *frame->ranging_problem);
   return {.content_type = "image/jpeg", .body = frame->picture->jpeg};
@@ -96,14 +96,14 @@ nlohmann::json describe_picture(const EncodedPicture& picture, bool is_sent) {
           {"spectrum_bytes", is_sent ? picture.spectrum_jpeg.size() : 0}};
 }
 
-Reply get_frame(const Request& request, FrameBoard& board) {
+Reply get_frame(const Request& request, FrameMailbox& mailbox) {
   PictureChoice choice = parse_picture_choice(request);
   choice.width_px = std::min(choice.width_px, preview_width_px);
   const std::int64_t after = in_context("after", [&] {
     return parse_integer(request.parameter("after").value_or("0"), -1,
                          std::numeric_limits<std::int64_t>::max());
   });
-  const auto frame = board.await({.picture = choice, .after = after});
+  const auto frame = mailbox.await({.picture = choice, .after = after});
 
   const EncodedPicture* picture = frame->picture.get();
   const bool sends_picture = picture && (after < picture->first_number || after > frame->number);
@@ -118,27 +118,27 @@ Reply get_frame(const Request& request, FrameBoard& board) {
   return reply;
 }
 
-Reply route_request(const Request& request, SessionThread& session, FrameBoard& board) {
+Reply route_request(const Request& request, SessionThread& session, FrameMailbox& mailbox) {
   const bool is_action = request.path == "/api/action";
   if (is_action ? request.method != "POST" : request.method != "GET" && request.method != "HEAD") {
     return {.status = HttpStatus::method_not_allowed,
             .body = error_json("use POST for /api/action, and GET for all other addresses"),
             .headers = {{"Allow", is_action ? "POST" : "GET, HEAD"}}};
   }
-  if (is_action) return post_action(request, session, board);
-  if (request.path == "/api/state") return get_state(board);
+  if (is_action) return post_action(request, session, mailbox);
+  if (request.path == "/api/state") return get_state(mailbox);
   if (request.path == "/api/setup") return get_setup(session);
-  if (request.path == "/api/frame") return get_frame(request, board);
-  if (request.path == "/api/picture.jpg") return get_picture(request, board);
+  if (request.path == "/api/frame") return get_frame(request, mailbox);
+  if (request.path == "/api/picture.jpg") return get_picture(request, mailbox);
   return get_page_file(request);
 }
 
 }  // namespace
 
-Service page_service(const AccessRules& access, SessionThread& session, FrameBoard& board) {
+Service page_service(const AccessRules& access, SessionThread& session, FrameMailbox& mailbox) {
   const auto answer = [&](const Request& request) {
     const auto cookie = access.cookie_for(request);
-    Reply reply = route_request(request, session, board);
+    Reply reply = route_request(request, session, mailbox);
     if (cookie) reply.headers.emplace_back("Set-Cookie", *cookie);
     return reply;
   };

@@ -2,10 +2,10 @@
 
 namespace rangeline::web {
 
-SessionThread::SessionThread(ui::Session& session, FrameBoard& board, Alarm& alarm)
+SessionThread::SessionThread(ui::Session& session, FrameMailbox& mailbox, Wakeup& wakeup)
     : session_(session),
-      alarm_(alarm),
-      publisher_(session, board, alarm),
+      wakeup_(wakeup),
+      publisher_(session, mailbox, wakeup),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void SessionThread::call(const std::function<void(ui::Session&)>& job) {
@@ -15,14 +15,14 @@ void SessionThread::call(const std::function<void(ui::Session&)>& job) {
     if (has_stopped_) throw Refusal(HttpStatus::unavailable, "rangeline is ending");
     outcome = jobs_.emplace_back(job).get_future();
   }
-  alarm_.ring();
+  wakeup_.signal();
   outcome.get();
 }
 
 void SessionThread::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     run_jobs(false);
-    alarm_.wait_until(publisher_.step(), stop);
+    wakeup_.wait_until(publisher_.step(), stop);
   }
   run_jobs(true);
 }

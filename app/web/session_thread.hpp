@@ -10,10 +10,11 @@
 
 namespace rangeline::web {
 
-/// The only thread that uses the session. It runs the requests' jobs, and publishes the frames.
+/// A Session is not thread-safe, so the threads of the HTTP connections hand their work to this one
+/// thread. Between those jobs it updates the session and publishes the frames.
 class SessionThread {
  public:
-  SessionThread(ui::Session& session, FrameBoard& board, Alarm& alarm);
+  SessionThread(ui::Session& session, FrameMailbox& mailbox, Wakeup& wakeup);
 
   /// Runs `job` on the thread, waits for it, and throws whatever it throws. Throws a Refusal,
   /// without running the job, once the thread has stopped.
@@ -28,7 +29,7 @@ class SessionThread {
   void run_jobs(bool are_last);
 
   ui::Session& session_;
-  Alarm& alarm_;
+  Wakeup& wakeup_;
   FramePublisher publisher_;
   std::mutex mutex_;
   std::vector<Job> jobs_;  ///< There is at most one for each connection.

@@ -32,11 +32,12 @@ class Outputs::Output {
     // limit in memory.
     const bool has_room = changed_.wait_until(lock, result.deadline, [&] {
       const std::size_t count = queue_.size();
-      return closed_ || count < 2 ||
+      return closed_ || finishing_ || count < 2 ||
              (static_cast<double>(count) < max_queued_frames_ &&
               count * result.shot.lit.layout().size_bytes() < max_queued_bytes);
     });
-    if (closed_) return;
+    // An output that is being finished takes no more, or a slow one would never get to its end.
+    if (closed_ || finishing_) return;
     queue_.push_back({result, std::max(result.deadline, Clock::now())});
     if (result.lacks_pose) keep_only_verdict(queue_.back().result.scan);
     changed_.notify_all();

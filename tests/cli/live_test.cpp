@@ -142,6 +142,10 @@ TEST_F(LiveProgram, DevicesListsCamerasAndOpenClDevices) {
   const Outcome outcome = run_rangeline({"devices"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_TRUE(mentions(outcome.out, {"Cameras", "OpenCL devices", "compute units"}));
+  // Only a build that has the window may suggest it.
+  const std::string texts = outcome.out + run_rangeline({"--help"}).out;
+  EXPECT_NE(texts.find("rangeline view") == std::string::npos,
+            texts.find("has no window") == std::string::npos);
 }
 
 }  // namespace

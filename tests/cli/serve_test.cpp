@@ -6,8 +6,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/cli/measure_request.hpp"
 #include "core/base/text.hpp"
+#include "core/settings/tool_text.hpp"
 #include "core/sinks/modbus/modbus_server.hpp"
+#include "core/sinks/outputs.hpp"
 #include "tests/cli/on_belt.hpp"
 #include "tests/sinks/modbus_client.hpp"
 
@@ -21,8 +24,8 @@ using ::testing::Not;
 class Serve : public OnBelt {
  protected:
   /// Starts the command with --serve, and waits for the page's address in the file `log`.
-  void start(const std::string& arguments) {
-    program.emplace(shell("exec rangeline " + arguments + " --serve 0 >out 2>log"));
+  void start(const std::string& arguments, const std::string& output = "out") {
+    program.emplace(shell("exec rangeline " + arguments + " --serve 0 >" + output + " 2>log"));
     client.emplace("127.0.0.1", std::stoi(await_rest_of_line("http://127.0.0.1:")));
     client->set_bearer_token_auth(await_rest_of_line("token="));
     client->set_read_timeout(std::chrono::minutes(1));
@@ -98,6 +101,12 @@ TEST_F(Serve, ABadOrTakenAddressIsReportedBeforeAnyFileIsTouched) {
   EXPECT_EQ(
       run("rangeline scan stripe.ppm --rig new.yaml --format csv --out new.yaml --serve 0").status,
       2);
+  // The page saves to --save, so a missing --rig is a mistake, and not a file that is to be made.
+  const Outcome mistyped =
+      run("rangeline measure stripe.ppm --tool f=flatness:1px:99px --rig rg.yaml --save new.yaml "
+          "--out rows.csv --serve 0");
+  EXPECT_EQ(mistyped.status, 1);
+  EXPECT_THAT(mistyped.err, HasSubstr("rg.yaml"));
   EXPECT_FALSE(std::filesystem::exists(folder / "rows.csv"));
   EXPECT_FALSE(std::filesystem::exists(folder / "new.yaml"));
 }
@@ -122,6 +131,10 @@ TEST_F(Serve, EditsReachALiveRunButNeverEndItOrItsOutputs) {
   EXPECT_TRUE(file_gets("out", "guard=stop"));
   EXPECT_EQ(act({{"action", "save"}}), "");
   EXPECT_EQ(load_rig(rig).settings.guard_m, 2);
+  EXPECT_THAT(content_of(folder / "log"), Not(HasSubstr("switched off")));
+  EXPECT_EQ(act({{"action", "undo"}}), "");
+  EXPECT_TRUE(file_gets("log", "The guard has been switched off"));
+  EXPECT_EQ(act({{"action", "redo"}}), "");
   EXPECT_EQ(set("sensitivity", "1.5"), "");
 
   EXPECT_EQ(act({{"action", "record"}, {"on", false}}), "");
@@ -147,6 +160,23 @@ TEST_F(Serve, EditsReachALiveRunButNeverEndItOrItsOutputs) {
   EXPECT_EQ(log.find("token="), log.rfind("token="));
   EXPECT_EQ(count_made_by_page(".mkv"), 1);
   EXPECT_EQ(count_made_by_page(".png"), 2);
+}
+
+TEST_F(Serve, AGuardIsRefusedOnlyIfACsvWouldLackItsVerdicts) {
+  const Descriptor pipe = make_pipe("camera");
+  const std::jthread camera = start_camera(pipe);
+  const auto switch_guard_on = [&](const std::string& guard, const std::string& output) {
+    std::filesystem::remove(folder / "log");
+    start("scan camera --rig rig.yaml --lines columns:8" + guard, output);
+    EXPECT_TRUE(eventually([&] { return set("sensitivity", "1.5").empty(); }));
+    EXPECT_EQ(set("guard", "off"), "");
+    std::string refusal = set("guard", "2m");
+    EXPECT_EQ(interrupt(), 0);
+    return refusal;
+  };
+  EXPECT_THAT(switch_guard_on("", "out"), HasSubstr("CSV in standard output has begun"));
+  EXPECT_EQ(switch_guard_on("", "/dev/null"), "");
+  EXPECT_EQ(switch_guard_on(" --guard 10cm", "out"), "");
 }
 
 TEST_F(Serve, APictureStaysForTuningAndSavingCreatesTheRig) {
@@ -182,12 +212,13 @@ TEST_F(Serve, MeasureShowsItsOwnReadingsAndEditsReachItsRowsAndThePlc) {
   Rig with_tool = load_rig(rig);
   with_tool.measuring.tools = {
       {.name = "own", .kind = Tool::Kind::flatness, .windows = {{{1, 99}, true}}}};
+  with_tool.measuring.parts.enabled = true;
   save_rig(with_tool, rig);
   const Descriptor pipe = make_pipe("camera");
   const std::jthread camera = start_camera(pipe);
   start(
       "measure camera --rig rig.yaml --tool f=flatness:20px:140px --limit f=:50mm --average 5 "
-      "--modbus 0");
+      "--no-parts --modbus 0");
   const ModbusClient plc(
       static_cast<std::uint16_t>(std::stoi(await_rest_of_line("TCP on 127.0.0.1:"))));
   const auto plc_gets = [&](int verdict) {
@@ -202,11 +233,13 @@ TEST_F(Serve, MeasureShowsItsOwnReadingsAndEditsReachItsRowsAndThePlc) {
                std::string::npos;
   });
 
+  EXPECT_THAT(set("guard", "2m"), HasSubstr("writes no verdict"));
   EXPECT_EQ(set("roi", "0,0,10,120"), "");
   EXPECT_TRUE(plc_gets(2));
   EXPECT_TRUE(file_gets("out", ",f,,,m,fail"));
   EXPECT_EQ(act({{"action", "save"}}), "");
   EXPECT_EQ(load_rig(rig).measuring.tools, with_tool.measuring.tools);
+  EXPECT_TRUE(load_rig(rig).measuring.parts.enabled);
   EXPECT_EQ(interrupt(), 3);
 }
 
@@ -223,6 +256,55 @@ TEST_F(Serve, ThePageCountsTheCommandsPartsAndMayNotShiftTheBelt) {
   EXPECT_EQ(set("sensitivity", "1.5"), "");
   EXPECT_EQ(interrupt(), 3);
   EXPECT_THAT(content_of(folder / "log"), HasSubstr("2 parts: 1 passed, 1 failed, 0 cut off."));
+}
+
+TEST_F(Serve, ThePlcsRegistersKeepTheirToolsAndUnits) {
+  const FrameLayout frames = FrameLayout::packed(PixelFormat::bgr, size);
+  const Tool first = parse_tool("a", "flatness:1px:99px");
+  const Tool second = parse_tool("b", "height:1px:99px");
+  const auto with_tools = [](Rig base, const std::vector<Tool>& tools) {
+    base.measuring.tools = tools;
+    return base;
+  };
+  const Rig before = with_tools({}, {first, second});
+  const MeasureRequest with_plc{.modbus = ListenAddress{}};
+  for (const Rig& after : {with_tools({}, {second, first}), with_tools({}, {first}),
+                           with_tools({}, {first, parse_tool("c", "height:1px:99px")}),
+                           with_tools({}, {first, parse_tool("b", "flatness:1px:99px")}),
+                           with_tools(load_rig(rig), {first, second})}) {
+    EXPECT_TRUE(
+        fails_with([&] { check_edit_during_measure(with_plc, before, after, frames); }, {"PLC"}));
+    EXPECT_NO_THROW(check_edit_during_measure({}, before, after, frames));
+  }
+  const Rig other_window = with_tools({}, {first, parse_tool("b", "height:9px:50px")});
+  EXPECT_NO_THROW(check_edit_during_measure(with_plc, before, other_window, frames));
+}
+
+TEST_F(Serve, ASlowRecordingCanBeStoppedWhileTheRunGoesOn) {
+  struct SlowSink : Sink {
+    void write(const Result& /*result*/) override {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+    void finish() override {}
+  };
+  const Warn ignore = [](const std::string&) {};
+  Outputs outputs(ignore, ignore, ignore);
+  outputs.add("slow", std::make_unique<SlowSink>(), SourceInfo{});
+  constexpr int frame_count = 100;
+  std::atomic<int> sent = 0;
+  const std::jthread command([&] {
+    const FrameLayout layout = FrameLayout::packed(PixelFormat::bgr, size);
+    const std::vector<std::uint8_t> pixels(layout.size_bytes());
+    Result result{Shot(Frame(layout, pixels))};
+    for (; sent < frame_count && outputs.any_open(); ++sent) {
+      result.scan.stamp.sequence = sent;
+      outputs.write(result);
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  });
+  ASSERT_TRUE(eventually([&] { return sent > 2; }));
+  outputs.finish();
+  EXPECT_LT(sent, frame_count);
 }
 
 }  // namespace

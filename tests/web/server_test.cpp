@@ -154,10 +154,21 @@ TEST_F(Served, NoPictureIsMadeWhileNobodyWatches) {
   EXPECT_EQ(session.shown(), nullptr);
 }
 
+TEST_F(Served, AnEditStartsFromTheSourcesPresentRigEvenIfNobodyWatches) {
+  server.stop();
+  // This stands in for a recording whose rig changes.
+  auto changed = *source.pipeline->setup();
+  changed.rig.set("sensitivity", "1.5");
+  source.pipeline->replace_setup(std::make_shared<const rangeline::Setup>(changed));
+  range_frame();
+  session.update(false);
+  EXPECT_TRUE(session.rig() == changed.rig);
+}
+
 TEST_F(Served, AfterAnIdleSpellTheFirstAnswerShowsTheNewestFrame) {
   ASSERT_EQ(size_of_jpeg(body_of("/api/picture.jpg?width=80")), (Size{80, 45}));
   const auto idle = [&] {
-    std::this_thread::sleep_for(FrameBoard::max_age);
+    std::this_thread::sleep_for(FrameMailbox::max_age);
     return range_frame();
   };
   std::int64_t newest = idle();

@@ -1,4 +1,4 @@
-#include "app/web/frame_board.hpp"
+#include "app/web/frame_mailbox.hpp"
 
 #include <algorithm>
 
@@ -19,22 +19,22 @@ constexpr std::chrono::milliseconds choice_lifetime{500};
 
 }  // namespace
 
-std::shared_ptr<const PublishedFrame> FrameBoard::await(const Order& order) {
+std::shared_ptr<const PublishedFrame> FrameMailbox::await(const Query& query) {
   const Time asked = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex_);
-  const auto is_fulfilled = [&, actions = actions_] { return fulfils(order, asked, actions); };
-  const auto is_new = [&] { return is_fulfilled() && latest_->number != order.after; };
-  if (!is_new()) alarm_.ring();
+  const auto is_fulfilled = [&, actions = actions_] { return fulfils(query, asked, actions); };
+  const auto is_new = [&] { return is_fulfilled() && latest_->number != query.after; };
+  if (!is_new()) wakeup_.signal();
 
-  std::erase_if(watchers_, [&](const Watcher& earlier) {
-    const bool is_repeated = !order.is_strict && earlier.order.picture == order.picture;
+  std::erase_if(waiters_, [&](const Waiter& earlier) {
+    const bool is_repeated = !query.is_strict && earlier.query.picture == query.picture;
     return earlier.left &&
-           (is_repeated || earlier.order.is_strict || watchers_.size() > max_connections);
+           (is_repeated || earlier.query.is_strict || waiters_.size() > max_connections);
   });
-  Watcher& watcher = watchers_.emplace_back(Watcher{order});
+  Waiter& waiter = waiters_.emplace_back(Waiter{query});
   changed_.wait_until(lock, asked + long_poll_time, [&] { return is_closed_ || is_new(); });
   changed_.wait_until(lock, asked + max_frame_wait, [&] { return is_closed_ || is_fulfilled(); });
-  watcher.left = std::chrono::steady_clock::now();
+  waiter.left = std::chrono::steady_clock::now();
 
   if (is_closed_) throw Refusal(HttpStatus::unavailable, "rangeline is ending");
   if (!is_fulfilled())
@@ -42,50 +42,50 @@ std::shared_ptr<const PublishedFrame> FrameBoard::await(const Order& order) {
   return latest_;
 }
 
-bool FrameBoard::fulfils(const Order& order, Time asked, std::int64_t actions) const {
+bool FrameMailbox::fulfils(const Query& query, Time asked, std::int64_t actions) const {
   if (!latest_ || latest_time_ < asked - max_age) return false;
-  if (order.is_strict && met_.actions < actions) return false;
-  if (!order.picture) return true;
-  if (order.is_strict)
-    return latest_->ranging_problem || (latest_->picture && met_.picture == order.picture);
+  if (query.is_strict && met_.actions < actions) return false;
+  if (!query.picture) return true;
+  if (query.is_strict)
+    return latest_->ranging_problem || (latest_->picture && met_.picture == query.picture);
   if (!met_.picture) return false;
-  return !latest_->picture || join_choices(*met_.picture, *order.picture) == *met_.picture;
+  return !latest_->picture || join_choices(*met_.picture, *query.picture) == *met_.picture;
 }
 
-void FrameBoard::close() {
+void FrameMailbox::close() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;
   changed_.notify_all();
 }
 
-void FrameBoard::count_action() {
+void FrameMailbox::count_action() {
   const std::scoped_lock lock(mutex_);
   ++actions_;
 }
 
-std::optional<FrameBoard::Demand> FrameBoard::demand() {
+std::optional<FrameMailbox::Demand> FrameMailbox::demand() {
   const Time now = std::chrono::steady_clock::now();
   const std::scoped_lock lock(mutex_);
-  std::erase_if(watchers_, [&](const Watcher& watcher) {
-    return watcher.left && *watcher.left + choice_lifetime < now;
+  std::erase_if(waiters_, [&](const Waiter& waiter) {
+    return waiter.left && *waiter.left + choice_lifetime < now;
   });
-  if (std::ranges::all_of(watchers_, [](const Watcher& each) { return each.left.has_value(); }))
+  if (std::ranges::all_of(waiters_, [](const Waiter& each) { return each.left.has_value(); }))
     return std::nullopt;
-  // A strict order has the picture to itself once it has waited longest, so that nobody starves.
+  // A strict query has the picture to itself once it has waited longest, so that nobody starves.
   const auto first = std::ranges::find_if(
-      watchers_, [](const Watcher& each) { return !each.left && each.order.picture; });
-  if (first != watchers_.end() && first->order.is_strict)
-    return Demand{first->order.picture, actions_};
+      waiters_, [](const Waiter& each) { return !each.left && each.query.picture; });
+  if (first != waiters_.end() && first->query.is_strict)
+    return Demand{first->query.picture, actions_};
   Demand all{.actions = actions_};
-  for (const Watcher& each : watchers_) {
-    if (const auto& picture = each.order.picture; picture && !each.order.is_strict)
+  for (const Waiter& each : waiters_) {
+    if (const auto& picture = each.query.picture; picture && !each.query.is_strict)
       all.picture = join_choices(all.picture.value_or(*picture), *picture);
   }
   return all;
 }
 
-void FrameBoard::publish(std::shared_ptr<const PublishedFrame> frame, Time time,
-                         const Demand& met) {
+void FrameMailbox::publish(std::shared_ptr<const PublishedFrame> frame, Time time,
+                           const Demand& met) {
   const std::scoped_lock lock(mutex_);
   latest_ = std::move(frame);
   latest_time_ = time;
@@ -94,7 +94,7 @@ void FrameBoard::publish(std::shared_ptr<const PublishedFrame> frame, Time time,
   changed_.notify_all();
 }
 
-void FrameBoard::report_failure(const std::string& reason) {
+void FrameMailbox::report_failure(const std::string& reason) {
   const std::scoped_lock lock(mutex_);
   failure_ = reason;
 }

@@ -9,8 +9,8 @@
 #include <optional>
 #include <string>
 
-#include "app/web/alarm.hpp"
 #include "app/web/picture_choice.hpp"
+#include "app/web/wakeup.hpp"
 
 namespace rangeline::web {
 
@@ -34,7 +34,7 @@ struct PublishedFrame {
 
 /// Where the requests wait for frames, and the session's thread learns what they wait for. It holds
 /// only the latest frame, so a slow client skips frames and uses no more memory than a fast one.
-class FrameBoard {
+class FrameMailbox {
  public:
   using Time = std::chrono::steady_clock::time_point;
 
@@ -42,7 +42,7 @@ class FrameBoard {
   static constexpr std::chrono::milliseconds max_age{250};
 
   /// What one request waits for.
-  struct Order {
+  struct Query {
     std::optional<PictureChoice> picture;
     std::optional<std::int64_t> after;  ///< The client has this frame, and would prefer another.
     /// The frame must show the effect of every action so far. A picture, if one is asked for, must
@@ -56,10 +56,10 @@ class FrameBoard {
     friend bool operator==(const Demand&, const Demand&) = default;
   };
 
-  explicit FrameBoard(Alarm& alarm) : alarm_(alarm) {}
+  explicit FrameMailbox(Wakeup& wakeup) : wakeup_(wakeup) {}
 
-  /// Waits for a fresh frame. Throws a Refusal if none comes, or the board is closed.
-  std::shared_ptr<const PublishedFrame> await(const Order& order);
+  /// Waits for a fresh frame. Throws a Refusal if none comes, or the mailbox is closed.
+  std::shared_ptr<const PublishedFrame> await(const Query& query);
   /// Ends all waiting, now and later.
   void close();
 
@@ -74,17 +74,17 @@ class FrameBoard {
 
  private:
   /// A request that is waiting, or was until a moment ago.
-  struct Watcher {
-    Order order;
-    std::optional<Time> left;
+  struct Waiter {
+    Query query;
+    std::optional<Time> left;  ///< When it stopped waiting.
   };
 
-  [[nodiscard]] bool fulfils(const Order& order, Time asked, std::int64_t actions) const;
+  [[nodiscard]] bool fulfils(const Query& query, Time asked, std::int64_t actions) const;
 
-  Alarm& alarm_;
+  Wakeup& wakeup_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::list<Watcher> watchers_;
+  std::list<Waiter> waiters_;
   std::int64_t actions_ = 0;
   std::shared_ptr<const PublishedFrame> latest_;
   Time latest_time_;
