@@ -48,7 +48,6 @@ Command view_command() {
                                "rangeline view drive.mkv"},
                   .options = {source_argument(options, false)},
                   .run = [options, outputs] { return run_view(*options, *outputs); }};
-  if (!build_has_window) command.examples = {demo_command};
   command.add(output_options(outputs));
   command.add(pipeline_options(options));
   return command;
