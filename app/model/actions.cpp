@@ -122,8 +122,9 @@ void take_colour(Session& session, PixelAt pixel) {
         return [&session, lasers, before,
                 hue_deg = laser_hue_near(shot, pixel.x, pixel.y, device)] {
           if (!hue_deg) {
-            session.notices.post(Severity::warning,
-                                 "No coloured stripe was found there. Click on the stripe itself.");
+            session.notices.post(
+                Severity::warning,
+                "No coloured stripe was found there. Choose a place on the stripe itself.");
             return;
           }
           Rig rig = session.rig();

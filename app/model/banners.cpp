@@ -69,9 +69,8 @@ void add_source_banners(const Session& session, std::vector<Banner>& banners) {
   if (session.source().kind == SourceKind::simulator) {
     banners.push_back(
         {session.lacks_camera() ? "Simulated scene: no camera could be opened" : "Simulated scene",
-         Tone::info,
-         "These pictures are rendered, and not from a camera. Click to choose a source.",
-         opens_tab(Page::source)});
+         Tone::info, "These pictures are rendered, and not from a camera.", opens_tab(Page::source),
+         "Click to choose a source."});
   }
   if (session.simulates_driving() && session.shown() != nullptr && !session.has_poses()) {
     banners.push_back({"Click to use the robot's true poses", Tone::prompt,
@@ -86,14 +85,18 @@ void add_source_banners(const Session& session, std::vector<Banner>& banners) {
   }
   if (!session.rig().calibrated()) {
     banners.push_back({"Not calibrated: pixels only", Tone::warning,
-                       "Distances need a calibrated rig. Click to calibrate.",
-                       opens_tab(Page::calibrate)});
+                       "Distances need a calibrated rig, which the Calibrate tab makes.",
+                       opens_tab(Page::calibrate), "Click to calibrate."});
   }
   if (const auto recording = session.outputs.recording()) {
-    banners.push_back({"Recording: " + to_text(*recording), Tone::danger, "Press r to stop."});
+    banners.push_back({"Recording: " + to_text(*recording), Tone::danger,
+                       "The frames and the rig are being written to this file.", nullptr,
+                       "Press r to stop."});
   }
   if (session.source().live && !session.playback().playing && !session.ranging_problem()) {
-    banners.push_back({"Paused: not live", Tone::warning, "Press Space to resume."});
+    banners.push_back({"Paused: not live", Tone::warning,
+                       "The picture and its ranges are not the present ones.", nullptr,
+                       "Press Space to resume."});
   }
   if (session.player() != nullptr && session.player()->pipeline().source().health().not_blinking) {
     banners.push_back({"No blinking laser is seen", Tone::danger,
@@ -141,9 +144,9 @@ Banner missing_pose_banner(const Session& session) {
   return {"No pose for this frame", Tone::warning,
           fmt::format(
               "Frames without a pose so far: {}. The poses may have a gap or have ended, or their "
-              "clock may differ from the source's. Click to choose the poses and the clock offset.",
+              "clock may differ from the source's.",
               count),
-          opens_tab(Page::source)};
+          opens_tab(Page::source), "Click to choose the poses and the clock offset."};
 }
 
 /// Adds the banners on the frame that is shown.
@@ -162,18 +165,16 @@ void add_frame_banners(const Session& session, std::vector<Banner>& banners) {
     } else {
       hint[0] = static_cast<char>(std::toupper(hint[0]));
     }
-    banners.push_back(
-        {hint, Tone::warning,
-         "Ranging this frame again without that limit finds the stripe. Click to tune.",
-         tunes_laser(shown.hint_laser)});
+    banners.push_back({hint, Tone::warning,
+                       "Ranging this frame again without that limit finds the stripe.",
+                       tunes_laser(shown.hint_laser), "Click to tune."});
   }
   if (shown.comparison) {
     banners.push_back(
         {fmt::format("Compared with the reference settings: {} points gained, {} lost",
                      shown.comparison->gained.size(), shown.comparison->lost.size()),
-         Tone::neutral,
-         "Gained points are green, and lost points are amber. Click to stop comparing.",
-         toggle_comparison});
+         Tone::neutral, "Gained points are green, and lost points are amber.", toggle_comparison,
+         "Click to stop comparing."});
   }
   if (shown.result().setup->background) banners.push_back(background_banner(shown.result()));
 }
@@ -208,7 +209,7 @@ std::vector<Banner> banners_of(const Session& session) {
   if (view.mouse_mode != MouseMode::select_line) {
     banners.push_back({view.mouse_mode == MouseMode::take_colour ? "Click on the stripe"
                                                                  : "Drag out the region to search",
-                       Tone::prompt, "Esc cancels."});
+                       Tone::prompt, "", nullptr, "Esc cancels."});
   }
   for (const std::string& task : session.tasks.labels()) banners.push_back({task + "…"});
   return banners;

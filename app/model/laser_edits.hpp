@@ -37,7 +37,7 @@ void rename_laser(Rig& rig, std::size_t laser, const std::string& name);
 /// Removes a laser of the list, and its tools. If it is the only laser, nothing changes.
 void remove_laser(Rig& rig, std::size_t laser);
 
-/// The lasers that --only leaves out. The window neither ranges nor edits them, but it saves them.
+/// The lasers that --only leaves out. A session neither ranges nor edits them, but it saves them.
 class UnusedLasers {
  public:
   UnusedLasers() = default;

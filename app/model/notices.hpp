@@ -12,7 +12,7 @@
 
 namespace rangeline::ui {
 
-/// Wakes the window's thread, which sleeps while nothing changes. Any thread may call it.
+/// Wakes the session's thread, which sleeps while nothing changes. Any thread may call it.
 using Wake = std::function<void()>;
 
 enum class Severity : std::uint8_t { info, warning, error };

@@ -13,17 +13,17 @@
 
 namespace rangeline::ui {
 
-/// Runs slow jobs, each on its own thread, so that the window stays responsive. The destructor
-/// waits for them.
+/// Runs slow jobs, each on its own thread, so that the window or the page stays responsive. The
+/// destructor waits for them.
 class Tasks {
  public:
-  /// A job returns this function, which the window's thread then calls to apply the job's outcome.
+  /// A job returns this function, which the session's thread then calls to apply the job's outcome.
   using Completion = std::function<void()>;
 
   explicit Tasks(Wake wake) : wake_(std::move(wake)) {}
 
   /// Starts a job. A banner shows `label` while it runs. `work` must not use any state that belongs
-  /// to the window's thread.
+  /// to the session's thread.
   void start(std::string label, std::function<Completion()> work) {
     std::packaged_task<Completion()> task(std::move(work));
     std::shared_future<Completion> outcome = task.get_future();

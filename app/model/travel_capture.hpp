@@ -12,7 +12,7 @@
 namespace rangeline::ui {
 
 /// Calibrates a belt's travel: it keeps the scans while a known object passes, and fits them in the
-/// background. Only the window's thread may use it.
+/// background. Only the session's thread may use it.
 class TravelCapture {
  public:
   explicit TravelCapture(Wake wake) : tasks_(std::move(wake)) {}

@@ -8,10 +8,10 @@
 
 #include "core/engine/inspector.hpp"
 
-/// Formats numbers, lengths and colours for the window.
+/// Formats numbers, lengths and colours for the window and the web page.
 namespace rangeline::ui {
 
-/// The unit in which the window shows lengths.
+/// The unit in which lengths are shown.
 enum class Unit : std::uint8_t { mm, cm, m, in };
 inline constexpr std::array<std::string_view, 4> unit_names{"mm", "cm", "m", "in"};
 

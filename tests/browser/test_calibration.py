@@ -8,6 +8,16 @@ from selenium.webdriver.common.by import By
 
 BUTTON = ".calibration button"
 
+# Presses Start as Safari does, where the field keeps the focus, and notes the actions that are sent.
+START_WITHOUT_LEAVING_THE_FIELD = """
+    const original = window.fetch;
+    window.sent = [];
+    window.fetch = (path, options) => {
+      if (path === "api/action") window.sent.push(JSON.parse(options.body).action);
+      return original(path, options);
+    };
+    document.querySelector("[data-action='calibration.start']").click();"""
+
 
 class Calibrating(PageTest):
     expected_errors = "400 .Bad Request"
@@ -27,8 +37,9 @@ class Calibrating(PageTest):
         self.press("Start", BUTTON)
         self.wait_for_text("#notices button", "Lens height: .* Give its unit")
         self.type_into("lens_height", "401mm")
-        self.press("Start", BUTTON)
+        self.script(START_WITHOUT_LEAVING_THE_FIELD)
         self.wait_for_text(".calibration-hint", "^Good: pitch")
+        self.assertEqual(self.script("return sent"), ["calibration.set", "calibration.start"])
         self.press("Use this calibration", BUTTON)
         self.press("Undo", BUTTON)
         self.press("Use this calibration", BUTTON)

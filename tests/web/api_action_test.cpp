@@ -113,5 +113,16 @@ TEST_F(ApiAction, TakesTheColourSetsAControlAndSavesTheNamedRig) {
   EXPECT_EQ(setup_state(*session)["unsaved"], false);
 }
 
+TEST_F(ApiAction, IsNotReportedAsDoneIfItWasNot) {
+  start("sim", {160, 90}, folder / "missing" / "rig.yaml");
+  next_state();
+  EXPECT_TRUE(refuses(R"({"action": "save"})", "rig.yaml"));
+  EXPECT_TRUE(state()["notices"].empty());
+
+  // A task counts as running until the session's next update.
+  act(R"({"action": "snapshot"})");
+  EXPECT_TRUE(refuses(R"({"action": "snapshot"})", "still under way"));
+}
+
 }  // namespace
 }  // namespace rangeline::web

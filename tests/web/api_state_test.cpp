@@ -13,6 +13,7 @@ void expect_no_results(const Json& state) {
        {"frame", "centre_m", "nearest_m", "overlay", "top_view", "profile", "line"})
     EXPECT_TRUE(state.at(key).is_null()) << key;
   for (const Json& readout : state["readouts"]) EXPECT_EQ(readout["digits"], "—");
+  EXPECT_TRUE(state.at("calibration").at("check").at("outcomes").empty());
   for (const Json& tool : state["tools"]) {
     EXPECT_TRUE(tool["value"].is_null());
     EXPECT_TRUE(tool["passed"].is_null());
@@ -29,6 +30,8 @@ TEST_F(ApiState, GivesTheDistanceOfAWallInEveryForm) {
   ASSERT_GT(points["line"].size(), 140U);
   for (const Json& ahead_m : points["ahead_m"]) EXPECT_NEAR(ahead_m, 0.75, 0.03);
   EXPECT_TRUE(now["guard"].is_null());
+  EXPECT_EQ(now["calibration"]["check"]["outcomes"].size(), 1U);
+  EXPECT_EQ(now["banners"][0]["help"], "These pictures are rendered, and not from a camera.");
 
   act(R"({"action": "set", "name": "guard", "value": "1m"})");
   EXPECT_EQ(next_state()["guard"], "stop");

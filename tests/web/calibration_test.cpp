@@ -41,7 +41,9 @@ struct BoardCameraScript final : CameraControls {
 
   std::atomic<int> focus = 10;
   std::atomic<std::size_t> pose = 0;
+  std::atomic<double> wall_m = 0;  ///< If set, a wall at this distance takes the board's place.
   std::atomic<bool> unplugged = false;
+  std::atomic<std::int64_t> frames = 0;
 };
 
 /// A live camera in front of which the simulator's board is held in the script's pose.
@@ -53,15 +55,18 @@ class BoardCamera final : public FrameSource {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));  // An arbitrary frame period.
     testing::eventually([&] { return stopped_ || !script_.unplugged; });
     if (stopped_) return std::nullopt;
-    const std::size_t pose = script_.pose;
-    if (!pictures_.contains(pose)) {
-      const sim::Scene scene = sim::board_scene({}, board_pose(pose), board_camera_rig());
-      pictures_.emplace(pose, sim::Simulator(scene).render(0));
+    const std::int64_t number = script_.frames++;
+    const std::pair<std::size_t, double> view(script_.pose, script_.wall_m);
+    if (!pictures_.contains(view)) {
+      const auto [pose, wall_m] = view;
+      const sim::Scene scene = wall_m > 0
+                                   ? sim::wall_scene(wall_m, board_camera_rig())
+                                   : sim::board_scene({}, board_pose(pose), board_camera_rig());
+      pictures_.emplace(view, sim::Simulator(scene).render(0));
     }
-    Frame frame = pictures_.at(pose);
+    Frame frame = pictures_.at(view);
     // The stamps are a second apart, so that two frames count as holding the board still.
-    frame.stamp = {frames_, std::chrono::seconds(frames_)};
-    ++frames_;
+    frame.stamp = {number, std::chrono::seconds(number)};
     return frame;
   }
   void stop() override { stopped_ = true; }
@@ -73,15 +78,16 @@ class BoardCamera final : public FrameSource {
 
  private:
   BoardCameraScript& script_;
-  std::map<std::size_t, Frame> pictures_;
-  std::int64_t frames_ = 0;
+  std::map<std::pair<std::size_t, double>, Frame> pictures_;
   std::atomic<bool> stopped_ = false;
 };
 
 class PageCalibration : public ui::OpenSession {
  protected:
-  void open_camera(const Rig& rig = {}) {
-    start({.pipeline = {.sources = {"board"}, .rig = rig}},
+  void open_camera(const Rig& rig = {}, const std::vector<std::string>& only_lasers = {}) {
+    ui::Launch launch{.pipeline = {.sources = {"board"}, .rig = rig}};
+    launch.pipeline.only_lasers = only_lasers;
+    start(launch,
           [this](const auto&, const auto&) { return std::make_unique<BoardCamera>(script); });
     ASSERT_TRUE(shows([](const Result&) { return true; }));
   }
@@ -209,6 +215,58 @@ TEST_F(PageCalibration, FindsTheFloorByABoardOnlyForTheLensThatItBeganWith) {
   const Eigen::Isometry3d pose = board_pose(0);
   EXPECT_NEAR(session->rig().mounting.value().height_m,
               std::abs(pose.linear().col(2).dot(pose.translation())), 0.003);
+}
+
+/// Calibrates under --only. The rig's laser "on" is the one in view, and its plane is 10% off.
+class PageCalibrationOfOneLaser : public PageCalibration {
+ protected:
+  void SetUp() override {
+    const LaserPlane truth = whole.laser_plane.value();
+    whole.laser_plane.reset();
+    whole.lasers = {{.name = "off", .plane = truth}, {.name = "on", .plane = truth}};
+    whole.lasers[0].plane.value().distance_m *= 2;
+    whole.lasers[1].plane.value().distance_m *= 1.1;
+    open_camera(whole, {"on"});
+  }
+
+  void expect_fit_to_mend_only_that_laser() {
+    ask("fit");
+    ASSERT_TRUE(reaches("result"));
+    ASSERT_NE(state()["report"]["grade"], "refused") << state()["hint"];
+    ask("use");
+    EXPECT_EQ(session->rig().lasers.size(), 1U);
+    const Rig saved = session->document().whole_rig();
+    ASSERT_EQ(saved.lasers.size(), 2U);
+    EXPECT_EQ(saved.lens, whole.lens);
+    EXPECT_EQ(saved.mounting, whole.mounting);
+    EXPECT_EQ(saved.lasers[0], whole.lasers[0]);
+    EXPECT_NEAR(saved.lasers[1].plane.value().distance_m /
+                    board_camera_rig().laser_plane.value().distance_m,
+                1, 0.02);
+    EXPECT_TRUE(mentions(state()["saving"].dump(), {"In use"}));
+  }
+
+  Rig whole = board_camera_rig();
+};
+
+TEST_F(PageCalibrationOfOneLaser, AWallMendsItButBlocksAreRefused) {
+  // Blocks would change the mounting, and so falsify the other laser's heights.
+  EXPECT_TRUE(
+      fails_with([&] { ask_with_fields("start", R"({"method": "Blocks"})"); }, {"other lasers"}));
+  ask_with_fields("start", R"({"method": "Wall", "tape_offset": "0"})");
+  for (std::size_t count = 0; const double wall_m : {0.5, 0.8, 1.2, 2.0}) {
+    script.wall_m = wall_m;
+    const std::int64_t first = script.frames;
+    ASSERT_TRUE(shows([&](const Result& result) { return result.scan.stamp.sequence >= first; }));
+    ask("capture", {{"fields", {{"length", std::to_string(wall_m)}}}});
+    ASSERT_TRUE(has_views(++count));
+  }
+  expect_fit_to_mend_only_that_laser();
+}
+
+TEST_F(PageCalibrationOfOneLaser, ABoardMendsIt) {
+  capture_poses(5);
+  expect_fit_to_mend_only_that_laser();
 }
 
 TEST(CalibrationBasis, ARenamedLaserConflictsButTheResultsOwnLasersDoNot) {

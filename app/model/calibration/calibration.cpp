@@ -8,6 +8,22 @@
 #include "core/sources/camera/focus_lock.hpp"
 
 namespace rangeline::ui {
+namespace {
+
+/// The lasers that --only leaves out are saved with the result, and their planes hold only for the
+/// present lens and mounting. This returns the job as `rangeline calibrate --only` would have it,
+/// so that the same checks protect them.
+calib::CalibrationOptions with_unused_lasers(calib::CalibrationOptions job,
+                                             CalibrationMethod method, const UnusedLasers& unused) {
+  if (unused.names().empty()) return job;
+  if (!keeps_geometry(method) && !job.rig.lasers.empty()) {
+    if (job.only.empty()) job.only = laser_names_of(job.rig);
+    job.rig = unused.restored_to(job.rig);
+  }
+  return calib::with_known_lens(job);
+}
+
+}  // namespace
 
 Calibration::Calibration(Session& session)
     : session_(session), guide_([this, wake = session.waker()] {
@@ -200,10 +216,10 @@ void Calibration::start(const CalibrationForm& form, const Rig& rig) {
   if (method == CalibrationMethod::floor && !rig.calibrated())
     throw Error("The floor is found with a rig that gives distances. Use Board or Wall first.");
   const Warn tell = [&](const std::string& message) { session_.notify(message); };
-  calib::CalibrationOptions job = form.job(rig, session_.device(), tell);
-  // The planes of the lasers that --only leaves out hold only for the present lens.
-  if (!session_.document().unused_lasers().names().empty()) job = calib::with_known_lens(job);
-  Run run{method, RigBasis(method, session_.rig())};
+  const UnusedLasers& unused = session_.document().unused_lasers();
+  calib::CalibrationOptions job =
+      with_unused_lasers(form.job(rig, session_.device(), tell), method, unused);
+  Run run{method, RigBasis(method, session_.rig(), unused.names())};
   if (method == CalibrationMethod::table) {
     job.rig.practice = false;
   } else if (const Player* const player = session_.player()) {

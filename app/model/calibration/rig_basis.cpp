@@ -42,6 +42,9 @@ bool RigBasis::has_other_settings(const Rig& rig) const {
 
 Rig RigBasis::merge(const Rig& rig, Rig fitted) const {
   if (method_ == CalibrationMethod::travel) return with_travel(rig, fitted);
+  std::erase_if(fitted.lasers, [&](const Laser& laser) {
+    return std::ranges::count(unused_lasers_, laser.name) > 0;
+  });
   // The fit copies from the starting rig whatever it does not measure. Those copies may be out of
   // date, so they are taken out.
   if (method_ != CalibrationMethod::turntable) fitted.motion.turntable.reset();

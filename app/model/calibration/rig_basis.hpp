@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "app/model/calibration/form.hpp"
 #include "rangeline/rig.hpp"
@@ -12,7 +14,9 @@ namespace rangeline::ui {
 /// under way, and this class makes sure that using the result never takes back such an edit.
 class RigBasis {
  public:
-  RigBasis(CalibrationMethod method, const Rig& rig) : method_(method), start_(rig), used_(rig) {}
+  /// `unused_lasers` names those that --only has left out of `rig`.
+  RigBasis(CalibrationMethod method, const Rig& rig, std::vector<std::string> unused_lasers = {})
+      : method_(method), start_(rig), used_(rig), unused_lasers_(std::move(unused_lasers)) {}
 
   /// Says why the calibration does not suit this rig, or returns nothing if it does.
   [[nodiscard]] std::optional<std::string> conflict_with(const Rig& rig) const;
@@ -29,6 +33,7 @@ class RigBasis {
   CalibrationMethod method_;
   Rig start_;
   Rig used_;
+  std::vector<std::string> unused_lasers_;
 };
 
 }  // namespace rangeline::ui

@@ -5,6 +5,7 @@
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/paint.hpp"
 #include "app/ui/toolkit/widgets.hpp"
+#include "core/base/text.hpp"
 
 namespace rangeline::ui {
 namespace {
@@ -39,7 +40,8 @@ void draw_banners(Session& session, const Box& area, LabelPlacer& placer) {
     const Box box = paint_chip(next, {0, 0}, banner.text, ink, plate, Font::strong);
     placer.reserve(box);
     next.x = box.right + px(6);
-    if (clicked_on(banner.text.c_str(), box, banner.help) && banner.on_click)
+    const std::string help = banner.help + " " + banner.window_hint;
+    if (clicked_on(banner.text.c_str(), box, trim(help)) && banner.on_click)
       banner.on_click(session);
   }
 }

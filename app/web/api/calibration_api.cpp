@@ -6,6 +6,7 @@
 
 #include "app/model/calibration/guidance.hpp"
 #include "app/model/calibration/report_text.hpp"
+#include "app/web/api/state_parts.hpp"
 #include "core/base/text.hpp"
 
 namespace rangeline::web {
@@ -251,8 +252,11 @@ json calibration_state(ui::Session& session) {
   if (const auto& report = calibration.progress().report)
     state["report"] = calibration_report_json(*report, session.view.unit);
   if (const auto known = calibration.check_field()) {
-    state["check"] = {{"field", calibration_json(*known)},
-                      {"outcomes", calibration_json(calibration.check_outcomes())}};
+    // The outcomes hold ranges, which must not outlast their frame.
+    const bool is_fresh = !present_problem(session);
+    state["check"] = {
+        {"field", calibration_json(*known)},
+        {"outcomes", is_fresh ? calibration_json(calibration.check_outcomes()) : json::array()}};
   }
   return state;
 }

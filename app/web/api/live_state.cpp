@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include "app/model/actions.hpp"
 #include "app/model/banners.hpp"
 #include "app/model/readouts.hpp"
 #include "app/model/status_line.hpp"
@@ -28,11 +27,6 @@ bool is_shown_frame_old(const ui::Session& session) {
          most_age_s + (source.frames_per_s > 0 ? most_age_frames / source.frames_per_s : 0);
 }
 
-/// Cuts a tooltip off where it starts to speak of the window's mouse and keys.
-std::string without_window_hints(const std::string& help) {
-  return std::string(trim(help.substr(0, std::min(help.find("Click "), help.find("Press ")))));
-}
-
 Json source_state(const ui::Session& session, bool fresh) {
   if (session.player() == nullptr) return nullptr;
   Statistics statistics = session.player()->pipeline().statistics();
@@ -53,9 +47,7 @@ Json source_state(const ui::Session& session, bool fresh) {
 }
 
 Json banner_json(const ui::Banner& banner) {
-  return {{"text", banner.text},
-          {"tone", word_of(banner.tone, tone_names)},
-          {"help", without_window_hints(banner.help)}};
+  return {{"text", banner.text}, {"tone", word_of(banner.tone, tone_names)}, {"help", banner.help}};
 }
 
 /// Adds the banners and the guard's verdict, whose banner is the first.

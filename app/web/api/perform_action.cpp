@@ -18,16 +18,42 @@ namespace {
 using ui::Session;
 using Fields = const ActionFields&;
 
-/// The model reports a failure as a notice. This runs `action`, and turns such a notice into an
-/// Error for the one who asked.
+/// The model reports a failure as a notice, which every viewer would see and no script would. If
+/// the newest notice is a warning or an error from after `start`, this throws it as an Error
+/// instead.
+void throw_new_complaint(Session& session, std::chrono::steady_clock::time_point start) {
+  const std::vector<ui::Notice> notices = session.notices.current();
+  if (notices.empty() || notices.back().posted < start ||
+      notices.back().severity == ui::Severity::info)
+    return;
+  session.notices.dismiss(notices.back().text);
+  throw Error(notices.back().text);
+}
+
+/// Runs an action that returns whether it has succeeded, and throws the model's reason if not.
 void throw_on_failure(Session& session, const std::function<bool()>& succeeds) {
   const auto start = std::chrono::steady_clock::now();
   if (succeeds()) return;
-  const std::vector<ui::Notice> notices = session.notices.current();
-  if (notices.empty() || notices.back().posted < start)
-    throw Error("this is not possible at present");
-  session.notices.dismiss(notices.back().text);
-  throw Error(notices.back().text);
+  throw_new_complaint(session, start);
+  throw Error("this is not possible at present");
+}
+
+/// Runs an action that may leave the rig as it is even if it succeeds. If the rig is unchanged and
+/// the model has given a reason, that is thrown.
+void throw_if_refused(Session& session, const std::function<void()>& action) {
+  const auto start = std::chrono::steady_clock::now();
+  const Rig before = session.rig();
+  action();
+  if (session.rig() == before) throw_new_complaint(session, start);
+}
+
+/// Runs an action that starts a background task. The model ignores it while the last such task is
+/// still running, and the request is then refused.
+void start_task(Session& session, const std::function<void()>& action) {
+  const std::size_t running = session.tasks.labels().size();
+  action();
+  if (session.tasks.labels().size() == running)
+    throw Error("the last one is still under way. Try again in a moment.");
 }
 
 void require_present_frame(const Session& session) {
@@ -82,7 +108,7 @@ void act_use_shared(Session& session, Fields fields) {
   const std::optional<std::size_t> laser = laser_in(session, fields);
   if (!laser) throw Error("the field 'laser' is missing");
   ui::select_laser(session, *laser);
-  ui::use_shared_setting(session, spec.name);
+  throw_if_refused(session, [&] { ui::use_shared_setting(session, spec.name); });
 }
 
 void act_control(Session& session, Fields fields) {
@@ -144,18 +170,26 @@ void act_select(Session& session, Fields fields) {
 void act_auto(Session& session, Fields fields) {
   require_present_frame(session);
   choose_lasers_to_tune(session, fields);
-  ui::tune_automatically(session);
+  start_task(session, [&] { ui::tune_automatically(session); });
 }
 
 void act_take_colour(Session& session, Fields fields) {
   const ui::PixelAt pixel = pixel_in(session, fields);
   choose_lasers_to_tune(session, fields);
-  ui::take_colour(session, pixel);
+  start_task(session, [&] { ui::take_colour(session, pixel); });
 }
 
 void act_reset(Session& session, Fields fields) {
   choose_lasers_to_tune(session, fields);
-  ui::reset_settings(session);
+  throw_if_refused(session, [&] { ui::reset_settings(session); });
+}
+
+void act_undo(Session& session, Fields /*none*/) {
+  throw_if_refused(session, [&] { session.undo(); });
+}
+
+void act_redo(Session& session, Fields /*none*/) {
+  throw_if_refused(session, [&] { session.redo(); });
 }
 
 void act_background(Session& session, Fields fields) {
@@ -184,7 +218,7 @@ void act_average(Session& session, Fields fields) {
 
 void act_snapshot(Session& session, Fields /*none*/) {
   require_present_frame(session);
-  ui::take_snapshot(session);
+  start_task(session, [&] { ui::take_snapshot(session); });
 }
 
 void act_record(Session& session, Fields fields) {
@@ -199,10 +233,7 @@ void act_record(Session& session, Fields fields) {
 
 void act_save(Session& session, Fields /*none*/) {
   if (const auto reason = session.why_no_saving()) throw Error(*reason);
-  throw_on_failure(session, [&] {
-    session.save();
-    return !session.document().unsaved();
-  });
+  throw_if_refused(session, [&] { session.save(); });
 }
 
 struct PageAction {
@@ -222,8 +253,8 @@ constexpr std::array page_actions{
     PageAction{"background", "on", act_background},
     PageAction{"zero", "on", act_zero},
     PageAction{"average", "frames", act_average},
-    PageAction{"undo", "", [](Session& session, Fields) { session.undo(); }},
-    PageAction{"redo", "", [](Session& session, Fields) { session.redo(); }},
+    PageAction{"undo", "", act_undo},
+    PageAction{"redo", "", act_redo},
     PageAction{"snapshot", "", act_snapshot},
     PageAction{"record", "on", act_record},
     PageAction{"save", "", act_save},

@@ -111,6 +111,8 @@ Json labels_state(const Result& result, ui::Unit unit) {
   return labels;
 }
 
+/// Describes what is drawn on the picture besides the points. It also lets the colour scale of the
+/// ranges follow this frame.
 Json overlay_state(ui::Session& session) {
   const Result& result = session.shown()->laser_result();
   const Settings& settings = result.setup->rig.settings;

@@ -74,9 +74,10 @@ export function createCalibrateTab(container, act) {
     buttons.root, task, remark, views.root, check.root, report.root);
   container.append(root, offline);
 
-  /** A button that reads the text fields takes them along, in case one has not been left yet. */
+  /** Start and Capture carry the fields' texts, so that they act on just what the user sees. */
   async function press(action) {
     if (action !== "calibration.start" && action !== "calibration.capture") return act({ action });
+    fields.finishTyping();
     const done = await act({ action, fields: fields.texts() });
     if (done) fields.forgetTyping();
     return done;

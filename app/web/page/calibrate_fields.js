@@ -57,10 +57,14 @@ export function createFields(act, onEnter) {
       const inputs = [...root.querySelectorAll("input")];
       return Object.fromEntries(inputs.map(({ name, value }) => [name, value]));
     },
-    /** Lets the fields show the server's texts again. */
-    forgetTyping() {
-      typed.clear();
+    /**
+     * Leaves the field that has the focus, which sends its text. Pressing a button does not do that in
+     * Safari, and a text that was sent after the button's action would be taken for the next capture's.
+     */
+    finishTyping() {
       for (const input of root.querySelectorAll("input")) input.blur();
     },
+    /** Lets the fields show the server's texts again. */
+    forgetTyping: () => typed.clear(),
   };
 }

@@ -7,7 +7,7 @@ const newDragName = () => Math.random().toString(36).slice(2);
 
 /**
  * `begin(event)` is called at the press, and returns `{move, tap, end}`, or null to ignore it.
- * `move(dx, dy, name)` gets the way from the press. A finger that scrolls the panel never moves.
+ * `move(dx, dy, name)` gets the offset from the press. A finger that scrolls the panel never moves.
  */
 export function onDrag(target, begin) {
   target.addEventListener("pointerdown", (press) => {

@@ -27,7 +27,8 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const nextEvent = (type) => new Promise((resolve) => document.addEventListener(type, resolve, { once: true }));
 
 /**
- * Asks for one frame after another, for ever. `wanted()` gives the request's parameters.
+ * Asks for one frame after another, for ever. `wanted(share)` gives the request's parameters, for a
+ * picture with that share of the screen's resolution.
  * `onFrame(frame)` gets each frame that has come in time, and the next is asked for once it is done.
  * `onLoss(problem)` is called when there are no such frames.
  */

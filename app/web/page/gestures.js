@@ -8,7 +8,7 @@ const WHEEL_LINE_PX = 32;
 
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 const middle = (a, b) => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
-const way = (from, to) => [to[0] - from[0], to[1] - from[1]];
+const offset = (from, to) => [to[0] - from[0], to[1] - from[1]];
 
 /**
  * Calls `tap(place)`, `doubleTap()`, `drag(start, place, shift)`, `drop(start, place)` and
@@ -40,12 +40,12 @@ export function onGestures(target, on) {
     pointers.set(event.pointerId, place);
     if (other) {
       const factor = Math.max(1, distance(place, other)) / Math.max(1, distance(before, other));
-      on.pinch(factor, middle(before, other), way(middle(before, other), middle(place, other)));
+      on.pinch(factor, middle(before, other), offset(middle(before, other), middle(place, other)));
     } else if (!start) {
-      on.pinch(1, place, way(before, place));
+      on.pinch(1, place, offset(before, place));
     } else if (dragged || distance(start, place) > TAP_SLOP_PX) {
       dragged = true;
-      on.drag(start, place, way(before, place));
+      on.drag(start, place, offset(before, place));
     }
   });
 
@@ -62,7 +62,7 @@ export function onGestures(target, on) {
 
   target.addEventListener("wheel", (event) => {
     event.preventDefault();
-    const wayPx = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX);
-    on.pinch(ZOOM_PER_WHEEL_PX ** -wayPx, placeOf(event), [0, 0]);
+    const scrollPx = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX);
+    on.pinch(ZOOM_PER_WHEEL_PX ** -scrollPx, placeOf(event), [0, 0]);
   }, { passive: false });
 }

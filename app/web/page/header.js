@@ -11,7 +11,7 @@ export function createHeader(page) {
   const snapshot = button("Snapshot", "Save this frame as PNG and CSV files, on the machine that runs rangeline.", () =>
     page.act({ action: "snapshot" }));
   const record = button("Record", "Record the frames and the rig, on the machine that runs rangeline.", () =>
-    page.act({ action: "record", on: !page.state.recording }));
+    page.act({ action: "record", on: !(page.state && page.state.recording) }));
   const save = button("Save rig", "", () => page.act({ action: "save" }));
   byId("modes").append(modes.root);
   byId("commands").append(snapshot, record, save);

@@ -9,7 +9,7 @@ const LABEL_OFFSET_PX = 20;
 
 function paintScanLines(context, viewport, { lines, selected, drawn_by_user: drawnByUser }) {
   const ends = ([x0, y0, x1, y1]) => [viewport.toCanvas(x0, y0), viewport.toCanvas(x1, y1)];
-  let last = null;
+  let last = null; // Lines that would lie too close together on the screen are left out.
   for (const line of lines.map(ends)) {
     if (last && Math.hypot(line[1][0] - last[0], line[1][1] - last[1]) < LEAST_LINE_SPACING_PX) continue;
     last = line[1];
@@ -96,7 +96,7 @@ export function paintOverlay(context, viewport, state, palette, taken) {
   paintCrosshair(context, viewport);
   const dots = state.lasers.flatMap((laser, index) =>
     paintPoints(context, viewport, overlay, laser.points, (status, rangeM) => colourOf(index, status, rangeM)));
-  const nearest = overlay.labels[0];
+  const nearest = overlay.labels[0]; // The server lists the nearest point's label first.
   if (nearest && !overlay.pointer) paintMarker(context, viewport.toCanvas(nearest.u_px, nearest.v_px), 5, ink.text);
   paintLabels(context, viewport, overlay, dots, taken);
   if (state.focus) {

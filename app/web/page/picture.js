@@ -100,10 +100,10 @@ export function createPicture(page, paintForTab) {
   });
 
   canvas.addEventListener("keydown", (event) => {
-    const { line, overlay } = page.state;
+    const { line, overlay } = page.state || {};
     const arrow = ARROWS[event.key];
     if (arrow && event.shiftKey) {
-      zoomBy(1, undefined, arrow.map((way) => -way * KEY_PAN_PX));
+      zoomBy(1, undefined, arrow.map((sign) => -sign * KEY_PAN_PX));
     } else if (arrow && line) {
       page.act({ action: "select", line: Math.max(0, line.index + arrow[0] + arrow[1]) }, "key");
     } else if (event.key === "Enter" && page.pointerUse === "colour" && overlay) {

@@ -99,8 +99,8 @@ export function slider(names, onChange) {
   handles.forEach((handle, index) => onStepKeys(handle, (steps, drag) => {
     // Go as far as it takes to reach another value.
     const from = shown.scale.fractionOf(shown.values[index]);
-    for (let way = KEY_FRACTION; way <= 1; way += KEY_FRACTION) {
-      const to = from + steps * way;
+    for (let stride = KEY_FRACTION; stride <= 1; stride += KEY_FRACTION) {
+      const to = from + steps * stride;
       const goesAsAsked = (shown.scale.valueAt(to) - shown.values[index]) * steps > 0;
       if (goesAsAsked && moveHandle(index, to, drag)) return;
     }
