@@ -142,8 +142,13 @@ class Losses(PageTest):
 
     def test_a_name_stays_text_and_an_ended_run_is_reported(self) -> None:
         name = "<img src=x onerror=alert(1)><b>.jpg"
-        server = self.serve("scan", name, files={name: self.server.read("picture.jpg")})
+        tool = "<b>step</b>&amp;"
+        picture = self.server.read("picture.jpg")
+        server = self.serve(
+            "measure", name, "--tool", f"{tool}=height:10px:60px", files={name: picture}
+        )
         self.open(server, LAPTOP)
+        self.assertEqual(self.texts(".result > span"), [tool])
         self.assertEqual(self.texts("#source-name"), [name])
         self.assertEqual(self.script("return document.querySelectorAll('b, [onerror]').length"), 0)
         server.process.terminate()

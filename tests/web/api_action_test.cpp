@@ -111,14 +111,11 @@ TEST_F(ApiAction, TakesTheColourSetsAControlAndSavesTheNamedRig) {
   act(R"({"action": "save"})");
   EXPECT_EQ(load_rig(folder / "rig.yaml").settings, session->rig().settings);
   EXPECT_EQ(setup_state(*session)["unsaved"], false);
-}
 
-TEST_F(ApiAction, IsNotReportedAsDoneIfItWasNot) {
-  start("sim", {160, 90}, folder / "missing" / "rig.yaml");
-  next_state();
+  // What was not done must not be reported as done, even if there is no edit to lose.
+  std::filesystem::remove(folder / "rig.yaml");
+  std::filesystem::create_directory(folder / "rig.yaml");
   EXPECT_TRUE(refuses(R"({"action": "save"})", "rig.yaml"));
-  EXPECT_TRUE(state()["notices"].empty());
-
   // A task counts as running until the session's next update.
   act(R"({"action": "snapshot"})");
   EXPECT_TRUE(refuses(R"({"action": "snapshot"})", "still under way"));

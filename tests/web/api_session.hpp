@@ -70,7 +70,7 @@ class ApiSession : public ::testing::Test {
                                                            .rig = pipeline->setup()->rig,
                                                            .rig_file = rig_file,
                                                            .folder = folder.path(),
-                                                           .inspects_parts = true},
+                                                           .inspects_parts = inspects_parts},
                                             [] {});
   }
 
@@ -95,6 +95,7 @@ class ApiSession : public ::testing::Test {
   }
 
   testing::TempFolder folder;
+  bool inspects_parts = true;  ///< Whether the command is `measure --parts`. start() reads it.
   StagedCamera* camera = nullptr;
   std::shared_ptr<Pipeline> pipeline;
   std::unique_ptr<ui::Session> session;

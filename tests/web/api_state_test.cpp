@@ -97,6 +97,13 @@ TEST_F(ApiState, ABeltKeepsItsCountsButNotItsVerdictWhenTheCameraIsLost) {
   EXPECT_EQ(state()["belt"]["counts"], belt["counts"]);
 }
 
+TEST_F(ApiState, ACommandThatInspectsNoPartsShowsNoCounts) {
+  inspects_parts = false;
+  start("sim:belt");
+  ASSERT_TRUE(session->rig().measuring.parts.enabled);
+  EXPECT_TRUE(state().at("belt").is_null());
+}
+
 TEST_F(ApiState, EverySettingOfTheTableIsOfferedAndCanBeSet) {
   start();
   next_state();

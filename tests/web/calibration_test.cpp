@@ -111,11 +111,11 @@ class PageCalibration : public ui::OpenSession {
     return update_until(
         [&] { return static_cast<bool>(mentions(state()["hint"].dump(), {words})); });
   }
-  void capture_poses(std::size_t count) {
+  void capture_poses(std::initializer_list<std::size_t> poses) {
     ask_with_fields("start", R"({"square": "30mm"})");
-    for (std::size_t pose = 0; pose < count; ++pose) {
+    for (std::size_t count = 0; const std::size_t pose : poses) {
       script.pose = pose;
-      ASSERT_TRUE(has_views(pose + 1));
+      ASSERT_TRUE(has_views(++count));
     }
   }
 
@@ -147,7 +147,7 @@ TEST_F(PageCalibration, RefusesFilesSourcesAndBadInputAndChangesNothing) {
 
 TEST_F(PageCalibration, KeepsItsViewsThroughALostCameraAndRemovesAnyOfThem) {
   open_camera();
-  capture_poses(3);
+  capture_poses({0, 1, 2});
   EXPECT_TRUE(fails_with([&] { ask("start"); }, {"not possible"}));
   EXPECT_TRUE(fails_with([&] { ask_with_fields("set", R"({"square": "1cm"})"); }, {"no field"}));
   EXPECT_GT(state()["board"]["marks_px"].size(), 40U);
@@ -171,7 +171,7 @@ TEST_F(PageCalibration, KeepsItsViewsThroughALostCameraAndRemovesAnyOfThem) {
 
 TEST_F(PageCalibration, PausesWhileTheFocusIsChanged) {
   open_camera();
-  capture_poses(1);
+  capture_poses({0});
   ui::set_camera_control(*session, "focus_absolute", "40");
   ASSERT_TRUE(hints_at("The focus has changed"));
   EXPECT_FALSE(state().contains("board"));
@@ -182,7 +182,7 @@ TEST_F(PageCalibration, PausesWhileTheFocusIsChanged) {
 
 TEST_F(PageCalibration, ABoardsResultKeepsTheEditsMadeMeanwhileAndCanBeUndone) {
   open_camera({.mounting = Mounting{.height_m = 0.2}});
-  capture_poses(7);
+  capture_poses({0, 1, 2, 3, 4, 5, 6});
   Rig edited = session->rig();
   edited.mounting.value().height_m = 0.3;
   session->apply(edited);
@@ -223,7 +223,7 @@ class PageCalibrationOfOneLaser : public PageCalibration {
   void SetUp() override {
     const LaserPlane truth = whole.laser_plane.value();
     whole.laser_plane.reset();
-    whole.lasers = {{.name = "off", .plane = truth}, {.name = "on", .plane = truth}};
+    whole.lasers = {{.name = "other", .plane = truth}, {.name = "on", .plane = truth}};
     whole.lasers[0].plane.value().distance_m *= 2;
     whole.lasers[1].plane.value().distance_m *= 1.1;
     open_camera(whole, {"on"});
@@ -265,7 +265,7 @@ TEST_F(PageCalibrationOfOneLaser, AWallMendsItButBlocksAreRefused) {
 }
 
 TEST_F(PageCalibrationOfOneLaser, ABoardMendsIt) {
-  capture_poses(5);
+  capture_poses({0, 1, 2, 3, 10, 13});  // The stripe crosses these boards, both near and far.
   expect_fit_to_mend_only_that_laser();
 }
 

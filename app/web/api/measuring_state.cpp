@@ -134,7 +134,7 @@ void add_measuring_state(ui::Session& session, bool fresh, Json& state) {
 }
 
 Json belt_state(const ui::Session& session, bool fresh) {
-  if (!session.rig().measuring.parts.enabled) return nullptr;
+  if (!session.rig().measuring.parts.enabled || !session.gets_parts()) return nullptr;
   const ui::BeltStatus& status = session.belt.status();
   const ui::PresentVerdict verdict =
       fresh ? ui::present_verdict(session)

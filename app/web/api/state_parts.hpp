@@ -28,7 +28,7 @@ void add_scan_state(ui::Session& session, Json& state);
 /// Adds the profile, the tools' results and the selected scan line. Unless `fresh`, the tools are
 /// listed without results, and the rest is left out.
 void add_measuring_state(ui::Session& session, bool fresh, Json& state);
-/// Returns the counts and the last parts, or null if the rig inspects none.
+/// Returns the counts and the last parts, or null if the rig or the command inspects none.
 Json belt_state(const ui::Session& session, bool fresh);
 
 // setup_state.cpp

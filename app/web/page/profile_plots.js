@@ -61,6 +61,9 @@ export function createHistoryPlot() {
     plot.draw(time, { ...line.y_axis, shown: followValue(extent, 20 * line.resolution) }, (context, at) => {
       const places = line.value.map((value, i) => (value === null ? null : at(line.time_s[i], value)));
       paintLine(context, places, ink.accent, 1.2);
+      // A reading without a neighbour, such as a still picture's, makes no line.
+      const isolated = places.filter((place, i) => place && !places[i - 1] && !places[i + 1]);
+      for (const place of isolated) paintDot(context, place, 3, ink.accent);
     });
   }
   return { root: plot.root, update };

@@ -33,7 +33,8 @@ function createResultList() {
 
 export function createToolResults() {
   const list = createResultList();
-  const hint = note("There are no measuring tools. Give them with measure --tool, or in the rig file.");
+  const hint = note("No tool measures the profile. Give tools in the rig file, or with measure --tool. " +
+    "To inspect parts on a belt, run measure --parts.");
   const root = element("div.stack", list.root, hint);
   return {
     root,

@@ -49,7 +49,8 @@ export function createTopView() {
 
   function update({ state, setup }) {
     const view = state.top_view;
-    if (!view) return plot.blank(state.fresh ? "A view from above needs a calibrated rig." : "No ranges");
+    plot.root.classList.toggle("unavailable", !setup.calibrated);
+    if (!view) return plot.blank(setup.calibrated ? "No ranges" : "This needs a rig from the Calibrate tab.");
     plot.setTitle(view.title, view.caption);
     const [left, right] = followAcross(view.across_m, LEAST_EXTENT_M);
     const [near, far] = followAhead(view.ahead_m, LEAST_EXTENT_M);
@@ -65,7 +66,9 @@ export function createTopView() {
       const camera = at(...view.camera_m);
       paintGuardZones(context, at(...view.origin_m), pxPerM, state);
       paintTrail(context, at, view.trail);
-      state.lasers.forEach((laser, index) => {
+      // The selected laser comes last, so that no other laser's points hide its own.
+      const isSelected = ([index]) => index === state.view.laser;
+      [...state.lasers.entries()].sort((a, b) => isSelected(a) - isSelected(b)).forEach(([index, laser]) => {
         const { points } = laser;
         const places = points.across_m.map((across, i) => (across === null ? null : at(across, points.ahead_m[i])));
         if (index === state.view.laser) {
