@@ -8,7 +8,7 @@ from selenium.webdriver.common.by import By
 
 BUTTON = ".calibration button"
 
-# Presses Start as Safari does, where the field keeps the focus, and notes the actions that are sent.
+# Presses Start as in Safari, where the field keeps the focus, and notes the actions that are sent.
 START_WITHOUT_LEAVING_THE_FIELD = """
     const original = window.fetch;
     window.sent = [];
