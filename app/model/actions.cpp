@@ -40,7 +40,13 @@ void require_same_lasers(const Rig& now, const Rig& before) {
 }
 
 Settings default_settings_for(const Settings& settings) {
-  return {.laser_hue_deg = settings.laser_hue_deg, .shape = settings.shape};
+  return {.laser_hue_deg = settings.laser_hue_deg,
+          .shape = settings.shape,
+          .height_m = settings.height_m,
+          .drop_m = settings.drop_m,
+          .coordinates = settings.coordinates,
+          .guard_m = settings.guard_m,
+          .memory_s = settings.memory_s};
 }
 
 }  // namespace
@@ -98,6 +104,8 @@ void tune_automatically(Session& session) {
           Rig rig = session.rig();
           require_same_lasers(rig, before);
           for (const std::size_t laser : lasers) {
+            if (rig.of_laser(laser).settings != before.of_laser(laser).settings)
+              throw Error("A setting was changed while Auto ran, and is kept. Press Auto again.");
             const std::string name =
                 session.has_several_lasers() ? rig.lasers[laser].name + ": " : "";
             if (const auto& tuning = outcomes.at(laser).tuning) {

@@ -25,7 +25,8 @@ bool& edits_all_lasers(ViewState& view);
 void set_setting(Session& session, std::string_view name, std::string_view text);
 /// Removes the selected laser's own value of a setting, so that the shared value applies to it.
 void use_shared_setting(Session& session, std::string_view name);
-/// Restores the default settings, except the laser's colour and shape, which describe the hardware.
+/// Restores the default detection settings. It keeps the laser's colour and shape, which describe
+/// the hardware, and the guard with its heights, memory and coordinates, on which a robot relies.
 void reset_settings(Session& session);
 /// Starts a background task that tunes the settings on the shown frame, as `rangeline tune` does.
 void tune_automatically(Session& session);

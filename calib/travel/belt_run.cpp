@@ -52,7 +52,8 @@ BeltRun::BeltRun(std::span<const TravelScan> scans)
     if (kept->stripe_width_px > 0) widths_rad.push_back(kept->stripe_width_px * kept->pixel_rad);
   }
   if (widths_rad.empty())
-    throw Refusal("no stripe was found. Switch the laser on, and check it with 'rangeline view'.");
+    throw Refusal(
+        "no stripe was found. Switch the laser on, and check it in the window or the web page.");
   stripe_rad_ = median(widths_rad);
   for (int column = 0; column < columns(); ++column) empty_m_.push_back(find_empty_belt(column));
   find_blobs();

@@ -79,7 +79,8 @@ HeightMap HeightMapper::map() const {
   }
   if (points == 0 || box.isEmpty()) {
     throw Error(
-        "the scans have no points on or above the bed. Check with 'rangeline view' that the stripe "
+        "the scans have no points on or above the bed. Check in the window or the web page that "
+        "the stripe "
         "is found, and check --range.");
   }
   HeightMap map = belt::blank_map(box, state_->pixel_m.value_or(median(pixels_m)));

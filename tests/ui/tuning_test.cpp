@@ -28,6 +28,30 @@ TEST_F(TuningByHand, TakesEffectAtOnceWhenPausedAndADragIsOneStepToUndo) {
   EXPECT_EQ(session->rig().settings, Settings{});
 }
 
+TEST_F(TuningByHand, ResetKeepsTheGuardAndWhatItCountsAsAnObstacle) {
+  start_still(launch_of("sim:floor"));
+  set_setting(*session, "guard", "0.7");
+  set_setting(*session, "height", "0.03:0.5");
+  set_setting(*session, "drop", "0.04");
+  set_setting(*session, "sensitivity", "3");
+  const Settings before = session->rig().settings;
+  reset_settings(*session);
+  const Settings& after = session->rig().settings;
+  EXPECT_EQ(after.sensitivity, 1);
+  EXPECT_EQ(after.guard_m, 0.7);
+  EXPECT_EQ(after.get("height"), "0.03:0.5");
+  EXPECT_EQ(after.drop_m, 0.04);
+  EXPECT_EQ(after.coordinates, before.coordinates);
+}
+
+TEST_F(TuningByHand, AutoDoesNotTakeBackAnEditThatWasMadeWhileItRan) {
+  start_still();
+  tune_automatically(*session);
+  set_setting(*session, "guard", "0.7");
+  EXPECT_TRUE(has_notice(Severity::error, "changed while Auto ran"));
+  EXPECT_EQ(session->rig().settings.guard_m, 0.7);
+}
+
 TEST_F(TuningByHand, RefusesAnImpossibleValueAndKeepsTheRig) {
   start_still();
   set_setting(*session, "saturation", "2");

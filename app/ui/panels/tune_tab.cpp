@@ -86,7 +86,8 @@ class TuneTab final : public Tab {
     if (button("Redo", "Ctrl+Y", narrow)) session_.redo();
     ImGui::EndDisabled();
     ImGui::SameLine();
-    if (button("Reset", "Restore the default settings, except the laser's colour and shape.",
+    if (button("Reset",
+               "Restore the default detection. The laser's colour and shape, and the guard, stay.",
                narrow)) {
       reset_settings(session_);
     }

@@ -10,7 +10,7 @@ export function createTuningCommands(page) {
     page.usePointerFor("colour"));
   const undo = button("Undo", "Ctrl+Z", () => page.act({ action: "undo" }));
   const redo = button("Redo", "Ctrl+Y", () => page.act({ action: "redo" }));
-  const reset = button("Reset", "Restore the defaults, except the laser's colour and shape.", forLasers("reset"));
+  const reset = button("Reset", "Restore the default detection. The laser and the guard stay.", forLasers("reset"));
   auto.classList.add("primary");
   return {
     root: element("div.buttons.pinned", auto, colour, undo, redo, reset),

@@ -13,7 +13,8 @@ void require_points(const PosedProfiles& profiles, const SweepReport& report) {
   if (count_points(profiles) > 0) return;
   if (report.table_points + report.background_points + report.stray_points == 0) {
     throw Error(
-        "the sweep has no points. Check with 'rangeline view' that the laser is found on the "
+        "the sweep has no points. Check in the window or the web page that the laser is found on "
+        "the "
         "object, and that the scans have poses.");
   }
   throw Error(fmt::format(
