@@ -6,10 +6,22 @@ const TAP_SLOP_PX = 4;
 const newDragName = () => Math.random().toString(36).slice(2);
 
 /**
+ * Keeps a finger's moves from the browser while `isDragging()`. Chromium would take a quick drag for a
+ * fling, although nothing scrolls, and would swallow the next tap to stop it.
+ */
+export function preventFlings(target, isDragging) {
+  target.addEventListener("touchmove", (event) => {
+    if (event.cancelable && isDragging()) event.preventDefault();
+  }, { passive: false });
+}
+
+/**
  * `begin(event)` is called at the press, and returns `{move, tap, end}`, or null to ignore it.
  * `move(dx, dy, name)` gets the offset from the press. A finger that scrolls the panel never moves.
  */
 export function onDrag(target, begin) {
+  let moved = false;
+  preventFlings(target, () => moved);
   target.addEventListener("pointerdown", (press) => {
     const drag = press.isPrimary && press.button === 0 ? begin(press) : null;
     if (!drag) return;
@@ -18,7 +30,6 @@ export function onDrag(target, begin) {
     const listen = (type, listener) => target.addEventListener(
       type, (event) => event.pointerId === press.pointerId && listener(event), { signal: listening.signal });
     const mayScroll = press.pointerType !== "mouse" && getComputedStyle(target).touchAction !== "none";
-    let moved = false;
     target.setPointerCapture(press.pointerId);
     listen("pointermove", (event) => {
       const dx = event.clientX - press.clientX;
@@ -29,6 +40,7 @@ export function onDrag(target, begin) {
     const end = (event) => {
       listening.abort();
       if (!moved && event.type === "pointerup" && drag.tap) drag.tap(name);
+      moved = false;
       drag.end();
     };
     listen("pointerup", end);

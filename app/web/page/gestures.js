@@ -1,5 +1,7 @@
 // Turns the pointers on the picture into taps, drags and zooming.
 
+import { preventFlings } from "./drag.js";
+
 const TAP_SLOP_PX = 6;
 const DOUBLE_TAP_MS = 300;
 const DOUBLE_TAP_SLOP_PX = 24;
@@ -24,6 +26,7 @@ export function onGestures(target, on) {
     return [event.clientX - box.left, event.clientY - box.top];
   };
 
+  preventFlings(target, () => dragged || !start);
   target.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     target.setPointerCapture(event.pointerId);
