@@ -141,8 +141,8 @@ void add_laser_banners(const Inspection& shown, std::vector<Banner>& banners) {
     } else if (seen == 0 && !(shown.hint && shown.hint_laser == laser)) {
       banners.push_back({part.laser + ": no stripe is found", Tone::warning,
                          "The laser may be off or out of view, or its colour or range may be set "
-                         "wrongly. Click to tune it.",
-                         tunes_laser(laser)});
+                         "wrongly.",
+                         tunes_laser(laser), "Click to tune it."});
     }
   }
   if (contested.empty()) return;
@@ -151,10 +151,9 @@ void add_laser_banners(const Inspection& shown, std::vector<Banner>& banners) {
                    fmt::join(contested, ", "),
                    all_are_distinct ? "shorten the exposure" : "use different colours"),
        Tone::warning,
-       fmt::format("On {}, the stripe could be another laser's, so no range is given. Click to set "
-                   "the range.",
+       fmt::format("On {}, the stripe could be another laser's, so no range is given.",
                    fmt::join(counts, " and ")),
-       opens_tab(Page::tune)});
+       opens_tab(Page::tune), "Click to set the range."});
 }
 
 Banner missing_pose_banner(const Session& session) {
