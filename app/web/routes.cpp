@@ -107,12 +107,12 @@ Reply get_frame(const Request& request, FrameMailbox& mailbox) {
 
   const EncodedPicture* picture = frame->picture.get();
   const bool sends_picture = picture && (after < picture->first_number || after > frame->number);
-  const std::string json = fmt::format(
+  const std::string head = fmt::format(
       R"({{"number":{},"setup_number":{},"picture":{},"state":{}}})", frame->number,
       frame->setup_number, picture ? json_text(describe_picture(*picture, sends_picture)) : "null",
       frame->state_json);
   Reply reply{.content_type = "application/octet-stream"};
-  for (const int shift : {24, 16, 8, 0}) reply.body += static_cast<char>(json.size() >> shift);
+  for (const int shift : {24, 16, 8, 0}) reply.body += static_cast<char>(head.size() >> shift);
   reply.body += json;
   if (sends_picture) reply.body.append(picture->jpeg).append(picture->spectrum_jpeg);
   return reply;
