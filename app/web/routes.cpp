@@ -113,7 +113,7 @@ Reply get_frame(const Request& request, FrameMailbox& mailbox) {
       frame->state_json);
   Reply reply{.content_type = "application/octet-stream"};
   for (const int shift : {24, 16, 8, 0}) reply.body += static_cast<char>(head.size() >> shift);
-  reply.body += json;
+  reply.body += head;
   if (sends_picture) reply.body.append(picture->jpeg).append(picture->spectrum_jpeg);
   return reply;
 }
