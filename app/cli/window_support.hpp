@@ -2,7 +2,8 @@
 
 namespace rangeline {
 
-/// False if the program was built with RANGELINE_WINDOW=OFF. Its messages then suggest the web page.
+/// False if the program was built with RANGELINE_WINDOW=OFF. Its messages then suggest the web
+/// page.
 inline constexpr bool build_has_window = RANGELINE_WINDOW != 0;
 
 /// The command that shows the simulator in this build.

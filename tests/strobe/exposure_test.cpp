@@ -140,7 +140,8 @@ TEST(Exposure, TheChoiceCanChangeWhileTheCameraIsOpen) {
   const auto source =
       reporting_missing_frames(with_exposure_control(open_camera("0", {}, kernel), {}, {}), false);
   change_exposure(*source, parse_exposure("auto"));
-  source->steer_exposure(random_frame(FrameLayout::packed(PixelFormat::grey8, exposure_size), 1), {});
+  source->steer_exposure(random_frame(FrameLayout::packed(PixelFormat::grey8, exposure_size), 1),
+                         {});
   // This waits for the automatic loop's write, which must not overrule the fixed time.
   change_exposure(*source, parse_exposure("2.5"));
   EXPECT_EQ(kernel.control(V4L2_CID_EXPOSURE_AUTO), V4L2_EXPOSURE_MANUAL);
