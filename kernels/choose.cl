@@ -13,6 +13,12 @@ typedef struct {
   LineFloats tied;   // 1 if another candidate scores about as much, and the line is ambiguous.
 } ScoredPoints;
 
+INLINE void copy_scored_where(Mask mask, ScoredPoints* to, const ScoredPoints* from) {
+  copy_points_where(mask, &to->points, &from->points);
+  COPY_FIELD_WHERE(score);
+  COPY_FIELD_WHERE(tied);
+}
+
 // The best two candidates so far. The second is kept only with `reports_runner_up`.
 typedef struct {
   ScoredPoints best;
@@ -67,12 +73,12 @@ static void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes cent
   wins = eligible && (wins || best->score == 0);
   if (p->reports_runner_up) {
     ScoredPoints* second = &choice->runner_up;
-    COPY_WHERE(eligible && rival.score > second->score, second, &rival);
-    COPY_WHERE(wins, second, best);
+    copy_scored_where(eligible && rival.score > second->score, second, &rival);
+    copy_scored_where(wins, second, best);
     // Two equal stripes may be those of two lasers, so the host decides on ties.
     tied = 0;
   }
-  COPY_WHERE(wins, best, &rival);
+  copy_scored_where(wins, best, &rival);
   best->tied = eligible && tied ? 1.0f : best->tied;
 }
 
@@ -81,14 +87,14 @@ static void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes cent
 INLINE void store_choice(ParamsPtr p, Choice* choice, int first, int count,
                          __global struct OutputPoint* restrict points) {
   const OutputLanes ambiguous = empty_points(STATUS_AMBIGUOUS);
-  COPY_WHERE(choice->best.tied != 0, &choice->best.points, &ambiguous);
+  copy_points_where(choice->best.tied != 0, &choice->best.points, &ambiguous);
   for (int lane = 0; lane < count; ++lane)
     points[first + lane] = point_in_lane(&choice->best.points, lane);
   if (!p->reports_runner_up) return;
   const LineFloats ties = one_where(choice->runner_up.score > tie_share * choice->best.score);
   for (int lane = 0; lane < count; ++lane) {
     struct OutputPoint second = point_in_lane(&choice->runner_up.points, lane);
-    if (p->peak == PEAK_BEST) second.status_and_clipped |= (int)((const float*)&ties)[lane] << 16;
+    if (p->peak == PEAK_BEST) second.status_and_clipped |= (int)line_lane(ties, lane) << 16;
     points[p->scan_lines + first + lane] = second;
   }
 }
@@ -97,6 +103,9 @@ INLINE void store_choice(ParamsPtr p, Choice* choice, int first, int count,
 // when the scan lines are all of the frame's columns, or all of its rows.
 __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
                      __global struct OutputPoint* restrict points) {
+  hits += hit_values_before(p);
+  points += points_before(p);
+
   const int line = get_global_id(0) * LINE_LANES;
   if (line >= p->lines) return;
   const LineFloats lines = TO_LINE_FLOATS(line + LANE_INDICES);

@@ -107,6 +107,9 @@ static ImagePoint measure_run(ParamsPtr p, ShotPixels shot, PixelRun run, float2
 // Each work-item writes the point of one scan line.
 __kernel void classic(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges ranges, Segments segments,
                       __global struct OutputPoint* restrict points) {
+  bytes += bytes_before(p);
+  points += points_before(p);
+
   const int i = get_global_id(0);
   if (i >= p->scan_lines) return;
   const ShotPixels shot = {bytes, dark};
@@ -121,6 +124,9 @@ __kernel void classic(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges ranges, S
 // writes one line's best run as a hit.
 __kernel void classic_hits(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges ranges,
                            __global float* restrict hits) {
+  bytes += bytes_before(p);
+  hits += hit_values_before(p);
+
   const int line = get_global_id(0);
   if (line >= p->lines) return;
   const ShotPixels shot = {bytes, dark};

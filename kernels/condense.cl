@@ -30,6 +30,9 @@ static uint condense_cell(ParamsPtr p, Bytes bytes, int strip, int step) {
 // The kernel for a GPU, with a work-item for each cell. The first dimension always runs along x, so
 // that neighbouring work-items read neighbouring bytes.
 __kernel void condense(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
+  bytes += bytes_before(p);
+  cells += cells_before(p);
+
   const int strip = p->first_tile * TILE_STRIPS + get_global_id(p->by_rows);
   const int step = p->first_step + get_global_id(!p->by_rows);
   if (strip >= p->end_tile * TILE_STRIPS || step >= p->end_step) return;

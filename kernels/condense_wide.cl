@@ -130,6 +130,9 @@ INLINE Sums sum_along_row(ParamsPtr p, int packing, Bytes bytes, int2 at) {
 
 // Each work-item makes the cells of one band of rows, across all tiles.
 __kernel void condense_columns_wide(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
+  bytes += bytes_before(p);
+  cells += cells_before(p);
+
   enum { TILE_LINES = TILE_STRIPS * STRIP_LINES };
   const int packing = p->pixels.packing;
   const int first_step = p->first_step + get_global_id(0) * BAND_STEPS;
@@ -238,6 +241,9 @@ static uint16 condense_down_rows(ParamsPtr p, Bytes bytes, int2 at) {
 
 // Each work-item makes the cells of one tile. Those at the frame's edges are made one by one.
 __kernel void condense_rows_wide(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
+  bytes += bytes_before(p);
+  cells += cells_before(p);
+
   const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
   const int overread = p->pixels.packing == PACKING_PLANAR ? BLOCK : 0;
   const int end_wide = min(p->end_step, p->steps - overread);

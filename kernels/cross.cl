@@ -6,6 +6,9 @@
 // Smooths every line's hits (smooth.cl) into a second buffer, with a lane for each line.
 __kernel void settle(ParamsPtr p, Weights weights, Hits hits,
                      __global float* restrict smoothed_hits) {
+  hits += hit_values_before(p);
+  smoothed_hits += hit_values_before(p);
+
   const int line = first_own_line();
   if (!has_hit_storage(p, line)) return;
   for (int rank = 0; rank < LINE_HITS; ++rank)
@@ -88,6 +91,9 @@ static uint crossings_from(ParamsPtr p, Hits hits, ScanSegment scan, int first) 
 __kernel void cross_lines(ParamsPtr p, Segments segments, Hits hits,
                           __global struct OutputPoint* restrict points) {
   SHARED uint crossings[MAX_STEPS / BLOCK + 1];
+  hits += hit_values_before(p);
+  points += points_before(p);
+
   const int i = get_group_id(0);
   const struct Box segment = segments[i];
   const int2 from = line_and_step(p, (int2)(segment.x0, segment.y0));

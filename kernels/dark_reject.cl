@@ -71,7 +71,7 @@ static float unexplained_height(ParamsPtr p, Cells lit, Cells dark, int strip,
   // A lamp or an LED keeps its brightness when the room gets darker, so the gain understates it by
   // this share.
   const float dimming = max(1 / p->dark.gain[1] - 1, 0.0f);
-  float best_misfit = INFINITY;
+  float best_misfit = FLT_MAX;
   float height = 0;
   for (int shift = -reach; shift <= reach; ++shift) {
     const float* from = levels + BLOCK / 2 + shift;

@@ -29,6 +29,10 @@ INLINE int16 load_mosaic(__constant struct BayerLayout* raw, Bytes bytes, int x,
 // BLOCK pixels.
 __kernel void demosaic(__constant struct BayerLayout* raw, Bytes bytes,
                        __global uchar* restrict planes) {
+  const int stride = (raw->width + (BLOCK - 1)) / BLOCK * BLOCK;
+  bytes += (size_t)frame_in_batch() * raw->size_bytes;
+  planes += (size_t)frame_in_batch() * 3 * raw->height * stride;
+
   const int x = BLOCK * get_global_id(0);
   const int y = get_global_id(1);
   if (x >= raw->width) return;
@@ -48,7 +52,6 @@ __kernel void demosaic(__constant struct BayerLayout* raw, Bytes bytes,
   const int16 colours[3] = {green ? horizontal : centre,
                             green ? centre : (horizontal + vertical) >> 1,
                             green ? vertical : corners};
-  const int stride = (raw->width + (BLOCK - 1)) / BLOCK * BLOCK;
   // A sum has `raw->bits` + 2 bits, so a rounding shift by `raw->bits` - KEPT_BITS leaves 8 bits.
   enum { KEPT_BITS = 8 - 2 };
   for (int c = 0; c < 3; ++c) {

@@ -182,7 +182,7 @@ INLINE struct Seed complete_seed(ParamsPtr p, Cells strip_cells, struct Seed see
 
 // A peak that failed the screening network is measured only for the inspector and for training.
 static bool is_described(Peak peak, TrainingInputsPtr training) {
-  return peak.logit >= 0 || (training && peak.logit > -INFINITY);
+  return peak.logit >= 0 || (training && peak.logit > VERY_LOW);
 }
 
 // Writes the strip's seed of this `rank`, except for its embedding, and the seed network's

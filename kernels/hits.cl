@@ -20,7 +20,19 @@ typedef struct {
   LineFloats probability;  // The probability that the stripe is the laser.
 } Hit;
 // OpenCL C 1.2 has no static assertion, but an array of negative size fails to compile.
-typedef char hit_fields_are_counted[FIELD_COUNT(Hit) == HIT_FIELDS ? 1 : -1];
+typedef char hit_fields_are_counted[sizeof(Hit) == HIT_FIELDS * sizeof(LineFloats) ? 1 : -1];
+
+// Applies a macro to the name of each of a Hit's fields.
+// clang-format off
+#define EACH_HIT_FIELD(apply)                                                                  \
+  apply(step); apply(score); apply(slope); apply(height); apply(width); apply(sigma); \
+  apply(presence); apply(features[0]); apply(features[1]); apply(crowded); apply(clipped); \
+  apply(probability)
+// clang-format on
+
+INLINE void copy_hit_where(Mask mask, Hit* to, const Hit* from) {
+  EACH_HIT_FIELD(COPY_FIELD_WHERE);
+}
 
 #define NO_HIT \
   (Hit) { .step = (LineFloats)NO_STEP }
@@ -39,16 +51,16 @@ static int hit_index(ParamsPtr p, int rank, int field, int line) {
 
 INLINE Hit load_hits(ParamsPtr p, Hits hits, int rank, int line) {
   Hit hit;
-#pragma unroll
-  for (int i = 0; i < HIT_FIELDS; ++i)
-    ((LineFloats*)&hit)[i] = LOAD_LINES(hits + hit_index(p, rank, i, line));
+#define LOAD_FIELD(name) hit.name = LOAD_LINES(&HIT_FIELD(p, hits, rank, line, name))
+  EACH_HIT_FIELD(LOAD_FIELD);
+#undef LOAD_FIELD
   return hit;
 }
 
 INLINE void store_hits(ParamsPtr p, Hit hit, int rank, int line, __global float* hits) {
-#pragma unroll
-  for (int i = 0; i < HIT_FIELDS; ++i)
-    STORE_LINES(((LineFloats*)&hit)[i], hits + hit_index(p, rank, i, line));
+#define STORE_FIELD(name) STORE_LINES(hit.name, &HIT_FIELD(p, hits, rank, line, name))
+  EACH_HIT_FIELD(STORE_FIELD);
+#undef STORE_FIELD
 }
 
 // A kernel that writes hits also fills the HIT_MARGIN lines at each end of the buffer. These two
@@ -92,9 +104,9 @@ INLINE void insert_hit(ParamsPtr p, Ranking* ranking, Hit found, Mask is_present
   ranking->third_score = max(ranking->third_score, kept         ? ranking->second.score
                                                    : is_present ? found.score
                                                                 : 0.0f);
-  COPY_WHERE(kept, &ranking->second, &found);
-  COPY_WHERE(wins, &ranking->second, &ranking->best);
-  COPY_WHERE(wins, &ranking->best, &found);
+  copy_hit_where(kept, &ranking->second, &found);
+  copy_hit_where(wins, &ranking->second, &ranking->best);
+  copy_hit_where(wins, &ranking->best, &found);
 }
 
 INLINE void store_ranking(ParamsPtr p, int line, Ranking ranking, __global float* hits) {

@@ -90,16 +90,30 @@ typedef float2 LinePairs;
 
 typedef LineInts Mask;
 
-// These treat a struct that holds nothing but LineFloats as an array. COPY_WHERE copies every field
-// in the lanes where `mask` is true.
-#define FIELD_COUNT(Struct) (int)(sizeof(Struct) / sizeof(LineFloats))
-#define COPY_WHERE(mask, to, from) \
-  copy_where(mask, (LineFloats*)(to), (const LineFloats*)(from), FIELD_COUNT(*(to)))
-
-INLINE void copy_where(Mask mask, LineFloats* to, const LineFloats* from, int fields) {
-#pragma unroll
-  for (int i = 0; i < fields; ++i) to[i] = mask ? from[i] : to[i];
+// Returns the value in one lane. OpenCL C has no variable index into a vector.
+INLINE float line_lane(LineFloats values, int lane) {
+  float lanes[LINE_LANES];
+  STORE_LINES(values, lanes);
+  return lanes[lane];
 }
+
+INLINE float strip_lane(StripFloats values, int lane) {
+#if WIDE
+  float lanes[TILE_STRIPS];
+  vstore16(values, 0, lanes);
+  return lanes[lane];
+#else
+  return values;
+#endif
+}
+
+// Copies one field of a struct from `from` to `to`, in the lanes where `mask` is true. The function
+// that uses it must have parameters of those three names.
+#define COPY_FIELD_WHERE(field) to->field = mask ? from->field : to->field
+
+// This stands in for minus infinity, for which OpenCL C leaves min() and max() undefined. Up to 16
+// of these may be added up without overflow.
+#define VERY_LOW -1.0e30f
 
 INLINE LineFloats one_where(Mask mask) { return mask ? (LineFloats)1 : (LineFloats)0; }
 

@@ -99,6 +99,7 @@ enum { COLOUR_FRACTION_BITS = 12 };
 struct PixelLayout {
   int width;
   int height;
+  int size_bytes;  // From one frame of a batch to the next.
   int packing;
   // The offset of the frame's last four bytes. It is negative for a frame with several planes,
   // whose pixels cannot be read with one 32-bit load each.
@@ -115,6 +116,7 @@ struct PixelLayout {
 struct BayerLayout {
   int width;
   int height;
+  int size_bytes;  // From one frame of a batch to the next.
   int offset;
   int stride;
   int pitch;

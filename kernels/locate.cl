@@ -183,7 +183,7 @@ INLINE Hit measure_hits(ParamsPtr p, Weights weights, ShotPixels shot, LineInts 
   // A pale band can seem to carry a stripe on past its end, but adds none of the laser's colour. So
   // outside its seed's strip, a hit must add a tenth of the seed's height to the laser channel.
   const float min_added_divisor = 10;
-  const float min_added = prior.from_neighbour ? prior.seed->height / min_added_divisor : -INFINITY;
+  const float min_added = prior.from_neighbour ? prior.seed->height / min_added_divisor : VERY_LOW;
   const Mask is_ridge = top.height > 0 && (top.laser - min(top.other, 0.0f) > min_added ||
                                            level >= (float)GLARE_LEVEL);
   return (Hit){.step = is_ridge && presence > min_line_presence
@@ -249,50 +249,23 @@ INLINE Hit hit_for_slot(ParamsPtr p, Weights weights, ShotPixels shot, Seeds see
   return found;
 }
 
-// Each work-group takes one strip, or a strip's worth of the hit buffer's margin. A seed is skipped
-// on the lines that already have a hit on its stripe. A CPU saves the work of measuring such a
-// seed. A GPU measures all accepted seeds in parallel beforehand, since it would otherwise wait for
-// the line that needs the most.
-__kernel void locate(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights, Seeds seeds,
-                     SeedDecisions decisions, __global float* restrict hits,
-                     TrainingInputsPtr training) {
-  const ShotPixels shot = {bytes, dark};
-  const int item = get_local_id(0);
-  const int line = (int)get_group_id(0) * STRIP_LINES - HIT_MARGIN + item % STRIP_LINES;
-  int slots = accepted_slots(p, decisions, line);
-#if !WIDE
-  __local Hit slot_hits[SEED_SLOTS][STRIP_LINES];
-  // Each run of STRIP_LINES work-items measures the nth accepted slot, with a work-item for each
-  // line.
-  for (int n = item / STRIP_LINES; n < popcount(slots); n += get_local_size(0) / STRIP_LINES) {
-    int remaining = slots;
-    for (int i = 0; i < n; ++i) remaining &= remaining - 1;
-    const int slot = lowest_bit(remaining);
-    slot_hits[slot][item % STRIP_LINES] =
-        hit_for_slot(p, weights, shot, seeds, decisions, line, slot, training);
-  }
-  local_barrier();
-  if (item >= STRIP_LINES) return;
-#endif
+// Returns the first line of the strip that a work-group of `locate` takes. The first and the last
+// groups take the hit buffer's margins.
+static int first_line_of_group(void) { return (int)get_group_id(0) * STRIP_LINES - HIT_MARGIN; }
+
+// Returns the lanes, of those that start at `line`, that lie in the region of interest and have no
+// hit yet on the stripe of the seed in `slot`.
+INLINE Mask lacks_hit(ParamsPtr p, Seeds seeds, SeedDecisions decisions, const Ranking* ranking,
+                      int line, int slot) {
+  const int i = seed_in_slot(line, slot);
   const LineInts lines = line + LANE_INDICES;
-  const Mask wanted = lines >= (p->by_rows ? p->roi.y0 : p->roi.x0) &&
-                      lines <= (p->by_rows ? p->roi.y1 : p->roi.x1);
-  Ranking ranking = {NO_HIT, NO_HIT};
-  for (; slots != 0; slots &= slots - 1) {
-    const int slot = lowest_bit(slots);
-    const int i = seed_in_slot(line, slot);
-    const Mask unmatched =
-        wanted &&
-        !matches_ranked_hit(&ranking, expected_step(seeds, decisions, i, lines), seeds[i].width);
-    if (!ANY_LANE(unmatched)) continue;
-#if WIDE
-    const Hit found = hit_for_slot(p, weights, shot, seeds, decisions, line, slot, training);
-#else
-    const Hit found = slot_hits[slot][item];
-#endif
-    insert_hit(p, &ranking, found,
-               unmatched && found.step != NO_STEP &&
-                   !matches_ranked_hit(&ranking, found.step, seeds[i].width));
-  }
-  store_ranking(p, line, ranking, hits);
+  return lines >= (p->by_rows ? p->roi.y0 : p->roi.x0) &&
+         lines <= (p->by_rows ? p->roi.y1 : p->roi.x1) &&
+         !matches_ranked_hit(ranking, expected_step(seeds, decisions, i, lines), seeds[i].width);
+}
+
+// Ranks the hits that a seed of this `width` has given, in the `wanted` lanes where they are new.
+INLINE void rank_new_hit(ParamsPtr p, Ranking* ranking, Hit found, float width, Mask wanted) {
+  insert_hit(p, ranking, found,
+             wanted && found.step != NO_STEP && !matches_ranked_hit(ranking, found.step, width));
 }

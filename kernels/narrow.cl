@@ -112,6 +112,12 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
   __local GroupMemory memory;
   __local Peak best[STRIP_SEEDS];
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
+  bytes += bytes_before(p);
+  cells += cells_before(p);
+  bands += band_values_before(p);
+  statistics += strips_before(p);
+  seeds += seeds_before(p);
+
   const int strip = p->first_tile * TILE_STRIPS + get_group_id(0);
   const int item = get_local_id(0);
   for (int band = 0; band < p->bands; band += STRIP_GROUP_ITEMS)
@@ -127,7 +133,7 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
   const int key = keys[item % STRIP_PEAKS];
   logits[item] =
       key == 0 && !strip_training
-          ? -INFINITY
+          ? VERY_LOW
           : screen(p, weights, cells + cell_index(p, strip, 0), key, item % STRIP_PEAKS,
                    statistics[strip].roughness, unit, unit + SCREEN_UNITS_AT_ONCE, strip_training);
   local_barrier();
@@ -162,6 +168,12 @@ __kernel void track(ParamsPtr p, Weights weights, __global const struct StepRang
                     TrainingInputsPtr training) {
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
   __local TrackSide sides[STRIP_SEEDS][2];
+  statistics += strips_before(p);
+  seeds += seeds_before(p);
+  links += seeds_before(p);
+  tracks += seeds_before(p);
+  sums += strip_sums_before(p);
+
   const int strip = get_group_id(0);
   const int team = get_local_id(0) / TEAM_ITEMS;
   score_track(p, weights, seeds, links, strip * STRIP_SEEDS + team, sides[team], scratch[team],
@@ -179,6 +191,12 @@ __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Trac
   __local float frame[STRIP_SUMS];
   __local float probabilities[STRIP_SEEDS];
   __local float scratch[STRIP_SEEDS][SCRATCH_VALUES];
+  seeds += seeds_before(p);
+  links += seeds_before(p);
+  tracks += seeds_before(p);
+  sums += strip_sums_before(p);
+  decisions += seeds_before(p);
+
   const int item = get_local_id(0);
   if (item < STRIP_SUMS) {
     float sum = 0;

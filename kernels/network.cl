@@ -31,12 +31,11 @@ enum { SCRATCH_VALUES = MAX_INPUTS + HIDDEN_UNITS };
 // load of a weight.
 enum { SEEDS_AT_ONCE = 4 };
 
+#if WIDE
 // Computes a fully connected layer of rectified linear units for a `batch` of seeds, whose values
-// lie SCRATCH_VALUES apart. On a GPU `batch` is 1, and every work-item must make the call because
-// of the barriers; a team without a seed passes `idle`.
+// lie SCRATCH_VALUES apart. network_narrow.cl has the form for a GPU, which alone uses `idle`.
 INLINE void relu_layer(Weights weights, Values in, int inputs, Values out, int units, int batch,
                        bool idle) {
-#if WIDE
   const int blocks = units / BLOCK;
   __global const float16* w = (__global const float16*)weights;
   // Four independent vector sums let the additions overlap, and still fit into the registers. In a
@@ -68,21 +67,8 @@ INLINE void relu_layer(Weights weights, Values in, int inputs, Values out, int u
 #undef BLOCK_OF
 #undef SEED_OF
   }
-#else
-  local_barrier();
-  for (int unit = index_in_team(); unit < units && !idle; unit += TEAM_ITEMS) {
-    float even = weights[inputs * units + unit];
-    float odd = 0;
-#pragma unroll 24
-    for (int i = 0; i < inputs; i += 2) {
-      even += in[i] * weights[i * units + unit];
-      odd += in[i + 1] * weights[(i + 1) * units + unit];
-    }
-    out[unit] = max(even + odd, 0.0f);
-  }
-  local_barrier();
-#endif
 }
+#endif
 
 // Computes a network's head: a single linear unit.
 INLINE float head_logit(Weights head, Values in, int inputs) {

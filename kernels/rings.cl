@@ -6,15 +6,17 @@
 // Reads BLOCK pixels, less the dark frame if that is subtracted.
 static ColourBlock pixels_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, int16 lines,
                              int16 steps) {
-  ColourBlock pixels;
+  int at[2][BLOCK];
+  vstore16(lines, 0, at[0]);
+  vstore16(steps, 0, at[1]);
+  float rgb[3][BLOCK];
   for (int i = 0; i < BLOCK; i += LINE_LANES) {
-    const Colours lanes =
-        colours_at(p, shot, offset, LOAD_LINES((int*)&lines + i), LOAD_LINES((int*)&steps + i));
-    STORE_LINES(lanes.r, (float*)&pixels.r + i);
-    STORE_LINES(lanes.g, (float*)&pixels.g + i);
-    STORE_LINES(lanes.b, (float*)&pixels.b + i);
+    const Colours lanes = colours_at(p, shot, offset, LOAD_LINES(at[0] + i), LOAD_LINES(at[1] + i));
+    STORE_LINES(lanes.r, rgb[0] + i);
+    STORE_LINES(lanes.g, rgb[1] + i);
+    STORE_LINES(lanes.b, rgb[2] + i);
   }
-  return pixels;
+  return (ColourBlock){vload16(0, rgb[0]), vload16(0, rgb[1]), vload16(0, rgb[2])};
 }
 
 INLINE float16 block_above_base(ColourBlock pixels, Normalisation norm, float4 weights) {

@@ -95,10 +95,10 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts steps, S
 static void store_screen_inputs(StripFloats steps, StripFloats scales, const StripFloats* inputs,
                                 int rank, TrainingInputsPtr training) {
   for (int lane = 0; lane < (WIDE ? TILE_STRIPS : 1); ++lane) {
-    training[lane].peak_steps[rank] = ((const float*)&steps)[lane];
-    training[lane].peak_scales[rank] = ((const float*)&scales)[lane];
+    training[lane].peak_steps[rank] = strip_lane(steps, lane);
+    training[lane].peak_scales[rank] = strip_lane(scales, lane);
     for (int i = 0; i < SCREEN_INPUTS; ++i)
-      training[lane].screen[i][rank] = ((const float*)(inputs + i))[lane];
+      training[lane].screen[i][rank] = strip_lane(inputs[i], lane);
   }
 }
 
@@ -111,7 +111,7 @@ enum { SCREEN_UNITS_AT_ONCE = SCREEN_UNITS * STRIP_PEAKS / STRIP_GROUP_ITEMS };
 #endif
 
 // Returns what the hidden units from `first` up to `end` add to the logit of the peak of one rank,
-// or -INFINITY where there is no peak. The part that starts at unit 0 includes the bias.
+// or VERY_LOW where there is no peak. The part that starts at unit 0 includes the bias.
 INLINE StripFloats screen(ParamsPtr p, Weights weights, Cells strip_cells, StripInts keys, int rank,
                           StripFloats roughness, int first, int end, TrainingInputsPtr training) {
   const StripInts steps = KEY_STEP(p, keys);
@@ -140,14 +140,14 @@ INLINE StripFloats screen(ParamsPtr p, Weights weights, Cells strip_cells, Strip
     for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n)
       logits += max(sums[n], 0.0f) * weights[SCREEN_HEAD + unit + n];
   }
-  return keys > 0 ? logits : -INFINITY;
+  return keys > 0 ? logits : VERY_LOW;
 }
 
 // A peak that has been through the screening network.
 typedef struct {
   float step;
   int scale;
-  float logit;  // The peak has passed if this is 0 or more. -INFINITY means that there is no peak.
+  float logit;  // The peak has passed if this is 0 or more. VERY_LOW means that there is no peak.
   float logit_margin;  // Its lead over the strip's best other peak, with negative logits as 0.
   float passed_count;  // How many of the strip's peaks have passed.
 } Peak;
@@ -172,7 +172,7 @@ INLINE void best_peaks(ParamsPtr p, SHARED const StripInts* keys, StripFloats* l
   for (int rank = 0; rank < STRIP_PEAKS; ++rank)
     passed_count += logits[rank] >= 0 ? (StripFloats)1 : (StripFloats)0;
   for (int n = 0; n < STRIP_SEEDS; ++n) {
-    StripFloats logit = -INFINITY;
+    StripFloats logit = VERY_LOW;
     StripInts step = 0;
     StripInts scale = 0;
 #pragma unroll
@@ -192,7 +192,7 @@ INLINE void best_peaks(ParamsPtr p, SHARED const StripInts* keys, StripFloats* l
           (own_scale >= SCALES || scale < SCALES) && own_scale <= scale + MAX_SCALE_GAP;
       logits[rank] =
           similar_scale && max(apart, -apart) <= 1 + ((StripInts)1 << max(own_scale, scale))
-              ? -INFINITY
+              ? VERY_LOW
               : logits[rank];
     }
   }

@@ -122,7 +122,7 @@ INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm
   const int limit = shear_limit(ridge, stride);
   int shear = 0;
   float height = 0;
-  float best = -INFINITY;
+  float best = VERY_LOW;
   for (int candidate = -limit; candidate <= limit; ++candidate) {
     const float here = max16(inside * vload16(0, patch->sheared[MAX_SHEAR + candidate]));
     const float preferred = here * (1 - shear_penalty * abs(candidate));
@@ -151,12 +151,13 @@ INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm
                 inputs + BLOCK + i);
     // The third block holds each line's core, smoothed by (1, 2, 1) / 4: eight values of light, and
     // then eight of tint, which is doubled as in the second block.
-    Values samples = i < STRIP_LINES ? patch->light[0] : patch->tint[0];
+    SHARED float(*samples)[2 * BLOCK] = i < STRIP_LINES ? patch->light : patch->tint;
     const LineInts lines = i % STRIP_LINES + LANE_INDICES;
-    const LineInts at = lines * 2 * BLOCK + BLOCK + offset + SHEARED(shear, lines);
-#define CORE(n) samples[n - 1] + 2 * samples[n] + samples[n + 1]
-    const LineFloats cores = (LineFloats)EACH_LANE(CORE, at) * (i < STRIP_LINES ? 0.25f : 0.5f);
+#define SAMPLE(line, away) samples[line][BLOCK + offset + SHEARED(shear, line) + (away)]
+#define CORE(line) SAMPLE(line, -1) + 2 * SAMPLE(line, 0) + SAMPLE(line, 1)
+    const LineFloats cores = (LineFloats)EACH_LANE(CORE, lines) * (i < STRIP_LINES ? 0.25f : 0.5f);
 #undef CORE
+#undef SAMPLE
     STORE_LINES(RELATIVE_INPUT(cores, norm.gain), inputs + 2 * BLOCK + i);
   }
   return max16(inside * vload16(0, patch->laser[0]));

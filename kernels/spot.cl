@@ -113,6 +113,10 @@ static ImagePoint measure_spot(ParamsPtr p, ShotPixels shot, ImagePoint spot) {
 // middle of each accepted seed.
 __kernel void mark_spots(ParamsPtr p, Seeds seeds, SeedDecisions decisions,
                          __global float* restrict hits) {
+  seeds += seeds_before(p);
+  decisions += seeds_before(p);
+  hits += hit_values_before(p);
+
   const int line = first_own_line();
   if (!has_hit_storage(p, line)) return;
   Ranking ranking = {NO_HIT, NO_HIT};
@@ -137,6 +141,10 @@ __kernel void mark_spots(ParamsPtr p, Seeds seeds, SeedDecisions decisions,
 // with the best one, or win if the best is out of range.
 __kernel void spot(ParamsPtr p, Bytes bytes, Bytes dark, Hits hits,
                    __global struct OutputPoint* restrict points) {
+  bytes += bytes_before(p);
+  hits += hit_values_before(p);
+  points += points_before(p);
+
   const ShotPixels shot = {bytes, dark};
   Choice choice = no_choice();
   ImagePoint hit = {false};

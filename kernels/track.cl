@@ -38,6 +38,9 @@ INLINE float link_misfit(__global const struct Seed* a, __global const struct Se
 // Each work-item links one seed. On each side it takes the best-fitting seed of the nearest strip
 // that has one.
 __kernel void link(ParamsPtr p, Seeds seeds, __global struct Link* restrict links) {
+  seeds += seeds_before(p);
+  links += seeds_before(p);
+
   const int i = get_global_id(0);
   struct Link link = {{-1, -1}, {1, 1}};
   for (int side = 0; side < 2 && seeds[i].verdict == VERDICT_CHOSEN; ++side) {
@@ -62,7 +65,8 @@ __kernel void link(ParamsPtr p, Seeds seeds, __global struct Link* restrict link
 // they agree, or else the one that agrees with the seed's own slope, or else that slope itself.
 static float slope_at(Seeds seeds, Links links, int i) {
   const float own = seeds[i].slope;
-  float2 slopes = INFINITY;
+  // A side without a link keeps one of these slopes, which agree with no other.
+  float2 slopes = (float2)(VERY_LOW, -VERY_LOW);
   for (int side = 0; side < 2; ++side) {
     const int to = links[i].seed[side];
     if (to < 0) continue;

@@ -15,7 +15,7 @@ typedef struct {
   LineFloats probability;  // 0 if no network has judged the centre.
 } ImagePointLanes;
 
-// An OutputPoint for each lane, with every field as a float so that COPY_WHERE works on it.
+// An OutputPoint for each lane, with every field as a float so that one mask selects them all.
 typedef struct {
   LineFloats status;
   Pair pixel;
@@ -30,6 +30,21 @@ typedef struct {
   LineFloats probability;
   LineFloats clipped;
 } OutputLanes;
+
+INLINE void copy_points_where(Mask mask, OutputLanes* to, const OutputLanes* from) {
+  COPY_FIELD_WHERE(status);
+  to->pixel = pair_where(mask, from->pixel, to->pixel);
+  to->xy_m = pair_where(mask, from->xy_m, to->xy_m);
+  COPY_FIELD_WHERE(z_m);
+  COPY_FIELD_WHERE(range_m);
+  COPY_FIELD_WHERE(bearing_rad);
+  COPY_FIELD_WHERE(sigma_m);
+  COPY_FIELD_WHERE(intensity);
+  COPY_FIELD_WHERE(width_px);
+  COPY_FIELD_WHERE(sigma_px);
+  COPY_FIELD_WHERE(probability);
+  COPY_FIELD_WHERE(clipped);
+}
 
 // Returns points that have only a status, and NaN for every measurement.
 INLINE OutputLanes empty_points(int status) {
@@ -49,7 +64,7 @@ INLINE OutputLanes empty_points(int status) {
 }
 
 INLINE struct OutputPoint point_in_lane(const OutputLanes* points, int lane) {
-#define OWN(name) ((const float*)&points->name)[lane]
+#define OWN(name) line_lane(points->name, lane)
   return (struct OutputPoint){(int)OWN(status) | (int)OWN(clipped) << 8,
                               OWN(pixel.x),
                               OWN(pixel.y),
@@ -240,8 +255,8 @@ INLINE OutputLanes triangulate(ParamsPtr p, ImagePointLanes centres, float2 dire
                   : located.range <= geometry->near_m ? (LineFloats)STATUS_TOO_NEAR
                                                       : (LineFloats)STATUS_OK;
   points.status = (LineFloats)STATUS_TOO_FAR;
-  COPY_WHERE(drops || !too_far, &points, &ranged);
+  copy_points_where(drops || !too_far, &points, &ranged);
   const OutputLanes none = empty_points(STATUS_NO_LASER);
-  COPY_WHERE(isnan(view.ray.x), &points, &none);
+  copy_points_where(isnan(view.ray.x), &points, &none);
   return points;
 }

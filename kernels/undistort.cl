@@ -9,6 +9,10 @@ typedef struct {
   LineFloats y;
 } Pair;
 
+INLINE Pair pair_where(Mask mask, Pair chosen, Pair otherwise) {
+  return (Pair){mask ? chosen.x : otherwise.x, mask ? chosen.y : otherwise.y};
+}
+
 // Returns atan(x) to within 1e-6 rad. PoCL's own atan() takes half as long as all the rest of the
 // triangulation.
 INLINE LineFloats arc_tangent(LineFloats x) {
@@ -96,9 +100,10 @@ INLINE ViewRay undistort(GeometryPtr geometry, Pair pixel, float2 direction, Mas
     x -= correction.x;
     y -= correction.y;
     const Mask done = fabs(correction.x) + fabs(correction.y) < converged_correction;
-    const ViewRay solved = {
-        {x, y}, {(yy * moved.x - xy * moved.y) * inverse, (xx * moved.y - xy * moved.x) * inverse}};
-    COPY_WHERE(active && done, &view, &solved);
+    const Pair change = {(yy * moved.x - xy * moved.y) * inverse,
+                         (xx * moved.y - xy * moved.x) * inverse};
+    view.ray = pair_where(active && done, (Pair){x, y}, view.ray);
+    view.per_px = pair_where(active && done, change, view.per_px);
     active = active && !done;
   }
   return view;

@@ -56,18 +56,21 @@ static void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __
 // at `strip`. Each class keeps its best keys in order by an insertion sort without branches.
 static void pick_peaks(ParamsPtr p, BandValues bands, __global const struct StepRange* ranges,
                        int strip, StripInts* keys) {
-  // The tile's ranges are loaded as ints, with `first` in the even lanes and `last` in the odd
-  // ones.
-  const StripShorts low = TO_STRIP_SHORTS(vload16(0, (__global const int*)(ranges + strip)));
-  const StripShorts high = TO_STRIP_SHORTS(vload16(1, (__global const int*)(ranges + strip)));
+  short firsts[TILE_STRIPS];
+  short lasts[TILE_STRIPS];
+  for (int n = 0; n < TILE_STRIPS; ++n) {
+    firsts[n] = ranges[strip + n].first;
+    lasts[n] = ranges[strip + n].last;
+  }
+  const StripShorts first = vload16(0, firsts);
+  const StripShorts last = vload16(0, lasts);
 #pragma unroll
   for (int width_class = 0; width_class < PEAK_CLASSES; ++width_class) {
     StripInts top[MAX_CLASS_PEAKS] = {0};
     Triple peaks = {0, 0, class_peak(p, bands, width_class, 0, strip)};
     for (int band = 0; band < p->bands; ++band) {
       peaks = (Triple){peaks.here, peaks.after, class_peak(p, bands, width_class, band + 1, strip)};
-      StripInts key = peak_key(p, width_class, band, peaks, (StripShorts)(low.even, high.even),
-                               (StripShorts)(low.odd, high.odd));
+      StripInts key = peak_key(p, width_class, band, peaks, first, last);
 #pragma unroll
       for (int rank = 0; rank < class_peaks(width_class); ++rank) {
         const StripInts held = top[rank];
@@ -102,6 +105,12 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
                        __global short* bands, __global short* responses,
                        __global struct StripStatistics* restrict statistics,
                        __global struct Seed* restrict seeds, TrainingInputsPtr training) {
+  bytes += bytes_before(p);
+  cells += cells_before(p);
+  bands += band_values_before(p);
+  statistics += strips_before(p);
+  seeds += seeds_before(p);
+
   const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
   for (int band = 0; band < p->bands; band += WIDE_SEARCH_BANDS)
     search_bands(p, first_strip, band, cells, bands, responses);
@@ -115,27 +124,26 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
         any(keys[rank] > 0) || training
             ? screen(p, weights, cells + cell_index(p, first_strip, 0), keys[rank], rank,
                      all.roughness, 0, SCREEN_UNITS, training ? training + first_strip : 0)
-            : -INFINITY;
+            : VERY_LOW;
   }
   PeakLanes best[STRIP_SEEDS];
   best_peaks(p, keys, logits, best);
 
   Patch patch;
   Batch batch = {0};
-// Reads the value for the tile's nth strip out of a vector.
-#define LANE_N(Type, lanes) ((const Type*)&(lanes))[n]
   for (int n = 0; n < TILE_STRIPS; ++n) {
     const int strip = first_strip + n;
     prefetch_for_write(seeds + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *seeds);
 
     statistics[strip] = (struct StripStatistics){
-        LANE_N(float, all.light), LANE_N(float, all.brightest), LANE_N(float, all.tint),
-        LANE_N(float, all.max_tint), LANE_N(float, all.roughness)};
+        strip_lane(all.light, n), strip_lane(all.brightest, n), strip_lane(all.tint, n),
+        strip_lane(all.max_tint, n), strip_lane(all.roughness, n)};
     for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
       const PeakLanes* peaks = best + rank;
-      const Peak peak = {LANE_N(float, peaks->step), LANE_N(int, peaks->scale),
-                         LANE_N(float, peaks->logit), LANE_N(float, peaks->logit_margin),
-                         LANE_N(float, peaks->passed_count)};
+      const Peak peak = {strip_lane(peaks->step, n),
+                         (int)strip_lane(TO_STRIP_FLOATS(peaks->scale), n),
+                         strip_lane(peaks->logit, n), strip_lane(peaks->logit_margin, n),
+                         strip_lane(peaks->passed_count, n)};
       if (!make_seed(p, (ShotPixels){bytes, dark}, cells, bands, strip, statistics[strip],
                      ranges[strip], rank, peak, &patch, batch.scratch[batch.count], seeds,
                      training ? training + strip : 0))
@@ -144,7 +152,6 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
       if (batch.count == SEEDS_AT_ONCE) embed_batch(weights, &batch, seeds);
     }
   }
-#undef LANE_N
   if (batch.count > 0) embed_batch(weights, &batch, seeds);
 }
 
@@ -154,6 +161,12 @@ __kernel void track(ParamsPtr p, Weights weights, __global const struct StepRang
                     __global const struct StripStatistics* restrict statistics, Seeds seeds,
                     Links links, __global struct Track* tracks, __global float* restrict sums,
                     TrainingInputsPtr training) {
+  statistics += strips_before(p);
+  seeds += seeds_before(p);
+  links += seeds_before(p);
+  tracks += seeds_before(p);
+  sums += strip_sums_before(p);
+
   const int strip = get_global_id(0);
   prefetch_for_write(tracks + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *tracks);
   prefetch_for_write(sums + (strip + 1) * STRIP_SUMS, STRIP_SUMS * sizeof *sums);
@@ -169,6 +182,12 @@ __kernel void track(ParamsPtr p, Weights weights, __global const struct StepRang
 __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                     __global const float* restrict sums,
                     __global struct SeedDecision* restrict decisions) {
+  seeds += seeds_before(p);
+  links += seeds_before(p);
+  tracks += seeds_before(p);
+  sums += strip_sums_before(p);
+  decisions += seeds_before(p);
+
   float frame[STRIP_SUMS];
   for (int block = 0; block < STRIP_SUMS / BLOCK; ++block) {
     float16 sum = 0;

@@ -21,6 +21,7 @@ class FrameInput {
     const bool is_16_bit = layout.format == PixelFormat::grey16;
     const kernel::BayerLayout bayer{width,
                                     height,
+                                    static_cast<int>(layout.size_bytes()),
                                     static_cast<int>(layout.planes[0].offset_bytes),
                                     static_cast<int>(layout.planes[0].stride_bytes),
                                     is_16_bit ? 2 : 1,

@@ -40,6 +40,7 @@ kernel::PixelLayout kernel_pixels(const FrameLayout& stored) {
   kernel::PixelLayout pixels{
       layout.size.width,
       layout.size.height,
+      static_cast<int>(layout.size_bytes()),
       packing_of(layout.format),
       plane_count(layout.format) == 1 ? static_cast<int>(layout.size_bytes()) - 4 : -1,
       {kernel_channel(layout, 0), kernel_channel(layout, 1), kernel_channel(layout, 2)}};

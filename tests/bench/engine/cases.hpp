@@ -27,7 +27,7 @@ struct Case {
   bool expects_no_errors = true;  ///< False allows a few wrong or missing points.
 };
 
-inline constexpr std::array<Case, 13> cases{{
+inline constexpr std::array<Case, 14> cases{{
     {.name = "vga-bgr", .size = {640, 480}},
     {.name = "1080p-bgr"},
     {.name = "1080p-yuyv", .format = PixelFormat::yuyv},
@@ -41,6 +41,7 @@ inline constexpr std::array<Case, 13> cases{{
     {.name = "4k-bgr", .size = {3840, 2160}},
     {.name = "1080p-bgr-two-lasers", .scene = "full-frame-two-lasers"},
     {.name = "1080p-bgr-two-colours", .scene = "full-frame-two-colours"},
+    {.name = "band-grey", .size = {2048, 128}, .format = PixelFormat::grey8},
 }};
 
 /// The results of a case. Times are medians, for one frame. With several lasers, each
