@@ -1,13 +1,19 @@
 # The kernels are compiled as one OpenCL program, made by joining these files in this order. Each
 # file may use whatever the files before it define.
 set(files
-  model.h layout.h thresholds.h lanes.cl vectors.cl pixels.cl batch.cl
-  prefetch.cl gather.cl demosaic.cl
-  colour.cl bresenham.cl condense.cl condense_wide.cl search.cl peaks.cl network.cl network_narrow.cl
-  input_scales.cl
-  screen.cl ridge.cl seed_inputs.cl slant.cl rings.cl describe.cl track.cl dark_subtract.cl
-  dark_reject.cl judge.cl reflection.cl decide.cl wide.cl narrow.cl hits.cl profile.cl mirrored.cl
-  locate.cl locate_wide.cl locate_narrow.cl
+  model.h layout.h thresholds.h lanes.cl vectors.cl pixels.cl batch.cl prefetch.cl gather.cl
+  demosaic.cl colour.cl bresenham.cl
+
+  condense.cl condense_wide.cl search.cl peaks.cl
+
+  network.cl network_narrow.cl input_scales.cl
+
+  screen.cl ridge.cl seed_inputs.cl slant.cl rings.cl describe.cl describe_wide.cl describe_narrow.cl
+
+  track.cl dark_subtract.cl dark_reject.cl judge.cl reflection.cl decide.cl track_wide.cl track_narrow.cl
+
+  hits.cl profile.cl mirrored.cl locate.cl locate_wide.cl locate_narrow.cl
+
   smooth.cl undistort.cl triangulate.cl choose.cl cross.cl spot.cl classic.cl inspect.cl)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/kernel_source.inc)
 add_custom_command(OUTPUT ${embedded}
