@@ -26,17 +26,20 @@ bool on_same_stripe(const Point& a, const Point& b) {
   return std::abs(a.u_px - b.u_px) < tolerance_px && std::abs(a.v_px - b.v_px) < tolerance_px;
 }
 
-/// A quick test of whether a point lies in or near the part of the picture that a plan searches.
-bool is_searched_by(const Plan& plan, const Point& point) {
+/// A quick test of whether any point lies in or near the part of the picture that a plan searches.
+bool any_is_searched_by(const Plan& plan, std::span<const Point> points) {
   const SearchPlan& search = plan.searches.front();
   const bool rows = search.params.by_rows != 0;
-  const int strip =
-      std::clamp(static_cast<int>(rows ? point.v_px : point.u_px) / kernel::STRIP_LINES, 0,
-                 search.params.strips - 1);
-  const auto step = static_cast<int>(rows ? point.u_px : point.v_px);
-  // A range holds for the middle of its strip, and the horizon may be slanted.
-  const kernel::StepRange range = search.step_ranges[strip];
-  return step >= range.first - kernel::STRIP_LINES && step <= range.last + kernel::STRIP_LINES;
+  return std::ranges::any_of(points, [&](const Point& point) {
+    if (!is_seen(point)) return false;
+    const int strip =
+        std::clamp(static_cast<int>(rows ? point.v_px : point.u_px) / kernel::STRIP_LINES, 0,
+                   search.params.strips - 1);
+    const auto step = static_cast<int>(rows ? point.u_px : point.v_px);
+    // A range holds for the middle of its strip, and the horizon may be slanted.
+    const kernel::StepRange range = search.step_ranges[strip];
+    return step >= range.first - kernel::STRIP_LINES && step <= range.last + kernel::STRIP_LINES;
+  });
 }
 
 const Point& any_candidate(const Sighting& sighting) {
@@ -65,31 +68,43 @@ class GroupAssigner {
     const bool has_several_colours =
         std::ranges::any_of(std::span(alike_).first(lasers_.size()),
                             [&](LaserSet alike) { return alike.count() < lasers_.size(); });
-    sightings_.line_starts.reserve(plan_.segments->size() + 1);
-    for (std::size_t line = 0; line < plan_.segments->size(); ++line) {
-      if (needs_all_lines || (has_several_colours && searches_coincide(line))) add_line(line);
-      sightings_.line_starts.push_back(sightings_.all.size());
-    }
-    rule_out_by_slope();
-    decide_owners(sightings_, group_);
+    if (needs_all_lines || has_several_colours) find_sightings(needs_all_lines);
     for (std::size_t laser = 0; laser < lasers_.size(); ++laser) {
-      for (std::size_t line = 0; group_[laser] && line < sightings_.lines(); ++line)
-        choose_point(laser, line, outcomes[laser]);
+      if (!group_[laser]) continue;
+      const LaserCandidates& own = lasers_[laser];
+      const bool has_sightings = !sightings_.all.empty();
+      for (std::size_t line = 0; line < own.best.size(); ++line) {
+        if (has_sightings && !sightings_.on_line(line).empty()) {
+          choose_point(laser, line, outcomes[laser]);
+        } else if (own.runners_up[line].laser != 0 && is_seen(own.best[line])) {
+          outcomes[laser].scan.points[line] = {.status = Status::ambiguous};
+        }
+      }
     }
   }
 
  private:
+  /// Makes sightings of the candidates and decides their owners. Unless `on_all_lines` is set, that
+  /// is done only on the lines where two searches have found the same stripe.
+  void find_sightings(bool on_all_lines) {
+    if (on_all_lines) sightings_.all.reserve(group_.count() * plan_.segments->size());
+    sightings_.line_starts.reserve(plan_.segments->size() + 1);
+    for (std::size_t line = 0; line < plan_.segments->size(); ++line) {
+      if (on_all_lines || searches_coincide(line)) add_line(line);
+      sightings_.line_starts.push_back(sightings_.all.size());
+    }
+    rule_out_by_slope();
+    decide_owners(sightings_, group_);
+  }
+
   /// Whether any candidate lies in the search area of another laser that could have made it: one of
   /// a similar colour, or one outside this group.
   [[nodiscard]] bool any_stripe_has_rival() const {
     for (std::size_t laser = 0; laser < lasers_.size(); ++laser) {
       for (std::size_t rival = 0; group_[laser] && rival < lasers_.size(); ++rival) {
         if (rival == laser || (group_[rival] && !alike_.at(laser)[rival])) continue;
-        const auto is_rivals_too = [&](const Point& point) {
-          return is_seen(point) && is_searched_by(*lasers_[rival].plan, point);
-        };
-        if (std::ranges::any_of(lasers_[laser].best, is_rivals_too) ||
-            std::ranges::any_of(lasers_[laser].runners_up, is_rivals_too))
+        if (any_is_searched_by(*lasers_[rival].plan, lasers_[laser].best) ||
+            any_is_searched_by(*lasers_[rival].plan, lasers_[laser].runners_up))
           return true;
       }
     }
@@ -209,10 +224,6 @@ class GroupAssigner {
     const Point& runner_up = lasers_[laser].runners_up[line];
     if (!is_seen(best)) return;
     Point& point = outcome.scan.points[line];
-    if (sightings_.on_line(line).empty()) {
-      if (runner_up.laser != 0) point = {.status = Status::ambiguous};
-      return;
-    }
     const auto owners_of = [&](const Point& candidate) {
       for (const Sighting& sighting : sightings_.on_line(line)) {
         if (sighting.candidates.at(laser) == &candidate) return sighting.owners;
@@ -265,7 +276,8 @@ std::vector<LaserOutcome> assign_to_lasers(std::span<const LaserCandidates> lase
   for (std::size_t first = 0; first < lasers.size(); ++first) {
     if (assigned[first]) continue;
     LaserSet group;
-    for (std::size_t laser = first; laser < lasers.size(); ++laser)
+    group[first] = true;
+    for (std::size_t laser = first + 1; laser < lasers.size(); ++laser)
       group[laser] = *lasers[laser].plan->segments == *lasers[first].plan->segments;
     GroupAssigner(lasers, group, first, frame).assign(outcomes);
     assigned |= group;

@@ -53,6 +53,10 @@ void move_to_fixed_frame(Scan& scan) {
 Scan joined(const std::vector<LaserOutcome>& outcomes, const Stamp& stamp, const Rig& rig) {
   Scan all{stamp};
   set_age(all.stamp);
+  std::size_t count = 0;
+  for (const LaserOutcome& outcome : outcomes) count += outcome.scan.points.size();
+  all.points.reserve(count);
+  all.parts.reserve(outcomes.size());
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const Scan& own = outcomes[i].scan;
     all.parts.push_back({rig.lasers[i].name, all.points.size(), own.lines, own.stamp, own.guard,
@@ -73,10 +77,17 @@ RigAndLasers::RigAndLasers(Rig rig) : whole(std::move(rig)) {
 }
 
 void ScanAssembler::match_histories(const RigAndLasers& rig) {
-  std::vector<LaserHistory> unclaimed = std::exchange(histories_, {});
   const auto name_of_laser = [&](std::size_t i) {
     return rig.whole.lasers.empty() ? std::string() : rig.whole.lasers[i].name;
   };
+  bool is_unchanged = histories_.size() == rig.lasers.size();
+  for (std::size_t i = 0; is_unchanged && i < histories_.size(); ++i) {
+    is_unchanged =
+        histories_[i].name == name_of_laser(i) && histories_[i].plane == rig.lasers[i].laser_plane;
+  }
+  if (is_unchanged) return;
+
+  std::vector<LaserHistory> unclaimed = std::exchange(histories_, {});
   std::vector<std::optional<LaserHistory>> claimed(rig.lasers.size());
   for (const bool by_name : {true, false}) {
     for (std::size_t i = 0; i < claimed.size(); ++i) {

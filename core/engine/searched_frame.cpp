@@ -9,13 +9,16 @@ namespace rangeline {
 
 using Eigen::Vector3f;
 
-bool SearchedFrame::contains(const Point& point) const {
-  const auto within = [](float at, int first, int last) {
-    return at >= static_cast<float>(first) && at <= static_cast<float>(last);
-  };
-  const kernel::Box& roi = search_.roi;
-  return within(step_of(point), search_.first_step, search_.end_step - 1) &&
-         within(point.u_px, roi.x0, roi.x1) && within(point.v_px, roi.y0, roi.y1);
+Eigen::AlignedBox2f SearchedFrame::searched_area(const kernel::Params& search) {
+  Eigen::Vector2i first(search.roi.x0, search.roi.y0);
+  Eigen::Vector2i last(search.roi.x1, search.roi.y1);
+  if (search.by_rows != 0) {
+    first.reverseInPlace();
+    last.reverseInPlace();
+  }
+  first.y() = std::max(first.y(), search.first_step);
+  last.y() = std::min(last.y(), search.end_step - 1);
+  return {first.cast<float>(), last.cast<float>()};
 }
 
 Vector3f SearchedFrame::added_light(float line, float step, float width_px) const {

@@ -115,15 +115,28 @@ bool has_shadow_beside(std::span<const Point> points, std::size_t first, std::si
   return !std::ranges::search_n(nearby, gap_lines, Status::no_laser, {}, &Point::status).empty();
 }
 
+/// Returns how many points at the start of `points`, which must not be empty, lie on one surface.
+/// This loop passes over every point of the scan, so it is kept apart and unrolled.
+[[gnu::noinline]] std::ptrdiff_t length_of_run(std::span<const Point> points,
+                                               const SearchedFrame& frame) {
+  float line = frame.line_of(points.front());
+  float step = frame.step_of(points.front());
+#pragma GCC unroll 4
+  for (const Point& point : points.subspan(1)) {
+    const bool is_joined =
+        std::abs(frame.step_of(point) - step) <= min_jump_px + frame.line_of(point) - line;
+    if (!is_joined) return &point - points.data();
+    line = frame.line_of(point);
+    step = frame.step_of(point);
+  }
+  return std::ssize(points);
+}
+
 }  // namespace
 
 void reject_runs_without_shadow(Scan& scan, const SearchedFrame& searched,
                                 std::optional<double> laser_hue_deg) {
   const std::span points(scan.points);
-  const auto is_joined = [&](const Point& a, const Point& b) {
-    return std::abs(searched.step_of(b) - searched.step_of(a)) <=
-           min_jump_px + searched.line_of(b) - searched.line_of(a);
-  };
   // The lines right beside a run may show a blend of it and the surface behind.
   constexpr std::ptrdiff_t clearance_lines = 3;
   const auto is_in_front_of = [&](const Point& point, const Point* behind) {
@@ -133,8 +146,8 @@ void reject_runs_without_shadow(Scan& scan, const SearchedFrame& searched,
   };
   // Split the points into runs on one surface, and check the short runs that stand in front of the
   // stripe on both sides.
-  for (std::ptrdiff_t first = 0, end = 1; first < std::ssize(points); first = end++) {
-    while (end < std::ssize(points) && is_joined(points[end - 1], points[end])) ++end;
+  for (std::ptrdiff_t first = 0, end = 0; first < std::ssize(points); first = end) {
+    end = first + length_of_run(points.subspan(first), searched);
     const std::span run = points.subspan(first, end - first);
     if (std::isnan(run.front().range_m) ||
         searched.line_of(run.back()) - searched.line_of(run.front()) >= max_checked_run_px)

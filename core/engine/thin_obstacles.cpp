@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/rig/geometry.hpp"
 #include "kernels/thresholds.h"
@@ -40,68 +41,105 @@ constexpr int ray_slack_lines = 3;
 /// The uncertainty of a spot's centre. It is large because a spot spans few lines.
 constexpr float spot_sigma_px = 0.3F;
 
-/// A position in the search's coordinates, in pixels.
-struct LineAndStep {
-  float line;
-  float step;
-};
+/// Traces the rays of a laser in the picture.
+class RayTracer {
+ public:
+  RayTracer(const SearchedFrame& frame, const Rig& rig, Size frame_size)
+      : frame_(frame),
+        locator_(rig, frame_size),
+        lens_(effective_lens(rig, frame_size).value()),
+        // The laser is assumed to sit at the point of its sheet that is nearest to the lens.
+        laser_(sheet_of(rig) / sheet_of(rig).squaredNorm()),
+        pixels_(std::max(frame_size.width, frame_size.height)) {}
 
-/// Returns positions about 2 pixels apart along the image of the laser ray that would have hit
-/// `shadow`. They start at the shadow, and run towards the laser until they leave the searched
-/// area.
-std::vector<LineAndStep> ray_towards_laser(const Point& shadow, const SearchedFrame& frame,
-                                           const Rig& rig, Size frame_size) {
-  const std::optional<Eigen::Vector3d> end = PointLocator(rig, frame_size)(shadow);
-  const Lens lens = effective_lens(rig, frame_size).value();
-  const Eigen::Vector3d sheet = sheet_of(rig);
-  // The laser is assumed to sit at the point of its sheet that is nearest to the lens.
-  const Eigen::Vector3d laser = sheet / sheet.squaredNorm();
-  std::vector<LineAndStep> positions;
-  if (!end || end->z() <= laser.z()) return positions;
-  // Equal steps in inverse depth are about equal steps in the picture.
-  const double inverse_step = 2 / (lens.fx_px * laser.norm());
-  for (int i = 0; i < std::max(frame_size.width, frame_size.height); ++i) {
-    const double z_m = 1 / (1 / end->z() + i * inverse_step);
-    const double share = (z_m - laser.z()) / (end->z() - laser.z());
-    const Eigen::Vector2f pixel = project(lens, laser + share * (*end - laser)).cast<float>();
-    const Point point{.u_px = pixel.x(), .v_px = pixel.y()};
-    if (share <= 0 || !frame.contains(point)) break;
-    positions.push_back({frame.line_of(point), frame.step_of(point)});
+  /// Returns pixels about 2 apart along the image of the ray that would have hit `shadow`. They run
+  /// towards the laser until they leave the searched area, and leave out those within
+  /// `clearance_px` of the shadow's step. They are valid until the next call.
+  std::span<const LineAndStep> towards_laser(const Point& shadow, float clearance_px) {
+    const std::optional<Eigen::Vector3d> end = locator_(shadow);
+    if (!end || end->z() <= laser_.z()) return {};
+    // Equal steps in inverse depth are about equal steps in the picture.
+    const double inverse_step = 2 / (lens_.fx_px * laser_.norm());
+    const Eigen::Vector3d direction = (*end - laser_) / (end->z() - laser_.z());
+    const auto position = [&](int i) {
+      const double inverse_z = 1 / end->z() + i * inverse_step;
+      const Eigen::Vector2f pixel =
+          project(lens_, direction + inverse_z * (laser_ - laser_.z() * direction)).cast<float>();
+      const Point point{.u_px = pixel.x(), .v_px = pixel.y()};
+      return Eigen::Vector2f(frame_.line_of(point), frame_.step_of(point));
+    };
+    auto count = static_cast<double>(pixels_.size());
+    if (laser_.z() > 0) count = std::min(count, (1 / laser_.z() - 1 / end->z()) / inverse_step);
+    const auto positions = static_cast<int>(std::ceil(count));
+
+    // Only the lens's distortion bends the ray, so a few positions are projected, and those between
+    // them are interpolated.
+    constexpr int piece = 8;
+    Eigen::Vector2f to = position(0);
+    if (!frame_.contains(to.x(), to.y())) return {};
+    const float shadow_step = to.y();
+    LineAndStep* next = pixels_.data();
+    for (int first = 0; first < positions; first += piece) {
+      const Eigen::Vector2f from = std::exchange(to, position(first + piece));
+      const Eigen::Vector2f stride = (to - from) / piece;
+      const bool is_inside = frame_.contains(to.x(), to.y());
+      for (int i = 0; i < std::min(piece, positions - first); ++i) {
+        const float line = from.x() + static_cast<float>(i) * stride.x();
+        const float step = from.y() + static_cast<float>(i) * stride.y();
+        if (!is_inside && !frame_.contains(line, step)) break;
+        if (std::abs(step - shadow_step) >= clearance_px) *next++ = nearest_pixel(line, step);
+      }
+      if (!is_inside) break;
+    }
+    return {pixels_.data(), next};
   }
-  return positions;
-}
+
+ private:
+  const SearchedFrame& frame_;
+  PointLocator locator_;
+  Lens lens_;
+  Eigen::Vector3d laser_;
+  std::vector<LineAndStep> pixels_;
+};
 
 /// Measures spots of the stripe's colour. A pixel's level is its component along that colour, and
 /// its contrast is its level above two flanks on the same scan line.
 class SpotMeter {
  public:
   SpotMeter(const SearchedFrame& frame, const Vector3f& colour, float spot_width_px)
-      : frame_(frame), colour_(colour.normalized()), flank_px_(std::round(3 + 2 * spot_width_px)) {}
+      : frame_(frame),
+        colour_(colour.normalized()),
+        flank_px_(static_cast<int>(std::lround(3 + 2 * spot_width_px))) {}
 
-  [[nodiscard]] float flank_px() const { return flank_px_; }
+  [[nodiscard]] float flank_px() const { return static_cast<float>(flank_px_); }
 
-  [[nodiscard]] float level(LineAndStep at) const {
-    return frame_.rgb(at.line, at.step).dot(colour_);
-  }
+  [[nodiscard]] float level(LineAndStep at) const { return frame_.rgb(at).dot(colour_); }
   /// The brighter flank is used, so that a step edge does not look like a peak.
   [[nodiscard]] float base_level(LineAndStep at) const {
     return std::max(level({at.line, at.step - flank_px_}), level({at.line, at.step + flank_px_}));
   }
   [[nodiscard]] float contrast(LineAndStep at) const { return level(at) - base_level(at); }
 
-  /// Returns the position of greatest contrast on or beside the ray, leaving out the start of the
-  /// ray, where the stripe itself lies. Returns nothing unless some position has more than
-  /// `min_contrast`, and a channel of at least `min_level`.
-  [[nodiscard]] std::optional<LineAndStep> best_on_ray(std::span<const LineAndStep> ray,
-                                                       float min_contrast, float min_level) const {
-    for (const LineAndStep& on_ray : ray) frame_.prefetch(on_ray.line, on_ray.step);
+  /// Returns the pixel of greatest contrast on or beside the ray. Returns nothing unless some pixel
+  /// has more than `min_contrast`, and a channel of at least `min_level`.
+  [[nodiscard, gnu::flatten]] std::optional<LineAndStep> best_on_ray(
+      std::span<const LineAndStep> ray, float min_contrast, float min_level) const {
+    // Each pixel lies in a cache line of its own, so it is requested this far ahead.
+    constexpr std::size_t lead = 24;
+    const auto prefetch = [&](LineAndStep at) {
+      frame_.prefetch({at.line - ray_slack_lines, at.step});
+      frame_.prefetch({at.line + ray_slack_lines, at.step});
+    };
+    for (const LineAndStep& at : ray.first(std::min(lead, ray.size()))) prefetch(at);
     std::optional<LineAndStep> best;
-    for (const LineAndStep& on_ray : ray) {
-      if (std::abs(on_ray.step - ray.front().step) < flank_px_ / 2) continue;
+    for (std::size_t i = 0; i < ray.size(); ++i) {
+      if (i + lead < ray.size()) prefetch(ray[i + lead]);
+#pragma GCC unroll 3
       for (const int aside : {0, -ray_slack_lines, ray_slack_lines}) {
-        const LineAndStep at{std::round(on_ray.line) + static_cast<float>(aside),
-                             std::round(on_ray.step)};
-        if (frame_.rgb(at.line, at.step).maxCoeff() < min_level) continue;
+        const LineAndStep at{ray[i].line + aside, ray[i].step};
+        if (frame_.max_channel(at) < min_level) continue;
+        // On an evenly bright surface, one flank is enough to rule the pixel out.
+        if (level(at) - level({at.line, at.step - flank_px_}) <= min_contrast) continue;
         if (const float own = contrast(at); own > min_contrast) {
           min_contrast = own;
           best = at;
@@ -117,20 +155,19 @@ class SpotMeter {
     float weight = 0;
     float moment = 0;
     float width_px = 0;
-    for (int away = -static_cast<int>(flank_px_); away <= static_cast<int>(flank_px_); ++away) {
-      const float above =
-          std::max(level({at.line, at.step + static_cast<float>(away)}) - half, 0.0F);
+    for (int away = -flank_px_; away <= flank_px_; ++away) {
+      const float above = std::max(level({at.line, at.step + away}) - half, 0.0F);
       weight += above;
       moment += above * static_cast<float>(away);
       width_px += above > 0 ? 1 : 0;
     }
-    return {at.step + moment / weight, width_px};
+    return {static_cast<float>(at.step) + moment / weight, width_px};
   }
 
  private:
   const SearchedFrame& frame_;
   Vector3f colour_;
-  float flank_px_;
+  int flank_px_;
 };
 
 /// Whether light is clearly stronger in the channels of this hue than in the other channels.
@@ -148,8 +185,8 @@ bool has_hue(const Vector3f& light, double hue_deg) {
 /// that shadow.
 std::vector<Point> spot_for_shadow(int first, int end, const Point& behind,
                                    const SearchedFrame& lit,
-                                   const std::optional<SearchedFrame>& dark, const Rig& rig,
-                                   Size frame_size) {
+                                   const std::optional<SearchedFrame>& dark, RayTracer& rays,
+                                   std::optional<double> hue_deg) {
   const Vector3f stripe =
       lit.added_light(lit.line_of(behind), lit.step_of(behind), behind.width_px);
   // A faint stripe has gaps even where there is no shadow.
@@ -160,7 +197,7 @@ std::vector<Point> spot_for_shadow(int first, int end, const Point& behind,
   const float stripe_level = lit.rgb(lit.line_of(behind), lit.step_of(behind)).maxCoeff();
   const float min_level = std::min(min_level_ratio * stripe_level, float{GLARE_LEVEL});
   const std::optional<LineAndStep> peak =
-      meter.best_on_ray(ray_towards_laser(shadow, lit, rig, frame_size),
+      meter.best_on_ray(rays.towards_laser(shadow, meter.flank_px() / 2),
                         std::max(min_contrast_share * stripe.norm(), min_contrast_levels),
                         off_centre_share * min_level);
   if (!peak) return {};
@@ -168,15 +205,16 @@ std::vector<Point> spot_for_shadow(int first, int end, const Point& behind,
   // Find the lines that the spot covers. A cable or a band of paint would continue to the sides.
   const float contrast = meter.contrast(*peak);
   const auto is_lit = [&](float line) {
-    return std::ranges::any_of(std::array{-2.0F, 0.0F, 2.0F}, [&](float away) {
-      return meter.contrast({line, peak->step + away}) > spot_edge_share * contrast;
+    return std::ranges::any_of(std::array{-2, 0, 2}, [&](int away) {
+      return meter.contrast({static_cast<int>(line), peak->step + away}) >
+             spot_edge_share * contrast;
     });
   };
   const auto [centre, width_px] = meter.centre_and_width(*peak);
   // Blur spreads the spot over more lines than its shadow has.
   const float max_spot_lines = static_cast<float>(end - first + 3) + width_px;
-  float left = peak->line;
-  float right = peak->line;
+  auto left = static_cast<float>(peak->line);
+  float right = left;
   while (right - left < max_spot_lines && is_lit(left - 1)) --left;
   while (right - left < max_spot_lines && is_lit(right + 1)) ++right;
   const float lines = right - left + 1;
@@ -189,7 +227,6 @@ std::vector<Point> spot_for_shadow(int first, int end, const Point& behind,
   const auto [left_rim, right_rim] = std::pair(lit.added_light(left - 1, centre, width_px),
                                                lit.added_light(right + 1, centre, width_px));
   // The middle of a spot may be clipped to white, and then only its rim shows the colour.
-  const std::optional<double> hue_deg = rig.settings.laser_hue_deg;
   const bool has_colour = !hue_deg || has_hue(added, *hue_deg) ||
                           (has_hue(left_rim, *hue_deg) && has_hue(right_rim, *hue_deg));
   const bool is_bright = lit.rgb(middle, centre).maxCoeff() >= min_level;
@@ -198,8 +235,8 @@ std::vector<Point> spot_for_shadow(int first, int end, const Point& behind,
   const Vector3f flank_difference =
       lit.rgb(middle, centre - meter.flank_px()) - lit.rgb(middle, centre + meter.flank_px());
   const bool is_on_a_pole = flank_difference.norm() < max_flank_difference_share * contrast &&
-                            lit.contains(lit.point_at(middle, centre - meter.flank_px())) &&
-                            lit.contains(lit.point_at(middle, centre + meter.flank_px()));
+                            lit.contains(middle, centre - meter.flank_px()) &&
+                            lit.contains(middle, centre + meter.flank_px());
   if (is_in_dark || !has_colour || !is_bright || !is_round || !is_on_a_pole) return {};
   std::vector<Point> points;
   for (auto line = static_cast<int>(left); line <= static_cast<int>(right); ++line) {
@@ -208,7 +245,7 @@ std::vector<Point> spot_for_shadow(int first, int end, const Point& behind,
     point.width_px = width_px;
     point.sigma_px = spot_sigma_px;
     point.clipped = lit.rgb(middle, centre).maxCoeff() >= float{CLIPPED_LEVEL};
-    if (lit.contains(point)) points.push_back(point);
+    if (lit.contains(static_cast<float>(line), centre)) points.push_back(point);
   }
   return points;
 }
@@ -220,16 +257,20 @@ std::vector<Point> find_thin_obstacles(const Scan& scan, const SearchedFrame& li
                                        Size frame_size) {
   const std::vector<Point>& points = scan.points;
   const auto count = static_cast<int>(points.size());
-  const auto is_gap = [&](int line) {
-    return line < count &&
-           (std::isnan(points[line].u_px) || points[line].probability < min_sure_probability);
+  const auto is_gap = [](const Point& point) {
+    return std::isnan(point.u_px) || point.probability < min_sure_probability;
+  };
+  const auto next_gap = [&](int from) {
+    return static_cast<int>(std::find_if(points.begin() + from, points.end(), is_gap) -
+                            points.begin());
   };
   std::vector<Point> found;
+  std::optional<RayTracer> rays;
   int shadows = 0;
-  for (int first = 1; first < count && shadows < max_shadows; ++first) {
-    if (!is_gap(first) || is_gap(first - 1)) continue;
-    int end = first;
-    while (is_gap(end)) ++end;
+  for (int first = next_gap(0), end = 0; first < count && shadows < max_shadows;
+       first = next_gap(end)) {
+    end = first;
+    while (end < count && is_gap(points[end])) ++end;
     if (end - first > max_shadow_lines) continue;
     // The lines right beside a shadow lie partly in it, so the stripe is taken from further away.
     const Point* const before = ranged_point_near(points, first - 3, -1);
@@ -241,7 +282,9 @@ std::vector<Point> find_thin_obstacles(const Scan& scan, const SearchedFrame& li
       continue;
     ++shadows;
     const Point& behind = before->range_m > after->range_m ? *before : *after;
-    const std::vector<Point> spot = spot_for_shadow(first, end, behind, lit, dark, rig, frame_size);
+    if (!rays) rays.emplace(lit, rig, frame_size);
+    const std::vector<Point> spot =
+        spot_for_shadow(first, end, behind, lit, dark, *rays, rig.settings.laser_hue_deg);
     // Skip the spot if the detector has already found most of its points.
     const auto is_known = [&](const Point& point) {
       const Point& own = points[static_cast<std::size_t>(lit.line_of(point))];

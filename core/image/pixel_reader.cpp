@@ -58,6 +58,20 @@ PixelReader::PixelReader(const Frame& frame) : bytes_(frame.bytes().data()) {
     to_rgb_.row(i) = Eigen::RowVector4d(matrix.at(i).data()).cast<float>();
   }
   to_level_ = to_rgb_.topRows<3>().colwise().mean();
+  const PixelFormat format = frame.layout().format;
+  is_plain_ = !is_yuv(format) && format != PixelFormat::grey16 &&
+              std::ranges::all_of(channels_, [&](const SampleChannel& channel) {
+                return channel.stride == channels_[0].stride && channel.pitch == channels_[0].pitch;
+              });
+}
+
+PixelReader PixelReader::transposed() const {
+  PixelReader reader = *this;
+  for (SampleChannel& channel : reader.channels_) {
+    std::swap(channel.stride, channel.pitch);
+    std::swap(channel.x_shift, channel.y_shift);
+  }
+  return reader;
 }
 
 }  // namespace rangeline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <array>
 
 #include "rangeline/frame.hpp"
@@ -35,8 +36,19 @@ class PixelReader {
  public:
   explicit PixelReader(const Frame& frame);
 
+  /// Returns a reader whose x is this one's y, and whose y is this one's x.
+  [[nodiscard]] PixelReader transposed() const;
+
   [[nodiscard]] Eigen::Array3f rgb(int x, int y) const {
-    return rgb_of({sample(0, x, y), sample(1, x, y), sample(2, x, y), 1});
+    if (!is_plain_) return rgb_of({sample(0, x, y), sample(1, x, y), sample(2, x, y), 1});
+    const auto [red, green, blue] = plain_samples(x, y);
+    return Eigen::Array3i(red, green, blue).cast<float>();
+  }
+  /// Returns the brightest of red, green and blue.
+  [[nodiscard]] float max_channel(int x, int y) const {
+    if (!is_plain_) return rgb(x, y).maxCoeff();
+    const auto [red, green, blue] = plain_samples(x, y);
+    return static_cast<float>(std::max(std::max(red, green), blue));
   }
   /// Returns the mean of the 2x2 pixels whose top left is (x, y). This evens out a Bayer pattern.
   [[nodiscard]] Eigen::Array3f rgb_of_four(int x, int y) const {
@@ -48,7 +60,11 @@ class PixelReader {
   }
   /// Starts to load a pixel into the cache. Prefetching scattered pixels before reading any of them
   /// lets their cache misses overlap.
-  void prefetch(int x, int y) const { __builtin_prefetch(bytes_ + channels_[0].at(x, y)); }
+  [[gnu::always_inline]] void prefetch(int x, int y) const {
+    // The first sample is never shared between pixels, so its address needs no shifts.
+    __builtin_prefetch(bytes_ + channels_[0].offset +
+                       (y * channels_[0].stride + x * channels_[0].pitch));
+  }
   /// Returns the mean of red, green and blue.
   [[nodiscard]] float level(int x, int y) const {
     return to_level_[0] * sample(0, x, y) + to_level_[1] * sample(1, x, y) +
@@ -64,7 +80,15 @@ class PixelReader {
     return bytes_[channels_[index].at(x, y)];
   }
 
+  [[nodiscard]] std::array<int, 3> plain_samples(int x, int y) const {
+    const std::uint8_t* const pixel = bytes_ + (y * channels_[0].stride + x * channels_[0].pitch);
+    return {pixel[channels_[0].offset], pixel[channels_[1].offset], pixel[channels_[2].offset]};
+  }
+
   const std::uint8_t* bytes_;
+  /// The samples are red, green and blue as they are, and share one stride and pitch. Such pixels
+  /// are read several times as fast.
+  bool is_plain_ = false;
   std::array<SampleChannel, 3> channels_;
   Eigen::Matrix4f to_rgb_ = Eigen::Matrix4f::Zero();  ///< The unused fourth row allows SIMD.
   Eigen::Vector4f to_level_;
