@@ -52,6 +52,14 @@ class PixelReader {
   }
   /// Returns the mean of the 2x2 pixels whose top left is (x, y). This evens out a Bayer pattern.
   [[nodiscard]] Eigen::Array3f rgb_of_four(int x, int y) const {
+    if (is_plain_) {
+      const auto a = plain_samples(x, y);
+      const auto b = plain_samples(x + 1, y);
+      const auto c = plain_samples(x, y + 1);
+      const auto d = plain_samples(x + 1, y + 1);
+      const auto sum = [&](int i) { return static_cast<float>(a[i] + b[i] + c[i] + d[i]); };
+      return 0.25F * Eigen::Array3f(sum(0), sum(1), sum(2));
+    }
     const auto mean = [&](const SampleChannel& c) {
       return 0.25F * static_cast<float>(bytes_[c.at(x, y)] + bytes_[c.at(x + 1, y)] +
                                         bytes_[c.at(x, y + 1)] + bytes_[c.at(x + 1, y + 1)]);
@@ -60,10 +68,19 @@ class PixelReader {
   }
   /// Starts to load a pixel into the cache. Prefetching scattered pixels before reading any of them
   /// lets their cache misses overlap.
-  [[gnu::always_inline]] void prefetch(int x, int y) const {
-    // The first sample is never shared between pixels, so its address needs no shifts.
-    __builtin_prefetch(bytes_ + channels_[0].offset +
-                       (y * channels_[0].stride + x * channels_[0].pitch));
+  [[gnu::always_inline]] void prefetch(int x, int y) const { __builtin_prefetch(address(x, y)); }
+  /// Returns where a pixel's first sample lies. No two pixels share that sample.
+  [[nodiscard]] const std::uint8_t* address(int x, int y) const {
+    return bytes_ + (channels_[0].offset + y * channels_[0].stride + x * channels_[0].pitch);
+  }
+  /// Starts to load the pixels that rgb_of_four() reads.
+  [[gnu::always_inline]] void prefetch_four(int x, int y) const {
+    prefetch(x, y);
+    prefetch(x + 1, y + 1);
+    if (is_plain_) return;
+    // The colour may lie in planes of its own.
+    __builtin_prefetch(bytes_ + channels_[1].at(x, y));
+    __builtin_prefetch(bytes_ + channels_[2].at(x, y + 1));
   }
   /// Returns the mean of red, green and blue.
   [[nodiscard]] float level(int x, int y) const {
