@@ -13,6 +13,29 @@ static float ramp(float value, float from, float to) {
   return min(max((value - from) / (to - from), 0.0f), 1.0f);
 }
 
+// Returns the step at which a seed meets a line.
+static float step_of_seed(__global const struct Seed* seed, int line) {
+  return seed->step + seed->slope * (line - seed->line);
+}
+
+// Returns how far from its centre a seed can light a pixel of the mask.
+static float mask_reach_steps(__global const struct Seed* seed) { return seed->width / 2 + 1; }
+
+// Returns false if in_stripe_mask() is sure to be false for all the pixels from `first` to `last`.
+static bool may_touch_stripe_mask(ParamsPtr p, Seeds seeds, Tracks tracks, int2 first, int2 last) {
+  const int2 from = line_and_step(p, first);
+  const int2 to = line_and_step(p, last);
+  for (int i = from.x / STRIP_LINES * STRIP_SEEDS; i < (to.x / STRIP_LINES + 1) * STRIP_SEEDS;
+       ++i) {
+    if (tracks[i].verdict != VERDICT_CHOSEN) continue;
+    const float a = step_of_seed(seeds + i, from.x);
+    const float b = step_of_seed(seeds + i, to.x);
+    const float reach = mask_reach_steps(seeds + i) + 1;  // The 1 covers errors of rounding.
+    if (min(a, b) - reach <= to.y && max(a, b) + reach >= from.y) return true;
+  }
+  return false;
+}
+
 // Returns whether a pixel is lit by a seed that has passed the colour gate.
 static bool in_stripe_mask(ParamsPtr p, ShotPixels shot, Seeds seeds, Tracks tracks, int2 at) {
   const float flank_margin_steps = 1.5f;  // The flanks lie a width plus this from the centre.
@@ -22,8 +45,8 @@ static bool in_stripe_mask(ParamsPtr p, ShotPixels shot, Seeds seeds, Tracks tra
   const float4 laser = channel_weights(p->laser_weight);
   for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i) {
     if (tracks[i].verdict != VERDICT_CHOSEN) continue;
-    const float step = seeds[i].step + seeds[i].slope * (position.x - seeds[i].line);
-    if (fabs(position.y - step) > seeds[i].width / 2 + 1) continue;
+    const float step = step_of_seed(seeds + i, position.x);
+    if (fabs(position.y - step) > mask_reach_steps(seeds + i)) continue;
     const int before =
         clamp(nearest_int(step - seeds[i].width - flank_margin_steps), 0, p->steps - 1);
     const int after =
@@ -69,30 +92,52 @@ static float4 view_pixel(ParamsPtr p, int view, ShotPixels shot, StepRanges rang
   }
 }
 
-// Draws the `region` (x, y, width, height) of a view into a picture of `size`, with a work-item for
-// each output pixel. The colour and grey views are shrunk by averaging. The mask and the response
-// are shrunk by their maximum, so that a thin stripe does not fade.
+// Returns the first pixel of the frame that an output pixel covers.
+static int2 first_covered(int4 region, int2 size, int2 out) {
+  return region.xy + out * region.zw / size;
+}
+
+// Draws the `region` (x, y, width, height) of a view into a picture of `size`. The colour and grey
+// views are shrunk by averaging. The mask and the response are shrunk by their maximum, so that a
+// thin stripe does not fade. Each work-item draws a square of RENDER_BLOCK_PX, because the stripe's
+// mask is black in nearly every such square, which one test can tell.
 __kernel void render(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges ranges, Seeds seeds,
                      Tracks tracks, BandValues responses, int view, int4 region, int2 size,
                      __global uchar4* restrict rgba) {
-  const int2 out = (int2)(get_global_id(0), get_global_id(1));
-  if (out.x >= size.x) return;
+  const int2 block = (int2)(get_global_id(0), get_global_id(1)) * (int)RENDER_BLOCK_PX;
+  if (block.x >= size.x) return;
+  const int2 block_end = min(block + (int)RENDER_BLOCK_PX, size);
+  if (view == VIEW_MASK && !p->classic &&
+      !may_touch_stripe_mask(p, seeds, tracks,
+                             clamp_to_frame(p, first_covered(region, size, block)),
+                             clamp_to_frame(p, first_covered(region, size, block_end)))) {
+    for (int y = block.y; y < block_end.y; ++y) {
+      for (int x = block.x; x < block_end.x; ++x)
+        rgba[y * size.x + x] = (uchar4)(0, 0, 0, MAX_LEVEL);
+    }
+    return;
+  }
 
-  const int2 first = region.xy + out * region.zw / size;
-  const int2 end = max(region.xy + (out + 1) * region.zw / size, first + 1);
-  float4 sum = 0;
-  float4 highest = 0;
-  for (int y = first.y; y < end.y; ++y) {
-    for (int x = first.x; x < end.x; ++x) {
-      const float4 shown = view_pixel(p, view, (ShotPixels){bytes, dark}, ranges, seeds, tracks,
-                                      responses, clamp_to_frame(p, (int2)(x, y)));
-      sum += shown;
-      highest = max(highest, shown);
+  for (int2 out = block; out.y < block_end.y; ++out.y) {
+    for (out.x = block.x; out.x < block_end.x; ++out.x) {
+      const int2 first = first_covered(region, size, out);
+      const int2 end = max(first_covered(region, size, out + 1), first + 1);
+      float4 sum = 0;
+      float4 highest = 0;
+      for (int y = first.y; y < end.y; ++y) {
+        for (int x = first.x; x < end.x; ++x) {
+          const float4 shown = view_pixel(p, view, (ShotPixels){bytes, dark}, ranges, seeds, tracks,
+                                          responses, clamp_to_frame(p, (int2)(x, y)));
+          sum += shown;
+          highest = max(highest, shown);
+        }
+      }
+      const float4 shown =
+          view <= VIEW_GREY ? sum / ((end.x - first.x) * (end.y - first.y)) : highest;
+      rgba[out.y * size.x + out.x] =
+          convert_uchar4(convert_int4((float4)(shown.xyz + 0.5f, MAX_LEVEL)));
     }
   }
-  const float4 shown = view <= VIEW_GREY ? sum / ((end.x - first.x) * (end.y - first.y)) : highest;
-  rgba[out.y * size.x + out.x] =
-      convert_uchar4(convert_int4((float4)(shown.xyz + 0.5f, MAX_LEVEL)));
 }
 
 // A single work-item writes x, y, RGB and HLS for each pixel of a segment. All eight values are -1
@@ -170,17 +215,22 @@ __kernel void explain(ParamsPtr p, Weights weights, Segments segments, Seeds see
   bool has_chosen = false;
   for (Bresenham walk = start_bresenham(segments[i]); walk.remaining > 0 && count < STRIP_SEEDS;
        advance(&walk)) {
-    if (!in_roi(p, walk.at)) continue;
     const int2 at = line_and_step(p, walk.at);
+    const bool stays_on_line = line_and_step(p, walk.extent).x == 0;
+    if (!stays_on_line && !in_roi(p, walk.at)) continue;
+    const int direction = line_and_step(p, walk.sign).y;
+    int steps_to_next_seed = walk.remaining;
     // A pointer's spot may have made a seed only in a neighbouring strip, so those are tried too.
     for (int slot = 0; slot < (p->dot ? SLOT_STRIPS : 1) * STRIP_SEEDS && count < STRIP_SEEDS;
          ++slot) {
       const int s = seed_in_slot(at.x, slot);
       if (s < 0 || s >= p->strips * STRIP_SEEDS) continue;
       if (slot >= STRIP_SEEDS && (has_chosen || decisions[s].verdict != VERDICT_CHOSEN)) continue;
-      if (s == last_seed || seeds[s].verdict == VERDICT_NONE ||
-          nearest_int(FIRST_LANE(expected_step(seeds, decisions, s, at.x))) != at.y)
-        continue;
+      if (seeds[s].verdict == VERDICT_NONE) continue;
+      const int ahead =
+          direction * (nearest_int(FIRST_LANE(expected_step(seeds, decisions, s, at.x))) - at.y);
+      if (ahead > 0) steps_to_next_seed = min(steps_to_next_seed, ahead);
+      if (ahead != 0 || s == last_seed || !in_roi(p, walk.at)) continue;
       // Faint peaks that the screening network rejected are noise, and would only crowd the list.
       if (seeds[s].verdict == VERDICT_UNLIKELY &&
           seeds[s].height < min_signal_to_noise * seeds[s].noise)
@@ -192,6 +242,11 @@ __kernel void explain(ParamsPtr p, Weights weights, Segments segments, Seeds see
       if (has_chosen && report.verdict == VERDICT_CHOSEN) continue;
       has_chosen |= report.verdict == VERDICT_CHOSEN;
       reports[i * STRIP_SEEDS + count++] = report;
+    }
+    // A walk along one line meets nothing until the next seed, and jumps to the pixel before it.
+    if (stays_on_line) {
+      walk.at += line_and_step(p, (int2)(0, direction * (steps_to_next_seed - 1)));
+      walk.remaining -= steps_to_next_seed - 1;
     }
   }
   for (; count < STRIP_SEEDS; ++count) reports[i * STRIP_SEEDS + count].verdict = VERDICT_NONE;

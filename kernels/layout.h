@@ -66,6 +66,7 @@ enum {
 };
 // The pictures that the inspector can draw (inspect.cl).
 enum { VIEW_COLOUR, VIEW_GREY, VIEW_MASK, VIEW_RESPONSE };
+enum { RENDER_BLOCK_PX = 8 };  // The side of the square that a work-item of `render` draws.
 // What became of a candidate. The order is that of the inspector's Verdict.
 enum {
   VERDICT_NONE = -1,  // This entry of the buffer holds no candidate.

@@ -60,7 +60,10 @@ struct Inspector::State {
   template <typename Element, typename... Arguments>
   std::vector<Element> run_and_read(std::size_t count, const char* name, Launch::Grid grid,
                                     const Arguments&... arguments) {
-    const cl::Buffer output = scratch_buffer<Element>(device, count);
+    if (count * sizeof(Element) > output_bytes) {
+      output = scratch_buffer<Element>(device, count);
+      output_bytes = count * sizeof(Element);
+    }
     Launch(device, name, grid, arguments..., output).enqueue(shot_queue.queue());
     std::vector<Element> values(count);
     shot_queue.queue().enqueueReadBuffer(output, CL_TRUE, 0, count * sizeof(Element),
@@ -108,6 +111,9 @@ struct Inspector::State {
   std::shared_ptr<const Frame> background;
   std::optional<Shot> shot;
   std::vector<LaserOutcome> outcomes;  ///< One for each of `lasers`, once the shot has been ranged.
+  /// It is kept between calls, since a new buffer's page faults cost more than most of the kernels.
+  cl::Buffer output;
+  std::size_t output_bytes = 0;
 };
 
 namespace {
@@ -188,14 +194,15 @@ Picture Inspector::render(View view, const Region& region, Size size) {
   check_size({region.width, region.height});
   return with_opencl([&, &s = *state_] {
     const Search::Buffers& buffers = s.ensure_ranged();
-    return Picture{
-        size,
-        s.run_and_read<std::uint8_t>(
-            std::size_t{4} * size.width * size.height, "render", {size.width, size.height, 64},
-            buffers.params, s.shot_queue.frame_buffer(), s.shot_queue.dark_buffer(),
-            buffers.step_ranges, buffers.seeds, buffers.tracks, buffers.responses,
-            static_cast<cl_int>(view), cl_int4{{region.x, region.y, region.width, region.height}},
-            cl_int2{{size.width, size.height}})};
+    const auto blocks = [](int pixels) { return (pixels - 1) / kernel::RENDER_BLOCK_PX + 1; };
+    return Picture{size,
+                   s.run_and_read<std::uint8_t>(
+                       std::size_t{4} * size.width * size.height, "render",
+                       {blocks(size.width), blocks(size.height), 32}, buffers.params,
+                       s.shot_queue.frame_buffer(), s.shot_queue.dark_buffer(), buffers.step_ranges,
+                       buffers.seeds, buffers.tracks, buffers.responses, static_cast<cl_int>(view),
+                       cl_int4{{region.x, region.y, region.width, region.height}},
+                       cl_int2{{size.width, size.height}})};
   });
 }
 
@@ -224,7 +231,8 @@ std::vector<Candidate> Inspector::candidates() {
           found.back().verdict = verdict_among_lasers(found.back(), s.outcomes, s.selected);
       }
     }
-    std::ranges::stable_sort(found, {}, &Candidate::line);
+    if (!std::ranges::is_sorted(found, {}, &Candidate::line))
+      std::ranges::stable_sort(found, {}, &Candidate::line);
     return found;
   });
 }

@@ -205,10 +205,16 @@ std::optional<FloorObservation> find_floor(const Scan& scan, const Rig& rig, Siz
   return best != nullptr ? std::optional(best->floor) : std::nullopt;
 }
 
+bool FloorWatch::is_due(const Stamp& stamp, const Rig& rig) const {
+  // Every third frame of a camera at 30 frames/s.
+  constexpr std::chrono::milliseconds check_interval(90);
+  return rig.mounting != mounting_ || !last_check_ ||
+         std::chrono::abs(stamp.time - *last_check_) >= check_interval;
+}
+
 void FloorWatch::see(const Scan& scan, const Rig& rig, Size frame_size) {
   using namespace std::chrono_literals;
-  constexpr auto check_interval = 90ms;  // Every third frame of a camera at 30 frames/s.
-  constexpr double least_span = 0.3;     // A shorter segment gives too poor a roll.
+  constexpr double least_span = 0.3;  // A shorter segment gives too poor a roll.
   // A floor's unevenness, or the thickness of the board that gave the mounting, is no tilt.
   constexpr double least_height_error_m = 0.003;
   constexpr double wall_tilt_deg = 5;  // A larger rise or roll is taken to be a wall.
@@ -219,7 +225,7 @@ void FloorWatch::see(const Scan& scan, const Rig& rig, Size frame_size) {
   mounting_ = rig.mounting;
   is_on_arm_ |= scan.stamp.pose && !is_upright(*scan.stamp.pose);
   if (last_check_ && now < *last_check_) mismatch_.reset();  // The source was rewound.
-  if (last_check_ && std::chrono::abs(now - *last_check_) < check_interval) return;
+  if (!is_due(scan.stamp, rig)) return;
   last_check_ = now;
   if (is_on_arm_ || !stripe_shows_tilt(rig, frame_size)) {
     mismatch_.reset();

@@ -38,6 +38,9 @@ class FloorWatch {
  public:
   /// Takes the next scan, with the rig that gave it.
   void see(const Scan& scan, const Rig& rig, Size frame_size);
+  /// Whether see() may read the points of a scan with this stamp. Of the others it reads only the
+  /// stamp.
+  [[nodiscard]] bool is_due(const Stamp& stamp, const Rig& rig) const;
   /// The message for the user. It is set until the floor is seen in its place again.
   [[nodiscard]] const std::optional<std::string>& warning() const { return warning_; }
 

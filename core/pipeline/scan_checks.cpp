@@ -67,7 +67,11 @@ void ScanChecks::check_floor(const Scan& scan, Size frame_size) {
   if (!rig.mounting) return;
   for (std::size_t i = 0; i < floors_.size(); ++i) {
     const bool was_off = floors_[i].warning().has_value();
-    floors_[i].see(scan_of_one_laser(scan, rig, i), lasers_[i], frame_size);
+    // Copying a laser's points would cost more than all the other checks.
+    const Stamp& stamp = scan.parts.empty() ? scan.stamp : scan.parts.at(i).stamp;
+    floors_[i].see(
+        floors_[i].is_due(stamp, lasers_[i]) ? scan_of_one_laser(scan, rig, i) : Scan{stamp},
+        lasers_[i], frame_size);
     std::optional<std::string> warning = floors_[i].warning();
     if (!warning) continue;
     if (!rig.lasers.empty()) warning = "laser " + in_quotes(rig.lasers[i].name) + ": " + *warning;

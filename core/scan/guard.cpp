@@ -27,12 +27,15 @@ constexpr double max_sideways_share = 0.04;
 /// The obstacle's range may have changed by this share since the earlier scan.
 constexpr double max_range_difference_share = 0.1;
 
+/// It is several times as fast as std::hypot(), whose care for overflow pixels do not need.
+double length_px(double x, double y) { return std::sqrt(x * x + y * y); }
+
 /// Returns the distance from a scan line to its neighbour. It is measured between their midpoints,
 /// since the lines of a fan are not parallel.
 double line_pitch_px(const Scan& scan, std::size_t line) {
   const Segment& a = scan.lines->at(line);
   const Segment& b = scan.lines->at(line + 1 < scan.points.size() ? line + 1 : line - 1);
-  return std::hypot(a.x0 + a.x1 - b.x0 - b.x1, a.y0 + a.y1 - b.y0 - b.y1) / 2;
+  return length_px(a.x0 + a.x1 - b.x0 - b.x1, a.y0 + a.y1 - b.y0 - b.y1) / 2;
 }
 
 /// Whether the line's bounding box overlaps the region.
@@ -127,9 +130,9 @@ std::vector<LineCluster> clusters_of(const Scan& scan, const std::vector<bool>& 
       const Point& previous = points[cluster.back()];
       const auto lines_apart = static_cast<double>(line - cluster.back());
       const double apart_px =
-          std::hypot(points[line].u_px - previous.u_px, points[line].v_px - previous.v_px);
+          length_px(points[line].u_px - previous.u_px, points[line].v_px - previous.v_px);
       // A cluster may skip one line, because speckle can remove a single point from a surface.
-      if (lines_apart > 2 || apart_px > std::hypot(1, max_surface_slope) * lines_apart * pitch_px)
+      if (lines_apart > 2 || apart_px > length_px(1, max_surface_slope) * lines_apart * pitch_px)
         close_cluster();
     }
     cluster.push_back(line);
@@ -148,19 +151,22 @@ std::vector<std::size_t> without_strays(const Scan& scan, const std::vector<bool
 
 Guard guard_verdict(const Scan& scan, double reach_m, const std::optional<Region>& roi,
                     std::span<const Scan> earlier) {
-  std::vector<bool> dangerous(scan.points.size());
-  std::transform(scan.points.begin(), scan.points.end(), dangerous.begin(),
-                 [&](const Point& point) { return is_dangerous(point, reach_m); });
-  const std::vector<std::size_t> lines = without_strays(scan, dangerous);
-  if (!lines.empty() && is_confirmed(scan, lines, earlier)) return Guard::stop;
+  const auto is_hazard = [&](const Point& point) { return is_dangerous(point, reach_m); };
+  if (std::ranges::any_of(scan.points, is_hazard)) {
+    std::vector<bool> dangerous(scan.points.size());
+    std::transform(scan.points.begin(), scan.points.end(), dangerous.begin(), is_hazard);
+    const std::vector<std::size_t> lines = without_strays(scan, dangerous);
+    if (!lines.empty() && is_confirmed(scan, lines, earlier)) return Guard::stop;
+  }
   const bool is_stale = scan.stamp.age && *scan.stamp.age > guard_timeout;
   return is_stale || !sees_enough_of_stripe(scan, roi) ? Guard::blind : Guard::clear;
 }
 
 void remember_for_guard(const Scan& scan, std::vector<Scan>& earlier) {
   // The detector may miss a thin pole in one frame, so two scans are kept.
-  if (earlier.size() == 2) earlier.erase(earlier.begin());
-  earlier.push_back(scan);
+  if (earlier.size() < 2) return earlier.push_back(scan);
+  std::swap(earlier.front(), earlier.back());
+  earlier.back() = scan;  // This reuses the memory of the oldest scan.
 }
 
 }  // namespace rangeline
