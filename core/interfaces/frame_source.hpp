@@ -30,6 +30,10 @@ class FrameSource : public SourceHandle {
   /// As next(), but with the frame's dark frame and exposure if the source has them.
   virtual std::optional<Shot> next_shot() { return next(); }
 
+  /// Returns how many shots could be read now without waiting for a camera, a file or a decoder.
+  /// It is cheap. A stage that groups frames into shots estimates it, and a live source gives 0.
+  [[nodiscard]] virtual std::size_t frames_waiting() const { return 0; }
+
   /// Adjusts the exposure if it is automatic. Call this with each scan, before reading the next
   /// shot.
   virtual void steer_exposure(const Shot& /*shot*/, const Scan& /*scan*/) {}

@@ -33,6 +33,9 @@ class MissingFrameReporter final : public SourceWrapper {
     return repeated;
   }
 
+  /// Another thread may be reading from the inner source.
+  std::size_t frames_waiting() const override { return 0; }
+
   /// This call brings each scan, so it also shows whether a guard has been switched on or off since
   /// the source was opened.
   void steer_exposure(const Shot& shot, const Scan& scan) override {

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -10,8 +12,23 @@
 namespace rangeline {
 namespace {
 
-/// Turns a FrameReader into a FrameSource. A thread reads into a short queue, so that decoding
-/// overlaps with ranging. No frame is ever dropped.
+/// Returns how many shots like this one the queue may hold. Small frames are ranged many at a time,
+/// so many must be waiting. Large ones gain nothing from that, and would only take memory.
+std::size_t queue_capacity_for(const ReadResult& reading) {
+  constexpr std::size_t largest_small_frame_bytes = 1 << 20;
+  constexpr std::size_t budget_bytes = 32 << 20;
+  constexpr std::size_t most_shots = 256;
+  constexpr std::size_t fewest_shots = 2;
+  if (!reading.frame) return fewest_shots;
+  const std::size_t frame_bytes = reading.frame->layout().size_bytes();
+  if (frame_bytes > largest_small_frame_bytes) return fewest_shots;
+  const std::size_t frames =
+      std::max<std::size_t>(reading.turns.size(), 1) + (reading.dark ? 1 : 0);
+  return std::clamp(budget_bytes / (frames * frame_bytes), fewest_shots, most_shots);
+}
+
+/// Turns a FrameReader into a FrameSource. A thread reads into a queue, so that decoding overlaps
+/// with ranging. No frame is ever dropped.
 class ReadAhead final : public FrameSource {
  public:
   ReadAhead(std::unique_ptr<FrameReader> reader, Warn warn, SharedSetup setup)
@@ -38,16 +55,19 @@ class ReadAhead final : public FrameSource {
     return std::nullopt;
   }
 
+  std::size_t frames_waiting() const override { return frames_in_queue_; }
+
   void stop() override {
     const std::scoped_lock lock(mutex_);
     stopped_ = true;
+    clear_queue();
     changed_.notify_all();
   }
 
   void seek(std::int64_t position) override {
     const std::scoped_lock lock(mutex_);
     seek_to_ = position;
-    queue_.clear();
+    clear_queue();
     ended_ = false;
     failure_ = nullptr;
     changed_.notify_all();
@@ -62,7 +82,11 @@ class ReadAhead final : public FrameSource {
   }
 
  private:
-  static constexpr std::size_t frames_ahead = 2;
+  void clear_queue() {
+    queue_.clear();
+    frames_in_queue_ = 0;
+    is_full_ = false;
+  }
 
   std::optional<ReadResult> take() {
     std::unique_lock lock(mutex_);
@@ -75,14 +99,21 @@ class ReadAhead final : public FrameSource {
     ReadResult reading = std::move(queue_.front());
     queue_.pop_front();
     ++(reading.frame ? health_.captured : health_.damaged);
-    changed_.notify_all();
+    if (reading.frame) --frames_in_queue_;
+    // Waking the thread can cost more than reading a small frame, so it sleeps until it can read
+    // many.
+    if (is_full_ && queue_.size() <= capacity_ / 2) {
+      is_full_ = false;
+      lock.unlock();
+      changed_.notify_all();
+    }
     return reading;
   }
 
   void work() {
     std::unique_lock lock(mutex_);
     while (true) {
-      changed_.wait(lock, [this] { return stopped_ || (!ended_ && queue_.size() < frames_ahead); });
+      changed_.wait(lock, [this] { return stopped_ || (!ended_ && !is_full_); });
       if (stopped_) return;
       const std::optional<std::int64_t> position = std::exchange(seek_to_, std::nullopt);
       lock.unlock();
@@ -95,10 +126,15 @@ class ReadAhead final : public FrameSource {
         failure = std::current_exception();
       }
       lock.lock();
-      if (seek_to_) continue;  // A seek came during the read, so discard the result.
+      if (seek_to_ || stopped_) continue;  // That came during the read, so discard the result.
       ended_ = !reading;
       failure_ = failure;
-      if (reading) queue_.push_back(std::move(*reading));
+      if (reading) {
+        capacity_ = queue_capacity_for(*reading);
+        if (reading->frame) ++frames_in_queue_;
+        queue_.push_back(std::move(*reading));
+        is_full_ = queue_.size() >= capacity_;
+      }
       changed_.notify_all();
     }
   }
@@ -109,6 +145,9 @@ class ReadAhead final : public FrameSource {
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<ReadResult> queue_;
+  std::atomic<std::size_t> frames_in_queue_ = 0;  ///< The entries that are not damaged frames.
+  std::size_t capacity_ = 0;                      ///< Follows the size of the newest entry.
+  bool is_full_ = false;  ///< The queue has reached its capacity, and is not yet down to half.
   std::optional<std::int64_t> seek_to_;
   std::exception_ptr failure_;
   SourceHealth health_;

@@ -15,6 +15,7 @@ class SourceWrapper : public FrameSource {
 
   std::optional<Frame> next() final { return lit_frame_of(next_shot()); }
   std::optional<Shot> next_shot() override { return inner_->next_shot(); }
+  std::size_t frames_waiting() const override { return inner_->frames_waiting(); }
   void stop() override { inner_->stop(); }
   void seek(std::int64_t position) override { inner_->seek(position); }
   SourceInfo info() const override { return inner_->info(); }

@@ -15,8 +15,9 @@ std::unique_ptr<FrameSource> open_frame_source(const std::vector<std::string>& n
 /// its path.
 std::filesystem::path file_behind(const std::string& name);
 
-/// Runs a reader on its own thread, a few frames ahead of the caller. A damaged frame is reported
-/// and counted when the caller reaches it, not when the thread does.
+/// Runs a reader on its own thread, ahead of the caller by two large frames or up to 256 small
+/// ones. A damaged frame is reported and counted when the caller reaches it, not when the thread
+/// does.
 std::unique_ptr<FrameSource> read_ahead(std::unique_ptr<FrameReader> reader, Warn warn,
                                         SharedSetup first_setup = nullptr);
 

@@ -91,6 +91,7 @@ TEST(RowDemand, AsksForWholeFramesOnlyWhileMostAreReadWhole) {
     bool whole = false;
     for (int i = 0; i < frames; ++i) {
       whole = demand.rows_to_decode(webcam_size).first == 0;
+      demand.note_first_read();
       demand.note_partial_read(webcam_size, {100, 200});
       if (i % whole_every == 0) demand.note_whole_read();
     }

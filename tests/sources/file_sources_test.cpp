@@ -4,6 +4,7 @@
 #include "core/sources/sources.hpp"
 #include "tests/sources/played.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/live_support.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace rangeline::testing {
@@ -201,6 +202,22 @@ TEST(Pictures, ComeInNaturalOrderPastStrayAndBadFiles) {
   }
   EXPECT_TRUE(mentions(played.warnings, {"shot 9.png is empty"}));
   EXPECT_EQ(played.health.damaged, 1);
+}
+
+TEST(Sources, CountTheIntactFramesThatWait) {
+  const TempFolder folder;
+  for (int i = 0; i < 12; ++i)
+    folder.write(fmt::format("{}.ppm", i), i == 3 ? "" : ppm_of({64, 48}, numbered(i)));
+  const auto source = open_frame_source({folder.path()}, {});
+  ASSERT_TRUE(eventually([&] { return source->frames_waiting() == 11; }));
+  for (std::size_t left = 11; left > 0; --left) {
+    EXPECT_EQ(source->frames_waiting(), left);
+    EXPECT_TRUE(source->next());
+  }
+  source->seek(8);
+  ASSERT_TRUE(eventually([&] { return source->frames_waiting() == 4; }));
+  source->stop();
+  EXPECT_EQ(source->frames_waiting(), 0);
 }
 
 TEST(Pictures, EndOnStop) {

@@ -263,8 +263,9 @@ class DeferredJpegRows final : public DeferredRows {
   void provide(RowRange rows) override {
     const Size size = pixels_.layout.size;
     const RowRange inside{std::max(rows.first, 0), std::min(rows.end, size.height)};
+    std::call_once(noted_first_, [&] { demand_->note_first_read(); });
     if (inside.covers({0, size.height})) {
-      std::call_once(noted_, [&] { demand_->note_whole_read(); });
+      std::call_once(noted_whole_, [&] { demand_->note_whole_read(); });
     } else {
       demand_->note_partial_read(size, rows);
     }
@@ -276,7 +277,8 @@ class DeferredJpegRows final : public DeferredRows {
   const Jpeg jpeg_;
   const JpegPixels pixels_;
   const std::shared_ptr<RowDemand> demand_;
-  std::once_flag noted_;
+  std::once_flag noted_first_;
+  std::once_flag noted_whole_;
   std::once_flag completed_;
 };
 

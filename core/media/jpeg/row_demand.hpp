@@ -15,11 +15,17 @@ namespace rangeline {
 /// functions.
 class RowDemand {
  public:
-  /// Returns the rows to decode straight away. Call it once for each new frame.
+  /// Returns the rows to decode straight away.
   RowRange rows_to_decode(Size size) {
     const std::scoped_lock lock(mutex_);
-    whole_score_ = std::max(whole_score_ - 1, 0);
     return size == size_ && whole_score_ < most_score / 2 ? rows_ : RowRange{};
+  }
+
+  /// Records that a frame was read at all. Call it at most once for each frame. Frames count when
+  /// they are read, not when they are decoded, because hundreds may be decoded ahead.
+  void note_first_read() {
+    const std::scoped_lock lock(mutex_);
+    whole_score_ = std::max(whole_score_ - 1, 0);
   }
 
   void note_partial_read(Size size, RowRange rows) {
@@ -36,14 +42,14 @@ class RowDemand {
 
  private:
   /// Frames are decoded whole while the score is at least half of this limit. That half must exceed
-  /// the number of frames that can be decoded ahead of their reader, since each of those lowers the
-  /// score before its read can raise it.
+  /// the number of frames that are ranged before the first of them is read whole, since each of
+  /// those lowers the score.
   static constexpr int most_score = 32;
 
   std::mutex mutex_;
   Size size_;
   RowRange rows_;
-  /// Each new frame subtracts 1, and each frame that is read whole adds 2.
+  /// Each frame that is read subtracts 1, and each frame that is read whole adds 2.
   int whole_score_ = 0;
 };
 

@@ -48,6 +48,12 @@ class ExternalTurns final : public SourceWrapper {
     return tracker_ ? next_cycle() : next_pair();
   }
 
+  std::size_t frames_waiting() const override {
+    if (!found_) return 0;
+    return tracker_ ? frames_.frames_waiting() / tracker_->cycle().size()
+                    : inner().frames_waiting();
+  }
+
   void seek(std::int64_t position) override {
     if (!found_) {
       // The cycle is always found at the start, so that seeking cannot change it.

@@ -32,6 +32,9 @@ class NewestShot final : public SourceWrapper {
     return std::exchange(newest_, std::nullopt);
   }
 
+  /// Only the thread reads from the inner source.
+  std::size_t frames_waiting() const override { return 0; }
+
   void stop() override {
     inner().stop();
     const std::scoped_lock lock(mutex_);

@@ -45,6 +45,8 @@ class StrobedSource final : public SourceWrapper {
     return finish();
   }
 
+  std::size_t frames_waiting() const override { return inner().frames_waiting() / 2; }
+
   void stop() override {
     stopped_ = true;
     inner().stop();
