@@ -1,5 +1,7 @@
 #include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
 #include "app/cli/signals.hpp"
+#include "core/engine/compile_notice.hpp"
 #include "core/media/picture.hpp"
 #include "core/sources/strobe/laser_switch.hpp"
 #include "core/startup/pocl_environment.hpp"
@@ -9,6 +11,7 @@ int main(int argc, char** argv) {
   set_pocl_environment();  // This must come before the first thread, which watch_signals() starts.
   watch_signals();
   silence_media_logs();
+  const CompileListener compile_listener(print_message);
   const int status = run_command_line(
       {view_command(), scan_command(), sweep_command(), measure_command(), tune_command(),
        devices_command(), calibrate_command(), board_command(), simulate_command()},

@@ -3,6 +3,7 @@
 #include "app/model/actions.hpp"
 #include "app/model/sweep_actions.hpp"
 #include "app/ui/screen.hpp"
+#include "app/ui/start_session.hpp"
 #include "app/ui/toolkit/window.hpp"
 
 namespace rangeline::ui {
@@ -40,7 +41,8 @@ void handle_input(Session& session, const Window::Input& input) {
 bool run_window(const Launch& launch, const std::stop_token& stop) {
   Window window;
   const std::stop_callback on_stop(stop, Window::wake);
-  Session session(launch, Window::wake);
+  const std::unique_ptr<Session> started = start_session(launch, window);
+  Session& session = *started;
   Screen screen(session);
 
   int frames_to_draw = settling_frames;

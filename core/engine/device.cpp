@@ -8,6 +8,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/engine/compile_notice.hpp"
 #include "core/engine/kernel_cache.hpp"
 #include "core/engine/kernel_source.hpp"
 #include "core/engine/plan.hpp"
@@ -115,6 +116,10 @@ Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape)
       strip_group_items(static_cast<int>(std::min<std::size_t>(
           max_strip_group_items, std::bit_floor(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())))),
       pool(shares_host_memory ? FramePool() : pinned_pool(context, device)) {
+  require_kernel_cache(device);
+  const bool is_pocl = is_pocl_on_cpu(device);
+  if (is_pocl) announce_if_pocl_compiles();
+  const std::jthread announcer = is_pocl ? std::jthread() : announce_if_slow(name);
   // The largest work-group depends on how many registers a kernel needs, which is only known after
   // the build. So the program is rebuilt for smaller groups until they fit. A device on which even
   // the smallest do not fit gets the wide shape.
@@ -127,7 +132,10 @@ Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape)
         local_memory_group_limit(program, device) >= static_cast<std::size_t>(strip_group_items))
       break;
   }
-  if (is_pocl_on_cpu(device)) mark_cached_program(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+  if (is_pocl) {
+    mark_cached_program(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+    announce_if_pocl_compiles();
+  }
   // The driver's compiler leaves many megabytes of freed memory in the heap.
   malloc_trim(0);
 }

@@ -74,6 +74,16 @@ class KernelCache {
 
   [[nodiscard]] bool usable() const { return usable_; }
 
+  [[nodiscard]] bool is_warm() const {
+    const std::vector<fs::path> files = own_files();
+    const auto is_kernel = [](const fs::path& file) { return file.extension() == ".so"; };
+    const auto is_new_program = [](const fs::path& file) {
+      std::error_code ignored;
+      return file.filename() == bitcode_file_name && !fs::exists(checksum_file_for(file), ignored);
+    };
+    return std::ranges::any_of(files, is_kernel) && std::ranges::none_of(files, is_new_program);
+  }
+
   /// OpenCL does not tell which folder PoCL has given a program. It is recognised by its bitcode,
   /// which is new and holds the name of every kernel as plain text.
   void mark_program(std::string_view kernel_names) const {
@@ -203,6 +213,10 @@ fs::path pocl_cache_folder() {
 
 std::string private_cache_name() { return "rangeline-" + checksum_of(kernel_source()); }
 
+bool is_kernel_cache_temporary() {
+  return pocl_cache_folder().parent_path().filename().string().starts_with(temporary_cache_prefix);
+}
+
 bool can_hold_kernels(const fs::path& folder) {
   // Permissions do not show that a disk is read-only, full or mounted noexec. So this does what
   // PoCL will do: it writes a file, and maps the file as executable.
@@ -220,6 +234,8 @@ bool can_hold_kernels(const fs::path& folder) {
 }
 
 bool check_kernel_cache() { return kernel_cache().usable(); }
+
+bool is_kernel_cache_warm() { return kernel_cache().is_warm(); }
 
 void mark_cached_program(std::string_view kernel_names) {
   kernel_cache().mark_program(kernel_names);

@@ -22,12 +22,21 @@ std::filesystem::path pocl_cache_folder();
 /// counts as private: every file in it is taken to be rangeline's.
 std::string private_cache_name();
 
+/// Where the usual cache cannot hold kernels, the programs put the private folder into a temporary
+/// one, whose name starts with this.
+inline constexpr std::string_view temporary_cache_prefix = "rangeline-kernels-";
+bool is_kernel_cache_temporary();
+
 /// Creates the folder if necessary, and tests whether code can be written to it and run from it.
 bool can_hold_kernels(const std::filesystem::path& folder);
 
 /// Deletes rangeline's damaged files from the cache, and returns whether the cache can hold
 /// kernels. Call it before building a program. Later calls only repeat the first call's answer.
 bool check_kernel_cache();
+
+/// Returns whether the cache holds compiled kernels of rangeline's, and no program that is newer
+/// than the last call of seal_kernel_cache().
+bool is_kernel_cache_warm();
 
 /// Marks the cache entry of a program that has just been built as rangeline's, so that its files
 /// get sealed. `kernel_names` is the program's CL_PROGRAM_KERNEL_NAMES.

@@ -1,3 +1,4 @@
+#include "core/engine/compile_notice.hpp"
 #include "core/engine/device.hpp"
 #include "core/engine/self_test.hpp"
 
@@ -15,6 +16,9 @@ int self_test_cases_for(const cl::Device& device) {
 
 Device open_tested(const cl::Device& candidate) {
   Device device(candidate);
+  // Some drivers put most of the compiling off until a kernel's first launch.
+  const std::jthread announcer =
+      is_pocl_on_cpu(candidate) ? std::jthread() : announce_if_slow(device.name);
   for (int i = 0; i < self_test_cases_for(candidate); ++i) {
     const auto chosen = static_cast<self_test::Case>(i);
     if (!self_test::agrees(self_test::compute(device, chosen), chosen))

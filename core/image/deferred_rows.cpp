@@ -30,6 +30,11 @@ Frame deferred_frame(const FrameLayout& layout, std::span<const std::uint8_t> by
           std::shared_ptr<const void>(bytes.data(), DeferredRowsHolder{std::move(rows)})};
 }
 
+RowRange rows_at_hand(const Frame& frame) {
+  const DeferredRows* const deferred = deferred_rows_of(frame);
+  return deferred == nullptr ? RowRange{} : deferred->first_rows();
+}
+
 Frame valid_in_rows(const Frame& frame, RowRange rows) {
   DeferredRows* const deferred = deferred_rows_of(frame);
   if (deferred == nullptr) return frame;

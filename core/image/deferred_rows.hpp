@@ -25,11 +25,16 @@ class DeferredRows {
   virtual ~DeferredRows() = default;
   /// Decodes these rows if necessary, and returns when they are ready. Any thread may call it.
   virtual void provide(RowRange rows) = 0;
+  /// Returns the rows that were decoded from the start.
+  [[nodiscard]] virtual RowRange first_rows() const = 0;
 };
 
 /// Makes a frame of the `bytes` that `rows` owns.
 Frame deferred_frame(const FrameLayout& layout, std::span<const std::uint8_t> bytes,
                      std::shared_ptr<DeferredRows> rows);
+
+/// Returns rows of FrameInternals::stored_bytes() that hold pixels without any more decoding.
+RowRange rows_at_hand(const Frame& frame);
 
 /// Returns the same frame for code that reads only `rows`. Calling bytes() on the result decodes
 /// nothing more, so its other rows may hold anything.

@@ -4,8 +4,11 @@
 #include <numeric>
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
+#include <utility>
 
 #include "core/base/text.hpp"
+#include "core/image/deferred_rows.hpp"
+#include "core/image/frame_internals.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/media/libav.hpp"
 
@@ -20,16 +23,18 @@ Frame to_grey8(const cv::Mat& levels, double black, double white, const FramePoo
   return grey;
 }
 
-/// Returns whether any pixel of a YUV or RGB frame is not neutral grey.
-bool has_colour(const Frame& frame) {
-  const FrameLayout& layout = frame.layout();
+/// Returns whether any pixel in some rows of a YUV or RGB frame is not neutral grey.
+bool has_colour_in(RowRange range, const FrameLayout& layout, std::span<const std::uint8_t> bytes) {
   const bool yuv = is_yuv(layout.format);
   const std::vector<ChannelBytes> channels = channels_of(layout.format);
   for (const auto [plane, first, step] : {channels.at(1), channels.at(2)}) {
     const auto [row_bytes, rows] = plane_extent(layout.format, layout.size, plane);
     const auto [offset, stride] = layout.planes.at(plane);
-    for (std::size_t y = 0; y < rows; ++y) {
-      const std::uint8_t* const row = &frame.bytes()[offset + y * stride];
+    const std::size_t subsampling = std::cmp_less(rows, layout.size.height) ? 2 : 1;
+    const std::size_t end =
+        range.end < layout.size.height ? std::max(range.end, 0) / subsampling : rows;
+    for (std::size_t y = std::max(range.first, 0) / subsampling; y < end; ++y) {
+      const std::uint8_t* const row = &bytes[offset + y * stride];
       for (std::size_t x = first; x < row_bytes; x += step) {
         // Encoders round neutral chroma to either side of 128.
         if (yuv ? row[x] < 127 || row[x] > 129 : row[x] != row[x - first + channels[0].first])
@@ -38,6 +43,15 @@ bool has_colour(const Frame& frame) {
     }
   }
   return false;
+}
+
+/// The rows of a JPEG that are decoded already nearly always show colour, which saves decoding the
+/// rest.
+bool has_colour(const Frame& frame) {
+  const RowRange at_hand = rows_at_hand(frame);
+  if (has_colour_in(at_hand, frame.layout(), FrameInternals::stored_bytes(frame))) return true;
+  return !at_hand.covers({0, frame.size().height}) &&
+         has_colour_in({}, frame.layout(), frame.bytes());
 }
 
 /// Returns whether the chroma samples stay aligned with their pixels if each plane is transposed

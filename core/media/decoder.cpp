@@ -75,15 +75,15 @@ Decoder::Decoder(const AVCodecParameters& stream, FramePool pool, const DecoderO
       track_height_(stream.height),
       track_first_field_(first_field_of(stream)) {
   av::check(avcodec_parameters_to_context(codec_.get(), &stream), "cannot set up the decoder");
-  open();
+  configure();
 }
 
 Decoder::Decoder(FramePool pool, AVCodecID codec, const DecoderOptions& options)
     : pool_(std::move(pool)), options_(options), codec_(make_decoder(codec)) {
-  open();
+  configure();
 }
 
-void Decoder::open() {
+void Decoder::configure() {
   if (codec_->codec_id == AV_CODEC_ID_H264)
     h264_.emplace(std::span(codec_->extradata, codec_->extradata_size));
   codec_->opaque = this;
@@ -101,6 +101,11 @@ void Decoder::open() {
     codec_->err_recognition |= AV_EF_EXPLODE | AV_EF_CRCCHECK;
     codec_->discard_damaged_percentage = 0;  // Reject a picture that lacks any rows.
   }
+  // Few JPEGs are left to libav, and opening its decoder takes as long as decoding a small one.
+  if (codec_->codec_id != AV_CODEC_ID_MJPEG) open_codec();
+}
+
+void Decoder::open_codec() {
   av::check(avcodec_open2(codec_.get(), nullptr, nullptr),
             fmt::format("cannot start the {} decoder", codec_->codec->name));
 }
@@ -179,6 +184,7 @@ std::optional<Decoder::Decoded> Decoder::receive() {
 }
 
 void Decoder::send_to_libav(const AVPacket* packet) {
+  if (avcodec_is_open(codec_.get()) == 0) open_codec();
   const av::PacketPtr numbered(packet == nullptr ? nullptr : av_packet_clone(packet));
   if (numbered) numbered->duration = ++packet_count_;  // See av::packet_number().
   if (numbered && h264_ && h264_->follows_lost_picture(std::span(packet->data, packet->size)))
@@ -214,7 +220,7 @@ std::optional<Decoder::Decoded> Decoder::receive_from_libav() {
 }
 
 void Decoder::reset() {
-  avcodec_flush_buffers(codec_.get());
+  if (avcodec_is_open(codec_.get()) != 0) avcodec_flush_buffers(codec_.get());
   if (h264_) h264_->restart();
   pending_jpegs_.clear();
   draining_ = false;

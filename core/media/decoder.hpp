@@ -23,6 +23,9 @@ struct DecoderOptions {
   bool checksum_verified = false;
   /// The true bit depth of 16-bit colour samples. It is estimated if it is not given.
   std::optional<int> bit_depth;
+  /// Decoders that work side by side on one source's pictures share this, so that they all learn
+  /// which rows get read.
+  std::optional<JpegDecoder> shared_jpeg_decoder;
 };
 
 /// Decodes compressed packets into Frames: JPEG with libjpeg-turbo, and everything else with libav.
@@ -78,7 +81,8 @@ class Decoder {
   /// into one buffer from the pool. The codec's threads call it.
   static int get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) noexcept;
 
-  void open();
+  void configure();
+  void open_codec();
   void send_to_libav(const AVPacket* packet);
   std::optional<Decoded> receive_from_libav();
   /// Waits for libjpeg's result, and hands the JPEG to libav if libjpeg cannot deal with it.
@@ -108,7 +112,7 @@ class Decoder {
   /// Set if the container says that the video is interlaced.
   std::optional<Field> track_first_field_;
   int jpegs_with_trailing_data_ = 0;  ///< How many successive JPEGs have had trailing data.
-  JpegDecoder jpeg_decoder_{pool_};
+  JpegDecoder jpeg_decoder_ = options_.shared_jpeg_decoder.value_or(JpegDecoder(pool_));
   /// The JPEGs that were sent and not yet received, each with its presentation time.
   std::deque<std::pair<PendingJpeg, std::int64_t>> pending_jpegs_;
   bool draining_ = false;  ///< The last packet has been sent.

@@ -31,24 +31,28 @@ std::optional<AVCodecID> picture_codec(std::string_view type) {
   return codecs.contains(type) ? std::optional(codecs.at(type)) : std::nullopt;
 }
 
-/// Maps the name of each EXIF or TIFF tag of the main image to its first value.
-using Tags = std::map<std::string, int>;
+using Tags = decltype(PictureHeader::tags);
 
-/// Reads a file's tags. Returns none if its metadata is broken.
-Tags tags_of(std::span<const std::uint8_t> file) {
+/// Returns an empty header if the file's metadata is broken.
+PictureHeader header_of(std::string_view file) {
   [[maybe_unused]] static const bool thread_safe = Exiv2::XmpParser::initialize();
-  Tags tags;
+  PictureHeader header;
   try {
-    const auto image = Exiv2::ImageFactory::open(file.data(), std::ssize(file));
+    const auto image = Exiv2::ImageFactory::open(reinterpret_cast<const std::uint8_t*>(file.data()),
+                                                 std::ssize(file));
     image->readMetadata();
     for (const Exiv2::Exifdatum& tag : image->exifData()) {
       if (tag.groupName() == "Image" && tag.count() > 0)
-        tags[tag.tagName()] = tag.toRational().first;
+        header.tags[tag.tagName()] = tag.toRational().first;
     }
+    const auto side_px = [](std::int64_t side) {
+      return std::clamp<std::int64_t>(side, 0, limits::side_px);
+    };
+    header.pixels = side_px(image->pixelWidth()) * side_px(image->pixelHeight());
   } catch (const std::exception&) {
     return {};
   }
-  return tags;
+  return header;
 }
 
 /// If libav cannot read this kind of TIFF, returns a description of the kind for an error message.
@@ -115,13 +119,13 @@ Orientation exif_orientation(int value) {
 
 /// Decodes a picture and applies the user's settings. In memory, `file` must be followed by libav's
 /// padding.
-PictureFile::Page decode_picture(std::string_view file, AVCodecID codec,
-                                 const CameraSettings& declared, const FramePool& pool) {
+PictureFile::Page decode_picture(std::string_view file, AVCodecID codec, Tags tags,
+                                 const CameraSettings& declared, const FramePool& pool,
+                                 const std::optional<JpegDecoder>& jpeg_decoder) {
   constexpr auto none = std::string_view::npos;
   // libav would notice a cut-off PNG only after it had filled the memory for the whole picture.
   if (codec == AV_CODEC_ID_PNG && file.rfind("IEND") == none) throw Error(damaged_or_cut_off);
   auto* const bytes = reinterpret_cast<std::uint8_t*>(const_cast<char*>(file.data()));
-  Tags tags = tags_of({bytes, file.size()});
   std::optional<std::string_view> kind;
   if (codec == AV_CODEC_ID_TIFF) kind = unsupported_tiff(file, tags);
   if (codec == AV_CODEC_ID_WEBP && file.substr(0, 4096).find("ANIM") != none)
@@ -135,7 +139,9 @@ PictureFile::Page decode_picture(std::string_view file, AVCodecID codec,
   packet->buf = av_buffer_create(
       bytes, packet->size + AV_INPUT_BUFFER_PADDING_SIZE, [](void*, std::uint8_t*) {}, nullptr,
       AV_BUFFER_FLAG_READONLY);
-  const Frame frame = Decoder(pool, codec, {.bit_depth = declared.bit_depth}).decode(*packet);
+  const Frame frame =
+      Decoder(pool, codec, {.bit_depth = declared.bit_depth, .shared_jpeg_decoder = jpeg_decoder})
+          .decode(*packet);
   const Orientation tag = exif_orientation(tags["Orientation"]);
   return {as_declared(grey_if_colourless(frame, pool), tag, declared, pool), tag};
 }
@@ -180,17 +186,29 @@ PictureFile::PictureFile(const std::filesystem::path& path)
   content_ = {bytes_.data(), bytes_.size() - AV_INPUT_BUFFER_PADDING_SIZE};
   const bool plain_tiff = content_.starts_with("II*") || content_.starts_with({"MM\0*", 4});
   if (plain_tiff) directories_ = tiff_directories(content_);
+  first_header_ = header_of(content_);
+}
+
+std::size_t PictureFile::memory_bytes() const {
+  // A file without a header that Exiv2 reads is a PGM or PPM, whose pixels are not compressed.
+  constexpr std::size_t usual_pixel_bytes = 3;
+  return bytes_.size() + std::max(first_header_.pixels * usual_pixel_bytes, bytes_.size());
 }
 
 bool PictureFile::is_animation() const { return rangeline::is_animation(content_); }
 
 PictureFile::Page PictureFile::read(std::size_t page, const CameraSettings& declared,
-                                    const FramePool& pool) {
+                                    const FramePool& pool,
+                                    const std::optional<JpegDecoder>& jpeg_decoder) {
   // libav decodes only the directory that the TIFF's header points at, so point it at this page.
   if (!directories_.empty()) std::ranges::copy(directories_.at(page), bytes_.begin() + 4);
   return in_context(
       fmt::format("cannot read {}{}", name_, pages() > 1 ? fmt::format(", page {}", page + 1) : ""),
-      [&] { return decode_picture(content_, *picture_codec(type_), declared, pool); });
+      [&] {
+        return decode_picture(content_, *picture_codec(type_),
+                              page == 0 ? first_header_.tags : header_of(content_).tags, declared,
+                              pool, jpeg_decoder);
+      });
 }
 
 void write_png(const Frame& frame, const std::filesystem::path& path) {

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "core/media/convert.hpp"
+#include "core/media/jpeg/jpeg.hpp"
 #include "rangeline/frame.hpp"
 #include "rangeline/rig.hpp"
 
@@ -12,6 +15,13 @@ namespace rangeline {
 /// Stops libav and Exiv2 from logging to standard error. This affects the whole process, so
 /// programs call it and the library does not.
 void silence_media_logs();
+
+/// What a picture file's header says about one page.
+struct PictureHeader {
+  /// Maps the name of each EXIF or TIFF tag of the main image to its first value.
+  std::map<std::string, int> tags;
+  std::size_t pixels = 0;  ///< 0 if it is not known.
+};
 
 /// A still picture's file, held in memory. Its format is identified by its content, not by its
 /// extension. Error messages include the file's name.
@@ -31,10 +41,13 @@ class PictureFile {
   /// Only a TIFF can have more than one page.
   [[nodiscard]] std::size_t pages() const { return std::max<std::size_t>(directories_.size(), 1); }
   [[nodiscard]] bool is_animation() const;
+  /// Estimates the memory for the file and its decoded first page.
+  [[nodiscard]] std::size_t memory_bytes() const;
 
   /// Decodes a page, counted from 0. Throws Error if it is damaged, cut off or of an unsupported
-  /// kind.
-  Page read(std::size_t page, const CameraSettings& declared, const FramePool& pool);
+  /// kind. Pass the same `jpeg_decoder`, made with `pool`, for all pictures of a source.
+  Page read(std::size_t page, const CameraSettings& declared, const FramePool& pool,
+            const std::optional<JpegDecoder>& jpeg_decoder = std::nullopt);
 
  private:
   std::string name_;
@@ -44,6 +57,7 @@ class PictureFile {
   /// For each page of a TIFF, the offset of its image file directory, as four bytes in the file's
   /// own byte order.
   std::vector<std::string> directories_;
+  PictureHeader first_header_;
 };
 
 /// Decodes a file's first picture.

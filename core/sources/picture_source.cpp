@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
+#include <future>
 
 #include "core/base/text.hpp"
 #include "core/media/convert.hpp"
@@ -83,8 +85,8 @@ std::vector<Path> pictures_in(const Path& folder, const Warn& warn) {
   return paths;
 }
 
-/// Reads a list of picture files as frames. If there is only one file, each of its pages is a
-/// frame.
+/// Reads a list of picture files as frames. Several files are decoded at once, and given in order.
+/// If there is only one file, each of its pages is a frame.
 class PictureReader final : public FrameReader {
  public:
   PictureReader(const std::vector<std::string>& names, const SourceOptions& options)
@@ -103,35 +105,85 @@ class PictureReader final : public FrameReader {
     if (position_ >= std::ssize(paths_)) return std::nullopt;
     const std::int64_t position = position_++;
     const std::string name = paths_.at(position);
-    ReadResult reading;
-    Orientation tag;
+    Picture picture;
     try {
-      std::optional<PictureFile> own_file;
-      PictureFile& file = only_file_ ? *only_file_ : own_file.emplace(name);
-      PictureFile::Page page = file.read(only_file_ ? position : 0, options_.camera, options_.pool);
-      reading.frame = std::move(page.frame);
-      tag = page.tag;
-      if (!only_file_ && (file.pages() > 1 || file.is_animation()))
-        reading.warning = name +
-                          " holds several pictures, and only the first is read. "
-                          "To range them all, give this file as the only source.";
+      picture = only_file_ ? decode(*only_file_, position) : take_from_workers(position);
     } catch (const Error& error) {
       if (paths_.size() == 1) throw;
       return ReadResult{.warning = fmt::format("{}. It is skipped.", error.what())};
     }
+    ReadResult reading{.frame = std::move(picture.frame)};
+    if (picture.holds_several && !only_file_) {
+      reading.warning = name +
+                        " holds several pictures, and only the first is read. "
+                        "To range them all, give this file as the only source.";
+    }
     if (options_.fixed_geometry && options_.camera.as_stored != true)
-      check_orientation(name, tag, reading);
+      check_orientation(name, picture.tag, reading);
     reading.frame->stamp.sequence = position;
     reading.frame->stamp.time = std::chrono::microseconds(
         std::llround(static_cast<double>(position) * 1e6 / info_.frames_per_s));
     return reading;
   }
 
-  void seek(std::int64_t position) override { position_ = std::max<std::int64_t>(position, 0); }
+  void seek(std::int64_t position) override {
+    started_.clear();
+    position_ = std::max<std::int64_t>(position, 0);
+  }
   SourceInfo info() const override { return info_; }
   std::string origin(const Frame& frame) const override { return paths_.at(frame.stamp.sequence); }
 
  private:
+  struct Picture {
+    std::optional<Frame> frame;
+    Orientation tag;
+    bool holds_several = false;  ///< The file has further pages, or is an animation.
+  };
+
+  struct StartedPicture {
+    std::future<Picture> decoded;  ///< Getting it throws an Error if the file cannot be read.
+    std::size_t memory_bytes = 0;
+  };
+
+  /// Pictures are decoded side by side only as far as they fit into this much memory.
+  static constexpr std::size_t budget_bytes = 96 << 20;
+
+  /// Any thread may call it.
+  Picture decode(PictureFile& file, std::size_t page) const {
+    auto [frame, tag] = file.read(page, options_.camera, options_.pool, jpeg_decoder_);
+    return {std::move(frame), tag, file.pages() > 1 || file.is_animation()};
+  }
+
+  /// Returns the picture at `position`, after giving the files that follow it to idle workers.
+  Picture take_from_workers(std::size_t position) {
+    std::size_t used_bytes = 0;
+    for (const StartedPicture& started : started_) used_bytes += started.memory_bytes;
+    while (started_.size() < std::min(jpeg_workers(), paths_.size() - position) &&
+           used_bytes < budget_bytes) {
+      started_.push_back(start(paths_.at(position + started_.size()), budget_bytes - used_bytes));
+      used_bytes += started_.back().memory_bytes;
+    }
+    std::future<Picture> oldest = std::move(started_.front().decoded);
+    started_.pop_front();
+    return oldest.get();
+  }
+
+  /// Reads a file, and starts to decode it on a worker. If it needs more memory than `free_bytes`,
+  /// it is decoded only when its turn comes.
+  [[nodiscard]] StartedPicture start(const Path& path, std::size_t free_bytes) const {
+    try {
+      auto file = std::make_unique<PictureFile>(path);
+      const std::size_t memory_bytes = file->memory_bytes();
+      const auto launch = memory_bytes <= free_bytes ? std::launch::async : std::launch::deferred;
+      return {std::async(launch, [this, file = std::move(file)] { return decode(*file, 0); }),
+              memory_bytes};
+    } catch (const Error&) {
+      std::promise<Picture> failed;
+      failed.set_exception(std::current_exception());
+      return {failed.get_future()};
+    }
+  }
+
   /// Warns if the first picture is turned by its EXIF orientation, and throws Error if a later
   /// picture's orientation differs. The tag records how the camera was held, but the laser is fixed
   /// to the camera, so turning only some pictures would invalidate the calibration. The warning is
@@ -157,6 +209,10 @@ class PictureReader final : public FrameReader {
   std::int64_t position_ = 0;
   /// The file name and the EXIF orientation of the first picture that was read.
   std::optional<std::pair<std::string, Orientation>> first_tag_;
+  JpegDecoder jpeg_decoder_{options_.pool};
+  /// The pictures from `position_` on. This is declared last, so that the workers end before the
+  /// other members are destroyed.
+  std::deque<StartedPicture> started_;
 };
 
 }  // namespace

@@ -42,7 +42,7 @@ class TemporaryCache {
          std::initializer_list<const char*>{std::getenv("TMPDIR"), "/tmp", "/var/tmp",
                                             std::getenv("XDG_RUNTIME_DIR"), "/dev/shm"}) {
       if (parent == nullptr || *parent == '\0') continue;
-      std::string name = fs::path(parent) / "rangeline-kernels-XXXXXX";
+      std::string name = fs::path(parent) / (std::string(temporary_cache_prefix) + "XXXXXX");
       if (mkdtemp(name.data()) == nullptr) continue;
       if (can_hold_kernels(name)) {
         folder_ = name;

@@ -120,8 +120,13 @@ TEST_F(Faults, ADamagedKernelCacheIsRebuiltAndDoesNotGrow) {
   const Outcome healed = run(scan);
   EXPECT_EQ(healed.status, 0) << healed.err;
   EXPECT_EQ(healed.out, first.out);
-  EXPECT_EQ(run(scan).status, 0);
+  const Outcome warm = run(scan);
+  EXPECT_EQ(warm.status, 0);
   EXPECT_EQ(cached().size(), count);
+  if (count == 0) return;  // The device is not PoCL's.
+  for (const Outcome& cold : {first, healed})
+    EXPECT_TRUE(mentions(cold.err, {"compiling the kernels", "only once"}));
+  EXPECT_EQ(warm.err.find("compiling"), std::string::npos) << warm.err;
 }
 
 TEST_F(Faults, NoMessageShowsAPassword) {

@@ -273,6 +273,8 @@ class DeferredJpegRows final : public DeferredRows {
       std::call_once(completed_, [&] { JpegReader().read_other_rows(jpeg_, pixels_); });
   }
 
+  [[nodiscard]] RowRange first_rows() const override { return pixels_.rows; }
+
  private:
   const Jpeg jpeg_;
   const JpegPixels pixels_;
