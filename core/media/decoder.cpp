@@ -62,7 +62,7 @@ av::PacketPtr packet_of(std::span<const std::uint8_t> bytes) {
     throw DamagedFrame(fmt::format("it has {} bytes", bytes.size()));
   av::PacketPtr packet = av::make_packet();
   av::check(av_new_packet(packet.get(), static_cast<int>(bytes.size())), "cannot decode");
-  std::ranges::copy(bytes, packet->data);
+  std::copy_n(bytes.data(), bytes.size(), packet->data);
   return packet;
 }
 

@@ -41,6 +41,7 @@ class PictureFile {
   /// Only a TIFF can have more than one page.
   [[nodiscard]] std::size_t pages() const { return std::max<std::size_t>(directories_.size(), 1); }
   [[nodiscard]] bool is_animation() const;
+  [[nodiscard]] bool is_jpeg() const { return type_ == "image/jpeg"; }
   /// Estimates the memory for the file and its decoded first page.
   [[nodiscard]] std::size_t memory_bytes() const;
 

@@ -142,11 +142,18 @@ class PictureReader final : public FrameReader {
 
   struct StartedPicture {
     std::future<Picture> decoded;  ///< Getting it throws an Error if the file cannot be read.
-    std::size_t memory_bytes = 0;
+    double budget_share = 0;
   };
 
-  /// Pictures are decoded side by side only as far as they fit into this much memory.
-  static constexpr std::size_t budget_bytes = 96 << 20;
+  /// Pictures are decoded side by side only as far as they fit into a budget of memory. This
+  /// returns the share that a file takes. JPEGs get enough to keep up with an MJPEG video of 12
+  /// megapixels. Other formats get less, since libav needs more memory while it decodes them.
+  static double budget_share_of(const PictureFile& file) {
+    constexpr double jpeg_budget_bytes = 128e6;
+    constexpr double other_budget_bytes = 26e6;
+    return static_cast<double>(file.memory_bytes()) /
+           (file.is_jpeg() ? jpeg_budget_bytes : other_budget_bytes);
+  }
 
   /// Any thread may call it.
   Picture decode(PictureFile& file, std::size_t page) const {
@@ -156,27 +163,28 @@ class PictureReader final : public FrameReader {
 
   /// Returns the picture at `position`, after giving the files that follow it to idle workers.
   Picture take_from_workers(std::size_t position) {
-    std::size_t used_bytes = 0;
-    for (const StartedPicture& started : started_) used_bytes += started.memory_bytes;
+    double free_share = 1;
+    for (const StartedPicture& started : started_) free_share -= started.budget_share;
+    // The next file is likely to need as much as the last.
     while (started_.size() < std::min(jpeg_workers(), paths_.size() - position) &&
-           used_bytes < budget_bytes) {
-      started_.push_back(start(paths_.at(position + started_.size()), budget_bytes - used_bytes));
-      used_bytes += started_.back().memory_bytes;
+           (started_.empty() || started_.back().budget_share <= free_share)) {
+      started_.push_back(start(paths_.at(position + started_.size()), free_share));
+      free_share -= started_.back().budget_share;
     }
     std::future<Picture> oldest = std::move(started_.front().decoded);
     started_.pop_front();
     return oldest.get();
   }
 
-  /// Reads a file, and starts to decode it on a worker. If it needs more memory than `free_bytes`,
+  /// Reads a file, and starts to decode it on a worker. If it needs more than `free_share`,
   /// it is decoded only when its turn comes.
-  [[nodiscard]] StartedPicture start(const Path& path, std::size_t free_bytes) const {
+  [[nodiscard]] StartedPicture start(const Path& path, double free_share) const {
     try {
       auto file = std::make_unique<PictureFile>(path);
-      const std::size_t memory_bytes = file->memory_bytes();
-      const auto launch = memory_bytes <= free_bytes ? std::launch::async : std::launch::deferred;
+      const double share = budget_share_of(*file);
+      const auto launch = share <= free_share ? std::launch::async : std::launch::deferred;
       return {std::async(launch, [this, file = std::move(file)] { return decode(*file, 0); }),
-              memory_bytes};
+              share};
     } catch (const Error&) {
       std::promise<Picture> failed;
       failed.set_exception(std::current_exception());

@@ -12,19 +12,19 @@
 namespace rangeline {
 namespace {
 
+constexpr std::size_t fewest_shots_ahead = 2;
+
 /// Returns how many shots like this one the queue may hold. Small frames are ranged many at a time,
 /// so many must be waiting. Large ones gain nothing from that, and would only take memory.
 std::size_t queue_capacity_for(const ReadResult& reading) {
   constexpr std::size_t largest_small_frame_bytes = 1 << 20;
   constexpr std::size_t budget_bytes = 32 << 20;
   constexpr std::size_t most_shots = 256;
-  constexpr std::size_t fewest_shots = 2;
-  if (!reading.frame) return fewest_shots;
-  const std::size_t frame_bytes = reading.frame->layout().size_bytes();
-  if (frame_bytes > largest_small_frame_bytes) return fewest_shots;
+  const std::size_t frame_bytes = reading.frame.value().layout().size_bytes();
+  if (frame_bytes > largest_small_frame_bytes) return fewest_shots_ahead;
   const std::size_t frames =
       std::max<std::size_t>(reading.turns.size(), 1) + (reading.dark ? 1 : 0);
-  return std::clamp(budget_bytes / (frames * frame_bytes), fewest_shots, most_shots);
+  return std::clamp(budget_bytes / (frames * frame_bytes), fewest_shots_ahead, most_shots);
 }
 
 /// Turns a FrameReader into a FrameSource. A thread reads into a queue, so that decoding overlaps
@@ -130,8 +130,10 @@ class ReadAhead final : public FrameSource {
       ended_ = !reading;
       failure_ = failure;
       if (reading) {
-        capacity_ = queue_capacity_for(*reading);
-        if (reading->frame) ++frames_in_queue_;
+        if (reading->frame) {
+          capacity_ = queue_capacity_for(*reading);
+          ++frames_in_queue_;
+        }
         queue_.push_back(std::move(*reading));
         is_full_ = queue_.size() >= capacity_;
       }
@@ -146,7 +148,7 @@ class ReadAhead final : public FrameSource {
   std::condition_variable changed_;
   std::deque<ReadResult> queue_;
   std::atomic<std::size_t> frames_in_queue_ = 0;  ///< The entries that are not damaged frames.
-  std::size_t capacity_ = 0;                      ///< Follows the size of the newest entry.
+  std::size_t capacity_ = fewest_shots_ahead;     ///< Follows the size of the newest frame.
   bool is_full_ = false;  ///< The queue has reached its capacity, and is not yet down to half.
   std::optional<std::int64_t> seek_to_;
   std::exception_ptr failure_;

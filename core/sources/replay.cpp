@@ -51,7 +51,7 @@ void remove_switches(Rig& rig, bool strobed) {
 }
 
 /// Reads a recording, and gives each shot with the stamp and the set-up that it had when it was
-/// recorded. Several JPEGs are decoded at once. A damaged frame is skipped with a warning.
+/// recorded. Several pictures are decoded at once. A damaged frame is skipped with a warning.
 class Replay final : public FrameReader {
  public:
   Replay(const std::filesystem::path& path, const SourceOptions& options)
@@ -65,6 +65,7 @@ class Replay final : public FrameReader {
     try {
       const recording::FrameNote first = file_.note_at(file_.shot_times_ms().front());
       follow_setup(first);
+      if (!info_.strobed) shots_at_once_ = file_.pictures_at_once(first.layout);
       info_.mode =
           mode_text(first.layout.size, file_.holds_jpegs() ? "mjpeg" : name_of(first.layout.format),
                     info_.frames_per_s);
@@ -79,8 +80,7 @@ class Replay final : public FrameReader {
   }
 
   std::optional<ReadResult> read() override {
-    while (position_ < *info_.frame_count &&
-           started_.size() < (file_.holds_jpegs() && !info_.strobed ? jpeg_workers() : 1))
+    while (position_ < *info_.frame_count && started_.size() < shots_at_once_)
       started_.push_back(start(position_++));
     if (started_.empty()) return std::nullopt;
     std::future<ReadResult> reading = std::move(started_.front());
@@ -157,6 +157,7 @@ class Replay final : public FrameReader {
   SharedSetup setup_;
   std::optional<std::int64_t> rig_at_ms_;
   std::optional<std::int64_t> background_at_ms_;
+  std::size_t shots_at_once_ = 1;
   std::int64_t position_ = 0;  ///< The position of the next frame to start decoding.
   std::deque<std::future<ReadResult>> started_;
 };

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures `rangeline scan` as a whole: its speed against ffmpeg's, start-up and memory.
 
-    tests/bench/whole_program.py build/rangeline [speed] [memory] [cloud]
+    tests/bench/whole_program.py build/rangeline [speed] [folder] [start] [memory] [cloud]
 
 It makes its own 1080p clips from the simulator, and needs ffmpeg and 2 GB in the temporary folder.
 """
@@ -17,6 +17,7 @@ from pathlib import Path
 
 CLIP_FRAMES = 300
 ROUNDS = 5
+COLD_ROUNDS = 3
 CODECS = {
     "mjpeg.avi": "-c:v mjpeg -q:v 4 -pix_fmt yuvj422p",
     "h264.mp4": "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p",
@@ -86,6 +87,41 @@ def measure_speed() -> None:
         )
 
 
+def measure_folder() -> None:
+    """Compares a folder of JPEG files with the same bytes as one MJPEG file."""
+    Path("jpegs").mkdir()
+    run("ffmpeg -i mjpeg.avi -c copy jpegs/%04d.jpg")
+    scans = [
+        f"./rangeline scan {name} --rig sim/rig.yaml --summary"
+        for name in ("mjpeg.avi", "jpegs")
+    ]
+    run(f"{scans[0]} --frames 1")
+    pairs = [[run(scan) for scan in scans] for _ in range(ROUNDS)]
+    video, folder = (
+        1000 * statistics.median(cost.wall_s for cost in side) / CLIP_FRAMES
+        for side in zip(*pairs, strict=True)
+    )
+    print(
+        f"one MJPEG file: {video:.2f} ms a frame;"
+        f" a folder of JPEG files: {folder:.2f} ms ({folder / video - 1:+.0%})"
+    )
+
+
+def measure_start() -> None:
+    """Times the first scan on the CPU, with an empty kernel cache and then with a full one."""
+    scan = "./rangeline scan mjpeg.avi --rig sim/rig.yaml --device cpu --frames 1"
+    starts = [
+        f"env POCL_CACHE_DIR={Path.cwd()}/cache-{i} {scan}" for i in range(COLD_ROUNDS)
+    ]
+    cold, warm = (
+        statistics.median(first_result_s(start) for start in starts) for _ in range(2)
+    )
+    print(
+        f"first result on the CPU: {cold:.1f} s with an empty kernel cache,"
+        f" {warm:.2f} s with a full one"
+    )
+
+
 def measure_memory() -> None:
     run("ffmpeg -stream_loop -1 -i short-h264.mp4 -frames:v 10000 -c copy long.mp4")
     scan = "./rangeline scan long.mp4 --rig sim/rig.yaml --frames"
@@ -112,7 +148,13 @@ def measure_cloud() -> None:
 
 
 def main() -> None:
-    parts = {"speed": measure_speed, "memory": measure_memory, "cloud": measure_cloud}
+    parts = {
+        "speed": measure_speed,
+        "folder": measure_folder,
+        "start": measure_start,
+        "memory": measure_memory,
+        "cloud": measure_cloud,
+    }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
     program = Path(sys.argv[1]).resolve()

@@ -1,6 +1,8 @@
 // Tests reading videos and folders of pictures. The videos are made with the ffmpeg program.
 
+#include "core/image/deferred_rows.hpp"
 #include "core/image/pixel_format.hpp"
+#include "core/media/picture.hpp"
 #include "core/sources/sources.hpp"
 #include "tests/sources/played.hpp"
 #include "tests/support/errors.hpp"
@@ -202,6 +204,46 @@ TEST(Pictures, ComeInNaturalOrderPastStrayAndBadFiles) {
   }
   EXPECT_TRUE(mentions(played.warnings, {"shot 9.png is empty"}));
   EXPECT_EQ(played.health.damaged, 1);
+}
+
+TEST(Pictures, JpegsKeepTheirOrderPixelsAndErrorsOnTheWorkers) {
+  const TempFolder folder;
+  constexpr int count = 20;
+  constexpr int cut_off = 7;
+  const auto name = [](int i) { return fmt::format("{}.jpg", i); };
+  for (int i = 0; i < count; ++i) {
+    const std::string jpeg =
+        encode_jpeg(read_picture(folder.write(".ppm", ppm_of({64, 48}, numbered(i)))), 95);
+    folder.write(name(i), i == cut_off ? jpeg.substr(0, jpeg.size() - 30) : jpeg);
+  }
+  const Played played({folder.path()});
+  ASSERT_EQ(played.frames.size(), count - 1);
+  for (int i = 0; i < count - 1; ++i) {
+    const int number = i < cut_off ? i : i + 1;
+    EXPECT_EQ(played.frames[i].stamp.sequence, number);
+    EXPECT_TRUE(samples_of(played.frames[i]) == samples_of(read_picture(folder / name(number))));
+  }
+  EXPECT_TRUE(mentions(played.warnings, {"7.jpg", "damaged or cut off"}));
+
+  const auto source = open_frame_source({folder.path()}, {});
+  for (const int position : {15, 2, count - 1, 0}) {
+    source->seek(position);
+    EXPECT_EQ(number_of(source->next().value()), position);
+  }
+}
+
+TEST(Pictures, AJpegIsInColourEvenIfTheRowsThatAreRangedHaveNone) {
+  const TempFolder folder;
+  const auto red_at_the_top = [](int, int y) { return y < 8 ? Rgb{200, 40, 40} : Rgb{90, 90, 90}; };
+  const std::string jpeg =
+      encode_jpeg(read_picture(folder.write("a.ppm", ppm_of({64, 96}, red_at_the_top))), 95);
+  PictureFile file(folder.write("a.jpg", jpeg));
+  const JpegDecoder decoder;
+  const Frame first = file.read(0, {}, {}, decoder).frame;
+  valid_in_rows(first, {48, 96});
+  const Frame second = file.read(0, {}, {}, decoder).frame;
+  EXPECT_EQ(rows_at_hand(second).first, 48);
+  EXPECT_TRUE(samples_of(second) == samples_of(first));
 }
 
 TEST(Sources, CountTheIntactFramesThatWait) {

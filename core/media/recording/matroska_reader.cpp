@@ -125,6 +125,7 @@ std::future<Frame> MatroskaReader::frame(const FrameNote& note) {
   const std::span<const std::uint8_t> picture(picture_->data, picture_->size);
   if (checksum(picture) != note.picture_checksum) throw Error("its picture is damaged");
   const auto bytes = std::make_shared<Jpeg::element_type>(picture.begin(), picture.end());
+  if (!holds_jpegs() && pictures_at_once(note.layout) > 1) return start_lossless(note, bytes);
   std::optional<PendingJpeg> jpeg;
   if (holds_jpegs()) jpeg = decoder_->start(bytes, Decoding::on_worker);
   return std::async(std::launch::deferred, [this, note, bytes, jpeg = std::move(jpeg)]() mutable {
@@ -134,6 +135,38 @@ std::future<Frame> MatroskaReader::frame(const FrameNote& note) {
     frame.stamp = note.stamp;
     return frame;
   });
+}
+
+std::size_t MatroskaReader::pictures_at_once(const FrameLayout& layout) const {
+  if (holds_jpegs()) return jpeg_workers();
+  if (picture_stream().codecpar->codec_id != AV_CODEC_ID_FFVHUFF) return 1;
+  // A worker holds its picture three times: compressed, decoded and repacked.
+  constexpr std::size_t budget_bytes = 24 << 20;
+  return std::clamp<std::size_t>(budget_bytes / (3 * layout.size_bytes()), 1, jpeg_workers());
+}
+
+std::future<Frame> MatroskaReader::start_lossless(
+    const FrameNote& note, std::shared_ptr<const std::vector<std::uint8_t>> bytes) {
+  // A job keeps its decoder until its future is dropped, which happens on this thread.
+  struct Job {
+    std::shared_ptr<Decoder> decoder;
+    std::future<Frame>
+        frame;  ///< Declared last, so that the worker ends before the decoder is free.
+  };
+  const auto idle = std::ranges::find_if(
+      worker_decoders_, [](const auto& decoder) { return decoder.use_count() == 1; });
+  Job job{idle != worker_decoders_.end() ? *idle
+                                         : worker_decoders_.emplace_back(std::make_shared<Decoder>(
+                                               *picture_stream().codecpar, pool_))};
+  job.frame =
+      std::async(std::launch::async, [&decoder = *job.decoder, bytes = std::move(bytes),
+                                      layout = note.layout, stamp = note.stamp, pool = pool_] {
+        Frame frame = repack(decoder.decode(*bytes), layout, pool);
+        frame.stamp = stamp;
+        return frame;
+      });
+  return std::async(std::launch::deferred,
+                    [job = std::move(job)]() mutable { return job.frame.get(); });
 }
 
 double MatroskaReader::frames_per_s() const {

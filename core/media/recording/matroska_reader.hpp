@@ -39,12 +39,17 @@ class MatroskaReader {
   /// Moves to the picture with this timestamp, and returns its note. Reading in order needs no
   /// seek. Throws Error.
   FrameNote note_at(std::int64_t time_ms);
-  /// Returns the picture that note_at() last moved to, with the layout and stamp in its `note`. A
-  /// JPEG starts to decode on a worker thread, and other pictures are decoded when the result is
-  /// asked for. Both this call and the future may throw Error.
+  /// Returns the picture that note_at() last moved to, with the layout and stamp in its `note`. It
+  /// starts to decode on a worker thread if pictures_at_once() is above 1, and otherwise when the
+  /// result is asked for. Both this call and the future may throw Error.
   std::future<Frame> frame(const FrameNote& note);
+  /// Returns how many pictures with this layout are worth decoding at once.
+  [[nodiscard]] std::size_t pictures_at_once(const FrameLayout& layout) const;
 
  private:
+  /// Starts to decode an FFVHuff picture on a worker.
+  std::future<Frame> start_lossless(const FrameNote& note,
+                                    std::shared_ptr<const std::vector<std::uint8_t>> bytes);
   [[nodiscard]] const AVStream& picture_stream() const { return *input_->streams[0]; }
   void make_index();
   /// Reads the next complete pair into `picture_` and `note_`. Returns false at the end of the
@@ -56,6 +61,7 @@ class MatroskaReader {
   av::InputPtr input_;
   FramePool pool_;
   std::optional<Decoder> decoder_;
+  std::vector<std::shared_ptr<Decoder>> worker_decoders_;  ///< For start_lossless().
   av::PacketPtr picture_ = av::make_packet();
   av::PacketPtr note_ = av::make_packet();
   std::vector<std::int64_t> times_ms_;  ///< Of all the pictures.
