@@ -6,7 +6,7 @@ set(files
 
   condense.cl condense_wide.cl search.cl peaks.cl
 
-  network.cl network_narrow.cl input_scales.cl
+  fixed_point.cl network.cl network_narrow.cl input_scales.cl
 
   screen.cl ridge.cl seed_inputs.cl slant.cl rings.cl describe.cl describe_wide.cl describe_narrow.cl
 

@@ -80,6 +80,16 @@ enum {
   MODEL_WEIGHTS = SMOOTHING_HEAD + (SMOOTHING_UNITS + 1) * SMOOTHING_OUTPUTS,
 
   WEIGHT_SCALE = 1024,  // The files in weights/ hold each weight times this, as an integer.
+
+  // On the device, the float weights are followed by a packed copy for fixed_point.cl, in which
+  // each layer and head starts PACKED_WEIGHTS words after its floats. A packed layer has one row of
+  // `units` words for every two inputs, each word holding a unit's two weights as 16-bit integers.
+  // A row of 32-bit biases follows if the layer has them. All are multiplied by WEIGHT_SCALE. The
+  // even and the odd part of a layer are packed as two layers.
+  PACKED_WEIGHTS = (MODEL_WEIGHTS + BLOCK - 1) / BLOCK * BLOCK,
+  // The most that the magnitudes of a unit's packed weights and bias may add up to. With 16-bit
+  // inputs, its sum then fits into 32 bits.
+  MAX_UNIT_WEIGHT = 65535,
 };
 
 #endif

@@ -7,6 +7,7 @@
 #include "core/engine/kernel_cache.hpp"
 #include "core/engine/shadow_check.hpp"
 #include "core/engine/thin_obstacles.hpp"
+#include "core/engine/weights.hpp"
 #include "core/registration/frame_fit.hpp"
 
 namespace rangeline {
@@ -65,12 +66,13 @@ void ShotQueue::rebuild(std::span<const std::shared_ptr<const Plan>> plans) {
   std::vector<LaserWork> lasers;
   for (const auto& plan : plans) {
     const std::size_t count = plan->segments->size() * (plan->others == OtherLasers::none ? 1 : 2);
-    LaserWork& laser = lasers.emplace_back(
-        LaserWork{.plan = plan,
-                  .shared = {.segments = constant_buffer(device_, std::span(*plan->segments)),
-                             .points = scratch_buffer<Point>(device_, count),
-                             .weights = constant_buffer(device_, plan->weights)},
-                  .points = device_.pool.acquire(count * sizeof(Point))});
+    LaserWork& laser = lasers.emplace_back(LaserWork{
+        .plan = plan,
+        .shared = {.segments = constant_buffer(device_, std::span(*plan->segments)),
+                   .points = scratch_buffer<Point>(device_, count),
+                   .weights =
+                       constant_buffer<std::uint32_t>(device_, device_weights(plan->weights))},
+        .points = device_.pool.acquire(count * sizeof(Point))});
     for (const SearchPlan& search : plan->searches) {
       const auto& condenser = condensers_.at(search.params.by_rows);
       laser.searches.emplace_back(device_, queue_, search, laser.shared,
