@@ -6,11 +6,12 @@ set(files
 
   condense.cl condense_wide.cl search.cl peaks.cl
 
-  fixed_point.cl network.cl network_narrow.cl input_scales.cl
+  fixed_point.cl network.cl network_wide.cl network_narrow.cl input_scales.cl
 
   screen.cl ridge.cl seed_inputs.cl slant.cl rings.cl describe.cl describe_wide.cl describe_narrow.cl
 
-  track.cl dark_subtract.cl dark_reject.cl judge.cl reflection.cl decide.cl track_wide.cl track_narrow.cl
+  link.cl track.cl dark_subtract.cl dark_reject.cl judge.cl reflection.cl decide.cl
+  track_wide.cl judge_wide.cl track_narrow.cl
 
   hits.cl profile.cl mirrored.cl locate.cl locate_wide.cl locate_narrow.cl
 

@@ -234,8 +234,12 @@ INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues band
 // Runs the seed network on a batch of seeds. Each seed's embedding replaces its inputs in
 // `scratch`.
 INLINE void embed_seeds(Weights weights, Values scratch, int batch, bool idle) {
+#if WIDE
+  for (int n = 0; n < batch; ++n) embed_seed(weights, scratch + n * SCRATCH_VALUES);
+#else
   relu_layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, batch,
              idle);
   relu_layer(weights + SEED_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch,
              EMBEDDING_UNITS, batch, idle);
+#endif
 }

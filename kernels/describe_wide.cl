@@ -92,7 +92,7 @@ typedef struct {
 
 // Runs the seed network on a batch, stores the embeddings, and empties the batch.
 static void embed_batch(Weights weights, Batch* batch, __global struct Seed* seeds) {
-  embed_seeds(weights, batch->scratch[0], SEEDS_AT_ONCE, false);
+  embed_seeds(weights, batch->scratch[0], batch->count, false);
   for (int i = 0; i < batch->count; ++i)
     copy_blocks(batch->scratch[i], EMBEDDING_UNITS, seeds[batch->seeds[i]].embedding);
   batch->count = 0;

@@ -20,9 +20,15 @@ enum {
   BEST_STEP = SUM_STATISTICS + 6,        // sf: the likeliest seed's step. Its total is unused.
 };
 
-// Writes a strip's summary. Only the seeds that have passed every test so far count.
-static void store_strip_sums(ParamsPtr p, struct StepRange range, struct StripStatistics statistics,
-                             Seeds seeds, Tracks tracks, int strip, __global float* sums) {
+typedef struct {
+  float16 weighted;
+  float16 all;
+  float16 rest;
+} StripSums;
+
+// Returns a strip's summary. Only the seeds that have passed every test so far count.
+INLINE StripSums summarise_strip(struct StepRange range, struct StripStatistics statistics,
+                                 Seeds seeds, Tracks tracks, int strip) {
   float16 weighted = 0;
   float16 all = 0;
   float16 rest = 0;
@@ -49,30 +55,29 @@ static void store_strip_sums(ParamsPtr p, struct StepRange range, struct StripSt
                          statistics.max_tint / strip_tint_unit_levels,
                          SOFT_LIMIT_2(statistics.roughness, strip_roughness_knee_levels));
   }
-  vstore16(weighted, 0, sums + strip * STRIP_SUMS);
-  vstore16(all, 1, sums + strip * STRIP_SUMS);
-  vstore16(rest, 2, sums + strip * STRIP_SUMS);
+  return (StripSums){weighted, all, rest};
 }
+
+// The likeliest seeds of the strips to one side of a strip. Strips outside the frame count as 0.
+typedef struct {
+  float4 near_probabilities;  // Those of the nearest NEAR_HOPS strips.
+  float4 near_steps;
+  float far_probability;  // The sum over TRACK_HOPS strips.
+} NeighbourStrips;
 
 // Returns three inputs on the strips to one side of a seed, each a mean of those strips' highest
 // probabilities. x covers NEAR_HOPS strips, y covers the same but discounts seeds that are far from
 // this seed's step, and z covers TRACK_HOPS strips.
-static float3 neighbour_support(ParamsPtr p, __global const float* sums,
-                                __global const struct Seed* seed, int strip, int direction) {
+INLINE float3 neighbour_support(NeighbourStrips strips, __global const struct Seed* seed) {
   // A seed counts half in y at this distance plus twice the width.
   const float half_support_steps = 24;
-  float3 support = 0;
-  for (int away = 1; away <= TRACK_HOPS; ++away) {
-    const int other = strip + direction * away;
-    if (other < 0 || other >= p->strips) break;
-    const float best = sums[other * STRIP_SUMS + SUM_BEST];
-    support.z += best;
-    if (away > NEAR_HOPS) continue;
-    const float apart = (sums[other * STRIP_SUMS + BEST_STEP] - seed->step) /
-                        (half_support_steps + 2 * seed->averaged_width);
-    support.xy += (float2)(best, best / (1 + apart * apart));
-  }
-  return 2 * support / (float3)(NEAR_HOPS, NEAR_HOPS, TRACK_HOPS);
+  const float4 apart =
+      (strips.near_steps - seed->step) / (half_support_steps + 2 * seed->averaged_width);
+  const float4 all = strips.near_probabilities;
+  const float4 close = all / (1 + apart * apart);
+  const float4 halves = (float4)(all.lo, close.lo) + (float4)(all.hi, close.hi);
+  return (float3)(halves.even + halves.odd, strips.far_probability) *
+         (float3)(2.0f / NEAR_HOPS, 2.0f / NEAR_HOPS, 2.0f / TRACK_HOPS);
 }
 
 // Returns the track network's probability for seed i, or 0 if i is -1 or the seed has been
@@ -81,22 +86,27 @@ static float track_probability(Tracks tracks, int i) {
   return i >= 0 && tracks[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
 }
 
-// Writes the frame network's inputs for seed i. `frame` holds the totals of the strips' `sums`.
-// Blocks 0 to 4 compare the seed's embedding with the frame's mean embeddings, block 5 describes
-// the frame as a whole, and block 6 the seed's surroundings.
-static void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks tracks,
-                              __global const float* sums, Values frame, int i, Values inputs) {
+// Writes the frame network's inputs that are the same for all seeds: blocks 2 and 4, which are the
+// frame's mean embeddings. `frame` holds the totals of the strips' summaries.
+INLINE void describe_frame(Values frame, Values inputs) {
+  const float16 totals = vload16(2, frame);
+  vstore16(vload16(0, frame) * (1 / (totals.s0 + seed_weight_floor)), 2, inputs);
+  vstore16(vload16(1, frame) / (totals.s8 + totals.s7), 4, inputs);
+}
+
+// Writes the other inputs, for seed i. Blocks 0, 1 and 3 are its embedding and how that differs
+// from the frame's, block 5 describes the frame as a whole, and block 6 the seed's surroundings.
+INLINE void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks tracks,
+                              NeighbourStrips earlier, NeighbourStrips later, Values frame, int i,
+                              Values inputs) {
   const int strip = i / STRIP_SEEDS;
   const float16 totals = vload16(2, frame);
   const float per_weight = 1 / (totals.s0 + seed_weight_floor);
   const float per_strip = 1 / max(totals.s8, 1.0f);
   const float16 own = vload16(0, tracks[i].embedding);
-  const float16 weighted = vload16(0, frame) * per_weight;
   vstore16(own, 0, inputs);
   vstore16(vload16(1, tracks[i].embedding), 1, inputs);
-  vstore16(weighted, 2, inputs);
-  vstore16(fabs(own - weighted), 3, inputs);
-  vstore16(vload16(1, frame) / (totals.s8 + totals.s7), 4, inputs);
+  vstore16(fabs(own - vload16(0, frame) * per_weight), 3, inputs);
 
   const float4 deviation = 2 * (vload4(0, seeds[i].appearance) - totals.s1234 * per_weight);
   vstore16((float16)(deviation, SOFT_LIMIT_3(totals.s0, few_seeds_knee),
@@ -118,8 +128,8 @@ static void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks trac
         tracks[other].probability * (float3)(1, higher / (seeds[other].height + seeds[i].height),
                                              SOFTSIGN(apart, 2 * seeds[other].averaged_width));
   }
-  const float3 before = neighbour_support(p, sums, seeds + i, strip, -1);
-  const float3 after = neighbour_support(p, sums, seeds + i, strip, 1);
+  const float3 before = neighbour_support(earlier, seeds + i);
+  const float3 after = neighbour_support(later, seeds + i);
   const float2 linked = 2 * (float2)(track_probability(tracks, links[i].seed[0]),
                                      track_probability(tracks, links[i].seed[1]));
   vstore16((float16)(2 * rival, min(before, after), max(before, after), min(linked.x, linked.y),
@@ -127,18 +137,48 @@ static void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks trac
            6, inputs);
 }
 
+#if !WIDE
+static void store_strip_sums(ParamsPtr p, struct StepRange range, struct StripStatistics statistics,
+                             Seeds seeds, Tracks tracks, int strip, __global float* sums) {
+  const StripSums own = summarise_strip(range, statistics, seeds, tracks, strip);
+  vstore16(own.weighted, 0, sums + strip * STRIP_SUMS);
+  vstore16(own.all, 1, sums + strip * STRIP_SUMS);
+  vstore16(own.rest, 2, sums + strip * STRIP_SUMS);
+}
+
+// Reads the strips before (`direction` -1) or after (+1) a strip.
+static NeighbourStrips neighbour_strips(ParamsPtr p, __global const float* sums, int strip,
+                                        int direction) {
+  NeighbourStrips strips = {(float4)0, (float4)0, 0};
+#pragma unroll
+  for (int away = 1; away <= TRACK_HOPS; ++away) {
+    const int other = strip + direction * away;
+    const bool exists = other >= 0 && other < p->strips;
+    __global const float* summary = sums + (exists ? other : strip) * STRIP_SUMS;
+    const float best = exists ? summary[SUM_BEST] : 0;
+    strips.far_probability += best;
+    if (away > NEAR_HOPS) continue;
+    strips.near_probabilities = (float4)(strips.near_probabilities.yzw, best);
+    strips.near_steps = (float4)(strips.near_steps.yzw, summary[BEST_STEP]);
+  }
+  return strips;
+}
+
 // Runs the frame network on seed i, and writes the result to the seed's entry in its strip's
 // `probabilities`. A seed that the gate rejected keeps the track network's probability, for the
-// inspector. `scratch` has room for SCRATCH_VALUES values. On a GPU the whole team calls this.
+// inspector. `scratch` has room for SCRATCH_VALUES values. The whole team calls this.
 INLINE void judge_seed(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                        __global const float* sums, Values frame, int i, Values scratch,
                        Values probabilities) {
   const bool idle = tracks[i].verdict != VERDICT_CHOSEN;
   if (is_team_leader()) {
     probabilities[i % STRIP_SEEDS] = seeds[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
-    if (!idle) describe_in_frame(p, seeds, links, tracks, sums, frame, i, scratch);
+    if (!idle) {
+      describe_frame(frame, scratch);
+      describe_in_frame(p, seeds, links, tracks, neighbour_strips(p, sums, i / STRIP_SEEDS, -1),
+                        neighbour_strips(p, sums, i / STRIP_SEEDS, 1), frame, i, scratch);
+    }
   }
-  if (WIDE && idle) return;
   relu_layer(weights + FRAME_LAYER, scratch, FRAME_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, 1,
              idle);
   relu_layer(weights + FRAME_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch, BLOCK, 1,
@@ -148,3 +188,4 @@ INLINE void judge_seed(ParamsPtr p, Weights weights, Seeds seeds, Links links, T
         sigmoid(tracks[i].logit + head_logit(weights + FRAME_HEAD, scratch, BLOCK));
   }
 }
+#endif

@@ -1,7 +1,6 @@
-// Evaluates the fully connected layers of the seed, track and frame networks, from the inputs of
-// one seed and the weights of model.h. The work-items that share a seed are called its team. On a
-// CPU a team is one work-item, which computes 16 units at a time as a vector; on a GPU the team's
-// work-items divide the units among them.
+// What the seed, track and frame networks share on every device. Each has a hidden layer and an
+// embedding layer, which network_wide.cl evaluates on a CPU and network_narrow.cl on a GPU. The
+// work-items that share a seed are called its team. On a CPU a team is one work-item.
 
 typedef __global const float* restrict Weights;
 typedef SHARED float* Values;
@@ -27,48 +26,6 @@ static bool is_team_leader(void) { return index_in_team() == 0; }
 // The scratch memory for one seed. The first MAX_INPUTS values hold the inputs, which the embedding
 // later overwrites, and the hidden units follow them.
 enum { SCRATCH_VALUES = MAX_INPUTS + HIDDEN_UNITS };
-// On a CPU the largest layer's weights do not fit into the L1 cache, so this many seeds share each
-// load of a weight.
-enum { SEEDS_AT_ONCE = 4 };
-
-#if WIDE
-// Computes a fully connected layer of rectified linear units for a `batch` of seeds, whose values
-// lie SCRATCH_VALUES apart. network_narrow.cl has the form for a GPU, which alone uses `idle`.
-INLINE void relu_layer(Weights weights, Values in, int inputs, Values out, int units, int batch,
-                       bool idle) {
-  const int blocks = units / BLOCK;
-  __global const float16* w = (__global const float16*)weights;
-  // Four independent vector sums let the additions overlap, and still fit into the registers. In a
-  // batch, each seed has one sum. A single seed has a sum for each block of units, and if there are
-  // fewer than four blocks, each block has `interleave` sums that take the inputs in turn.
-  enum { SUMS = 4 };
-  const int blocks_at_once = batch == 1 ? blocks : 1;
-  const int interleave = SUMS / (batch * blocks_at_once);
-  for (int first = 0; first < blocks; first += blocks_at_once) {
-    float16 sums[SUMS];
-#define BLOCK_OF(n) (first + (n) % blocks_at_once)
-#define SEED_OF(n) ((n) / blocks_at_once % batch)
-#pragma unroll
-    for (int n = 0; n < SUMS; ++n)
-      sums[n] = n < SUMS / interleave ? w[inputs * blocks + BLOCK_OF(n)] : 0;
-#pragma unroll 2
-    for (int i = 0; i < inputs; i += interleave) {
-#pragma unroll
-      for (int n = 0; n < SUMS; ++n) {
-        const int input = i + n / (SUMS / interleave);
-        sums[n] += in[SEED_OF(n) * SCRATCH_VALUES + input] * w[input * blocks + BLOCK_OF(n)];
-      }
-    }
-#pragma unroll
-    for (int n = SUMS - 1; n >= SUMS / interleave; --n) sums[n % (SUMS / interleave)] += sums[n];
-#pragma unroll
-    for (int n = 0; n < SUMS / interleave; ++n)
-      vstore16(max(sums[n], 0.0f), BLOCK_OF(n), out + SEED_OF(n) * SCRATCH_VALUES);
-#undef BLOCK_OF
-#undef SEED_OF
-  }
-}
-#endif
 
 // Computes a network's head: a single linear unit.
 INLINE float head_logit(Weights head, Values in, int inputs) {

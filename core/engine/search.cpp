@@ -72,14 +72,17 @@ void Search::add_model_stages(const Device& device, const Params& p, const Share
                        shared.weights, b.step_ranges, b.cells, b.bands, b.responses,
                        b.strip_statistics, b.seeds, b.training_inputs);
 
-  add(device, "link", {p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS}, b.seeds, b.links);
+  // On a CPU, `track` finds the links itself.
+  if (!wide || p.has_dark != 0)
+    add(device, "link", {p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS}, b.seeds, b.links);
   if (p.has_dark != 0) {
     const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
     add(device, "compare", per_seed, b.lit_cells, b.dark_cells, b.seeds, b.unexplained_shares);
     add(device, "reject_unblinking_seeds", per_seed, b.links, b.unexplained_shares, b.seeds);
   }
-  add(device, "track", wide ? Launch::Grid{p.strips} : group_per_strip(p.strips), shared.weights,
-      b.step_ranges, b.strip_statistics, b.seeds, b.links, b.tracks, b.sums, b.training_inputs);
+  add(device, "track", wide ? Launch::Grid{p.strips / TILE_STRIPS} : group_per_strip(p.strips),
+      shared.weights, b.step_ranges, b.strip_statistics, b.seeds, b.links, b.tracks, b.sums,
+      b.training_inputs);
   add(device, "judge", wide ? Launch::Grid{p.strips / TILE_STRIPS} : group_per_strip(p.strips),
       shared.weights, b.seeds, b.links, b.tracks, b.sums, b.decisions);
 }
