@@ -235,7 +235,7 @@ INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues band
 // `scratch`.
 INLINE void embed_seeds(Weights weights, Values scratch, int batch, bool idle) {
 #if WIDE
-  for (int n = 0; n < batch; ++n) embed_seed(weights, scratch + n * SCRATCH_VALUES);
+  run_seed_network(weights, scratch, batch);
 #else
   relu_layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, batch,
              idle);

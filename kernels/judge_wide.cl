@@ -26,6 +26,31 @@ INLINE NeighbourStrips strips_beside(const BestSeeds* best, int n, int side) {
                            sum16(vload16(0, best->probabilities + far))};
 }
 
+// Runs the frame network on a `batch`, whose inputs lack those that all seeds share: these are
+// multiplied only once. It writes each seed's probability, by its place in the tile.
+INLINE void run_frame_network(Weights weights, Tracks tracks, Values frame, TileBatch* batch,
+                              float* probabilities) {
+  float inputs[FRAME_INPUTS] = {0};
+  describe_frame(frame, inputs);
+  Activations shared;
+  pack_inputs(inputs, FRAME_INPUTS, ACTIVATION_SCALE, &shared);
+  const HiddenSums sums =
+      add_inputs(weights + FRAME_LAYER, &shared, FRAME_INPUTS,
+                 hidden_biases(weights + FRAME_LAYER, FRAME_INPUTS, ACTIVATION_SCALE));
+  for (int n = 0; n < batch->count; ++n)
+    hidden_layer(weights + FRAME_LAYER, FRAME_INPUTS, ACTIVATION_SCALE, sums, batch->values + n);
+  float corrections[TILE_SEEDS];
+  for (int n = 0; n < batch->count; ++n) {
+    float embedding[BLOCK];
+    embedding_layer(weights + FRAME_EMBEDDING_LAYER, batch->values + n, BLOCK, embedding);
+    corrections[n] = head_logit(weights + FRAME_HEAD, embedding, BLOCK);
+  }
+  for (int n = 0; n < batch->count; ++n) {
+    const int i = batch->seeds[n];
+    probabilities[i % TILE_SEEDS] = sigmoid(tracks[i].logit + corrections[n]);
+  }
+}
+
 __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                     __global const float* restrict sums,
                     __global struct SeedDecision* restrict decisions) {
@@ -36,6 +61,12 @@ __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Trac
   decisions += seeds_before(p);
 
   const int tile = get_global_id(0);
+  const int first = tile * TILE_SEEDS;
+  prefetch_seeds(p, seeds, tile * TILE_STRIPS, TILE_STRIPS);
+  for (int i = 0; i < TILE_SEEDS * sizeof *tracks; i += CACHE_LINE_BYTES)
+    PREFETCH_FOR_READ((size_t)(tracks + first) + i);
+  prefetch_for_write(decisions + first, TILE_SEEDS * sizeof *decisions);
+
   // Every work-item adds up the tiles' totals for itself, which costs less than another launch.
   float frame[STRIP_SUMS];
   for (int block = 0; block < STRIP_SUMS / BLOCK; ++block) {
@@ -47,34 +78,25 @@ __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Trac
   BestSeeds best;
   read_best_seeds(p, sums, tile, &best);
 
-  // The inputs that all seeds share are multiplied once. They stay 0 in `inputs`, and are skipped.
-  float shared_inputs[FRAME_INPUTS] = {0};
-  describe_frame(frame, shared_inputs);
-  HiddenSums shared_sums = hidden_biases(weights + FRAME_LAYER, FRAME_INPUTS, ACTIVATION_SCALE);
-  add_inputs(weights + FRAME_LAYER, shared_inputs, FRAME_INPUTS, ACTIVATION_SCALE, &shared_sums);
-  float inputs[FRAME_INPUTS] __attribute__((aligned(CACHE_LINE_BYTES))) = {0};
-
-  for (int n = 0; n < TILE_STRIPS; ++n) {
-    const int first = (tile * TILE_STRIPS + n) * STRIP_SEEDS;
-    float probabilities[STRIP_SEEDS];
-#pragma nounroll
-    for (int i = first; i < first + STRIP_SEEDS; ++i) {
-      // A seed that the gate rejected keeps the track network's probability, for the inspector.
-      probabilities[i - first] = seeds[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
-      if (tracks[i].verdict != VERDICT_CHOSEN) continue;
-      describe_in_frame(p, seeds, links, tracks, strips_beside(&best, n, 0),
-                        strips_beside(&best, n, 1), frame, i, inputs);
-      HiddenSums hidden = shared_sums;
-      add_inputs(weights + FRAME_LAYER, inputs, FRAME_INPUTS, ACTIVATION_SCALE, &hidden);
-      float embedding[BLOCK];
-      embedding_layer(weights + FRAME_EMBEDDING_LAYER, &hidden, ACTIVATION_SCALE, BLOCK, embedding);
-      probabilities[i - first] =
-          sigmoid(tracks[i].logit + head_logit(weights + FRAME_HEAD, embedding, BLOCK));
-    }
-#pragma nounroll
-    for (int i = first; i < first + STRIP_SEEDS; ++i)
-      decisions[i] = decide_seed(p, seeds, links, tracks, i, probabilities);
+  TileBatch batch;
+  int count = 0;
+  float probabilities[TILE_SEEDS];
+  for (int i = first; i < first + TILE_SEEDS; ++i) {
+    // A seed that the gate rejected keeps the track network's probability, for the inspector.
+    probabilities[i - first] = seeds[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
+    if (tracks[i].verdict != VERDICT_CHOSEN) continue;
+    const int n = (i - first) / STRIP_SEEDS;
+    float inputs[FRAME_INPUTS] = {0};
+    describe_in_frame(p, seeds, links, tracks, strips_beside(&best, n, 0),
+                      strips_beside(&best, n, 1), frame, i, inputs);
+    pack_inputs(inputs, FRAME_INPUTS, ACTIVATION_SCALE, batch.values + count);
+    batch.seeds[count++] = i;
   }
+  batch.count = count;
+  run_frame_network(weights, tracks, frame, &batch, probabilities);
+  for (int n = 0; n < TILE_SEEDS; ++n)
+    decisions[first + n] = decide_seed(p, seeds, links, tracks, first + n,
+                                       probabilities + n / STRIP_SEEDS * STRIP_SEEDS);
 }
 
 #endif

@@ -38,6 +38,7 @@ INLINE float head_logit(Weights head, Values in, int inputs) {
 static float sigmoid(float logit) { return 1 / (1 + exp(-logit)); }
 
 // Copies `count` values, a multiple of BLOCK, to global memory.
-static void copy_blocks(Values from, int count, __global float* to) {
+INLINE void copy_blocks(Values from, int count, __global float* to) {
+#pragma unroll
   for (int block = 0; block < count / BLOCK; ++block) vstore16(vload16(block, from), block, to);
 }

@@ -14,69 +14,49 @@ typedef struct {
   float4 added;  // The sum of the added light of the near seeds that show a colour.
 } TrackSide;
 
-// What changes along one link.
-typedef struct {
-  int to;  // The seed that it leads to, or -1 if there is no link.
-  float misfit;
-  float height_change;  // Relative to the sum of both heights.
-  float slope;          // In steps per line.
-} Hop;
-
-INLINE Hop hop_along(Seeds seeds, int from, SideLink link) {
-  __global const struct Seed* a = seeds + from;
-  __global const struct Seed* b = seeds + link.seed;
-  const int lines = (link.seed / STRIP_SEEDS - from / STRIP_SEEDS) * STRIP_LINES;
-  return (Hop){link.seed, link.misfit, fabs(b->height - a->height) / (b->height + a->height),
-               (b->step - a->step) / lines};
+// Returns the slope from seed `from` to its linked seed `to`, in steps per line.
+INLINE float slope_of_link(Seeds seeds, uint from, uint to) {
+  const int strips = (int)(to / STRIP_SEEDS) - (int)(from / STRIP_SEEDS);
+  return (seeds[to].step - seeds[from].step) / (strips * STRIP_LINES);
 }
 
-// The sums that are kept while a track is followed to one side of a seed.
+INLINE float height_change(Seeds seeds, int from, int to) {
+  return fabs(seeds[to].height - seeds[from].height) / (seeds[to].height + seeds[from].height);
+}
+
+INLINE float bend_between(float slope, float next_slope) {
+  return min(fabs(next_slope - slope), 1.0f);
+}
+
+// Returns the light that a seed adds, or 0 if it shows no colour.
+INLINE float4 visible_colour(__global const struct Seed* seed) {
+  return seed->washed_out ? 0 : (float4)(vload3(0, seed->added), 0);
+}
+
+// The links that have been followed to one side of a seed.
 typedef struct {
-  TrackSide side;
-  int at;       // The seed that has been reached.
-  float slope;  // That of the last hop, or at first the seed's own.
+  int hops;
+  int end;  // The seed that they reached.
   float first_misfit;
-  float misfits;
+  float misfits;  // This and the next two are sums over the links.
   float height_changes;
   float bends;
 } Walk;
 
-INLINE Walk start_walk(Seeds seeds, int from) {
-  return (Walk){.at = from, .slope = seeds[from].slope, .first_misfit = NO_LINK.misfit};
-}
-
-// Adds a walk's next hop, which `hops` others came before.
-INLINE void add_hop(Seeds seeds, Hop hop, int hops, Walk* walk) {
-  __global const struct Seed* seed = seeds + hop.to;
-  walk->side.far += vload16(0, seed->embedding);
-  if (hops == 0) {
-    walk->side.next = walk->side.far;
-    walk->first_misfit = hop.misfit;
-  }
-  if (hops < NEAR_HOPS) {
-    walk->side.near = walk->side.far;
-    if (!seed->washed_out) walk->side.added += (float4)(vload3(0, seed->added), 0);
-  }
-  walk->misfits += hop.misfit;
-  walk->height_changes += hop.height_change;
-  walk->bends += min(fabs(hop.slope - walk->slope), 1.0f);
-  walk->slope = hop.slope;
-  walk->at = hop.to;
-}
-
-// Returns the summary of a walk of `hops` links from seed `from`.
-INLINE TrackSide finish_walk(ParamsPtr p, Seeds seeds, int from, int side, int hops, Walk walk) {
-  const int strip = walk.at / STRIP_SEEDS;
+// Sets the `shape` and the `end` of one side of seed `from`.
+INLINE void set_track_shape(ParamsPtr p, Seeds seeds, int from, int side, Walk walk,
+                            TrackSide* summary) {
+  const int strip = walk.end / STRIP_SEEDS;
   const int strips = abs(strip - from / STRIP_SEEDS);
   const int last_strip = (p->lines - 1) / STRIP_LINES;
-  const float per_hop = 1.0f / max(hops, 1);
-  walk.side.end = (float2)(seeds[walk.at].line, seeds[walk.at].step);
-  walk.side.shape = (float8)(2.0f * hops / TRACK_HOPS, SOFT_LIMIT_3((float)hops, track_knee_links),
-                             2 * walk.first_misfit, misfit_factor * walk.misfits * per_hop,
-                             height_change_factor * walk.height_changes * per_hop,
-                             bend_factor * walk.bends * per_hop, 2 * (strips - hops) * per_hop,
-                             strip == (side == 0 ? 0 : last_strip));
-  return walk.side;
+  const float per_hop = 1.0f / max(walk.hops, 1);
+  summary->end = (float2)(seeds[walk.end].line, seeds[walk.end].step);
+  summary->shape =
+      (float8)(2.0f * walk.hops / TRACK_HOPS, SOFT_LIMIT_3((float)walk.hops, track_knee_links),
+               2 * walk.first_misfit, misfit_factor * walk.misfits * per_hop,
+               height_change_factor * walk.height_changes * per_hop,
+               bend_factor * walk.bends * per_hop, 2 * (strips - walk.hops) * per_hop,
+               strip == (side == 0 ? 0 : last_strip));
 }
 
 // What apply_gate() needs to know about a seed's track.
@@ -158,13 +138,28 @@ static TrackSide follow_links(ParamsPtr p, Seeds seeds, Links links, int from, i
   int hops = 0;
   for (int to = links[from].seed[side]; hops < TRACK_HOPS && to >= 0; to = links[to].seed[side])
     path[++hops] = to;
-  Walk walk = start_walk(seeds, from);
+
+  TrackSide summary = {0};
+  Walk walk = {hops, path[hops], links[from].misfit[side]};
+  float slope = seeds[from].slope;
 #pragma unroll 4
   for (int hop = 0; hop < hops; ++hop) {
-    const SideLink link = {path[hop + 1], links[path[hop]].misfit[side]};
-    add_hop(seeds, hop_along(seeds, path[hop], link), hop, &walk);
+    const int at = path[hop];
+    const int to = path[hop + 1];
+    summary.far += vload16(0, seeds[to].embedding);
+    if (hop == 0) summary.next = summary.far;
+    if (hop < NEAR_HOPS) {
+      summary.near = summary.far;
+      summary.added += visible_colour(seeds + to);
+    }
+    const float here = slope_of_link(seeds, at, to);
+    walk.misfits += links[at].misfit[side];
+    walk.height_changes += height_change(seeds, at, to);
+    walk.bends += bend_between(slope, here);
+    slope = here;
   }
-  return finish_walk(p, seeds, from, side, hops, walk);
+  set_track_shape(p, seeds, from, side, walk, &summary);
+  return summary;
 }
 
 // Gates seed i, runs the track network on it, and writes tracks[i]. `scratch` has room for

@@ -1,81 +1,60 @@
 // The track kernel for a CPU, which links seeds and runs the track network. This file only arranges
-// the work of link.cl and track.cl. Each work-item takes one tile. It finds every link that its
-// seeds' tracks pass through, also in other tiles, which costs less than launching `link` first.
+// the work of link_wide.cl and track.cl. Each work-item takes one tile.
 #if WIDE
 
-enum {
-  TILE_SEEDS = TILE_STRIPS * STRIP_SEEDS,
-  // The seeds beyond one end of a tile that its tracks can reach.
-  REACH_SEEDS = TRACK_HOPS * LINK_STRIPS * STRIP_SEEDS,
-};
-
-// The hops to one side from the seeds of a tile, and from those that their tracks pass through.
+// The seeds of a tile that go through a network, and their activations.
 typedef struct {
-  int first;  // The index of the seed that hops[0] starts from.
-  Hop hops[TILE_SEEDS + REACH_SEEDS];
-} HopTable;
+  Activations values[TILE_SEEDS];
+  int seeds[TILE_SEEDS];
+  int count;
+} TileBatch;
 
-// Fills `table` for one side of the tile whose seeds start at `first`, and writes that side of the
-// tile's own `links`.
-INLINE void link_tile(ParamsPtr p, Seeds seeds, int first, int side, HopTable* table,
-                      __global struct Link* links) {
-  table->first = side == 0 ? first - REACH_SEEDS : first;
-  bool is_known[TILE_SEEDS + REACH_SEEDS] = {false};
-  for (int i = first; i < first + TILE_SEEDS; ++i) {
-    links[i].seed[side] = NO_LINK.seed;
-    links[i].misfit[side] = NO_LINK.misfit;
-    if (!is_linkable(seeds + i)) continue;
-    // Only a track that leaves the tile at this seed is followed.
-    for (int at = i, hops = 0; hops < TRACK_HOPS; ++hops) {
-      Hop* hop = table->hops + (at - table->first);
-      if (!is_known[at - table->first]) {
-        is_known[at - table->first] = true;
-        const SideLink link = find_link(p, seeds, at, side);
-        *hop = link.seed < 0 ? (Hop){link.seed, link.misfit} : hop_along(seeds, at, link);
-      }
-      at = hop->to;
-      if (at < 0 || (at >= first && at < first + TILE_SEEDS)) break;
+// Prefetches what is usually needed of the seeds of `count` strips from `first`, which another core
+// may have written: the first seed, and the verdicts of the others.
+INLINE void prefetch_seeds(ParamsPtr p, Seeds seeds, int first, int count) {
+  for (int strip = max(first, 0); strip < min(first + count, p->strips); ++strip) {
+    Seeds own = seeds + strip * STRIP_SEEDS;
+    for (int i = 0; i < sizeof *own; i += CACHE_LINE_BYTES) PREFETCH_FOR_READ((size_t)own + i);
+    for (int rank = 1; rank < STRIP_SEEDS; ++rank) PREFETCH_FOR_READ((size_t)(own + rank));
+  }
+}
+
+// Gates the seeds of a tile, and puts the track network's inputs into `batch`.
+INLINE void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int tile,
+                            TileBatch* batch, __global struct Track* tracks,
+                            TrainingInputsPtr training) {
+  int count = 0;
+  for (int i = tile * TILE_SEEDS; i < (tile + 1) * TILE_SEEDS; ++i) {
+    tracks[i].verdict = VERDICT_NONE;
+    if (seeds[i].verdict == VERDICT_NONE) continue;
+    TrackGateInputs context = {(float4)0};
+    if (seeds[i].verdict == VERDICT_CHOSEN) {
+      float inputs[TRACK_INPUTS];
+      context = describe_track(p, seeds, i, track_side(p, seeds, chains, i, 0),
+                               track_side(p, seeds, chains + 1, i, 1), inputs);
+      if (training)
+        copy_blocks(inputs, TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
+      pack_inputs(inputs, TRACK_INPUTS, ACTIVATION_SCALE, batch->values + count);
+      batch->seeds[count++] = i;
     }
-    links[i].seed[side] = table->hops[i - table->first].to;
-    links[i].misfit[side] = table->hops[i - table->first].misfit;
+    apply_gate(p, seeds + i, context, tracks + i);
   }
+  batch->count = count;
 }
 
-// Follows up to TRACK_HOPS links from seed `from`.
-INLINE TrackSide follow_hops(ParamsPtr p, Seeds seeds, const HopTable* table, int from, int side) {
-  Walk walk = start_walk(seeds, from);
-  int hops = 0;
-#pragma unroll
-  for (; hops < TRACK_HOPS; ++hops) {
-    const Hop hop = table->hops[walk.at - table->first];
-    if (hop.to < 0) break;
-    add_hop(seeds, hop, hops, &walk);
+INLINE void run_track_network(Weights weights, TileBatch* batch, __global struct Track* tracks) {
+  const HiddenSums biases = hidden_biases(weights + TRACK_LAYER, TRACK_INPUTS, ACTIVATION_SCALE);
+  for (int n = 0; n < batch->count; ++n)
+    hidden_layer(weights + TRACK_LAYER, TRACK_INPUTS, ACTIVATION_SCALE, biases, batch->values + n);
+  for (int n = 0; n < batch->count; ++n) {
+    __global struct Track* track = tracks + batch->seeds[n];
+    float embedding[EMBEDDING_UNITS];
+    embedding_layer(weights + TRACK_EMBEDDING_LAYER, batch->values + n, EMBEDDING_UNITS, embedding);
+    copy_blocks(embedding, EMBEDDING_UNITS, track->embedding);
+    track->logit = head_logit(weights + TRACK_HEAD, embedding, EMBEDDING_UNITS);
   }
-  return finish_walk(p, seeds, from, side, hops, walk);
-}
-
-// Gates seed i, runs the track network on it, and writes tracks[i].
-INLINE void score_seed(ParamsPtr p, Weights weights, Seeds seeds, const HopTable* tables, int i,
-                       __global struct Track* tracks, TrainingInputsPtr training) {
-  TrackGateInputs context = {(float4)0};
-  if (seeds[i].verdict == VERDICT_CHOSEN) {
-    TrackSide sides[2];
-#pragma nounroll
-    for (int side = 0; side < 2; ++side)
-      sides[side] = follow_hops(p, seeds, tables + side, i, side);
-    float values[TRACK_INPUTS] __attribute__((aligned(CACHE_LINE_BYTES)));
-    context = describe_track(p, seeds, i, sides[0], sides[1], values);
-    if (training)
-      copy_blocks(values, TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
-    HiddenSums sums = hidden_biases(weights + TRACK_LAYER, TRACK_INPUTS, ACTIVATION_SCALE);
-    add_inputs(weights + TRACK_LAYER, values, TRACK_INPUTS, ACTIVATION_SCALE, &sums);
-    embedding_layer(weights + TRACK_EMBEDDING_LAYER, &sums, ACTIVATION_SCALE, EMBEDDING_UNITS,
-                    values);
-    copy_blocks(values, EMBEDDING_UNITS, tracks[i].embedding);
-    tracks[i].logit = head_logit(weights + TRACK_HEAD, values, EMBEDDING_UNITS);
-    tracks[i].probability = sigmoid(tracks[i].logit);
-  }
-  apply_gate(p, seeds + i, context, tracks + i);
+  for (int n = 0; n < batch->count; ++n)
+    tracks[batch->seeds[n]].probability = sigmoid(tracks[batch->seeds[n]].logit);
 }
 
 // The judge kernel needs only the last block of each strip's summary, and the frame's totals. So a
@@ -96,15 +75,17 @@ __kernel void track(ParamsPtr p, Weights weights, __global const struct StepRang
   sums += strip_sums_before(p);
 
   const int tile = get_global_id(0);
-  const int first = tile * TILE_SEEDS;
-  HopTable tables[2];
+  prefetch_seeds(p, seeds, tile * TILE_STRIPS - TRACK_HOPS, TILE_STRIPS + 2 * TRACK_HOPS);
+  prefetch_for_write(links + tile * TILE_SEEDS, TILE_SEEDS * sizeof *links);
+  prefetch_for_write(tracks + tile * TILE_SEEDS, TILE_SEEDS * sizeof *tracks);
+  Chains chains[2];
 #pragma nounroll
-  for (int side = 0; side < 2; ++side) link_tile(p, seeds, first, side, tables + side, links);
-  for (int i = first; i < first + TILE_SEEDS; ++i) {
-    tracks[i].verdict = VERDICT_NONE;
-    if (seeds[i].verdict != VERDICT_NONE)
-      score_seed(p, weights, seeds, tables, i, tracks, training);
-  }
+  for (int side = 0; side < 2; ++side) link_tile(p, seeds, tile, side, chains + side, links);
+  TileBatch batch;
+  describe_tracks(p, seeds, chains, tile, &batch, tracks, training);
+  prefetch_for_write(sums + tile * TILE_STRIPS * STRIP_SUMS,
+                     TILE_STRIPS * STRIP_SUMS * sizeof *sums);
+  run_track_network(weights, &batch, tracks);
 
   StripSums total = {(float16)0, (float16)0, (float16)0};
   for (int strip = tile * TILE_STRIPS; strip < (tile + 1) * TILE_STRIPS; ++strip) {
