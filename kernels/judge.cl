@@ -36,7 +36,7 @@ INLINE StripSums summarise_strip(struct StepRange range, struct StripStatistics 
     if (tracks[i].verdict != VERDICT_CHOSEN) continue;
     const float probability = tracks[i].probability;
     const float weight = probability * probability;
-    const float16 embedding = vload16(0, tracks[i].embedding);
+    const float16 embedding = LOAD_BLOCK(__global, 0, tracks[i].embedding);
     weighted += weight * embedding;
     all += embedding;
     rest.s0 += weight;
@@ -73,10 +73,8 @@ INLINE float3 neighbour_support(NeighbourStrips strips, __global const struct Se
   const float half_support_steps = 24;
   const float4 apart =
       (strips.near_steps - seed->step) / (half_support_steps + 2 * seed->averaged_width);
-  const float4 all = strips.near_probabilities;
-  const float4 close = all / (1 + apart * apart);
-  const float4 halves = (float4)(all.lo, close.lo) + (float4)(all.hi, close.hi);
-  return (float3)(halves.even + halves.odd, strips.far_probability) *
+  const float4 best = strips.near_probabilities;
+  return (float3)(sum4(best), sum4(best / (1 + apart * apart)), strips.far_probability) *
          (float3)(2.0f / NEAR_HOPS, 2.0f / NEAR_HOPS, 2.0f / TRACK_HOPS);
 }
 
@@ -86,12 +84,60 @@ static float track_probability(Tracks tracks, int i) {
   return i >= 0 && tracks[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
 }
 
+// Returns a bit for each seed of a strip that the track network may take for the laser, by rank.
+INLINE uint plausible_seeds(Tracks tracks, int strip) {
+  uint bits = 0;
+#pragma unroll
+  for (int rank = 0; rank < STRIP_SEEDS; ++rank)
+    bits |= (track_probability(tracks, strip * STRIP_SEEDS + rank) > min_track_probability) << rank;
+  return bits;
+}
+
+// Returns the same bits for the strip of seed i, without that seed's own.
+INLINE uint plausible_rivals(Tracks tracks, uint i) {
+  return plausible_seeds(tracks, i / STRIP_SEEDS) & ~(1u << i % STRIP_SEEDS);
+}
+
+// Returns how a seed's appearance differs from that of the frame's most certain seeds. `totals` is
+// the last block of the frame's sums.
+INLINE float4 appearance_deviation(__global const struct Seed* seed, float16 totals) {
+  return vload4(0, seed->appearance) - totals.s1234 * (1 / (totals.s0 + seed_weight_floor));
+}
+
+// Returns whether seed i is plainly the stripe: it and its linked seeds are all but certain, the
+// strips around it have a stripe too, it has no rival, and it looks like the rest of the stripe.
+INLINE bool is_plainly_stripe(ParamsPtr p, Seeds seeds, Links links, Tracks tracks,
+                              NeighbourStrips earlier, NeighbourStrips later, Values frame, int i) {
+  if (p->dot || tracks[i].probability <= plain_probability) return false;
+  const float4 deviation = fabs(appearance_deviation(seeds + i, LOAD_BLOCK(SHARED, 2, frame)));
+  return min(track_probability(tracks, links[i].seed[0]),
+             track_probability(tracks, links[i].seed[1])) > plain_probability &&
+         min(sum4(earlier.near_probabilities), sum4(later.near_probabilities)) >
+             NEAR_HOPS * plain_support &&
+         max(max(deviation.x, deviation.y), max(deviation.z, deviation.w)) < max_plain_deviation &&
+         plausible_rivals(tracks, i) == 0;
+}
+
+// The frame network does not overturn a seed that is plainly the stripe or plainly not, and is not
+// run on it. This returns such a seed's final probability, and NOT_PLAIN for any other seed.
+#define NOT_PLAIN -1.0f
+INLINE float plain_seed_probability(ParamsPtr p, Seeds seeds, Links links, Tracks tracks,
+                                    NeighbourStrips earlier, NeighbourStrips later, Values frame,
+                                    int i) {
+  const float probability = tracks[i].probability;
+  if (probability < hopeless_probability) return probability;
+  return is_plainly_stripe(p, seeds, links, tracks, earlier, later, frame, i)
+             ? 1 - (1 - probability) / plain_odds_gain
+             : NOT_PLAIN;
+}
+
 // Writes the frame network's inputs that are the same for all seeds: blocks 2 and 4, which are the
 // frame's mean embeddings. `frame` holds the totals of the strips' summaries.
 INLINE void describe_frame(Values frame, Values inputs) {
-  const float16 totals = vload16(2, frame);
-  vstore16(vload16(0, frame) * (1 / (totals.s0 + seed_weight_floor)), 2, inputs);
-  vstore16(vload16(1, frame) / (totals.s8 + totals.s7), 4, inputs);
+  const float16 totals = LOAD_BLOCK(SHARED, 2, frame);
+  STORE_BLOCK(SHARED, LOAD_BLOCK(SHARED, 0, frame) * (1 / (totals.s0 + seed_weight_floor)), 2,
+              inputs);
+  STORE_BLOCK(SHARED, LOAD_BLOCK(SHARED, 1, frame) / (totals.s8 + totals.s7), 4, inputs);
 }
 
 // Writes the other inputs, for seed i. Blocks 0, 1 and 3 are its embedding and how that differs
@@ -100,22 +146,23 @@ INLINE void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks trac
                               NeighbourStrips earlier, NeighbourStrips later, Values frame, int i,
                               Values inputs) {
   const int strip = i / STRIP_SEEDS;
-  const float16 totals = vload16(2, frame);
+  const float16 totals = LOAD_BLOCK(SHARED, 2, frame);
   const float per_weight = 1 / (totals.s0 + seed_weight_floor);
   const float per_strip = 1 / max(totals.s8, 1.0f);
-  const float16 own = vload16(0, tracks[i].embedding);
-  vstore16(own, 0, inputs);
-  vstore16(vload16(1, tracks[i].embedding), 1, inputs);
-  vstore16(fabs(own - vload16(0, frame) * per_weight), 3, inputs);
+  const float16 own = LOAD_BLOCK(__global, 0, tracks[i].embedding);
+  STORE_BLOCK(SHARED, own, 0, inputs);
+  STORE_BLOCK(SHARED, LOAD_BLOCK(__global, 1, tracks[i].embedding), 1, inputs);
+  STORE_BLOCK(SHARED, fabs(own - LOAD_BLOCK(SHARED, 0, frame) * per_weight), 3, inputs);
 
-  const float4 deviation = 2 * (vload4(0, seeds[i].appearance) - totals.s1234 * per_weight);
-  vstore16((float16)(deviation, SOFT_LIMIT_3(totals.s0, few_seeds_knee),
-                     SOFT_LIMIT_3(totals.s0, many_seeds_knee),
-                     2 * totals.s0 / (totals.s5 + seed_weight_floor),
-                     best_probability_factor * totals.s6 * per_strip, totals.s7 * per_strip,
-                     SOFT_LIMIT_3(totals.s5 - tracks[i].probability, 1.0f), totals.s9ab * per_strip,
-                     totals.scde * per_strip),
-           5, inputs);
+  const float4 deviation = 2 * appearance_deviation(seeds + i, totals);
+  STORE_BLOCK(SHARED,
+              (float16)(deviation, SOFT_LIMIT_3(totals.s0, few_seeds_knee),
+                        SOFT_LIMIT_3(totals.s0, many_seeds_knee),
+                        2 * totals.s0 / (totals.s5 + seed_weight_floor),
+                        best_probability_factor * totals.s6 * per_strip, totals.s7 * per_strip,
+                        SOFT_LIMIT_3(totals.s5 - tracks[i].probability, 1.0f),
+                        totals.s9ab * per_strip, totals.scde * per_strip),
+              5, inputs);
 
   // These inputs are on the likeliest other seed of the same strip: its probability, and that times
   // how much higher it is and times how far away.
@@ -132,18 +179,19 @@ INLINE void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks trac
   const float3 after = neighbour_support(later, seeds + i);
   const float2 linked = 2 * (float2)(track_probability(tracks, links[i].seed[0]),
                                      track_probability(tracks, links[i].seed[1]));
-  vstore16((float16)(2 * rival, min(before, after), max(before, after), min(linked.x, linked.y),
-                     max(linked.x, linked.y), 2 * tracks[i].probability, mode_inputs(p)),
-           6, inputs);
+  STORE_BLOCK(SHARED,
+              (float16)(2 * rival, min(before, after), max(before, after), min(linked.x, linked.y),
+                        max(linked.x, linked.y), 2 * tracks[i].probability, mode_inputs(p)),
+              6, inputs);
 }
 
 #if !WIDE
 static void store_strip_sums(ParamsPtr p, struct StepRange range, struct StripStatistics statistics,
                              Seeds seeds, Tracks tracks, int strip, __global float* sums) {
   const StripSums own = summarise_strip(range, statistics, seeds, tracks, strip);
-  vstore16(own.weighted, 0, sums + strip * STRIP_SUMS);
-  vstore16(own.all, 1, sums + strip * STRIP_SUMS);
-  vstore16(own.rest, 2, sums + strip * STRIP_SUMS);
+  STORE_BLOCK(__global, own.weighted, 0, sums + strip * STRIP_SUMS);
+  STORE_BLOCK(__global, own.all, 1, sums + strip * STRIP_SUMS);
+  STORE_BLOCK(__global, own.rest, 2, sums + strip * STRIP_SUMS);
 }
 
 // Reads the strips before (`direction` -1) or after (+1) a strip.
@@ -170,22 +218,27 @@ static NeighbourStrips neighbour_strips(ParamsPtr p, __global const float* sums,
 INLINE void judge_seed(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                        __global const float* sums, Values frame, int i, Values scratch,
                        Values probabilities) {
-  const bool idle = tracks[i].verdict != VERDICT_CHOSEN;
+  bool idle = tracks[i].verdict != VERDICT_CHOSEN;
+  Values probability = probabilities + i % STRIP_SEEDS;
   if (is_team_leader()) {
-    probabilities[i % STRIP_SEEDS] = seeds[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
+    *probability = seeds[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
     if (!idle) {
-      describe_frame(frame, scratch);
-      describe_in_frame(p, seeds, links, tracks, neighbour_strips(p, sums, i / STRIP_SEEDS, -1),
-                        neighbour_strips(p, sums, i / STRIP_SEEDS, 1), frame, i, scratch);
+      const NeighbourStrips earlier = neighbour_strips(p, sums, i / STRIP_SEEDS, -1);
+      const NeighbourStrips later = neighbour_strips(p, sums, i / STRIP_SEEDS, 1);
+      *probability = plain_seed_probability(p, seeds, links, tracks, earlier, later, frame, i);
+      if (*probability == NOT_PLAIN) {
+        describe_frame(frame, scratch);
+        describe_in_frame(p, seeds, links, tracks, earlier, later, frame, i, scratch);
+      }
     }
   }
+  local_barrier();
+  idle = *probability != NOT_PLAIN;
   relu_layer(weights + FRAME_LAYER, scratch, FRAME_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, 1,
              idle);
   relu_layer(weights + FRAME_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch, BLOCK, 1,
              idle);
-  if (is_team_leader() && !idle) {
-    probabilities[i % STRIP_SEEDS] =
-        sigmoid(tracks[i].logit + head_logit(weights + FRAME_HEAD, scratch, BLOCK));
-  }
+  if (is_team_leader() && !idle)
+    *probability = sigmoid(tracks[i].logit + head_logit(weights + FRAME_HEAD, scratch, BLOCK));
 }
 #endif

@@ -23,7 +23,7 @@ INLINE NeighbourStrips strips_beside(const BestSeeds* best, int n, int side) {
   const int near = TRACK_HOPS + n + (side == 0 ? -NEAR_HOPS : 1);
   const int far = TRACK_HOPS + n + (side == 0 ? -TRACK_HOPS : 1);
   return (NeighbourStrips){vload4(0, best->probabilities + near), vload4(0, best->steps + near),
-                           sum16(vload16(0, best->probabilities + far))};
+                           sum16(LOAD_BLOCK(SHARED, 0, best->probabilities + far))};
 }
 
 // Runs the frame network on a `batch`, whose inputs lack those that all seeds share: these are
@@ -72,8 +72,8 @@ __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Trac
   for (int block = 0; block < STRIP_SUMS / BLOCK; ++block) {
     float16 sum = 0;
     for (int other = 0; other < p->strips / TILE_STRIPS; ++other)
-      sum += vload16(0, sums + tile_total_index(other, block));
-    vstore16(sum, block, frame);
+      sum += LOAD_BLOCK(__global, 0, sums + tile_total_index(other, block));
+    STORE_BLOCK(SHARED, sum, block, frame);
   }
   BestSeeds best;
   read_best_seeds(p, sums, tile, &best);
@@ -85,15 +85,18 @@ __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Trac
     // A seed that the gate rejected keeps the track network's probability, for the inspector.
     probabilities[i - first] = seeds[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
     if (tracks[i].verdict != VERDICT_CHOSEN) continue;
-    const int n = (i - first) / STRIP_SEEDS;
+    const NeighbourStrips earlier = strips_beside(&best, (i - first) / STRIP_SEEDS, 0);
+    const NeighbourStrips later = strips_beside(&best, (i - first) / STRIP_SEEDS, 1);
+    probabilities[i - first] =
+        plain_seed_probability(p, seeds, links, tracks, earlier, later, frame, i);
+    if (probabilities[i - first] != NOT_PLAIN) continue;
     float inputs[FRAME_INPUTS] = {0};
-    describe_in_frame(p, seeds, links, tracks, strips_beside(&best, n, 0),
-                      strips_beside(&best, n, 1), frame, i, inputs);
+    describe_in_frame(p, seeds, links, tracks, earlier, later, frame, i, inputs);
     pack_inputs(inputs, FRAME_INPUTS, ACTIVATION_SCALE, batch.values + count);
     batch.seeds[count++] = i;
   }
   batch.count = count;
-  run_frame_network(weights, tracks, frame, &batch, probabilities);
+  if (count > 0) run_frame_network(weights, tracks, frame, &batch, probabilities);
   for (int n = 0; n < TILE_SEEDS; ++n)
     decisions[first + n] = decide_seed(p, seeds, links, tracks, first + n,
                                        probabilities + n / STRIP_SEEDS * STRIP_SEEDS);

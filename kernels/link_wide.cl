@@ -75,7 +75,7 @@ INLINE void sum_along_nodes(Seeds seeds, Chains* chains) {
     }
     const int index = node_index(chains, to);
     const Node* next = chains->nodes + index;
-    node->embeddings = next->embeddings + vload16(0, seeds[to].embedding);
+    node->embeddings = next->embeddings + LOAD_BLOCK(__global, 0, seeds[to].embedding);
     node->colours = next->colours + visible_colour(seeds + to);
     node->slope = slope_of_link(seeds, node->seed, to);
     const float bend = next->link.seed < 0 ? 0 : bend_between(node->slope, next->slope);

@@ -31,7 +31,7 @@ enum { SCRATCH_VALUES = MAX_INPUTS + HIDDEN_UNITS };
 INLINE float head_logit(Weights head, Values in, int inputs) {
   float16 sum = 0;
   for (int block = 0; block < inputs / BLOCK; ++block)
-    sum += vload16(block, in) * vload16(block, head);
+    sum += LOAD_BLOCK(SHARED, block, in) * LOAD_BLOCK(__global, block, head);
   return sum16(sum) + head[inputs];
 }
 
@@ -40,5 +40,6 @@ static float sigmoid(float logit) { return 1 / (1 + exp(-logit)); }
 // Copies `count` values, a multiple of BLOCK, to global memory.
 INLINE void copy_blocks(Values from, int count, __global float* to) {
 #pragma unroll
-  for (int block = 0; block < count / BLOCK; ++block) vstore16(vload16(block, from), block, to);
+  for (int block = 0; block < count / BLOCK; ++block)
+    STORE_BLOCK(__global, LOAD_BLOCK(SHARED, block, from), block, to);
 }

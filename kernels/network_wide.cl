@@ -33,7 +33,8 @@ INLINE void pack_inputs(const float* in, int inputs, int scale, Activations* out
 #pragma unroll
   for (int block = 0; block < MAX_INPUTS / BLOCK; ++block) {
     if (block < inputs / BLOCK)
-      out->blocks[block] = as_short16(convert_ushort16(fixed_bits16(vload16(block, in), scale)));
+      out->blocks[block] =
+          as_short16(convert_ushort16(fixed_bits16(LOAD_BLOCK(SHARED, block, in), scale)));
   }
 }
 
@@ -92,7 +93,7 @@ INLINE void embedding_layer(Weights layer, const Activations* hidden, int units,
   for (int pair = 0; pair < HIDDEN_UNITS / 2; ++pair, rows += blocks)
     FOR_BLOCKS(n) sums[n] += dot_pairs16(rows[n], (int16)hidden->pairs[pair]);
   const float unit = 1.0f / (ACTIVATION_SCALE * WEIGHT_SCALE);
-  FOR_BLOCKS(n) vstore16(convert_float16(max(sums[n], (int16)0)) * unit, n, out);
+  FOR_BLOCKS(n) STORE_BLOCK(SHARED, convert_float16(max(sums[n], (int16)0)) * unit, n, out);
 #undef FOR_BLOCKS
 }
 

@@ -82,15 +82,15 @@ static bool is_reflection_of(ParamsPtr p, Seeds seeds, Links links, Tracks track
 // groove the reflection hides the stripe from the search. So rivals are sought in the seed's own
 // strip, and also in the strip of its linked seed towards the rim.
 static bool is_reflection(ParamsPtr p, Seeds seeds, Links links, Tracks tracks, int own) {
+  const uint beside = plausible_rivals(tracks, own);
   for (int side = 0; side < 2; ++side) {
     const int before = links[own].seed[1 - side];
-    for (int n = 0; n < (before < 0 ? 1 : 2) * STRIP_SEEDS; ++n) {
+    // There is a bit for each rival: first those of the own strip, and then those of the other.
+    uint rivals = beside | (before < 0 ? 0 : plausible_rivals(tracks, before) << STRIP_SEEDS);
+    for (int n = 0; rivals != 0; ++n, rivals >>= 1) {
       const int rival =
           (n < STRIP_SEEDS ? own : before) / STRIP_SEEDS * STRIP_SEEDS + n % STRIP_SEEDS;
-      if (rival != own && rival != before &&
-          track_probability(tracks, rival) > min_track_probability &&
-          is_reflection_of(p, seeds, links, tracks, own, rival, side))
-        return true;
+      if ((rivals & 1) && is_reflection_of(p, seeds, links, tracks, own, rival, side)) return true;
     }
   }
   return false;

@@ -60,6 +60,18 @@ CONSTANT float max_twin_difference = 0.05F;
 // A stripe counts as continuing into a linked seed if the track network gives that seed a higher
 // probability than this.
 CONSTANT float min_track_probability = 0.1F;
+// The frame network is skipped for a seed whose fate is plain (judge.cl). With the shipped weights,
+// that changed the decision on none of 500,000 seeds of training pictures and tuning photos. A seed
+// is hopeless below this probability from the track network, which is a logit of -9.
+CONSTANT float hopeless_probability = 1.2e-4F;
+// A seed that is plainly the stripe, and its two linked seeds, have more than this: a logit of 4.
+CONSTANT float plain_probability = 0.982F;
+// The best seeds of the near strips to each side of it have a mean probability above this.
+CONSTANT float plain_support = 0.95F;
+// Each value of its appearance is within this of the frame's.
+CONSTANT float max_plain_deviation = 0.3F;
+// Its odds are multiplied by about this, as the frame network would do.
+CONSTANT float plain_odds_gain = 55;
 // A second reflection meets the stripe at an angle: their slopes differ by at least this many steps
 // per line.
 CONSTANT float min_reflection_slope = 0.2F;

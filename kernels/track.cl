@@ -81,15 +81,15 @@ INLINE bool is_blob(float width, TrackSide a, TrackSide b) {
 // network sees the minimum and the maximum of the two sides.
 INLINE TrackGateInputs describe_track(ParamsPtr p, Seeds seeds, int i, TrackSide a, TrackSide b,
                                       Values inputs) {
-  vstore16(vload16(0, seeds[i].embedding), 0, inputs);
-  vstore16(vload16(1, seeds[i].embedding), 1, inputs);
-  vstore16(min(a.next, b.next), 2, inputs);
-  vstore16(max(a.next, b.next), 3, inputs);
-  vstore16(min(a.near, b.near) * (1.0f / NEAR_HOPS), 4, inputs);
-  vstore16(max(a.near, b.near) * (1.0f / NEAR_HOPS), 5, inputs);
-  vstore16(min(a.far, b.far) * (1.0f / TRACK_HOPS), 6, inputs);
-  vstore16(max(a.far, b.far) * (1.0f / TRACK_HOPS), 7, inputs);
-  vstore16((float16)(min(a.shape, b.shape), max(a.shape, b.shape)), 8, inputs);
+  STORE_BLOCK(SHARED, LOAD_BLOCK(__global, 0, seeds[i].embedding), 0, inputs);
+  STORE_BLOCK(SHARED, LOAD_BLOCK(__global, 1, seeds[i].embedding), 1, inputs);
+  STORE_BLOCK(SHARED, min(a.next, b.next), 2, inputs);
+  STORE_BLOCK(SHARED, max(a.next, b.next), 3, inputs);
+  STORE_BLOCK(SHARED, min(a.near, b.near) * (1.0f / NEAR_HOPS), 4, inputs);
+  STORE_BLOCK(SHARED, max(a.near, b.near) * (1.0f / NEAR_HOPS), 5, inputs);
+  STORE_BLOCK(SHARED, min(a.far, b.far) * (1.0f / TRACK_HOPS), 6, inputs);
+  STORE_BLOCK(SHARED, max(a.far, b.far) * (1.0f / TRACK_HOPS), 7, inputs);
+  STORE_BLOCK(SHARED, (float16)(min(a.shape, b.shape), max(a.shape, b.shape)), 8, inputs);
   return p->dot ? (TrackGateInputs){(float4)0}
                 : (TrackGateInputs){a.added + b.added, is_blob(seeds[i].width, a, b)};
 }
@@ -146,7 +146,7 @@ static TrackSide follow_links(ParamsPtr p, Seeds seeds, Links links, int from, i
   for (int hop = 0; hop < hops; ++hop) {
     const int at = path[hop];
     const int to = path[hop + 1];
-    summary.far += vload16(0, seeds[to].embedding);
+    summary.far += LOAD_BLOCK(__global, 0, seeds[to].embedding);
     if (hop == 0) summary.next = summary.far;
     if (hop < NEAR_HOPS) {
       summary.near = summary.far;

@@ -90,12 +90,12 @@ __kernel void track(ParamsPtr p, Weights weights, __global const struct StepRang
   StripSums total = {(float16)0, (float16)0, (float16)0};
   for (int strip = tile * TILE_STRIPS; strip < (tile + 1) * TILE_STRIPS; ++strip) {
     const StripSums own = summarise_strip(ranges[strip], statistics[strip], seeds, tracks, strip);
-    vstore16(own.rest, 2, sums + strip * STRIP_SUMS);
+    STORE_BLOCK(__global, own.rest, 2, sums + strip * STRIP_SUMS);
     total = (StripSums){total.weighted + own.weighted, total.all + own.all, total.rest + own.rest};
   }
-  vstore16(total.weighted, 0, sums + tile_total_index(tile, 0));
-  vstore16(total.all, 0, sums + tile_total_index(tile, 1));
-  vstore16(total.rest, 0, sums + tile_total_index(tile, 2));
+  STORE_BLOCK(__global, total.weighted, 0, sums + tile_total_index(tile, 0));
+  STORE_BLOCK(__global, total.all, 0, sums + tile_total_index(tile, 1));
+  STORE_BLOCK(__global, total.rest, 0, sums + tile_total_index(tile, 2));
 }
 
 #endif
