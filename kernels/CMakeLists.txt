@@ -11,7 +11,7 @@ set(files
   screen.cl ridge.cl seed_inputs.cl slant.cl rings.cl describe.cl describe_wide.cl describe_narrow.cl
 
   link.cl track.cl dark_subtract.cl dark_reject.cl judge.cl reflection.cl decide.cl
-  link_wide.cl track_wide.cl judge_wide.cl track_narrow.cl
+  link_wide.cl track_sums_wide.cl track_wide.cl judge_wide.cl track_narrow.cl
 
   hits.cl profile.cl mirrored.cl locate.cl locate_wide.cl locate_narrow.cl
 

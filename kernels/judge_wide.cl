@@ -51,16 +51,9 @@ INLINE void run_frame_network(Weights weights, Tracks tracks, Values frame, Tile
   }
 }
 
-__kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
-                    __global const float* restrict sums,
-                    __global struct SeedDecision* restrict decisions) {
-  seeds += seeds_before(p);
-  links += seeds_before(p);
-  tracks += seeds_before(p);
-  sums += strip_sums_before(p);
-  decisions += seeds_before(p);
-
-  const int tile = get_global_id(0);
+OUT_OF_LINE void judge_tile(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
+                            __global const float* restrict sums,
+                            __global struct SeedDecision* restrict decisions, int tile) {
   const int first = tile * TILE_SEEDS;
   prefetch_seeds(p, seeds, tile * TILE_STRIPS, TILE_STRIPS);
   for (int i = 0; i < TILE_SEEDS * sizeof *tracks; i += CACHE_LINE_BYTES)
@@ -100,6 +93,18 @@ __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Trac
   for (int n = 0; n < TILE_SEEDS; ++n)
     decisions[first + n] = decide_seed(p, seeds, links, tracks, first + n,
                                        probabilities + n / STRIP_SEEDS * STRIP_SEEDS);
+}
+
+__kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
+                    __global const float* restrict sums,
+                    __global struct SeedDecision* restrict decisions) {
+  seeds += seeds_before(p);
+  links += seeds_before(p);
+  tracks += seeds_before(p);
+  sums += strip_sums_before(p);
+  decisions += seeds_before(p);
+
+  judge_tile(p, weights, seeds, links, tracks, sums, decisions, get_global_id(0));
 }
 
 #endif

@@ -9,6 +9,9 @@
 // Forces inlining, for hot functions that a compiler would find too large to inline.
 #define INLINE static __attribute__((always_inline))
 
+// Prevents inlining. PoCL compiles a kernel's own body three times, but such a function only once.
+#define OUT_OF_LINE static __attribute__((noinline))
+
 // Loads from[i] for each of the 16 indices in the vector i.
 #define GATHER16(from, i)                                                                     \
   (int16)(from[i.s0], from[i.s1], from[i.s2], from[i.s3], from[i.s4], from[i.s5], from[i.s6], \

@@ -64,23 +64,19 @@ INLINE int tile_total_index(int tile, int block) {
   return (tile * TILE_STRIPS + block) * STRIP_SUMS;
 }
 
-__kernel void track(ParamsPtr p, Weights weights, __global const struct StepRange* restrict ranges,
-                    __global const struct StripStatistics* restrict statistics, Seeds seeds,
-                    __global struct Link* restrict links, __global struct Track* restrict tracks,
-                    __global float* restrict sums, TrainingInputsPtr training) {
-  statistics += strips_before(p);
-  seeds += seeds_before(p);
-  links += seeds_before(p);
-  tracks += seeds_before(p);
-  sums += strip_sums_before(p);
-
-  const int tile = get_global_id(0);
+OUT_OF_LINE void track_tile(ParamsPtr p, Weights weights,
+                            __global const struct StepRange* restrict ranges,
+                            __global const struct StripStatistics* restrict statistics, Seeds seeds,
+                            __global struct Link* restrict links,
+                            __global struct Track* restrict tracks, __global float* restrict sums,
+                            TrainingInputsPtr training, int tile) {
   prefetch_seeds(p, seeds, tile * TILE_STRIPS - TRACK_HOPS, TILE_STRIPS + 2 * TRACK_HOPS);
   prefetch_for_write(links + tile * TILE_SEEDS, TILE_SEEDS * sizeof *links);
   prefetch_for_write(tracks + tile * TILE_SEEDS, TILE_SEEDS * sizeof *tracks);
   Chains chains[2];
+  link_tile(p, seeds, tile, chains, links);
 #pragma nounroll
-  for (int side = 0; side < 2; ++side) link_tile(p, seeds, tile, side, chains + side, links);
+  for (int side = 0; side < 2; ++side) sum_along_nodes(seeds, chains + side);
   TileBatch batch;
   describe_tracks(p, seeds, chains, tile, &batch, tracks, training);
   prefetch_for_write(sums + tile * TILE_STRIPS * STRIP_SUMS,
@@ -96,6 +92,20 @@ __kernel void track(ParamsPtr p, Weights weights, __global const struct StepRang
   STORE_BLOCK(__global, total.weighted, 0, sums + tile_total_index(tile, 0));
   STORE_BLOCK(__global, total.all, 0, sums + tile_total_index(tile, 1));
   STORE_BLOCK(__global, total.rest, 0, sums + tile_total_index(tile, 2));
+}
+
+__kernel void track(ParamsPtr p, Weights weights, __global const struct StepRange* restrict ranges,
+                    __global const struct StripStatistics* restrict statistics, Seeds seeds,
+                    __global struct Link* restrict links, __global struct Track* restrict tracks,
+                    __global float* restrict sums, TrainingInputsPtr training) {
+  statistics += strips_before(p);
+  seeds += seeds_before(p);
+  links += seeds_before(p);
+  tracks += seeds_before(p);
+  sums += strip_sums_before(p);
+
+  track_tile(p, weights, ranges, statistics, seeds, links, tracks, sums, training,
+             get_global_id(0));
 }
 
 #endif

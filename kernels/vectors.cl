@@ -7,6 +7,9 @@
 typedef float16 UnalignedBlock __attribute__((aligned(4)));
 #define LOAD_BLOCK(space, n, from) (float16)(((space const UnalignedBlock*)(from))[n])
 #define STORE_BLOCK(space, value, n, to) ((space UnalignedBlock*)(to))[n] = (value)
+typedef float8 UnalignedHalfBlock __attribute__((aligned(4)));
+#define LOAD_HALF_BLOCK(at) (float8)(*(const UnalignedHalfBlock*)(at))
+#define STORE_HALF_BLOCK(value, at) *(UnalignedHalfBlock*)(at) = (value)
 #else
 #define LOAD_BLOCK(space, n, from) vload16(n, from)
 #define STORE_BLOCK(space, value, n, to) vstore16(value, n, to)

@@ -73,8 +73,12 @@ void Search::add_model_stages(const Device& device, const Params& p, const Share
                        b.strip_statistics, b.seeds, b.training_inputs);
 
   // On a CPU, `track` finds the links itself.
-  if (!wide || p.has_dark != 0)
-    add(device, "link", {p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS}, b.seeds, b.links);
+  if (!wide || p.has_dark != 0) {
+    add(device, "link",
+        wide ? Launch::Grid{p.strips / TILE_STRIPS}
+             : Launch::Grid{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS},
+        b.seeds, b.links);
+  }
   if (p.has_dark != 0) {
     const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
     add(device, "compare", per_seed, b.lit_cells, b.dark_cells, b.seeds, b.unexplained_shares);
