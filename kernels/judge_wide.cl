@@ -51,13 +51,16 @@ INLINE void run_frame_network(Weights weights, Tracks tracks, Values frame, Tile
   }
 }
 
-OUT_OF_LINE void judge_tile(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
-                            __global const float* restrict sums,
-                            __global struct SeedDecision* restrict decisions, int tile) {
+OUTLINED void judge_tile(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
+                         __global const float* restrict sums,
+                         __global struct SeedDecision* restrict decisions, int tile) {
   const int first = tile * TILE_SEEDS;
-  prefetch_seeds(p, seeds, tile * TILE_STRIPS, TILE_STRIPS);
-  for (int i = 0; i < TILE_SEEDS * sizeof *tracks; i += CACHE_LINE_BYTES)
-    PREFETCH_FOR_READ((size_t)(tracks + first) + i);
+  // These have just been written, perhaps by another core. Most strips have only their first seed.
+  for (int i = first; i < first + TILE_SEEDS; ++i) PREFETCH_FOR_READ((size_t)(tracks + i));
+  for (int i = first; i < first + TILE_SEEDS; i += STRIP_SEEDS) {
+    prefetch_for_read(seeds + i, 2 * CACHE_LINE_BYTES);
+    PREFETCH_FOR_READ((size_t)(links + i));
+  }
   prefetch_for_write(decisions + first, TILE_SEEDS * sizeof *decisions);
 
   // Every work-item adds up the tiles' totals for itself, which costs less than another launch.
@@ -76,7 +79,7 @@ OUT_OF_LINE void judge_tile(ParamsPtr p, Weights weights, Seeds seeds, Links lin
   float probabilities[TILE_SEEDS];
   for (int i = first; i < first + TILE_SEEDS; ++i) {
     // A seed that the gate rejected keeps the track network's probability, for the inspector.
-    probabilities[i - first] = seeds[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
+    probabilities[i - first] = tracks[i].verdict == VERDICT_NONE ? 0 : tracks[i].probability;
     if (tracks[i].verdict != VERDICT_CHOSEN) continue;
     const NeighbourStrips earlier = strips_beside(&best, (i - first) / STRIP_SEEDS, 0);
     const NeighbourStrips later = strips_beside(&best, (i - first) / STRIP_SEEDS, 1);

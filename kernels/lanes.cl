@@ -9,9 +9,6 @@
 // Forces inlining, for hot functions that a compiler would find too large to inline.
 #define INLINE static __attribute__((always_inline))
 
-// Prevents inlining. PoCL compiles a kernel's own body three times, but such a function only once.
-#define OUT_OF_LINE static __attribute__((noinline))
-
 // Loads from[i] for each of the 16 indices in the vector i.
 #define GATHER16(from, i)                                                                     \
   (int16)(from[i.s0], from[i.s1], from[i.s2], from[i.s3], from[i.s4], from[i.s5], from[i.s6], \
@@ -92,6 +89,17 @@ typedef float2 LinePairs;
 #endif
 
 typedef LineInts Mask;
+
+// OUTLINED marks a large function that a CPU calls and a GPU inlines. PoCL compiles three copies of
+// each kernel, but only one of a function that is not inlined. ROLLED_ON_CPU goes before a loop
+// that a CPU must not unroll, since that would only lengthen the compilation and fill its cache.
+#if WIDE
+#define OUTLINED static __attribute__((noinline))
+#define ROLLED_ON_CPU _Pragma("unroll 1")
+#else
+#define OUTLINED INLINE
+#define ROLLED_ON_CPU
+#endif
 
 // Returns the value in one lane. OpenCL C has no variable index into a vector.
 INLINE float line_lane(LineFloats values, int lane) {

@@ -41,6 +41,8 @@ static void read_group(ParamsPtr p, Seeds seeds, int group, SeedWindow* window) 
       const Mask linkable = (verdicts == VERDICT_CHOSEN) | (verdicts == VERDICT_IN_DARK);
       if (ANY_LANE(linkable)) {
         window->ranks[group] = rank + 1;
+        for (int lane = 0; lane < LINE_LANES; ++lane)
+          prefetch_for_read(SEED(lane).embedding, sizeof first->embedding);
         course = (Course){linkable ? (LineFloats)LANES(step) : course.step,
                           linkable ? (LineFloats)LANES(slope) : course.slope,
                           linkable ? (LineFloats)LANES(averaged_width) : course.averaged_width};
@@ -171,8 +173,8 @@ INLINE void find_nodes(ParamsPtr p, Seeds seeds, int side, SeedWindow* window, C
 
 // Fills the `chains` of both sides of a tile, except for their sums. A seed that cannot be linked
 // gets no entry in `links`, and none is read.
-OUT_OF_LINE void link_tile(ParamsPtr p, Seeds seeds, int tile, Chains* chains,
-                           __global struct Link* links) {
+OUTLINED void link_tile(ParamsPtr p, Seeds seeds, int tile, Chains* chains,
+                        __global struct Link* links) {
   SeedWindow window;
   window.first_strip = tile * TILE_STRIPS - MARGIN_GROUPS * LINE_LANES;
   for (int n = 0; n < TILE_GROUPS; ++n) read_group(p, seeds, MARGIN_GROUPS + n, &window);

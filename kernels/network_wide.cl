@@ -12,12 +12,36 @@ enum {
   BLOCK_PAIRS = BLOCK / 2,
 };
 
-// A seed's inputs in 16 bits, which its hidden units later replace.
-typedef union {
-  short16 blocks[MAX_INPUTS / BLOCK];
-  int pairs[MAX_INPUTS / 2];
-  ulong fours[MAX_INPUTS / 4];
+// A seed's inputs in 16 bits, which its hidden units later replace. A quarter to a half of all
+// pairs are zeros, since most values are rectified units and a mono frame has no colour. Those are
+// skipped.
+enum { WORD_PAIRS = 32, WORD_BLOCKS = WORD_PAIRS / BLOCK_PAIRS };
+typedef struct {
+  union {
+    short16 blocks[MAX_INPUTS / BLOCK];
+    int pairs[MAX_INPUTS / 2];
+  } values;
+  uint nonzero[(MAX_INPUTS / 2 + WORD_PAIRS - 1) / WORD_PAIRS];  // A bit for each pair.
 } Activations;
+
+// Stores one of `blocks` blocks, which must come in order. `bits` is 0 at first, and gathers the
+// bits of one word of `nonzero`.
+INLINE void store_activations(short16 values, int block, int blocks, uint8* bits,
+                              Activations* out) {
+  out->values.blocks[block] = values;
+  const uint8 own = (uint8)(1, 2, 4, 8, 16, 32, 64, 128) << block % WORD_BLOCKS * BLOCK_PAIRS;
+  *bits |= as_uint8(as_int8(values) != 0) & own;
+  if ((block + 1) % WORD_BLOCKS != 0 && block + 1 < blocks) return;
+  const uint4 four = bits->lo | bits->hi;
+  const uint2 two = four.lo | four.hi;
+  out->nonzero[block / WORD_BLOCKS] = two.x | two.y;
+  *bits = 0;
+}
+
+// Loops over the index `i` of each bit that is set in `word`.
+#define FOR_SET_BITS(i, word)                                                                  \
+  _Pragma("nounroll") for (uint left = (word), i; i = popcount(~left & (left - 1)), left != 0; \
+                           left &= left - 1)
 
 // The hidden layer's sums before they are rectified.
 typedef struct {
@@ -30,11 +54,12 @@ INLINE __global const int16* packed_rows(Weights layer) {
 
 // Multiplies the first `inputs` values of `in` by `scale`, and rounds them to 16 bits.
 INLINE void pack_inputs(const float* in, int inputs, int scale, Activations* out) {
+  uint8 bits = 0;
 #pragma unroll
   for (int block = 0; block < MAX_INPUTS / BLOCK; ++block) {
-    if (block < inputs / BLOCK)
-      out->blocks[block] =
-          as_short16(convert_ushort16(fixed_bits16(LOAD_BLOCK(SHARED, block, in), scale)));
+    if (block >= inputs / BLOCK) break;
+    const ushort16 values = convert_ushort16(fixed_bits16(LOAD_BLOCK(SHARED, block, in), scale));
+    store_activations(as_short16(values), block, inputs / BLOCK, &bits, out);
   }
 }
 
@@ -49,20 +74,15 @@ INLINE HiddenSums hidden_biases(Weights layer, int inputs, int scale) {
 
 // Returns `sums` plus the products of a hidden layer's weights and its inputs.
 INLINE HiddenSums add_inputs(Weights layer, const Activations* in, int inputs, HiddenSums sums) {
-  // Eight zeros in a row are skipped. They are common: a mono frame has no colour, and a seed at
-  // the end of its track has no neighbours on one side.
-  enum { GROUP_PAIRS = 4 };
 #pragma nounroll
-  for (size_t group = 0; group < inputs / (2 * GROUP_PAIRS); ++group) {
-    if ((in->fours[2 * group] | in->fours[2 * group + 1]) == 0) continue;
-    const int* pairs = in->pairs + group * GROUP_PAIRS;
-    __global const int16* rows = packed_rows(layer) + group * GROUP_PAIRS * HIDDEN_BLOCKS;
-    // If this is unrolled further, LLVM reorders the additions and runs out of registers.
-#pragma unroll 2
-    for (int pair = 0; pair < GROUP_PAIRS; ++pair, rows += HIDDEN_BLOCKS) {
+  for (int first = 0; first < inputs / 2; first += WORD_PAIRS) {
+    const int* pairs = in->values.pairs + first;
+    __global const int16* rows = packed_rows(layer) + first * HIDDEN_BLOCKS;
+    FOR_SET_BITS(pair, in->nonzero[first / WORD_PAIRS]) {
+      __global const int16* row = rows + pair * HIDDEN_BLOCKS;
 #pragma unroll
       for (int n = 0; n < HIDDEN_BLOCKS; ++n)
-        sums.blocks[n] += dot_pairs16(rows[n], (int16)pairs[pair]);
+        sums.blocks[n] += dot_pairs16(row[n], (int16)pairs[pair]);
     }
   }
   return sums;
@@ -74,10 +94,12 @@ INLINE void hidden_layer(Weights layer, int inputs, int scale, HiddenSums sums,
                          Activations* values) {
   sums = add_inputs(layer, values, inputs, sums);
   const int divisor = scale * WEIGHT_SCALE / ACTIVATION_SCALE;  // A power of two.
+  uint8 bits = 0;
 #pragma unroll
   for (int n = 0; n < HIDDEN_BLOCKS; ++n) {
     const int16 rounded = (sums.blocks[n] + divisor / 2) >> popcount(divisor - 1);
-    values->blocks[n] = max(convert_short16(clamp16(rounded, SHRT_MIN, SHRT_MAX)), (short16)0);
+    const short16 units = max(convert_short16(clamp16(rounded, SHRT_MIN, SHRT_MAX)), (short16)0);
+    store_activations(units, n, HIDDEN_BLOCKS, &bits, values);
   }
 }
 
@@ -89,9 +111,10 @@ INLINE void embedding_layer(Weights layer, const Activations* hidden, int units,
 #define FOR_BLOCKS(n) \
   _Pragma("unroll") for (int n = 0; n < EMBEDDING_UNITS / BLOCK; ++n) if (n < blocks)
   FOR_BLOCKS(n) sums[n] = rows[HIDDEN_UNITS / 2 * blocks + n] * ACTIVATION_SCALE;
-#pragma unroll 4
-  for (int pair = 0; pair < HIDDEN_UNITS / 2; ++pair, rows += blocks)
-    FOR_BLOCKS(n) sums[n] += dot_pairs16(rows[n], (int16)hidden->pairs[pair]);
+  FOR_SET_BITS(pair, hidden->nonzero[0]) {
+    __global const int16* row = rows + pair * blocks;
+    FOR_BLOCKS(n) sums[n] += dot_pairs16(row[n], (int16)hidden->values.pairs[pair]);
+  }
   const float unit = 1.0f / (ACTIVATION_SCALE * WEIGHT_SCALE);
   FOR_BLOCKS(n) STORE_BLOCK(SHARED, convert_float16(max(sums[n], (int16)0)) * unit, n, out);
 #undef FOR_BLOCKS

@@ -22,6 +22,10 @@ enum { CACHE_LINE_BYTES = 64 };
 #define PREFETCH_FOR_WRITE(address)
 #endif
 
+INLINE void prefetch_for_read(__global const void* from, int bytes) {
+  for (int i = 0; i < bytes; i += CACHE_LINE_BYTES) PREFETCH_FOR_READ((size_t)from + i);
+}
+
 INLINE void prefetch_for_write(__global const void* from, int bytes) {
   for (int i = 0; i < bytes; i += CACHE_LINE_BYTES) PREFETCH_FOR_WRITE((size_t)from + i);
 }

@@ -77,12 +77,18 @@ INLINE bool is_blob(float width, TrackSide a, TrackSide b) {
          extent.x * extent.x + extent.y * extent.y < min_elongation * width * extent.x;
 }
 
-// Writes the track network's inputs for seed i. It does not matter which side is which, so the
+INLINE TrackGateInputs gate_inputs(ParamsPtr p, __global const struct Seed* seed, TrackSide a,
+                                   TrackSide b) {
+  return p->dot ? (TrackGateInputs){(float4)0}
+                : (TrackGateInputs){a.added + b.added, is_blob(seed->width, a, b)};
+}
+
+// Writes the track network's inputs for a seed. It does not matter which side is which, so the
 // network sees the minimum and the maximum of the two sides.
-INLINE TrackGateInputs describe_track(ParamsPtr p, Seeds seeds, int i, TrackSide a, TrackSide b,
-                                      Values inputs) {
-  STORE_BLOCK(SHARED, LOAD_BLOCK(__global, 0, seeds[i].embedding), 0, inputs);
-  STORE_BLOCK(SHARED, LOAD_BLOCK(__global, 1, seeds[i].embedding), 1, inputs);
+INLINE void describe_track(__global const struct Seed* seed, TrackSide a, TrackSide b,
+                           Values inputs) {
+  STORE_BLOCK(SHARED, LOAD_BLOCK(__global, 0, seed->embedding), 0, inputs);
+  STORE_BLOCK(SHARED, LOAD_BLOCK(__global, 1, seed->embedding), 1, inputs);
   STORE_BLOCK(SHARED, min(a.next, b.next), 2, inputs);
   STORE_BLOCK(SHARED, max(a.next, b.next), 3, inputs);
   STORE_BLOCK(SHARED, min(a.near, b.near) * (1.0f / NEAR_HOPS), 4, inputs);
@@ -90,8 +96,6 @@ INLINE TrackGateInputs describe_track(ParamsPtr p, Seeds seeds, int i, TrackSide
   STORE_BLOCK(SHARED, min(a.far, b.far) * (1.0f / TRACK_HOPS), 6, inputs);
   STORE_BLOCK(SHARED, max(a.far, b.far) * (1.0f / TRACK_HOPS), 7, inputs);
   STORE_BLOCK(SHARED, (float16)(min(a.shape, b.shape), max(a.shape, b.shape)), 8, inputs);
-  return p->dot ? (TrackGateInputs){(float4)0}
-                : (TrackGateInputs){a.added + b.added, is_blob(seeds[i].width, a, b)};
 }
 
 // Converts the light that a ridge adds to HLS. Where the laser channel has no room to rise, the
@@ -173,8 +177,9 @@ INLINE void score_track(ParamsPtr p, Weights weights, Seeds seeds, Links links, 
   local_barrier();
   if (is_team_leader()) {
     tracks[i].verdict = VERDICT_NONE;
-    const TrackGateInputs context = idle ? (TrackGateInputs){(float4)0}
-                                         : describe_track(p, seeds, i, sides[0], sides[1], scratch);
+    const TrackGateInputs context =
+        idle ? (TrackGateInputs){(float4)0} : gate_inputs(p, seeds + i, sides[0], sides[1]);
+    if (!idle) describe_track(seeds + i, sides[0], sides[1], scratch);
     if (seeds[i].verdict != VERDICT_NONE) apply_gate(p, seeds + i, context, tracks + i);
     if (!idle && training)
       copy_blocks(scratch, TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);

@@ -9,14 +9,11 @@ typedef struct {
   int count;
 } TileBatch;
 
-// Prefetches what is usually needed of the seeds of `count` strips from `first`, which another core
-// may have written: the first seed, and the verdicts of the others.
+// Prefetches the measurements of the seeds of `count` strips from `first`, which another core may
+// have written.
 INLINE void prefetch_seeds(ParamsPtr p, Seeds seeds, int first, int count) {
-  for (int strip = max(first, 0); strip < min(first + count, p->strips); ++strip) {
-    Seeds own = seeds + strip * STRIP_SEEDS;
-    for (int i = 0; i < sizeof *own; i += CACHE_LINE_BYTES) PREFETCH_FOR_READ((size_t)own + i);
-    for (int rank = 1; rank < STRIP_SEEDS; ++rank) PREFETCH_FOR_READ((size_t)(own + rank));
-  }
+  for (int i = max(first, 0) * STRIP_SEEDS; i < min(first + count, p->strips) * STRIP_SEEDS; ++i)
+    PREFETCH_FOR_READ((size_t)(seeds + i));
 }
 
 // Gates the seeds of a tile, and puts the track network's inputs into `batch`.
@@ -27,17 +24,25 @@ INLINE void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int 
   for (int i = tile * TILE_SEEDS; i < (tile + 1) * TILE_SEEDS; ++i) {
     tracks[i].verdict = VERDICT_NONE;
     if (seeds[i].verdict == VERDICT_NONE) continue;
+    tracks[i].probability = 0;
+    const bool is_linked = seeds[i].verdict == VERDICT_CHOSEN;
+    TrackSide sides[2];
     TrackGateInputs context = {(float4)0};
-    if (seeds[i].verdict == VERDICT_CHOSEN) {
-      float inputs[TRACK_INPUTS];
-      context = describe_track(p, seeds, i, track_side(p, seeds, chains, i, 0),
-                               track_side(p, seeds, chains + 1, i, 1), inputs);
-      if (training)
-        copy_blocks(inputs, TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
-      pack_inputs(inputs, TRACK_INPUTS, ACTIVATION_SCALE, batch->values + count);
-      batch->seeds[count++] = i;
+    if (is_linked) {
+      sides[0] = track_side(p, seeds, chains, i, 0);
+      sides[1] = track_side(p, seeds, chains + 1, i, 1);
+      context = gate_inputs(p, seeds + i, sides[0], sides[1]);
     }
     apply_gate(p, seeds + i, context, tracks + i);
+    // Only the inspector and training want the probability of a seed that the gate has rejected.
+    if (!is_linked || (tracks[i].verdict != VERDICT_CHOSEN && !training)) continue;
+    float inputs[TRACK_INPUTS];
+    describe_track(seeds + i, sides[0], sides[1], inputs);
+    pack_inputs(inputs, TRACK_INPUTS, ACTIVATION_SCALE, batch->values + count);
+    if (training)
+      copy_blocks(inputs, TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
+    prefetch_for_write(tracks[i].embedding + BLOCK / 2, sizeof tracks->embedding);
+    batch->seeds[count++] = i;
   }
   batch->count = count;
 }
@@ -64,23 +69,27 @@ INLINE int tile_total_index(int tile, int block) {
   return (tile * TILE_STRIPS + block) * STRIP_SUMS;
 }
 
-OUT_OF_LINE void track_tile(ParamsPtr p, Weights weights,
-                            __global const struct StepRange* restrict ranges,
-                            __global const struct StripStatistics* restrict statistics, Seeds seeds,
-                            __global struct Link* restrict links,
-                            __global struct Track* restrict tracks, __global float* restrict sums,
-                            TrainingInputsPtr training, int tile) {
+OUTLINED void track_tile(ParamsPtr p, Weights weights,
+                         __global const struct StepRange* restrict ranges,
+                         __global const struct StripStatistics* restrict statistics, Seeds seeds,
+                         __global struct Link* restrict links,
+                         __global struct Track* restrict tracks, __global float* restrict sums,
+                         TrainingInputsPtr training, int tile) {
   prefetch_seeds(p, seeds, tile * TILE_STRIPS - TRACK_HOPS, TILE_STRIPS + 2 * TRACK_HOPS);
   prefetch_for_write(links + tile * TILE_SEEDS, TILE_SEEDS * sizeof *links);
-  prefetch_for_write(tracks + tile * TILE_SEEDS, TILE_SEEDS * sizeof *tracks);
+  for (int i = 0; i < TILE_SEEDS; ++i) PREFETCH_FOR_WRITE((size_t)(tracks + tile * TILE_SEEDS + i));
   Chains chains[2];
   link_tile(p, seeds, tile, chains, links);
 #pragma nounroll
   for (int side = 0; side < 2; ++side) sum_along_nodes(seeds, chains + side);
   TileBatch batch;
   describe_tracks(p, seeds, chains, tile, &batch, tracks, training);
-  prefetch_for_write(sums + tile * TILE_STRIPS * STRIP_SUMS,
-                     TILE_STRIPS * STRIP_SUMS * sizeof *sums);
+  for (int strip = tile * TILE_STRIPS; strip < (tile + 1) * TILE_STRIPS; ++strip) {
+    PREFETCH_FOR_READ((size_t)(statistics + strip));
+    PREFETCH_FOR_WRITE((size_t)(sums + strip * STRIP_SUMS + SUM_WEIGHT));
+  }
+  for (int block = 0; block < STRIP_SUMS / BLOCK; ++block)
+    PREFETCH_FOR_WRITE((size_t)(sums + tile_total_index(tile, block)));
   run_track_network(weights, &batch, tracks);
 
   StripSums total = {(float16)0, (float16)0, (float16)0};
