@@ -2,10 +2,10 @@
 // values in one int, the first in its low half. One x86 instruction multiplies two pairs and adds
 // the products, which is twice the work of a floating-point multiply-add, on half the bytes.
 //
-// The weights are exact, since they are trained as integers over WEIGHT_SCALE. An input is rounded
-// to a multiple of 1 / `scale`, a power of two that each layer chooses, so a sum is in units of
-// 1 / (scale * WEIGHT_SCALE). Inputs saturate, and the host checks MAX_UNIT_WEIGHT (model.h), so no
-// sum can overflow. Every form of these functions gives the same bits.
+// The weights are exact, since they are trained as integers over WEIGHT_SCALE. An input is
+// multiplied by a `scale` that each layer chooses and is rounded, so a sum is in units of
+// 1 / (scale * WEIGHT_SCALE). The host checks MAX_UNIT_WEIGHT (model.h), so no sum can overflow,
+// whatever the inputs are. Every form of these functions gives the same bits.
 #if WIDE
 
 typedef __global const int* restrict PackedWeights;

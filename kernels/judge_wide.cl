@@ -33,12 +33,11 @@ INLINE void run_frame_network(Weights weights, Tracks tracks, Values frame, Tile
   float inputs[FRAME_INPUTS] = {0};
   describe_frame(frame, inputs);
   Activations shared;
-  pack_inputs(inputs, FRAME_INPUTS, ACTIVATION_SCALE, &shared);
-  const HiddenSums sums =
-      add_inputs(weights + FRAME_LAYER, &shared, FRAME_INPUTS,
-                 hidden_biases(weights + FRAME_LAYER, FRAME_INPUTS, ACTIVATION_SCALE));
-  for (int n = 0; n < batch->count; ++n)
-    hidden_layer(weights + FRAME_LAYER, FRAME_INPUTS, ACTIVATION_SCALE, sums, batch->values + n);
+  pack_activations(inputs, FRAME_INPUTS, &shared);
+  float start[HIDDEN_UNITS];
+  read_biases(weights + FRAME_LAYER, FRAME_INPUTS, HIDDEN_UNITS, start);
+  weighted_sums(weights + FRAME_LAYER, &shared, FRAME_INPUTS, start, HIDDEN_UNITS, start);
+  hidden_layer(weights + FRAME_LAYER, FRAME_INPUTS, start, batch->values, batch->count);
   float corrections[TILE_SEEDS];
   for (int n = 0; n < batch->count; ++n) {
     float embedding[BLOCK];
@@ -88,7 +87,7 @@ OUTLINED void judge_tile(ParamsPtr p, Weights weights, Seeds seeds, Links links,
     if (probabilities[i - first] != NOT_PLAIN) continue;
     float inputs[FRAME_INPUTS] = {0};
     describe_in_frame(p, seeds, links, tracks, earlier, later, frame, i, inputs);
-    pack_inputs(inputs, FRAME_INPUTS, ACTIVATION_SCALE, batch.values + count);
+    pack_activations(inputs, FRAME_INPUTS, batch.values + count);
     batch.seeds[count++] = i;
   }
   batch.count = count;

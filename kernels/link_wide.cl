@@ -27,7 +27,7 @@ static void read_group(ParamsPtr p, Seeds seeds, int group, SeedWindow* window) 
   const int at = group * LINE_LANES;
   const int strip = window->first_strip + at;
   window->ranks[group] = 0;
-#pragma nounroll
+  ROLLED_ON_CPU
   for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
     Course course = {(LineFloats)VERY_LOW, (LineFloats)0, (LineFloats)0};
     if (strip >= 0 && strip < p->strips) {
@@ -78,10 +78,10 @@ INLINE void link_group(const SeedWindow* window, int group, int rank, int direct
   LineInts to = -1;
   LineFloats least = 1;
   Mask unlinked = own.step > VERY_LOW;
-#pragma nounroll
+  ROLLED_ON_CPU
   for (int away = 1; away <= LINK_STRIPS && ANY_LANE(unlinked); ++away) {
     const int strips = away * direction;
-#pragma nounroll
+    ROLLED_ON_CPU
     for (int other = 0; other < ranks; ++other) {
       const LineFloats misfit = link_misfit(own, course_at(window, other, at + strips), strips);
       const Mask better = unlinked & (misfit < least);
@@ -141,7 +141,7 @@ INLINE void find_nodes(ParamsPtr p, Seeds seeds, int side, SeedWindow* window, C
 
     const int first_in_group = (window->first_strip + group * LINE_LANES) * STRIP_SEEDS;
     goes_on = false;
-#pragma nounroll
+    ROLLED_ON_CPU
     for (int step = 0; step < LINE_LANES; ++step) {
       const int lane = side == 0 ? LINE_LANES - 1 - step : step;
       for (int rank = 0; rank < window->ranks[group]; ++rank) {
@@ -178,7 +178,7 @@ OUTLINED void link_tile(ParamsPtr p, Seeds seeds, int tile, Chains* chains,
   SeedWindow window;
   window.first_strip = tile * TILE_STRIPS - MARGIN_GROUPS * LINE_LANES;
   for (int n = 0; n < TILE_GROUPS; ++n) read_group(p, seeds, MARGIN_GROUPS + n, &window);
-#pragma nounroll
+  ROLLED_ON_CPU
   for (int side = 0; side < 2; ++side) find_nodes(p, seeds, side, &window, chains + side, links);
 }
 

@@ -90,11 +90,6 @@ enum {
   // The most that the magnitudes of a unit's packed weights and bias may add up to. With 16-bit
   // inputs, its sum then fits into 32 bits.
   MAX_UNIT_WEIGHT = 65535,
-  // On a CPU, the seed, track and frame networks round their inputs and hidden units to multiples
-  // of one over these scales. The seed network's inputs stay below about 8 and saturate at 16. The
-  // other values reach about 22 in `line` and 32 in `dot`, and saturate at 64.
-  SEED_INPUT_SCALE = 2048,
-  ACTIVATION_SCALE = 512,
 };
 
 #endif

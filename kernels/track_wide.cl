@@ -38,7 +38,7 @@ INLINE void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int 
     if (!is_linked || (tracks[i].verdict != VERDICT_CHOSEN && !training)) continue;
     float inputs[TRACK_INPUTS];
     describe_track(seeds + i, sides[0], sides[1], inputs);
-    pack_inputs(inputs, TRACK_INPUTS, ACTIVATION_SCALE, batch->values + count);
+    pack_activations(inputs, TRACK_INPUTS, batch->values + count);
     if (training)
       copy_blocks(inputs, TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
     prefetch_for_write(tracks[i].embedding + BLOCK / 2, sizeof tracks->embedding);
@@ -48,9 +48,9 @@ INLINE void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int 
 }
 
 INLINE void run_track_network(Weights weights, TileBatch* batch, __global struct Track* tracks) {
-  const HiddenSums biases = hidden_biases(weights + TRACK_LAYER, TRACK_INPUTS, ACTIVATION_SCALE);
-  for (int n = 0; n < batch->count; ++n)
-    hidden_layer(weights + TRACK_LAYER, TRACK_INPUTS, ACTIVATION_SCALE, biases, batch->values + n);
+  float biases[HIDDEN_UNITS];
+  read_biases(weights + TRACK_LAYER, TRACK_INPUTS, HIDDEN_UNITS, biases);
+  hidden_layer(weights + TRACK_LAYER, TRACK_INPUTS, biases, batch->values, batch->count);
   for (int n = 0; n < batch->count; ++n) {
     __global struct Track* track = tracks + batch->seeds[n];
     float embedding[EMBEDDING_UNITS];
@@ -80,7 +80,7 @@ OUTLINED void track_tile(ParamsPtr p, Weights weights,
   for (int i = 0; i < TILE_SEEDS; ++i) PREFETCH_FOR_WRITE((size_t)(tracks + tile * TILE_SEEDS + i));
   Chains chains[2];
   link_tile(p, seeds, tile, chains, links);
-#pragma nounroll
+  ROLLED_ON_CPU
   for (int side = 0; side < 2; ++side) sum_along_nodes(seeds, chains + side);
   TileBatch batch;
   describe_tracks(p, seeds, chains, tile, &batch, tracks, training);
