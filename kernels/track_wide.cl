@@ -1,55 +1,120 @@
-// The track and judge kernels for a CPU, which turn seeds into decisions. This file only arranges
-// the work of track.cl, judge.cl and decide.cl.
+// The track kernel for a CPU, which links seeds and runs the track network. This file only arranges
+// the work of link_wide.cl and track.cl. Each work-item takes one tile.
 #if WIDE
 
-// Runs the track network. Each work-item takes one strip's seeds, and then writes the strip's
-// summary.
+// The seeds of a tile that go through a network, and their activations.
+typedef struct {
+  Activations values[TILE_SEEDS];
+  int seeds[TILE_SEEDS];
+  int count;
+} TileBatch;
+
+// Prefetches the measurements of the seeds of `count` strips from `first`, which another core may
+// have written.
+INLINE void prefetch_seeds(ParamsPtr p, Seeds seeds, int first, int count) {
+  for (int i = max(first, 0) * STRIP_SEEDS; i < min(first + count, p->strips) * STRIP_SEEDS; ++i)
+    PREFETCH_FOR_READ((size_t)(seeds + i));
+}
+
+// Gates the seeds of a tile, and puts the track network's inputs into `batch`.
+INLINE void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int tile,
+                            TileBatch* batch, __global struct Track* tracks,
+                            TrainingInputsPtr training) {
+  int count = 0;
+  for (int i = tile * TILE_SEEDS; i < (tile + 1) * TILE_SEEDS; ++i) {
+    tracks[i].verdict = VERDICT_NONE;
+    if (seeds[i].verdict == VERDICT_NONE) continue;
+    tracks[i].probability = 0;
+    const bool is_linked = seeds[i].verdict == VERDICT_CHOSEN;
+    TrackSide sides[2];
+    TrackGateInputs context = {(float4)0};
+    if (is_linked) {
+      sides[0] = track_side(p, seeds, chains, i, 0);
+      sides[1] = track_side(p, seeds, chains + 1, i, 1);
+      context = gate_inputs(p, seeds + i, sides[0], sides[1]);
+    }
+    apply_gate(p, seeds + i, context, tracks + i);
+    // Only the inspector and training want the probability of a seed that the gate has rejected.
+    if (!is_linked || (tracks[i].verdict != VERDICT_CHOSEN && !training)) continue;
+    float inputs[TRACK_INPUTS];
+    describe_track(seeds + i, sides[0], sides[1], inputs);
+    pack_activations(inputs, TRACK_INPUTS, batch->values + count);
+    if (training)
+      copy_blocks(inputs, TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
+    prefetch_for_write(tracks[i].embedding + BLOCK / 2, sizeof tracks->embedding);
+    batch->seeds[count++] = i;
+  }
+  batch->count = count;
+}
+
+INLINE void run_track_network(Weights weights, TileBatch* batch, __global struct Track* tracks) {
+  float biases[HIDDEN_UNITS];
+  read_biases(weights + TRACK_LAYER, TRACK_INPUTS, HIDDEN_UNITS, biases);
+  hidden_layer(weights + TRACK_LAYER, TRACK_INPUTS, biases, batch->values, batch->count);
+  for (int n = 0; n < batch->count; ++n) {
+    __global struct Track* track = tracks + batch->seeds[n];
+    float embedding[EMBEDDING_UNITS];
+    embedding_layer(weights + TRACK_EMBEDDING_LAYER, batch->values + n, EMBEDDING_UNITS, embedding);
+    copy_blocks(embedding, EMBEDDING_UNITS, track->embedding);
+    track->logit = head_logit(weights + TRACK_HEAD, embedding, EMBEDDING_UNITS);
+  }
+  for (int n = 0; n < batch->count; ++n)
+    tracks[batch->seeds[n]].probability = sigmoid(tracks[batch->seeds[n]].logit);
+}
+
+// The judge kernel needs only the last block of each strip's summary, and the frame's totals. So a
+// CPU stores no other block for a strip, and uses their room for the totals of its tile. This is
+// the index in `sums` of one block of those totals.
+INLINE int tile_total_index(int tile, int block) {
+  return (tile * TILE_STRIPS + block) * STRIP_SUMS;
+}
+
+OUTLINED void track_tile(ParamsPtr p, Weights weights,
+                         __global const struct StepRange* restrict ranges,
+                         __global const struct StripStatistics* restrict statistics, Seeds seeds,
+                         __global struct Link* restrict links,
+                         __global struct Track* restrict tracks, __global float* restrict sums,
+                         TrainingInputsPtr training, int tile) {
+  prefetch_seeds(p, seeds, tile * TILE_STRIPS - TRACK_HOPS, TILE_STRIPS + 2 * TRACK_HOPS);
+  prefetch_for_write(links + tile * TILE_SEEDS, TILE_SEEDS * sizeof *links);
+  for (int i = 0; i < TILE_SEEDS; ++i) PREFETCH_FOR_WRITE((size_t)(tracks + tile * TILE_SEEDS + i));
+  Chains chains[2];
+  link_tile(p, seeds, tile, chains, links);
+  ROLLED_ON_CPU
+  for (int side = 0; side < 2; ++side) sum_along_nodes(seeds, chains + side);
+  TileBatch batch;
+  describe_tracks(p, seeds, chains, tile, &batch, tracks, training);
+  for (int strip = tile * TILE_STRIPS; strip < (tile + 1) * TILE_STRIPS; ++strip) {
+    PREFETCH_FOR_READ((size_t)(statistics + strip));
+    PREFETCH_FOR_WRITE((size_t)(sums + strip * STRIP_SUMS + SUM_WEIGHT));
+  }
+  for (int block = 0; block < STRIP_SUMS / BLOCK; ++block)
+    PREFETCH_FOR_WRITE((size_t)(sums + tile_total_index(tile, block)));
+  run_track_network(weights, &batch, tracks);
+
+  StripSums total = {(float16)0, (float16)0, (float16)0};
+  for (int strip = tile * TILE_STRIPS; strip < (tile + 1) * TILE_STRIPS; ++strip) {
+    const StripSums own = summarise_strip(ranges[strip], statistics[strip], seeds, tracks, strip);
+    STORE_BLOCK(__global, own.rest, 2, sums + strip * STRIP_SUMS);
+    total = (StripSums){total.weighted + own.weighted, total.all + own.all, total.rest + own.rest};
+  }
+  STORE_BLOCK(__global, total.weighted, 0, sums + tile_total_index(tile, 0));
+  STORE_BLOCK(__global, total.all, 0, sums + tile_total_index(tile, 1));
+  STORE_BLOCK(__global, total.rest, 0, sums + tile_total_index(tile, 2));
+}
+
 __kernel void track(ParamsPtr p, Weights weights, __global const struct StepRange* restrict ranges,
                     __global const struct StripStatistics* restrict statistics, Seeds seeds,
-                    Links links, __global struct Track* tracks, __global float* restrict sums,
-                    TrainingInputsPtr training) {
+                    __global struct Link* restrict links, __global struct Track* restrict tracks,
+                    __global float* restrict sums, TrainingInputsPtr training) {
   statistics += strips_before(p);
   seeds += seeds_before(p);
   links += seeds_before(p);
   tracks += seeds_before(p);
   sums += strip_sums_before(p);
 
-  const int strip = get_global_id(0);
-  prefetch_for_write(tracks + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *tracks);
-  prefetch_for_write(sums + (strip + 1) * STRIP_SUMS, STRIP_SUMS * sizeof *sums);
-  float scratch[SCRATCH_VALUES];
-  TrackSide sides[2];
-  for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i)
-    score_track(p, weights, seeds, links, i, sides, scratch, tracks, training);
-  store_strip_sums(p, ranges[strip], statistics[strip], seeds, tracks, strip, sums);
+  track_tile(p, weights, ranges, statistics, seeds, links, tracks, sums, training,
+             get_global_id(0));
 }
 
-// Runs the frame network and decides on the seeds. Each work-item takes one tile. Every work-item
-// adds up all the strips' summaries for itself, which costs less than launching another kernel.
-__kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
-                    __global const float* restrict sums,
-                    __global struct SeedDecision* restrict decisions) {
-  seeds += seeds_before(p);
-  links += seeds_before(p);
-  tracks += seeds_before(p);
-  sums += strip_sums_before(p);
-  decisions += seeds_before(p);
-
-  float frame[STRIP_SUMS];
-  for (int block = 0; block < STRIP_SUMS / BLOCK; ++block) {
-    float16 sum = 0;
-    for (int strip = 0; strip < p->strips; ++strip)
-      sum += vload16(block, sums + strip * STRIP_SUMS);
-    vstore16(sum, block, frame);
-  }
-  float scratch[SCRATCH_VALUES];
-  float probabilities[STRIP_SEEDS];
-  for (int n = 0; n < TILE_STRIPS; ++n) {
-    const int first = (get_global_id(0) * TILE_STRIPS + n) * STRIP_SEEDS;
-    for (int i = first; i < first + STRIP_SEEDS; ++i)
-      judge_seed(p, weights, seeds, links, tracks, sums, frame, i, scratch, probabilities);
-    for (int i = first; i < first + STRIP_SEEDS; ++i)
-      decisions[i] = decide_seed(p, seeds, links, tracks, i, probabilities);
-  }
-}
 #endif

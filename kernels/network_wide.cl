@@ -1,0 +1,124 @@
+// The layers of the seed, track and frame networks for a CPU, in the 16-bit arithmetic of
+// fixed_point.cl. A vector's lanes are a layer's units. A layer's packed weights fit into the L1
+// cache, and one seed's sums fill half the registers, which keeps the multipliers busy.
+//
+// Callers take several seeds through one layer before they start the next. A layer ends in a chain
+// of dependent instructions, which the processor can then overlap with the next seed.
+#if WIDE
+
+enum {
+  SEEDS_AT_ONCE = 8,  // The most seeds that go through the seed network together.
+  BLOCK_PAIRS = BLOCK / 2,
+  WORD_PAIRS = 32,  // The pairs whose bits fill one word of a bit set.
+};
+
+// The inputs of one layer for one seed, in block floating point: they are scaled so that the
+// largest fills 16 bits. So none saturates, and a fixed scale would be ten times as coarse.
+typedef struct {
+  union {
+    ushort16 blocks[MAX_INPUTS / BLOCK];
+    int pairs[MAX_INPUTS / 2];
+  } values;
+  // A bit for each pair that is not zero. A quarter to a half of them are zero and are skipped,
+  // since most inputs are rectified units, and a mono frame has no colour.
+  uint nonzero[(MAX_INPUTS / 2 + WORD_PAIRS - 1) / WORD_PAIRS];
+  float sum_unit;  // What a 1 is worth in a sum of these values times packed weights.
+} Activations;
+
+// Loops over the blocks of `count` values. Its bounds are constant, so that arrays of blocks can
+// stay in registers.
+#define FOR_BLOCKS(n, count) \
+  _Pragma("unroll") for (int n = 0; n < MAX_INPUTS / BLOCK; ++n) if (n < (count) / BLOCK)
+
+INLINE void pack_activations(const float* in, int count, Activations* out) {
+  float16 magnitudes = 1;  // This floor avoids a division by zero.
+  FOR_BLOCKS(n, count) {
+    const float16 own = fabs(LOAD_BLOCK(SHARED, n, in));
+    magnitudes = own > magnitudes ? own : magnitudes;
+  }
+  const float largest = max16(magnitudes);
+  const float scale = SHRT_MAX / largest;
+  out->sum_unit = largest * (1.0f / (SHRT_MAX * WEIGHT_SCALE));
+  uint8 bits = 0;
+  FOR_BLOCKS(n, count) {
+    const ushort16 values =
+        convert_ushort16(as_uint16(LOAD_BLOCK(SHARED, n, in) * scale + ROUNDING_ADDEND));
+    out->values.blocks[n] = values;
+    const int pair = n * BLOCK_PAIRS;
+    bits |= as_uint8(as_int8(values) != 0) & (uint8)(1, 2, 4, 8, 16, 32, 64, 128)
+                                                 << pair % WORD_PAIRS;
+    if ((pair + BLOCK_PAIRS) % WORD_PAIRS == 0 || n + 1 == count / BLOCK) {
+      const uint4 four = bits.lo | bits.hi;
+      const uint2 two = four.lo | four.hi;
+      out->nonzero[pair / WORD_PAIRS] = two.x | two.y;
+      bits = 0;
+    }
+  }
+}
+
+// Copies a layer's biases, which are the usual `start` of its units.
+INLINE void read_biases(Weights layer, int inputs, int units, float* out) {
+  FOR_BLOCKS(n, units) STORE_BLOCK(SHARED, LOAD_BLOCK(__global, n, layer + inputs * units), n, out);
+}
+
+// Writes `start` plus the products of a layer's weights and its inputs to `out`.
+INLINE void weighted_sums(Weights layer, const Activations* in, int inputs, const float* start,
+                          int units, float* out) {
+  const uint blocks = units / BLOCK;
+  int16 sums[MAX_INPUTS / BLOCK];
+  FOR_BLOCKS(n, units) sums[n] = 0;
+  ROLLED_ON_CPU
+  for (int first = 0; first < inputs / 2; first += WORD_PAIRS) {
+    const int* pairs = in->values.pairs + first;
+    __global const int16* rows = (__global const int16*)packed_layer(layer) + first * blocks;
+    // If this is unrolled, LLVM reorders the additions and runs out of registers.
+    ROLLED_ON_CPU
+    for (uint left = in->nonzero[first / WORD_PAIRS]; left != 0; left &= left - 1) {
+      const uint pair = popcount(~left & (left - 1));  // The lowest bit that is set.
+      __global const int16* row = rows + pair * blocks;
+      FOR_BLOCKS(n, units) sums[n] += dot_pairs16(row[n], (int16)pairs[pair]);
+    }
+  }
+  FOR_BLOCKS(n, units)
+  STORE_BLOCK(SHARED, LOAD_BLOCK(SHARED, n, start) + convert_float16(sums[n]) * in->sum_unit, n,
+              out);
+}
+
+INLINE void rectify(float* values, int count) {
+  FOR_BLOCKS(n, count) STORE_BLOCK(SHARED, max(LOAD_BLOCK(SHARED, n, values), 0.0f), n, values);
+}
+
+// Replaces the inputs of each of `count` seeds by its hidden units, whose sums begin at `start`.
+INLINE void hidden_layer(Weights layer, int inputs, const float* start, Activations* values,
+                         int count) {
+  for (int seed = 0; seed < count; ++seed) {
+    float units[HIDDEN_UNITS];
+    weighted_sums(layer, values + seed, inputs, start, HIDDEN_UNITS, units);
+    rectify(units, HIDDEN_UNITS);
+    pack_activations(units, HIDDEN_UNITS, values + seed);
+  }
+}
+
+// Computes the `units` outputs of the layer that follows a seed's `hidden` units.
+INLINE void embedding_layer(Weights layer, const Activations* hidden, int units, float* out) {
+  float biases[EMBEDDING_UNITS];
+  read_biases(layer, HIDDEN_UNITS, units, biases);
+  weighted_sums(layer, hidden, HIDDEN_UNITS, biases, units, out);
+  rectify(out, units);
+}
+
+// Runs the seed network on up to SEEDS_AT_ONCE seeds, whose inputs lie SCRATCH_VALUES apart in
+// `scratch`. Each seed's embedding replaces its inputs.
+OUTLINED void run_seed_network(Weights weights, float* scratch, int count) {
+  Activations values[SEEDS_AT_ONCE];
+  for (int seed = 0; seed < count; ++seed)
+    pack_activations(scratch + seed * SCRATCH_VALUES, SEED_INPUTS, values + seed);
+  float biases[HIDDEN_UNITS];
+  read_biases(weights + SEED_LAYER, SEED_INPUTS, HIDDEN_UNITS, biases);
+  hidden_layer(weights + SEED_LAYER, SEED_INPUTS, biases, values, count);
+  for (int seed = 0; seed < count; ++seed)
+    embedding_layer(weights + SEED_EMBEDDING_LAYER, values + seed, EMBEDDING_UNITS,
+                    scratch + seed * SCRATCH_VALUES);
+}
+
+#endif
