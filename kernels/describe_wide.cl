@@ -1,7 +1,7 @@
 // The describe kernel for a CPU, which turns cells into seeds. This file only arranges the work,
 // and describe_narrow.cl arranges the same functions for a GPU. There are few work-items: the
-// search and the screening take a tile's 16 strips in the lanes of a vector, and the later steps
-// take one seed after another.
+// lanes of a vector hold a tile's 16 strips in the search, 16 of its peaks in the screening, and 8 of
+// its seeds after that.
 #if WIDE
 
 // The bands that are searched in one go: as many as keep their pair sums in the L1 cache.
@@ -83,19 +83,31 @@ static void pick_peaks(ParamsPtr p, BandValues bands, __global const struct Step
   }
 }
 
-// Seeds that are waiting to go through the seed network together.
-typedef struct {
-  int count;
-  int seeds[SEEDS_AT_ONCE];
-  float scratch[SEEDS_AT_ONCE][SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES)));
-} Batch;
+enum { TILE_SEEDS = TILE_STRIPS * STRIP_SEEDS };
 
-// Runs the seed network on a batch, stores the embeddings, and empties the batch.
-static void embed_batch(Weights weights, Batch* batch, __global struct Seed* seeds) {
-  embed_seeds(weights, batch->scratch[0], SEEDS_AT_ONCE, false);
-  for (int i = 0; i < batch->count; ++i)
-    copy_blocks(batch->scratch[i], EMBEDDING_UNITS, seeds[batch->seeds[i]].embedding);
-  batch->count = 0;
+// Lists the peaks of the tile at `first_strip` that are to become seeds, and returns their number.
+// The list is padded to a multiple of LINE_LANES with copies of its last entry. It goes by rank,
+// since ridges of one rank are usually alike, and so their lanes finish together.
+static int list_candidates(const PeakLanes* best, int first_strip,
+                           __global const struct StripStatistics* statistics,
+                           __global const struct StepRange* ranges, SeedCandidate* candidates) {
+  int count = 0;
+#pragma nounroll
+  for (int rank = 0; rank < STRIP_SEEDS && ANY_STRIP(best[rank].logit > VERY_LOW); ++rank) {
+    const PeakLanes* peaks = best + rank;
+#pragma nounroll
+    for (int n = 0; n < TILE_STRIPS; ++n) {
+      const Peak peak = {strip_lane(peaks->step, n),
+                         (int)strip_lane(TO_STRIP_FLOATS(peaks->scale), n),
+                         strip_lane(peaks->logit, n), strip_lane(peaks->logit_margin, n),
+                         strip_lane(peaks->passed_count, n)};
+      const int strip = first_strip + n;
+      candidates[count] = (SeedCandidate){strip, rank, peak, statistics[strip], ranges[strip]};
+      count += peak.logit > VERY_LOW;
+    }
+  }
+  for (int i = count; i % LINE_LANES != 0; ++i) candidates[i] = candidates[count - 1];
+  return count;
 }
 
 // Searches the cells, screens the peaks, and makes the seeds. Each work-item takes one tile, whose
@@ -117,42 +129,41 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
   StripInts keys[STRIP_PEAKS];
   pick_peaks(p, bands, ranges, first_strip, keys);
   const StripStatisticsLanes all = strip_statistics(p, bands, first_strip);
-
-  StripFloats logits[STRIP_PEAKS];
-  for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
-    logits[rank] =
-        any(keys[rank] > 0) || training
-            ? screen(p, weights, cells + cell_index(p, first_strip, 0), keys[rank], rank,
-                     all.roughness, 0, SCREEN_UNITS, training ? training + first_strip : 0)
-            : VERY_LOW;
-  }
-  PeakLanes best[STRIP_SEEDS];
-  best_peaks(p, keys, logits, best);
-
-  Patch patch;
-  Batch batch = {0};
+#pragma nounroll
   for (int n = 0; n < TILE_STRIPS; ++n) {
-    const int strip = first_strip + n;
-    prefetch_for_write(seeds + (strip + 1) * STRIP_SEEDS, STRIP_SEEDS * sizeof *seeds);
-
-    statistics[strip] = (struct StripStatistics){
+    statistics[first_strip + n] = (struct StripStatistics){
         strip_lane(all.light, n), strip_lane(all.brightest, n), strip_lane(all.tint, n),
         strip_lane(all.max_tint, n), strip_lane(all.roughness, n)};
-    for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
-      const PeakLanes* peaks = best + rank;
-      const Peak peak = {strip_lane(peaks->step, n),
-                         (int)strip_lane(TO_STRIP_FLOATS(peaks->scale), n),
-                         strip_lane(peaks->logit, n), strip_lane(peaks->logit_margin, n),
-                         strip_lane(peaks->passed_count, n)};
-      if (!make_seed(p, (ShotPixels){bytes, dark}, cells, bands, strip, statistics[strip],
-                     ranges[strip], rank, peak, &patch, batch.scratch[batch.count], seeds,
-                     training ? training + strip : 0))
-        continue;
-      batch.seeds[batch.count++] = strip * STRIP_SEEDS + rank;
-      if (batch.count == SEEDS_AT_ONCE) embed_batch(weights, &batch, seeds);
+    for (int rank = 0; rank < STRIP_SEEDS; ++rank)
+      seeds[(first_strip + n) * STRIP_SEEDS + rank].verdict = VERDICT_NONE;
+  }
+
+  StripFloats logits[STRIP_PEAKS];
+  screen_tile(p, weights, cells + cell_index(p, first_strip, 0), keys, all.roughness, logits,
+              training ? training + first_strip : 0);
+  PeakLanes best[STRIP_SEEDS];
+  best_peaks(p, keys, logits, best);
+  SeedCandidate candidates[TILE_SEEDS];
+  const int count = list_candidates(best, first_strip, statistics, ranges, candidates);
+
+  Patch patch;
+  float scratch[LINE_LANES * SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES))) = {0};
+  for (int first = 0; first < count; first += LINE_LANES) {
+    const SeedCandidate* group = candidates + first;
+    const int lanes = min(count - first, (int)LINE_LANES);
+    for (int lane = 0; lane < lanes; ++lane)
+      prefetch_for_write(seeds + group[lane].strip * STRIP_SEEDS + group[lane].rank, sizeof *seeds);
+    const int made = make_seeds(p, (ShotPixels){bytes, dark}, cells, bands, group, lanes, &patch,
+                                scratch, seeds, training, 0);
+#pragma nounroll
+    for (int lane = 0; made >> lane != 0; lane += SEEDS_AT_ONCE)
+      embed_seeds(weights, scratch + lane * SCRATCH_VALUES, SEEDS_AT_ONCE, false);
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (made >> lane & 1)
+        copy_blocks(scratch + lane * SCRATCH_VALUES, EMBEDDING_UNITS,
+                    seeds[group[lane].strip * STRIP_SEEDS + group[lane].rank].embedding);
     }
   }
-  if (batch.count > 0) embed_batch(weights, &batch, seeds);
 }
 
 #endif

@@ -87,15 +87,10 @@ INLINE Colours lit_colours(ParamsPtr p, ShotPixels shot, LineInts lines, LineInt
   return rgb_of(&p->pixels, lit_samples(p, shot, lines, steps));
 }
 
-// The vector form of rgb_at(). It takes the nearest step of the dark frame, which is good enough to
-// classify a seed. Only centres need interpolation, which profile.cl does.
-INLINE Colours colours_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, LineInts lines,
-                          LineInts steps) {
-  const Colours lit = lit_colours(p, shot, lines, steps);
-  if (!p->dark.subtracted) return lit;
-  const int nearest = offset.step + (offset.fraction > 0.5f);
-  const Colours dark =
-      rgb_of(&p->dark_pixels, dark_samples(p, shot, lines + offset.line, steps + nearest));
+static int nearest_dark_step(DarkPosition offset) { return offset.step + (offset.fraction > 0.5f); }
+
+// Returns the lit frame's colours less the dark frame's, plus PEDESTAL_LEVEL.
+INLINE Colours less_dark(ParamsPtr p, Colours lit, Colours dark) {
 #define DIFFERENCE(channel, n)                                                  \
   min(max(lit.channel - min(dark.channel * p->dark.gain[n], (float)MAX_LEVEL) + \
               (float)PEDESTAL_LEVEL,                                            \
@@ -103,4 +98,14 @@ INLINE Colours colours_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, Lin
       (float)MAX_LEVEL)
   return (Colours){DIFFERENCE(r, 0), DIFFERENCE(g, 1), DIFFERENCE(b, 2)};
 #undef DIFFERENCE
+}
+
+// The vector form of rgb_at(). It takes the nearest step of the dark frame, which is good enough to
+// classify a seed. Only centres need interpolation, which profile.cl does.
+INLINE Colours colours_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, LineInts lines,
+                          LineInts steps) {
+  const Colours lit = lit_colours(p, shot, lines, steps);
+  if (!p->dark.subtracted) return lit;
+  const Colours dark = dark_samples(p, shot, lines + offset.line, steps + nearest_dark_step(offset));
+  return less_dark(p, lit, rgb_of(&p->dark_pixels, dark));
 }

@@ -31,6 +31,7 @@ typedef float16 StripFloats;
 #define TO_STRIP_SHORTS convert_short16
 #define TO_STRIP_INTS convert_int16
 #define TO_STRIP_FLOATS convert_float16
+#define ANY_STRIP(mask) ANY_LANE((mask).lo | (mask).hi)
 
 // How many float16 sums fit into the registers, with room left for their operands.
 #ifdef __AVX512F__
@@ -70,6 +71,7 @@ typedef float StripFloats;
 #define TO_STRIP_SHORTS convert_short
 #define TO_STRIP_INTS convert_int
 #define TO_STRIP_FLOATS convert_float
+#define ANY_STRIP(mask) ((mask) != 0)
 
 enum { LINE_LANES = 1 };
 typedef int LineInts;

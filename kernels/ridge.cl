@@ -1,132 +1,143 @@
-// Measures a ridge in a strip's cells. A screened peak goes in, and the ridge's centre, width,
-// height and added colour come out. Heights are taken above a straight baseline between the ridge's
-// flanks, and the centre and width come from the points at half height.
+// Measures ridges in the cells, with a lane for each ridge. A screened peak goes in, and the ridge's
+// centre, width, height and added colour come out. Heights are taken above a straight baseline
+// between the ridge's flanks, and the centre and width come from the points at half height. A loop
+// runs until its last lane is done, and the lanes that are done keep their results meanwhile.
 
-static float4 cell_at(ParamsPtr p, Cells strip_cells, int step) {
-  return unpack_cell(strip_cells[min(max(step, p->first_step), p->end_step - 1) * TILE_STRIPS]);
+// Returns the weights of a mix of the two channels, in which `whiteness` is the other channel's
+// share and the rest is the laser channel's. A negative whiteness suits a ridge in which the other
+// channel falls.
+INLINE Colours whiteness_weight_lanes(ParamsPtr p, LineFloats whiteness) {
+  const float4 laser = channel_weights(p->laser_weight);
+  const float4 other = channel_weights(p->other_weight);
+  const LineFloats rest = 1 - fabs(whiteness);
+  return (Colours){rest * laser.x + whiteness * other.x, rest * laser.y + whiteness * other.y,
+                   rest * laser.z + whiteness * other.z};
 }
 
-// Returns the mean RGB of the cells within `reach` steps of `centre`. A long span is subsampled.
-INLINE float4 mean_around(ParamsPtr p, Cells strip_cells, float centre, float reach) {
-  enum { MAX_SAMPLES = 5 };
-  // This keeps out a cell that the span only touches, equally at both ends.
-  const float inset_steps = 0.01f;
-  const int first = nearest_int(centre - reach + inset_steps);
-  const int last = max(first, nearest_int(centre + reach - inset_steps));
-  const int stride = 1 + (last - first) / MAX_SAMPLES;
-  float4 sum = 0;
-  for (int step = first + stride / 2; step <= last; step += stride)
-    sum += (float4)(cell_at(p, strip_cells, step).xyz, 1);
-  return (float4)(sum.xyz / sum.w, 0);
+// Returns the whiteness of the mix in which added light of this colour stands out most. Like a
+// matched filter, it weights each channel by its signal.
+INLINE LineFloats matching_whiteness_lanes(ParamsPtr p, Colours added) {
+  if (p->gate.mono) return 0;
+  const LineFloats other = other_channel(p, added);
+  return other / (max(laser_channel(p, added), 0.0f) + 1 + fabs(other));
+}
+
+// Returns how far the laser channel of added light exceeds its other channel, in levels.
+INLINE LineFloats tint_lanes(ParamsPtr p, Colours added) {
+  return min(laser_channel(p, added) - other_channel(p, added),
+             p->gate.mono ? 0 : (float)MAX_LEVEL);
+}
+
+// The same three functions for a single colour.
+static float4 whiteness_weights(ParamsPtr p, float whiteness) {
+  return colour_in_lane(whiteness_weight_lanes(p, (LineFloats)whiteness), 0);
+}
+static float matching_whiteness(ParamsPtr p, float4 added) {
+  return FIRST_LANE(matching_whiteness_lanes(p, colour_in_all_lanes(added)));
+}
+static float tint_of(ParamsPtr p, float4 added) {
+  return FIRST_LANE(tint_lanes(p, colour_in_all_lanes(added)));
+}
+
+INLINE LineFloats mix_by_lane(Colours colours, Colours weights) {
+  return colours.r * weights.r + colours.g * weights.g + colours.b * weights.b;
 }
 
 // The straight line that joins a ridge's flanks, in one mix of the channels.
 typedef struct {
-  __global const uint* cells;  // The strip's cells.
-  float4 weights;              // The mix of R, G and B.
-  float centre;                // The step at which the line has the value `level`.
-  float level;
-  float slope;  // In levels per step.
-  float reach;  // The steps from `centre` to each flank. Beyond the flanks the line is flat.
-} Baseline;
+  Colours weights;    // The mix of R, G and B.
+  LineFloats centre;  // The step at which the line has the value `level`.
+  LineFloats level;
+  LineFloats slope;  // In levels per step.
+  LineFloats reach;  // The steps from `centre` to each flank. Beyond the flanks the line is flat.
+} BaselineLanes;
 
-INLINE float height_above_baseline(ParamsPtr p, Baseline baseline, int step) {
-  const float along = min(max(step - baseline.centre, -baseline.reach), baseline.reach);
-  return mix_rgb(cell_at(p, baseline.cells, step), baseline.weights) - baseline.level -
+INLINE LineFloats height_above_baseline(ParamsPtr p, LaneStrips strips, BaselineLanes baseline,
+                                        LineInts steps) {
+  const LineFloats along =
+      min(max(TO_LINE_FLOATS(steps) - baseline.centre, -baseline.reach), baseline.reach);
+  return mix_by_lane(cells_in_lanes(p, strips, steps), baseline.weights) - baseline.level -
          baseline.slope * along;
 }
 
 // Walks away from the step `top` in strides, and returns the interpolated step at which the ridge
 // falls to half of `height`. It gives up after MAX_STRIDES.
-static float half_height_step(ParamsPtr p, Baseline baseline, int top, float height, int stride) {
+INLINE LineFloats half_height_step(ParamsPtr p, LaneStrips strips, BaselineLanes baseline,
+                                   LineInts top, LineFloats height, LineInts stride) {
   enum { MAX_STRIDES = 16 };
-  float inner = height;
-  for (int away = 1; away <= MAX_STRIDES; ++away) {
-    const float outer = height_above_baseline(p, baseline, top + stride * away);
-    if (outer <= height / 2) return top + stride * (away - (height / 2 - outer) / (inner - outer));
-    inner = outer;
+  const LineFloats level = height / 2;
+  // The heights at the last two steps of the walk, and the number of strides to the outer one.
+  LineFloats inner = height;
+  LineFloats outer = height;
+  LineFloats strides = 0;
+  LineInts step = top;
+  for (int n = 0; n < MAX_STRIDES && ANY_LANE(outer > level); ++n) {
+    const Mask walking = outer > level;
+    step += stride;
+    inner = walking ? outer : inner;
+    outer = walking ? height_above_baseline(p, strips, baseline, step) : outer;
+    strides += one_where(walking);
   }
-  return top + stride * MAX_STRIDES;
-}
-
-// Returns the weights of a mix of the two channels, in which `whiteness` is the other channel's
-// share and the rest is the laser channel's. A negative whiteness suits a ridge in which the other
-// channel falls.
-static float4 whiteness_weights(ParamsPtr p, float whiteness) {
-  return (1 - fabs(whiteness)) * channel_weights(p->laser_weight) +
-         whiteness * channel_weights(p->other_weight);
-}
-
-// Returns the whiteness of the mix in which added light of this colour stands out most. Like a
-// matched filter, it weights each channel by its signal.
-static float matching_whiteness(ParamsPtr p, float4 added) {
-  const float laser = max(mix_rgb(added, channel_weights(p->laser_weight)), 0.0f) + 1;
-  const float other = mix_rgb(added, channel_weights(p->other_weight));
-  return p->gate.mono ? 0 : other / (laser + fabs(other));
+  const LineFloats overshoot = outer > level ? (LineFloats)0 : (level - outer) / (inner - outer);
+  return TO_LINE_FLOATS(top) + TO_LINE_FLOATS(stride) * (strides - overshoot);
 }
 
 typedef struct {
-  Baseline baseline;
-  float whiteness;
-  float step;    // Halfway between the points at half height.
-  float width;   // Between those points, in steps.
-  float height;  // Above the baseline, in levels.
-} Ridge;
+  BaselineLanes baseline;
+  LineFloats whiteness;
+  LineFloats step;    // Halfway between the points at half height.
+  LineFloats width;   // Between those points, in steps.
+  LineFloats height;  // Above the baseline, in levels.
+} RidgeLanes;
 
 // Measures the ridge near the step `centre`, which is expected to be about 2 * `size` steps wide.
-static Ridge ridge_near(ParamsPtr p, Cells strip_cells, float centre, int size) {
-  const float reach = FLANK * size;
-  const float4 before = mean_around(p, strip_cells, centre - reach, size);
-  const float4 after = mean_around(p, strip_cells, centre + reach, size);
-  const float4 base = (before + after) / 2;
-  const float whiteness = matching_whiteness(p, mean_around(p, strip_cells, centre, size) - base);
-  const float4 weights = whiteness_weights(p, whiteness);
-  const Baseline baseline = {strip_cells,
-                             weights,
-                             centre,
-                             mix_rgb(base, weights),
-                             mix_rgb(after - before, weights) / (2 * reach),
-                             reach};
+// `size` is a whole number.
+INLINE RidgeLanes ridge_near(ParamsPtr p, LaneStrips strips, LineFloats centre, LineFloats size) {
+  const LineFloats reach = FLANK * size;
+  const Colours before = mean_around(p, strips, centre - reach, size);
+  const Colours after = mean_around(p, strips, centre + reach, size);
+  const Colours base = mean_colours(before, after);
+  const LineFloats whiteness =
+      matching_whiteness_lanes(p, colours_less(mean_around(p, strips, centre, size), base));
+  const Colours weights = whiteness_weight_lanes(p, whiteness);
+  const BaselineLanes baseline = {weights, centre, mix_by_lane(base, weights),
+                                  mix_by_lane(colours_less(after, before), weights) / (2 * reach),
+                                  reach};
   enum { STRIDES_PER_SIZE = 4 };          // A wide ridge is sampled sparsely, to bound the cost.
   const float min_height_levels = 0.01f;  // Later stages divide by the height.
-  const int stride = max(size / STRIDES_PER_SIZE, 1);
-  int top = nearest_int(centre);
-  float height = min_height_levels;
-  for (int step = nearest_int(centre - size - 0.5f); step < centre + size + 1; step += stride) {
-    const float here = height_above_baseline(p, baseline, step);
-    top = here > height ? step : top;
-    height = max(here, height);
+  const LineInts stride = TO_LINE_INTS(max(size / STRIDES_PER_SIZE, 1.0f));
+  const LineFloats end = centre + size + 1;
+  LineInts top = nearest_lanes(centre);
+  LineFloats height = min_height_levels;
+  for (LineInts step = nearest_lanes(centre - size - 0.5f); ANY_LANE(TO_LINE_FLOATS(step) < end);
+       step += stride) {
+    const LineFloats here = height_above_baseline(p, strips, baseline, step);
+    const Mask higher = (TO_LINE_FLOATS(step) < end) & (here > height);
+    top = higher ? step : top;
+    height = higher ? here : height;
   }
-  const float from = half_height_step(p, baseline, top, height, -stride);
-  const float to = half_height_step(p, baseline, top, height, stride);
-  return (Ridge){baseline, whiteness, (from + to) / 2, max(to - from, 1.0f), height};
+  const LineFloats from = half_height_step(p, strips, baseline, top, height, -stride);
+  const LineFloats to = half_height_step(p, strips, baseline, top, height, stride);
+  return (RidgeLanes){baseline, whiteness, (from + to) / 2, max(to - from, 1.0f), height};
 }
 
-// Measures a peak's ridge. If the ridge proves so wide that the flanks were sampled on its slopes,
-// it is measured again with the flanks further out.
-static Ridge measure_ridge(ParamsPtr p, Cells strip_cells, Peak peak) {
+// Measures the ridges of the peaks at `steps`, whose scales have samples of `sizes` steps. If a
+// ridge proves so wide that the flanks were sampled on its slopes, it is measured again with the
+// flanks further out. The other lanes then repeat their measurement unchanged.
+INLINE RidgeLanes measure_ridges(ParamsPtr p, LaneStrips strips, LineFloats steps,
+                                 LineFloats sizes) {
   enum { MIN_RETRY_SIZE = 4 };           // In steps. Finer peaks are measured only once.
   const float retry_width_sizes = 2.7f;  // From this width on, the ridge reaches its flanks.
   const float retry_size_widths = 0.6f;  // A little over half the width, which came out too low.
-  const int size = 1 << peak.scale;
-  const Ridge ridge = ridge_near(p, strip_cells, peak.step, size);
-  if (size < MIN_RETRY_SIZE || ridge.width < retry_width_sizes * size) return ridge;
-  return ridge_near(p, strip_cells, ridge.step,
-                    min((int)(retry_size_widths * ridge.width), MAX_PROFILE_REACH / 2));
-}
-
-// Returns how far the laser channel of added light exceeds its other channel, in levels.
-static float tint_of(ParamsPtr p, float4 added) {
-  const float laser = mix_rgb(added, channel_weights(p->laser_weight));
-  return min(laser - mix_rgb(added, channel_weights(p->other_weight)),
-             p->gate.mono ? 0 : (float)MAX_LEVEL);
-}
-
-// Returns the mean RGB of two flanks, which lie `away` steps to each side of `step`.
-INLINE float4 flank_mean(ParamsPtr p, Cells strip_cells, float step, float away, float reach) {
-  return (mean_around(p, strip_cells, step - away, reach) +
-          mean_around(p, strip_cells, step + away, reach)) /
-         2;
+#pragma nounroll
+  for (bool retried = false;; retried = true) {
+    const RidgeLanes ridges = ridge_near(p, strips, steps, sizes);
+    const Mask retry = (sizes >= MIN_RETRY_SIZE) & (ridges.width >= retry_width_sizes * sizes);
+    if (retried || !ANY_LANE(retry)) return ridges;
+    const LineFloats wider = min(retry_size_widths * ridges.width, MAX_PROFILE_REACH / 2.0f);
+    steps = retry ? ridges.step : steps;
+    sizes = retry ? TO_LINE_FLOATS(TO_LINE_INTS(wider)) : sizes;
+  }
 }
 
 // A ridge's core is the cells within its width over this, to each side of its centre. Its flanks
@@ -136,26 +147,53 @@ enum { WIDTHS_PER_CORE_REACH = 4 };
 // Returns the RGB that a ridge adds to its flanks. The core of a `glaring` ridge is white or
 // yellow, and the laser's colour shows in the glow at its edge or just beyond. For such a ridge,
 // this returns whichever of the three has the most tint.
-static float4 added_light(ParamsPtr p, Cells strip_cells, float step, float width, bool glaring) {
+INLINE Colours added_light(ParamsPtr p, LaneStrips strips, LineFloats step, LineFloats width,
+                           Mask glaring) {
   // Cameras blur colour more than brightness, so colour is averaged beyond the half-height points,
   // and the flanks keep their distance even from a thin ridge.
   const float colour_reach_widths = 0.8f;
   const float min_colour_reach_steps = 2;
   const float min_flank_steps = 5;
-  const float reach = max(1.0f, width / WIDTHS_PER_CORE_REACH);
-  float4 added =
-      mean_around(p, strip_cells, step, max(min_colour_reach_steps, colour_reach_widths * width)) -
-      flank_mean(p, strip_cells, step, max(min_flank_steps, width + 0.5f + reach), reach + 0.5f);
-  if (!glaring || p->gate.mono) return added;
+  const LineFloats reach = max(width / WIDTHS_PER_CORE_REACH, 1.0f);
+  Colours added = colours_less(
+      mean_around(p, strips, step, max(colour_reach_widths * width, min_colour_reach_steps)),
+      flank_mean(p, strips, step, max(width + 0.5f + reach, min_flank_steps), reach + 0.5f));
+  if (p->gate.mono || !ANY_LANE(glaring)) return added;
 
   const float glow_steps = 16;  // The glow has faded at two widths plus this from the centre.
   const float widths_per_edge_reach = 8;  // The edge is a thin span around the half-height point.
   const float beyond_edge_steps = 1.35f;  // The gap from that point to the span beyond it.
-  const float4 far = flank_mean(p, strip_cells, step, 2 * width + glow_steps, reach + 0.5f);
-  const float4 edge =
-      flank_mean(p, strip_cells, step, width / 2, max(1.0f, width / widths_per_edge_reach)) - far;
-  const float4 beyond =
-      flank_mean(p, strip_cells, step, width / 2 + reach + beyond_edge_steps, reach) - far;
-  if (tint_of(p, edge) > tint_of(p, added)) added = edge;
-  return tint_of(p, beyond) > tint_of(p, added) ? beyond : added;
+  const Colours far = flank_mean(p, strips, step, 2 * width + glow_steps, reach + 0.5f);
+  const Colours edge = colours_less(
+      flank_mean(p, strips, step, width / 2, max(width / widths_per_edge_reach, 1.0f)), far);
+  const Colours beyond =
+      colours_less(flank_mean(p, strips, step, width / 2 + reach + beyond_edge_steps, reach), far);
+  added = colours_where(glaring & (tint_lanes(p, edge) > tint_lanes(p, added)), edge, added);
+  return colours_where(glaring & (tint_lanes(p, beyond) > tint_lanes(p, added)), beyond, added);
+}
+
+// One lane of BaselineLanes and of RidgeLanes, for the steps that take one seed at a time.
+typedef struct {
+  float4 weights;
+  float centre;
+  float level;
+  float slope;
+} Baseline;
+
+typedef struct {
+  Baseline baseline;
+  float whiteness;
+  float step;
+  float width;
+  float height;
+} Ridge;
+
+INLINE Ridge ridge_in_lane(RidgeLanes ridges, int lane) {
+  const BaselineLanes baseline = ridges.baseline;
+  return (Ridge){{colour_in_lane(baseline.weights, lane), line_lane(baseline.centre, lane),
+                  line_lane(baseline.level, lane), line_lane(baseline.slope, lane)},
+                 line_lane(ridges.whiteness, lane),
+                 line_lane(ridges.step, lane),
+                 line_lane(ridges.width, lane),
+                 line_lane(ridges.height, lane)};
 }

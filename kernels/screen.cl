@@ -1,36 +1,46 @@
 // The screening network, the first of the four. It takes the keys of a strip's peaks, samples
 // twelve cells across each peak, and gives the STRIP_SEEDS likeliest peaks with their logits. It is
 // cheap, and few peaks pass it, so the costlier stages have little to do even in a cluttered frame.
-// On a CPU it screens a tile's strips at once.
+// screen_wide.cl has the network's layers for a CPU.
 
 typedef __global const uint* Cells;
 
-// These mix RGB into the laser, other and side channels that Params in layout.h defines.
-#define LASER_OF(p, r, g, b) MIX_OF((p)->laser_weight, r, g, b, 1.0f / CHANNEL_WEIGHT_SUM)
-#define OTHER_OF(p, r, g, b) MIX_OF((p)->other_weight, r, g, b, 1.0f / CHANNEL_WEIGHT_SUM)
-#define SIDE_OF(p, r, g, b) MIX_OF((p)->side_weight, r, g, b, 1.0f)
-#define MIX_OF(weights, r, g, b, scale) \
-  ((r) * (weights[0] * (scale)) + (g) * (weights[1] * (scale)) + (b) * (weights[2] * (scale)))
+// A GPU must unroll a loop to keep its arrays in registers. On a CPU that only makes more code.
+#if WIDE
+#define UNROLL_ON_GPU _Pragma("nounroll")
+#else
+#define UNROLL_ON_GPU _Pragma("unroll")
+#endif
 
+// A cell in the laser, other and side channels that Params in layout.h defines, in levels.
 typedef struct {
   StripFloats laser;
   StripFloats other;
   StripFloats side;
 } CellColour;
 
-INLINE CellColour cell_colour_at(ParamsPtr p, Cells strip_cells, StripInts steps) {
+// Reads a cell for each lane. `strips` counts from the strip that `strip_cells` points to, and stays
+// within its tile.
+INLINE StripInts screened_cells(ParamsPtr p, Cells strip_cells, StripInts strips, StripInts steps) {
   const StripInts i =
-      min(max(steps, (StripInts)p->first_step), (StripInts)(p->end_step - 1)) * TILE_STRIPS;
+      min(max(steps, (StripInts)p->first_step), (StripInts)(p->end_step - 1)) * TILE_STRIPS + strips;
 #if WIDE
-  const StripInts lane_indices = i + BLOCK_INDICES;
-  const StripInts cell = GATHER16(strip_cells, lane_indices);
+  return GATHER16(strip_cells, as_uint16(i));
 #else
-  const StripInts cell = strip_cells[i];
+  return strip_cells[i];
 #endif
-  const StripFloats r = TO_STRIP_FLOATS(cell & CELL_MASK) * (1.0f / CELL_SCALE);
-  const StripFloats g = TO_STRIP_FLOATS(cell >> GREEN_SHIFT & CELL_MASK) * (1.0f / CELL_SCALE);
-  const StripFloats b = TO_STRIP_FLOATS(cell >> BLUE_SHIFT) * (1.0f / CELL_SCALE);
-  return (CellColour){LASER_OF(p, r, g, b), OTHER_OF(p, r, g, b), SIDE_OF(p, r, g, b)};
+}
+
+INLINE CellColour cell_colour(ParamsPtr p, StripInts cell) {
+  const StripFloats r = TO_STRIP_FLOATS(cell & CELL_MASK);
+  const StripFloats g = TO_STRIP_FLOATS(cell >> GREEN_SHIFT & CELL_MASK);
+  const StripFloats b = TO_STRIP_FLOATS(cell >> BLUE_SHIFT);
+#define MIX(weights, scale) \
+  (r * (weights[0] * (scale)) + g * (weights[1] * (scale)) + b * (weights[2] * (scale)))
+  return (CellColour){MIX(p->laser_weight, 1.0f / (CHANNEL_WEIGHT_SUM * CELL_SCALE)),
+                      MIX(p->other_weight, 1.0f / (CHANNEL_WEIGHT_SUM * CELL_SCALE)),
+                      MIX(p->side_weight, 1.0f / CELL_SCALE)};
+#undef MIX
 }
 
 // The scale of a key's peak, from 0 to 5. The rank gives the class, and a bit of the key says which
@@ -43,33 +53,35 @@ INLINE CellColour cell_colour_at(ParamsPtr p, Cells strip_cells, StripInts steps
 
 // Sets the SCREEN_INPUTS of the peaks at `steps`: three channels of each sample across the peak,
 // relative to its flanks and its height, and then absolute levels and the camera's mode.
-INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts steps, StripInts scales,
-                              StripFloats roughness, StripFloats* inputs) {
+INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts strips, StripInts steps,
+                              StripInts scales, StripFloats roughness, StripFloats* inputs) {
   enum { SIDE_SAMPLES = 6 };
   // How far the samples lie to each side of the peak, in half samples of the peak's scale. The
   // first is on the core, and the third and fourth are on the flanks.
   const int half_samples_away[SIDE_SAMPLES] = {1, 3, 5, 7, 11, 17};
-  CellColour before[SIDE_SAMPLES];
-  CellColour after[SIDE_SAMPLES];
-  for (int i = 0; i < SIDE_SAMPLES; ++i) {
-    const StripInts away = ((StripInts)half_samples_away[i] << scales) >> 1;
-    before[i] = cell_colour_at(p, strip_cells, steps - away);
-    after[i] = cell_colour_at(p, strip_cells, steps + 1 + away);
+  // The samples before the peak have even indices, and those after it odd ones.
+  CellColour samples[2 * SIDE_SAMPLES];
+  UNROLL_ON_GPU
+  for (int i = 0; i < 2 * SIDE_SAMPLES; ++i) {
+    const StripInts away = ((StripInts)half_samples_away[i / 2] << scales) >> 1;
+    samples[i] = cell_colour(
+        p, screened_cells(p, strip_cells, strips, i % 2 ? steps + 1 + away : steps - away));
   }
 #define FLANKS(channel) \
-  ((before[2].channel + before[3].channel + after[2].channel + after[3].channel) / 4)
+  ((samples[4].channel + samples[6].channel + samples[5].channel + samples[7].channel) / 4)
   const CellColour base = {FLANKS(laser), FLANKS(other), FLANKS(side)};
 #undef FLANKS
-  const StripFloats core = (before[0].laser + after[0].laser) / 2;
+  const StripFloats core = (samples[0].laser + samples[1].laser) / 2;
   const StripFloats contrast =
-      max(fabs(core - base.laser), fabs((before[0].other + after[0].other) / 2 - base.other));
+      max(fabs(core - base.laser), fabs((samples[0].other + samples[1].other) / 2 - base.other));
   const StripFloats gain = 1 / (contrast + height_floor_levels);
   // The profile is flipped so that its darker flank comes first, which halves what the network has
   // to learn.
-  const StripInts flipped = before[3].laser > after[3].laser;
+  const StripInts flipped = samples[6].laser > samples[7].laser;
+  UNROLL_ON_GPU
   for (int i = 0; i < 2 * SIDE_SAMPLES; ++i) {
-    const CellColour a = i % 2 ? before[i / 2] : after[i / 2];
-    const CellColour b = i % 2 ? after[i / 2] : before[i / 2];
+    const CellColour a = samples[i ^ 1];
+    const CellColour b = samples[i];
     const StripFloats laser = (flipped ? a.laser : b.laser) - base.laser;
     const StripFloats other = (flipped ? a.other : b.other) - base.other;
     inputs[3 * i] = RELATIVE_INPUT(laser, gain);
@@ -91,57 +103,44 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts steps, S
   rest[11] = p->laser_weight[2] / (float)CHANNEL_WEIGHT_SUM;
 }
 
-// Stores the position and the inputs of each lane's peak, for training.
-static void store_screen_inputs(StripFloats steps, StripFloats scales, const StripFloats* inputs,
-                                int rank, TrainingInputsPtr training) {
-  for (int lane = 0; lane < (WIDE ? TILE_STRIPS : 1); ++lane) {
-    training[lane].peak_steps[rank] = strip_lane(steps, lane);
-    training[lane].peak_scales[rank] = strip_lane(scales, lane);
-    for (int i = 0; i < SCREEN_INPUTS; ++i)
-      training[lane].screen[i][rank] = strip_lane(inputs[i], lane);
-  }
+// Stores the position and the inputs of one lane's peak, for training.
+static void store_screen_inputs(ParamsPtr p, int key, int rank, const StripFloats* inputs, int lane,
+                                TrainingInputsPtr training) {
+  training->peak_steps[rank] = key > 0 ? KEY_STEP(p, key) + 0.5f : -1.0f;
+  training->peak_scales[rank] = KEY_SCALE(key, rank);
+  for (int i = 0; i < SCREEN_INPUTS; ++i) training->screen[i][rank] = strip_lane(inputs[i], lane);
 }
 
-// The hidden units that are computed together: on a CPU as many as fit into the registers, and on a
-// GPU one work-item's share of a peak's units.
-#if WIDE
-enum { SCREEN_UNITS_AT_ONCE = REGISTER_BLOCKS };
-#else
+#if !WIDE
+// One work-item's share of a peak's hidden units.
 enum { SCREEN_UNITS_AT_ONCE = SCREEN_UNITS * STRIP_PEAKS / STRIP_GROUP_ITEMS };
-#endif
 
 // Returns what the hidden units from `first` up to `end` add to the logit of the peak of one rank,
 // or VERY_LOW where there is no peak. The part that starts at unit 0 includes the bias.
-INLINE StripFloats screen(ParamsPtr p, Weights weights, Cells strip_cells, StripInts keys, int rank,
-                          StripFloats roughness, int first, int end, TrainingInputsPtr training) {
-  const StripInts steps = KEY_STEP(p, keys);
-  const StripInts scales = KEY_SCALE(keys, rank);
-  StripFloats inputs[SCREEN_INPUTS];
-  set_screen_inputs(p, strip_cells, steps, scales, roughness, inputs);
-  if (training && first == 0)
-    store_screen_inputs(keys > 0 ? TO_STRIP_FLOATS(steps) + 0.5f : -1.0f, TO_STRIP_FLOATS(scales),
-                        inputs, rank, training);
+INLINE float screen(ParamsPtr p, Weights weights, Cells strip_cells, int key, int rank,
+                    float roughness, int first, int end, TrainingInputsPtr training) {
+  float inputs[SCREEN_INPUTS];
+  set_screen_inputs(p, strip_cells, 0, KEY_STEP(p, key), KEY_SCALE(key, rank), roughness, inputs);
+  if (training && first == 0) store_screen_inputs(p, key, rank, inputs, 0, training);
 
-  StripFloats logits = first == 0 ? weights[SCREEN_HEAD + SCREEN_UNITS] : 0;
+  float logit = first == 0 ? weights[SCREEN_HEAD + SCREEN_UNITS] : 0;
   for (int unit = first; unit < end; unit += SCREEN_UNITS_AT_ONCE) {
     Weights w = weights + SCREEN_LAYER + unit;
-    StripFloats sums[SCREEN_UNITS_AT_ONCE];
+    float sums[SCREEN_UNITS_AT_ONCE];
 #pragma unroll
     for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n) sums[n] = w[SCREEN_INPUTS * SCREEN_UNITS + n];
-
-#if !WIDE
 #pragma unroll
-#endif
     for (int i = 0; i < SCREEN_INPUTS; ++i) {
 #pragma unroll
       for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n) sums[n] += inputs[i] * w[i * SCREEN_UNITS + n];
     }
 #pragma unroll
     for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n)
-      logits += max(sums[n], 0.0f) * weights[SCREEN_HEAD + unit + n];
+      logit += max(sums[n], 0.0f) * weights[SCREEN_HEAD + unit + n];
   }
-  return keys > 0 ? logits : VERY_LOW;
+  return key > 0 ? logit : VERY_LOW;
 }
+#endif
 
 // A peak that has been through the screening network.
 typedef struct {
@@ -167,33 +166,40 @@ INLINE void best_peaks(ParamsPtr p, SHARED const StripInts* keys, StripFloats* l
                        PeakLanes* best) {
   // A peak that is broader by more scales than this is another structure, even at the same step.
   enum { MAX_SCALE_GAP = 3 };
+  // A CPU passes over the ranks at which no strip of the tile has a peak.
+  int ranks = 0;
+  StripInts steps[STRIP_PEAKS];
+  StripInts scales[STRIP_PEAKS];
   StripFloats passed_count = 0;
-#pragma unroll
-  for (int rank = 0; rank < STRIP_PEAKS; ++rank)
+  UNROLL_ON_GPU
+  for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
+    if (WIDE && !ANY_STRIP(logits[rank] > VERY_LOW)) continue;
     passed_count += logits[rank] >= 0 ? (StripFloats)1 : (StripFloats)0;
+    steps[ranks] = KEY_STEP(p, keys[rank]);
+    scales[ranks] = KEY_SCALE(keys[rank], rank);
+    logits[ranks++] = logits[rank];
+  }
   for (int n = 0; n < STRIP_SEEDS; ++n) {
     StripFloats logit = VERY_LOW;
     StripInts step = 0;
     StripInts scale = 0;
-#pragma unroll
-    for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
-      step = logits[rank] > logit ? KEY_STEP(p, keys[rank]) : step;
-      scale = logits[rank] > logit ? KEY_SCALE(keys[rank], rank) : scale;
-      logit = max(logits[rank], logit);
+    UNROLL_ON_GPU
+    for (int i = 0; i < ranks; ++i) {
+      step = logits[i] > logit ? steps[i] : step;
+      scale = logits[i] > logit ? scales[i] : scale;
+      logit = max(logits[i], logit);
     }
     best[n] = (PeakLanes){TO_STRIP_FLOATS(step) + 0.5f, scale, logit, (StripFloats)0, passed_count};
-#pragma unroll
-    for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
-      const StripInts own_scale = KEY_SCALE(keys[rank], rank);
-      const StripInts apart = KEY_STEP(p, keys[rank]) - step;
+    if (n + 1 == STRIP_SEEDS || !ANY_STRIP(logit > VERY_LOW)) continue;
+    UNROLL_ON_GPU
+    for (int i = 0; i < ranks; ++i) {
+      const StripInts apart = steps[i] - step;
       // A peak of the widest class does not suppress those of finer classes, since it may turn out
-      // to be only a thin ridge's alias, which makes_a_seed() drops.
+      // to be only a thin ridge's alias, which good_ridges() drops.
       const StripInts similar_scale =
-          (own_scale >= SCALES || scale < SCALES) && own_scale <= scale + MAX_SCALE_GAP;
-      logits[rank] =
-          similar_scale && max(apart, -apart) <= 1 + ((StripInts)1 << max(own_scale, scale))
-              ? VERY_LOW
-              : logits[rank];
+          ((scales[i] >= SCALES) | (scale < SCALES)) & (scales[i] <= scale + MAX_SCALE_GAP);
+      const StripInts near = max(apart, -apart) <= 1 + ((StripInts)1 << max(scales[i], scale));
+      logits[i] = similar_scale & near ? VERY_LOW : logits[i];
     }
   }
   for (int n = 0; n < STRIP_SEEDS; ++n)

@@ -1,6 +1,6 @@
 // Helpers with which slant.cl, rings.cl and describe.cl build the seed network's inputs. They read
-// cells a block of 16 at a time or one for each lane, and normalise colours so that a ridge gives
-// the same inputs on any background and at any brightness.
+// cells a block of 16 at a time, and normalise colours so that a ridge gives the same inputs on any
+// background and at any brightness.
 
 // Sixteen colours, in 8-bit levels.
 typedef struct {
@@ -21,6 +21,15 @@ INLINE float16 mix_rgb_block(ColourBlock block, float4 weights) {
   return block.r * weights.x + block.g * weights.y + block.b * weights.z;
 }
 
+// The fields of a Seed that its single pixels can correct.
+typedef struct {
+  float line;
+  float step;
+  float slope;
+  float width;
+  float height;
+} SeedShape;
+
 // How a seed's samples are normalised.
 typedef struct {
   float4 base;    // The mean RGB of its flanks, which is subtracted.
@@ -28,31 +37,24 @@ typedef struct {
   int direction;  // 1 or -1: the order of steps that puts the darker flank first.
 } Normalisation;
 
-// Returns the weights that give a colour's tint: its laser channel less its other channel.
-static float4 tint_weights(ParamsPtr p) {
-  return channel_weights(p->laser_weight) - channel_weights(p->other_weight);
-}
-static float4 side_weights(ParamsPtr p) {
-  return (float4)(p->side_weight[0], p->side_weight[1], p->side_weight[2], 0);
+// Normalisation with a lane for each seed. The direction follows from the baseline's slope.
+typedef struct {
+  Colours base;
+  LineFloats gain;
+} NormalisationLanes;
+
+INLINE NormalisationLanes normalisation_for(ParamsPtr p, LaneStrips strips, RidgeLanes ridges) {
+  // The flanks are sampled this far from the centre, where the ridge has faded.
+  const float flank_widths = 1.6f;
+  const float flank_margin_steps = 1.5f;
+  return (NormalisationLanes){
+      flank_mean(p, strips, ridges.step, flank_widths * ridges.width + flank_margin_steps,
+                 ridges.width / WIDTHS_PER_CORE_REACH + 0.5f),
+      1 / (ridges.height + height_floor_levels)};
 }
 
 INLINE LineFloats above_base(Colours colours, Normalisation norm, float4 weights) {
   return mix_rgb_lanes(colours, weights) - mix_rgb(norm.base, weights);
-}
-
-// Reads one cell for each lane. `strip_starts` holds the index in `cells` of each lane's strip at
-// step 0.
-INLINE Colours cells_in_lanes(ParamsPtr p, Cells cells, LineInts strip_starts, LineFloats steps) {
-  const LineInts at =
-      strip_starts +
-      clamp_lanes(nearest_lanes(steps), p->first_step, p->end_step - 1) * TILE_STRIPS;
-#define CELL(i) (int)cells[i]
-  const LineInts found = (LineInts)EACH_LANE(CELL, at);
-#undef CELL
-  const float level = 1.0f / CELL_SCALE;
-  return (Colours){TO_LINE_FLOATS(found & CELL_MASK) * level,
-                   TO_LINE_FLOATS(found >> GREEN_SHIFT & CELL_MASK) * level,
-                   TO_LINE_FLOATS(found >> BLUE_SHIFT) * level};
 }
 
 // Stores the lanes' normalised laser channel at `inputs`, and their tint one block later.

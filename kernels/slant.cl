@@ -76,8 +76,12 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
     enum { OWN_LINES = STRIP_LINES / ((TEAM_ITEMS + RUNS - 1) / RUNS) };
     Colours colours[OWN_LINES];
     const int first_line = index_in_team() / RUNS * OWN_LINES;
+#if WIDE
+    read_strip_colours(p, shot, offset, strip * STRIP_LINES, steps, colours);
+#else
     for (int i = 0; i < OWN_LINES; ++i)
       colours[i] = colours_at(p, shot, offset, strip * STRIP_LINES + first_line + i, steps);
+#endif
     for (int i = 0; i < OWN_LINES; ++i) {
       const int line = first_line + i;
       store_padded(patch->light[line], first,
@@ -110,7 +114,7 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
 // slant. It writes three blocks of `inputs`: the light and the tint along the slant, and each
 // line's core. Returns the highest level of the laser channel on the ridge. The whole team calls
 // this.
-INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm, struct Seed* seed,
+INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm, SeedShape* seed,
                             Values inputs) {
   // Each unit of shear costs this share of the height, so that noise does not slant a level stripe.
   const float shear_penalty = 0.02f;

@@ -1,0 +1,85 @@
+// The screening network for a CPU. Most strips have far fewer than STRIP_PEAKS peaks, so a tile's
+// peaks are first listed, and then screened 16 at a time whatever their strips and ranks.
+#if WIDE
+
+// Returns the network's logits for 16 peaks.
+INLINE float16 screen_logits(Weights weights, const float16* inputs) {
+  const float input_scale = 4096;  // This leaves room for inputs up to 8, and none exceeds 4.
+  enum { PAIRS = SCREEN_INPUTS / 2 };
+  int16 pairs[PAIRS];
+#pragma nounroll
+  for (int i = 0; i < PAIRS; ++i) pairs[i] = to_pairs16(inputs[2 * i], inputs[2 * i + 1], input_scale);
+
+  float16 logits = 0;
+#pragma nounroll
+  for (int unit = 0; unit < SCREEN_UNITS; unit += REGISTER_BLOCKS) {
+    PackedWeights w = packed_layer(weights + SCREEN_LAYER) + unit;
+    int16 sums[REGISTER_BLOCKS];
+#pragma unroll
+    for (int n = 0; n < REGISTER_BLOCKS; ++n) sums[n] = w[PAIRS * SCREEN_UNITS + n] * (int)input_scale;
+#pragma nounroll
+    for (int i = 0; i < PAIRS; ++i) {
+#pragma unroll
+      for (int n = 0; n < REGISTER_BLOCKS; ++n)
+        sums[n] += dot_pairs16(pairs[i], (int16)w[i * SCREEN_UNITS + n]);
+    }
+#pragma unroll
+    for (int n = 0; n < REGISTER_BLOCKS; ++n)
+      logits += convert_float16(max(sums[n], (int16)0)) * weights[SCREEN_HEAD + unit + n];
+  }
+  return logits / (input_scale * WEIGHT_SCALE) + weights[SCREEN_HEAD + SCREEN_UNITS];
+}
+
+// Writes the logits of a tile's peaks by rank, with VERY_LOW where a peak has failed or there is
+// none. Only for `training`, which starts at the tile, are the failed peaks' logits kept.
+static void screen_tile(ParamsPtr p, Weights weights, Cells tile_cells, const StripInts* keys,
+                        StripFloats roughness, StripFloats* logits, TrainingInputsPtr training) {
+  // A peak's slot is its rank times TILE_STRIPS, plus its strip.
+  enum { SLOTS = STRIP_PEAKS * TILE_STRIPS };
+  int slot_keys[SLOTS];
+  float slot_logits[SLOTS];
+  int listed[SLOTS + BLOCK];
+  int count = 0;
+#pragma nounroll
+  for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
+    vstore16(keys[rank], rank, slot_keys);
+    vstore16((float16)VERY_LOW, rank, slot_logits);
+    if (!training && !ANY_STRIP(keys[rank] > 0)) continue;
+    for (int slot = rank * TILE_STRIPS; slot < (rank + 1) * TILE_STRIPS; ++slot) {
+      listed[count] = slot;
+      count += slot_keys[slot] > 0 || training;
+    }
+  }
+  vstore16((int16)0, 0, listed + count);
+  float strip_roughness[TILE_STRIPS];
+  vstore16(roughness, 0, strip_roughness);
+
+  for (int first = 0; first < count; first += BLOCK) {
+    const uint16 slots = as_uint16(vload16(0, listed + first));
+    const uint16 strips = slots % TILE_STRIPS;
+    const int16 ranks = as_int16(slots / TILE_STRIPS);
+    const int16 own_keys = GATHER16(slot_keys, slots);
+    const int16 scales = KEY_SCALE(own_keys, ranks);
+    float16 inputs[SCREEN_INPUTS];
+#define ROUGHNESS(strip) strip_roughness[strip]
+    const float16 own_roughness = (float16)((float8)EACH_LANE(ROUGHNESS, strips.lo),
+                                            (float8)EACH_LANE(ROUGHNESS, strips.hi));
+#undef ROUGHNESS
+    set_screen_inputs(p, tile_cells, as_int16(strips), KEY_STEP(p, own_keys), scales, own_roughness,
+                      inputs);
+    const float16 found = screen_logits(weights, inputs);
+    const float lowest_kept = training ? VERY_LOW : 0;
+    float kept[BLOCK];
+    vstore16((own_keys > 0) & (found >= lowest_kept) ? found : VERY_LOW, 0, kept);
+    for (int lane = 0; lane < min(count - first, (int)BLOCK); ++lane) {
+      const int slot = listed[first + lane];
+      slot_logits[slot] = kept[lane];
+      if (training)
+        store_screen_inputs(p, slot_keys[slot], slot / TILE_STRIPS, inputs, lane,
+                            training + slot % TILE_STRIPS);
+    }
+  }
+  for (int rank = 0; rank < STRIP_PEAKS; ++rank) logits[rank] = vload16(rank, slot_logits);
+}
+
+#endif
