@@ -42,8 +42,16 @@ INLINE Colours cells_in_lanes(ParamsPtr p, LaneStrips strips, LineInts steps) {
                         (LineFloats)(1.0f / CELL_SCALE));
 }
 
+INLINE Colours mean_of_cells(LineInts a, LineInts b) {
+  // Without green between them, red and blue have room for their sums in one word.
+  const int green = CELL_MASK << GREEN_SHIFT;
+  const LineInts red_and_blue = (a & ~green) + (b & ~green);
+  return scaled_colours(red_and_blue & (2 * CELL_MASK + 1), (a + b - red_and_blue) >> GREEN_SHIFT,
+                        red_and_blue >> BLUE_SHIFT, (LineFloats)(0.5f / CELL_SCALE));
+}
+
 // Returns the mean RGB of the cells within `reach` steps of `centre`. A long span is subsampled.
-static Colours mean_around(ParamsPtr p, LaneStrips strips, LineFloats centre, LineFloats reach) {
+OUTLINED Colours mean_around(ParamsPtr p, LaneStrips strips, LineFloats centre, LineFloats reach) {
   enum { MAX_SAMPLES = 5 };
   // This keeps out a cell that the span only touches, equally at both ends.
   const float inset_steps = 0.01f;
@@ -56,13 +64,15 @@ static Colours mean_around(ParamsPtr p, LaneStrips strips, LineFloats centre, Li
   LineInts g = 0;
   LineInts b = 0;
   LineInts count = 0;
-  for (LineInts step = first + (stride >> 1); ANY_LANE(step <= last); step += stride) {
-    const LineInts cells = step <= last ? packed_cells(p, strips, step) : (LineInts)0;
+  LineInts step = first + (stride >> 1);
+  do {
+    const LineInts cells = step > last ? (LineInts)0 : packed_cells(p, strips, step);
     r += cells & CELL_MASK;
     g += cells >> GREEN_SHIFT & CELL_MASK;
     b += cells >> BLUE_SHIFT;
-    count += step <= last ? (LineInts)1 : (LineInts)0;
-  }
+    count += step > last ? (LineInts)0 : (LineInts)1;
+    step += stride;
+  } while (ANY_LANE(step - last < 1));
   return scaled_colours(r, g, b, (1.0f / CELL_SCALE) / TO_LINE_FLOATS(count));
 }
 

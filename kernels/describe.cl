@@ -17,15 +17,16 @@ INLINE void describe_profile(ParamsPtr p, LaneStrips strip, Ridge ridge, Normali
   // Each sample is the mean of two cells, which lie further apart the further out the sample is.
   const float spread_share = 0.1f;
   const float min_spread_steps = 0.2f;
+#pragma unroll
   FOR_LANES(i, BLOCK) {
     const LineFloats steps =
         max(LOAD_LINES(profile_widths + i) * ridge.width, LOAD_LINES(profile_steps + i));
     const LineFloats at = ridge.step + (i < BLOCK / 2 ? -1.0f : 1.0f) * norm.direction * steps;
     const LineFloats spread = spread_share * steps + min_spread_steps;
-    const Colours mean = mean_colours(cells_in_lanes(p, strip, nearest_lanes(at - spread)),
-                                      cells_in_lanes(p, strip, nearest_lanes(at + spread)));
+    const Colours mean = mean_of_cells(packed_cells(p, strip, nearest_lanes(at - spread)),
+                                       packed_cells(p, strip, nearest_lanes(at + spread)));
     store_light_and_tint(p, mean, norm, inputs + i);
-    STORE_LINES(above_base(mean, norm, side_weights(p)), side + i);
+    STORE_LINES(above_base(mean, side_weights(p), norm.base_side), side + i);
   }
 }
 
@@ -44,6 +45,7 @@ INLINE void describe_continuation(ParamsPtr p, Cells cells, int strip, SeedShape
   const float min_width_steps = 2;  // With less, most samples would fall on the same cell.
   const int strips_apart = 1 + (int)(seed.width / width_per_strip_steps);
   const int last = min(p->end_tile * TILE_STRIPS - 1, (p->lines - 1) / STRIP_LINES);
+#pragma unroll
   FOR_LANES(i, BLOCK) {
     const int other = i < BLOCK / 2 ? max(strip - strips_apart, p->first_tile * TILE_STRIPS)
                                     : min(strip + strips_apart, last);
@@ -74,31 +76,80 @@ static bool is_described(Peak peak, TrainingInputsPtr training) {
   return peak.logit >= 0 || (training && peak.logit > VERY_LOW);
 }
 
+// All that sample_seed() needs to know of one lane's ridge.
+typedef struct {
+  Ridge ridge;
+  Normalisation norm;
+  PatchGrid grid;
+  int is_good;  // Whether it makes a seed.
+} MeasuredRidge;
+
+// Measures the ridges of LINE_LANES candidates, and returns them both in lanes and one by one.
+OUTLINED void measure_candidates(ParamsPtr p, Cells cells, const SeedCandidate* candidates,
+                                 RidgeLanes* ridge_lanes, NormalisationLanes* norm_lanes,
+                                 MeasuredRidge* each) {
+  const LaneStrips strips = lane_strips(p, cells, (LineInts)FIELD_LANES(candidates, strip));
+  const LineFloats sizes =
+      TO_LINE_FLOATS((LineInts)1 << (LineInts)FIELD_LANES(candidates, peak.scale));
+  const RidgeLanes ridges =
+      measure_ridges(p, strips, (LineFloats)FIELD_LANES(candidates, peak.step), sizes);
+  const NormalisationLanes norms = normalisation_for(p, strips, ridges);
+  *ridge_lanes = ridges;
+  *norm_lanes = norms;
+
+  const LineInts direction = ridges.baseline.slope < 0 ? (LineInts)-1 : (LineInts)1;
+  const LineInts spacing = sample_spacing(ridges.width);
+#define SET_LANES(Type, field, values)                                              \
+  {                                                                                 \
+    Type lanes[LINE_LANES];                                                         \
+    STORE_LINES(values, lanes);                                                     \
+    _Pragma("unroll") for (int n = 0; n < LINE_LANES; ++n) each[n].field = lanes[n]; \
+  }
+#pragma unroll
+  for (int lane = 0; lane < LINE_LANES; ++lane) {
+    each[lane].ridge = ridge_in_lane(ridges, lane);
+    each[lane].norm.base = colour_in_lane(norms.base, lane);
+  }
+  SET_LANES(float, norm.base_laser, laser_channel(p, norms.base));
+  SET_LANES(float, norm.base_tint, tint_channel(p, norms.base));
+  SET_LANES(float, norm.base_side, side_channel(p, norms.base));
+  SET_LANES(float, norm.knee, 2 * (ridges.height + height_floor_levels));
+  SET_LANES(int, norm.direction, direction);
+  SET_LANES(int, grid.middle, nearest_lanes(ridges.step));
+  SET_LANES(int, grid.stride, direction * spacing);
+  SET_LANES(int, grid.max_shear, shear_limit(ridges.width, spacing));
+  SET_LANES(int, is_good, good_ridges(candidates, sizes, ridges));
+#undef SET_LANES
+}
+
 // Writes a seed's position and size, and those of its `inputs` that are samples of the picture. On
-// a GPU the whole team calls this, and an `idle` team must still reach the barriers. Only the leader
-// of a team that is not idle gets a result.
-INLINE PixelMeasures sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
-                                 const SeedCandidate* candidate, Ridge ridge, Normalisation norm,
-                                 SHARED Patch* patch, Values inputs, __global struct Seed* seed,
-                                 bool idle) {
+// a GPU the whole team calls this, and a team without a good ridge must still reach the
+// barriers. Only the leader of a team with a good ridge gets `measures`.
+OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
+                          const SeedCandidate* candidate, const MeasuredRidge* measured,
+                          SHARED Patch* patch, Values inputs, __global struct Seed* seed,
+                          PixelMeasures* measures) {
   const int strip = candidate->strip;
-  read_patch(p, shot, strip, ridge, norm, patch, idle || p->dot);
+  const Ridge ridge = measured->ridge;
+  const Normalisation norm = measured->norm;
+  const bool idle = !WIDE && !measured->is_good;
+  read_patch(p, shot, strip, ridge, norm, measured->grid, patch, idle || p->dot);
   SeedShape shape = {.line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0f,
                      .step = ridge.step,
                      .width = ridge.width,
                      .height = ridge.height};
   float brightest = 0;
   if (!idle) {
-    if (!p->dot) brightest = describe_slant(patch, ridge, norm, &shape, inputs);
+    if (!p->dot) brightest = describe_slant(patch, ridge, norm, measured->grid, &shape, inputs);
     describe_profile(p, (LaneStrips){cells, (LineInts)cell_index(p, strip, 0)}, ridge, norm,
                      inputs + PROFILE_BLOCK * BLOCK, patch->side);
     describe_continuation(p, cells, strip, shape, ridge, norm, inputs + CONTINUATION_BLOCK * BLOCK);
   }
   local_barrier();
-  if (idle || !is_team_leader()) return (PixelMeasures){0};
+  if (idle || !is_team_leader()) return;
   if (p->dot) brightest = describe_rings(p, shot, ridge, norm, &shape, inputs);
   const float16 side = vload16(0, patch->side);
-  vstore8(RELATIVE_INPUT(side.even + side.odd, norm.gain), 0, inputs + SIDE_AND_STRIP_BLOCK * BLOCK);
+  vstore8(SOFT_LIMIT_3(side.even + side.odd, norm.knee), 0, inputs + SIDE_AND_STRIP_BLOCK * BLOCK);
 
   // Averaging a strip's lines has divided a pixel's noise by about the root of STRIP_LINES.
   const float pixel_noise_per_roughness = 3;
@@ -113,43 +164,37 @@ INLINE PixelMeasures sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, Band
   seed->height = shape.height;
   seed->noise = pixel_noise_per_roughness * roughness + rounding_noise_levels;
   seed->whiteness = ridge.whiteness;
-  return (PixelMeasures){shape.width, shape.height, shape.slope, brightest, roughness};
+  *measures = (PixelMeasures){shape.width, shape.height, shape.slope, brightest, roughness};
 }
 
 // Makes seeds of the first `count` of LINE_LANES candidates, except for their embeddings, and writes
 // the seed network's `inputs` for each, SCRATCH_VALUES apart. The remaining candidates must be valid
 // too. Returns a bit for each candidate that made a seed. `training` starts at `first_strip`. On a
 // GPU the whole team calls this, with a `count` of 0 if it has no candidate.
-INLINE int make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
+OUTLINED int make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
                       const SeedCandidate* candidates, int count, SHARED Patch* patch, Values inputs,
                       __global struct Seed* seeds, TrainingInputsPtr training, int first_strip) {
-  const LaneStrips strips = lane_strips(p, cells, (LineInts)FIELD_LANES(candidates, strip));
   RidgeLanes ridges = {0};
   NormalisationLanes norms = {0};
-  Mask good = 0;
+  MeasuredRidge measured[LINE_LANES];
   if (WIDE || count > 0) {
-    const LineFloats sizes =
-        TO_LINE_FLOATS((LineInts)1 << (LineInts)FIELD_LANES(candidates, peak.scale));
-    ridges = measure_ridges(p, strips, (LineFloats)FIELD_LANES(candidates, peak.step), sizes);
-    good = good_ridges(candidates, sizes, ridges);
-    norms = normalisation_for(p, strips, ridges);
+    measure_candidates(p, cells, candidates, &ridges, &norms, measured);
+  } else {
+    measured[0] = (MeasuredRidge){0};
   }
 
 #define SEED_OF(lane) (seeds + candidates[lane].strip * STRIP_SEEDS + candidates[lane].rank)
   int made = 0;
   PixelMeasures measures[LINE_LANES] = {0};
   for (int lane = 0; lane < (WIDE ? count : 1); ++lane) {
-    const bool idle = line_lane(one_where(good), lane) == 0;
-    if (WIDE && idle) continue;
-    const Ridge ridge = ridge_in_lane(ridges, lane);
-    const Normalisation norm = {colour_in_lane(norms.base, lane), line_lane(norms.gain, lane),
-                                ridge.baseline.slope < 0 ? -1 : 1};
-    measures[lane] = sample_seed(p, shot, cells, bands, candidates + lane, ridge, norm, patch,
-                                 inputs + lane * SCRATCH_VALUES, SEED_OF(lane), idle);
-    made |= !idle << lane;
+    if (WIDE && !measured[lane].is_good) continue;
+    sample_seed(p, shot, cells, bands, candidates + lane, measured + lane, patch,
+                inputs + lane * SCRATCH_VALUES, SEED_OF(lane), measures + lane);
+    made |= (measured[lane].is_good != 0) << lane;
   }
   if (made == 0 || !is_team_leader()) return made;
 
+  const LaneStrips strips = lane_strips(p, cells, (LineInts)FIELD_LANES(candidates, strip));
   const SeedColours colours = measure_colours(p, strips, ridges, measures);
   summarise_seeds(p, candidates, ridges, norms, measures, colours, inputs);
   for (int lane = 0; lane < (WIDE ? count : 1); ++lane) {

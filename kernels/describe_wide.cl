@@ -6,10 +6,12 @@
 
 // The bands that are searched in one go: as many as keep their pair sums in the L1 cache.
 enum { WIDE_SEARCH_BANDS = 24 };
+// Half of the cells were written by another core, so they are fetched this many steps ahead.
+enum { PREFETCH_STEPS = 32 };
 
 // Searches up to WIDE_SEARCH_BANDS bands of the tile that starts at `strip`, and stores their peaks
 // and statistics. The pair sums of each scale overwrite those of the scale before.
-static void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __global short* bands,
+OUTLINED void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __global short* bands,
                          __global short* responses) {
   const int count = min((int)WIDE_SEARCH_BANDS, p->bands - first_band);
   const int samples = count * BAND_STEPS + 2 * HALO_STEPS;
@@ -19,12 +21,30 @@ static void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __
 
   StripShorts light[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
   StripShorts tint[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
-  LightAndTint last = light_and_tint_at(p, strip_cells, origin);
-  for (int i = 0; i < samples - 1; ++i) {
-    const LightAndTint next = light_and_tint_at(p, strip_cells, origin + i + 1);
+  // Beyond the searched steps the first or the last cell repeats, so only the pairs from `inner` up
+  // to `end_inner` have to be computed.
+  const int inner = max(p->first_step - origin, 0);
+  const int end_inner = min(p->end_step - origin, samples) - 1;
+  __global const uint* next_cells = strip_cells + (origin + inner) * TILE_STRIPS;
+  LightAndTint last = light_and_tint_of(p, next_cells);
+#pragma nounroll
+  for (int i = 0; i < inner; ++i) {
+    light[i] = last.light + last.light;
+    tint[i] = last.tint + last.tint;
+  }
+#pragma nounroll
+  for (int i = inner; i < end_inner; ++i) {
+    next_cells += TILE_STRIPS;
+    PREFETCH_FOR_READ((size_t)next_cells + PREFETCH_STEPS * TILE_STRIPS * sizeof *cells);
+    const LightAndTint next = light_and_tint_of(p, next_cells);
     light[i] = last.light + next.light;
     tint[i] = last.tint + next.tint;
     last = next;
+  }
+#pragma nounroll
+  for (int i = end_inner; i < samples - 1; ++i) {
+    light[i] = last.light + last.light;
+    tint[i] = last.tint + last.tint;
   }
   for (int band = 0; band < count; ++band)
     store_band_statistics(p, light, tint, HALO_STEPS + band * BAND_STEPS, strip, first_band + band,
@@ -39,7 +59,7 @@ static void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __
       if (scale % 2 == 0) {
         finer[band] = peak;
       } else {
-        STORE_STRIPS(max_shorts(finer[band], peak),
+        store_searched(max_shorts(finer[band], peak),
                      bands + band_index(p, scale / 2, first_band + band, strip));
       }
       if (responses)
@@ -52,9 +72,11 @@ static void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __
   }
 }
 
+INLINE bool any_shorts(short16 mask) { return ANY_LANE(as_int8(mask) != 0); }
+
 // Writes the keys of the strongest peaks of each class to `keys`, by rank, for the tile that starts
 // at `strip`. Each class keeps its best keys in order by an insertion sort without branches.
-static void pick_peaks(ParamsPtr p, BandValues bands, __global const struct StepRange* ranges,
+OUTLINED void pick_peaks(ParamsPtr p, BandValues bands, __global const struct StepRange* ranges,
                        int strip, StripInts* keys) {
   short firsts[TILE_STRIPS];
   short lasts[TILE_STRIPS];
@@ -64,26 +86,27 @@ static void pick_peaks(ParamsPtr p, BandValues bands, __global const struct Step
   }
   const StripShorts first = vload16(0, firsts);
   const StripShorts last = vload16(0, lasts);
-#pragma unroll
+#pragma nounroll
   for (int width_class = 0; width_class < PEAK_CLASSES; ++width_class) {
-    StripInts top[MAX_CLASS_PEAKS] = {0};
-    Triple peaks = {0, 0, class_peak(p, bands, width_class, 0, strip)};
-    for (int band = 0; band < p->bands; ++band) {
+    StripInts* top = keys + first_class_peak(width_class);
+    const int ranks = class_peaks(width_class);
+    for (int rank = 0; rank < ranks; ++rank) top[rank] = 0;
+    Triple peaks = {0, 0, 0};
+#pragma nounroll
+    for (int band = -1; band < p->bands; ++band) {
       peaks = (Triple){peaks.here, peaks.after, class_peak(p, bands, width_class, band + 1, strip)};
+      // Most bands of a plain scene have no peak in any of the strips.
+      if (!any_shorts(peaks.here >= lowest_peak())) continue;
       StripInts key = peak_key(p, width_class, band, peaks, first, last);
-#pragma unroll
-      for (int rank = 0; rank < class_peaks(width_class); ++rank) {
+#pragma nounroll
+      for (int rank = 0; rank < ranks; ++rank) {
         const StripInts held = top[rank];
         top[rank] = max(held, key);
         key = min(held, key);
       }
     }
-    for (int rank = 0; rank < class_peaks(width_class); ++rank)
-      keys[first_class_peak(width_class) + rank] = top[rank];
   }
 }
-
-enum { TILE_SEEDS = TILE_STRIPS * STRIP_SEEDS };
 
 // Lists the peaks of the tile at `first_strip` that are to become seeds, and returns their number.
 // The list is padded to a multiple of LINE_LANES with copies of its last entry. It goes by rank,
@@ -143,11 +166,11 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
               training ? training + first_strip : 0);
   PeakLanes best[STRIP_SEEDS];
   best_peaks(p, keys, logits, best);
-  SeedCandidate candidates[TILE_SEEDS];
+  SeedCandidate candidates[TILE_STRIPS * STRIP_SEEDS];
   const int count = list_candidates(best, first_strip, statistics, ranges, candidates);
 
   Patch patch;
-  float scratch[LINE_LANES * SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES))) = {0};
+  float scratch[LINE_LANES * SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES)));
   for (int first = 0; first < count; first += LINE_LANES) {
     const SeedCandidate* group = candidates + first;
     const int lanes = min(count - first, (int)LINE_LANES);
@@ -156,12 +179,11 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
     const int made = make_seeds(p, (ShotPixels){bytes, dark}, cells, bands, group, lanes, &patch,
                                 scratch, seeds, training, 0);
 #pragma nounroll
-    for (int lane = 0; made >> lane != 0; lane += SEEDS_AT_ONCE)
-      embed_seeds(weights, scratch + lane * SCRATCH_VALUES, SEEDS_AT_ONCE, false);
     for (int lane = 0; lane < lanes; ++lane) {
-      if (made >> lane & 1)
-        copy_blocks(scratch + lane * SCRATCH_VALUES, EMBEDDING_UNITS,
-                    seeds[group[lane].strip * STRIP_SEEDS + group[lane].rank].embedding);
+      if ((made >> lane & 1) == 0) continue;
+      embed_seeds(weights, scratch + lane * SCRATCH_VALUES, 1, false);
+      copy_blocks(scratch + lane * SCRATCH_VALUES, EMBEDDING_UNITS,
+                  seeds[group[lane].strip * STRIP_SEEDS + group[lane].rank].embedding);
     }
   }
 }

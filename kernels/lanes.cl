@@ -24,7 +24,6 @@
 typedef short16 StripShorts;
 typedef int16 StripInts;
 typedef float16 StripFloats;
-#define LOAD_CELLS(at) as_int16(vload16(0, at))
 // These use a pointer cast because PoCL compiles vstore16() of shorts to sixteen separate stores.
 #define STORE_STRIPS(value, at) *(__global StripShorts*)(at) = (value)
 #define LOAD_STRIPS(at) (*(__global const StripShorts*)(at))
@@ -65,7 +64,6 @@ typedef float16 LinePairs;
 typedef short StripShorts;
 typedef int StripInts;
 typedef float StripFloats;
-#define LOAD_CELLS(at) (int)*(at)
 #define STORE_STRIPS(value, at) *(at) = (value)
 #define LOAD_STRIPS(at) (*(at))
 #define TO_STRIP_SHORTS convert_short
@@ -91,6 +89,17 @@ typedef float2 LinePairs;
 #endif
 
 typedef LineInts Mask;
+
+// OUTLINED marks a large function that a CPU calls and a GPU inlines. PoCL compiles three copies of
+// each kernel, but only one of a function that is not inlined. ROLLED_ON_CPU goes before a loop
+// that a CPU must not unroll, since that would only lengthen the compilation and fill its cache.
+#if WIDE
+#define OUTLINED static __attribute__((noinline))
+#define ROLLED_ON_CPU _Pragma("unroll 1")
+#else
+#define OUTLINED INLINE
+#define ROLLED_ON_CPU
+#endif
 
 // Returns the value in one lane. OpenCL C has no variable index into a vector.
 INLINE float line_lane(LineFloats values, int lane) {

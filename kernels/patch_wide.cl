@@ -1,79 +1,117 @@
-// Reads the pixels of slant.cl's patch on a CPU, and gives the same colours as colours_at(). All of
-// a strip's lines are read at the same steps, so each address is a term for the line plus a term
-// for the step. The steps' terms stay in scalar registers while the lines are read, which saves
-// moving every address out of a vector.
+// Reads the pixels of slant.cl's patch on a CPU, where lines are columns. A strip's eight pixels at
+// one step are then adjacent in memory. So they are loaded as whole 32-bit words and transposed,
+// which gives a vector for each word with a lane for each step. That takes a quarter of the loads
+// that colours_at() needs, and gives the same colours.
 #if WIDE
 
-// Returns the bytes from the first line of a channel to this one, clamped to the frame.
-INLINE int line_offset(ParamsPtr p, __constant struct Channel* c, int line) {
-  const int clamped = min(max(line, 0), p->lines - 1);
-  return p->by_rows ? (clamped >> c->y_shift) * c->stride : (clamped >> c->x_shift) * c->pitch;
+// Transposes the four-by-four matrix in the low halves of `rows`, and that in their high halves.
+// Each shuffle stays within the halves, which makes it one cheap instruction on most CPUs.
+INLINE void transpose_quads(float8* rows) {
+  const float16 first = (float16)(rows[0], rows[1]);
+  const float16 second = (float16)(rows[2], rows[3]);
+  const float16 left = (float16)(first.s08194c5d, second.s08194c5d);
+  const float16 right = (float16)(first.s2a3b6e7f, second.s2a3b6e7f);
+  rows[0] = left.s018945cd;
+  rows[1] = left.s23ab67ef;
+  rows[2] = right.s018945cd;
+  rows[3] = right.s23ab67ef;
 }
 
-// Returns the bytes from the first step of a channel to these.
-INLINE LineInts step_offsets(ParamsPtr p, __constant struct Channel* c, LineInts steps) {
-  return p->by_rows ? (steps >> c->x_shift) * c->pitch : (steps >> c->y_shift) * c->stride;
+enum {
+  QUAD_BYTES = 16,  // A quad is four words.
+  // Eight pixels fill up to two quads in a frame with one plane, and one quad in each of several.
+  MAX_STRIP_QUADS = 3,
+};
+
+typedef struct __attribute__((packed)) {
+  uint4 words;
+} UnalignedQuad;
+
+// The bytes of a strip at BLOCK steps.
+typedef struct {
+  uint8 words[4 * MAX_STRIP_QUADS][2];  // By word, and then by the first or last eight steps.
+  // For each channel and line, the word that holds its sample and the sample's bit within it.
+  int word[3][STRIP_LINES];
+  int bit[3][STRIP_LINES];
+} StripWords;
+
+// Loads the words of the STRIP_LINES columns from `first_line`, at `steps`, which the caller clamps.
+// Returns false if that would read beyond the frame's last byte.
+OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int first_line,
+                               const int8* steps, StripWords* strip) {
+  const int8 lines = clamp_lanes(first_line + LANE_INDICES, 0, p->lines - 1);
+  const int planes = plane_count(format);
+  int quad = 0;
+#pragma nounroll
+  for (int plane = 0; plane < planes; ++plane) {
+    __constant struct Channel* c = format->channel;
+    // The last plane holds all the remaining channels.
+    const int end_channel = plane + 1 < planes ? plane + 1 : 3;
+    int start = INT_MAX;
+    int last = 0;
+#pragma nounroll
+    for (int i = plane; i < end_channel; ++i) {
+      start = min(start, c[i].offset + (lines.s0 >> c[i].x_shift) * c[i].pitch);
+      last = max(last, c[i].offset + (lines.s7 >> c[i].x_shift) * c[i].pitch);
+    }
+#pragma nounroll
+    for (int i = plane; i < end_channel; ++i) {
+      const int8 byte = c[i].offset - start + (lines >> c[i].x_shift) * c[i].pitch;
+      vstore8(4 * quad + (byte >> 2), 0, strip->word[i]);
+      vstore8(8 * (byte & 3), 0, strip->bit[i]);
+    }
+    const int8 first_rows = (steps[0] >> c[plane].y_shift) * c[plane].stride;
+    const int8 last_rows = (steps[1] >> c[plane].y_shift) * c[plane].stride;
+    // `volatile` makes the compiler read these back with loads, and not with slower shuffles.
+    volatile union {
+      int8 halves[2];
+      uint each[BLOCK];
+    } rows = {{first_rows, last_rows}};
+    const int last_row = max(first_rows.s0, last_rows.s7);
+#pragma nounroll
+    for (int at = start; at <= last; at += QUAD_BYTES, ++quad) {
+      if (at + last_row > format->size_bytes - QUAD_BYTES) return false;
+#define QUAD(n) as_float4(((__global const UnalignedQuad*)(bytes + at + rows.each[n]))->words)
+#pragma unroll
+      for (int run = 0; run < 2; ++run) {
+        float8 words[4];
+#pragma unroll
+        for (int i = 0; i < 4; ++i) words[i] = (float8)(QUAD(8 * run + i), QUAD(8 * run + 4 + i));
+        transpose_quads(words);
+#pragma unroll
+        for (int i = 0; i < 4; ++i) strip->words[4 * quad + i][run] = as_uint8(words[i]);
+      }
+#undef QUAD
+    }
+  }
+  return true;
 }
 
-// Writes the three stored samples at `steps` on each of the STRIP_LINES lines from `first_line`.
-// The caller clamps `steps`.
-static void read_strip_samples(ParamsPtr p, LayoutPtr format, Bytes bytes, int first_line,
-                               LineInts steps, LineFloats (*samples)[3]) {
-  __constant struct Channel* c = format->channel;
+// Returns one line's RGB at the first (`run` 0) or the last eight steps.
+INLINE Colours colours_in_words(LayoutPtr format, const StripWords* strip, int line, int run) {
+#define SAMPLE(i) \
+  convert_float8(as_int8(strip->words[strip->word[i][line]][run] >> strip->bit[i][line] & 0xff))
+  return rgb_of(format, (Colours){SAMPLE(0), SAMPLE(1), SAMPLE(2)});
+#undef SAMPLE
+}
+
+// Loads a strip's words from the lit frame, and from the dark frame if that is subtracted. The
+// `steps` rise or fall steadily. Returns false if the pixels must be read by colours_at() instead.
+INLINE bool load_patch_words(ParamsPtr p, ShotPixels shot, DarkPosition offset, int first_line,
+                             const int8* steps, StripWords* lit, StripWords* dark) {
 #ifdef __ENDIAN_LITTLE__
-  // In a frame with one plane, a 32-bit word holds all three samples of a pixel. The words start as
-  // far apart as the second channel's samples, and only the first channel can have two in a word.
-  const int start = min(min(c[0].offset, c[1].offset), c[2].offset);
-  const LineInts at = step_offsets(p, c + 1, steps);
-  const int room = format->last_word - start - line_offset(p, c + 1, first_line + STRIP_LINES - 1);
-  if (!ANY_LANE(at > room)) {
-    const LineInts first_byte = c[0].offset - start + step_offsets(p, c, steps) - at;
-#pragma nounroll
-    for (int line = 0; line < STRIP_LINES; ++line) {
-      const int along = line_offset(p, c + 1, first_line + line);
-      __global const uchar* from = bytes + start + along;
-// Without `volatile` the loads are merged into a gather instruction, which is slower on many CPUs.
-#define WORD(i) ((volatile __global const Unaligned*)(from + (uint)(i)))->word
-      const LineInts words = (LineInts)EACH_LANE(WORD, at);
-#undef WORD
-      const LineInts byte = first_byte + (line_offset(p, c, first_line + line) - along);
-      samples[line][0] = TO_LINE_FLOATS(words >> 8 * byte & 0xff);
-      samples[line][1] = TO_LINE_FLOATS(words >> 8 * (c[1].offset - start) & 0xff);
-      samples[line][2] = TO_LINE_FLOATS(words >> 8 * (c[2].offset - start) & 0xff);
-    }
-    return;
-  }
+  if (p->by_rows) return false;
+  int8 clamped[2];
+  for (int run = 0; run < 2; ++run)
+    clamped[run] = clamp_lanes(steps[run], p->first_step, p->end_step - 1);
+  if (!load_strip_words(p, &p->pixels, shot.bytes, first_line, clamped, lit)) return false;
+  if (!p->dark.subtracted) return true;
+  for (int run = 0; run < 2; ++run)
+    clamped[run] = clamp_lanes(steps[run] + nearest_dark_step(offset), 0, p->steps - 1);
+  return load_strip_words(p, &p->dark_pixels, shot.dark, first_line + offset.line, clamped, dark);
+#else
+  return false;
 #endif
-#pragma nounroll
-  for (int channel = 0; channel < 3; ++channel, ++c) {
-    const LineInts at = step_offsets(p, c, steps);
-#pragma nounroll
-    for (int line = 0; line < STRIP_LINES; ++line) {
-      __global const uchar* from = bytes + c->offset + line_offset(p, c, first_line + line);
-#define BYTE(i) (int)from[(uint)(i)]
-      samples[line][channel] = TO_LINE_FLOATS((LineInts)EACH_LANE(BYTE, at));
-#undef BYTE
-    }
-  }
-}
-
-// Writes the colours at `steps` on each line of a strip.
-INLINE void read_strip_colours(ParamsPtr p, ShotPixels shot, DarkPosition offset, int first_line,
-                               LineInts steps, Colours* colours) {
-  LineFloats samples[STRIP_LINES][3];
-#define SAMPLES(line) (Colours){samples[line][0], samples[line][1], samples[line][2]}
-  read_strip_samples(p, &p->pixels, shot.bytes, first_line,
-                     clamp_lanes(steps, p->first_step, p->end_step - 1), samples);
-#pragma nounroll
-  for (int line = 0; line < STRIP_LINES; ++line) colours[line] = rgb_of(&p->pixels, SAMPLES(line));
-  if (!p->dark.subtracted) return;
-
-  read_strip_samples(p, &p->dark_pixels, shot.dark, first_line + offset.line,
-                     clamp_lanes(steps + nearest_dark_step(offset), 0, p->steps - 1), samples);
-#pragma nounroll
-  for (int line = 0; line < STRIP_LINES; ++line)
-    colours[line] = less_dark(p, colours[line], rgb_of(&p->dark_pixels, SAMPLES(line)));
-#undef SAMPLES
 }
 
 #endif

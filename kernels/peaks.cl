@@ -22,7 +22,8 @@ static int class_peaks(int width_class) {
 }
 
 INLINE StripShorts band_value(ParamsPtr p, BandValues bands, int value, int band, int strip) {
-  return LOAD_STRIPS(bands + band_index(p, value, min(max(band, 0), p->bands - 1), strip));
+  BandValues first = bands + band_index(p, value, 0, strip);
+  return LOAD_STRIPS(first + min(max(band, 0), p->bands - 1) * (BAND_VALUES * TILE_STRIPS));
 }
 
 // The filter for the widest class reads this many bands before and after the band that it tests.
@@ -79,6 +80,9 @@ enum { KEY_BAND_BITS = 16, KEY_BAND_MASK = (1 << KEY_BAND_BITS) - 1 };
   ((p)->first_step + ((key)&KEY_BAND_MASK) * BAND_STEPS + \
    ((key) >> KEY_BAND_BITS & (BAND_STEPS - 1)))
 
+// Returns the lowest packed peak that is screened.
+static StripShorts lowest_peak(void) { return (short)(min_peak_levels * CELL_SCALE) << PEAK_BITS; }
+
 // Returns the key of the peak `peaks.here`. Returns 0 if the peak is too faint, if it lies outside
 // the steps from `first` to `last`, or if a neighbouring band has a stronger peak on the same
 // ridge.
@@ -94,12 +98,11 @@ INLINE StripInts peak_key(ParamsPtr p, int width_class, int band, Triple peaks, 
   const StripShorts step = offset + (StripShorts)(p->first_step + band * BAND_STEPS);
   // A wide peak's position is rough, so it may lie this many steps outside the range.
   const StripShorts slack = 1 << 2 * width_class;
-  const StripShorts min_peak = (short)(min_peak_levels * CELL_SCALE) << PEAK_BITS;
   const StripShorts peak = ((peaks.before >= peaks.here) &
                             ((StripShorts)(offset - (peaks.before & mask)) <= merge_gap)) |
                                    ((peaks.after > peaks.here) &
                                     ((StripShorts)((peaks.after & mask) - offset) <= merge_gap)) |
-                                   (peaks.here < min_peak) | (step < (StripShorts)(first - slack)) |
+                                   (peaks.here < lowest_peak()) | (step < (StripShorts)(first - slack)) |
                                    (step >= (StripShorts)(last + slack)) | (first > last)
                                ? none
                                : peaks.here;
@@ -122,7 +125,9 @@ static StripStatisticsLanes strip_statistics(ParamsPtr p, BandValues bands, int 
   StripInts roughness = 0;
   StripShorts brightest = 0;
   StripShorts max_tint = 0;
+#if !WIDE
 #pragma unroll 8
+#endif
   for (int band = 0; band < p->bands; ++band) {
     const StripShorts tint = band_value(p, bands, BAND_TINT, band, strip);
     lights += TO_STRIP_INTS(band_value(p, bands, BAND_LIGHT, band, strip));

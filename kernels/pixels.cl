@@ -26,6 +26,10 @@ static int2 clamp_to_frame(ParamsPtr p, int2 at) {
   return clamp(at, (int2)0, (int2)(p->pixels.width - 1, p->pixels.height - 1));
 }
 
+static int plane_count(LayoutPtr format) {
+  return format->packing == PACKING_PLANAR ? 3 : format->packing == PACKING_SEMIPLANAR ? 2 : 1;
+}
+
 // Returns the byte offset of one of a pixel's samples.
 static int address_in(LayoutPtr format, int channel, int2 at) {
   __constant struct Channel* c = &format->channel[channel];

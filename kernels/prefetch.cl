@@ -29,10 +29,7 @@ INLINE void prefetch_for_write(__global const void* from, int bytes) {
 // Prefetches `pixels` pixels of the laser-on frame, from `at` rightwards. Interleaved channels
 // share a plane, which is fetched once.
 INLINE void prefetch_pixels(ParamsPtr p, Bytes bytes, int2 at, int pixels) {
-  const int planes = p->pixels.packing == PACKING_PLANAR       ? 3
-                     : p->pixels.packing == PACKING_SEMIPLANAR ? 2
-                                                               : 1;
-  for (int i = 0; i < planes; ++i) {
+  for (int i = 0; i < plane_count(&p->pixels); ++i) {
     __constant struct Channel* c = &p->pixels.channel[i];
     const size_t from = (size_t)bytes + address(p, i, at);
     for (int n = 0; n < (pixels >> c->x_shift) * c->pitch; n += CACHE_LINE_BYTES)

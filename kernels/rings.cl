@@ -40,7 +40,7 @@ static float run_middle(float16 heights, float16 inside, Values profile) {
 // Moves a seed's line to the middle of its spot, and writes six inputs for each ring: the mean
 // laser, tint and side channels, the highest and the lowest light, and the ellipticity. Returns the
 // highest level of the laser channel on the innermost ring.
-static float describe_rings(ParamsPtr p, ShotPixels shot, Ridge ridge, Normalisation norm,
+OUTLINED float describe_rings(ParamsPtr p, ShotPixels shot, Ridge ridge, Normalisation norm,
                             SeedShape* seed, Values inputs) {
   enum { SAMPLES_PER_WIDTH = 5 };  // This leaves room in a block for a spot that is off centre.
   const int stride = max((int)(ridge.width / SAMPLES_PER_WIDTH + 0.5f), 1);

@@ -32,7 +32,7 @@ INLINE float16 screen_logits(Weights weights, const float16* inputs) {
 
 // Writes the logits of a tile's peaks by rank, with VERY_LOW where a peak has failed or there is
 // none. Only for `training`, which starts at the tile, are the failed peaks' logits kept.
-static void screen_tile(ParamsPtr p, Weights weights, Cells tile_cells, const StripInts* keys,
+OUTLINED void screen_tile(ParamsPtr p, Weights weights, Cells tile_cells, const StripInts* keys,
                         StripFloats roughness, StripFloats* logits, TrainingInputsPtr training) {
   // A peak's slot is its rank times TILE_STRIPS, plus its strip.
   enum { SLOTS = STRIP_PEAKS * TILE_STRIPS };

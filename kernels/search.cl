@@ -80,13 +80,13 @@ enum { SPOT_WHITE_SHIFT = 1, STRIPE_WHITE_SHIFT = 4 };
 static short white_shift_of(ParamsPtr p) { return p->dot ? SPOT_WHITE_SHIFT : STRIPE_WHITE_SHIFT; }
 
 // Two scales compete for one peak in each band. Clutter grows with scale, so the broader scale
-// loses a quarter of its response, or clutter would displace a thin stripe.
+// loses a quarter of its response, or clutter would displace a thin stripe. A response is never below
+// -MAX_LEVEL * CELL_SCALE, so a negative one also fits, and loses to the empty peak of 0.
 static StripShorts pack_peak(StripShorts response, int scale, int offset) {
   enum { BROADER_PENALTY_SHIFT = 2 };
-  const StripShorts positive = max_shorts(response, (StripShorts)0);
   const StripShorts preferred =
-      scale % 2 == 0 ? positive : positive - (positive >> BROADER_PENALTY_SHIFT);
-  return preferred << PEAK_BITS | (StripShorts)((scale % 2) << OFFSET_BITS | offset);
+      scale % 2 == 0 ? response : response - (response >> BROADER_PENALTY_SHIFT);
+  return (StripShorts)(preferred * (StripShorts)(1 << PEAK_BITS)) | (StripShorts)((scale % 2) << OFFSET_BITS | offset);
 }
 
 static StripShorts mix_channels(StripShorts r, StripShorts g, StripShorts b, int4 weights) {
@@ -102,18 +102,44 @@ typedef struct {
   StripShorts tint;
 } LightAndTint;
 
-INLINE LightAndTint light_and_tint_at(ParamsPtr p, __global const uint* strip_cells, int step) {
-  const StripInts cell =
-      LOAD_CELLS(strip_cells + min(max(step, p->first_step), p->end_step - 1) * TILE_STRIPS);
-  // The cell is split into two halves of 15 bits, so that the rest can be done in shorts. The split
-  // runs through the middle of green.
-  enum { HALF_BITS = 15, HALF_GREEN_BITS = HALF_BITS - CELL_BITS };
-  const StripShorts low = TO_STRIP_SHORTS(cell & ((1 << HALF_BITS) - 1));
-  const StripShorts high = TO_STRIP_SHORTS(cell >> HALF_BITS);
-  const StripShorts r = low & (StripShorts)CELL_MASK;
-  const StripShorts g = low >> GREEN_SHIFT | (high & (StripShorts)((1 << HALF_GREEN_BITS) - 1))
-                                                 << HALF_GREEN_BITS;
-  const StripShorts b = high >> HALF_GREEN_BITS;
+// A cell is split into two halves of 16 bits, so that the rest can be done in shorts. The split runs
+// through the middle of green.
+enum { HALF_CELL_BITS = 16, LOW_GREEN_BITS = HALF_CELL_BITS - GREEN_SHIFT };
+typedef struct {
+  StripShorts low;
+  StripShorts high;
+} CellHalves;
+
+#if WIDE
+// Narrowing a vector of ints in order takes many shuffles. So the search keeps strips n and n + 8 in
+// the two halves of the nth int, and only restores the order when it stores a result.
+INLINE CellHalves load_cell_halves(__global const uint* cells) {
+  const uint16 all = *(__global const uint16*)cells;
+  return (CellHalves){as_short16((all.lo & 0xffff) | all.hi << HALF_CELL_BITS),
+                      as_short16(all.lo >> HALF_CELL_BITS | (all.hi & 0xffff0000))};
+}
+
+INLINE void store_searched(StripShorts values, __global short* to) {
+#ifdef __ENDIAN_LITTLE__
+  STORE_STRIPS((short16)(values.even, values.odd), to);
+#else
+  STORE_STRIPS((short16)(values.odd, values.even), to);
+#endif
+}
+#else
+INLINE CellHalves load_cell_halves(__global const uint* cells) {
+  return (CellHalves){as_short((ushort)*cells), *cells >> HALF_CELL_BITS};
+}
+
+INLINE void store_searched(short value, __global short* to) { *to = value; }
+#endif
+
+INLINE LightAndTint light_and_tint_of(ParamsPtr p, __global const uint* cells) {
+  const CellHalves cell = load_cell_halves(cells);
+  const StripShorts low_green = cell.low >> GREEN_SHIFT & (StripShorts)((1 << LOW_GREEN_BITS) - 1);
+  const StripShorts r = cell.low & (StripShorts)CELL_MASK;
+  const StripShorts g = (low_green | cell.high << LOW_GREEN_BITS) & (StripShorts)CELL_MASK;
+  const StripShorts b = cell.high >> (BLUE_SHIFT - HALF_CELL_BITS);
   const StripShorts laser = mix_channels(r, g, b, integer_weights(p->laser_weight));
   const StripShorts other = mix_channels(r, g, b, integer_weights(p->other_weight));
   // Light takes a quarter from the other channel, which still shows the stripe's core where the
@@ -121,6 +147,11 @@ INLINE LightAndTint light_and_tint_at(ParamsPtr p, __global const uint* strip_ce
   enum { OTHER_SHARE_SHIFT = 2 };
   return (LightAndTint){laser + ((other - laser) >> OTHER_SHARE_SHIFT),
                         p->gate.mono ? laser : laser - other - (other >> WARMTH_SHIFT)};
+}
+
+// Beyond the searched steps, this repeats the first or the last cell.
+INLINE LightAndTint light_and_tint_at(ParamsPtr p, __global const uint* strip_cells, int step) {
+  return light_and_tint_of(p, strip_cells + min(max(step, p->first_step), p->end_step - 1) * TILE_STRIPS);
 }
 
 // Returns pair sum i of the next broader scale.
@@ -146,11 +177,11 @@ INLINE void store_band_statistics(ParamsPtr p, PairSums light, PairSums tint, in
     tints += tint[i];
     brightest = max_shorts(brightest, light[i]);
   }
-  STORE_STRIPS(roughness, bands + band_index(p, BAND_ROUGHNESS, band, strip));
+  store_searched(roughness, bands + band_index(p, BAND_ROUGHNESS, band, strip));
   // Shifting by OFFSET_BITS divides by BAND_STEPS, which gives the means.
-  STORE_STRIPS(lights >> OFFSET_BITS, bands + band_index(p, BAND_LIGHT, band, strip));
-  STORE_STRIPS(tints >> OFFSET_BITS, bands + band_index(p, BAND_TINT, band, strip));
-  STORE_STRIPS(brightest >> 1, bands + band_index(p, BAND_BRIGHTEST, band, strip));
+  store_searched(lights >> OFFSET_BITS, bands + band_index(p, BAND_LIGHT, band, strip));
+  store_searched(tints >> OFFSET_BITS, bands + band_index(p, BAND_TINT, band, strip));
+  store_searched(brightest >> 1, bands + band_index(p, BAND_BRIGHTEST, band, strip));
 }
 
 // Returns the packed peak with the highest response at one scale, in the band that starts at pair
@@ -176,7 +207,7 @@ static int response_slot(int band, int scale, int n) {
 static void store_responses(ParamsPtr p, PairSums light, PairSums tint, int first, int scale,
                             int strip, int band, __global short* responses) {
   for (int n = 0; n < BAND_STEPS >> scale; ++n) {
-    STORE_STRIPS(
+    store_searched(
         ridge_response(triple_at(light, first + n), triple_at(tint, first + n), white_shift_of(p)),
         responses + response_slot(band, scale, n) * p->strips + strip);
   }

@@ -32,10 +32,19 @@ typedef struct {
 
 // How a seed's samples are normalised.
 typedef struct {
-  float4 base;    // The mean RGB of its flanks, which is subtracted.
-  float gain;     // About one over its height.
+  float4 base;       // The mean RGB of its flanks, which is subtracted.
+  float base_laser;  // This and the next two are the channels of `base`.
+  float base_tint;
+  float base_side;
+  float knee;     // The level above the base that gives an input of 1.5, about twice its height.
   int direction;  // 1 or -1: the order of steps that puts the darker flank first.
 } Normalisation;
+
+// Returns RELATIVE_INPUT() of a level for a gain of 2 / `knee`. This form has fewer operations that
+// wait for one another.
+INLINE LineFloats relative_lanes(LineFloats levels, float knee) {
+  return 3 * levels / (fabs(levels) + knee);
+}
 
 // Normalisation with a lane for each seed. The direction follows from the baseline's slope.
 typedef struct {
@@ -53,17 +62,17 @@ INLINE NormalisationLanes normalisation_for(ParamsPtr p, LaneStrips strips, Ridg
       1 / (ridges.height + height_floor_levels)};
 }
 
-INLINE LineFloats above_base(Colours colours, Normalisation norm, float4 weights) {
-  return mix_rgb_lanes(colours, weights) - mix_rgb(norm.base, weights);
+// Returns a mix of the channels, less its level at the base.
+INLINE LineFloats above_base(Colours colours, float4 weights, LineFloats base) {
+  return colours.r * weights.x - base + colours.g * weights.y + colours.b * weights.z;
 }
 
 // Stores the lanes' normalised laser channel at `inputs`, and their tint one block later.
 INLINE void store_light_and_tint(ParamsPtr p, Colours colours, Normalisation norm, Values inputs) {
-  STORE_LINES(
-      RELATIVE_INPUT(above_base(colours, norm, channel_weights(p->laser_weight)), norm.gain),
-      inputs);
-  STORE_LINES(RELATIVE_INPUT(above_base(colours, norm, tint_weights(p)), 2 * norm.gain),
-              inputs + BLOCK);
+  const LineFloats laser = above_base(colours, channel_weights(p->laser_weight), norm.base_laser);
+  const LineFloats tint = above_base(colours, tint_weights(p), norm.base_tint);
+  STORE_LINES(relative_lanes(laser, norm.knee), inputs);
+  STORE_LINES(relative_lanes(tint, norm.knee / 2), inputs + BLOCK);
 }
 
 // Returns how many samples from `top`, in `direction`, a profile of BLOCK samples falls to `level`.

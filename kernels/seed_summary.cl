@@ -166,36 +166,20 @@ INLINE void describe_sizes(ParamsPtr p, const SeedCandidate* candidates, RidgeLa
   inputs[15] = mode.w;
 }
 
-#if WIDE
-// Stores the eight values of each lane side by side, with `stride` values from one lane to the next.
-static void store_transposed(const float8* values, float* to, int stride) {
-  // Each step is one instruction on most CPUs, since it stays within the halves of a vector.
-  float8 pairs[8];
-#pragma unroll
-  for (int i = 0; i < 8; i += 2) {
-    const float16 both = (float16)(values[i], values[i + 1]);
-    pairs[i] = both.s08194c5d;
-    pairs[i + 1] = both.s2a3b6e7f;
-  }
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    const float16 both = (float16)(pairs[i / 2 * 4 + i % 2], pairs[i / 2 * 4 + i % 2 + 2]);
-    const float8 even = both.s018945cd;
-    const float8 odd = both.s23ab67ef;
-    float* fours = to + i % 2 * 2 * stride + i / 2 * 4;
-    vstore4(even.lo, 0, fours);
-    vstore4(odd.lo, 0, fours + stride);
-    vstore4(even.hi, 0, fours + 4 * stride);
-    vstore4(odd.hi, 0, fours + 5 * stride);
-  }
-}
-#endif
-
-// Stores `count` inputs of each lane's seed, a multiple of LINE_LANES. The seeds' inputs lie
+// Stores `count` inputs of each lane's seed, a multiple of 4. The seeds' inputs lie
 // SCRATCH_VALUES apart.
-INLINE void store_inputs(const LineFloats* values, int count, Values inputs) {
+OUTLINED void store_inputs(const LineFloats* values, int count, Values inputs) {
 #if WIDE
-  for (int i = 0; i < count; i += LINE_LANES) store_transposed(values + i, inputs + i, SCRATCH_VALUES);
+#pragma nounroll
+  for (int i = 0; i < count; i += 4) {
+    float8 quads[4] = {values[i], values[i + 1], values[i + 2], values[i + 3]};
+    transpose_quads(quads);
+#pragma unroll
+    for (int lane = 0; lane < 4; ++lane) {
+      vstore4(quads[lane].lo, 0, inputs + lane * SCRATCH_VALUES + i);
+      vstore4(quads[lane].hi, 0, inputs + (lane + 4) * SCRATCH_VALUES + i);
+    }
+  }
 #else
 #pragma unroll
   for (int i = 0; i < count; ++i) inputs[i] = values[i];
