@@ -11,6 +11,36 @@
 #define FIELD_LANES(items, field) (items[0].field)
 #endif
 
+// These load and store a float for each lane, at any address. PoCL builds vload8() and vstore8() from
+// smaller vectors, and the compiler often fails to join those again.
+typedef struct __attribute__((packed)) {
+  LineFloats values;
+} UnalignedFloats;
+
+INLINE LineFloats load_floats(SHARED const float* from) {
+#if WIDE
+  return ((const UnalignedFloats*)from)->values;
+#else
+  return *from;
+#endif
+}
+
+INLINE void store_floats(LineFloats values, SHARED float* to) {
+#if WIDE
+  ((UnalignedFloats*)to)->values = values;
+#else
+  *to = values;
+#endif
+}
+
+INLINE float16 load_block(SHARED const float* from) {
+#if WIDE
+  return (float16)(load_floats(from), load_floats(from + LINE_LANES));
+#else
+  return vload16(0, from);
+#endif
+}
+
 // The strip that each lane reads.
 typedef struct {
   Cells cells;

@@ -26,7 +26,7 @@ INLINE void describe_profile(ParamsPtr p, LaneStrips strip, Ridge ridge, Normali
     const Colours mean = mean_of_cells(packed_cells(p, strip, nearest_lanes(at - spread)),
                                        packed_cells(p, strip, nearest_lanes(at + spread)));
     store_light_and_tint(p, mean, norm, inputs + i);
-    STORE_LINES(above_base(mean, side_weights(p), norm.base_side), side + i);
+    store_floats(above_base(mean, side_weights(p), norm.base_side), side + i);
   }
 }
 
@@ -140,7 +140,7 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
                      .height = ridge.height};
   float brightest = 0;
   if (!idle) {
-    if (!p->dot) brightest = describe_slant(patch, ridge, norm, measured->grid, &shape, inputs);
+    if (!p->dot) brightest = describe_slant(p, patch, ridge, norm, measured->grid, &shape, inputs);
     describe_profile(p, (LaneStrips){cells, (LineInts)cell_index(p, strip, 0)}, ridge, norm,
                      inputs + PROFILE_BLOCK * BLOCK, patch->side);
     describe_continuation(p, cells, strip, shape, ridge, norm, inputs + CONTINUATION_BLOCK * BLOCK);
@@ -148,7 +148,7 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
   local_barrier();
   if (idle || !is_team_leader()) return;
   if (p->dot) brightest = describe_rings(p, shot, ridge, norm, &shape, inputs);
-  const float16 side = vload16(0, patch->side);
+  const float16 side = load_block(patch->side);
   vstore8(SOFT_LIMIT_3(side.even + side.odd, norm.knee), 0, inputs + SIDE_AND_STRIP_BLOCK * BLOCK);
 
   // Averaging a strip's lines has divided a pixel's noise by about the root of STRIP_LINES.
@@ -169,11 +169,11 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
 
 // Makes seeds of the first `count` of LINE_LANES candidates, except for their embeddings, and writes
 // the seed network's `inputs` for each, SCRATCH_VALUES apart. The remaining candidates must be valid
-// too. Returns a bit for each candidate that made a seed. `training` starts at `first_strip`. On a
-// GPU the whole team calls this, with a `count` of 0 if it has no candidate.
-OUTLINED int make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
-                      const SeedCandidate* candidates, int count, SHARED Patch* patch, Values inputs,
-                      __global struct Seed* seeds, TrainingInputsPtr training, int first_strip) {
+// too. `made` gets a pointer to each candidate's seed, or null if it makes none. On a GPU the whole
+// team calls this, with a `count` of 0 if it has no candidate.
+OUTLINED void make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
+                         const SeedCandidate* candidates, int count, SHARED Patch* patch,
+                         Values inputs, __global struct Seed* seeds, __global struct Seed** made) {
   RidgeLanes ridges = {0};
   NormalisationLanes norms = {0};
   MeasuredRidge measured[LINE_LANES];
@@ -183,29 +183,25 @@ OUTLINED int make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues ba
     measured[0] = (MeasuredRidge){0};
   }
 
-#define SEED_OF(lane) (seeds + candidates[lane].strip * STRIP_SEEDS + candidates[lane].rank)
-  int made = 0;
   PixelMeasures measures[LINE_LANES] = {0};
-  for (int lane = 0; lane < (WIDE ? count : 1); ++lane) {
-    if (WIDE && !measured[lane].is_good) continue;
-    sample_seed(p, shot, cells, bands, candidates + lane, measured + lane, patch,
-                inputs + lane * SCRATCH_VALUES, SEED_OF(lane), measures + lane);
-    made |= (measured[lane].is_good != 0) << lane;
+  ROLLED_ON_CPU
+  for (int lane = 0; lane < LINE_LANES; ++lane) {
+    const SeedCandidate* candidate = candidates + lane;
+    const bool is_made = lane < count && measured[lane].is_good;
+    made[lane] = is_made ? seeds + candidate->strip * STRIP_SEEDS + candidate->rank : 0;
+#ifndef NOPF
+    if (WIDE && lane + 1 < count) prefetch_patch(p, shot.bytes, candidate[1].strip, measured[lane + 1].grid);
+#endif
+    if (is_made || !WIDE)
+      sample_seed(p, shot, cells, bands, candidate, measured + lane, patch,
+                  inputs + lane * SCRATCH_VALUES, made[lane], measures + lane);
   }
-  if (made == 0 || !is_team_leader()) return made;
+  if (!WIDE && (!made[0] || !is_team_leader())) return;
 
   const LaneStrips strips = lane_strips(p, cells, (LineInts)FIELD_LANES(candidates, strip));
   const SeedColours colours = measure_colours(p, strips, ridges, measures);
+  store_colours(colours, made);
   summarise_seeds(p, candidates, ridges, norms, measures, colours, inputs);
-  for (int lane = 0; lane < (WIDE ? count : 1); ++lane) {
-    if ((made >> lane & 1) == 0) continue;
-    store_colours(colours, lane, SEED_OF(lane));
-    if (training)
-      copy_blocks(inputs + lane * SCRATCH_VALUES, SEED_INPUTS,
-                  training[candidates[lane].strip - first_strip].seed[candidates[lane].rank]);
-  }
-#undef SEED_OF
-  return made;
 }
 
 #if !WIDE
@@ -217,8 +213,10 @@ INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues band
                       TrainingInputsPtr training) {
   if (is_team_leader()) seeds[strip * STRIP_SEEDS + rank].verdict = VERDICT_NONE;
   const SeedCandidate candidate = {strip, rank, peak, statistics, range};
-  return make_seeds(p, shot, cells, bands, &candidate, is_described(peak, training), patch, inputs,
-                    seeds, training, strip);
+  __global struct Seed* made;
+  make_seeds(p, shot, cells, bands, &candidate, is_described(peak, training), patch, inputs, seeds, &made);
+  if (made && training && is_team_leader()) copy_blocks(inputs, SEED_INPUTS, training->seed[rank]);
+  return made != 0;
 }
 #endif
 

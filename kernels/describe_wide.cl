@@ -108,22 +108,47 @@ OUTLINED void pick_peaks(ParamsPtr p, BandValues bands, __global const struct St
   }
 }
 
+typedef union {
+  float16 all;
+  float each[TILE_STRIPS];
+} StripValues;
+
+// Stores the statistics of a tile's strips, and returns their roughness.
+OUTLINED StripFloats store_statistics(ParamsPtr p, BandValues bands, int first_strip,
+                                      __global struct StripStatistics* statistics) {
+  const StripStatisticsLanes all = strip_statistics(p, bands, first_strip);
+  const StripValues light = {all.light};
+  const StripValues brightest = {all.brightest};
+  const StripValues tint = {all.tint};
+  const StripValues max_tint = {all.max_tint};
+  const StripValues roughness = {all.roughness};
+#pragma nounroll
+  for (int n = 0; n < TILE_STRIPS; ++n) {
+    statistics[first_strip + n] = (struct StripStatistics){
+        light.each[n], brightest.each[n], tint.each[n], max_tint.each[n], roughness.each[n]};
+  }
+  return all.roughness;
+}
+
 // Lists the peaks of the tile at `first_strip` that are to become seeds, and returns their number.
 // The list is padded to a multiple of LINE_LANES with copies of its last entry. It goes by rank,
 // since ridges of one rank are usually alike, and so their lanes finish together.
-static int list_candidates(const PeakLanes* best, int first_strip,
+OUTLINED int list_candidates(ParamsPtr p, const StripInts* keys, StripFloats* logits, int first_strip,
                            __global const struct StripStatistics* statistics,
                            __global const struct StepRange* ranges, SeedCandidate* candidates) {
+  PeakLanes best[STRIP_SEEDS];
+  best_peaks(p, keys, logits, best);
   int count = 0;
 #pragma nounroll
   for (int rank = 0; rank < STRIP_SEEDS && ANY_STRIP(best[rank].logit > VERY_LOW); ++rank) {
-    const PeakLanes* peaks = best + rank;
+    const StripValues steps = {best[rank].step};
+    const StripValues scales = {convert_float16(best[rank].scale)};
+    const StripValues logits = {best[rank].logit};
+    const StripValues margins = {best[rank].logit_margin};
+    const StripValues counts = {best[rank].passed_count};
 #pragma nounroll
     for (int n = 0; n < TILE_STRIPS; ++n) {
-      const Peak peak = {strip_lane(peaks->step, n),
-                         (int)strip_lane(TO_STRIP_FLOATS(peaks->scale), n),
-                         strip_lane(peaks->logit, n), strip_lane(peaks->logit_margin, n),
-                         strip_lane(peaks->passed_count, n)};
+      const Peak peak = {steps.each[n], scales.each[n], logits.each[n], margins.each[n], counts.each[n]};
       const int strip = first_strip + n;
       candidates[count] = (SeedCandidate){strip, rank, peak, statistics[strip], ranges[strip]};
       count += peak.logit > VERY_LOW;
@@ -131,6 +156,27 @@ static int list_candidates(const PeakLanes* best, int first_strip,
   }
   for (int i = count; i % LINE_LANES != 0; ++i) candidates[i] = candidates[count - 1];
   return count;
+}
+
+// Makes whole seeds of `count` candidates, at most LINE_LANES.
+OUTLINED void describe_group(ParamsPtr p, ShotPixels shot, Weights weights, Cells cells,
+                             BandValues bands, const SeedCandidate* candidates, int count,
+                             __global struct Seed* seeds, TrainingInputsPtr training) {
+  for (int i = 0; i < count; ++i)
+    prefetch_for_write(seeds + candidates[i].strip * STRIP_SEEDS + candidates[i].rank, sizeof *seeds);
+  Patch patch;
+  float scratch[LINE_LANES * SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES)));
+  __global struct Seed* made[LINE_LANES];
+  make_seeds(p, shot, cells, bands, candidates, count, &patch, scratch, seeds, made);
+#pragma nounroll
+  for (int i = 0; i < count; ++i) {
+    if (!made[i]) continue;
+    float* values = scratch + i * SCRATCH_VALUES;
+    if (training)
+      copy_blocks(values, SEED_INPUTS, training[candidates[i].strip].seed[candidates[i].rank]);
+    embed_seeds(weights, values, 1, false);
+    copy_blocks(values, EMBEDDING_UNITS, made[i]->embedding);
+  }
 }
 
 // Searches the cells, screens the peaks, and makes the seeds. Each work-item takes one tile, whose
@@ -147,45 +193,25 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
   seeds += seeds_before(p);
 
   const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
+  __global struct Seed* tile_seeds = seeds + first_strip * STRIP_SEEDS;
+  // Another core has last read the seeds, so their cache lines are claimed ahead of the stores.
+  for (int i = 0; i < TILE_STRIPS * STRIP_SEEDS; ++i) prefetch_for_write(tile_seeds + i, 1);
   for (int band = 0; band < p->bands; band += WIDE_SEARCH_BANDS)
     search_bands(p, first_strip, band, cells, bands, responses);
   StripInts keys[STRIP_PEAKS];
   pick_peaks(p, bands, ranges, first_strip, keys);
-  const StripStatisticsLanes all = strip_statistics(p, bands, first_strip);
-#pragma nounroll
-  for (int n = 0; n < TILE_STRIPS; ++n) {
-    statistics[first_strip + n] = (struct StripStatistics){
-        strip_lane(all.light, n), strip_lane(all.brightest, n), strip_lane(all.tint, n),
-        strip_lane(all.max_tint, n), strip_lane(all.roughness, n)};
-    for (int rank = 0; rank < STRIP_SEEDS; ++rank)
-      seeds[(first_strip + n) * STRIP_SEEDS + rank].verdict = VERDICT_NONE;
-  }
+  const StripFloats roughness = store_statistics(p, bands, first_strip, statistics);
 
   StripFloats logits[STRIP_PEAKS];
-  screen_tile(p, weights, cells + cell_index(p, first_strip, 0), keys, all.roughness, logits,
+  screen_tile(p, weights, cells + cell_index(p, first_strip, 0), keys, roughness, logits,
               training ? training + first_strip : 0);
-  PeakLanes best[STRIP_SEEDS];
-  best_peaks(p, keys, logits, best);
   SeedCandidate candidates[TILE_STRIPS * STRIP_SEEDS];
-  const int count = list_candidates(best, first_strip, statistics, ranges, candidates);
+  const int count = list_candidates(p, keys, logits, first_strip, statistics, ranges, candidates);
 
-  Patch patch;
-  float scratch[LINE_LANES * SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES)));
-  for (int first = 0; first < count; first += LINE_LANES) {
-    const SeedCandidate* group = candidates + first;
-    const int lanes = min(count - first, (int)LINE_LANES);
-    for (int lane = 0; lane < lanes; ++lane)
-      prefetch_for_write(seeds + group[lane].strip * STRIP_SEEDS + group[lane].rank, sizeof *seeds);
-    const int made = make_seeds(p, (ShotPixels){bytes, dark}, cells, bands, group, lanes, &patch,
-                                scratch, seeds, training, 0);
-#pragma nounroll
-    for (int lane = 0; lane < lanes; ++lane) {
-      if ((made >> lane & 1) == 0) continue;
-      embed_seeds(weights, scratch + lane * SCRATCH_VALUES, 1, false);
-      copy_blocks(scratch + lane * SCRATCH_VALUES, EMBEDDING_UNITS,
-                  seeds[group[lane].strip * STRIP_SEEDS + group[lane].rank].embedding);
-    }
-  }
+  for (int i = 0; i < TILE_STRIPS * STRIP_SEEDS; ++i) tile_seeds[i].verdict = VERDICT_NONE;
+  for (int first = 0; first < count; first += LINE_LANES)
+    describe_group(p, (ShotPixels){bytes, dark}, weights, cells, bands, candidates + first,
+                   min(count - first, (int)LINE_LANES), seeds, training);
 }
 
 #endif

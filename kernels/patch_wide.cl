@@ -24,15 +24,22 @@ enum {
 };
 
 typedef struct __attribute__((packed)) {
-  uint4 words;
+  float4 words;
 } UnalignedQuad;
+
+INLINE float4 quad_at(const float* at) { return ((const UnalignedQuad*)at)->words; }
+
+typedef union {
+  uint8 all;
+  uint each[STRIP_LINES];
+} Lanes;
 
 // The bytes of a strip at BLOCK steps.
 typedef struct {
   uint8 words[4 * MAX_STRIP_QUADS][2];  // By word, and then by the first or last eight steps.
   // For each channel and line, the word that holds its sample and the sample's bit within it.
-  int word[3][STRIP_LINES];
-  int bit[3][STRIP_LINES];
+  Lanes word[3];
+  Lanes bit[3];
 } StripWords;
 
 // Loads the words of the STRIP_LINES columns from `first_line`, at `steps`, which the caller clamps.
@@ -57,8 +64,8 @@ OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int f
 #pragma nounroll
     for (int i = plane; i < end_channel; ++i) {
       const int8 byte = c[i].offset - start + (lines >> c[i].x_shift) * c[i].pitch;
-      vstore8(4 * quad + (byte >> 2), 0, strip->word[i]);
-      vstore8(8 * (byte & 3), 0, strip->bit[i]);
+      strip->word[i].all = as_uint8(4 * quad + (byte >> 2));
+      strip->bit[i].all = as_uint8(8 * (byte & 3));
     }
     const int8 first_rows = (steps[0] >> c[plane].y_shift) * c[plane].stride;
     const int8 last_rows = (steps[1] >> c[plane].y_shift) * c[plane].stride;
@@ -71,7 +78,7 @@ OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int f
 #pragma nounroll
     for (int at = start; at <= last; at += QUAD_BYTES, ++quad) {
       if (at + last_row > format->size_bytes - QUAD_BYTES) return false;
-#define QUAD(n) as_float4(((__global const UnalignedQuad*)(bytes + at + rows.each[n]))->words)
+#define QUAD(n) ((__global const UnalignedQuad*)(bytes + at + rows.each[n]))->words
 #pragma unroll
       for (int run = 0; run < 2; ++run) {
         float8 words[4];
@@ -90,8 +97,10 @@ OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int f
 // Returns one line's RGB at the first (`run` 0) or the last eight steps.
 INLINE Colours colours_in_words(LayoutPtr format, const StripWords* strip, int line, int run) {
 #define SAMPLE(i) \
-  convert_float8(as_int8(strip->words[strip->word[i][line]][run] >> strip->bit[i][line] & 0xff))
-  return rgb_of(format, (Colours){SAMPLE(0), SAMPLE(1), SAMPLE(2)});
+  convert_float8(as_int8(strip->words[strip->word[i].each[line]][run] >> (uint8)strip->bit[i].each[line] & 0xff))
+  const float8 first = SAMPLE(0);
+  if (format->packing == PACKING_GREY8) return (Colours){first, first, first};
+  return rgb_of(format, (Colours){first, SAMPLE(1), SAMPLE(2)});
 #undef SAMPLE
 }
 

@@ -145,8 +145,10 @@ INLINE LightAndTint light_and_tint_of(ParamsPtr p, __global const uint* cells) {
   // Light takes a quarter from the other channel, which still shows the stripe's core where the
   // laser channel clips.
   enum { OTHER_SHARE_SHIFT = 2 };
+  // The other channel is masked in mono, since a choice would become a branch in the hottest loop.
+  const StripShorts in_colour = (short)(p->gate.mono - 1);
   return (LightAndTint){laser + ((other - laser) >> OTHER_SHARE_SHIFT),
-                        p->gate.mono ? laser : laser - other - (other >> WARMTH_SHIFT)};
+                        laser - ((other + (other >> WARMTH_SHIFT)) & in_colour)};
 }
 
 // Beyond the searched steps, this repeats the first or the last cell.

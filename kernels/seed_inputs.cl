@@ -71,8 +71,8 @@ INLINE LineFloats above_base(Colours colours, float4 weights, LineFloats base) {
 INLINE void store_light_and_tint(ParamsPtr p, Colours colours, Normalisation norm, Values inputs) {
   const LineFloats laser = above_base(colours, channel_weights(p->laser_weight), norm.base_laser);
   const LineFloats tint = above_base(colours, tint_weights(p), norm.base_tint);
-  STORE_LINES(relative_lanes(laser, norm.knee), inputs);
-  STORE_LINES(relative_lanes(tint, norm.knee / 2), inputs + BLOCK);
+  store_floats(relative_lanes(laser, norm.knee), inputs);
+  store_floats(relative_lanes(tint, norm.knee / 2), inputs + BLOCK);
 }
 
 // Returns how many samples from `top`, in `direction`, a profile of BLOCK samples falls to `level`.

@@ -70,15 +70,25 @@ INLINE SeedColours measure_colours(ParamsPtr p, LaneStrips strips, RidgeLanes ri
       one_where(glaring & (tint_lanes(p, added) < washed_out_share * height))};
 }
 
-// Writes one lane's colours to its seed.
-INLINE void store_colours(SeedColours colours, int lane, __global struct Seed* seed) {
-  seed->added[0] = line_lane(colours.added.r, lane);
-  seed->added[1] = line_lane(colours.added.g, lane);
-  seed->added[2] = line_lane(colours.added.b, lane);
+// Writes the colours of each lane to its seed, unless that pointer is null.
+INLINE void store_colours(SeedColours colours, __global struct Seed* const* seeds) {
+  enum { FIELDS = 9 };
+  const LineFloats fields[FIELDS] = {
+      colours.added.r,       colours.added.g,       colours.added.b,
+      colours.appearance[0], colours.appearance[1], colours.appearance[2],
+      colours.appearance[3], colours.clipped,       colours.washed_out};
+  float lanes[FIELDS][LINE_LANES];
 #pragma unroll
-  for (int i = 0; i < 4; ++i) seed->appearance[i] = line_lane(colours.appearance[i], lane);
-  seed->clipped = line_lane(colours.clipped, lane);
-  seed->washed_out = line_lane(colours.washed_out, lane);
+  for (int i = 0; i < FIELDS; ++i) STORE_LINES(fields[i], lanes[i]);
+  ROLLED_ON_CPU
+  for (int lane = 0; lane < LINE_LANES; ++lane) {
+    __global struct Seed* seed = seeds[lane];
+    if (!seed) continue;
+    for (int i = 0; i < 3; ++i) seed->added[i] = lanes[i][lane];
+    for (int i = 0; i < 4; ++i) seed->appearance[i] = lanes[3 + i][lane];
+    seed->clipped = lanes[7][lane];
+    seed->washed_out = lanes[8][lane];
+  }
 }
 
 // Sets half a block of inputs, which compare the ridge with the rest of its strip.

@@ -12,7 +12,7 @@ enum {
 // a block at each end, so that they can be read with a shift.
 typedef struct __attribute__((aligned(sizeof(LineFloats)))) {
   float light[STRIP_LINES][2 * BLOCK];      // The height above the ridge's baseline.
-  float tint[STRIP_LINES][2 * BLOCK];       // The tint above that of the flanks.
+  float tint[STRIP_LINES][2 * BLOCK];       // The tint above that of the flanks. Unset in mono.
   float laser[STRIP_LINES][BLOCK];          // The laser channel, with no baseline subtracted.
   float sheared[2 * MAX_SHEAR + 1][BLOCK];  // For each shear, the mean of the lines' light.
   float side[BLOCK];  // The side channel of the cells, which describe_profile() leaves here.
@@ -21,16 +21,13 @@ typedef struct __attribute__((aligned(sizeof(LineFloats)))) {
 // Stores samples from index `first` of a padded line, and repeats the end samples into the padding.
 INLINE void store_padded(Values line, int first, LineFloats values) {
 #if WIDE
-  // A cast is used because PoCL splits vstore8() in two.
-  float8* runs = (float8*)line;
-  runs[1 + first / LINE_LANES] = values;
-  if (first == 0) runs[0] = values.s0;
-  else runs[3] = values.s7;
+  if (first == 0) store_floats((float8)values.s0, line);
+  if (first != 0) store_floats((float8)values.s7, line + 3 * BLOCK / 2);
 #else
   if (first == 0) vstore8((float8)values, 0, line);
-  line[BLOCK / 2 + first] = values;
   if (first == BLOCK - 1) vstore8((float8)values, 3, line);
 #endif
+  store_floats(values, line + BLOCK / 2 + first);
 }
 
 // The shift of a line under a shear, in whole samples: shear * (line - 3.5) / SHEAR_PER_SAMPLE,
@@ -41,7 +38,7 @@ enum { SHEAR_BIAS_SAMPLES = 8, SHEAR_BIAS_EIGHTHS = 8 * SHEAR_BIAS_SAMPLES + 4 }
   ((((shear) * (2 * (line)-STRIP_LINES + 1) + SHEAR_BIAS_EIGHTHS) >> 3) - SHEAR_BIAS_SAMPLES)
 
 INLINE LineFloats mean_along_shear(SHARED float (*lines)[2 * BLOCK], int shear, int first) {
-#define LINE(n) LOAD_LINES(lines[n] + BLOCK / 2 + first + SHEARED(shear, n))
+#define LINE(n) load_floats(lines[n] + BLOCK / 2 + first + SHEARED(shear, n))
   return (((LINE(0) + LINE(1)) + (LINE(2) + LINE(3))) + ((LINE(4) + LINE(5)) + (LINE(6) + LINE(7)))) *
          (1.0f / STRIP_LINES);
 #undef LINE
@@ -79,6 +76,16 @@ INLINE LineInts patch_steps(PatchGrid grid, int first) {
   return grid.middle + (first - BLOCK / 2 + LANE_INDICES) * grid.stride;
 }
 
+// Prefetches a patch's pixels where lines are columns, since each step then lies in another row.
+INLINE void prefetch_patch(ParamsPtr p, Bytes bytes, int strip, PatchGrid grid) {
+  if (p->by_rows) return;
+  const int2 first = (int2)(strip * STRIP_LINES + STRIP_LINES - 1, grid.middle - BLOCK / 2 * grid.stride);
+  const size_t from = (size_t)bytes + address(p, 0, first);
+  const long stride_bytes = grid.stride * p->pixels.channel[0].stride;
+#pragma unroll
+  for (int i = 0; i < BLOCK; ++i) PREFETCH_FOR_READ(from + i * stride_bytes);
+}
+
 INLINE LineFloats baseline_at(Baseline baseline, LineInts steps) {
   return baseline.level + baseline.slope * (TO_LINE_FLOATS(steps) - baseline.centre);
 }
@@ -87,8 +94,8 @@ INLINE LineFloats baseline_at(Baseline baseline, LineInts steps) {
 INLINE void store_in_patch(ParamsPtr p, Colours colours, Ridge ridge, Normalisation norm,
                            LineFloats base, int line, int first, SHARED Patch* patch) {
   store_padded(patch->light[line], first, above_base(colours, ridge.baseline.weights, base));
-  store_padded(patch->tint[line], first, above_base(colours, tint_weights(p), norm.base_tint));
-  STORE_LINES(laser_channel(p, colours), patch->laser[line] + first);
+  if (!p->gate.mono) store_padded(patch->tint[line], first, above_base(colours, tint_weights(p), norm.base_tint));
+  store_floats(laser_channel(p, colours), patch->laser[line] + first);
 }
 
 // Fills a patch's light, tint and laser channel, in any format and direction. The team divides the
@@ -149,9 +156,9 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
 #pragma unroll
   for (int shear = -MAX_SHEAR; shear <= MAX_SHEAR; ++shear) {
     if (abs(shear) > grid.max_shear) continue;
-    vstore16((float16)(mean_along_shear(patch->light, shear, 0),
-                       mean_along_shear(patch->light, shear, LINE_LANES)),
-             0, patch->sheared[MAX_SHEAR + shear]);
+#pragma unroll
+    FOR_LANES(i, BLOCK)
+      store_floats(mean_along_shear(patch->light, shear, i), patch->sheared[MAX_SHEAR + shear] + i);
   }
 #else
   if (!idle) gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
@@ -162,12 +169,14 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
   }
 #endif
   // laser[0] is overwritten with the maximum over all lines.
-  FOR_LANES(i, idle ? 0 : BLOCK) {
+#pragma unroll
+  FOR_LANES(i, BLOCK) {
+    if (idle) break;
     LineFloats brightest = 0;
 #pragma unroll
     for (int line = 0; line < STRIP_LINES; ++line)
-      brightest = max(brightest, LOAD_LINES(patch->laser[line] + i));
-    STORE_LINES(brightest, patch->laser[0] + i);
+      brightest = max(brightest, load_floats(patch->laser[line] + i));
+    store_floats(brightest, patch->laser[0] + i);
   }
   local_barrier();
 }
@@ -180,7 +189,7 @@ INLINE LineFloats line_cores(SHARED float (*lines)[2 * BLOCK], int first_line, i
   float8 taps[4];
 #pragma unroll
   for (int i = 0; i < 4; ++i)
-    taps[i] = (float8)(vload4(0, BEFORE_CORE(i)), vload4(0, BEFORE_CORE(i + 4)));
+    taps[i] = (float8)(quad_at(BEFORE_CORE(i)), quad_at(BEFORE_CORE(i + 4)));
   transpose_quads(taps);
 #else
   Values taps = BEFORE_CORE(first_line);
@@ -194,7 +203,7 @@ INLINE LineFloats line_cores(SHARED float (*lines)[2 * BLOCK], int first_line, i
 // slant. It writes three blocks of `inputs`: the light and the tint along the slant, and each
 // line's core. Returns the highest level of the laser channel on the ridge. The whole team calls
 // this.
-INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm, PatchGrid grid, SeedShape* seed,
+INLINE float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Normalisation norm, PatchGrid grid, SeedShape* seed,
                             Values inputs) {
   // Each unit of shear costs this share of the height, so that noise does not slant a level stripe.
   const float shear_penalty = 0.02f;
@@ -207,7 +216,7 @@ INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm
   float height = 0;
   float best = VERY_LOW;
   for (int candidate = -grid.max_shear; candidate <= grid.max_shear; ++candidate) {
-    const float here = max16(inside * vload16(0, patch->sheared[MAX_SHEAR + candidate]));
+    const float here = max16(inside * load_block(patch->sheared[MAX_SHEAR + candidate]));
     const float preferred = here * (1 - shear_penalty * fabs((float)candidate));
     shear = preferred > best ? candidate : shear;
     height = preferred > best ? here : height;
@@ -216,7 +225,7 @@ INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm
   int offset = 0;
   if (abs(shear) > 1 && height > 0) {
     Values profile = patch->sheared[MAX_SHEAR + shear];
-    const int top = index_of_value(inside * vload16(0, profile), height);
+    const int top = index_of_value(inside * load_block(profile), height);
     const float before = samples_to_level(profile, top, -1, height / 2);
     const float after = samples_to_level(profile, top, 1, height / 2);
     offset = min(max(nearest_int(top - BLOCK / 2 + (after - before) / 2), -MAX_RECENTRING),
@@ -229,13 +238,13 @@ INLINE float describe_slant(SHARED Patch* patch, Ridge ridge, Normalisation norm
 
 #pragma unroll
   FOR_LANES(i, BLOCK) {
-    STORE_LINES(relative_lanes(mean_along_shear(patch->light, shear, offset + i), norm.knee), inputs + i);
-    STORE_LINES(relative_lanes(mean_along_shear(patch->tint, shear, offset + i), norm.knee / 2),
+    store_floats(relative_lanes(mean_along_shear(patch->light, shear, offset + i), norm.knee), inputs + i);
+    store_floats(p->gate.mono ? (LineFloats)0 : relative_lanes(mean_along_shear(patch->tint, shear, offset + i), norm.knee / 2),
                 inputs + BLOCK + i);
     // The third block holds each line's core: eight values of light, and then eight of tint.
     const bool is_light = i < STRIP_LINES;
-    const LineFloats cores = line_cores(is_light ? patch->light : patch->tint, i % STRIP_LINES, shear, offset);
-    STORE_LINES(relative_lanes(cores, is_light ? norm.knee : norm.knee / 2), inputs + 2 * BLOCK + i);
+    const LineFloats cores = !is_light && p->gate.mono ? (LineFloats)0 : line_cores(is_light ? patch->light : patch->tint, i % STRIP_LINES, shear, offset);
+    store_floats(relative_lanes(cores, is_light ? norm.knee : norm.knee / 2), inputs + 2 * BLOCK + i);
   }
-  return max16(inside * vload16(0, patch->laser[0]));
+  return max16(inside * load_block(patch->laser[0]));
 }
