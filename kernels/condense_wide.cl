@@ -22,8 +22,8 @@ INLINE uint16 cells_from_sums(ParamsPtr p, int packing, Sums sums) {
   return as_uint16(PACK_CELL(int16, p, sums.a, sums.b, sums.c));
 }
 
-// Where lines are columns, a cell's eight pixels are adjacent in memory. Each 32-bit lane adds up
-// its own bytes as two 16-bit halves, by masks and shifts, which needs few shuffles between lanes.
+// Where lines are columns, a cell's eight pixels are adjacent in memory. Each lane adds up its own
+// bytes, which needs few shuffles between lanes.
 
 enum { LOAD_BYTES = 64 };  // The size of what words_at() loads.
 #define EVEN_BYTES 0x00ff00ffU
@@ -32,7 +32,12 @@ typedef struct __attribute__((packed)) {
   uint16 words;
 } UnalignedWords;
 
+typedef struct __attribute__((packed)) {
+  ulong2 eights;
+} UnalignedEights;
+
 INLINE uint16 words_at(Bytes at) { return ((__global const UnalignedWords*)at)->words; }
+INLINE ulong2 eights_at(Bytes at) { return ((__global const UnalignedEights*)at)->eights; }
 
 // Adds bytes 0 and 1 of each word into its low half, and bytes 2 and 3 into its high half.
 INLINE uint16 byte_pairs(uint16 words) { return (words & EVEN_BYTES) + (words >> 8 & EVEN_BYTES); }
@@ -42,37 +47,59 @@ INLINE uint16 add_neighbours(uint16 low, uint16 high) {
   return (uint16)(low.even, high.even) + (uint16)(low.odd, high.odd);
 }
 
+// Returns the sum of each lane's eight bytes. On x86 one instruction does that.
+INLINE int8 add_bytes(ulong8 eights) {
+#ifdef __AVX2__
+  typedef char Bytes32 __attribute__((vector_size(32)));
+#define BYTES(four) __builtin_astype(four, Bytes32)
+#define SUM(four) __builtin_astype(__builtin_ia32_psadbw256(BYTES(four), BYTES((ulong4)0)), int8)
+  return ((int16)(SUM(eights.lo), SUM(eights.hi))).even;
+#undef BYTES
+#undef SUM
+#else
+  const uint16 pairs = byte_pairs(as_uint16(eights));
+  const uint8 fours = pairs.even + pairs.odd;
+  return as_int8((fours & 0xffff) + (fours >> 16));
+#endif
+}
+
 // Returns the sums of 16 runs of eight bytes: a tile's cells in a plane of one-byte samples.
 INLINE int16 sum_eights(Bytes at) {
-  return add_halves(
-      add_neighbours(byte_pairs(words_at(at)), byte_pairs(words_at(at + LOAD_BYTES))));
+  return (int16)(add_bytes(as_ulong8(words_at(at))),
+                 add_bytes(as_ulong8(words_at(at + LOAD_BYTES))));
 }
 
 // The 24 bytes of a cell of RGB pixels fill three 64-bit words. One channel's eight bytes all have
-// different positions within their words, so masks can merge them into a single word. Returns that
-// word with its bytes added in pairs.
-INLINE uint16 channel_of_triples(ulong8 from_first, ulong8 from_second, ulong8 from_third) {
+// different positions within their words, so masks can merge them into a single word. Returns the
+// sums of those bytes for eight cells.
+INLINE int8 channel_of_triples(ulong8 from_first, ulong8 from_second, ulong8 from_third) {
   const ulong every_third = 0x00ff0000ff0000ffUL;
-  return byte_pairs(as_uint16((from_first & every_third) | (from_second & every_third << 8) |
-                              (from_third & every_third << 16)));
+  const ulong8 two = from_first ^ ((from_first ^ from_second) & every_third << 8);
+  return add_bytes(two ^ ((two ^ from_third) & every_third << 16));
 }
 
-// Partial sums of three channels for eight cells. Each cell has two words of two halves each.
+// Returns two 64-bit words from every 48 bytes, that is from every second cell of RGB pixels.
+INLINE ulong8 of_every_second_cell(Bytes at) {
+  enum { APART = 2 * 3 * STRIP_LINES };
+  return (ulong8)(eights_at(at), eights_at(at + APART), eights_at(at + 2 * APART),
+                  eights_at(at + 3 * APART));
+}
+
 typedef struct {
-  uint16 a;
-  uint16 b;
-  uint16 c;
+  int8 a;
+  int8 b;
+  int8 c;
 } HalfSums;
 
 // Sums eight cells of three-byte pixels. w0, w1 and w2 hold each cell's first, second and third
-// word.
+// word. They are loaded so that no word has to leave its 128 bits of a vector.
 INLINE HalfSums sum_triples(Bytes at) {
-  const ulong8 x = as_ulong8(words_at(at));
-  const ulong8 y = as_ulong8(words_at(at + LOAD_BYTES));
-  const ulong8 z = as_ulong8(words_at(at + 2 * LOAD_BYTES));
-  const ulong8 w0 = (ulong8)(x.s036, y.s147, z.s25);
-  const ulong8 w1 = (ulong8)(x.s147, y.s25, z.s036);
-  const ulong8 w2 = (ulong8)(x.s25, y.s036, z.s147);
+  const ulong8 x = of_every_second_cell(at);
+  const ulong8 y = of_every_second_cell(at + 16);
+  const ulong8 z = of_every_second_cell(at + 32);
+  const ulong8 w0 = ((ulong16)(x, y)).s092b4d6f;
+  const ulong8 w1 = ((ulong16)(x, z)).s183a5c7e;
+  const ulong8 w2 = ((ulong16)(y, z)).s092b4d6f;
   return (HalfSums){channel_of_triples(w0, w1, w2), channel_of_triples(w2, w0, w1),
                     channel_of_triples(w1, w2, w0)};
 }
@@ -91,77 +118,136 @@ INLINE int16 sum_chroma_plane(ParamsPtr p, Bytes at) {
   return p->pixels.channel[1].x_shift ? 2 * add_halves(byte_pairs(words_at(at))) : sum_eights(at);
 }
 
-// Returns the sums for one tile's cells, whose pixels start at `at` and run rightwards.
-INLINE Sums sum_along_row(ParamsPtr p, int packing, Bytes bytes, int2 at) {
-  const int first = address(p, 0, at);
-  const int second = address(p, 1, at);
+// Returns the sums for one tile's cells, given the addresses of their first pixel's three samples.
+INLINE Sums sum_along_row(ParamsPtr p, int packing, Bytes first, Bytes second, Bytes third) {
+  // This is true for BGR and UYVY, which store the first channel after the second.
+  const bool first_is_later = p->pixels.channel[0].offset > p->pixels.channel[1].offset;
   switch (packing) {
     case PACKING_TRIPLES: {
       // Green is the middle byte in both RGB and BGR, so the pixel starts one byte before it.
-      const HalfSums low = sum_triples(bytes + second - 1);
-      const HalfSums high = sum_triples(bytes + second - 1 + 3 * LOAD_BYTES);
-      const int16 a = add_halves(add_neighbours(low.a, high.a));
-      const int16 b = add_halves(add_neighbours(low.b, high.b));
-      const int16 c = add_halves(add_neighbours(low.c, high.c));
-      return first < second ? (Sums){a, b, c} : (Sums){c, b, a};
+      const HalfSums low = sum_triples(second - 1);
+      const HalfSums high = sum_triples(second - 1 + 3 * LOAD_BYTES);
+      const int16 a = (int16)(low.a, high.a);
+      const int16 b = (int16)(low.b, high.b);
+      const int16 c = (int16)(low.c, high.c);
+      return first_is_later ? (Sums){c, b, a} : (Sums){a, b, c};
     }
-    case PACKING_GREY8: return (Sums){sum_eights(bytes + first), (int16)0, (int16)0};
+    case PACKING_GREY8: return (Sums){sum_eights(first), (int16)0, (int16)0};
     case PACKING_GREY16:
-      return (Sums){add_halves(sum_pairs(bytes + first, 0)),
-                    add_halves(sum_pairs(bytes + first, 8)), (int16)0};
+      return (Sums){add_halves(sum_pairs(first, 0)), add_halves(sum_pairs(first, 8)), (int16)0};
     case PACKING_PAIRS: {
-      const int luma_shift = first < second ? 0 : 8;
-      const int16 chroma = 2 * as_int16(sum_pairs(bytes + min(first, second), 8 - luma_shift));
-      return (Sums){add_halves(sum_pairs(bytes + min(first, second), luma_shift)), chroma & 0xffff,
-                    chroma >> 16};
+      const int luma_shift = first_is_later ? 8 : 0;
+      Bytes start = first_is_later ? second : first;
+      const int16 chroma = 2 * as_int16(sum_pairs(start, 8 - luma_shift));
+      return (Sums){add_halves(sum_pairs(start, luma_shift)), chroma & 0xffff, chroma >> 16};
     }
     case PACKING_SEMIPLANAR: {
-      const uint16 low = words_at(bytes + second);
-      const uint16 high = words_at(bytes + second + LOAD_BYTES);
-      return (Sums){sum_eights(bytes + first),
+      const uint16 low = words_at(second);
+      const uint16 high = words_at(second + LOAD_BYTES);
+      return (Sums){sum_eights(first),
                     2 * add_halves(add_neighbours(low & EVEN_BYTES, high & EVEN_BYTES)),
                     2 * add_halves(add_neighbours(low >> 8 & EVEN_BYTES, high >> 8 & EVEN_BYTES))};
     }
-    default:
-      return (Sums){sum_eights(bytes + first), sum_chroma_plane(p, bytes + second),
-                    sum_chroma_plane(p, bytes + address(p, 2, at))};
+    default: return (Sums){sum_eights(first), sum_chroma_plane(p, second), sum_chroma_plane(p, third)};
   }
 }
 
-// Each work-item makes the cells of one band of rows, across all tiles.
+enum { TILE_LINES = TILE_STRIPS * STRIP_LINES };
+#ifndef AHEAD
+#define AHEAD 8
+#endif
+// A CPU does not foresee a walk down the rows, so the pixels are prefetched this many rows ahead.
+enum { PREFETCH_ROWS = AHEAD };
+
+// Prefetches what a tile takes from a row of one plane, where its pixels have `bytes_each` bytes.
+INLINE void prefetch_tile_row(ParamsPtr p, Bytes row, int channel, int bytes_each) {
+  __constant struct Channel* c = &p->pixels.channel[channel];
+  const size_t from = (size_t)row + (PREFETCH_ROWS >> c->y_shift) * c->stride;
+  const int bytes = TILE_LINES * bytes_each;
+#pragma unroll
+  for (int n = 0; n < bytes; n += CACHE_LINE_BYTES) PREFETCH_FOR_READ(from + n);
+  // A row that does not start on a cache line ends in one more.
+  PREFETCH_FOR_READ(from + bytes - 4);
+}
+
+// Makes a tile's cells in `rows` rows from the pixel `at` downwards. `packing` is a constant, which
+// leaves no choices inside the loop.
+INLINE void condense_tile_rows_as(ParamsPtr p, int packing, Bytes bytes, int2 at, int rows,
+                                  __global uint* restrict cells) {
+  __constant struct Channel* c = p->pixels.channel;
+  Bytes tops[3];
+#pragma unroll
+  for (int i = 0; i < 3; ++i) tops[i] = bytes + address(p, i, (int2)(at.x, 0));
+#pragma nounroll
+  for (int y = at.y; y < at.y + rows; ++y, cells += TILE_STRIPS) {
+    const bool has_planes = packing == PACKING_SEMIPLANAR || packing == PACKING_PLANAR;
+    const int chroma_row = has_planes ? y >> c[1].y_shift : y;
+    Bytes first = tops[0] + y * c[0].stride;
+    Bytes second = tops[1] + chroma_row * c[has_planes].stride;
+    Bytes third = tops[2] + chroma_row * c[2].stride;
+#ifndef NOPW
+    prefetch_for_write(cells + PREFETCH_ROWS * TILE_STRIPS, 1);
+#endif
+    prefetch_tile_row(p, first, 0, packing == PACKING_TRIPLES ? 3 : packing == PACKING_GREY8 || has_planes ? 1 : 2);
+    if (has_planes) prefetch_tile_row(p, second, 1, 1);
+    if (packing == PACKING_PLANAR) prefetch_tile_row(p, third, 2, 1);
+    *(__global uint16*)cells =
+        cells_from_sums(p, packing, sum_along_row(p, packing, first, second, third));
+  }
+}
+
+OUTLINED void condense_tile_rows(ParamsPtr p, Bytes bytes, int2 at, int rows,
+                                 __global uint* restrict cells) {
+  switch (p->pixels.packing) {
+#define CASE(packing) \
+  case packing: condense_tile_rows_as(p, packing, bytes, at, rows, cells); break
+    CASE(PACKING_TRIPLES);
+    CASE(PACKING_GREY8);
+    CASE(PACKING_GREY16);
+    CASE(PACKING_PAIRS);
+    CASE(PACKING_SEMIPLANAR);
+    CASE(PACKING_PLANAR);
+#undef CASE
+  }
+}
+
+// Makes the cells of one band of the tile that starts at `strip`.
+OUTLINED void condense_column_band(ParamsPtr p, Bytes bytes, int strip, int band,
+                                   __global uint* restrict cells) {
+  const int first_step = p->first_step + band * BAND_STEPS;
+  const int end_step = min(first_step + BAND_STEPS, p->end_step);
+  const int first_line = strip * STRIP_LINES + line_shift(p, strip, first_step);
+  const bool inside = first_line >= 0 && first_line + TILE_LINES <= p->lines;
+  // For a tile that juts out of the frame, the wide loads run on into the previous or the next rows.
+  // That is safe where there are enough such rows. The cells at the edge are then wrong, and are
+  // made again one by one.
+  const int spare_rows = inside ? 0 : 2 * (TILE_LINES + MAX_DARK_SHIFT_PX) / p->lines + 2;
+  const int first_wide = max(first_step, p->first_step + spare_rows);
+  const int end_wide = min(end_step, p->end_step - spare_rows);
+  condense_tile_rows(p, bytes, (int2)(first_line, first_wide), end_wide - first_wide,
+                     cells + cell_index(p, strip, first_wide));
+  if (inside) return;
+#pragma nounroll
+  for (int n = 0; n < TILE_STRIPS; ++n) {
+    const int line = first_line + n * STRIP_LINES;
+    const bool is_padding = (strip + n) * STRIP_LINES >= p->lines;
+    const bool is_whole = !is_padding && line >= 0 && line + STRIP_LINES <= p->lines;
+    if (is_whole && first_wide == first_step && end_wide == end_step) continue;
+#pragma nounroll
+    for (int step = first_step; step < end_step; ++step) {
+      if (is_whole && step >= first_wide && step < end_wide) continue;
+      cells[cell_index(p, strip + n, step)] = is_padding ? 0 : condense_cell(p, bytes, strip + n, step);
+    }
+  }
+}
+
+// Each work-item makes the cells of one tile.
 __kernel void condense_columns_wide(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
   bytes += bytes_before(p);
   cells += cells_before(p);
 
-  enum { TILE_LINES = TILE_STRIPS * STRIP_LINES };
-  const int packing = p->pixels.packing;
-  const int first_step = p->first_step + get_global_id(0) * BAND_STEPS;
-  for (int step = first_step; step < min(first_step + BAND_STEPS, p->end_step); ++step) {
-    // For a tile that juts out of the frame, the wide loads run on into the previous or the next
-    // rows. That is safe if there are enough such rows (`has_room`). The cells at the edge are then
-    // wrong, and are made again one by one.
-    const int rows_ahead = 2 * (TILE_LINES + MAX_DARK_SHIFT_PX) / p->lines + 2;
-    const bool has_room = step >= p->first_step + rows_ahead && step + rows_ahead < p->end_step;
-    for (int tile = p->first_tile; tile < p->end_tile; ++tile) {
-      const int strip = tile * TILE_STRIPS;
-      const int first = strip * STRIP_LINES + line_shift(p, strip, step);
-      const bool inside = first >= 0 && first + TILE_LINES <= p->lines;
-      __global uint* tile_cells = cells + (tile * p->steps + step) * TILE_STRIPS;
-      prefetch_for_write(tile_cells + 2 * TILE_STRIPS, 1);
-      prefetch_pixels(p, bytes, (int2)(first, step + 1), TILE_LINES);
-      if (inside || has_room)
-        *(__global uint16*)tile_cells =
-            cells_from_sums(p, packing, sum_along_row(p, packing, bytes, (int2)(first, step)));
-      for (int i = 0; !inside && i < TILE_STRIPS; ++i) {
-        const int line = first + i * STRIP_LINES;
-        if ((strip + i) * STRIP_LINES >= p->lines) {
-          tile_cells[i] = 0;
-        } else if (!has_room || line < 0 || line + STRIP_LINES > p->lines) {
-          tile_cells[i] = condense_cell(p, bytes, strip + i, step);
-        }
-      }
-    }
-  }
+  const int strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
+  for (int band = 0; band < p->bands; ++band) condense_column_band(p, bytes, strip, band, cells);
 }
 
 // Where lines are rows, a cell's eight pixels lie one above the other. So the rows are first added

@@ -4,74 +4,6 @@
 // its seeds after that.
 #if WIDE
 
-// The bands that are searched in one go: as many as keep their pair sums in the L1 cache.
-enum { WIDE_SEARCH_BANDS = 24 };
-// Half of the cells were written by another core, so they are fetched this many steps ahead.
-enum { PREFETCH_STEPS = 32 };
-
-// Searches up to WIDE_SEARCH_BANDS bands of the tile that starts at `strip`, and stores their peaks
-// and statistics. The pair sums of each scale overwrite those of the scale before.
-OUTLINED void search_bands(ParamsPtr p, int strip, int first_band, Cells cells, __global short* bands,
-                         __global short* responses) {
-  const int count = min((int)WIDE_SEARCH_BANDS, p->bands - first_band);
-  const int samples = count * BAND_STEPS + 2 * HALO_STEPS;
-  const int origin = p->first_step + first_band * BAND_STEPS - HALO_STEPS;
-  const short white_shift = white_shift_of(p);
-  __global const uint* strip_cells = cells + cell_index(p, strip, 0);
-
-  StripShorts light[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
-  StripShorts tint[WIDE_SEARCH_BANDS * BAND_STEPS + 2 * HALO_STEPS];
-  // Beyond the searched steps the first or the last cell repeats, so only the pairs from `inner` up
-  // to `end_inner` have to be computed.
-  const int inner = max(p->first_step - origin, 0);
-  const int end_inner = min(p->end_step - origin, samples) - 1;
-  __global const uint* next_cells = strip_cells + (origin + inner) * TILE_STRIPS;
-  LightAndTint last = light_and_tint_of(p, next_cells);
-#pragma nounroll
-  for (int i = 0; i < inner; ++i) {
-    light[i] = last.light + last.light;
-    tint[i] = last.tint + last.tint;
-  }
-#pragma nounroll
-  for (int i = inner; i < end_inner; ++i) {
-    next_cells += TILE_STRIPS;
-    PREFETCH_FOR_READ((size_t)next_cells + PREFETCH_STEPS * TILE_STRIPS * sizeof *cells);
-    const LightAndTint next = light_and_tint_of(p, next_cells);
-    light[i] = last.light + next.light;
-    tint[i] = last.tint + next.tint;
-    last = next;
-  }
-#pragma nounroll
-  for (int i = end_inner; i < samples - 1; ++i) {
-    light[i] = last.light + last.light;
-    tint[i] = last.tint + last.tint;
-  }
-  for (int band = 0; band < count; ++band)
-    store_band_statistics(p, light, tint, HALO_STEPS + band * BAND_STEPS, strip, first_band + band,
-                          bands);
-
-  StripShorts finer[WIDE_SEARCH_BANDS];
-#pragma unroll
-  for (int scale = 0; scale < SCALES; ++scale) {
-    for (int band = 0; band < count; ++band) {
-      const int first = (HALO_STEPS + band * BAND_STEPS) >> scale;
-      const StripShorts peak = band_peak(light, tint, first, scale, white_shift);
-      if (scale % 2 == 0) {
-        finer[band] = peak;
-      } else {
-        store_searched(max_shorts(finer[band], peak),
-                     bands + band_index(p, scale / 2, first_band + band, strip));
-      }
-      if (responses)
-        store_responses(p, light, tint, first, scale, strip, first_band + band, responses);
-    }
-    for (int i = 0; scale + 1 < SCALES && i < (samples >> (scale + 1)) - 1; ++i) {
-      light[i] = coarser_pair(light, i);
-      tint[i] = coarser_pair(tint, i);
-    }
-  }
-}
-
 INLINE bool any_shorts(short16 mask) { return ANY_LANE(as_int8(mask) != 0); }
 
 // Writes the keys of the strongest peaks of each class to `keys`, by rank, for the tile that starts
@@ -196,8 +128,6 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
   __global struct Seed* tile_seeds = seeds + first_strip * STRIP_SEEDS;
   // Another core has last read the seeds, so their cache lines are claimed ahead of the stores.
   for (int i = 0; i < TILE_STRIPS * STRIP_SEEDS; ++i) prefetch_for_write(tile_seeds + i, 1);
-  for (int band = 0; band < p->bands; band += WIDE_SEARCH_BANDS)
-    search_bands(p, first_strip, band, cells, bands, responses);
   StripInts keys[STRIP_PEAKS];
   pick_peaks(p, bands, ranges, first_strip, keys);
   const StripFloats roughness = store_statistics(p, bands, first_strip, statistics);

@@ -8,7 +8,10 @@
 enum { CACHE_LINE_BYTES = 64 };
 
 #if WIDE && (defined(__x86_64__) || defined(__aarch64__))
-#define PREFETCH_FOR_READ(address) __builtin_prefetch((const void*)(address))
+#ifndef LOC
+#define LOC 3
+#endif
+#define PREFETCH_FOR_READ(address) __builtin_prefetch((const void*)(address), 0, LOC)
 #if defined(__x86_64__) && __clang_major__ <= 16
 // Every x86-64 processor accepts prefetchw, but a compiler emits it only for the processors that it
 // knows, and an old compiler knows few. Newer compilers get the builtin, because PoCL 6, on LLVM
@@ -24,15 +27,4 @@ enum { CACHE_LINE_BYTES = 64 };
 
 INLINE void prefetch_for_write(__global const void* from, int bytes) {
   for (int i = 0; i < bytes; i += CACHE_LINE_BYTES) PREFETCH_FOR_WRITE((size_t)from + i);
-}
-
-// Prefetches `pixels` pixels of the laser-on frame, from `at` rightwards. Interleaved channels
-// share a plane, which is fetched once.
-INLINE void prefetch_pixels(ParamsPtr p, Bytes bytes, int2 at, int pixels) {
-  for (int i = 0; i < plane_count(&p->pixels); ++i) {
-    __constant struct Channel* c = &p->pixels.channel[i];
-    const size_t from = (size_t)bytes + address(p, i, at);
-    for (int n = 0; n < (pixels >> c->x_shift) * c->pitch; n += CACHE_LINE_BYTES)
-      PREFETCH_FOR_READ(from + n);
-  }
 }

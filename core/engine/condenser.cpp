@@ -51,7 +51,7 @@ Condenser::Condenser(const Device& device, const cl::CommandQueue& queue,
                     cell_group_items};
   if (device.shape == WorkShape::wide) {
     name = p.by_rows != 0 ? "condense_rows_wide" : "condense_columns_wide";
-    grid = {p.by_rows != 0 ? tiles : p.bands};
+    grid = {tiles};
   }
   lit_stages_.add<Frames::lit>(device, name, grid, params_, cells_.lit);
   if (p.has_dark == 0) return;
