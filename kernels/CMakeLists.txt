@@ -4,7 +4,7 @@ set(files
   model.h layout.h thresholds.h lanes.cl vectors.cl pixels.cl batch.cl prefetch.cl gather.cl
   demosaic.cl colour.cl bresenham.cl
 
-  condense.cl condense_wide.cl search.cl search_wide.cl peaks.cl
+  transpose.cl condense.cl condense_wide.cl condense_rows_wide.cl search.cl search_wide.cl peaks.cl
 
   fixed_point.cl network.cl network_wide.cl network_narrow.cl input_scales.cl
 

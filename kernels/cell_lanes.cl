@@ -4,15 +4,15 @@
 
 // Lists one field of LINE_LANES structs, one for each lane. Cast the result to make a vector of it.
 #if WIDE
-#define FIELD_LANES(items, field)                                                  \
-  (items[0].field, items[1].field, items[2].field, items[3].field, items[4].field, \
-   items[5].field, items[6].field, items[7].field)
+#define FIELD_LANES(items, field)                                                                  \
+  (items[0].field, items[1].field, items[2].field, items[3].field, items[4].field, items[5].field, \
+   items[6].field, items[7].field)
 #else
 #define FIELD_LANES(items, field) (items[0].field)
 #endif
 
-// These load and store a float for each lane, at any address. PoCL builds vload8() and vstore8() from
-// smaller vectors, and the compiler often fails to join those again.
+// These load and store a float for each lane, at any address. PoCL builds vload8() and vstore8()
+// from smaller vectors, and the compiler often fails to join those again.
 typedef struct __attribute__((packed)) {
   LineFloats values;
 } UnalignedFloats;

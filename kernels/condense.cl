@@ -1,7 +1,7 @@
 // The only pass over the whole frame. It averages the eight lines of each strip into one cell for
 // each step, which leaves an eighth of the data with a third of the noise, as RGB whatever the
-// frame's format. docs/detector.md defines the terms, and condense_wide.cl has the kernels for a
-// CPU.
+// frame's format. docs/detector.md defines the terms, and condense_wide.cl and
+// condense_rows_wide.cl have the kernels for a CPU.
 
 // Returns by how many lines a strip of the dark frame is moved to cover the same scene as in the
 // lit frame, or 0 when the lit frame is condensed. The shift is the same throughout a band of a

@@ -1,6 +1,6 @@
-// The condense stage for a CPU: a frame goes in, and the same cells come out as from condense.cl,
-// bit for bit. A few work-items read whole rows with wide loads and make 16 cells at a time, by one
-// method where lines are columns and by another where they are rows.
+// The condense stage for a CPU, where lines are columns: a frame goes in, and the same cells come
+// out as from condense.cl, bit for bit. A few work-items read whole rows with wide loads and make
+// 16 cells at a time. condense_rows_wide.cl does the same where lines are rows.
 #if WIDE
 
 // For each of 16 cells, the sums of its pixels' first, second and third samples.
@@ -22,7 +22,7 @@ INLINE uint16 cells_from_sums(ParamsPtr p, int packing, Sums sums) {
   return as_uint16(PACK_CELL(int16, p, sums.a, sums.b, sums.c));
 }
 
-// Where lines are columns, a cell's eight pixels are adjacent in memory. Each lane adds up its own
+// A cell's eight pixels are adjacent in memory. Each lane adds up its own
 // bytes, which needs few shuffles between lanes.
 
 enum { LOAD_BYTES = 64 };  // The size of what words_at() loads.
@@ -74,8 +74,8 @@ INLINE int16 sum_eights(Bytes at) {
 // sums of those bytes for eight cells.
 INLINE int8 channel_of_triples(ulong8 from_first, ulong8 from_second, ulong8 from_third) {
   const ulong every_third = 0x00ff0000ff0000ffUL;
-  const ulong8 two = from_first ^ ((from_first ^ from_second) & every_third << 8);
-  return add_bytes(two ^ ((two ^ from_third) & every_third << 16));
+  return add_bytes((from_first & every_third) | (from_second & every_third << 8) |
+                   (from_third & every_third << 16));
 }
 
 // Returns two 64-bit words from every 48 bytes, that is from every second cell of RGB pixels.
@@ -148,59 +148,54 @@ INLINE Sums sum_along_row(ParamsPtr p, int packing, Bytes first, Bytes second, B
                     2 * add_halves(add_neighbours(low & EVEN_BYTES, high & EVEN_BYTES)),
                     2 * add_halves(add_neighbours(low >> 8 & EVEN_BYTES, high >> 8 & EVEN_BYTES))};
     }
-    default: return (Sums){sum_eights(first), sum_chroma_plane(p, second), sum_chroma_plane(p, third)};
+    default:
+      return (Sums){sum_eights(first), sum_chroma_plane(p, second), sum_chroma_plane(p, third)};
   }
 }
 
-enum { TILE_LINES = TILE_STRIPS * STRIP_LINES };
-#ifndef AHEAD
-#define AHEAD 8
-#endif
-// A CPU does not foresee a walk down the rows, so the pixels are prefetched this many rows ahead.
-enum { PREFETCH_ROWS = AHEAD };
+enum { TILE_LINES = TILE_STRIPS * STRIP_LINES, PREFETCH_ROWS = 2 };
 
 // Prefetches what a tile takes from a row of one plane, where its pixels have `bytes_each` bytes.
-INLINE void prefetch_tile_row(ParamsPtr p, Bytes row, int channel, int bytes_each) {
-  __constant struct Channel* c = &p->pixels.channel[channel];
-  const size_t from = (size_t)row + (PREFETCH_ROWS >> c->y_shift) * c->stride;
-  const int bytes = TILE_LINES * bytes_each;
+INLINE void prefetch_tile_row(size_t from, int bytes_each) {
 #pragma unroll
-  for (int n = 0; n < bytes; n += CACHE_LINE_BYTES) PREFETCH_FOR_READ(from + n);
-  // A row that does not start on a cache line ends in one more.
-  PREFETCH_FOR_READ(from + bytes - 4);
+  for (int n = 0; n < TILE_LINES * bytes_each; n += CACHE_LINE_BYTES) PREFETCH_FOR_READ(from + n);
 }
 
-// Makes a tile's cells in `rows` rows from the pixel `at` downwards. `packing` is a constant, which
-// leaves no choices inside the loop.
-INLINE void condense_tile_rows_as(ParamsPtr p, int packing, Bytes bytes, int2 at, int rows,
-                                  __global uint* restrict cells) {
+// Makes the cells of `tiles` tiles in one row, from the pixel `at` rightwards, and prefetches the
+// same part of a later row. `packing` is a constant, which leaves no choices inside the loop.
+INLINE void condense_row_as(ParamsPtr p, int packing, Bytes bytes, int2 at, int tiles,
+                            __global uint* restrict cells) {
   __constant struct Channel* c = p->pixels.channel;
-  Bytes tops[3];
+  Bytes from[3];
+  int tile_bytes[3];
 #pragma unroll
-  for (int i = 0; i < 3; ++i) tops[i] = bytes + address(p, i, (int2)(at.x, 0));
+  for (int i = 0; i < 3; ++i) {
+    from[i] = bytes + address(p, i, at);
+    tile_bytes[i] = (TILE_LINES >> c[i].x_shift) * c[i].pitch;
+  }
 #pragma nounroll
-  for (int y = at.y; y < at.y + rows; ++y, cells += TILE_STRIPS) {
-    const bool has_planes = packing == PACKING_SEMIPLANAR || packing == PACKING_PLANAR;
-    const int chroma_row = has_planes ? y >> c[1].y_shift : y;
-    Bytes first = tops[0] + y * c[0].stride;
-    Bytes second = tops[1] + chroma_row * c[has_planes].stride;
-    Bytes third = tops[2] + chroma_row * c[2].stride;
-#ifndef NOPW
+  for (int tile = 0; tile < tiles; ++tile, cells += p->steps * TILE_STRIPS) {
     prefetch_for_write(cells + PREFETCH_ROWS * TILE_STRIPS, 1);
-#endif
-    prefetch_tile_row(p, first, 0, packing == PACKING_TRIPLES ? 3 : packing == PACKING_GREY8 || has_planes ? 1 : 2);
-    if (has_planes) prefetch_tile_row(p, second, 1, 1);
-    if (packing == PACKING_PLANAR) prefetch_tile_row(p, third, 2, 1);
+    prefetch_tile_row((size_t)from[0] + PREFETCH_ROWS * c[0].stride,
+                      packing == PACKING_TRIPLES                              ? 3
+                      : packing == PACKING_PAIRS || packing == PACKING_GREY16 ? 2
+                                                                              : 1);
+    if (packing >= PACKING_SEMIPLANAR)
+      prefetch_tile_row((size_t)from[1] + PREFETCH_ROWS * c[1].stride, 1);
+    if (packing == PACKING_PLANAR)
+      prefetch_tile_row((size_t)from[2] + PREFETCH_ROWS * c[2].stride, 1);
     *(__global uint16*)cells =
-        cells_from_sums(p, packing, sum_along_row(p, packing, first, second, third));
+        cells_from_sums(p, packing, sum_along_row(p, packing, from[0], from[1], from[2]));
+#pragma unroll
+    for (int i = 0; i < 3; ++i) from[i] += tile_bytes[i];
   }
 }
 
-OUTLINED void condense_tile_rows(ParamsPtr p, Bytes bytes, int2 at, int rows,
-                                 __global uint* restrict cells) {
+OUTLINED void condense_row(ParamsPtr p, Bytes bytes, int2 at, int tiles,
+                           __global uint* restrict cells) {
   switch (p->pixels.packing) {
 #define CASE(packing) \
-  case packing: condense_tile_rows_as(p, packing, bytes, at, rows, cells); break
+  case packing: condense_row_as(p, packing, bytes, at, tiles, cells); break
     CASE(PACKING_TRIPLES);
     CASE(PACKING_GREY8);
     CASE(PACKING_GREY16);
@@ -211,142 +206,56 @@ OUTLINED void condense_tile_rows(ParamsPtr p, Bytes bytes, int2 at, int rows,
   }
 }
 
-// Makes the cells of one band of the tile that starts at `strip`.
-OUTLINED void condense_column_band(ParamsPtr p, Bytes bytes, int strip, int band,
-                                   __global uint* restrict cells) {
-  const int first_step = p->first_step + band * BAND_STEPS;
-  const int end_step = min(first_step + BAND_STEPS, p->end_step);
-  const int first_line = strip * STRIP_LINES + line_shift(p, strip, first_step);
-  const bool inside = first_line >= 0 && first_line + TILE_LINES <= p->lines;
-  // For a tile that juts out of the frame, the wide loads run on into the previous or the next rows.
-  // That is safe where there are enough such rows. The cells at the edge are then wrong, and are
-  // made again one by one.
-  const int spare_rows = inside ? 0 : 2 * (TILE_LINES + MAX_DARK_SHIFT_PX) / p->lines + 2;
-  const int first_wide = max(first_step, p->first_step + spare_rows);
-  const int end_wide = min(end_step, p->end_step - spare_rows);
-  condense_tile_rows(p, bytes, (int2)(first_line, first_wide), end_wide - first_wide,
-                     cells + cell_index(p, strip, first_wide));
-  if (inside) return;
+// Makes the cells of the strips from `first` up to `end` one by one, at one step.
+OUTLINED void condense_singly(ParamsPtr p, Bytes bytes, int first, int end, int step,
+                              __global uint* restrict cells) {
 #pragma nounroll
-  for (int n = 0; n < TILE_STRIPS; ++n) {
-    const int line = first_line + n * STRIP_LINES;
-    const bool is_padding = (strip + n) * STRIP_LINES >= p->lines;
-    const bool is_whole = !is_padding && line >= 0 && line + STRIP_LINES <= p->lines;
-    if (is_whole && first_wide == first_step && end_wide == end_step) continue;
-#pragma nounroll
-    for (int step = first_step; step < end_step; ++step) {
-      if (is_whole && step >= first_wide && step < end_wide) continue;
-      cells[cell_index(p, strip + n, step)] = is_padding ? 0 : condense_cell(p, bytes, strip + n, step);
-    }
+  for (int strip = first; strip < end; ++strip) {
+    cells[cell_index(p, strip, step)] =
+        strip * STRIP_LINES < p->lines ? condense_cell(p, bytes, strip, step) : 0;
   }
 }
 
-// Each work-item makes the cells of one tile.
+// Makes a band's cells in the tiles from `tile` up to `end_tile`, which all have the same `shift`.
+OUTLINED void condense_band(ParamsPtr p, Bytes bytes, int first_step, int tile, int end_tile,
+                            int shift, __global uint* restrict cells) {
+  const int first = tile * TILE_STRIPS;
+  const int end = end_tile * TILE_STRIPS;
+  // The strips from `whole` up to `end_whole` have all their lines inside the frame.
+  const int whole = min(max(first, (STRIP_LINES - 1 - shift) / STRIP_LINES), end);
+  const int end_whole = max(min((p->lines - max(shift, 0)) / STRIP_LINES, end), whole);
+  // For a tile that juts out of the frame, the wide loads run on into the previous or the next
+  // rows. That is safe if there are enough such rows. The cells at the edge are then made again one
+  // by one.
+  const int rows_ahead = 2 * (TILE_LINES + MAX_DARK_SHIFT_PX) / p->lines + 2;
+  for (int step = first_step; step < min(first_step + BAND_STEPS, p->end_step); ++step) {
+    const bool has_room = step >= p->first_step + rows_ahead && step + rows_ahead < p->end_step;
+    const int from =
+        has_room ? whole : min((whole + TILE_STRIPS - 1) / TILE_STRIPS * TILE_STRIPS, end);
+    const int to = has_room ? end_whole : max(end_whole / TILE_STRIPS * TILE_STRIPS, from);
+    const int first_wide = from / TILE_STRIPS;
+    if (from < to) {
+      condense_row(p, bytes, (int2)(first_wide * TILE_LINES + shift, step),
+                   (to + TILE_STRIPS - 1) / TILE_STRIPS - first_wide,
+                   cells + cell_index(p, first_wide * TILE_STRIPS, step));
+    }
+    if (first < from) condense_singly(p, bytes, first, from, step, cells);
+    if (to < end) condense_singly(p, bytes, to, end, step, cells);
+  }
+}
+
+// Each work-item makes the cells of one band of rows, across all tiles.
 __kernel void condense_columns_wide(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
   bytes += bytes_before(p);
   cells += cells_before(p);
 
-  const int strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
-  for (int band = 0; band < p->bands; ++band) condense_column_band(p, bytes, strip, band, cells);
-}
-
-// Where lines are rows, a cell's eight pixels lie one above the other. So the rows are first added
-// byte by byte, and only the sums are separated into channels.
-
-// Adds up 16 adjacent bytes over a strip's rows. They start `skip` bytes after the channel's sample
-// of the pixel `at`.
-static ushort16 sum_strip_rows(ParamsPtr p, Bytes bytes, int channel, int2 at, int skip) {
-  __constant struct Channel* c = &p->pixels.channel[channel];
-  Bytes top = bytes + address(p, channel, at) + skip;
-  ushort16 sums = 0;
-#pragma unroll
-  for (int row = 0; row < STRIP_LINES; ++row) {
-    sums += convert_ushort16(vload16(0, top + (row >> c->y_shift) * c->stride));
-  }
-  return sums;
-}
-
-// Returns the 16 cells from `at` rightwards. From a subsampled plane it loads the samples of 16
-// more pixels than it needs.
-static uint16 condense_down_rows(ParamsPtr p, Bytes bytes, int2 at) {
-  // This is true for BGR and UYVY, which store the first channel after the second.
-  const int first_is_later = p->pixels.channel[0].offset > p->pixels.channel[1].offset;
-  ushort16 a;
-  ushort16 b = 0;
-  ushort16 c = 0;
-  switch (p->pixels.packing) {
-    case PACKING_TRIPLES: {
-      const ushort16 x = sum_strip_rows(p, bytes, 1, at, -1);
-      const ushort16 y = sum_strip_rows(p, bytes, 1, at, BLOCK - 1);
-      const ushort16 z = sum_strip_rows(p, bytes, 1, at, 2 * BLOCK - 1);
-      const ushort16 left = (ushort16)(x.s0369, x.scf, y.s258b, y.se, z.s147a, z.sd);
-      const ushort16 right = (ushort16)(x.s258b, x.se, y.s147a, y.sd, z.s0369, z.scf);
-      a = first_is_later ? right : left;
-      b = (ushort16)(x.s147a, x.sd, y.s0369, y.scf, z.s258b, z.se);
-      c = first_is_later ? left : right;
-      break;
-    }
-    case PACKING_GREY8: a = sum_strip_rows(p, bytes, 0, at, 0); break;
-    case PACKING_GREY16: {
-      const ushort16 x = sum_strip_rows(p, bytes, 0, at, 0);
-      const ushort16 y = sum_strip_rows(p, bytes, 0, at, BLOCK);
-      a = (ushort16)(x.even, y.even);
-      b = (ushort16)(x.odd, y.odd);
-      break;
-    }
-    case PACKING_PAIRS: {
-      const ushort16 x = sum_strip_rows(p, bytes, 0, at, -first_is_later);
-      const ushort16 y = sum_strip_rows(p, bytes, 0, at, BLOCK - first_is_later);
-      const ushort16 even = (ushort16)(x.even, y.even);
-      const ushort16 odd = (ushort16)(x.odd, y.odd);
-      const ushort16 chroma = first_is_later ? even : odd;
-      a = first_is_later ? odd : even;
-      b = chroma.s0022446688aaccee;
-      c = chroma.s1133557799bbddff;
-      break;
-    }
-    case PACKING_SEMIPLANAR: {
-      const ushort16 chroma = sum_strip_rows(p, bytes, 1, at, 0);
-      a = sum_strip_rows(p, bytes, 0, at, 0);
-      b = chroma.s0022446688aaccee;
-      c = chroma.s1133557799bbddff;
-      break;
-    }
-    default:
-      a = sum_strip_rows(p, bytes, 0, at, 0);
-      b = sum_strip_rows(p, bytes, 1, at, 0);
-      c = sum_strip_rows(p, bytes, 2, at, 0);
-      if (p->pixels.channel[1].x_shift) {
-        b = b.s0011223344556677;
-        c = c.s0011223344556677;
-      }
-  }
-  return cells_from_sums(p, p->pixels.packing,
-                         (Sums){convert_int16(a), convert_int16(b), convert_int16(c)});
-}
-
-// Each work-item makes the cells of one tile. Those at the frame's edges are made one by one.
-__kernel void condense_rows_wide(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
-  bytes += bytes_before(p);
-  cells += cells_before(p);
-
-  const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
-  const int overread = p->pixels.packing == PACKING_PLANAR ? BLOCK : 0;
-  const int end_wide = min(p->end_step, p->steps - overread);
-  for (int strip = first_strip; strip < first_strip + TILE_STRIPS && strip * STRIP_LINES < p->lines;
-       ++strip) {
-    int step = p->first_step;
-    for (; step + BLOCK <= end_wide; step += BLOCK) {
-      const int top = strip * STRIP_LINES + line_shift(p, strip, step);
-      if (top < 0 || top + STRIP_LINES > p->lines) break;
-      uint run[BLOCK];
-      vstore16(condense_down_rows(p, bytes, (int2)(step, top)), 0, run);
-      __global uint* first = cells + cell_index(p, strip, step);
-#pragma unroll
-      for (int i = 0; i < BLOCK; ++i) first[i * TILE_STRIPS] = run[i];
-    }
-    for (; step < p->end_step; ++step)
-      cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);
+  const int first_step = p->first_step + get_global_id(0) * BAND_STEPS;
+  // Only in a dark frame that is turned or scaled does the shift change from tile to tile.
+  for (int tile = p->first_tile, end; tile < p->end_tile; tile = end) {
+    const int shift = line_shift(p, tile * TILE_STRIPS, first_step);
+    end = tile + 1;
+    while (end < p->end_tile && line_shift(p, end * TILE_STRIPS, first_step) == shift) ++end;
+    condense_band(p, bytes, first_step, tile, end, shift, cells);
   }
 }
 

@@ -31,18 +31,20 @@ __kernel void subtract(ParamsPtr p, Cells lit, Cells dark, __global int* restric
   const int2 green = convert_int2(DARK_WEIGHT_ONE * p->dark.gain[1] * shares + 0.5f);
   const int2 blue = convert_int2(DARK_WEIGHT_ONE * p->dark.gain[2] * shares + 0.5f);
   const int end_step = min(first_step + BAND_STEPS, p->end_step);
+#define TILE_CELLS(cells, step) ((__global const int16*)(cells))[tile * p->steps + (step)]
   for (int step = first_step + get_local_id(0); step < end_step; step += get_local_size(0)) {
-    int16 result = as_int16(vload16(tile * p->steps + step, lit));
+    int16 result = TILE_CELLS(lit, step);
     if (p->dark.subtracted) {
       const int2 steps =
           min(max(step - middle + (int2)(in_dark.step, in_dark.step + 1), (int2)p->first_step),
               (int2)(p->end_step - 1));
-      const int16 first = as_int16(vload16(tile * p->steps + steps.x, dark));
-      const int16 next = as_int16(vload16(tile * p->steps + steps.y, dark));
+      const int16 first = TILE_CELLS(dark, steps.x);
+      const int16 next = TILE_CELLS(dark, steps.y);
       result = subtract_channel(result, first, next, 0, red) |
                subtract_channel(result, first, next, GREEN_SHIFT, green) |
                subtract_channel(result, first, next, BLUE_SHIFT, blue);
     }
-    vstore16(result, tile * p->steps + step, cells);
+    ((__global int16*)cells)[tile * p->steps + step] = result;
   }
+#undef TILE_CELLS
 }

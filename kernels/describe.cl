@@ -38,7 +38,7 @@ static __constant float continuation_widths[BLOCK / 2] = {-2.6f, -1.5f, -0.8f, -
 // strip to each side, whether or not that strip has a seed. This exposes a red cable, which seems
 // to shine in front of a shadow but continues as a dark line.
 INLINE void describe_continuation(ParamsPtr p, Cells cells, int strip, SeedShape seed, Ridge ridge,
- Normalisation norm, Values inputs) {
+                                  Normalisation norm, Values inputs) {
   // A wide seed is compared with more distant strips, which lie beyond a blob of that size. The
   // distance grows by one strip for every so many steps of width.
   const float width_per_strip_steps = 12;
@@ -99,10 +99,10 @@ OUTLINED void measure_candidates(ParamsPtr p, Cells cells, const SeedCandidate* 
 
   const LineInts direction = ridges.baseline.slope < 0 ? (LineInts)-1 : (LineInts)1;
   const LineInts spacing = sample_spacing(ridges.width);
-#define SET_LANES(Type, field, values)                                              \
-  {                                                                                 \
-    Type lanes[LINE_LANES];                                                         \
-    STORE_LINES(values, lanes);                                                     \
+#define SET_LANES(Type, field, values)                                               \
+  {                                                                                  \
+    Type lanes[LINE_LANES];                                                          \
+    STORE_LINES(values, lanes);                                                      \
     _Pragma("unroll") for (int n = 0; n < LINE_LANES; ++n) each[n].field = lanes[n]; \
   }
 #pragma unroll
@@ -116,7 +116,7 @@ OUTLINED void measure_candidates(ParamsPtr p, Cells cells, const SeedCandidate* 
   SET_LANES(float, norm.knee, 2 * (ridges.height + height_floor_levels));
   SET_LANES(int, norm.direction, direction);
   SET_LANES(int, grid.middle, nearest_lanes(ridges.step));
-  SET_LANES(int, grid.stride, direction * spacing);
+  SET_LANES(int, grid.stride, direction* spacing);
   SET_LANES(int, grid.max_shear, shear_limit(ridges.width, spacing));
   SET_LANES(int, is_good, good_ridges(candidates, sizes, ridges));
 #undef SET_LANES
@@ -149,7 +149,8 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
   if (idle || !is_team_leader()) return;
   if (p->dot) brightest = describe_rings(p, shot, ridge, norm, &shape, inputs);
   const float16 side = load_block(patch->side);
-  vstore8(SOFT_LIMIT_3(side.even + side.odd, norm.knee), 0, inputs + SIDE_AND_STRIP_BLOCK * BLOCK);
+  vstore8(RELATIVE_TO_KNEE(side.even + side.odd, norm.knee), 0,
+          inputs + SIDE_AND_STRIP_BLOCK * BLOCK);
 
   // Averaging a strip's lines has divided a pixel's noise by about the root of STRIP_LINES.
   const float pixel_noise_per_roughness = 3;
@@ -167,10 +168,10 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
   *measures = (PixelMeasures){shape.width, shape.height, shape.slope, brightest, roughness};
 }
 
-// Makes seeds of the first `count` of LINE_LANES candidates, except for their embeddings, and writes
-// the seed network's `inputs` for each, SCRATCH_VALUES apart. The remaining candidates must be valid
-// too. `made` gets a pointer to each candidate's seed, or null if it makes none. On a GPU the whole
-// team calls this, with a `count` of 0 if it has no candidate.
+// Makes seeds of the first `count` of LINE_LANES candidates, except for their embeddings, and
+// writes the seed network's `inputs` for each, SCRATCH_VALUES apart. The remaining candidates must
+// be valid too. `made` gets a pointer to each candidate's seed, or null if it makes none. On a GPU
+// the whole team calls this, with a `count` of 0 if it has no candidate.
 OUTLINED void make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
                          const SeedCandidate* candidates, int count, SHARED Patch* patch,
                          Values inputs, __global struct Seed* seeds, __global struct Seed** made) {
@@ -189,9 +190,8 @@ OUTLINED void make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues b
     const SeedCandidate* candidate = candidates + lane;
     const bool is_made = lane < count && measured[lane].is_good;
     made[lane] = is_made ? seeds + candidate->strip * STRIP_SEEDS + candidate->rank : 0;
-#ifndef NOPF
-    if (WIDE && lane + 1 < count) prefetch_patch(p, shot.bytes, candidate[1].strip, measured[lane + 1].grid);
-#endif
+    if (WIDE && lane + 1 < count)
+      prefetch_patch(p, shot.bytes, candidate[1].strip, measured[lane + 1].grid);
     if (is_made || !WIDE)
       sample_seed(p, shot, cells, bands, candidate, measured + lane, patch,
                   inputs + lane * SCRATCH_VALUES, made[lane], measures + lane);
@@ -205,8 +205,8 @@ OUTLINED void make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues b
 }
 
 #if !WIDE
-// Writes the strip's seed of this `rank`, except for its embedding, and the seed network's `inputs`.
-// Returns false if the peak makes no seed. The whole team calls this.
+// Writes the strip's seed of this `rank`, except for its embedding, and the seed network's
+// `inputs`. Returns false if the peak makes no seed. The whole team calls this.
 INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands, int strip,
                       struct StripStatistics statistics, struct StepRange range, int rank,
                       Peak peak, SHARED Patch* patch, Values inputs, __global struct Seed* seeds,
@@ -214,7 +214,8 @@ INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues band
   if (is_team_leader()) seeds[strip * STRIP_SEEDS + rank].verdict = VERDICT_NONE;
   const SeedCandidate candidate = {strip, rank, peak, statistics, range};
   __global struct Seed* made;
-  make_seeds(p, shot, cells, bands, &candidate, is_described(peak, training), patch, inputs, seeds, &made);
+  make_seeds(p, shot, cells, bands, &candidate, is_described(peak, training), patch, inputs, seeds,
+             &made);
   if (made && training && is_team_leader()) copy_blocks(inputs, SEED_INPUTS, training->seed[rank]);
   return made != 0;
 }

@@ -1,7 +1,7 @@
 // The describe kernel for a CPU, which turns cells into seeds. This file only arranges the work,
 // and describe_narrow.cl arranges the same functions for a GPU. There are few work-items: the
-// lanes of a vector hold a tile's 16 strips in the search, 16 of its peaks in the screening, and 8 of
-// its seeds after that.
+// lanes of a vector hold a tile's 16 strips in the search, 16 of its peaks in the screening, and 8
+// of its seeds after that.
 #if WIDE
 
 INLINE bool any_shorts(short16 mask) { return ANY_LANE(as_int8(mask) != 0); }
@@ -9,7 +9,7 @@ INLINE bool any_shorts(short16 mask) { return ANY_LANE(as_int8(mask) != 0); }
 // Writes the keys of the strongest peaks of each class to `keys`, by rank, for the tile that starts
 // at `strip`. Each class keeps its best keys in order by an insertion sort without branches.
 OUTLINED void pick_peaks(ParamsPtr p, BandValues bands, __global const struct StepRange* ranges,
-                       int strip, StripInts* keys) {
+                         int strip, StripInts* keys) {
   short firsts[TILE_STRIPS];
   short lasts[TILE_STRIPS];
   for (int n = 0; n < TILE_STRIPS; ++n) {
@@ -65,9 +65,9 @@ OUTLINED StripFloats store_statistics(ParamsPtr p, BandValues bands, int first_s
 // Lists the peaks of the tile at `first_strip` that are to become seeds, and returns their number.
 // The list is padded to a multiple of LINE_LANES with copies of its last entry. It goes by rank,
 // since ridges of one rank are usually alike, and so their lanes finish together.
-OUTLINED int list_candidates(ParamsPtr p, const StripInts* keys, StripFloats* logits, int first_strip,
-                           __global const struct StripStatistics* statistics,
-                           __global const struct StepRange* ranges, SeedCandidate* candidates) {
+OUTLINED int list_candidates(ParamsPtr p, const StripInts* keys, StripFloats* logits,
+                             int first_strip, __global const struct StripStatistics* statistics,
+                             __global const struct StepRange* ranges, SeedCandidate* candidates) {
   PeakLanes best[STRIP_SEEDS];
   best_peaks(p, keys, logits, best);
   int count = 0;
@@ -80,7 +80,8 @@ OUTLINED int list_candidates(ParamsPtr p, const StripInts* keys, StripFloats* lo
     const StripValues counts = {best[rank].passed_count};
 #pragma nounroll
     for (int n = 0; n < TILE_STRIPS; ++n) {
-      const Peak peak = {steps.each[n], scales.each[n], logits.each[n], margins.each[n], counts.each[n]};
+      const Peak peak = {steps.each[n], scales.each[n], logits.each[n], margins.each[n],
+                         counts.each[n]};
       const int strip = first_strip + n;
       candidates[count] = (SeedCandidate){strip, rank, peak, statistics[strip], ranges[strip]};
       count += peak.logit > VERY_LOW;
@@ -95,7 +96,8 @@ OUTLINED void describe_group(ParamsPtr p, ShotPixels shot, Weights weights, Cell
                              BandValues bands, const SeedCandidate* candidates, int count,
                              __global struct Seed* seeds, TrainingInputsPtr training) {
   for (int i = 0; i < count; ++i)
-    prefetch_for_write(seeds + candidates[i].strip * STRIP_SEEDS + candidates[i].rank, sizeof *seeds);
+    prefetch_for_write(seeds + candidates[i].strip * STRIP_SEEDS + candidates[i].rank,
+                       sizeof *seeds);
   Patch patch;
   float scratch[LINE_LANES * SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES)));
   __global struct Seed* made[LINE_LANES];
@@ -128,6 +130,7 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
   __global struct Seed* tile_seeds = seeds + first_strip * STRIP_SEEDS;
   // Another core has last read the seeds, so their cache lines are claimed ahead of the stores.
   for (int i = 0; i < TILE_STRIPS * STRIP_SEEDS; ++i) prefetch_for_write(tile_seeds + i, 1);
+  search_tile(p, first_strip, cells, bands, responses);
   StripInts keys[STRIP_PEAKS];
   pick_peaks(p, bands, ranges, first_strip, keys);
   const StripFloats roughness = store_statistics(p, bands, first_strip, statistics);

@@ -106,6 +106,7 @@ INLINE Colours colours_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, Lin
                           LineInts steps) {
   const Colours lit = lit_colours(p, shot, lines, steps);
   if (!p->dark.subtracted) return lit;
-  const Colours dark = dark_samples(p, shot, lines + offset.line, steps + nearest_dark_step(offset));
+  const Colours dark =
+      dark_samples(p, shot, lines + offset.line, steps + nearest_dark_step(offset));
   return less_dark(p, lit, rgb_of(&p->dark_pixels, dark));
 }

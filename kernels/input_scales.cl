@@ -10,6 +10,8 @@
 #define SOFT_LIMIT_3(value, knee) (3 * SOFTSIGN(value, knee))
 // A level relative to a ridge's height, where `gain` is about one over that height.
 #define RELATIVE_INPUT(value, gain) SOFT_LIMIT_3((value) * (gain), 2.0f)
+// The same for a gain of 2 / `knee`, with fewer operations that wait for one another.
+#define RELATIVE_TO_KNEE(value, knee) (3 * (value) / (fabs(value) + (knee)))
 // Compares two positive values. The result is from -2 to 2, and is 0 where they are equal.
 #define BALANCE(a, b) (2 * ((a) - (b)) / ((a) + (b)))
 

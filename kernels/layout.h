@@ -24,6 +24,8 @@ enum {
   // Work-items in a group of the kernels that work on lines. Small groups spread a few thousand
   // lines over all of a GPU.
   LINE_GROUP_ITEMS = 32,
+  // Steps that one of a CPU's work-items condenses, where lines are rows.
+  SPAN_STEPS = 32 * BAND_STEPS,
   HIT_FIELDS = 12,  // Floats in a Hit (hits.cl).
   // Lines of padding at each end of the hit buffer, so that reading a hit's neighbours needs no
   // bounds check.

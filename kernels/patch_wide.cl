@@ -4,19 +4,6 @@
 // that colours_at() needs, and gives the same colours.
 #if WIDE
 
-// Transposes the four-by-four matrix in the low halves of `rows`, and that in their high halves.
-// Each shuffle stays within the halves, which makes it one cheap instruction on most CPUs.
-INLINE void transpose_quads(float8* rows) {
-  const float16 first = (float16)(rows[0], rows[1]);
-  const float16 second = (float16)(rows[2], rows[3]);
-  const float16 left = (float16)(first.s08194c5d, second.s08194c5d);
-  const float16 right = (float16)(first.s2a3b6e7f, second.s2a3b6e7f);
-  rows[0] = left.s018945cd;
-  rows[1] = left.s23ab67ef;
-  rows[2] = right.s018945cd;
-  rows[3] = right.s23ab67ef;
-}
-
 enum {
   QUAD_BYTES = 16,  // A quad is four words.
   // Eight pixels fill up to two quads in a frame with one plane, and one quad in each of several.
@@ -42,8 +29,8 @@ typedef struct {
   Lanes bit[3];
 } StripWords;
 
-// Loads the words of the STRIP_LINES columns from `first_line`, at `steps`, which the caller clamps.
-// Returns false if that would read beyond the frame's last byte.
+// Loads the words of the STRIP_LINES columns from `first_line`, at `steps`, which the caller
+// clamps. Returns false if that would read beyond the frame's last byte.
 OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int first_line,
                                const int8* steps, StripWords* strip) {
   const int8 lines = clamp_lanes(first_line + LANE_INDICES, 0, p->lines - 1);
@@ -96,8 +83,9 @@ OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int f
 
 // Returns one line's RGB at the first (`run` 0) or the last eight steps.
 INLINE Colours colours_in_words(LayoutPtr format, const StripWords* strip, int line, int run) {
-#define SAMPLE(i) \
-  convert_float8(as_int8(strip->words[strip->word[i].each[line]][run] >> (uint8)strip->bit[i].each[line] & 0xff))
+#define SAMPLE(i)         \
+  convert_float8(as_int8( \
+      strip->words[strip->word[i].each[line]][run] >> (uint8)strip->bit[i].each[line] & 0xff))
   const float8 first = SAMPLE(0);
   if (format->packing == PACKING_GREY8) return (Colours){first, first, first};
   return rgb_of(format, (Colours){first, SAMPLE(1), SAMPLE(2)});

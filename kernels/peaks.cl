@@ -102,7 +102,8 @@ INLINE StripInts peak_key(ParamsPtr p, int width_class, int band, Triple peaks, 
                             ((StripShorts)(offset - (peaks.before & mask)) <= merge_gap)) |
                                    ((peaks.after > peaks.here) &
                                     ((StripShorts)((peaks.after & mask) - offset) <= merge_gap)) |
-                                   (peaks.here < lowest_peak()) | (step < (StripShorts)(first - slack)) |
+                                   (peaks.here < lowest_peak()) |
+                                   (step < (StripShorts)(first - slack)) |
                                    (step >= (StripShorts)(last + slack)) | (first > last)
                                ? none
                                : peaks.here;

@@ -8,10 +8,7 @@
 enum { CACHE_LINE_BYTES = 64 };
 
 #if WIDE && (defined(__x86_64__) || defined(__aarch64__))
-#ifndef LOC
-#define LOC 3
-#endif
-#define PREFETCH_FOR_READ(address) __builtin_prefetch((const void*)(address), 0, LOC)
+#define PREFETCH_FOR_READ(address) __builtin_prefetch((const void*)(address))
 #if defined(__x86_64__) && __clang_major__ <= 16
 // Every x86-64 processor accepts prefetchw, but a compiler emits it only for the processors that it
 // knows, and an old compiler knows few. Newer compilers get the builtin, because PoCL 6, on LLVM

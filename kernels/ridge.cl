@@ -1,7 +1,8 @@
-// Measures ridges in the cells, with a lane for each ridge. A screened peak goes in, and the ridge's
-// centre, width, height and added colour come out. Heights are taken above a straight baseline
-// between the ridge's flanks, and the centre and width come from the points at half height. A loop
-// runs until its last lane is done, and the lanes that are done keep their results meanwhile.
+// Measures ridges in the cells, with a lane for each ridge. A screened peak goes in, and the
+// ridge's centre, width, height and added colour come out. Heights are taken above a straight
+// baseline between the ridge's flanks, and the centre and width come from the points at half
+// height. A loop runs until its last lane is done, and the lanes that are done keep their results
+// meanwhile.
 
 // Returns the weights of a mix of the two channels, in which `whiteness` is the other channel's
 // share and the rest is the laser channel's. A negative whiteness suits a ridge in which the other

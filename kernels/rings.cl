@@ -41,7 +41,7 @@ static float run_middle(float16 heights, float16 inside, Values profile) {
 // laser, tint and side channels, the highest and the lowest light, and the ellipticity. Returns the
 // highest level of the laser channel on the innermost ring.
 OUTLINED float describe_rings(ParamsPtr p, ShotPixels shot, Ridge ridge, Normalisation norm,
-                            SeedShape* seed, Values inputs) {
+                              SeedShape* seed, Values inputs) {
   enum { SAMPLES_PER_WIDTH = 5 };  // This leaves room in a block for a spot that is off centre.
   const int stride = max((int)(ridge.width / SAMPLES_PER_WIDTH + 0.5f), 1);
   const int16 away = (BLOCK_INDICES - BLOCK / 2) * stride;

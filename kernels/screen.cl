@@ -19,11 +19,12 @@ typedef struct {
   StripFloats side;
 } CellColour;
 
-// Reads a cell for each lane. `strips` counts from the strip that `strip_cells` points to, and stays
-// within its tile.
+// Reads a cell for each lane. `strips` counts from the strip that `strip_cells` points to, and
+// stays within its tile.
 INLINE StripInts screened_cells(ParamsPtr p, Cells strip_cells, StripInts strips, StripInts steps) {
   const StripInts i =
-      min(max(steps, (StripInts)p->first_step), (StripInts)(p->end_step - 1)) * TILE_STRIPS + strips;
+      min(max(steps, (StripInts)p->first_step), (StripInts)(p->end_step - 1)) * TILE_STRIPS +
+      strips;
 #if WIDE
   return GATHER16(strip_cells, as_uint16(i));
 #else
@@ -74,7 +75,7 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts strips, 
   const StripFloats core = (samples[0].laser + samples[1].laser) / 2;
   const StripFloats contrast =
       max(fabs(core - base.laser), fabs((samples[0].other + samples[1].other) / 2 - base.other));
-  const StripFloats gain = 1 / (contrast + height_floor_levels);
+  const StripFloats knee = 2 * (contrast + height_floor_levels);
   // The profile is flipped so that its darker flank comes first, which halves what the network has
   // to learn.
   const StripInts flipped = samples[6].laser > samples[7].laser;
@@ -84,9 +85,13 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts strips, 
     const CellColour b = samples[i];
     const StripFloats laser = (flipped ? a.laser : b.laser) - base.laser;
     const StripFloats other = (flipped ? a.other : b.other) - base.other;
-    inputs[3 * i] = RELATIVE_INPUT(laser, gain);
-    inputs[3 * i + 1] = RELATIVE_INPUT(laser - other, 2 * gain);
-    inputs[3 * i + 2] = RELATIVE_INPUT((flipped ? a.side : b.side) - base.side, 2 * gain);
+    inputs[3 * i] = RELATIVE_TO_KNEE(laser, knee);
+    if (WIDE && p->gate.mono) {
+      inputs[3 * i + 1] = inputs[3 * i + 2] = 0;
+      continue;
+    }
+    inputs[3 * i + 1] = RELATIVE_TO_KNEE(laser - other, knee / 2);
+    inputs[3 * i + 2] = RELATIVE_TO_KNEE((flipped ? a.side : b.side) - base.side, knee / 2);
   }
   StripFloats* rest = inputs + 3 * 2 * SIDE_SAMPLES;
   rest[0] = base.laser / brightness_unit_levels;
@@ -96,7 +101,7 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts strips, 
   rest[4] = SOFT_LIMIT_2(contrast, height_knee_levels);
   rest[5] = contrast / brightness_unit_levels;
   rest[6] = TO_STRIP_FLOATS(scales) / 2;
-  rest[7] = RELATIVE_INPUT(roughness, screen_roughness_factor * gain);
+  rest[7] = RELATIVE_TO_KNEE(roughness, knee / screen_roughness_factor);
   rest[8] = p->gate.mono;
   rest[9] = p->dark.subtracted;
   rest[10] = p->laser_weight[1] / (float)CHANNEL_WEIGHT_SUM;

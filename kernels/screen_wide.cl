@@ -7,8 +7,17 @@ INLINE float16 screen_logits(Weights weights, const float16* inputs) {
   const float input_scale = 4096;  // This leaves room for inputs up to 8, and none exceeds 4.
   enum { PAIRS = SCREEN_INPUTS / 2 };
   int16 pairs[PAIRS];
+  // Pairs that are 0 in every lane are left out. Those are the colours of a mono frame, and most of
+  // the camera's mode.
+  int rows[PAIRS];
+  int count = 0;
 #pragma nounroll
-  for (int i = 0; i < PAIRS; ++i) pairs[i] = to_pairs16(inputs[2 * i], inputs[2 * i + 1], input_scale);
+  for (int i = 0; i < PAIRS; ++i) {
+    const int16 pair = to_pairs16(inputs[2 * i], inputs[2 * i + 1], input_scale);
+    pairs[count] = pair;
+    rows[count] = i * SCREEN_UNITS;
+    count += ANY_LANE((pair.lo | pair.hi) != 0);
+  }
 
   float16 logits = 0;
 #pragma nounroll
@@ -16,12 +25,13 @@ INLINE float16 screen_logits(Weights weights, const float16* inputs) {
     PackedWeights w = packed_layer(weights + SCREEN_LAYER) + unit;
     int16 sums[REGISTER_BLOCKS];
 #pragma unroll
-    for (int n = 0; n < REGISTER_BLOCKS; ++n) sums[n] = w[PAIRS * SCREEN_UNITS + n] * (int)input_scale;
+    for (int n = 0; n < REGISTER_BLOCKS; ++n)
+      sums[n] = w[PAIRS * SCREEN_UNITS + n] * (int)input_scale;
 #pragma nounroll
-    for (int i = 0; i < PAIRS; ++i) {
+    for (int i = 0; i < count; ++i) {
+      PackedWeights row = w + rows[i];
 #pragma unroll
-      for (int n = 0; n < REGISTER_BLOCKS; ++n)
-        sums[n] += dot_pairs16(pairs[i], (int16)w[i * SCREEN_UNITS + n]);
+      for (int n = 0; n < REGISTER_BLOCKS; ++n) sums[n] += dot_pairs16(pairs[i], (int16)row[n]);
     }
 #pragma unroll
     for (int n = 0; n < REGISTER_BLOCKS; ++n)
@@ -33,7 +43,7 @@ INLINE float16 screen_logits(Weights weights, const float16* inputs) {
 // Writes the logits of a tile's peaks by rank, with VERY_LOW where a peak has failed or there is
 // none. Only for `training`, which starts at the tile, are the failed peaks' logits kept.
 OUTLINED void screen_tile(ParamsPtr p, Weights weights, Cells tile_cells, const StripInts* keys,
-                        StripFloats roughness, StripFloats* logits, TrainingInputsPtr training) {
+                          StripFloats roughness, StripFloats* logits, TrainingInputsPtr training) {
   // A peak's slot is its rank times TILE_STRIPS, plus its strip.
   enum { SLOTS = STRIP_PEAKS * TILE_STRIPS };
   int slot_keys[SLOTS];
@@ -62,8 +72,8 @@ OUTLINED void screen_tile(ParamsPtr p, Weights weights, Cells tile_cells, const 
     const int16 scales = KEY_SCALE(own_keys, ranks);
     float16 inputs[SCREEN_INPUTS];
 #define ROUGHNESS(strip) strip_roughness[strip]
-    const float16 own_roughness = (float16)((float8)EACH_LANE(ROUGHNESS, strips.lo),
-                                            (float8)EACH_LANE(ROUGHNESS, strips.hi));
+    const float16 own_roughness =
+        (float16)((float8)EACH_LANE(ROUGHNESS, strips.lo), (float8)EACH_LANE(ROUGHNESS, strips.hi));
 #undef ROUGHNESS
     set_screen_inputs(p, tile_cells, as_int16(strips), KEY_STEP(p, own_keys), scales, own_roughness,
                       inputs);

@@ -80,13 +80,14 @@ enum { SPOT_WHITE_SHIFT = 1, STRIPE_WHITE_SHIFT = 4 };
 static short white_shift_of(ParamsPtr p) { return p->dot ? SPOT_WHITE_SHIFT : STRIPE_WHITE_SHIFT; }
 
 // Two scales compete for one peak in each band. Clutter grows with scale, so the broader scale
-// loses a quarter of its response, or clutter would displace a thin stripe. A response is never below
-// -MAX_LEVEL * CELL_SCALE, so a negative one also fits, and loses to the empty peak of 0.
+// loses a quarter of its response, or clutter would displace a thin stripe. A response is never
+// below -MAX_LEVEL * CELL_SCALE, so a negative one also fits, and loses to the empty peak of 0.
 static StripShorts pack_peak(StripShorts response, int scale, int offset) {
   enum { BROADER_PENALTY_SHIFT = 2 };
   const StripShorts preferred =
       scale % 2 == 0 ? response : response - (response >> BROADER_PENALTY_SHIFT);
-  return (StripShorts)(preferred * (StripShorts)(1 << PEAK_BITS)) | (StripShorts)((scale % 2) << OFFSET_BITS | offset);
+  return (StripShorts)(preferred * (StripShorts)(1 << PEAK_BITS)) |
+         (StripShorts)((scale % 2) << OFFSET_BITS | offset);
 }
 
 static StripShorts mix_channels(StripShorts r, StripShorts g, StripShorts b, int4 weights) {
@@ -102,8 +103,8 @@ typedef struct {
   StripShorts tint;
 } LightAndTint;
 
-// A cell is split into two halves of 16 bits, so that the rest can be done in shorts. The split runs
-// through the middle of green.
+// A cell is split into two halves of 16 bits, so that the rest can be done in shorts. The split
+// runs through the middle of green.
 enum { HALF_CELL_BITS = 16, LOW_GREEN_BITS = HALF_CELL_BITS - GREEN_SHIFT };
 typedef struct {
   StripShorts low;
@@ -111,8 +112,8 @@ typedef struct {
 } CellHalves;
 
 #if WIDE
-// Narrowing a vector of ints in order takes many shuffles. So the search keeps strips n and n + 8 in
-// the two halves of the nth int, and only restores the order when it stores a result.
+// Narrowing a vector of ints in order takes many shuffles. So the search keeps strips n and n + 8
+// in the two halves of the nth int, and only restores the order when it stores a result.
 INLINE CellHalves load_cell_halves(__global const uint* cells) {
   const uint16 all = *(__global const uint16*)cells;
   return (CellHalves){as_short16((all.lo & 0xffff) | all.hi << HALF_CELL_BITS),
@@ -153,7 +154,8 @@ INLINE LightAndTint light_and_tint_of(ParamsPtr p, __global const uint* cells) {
 
 // Beyond the searched steps, this repeats the first or the last cell.
 INLINE LightAndTint light_and_tint_at(ParamsPtr p, __global const uint* strip_cells, int step) {
-  return light_and_tint_of(p, strip_cells + min(max(step, p->first_step), p->end_step - 1) * TILE_STRIPS);
+  return light_and_tint_of(
+      p, strip_cells + min(max(step, p->first_step), p->end_step - 1) * TILE_STRIPS);
 }
 
 // Returns pair sum i of the next broader scale.

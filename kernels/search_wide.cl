@@ -1,20 +1,14 @@
-// The search kernel for a CPU, which turns cells into each band's peaks and statistics. A work-item
-// walks along one tile, with a lane for each strip. On a GPU the describe kernel does this instead.
-//
-// Where it can, the kernel also makes the cells, just before it searches them. Condensing waits for
-// memory and searching for arithmetic, so together they take little longer than condensing alone.
+// The search for a CPU, which turns a tile's cells into each band's peaks and statistics. It walks
+// along the tile once, with a lane for each strip.
 #if WIDE
 
 // The pair sums are kept in a window that moves along the tile and fits into the L1 cache. A band
 // can be searched once the HALO_BANDS after it are in the window. When the window is full, the
 // bands that are still needed are moved to its start.
-#ifndef WB
-#define WB 12
-#endif
 enum {
   HALO_BANDS = HALO_STEPS / BAND_STEPS,
   KEPT_BANDS = 2 * HALO_BANDS,
-  WINDOW_BANDS = WB,
+  WINDOW_BANDS = 12,
   WINDOW_STEPS = WINDOW_BANDS * BAND_STEPS,
 };
 
@@ -41,6 +35,9 @@ INLINE void add_band(ParamsPtr p, __global const uint* strip_cells, int band, in
   const int steps = band < 0 ? 0 : min(max(p->end_step - first_step, 0), (int)BAND_STEPS);
 #pragma nounroll
   for (int i = 0; i < steps; ++i) {
+    // Another core may have written the cells.
+    PREFETCH_FOR_READ((size_t)(strip_cells + (first_step + i) * TILE_STRIPS) +
+                      2 * BAND_STEPS * CACHE_LINE_BYTES);
     const LightAndTint next = light_and_tint_of(p, strip_cells + (first_step + i) * TILE_STRIPS);
     light[i] = last->light + next.light;
     tint[i] = last->tint + next.tint;
@@ -82,21 +79,23 @@ INLINE void search_band(ParamsPtr p, const PairWindow* window, int slot, int str
   store_band_statistics(p, window->light, window->tint, FIRST_PAIR(0), strip, band, bands);
 #pragma unroll
   for (int scale = 0; scale < SCALES; scale += 2) {
-#define PEAK(scale) band_peak(window->light, window->tint, FIRST_PAIR(scale), scale, white_shift_of(p))
-    store_searched(max_shorts(PEAK(scale), PEAK(scale + 1)), bands + band_index(p, scale / 2, band, strip));
+#define PEAK(scale) \
+  band_peak(window->light, window->tint, FIRST_PAIR(scale), scale, white_shift_of(p))
+    store_searched(max_shorts(PEAK(scale), PEAK(scale + 1)),
+                   bands + band_index(p, scale / 2, band, strip));
 #undef PEAK
   }
 #pragma nounroll
   for (int scale = 0; responses && scale < SCALES; ++scale)
-    store_responses(p, window->light, window->tint, FIRST_PAIR(scale), scale, strip, band, responses);
+    store_responses(p, window->light, window->tint, FIRST_PAIR(scale), scale, strip, band,
+                    responses);
 #undef FIRST_PAIR
 }
 
-// Searches the tile that starts at `strip`. If `bytes` is not null, it also condenses that frame.
-OUTLINED void search_tile(ParamsPtr p, __global const uchar* bytes, int strip, __global uint* cells,
-                          __global short* bands, __global short* responses) {
+// Searches the tile that starts at `strip`.
+OUTLINED void search_tile(ParamsPtr p, int strip, __global const uint* cells, __global short* bands,
+                          __global short* responses) {
   __global const uint* strip_cells = cells + cell_index(p, strip, 0);
-  if (bytes) condense_column_band(p, bytes, strip, 0, cells);
   LightAndTint last = light_and_tint_of(p, strip_cells + p->first_step * TILE_STRIPS);
   PairWindow window;
   // The first band of the halo starts from these pairs.
@@ -111,23 +110,10 @@ OUTLINED void search_tile(ParamsPtr p, __global const uchar* bytes, int strip, _
       move_window(&window);
       slot = KEPT_BANDS;
     }
-    if (bytes && band > 0 && band < p->bands) condense_column_band(p, bytes, strip, band, cells);
     add_band(p, strip_cells, band, slot, &last, &window);
     if (band >= HALO_BANDS)
       search_band(p, &window, slot - HALO_BANDS, strip, band - HALO_BANDS, bands, responses);
   }
-}
-
-// Each work-item searches one tile. It first makes the tile's cells if the kernel `condenses`, which
-// needs lines that are columns, and no dark frame.
-__kernel void search(ParamsPtr p, Bytes bytes, __global uint* cells, __global short* bands,
-                     __global short* responses, int condenses) {
-  bytes += bytes_before(p);
-  cells += cells_before(p);
-  bands += band_values_before(p);
-
-  search_tile(p, condenses ? bytes : 0, (p->first_tile + get_global_id(0)) * TILE_STRIPS, cells, bands,
-              responses);
 }
 
 #endif

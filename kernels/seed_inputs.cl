@@ -40,12 +40,6 @@ typedef struct {
   int direction;  // 1 or -1: the order of steps that puts the darker flank first.
 } Normalisation;
 
-// Returns RELATIVE_INPUT() of a level for a gain of 2 / `knee`. This form has fewer operations that
-// wait for one another.
-INLINE LineFloats relative_lanes(LineFloats levels, float knee) {
-  return 3 * levels / (fabs(levels) + knee);
-}
-
 // Normalisation with a lane for each seed. The direction follows from the baseline's slope.
 typedef struct {
   Colours base;
@@ -71,8 +65,8 @@ INLINE LineFloats above_base(Colours colours, float4 weights, LineFloats base) {
 INLINE void store_light_and_tint(ParamsPtr p, Colours colours, Normalisation norm, Values inputs) {
   const LineFloats laser = above_base(colours, channel_weights(p->laser_weight), norm.base_laser);
   const LineFloats tint = above_base(colours, tint_weights(p), norm.base_tint);
-  store_floats(relative_lanes(laser, norm.knee), inputs);
-  store_floats(relative_lanes(tint, norm.knee / 2), inputs + BLOCK);
+  store_floats(RELATIVE_TO_KNEE(laser, norm.knee), inputs);
+  store_floats(RELATIVE_TO_KNEE(tint, norm.knee / 2), inputs + BLOCK);
 }
 
 // Returns how many samples from `top`, in `direction`, a profile of BLOCK samples falls to `level`.

@@ -1,8 +1,8 @@
 // The seed network's inputs that sum a seed up in single numbers, such as its sizes and its colour,
 // and the Seed's fields that go with them. Each lane has a seed of its own.
 
-// The first block of each group of the seed network's inputs. Blocks 0 to 2 come from slant.cl, or for a
-// pointer from rings.cl.
+// The first block of each group of the seed network's inputs. Blocks 0 to 2 come from slant.cl, or
+// for a pointer from rings.cl.
 enum {
   PROFILE_BLOCK = 3,         // Two blocks, from describe_profile().
   SIDE_AND_STRIP_BLOCK = 5,  // The profile's side channel, then describe_against_strip().
@@ -126,7 +126,8 @@ INLINE void describe_colour(ParamsPtr p, SeedColours seeds, Colours base, LineFl
   const Colours core = seeds.core;
 #define LINEAR(c) (core.c * core.c - base.c * base.c)
 #define RATIO(c) (linear.c / (base.c * base.c + linear_base_floor))
-#define CONTRAST(c) (contrast_factor * (core.c - base.c) / (core.c + base.c + contrast_floor_levels))
+#define CONTRAST(c) \
+  (contrast_factor * (core.c - base.c) / (core.c + base.c + contrast_floor_levels))
   const Colours linear = {LINEAR(r), LINEAR(g), LINEAR(b)};
   const Colours ratio = {RATIO(r), RATIO(g), RATIO(b)};
   const Colours contrast = {CONTRAST(r), CONTRAST(g), CONTRAST(b)};

@@ -39,7 +39,8 @@ enum { SHEAR_BIAS_SAMPLES = 8, SHEAR_BIAS_EIGHTHS = 8 * SHEAR_BIAS_SAMPLES + 4 }
 
 INLINE LineFloats mean_along_shear(SHARED float (*lines)[2 * BLOCK], int shear, int first) {
 #define LINE(n) load_floats(lines[n] + BLOCK / 2 + first + SHEARED(shear, n))
-  return (((LINE(0) + LINE(1)) + (LINE(2) + LINE(3))) + ((LINE(4) + LINE(5)) + (LINE(6) + LINE(7)))) *
+  return (((LINE(0) + LINE(1)) + (LINE(2) + LINE(3))) +
+          ((LINE(4) + LINE(5)) + (LINE(6) + LINE(7)))) *
          (1.0f / STRIP_LINES);
 #undef LINE
 }
@@ -55,7 +56,8 @@ INLINE LineInts sample_spacing(LineFloats width) {
 INLINE LineInts shear_limit(LineFloats width, LineInts spacing) {
   const float shear_per_width_sample = 0.7f;  // More than a half, since the width is rough.
   const float round_up = 0.3f;
-  return TO_LINE_INTS(min(shear_per_width_sample * width / TO_LINE_FLOATS(spacing) + round_up, (float)MAX_SHEAR));
+  return TO_LINE_INTS(
+      min(shear_per_width_sample * width / TO_LINE_FLOATS(spacing) + round_up, (float)MAX_SHEAR));
 }
 
 // Where a seed's patch lies, and how it is searched.
@@ -79,7 +81,8 @@ INLINE LineInts patch_steps(PatchGrid grid, int first) {
 // Prefetches a patch's pixels where lines are columns, since each step then lies in another row.
 INLINE void prefetch_patch(ParamsPtr p, Bytes bytes, int strip, PatchGrid grid) {
   if (p->by_rows) return;
-  const int2 first = (int2)(strip * STRIP_LINES + STRIP_LINES - 1, grid.middle - BLOCK / 2 * grid.stride);
+  const int2 first =
+      (int2)(strip * STRIP_LINES + STRIP_LINES - 1, grid.middle - BLOCK / 2 * grid.stride);
   const size_t from = (size_t)bytes + address(p, 0, first);
   const long stride_bytes = grid.stride * p->pixels.channel[0].stride;
 #pragma unroll
@@ -94,7 +97,8 @@ INLINE LineFloats baseline_at(Baseline baseline, LineInts steps) {
 INLINE void store_in_patch(ParamsPtr p, Colours colours, Ridge ridge, Normalisation norm,
                            LineFloats base, int line, int first, SHARED Patch* patch) {
   store_padded(patch->light[line], first, above_base(colours, ridge.baseline.weights, base));
-  if (!p->gate.mono) store_padded(patch->tint[line], first, above_base(colours, tint_weights(p), norm.base_tint));
+  if (!p->gate.mono)
+    store_padded(patch->tint[line], first, above_base(colours, tint_weights(p), norm.base_tint));
   store_floats(laser_channel(p, colours), patch->laser[line] + first);
 }
 
@@ -152,13 +156,13 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
 #if WIDE
   if (!load_patch(p, shot, offset, strip, ridge, norm, grid, patch))
     gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
-  // Unrolling makes every line's shift a constant.
+    // Unrolling makes every line's shift a constant.
 #pragma unroll
   for (int shear = -MAX_SHEAR; shear <= MAX_SHEAR; ++shear) {
     if (abs(shear) > grid.max_shear) continue;
 #pragma unroll
     FOR_LANES(i, BLOCK)
-      store_floats(mean_along_shear(patch->light, shear, i), patch->sheared[MAX_SHEAR + shear] + i);
+    store_floats(mean_along_shear(patch->light, shear, i), patch->sheared[MAX_SHEAR + shear] + i);
   }
 #else
   if (!idle) gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
@@ -183,7 +187,8 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
 
 // Returns the core of each lane's line, from `first_line` on: its three samples around `offset`
 // under a shear, weighted by (1, 2, 1) / 4.
-INLINE LineFloats line_cores(SHARED float (*lines)[2 * BLOCK], int first_line, int shear, int offset) {
+INLINE LineFloats line_cores(SHARED float (*lines)[2 * BLOCK], int first_line, int shear,
+                             int offset) {
 #define BEFORE_CORE(line) (lines[line] + BLOCK - 1 + offset + SHEARED(shear, line))
 #if WIDE
   float8 taps[4];
@@ -203,8 +208,8 @@ INLINE LineFloats line_cores(SHARED float (*lines)[2 * BLOCK], int first_line, i
 // slant. It writes three blocks of `inputs`: the light and the tint along the slant, and each
 // line's core. Returns the highest level of the laser channel on the ridge. The whole team calls
 // this.
-INLINE float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Normalisation norm, PatchGrid grid, SeedShape* seed,
-                            Values inputs) {
+INLINE float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Normalisation norm,
+                            PatchGrid grid, SeedShape* seed, Values inputs) {
   // Each unit of shear costs this share of the height, so that noise does not slant a level stripe.
   const float shear_penalty = 0.02f;
   // The inputs are centred on the ridge again by at most this many samples, which the padding
@@ -238,13 +243,19 @@ INLINE float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Norma
 
 #pragma unroll
   FOR_LANES(i, BLOCK) {
-    store_floats(relative_lanes(mean_along_shear(patch->light, shear, offset + i), norm.knee), inputs + i);
-    store_floats(p->gate.mono ? (LineFloats)0 : relative_lanes(mean_along_shear(patch->tint, shear, offset + i), norm.knee / 2),
-                inputs + BLOCK + i);
+    const LineFloats light = mean_along_shear(patch->light, shear, offset + i);
+    const LineFloats tint =
+        p->gate.mono ? (LineFloats)0 : mean_along_shear(patch->tint, shear, offset + i);
+    store_floats(RELATIVE_TO_KNEE(light, norm.knee), inputs + i);
+    store_floats(RELATIVE_TO_KNEE(tint, norm.knee / 2), inputs + BLOCK + i);
     // The third block holds each line's core: eight values of light, and then eight of tint.
     const bool is_light = i < STRIP_LINES;
-    const LineFloats cores = !is_light && p->gate.mono ? (LineFloats)0 : line_cores(is_light ? patch->light : patch->tint, i % STRIP_LINES, shear, offset);
-    store_floats(relative_lanes(cores, is_light ? norm.knee : norm.knee / 2), inputs + 2 * BLOCK + i);
+    const LineFloats cores =
+        !is_light && p->gate.mono
+            ? (LineFloats)0
+            : line_cores(is_light ? patch->light : patch->tint, i % STRIP_LINES, shear, offset);
+    store_floats(RELATIVE_TO_KNEE(cores, is_light ? norm.knee : norm.knee / 2),
+                 inputs + 2 * BLOCK + i);
   }
   return max16(inside * load_block(patch->laser[0]));
 }

@@ -51,7 +51,8 @@ Condenser::Condenser(const Device& device, const cl::CommandQueue& queue,
                     cell_group_items};
   if (device.shape == WorkShape::wide) {
     name = p.by_rows != 0 ? "condense_rows_wide" : "condense_columns_wide";
-    grid = {tiles};
+    const int spans = (steps + kernel::SPAN_STEPS - 1) / kernel::SPAN_STEPS;
+    grid = p.by_rows != 0 ? Launch::Grid{tiles, spans} : Launch::Grid{p.bands};
   }
   lit_stages_.add<Frames::lit>(device, name, grid, params_, cells_.lit);
   if (p.has_dark == 0) return;
