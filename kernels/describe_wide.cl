@@ -104,12 +104,17 @@ OUTLINED void describe_group(ParamsPtr p, ShotPixels shot, Weights weights, Cell
   make_seeds(p, shot, cells, bands, candidates, count, &patch, scratch, seeds, made);
 #pragma nounroll
   for (int i = 0; i < count; ++i) {
-    if (!made[i]) continue;
-    float* values = scratch + i * SCRATCH_VALUES;
-    if (training)
-      copy_blocks(values, SEED_INPUTS, training[candidates[i].strip].seed[candidates[i].rank]);
-    embed_seeds(weights, values, 1, false);
-    copy_blocks(values, EMBEDDING_UNITS, made[i]->embedding);
+    float* inputs = scratch + i * SCRATCH_VALUES;
+    // The network skips zeros, so a candidate that made no seed costs little.
+    for (int block = 0; !made[i] && block < SEED_INPUTS / BLOCK; ++block)
+      STORE_BLOCK(SHARED, (float16)0, block, inputs);
+    if (made[i] && training)
+      copy_blocks(inputs, SEED_INPUTS, training[candidates[i].strip].seed[candidates[i].rank]);
+  }
+  embed_seeds(weights, scratch, count, false);
+#pragma nounroll
+  for (int i = 0; i < count; ++i) {
+    if (made[i]) copy_blocks(scratch + i * SCRATCH_VALUES, EMBEDDING_UNITS, made[i]->embedding);
   }
 }
 
