@@ -33,12 +33,10 @@ INLINE void store_floats(LineFloats values, SHARED float* to) {
 #endif
 }
 
-INLINE float16 load_block(SHARED const float* from) {
-#if WIDE
-  return (float16)(load_floats(from), load_floats(from + LINE_LANES));
-#else
-  return vload16(0, from);
-#endif
+INLINE int int_lane(LineInts values, int lane) {
+  int lanes[LINE_LANES];
+  STORE_LINES(values, lanes);
+  return lanes[lane];
 }
 
 // The strip that each lane reads.

@@ -25,8 +25,8 @@ INLINE void describe_profile(ParamsPtr p, LaneStrips strip, Ridge ridge, Normali
     const LineFloats spread = spread_share * steps + min_spread_steps;
     const Colours mean = mean_of_cells(packed_cells(p, strip, nearest_lanes(at - spread)),
                                        packed_cells(p, strip, nearest_lanes(at + spread)));
-    store_light_and_tint(p, mean, norm, inputs + i);
-    store_floats(above_base(mean, side_weights(p), norm.base_side), side + i);
+    store_light_and_tint(mean, norm, inputs + i);
+    store_floats(above_base(mean, norm.side), side + i);
   }
 }
 
@@ -53,7 +53,7 @@ INLINE void describe_continuation(ParamsPtr p, Cells cells, int strip, SeedShape
                             LOAD_LINES(continuation_widths + i % (BLOCK / 2));
     const LineFloats steps = seed.step + seed.slope * (STRIP_LINES * (other - strip)) + away;
     const LaneStrips strips = {cells, (LineInts)cell_index(p, other, 0)};
-    store_light_and_tint(p, cells_in_lanes(p, strips, nearest_lanes(steps)), norm, inputs + i);
+    store_light_and_tint(cells_in_lanes(p, strips, nearest_lanes(steps)), norm, inputs + i);
   }
 }
 
@@ -99,27 +99,22 @@ OUTLINED void measure_candidates(ParamsPtr p, Cells cells, const SeedCandidate* 
 
   const LineInts direction = ridges.baseline.slope < 0 ? (LineInts)-1 : (LineInts)1;
   const LineInts spacing = sample_spacing(ridges.width);
-#define SET_LANES(Type, field, values)                                               \
-  {                                                                                  \
-    Type lanes[LINE_LANES];                                                          \
-    STORE_LINES(values, lanes);                                                      \
-    _Pragma("unroll") for (int n = 0; n < LINE_LANES; ++n) each[n].field = lanes[n]; \
-  }
+  const LineInts max_shear = shear_limit(ridges.width, spacing);
+  const LineInts middle = nearest_lanes(ridges.step);
+  const Mask is_good = good_ridges(candidates, sizes, ridges);
+  const LineFloats knee = 2 * (ridges.height + height_floor_levels);
 #pragma unroll
   for (int lane = 0; lane < LINE_LANES; ++lane) {
-    each[lane].ridge = ridge_in_lane(ridges, lane);
-    each[lane].norm.base = colour_in_lane(norms.base, lane);
+#define MIX(weights) mix_above(weights, line_lane(mix_rgb_lanes(norms.base, weights), lane))
+    each[lane] = (MeasuredRidge){
+        ridge_in_lane(ridges, lane),
+        {colour_in_lane(norms.base, lane), MIX(channel_weights(p->laser_weight)),
+         MIX(tint_weights(p)), MIX(side_weights(p)), line_lane(knee, lane),
+         int_lane(direction, lane)},
+        {int_lane(middle, lane), int_lane(direction * spacing, lane), int_lane(max_shear, lane)},
+        int_lane(is_good, lane)};
+#undef MIX
   }
-  SET_LANES(float, norm.base_laser, laser_channel(p, norms.base));
-  SET_LANES(float, norm.base_tint, tint_channel(p, norms.base));
-  SET_LANES(float, norm.base_side, side_channel(p, norms.base));
-  SET_LANES(float, norm.knee, 2 * (ridges.height + height_floor_levels));
-  SET_LANES(int, norm.direction, direction);
-  SET_LANES(int, grid.middle, nearest_lanes(ridges.step));
-  SET_LANES(int, grid.stride, direction* spacing);
-  SET_LANES(int, grid.max_shear, shear_limit(ridges.width, spacing));
-  SET_LANES(int, is_good, good_ridges(candidates, sizes, ridges));
-#undef SET_LANES
 }
 
 // Writes a seed's position and size, and those of its `inputs` that are samples of the picture. On
@@ -148,7 +143,7 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
   local_barrier();
   if (idle || !is_team_leader()) return;
   if (p->dot) brightest = describe_rings(p, shot, ridge, norm, &shape, inputs);
-  const float16 side = load_block(patch->side);
+  const float16 side = LOAD_BLOCK(SHARED, 0, patch->side);
   vstore8(RELATIVE_TO_KNEE(side.even + side.odd, norm.knee), 0,
           inputs + SIDE_AND_STRIP_BLOCK * BLOCK);
 

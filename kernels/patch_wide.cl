@@ -1,11 +1,12 @@
-// Reads the pixels of slant.cl's patch on a CPU, where lines are columns. A strip's eight pixels at
+// Reads the pixels of patch.cl's patch on a CPU, where lines are columns. A strip's eight pixels at
 // one step are then adjacent in memory. So they are loaded as whole 32-bit words and transposed,
 // which gives a vector for each word with a lane for each step. That takes a quarter of the loads
 // that colours_at() needs, and gives the same colours.
 #if WIDE
 
 enum {
-  QUAD_BYTES = 16,  // A quad is four words.
+  WORD_BYTES = 4,
+  QUAD_BYTES = 4 * WORD_BYTES,
   // Eight pixels fill up to two quads in a frame with one plane, and one quad in each of several.
   MAX_STRIP_QUADS = 3,
 };
@@ -16,17 +17,22 @@ typedef struct __attribute__((packed)) {
 
 INLINE float4 quad_at(const float* at) { return ((const UnalignedQuad*)at)->words; }
 
-typedef union {
-  uint8 all;
-  uint each[STRIP_LINES];
-} Lanes;
+typedef struct __attribute__((packed)) {
+  int8 words;
+} UnalignedRun;
 
 // The bytes of a strip at BLOCK steps.
 typedef struct {
-  uint8 words[4 * MAX_STRIP_QUADS][2];  // By word, and then by the first or last eight steps.
-  // For each channel and line, the word that holds its sample and the sample's bit within it.
-  Lanes word[3];
-  Lanes bit[3];
+  // By word, and then by the first or the last eight steps. A load may run on into the spare word.
+  union {
+    float8 runs[4 * MAX_STRIP_QUADS + 1][2];
+    uchar bytes[(4 * MAX_STRIP_QUADS + 1) * WORD_BYTES * BLOCK];
+  } words;
+  // For each channel and line, the index in `bytes` of its sample at the first step.
+  union {
+    int8 all;
+    uint each[STRIP_LINES];
+  } first_byte[3];
 } StripWords;
 
 // Loads the words of the STRIP_LINES columns from `first_line`, at `steps`, which the caller
@@ -51,8 +57,7 @@ OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int f
 #pragma nounroll
     for (int i = plane; i < end_channel; ++i) {
       const int8 byte = c[i].offset - start + (lines >> c[i].x_shift) * c[i].pitch;
-      strip->word[i].all = as_uint8(4 * quad + (byte >> 2));
-      strip->bit[i].all = as_uint8(8 * (byte & 3));
+      strip->first_byte[i].all = (4 * quad + (byte >> 2)) * (WORD_BYTES * BLOCK) + (byte & 3);
     }
     const int8 first_rows = (steps[0] >> c[plane].y_shift) * c[plane].stride;
     const int8 last_rows = (steps[1] >> c[plane].y_shift) * c[plane].stride;
@@ -73,23 +78,28 @@ OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int f
         for (int i = 0; i < 4; ++i) words[i] = (float8)(QUAD(8 * run + i), QUAD(8 * run + 4 + i));
         transpose_quads(words);
 #pragma unroll
-        for (int i = 0; i < 4; ++i) strip->words[4 * quad + i][run] = as_uint8(words[i]);
+        for (int i = 0; i < 4; ++i) strip->words.runs[4 * quad + i][run] = words[i];
       }
 #undef QUAD
     }
   }
+  strip->words.runs[4 * quad][0] = 0;
   return true;
 }
 
-// Returns one line's RGB at the first (`run` 0) or the last eight steps.
-INLINE Colours colours_in_words(LayoutPtr format, const StripWords* strip, int line, int run) {
-#define SAMPLE(i)         \
-  convert_float8(as_int8( \
-      strip->words[strip->word[i].each[line]][run] >> (uint8)strip->bit[i].each[line] & 0xff))
-  const float8 first = SAMPLE(0);
-  if (format->packing == PACKING_GREY8) return (Colours){first, first, first};
-  return rgb_of(format, (Colours){first, SAMPLE(1), SAMPLE(2)});
+// Sets one line's RGB at the first and at the last eight steps. A load that starts at a sample's
+// own byte puts the sample lowest in every lane, which saves a shift.
+INLINE void colours_in_words(LayoutPtr format, const StripWords* strip, int line, Colours* runs) {
+#define WORDS(i, run) \
+  ((const UnalignedRun*)(strip->words.bytes + strip->first_byte[i].each[line]))[run].words
+#define SAMPLE(i, run) convert_float8(WORDS(i, run) & 0xff)
+#pragma unroll
+  for (int run = 0; run < 2; ++run)
+    runs[run] = (Colours){SAMPLE(0, run), SAMPLE(1, run), SAMPLE(2, run)};
+#undef WORDS
 #undef SAMPLE
+#pragma unroll
+  for (int run = 0; run < 2; ++run) runs[run] = rgb_of(format, runs[run]);
 }
 
 // Loads a strip's words from the lit frame, and from the dark frame if that is subtracted. The

@@ -30,17 +30,33 @@ typedef struct {
   float height;
 } SeedShape;
 
+// A mix of R, G and B, and the level from which it is measured.
+typedef struct {
+  float r;
+  float g;
+  float b;
+  float base;
+} Mix;
+
+INLINE Mix mix_above(float4 weights, float base) {
+  return (Mix){weights.x, weights.y, weights.z, base};
+}
+
+INLINE LineFloats above_base(Colours colours, Mix mix) {
+  return colours.r * mix.r - mix.base + colours.g * mix.g + colours.b * mix.b;
+}
+
 // How a seed's samples are normalised.
 typedef struct {
-  float4 base;       // The mean RGB of its flanks, which is subtracted.
-  float base_laser;  // This and the next two are the channels of `base`.
-  float base_tint;
-  float base_side;
-  float knee;     // The level above the base that gives an input of 1.5, about twice its height.
+  float4 base;  // The mean RGB of its flanks, which is subtracted.
+  Mix laser;    // This and the next two are the channels, measured from `base`.
+  Mix tint;
+  Mix side;
+  float knee;     // For RELATIVE_TO_KNEE(): about twice its height.
   int direction;  // 1 or -1: the order of steps that puts the darker flank first.
 } Normalisation;
 
-// Normalisation with a lane for each seed. The direction follows from the baseline's slope.
+// The base of each lane's seed, and about one over its height.
 typedef struct {
   Colours base;
   LineFloats gain;
@@ -56,15 +72,10 @@ INLINE NormalisationLanes normalisation_for(ParamsPtr p, LaneStrips strips, Ridg
       1 / (ridges.height + height_floor_levels)};
 }
 
-// Returns a mix of the channels, less its level at the base.
-INLINE LineFloats above_base(Colours colours, float4 weights, LineFloats base) {
-  return colours.r * weights.x - base + colours.g * weights.y + colours.b * weights.z;
-}
-
 // Stores the lanes' normalised laser channel at `inputs`, and their tint one block later.
-INLINE void store_light_and_tint(ParamsPtr p, Colours colours, Normalisation norm, Values inputs) {
-  const LineFloats laser = above_base(colours, channel_weights(p->laser_weight), norm.base_laser);
-  const LineFloats tint = above_base(colours, tint_weights(p), norm.base_tint);
+INLINE void store_light_and_tint(Colours colours, Normalisation norm, Values inputs) {
+  const LineFloats laser = above_base(colours, norm.laser);
+  const LineFloats tint = above_base(colours, norm.tint);
   store_floats(RELATIVE_TO_KNEE(laser, norm.knee), inputs);
   store_floats(RELATIVE_TO_KNEE(tint, norm.knee / 2), inputs + BLOCK);
 }
