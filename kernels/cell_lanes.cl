@@ -11,6 +11,13 @@
 #define FIELD_LANES(items, field) (items[0].field)
 #endif
 
+// This goes before a FOR_LANES loop whose two rounds on a CPU differ by constants.
+#if WIDE
+#define UNROLL_ON_CPU _Pragma("unroll")
+#else
+#define UNROLL_ON_CPU
+#endif
+
 // These load and store a float for each lane, at any address. PoCL builds vload8() and vstore8()
 // from smaller vectors, and the compiler often fails to join those again.
 typedef struct __attribute__((packed)) {

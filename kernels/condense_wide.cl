@@ -153,7 +153,10 @@ INLINE Sums sum_along_row(ParamsPtr p, int packing, Bytes first, Bytes second, B
   }
 }
 
-enum { TILE_LINES = TILE_STRIPS * STRIP_LINES, PREFETCH_ROWS = 2 };
+enum {
+  TILE_LINES = TILE_STRIPS * STRIP_LINES,
+  PREFETCH_ROWS = 2,  // How far ahead the pixels and the cells are prefetched.
+};
 
 // Prefetches what a tile takes from a row of one plane, where its pixels have `bytes_each` bytes.
 INLINE void prefetch_tile_row(size_t from, int bytes_each) {
@@ -180,7 +183,7 @@ INLINE void condense_row_as(ParamsPtr p, int packing, Bytes bytes, int2 at, int 
                       packing == PACKING_TRIPLES                              ? 3
                       : packing == PACKING_PAIRS || packing == PACKING_GREY16 ? 2
                                                                               : 1);
-    if (packing >= PACKING_SEMIPLANAR)
+    if (packing == PACKING_SEMIPLANAR || packing == PACKING_PLANAR)
       prefetch_tile_row((size_t)from[1] + PREFETCH_ROWS * c[1].stride, 1);
     if (packing == PACKING_PLANAR)
       prefetch_tile_row((size_t)from[2] + PREFETCH_ROWS * c[2].stride, 1);

@@ -40,6 +40,7 @@ OUTLINED void pick_peaks(ParamsPtr p, BandValues bands, __global const struct St
   }
 }
 
+// A vector whose lanes can be read by a variable index.
 typedef union {
   float16 all;
   float each[TILE_STRIPS];
@@ -75,12 +76,12 @@ OUTLINED int list_candidates(ParamsPtr p, const StripInts* keys, StripFloats* lo
   for (int rank = 0; rank < STRIP_SEEDS && ANY_STRIP(best[rank].logit > VERY_LOW); ++rank) {
     const StripValues steps = {best[rank].step};
     const StripValues scales = {convert_float16(best[rank].scale)};
-    const StripValues logits = {best[rank].logit};
+    const StripValues best_logits = {best[rank].logit};
     const StripValues margins = {best[rank].logit_margin};
     const StripValues counts = {best[rank].passed_count};
 #pragma nounroll
     for (int n = 0; n < TILE_STRIPS; ++n) {
-      const Peak peak = {steps.each[n], scales.each[n], logits.each[n], margins.each[n],
+      const Peak peak = {steps.each[n], scales.each[n], best_logits.each[n], margins.each[n],
                          counts.each[n]};
       const int strip = first_strip + n;
       candidates[count] = (SeedCandidate){strip, rank, peak, statistics[strip], ranges[strip]};

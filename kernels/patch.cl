@@ -76,7 +76,7 @@ INLINE void prefetch_patch(ParamsPtr p, Bytes bytes, int strip, PatchGrid grid) 
   const int2 first =
       (int2)(strip * STRIP_LINES + STRIP_LINES - 1, grid.middle - BLOCK / 2 * grid.stride);
   const size_t from = (size_t)bytes + address(p, 0, first);
-  const long stride_bytes = grid.stride * p->pixels.channel[0].stride;
+  const ptrdiff_t stride_bytes = (ptrdiff_t)grid.stride * p->pixels.channel[0].stride;
 #pragma unroll
   for (int i = 0; i < BLOCK; ++i) PREFETCH_FOR_READ(from + i * stride_bytes);
 }
@@ -153,13 +153,12 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
 #if WIDE
   if (!load_patch(p, shot, offset, strip, ridge, norm, grid, patch))
     gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
-    // Unrolling makes every line's shift a constant.
-#pragma unroll
+#pragma unroll  // This makes every line's shift a constant.
   for (int shear = -MAX_SHEAR; shear <= MAX_SHEAR; ++shear) {
     if (abs(shear) > grid.max_shear) continue;
-#pragma unroll
-    FOR_LANES(i, BLOCK)
-    store_floats(mean_along_shear(patch->light, shear, i), patch->sheared[MAX_SHEAR + shear] + i);
+    float* means = patch->sheared[MAX_SHEAR + shear];
+    store_floats(mean_along_shear(patch->light, shear, 0), means);
+    store_floats(mean_along_shear(patch->light, shear, LINE_LANES), means + LINE_LANES);
   }
 #else
   if (!idle) gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
@@ -170,7 +169,7 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
   }
 #endif
   // laser[0] is overwritten with the maximum over all lines.
-#pragma unroll
+  UNROLL_ON_CPU
   FOR_LANES(i, BLOCK) {
     if (idle) break;
     LineFloats brightest = 0;

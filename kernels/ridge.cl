@@ -29,7 +29,7 @@ INLINE LineFloats tint_lanes(ParamsPtr p, Colours added) {
              p->gate.mono ? 0 : (float)MAX_LEVEL);
 }
 
-// The same three functions for a single colour.
+// The same three functions for a single colour, which dark_reject.cl and inspect.cl use.
 static float4 whiteness_weights(ParamsPtr p, float whiteness) {
   return colour_in_lane(whiteness_weight_lanes(p, (LineFloats)whiteness), 0);
 }

@@ -152,11 +152,13 @@ INLINE LightAndTint light_and_tint_of(ParamsPtr p, __global const uint* cells) {
                         laser - ((other + (other >> WARMTH_SHIFT)) & in_colour)};
 }
 
+#if !WIDE
 // Beyond the searched steps, this repeats the first or the last cell.
 INLINE LightAndTint light_and_tint_at(ParamsPtr p, __global const uint* strip_cells, int step) {
   return light_and_tint_of(
       p, strip_cells + min(max(step, p->first_step), p->end_step - 1) * TILE_STRIPS);
 }
+#endif
 
 // Returns pair sum i of the next broader scale.
 static StripShorts coarser_pair(PairSums pairs, int i) {

@@ -10,6 +10,7 @@ enum {
   KEPT_BANDS = 2 * HALO_BANDS,
   WINDOW_BANDS = 12,
   WINDOW_STEPS = WINDOW_BANDS * BAND_STEPS,
+  PREFETCH_STEPS = 2 * BAND_STEPS,  // Another core may have written the cells.
 };
 
 // The scales lie one after another, each half as long as the one before.
@@ -35,10 +36,9 @@ INLINE void add_band(ParamsPtr p, __global const uint* strip_cells, int band, in
   const int steps = band < 0 ? 0 : min(max(p->end_step - first_step, 0), (int)BAND_STEPS);
 #pragma nounroll
   for (int i = 0; i < steps; ++i) {
-    // Another core may have written the cells.
-    PREFETCH_FOR_READ((size_t)(strip_cells + (first_step + i) * TILE_STRIPS) +
-                      2 * BAND_STEPS * CACHE_LINE_BYTES);
-    const LightAndTint next = light_and_tint_of(p, strip_cells + (first_step + i) * TILE_STRIPS);
+    __global const uint* cells = strip_cells + (first_step + i) * TILE_STRIPS;
+    PREFETCH_FOR_READ((size_t)cells + PREFETCH_STEPS * TILE_STRIPS * sizeof *cells);
+    const LightAndTint next = light_and_tint_of(p, cells);
     light[i] = last->light + next.light;
     tint[i] = last->tint + next.tint;
     *last = next;

@@ -1,6 +1,6 @@
-// Helpers with which slant.cl, rings.cl and describe.cl build the seed network's inputs. They read
-// cells a block of 16 at a time, and normalise colours so that a ridge gives the same inputs on any
-// background and at any brightness.
+// Helpers with which slant.cl, rings.cl and seed_profile.cl build the seed network's inputs. They
+// read cells a block of 16 at a time, and normalise colours so that a ridge gives the same inputs
+// on any background and at any brightness.
 
 // Sixteen colours, in 8-bit levels.
 typedef struct {

@@ -70,7 +70,8 @@ INLINE SeedColours measure_colours(ParamsPtr p, LaneStrips strips, RidgeLanes ri
       one_where(glaring & (tint_lanes(p, added) < washed_out_share * height))};
 }
 
-// Writes the colours of each lane to its seed, unless that pointer is null.
+// Writes the colours of each lane to its seed, unless that pointer is null. Each vector is stored
+// once, since that is the cheapest way to get at its lanes.
 INLINE void store_colours(SeedColours colours, __global struct Seed* const* seeds) {
   enum { FIELDS = 9 };
   const LineFloats fields[FIELDS] = {

@@ -64,7 +64,7 @@ INLINE float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Norma
   }
   seed->slope = shear * stride / (float)SHEAR_PER_SAMPLE;
 
-#pragma unroll
+  UNROLL_ON_CPU
   FOR_LANES(i, BLOCK) {
     const LineFloats light = mean_along_shear(patch->light, shear, offset + i);
     const LineFloats tint =
