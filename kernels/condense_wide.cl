@@ -1,6 +1,6 @@
-// The condense stage for a CPU: a frame goes in, and the same cells come out as from condense.cl,
-// bit for bit. A few work-items read whole rows with wide loads and make 16 cells at a time, by one
-// method where lines are columns and by another where they are rows.
+// The condense stage for a CPU, where lines are columns: a frame goes in, and the same cells come
+// out as from condense.cl, bit for bit. A few work-items read whole rows with wide loads and make
+// 16 cells at a time. condense_rows_wide.cl does the same where lines are rows.
 #if WIDE
 
 // For each of 16 cells, the sums of its pixels' first, second and third samples.
@@ -22,8 +22,8 @@ INLINE uint16 cells_from_sums(ParamsPtr p, int packing, Sums sums) {
   return as_uint16(PACK_CELL(int16, p, sums.a, sums.b, sums.c));
 }
 
-// Where lines are columns, a cell's eight pixels are adjacent in memory. Each 32-bit lane adds up
-// its own bytes as two 16-bit halves, by masks and shifts, which needs few shuffles between lanes.
+// A cell's eight pixels are adjacent in memory. Each lane adds up its own
+// bytes, which needs few shuffles between lanes.
 
 enum { LOAD_BYTES = 64 };  // The size of what words_at() loads.
 #define EVEN_BYTES 0x00ff00ffU
@@ -32,7 +32,12 @@ typedef struct __attribute__((packed)) {
   uint16 words;
 } UnalignedWords;
 
+typedef struct __attribute__((packed)) {
+  ulong2 eights;
+} UnalignedEights;
+
 INLINE uint16 words_at(Bytes at) { return ((__global const UnalignedWords*)at)->words; }
+INLINE ulong2 eights_at(Bytes at) { return ((__global const UnalignedEights*)at)->eights; }
 
 // Adds bytes 0 and 1 of each word into its low half, and bytes 2 and 3 into its high half.
 INLINE uint16 byte_pairs(uint16 words) { return (words & EVEN_BYTES) + (words >> 8 & EVEN_BYTES); }
@@ -42,37 +47,59 @@ INLINE uint16 add_neighbours(uint16 low, uint16 high) {
   return (uint16)(low.even, high.even) + (uint16)(low.odd, high.odd);
 }
 
+// Returns the sum of each lane's eight bytes. On x86 one instruction does that.
+INLINE int8 add_bytes(ulong8 eights) {
+#ifdef __AVX2__
+  typedef char Bytes32 __attribute__((vector_size(32)));
+#define BYTES(four) __builtin_astype(four, Bytes32)
+#define SUM(four) __builtin_astype(__builtin_ia32_psadbw256(BYTES(four), BYTES((ulong4)0)), int8)
+  return ((int16)(SUM(eights.lo), SUM(eights.hi))).even;
+#undef BYTES
+#undef SUM
+#else
+  const uint16 pairs = byte_pairs(as_uint16(eights));
+  const uint8 fours = pairs.even + pairs.odd;
+  return as_int8((fours & 0xffff) + (fours >> 16));
+#endif
+}
+
 // Returns the sums of 16 runs of eight bytes: a tile's cells in a plane of one-byte samples.
 INLINE int16 sum_eights(Bytes at) {
-  return add_halves(
-      add_neighbours(byte_pairs(words_at(at)), byte_pairs(words_at(at + LOAD_BYTES))));
+  return (int16)(add_bytes(as_ulong8(words_at(at))),
+                 add_bytes(as_ulong8(words_at(at + LOAD_BYTES))));
 }
 
 // The 24 bytes of a cell of RGB pixels fill three 64-bit words. One channel's eight bytes all have
-// different positions within their words, so masks can merge them into a single word. Returns that
-// word with its bytes added in pairs.
-INLINE uint16 channel_of_triples(ulong8 from_first, ulong8 from_second, ulong8 from_third) {
+// different positions within their words, so masks can merge them into a single word. Returns the
+// sums of those bytes for eight cells.
+INLINE int8 channel_of_triples(ulong8 from_first, ulong8 from_second, ulong8 from_third) {
   const ulong every_third = 0x00ff0000ff0000ffUL;
-  return byte_pairs(as_uint16((from_first & every_third) | (from_second & every_third << 8) |
-                              (from_third & every_third << 16)));
+  return add_bytes((from_first & every_third) | (from_second & every_third << 8) |
+                   (from_third & every_third << 16));
 }
 
-// Partial sums of three channels for eight cells. Each cell has two words of two halves each.
+// Returns two 64-bit words from every 48 bytes, that is from every second cell of RGB pixels.
+INLINE ulong8 of_every_second_cell(Bytes at) {
+  enum { APART = 2 * 3 * STRIP_LINES };
+  return (ulong8)(eights_at(at), eights_at(at + APART), eights_at(at + 2 * APART),
+                  eights_at(at + 3 * APART));
+}
+
 typedef struct {
-  uint16 a;
-  uint16 b;
-  uint16 c;
+  int8 a;
+  int8 b;
+  int8 c;
 } HalfSums;
 
 // Sums eight cells of three-byte pixels. w0, w1 and w2 hold each cell's first, second and third
-// word.
+// word. They are loaded so that no word has to leave its 128 bits of a vector.
 INLINE HalfSums sum_triples(Bytes at) {
-  const ulong8 x = as_ulong8(words_at(at));
-  const ulong8 y = as_ulong8(words_at(at + LOAD_BYTES));
-  const ulong8 z = as_ulong8(words_at(at + 2 * LOAD_BYTES));
-  const ulong8 w0 = (ulong8)(x.s036, y.s147, z.s25);
-  const ulong8 w1 = (ulong8)(x.s147, y.s25, z.s036);
-  const ulong8 w2 = (ulong8)(x.s25, y.s036, z.s147);
+  const ulong8 x = of_every_second_cell(at);
+  const ulong8 y = of_every_second_cell(at + 16);
+  const ulong8 z = of_every_second_cell(at + 32);
+  const ulong8 w0 = ((ulong16)(x, y)).s092b4d6f;
+  const ulong8 w1 = ((ulong16)(x, z)).s183a5c7e;
+  const ulong8 w2 = ((ulong16)(y, z)).s092b4d6f;
   return (HalfSums){channel_of_triples(w0, w1, w2), channel_of_triples(w2, w0, w1),
                     channel_of_triples(w1, w2, w0)};
 }
@@ -91,40 +118,132 @@ INLINE int16 sum_chroma_plane(ParamsPtr p, Bytes at) {
   return p->pixels.channel[1].x_shift ? 2 * add_halves(byte_pairs(words_at(at))) : sum_eights(at);
 }
 
-// Returns the sums for one tile's cells, whose pixels start at `at` and run rightwards.
-INLINE Sums sum_along_row(ParamsPtr p, int packing, Bytes bytes, int2 at) {
-  const int first = address(p, 0, at);
-  const int second = address(p, 1, at);
+// Returns the sums for one tile's cells, given the addresses of their first pixel's three samples.
+INLINE Sums sum_along_row(ParamsPtr p, int packing, Bytes first, Bytes second, Bytes third) {
+  // This is true for BGR and UYVY, which store the first channel after the second.
+  const bool first_is_later = p->pixels.channel[0].offset > p->pixels.channel[1].offset;
   switch (packing) {
     case PACKING_TRIPLES: {
       // Green is the middle byte in both RGB and BGR, so the pixel starts one byte before it.
-      const HalfSums low = sum_triples(bytes + second - 1);
-      const HalfSums high = sum_triples(bytes + second - 1 + 3 * LOAD_BYTES);
-      const int16 a = add_halves(add_neighbours(low.a, high.a));
-      const int16 b = add_halves(add_neighbours(low.b, high.b));
-      const int16 c = add_halves(add_neighbours(low.c, high.c));
-      return first < second ? (Sums){a, b, c} : (Sums){c, b, a};
+      const HalfSums low = sum_triples(second - 1);
+      const HalfSums high = sum_triples(second - 1 + 3 * LOAD_BYTES);
+      const int16 a = (int16)(low.a, high.a);
+      const int16 b = (int16)(low.b, high.b);
+      const int16 c = (int16)(low.c, high.c);
+      return first_is_later ? (Sums){c, b, a} : (Sums){a, b, c};
     }
-    case PACKING_GREY8: return (Sums){sum_eights(bytes + first), (int16)0, (int16)0};
+    case PACKING_GREY8: return (Sums){sum_eights(first), (int16)0, (int16)0};
     case PACKING_GREY16:
-      return (Sums){add_halves(sum_pairs(bytes + first, 0)),
-                    add_halves(sum_pairs(bytes + first, 8)), (int16)0};
+      return (Sums){add_halves(sum_pairs(first, 0)), add_halves(sum_pairs(first, 8)), (int16)0};
     case PACKING_PAIRS: {
-      const int luma_shift = first < second ? 0 : 8;
-      const int16 chroma = 2 * as_int16(sum_pairs(bytes + min(first, second), 8 - luma_shift));
-      return (Sums){add_halves(sum_pairs(bytes + min(first, second), luma_shift)), chroma & 0xffff,
-                    chroma >> 16};
+      const int luma_shift = first_is_later ? 8 : 0;
+      Bytes start = first_is_later ? second : first;
+      const int16 chroma = 2 * as_int16(sum_pairs(start, 8 - luma_shift));
+      return (Sums){add_halves(sum_pairs(start, luma_shift)), chroma & 0xffff, chroma >> 16};
     }
     case PACKING_SEMIPLANAR: {
-      const uint16 low = words_at(bytes + second);
-      const uint16 high = words_at(bytes + second + LOAD_BYTES);
-      return (Sums){sum_eights(bytes + first),
+      const uint16 low = words_at(second);
+      const uint16 high = words_at(second + LOAD_BYTES);
+      return (Sums){sum_eights(first),
                     2 * add_halves(add_neighbours(low & EVEN_BYTES, high & EVEN_BYTES)),
                     2 * add_halves(add_neighbours(low >> 8 & EVEN_BYTES, high >> 8 & EVEN_BYTES))};
     }
     default:
-      return (Sums){sum_eights(bytes + first), sum_chroma_plane(p, bytes + second),
-                    sum_chroma_plane(p, bytes + address(p, 2, at))};
+      return (Sums){sum_eights(first), sum_chroma_plane(p, second), sum_chroma_plane(p, third)};
+  }
+}
+
+enum {
+  TILE_LINES = TILE_STRIPS * STRIP_LINES,
+  PREFETCH_ROWS = 2,  // How far ahead the pixels and the cells are prefetched.
+};
+
+// Prefetches what a tile takes from a row of one plane, where its pixels have `bytes_each` bytes.
+INLINE void prefetch_tile_row(size_t from, int bytes_each) {
+#pragma unroll
+  for (int n = 0; n < TILE_LINES * bytes_each; n += CACHE_LINE_BYTES) PREFETCH_FOR_READ(from + n);
+}
+
+// Makes the cells of `tiles` tiles in one row, from the pixel `at` rightwards, and prefetches the
+// same part of a later row. `packing` is a constant, which leaves no choices inside the loop.
+INLINE void condense_row_as(ParamsPtr p, int packing, Bytes bytes, int2 at, int tiles,
+                            __global uint* restrict cells) {
+  __constant struct Channel* c = p->pixels.channel;
+  Bytes from[3];
+  int tile_bytes[3];
+#pragma unroll
+  for (int i = 0; i < 3; ++i) {
+    from[i] = bytes + address(p, i, at);
+    tile_bytes[i] = (TILE_LINES >> c[i].x_shift) * c[i].pitch;
+  }
+#pragma nounroll
+  for (int tile = 0; tile < tiles; ++tile, cells += p->steps * TILE_STRIPS) {
+    prefetch_for_write(cells + PREFETCH_ROWS * TILE_STRIPS, 1);
+    prefetch_tile_row((size_t)from[0] + PREFETCH_ROWS * c[0].stride,
+                      packing == PACKING_TRIPLES                              ? 3
+                      : packing == PACKING_PAIRS || packing == PACKING_GREY16 ? 2
+                                                                              : 1);
+    if (packing == PACKING_SEMIPLANAR || packing == PACKING_PLANAR)
+      prefetch_tile_row((size_t)from[1] + PREFETCH_ROWS * c[1].stride, 1);
+    if (packing == PACKING_PLANAR)
+      prefetch_tile_row((size_t)from[2] + PREFETCH_ROWS * c[2].stride, 1);
+    *(__global uint16*)cells =
+        cells_from_sums(p, packing, sum_along_row(p, packing, from[0], from[1], from[2]));
+#pragma unroll
+    for (int i = 0; i < 3; ++i) from[i] += tile_bytes[i];
+  }
+}
+
+OUTLINED void condense_row(ParamsPtr p, Bytes bytes, int2 at, int tiles,
+                           __global uint* restrict cells) {
+  switch (p->pixels.packing) {
+#define CASE(packing) \
+  case packing: condense_row_as(p, packing, bytes, at, tiles, cells); break
+    CASE(PACKING_TRIPLES);
+    CASE(PACKING_GREY8);
+    CASE(PACKING_GREY16);
+    CASE(PACKING_PAIRS);
+    CASE(PACKING_SEMIPLANAR);
+    CASE(PACKING_PLANAR);
+#undef CASE
+  }
+}
+
+// Makes the cells of the strips from `first` up to `end` one by one, at one step.
+OUTLINED void condense_singly(ParamsPtr p, Bytes bytes, int first, int end, int step,
+                              __global uint* restrict cells) {
+#pragma nounroll
+  for (int strip = first; strip < end; ++strip) {
+    cells[cell_index(p, strip, step)] =
+        strip * STRIP_LINES < p->lines ? condense_cell(p, bytes, strip, step) : 0;
+  }
+}
+
+// Makes a band's cells in the tiles from `tile` up to `end_tile`, which all have the same `shift`.
+OUTLINED void condense_band(ParamsPtr p, Bytes bytes, int first_step, int tile, int end_tile,
+                            int shift, __global uint* restrict cells) {
+  const int first = tile * TILE_STRIPS;
+  const int end = end_tile * TILE_STRIPS;
+  // The strips from `whole` up to `end_whole` have all their lines inside the frame.
+  const int whole = min(max(first, (STRIP_LINES - 1 - shift) / STRIP_LINES), end);
+  const int end_whole = max(min((p->lines - max(shift, 0)) / STRIP_LINES, end), whole);
+  // For a tile that juts out of the frame, the wide loads run on into the previous or the next
+  // rows. That is safe if there are enough such rows. The cells at the edge are then made again one
+  // by one.
+  const int rows_ahead = 2 * (TILE_LINES + MAX_DARK_SHIFT_PX) / p->lines + 2;
+  for (int step = first_step; step < min(first_step + BAND_STEPS, p->end_step); ++step) {
+    const bool has_room = step >= p->first_step + rows_ahead && step + rows_ahead < p->end_step;
+    const int from =
+        has_room ? whole : min((whole + TILE_STRIPS - 1) / TILE_STRIPS * TILE_STRIPS, end);
+    const int to = has_room ? end_whole : max(end_whole / TILE_STRIPS * TILE_STRIPS, from);
+    const int first_wide = from / TILE_STRIPS;
+    if (from < to) {
+      condense_row(p, bytes, (int2)(first_wide * TILE_LINES + shift, step),
+                   (to + TILE_STRIPS - 1) / TILE_STRIPS - first_wide,
+                   cells + cell_index(p, first_wide * TILE_STRIPS, step));
+    }
+    if (first < from) condense_singly(p, bytes, first, from, step, cells);
+    if (to < end) condense_singly(p, bytes, to, end, step, cells);
   }
 }
 
@@ -133,134 +252,13 @@ __kernel void condense_columns_wide(ParamsPtr p, Bytes bytes, __global uint* res
   bytes += bytes_before(p);
   cells += cells_before(p);
 
-  enum { TILE_LINES = TILE_STRIPS * STRIP_LINES };
-  const int packing = p->pixels.packing;
   const int first_step = p->first_step + get_global_id(0) * BAND_STEPS;
-  for (int step = first_step; step < min(first_step + BAND_STEPS, p->end_step); ++step) {
-    // For a tile that juts out of the frame, the wide loads run on into the previous or the next
-    // rows. That is safe if there are enough such rows (`has_room`). The cells at the edge are then
-    // wrong, and are made again one by one.
-    const int rows_ahead = 2 * (TILE_LINES + MAX_DARK_SHIFT_PX) / p->lines + 2;
-    const bool has_room = step >= p->first_step + rows_ahead && step + rows_ahead < p->end_step;
-    for (int tile = p->first_tile; tile < p->end_tile; ++tile) {
-      const int strip = tile * TILE_STRIPS;
-      const int first = strip * STRIP_LINES + line_shift(p, strip, step);
-      const bool inside = first >= 0 && first + TILE_LINES <= p->lines;
-      __global uint* tile_cells = cells + (tile * p->steps + step) * TILE_STRIPS;
-      prefetch_for_write(tile_cells + 2 * TILE_STRIPS, 1);
-      prefetch_pixels(p, bytes, (int2)(first, step + 1), TILE_LINES);
-      if (inside || has_room)
-        *(__global uint16*)tile_cells =
-            cells_from_sums(p, packing, sum_along_row(p, packing, bytes, (int2)(first, step)));
-      for (int i = 0; !inside && i < TILE_STRIPS; ++i) {
-        const int line = first + i * STRIP_LINES;
-        if ((strip + i) * STRIP_LINES >= p->lines) {
-          tile_cells[i] = 0;
-        } else if (!has_room || line < 0 || line + STRIP_LINES > p->lines) {
-          tile_cells[i] = condense_cell(p, bytes, strip + i, step);
-        }
-      }
-    }
-  }
-}
-
-// Where lines are rows, a cell's eight pixels lie one above the other. So the rows are first added
-// byte by byte, and only the sums are separated into channels.
-
-// Adds up 16 adjacent bytes over a strip's rows. They start `skip` bytes after the channel's sample
-// of the pixel `at`.
-static ushort16 sum_strip_rows(ParamsPtr p, Bytes bytes, int channel, int2 at, int skip) {
-  __constant struct Channel* c = &p->pixels.channel[channel];
-  Bytes top = bytes + address(p, channel, at) + skip;
-  ushort16 sums = 0;
-#pragma unroll
-  for (int row = 0; row < STRIP_LINES; ++row) {
-    sums += convert_ushort16(vload16(0, top + (row >> c->y_shift) * c->stride));
-  }
-  return sums;
-}
-
-// Returns the 16 cells from `at` rightwards. From a subsampled plane it loads the samples of 16
-// more pixels than it needs.
-static uint16 condense_down_rows(ParamsPtr p, Bytes bytes, int2 at) {
-  // This is true for BGR and UYVY, which store the first channel after the second.
-  const int first_is_later = p->pixels.channel[0].offset > p->pixels.channel[1].offset;
-  ushort16 a;
-  ushort16 b = 0;
-  ushort16 c = 0;
-  switch (p->pixels.packing) {
-    case PACKING_TRIPLES: {
-      const ushort16 x = sum_strip_rows(p, bytes, 1, at, -1);
-      const ushort16 y = sum_strip_rows(p, bytes, 1, at, BLOCK - 1);
-      const ushort16 z = sum_strip_rows(p, bytes, 1, at, 2 * BLOCK - 1);
-      const ushort16 left = (ushort16)(x.s0369, x.scf, y.s258b, y.se, z.s147a, z.sd);
-      const ushort16 right = (ushort16)(x.s258b, x.se, y.s147a, y.sd, z.s0369, z.scf);
-      a = first_is_later ? right : left;
-      b = (ushort16)(x.s147a, x.sd, y.s0369, y.scf, z.s258b, z.se);
-      c = first_is_later ? left : right;
-      break;
-    }
-    case PACKING_GREY8: a = sum_strip_rows(p, bytes, 0, at, 0); break;
-    case PACKING_GREY16: {
-      const ushort16 x = sum_strip_rows(p, bytes, 0, at, 0);
-      const ushort16 y = sum_strip_rows(p, bytes, 0, at, BLOCK);
-      a = (ushort16)(x.even, y.even);
-      b = (ushort16)(x.odd, y.odd);
-      break;
-    }
-    case PACKING_PAIRS: {
-      const ushort16 x = sum_strip_rows(p, bytes, 0, at, -first_is_later);
-      const ushort16 y = sum_strip_rows(p, bytes, 0, at, BLOCK - first_is_later);
-      const ushort16 even = (ushort16)(x.even, y.even);
-      const ushort16 odd = (ushort16)(x.odd, y.odd);
-      const ushort16 chroma = first_is_later ? even : odd;
-      a = first_is_later ? odd : even;
-      b = chroma.s0022446688aaccee;
-      c = chroma.s1133557799bbddff;
-      break;
-    }
-    case PACKING_SEMIPLANAR: {
-      const ushort16 chroma = sum_strip_rows(p, bytes, 1, at, 0);
-      a = sum_strip_rows(p, bytes, 0, at, 0);
-      b = chroma.s0022446688aaccee;
-      c = chroma.s1133557799bbddff;
-      break;
-    }
-    default:
-      a = sum_strip_rows(p, bytes, 0, at, 0);
-      b = sum_strip_rows(p, bytes, 1, at, 0);
-      c = sum_strip_rows(p, bytes, 2, at, 0);
-      if (p->pixels.channel[1].x_shift) {
-        b = b.s0011223344556677;
-        c = c.s0011223344556677;
-      }
-  }
-  return cells_from_sums(p, p->pixels.packing,
-                         (Sums){convert_int16(a), convert_int16(b), convert_int16(c)});
-}
-
-// Each work-item makes the cells of one tile. Those at the frame's edges are made one by one.
-__kernel void condense_rows_wide(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
-  bytes += bytes_before(p);
-  cells += cells_before(p);
-
-  const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
-  const int overread = p->pixels.packing == PACKING_PLANAR ? BLOCK : 0;
-  const int end_wide = min(p->end_step, p->steps - overread);
-  for (int strip = first_strip; strip < first_strip + TILE_STRIPS && strip * STRIP_LINES < p->lines;
-       ++strip) {
-    int step = p->first_step;
-    for (; step + BLOCK <= end_wide; step += BLOCK) {
-      const int top = strip * STRIP_LINES + line_shift(p, strip, step);
-      if (top < 0 || top + STRIP_LINES > p->lines) break;
-      uint run[BLOCK];
-      vstore16(condense_down_rows(p, bytes, (int2)(step, top)), 0, run);
-      __global uint* first = cells + cell_index(p, strip, step);
-#pragma unroll
-      for (int i = 0; i < BLOCK; ++i) first[i * TILE_STRIPS] = run[i];
-    }
-    for (; step < p->end_step; ++step)
-      cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);
+  // Only in a dark frame that is turned or scaled does the shift change from tile to tile.
+  for (int tile = p->first_tile, end; tile < p->end_tile; tile = end) {
+    const int shift = line_shift(p, tile * TILE_STRIPS, first_step);
+    end = tile + 1;
+    while (end < p->end_tile && line_shift(p, end * TILE_STRIPS, first_step) == shift) ++end;
+    condense_band(p, bytes, first_step, tile, end, shift, cells);
   }
 }
 

@@ -24,13 +24,13 @@
 typedef short16 StripShorts;
 typedef int16 StripInts;
 typedef float16 StripFloats;
-#define LOAD_CELLS(at) as_int16(vload16(0, at))
 // These use a pointer cast because PoCL compiles vstore16() of shorts to sixteen separate stores.
 #define STORE_STRIPS(value, at) *(__global StripShorts*)(at) = (value)
 #define LOAD_STRIPS(at) (*(__global const StripShorts*)(at))
 #define TO_STRIP_SHORTS convert_short16
 #define TO_STRIP_INTS convert_int16
 #define TO_STRIP_FLOATS convert_float16
+#define ANY_STRIP(mask) ANY_LANE((mask).lo | (mask).hi)
 
 // How many float16 sums fit into the registers, with room left for their operands.
 #ifdef __AVX512F__
@@ -64,12 +64,12 @@ typedef float16 LinePairs;
 typedef short StripShorts;
 typedef int StripInts;
 typedef float StripFloats;
-#define LOAD_CELLS(at) (int)*(at)
 #define STORE_STRIPS(value, at) *(at) = (value)
 #define LOAD_STRIPS(at) (*(at))
 #define TO_STRIP_SHORTS convert_short
 #define TO_STRIP_INTS convert_int
 #define TO_STRIP_FLOATS convert_float
+#define ANY_STRIP(mask) ((mask) != 0)
 
 enum { LINE_LANES = 1 };
 typedef int LineInts;
