@@ -41,19 +41,21 @@ INLINE Mask is_in_range(ParamsPtr p, OutputLanes points) {
 INLINE LineFloats distance_order(ParamsPtr p, OutputLanes points) {
   const float beyond_any_range_m = 1e5f;
   const LineFloats step = p->by_rows ? points.pixel.x : points.pixel.y;
-  return isnan(points.range_m) ? beyond_any_range_m - (float)p->nearer_step * step : points.range_m;
+  return isnan(points.range_m) || points.status == (float)STATUS_TOO_FAR
+             ? beyond_any_range_m - (float)p->nearer_step * step
+             : points.range_m;
 }
 
 // Triangulates a candidate in each lane, and makes it the choice where it wins. A candidate outside
 // the region of interest is ignored. When the user asks for the nearest or the farthest, a
 // candidate within the range always beats one outside it. `direction` is the unit vector in the
 // frame along which the centres were measured.
-static void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes centres,
-                               float2 direction) {
-  const LineInts x = nearest_lanes(centres.pixel.x);
-  const LineInts y = nearest_lanes(centres.pixel.y);
-  Mask eligible =
-      centres.score > 0 && x >= p->roi.x0 && x <= p->roi.x1 && y >= p->roi.y0 && y <= p->roi.y1;
+OUTLINED void consider_centres(ParamsPtr p, Choice* restrict choice,
+                               const ImagePointLanes* restrict given, float2 direction) {
+  const ImagePointLanes centres = *given;
+  const Pair at = centres.pixel;
+  Mask eligible = centres.score > 0 && at.x >= p->roi.x0 - 0.5f && at.x < p->roi.x1 + 0.5f &&
+                  at.y >= p->roi.y0 - 0.5f && at.y < p->roi.y1 + 0.5f;
   if (!ANY_LANE(eligible)) return;
   const OutputLanes points = triangulate(p, centres, direction);
   const Mask in_range = is_in_range(p, points);
@@ -82,21 +84,25 @@ static void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes cent
   best->tied = eligible && tied ? 1.0f : best->tied;
 }
 
+// Passing the centres to a function that is not inlined would copy them.
+INLINE void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes centres,
+                               float2 direction) {
+  consider_centres(p, choice, &centres, direction);
+}
+
 // Writes the points of `count` scan lines from `first` on, one from each lane. They are `ambiguous`
 // where there was a tie. Any runners-up go after the points of all the scan lines.
 INLINE void store_choice(ParamsPtr p, Choice* choice, int first, int count,
                          __global struct OutputPoint* restrict points) {
-  const OutputLanes ambiguous = empty_points(STATUS_AMBIGUOUS);
-  copy_points_where(choice->best.tied != 0, &choice->best.points, &ambiguous);
-  for (int lane = 0; lane < count; ++lane)
-    points[first + lane] = point_in_lane(&choice->best.points, lane);
+  OutputLanes* best = &choice->best.points;
+  best->status = choice->best.tied != 0 ? (float)STATUS_AMBIGUOUS : best->status;
+  store_points(best, 0, count, points + first);
   if (!p->reports_runner_up) return;
-  const LineFloats ties = one_where(choice->runner_up.score > tie_share * choice->best.score);
-  for (int lane = 0; lane < count; ++lane) {
-    struct OutputPoint second = point_in_lane(&choice->runner_up.points, lane);
-    if (p->peak == PEAK_BEST) second.status_and_clipped |= (int)line_lane(ties, lane) << 16;
-    points[p->scan_lines + first + lane] = second;
-  }
+  const int tie_mark = p->peak == PEAK_BEST ? 1 << 16 : 0;
+  store_points(
+      &choice->runner_up.points,
+      choice->runner_up.score > tie_share * choice->best.score ? (LineInts)tie_mark : (LineInts)0,
+      count, points + p->scan_lines + first);
 }
 
 // Smooths each line's hits and chooses between them, with a lane for each line. This kernel runs
@@ -108,16 +114,20 @@ __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
 
   const int line = get_global_id(0) * LINE_LANES;
   if (line >= p->lines) return;
+  prefetch_for_write(points + line, LINE_LANES * sizeof(struct OutputPoint));
+#pragma unroll
+  for (int field = 0; field <= HIT_FIELDS; ++field)
+    PREFETCH_FOR_READ((size_t)(hits + hit_index(p, 0, field, line + 3 * STRIP_LINES)));
   const LineFloats lines = TO_LINE_FLOATS(line + LANE_INDICES);
   Choice choice = no_choice();
   for (int rank = 0; rank < LINE_HITS; ++rank) {
+    if (!has_hits(p, hits, rank, line)) continue;
     const Hit hit = smoothed_hit(p, weights, hits, rank, line);
-    if (!ANY_LANE(hit.step != NO_STEP)) continue;
     consider_candidate(
         p, &choice,
         (ImagePointLanes){p->by_rows ? (Pair){hit.step, lines} : (Pair){lines, hit.step}, hit.sigma,
-                          hit.step != NO_STEP ? hit.score : 0.0f, hit.height, hit.width,
-                          hit.clipped, hit.crowded, hit.probability},
+                          hit.score, hit.height, hit.width, hit.clipped, hit.crowded,
+                          hit.probability},
         position_of(p, 0, 1));
   }
   store_choice(p, &choice, line, min((int)LINE_LANES, p->lines - line), points);
@@ -163,6 +173,6 @@ __kernel void triangulate_points(ParamsPtr p, __global struct OutputPoint* point
                                .width = given.width_px,
                                .clipped = given.status_and_clipped >> 8};
     const OutputLanes lanes = triangulate(p, broadcast_point(centre), position_of(p, 0, 1));
-    points[i] = point_in_lane(&lanes, 0);
+    store_points(&lanes, 0, 1, points + i);
   }
 }

@@ -16,40 +16,76 @@ typedef struct __attribute__((packed)) {
   int word;
 } Unaligned;
 
-// Returns each lane's three samples as they are stored, in the fields r, g and b. The caller clamps
-// `steps`.
-INLINE Colours gather_samples(ParamsPtr p, LayoutPtr format, Bytes bytes, LineInts lines,
-                              LineInts steps) {
+// The byte offsets of the three samples of each lane's pixel.
+typedef struct {
+  LineInts channel[3];
+} SampleOffsets;
+
+// The shift and the distance in bytes that take a channel from one step to the next.
+INLINE int step_shift(ParamsPtr p, __constant struct Channel* c) {
+  return p->by_rows ? c->x_shift : c->y_shift;
+}
+INLINE int step_bytes(ParamsPtr p, __constant struct Channel* c) {
+  return p->by_rows ? c->pitch : c->stride;
+}
+
+// The caller clamps `steps`.
+INLINE SampleOffsets sample_offsets(ParamsPtr p, LayoutPtr format, LineInts lines, LineInts steps) {
   const LineInts clamped_lines = clamp_lanes(lines, 0, p->lines - 1);
-  LineInts at[3];
+  SampleOffsets at;
 #pragma unroll
   for (int i = 0; i < 3; ++i) {
     __constant struct Channel* c = &format->channel[i];
     // The terms for the line and for the step are separate, so that the compiler can hoist one of
     // them out of a loop over the other.
-    at[i] = c->offset +
-            (clamped_lines >> (p->by_rows ? c->y_shift : c->x_shift)) *
-                (p->by_rows ? c->stride : c->pitch) +
-            (steps >> (p->by_rows ? c->x_shift : c->y_shift)) * (p->by_rows ? c->pitch : c->stride);
+    at.channel[i] = c->offset +
+                    (clamped_lines >> (p->by_rows ? c->y_shift : c->x_shift)) *
+                        (p->by_rows ? c->stride : c->pitch) +
+                    (steps >> step_shift(p, c)) * step_bytes(p, c);
   }
+  return at;
+}
+
+INLINE LineFloats gather_bytes(__global const uchar* bytes, LineInts at) {
 #define BYTE(i) (int)bytes[(uint)(i)]
+  return TO_LINE_FLOATS((LineInts)EACH_LANE(BYTE, at));
+#undef BYTE
+}
+
+// In a frame with one plane, a single 32-bit load holds all three samples of a pixel.
+INLINE bool has_pixel_words(LayoutPtr format) {
+#if WIDE && defined(__ENDIAN_LITTLE__)
+  return format->last_word >= 0;
+#else
+  return false;
+#endif
+}
+
+INLINE LineInts first_sample(SampleOffsets at) {
+  return min(min(at.channel[0], at.channel[1]), at.channel[2]);
+}
+
+// Returns the samples at the offsets `at`, out of `words` that were loaded from the offset `first`.
+INLINE Colours samples_in_words(LineInts words, LineInts first, SampleOffsets at) {
+#define SAMPLE(i) TO_LINE_FLOATS(words >> 8 * (at.channel[i] - first) & 0xff)
+  return (Colours){SAMPLE(0), SAMPLE(1), SAMPLE(2)};
+#undef SAMPLE
+}
+
+// Returns each lane's three samples as they are stored, in the fields r, g and b. The caller clamps
+// `steps`.
+INLINE Colours gather_samples(ParamsPtr p, LayoutPtr format, Bytes bytes, LineInts lines,
+                              LineInts steps) {
+  const SampleOffsets at = sample_offsets(p, format, lines, steps);
+  if (has_pixel_words(format)) {
+    const LineInts first = min(first_sample(at), (LineInts)format->last_word);
 // Without `volatile` the loads are merged into a gather instruction, which is slower on many CPUs.
 #define WORD(i) ((volatile __global const Unaligned*)(bytes + (uint)(i)))->word
-#define SAMPLE(i) TO_LINE_FLOATS(words >> 8 * (at[i] - first) & 0xff)
-#if WIDE && defined(__ENDIAN_LITTLE__)
-  // In a frame with one plane, a single 32-bit load holds all three samples of a pixel.
-  if (format->last_word >= 0) {
-    const LineInts first = min(min(at[0], at[1]), min(at[2], (LineInts)format->last_word));
-    const LineInts words = (LineInts)EACH_LANE(WORD, first);
-    return (Colours){SAMPLE(0), SAMPLE(1), SAMPLE(2)};
-  }
-#endif
-  return (Colours){TO_LINE_FLOATS((LineInts)EACH_LANE(BYTE, at[0])),
-                   TO_LINE_FLOATS((LineInts)EACH_LANE(BYTE, at[1])),
-                   TO_LINE_FLOATS((LineInts)EACH_LANE(BYTE, at[2]))};
-#undef BYTE
+    return samples_in_words((LineInts)EACH_LANE(WORD, first), first, at);
 #undef WORD
-#undef SAMPLE
+  }
+  return (Colours){gather_bytes(bytes, at.channel[0]), gather_bytes(bytes, at.channel[1]),
+                   gather_bytes(bytes, at.channel[2])};
 }
 
 INLINE Colours lit_samples(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts steps) {
@@ -70,9 +106,13 @@ INLINE Colours dark_samples(ParamsPtr p, ShotPixels shot, LineInts lines, LineIn
   return gather_samples(p, &p->dark_pixels, shot.dark, lines, clamp_lanes(steps, 0, p->steps - 1));
 }
 
+INLINE bool stores_rgb(LayoutPtr format) {
+  return format->packing == PACKING_TRIPLES || format->packing == PACKING_GREY8;
+}
+
 // Converts stored samples to RGB.
 INLINE Colours rgb_of(LayoutPtr format, Colours s) {
-  if (format->packing == PACKING_TRIPLES || format->packing == PACKING_GREY8) return s;
+  if (stores_rgb(format)) return s;
 #define CHANNEL(n)                                                                \
   min(max(s.r * format->rgb_by_sample[0][n] + s.g * format->rgb_by_sample[1][n] + \
               s.b * format->rgb_by_sample[2][n] + format->rgb_by_sample[3][n],    \

@@ -99,6 +99,11 @@ INLINE Mask matches_ranked_hit(const Ranking* ranking, LineFloats step, float wi
 
 // Adds the hit `found` to the ranking, in the lanes where it `is_present`.
 INLINE void insert_hit(ParamsPtr p, Ranking* ranking, Hit found, Mask is_present) {
+  // Most lines have only one hit, which needs no comparison.
+  if (WIDE && !ANY_LANE(ranking->best.step != NO_STEP)) {
+    copy_hit_where(is_present, &ranking->best, &found);
+    return;
+  }
   const Mask wins = is_present && outranks(p, found, ranking->best);
   const Mask kept = is_present && outranks(p, found, ranking->second);
   ranking->third_score = max(ranking->third_score, kept         ? ranking->second.score

@@ -90,6 +90,17 @@ typedef float2 LinePairs;
 
 typedef LineInts Mask;
 
+// OUTLINED marks a large function that a CPU calls and a GPU inlines. PoCL compiles three copies of
+// each kernel, but only one of a function that is not inlined. ROLLED_ON_CPU goes before a loop
+// that a CPU must not unroll, since that would only lengthen the compilation and fill its cache.
+#if WIDE
+#define OUTLINED static __attribute__((noinline))
+#define ROLLED_ON_CPU _Pragma("unroll 1")
+#else
+#define OUTLINED INLINE
+#define ROLLED_ON_CPU
+#endif
+
 // Returns the value in one lane. OpenCL C has no variable index into a vector.
 INLINE float line_lane(LineFloats values, int lane) {
   float lanes[LINE_LANES];

@@ -1,14 +1,7 @@
-// Measures the profile across a stripe on each lane's line. The pixels around the expected step go
-// in, and a rough centre, a width and the profile's moments come out, which locate.cl passes to the
+// Measures the profile across a stripe on each lane's line. The samples of read_profile.cl go in,
+// and a rough centre, a width and the profile's moments come out, which locate.cl passes to the
 // line network. The rough centre is halfway between the points at half height, after a straight
 // baseline has been subtracted.
-
-// A line's samples across a stripe, one for each step, in 8-bit levels.
-typedef struct {
-  LineFloats laser[2 * MAX_PROFILE_REACH + 1];  // The channel that the laser lights.
-  LineFloats other[2 * MAX_PROFILE_REACH + 1];  // The channel that it leaves dark.
-  LineFloats mixed[2 * MAX_PROFILE_REACH + 1];  // The mix in which the stripe stands out most.
-} Profile;
 
 // The mean of the two samples at each end of one channel of a profile.
 typedef struct {
@@ -16,63 +9,80 @@ typedef struct {
   LineFloats after;
 } Flanks;
 
-INLINE Flanks flanks_in(const LineFloats* samples, int count) {
-  return (Flanks){(samples[0] + samples[1]) / 2, (samples[count - 2] + samples[count - 1]) / 2};
-}
-
-// Reads `count` samples of the lit frame, starting at each lane's step `origin`.
-INLINE void read_profile(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts origin, int count,
-                         Profile* profile) {
-#if !WIDE
-#pragma unroll 8
-#endif
-  for (int i = 0; i < count; ++i) {
-    const Colours lit = lit_colours(p, shot, lines, origin + i);
-    profile->laser[i] = mix_rgb_lanes(lit, channel_weights(p->laser_weight));
-    profile->other[i] = mix_rgb_lanes(lit, channel_weights(p->other_weight));
+#define FLANKS_IN(profile, count, channel)                                \
+  (Flanks) {                                                              \
+    ((profile)[0].channel + (profile)[1].channel) / 2,                    \
+        ((profile)[(count)-2].channel + (profile)[(count)-1].channel) / 2 \
   }
-}
 
-// Subtracts the dark frame from a profile. The dark frame is interpolated between its steps, since
-// rounding to a whole step would move the centres.
-INLINE void subtract_dark(ParamsPtr p, ShotPixels shot, DarkPosition offset, LineInts lines,
-                          LineInts origin, int count, Profile* profile) {
-  const float4 laser_weights = channel_weights(p->laser_weight) * dark_gain(p);
-  const float4 other_weights = channel_weights(p->other_weight) * dark_gain(p);
-  LineFloats last_laser = 0;
-  LineFloats last_other = 0;
-  for (int i = 0; i <= count; ++i) {
-    const Colours dark = rgb_of(
-        &p->dark_pixels, dark_samples(p, shot, lines + offset.line, origin + offset.step + i));
-    const LineFloats laser = mix_rgb_lanes(dark, laser_weights);
-    const LineFloats other = mix_rgb_lanes(dark, other_weights);
-    if (i > 0) {
-      profile->laser[i - 1] -= last_laser + (laser - last_laser) * offset.fraction;
-      profile->other[i - 1] -= last_other + (other - last_other) * offset.fraction;
-    }
-    last_laser = laser;
-    last_other = other;
+// Where the laser's own colour lies in a profile. White light beside the stripe, such as a band of
+// sunlight, moves the rough centre but not the centroid of the squared tint.
+typedef struct {
+  LineFloats mass;    // The sum of the squared tint.
+  LineFloats moment;  // Its first moment about the profile's middle, in samples.
+  LineFloats height;  // The greatest tint.
+} TintRidge;
+
+// Subtracts from each channel the straight line that joins its flanks, fills in the mixed channel,
+// and measures the tint, all in one pass. The profile has `reach` samples to each side.
+INLINE TintRidge level_profile(ProfileSample* profile, int reach, Flanks laser_flanks,
+                               Flanks other_flanks, float whiteness) {
+  const LineFloats laser_rise = laser_flanks.after - laser_flanks.before;
+  const LineFloats other_rise = other_flanks.after - other_flanks.before;
+  // An edge of the surface under the stripe changes the laser channel `edge_ratio` times as much as
+  // the other channel. The prior pulls that towards 1, as for a grey edge, unless the edge is
+  // stronger than about 30 levels.
+  const float edge_prior = 30 * 30;  // In squared levels.
+  const float max_edge_ratio = 2;    // An edge of a stronger colour is cancelled only in part.
+  const LineFloats edge_ratio = min(
+      max((laser_rise * other_rise + edge_prior) / (other_rise * other_rise + edge_prior), 1.0f),
+      max_edge_ratio);
+  const LineFloats laser_middle = (laser_flanks.before + laser_flanks.after) / 2;
+  const LineFloats other_middle = (other_flanks.before + other_flanks.after) / 2;
+  const float per_sample = 1.0f / (2 * reach - 1);
+  TintRidge ridge = {0};
+  LineFloats away = -reach;
+  ROLLED_ON_CPU
+  for (int i = 0; i <= 2 * reach; ++i, away += 1) {
+    const LineFloats laser = profile[i].laser - (laser_rise * per_sample * away + laser_middle);
+    const LineFloats other = profile[i].other - (other_rise * per_sample * away + other_middle);
+    // The first mix is the seed's own. The second cancels an edge, on whose dark side a faint
+    // stripe would otherwise be no ridge at all.
+    const LineFloats mixed =
+        max((1 - fabs(whiteness)) * laser + whiteness * other, (laser - edge_ratio * other) / 2);
+    profile[i].laser = laser;
+    profile[i].other = other;
+    profile[i].mixed = mixed;
+    const LineFloats tint = max(laser - other, 0.0f);
+    const LineFloats squared = tint * tint;
+    ridge.mass += squared;
+    ridge.moment += squared * away;
+    ridge.height = max(tint, ridge.height);
   }
+  return ridge;
 }
 
-// Subtracts the straight line that joins the flanks, and returns how much that line rises.
-INLINE LineFloats subtract_baseline(LineFloats* samples, int count) {
-  const Flanks flanks = flanks_in(samples, count);
-  const LineFloats slope = (flanks.after - flanks.before) * (1.0f / (count - 2));
-  for (int i = 0; i < count; ++i) samples[i] -= flanks.before + slope * (i - 0.5f);
-  return flanks.after - flanks.before;
+// Returns how far the tint's centroid lies beyond the sample that is `away` from the profile's
+// middle. Without any tint, that is 0.
+INLINE LineFloats tint_offset(TintRidge tint, LineFloats away) {
+  return (tint.moment - tint.mass * away) / (tint.mass + 1);
 }
 
-// Blurs with a first-order recursive filter, forwards and then backwards, so that no centre moves.
-// `gain` is the weight of each new sample, and 1 means no blur.
-static void blur(LineFloats* samples, int count, float gain) {
-  for (int i = 1; i < count; ++i) samples[i] = gain * samples[i] + (1 - gain) * samples[i - 1];
-  for (int i = count - 2; i >= 0; --i) samples[i] = gain * samples[i] + (1 - gain) * samples[i + 1];
+// Blurs the mixed channel with a first-order recursive filter, forwards and then backwards, so that
+// no centre moves. `gain` is the weight of each new sample.
+INLINE void blur(ProfileSample* profile, int count, float gain) {
+  LineFloats last = profile[0].mixed;
+  ROLLED_ON_CPU
+  for (int i = 1; i < count; ++i)
+    profile[i].mixed = last = (1 - gain) * last + gain * profile[i].mixed;
+  ROLLED_ON_CPU
+  for (int i = count - 2; i >= 0; --i)
+    profile[i].mixed = last = (1 - gain) * last + gain * profile[i].mixed;
 }
 
 // The highest sample of a profile's mixed channel.
 typedef struct {
-  LineInts index;
+  LineFloats index;
   LineFloats height;
   LineFloats smoothed;  // The height after smoothing by (1, 2, 1) / 4, or 0 if none is positive.
   LineFloats laser;
@@ -80,35 +90,40 @@ typedef struct {
 } ProfileMaximum;
 
 // Finds the sample from `first` to `last` whose smoothed height is the greatest.
-INLINE ProfileMaximum maximum_between(const Profile* profile, int first, int last) {
-  const LineFloats* mixed = profile->mixed;
-  ProfileMaximum top = {(LineInts)first};
-  for (int i = first; i <= last; ++i) {
-    const LineFloats here = (mixed[i - 1] + 2 * mixed[i] + mixed[i + 1]) / 4;
+INLINE ProfileMaximum maximum_between(const ProfileSample* profile, int first, int last) {
+  ProfileMaximum top = {(LineFloats)first};
+  LineFloats index = first;
+  ROLLED_ON_CPU
+  for (int i = first; i <= last; ++i, index += 1) {
+    const LineFloats here = profile[i - 1].mixed + 2 * profile[i].mixed + profile[i + 1].mixed;
     const Mask higher = here > top.smoothed;
-    top = (ProfileMaximum){higher ? (LineInts)i : top.index, higher ? mixed[i] : top.height,
-                           max(here, top.smoothed), higher ? profile->laser[i] : top.laser,
-                           higher ? profile->other[i] : top.other};
+    top = (ProfileMaximum){higher ? index : top.index, higher ? profile[i].mixed : top.height,
+                           max(here, top.smoothed), higher ? profile[i].laser : top.laser,
+                           higher ? profile[i].other : top.other};
   }
+  top.smoothed /= 4;
   return top;
 }
 
-// Returns the interpolated index at which `samples` first fall to `level` on the way from `top` to
-// `end`, or `end` if they do not. Each lane has its own `top`, so the loop runs the other way, from
-// `end` inwards as far as `last`, and keeps the innermost crossing.
-INLINE LineFloats level_crossing(const LineFloats* samples, LineInts top, int end, int inwards,
-                                 int last, LineFloats level) {
+// The innermost sample on one side of the top that is at or below a level.
+typedef struct {
+  LineFloats depth;  // Its distance from the profile's end.
+  LineFloats outer;  // Its value.
+  LineFloats inner;  // The value of the next sample inwards.
+} LevelCrossing;
+
+INLINE void keep_if_below(LevelCrossing* kept, LevelCrossing here, LineFloats top_depth,
+                          LineFloats level) {
+  const Mask below = (here.depth < top_depth) & (here.outer <= level);
+  *kept = (LevelCrossing){below ? here.depth : kept->depth, below ? here.outer : kept->outer,
+                          below ? here.inner : kept->inner};
+}
+
+INLINE LineFloats interpolated_depth(LevelCrossing crossing, LineFloats level) {
   const float min_drop_levels = 1e-3f;  // This avoids a division by zero.
-  LineFloats index = end;
-  LineFloats outer = level;
-  LineFloats inner = level + 1;
-  for (int i = end; i != last; i += inwards) {
-    const Mask below = (top - i) * inwards > 0 && samples[i] <= level;
-    index = below ? (LineFloats)i : index;
-    outer = below ? samples[i] : outer;
-    inner = below ? samples[i + inwards] : inner;
-  }
-  return index + (float)inwards * min((level - outer) / max(inner - outer, min_drop_levels), 1.0f);
+  return crossing.depth +
+         min((level - crossing.outer) / max(crossing.inner - crossing.outer, min_drop_levels),
+             1.0f);
 }
 
 // A ridge on one line. Its centre is halfway between its half-height points.
@@ -118,96 +133,123 @@ typedef struct {
   LineFloats width;
 } RoughRidge;
 
-// Finds the ridge in a profile whose baseline has been subtracted, and fills in its mixed channel.
-// The profile has `reach` samples to each side of where a stripe of about `width` is expected. An
-// edge of the surface under the stripe changes the laser channel `edge_ratio` times as much as the
-// other channel.
-INLINE RoughRidge rough_ridge(Profile* profile, int reach, float width, float whiteness,
-                              LineFloats edge_ratio) {
-  const int count = 2 * reach + 1;
-  for (int i = 0; i < count; ++i) {
-    const LineFloats laser = profile->laser[i];
-    const LineFloats other = profile->other[i];
-    // The first mix is the seed's own. The second cancels an edge, on whose dark side a faint
-    // stripe would otherwise be no ridge at all.
-    profile->mixed[i] =
-        max((1 - fabs(whiteness)) * laser + whiteness * other, (laser - edge_ratio * other) / 2);
-  }
+// Finds the ridge in the mixed channel. The profile has `reach` samples to each side of where a
+// stripe of about `width` is expected.
+INLINE RoughRidge rough_ridge(ProfileSample* profile, int reach, float width) {
+  const int end = 2 * reach;
   // The wider a stripe is, the more it is blurred. The offset gives even a stripe just over the
   // threshold some blur.
   const float blur_offset_px = 4;
-  const float gain =
-      width > speckle_blur_width_px ? (speckle_blur_width_px + 1) / (width + blur_offset_px) : 1;
-  if (gain < 1) blur(profile->mixed, count, gain);
+  float widening = 0;
+  if (width > speckle_blur_width_px) {
+    const float gain = (speckle_blur_width_px + 1) / (width + blur_offset_px);
+    blur(profile, end + 1, gain);
+    // The blur adds a variance of 2 (1 - gain) / gain², which is taken out of the width again. A
+    // Gaussian's squared width at half height is 8 ln 2 times its variance.
+    const float squared_width_per_variance = 5.55f;
+    widening = squared_width_per_variance * 2 * (1 - gain) / (gain * gain);
+  }
   const int leeway = min((int)(width / 2 + 1), reach - 1);
   const ProfileMaximum top = maximum_between(profile, reach - leeway, reach + leeway);
   const LineFloats level = max(top.height, top.smoothed) / 2;
-  const LineFloats first = level_crossing(profile->mixed, top.index, 0, 1, reach + leeway, level);
-  const LineFloats last =
-      level_crossing(profile->mixed, top.index, count - 1, -1, reach - leeway, level);
-  // The blur has added a variance of 2 (1 - gain) / gain², which is taken out of the width again. A
-  // Gaussian's squared width at half height is 8 ln 2 times its variance.
-  const float squared_width_per_variance = 5.55f;
-  const float widening = squared_width_per_variance * 2 * (1 - gain) / (gain * gain);
+
+  // Each lane has its own top, so the search for the half-height points runs inwards from both
+  // ends. Where the profile does not fall that far, its end counts.
+  LevelCrossing before = {(LineFloats)0, level, level + 1};
+  LevelCrossing after = before;
+  LineFloats depth = 0;
+  ROLLED_ON_CPU
+  for (int i = 0; i < reach + leeway; ++i, depth += 1) {
+    keep_if_below(&before, (LevelCrossing){depth, profile[i].mixed, profile[i + 1].mixed},
+                  top.index, level);
+    keep_if_below(&after,
+                  (LevelCrossing){depth, profile[end - i].mixed, profile[end - i - 1].mixed},
+                  (float)end - top.index, level);
+  }
+  const LineFloats first = interpolated_depth(before, level);
+  const LineFloats last = (float)end - interpolated_depth(after, level);
   const LineFloats squared = (last - first) * (last - first);
   return (RoughRidge){top, (first + last) / 2, sqrt(max(squared - widening, squared / 2))};
 }
 
-// Where the laser's own colour lies in a profile. White light beside the stripe, such as a band of
-// sunlight, moves the rough centre but not this centre.
+// The projections of one channel of a profile onto ten polynomials, from degree 0.
 typedef struct {
-  LineFloats centre;  // In samples.
-  LineFloats height;
-} TintRidge;
-
-// Returns the centroid of the squared tint, and the greatest tint. Without any tint, the centre is
-// `fallback`.
-INLINE TintRidge tint_ridge(const Profile* profile, int count, LineFloats fallback) {
-  LineFloats moment = 0;
-  LineFloats mass = 1;
-  LineFloats height = 0;
-  for (int i = 0; i < count; ++i) {
-    const LineFloats tint = max(profile->laser[i] - profile->other[i], 0.0f);
-    moment += tint * tint * ((float)i - fallback);
-    mass += tint * tint;
-    height = max(tint, height);
-  }
-  return (TintRidge){fallback + moment / mass, height};
-}
-
-// The projections of a profile onto the Chebyshev polynomials, from degree 0. They describe a
-// stripe of any width by the same few numbers, and those of odd degree are zero for a symmetric
-// stripe.
-typedef struct {
-  LinePairs by_degree[PROFILE_MOMENTS];  // Each pair is the laser channel and the other channel.
+  LineFloats by_degree[PROFILE_MOMENTS];
 } Moments;
 
-// Computes the moments of a profile whose baseline has been subtracted. A distance d from `centre`
-// is mapped to x = d / sqrt(d² + scale²), which lies between -1 and 1. The polynomials in x then
-// resolve about a third of `scale` at the stripe's core, and are coarser on its flanks.
-INLINE Moments moments_of(const Profile* profile, int count, LineFloats centre, float scale) {
-  Moments moments = {0};
-  for (int i = 0; i < count; ++i) {
-    const LineFloats away = ((float)i - centre) * (1 / scale);
-    const LineFloats shrink = rsqrt(1 + away * away);
+// Adds `value` times each power of x. Splitting the powers into two factors makes it one
+// multiplication for each.
+INLINE void add_to_powers(Moments* sums, LineFloats value, LineFloats x) {
+  LineFloats* m = sums->by_degree;
+  const LineFloats x2 = x * x;
+  const LineFloats x3 = x2 * x;
+  const LineFloats by_x3 = value * x3;
+  const LineFloats by_x6 = by_x3 * x3;
+  m[0] += value;
+  m[1] += value * x;
+  m[2] += value * x2;
+  m[3] += by_x3;
+  m[4] += by_x3 * x;
+  m[5] += by_x3 * x2;
+  m[6] += by_x6;
+  m[7] += by_x6 * x;
+  m[8] += by_x6 * x2;
+  m[9] += by_x6 * x3;
+}
+
+// Turns the projections onto the powers of x into those onto the Chebyshev polynomials.
+INLINE Moments to_chebyshev(const Moments* powers) {
+  const LineFloats* m = powers->by_degree;
+  return (Moments){{m[0], m[1], 2 * m[2] - m[0], 4 * m[3] - 3 * m[1], 8 * (m[4] - m[2]) + m[0],
+                    16 * m[5] - 20 * m[3] + 5 * m[1], 32 * m[6] - 48 * m[4] + 18 * m[2] - m[0],
+                    64 * m[7] - 112 * m[5] + 56 * m[3] - 7 * m[1],
+                    128 * m[8] - 256 * m[6] + 160 * m[4] - 32 * m[2] + m[0],
+                    256 * m[9] - 576 * m[7] + 432 * m[5] - 120 * m[3] + 9 * m[1]}};
+}
+
+#if WIDE
+// Sums one channel of a profile whose samples have been weighted, and whose mixed channel holds x.
+// A CPU has registers for the sums of only one channel, and keeps them there only if this function
+// is not inlined.
+OUTLINED void sum_moments(const ProfileSample* profile, int count, bool of_laser,
+                          Moments* restrict moments) {
+  Moments sums = {0};
+  ROLLED_ON_CPU
+  for (int i = 0; i < count; ++i)
+    add_to_powers(&sums, *(of_laser ? &profile[i].laser : &profile[i].other), profile[i].mixed);
+  *moments = to_chebyshev(&sums);
+}
+#endif
+
+// Computes the Chebyshev moments of a profile whose baseline has been subtracted. They describe a
+// stripe of any width by the same few numbers, and those of odd degree are zero for a symmetric
+// stripe. A distance d from `centre` is mapped to x = d / sqrt(d² + scale²), which lies between -1
+// and 1. The polynomials in x then resolve about a third of `scale` at the stripe's core, and are
+// coarser on its flanks.
+INLINE void moments_of(ProfileSample* profile, int count, LineFloats centre, float scale, bool mono,
+                       Moments* laser, Moments* other) {
+  Moments laser_sums = {0};
+  Moments other_sums = {0};
+  LineFloats away = -centre;
+  ROLLED_ON_CPU
+  for (int i = 0; i < count; ++i, away += 1) {
+    const LineFloats shrink = estimated_rsqrt(away * away + scale * scale);
     const LineFloats x = away * shrink;
     // Each sample is weighted by dx/dd, the length in x that it covers.
-    LinePairs terms[PROFILE_MOMENTS];
-    terms[0].even = profile->laser[i];
-    terms[0].odd = profile->other[i];
-    terms[0] *= DUPLICATE_LANES(shrink * shrink * shrink * (1 / scale));
-    terms[1] = DUPLICATE_LANES(x) * terms[0];
-    // The recurrence T(n) = (4x² - 2) T(n - 2) - T(n - 4) goes two degrees at a time, so that the
-    // even and the odd degrees do not wait for each other.
-    const LinePairs factor = DUPLICATE_LANES(4 * x * x - 2);
-    terms[2] = factor / 2 * terms[0];
-    terms[3] = factor * terms[1] - terms[1];
-#pragma unroll
-    for (int degree = 4; degree < PROFILE_MOMENTS; ++degree)
-      terms[degree] = factor * terms[degree - 2] - terms[degree - 4];
-#pragma unroll
-    for (int degree = 0; degree < PROFILE_MOMENTS; ++degree)
-      moments.by_degree[degree] += terms[degree];
+    const LineFloats weight = shrink - shrink * (x * x);
+#if WIDE
+    profile[i] = (ProfileSample){weight * profile[i].laser, weight * profile[i].other, x};
   }
-  return moments;
+  sum_moments(profile, count, true, laser);
+  if (mono)
+    *other = *laser;
+  else
+    sum_moments(profile, count, false, other);
+#else
+    add_to_powers(&laser_sums, weight * profile[i].laser, x);
+    add_to_powers(&other_sums, weight * profile[i].other, x);
+  }
+  *laser = to_chebyshev(&laser_sums);
+  *other = to_chebyshev(&other_sums);
+#endif
 }

@@ -3,71 +3,7 @@
 // corners and bumps in the stripe stay sharp. Out come the final centre, its standard deviation,
 // and the probability that the point is right. docs/detector.md defines the terms.
 
-enum { NEIGHBOURS = 2 * NEIGHBOUR_LINES };
-
-// This is added to variances, in squared steps, and to a sigma, so that no division is by zero.
-static __constant float variance_floor = 1e-6f;
-
-// Returns the signed distance in lines to a neighbour: -8 to -1, and then 1 to 8.
-static int lines_away(int neighbour) {
-  return neighbour - NEIGHBOUR_LINES + (neighbour >= NEIGHBOUR_LINES);
-}
-
-// The hit on a neighbouring line that lies nearest to the step that the stripe's slope predicts.
-typedef struct {
-  LineFloats offset;  // Its distance from the predicted step.
-  // Its presence, reduced as the offset grows. This is 0 for a hit on another surface, or for none.
-  LineFloats closeness;
-  LineFloats variance;
-  LineFloats height;
-  LineFloats features[2];
-} Neighbour;
-
-INLINE Neighbour neighbour_of(ParamsPtr p, Hits hits, const Hit* hit, int line, int away) {
-  // A neighbour is on another surface if its offset exceeds half the width plus these tolerances.
-  // The second allows for an error in the slope.
-  const float tolerance_steps = 2;
-  const float tolerance_steps_per_line = 0.3f;
-#define FIELD(rank, name) LOAD_LINES(&HIT_FIELD(p, hits, rank, line + away, name))
-  const LineFloats expected = hit->step + hit->slope * (float)away;
-  const Mask first = fabs(FIELD(0, step) - expected) <= fabs(FIELD(1, step) - expected);
-#define NEARER(name) (first ? FIELD(0, name) : FIELD(1, name))
-  const LineFloats offset = NEARER(step) - expected;
-  const LineFloats miss =
-      offset / (tolerance_steps + hit->width / 2 + tolerance_steps_per_line * abs(away));
-  const LineFloats closeness = max(1 - miss * miss, 0.0f) * NEARER(presence);
-  return (Neighbour){closeness > 0 ? offset : 0.0f,
-                     closeness,
-                     NEARER(sigma) * NEARER(sigma) + variance_floor,
-                     NEARER(height),
-                     {NEARER(features[0]), NEARER(features[1])}};
-#undef NEARER
-#undef FIELD
-}
-
-// Returns a robust estimate of the slope that is left in the neighbours' offsets: the weighted mean
-// of their changes from line to line, in which a jump has little weight.
-INLINE LineFloats common_slope(const Neighbour* neighbours, LineFloats own_variance) {
-  // The weight of a slope of 0, relative to the hit's own. It decides only if there are no
-  // neighbours.
-  const float prior_weight = 1e-3f;
-  // The variance of a change that is no jump, in squared steps, beyond that of its two hits.
-  const float change_variance = 0.05f;
-  const Neighbour own = {(LineFloats)0, (LineFloats)1, own_variance};
-  LineFloats sum = 0;
-  LineFloats weights = prior_weight / own_variance;
-#pragma unroll
-  for (int i = 0; i < NEIGHBOURS; ++i) {
-    const Neighbour a = i == NEIGHBOUR_LINES ? own : neighbours[i - (i > NEIGHBOUR_LINES)];
-    const Neighbour b = i == NEIGHBOUR_LINES - 1 ? own : neighbours[i + (i < NEIGHBOUR_LINES)];
-    const LineFloats change = b.offset - a.offset;
-    const LineFloats weight =
-        a.closeness * b.closeness / (a.variance + b.variance + change_variance + change * change);
-    sum += weight * change;
-    weights += weight;
-  }
-  return sum / weights;
-}
+enum { SMOOTHING_INPUTS = SMOOTHING_EVEN_INPUTS + SMOOTHING_ODD_INPUTS };
 
 // Writes the smoothing network's inputs. The even ones are each neighbour's reliability and then
 // facts about the hit, and the odd ones are the neighbours' residuals from the common slope.
@@ -78,16 +14,16 @@ INLINE void describe_neighbours(const Hit* hit, const Neighbour* neighbours, Lin
   LineFloats* odd = inputs + SMOOTHING_EVEN_INPUTS;
   LineFloats reliability_sum = 1;
   LineFloats features[2] = {(LineFloats)0, (LineFloats)0};
-#pragma unroll
-  for (int i = 0; i < NEIGHBOURS; ++i) {
+  FOR_NEIGHBOURS(i, 0, NEIGHBOURS) {
     const Neighbour neighbour = neighbours[i];
     // This is 1 for a close neighbour that is as precise as the hit itself, and at most 2.
     const LineFloats reliability =
-        2 * neighbour.closeness * variance / (variance + neighbour.variance);
-    const LineFloats residual = neighbour.offset - slope * (float)lines_away(i);
+        estimated_ratio(2 * variance * neighbour.closeness, variance + neighbour.variance);
+    const LineFloats residual = neighbour.offset - slope * lines_away[i];
     even[i] = reliability;
-    odd[i] =
-        2 * reliability * SOFTSIGN(residual, residual_knee_sigmas * hit->sigma + variance_floor);
+    odd[i] = 2 * reliability *
+             estimated_ratio(residual,
+                             fabs(residual) + (residual_knee_sigmas * hit->sigma + variance_floor));
     reliability_sum += reliability;
     features[0] += reliability * neighbour.features[0];
     features[1] += reliability * neighbour.features[1];
@@ -111,6 +47,20 @@ INLINE void describe_neighbours(const Hit* hit, const Neighbour* neighbours, Lin
   }
 }
 
+INLINE void run_smoothing_network(Weights weights, const LineFloats* inputs, LineFloats* gates,
+                                  LineFloats* out) {
+  const MirroredLayer layer = {.evens = SMOOTHING_EVEN_INPUTS,
+                               .odds = SMOOTHING_ODD_INPUTS,
+                               .units = SMOOTHING_UNITS,
+                               .input_limit = HIDDEN_LIMIT};
+  Activations in[SMOOTHING_INPUTS / PER_ACTIVATIONS];
+  Activations hidden[2 * SMOOTHING_UNITS / PER_ACTIVATIONS];
+  to_activations(inputs, SMOOTHING_INPUTS, layer.input_limit, in);
+  mirrored_layer(weights + SMOOTHING_LAYER, layer, in, hidden);
+  dense_layer(weights + SMOOTHING_GATES, hidden, SMOOTHING_UNITS, gates, NEIGHBOURS, true);
+  dense_layer(weights + SMOOTHING_HEAD, hidden, SMOOTHING_UNITS, out, SMOOTHING_OUTPUTS, true);
+}
+
 // The value of a fitted straight line at the hit's own line.
 typedef struct {
   LineFloats offset;    // From the hit's step.
@@ -129,27 +79,30 @@ INLINE LineFit fit_line(ParamsPtr p, const Neighbour* neighbours, const LineFloa
   // well conditioned.
   const float max_precision_ratio = 64;
   const LineFloats per_tolerance = 1 / tolerance;
+  const int first = NEIGHBOUR_LINES - p->smoothing_lines;
+  const int end = NEIGHBOUR_LINES + p->smoothing_lines;
+  // Two short loops are faster than one long chain of dependent operations.
+  LineFloats weights[NEIGHBOURS];
+  FOR_NEIGHBOURS(i, first, end) {
+    const LineFloats miss = (neighbours[i].offset - slope * lines_away[i]) * per_tolerance;
+    // Squaring keeps the gate positive. Unlike a clamp, it has no flat part where training stalls.
+    const LineFloats gate = estimated_ratio(gates[i], 1 + miss * miss);
+    const LineFloats precision =
+        estimated_ratio(own_variance, neighbours[i].variance + own_variance / max_precision_ratio);
+    weights[i] = gate * gate * (precision * neighbours[i].closeness);
+  }
   LineFloats n = 1;
   LineFloats sx = 0;
   LineFloats sy = 0;
   LineFloats sxx = slope_regularisation;
   LineFloats sxy = 0;
-#pragma unroll
-  for (int i = 0; i < NEIGHBOURS; ++i) {
-    const float x = lines_away(i);
-    const LineFloats miss = (neighbours[i].offset - slope * x) * per_tolerance;
-    const LineFloats outlier_factor = 1 + miss * miss;
-    // Squaring keeps the gate positive. Unlike a clamp, it has no flat part where training stalls.
-    const LineFloats gate = gates[i] * gates[i];
-    const LineFloats variance = neighbours[i].variance + own_variance / max_precision_ratio;
-    const LineFloats weight = (fabs(x) <= p->smoothing_lines ? own_variance : 0.0f) * gate *
-                              neighbours[i].closeness /
-                              (variance * outlier_factor * outlier_factor);
-    n += weight;
-    sx += weight * x;
-    sy += weight * neighbours[i].offset;
-    sxx += weight * (x * x);
-    sxy += weight * x * neighbours[i].offset;
+  FOR_NEIGHBOURS(i, first, end) {
+    const LineFloats moment = weights[i] * lines_away[i];
+    n += weights[i];
+    sx += moment;
+    sy += weights[i] * neighbours[i].offset;
+    sxx += moment * lines_away[i];
+    sxy += moment * neighbours[i].offset;
   }
   const LineFloats inverse = 1 / (n * sxx - sx * sx);
   return (LineFit){(sxx * sy - sx * sxy) * inverse, sxx * inverse};
@@ -176,24 +129,18 @@ INLINE Mask is_reliable(ParamsPtr p, int line, LineFloats presence, const Neighb
 // Returns the hits of one rank on the lanes that start at `line`, with their final step, sigma,
 // score and probability. A hit that is unreliable, or outside the user's limits on width, gets
 // NO_STEP.
-INLINE Hit smoothed_hit(ParamsPtr p, Weights weights, Hits hits, int rank, int line) {
-  if (!ANY_LANE(LOAD_LINES(&HIT_FIELD(p, hits, rank, line, step)) != NO_STEP)) return NO_HIT;
+OUTLINED Hit smoothed_hit(ParamsPtr p, Weights weights, Hits hits, int rank, int line) {
+  if (!has_hits(p, hits, rank, line)) return NO_HIT;
   Hit hit = load_hits(p, hits, rank, line);
   Neighbour neighbours[NEIGHBOURS];
-#pragma unroll
-  for (int i = 0; i < NEIGHBOURS; ++i)
-    neighbours[i] = neighbour_of(p, hits, &hit, line, lines_away(i));
-  LineFloats inputs[SMOOTHING_EVEN_INPUTS + SMOOTHING_ODD_INPUTS];
+  find_neighbours(p, hits, &hit, line, neighbours);
+  LineFloats inputs[SMOOTHING_INPUTS];
   const LineFloats variance = hit.sigma * hit.sigma + variance_floor;
   const LineFloats slope = common_slope(neighbours, variance);
   describe_neighbours(&hit, neighbours, slope, inputs);
-  LineFloats hidden[2 * SMOOTHING_UNITS];
   LineFloats gates[NEIGHBOURS];
   LineFloats out[SMOOTHING_OUTPUTS];
-  mirrored_layer(weights + SMOOTHING_LAYER, inputs, SMOOTHING_EVEN_INPUTS, SMOOTHING_ODD_INPUTS,
-                 hidden, SMOOTHING_UNITS);
-  dense_layer(weights + SMOOTHING_GATES, hidden, SMOOTHING_UNITS, gates, NEIGHBOURS, true);
-  dense_layer(weights + SMOOTHING_HEAD, hidden, SMOOTHING_UNITS, out, SMOOTHING_OUTPUTS, true);
+  run_smoothing_network(weights, inputs, gates, out);
 
   // The outputs are the presence, two parts of the variance, and the fit's tolerance. These
   // constants are their values for an output of 0, and the weights depend on them.
@@ -225,7 +172,9 @@ INLINE Hit smoothed_hit(ParamsPtr p, Weights weights, Hits hits, int rank, int l
   const float clean_sigma_px = 0.7f;
   const float excess_sigma_penalty = 16;  // Per pixel.
   const LineFloats excess = max(hit.sigma - clean_sigma_px, 0.0f);
-  hit.score *= presence * hit.width / (hit.width + excess_sigma_penalty * excess * excess);
+  hit.score = found ? hit.score * presence * hit.width /
+                          (hit.width + excess_sigma_penalty * excess * excess)
+                    : 0.0f;
   // This multiplies the presence's odds by false_point_cost, which undoes the bias of training.
   hit.probability *= false_point_cost * presence / (1 + (false_point_cost - 1) * presence);
   return hit;

@@ -15,7 +15,8 @@ typedef struct {
   LineFloats probability;  // 0 if no network has judged the centre.
 } ImagePointLanes;
 
-// An OutputPoint for each lane, with every field as a float so that one mask selects them all.
+// An OutputPoint for each lane, with every field as a float so that one mask selects them all. The
+// fields that a status leaves unknown may hold anything, until store_points() writes NaN for them.
 typedef struct {
   LineFloats status;
   Pair pixel;
@@ -63,22 +64,41 @@ INLINE OutputLanes empty_points(int status) {
                        (LineFloats)0};
 }
 
-INLINE struct OutputPoint point_in_lane(const OutputLanes* points, int lane) {
-#define OWN(name) line_lane(points->name, lane)
-  return (struct OutputPoint){(int)OWN(status) | (int)OWN(clipped) << 8,
-                              OWN(pixel.x),
-                              OWN(pixel.y),
-                              OWN(xy_m.x),
-                              OWN(xy_m.y),
-                              OWN(z_m),
-                              OWN(range_m),
-                              OWN(bearing_rad),
-                              OWN(sigma_m),
-                              OWN(intensity),
-                              OWN(width_px),
-                              OWN(sigma_px),
-                              OWN(probability)};
-#undef OWN
+// Writes the points of the first `count` lanes. A point has NaN for whatever its status leaves
+// unknown. `marks` is added to each point's status_and_clipped.
+OUTLINED void store_points(const OutputLanes* points, LineInts marks, int count,
+                           __global struct OutputPoint* restrict out) {
+  const Mask is_located =
+      points->status != (float)STATUS_NO_LASER && points->status != (float)STATUS_AMBIGUOUS;
+  const Mask is_ranged = is_located && points->status != (float)STATUS_TOO_FAR;
+  // OpenCL C has no variable index into a vector, so each field goes through an array.
+  int statuses[LINE_LANES];
+  STORE_LINES(
+      TO_LINE_INTS(points->status) | TO_LINE_INTS(is_located ? points->clipped : 0.0f) << 8 | marks,
+      statuses);
+#define LANES(name, field, is_known) \
+  float name[LINE_LANES];            \
+  STORE_LINES(is_known ? points->field : NAN, name)
+  LANES(u_px, pixel.x, is_located);
+  LANES(v_px, pixel.y, is_located);
+  LANES(x_m, xy_m.x, is_ranged);
+  LANES(y_m, xy_m.y, is_ranged);
+  LANES(z_m, z_m, is_ranged);
+  LANES(range_m, range_m, is_ranged);
+  LANES(bearing_rad, bearing_rad, is_ranged);
+  LANES(sigma_m, sigma_m, is_ranged);
+  LANES(intensity, intensity, is_located);
+  LANES(width_px, width_px, is_located);
+  LANES(sigma_px, sigma_px, is_located);
+  LANES(probability, probability, is_located);
+#undef LANES
+  ROLLED_ON_CPU
+  for (int i = 0; i < count; ++i) {
+    out[i] =
+        (struct OutputPoint){statuses[i], u_px[i],     v_px[i],        x_m[i],     y_m[i],
+                             z_m[i],      range_m[i],  bearing_rad[i], sigma_m[i], intensity[i],
+                             width_px[i], sigma_px[i], probability[i]};
+  }
 }
 
 // The distance of a point along the optical axis.
@@ -103,7 +123,7 @@ INLINE Depth depth_by_plane(GeometryPtr geometry, ViewRay view) {
   const LineFloats inverse_per_px =
       geometry->plane[0] * view.per_px.x + geometry->plane[1] * view.per_px.y;
   return (Depth){inverse > geometry->horizon, z, -z * z * inverse_per_px,
-                 z * z * z * z * max(variance, 0.0f)};
+                 z * z * z * z * fmax(variance, 0.0f)};
 }
 
 // Applies the angular model, z = baseline / tan(angle) + offset, in which the angle is linear in
@@ -136,7 +156,7 @@ INLINE Depth depth_by_angle(GeometryPtr geometry, Pair pixel, float2 direction) 
       angle < M_PI_F ? geometry->baseline_m * cos(angle) / sine + geometry->offset_m : 0.0f;
   const float px_moved = geometry->nearer[0] * direction.x + geometry->nearer[1] * direction.y;
   return (Depth){angle > geometry->horizon, z, per_rad * rad_per_px * px_moved,
-                 per_rad * per_rad * max(variance, 0.0f)};
+                 per_rad * per_rad * fmax(variance, 0.0f)};
 }
 
 // Returns the component of the camera's direction (x, y, z) along one of the robot's axes: 0 is
@@ -199,8 +219,8 @@ INLINE RangedPoint in_robot_frame(GeometryPtr geometry, ViewRay view, Depth dept
   const Pair ground = {robot_coordinate(geometry, 0, view, depth),
                        robot_coordinate(geometry, 1, view, depth)};
   const LineFloats range = sqrt(ground.x * ground.x + ground.y * ground.y);
-  const Pair outward = {ground.x / max(range, tiny), ground.y / max(range, tiny)};
-  const LineFloats ahead = arc_tangent(outward.y / max(fabs(outward.x), tiny));
+  const Pair outward = {ground.x / fmax(range, tiny), ground.y / fmax(range, tiny)};
+  const LineFloats ahead = arc_tangent(outward.y / fmax(fabs(outward.x), tiny));
   const LineFloats per_depth = outward_component(geometry, outward, view.ray, 1);
   return (RangedPoint){
       ground,
@@ -236,12 +256,11 @@ INLINE OutputLanes triangulate(ParamsPtr p, ImagePointLanes centres, float2 dire
                                                           : in_camera_frame(p, view, depth);
   const LineFloats from_focal = located.per_focal * geometry->focal_error;
   const LineFloats from_centre = located.per_px * centres.sigma_px;
-  OutputLanes ranged = points;
-  ranged.xy_m = located.xy_m;
-  ranged.z_m = located.z;
-  ranged.range_m = located.range;
-  ranged.bearing_rad = located.bearing;
-  ranged.sigma_m = sqrt(from_centre * from_centre + from_focal * from_focal +
+  points.xy_m = located.xy_m;
+  points.z_m = located.z;
+  points.range_m = located.range;
+  points.bearing_rad = located.bearing;
+  points.sigma_m = sqrt(from_centre * from_centre + from_focal * from_focal +
                         depth.variance * located.per_depth * located.per_depth);
 
   const LineFloats height_m = robot_coordinate(geometry, 2, view, depth);
@@ -249,14 +268,12 @@ INLINE OutputLanes triangulate(ParamsPtr p, ImagePointLanes centres, float2 dire
   // stair's edge is near.
   const Mask drops = depth.is_finite && height_m <= geometry->drop_below_m;
   const Mask too_far = !depth.is_finite || located.range > geometry->far_m;
-  ranged.status = drops ? (LineFloats)STATUS_DROP
+  points.status = isnan(view.ray.x) ? (LineFloats)STATUS_NO_LASER
+                  : drops           ? (LineFloats)STATUS_DROP
+                  : too_far         ? (LineFloats)STATUS_TOO_FAR
                   : height_m < geometry->height_min_m || height_m > geometry->height_max_m
                       ? (LineFloats)STATUS_OUT_OF_HEIGHT
                   : located.range <= geometry->near_m ? (LineFloats)STATUS_TOO_NEAR
                                                       : (LineFloats)STATUS_OK;
-  points.status = (LineFloats)STATUS_TOO_FAR;
-  copy_points_where(drops || !too_far, &points, &ranged);
-  const OutputLanes none = empty_points(STATUS_NO_LASER);
-  copy_points_where(isnan(view.ray.x), &points, &none);
   return points;
 }

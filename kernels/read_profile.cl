@@ -1,0 +1,197 @@
+// Reads the profile across a stripe on each lane's line: the pixels of a run of steps go in, and
+// the laser channel and the other channel at each step come out. profile.cl measures the profile.
+
+// One step of a profile, in 8-bit levels.
+typedef struct {
+  LineFloats laser;  // The channel that the laser lights.
+  LineFloats other;  // The channel that it leaves dark.
+  LineFloats mixed;  // The mix in which the stripe stands out most, which profile.cl fills in.
+} ProfileSample;
+
+// The pixels that make a profile, and how they are mixed into its two channels.
+typedef struct {
+  LayoutPtr format;
+  __global const uchar* bytes;
+  LineInts lines;
+  LineInts origin;  // The first step.
+  int count;
+  int first_step;  // Steps are clamped to this and the next.
+  int last_step;
+  float4 laser_weights;
+  float4 other_weights;
+  // The dark frame is subtracted from the profile. It lies `fraction` of a step further on, so each
+  // of its steps is shared between two samples. Rounding to a whole step would move the centres.
+  bool is_dark;
+  float fraction;
+} ProfileSource;
+
+INLINE void put_channels(const ProfileSource* source, LineFloats laser, LineFloats other,
+                         ProfileSample* sample) {
+  if (source->is_dark) {
+    sample[-1].laser -= source->fraction * laser;
+    sample[-1].other -= source->fraction * other;
+    laser = sample->laser - (1 - source->fraction) * laser;
+    other = sample->other - (1 - source->fraction) * other;
+  }
+  sample->laser = laser;
+  sample->other = other;
+}
+
+INLINE void put_colours(const ProfileSource* source, Colours rgb, ProfileSample* sample) {
+  put_channels(source, mix_rgb_lanes(rgb, source->laser_weights),
+               mix_rgb_lanes(rgb, source->other_weights), sample);
+}
+
+#if WIDE
+// Loads a word for each lane. The offsets stay the same from step to step, and only `bytes` moves.
+INLINE LineInts gather_words(__global const uchar* bytes, LineInts at) {
+#define WORD(i) ((__global const Unaligned*)(bytes + (uint)(i)))->word
+  return (LineInts)EACH_LANE(WORD, at);
+#undef WORD
+}
+
+typedef struct __attribute__((packed)) {
+  uchar8 bytes;
+} UnalignedBytes8;
+typedef struct __attribute__((packed)) {
+  uchar16 bytes;
+} UnalignedBytes16;
+
+// Loads a word for each of eight adjacent pixels that are `pitch` bytes apart, which is 1 or 3.
+// Only that many bytes of each word are meaningful.
+INLINE LineInts adjacent_words(__global const uchar* bytes, int pitch) {
+  if (pitch == 1) return convert_int8(((__global const UnalignedBytes8*)bytes)->bytes);
+  const uchar16 low = ((__global const UnalignedBytes16*)bytes)->bytes;
+  const uchar16 high = ((__global const UnalignedBytes16*)(bytes + 8))->bytes;
+  return (LineInts)(as_int4(low.s0122345567889abb), as_int4(high.s45667899abccdeff));
+}
+
+// The strips that follow will need the next cache line of each row.
+#define PREFETCH_NEXT_LINE(bytes) PREFETCH_FOR_READ((size_t)(bytes) + CACHE_LINE_BYTES)
+
+// A stripe that runs nearly along the rows lets a strip's profiles start on one row, or on two
+// adjacent rows. If the pixels are grey or RGB, a load or two then get a row for all lanes. This
+// reads such a profile, and returns false for any other. No step may need clamping.
+INLINE bool read_by_rows(ParamsPtr p, const ProfileSource* source, ProfileSample* profile) {
+  LayoutPtr format = source->format;
+  if (source->is_dark || !stores_rgb(format) || !has_pixel_words(format)) return false;
+  const int pitch = format->packing == PACKING_GREY8 ? 1 : 3;
+  const int stride = step_bytes(p, format->channel);
+  const SampleOffsets at = sample_offsets(p, format, source->lines, source->origin);
+  const LineInts word_at = first_sample(at);
+  const LineInts row_at = word_at - pitch * LANE_INDICES;
+  const int first_row_at = min(FIRST_LANE(row_at), LAST_LANE(row_at));
+  const Mask later = row_at != first_row_at;
+  if (ANY_LANE(later & (row_at != first_row_at + stride))) return false;
+
+  __global const uchar* row = source->bytes + first_row_at;
+#define READ_ROWS(PITCH, put)                             \
+  LineInts next = adjacent_words(row, PITCH);             \
+  ROLLED_ON_CPU for (int i = 0; i < source->count; ++i) { \
+    PREFETCH_NEXT_LINE(row);                              \
+    const LineInts here = next;                           \
+    next = adjacent_words(row += stride, PITCH);          \
+    const LineInts words = later ? next : here;           \
+    put;                                                  \
+  }
+  if (pitch == 1) {
+    READ_ROWS(1, profile[i].laser = profile[i].other = TO_LINE_FLOATS(words))
+  } else {
+    READ_ROWS(3, put_colours(source, samples_in_words(words, word_at, at), profile + i))
+  }
+#undef READ_ROWS
+  return true;
+}
+
+// Reads every `period`th step of a profile from its sample `first` on. No step may need clamping.
+INLINE void read_evenly(ParamsPtr p, const ProfileSource* source, int first, int period,
+                        ProfileSample* profile) {
+  LayoutPtr format = source->format;
+  const SampleOffsets at = sample_offsets(p, format, source->lines, source->origin + first);
+  const LineInts word_at = first_sample(at);
+#define ADVANCE(n) \
+  ((period >> step_shift(p, format->channel + n)) * step_bytes(p, format->channel + n))
+  const long advance[3] = {ADVANCE(0), ADVANCE(1), ADVANCE(2)};
+#define ROW(c) (source->bytes + n * advance[c])
+#define FOR_STEPS ROLLED_ON_CPU for (int n = 0, i = first; i < source->count; ++n, i += period)
+  if (has_pixel_words(format)) {
+    FOR_STEPS {
+      PREFETCH_NEXT_LINE(ROW(0) + (uint)FIRST_LANE(word_at));
+      const Colours samples = samples_in_words(gather_words(ROW(0), word_at), word_at, at);
+      put_colours(source, rgb_of(format, samples), profile + i);
+    }
+  } else {
+    FOR_STEPS {
+      const Colours samples = {gather_bytes(ROW(0), at.channel[0]),
+                               gather_bytes(ROW(1), at.channel[1]),
+                               gather_bytes(ROW(2), at.channel[2])};
+      put_colours(source, rgb_of(format, samples), profile + i);
+    }
+  }
+#undef FOR_STEPS
+#undef ROW
+#undef ADVANCE
+}
+#endif
+
+// Writes or, for a dark frame, updates `count` samples. A dark frame also updates the sample before
+// them.
+OUTLINED void read_profile(ParamsPtr p, const ProfileSource* restrict source,
+                           ProfileSample* restrict profile) {
+#if WIDE
+  // Away from the frame's edges, each line's pixels are evenly spaced in memory, so the offsets are
+  // computed once. Subsampled colour makes that true only of every second step. The last step is
+  // avoided, because a word may reach beyond its pixel.
+  if (!ANY_LANE((source->origin < source->first_step) |
+                (source->origin + source->count + 3 > source->last_step))) {
+    if (read_by_rows(p, source, profile)) return;
+    const int period = 1 << step_shift(p, source->format->channel + 1);
+    ROLLED_ON_CPU
+    for (int first = 0; first < period; ++first) read_evenly(p, source, first, period, profile);
+    return;
+  }
+  ROLLED_ON_CPU
+#else
+#pragma unroll 8
+#endif
+  for (int i = 0; i < source->count; ++i) {
+    const LineInts steps = clamp_lanes(source->origin + i, source->first_step, source->last_step);
+    const Colours samples = gather_samples(p, source->format, source->bytes, source->lines, steps);
+    put_colours(source, rgb_of(source->format, samples), profile + i);
+  }
+}
+
+// Reads `count` samples of the lit frame, starting at each lane's step `origin`.
+INLINE void read_lit_profile(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts origin,
+                             int count, ProfileSample* profile) {
+  const ProfileSource source = {&p->pixels,
+                                shot.bytes,
+                                lines,
+                                origin,
+                                count,
+                                p->first_step,
+                                p->end_step - 1,
+                                channel_weights(p->laser_weight),
+                                channel_weights(p->other_weight),
+                                false,
+                                0};
+  read_profile(p, &source, profile);
+}
+
+// Subtracts the dark frame from a profile, which must have a spare sample at each end.
+INLINE void subtract_dark(ParamsPtr p, ShotPixels shot, DarkPosition offset, LineInts lines,
+                          LineInts origin, int count, ProfileSample* profile) {
+  const ProfileSource source = {&p->dark_pixels,
+                                shot.dark,
+                                lines + offset.line,
+                                origin + offset.step,
+                                count + 1,
+                                0,
+                                p->steps - 1,
+                                channel_weights(p->laser_weight) * dark_gain(p),
+                                channel_weights(p->other_weight) * dark_gain(p),
+                                true,
+                                offset.fraction};
+  profile[-1] = profile[count] = (ProfileSample){0};
+  read_profile(p, &source, profile);
+}
