@@ -105,6 +105,14 @@ INLINE void store_choice(ParamsPtr p, Choice* choice, int first, int count,
       count, points + p->scan_lines + first);
 }
 
+// Returns whether any lane has a hit of this rank that could change the choice. Smoothing only
+// lowers a score, so a hit that is too weak to tie with the best one need not be smoothed.
+INLINE bool could_change(ParamsPtr p, const Choice* choice, Hits hits, int rank, int line) {
+  if (p->peak != PEAK_BEST || p->reports_runner_up) return has_hits(p, hits, rank, line);
+  return ANY_LANE(LOAD_LINES(&HIT_FIELD(p, hits, rank, line, score)) >
+                  tie_share * choice->best.score);
+}
+
 // Smooths each line's hits and chooses between them, with a lane for each line. This kernel runs
 // when the scan lines are all of the frame's columns, or all of its rows.
 __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
@@ -116,12 +124,12 @@ __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
   if (line >= p->lines) return;
   prefetch_for_write(points + line, LINE_LANES * sizeof(struct OutputPoint));
 #pragma unroll
-  for (int field = 0; field <= HIT_FIELDS; ++field)
+  for (int field = 0; field <= HIT_FIELDS + 1; ++field)
     PREFETCH_FOR_READ((size_t)(hits + hit_index(p, 0, field, line + 3 * STRIP_LINES)));
   const LineFloats lines = TO_LINE_FLOATS(line + LANE_INDICES);
   Choice choice = no_choice();
   for (int rank = 0; rank < LINE_HITS; ++rank) {
-    if (!has_hits(p, hits, rank, line)) continue;
+    if (!could_change(p, &choice, hits, rank, line)) continue;
     const Hit hit = smoothed_hit(p, weights, hits, rank, line);
     consider_candidate(
         p, &choice,

@@ -64,10 +64,19 @@ INLINE void measure_profile(ParamsPtr p, ShotPixels shot, LineInts lines, SeedPr
   measured->ridge = rough_ridge(profile, reach, prior.seed->width);
   measured->tint_height = tint.height;
   measured->tint_offset = tint_offset(tint, measured->ridge.centre - (float)reach);
-  const Colours core =
-      lit_colours(p, shot, lines, origin + TO_LINE_INTS(measured->ridge.top.index));
-  measured->laser_core = mix_rgb_lanes(core, channel_weights(p->laser_weight));
-  measured->other_core = mix_rgb_lanes(core, channel_weights(p->other_weight));
+  const ProfileMaximum top = measured->ridge.top;
+  if (p->dark.subtracted) {
+    const Colours core = lit_colours(p, shot, lines, origin + TO_LINE_INTS(top.index));
+    measured->laser_core = mix_rgb_lanes(core, channel_weights(p->laser_weight));
+    measured->other_core = mix_rgb_lanes(core, channel_weights(p->other_weight));
+  } else {
+    // Adding the baseline again is quicker than reading the pixel. A pixel that lies exactly on a
+    // threshold must not fall below it by rounding.
+    const float rounding_levels = 1e-4f;
+    measured->laser_core =
+        top.laser + baseline_at(laser, reach, top.index - (float)reach) + rounding_levels;
+    measured->other_core = top.other + baseline_at(other, reach, top.index - (float)reach);
+  }
   measured->step = TO_LINE_FLOATS(origin) + measured->ridge.centre;
 }
 

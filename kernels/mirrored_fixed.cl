@@ -9,10 +9,20 @@ enum { PER_ACTIVATIONS = 2 };
 // Values that are limited to plus or minus `limit`, a power of two, are stored times this.
 INLINE int fixed_scale(int limit) { return -SHRT_MIN / limit; }
 
+// Saturates two vectors to 16 bits, and makes a pair of them in each lane.
+INLINE short16 saturated_pairs(int8 first, int8 second) {
+  const short16 packed = __builtin_ia32_packssdw256(first, second);
+  return packed.s041526378c9daebf;
+}
+
+// This rounds as to_pairs8() does, in fewer instructions, because no input comes near 2³¹ when
+// scaled.
 INLINE void to_activations(const LineFloats* values, int count, int limit, Activations* out) {
+#define ROUNDED(i) __builtin_ia32_cvtps2dq256(values[i] * (float)fixed_scale(limit))
 #pragma unroll
-  for (int i = 0; i < count / 2; ++i)
-    out[i] = to_pairs8(values[2 * i], values[2 * i + 1], fixed_scale(limit));
+  for (int i = 0; i < count; i += 2)
+    out[i / 2] = as_int8(saturated_pairs(ROUNDED(i), ROUNDED(i + 1)));
+#undef ROUNDED
 }
 
 enum { UNITS_AT_ONCE = 12 };  // This many sums fit into the registers.
@@ -49,10 +59,8 @@ OUTLINED void sum_units(PackedWeights packed, const Activations* in, int end, in
   FOR_SUMS(n, UNITS_AT_ONCE) out[n] = sums[n];
 }
 
-// Rectifies two units, saturates them to 16 bits, and makes a pair of them in each lane.
 INLINE ushort16 rectified_pairs(int8 first, int8 second) {
-  const short16 packed = __builtin_ia32_packssdw256(first, second);
-  return as_ushort16(max(packed.s041526378c9daebf, (short16)0));
+  return as_ushort16(max(saturated_pairs(first, second), (short16)0));
 }
 
 INLINE void mirrored_layer(Weights weights, MirroredLayer layer, const Activations* in,

@@ -15,6 +15,13 @@ typedef struct {
         ((profile)[(count)-2].channel + (profile)[(count)-1].channel) / 2 \
   }
 
+// Returns the straight line that joins the flanks, at the sample that is `away` from the middle of
+// a profile that has `reach` samples to each side.
+INLINE LineFloats baseline_at(Flanks flanks, int reach, LineFloats away) {
+  const LineFloats slope = (flanks.after - flanks.before) * (1.0f / (2 * reach - 1));
+  return slope * away + (flanks.before + flanks.after) / 2;
+}
+
 // Where the laser's own colour lies in a profile. White light beside the stripe, such as a band of
 // sunlight, moves the rough centre but not the centroid of the squared tint.
 typedef struct {
@@ -37,15 +44,12 @@ INLINE TintRidge level_profile(ProfileSample* profile, int reach, Flanks laser_f
   const LineFloats edge_ratio = min(
       max((laser_rise * other_rise + edge_prior) / (other_rise * other_rise + edge_prior), 1.0f),
       max_edge_ratio);
-  const LineFloats laser_middle = (laser_flanks.before + laser_flanks.after) / 2;
-  const LineFloats other_middle = (other_flanks.before + other_flanks.after) / 2;
-  const float per_sample = 1.0f / (2 * reach - 1);
   TintRidge ridge = {0};
   LineFloats away = -reach;
   ROLLED_ON_CPU
   for (int i = 0; i <= 2 * reach; ++i, away += 1) {
-    const LineFloats laser = profile[i].laser - (laser_rise * per_sample * away + laser_middle);
-    const LineFloats other = profile[i].other - (other_rise * per_sample * away + other_middle);
+    const LineFloats laser = profile[i].laser - baseline_at(laser_flanks, reach, away);
+    const LineFloats other = profile[i].other - baseline_at(other_flanks, reach, away);
     // The first mix is the seed's own. The second cancels an edge, on whose dark side a faint
     // stripe would otherwise be no ridge at all.
     const LineFloats mixed =
@@ -91,7 +95,8 @@ typedef struct {
 
 // Finds the sample from `first` to `last` whose smoothed height is the greatest.
 INLINE ProfileMaximum maximum_between(const ProfileSample* profile, int first, int last) {
-  ProfileMaximum top = {(LineFloats)first};
+  ProfileMaximum top = {
+      .index = (LineFloats)first, .laser = profile[first].laser, .other = profile[first].other};
   LineFloats index = first;
   ROLLED_ON_CPU
   for (int i = first; i <= last; ++i, index += 1) {

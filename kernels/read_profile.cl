@@ -57,10 +57,10 @@ typedef struct __attribute__((packed)) {
   uchar16 bytes;
 } UnalignedBytes16;
 
-// Loads a word for each of eight adjacent pixels that are `pitch` bytes apart, which is 1 or 3.
-// Only that many bytes of each word are meaningful.
-INLINE LineInts adjacent_words(__global const uchar* bytes, int pitch) {
-  if (pitch == 1) return convert_int8(((__global const UnalignedBytes8*)bytes)->bytes);
+// Loads a word for each of eight adjacent grey or RGB pixels. The fourth byte of an RGB word is
+// meaningless.
+INLINE LineInts adjacent_words(__global const uchar* bytes, bool grey) {
+  if (grey) return convert_int8(((__global const UnalignedBytes8*)bytes)->bytes);
   const uchar16 low = ((__global const UnalignedBytes16*)bytes)->bytes;
   const uchar16 high = ((__global const UnalignedBytes16*)(bytes + 8))->bytes;
   return (LineInts)(as_int4(low.s0122345567889abb), as_int4(high.s45667899abccdeff));
@@ -69,37 +69,57 @@ INLINE LineInts adjacent_words(__global const uchar* bytes, int pitch) {
 // The strips that follow will need the next cache line of each row.
 #define PREFETCH_NEXT_LINE(bytes) PREFETCH_FOR_READ((size_t)(bytes) + CACHE_LINE_BYTES)
 
+// Moves `row` down by one, and returns the words of the row that it has left, or of the new row in
+// the lanes that are `later`. `loaded` holds the words of `row`.
+INLINE LineInts next_words(__global const uchar** row, int stride, bool grey, Mask later,
+                           LineInts* loaded) {
+  PREFETCH_NEXT_LINE(*row);
+  const LineInts left = *loaded;
+  *row += stride;
+  *loaded = adjacent_words(*row, grey);
+  return later ? *loaded : left;
+}
+
 // A stripe that runs nearly along the rows lets a strip's profiles start on one row, or on two
 // adjacent rows. If the pixels are grey or RGB, a load or two then get a row for all lanes. This
 // reads such a profile, and returns false for any other. No step may need clamping.
 INLINE bool read_by_rows(ParamsPtr p, const ProfileSource* source, ProfileSample* profile) {
   LayoutPtr format = source->format;
-  if (source->is_dark || !stores_rgb(format) || !has_pixel_words(format)) return false;
-  const int pitch = format->packing == PACKING_GREY8 ? 1 : 3;
-  const int stride = step_bytes(p, format->channel);
-  const SampleOffsets at = sample_offsets(p, format, source->lines, source->origin);
-  const LineInts word_at = first_sample(at);
-  const LineInts row_at = word_at - pitch * LANE_INDICES;
-  const int first_row_at = min(FIRST_LANE(row_at), LAST_LANE(row_at));
-  const Mask later = row_at != first_row_at;
-  if (ANY_LANE(later & (row_at != first_row_at + stride))) return false;
+  __constant struct Channel* red = &format->channel[0];
+  const bool grey = format->packing == PACKING_GREY8;
+  if (p->by_rows || source->is_dark || !stores_rgb(format) || !has_pixel_words(format) ||
+      red->pitch != (grey ? 1 : 3) || LAST_LANE(source->lines) >= p->lines)
+    return false;
+  const int top = min(FIRST_LANE(source->origin), LAST_LANE(source->origin));
+  const Mask later = source->origin != top;
+  if (ANY_LANE(later & (source->origin != top + 1))) return false;
 
-  __global const uchar* row = source->bytes + first_row_at;
-#define READ_ROWS(PITCH, put)                             \
-  LineInts next = adjacent_words(row, PITCH);             \
-  ROLLED_ON_CPU for (int i = 0; i < source->count; ++i) { \
-    PREFETCH_NEXT_LINE(row);                              \
-    const LineInts here = next;                           \
-    next = adjacent_words(row += stride, PITCH);          \
-    const LineInts words = later ? next : here;           \
-    put;                                                  \
+  const int blue_offset = format->channel[2].offset;
+  __global const uchar* row = source->bytes + min(red->offset, blue_offset) + top * red->stride +
+                              FIRST_LANE(source->lines) * red->pitch;
+  LineInts next = adjacent_words(row, grey);
+  if (grey) {
+    ROLLED_ON_CPU
+    for (int i = 0; i < source->count; ++i)
+      profile[i].laser = profile[i].other =
+          TO_LINE_FLOATS(next_words(&row, red->stride, true, later, &next));
+    return true;
   }
-  if (pitch == 1) {
-    READ_ROWS(1, profile[i].laser = profile[i].other = TO_LINE_FLOATS(words))
-  } else {
-    READ_ROWS(3, put_colours(source, samples_in_words(words, word_at, at), profile + i))
+  // Each byte is converted where it lies in its word, and its weight makes up for that.
+  const float4 per_place = (float4)(1, 0x1p-8f, 0x1p-16f, 0);
+  const bool reversed = blue_offset < red->offset;
+  const float4 laser_weights =
+      (reversed ? source->laser_weights.zyxw : source->laser_weights) * per_place;
+  const float4 other_weights =
+      (reversed ? source->other_weights.zyxw : source->other_weights) * per_place;
+  ROLLED_ON_CPU
+  for (int i = 0; i < source->count; ++i) {
+    const LineInts words = next_words(&row, red->stride, false, later, &next);
+    const Colours bytes = {TO_LINE_FLOATS(words & 0xff), TO_LINE_FLOATS(words & 0xff00),
+                           TO_LINE_FLOATS(words & 0xff0000)};
+    profile[i].laser = mix_rgb_lanes(bytes, laser_weights);
+    profile[i].other = mix_rgb_lanes(bytes, other_weights);
   }
-#undef READ_ROWS
   return true;
 }
 

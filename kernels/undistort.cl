@@ -53,9 +53,12 @@ INLINE Pair radial_distortion(GeometryPtr geometry, LineFloats r2) {
     return (Pair){central ? 1 + (k[0] - 1.0f / 3) * r2 : factor,
                   central ? k[0] - 1.0f / 3 : (by_theta / (1 + r2) - factor) / (2 * r2)};
   }
+  const LineFloats numerator = 1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
+  const LineFloats numerator_slope = k[0] + r2 * (2 * k[1] + r2 * (3 * k[4]));
+  // Most lenses are calibrated without a denominator, which saves a division in every iteration.
+  if (k[5] == 0 & k[6] == 0 & k[7] == 0) return (Pair){numerator, numerator_slope};
   const LineFloats inverse_denominator = 1 / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
-  const LineFloats factor = (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) * inverse_denominator;
-  const LineFloats numerator_slope = k[0] + r2 * (2 * k[1] + r2 * 3 * k[4]);
+  const LineFloats factor = numerator * inverse_denominator;
   const LineFloats denominator_slope = k[5] + r2 * (2 * k[6] + r2 * 3 * k[7]);
   return (Pair){factor, (numerator_slope - factor * denominator_slope) * inverse_denominator};
 }
