@@ -12,7 +12,8 @@ set(files
 
   track.cl dark_subtract.cl dark_reject.cl judge.cl reflection.cl decide.cl track_wide.cl track_narrow.cl
 
-  hits.cl estimates.cl read_profile.cl profile.cl mirrored.cl mirrored_float.cl mirrored_fixed.cl
+  hits.cl estimates.cl read_profile.cl profile.cl moments.cl
+  mirrored.cl mirrored_float.cl mirrored_fixed.cl
   measure_line.cl locate.cl locate_wide.cl locate_narrow.cl
 
   neighbours.cl smooth.cl undistort.cl triangulate.cl choose.cl cross.cl spot.cl classic.cl inspect.cl)

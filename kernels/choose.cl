@@ -51,16 +51,15 @@ INLINE LineFloats distance_order(ParamsPtr p, OutputLanes points) {
 // candidate within the range always beats one outside it. `direction` is the unit vector in the
 // frame along which the centres were measured.
 OUTLINED void consider_centres(ParamsPtr p, Choice* restrict choice,
-                               const ImagePointLanes* restrict given, float2 direction) {
-  const ImagePointLanes centres = *given;
-  const Pair at = centres.pixel;
-  Mask eligible = centres.score > 0 && at.x >= p->roi.x0 - 0.5f && at.x < p->roi.x1 + 0.5f &&
+                               const ImagePointLanes* restrict centres, float2 direction) {
+  const Pair at = centres->pixel;
+  Mask eligible = centres->score > 0 && at.x >= p->roi.x0 - 0.5f && at.x < p->roi.x1 + 0.5f &&
                   at.y >= p->roi.y0 - 0.5f && at.y < p->roi.y1 + 0.5f;
   if (!ANY_LANE(eligible)) return;
-  const OutputLanes points = triangulate(p, centres, direction);
+  const OutputLanes points = triangulate(p, *centres, direction);
   const Mask in_range = is_in_range(p, points);
-  const ScoredPoints rival = {points, in_range ? centres.score : centres.score * out_of_range_share,
-                              centres.crowded};
+  const ScoredPoints rival = {
+      points, in_range ? centres->score : centres->score * out_of_range_share, centres->crowded};
   eligible = eligible && points.status != (float)STATUS_NO_LASER;
   ScoredPoints* best = &choice->best;
   Mask wins = rival.score > best->score;
@@ -84,7 +83,7 @@ OUTLINED void consider_centres(ParamsPtr p, Choice* restrict choice,
   best->tied = eligible && tied ? 1.0f : best->tied;
 }
 
-// Passing the centres to a function that is not inlined would copy them.
+// As consider_centres(), which takes a pointer because a call would copy the whole struct.
 INLINE void consider_candidate(ParamsPtr p, Choice* choice, ImagePointLanes centres,
                                float2 direction) {
   consider_centres(p, choice, &centres, direction);
@@ -122,10 +121,13 @@ __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
 
   const int line = get_global_id(0) * LINE_LANES;
   if (line >= p->lines) return;
+  // The host has read the last frame's points, and another core may have written the hits. Of a
+  // later strip, this fetches the best hits, and the step and the score of the second ones.
   prefetch_for_write(points + line, LINE_LANES * sizeof(struct OutputPoint));
 #pragma unroll
-  for (int field = 0; field <= HIT_FIELDS + 1; ++field)
-    PREFETCH_FOR_READ((size_t)(hits + hit_index(p, 0, field, line + 3 * STRIP_LINES)));
+  for (int field = 0; field < HIT_FIELDS + 2; ++field)
+    PREFETCH_FOR_READ((size_t)(hits + hit_index(p, 0, field, line + HIT_MARGIN)));
+
   const LineFloats lines = TO_LINE_FLOATS(line + LANE_INDICES);
   Choice choice = no_choice();
   for (int rank = 0; rank < LINE_HITS; ++rank) {

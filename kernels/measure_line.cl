@@ -60,7 +60,8 @@ INLINE void measure_profile(ParamsPtr p, ShotPixels shot, LineInts lines, SeedPr
   }
   measured->laser_rise = laser.after - laser.before;
   measured->other_rise = other.after - other.before;
-  const TintRidge tint = level_profile(profile, reach, laser, other, prior.seed->whiteness);
+  const TintRidge tint =
+      level_profile(profile, reach, laser, other, prior.seed->whiteness, p->gate.mono);
   measured->ridge = rough_ridge(profile, reach, prior.seed->width);
   measured->tint_height = tint.height;
   measured->tint_offset = tint_offset(tint, measured->ridge.centre - (float)reach);

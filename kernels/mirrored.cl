@@ -32,8 +32,8 @@ typedef struct {
 
 enum {
   MAX_MIRRORED_UNITS = 24,
-  // The limit of the hidden units and of the features. On real photos the largest are half of this.
-  // Doubling it doubles the rounding error of the centres, which is now about 0.0003 px RMS.
+  // The limit of the hidden units and of the features. On real photos they stay below half of this.
+  // The rounding error of the centres grows with it, and is about 0.0003 px RMS.
   HIDDEN_LIMIT = 64,
 };
 

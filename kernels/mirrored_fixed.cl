@@ -1,6 +1,6 @@
 // The layers of mirrored.cl in 16-bit fixed point (fixed_point.cl), for x86 processors with AVX2.
-// Each lane is a line, so a weight pair is broadcast to all lanes. Other processors have no
-// instruction that makes this faster than floats, and use mirrored_float.cl.
+// Each lane is a line, so a pair of weights is broadcast to all lanes. Other processors use
+// mirrored_float.cl, since in plain OpenCL this form takes more instructions than floats do.
 #if WIDE && defined(__AVX2__)
 
 typedef int8 Activations;  // Two values for each line, as a pair.

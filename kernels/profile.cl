@@ -1,7 +1,7 @@
 // Measures the profile across a stripe on each lane's line. The samples of read_profile.cl go in,
-// and a rough centre, a width and the profile's moments come out, which locate.cl passes to the
-// line network. The rough centre is halfway between the points at half height, after a straight
-// baseline has been subtracted.
+// and a rough centre, a width and the place of the laser's tint come out, which measure_line.cl
+// passes to the line network. The rough centre is halfway between the points at half height, after
+// a straight baseline has been subtracted.
 
 // The mean of the two samples at each end of one channel of a profile.
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 // Subtracts from each channel the straight line that joins its flanks, fills in the mixed channel,
 // and measures the tint, all in one pass. The profile has `reach` samples to each side.
 INLINE TintRidge level_profile(ProfileSample* profile, int reach, Flanks laser_flanks,
-                               Flanks other_flanks, float whiteness) {
+                               Flanks other_flanks, float whiteness, bool mono) {
   const LineFloats laser_rise = laser_flanks.after - laser_flanks.before;
   const LineFloats other_rise = other_flanks.after - other_flanks.before;
   // An edge of the surface under the stripe changes the laser channel `edge_ratio` times as much as
@@ -49,6 +49,12 @@ INLINE TintRidge level_profile(ProfileSample* profile, int reach, Flanks laser_f
   ROLLED_ON_CPU
   for (int i = 0; i <= 2 * reach; ++i, away += 1) {
     const LineFloats laser = profile[i].laser - baseline_at(laser_flanks, reach, away);
+    if (WIDE && mono) {
+      // The two channels are the same, which leaves this much of what follows.
+      profile[i] =
+          (ProfileSample){laser, laser, max((1 - fabs(whiteness) + whiteness) * laser, 0.0f)};
+      continue;
+    }
     const LineFloats other = profile[i].other - baseline_at(other_flanks, reach, away);
     // The first mix is the seed's own. The second cancels an edge, on whose dark side a faint
     // stripe would otherwise be no ridge at all.
@@ -117,9 +123,10 @@ typedef struct {
   LineFloats inner;  // The value of the next sample inwards.
 } LevelCrossing;
 
+// Keeps `here` in the lanes where it lies outside the top, and at or below `level`.
 INLINE void keep_if_below(LevelCrossing* kept, LevelCrossing here, LineFloats top_depth,
                           LineFloats level) {
-  const Mask below = (here.depth < top_depth) & (here.outer <= level);
+  const Mask below = here.depth < top_depth && here.outer <= level;
   *kept = (LevelCrossing){below ? here.depth : kept->depth, below ? here.outer : kept->outer,
                           below ? here.inner : kept->inner};
 }
@@ -175,86 +182,4 @@ INLINE RoughRidge rough_ridge(ProfileSample* profile, int reach, float width) {
   const LineFloats last = (float)end - interpolated_depth(after, level);
   const LineFloats squared = (last - first) * (last - first);
   return (RoughRidge){top, (first + last) / 2, sqrt(max(squared - widening, squared / 2))};
-}
-
-// The projections of one channel of a profile onto ten polynomials, from degree 0.
-typedef struct {
-  LineFloats by_degree[PROFILE_MOMENTS];
-} Moments;
-
-// Adds `value` times each power of x. Splitting the powers into two factors makes it one
-// multiplication for each.
-INLINE void add_to_powers(Moments* sums, LineFloats value, LineFloats x) {
-  LineFloats* m = sums->by_degree;
-  const LineFloats x2 = x * x;
-  const LineFloats x3 = x2 * x;
-  const LineFloats by_x3 = value * x3;
-  const LineFloats by_x6 = by_x3 * x3;
-  m[0] += value;
-  m[1] += value * x;
-  m[2] += value * x2;
-  m[3] += by_x3;
-  m[4] += by_x3 * x;
-  m[5] += by_x3 * x2;
-  m[6] += by_x6;
-  m[7] += by_x6 * x;
-  m[8] += by_x6 * x2;
-  m[9] += by_x6 * x3;
-}
-
-// Turns the projections onto the powers of x into those onto the Chebyshev polynomials.
-INLINE Moments to_chebyshev(const Moments* powers) {
-  const LineFloats* m = powers->by_degree;
-  return (Moments){{m[0], m[1], 2 * m[2] - m[0], 4 * m[3] - 3 * m[1], 8 * (m[4] - m[2]) + m[0],
-                    16 * m[5] - 20 * m[3] + 5 * m[1], 32 * m[6] - 48 * m[4] + 18 * m[2] - m[0],
-                    64 * m[7] - 112 * m[5] + 56 * m[3] - 7 * m[1],
-                    128 * m[8] - 256 * m[6] + 160 * m[4] - 32 * m[2] + m[0],
-                    256 * m[9] - 576 * m[7] + 432 * m[5] - 120 * m[3] + 9 * m[1]}};
-}
-
-#if WIDE
-// Sums one channel of a profile whose samples have been weighted, and whose mixed channel holds x.
-// A CPU has registers for the sums of only one channel, and keeps them there only if this function
-// is not inlined.
-OUTLINED void sum_moments(const ProfileSample* profile, int count, bool of_laser,
-                          Moments* restrict moments) {
-  Moments sums = {0};
-  ROLLED_ON_CPU
-  for (int i = 0; i < count; ++i)
-    add_to_powers(&sums, *(of_laser ? &profile[i].laser : &profile[i].other), profile[i].mixed);
-  *moments = to_chebyshev(&sums);
-}
-#endif
-
-// Computes the Chebyshev moments of a profile whose baseline has been subtracted. They describe a
-// stripe of any width by the same few numbers, and those of odd degree are zero for a symmetric
-// stripe. A distance d from `centre` is mapped to x = d / sqrt(d² + scale²), which lies between -1
-// and 1. The polynomials in x then resolve about a third of `scale` at the stripe's core, and are
-// coarser on its flanks.
-INLINE void moments_of(ProfileSample* profile, int count, LineFloats centre, float scale, bool mono,
-                       Moments* laser, Moments* other) {
-  Moments laser_sums = {0};
-  Moments other_sums = {0};
-  LineFloats away = -centre;
-  ROLLED_ON_CPU
-  for (int i = 0; i < count; ++i, away += 1) {
-    const LineFloats shrink = estimated_rsqrt(away * away + scale * scale);
-    const LineFloats x = away * shrink;
-    // Each sample is weighted by dx/dd, the length in x that it covers.
-    const LineFloats weight = shrink - shrink * (x * x);
-#if WIDE
-    profile[i] = (ProfileSample){weight * profile[i].laser, weight * profile[i].other, x};
-  }
-  sum_moments(profile, count, true, laser);
-  if (mono)
-    *other = *laser;
-  else
-    sum_moments(profile, count, false, other);
-#else
-    add_to_powers(&laser_sums, weight * profile[i].laser, x);
-    add_to_powers(&other_sums, weight * profile[i].other, x);
-  }
-  *laser = to_chebyshev(&laser_sums);
-  *other = to_chebyshev(&other_sums);
-#endif
 }

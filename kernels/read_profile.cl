@@ -25,21 +25,18 @@ typedef struct {
   float fraction;
 } ProfileSource;
 
-INLINE void put_channels(const ProfileSource* source, LineFloats laser, LineFloats other,
-                         ProfileSample* sample) {
+INLINE void put_colours(const ProfileSource* source, Colours rgb, ProfileSample* sample) {
+  const LineFloats laser = mix_rgb_lanes(rgb, source->laser_weights);
+  const LineFloats other = mix_rgb_lanes(rgb, source->other_weights);
   if (source->is_dark) {
     sample[-1].laser -= source->fraction * laser;
     sample[-1].other -= source->fraction * other;
-    laser = sample->laser - (1 - source->fraction) * laser;
-    other = sample->other - (1 - source->fraction) * other;
+    sample->laser -= (1 - source->fraction) * laser;
+    sample->other -= (1 - source->fraction) * other;
+  } else {
+    sample->laser = laser;
+    sample->other = other;
   }
-  sample->laser = laser;
-  sample->other = other;
-}
-
-INLINE void put_colours(const ProfileSource* source, Colours rgb, ProfileSample* sample) {
-  put_channels(source, mix_rgb_lanes(rgb, source->laser_weights),
-               mix_rgb_lanes(rgb, source->other_weights), sample);
 }
 
 #if WIDE
@@ -92,7 +89,7 @@ INLINE bool read_by_rows(ParamsPtr p, const ProfileSource* source, ProfileSample
     return false;
   const int top = min(FIRST_LANE(source->origin), LAST_LANE(source->origin));
   const Mask later = source->origin != top;
-  if (ANY_LANE(later & (source->origin != top + 1))) return false;
+  if (ANY_LANE(later && source->origin != top + 1)) return false;
 
   const int blue_offset = format->channel[2].offset;
   __global const uchar* row = source->bytes + min(red->offset, blue_offset) + top * red->stride +
@@ -152,6 +149,7 @@ INLINE void read_evenly(ParamsPtr p, const ProfileSource* source, int first, int
 #undef ROW
 #undef ADVANCE
 }
+#undef PREFETCH_NEXT_LINE
 #endif
 
 // Writes or, for a dark frame, updates `count` samples. A dark frame also updates the sample before
@@ -160,10 +158,11 @@ OUTLINED void read_profile(ParamsPtr p, const ProfileSource* restrict source,
                            ProfileSample* restrict profile) {
 #if WIDE
   // Away from the frame's edges, each line's pixels are evenly spaced in memory, so the offsets are
-  // computed once. Subsampled colour makes that true only of every second step. The last step is
-  // avoided, because a word may reach beyond its pixel.
-  if (!ANY_LANE((source->origin < source->first_step) |
-                (source->origin + source->count + 3 > source->last_step))) {
+  // computed once. Subsampled colour makes that true only of every second step. The margin is for
+  // the extra row that read_by_rows() loads, and for the bytes of a word beyond its pixel.
+  enum { MARGIN_STEPS = 3 };
+  if (!ANY_LANE(source->origin < source->first_step ||
+                source->origin + source->count + MARGIN_STEPS > source->last_step)) {
     if (read_by_rows(p, source, profile)) return;
     const int period = 1 << step_shift(p, source->format->channel + 1);
     ROLLED_ON_CPU
@@ -184,34 +183,32 @@ OUTLINED void read_profile(ParamsPtr p, const ProfileSource* restrict source,
 // Reads `count` samples of the lit frame, starting at each lane's step `origin`.
 INLINE void read_lit_profile(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts origin,
                              int count, ProfileSample* profile) {
-  const ProfileSource source = {&p->pixels,
-                                shot.bytes,
-                                lines,
-                                origin,
-                                count,
-                                p->first_step,
-                                p->end_step - 1,
-                                channel_weights(p->laser_weight),
-                                channel_weights(p->other_weight),
-                                false,
-                                0};
+  const ProfileSource source = {.format = &p->pixels,
+                                .bytes = shot.bytes,
+                                .lines = lines,
+                                .origin = origin,
+                                .count = count,
+                                .first_step = p->first_step,
+                                .last_step = p->end_step - 1,
+                                .laser_weights = channel_weights(p->laser_weight),
+                                .other_weights = channel_weights(p->other_weight)};
   read_profile(p, &source, profile);
 }
 
 // Subtracts the dark frame from a profile, which must have a spare sample at each end.
 INLINE void subtract_dark(ParamsPtr p, ShotPixels shot, DarkPosition offset, LineInts lines,
                           LineInts origin, int count, ProfileSample* profile) {
-  const ProfileSource source = {&p->dark_pixels,
-                                shot.dark,
-                                lines + offset.line,
-                                origin + offset.step,
-                                count + 1,
-                                0,
-                                p->steps - 1,
-                                channel_weights(p->laser_weight) * dark_gain(p),
-                                channel_weights(p->other_weight) * dark_gain(p),
-                                true,
-                                offset.fraction};
+  const ProfileSource source = {.format = &p->dark_pixels,
+                                .bytes = shot.dark,
+                                .lines = lines + offset.line,
+                                .origin = origin + offset.step,
+                                .count = count + 1,
+                                .first_step = 0,
+                                .last_step = p->steps - 1,
+                                .laser_weights = channel_weights(p->laser_weight) * dark_gain(p),
+                                .other_weights = channel_weights(p->other_weight) * dark_gain(p),
+                                .is_dark = true,
+                                .fraction = offset.fraction};
   profile[-1] = profile[count] = (ProfileSample){0};
   read_profile(p, &source, profile);
 }

@@ -65,7 +65,7 @@ INLINE OutputLanes empty_points(int status) {
 }
 
 // Writes the points of the first `count` lanes. A point has NaN for whatever its status leaves
-// unknown. `marks` is added to each point's status_and_clipped.
+// unknown. The bits of `marks` are set in each point's status_and_clipped.
 OUTLINED void store_points(const OutputLanes* points, LineInts marks, int count,
                            __global struct OutputPoint* restrict out) {
   const Mask is_located =

@@ -45,6 +45,7 @@ struct WeightMatrix {
   int inputs;
   int units;
   bool biased = true;
+  int max_unit_weight = kernel::MAX_UNIT_WEIGHT;
 };
 
 /// Returns every layer and head of kernels/model.h.
@@ -63,8 +64,9 @@ std::vector<WeightMatrix> weight_matrices() {
                                 {SMOOTHING_GATES, SMOOTHING_UNITS, BLOCK},
                                 {SMOOTHING_HEAD, SMOOTHING_UNITS, SMOOTHING_OUTPUTS}};
   const auto add_mirrored = [&](int first, int evens, int odds, int even_units, int odd_units) {
-    all.push_back({first, evens, even_units});
-    all.push_back({first + (evens + 1) * even_units, odds, odd_units, false});
+    // A unit's even and odd sums are added, so each may fill only half of the range.
+    all.push_back({first, evens, even_units, true, MAX_UNIT_WEIGHT / 2});
+    all.push_back({first + (evens + 1) * even_units, odds, odd_units, false, MAX_UNIT_WEIGHT / 2});
   };
   add_mirrored(LINE_FIRST_LAYER, LINE_EVEN_INPUTS, LINE_ODD_INPUTS, LINE_FIRST_UNITS,
                LINE_FIRST_UNITS);
@@ -87,7 +89,7 @@ void pack_matrix(const WeightMatrix& matrix, std::span<const float> weights,
       const long weight = std::lround(weights[index] * static_cast<float>(kernel::WEIGHT_SCALE));
       total += std::abs(weight);
       if (std::abs(weight) > std::numeric_limits<std::int16_t>::max() ||
-          total > kernel::MAX_UNIT_WEIGHT) {
+          total > matrix.max_unit_weight) {
         throw std::invalid_argument("The weights of the unit that has weight number " +
                                     std::to_string(index) +
                                     " are too large for 16-bit arithmetic. Train again with more "
