@@ -23,8 +23,8 @@ typedef struct {
   Flanks other_flanks;
   LineFloats laser_rise;  // How much the subtracted baseline rises from one flank to the other.
   LineFloats other_rise;
-  LineFloats
-      laser_core;  // This and the next are the pixel at the ridge's top, as the camera saw it.
+  // The pixel at the ridge's top, as the camera saw it.
+  LineFloats laser_core;
   LineFloats other_core;
   LineFloats step;  // The rough centre.
   Moments laser_moments;
@@ -189,13 +189,13 @@ INLINE void run_line_network(Weights weights, const LineFloats* inputs, LineFloa
 // network's inputs and the rough centre.
 INLINE Hit measure_hits(ParamsPtr p, Weights weights, ShotPixels shot, LineInts lines,
                         SeedPrior prior, __global float* training) {
-  ProfileSample samples[2 * MAX_PROFILE_REACH + 3];
+  ProfileSample samples[2 * MAX_PROFILE_REACH + 3];  // There is a spare sample at each end.
   ProfileSample* profile = samples + 1;
   const int reach = profile_reach(prior.seed->width);
   LineMeasurement measured;
   measure_profile(p, shot, lines, prior, profile, reach, &measured);
   const Mask is_ridge = shows_ridge(prior, &measured);
-  // This is usual for a seed of the next strip, where the stripe jumps or ends.
+  // A neighbouring strip's seed often finds no ridge, where the stripe jumps or ends.
   if (!ANY_LANE(is_ridge) && !training) return NO_HIT;
 
   const float scale = moment_scale(prior.seed->width);
