@@ -75,8 +75,8 @@ INLINE void measure_profile(ParamsPtr p, ShotPixels shot, LineInts lines, SeedPr
     // threshold must not fall below it by rounding.
     const float rounding_levels = 1e-4f;
     measured->laser_core =
-        top.laser + baseline_at(laser, reach, top.index - (float)reach) + rounding_levels;
-    measured->other_core = top.other + baseline_at(other, reach, top.index - (float)reach);
+        top.laser + profile_baseline(laser, reach, top.index - (float)reach) + rounding_levels;
+    measured->other_core = top.other + profile_baseline(other, reach, top.index - (float)reach);
   }
   measured->step = TO_LINE_FLOATS(origin) + measured->ridge.centre;
 }
@@ -172,9 +172,9 @@ INLINE void run_line_network(Weights weights, const LineFloats* inputs, LineFloa
                                       .odds = LINE_FIRST_UNITS,
                                       .units = LINE_SECOND_UNITS,
                                       .input_limit = HIDDEN_LIMIT};
-  Activations in[LINE_INPUTS / PER_ACTIVATIONS];
-  Activations first[2 * LINE_FIRST_UNITS / PER_ACTIVATIONS];
-  Activations second[2 * LINE_SECOND_UNITS / PER_ACTIVATIONS];
+  LineActivations in[LINE_INPUTS / PER_ACTIVATIONS];
+  LineActivations first[2 * LINE_FIRST_UNITS / PER_ACTIVATIONS];
+  LineActivations second[2 * LINE_SECOND_UNITS / PER_ACTIVATIONS];
   to_activations(inputs, LINE_INPUTS, first_layer.input_limit, in);
   mirrored_layer(weights + LINE_FIRST_LAYER, first_layer, in, first);
   mirrored_layer(weights + LINE_SECOND_LAYER, second_layer, first, second);

@@ -3,7 +3,7 @@
 // values change their sign. So a mirrored stripe gets the mirrored centre, and a symmetric stripe's
 // centre is not moved at all.
 //
-// mirrored_float.cl and mirrored_fixed.cl each define the type Activations, which holds
+// mirrored_float.cl and mirrored_fixed.cl each define the type LineActivations, which holds
 // PER_ACTIVATIONS values for each line, and these functions:
 //
 // to_activations() limits a network's inputs, and converts them.

@@ -3,7 +3,7 @@
 // mirrored_float.cl, since in plain OpenCL this form takes more instructions than floats do.
 #if WIDE && defined(__AVX2__)
 
-typedef int8 Activations;  // Two values for each line, as a pair.
+typedef int8 LineActivations;  // Two values for each line, as a pair.
 enum { PER_ACTIVATIONS = 2 };
 
 // Values that are limited to plus or minus `limit`, a power of two, are stored times this.
@@ -17,7 +17,7 @@ INLINE short16 saturated_pairs(int8 first, int8 second) {
 
 // This rounds as to_pairs8() does, in fewer instructions, because no input comes near 2³¹ when
 // scaled.
-INLINE void to_activations(const LineFloats* values, int count, int limit, Activations* out) {
+INLINE void to_activations(const LineFloats* values, int count, int limit, LineActivations* out) {
 #define ROUNDED(i) __builtin_ia32_cvtps2dq256(values[i] * (float)fixed_scale(limit))
 #pragma unroll
   for (int i = 0; i < count; i += 2)
@@ -30,7 +30,7 @@ enum { UNITS_AT_ONCE = 12 };  // This many sums fit into the registers.
 #define FOR_SUMS(n, count) \
   _Pragma("unroll") for (int n = 0; n < UNITS_AT_ONCE; ++n) if (n < (count))
 
-INLINE void dense_layer(Weights weights, const Activations* in, int inputs, LineFloats* out,
+INLINE void dense_layer(Weights weights, const LineActivations* in, int inputs, LineFloats* out,
                         int units, bool biased) {
   const float sum_unit = 1.0f / (fixed_scale(HIDDEN_LIMIT) * WEIGHT_SCALE);
   const int count = units > UNITS_AT_ONCE ? units / 2 : units;
@@ -49,7 +49,7 @@ INLINE void dense_layer(Weights weights, const Activations* in, int inputs, Line
 // Computes the sums of UNITS_AT_ONCE adjacent units from the pairs of inputs before `end`, without
 // those from `gap_first` to before `gap_end`. If it were inlined, the compiler would spill some of
 // the sums.
-OUTLINED void sum_units(PackedWeights packed, const Activations* in, int end, int gap_first,
+OUTLINED void sum_units(PackedWeights packed, const LineActivations* in, int end, int gap_first,
                         int gap_end, int units, const int* starts, int8* restrict out) {
   int8 sums[UNITS_AT_ONCE];
   FOR_SUMS(n, UNITS_AT_ONCE) sums[n] = starts[n];
@@ -63,8 +63,8 @@ INLINE ushort16 rectified_pairs(int8 first, int8 second) {
   return as_ushort16(max(saturated_pairs(first, second), (short16)0));
 }
 
-INLINE void mirrored_layer(Weights weights, MirroredLayer layer, const Activations* in,
-                           Activations* out) {
+INLINE void mirrored_layer(Weights weights, MirroredLayer layer, const LineActivations* in,
+                           LineActivations* out) {
   PackedWeights even_weights = packed_layer(weights);
   PackedWeights odd_weights = packed_layer(weights + (layer.evens + 1) * layer.units);
   // This takes a sum to the scale of the outputs.

@@ -1,10 +1,10 @@
 // The layers of mirrored.cl in floating point, for GPUs and for CPUs without AVX2.
 #if !(WIDE && defined(__AVX2__))
 
-typedef LineFloats Activations;  // One value for each line.
+typedef LineFloats LineActivations;  // One value for each line.
 enum { PER_ACTIVATIONS = 1 };
 
-INLINE void to_activations(const LineFloats* values, int count, int limit, Activations* out) {
+INLINE void to_activations(const LineFloats* values, int count, int limit, LineActivations* out) {
 #pragma unroll
   for (int i = 0; i < count; ++i) out[i] = limited(values[i], limit);
 }
@@ -16,7 +16,7 @@ enum { PAIRS_AT_ONCE = 4 };
 enum { PAIRS_AT_ONCE = 12 };
 #endif
 
-INLINE void dense_layer(Weights weights, const Activations* in, int inputs, LineFloats* out,
+INLINE void dense_layer(Weights weights, const LineActivations* in, int inputs, LineFloats* out,
                         int units, bool biased) {
   __global const float2* pairs = (__global const float2*)weights;
   const int pair_count = units / 2;
@@ -38,8 +38,8 @@ INLINE void dense_layer(Weights weights, const Activations* in, int inputs, Line
 #undef FOR_PAIRS
 }
 
-INLINE void mirrored_layer(Weights weights, MirroredLayer layer, const Activations* in,
-                           Activations* out) {
+INLINE void mirrored_layer(Weights weights, MirroredLayer layer, const LineActivations* in,
+                           LineActivations* out) {
   const int units = layer.units;
   dense_layer(weights, in, layer.evens, out, units, true);
   dense_layer(weights + (layer.evens + 1) * units, in + layer.evens, layer.odds, out + units, units,

@@ -17,7 +17,7 @@ typedef struct {
 
 // Returns the straight line that joins the flanks, at the sample that is `away` from the middle of
 // a profile that has `reach` samples to each side.
-INLINE LineFloats baseline_at(Flanks flanks, int reach, LineFloats away) {
+INLINE LineFloats profile_baseline(Flanks flanks, int reach, LineFloats away) {
   const LineFloats slope = (flanks.after - flanks.before) * (1.0f / (2 * reach - 1));
   return slope * away + (flanks.before + flanks.after) / 2;
 }
@@ -48,14 +48,14 @@ INLINE TintRidge level_profile(ProfileSample* profile, int reach, Flanks laser_f
   LineFloats away = -reach;
   ROLLED_ON_CPU
   for (int i = 0; i <= 2 * reach; ++i, away += 1) {
-    const LineFloats laser = profile[i].laser - baseline_at(laser_flanks, reach, away);
+    const LineFloats laser = profile[i].laser - profile_baseline(laser_flanks, reach, away);
     if (WIDE && mono) {
       // The two channels are the same, which leaves this much of what follows.
       profile[i] =
           (ProfileSample){laser, laser, max((1 - fabs(whiteness) + whiteness) * laser, 0.0f)};
       continue;
     }
-    const LineFloats other = profile[i].other - baseline_at(other_flanks, reach, away);
+    const LineFloats other = profile[i].other - profile_baseline(other_flanks, reach, away);
     // The first mix is the seed's own. The second cancels an edge, on whose dark side a faint
     // stripe would otherwise be no ridge at all.
     const LineFloats mixed =

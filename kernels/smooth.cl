@@ -53,8 +53,8 @@ INLINE void run_smoothing_network(Weights weights, const LineFloats* inputs, Lin
                                .odds = SMOOTHING_ODD_INPUTS,
                                .units = SMOOTHING_UNITS,
                                .input_limit = HIDDEN_LIMIT};
-  Activations in[SMOOTHING_INPUTS / PER_ACTIVATIONS];
-  Activations hidden[2 * SMOOTHING_UNITS / PER_ACTIVATIONS];
+  LineActivations in[SMOOTHING_INPUTS / PER_ACTIVATIONS];
+  LineActivations hidden[2 * SMOOTHING_UNITS / PER_ACTIVATIONS];
   to_activations(inputs, SMOOTHING_INPUTS, layer.input_limit, in);
   mirrored_layer(weights + SMOOTHING_LAYER, layer, in, hidden);
   dense_layer(weights + SMOOTHING_GATES, hidden, SMOOTHING_UNITS, gates, NEIGHBOURS, true);
