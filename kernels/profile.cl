@@ -102,7 +102,10 @@ INLINE LineFloats level_crossing(const LineFloats* samples, LineInts top, int en
   LineFloats index = end;
   LineFloats outer = level;
   LineFloats inner = level + 1;
-  for (int i = end; i != last; i += inwards) {
+  // The counter runs upwards in both directions, because Intel's CPU runtime miscompiles a loop
+  // that counts down and keeps the last value that meets a condition.
+  for (int n = 0; n < (last - end) * inwards; ++n) {
+    const int i = end + n * inwards;
     const Mask below = (top - i) * inwards > 0 && samples[i] <= level;
     index = below ? (LineFloats)i : index;
     outer = below ? samples[i] : outer;
