@@ -146,9 +146,14 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
     vstore16(vload16(0, logits), 0, remaining);
     PeakLanes found[STRIP_SEEDS];
     best_peaks(p, keys, remaining, found);
-    for (int n = 0; n < STRIP_SEEDS; ++n)
-      best[n] = (Peak){found[n].step, found[n].scale, found[n].logit, found[n].logit_margin,
-                       found[n].passed_count};
+    // The fields are copied one by one, because of Mesa's bug that lanes.cl describes.
+    for (int n = 0; n < STRIP_SEEDS; ++n) {
+      best[n].step = found[n].step;
+      best[n].scale = found[n].scale;
+      best[n].logit = found[n].logit;
+      best[n].logit_margin = found[n].logit_margin;
+      best[n].passed_count = found[n].passed_count;
+    }
   }
   local_barrier();
   const int team = item / TEAM_ITEMS;

@@ -5,6 +5,13 @@
 //
 // A true comparison is -1 in a vector and 1 in a scalar, so masks are combined only with &&, ||, !
 // and ?:, which treat both alike.
+//
+// Two compilers have bugs that all kernels must avoid, and tests/distros has a program for each:
+// - Mesa 25 drops the stores to a struct that is copied whole and then written again with no branch
+//   in between. That happens to the temporary in `array[i] = (Struct){...}` or `array[i] = f(...)`
+//   once the loop is unrolled, so such a loop writes the element's fields instead.
+// - Intel's CPU runtime keeps the wrong value in a loop that counts down and assigns under a
+//   condition, so such a loop counts up.
 
 // Forces inlining, for hot functions that a compiler would find too large to inline.
 #define INLINE static __attribute__((always_inline))
