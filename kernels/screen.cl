@@ -18,7 +18,8 @@ typedef struct {
   StripFloats side;
 } CellColour;
 
-INLINE CellColour cell_colour_at(ParamsPtr p, Cells strip_cells, StripInts steps) {
+// This does not return the colour, because of Mesa's bug that lanes.cl describes.
+INLINE void read_cell_colour(ParamsPtr p, Cells strip_cells, StripInts steps, CellColour* colour) {
   const StripInts i =
       min(max(steps, (StripInts)p->first_step), (StripInts)(p->end_step - 1)) * TILE_STRIPS;
 #if WIDE
@@ -30,7 +31,9 @@ INLINE CellColour cell_colour_at(ParamsPtr p, Cells strip_cells, StripInts steps
   const StripFloats r = TO_STRIP_FLOATS(cell & CELL_MASK) * (1.0f / CELL_SCALE);
   const StripFloats g = TO_STRIP_FLOATS(cell >> GREEN_SHIFT & CELL_MASK) * (1.0f / CELL_SCALE);
   const StripFloats b = TO_STRIP_FLOATS(cell >> BLUE_SHIFT) * (1.0f / CELL_SCALE);
-  return (CellColour){LASER_OF(p, r, g, b), OTHER_OF(p, r, g, b), SIDE_OF(p, r, g, b)};
+  colour->laser = LASER_OF(p, r, g, b);
+  colour->other = OTHER_OF(p, r, g, b);
+  colour->side = SIDE_OF(p, r, g, b);
 }
 
 // The scale of a key's peak, from 0 to 5. The rank gives the class, and a bit of the key says which
@@ -53,8 +56,8 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts steps, S
   CellColour after[SIDE_SAMPLES];
   for (int i = 0; i < SIDE_SAMPLES; ++i) {
     const StripInts away = ((StripInts)half_samples_away[i] << scales) >> 1;
-    before[i] = cell_colour_at(p, strip_cells, steps - away);
-    after[i] = cell_colour_at(p, strip_cells, steps + 1 + away);
+    read_cell_colour(p, strip_cells, steps - away, before + i);
+    read_cell_colour(p, strip_cells, steps + 1 + away, after + i);
   }
 #define FLANKS(channel) \
   ((before[2].channel + before[3].channel + after[2].channel + after[3].channel) / 4)
