@@ -145,5 +145,6 @@ __kernel void classic_hits(ParamsPtr p, Bytes bytes, Bytes dark, StepRanges rang
   OWN(sigma) = centre.sigma_px;
   OWN(clipped) = centre.clipped;
   OWN(crowded) = 0;
+  OWN(probability) = 0;
 #undef OWN
 }

@@ -1,5 +1,8 @@
 // The `classic` detector, and both detectors on a laser pointer's spot.
 #include <gtest/gtest.h>
+#include <malloc.h>
+
+#include <cmath>
 
 #include "core/engine/inspector.hpp"
 #include "tests/engine/canvas.hpp"
@@ -50,9 +53,13 @@ TEST(Detector, CentresAPointerAndIgnoresAStripe) {
 }
 
 TEST(Detector, ClassicFindsAPointer) {
+  // New memory, and so each new buffer of a CPU device, is filled with floats of about 12.
+  mallopt(M_PERTURB, 0xbe);
   const Scan classic = measure(Canvas(small, {0, 0, 0}).spot(40.5, 30, 6, {250, 0, 0}).frame(),
                                {{"shape", "dot"}, {"detector", "classic"}});
+  mallopt(M_PERTURB, 0);
   EXPECT_NEAR(classic.points[0].u_px, 40.5, 0.1);
+  EXPECT_TRUE(std::isnan(classic.points[0].probability)) << "no network has judged the spot";
 }
 
 }  // namespace
