@@ -31,8 +31,9 @@ std::string build_options(std::string_view device_name, WorkShape shape, int str
                         " -DSTRIP_GROUP_ITEMS=" + std::to_string(strip_group_items);
   // Oclgrind cannot run the aliasing hints that its own compiler leaves behind when it inlines.
   if (device_name.starts_with("Oclgrind")) options += " -cl-opt-disable -Dalways_inline=noinline";
-  // llvmpipe does not finish compiling the kernels when they are inlined.
-  if (device_name.starts_with("llvmpipe")) options += " -Dalways_inline=noinline";
+  // llvmpipe does not finish compiling the wide shape when it is inlined.
+  if (device_name.starts_with("llvmpipe") && shape == WorkShape::wide)
+    options += " -Dalways_inline=noinline";
   return options;
 }
 
