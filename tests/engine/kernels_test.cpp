@@ -4,8 +4,10 @@
 
 #include <Eigen/Geometry>
 #include <cmath>
+#include <map>
 #include <random>
 
+#include "core/engine/self_test.hpp"
 #include "core/engine/shot_queue.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/settings/scan_lines.hpp"
@@ -19,11 +21,10 @@ namespace {
 using namespace kernel;
 
 const Device& device_with_shape(WorkShape shape) {
-  // These are never destroyed, because the OpenCL driver may be unloaded first at exit.
-  static const auto& devices =
-      *new std::array{Device(open_device("auto").device, WorkShape::wide),
-                      Device(open_device("auto").device, WorkShape::narrow)};
-  return devices.at(static_cast<std::size_t>(shape));
+  // Each is built when it is first needed, since some drivers compile for minutes. They are never
+  // destroyed, because the OpenCL driver may be unloaded first at exit.
+  static auto& devices = *new std::map<WorkShape, Device>;
+  return devices.try_emplace(shape, devices_for("auto").front(), shape).first->second;
 }
 
 /// Cases from this number on have lines that are too long for a GPU's work-group to search in one
@@ -187,6 +188,27 @@ TEST_P(Kernels, BothShapesAgree) {
     ASSERT_NEAR(got.points[i].u_px, want.points[i].u_px, 1e-3) << "line " << i;
     ASSERT_NEAR(got.points[i].v_px, want.points[i].v_px, 1e-3) << "line " << i;
   }
+}
+
+// This is the quickest test that runs every stage in the GPU's shape, whatever the device is.
+TEST(Shapes, NarrowPassesTheSelfTest) {
+  for (int i = 0; i < self_test::case_count; ++i) {
+    const auto chosen = static_cast<self_test::Case>(i);
+    EXPECT_TRUE(
+        self_test::agrees(self_test::compute(device_with_shape(WorkShape::narrow), chosen), chosen))
+        << "case " << i;
+  }
+}
+
+TEST(Shapes, NarrowNeedsNoMoreLocalMemoryThanEveryGpuHas) {
+  constexpr cl_ulong guaranteed_bytes = 32768;  // By OpenCL 1.2.
+  const Device& device = device_with_shape(WorkShape::narrow);
+  std::vector<cl::Kernel> kernels;
+  cl::Program(device.program).createKernels(&kernels);
+  ASSERT_FALSE(kernels.empty());
+  for (const cl::Kernel& each : kernels)
+    EXPECT_LE(each.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.device), guaranteed_bytes)
+        << each.getInfo<CL_KERNEL_FUNCTION_NAME>();
 }
 
 TEST(Shapes, AgreeOnAMovedDarkFrameAndOnAMosaic) {
