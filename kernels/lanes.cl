@@ -6,10 +6,12 @@
 // A true comparison is -1 in a vector and 1 in a scalar, so masks are combined only with &&, ||, !
 // and ?:, which treat both alike.
 //
-// Two compilers have bugs that all kernels must avoid, and tests/distros has a program for each:
+// All kernels must avoid three bugs in compilers, and tests/distros has a program for each:
 // - Mesa 25 drops the stores to a struct that is copied whole and then written again with no branch
 //   in between. That happens to the temporary in `array[i] = (Struct){...}` or `array[i] = f(...)`
 //   once the loop is unrolled, so such a loop writes the element's fields instead.
+// - llvmpipe crashes on a function that reaches a barrier only through another function, unless it
+//   is INLINE.
 // - Intel's CPU runtime keeps the wrong value in a loop that counts down and assigns under a
 //   condition, so such a loop counts up.
 

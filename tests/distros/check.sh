@@ -10,6 +10,7 @@ packages=$1
 shift
 mkdir -p "$work"
 cpu_kernel_tests='Seeded/*Reference*/?:Seeded/*Reference*/1?'
+gpu_kernel_tests='Seeded/*Reference*/2?:Seeded/*Reference*/3?:Shapes.Narrow*'
 
 # run_on_debian SUITE COMMAND: runs the command in a copy of the checkout, on a minimal Debian.
 run_on_debian() {
@@ -31,12 +32,15 @@ run_on_debian() {
 check_debian13() { run_on_debian trixie './run; ./run test'; }
 check_unstable() { run_on_debian sid './run; ./run test'; }
 
-# Run this after debian13, whose build it uses. It tests only the CPU's kernels, which are all that
-# the program gives to llvmpipe. In the GPU's kernels, Mesa 25 gets the screening network wrong.
+# Run this after debian13, whose build it uses. llvmpipe gets the CPU's kernels, and then poses as a
+# GPU to get the GPU's. It shares most of its compiler with Mesa's drivers for real GPUs.
 check_rusticl() {
-  run_on_debian trixie 'apt-get install -y -qq --no-install-recommends mesa-opencl-icd > /dev/null
-    OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe build/test-engine --gtest_brief=1 \
-      '"'--gtest_filter=Detector.*:Triangulation.*:Inspector.*:$cpu_kernel_tests'"
+  local tests='build/test-engine --gtest_brief=1 --gtest_filter=Detector.*:Triangulation.*:Inspector.*'
+  run_on_debian trixie "apt-get install -y -qq --no-install-recommends mesa-opencl-icd > /dev/null
+    export OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe
+    tests/distros/show_bugs.sh tests/distros/{struct_copy,barrier_in_nested_call}.cl
+    $tests:$cpu_kernel_tests
+    RUSTICL_DEVICE_TYPE=gpu $tests:$gpu_kernel_tests"
 }
 
 # conda FOLDER PACKAGE...: installs packages from conda-forge, unless the folder exists.
@@ -73,13 +77,14 @@ check_opencl() {
   # Debian 12's rusticl computes wrong results, and must be refused.
   (OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe \
     "$root/build/rangeline" scan sim --frames 1 2>&1 || true) | grep 'computes wrong results'
-  OCL_ICD_VENDORS=$work/pocl-7/etc/OpenCL/vendors LD_LIBRARY_PATH=$work/pocl-7/lib "${tests[@]}"
-  tests=(env "OCL_ICD_VENDORS=$work/intel/etc/OpenCL/vendors"
-    "LD_LIBRARY_PATH=$work/intel/lib:$work/intel/lib/intel-ocl-cpu" "${tests[@]}")
-  "${tests[@]}" "--gtest_filter=$cpu_kernel_tests"
-  # Intel's vectoriser miscompiles the GPU's `locate` unless the vector width is fixed. The remaining
-  # tests are left out, because each would compile the kernels again.
-  CL_CONFIG_CPU_VECTORIZER_MODE=8 "${tests[@]}" '--gtest_filter=*Kernels*:Shapes.*'
+  # MALLOC_PERTURB_ fills each new buffer with floats of about 12, as a GPU's memory is not cleared.
+  MALLOC_PERTURB_=190 OCL_ICD_VENDORS=$work/pocl-7/etc/OpenCL/vendors LD_LIBRARY_PATH=$work/pocl-7/lib "${tests[@]}"
+  local on_intel=(env "OCL_ICD_VENDORS=$work/intel/etc/OpenCL/vendors"
+    "LD_LIBRARY_PATH=$work/intel/lib:$work/intel/lib/intel-ocl-cpu")
+  "${on_intel[@]}" "$root/tests/distros/show_bugs.sh" "$root/tests/distros/loop_counting_down.cl"
+  # These test both shapes. The remaining tests are left out, because each would compile the kernels
+  # again.
+  "${on_intel[@]}" "${tests[@]}" '--gtest_filter=*Kernels*:Shapes.*'
 }
 
 # Cross-builds the program, and ranges one frame under QEMU. PoCL links its kernels with the host's
