@@ -63,9 +63,7 @@ def make_clips() -> None:
     run("./rangeline simulate --size 1920x1080 --frames 30 --out sim")
     for name, codec in CODECS.items():
         run(f"ffmpeg -r 30 -pattern_type glob -i sim/*.png {codec} short-{name}")
-        run(
-            f"ffmpeg -stream_loop -1 -i short-{name} -frames:v {CLIP_FRAMES} -c copy {name}"
-        )
+        run(f"ffmpeg -stream_loop -1 -i short-{name} -frames:v {CLIP_FRAMES} -c copy {name}")
 
 
 def measure_speed() -> None:
@@ -77,9 +75,7 @@ def measure_speed() -> None:
             1000 * statistics.median(cost.wall_s for cost in side) / CLIP_FRAMES
             for side in zip(*pairs, strict=True)
         )
-        work = (
-            1000 * statistics.median(b.cpu_s - a.cpu_s for a, b in pairs) / CLIP_FRAMES
-        )
+        work = 1000 * statistics.median(b.cpu_s - a.cpu_s for a, b in pairs) / CLIP_FRAMES
         first = statistics.median(first_result_s(scan) for _ in range(ROUNDS))
         print(
             f"{name}: ffmpeg {theirs:.2f} ms a frame, scan {ours:.2f} ms ({ours - theirs:+.2f};"
@@ -92,8 +88,7 @@ def measure_folder() -> None:
     Path("jpegs").mkdir()
     run("ffmpeg -i mjpeg.avi -c copy jpegs/%04d.jpg")
     scans = [
-        f"./rangeline scan {name} --rig sim/rig.yaml --summary"
-        for name in ("mjpeg.avi", "jpegs")
+        f"./rangeline scan {name} --rig sim/rig.yaml --summary" for name in ("mjpeg.avi", "jpegs")
     ]
     run(f"{scans[0]} --frames 1")
     pairs = [[run(scan) for scan in scans] for _ in range(ROUNDS)]
@@ -110,12 +105,8 @@ def measure_folder() -> None:
 def measure_start() -> None:
     """Times the first scan on the CPU, with an empty kernel cache and then with a full one."""
     scan = "./rangeline scan mjpeg.avi --rig sim/rig.yaml --device cpu --frames 1"
-    starts = [
-        f"env POCL_CACHE_DIR={Path.cwd()}/cache-{i} {scan}" for i in range(COLD_ROUNDS)
-    ]
-    cold, warm = (
-        statistics.median(first_result_s(start) for start in starts) for _ in range(2)
-    )
+    starts = [f"env POCL_CACHE_DIR={Path.cwd()}/cache-{i} {scan}" for i in range(COLD_ROUNDS)]
+    cold, warm = (statistics.median(first_result_s(start) for start in starts) for _ in range(2))
     print(
         f"first result on the CPU: {cold:.1f} s with an empty kernel cache,"
         f" {warm:.2f} s with a full one"
