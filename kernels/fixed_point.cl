@@ -15,7 +15,8 @@ INLINE PackedWeights packed_layer(__global const float* layer) {
   return (__global const int*)(layer + PACKED_WEIGHTS);
 }
 
-// These return a.first * b.first + a.second * b.second for the pairs in each lane.
+// These return a.first * b.first + a.second * b.second for the pairs in each lane. On an Arm the
+// plain form takes about three times as many instructions as the same products in floating point.
 INLINE int8 dot_pairs8(int8 a, int8 b) {
   const short16 x = as_short16(a);
   const short16 y = as_short16(b);

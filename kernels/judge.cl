@@ -212,9 +212,10 @@ static NeighbourStrips neighbour_strips(ParamsPtr p, __global const float* sums,
   return strips;
 }
 
-// Runs the frame network on seed i, and writes the result to the seed's entry in its strip's
-// `probabilities`. A seed that the gate rejected keeps the track network's probability, for the
-// inspector. `scratch` has room for SCRATCH_VALUES values. The whole team calls this.
+// Runs the frame network on seed i unless its fate is plain, and writes the result to the seed's
+// entry in its strip's `probabilities`. A seed that the gate rejected keeps the track network's
+// probability, for the inspector. `scratch` has room for SCRATCH_VALUES values. The whole team
+// calls this.
 INLINE void judge_seed(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                        __global const float* sums, Values frame, int i, Values scratch,
                        Values probabilities) {

@@ -287,7 +287,8 @@ struct Seed {
   float embedding[EMBEDDING_UNITS];  // The seed network's output.
 };
 
-// A seed's links to earlier strips (index 0) and to later strips (index 1).
+// A seed's links to earlier strips (index 0) and to later strips (index 1). They may be unset if
+// the seed failed the screening network.
 struct Link {
   int seed[2];      // The index of the seed that continues this one, or -1.
   float misfit[2];  // From 0 for a perfect continuation to 1 for none.

@@ -22,7 +22,7 @@ typedef struct {
   // A bit for each pair that is not zero. A quarter to a half of them are zero and are skipped,
   // since most inputs are rectified units, and a mono frame has no colour.
   uint nonzero[(MAX_INPUTS / 2 + WORD_PAIRS - 1) / WORD_PAIRS];
-  float sum_unit;  // What a 1 is worth in a sum of these values times packed weights.
+  float unit;  // What a value of 1 stands for.
 } Activations;
 
 // Loops over the blocks of `count` values. Its bounds are constant, so that arrays of blocks can
@@ -38,7 +38,7 @@ INLINE void pack_activations(const float* in, int count, Activations* out) {
   }
   const float largest = max16(magnitudes);
   const float scale = SHRT_MAX / largest;
-  out->sum_unit = largest * (1.0f / (SHRT_MAX * WEIGHT_SCALE));
+  out->unit = largest * (1.0f / SHRT_MAX);
   uint8 bits = 0;
   FOR_BLOCKS(n, count) {
     const ushort16 values =
@@ -61,27 +61,45 @@ INLINE void read_biases(Weights layer, int inputs, int units, float* out) {
   FOR_BLOCKS(n, units) STORE_BLOCK(SHARED, LOAD_BLOCK(__global, n, layer + inputs * units), n, out);
 }
 
+// add_pair() adds the products of pair number `index` of a layer's inputs, and of its weights, to
+// the `sums` of all `units`. Without x86's instruction for pairs, floats take a third as many
+// instructions, and give the same sums to within rounding.
+#ifdef __AVX2__
+typedef int16 BlockSums;
+#define SUMS_PER_WEIGHT WEIGHT_SCALE
+INLINE void add_pair(Weights layer, size_t index, int pair, int units, BlockSums* sums) {
+  __global const int16* row = (__global const int16*)(packed_layer(layer) + index * units);
+  FOR_BLOCKS(n, units) sums[n] += dot_pairs16(row[n], (int16)pair);
+}
+#else
+typedef float16 BlockSums;
+#define SUMS_PER_WEIGHT 1
+INLINE void add_pair(Weights layer, size_t index, int pair, int units, BlockSums* sums) {
+  __global const float16* rows = (__global const float16*)(layer + 2 * index * units);
+  const float2 values = convert_float2(as_short2(pair));
+  FOR_BLOCKS(n, units) sums[n] += values.x * rows[n];
+  FOR_BLOCKS(n, units) sums[n] += values.y * rows[units / BLOCK + n];
+}
+#endif
+
 // Writes `start` plus the products of a layer's weights and its inputs to `out`.
 INLINE void weighted_sums(Weights layer, const Activations* in, int inputs, const float* start,
                           int units, float* out) {
-  const uint blocks = units / BLOCK;
-  int16 sums[MAX_INPUTS / BLOCK];
+  BlockSums sums[MAX_INPUTS / BLOCK];
   FOR_BLOCKS(n, units) sums[n] = 0;
   ROLLED_ON_CPU
   for (int first = 0; first < inputs / 2; first += WORD_PAIRS) {
     const int* pairs = in->values.pairs + first;
-    __global const int16* rows = (__global const int16*)packed_layer(layer) + first * blocks;
     // If this is unrolled, LLVM reorders the additions and runs out of registers.
     ROLLED_ON_CPU
     for (uint left = in->nonzero[first / WORD_PAIRS]; left != 0; left &= left - 1) {
-      const uint pair = popcount(~left & (left - 1));  // The lowest bit that is set.
-      __global const int16* row = rows + pair * blocks;
-      FOR_BLOCKS(n, units) sums[n] += dot_pairs16(row[n], (int16)pairs[pair]);
+      const size_t bit = popcount(~left & (left - 1));  // The lowest bit that is set.
+      add_pair(layer, first + bit, pairs[bit], units, sums);
     }
   }
+  const float unit = in->unit * (1.0f / SUMS_PER_WEIGHT);
   FOR_BLOCKS(n, units)
-  STORE_BLOCK(SHARED, LOAD_BLOCK(SHARED, n, start) + convert_float16(sums[n]) * in->sum_unit, n,
-              out);
+  STORE_BLOCK(SHARED, LOAD_BLOCK(SHARED, n, start) + convert_float16(sums[n]) * unit, n, out);
 }
 
 INLINE void rectify(float* values, int count) {

@@ -133,6 +133,12 @@ static void apply_gate(ParamsPtr p, __global const struct Seed* seed, TrackGateI
                                              : seed->verdict;
 }
 
+// Only the inspector and training need the probability of a seed that the gate has rejected. For
+// any other caller it is 0.
+INLINE bool needs_probability(__global const struct Track* track, TrainingInputsPtr training) {
+  return track->verdict == VERDICT_CHOSEN || training;
+}
+
 #if !WIDE
 // Follows up to TRACK_HOPS links from seed `from`, towards earlier (side 0) or later (side 1)
 // strips.
@@ -191,7 +197,7 @@ INLINE void score_track(ParamsPtr p, Weights weights, Seeds seeds, Links links, 
   if (is_team_leader() && !idle) {
     copy_blocks(scratch, EMBEDDING_UNITS, tracks[i].embedding);
     tracks[i].logit = head_logit(weights + TRACK_HEAD, scratch, EMBEDDING_UNITS);
-    tracks[i].probability = sigmoid(tracks[i].logit);
+    tracks[i].probability = needs_probability(tracks + i, training) ? sigmoid(tracks[i].logit) : 0;
   }
 }
 #endif

@@ -1,5 +1,5 @@
 // The track kernel for a CPU, which links seeds and runs the track network. This file only arranges
-// the work of link_wide.cl and track.cl. Each work-item takes one tile.
+// the work of link_wide.cl, track_sums_wide.cl and track.cl. Each work-item takes one tile.
 #if WIDE
 
 // The seeds of a tile that go through a network, and their activations.
@@ -34,8 +34,7 @@ INLINE void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int 
       context = gate_inputs(p, seeds + i, sides[0], sides[1]);
     }
     apply_gate(p, seeds + i, context, tracks + i);
-    // Only the inspector and training want the probability of a seed that the gate has rejected.
-    if (!is_linked || (tracks[i].verdict != VERDICT_CHOSEN && !training)) continue;
+    if (!is_linked || !needs_probability(tracks + i, training)) continue;
     float inputs[TRACK_INPUTS];
     describe_track(seeds + i, sides[0], sides[1], inputs);
     pack_activations(inputs, TRACK_INPUTS, batch->values + count);

@@ -3,6 +3,7 @@
 The kernels supply the inputs that come from pixels. Inputs that depend on an earlier network's
 output must be recomputed here, so that gradients can flow through them. That code repeats
 kernels/track.cl and kernels/judge.cl number for number, and must be changed together with them.
+Only the kernels skip the frame network for a seed whose fate is plain (kernels/thresholds.h).
 The layer sizes repeat kernels/model.h.
 """
 

@@ -12,6 +12,16 @@ MAX_GRADIENT_NORM = 1.0
 # A layer with at most this many outputs is an output head, which Adam trains.
 MAX_HEAD_OUTPUTS = 4
 PROGRESS_REPORTS = 5
+# The most that the magnitudes of a unit's weights may add up to. With its bias they must stay below
+# 64, or its 16-bit sum could overflow: see MAX_UNIT_WEIGHT in kernels/model.h.
+MAX_UNIT_WEIGHT = 60
+
+
+@torch.no_grad()
+def _bound_units(parameters: Iterable[nn.Parameter]) -> None:
+    for each in parameters:
+        if each.dim() == 2:
+            each.div_((each.abs().sum(1, keepdim=True) / MAX_UNIT_WEIGHT).clamp(min=1))
 
 
 def minimise(
@@ -45,6 +55,7 @@ def minimise(
             optimiser.param_groups[0]["lr"] = learning_rate * schedule
             optimiser.step()
             optimiser.zero_grad()
+        _bound_units(trained)
         loss_sum = loss_sum + loss.detach()
         if (step + 1) % report_steps == 0:
             print(f"  step {step + 1}: loss {float(loss_sum) / report_steps:.4f}", flush=True)

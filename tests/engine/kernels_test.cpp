@@ -239,6 +239,42 @@ TEST(Shapes, ReadOnlyTheRowsThatThePlanNames) {
   }
 }
 
+TEST(Tracks, AreTheSameInBothShapesAcrossManyTiles) {
+  // One stripe is whole. The other shows in every third strip, so that its tracks reach as far from
+  // a tile as any can.
+  const Frame frame = Canvas({7 * TILE_STRIPS * STRIP_LINES, 64})
+                          .stripe([](int x) { return 16 + 3 * std::sin(x / 40.0); })
+                          .stripe([](int x) {
+                            return x / STRIP_LINES % reference::LINK_STRIPS == 0 ? 46.0 : -100.0;
+                          })
+                          .noise(1)
+                          .frame();
+  const auto plan = std::make_shared<const Plan>(make_plan({}, {}, frame.layout()));
+  ShotQueue wide(device_with_shape(WorkShape::wide), ShotQueue::Use::inspecting);
+  ShotQueue narrow(device_with_shape(WorkShape::narrow), ShotQueue::Use::inspecting);
+  for (ShotQueue* shot_queue : {&wide, &narrow}) {
+    shot_queue->start(frame, plan);
+    shot_queue->finish();
+  }
+  const auto seeds = read<Seed>(narrow, &Search::Buffers::seeds);
+  const auto want_links = read<Link>(narrow, &Search::Buffers::links);
+  const auto got_links = read<Link>(wide, &Search::Buffers::links);
+  const auto want = read<TrainingInputs>(narrow, &Search::Buffers::training_inputs);
+  const auto got = read<TrainingInputs>(wide, &Search::Buffers::training_inputs);
+  int longest_links = 0;
+  for (int i = 0; i < std::ssize(seeds); ++i) {
+    if (seeds[i].verdict != VERDICT_CHOSEN) continue;
+    ASSERT_TRUE(std::ranges::equal(got_links[i].seed, want_links[i].seed)) << "seed " << i;
+    if (want_links[i].seed[1] / STRIP_SEEDS == i / STRIP_SEEDS + reference::LINK_STRIPS)
+      ++longest_links;
+    const auto inputs = [i](const std::vector<TrainingInputs>& all) {
+      return Eigen::VectorXf::Map(all[i / STRIP_SEEDS].track[i % STRIP_SEEDS], TRACK_INPUTS);
+    };
+    ASSERT_LT((inputs(got) - inputs(want)).cwiseAbs().maxCoeff(), 1e-3) << "seed " << i;
+  }
+  EXPECT_GT(longest_links, 2 * TRACK_HOPS);
+}
+
 TEST(Shapes, AgreeOnAFan) {
   const Frame frame =
       Canvas({96, 80}).stripe([](int x) { return 30.3 + 0.2 * x; }).noise(1).frame();
