@@ -4,7 +4,7 @@
 
 // Returns the network's logits for 16 peaks.
 INLINE float16 screen_logits(Weights weights, const float16* inputs) {
-  const float input_scale = 4096;  // This leaves room for inputs up to 8, and none exceeds 4.
+  const float input_scale = 8192;  // Inputs stay below 4, and so fill 16 bits.
   enum { PAIRS = SCREEN_INPUTS / 2 };
   int16 pairs[PAIRS];
   // Pairs that are 0 in every lane are left out. Those are the colours of a mono frame, and most of
