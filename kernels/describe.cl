@@ -55,15 +55,19 @@ OUTLINED void measure_candidates(ParamsPtr p, Cells cells, const SeedCandidate* 
   const LineFloats knee = 2 * (ridges.height + height_floor_levels);
 #pragma unroll
   for (int lane = 0; lane < LINE_LANES; ++lane) {
-#define MIX(weights) mix_above(weights, line_lane(mix_rgb_lanes(norms.base, weights), lane))
-    each[lane] = (MeasuredRidge){
-        ridge_in_lane(ridges, lane),
-        {colour_in_lane(norms.base, lane), MIX(channel_weights(p->laser_weight)),
-         MIX(tint_weights(p)), MIX(side_weights(p)), line_lane(knee, lane),
-         int_lane(direction, lane)},
-        {int_lane(middle, lane), int_lane(direction * spacing, lane), int_lane(max_shear, lane)},
-        int_lane(is_good, lane)};
-#undef MIX
+    // The fields are set one by one, because of Mesa's bug that lanes.cl describes.
+    MeasuredRidge* own = each + lane;
+    set_ridge_of_lane(&ridges, lane, &own->ridge);
+    own->norm.base = colour_in_lane(norms.base, lane);
+    set_mix(channel_weights(p->laser_weight), norms.base, lane, &own->norm.laser);
+    set_mix(tint_weights(p), norms.base, lane, &own->norm.tint);
+    set_mix(side_weights(p), norms.base, lane, &own->norm.side);
+    own->norm.knee = line_lane(knee, lane);
+    own->norm.direction = int_lane(direction, lane);
+    own->grid.middle = int_lane(middle, lane);
+    own->grid.stride = int_lane(direction * spacing, lane);
+    own->grid.max_shear = int_lane(max_shear, lane);
+    own->is_good = int_lane(is_good, lane);
   }
 }
 

@@ -133,12 +133,11 @@ INLINE bool load_patch(ParamsPtr p, ShotPixels shot, DarkPosition offset, int st
     if (p->dark.subtracted) {
       Colours dark_runs[2];
       colours_in_words(&p->dark_pixels, &dark, line, dark_runs);
-#pragma unroll
-      for (int run = 0; run < 2; ++run) runs[run] = less_dark(p, runs[run], dark_runs[run]);
+      runs[0] = less_dark(p, runs[0], dark_runs[0]);
+      runs[1] = less_dark(p, runs[1], dark_runs[1]);
     }
-#pragma unroll
-    for (int run = 0; run < 2; ++run)
-      store_in_patch(p, runs[run], ridge, norm, bases[run], line, run * LINE_LANES, patch);
+    store_in_patch(p, runs[0], ridge, norm, bases[0], line, 0, patch);
+    store_in_patch(p, runs[1], ridge, norm, bases[1], line, LINE_LANES, patch);
   }
   return true;
 }

@@ -93,13 +93,12 @@ INLINE void colours_in_words(LayoutPtr format, const StripWords* strip, int line
 #define WORDS(i, run) \
   ((const UnalignedRun*)(strip->words.bytes + strip->first_byte[i].each[line]))[run].words
 #define SAMPLE(i, run) convert_float8(WORDS(i, run) & 0xff)
-#pragma unroll
-  for (int run = 0; run < 2; ++run)
-    runs[run] = (Colours){SAMPLE(0, run), SAMPLE(1, run), SAMPLE(2, run)};
+  const Colours first = {SAMPLE(0, 0), SAMPLE(1, 0), SAMPLE(2, 0)};
+  const Colours last = {SAMPLE(0, 1), SAMPLE(1, 1), SAMPLE(2, 1)};
 #undef WORDS
 #undef SAMPLE
-#pragma unroll
-  for (int run = 0; run < 2; ++run) runs[run] = rgb_of(format, runs[run]);
+  runs[0] = rgb_of(format, first);
+  runs[1] = rgb_of(format, last);
 }
 
 // Loads a strip's words from the lit frame, and from the dark frame if that is subtracted. The

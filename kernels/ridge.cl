@@ -189,12 +189,13 @@ typedef struct {
   float height;
 } Ridge;
 
-INLINE Ridge ridge_in_lane(RidgeLanes ridges, int lane) {
-  const BaselineLanes baseline = ridges.baseline;
-  return (Ridge){{colour_in_lane(baseline.weights, lane), line_lane(baseline.centre, lane),
-                  line_lane(baseline.level, lane), line_lane(baseline.slope, lane)},
-                 line_lane(ridges.whiteness, lane),
-                 line_lane(ridges.step, lane),
-                 line_lane(ridges.width, lane),
-                 line_lane(ridges.height, lane)};
+INLINE void set_ridge_of_lane(const RidgeLanes* ridges, int lane, Ridge* ridge) {
+  ridge->baseline.weights = colour_in_lane(ridges->baseline.weights, lane);
+  ridge->baseline.centre = line_lane(ridges->baseline.centre, lane);
+  ridge->baseline.level = line_lane(ridges->baseline.level, lane);
+  ridge->baseline.slope = line_lane(ridges->baseline.slope, lane);
+  ridge->whiteness = line_lane(ridges->whiteness, lane);
+  ridge->step = line_lane(ridges->step, lane);
+  ridge->width = line_lane(ridges->width, lane);
+  ridge->height = line_lane(ridges->height, lane);
 }

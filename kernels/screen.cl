@@ -32,15 +32,16 @@ INLINE StripInts screened_cells(ParamsPtr p, Cells strip_cells, StripInts strips
 #endif
 }
 
-INLINE CellColour cell_colour(ParamsPtr p, StripInts cell) {
+// This does not return the colour, because of Mesa's bug that lanes.cl describes.
+INLINE void set_cell_colour(ParamsPtr p, StripInts cell, CellColour* colour) {
   const StripFloats r = TO_STRIP_FLOATS(cell & CELL_MASK);
   const StripFloats g = TO_STRIP_FLOATS(cell >> GREEN_SHIFT & CELL_MASK);
   const StripFloats b = TO_STRIP_FLOATS(cell >> BLUE_SHIFT);
 #define MIX(weights, scale) \
   (r * (weights[0] * (scale)) + g * (weights[1] * (scale)) + b * (weights[2] * (scale)))
-  return (CellColour){MIX(p->laser_weight, 1.0f / (CHANNEL_WEIGHT_SUM * CELL_SCALE)),
-                      MIX(p->other_weight, 1.0f / (CHANNEL_WEIGHT_SUM * CELL_SCALE)),
-                      MIX(p->side_weight, 1.0f / CELL_SCALE)};
+  colour->laser = MIX(p->laser_weight, 1.0f / (CHANNEL_WEIGHT_SUM * CELL_SCALE));
+  colour->other = MIX(p->other_weight, 1.0f / (CHANNEL_WEIGHT_SUM * CELL_SCALE));
+  colour->side = MIX(p->side_weight, 1.0f / CELL_SCALE);
 #undef MIX
 }
 
@@ -65,8 +66,8 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts strips, 
   UNROLL_ON_GPU
   for (int i = 0; i < 2 * SIDE_SAMPLES; ++i) {
     const StripInts away = ((StripInts)half_samples_away[i / 2] << scales) >> 1;
-    samples[i] = cell_colour(
-        p, screened_cells(p, strip_cells, strips, i % 2 ? steps + 1 + away : steps - away));
+    const StripInts at = i % 2 ? steps + 1 + away : steps - away;
+    set_cell_colour(p, screened_cells(p, strip_cells, strips, at), samples + i);
   }
 #define FLANKS(channel) \
   ((samples[4].channel + samples[6].channel + samples[5].channel + samples[7].channel) / 4)
@@ -81,17 +82,17 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts strips, 
   const StripInts flipped = samples[6].laser > samples[7].laser;
   UNROLL_ON_GPU
   for (int i = 0; i < 2 * SIDE_SAMPLES; ++i) {
-    const CellColour a = samples[i ^ 1];
-    const CellColour b = samples[i];
-    const StripFloats laser = (flipped ? a.laser : b.laser) - base.laser;
-    const StripFloats other = (flipped ? a.other : b.other) - base.other;
+    const CellColour* a = samples + (i ^ 1);
+    const CellColour* b = samples + i;
+    const StripFloats laser = (flipped ? a->laser : b->laser) - base.laser;
+    const StripFloats other = (flipped ? a->other : b->other) - base.other;
     inputs[3 * i] = RELATIVE_TO_KNEE(laser, knee);
     if (WIDE && p->gate.mono) {
       inputs[3 * i + 1] = inputs[3 * i + 2] = 0;
       continue;
     }
     inputs[3 * i + 1] = RELATIVE_TO_KNEE(laser - other, knee / 2);
-    inputs[3 * i + 2] = RELATIVE_TO_KNEE((flipped ? a.side : b.side) - base.side, knee / 2);
+    inputs[3 * i + 2] = RELATIVE_TO_KNEE((flipped ? a->side : b->side) - base.side, knee / 2);
   }
   StripFloats* rest = inputs + 3 * 2 * SIDE_SAMPLES;
   rest[0] = base.laser / brightness_unit_levels;

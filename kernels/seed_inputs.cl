@@ -38,8 +38,12 @@ typedef struct {
   float base;
 } Mix;
 
-INLINE Mix mix_above(float4 weights, float base) {
-  return (Mix){weights.x, weights.y, weights.z, base};
+// Sets a mix that is measured from the colour in one lane of `bases`.
+INLINE void set_mix(float4 weights, Colours bases, int lane, Mix* mix) {
+  mix->r = weights.x;
+  mix->g = weights.y;
+  mix->b = weights.z;
+  mix->base = line_lane(mix_rgb_lanes(bases, weights), lane);
 }
 
 INLINE LineFloats above_base(Colours colours, Mix mix) {
