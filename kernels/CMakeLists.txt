@@ -8,11 +8,12 @@ set(files
 
   fixed_point.cl network.cl network_wide.cl network_narrow.cl input_scales.cl
 
-  screen.cl screen_wide.cl cell_lanes.cl ridge.cl seed_inputs.cl patch_wide.cl patch.cl slant.cl
+  screen.cl screen_wide.cl screen_narrow.cl
+  cell_lanes.cl ridge.cl seed_inputs.cl patch_wide.cl patch.cl slant.cl
   rings.cl seed_profile.cl seed_summary.cl describe.cl describe_wide.cl describe_narrow.cl
 
   link.cl track.cl dark_subtract.cl dark_reject.cl judge.cl reflection.cl decide.cl
-  link_wide.cl track_sums_wide.cl track_wide.cl judge_wide.cl track_narrow.cl
+  link_wide.cl track_sums_wide.cl track_wide.cl judge_wide.cl track_narrow.cl judge_narrow.cl
 
   hits.cl estimates.cl read_profile.cl profile.cl moments.cl
   mirrored.cl mirrored_float.cl mirrored_fixed.cl

@@ -49,7 +49,7 @@ INLINE uint16 add_neighbours(uint16 low, uint16 high) {
 
 // Returns the sum of each lane's eight bytes. On x86 one instruction does that.
 INLINE int8 add_bytes(ulong8 eights) {
-#ifdef __AVX2__
+#if USES_AVX2
   typedef char Bytes32 __attribute__((vector_size(32)));
 #define BYTES(four) __builtin_astype(four, Bytes32)
 #define SUM(four) __builtin_astype(__builtin_ia32_psadbw256(BYTES(four), BYTES((ulong4)0)), int8)

@@ -4,7 +4,7 @@
 
 // This is right to about 12 bits, which is enough for a network's input or for a weight in a mean.
 INLINE LineFloats estimated_ratio(LineFloats dividend, LineFloats divisor) {
-#if WIDE && defined(__AVX2__)
+#if USES_AVX2
   return dividend * __builtin_ia32_rcpps256(divisor);
 #else
   return dividend / divisor;
@@ -13,7 +13,7 @@ INLINE LineFloats estimated_ratio(LineFloats dividend, LineFloats divisor) {
 
 // This is right to about 22 bits: the processor's estimate, and a step of Newton's method.
 INLINE LineFloats estimated_rsqrt(LineFloats value) {
-#if WIDE && defined(__AVX2__)
+#if USES_AVX2
   const LineFloats estimate = __builtin_ia32_rsqrtps256(value);
   return estimate * (1.5f - 0.5f * value * estimate * estimate);
 #else

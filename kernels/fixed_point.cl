@@ -20,7 +20,7 @@ INLINE PackedWeights packed_layer(__global const float* layer) {
 INLINE int8 dot_pairs8(int8 a, int8 b) {
   const short16 x = as_short16(a);
   const short16 y = as_short16(b);
-#ifdef __AVX2__
+#if USES_AVX2
   return __builtin_ia32_pmaddwd256(x, y);
 #else
   return convert_int8(x.even) * convert_int8(y.even) + convert_int8(x.odd) * convert_int8(y.odd);
@@ -28,7 +28,7 @@ INLINE int8 dot_pairs8(int8 a, int8 b) {
 }
 
 INLINE int16 dot_pairs16(int16 a, int16 b) {
-#ifdef __AVX512BW__
+#if USES_AVX2 && defined(__AVX512BW__)
   typedef short Shorts32 __attribute__((vector_size(64)));
   return __builtin_ia32_pmaddwd512(__builtin_astype(a, Shorts32), __builtin_astype(b, Shorts32));
 #else

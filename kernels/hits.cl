@@ -19,8 +19,7 @@ typedef struct {
   LineFloats clipped;      // 1 if the laser channel is clipped at the stripe's top.
   LineFloats probability;  // The probability that the stripe is the laser.
 } Hit;
-// OpenCL C 1.2 has no static assertion, but an array of negative size fails to compile.
-typedef char hit_fields_are_counted[sizeof(Hit) == HIT_FIELDS * sizeof(LineFloats) ? 1 : -1];
+STATIC_ASSERT(hit_fields_are_counted, sizeof(Hit) == HIT_FIELDS * sizeof(LineFloats));
 
 // Applies a macro to the name of each of a Hit's fields.
 // clang-format off

@@ -18,6 +18,17 @@
 // Forces inlining, for hot functions that a compiler would find too large to inline.
 #define INLINE static __attribute__((always_inline))
 
+// Code for x86's own instructions stands beside a form in plain OpenCL C, which tests can choose by
+// defining PORTABLE.
+#if WIDE && defined(__AVX2__) && !defined(PORTABLE)
+#define USES_AVX2 1
+#else
+#define USES_AVX2 0
+#endif
+
+// OpenCL C 1.2 has no static assertion, but an array of negative size fails to compile.
+#define STATIC_ASSERT(name, condition) typedef char name[(condition) ? 1 : -1]
+
 // Loads from[i] for each of the 16 indices in the vector i.
 #define GATHER16(from, i)                                                                     \
   (int16)(from[i.s0], from[i.s1], from[i.s2], from[i.s3], from[i.s4], from[i.s5], from[i.s6], \

@@ -24,6 +24,11 @@ enum {
   // Work-items in a group of the kernels that work on lines. Small groups spread a few thousand
   // lines over all of a GPU.
   LINE_GROUP_ITEMS = 32,
+  // The host sizes a GPU's local memory from these four.
+  GROUP_BANDS = 96,    // The bands that a work-group searches at once.
+  HALO_STEPS = 32,     // The steps that the search reads beyond each end of those bands.
+  PEAK_CLASSES = 3,    // Classes of width, each with its own quota of peaks (peaks.cl).
+  PATCH_VALUES = 832,  // Floats in a Patch (patch.cl).
   // Steps that one of a CPU's work-items condenses, where lines are rows.
   SPAN_STEPS = 32 * BAND_STEPS,
   HIT_FIELDS = 12,  // Floats in a Hit (hits.cl).

@@ -1,7 +1,7 @@
 // The layers of mirrored.cl in 16-bit fixed point (fixed_point.cl), for x86 processors with AVX2.
 // Each lane is a line, so a pair of weights is broadcast to all lanes. Other processors use
 // mirrored_float.cl, since in plain OpenCL this form takes more instructions than floats do.
-#if WIDE && defined(__AVX2__)
+#if USES_AVX2
 
 typedef int8 LineActivations;  // Two values for each line, as a pair.
 enum { PER_ACTIVATIONS = 2 };

@@ -1,5 +1,5 @@
 // The layers of mirrored.cl in floating point, for GPUs and for CPUs without AVX2.
-#if !(WIDE && defined(__AVX2__))
+#if !USES_AVX2
 
 typedef LineFloats LineActivations;  // One value for each line.
 enum { PER_ACTIVATIONS = 1 };
@@ -9,8 +9,9 @@ INLINE void to_activations(const LineFloats* values, int count, int limit, LineA
   for (int i = 0; i < count; ++i) out[i] = limited(values[i], limit);
 }
 
+#if WIDE
 // Units are computed in pairs, and this many pairs of sums fit into the registers.
-#if WIDE && !defined(__AVX512F__)
+#ifndef __AVX512F__
 enum { PAIRS_AT_ONCE = 4 };
 #else
 enum { PAIRS_AT_ONCE = 12 };
@@ -37,6 +38,26 @@ INLINE void dense_layer(Weights weights, const LineActivations* in, int inputs, 
   }
 #undef FOR_PAIRS
 }
+#else
+INLINE void dense_layer(Weights weights, const float* in, int inputs, float* out, int units,
+                        bool biased) {
+  // A GPU keeps `in` and `out` in registers only if these loops are unrolled. It loads four weights
+  // as fast as one, if they are aligned.
+  const int at_once = units % 4 == 0 ? 4 : 2;
+#define WEIGHTS_AT(i)                                      \
+  (at_once == 4 ? *(__global const float4*)(weights + (i)) \
+                : (float4)(*(__global const float2*)(weights + (i)), 0, 0))
+#pragma unroll
+  for (int first = 0; first < units; first += at_once) {
+    float4 sums = biased ? WEIGHTS_AT(inputs * units + first) : 0;
+#pragma unroll
+    for (int i = 0; i < inputs; ++i) sums += in[i] * WEIGHTS_AT(i * units + first);
+    vstore2(sums.lo, 0, out + first);
+    if (at_once == 4) vstore2(sums.hi, 1, out + first);
+  }
+#undef WEIGHTS_AT
+}
+#endif
 
 INLINE void mirrored_layer(Weights weights, MirroredLayer layer, const LineActivations* in,
                            LineActivations* out) {
@@ -44,6 +65,7 @@ INLINE void mirrored_layer(Weights weights, MirroredLayer layer, const LineActiv
   dense_layer(weights, in, layer.evens, out, units, true);
   dense_layer(weights + (layer.evens + 1) * units, in + layer.evens, layer.odds, out + units, units,
               false);
+#pragma unroll
   for (int n = 0; n < units; ++n) {
     const LineFloats straight = max(out[n] + out[units + n], 0.0f);
     const LineFloats mirrored = max(out[n] - out[units + n], 0.0f);

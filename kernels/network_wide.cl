@@ -64,7 +64,7 @@ INLINE void read_biases(Weights layer, int inputs, int units, float* out) {
 // add_pair() adds the products of pair number `index` of a layer's inputs, and of its weights, to
 // the `sums` of all `units`. Without x86's instruction for pairs, floats take a third as many
 // instructions, and give the same sums to within rounding.
-#ifdef __AVX2__
+#if USES_AVX2
 typedef int16 BlockSums;
 #define SUMS_PER_WEIGHT WEIGHT_SCALE
 INLINE void add_pair(Weights layer, size_t index, int pair, int units, BlockSums* sums) {

@@ -6,7 +6,7 @@
 // Each class covers two scales. The fine and the broad class come from the search. The widest
 // class, for ridges of 32 to 128 steps, is found here by running the same filter on the bands'
 // means.
-enum { PEAK_CLASSES = 3, WIDEST_CLASS = 2 };
+enum { WIDEST_CLASS = PEAK_CLASSES - 1 };
 // A peak's rank is its index among the strip's STRIP_PEAKS. The 8 fine peaks come first, then the 5
 // broad ones, then the 3 widest.
 enum { MAX_CLASS_PEAKS = 8, FIRST_BROAD_PEAK = MAX_CLASS_PEAKS, FIRST_WIDEST_PEAK = 13 };

@@ -29,3 +29,17 @@ INLINE void prefetch_for_read(__global const void* from, int bytes) {
 INLINE void prefetch_for_write(__global const void* from, int bytes) {
   for (int i = 0; i < bytes; i += CACHE_LINE_BYTES) PREFETCH_FOR_WRITE((size_t)from + i);
 }
+
+// Makes a GPU's work-group load `count` values into its cache, all at once. A network would
+// otherwise wait for one row of weights after another. GPUs' drivers ignore OpenCL's prefetch().
+INLINE void warm_cache(__global const float* restrict values, int count) {
+#if !WIDE
+  enum { VALUES_PER_FETCH = 8 };
+  float sum = 0;
+#pragma unroll 12
+  for (int i = get_local_id(0) * VALUES_PER_FETCH; i < count;
+       i += get_local_size(0) * VALUES_PER_FETCH)
+    sum += values[i];
+  volatile float kept = sum;  // Without this, the compiler would drop the loads.
+#endif
+}

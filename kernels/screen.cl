@@ -1,7 +1,7 @@
 // The screening network, the first of the four. It takes the keys of a strip's peaks, samples
 // twelve cells across each peak, and gives the STRIP_SEEDS likeliest peaks with their logits. It is
 // cheap, and few peaks pass it, so the costlier stages have little to do even in a cluttered frame.
-// screen_wide.cl has the network's layers for a CPU.
+// screen_wide.cl and screen_narrow.cl evaluate the network and choose among the peaks.
 
 typedef __global const uint* Cells;
 
@@ -110,43 +110,13 @@ INLINE void set_screen_inputs(ParamsPtr p, Cells strip_cells, StripInts strips, 
 }
 
 // Stores the position and the inputs of one lane's peak, for training.
-static void store_screen_inputs(ParamsPtr p, int key, int rank, const StripFloats* inputs, int lane,
-                                TrainingInputsPtr training) {
+OUTLINED void store_screen_inputs(ParamsPtr p, int key, int rank, const StripFloats* inputs,
+                                  int lane, TrainingInputsPtr training) {
   training->peak_steps[rank] = key > 0 ? KEY_STEP(p, key) + 0.5f : -1.0f;
   training->peak_scales[rank] = KEY_SCALE(key, rank);
+  UNROLL_ON_GPU
   for (int i = 0; i < SCREEN_INPUTS; ++i) training->screen[i][rank] = strip_lane(inputs[i], lane);
 }
-
-#if !WIDE
-// One work-item's share of a peak's hidden units.
-enum { SCREEN_UNITS_AT_ONCE = SCREEN_UNITS * STRIP_PEAKS / STRIP_GROUP_ITEMS };
-
-// Returns what the hidden units from `first` up to `end` add to the logit of the peak of one rank,
-// or VERY_LOW where there is no peak. The part that starts at unit 0 includes the bias.
-INLINE float screen(ParamsPtr p, Weights weights, Cells strip_cells, int key, int rank,
-                    float roughness, int first, int end, TrainingInputsPtr training) {
-  float inputs[SCREEN_INPUTS];
-  set_screen_inputs(p, strip_cells, 0, KEY_STEP(p, key), KEY_SCALE(key, rank), roughness, inputs);
-  if (training && first == 0) store_screen_inputs(p, key, rank, inputs, 0, training);
-
-  float logit = first == 0 ? weights[SCREEN_HEAD + SCREEN_UNITS] : 0;
-  for (int unit = first; unit < end; unit += SCREEN_UNITS_AT_ONCE) {
-    Weights w = weights + SCREEN_LAYER + unit;
-    float sums[SCREEN_UNITS_AT_ONCE];
-#pragma unroll
-    for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n) sums[n] = w[SCREEN_INPUTS * SCREEN_UNITS + n];
-#pragma unroll
-    for (int i = 0; i < SCREEN_INPUTS; ++i) {
-#pragma unroll
-      for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n) sums[n] += inputs[i] * w[i * SCREEN_UNITS + n];
-    }
-#pragma unroll
-    for (int n = 0; n < SCREEN_UNITS_AT_ONCE; ++n)
-      logit += max(sums[n], 0.0f) * weights[SCREEN_HEAD + unit + n];
-  }
-  return key > 0 ? logit : VERY_LOW;
-}
-#endif
 
 // A peak that has been through the screening network.
 typedef struct {
@@ -157,57 +127,15 @@ typedef struct {
   float passed_count;  // How many of the strip's peaks have passed.
 } Peak;
 
-// A Peak with a lane for each strip.
-typedef struct {
-  StripFloats step;
-  StripInts scale;
-  StripFloats logit;
-  StripFloats logit_margin;
-  StripFloats passed_count;
-} PeakLanes;
-
-// Writes the STRIP_SEEDS likeliest peaks to `best`, in order, by non-maximum suppression: each peak
-// that is taken removes the others on the same ridge. This overwrites `logits`.
-INLINE void best_peaks(ParamsPtr p, SHARED const StripInts* keys, StripFloats* logits,
-                       PeakLanes* best) {
+// Returns whether a peak lies on the same ridge as a likelier peak that has been taken.
+INLINE StripInts is_suppressed(StripInts step, StripInts scale, StripInts taken_step,
+                               StripInts taken_scale) {
   // A peak that is broader by more scales than this is another structure, even at the same step.
   enum { MAX_SCALE_GAP = 3 };
-  // A CPU passes over the ranks at which no strip of the tile has a peak.
-  int ranks = 0;
-  StripInts steps[STRIP_PEAKS];
-  StripInts scales[STRIP_PEAKS];
-  StripFloats passed_count = 0;
-  UNROLL_ON_GPU
-  for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
-    if (WIDE && !ANY_STRIP(logits[rank] > VERY_LOW)) continue;
-    passed_count += logits[rank] >= 0 ? (StripFloats)1 : (StripFloats)0;
-    steps[ranks] = KEY_STEP(p, keys[rank]);
-    scales[ranks] = KEY_SCALE(keys[rank], rank);
-    logits[ranks++] = logits[rank];
-  }
-  for (int n = 0; n < STRIP_SEEDS; ++n) {
-    StripFloats logit = VERY_LOW;
-    StripInts step = 0;
-    StripInts scale = 0;
-    UNROLL_ON_GPU
-    for (int i = 0; i < ranks; ++i) {
-      step = logits[i] > logit ? steps[i] : step;
-      scale = logits[i] > logit ? scales[i] : scale;
-      logit = max(logits[i], logit);
-    }
-    best[n] = (PeakLanes){TO_STRIP_FLOATS(step) + 0.5f, scale, logit, (StripFloats)0, passed_count};
-    if (n + 1 == STRIP_SEEDS || !ANY_STRIP(logit > VERY_LOW)) continue;
-    UNROLL_ON_GPU
-    for (int i = 0; i < ranks; ++i) {
-      const StripInts apart = steps[i] - step;
-      // A peak of the widest class does not suppress those of finer classes, since it may turn out
-      // to be only a thin ridge's alias, which good_ridges() drops.
-      const StripInts similar_scale =
-          ((scales[i] >= SCALES) | (scale < SCALES)) & (scales[i] <= scale + MAX_SCALE_GAP);
-      const StripInts near = max(apart, -apart) <= 1 + ((StripInts)1 << max(scales[i], scale));
-      logits[i] = similar_scale & near ? VERY_LOW : logits[i];
-    }
-  }
-  for (int n = 0; n < STRIP_SEEDS; ++n)
-    best[n].logit_margin = max(best[n].logit, 0.0f) - max(best[n == 0].logit, 0.0f);
+  const StripInts apart = step - taken_step;
+  // A peak of the widest class does not suppress those of finer classes, since it may turn out to
+  // be only a thin ridge's alias, which good_ridges() drops.
+  const StripInts similar_scale =
+      ((scale >= SCALES) | (taken_scale < SCALES)) & (scale <= taken_scale + MAX_SCALE_GAP);
+  return similar_scale & (max(apart, -apart) <= 1 + ((StripInts)1 << max(scale, taken_scale)));
 }

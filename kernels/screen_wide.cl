@@ -92,4 +92,50 @@ OUTLINED void screen_tile(ParamsPtr p, Weights weights, Cells tile_cells, const 
   for (int rank = 0; rank < STRIP_PEAKS; ++rank) logits[rank] = vload16(rank, slot_logits);
 }
 
+// A Peak with a lane for each strip.
+typedef struct {
+  StripFloats step;
+  StripInts scale;
+  StripFloats logit;
+  StripFloats logit_margin;
+  StripFloats passed_count;
+} PeakLanes;
+
+// Writes the STRIP_SEEDS likeliest peaks to `best`, in order, by non-maximum suppression: each peak
+// that is taken removes the others on the same ridge. This overwrites `logits`.
+INLINE void best_peaks(ParamsPtr p, const StripInts* keys, StripFloats* logits, PeakLanes* best) {
+  // This passes over the ranks at which no strip of the tile has a peak.
+  int ranks = 0;
+  StripInts steps[STRIP_PEAKS];
+  StripInts scales[STRIP_PEAKS];
+  StripFloats passed_count = 0;
+  ROLLED_ON_CPU
+  for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
+    if (!ANY_STRIP(logits[rank] > VERY_LOW)) continue;
+    passed_count += logits[rank] >= 0 ? (StripFloats)1 : (StripFloats)0;
+    steps[ranks] = KEY_STEP(p, keys[rank]);
+    scales[ranks] = KEY_SCALE(keys[rank], rank);
+    logits[ranks++] = logits[rank];
+  }
+  for (int n = 0; n < STRIP_SEEDS; ++n) {
+    StripFloats logit = VERY_LOW;
+    StripInts step = 0;
+    StripInts scale = 0;
+    ROLLED_ON_CPU
+    for (int i = 0; i < ranks; ++i) {
+      step = logits[i] > logit ? steps[i] : step;
+      scale = logits[i] > logit ? scales[i] : scale;
+      logit = max(logits[i], logit);
+    }
+    best[n] = (PeakLanes){TO_STRIP_FLOATS(step) + 0.5f, scale, logit, (StripFloats)0, passed_count};
+    if (n + 1 == STRIP_SEEDS || !ANY_STRIP(logit > VERY_LOW)) continue;
+    ROLLED_ON_CPU
+    for (int i = 0; i < ranks; ++i) {
+      logits[i] = is_suppressed(steps[i], scales[i], step, scale) ? VERY_LOW : logits[i];
+    }
+  }
+  for (int n = 0; n < STRIP_SEEDS; ++n)
+    best[n].logit_margin = max(best[n].logit, 0.0f) - max(best[n == 0].logit, 0.0f);
+}
+
 #endif

@@ -9,8 +9,7 @@ typedef SHARED const StripShorts* PairSums;
 // its two flanks, which lie FLANK pairs before and after it. At scale 0 a sample is a cell, and a
 // sample of each further scale is the mean of two samples of the scale before.
 #define FLANK 3
-// The steps that the coarsest scale reads beyond each end of the bands that it searches.
-#define HALO_STEPS ((FLANK + 1) << (SCALES - 1))
+STATIC_ASSERT(halo_covers_the_coarsest_flank, HALO_STEPS == ((FLANK + 1) << (SCALES - 1)));
 
 // A peak is packed into a short, so that comparing two shorts compares their responses. From the
 // top it holds the response, one bit that marks the broader of two scales, and the peak's offset in

@@ -30,10 +30,10 @@ void write_dark_correction(const cl::CommandQueue& queue, const cl::Buffer& para
 }
 
 Condenser::Condenser(const Device& device, const cl::CommandQueue& queue,
-                     std::span<const kernel::Params* const> searches) {
+                     std::span<const kernel::Params* const> searches, std::size_t capacity) {
   using Frames = Stages::Frames;
   const kernel::Params p = covering(searches);
-  const std::size_t cell_count = static_cast<std::size_t>(p.strips) * p.steps;
+  const std::size_t cell_count = capacity * p.strips * p.steps;
   // Strips that only pad the last tile are read but never written, so they start as zero.
   const auto zeroed_cells = [&] {
     cl::Buffer cells = scratch_buffer<cl_uint>(device, cell_count);
@@ -69,12 +69,10 @@ Condenser::Condenser(const Device& device, const cl::CommandQueue& queue,
                                  cells_.lit, cells_.dark, cells_.searched);
 }
 
-void Condenser::enqueue_dark(const cl::CommandQueue& queue, const cl::Buffer& dark,
-                             const kernel::DarkCorrection& correction,
-                             std::vector<StageEvent>* events) {
+void Condenser::enqueue_dark(const StageInput& input, const kernel::DarkCorrection& correction) {
   for (const cl::Buffer& params : {params_, dark_params_})
-    write_dark_correction(queue, params, correction);
-  dark_stages_.enqueue(queue, {}, dark, events);
+    write_dark_correction(input.queue, params, correction);
+  dark_stages_.enqueue(input);
 }
 
 }  // namespace rangeline

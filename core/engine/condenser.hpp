@@ -24,19 +24,16 @@ class Condenser {
     cl::Buffer dark;      ///< The dark frame's, or null.
   };
 
-  /// Covers every tile and step of the `searches`, which must all have the same direction.
+  /// Covers every tile and step of the `searches`, which must all have the same direction. The
+  /// cells have room for a batch of `capacity` frames.
   Condenser(const Device& device, const cl::CommandQueue& queue,
-            std::span<const kernel::Params* const> searches);
+            std::span<const kernel::Params* const> searches, std::size_t capacity);
 
   /// Enqueues the stage that can run while the host registers the dark frame to the lit frame.
-  void enqueue_lit(const cl::CommandQueue& queue, const cl::Buffer& lit,
-                   std::vector<StageEvent>* events) {
-    lit_stages_.enqueue(queue, lit, {}, events);
-  }
+  void enqueue_lit(const StageInput& input) { lit_stages_.enqueue(input); }
   /// Enqueues the stages that need that registration. `correction` is as for
   /// write_dark_correction().
-  void enqueue_dark(const cl::CommandQueue& queue, const cl::Buffer& dark,
-                    const kernel::DarkCorrection& correction, std::vector<StageEvent>* events);
+  void enqueue_dark(const StageInput& input, const kernel::DarkCorrection& correction);
 
   [[nodiscard]] const Cells& cells() const { return cells_; }
 

@@ -24,7 +24,8 @@ constexpr int max_strip_group_items = 128;
 static_assert(kernel::STRIP_SUMS <= min_strip_group_items && limits::side_px <= kernel::MAX_STEPS);
 
 /// The kernels whose work-items share local memory in the narrow shape.
-constexpr std::array local_memory_kernels{"describe", "track", "judge", "locate", "cross_lines"};
+constexpr std::array local_memory_kernels{"describe", "track",  "add_summaries",
+                                          "judge",    "locate", "cross_lines"};
 
 std::string build_options(std::string_view device_name, WorkShape shape, int strip_group_items) {
   // Without -w, PoCL prints its count of warnings on the user's terminal.
@@ -105,7 +106,8 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device,
   return program;
 }
 
-Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape)
+Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape,
+               Instructions instructions)
     : device(require_opencl_1_2(chosen)),
       context(device),
       name(trim(device.getInfo<CL_DEVICE_NAME>())),
@@ -128,7 +130,8 @@ Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape)
     if (strip_group_items < min_strip_group_items) shape = WorkShape::wide;
     program = build_program(
         context, device, kernel_source(),
-        build_options(name, shape, std::max(strip_group_items, min_strip_group_items)));
+        build_options(name, shape, std::max(strip_group_items, min_strip_group_items)) +
+            (instructions == Instructions::portable ? " -DPORTABLE" : ""));
     if (shape == WorkShape::wide ||
         local_memory_group_limit(program, device) >= static_cast<std::size_t>(strip_group_items))
       break;

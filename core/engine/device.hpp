@@ -28,11 +28,16 @@ decltype(auto) with_opencl(Work&& work) {
   }
 }
 
-/// How the kernels divide their work among work-items. Both shapes give the same results.
+/// How the kernels divide their work among work-items. Both shapes give the same results, to
+/// within rounding.
 enum class WorkShape {
   wide,    ///< For a CPU: there are few work-items, and each one computes on SIMD vectors.
   narrow,  ///< For a GPU: each work-item computes one value.
 };
+
+/// Whether the kernels may use a CPU's own instructions. With AVX2, those round the activations of
+/// the line and smoothing networks to 16 bits.
+enum class Instructions { native, portable };
 
 /// Returns the devices that `choice` allows, with the preferred one first. `choice` is "auto",
 /// "gpu", "cpu" or an index into list_devices(). Throws Error if no device fits.
@@ -52,8 +57,9 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device,
 /// An OpenCL device with the kernels built for it. Copies share the context, program and pool.
 struct Device {
   /// Throws an Error if the device is older than OpenCL 1.2, or cannot build the kernels. Tests use
-  /// `forced_shape` to run a GPU's kernels on a CPU.
-  explicit Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape = std::nullopt);
+  /// `forced_shape` to run a GPU's kernels on a CPU, and `instructions` to run an Arm's on an x86.
+  explicit Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape = std::nullopt,
+                  Instructions instructions = Instructions::native);
 
   /// Returns the largest work-group in which one of the program's kernels may be launched.
   [[nodiscard]] std::size_t max_group_items(const cl::Kernel& kernel) const;

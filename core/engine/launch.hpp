@@ -25,15 +25,18 @@ class Launch {
       : name_(name), kernel_(device.program, name) {
     const std::size_t group = std::min<std::size_t>(grid.group, device.max_group_items(kernel_));
     global_ = {(grid.columns + group - 1) / group * group, static_cast<std::size_t>(grid.rows)};
-    local_ = {group, 1};
+    local_ = {group, 1, 1};
     cl_uint index = 0;
     (kernel_.setArg(index++, arguments), ...);
   }
 
   [[nodiscard]] std::string_view name() const { return name_; }
   void set_argument(cl_uint index, const cl::Buffer& buffer) { kernel_.setArg(index, buffer); }
-  void enqueue(const cl::CommandQueue& queue, cl::Event* done = nullptr) const {
-    queue.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_, nullptr, done);
+  /// The grid is repeated for each of a batch's `frames`, in its third dimension.
+  void enqueue(const cl::CommandQueue& queue, std::size_t frames = 1,
+               cl::Event* done = nullptr) const {
+    queue.enqueueNDRangeKernel(kernel_, cl::NullRange, {global_.get()[0], global_.get()[1], frames},
+                               local_, nullptr, done);
   }
 
  private:

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <deque>
+#include <thread>
 #include <tuple>
 #include <utility>
 
 #include "core/base/owning_process.hpp"
+#include "core/engine/batch_runner.hpp"
 #include "core/engine/laser_evidence.hpp"
 #include "core/engine/planner.hpp"
-#include "core/engine/scan_assembler.hpp"
 #include "core/image/frame_internals.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/interfaces/frame_origin.hpp"
@@ -30,18 +31,24 @@ void check_pose(const Stamp& stamp) {
     throw Error("a pose needs a finite position, and a quaternion of unit length");
 }
 
+/// Returns how many batches may be under way at once. Each has a thread, which a driver may keep
+/// busy while it waits for the device.
+std::size_t max_running_batches() {
+  static const std::size_t count = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U);
+  return count;
+}
+
 }  // namespace
 
 struct Ranger::State {
-  using ShotQueues = std::vector<std::unique_ptr<ShotQueue>>;
-
-  /// A submitted shot that has yet to be collected.
+  /// A batch that has scans yet to be collected.
   struct InFlight {
-    ShotQueues queues;  ///< One, or one for each laser if they take turns.
-    Stamp stamp;
-    std::shared_ptr<const RigAndLasers> rig;
-    /// This is kept only for a frame from open_source(), whose source reviews the scan.
-    std::optional<Shot> shot;
+    Batch batch;
+    std::unique_ptr<BatchRunner> runner;  ///< It is null once the batch has finished.
+    std::vector<ShotOutcomes> outcomes;   ///< It is empty until then, and after a failure.
+    std::exception_ptr failure;
+    std::size_t collected = 0;
+    bool ends_submission = false;
   };
 
   explicit State(Device opened) : device(std::move(opened)) {}
@@ -62,41 +69,88 @@ struct Ranger::State {
     followed = sources_setup;
   }
 
-  /// Starts a shot on idle queues, and returns those. A ShotQueue that fails is dropped, with
-  /// whatever it had under way.
-  ShotQueues start(const Shot& shot) {
-    ShotQueues queues;
-    if (!idle.empty()) {
-      queues = std::move(idle.back());
-      idle.pop_back();
+  [[nodiscard]] bool is_gpu() const { return device.shape == WorkShape::narrow; }
+
+  /// Follows the set-up of the shot's source, adds the frames that the source holds for it, and
+  /// checks it.
+  Shot prepared(Shot shot) {
+    const auto& origin = FrameInternals::origin(shot.lit);
+    if (const SharedSetup own = origin ? origin->own_setup : nullptr; own != followed)
+      apply(rig, own);
+    if (origin && !std::exchange(has_told_of_devices, true)) {
+      for (const std::string& note : device.passed_over) origin->warn(note);
     }
-    queues.resize(shot.turns.empty() ? 1 : planners.size());
-    for (auto& queue : queues) {
-      if (!queue) queue = std::make_unique<ShotQueue>(device);
-    }
-    if (shot.turns.empty()) {
-      start_together(*queues.front(), shot);
-    } else {
-      start_in_turn(queues, shot);
-    }
-    return queues;
+    if (origin && !shot.dark) shot.dark = origin->dark;
+    if (origin && shot.turns.empty()) shot.turns = origin->turns;
+    check_pose(shot.lit.stamp);
+    for (const Turn& turn : shot.turns) check_pose(turn.frame.stamp);
+    size_lock.check(rig_in_use->whole, shot.lit.size(), "the rig", "the source");
+    return shot;
   }
 
-  void start_together(ShotQueue& queue, const Shot& shot) {
+  /// Returns a plan for each laser. A planner may use `idle_queue` to find the stripe's direction.
+  std::vector<std::shared_ptr<const Plan>> plans_for(const Shot& shot, ShotQueue& idle_queue) {
     std::vector<std::shared_ptr<const Plan>> plans;
     for (std::size_t i = 0; i < planners.size(); ++i) {
-      plans.push_back(planners[i].plan_for(queue, shot, background_in_use,
-                                           others_of(rig_in_use->lasers, i, shot.lit.layout())));
+      plans.push_back(
+          shot.turns.empty()
+              ? planners[i].plan_for(idle_queue, shot, background_in_use,
+                                     others_of(rig_in_use->lasers, i, shot.lit.layout()))
+              : planners[i].plan_for(idle_queue, shot_of_laser(shot, rig_in_use->whole, i),
+                                     background_in_use));
     }
-    queue.start(shot, plans, background_in_use);
+    return plans;
   }
 
-  void start_in_turn(const ShotQueues& queues, const Shot& shot) {
-    for (std::size_t i = 0; i < planners.size(); ++i) {
-      const Shot own = shot_of_laser(shot, rig_in_use->whole, i);
-      queues[i]->start(own, planners[i].plan_for(*queues[i], own, background_in_use),
-                       background_in_use);
+  /// Waits for a batch, and keeps its outcomes or its failure. A runner that fails is dropped, with
+  /// whatever it had under way.
+  void finish(InFlight& entry) {
+    std::unique_ptr<BatchRunner> runner = std::move(entry.runner);
+    if (!runner) return;
+    try {
+      entry.outcomes = with_opencl([&] { return runner->finish(); });
+      idle.push_back(std::move(runner));
+    } catch (...) {
+      entry.failure = std::current_exception();
     }
+  }
+
+  /// Appends an empty batch to `busy`. If `limit` batches are running, it waits for the oldest.
+  InFlight& add_batch(std::size_t limit) {
+    // Batches are finished in order, so those that run are the last ones.
+    if (busy.size() >= limit) finish(busy[busy.size() - limit]);
+    if (idle.empty()) idle.push_back(std::make_unique<BatchRunner>(device));
+    InFlight& entry = busy.emplace_back(InFlight{.runner = std::move(idle.back())});
+    idle.pop_back();
+    return entry;
+  }
+
+  /// Divides the shots into batches, and starts those.
+  void start(std::span<const Shot> shots) {
+    const std::size_t limit = shots.size() == 1 ? max_in_flight : max_running_batches();
+    InFlight* filling = &add_batch(limit);
+    // A thread would only delay a single shot, and a CPU has no core to spare for it.
+    const auto start_filled = [&] {
+      const bool has_many = (is_gpu() ? shots.size() : filling->batch.shots.size()) > 1;
+      has_many ? filling->runner->start_on_thread(filling->batch)
+               : filling->runner->start(filling->batch);
+    };
+    for (const Shot& given : shots) {
+      Shot shot = prepared(given);
+      auto plans = plans_for(shot, filling->runner->idle_queue());
+      if (const Batch& batch = filling->batch;
+          !batch.shots.empty() &&
+          (batch.shots.size() == max_batch_shots(device, plans) || batch.plans != plans ||
+           batch.rig != rig_in_use || batch.shots.front().turns.empty() != shot.turns.empty())) {
+        start_filled();
+        filling = &add_batch(limit);
+      }
+      Batch& batch = filling->batch;
+      if (batch.shots.empty()) batch = {{}, std::move(plans), rig_in_use, background_in_use};
+      batch.shots.push_back(std::move(shot));
+    }
+    filling->ends_submission = true;
+    start_filled();
   }
 
   Device device;
@@ -107,8 +161,10 @@ struct Ranger::State {
   std::shared_ptr<const RigAndLasers> rig_in_use;
   std::shared_ptr<const Frame> background_in_use;
   bool has_told_of_devices = false;
-  std::vector<ShotQueues> idle;
+  std::vector<std::unique_ptr<BatchRunner>> idle;
   std::deque<InFlight> busy;
+  std::size_t uncollected_shots = 0;
+  std::size_t uncollected_submissions = 0;
   ScanAssembler assembler;
   FrameSizeLock size_lock;
   OwningProcess owner;
@@ -127,51 +183,81 @@ Ranger::~Ranger() {
   if (state_ && !state_->owner.is_current_process()) std::ignore = state_.release();
 }
 
-Scan Ranger::measure(const Shot& shot) {
-  if (in_flight() > 0)
-    throw Error("measure() was called while submitted frames wait to be collected");
-  submit(shot);
-  return collect();
+Scan Ranger::measure(const Shot& shot) { return std::move(measure(std::span(&shot, 1)).front()); }
+
+std::vector<Scan> Ranger::measure(std::span<const Frame> frames) {
+  return measure(std::vector<Shot>(frames.begin(), frames.end()));
 }
 
-void Ranger::submit(const Shot& shot) {
-  state_->owner.require("this Ranger");
-  if (in_flight() == max_in_flight)
-    throw Error("no more than " + std::to_string(max_in_flight) +
-                " frames can be in flight: collect() one first");
-  State& state = *state_;
-  const auto& origin = FrameInternals::origin(shot.lit);
-  if (const SharedSetup own = origin ? origin->own_setup : nullptr; own != state.followed)
-    state.apply(state.rig, own);
-  if (origin && !std::exchange(state.has_told_of_devices, true)) {
-    for (const std::string& note : devices_passed_over()) origin->warn(note);
+std::vector<Scan> Ranger::measure(std::span<const Shot> shots) {
+  if (in_flight() > 0)
+    throw Error("measure() was called while submitted frames wait to be collected");
+  submit(shots);
+  std::vector<Scan> scans;
+  scans.reserve(shots.size());
+  try {
+    while (in_flight() > 0) scans.push_back(collect());
+  } catch (...) {
+    discard();
+    throw;
   }
-  Shot paired = shot;
-  if (origin && !paired.dark) paired.dark = origin->dark;
-  if (origin && paired.turns.empty()) paired.turns = origin->turns;
-  check_pose(paired.lit.stamp);
-  for (const Turn& turn : paired.turns) check_pose(turn.frame.stamp);
-  state.size_lock.check(state.rig_in_use->whole, shot.lit.size(), "the rig", "the source");
-  state.busy.push_back({with_opencl([&] { return state.start(paired); }), shot.lit.stamp,
-                        state.rig_in_use, origin ? std::optional(paired) : std::nullopt});
+  return scans;
+}
+
+void Ranger::submit(std::span<const Frame> frames) {
+  submit(std::vector<Shot>(frames.begin(), frames.end()));
+}
+
+void Ranger::submit(std::span<const Shot> shots) {
+  State& state = *state_;
+  state.owner.require("this Ranger");
+  if (shots.empty()) return;
+  if (!can_submit())
+    throw Error("no more than " + std::to_string(max_in_flight) +
+                " frames or stacks can be in flight: collect() the oldest first");
+  const std::size_t earlier_batches = state.busy.size();
+  try {
+    with_opencl([&] { state.start(shots); });
+  } catch (...) {
+    while (state.busy.size() > earlier_batches) state.busy.pop_back();
+    throw;
+  }
+  state.uncollected_shots += shots.size();
+  ++state.uncollected_submissions;
 }
 
 Scan Ranger::collect() {
-  state_->owner.require("this Ranger");
+  State& state = *state_;
+  state.owner.require("this Ranger");
   if (in_flight() == 0) throw Error("collect() was called with no frame submitted");
-  State::InFlight oldest = std::move(state_->busy.front());
-  state_->busy.pop_front();
-  std::vector<LaserOutcome> outcomes;
-  for (const auto& queue : oldest.queues)
-    std::ranges::move(with_opencl([&] { return queue->finish_lasers(); }),
-                      std::back_inserter(outcomes));
-  Scan scan = state_->assembler.assemble(std::move(outcomes), oldest.stamp, *oldest.rig);
-  state_->idle.push_back(std::move(oldest.queues));
-  if (!oldest.shot) return scan;
-  const FrameOrigin& origin = *FrameInternals::origin(oldest.shot->lit);
-  if (origin.lacks_pose && !scan.stamp.pose) withhold_clear(scan);
-  origin.review(*oldest.shot, scan, oldest.rig->whole);
+  State::InFlight& oldest = state.busy.front();
+  state.finish(oldest);
+  const std::size_t index = oldest.collected++;
+  const Shot shot = std::move(oldest.batch.shots[index]);
+  const std::shared_ptr<const RigAndLasers> rig = oldest.batch.rig;
+  const std::exception_ptr failure = oldest.failure;
+  ShotOutcomes outcomes = failure ? ShotOutcomes() : std::move(oldest.outcomes[index]);
+  --state.uncollected_shots;
+  if (oldest.collected == oldest.batch.shots.size()) {
+    if (oldest.ends_submission) --state.uncollected_submissions;
+    state.busy.pop_front();
+  }
+  if (failure) std::rethrow_exception(failure);
+
+  Scan scan = state.assembler.assemble(std::move(outcomes), shot.lit.stamp, *rig);
+  if (const auto& origin = FrameInternals::origin(shot.lit)) {
+    if (origin->lacks_pose && !scan.stamp.pose) withhold_clear(scan);
+    origin->review(shot, scan, rig->whole);
+  }
   return scan;
+}
+
+void Ranger::discard() {
+  State& state = *state_;
+  state.owner.require("this Ranger");
+  for (State::InFlight& entry : state.busy) state.finish(entry);
+  state.busy.clear();
+  state.uncollected_shots = state.uncollected_submissions = 0;
 }
 
 void Ranger::configure(const Rig& rig) {
@@ -186,7 +272,8 @@ void Ranger::set_background(const std::optional<Frame>& background) {
   state_->apply(state_->rig, state_->followed);
 }
 
-std::size_t Ranger::in_flight() const { return state_->busy.size(); }
+std::size_t Ranger::in_flight() const { return state_->uncollected_shots; }
+bool Ranger::can_submit() const { return state_->uncollected_submissions < max_in_flight; }
 const Rig& Ranger::rig() const { return state_->rig; }
 ScanLines Ranger::scan_lines(std::size_t laser) const {
   if (laser >= state_->planners.size())
@@ -194,6 +281,7 @@ ScanLines Ranger::scan_lines(std::size_t laser) const {
   return state_->planners[laser].lines();
 }
 FramePool Ranger::pool() const { return state_->device.pool; }
+bool Ranger::uses_gpu() const { return state_->is_gpu(); }
 std::string Ranger::device_name() const { return state_->device.name; }
 std::vector<std::string> Ranger::devices_passed_over() const { return state_->device.passed_over; }
 

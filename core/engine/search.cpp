@@ -16,10 +16,10 @@ Launch::Grid lane_per_line(const Device& device, int lines) {
 }
 
 Search::Buffers make_buffers(const Device& device, const SearchPlan& plan,
-                             const Condenser::Cells& cells, bool inspected) {
+                             const Condenser::Cells& cells, std::size_t capacity, bool inspected) {
   const Params& p = plan.params;
-  const auto strips = static_cast<std::size_t>(p.strips);
-  const std::size_t hits = static_cast<std::size_t>(padded_lines(p)) * LINE_HITS * HIT_FIELDS;
+  const std::size_t strips = capacity * p.strips;
+  const std::size_t hits = capacity * padded_lines(p) * LINE_HITS * HIT_FIELDS;
   return {
       .params = constant_buffer(device, std::span(&p, 1)),
       .step_ranges = constant_buffer(device, std::span(plan.step_ranges)),
@@ -39,97 +39,164 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan,
       .links = scratch_buffer<Link>(device, strips * STRIP_SEEDS),
       .tracks = scratch_buffer<Track>(device, strips * STRIP_SEEDS),
       .sums = scratch_buffer<cl_float>(device, strips * STRIP_SUMS),
+      .totals = scratch_buffer<cl_float>(device, capacity * STRIP_SUMS),
       .decisions = scratch_buffer<SeedDecision>(device, strips * STRIP_SEEDS),
       .hits = scratch_buffer<cl_float>(device, hits),
       .smoothed_hits = p.every_line != 0 ? cl::Buffer() : scratch_buffer<cl_float>(device, hits)};
 }
 
+/// From this many strips in a launch on, a GPU has more work than it can hold at once.
+constexpr std::size_t strips_to_fill_gpu = 1024;
+
+/// These three give the sizes of a GPU's local arrays, which describe_narrow.cl explains.
+constexpr std::size_t patch_bytes = sizeof(cl_float) * PATCH_VALUES;
+constexpr std::size_t scratch_bytes = sizeof(cl_float) * (MAX_INPUTS + HIDDEN_UNITS);
+constexpr std::size_t local_sums_bytes(int bands) {
+  const int samples = std::min<int>(bands, GROUP_BANDS) * BAND_STEPS + 2 * HALO_STEPS;
+  return sizeof(cl_short) * std::max(4 * samples, 2 * PEAK_CLASSES * (bands + 2));
+}
+// OpenCL guarantees 32 kB, and the kernel has under 1 kB of arrays of its own.
+static_assert(local_sums_bytes(MAX_STEPS / BAND_STEPS) +
+                  STRIP_SEEDS * (patch_bytes + scratch_bytes) <=
+              31 << 10);
+
+/// Lists the kernels of a search, with their grids and arguments.
+struct StageList {
+  const Device& device;
+  const Params& p;
+  const Search::Buffers& b;
+  const Search::Shared& shared;
+  /// Whether a GPU's work is spread over many work-items, so that a single frame is done soonest.
+  /// Otherwise as few as possible are idle, which suits a large batch. The results are the same.
+  bool is_spread;
+  Stages stages;
+
+  /// Appends a stage. Every kernel takes the parameters as its first argument.
+  template <typename... Arguments>
+  void add(const char* name, Launch::Grid grid, const Arguments&... arguments) {
+    stages.add<Stages::Frames::none>(device, name, grid, b.params, arguments...);
+  }
+  /// Appends a stage whose second and third arguments are the lit frame and the dark frame.
+  template <typename... Arguments>
+  void add_with_both_frames(const char* name, Launch::Grid grid, const Arguments&... arguments) {
+    stages.add<Stages::Frames::both>(device, name, grid, b.params, arguments...);
+  }
+
+  /// Links the seeds, and rejects those that a dark frame shows too.
+  void add_link_stages() {
+    const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
+    // On a CPU, `track` finds the links itself.
+    if (device.shape == WorkShape::narrow) {
+      add("link", per_seed, b.seeds, b.links);
+    } else if (p.has_dark != 0) {
+      add("link", {p.strips / TILE_STRIPS}, b.seeds, b.links);
+    }
+    if (p.has_dark == 0) return;
+    add("compare", per_seed, b.lit_cells, b.dark_cells, b.seeds, b.unexplained_shares);
+    add("reject_unblinking_seeds", per_seed, b.links, b.unexplained_shares, b.seeds);
+  }
+
+  /// Cells to seeds: finds ridges, links them into tracks, and decides which of them are the laser.
+  void add_wide_model_stages() {
+    add_with_both_frames("describe", {p.end_tile - p.first_tile}, shared.weights, b.step_ranges,
+                         b.cells, b.bands, b.responses, b.strip_statistics, b.seeds,
+                         b.training_inputs);
+    add_link_stages();
+    add("track", {p.strips / TILE_STRIPS}, shared.weights, b.step_ranges, b.strip_statistics,
+        b.seeds, b.links, b.tracks, b.sums, b.training_inputs);
+    add("judge", {p.strips / TILE_STRIPS}, shared.weights, b.seeds, b.links, b.tracks, b.sums,
+        b.decisions);
+  }
+
+  void add_narrow_model_stages() {
+    const int team_items = device.strip_group_items / STRIP_SEEDS;
+    const int teams = is_spread ? STRIP_SEEDS : 1;
+    const auto group_per_strip = [&](int strips) {
+      return Launch::Grid{strips * teams * team_items, 1, teams * team_items};
+    };
+    const auto sums = cl::Local(local_sums_bytes(p.bands));
+    const auto patches = cl::Local(teams * patch_bytes);
+    const auto scratch = cl::Local(teams * scratch_bytes);
+    add_with_both_frames("describe", group_per_strip((p.end_tile - p.first_tile) * TILE_STRIPS),
+                         shared.weights, b.step_ranges, b.cells, b.bands, b.responses,
+                         b.strip_statistics, b.seeds, b.training_inputs, sums, patches, scratch);
+    add_link_stages();
+    add("track", group_per_strip(p.strips), shared.weights, b.step_ranges, b.strip_statistics,
+        b.seeds, b.links, b.tracks, b.sums, b.training_inputs, scratch);
+    add("add_summaries", {STRIP_SUMS * team_items, 1, team_items}, b.sums, b.totals);
+    add("judge", group_per_strip(p.strips), shared.weights, b.seeds, b.links, b.tracks, b.sums,
+        b.decisions, b.totals, scratch);
+  }
+
+  /// Seeds to hits: finds the stripe's centre on each column or row.
+  void add_hit_stages() {
+    if (p.classic != 0) {
+      // For a stripe, `classic` goes straight from pixels to points. It needs hits only for a
+      // pointer.
+      if (p.dot == 0) return;
+      add_with_both_frames("classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.step_ranges, b.hits);
+    } else if (p.dot != 0) {
+      add("mark_spots", lane_per_line(device, padded_lines(p)), b.seeds, b.decisions, b.hits);
+    } else if (device.shape == WorkShape::wide) {
+      add_with_both_frames("locate", lane_per_line(device, padded_lines(p)), shared.weights,
+                           b.seeds, b.decisions, b.hits, b.training_inputs);
+    } else {
+      const int items_per_line = is_spread ? LINE_GROUP_ITEMS / STRIP_LINES : 1;
+      add_with_both_frames("locate", lane_per_line(device, items_per_line * padded_lines(p)),
+                           shared.weights, b.seeds, b.decisions, b.hits, b.training_inputs,
+                           cl_int{is_spread});
+    }
+  }
+
+  /// Hits to points: chooses a hit for each scan line, and triangulates it.
+  void add_point_stages() {
+    if (p.dot != 0) {
+      add_with_both_frames("spot", {}, b.hits, shared.points);
+    } else if (p.classic != 0) {
+      add_with_both_frames("classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.step_ranges,
+                           shared.segments, shared.points);
+    } else if (p.every_line != 0) {
+      add("choose", lane_per_line(device, p.lines), shared.weights, b.hits, shared.points);
+    } else {
+      // A fan, segments, or only some of the columns or rows: intersect them with the smoothed
+      // hits.
+      const int items_per_line =
+          device.shape == WorkShape::wide ? 1 : device.strip_group_items / STRIP_SEEDS;
+      add("settle", lane_per_line(device, padded_lines(p)), shared.weights, b.hits,
+          b.smoothed_hits);
+      add("cross_lines", {p.scan_lines * items_per_line, 1, items_per_line}, shared.segments,
+          b.smoothed_hits, shared.points);
+    }
+  }
+};
+
 }  // namespace
 
 Search::Search(const Device& device, const cl::CommandQueue& queue, const SearchPlan& plan,
-               const Shared& shared, const Condenser::Cells& cells, bool inspected)
-    : buffers_(make_buffers(device, plan, cells, inspected)) {
-  const Params& p = plan.params;
+               const Shared& shared, const Condenser::Cells& cells, std::size_t capacity,
+               bool inspected)
+    : buffers_(make_buffers(device, plan, cells, capacity, inspected)),
+      strips_(plan.params.strips) {
   // The seeds of tiles that are not searched are read but never written.
   queue.enqueueFillBuffer(buffers_.seeds, cl_int{VERDICT_NONE}, 0,
-                          sizeof(Seed) * p.strips * STRIP_SEEDS);
+                          sizeof(Seed) * capacity * strips_ * STRIP_SEEDS);
 
-  if (needs_cells(p, inspected)) add_model_stages(device, p, shared);
-  add_hit_stages(device, p, shared);
-  add_point_stages(device, p, shared);
-}
-
-/// Cells to seeds: finds ridges, links them into tracks, and decides which of them are the laser.
-void Search::add_model_stages(const Device& device, const Params& p, const Shared& shared) {
-  const Buffers& b = buffers_;
-  const int tiles = p.end_tile - p.first_tile;
-  const bool wide = device.shape == WorkShape::wide;
-  const auto group_per_strip = [&](int strips) {
-    return Launch::Grid{strips * device.strip_group_items, 1, device.strip_group_items};
+  const bool is_wide = device.shape == WorkShape::wide;
+  const auto list_stages = [&](bool is_spread) {
+    StageList list{device, plan.params, buffers_, shared, is_spread};
+    if (needs_cells(plan.params, inspected))
+      is_wide ? list.add_wide_model_stages() : list.add_narrow_model_stages();
+    list.add_hit_stages();
+    list.add_point_stages();
+    return std::move(list.stages);
   };
-  add_with_both_frames(device, "describe",
-                       wide ? Launch::Grid{tiles} : group_per_strip(tiles * TILE_STRIPS),
-                       shared.weights, b.step_ranges, b.cells, b.bands, b.responses,
-                       b.strip_statistics, b.seeds, b.training_inputs);
-
-  // On a CPU, `track` finds the links itself.
-  if (!wide || p.has_dark != 0) {
-    add(device, "link",
-        wide ? Launch::Grid{p.strips / TILE_STRIPS}
-             : Launch::Grid{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS},
-        b.seeds, b.links);
-  }
-  if (p.has_dark != 0) {
-    const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
-    add(device, "compare", per_seed, b.lit_cells, b.dark_cells, b.seeds, b.unexplained_shares);
-    add(device, "reject_unblinking_seeds", per_seed, b.links, b.unexplained_shares, b.seeds);
-  }
-  add(device, "track", wide ? Launch::Grid{p.strips / TILE_STRIPS} : group_per_strip(p.strips),
-      shared.weights, b.step_ranges, b.strip_statistics, b.seeds, b.links, b.tracks, b.sums,
-      b.training_inputs);
-  add(device, "judge", wide ? Launch::Grid{p.strips / TILE_STRIPS} : group_per_strip(p.strips),
-      shared.weights, b.seeds, b.links, b.tracks, b.sums, b.decisions);
+  for_least_wait_ = list_stages(true);
+  if (!is_wide && capacity > 1) for_most_frames_ = list_stages(false);
 }
 
-/// Seeds to hits: finds the stripe's centre on each column or row.
-void Search::add_hit_stages(const Device& device, const Params& p, const Shared& shared) {
-  const Buffers& b = buffers_;
-
-  if (p.classic != 0) {
-    // For a stripe, `classic` goes straight from pixels to points. It needs hits only for a
-    // pointer.
-    if (p.dot == 0) return;
-    add_with_both_frames(device, "classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.step_ranges,
-                         b.hits);
-  } else if (p.dot != 0) {
-    add(device, "mark_spots", lane_per_line(device, padded_lines(p)), b.seeds, b.decisions, b.hits);
-  } else {
-    const int items = device.shape == WorkShape::wide ? 1 : LINE_GROUP_ITEMS;
-    add_with_both_frames(device, "locate", {padded_lines(p) / STRIP_LINES * items, 1, items},
-                         shared.weights, b.seeds, b.decisions, b.hits, b.training_inputs);
-  }
-}
-
-/// Hits to points: chooses a hit for each scan line, and triangulates it.
-void Search::add_point_stages(const Device& device, const Params& p, const Shared& shared) {
-  const Buffers& b = buffers_;
-
-  if (p.dot != 0) {
-    add_with_both_frames(device, "spot", {}, b.hits, shared.points);
-  } else if (p.classic != 0) {
-    add_with_both_frames(device, "classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.step_ranges,
-                         shared.segments, shared.points);
-  } else if (p.every_line != 0) {
-    add(device, "choose", lane_per_line(device, p.lines), shared.weights, b.hits, shared.points);
-  } else {
-    // A fan, segments, or only some of the columns or rows: intersect them with the smoothed hits.
-    const int items_per_line =
-        device.shape == WorkShape::wide ? 1 : device.strip_group_items / STRIP_SEEDS;
-    add(device, "settle", lane_per_line(device, padded_lines(p)), shared.weights, b.hits,
-        b.smoothed_hits);
-    add(device, "cross_lines", {p.scan_lines * items_per_line, 1, items_per_line}, shared.segments,
-        b.smoothed_hits, shared.points);
-  }
+void Search::enqueue(const StageInput& input) {
+  const bool fills_gpu = for_most_frames_ && input.frames * strips_ >= strips_to_fill_gpu;
+  (fills_gpu ? *for_most_frames_ : for_least_wait_).enqueue(input);
 }
 
 void Search::triangulate(const Device& device, const cl::CommandQueue& queue,
@@ -138,7 +205,7 @@ void Search::triangulate(const Device& device, const cl::CommandQueue& queue,
   queue.enqueueWriteBuffer(buffer, CL_FALSE, 0, points.size_bytes(), points.data());
   Launch(device, "triangulate_points", {}, buffers_.params, buffer,
          static_cast<cl_int>(points.size()))
-      .enqueue(queue, nullptr);
+      .enqueue(queue);
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, points.size_bytes(), points.data());
 }
 

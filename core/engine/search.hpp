@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/engine/condenser.hpp"
@@ -37,6 +38,7 @@ class Search {
     cl::Buffer links;
     cl::Buffer tracks;
     cl::Buffer sums;           ///< Each strip's contribution to the statistics of the whole frame.
+    cl::Buffer totals;         ///< The sum of those. A CPU does not use it.
     cl::Buffer decisions;      ///< The final decision on each seed.
     cl::Buffer hits;           ///< The stripe centres on each column or row.
     cl::Buffer smoothed_hits;  ///< Null if the scan lines are simply all columns or all rows.
@@ -48,15 +50,12 @@ class Search {
     return params.classic == 0 || inspected;
   }
 
-  /// An `inspected` search keeps more intermediate results.
+  /// The buffers have room for a batch of `capacity` frames. An `inspected` search keeps more
+  /// intermediate results, and takes one frame at a time.
   Search(const Device& device, const cl::CommandQueue& queue, const SearchPlan& plan,
-         const Shared& shared, const Condenser::Cells& cells, bool inspected);
+         const Shared& shared, const Condenser::Cells& cells, std::size_t capacity, bool inspected);
 
-  /// Enqueues all the stages. If `events` is not null, an event for each is appended to it.
-  void enqueue(const cl::CommandQueue& queue, const cl::Buffer& frame, const cl::Buffer& dark,
-               std::vector<StageEvent>* events) {
-    stages_.enqueue(queue, frame, dark, events);
-  }
+  void enqueue(const StageInput& input);
 
   /// Fills in the metres and the status of points that have only pixel values. It waits for the
   /// result.
@@ -66,25 +65,10 @@ class Search {
   [[nodiscard]] const Buffers& buffers() const { return buffers_; }
 
  private:
-  /// Appends a stage. Every kernel takes the parameters as its first argument.
-  template <typename... Arguments>
-  void add(const Device& device, const char* name, Launch::Grid grid,
-           const Arguments&... arguments) {
-    stages_.add<Stages::Frames::none>(device, name, grid, buffers_.params, arguments...);
-  }
-  /// Appends a stage whose second and third arguments are the lit frame and the dark frame.
-  template <typename... Arguments>
-  void add_with_both_frames(const Device& device, const char* name, Launch::Grid grid,
-                            const Arguments&... arguments) {
-    stages_.add<Stages::Frames::both>(device, name, grid, buffers_.params, arguments...);
-  }
-
-  void add_model_stages(const Device& device, const kernel::Params& params, const Shared& shared);
-  void add_hit_stages(const Device& device, const kernel::Params& params, const Shared& shared);
-  void add_point_stages(const Device& device, const kernel::Params& params, const Shared& shared);
-
   Buffers buffers_;
-  Stages stages_;
+  int strips_;
+  Stages for_least_wait_;
+  std::optional<Stages> for_most_frames_;  ///< Only a GPU has these, for a large batch.
 };
 
 }  // namespace rangeline

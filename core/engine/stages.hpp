@@ -13,10 +13,20 @@ struct StageEvent {
   cl::Event done;
 };
 
-/// Kernels that run one after the other for each shot.
+/// What a chain of kernels is enqueued for.
+struct StageInput {
+  const cl::CommandQueue& queue;
+  const cl::Buffer& lit;            ///< The lit frames of a batch.
+  const cl::Buffer& dark;           ///< The dark frame, or null.
+  std::size_t frames;               ///< How many lit frames there are.
+  std::vector<StageEvent>* events;  ///< If this is not null, it gets an event for each kernel.
+};
+
+/// Kernels that run one after the other for each batch of shots.
 class Stages {
  public:
-  /// Which frames a kernel takes after its parameters. These arguments are set again for each shot.
+  /// Which frames a kernel takes after its parameters. These arguments are set again for each
+  /// batch.
   enum class Frames : std::uint8_t { none, lit, dark, both };
 
   /// Appends a kernel. Its arguments are `params`, then the frames, and then `arguments`.
@@ -36,15 +46,15 @@ class Stages {
     }
   }
 
-  /// Enqueues all the kernels. If `events` is not null, an event for each is appended to it.
-  void enqueue(const cl::CommandQueue& queue, const cl::Buffer& lit, const cl::Buffer& dark,
-               std::vector<StageEvent>* events) {
+  void enqueue(const StageInput& input) {
     for (auto& [launch, frames] : stages_) {
-      if (frames != Frames::none) launch.set_argument(1, frames == Frames::dark ? dark : lit);
-      if (frames == Frames::both) launch.set_argument(2, dark);
-      launch.enqueue(queue, events == nullptr
-                                ? nullptr
-                                : &events->emplace_back(StageEvent{launch.name()}).done);
+      if (frames != Frames::none)
+        launch.set_argument(1, frames == Frames::dark ? input.dark : input.lit);
+      if (frames == Frames::both) launch.set_argument(2, input.dark);
+      launch.enqueue(input.queue, input.frames,
+                     input.events == nullptr
+                         ? nullptr
+                         : &input.events->emplace_back(StageEvent{launch.name()}).done);
     }
   }
 

@@ -29,9 +29,21 @@ FramePool::FreeList::Memory FramePool::FreeList::take(std::size_t size_bytes) {
       return memory;
     }
     // Free the oldest idle buffer, so that buffers of sizes that are no longer used do not pile up.
-    if (!idle_.empty()) idle_.erase(idle_.begin());
+    if (!idle_.empty()) {
+      starts_by_end_.erase(idle_.front().memory.get() + idle_.front().size_bytes);
+      idle_.erase(idle_.begin());
+    }
   }
-  return allocate_(size_bytes);
+  Memory memory = allocate_(size_bytes);
+  const std::scoped_lock lock(mutex_);
+  starts_by_end_.emplace(memory.get() + size_bytes, memory.get());
+  return memory;
+}
+
+bool FramePool::FreeList::holds(const std::uint8_t* address) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = starts_by_end_.upper_bound(address);
+  return found != starts_by_end_.end() && std::less_equal()(found->second, address);
 }
 
 void FramePool::FreeList::put_back(Memory memory, std::size_t size_bytes) {
@@ -42,6 +54,8 @@ void FramePool::FreeList::put_back(Memory memory, std::size_t size_bytes) {
 FramePool::FramePool() : buffers_(std::make_shared<FreeList>(allocate_pages)) {}
 
 FramePool::FramePool(std::shared_ptr<FreeList> buffers) : buffers_(std::move(buffers)) {}
+
+bool FramePool::holds(const Frame& frame) const { return buffers_->holds(frame.bytes().data()); }
 
 FramePool::Buffer FramePool::acquire(std::size_t size_bytes) const {
   const std::size_t capacity = (size_bytes / page_bytes + 1) * page_bytes;

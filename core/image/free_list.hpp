@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -22,6 +23,8 @@ class FramePool::FreeList {
   /// Returns an idle buffer of exactly this size, or else a new buffer.
   Memory take(std::size_t size_bytes);
   void put_back(Memory memory, std::size_t size_bytes);
+  /// Returns whether an address lies in one of this list's buffers, idle or not.
+  [[nodiscard]] bool holds(const std::uint8_t* address);
 
  private:
   struct Idle {
@@ -31,6 +34,7 @@ class FramePool::FreeList {
   Allocate allocate_;
   std::mutex mutex_;
   std::vector<Idle> idle_;
+  std::map<const std::uint8_t*, const std::uint8_t*> starts_by_end_;  ///< Of all the buffers.
 };
 
 }  // namespace rangeline

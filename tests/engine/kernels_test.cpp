@@ -4,7 +4,6 @@
 
 #include <Eigen/Geometry>
 #include <cmath>
-#include <map>
 #include <random>
 
 #include "core/engine/self_test.hpp"
@@ -14,18 +13,12 @@
 #include "tests/engine/canvas.hpp"
 #include "tests/engine/reference/lines.hpp"
 #include "tests/engine/reference/strips.hpp"
+#include "tests/engine/shapes.hpp"
 
 namespace rangeline::testing {
 namespace {
 
 using namespace kernel;
-
-const Device& device_with_shape(WorkShape shape) {
-  // Each is built when it is first needed, since some drivers compile for minutes. They are never
-  // destroyed, because the OpenCL driver may be unloaded first at exit.
-  static auto& devices = *new std::map<WorkShape, Device>;
-  return devices.try_emplace(shape, devices_for("auto").front(), shape).first->second;
-}
 
 /// Cases from this number on have lines that are too long for a GPU's work-group to search in one
 /// pass.
@@ -169,24 +162,34 @@ TEST_P(Kernels, BothShapesAgree) {
   rig.settings.set("lines", by_rows() ? "rows" : "columns");
   rig.settings.laser_hue_deg = 120 * colour;
   rig.settings.shape = dot ? Shape::dot : Shape::line;
-  ShotQueue wide(device_with_shape(WorkShape::wide));
+  ShotQueue wide(device_with_shape(WorkShape::wide, Instructions::portable));
   ShotQueue narrow(device_with_shape(WorkShape::narrow));
+  ShotQueue native(device_with_shape(WorkShape::wide));
+  const Scan rounded = range(native, frame, rig, dark_frame);
   const Scan want = range(wide, frame, rig, dark_frame);
   const Scan got = range(narrow, frame, rig, dark_frame);
 
   const auto expected_decisions = read<SeedDecision>(wide, &Search::Buffers::decisions);
-  const auto decisions = read<SeedDecision>(narrow, &Search::Buffers::decisions);
-  for (std::size_t i = 0; i < decisions.size(); ++i) {
-    ASSERT_EQ(decisions[i].verdict, expected_decisions[i].verdict) << "seed " << i;
-    ASSERT_NEAR(decisions[i].probability, expected_decisions[i].probability, 1e-3) << "seed " << i;
+  for (const ShotQueue* other : {&narrow, &native}) {
+    const auto decisions = read<SeedDecision>(*other, &Search::Buffers::decisions);
+    for (std::size_t i = 0; i < decisions.size(); ++i) {
+      ASSERT_EQ(decisions[i].verdict, expected_decisions[i].verdict) << "seed " << i;
+      ASSERT_NEAR(decisions[i].probability, expected_decisions[i].probability, 1e-3)
+          << "seed " << i;
+    }
   }
   EXPECT_LT(count_status(want, Status::no_laser), std::ssize(want.points))
       << "the frame shows no laser";
   for (std::size_t i = 0; i < want.points.size(); ++i) {
     ASSERT_EQ(got.points[i].status, want.points[i].status) << "line " << i;
+    ASSERT_EQ(rounded.points[i].status, want.points[i].status) << "line " << i;
     if (want.points[i].status != Status::ok) continue;
     ASSERT_NEAR(got.points[i].u_px, want.points[i].u_px, 1e-3) << "line " << i;
     ASSERT_NEAR(got.points[i].v_px, want.points[i].v_px, 1e-3) << "line " << i;
+    // Rounding to 16 bits may move a centre by a small share of its own uncertainty.
+    const double rounding_px = 1e-3 + 0.02 * want.points[i].sigma_px;
+    ASSERT_NEAR(rounded.points[i].u_px, want.points[i].u_px, rounding_px) << "line " << i;
+    ASSERT_NEAR(rounded.points[i].v_px, want.points[i].v_px, rounding_px) << "line " << i;
   }
 }
 

@@ -161,6 +161,8 @@ class FramePool {
 
   /// Returns an idle buffer, or allocates a new one. It never waits for a buffer to be returned.
   [[nodiscard]] Buffer acquire(std::size_t size_bytes) const;
+  /// Returns whether a frame's pixels lie in one of this pool's buffers.
+  [[nodiscard]] bool holds(const Frame& frame) const;
 
  private:
   std::shared_ptr<FreeList> buffers_;

@@ -15,7 +15,7 @@ namespace {
 
 /// Every seventh frame of the scene is used, so that the frames differ.
 constexpr int frames_apart = 7;
-/// The number of frames over which throughput is measured.
+/// The least number of frames over which throughput is measured.
 constexpr int burst_frames = 4 * frame_count;
 
 template <typename Work>
@@ -159,29 +159,38 @@ void Race::time_latency() {
   }
 }
 
-void Race::time_frames_in_flight() {
-  // The points are copied into one buffer that is allocated beforehand, so that page faults are not
-  // timed.
-  const std::size_t count = expected_scans_[0].points.size();
-  std::vector<Point> points(burst_frames * count);
-  auto next = points.begin();
-  const auto collect = [&] { next = std::ranges::copy(ranger_.collect().points, next).out; };
+void Race::time_stack() {
+  // Small frames need a longer stack, or the time would be that of filling and draining the device.
+  constexpr std::size_t stack_bytes = 256 << 20;
+  const std::size_t count =
+      std::max<std::size_t>(stack_bytes / shots_[0].lit.layout().size_bytes(), burst_frames);
+  std::vector<Shot> stack;
+  for (std::size_t i = 0; i < count; ++i) stack.push_back(shots_[i % frame_count]);
+  std::vector<Scan> scans;
+  const double ms = milliseconds([&] { scans = ranger_.measure(stack); });
+  record_rate(scans, ms);
+}
+
+void Race::time_jpegs_in_flight() {
+  std::vector<Scan> scans;
   const double ms = milliseconds([&] {
     std::deque<PendingJpeg> decoding;
     for (int i = 0, started = 0; i < burst_frames; ++i) {
-      while (!jpegs_.empty() && started < burst_frames && decoding.size() < jpeg_workers())
+      while (started < burst_frames && decoding.size() < jpeg_workers())
         decoding.push_back(start_decoding(started++ % frame_count, Decoding::on_worker));
-      if (ranger_.in_flight() == Ranger::max_in_flight) collect();
-      ranger_.submit(jpegs_.empty() ? shots_[i % frame_count] : frame_of(decoding.front()));
-      if (!jpegs_.empty()) decoding.pop_front();
+      if (!ranger_.can_submit()) scans.push_back(ranger_.collect());
+      ranger_.submit(frame_of(decoding.front()));
+      decoding.pop_front();
     }
-    while (ranger_.in_flight() > 0) collect();
+    while (ranger_.in_flight() > 0) scans.push_back(ranger_.collect());
   });
-  samples_["rate"].push_back(1000 * burst_frames / ms);
-  for (int i = 0; i < burst_frames; ++i) {
-    const auto own = std::span(points).subspan(i * count, count);
-    check_same_points({.points = {own.begin(), own.end()}}, expected_scans_[i % frame_count]);
-  }
+  record_rate(scans, ms);
+}
+
+void Race::record_rate(std::span<const Scan> scans, double ms) {
+  samples_["rate"].push_back(1000 * static_cast<double>(scans.size()) / ms);
+  for (std::size_t i = 0; i < scans.size(); ++i)
+    check_same_points(scans[i], expected_scans_[i % frame_count]);
 }
 
 void Race::time_stages() {
@@ -231,7 +240,7 @@ void Race::run_round() {
   time_latency();
   for (const Shot& shot : device_shots_)
     samples_["floor"].push_back(milliseconds([&] { read_once_->read(shot.lit); }));
-  time_frames_in_flight();
+  jpegs_.empty() ? time_stack() : time_jpegs_in_flight();
   time_stages();
   time_opencv();
   if (!jpegs_.empty()) time_opencv_on_each_core();

@@ -28,7 +28,10 @@ class Race {
  private:
   void check_against_truth(std::size_t laser);
   void time_latency();
-  void time_frames_in_flight();
+  void time_stack();
+  void time_jpegs_in_flight();
+  /// Checks the scans of the frames in their cycle, which have taken `ms` in all.
+  void record_rate(std::span<const Scan> scans, double ms);
   void time_stages();
   void time_opencv();
   void time_opencv_on_each_core();
