@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include "core/base/text.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/turns.hpp"
 #include "core/scan/stripe_evidence.hpp"
+#include "python/binding/warnings.hpp"
 
 namespace rangeline::python {
 namespace {
@@ -36,6 +38,23 @@ std::optional<std::size_t> telling_laser(const Rig& rig) {
 }
 
 }  // namespace
+
+bool says_rgb(const std::optional<std::string>& order) {
+  constexpr std::array<std::string_view, 2> orders{"bgr", "rgb"};
+  return order && in_context("order", [&] { return parse_choice(*order, orders); }) == 1;
+}
+
+void erase_as_swapped(Scan& scan) {
+  for (Point& point : scan.points) point = {.laser = point.laser};
+  if (scan.guard) scan.guard = Guard::blind;
+  for (ScanPart& part : scan.parts) part.guard = scan.guard;
+}
+
+void warn_of_rgb() {
+  issue_warning(
+      "this array looks like RGB, not BGR: the laser shows only with red and blue swapped, so "
+      "the scan has no points. Give order='rgb', or order='bgr' if it is BGR.");
+}
 
 Shot with_red_and_blue_swapped(const Shot& shot) {
   Shot other(swapped(shot.lit), shot.dark ? std::optional(swapped(*shot.dark)) : std::nullopt);

@@ -1,10 +1,10 @@
 #include <mutex>
 
 #include "core/base/owning_process.hpp"
-#include "core/base/text.hpp"
 #include "core/media/convert.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/rig/rig_layers.hpp"
+#include "python/binding/array_frames.hpp"
 #include "python/binding/binding.hpp"
 #include "python/binding/channel_order.hpp"
 #include "python/binding/warnings.hpp"
@@ -15,60 +15,6 @@ namespace rangeline::python {
 namespace {
 
 using namespace py::literals;
-
-/// Wraps an array as a frame. If the kernels cannot read its layout in place, `image` is replaced
-/// with a contiguous copy. Either way `image` must outlive the frame.
-Frame frame_in(py::array& image) {
-  const py::ssize_t channels = image.ndim() == 3 ? image.shape(2) : 1;
-  const bool deep = image.dtype().equal(py::dtype::of<std::uint16_t>());
-  const bool fits =
-      deep ? channels == 1 : image.dtype().equal(py::dtype::of<std::uint8_t>()) && channels <= 4;
-  if (!fits || image.ndim() < 2 || image.ndim() > 3 || image.size() == 0 ||
-      std::max(image.shape(0), image.shape(1)) > INT32_MAX) {
-    throw Error(
-        "an image must be uint8 in BGR, BGRA, YUYV or grey, or uint16 in grey. This one is " +
-        std::string(py::str(image.dtype())) + " of shape " +
-        std::string(py::str(image.attr("shape"))));
-  }
-  const py::ssize_t pixel_bytes = std::min<py::ssize_t>(channels, 3) * image.itemsize();
-  const py::ssize_t row_bytes = image.shape(1) * pixel_bytes;
-  const bool reversed = channels == 3 && image.strides(2) == -1;
-  const bool dense =
-      image.strides(1) == pixel_bytes && image.strides(0) >= row_bytes && channels < 4 &&
-      (channels == 1 || reversed || image.strides(2) == 1) &&
-      (reinterpret_cast<std::uintptr_t>(image.data()) | image.strides(0)) % image.itemsize() == 0;
-  if (!dense) {
-    const py::object colours = channels == 4
-                                   ? image[py::make_tuple(py::ellipsis(), py::slice(0, 3, 1))]
-                                   : py::object(image);
-    image = py::module_::import("numpy").attr("array")(colours, "order"_a = "C");
-  }
-  const bool rgb = dense && reversed;
-  const PixelFormat format = deep            ? PixelFormat::grey16
-                             : channels == 1 ? PixelFormat::grey8
-                             : channels == 2 ? PixelFormat::yuyv
-                             : rgb           ? PixelFormat::rgb
-                                             : PixelFormat::bgr;
-  const Size size{static_cast<int>(image.shape(1)), static_cast<int>(image.shape(0))};
-  const std::size_t stride = dense ? image.strides(0) : row_bytes;
-  return {FrameLayout::packed(format, size, stride),
-          {static_cast<const std::uint8_t*>(image.data()) - (rgb ? 2 : 0),
-           stride * (size.height - 1) + row_bytes}};
-}
-
-/// These arguments are converted here, since pybind11 2.10 refuses integers for floats in the
-/// keyword-only arguments of an overloaded function.
-Stamp stamp_from(const py::object& pose, const py::object& time_s) {
-  try {
-    Stamp stamp{.time = std::chrono::microseconds(std::llround(time_s.cast<double>() * 1e6))};
-    if (pose.is_none()) return stamp;
-    const auto [x, y, z, qx, qy, qz, qw] = pose.cast<PoseValues>();
-    stamp.pose = Pose{{x, y, z}, {qx, qy, qz, qw}};
-    return stamp;
-  } catch (const py::cast_error&) {
-    throw Error("time_s must be a number, and pose the seven numbers x, y, z, qx, qy, qz and qw");
-  }
-}
 
 /// What Python knows as a Ranger. A mutex lets any of Python's threads use it.
 class SharedRanger {
@@ -91,11 +37,7 @@ class SharedRanger {
 
   Scan measure_frame(const SourceFrame& frame) {
     Scan scan = use([&](Ranger& ranger) {
-      if (frame.own_setup != followed_ || awaits_source_) {
-        ranger.configure(combined(given_, frame.own_setup));
-        followed_ = frame.own_setup;
-        awaits_source_ = false;
-      }
+      follow(frame.own_setup, ranger);
       return checked_measure(frame.shot, ranger);
     });
     if (frame.warnings) frame.warnings->issue();
@@ -112,9 +54,7 @@ class SharedRanger {
   Scan measure_arrays(std::map<std::string, py::array> images, std::optional<py::array> dark,
                       const std::optional<std::string>& order, const py::object& pose,
                       const py::object& time_s) {
-    constexpr std::array<std::string_view, 2> orders{"bgr", "rgb"};
-    const bool is_rgb =
-        order && in_context("order", [&] { return parse_choice(*order, orders); }) == 1;
+    const bool is_rgb = says_rgb(order);
     if (images.empty()) throw Error("there is no image to range");
     const Stamp stamp = stamp_from(pose, time_s);
     std::vector<Turn> turns;
@@ -134,16 +74,29 @@ class SharedRanger {
       looks_like_rgb = !order && order_check_.looks_swapped(shot, as_given, ranger);
       return as_given;
     });
-    if (!looks_like_rgb) return scan;
-    // With red and blue swapped, any points are on things of the wrong colour, such as a blue
-    // cable.
-    for (Point& point : scan.points) point = {.laser = point.laser};
-    if (scan.guard) scan.guard = Guard::blind;
-    for (ScanPart& part : scan.parts) part.guard = scan.guard;
-    issue_warning(
-        "this array looks like RGB, not BGR: the laser shows only with red and blue swapped, so "
-        "the scan has no points. Give order='rgb', or order='bgr' if it is BGR.");
+    if (looks_like_rgb) {
+      erase_as_swapped(scan);
+      warn_of_rgb();
+    }
     return scan;
+  }
+
+  /// `images` holds either arrays or a source's frames.
+  std::vector<Scan> measure_stack(const py::iterable& images,
+                                  const std::optional<std::string>& order,
+                                  const std::optional<py::iterable>& poses,
+                                  const std::optional<py::iterable>& times_s) {
+    const py::list items(images);
+    const auto are_all = [&](auto is_of_type) {
+      return std::all_of(items.begin(), items.end(), is_of_type);
+    };
+    if (are_all([](py::handle item) { return py::isinstance<py::array>(item); }))
+      return measure_stack_of_arrays(items, order, stamps_from(items.size(), poses, times_s));
+    if (!are_all([](py::handle item) { return py::isinstance<SourceFrame>(item); }))
+      throw Error("a stack must hold only arrays, or only frames of a source");
+    if (order || poses || times_s)
+      throw Error("a source's frames bring their own order, poses and times");
+    return measure_stack_of_frames(items.cast<std::vector<SourceFrame>>());
   }
 
   void set_background(const py::object& image) {
@@ -190,9 +143,72 @@ class SharedRanger {
   }
 
  private:
+  std::vector<Scan> measure_stack_of_frames(const std::vector<SourceFrame>& frames) {
+    std::vector<Scan> scans;
+    use([&](Ranger& ranger) {
+      for (auto frame = frames.begin(); frame != frames.end();) {
+        follow(frame->own_setup, ranger);
+        std::vector<Shot> shots;
+        for (; frame != frames.end() && frame->own_setup == followed_; ++frame)
+          shots.push_back(frame->shot);
+        std::ranges::move(checked_measure(shots, ranger), std::back_inserter(scans));
+      }
+    });
+    for (const SourceFrame& frame : frames) {
+      if (frame.warnings) frame.warnings->issue();
+    }
+    return scans;
+  }
+
+  std::vector<Scan> measure_stack_of_arrays(const py::list& items,
+                                            const std::optional<std::string>& order,
+                                            const std::vector<Stamp>& stamps) {
+    const bool is_rgb = says_rgb(order);
+    auto images = items.cast<std::vector<py::array>>();
+    std::vector<Shot> shots;
+    for (py::array& image : images) {
+      // A single picture would be taken for a stack of its rows, each only as wide as a pixel has
+      // channels.
+      if (image.ndim() == 1 || (image.ndim() == 2 && image.shape(1) <= 4))
+        throw Error("this looks like one image and not a stack of them: use measure()");
+      shots.emplace_back(frame_in(image));
+    }
+    bool any_looks_like_rgb = false;
+    std::vector<Scan> scans = use([&](Ranger& ranger) {
+      if (awaits_source_) check_rig(given_);
+      for (std::size_t i = 0; i < shots.size(); ++i) {
+        shots[i].lit = as_from_file(shots[i].lit);
+        shots[i].lit.stamp = stamps[i];
+        if (is_rgb) shots[i] = with_red_and_blue_swapped(shots[i]);
+      }
+      std::vector<Scan> as_given = checked_measure(shots, ranger);
+      for (std::size_t i = 0; i < shots.size() && !order; ++i) {
+        if (!order_check_.looks_swapped(shots[i], as_given[i], ranger)) continue;
+        erase_as_swapped(as_given[i]);
+        any_looks_like_rgb = true;
+      }
+      return as_given;
+    });
+    if (any_looks_like_rgb) warn_of_rgb();
+    return scans;
+  }
+
+  /// Lays the user's rig over the one that a frame's source holds, which may be null.
+  void follow(const SharedSetup& sources_setup, Ranger& ranger) {
+    if (sources_setup == followed_ && !awaits_source_) return;
+    ranger.configure(combined(given_, sources_setup));
+    followed_ = sources_setup;
+    awaits_source_ = false;
+  }
+
+  static std::vector<Scan> checked_measure(std::span<const Shot> shots, Ranger& ranger) {
+    for (const Shot& shot : shots)
+      check_frame_size(ranger.rig(), shot.lit.size(), "the rig", "the image");
+    return ranger.measure(shots);
+  }
+
   static Scan checked_measure(const Shot& shot, Ranger& ranger) {
-    check_frame_size(ranger.rig(), shot.lit.size(), "the rig", "the image");
-    return ranger.measure(shot);
+    return std::move(checked_measure(std::span(&shot, 1), ranger).front());
   }
 
   /// Detects a frame without colour, and the bit depth of a 16-bit one, as for a picture file.
@@ -234,6 +250,11 @@ void bind_ranger(py::module_& module) {
            "dark"_a.noconvert() = py::none(), py::kw_only(), "order"_a = py::none(),
            "pose"_a = py::none(), "time_s"_a = 0.0,
            "Ranges lasers that were on in turn, from a dictionary with an array for each name.")
+      .def("measure_stack", &SharedRanger::measure_stack, "images"_a, py::kw_only(),
+           "order"_a = py::none(), "poses"_a = py::none(), "times_s"_a = py::none(),
+           "Ranges many frames at once, and returns a list of the scans that measure() would give. "
+           "`images` is an array whose first axis counts the frames, or a list of arrays or of a "
+           "source's frames. `poses` and `times_s` have an entry for each array.")
       .def("set", &SharedRanger::set, "Changes settings, as in set(laser='green', range=(0.2, 3)).")
       .def("set_background", &SharedRanger::set_background, "image"_a)
       .def_property(

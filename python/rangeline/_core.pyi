@@ -1,5 +1,5 @@
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -268,6 +268,14 @@ class Ranger:
         pose: Sequence[float] | None = None,
         time_s: float = 0,
     ) -> Scan: ...
+    def measure_stack(
+        self,
+        images: NDArray[Any] | Iterable[NDArray[Any]] | Iterable[Frame],
+        *,
+        order: Literal["bgr", "rgb"] | None = None,
+        poses: Iterable[Sequence[float] | None] | None = None,
+        times_s: Iterable[float] | None = None,
+    ) -> list[Scan]: ...
     def set(self, **settings: _Value | dict[str, _Value]) -> None: ...
     def set_background(self, image: Frame | NDArray[Any] | None) -> None: ...
     def __enter__(self) -> Self: ...

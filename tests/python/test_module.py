@@ -102,6 +102,33 @@ class Module(unittest.TestCase):
             with self.subTest(name):
                 self.assert_same(self.ranger.measure(array).points, self.rows[:320])
 
+    def test_a_stack_gives_the_scans_of_its_frames(self) -> None:
+        stack = np.stack([np.roll(self.image, 3 * i, axis=1) for i in range(40)])
+        singly = [self.ranger.measure(image).points.tobytes() for image in stack]
+        self.assertEqual(len(set(singly)), 40)
+        for name, images in {"an array": stack, "a list": list(stack)}.items():
+            with self.subTest(name):
+                scans = self.ranger.measure_stack(images)
+                self.assertEqual([scan.points.tobytes() for scan in scans], singly)
+        pose = (1, 2, 3, 0, 0, 0, 1)
+        first, second = self.ranger.measure_stack(
+            stack[:2, ..., ::-1].copy(), order="rgb", poses=[None, pose], times_s=[0.5, 2]
+        )
+        self.assertEqual((first.pose, tuple(second.pose), second.time_s), (None, pose, 2))
+        self.assertEqual(first.points.tobytes(), self.ranger.measure(self.image, time_s=0.5).points.tobytes())
+        self.assertEqual(self.ranger.measure_stack([]), [])
+        with rangeline.open_source(self.recording) as source:
+            scans = rangeline.Ranger().measure_stack(source)
+        self.assert_same(np.concatenate([scan.points for scan in scans]), self.rows)
+
+    def test_a_faulty_stack_is_refused_with_the_cause(self) -> None:
+        measure_stack = self.ranger.measure_stack
+        self.assertRaisesRegex(rangeline.Error, "one image", measure_stack, self.image)
+        self.assertRaisesRegex(rangeline.Error, "one image", measure_stack, self.image[..., 0])
+        self.assertRaisesRegex(rangeline.Error, "only arrays", measure_stack, [self.image, "a.png"])
+        self.assertRaisesRegex(rangeline.Error, "2 entries", measure_stack, [self.image], times_s=[0, 1])
+        self.assertRaisesRegex(rangeline.Error, "320x90", measure_stack, [self.image, self.image[:90]])
+
     def test_ten_bits_in_sixteen_are_not_black(self) -> None:
         grey = self.image[..., 2]
         shallow = self.ranger.measure(grey).points
