@@ -31,8 +31,11 @@ class FrameSource : public SourceHandle {
   virtual std::optional<Shot> next_shot() { return next(); }
 
   /// Returns how many shots could be read now without waiting for a camera, a file or a decoder.
-  /// It is cheap. A stage that groups frames into shots estimates it, and a live source gives 0.
+  /// It is cheap. A stage that groups frames into shots estimates it.
   [[nodiscard]] virtual std::size_t frames_waiting() const { return 0; }
+  /// Makes a fast live source keep its last few milliseconds of frames, and not only the newest. It
+  /// suits a consumer that takes all the waiting frames in about the time of one.
+  virtual void keep_backlog() {}
 
   /// Adjusts the exposure if it is automatic. Call this with each scan, before reading the next
   /// shot.

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
-#include <tuple>
 #include <utility>
 
 #include "core/pipeline/feed.hpp"
@@ -34,6 +33,7 @@ struct Pipeline::State {
         checks(options.warn),
         layered(feed.setup()) {
     check_has_poses_for(layered->rig);
+    if (ranger.uses_gpu()) feed.source().keep_backlog();
     for (const std::string& note : ranger.devices_passed_over()) warn(note);
     if (options.frames.first > 0) choose_direction_from_skipped_frames(options, layers, open);
   }
@@ -61,7 +61,7 @@ struct Pipeline::State {
       const std::optional<Shot> shot = skipped->next_shot();
       if (!shot || shot->lit.stamp.sequence >= options.frames.first) break;
       if (layered->background && layered->background->size() != shot->lit.size()) continue;
-      submit(*shot, layered);
+      submit(std::span(&*shot, 1), layered);
       collect({*shot});
     }
   }
@@ -108,6 +108,23 @@ struct Pipeline::State {
     }
   }
 
+  /// Reads the small frames that the source already holds, so that the ranger can take many in one
+  /// launch. It does so only when half of the earlier ones have been returned, since it would
+  /// otherwise read one frame for each that is returned.
+  void read_stack() {
+    constexpr std::size_t largest_small_frame_bytes = 1 << 20;
+    constexpr std::size_t budget_bytes = 32 << 20;
+    constexpr std::size_t most_shots = 256;
+    if (waiting.empty() || !may_read_ahead() || !ranger.can_submit()) return;
+    const Shot& shot = waiting.back().shot;
+    const std::size_t frame_bytes = shot.lit.layout().size_bytes();
+    const std::size_t frames = std::max<std::size_t>(shot.turns.size(), 1) + (shot.dark ? 1 : 0);
+    const std::size_t limit = std::min(budget_bytes / (frames * frame_bytes), most_shots);
+    if (frame_bytes > largest_small_frame_bytes || 2 * waiting.size() > limit) return;
+    while (!ended && waiting.size() < limit && feed.source().frames_waiting() > 0)
+      read_up_to(waiting.size() + 1);
+  }
+
   /// Submits waiting frames to the ranger, for as long as they have the set-up and the size of the
   /// first. Submitting any other frame might throw, and that must not happen before next() has
   /// returned the frames ahead of it.
@@ -115,24 +132,40 @@ struct Pipeline::State {
     const Feed::Item& first = waiting.front();
     const SharedSetup setup = replacement_or(first.setup);
     if (!in_flight.empty() && in_flight.front().asked != setup) discard_in_flight();
-    while (in_flight.size() < waiting.size()) {
-      const Feed::Item& item = waiting[in_flight.size()];
-      if (item.setup != first.setup || item.shot.lit.size() != first.shot.lit.size()) break;
-      submit(item.shot, setup);
+    while (ranger.can_submit()) {
+      // Each result says in which direction it was searched, so frames go one by one until that is
+      // settled.
+      const bool may_stack = setup == applied.asked && are_directions_resolved;
+      std::vector<Shot> stack;
+      for (std::size_t i = in_flight.size(); i < waiting.size() && (may_stack || stack.empty());
+           ++i) {
+        const Feed::Item& item = waiting[i];
+        if (item.setup != first.setup || item.shot.lit.size() != first.shot.lit.size()) break;
+        stack.push_back(item.shot);
+      }
+      if (stack.empty()) return;
+      try {
+        submit(stack, setup);
+      } catch (const Error&) {
+        // The faulty frame throws again when its turn comes.
+        if (in_flight.empty()) submit(std::span(stack).first(1), setup);
+        return;
+      }
     }
   }
 
-  void submit(const Shot& shot, const SharedSetup& setup) {
-    feed.check_fit(shot.lit, *setup);
+  /// The shots must all have one size.
+  void submit(std::span<const Shot> shots, const SharedSetup& setup) {
+    feed.check_fit(shots.front().lit, *setup);
     if (setup != applied.asked) {
       ranger.configure(setup->rig);
       ranger.set_background(setup->background);
       applied = {setup, setup};
       are_directions_resolved = false;
     }
-    ranger.submit(shot);
+    ranger.submit(shots);
     if (!are_directions_resolved) resolve_directions();
-    in_flight.push_back(applied);
+    in_flight.insert(in_flight.end(), shots.size(), applied);
   }
 
   /// `item` must be the oldest that is in flight.
@@ -148,7 +181,10 @@ struct Pipeline::State {
 
   /// Ranges the next frame, whether it has a pose or not.
   std::optional<Result> range_next() {
-    read_up_to(wanted_in_flight());
+    // One frame in flight gives the least latency, which suits a live source. Otherwise two frames
+    // overlap. Decoding limits the rate of large frames, so a third would only cost memory.
+    read_up_to(may_read_ahead() && !feed.live() ? 2 : 1);
+    read_stack();
     is_first_after_seek = false;
     if (stopped) return std::nullopt;
     if (waiting.empty()) {
@@ -174,18 +210,14 @@ struct Pipeline::State {
 
   void discard_in_flight() {
     in_flight.clear();
-    while (ranger.in_flight() > 0) std::ignore = ranger.collect();
+    ranger.discard();
   }
 
-  /// How many frames to submit to the ranger before collecting a scan. One frame gives the least
-  /// latency, which suits a live source and the first frame after a seek. Automatic exposure needs
-  /// each scan before the next frame is read, and a scan must not wait for the next frame's pose.
-  /// Otherwise two frames overlap. Decoding limits the rate of a file, so a third frame would only
-  /// cost memory.
-  [[nodiscard]] std::size_t wanted_in_flight() const {
-    return feed.live() || feed.steers_exposure() || feed.poser().may_wait() || is_first_after_seek
-               ? 1
-               : 2;
+  /// Returns whether frames may be read before the scans of earlier ones have been returned. The
+  /// first frame after a seek should come soonest, automatic exposure needs each scan before the
+  /// next frame is read, and a scan must not wait for the next frame's pose.
+  [[nodiscard]] bool may_read_ahead() const {
+    return !is_first_after_seek && !feed.steers_exposure() && !feed.poser().may_wait();
   }
 
   Warn warn;
@@ -233,7 +265,7 @@ std::optional<Result> Pipeline::again() {
   State& state = *state_;
   if (!state.latest) return std::nullopt;
   state.discard_in_flight();
-  state.submit(state.latest->shot, state.replacement_or(state.latest->setup));
+  state.submit(std::span(&state.latest->shot, 1), state.replacement_or(state.latest->setup));
   return state.collect(*state.latest);
 }
 

@@ -94,6 +94,22 @@ SourceHealth LiveSource::health() const {
   return health;
 }
 
+std::size_t LiveSource::frames_waiting() const {
+  const std::scoped_lock lock(mutex_);
+  // A JPEG has yet to be decoded.
+  return keeps_backlog_
+             ? std::ranges::count_if(queue_,
+                                     [](const QueuedFrame& queued) {
+                                       return std::holds_alternative<Frame>(queued.picture);
+                                     })
+             : 0;
+}
+
+void LiveSource::keep_backlog() {
+  const std::scoped_lock lock(mutex_);
+  keeps_backlog_ = true;
+}
+
 void LiveSource::describe(const std::string& mode, double frames_per_s) {
   const std::scoped_lock lock(mutex_);
   info_.mode = mode;
@@ -190,6 +206,12 @@ bool LiveSource::QueuedFrame::is_being_decoded() const {
 }
 
 std::size_t LiveSource::drop_waiting(std::size_t spared) {
+  // Below 250 frames a second, the backlog holds no frame.
+  constexpr double backlog_s = 0.004;
+  constexpr double max_backlog_frames = 256;
+  if (keeps_backlog_ && !queue_.empty() && std::holds_alternative<Frame>(queue_.back().picture))
+    spared +=
+        static_cast<std::size_t>(std::min(backlog_s * info_.frames_per_s, max_backlog_frames));
   std::size_t left = queue_.size();
   const std::size_t count = queue_.remove_if(
       [&](const QueuedFrame& queued) { return left-- > spared && !queued.is_being_decoded(); });

@@ -16,8 +16,8 @@ namespace rangeline {
 
 /// The base class of cameras and streams. The subclass's capture thread calls post() for each
 /// frame, and the consumer takes frames with next(). A waiting frame is dropped when a newer one
-/// comes, so latency and memory stay bounded. Frame numbers and times count from the first frame
-/// that next() returns.
+/// comes, or with a backlog when it is 4 ms older, so latency and memory stay bounded. Frame
+/// numbers and times count from the first frame that next() returns.
 ///
 /// The capture thread never decodes a JPEG. Normally next() does. If a JPEG arrives while the
 /// consumer is still busy with the previous frame, a worker thread starts on it, and it is not
@@ -30,6 +30,9 @@ class LiveSource : public FrameSource {
   /// Every captured frame has been returned by next(), dropped, counted as damaged, or is still
   /// waiting.
   [[nodiscard]] SourceHealth health() const final;
+
+  [[nodiscard]] std::size_t frames_waiting() const final;
+  void keep_backlog() final;
 
   [[nodiscard]] Clock::time_point deadline() const final { return deadline_; }
 
@@ -74,8 +77,8 @@ class LiveSource : public FrameSource {
   std::optional<QueuedFrame> take();
   /// Finishes decoding a frame. If it is damaged, counts it and returns nothing.
   std::optional<Frame> finish_decoding(QueuedFrame& queued);
-  /// Drops all waiting frames except the `spared` newest and those that a worker is decoding.
-  /// Returns how many it dropped. The caller must hold `mutex_`.
+  /// Drops all waiting frames except the `spared` newest, any backlog, and those that a worker is
+  /// decoding. Returns how many it dropped. The caller must hold `mutex_`.
   std::size_t drop_waiting(std::size_t spared);
   void warn_of_damage(std::int64_t count, const std::string& cause) const;
 
@@ -98,6 +101,7 @@ class LiveSource : public FrameSource {
   std::optional<Clock::time_point> waiting_since_;
   std::int64_t damaged_before_wait_ = 0;
   std::optional<std::string> failure_;
+  bool keeps_backlog_ = false;
   bool ended_ = false;
   bool stopped_ = false;
 };

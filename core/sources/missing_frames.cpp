@@ -33,8 +33,10 @@ class MissingFrameReporter final : public SourceWrapper {
     return repeated;
   }
 
-  /// Another thread may be reading from the inner source.
-  std::size_t frames_waiting() const override { return 0; }
+  /// With a guard, another thread may be reading from the inner source.
+  std::size_t frames_waiting() const override {
+    return guarded_ || pending_shot_.valid() ? 0 : SourceWrapper::frames_waiting();
+  }
 
   /// This call brings each scan, so it also shows whether a guard has been switched on or off since
   /// the source was opened.

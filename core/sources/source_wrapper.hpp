@@ -16,6 +16,7 @@ class SourceWrapper : public FrameSource {
   std::optional<Frame> next() final { return lit_frame_of(next_shot()); }
   std::optional<Shot> next_shot() override { return inner_->next_shot(); }
   std::size_t frames_waiting() const override { return inner_->frames_waiting(); }
+  void keep_backlog() override { inner_->keep_backlog(); }
   void stop() override { inner_->stop(); }
   void seek(std::int64_t position) override { inner_->seek(position); }
   SourceInfo info() const override { return inner_->info(); }

@@ -53,6 +53,7 @@ class ScriptedSource final : public FrameSource {
     stopped_.get_future().wait();
     return std::nullopt;
   }
+  std::size_t frames_waiting() const override { return setups_.size() - given_; }
   void stop() override { stopped_.set_value(); }
   SourceInfo info() const override { return {.kind = SourceKind::recording, .live = live_}; }
   SourceHealth health() const override { return {.captured = static_cast<std::int64_t>(given_)}; }
@@ -92,6 +93,20 @@ TEST_F(PipelineTest, GivesEachFrameItsOwnScanInOrder) {
   EXPECT_EQ(pipeline.statistics().frames, 12);
   pipeline.seek(9);
   EXPECT_EQ(sequences(pipeline), (std::vector<std::int64_t>{9, 10, 11}));
+}
+
+TEST_F(PipelineTest, RangesTheFramesThatAreWaitingTogetherAndWaitsForNoMore) {
+  make_pictures(1);
+  const std::vector setups(40, setup_with({{"lines", "columns"}}));
+  for (const bool live : {false, true}) {
+    Pipeline pipeline(options, ScriptedSource::opener(folder.path() + "/0.ppm", setups, live));
+    for (int i = 0; i < 40; ++i) {
+      const Scan scan = pipeline.next().value().scan;
+      EXPECT_EQ(scan.stamp.sequence, 3 * i);
+      EXPECT_NEAR(scan.points.at(48).v_px, 20, 0.1);
+      EXPECT_EQ(pipeline.source().health().captured, i == 0 ? 1 : 40);
+    }
+  }
 }
 
 TEST_F(PipelineTest, KeepsToTheChosenFramesAndIgnoresDamageOutsideThem) {
