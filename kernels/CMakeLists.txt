@@ -8,7 +8,7 @@ set(files
 
   fixed_point.cl network.cl network_wide.cl network_narrow.cl input_scales.cl
 
-  screen.cl screen_wide.cl screen_narrow.cl
+  screen.cl screen_wide.cl screen_narrow.cl search_narrow.cl
   cell_lanes.cl ridge.cl seed_inputs.cl patch_wide.cl patch.cl slant.cl
   rings.cl seed_profile.cl seed_summary.cl describe.cl describe_wide.cl describe_narrow.cl
 

@@ -118,7 +118,7 @@ __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
                      __global struct OutputPoint* restrict points) {
   hits += hit_values_before(p);
   points += points_before(p);
-  warm_cache(weights + SMOOTHING_LAYER, MODEL_WEIGHTS - SMOOTHING_LAYER);
+  warm_cache(weights + SMOOTHING_LAYER, (MODEL_WEIGHTS - SMOOTHING_LAYER) * sizeof *weights);
 
   const int line = get_global_id(0) * LINE_LANES;
   if (line >= p->lines) return;

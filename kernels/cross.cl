@@ -8,7 +8,7 @@ __kernel void settle(ParamsPtr p, Weights weights, Hits hits,
                      __global float* restrict smoothed_hits) {
   hits += hit_values_before(p);
   smoothed_hits += hit_values_before(p);
-  warm_cache(weights + SMOOTHING_LAYER, MODEL_WEIGHTS - SMOOTHING_LAYER);
+  warm_cache(weights + SMOOTHING_LAYER, (MODEL_WEIGHTS - SMOOTHING_LAYER) * sizeof *weights);
 
   const int line = first_own_line();
   if (!has_hit_storage(p, line)) return;

@@ -117,6 +117,7 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
   *measures = (PixelMeasures){shape.width, shape.height, shape.slope, brightest, roughness};
 }
 
+#if WIDE
 // Makes seeds of the first `count` of LINE_LANES candidates, except for their embeddings, and
 // writes the seed network's `inputs` for each, SCRATCH_VALUES apart. The remaining candidates must
 // be valid too. `made` gets a pointer to each candidate's seed, or null if it makes none. On a GPU
@@ -153,32 +154,9 @@ OUTLINED void make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues b
   summarise_seeds(p, candidates, ridges, norms, measures, colours, inputs);
 }
 
-#if !WIDE
-// Writes the strip's seed of this `rank`, except for its embedding, and the seed network's
-// `inputs`. Returns false if the peak makes no seed. The whole team calls this.
-INLINE bool make_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands, int strip,
-                      struct StripStatistics statistics, struct StepRange range, int rank,
-                      Peak peak, SHARED Patch* patch, Values inputs, __global struct Seed* seeds,
-                      TrainingInputsPtr training) {
-  if (is_team_leader()) seeds[strip * STRIP_SEEDS + rank].verdict = VERDICT_NONE;
-  const SeedCandidate candidate = {strip, rank, peak, statistics, range};
-  __global struct Seed* made;
-  make_seeds(p, shot, cells, bands, &candidate, is_described(peak, training), patch, inputs, seeds,
-             &made);
-  if (made && training && is_team_leader()) copy_blocks(inputs, SEED_INPUTS, training->seed[rank]);
-  return made != 0;
-}
-#endif
-
 // Runs the seed network on a batch of seeds. Each seed's embedding replaces its inputs in
 // `scratch`.
 INLINE void embed_seeds(Weights weights, Values scratch, int batch, bool idle) {
-#if WIDE
   run_seed_network(weights, scratch, batch);
-#else
-  relu_layer(weights + SEED_LAYER, scratch, SEED_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, batch,
-             idle);
-  relu_layer(weights + SEED_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch,
-             EMBEDDING_UNITS, batch, idle);
-#endif
 }
+#endif

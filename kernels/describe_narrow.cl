@@ -1,133 +1,92 @@
-// The describe kernel for a GPU, which turns cells into seeds. This file only arranges the work,
-// and describe_wide.cl arranges the same functions for a CPU. Each strip has a work-group of one or
-// more teams (network_narrow.cl).
+// The describe kernel for a GPU, which turns peaks into seeds. This file only arranges the work of
+// describe.cl, and network_narrow.cl says how.
 #if !WIDE
 
-// Searches up to GROUP_BANDS bands, and stores their peaks and statistics. The work-items compute
-// each scale's pair sums together, and then take a band each. `light` has room for four times the
-// samples: the light's scales one after another, and then the tint's.
-static void search_bands_in_group(ParamsPtr p, int strip, int first_band, Cells cells,
-                                  __local short* light, __global short* bands,
-                                  __global short* responses) {
-  const int count = min((int)GROUP_BANDS, p->bands - first_band);
-  const int samples = count * BAND_STEPS + 2 * HALO_STEPS;
-  const int origin = p->first_step + first_band * BAND_STEPS - HALO_STEPS;
-  __local short* tint = light + 2 * samples;
-  Cells strip_cells = cells + cell_index(p, strip, 0);
-#pragma unroll 4
-  FOR_GROUP(i, samples - 1) {
-    const LightAndTint here = light_and_tint_at(p, strip_cells, origin + i);
-    const LightAndTint next = light_and_tint_at(p, strip_cells, origin + i + 1);
-    light[i] = here.light + next.light;
-    tint[i] = here.tint + next.tint;
+// A ridge is measured by reading one cell after another. So the team first loads the cells around
+// its peaks into the cache, as warm_cache() does. The peaks are those of `count` adjacent strips.
+INLINE void warm_ridges(ParamsPtr p, Cells cells, int first_strip, __global const Peak* peaks,
+                        int count) {
+  uint bits = 0;
+  for (int n = 0; n < count; ++n) {
+    if (peaks[n * STRIP_SEEDS].logit < 0) continue;
+    const int step = (int)peaks[n * STRIP_SEEDS].step + 2 * index_in_team() - TEAM_ITEMS;
+    for (int i = 0; i < 2; ++i)
+      bits |=
+          cells[cell_index(p, first_strip + n, min(max(step + i, p->first_step), p->end_step - 1))];
   }
-  local_barrier();
-  for (int scale = 0, start = 0; scale + 1 < SCALES; ++scale) {
-    const int coarser = start + (samples >> scale);
-    FOR_GROUP(i, (samples >> (scale + 1)) - 1) {
-      light[coarser + i] = coarser_pair(light + start, i);
-      tint[coarser + i] = coarser_pair(tint + start, i);
-    }
-    start = coarser;
-    local_barrier();
-  }
-  FOR_GROUP(n, count) {
-    const int band = first_band + n;
-    store_band_statistics(p, light, tint, HALO_STEPS + n * BAND_STEPS, strip, band, bands);
-    short finer = 0;
-#pragma unroll
-    for (int scale = 0; scale < SCALES; ++scale) {
-      const int first =
-          2 * (samples - (samples >> scale)) + ((HALO_STEPS + n * BAND_STEPS) >> scale);
-      const short peak = band_peak(light, tint, first, scale, white_shift_of(p));
-      if (scale % 2 == 1) bands[band_index(p, scale / 2, band, strip)] = max_shorts(finer, peak);
-      finer = peak;
-      if (responses) store_responses(p, light, tint, first, scale, strip, band, responses);
-    }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  volatile uint kept = bits;
 }
 
-// Writes the keys of a strip's strongest peaks to `keys`, by rank. A key's rank within its class is
-// the number of greater keys, so no sort is needed. `peaks` has room for two values for each class
-// and band, with an empty band at each end.
-static void pick_peaks(ParamsPtr p, BandValues bands, struct StepRange range, int strip,
-                       __local short* peaks, __local int* keys) {
-  const int row = p->bands + 2;
-  __local short* kept = peaks + PEAK_CLASSES * row;
-  FOR_GROUP(rank, STRIP_PEAKS) keys[rank] = 0;
-  FOR_GROUP(i, PEAK_CLASSES * row) peaks[i] = class_peak(p, bands, i / row, i % row - 1, strip);
-  local_barrier();
-  FOR_GROUP(i, PEAK_CLASSES * p->bands) {
-    const int width_class = i / p->bands;
-    const int band = i % p->bands;
-    __local const short* own = peaks + width_class * row + band + 1;
-    const Triple near = {own[-1], own[0], own[1]};
-    kept[i] = peak_key(p, width_class, band, near, range.first, range.last) >> KEY_BAND_BITS;
-  }
-  local_barrier();
-  FOR_GROUP(i, PEAK_CLASSES * p->bands) {
-    if (kept[i] == 0) continue;
-    const int width_class = i / p->bands;
-    const int key = kept[i] << KEY_BAND_BITS | i % p->bands;
-    int rank = 0;
-#pragma unroll 8
-    for (int band = 0; band < p->bands; ++band)
-      rank += (kept[width_class * p->bands + band] << KEY_BAND_BITS | band) > key;
-    if (rank < class_peaks(width_class)) keys[first_class_peak(width_class) + rank] = key;
-  }
-}
-
-// Searches a strip's cells, screens its peaks, and makes its seeds. `patches` and `scratch` have
-// room for each team, and `sums` for whichever of the two functions above needs more.
+// Each team takes the peaks of one rank in `count` adjacent strips. The grid's rows are the ranks.
 __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
                        __global const struct StepRange* restrict ranges, Cells cells,
-                       __global short* bands, __global short* responses,
-                       __global struct StripStatistics* statistics, __global struct Seed* seeds,
-                       TrainingInputsPtr training, __local short* sums, __local Patch* patches,
-                       __local float* scratch) {
-  __local int keys[STRIP_PEAKS];
-  __local float logits[SCREEN_PARTS * STRIP_PEAKS];
-  __local Peak best[STRIP_SEEDS];
+                       BandValues bands, __global const struct StripStatistics* restrict statistics,
+                       __global const Peak* restrict peaks, __global struct Seed* seeds,
+                       TrainingInputsPtr training, int count) {
+  __local MeasuredRidge measured[TEAM_SEEDS];
+  __local PixelMeasures measures[TEAM_SEEDS];
+  DECLARE_SCRATCH(scratch, TEAM_SEEDS);
+  __local Patch patch;
   bytes += bytes_before(p);
   cells += cells_before(p);
   bands += band_values_before(p);
   statistics += strips_before(p);
+  peaks += seeds_before(p);
   seeds += seeds_before(p);
-  if (has_team_for_each_seed()) warm_cache(weights + SCREEN_LAYER, TRACK_LAYER - SCREEN_LAYER);
 
-  const int strip = p->first_tile * TILE_STRIPS + get_group_id(0);
-  const int item = get_local_id(0);
-  for (int band = 0; band < p->bands; band += GROUP_BANDS)
-    search_bands_in_group(p, strip, band, cells, sums, bands, responses);
-  pick_peaks(p, bands, ranges[strip], strip, sums, keys);
-  if (item == get_local_size(0) - 1) {
-    const StripStatisticsLanes own = strip_statistics(p, bands, strip);
-    statistics[strip] =
-        (struct StripStatistics){own.light, own.brightest, own.tint, own.max_tint, own.roughness};
+  const int first_strip = p->first_tile * TILE_STRIPS + get_group_id(0) * count;
+  const int rank = get_group_id(1);
+#define SEED_OF(n) ((first_strip + (n)) * STRIP_SEEDS + rank)
+#define CANDIDATE_OF(n)                                                                      \
+  (SeedCandidate){first_strip + (n), rank, peaks[SEED_OF(n)], statistics[first_strip + (n)], \
+                  ranges[first_strip + (n)]}
+  warm_ridges(p, cells, first_strip, peaks + SEED_OF(0), count);
+  const int own = get_local_id(0);
+  RidgeLanes ridge = {0};
+  NormalisationLanes norm = {0};
+  if (own < count) {
+    seeds[SEED_OF(own)].verdict = VERDICT_NONE;
+    measured[own].is_good = false;
+    const SeedCandidate candidate = CANDIDATE_OF(own);
+    if (is_described(candidate.peak, training)) {
+      MeasuredRidge result;
+      measure_candidates(p, cells, &candidate, &ridge, &norm, &result);
+      measured[own] = result;
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  TrainingInputsPtr strip_training = training ? training + strip : 0;
-  screen_peaks(p, weights, cells + cell_index(p, strip, 0), keys, statistics[strip].roughness,
-               logits, strip_training);
-  best_peaks(p, keys, logits, best);
-
-  scratch += team_in_group() * SCRATCH_VALUES;
-  FOR_TEAMS(rank) {
-    __global struct Seed* seed = seeds + strip * STRIP_SEEDS + rank;
-    // The peaks are in order, so no team has work unless the first has.
-    if (!is_described(best[rank - team_in_group()], strip_training)) {
-      if (is_team_leader()) seed->verdict = VERDICT_NONE;
-      continue;
-    }
-    const bool made = make_seed(p, (ShotPixels){bytes, dark}, cells, bands, strip,
-                                statistics[strip], ranges[strip], rank, best[rank],
-                                patches + team_in_group(), scratch, seeds, strip_training);
-    embed_seeds(weights, scratch, 1, !made);
-    if (made) FOR_LANES(i, EMBEDDING_UNITS) seed->embedding[i] = scratch[i];
-    local_barrier();
+#pragma unroll 1
+  for (int n = 0; n < count; ++n) {
+    if (!measured[n].is_good) continue;
+    const SeedCandidate candidate = CANDIDATE_OF(n);
+    const MeasuredRidge each = measured[n];
+    PixelMeasures result;
+    sample_seed(p, (ShotPixels){bytes, dark}, cells, bands, &candidate, &each, &patch, scratch[n],
+                seeds + SEED_OF(n), &result);
+    if (is_team_leader()) measures[n] = result;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
+
+  if (own < count && measured[own].is_good) {
+    const SeedCandidate candidate = CANDIDATE_OF(own);
+    const PixelMeasures own_measures = measures[own];
+    __global struct Seed* seed = seeds + SEED_OF(own);
+    const SeedColours colours =
+        measure_colours(p, lane_strips(p, cells, candidate.strip), ridge, &own_measures);
+    store_colours(colours, &seed);
+    summarise_seeds(p, &candidate, ridge, norm, &own_measures, colours, scratch[own]);
+    if (training) copy_blocks(scratch[own], SEED_INPUTS, training[candidate.strip].seed[rank]);
+  }
+  local_barrier();
+
+  uint made = 0;
+  for (int n = 0; n < count; ++n) made |= (measured[n].is_good != 0) << n;
+  embed_wanted(weights + SEED_LAYER, scratch, made, SEED_INPUTS);
+  for (int n = 0; n < count; ++n) FOR_LANES(unit, measured[n].is_good ? EMBEDDING_UNITS : 0)
+  seeds[SEED_OF(n)].embedding[unit] = scratch[n][unit];
+#undef CANDIDATE_OF
+#undef SEED_OF
 }
 
 #endif

@@ -1,22 +1,36 @@
-// The judge kernel for a GPU, which decides on the seeds. This file only arranges the work of
-// judge.cl and decide.cl. Each strip has a work-group of one or more teams (network_narrow.cl).
+// The kernels that decide on the seeds on a GPU. This file only arranges the work of judge.cl and
+// decide.cl.
 #if !WIDE
 
-// Adds up the strips' summaries. Each work-group takes one value of a frame's summary.
-__kernel void add_summaries(ParamsPtr p, __global const float* restrict sums,
-                            __global float* restrict totals) {
-  __local float parts[TEAM_ITEMS];
+// Writes each strip's summary, and adds up those of each tile. A team takes a tile.
+__kernel void summarise(ParamsPtr p, __global const struct StepRange* restrict ranges,
+                        __global const struct StripStatistics* restrict statistics, Seeds seeds,
+                        Tracks tracks, __global float* restrict sums,
+                        __global float* restrict tile_sums) {
+  __local float rows[TILE_STRIPS][STRIP_SUMS];
+  statistics += strips_before(p);
+  seeds += seeds_before(p);
+  tracks += seeds_before(p);
   sums += strip_sums_before(p);
-  totals += frame_in_batch() * STRIP_SUMS;
+  tile_sums += strip_sums_before(p) / TILE_STRIPS;
 
-  float sum = 0;
-#pragma unroll 8
-  FOR_GROUP(strip, p->strips) sum += sums[strip * STRIP_SUMS + get_group_id(0)];
-  parts[get_local_id(0)] = sum;
+  const int tile = get_group_id(0);
+  FOR_LANES(n, TILE_STRIPS) {
+    const int strip = tile * TILE_STRIPS + n;
+    const StripSums own = summarise_strip(ranges[strip], statistics[strip], seeds, tracks, strip);
+    vstore16(own.weighted, 0, rows[n]);
+    vstore16(own.all, 1, rows[n]);
+    vstore16(own.rest, 2, rows[n]);
+  }
   local_barrier();
-  if (!is_team_leader()) return;
-  for (int i = 1; i < TEAM_ITEMS; ++i) sum += parts[i];
-  totals[get_group_id(0)] = sum;
+  FOR_LANES(value, STRIP_SUMS) {
+    float sum = 0;
+    for (int n = 0; n < TILE_STRIPS; ++n) {
+      sums[(tile * TILE_STRIPS + n) * STRIP_SUMS + value] = rows[n][value];
+      sum += rows[n][value];
+    }
+    tile_sums[tile * STRIP_SUMS + value] = sum;
+  }
 }
 
 // Reads the strips before (`direction` -1) or after (+1) a strip.
@@ -37,64 +51,62 @@ static NeighbourStrips neighbour_strips(ParamsPtr p, __global const float* sums,
   return strips;
 }
 
-// Runs the frame network on seed i unless its fate is plain, and writes the result to the seed's
-// entry in its strip's `probabilities`. A seed that the gate rejected keeps the track network's
-// probability, for the inspector. `scratch` has room for SCRATCH_VALUES values. The whole team
-// calls this.
-INLINE void judge_seed(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
-                       __global const float* sums, Values frame, int i, Values scratch,
-                       Values probabilities) {
-  bool idle = tracks[i].verdict != VERDICT_CHOSEN;
-  Values probability = probabilities + i % STRIP_SEEDS;
-  if (is_team_leader()) {
-    *probability = seeds[i].verdict == VERDICT_CHOSEN ? tracks[i].probability : 0;
-    if (!idle) {
-      const NeighbourStrips earlier = neighbour_strips(p, sums, i / STRIP_SEEDS, -1);
-      const NeighbourStrips later = neighbour_strips(p, sums, i / STRIP_SEEDS, 1);
-      *probability = plain_seed_probability(p, seeds, links, tracks, earlier, later, frame, i);
-      if (*probability == NOT_PLAIN) {
-        describe_frame(frame, scratch);
-        describe_in_frame(p, seeds, links, tracks, earlier, later, frame, i, scratch);
-      }
-    }
-  }
-  local_barrier();
-  idle = *probability != NOT_PLAIN;
-  relu_layer(weights + FRAME_LAYER, scratch, FRAME_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, 1,
-             idle);
-  relu_layer(weights + FRAME_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch, BLOCK, 1,
-             idle);
-  if (is_team_leader() && !idle)
-    *probability = sigmoid(tracks[i].logit + head_logit(weights + FRAME_HEAD, scratch, BLOCK));
-}
-
-// Runs the frame network on a strip's seeds, and decides on them. `scratch` has room for each team.
+// Runs the frame network on the seeds whose fate is not plain, and decides on all of them. Each
+// team takes the seeds of `strips` adjacent strips, with a work-item for each seed.
 __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
-                    __global const float* restrict sums, __global struct SeedDecision* decisions,
-                    __global const float* restrict totals, __local float* scratch) {
+                    __global const float* restrict sums, __global const float* restrict tile_sums,
+                    __global struct SeedDecision* decisions, int strips) {
   __local float frame[STRIP_SUMS];
-  __local float probabilities[STRIP_SEEDS];
+  __local float probabilities[TEAM_ITEMS];
+  DECLARE_SCRATCH(scratch, 1);
   seeds += seeds_before(p);
   links += seeds_before(p);
   tracks += seeds_before(p);
   sums += strip_sums_before(p);
+  tile_sums += strip_sums_before(p) / TILE_STRIPS;
   decisions += seeds_before(p);
-  totals += frame_in_batch() * STRIP_SUMS;
 
-  FOR_GROUP(i, STRIP_SUMS) frame[i] = totals[i];
-  local_barrier();
-  const int first = get_group_id(0) * STRIP_SEEDS;
-  FOR_TEAMS(rank) {
-    if (!has_team_for_each_seed() && seeds[first + rank].verdict == VERDICT_NONE) {
-      if (is_team_leader()) probabilities[rank] = 0;
-      continue;
-    }
-    judge_seed(p, weights, seeds, links, tracks, sums, frame, first + rank,
-               scratch + team_in_group() * SCRATCH_VALUES, probabilities);
+  FOR_LANES(quad, STRIP_SUMS / 4) {
+    float4 sum = 0;
+#pragma unroll 8
+    for (int tile = 0; tile < p->strips / TILE_STRIPS; ++tile)
+      sum += ((__global const float4*)(tile_sums + tile * STRIP_SUMS))[quad];
+    vstore4(sum, quad, frame);
   }
   local_barrier();
-  FOR_GROUP(rank, STRIP_SEEDS)
-  decisions[first + rank] = decide_seed(p, seeds, links, tracks, first + rank, probabilities);
+  const int count = strips * STRIP_SEEDS;
+  const int own = get_local_id(0);
+  const int i = get_group_id(0) * count + own;
+  NeighbourStrips earlier = {(float4)0, (float4)0, 0};
+  NeighbourStrips later = earlier;
+  if (own < count) {
+    // A seed that the gate rejected keeps the track network's probability, for the inspector.
+    probabilities[own] = tracks[i].probability;
+    if (tracks[i].verdict == VERDICT_CHOSEN) {
+      earlier = neighbour_strips(p, sums, i / STRIP_SEEDS, -1);
+      later = neighbour_strips(p, sums, i / STRIP_SEEDS, 1);
+      probabilities[own] =
+          plain_seed_probability(p, seeds, links, tracks, earlier, later, frame, i);
+    }
+  }
+  local_barrier();
+
+#pragma unroll 1
+  for (int n = 0; n < count; ++n) {
+    if (probabilities[n] != NOT_PLAIN) continue;
+    if (own == n) {
+      describe_frame(frame, scratch[0]);
+      describe_in_frame(p, seeds, links, tracks, earlier, later, frame, i, scratch[0]);
+    }
+    embed(weights + FRAME_LAYER, scratch, 1, FRAME_INPUTS, BLOCK);
+    if (own == n)
+      probabilities[n] =
+          sigmoid(tracks[i].logit + head_logit(weights + FRAME_HEAD, scratch[0], BLOCK));
+    local_barrier();
+  }
+  if (own < count)
+    decisions[i] =
+        decide_seed(p, seeds, links, tracks, i, probabilities + own / STRIP_SEEDS * STRIP_SEEDS);
 }
 
 #endif

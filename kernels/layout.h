@@ -21,14 +21,17 @@ enum {
   LINE_HITS = 2,        // Hits of each line that are kept for the final choice.
   NEIGHBOUR_LINES = 8,  // Lines to each side that a hit is smoothed with.
 
-  // Work-items in a group of the kernels that work on lines. Small groups spread a few thousand
-  // lines over all of a GPU.
-  LINE_GROUP_ITEMS = 32,
-  // The host sizes a GPU's local memory from these four.
-  GROUP_BANDS = 96,    // The bands that a work-group searches at once.
-  HALO_STEPS = 32,     // The steps that the search reads beyond each end of those bands.
-  PEAK_CLASSES = 3,    // Classes of width, each with its own quota of peaks (peaks.cl).
-  PATCH_VALUES = 832,  // Floats in a Patch (patch.cl).
+  // Work-items in a group of most of a GPU's kernels. Small groups spread a frame's few thousand
+  // lines or few hundred seeds over all of the GPU.
+  GROUP_ITEMS = 32,
+  // The host divides a GPU's work and sizes its memory by these.
+  TEAM_SEEDS = 8,     // The most seeds that a team takes (network_narrow.cl).
+  GROUP_STRIPS = 8,   // The most strips that a work-group searches (search_narrow.cl).
+  GROUP_BANDS = 128,  // The most bands that it searches at once.
+  HALO_STEPS = 32,    // The steps that the search reads beyond each end of those bands.
+  SUMS_GAP = 2,       // Unused values between the pair sums of two strips.
+  PEAK_CLASSES = 3,   // Classes of width, each with its own quota of peaks (peaks.cl).
+  PEAK_VALUES = 5,    // Values of 32 bits in a Peak (screen.cl).
   // Steps that one of a CPU's work-items condenses, where lines are rows.
   SPAN_STEPS = 32 * BAND_STEPS,
   HIT_FIELDS = 12,  // Floats in a Hit (hits.cl).

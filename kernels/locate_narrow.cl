@@ -18,7 +18,7 @@ __kernel void locate(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights, Seed
   seeds += seeds_before(p);
   decisions += seeds_before(p);
   hits += hit_values_before(p);
-  warm_cache(weights + LINE_FIRST_LAYER, SMOOTHING_LAYER - LINE_FIRST_LAYER);
+  warm_cache(weights + LINE_FIRST_LAYER, (SMOOTHING_LAYER - LINE_FIRST_LAYER) * sizeof *weights);
 
   const ShotPixels shot = {bytes, dark};
   const int lane = get_local_id(0) % STRIP_LINES;

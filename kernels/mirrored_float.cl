@@ -41,20 +41,25 @@ INLINE void dense_layer(Weights weights, const LineActivations* in, int inputs, 
 #else
 INLINE void dense_layer(Weights weights, const float* in, int inputs, float* out, int units,
                         bool biased) {
-  // A GPU keeps `in` and `out` in registers only if these loops are unrolled. It loads four weights
-  // as fast as one, if they are aligned.
+  // A GPU loads four weights as fast as one, if they are aligned.
   const int at_once = units % 4 == 0 ? 4 : 2;
 #define WEIGHTS_AT(i)                                      \
   (at_once == 4 ? *(__global const float4*)(weights + (i)) \
                 : (float4)(*(__global const float2*)(weights + (i)), 0, 0))
-#pragma unroll
-  for (int first = 0; first < units; first += at_once) {
-    float4 sums = biased ? WEIGHTS_AT(inputs * units + first) : 0;
-#pragma unroll
-    for (int i = 0; i < inputs; ++i) sums += in[i] * WEIGHTS_AT(i * units + first);
-    vstore2(sums.lo, 0, out + first);
-    if (at_once == 4) vstore2(sums.hi, 1, out + first);
+#define FOR_SUMS(n) \
+  _Pragma("unroll") for (int n = 0; n < MAX_MIRRORED_UNITS / 4; ++n) if (n * at_once < units)
+  float4 sums[MAX_MIRRORED_UNITS / 4];
+  FOR_SUMS(n) sums[n] = biased ? WEIGHTS_AT(inputs * units + n * at_once) : 0;
+  // Unrolled further, this would wait for its own instructions to be fetched.
+#pragma unroll 4
+  for (int i = 0; i < inputs; ++i) {
+    FOR_SUMS(n) sums[n] += in[i] * WEIGHTS_AT(i * units + n * at_once);
   }
+  FOR_SUMS(n) {
+    vstore2(sums[n].lo, 0, out + n * at_once);
+    if (at_once == 4) vstore2(sums[n].hi, 1, out + n * at_once);
+  }
+#undef FOR_SUMS
 #undef WEIGHTS_AT
 }
 #endif

@@ -12,10 +12,10 @@ typedef __global struct TrainingInputs* TrainingInputsPtr;
 enum { TEAM_ITEMS = 1 };
 #define local_barrier()
 #else
-enum { TEAM_ITEMS = STRIP_GROUP_ITEMS / STRIP_SEEDS };
+enum { TEAM_ITEMS = GROUP_ITEMS };
 #define local_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
-static int index_in_team(void) { return WIDE ? 0 : get_local_id(0) % TEAM_ITEMS; }
+static int index_in_team(void) { return WIDE ? 0 : get_local_id(0); }
 static bool is_team_leader(void) { return index_in_team() == 0; }
 
 // Loops over the indices below `count`, dividing them among a team's lanes. `i` is the index of the

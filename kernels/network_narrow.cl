@@ -1,50 +1,75 @@
 // The layers of the seed, track and frame networks for a GPU, where a team's work-items divide the
 // units among them.
 //
-// A work-group takes one strip. For a single frame it has a team for each of the strip's seeds,
-// which gives the shortest wait. Most strips have one seed, so in a large batch it has only one
-// team, and the GPU holds four times as many strips at once. The arithmetic is the same either way.
+// A team is a whole work-group, and takes up to TEAM_SEEDS seeds. What is one number for each seed
+// is computed with a work-item for each seed. Rows of samples and the networks are computed by all
+// work-items together, for one seed after another. For a single frame each team gets one seed,
+// which gives the shortest wait. In a large batch it gets many, so that fewer work-items are idle.
+// The arithmetic is the same either way.
 #if !WIDE
 
-static int team_in_group(void) { return get_local_id(0) / TEAM_ITEMS; }
-static bool has_team_for_each_seed(void) { return get_local_size(0) > TEAM_ITEMS; }
-
-// These loop over the indices below `count`, dividing them among a work-group's items, and over the
-// ranks of a strip's seeds, dividing them among its teams.
+// Loops over the indices below `count`, dividing them among a work-group's items.
 #define FOR_GROUP(i, count) for (int i = get_local_id(0); i < (count); i += get_local_size(0))
-#define FOR_TEAMS(rank) \
-  for (int rank = team_in_group(); rank < STRIP_SEEDS; rank += get_local_size(0) / TEAM_ITEMS)
 
-// Computes a fully connected layer of rectified linear units. `batch` is always 1. Every work-item
-// must make the call because of the barriers; a team without a seed passes `idle`.
-INLINE void relu_layer(Weights weights, Values in, int inputs, Values out, int units, int batch,
-                       bool idle) {
+// The scratch memory of a team's seeds. It is aligned so that four values can be loaded at once.
+#define DECLARE_SCRATCH(name, seeds) \
+  __local float name[seeds][SCRATCH_VALUES] __attribute__((aligned(16)))
+typedef __local float (*Scratch)[SCRATCH_VALUES];
+
+// Computes a fully connected layer of rectified linear units for `seeds` seeds, which is a
+// constant. The layer's inputs start at index `in` of each seed's scratch memory, and its outputs
+// at `out`.
+INLINE void relu_layer(Weights weights, Scratch scratch, int seeds, int in, int inputs, int out,
+                       int units) {
+#define FOR_SEEDS(n) _Pragma("unroll") for (int n = 0; n < TEAM_SEEDS; ++n) if (n < seeds)
   local_barrier();
-  if (units >= 2 * TEAM_ITEMS) {
-    for (int pair = index_in_team(); pair < units / 2 && !idle; pair += TEAM_ITEMS) {
-      __global const float2* w = (__global const float2*)weights + pair;
-      float2 even = w[inputs * units / 2];
-      float2 odd = 0;
-#pragma unroll 8
-      for (int i = 0; i < inputs; i += 2) {
-        even += in[i] * w[i * units / 2];
-        odd += in[i + 1] * w[(i + 1) * units / 2];
+  FOR_LANES(pair, units / 2) {
+    __global const float2* w = (__global const float2*)weights + pair;
+    float2 sums[TEAM_SEEDS];
+    FOR_SEEDS(n) sums[n] = w[inputs * units / 2];
+    // The weights of many inputs are loaded together, so that their latencies overlap. The inputs
+    // are whole blocks, so the last round may have one block and not two.
+    const int at_once = seeds == 1 ? 2 * BLOCK : BLOCK / 2;
+#define FOR_ROWS(i, step)                          \
+  _Pragma("unroll") for (int i = 0; i < 2 * BLOCK; \
+                         i += step) if (i < at_once && (i < BLOCK || first + BLOCK < inputs))
+#pragma unroll 1
+    for (int first = 0; first < inputs; first += at_once) {
+      float2 rows[2 * BLOCK];
+      FOR_ROWS(i, 1) rows[i] = w[(first + i) * units / 2];
+      FOR_ROWS(i, 4) FOR_SEEDS(n) {
+        const float4 values = *(__local const float4*)(scratch[n] + in + first + i);
+        sums[n] += values.x * rows[i];
+        sums[n] += values.y * rows[i + 1];
+        sums[n] += values.z * rows[i + 2];
+        sums[n] += values.w * rows[i + 3];
       }
-      vstore2(max(even + odd, 0.0f), pair, out);
     }
-  } else {
-    for (int unit = index_in_team(); unit < units && !idle; unit += TEAM_ITEMS) {
-      float even = weights[inputs * units + unit];
-      float odd = 0;
-#pragma unroll 16
-      for (int i = 0; i < inputs; i += 2) {
-        even += in[i] * weights[i * units + unit];
-        odd += in[i + 1] * weights[(i + 1) * units + unit];
-      }
-      out[unit] = max(even + odd, 0.0f);
-    }
+    FOR_SEEDS(n) vstore2(max(sums[n], 0.0f), pair, scratch[n] + out);
   }
   local_barrier();
+#undef FOR_ROWS
+#undef FOR_SEEDS
+}
+
+// Runs a network's hidden layer, and the embedding layer whose weights follow it. Each seed's
+// embedding replaces its inputs. The whole team calls this.
+INLINE void embed(Weights weights, Scratch scratch, int seeds, int inputs, int embedding_units) {
+  relu_layer(weights, scratch, seeds, 0, inputs, MAX_INPUTS, HIDDEN_UNITS);
+  relu_layer(weights + (inputs + 1) * HIDDEN_UNITS, scratch, seeds, MAX_INPUTS, HIDDEN_UNITS, 0,
+             embedding_units);
+}
+
+// Embeds those of a team's seeds that have a bit set in `wanted`. If there are several, it computes
+// all TEAM_SEEDS, since loading the weights once for all costs less than that.
+INLINE void embed_wanted(Weights weights, Scratch scratch, uint wanted, int inputs) {
+  if (popcount(wanted) > 1) {
+    for (int n = 0; n < TEAM_SEEDS; ++n)
+      FOR_LANES(i, (wanted >> n & 1) == 0 ? inputs : 0) scratch[n][i] = 0;
+    embed(weights, scratch, TEAM_SEEDS, inputs, EMBEDDING_UNITS);
+  } else if (wanted != 0) {
+    embed(weights, scratch + (31 - clz(wanted)), 1, inputs, EMBEDDING_UNITS);
+  }
 }
 
 #endif

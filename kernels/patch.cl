@@ -15,7 +15,6 @@ typedef struct __attribute__((aligned(sizeof(LineFloats)))) {
   float sheared[2 * MAX_SHEAR + 1][BLOCK];  // For each shear, the mean of the lines' light.
   float side[BLOCK];  // The side channel of the cells, which describe_profile() leaves here.
 } Patch;
-STATIC_ASSERT(patch_values_are_counted, sizeof(Patch) == PATCH_VALUES * sizeof(float));
 
 // Stores samples from index `first` of a padded line, and repeats the end samples into the padding.
 INLINE void store_padded(Values line, int first, LineFloats values) {

@@ -30,16 +30,15 @@ INLINE void prefetch_for_write(__global const void* from, int bytes) {
   for (int i = 0; i < bytes; i += CACHE_LINE_BYTES) PREFETCH_FOR_WRITE((size_t)from + i);
 }
 
-// Makes a GPU's work-group load `count` values into its cache, all at once. A network would
-// otherwise wait for one row of weights after another. GPUs' drivers ignore OpenCL's prefetch().
-INLINE void warm_cache(__global const float* restrict values, int count) {
+// Makes a GPU's work-group load some memory into its cache, all at once. A network, for example,
+// would otherwise wait for one row of weights after another.
+INLINE void warm_cache(__global const void* restrict from, int bytes) {
 #if !WIDE
-  enum { VALUES_PER_FETCH = 8 };
-  float sum = 0;
+  enum { FETCH_BYTES = 32 };
+  uchar bits = 0;
 #pragma unroll 12
-  for (int i = get_local_id(0) * VALUES_PER_FETCH; i < count;
-       i += get_local_size(0) * VALUES_PER_FETCH)
-    sum += values[i];
-  volatile float kept = sum;  // Without this, the compiler would drop the loads.
+  for (int i = get_local_id(0) * FETCH_BYTES; i < bytes; i += get_local_size(0) * FETCH_BYTES)
+    bits |= ((__global const uchar*)from)[i];
+  volatile uchar kept = bits;  // Without this, the compiler would drop the loads.
 #endif
 }

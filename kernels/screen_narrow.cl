@@ -1,5 +1,5 @@
-// The screening network for a GPU. A strip's work-group divides its peaks and their hidden units
-// among its work-items.
+// The screening network for a GPU. A work-group takes the peaks of `strips` adjacent strips, and
+// its arrays hold STRIP_PEAKS entries for each of them. The whole work-group calls these functions.
 #if !WIDE
 
 // Each peak's hidden units are computed in parts, and the parts of its logit are then added.
@@ -14,64 +14,107 @@ INLINE float screen_part(Weights weights, const float* inputs, int unit) {
   return sum4(max(sums, 0.0f) * vload4(0, weights + SCREEN_HEAD + unit));
 }
 
-// Writes the logit of each of a strip's peaks to `logits`, or VERY_LOW where there is no peak. That
-// array has room for all the parts. The whole work-group calls this.
-INLINE void screen_peaks(ParamsPtr p, Weights weights, Cells strip_cells, __local const int* keys,
-                         float roughness, __local float* logits, TrainingInputsPtr training) {
-  const int item = get_local_id(0);
-  const int rank = item % STRIP_PEAKS;
-  const int key = keys[rank];
-  if ((key != 0 || training) && item < SCREEN_PARTS * STRIP_PEAKS) {
-    float inputs[SCREEN_INPUTS];
-    set_screen_inputs(p, strip_cells, 0, KEY_STEP(p, key), KEY_SCALE(key, rank), roughness, inputs);
-    if (training && item == rank) store_screen_inputs(p, key, rank, inputs, 0, training);
-#pragma unroll 1
-    FOR_GROUP(i, SCREEN_PARTS * STRIP_PEAKS)
-    logits[i] = screen_part(weights, inputs, i / STRIP_PEAKS * SCREEN_PART_UNITS);
+// A work-group's local memory for the screening.
+typedef struct {
+  int keys[GROUP_STRIPS * STRIP_PEAKS];
+  float logits[GROUP_STRIPS * STRIP_PEAKS];
+  float parts[GROUP_STRIPS * STRIP_PEAKS][SCREEN_PARTS];
+  // Most ranks have no peak. These list the others, so that they go to adjacent work-items.
+  int counts[GROUP_STRIPS];
+  uchar listed[GROUP_STRIPS * STRIP_PEAKS];
+  Peak best[GROUP_STRIPS][STRIP_SEEDS];
+} Screening;
+
+// Lists the entries that have a peak, or all of them, and returns their number.
+INLINE int list_peaks(int strips, bool all, __local Screening* memory) {
+  FOR_GROUP(n, strips) {
+    int count = 0;
+    for (int rank = 0; rank < STRIP_PEAKS; ++rank)
+      count += all || memory->keys[n * STRIP_PEAKS + rank] != 0;
+    memory->counts[n] = count;
   }
   local_barrier();
-  if (item == rank) {
-    float logit = weights[SCREEN_HEAD + SCREEN_UNITS];
-    for (int part = 0; part < SCREEN_PARTS && key != 0; ++part)
-      logit += logits[part * STRIP_PEAKS + rank];
-    logits[rank] = key != 0 ? logit : VERY_LOW;
+  FOR_GROUP(n, strips) {
+    int next = 0;
+    for (int earlier = 0; earlier < n; ++earlier) next += memory->counts[earlier];
+    for (int i = n * STRIP_PEAKS; i < (n + 1) * STRIP_PEAKS; ++i) {
+      if (all || memory->keys[i] != 0) memory->listed[next++] = i;
+    }
+  }
+  local_barrier();
+  int total = 0;
+  for (int n = 0; n < strips; ++n) total += memory->counts[n];
+  return total;
+}
+
+// Goes from the keys to the logits, which are VERY_LOW where there is no peak. `strip_cells`,
+// `statistics` and `training` start at the first strip.
+INLINE void screen_peaks(ParamsPtr p, Weights weights, Cells strip_cells, int strips,
+                         __global const struct StripStatistics* statistics,
+                         __local Screening* memory, TrainingInputsPtr training) {
+  const int count = list_peaks(strips, training != 0, memory);
+  // A large work-group has a work-item for each part of a peak.
+  const int items_per_peak = get_local_size(0) > TEAM_ITEMS ? SCREEN_PARTS : 1;
+  FOR_GROUP(task, count * items_per_peak) {
+    const int i = memory->listed[task / items_per_peak];
+    const int n = i / STRIP_PEAKS;
+    const int rank = i % STRIP_PEAKS;
+    const int key = memory->keys[i];
+    float inputs[SCREEN_INPUTS];
+    set_screen_inputs(p, strip_cells, n, KEY_STEP(p, key), KEY_SCALE(key, rank),
+                      statistics[n].roughness, inputs);
+    const int first_part = task % items_per_peak;
+    if (training && first_part == 0) store_screen_inputs(p, key, rank, inputs, 0, training + n);
+#pragma unroll 1
+    for (int part = first_part; part < SCREEN_PARTS; part += items_per_peak)
+      memory->parts[i][part] = screen_part(weights, inputs, part * SCREEN_PART_UNITS);
+  }
+  local_barrier();
+  FOR_GROUP(i, strips * STRIP_PEAKS) {
+    float logit = VERY_LOW;
+    if (memory->keys[i] != 0) {
+      logit = weights[SCREEN_HEAD + SCREEN_UNITS];
+      for (int part = 0; part < SCREEN_PARTS; ++part) logit += memory->parts[i][part];
+    }
+    memory->logits[i] = logit;
   }
   local_barrier();
 }
 
-// Writes the STRIP_SEEDS likeliest peaks to `best`, in order, by non-maximum suppression: each peak
-// that is taken removes the others on the same ridge. This overwrites `logits`. The whole
-// work-group calls it.
-INLINE void best_peaks(ParamsPtr p, __local const int* keys, __local float* logits,
-                       __local Peak* best) {
-  const int item = get_local_id(0);
-  const int rank = item % STRIP_PEAKS;
-  const float passed_count = sum16(vload16(0, logits) >= 0 ? (float16)1 : (float16)0);
-  for (int n = 0; n < STRIP_SEEDS; ++n) {
-    int taken = 0;
-    float logit = VERY_LOW;
+// Finds each strip's STRIP_SEEDS likeliest peaks, in order, by non-maximum suppression: each peak
+// that is taken removes the others on the same ridge. This overwrites the logits.
+INLINE void best_peaks(ParamsPtr p, int strips, __local Screening* memory) {
+#pragma unroll 1
+  for (int place = 0; place < STRIP_SEEDS; ++place) {
+    FOR_GROUP(n, strips) {
+      __local const float* logits = memory->logits + n * STRIP_PEAKS;
+      int taken = 0;
+      float logit = VERY_LOW;
+      float passed_count = 0;
 #pragma unroll
-    for (int other = 0; other < STRIP_PEAKS; ++other) {
-      taken = logits[other] > logit ? other : taken;
-      logit = max(logits[other], logit);
+      for (int rank = 0; rank < STRIP_PEAKS; ++rank) {
+        taken = logits[rank] > logit ? rank : taken;
+        logit = max(logits[rank], logit);
+        passed_count += logits[rank] >= 0 ? 1.0f : 0.0f;
+      }
+      const int key = memory->keys[n * STRIP_PEAKS + taken];
+      __local Peak* best = memory->best[n];
+      best[place].step = KEY_STEP(p, key) + 0.5f;
+      best[place].scale = KEY_SCALE(key, taken);
+      best[place].logit = logit;
+      best[place].passed_count = place == 0 ? passed_count : best[0].passed_count;
     }
-    const int step = KEY_STEP(p, keys[taken]);
-    const int scale = KEY_SCALE(keys[taken], taken);
     local_barrier();
-    if (item == 0) {
-      best[n].step = step + 0.5f;
-      best[n].scale = scale;
-      best[n].logit = logit;
-      best[n].passed_count = passed_count;
+    FOR_GROUP(i, strips * STRIP_PEAKS) {
+      if (memory->logits[i] == VERY_LOW) continue;
+      __local const Peak* taken = &memory->best[i / STRIP_PEAKS][place];
+      const int key = memory->keys[i];
+      if (is_suppressed(KEY_STEP(p, key), KEY_SCALE(key, i % STRIP_PEAKS), (int)taken->step,
+                        taken->scale))
+        memory->logits[i] = VERY_LOW;
     }
-    if (item == rank &&
-        is_suppressed(KEY_STEP(p, keys[rank]), KEY_SCALE(keys[rank], rank), step, scale))
-      logits[rank] = VERY_LOW;
     local_barrier();
   }
-  if (item < STRIP_SEEDS)
-    best[item].logit_margin = max(best[item].logit, 0.0f) - max(best[item == 0].logit, 0.0f);
-  local_barrier();
 }
 
 #endif

@@ -1,10 +1,10 @@
-// The track kernel for a GPU. This file only arranges the work of track.cl. Each strip has a
-// work-group of one or more teams (network_narrow.cl).
+// The track kernel for a GPU. This file only arranges the work of track.cl, and
+// network_narrow.cl says how.
 #if !WIDE
 
 // What a team finds along the links to one side of its seed.
 typedef struct {
-  int hops;
+  int hops;                  // It is -1 if there is no seed to follow.
   int path[TRACK_HOPS + 1];  // The seeds, from the team's own on. The last one fills the rest.
   float next[BLOCK];         // These three are as in TrackSide.
   float near[BLOCK];
@@ -70,73 +70,68 @@ INLINE TrackSide summarise_side(ParamsPtr p, Seeds seeds, Links links, int side,
   return summary;
 }
 
-// Gates seed i, runs the track network on it, and writes tracks[i]. `terms` has room for both
-// sides, and `scratch` for SCRATCH_VALUES values. The whole team calls this.
-INLINE void score_track(ParamsPtr p, Weights weights, Seeds seeds, Links links, int i,
-                        __local SideTerms* terms, Values scratch, __global struct Track* tracks,
-                        TrainingInputsPtr training) {
-  const bool idle = seeds[i].verdict != VERDICT_CHOSEN;
-  FOR_LANES(side, idle ? 0 : 2) find_path(links, i, side, terms + side);
-  local_barrier();
-  FOR_LANES(n, idle ? 0 : 2 * BLOCK)
-  measure_path(seeds, links, n / BLOCK, n % BLOCK, terms + n / BLOCK);
-  local_barrier();
-  if (is_team_leader()) {
-    tracks[i].verdict = VERDICT_NONE;
-    TrackGateInputs context = {(float4)0};
-    if (!idle) {
-      const TrackSide earlier = summarise_side(p, seeds, links, 0, terms);
-      const TrackSide later = summarise_side(p, seeds, links, 1, terms + 1);
-      context = gate_inputs(p, seeds + i, earlier, later);
-      describe_track(seeds + i, earlier, later, scratch);
-      if (training)
-        copy_blocks(scratch, TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
-    }
-    if (seeds[i].verdict != VERDICT_NONE) apply_gate(p, seeds + i, context, tracks + i);
-  }
-  relu_layer(weights + TRACK_LAYER, scratch, TRACK_INPUTS, scratch + MAX_INPUTS, HIDDEN_UNITS, 1,
-             idle);
-  relu_layer(weights + TRACK_EMBEDDING_LAYER, scratch + MAX_INPUTS, HIDDEN_UNITS, scratch,
-             EMBEDDING_UNITS, 1, idle);
-  FOR_LANES(n, idle ? 0 : EMBEDDING_UNITS) tracks[i].embedding[n] = scratch[n];
-  if (is_team_leader() && !idle) {
-    const float logit = head_logit(weights + TRACK_HEAD, scratch, EMBEDDING_UNITS);
-    tracks[i].logit = logit;
-    tracks[i].probability = needs_probability(tracks + i, training) ? sigmoid(logit) : 0;
-  }
-}
-
-// Runs the track network on a strip's seeds, and writes the strip's summary. `scratch` has room for
-// each team.
-__kernel void track(ParamsPtr p, Weights weights, __global const struct StepRange* restrict ranges,
-                    __global const struct StripStatistics* restrict statistics, Seeds seeds,
-                    Links links, __global struct Track* tracks, __global float* sums,
-                    TrainingInputsPtr training, __local float* scratch) {
-  __local SideTerms terms[STRIP_SEEDS][2];
-  statistics += strips_before(p);
+// Gates the seeds, and runs the track network on them. Each team takes the seeds of one rank in
+// `count` adjacent strips. The grid's rows are the ranks.
+__kernel void track(ParamsPtr p, Weights weights, Seeds seeds, Links links,
+                    __global struct Track* tracks, TrainingInputsPtr training, int count) {
+  __local SideTerms terms[TEAM_SEEDS][2];
+  DECLARE_SCRATCH(scratch, TEAM_SEEDS);
+  __local int needs_network[TEAM_SEEDS];
   seeds += seeds_before(p);
   links += seeds_before(p);
   tracks += seeds_before(p);
-  sums += strip_sums_before(p);
-  if (has_team_for_each_seed()) warm_cache(weights + TRACK_LAYER, FRAME_LAYER - TRACK_LAYER);
 
-  const int strip = get_group_id(0);
-  FOR_TEAMS(rank) {
-    const int i = strip * STRIP_SEEDS + rank;
-    if (!has_team_for_each_seed() && seeds[i].verdict == VERDICT_NONE) {
-      if (is_team_leader()) tracks[i].verdict = VERDICT_NONE;
-      continue;
+#define SEED_OF(n) (int)((get_group_id(0) * count + (n)) * STRIP_SEEDS + get_group_id(1))
+  // A path is found one link after another, so the links around the seeds are fetched first.
+  const int first_near = max((int)get_group_id(0) * count - TRACK_HOPS, 0);
+  const int near_strips = min(count + 2 * TRACK_HOPS, p->strips - first_near);
+  if (get_group_id(1) == 0)
+    warm_cache(links + first_near * STRIP_SEEDS, near_strips * STRIP_SEEDS * sizeof *links);
+  FOR_LANES(i, 2 * count) {
+    __local SideTerms* side = &terms[i / 2][i % 2];
+    side->hops = -1;
+    if (seeds[SEED_OF(i / 2)].verdict == VERDICT_CHOSEN)
+      find_path(links, SEED_OF(i / 2), i % 2, side);
+  }
+  local_barrier();
+#pragma unroll 1
+  FOR_LANES(i, count * 2 * BLOCK) {
+    __local SideTerms* side = &terms[i / (2 * BLOCK)][i / BLOCK % 2];
+    if (side->hops >= 0) measure_path(seeds, links, i / BLOCK % 2, i % BLOCK, side);
+  }
+  local_barrier();
+
+  FOR_LANES(n, count) {
+    const int i = SEED_OF(n);
+    const bool is_linked = seeds[i].verdict == VERDICT_CHOSEN;
+    TrackGateInputs context = {(float4)0};
+    if (is_linked) {
+      const TrackSide earlier = summarise_side(p, seeds, links, 0, terms[n]);
+      const TrackSide later = summarise_side(p, seeds, links, 1, terms[n] + 1);
+      context = gate_inputs(p, seeds + i, earlier, later);
+      describe_track(seeds + i, earlier, later, scratch[n]);
+      if (training)
+        copy_blocks(scratch[n], TRACK_INPUTS, training[i / STRIP_SEEDS].track[i % STRIP_SEEDS]);
     }
-    score_track(p, weights, seeds, links, i, terms[rank],
-                scratch + team_in_group() * SCRATCH_VALUES, tracks, training);
+    tracks[i].verdict = VERDICT_NONE;
+    tracks[i].probability = 0;
+    if (seeds[i].verdict != VERDICT_NONE) apply_gate(p, seeds + i, context, tracks + i);
+    needs_network[n] = is_linked && needs_probability(tracks + i, training);
   }
-  barrier(CLK_GLOBAL_MEM_FENCE);
-  if (get_local_id(0) == 0) {
-    const StripSums own = summarise_strip(ranges[strip], statistics[strip], seeds, tracks, strip);
-    STORE_BLOCK(__global, own.weighted, 0, sums + strip * STRIP_SUMS);
-    STORE_BLOCK(__global, own.all, 1, sums + strip * STRIP_SUMS);
-    STORE_BLOCK(__global, own.rest, 2, sums + strip * STRIP_SUMS);
+  local_barrier();
+
+  uint wanted = 0;
+  for (int n = 0; n < count; ++n) wanted |= needs_network[n] << n;
+  embed_wanted(weights + TRACK_LAYER, scratch, wanted, TRACK_INPUTS);
+  for (int n = 0; n < count; ++n) FOR_LANES(unit, needs_network[n] ? EMBEDDING_UNITS : 0)
+  tracks[SEED_OF(n)].embedding[unit] = scratch[n][unit];
+  FOR_LANES(n, count) {
+    if (!needs_network[n]) continue;
+    const float logit = head_logit(weights + TRACK_HEAD, scratch[n], EMBEDDING_UNITS);
+    tracks[SEED_OF(n)].logit = logit;
+    tracks[SEED_OF(n)].probability = sigmoid(logit);
   }
+#undef SEED_OF
 }
 
 #endif

@@ -15,7 +15,7 @@ std::size_t max_batch_shots(const Device& device,
   // A GPU needs thousands of strips to be busy, and a CPU only enough to outweigh the cost of a
   // launch. A CPU reads a single frame in place, but the frames of a batch must be copied.
   const bool is_gpu = device.shape == WorkShape::narrow;
-  const std::size_t max_strips = is_gpu ? 8192 : 1024;
+  const std::size_t max_strips = is_gpu ? 16384 : 1024;
   const std::size_t max_bytes = is_gpu ? 16 << 20 : 1 << 20;
   std::size_t strips = 0;
   for (const auto& plan : plans) {

@@ -17,20 +17,17 @@
 namespace rangeline {
 namespace {
 
-/// Limits on how many work-items share a strip in the narrow shape. There must be one for each of
-/// the strip's sums. The largest number that the device allows is used.
-constexpr int min_strip_group_items = 64;
-constexpr int max_strip_group_items = 128;
-static_assert(kernel::STRIP_SUMS <= min_strip_group_items && limits::side_px <= kernel::MAX_STEPS);
+static_assert(limits::side_px <= kernel::MAX_STEPS);
 
 /// The kernels whose work-items share local memory in the narrow shape.
-constexpr std::array local_memory_kernels{"describe", "track",  "add_summaries",
+constexpr std::array local_memory_kernels{"describe", "track",  "search",     "summarise",
                                           "judge",    "locate", "cross_lines"};
 
-std::string build_options(std::string_view device_name, WorkShape shape, int strip_group_items) {
+std::string build_options(std::string_view device_name, WorkShape shape,
+                          Instructions instructions) {
   // Without -w, PoCL prints its count of warnings on the user's terminal.
-  std::string options = "-cl-std=CL1.2 -w -DWIDE=" + std::to_string(int{shape == WorkShape::wide}) +
-                        " -DSTRIP_GROUP_ITEMS=" + std::to_string(strip_group_items);
+  std::string options = "-cl-std=CL1.2 -w -DWIDE=" + std::to_string(int{shape == WorkShape::wide});
+  if (instructions == Instructions::portable) options += " -DPORTABLE";
   // Oclgrind cannot run the aliasing hints that its own compiler leaves behind when it inlines.
   if (device_name.starts_with("Oclgrind")) options += " -cl-opt-disable -Dalways_inline=noinline";
   // llvmpipe does not finish compiling the wide shape when it is inlined.
@@ -116,25 +113,26 @@ Device::Device(const cl::Device& chosen, std::optional<WorkShape> forced_shape,
                                       : WorkShape::narrow)),
       shares_host_memory((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0 ||
                          device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE),
-      strip_group_items(static_cast<int>(std::min<std::size_t>(
-          max_strip_group_items, std::bit_floor(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())))),
       pool(shares_host_memory ? FramePool() : pinned_pool(context, device)) {
   require_kernel_cache(device);
   const bool is_pocl = is_pocl_on_cpu(device);
   if (is_pocl) announce_if_pocl_compiles();
   const std::jthread announcer = is_pocl ? std::jthread() : announce_if_slow(name);
+  const auto build = [&] {
+    program =
+        build_program(context, device, kernel_source(), build_options(name, shape, instructions));
+  };
+  build();
   // The largest work-group depends on how many registers a kernel needs, which is only known after
-  // the build. So the program is rebuilt for smaller groups until they fit. A device on which even
-  // the smallest do not fit gets the wide shape.
-  for (;; strip_group_items /= 2) {
-    if (strip_group_items < min_strip_group_items) shape = WorkShape::wide;
-    program = build_program(
-        context, device, kernel_source(),
-        build_options(name, shape, std::max(strip_group_items, min_strip_group_items)) +
-            (instructions == Instructions::portable ? " -DPORTABLE" : ""));
-    if (shape == WorkShape::wide ||
-        local_memory_group_limit(program, device) >= static_cast<std::size_t>(strip_group_items))
-      break;
+  // the build. A device on which a team does not fit gets the wide shape.
+  if (shape == WorkShape::narrow) {
+    constexpr std::size_t enough_items = 128;
+    search_group_items = static_cast<int>(
+        std::bit_floor(std::min(local_memory_group_limit(program, device), enough_items)));
+    if (search_group_items < kernel::GROUP_ITEMS) {
+      shape = WorkShape::wide;
+      build();
+    }
   }
   if (is_pocl) {
     mark_cached_program(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());

@@ -68,8 +68,8 @@ struct Device {
   cl::Context context;
   std::string name;
   WorkShape shape;
-  bool shares_host_memory;  ///< The kernels read a frame in place, so it needs no upload.
-  int strip_group_items;    ///< How many work-items share a strip, in the narrow shape.
+  bool shares_host_memory;     ///< The kernels read a frame in place, so it needs no upload.
+  int search_group_items = 1;  ///< The most work-items that share a strip, in the narrow shape.
   cl::Program program;
   FramePool pool;  ///< Buffers for frames. They are pinned if frames have to be uploaded.
   /// A warning for each device that was preferred to this one, but could not be used.

@@ -34,7 +34,7 @@ void check_pose(const Stamp& stamp) {
 /// Returns how many batches may be under way at once. Each has a thread, which a driver may keep
 /// busy while it waits for the device.
 std::size_t max_running_batches() {
-  static const std::size_t count = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U);
+  static const std::size_t count = std::clamp(std::thread::hardware_concurrency() * 3 / 4, 2U, 12U);
   return count;
 }
 

@@ -1,5 +1,7 @@
 #include "core/engine/search.hpp"
 
+#include <bit>
+
 namespace rangeline {
 namespace {
 
@@ -12,7 +14,7 @@ int padded_lines(const Params& p) { return p.strips * STRIP_LINES + 2 * HIT_MARG
 /// strip's lines as a vector. On a GPU, each line has its own work-item.
 Launch::Grid lane_per_line(const Device& device, int lines) {
   if (device.shape == WorkShape::wide) return {(lines + STRIP_LINES - 1) / STRIP_LINES};
-  return {lines, 1, LINE_GROUP_ITEMS};
+  return {lines, 1, GROUP_ITEMS};
 }
 
 Search::Buffers make_buffers(const Device& device, const SearchPlan& plan,
@@ -35,11 +37,14 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan,
       .training_inputs = inspected ? scratch_buffer<TrainingInputs>(device, strips) : cl::Buffer(),
 
       .strip_statistics = scratch_buffer<StripStatistics>(device, strips),
+      .peaks = device.shape == WorkShape::narrow
+                   ? scratch_buffer<cl_float>(device, strips * STRIP_SEEDS * PEAK_VALUES)
+                   : cl::Buffer(),
       .seeds = scratch_buffer<Seed>(device, strips * STRIP_SEEDS),
       .links = scratch_buffer<Link>(device, strips * STRIP_SEEDS),
       .tracks = scratch_buffer<Track>(device, strips * STRIP_SEEDS),
       .sums = scratch_buffer<cl_float>(device, strips * STRIP_SUMS),
-      .totals = scratch_buffer<cl_float>(device, capacity * STRIP_SUMS),
+      .tile_sums = scratch_buffer<cl_float>(device, strips / TILE_STRIPS * STRIP_SUMS),
       .decisions = scratch_buffer<SeedDecision>(device, strips * STRIP_SEEDS),
       .hits = scratch_buffer<cl_float>(device, hits),
       .smoothed_hits = p.every_line != 0 ? cl::Buffer() : scratch_buffer<cl_float>(device, hits)};
@@ -48,17 +53,16 @@ Search::Buffers make_buffers(const Device& device, const SearchPlan& plan,
 /// From this many strips in a launch on, a GPU has more work than it can hold at once.
 constexpr std::size_t strips_to_fill_gpu = 1024;
 
-/// These three give the sizes of a GPU's local arrays, which describe_narrow.cl explains.
-constexpr std::size_t patch_bytes = sizeof(cl_float) * PATCH_VALUES;
-constexpr std::size_t scratch_bytes = sizeof(cl_float) * (MAX_INPUTS + HIDDEN_UNITS);
-constexpr std::size_t local_sums_bytes(int bands) {
+/// Returns the size of the local array with which a GPU searches `strips` strips together.
+/// search_narrow.cl explains it.
+constexpr std::size_t local_sums_bytes(int strips, int bands) {
   const int samples = std::min<int>(bands, GROUP_BANDS) * BAND_STEPS + 2 * HALO_STEPS;
-  return sizeof(cl_short) * std::max(4 * samples, 2 * PEAK_CLASSES * (bands + 2));
+  return sizeof(cl_short) * strips *
+         std::max(4 * samples + SUMS_GAP, 2 * PEAK_CLASSES * (bands + 2));
 }
-// OpenCL guarantees 32 kB, and the kernel has under 1 kB of arrays of its own.
-static_assert(local_sums_bytes(MAX_STEPS / BAND_STEPS) +
-                  STRIP_SEEDS * (patch_bytes + scratch_bytes) <=
-              31 << 10);
+// OpenCL guarantees 32 kB, and the kernel has under 8 kB of arrays of its own. Only short
+// strips are searched together, so one long strip needs the most.
+static_assert(local_sums_bytes(1, MAX_STEPS / BAND_STEPS) <= 24 << 10);
 
 /// Lists the kernels of a search, with their grids and arguments.
 struct StageList {
@@ -84,7 +88,7 @@ struct StageList {
 
   /// Links the seeds, and rejects those that a dark frame shows too.
   void add_link_stages() {
-    const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, LINE_GROUP_ITEMS};
+    const Launch::Grid per_seed{p.strips * STRIP_SEEDS, 1, GROUP_ITEMS};
     // On a CPU, `track` finds the links itself.
     if (device.shape == WorkShape::narrow) {
       add("link", per_seed, b.seeds, b.links);
@@ -108,24 +112,32 @@ struct StageList {
         b.decisions);
   }
 
+  /// The same on a GPU. network_narrow.cl says how its teams divide the seeds.
   void add_narrow_model_stages() {
-    const int team_items = device.strip_group_items / STRIP_SEEDS;
-    const int teams = is_spread ? STRIP_SEEDS : 1;
-    const auto group_per_strip = [&](int strips) {
-      return Launch::Grid{strips * teams * team_items, 1, teams * team_items};
+    const int searched_strips = (p.end_tile - p.first_tile) * TILE_STRIPS;
+    const int search_items = is_spread ? device.search_group_items : GROUP_ITEMS;
+    // In a batch, short strips are searched together, so that each work-item has a band.
+    const auto search_strips = static_cast<cl_int>(std::bit_floor(
+        std::clamp<unsigned>(is_spread ? 1 : GROUP_ITEMS / p.bands, 1, GROUP_STRIPS)));
+    add("search", {searched_strips / search_strips * search_items, 1, search_items}, shared.weights,
+        b.step_ranges, b.cells, b.bands, b.responses, b.strip_statistics, b.peaks,
+        b.training_inputs, search_strips, cl::Local(local_sums_bytes(search_strips, p.bands)));
+
+    const cl_int team_seeds = is_spread ? 1 : TEAM_SEEDS;
+    const auto teams_by_rank = [&](int strips) {
+      return Launch::Grid{strips / team_seeds * GROUP_ITEMS, STRIP_SEEDS, GROUP_ITEMS};
     };
-    const auto sums = cl::Local(local_sums_bytes(p.bands));
-    const auto patches = cl::Local(teams * patch_bytes);
-    const auto scratch = cl::Local(teams * scratch_bytes);
-    add_with_both_frames("describe", group_per_strip((p.end_tile - p.first_tile) * TILE_STRIPS),
-                         shared.weights, b.step_ranges, b.cells, b.bands, b.responses,
-                         b.strip_statistics, b.seeds, b.training_inputs, sums, patches, scratch);
+    add_with_both_frames("describe", teams_by_rank(searched_strips), shared.weights, b.step_ranges,
+                         b.cells, b.bands, b.strip_statistics, b.peaks, b.seeds, b.training_inputs,
+                         team_seeds);
     add_link_stages();
-    add("track", group_per_strip(p.strips), shared.weights, b.step_ranges, b.strip_statistics,
-        b.seeds, b.links, b.tracks, b.sums, b.training_inputs, scratch);
-    add("add_summaries", {STRIP_SUMS * team_items, 1, team_items}, b.sums, b.totals);
-    add("judge", group_per_strip(p.strips), shared.weights, b.seeds, b.links, b.tracks, b.sums,
-        b.decisions, b.totals, scratch);
+    add("track", teams_by_rank(p.strips), shared.weights, b.seeds, b.links, b.tracks,
+        b.training_inputs, team_seeds);
+    add("summarise", {p.strips / TILE_STRIPS * GROUP_ITEMS, 1, GROUP_ITEMS}, b.step_ranges,
+        b.strip_statistics, b.seeds, b.tracks, b.sums, b.tile_sums);
+    const cl_int judged_strips = is_spread ? 1 : GROUP_ITEMS / STRIP_SEEDS;
+    add("judge", {p.strips / judged_strips * GROUP_ITEMS, 1, GROUP_ITEMS}, shared.weights, b.seeds,
+        b.links, b.tracks, b.sums, b.tile_sums, b.decisions, judged_strips);
   }
 
   /// Seeds to hits: finds the stripe's centre on each column or row.
@@ -134,14 +146,14 @@ struct StageList {
       // For a stripe, `classic` goes straight from pixels to points. It needs hits only for a
       // pointer.
       if (p.dot == 0) return;
-      add_with_both_frames("classic_hits", {p.lines, 1, LINE_GROUP_ITEMS}, b.step_ranges, b.hits);
+      add_with_both_frames("classic_hits", {p.lines, 1, GROUP_ITEMS}, b.step_ranges, b.hits);
     } else if (p.dot != 0) {
       add("mark_spots", lane_per_line(device, padded_lines(p)), b.seeds, b.decisions, b.hits);
     } else if (device.shape == WorkShape::wide) {
       add_with_both_frames("locate", lane_per_line(device, padded_lines(p)), shared.weights,
                            b.seeds, b.decisions, b.hits, b.training_inputs);
     } else {
-      const int items_per_line = is_spread ? LINE_GROUP_ITEMS / STRIP_LINES : 1;
+      const int items_per_line = is_spread ? GROUP_ITEMS / STRIP_LINES : 1;
       add_with_both_frames("locate", lane_per_line(device, items_per_line * padded_lines(p)),
                            shared.weights, b.seeds, b.decisions, b.hits, b.training_inputs,
                            cl_int{is_spread});
@@ -153,15 +165,14 @@ struct StageList {
     if (p.dot != 0) {
       add_with_both_frames("spot", {}, b.hits, shared.points);
     } else if (p.classic != 0) {
-      add_with_both_frames("classic", {p.scan_lines, 1, LINE_GROUP_ITEMS}, b.step_ranges,
+      add_with_both_frames("classic", {p.scan_lines, 1, GROUP_ITEMS}, b.step_ranges,
                            shared.segments, shared.points);
     } else if (p.every_line != 0) {
       add("choose", lane_per_line(device, p.lines), shared.weights, b.hits, shared.points);
     } else {
       // A fan, segments, or only some of the columns or rows: intersect them with the smoothed
       // hits.
-      const int items_per_line =
-          device.shape == WorkShape::wide ? 1 : device.strip_group_items / STRIP_SEEDS;
+      const int items_per_line = device.shape == WorkShape::wide ? 1 : GROUP_ITEMS;
       add("settle", lane_per_line(device, padded_lines(p)), shared.weights, b.hits,
           b.smoothed_hits);
       add("cross_lines", {p.scan_lines * items_per_line, 1, items_per_line}, shared.segments,

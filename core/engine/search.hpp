@@ -34,11 +34,12 @@ class Search {
     cl::Buffer training_inputs;  ///< The networks' inputs, for training. Null unless `inspected`.
 
     cl::Buffer strip_statistics;
+    cl::Buffer peaks;  ///< The likeliest peaks of each strip. Null on a CPU.
     cl::Buffer seeds;
     cl::Buffer links;
     cl::Buffer tracks;
     cl::Buffer sums;           ///< Each strip's contribution to the statistics of the whole frame.
-    cl::Buffer totals;         ///< The sum of those. A CPU does not use it.
+    cl::Buffer tile_sums;      ///< The sum of those in each tile. A CPU does not use it.
     cl::Buffer decisions;      ///< The final decision on each seed.
     cl::Buffer hits;           ///< The stripe centres on each column or row.
     cl::Buffer smoothed_hits;  ///< Null if the scan lines are simply all columns or all rows.

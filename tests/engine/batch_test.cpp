@@ -42,7 +42,7 @@ struct BatchCase {
 };
 
 const std::array<BatchCase, 8> batch_cases{{
-    // With this many frames, a GPU gives each strip one team and each line one work-item.
+    // With this many frames, a GPU gives each team many seeds and each line one work-item.
     {.frames = 65},
     {.format = PixelFormat::nv12, .lines = "rows"},
     {.format = PixelFormat::yuyv, .lines = "fan:9:40"},

@@ -48,7 +48,7 @@ inline constexpr std::array<Case, 14> cases{{
 /// percentage is that of the worst laser.
 struct Figures {
   double latency_ms = 0;      ///< From a frame to its scan, with one frame at a time.
-  double frames_per_s = 0;    ///< For a stack of frames, or for JPEGs with several in flight.
+  double frames_per_s = 0;    ///< For stacks of frames, or for JPEGs with several in flight.
   double kernel_ms = 0;       ///< The sum of the kernels' times on the device.
   double opencv_ms = 0;       ///< Baseline::in_bands().
   double opencv_umat_ms = 0;  ///< Baseline::on_umat().

@@ -80,8 +80,15 @@ Race::Race(const Case& which, const std::string& device_choice)
       device_(open_device(device_choice)),
       timed_queue_(device_, ShotQueue::Use::timing) {
   const FrameLayout rendered = FrameLayout::packed(which.format, which.size);
+  // The frames lie one after another in one buffer, as in the ring that a fast camera's driver
+  // fills.
+  const FramePool::Buffer ring = ranger_.pool().acquire(frame_count * rendered.size_bytes());
   for (int i = 0; i < frame_count; ++i) {
-    Shot& shot = shots_.emplace_back(simulator_.render(i * frames_apart, rendered, ranger_.pool()));
+    const Frame picture = simulator_.render(i * frames_apart, rendered, {});
+    const auto bytes = ring.bytes.subspan(i * rendered.size_bytes(), rendered.size_bytes());
+    std::ranges::copy(picture.bytes(), bytes.begin());
+    Shot& shot = shots_.emplace_back(Frame(rendered, bytes, ring.owner));
+    shot.lit.stamp = picture.stamp;
     if (which.kind == Case::Kind::strobed)
       shot.dark = simulator_.render(i * frames_apart + 1, rendered, ranger_.pool(),
                                     {.lasers_on = sim::no_lasers});
@@ -159,16 +166,33 @@ void Race::time_latency() {
   }
 }
 
-void Race::time_stack() {
-  // Small frames need a longer stack, or the time would be that of filling and draining the device.
-  constexpr std::size_t stack_bytes = 256 << 20;
-  const std::size_t count =
-      std::max<std::size_t>(stack_bytes / shots_[0].lit.layout().size_bytes(), burst_frames);
+void Race::time_stacks() {
+  // A GPU takes milliseconds to fill and to drain, so there must be many more frames than that.
+  constexpr std::size_t stack_bytes = 128 << 20;
+  constexpr int gpu_stacks = 12;
+  const std::size_t cycles = stack_bytes / (frame_count * shots_[0].lit.layout().size_bytes());
   std::vector<Shot> stack;
-  for (std::size_t i = 0; i < count; ++i) stack.push_back(shots_[i % frame_count]);
-  std::vector<Scan> scans;
-  const double ms = milliseconds([&] { scans = ranger_.measure(stack); });
-  record_rate(scans, ms);
+  do stack.insert(stack.end(), shots_.begin(), shots_.end());
+  while (stack.size() < std::max<std::size_t>(cycles * frame_count, burst_frames));
+  const int stacks = ranger_.uses_gpu() ? gpu_stacks : 1;
+
+  // As in a real run, scans are dropped as they come. Keeping every 17th keeps each frame in turn.
+  std::vector<Scan> kept;
+  std::size_t collected = 0;
+  const auto collect = [&] {
+    Scan scan = ranger_.collect();
+    if (collected++ % (frame_count + 1) == 0) kept.push_back(std::move(scan));
+  };
+  const double ms = milliseconds([&] {
+    for (int i = 0; i < stacks; ++i) {
+      ranger_.submit(stack);
+      while (ranger_.in_flight() > stack.size()) collect();
+    }
+    while (ranger_.in_flight() > 0) collect();
+  });
+  samples_["rate"].push_back(1000 * static_cast<double>(collected) / ms);
+  check_in_cycle(kept);
+  if (samples_["rate"].size() == 1) check_in_cycle(ranger_.measure(stack));
 }
 
 void Race::time_jpegs_in_flight() {
@@ -184,11 +208,11 @@ void Race::time_jpegs_in_flight() {
     }
     while (ranger_.in_flight() > 0) scans.push_back(ranger_.collect());
   });
-  record_rate(scans, ms);
+  samples_["rate"].push_back(1000 * burst_frames / ms);
+  check_in_cycle(scans);
 }
 
-void Race::record_rate(std::span<const Scan> scans, double ms) {
-  samples_["rate"].push_back(1000 * static_cast<double>(scans.size()) / ms);
+void Race::check_in_cycle(std::span<const Scan> scans) const {
   for (std::size_t i = 0; i < scans.size(); ++i)
     check_same_points(scans[i], expected_scans_[i % frame_count]);
 }
@@ -240,7 +264,7 @@ void Race::run_round() {
   time_latency();
   for (const Shot& shot : device_shots_)
     samples_["floor"].push_back(milliseconds([&] { read_once_->read(shot.lit); }));
-  jpegs_.empty() ? time_stack() : time_jpegs_in_flight();
+  jpegs_.empty() ? time_stacks() : time_jpegs_in_flight();
   time_stages();
   time_opencv();
   if (!jpegs_.empty()) time_opencv_on_each_core();

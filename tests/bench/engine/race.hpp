@@ -28,10 +28,10 @@ class Race {
  private:
   void check_against_truth(std::size_t laser);
   void time_latency();
-  void time_stack();
+  void time_stacks();
   void time_jpegs_in_flight();
-  /// Checks the scans of the frames in their cycle, which have taken `ms` in all.
-  void record_rate(std::span<const Scan> scans, double ms);
+  /// Checks scans that are of the first frame, the second and so on, over and over.
+  void check_in_cycle(std::span<const Scan> scans) const;
   void time_stages();
   void time_opencv();
   void time_opencv_on_each_core();
