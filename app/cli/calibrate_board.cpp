@@ -160,7 +160,7 @@ Command calibrate_board_command() {
       .examples = {"rangeline calibrate board pictures/ --board 9x6 --square 25mm --out rig.yaml",
                    "rangeline calibrate board /dev/video0 --square 25mm --out rig.yaml",
                    "rangeline calibrate board pictures/ --square 25mm --lasers 2 --out rig.yaml",
-                   "rangeline calibrate board sim:board --square 30mm --out practice.yaml"},
+                   "rangeline calibrate board sim:board --square 30mm --out practice-lens.yaml"},
       .options = {source_argument(request->pipeline, true),
                   {"--lasers", "N",
                    "How many lasers to calibrate, up to 4. They may be on together or in turn. "

@@ -171,9 +171,10 @@ Command calibrate_hand_eye_command() {
   Command command{
       .name = "hand-eye",
       .summary = "Finds the camera's pose on an arm's flange, from views of a fixed board.",
-      .examples = {"rangeline calibrate hand-eye pictures/ --poses poses.csv --board 9x6 --square "
-                   "5mm --out rig.yaml",
-                   "rangeline calibrate hand-eye sim:arm-board --square 5mm --out practice.yaml"},
+      .examples =
+          {"rangeline calibrate hand-eye pictures/ --poses poses.csv --board 9x6 --square "
+           "5mm --out rig.yaml",
+           "rangeline calibrate hand-eye sim:arm-board --square 5mm --out practice-arm.yaml"},
       .options =
           {source_argument(request->pipeline, true),
            {"--poses", "FILE|-",

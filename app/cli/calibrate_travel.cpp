@@ -82,7 +82,7 @@ Command calibrate_travel_command() {
       .examples =
           {"rangeline calibrate travel 0 --rig rig.yaml --block 60mm,40mm,10mm --out rig.yaml",
            "rangeline calibrate travel run/ --rig rig.yaml --disc 50mm,8mm --out rig.yaml",
-           "rangeline calibrate travel sim:belt-blocks --block 30mm,20mm --out practice.yaml"},
+           "rangeline calibrate travel sim:belt-blocks --block 30mm,20mm --out practice-belt.yaml"},
       .options = {source_argument(request->pipeline, true),
                   {"--block", "LENGTH,BREADTH[,HEIGHT]",
                    "The sizes of a rectangular block that passes, at any angle. The height is "

@@ -79,7 +79,7 @@ Command calibrate_turntable_command() {
       .examples = {"rangeline calibrate turntable turn/ --rig rig.yaml --out rig.yaml",
                    "rangeline calibrate turntable 0 --rig rig.yaml --board 9x6 --square 13mm "
                    "--out rig.yaml",
-                   "rangeline calibrate turntable sim:turntable-marks --out practice.yaml"},
+                   "rangeline calibrate turntable sim:turntable-marks --out practice-marks.yaml"},
       .options = {source_argument(request->pipeline, true)},
       .run = [request, given] { return run_calibrate_turntable(*request, *given); }};
   for (Option& option : board_options(given->board, "Without it, any marks that turn are used.")) {

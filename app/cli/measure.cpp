@@ -42,7 +42,9 @@ int run_measure(const PipelineOptions& given, const MeasureRequest& request) {
   const Pipeline& pipeline = command.pipeline();
   const PipelineOptions& options = command.options();
   const Rig rig = rig_to_measure_with(request, pipeline, options);
-  if (request.save) save_rig(with_all_lasers(rig, pipeline, options), *request.save);
+  if (request.save)
+    save_rig(fit_for_saving(with_all_lasers(rig, pipeline, options), options.sources, options),
+             *request.save);
   warn_of_weak_calibration(rig);
   command.serve({.rig = rig,
                  .keeps_tools_of_file = !request.save && !request.tools.empty(),
@@ -92,7 +94,10 @@ Command measure_command() {
                    "rangeline measure belt.mp4 --rig rig.yaml --parts --step 0,1mm,0 --tool h=top "
                    "--tool v=volume --limit h=9.8mm:10.2mm"},
       .options = {source_argument(options, true)},
-      .run = [options, request] { return run_measure(*options, *request); }};
+      .run = [options, request] {
+        return run_measure(request->save ? with_starting_rig(*request->save, *options) : *options,
+                           *request);
+      }};
   command.add(measure_options(request));
   command.add(pipeline_options(options));
   std::erase_if(command.options, [](const Option& option) { return option.name == "--guard"; });

@@ -96,7 +96,9 @@ std::vector<Option> measure_options(const SharedMeasureRequest& into) {
              })},
       {"--out", "FILE", "Writes the CSV to this file instead of standard output. Repeatable.",
        append(into->files), Arity::any},
-      {"--save", "RIG", "Saves the rig, with these tools and settings, to this file.",
+      {"--save", "RIG",
+       "Saves the rig, with these tools and settings, to this file. Without --rig, an existing "
+       "file is also the rig to measure with.",
        store(into->save)},
       {"--modbus", "[HOST:]PORT",
        "Serves the latest results to a PLC over Modbus TCP, read-only. Without a host, only this "

@@ -7,6 +7,8 @@
 #include "core/pipeline/setup_layers.hpp"
 #include "core/rig/laser_changes.hpp"
 #include "core/rig/lasers.hpp"
+#include "core/rig/simulated_geometry.hpp"
+#include "core/sources/sources.hpp"
 
 namespace rangeline {
 
@@ -46,6 +48,15 @@ Rig with_all_lasers(const Rig& used, const Pipeline& pipeline, PipelineOptions o
     }
   }
   return with_lasers_restored(rig, whole, left_out);
+}
+
+Rig fit_for_saving(Rig rig, const std::vector<std::string>& sources,
+                   const PipelineOptions& options) {
+  if (std::ranges::none_of(sources, is_sim_source)) return rig;
+  // The pipeline has given any warnings already.
+  const Rig own = options.rig_file ? load_rig(*options.rig_file, [](const std::string&) {}) : Rig{};
+  mark_simulated_geometry(rig, own, Rig(rig));
+  return rig;
 }
 
 }  // namespace rangeline

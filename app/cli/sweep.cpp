@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/saved_rig.hpp"
 #include "app/cli/shared_options.hpp"
 #include "app/cli/sweep_products.hpp"
 #include "core/pipeline/run_sweep_checks.hpp"
@@ -48,6 +49,7 @@ int run_sweep(PipelineOptions options, const SweepRequest& request) {
     print_message("the scan was cut short, so the result has only what was scanned until then.");
   Rig rig = outcome.rig;
   rig.sweep = with_options(rig.sweep);
+  if (files.saved_rig) rig = fit_for_saving(rig, runs.front().sources, options);
   const bool is_written = write_sweep_products(scanned, rig, files);
   return is_written && !outcome.failure && !scanned.has_faults ? 0 : 1;
 }

@@ -90,7 +90,7 @@ int run_tune(const PipelineOptions& options, const std::filesystem::path& out) {
   const SharedSetup setup = pipeline.setup();
   const Rig rig = in_context("cannot tune on " + pipeline.source().info().name,
                              [&] { return tuned_rig(shots, *setup, options.device); });
-  save_rig(with_all_lasers(rig, pipeline, options), out);
+  save_rig(fit_for_saving(with_all_lasers(rig, pipeline, options), options.sources, options), out);
   const std::string changes = changes_as_options(setup->rig, rig);
   print_message(fmt::format("saved {}{}{}", out.string(),
                             changes.empty() ? ". Its settings needed no change." : " with",

@@ -7,19 +7,10 @@
 #include "core/pipeline/feed.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
+#include "core/rig/simulated_geometry.hpp"
 #include "core/settings/lighting.hpp"
 
 namespace rangeline::ui {
-namespace {
-
-/// Removes the mounting, unless a setting depends on it.
-void drop_unneeded_mounting(Rig& rig) {
-  Rig without = rig;
-  remove_mounting(without);
-  if (without.settings == rig.settings && without.lasers == rig.lasers) rig = std::move(without);
-}
-
-}  // namespace
 
 Session::Session(CommandRun run, Wake wake)
     : Session(Launch{.pipeline = run.source.options}, std::move(wake), nullptr, std::nullopt) {
@@ -113,15 +104,9 @@ void Session::save_to_file_of_run(const std::filesystem::path& file) {
     // Tools are made either for parts or for single scans, so that choice stays with them.
     whole.measuring.parts.enabled = old.measuring.parts.enabled;
   }
-  // The simulator supplies any calibration or mounting that the file lacks. Those would give wrong
-  // ranges on a real camera.
-  const bool is_simulated = source_.kind == SourceKind::simulator;
-  if (is_simulated && old.calibrated() && !old.mounting && whole.mounting == run_->rig.mounting)
-    drop_unneeded_mounting(whole);
   const bool takes_simulated_geometry =
-      is_simulated &&
-      ((whole.calibrated() && !old.calibrated()) || (whole.mounting && !old.mounting));
-  whole.practice |= takes_simulated_geometry || (old.practice && same_geometry(whole, old));
+      source_.kind == SourceKind::simulator && mark_simulated_geometry(whole, old, run_->rig);
+  whole.practice |= old.practice && same_geometry(whole, old);
   save_rig(whole, file);
   document_.mark_as_saved();
   const auto warn = [&](std::string_view text) {

@@ -1,6 +1,7 @@
 // Tests that no run destroys a file that it was not meant to replace, or skips a frame without
 // saying so.
 
+#include "rangeline/rig.hpp"
 #include "tests/cli/in_shell.hpp"
 
 namespace rangeline::testing {
@@ -39,6 +40,25 @@ TEST_F(LostData, ResultsDoNotReplaceARig) {
   expect_refusal(measure + "--out my.rig", "my.rig", "would be lost");
   expect_refusal("rangeline scan stripe.ppm --format csv --out rig.yaml", "rig.yaml",
                  "would be lost");
+}
+
+TEST_F(LostData, SavingToolsKeepsTheCalibrationOfAnExistingRig) {
+  const std::string scene = " sim:parts --size 320x180 --frames 1 ";
+  const std::string save = "--tool h=height:-147mm:-123mm --save saved.yaml";
+  ASSERT_EQ(run("rangeline scan" + scene + "--record parts.mkv").status, 0);
+  run("rangeline measure" + scene + save);
+  Rig own = load_rig(folder / "saved.yaml");
+  EXPECT_TRUE(own.practice) << "it holds the simulator's geometry";
+
+  own.practice = false;
+  own.laser_plane.value().distance_m *= 1.001;
+  own.measuring.tools.clear();
+  save_rig(own, folder / "saved.yaml");
+  run("rangeline measure parts.mkv " + save);
+  const Rig saved = load_rig(folder / "saved.yaml");
+  EXPECT_NEAR(saved.laser_plane.value().distance_m, own.laser_plane->distance_m, 1e-8);
+  EXPECT_EQ(saved.measuring.tools.size(), 1);
+  EXPECT_FALSE(saved.practice);
 }
 
 TEST_F(LostData, NoOutputIsIgnored) {
