@@ -24,7 +24,7 @@ class CompileListeners {
     std::erase(listeners_, tell);
   }
 
-  [[nodiscard]] bool await_notice() const {
+  [[nodiscard]] bool are_yet_to_be_told() const {
     const std::scoped_lock lock(mutex_);
     return !listeners_.empty() && !told_;
   }
@@ -55,7 +55,7 @@ CompileListener::CompileListener(Warn tell) : tell_(std::move(tell)) {
 CompileListener::~CompileListener() { compile_listeners().remove(&tell_); }
 
 void announce_if_pocl_compiles() {
-  if (!compile_listeners().await_notice() || is_kernel_cache_warm()) return;
+  if (!compile_listeners().are_yet_to_be_told() || is_kernel_cache_warm()) return;
   compile_listeners().tell_once(
       std::string("compiling the kernels for the CPU. This takes some seconds, and ") +
       (is_kernel_cache_temporary()
@@ -64,7 +64,7 @@ void announce_if_pocl_compiles() {
 }
 
 std::jthread announce_if_slow(const std::string& device_name) {
-  if (!compile_listeners().await_notice()) return {};
+  if (!compile_listeners().are_yet_to_be_told()) return {};
   // Processor time counts, so that a start that only waits for a disk or a busy machine is silent.
   return std::jthread([device_name, started = std::clock()](const std::stop_token& stop) {
     constexpr std::chrono::milliseconds poll_interval(100);

@@ -1,15 +1,14 @@
 #include "rangeline/ranger.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <thread>
 #include <tuple>
 #include <utility>
 
 #include "core/base/owning_process.hpp"
-#include "core/engine/batch_runner.hpp"
 #include "core/engine/laser_evidence.hpp"
 #include "core/engine/planner.hpp"
+#include "core/engine/running_batches.hpp"
 #include "core/image/frame_internals.hpp"
 #include "core/image/pixel_format.hpp"
 #include "core/interfaces/frame_origin.hpp"
@@ -41,17 +40,7 @@ std::size_t max_running_batches() {
 }  // namespace
 
 struct Ranger::State {
-  /// A batch that has scans yet to be collected.
-  struct InFlight {
-    Batch batch;
-    std::unique_ptr<BatchRunner> runner;  ///< It is null once the batch has finished.
-    std::vector<ShotOutcomes> outcomes;   ///< It is empty until then, and after a failure.
-    std::exception_ptr failure;
-    std::size_t collected = 0;
-    bool ends_submission = false;
-  };
-
-  explicit State(Device opened) : device(std::move(opened)) {}
+  explicit State(Device opened) : device(std::move(opened)), batches(device) {}
 
   /// Lays the caller's rig and background over those that the source holds, which may be null. On
   /// an Error nothing changes.
@@ -102,34 +91,12 @@ struct Ranger::State {
     return plans;
   }
 
-  /// Waits for a batch, and keeps its outcomes or its failure. A runner that fails is dropped, with
-  /// whatever it had under way.
-  void finish(InFlight& entry) {
-    std::unique_ptr<BatchRunner> runner = std::move(entry.runner);
-    if (!runner) return;
-    try {
-      entry.outcomes = with_opencl([&] { return runner->finish(); });
-      idle.push_back(std::move(runner));
-    } catch (...) {
-      entry.failure = std::current_exception();
-    }
-  }
-
-  /// Appends an empty batch to `busy`. If `limit` batches are running, it waits for the oldest.
-  InFlight& add_batch(std::size_t limit) {
-    // Batches are finished in order, so those that run are the last ones.
-    if (busy.size() >= limit) finish(busy[busy.size() - limit]);
-    if (idle.empty()) idle.push_back(std::make_unique<BatchRunner>(device));
-    InFlight& entry = busy.emplace_back(InFlight{.runner = std::move(idle.back())});
-    idle.pop_back();
-    return entry;
-  }
-
   /// Divides the shots into batches, and starts those.
   void start(std::span<const Shot> shots) {
     const std::size_t limit = shots.size() == 1 ? max_in_flight : max_running_batches();
-    InFlight* filling = &add_batch(limit);
-    // A thread would only delay a single shot, and a CPU has no core to spare for it.
+    RunningBatches::Entry* filling = &batches.add(limit);
+    // A single shot gets no thread, which would only delay it. Nor does a batch of one shot on a
+    // CPU, whose cores are all busy with its kernels.
     const auto start_filled = [&] {
       const bool has_many = (is_gpu() ? shots.size() : filling->batch.shots.size()) > 1;
       has_many ? filling->runner->start_on_thread(filling->batch)
@@ -143,14 +110,14 @@ struct Ranger::State {
           (batch.shots.size() == max_batch_shots(device, plans) || batch.plans != plans ||
            batch.rig != rig_in_use || batch.shots.front().turns.empty() != shot.turns.empty())) {
         start_filled();
-        filling = &add_batch(limit);
+        filling = &batches.add(limit);
       }
       Batch& batch = filling->batch;
       if (batch.shots.empty()) batch = {{}, std::move(plans), rig_in_use, background_in_use};
       batch.shots.push_back(std::move(shot));
     }
-    filling->ends_submission = true;
     start_filled();
+    filling->ends_submission = true;
   }
 
   Device device;
@@ -161,10 +128,7 @@ struct Ranger::State {
   std::shared_ptr<const RigAndLasers> rig_in_use;
   std::shared_ptr<const Frame> background_in_use;
   bool has_told_of_devices = false;
-  std::vector<std::unique_ptr<BatchRunner>> idle;
-  std::deque<InFlight> busy;
-  std::size_t uncollected_shots = 0;
-  std::size_t uncollected_submissions = 0;
+  RunningBatches batches;
   ScanAssembler assembler;
   FrameSizeLock size_lock;
   OwningProcess owner;
@@ -196,7 +160,7 @@ std::vector<Scan> Ranger::measure(std::span<const Shot> shots) {
   std::vector<Scan> scans;
   scans.reserve(shots.size());
   try {
-    while (in_flight() > 0) scans.push_back(collect());
+    while (scans.size() < shots.size()) scans.push_back(collect());
   } catch (...) {
     discard();
     throw;
@@ -215,35 +179,19 @@ void Ranger::submit(std::span<const Shot> shots) {
   if (!can_submit())
     throw Error("no more than " + std::to_string(max_in_flight) +
                 " frames or stacks can be in flight: collect() the oldest first");
-  const std::size_t earlier_batches = state.busy.size();
   try {
     with_opencl([&] { state.start(shots); });
   } catch (...) {
-    while (state.busy.size() > earlier_batches) state.busy.pop_back();
+    state.batches.drop_incomplete_submission();
     throw;
   }
-  state.uncollected_shots += shots.size();
-  ++state.uncollected_submissions;
 }
 
 Scan Ranger::collect() {
   State& state = *state_;
   state.owner.require("this Ranger");
-  if (in_flight() == 0) throw Error("collect() was called with no frame submitted");
-  State::InFlight& oldest = state.busy.front();
-  state.finish(oldest);
-  const std::size_t index = oldest.collected++;
-  const Shot shot = std::move(oldest.batch.shots[index]);
-  const std::shared_ptr<const RigAndLasers> rig = oldest.batch.rig;
-  const std::exception_ptr failure = oldest.failure;
-  ShotOutcomes outcomes = failure ? ShotOutcomes() : std::move(oldest.outcomes[index]);
-  --state.uncollected_shots;
-  if (oldest.collected == oldest.batch.shots.size()) {
-    if (oldest.ends_submission) --state.uncollected_submissions;
-    state.busy.pop_front();
-  }
-  if (failure) std::rethrow_exception(failure);
-
+  if (state.batches.empty()) throw Error("collect() was called with no frame submitted");
+  auto [shot, rig, outcomes] = state.batches.collect();
   Scan scan = state.assembler.assemble(std::move(outcomes), shot.lit.stamp, *rig);
   if (const auto& origin = FrameInternals::origin(shot.lit)) {
     if (origin->lacks_pose && !scan.stamp.pose) withhold_clear(scan);
@@ -253,11 +201,8 @@ Scan Ranger::collect() {
 }
 
 void Ranger::discard() {
-  State& state = *state_;
-  state.owner.require("this Ranger");
-  for (State::InFlight& entry : state.busy) state.finish(entry);
-  state.busy.clear();
-  state.uncollected_shots = state.uncollected_submissions = 0;
+  state_->owner.require("this Ranger");
+  state_->batches.clear();
 }
 
 void Ranger::configure(const Rig& rig) {
@@ -272,8 +217,8 @@ void Ranger::set_background(const std::optional<Frame>& background) {
   state_->apply(state_->rig, state_->followed);
 }
 
-std::size_t Ranger::in_flight() const { return state_->uncollected_shots; }
-bool Ranger::can_submit() const { return state_->uncollected_submissions < max_in_flight; }
+std::size_t Ranger::in_flight() const { return state_->batches.shots(); }
+bool Ranger::can_submit() const { return state_->batches.submissions() < max_in_flight; }
 const Rig& Ranger::rig() const { return state_->rig; }
 ScanLines Ranger::scan_lines(std::size_t laser) const {
   if (laser >= state_->planners.size())

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <new>
 
+#include "core/image/frame_internals.hpp"
 #include "core/image/free_list.hpp"
 
 namespace rangeline {
@@ -55,7 +56,9 @@ FramePool::FramePool() : buffers_(std::make_shared<FreeList>(allocate_pages)) {}
 
 FramePool::FramePool(std::shared_ptr<FreeList> buffers) : buffers_(std::move(buffers)) {}
 
-bool FramePool::holds(const Frame& frame) const { return buffers_->holds(frame.bytes().data()); }
+bool FramePool::holds(const Frame& frame) const {
+  return buffers_->holds(FrameInternals::stored_bytes(frame).data());
+}
 
 FramePool::Buffer FramePool::acquire(std::size_t size_bytes) const {
   const std::size_t capacity = (size_bytes / page_bytes + 1) * page_bytes;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <utility>
+
 #include "core/base/text.hpp"
 #include "core/poses/rig_motion.hpp"
 #include "core/rig/lasers.hpp"
@@ -53,11 +53,30 @@ std::optional<Feed::Item> Feed::read(const SharedSetup& replacement) {
   }
   Item item = std::move(ahead_.front());
   ahead_.pop_front();
+  set_poses(item, replacement);
   if (item.shot.lit.stamp.fault == FrameFault::missing) return item;
-  const Rig& rig = (replacement ? replacement : item.setup)->rig;
-  item.lacks_pose = !poser_.set_poses(item.shot, rig, item.own_setup);
-  last_guarded_ = live() && has_guard(rig) ? std::optional(item) : std::nullopt;
+  last_guarded_ = live() && has_guard(item.posed_with->rig) ? std::optional(item) : std::nullopt;
   return item;
+}
+
+void Feed::set_poses(Item& item, const SharedSetup& replacement) {
+  const SharedSetup before = std::exchange(item.posed_with, replacement ? replacement : item.setup);
+  const Rig& rig = item.posed_with->rig;
+  if (item.shot.lit.stamp.fault == FrameFault::missing) return;
+  // A pose that is lacking for the same reason must not be counted and warned of twice.
+  if (item.lacks_pose && before->rig.motion == rig.motion) return;
+  if (item.as_delivered) {
+    item.shot = *item.as_delivered;
+  } else {
+    item.as_delivered = item.shot;
+  }
+  item.lacks_pose = !poser_.set_poses(item.shot, rig, item.own_setup);
+}
+
+void Feed::count_as_dropped(std::int64_t items) {
+  dropped_ += items;
+  next_position_ -= items;
+  for (Item& item : ahead_) item.position -= items;
 }
 
 void Feed::read_ahead_for_pose(const SharedSetup& replacement) {
@@ -149,10 +168,21 @@ void Feed::check_fit(const Frame& frame, const Setup& setup) {
   size_lock_.check(setup.rig, frame.size(), rig_name, source_->origin(frame));
 }
 
-SourceHealth Feed::health() const {
+SourceHealth Feed::present_health() const {
   SourceHealth health = source_->health();
   health.damaged += skipped_;
+  health.dropped += dropped_;
   return health;
+}
+
+SourceHealth Feed::health() const {
+  const std::scoped_lock lock(health_mutex_);
+  return held_health_ ? *held_health_ : present_health();
+}
+
+void Feed::hold_health(std::optional<SourceHealth> health) {
+  const std::scoped_lock lock(health_mutex_);
+  held_health_ = std::move(health);
 }
 
 bool Feed::skips_as_misfit(const Item& item, const SharedSetup& setup) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "core/interfaces/frame_source.hpp"
@@ -23,8 +24,10 @@ class Feed final : public SourceHandle {
     Shot shot;
     SharedSetup setup;  ///< The options laid over the source's own set-up for this frame.
     std::int64_t position = 0;
-    SharedSetup own_setup;    ///< The source's own set-up for this frame, or null.
-    bool lacks_pose = false;  ///< The run has poses, but this shot has none.
+    SharedSetup own_setup;             ///< The source's own set-up for this frame, or null.
+    bool lacks_pose = false;           ///< The run has poses, but this shot has none.
+    SharedSetup posed_with;            ///< The set-up that the poses were set with.
+    std::optional<Shot> as_delivered;  ///< The shot before its poses were set.
   };
 
   /// Opens the source, which decodes into `pool`. Throws Error.
@@ -34,6 +37,10 @@ class Feed final : public SourceHandle {
   /// Returns the next frame, or nothing at the end. Sizes are checked against `replacement` if that
   /// is not null, and else against the frame's own set-up. Throws Error.
   std::optional<Item> read(const SharedSetup& replacement);
+  /// Sets the poses of an item from read() again, after `replacement` has changed. Throws Error.
+  void set_poses(Item& item, const SharedSetup& replacement);
+  /// Treats the last items that read() has returned as if the live source had dropped them.
+  void count_as_dropped(std::int64_t items);
   void seek(std::int64_t position);
 
   /// The set-up of the latest frame, or of the first if none has been read yet.
@@ -56,7 +63,10 @@ class Feed final : public SourceHandle {
   [[nodiscard]] bool steers_exposure() const { return steers_exposure_; }
   [[nodiscard]] SourceInfo info() const override { return source_->info(); }
   /// It counts the frames that did not fit their set-up as damaged.
+  [[nodiscard]] SourceHealth present_health() const;
+  /// Returns what hold_health() was last given, or else present_health().
   [[nodiscard]] SourceHealth health() const override;
+  void hold_health(std::optional<SourceHealth> health);
   [[nodiscard]] CameraControls* controls() override { return source_->controls(); }
 
  private:
@@ -91,6 +101,9 @@ class Feed final : public SourceHandle {
   bool awaits_later_frames_ = false;  ///< The poses of the last items of `ahead_` are unsettled.
   std::int64_t next_position_ = 0;
   std::atomic<std::int64_t> skipped_ = 0;  ///< Frames that did not fit their set-up.
+  std::atomic<std::int64_t> dropped_ = 0;  ///< See count_as_dropped().
+  mutable std::mutex health_mutex_;        ///< Protects `held_health_`.
+  std::optional<SourceHealth> held_health_;
   FitHistory fits_;
   FrameSizeLock size_lock_;
   /// The latest item, if the source is live and the rig has a guard.

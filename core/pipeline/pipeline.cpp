@@ -5,9 +5,9 @@
 #include <mutex>
 #include <utility>
 
-#include "core/pipeline/feed.hpp"
 #include "core/pipeline/scan_checks.hpp"
 #include "core/pipeline/statistics.hpp"
+#include "core/pipeline/waiting_frames.hpp"
 #include "core/rig/lasers.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/scan/without_pose.hpp"
@@ -29,7 +29,7 @@ struct Pipeline::State {
       : warn(options.warn),
         keeps_scans_without_pose(options.keeps_scans_without_pose),
         ranger({}, options.device),
-        feed(options, layers, ranger.pool(), open),
+        waiting(options, layers, ranger.pool(), open),
         checks(options.warn),
         layered(feed.setup()) {
     check_has_poses_for(layered->rig);
@@ -93,49 +93,17 @@ struct Pipeline::State {
     return replacement ? replacement : setup;
   }
 
-  /// Reads until `waiting` holds `count` frames. An Error is stored in `failure`, and next() throws
-  /// it only after it has returned the frames that were read before it.
-  void read_up_to(std::size_t count) {
-    try {
-      while (!ended && waiting.size() < count) {
-        std::optional<Feed::Item> item = feed.read(replacement_or(nullptr));
-        ended = !item;
-        if (item) waiting.push_back(std::move(*item));
-      }
-    } catch (const Error&) {
-      failure = std::current_exception();
-      ended = true;
-    }
-  }
-
-  /// Reads the small frames that the source already holds, so that the ranger can take many in one
-  /// launch. It does so only when half of the earlier ones have been returned, since it would
-  /// otherwise read one frame for each that is returned.
-  void read_stack() {
-    constexpr std::size_t largest_small_frame_bytes = 1 << 20;
-    constexpr std::size_t budget_bytes = 32 << 20;
-    constexpr std::size_t most_shots = 256;
-    if (waiting.empty() || !may_read_ahead() || !ranger.can_submit()) return;
-    const Shot& shot = waiting.back().shot;
-    const std::size_t frame_bytes = shot.lit.layout().size_bytes();
-    const std::size_t frames = std::max<std::size_t>(shot.turns.size(), 1) + (shot.dark ? 1 : 0);
-    const std::size_t limit = std::min(budget_bytes / (frames * frame_bytes), most_shots);
-    if (frame_bytes > largest_small_frame_bytes || 2 * waiting.size() > limit) return;
-    while (!ended && waiting.size() < limit && feed.source().frames_waiting() > 0)
-      read_up_to(waiting.size() + 1);
-  }
-
   /// Submits waiting frames to the ranger, for as long as they have the set-up and the size of the
   /// first. Submitting any other frame might throw, and that must not happen before next() has
   /// returned the frames ahead of it.
-  void submit_waiting() {
-    const Feed::Item& first = waiting.front();
-    const SharedSetup setup = replacement_or(first.setup);
-    if (!in_flight.empty() && in_flight.front().asked != setup) discard_in_flight();
+  void submit_waiting(const SharedSetup& setup) {
+    const Feed::Item& first = waiting[0];
+    if (!in_flight.empty() && in_flight.front().asked != setup) discard_for_new_setup();
     while (ranger.can_submit()) {
       // Each result says in which direction it was searched, so frames go one by one until that is
       // settled.
-      const bool may_stack = setup == applied.asked && are_directions_resolved;
+      const bool may_stack =
+          setup == applied.asked && are_directions_resolved && results_until_stacks == 0;
       std::vector<Shot> stack;
       for (std::size_t i = in_flight.size(); i < waiting.size() && (may_stack || stack.empty());
            ++i) {
@@ -147,9 +115,10 @@ struct Pipeline::State {
       try {
         submit(stack, setup);
       } catch (const Error&) {
-        // The faulty frame throws again when its turn comes.
-        if (in_flight.empty()) submit(std::span(stack).first(1), setup);
-        return;
+        if (stack.size() == 1 && in_flight.empty()) throw;
+        if (stack.size() == 1) return;
+        // The frames go one by one, so that the faulty one throws when its turn comes.
+        results_until_stacks = in_flight.size() + stack.size();
       }
     }
   }
@@ -181,19 +150,21 @@ struct Pipeline::State {
 
   /// Ranges the next frame, whether it has a pose or not.
   std::optional<Result> range_next() {
-    // One frame in flight gives the least latency, which suits a live source. Otherwise two frames
-    // overlap. Decoding limits the rate of large frames, so a third would only cost memory.
-    read_up_to(may_read_ahead() && !feed.live() ? 2 : 1);
-    read_stack();
+    if (waiting.drop_if_stale()) discard_in_flight();
+    waiting.reach_first(replacement_or(nullptr));
+    // The set-up may have been replaced during the wait for that frame.
+    const SharedSetup replaced = replacement_or(nullptr);
+    if (waiting.follow_setup(replaced)) discard_for_new_setup();
+    if (may_read_ahead() && ranger.can_submit()) waiting.read_ahead(replaced);
     is_first_after_seek = false;
     if (stopped) return std::nullopt;
-    if (waiting.empty()) {
-      if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+    if (waiting.size() == 0) {
+      waiting.throw_any_failure();
       return std::nullopt;
     }
-    submit_waiting();
-    const Feed::Item& item = latest.emplace(std::move(waiting.front()));
-    waiting.pop_front();
+    submit_waiting(replaced ? replaced : waiting[0].setup);
+    if (results_until_stacks > 0) --results_until_stacks;
+    const Feed::Item& item = latest.emplace(waiting.take_first());
     Result result = collect(item);
 
     feed.source().steer_exposure(result.shot, result.scan);
@@ -213,6 +184,14 @@ struct Pipeline::State {
     ranger.discard();
   }
 
+  /// While a user drags a slider, each result has a new set-up. Ranging all the waiting frames with
+  /// each would be wasted.
+  void discard_for_new_setup() {
+    constexpr std::size_t results_between_changes = 16;
+    discard_in_flight();
+    results_until_stacks = results_between_changes;
+  }
+
   /// Returns whether frames may be read before the scans of earlier ones have been returned. The
   /// first frame after a seek should come soonest, automatic exposure needs each scan before the
   /// next frame is read, and a scan must not wait for the next frame's pose.
@@ -223,16 +202,15 @@ struct Pipeline::State {
   Warn warn;
   bool keeps_scans_without_pose;
   Ranger ranger;
-  Feed feed;
+  WaitingFrames waiting;
+  Feed& feed = waiting.feed();
   ScanChecks checks;
-  std::deque<Feed::Item> waiting;      ///< Frames that have been read but not yet returned.
-  std::deque<AppliedSetup> in_flight;  ///< One for each of the first frames of `waiting`.
-  AppliedSetup applied;                ///< What the ranger is configured with.
-  std::optional<Feed::Item> latest;    ///< The frame that next() gave last.
-  std::exception_ptr failure;
+  std::deque<AppliedSetup> in_flight;    ///< One for each of the first frames of `waiting`.
+  AppliedSetup applied;                  ///< What the ranger is configured with.
+  std::optional<Feed::Item> latest;      ///< The frame that next() gave last.
+  std::size_t results_until_stacks = 0;  ///< Until then, frames are submitted one by one.
   bool are_directions_resolved = false;  ///< In `applied`.
   bool is_first_after_seek = true;
-  bool ended = false;
   std::atomic<std::int64_t> position = -1;
   std::atomic<bool> stopped = false;
 
@@ -264,7 +242,7 @@ std::optional<Result> Pipeline::next() {
 std::optional<Result> Pipeline::again() {
   State& state = *state_;
   if (!state.latest) return std::nullopt;
-  state.discard_in_flight();
+  state.discard_for_new_setup();
   state.submit(std::span(&state.latest->shot, 1), state.replacement_or(state.latest->setup));
   return state.collect(*state.latest);
 }
@@ -273,11 +251,8 @@ void Pipeline::seek(std::int64_t position) {
   State& state = *state_;
   if (state.feed.live()) return;
   state.discard_in_flight();
-  state.waiting.clear();
-  state.failure = nullptr;
-  state.ended = false;
   state.is_first_after_seek = true;
-  state.feed.seek(position);
+  state.waiting.seek(position);
 }
 
 SharedSetup Pipeline::setup() const {

@@ -38,6 +38,11 @@ class MissingFrameReporter final : public SourceWrapper {
     return guarded_ || pending_shot_.valid() ? 0 : SourceWrapper::frames_waiting();
   }
 
+  /// A guard takes one frame at a time, and that must be the newest.
+  void keep_backlog() override {
+    if (!guarded_) SourceWrapper::keep_backlog();
+  }
+
   /// This call brings each scan, so it also shows whether a guard has been switched on or off since
   /// the source was opened.
   void steer_exposure(const Shot& shot, const Scan& scan) override {

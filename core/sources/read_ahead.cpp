@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -7,25 +6,11 @@
 #include <thread>
 #include <utility>
 
+#include "core/sources/shots_ahead.hpp"
 #include "core/sources/sources.hpp"
 
 namespace rangeline {
 namespace {
-
-constexpr std::size_t fewest_shots_ahead = 2;
-
-/// Returns how many shots like this one the queue may hold. Small frames are ranged many at a time,
-/// so many must be waiting. Large ones gain nothing from that, and would only take memory.
-std::size_t queue_capacity_for(const ReadResult& reading) {
-  constexpr std::size_t largest_small_frame_bytes = 1 << 20;
-  constexpr std::size_t budget_bytes = 32 << 20;
-  constexpr std::size_t most_shots = 256;
-  const std::size_t frame_bytes = reading.frame.value().layout().size_bytes();
-  if (frame_bytes > largest_small_frame_bytes) return fewest_shots_ahead;
-  const std::size_t frames =
-      std::max<std::size_t>(reading.turns.size(), 1) + (reading.dark ? 1 : 0);
-  return std::clamp(budget_bytes / (frames * frame_bytes), fewest_shots_ahead, most_shots);
-}
 
 /// Turns a FrameReader into a FrameSource. A thread reads into a queue, so that decoding overlaps
 /// with ranging. No frame is ever dropped.
@@ -131,7 +116,8 @@ class ReadAhead final : public FrameSource {
       failure_ = failure;
       if (reading) {
         if (reading->frame) {
-          capacity_ = queue_capacity_for(*reading);
+          capacity_ =
+              most_shots_ahead(*reading->frame, reading->dark.has_value(), reading->turns.size());
           ++frames_in_queue_;
         }
         queue_.push_back(std::move(*reading));

@@ -72,7 +72,7 @@ std::vector<Stamp> stamps_from(std::size_t count, const std::optional<py::iterab
   std::vector<Stamp> stamps;
   for (std::size_t i = 0; i < count; ++i) {
     stamps.push_back(stamp_from(poses ? py::object(each_pose[i]) : py::none(),
-                                times_s ? py::object(each_time_s[i]) : py::float_(0)));
+                                times_s ? py::object(each_time_s[i]) : py::float_(0.0)));
   }
   return stamps;
 }

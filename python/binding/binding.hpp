@@ -24,6 +24,9 @@ struct SourceFrame {
   std::shared_ptr<PendingWarnings> warnings;  ///< Its source's. Ranging the frame may add to them.
 };
 
+/// Returns whether the object is a Source that reads a camera or a stream.
+bool is_live_source(py::handle object);
+
 void bind_measuring(py::module_& module);
 void bind_rig(py::module_& module);
 void bind_scan(py::module_& module);

@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <mutex>
 
 #include "core/base/owning_process.hpp"
+#include "core/base/text.hpp"
 #include "core/media/convert.hpp"
 #include "core/rig/rig_check.hpp"
 #include "core/rig/rig_layers.hpp"
@@ -86,6 +89,9 @@ class SharedRanger {
                                   const std::optional<std::string>& order,
                                   const std::optional<py::iterable>& poses,
                                   const std::optional<py::iterable>& times_s) {
+    if (is_live_source(images))
+      throw Error(
+          "a live source never ends, so it is no stack. Give a list of some of its frames.");
     const py::list items(images);
     const auto are_all = [&](auto is_of_type) {
       return std::all_of(items.begin(), items.end(), is_of_type);
@@ -171,7 +177,8 @@ class SharedRanger {
       // channels.
       if (image.ndim() == 1 || (image.ndim() == 2 && image.shape(1) <= 4))
         throw Error("this looks like one image and not a stack of them: use measure()");
-      shots.emplace_back(frame_in(image));
+      shots.emplace_back(
+          in_context(fmt::format("images[{}]", shots.size()), [&] { return frame_in(image); }));
     }
     bool any_looks_like_rgb = false;
     std::vector<Scan> scans = use([&](Ranger& ranger) {
@@ -226,8 +233,8 @@ class SharedRanger {
   std::optional<Ranger> ranger_;
   Rig given_;             ///< The user's rig, with the settings from set().
   SharedSetup followed_;  ///< What the latest frame's source holds. It goes on serving arrays.
-  bool awaits_source_ =
-      false;  ///< Some of the settings cannot be applied until a source brings a rig.
+  /// Some of the settings cannot be applied until a source brings a rig.
+  bool awaits_source_ = false;
 };
 
 }  // namespace

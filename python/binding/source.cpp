@@ -35,6 +35,11 @@ class FrameIterator : public SourceReader {
 
 }  // namespace
 
+bool is_live_source(py::handle object) {
+  return py::isinstance<FrameIterator>(object) &&
+         object.cast<FrameIterator&>().opened().info().live;
+}
+
 std::string source_name(const py::object& name) {
   return py::isinstance<py::int_>(name) ? std::string(py::str(name))
                                         : name.cast<std::filesystem::path>().string();

@@ -1,8 +1,11 @@
 #include <future>
+#include <thread>
 
 #include "core/interfaces/frame_source.hpp"
 #include "core/media/picture.hpp"
 #include "core/pipeline/statistics.hpp"
+#include "core/sources/source_wrapper.hpp"
+#include "core/sources/sources.hpp"
 #include "rangeline/pipeline.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
@@ -38,11 +41,12 @@ class PipelineTest : public ::testing::Test {
 };
 
 /// Delivers the same frame once for each of `setups`, with the sequence numbers 0, 3, 6 and so on.
-/// After that, next() throws an Error, or blocks until stop() if the source is `live`.
+/// After that, next() throws an Error, or blocks until stop() if the source is `live`. With
+/// `in_burst`, all the frames are waiting from the start.
 class ScriptedSource final : public FrameSource {
  public:
-  ScriptedSource(Frame frame, std::vector<SharedSetup> setups, bool live)
-      : frame_(std::move(frame)), setups_(std::move(setups)), live_(live) {}
+  ScriptedSource(Frame frame, std::vector<SharedSetup> setups, bool live, bool in_burst)
+      : frame_(std::move(frame)), setups_(std::move(setups)), live_(live), in_burst_(in_burst) {}
 
   std::optional<Frame> next() override {
     if (given_ < setups_.size()) {
@@ -53,16 +57,17 @@ class ScriptedSource final : public FrameSource {
     stopped_.get_future().wait();
     return std::nullopt;
   }
-  std::size_t frames_waiting() const override { return setups_.size() - given_; }
+  std::size_t frames_waiting() const override { return in_burst_ ? setups_.size() - given_ : 0; }
   void stop() override { stopped_.set_value(); }
   SourceInfo info() const override { return {.kind = SourceKind::recording, .live = live_}; }
   SourceHealth health() const override { return {.captured = static_cast<std::int64_t>(given_)}; }
   SharedSetup setup() const override { return setups_.at(given_ == 0 ? 0 : given_ - 1); }
 
   static Pipeline::OpenSource opener(const std::string& picture,
-                                     const std::vector<SharedSetup>& setups, bool live) {
+                                     const std::vector<SharedSetup>& setups, bool live,
+                                     bool in_burst = false) {
     return [=](const auto&, const auto&) {
-      return std::make_unique<ScriptedSource>(read_picture(picture), setups, live);
+      return std::make_unique<ScriptedSource>(read_picture(picture), setups, live, in_burst);
     };
   }
 
@@ -70,8 +75,22 @@ class ScriptedSource final : public FrameSource {
   Frame frame_;
   std::vector<SharedSetup> setups_;
   bool live_;
+  bool in_burst_;
   std::size_t given_ = 0;
   std::promise<void> stopped_;
+};
+
+/// Opens a folder, and says that its frames are waiting whether or not they have been decoded. So
+/// the pipeline reads as far ahead as it ever does.
+class WaitingPictures final : public SourceWrapper {
+ public:
+  using SourceWrapper::SourceWrapper;
+  std::size_t frames_waiting() const override { return 1; }
+
+  static std::unique_ptr<FrameSource> open(const std::vector<std::string>& names,
+                                           const SourceOptions& options) {
+    return std::make_unique<WaitingPictures>(open_frame_source(names, options));
+  }
 };
 
 SharedSetup setup_with(std::initializer_list<std::array<const char*, 2>> settings) {
@@ -99,14 +118,61 @@ TEST_F(PipelineTest, RangesTheFramesThatAreWaitingTogetherAndWaitsForNoMore) {
   make_pictures(1);
   const std::vector setups(40, setup_with({{"lines", "columns"}}));
   for (const bool live : {false, true}) {
-    Pipeline pipeline(options, ScriptedSource::opener(folder.path() + "/0.ppm", setups, live));
+    const FrameSource* source = nullptr;
+    Pipeline pipeline(options, [&](const auto& names, const auto& source_options) {
+      auto opened =
+          ScriptedSource::opener(folder / "0.ppm", setups, live, true)(names, source_options);
+      source = opened.get();
+      return opened;
+    });
     for (int i = 0; i < 40; ++i) {
       const Scan scan = pipeline.next().value().scan;
       EXPECT_EQ(scan.stamp.sequence, 3 * i);
       EXPECT_NEAR(scan.points.at(48).v_px, 20, 0.1);
-      EXPECT_EQ(pipeline.source().health().captured, i == 0 ? 1 : 40);
+      EXPECT_EQ(source->health().captured, i == 0 ? 1 : 40);
     }
   }
+}
+
+TEST_F(PipelineTest, ASlowCallerOfAFastCameraGetsNoOldFrames) {
+  make_pictures(1);
+  options.frames.end = 300;
+  const std::vector setups(600, setup_with({{"lines", "columns"}}));
+  Pipeline pipeline(options, ScriptedSource::opener(folder / "0.ppm", setups, true, true));
+  EXPECT_EQ(pipeline.next()->scan.stamp.sequence, 0);
+  EXPECT_EQ(pipeline.next()->scan.stamp.sequence, 3);  // This one is the first of a stack of 256.
+  std::this_thread::sleep_for(30ms);
+  EXPECT_EQ(pipeline.next()->scan.stamp.sequence, 3 * 257);
+  EXPECT_EQ(pipeline.statistics().source.dropped, 255);
+  EXPECT_EQ(pipeline.position(), 2);
+}
+
+TEST_F(PipelineTest, ReportsDamageOnlyWhenTheCallerReachesIt) {
+  make_pictures(12);
+  for (const char* name : {"8.ppm", "11.ppm"}) folder.write(name, "P6 broken");
+  Pipeline pipeline(options, WaitingPictures::open);
+  for (const int frame : {0, 1, 2, 3, 4, 5, 6, 7, 9, 10}) {
+    EXPECT_EQ(pipeline.next()->scan.stamp.sequence, frame);
+    EXPECT_EQ(pipeline.statistics().source.damaged, frame > 8 ? 1 : 0);
+    EXPECT_EQ(warnings.find("8.ppm") != std::string::npos, frame > 8);
+    EXPECT_EQ(warnings.find("11.ppm"), std::string::npos);
+  }
+  EXPECT_FALSE(pipeline.next());
+  EXPECT_EQ(pipeline.statistics().source.damaged, 2);
+  EXPECT_TRUE(mentions(warnings, {"11.ppm"}));
+}
+
+TEST_F(PipelineTest, ANewMotionHoldsForTheFramesThatWereReadAhead) {
+  make_pictures(8);
+  Pipeline pipeline(options, WaitingPictures::open);
+  for (int i = 0; i < 3; ++i) EXPECT_FALSE(pipeline.next()->scan.stamp.pose);
+  rangeline::Setup moving;
+  moving.rig.motion.step_m = {{0.5, 0, 0}};
+  pipeline.replace_setup(std::make_shared<const rangeline::Setup>(moving));
+  for (const double x_m : {1.5, 2.0})
+    EXPECT_DOUBLE_EQ(std::abs(pipeline.next()->scan.stamp.pose.value().position_m[0]), x_m);
+  pipeline.replace_setup(nullptr);
+  EXPECT_FALSE(pipeline.next()->scan.stamp.pose);
 }
 
 TEST_F(PipelineTest, KeepsToTheChosenFramesAndIgnoresDamageOutsideThem) {

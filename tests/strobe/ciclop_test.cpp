@@ -7,6 +7,7 @@
 #include "core/poses/rig_motion.hpp"
 #include "core/rig/geometry.hpp"
 #include "core/sinks/sinks.hpp"
+#include "core/sources/source_wrapper.hpp"
 #include "tests/strobe/ciclop_camera.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -25,6 +26,14 @@ void for_each_at_once(std::initializer_list<Case> cases, const Test& test) {
   for (std::future<void>& run : runs) run.get();
 }
 
+/// A camera that always seems to have frames waiting, as a fast one has. A pipeline must not turn
+/// the table ahead of its caller for that.
+class BackloggedCamera final : public SourceWrapper {
+ public:
+  using SourceWrapper::SourceWrapper;
+  std::size_t frames_waiting() const override { return 1; }
+};
+
 /// A Ciclop with its camera, and the options to scan with it.
 struct FakeScanner {
   explicit FakeScanner(const CiclopQuirks& quirks = {}) : controller(quirks) {
@@ -39,8 +48,9 @@ struct FakeScanner {
 
   Pipeline open() {
     return {options, [&](const auto& /*names*/, const SourceOptions& source) {
-              return strobed(open_camera("0", source, camera.kernel),
-                             plan_strobe(source, nullptr, StrobeTarget::live), source);
+              return strobed(
+                  std::make_unique<BackloggedCamera>(open_camera("0", source, camera.kernel)),
+                  plan_strobe(source, nullptr, StrobeTarget::live), source);
             }};
   }
 
@@ -203,7 +213,7 @@ void stopping_switches_everything_off_whether_or_not_a_scan_is_awaited() {
     FakeScanner scanner;
     scanner.options.frames = {};
     Pipeline pipeline = scanner.open();
-    scanner.checked(pipeline.next().value());
+    for (int scan = 0; scan < 2; ++scan) scanner.checked(pipeline.next().value());
     EXPECT_TRUE(scanner.controller.state().motor);
     std::future<std::vector<int>> rest;
     if (is_awaited) {

@@ -41,9 +41,9 @@ class RowDemand {
   }
 
  private:
-  /// Frames are decoded whole while the score is at least half of this limit. That half must exceed
-  /// the number of frames that are ranged before the first of them is read whole, since each of
-  /// those lowers the score.
+  /// Frames are decoded whole while the score is at least half of this limit. That half exceeds the
+  /// number of large frames that are ranged before the first of them is read whole, since each of
+  /// those lowers the score. A stack of small frames may exceed it, which costs only some time.
   static constexpr int most_score = 32;
 
   std::mutex mutex_;

@@ -150,8 +150,8 @@ std::future<Frame> MatroskaReader::start_lossless(
   // A job keeps its decoder until its future is dropped, which happens on this thread.
   struct Job {
     std::shared_ptr<Decoder> decoder;
-    std::future<Frame>
-        frame;  ///< Declared last, so that the worker ends before the decoder is free.
+    /// This is declared last, so that the worker ends before the decoder becomes free.
+    std::future<Frame> frame;
   };
   const auto idle = std::ranges::find_if(
       worker_decoders_, [](const auto& decoder) { return decoder.use_count() == 1; });

@@ -32,8 +32,9 @@ class NewestShot final : public SourceWrapper {
     return std::exchange(newest_, std::nullopt);
   }
 
-  /// Only the thread reads from the inner source.
+  /// Only the thread reads from the inner source, and it switches the lasers by the newest frame.
   std::size_t frames_waiting() const override { return 0; }
+  void keep_backlog() override {}
 
   void stop() override {
     inner().stop();

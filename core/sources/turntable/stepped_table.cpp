@@ -98,6 +98,10 @@ class SteppedTable final : public SourceWrapper {
     return shot ? shot : end_of_run();
   }
 
+  /// Each shot needs a turn of the table, so the camera's waiting frames are of no use.
+  std::size_t frames_waiting() const override { return 0; }
+  void keep_backlog() override {}
+
   /// The table cannot go back, even the simulator's.
   void seek(std::int64_t /*position*/) override {}
   void stop() override { end_early({}); }
