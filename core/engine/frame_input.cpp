@@ -30,7 +30,7 @@ FrameInput::FrameInput(const Device& device, const FrameLayout& layout, std::siz
                                   is_16_bit ? layout.grey16_bits : 8,
                                   red_corner(layout.mosaic)};
   bayer_layout_ = constant_buffer(device, std::span(&bayer, 1));
-  rgb_planes_ = scratch_buffer<cl_uchar>(device, capacity * demosaiced(layout).size_bytes() + 16);
+  rgb_planes_ = scratch_buffer<cl_uchar>(device, capacity * demosaiced_bytes(layout) + 16);
   // Each work-item converts 16 pixels of a row.
   demosaic_.emplace(device, "demosaic", Launch::Grid{(width + 15) / 16, height, 32}, bayer_layout_,
                     stored_, rgb_planes_);

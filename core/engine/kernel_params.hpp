@@ -9,6 +9,8 @@ namespace rangeline {
 /// Returns the layout of the red, green and blue planes into which the device converts a Bayer
 /// frame. The layout's format is `yuv444`, which here means only three planes of full size.
 FrameLayout demosaiced(const FrameLayout& layout);
+/// Returns the size of those planes with all their padding, which the demosaic kernel writes too.
+std::size_t demosaiced_bytes(const FrameLayout& layout);
 
 /// Tells the kernels where each pixel's samples lie and how to convert them to RGB. For a Bayer
 /// frame it describes the demosaiced() planes, since those are what the detector reads.

@@ -34,13 +34,17 @@ FrameLayout demosaiced(const FrameLayout& layout) {
   return FrameLayout::packed(PixelFormat::yuv444, layout.size, (layout.size.width + 15) / 16 * 16);
 }
 
+std::size_t demosaiced_bytes(const FrameLayout& layout) {
+  return 3 * demosaiced(layout).planes[0].stride_bytes * layout.size.height;
+}
+
 kernel::PixelLayout kernel_pixels(const FrameLayout& stored) {
   const bool is_mosaic = stored.mosaic != Mosaic::none;
   const FrameLayout layout = is_mosaic ? demosaiced(stored) : stored;
   kernel::PixelLayout pixels{
       layout.size.width,
       layout.size.height,
-      static_cast<int>(layout.size_bytes()),
+      static_cast<int>(is_mosaic ? demosaiced_bytes(stored) : layout.size_bytes()),
       packing_of(layout.format),
       plane_count(layout.format) == 1 ? static_cast<int>(layout.size_bytes()) - 4 : -1,
       {kernel_channel(layout, 0), kernel_channel(layout, 1), kernel_channel(layout, 2)}};
