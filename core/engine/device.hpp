@@ -35,7 +35,7 @@ enum class WorkShape {
   narrow,  ///< For a GPU: each work-item computes one value.
 };
 
-/// Whether the kernels may use a CPU's own instructions. With AVX2, those round the activations of
+/// Whether the kernels may use a CPU's own instructions. On an x86, those round the activations of
 /// the line and smoothing networks to 16 bits.
 enum class Instructions { native, portable };
 

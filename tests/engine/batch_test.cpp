@@ -89,7 +89,7 @@ TEST_P(Batches, GiveTheScansOfSingleFrames) {
 INSTANTIATE_TEST_SUITE_P(InBothShapes, Batches, ::testing::Range<int>(0, 2 * batch_cases.size()));
 
 TEST(Stacks, GiveTheScansAndVerdictsOfSingleShots) {
-  Rig rig{.lens = Lens{60, 60, 33, 0}, .laser_plane = LaserPlane{{0, 1, 0}, 0.1}};
+  Rig rig{.lens = Lens{60, 60, 33, 33}, .laser_plane = LaserPlane{{0, -1, 0}, 0.1}};
   rig.settings.set("guard", "0.5m");
   const FrameLayout bgr = FrameLayout::packed(PixelFormat::bgr, {66, 66});
   // This takes more batches than can run at once. Some shots cannot share a launch with the others.

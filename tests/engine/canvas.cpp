@@ -86,7 +86,10 @@ Canvas Canvas::transposed() const {
 
 Frame Canvas::frame(const FrameLayout& layout) const {
   const auto bytes = std::make_shared<std::vector<std::uint8_t>>(layout.size_bytes(), 0xa5);
-  const kernel::PixelLayout pixels = kernel_pixels(layout);
+  // For a mosaic, kernel_pixels() would describe the planes that the device makes of it.
+  FrameLayout stored = layout;
+  stored.mosaic = Mosaic::none;
+  const kernel::PixelLayout pixels = kernel_pixels(stored);
   for (int y = 0; y < size_.height; ++y) {
     for (int x = 0; x < size_.width; ++x) {
       const auto samples = samples_of(layout, reference::clamped(pixels_[y * size_.width + x]));
