@@ -176,13 +176,16 @@ SourceHealth Feed::present_health() const {
 }
 
 SourceHealth Feed::health() const {
+  SourceHealth present = present_health();
   const std::scoped_lock lock(health_mutex_);
-  return held_health_ ? *held_health_ : present_health();
+  // The loss of a source belongs to no frame, so it is never held back.
+  return held_health_ && !present.lost ? *held_health_ : present;
 }
 
 void Feed::hold_health(std::optional<SourceHealth> health) {
   const std::scoped_lock lock(health_mutex_);
   held_health_ = std::move(health);
+  if (held_health_) held_health_->lost.reset();
 }
 
 bool Feed::skips_as_misfit(const Item& item, const SharedSetup& setup) {
