@@ -70,17 +70,6 @@ void clear_invalid_zeros(Rig& rig, const Rig& before) {
   }
 }
 
-void remove_mounting(Rig& rig) {
-  rig.mounting.reset();
-  rig.settings.height_m.reset();
-  rig.settings.drop_m.reset();
-  if (rig.settings.coordinates == Coordinates::robot)
-    rig.settings.coordinates = Coordinates::camera;
-  for (Laser& laser : rig.lasers) {
-    for (const char* name : {"height", "drop"}) laser.settings.erase(name);
-  }
-}
-
 void add_laser(Rig& rig, std::vector<std::string> taken) {
   const auto unused_name = [&] {
     int number = 1;

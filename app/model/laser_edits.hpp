@@ -27,9 +27,6 @@ std::optional<Zero>& zero_of_laser(Rig& rig, std::size_t laser);
 /// `before`, which is the rig as it was before an edit.
 void clear_invalid_zeros(Rig& rig, const Rig& before);
 
-/// Removes the mounting, and switches off the settings that need one. The guards stay on.
-void remove_mounting(Rig& rig);
-
 /// Appends a laser that has the shared settings, no plane, and a name that is not in `taken`.
 void add_laser(Rig& rig, std::vector<std::string> taken);
 /// Renames a laser of the list, in its tools too.

@@ -28,6 +28,17 @@ void pin_tools_to_first_laser(Rig& rig) {
   }
 }
 
+void remove_mounting(Rig& rig) {
+  rig.mounting.reset();
+  rig.settings.height_m.reset();
+  rig.settings.drop_m.reset();
+  if (rig.settings.coordinates == Coordinates::robot)
+    rig.settings.coordinates = Coordinates::camera;
+  for (Laser& laser : rig.lasers) {
+    for (const char* name : {"height", "drop"}) laser.settings.erase(name);
+  }
+}
+
 Rig with_lasers_restored(Rig rig, Rig whole, std::span<const std::string> left_out) {
   const auto is_left_out = [&](const std::string& name) {
     return std::ranges::count(left_out, name) > 0;

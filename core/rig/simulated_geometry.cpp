@@ -1,6 +1,6 @@
 #include "core/rig/simulated_geometry.hpp"
 
-#include "app/model/laser_edits.hpp"
+#include "core/rig/laser_changes.hpp"
 
 namespace rangeline {
 

@@ -3,6 +3,7 @@
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/toolkit/widgets.hpp"
 #include "core/base/text.hpp"
+#include "core/rig/laser_changes.hpp"
 
 namespace rangeline::ui {
 namespace {
