@@ -1,8 +1,8 @@
 # The kernels are compiled as one OpenCL program, made by joining these files in this order. Each
 # file may use whatever the files before it define.
 set(files
-  model.h layout.h thresholds.h lanes.cl vectors.cl pixels.cl batch.cl prefetch.cl gather.cl
-  demosaic.cl colour.cl bresenham.cl
+  model.h layout.h thresholds.h inlining.cl lanes.cl unaligned.cl vectors.cl pixels.cl batch.cl
+  prefetch.cl gather.cl demosaic.cl colour.cl bresenham.cl
 
   transpose.cl condense.cl condense_wide.cl condense_rows_wide.cl search.cl search_wide.cl peaks.cl
 

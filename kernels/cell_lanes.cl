@@ -2,50 +2,6 @@
 // are either several samples of one seed, or one sample of several seeds. So a CPU measures eight
 // seeds at once with the same code that gives a GPU's work-item one seed.
 
-// Lists one field of LINE_LANES structs, one for each lane. Cast the result to make a vector of it.
-#if WIDE
-#define FIELD_LANES(items, field)                                                                  \
-  (items[0].field, items[1].field, items[2].field, items[3].field, items[4].field, items[5].field, \
-   items[6].field, items[7].field)
-#else
-#define FIELD_LANES(items, field) (items[0].field)
-#endif
-
-// This goes before a FOR_LANES loop whose two rounds on a CPU differ by constants.
-#if WIDE
-#define UNROLL_ON_CPU _Pragma("unroll")
-#else
-#define UNROLL_ON_CPU
-#endif
-
-// These load and store a float for each lane, at any address. PoCL builds vload8() and vstore8()
-// from smaller vectors, and the compiler often fails to join those again.
-typedef struct __attribute__((packed)) {
-  LineFloats values;
-} UnalignedFloats;
-
-INLINE LineFloats load_floats(SHARED const float* from) {
-#if WIDE
-  return ((const UnalignedFloats*)from)->values;
-#else
-  return *from;
-#endif
-}
-
-INLINE void store_floats(LineFloats values, SHARED float* to) {
-#if WIDE
-  ((UnalignedFloats*)to)->values = values;
-#else
-  *to = values;
-#endif
-}
-
-INLINE int int_lane(LineInts values, int lane) {
-  int lanes[LINE_LANES];
-  STORE_LINES(values, lanes);
-  return lanes[lane];
-}
-
 // The strip that each lane reads.
 typedef struct {
   Cells cells;
@@ -70,11 +26,14 @@ INLINE Colours scaled_colours(LineInts r, LineInts g, LineInts b, LineFloats fac
                    TO_LINE_FLOATS(b) * factor};
 }
 
-// Returns the RGB of one cell for each lane, in 8-bit levels.
-INLINE Colours cells_in_lanes(ParamsPtr p, LaneStrips strips, LineInts steps) {
-  const LineInts cells = packed_cells(p, strips, steps);
+// Returns the RGB of each lane's cell, in 8-bit levels.
+INLINE Colours unpack_cells(LineInts cells) {
   return scaled_colours(cells & CELL_MASK, cells >> GREEN_SHIFT & CELL_MASK, cells >> BLUE_SHIFT,
                         (LineFloats)(1.0f / CELL_SCALE));
+}
+
+INLINE Colours cells_in_lanes(ParamsPtr p, LaneStrips strips, LineInts steps) {
+  return unpack_cells(packed_cells(p, strips, steps));
 }
 
 INLINE Colours mean_of_cells(LineInts a, LineInts b) {

@@ -56,7 +56,7 @@ OUTLINED void consider_centres(ParamsPtr p, Choice* restrict choice,
   Mask eligible = centres->score > 0 && at.x >= p->roi.x0 - 0.5f && at.x < p->roi.x1 + 0.5f &&
                   at.y >= p->roi.y0 - 0.5f && at.y < p->roi.y1 + 0.5f;
   if (!ANY_LANE(eligible)) return;
-  const OutputLanes points = triangulate(p, *centres, direction);
+  const OutputLanes points = triangulate(p, centres, direction);
   const Mask in_range = is_in_range(p, points);
   const ScoredPoints rival = {
       points, in_range ? centres->score : centres->score * out_of_range_share, centres->crowded};
@@ -108,20 +108,13 @@ INLINE void store_choice(ParamsPtr p, Choice* choice, int first, int count,
 // lowers a score, so a hit that is too weak to tie with the best one need not be smoothed.
 INLINE bool could_change(ParamsPtr p, const Choice* choice, Hits hits, int rank, int line) {
   if (p->peak != PEAK_BEST || p->reports_runner_up) return has_hits(p, hits, rank, line);
-  return ANY_LANE(LOAD_LINES(&HIT_FIELD(p, hits, rank, line, score)) >
+  return ANY_LANE(LOAD_LINES(__global, &HIT_FIELD(p, hits, rank, line, score)) >
                   tie_share * choice->best.score);
 }
 
-// Smooths each line's hits and chooses between them, with a lane for each line. This kernel runs
-// when the scan lines are all of the frame's columns, or all of its rows.
-__kernel void choose(ParamsPtr p, Weights weights, Hits hits,
-                     __global struct OutputPoint* restrict points) {
-  hits += hit_values_before(p);
-  points += points_before(p);
-  warm_cache(weights + SMOOTHING_LAYER, MODEL_WEIGHTS - SMOOTHING_LAYER);
-
-  const int line = get_global_id(0) * LINE_LANES;
-  if (line >= p->lines) return;
+// Writes the points of the lanes that start at `line`.
+OUTLINED void choose_lanes(ParamsPtr p, Weights weights, Hits hits, int line,
+                           __global struct OutputPoint* restrict points) {
   // The host has read the last frame's points, and another core may have written the hits. Of a
   // later strip, this fetches the best hits, and the step and the score of the second ones.
   prefetch_for_write(points + line, LINE_LANES * sizeof(struct OutputPoint));
@@ -131,6 +124,7 @@ __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
 
   const LineFloats lines = TO_LINE_FLOATS(line + LANE_INDICES);
   Choice choice = no_choice();
+  ROLLED_ON_CPU
   for (int rank = 0; rank < LINE_HITS; ++rank) {
     if (!could_change(p, &choice, hits, rank, line)) continue;
     const Hit hit = smoothed_hit(p, weights, hits, rank, line);
@@ -142,6 +136,18 @@ __kernel void choose(ParamsPtr p, Weights weights, Hits hits,
         position_of(p, 0, 1));
   }
   store_choice(p, &choice, line, min((int)LINE_LANES, p->lines - line), points);
+}
+
+// Smooths each line's hits and chooses between them, with a lane for each line. This kernel runs
+// when the scan lines are all of the frame's columns, or all of its rows.
+__kernel void choose(ParamsPtr p, Weights weights, Hits hits,
+                     __global struct OutputPoint* restrict points) {
+  hits += hit_values_before(p);
+  points += points_before(p);
+  warm_cache(weights + SMOOTHING_LAYER, MODEL_WEIGHTS - SMOOTHING_LAYER);
+
+  const int line = get_global_id(0) * LINE_LANES;
+  if (line < p->lines) choose_lanes(p, weights, hits, line, points);
 }
 
 // A single centre in the frame, for the stages that do not work in lanes.
@@ -183,7 +189,8 @@ __kernel void triangulate_points(ParamsPtr p, __global struct OutputPoint* point
                                .height = MAX_LEVEL * given.intensity,
                                .width = given.width_px,
                                .clipped = given.status_and_clipped >> 8};
-    const OutputLanes lanes = triangulate(p, broadcast_point(centre), position_of(p, 0, 1));
+    const ImagePointLanes centres = broadcast_point(centre);
+    const OutputLanes lanes = triangulate(p, &centres, position_of(p, 0, 1));
     store_points(&lanes, 0, 1, points + i);
   }
 }

@@ -13,7 +13,8 @@ static bool is_searched(ParamsPtr p, StepRanges ranges, int2 at) {
 }
 
 static Hls pixel_hls(ParamsPtr p, ShotPixels shot, int2 at) {
-  const float4 rgb = rgb_at(p, shot, at);
+  // This is rgb_at() without the cost of a call for every pixel.
+  const float4 rgb = subtract_background(p, shot, at, lit_rgb_at(p, shot.bytes, at));
   return to_hls(p->dark.subtracted ? max(rgb - (float)PEDESTAL_LEVEL, 0.0f) : rgb,
                 min_pixel_chroma);
 }

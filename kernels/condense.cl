@@ -20,6 +20,7 @@ static int line_shift(ParamsPtr p, int strip, int step) {
 static uint condense_cell(ParamsPtr p, Bytes bytes, int strip, int step) {
   const int first = strip * STRIP_LINES + line_shift(p, strip, step);
   int4 sums = 0;
+  ROLLED_ON_CPU
   for (int i = 0; i < STRIP_LINES; ++i) {
     const int line = min(max(first + i, 0), p->lines - 1);
     sums += samples_at(&p->pixels, bytes, pixel_of(p, line, step));
@@ -27,6 +28,7 @@ static uint condense_cell(ParamsPtr p, Bytes bytes, int strip, int step) {
   return cell_from_sums(p, sums);
 }
 
+#if !WIDE
 // The kernel for a GPU, with a work-item for each cell. The first dimension always runs along x, so
 // that neighbouring work-items read neighbouring bytes.
 __kernel void condense(ParamsPtr p, Bytes bytes, __global uint* restrict cells) {
@@ -38,3 +40,4 @@ __kernel void condense(ParamsPtr p, Bytes bytes, __global uint* restrict cells) 
   if (strip >= p->end_tile * TILE_STRIPS || step >= p->end_step) return;
   cells[cell_index(p, strip, step)] = condense_cell(p, bytes, strip, step);
 }
+#endif

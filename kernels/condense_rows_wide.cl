@@ -3,10 +3,6 @@
 // and only the sums are separated into channels.
 #if WIDE
 
-typedef struct __attribute__((packed)) {
-  uchar16 bytes;
-} UnalignedBytes;
-
 // Adds up 16 adjacent bytes over a strip's rows. They start `skip` bytes after the channel's sample
 // of the pixel `at`.
 INLINE ushort16 sum_strip_rows(ParamsPtr p, Bytes bytes, int channel, int2 at, int skip) {
@@ -18,7 +14,7 @@ INLINE ushort16 sum_strip_rows(ParamsPtr p, Bytes bytes, int channel, int2 at, i
     Bytes from = top + (row >> c->y_shift) * c->stride;
     // The same bytes of the next strip are fetched along with each plane's first load.
     if (skip <= 0) PREFETCH_FOR_READ((size_t)from + (STRIP_LINES >> c->y_shift) * c->stride);
-    sums += convert_ushort16(((__global const UnalignedBytes*)from)->bytes);
+    sums += convert_ushort16(UNALIGNED(__global, uchar16, from));
   }
   return sums;
 }

@@ -1,6 +1,7 @@
 // The condense stage for a CPU, where lines are columns: a frame goes in, and the same cells come
-// out as from condense.cl, bit for bit. A few work-items read whole rows with wide loads and make
-// 16 cells at a time. condense_rows_wide.cl does the same where lines are rows.
+// out as from condense.cl, bit for bit. Wide loads make a tile's 16 cells in one row at a time. For
+// a small frame the describe kernel calls condense_tile() itself, and the kernel at the end of this
+// file is not launched. condense_rows_wide.cl does the same where lines are rows.
 #if WIDE
 
 // For each of 16 cells, the sums of its pixels' first, second and third samples.
@@ -22,22 +23,14 @@ INLINE uint16 cells_from_sums(ParamsPtr p, int packing, Sums sums) {
   return as_uint16(PACK_CELL(int16, p, sums.a, sums.b, sums.c));
 }
 
-// A cell's eight pixels are adjacent in memory. Each lane adds up its own
-// bytes, which needs few shuffles between lanes.
+// A cell's eight pixels are adjacent in memory. Each lane adds up its own bytes, which needs few
+// shuffles between lanes.
 
 enum { LOAD_BYTES = 64 };  // The size of what words_at() loads.
 #define EVEN_BYTES 0x00ff00ffU
 
-typedef struct __attribute__((packed)) {
-  uint16 words;
-} UnalignedWords;
-
-typedef struct __attribute__((packed)) {
-  ulong2 eights;
-} UnalignedEights;
-
-INLINE uint16 words_at(Bytes at) { return ((__global const UnalignedWords*)at)->words; }
-INLINE ulong2 eights_at(Bytes at) { return ((__global const UnalignedEights*)at)->eights; }
+INLINE uint16 words_at(Bytes at) { return UNALIGNED(__global, uint16, at); }
+INLINE ulong2 eights_at(Bytes at) { return UNALIGNED(__global, ulong2, at); }
 
 // Adds bytes 0 and 1 of each word into its low half, and bytes 2 and 3 into its high half.
 INLINE uint16 byte_pairs(uint16 words) { return (words & EVEN_BYTES) + (words >> 8 & EVEN_BYTES); }
@@ -47,14 +40,18 @@ INLINE uint16 add_neighbours(uint16 low, uint16 high) {
   return (uint16)(low.even, high.even) + (uint16)(low.odd, high.odd);
 }
 
+#if USES_AVX2
+// x86's instructions take a vector of 32 bytes, which OpenCL C does not have.
+typedef char Bytes32 __attribute__((vector_size(32)));
+#define AS_BYTES(vector) __builtin_astype(vector, Bytes32)
+#endif
+
 // Returns the sum of each lane's eight bytes. On x86 one instruction does that.
 INLINE int8 add_bytes(ulong8 eights) {
 #if USES_AVX2
-  typedef char Bytes32 __attribute__((vector_size(32)));
-#define BYTES(four) __builtin_astype(four, Bytes32)
-#define SUM(four) __builtin_astype(__builtin_ia32_psadbw256(BYTES(four), BYTES((ulong4)0)), int8)
+#define SUM(four) \
+  __builtin_astype(__builtin_ia32_psadbw256(AS_BYTES(four), AS_BYTES((ulong4)0)), int8)
   return ((int16)(SUM(eights.lo), SUM(eights.hi))).even;
-#undef BYTES
 #undef SUM
 #else
   const uint16 pairs = byte_pairs(as_uint16(eights));
@@ -74,8 +71,20 @@ INLINE int16 sum_eights(Bytes at) {
 // sums of those bytes for eight cells.
 INLINE int8 channel_of_triples(ulong8 from_first, ulong8 from_second, ulong8 from_third) {
   const ulong every_third = 0x00ff0000ff0000ffUL;
+#if USES_AVX2
+  // A blend of bytes takes the place of three logical operations.
+#define BLEND(a, b, shift) \
+  __builtin_ia32_pblendvb256(a, AS_BYTES(b), AS_BYTES((ulong4)(every_third << shift)))
+#define MERGED(part) \
+  __builtin_astype(  \
+      BLEND(BLEND(AS_BYTES(from_first.part), from_second.part, 8), from_third.part, 16), ulong4)
+  return add_bytes((ulong8)(MERGED(lo), MERGED(hi)));
+#undef MERGED
+#undef BLEND
+#else
   return add_bytes((from_first & every_third) | (from_second & every_third << 8) |
                    (from_third & every_third << 16));
+#endif
 }
 
 // Returns two 64-bit words from every 48 bytes, that is from every second cell of RGB pixels.
@@ -153,10 +162,7 @@ INLINE Sums sum_along_row(ParamsPtr p, int packing, Bytes first, Bytes second, B
   }
 }
 
-enum {
-  TILE_LINES = TILE_STRIPS * STRIP_LINES,
-  PREFETCH_ROWS = 2,  // How far ahead the pixels and the cells are prefetched.
-};
+enum { TILE_LINES = TILE_STRIPS * STRIP_LINES };
 
 // Prefetches what a tile takes from a row of one plane, where its pixels have `bytes_each` bytes.
 INLINE void prefetch_tile_row(size_t from, int bytes_each) {
@@ -164,48 +170,34 @@ INLINE void prefetch_tile_row(size_t from, int bytes_each) {
   for (int n = 0; n < TILE_LINES * bytes_each; n += CACHE_LINE_BYTES) PREFETCH_FOR_READ(from + n);
 }
 
-// Makes the cells of `tiles` tiles in one row, from the pixel `at` rightwards, and prefetches the
-// same part of a later row. `packing` is a constant, which leaves no choices inside the loop.
-INLINE void condense_row_as(ParamsPtr p, int packing, Bytes bytes, int2 at, int tiles,
-                            __global uint* restrict cells) {
+// Makes a tile's cells in `rows` rows, from the pixel `at` downwards. With each row it prefetches
+// the pixels that lie `ahead` of it. `packing` is a constant, which leaves no choices in the loop.
+INLINE void condense_down_as(ParamsPtr p, int packing, Bytes bytes, int2 at, int rows, int2 ahead,
+                             __global uint16* cells) {
   __constant struct Channel* c = p->pixels.channel;
-  Bytes from[3];
-  int tile_bytes[3];
+  const bool has_planes = packing == PACKING_SEMIPLANAR || packing == PACKING_PLANAR;
+  int left[3];
+  long ahead_bytes[3];
 #pragma unroll
   for (int i = 0; i < 3; ++i) {
-    from[i] = bytes + address(p, i, at);
-    tile_bytes[i] = (TILE_LINES >> c[i].x_shift) * c[i].pitch;
+    left[i] = address(p, i, (int2)(at.x, 0));
+    ahead_bytes[i] = address(p, i, ahead) - c[i].offset;
   }
 #pragma nounroll
-  for (int tile = 0; tile < tiles; ++tile, cells += p->steps * TILE_STRIPS) {
-    prefetch_for_write(cells + PREFETCH_ROWS * TILE_STRIPS, 1);
-    prefetch_tile_row((size_t)from[0] + PREFETCH_ROWS * c[0].stride,
+  for (long y = at.y; y < at.y + rows; ++y) {
+    Bytes from[3];
+#pragma unroll
+    for (int i = 0; i < 3; ++i)
+      from[i] = bytes + left[i] + (has_planes ? (y >> c[i].y_shift) * c[i].stride : y * c->stride);
+    prefetch_tile_row((size_t)from[0] + ahead_bytes[0],
                       packing == PACKING_TRIPLES                              ? 3
                       : packing == PACKING_PAIRS || packing == PACKING_GREY16 ? 2
                                                                               : 1);
-    if (packing == PACKING_SEMIPLANAR || packing == PACKING_PLANAR)
-      prefetch_tile_row((size_t)from[1] + PREFETCH_ROWS * c[1].stride, 1);
-    if (packing == PACKING_PLANAR)
-      prefetch_tile_row((size_t)from[2] + PREFETCH_ROWS * c[2].stride, 1);
-    *(__global uint16*)cells =
-        cells_from_sums(p, packing, sum_along_row(p, packing, from[0], from[1], from[2]));
-#pragma unroll
-    for (int i = 0; i < 3; ++i) from[i] += tile_bytes[i];
-  }
-}
-
-OUTLINED void condense_row(ParamsPtr p, Bytes bytes, int2 at, int tiles,
-                           __global uint* restrict cells) {
-  switch (p->pixels.packing) {
-#define CASE(packing) \
-  case packing: condense_row_as(p, packing, bytes, at, tiles, cells); break
-    CASE(PACKING_TRIPLES);
-    CASE(PACKING_GREY8);
-    CASE(PACKING_GREY16);
-    CASE(PACKING_PAIRS);
-    CASE(PACKING_SEMIPLANAR);
-    CASE(PACKING_PLANAR);
-#undef CASE
+    if (has_planes) prefetch_tile_row((size_t)from[1] + ahead_bytes[1], 1);
+    if (packing == PACKING_PLANAR) prefetch_tile_row((size_t)from[2] + ahead_bytes[2], 1);
+    PREFETCH_FOR_WRITE((size_t)(cells + y) +
+                       (ahead.x / TILE_LINES * p->steps + ahead.y) * sizeof *cells);
+    cells[y] = cells_from_sums(p, packing, sum_along_row(p, packing, from[0], from[1], from[2]));
   }
 }
 
@@ -219,31 +211,40 @@ OUTLINED void condense_singly(ParamsPtr p, Bytes bytes, int first, int end, int 
   }
 }
 
-// Makes a band's cells in the tiles from `tile` up to `end_tile`, which all have the same `shift`.
-OUTLINED void condense_band(ParamsPtr p, Bytes bytes, int first_step, int tile, int end_tile,
-                            int shift, __global uint* restrict cells) {
+// Makes a tile's cells from `first_step` up to `end_step`, which for a dark frame must lie in one
+// band. `ahead` is the offset in pixels of what is prefetched.
+OUTLINED void condense_tile(ParamsPtr p, Bytes bytes, int tile, int first_step, int end_step,
+                            int2 ahead, __global uint* restrict cells) {
   const int first = tile * TILE_STRIPS;
-  const int end = end_tile * TILE_STRIPS;
+  const int end = first + TILE_STRIPS;
+  const int shift = line_shift(p, first, first_step);
   // The strips from `whole` up to `end_whole` have all their lines inside the frame.
   const int whole = min(max(first, (STRIP_LINES - 1 - shift) / STRIP_LINES), end);
   const int end_whole = max(min((p->lines - max(shift, 0)) / STRIP_LINES, end), whole);
-  // For a tile that juts out of the frame, the wide loads run on into the previous or the next
-  // rows. That is safe if there are enough such rows. The cells at the edge are then made again one
-  // by one.
-  const int rows_ahead = 2 * (TILE_LINES + MAX_DARK_SHIFT_PX) / p->lines + 2;
-  for (int step = first_step; step < min(first_step + BAND_STEPS, p->end_step); ++step) {
-    const bool has_room = step >= p->first_step + rows_ahead && step + rows_ahead < p->end_step;
-    const int from =
-        has_room ? whole : min((whole + TILE_STRIPS - 1) / TILE_STRIPS * TILE_STRIPS, end);
-    const int to = has_room ? end_whole : max(end_whole / TILE_STRIPS * TILE_STRIPS, from);
-    const int first_wide = from / TILE_STRIPS;
-    if (from < to) {
-      condense_row(p, bytes, (int2)(first_wide * TILE_LINES + shift, step),
-                   (to + TILE_STRIPS - 1) / TILE_STRIPS - first_wide,
-                   cells + cell_index(p, first_wide * TILE_STRIPS, step));
-    }
-    if (first < from) condense_singly(p, bytes, first, from, step, cells);
-    if (to < end) condense_singly(p, bytes, to, end, step, cells);
+  // If the tile crosses the frame's edge, the wide loads run on into the previous or the next rows.
+  // That is safe except in the first and the last few rows.
+  const bool crosses_edge = end_whole - whole < TILE_STRIPS;
+  const int unsafe_rows = crosses_edge ? 2 * (TILE_LINES + MAX_DARK_SHIFT_PX) / p->lines + 2 : 0;
+  const int from = max(first_step, p->first_step + unsafe_rows);
+  const int to = min(end_step, p->end_step - unsafe_rows);
+  const int2 at = (int2)(tile * TILE_LINES + shift, from);
+  __global uint16* tile_cells = (__global uint16*)(cells + cell_index(p, first, 0));
+  switch (p->pixels.packing) {
+#define CASE(packing) \
+  case packing: condense_down_as(p, packing, bytes, at, to - from, ahead, tile_cells); break
+    CASE(PACKING_TRIPLES);
+    CASE(PACKING_GREY8);
+    CASE(PACKING_GREY16);
+    CASE(PACKING_PAIRS);
+    CASE(PACKING_SEMIPLANAR);
+    CASE(PACKING_PLANAR);
+#undef CASE
+  }
+#pragma nounroll
+  for (int step = first_step; crosses_edge && step < end_step; ++step) {
+    const bool is_made = step >= from && step < to;
+    condense_singly(p, bytes, first, is_made ? whole : end_whole, step, cells);
+    condense_singly(p, bytes, end_whole, end, step, cells);
   }
 }
 
@@ -253,12 +254,13 @@ __kernel void condense_columns_wide(ParamsPtr p, Bytes bytes, __global uint* res
   cells += cells_before(p);
 
   const int first_step = p->first_step + get_global_id(0) * BAND_STEPS;
-  // Only in a dark frame that is turned or scaled does the shift change from tile to tile.
-  for (int tile = p->first_tile, end; tile < p->end_tile; tile = end) {
-    const int shift = line_shift(p, tile * TILE_STRIPS, first_step);
-    end = tile + 1;
-    while (end < p->end_tile && line_shift(p, end * TILE_STRIPS, first_step) == shift) ++end;
-    condense_band(p, bytes, first_step, tile, end, shift, cells);
+  for (int tile = p->first_tile; tile < p->end_tile; ++tile) {
+    // A core takes adjacent bands, so the last tile is followed by the next band's first.
+    const int2 next = tile + 1 < p->end_tile
+                          ? (int2)(TILE_LINES, 0)
+                          : (int2)((p->first_tile - tile) * TILE_LINES, BAND_STEPS);
+    condense_tile(p, bytes, tile, first_step, min(first_step + BAND_STEPS, p->end_step), next,
+                  cells);
   }
 }
 

@@ -17,6 +17,7 @@ static struct SeedDecision decide_seed(ParamsPtr p, Seeds seeds, Links links, Tr
   // Of two stripes that look alike, the network may favour one by chance, which would hide that the
   // line is ambiguous. So a seed takes on the probability of a likelier twin. A spark or a speck of
   // dust can look like the stripe too, but the track network gives it less than half as much.
+  ROLLED_ON_CPU
   for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
     const int other = strip * STRIP_SEEDS + rank;
     if (probabilities[rank] > decision.probability && tracks[other].verdict == VERDICT_CHOSEN &&

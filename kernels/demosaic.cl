@@ -9,6 +9,15 @@ static int reflect_index(int at, int extent) {
   return at < 0 ? 1 : at < extent ? at : extent - 2 + (at - extent) % 2;
 }
 
+// Loads BLOCK samples of a row from `x` rightwards, some of which lie beyond the frame's edge.
+OUTLINED void load_at_edge(__constant struct BayerLayout* raw, Bytes row, int x, int* run) {
+  ROLLED_ON_CPU
+  for (int i = 0; i < BLOCK; ++i) {
+    Bytes sample = row + reflect_index(x + i, raw->width) * raw->pitch;
+    run[i] = raw->pitch == 1 ? sample[0] : sample[0] | sample[1] << 8;
+  }
+}
+
 // Loads BLOCK samples from (x, y) rightwards.
 INLINE int16 load_mosaic(__constant struct BayerLayout* raw, Bytes bytes, int x, int y) {
   Bytes row = bytes + raw->offset + reflect_index(y, raw->height) * raw->stride;
@@ -18,10 +27,7 @@ INLINE int16 load_mosaic(__constant struct BayerLayout* raw, Bytes bytes, int x,
         (ushort16)(as_ushort8(vload16(0, row + 2 * x)), as_ushort8(vload16(1, row + 2 * x))));
   }
   int run[BLOCK];
-  for (int i = 0; i < BLOCK; ++i) {
-    Bytes sample = row + reflect_index(x + i, raw->width) * raw->pitch;
-    run[i] = raw->pitch == 1 ? sample[0] : sample[0] | sample[1] << 8;
-  }
+  load_at_edge(raw, row, x, run);
   return vload16(0, run);
 }
 

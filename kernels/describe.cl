@@ -53,7 +53,7 @@ OUTLINED void measure_candidates(ParamsPtr p, Cells cells, const SeedCandidate* 
   const LineInts middle = nearest_lanes(ridges.step);
   const Mask is_good = good_ridges(candidates, sizes, ridges);
   const LineFloats knee = 2 * (ridges.height + height_floor_levels);
-#pragma unroll
+  UNROLL_ON_GPU
   for (int lane = 0; lane < LINE_LANES; ++lane) {
     // The fields are set one by one, because of Mesa's bug that lanes.cl describes.
     MeasuredRidge* own = each + lane;
@@ -92,7 +92,8 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
     if (!p->dot) brightest = describe_slant(p, patch, ridge, norm, measured->grid, &shape, inputs);
     describe_profile(p, (LaneStrips){cells, (LineInts)cell_index(p, strip, 0)}, ridge, norm,
                      inputs + PROFILE_BLOCK * BLOCK, patch->side);
-    describe_continuation(p, cells, strip, shape, ridge, norm, inputs + CONTINUATION_BLOCK * BLOCK);
+    describe_continuation(p, shot.bytes, cells, strip, shape, ridge, norm,
+                          inputs + CONTINUATION_BLOCK * BLOCK);
   }
   local_barrier();
   if (idle || !is_team_leader()) return;

@@ -10,14 +10,14 @@ INLINE bool any_shorts(short16 mask) { return ANY_LANE(as_int8(mask) != 0); }
 // at `strip`. Each class keeps its best keys in order by an insertion sort without branches.
 OUTLINED void pick_peaks(ParamsPtr p, BandValues bands, __global const struct StepRange* ranges,
                          int strip, StripInts* keys) {
-  short firsts[TILE_STRIPS];
-  short lasts[TILE_STRIPS];
+  EachStripInt firsts;
+  EachStripInt lasts;
   for (int n = 0; n < TILE_STRIPS; ++n) {
-    firsts[n] = ranges[strip + n].first;
-    lasts[n] = ranges[strip + n].last;
+    firsts.each[n] = ranges[strip + n].first;
+    lasts.each[n] = ranges[strip + n].last;
   }
-  const StripShorts first = vload16(0, firsts);
-  const StripShorts last = vload16(0, lasts);
+  const StripShorts first = TO_STRIP_SHORTS(firsts.all);
+  const StripShorts last = TO_STRIP_SHORTS(lasts.all);
 #pragma nounroll
   for (int width_class = 0; width_class < PEAK_CLASSES; ++width_class) {
     StripInts* top = keys + first_class_peak(width_class);
@@ -40,21 +40,15 @@ OUTLINED void pick_peaks(ParamsPtr p, BandValues bands, __global const struct St
   }
 }
 
-// A vector whose lanes can be read by a variable index.
-typedef union {
-  float16 all;
-  float each[TILE_STRIPS];
-} StripValues;
-
 // Stores the statistics of a tile's strips, and returns their roughness.
 OUTLINED StripFloats store_statistics(ParamsPtr p, BandValues bands, int first_strip,
                                       __global struct StripStatistics* statistics) {
   const StripStatisticsLanes all = strip_statistics(p, bands, first_strip);
-  const StripValues light = {all.light};
-  const StripValues brightest = {all.brightest};
-  const StripValues tint = {all.tint};
-  const StripValues max_tint = {all.max_tint};
-  const StripValues roughness = {all.roughness};
+  const EachStripFloat light = {all.light};
+  const EachStripFloat brightest = {all.brightest};
+  const EachStripFloat tint = {all.tint};
+  const EachStripFloat max_tint = {all.max_tint};
+  const EachStripFloat roughness = {all.roughness};
 #pragma nounroll
   for (int n = 0; n < TILE_STRIPS; ++n) {
     statistics[first_strip + n] = (struct StripStatistics){
@@ -74,11 +68,11 @@ OUTLINED int list_candidates(ParamsPtr p, const StripInts* keys, StripFloats* lo
   int count = 0;
 #pragma nounroll
   for (int rank = 0; rank < STRIP_SEEDS && ANY_STRIP(best[rank].logit > VERY_LOW); ++rank) {
-    const StripValues steps = {best[rank].step};
-    const StripValues scales = {convert_float16(best[rank].scale)};
-    const StripValues best_logits = {best[rank].logit};
-    const StripValues margins = {best[rank].logit_margin};
-    const StripValues counts = {best[rank].passed_count};
+    const EachStripFloat steps = {best[rank].step};
+    const EachStripFloat scales = {convert_float16(best[rank].scale)};
+    const EachStripFloat best_logits = {best[rank].logit};
+    const EachStripFloat margins = {best[rank].logit_margin};
+    const EachStripFloat counts = {best[rank].passed_count};
 #pragma nounroll
     for (int n = 0; n < TILE_STRIPS; ++n) {
       const Peak peak = {steps.each[n], scales.each[n], best_logits.each[n], margins.each[n],
@@ -119,10 +113,10 @@ OUTLINED void describe_group(ParamsPtr p, ShotPixels shot, Weights weights, Cell
   }
 }
 
-// Searches the cells, screens the peaks, and makes the seeds. Each work-item takes one tile, whose
-// cells stay in its core's cache throughout.
+// Makes the cells if no other kernel has, searches them, screens the peaks, and makes the seeds.
+// Each work-item takes one tile, whose cells stay in its core's cache throughout.
 __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
-                       __global const struct StepRange* restrict ranges, Cells cells,
+                       __global const struct StepRange* restrict ranges, __global uint* cells,
                        __global short* bands, __global short* responses,
                        __global struct StripStatistics* restrict statistics,
                        __global struct Seed* restrict seeds, TrainingInputsPtr training) {
@@ -133,6 +127,10 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
   seeds += seeds_before(p);
 
   const int first_strip = (p->first_tile + get_global_id(0)) * TILE_STRIPS;
+  enum { PREFETCH_ROWS = 8 };
+  if (p->describe_condenses)
+    condense_tile(p, bytes, first_strip / TILE_STRIPS, p->first_step, p->end_step,
+                  (int2)(0, PREFETCH_ROWS), cells);
   __global struct Seed* tile_seeds = seeds + first_strip * STRIP_SEEDS;
   // Another core has last read the seeds, so their cache lines are claimed ahead of the stores.
   for (int i = 0; i < TILE_STRIPS * STRIP_SEEDS; ++i) prefetch_for_write(tile_seeds + i, 1);
@@ -147,6 +145,7 @@ __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
   SeedCandidate candidates[TILE_STRIPS * STRIP_SEEDS];
   const int count = list_candidates(p, keys, logits, first_strip, statistics, ranges, candidates);
 
+#pragma nounroll
   for (int i = 0; i < TILE_STRIPS * STRIP_SEEDS; ++i) tile_seeds[i].verdict = VERDICT_NONE;
   for (int first = 0; first < count; first += LINE_LANES)
     describe_group(p, (ShotPixels){bytes, dark}, weights, cells, bands, candidates + first,

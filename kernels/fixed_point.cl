@@ -5,7 +5,7 @@
 // The weights are exact, since they are trained as integers over WEIGHT_SCALE. An input is
 // multiplied by a `scale` that each layer chooses and is rounded, so a sum is in units of
 // 1 / (scale * WEIGHT_SCALE). The host checks MAX_UNIT_WEIGHT (model.h), so no sum can overflow,
-// whatever the inputs are. Every form of these functions gives the same bits.
+// whatever the inputs are.
 #if WIDE
 
 typedef __global const int* restrict PackedWeights;
@@ -15,20 +15,16 @@ INLINE PackedWeights packed_layer(__global const float* layer) {
   return (__global const int*)(layer + PACKED_WEIGHTS);
 }
 
-// These return a.first * b.first + a.second * b.second for the pairs in each lane. On an Arm the
-// plain form takes about three times as many instructions as the same products in floating point.
-INLINE int8 dot_pairs8(int8 a, int8 b) {
-  const short16 x = as_short16(a);
-  const short16 y = as_short16(b);
+// Without AVX2, pairs take about three times as many instructions as the same products in floating
+// point. So each layer has a form in floating point, which all other processors use.
 #if USES_AVX2
-  return __builtin_ia32_pmaddwd256(x, y);
-#else
-  return convert_int8(x.even) * convert_int8(y.even) + convert_int8(x.odd) * convert_int8(y.odd);
-#endif
+// These return a.first * b.first + a.second * b.second for the pairs in each lane.
+INLINE int8 dot_pairs8(int8 a, int8 b) {
+  return __builtin_ia32_pmaddwd256(as_short16(a), as_short16(b));
 }
 
 INLINE int16 dot_pairs16(int16 a, int16 b) {
-#if USES_AVX2 && defined(__AVX512BW__)
+#ifdef __AVX512BW__
   typedef short Shorts32 __attribute__((vector_size(64)));
   return __builtin_ia32_pmaddwd512(__builtin_astype(a, Shorts32), __builtin_astype(b, Shorts32));
 #else
@@ -36,25 +32,18 @@ INLINE int16 dot_pairs16(int16 a, int16 b) {
 #endif
 }
 
-// Adding this to a float rounds it to the nearest integer, which is left in the sum's low bits.
-#define ROUNDING_ADDEND 0x1.8p23f
+// Saturates two vectors to 16 bits, and makes a pair of them in each lane.
+INLINE short16 saturated_pairs(int8 first, int8 second) {
+  const short16 packed = __builtin_ia32_packssdw256(first, second);
+  return packed.s041526378c9daebf;
+}
 
-// For vectors of `n` lanes, fixed_bits() rounds values * scale and saturates it to 16 bits. Only
-// the low half of each lane is meaningful. A NaN becomes the lowest value. to_pairs() does that to
-// two vectors, and makes a pair in each lane.
-#define DEFINE_CONVERSIONS(n)                                                                      \
-  INLINE uint##n fixed_bits##n(float##n values, float scale) {                                     \
-    const float##n lowest = SHRT_MIN / scale;                                                      \
-    const float##n highest = SHRT_MAX / scale;                                                     \
-    values = values > lowest ? values : lowest;                                                    \
-    values = values < highest ? values : highest;                                                  \
-    return as_uint##n(values * scale + ROUNDING_ADDEND);                                           \
-  }                                                                                                \
-  INLINE int##n to_pairs##n(float##n first, float##n second, float scale) {                        \
-    return as_int##n((fixed_bits##n(first, scale) & 0xffff) | fixed_bits##n(second, scale) << 16); \
-  }
-DEFINE_CONVERSIONS(8)
-DEFINE_CONVERSIONS(16)
-#undef DEFINE_CONVERSIONS
+// Does the same with two vectors of floats, which it first multiplies by `scale` and rounds. The
+// products must stay below 2³¹.
+INLINE int8 to_pairs(float8 first, float8 second, float scale) {
+  return as_int8(saturated_pairs(__builtin_ia32_cvtps2dq256(first * scale),
+                                 __builtin_ia32_cvtps2dq256(second * scale)));
+}
+#endif
 
 #endif

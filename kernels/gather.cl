@@ -12,10 +12,6 @@ INLINE LineFloats mix_rgb_lanes(Colours colours, float4 weights) {
   return colours.r * weights.x + colours.g * weights.y + colours.b * weights.z;
 }
 
-typedef struct __attribute__((packed)) {
-  int word;
-} Unaligned;
-
 // The byte offsets of the three samples of each lane's pixel.
 typedef struct {
   LineInts channel[3];
@@ -80,17 +76,12 @@ INLINE Colours gather_samples(ParamsPtr p, LayoutPtr format, Bytes bytes, LineIn
   if (has_pixel_words(format)) {
     const LineInts first = min(first_sample(at), (LineInts)format->last_word);
 // Without `volatile` the loads are merged into a gather instruction, which is slower on many CPUs.
-#define WORD(i) ((volatile __global const Unaligned*)(bytes + (uint)(i)))->word
+#define WORD(i) UNALIGNED(volatile __global, int, bytes + (uint)(i))
     return samples_in_words((LineInts)EACH_LANE(WORD, first), first, at);
 #undef WORD
   }
   return (Colours){gather_bytes(bytes, at.channel[0]), gather_bytes(bytes, at.channel[1]),
                    gather_bytes(bytes, at.channel[2])};
-}
-
-INLINE Colours lit_samples(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts steps) {
-  return gather_samples(p, &p->pixels, shot.bytes, lines,
-                        clamp_lanes(steps, p->first_step, p->end_step - 1));
 }
 
 // Returns how many lines and steps further on the dark frame shows the scene at this position. One
@@ -100,10 +91,6 @@ static DarkPosition dark_offset(ParamsPtr p, float line, float step) {
   const int2 at = (int2)(nearest_int(line), nearest_int(step));
   const DarkPosition in_dark = dark_position(p, at.x, at.y);
   return (DarkPosition){in_dark.line - at.x, in_dark.step - at.y, in_dark.fraction};
-}
-
-INLINE Colours dark_samples(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts steps) {
-  return gather_samples(p, &p->dark_pixels, shot.dark, lines, clamp_lanes(steps, 0, p->steps - 1));
 }
 
 INLINE bool stores_rgb(LayoutPtr format) {
@@ -122,9 +109,16 @@ INLINE Colours rgb_of(LayoutPtr format, Colours s) {
 #undef CHANNEL
 }
 
+// Returns the RGB of each lane's pixel. The caller clamps `steps`.
+OUTLINED Colours gather_colours(ParamsPtr p, LayoutPtr format, Bytes bytes, LineInts lines,
+                                LineInts steps) {
+  return rgb_of(format, gather_samples(p, format, bytes, lines, steps));
+}
+
 // The vector form of lit_rgb_at().
 INLINE Colours lit_colours(ParamsPtr p, ShotPixels shot, LineInts lines, LineInts steps) {
-  return rgb_of(&p->pixels, lit_samples(p, shot, lines, steps));
+  return gather_colours(p, &p->pixels, shot.bytes, lines,
+                        clamp_lanes(steps, p->first_step, p->end_step - 1));
 }
 
 static int nearest_dark_step(DarkPosition offset) { return offset.step + (offset.fraction > 0.5f); }
@@ -146,7 +140,7 @@ INLINE Colours colours_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, Lin
                           LineInts steps) {
   const Colours lit = lit_colours(p, shot, lines, steps);
   if (!p->dark.subtracted) return lit;
-  const Colours dark =
-      dark_samples(p, shot, lines + offset.line, steps + nearest_dark_step(offset));
-  return less_dark(p, lit, rgb_of(&p->dark_pixels, dark));
+  const LineInts dark_steps = clamp_lanes(steps + nearest_dark_step(offset), 0, p->steps - 1);
+  return less_dark(p, lit,
+                   gather_colours(p, &p->dark_pixels, shot.dark, lines + offset.line, dark_steps));
 }

@@ -50,14 +50,14 @@ static int hit_index(ParamsPtr p, int rank, int field, int line) {
 
 INLINE Hit load_hits(ParamsPtr p, Hits hits, int rank, int line) {
   Hit hit;
-#define LOAD_FIELD(name) hit.name = LOAD_LINES(&HIT_FIELD(p, hits, rank, line, name))
+#define LOAD_FIELD(name) hit.name = LOAD_LINES(__global, &HIT_FIELD(p, hits, rank, line, name))
   EACH_HIT_FIELD(LOAD_FIELD);
 #undef LOAD_FIELD
   return hit;
 }
 
 INLINE void store_hits(ParamsPtr p, Hit hit, int rank, int line, __global float* hits) {
-#define STORE_FIELD(name) STORE_LINES(hit.name, &HIT_FIELD(p, hits, rank, line, name))
+#define STORE_FIELD(name) STORE_LINES(__global, hit.name, &HIT_FIELD(p, hits, rank, line, name))
   EACH_HIT_FIELD(STORE_FIELD);
 #undef STORE_FIELD
 }

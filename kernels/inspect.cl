@@ -37,7 +37,7 @@ static bool may_touch_stripe_mask(ParamsPtr p, Seeds seeds, Tracks tracks, int2 
 }
 
 // Returns whether a pixel is lit by a seed that has passed the colour gate.
-static bool in_stripe_mask(ParamsPtr p, ShotPixels shot, Seeds seeds, Tracks tracks, int2 at) {
+OUTLINED bool in_stripe_mask(ParamsPtr p, ShotPixels shot, Seeds seeds, Tracks tracks, int2 at) {
   const float flank_margin_steps = 1.5f;  // The flanks lie a width plus this from the centre.
   const float min_height_divisor = 3;     // A pixel is lit if it adds a third of the seed's height.
   const int2 position = line_and_step(p, at);

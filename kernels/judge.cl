@@ -32,6 +32,7 @@ INLINE StripSums summarise_strip(struct StepRange range, struct StripStatistics 
   float16 weighted = 0;
   float16 all = 0;
   float16 rest = 0;
+  ROLLED_ON_CPU
   for (int i = strip * STRIP_SEEDS; i < (strip + 1) * STRIP_SEEDS; ++i) {
     if (tracks[i].verdict != VERDICT_CHOSEN) continue;
     const float probability = tracks[i].probability;
@@ -142,9 +143,9 @@ INLINE void describe_frame(Values frame, Values inputs) {
 
 // Writes the other inputs, for seed i. Blocks 0, 1 and 3 are its embedding and how that differs
 // from the frame's, block 5 describes the frame as a whole, and block 6 the seed's surroundings.
-INLINE void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks tracks,
-                              NeighbourStrips earlier, NeighbourStrips later, Values frame, int i,
-                              Values inputs) {
+OUTLINED void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks tracks,
+                                NeighbourStrips earlier, NeighbourStrips later, Values frame, int i,
+                                Values inputs) {
   const int strip = i / STRIP_SEEDS;
   const float16 totals = LOAD_BLOCK(SHARED, 2, frame);
   const float per_weight = 1 / (totals.s0 + seed_weight_floor);
@@ -167,6 +168,7 @@ INLINE void describe_in_frame(ParamsPtr p, Seeds seeds, Links links, Tracks trac
   // These inputs are on the likeliest other seed of the same strip: its probability, and that times
   // how much higher it is and times how far away.
   float3 rival = 0;
+  ROLLED_ON_CPU
   for (int other = strip * STRIP_SEEDS; other < (strip + 1) * STRIP_SEEDS; ++other) {
     if (other == i || track_probability(tracks, other) <= rival.x) continue;
     const float higher = seeds[other].height - seeds[i].height;

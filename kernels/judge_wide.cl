@@ -10,6 +10,7 @@ typedef struct {
 } BestSeeds;
 
 INLINE void read_best_seeds(ParamsPtr p, __global const float* sums, int tile, BestSeeds* best) {
+#pragma nounroll
   for (int n = 0; n < NEARBY_STRIPS; ++n) {
     const int strip = tile * TILE_STRIPS - TRACK_HOPS + n;
     const bool exists = strip >= 0 && strip < p->strips;
@@ -22,14 +23,15 @@ INLINE void read_best_seeds(ParamsPtr p, __global const float* sums, int tile, B
 INLINE NeighbourStrips strips_beside(const BestSeeds* best, int n, int side) {
   const int near = TRACK_HOPS + n + (side == 0 ? -NEAR_HOPS : 1);
   const int far = TRACK_HOPS + n + (side == 0 ? -TRACK_HOPS : 1);
-  return (NeighbourStrips){vload4(0, best->probabilities + near), vload4(0, best->steps + near),
+  return (NeighbourStrips){UNALIGNED(SHARED, float4, best->probabilities + near),
+                           UNALIGNED(SHARED, float4, best->steps + near),
                            sum16(LOAD_BLOCK(SHARED, 0, best->probabilities + far))};
 }
 
 // Runs the frame network on a `batch`, whose inputs lack those that all seeds share: these are
 // multiplied only once. It writes each seed's probability, by its place in the tile.
-INLINE void run_frame_network(Weights weights, Tracks tracks, Values frame, TileBatch* batch,
-                              float* probabilities) {
+OUTLINED void run_frame_network(Weights weights, Tracks tracks, Values frame, TileBatch* batch,
+                                float* probabilities) {
   float inputs[FRAME_INPUTS] = {0};
   describe_frame(frame, inputs);
   Activations shared;
@@ -64,8 +66,10 @@ OUTLINED void judge_tile(ParamsPtr p, Weights weights, Seeds seeds, Links links,
 
   // Every work-item adds up the tiles' totals for itself, which costs less than another launch.
   float frame[STRIP_SUMS];
+#pragma nounroll
   for (int block = 0; block < STRIP_SUMS / BLOCK; ++block) {
     float16 sum = 0;
+#pragma nounroll
     for (int other = 0; other < p->strips / TILE_STRIPS; ++other)
       sum += LOAD_BLOCK(__global, 0, sums + tile_total_index(other, block));
     STORE_BLOCK(SHARED, sum, block, frame);

@@ -15,9 +15,6 @@
 // - Intel's CPU runtime keeps the wrong value in a loop that counts down and assigns under a
 //   condition, so such a loop counts up.
 
-// Forces inlining, for hot functions that a compiler would find too large to inline.
-#define INLINE static __attribute__((always_inline))
-
 // Code for x86's own instructions stands beside a form in plain OpenCL C, which tests can choose by
 // defining PORTABLE.
 #if WIDE && defined(__AVX2__) && !defined(PORTABLE)
@@ -67,13 +64,15 @@ typedef float16 LinePairs;
 #define DUPLICATE_LANES(lines) (lines).s0011223344556677
 #define BROADCAST_PAIR(pair) (pair).s0101010101010101
 #define LANE_INDICES (int8)(0, 1, 2, 3, 4, 5, 6, 7)
-#define STORE_LINES(value, at) vstore8(value, 0, at)
-#define LOAD_LINES(at) vload8(0, at)
 #define TO_LINE_INTS convert_int8
 #define TO_LINE_FLOATS convert_float8
 #define FIRST_LANE(value) (value).s0
 #define LAST_LANE(value) (value).s7
+#if USES_AVX2
+#define ANY_LANE(mask) (__builtin_ia32_movmskps256(as_float8(mask)) != 0)
+#else
 #define ANY_LANE(mask) (as_long(convert_char8(mask)) != 0)
+#endif
 // Applies the macro `read` to each lane of i. Cast the result to make a vector of it.
 #define EACH_LANE(read, i) \
   (read(i.s0), read(i.s1), read(i.s2), read(i.s3), read(i.s4), read(i.s5), read(i.s6), read(i.s7))
@@ -98,8 +97,6 @@ typedef float2 LinePairs;
 #define DUPLICATE_LANES(lines) (float2)(lines)
 #define BROADCAST_PAIR(pair) (pair)
 #define LANE_INDICES 0
-#define STORE_LINES STORE_STRIPS
-#define LOAD_LINES LOAD_STRIPS
 #define TO_LINE_INTS convert_int
 #define TO_LINE_FLOATS convert_float
 #define FIRST_LANE(value) (value)
@@ -110,32 +107,31 @@ typedef float2 LinePairs;
 
 typedef LineInts Mask;
 
-// OUTLINED marks a large function that a CPU calls and a GPU inlines. PoCL compiles three copies of
-// each kernel, but only one of a function that is not inlined. ROLLED_ON_CPU goes before a loop
-// that a CPU must not unroll, since that would only lengthen the compilation and fill its cache.
+// Lists one field of LINE_LANES structs, one for each lane. Cast the result to make a vector of it.
 #if WIDE
-#define OUTLINED static __attribute__((noinline))
-#define ROLLED_ON_CPU _Pragma("unroll 1")
+#define FIELD_LANES(items, field)                                                                  \
+  (items[0].field, items[1].field, items[2].field, items[3].field, items[4].field, items[5].field, \
+   items[6].field, items[7].field)
 #else
-#define OUTLINED INLINE
-#define ROLLED_ON_CPU
+#define FIELD_LANES(items, field) (items[0].field)
 #endif
 
-// Returns the value in one lane. OpenCL C has no variable index into a vector.
-INLINE float line_lane(LineFloats values, int lane) {
-  float lanes[LINE_LANES];
-  STORE_LINES(values, lanes);
-  return lanes[lane];
-}
+// OpenCL C has no variable index into a vector, so these unions give access to single lanes.
+#define DEFINE_LANES(Name, Vector, Scalar)        \
+  typedef union {                                 \
+    Vector all;                                   \
+    Scalar each[sizeof(Vector) / sizeof(Scalar)]; \
+  } Name
+DEFINE_LANES(EachLineInt, LineInts, int);
+DEFINE_LANES(EachLineFloat, LineFloats, float);
+DEFINE_LANES(EachStripInt, StripInts, int);
+DEFINE_LANES(EachStripFloat, StripFloats, float);
+#undef DEFINE_LANES
 
+INLINE int int_lane(LineInts values, int lane) { return (EachLineInt){values}.each[lane]; }
+INLINE float line_lane(LineFloats values, int lane) { return (EachLineFloat){values}.each[lane]; }
 INLINE float strip_lane(StripFloats values, int lane) {
-#if WIDE
-  float lanes[TILE_STRIPS];
-  vstore16(values, 0, lanes);
-  return lanes[lane];
-#else
-  return values;
-#endif
+  return (EachStripFloat){values}.each[lane];
 }
 
 // Copies one field of a struct from `from` to `to`, in the lanes where `mask` is true. The function

@@ -244,6 +244,9 @@ struct Params {
   int stripes_may_cross;  // Whether one of those lasers has a stripe that may cross this one.
   int has_dark;
   int is_dark;  // Set in the copy of the parameters with which the dark frame is condensed.
+  // Whether each work-item of a CPU's `describe` first condenses its own tile. It can then read no
+  // other tile's cells.
+  int describe_condenses;
 
   int smoothing_lines;  // How many of the NEIGHBOUR_LINES to each side may move a centre.
   // The kernels see colour as three mixes of R, G and B. The "laser channel" is the mix that the

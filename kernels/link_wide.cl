@@ -27,7 +27,7 @@ static void read_group(ParamsPtr p, Seeds seeds, int group, SeedWindow* window) 
   const int at = group * LINE_LANES;
   const int strip = window->first_strip + at;
   window->ranks[group] = 0;
-  ROLLED_ON_CPU
+#pragma nounroll
   for (int rank = 0; rank < STRIP_SEEDS; ++rank) {
     Course course = {(LineFloats)VERY_LOW, (LineFloats)0, (LineFloats)0};
     if (strip >= 0 && strip < p->strips) {
@@ -50,22 +50,22 @@ static void read_group(ParamsPtr p, Seeds seeds, int group, SeedWindow* window) 
 #undef LANES
 #undef SEED
     }
-    STORE_HALF_BLOCK(course.step, window->step[rank] + at);
-    STORE_HALF_BLOCK(course.slope, window->slope[rank] + at);
-    STORE_HALF_BLOCK(course.averaged_width, window->averaged_width[rank] + at);
+    STORE_LINES(SHARED, course.step, window->step[rank] + at);
+    STORE_LINES(SHARED, course.slope, window->slope[rank] + at);
+    STORE_LINES(SHARED, course.averaged_width, window->averaged_width[rank] + at);
   }
 }
 
 INLINE Course course_at(const SeedWindow* window, int rank, int at) {
-  return (Course){LOAD_HALF_BLOCK(window->step[rank] + at),
-                  LOAD_HALF_BLOCK(window->slope[rank] + at),
-                  LOAD_HALF_BLOCK(window->averaged_width[rank] + at)};
+  return (Course){LOAD_LINES(SHARED, window->step[rank] + at),
+                  LOAD_LINES(SHARED, window->slope[rank] + at),
+                  LOAD_LINES(SHARED, window->averaged_width[rank] + at)};
 }
 
 // The links to one side from the seeds of one rank in a group.
 typedef struct {
-  int to[LINE_LANES];
-  float misfit[LINE_LANES];
+  EachLineInt to;
+  EachLineFloat misfit;
 } GroupLinks;
 
 // Links each seed to the best-fitting seed of the nearest strip in `direction` (-1 or 1) that has
@@ -78,10 +78,10 @@ INLINE void link_group(const SeedWindow* window, int group, int rank, int direct
   LineInts to = -1;
   LineFloats least = 1;
   Mask unlinked = own.step > VERY_LOW;
-  ROLLED_ON_CPU
+#pragma nounroll
   for (int away = 1; away <= LINK_STRIPS && ANY_LANE(unlinked); ++away) {
     const int strips = away * direction;
-    ROLLED_ON_CPU
+#pragma nounroll
     for (int other = 0; other < ranks; ++other) {
       const LineFloats misfit = link_misfit(own, course_at(window, other, at + strips), strips);
       const Mask better = unlinked & (misfit < least);
@@ -90,8 +90,8 @@ INLINE void link_group(const SeedWindow* window, int group, int rank, int direct
     }
     unlinked &= to < 0;
   }
-  STORE_LINES(to, links->to);
-  STORE_LINES(least, links->misfit);
+  links->to.all = to;
+  links->misfit.all = least;
 }
 
 // The seeds of a tile, and those to one side that its tracks can reach. This is 256, so the index
@@ -105,8 +105,8 @@ typedef struct {
   // The running sums of the links' misfits, their changes in height and their number, and of the
   // bends between one link and the next.
   float4 changes;
-  uchar16
-      path;  // The nodes after 1 to TRACK_HOPS links. Past the track's end, the last is repeated.
+  // The nodes after 1 to TRACK_HOPS links. Past the track's end, the last is repeated.
+  uchar16 path;
   int seed;
   int to;  // The linked seed, or -1.
   float misfit;
@@ -123,8 +123,8 @@ typedef struct {
 
 // Makes a node for each seed of the tile that can be linked, and for each seed within TRACK_HOPS
 // links of one. It works from the tile's far end towards `side`, and writes the tile's own `links`.
-INLINE void find_nodes(ParamsPtr p, Seeds seeds, int side, SeedWindow* window, Chains* chains,
-                       __global struct Link* links) {
+OUTLINED void find_nodes(ParamsPtr p, Seeds seeds, int side, SeedWindow* window, Chains* chains,
+                         __global struct Link* links) {
   const int direction = side == 0 ? -1 : 1;
   const int first_own = (window->first_strip + MARGIN_GROUPS * LINE_LANES) * STRIP_SEEDS;
   const int first = side == 0 ? first_own + TILE_SEEDS - MAX_NODES : first_own;
@@ -141,7 +141,7 @@ INLINE void find_nodes(ParamsPtr p, Seeds seeds, int side, SeedWindow* window, C
 
     const int first_in_group = (window->first_strip + group * LINE_LANES) * STRIP_SEEDS;
     goes_on = false;
-    ROLLED_ON_CPU
+#pragma nounroll
     for (int step = 0; step < LINE_LANES; ++step) {
       const int lane = side == 0 ? LINE_LANES - 1 - step : step;
       for (int rank = 0; rank < window->ranks[group]; ++rank) {
@@ -151,12 +151,12 @@ INLINE void find_nodes(ParamsPtr p, Seeds seeds, int side, SeedWindow* window, C
                    : wanted[seed - first] == 0)
           continue;
         const int hops = is_own ? TRACK_HOPS : wanted[seed - first] - 1;
-        const int to = hops > 0 ? found[rank].to[lane] : -1;
+        const int to = hops > 0 ? found[rank].to.each[lane] : -1;
         chains->node_of_seed[seed - first] = count;
         Node* node = chains->nodes + count++;
         node->seed = seed;
         node->to = to;
-        node->misfit = found[rank].misfit[lane];
+        node->misfit = found[rank].misfit.each[lane];
         if (is_own) {
           links[seed].seed[side] = to;
           links[seed].misfit[side] = node->misfit;
@@ -178,7 +178,7 @@ OUTLINED void link_tile(ParamsPtr p, Seeds seeds, int tile, Chains* chains,
   SeedWindow window;
   window.first_strip = tile * TILE_STRIPS - MARGIN_GROUPS * LINE_LANES;
   for (int n = 0; n < TILE_GROUPS; ++n) read_group(p, seeds, MARGIN_GROUPS + n, &window);
-  ROLLED_ON_CPU
+#pragma nounroll
   for (int side = 0; side < 2; ++side) find_nodes(p, seeds, side, &window, chains + side, links);
 }
 

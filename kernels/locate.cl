@@ -31,9 +31,6 @@ INLINE int accepted_slots(ParamsPtr p, SeedDecisions decisions, int line) {
   return slots;
 }
 
-// Returns the index of the lowest bit that is set.
-static int lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
-
 INLINE LineFloats expected_step(Seeds seeds, SeedDecisions decisions, int i, LineInts lines) {
   return seeds[i].step + decisions[i].slope * (TO_LINE_FLOATS(lines) - seeds[i].line);
 }

@@ -22,18 +22,11 @@ INLINE void prefetch_for_later_strips(ParamsPtr p, Seeds seeds, SeedDecisions de
     PREFETCH_FOR_WRITE((size_t)(hits + hit_index(p, rank, field, line + 2 * STRIP_LINES)));
 }
 
-// Each work-item takes one strip, with a lane for each line. A seed is measured only if some line
-// has no hit on its stripe yet.
-__kernel void locate(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights, Seeds seeds,
-                     SeedDecisions decisions, __global float* restrict hits,
-                     TrainingInputsPtr training) {
-  bytes += bytes_before(p);
-  seeds += seeds_before(p);
-  decisions += seeds_before(p);
-  hits += hit_values_before(p);
-
-  const ShotPixels shot = {bytes, dark};
-  const int line = first_line_of_group();
+// Finds the hits of the strip that starts at `line`, with a lane for each line. A seed is measured
+// only if some line has no hit on its stripe yet.
+OUTLINED void locate_strip(ParamsPtr p, ShotPixels shot, Weights weights, Seeds seeds,
+                           SeedDecisions decisions, int line, __global float* restrict hits,
+                           TrainingInputsPtr training) {
   prefetch_for_later_strips(p, seeds, decisions, hits, line);
   Ranking ranking = {NO_HIT, NO_HIT};
   for (int slots = accepted_slots(p, decisions, line); slots != 0; slots &= slots - 1) {
@@ -45,6 +38,19 @@ __kernel void locate(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights, Seed
                  seeds[seed_in_slot(line, slot)].width, wanted);
   }
   store_ranking(p, line, ranking, hits);
+}
+
+// Each work-item takes one strip.
+__kernel void locate(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights, Seeds seeds,
+                     SeedDecisions decisions, __global float* restrict hits,
+                     TrainingInputsPtr training) {
+  bytes += bytes_before(p);
+  seeds += seeds_before(p);
+  decisions += seeds_before(p);
+  hits += hit_values_before(p);
+
+  locate_strip(p, (ShotPixels){bytes, dark}, weights, seeds, decisions, first_line_of_group(), hits,
+               training);
 }
 
 #endif

@@ -161,7 +161,7 @@ INLINE void describe_line(ParamsPtr p, SeedPrior prior, const LineMeasurement* m
   odd[5] = halved_steps * parabolic_sine(measured->step / 2 - pair_middle_phase);
 }
 
-INLINE void run_line_network(Weights weights, const LineFloats* inputs, LineFloats* out) {
+OUTLINED void run_line_network(Weights weights, const LineFloats* inputs, LineFloats* out) {
   const MirroredLayer first_layer = {.evens = LINE_EVEN_INPUTS,
                                      .odds = LINE_ODD_INPUTS,
                                      .units = LINE_FIRST_UNITS,
@@ -206,8 +206,8 @@ INLINE Hit measure_hits(ParamsPtr p, Weights weights, ShotPixels shot, LineInts 
   if (training) {
     ROLLED_ON_CPU
     for (int i = 0; i < LINE_INPUTS; ++i)
-      STORE_LINES(limited(inputs[i], line_input_limit), training + i * STRIP_LINES);
-    STORE_LINES(measured.step, training + LINE_INPUTS * STRIP_LINES);
+      STORE_LINES(__global, limited(inputs[i], line_input_limit), training + i * STRIP_LINES);
+    STORE_LINES(__global, measured.step, training + LINE_INPUTS * STRIP_LINES);
   }
   LineFloats out[LINE_EVEN_OUTPUTS + LINE_ODD_OUTPUTS];
   run_line_network(weights, inputs, out);

@@ -1,6 +1,6 @@
 // The layers of mirrored.cl in 16-bit fixed point (fixed_point.cl), for x86 processors with AVX2.
 // Each lane is a line, so a pair of weights is broadcast to all lanes. Other processors use
-// mirrored_float.cl, since in plain OpenCL this form takes more instructions than floats do.
+// mirrored_float.cl.
 #if USES_AVX2
 
 typedef int8 LineActivations;  // Two values for each line, as a pair.
@@ -9,20 +9,10 @@ enum { PER_ACTIVATIONS = 2 };
 // Values that are limited to plus or minus `limit`, a power of two, are stored times this.
 INLINE int fixed_scale(int limit) { return -SHRT_MIN / limit; }
 
-// Saturates two vectors to 16 bits, and makes a pair of them in each lane.
-INLINE short16 saturated_pairs(int8 first, int8 second) {
-  const short16 packed = __builtin_ia32_packssdw256(first, second);
-  return packed.s041526378c9daebf;
-}
-
-// This rounds as to_pairs8() does, in fewer instructions, because no input comes near 2³¹ when
-// scaled.
 INLINE void to_activations(const LineFloats* values, int count, int limit, LineActivations* out) {
-#define ROUNDED(i) __builtin_ia32_cvtps2dq256(values[i] * (float)fixed_scale(limit))
 #pragma unroll
   for (int i = 0; i < count; i += 2)
-    out[i / 2] = as_int8(saturated_pairs(ROUNDED(i), ROUNDED(i + 1)));
-#undef ROUNDED
+    out[i / 2] = to_pairs(values[i], values[i + 1], fixed_scale(limit));
 }
 
 enum { UNITS_AT_ONCE = 12 };  // This many sums fit into the registers.
@@ -37,7 +27,7 @@ INLINE void dense_layer(Weights weights, const LineActivations* in, int inputs, 
 #pragma unroll
   for (int first = 0; first < units; first += count) {
     int8 sums[UNITS_AT_ONCE] = {0};
-    ROLLED_ON_CPU
+#pragma nounroll
     for (int i = 0; i < inputs / 2; ++i)
       FOR_SUMS(n, count) sums[n] += dot_pairs8(in[i], packed_layer(weights)[i * units + first + n]);
     FOR_SUMS(n, count)
@@ -53,7 +43,7 @@ OUTLINED void sum_units(PackedWeights packed, const LineActivations* in, int end
                         int gap_end, int units, const int* starts, int8* restrict out) {
   int8 sums[UNITS_AT_ONCE];
   FOR_SUMS(n, UNITS_AT_ONCE) sums[n] = starts[n];
-  ROLLED_ON_CPU
+#pragma nounroll
   for (long i = 0; i < end; i = i + 1 == gap_first ? gap_end : i + 1)
     FOR_SUMS(n, UNITS_AT_ONCE) sums[n] += dot_pairs8(in[i], packed[i * units + n]);
   FOR_SUMS(n, UNITS_AT_ONCE) out[n] = sums[n];
@@ -78,13 +68,13 @@ INLINE void mirrored_layer(Weights weights, MirroredLayer layer, const LineActiv
   const int zeros[UNITS_AT_ONCE] = {0};
 #pragma unroll
   for (int n = 0; n < layer.units; n += 8) {
-    int8 start = vload8(0, even_weights + layer.evens / 2 * layer.units + n) *
+    int8 start = UNALIGNED(__global, int8, even_weights + layer.evens / 2 * layer.units + n) *
                      fixed_scale(layer.input_limit) +
                  (1 << shift) / 2;
 #pragma unroll
     for (int i = first_shared; i < end_shared; ++i)
-      start += dot_pairs8(in[i], vload8(0, even_weights + i * layer.units + n));
-    vstore8(start, 0, starts + n);
+      start += dot_pairs8(in[i], UNALIGNED(__global, int8, even_weights + i * layer.units + n));
+    UNALIGNED(__private, int8, starts + n) = start;
   }
 
   int8 even[MAX_MIRRORED_UNITS];

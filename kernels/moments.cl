@@ -11,7 +11,7 @@
 typedef struct {
   LineFloats by_degree[PROFILE_MOMENTS];
 } Moments;
-typedef char ten_degrees_are_written_out[PROFILE_MOMENTS == 10 ? 1 : -1];
+STATIC_ASSERT(ten_degrees_are_written_out, PROFILE_MOMENTS == 10);
 
 // Adds `value` times each power of x. Splitting the powers into two factors makes it one
 // multiplication for each.

@@ -36,7 +36,7 @@ INLINE Neighbour neighbour_of(ParamsPtr p, Hits hits, const Hit* hit, int line, 
   const float tolerance_steps = 2;
   const float tolerance_steps_per_line = 0.3f;
   hits += line + i - NEIGHBOUR_LINES + (i >= NEIGHBOUR_LINES);
-#define FIELD(rank, name) LOAD_LINES(&HIT_FIELD(p, hits, rank, 0, name))
+#define FIELD(rank, name) LOAD_LINES(__global, &HIT_FIELD(p, hits, rank, 0, name))
 #define EACH_FIELD(apply) \
   apply(step);            \
   apply(presence);        \
@@ -71,7 +71,7 @@ INLINE Neighbour neighbour_of(ParamsPtr p, Hits hits, const Hit* hit, int line, 
 
 // Returns whether any lane has a hit of this rank, on the lanes that start at `line`.
 INLINE bool has_hits(ParamsPtr p, Hits hits, int rank, int line) {
-  return ANY_LANE(LOAD_LINES(&HIT_FIELD(p, hits, rank, line, step)) != NO_STEP);
+  return ANY_LANE(LOAD_LINES(__global, &HIT_FIELD(p, hits, rank, line, step)) != NO_STEP);
 }
 
 INLINE void find_neighbours(ParamsPtr p, Hits hits, const Hit* hit, int line,

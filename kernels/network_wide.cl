@@ -1,6 +1,7 @@
-// The layers of the seed, track and frame networks for a CPU, in the 16-bit arithmetic of
-// fixed_point.cl. A vector's lanes are a layer's units. A layer's packed weights fit into the L1
-// cache, and one seed's sums fill half the registers, which keeps the multipliers busy.
+// The layers of the seed, track and frame networks for a CPU. Their inputs are rounded to 16 bits,
+// and with AVX2 they are multiplied in pairs (fixed_point.cl). A vector's lanes are a layer's
+// units. A layer's packed weights fit into the L1 cache, and one seed's sums fill half the
+// registers, which keeps the multipliers busy.
 //
 // Callers take several seeds through one layer before they start the next. A layer ends in a chain
 // of dependent instructions, which the processor can then overlap with the next seed.
@@ -30,6 +31,19 @@ typedef struct {
 #define FOR_BLOCKS(n, count) \
   _Pragma("unroll") for (int n = 0; n < MAX_INPUTS / BLOCK; ++n) if (n < (count) / BLOCK)
 
+// Rounds values that fit into 16 signed bits to the nearest integers.
+INLINE ushort16 rounded_block(float16 values) {
+#if USES_AVX2
+  const short16 packed = __builtin_ia32_packssdw256(__builtin_ia32_cvtps2dq256(values.lo),
+                                                    __builtin_ia32_cvtps2dq256(values.hi));
+  return as_ushort16(packed.s012389ab4567cdef);
+#else
+  // Adding this to a float rounds it, and leaves the integer in the sum's low bits.
+  const float rounding_addend = 0x1.8p23f;
+  return convert_ushort16(as_uint16(values + rounding_addend));
+#endif
+}
+
 INLINE void pack_activations(const float* in, int count, Activations* out) {
   float16 magnitudes = 1;  // This floor avoids a division by zero.
   FOR_BLOCKS(n, count) {
@@ -39,31 +53,24 @@ INLINE void pack_activations(const float* in, int count, Activations* out) {
   const float largest = max16(magnitudes);
   const float scale = SHRT_MAX / largest;
   out->unit = largest * (1.0f / SHRT_MAX);
-  uint8 bits = 0;
+  uint bits = 0;
   FOR_BLOCKS(n, count) {
-    const ushort16 values =
-        convert_ushort16(as_uint16(LOAD_BLOCK(SHARED, n, in) * scale + ROUNDING_ADDEND));
+    const ushort16 values = rounded_block(LOAD_BLOCK(SHARED, n, in) * scale);
     out->values.blocks[n] = values;
     const int pair = n * BLOCK_PAIRS;
-    bits |= as_uint8(as_int8(values) != 0) & (uint8)(1, 2, 4, 8, 16, 32, 64, 128)
-                                                 << pair % WORD_PAIRS;
-    if ((pair + BLOCK_PAIRS) % WORD_PAIRS == 0 || n + 1 == count / BLOCK) {
-      const uint4 four = bits.lo | bits.hi;
-      const uint2 two = four.lo | four.hi;
-      out->nonzero[pair / WORD_PAIRS] = two.x | two.y;
-      bits = 0;
-    }
+    bits = (pair % WORD_PAIRS == 0 ? 0 : bits) | lane_bits(as_int8(values) != 0)
+                                                     << pair % WORD_PAIRS;
+    out->nonzero[pair / WORD_PAIRS] = bits;
   }
 }
 
-// Copies a layer's biases, which are the usual `start` of its units.
+// Copies a layer's biases, to be passed to weighted_sums() as its `start`.
 INLINE void read_biases(Weights layer, int inputs, int units, float* out) {
   FOR_BLOCKS(n, units) STORE_BLOCK(SHARED, LOAD_BLOCK(__global, n, layer + inputs * units), n, out);
 }
 
 // add_pair() adds the products of pair number `index` of a layer's inputs, and of its weights, to
-// the `sums` of all `units`. Without x86's instruction for pairs, floats take a third as many
-// instructions, and give the same sums to within rounding.
+// the `sums` of all `units`. The two forms give the same sums to within rounding.
 #if USES_AVX2
 typedef int16 BlockSums;
 #define SUMS_PER_WEIGHT WEIGHT_SCALE
@@ -87,13 +94,13 @@ INLINE void weighted_sums(Weights layer, const Activations* in, int inputs, cons
                           int units, float* out) {
   BlockSums sums[MAX_INPUTS / BLOCK];
   FOR_BLOCKS(n, units) sums[n] = 0;
-  ROLLED_ON_CPU
+#pragma nounroll
   for (int first = 0; first < inputs / 2; first += WORD_PAIRS) {
     const int* pairs = in->values.pairs + first;
     // If this is unrolled, LLVM reorders the additions and runs out of registers.
-    ROLLED_ON_CPU
+#pragma nounroll
     for (uint left = in->nonzero[first / WORD_PAIRS]; left != 0; left &= left - 1) {
-      const size_t bit = popcount(~left & (left - 1));  // The lowest bit that is set.
+      const size_t bit = lowest_bit(left);
       add_pair(layer, first + bit, pairs[bit], units, sums);
     }
   }

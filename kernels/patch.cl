@@ -20,13 +20,13 @@ STATIC_ASSERT(patch_values_are_counted, sizeof(Patch) == PATCH_VALUES * sizeof(f
 // Stores samples from index `first` of a padded line, and repeats the end samples into the padding.
 INLINE void store_padded(Values line, int first, LineFloats values) {
 #if WIDE
-  if (first == 0) store_floats((float8)values.s0, line);
-  if (first != 0) store_floats((float8)values.s7, line + 3 * BLOCK / 2);
+  if (first == 0) STORE_LINES(SHARED, (float8)values.s0, line);
+  if (first != 0) STORE_LINES(SHARED, (float8)values.s7, line + 3 * BLOCK / 2);
 #else
   if (first == 0) vstore8((float8)values, 0, line);
   if (first == BLOCK - 1) vstore8((float8)values, 3, line);
 #endif
-  store_floats(values, line + BLOCK / 2 + first);
+  STORE_LINES(SHARED, values, line + BLOCK / 2 + first);
 }
 
 // The shift of a line under a shear, in whole samples: shear * (line - 3.5) / SHEAR_PER_SAMPLE,
@@ -36,8 +36,25 @@ enum { SHEAR_BIAS_SAMPLES = 8, SHEAR_BIAS_EIGHTHS = 8 * SHEAR_BIAS_SAMPLES + 4 }
 #define SHEARED(shear, line) \
   ((((shear) * (2 * (line)-STRIP_LINES + 1) + SHEAR_BIAS_EIGHTHS) >> 3) - SHEAR_BIAS_SAMPLES)
 
+// A CPU looks the shifts up, since its scalar arithmetic would take longer than the sums.
+#if WIDE
+#define SHIFTS(shear)                                                                              \
+  {                                                                                                \
+    SHEARED(shear, 0), SHEARED(shear, 1), SHEARED(shear, 2), SHEARED(shear, 3), SHEARED(shear, 4), \
+        SHEARED(shear, 5), SHEARED(shear, 6), SHEARED(shear, 7)                                    \
+  }
+static __constant char line_shifts[2 * MAX_SHEAR + 1][STRIP_LINES] = {
+    SHIFTS(-5), SHIFTS(-4), SHIFTS(-3), SHIFTS(-2), SHIFTS(-1), SHIFTS(0),
+    SHIFTS(1),  SHIFTS(2),  SHIFTS(3),  SHIFTS(4),  SHIFTS(5)};
+#undef SHIFTS
+STATIC_ASSERT(all_shears_are_listed, MAX_SHEAR == 5);
+INLINE long shift_of_line(int shear, int line) { return line_shifts[MAX_SHEAR + shear][line]; }
+#else
+INLINE int shift_of_line(int shear, int line) { return SHEARED(shear, line); }
+#endif
+
 INLINE LineFloats mean_along_shear(SHARED float (*lines)[2 * BLOCK], int shear, int first) {
-#define LINE(n) load_floats(lines[n] + BLOCK / 2 + first + SHEARED(shear, n))
+#define LINE(n) LOAD_LINES(SHARED, lines[n] + BLOCK / 2 + first + shift_of_line(shear, n))
   return (((LINE(0) + LINE(1)) + (LINE(2) + LINE(3))) +
           ((LINE(4) + LINE(5)) + (LINE(6) + LINE(7)))) *
          (1.0f / STRIP_LINES);
@@ -92,13 +109,13 @@ INLINE void store_in_patch(ParamsPtr p, Colours colours, Ridge ridge, Normalisat
   store_padded(patch->light[line], first, mix_rgb_lanes(colours, ridge.baseline.weights) - base);
   if (!p->gate.mono) store_padded(patch->tint[line], first, above_base(colours, norm.tint));
   const float4 laser = (float4)(norm.laser.r, norm.laser.g, norm.laser.b, 0);
-  store_floats(mix_rgb_lanes(colours, laser), patch->laser[line] + first);
+  STORE_LINES(SHARED, mix_rgb_lanes(colours, laser), patch->laser[line] + first);
 }
 
 // Fills a patch's light, tint and laser channel, in any format and direction. The team divides the
 // work.
-INLINE void gather_patch(ParamsPtr p, ShotPixels shot, DarkPosition offset, int strip, Ridge ridge,
-                         Normalisation norm, PatchGrid grid, SHARED Patch* patch) {
+OUTLINED void gather_patch(ParamsPtr p, ShotPixels shot, DarkPosition offset, int strip,
+                           Ridge ridge, Normalisation norm, PatchGrid grid, SHARED Patch* patch) {
   enum { RUNS = BLOCK / LINE_LANES };  // A run is the samples of a line that are read at once.
   ROLLED_ON_CPU
   for (int run = index_in_team() % RUNS; run < RUNS; run += TEAM_ITEMS) {
@@ -146,19 +163,18 @@ INLINE bool load_patch(ParamsPtr p, ShotPixels shot, DarkPosition offset, int st
 
 // Fills a patch with pixels and with their means under each shear. The team divides the work, and
 // every work-item must make the call because of the barriers; a team without a seed passes `idle`.
-INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Normalisation norm,
-                       PatchGrid grid, SHARED Patch* patch, bool idle) {
+OUTLINED void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Normalisation norm,
+                         PatchGrid grid, SHARED Patch* patch, bool idle) {
   if (WIDE && idle) return;
   const DarkPosition offset = dark_offset(p, (strip + 0.5f) * STRIP_LINES, ridge.step);
 #if WIDE
   if (!load_patch(p, shot, offset, strip, ridge, norm, grid, patch))
     gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
-#pragma unroll  // This makes every line's shift a constant.
-  for (int shear = -MAX_SHEAR; shear <= MAX_SHEAR; ++shear) {
-    if (abs(shear) > grid.max_shear) continue;
+#pragma nounroll
+  for (int shear = -grid.max_shear; shear <= grid.max_shear; ++shear) {
     float* means = patch->sheared[MAX_SHEAR + shear];
-    store_floats(mean_along_shear(patch->light, shear, 0), means);
-    store_floats(mean_along_shear(patch->light, shear, LINE_LANES), means + LINE_LANES);
+    STORE_LINES(SHARED, mean_along_shear(patch->light, shear, 0), means);
+    STORE_LINES(SHARED, mean_along_shear(patch->light, shear, LINE_LANES), means + LINE_LANES);
   }
 #else
   if (!idle) gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
@@ -175,8 +191,8 @@ INLINE void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Nor
     LineFloats brightest = 0;
 #pragma unroll
     for (int line = 0; line < STRIP_LINES; ++line)
-      brightest = max(brightest, load_floats(patch->laser[line] + i));
-    store_floats(brightest, patch->laser[0] + i);
+      brightest = max(brightest, LOAD_LINES(SHARED, patch->laser[line] + i));
+    STORE_LINES(SHARED, brightest, patch->laser[0] + i);
   }
   local_barrier();
 }

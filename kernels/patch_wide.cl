@@ -1,25 +1,16 @@
-// Reads the pixels of patch.cl's patch on a CPU, where lines are columns. A strip's eight pixels at
-// one step are then adjacent in memory. So they are loaded as whole 32-bit words and transposed,
-// which gives a vector for each word with a lane for each step. That takes a quarter of the loads
-// that colours_at() needs, and gives the same colours.
+// Reads a seed's patch (patch.cl) on a CPU, where lines are columns. The patch is the 8 by 16
+// single pixels across the ridge. A strip's eight pixels at one step are then adjacent in memory.
+// So they are loaded as whole 32-bit words and transposed, which gives a vector for each word with
+// a lane for each step. That takes a quarter of the loads that colours_at() needs, and gives the
+// same colours.
 #if WIDE
 
 enum {
   WORD_BYTES = 4,
-  QUAD_BYTES = 4 * WORD_BYTES,
+  QUAD_BYTES = 4 * WORD_BYTES,  // A quad is four words, which one load fetches.
   // Eight pixels fill up to two quads in a frame with one plane, and one quad in each of several.
   MAX_STRIP_QUADS = 3,
 };
-
-typedef struct __attribute__((packed)) {
-  float4 words;
-} UnalignedQuad;
-
-INLINE float4 quad_at(const float* at) { return ((const UnalignedQuad*)at)->words; }
-
-typedef struct __attribute__((packed)) {
-  int8 words;
-} UnalignedRun;
 
 // The bytes of a strip at BLOCK steps.
 typedef struct {
@@ -70,7 +61,7 @@ OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int f
 #pragma nounroll
     for (int at = start; at <= last; at += QUAD_BYTES, ++quad) {
       if (at + last_row > format->size_bytes - QUAD_BYTES) return false;
-#define QUAD(n) ((__global const UnalignedQuad*)(bytes + at + rows.each[n]))->words
+#define QUAD(n) UNALIGNED(__global, float4, bytes + at + rows.each[n])
 #pragma unroll
       for (int run = 0; run < 2; ++run) {
         float8 words[4];
@@ -90,8 +81,9 @@ OUTLINED bool load_strip_words(ParamsPtr p, LayoutPtr format, Bytes bytes, int f
 // Sets one line's RGB at the first and at the last eight steps. A load that starts at a sample's
 // own byte puts the sample lowest in every lane, which saves a shift.
 INLINE void colours_in_words(LayoutPtr format, const StripWords* strip, int line, Colours* runs) {
-#define WORDS(i, run) \
-  ((const UnalignedRun*)(strip->words.bytes + strip->first_byte[i].each[line]))[run].words
+#define WORDS(i, run)        \
+  UNALIGNED(__private, int8, \
+            strip->words.bytes + strip->first_byte[i].each[line] + run * sizeof(int8))
 #define SAMPLE(i, run) convert_float8(WORDS(i, run) & 0xff)
   const Colours first = {SAMPLE(0, 0), SAMPLE(1, 0), SAMPLE(2, 0)};
   const Colours last = {SAMPLE(0, 1), SAMPLE(1, 1), SAMPLE(2, 1)};

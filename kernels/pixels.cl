@@ -71,12 +71,6 @@ static uint cell_from_sums(ParamsPtr p, int4 sums) {
   return PACK_CELL(int, p, sums.x, sums.y, sums.z);
 }
 
-// Returns a cell's RGB in 8-bit levels.
-static float4 unpack_cell(uint cell) {
-  const int4 channels = (int4)(cell, cell >> GREEN_SHIFT, cell >> BLUE_SHIFT, 0) & CELL_MASK;
-  return convert_float4(channels) * (1.0f / CELL_SCALE);
-}
-
 // Cells are stored by tile, then step, then strip, so one vector load gets a tile's cells at a
 // step.
 static int cell_index(ParamsPtr p, int strip, int step) {
@@ -146,7 +140,7 @@ INLINE float4 subtract_background(ParamsPtr p, ShotPixels shot, int2 at, float4 
 }
 
 // Returns a pixel's RGB in 8-bit levels, less the dark frame if that is subtracted.
-INLINE float4 rgb_at(ParamsPtr p, ShotPixels shot, int2 at) {
+OUTLINED float4 rgb_at(ParamsPtr p, ShotPixels shot, int2 at) {
   return subtract_background(p, shot, at, lit_rgb_at(p, shot.bytes, at));
 }
 

@@ -42,24 +42,17 @@ INLINE void put_colours(const ProfileSource* source, Colours rgb, ProfileSample*
 #if WIDE
 // Loads a word for each lane. The offsets stay the same from step to step, and only `bytes` moves.
 INLINE LineInts gather_words(__global const uchar* bytes, LineInts at) {
-#define WORD(i) ((__global const Unaligned*)(bytes + (uint)(i)))->word
+#define WORD(i) UNALIGNED(__global, int, bytes + (uint)(i))
   return (LineInts)EACH_LANE(WORD, at);
 #undef WORD
 }
 
-typedef struct __attribute__((packed)) {
-  uchar8 bytes;
-} UnalignedBytes8;
-typedef struct __attribute__((packed)) {
-  uchar16 bytes;
-} UnalignedBytes16;
-
 // Loads a word for each of eight adjacent grey or RGB pixels. The fourth byte of an RGB word is
 // meaningless.
 INLINE LineInts adjacent_words(__global const uchar* bytes, bool grey) {
-  if (grey) return convert_int8(((__global const UnalignedBytes8*)bytes)->bytes);
-  const uchar16 low = ((__global const UnalignedBytes16*)bytes)->bytes;
-  const uchar16 high = ((__global const UnalignedBytes16*)(bytes + 8))->bytes;
+  if (grey) return convert_int8(UNALIGNED(__global, uchar8, bytes));
+  const uchar16 low = UNALIGNED(__global, uchar16, bytes);
+  const uchar16 high = UNALIGNED(__global, uchar16, bytes + 8);
   return (LineInts)(as_int4(low.s0122345567889abb), as_int4(high.s45667899abccdeff));
 }
 
@@ -175,8 +168,8 @@ OUTLINED void read_profile(ParamsPtr p, const ProfileSource* restrict source,
 #endif
   for (int i = 0; i < source->count; ++i) {
     const LineInts steps = clamp_lanes(source->origin + i, source->first_step, source->last_step);
-    const Colours samples = gather_samples(p, source->format, source->bytes, source->lines, steps);
-    put_colours(source, rgb_of(source->format, samples), profile + i);
+    put_colours(source, gather_colours(p, source->format, source->bytes, source->lines, steps),
+                profile + i);
   }
 }
 

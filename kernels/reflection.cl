@@ -56,8 +56,8 @@ static TrackExtent track_extent(Seeds seeds, Links links, Tracks tracks, int fro
 
 // Returns whether seed `own` is a second reflection of seed `rival`: their tracks meet on this
 // `side`, and on the other side the rival's track is the longer.
-static bool is_reflection_of(ParamsPtr p, Seeds seeds, Links links, Tracks tracks, int own,
-                             int rival, int side) {
+OUTLINED bool is_reflection_of(ParamsPtr p, Seeds seeds, Links links, Tracks tracks, int own,
+                               int rival, int side) {
   const float gap = gap_between(seeds, links, own, rival);
   const bool is_calibrated = p->geometry.model != MODEL_NONE;
   // A reflection has travelled further, and so seems to lie farther away. A ridge that a calibrated
@@ -83,6 +83,7 @@ static bool is_reflection_of(ParamsPtr p, Seeds seeds, Links links, Tracks track
 // strip, and also in the strip of its linked seed towards the rim.
 static bool is_reflection(ParamsPtr p, Seeds seeds, Links links, Tracks tracks, int own) {
   const uint beside = plausible_rivals(tracks, own);
+  ROLLED_ON_CPU
   for (int side = 0; side < 2; ++side) {
     const int before = links[own].seed[1 - side];
     // There is a bit for each rival: first those of the own strip, and then those of the other.

@@ -125,8 +125,8 @@ INLINE RidgeLanes ridge_near(ParamsPtr p, LaneStrips strips, LineFloats centre, 
 // Measures the ridges of the peaks at `steps`, whose scales have samples of `sizes` steps. If a
 // ridge proves so wide that the flanks were sampled on its slopes, it is measured again with the
 // flanks further out. The other lanes then repeat their measurement unchanged.
-INLINE RidgeLanes measure_ridges(ParamsPtr p, LaneStrips strips, LineFloats steps,
-                                 LineFloats sizes) {
+OUTLINED RidgeLanes measure_ridges(ParamsPtr p, LaneStrips strips, LineFloats steps,
+                                   LineFloats sizes) {
   enum { MIN_RETRY_SIZE = 4 };           // In steps. Finer peaks are measured only once.
   const float retry_width_sizes = 2.7f;  // From this width on, the ridge reaches its flanks.
   const float retry_size_widths = 0.6f;  // A little over half the width, which came out too low.

@@ -6,15 +6,18 @@
 // Reads BLOCK pixels, less the dark frame if that is subtracted.
 static ColourBlock pixels_at(ParamsPtr p, ShotPixels shot, DarkPosition offset, int16 lines,
                              int16 steps) {
-  int at[2][BLOCK];
-  vstore16(lines, 0, at[0]);
-  vstore16(steps, 0, at[1]);
+  const union {
+    int16 all;
+    LineInts runs[BLOCK / LINE_LANES];
+  } at[2] = {{lines}, {steps}};
   float rgb[3][BLOCK];
+  ROLLED_ON_CPU
   for (int i = 0; i < BLOCK; i += LINE_LANES) {
-    const Colours lanes = colours_at(p, shot, offset, LOAD_LINES(at[0] + i), LOAD_LINES(at[1] + i));
-    STORE_LINES(lanes.r, rgb[0] + i);
-    STORE_LINES(lanes.g, rgb[1] + i);
-    STORE_LINES(lanes.b, rgb[2] + i);
+    const Colours lanes =
+        colours_at(p, shot, offset, at[0].runs[i / LINE_LANES], at[1].runs[i / LINE_LANES]);
+    STORE_LINES(__private, lanes.r, rgb[0] + i);
+    STORE_LINES(__private, lanes.g, rgb[1] + i);
+    STORE_LINES(__private, lanes.b, rgb[2] + i);
   }
   return (ColourBlock){vload16(0, rgb[0]), vload16(0, rgb[1]), vload16(0, rgb[2])};
 }
@@ -74,6 +77,7 @@ OUTLINED float describe_rings(ParamsPtr p, ShotPixels shot, Ridge ridge, Normali
   const float min_width_px = 2.5f;
   const float gain = 1 / (seed->height + height_floor_levels);
   float brightest = 0;
+  ROLLED_ON_CPU
   for (int ring = 0; ring < RINGS; ++ring) {
     const float radius = widths_away[ring] * max(ridge.width, min_width_px);
     const ColourBlock ring_pixels =

@@ -5,13 +5,6 @@
 
 typedef __global const uint* Cells;
 
-// A GPU must unroll a loop to keep its arrays in registers. On a CPU that only makes more code.
-#if WIDE
-#define UNROLL_ON_GPU _Pragma("nounroll")
-#else
-#define UNROLL_ON_GPU _Pragma("unroll")
-#endif
-
 // A cell in the laser, other and side channels that Params in layout.h defines, in levels.
 typedef struct {
   StripFloats laser;

@@ -194,7 +194,11 @@ INLINE void store_band_statistics(ParamsPtr p, PairSums light, PairSums tint, in
 INLINE StripShorts band_peak(PairSums light, PairSums tint, int first, int scale,
                              short white_shift) {
   StripShorts peak = 0;
+#if WIDE
+#pragma unroll 4
+#else
 #pragma unroll
+#endif
   for (int n = 0; n < BAND_STEPS >> scale; ++n) {
     const StripShorts response =
         ridge_response(triple_at(light, first + n), triple_at(tint, first + n), white_shift);
@@ -211,6 +215,7 @@ static int response_slot(int band, int scale, int n) {
 
 static void store_responses(ParamsPtr p, PairSums light, PairSums tint, int first, int scale,
                             int strip, int band, __global short* responses) {
+  ROLLED_ON_CPU
   for (int n = 0; n < BAND_STEPS >> scale; ++n) {
     store_searched(
         ridge_response(triple_at(light, first + n), triple_at(tint, first + n), white_shift_of(p)),

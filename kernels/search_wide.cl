@@ -73,8 +73,8 @@ INLINE void move_window(PairWindow* window) {
 }
 
 // Stores the peaks and the statistics of the band in a `slot` of the window.
-INLINE void search_band(ParamsPtr p, const PairWindow* window, int slot, int strip, int band,
-                        __global short* bands, __global short* responses) {
+OUTLINED void search_band(ParamsPtr p, const PairWindow* window, int slot, int strip, int band,
+                          __global short* bands, __global short* responses) {
 #define FIRST_PAIR(scale) (window_index(scale, slot) + 1)
   store_band_statistics(p, window->light, window->tint, FIRST_PAIR(0), strip, band, bands);
 #pragma unroll

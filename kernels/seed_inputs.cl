@@ -80,8 +80,8 @@ INLINE NormalisationLanes normalisation_for(ParamsPtr p, LaneStrips strips, Ridg
 INLINE void store_light_and_tint(Colours colours, Normalisation norm, Values inputs) {
   const LineFloats laser = above_base(colours, norm.laser);
   const LineFloats tint = above_base(colours, norm.tint);
-  store_floats(RELATIVE_TO_KNEE(laser, norm.knee), inputs);
-  store_floats(RELATIVE_TO_KNEE(tint, norm.knee / 2), inputs + BLOCK);
+  STORE_LINES(SHARED, RELATIVE_TO_KNEE(laser, norm.knee), inputs);
+  STORE_LINES(SHARED, RELATIVE_TO_KNEE(tint, norm.knee / 2), inputs + BLOCK);
 }
 
 // Returns how many samples from `top`, in `direction`, a profile of BLOCK samples falls to `level`.

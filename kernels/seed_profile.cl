@@ -17,14 +17,14 @@ INLINE void describe_profile(ParamsPtr p, LaneStrips strip, Ridge ridge, Normali
   const float min_spread_steps = 0.2f;
   UNROLL_ON_CPU
   FOR_LANES(i, BLOCK) {
-    const LineFloats steps =
-        max(LOAD_LINES(profile_widths + i) * ridge.width, LOAD_LINES(profile_steps + i));
+    const LineFloats steps = max(LOAD_LINES(__constant, profile_widths + i) * ridge.width,
+                                 LOAD_LINES(__constant, profile_steps + i));
     const LineFloats at = ridge.step + (i < BLOCK / 2 ? -1.0f : 1.0f) * norm.direction * steps;
     const LineFloats spread = spread_share * steps + min_spread_steps;
     const Colours mean = mean_of_cells(packed_cells(p, strip, nearest_lanes(at - spread)),
                                        packed_cells(p, strip, nearest_lanes(at + spread)));
     store_light_and_tint(mean, norm, inputs + i);
-    store_floats(above_base(mean, norm.side), side + i);
+    STORE_LINES(SHARED, above_base(mean, norm.side), side + i);
   }
 }
 
@@ -32,11 +32,20 @@ INLINE void describe_profile(ParamsPtr p, LaneStrips strip, Ridge ridge, Normali
 static __constant float continuation_widths[BLOCK / 2] = {-2.6f, -1.5f, -0.8f, -0.25f,
                                                           0.25f, 0.8f,  1.5f,  2.6f};
 
+// Makes a strip's cell at each lane's step from the pixels.
+OUTLINED LineInts condense_lanes(ParamsPtr p, Bytes bytes, int strip, LineInts steps) {
+  EachLineInt lanes = {clamp_lanes(steps, p->first_step, p->end_step - 1)};
+  ROLLED_ON_CPU
+  for (int i = 0; i < LINE_LANES; ++i)
+    lanes.each[i] = condense_cell(p, bytes, strip, lanes.each[i]);
+  return lanes.all;
+}
+
 // Writes two blocks of inputs: the laser channel and the tint where the ridge would continue in a
 // strip to each side, whether or not that strip has a seed. This exposes a red cable, which seems
 // to shine in front of a shadow but continues as a dark line.
-INLINE void describe_continuation(ParamsPtr p, Cells cells, int strip, SeedShape seed, Ridge ridge,
-                                  Normalisation norm, Values inputs) {
+INLINE void describe_continuation(ParamsPtr p, Bytes bytes, Cells cells, int strip, SeedShape seed,
+                                  Ridge ridge, Normalisation norm, Values inputs) {
   // A wide seed is compared with more distant strips, which lie beyond a blob of that size. The
   // distance grows by one strip for every so many steps of width.
   const float width_per_strip_steps = 12;
@@ -48,9 +57,14 @@ INLINE void describe_continuation(ParamsPtr p, Cells cells, int strip, SeedShape
     const int other = i < BLOCK / 2 ? max(strip - strips_apart, p->first_tile * TILE_STRIPS)
                                     : min(strip + strips_apart, last);
     const LineFloats away = norm.direction * max(ridge.width, min_width_steps) *
-                            LOAD_LINES(continuation_widths + i % (BLOCK / 2));
-    const LineFloats steps = seed.step + seed.slope * (STRIP_LINES * (other - strip)) + away;
+                            LOAD_LINES(__constant, continuation_widths + i % (BLOCK / 2));
+    const LineInts steps =
+        nearest_lanes(seed.step + seed.slope * (STRIP_LINES * (other - strip)) + away);
     const LaneStrips strips = {cells, (LineInts)cell_index(p, other, 0)};
-    store_light_and_tint(cells_in_lanes(p, strips, nearest_lanes(steps)), norm, inputs + i);
+    const bool is_readable =
+        !WIDE || !p->describe_condenses || other / TILE_STRIPS == strip / TILE_STRIPS;
+    const LineInts packed =
+        is_readable ? packed_cells(p, strips, steps) : condense_lanes(p, bytes, other, steps);
+    store_light_and_tint(unpack_cells(packed), norm, inputs + i);
   }
 }

@@ -49,8 +49,8 @@ INLINE LineFloats brightest_channel(Colours colours) {
   return max(colours.r, max(colours.g, colours.b));
 }
 
-INLINE SeedColours measure_colours(ParamsPtr p, LaneStrips strips, RidgeLanes ridges,
-                                   const PixelMeasures* measures) {
+OUTLINED SeedColours measure_colours(ParamsPtr p, LaneStrips strips, RidgeLanes ridges,
+                                     const PixelMeasures* measures) {
   const LineFloats width = (LineFloats)FIELD_LANES(measures, width);
   const LineFloats height = (LineFloats)FIELD_LANES(measures, height);
   const Mask clipped = (LineFloats)FIELD_LANES(measures, brightest) >= (float)GLARE_LEVEL;
@@ -70,25 +70,20 @@ INLINE SeedColours measure_colours(ParamsPtr p, LaneStrips strips, RidgeLanes ri
       one_where(glaring & (tint_lanes(p, added) < washed_out_share * height))};
 }
 
-// Writes the colours of each lane to its seed, unless that pointer is null. Each vector is stored
-// once, since that is the cheapest way to get at its lanes.
+// Writes the colours of each lane to its seed, unless that pointer is null.
 INLINE void store_colours(SeedColours colours, __global struct Seed* const* seeds) {
-  enum { FIELDS = 9 };
-  const LineFloats fields[FIELDS] = {
-      colours.added.r,       colours.added.g,       colours.added.b,
-      colours.appearance[0], colours.appearance[1], colours.appearance[2],
-      colours.appearance[3], colours.clipped,       colours.washed_out};
-  float lanes[FIELDS][LINE_LANES];
-#pragma unroll
-  for (int i = 0; i < FIELDS; ++i) STORE_LINES(fields[i], lanes[i]);
+  const EachLineFloat fields[] = {
+      {colours.added.r},       {colours.added.g},       {colours.added.b},
+      {colours.appearance[0]}, {colours.appearance[1]}, {colours.appearance[2]},
+      {colours.appearance[3]}, {colours.clipped},       {colours.washed_out}};
   ROLLED_ON_CPU
   for (int lane = 0; lane < LINE_LANES; ++lane) {
     __global struct Seed* seed = seeds[lane];
     if (!seed) continue;
-    for (int i = 0; i < 3; ++i) seed->added[i] = lanes[i][lane];
-    for (int i = 0; i < 4; ++i) seed->appearance[i] = lanes[3 + i][lane];
-    seed->clipped = lanes[7][lane];
-    seed->washed_out = lanes[8][lane];
+    for (int i = 0; i < 3; ++i) seed->added[i] = fields[i].each[lane];
+    for (int i = 0; i < 4; ++i) seed->appearance[i] = fields[3 + i].each[lane];
+    seed->clipped = fields[7].each[lane];
+    seed->washed_out = fields[8].each[lane];
   }
 }
 
@@ -188,8 +183,8 @@ OUTLINED void store_inputs(const LineFloats* values, int count, Values inputs) {
     transpose_quads(quads);
 #pragma unroll
     for (int lane = 0; lane < 4; ++lane) {
-      vstore4(quads[lane].lo, 0, inputs + lane * SCRATCH_VALUES + i);
-      vstore4(quads[lane].hi, 0, inputs + (lane + 4) * SCRATCH_VALUES + i);
+      UNALIGNED(SHARED, float4, inputs + lane * SCRATCH_VALUES + i) = quads[lane].lo;
+      UNALIGNED(SHARED, float4, inputs + (lane + 4) * SCRATCH_VALUES + i) = quads[lane].hi;
     }
   }
 #else

@@ -12,12 +12,13 @@ INLINE float16 ridge_mask(Ridge ridge, int stride) {
 // under a shear, weighted by (1, 2, 1) / 4.
 INLINE LineFloats line_cores(SHARED float (*lines)[2 * BLOCK], int first_line, int shear,
                              int offset) {
-#define BEFORE_CORE(line) (lines[line] + BLOCK - 1 + offset + SHEARED(shear, line))
+#define BEFORE_CORE(line) (lines[line] + BLOCK - 1 + offset + shift_of_line(shear, line))
 #if WIDE
   float8 taps[4];
 #pragma unroll
   for (int i = 0; i < 4; ++i)
-    taps[i] = (float8)(quad_at(BEFORE_CORE(i)), quad_at(BEFORE_CORE(i + 4)));
+    taps[i] = (float8)(UNALIGNED(SHARED, float4, BEFORE_CORE(i)),
+                       UNALIGNED(SHARED, float4, BEFORE_CORE(i + 4)));
   transpose_quads(taps);
 #else
   Values taps = BEFORE_CORE(first_line);
@@ -31,8 +32,8 @@ INLINE LineFloats line_cores(SHARED float (*lines)[2 * BLOCK], int first_line, i
 // slant. It writes three blocks of `inputs`: the light and the tint along the slant, and each
 // line's core. Returns the highest level of the laser channel on the ridge. The whole team calls
 // this.
-INLINE float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Normalisation norm,
-                            PatchGrid grid, SeedShape* seed, Values inputs) {
+OUTLINED float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Normalisation norm,
+                              PatchGrid grid, SeedShape* seed, Values inputs) {
   // Each unit of shear costs this share of the height, so that noise does not slant a level stripe.
   const float shear_penalty = 0.02f;
   // The inputs are centred on the ridge again by at most this many samples, which the padding
@@ -43,6 +44,7 @@ INLINE float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Norma
   int shear = 0;
   float height = 0;
   float best = VERY_LOW;
+  ROLLED_ON_CPU
   for (int candidate = -grid.max_shear; candidate <= grid.max_shear; ++candidate) {
     const float here = max16(inside * LOAD_BLOCK(SHARED, 0, patch->sheared[MAX_SHEAR + candidate]));
     const float preferred = here * (1 - shear_penalty * fabs((float)candidate));
@@ -69,16 +71,16 @@ INLINE float describe_slant(ParamsPtr p, SHARED Patch* patch, Ridge ridge, Norma
     const LineFloats light = mean_along_shear(patch->light, shear, offset + i);
     const LineFloats tint =
         p->gate.mono ? (LineFloats)0 : mean_along_shear(patch->tint, shear, offset + i);
-    store_floats(RELATIVE_TO_KNEE(light, norm.knee), inputs + i);
-    store_floats(RELATIVE_TO_KNEE(tint, norm.knee / 2), inputs + BLOCK + i);
+    STORE_LINES(SHARED, RELATIVE_TO_KNEE(light, norm.knee), inputs + i);
+    STORE_LINES(SHARED, RELATIVE_TO_KNEE(tint, norm.knee / 2), inputs + BLOCK + i);
     // The third block holds each line's core: eight values of light, and then eight of tint.
     const bool is_light = i < STRIP_LINES;
     const LineFloats cores =
         !is_light && p->gate.mono
             ? (LineFloats)0
             : line_cores(is_light ? patch->light : patch->tint, i % STRIP_LINES, shear, offset);
-    store_floats(RELATIVE_TO_KNEE(cores, is_light ? norm.knee : norm.knee / 2),
-                 inputs + 2 * BLOCK + i);
+    STORE_LINES(SHARED, RELATIVE_TO_KNEE(cores, is_light ? norm.knee : norm.knee / 2),
+                inputs + 2 * BLOCK + i);
   }
   return max16(inside * LOAD_BLOCK(SHARED, 0, patch->laser[0]));
 }

@@ -47,8 +47,8 @@ INLINE void describe_neighbours(const Hit* hit, const Neighbour* neighbours, Lin
   }
 }
 
-INLINE void run_smoothing_network(Weights weights, const LineFloats* inputs, LineFloats* gates,
-                                  LineFloats* out) {
+OUTLINED void run_smoothing_network(Weights weights, const LineFloats* inputs, LineFloats* gates,
+                                    LineFloats* out) {
   const MirroredLayer layer = {.evens = SMOOTHING_EVEN_INPUTS,
                                .odds = SMOOTHING_ODD_INPUTS,
                                .units = SMOOTHING_UNITS,

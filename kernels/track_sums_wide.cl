@@ -1,6 +1,7 @@
-// Sums up the track to each side of a tile's seeds on a CPU. Following TRACK_HOPS links from every
-// seed would add up the same values many times. So each node of link_wide.cl gets running sums,
-// from its link to its track's end, and the sum over a stretch of the track is a difference.
+// Makes the TrackSide (track.cl) for each side of a tile's seeds on a CPU. Following TRACK_HOPS
+// links from every seed would add up the same values many times. So each Node (link_wide.cl), which
+// is a seed with its link to one side, gets the sums over all the rest of its track. The sum over
+// the stretch between two nodes is then the difference of theirs.
 #if WIDE
 
 INLINE int node_index(const Chains* chains, int seed) {

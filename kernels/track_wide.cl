@@ -17,9 +17,9 @@ INLINE void prefetch_seeds(ParamsPtr p, Seeds seeds, int first, int count) {
 }
 
 // Gates the seeds of a tile, and puts the track network's inputs into `batch`.
-INLINE void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int tile,
-                            TileBatch* batch, __global struct Track* tracks,
-                            TrainingInputsPtr training) {
+OUTLINED void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int tile,
+                              TileBatch* batch, __global struct Track* tracks,
+                              TrainingInputsPtr training) {
   int count = 0;
   for (int i = tile * TILE_SEEDS; i < (tile + 1) * TILE_SEEDS; ++i) {
     tracks[i].verdict = VERDICT_NONE;
@@ -46,7 +46,7 @@ INLINE void describe_tracks(ParamsPtr p, Seeds seeds, const Chains* chains, int 
   batch->count = count;
 }
 
-INLINE void run_track_network(Weights weights, TileBatch* batch, __global struct Track* tracks) {
+OUTLINED void run_track_network(Weights weights, TileBatch* batch, __global struct Track* tracks) {
   float biases[HIDDEN_UNITS];
   read_biases(weights + TRACK_LAYER, TRACK_INPUTS, HIDDEN_UNITS, biases);
   hidden_layer(weights + TRACK_LAYER, TRACK_INPUTS, biases, batch->values, batch->count);
@@ -79,7 +79,7 @@ OUTLINED void track_tile(ParamsPtr p, Weights weights,
   for (int i = 0; i < TILE_SEEDS; ++i) PREFETCH_FOR_WRITE((size_t)(tracks + tile * TILE_SEEDS + i));
   Chains chains[2];
   link_tile(p, seeds, tile, chains, links);
-  ROLLED_ON_CPU
+#pragma nounroll
   for (int side = 0; side < 2; ++side) sum_along_nodes(seeds, chains + side);
   TileBatch batch;
   describe_tracks(p, seeds, chains, tile, &batch, tracks, training);

@@ -71,14 +71,9 @@ OUTLINED void store_points(const OutputLanes* points, LineInts marks, int count,
   const Mask is_located =
       points->status != (float)STATUS_NO_LASER && points->status != (float)STATUS_AMBIGUOUS;
   const Mask is_ranged = is_located && points->status != (float)STATUS_TOO_FAR;
-  // OpenCL C has no variable index into a vector, so each field goes through an array.
-  int statuses[LINE_LANES];
-  STORE_LINES(
-      TO_LINE_INTS(points->status) | TO_LINE_INTS(is_located ? points->clipped : 0.0f) << 8 | marks,
-      statuses);
-#define LANES(name, field, is_known) \
-  float name[LINE_LANES];            \
-  STORE_LINES(is_known ? points->field : NAN, name)
+  const EachLineInt statuses = {TO_LINE_INTS(points->status) |
+                                TO_LINE_INTS(is_located ? points->clipped : 0.0f) << 8 | marks};
+#define LANES(name, field, is_known) const EachLineFloat name = {is_known ? points->field : NAN}
   LANES(u_px, pixel.x, is_located);
   LANES(v_px, pixel.y, is_located);
   LANES(x_m, xy_m.x, is_ranged);
@@ -94,10 +89,10 @@ OUTLINED void store_points(const OutputLanes* points, LineInts marks, int count,
 #undef LANES
   ROLLED_ON_CPU
   for (int i = 0; i < count; ++i) {
-    out[i] =
-        (struct OutputPoint){statuses[i], u_px[i],     v_px[i],        x_m[i],     y_m[i],
-                             z_m[i],      range_m[i],  bearing_rad[i], sigma_m[i], intensity[i],
-                             width_px[i], sigma_px[i], probability[i]};
+    out[i] = (struct OutputPoint){
+        statuses.each[i], u_px.each[i],     v_px.each[i],        x_m.each[i],     y_m.each[i],
+        z_m.each[i],      range_m.each[i],  bearing_rad.each[i], sigma_m.each[i], intensity.each[i],
+        width_px.each[i], sigma_px.each[i], probability.each[i]};
   }
 }
 
@@ -145,7 +140,9 @@ INLINE Depth depth_by_angle(GeometryPtr geometry, Pair pixel, float2 direction) 
   (px < geometry->switch_px ? (LineFloats)geometry->table[1][i] : (LineFloats)geometry->table[0][i])
   const LineFloats rad_per_px = FITTED(fit, 0);
   const LineFloats angle = rad_per_px * px + FITTED(fit, 1);
-  const LineFloats sine = sin(angle);
+  // The depth is used only for an angle between 0 and π.
+  const LineFloats sine = small_sine(angle < M_PI_2_F ? angle : M_PI_F - angle);
+  const LineFloats cosine = small_sine(M_PI_2_F - angle);
   const LineFloats per_rad = -geometry->baseline_m / (sine * sine);
   const LineFloats side_rad = side * geometry->sides_error_px * rad_per_px;
   const LineFloats variance = px * px * FITTED(fit_covariance, 0) +
@@ -153,7 +150,7 @@ INLINE Depth depth_by_angle(GeometryPtr geometry, Pair pixel, float2 direction) 
                               FITTED(fit_covariance, 3) + side_rad * side_rad;
 #undef FITTED
   const LineFloats z =
-      angle < M_PI_F ? geometry->baseline_m * cos(angle) / sine + geometry->offset_m : 0.0f;
+      angle < M_PI_F ? geometry->baseline_m * cosine / sine + geometry->offset_m : 0.0f;
   const float px_moved = geometry->nearer[0] * direction.x + geometry->nearer[1] * direction.y;
   return (Depth){angle > geometry->horizon, z, per_rad * rad_per_px * px_moved,
                  per_rad * per_rad * fmax(variance, 0.0f)};
@@ -237,25 +234,25 @@ INLINE RangedPoint in_robot_frame(GeometryPtr geometry, ViewRay view, Depth dept
 // Turns centres into output points. `direction` is the unit vector in the frame along which their
 // sigma_px was measured. Without a calibration the points have only their pixel values, and a point
 // that is too far gets no metres either.
-INLINE OutputLanes triangulate(ParamsPtr p, ImagePointLanes centres, float2 direction) {
+OUTLINED OutputLanes triangulate(ParamsPtr p, const ImagePointLanes* centres, float2 direction) {
   OutputLanes points = empty_points(STATUS_OK);
-  points.pixel = centres.pixel;
-  points.intensity = min(centres.height * (1.0f / MAX_LEVEL), 1.0f);
-  points.width_px = centres.width;
-  points.sigma_px = centres.sigma_px;
-  points.probability = centres.probability > 0 ? centres.probability : points.probability;
-  points.clipped = centres.clipped;
+  points.pixel = centres->pixel;
+  points.intensity = min(centres->height * (1.0f / MAX_LEVEL), 1.0f);
+  points.width_px = centres->width;
+  points.sigma_px = centres->sigma_px;
+  points.probability = centres->probability > 0 ? centres->probability : points.probability;
+  points.clipped = centres->clipped;
   GeometryPtr geometry = &p->geometry;
   if (geometry->model == MODEL_NONE) return points;
 
-  const ViewRay view = undistort(geometry, centres.pixel, direction, centres.score > 0);
+  const ViewRay view = undistort(geometry, centres->pixel, direction, centres->score > 0);
   const Depth depth = geometry->model == MODEL_PLANE
                           ? depth_by_plane(geometry, view)
-                          : depth_by_angle(geometry, centres.pixel, direction);
+                          : depth_by_angle(geometry, centres->pixel, direction);
   const RangedPoint located = geometry->robot_coordinates ? in_robot_frame(geometry, view, depth)
                                                           : in_camera_frame(p, view, depth);
   const LineFloats from_focal = located.per_focal * geometry->focal_error;
-  const LineFloats from_centre = located.per_px * centres.sigma_px;
+  const LineFloats from_centre = located.per_px * centres->sigma_px;
   points.xy_m = located.xy_m;
   points.z_m = located.z;
   points.range_m = located.range;

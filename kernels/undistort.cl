@@ -36,6 +36,16 @@ INLINE LineFloats arc_tangent(LineFloats x) {
   return x < 0 ? -angle : angle;
 }
 
+// Returns sin(x) to within 2e-7, for an x from -π/2 to π/2. PoCL's own sin() and cos() take any
+// angle, and cost a tenth of a second to compile for each kernel that uses them.
+INLINE LineFloats small_sine(LineFloats x) {
+  // This is the Taylor series up to the 11th power.
+  LineFloats sum = 1;
+#pragma unroll
+  for (int n = 11; n > 1; n -= 2) sum = 1 - sum * (x * x * (1.0f / (n * (n - 1))));
+  return x * sum;
+}
+
 // Returns the radial distortion factor at the squared radius `r2` in x, and its derivative with
 // respect to `r2` in y.
 INLINE Pair radial_distortion(GeometryPtr geometry, LineFloats r2) {

@@ -1,19 +1,4 @@
-// Small arithmetic helpers: rounding, and reductions over a block of 16 values.
-
-// Block `n` of an array of floats, as vload16() and vstore16() see it. PoCL splits those two into
-// pieces of different sizes, and a load then has to wait for the stores that it overlaps. `space`
-// is the array's address space.
-#if WIDE
-typedef float16 UnalignedBlock __attribute__((aligned(4)));
-#define LOAD_BLOCK(space, n, from) (float16)(((space const UnalignedBlock*)(from))[n])
-#define STORE_BLOCK(space, value, n, to) ((space UnalignedBlock*)(to))[n] = (value)
-typedef float8 UnalignedHalfBlock __attribute__((aligned(4)));
-#define LOAD_HALF_BLOCK(at) (float8)(*(const UnalignedHalfBlock*)(at))
-#define STORE_HALF_BLOCK(value, at) *(UnalignedHalfBlock*)(at) = (value)
-#else
-#define LOAD_BLOCK(space, n, from) vload16(n, from)
-#define STORE_BLOCK(space, value, n, to) vstore16(value, n, to)
-#endif
+// Small arithmetic helpers: rounding, bit sets, and reductions over a block of 16 values.
 
 // These two round positions above -ROUNDING_BIAS to the nearest integer, as nearest_lanes() does.
 static int nearest_int(float position) {
@@ -28,6 +13,25 @@ static int16 nearest_ints(float16 positions) {
 INLINE int16 clamp16(int16 values, int low, int high) {
   return min(max(values, (int16)low), (int16)high);
 }
+
+// Returns the index of the lowest bit that is set. On x86 this form becomes one instruction.
+INLINE uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }
+
+#if WIDE
+// Returns a bit for each lane of a mask, with the first lane lowest.
+INLINE uint lane_bits(int8 mask) {
+#if USES_AVX2
+  return __builtin_ia32_movmskps256(as_float8(mask));
+#else
+  const int8 eight = mask & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
+  const int4 four = eight.lo | eight.hi;
+  const int2 two = four.lo | four.hi;
+  return two.x | two.y;
+#endif
+}
+
+INLINE uint strip_bits(int16 mask) { return lane_bits(mask.lo) | lane_bits(mask.hi) << 8; }
+#endif
 
 INLINE float sum4(float4 v) {
   const float2 two = v.lo + v.hi;

@@ -13,7 +13,7 @@ MAX_GRADIENT_NORM = 1.0
 MAX_HEAD_OUTPUTS = 4
 PROGRESS_REPORTS = 5
 # The most that the magnitudes of a unit's weights may add up to. With its bias they must stay below
-# 64, or its 16-bit sum could overflow: see MAX_UNIT_WEIGHT in kernels/model.h.
+# 64, or its 32-bit sum could overflow: see MAX_UNIT_WEIGHT in kernels/model.h.
 MAX_UNIT_WEIGHT = 60
 
 

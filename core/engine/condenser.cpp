@@ -21,6 +21,15 @@ kernel::Params covering(std::span<const kernel::Params* const> searches) {
   return all;
 }
 
+/// Returns whether a CPU's `describe` should condense each tile just before it searches it. That
+/// saves a launch, and keeps the cells in one core's cache. But a frame that is too large for the
+/// cache is read faster along its rows than down its tiles.
+bool describe_condenses(const Device& device, const kernel::Params& p) {
+  constexpr int max_frame_bytes = 1 << 20;
+  return device.shape == WorkShape::wide && p.by_rows == 0 && p.has_dark == 0 &&
+         p.pixels.size_bytes <= max_frame_bytes;
+}
+
 }  // namespace
 
 void write_dark_correction(const cl::CommandQueue& queue, const cl::Buffer& params,
@@ -42,6 +51,9 @@ Condenser::Condenser(const Device& device, const cl::CommandQueue& queue,
   };
   params_ = constant_buffer(device, std::span(&p, 1));
   cells_.searched = cells_.lit = zeroed_cells();
+
+  cells_.are_left_to_search = searches.size() == 1 && describe_condenses(device, p);
+  if (cells_.are_left_to_search) return;
 
   const int tiles = p.end_tile - p.first_tile;
   const int strips = tiles * kernel::TILE_STRIPS;

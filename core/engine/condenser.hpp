@@ -22,6 +22,8 @@ class Condenser {
     cl::Buffer searched;  ///< After any dark frame has been subtracted.
     cl::Buffer lit;       ///< The lit frame's. Without a dark frame, this is `searched`.
     cl::Buffer dark;      ///< The dark frame's, or null.
+    /// Whether the search's `describe` kernel must make the cells, since no stage here does.
+    bool are_left_to_search = false;
   };
 
   /// Covers every tile and step of the `searches`, which must all have the same direction. The

@@ -17,11 +17,12 @@ Launch::Grid lane_per_line(const Device& device, int lines) {
 
 Search::Buffers make_buffers(const Device& device, const SearchPlan& plan,
                              const Condenser::Cells& cells, std::size_t capacity, bool inspected) {
-  const Params& p = plan.params;
+  Params p = plan.params;
+  p.describe_condenses = cells.are_left_to_search ? 1 : 0;
   const std::size_t strips = capacity * p.strips;
   const std::size_t hits = capacity * padded_lines(p) * LINE_HITS * HIT_FIELDS;
   return {
-      .params = constant_buffer(device, std::span(&p, 1)),
+      .params = constant_buffer(device, std::span<const Params>(&p, 1)),
       .step_ranges = constant_buffer(device, std::span(plan.step_ranges)),
       .cells = cells.searched,
       .lit_cells = cells.lit,

@@ -300,6 +300,31 @@ TEST(Tracks, AreTheSameInBothShapesAcrossManyTiles) {
   EXPECT_GT(longest_links, 2 * TRACK_HOPS);
 }
 
+// A second laser makes the cells shared, so that `describe` no longer makes its own.
+TEST(Condensing, InsideDescribeGivesTheSameSeedsAsAKernelOfItsOwn) {
+  // The wide stripe's seeds are compared with strips that lie far inside the next tile.
+  const Frame frame = Canvas({300, 120})
+                          .stripe([](int x) { return 50 + 0.05 * x; }, 26)
+                          .noise(2)
+                          .frame(PixelFormat::yuv420);
+  const auto plan = std::make_shared<const Plan>(make_plan({}, {}, frame.layout()));
+  const auto seeds_with = [&](std::size_t lasers) {
+    ShotQueue shot_queue(device_with_shape(WorkShape::wide), ShotQueue::Use::timing);
+    shot_queue.start(frame, std::vector(lasers, plan));
+    shot_queue.finish_lasers();
+    EXPECT_EQ(shot_queue.kernel_times().front().first,
+              lasers == 1 ? "describe" : "condense_columns_wide");
+    auto seeds = read<Seed>(shot_queue, &Search::Buffers::seeds);
+    std::erase_if(seeds, [](const auto& seed) { return seed.verdict == VERDICT_NONE; });
+    return seeds;
+  };
+  const std::vector<Seed> got = seeds_with(1);
+  EXPECT_GT(got.size(), 30);
+  EXPECT_TRUE(std::ranges::equal(got, seeds_with(2), [](const auto& a, const auto& b) {
+    return std::ranges::equal(a.embedding, b.embedding);
+  }));
+}
+
 TEST(Shapes, AgreeOnAFan) {
   const Frame frame =
       Canvas({96, 80}).stripe([](int x) { return 30.3 + 0.2 * x; }).noise(1).frame();

@@ -37,5 +37,5 @@ def check_centres_against_kernels(
     if np.nanquantile(np.concatenate(differences), AGREEING_SHARE) > MAX_DIFFERENCE_SIGMAS:
         raise RuntimeError(
             "the kernels and train/centres/network.py give different centres: "
-            "update network.py to match kernels/locate.cl and kernels/smooth.cl"
+            "update network.py to match kernels/measure_line.cl and kernels/smooth.cl"
         )

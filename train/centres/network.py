@@ -7,8 +7,9 @@ centre.
 Both are equivariant under mirroring the stripe's profile. Their values are either even, which stay
 the same, or odd, which change sign. So a symmetric stripe is never shifted.
 
-This file repeats kernels/locate.cl, mirrored.cl and smooth.cl number for number, and must be
-changed together with them. They explain the constants, and check.py compares the results.
+This file repeats kernels/measure_line.cl, mirrored.cl, neighbours.cl and smooth.cl number for
+number, and must be changed together with them. They explain the constants, and check.py compares
+the results.
 """
 
 from collections.abc import Sequence
