@@ -86,6 +86,37 @@ OUTLINED int list_candidates(ParamsPtr p, const StripInts* keys, StripFloats* lo
   return count;
 }
 
+// Makes seeds of the first `count` of LINE_LANES candidates, except for their embeddings, and
+// writes the seed network's `inputs` for each, SCRATCH_VALUES apart. The remaining candidates must
+// be valid too. `made` gets a pointer to each candidate's seed, or null if it makes none.
+OUTLINED void make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
+                         const SeedCandidate* candidates, int count, float* inputs,
+                         __global struct Seed* seeds, __global struct Seed** made) {
+  RidgeLanes ridges;
+  NormalisationLanes norms;
+  MeasuredRidge measured[LINE_LANES];
+  measure_candidates(p, cells, candidates, &ridges, &norms, measured);
+
+  Patch patch;
+  PixelMeasures measures[LINE_LANES] = {0};
+#pragma nounroll
+  for (int lane = 0; lane < LINE_LANES; ++lane) {
+    const SeedCandidate* candidate = candidates + lane;
+    const bool is_made = lane < count && measured[lane].is_good;
+    made[lane] = is_made ? seeds + candidate->strip * STRIP_SEEDS + candidate->rank : 0;
+    if (lane + 1 < count)
+      prefetch_patch(p, shot.bytes, candidate[1].strip, measured[lane + 1].grid);
+    if (is_made)
+      sample_seed(p, shot, cells, bands, candidate, measured + lane, &patch,
+                  inputs + lane * SCRATCH_VALUES, made[lane], measures + lane);
+  }
+
+  const LaneStrips strips = lane_strips(p, cells, (LineInts)FIELD_LANES(candidates, strip));
+  const SeedColours colours = measure_colours(p, strips, ridges, measures);
+  store_colours(colours, made);
+  summarise_seeds(p, candidates, ridges, norms, measures, colours, inputs);
+}
+
 // Makes whole seeds of `count` candidates, at most LINE_LANES.
 OUTLINED void describe_group(ParamsPtr p, ShotPixels shot, Weights weights, Cells cells,
                              BandValues bands, const SeedCandidate* candidates, int count,
@@ -93,10 +124,9 @@ OUTLINED void describe_group(ParamsPtr p, ShotPixels shot, Weights weights, Cell
   for (int i = 0; i < count; ++i)
     prefetch_for_write(seeds + candidates[i].strip * STRIP_SEEDS + candidates[i].rank,
                        sizeof *seeds);
-  Patch patch;
   float scratch[LINE_LANES * SCRATCH_VALUES] __attribute__((aligned(CACHE_LINE_BYTES)));
   __global struct Seed* made[LINE_LANES];
-  make_seeds(p, shot, cells, bands, candidates, count, &patch, scratch, seeds, made);
+  make_seeds(p, shot, cells, bands, candidates, count, scratch, seeds, made);
 #pragma nounroll
   for (int i = 0; i < count; ++i) {
     float* inputs = scratch + i * SCRATCH_VALUES;
@@ -106,7 +136,7 @@ OUTLINED void describe_group(ParamsPtr p, ShotPixels shot, Weights weights, Cell
     if (made[i] && training)
       copy_blocks(inputs, SEED_INPUTS, training[candidates[i].strip].seed[candidates[i].rank]);
   }
-  embed_seeds(weights, scratch, count, false);
+  run_seed_network(weights, scratch, count);
 #pragma nounroll
   for (int i = 0; i < count; ++i) {
     if (made[i]) copy_blocks(scratch + i * SCRATCH_VALUES, EMBEDDING_UNITS, made[i]->embedding);
