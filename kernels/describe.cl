@@ -53,7 +53,7 @@ OUTLINED void measure_candidates(ParamsPtr p, Cells cells, const SeedCandidate* 
   const LineInts middle = nearest_lanes(ridges.step);
   const Mask is_good = good_ridges(candidates, sizes, ridges);
   const LineFloats knee = 2 * (ridges.height + height_floor_levels);
-#pragma unroll
+  UNROLL_ON_GPU
   for (int lane = 0; lane < LINE_LANES; ++lane) {
     // The fields are set one by one, because of Mesa's bug that lanes.cl describes.
     MeasuredRidge* own = each + lane;
@@ -92,7 +92,8 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
     if (!p->dot) brightest = describe_slant(p, patch, ridge, norm, measured->grid, &shape, inputs);
     describe_profile(p, (LaneStrips){cells, (LineInts)cell_index(p, strip, 0)}, ridge, norm,
                      inputs + PROFILE_BLOCK * BLOCK, patch->side);
-    describe_continuation(p, cells, strip, shape, ridge, norm, inputs + CONTINUATION_BLOCK * BLOCK);
+    describe_continuation(p, shot.bytes, cells, strip, shape, ridge, norm,
+                          inputs + CONTINUATION_BLOCK * BLOCK);
   }
   local_barrier();
   if (idle || !is_team_leader()) return;
@@ -116,47 +117,3 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
   seed->whiteness = ridge.whiteness;
   *measures = (PixelMeasures){shape.width, shape.height, shape.slope, brightest, roughness};
 }
-
-#if WIDE
-// Makes seeds of the first `count` of LINE_LANES candidates, except for their embeddings, and
-// writes the seed network's `inputs` for each, SCRATCH_VALUES apart. The remaining candidates must
-// be valid too. `made` gets a pointer to each candidate's seed, or null if it makes none. On a GPU
-// the whole team calls this, with a `count` of 0 if it has no candidate.
-OUTLINED void make_seeds(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
-                         const SeedCandidate* candidates, int count, SHARED Patch* patch,
-                         Values inputs, __global struct Seed* seeds, __global struct Seed** made) {
-  RidgeLanes ridges = {0};
-  NormalisationLanes norms = {0};
-  MeasuredRidge measured[LINE_LANES];
-  if (WIDE || count > 0) {
-    measure_candidates(p, cells, candidates, &ridges, &norms, measured);
-  } else {
-    measured[0] = (MeasuredRidge){0};
-  }
-
-  PixelMeasures measures[LINE_LANES] = {0};
-  ROLLED_ON_CPU
-  for (int lane = 0; lane < LINE_LANES; ++lane) {
-    const SeedCandidate* candidate = candidates + lane;
-    const bool is_made = lane < count && measured[lane].is_good;
-    made[lane] = is_made ? seeds + candidate->strip * STRIP_SEEDS + candidate->rank : 0;
-    if (WIDE && lane + 1 < count)
-      prefetch_patch(p, shot.bytes, candidate[1].strip, measured[lane + 1].grid);
-    if (is_made || !WIDE)
-      sample_seed(p, shot, cells, bands, candidate, measured + lane, patch,
-                  inputs + lane * SCRATCH_VALUES, made[lane], measures + lane);
-  }
-  if (!WIDE && (!made[0] || !is_team_leader())) return;
-
-  const LaneStrips strips = lane_strips(p, cells, (LineInts)FIELD_LANES(candidates, strip));
-  const SeedColours colours = measure_colours(p, strips, ridges, measures);
-  store_colours(colours, made);
-  summarise_seeds(p, candidates, ridges, norms, measures, colours, inputs);
-}
-
-// Runs the seed network on a batch of seeds. Each seed's embedding replaces its inputs in
-// `scratch`.
-INLINE void embed_seeds(Weights weights, Values scratch, int batch, bool idle) {
-  run_seed_network(weights, scratch, batch);
-}
-#endif
