@@ -14,7 +14,7 @@ inline constexpr std::size_t fewest_shots_ahead = 2;
 /// so many must be waiting. Large ones gain nothing from that, and would only take memory.
 inline std::size_t most_shots_ahead(const Frame& lit, bool has_dark, std::size_t turns) {
   constexpr std::size_t largest_small_frame_bytes = 1 << 20;
-  constexpr std::size_t budget_bytes = 32 << 20;
+  constexpr std::size_t budget_bytes = 16 << 20;
   constexpr std::size_t most_shots = 256;
   const std::size_t frame_bytes = lit.layout().size_bytes();
   if (frame_bytes > largest_small_frame_bytes) return fewest_shots_ahead;

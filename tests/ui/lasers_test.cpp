@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/media/picture.hpp"
+#include "core/rig/laser_changes.hpp"
 #include "core/sim/simulator.hpp"
 #include "rangeline/ranger.hpp"
 #include "tests/ui/open_session.hpp"
