@@ -72,8 +72,7 @@ OUTLINED void measure_candidates(ParamsPtr p, Cells cells, const SeedCandidate* 
 }
 
 // Writes a seed's position and size, and those of its `inputs` that are samples of the picture. On
-// a GPU the whole team calls this, and a team without a good ridge must still reach the
-// barriers. Only the leader of a team with a good ridge gets `measures`.
+// a GPU the whole team calls this, and only its leader gets `measures`.
 OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues bands,
                           const SeedCandidate* candidate, const MeasuredRidge* measured,
                           SHARED Patch* patch, Values inputs, __global struct Seed* seed,
@@ -81,22 +80,19 @@ OUTLINED void sample_seed(ParamsPtr p, ShotPixels shot, Cells cells, BandValues 
   const int strip = candidate->strip;
   const Ridge ridge = measured->ridge;
   const Normalisation norm = measured->norm;
-  const bool idle = !WIDE && !measured->is_good;
-  read_patch(p, shot, strip, ridge, norm, measured->grid, patch, idle || p->dot);
+  if (!p->dot) read_patch(p, shot, strip, ridge, norm, measured->grid, patch);
   SeedShape shape = {.line = strip * STRIP_LINES + (STRIP_LINES - 1) / 2.0f,
                      .step = ridge.step,
                      .width = ridge.width,
                      .height = ridge.height};
   float brightest = 0;
-  if (!idle) {
-    if (!p->dot) brightest = describe_slant(p, patch, ridge, norm, measured->grid, &shape, inputs);
-    describe_profile(p, (LaneStrips){cells, (LineInts)cell_index(p, strip, 0)}, ridge, norm,
-                     inputs + PROFILE_BLOCK * BLOCK, patch->side);
-    describe_continuation(p, shot.bytes, cells, strip, shape, ridge, norm,
-                          inputs + CONTINUATION_BLOCK * BLOCK);
-  }
+  if (!p->dot) brightest = describe_slant(p, patch, ridge, norm, measured->grid, &shape, inputs);
+  describe_profile(p, (LaneStrips){cells, (LineInts)cell_index(p, strip, 0)}, ridge, norm,
+                   inputs + PROFILE_BLOCK * BLOCK, patch->side);
+  describe_continuation(p, shot.bytes, cells, strip, shape, ridge, norm,
+                        inputs + CONTINUATION_BLOCK * BLOCK);
   local_barrier();
-  if (idle || !is_team_leader()) return;
+  if (!is_team_leader()) return;
   if (p->dot) brightest = describe_rings(p, shot, ridge, norm, &shape, inputs);
   const float16 side = LOAD_BLOCK(SHARED, 0, patch->side);
   vstore8(RELATIVE_TO_KNEE(side.even + side.odd, norm.knee), 0,

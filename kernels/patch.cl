@@ -161,10 +161,9 @@ INLINE bool load_patch(ParamsPtr p, ShotPixels shot, DarkPosition offset, int st
 #endif
 
 // Fills a patch with pixels and with their means under each shear. The team divides the work, and
-// every work-item must make the call because of the barriers; a team without a seed passes `idle`.
+// every work-item must make the call because of the barriers.
 OUTLINED void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, Normalisation norm,
-                         PatchGrid grid, SHARED Patch* patch, bool idle) {
-  if (WIDE && idle) return;
+                         PatchGrid grid, SHARED Patch* patch) {
   const DarkPosition offset = dark_offset(p, (strip + 0.5f) * STRIP_LINES, ridge.step);
 #if WIDE
   if (!load_patch(p, shot, offset, strip, ridge, norm, grid, patch))
@@ -176,9 +175,9 @@ OUTLINED void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, N
     STORE_LINES(SHARED, mean_along_shear(patch->light, shear, LINE_LANES), means + LINE_LANES);
   }
 #else
-  if (!idle) gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
+  gather_patch(p, shot, offset, strip, ridge, norm, grid, patch);
   local_barrier();
-  FOR_LANES(i, idle ? 0 : (2 * grid.max_shear + 1) * BLOCK) {
+  FOR_LANES(i, (2 * grid.max_shear + 1) * BLOCK) {
     const int shear = i / BLOCK - grid.max_shear;
     patch->sheared[MAX_SHEAR + shear][i % BLOCK] = mean_along_shear(patch->light, shear, i % BLOCK);
   }
@@ -186,7 +185,6 @@ OUTLINED void read_patch(ParamsPtr p, ShotPixels shot, int strip, Ridge ridge, N
   // laser[0] is overwritten with the maximum over all lines.
   UNROLL_ON_CPU
   FOR_LANES(i, BLOCK) {
-    if (idle) break;
     LineFloats brightest = 0;
 #pragma unroll
     for (int line = 0; line < STRIP_LINES; ++line)

@@ -46,7 +46,7 @@ TEST_F(LostData, SavingToolsKeepsTheCalibrationOfAnExistingRig) {
   const std::string scene = " sim:parts --size 320x180 --frames 1 ";
   const std::string save = "--tool h=height:-147mm:-123mm --save saved.yaml";
   ASSERT_EQ(run("rangeline scan" + scene + "--record parts.mkv").status, 0);
-  run("rangeline measure" + scene + save);
+  ASSERT_EQ(run("rangeline measure" + scene + save).status, 0);
   Rig own = load_rig(folder / "saved.yaml");
   EXPECT_TRUE(own.practice) << "it holds the simulator's geometry";
 
@@ -54,7 +54,7 @@ TEST_F(LostData, SavingToolsKeepsTheCalibrationOfAnExistingRig) {
   own.laser_plane.value().distance_m *= 1.001;
   own.measuring.tools.clear();
   save_rig(own, folder / "saved.yaml");
-  run("rangeline measure parts.mkv " + save);
+  ASSERT_EQ(run("rangeline measure parts.mkv " + save).status, 0);
   const Rig saved = load_rig(folder / "saved.yaml");
   EXPECT_NEAR(saved.laser_plane.value().distance_m, own.laser_plane->distance_m, 1e-8);
   EXPECT_EQ(saved.measuring.tools.size(), 1);
