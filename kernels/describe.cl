@@ -5,7 +5,7 @@
 //
 // A CPU takes eight seeds at a time. What is one number for each seed, such as its width, is
 // computed with a lane for each seed. What is a row of samples is computed seed by seed, with a
-// lane for each sample. On a GPU a team takes one seed.
+// lane for each sample. network_narrow.cl explains how a GPU divides the same work.
 
 // Returns which of the measured peaks are worth keeping as seeds. `sizes` holds the length of a
 // sample at each peak's scale, in steps.

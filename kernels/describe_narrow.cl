@@ -1,5 +1,5 @@
 // The describe kernel for a GPU, which turns peaks into seeds. This file only arranges the work of
-// describe.cl, and network_narrow.cl says how.
+// describe.cl, and network_narrow.cl explains how a team divides its seeds.
 #if !WIDE
 
 // A ridge is measured by reading one cell after another. So the team first loads the cells around
@@ -14,10 +14,11 @@ INLINE void warm_ridges(ParamsPtr p, Cells cells, int first_strip, __global cons
       bits |=
           cells[cell_index(p, first_strip + n, min(max(step + i, p->first_step), p->end_step - 1))];
   }
-  volatile uint kept = bits;
+  volatile uint kept = bits;  // Without this, the compiler would drop the loads.
 }
 
-// Each team takes the peaks of one rank in `count` adjacent strips. The grid's rows are the ranks.
+// Each team takes the peaks of one rank in `count` adjacent strips. The grid's rows are the ranks,
+// from a strip's likeliest peak to its fourth.
 __kernel void describe(ParamsPtr p, Bytes bytes, Bytes dark, Weights weights,
                        __global const struct StepRange* restrict ranges, Cells cells,
                        BandValues bands, __global const struct StripStatistics* restrict statistics,

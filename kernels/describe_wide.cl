@@ -1,7 +1,7 @@
 // The describe kernel for a CPU, which turns cells into seeds. This file only arranges the work,
-// and describe_narrow.cl arranges the same functions for a GPU. There are few work-items: the
-// lanes of a vector hold a tile's 16 strips in the search, 16 of its peaks in the screening, and 8
-// of its seeds after that.
+// and search_narrow.cl and describe_narrow.cl arrange the same functions for a GPU. There are few
+// work-items: the lanes of a vector hold a tile's 16 strips in the search, 16 of its peaks in the
+// screening, and 8 of its seeds after that.
 #if WIDE
 
 INLINE bool any_shorts(short16 mask) { return ANY_LANE(as_int8(mask) != 0); }

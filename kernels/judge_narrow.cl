@@ -51,8 +51,9 @@ static NeighbourStrips neighbour_strips(ParamsPtr p, __global const float* sums,
   return strips;
 }
 
-// Runs the frame network on the seeds whose fate is not plain, and decides on all of them. Each
-// team takes the seeds of `strips` adjacent strips, with a work-item for each seed.
+// Runs the frame network on the seeds that plain_seed_probability() leaves undecided, and then
+// decides on all seeds. Each team takes the seeds of `strips` adjacent strips, with a work-item for
+// each seed.
 __kernel void judge(ParamsPtr p, Weights weights, Seeds seeds, Links links, Tracks tracks,
                     __global const float* restrict sums, __global const float* restrict tile_sums,
                     __global struct SeedDecision* decisions, int strips) {

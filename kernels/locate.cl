@@ -55,8 +55,8 @@ OUTLINED Hit hit_for_slot(ParamsPtr p, Weights weights, ShotPixels shot, Seeds s
   return found;
 }
 
-// Returns the first line of the strip that a work-group of `locate` takes. The first and the last
-// groups take the hit buffer's margins.
+// Returns the first line of a work-group's strip, where each work-group of `locate` takes one
+// strip. The first three and the last three groups take the hit buffer's margins.
 static int first_line_of_group(void) { return (int)get_group_id(0) * STRIP_LINES - HIT_MARGIN; }
 
 // Returns the lanes, of those that start at `line`, that lie in the region of interest and have no

@@ -1,6 +1,7 @@
 // The locate kernel for a GPU. This file only arranges the work of locate.cl.
 #if !WIDE
 
+// Clears the `count` lowest bits that are set.
 static int without_lowest_bits(int bits, int count) {
   for (int n = 0; n < count; ++n) bits &= bits - 1;
   return bits;

@@ -29,8 +29,9 @@ typedef struct {
 } Neighbour;
 
 // Finds neighbour `i`. Most lines have one hit, and without `has_second` no second one is read.
-INLINE Neighbour neighbour_of(ParamsPtr p, Hits hits, const Hit* hit, int line, int i,
-                              bool has_second) {
+// This does not return the neighbour, because of Mesa's bug that lanes.cl describes.
+INLINE void find_neighbour(ParamsPtr p, Hits hits, const Hit* hit, int line, int i, bool has_second,
+                           Neighbour* found) {
   // A neighbour is on another surface if its offset exceeds half the width plus these tolerances.
   // The second allows for an error in the slope.
   const float tolerance_steps = 2;
@@ -58,11 +59,12 @@ INLINE Neighbour neighbour_of(ParamsPtr p, Hits hits, const Hit* hit, int line, 
       estimated_ratio(offset, tolerance_steps + hit->width / 2 +
                                   tolerance_steps_per_line * fabs((LineFloats)lines_away[i]));
   const LineFloats closeness = max(1 - miss * miss, 0.0f) * near.presence;
-  return (Neighbour){closeness > 0 ? offset : 0.0f,
-                     closeness,
-                     near.sigma * near.sigma + variance_floor,
-                     near.height,
-                     {near.features[0], near.features[1]}};
+  found->offset = closeness > 0 ? offset : 0.0f;
+  found->closeness = closeness;
+  found->variance = near.sigma * near.sigma + variance_floor;
+  found->height = near.height;
+  found->features[0] = near.features[0];
+  found->features[1] = near.features[1];
 #undef NEARER
 #undef FIRST
 #undef EACH_FIELD
@@ -78,7 +80,9 @@ INLINE void find_neighbours(ParamsPtr p, Hits hits, const Hit* hit, int line,
                             Neighbour* neighbours) {
   const bool has_second = !WIDE | has_hits(p, hits, 1, line - NEIGHBOUR_LINES) |
                           has_hits(p, hits, 1, line) | has_hits(p, hits, 1, line + NEIGHBOUR_LINES);
-  FOR_NEIGHBOURS(i, 0, NEIGHBOURS) neighbours[i] = neighbour_of(p, hits, hit, line, i, has_second);
+  FOR_NEIGHBOURS(i, 0, NEIGHBOURS) {
+    find_neighbour(p, hits, hit, line, i, has_second, neighbours + i);
+  }
 }
 
 // The sums of a weighted mean.

@@ -1,6 +1,7 @@
 // What the seed, track and frame networks share on every device. Each has a hidden layer and an
 // embedding layer, which network_wide.cl evaluates on a CPU and network_narrow.cl on a GPU. The
-// work-items that share a seed are called its team. On a CPU a team is one work-item.
+// work-items that compute a seed's network together are called a team. On a GPU a team is a
+// work-group, and on a CPU one work-item.
 
 typedef __global const float* restrict Weights;
 typedef SHARED float* Values;

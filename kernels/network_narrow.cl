@@ -3,12 +3,13 @@
 //
 // A team is a whole work-group, and takes up to TEAM_SEEDS seeds. What is one number for each seed
 // is computed with a work-item for each seed. Rows of samples and the networks are computed by all
-// work-items together, for one seed after another. For a single frame each team gets one seed,
-// which gives the shortest wait. In a large batch it gets many, so that fewer work-items are idle.
-// The arithmetic is the same either way.
+// work-items together, for one seed after another. In a launch of few strips, such as one frame,
+// each team gets one seed, which gives the shortest wait. In a larger launch it gets TEAM_SEEDS, so
+// that fewer work-items are idle. The arithmetic is the same either way.
 #if !WIDE
 
-// Loops over the indices below `count`, dividing them among a work-group's items.
+// Loops over the indices below `count`, dividing them among a work-group's items. Unlike FOR_LANES,
+// this also suits the search's work-groups, which may be larger than a team.
 #define FOR_GROUP(i, count) for (int i = get_local_id(0); i < (count); i += get_local_size(0))
 
 // The scratch memory of a team's seeds. It is aligned so that four values can be loaded at once.
@@ -27,8 +28,8 @@ INLINE void relu_layer(Weights weights, Scratch scratch, int seeds, int in, int 
     __global const float2* w = (__global const float2*)weights + pair;
     float2 sums[TEAM_SEEDS];
     FOR_SEEDS(n) sums[n] = w[inputs * units / 2];
-    // The weights of many inputs are loaded together, so that their latencies overlap. The inputs
-    // are whole blocks, so the last round may have one block and not two.
+    // The weights of many inputs are loaded together, so that their latencies overlap. `inputs` is
+    // a multiple of BLOCK, so for a single seed the last round may have one block instead of two.
     const int at_once = seeds == 1 ? 2 * BLOCK : BLOCK / 2;
 #define FOR_ROWS(i, step)                          \
   _Pragma("unroll") for (int i = 0; i < 2 * BLOCK; \
@@ -60,8 +61,9 @@ INLINE void embed(Weights weights, Scratch scratch, int seeds, int inputs, int e
              embedding_units);
 }
 
-// Embeds those of a team's seeds that have a bit set in `wanted`. If there are several, it computes
-// all TEAM_SEEDS, since loading the weights once for all costs less than that.
+// Embeds those of a team's seeds that have a bit set in `wanted`. If several are wanted, it
+// computes all TEAM_SEEDS, with zeros for the others. That is faster than loading the weights again
+// for each seed.
 INLINE void embed_wanted(Weights weights, Scratch scratch, uint wanted, int inputs) {
   if (popcount(wanted) > 1) {
     for (int n = 0; n < TEAM_SEEDS; ++n)

@@ -1,6 +1,7 @@
 // Prefetch hints for a CPU's caches. They change no result, so their addresses may be out of
 // bounds, and on a GPU they compile to nothing. OpenCL's own prefetch() does nothing in PoCL, and
-// cannot ask for write access. WIDE is 1 when the kernels are built for a CPU (see lanes.cl).
+// cannot ask for write access. warm_cache() is the GPU's counterpart. It really loads, so its range
+// must be in bounds. WIDE is 1 when the kernels are built for a CPU (see lanes.cl).
 //
 // Prefetching for a write matters because a core that writes what another core has just read must
 // first take the cache line from that core, which can be slower than reading memory.

@@ -25,7 +25,8 @@ typedef struct {
   Peak best[GROUP_STRIPS][STRIP_SEEDS];
 } Screening;
 
-// Lists the entries that have a peak, or all of them, and returns their number.
+// Lists the entries that have a peak, and returns their number. With `all`, which training needs,
+// it lists the empty ones too.
 INLINE int list_peaks(int strips, bool all, __local Screening* memory) {
   FOR_GROUP(n, strips) {
     int count = 0;

@@ -10,8 +10,9 @@
 #define REST_OF(i) ((i) >> (31 - clz(strips)))
 
 // Searches up to GROUP_BANDS bands, and stores their peaks and statistics. The work-items compute
-// each scale's pair sums together, and then take a band each. For each strip, `sums` has room for
-// four times the samples and a gap: the light's scales one after another, and then the tint's.
+// each scale's pair sums together, and then take a band each. For each strip, `sums` holds the
+// light's pair sums at all scales, which are under twice the samples, then the tint's, and then
+// SUMS_GAP unused values.
 INLINE void search_bands_in_group(ParamsPtr p, int first_strip, int strips, int first_band,
                                   Cells cells, __local short* sums, __global short* bands,
                                   __global short* responses) {
@@ -75,8 +76,9 @@ INLINE void pick_peaks(ParamsPtr p, BandValues bands, __global const struct Step
   FOR_GROUP(i, strips * STRIP_PEAKS) keys[i] = 0;
 #define CLASS_OF(i) ((REST_OF(i) >= row) + (REST_OF(i) >= 2 * row))
 #define BAND_OF(i) (REST_OF(i) - CLASS_OF(i) * row - 1)
-  FOR_GROUP(i, strips * PEAK_CLASSES * row)
-  peaks[i] = class_peak(p, bands, CLASS_OF(i), BAND_OF(i), first_strip + STRIP_OF(i));
+  FOR_GROUP(i, strips * PEAK_CLASSES * row) {
+    peaks[i] = class_peak(p, bands, CLASS_OF(i), BAND_OF(i), first_strip + STRIP_OF(i));
+  }
   local_barrier();
   FOR_GROUP(i, strips * PEAK_CLASSES * row) {
     kept[i] = 0;
@@ -103,8 +105,8 @@ INLINE void pick_peaks(ParamsPtr p, BandValues bands, __global const struct Step
 STATIC_ASSERT(three_classes_are_told_apart, PEAK_CLASSES == 3);
 STATIC_ASSERT(peak_values_are_counted, sizeof(Peak) == PEAK_VALUES * sizeof(float));
 
-// Writes STRIP_SEEDS peaks for each strip. `sums` has room for whichever of the two functions above
-// needs more.
+// Writes STRIP_SEEDS peaks for each strip. `sums` has room for search_bands_in_group() or for
+// pick_peaks(), whichever needs more (local_sums_bytes() in search.cpp).
 __kernel void search(ParamsPtr p, Weights weights, __global const struct StepRange* restrict ranges,
                      Cells cells, __global short* bands, __global short* responses,
                      __global struct StripStatistics* statistics, __global Peak* peaks,
@@ -134,7 +136,8 @@ __kernel void search(ParamsPtr p, Weights weights, __global const struct StepRan
   FOR_GROUP(i, strips * STRIP_SEEDS) {
     __local const Peak* best = screening.best[i / STRIP_SEEDS];
     Peak peak = best[i % STRIP_SEEDS];
-    peak.logit_margin = max(peak.logit, 0.0f) - max(best[i % STRIP_SEEDS == 0].logit, 0.0f);
+    const int best_other = i % STRIP_SEEDS == 0 ? 1 : 0;
+    peak.logit_margin = max(peak.logit, 0.0f) - max(best[best_other].logit, 0.0f);
     peaks[first_strip * STRIP_SEEDS + i] = peak;
   }
 }

@@ -1,5 +1,5 @@
 // The track kernel for a GPU. This file only arranges the work of track.cl, and
-// network_narrow.cl says how.
+// network_narrow.cl explains how a team divides its seeds.
 #if !WIDE
 
 // What a team finds along the links to one side of its seed.
@@ -49,7 +49,7 @@ INLINE void measure_path(Seeds seeds, Links links, int side, int n, __local Side
   terms->height_changes[n] = height_change(seeds, at, to);
   terms->bends[n] = bend_between(slope, slope_of_link(seeds, at, to));
 }
-STATIC_ASSERT(a_lane_serves_a_value_and_a_link, (int)BLOCK == (int)TRACK_HOPS);
+STATIC_ASSERT(block_has_one_value_for_each_link, (int)BLOCK == (int)TRACK_HOPS);
 
 INLINE TrackSide summarise_side(ParamsPtr p, Seeds seeds, Links links, int side,
                                 __local const SideTerms* terms) {
@@ -103,9 +103,9 @@ __kernel void track(ParamsPtr p, Weights weights, Seeds seeds, Links links,
 
   FOR_LANES(n, count) {
     const int i = SEED_OF(n);
-    const bool is_linked = seeds[i].verdict == VERDICT_CHOSEN;
+    const bool is_chosen = seeds[i].verdict == VERDICT_CHOSEN;
     TrackGateInputs context = {(float4)0};
-    if (is_linked) {
+    if (is_chosen) {
       const TrackSide earlier = summarise_side(p, seeds, links, 0, terms[n]);
       const TrackSide later = summarise_side(p, seeds, links, 1, terms[n] + 1);
       context = gate_inputs(p, seeds + i, earlier, later);
@@ -116,7 +116,7 @@ __kernel void track(ParamsPtr p, Weights weights, Seeds seeds, Links links,
     tracks[i].verdict = VERDICT_NONE;
     tracks[i].probability = 0;
     if (seeds[i].verdict != VERDICT_NONE) apply_gate(p, seeds + i, context, tracks + i);
-    needs_network[n] = is_linked && needs_probability(tracks + i, training);
+    needs_network[n] = is_chosen && needs_probability(tracks + i, training);
   }
   local_barrier();
 

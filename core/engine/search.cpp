@@ -117,7 +117,7 @@ struct StageList {
   void add_narrow_model_stages() {
     const int searched_strips = (p.end_tile - p.first_tile) * TILE_STRIPS;
     const int search_items = is_spread ? device.search_group_items : GROUP_ITEMS;
-    // In a batch, short strips are searched together, so that each work-item has a band.
+    // In a large batch, short strips are searched together, so that each work-item has a band.
     const auto search_strips = static_cast<cl_int>(std::bit_floor(
         std::clamp<unsigned>(is_spread ? 1 : GROUP_ITEMS / p.bands, 1, GROUP_STRIPS)));
     add("search", {searched_strips / search_strips * search_items, 1, search_items}, shared.weights,

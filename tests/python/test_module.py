@@ -115,7 +115,9 @@ class Module(unittest.TestCase):
             stack[:2, ..., ::-1].copy(), order="rgb", poses=[None, pose], times_s=[0.5, 2]
         )
         self.assertEqual((first.pose, tuple(second.pose), second.time_s), (None, pose, 2))
-        self.assertEqual(first.points.tobytes(), self.ranger.measure(self.image, time_s=0.5).points.tobytes())
+        self.assertEqual(
+            first.points.tobytes(), self.ranger.measure(self.image, time_s=0.5).points.tobytes()
+        )
         self.assertEqual(self.ranger.measure_stack([]), [])
         with rangeline.open_source(self.recording) as source:
             scans = rangeline.Ranger().measure_stack(source)
@@ -126,9 +128,15 @@ class Module(unittest.TestCase):
         self.assertRaisesRegex(rangeline.Error, "one image", measure_stack, self.image)
         self.assertRaisesRegex(rangeline.Error, "one image", measure_stack, self.image[..., 0])
         self.assertRaisesRegex(rangeline.Error, "only arrays", measure_stack, [self.image, "a.png"])
-        self.assertRaisesRegex(rangeline.Error, r"images\[1\]", measure_stack, [self.image, self.image / 2])
-        self.assertRaisesRegex(rangeline.Error, "2 entries", measure_stack, [self.image], times_s=[0, 1])
-        self.assertRaisesRegex(rangeline.Error, "320x90", measure_stack, [self.image, self.image[:90]])
+        self.assertRaisesRegex(
+            rangeline.Error, r"images\[1\]", measure_stack, [self.image, self.image / 2]
+        )
+        self.assertRaisesRegex(
+            rangeline.Error, "2 entries", measure_stack, [self.image], times_s=[0, 1]
+        )
+        self.assertRaisesRegex(
+            rangeline.Error, "320x90", measure_stack, [self.image, self.image[:90]]
+        )
 
     def test_a_live_source_is_refused_as_a_stack(self) -> None:
         pipe = self.folder / "camera"
@@ -136,7 +144,9 @@ class Module(unittest.TestCase):
         video = b"YUV4MPEG2 W16 H16 F30:1 Cmono\n" + 3 * (b"FRAME\n" + bytes(256))
         threading.Thread(target=pipe.write_bytes, args=[video]).start()
         with rangeline.open_source(pipe) as source:
-            self.assertRaisesRegex(rangeline.Error, "live source", self.ranger.measure_stack, source)
+            self.assertRaisesRegex(
+                rangeline.Error, "live source", self.ranger.measure_stack, source
+            )
             list(source)
 
     def test_ten_bits_in_sixteen_are_not_black(self) -> None:
