@@ -17,11 +17,11 @@ PROGRESS_REPORTS = 5
 MAX_UNIT_WEIGHT = 60
 
 
-@torch.no_grad()
 def _bound_units(parameters: Iterable[nn.Parameter]) -> None:
     for each in parameters:
         if each.dim() == 2:
-            each.div_((each.abs().sum(1, keepdim=True) / MAX_UNIT_WEIGHT).clamp(min=1))
+            values = each.detach()
+            values.div_((values.abs().sum(1, keepdim=True) / MAX_UNIT_WEIGHT).clamp(min=1))
 
 
 def minimise(

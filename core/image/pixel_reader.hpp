@@ -48,7 +48,7 @@ class PixelReader {
   [[nodiscard]] float max_channel(int x, int y) const {
     if (!is_plain_) return rgb(x, y).maxCoeff();
     const auto [red, green, blue] = plain_samples(x, y);
-    return static_cast<float>(std::max(std::max(red, green), blue));
+    return static_cast<float>(std::max({red, green, blue}));
   }
   /// Returns the mean of the 2x2 pixels whose top left is (x, y). This evens out a Bayer pattern.
   [[nodiscard]] Eigen::Array3f rgb_of_four(int x, int y) const {

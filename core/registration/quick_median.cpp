@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 namespace rangeline {
 namespace {
@@ -22,7 +23,7 @@ float select_among_few(std::span<const float> values, std::size_t rank) {
   constexpr float none = -std::numeric_limits<float>::infinity();
   for (std::size_t i = 0; i < few_values; ++i) {
     const float value = padded[i];
-    padded[i] = below[i] <= static_cast<int>(rank) ? value : none;
+    padded[i] = std::cmp_less_equal(below[i], rank) ? value : none;
   }
   float selected = none;
   for (const float value : padded) selected = std::max(selected, value);
